@@ -1,0 +1,86 @@
+// Package api names the labels, annotations, finalizers and conditions of the
+// kueue.x-k8s.io API. Manifests and other controllers depend on these exact
+// strings. The object types are in the packages v1beta2 and v1beta1.
+package api
+
+// Group is the API group that Docket serves.
+const Group = "kueue.x-k8s.io"
+
+// Prefix starts every well-known key.
+const Prefix = Group + "/"
+
+// Keys that users set on jobs and Workloads.
+const (
+	// QueueLabel names the job's LocalQueue.
+	QueueLabel = Prefix + "queue-name"
+	// PriorityClassLabel names the job's WorkloadPriorityClass.
+	PriorityClassLabel = Prefix + "priority-class"
+	// MaxExecTimeLabel limits, in seconds, how long the job may be admitted.
+	MaxExecTimeLabel = Prefix + "max-exec-time-seconds"
+	// PrebuiltWorkloadKey names an existing Workload for the job. It is an
+	// annotation or a label; the annotation wins.
+	PrebuiltWorkloadKey = Prefix + "prebuilt-workload-name"
+	// AdmissionGatedByAnnotation lists, with commas, who still holds back admission.
+	AdmissionGatedByAnnotation = Prefix + "admission-gated-by"
+	// ElasticJobAnnotation, when "true", lets the job resize while admitted.
+	ElasticJobAnnotation = Prefix + "elastic-job"
+	// MinParallelismAnnotation is the fewest pods that a Job can start with.
+	MinParallelismAnnotation = Prefix + "job-min-parallelism"
+	// CompletionsEqualParallelismAnnotation, when "true", keeps a Job's
+	// completions equal to its admitted parallelism.
+	CompletionsEqualParallelismAnnotation = Prefix + "job-completions-equal-parallelism"
+	// PriorityBoostAnnotation is a signed integer added to a Workload's priority.
+	PriorityBoostAnnotation = Prefix + "priority-boost"
+	// ProvReqAnnotationPrefix starts annotations that become parameters of a
+	// ProvisioningRequest.
+	ProvReqAnnotationPrefix = "provreq." + Prefix
+)
+
+// Annotations on a pod template that ask for placement by topology.
+const (
+	RequiredTopologyAnnotation         = Prefix + "podset-required-topology"
+	PreferredTopologyAnnotation        = Prefix + "podset-preferred-topology"
+	UnconstrainedTopologyAnnotation    = Prefix + "podset-unconstrained-topology"
+	SliceRequiredTopologyAnnotation    = Prefix + "podset-slice-required-topology"
+	SliceSizeAnnotation                = Prefix + "podset-slice-size"
+	SliceTopologyConstraintsAnnotation = Prefix + "podset-slice-required-topology-constraints"
+	PodSetGroupNameAnnotation          = Prefix + "podset-group-name"
+)
+
+// Keys that Docket sets.
+const (
+	// JobUIDLabel on a Workload is its owner's UID.
+	JobUIDLabel = Prefix + "job-uid"
+	// PodSetLabel on a started pod template is its pod set's name.
+	PodSetLabel = Prefix + "podset"
+	// LocalQueueLabel on a started pod template names its LocalQueue.
+	LocalQueueLabel = Prefix + "local-queue-name"
+	// ClusterQueueLabel on a started pod template names its ClusterQueue, if
+	// that name is a valid label value.
+	ClusterQueueLabel = Prefix + "cluster-queue-name"
+	// WorkloadAnnotation on a started pod template names its Workload.
+	WorkloadAnnotation = Prefix + "workload"
+	// StoppingAnnotation marks a Job whose stop is half done.
+	StoppingAnnotation = Prefix + "stopping"
+	// SliceReplacementForAnnotation on an elastic Workload is the
+	// namespace/name of the slice that it replaces.
+	SliceReplacementForAnnotation = Prefix + "workload-slice-replacement-for"
+	// InUseFinalizer keeps an object while others depend on it.
+	InUseFinalizer = Prefix + "resource-in-use"
+)
+
+// Condition types. Active is for queues, admission checks and worker clusters;
+// the others are for Workloads.
+const (
+	ConditionActive                    = "Active"
+	ConditionQuotaReserved             = "QuotaReserved"
+	ConditionAdmitted                  = "Admitted"
+	ConditionPodsReady                 = "PodsReady"
+	ConditionEvicted                   = "Evicted"
+	ConditionPreempted                 = "Preempted"
+	ConditionBlockedOnPreemptionGates  = "BlockedOnPreemptionGates"
+	ConditionRequeued                  = "Requeued"
+	ConditionDeactivationTarget        = "DeactivationTarget"
+	ConditionFinished                  = "Finished"
+	ConditionWaitingForReplacementPods = "WaitingForReplacementPods"
+)

@@ -1,0 +1,38 @@
+// Package v1beta2 holds the storage version of the kueue.x-k8s.io API.
+//
+// The CRDs are generated from these types, so the comments on fields are what
+// `kubectl explain` shows. Run `go generate ./...` after any change.
+//
+// +kubebuilder:object:generate=true
+// +groupName=kueue.x-k8s.io
+package v1beta2
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/docket-queue/docket/internal/api"
+)
+
+// GroupVersion identifies this version of the API.
+var GroupVersion = schema.GroupVersion{Group: api.Group, Version: "v1beta2"}
+
+// AddToScheme registers every kind of this version and its list.
+func AddToScheme(s *runtime.Scheme) error {
+	s.AddKnownTypes(GroupVersion,
+		&AdmissionCheck{}, &AdmissionCheckList{},
+		&ClusterQueue{}, &ClusterQueueList{},
+		&Cohort{}, &CohortList{},
+		&LocalQueue{}, &LocalQueueList{},
+		&MultiKueueCluster{}, &MultiKueueClusterList{},
+		&MultiKueueConfig{}, &MultiKueueConfigList{},
+		&ProvisioningRequestConfig{}, &ProvisioningRequestConfigList{},
+		&ResourceFlavor{}, &ResourceFlavorList{},
+		&Topology{}, &TopologyList{},
+		&Workload{}, &WorkloadList{},
+		&WorkloadPriorityClass{}, &WorkloadPriorityClassList{},
+	)
+	metav1.AddToGroupVersion(s, GroupVersion)
+	return nil
+}

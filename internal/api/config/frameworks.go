@@ -1,0 +1,44 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+var (
+	// podFrameworks are queued pod by pod, so each implies "pod".
+	podFrameworks = []string{"deployment", "statefulset", "leaderworkerset.x-k8s.io/leaderworkerset"}
+
+	frameworks = slices.Concat([]string{"batch/job", "pod"}, podFrameworks, strings.Fields(`
+		jobset.x-k8s.io/jobset ray.io/rayjob ray.io/raycluster ray.io/rayservice
+		workload.codeflare.dev/appwrapper trainer.kubeflow.org/trainjob kubeflow.org/mpijob
+		kubeflow.org/paddlejob kubeflow.org/pytorchjob kubeflow.org/tfjob kubeflow.org/xgboostjob
+		kubeflow.org/jaxjob sparkoperator.k8s.io/sparkapplication`))
+)
+
+// Manages reports whether the configuration asks to queue a framework, such
+// as "batch/job", by naming it or one that implies it.
+func (c *Configuration) Manages(framework string) bool {
+	return slices.ContainsFunc(c.Integrations.Frameworks, func(listed string) bool {
+		return listed == framework || framework == "pod" && slices.Contains(podFrameworks, listed)
+	})
+}
+
+func (i Integrations) validate(p *problems) {
+	for n, name := range i.Frameworks {
+		path := fmt.Sprintf("integrations.frameworks[%d]", n)
+		choice(p, path, name, frameworks...)
+		p.unique("frameworks", path, name)
+	}
+	for n, name := range i.ExternalFrameworks {
+		p.externalFramework("externalFrameworks", fmt.Sprintf("integrations.externalFrameworks[%d]", n), name)
+	}
+}
+
+func (p *problems) externalFramework(list, path, name string) {
+	if parts := strings.SplitN(name, ".", 3); len(parts) < 3 || slices.Contains(parts, "") {
+		p.add(path, "found %q; write Kind.version.group, such as Foo.v1.example.com", name)
+	}
+	p.unique(list, path, name)
+}

@@ -1,0 +1,67 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// unhonoured lists the settings that Docket doesn't act on, each with what
+// happens instead. An entry goes when its feature lands.
+var unhonoured = []struct{ path, instead string }{
+	{"integrations.externalFrameworks", "jobs owned by these kinds get no special treatment"},
+	{"integrations.podOptions", "Kueue ignores it too, in favour of managedJobsNamespaceSelector"},
+	{"resources.deviceClassMappings", "DRA devices are not counted against quota"},
+	{"waitForPodsReady", "work whose pods don't get ready keeps its quota"},
+	{"fairSharing", "shares affect neither admission nor preemption"},
+	{"admissionFairSharing", "past usage doesn't affect the order of admission"},
+	{"objectRetentionPolicies", "finished and deactivated Workloads are kept"},
+	{"multiKueue", "nothing is dispatched to worker clusters"},
+	{"health.readinessEndpointName", "readiness is served at /readyz"},
+	{"health.livenessEndpointName", "liveness is served at /healthz"},
+	{"metrics.bindAddress", "/metrics is served beside the health probes, over HTTP"},
+	{"metrics.enableClusterQueueResources", "there are no metrics by resource"},
+	{"metrics.localQueueMetrics", "there are no metrics by LocalQueue"},
+	{"metrics.customLabels", "metrics get no custom labels"},
+	{"leaderElection.leaderElect", ownElection},
+	{"leaderElection.resourceLock", ownElection},
+	{"leaderElection.leaseDuration", ownElection},
+	{"leaderElection.renewDeadline", ownElection},
+	{"leaderElection.retryPeriod", ownElection},
+	{"controller", "Docket sets its own concurrency and timeouts"},
+	{"visibilityServer", "the visibility API is not served"},
+	{"queueVisibility", "Kueue ignores it too"},
+	{"pprofBindAddress", "no profiles are served there"},
+}
+
+const ownElection = "Docket only reads Kueue's lease, to see whether Kueue is running"
+
+var (
+	honouredFrameworks = []string{"batch/job"}
+	honouredGates      = []string{"AdmissionGatedBy", "ReclaimablePods", "ShortWorkloadNames", "WorkloadPriorityClassDefaulting"}
+)
+
+// Unhonoured returns a sentence for each setting of the file that Docket
+// doesn't act on yet. Each starts with the setting's path.
+func (c *Configuration) Unhonoured() []string {
+	var sentences []string
+	add := func(path, instead string) {
+		sentences = append(sentences, fmt.Sprintf("%s is not honoured yet: %s.", path, instead))
+	}
+	for i, name := range c.Integrations.Frameworks {
+		if !slices.Contains(honouredFrameworks, name) {
+			add(fmt.Sprintf("integrations.frameworks[%d]", i), name+" objects are not queued")
+		}
+	}
+	for _, setting := range unhonoured {
+		if c.written[setting.path] {
+			add(setting.path, setting.instead)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.FeatureGates)) {
+		if c.Gate(name) != gateDefault(name) && !slices.Contains(honouredGates, name) {
+			add("featureGates."+name, fmt.Sprintf("setting it to %t changes nothing", c.Gate(name)))
+		}
+	}
+	return sentences
+}

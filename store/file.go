@@ -1,0 +1,161 @@
+package store
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/google/uuid"
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	// blockBytes of records are compressed and checked together.
+	blockBytes = 1 << 20
+	// blockPrefix is the size of a block's log ID and first sequence.
+	blockPrefix = 16 + 8
+)
+
+// Export writes consecutive records of one log as a portable file, and
+// returns their number. After an error, what it wrote reads as cut off.
+func Export(w io.Writer, records iter.Seq2[Record, error]) (n int, err error) {
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(blockBytes))
+	if err != nil {
+		return 0, err
+	}
+	e := exporter{frames: frameWriter{w: w}, encoder: encoder}
+	if err := e.frames.header(); err != nil {
+		return 0, err
+	}
+	for record, err := range records {
+		if err == nil {
+			err = e.add(record)
+		}
+		if err != nil {
+			return n, err
+		}
+		n++
+	}
+	if err := e.flush(); err != nil {
+		return n, err
+	}
+	return n, e.frames.frame(endFrame, binary.BigEndian.AppendUint64(nil, uint64(n)))
+}
+
+type exporter struct {
+	frames  frameWriter
+	encoder *zstd.Encoder
+	block   []byte
+	first   uint64 // the sequence of the block's first record
+	last    Position
+}
+
+func (e *exporter) add(r Record) error {
+	if err := checkPayload(r.Subject, r.Data); err != nil {
+		return fmt.Errorf("cannot export record %d: %w", r.Seq, err)
+	}
+	if !follows(r.Position, e.last) {
+		return fmt.Errorf("cannot export record %d of log %s after record %d of log %s: a file holds consecutive records of one log",
+			r.Seq, r.Log, e.last.Seq, e.last.Log)
+	}
+	if len(e.block) == 0 {
+		e.first = r.Seq
+	}
+	e.last = r.Position
+	e.block = append(binary.AppendUvarint(append(e.block, byte(r.Subject)), uint64(len(r.Data))), r.Data...)
+	if len(e.block) < blockBytes {
+		return nil
+	}
+	return e.flush()
+}
+
+func (e *exporter) flush() error {
+	if len(e.block) == 0 {
+		return nil
+	}
+	prefix := binary.BigEndian.AppendUint64(e.last.Log[:], e.first)
+	payload := e.encoder.EncodeAll(e.block, prefix)
+	e.block = e.block[:0]
+	return e.frames.frame(recordsFrame, payload)
+}
+
+// follows reports whether p may come after last in a file, which can start anywhere.
+func follows(p, last Position) bool {
+	return p.Seq != 0 && (last.Seq == 0 || p.Log == last.Log && p.Seq == last.Seq+1)
+}
+
+// ReadFile yields the records of a file that Export wrote. Each was checked
+// before it is yielded, but only an iteration that ends without an error has
+// seen them all. An error is the last thing it yields.
+func ReadFile(r io.Reader) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxFrame))
+		if err == nil {
+			defer decoder.Close()
+			err = (&importer{frames: frameReader{r: r}, decoder: decoder, yield: yield}).run()
+		}
+		if err != nil {
+			yield(Record{}, err)
+		}
+	}
+}
+
+type importer struct {
+	frames  frameReader
+	decoder *zstd.Decoder
+	yield   func(Record, error) bool
+	stopped bool // by the caller
+	count   uint64
+	last    Position
+}
+
+func (i *importer) run() error {
+	if err := i.frames.header(); err != nil {
+		return err
+	}
+	for !i.stopped {
+		kind, payload, err := i.frames.frame()
+		switch {
+		case err != nil:
+			return err
+		case kind == endFrame && (len(payload) != 8 || binary.BigEndian.Uint64(payload) != i.count):
+			return i.frames.damaged("the number of records is wrong")
+		case kind == endFrame:
+			return i.frames.end()
+		case kind != recordsFrame:
+			return fmt.Errorf("the log file has a section %q of a newer format; upgrade to the release that wrote it", kind)
+		}
+		if err := i.block(payload); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (i *importer) block(payload []byte) error {
+	if len(payload) < blockPrefix {
+		return i.frames.damaged("a block is too short")
+	}
+	log, seq := uuid.UUID(payload), binary.BigEndian.Uint64(payload[len(uuid.Nil):])
+	block, err := i.decoder.DecodeAll(payload[blockPrefix:], nil)
+	if err != nil {
+		return i.frames.damaged("a block can't be decompressed")
+	}
+	for ; len(block) > 0 && !i.stopped; seq++ {
+		subject := Subject(block[0])
+		length, n := binary.Uvarint(block[1:])
+		if n <= 0 || length > uint64(min(len(block)-1-n, MaxRecord)) || subject.check() != nil {
+			return i.frames.damaged("a record is malformed")
+		}
+		block = block[1+n:]
+		record := newRecord(log, seq, subject, block[:length:length])
+		if !follows(record.Position, i.last) {
+			return i.frames.damaged("its records are not consecutive")
+		}
+		block, i.last = block[length:], record.Position
+		i.count++
+		i.stopped = !i.yield(record, nil)
+	}
+	return nil
+}

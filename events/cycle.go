@@ -1,0 +1,181 @@
+package events
+
+// Cycle is one run of the scheduler.
+type Cycle struct {
+	Number    uint64     `cbor:"1,keyasint,omitzero" json:"number,omitzero"`  // 1 for a log's first cycle, then each the previous plus one
+	Through   uint64     `cbor:"2,keyasint,omitzero" json:"through,omitzero"` // the last sequence that it had read
+	Now       Time       `cbor:"3,keyasint,omitzero" json:"now,omitzero"`     // never falls
+	Policy    uint32     `cbor:"4,keyasint,omitzero" json:"policy,omitzero"`  // the version of the rules that it followed
+	Decisions []Decision `cbor:"5,keyasint,omitzero" json:"decisions,omitzero"`
+}
+
+// Decision is one step in the life of a Workload, or a reason to wait. Exactly
+// one of its pointers is set. Only Hold needs no Workload.
+type Decision struct {
+	Workload WorkloadID `cbor:"1,keyasint,omitzero" json:"workload,omitzero"`
+
+	Open       *Open       `cbor:"2,keyasint,omitzero" json:"open,omitzero"`
+	Adopt      *Step       `cbor:"3,keyasint,omitzero" json:"adopt,omitzero"` // take admission, counters and times from the object's status
+	Bind       *Bind       `cbor:"4,keyasint,omitzero" json:"bind,omitzero"`
+	Respec     *Step       `cbor:"5,keyasint,omitzero" json:"respec,omitzero"` // take the spec anew from the job, or else the object
+	Prioritize *Prioritize `cbor:"6,keyasint,omitzero" json:"prioritize,omitzero"`
+	Wait       *Reason     `cbor:"7,keyasint,omitzero" json:"wait,omitzero"` // holds for all of this Workload's queue and shape
+	Block      *Block      `cbor:"8,keyasint,omitzero" json:"block,omitzero"`
+	Reserve    *Reserve    `cbor:"9,keyasint,omitzero" json:"reserve,omitzero"`
+	Admit      *Step       `cbor:"10,keyasint,omitzero" json:"admit,omitzero"`
+	Reclaim    *Reclaim    `cbor:"11,keyasint,omitzero" json:"reclaim,omitzero"`
+	Deactivate *Deactivate `cbor:"12,keyasint,omitzero" json:"deactivate,omitzero"`
+	Reactivate *Step       `cbor:"13,keyasint,omitzero" json:"reactivate,omitzero"`
+	Evict      *Evict      `cbor:"14,keyasint,omitzero" json:"evict,omitzero"`
+	Release    *Release    `cbor:"15,keyasint,omitzero" json:"release,omitzero"`
+	Requeue    *Requeue    `cbor:"16,keyasint,omitzero" json:"requeue,omitzero"`
+	Finish     *Finish     `cbor:"17,keyasint,omitzero" json:"finish,omitzero"`
+	Discard    *Discard    `cbor:"18,keyasint,omitzero" json:"discard,omitzero"`
+	Close      *Step       `cbor:"19,keyasint,omitzero" json:"close,omitzero"` // forget the Workload
+	Hold       *JobHold    `cbor:"20,keyasint,omitzero" json:"hold,omitzero"`
+}
+
+// Step is a decision that needs no details.
+type Step struct{}
+
+// Open begins a Workload, either for a job or for an object that exists.
+type Open struct {
+	Job      UID        `cbor:"1,keyasint,omitzero" json:"job,omitzero"`
+	Object   UID        `cbor:"2,keyasint,omitzero" json:"object,omitzero"`
+	QueuedAt Time       `cbor:"3,keyasint,omitzero" json:"queuedAt,omitzero"`
+	Priority Prioritize `cbor:"4,keyasint,omitzero" json:"priority,omitzero"`
+}
+
+// Bind gives a Workload its object, or its job. With neither, the Workload and
+// its job part.
+type Bind struct {
+	Object UID `cbor:"1,keyasint,omitzero" json:"object,omitzero"`
+	Job    UID `cbor:"2,keyasint,omitzero" json:"job,omitzero"`
+}
+
+// Prioritize gives a Workload the value of a class.
+type Prioritize struct {
+	Class Class `cbor:"1,keyasint,omitzero" json:"class,omitzero"`
+	Value int32 `cbor:"2,keyasint,omitzero" json:"value,omitzero"`
+}
+
+// Block names the Workload as the head that a StrictFIFO queue waits for.
+type Block struct {
+	ClusterQueue string `cbor:"1,keyasint,omitzero" json:"clusterQueue,omitzero"`
+}
+
+// Reserve gives a Workload quota.
+type Reserve struct {
+	ClusterQueue string       `cbor:"1,keyasint,omitzero" json:"clusterQueue,omitzero"`
+	PodSets      []Assignment `cbor:"2,keyasint,omitzero" json:"podSets,omitzero"`
+}
+
+// Assignment is the quota for one pod set.
+type Assignment struct {
+	Name    string   `cbor:"1,keyasint,omitzero" json:"name,omitzero"`
+	Count   int32    `cbor:"2,keyasint,omitzero" json:"count,omitzero"`
+	Charges []Charge `cbor:"3,keyasint,omitzero" json:"charges,omitzero"` // sorted by resource
+}
+
+// Charge is the amount of one resource for all of a pod set's pods.
+type Charge struct {
+	Resource string `cbor:"1,keyasint,omitzero" json:"resource,omitzero"`
+	Flavor   string `cbor:"2,keyasint,omitzero" json:"flavor,omitzero"`
+	Amount   int64  `cbor:"3,keyasint,omitzero" json:"amount,omitzero"`
+}
+
+// Reclaim says how many pods of each pod set need no quota any more.
+type Reclaim struct {
+	Pods []int32 `cbor:"1,keyasint,omitzero" json:"pods,omitzero"`
+}
+
+// Deactivate frees a Workload's quota and keeps it out of the queue.
+type Deactivate struct {
+	Cause string `cbor:"1,keyasint,omitzero" json:"cause,omitzero"` // empty if a user asked for it
+}
+
+// EvictReason says why a Workload has to stop.
+type EvictReason string
+
+// The reasons for an eviction. The last two are Docket's own.
+const (
+	EvictedDeactivated         EvictReason = "Deactivated"
+	EvictedClusterQueueStopped EvictReason = "ClusterQueueStopped"
+	EvictedLocalQueueStopped   EvictReason = "LocalQueueStopped"
+	EvictedPreempted           EvictReason = "Preempted"
+	EvictedPodsReadyTimeout    EvictReason = "PodsReadyTimeout"
+	EvictedFlavorNotFound      EvictReason = "FlavorNotFound"
+	EvictedWorkloadNotCreated  EvictReason = "WorkloadNotCreated"
+)
+
+// Evict stops a Workload's job. Its quota is held until the Release.
+type Evict struct {
+	Reason EvictReason `cbor:"1,keyasint,omitzero" json:"reason,omitzero"`
+	Cause  string      `cbor:"2,keyasint,omitzero" json:"cause,omitzero"`
+}
+
+// Release takes a Workload's reservation away.
+type Release struct {
+	Requeue bool `cbor:"1,keyasint,omitzero" json:"requeue,omitzero"` // false if it must wait for a Requeue
+}
+
+// Requeue lets a released Workload queue again.
+type Requeue struct {
+	Reason string `cbor:"1,keyasint,omitzero" json:"reason,omitzero"`
+}
+
+// FinishReason says how a Workload ended.
+type FinishReason string
+
+// The ways to end.
+const (
+	Succeeded     FinishReason = "Succeeded"
+	Failed        FinishReason = "Failed"
+	FailedToStart FinishReason = "FailedToStart"
+	OutOfSync     FinishReason = "OutOfSync"
+	OwnerNotFound FinishReason = "OwnerNotFound"
+)
+
+// Finish ends a Workload for good and frees its quota.
+type Finish struct {
+	Reason FinishReason `cbor:"1,keyasint,omitzero" json:"reason,omitzero"`
+	Name   string       `cbor:"2,keyasint,omitzero" json:"name,omitzero"` // for FailedToStart, the node label that got two values
+}
+
+// DiscardReason says why a Workload has to go.
+type DiscardReason string
+
+// The reasons for discarding. Only DiscardDeleted frees quota before the Release.
+const (
+	DiscardDeleted    DiscardReason = "WorkloadDeleted"
+	DiscardJobChanged DiscardReason = "JobChanged"
+	DiscardWithdrawn  DiscardReason = "JobWithdrawn"
+	DiscardDuplicate  DiscardReason = "Duplicate"
+)
+
+// Discard stops a Workload's job and then deletes its object.
+type Discard struct {
+	Reason DiscardReason `cbor:"1,keyasint,omitzero" json:"reason,omitzero"`
+}
+
+// JobHold says why a job has no Workload. An empty Cause lifts the hold.
+type JobHold struct {
+	Job   UID       `cbor:"1,keyasint,omitzero" json:"job,omitzero"`
+	Cause HoldCause `cbor:"2,keyasint,omitzero" json:"cause,omitzero"`
+	Kind  Kind      `cbor:"3,keyasint,omitzero" json:"kind,omitzero"` // of the object that Name names
+	Name  string    `cbor:"4,keyasint,omitzero" json:"name,omitzero"`
+}
+
+// HoldCause is a reason for a job to have no Workload.
+type HoldCause string
+
+// The causes of a hold.
+const (
+	HoldStopping         HoldCause = "Stopping" // it must be suspended and restored first
+	HoldClassNotFound    HoldCause = "PriorityClassNotFound"
+	HoldPrebuiltNotFound HoldCause = "PrebuiltWorkloadNotFound"
+	HoldPrebuiltTaken    HoldCause = "PrebuiltWorkloadTaken"
+	HoldParentWaits      HoldCause = "ParentNotAdmitted"
+	HoldNestingTooDeep   HoldCause = "JobNestingTooDeep"
+	HoldTooLarge         HoldCause = "TooLarge"
+)

@@ -1,0 +1,125 @@
+package events
+
+// Fact is one thing that was seen. Exactly one of its pointers is set.
+type Fact struct {
+	// Cluster is empty for the cluster that Docket runs in.
+	Cluster string `cbor:"1,keyasint,omitzero" json:"cluster,omitzero"`
+
+	Claim   *Claim   `cbor:"2,keyasint,omitzero" json:"claim,omitzero"`
+	Config  *Config  `cbor:"3,keyasint,omitzero" json:"config,omitzero"`
+	List    *List    `cbor:"4,keyasint,omitzero" json:"list,omitzero"`
+	Object  *Object  `cbor:"5,keyasint,omitzero" json:"object,omitzero"`
+	Deleted *Deleted `cbor:"6,keyasint,omitzero" json:"deleted,omitzero"`
+	Vouch   *Vouch   `cbor:"7,keyasint,omitzero" json:"vouch,omitzero"`
+}
+
+// Claim says that an ingest has taken over. What happened before is a gap, so
+// nothing is decided until each of the kinds has been listed again.
+type Claim struct {
+	Log   string `cbor:"1,keyasint,omitzero" json:"log,omitzero"` // the log's ID, which goes into stamps
+	Kinds []Kind `cbor:"2,keyasint,omitzero" json:"kinds,omitzero"`
+}
+
+// List is a part of a consistent list of one kind. An object that neither an
+// Object fact nor Unchanged names between Begin and End is gone.
+type List struct {
+	Kind      Kind  `cbor:"1,keyasint,omitzero" json:"kind,omitzero"`
+	Begin     bool  `cbor:"2,keyasint,omitzero" json:"begin,omitzero"`
+	Unchanged []UID `cbor:"3,keyasint,omitzero" json:"unchanged,omitzero"`
+	End       bool  `cbor:"4,keyasint,omitzero" json:"end,omitzero"`
+}
+
+// Deleted says that an object no longer exists.
+type Deleted struct {
+	UID UID `cbor:"1,keyasint,omitzero" json:"uid,omitzero"`
+}
+
+// Vouch says that ingest's watches were working at a time, so that silence
+// until then means that nothing happened.
+type Vouch struct {
+	Time Time `cbor:"1,keyasint,omitzero" json:"time,omitzero"`
+}
+
+// Kind is a kind of object. A job kind is written Kind.group, as in Job.batch.
+type Kind string
+
+// The kinds other than jobs.
+const (
+	KindNamespace             Kind = "Namespace"
+	KindLimitRange            Kind = "LimitRange"
+	KindRuntimeClass          Kind = "RuntimeClass"
+	KindPriorityClass         Kind = "PriorityClass"
+	KindWorkloadPriorityClass Kind = "WorkloadPriorityClass"
+	KindResourceFlavor        Kind = "ResourceFlavor"
+	KindTopology              Kind = "Topology"
+	KindAdmissionCheck        Kind = "AdmissionCheck"
+	KindCohort                Kind = "Cohort"
+	KindClusterQueue          Kind = "ClusterQueue"
+	KindLocalQueue            Kind = "LocalQueue"
+	KindWorkload              Kind = "Workload"
+)
+
+// Flaw says why an object's fields are missing from its fact.
+type Flaw string
+
+// The flaws.
+const (
+	FlawUnreadable Flaw = "Unreadable"
+	FlawTooLarge   Flaw = "TooLarge"
+)
+
+// Object holds an object's relevant fields. It replaces the last such fact for
+// its UID. At most one of the pointers after Owner is set, according to Kind.
+type Object struct {
+	Kind      Kind    `cbor:"1,keyasint,omitzero" json:"kind,omitzero"`
+	UID       UID     `cbor:"2,keyasint,omitzero" json:"uid,omitzero"`
+	Namespace string  `cbor:"3,keyasint,omitzero" json:"namespace,omitzero"`
+	Name      string  `cbor:"4,keyasint,omitzero" json:"name,omitzero"`
+	Created   Time    `cbor:"5,keyasint,omitzero" json:"created,omitzero"`
+	Deleting  bool    `cbor:"6,keyasint,omitzero" json:"deleting,omitzero"`
+	Flaw      Flaw    `cbor:"7,keyasint,omitzero" json:"flaw,omitzero"`
+	Labels    []Label `cbor:"8,keyasint,omitzero" json:"labels,omitzero"` // namespaces only
+	Owner     *Owner  `cbor:"9,keyasint,omitzero" json:"owner,omitzero"`  // jobs and Workloads only
+
+	Job          *Job           `cbor:"10,keyasint,omitzero" json:"job,omitzero"`
+	Workload     *Workload      `cbor:"11,keyasint,omitzero" json:"workload,omitzero"`
+	LocalQueue   *LocalQueue    `cbor:"12,keyasint,omitzero" json:"localQueue,omitzero"`
+	ClusterQueue *ClusterQueue  `cbor:"13,keyasint,omitzero" json:"clusterQueue,omitzero"`
+	Cohort       *Cohort        `cbor:"14,keyasint,omitzero" json:"cohort,omitzero"`
+	Flavor       *Flavor        `cbor:"15,keyasint,omitzero" json:"flavor,omitzero"`
+	Check        *Check         `cbor:"16,keyasint,omitzero" json:"check,omitzero"`
+	Priority     *PriorityClass `cbor:"17,keyasint,omitzero" json:"priority,omitzero"` // both kinds of class
+	LimitRange   *LimitRange    `cbor:"18,keyasint,omitzero" json:"limitRange,omitzero"`
+	RuntimeClass *RuntimeClass  `cbor:"19,keyasint,omitzero" json:"runtimeClass,omitzero"`
+}
+
+// Owner is an object's controller.
+type Owner struct {
+	Kind Kind `cbor:"1,keyasint,omitzero" json:"kind,omitzero"`
+	UID  UID  `cbor:"2,keyasint,omitzero" json:"uid,omitzero"`
+}
+
+// PriorityClass is a PriorityClass or a WorkloadPriorityClass.
+type PriorityClass struct {
+	Value   int32 `cbor:"1,keyasint,omitzero" json:"value,omitzero"`
+	Default bool  `cbor:"2,keyasint,omitzero" json:"default,omitzero"`
+}
+
+// LimitRange holds a LimitRange's items of type Container and Pod.
+type LimitRange struct {
+	Container Limits `cbor:"1,keyasint,omitzero" json:"container,omitzero"`
+	Pod       Limits `cbor:"2,keyasint,omitzero" json:"pod,omitzero"`
+}
+
+// Limits are the bounds and defaults for one type of a LimitRange.
+type Limits struct {
+	Min            []Quantity `cbor:"1,keyasint,omitzero" json:"min,omitzero"`
+	Max            []Quantity `cbor:"2,keyasint,omitzero" json:"max,omitzero"`
+	Default        []Quantity `cbor:"3,keyasint,omitzero" json:"default,omitzero"`
+	DefaultRequest []Quantity `cbor:"4,keyasint,omitzero" json:"defaultRequest,omitzero"`
+}
+
+// RuntimeClass holds what a RuntimeClass adds to each pod.
+type RuntimeClass struct {
+	Overhead []Quantity `cbor:"1,keyasint,omitzero" json:"overhead,omitzero"`
+}

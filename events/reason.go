@@ -1,0 +1,78 @@
+package events
+
+// Reason says why Workloads wait. It holds only what stays true while they do,
+// so it has no figures of present usage.
+type Reason struct {
+	Cause        Cause    `cbor:"1,keyasint,omitzero" json:"cause,omitzero"`
+	ClusterQueue string   `cbor:"2,keyasint,omitzero" json:"clusterQueue,omitzero"`
+	PodSet       string   `cbor:"3,keyasint,omitzero" json:"podSet,omitzero"`
+	Resource     string   `cbor:"4,keyasint,omitzero" json:"resource,omitzero"`
+	Limit        int64    `cbor:"5,keyasint,omitzero" json:"limit,omitzero"`   // the bound that the request breaks
+	Faults       []Fault  `cbor:"6,keyasint,omitzero" json:"faults,omitzero"`  // for WaitQueueInactive
+	Misfits      []Misfit `cbor:"7,keyasint,omitzero" json:"misfits,omitzero"` // for WaitNoFit, one for each flavor
+}
+
+// Cause is a kind of reason.
+type Cause string
+
+// Causes that lie in a queue.
+const (
+	WaitLocalQueueNotFound   Cause = "LocalQueueNotFound"
+	WaitLocalQueueStopped    Cause = "LocalQueueStopped"
+	WaitClusterQueueNotFound Cause = "ClusterQueueNotFound"
+	WaitQueueInactive        Cause = "ClusterQueueInactive"
+	WaitNamespace            Cause = "NamespaceNotSelected"
+	WaitBehindHead           Cause = "BehindHead"
+)
+
+// Causes that lie in a request.
+const (
+	WaitUnreadable   Cause = "Unreadable"
+	WaitNegative     Cause = "NegativeRequest"
+	WaitTooLarge     Cause = "RequestTooLarge"
+	WaitRequestsPods Cause = "RequestsPods"
+	WaitOverLimit    Cause = "RequestOverLimit"
+	WaitOverMax      Cause = "OverLimitRangeMax"
+	WaitUnderMin     Cause = "UnderLimitRangeMin"
+	WaitUncovered    Cause = "ResourceNotCovered"
+	WaitNoFit        Cause = "NoFit"
+)
+
+// Causes of a Misfit.
+const (
+	MisfitTaint    Cause = "UntoleratedTaint"
+	MisfitAffinity Cause = "NodeLabelsDiffer"
+	MisfitCapacity Cause = "ExceedsQuota" // it could not fit if nothing ran
+	MisfitInUse    Cause = "QuotaInUse"
+)
+
+// Misfit says why a pod set cannot have a flavor.
+type Misfit struct {
+	Flavor string `cbor:"1,keyasint,omitzero" json:"flavor,omitzero"`
+	Cause  Cause  `cbor:"2,keyasint,omitzero" json:"cause,omitzero"`
+	Name   string `cbor:"3,keyasint,omitzero" json:"name,omitzero"` // the resource, or the taint's key
+	Need   int64  `cbor:"4,keyasint,omitzero" json:"need,omitzero"`
+	Limit  int64  `cbor:"5,keyasint,omitzero" json:"limit,omitzero"` // the most that the queue could ever give
+}
+
+// Fault is one thing that keeps a ClusterQueue inactive.
+type Fault struct {
+	Reason FaultReason `cbor:"1,keyasint,omitzero" json:"reason,omitzero"`
+	Names  []string    `cbor:"2,keyasint,omitzero" json:"names,omitzero"`
+}
+
+// FaultReason is the reason of a ClusterQueue's Active=False.
+type FaultReason string
+
+// The faults, in the order in which they are reported.
+const (
+	FaultTerminating       FaultReason = "Terminating"
+	FaultInvalid           FaultReason = "InvalidSpec"
+	FaultStopped           FaultReason = "Stopped"
+	FaultFlavorNotFound    FaultReason = "FlavorNotFound"
+	FaultFlavorInvalid     FaultReason = "FlavorInvalid"
+	FaultCheckNotFound     FaultReason = "AdmissionCheckNotFound"
+	FaultCheckInactive     FaultReason = "AdmissionCheckInactive"
+	FaultTopologyNotFound  FaultReason = "TopologyNotFound"
+	FaultChecksUnsupported FaultReason = "AdmissionChecksNotSupported"
+)

@@ -1,0 +1,114 @@
+package events
+
+// Job holds what Docket needs of a job of any kind.
+type Job struct {
+	// Spec is nil for a job that is not queued and never was, which spares
+	// the log other people's jobs.
+	Spec *Spec `cbor:"1,keyasint,omitzero" json:"spec,omitzero"`
+
+	WorkloadName string `cbor:"2,keyasint,omitzero" json:"workloadName,omitzero"` // the name for a Workload built from it
+	Prebuilt     string `cbor:"3,keyasint,omitzero" json:"prebuilt,omitzero"`     // the existing Workload that it asks for instead
+	Class        string `cbor:"4,keyasint,omitzero" json:"class,omitzero"`        // its WorkloadPriorityClass
+	PodClass     string `cbor:"5,keyasint,omitzero" json:"podClass,omitzero"`     // its pods' PriorityClass
+
+	Suspended bool         `cbor:"6,keyasint,omitzero" json:"suspended,omitzero"`
+	Stopping  bool         `cbor:"7,keyasint,omitzero" json:"stopping,omitzero"` // a stop is half done
+	Stamp     Stamp        `cbor:"8,keyasint,omitzero" json:"stamp,omitzero"`
+	Active    bool         `cbor:"9,keyasint,omitzero" json:"active,omitzero"` // it has pods that a release must wait for
+	Ready     bool         `cbor:"10,keyasint,omitzero" json:"ready,omitzero"`
+	Outcome   FinishReason `cbor:"11,keyasint,omitzero" json:"outcome,omitzero"`
+	// Needed is how many pods of each pod set can still be at work. It is nil
+	// while all can.
+	Needed []int32 `cbor:"12,keyasint,omitzero" json:"needed,omitzero"`
+}
+
+// Workload holds a Workload object's fields.
+type Workload struct {
+	Spec     *Spec `cbor:"1,keyasint,omitzero" json:"spec,omitzero"` // nil if the object has a flaw
+	Priority int32 `cbor:"2,keyasint,omitzero" json:"priority,omitzero"`
+	Class    Class `cbor:"3,keyasint,omitzero" json:"class,omitzero"`
+	Inactive bool  `cbor:"4,keyasint,omitzero" json:"inactive,omitzero"`
+	// Orphaned means that it was made for a job and has lost its owners.
+	Orphaned bool   `cbor:"5,keyasint,omitzero" json:"orphaned,omitzero"`
+	Status   Status `cbor:"6,keyasint,omitzero" json:"status,omitzero"`
+}
+
+// Class refers to a PriorityClass or a WorkloadPriorityClass.
+type Class struct {
+	Kind Kind   `cbor:"1,keyasint,omitzero" json:"kind,omitzero"`
+	Name string `cbor:"2,keyasint,omitzero" json:"name,omitzero"`
+}
+
+// Spec is what a job or a Workload asks for.
+type Spec struct {
+	Queue      string   `cbor:"1,keyasint,omitzero" json:"queue,omitzero"`
+	PodSets    []PodSet `cbor:"2,keyasint,omitzero" json:"podSets,omitzero"`
+	MaxSeconds int32    `cbor:"3,keyasint,omitzero" json:"maxSeconds,omitzero"`
+	GatedBy    string   `cbor:"4,keyasint,omitzero" json:"gatedBy,omitzero"`
+	// Shape is equal for specs that fit, or fail to fit, alike.
+	Shape Hash `cbor:"5,keyasint,omitzero" json:"shape,omitzero"`
+}
+
+// PodSet is a number of equal pods.
+type PodSet struct {
+	Name      string `cbor:"1,keyasint,omitzero" json:"name,omitzero"`
+	Count     int32  `cbor:"2,keyasint,omitzero" json:"count,omitzero"`
+	MinCount  int32  `cbor:"3,keyasint,omitzero" json:"minCount,omitzero"`
+	Group     string `cbor:"4,keyasint,omitzero" json:"group,omitzero"` // pod sets of one group get the same flavors
+	Pod       Pod    `cbor:"5,keyasint,omitzero" json:"pod,omitzero"`
+	Content   Hash   `cbor:"6,keyasint,omitzero" json:"content,omitzero"`   // of the whole containers
+	Placement Hash   `cbor:"7,keyasint,omitzero" json:"placement,omitzero"` // of what a start adds to, and the affinity
+}
+
+// Pod holds the parts of a pod template that decide its charge and its flavor.
+type Pod struct {
+	Containers     []Container  `cbor:"1,keyasint,omitzero" json:"containers,omitzero"`
+	InitContainers []Container  `cbor:"2,keyasint,omitzero" json:"initContainers,omitzero"`
+	Resources      *Container   `cbor:"3,keyasint,omitzero" json:"resources,omitzero"` // pod-level resources
+	Overhead       []Quantity   `cbor:"4,keyasint,omitzero" json:"overhead,omitzero"`
+	RuntimeClass   string       `cbor:"5,keyasint,omitzero" json:"runtimeClass,omitzero"`
+	NodeSelector   []Label      `cbor:"6,keyasint,omitzero" json:"nodeSelector,omitzero"`
+	Affinity       []Selector   `cbor:"7,keyasint,omitzero" json:"affinity,omitzero"` // required node affinity: any one term must match
+	Tolerations    []Toleration `cbor:"8,keyasint,omitzero" json:"tolerations,omitzero"`
+}
+
+// Container holds a container's resources, sorted by name.
+type Container struct {
+	Requests []Quantity `cbor:"1,keyasint,omitzero" json:"requests,omitzero"`
+	Limits   []Quantity `cbor:"2,keyasint,omitzero" json:"limits,omitzero"`
+	Sidecar  bool       `cbor:"3,keyasint,omitzero" json:"sidecar,omitzero"`
+}
+
+// Status is what a Workload object shows. The log owns most of it, so it is
+// read only to adopt a Workload, to see that a write has landed, and for the
+// inputs of a Workload that no job adapter owns.
+type Status struct {
+	Reservation *Reserve `cbor:"1,keyasint,omitzero" json:"reservation,omitzero"`
+	Reserved    Mark     `cbor:"2,keyasint,omitzero" json:"reserved,omitzero"`
+	Admitted    Mark     `cbor:"3,keyasint,omitzero" json:"admitted,omitzero"`
+	Evicted     Mark     `cbor:"4,keyasint,omitzero" json:"evicted,omitzero"`
+	Preempted   Mark     `cbor:"5,keyasint,omitzero" json:"preempted,omitzero"`
+	Requeued    Mark     `cbor:"6,keyasint,omitzero" json:"requeued,omitzero"`
+	PodsReady   Mark     `cbor:"7,keyasint,omitzero" json:"podsReady,omitzero"`
+	Finished    Mark     `cbor:"8,keyasint,omitzero" json:"finished,omitzero"`
+
+	Reclaimable []int32         `cbor:"9,keyasint,omitzero" json:"reclaimable,omitzero"` // for each pod set; nil if all are 0
+	Evictions   []EvictionCount `cbor:"10,keyasint,omitzero" json:"evictions,omitzero"`
+	RunSeconds  int32           `cbor:"11,keyasint,omitzero" json:"runSeconds,omitzero"` // admitted time before the present admission
+	Requeues    int32           `cbor:"12,keyasint,omitzero" json:"requeues,omitzero"`
+	RequeueAt   Time            `cbor:"13,keyasint,omitzero" json:"requeueAt,omitzero"`
+}
+
+// Mark is a condition without its wording. An absent one has no Reason.
+type Mark struct {
+	True   bool   `cbor:"1,keyasint,omitzero" json:"true,omitzero"`
+	Reason string `cbor:"2,keyasint,omitzero" json:"reason,omitzero"`
+	Since  Time   `cbor:"3,keyasint,omitzero" json:"since,omitzero"`
+}
+
+// EvictionCount counts a Workload's evictions of one reason and cause.
+type EvictionCount struct {
+	Reason EvictReason `cbor:"1,keyasint,omitzero" json:"reason,omitzero"`
+	Cause  string      `cbor:"2,keyasint,omitzero" json:"cause,omitzero"`
+	Count  int32       `cbor:"3,keyasint,omitzero" json:"count,omitzero"`
+}

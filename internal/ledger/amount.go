@@ -1,0 +1,69 @@
+package ledger
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+	"math/bits"
+)
+
+// Amount is a signed 128-bit sum of int64 amounts. It would take 2^64 of them
+// to overflow it.
+type Amount struct {
+	hi int64
+	lo uint64
+}
+
+// AmountOf widens an int64.
+func AmountOf(v int64) Amount { return Amount{hi: v >> 63, lo: uint64(v)} }
+
+// Add returns a + b.
+func (a Amount) Add(b Amount) Amount {
+	lo, carry := bits.Add64(a.lo, b.lo, 0)
+	return Amount{hi: a.hi + b.hi + int64(carry), lo: lo}
+}
+
+// Sub returns a - b.
+func (a Amount) Sub(b Amount) Amount {
+	lo, borrow := bits.Sub64(a.lo, b.lo, 0)
+	return Amount{hi: a.hi - b.hi - int64(borrow), lo: lo}
+}
+
+// Less reports whether a < b.
+func (a Amount) Less(b Amount) bool {
+	return cmp.Or(cmp.Compare(a.hi, b.hi), cmp.Compare(a.lo, b.lo)) < 0
+}
+
+// Positive returns a, or 0 if a is negative.
+func (a Amount) Positive() Amount {
+	if a.hi < 0 {
+		return Amount{}
+	}
+	return a
+}
+
+// Int64 returns the nearest int64.
+func (a Amount) Int64() int64 {
+	switch {
+	case a.hi == int64(a.lo)>>63:
+		return int64(a.lo)
+	case a.hi < 0:
+		return math.MinInt64
+	}
+	return math.MaxInt64
+}
+
+// Big returns the exact value.
+func (a Amount) Big() *big.Int {
+	v := big.NewInt(a.hi)
+	return v.Add(v.Lsh(v, 64), new(big.Int).SetUint64(a.lo))
+}
+
+// share returns amount × part / whole, rounded up, for 0 <= part <= whole.
+func share(amount int64, part, whole int32) int64 {
+	if part >= whole {
+		return amount
+	}
+	p, w := int64(part), int64(whole)
+	return amount/w*p + (amount%w*p+w-1)/w
+}

@@ -1,0 +1,294 @@
+package ledger
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Begin starts the next cycle. The facts that it covers come before it.
+func (s *State) Begin(now events.Time) {
+	s.Cycle++
+	s.Now = max(s.Now, now)
+}
+
+// Apply evolves the state by a decision, and keeps parts of it.
+func (s *State) Apply(d *events.Decision) error {
+	switch {
+	case d.Hold != nil:
+		return s.hold(d.Hold)
+	case d.Open != nil:
+		return s.open(d.Workload, d.Open)
+	}
+	w := s.Workloads[d.Workload]
+	switch {
+	case w == nil:
+		return fmt.Errorf("there is no Workload %d", d.Workload)
+	case d.Wait != nil || d.Block != nil:
+		return s.wait(w, d)
+	case d.Close != nil:
+		s.close(w)
+		return nil
+	}
+	ran := w.ShouldRun()
+	if err := s.transition(w, d); err != nil {
+		return fmt.Errorf("for Workload %d (%s/%s), %w", w.ID, w.Namespace, w.Name, err)
+	}
+	if runs := w.ShouldRun(); runs != ran {
+		w.StampCycle, w.MustStop = s.Cycle, !runs
+	}
+	s.settle(w)
+	s.touchAround(w)
+	return nil
+}
+
+func (s *State) touchAround(w *Workload) {
+	if w.Job != nil {
+		s.touchRelatives(w.Job)
+	}
+	if w.Object != nil {
+		s.touchRelatives(w.Object)
+	}
+}
+
+func (s *State) transition(w *Workload, d *events.Decision) error {
+	switch {
+	case d.Adopt != nil:
+		return w.adopt()
+	case d.Bind != nil:
+		return s.bind(w, d.Bind)
+	case d.Respec != nil:
+		w.respec()
+	case d.Reserve != nil:
+		return s.reserve(w, d.Reserve)
+	case d.Release != nil:
+		return s.release(w, d.Release)
+	case d.Admit != nil:
+		if w.Reservation == nil {
+			return errors.New("there is no reservation to admit")
+		}
+		w.Admitted = s.mark(true, "Admitted")
+	case d.Prioritize != nil:
+		value := d.Prioritize.Value
+		w.Reprioritized = w.Reprioritized || w.Priority != value || w.Class != d.Prioritize.Class
+		w.Priority, w.Class, w.ClassValue = value, d.Prioritize.Class, &value
+	case d.Reclaim != nil:
+		w.Reclaimed = d.Reclaim.Pods
+	case d.Deactivate != nil:
+		w.Inactive, w.InactiveCause, w.Freed = true, d.Deactivate.Cause, w.Reservation != nil
+	case d.Reactivate != nil:
+		w.Inactive, w.InactiveCause = false, ""
+	case d.Evict != nil:
+		s.evict(w, d.Evict)
+	case d.Requeue != nil:
+		w.Requeued = s.mark(true, d.Requeue.Reason)
+	case d.Finish != nil:
+		w.Finished, w.Conflict, w.Freed = s.mark(true, string(d.Finish.Reason)), d.Finish.Name, true
+	case d.Discard != nil:
+		w.Discarded = d.Discard.Reason
+		w.Freed = w.Freed || w.Discarded == events.DiscardDeleted
+	default:
+		return errors.New("the decision is empty")
+	}
+	return nil
+}
+
+func (s *State) mark(status bool, reason string) events.Mark {
+	return events.Mark{True: status, Reason: reason, Since: s.Now}
+}
+
+func (s *State) hold(h *events.JobHold) error {
+	job := s.Objects[h.Job]
+	if job == nil || job.Job == nil {
+		return fmt.Errorf("there is no job with UID %q to hold", h.Job)
+	}
+	job.Hold, job.HoldCycle = *h, s.Cycle
+	if h.Cause == "" {
+		job.Hold, job.HoldCycle = events.JobHold{}, 0
+	}
+	s.touchObject(job)
+	return nil
+}
+
+func (s *State) open(id events.WorkloadID, d *events.Open) error {
+	source := s.Objects[cmp.Or(d.Job, d.Object)]
+	if id <= s.LastID || source == nil || source.Entry != nil || (d.Job != "" && d.Object != "") {
+		return fmt.Errorf("there is nothing to open Workload %d for", id)
+	}
+	w := &Workload{
+		ID: id, Namespace: source.Namespace, Name: source.Name, QueuedAt: d.QueuedAt,
+		Priority: d.Priority.Value, Class: d.Priority.Class, Spec: &events.Spec{},
+	}
+	if err := s.bind(w, &events.Bind{Job: d.Job, Object: d.Object}); err != nil {
+		return err
+	}
+	if w.Job != nil {
+		w.Name = w.Job.Job.WorkloadName
+	}
+	if class := s.Class(w.Class); class != nil {
+		w.ClassValue = &class.Value
+	}
+	s.LastID, s.Workloads[id] = id, w
+	w.respec()
+	s.settle(w)
+	s.touchAround(w)
+	return nil
+}
+
+func (s *State) bind(w *Workload, d *events.Bind) error {
+	if d.Job == "" && d.Object == "" {
+		s.unbind(w.Job)
+		w.Job, w.JobUID, w.Generated, w.MustStop = nil, "", false, false
+		return nil
+	}
+	o := s.Objects[cmp.Or(d.Job, d.Object)]
+	switch {
+	case o == nil || o.Entry != nil:
+		return errors.New("there is nothing free to bind")
+	case d.Job != "" && o.Job != nil && w.JobUID == "":
+		w.Job, w.JobUID, w.Generated, w.StampCycle = o, o.UID, o.Job.Prebuilt == "", s.Cycle
+		o.Known, o.Fresh, o.Hold, o.HoldCycle = true, false, events.JobHold{}, 0
+		// An adopted eviction may have been begun without a stamp.
+		w.MustStop = w.Charged() && !w.ShouldRun()
+	case d.Job == "" && o.Workload != nil && w.ObjectUID == "":
+		w.Object, w.ObjectUID = o, o.UID
+		w.takeInputs(nil, o.Workload)
+	default:
+		return errors.New("it is bound already, or the object is of another kind")
+	}
+	if s.Changes != nil {
+		s.Changes.Objects.add(o.UID)
+	}
+	o.Entry = w
+	return nil
+}
+
+func (s *State) unbind(o *Object) {
+	if o != nil {
+		o.Entry = nil
+		s.touchObject(o)
+		s.touchRelatives(o)
+	}
+}
+
+// Source returns the spec that a Workload takes its own from, or nil.
+func (w *Workload) Source() *events.Spec {
+	switch {
+	case w.Generated && w.Job != nil:
+		return w.Job.Job.Spec
+	case !w.Generated && w.Object != nil:
+		return w.Object.Workload.Spec
+	}
+	return nil
+}
+
+// respec leaves a Workload whose object cannot be read with no pod sets.
+func (w *Workload) respec() {
+	if w.Spec = w.Source(); w.Spec == nil {
+		w.Spec = &events.Spec{}
+	}
+}
+
+func (w *Workload) adopt() error {
+	if w.Object == nil {
+		return errors.New("there is no object to adopt")
+	}
+	o := w.Object.Workload
+	status := &o.Status
+	w.Admitted, w.Evicted, w.Requeued = status.Admitted, status.Evicted, status.Requeued
+	w.Reclaimed, w.Evictions, w.RunSeconds = status.Reclaimable, status.Evictions, status.RunSeconds
+	if status.Finished.True {
+		w.Finished = status.Finished
+	}
+	if w.Evicted.True {
+		reason, cause, _ := strings.Cut(w.Evicted.Reason, "DueTo")
+		w.Eviction = events.Evict{Reason: events.EvictReason(reason), Cause: cause}
+	}
+	if status.Reservation == nil {
+		w.Admitted.True = false
+		return nil
+	}
+	w.Reservation, w.ReservedAt, w.Adopted, w.Shown = status.Reservation, status.Reserved.Since, true, true
+	w.Freed = w.Finished.True || o.Inactive
+	return nil
+}
+
+func (s *State) wait(w *Workload, d *events.Decision) error {
+	if w.Line == nil {
+		return fmt.Errorf("there is no queued Workload %d", w.ID)
+	}
+	if d.Wait != nil {
+		s.setWait(w.Line, d.Wait)
+	} else {
+		s.setHead(w.Queue.ClusterQueue, w.ID)
+	}
+	return nil
+}
+
+func (s *State) reserve(w *Workload, d *events.Reserve) error {
+	if w.Reservation != nil || w.Ended() {
+		return errors.New("quota cannot be reserved again")
+	}
+	w.Reservation, w.ReservedAt = d, s.Now
+	if w.Evicted.True {
+		w.Evicted = s.mark(false, "QuotaReserved")
+	}
+	return nil
+}
+
+func (s *State) evict(w *Workload, d *events.Evict) {
+	reason := string(d.Reason)
+	if d.Reason == events.EvictedDeactivated && d.Cause != "" {
+		reason += "DueTo" + d.Cause
+	}
+	w.Evicted, w.Eviction = s.mark(true, reason), *d
+
+	// The old slice may be a fact's.
+	w.Evictions = slices.Clone(w.Evictions)
+	i := slices.IndexFunc(w.Evictions, func(c events.EvictionCount) bool { return c.Reason == d.Reason && c.Cause == d.Cause })
+	if i < 0 {
+		i, w.Evictions = len(w.Evictions), append(w.Evictions, events.EvictionCount{Reason: d.Reason, Cause: d.Cause})
+	}
+	w.Evictions[i].Count = min(w.Evictions[i].Count, math.MaxInt32-1) + 1
+	slices.SortFunc(w.Evictions, EvictionOrder)
+}
+
+// EvictionOrder is the order of a Workload's eviction counts.
+func EvictionOrder(a, b events.EvictionCount) int {
+	return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Cause, b.Cause))
+}
+
+func (s *State) release(w *Workload, d *events.Release) error {
+	if w.Reservation == nil {
+		return errors.New("there is no reservation to release")
+	}
+	if w.Admitted.True {
+		ran := int64(max(s.Now-w.Admitted.Since, 0) / 1000)
+		w.RunSeconds = int32(min(int64(w.RunSeconds)+ran, math.MaxInt32))
+		w.Admitted = s.mark(false, "NoReservation")
+	}
+	if w.Evicted.True {
+		w.Requeued = s.mark(d.Requeue, w.Evicted.Reason)
+	}
+	w.Reservation, w.ReservedAt, w.Releasing = nil, 0, true
+	w.Adopted, w.Shown, w.Withdrawn, w.Freed, w.MustStop = false, false, false, false, false
+	if w.Object != nil {
+		w.seeRelease(w.Object.Workload)
+	}
+	return nil
+}
+
+func (s *State) close(w *Workload) {
+	w.Reservation, w.Discarded = nil, cmp.Or(w.Discarded, events.DiscardDeleted)
+	s.settle(w)
+	delete(s.Workloads, w.ID)
+	delete(w.Queue.members, w)
+	s.pruneLocalQueue(w.Queue)
+	s.unbind(w.Job)
+	s.unbind(w.Object)
+}

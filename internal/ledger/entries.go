@@ -1,0 +1,154 @@
+package ledger
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// EntryKey names a part of the state that is stored by itself. At most one
+// field is set; with none it names the Header.
+type EntryKey struct {
+	Object   events.UID        `cbor:"1,keyasint,omitzero"`
+	Workload events.WorkloadID `cbor:"2,keyasint,omitzero"`
+	Line     *LineKey          `cbor:"3,keyasint,omitzero"`
+	Head     string            `cbor:"4,keyasint,omitzero"`
+}
+
+// Entry is a stored part of the state. All else is derived from the entries.
+type Entry struct {
+	Header   *Header           `cbor:"1,keyasint,omitzero"`
+	Object   *Object           `cbor:"2,keyasint,omitzero"`
+	Workload *Workload         `cbor:"3,keyasint,omitzero"`
+	Wait     *events.Reason    `cbor:"4,keyasint,omitzero"`
+	Head     events.WorkloadID `cbor:"5,keyasint,omitzero"`
+}
+
+// Entries yields the entries that changes names, with nil for one that is gone,
+// or all of them in a fixed order if changes is nil. The state must be Synced:
+// lists that are under way are not stored.
+func (s *State) Entries(changes *Changes) iter.Seq2[EntryKey, *Entry] {
+	if changes == nil {
+		changes = s.everything()
+	}
+	return func(yield func(EntryKey, *Entry) bool) {
+		keys := []EntryKey{{}}
+		for _, uid := range slices.Sorted(maps.Keys(changes.Objects)) {
+			keys = append(keys, EntryKey{Object: uid})
+		}
+		for _, id := range slices.Sorted(maps.Keys(changes.Workloads)) {
+			keys = append(keys, EntryKey{Workload: id})
+		}
+		for _, line := range slices.SortedFunc(maps.Keys(changes.Lines), lineOrder) {
+			keys = append(keys, EntryKey{Line: &line})
+		}
+		for _, name := range slices.Sorted(maps.Keys(changes.Heads)) {
+			keys = append(keys, EntryKey{Head: name})
+		}
+		for _, key := range keys {
+			if !yield(key, s.entry(key)) {
+				return
+			}
+		}
+	}
+}
+
+func lineOrder(a, b LineKey) int {
+	return cmp.Or(cmp.Compare(a.Queue.Namespace, b.Queue.Namespace), cmp.Compare(a.Queue.Name, b.Queue.Name),
+		slices.Compare(a.Shape.Hash[:], b.Shape.Hash[:]), cmp.Compare(a.Shape.Reclaimed, b.Shape.Reclaimed))
+}
+
+func (s *State) everything() *Changes {
+	all := newChanges()
+	for uid := range s.Objects {
+		all.Objects.add(uid)
+	}
+	for id := range s.Workloads {
+		all.Workloads.add(id)
+	}
+	for name, cq := range s.ClusterQueues {
+		if cq.Head != 0 {
+			all.Heads.add(name)
+		}
+		for line := range cq.Lines {
+			if line.Wait != nil {
+				all.Lines.add(line.Key)
+			}
+		}
+	}
+	return all
+}
+
+func (s *State) entry(key EntryKey) *Entry {
+	var e Entry
+	switch {
+	case key.Object != "":
+		e.Object = s.Objects[key.Object]
+	case key.Workload != 0:
+		e.Workload = s.Workloads[key.Workload]
+	case key.Line != nil:
+		if line := s.Line(*key.Line); line != nil {
+			e.Wait = line.Wait
+		}
+	case key.Head != "":
+		if cq := s.ClusterQueues[key.Head]; cq != nil {
+			e.Head = cq.Head
+		}
+	default:
+		e.Header = &s.Header
+	}
+	if e == (Entry{}) {
+		return nil
+	}
+	return &e
+}
+
+// Stored is an entry with its key.
+type Stored struct {
+	Key   EntryKey
+	Entry Entry
+}
+
+// Restore rebuilds a state from its entries, in any order.
+func Restore(entries []Stored) *State {
+	s := New()
+	for _, e := range entries {
+		if e.Entry.Header != nil {
+			s.Header = *e.Entry.Header
+		}
+		if o := e.Entry.Object; o != nil {
+			s.Objects[o.UID] = o
+			s.index(o, true)
+		}
+	}
+	for _, o := range s.All(events.KindClusterQueue, "") {
+		s.clusterQueueChanged(o, nil)
+	}
+	for _, o := range s.All(events.KindLocalQueue, "") {
+		s.localQueueChanged(o)
+	}
+	for _, e := range entries {
+		if w := e.Entry.Workload; w != nil {
+			s.Workloads[w.ID] = w
+			w.Job, w.Object = s.Objects[w.JobUID], s.Objects[w.ObjectUID]
+			for _, o := range []*Object{w.Job, w.Object} {
+				if o != nil {
+					o.Entry = w
+				}
+			}
+			s.settle(w)
+		}
+	}
+	for _, e := range entries {
+		if e.Key.Line != nil && s.Line(*e.Key.Line) != nil {
+			s.Line(*e.Key.Line).Wait = e.Entry.Wait
+		}
+		if cq := s.ClusterQueues[e.Key.Head]; cq != nil && e.Entry.Head != 0 {
+			cq.Head = e.Entry.Head
+		}
+	}
+	return s
+}

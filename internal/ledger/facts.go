@@ -1,0 +1,195 @@
+package ledger
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Observe evolves the state by a fact, and keeps parts of it.
+func (s *State) Observe(f *events.Fact) {
+	if f.Cluster != "" {
+		return // nothing is derived from other clusters' facts
+	}
+	switch {
+	case f.Claim != nil:
+		s.Log = f.Claim.Log
+		clear(s.listing)
+		for _, kind := range f.Claim.Kinds {
+			s.listing[kind] = nil
+		}
+	case f.Config != nil:
+		s.configure(f.Config)
+	case f.List != nil:
+		s.list(f.List)
+	case f.Object != nil:
+		s.put(f.Object)
+	case f.Deleted != nil:
+		s.remove(s.Objects[f.Deleted.UID])
+	case f.Vouch != nil:
+		s.Vouched = max(s.Vouched, f.Vouch.Time)
+	}
+}
+
+func (s *State) configure(c *events.Config) {
+	if reflect.DeepEqual(&s.Config, c) {
+		return
+	}
+	s.Config = *c
+	s.Terms++
+	for _, w := range s.Workloads {
+		s.settle(w)
+	}
+	s.TouchAll()
+}
+
+func (s *State) list(l *events.List) {
+	if l.Begin {
+		unnamed := set[events.UID]{}
+		for o := range s.members[scope{kind: l.Kind}] {
+			unnamed.add(o.UID)
+		}
+		s.listing[l.Kind] = unnamed
+	}
+	for _, uid := range l.Unchanged {
+		delete(s.listing[l.Kind], uid)
+	}
+	if l.End {
+		for _, uid := range slices.Sorted(maps.Keys(s.listing[l.Kind])) {
+			s.remove(s.Objects[uid])
+		}
+		delete(s.listing, l.Kind)
+	}
+}
+
+func (s *State) put(f *events.Object) {
+	if !wellFormed(f) {
+		return
+	}
+	delete(s.listing[f.Kind], f.UID)
+	o := s.Objects[f.UID]
+	if o != nil && reflect.DeepEqual(o.Object, f) {
+		return
+	}
+	if o != nil && (o.Kind != f.Kind || o.Namespace != f.Namespace || o.Name != f.Name || (o.Job == nil) != (f.Job == nil)) {
+		return // a UID never changes its identity
+	}
+	var old *events.Object
+	if o == nil {
+		// Within a kind, facts are in order: the name's last bearer is gone.
+		s.remove(s.Named(f.Kind, f.Namespace, f.Name))
+		s.Arrivals++
+		o = &Object{Arrival: s.Arrivals, Fresh: f.Job != nil}
+		s.Objects[f.UID] = o
+	} else {
+		old = o.Object
+		s.index(o, false)
+	}
+	o.Object = f
+	o.Fresh = o.Fresh && f.Job.Spec != nil
+	s.index(o, true)
+	if f.Workload != nil && o.Entry != nil {
+		o.Entry.takeInputs(old.Workload, f.Workload)
+	}
+	s.changed(o, old)
+}
+
+// wellFormed reports whether a fact has what the rest of the code relies on.
+// Ingest writes no other, but a log file may come from anywhere.
+func wellFormed(f *events.Object) bool {
+	switch f.Kind {
+	case events.KindNamespace, events.KindLimitRange, events.KindRuntimeClass, events.KindPriorityClass,
+		events.KindWorkloadPriorityClass, events.KindResourceFlavor, events.KindTopology,
+		events.KindAdmissionCheck, events.KindCohort, events.KindClusterQueue, events.KindLocalQueue:
+		return f.UID != "" && f.Name != "" && f.Job == nil && f.Workload == nil
+	case events.KindWorkload:
+		return f.UID != "" && f.Job == nil && f.Workload != nil
+	}
+	return f.UID != "" && f.Kind != anyJob && f.Job != nil && f.Workload == nil
+}
+
+func (s *State) remove(o *Object) {
+	if o == nil {
+		return
+	}
+	delete(s.Objects, o.UID)
+	s.index(o, false)
+	if w := o.Entry; w != nil && w.Job == o {
+		w.Job = nil
+	} else if w != nil {
+		w.Object = nil
+	}
+	s.changed(o, o.Object)
+}
+
+func (s *State) index(o *Object, present bool) {
+	name := objectName{o.Kind, o.Namespace, o.Name}
+	if present {
+		s.named[name] = o
+	} else {
+		delete(s.named, name)
+	}
+	s.members.mark(scope{kind: o.Kind}, o, present)
+	if o.Kind == events.KindLimitRange {
+		s.members.mark(scope{o.Kind, o.Namespace}, o, present)
+	}
+	if o.Owner != nil {
+		s.owned.mark(o.Owner.UID, o, present)
+	}
+	if o.Job != nil {
+		s.members.mark(scope{anyJob, o.Namespace}, o, present)
+		if o.Job.Prebuilt != "" {
+			s.prebuilt.mark(objectName{events.KindWorkload, o.Namespace, o.Job.Prebuilt}, o, present)
+		}
+	}
+}
+
+// changed brings up to date whatever is derived from an object that was put or
+// removed, and touches whatever may now be decided differently.
+func (s *State) changed(o *Object, old *events.Object) {
+	s.touchObject(o)
+	switch o.Kind {
+	case events.KindClusterQueue:
+		s.clusterQueueChanged(o, old)
+	case events.KindLocalQueue:
+		s.localQueueChanged(o)
+	case events.KindNamespace:
+		for job := range s.members[scope{anyJob, o.Name}] {
+			s.touchObject(job)
+		}
+		s.touchQueuesOf(o.Name)
+	case events.KindLimitRange:
+		s.Terms++
+		s.touchQueuesOf(o.Namespace)
+	case events.KindRuntimeClass:
+		s.Terms++
+		s.touchQueues()
+	case events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck:
+		s.Terms++
+		s.referentChanged(o, old)
+	case events.KindPriorityClass, events.KindWorkloadPriorityClass:
+		s.classChanged(o)
+	case events.KindCohort:
+	default:
+		s.workChanged(o)
+	}
+}
+
+func (s *State) workChanged(o *Object) {
+	if o.Entry != nil {
+		s.settle(o.Entry)
+	}
+	s.touchRelatives(o)
+}
+
+// classChanged looks at every job and Workload, as classes rarely change.
+func (s *State) classChanged(class *Object) {
+	for _, o := range s.Objects {
+		named := o.Job != nil && (o.Job.Class == class.Name || o.Hold.Cause == events.HoldClassNotFound)
+		if named || (o.Entry != nil && o.Entry.Class.Name == class.Name) {
+			s.touchObject(o)
+		}
+	}
+}

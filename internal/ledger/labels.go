@@ -1,0 +1,66 @@
+package ledger
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Lookup returns the value of a label.
+func Lookup(labels []events.Label, key string) (string, bool) {
+	for _, l := range labels {
+		if l.Key == key {
+			return l.Value, true
+		}
+	}
+	return "", false
+}
+
+// Matches reports whether labels meet every requirement.
+func Matches(requirements []events.Requirement, labels []events.Label) bool {
+	for _, r := range requirements {
+		if !Meets(r, labels) {
+			return false
+		}
+	}
+	return true
+}
+
+// Meets reports whether labels meet a requirement. None meets a malformed one.
+func Meets(r events.Requirement, labels []events.Label) bool {
+	value, found := Lookup(labels, r.Key)
+	switch r.Operator {
+	case "In":
+		return found && slices.Contains(r.Values, value)
+	case "NotIn":
+		return len(r.Values) > 0 && (!found || !slices.Contains(r.Values, value))
+	case "Exists":
+		return found
+	case "DoesNotExist":
+		return !found
+	}
+	return found && len(r.Values) == 1 && compares(value, r.Operator, r.Values[0])
+}
+
+// Tolerates reports whether any of the tolerations matches the taint.
+func Tolerates(tolerations []events.Toleration, taint events.Taint) bool {
+	return slices.ContainsFunc(tolerations, func(t events.Toleration) bool {
+		if (t.Effect != "" && t.Effect != taint.Effect) || (t.Key != "" && t.Key != taint.Key) {
+			return false
+		}
+		switch t.Operator {
+		case "Exists":
+			return true
+		case "", "Equal":
+			return t.Value == taint.Value
+		}
+		return compares(taint.Value, t.Operator, t.Value)
+	})
+}
+
+func compares(left, operator, right string) bool {
+	l, errLeft := strconv.ParseInt(left, 10, 64)
+	r, errRight := strconv.ParseInt(right, 10, 64)
+	return errLeft == nil && errRight == nil && ((operator == "Gt" && l > r) || (operator == "Lt" && l < r))
+}

@@ -1,0 +1,133 @@
+package ledger
+
+import (
+	"cmp"
+	"container/heap"
+	"encoding/binary"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Shape is equal for Workloads of a LocalQueue that fit, or fail to fit, alike.
+type Shape struct {
+	Hash      events.Hash `cbor:"1,keyasint,omitzero"`
+	Reclaimed string      `cbor:"2,keyasint,omitzero"`
+}
+
+// LineKey names a Line.
+type LineKey struct {
+	Queue QueueKey `cbor:"1,keyasint,omitzero"`
+	Shape Shape    `cbor:"2,keyasint,omitzero"`
+}
+
+// Line is the queued Workloads of one shape in one LocalQueue. If its head does
+// not fit, none of them does, so they are tried once and share one reason.
+type Line struct {
+	Key   LineKey
+	Queue *LocalQueue
+	Wait  *events.Reason // nil until one is recorded
+	// Members is a heap in queue order: only the first is in its place.
+	Members members
+}
+
+// Head returns the line's first Workload.
+func (l *Line) Head() *Workload { return l.Members[0] }
+
+// Line returns a line by its key, or nil.
+func (s *State) Line(key LineKey) *Line {
+	if lq := s.LocalQueues[key.Queue]; lq != nil {
+		return lq.Lines[key.Shape]
+	}
+	return nil
+}
+
+// rank is a Workload's place in its queue, as its line knows it.
+type rank struct {
+	priority int32
+	second   events.Time
+}
+
+// QueueOrder compares queued Workloads: by priority, by age in whole seconds
+// as the API shows it, then by arrival.
+func QueueOrder(a, b *Workload) int {
+	return cmp.Or(
+		cmp.Compare(b.rank.priority, a.rank.priority),
+		cmp.Compare(a.rank.second, b.rank.second),
+		cmp.Compare(a.ID, b.ID))
+}
+
+type members []*Workload
+
+func (m members) Len() int           { return len(m) }
+func (m members) Less(i, j int) bool { return QueueOrder(m[i], m[j]) < 0 }
+func (m members) Swap(i, j int)      { m[i], m[j] = m[j], m[i]; m[i].slot, m[j].slot = i, j }
+func (m *members) Push(w any)        { w.(*Workload).slot = len(*m); *m = append(*m, w.(*Workload)) }
+func (m *members) Pop() any {
+	last := len(*m) - 1
+	(*m)[last], *m = nil, (*m)[:last]
+	return nil
+}
+
+func (w *Workload) shape() Shape {
+	var reclaimed []byte
+	for _, n := range w.Reclaimed {
+		reclaimed = binary.AppendVarint(reclaimed, int64(n))
+	}
+	return Shape{w.Spec.Shape, string(reclaimed)}
+}
+
+// enqueue puts a Workload where it belongs: in the right place of the right
+// line, or in none.
+func (s *State) enqueue(w *Workload, queued bool) {
+	if w.Line != nil && (!queued || w.Line.Queue != w.Queue || w.Line.Key.Shape != w.shape()) {
+		s.dequeue(w)
+	}
+	place := rank{w.Priority, w.QueuedAt / 1000}
+	moved := place != w.rank
+	w.rank = place
+	switch {
+	case !queued:
+		return
+	case w.Line == nil:
+		w.Line = s.line(w.Queue, w.shape())
+		heap.Push(&w.Line.Members, w)
+	case moved:
+		heap.Fix(&w.Line.Members, w.slot)
+	default:
+		return
+	}
+	if w.Line.Head() == w || moved {
+		s.touchQueue(w.Queue.ClusterQueue)
+	}
+}
+
+func (s *State) line(lq *LocalQueue, shape Shape) *Line {
+	line := lq.Lines[shape]
+	if line == nil {
+		line = &Line{Key: LineKey{lq.Key, shape}, Queue: lq}
+		lq.Lines[shape] = line
+		lq.ClusterQueue.Lines.add(line)
+	}
+	return line
+}
+
+func (s *State) dequeue(w *Workload) {
+	line := w.Line
+	if line.Head() == w {
+		s.touchQueue(line.Queue.ClusterQueue)
+	}
+	heap.Remove(&line.Members, w.slot)
+	w.Line = nil
+	if len(line.Members) == 0 {
+		s.setWait(line, nil)
+		delete(line.Queue.Lines, line.Key.Shape)
+		delete(line.Queue.ClusterQueue.Lines, line)
+	}
+}
+
+func (s *State) setWait(line *Line, reason *events.Reason) {
+	if line.Wait != reason && s.Changes != nil {
+		s.Changes.Lines.add(line.Key)
+	}
+	line.Wait = reason
+}

@@ -1,0 +1,69 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Placement is what a start adds to one pod set's template.
+type Placement struct {
+	NodeSelector []events.Label
+	Tolerations  []events.Toleration
+}
+
+// Obstacle is what keeps a job from being started on its flavors.
+type Obstacle struct {
+	MissingFlavor string
+	Conflict      string // a node label that would get two values
+}
+
+// Placements returns, for each pod set of a reserved Workload, what its flavors
+// add as they are now.
+func (s *State) Placements(w *Workload) ([]Placement, Obstacle) {
+	placements := make([]Placement, len(w.Spec.PodSets))
+	for _, a := range w.Reservation.PodSets {
+		i := w.PodSet(a.Name)
+		if i < 0 {
+			continue
+		}
+		p := &placements[i]
+		var seen []string
+		for _, c := range a.Charges {
+			if slices.Contains(seen, c.Flavor) {
+				continue
+			}
+			seen = append(seen, c.Flavor)
+			flavor := s.Flavor(c.Flavor)
+			if flavor == nil {
+				return nil, Obstacle{MissingFlavor: c.Flavor}
+			}
+			for _, l := range flavor.NodeLabels {
+				if differs(p.NodeSelector, l) || differs(w.Spec.PodSets[i].Pod.NodeSelector, l) {
+					return nil, Obstacle{Conflict: l.Key}
+				}
+			}
+			p.NodeSelector = append(p.NodeSelector, flavor.NodeLabels...)
+			p.Tolerations = append(p.Tolerations, flavor.Tolerations...)
+		}
+	}
+	return placements, Obstacle{}
+}
+
+func differs(labels []events.Label, l events.Label) bool {
+	value, found := Lookup(labels, l.Key)
+	return found && value != l.Value
+}
+
+// Started reports whether a job that should run bears the template of its
+// present admission.
+func (s *State) Started(w *Workload, job *events.Job) bool {
+	if job.Stopping {
+		return false
+	}
+	if job.Stamp == s.Stamp(w) {
+		return true
+	}
+	// An adopted job was started by another log, or by Kueue with no stamp.
+	return w.Adopted && (job.Stamp.Start || (!job.Suspended && job.Stamp == events.Stamp{}))
+}

@@ -1,0 +1,231 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// QueueKey names a LocalQueue.
+type QueueKey struct {
+	Namespace string `cbor:"1,keyasint,omitzero"`
+	Name      string `cbor:"2,keyasint,omitzero"`
+}
+
+// LocalQueue is a LocalQueue that exists, or that a Workload names.
+type LocalQueue struct {
+	Key          QueueKey
+	Object       *Object // nil if it does not exist
+	ClusterQueue *ClusterQueue
+	Lines        map[Shape]*Line
+	Pending      int
+	Tally
+
+	members set[*Workload]
+}
+
+// Stop returns the queue's stop policy.
+func (lq *LocalQueue) Stop() events.StopPolicy {
+	if lq.Object == nil || lq.Object.LocalQueue == nil {
+		return ""
+	}
+	return lq.Object.LocalQueue.Stop
+}
+
+// ClusterQueue is a ClusterQueue that exists, or that something names. The one
+// with no name has the LocalQueues that name none.
+type ClusterQueue struct {
+	Name    string
+	Object  *Object              // nil if it does not exist
+	Spec    *events.ClusterQueue // never nil
+	Faults  []events.Fault       // why it is inactive
+	Lines   set[*Line]
+	Holders set[*Workload] // the Workloads that count against it
+	// Head is the Workload that last blocked the queue. It means something
+	// only while a line waits behind it.
+	Head events.WorkloadID
+	Tally
+
+	locals set[*LocalQueue]
+}
+
+// Active reports whether the queue may admit.
+func (cq *ClusterQueue) Active() bool { return cq.Object != nil && len(cq.Faults) == 0 }
+
+// Pending counts the Workloads that wait in LocalQueues that are not stopped.
+func (cq *ClusterQueue) Pending() int {
+	n := 0
+	for lq := range cq.locals {
+		if lq.Stop() == "" {
+			n += lq.Pending
+		}
+	}
+	return n
+}
+
+// Refers reports whether the queue's spec names a flavor or an admission check.
+func (cq *ClusterQueue) Refers(o *Object) bool {
+	if o.Kind == events.KindAdmissionCheck {
+		return slices.Contains(cq.Spec.Checks, o.Name)
+	}
+	return slices.Contains(flavorsOf(cq.Spec), o.Name)
+}
+
+// InUse reports whether a ClusterQueue, flavor, admission check or Topology
+// must outlive its deletion.
+func (s *State) InUse(o *Object) bool {
+	switch o.Kind {
+	case events.KindClusterQueue:
+		return s.ClusterQueues[o.Name].Reserving > 0
+	case events.KindTopology:
+		return slices.ContainsFunc(s.All(events.KindResourceFlavor, ""), func(flavor *Object) bool {
+			return flavor.Flavor != nil && flavor.Flavor.Topology == o.Name
+		})
+	}
+	for _, cq := range s.ClusterQueues {
+		if cq.Refers(o) {
+			return true
+		}
+	}
+	return false
+}
+
+func flavorsOf(spec *events.ClusterQueue) []string {
+	var names []string
+	for _, g := range spec.Groups {
+		for _, f := range g.Flavors {
+			names = append(names, f.Flavor)
+		}
+	}
+	return names
+}
+
+func (s *State) clusterQueue(name string) *ClusterQueue {
+	cq := s.ClusterQueues[name]
+	if cq == nil {
+		cq = &ClusterQueue{
+			Name: name, Spec: &events.ClusterQueue{},
+			Lines: set[*Line]{}, Holders: set[*Workload]{}, locals: set[*LocalQueue]{},
+		}
+		s.ClusterQueues[name] = cq
+	}
+	return cq
+}
+
+func (s *State) localQueue(key QueueKey) *LocalQueue {
+	lq := s.LocalQueues[key]
+	if lq == nil {
+		lq = &LocalQueue{Key: key, ClusterQueue: s.clusterQueue(""), Lines: map[Shape]*Line{}, members: set[*Workload]{}}
+		lq.ClusterQueue.locals.add(lq)
+		s.LocalQueues[key] = lq
+	}
+	return lq
+}
+
+func (s *State) pruneClusterQueue(cq *ClusterQueue) {
+	if cq.Object == nil && len(cq.locals) == 0 && len(cq.Holders) == 0 {
+		s.setHead(cq, 0)
+		delete(s.ClusterQueues, cq.Name)
+	}
+}
+
+func (s *State) pruneLocalQueue(lq *LocalQueue) {
+	if lq.Object == nil && len(lq.members) == 0 {
+		delete(s.LocalQueues, lq.Key)
+		delete(lq.ClusterQueue.locals, lq)
+		s.pruneClusterQueue(lq.ClusterQueue)
+	}
+}
+
+func (s *State) setHead(cq *ClusterQueue, head events.WorkloadID) {
+	if cq.Head != head && s.Changes != nil {
+		s.Changes.Heads.add(cq.Name)
+	}
+	cq.Head = head
+}
+
+func (s *State) clusterQueueChanged(o *Object, old *events.Object) {
+	cq := s.clusterQueue(o.Name)
+	before := cq.Spec
+	cq.Object, cq.Spec = s.Objects[o.UID], &events.ClusterQueue{}
+	if cq.Object != nil && o.ClusterQueue != nil {
+		cq.Spec = o.ClusterQueue
+	}
+	s.Terms++
+	s.touchNamed(events.KindResourceFlavor, flavorsOf(before)...)
+	s.touchNamed(events.KindAdmissionCheck, before.Checks...)
+	s.recheck(cq)
+	if old == nil || before.Stop != cq.Spec.Stop {
+		for lq := range cq.locals {
+			s.touchAside(lq)
+		}
+	}
+	s.pruneClusterQueue(cq)
+}
+
+// recheck derives anew whether a queue is active.
+func (s *State) recheck(cq *ClusterQueue) {
+	cq.Faults = s.faults(cq)
+	s.touchQueue(cq)
+	for w := range cq.Holders {
+		s.touchWorkload(w)
+	}
+	for lq := range cq.locals {
+		s.touchCounts(lq)
+	}
+}
+
+// touchAside touches the Workloads that may wait for the queue to resume.
+func (s *State) touchAside(lq *LocalQueue) {
+	for w := range lq.members {
+		if w.Line == nil && !w.Finished.True {
+			s.touchWorkload(w)
+		}
+	}
+}
+
+func (s *State) touchNamed(kind events.Kind, names ...string) {
+	for _, name := range names {
+		if o := s.Named(kind, "", name); o != nil {
+			s.touchObject(o)
+		}
+	}
+}
+
+func (s *State) localQueueChanged(o *Object) {
+	lq := s.localQueue(QueueKey{o.Namespace, o.Name})
+	lq.Object = s.Objects[o.UID]
+	name := ""
+	if lq.Object != nil && o.LocalQueue != nil {
+		name = o.LocalQueue.ClusterQueue
+	}
+	s.touchCounts(lq)
+	s.touchQueue(lq.ClusterQueue)
+	if from := lq.ClusterQueue; from.Name != name {
+		to := s.clusterQueue(name)
+		lq.ClusterQueue = to
+		delete(from.locals, lq)
+		to.locals.add(lq)
+		for _, line := range lq.Lines {
+			delete(from.Lines, line)
+			to.Lines.add(line)
+		}
+		s.touchQueue(to)
+		s.pruneClusterQueue(from)
+	}
+	s.touchAside(lq)
+	s.pruneLocalQueue(lq)
+}
+
+// referentChanged handles a flavor, Topology or admission check.
+func (s *State) referentChanged(o *Object, old *events.Object) {
+	if old != nil && old.Flavor != nil {
+		s.touchNamed(events.KindTopology, old.Flavor.Topology)
+	}
+	for _, cq := range s.ClusterQueues {
+		// A Workload may hold a flavor that its queue no longer lists.
+		if o.Kind == events.KindTopology || cq.Refers(o) || len(cq.Holders) > 0 {
+			s.recheck(cq)
+		}
+	}
+}

@@ -1,0 +1,178 @@
+// Package ledger holds Docket's state, and evolve: how a fact or a decision
+// changes it.
+//
+// Only [State.Observe], [State.Begin] and [State.Apply] change the state; other
+// packages read its fields. Equal inputs give equal states on any machine. No
+// fact is refused. A decision is refused only if it cannot have been made from
+// this state, which means a damaged log: discard the state then.
+//
+// Evolve holds no policy. Old logs are evolved by new code, so what it does
+// with a released fact or decision must not change.
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Header is the part of the state that belongs to no object.
+type Header struct {
+	Log      string            `cbor:"1,keyasint,omitzero"`
+	Cycle    uint64            `cbor:"2,keyasint,omitzero"`
+	Now      events.Time       `cbor:"3,keyasint,omitzero"`
+	Vouched  events.Time       `cbor:"4,keyasint,omitzero"`
+	LastID   events.WorkloadID `cbor:"5,keyasint,omitzero"`
+	Arrivals uint64            `cbor:"6,keyasint,omitzero"`
+	Config   events.Config     `cbor:"7,keyasint,omitzero"`
+}
+
+// State is everything that the log says.
+type State struct {
+	Header
+
+	Objects       map[events.UID]*Object
+	Workloads     map[events.WorkloadID]*Workload
+	ClusterQueues map[string]*ClusterQueue
+	LocalQueues   map[QueueKey]*LocalQueue
+
+	// Todo is what decide has yet to look at. It is nil unless someone decides.
+	Todo *Todo
+	// Changes is what has changed since they were last taken. It is nil unless
+	// someone takes them.
+	Changes *Changes
+	// Terms rises whenever something changes that requests are computed from.
+	Terms uint64
+
+	named    map[objectName]*Object
+	owned    index[events.UID] // by controller
+	members  index[scope]      // by kind, and by kind and namespace
+	prebuilt index[objectName] // jobs, by the Workload that they ask for
+	// listing holds, for each kind whose list has not ended, the objects that
+	// the list has not named so far.
+	listing map[events.Kind]set[events.UID]
+}
+
+// New returns the state of an empty log.
+func New() *State {
+	return &State{
+		Objects:       map[events.UID]*Object{},
+		Workloads:     map[events.WorkloadID]*Workload{},
+		ClusterQueues: map[string]*ClusterQueue{},
+		LocalQueues:   map[QueueKey]*LocalQueue{},
+		named:         map[objectName]*Object{},
+		owned:         index[events.UID]{},
+		members:       index[scope]{},
+		prebuilt:      index[objectName]{},
+		listing:       map[events.Kind]set[events.UID]{},
+	}
+}
+
+// Synced reports whether every kind has been listed since the last gap.
+func (s *State) Synced() bool { return s.Log != "" && len(s.listing) == 0 }
+
+// Object is the last fact about an object, and what the log adds to it.
+type Object struct {
+	*events.Object `cbor:"1,keyasint"`
+	Arrival        uint64 `cbor:"2,keyasint,omitzero"` // rises in the order in which objects were first seen
+
+	// For jobs:
+	Fresh     bool           `cbor:"3,keyasint,omitzero"` // it has been queued since its creation, and has had no Workload
+	Known     bool           `cbor:"4,keyasint,omitzero"` // it has had a Workload in this log
+	Hold      events.JobHold `cbor:"5,keyasint,omitzero"`
+	HoldCycle uint64         `cbor:"6,keyasint,omitzero"`
+
+	// Entry is the Workload of a job or of a Workload object.
+	Entry *Workload `cbor:"-"`
+}
+
+type objectName struct {
+	kind            events.Kind
+	namespace, name string
+}
+
+// scope is the objects of a kind in one namespace, or in all if that is empty.
+type scope struct {
+	kind      events.Kind
+	namespace string
+}
+
+// anyJob is the scope's kind for jobs of every kind.
+const anyJob events.Kind = "*"
+
+// Named returns the object that has a name now, or nil.
+func (s *State) Named(kind events.Kind, namespace, name string) *Object {
+	return s.named[objectName{kind, namespace, name}]
+}
+
+// All returns the objects of a kind by name: of one namespace, or all if it is empty.
+func (s *State) All(kind events.Kind, namespace string) []*Object {
+	return slices.SortedFunc(maps.Keys(s.members[scope{kind, namespace}]), func(a, b *Object) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), byArrival(a, b))
+	})
+}
+
+// Owned returns the objects that a job controls, in order of arrival.
+func (s *State) Owned(job events.UID) []*Object {
+	return slices.SortedFunc(maps.Keys(s.owned[job]), byArrival)
+}
+
+// Flavor returns a ResourceFlavor's spec, or nil.
+func (s *State) Flavor(name string) *events.Flavor {
+	if o := s.Named(events.KindResourceFlavor, "", name); o != nil {
+		return o.Flavor
+	}
+	return nil
+}
+
+// Class returns a priority class, or nil.
+func (s *State) Class(class events.Class) *events.PriorityClass {
+	if o := s.Named(class.Kind, "", class.Name); o != nil {
+		return o.Priority
+	}
+	return nil
+}
+
+// Adapted reports whether an object's controller is of a kind that Docket queues.
+func (s *State) Adapted(o *Object) bool {
+	return o.Owner != nil && slices.Contains(s.Config.Kinds, o.Owner.Kind)
+}
+
+// Manages reports whether the configuration has a job queued.
+func (s *State) Manages(job *Object) bool {
+	spec := job.Job.Spec
+	if spec == nil || (spec.Queue == "" && !s.Config.Unlabelled) || !slices.Contains(s.Config.Kinds, job.Kind) {
+		return false
+	}
+	return s.Selects(&s.Config.Namespaces, job.Namespace)
+}
+
+// Selects reports whether a namespace is known and matches the selector.
+func (s *State) Selects(selector *events.Selector, namespace string) bool {
+	ns := s.Named(events.KindNamespace, "", namespace)
+	return selector != nil && ns != nil && Matches(selector.Requirements, ns.Labels)
+}
+
+func byArrival(a, b *Object) int { return cmp.Compare(a.Arrival, b.Arrival) }
+
+type set[T comparable] map[T]struct{}
+
+func (s set[T]) add(v T) { s[v] = struct{}{} }
+
+type index[K comparable] map[K]set[*Object]
+
+// mark adds or removes an object, and leaves no empty set behind.
+func (x index[K]) mark(key K, o *Object, present bool) {
+	if !present {
+		if delete(x[key], o); len(x[key]) == 0 {
+			delete(x, key)
+		}
+		return
+	}
+	if x[key] == nil {
+		x[key] = set[*Object]{}
+	}
+	x[key].add(o)
+}

@@ -1,0 +1,191 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Workload is one claim on quota, from its opening until it is closed. One for
+// a job is opened before its object exists, so that jobs keep their order
+// however the objects' creations overtake each other.
+type Workload struct {
+	ID        events.WorkloadID `cbor:"1,keyasint,omitzero"`
+	Namespace string            `cbor:"2,keyasint,omitzero"`
+	Name      string            `cbor:"3,keyasint,omitzero"`
+	// The UIDs stay when their objects go. They are empty until there is one.
+	JobUID    events.UID `cbor:"4,keyasint,omitzero"`
+	ObjectUID events.UID `cbor:"5,keyasint,omitzero"`
+	Generated bool       `cbor:"6,keyasint,omitzero"` // its spec comes from its job, not from its object
+
+	Spec       *events.Spec `cbor:"7,keyasint,omitzero"` // never nil
+	Reclaimed  []int32      `cbor:"8,keyasint,omitzero"`
+	QueuedAt   events.Time  `cbor:"9,keyasint,omitzero"`
+	Priority   int32        `cbor:"10,keyasint,omitzero"`
+	Class      events.Class `cbor:"11,keyasint,omitzero"`
+	ClassValue *int32       `cbor:"12,keyasint,omitzero"` // the class's value when it was last applied
+	// Reprioritized means that the object has yet to show Docket's edit of the
+	// priority. After that, the priority is the user's again.
+	Reprioritized bool   `cbor:"13,keyasint,omitzero"`
+	Inactive      bool   `cbor:"14,keyasint,omitzero"`
+	InactiveCause string `cbor:"15,keyasint,omitzero"`
+
+	Reservation *events.Reserve `cbor:"16,keyasint,omitzero"`
+	ReservedAt  events.Time     `cbor:"17,keyasint,omitzero"`
+	Adopted     bool            `cbor:"18,keyasint,omitzero"` // the reservation was found in the object's status
+	Shown       bool            `cbor:"19,keyasint,omitzero"` // the object has shown the reservation
+	Withdrawn   bool            `cbor:"20,keyasint,omitzero"` // and then someone else took it off
+	Freed       bool            `cbor:"21,keyasint,omitzero"` // the reservation no longer counts
+	Releasing   bool            `cbor:"22,keyasint,omitzero"` // the object has yet to show the release
+
+	Admitted   events.Mark            `cbor:"23,keyasint,omitzero"`
+	Evicted    events.Mark            `cbor:"24,keyasint,omitzero"`
+	Requeued   events.Mark            `cbor:"25,keyasint,omitzero"`
+	Finished   events.Mark            `cbor:"26,keyasint,omitzero"`
+	Eviction   events.Evict           `cbor:"27,keyasint,omitzero"` // the last one
+	Conflict   string                 `cbor:"28,keyasint,omitzero"` // the node label that made it fail to start
+	Discarded  events.DiscardReason   `cbor:"29,keyasint,omitzero"`
+	Evictions  []events.EvictionCount `cbor:"30,keyasint,omitzero"`
+	RunSeconds int32                  `cbor:"31,keyasint,omitzero"`
+
+	// StampCycle is the cycle that last said whether the job is to run.
+	StampCycle uint64 `cbor:"32,keyasint,omitzero"`
+	// MustStop means that a start may be under way, so the job counts as
+	// stopped only once it bears the stop's stamp.
+	MustStop bool `cbor:"33,keyasint,omitzero"`
+
+	Job    *Object     `cbor:"-"`
+	Object *Object     `cbor:"-"`
+	Queue  *LocalQueue `cbor:"-"`
+	Line   *Line       `cbor:"-"` // nil unless it is queued
+
+	holding holding
+	pending bool
+	rank    rank
+	slot    int
+}
+
+// Ended reports whether the Workload is finished or discarded.
+func (w *Workload) Ended() bool { return w.Finished.True || w.Discarded != "" }
+
+// Charged reports whether the Workload counts against quota.
+func (w *Workload) Charged() bool { return w.Reservation != nil && !w.Freed }
+
+// ShouldRun reports whether the Workload's job is to run.
+func (w *Workload) ShouldRun() bool {
+	return w.Charged() && w.Admitted.True && !w.Evicted.True && !w.Ended()
+}
+
+// OnHold reports whether the Workload's own controller has set it aside.
+func (w *Workload) OnHold() bool {
+	return w.JobUID == "" && w.Object != nil && w.Object.Workload.Status.Reserved.Reason == "OnHold"
+}
+
+// AwaitsRequeue reports whether the Workload waits aside after an eviction.
+func (w *Workload) AwaitsRequeue() bool { return w.Requeued.Reason != "" && !w.Requeued.True }
+
+// AwaitsJob reports whether the Workload belongs to a job that it is not bound to.
+func (s *State) AwaitsJob(w *Workload) bool {
+	return w.JobUID == "" && w.Object != nil && s.Adapted(w.Object)
+}
+
+// PodSet returns the index of a pod set, or -1.
+func (w *Workload) PodSet(name string) int {
+	for i := range w.Spec.PodSets {
+		if w.Spec.PodSets[i].Name == name {
+			return i
+		}
+	}
+	return -1
+}
+
+// Count returns how many pods of a pod set need quota.
+func (w *Workload) Count(podSet int) int32 {
+	count := max(w.Spec.PodSets[podSet].Count, 0)
+	if podSet < len(w.Reclaimed) {
+		count -= min(max(w.Reclaimed[podSet], 0), count)
+	}
+	return count
+}
+
+// Stamp returns the stamp that the Workload's job should bear.
+func (s *State) Stamp(w *Workload) events.Stamp {
+	return events.Stamp{Log: s.Log, Cycle: w.StampCycle, Start: w.ShouldRun()}
+}
+
+// AtRest reports whether a job is suspended, with nothing left of a start.
+func AtRest(job *events.Job) bool { return job.Suspended && !job.Stopping && !job.Stamp.Start }
+
+// Over reports whether a job is gone, going or done, so that it needs no stop.
+func Over(job *Object) bool { return job == nil || job.Deleting || job.Job.Outcome != "" }
+
+// Halted reports whether a Workload's job was seen stopped, with no active pods.
+func (s *State) Halted(w *Workload) bool {
+	if Over(w.Job) {
+		return true
+	}
+	job := w.Job.Job
+	if w.MustStop && job.Stamp != s.Stamp(w) {
+		return false
+	}
+	return (job.Suspended && !job.Active) || (!w.Charged() && !s.Manages(w.Job))
+}
+
+// Restored reports whether a Workload's job is halted and needs nothing more
+// from the Workload's object.
+func (s *State) Restored(w *Workload) bool {
+	return s.Halted(w) && (Over(w.Job) || !w.Job.Job.Stopping)
+}
+
+// settle derives anew where a Workload is counted and queued.
+func (s *State) settle(w *Workload) {
+	last, wasPending := w.Queue, w.pending
+	if key := (QueueKey{w.Namespace, w.Spec.Queue}); last == nil || last.Key != key {
+		w.Queue = s.localQueue(key)
+		w.Queue.members.add(w)
+	}
+	w.pending = w.Reservation == nil && !w.Ended() && !w.Inactive && w.Spec.GatedBy == "" && !w.OnHold()
+	if wasPending && (!w.pending || last != w.Queue) {
+		last.Pending--
+		s.touchCounts(last)
+	}
+	if w.pending && (!wasPending || last != w.Queue) {
+		w.Queue.Pending++
+		s.touchCounts(w.Queue)
+	}
+	s.charge(w)
+	s.enqueue(w, w.pending && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) &&
+		(w.JobUID == "" || (w.Job != nil && AtRest(w.Job.Job))))
+	if last != nil && last != w.Queue {
+		delete(last.members, w)
+		s.pruneLocalQueue(last)
+	}
+	s.touchWorkload(w)
+}
+
+// takeInputs reads the fields of a Workload's object that others own, and sees
+// which of Docket's own writes have landed. old is nil when it is first bound.
+func (w *Workload) takeInputs(old, now *events.Workload) {
+	if w.Reprioritized {
+		w.Reprioritized = now.Priority != w.Priority || now.Class != w.Class
+	} else if now.Spec != nil {
+		if now.Class != w.Class {
+			w.ClassValue = nil
+		}
+		w.Priority, w.Class = now.Priority, now.Class
+	}
+	shows := now.Status.Reservation != nil
+	if w.Reservation != nil {
+		w.Withdrawn = w.Withdrawn || (w.Shown && !shows && old != nil && old.Status.Reservation != nil)
+		w.Shown = w.Shown || shows
+	}
+	w.seeRelease(now)
+}
+
+// seeRelease compares the counts too, since an object that has yet to show the
+// reservation shows none either.
+func (w *Workload) seeRelease(o *events.Workload) {
+	if o.Status.Reservation == nil && slices.Equal(o.Status.Evictions, w.Evictions) {
+		w.Releasing = false
+	}
+}

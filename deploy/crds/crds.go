@@ -1,0 +1,39 @@
+// Package crds embeds the CustomResourceDefinitions of the kueue.x-k8s.io API.
+//
+// The YAML files are generated from the types in internal/api. They have no
+// spec.conversion, since only an installer knows the webhook's address and
+// certificate.
+package crds
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/yaml"
+)
+
+//go:generate go run ./gen ../..
+
+//go:embed *.yaml
+var files embed.FS
+
+// All returns every CRD, ordered by name. The caller may change them.
+func All() ([]*apiextensionsv1.CustomResourceDefinition, error) {
+	names, err := fs.Glob(files, "*.yaml")
+	if err != nil {
+		return nil, err
+	}
+	all := make([]*apiextensionsv1.CustomResourceDefinition, len(names))
+	for i, name := range names {
+		data, err := files.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		if err := yaml.Unmarshal(data, &all[i]); err != nil {
+			return nil, fmt.Errorf("embedded CRD %s is damaged; run go generate ./... and build again: %w", name, err)
+		}
+	}
+	return all, nil
+}

@@ -1,0 +1,112 @@
+// Gen writes the CRDs and the deepcopy functions of the API types, using the
+// controller-gen pinned in tools/go.mod. Run it with `go generate ./...`.
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"sigs.k8s.io/yaml"
+)
+
+var apiPackages = []string{"./internal/api/v1beta2", "./internal/api/v1beta1"}
+
+const header = "# Generated from internal/api by `go generate ./...`. DO NOT EDIT.\n---\n"
+
+func main() {
+	if len(os.Args) != 2 {
+		fmt.Fprintln(os.Stderr, "usage: gen REPOSITORY_ROOT")
+		os.Exit(2)
+	}
+	if err := write(os.Args[1]); err != nil {
+		fmt.Fprintln(os.Stderr, "gen:", err)
+		os.Exit(1)
+	}
+}
+
+func write(root string) error {
+	files, err := generate(root)
+	if err != nil {
+		return err
+	}
+	for name, data := range files {
+		if err := os.WriteFile(filepath.Join(root, name), data, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// generate returns the content of each generated file, by its path under root.
+func generate(root string) (map[string][]byte, error) {
+	files := map[string][]byte{}
+	crdArgs := []string{"crd:generateEmbeddedObjectMeta=true"}
+	for _, pkg := range apiPackages {
+		code, err := controllerGen(root, "object", "paths="+pkg)
+		if err != nil {
+			return nil, err
+		}
+		files[filepath.Join(pkg, "zz_generated.deepcopy.go")] = code
+		crdArgs = append(crdArgs, "paths="+pkg)
+	}
+	stream, err := controllerGen(root, crdArgs...)
+	if err != nil {
+		return nil, err
+	}
+	for doc := range bytes.SplitSeq(bytes.TrimPrefix(stream, []byte("---\n")), []byte("\n---\n")) {
+		name, data, err := trimCRD(doc)
+		if err != nil {
+			return nil, err
+		}
+		files[filepath.Join("deploy", "crds", name+".yaml")] = append([]byte(header), data...)
+	}
+	return files, nil
+}
+
+func controllerGen(root string, args ...string) ([]byte, error) {
+	cmd := exec.Command("go", append([]string{"tool", "-modfile=tools/go.mod", "controller-gen", "output:stdout"}, args...)...)
+	cmd.Dir, cmd.Stderr = root, os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("controller-gen %v: %w", args, err)
+	}
+	return out, nil
+}
+
+// trimCRD returns a CRD's name, and the CRD without the descriptions inside pod
+// templates. Those are most of the Workload CRD, and would push it past the
+// 256 KiB that `kubectl apply` can record. controller-gen's maxDescLen would
+// cut our own descriptions too.
+func trimCRD(doc []byte) (name string, trimmed []byte, err error) {
+	var crd map[string]any
+	if err := yaml.Unmarshal(doc, &crd); err != nil {
+		return "", nil, fmt.Errorf("reading controller-gen's output: %w", err)
+	}
+	dropTemplateDescriptions(crd, false)
+	metadata, _ := crd["metadata"].(map[string]any)
+	name, _ = metadata["name"].(string)
+	trimmed, err = yaml.Marshal(crd)
+	return name, trimmed, err
+}
+
+func dropTemplateDescriptions(node any, inTemplate bool) {
+	switch node := node.(type) {
+	case []any:
+		for _, item := range node {
+			dropTemplateDescriptions(item, inTemplate)
+		}
+	case map[string]any:
+		if _, isText := node["description"].(string); isText && inTemplate {
+			delete(node, "description")
+		}
+		if template, ok := node["template"].(map[string]any); ok {
+			dropTemplateDescriptions(template["properties"], true)
+		}
+		for _, child := range node {
+			dropTemplateDescriptions(child, inTemplate)
+		}
+	}
+}

@@ -4589,8 +4589,8 @@ spec:
             c.type == ''QuotaReserved'' && c.status == ''True'')) || !(has(self.status)
             && has(self.status.conditions) && self.status.conditions.exists(c, c.type
             == ''QuotaReserved'' && c.status == ''True'')) || ((has(self.spec) &&
-            has(self.spec.queueName)) ? self.spec.queueName : ”) == ((has(oldSelf.spec)
-            && has(oldSelf.spec.queueName)) ? oldSelf.spec.queueName : ”)'
+            has(self.spec.queueName)) ? self.spec.queueName : ''-'') == ((has(oldSelf.spec)
+            && has(oldSelf.spec.queueName)) ? oldSelf.spec.queueName : ''-'')'
         - fieldPath: .spec.priorityClassSource
           message: cannot change while the Workload holds quota
           rule: '!(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,
@@ -9372,8 +9372,8 @@ spec:
             c.type == ''QuotaReserved'' && c.status == ''True'')) || !(has(self.status)
             && has(self.status.conditions) && self.status.conditions.exists(c, c.type
             == ''QuotaReserved'' && c.status == ''True'')) || ((has(self.spec) &&
-            has(self.spec.queueName)) ? self.spec.queueName : ”) == ((has(oldSelf.spec)
-            && has(oldSelf.spec.queueName)) ? oldSelf.spec.queueName : ”)'
+            has(self.spec.queueName)) ? self.spec.queueName : ''-'') == ((has(oldSelf.spec)
+            && has(oldSelf.spec.queueName)) ? oldSelf.spec.queueName : ''-'')'
         - fieldPath: .spec.priorityClassRef
           message: cannot be added or removed while the Workload holds quota
           rule: '!(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,

@@ -195,10 +195,13 @@ func scalar(n *yaml.Node, path string, out reflect.Value) error {
 	case *float32, *float64:
 		want, ok = "a number", ok && n.Decode(target) == nil && !math.IsNaN(out.Float()) && !math.IsInf(out.Float(), 0)
 	case *int, *int32, *time.Duration:
-		// The YAML library alone would cut 1.5 down to 1.
+		// Decoded as an integer, 1.5 would be cut down to 1.
 		var exact float64
-		want = fmt.Sprintf("a whole number that fits in %d bits", out.Type().Bits())
-		ok = ok && n.Decode(&exact) == nil && n.Decode(target) == nil && float64(out.Int()) == exact
+		want, ok = "a whole number", ok && n.Decode(&exact) == nil && exact == math.Trunc(exact)
+		if limit := math.Ldexp(1, out.Type().Bits()-1); ok && math.Abs(exact) >= limit {
+			want, ok = fmt.Sprintf("a whole number below %.0f", limit), false
+		}
+		out.SetInt(int64(exact))
 	default:
 		want, ok = "text, in quotes if it looks like a number or a truth value", ok && (n.Tag == "!!str" || n.Tag == "!!timestamp")
 		out.SetString(n.Value)

@@ -1,0 +1,103 @@
+package certs
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"log/slog"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/util/retry"
+)
+
+// Keys of the Secret beside tls.crt and tls.key.
+const (
+	bundleKey   = "ca.crt"
+	nextCertKey = "next.crt"
+	nextKeyKey  = "next.key"
+)
+
+// Secret keeps a self-made certificate in a Kubernetes Secret. Any number of
+// replicas may use the same one: whoever writes first wins, and the others
+// adopt what it wrote.
+type Secret struct {
+	Client          corev1client.SecretsGetter
+	Namespace, Name string
+	// Host is the name or IP address that the certificate must cover.
+	Host   string
+	Logger *slog.Logger
+}
+
+// Refresh returns what to serve now. It writes the Secret only if that is
+// missing or unusable, or a step of renewal is due.
+func (s *Secret) Refresh(ctx context.Context, now time.Time) (Material, error) {
+	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+	var ring keyring
+	err := retry.OnError(retry.DefaultRetry, lostRace, func() (err error) {
+		ring, err = s.sync(ctx, now)
+		return err
+	})
+	if err != nil {
+		return Material{}, fmt.Errorf("cannot keep the webhook certificate in Secret %s/%s: %w", s.Namespace, s.Name, err)
+	}
+	pair, err := tls.X509KeyPair(ring.cert, ring.key)
+	return Material{Serving: pair, CABundle: ring.bundle}, err
+}
+
+func (s *Secret) sync(ctx context.Context, now time.Time) (keyring, error) {
+	secrets := s.Client.Secrets(s.Namespace)
+	secret, err := secrets.Get(ctx, s.Name, metav1.GetOptions{})
+	missing := apierrors.IsNotFound(err)
+	if missing {
+		secret = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: s.Name}}
+	} else if err != nil {
+		return keyring{}, err
+	}
+	ring, reason, err := readKeyring(secret).advance(s.Host, now)
+	if err != nil || reason == "" {
+		return ring, err
+	}
+	writeKeyring(secret, ring)
+	if missing {
+		_, err = secrets.Create(ctx, secret, metav1.CreateOptions{})
+	} else {
+		_, err = secrets.Update(ctx, secret, metav1.UpdateOptions{})
+	}
+	if err == nil {
+		s.Logger.Info("updated the webhook's Secret", "secret", s.Namespace+"/"+s.Name, "change", reason)
+	}
+	return ring, err
+}
+
+func readKeyring(secret *corev1.Secret) keyring {
+	return keyring{
+		bundle:   secret.Data[bundleKey],
+		cert:     secret.Data[corev1.TLSCertKey],
+		key:      secret.Data[corev1.TLSPrivateKeyKey],
+		nextCert: secret.Data[nextCertKey],
+		nextKey:  secret.Data[nextKeyKey],
+	}
+}
+
+func writeKeyring(secret *corev1.Secret, ring keyring) {
+	if secret.Data == nil {
+		secret.Data = map[string][]byte{}
+	}
+	for key, value := range map[string][]byte{
+		bundleKey:               ring.bundle,
+		corev1.TLSCertKey:       ring.cert,
+		corev1.TLSPrivateKeyKey: ring.key,
+		nextCertKey:             ring.nextCert,
+		nextKeyKey:              ring.nextKey,
+	} {
+		if len(value) == 0 {
+			delete(secret.Data, key)
+		} else {
+			secret.Data[key] = value
+		}
+	}
+}

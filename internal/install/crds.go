@@ -1,0 +1,174 @@
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/docket-queue/docket/deploy/crds"
+	"github.com/docket-queue/docket/internal/api/conversion"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+)
+
+// establishTimeout allows for the 5 seconds that a cluster with several API
+// servers waits on purpose, many times over.
+const establishTimeout = time.Minute
+
+type crd = apiextensionsv1.CustomResourceDefinition
+
+// shipped is parsed once, and must not be changed.
+var shipped = sync.OnceValues(crds.All)
+
+// eachCRD calls do for the CRDs at once, and returns the first error.
+// ClusterQueue waits for the rest: an API server loads changes in order, so
+// one that converts ClusterQueues has caught up with the other kinds too.
+func eachCRD(do func(*crd) error) error {
+	all, err := shipped()
+	if err != nil {
+		return err
+	}
+	errs := make([]error, len(all))
+	var calls sync.WaitGroup
+	last := slices.IndexFunc(all, func(c *crd) bool { return c.Spec.Names.Kind == "ClusterQueue" })
+	for i := range all {
+		if i != last {
+			calls.Go(func() { errs[i] = do(all[i]) })
+		}
+	}
+	calls.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		return err
+	}
+	return do(all[last])
+}
+
+func (in *Installer) editCRD(name string, change func(*crd) bool) edit[crd] {
+	return edit[crd]{client: in.CRDs, kind: "CustomResourceDefinition", name: name, change: change}
+}
+
+func (in *Installer) applyCRDs(ctx context.Context, caBundle []byte) error {
+	return eachCRD(func(want *crd) error {
+		e := in.editCRD(want.Name, func(live *crd) bool {
+			spec := in.specOf(want, orElse(caBundle, conversionBundle(live)))
+			changed := !equality.Semantic.DeepEqual(live.Spec, spec)
+			live.Spec = spec
+			return changed
+		})
+		e.blank = func() *crd {
+			return &crd{ObjectMeta: metav1.ObjectMeta{Name: want.Name, Labels: maps.Clone(want.Labels), Annotations: maps.Clone(want.Annotations)}}
+		}
+		live, err := e.run(ctx, in)
+		if err != nil {
+			return err
+		}
+		return in.awaitEstablished(ctx, live)
+	})
+}
+
+// specOf returns a CRD's spec as the API server would store it.
+func (in *Installer) specOf(want *crd, caBundle []byte) apiextensionsv1.CustomResourceDefinitionSpec {
+	spec := want.Spec // the schemas are shared, and only read
+	spec.Conversion = &apiextensionsv1.CustomResourceConversion{Strategy: apiextensionsv1.NoneConverter}
+	if conversion.NeedsWebhook(spec.Names.Kind) {
+		client := in.Endpoint.conversion()
+		client.CABundle = caBundle
+		spec.Conversion = &apiextensionsv1.CustomResourceConversion{
+			Strategy: apiextensionsv1.WebhookConverter,
+			Webhook:  &apiextensionsv1.WebhookConversion{ClientConfig: client, ConversionReviewVersions: []string{"v1"}},
+		}
+	}
+	apiextensionsv1.SetDefaults_CustomResourceDefinitionSpec(&spec)
+	return spec
+}
+
+func (in *Installer) awaitEstablished(ctx context.Context, live *crd) error {
+	name := live.Name
+	if live.DeletionTimestamp != nil {
+		return fmt.Errorf("CustomResourceDefinition %s is being deleted; remove the finalizers of its objects, wait until it is gone and try again", name)
+	}
+	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, establishTimeout, true, func(ctx context.Context) (done bool, err error) {
+		if !apihelpers.IsCRDConditionTrue(live, apiextensionsv1.Established) {
+			if live, err = in.CRDs.Get(ctx, name, metav1.GetOptions{}); err != nil {
+				return false, err
+			}
+		}
+		if apihelpers.IsCRDConditionFalse(live, apiextensionsv1.NamesAccepted) {
+			return false, fmt.Errorf("another CRD has one of its names: %s", apihelpers.FindCRDCondition(live, apiextensionsv1.NamesAccepted).Message)
+		}
+		return apihelpers.IsCRDConditionTrue(live, apiextensionsv1.Established), nil
+	})
+	if err != nil {
+		return fmt.Errorf("CustomResourceDefinition %s was not established: %w", name, err)
+	}
+	return nil
+}
+
+func (in *Installer) checkCRDs(ctx context.Context) error {
+	return eachCRD(func(want *crd) error {
+		live, err := in.editCRD(want.Name, unchanged).run(ctx, in)
+		if err != nil {
+			return err
+		}
+		served := slices.ContainsFunc(live.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
+			return v.Served && v.Name == v1beta2.GroupVersion.Version
+		})
+		if !served || (conversion.NeedsWebhook(want.Spec.Names.Kind) && ownConversion(live) == nil) {
+			return fmt.Errorf("CustomResourceDefinition %s is not Docket's: it must serve v1beta2 and convert through Docket's webhook; %s", want.Name, runInstall)
+		}
+		return in.awaitEstablished(ctx, live)
+	})
+}
+
+// PublishToCRDs sets the CA bundle of the CRDs that convert through Docket. A
+// CRD that was handed back to Kueue is left alone.
+func (in *Installer) PublishToCRDs(ctx context.Context, caBundle []byte) error {
+	return eachCRD(func(want *crd) error {
+		if len(caBundle) == 0 || !conversion.NeedsWebhook(want.Spec.Names.Kind) {
+			return nil
+		}
+		_, err := in.editCRD(want.Name, func(live *crd) bool {
+			client := ownConversion(live)
+			if client == nil || bytes.Equal(client.CABundle, caBundle) {
+				return false
+			}
+			client.CABundle = caBundle
+			return true
+		}).run(ctx, in)
+		return err
+	})
+}
+
+// ownConversion returns the conversion webhook if it is Docket's.
+func ownConversion(c *crd) *apiextensionsv1.WebhookClientConfig {
+	if c.Spec.Conversion == nil || c.Spec.Conversion.Webhook == nil || c.Spec.Conversion.Webhook.ClientConfig == nil {
+		return nil
+	}
+	client := c.Spec.Conversion.Webhook.ClientConfig
+	address := client.URL
+	if client.Service != nil {
+		address = client.Service.Path
+	}
+	if address == nil || !strings.HasSuffix(*address, ConvertPath) {
+		return nil
+	}
+	return client
+}
+
+func conversionBundle(c *crd) []byte {
+	if client := ownConversion(c); client != nil {
+		return client.CABundle
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/util/retry"
+
+	"github.com/docket-queue/docket/internal/api/config"
+)
+
+const runInstall = "start Docket once with --install"
+
+// Installer writes to one cluster. Wherever a CA bundle is empty, it keeps the
+// one in the cluster, which something else then injects.
+type Installer struct {
+	Core     kubernetes.Interface
+	CRDs     apiextensionsclient.CustomResourceDefinitionInterface
+	Config   *config.Configuration
+	Endpoint Endpoint
+	Logger   *slog.Logger
+
+	wrote atomic.Bool
+}
+
+// Wrote reports whether any CRD or webhook configuration had to be written.
+func (in *Installer) Wrote() bool { return in.wrote.Load() }
+
+// Prepare comes before any other write of an installation. It refuses while
+// Kueue runs, and creates Docket's namespace if that is missing.
+func (in *Installer) Prepare(ctx context.Context) error {
+	if err := RefuseWhileKueueRuns(ctx, in.Core.CoordinationV1(), in.Config.LeaderElection); err != nil {
+		return err
+	}
+	namespaces, name := in.Core.CoreV1().Namespaces(), in.Config.Namespace
+	_, err := namespaces.Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		_, err = namespaces.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
+	}
+	if err != nil && !apierrors.IsAlreadyExists(err) {
+		return fmt.Errorf("cannot make sure that namespace %s exists: %w", name, err)
+	}
+	return nil
+}
+
+// Apply creates or updates the webhook configurations and the CRDs, and
+// returns once the CRDs are established.
+func (in *Installer) Apply(ctx context.Context, caBundle []byte) error {
+	// Webhooks first, so that no queue can be created unchecked.
+	if err := in.applyWebhooks(ctx, caBundle); err != nil {
+		return err
+	}
+	return in.applyCRDs(ctx, caBundle)
+}
+
+// Check returns an error unless the CRDs and webhook configurations are there.
+// It writes nothing.
+func (in *Installer) Check(ctx context.Context) error {
+	if err := in.checkCRDs(ctx); err != nil {
+		return err
+	}
+	return in.checkWebhooks(ctx)
+}
+
+// objects is the part of a typed client that edit needs.
+type objects[T any] interface {
+	Get(context.Context, string, metav1.GetOptions) (*T, error)
+	Create(context.Context, *T, metav1.CreateOptions) (*T, error)
+	Update(context.Context, *T, metav1.UpdateOptions) (*T, error)
+}
+
+// An edit is a read, a change and, if that changed anything, a write.
+type edit[T any] struct {
+	client     objects[T]
+	kind, name string
+	// change edits the object in place and reports whether it did.
+	change func(*T) bool
+	// blank returns the object to start from if there is none. If blank is
+	// nil, a missing object is an error.
+	blank func() *T
+}
+
+// run returns the object as stored. It starts over when another replica wins.
+func (e edit[T]) run(ctx context.Context, in *Installer) (stored *T, err error) {
+	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+	err = retry.OnError(retry.DefaultBackoff, lostRace, func() error {
+		stored, err = e.client.Get(ctx, e.name, metav1.GetOptions{})
+		switch {
+		case apierrors.IsNotFound(err) && e.blank != nil:
+			stored = e.blank()
+			e.change(stored)
+			stored, err = e.client.Create(ctx, stored, metav1.CreateOptions{})
+		case err == nil && e.change(stored):
+			stored, err = e.client.Update(ctx, stored, metav1.UpdateOptions{})
+		default:
+			return err
+		}
+		if err == nil {
+			in.wrote.Store(true)
+			in.Logger.Info("installed", "kind", e.kind, "name", e.name)
+		}
+		return err
+	})
+	switch {
+	case apierrors.IsNotFound(err):
+		return nil, fmt.Errorf("the cluster has no %s %s; %s", e.kind, e.name, runInstall)
+	case err != nil:
+		return nil, fmt.Errorf("%s %s: %w", e.kind, e.name, err)
+	}
+	return stored, nil
+}
+
+func unchanged[T any](*T) bool { return false }
+
+func orElse(bundle, fallback []byte) []byte {
+	if len(bundle) == 0 {
+		return fallback
+	}
+	return bundle
+}

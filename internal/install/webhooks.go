@@ -1,0 +1,180 @@
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// The names of the webhook configurations.
+const (
+	MutatingName   = "docket-mutating"
+	ValidatingName = "docket-validating"
+)
+
+type (
+	mutating   = admissionv1.MutatingWebhookConfiguration
+	validating = admissionv1.ValidatingWebhookConfiguration
+)
+
+// validating spells out every default, so that it equals what is stored.
+func (h hook) validating(client admissionv1.WebhookClientConfig) admissionv1.ValidatingWebhook {
+	w := admissionv1.ValidatingWebhook{
+		Name:                    h.name + NameSuffix,
+		ClientConfig:            client,
+		Rules:                   []admissionv1.RuleWithOperations{h.rule},
+		FailurePolicy:           new(admissionv1.Fail),
+		TimeoutSeconds:          new(closedTimeoutSeconds),
+		MatchPolicy:             new(admissionv1.Equivalent),
+		NamespaceSelector:       cmp.Or(h.namespaces, &metav1.LabelSelector{}),
+		ObjectSelector:          cmp.Or(h.objects, &metav1.LabelSelector{}),
+		SideEffects:             new(admissionv1.SideEffectClassNone),
+		AdmissionReviewVersions: []string{"v1"},
+	}
+	if h.failOpen {
+		w.FailurePolicy, w.TimeoutSeconds = new(admissionv1.Ignore), new(openTimeoutSeconds)
+	}
+	if h.when != "" {
+		w.MatchConditions = []admissionv1.MatchCondition{{Name: "may-break-a-rule", Expression: h.when}}
+	}
+	return w
+}
+
+func (h hook) mutating(client admissionv1.WebhookClientConfig) admissionv1.MutatingWebhook {
+	w := h.validating(client)
+	return admissionv1.MutatingWebhook{
+		Name: w.Name, ClientConfig: w.ClientConfig, Rules: w.Rules, MatchConditions: w.MatchConditions,
+		FailurePolicy: w.FailurePolicy, TimeoutSeconds: w.TimeoutSeconds, MatchPolicy: w.MatchPolicy,
+		NamespaceSelector: w.NamespaceSelector, ObjectSelector: w.ObjectSelector,
+		SideEffects: w.SideEffects, AdmissionReviewVersions: w.AdmissionReviewVersions,
+		ReinvocationPolicy: new(admissionv1.NeverReinvocationPolicy),
+	}
+}
+
+func (in *Installer) editMutating(change func(*mutating) bool) edit[mutating] {
+	return edit[mutating]{
+		client: in.Core.AdmissionregistrationV1().MutatingWebhookConfigurations(),
+		kind:   "MutatingWebhookConfiguration", name: MutatingName, change: change,
+	}
+}
+
+func (in *Installer) editValidating(change func(*validating) bool) edit[validating] {
+	return edit[validating]{
+		client: in.Core.AdmissionregistrationV1().ValidatingWebhookConfigurations(),
+		kind:   "ValidatingWebhookConfiguration", name: ValidatingName, change: change,
+	}
+}
+
+// setMutating keeps the list of namespaces with a default queue. They can be
+// listed only once the CRDs work, and Publish corrects it then.
+func (in *Installer) setMutating(live *mutating, caBundle []byte) (changed bool) {
+	client := in.Endpoint.admission(MutatePath)
+	client.CABundle = caBundle
+	if len(live.Webhooks) > 0 {
+		client.CABundle = orElse(caBundle, live.Webhooks[0].ClientConfig.CABundle)
+	}
+	var namespaces []string
+	if listed := defaultQueueRequirement(live); listed != nil {
+		namespaces = listed.Values
+	}
+	var want []admissionv1.MutatingWebhook
+	for _, h := range mutatingHooks(in.Config, namespaces) {
+		want = append(want, h.mutating(client))
+	}
+	changed = !equality.Semantic.DeepEqual(live.Webhooks, want)
+	live.Webhooks = want
+	return changed
+}
+
+func (in *Installer) setValidating(live *validating, caBundle []byte) (changed bool) {
+	client := in.Endpoint.admission(ValidatePath)
+	client.CABundle = caBundle
+	if len(live.Webhooks) > 0 {
+		client.CABundle = orElse(caBundle, live.Webhooks[0].ClientConfig.CABundle)
+	}
+	var want []admissionv1.ValidatingWebhook
+	for _, h := range validatingHooks(in.Config) {
+		want = append(want, h.validating(client))
+	}
+	changed = !equality.Semantic.DeepEqual(live.Webhooks, want)
+	live.Webhooks = want
+	return changed
+}
+
+func (in *Installer) applyWebhooks(ctx context.Context, caBundle []byte) error {
+	m := in.editMutating(func(live *mutating) bool { return in.setMutating(live, caBundle) })
+	m.blank = func() *mutating { return &mutating{ObjectMeta: metav1.ObjectMeta{Name: MutatingName}} }
+	if _, err := m.run(ctx, in); err != nil {
+		return err
+	}
+	v := in.editValidating(func(live *validating) bool { return in.setValidating(live, caBundle) })
+	v.blank = func() *validating { return &validating{ObjectMeta: metav1.ObjectMeta{Name: ValidatingName}} }
+	_, err := v.run(ctx, in)
+	return err
+}
+
+func (in *Installer) checkWebhooks(ctx context.Context) error {
+	m, err := in.editMutating(unchanged).run(ctx, in)
+	if err != nil {
+		return err
+	}
+	v, err := in.editValidating(unchanged).run(ctx, in)
+	if err != nil {
+		return err
+	}
+	if in.setMutating(m, nil) || in.setValidating(v, nil) {
+		in.Logger.Warn("the installed webhooks differ from what this address and configuration need, "+
+			"so some Jobs may not be held or checked; "+runInstall, "webhooks", MutatingName+", "+ValidatingName)
+	}
+	return nil
+}
+
+// PublishToWebhooks sets the CA bundle and, unless defaultQueueNamespaces is
+// nil, the namespaces in which Jobs without a queue label fail closed. It
+// leaves all else alone, so replicas whose configurations differ don't fight.
+func (in *Installer) PublishToWebhooks(ctx context.Context, caBundle []byte, defaultQueueNamespaces []string) error {
+	trust := func(client *admissionv1.WebhookClientConfig) bool {
+		old := client.CABundle
+		client.CABundle = orElse(caBundle, old)
+		return !bytes.Equal(old, client.CABundle)
+	}
+	_, err := in.editMutating(func(live *mutating) (changed bool) {
+		if listed := defaultQueueRequirement(live); listed != nil && defaultQueueNamespaces != nil {
+			want := namedIn(defaultQueueNamespaces)
+			changed = !equality.Semantic.DeepEqual(*listed, want)
+			*listed = want
+		}
+		for i := range live.Webhooks {
+			changed = trust(&live.Webhooks[i].ClientConfig) || changed
+		}
+		return changed
+	}).run(ctx, in)
+	if err != nil {
+		return err
+	}
+	_, err = in.editValidating(func(live *validating) (changed bool) {
+		for i := range live.Webhooks {
+			changed = trust(&live.Webhooks[i].ClientConfig) || changed
+		}
+		return changed
+	}).run(ctx, in)
+	return err
+}
+
+// defaultQueueRequirement finds the list of namespaces with a default queue.
+func defaultQueueRequirement(live *mutating) *metav1.LabelSelectorRequirement {
+	for _, w := range live.Webhooks {
+		if w.Name != defaultQueueHook+NameSuffix || w.NamespaceSelector == nil {
+			continue
+		}
+		if all := w.NamespaceSelector.MatchExpressions; len(all) > 0 && all[0].Key == corev1.LabelMetadataName {
+			return &all[0]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+// Package jobrules defaults and validates jobs as they are written.
+//
+// Meta holds the rules for labels and annotations that every kind of job
+// shares; Job adds those of batch/v1. The package does no I/O: it asks a
+// Cluster, and only when the answer matters.
+//
+// An update is judged by what it changes. A value that is already invalid
+// passes while it is left alone, or its job could never be stopped or cleaned up.
+package jobrules
+
+import (
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilvalidation "k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/validation"
+)
+
+// The keys that a rule or a warning reads. The API server skips the webhook
+// for writes that touch none of them, so a new rule must add its key here.
+var (
+	CheckedLabels      = []string{api.QueueLabel, api.PriorityClassLabel, api.MaxExecTimeLabel, api.PrebuiltWorkloadKey}
+	CheckedAnnotations = []string{
+		api.PrebuiltWorkloadKey, api.AdmissionGatedByAnnotation, api.ElasticJobAnnotation,
+		api.MinParallelismAnnotation, api.CompletionsEqualParallelismAnnotation,
+	}
+)
+
+const frozenWhileRunning = "cannot change while the job runs; suspend it in the same update, or set spec.active to false on its Workload first"
+
+// Meta is what the shared rules need of a job of any kind.
+type Meta struct {
+	*metav1.ObjectMeta
+	Suspended bool
+}
+
+func labelPath(key string) *field.Path      { return field.NewPath("metadata", "labels").Key(key) }
+func annotationPath(key string) *field.Path { return field.NewPath("metadata", "annotations").Key(key) }
+
+// prebuilt returns the prebuilt Workload's name, and where it is given.
+func (m Meta) prebuilt() (string, *field.Path) {
+	if name := m.Annotations[api.PrebuiltWorkloadKey]; name != "" {
+		return name, annotationPath(api.PrebuiltWorkloadKey)
+	}
+	return m.Labels[api.PrebuiltWorkloadKey], labelPath(api.PrebuiltWorkloadKey)
+}
+
+func (m Meta) elastic() bool { return m.Annotations[api.ElasticJobAnnotation] == "true" }
+
+// ValidateMeta checks the shared rules. old is nil on create.
+func (r Rules) ValidateMeta(job Meta, old *Meta, cluster Cluster) (field.ErrorList, error) {
+	errs := job.valueErrors()
+	var oldGates string
+	if old != nil {
+		oldGates = old.Annotations[api.AdmissionGatedByAnnotation]
+		errs = append(newErrors(errs, old.valueErrors()), r.changeErrors(job, *old)...)
+		removal, err := queueRemovalErrors(job, *old, cluster)
+		if err != nil {
+			return nil, err
+		}
+		errs = append(errs, removal...)
+	}
+	if r.AdmissionGatedBy {
+		const key = api.AdmissionGatedByAnnotation
+		errs = append(errs, validation.AdmissionGatedBy(job.Annotations[key], oldGates, old != nil, annotationPath(key))...)
+	}
+	return errs, nil
+}
+
+func (m Meta) valueErrors() field.ErrorList {
+	var errs field.ErrorList
+	if queue, ok := m.Labels[api.QueueLabel]; ok {
+		errs = append(errs, nameErrors(queue, labelPath(api.QueueLabel), "LocalQueue")...)
+	}
+	if name, path := m.prebuilt(); name != "" {
+		errs = append(errs, nameErrors(name, path, "Workload")...)
+	}
+	if text, ok := m.Labels[api.MaxExecTimeLabel]; ok {
+		if seconds, err := strconv.ParseInt(text, 10, 32); err != nil || seconds <= 0 {
+			errs = append(errs, field.Invalid(labelPath(api.MaxExecTimeLabel), text, "must be a whole number of seconds from 1 to 2147483647"))
+		}
+	}
+	return errs
+}
+
+func nameErrors(name string, path *field.Path, kind string) field.ErrorList {
+	if problems := utilvalidation.IsDNS1123Subdomain(name); len(problems) > 0 {
+		return field.ErrorList{field.Invalid(path, name, "no "+kind+" can have this name: "+strings.Join(problems, "; "))}
+	}
+	return nil
+}
+
+func (r Rules) changeErrors(job, old Meta) field.ErrorList {
+	var errs field.ErrorList
+	forbid := func(path *field.Path, why string) { errs = append(errs, field.Forbidden(path, why)) }
+	changed := func(label string) bool { return job.Labels[label] != old.Labels[label] }
+
+	if changed(api.QueueLabel) && !job.Suspended {
+		forbid(labelPath(api.QueueLabel), frozenWhileRunning)
+	}
+	name, path := job.prebuilt()
+	if oldName, oldPath := old.prebuilt(); name != oldName && !job.Suspended {
+		if name == "" {
+			path = oldPath
+		}
+		forbid(path, frozenWhileRunning)
+	}
+	if changed(api.MaxExecTimeLabel) && (!job.Suspended || !old.Suspended) {
+		forbid(labelPath(api.MaxExecTimeLabel), "can change only while the job is suspended and stays so")
+	}
+	switch {
+	case !changed(api.PriorityClassLabel):
+	case job.Labels[api.PriorityClassLabel] == "":
+		forbid(labelPath(api.PriorityClassLabel), "cannot be removed; name another class instead")
+	case old.Labels[api.PriorityClassLabel] == "" && !job.Suspended:
+		forbid(labelPath(api.PriorityClassLabel), "can be added only while the job is suspended")
+	}
+	if r.ElasticJobs && job.elastic() != old.elastic() {
+		forbid(annotationPath(api.ElasticJobAnnotation), "cannot change; create the job again")
+	}
+	return errs
+}
+
+func queueRemovalErrors(job, old Meta, cluster Cluster) (field.ErrorList, error) {
+	if job.Labels[api.QueueLabel] != "" || old.Labels[api.QueueLabel] == "" {
+		return nil, nil
+	}
+	if exists, err := cluster.HasDefaultQueue(); err != nil || !exists {
+		return nil, err
+	}
+	return field.ErrorList{field.Forbidden(labelPath(api.QueueLabel),
+		`cannot be removed in a namespace that has a LocalQueue "default"; name another queue instead`)}, nil
+}
+
+// newErrors drops the errors that the old object had too, value and all.
+func newErrors(errs, old field.ErrorList) field.ErrorList {
+	return errs.Filter(func(err error) bool {
+		for _, known := range old {
+			if known.Error() == err.Error() {
+				return true
+			}
+		}
+		return false
+	})
+}

@@ -1,0 +1,114 @@
+package webhook
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/api/validation"
+	"github.com/docket-queue/docket/internal/jobrules"
+)
+
+// validators has an entry for each kind of Docket's that has rules or warnings.
+var validators = map[string]func(*request) *response{
+	"ClusterQueue":              validator(validation.ClusterQueue),
+	"Cohort":                    validator(validation.CohortUpdate),
+	"ResourceFlavor":            validator(validation.ResourceFlavorUpdate),
+	"Workload":                  validator(validation.Workload),
+	"LocalQueue":                validator(noRules[v1beta2.LocalQueue]),
+	"AdmissionCheck":            validator(noRules[v1beta2.AdmissionCheck]),
+	"Topology":                  validator(noRules[v1beta2.Topology]),
+	"ProvisioningRequestConfig": validator(noRules[v1beta2.ProvisioningRequestConfig]),
+	"MultiKueueConfig":          validator(noRules[v1beta2.MultiKueueConfig]),
+	"MultiKueueCluster":         validator(noRules[v1beta2.MultiKueueCluster]),
+}
+
+func noRules[T any](_, _ *T) field.ErrorList { return nil }
+
+func (h *handlers) validate(ctx context.Context, req *request) (*response, error) {
+	if req.Kind.Kind == "Job" && h.config.Manages("batch/job") {
+		return h.validateJob(ctx, req)
+	}
+	if check, ok := validators[req.Kind.Kind]; ok {
+		return check(req), nil
+	}
+	return &response{Allowed: true}, nil
+}
+
+func (h *handlers) validateJob(ctx context.Context, req *request) (*response, error) {
+	var job, old *jobrules.Job
+	err := kubejson.Unmarshal(req.Object.Raw, &job)
+	if err == nil && req.OldObject.Raw != nil {
+		err = kubejson.Unmarshal(req.OldObject.Raw, &old)
+	}
+	if err != nil {
+		return verdict(req, field.ErrorList{unreadable(err)}, nil), nil
+	}
+	errs, err := h.rules.ValidateJob(job, old, surroundings{h.cluster, ctx, req.Namespace})
+	if err != nil {
+		return nil, err
+	}
+	return verdict(req, errs, h.rules.JobWarnings(job, old)), nil
+}
+
+func validator[T any, P interface {
+	*T
+	runtime.Object
+}](rules func(obj, old *T) field.ErrorList) func(*request) *response {
+	return func(req *request) *response {
+		obj, fault := decode[T](req.Object.Raw)
+		if fault != nil {
+			return verdict(req, newDecodeFault[T](req, fault), nil)
+		}
+		var old *T
+		if req.OldObject.Raw != nil {
+			old, _ = decode[T](req.OldObject.Raw) // a repair is judged like a new object
+		}
+		var warnings []string
+		if req.SubResource == "" {
+			warnings = validation.Unhonoured(P(obj))
+		}
+		if len(warnings) > 0 && old != nil && sameSpec(req) {
+			known := validation.Unhonoured(P(old))
+			warnings = slices.DeleteFunc(warnings, func(w string) bool { return slices.Contains(known, w) })
+		}
+		return verdict(req, rules(obj, old), warnings)
+	}
+}
+
+// sections splits an object into metadata, spec and status. The API server
+// sorts keys, so equal sections are equal bytes.
+func sections(raw []byte) map[string]json.RawMessage {
+	var parts map[string]json.RawMessage
+	_ = json.Unmarshal(raw, &parts) // what is no object has no sections
+	return parts
+}
+
+func sameSpec(req *request) bool {
+	return bytes.Equal(sections(req.Object.Raw)["spec"], sections(req.OldObject.Raw)["spec"])
+}
+
+// newDecodeFault forgives a fault in a section that an update leaves alone. An
+// object that got in unchecked must still take a status and lose its finalizers.
+func newDecodeFault[T any](req *request, fault *field.Error) field.ErrorList {
+	changed, old := sections(req.Object.Raw), sections(req.OldObject.Raw)
+	if changed == nil || old == nil {
+		return field.ErrorList{fault}
+	}
+	for name, part := range changed {
+		if bytes.Equal(part, old[name]) {
+			delete(changed, name)
+		}
+	}
+	raw, _ := json.Marshal(changed) // it was JSON a moment ago
+	if _, fault := decode[T](raw); fault != nil {
+		return field.ErrorList{fault}
+	}
+	return nil
+}

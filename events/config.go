@@ -6,7 +6,9 @@ type Config struct {
 	Namespaces   Selector `cbor:"2,keyasint,omitzero" json:"namespaces,omitzero"` // where they are queued
 	Unlabelled   bool     `cbor:"3,keyasint,omitzero" json:"unlabelled,omitzero"` // jobs are queued even without a queue's name
 	LabelsToCopy []string `cbor:"4,keyasint,omitzero" json:"labelsToCopy,omitzero"`
-	NoReclaim    bool     `cbor:"5,keyasint,omitzero" json:"noReclaim,omitzero"` // pods that are done keep their quota
+	NoReclaim    bool     `cbor:"5,keyasint,omitzero" json:"noReclaim,omitzero"`    // pods that are done keep their quota
+	ShortNames   bool     `cbor:"10,keyasint,omitzero" json:"shortNames,omitzero"`  // Workload names fit in a label
+	IgnoreGates  bool     `cbor:"11,keyasint,omitzero" json:"ignoreGates,omitzero"` // the annotation admission-gated-by has no effect
 
 	ExcludedPrefixes []string         `cbor:"6,keyasint,omitzero" json:"excludedPrefixes,omitzero"`
 	IgnoreUncovered  bool             `cbor:"7,keyasint,omitzero" json:"ignoreUncovered,omitzero"`

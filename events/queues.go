@@ -24,12 +24,18 @@ type ClusterQueue struct {
 	Strict      bool            `cbor:"3,keyasint,omitzero" json:"strict,omitzero"`     // StrictFIFO
 	Namespaces  *Selector       `cbor:"4,keyasint,omitzero" json:"namespaces,omitzero"` // nil matches no namespace
 	Stop        StopPolicy      `cbor:"5,keyasint,omitzero" json:"stop,omitzero"`
-	Checks      []string        `cbor:"6,keyasint,omitzero" json:"checks,omitzero"`
+	Checks      []CheckRule     `cbor:"6,keyasint,omitzero" json:"checks,omitzero"`
 	Cohort      string          `cbor:"7,keyasint,omitzero" json:"cohort,omitzero"`
 	Weight      Weight          `cbor:"8,keyasint,omitzero" json:"weight,omitzero"`
 	Fungibility Fungibility     `cbor:"9,keyasint,omitzero" json:"fungibility,omitzero"`
 	Preemption  Preemption      `cbor:"10,keyasint,omitzero" json:"preemption,omitzero"`
 	ByUsage     bool            `cbor:"11,keyasint,omitzero" json:"byUsage,omitzero"` // admission fair sharing
+}
+
+// CheckRule applies an admission check to some flavors, or with none to all.
+type CheckRule struct {
+	Name    string   `cbor:"1,keyasint,omitzero" json:"name,omitzero"`
+	Flavors []string `cbor:"2,keyasint,omitzero" json:"flavors,omitzero"`
 }
 
 // Cohort holds a Cohort's spec.

@@ -27,7 +27,7 @@ func (s *State) faults(cq *ClusterQueue) []events.Fault {
 		return func(name string) bool { return s.Named(kind, "", name) == nil }
 	}
 
-	flavors := flavorsOf(cq.Spec)
+	flavors, checks := flavorsOf(cq.Spec), checksOf(cq.Spec)
 	var topologies []string
 	for _, name := range flavors {
 		if f := s.Flavor(name); f != nil && f.Topology != "" {
@@ -42,14 +42,14 @@ func (s *State) faults(cq *ClusterQueue) []events.Fault {
 	report(events.FaultFlavorInvalid, flavors, func(name string) bool {
 		return !missing(events.KindResourceFlavor)(name) && s.Flavor(name) == nil
 	})
-	report(events.FaultCheckNotFound, cq.Spec.Checks, missing(events.KindAdmissionCheck))
-	report(events.FaultCheckInactive, cq.Spec.Checks, func(name string) bool {
+	report(events.FaultCheckNotFound, checks, missing(events.KindAdmissionCheck))
+	report(events.FaultCheckInactive, checks, func(name string) bool {
 		o := s.Named(events.KindAdmissionCheck, "", name)
 		return o != nil && (o.Check == nil || !o.Check.Active)
 	})
 	report(events.FaultTopologyNotFound, topologies, missing(events.KindTopology))
 	// A check is a gate that someone relies on, so it is never skipped.
-	report(events.FaultChecksUnsupported, cq.Spec.Checks, func(string) bool { return true })
+	report(events.FaultChecksUnsupported, checks, func(string) bool { return true })
 	return faults
 }
 

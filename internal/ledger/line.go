@@ -28,6 +28,9 @@ type Line struct {
 	Wait  *events.Reason // nil until one is recorded
 	// Members is a heap in queue order: only the first is in its place.
 	Members members
+
+	demand *Demand // a cache, good while terms is the state's
+	terms  uint64
 }
 
 // Head returns the line's first Workload.

@@ -27,7 +27,10 @@ func (s *State) Placements(w *Workload) ([]Placement, Obstacle) {
 		if i < 0 {
 			continue
 		}
-		p := &placements[i]
+		p, selector := &placements[i], w.Spec.PodSets[i].Pod.NodeSelector
+		if own := w.prebuiltJobPod(i); own != nil {
+			selector = own.NodeSelector
+		}
 		var seen []string
 		for _, c := range a.Charges {
 			if slices.Contains(seen, c.Flavor) {
@@ -39,7 +42,7 @@ func (s *State) Placements(w *Workload) ([]Placement, Obstacle) {
 				return nil, Obstacle{MissingFlavor: c.Flavor}
 			}
 			for _, l := range flavor.NodeLabels {
-				if differs(p.NodeSelector, l) || differs(w.Spec.PodSets[i].Pod.NodeSelector, l) {
+				if differs(p.NodeSelector, l) || differs(selector, l) {
 					return nil, Obstacle{Conflict: l.Key}
 				}
 			}
@@ -48,6 +51,15 @@ func (s *State) Placements(w *Workload) ([]Placement, Obstacle) {
 		}
 	}
 	return placements, Obstacle{}
+}
+
+// prebuiltJobPod returns the template of a prebuilt Workload's job, which need
+// not select the same nodes as the Workload's.
+func (w *Workload) prebuiltJobPod(podSet int) *events.Pod {
+	if w.Generated || w.Job == nil || !AtRest(w.Job.Job) || !w.Fits(w.Job.Job) {
+		return nil
+	}
+	return &w.Job.Job.Spec.PodSets[podSet].Pod
 }
 
 func differs(labels []events.Label, l events.Label) bool {

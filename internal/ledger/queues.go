@@ -66,7 +66,7 @@ func (cq *ClusterQueue) Pending() int {
 // Refers reports whether the queue's spec names a flavor or an admission check.
 func (cq *ClusterQueue) Refers(o *Object) bool {
 	if o.Kind == events.KindAdmissionCheck {
-		return slices.Contains(cq.Spec.Checks, o.Name)
+		return slices.Contains(checksOf(cq.Spec), o.Name)
 	}
 	return slices.Contains(flavorsOf(cq.Spec), o.Name)
 }
@@ -96,6 +96,14 @@ func flavorsOf(spec *events.ClusterQueue) []string {
 		for _, f := range g.Flavors {
 			names = append(names, f.Flavor)
 		}
+	}
+	return names
+}
+
+func checksOf(spec *events.ClusterQueue) []string {
+	var names []string
+	for _, rule := range spec.Checks {
+		names = append(names, rule.Name)
 	}
 	return names
 }
@@ -153,7 +161,7 @@ func (s *State) clusterQueueChanged(o *Object, old *events.Object) {
 	}
 	s.Terms++
 	s.touchNamed(events.KindResourceFlavor, flavorsOf(before)...)
-	s.touchNamed(events.KindAdmissionCheck, before.Checks...)
+	s.touchNamed(events.KindAdmissionCheck, checksOf(before)...)
 	s.recheck(cq)
 	if old == nil || before.Stop != cq.Spec.Stop {
 		for lq := range cq.locals {

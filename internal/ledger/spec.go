@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/docket-queue/docket/events"
@@ -30,12 +31,15 @@ func Shrunk(a, b *events.Spec) bool {
 }
 
 // Fits reports whether a job may run on a Workload's spec. A prebuilt Workload
-// names its own queue, limits and placement.
+// names its own queue and pod sets.
 func (w *Workload) Fits(job *events.Job) bool {
 	if w.Generated {
 		return SameWork(w.Spec, job.Spec)
 	}
-	return job.Spec != nil && slices.EqualFunc(w.Spec.PodSets, job.Spec.PodSets, func(a, b events.PodSet) bool {
-		return a.Count == b.Count && a.Content == b.Content
-	})
+	untouched := AtRest(job) && !w.Admitted.True // a start adds tolerations
+	return job.Spec != nil && job.Spec.MaxSeconds == w.Spec.MaxSeconds &&
+		slices.EqualFunc(w.Spec.PodSets, job.Spec.PodSets, func(a, b events.PodSet) bool {
+			return a.Count == b.Count && a.MinCount == b.MinCount && a.Content == b.Content &&
+				(!untouched || reflect.DeepEqual(a.Pod.Tolerations, b.Pod.Tolerations))
+		})
 }

@@ -1,0 +1,138 @@
+// Package decide runs one cycle of the scheduler.
+//
+// Equal state and time give equal decisions, on any machine. They are applied
+// to the state as they are made, but they are only proposals until the log
+// acknowledges them: act on none before that, and if the publish fails, discard
+// the state and follow the log again.
+package decide
+
+import (
+	"fmt"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/admit"
+	"github.com/docket-queue/docket/internal/decide/lifecycle"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Policy is the version of these rules. Raise it with any change that could
+// decide differently, since verify compares only the cycles of its own version.
+const Policy = 1
+
+// Decider decides for one state. What it remembers between cycles only saves
+// work: a new one decides the same.
+type Decider struct {
+	state *ledger.State
+	// Timers that punish silence run on the time that ingest has vouched for.
+	timers, vouchedTimers timers
+}
+
+// New returns a Decider that will look at everything once.
+func New(s *ledger.State) *Decider {
+	s.Todo = &ledger.Todo{}
+	s.TouchAll()
+	return &Decider{state: s}
+}
+
+// Result is a cycle, and when to run the next if no fact comes first.
+type Result struct {
+	Cycle events.Cycle
+	// More means that the cycle is full, and the next is due at once.
+	More bool
+	// Wake is when the next cycle is due, or 0.
+	Wake events.Time
+	// Vouch is when ingest should be asked to vouch for its watches, or 0.
+	Vouch events.Time
+}
+
+// Cycle decides, given that the state has every fact up to sequence through.
+func (d *Decider) Cycle(now events.Time, through uint64) Result {
+	s := d.state
+	s.Begin(now)
+	c := &cycle{state: s}
+	var result Result
+	if s.Synced() {
+		d.timers.fire(s, s.Now)
+		d.vouchedTimers.fire(s, min(s.Now, s.Vouched))
+		for !c.Full() && d.step(c) {
+			continue
+		}
+		result = Result{More: c.Full(), Wake: d.timers.next(), Vouch: d.vouchedTimers.next()}
+		if result.Vouch != 0 && result.Vouch <= s.Vouched { // ingest's clock is ahead of ours
+			result.Wake, result.Vouch = earliest(result.Wake, result.Vouch), 0
+		}
+	}
+	result.Cycle = events.Cycle{Number: s.Cycle, Through: through, Now: s.Now, Policy: Policy, Decisions: c.decisions}
+	return result
+}
+
+// step looks at the first thing on the worklists, and reports whether there was
+// one. Always taking the lowest key makes the decisions independent of how much
+// else was listed. Queues come last, so that all who have arrived can compete.
+func (d *Decider) step(c *cycle) bool {
+	s, todo := d.state, d.state.Todo
+	switch {
+	case todo.Objects.Len() > 0:
+		if o := todo.Objects.Pop(); s.Objects[o.UID] == o && o.Entry == nil {
+			for _, decision := range lifecycle.Introduce(s, o) {
+				c.Decide(decision)
+			}
+		}
+	case todo.Workloads.Len() > 0:
+		d.advance(c, todo.Workloads.Pop())
+	case todo.Queues.Len() > 0:
+		if cq := todo.Queues.Pop(); s.ClusterQueues[cq.Name] == cq {
+			admit.Run(s, cq, c)
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+func (d *Decider) advance(c *cycle, w *ledger.Workload) {
+	var next lifecycle.Next
+	if d.state.Workloads[w.ID] == w {
+		next = lifecycle.Advance(d.state, w)
+	}
+	d.timers.set(w.ID, next.Wake)
+	d.vouchedTimers.set(w.ID, next.Vouch)
+	if next.Decision != nil {
+		c.Decide(*next.Decision)
+	}
+}
+
+func earliest(a, b events.Time) events.Time {
+	if a == 0 || (b != 0 && b < a) {
+		return b
+	}
+	return a
+}
+
+const (
+	// maxDecisions keeps a cycle to a few milliseconds, so that the first of a
+	// large backlog are started while the rest are decided.
+	maxDecisions = 4096
+	// maxBytes leaves room, within a message of 1 MiB, for the step that
+	// crosses it.
+	maxBytes = 512 << 10
+)
+
+// cycle collects decisions. What does not fit stays on the worklists.
+type cycle struct {
+	state     *ledger.State
+	decisions []events.Decision
+	bytes     int
+}
+
+// Decide records a decision and evolves the state by it.
+func (c *cycle) Decide(d events.Decision) {
+	if err := c.state.Apply(&d); err != nil {
+		panic(fmt.Sprintf("decide made a decision that evolve refuses: %v", err))
+	}
+	c.decisions = append(c.decisions, d)
+	c.bytes += admit.Size(&d)
+}
+
+// Full reports whether the cycle should end.
+func (c *cycle) Full() bool { return len(c.decisions) >= maxDecisions || c.bytes >= maxBytes }

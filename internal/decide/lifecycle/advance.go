@@ -1,0 +1,71 @@
+package lifecycle
+
+import (
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Next is a Workload's next step or, if it has none, when to ask again.
+type Next struct {
+	Decision *events.Decision
+	Wake     events.Time
+	Vouch    events.Time // a deadline that counts only once ingest has vouched for it
+}
+
+// life is a Workload under examination.
+type life struct {
+	*ledger.Workload
+	s    *ledger.State
+	next Next
+}
+
+// A transition returns the decision that it calls for, or nil.
+type transition func(*life) *events.Decision
+
+// The first transition that applies is taken, so ends come before edits, and
+// edits before whatever depends on the spec.
+var (
+	whenDiscarded = []transition{(*life).releaseDiscarded, (*life).close}
+	whenFinished  = []transition{(*life).discardDeleted, (*life).part, (*life).close}
+	whenLive      = []transition{
+		(*life).discardDeleted, (*life).finish, (*life).discardUnwanted, (*life).followActive,
+		(*life).followSpec, (*life).followPriority, (*life).release, (*life).drain,
+		(*life).checkStart, (*life).reclaim, (*life).requeue,
+	}
+)
+
+// Advance returns a Workload's next step.
+func Advance(s *ledger.State, w *ledger.Workload) Next {
+	transitions := whenLive
+	if w.Discarded != "" {
+		transitions = whenDiscarded
+	} else if w.Finished.True {
+		transitions = whenFinished
+	}
+	l := &life{Workload: w, s: s}
+	for _, t := range transitions {
+		if d := t(l); d != nil {
+			d.Workload = w.ID
+			return Next{Decision: d}
+		}
+	}
+	return l.next
+}
+
+// due reports whether a deadline has passed, and else asks to be woken at it.
+func (l *life) due(at events.Time) bool {
+	if at > l.s.Now && (l.next.Wake == 0 || at < l.next.Wake) {
+		l.next.Wake = at
+	}
+	return at <= l.s.Now
+}
+
+// silentUntil is due for a deadline that is missed by something not happening.
+// That counts only if ingest would have seen it happen.
+func (l *life) silentUntil(at events.Time) bool {
+	passed := at <= min(l.s.Now, l.s.Vouched)
+	if !passed && (l.next.Vouch == 0 || at < l.next.Vouch) {
+		l.next.Vouch = at
+	}
+	return passed
+}

@@ -1,0 +1,129 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+func respec() *events.Decision { return &events.Decision{Respec: &events.Step{}} }
+
+func (l *life) followActive() *events.Decision {
+	inactive := l.Object != nil && l.Object.Workload.Inactive
+	switch {
+	case inactive && !l.Inactive:
+		return &events.Decision{Deactivate: &events.Deactivate{}}
+	case l.Inactive && !l.Evicted.True:
+		return evict(events.EvictedDeactivated, l.InactiveCause)
+	case l.Inactive && !inactive:
+		return &events.Decision{Reactivate: &events.Step{}}
+	}
+	return nil
+}
+
+// followSpec reacts to an edit of the job or of the Workload's object.
+func (l *life) followSpec() *events.Decision {
+	if l.Generated {
+		return l.followJob()
+	}
+	if d := l.followObject(); d != nil || l.Job == nil {
+		return d
+	}
+	if l.Job.Job.Spec != nil && !l.Fits(l.Job.Job) {
+		return finish(events.OutOfSync)
+	}
+	return nil
+}
+
+func (l *life) followJob() *events.Decision {
+	job := l.Job.Job
+	switch {
+	case job.Spec == nil:
+		return nil
+	case l.Reservation == nil && l.Job.Flaw != "":
+		return discard(events.DiscardJobChanged)
+	case l.Reservation == nil:
+		// Until it is at rest, its template may hold what a start put there.
+		if ledger.AtRest(job) && (!ledger.SameRequest(l.Spec, job.Spec) || l.Spec.GatedBy != job.Spec.GatedBy) {
+			return respec()
+		}
+		return nil
+	case !l.ShouldRun():
+		return nil // it is edited in place after the release
+	}
+	moved := job.Spec.Queue != l.Spec.Queue && l.s.Manages(l.Job)
+	editedBeforeStart := ledger.AtRest(job) && !l.Adopted && !ledger.SameRequest(l.Spec, job.Spec)
+	objectEdited := l.Shown && l.Object.Flaw == "" && !ledger.SameWork(l.Spec, l.Object.Workload.Spec)
+	if moved || editedBeforeStart || objectEdited || !l.Fits(job) {
+		return discard(events.DiscardJobChanged)
+	}
+	return nil
+}
+
+func (l *life) followObject() *events.Decision {
+	spec := l.Object.Workload.Spec
+	switch {
+	case spec == nil && (len(l.Spec.PodSets) == 0 || l.Reservation != nil):
+		return nil
+	case spec != nil && ledger.SameRequest(l.Spec, spec) && l.Spec.GatedBy == spec.GatedBy:
+		return nil
+	case len(l.Spec.PodSets) == 0 && spec != nil && len(spec.PodSets) == 0 && l.Spec.Queue == spec.Queue:
+		return nil
+	case l.Reservation == nil || ledger.Shrunk(l.Spec, spec):
+		return respec()
+	case l.Job != nil:
+		return finish(events.OutOfSync)
+	}
+	// It was edited before the API server knew of the reservation and froze it.
+	return &events.Decision{Release: &events.Release{Requeue: true}}
+}
+
+// followPriority applies a job's new class, or a class's new value.
+func (l *life) followPriority() *events.Decision {
+	class := l.Class
+	if l.Job != nil && l.Job.Job.Class != "" && (l.Reservation == nil || class.Kind == events.KindWorkloadPriorityClass) {
+		if labelled := (events.Class{Kind: events.KindWorkloadPriorityClass, Name: l.Job.Job.Class}); l.s.Class(labelled) != nil {
+			class = labelled
+		}
+	}
+	if class.Kind != events.KindWorkloadPriorityClass {
+		return nil
+	}
+	now := l.s.Class(class)
+	if now == nil || (class == l.Class && l.ClassValue != nil && *l.ClassValue == now.Value) {
+		return nil
+	}
+	return &events.Decision{Prioritize: &events.Prioritize{Class: class, Value: now.Value}}
+}
+
+// reclaim gives back the quota of pods that will not run again.
+func (l *life) reclaim() *events.Decision {
+	if l.s.Config.NoReclaim {
+		return nil
+	}
+	var pods []int32
+	if l.Job == nil {
+		pods = l.Object.Workload.Status.Reclaimable
+	} else if needed := l.Job.Job.Needed; len(needed) == len(l.Spec.PodSets) {
+		for i, n := range needed {
+			pods = append(pods, max(l.Spec.PodSets[i].Count-n, 0))
+		}
+	}
+	if l.Reservation != nil { // quota that was given back may be in use by now
+		pods = slices.Grow(slices.Clone(pods), len(l.Reclaimed))
+		for i, n := range l.Reclaimed {
+			if i == len(pods) {
+				pods = append(pods, n)
+			}
+			pods[i] = max(pods[i], n)
+		}
+	}
+	if !slices.ContainsFunc(pods, func(n int32) bool { return n > 0 }) {
+		pods = nil
+	}
+	if slices.Equal(pods, l.Reclaimed) {
+		return nil
+	}
+	return &events.Decision{Reclaim: &events.Reclaim{Pods: pods}}
+}

@@ -1,0 +1,102 @@
+package lifecycle
+
+import (
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// creationTimeout, in milliseconds, ends the reservation of a job whose
+// Workload object cannot be created, as nothing else would. It is far above
+// the time a creation takes, since those of admitted jobs are sent first.
+const creationTimeout = 60_000
+
+func evict(reason events.EvictReason, cause string) *events.Decision {
+	return &events.Decision{Evict: &events.Evict{Reason: reason, Cause: cause}}
+}
+
+// drain evicts from a queue under HoldAndDrain.
+func (l *life) drain() *events.Decision {
+	if !l.Charged() || l.Evicted.True {
+		return nil
+	}
+	cq := l.s.ClusterQueues[l.Reservation.ClusterQueue]
+	switch {
+	case !l.Admitted.True:
+		// Only an adopted reservation can be waiting for admission. Let it be
+		// decided anew, under its queue's present checks and stop policy.
+		return &events.Decision{Release: &events.Release{Requeue: true}}
+	case cq.Spec.Stop == events.HoldAndDrain:
+		return evict(events.EvictedClusterQueueStopped, "")
+	case l.Queue.Stop() == events.HoldAndDrain:
+		return evict(events.EvictedLocalQueueStopped, "")
+	}
+	return nil
+}
+
+// checkStart ends an admission that cannot lead to a start.
+func (l *life) checkStart() *events.Decision {
+	if l.Job == nil || !l.ShouldRun() || l.s.Started(l.Workload, l.Job.Job) {
+		return nil
+	}
+	_, obstacle := l.s.Placements(l.Workload)
+	switch {
+	case obstacle.Conflict != "":
+		return &events.Decision{Finish: &events.Finish{Reason: events.FailedToStart, Name: obstacle.Conflict}}
+	case obstacle.MissingFlavor != "":
+		return evict(events.EvictedFlavorNotFound, "")
+	case l.ObjectUID == "" && l.silentUntil(l.ReservedAt+creationTimeout):
+		return evict(events.EvictedWorkloadNotCreated, "")
+	}
+	return nil
+}
+
+// release ends a reservation once nothing runs on it. Without a job, only the
+// Workload's own controller knows when that is.
+func (l *life) release() *events.Decision {
+	if l.Reservation == nil {
+		return nil
+	}
+	done := l.Evicted.True && l.s.Halted(l.Workload)
+	if l.Job == nil && !l.s.AwaitsJob(l.Workload) {
+		// A reactivated Workload cannot go on with quota that was freed.
+		done = l.Withdrawn || (l.Freed && !l.Inactive)
+	} else if l.Job == nil {
+		done = false
+	}
+	if !done {
+		return nil
+	}
+	return &events.Decision{Release: &events.Release{Requeue: requeuesAtOnce(l.Eviction.Reason)}}
+}
+
+func requeuesAtOnce(reason events.EvictReason) bool {
+	switch reason {
+	case events.EvictedPreempted, events.EvictedFlavorNotFound, events.EvictedWorkloadNotCreated, "NodeFailures":
+		return true
+	}
+	return false
+}
+
+// requeue lets a Workload back in once the cause of its eviction has passed.
+func (l *life) requeue() *events.Decision {
+	if !l.AwaitsRequeue() || l.Reservation != nil || l.Inactive {
+		return nil
+	}
+	reason := "BackoffFinished"
+	switch cause := events.EvictReason(l.Requeued.Reason); {
+	case strings.HasPrefix(string(cause), string(events.EvictedDeactivated)):
+		reason = "Reactivated"
+	case cause == events.EvictedClusterQueueStopped:
+		if reason = "ClusterQueueRestarted"; l.Queue.ClusterQueue.Spec.Stop != "" {
+			return nil
+		}
+	case cause == events.EvictedLocalQueueStopped:
+		if reason = "LocalQueueRestarted"; l.Queue.Stop() != "" {
+			return nil
+		}
+	case l.Object != nil && !l.due(l.Object.Workload.Status.RequeueAt):
+		return nil
+	}
+	return &events.Decision{Requeue: &events.Requeue{Reason: reason}}
+}

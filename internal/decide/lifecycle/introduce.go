@@ -1,0 +1,180 @@
+// Package lifecycle decides every step of a Workload's life except who gets
+// quota. Its functions read the state and return decisions; the caller applies
+// them and asks again.
+package lifecycle
+
+import (
+	"cmp"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Introduce decides about a job or a Workload object that has no Workload in
+// the ledger. The decisions belong in one cycle.
+func Introduce(s *ledger.State, o *ledger.Object) []events.Decision {
+	if o.Job != nil {
+		return introduceJob(s, o)
+	}
+	return introduceObject(s, o)
+}
+
+func introduceObject(s *ledger.State, o *ledger.Object) []events.Decision {
+	job := ownerOf(s, o)
+	if job != nil && job.Entry != nil && job.Entry.ObjectUID == "" && job.Entry.Name == o.Name {
+		return []events.Decision{{Workload: job.Entry.ID, Bind: &events.Bind{Object: o.UID}}}
+	}
+	id := s.LastID + 1
+	priority := events.Prioritize{Class: o.Workload.Class, Value: o.Workload.Priority}
+	decisions := []events.Decision{{Workload: id, Open: &events.Open{Object: o.UID, QueuedAt: o.Created, Priority: priority}}}
+	// If the log knows the job, the status is what this log once had written,
+	// and has since taken back.
+	if hasHistory(&o.Workload.Status) && (job == nil || !job.Known) {
+		decisions = append(decisions, events.Decision{Workload: id, Adopt: &events.Step{}})
+	}
+	return decisions
+}
+
+func hasHistory(status *events.Status) bool {
+	return status.Reservation != nil || status.Finished.True || len(status.Evictions) > 0 ||
+		status.Evicted.Reason != "" || status.Requeued.Reason != "" || status.Admitted.Reason != ""
+}
+
+// ownerOf returns the job that controls an object, if it is known and of a kind
+// that is queued.
+func ownerOf(s *ledger.State, o *ledger.Object) *ledger.Object {
+	if !s.Adapted(o) {
+		return nil
+	}
+	if owner := s.Objects[o.Owner.UID]; owner != nil && owner.Job != nil && owner.Namespace == o.Namespace {
+		return owner
+	}
+	return nil
+}
+
+func introduceJob(s *ledger.State, job *ledger.Object) []events.Decision {
+	if s.Named(events.KindNamespace, "", job.Namespace) == nil {
+		return nil // whether it is managed is not known yet
+	}
+	var best *ledger.Workload
+	for _, o := range s.Owned(job.UID) {
+		switch {
+		case o.Workload == nil || ownerOf(s, o) != job:
+		case o.Entry == nil:
+			return introduceObject(s, o)
+		case wants(job, o.Entry) && (best == nil || (o.Entry.Charged() && !best.Charged())):
+			best = o.Entry
+		}
+	}
+	if best != nil {
+		return []events.Decision{{Workload: best.ID, Bind: &events.Bind{Job: job.UID}}}
+	}
+	decision, hold := open(s, job)
+	if decision != nil {
+		return decision
+	}
+	if hold.Cause != "" {
+		hold.Job = job.UID
+	}
+	if hold == job.Hold {
+		return nil
+	}
+	hold.Job = job.UID
+	return []events.Decision{{Hold: &hold}}
+}
+
+// wants reports whether a job would take a Workload that it controls.
+func wants(job *ledger.Object, w *ledger.Workload) bool {
+	if w.JobUID != "" {
+		return false
+	}
+	if job.Job.Prebuilt != "" {
+		return w.Name == job.Job.Prebuilt
+	}
+	return w.Name == job.Job.WorkloadName || !w.Ended()
+}
+
+// open gives a job a Workload, or says why it gets none.
+func open(s *ledger.State, job *ledger.Object) ([]events.Decision, events.JobHold) {
+	if ledger.Over(job) {
+		return nil, events.JobHold{}
+	}
+	if hold, child := parentHold(s, job); child || !s.Manages(job) {
+		return nil, hold
+	}
+	switch {
+	case !ledger.AtRest(job.Job) || job.Job.Active:
+		return nil, events.JobHold{Cause: events.HoldStopping}
+	case job.Flaw != "":
+		return nil, events.JobHold{Cause: events.HoldTooLarge}
+	case job.Job.Prebuilt != "":
+		return takePrebuilt(s, job)
+	}
+	priority, found := priorityOf(s, job.Job)
+	if !found {
+		return nil, events.JobHold{Cause: events.HoldClassNotFound, Kind: priority.Class.Kind, Name: priority.Class.Name}
+	}
+	queuedAt := s.Now
+	if job.Fresh {
+		queuedAt = job.Created
+	}
+	return []events.Decision{{Workload: s.LastID + 1, Open: &events.Open{Job: job.UID, QueuedAt: queuedAt, Priority: priority}}}, events.JobHold{}
+}
+
+func takePrebuilt(s *ledger.State, job *ledger.Object) ([]events.Decision, events.JobHold) {
+	hold := events.JobHold{Cause: events.HoldPrebuiltNotFound, Kind: events.KindWorkload, Name: job.Job.Prebuilt}
+	o := s.Named(events.KindWorkload, job.Namespace, job.Job.Prebuilt)
+	switch {
+	case o == nil || o.Deleting:
+		return nil, hold
+	case o.Entry == nil:
+		return introduceObject(s, o), events.JobHold{}
+	case o.Owner != nil || o.Entry.JobUID != "":
+		hold.Cause = events.HoldPrebuiltTaken
+		return nil, hold
+	}
+	return []events.Decision{{Workload: o.Entry.ID, Bind: &events.Bind{Job: job.UID}}}, events.JobHold{}
+}
+
+// parentHold reports whether a job runs on an ancestor's Workload, and if so
+// whether it has to wait.
+func parentHold(s *ledger.State, job *ledger.Object) (hold events.JobHold, child bool) {
+	var top *ledger.Object
+	for depth, o := 0, ownerOf(s, job); o != nil; depth, o = depth+1, ownerOf(s, o) {
+		if depth == ledger.MaxNesting {
+			return events.JobHold{Cause: events.HoldNestingTooDeep}, true
+		}
+		if s.Manages(o) {
+			top = o
+		}
+	}
+	if top != nil && (top.Entry == nil || !top.Entry.ShouldRun()) {
+		hold = events.JobHold{Cause: events.HoldParentWaits, Kind: top.Kind, Name: top.Name}
+	}
+	return hold, top != nil
+}
+
+// priorityOf resolves a job's class. If that is missing, it returns its name.
+func priorityOf(s *ledger.State, job *events.Job) (p events.Prioritize, found bool) {
+	p.Class = events.Class{Kind: events.KindPriorityClass, Name: cmp.Or(job.Class, job.PodClass)}
+	if job.Class != "" {
+		p.Class.Kind = events.KindWorkloadPriorityClass
+	}
+	if p.Class.Name == "" {
+		return defaultPriority(s), true
+	}
+	class := s.Class(p.Class)
+	if class != nil {
+		p.Value = class.Value
+	}
+	return p, class != nil
+}
+
+func defaultPriority(s *ledger.State) (p events.Prioritize) {
+	for _, o := range s.All(events.KindPriorityClass, "") {
+		if c := o.Priority; c != nil && c.Default && (p.Class.Name == "" || c.Value < p.Value) {
+			p = events.Prioritize{Class: events.Class{Kind: o.Kind, Name: o.Name}, Value: c.Value}
+		}
+	}
+	return p
+}

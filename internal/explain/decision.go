@@ -1,0 +1,120 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Told is a decision in words.
+type Told struct {
+	Action  string // one word
+	Subject string // namespace/name of the job, or else of the Workload
+	Detail  string
+}
+
+// Decision tells a decision, given the state just before it.
+func Decision(s *ledger.State, d *events.Decision) Told {
+	w := s.Workloads[d.Workload]
+	var told Told
+	switch {
+	case d.Hold != nil && d.Hold.Cause == "":
+		told = Told{"unhold", objectName(s.Objects[d.Hold.Job]), ""}
+	case d.Hold != nil:
+		told = Told{"hold", objectName(s.Objects[d.Hold.Job]), Hold(*d.Hold)}
+	case d.Open != nil && d.Open.Job != "":
+		told = Told{"open", objectName(s.Objects[d.Open.Job]), fmt.Sprintf("priority %d", d.Open.Priority.Value)}
+	case d.Open != nil:
+		told = Told{"open", objectName(s.Objects[d.Open.Object]), fmt.Sprintf("priority %d", d.Open.Priority.Value)}
+	case w == nil:
+		told = Told{"unknown", fmt.Sprintf("#%d", d.Workload), ""}
+	default:
+		told.Subject = Name(w)
+		told.Action, told.Detail = step(w, d)
+	}
+	const limit = 2000
+	return Told{told.Action, Clean(told.Subject, limit), Clean(told.Detail, limit)}
+}
+
+// Name returns namespace/name of a Workload's job, or else of the Workload.
+func Name(w *ledger.Workload) string {
+	if w.Job != nil {
+		return objectName(w.Job)
+	}
+	return w.Namespace + "/" + w.Name
+}
+
+func objectName(o *ledger.Object) string {
+	if o == nil {
+		return "?"
+	}
+	return o.Namespace + "/" + o.Name
+}
+
+func step(w *ledger.Workload, d *events.Decision) (action, detail string) {
+	switch {
+	case d.Wait != nil:
+		return "wait", Reason(w, d.Wait).Message
+	case d.Block != nil:
+		return "block", "first in the StrictFIFO ClusterQueue " + d.Block.ClusterQueue
+	case d.Reserve != nil:
+		return "reserve", Reservation(d.Reserve)
+	case d.Admit != nil:
+		return "admit", ""
+	case d.Evict != nil:
+		return "evict", Eviction(*d.Evict)
+	case d.Release != nil && w.Reservation != nil:
+		return "release", Reservation(w.Reservation)
+	case d.Requeue != nil:
+		return "requeue", d.Requeue.Reason
+	case d.Finish != nil:
+		return "finish", Finish(d.Finish.Reason, d.Finish.Name)
+	case d.Discard != nil:
+		return "discard", Discard(d.Discard.Reason)
+	}
+	return edit(w, d)
+}
+
+func edit(w *ledger.Workload, d *events.Decision) (action, detail string) {
+	switch {
+	case d.Adopt != nil:
+		return "adopt", "from the Workload's status"
+	case d.Bind != nil && *d.Bind == events.Bind{}:
+		return "unbind", "from Workload " + w.Name
+	case d.Bind != nil && d.Bind.Job != "":
+		return "bind", "to its job"
+	case d.Bind != nil:
+		return "bind", "to Workload " + w.Name
+	case d.Respec != nil:
+		return "update", "its spec was edited"
+	case d.Prioritize != nil:
+		return "prioritize", fmt.Sprintf("%d, from %s %s", d.Prioritize.Value, d.Prioritize.Class.Kind, d.Prioritize.Class.Name)
+	case d.Reclaim != nil:
+		return "reclaim", fmt.Sprintf("pods that need no more quota: %v", d.Reclaim.Pods)
+	case d.Deactivate != nil:
+		return "deactivate", d.Deactivate.Cause
+	case d.Reactivate != nil:
+		return "reactivate", ""
+	case d.Close != nil:
+		return "close", ""
+	}
+	return "unknown", ""
+}
+
+// Reservation lists a reservation's amounts and flavors.
+func Reservation(r *events.Reserve) string {
+	podSets := make([]string, len(r.PodSets))
+	for i, a := range r.PodSets {
+		text := fmt.Sprintf("%d x %s", a.Count, a.Name)
+		for j, c := range a.Charges {
+			text += fmt.Sprintf(" %s=%s", c.Resource, amount(c.Resource, c.Amount))
+			if j+1 == len(a.Charges) || a.Charges[j+1].Flavor != c.Flavor {
+				text += " (" + c.Flavor + ")"
+			}
+		}
+		podSets[i] = text
+	}
+	return "in " + r.ClusterQueue + ": " + strings.Join(podSets, ", ")
+}

@@ -1,0 +1,72 @@
+// Package explain puts the log's reasons and decisions into words.
+//
+// Wording may change in any release. It names the cause and, where a user can
+// do something, the cure. It holds no figures of present usage, so that a
+// message is written again only when its cause changes.
+package explain
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Quantity returns an amount in the log's units as Kubernetes writes it.
+func Quantity(name string, amount ledger.Amount) resource.Quantity {
+	value := amount.Int64()
+	switch {
+	case ledger.AmountOf(value) != amount:
+		text := amount.Big().String()
+		if name == "cpu" {
+			text += "m"
+		}
+		return resource.MustParse(text)
+	case name == "cpu":
+		return *resource.NewMilliQuantity(value, resource.DecimalSI)
+	case value%1024 == 0 && value%1000 != 0, value%(1<<20) == 0 && value%1e9 != 0:
+		if inBytes(name) {
+			return *resource.NewQuantity(value, resource.BinarySI)
+		}
+	}
+	return *resource.NewQuantity(value, resource.DecimalSI)
+}
+
+func inBytes(name string) bool {
+	return strings.HasSuffix(name, "memory") || strings.HasSuffix(name, "storage") || strings.HasPrefix(name, "hugepages-")
+}
+
+func amount(name string, value int64) string {
+	q := Quantity(name, ledger.AmountOf(value))
+	return q.String()
+}
+
+// Clean makes text from users or servers safe to show: it escapes control
+// characters and cuts the text to about limit bytes.
+func Clean(text string, limit int) string {
+	var clean strings.Builder
+	for _, r := range text {
+		if clean.Len() >= limit {
+			return clean.String() + "..."
+		}
+		if unicode.IsPrint(r) {
+			clean.WriteRune(r)
+		} else {
+			clean.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return clean.String()
+}
+
+// maxListed keeps a message readable when very many things are wrong.
+const maxListed = 8
+
+func list(items []string, separator string) string {
+	if len(items) > maxListed {
+		return strings.Join(items[:maxListed], separator) + separator + "and " + strconv.Itoa(len(items)-maxListed) + " more"
+	}
+	return strings.Join(items, separator)
+}

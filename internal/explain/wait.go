@@ -1,0 +1,192 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// The reasons of QuotaReserved=False.
+const (
+	Pending      = "Pending"
+	Inadmissible = "Inadmissible"
+	Gated        = "AdmissionGated"
+)
+
+// Wait is why a Workload has no quota.
+type Wait struct {
+	Reason  string // of the condition QuotaReserved=False; empty if not known yet
+	Message string
+	// Stuck means that waiting will not help: someone has to change something.
+	Stuck bool
+}
+
+// Waiting says why a Workload without a reservation has none.
+func Waiting(s *ledger.State, w *ledger.Workload) Wait {
+	switch {
+	case w.Inactive:
+		return Wait{Reason: Pending, Message: fmt.Sprintf("The Workload is deactivated; set spec.active to true on Workload %s to queue it again", w.Name)}
+	case w.Spec.GatedBy != "":
+		return Wait{Reason: Gated, Message: fmt.Sprintf("Admission is held back by %s, until that is removed from the annotation %s", w.Spec.GatedBy, api.AdmissionGatedByAnnotation)}
+	case w.AwaitsRequeue() && w.Queue.Stop() != "":
+		return Reason(w, &events.Reason{Cause: events.WaitLocalQueueStopped})
+	case w.AwaitsRequeue() && w.Queue.ClusterQueue.Spec.Stop != "":
+		cq := w.Queue.ClusterQueue
+		return Reason(w, &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, Faults: cq.Faults})
+	case w.AwaitsRequeue():
+		return Wait{Reason: Pending, Message: "The Workload waits out its backoff after an eviction; see status.requeueState"}
+	case s.AwaitsJob(w):
+		return Wait{Reason: Pending, Message: "The job that owns the Workload has not been seen; if it is gone, Kubernetes will delete the Workload"}
+	case w.Line == nil || w.Line.Wait == nil:
+		return Wait{}
+	}
+	return queued(s, w)
+}
+
+// queued adds to a line's reason whom a Workload waits behind.
+func queued(s *ledger.State, w *ledger.Workload) Wait {
+	cq, reason := w.Queue.ClusterQueue, w.Line.Wait
+	head := s.Workloads[cq.Head]
+	if !cq.Spec.Strict || head == nil || head == w || head.Line == nil || (head.Line != w.Line && reason.Cause != events.WaitBehindHead) {
+		return Reason(w, reason)
+	}
+	if head.Line == w.Line && !blocks(reason.Cause) {
+		return Reason(w, reason)
+	}
+	// Names are shown only within a namespace, as RBAC would.
+	name := "a Workload of another namespace"
+	if head.Namespace == w.Namespace {
+		name = "Workload " + head.Name
+	}
+	return Wait{Reason: Pending, Message: fmt.Sprintf("Waiting behind %s, which is first in the StrictFIFO ClusterQueue %s and does not fit yet", name, cq.Name)}
+}
+
+func blocks(cause events.Cause) bool {
+	return cause == events.WaitNoFit || cause == events.WaitUncovered || cause == events.WaitOverMax || cause == events.WaitUnderMin
+}
+
+// Reason puts a recorded reason into words.
+func Reason(w *ledger.Workload, r *events.Reason) Wait {
+	if message := queueProblem(w, r); message != "" {
+		return Wait{Reason: Inadmissible, Message: message, Stuck: true}
+	}
+	switch r.Cause {
+	case events.WaitBehindHead:
+		return Wait{Reason: Pending, Message: "Waiting behind the first Workload of the StrictFIFO ClusterQueue " + r.ClusterQueue}
+	case events.WaitNoFit:
+		return noFit(r)
+	}
+	return Wait{Reason: Pending, Message: requestProblem(w, r), Stuck: true}
+}
+
+func queueProblem(w *ledger.Workload, r *events.Reason) string {
+	switch r.Cause {
+	case events.WaitLocalQueueNotFound:
+		if w.Spec.Queue == "" {
+			return "No LocalQueue is named; set the label " + api.QueueLabel + " on the job, or spec.queueName on a Workload that has none"
+		}
+		return fmt.Sprintf("LocalQueue %s does not exist in namespace %s; create it, or name another", w.Spec.Queue, w.Namespace)
+	case events.WaitLocalQueueStopped:
+		return fmt.Sprintf("LocalQueue %s is stopped; set its spec.stopPolicy to None to resume it", w.Spec.Queue)
+	case events.WaitClusterQueueNotFound:
+		if r.ClusterQueue == "" {
+			return fmt.Sprintf("LocalQueue %s names no ClusterQueue; set its spec.clusterQueue", w.Spec.Queue)
+		}
+		return fmt.Sprintf("ClusterQueue %s, which LocalQueue %s feeds, does not exist; create it", r.ClusterQueue, w.Spec.Queue)
+	case events.WaitQueueInactive:
+		return Inactive(r.ClusterQueue, r.Faults)
+	}
+	return ""
+}
+
+func requestProblem(w *ledger.Workload, r *events.Reason) string {
+	limit := amount(r.Resource, r.Limit)
+	switch r.Cause {
+	case events.WaitNamespace:
+		return fmt.Sprintf("Namespace %s does not match the namespaceSelector of ClusterQueue %s (an absent selector matches none, {} matches all)", w.Namespace, r.ClusterQueue)
+	case events.WaitUnreadable:
+		return "The Workload has no pod sets that Docket can read: spec.podSets is empty, too large, or holds a malformed value; correct it or delete the Workload"
+	case events.WaitNegative:
+		return fmt.Sprintf("Pod set %s asks for a negative amount of %s; correct the request", r.PodSet, r.Resource)
+	case events.WaitTooLarge:
+		return fmt.Sprintf("Pod set %s asks for more %s than 64 bits can count; lower the request", r.PodSet, r.Resource)
+	case events.WaitRequestsPods:
+		return fmt.Sprintf("Pod set %s requests the resource pods, which is counted from its size; remove the request", r.PodSet)
+	case events.WaitOverLimit:
+		return fmt.Sprintf("Pod set %s requests more %s than its limit of %s, which may be a LimitRange's default; raise the limit", r.PodSet, r.Resource, limit)
+	case events.WaitOverMax:
+		return fmt.Sprintf("Pod set %s is above the maximum of %s %s that a LimitRange in namespace %s sets", r.PodSet, limit, r.Resource, w.Namespace)
+	case events.WaitUnderMin:
+		return fmt.Sprintf("Pod set %s is below the minimum of %s %s that a LimitRange in namespace %s sets", r.PodSet, limit, r.Resource, w.Namespace)
+	case events.WaitUncovered:
+		return fmt.Sprintf("Pod set %s requests %s, for which ClusterQueue %s has no quota; add it to coveredResources, or drop the request", r.PodSet, r.Resource, r.ClusterQueue)
+	}
+	return string(r.Cause)
+}
+
+func noFit(r *events.Reason) Wait {
+	var parts []string
+	stuck := true
+	for _, m := range r.Misfits {
+		parts = append(parts, misfit(m))
+		stuck = stuck && m.Cause != events.MisfitInUse
+	}
+	verdict := "Waiting for quota"
+	if stuck {
+		verdict = "Cannot fit as things are configured"
+	}
+	return Wait{Reason: Pending, Stuck: stuck, Message: fmt.Sprintf("%s in ClusterQueue %s, for pod set %s: %s", verdict, r.ClusterQueue, r.PodSet, list(parts, "; "))}
+}
+
+func misfit(m events.Misfit) string {
+	need, limit := amount(m.Name, m.Need), amount(m.Name, m.Limit)
+	switch m.Cause {
+	case events.MisfitTaint:
+		return fmt.Sprintf("flavor %s has the untolerated taint %s", m.Flavor, m.Name)
+	case events.MisfitAffinity:
+		return fmt.Sprintf("flavor %s does not match the pods' node selector or affinity on %s", m.Flavor, m.Name)
+	case events.MisfitCapacity:
+		return fmt.Sprintf("flavor %s allows at most %s %s, and %s is needed", m.Flavor, limit, m.Name, need)
+	}
+	return fmt.Sprintf("flavor %s has insufficient unused quota for %s (%s needed, of %s)", m.Flavor, m.Name, need, limit)
+}
+
+// Inactive says why a ClusterQueue admits nothing.
+func Inactive(name string, faults []events.Fault) string {
+	parts := make([]string, len(faults))
+	for i, f := range faults {
+		parts[i] = fault(f)
+	}
+	return fmt.Sprintf("ClusterQueue %s is inactive: %s", name, strings.Join(parts, "; "))
+}
+
+func fault(f events.Fault) string {
+	names := list(f.Names, ", ")
+	switch f.Reason {
+	case events.FaultTerminating:
+		return "it is being deleted"
+	case events.FaultInvalid:
+		if names == "" {
+			return "its spec is too large or holds a malformed value (correct it)"
+		}
+		return "the quota for " + names + " is negative (correct it)"
+	case events.FaultStopped:
+		return "it is stopped (set its spec.stopPolicy to None)"
+	case events.FaultFlavorNotFound:
+		return "ResourceFlavor " + names + " does not exist (create it)"
+	case events.FaultFlavorInvalid:
+		return "ResourceFlavor " + names + " is too large or malformed (correct it)"
+	case events.FaultCheckNotFound:
+		return "AdmissionCheck " + names + " does not exist (create it)"
+	case events.FaultCheckInactive:
+		return "AdmissionCheck " + names + " is not active (see its conditions)"
+	case events.FaultTopologyNotFound:
+		return "Topology " + names + " does not exist (create it)"
+	case events.FaultChecksUnsupported:
+		return "Docket does not run admission checks yet, and will not skip " + names + " (remove spec.admissionChecksStrategy)"
+	}
+	return string(f.Reason)
+}

@@ -1,0 +1,131 @@
+package jobkinds
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/docket-queue/docket/internal/api"
+)
+
+// Step names what a patch does.
+type Step string
+
+// The steps of a start and of a stop.
+const (
+	StepStart   Step = "start"
+	StepSuspend Step = "suspend"
+	StepReset   Step = "reset"
+	StepRestore Step = "restore"
+)
+
+// Patch is a JSON patch of a job. It fails unless the job is still the one that
+// it was made from, but not because the job's controller wrote its status.
+type Patch struct {
+	Step   Step
+	Status bool // it is for the status subresource
+	Ops    []Op
+}
+
+// Op is one operation of a JSON patch.
+type Op struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value"`
+}
+
+// Guards returns the tests that begin each patch of a job.
+func Guards(job metav1.Object) []Op {
+	return []Op{
+		{"test", "/metadata/uid", job.GetUID()},
+		{"test", "/metadata/generation", job.GetGeneration()},
+		testKey("/metadata/annotations", job.GetAnnotations(), StampAnnotation),
+		// Taking a job out of its queue does not raise its generation.
+		testKey("/metadata/labels", job.GetLabels(), api.QueueLabel),
+	}
+}
+
+// testKey relies on a test for null passing where the key is absent.
+func testKey(path string, entries map[string]string, key string) Op {
+	if len(entries) == 0 {
+		return Op{"test", path, nil}
+	}
+	if value, found := entries[key]; found {
+		return Op{"test", keyPath(path, key), value}
+	}
+	return Op{"test", keyPath(path, key), nil}
+}
+
+var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
+
+func keyPath(path, key string) string { return path + "/" + pointerEscaper.Replace(key) }
+
+// annotate sets annotations one by one, as others may have changed meanwhile.
+func (p *Patch) annotate(job metav1.Object, annotations map[string]string) {
+	if len(job.GetAnnotations()) == 0 {
+		p.Ops = append(p.Ops, Op{"add", "/metadata/annotations", annotations})
+		return
+	}
+	for _, key := range slices.Sorted(maps.Keys(annotations)) {
+		p.Ops = append(p.Ops, Op{"add", keyPath("/metadata/annotations", key), annotations[key]})
+	}
+}
+
+// editTemplate changes the fields that Kubernetes lets change on a suspended job.
+func (p *Patch) editTemplate(path string, from, to *corev1.PodTemplateSpec) {
+	set := func(field string, old, now any, length int) {
+		switch {
+		case equality.Semantic.DeepEqual(old, now):
+		case length == 0:
+			p.Ops = append(p.Ops, Op{Op: "remove", Path: path + field})
+		default:
+			p.Ops = append(p.Ops, Op{"add", path + field, now})
+		}
+	}
+	set("/metadata/labels", from.Labels, to.Labels, len(to.Labels))
+	set("/metadata/annotations", from.Annotations, to.Annotations, len(to.Annotations))
+	set("/spec/nodeSelector", from.Spec.NodeSelector, to.Spec.NodeSelector, len(to.Spec.NodeSelector))
+	set("/spec/tolerations", from.Spec.Tolerations, to.Spec.Tolerations, len(to.Spec.Tolerations))
+	set("/spec/schedulingGates", from.Spec.SchedulingGates, to.Spec.SchedulingGates, len(to.Spec.SchedulingGates))
+}
+
+// extended returns a template with an addition merged in.
+func extended(template corev1.PodTemplateSpec, add Addition) *corev1.PodTemplateSpec {
+	template.Labels = merged(template.Labels, add.Labels)
+	template.Annotations = merged(template.Annotations, add.Annotations)
+	template.Spec.NodeSelector = merged(template.Spec.NodeSelector, add.NodeSelector)
+	template.Spec.Tolerations = slices.Clone(template.Spec.Tolerations)
+	for _, t := range add.Tolerations {
+		if !slices.ContainsFunc(template.Spec.Tolerations, func(have corev1.Toleration) bool { return have.MatchToleration(&t) }) {
+			template.Spec.Tolerations = append(template.Spec.Tolerations, t)
+		}
+	}
+	return &template
+}
+
+// stripped returns a template without the marks of a start. What came from its
+// flavors cannot be told from the user's own, and stays.
+func stripped(template corev1.PodTemplateSpec) corev1.PodTemplateSpec {
+	template.Labels = without(template.Labels, api.PodSetLabel, api.LocalQueueLabel, api.ClusterQueueLabel)
+	template.Annotations = without(template.Annotations, api.WorkloadAnnotation)
+	return template
+}
+
+func merged(base, extra map[string]string) map[string]string {
+	all := make(map[string]string, len(base)+len(extra))
+	maps.Copy(all, base)
+	maps.Copy(all, extra)
+	return all
+}
+
+func without(entries map[string]string, keys ...string) map[string]string {
+	rest := maps.Clone(entries)
+	for _, key := range keys {
+		delete(rest, key)
+	}
+	return rest
+}

@@ -1,0 +1,40 @@
+package jobkinds
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// StampAnnotation holds a job's last start or stop, as LOG/CYCLE/start or
+// LOG/CYCLE/stop.
+const StampAnnotation = "docket-queue.github.io/stamp"
+
+// maxStamp keeps text that someone else put in the annotation out of the log.
+const maxStamp = 64
+
+// StampOf returns a job's stamp, which is zero if it has no readable one.
+func StampOf(job metav1.Object) events.Stamp {
+	text := job.GetAnnotations()[StampAnnotation]
+	parts := strings.Split(text, "/")
+	if len(parts) != 3 || len(text) > maxStamp {
+		return events.Stamp{}
+	}
+	cycle, err := strconv.ParseUint(parts[1], 10, 64)
+	if err != nil {
+		return events.Stamp{}
+	}
+	return events.Stamp{Log: parts[0], Cycle: cycle, Start: parts[2] == "start"}
+}
+
+func formatStamp(s events.Stamp) string {
+	verb := "stop"
+	if s.Start {
+		verb = "start"
+	}
+	return fmt.Sprintf("%s/%d/%s", s.Log, s.Cycle, verb)
+}

@@ -1,0 +1,122 @@
+package ledger
+
+import (
+	"maps"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Demand is what a Workload would be charged, under the present LimitRanges,
+// RuntimeClasses and configuration.
+type Demand struct {
+	// PerPod has, for each pod set, one pod's whole amounts by resource name.
+	// Multiplied by the pod set's count they do not overflow, unless Problem
+	// is set.
+	PerPod [][]events.Quantity
+	// Problem says why it cannot be admitted to any queue.
+	Problem *events.Reason
+}
+
+// Demand computes a Workload's demand, once for all of a line.
+func (s *State) Demand(w *Workload) *Demand {
+	line := w.Line
+	if line == nil {
+		return s.demand(w)
+	}
+	if line.demand == nil || line.terms != s.Terms {
+		line.demand, line.terms = s.demand(w), s.Terms
+	}
+	return line.demand
+}
+
+func (s *State) demand(w *Workload) *Demand {
+	if len(w.Spec.PodSets) == 0 {
+		return &Demand{Problem: &events.Reason{Cause: events.WaitUnreadable}}
+	}
+	rules := s.podRules(w.Namespace)
+	d := &Demand{PerPod: make([][]events.Quantity, len(w.Spec.PodSets))}
+	for i := range w.Spec.PodSets {
+		podSet := &w.Spec.PodSets[i]
+		d.PerPod[i] = s.charged(rules.requests(&podSet.Pod, s.overhead(&podSet.Pod)))
+		for _, q := range d.PerPod[i] {
+			if q.Value < 0 {
+				rules.refuse(events.WaitNegative, q.Resource, exact{})
+			} else if q.Value > (math.MaxInt64-1)/int64(max(w.Count(i), 1)) {
+				rules.refuse(events.WaitTooLarge, q.Resource, exact{})
+			}
+		}
+		if d.Problem == nil && rules.problem != nil {
+			d.Problem = rules.problem
+			d.Problem.PodSet = podSet.Name
+		}
+	}
+	return d
+}
+
+func (s *State) overhead(pod *events.Pod) []events.Quantity {
+	if class := s.Named(events.KindRuntimeClass, "", pod.RuntimeClass); len(pod.Overhead) == 0 && class != nil && class.RuntimeClass != nil {
+		return class.RuntimeClass.Overhead
+	}
+	return pod.Overhead
+}
+
+// charged turns a pod's requests into what quota is charged for.
+func (s *State) charged(requests resources) []events.Quantity {
+	maps.DeleteFunc(requests, func(name string, _ exact) bool {
+		return slices.ContainsFunc(s.Config.ExcludedPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	})
+	generated := transform(requests, s.Config.Transformations)
+	for name := range generated {
+		requests.fill(resources{name: {}})
+	}
+	quantities := make([]events.Quantity, 0, len(requests))
+	for _, name := range requests.names() {
+		value := requests[name].ceil()
+		if extra := generated[name]; extra != nil && extra.Sign() > 0 {
+			value = ceilRat(extra.Add(extra, requests[name].rat()))
+		}
+		quantities = append(quantities, events.Quantity{Resource: name, Value: value})
+	}
+	return quantities
+}
+
+// transform returns the outputs, and drops from requests the inputs that they replace.
+func transform(requests resources, rules []events.Transformation) map[string]*big.Rat {
+	if len(rules) == 0 {
+		return nil
+	}
+	inputs, generated := maps.Clone(requests), map[string]*big.Rat{}
+	for _, rule := range rules {
+		if _, requested := inputs[rule.Input]; !requested {
+			continue
+		}
+		times := wholeUnits(inputs, rule.Input)
+		if _, requested := inputs[rule.MultiplyBy]; requested {
+			times.Mul(times, wholeUnits(inputs, rule.MultiplyBy))
+		}
+		for _, out := range rule.Outputs {
+			amount := exactOf(out).rat()
+			if amount.Mul(amount, times); generated[out.Resource] != nil {
+				amount.Add(amount, generated[out.Resource])
+			}
+			generated[out.Resource] = amount
+		}
+		if rule.Replace {
+			delete(requests, rule.Input)
+		}
+	}
+	return generated
+}
+
+// wholeUnits gives cpu in cores, as users write their factors.
+func wholeUnits(r resources, name string) *big.Rat {
+	amount := r[name].rat()
+	if name == "cpu" {
+		amount.Quo(amount, big.NewRat(1000, 1))
+	}
+	return amount
+}

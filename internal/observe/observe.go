@@ -1,0 +1,143 @@
+// Package observe turns Kubernetes objects into facts.
+//
+// A fact holds only what decisions depend on, so most updates of an object give
+// the fact that it had before. It never holds env, args, commands, images or
+// others' annotations. No object makes it fail: one that cannot be described
+// gets a fact with a flaw.
+package observe
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	nodev1 "k8s.io/api/node/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobkinds"
+)
+
+// maxFact lets a batch always take one more fact. Real objects stay below a
+// tenth of it.
+const maxFact = 256 << 10
+
+// Seen is an object as it was read.
+type Seen struct {
+	Kind   events.Kind
+	Object metav1.Object
+	// Unreadable means that its spec could not be decoded, and is missing.
+	Unreadable bool
+}
+
+// Observer holds the settings that facts depend on.
+type Observer struct {
+	Unlabelled  bool // jobs are queued even without a queue's name
+	ShortNames  bool
+	IgnoreGates bool
+}
+
+// Encode returns an object's fact, encoded and small enough for the log.
+func (ob Observer) Encode(seen Seen) []byte {
+	fact := ob.Object(seen)
+	data := events.EncodeFact(&events.Fact{Object: fact})
+	if len(data) <= maxFact {
+		return data
+	}
+	small := header(seen)
+	small.Flaw, small.Owner = events.FlawTooLarge, fact.Owner
+	if small.Job = fact.Job; small.Job != nil && small.Job.Spec != nil {
+		small.Job.Spec = &events.Spec{Queue: fact.Job.Spec.Queue}
+	}
+	if small.Workload = fact.Workload; small.Workload != nil {
+		small.Workload.Spec = nil
+	}
+	if data = events.EncodeFact(&events.Fact{Object: small}); len(data) <= maxFact {
+		return data
+	}
+	small.Owner = nil
+	if small.Job != nil {
+		small.Job = &events.Job{Suspended: fact.Job.Suspended, Outcome: fact.Job.Outcome}
+	} else if small.Workload != nil {
+		small.Workload = &events.Workload{}
+	}
+	return events.EncodeFact(&events.Fact{Object: small})
+}
+
+func header(seen Seen) *events.Object {
+	o := seen.Object
+	return &events.Object{
+		Kind: seen.Kind, UID: events.UID(o.GetUID()), Namespace: o.GetNamespace(), Name: o.GetName(),
+		Created: events.TimeOf(o.GetCreationTimestamp().Time), Deleting: o.GetDeletionTimestamp() != nil,
+	}
+}
+
+// Object returns an object's fact.
+func (ob Observer) Object(seen Seen) *events.Object {
+	fact := header(seen)
+	if w, ok := seen.Object.(*v1beta2.Workload); ok {
+		fact.Owner, fact.Workload = owner(w), ob.workload(w, seen.Unreadable)
+	}
+	if seen.Unreadable {
+		fact.Flaw = events.FlawUnreadable
+		return fact
+	}
+	if job := jobkinds.Of(seen.Object); job != nil {
+		fact.Owner, fact.Job = owner(job), ob.job(job)
+	}
+	switch o := seen.Object.(type) {
+	case *corev1.Namespace:
+		fact.Labels = labels(o.Labels)
+	case *corev1.LimitRange:
+		fact.LimitRange = limitRange(o)
+	case *nodev1.RuntimeClass:
+		if o.Overhead != nil {
+			fact.RuntimeClass = &events.RuntimeClass{Overhead: quantities(o.Overhead.PodFixed)}
+		}
+	case *schedulingv1.PriorityClass:
+		fact.Priority = &events.PriorityClass{Value: o.Value, Default: o.GlobalDefault}
+	case *v1beta2.WorkloadPriorityClass:
+		fact.Priority = &events.PriorityClass{Value: o.Value}
+	case *v1beta2.ResourceFlavor:
+		fact.Flavor = flavor(o)
+	case *v1beta2.AdmissionCheck:
+		fact.Check = &events.Check{Controller: o.Spec.ControllerName, Active: meta.IsStatusConditionTrue(o.Status.Conditions, api.ConditionActive)}
+	case *v1beta2.Cohort:
+		fact.Cohort = &events.Cohort{Parent: o.Spec.ParentName, Groups: groups(o.Spec.ResourceGroups), Weight: weight(o.Spec.FairSharing)}
+	case *v1beta2.ClusterQueue:
+		fact.ClusterQueue = clusterQueue(o)
+	case *v1beta2.LocalQueue:
+		fact.LocalQueue = &events.LocalQueue{
+			Generation: o.Generation, ClusterQueue: o.Spec.ClusterQueue,
+			Stop: stopPolicy(o.Spec.StopPolicy), Weight: weight(o.Spec.FairSharing),
+		}
+	}
+	return fact
+}
+
+func owner(o metav1.Object) *events.Owner {
+	ref := metav1.GetControllerOfNoCopy(o)
+	if ref == nil {
+		return nil
+	}
+	return &events.Owner{Kind: jobkinds.KindOf(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)), UID: events.UID(ref.UID)}
+}
+
+func limitRange(o *corev1.LimitRange) *events.LimitRange {
+	var fact events.LimitRange
+	for _, item := range o.Spec.Limits { // the API server allows each type once
+		limits := events.Limits{
+			Min: quantities(item.Min), Max: quantities(item.Max),
+			Default: quantities(item.Default), DefaultRequest: quantities(item.DefaultRequest),
+		}
+		switch item.Type {
+		case corev1.LimitTypeContainer:
+			fact.Container = limits
+		case corev1.LimitTypePod:
+			fact.Pod = limits
+		}
+	}
+	return &fact
+}

@@ -1,0 +1,109 @@
+package observe
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobkinds"
+)
+
+func (ob Observer) spec(o metav1.Object, queue string, podSets []v1beta2.PodSet, maxSeconds int32) *events.Spec {
+	spec := &events.Spec{Queue: queue, PodSets: each(podSets, podSet), MaxSeconds: maxSeconds}
+	if !ob.IgnoreGates {
+		spec.GatedBy = o.GetAnnotations()[api.AdmissionGatedByAnnotation]
+	}
+	shape := slices.Clone(spec.PodSets)
+	for i := range shape {
+		shape[i].Content, shape[i].Placement = events.Hash{}, events.Hash{}
+	}
+	spec.Shape = hash(shape)
+	return spec
+}
+
+func podSet(p v1beta2.PodSet) events.PodSet {
+	fact := events.PodSet{
+		Name: p.Name, Count: p.Count, MinCount: ptr.Deref(p.MinCount, 0),
+		Pod: pod(&p.Template.Spec), Content: content(&p.Template.Spec), Placement: placement(&p.Template),
+	}
+	if p.TopologyRequest != nil {
+		fact.Group = ptr.Deref(p.TopologyRequest.PodSetGroupName, "")
+	}
+	return fact
+}
+
+func pod(spec *corev1.PodSpec) events.Pod {
+	fact := events.Pod{
+		Containers:     each(spec.Containers, container),
+		InitContainers: each(spec.InitContainers, container),
+		Overhead:       quantities(spec.Overhead),
+		RuntimeClass:   ptr.Deref(spec.RuntimeClassName, ""),
+		NodeSelector:   labels(spec.NodeSelector),
+		Tolerations:    each(spec.Tolerations, toleration),
+	}
+	if spec.Resources != nil {
+		fact.Resources = new(container(corev1.Container{Resources: *spec.Resources}))
+	}
+	if a := spec.Affinity; a != nil && a.NodeAffinity != nil && a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil {
+		fact.Affinity = each(a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms, term)
+	}
+	return fact
+}
+
+func container(c corev1.Container) events.Container {
+	return events.Container{
+		Requests: quantities(c.Resources.Requests), Limits: quantities(c.Resources.Limits),
+		Sidecar: ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways,
+	}
+}
+
+func term(t corev1.NodeSelectorTerm) events.Selector {
+	return events.Selector{Requirements: each(t.MatchExpressions, func(e corev1.NodeSelectorRequirement) events.Requirement {
+		return events.Requirement{Key: e.Key, Operator: string(e.Operator), Values: each(e.Values, text)}
+	})}
+}
+
+// hash uses JSON, which leaves out empty fields, so that a Kubernetes release
+// that adds one does not make every running job look edited.
+func hash(v any) events.Hash {
+	h := sha256.New()
+	if err := json.NewEncoder(h).Encode(v); err != nil {
+		panic(err) // only API types are hashed
+	}
+	return events.Hash(h.Sum(nil))
+}
+
+func content(spec *corev1.PodSpec) events.Hash {
+	// The API server fills these in on a Job but not on a prebuilt Workload.
+	plain := func(c corev1.Container) corev1.Container {
+		c.ImagePullPolicy, c.TerminationMessagePath, c.TerminationMessagePolicy = "", "", ""
+		return c
+	}
+	return hash(corev1.PodSpec{
+		Containers: each(spec.Containers, plain), InitContainers: each(spec.InitContainers, plain), Resources: spec.Resources,
+	})
+}
+
+func placement(template *corev1.PodTemplateSpec) events.Hash {
+	own := maps.Clone(template.Labels)
+	maps.DeleteFunc(own, func(key, _ string) bool { return jobkinds.ControllerLabel(key) })
+	return hash(struct {
+		Labels       map[string]string          `json:",omitempty"`
+		Annotations  map[string]string          `json:",omitempty"`
+		NodeSelector map[string]string          `json:",omitempty"`
+		Affinity     *corev1.Affinity           `json:",omitempty"`
+		Tolerations  []corev1.Toleration        `json:",omitempty"`
+		Gates        []corev1.PodSchedulingGate `json:",omitempty"`
+	}{
+		own, template.Annotations, template.Spec.NodeSelector,
+		template.Spec.Affinity, template.Spec.Tolerations, template.Spec.SchedulingGates,
+	})
+}

@@ -1,0 +1,134 @@
+package observe
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+func (ob Observer) job(job jobkinds.Job) *events.Job {
+	progress, jobLabels, annotations := job.Progress(), job.GetLabels(), job.GetAnnotations()
+	fact := &events.Job{Suspended: progress.Suspended, Outcome: progress.Outcome, Stamp: jobkinds.StampOf(job)}
+	queue := jobLabels[api.QueueLabel]
+	if queue == "" && !ob.Unlabelled && fact.Stamp == (events.Stamp{}) && annotations[api.StoppingAnnotation] == "" {
+		return fact
+	}
+	podSets := job.PodSets()
+	maxSeconds, err := strconv.ParseInt(jobLabels[api.MaxExecTimeLabel], 10, 32)
+	if err != nil {
+		maxSeconds = 0
+	}
+	fact.Spec = ob.spec(job, queue, podSets, int32(max(maxSeconds, 0)))
+	fact.WorkloadName = jobkinds.WorkloadName(job, ob.ShortNames)
+	fact.Prebuilt = cmp.Or(annotations[api.PrebuiltWorkloadKey], jobLabels[api.PrebuiltWorkloadKey])
+	fact.Prebuilt = fact.Prebuilt[:min(len(fact.Prebuilt), maxName+1)]
+	fact.Class = jobLabels[api.PriorityClassLabel]
+	for i := range podSets {
+		fact.PodClass = cmp.Or(fact.PodClass, podSets[i].Template.Spec.PriorityClassName)
+	}
+	fact.Stopping, fact.Active, fact.Ready, fact.Needed = progress.Stopping, progress.Active, progress.Ready, progress.Needed
+	return fact
+}
+
+// maxName is the length of the longest name that an object can have.
+const maxName = 253
+
+func (ob Observer) workload(w *v1beta2.Workload, unreadable bool) *events.Workload {
+	_, forJob := w.Labels[api.JobUIDLabel]
+	fact := &events.Workload{
+		Priority: ptr.Deref(w.Spec.Priority, 0),
+		Inactive: !ptr.Deref(w.Spec.Active, true),
+		Orphaned: forJob && len(w.OwnerReferences) == 0,
+		Status:   status(w),
+	}
+	if ref := w.Spec.PriorityClassRef; ref != nil {
+		fact.Class = events.Class{Kind: events.Kind(ref.Kind), Name: ref.Name}
+	}
+	if !unreadable {
+		fact.Spec = ob.spec(w, w.Spec.QueueName, w.Spec.PodSets, ptr.Deref(w.Spec.MaximumExecutionTimeSeconds, 0))
+	}
+	return fact
+}
+
+func status(w *v1beta2.Workload) events.Status {
+	mark := func(conditionType string) events.Mark {
+		c := meta.FindStatusCondition(w.Status.Conditions, conditionType)
+		if c == nil {
+			return events.Mark{}
+		}
+		return events.Mark{True: c.Status == metav1.ConditionTrue, Reason: c.Reason, Since: events.TimeOf(c.LastTransitionTime.Time)}
+	}
+	fact := events.Status{
+		Reserved: mark(api.ConditionQuotaReserved), Admitted: mark(api.ConditionAdmitted),
+		Evicted: mark(api.ConditionEvicted), Preempted: mark(api.ConditionPreempted),
+		Requeued: mark(api.ConditionRequeued), PodsReady: mark(api.ConditionPodsReady),
+		Finished:    mark(api.ConditionFinished),
+		Reclaimable: reclaimable(w),
+		RunSeconds:  ptr.Deref(w.Status.AccumulatedPastExecutionTimeSeconds, 0),
+	}
+	if fact.Reserved.True && w.Status.Admission != nil {
+		fact.Reservation = reservation(w)
+	} else if fact.Reserved.Reason != "OnHold" {
+		fact.Reserved = events.Mark{} // a reason for waiting is Docket's own output
+	}
+	if stats := w.Status.SchedulingStats; stats != nil {
+		fact.Evictions = each(stats.Evictions, func(e v1beta2.EvictionCount) events.EvictionCount {
+			return events.EvictionCount{Reason: events.EvictReason(e.Reason), Cause: e.UnderlyingCause, Count: e.Count}
+		})
+		slices.SortFunc(fact.Evictions, ledger.EvictionOrder)
+	}
+	if state := w.Status.RequeueState; state != nil {
+		fact.Requeues, fact.RequeueAt = ptr.Deref(state.Count, 0), events.TimeOf(ptr.Deref(state.RequeueAt, metav1.Time{}).Time)
+	}
+	return fact
+}
+
+func reservation(w *v1beta2.Workload) *events.Reserve {
+	assignment := func(a v1beta2.PodSetAssignment) events.Assignment {
+		var count int32
+		if i := podSetIndex(w, a.Name); i >= 0 {
+			count = w.Spec.PodSets[i].Count
+		}
+		return events.Assignment{
+			Name: a.Name, Count: ptr.Deref(a.Count, count),
+			Charges: each(slices.Sorted(maps.Keys(a.Flavors)), func(name corev1.ResourceName) events.Charge {
+				return events.Charge{Resource: string(name), Flavor: a.Flavors[name], Amount: amount(name, a.ResourceUsage[name])}
+			}),
+		}
+	}
+	return &events.Reserve{ClusterQueue: w.Status.Admission.ClusterQueue, PodSets: each(w.Status.Admission.PodSetAssignments, assignment)}
+}
+
+func reclaimable(w *v1beta2.Workload) []int32 {
+	var pods []int32
+	for _, r := range w.Status.ReclaimablePods {
+		if i := podSetIndex(w, r.Name); i >= 0 && r.Count > 0 {
+			if pods == nil {
+				pods = make([]int32, len(w.Spec.PodSets))
+			}
+			pods[i] = r.Count
+		}
+	}
+	return pods
+}
+
+func podSetIndex(w *v1beta2.Workload, name string) int {
+	for i := range w.Spec.PodSets {
+		if w.Spec.PodSets[i].Name == name {
+			return i
+		}
+	}
+	return -1
+}

@@ -3,6 +3,7 @@ package config
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -64,6 +65,10 @@ func Parse(data []byte, ownNamespace string) (*Configuration, error) {
 func onlyDocument(data []byte) (*yaml.Node, error) {
 	if bytes.IndexByte(data, 0) >= 0 && !bytes.HasPrefix(data, []byte("\xff\xfe")) && !bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		return nil, errors.New("the file is not UTF-8 text; save it as UTF-8")
+	}
+	// JSON may escape a slash, which the YAML library refuses.
+	if json.Valid(bytes.TrimPrefix(data, []byte("\ufeff"))) {
+		data = []byte(strings.NewReplacer(`\\`, `\\`, `\/`, `/`).Replace(string(data)))
 	}
 	var root *yaml.Node
 	for stream := yaml.NewDecoder(bytes.NewReader(data)); ; {

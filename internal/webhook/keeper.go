@@ -108,6 +108,11 @@ func (k *keeper) run(ctx context.Context) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	for _, informer := range k.informers {
+		_ = informer.SetWatchErrorHandler(func(_ *cache.Reflector, err error) { // fails only once it runs
+			if ctx.Err() == nil {
+				k.logger.Warn("a watch of the webhook server failed; trying again", "error", err)
+			}
+		})
 		tasks.Go(func() { informer.RunWithContext(ctx) })
 	}
 	tasks.Go(func() {

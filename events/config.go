@@ -16,6 +16,9 @@ type Config struct {
 
 	// KueueLease is the lease whose holder means that Kueue still runs.
 	KueueLease Lease `cbor:"9,keyasint,omitzero" json:"kueueLease,omitzero"`
+	// QPS and Burst limit the writes to the cluster, if QPS is positive.
+	QPS   float32 `cbor:"12,keyasint,omitzero" json:"qps,omitzero"`
+	Burst int32   `cbor:"13,keyasint,omitzero" json:"burst,omitzero"`
 }
 
 // Transformation turns one requested resource into others.

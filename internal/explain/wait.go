@@ -70,7 +70,7 @@ func blocks(cause events.Cause) bool {
 
 // Reason puts a recorded reason into words.
 func Reason(w *ledger.Workload, r *events.Reason) Wait {
-	if message := queueProblem(w, r); message != "" {
+	if message := QueueProblem(w.Queue.Key, r); message != "" {
 		return Wait{Reason: Inadmissible, Message: message, Stuck: true}
 	}
 	switch r.Cause {
@@ -82,20 +82,21 @@ func Reason(w *ledger.Workload, r *events.Reason) Wait {
 	return Wait{Reason: Pending, Message: requestProblem(w, r), Stuck: true}
 }
 
-func queueProblem(w *ledger.Workload, r *events.Reason) string {
+// QueueProblem words a reason that lies in a queue, and is empty for others.
+func QueueProblem(queue ledger.QueueKey, r *events.Reason) string {
 	switch r.Cause {
 	case events.WaitLocalQueueNotFound:
-		if w.Spec.Queue == "" {
+		if queue.Name == "" {
 			return "No LocalQueue is named; set the label " + api.QueueLabel + " on the job, or spec.queueName on a Workload that has none"
 		}
-		return fmt.Sprintf("LocalQueue %s does not exist in namespace %s; create it, or name another", w.Spec.Queue, w.Namespace)
+		return fmt.Sprintf("LocalQueue %s does not exist in namespace %s; create it, or name another", queue.Name, queue.Namespace)
 	case events.WaitLocalQueueStopped:
-		return fmt.Sprintf("LocalQueue %s is stopped; set its spec.stopPolicy to None to resume it", w.Spec.Queue)
+		return fmt.Sprintf("LocalQueue %s is stopped; set its spec.stopPolicy to None to resume it", queue.Name)
 	case events.WaitClusterQueueNotFound:
 		if r.ClusterQueue == "" {
-			return fmt.Sprintf("LocalQueue %s names no ClusterQueue; set its spec.clusterQueue", w.Spec.Queue)
+			return fmt.Sprintf("LocalQueue %s names no ClusterQueue; set its spec.clusterQueue", queue.Name)
 		}
-		return fmt.Sprintf("ClusterQueue %s, which LocalQueue %s feeds, does not exist; create it", r.ClusterQueue, w.Spec.Queue)
+		return fmt.Sprintf("ClusterQueue %s, which LocalQueue %s feeds, does not exist; create it", r.ClusterQueue, queue.Name)
 	case events.WaitQueueInactive:
 		return Inactive(r.ClusterQueue, r.Faults)
 	}

@@ -32,6 +32,9 @@ func Config(c *config.Configuration) *events.Config {
 	if fact.KueueLease.Namespace == "" {
 		fact.KueueLease.Namespace = c.Namespace
 	}
+	if limit := c.ClientConnection; limit != nil && limit.QPS > 0 {
+		fact.QPS, fact.Burst = limit.QPS, limit.Burst
+	}
 	if namespaces := selector(c.ManagedJobsNamespaceSelector); namespaces != nil {
 		fact.Namespaces = *namespaces
 	}

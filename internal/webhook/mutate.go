@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/decode"
 	"github.com/docket-queue/docket/internal/jobrules"
 )
 
@@ -56,7 +57,7 @@ func (h *handlers) mutate(ctx context.Context, req *request) (*response, error) 
 	}
 	var obj mutable
 	if err := kubejson.Unmarshal(req.Object.Raw, &obj); err != nil {
-		return verdict(req, field.ErrorList{unreadable(err)}, nil), nil
+		return verdict(req, field.ErrorList{decode.Unreadable(err)}, nil), nil
 	}
 	var p patch
 	var err error

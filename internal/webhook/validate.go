@@ -10,6 +10,7 @@ import (
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/docket-queue/docket/internal/api/decode"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/api/validation"
 	"github.com/docket-queue/docket/internal/jobrules"
@@ -48,7 +49,7 @@ func (h *handlers) validateJob(ctx context.Context, req *request) (*response, er
 		err = kubejson.Unmarshal(req.OldObject.Raw, &old)
 	}
 	if err != nil {
-		return verdict(req, field.ErrorList{unreadable(err)}, nil), nil
+		return verdict(req, field.ErrorList{decode.Unreadable(err)}, nil), nil
 	}
 	errs, err := h.rules.ValidateJob(job, old, surroundings{h.cluster, ctx, req.Namespace})
 	if err != nil {
@@ -62,13 +63,13 @@ func validator[T any, P interface {
 	runtime.Object
 }](rules func(obj, old *T) field.ErrorList) func(*request) *response {
 	return func(req *request) *response {
-		obj, fault := decode[T](req.Object.Raw)
+		obj, fault := decode.JSON[T](req.Object.Raw)
 		if fault != nil {
 			return verdict(req, newDecodeFault[T](req, fault), nil)
 		}
 		var old *T
 		if req.OldObject.Raw != nil {
-			old, _ = decode[T](req.OldObject.Raw) // a repair is judged like a new object
+			old, _ = decode.JSON[T](req.OldObject.Raw) // a repair is judged like a new object
 		}
 		var warnings []string
 		if req.SubResource == "" {
@@ -107,7 +108,7 @@ func newDecodeFault[T any](req *request, fault *field.Error) field.ErrorList {
 		}
 	}
 	raw, _ := json.Marshal(changed) // it was JSON a moment ago
-	if _, fault := decode[T](raw); fault != nil {
+	if _, fault := decode.JSON[T](raw); fault != nil {
 		return field.ErrorList{fault}
 	}
 	return nil

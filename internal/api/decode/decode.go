@@ -1,4 +1,5 @@
-package webhook
+// Package decode reads API objects from JSON that nobody has checked.
+package decode
 
 import (
 	"bytes"
@@ -22,8 +23,8 @@ const (
 
 var quantityType = reflect.TypeFor[resource.Quantity]()
 
-// decode reads an object, in bounded time.
-func decode[T any](raw []byte) (*T, *field.Error) {
+// JSON reads an object, in bounded time.
+func JSON[T any](raw []byte) (*T, *field.Error) {
 	// A commit hash such as 1e23456 looks the same, so only the type can tell.
 	if mayHoldAbsurdNumber(raw) {
 		if fault := findBadQuantity[T](raw); fault != nil {
@@ -35,12 +36,13 @@ func decode[T any](raw []byte) (*T, *field.Error) {
 		if fault := findBadQuantity[T](raw); fault != nil {
 			return nil, fault // unlike err, it has the path
 		}
-		return nil, unreadable(err)
+		return nil, Unreadable(err)
 	}
 	return obj, nil
 }
 
-func unreadable(err error) *field.Error {
+// Unreadable reports an object that could not be decoded.
+func Unreadable(err error) *field.Error {
 	return field.TypeInvalid(field.NewPath("object"), field.OmitValueType{}, "cannot be read: "+err.Error()+"; correct that value")
 }
 
@@ -76,7 +78,7 @@ func longExponent(text []byte) bool {
 func findBadQuantity[T any](raw []byte) *field.Error {
 	var tree any
 	if err := kubejson.Unmarshal(raw, &tree); err != nil {
-		return unreadable(err)
+		return Unreadable(err)
 	}
 	return badQuantityIn(tree, reflect.TypeFor[T](), nil)
 }

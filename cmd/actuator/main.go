@@ -1,0 +1,34 @@
+// Command actuator makes a cluster agree with Docket's log.
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/docket-queue/docket/internal/actuator"
+	"github.com/docket-queue/docket/internal/broker"
+	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/service"
+)
+
+func main() {
+	var flags service.Flags
+	var kubeconfig string
+	cmd := &cobra.Command{Use: "actuator", Short: "Make the cluster agree with Docket's log", Args: cobra.NoArgs}
+	flags.Register(cmd, ":8084")
+	service.KubeconfigFlag(cmd, &kubeconfig)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return flags.Run(cmd.Context(), "actuator", func(env service.Env) error {
+			nc, err := broker.Connect(cmd.Context(), flags.NATS, "docket-actuator")
+			if err != nil {
+				return err
+			}
+			defer nc.Close()
+			cluster, err := kube.Connect(cmd.Context(), kubeconfig)
+			if err != nil {
+				return err
+			}
+			return actuator.Run(cmd.Context(), env, nc, cluster)
+		})
+	}
+	service.Main(cmd)
+}

@@ -1,0 +1,40 @@
+// Command ingest publishes what happens in a cluster to Docket's log, and
+// serves the webhooks.
+package main
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/nats-io/nats.go"
+	"github.com/spf13/cobra"
+
+	"github.com/docket-queue/docket/internal/broker"
+	"github.com/docket-queue/docket/internal/ingest"
+	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/service"
+)
+
+func main() {
+	var flags service.Flags
+	var opts ingest.Options
+	var kubeconfig string
+	cmd := &cobra.Command{Use: "ingest", Short: "Publish what happens in the cluster to Docket's log, and serve the webhooks", Args: cobra.NoArgs}
+	flags.Register(cmd, "")
+	opts.Register(cmd)
+	service.KubeconfigFlag(cmd, &kubeconfig)
+	opts.Connect = func(ctx context.Context) (*nats.Conn, error) { return broker.Connect(ctx, flags.NATS, "docket-ingest") }
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if opts.Config, err = opts.Configuration(); err != nil {
+			return err
+		}
+		flags.HTTPAddr = cmp.Or(flags.HTTPAddr, opts.Config.Health.HealthProbeBindAddress)
+		return flags.Run(cmd.Context(), "ingest", func(env service.Env) error {
+			if opts.Cluster, err = kube.Connect(cmd.Context(), kubeconfig); err != nil {
+				return err
+			}
+			return ingest.Run(cmd.Context(), env, opts)
+		})
+	}
+	service.Main(cmd)
+}

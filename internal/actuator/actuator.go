@@ -1,0 +1,173 @@
+// Package actuator is the service that makes the cluster agree with the log.
+//
+// It folds the log in memory and watches the objects that it writes. It writes
+// nothing until it has read the log to its head and listed those objects, nor
+// while Kueue holds its lease. One goroutine owns all its state.
+package actuator
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/dispatch"
+	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/service"
+	"github.com/docket-queue/docket/store"
+)
+
+// inboxSize is how many watch events and replies may wait for the loop.
+const inboxSize = 1024
+
+type actuator struct {
+	service.Env
+	cluster *kube.Client
+
+	writes   *prometheus.CounterVec
+	waiting  prometheus.Gauge
+	sequence prometheus.Gauge
+	dropped  prometheus.Counter
+}
+
+// Run acts on the log until ctx ends.
+func Run(ctx context.Context, env service.Env, nc *nats.Conn, cluster *kube.Client) error {
+	metrics := promauto.With(env.Metrics)
+	a := &actuator{
+		Env: env, cluster: cluster,
+		writes:   metrics.NewCounterVec(prometheus.CounterOpts{Name: "docket_actuator_writes_total", Help: "Writes sent to the API server."}, []string{"kind", "result"}),
+		waiting:  metrics.NewGauge(prometheus.GaugeOpts{Name: "docket_actuator_writes_waiting", Help: "Objects and Events that wait for a write."}),
+		sequence: metrics.NewGauge(prometheus.GaugeOpts{Name: "docket_actuator_log_sequence", Help: "Last log sequence that the actuator has read."}),
+		dropped:  metrics.NewCounter(prometheus.CounterOpts{Name: "docket_actuator_events_dropped_total", Help: "Kubernetes Events that were dropped under load."}),
+	}
+	return env.Lead(ctx, nc, env.Ready, a.lead)
+}
+
+// term is one stretch of leading, on one log.
+type term struct {
+	*actuator
+	fold       *fold.Fold
+	dispatcher *dispatch.Dispatcher
+	// inbox carries what other goroutines want done to the state.
+	inbox chan func()
+	done  <-chan struct{}
+	tasks sync.WaitGroup
+
+	unlisted map[events.Kind]bool
+	kueue    kueueCheck
+	limit    limit
+}
+
+func (a *actuator) lead(ctx context.Context, log *store.Log) error {
+	defer a.NotReady("not following the log")
+	ctx, cancel := context.WithCancel(ctx)
+	t := &term{actuator: a, fold: fold.New(), inbox: make(chan func(), inboxSize), done: ctx.Done(), unlisted: map[events.Kind]bool{}}
+	defer t.tasks.Wait()
+	defer cancel()
+	for _, kind := range plan.Kinds {
+		t.unlisted[kind] = true
+		t.tasks.Go(func() { a.cluster.Watch(ctx, kind, sink{t, kind}, a.Logger) })
+	}
+	follower, err := service.CatchUp(ctx, log, t.fold)
+	if err != nil {
+		return err
+	}
+	defer follower.Close()
+	t.dispatcher = dispatch.New(t.fold.State, plan.NewCache())
+	a.Logger.Info("following the log", "log", log.ID(), "sequence", t.fold.At.Seq)
+	return t.run(ctx, follower)
+}
+
+func (t *term) run(ctx context.Context, follower *store.Follower) error {
+	wake := time.NewTimer(0)
+	for {
+		select {
+		case record, open := <-follower.Records():
+			if !open {
+				return follower.Err()
+			}
+			if err := t.fold.Take(record); err != nil {
+				return err
+			}
+		case do := <-t.inbox:
+			do()
+		case <-wake.C:
+		}
+		// Plan on all that is known: it saves writes.
+		for range len(follower.Records()) {
+			if err := t.fold.Take(<-follower.Records()); err != nil {
+				return err
+			}
+		}
+		for range len(t.inbox) {
+			(<-t.inbox)()
+		}
+		t.sequence.Set(float64(t.fold.At.Seq))
+		wake.Stop()
+		if t.mayWrite(ctx) {
+			t.write(ctx)
+			service.Alarm(wake, t.dispatcher.Wake())
+		}
+	}
+}
+
+func (t *term) mayWrite(ctx context.Context) bool {
+	if len(t.unlisted) > 0 {
+		t.NotReady("listing the cluster's objects")
+		return false
+	}
+	t.Ready()
+	return t.fold.State.Synced() && t.kueueStopped(ctx)
+}
+
+func (t *term) write(ctx context.Context) {
+	d, now := t.dispatcher, service.Now()
+	d.Changed(now)
+	limiter := t.limit.of(&t.fold.State.Config)
+	for r := d.Next(now); r != nil; r = d.Next(now) {
+		t.tasks.Go(func() {
+			outcome := t.send(ctx, limiter, r)
+			t.post(func() { t.finish(r, outcome) })
+		})
+	}
+	t.waiting.Set(float64(d.Waiting()))
+	t.dropped.Add(float64(d.DroppedEvents))
+	d.DroppedEvents = 0
+}
+
+func (t *term) post(do func()) {
+	select {
+	case t.inbox <- do:
+	case <-t.done:
+	}
+}
+
+// sink passes one kind's watch to the loop.
+type sink struct {
+	*term
+	kind events.Kind
+}
+
+func (s sink) Listed(items []observe.Seen, resourceVersion string) {
+	lives := make([]*plan.Live, len(items))
+	for i, item := range items {
+		lives[i] = plan.NewLive(item)
+	}
+	s.post(func() {
+		delete(s.unlisted, s.kind)
+		s.dispatcher.Listed(s.kind, lives, resourceVersion)
+	})
+}
+
+func (s sink) Changed(item observe.Seen, deleted bool) {
+	s.post(func() { s.dispatcher.Watched(plan.NewLive(item), deleted) })
+}
+
+func (sink) Connected(bool) {}

@@ -1,0 +1,72 @@
+package actuator
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"golang.org/x/time/rate"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/dispatch"
+	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/service"
+)
+
+// writeTimeout outlasts the API server's 30 s for webhooks, so that the answer
+// names the one that hangs.
+const writeTimeout = 40 * time.Second
+
+// send makes a write and, if that fails, reads its target again.
+func (t *term) send(ctx context.Context, limiter *rate.Limiter, r *dispatch.Request) dispatch.Outcome {
+	if err := limiter.Wait(ctx); err != nil {
+		return dispatch.Outcome{Err: err.Error()}
+	}
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	seen, err := t.cluster.Send(ctx, r.Write)
+	var outcome dispatch.Outcome
+	switch {
+	case err == nil && r.Verb == plan.Delete:
+		return dispatch.Outcome{Gone: true}
+	case err != nil:
+		outcome = dispatch.Outcome{Err: err.Error(), Conflict: apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)}
+		if r.Unit == "" {
+			return outcome
+		}
+		seen, err = t.cluster.Get(ctx, r.Target)
+	}
+	if outcome.Gone = apierrors.IsNotFound(err); err == nil {
+		outcome.Object = plan.NewLive(seen)
+	}
+	return outcome
+}
+
+func (t *term) finish(r *dispatch.Request, outcome dispatch.Outcome) {
+	result := t.dispatcher.Done(r, outcome, service.Now())
+	t.writes.WithLabelValues(string(r.Target.Kind), string(result)).Inc()
+	level := slog.LevelDebug
+	if r.Target.Kind != plan.KindEvent && (result == dispatch.Refused || result == dispatch.Undone) {
+		level = slog.LevelWarn
+	}
+	t.Logger.Log(context.Background(), level, "tried to "+r.Doing, "result", result,
+		"kind", r.Target.Kind, "namespace", r.Target.Namespace, "name", r.Target.Name, "answer", outcome.Err)
+}
+
+// limit is the rate limit that the configuration asks for.
+type limit struct {
+	qps     float32
+	burst   int32
+	limiter *rate.Limiter
+}
+
+func (l *limit) of(c *events.Config) *rate.Limiter {
+	if l.limiter == nil || l.qps != c.QPS || l.burst != c.Burst {
+		*l = limit{c.QPS, c.Burst, rate.NewLimiter(rate.Inf, 1)}
+		if c.QPS > 0 {
+			l.limiter = rate.NewLimiter(rate.Limit(c.QPS), int(max(c.Burst, 1)))
+		}
+	}
+	return l.limiter
+}

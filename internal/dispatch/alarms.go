@@ -1,0 +1,41 @@
+package dispatch
+
+import (
+	"container/heap"
+
+	"github.com/docket-queue/docket/events"
+)
+
+type alarm struct {
+	at   events.Time
+	ring func()
+}
+
+type alarms []alarm
+
+func (a *alarms) set(at events.Time, ring func()) { heap.Push(a, alarm{at, ring}) }
+
+func (a alarms) Len() int           { return len(a) }
+func (a alarms) Less(i, j int) bool { return a[i].at < a[j].at }
+func (a alarms) Swap(i, j int)      { a[i], a[j] = a[j], a[i] }
+func (a *alarms) Push(v any)        { *a = append(*a, v.(alarm)) }
+func (a *alarms) Pop() any {
+	last := len(*a) - 1
+	v := (*a)[last]
+	(*a)[last], *a = alarm{}, (*a)[:last]
+	return v
+}
+
+func (d *Dispatcher) ring(now events.Time) {
+	for len(d.alarms) > 0 && d.alarms[0].at <= now {
+		heap.Pop(&d.alarms).(alarm).ring()
+	}
+}
+
+// Wake returns when to call Next again if nothing else happens, or 0.
+func (d *Dispatcher) Wake() events.Time {
+	if len(d.alarms) == 0 {
+		return 0
+	}
+	return d.alarms[0].at
+}

@@ -1,0 +1,114 @@
+// Package fold follows the log's records into a ledger.
+//
+// Facts are held back until a cycle covers them, so every follower passes
+// through the states that the scheduler decided on. After an error the state is
+// of no use.
+package fold
+
+import (
+	"fmt"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/store"
+)
+
+// Fold is a state, and how far into the log it is.
+type Fold struct {
+	State     *ledger.State
+	At        store.Position // the last record read
+	LastCycle uint64         // the sequence of the last cycle read
+	held      []heldFacts
+}
+
+// heldFacts is a record of facts that no cycle has covered yet.
+type heldFacts struct {
+	_    struct{} `cbor:",toarray"`
+	Seq  uint64
+	Data []byte
+}
+
+// New returns the fold of an empty log.
+func New() *Fold { return &Fold{State: ledger.New()} }
+
+// RecordError is a record that cannot be followed. Reading it again won't help.
+type RecordError struct {
+	Seq uint64
+	Err error
+}
+
+func (e *RecordError) Error() string {
+	return fmt.Sprintf("cannot read log record %d: %v", e.Seq, e.Err)
+}
+func (e *RecordError) Unwrap() error { return e.Err }
+
+// Take follows one record.
+func (f *Fold) Take(r store.Record) error {
+	cycle, err := f.Read(r)
+	if cycle == nil {
+		return err
+	}
+	return f.Apply(cycle, nil)
+}
+
+// Read takes the next record. If it is a cycle, Read evolves the facts that it
+// covers and returns it; the caller must then Apply it, or decide it again.
+func (f *Fold) Read(r store.Record) (*events.Cycle, error) {
+	if r.Seq != f.At.Seq+1 {
+		return nil, &RecordError{r.Seq, fmt.Errorf("record %d should come first; the log's beginning or a part of it is missing", f.At.Seq+1)}
+	}
+	f.At = r.Position
+	if r.Subject == store.Facts {
+		f.held = append(f.held, heldFacts{Seq: r.Seq, Data: r.Data})
+		return nil, nil
+	}
+	cycle, err := events.DecodeCycle(r.Data)
+	if err == nil && (cycle.Number != f.State.Cycle+1 || cycle.Through >= r.Seq || cycle.Through < f.LastCycle) {
+		err = fmt.Errorf("cycle %d, through record %d, cannot follow cycle %d in record %d; the log is damaged",
+			cycle.Number, cycle.Through, f.State.Cycle, f.LastCycle)
+	}
+	if err != nil {
+		return nil, &RecordError{r.Seq, err}
+	}
+	f.LastCycle = r.Seq
+	if err := f.Cover(cycle.Through); err != nil {
+		return nil, err
+	}
+	return &cycle, nil
+}
+
+// Apply evolves a cycle that Read returned. If visit is set, it sees each
+// decision just before it is applied.
+func (f *Fold) Apply(cycle *events.Cycle, visit func(*events.Decision)) error {
+	f.State.Begin(cycle.Now)
+	for i := range cycle.Decisions {
+		if visit != nil {
+			visit(&cycle.Decisions[i])
+		}
+		if err := f.State.Apply(&cycle.Decisions[i]); err != nil {
+			return &RecordError{f.LastCycle, fmt.Errorf("decision %d does not follow from the records before it: %w", i+1, err)}
+		}
+	}
+	return nil
+}
+
+// Cover evolves the held facts up to a sequence.
+func (f *Fold) Cover(through uint64) error {
+	for len(f.held) > 0 && f.held[0].Seq <= through {
+		facts, err := events.DecodeFacts(f.held[0].Data)
+		if err != nil {
+			return &RecordError{f.held[0].Seq, err}
+		}
+		for i := range facts {
+			f.State.Observe(&facts[i])
+		}
+		f.held[0], f.held = heldFacts{}, f.held[1:]
+	}
+	return nil
+}
+
+// Uncovered reports whether facts wait for a cycle.
+func (f *Fold) Uncovered() bool { return len(f.held) > 0 }
+
+// Pass moves past the record of a cycle that was decided on this very state.
+func (f *Fold) Pass(own store.Position) { f.At, f.LastCycle = own, own.Seq }

@@ -1,0 +1,98 @@
+// Package ingest is the service that turns what happens in the cluster into
+// facts, and that serves the webhooks.
+//
+// Each term claims the log's subject of facts and lists every kind again, so
+// nothing has to be remembered from before it. The webhooks run beside the
+// terms, whether or not there is a log.
+package ingest
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/internal/service"
+	"github.com/docket-queue/docket/internal/webhook"
+)
+
+// Options configures Run.
+type Options struct {
+	Flags
+	Cluster *kube.Client
+	Config  *config.Configuration
+	// Connect connects to NATS. It is called again until it succeeds.
+	Connect func(context.Context) (*nats.Conn, error)
+	// Serving, if set, is called once the webhooks work.
+	Serving func()
+}
+
+type ingest struct {
+	service.Env
+	cluster *kube.Client
+	config  *events.Config
+	nc      *nats.Conn
+	facts   prometheus.Counter
+}
+
+// Run serves the webhooks and publishes facts until ctx ends.
+func Run(ctx context.Context, env service.Env, opts Options) error {
+	for _, warning := range opts.Config.Unhonoured() {
+		env.Logger.Warn("configuration: " + warning)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	server, err := webhook.Start(ctx, webhook.Options{
+		REST: opts.Cluster.Config, Config: opts.Config, Addr: opts.WebhookAddr, URL: opts.WebhookURL,
+		Install: opts.Install, Logger: env.Logger, Metrics: env.Metrics,
+	})
+	if err != nil {
+		return err
+	}
+	env.Ready()
+	if opts.Serving != nil {
+		opts.Serving()
+	}
+	served := make(chan error, 1)
+	go func() {
+		served <- server.Wait()
+		cancel()
+	}()
+
+	in := &ingest{
+		Env: env, cluster: opts.Cluster, config: observe.Config(opts.Config),
+		facts: promauto.With(env.Metrics).NewCounter(prometheus.CounterOpts{Name: "docket_ingest_facts_total", Help: "Facts that the log has acknowledged."}),
+	}
+	if in.nc = in.connect(ctx, opts.Connect); in.nc != nil {
+		defer in.nc.Close()
+		err = env.Lead(ctx, in.nc, func() {}, in.lead)
+	}
+	cancel()
+	return errors.Join(err, <-served)
+}
+
+// connect waits for NATS rather than failing, since no queued job could be
+// created without the webhooks.
+func (in *ingest) connect(ctx context.Context, connect func(context.Context) (*nats.Conn, error)) *nats.Conn {
+	for reported := false; ctx.Err() == nil; reported = true {
+		nc, err := connect(ctx)
+		if err == nil {
+			return nc
+		}
+		if !reported && ctx.Err() == nil {
+			in.Logger.Error("serving only the webhooks until NATS is there", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Second):
+		}
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/broker"
+	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/internal/service"
+	"github.com/docket-queue/docket/store"
+)
+
+const (
+	// backlog is how many facts may wait for the log before the watches do.
+	backlog = 4096
+	// batchBytes leaves room in a message for the largest fact.
+	batchBytes = 512 << 10
+	// checkEvery is how soon an idle ingest notices that the log was replaced.
+	checkEvery = 2 * time.Second
+	// settle lets changes that the API server has already sent arrive.
+	settle = 100 * time.Millisecond
+)
+
+// term is one stretch of leading, on one log.
+type term struct {
+	*ingest
+	queue chan []byte
+	done  <-chan struct{}
+}
+
+func (in *ingest) lead(ctx context.Context, log *store.Log) error {
+	last, err := log.Last(ctx, store.Facts)
+	if err != nil {
+		return err
+	}
+	var tasks sync.WaitGroup
+	defer tasks.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	t := &term{ingest: in, queue: make(chan []byte, backlog), done: ctx.Done()}
+	for _, fact := range observe.Opening(log.ID().String(), in.config) {
+		t.push(fact)
+	}
+	var sources []*source
+	for _, kind := range observe.Kinds {
+		s := &source{term: t, feed: observe.NewFeed(kind, in.config)}
+		sources = append(sources, s)
+		tasks.Go(func() { in.cluster.Watch(ctx, kind, s, in.Logger) })
+	}
+	asked := make(chan *nats.Msg, 1)
+	sub, err := in.nc.Subscribe(broker.VouchSubject, func(m *nats.Msg) {
+		select {
+		case asked <- m:
+		default:
+		}
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = sub.Unsubscribe() }()
+	tasks.Go(func() { t.vouch(ctx, asked, sources) })
+	in.Logger.Info("watching the cluster", "log", log.ID())
+	return t.publish(ctx, log, last)
+}
+
+func (t *term) push(facts ...[]byte) {
+	for _, fact := range facts {
+		select {
+		case t.queue <- fact:
+		case <-t.done:
+			return
+		}
+	}
+}
+
+// publish keeps one batch in flight. Whatever arrives meanwhile is the next.
+func (t *term) publish(ctx context.Context, log *store.Log, last uint64) error {
+	check := time.NewTicker(checkEvery)
+	defer check.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-check.C:
+			if now, err := log.Last(ctx, store.Facts); err != nil || now != last {
+				return errors.Join(err, fmt.Errorf("the log's last facts are no longer those of record %d", last))
+			}
+		case fact := <-t.queue:
+			batch, size := [][]byte{fact}, len(fact)
+			for size < batchBytes && len(t.queue) > 0 {
+				fact = <-t.queue
+				batch, size = append(batch, fact), size+len(fact)
+			}
+			at, err := log.Append(ctx, store.Facts, last, events.JoinFacts(batch))
+			if err != nil {
+				return err
+			}
+			last = at.Seq
+			t.facts.Add(float64(len(batch)))
+		}
+	}
+}
+
+// vouch answers the scheduler's requests. It vouches for a time if every watch
+// was open from before it until after the API server was heard from again.
+func (t *term) vouch(ctx context.Context, asked <-chan *nats.Msg, sources []*source) {
+	connections := func() (sum int64, open bool) {
+		for _, s := range sources {
+			n := s.connections.Load()
+			if sum += n; n%2 == 0 {
+				return 0, false
+			}
+		}
+		return sum, true
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-asked:
+		}
+		before, open := connections()
+		now := service.Now()
+		if !open || t.cluster.Ping(ctx) != nil {
+			continue
+		}
+		time.Sleep(settle)
+		if after, _ := connections(); after == before {
+			t.push(events.EncodeFact(&events.Fact{Vouch: &events.Vouch{Time: now}}))
+		}
+	}
+}
+
+// source passes one kind's facts on.
+type source struct {
+	*term
+	feed *observe.Feed
+	// connections counts the watch's openings and closings, so it is odd while
+	// the watch is open.
+	connections atomic.Int64
+}
+
+func (s *source) Listed(items []observe.Seen, _ string) { s.push(s.feed.Listed(items)...) }
+
+func (s *source) Changed(item observe.Seen, deleted bool) {
+	if fact := s.feed.Changed(item, deleted); fact != nil {
+		s.push(fact)
+	}
+}
+
+func (s *source) Connected(open bool) {
+	if open == (s.connections.Load()%2 == 0) {
+		s.connections.Add(1)
+	}
+}

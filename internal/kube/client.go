@@ -1,0 +1,148 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/internal/plan"
+)
+
+// Client talks to one cluster.
+type Client struct {
+	Config  *rest.Config
+	clients map[events.Kind]*rest.RESTClient
+}
+
+// Connect finds a cluster as kubectl does, or from inside a pod, and checks
+// that it answers.
+func Connect(ctx context.Context, kubeconfig string) (*Client, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = kubeconfig
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, fmt.Errorf("no cluster is configured: pass --kubeconfig, set KUBECONFIG, or try `docket demo`")
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot read the kubeconfig: %w; pass a valid one with --kubeconfig", err)
+	}
+	c, err := newClient(config)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
+	}
+	if err := c.Ping(ctx); err != nil {
+		return nil, fmt.Errorf("cannot reach the cluster at %s: %w; check that it runs, and that the kubeconfig is right", config.Host, err)
+	}
+	return c, nil
+}
+
+func newClient(config *rest.Config) (*Client, error) {
+	config = rest.CopyConfig(config)
+	config.QPS, config.UserAgent, config.WarningHandler = -1, "docket", rest.NoWarnings{}
+	config.DisableCompression = true // it costs both ends more than it saves
+	httpClient, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{Config: config, clients: map[events.Kind]*rest.RESTClient{}}
+	for kind, r := range resources {
+		own := rest.CopyConfig(config)
+		own.GroupVersion, own.APIPath, own.NegotiatedSerializer = &r.version, "/apis", scheme.Codecs.WithoutConversion()
+		if r.version.Group == "" {
+			own.APIPath = "/api"
+		}
+		if own.ContentType = runtime.ContentTypeJSON; r.fromJSON == nil {
+			own.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
+		}
+		if c.clients[kind], err = rest.RESTClientForConfigAndClient(own, httpClient); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// Ping checks that the API server answers.
+func (c *Client) Ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	return c.clients[events.KindNamespace].Get().AbsPath("/version").MaxRetries(0).Do(ctx).Error()
+}
+
+func (c *Client) request(method string, ref plan.Ref) *rest.Request {
+	return c.clients[ref.Kind].Verb(method).NamespaceIfScoped(ref.Namespace, ref.Namespace != "").Resource(resources[ref.Kind].plural)
+}
+
+// Get reads an object.
+func (c *Client) Get(ctx context.Context, ref plan.Ref) (observe.Seen, error) {
+	return read(ref.Kind, c.request("GET", ref).Name(ref.Name).Do(ctx))
+}
+
+var patchTypes = map[plan.Verb]types.PatchType{
+	plan.JSONPatch: types.JSONPatchType, plan.MergePatch: types.MergePatchType, plan.Apply: types.ApplyYAMLPatchType,
+}
+
+// Send makes a write and returns its reply. That of a deletion has no object.
+func (c *Client) Send(ctx context.Context, w *plan.Write) (observe.Seen, error) {
+	body, err := json.Marshal(w.Body)
+	if err != nil {
+		return observe.Seen{}, err
+	}
+	var r *rest.Request
+	contentType := runtime.ContentTypeJSON
+	switch w.Verb {
+	case plan.Delete:
+		r = c.request("DELETE", w.Target).Name(w.Target.Name)
+		return observe.Seen{}, r.SetHeader("Content-Type", contentType).Body(body).Do(ctx).Error()
+	case plan.Create:
+		r = c.request("POST", w.Target)
+	default:
+		r, contentType = c.request("PATCH", w.Target).Name(w.Target.Name), string(patchTypes[w.Verb])
+	}
+	if w.Status {
+		r = r.SubResource("status")
+	}
+	if w.Verb == plan.Apply {
+		r = r.Param("force", "true")
+	}
+	return read(w.Target.Kind, r.Param("fieldManager", w.FieldManager()).SetHeader("Content-Type", contentType).Body(body).Do(ctx))
+}
+
+func read(kind events.Kind, result rest.Result) (observe.Seen, error) {
+	if err := result.Error(); err != nil {
+		return observe.Seen{}, err
+	}
+	if resources[kind].fromJSON != nil {
+		raw, _ := result.Raw() // its error was checked above
+		return fromJSON(kind, raw)
+	}
+	object, err := result.Get()
+	if err != nil {
+		return observe.Seen{}, err
+	}
+	return fromTyped(kind, object)
+}
+
+func fromJSON(kind events.Kind, raw []byte) (observe.Seen, error) {
+	object, unreadable, err := resources[kind].fromJSON(raw)
+	if err != nil {
+		return observe.Seen{}, err
+	}
+	return seen(kind, object, unreadable), nil
+}
+
+func fromTyped(kind events.Kind, object runtime.Object) (observe.Seen, error) {
+	accessor, ok := object.(metav1.Object)
+	if !ok {
+		return observe.Seen{}, fmt.Errorf("the API server sent a %T for a %s", object, kind)
+	}
+	return seen(kind, accessor, false), nil
+}

@@ -1,0 +1,89 @@
+// Package kube lists, watches and writes the kinds that Docket knows.
+package kube
+
+import (
+	"encoding/json"
+	"fmt"
+
+	batchv1 "k8s.io/api/batch/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	nodev1 "k8s.io/api/node/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/decode"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/internal/plan"
+)
+
+// KindLease is the kind of coordination Leases.
+const KindLease events.Kind = "Lease"
+
+type resource struct {
+	version  schema.GroupVersion
+	plural   string
+	selector string
+	optional bool // a cluster may not serve it
+	// fromJSON is set for custom resources. Their items are decoded one by
+	// one, since the API server stores values that their Go types refuse.
+	fromJSON func([]byte) (object metav1.Object, unreadable bool, err error)
+}
+
+var resources = map[events.Kind]resource{
+	events.KindNamespace:     {version: corev1.SchemeGroupVersion, plural: "namespaces"},
+	events.KindLimitRange:    {version: corev1.SchemeGroupVersion, plural: "limitranges"},
+	events.KindRuntimeClass:  {version: nodev1.SchemeGroupVersion, plural: "runtimeclasses", optional: true},
+	events.KindPriorityClass: {version: schedulingv1.SchemeGroupVersion, plural: "priorityclasses"},
+	jobkinds.BatchJob:        {version: batchv1.SchemeGroupVersion, plural: "jobs"},
+	plan.KindEvent:           {version: corev1.SchemeGroupVersion, plural: "events", selector: plan.NoticeLabel},
+	KindLease:                {version: coordinationv1.SchemeGroupVersion, plural: "leases"},
+
+	events.KindWorkloadPriorityClass: custom[v1beta2.WorkloadPriorityClass]("workloadpriorityclasses"),
+	events.KindResourceFlavor:        custom[v1beta2.ResourceFlavor]("resourceflavors"),
+	events.KindTopology:              custom[v1beta2.Topology]("topologies"),
+	events.KindAdmissionCheck:        custom[v1beta2.AdmissionCheck]("admissionchecks"),
+	events.KindCohort:                custom[v1beta2.Cohort]("cohorts"),
+	events.KindClusterQueue:          custom[v1beta2.ClusterQueue]("clusterqueues"),
+	events.KindLocalQueue:            custom[v1beta2.LocalQueue]("localqueues"),
+	events.KindWorkload:              custom[v1beta2.Workload]("workloads"),
+}
+
+func custom[T any, P interface {
+	*T
+	metav1.Object
+}](plural string) resource {
+	return resource{version: v1beta2.GroupVersion, plural: plural, fromJSON: func(raw []byte) (metav1.Object, bool, error) {
+		object, fault := decode.JSON[T](raw)
+		if fault == nil {
+			return P(object), false, nil
+		}
+		var whole sections
+		if err := json.Unmarshal(raw, &whole); err != nil {
+			return nil, false, err
+		}
+		// Keep as much as can be read. The metadata always can be.
+		for _, part := range []sections{{whole.Metadata, whole.Spec, nil}, {whole.Metadata, nil, whole.Status}, {whole.Metadata, nil, nil}} {
+			raw, _ = json.Marshal(part) // the parts were just parsed
+			if object, fault = decode.JSON[T](raw); fault == nil {
+				return P(object), part.Spec == nil, nil
+			}
+		}
+		return nil, false, fmt.Errorf("cannot read one of the %s: %w", plural, fault)
+	}}
+}
+
+type sections struct {
+	Metadata json.RawMessage `json:"metadata"`
+	Spec     json.RawMessage `json:"spec,omitempty"`
+	Status   json.RawMessage `json:"status,omitempty"`
+}
+
+func seen(kind events.Kind, object metav1.Object, unreadable bool) observe.Seen {
+	object.SetManagedFields(nil) // often half of an object's memory
+	return observe.Seen{Kind: kind, Object: object, Unreadable: unreadable}
+}

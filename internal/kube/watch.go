@@ -1,0 +1,207 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/rest"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/internal/plan"
+)
+
+// Sink takes what Watch sees of one kind, from one goroutine.
+type Sink interface {
+	// Listed gives every object that exists: at first, and after any gap.
+	Listed(items []observe.Seen, resourceVersion string)
+	Changed(item observe.Seen, deleted bool)
+	// Connected says whether changes are arriving.
+	Connected(bool)
+}
+
+const (
+	pageSize   = "1000"
+	firstRetry = 50 * time.Millisecond
+	maxRetry   = 3 * time.Second
+	// watchSeconds ends a watch that a proxy has silently dropped.
+	watchSeconds = "600"
+)
+
+// errGap means that changes were missed, so the kind has to be listed again.
+var errGap = errors.New("the watch has a gap")
+
+// Watch follows a kind until ctx ends. Unlike an informer it keeps no objects,
+// never starts from a stale list, and says where each list begins and ends.
+func (c *Client) Watch(ctx context.Context, kind events.Kind, sink Sink, logger *slog.Logger) {
+	w := watcher{c: c, kind: kind, sink: sink}
+	reported := ""
+	for delay := firstRetry; ctx.Err() == nil; delay = min(2*delay, maxRetry) {
+		began := time.Now()
+		err := w.run(ctx)
+		if time.Since(began) > maxRetry {
+			delay, reported = firstRetry, ""
+		}
+		// A new kind's cache answers 429 at first, so one failure is no news.
+		if err != nil && ctx.Err() == nil && delay > 4*firstRetry && err.Error() != reported {
+			reported = err.Error()
+			logger.Warn("cannot watch; retrying", "kind", kind, "error", err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(delay):
+		}
+	}
+}
+
+type watcher struct {
+	c       *Client
+	kind    events.Kind
+	sink    Sink
+	version string // empty if the kind has to be listed
+}
+
+func (w *watcher) run(ctx context.Context) error {
+	if w.version == "" {
+		items, version, err := w.list(ctx)
+		if apierrors.IsNotFound(err) && resources[w.kind].optional {
+			w.sink.Listed(nil, "")
+			w.sink.Connected(true)
+			select {
+			case <-ctx.Done():
+			case <-time.After(time.Minute):
+			}
+			return nil
+		} else if err != nil {
+			return err
+		}
+		w.version = version
+		w.sink.Listed(items, version)
+	}
+	defer w.sink.Connected(false)
+	r := w.request().Param("watch", "true").Param("resourceVersion", w.version).
+		Param("allowWatchBookmarks", "true").Param("timeoutSeconds", watchSeconds)
+	follow := w.followTyped
+	if resources[w.kind].fromJSON != nil {
+		follow = w.followJSON
+	}
+	err := follow(ctx, r)
+	if errors.Is(err, errGap) || apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || apierrors.IsTimeout(err) {
+		w.version = ""
+	}
+	return err
+}
+
+func (w *watcher) request() *rest.Request {
+	r := w.c.request("GET", plan.Ref{Kind: w.kind}).MaxRetries(0)
+	if selector := resources[w.kind].selector; selector != "" {
+		r = r.Param("labelSelector", selector)
+	}
+	return r
+}
+
+func (w *watcher) list(ctx context.Context) (items []observe.Seen, version string, err error) {
+	for token := ""; ; {
+		result := w.request().Param("limit", pageSize).Param("continue", token).Timeout(2 * time.Minute).Do(ctx)
+		page, listMeta, err := w.page(result)
+		if err != nil {
+			return nil, "", err
+		}
+		if items, token = append(items, page...), listMeta.GetContinue(); token == "" {
+			return items, listMeta.GetResourceVersion(), nil
+		}
+	}
+}
+
+func (w *watcher) page(result rest.Result) (items []observe.Seen, _ metav1.ListInterface, err error) {
+	if err := result.Error(); err != nil {
+		return nil, nil, err
+	}
+	add := func(item observe.Seen, err error) error {
+		items = append(items, item)
+		return err
+	}
+	if resources[w.kind].fromJSON == nil {
+		list, err := result.Get()
+		if err != nil {
+			return nil, nil, err
+		}
+		if err := meta.EachListItemWithAlloc(list, func(o runtime.Object) error { return add(fromTyped(w.kind, o)) }); err != nil {
+			return nil, nil, err
+		}
+		listMeta, err := meta.ListAccessor(list)
+		return items, listMeta, err
+	}
+	var list struct {
+		Metadata metav1.ListMeta   `json:"metadata"`
+		Items    []json.RawMessage `json:"items"`
+	}
+	raw, _ := result.Raw() // its error was checked above
+	err = json.Unmarshal(raw, &list)
+	for _, item := range list.Items {
+		err = errors.Join(err, add(fromJSON(w.kind, item)))
+	}
+	return items, &list.Metadata, err
+}
+
+func (w *watcher) followTyped(ctx context.Context, r *rest.Request) error {
+	stream, err := r.Watch(ctx)
+	if err != nil {
+		return err
+	}
+	defer stream.Stop()
+	w.sink.Connected(true)
+	for event := range stream.ResultChan() {
+		if event.Type == watch.Error {
+			return errors.Join(errGap, apierrors.FromObject(event.Object))
+		}
+		item, err := fromTyped(w.kind, event.Object)
+		if err != nil {
+			return errors.Join(errGap, err)
+		}
+		w.deliver(event.Type, item)
+	}
+	return nil
+}
+
+func (w *watcher) followJSON(ctx context.Context, r *rest.Request) error {
+	stream, err := r.Stream(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = stream.Close() }()
+	w.sink.Connected(true)
+	for decoder := json.NewDecoder(stream); decoder.More(); {
+		var event struct {
+			Type   watch.EventType `json:"type"`
+			Object json.RawMessage `json:"object"`
+		}
+		if err := decoder.Decode(&event); err != nil {
+			return err
+		}
+		if event.Type == watch.Error {
+			return errGap
+		}
+		item, err := fromJSON(w.kind, event.Object)
+		if err != nil {
+			return errors.Join(errGap, err)
+		}
+		w.deliver(event.Type, item)
+	}
+	return nil
+}
+
+func (w *watcher) deliver(change watch.EventType, item observe.Seen) {
+	w.version = item.Object.GetResourceVersion()
+	if change != watch.Bookmark {
+		w.sink.Changed(item, change == watch.Deleted)
+	}
+}

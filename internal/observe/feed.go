@@ -1,0 +1,88 @@
+package observe
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobkinds"
+)
+
+// Kinds are the kinds that the log has facts of.
+var Kinds = []events.Kind{
+	events.KindNamespace, events.KindLimitRange, events.KindRuntimeClass, events.KindPriorityClass,
+	events.KindWorkloadPriorityClass, events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck,
+	events.KindCohort, events.KindClusterQueue, events.KindLocalQueue, events.KindWorkload, jobkinds.BatchJob,
+}
+
+// uidsPerFact keeps the naming of unchanged objects well below maxFact.
+const uidsPerFact = 2000
+
+// Opening returns the encoded facts that an ingest begins with.
+func Opening(log string, config *events.Config) [][]byte {
+	return [][]byte{
+		events.EncodeFact(&events.Fact{Claim: &events.Claim{Log: log, Kinds: Kinds}}),
+		events.EncodeFact(&events.Fact{Config: config}),
+	}
+}
+
+// Feed turns one kind's lists and changes into encoded facts, leaving out those
+// that would repeat an object's last. All that it returns must reach the log, in
+// order; otherwise begin again with a new Feed.
+type Feed struct {
+	kind     events.Kind
+	observer Observer
+	last     map[events.UID]events.Hash
+}
+
+// NewFeed returns the Feed of a kind that has yet to be listed.
+func NewFeed(kind events.Kind, config *events.Config) *Feed {
+	return &Feed{kind: kind, observer: For(config), last: map[events.UID]events.Hash{}}
+}
+
+// Changed returns the fact of a watch event, or nil if nothing relevant changed.
+func (f *Feed) Changed(item Seen, deleted bool) []byte {
+	uid := events.UID(item.Object.GetUID())
+	if deleted {
+		delete(f.last, uid)
+		return events.EncodeFact(&events.Fact{Deleted: &events.Deleted{UID: uid}})
+	}
+	fact := f.observer.Encode(item)
+	sum := sha256.Sum256(fact)
+	if f.last[uid] == events.Hash(sum[:]) {
+		return nil
+	}
+	f.last[uid] = events.Hash(sum[:])
+	return fact
+}
+
+// Listed returns the facts of a consistent list, which it sorts.
+func (f *Feed) Listed(items []Seen) [][]byte {
+	// Within a second, the resourceVersion is the best guess at the order of arrival.
+	slices.SortFunc(items, func(a, b Seen) int {
+		x, y := a.Object.GetResourceVersion(), b.Object.GetResourceVersion()
+		return cmp.Or(a.Object.GetCreationTimestamp().Compare(b.Object.GetCreationTimestamp().Time), cmp.Compare(len(x), len(y)), cmp.Compare(x, y))
+	})
+	list := func(l events.List) []byte {
+		l.Kind = f.kind
+		return events.EncodeFact(&events.Fact{List: &l})
+	}
+	facts := [][]byte{list(events.List{Begin: true})}
+	var unchanged []events.UID
+	listed := make(map[events.UID]events.Hash, len(items))
+	for _, item := range items {
+		uid := events.UID(item.Object.GetUID())
+		if fact := f.Changed(item, false); fact != nil {
+			facts = append(facts, fact)
+		} else {
+			unchanged = append(unchanged, uid)
+		}
+		listed[uid] = f.last[uid]
+	}
+	f.last = listed
+	for uids := range slices.Chunk(unchanged, uidsPerFact) {
+		facts = append(facts, list(events.List{Unchanged: uids}))
+	}
+	return append(facts, list(events.List{End: true}))
+}

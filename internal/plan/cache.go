@@ -1,0 +1,149 @@
+package plan
+
+import (
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/observe"
+)
+
+// KindEvent is the kind of Kubernetes Events, which the log does not hold.
+const KindEvent events.Kind = "Event"
+
+// Ref names an object in the cluster.
+type Ref struct {
+	Kind            events.Kind
+	Namespace, Name string
+}
+
+// Live is an object as it was last read. It is never changed.
+type Live struct {
+	observe.Seen
+	version  uint64
+	gone     bool
+	observer observe.Observer
+	observed *events.Object
+}
+
+// NewLive wraps an object that was read.
+func NewLive(seen observe.Seen) *Live {
+	return &Live{Seen: seen, version: parseVersion(seen.Object.GetResourceVersion())}
+}
+
+// parseVersion relies on resourceVersions of one kind being rising integers,
+// which Kubernetes' conformance tests require.
+func parseVersion(text string) uint64 {
+	version, _ := strconv.ParseUint(text, 10, 64)
+	return version
+}
+
+// Ref returns the object's name.
+func (l *Live) Ref() Ref { return Ref{l.Kind, l.Object.GetNamespace(), l.Object.GetName()} }
+
+// UID returns the object's UID.
+func (l *Live) UID() events.UID { return events.UID(l.Object.GetUID()) }
+
+// Concerns returns the objects whose writes may depend on this one.
+func (l *Live) Concerns() []events.UID {
+	if event, ok := l.Object.(*corev1.Event); ok {
+		return []events.UID{events.UID(event.InvolvedObject.UID)}
+	}
+	if owner := metav1.GetControllerOfNoCopy(l.Object); owner != nil && l.Kind == events.KindWorkload {
+		return []events.UID{l.UID(), events.UID(owner.UID)}
+	}
+	return []events.UID{l.UID()}
+}
+
+func (l *Live) fact(observer observe.Observer) *events.Object {
+	if l.observed == nil || l.observer != observer {
+		l.observer, l.observed = observer, observer.Object(l.Seen)
+	}
+	return l.observed
+}
+
+// Cache holds the newest known version of each object, from watches and from
+// the replies to writes. A reply stands until the watch has caught up with it.
+type Cache struct {
+	objects map[Ref]*Live
+	watched map[events.Kind]uint64 // how far each kind's watch has come
+}
+
+// NewCache returns an empty cache.
+func NewCache() *Cache { return &Cache{objects: map[Ref]*Live{}, watched: map[events.Kind]uint64{}} }
+
+// Get returns an object, or nil.
+func (c *Cache) Get(ref Ref) *Live {
+	if live := c.objects[ref]; live != nil && !live.gone {
+		return live
+	}
+	return nil
+}
+
+// Watched takes a watch event, and reports whether it was news.
+func (c *Cache) Watched(live *Live, deleted bool) bool {
+	ref := live.Ref()
+	c.watched[live.Kind] = live.version
+	have := c.objects[ref]
+	switch {
+	case deleted && have != nil && (have.UID() == live.UID() || have.version <= live.version):
+		delete(c.objects, ref)
+	case deleted, have != nil && have.version >= live.version:
+		return false
+	case have != nil && have.gone && have.UID() == live.UID():
+		return false
+	default:
+		c.objects[ref] = live
+	}
+	return true
+}
+
+// Listed takes a consistent list of a kind, and returns the objects that were
+// in it or have gone.
+func (c *Cache) Listed(kind events.Kind, items []*Live, resourceVersion string) []*Live {
+	version, concerned := parseVersion(resourceVersion), items[:len(items):len(items)]
+	// A lower version means that the API server was restored from a backup.
+	rewound := version < c.watched[kind]
+	for ref, have := range c.objects {
+		if ref.Kind == kind && (have.version <= version || rewound) {
+			delete(c.objects, ref)
+			concerned = append(concerned, have)
+		}
+	}
+	for _, live := range items {
+		if c.objects[live.Ref()] == nil {
+			c.objects[live.Ref()] = live
+		}
+	}
+	c.watched[kind] = version
+	return concerned
+}
+
+// Read takes the reply to a write or to a read.
+func (c *Cache) Read(live *Live) {
+	ref := live.Ref()
+	if live.Object.GetDeletionTimestamp() != nil && len(live.Object.GetFinalizers()) == 0 {
+		c.Gone(ref, live.UID()) // the write took its last finalizer
+		return
+	}
+	have := c.objects[ref]
+	if live.version > c.watched[live.Kind] && (have == nil || have.version < live.version) {
+		c.objects[ref] = live
+	}
+}
+
+// Gone notes that an object no longer exists, before its watch says so.
+func (c *Cache) Gone(ref Ref, uid events.UID) {
+	if have := c.objects[ref]; have != nil && have.UID() == uid {
+		c.objects[ref] = &Live{Seen: have.Seen, version: have.version, gone: true}
+	}
+}
+
+// Kinds are the kinds that a Cache must hold.
+var Kinds = []events.Kind{
+	events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck, events.KindClusterQueue,
+	events.KindLocalQueue, events.KindWorkload, jobkinds.BatchJob, KindEvent,
+}

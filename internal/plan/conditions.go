@@ -1,0 +1,154 @@
+package plan
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/explain"
+)
+
+// ConditionBlocked is true on a Workload while a write that it waits for fails.
+const ConditionBlocked = "WriteBlocked"
+
+// maxMessage is far below the API's limit, yet holds any reason worth reading.
+const maxMessage = 4000
+
+// ownedConditions are the types that Docket writes. Others are left alone.
+var ownedConditions = []string{
+	api.ConditionQuotaReserved, api.ConditionAdmitted, api.ConditionEvicted,
+	api.ConditionRequeued, api.ConditionFinished, ConditionBlocked,
+}
+
+func conditionStatus(is bool) metav1.ConditionStatus {
+	if is {
+		return metav1.ConditionTrue
+	}
+	return metav1.ConditionFalse
+}
+
+// conditions builds a list of conditions, keeping times that are still right.
+type conditions struct {
+	have       []metav1.Condition
+	generation int64
+	list       []metav1.Condition
+}
+
+func (c *conditions) find(conditionType string) *metav1.Condition {
+	return meta.FindStatusCondition(c.have, conditionType)
+}
+
+// keep carries a condition over as it is, and reports whether there was one.
+func (c *conditions) keep(conditionType string) bool {
+	have := c.find(conditionType)
+	if have != nil {
+		c.list = append(c.list, *have)
+	}
+	return have != nil
+}
+
+func (c *conditions) set(conditionType string, mark events.Mark, message string) {
+	if mark.Reason == "" {
+		return
+	}
+	want := metav1.Condition{
+		Type: conditionType, Status: conditionStatus(mark.True), Reason: mark.Reason,
+		Message: explain.Clean(message, maxMessage), ObservedGeneration: c.generation, LastTransitionTime: timeOf(mark.Since),
+	}
+	if have := c.find(conditionType); have != nil && have.Status == want.Status {
+		want.LastTransitionTime = have.LastTransitionTime
+		if have.Reason == want.Reason && have.Message == want.Message {
+			want.ObservedGeneration = have.ObservedGeneration
+		}
+	}
+	c.list = append(c.list, want)
+}
+
+// setOnce is set for a condition whose first wording stands, whoever wrote it.
+func (c *conditions) setOnce(conditionType string, mark events.Mark, message string) {
+	if have := c.find(conditionType); have != nil && have.Status == conditionStatus(mark.True) && have.Reason == mark.Reason {
+		c.keep(conditionType)
+	} else {
+		c.set(conditionType, mark, message)
+	}
+}
+
+// conditions returns the conditions that the state gives a Workload. Unless
+// reserved is set, it shows no reservation.
+func (u *unit) conditions(reserved bool, block blockage) []metav1.Condition {
+	w := u.w
+	c := &conditions{have: u.object.Status.Conditions, generation: u.object.Generation}
+	admitted := w.Admitted
+	if reserved {
+		c.setOnce(api.ConditionQuotaReserved, events.Mark{True: true, Reason: "QuotaReserved", Since: w.ReservedAt},
+			"Quota is reserved in ClusterQueue "+w.Reservation.ClusterQueue)
+	} else {
+		u.unreserved(c)
+		if admitted.True || meta.IsStatusConditionTrue(c.have, api.ConditionAdmitted) {
+			admitted = events.Mark{}
+			if c.find(api.ConditionAdmitted) != nil {
+				admitted = events.Mark{Reason: "NoReservation", Since: cmp.Or(w.Admitted.Since, u.Now)}
+			}
+		}
+	}
+	if admitted.True {
+		c.setOnce(api.ConditionAdmitted, admitted, "The Workload is admitted")
+	} else {
+		c.setOnce(api.ConditionAdmitted, admitted, "The Workload has no reservation")
+	}
+	u.evicted(c)
+	c.setOnce(api.ConditionRequeued, w.Requeued, explain.Requeue(w.Requeued))
+	if w.Finished.True {
+		c.setOnce(api.ConditionFinished, w.Finished, u.finishMessage())
+	} else if w.JobUID == "" {
+		c.keep(api.ConditionFinished) // an input that the log has yet to see
+	}
+	if block.message != "" {
+		c.set(ConditionBlocked, events.Mark{True: true, Reason: block.reason, Since: u.Now}, block.message)
+	} else if block.outstanding {
+		c.keep(ConditionBlocked) // until the write has been tried again
+	}
+	return c.list
+}
+
+func (u *unit) unreserved(c *conditions) {
+	var wait explain.Wait
+	if u.w.Reservation == nil && !u.w.Ended() {
+		wait = explain.Waiting(u.State, u.w)
+	}
+	have := c.find(api.ConditionQuotaReserved)
+	switch {
+	case have != nil && have.Status != metav1.ConditionTrue && (wait.Reason == "" || (have.Reason == "OnHold" && u.w.JobUID == "")):
+		c.keep(api.ConditionQuotaReserved)
+	case wait.Reason != "":
+		c.set(api.ConditionQuotaReserved, events.Mark{Reason: wait.Reason, Since: u.Now}, wait.Message)
+	case have != nil || u.w.Releasing:
+		c.set(api.ConditionQuotaReserved, events.Mark{Reason: explain.Pending, Since: u.Now}, "The Workload's quota was released")
+	}
+}
+
+func (u *unit) evicted(c *conditions) {
+	w := u.w
+	message := explain.Eviction(w.Eviction)
+	switch have := c.find(api.ConditionEvicted); {
+	case !w.Evicted.True && w.Eviction.Reason == "" && have != nil && have.Status == metav1.ConditionFalse:
+		c.keep(api.ConditionEvicted) // adopted
+		return
+	case !w.Evicted.True:
+		message = "Previously: " + message
+	case w.Charged():
+		message += "; " + explain.Draining(w)
+	}
+	c.set(api.ConditionEvicted, w.Evicted, message)
+}
+
+func (u *unit) finishMessage() string {
+	message := explain.Finish(events.FinishReason(u.w.Finished.Reason), u.w.Conflict)
+	if u.job != nil && string(u.job.now.Outcome) == u.w.Finished.Reason {
+		return cmp.Or(u.job.Progress().Message, message)
+	}
+	return message
+}

@@ -1,0 +1,215 @@
+package plan
+
+import (
+	"encoding/json"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+const (
+	doingStart = "start the job"
+	doingStop  = "stop the job"
+)
+
+// liveJob is a job as it is now, beside what the log says of it.
+type liveJob struct {
+	jobkinds.Job
+	live   *Live
+	now    *events.Job
+	logged *ledger.Object
+}
+
+func (p *Planner) liveJob(o *ledger.Object) *liveJob {
+	if o == nil {
+		return nil
+	}
+	live := p.live(o)
+	if live == nil {
+		return nil
+	}
+	return &liveJob{jobkinds.Of(live.Object), live, p.fact(live).Job, o}
+}
+
+// over reports whether the job is gone, going or done, by either account.
+func (j *liveJob) over() bool {
+	return j == nil || ledger.Over(j.logged) || j.GetDeletionTimestamp() != nil || j.now.Outcome != ""
+}
+
+// inQueue reports whether the job is still in the queue that the log knows of.
+func (j *liveJob) inQueue() bool {
+	now, logged := j.now.Spec, j.logged.Job.Spec
+	return (now == nil) == (logged == nil) && (now == nil || now.Queue == logged.Queue)
+}
+
+// ahead reports whether the job bears a stamp from beyond this state. One that
+// the log has already seen cannot be: someone else has put it there.
+func (j *liveJob) ahead(want events.Stamp) bool {
+	have := j.now.Stamp
+	return have.Log == want.Log && have.Cycle > want.Cycle && have != j.logged.Job.Stamp
+}
+
+func (j *liveJob) reference() corev1.ObjectReference {
+	apiVersion, kind := j.GVK().ToAPIVersionAndKind()
+	return corev1.ObjectReference{APIVersion: apiVersion, Kind: kind, Namespace: j.GetNamespace(), Name: j.GetName(), UID: j.GetUID()}
+}
+
+// events returns one Event about the job, or none if there is no job.
+func (j *liveJob) events(reason, message string) []Event {
+	if j == nil {
+		return nil
+	}
+	return []Event{{About: j.reference(), Source: j.Framework() + "-kueue-controller", Reason: reason, Message: message}}
+}
+
+func (j *liveJob) write(patch jobkinds.Patch, stamp events.Stamp, doing string) *Write {
+	return &Write{
+		Class: ClassStart, Purpose: ForJob, Goal: fmt.Sprint(patch.Step, stamp.Cycle), Doing: doing,
+		Verb: JSONPatch, Target: j.live.Ref(), Status: patch.Status, Body: patch.Ops,
+		Guard: func(live *Live) string {
+			guards, _ := json.Marshal(jobkinds.Guards(live.Object)) // strings and numbers
+			return string(guards)
+		},
+	}
+}
+
+func (j *liveJob) stop(stamp events.Stamp, original []v1beta2.PodSet, reason, why string) *Write {
+	patch, needed := j.Stop(stamp, original)
+	if !needed {
+		return nil
+	}
+	w := j.write(patch, stamp, doingStop)
+	w.Took = func(reply *Live) bool {
+		next, needed := jobkinds.Of(reply.Object).Stop(stamp, original)
+		return !needed || next.Step != patch.Step
+	}
+	if patch.Step == jobkinds.StepSuspend && !j.now.Suspended {
+		w.Events = j.events(reason, why)
+	}
+	return w
+}
+
+func (j *liveJob) start(stamp events.Stamp, additions []jobkinds.Addition, clusterQueue string) *Write {
+	w := j.write(j.Start(stamp, additions), stamp, doingStart)
+	w.Took = func(reply *Live) bool {
+		return !jobkinds.Of(reply.Object).Progress().Suspended && jobkinds.StampOf(reply.Object) == stamp
+	}
+	w.Events = j.events("Started", "Admitted by ClusterQueue "+clusterQueue)
+	return w
+}
+
+// jobWrite returns the next step in starting or stopping a Workload's job.
+func (u *unit) jobWrite(ready bool) *Write {
+	s, w, j := u.State, u.w, u.job
+	stamp := s.Stamp(w)
+	if j.over() || j.ahead(stamp) {
+		return nil
+	}
+	if w.ShouldRun() && (s.Started(w, j.now) || ledger.AtRest(j.now)) {
+		return u.start(stamp, ready)
+	}
+	stamp.Start = false
+	owed := w.MustStop && j.now.Stamp != stamp
+	ours := w.Charged() || j.now.Stopping || (s.Manages(w.Job) && j.inQueue())
+	if !owed && (ledger.AtRest(j.now) || !ours) {
+		return nil
+	}
+	var original []v1beta2.PodSet
+	if u.object != nil && !u.live.Unreadable {
+		original = u.object.Spec.PodSets
+	}
+	return j.stop(stamp, original, "Stopped", u.whyStopped())
+}
+
+func (u *unit) whyStopped() string {
+	switch w := u.w; {
+	case w.Discarded != "":
+		return explain.Discard(w.Discarded)
+	case w.Finished.True:
+		return explain.Finish(events.FinishReason(w.Finished.Reason), w.Conflict)
+	case w.Evicted.True && w.Reservation != nil:
+		return explain.Eviction(w.Eviction)
+	case w.ShouldRun():
+		return "The job was resumed before Docket had placed it on its flavors"
+	}
+	return "The job is not admitted"
+}
+
+func (u *unit) start(stamp events.Stamp, ready bool) *Write {
+	s, w, j := u.State, u.w, u.job
+	if !j.now.Suspended || !ready || u.object.DeletionTimestamp != nil || u.seen.Inactive {
+		return nil
+	}
+	if !s.Manages(w.Job) || !j.inQueue() || !w.Fits(j.now) {
+		return nil
+	}
+	if s.Started(w, j.now) {
+		return j.start(stamp, nil, w.Reservation.ClusterQueue) // someone suspended it
+	}
+	placements, obstacle := s.Placements(w)
+	if obstacle != (ledger.Obstacle{}) || (w.Generated && !w.Adopted && !ledger.SameRequest(w.Spec, j.now.Spec)) {
+		return nil
+	}
+	additions := make([]jobkinds.Addition, len(placements))
+	for i, placement := range placements {
+		additions[i] = addition(w, w.Spec.PodSets[i].Name, placement)
+	}
+	return j.start(stamp, additions, w.Reservation.ClusterQueue)
+}
+
+func addition(w *ledger.Workload, podSet string, placement ledger.Placement) jobkinds.Addition {
+	add := jobkinds.Addition{
+		Labels:       map[string]string{api.PodSetLabel: podSet},
+		Annotations:  map[string]string{api.WorkloadAnnotation: w.Name},
+		NodeSelector: map[string]string{},
+	}
+	if len(validation.IsValidLabelValue(w.Spec.Queue)) == 0 {
+		add.Labels[api.LocalQueueLabel] = w.Spec.Queue
+	}
+	if len(validation.IsDNS1123Label(w.Reservation.ClusterQueue)) == 0 {
+		add.Labels[api.ClusterQueueLabel] = w.Reservation.ClusterQueue
+	}
+	for _, l := range placement.NodeSelector {
+		add.NodeSelector[l.Key] = l.Value
+	}
+	for _, t := range placement.Tolerations {
+		add.Tolerations = append(add.Tolerations, corev1.Toleration{
+			Key: t.Key, Operator: corev1.TolerationOperator(t.Operator), Value: t.Value,
+			Effect: corev1.TaintEffect(t.Effect), TolerationSeconds: t.Seconds,
+		})
+	}
+	return add
+}
+
+// heldJob plans for a job that has no Workload.
+func (p *Planner) heldJob(o *ledger.Object) []*Write {
+	j := p.liveJob(o)
+	if o.Hold.Cause == "" || j.over() || !j.inQueue() {
+		return nil
+	}
+	why := explain.Hold(o.Hold)
+	stamp := events.Stamp{Log: p.State.Log, Cycle: o.HoldCycle}
+	var stop *Write
+	switch {
+	case j.ahead(stamp) || ledger.AtRest(j.now):
+	case o.Hold.Cause == events.HoldParentWaits:
+		stop = j.stop(stamp, nil, "Suspended", why)
+	case o.Hold.Cause != events.HoldNestingTooDeep:
+		stop = j.stop(stamp, nil, "Stopped", why)
+	}
+	news := explain.Wait{Message: why, Stuck: o.Hold.Cause != events.HoldParentWaits}
+	if block := p.blockage(o.UID, stop); block.message != "" {
+		news = explain.Wait{Message: block.message, Stuck: true}
+	} else if o.Hold.Cause == events.HoldStopping {
+		news.Stuck = false
+	}
+	return writes(stop, p.notice(j, news))
+}

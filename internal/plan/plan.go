@@ -1,0 +1,78 @@
+// Package plan finds the writes that make the cluster agree with the state.
+//
+// It compares levels, not edges, so a restart, a lost write and someone else's
+// edit all heal the same way; when the two agree it returns nothing. It holds no
+// policy. Every write is guarded by the live object that it was made from, so
+// one that arrives late does no harm. Where a live object is ahead of the
+// state, plan waits for the log.
+package plan
+
+import (
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/observe"
+)
+
+// Planner plans for one state and one cache.
+type Planner struct {
+	State *ledger.State
+	Live  *Cache
+	Now   events.Time
+	// Failure returns how the last attempt at a write went wrong, or nil.
+	Failure func(unit events.UID, w *Write) *Failure
+}
+
+// Unit returns the UID under which an object's writes are planned: a job and
+// its Workload go together, as their writes have an order.
+func Unit(s *ledger.State, uid events.UID) events.UID {
+	if o := s.Objects[uid]; o != nil && o.Entry != nil {
+		return UnitOf(o.Entry)
+	}
+	return uid
+}
+
+// UnitOf returns a Workload's unit.
+func UnitOf(w *ledger.Workload) events.UID {
+	if w.Job != nil {
+		return w.JobUID
+	}
+	return w.ObjectUID
+}
+
+// For returns a unit's writes, the most pressing first. Send one, put its reply
+// in the cache, and ask again.
+func (p *Planner) For(unit events.UID) []*Write {
+	o := p.State.Objects[unit]
+	switch {
+	case o == nil || Unit(p.State, unit) != unit:
+		return nil
+	case o.Entry != nil:
+		return p.workload(o.Entry)
+	case o.Job != nil:
+		return p.heldJob(o)
+	}
+	if live := p.live(o); live != nil {
+		return p.infrastructure(o, live)
+	}
+	return nil
+}
+
+// live returns the live object for one of the state's, or nil.
+func (p *Planner) live(o *ledger.Object) *Live {
+	if live := p.Live.Get(Ref{o.Kind, o.Namespace, o.Name}); live != nil && live.UID() == o.UID {
+		return live
+	}
+	return nil
+}
+
+func (p *Planner) fact(live *Live) *events.Object { return live.fact(observe.For(&p.State.Config)) }
+
+func writes(candidates ...*Write) []*Write {
+	var list []*Write
+	for _, w := range candidates {
+		if w != nil {
+			list = append(list, w)
+		}
+	}
+	return list
+}

@@ -1,0 +1,263 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// status is the part of a Workload's status that the log owns. Its fields have
+// no omitempty, so that a merge patch clears them.
+type status struct {
+	Conditions   []metav1.Condition       `json:"conditions"`
+	Admission    *v1beta2.Admission       `json:"admission"`
+	Requests     []v1beta2.PodSetRequest  `json:"resourceRequests"`
+	RequeueState *v1beta2.RequeueState    `json:"requeueState"`
+	RunSeconds   *int32                   `json:"accumulatedPastExecutionTimeSeconds"`
+	Stats        *v1beta2.SchedulingStats `json:"schedulingStats"`
+}
+
+func statusOf(object *v1beta2.Workload) *status {
+	s := &object.Status
+	have := &status{nil, s.Admission, s.ResourceRequests, s.RequeueState, s.AccumulatedPastExecutionTimeSeconds, s.SchedulingStats}
+	for _, c := range s.Conditions {
+		if slices.Contains(ownedConditions, c.Type) {
+			have.Conditions = append(have.Conditions, c)
+		}
+	}
+	return have.sorted()
+}
+
+// sorted puts lists in one order, since the API server keeps its own.
+func (s *status) sorted() *status {
+	s.Conditions = slices.SortedFunc(slices.Values(s.Conditions), func(a, b metav1.Condition) int {
+		return cmp.Compare(slices.Index(ownedConditions, a.Type), slices.Index(ownedConditions, b.Type))
+	})
+	s.Requests = slices.SortedFunc(slices.Values(s.Requests), func(a, b v1beta2.PodSetRequest) int { return cmp.Compare(a.Name, b.Name) })
+	if s.Stats != nil {
+		s.Stats = &v1beta2.SchedulingStats{Evictions: slices.SortedFunc(slices.Values(s.Stats.Evictions), func(a, b v1beta2.EvictionCount) int {
+			return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.UnderlyingCause, b.UnderlyingCause))
+		})}
+	}
+	return s
+}
+
+func (u *unit) statusWrite(ready bool, block blockage) *Write {
+	if u.live == nil || u.awaitsLog() {
+		return nil
+	}
+	have := statusOf(u.object)
+	want := u.status(have, ready, block)
+	if equality.Semantic.DeepEqual(have, want) {
+		return nil
+	}
+	write := &Write{
+		Class: u.statusClass(have, want), Purpose: ForStatus, Doing: "update the Workload's status",
+		Verb: Apply, Target: u.live.Ref(), Status: true,
+		Took: func(reply *Live) bool {
+			return equality.Semantic.DeepEqual(statusOf(reply.Object.(*v1beta2.Workload)), want)
+		},
+		Events: u.statusEvents(have, want),
+	}
+	metadata := guard(u.object)
+	if f := u.Failure(UnitOf(u.w), write); f != nil && f.Undone {
+		// An apply cannot take off what another field manager has set.
+		all := *want
+		all.Conditions = append(slices.DeleteFunc(slices.Clone(u.object.Status.Conditions), func(c metav1.Condition) bool {
+			return slices.Contains(ownedConditions, c.Type)
+		}), want.Conditions...)
+		write.Verb, write.Body = MergePatch, patch[none, status]{Metadata: metadata, Status: &all}
+		return write
+	}
+	metadata.Name = u.object.Name
+	write.Body = patch[none, v1beta2.WorkloadStatus]{TypeMeta: workloadType, Metadata: metadata, Status: &v1beta2.WorkloadStatus{
+		Conditions: want.Conditions, Admission: want.Admission, ResourceRequests: want.Requests,
+		RequeueState: want.RequeueState, AccumulatedPastExecutionTimeSeconds: want.RunSeconds, SchedulingStats: want.Stats,
+	}}
+	return write
+}
+
+// awaitsLog reports whether the object holds an input that the log has yet to
+// see, and that a write would wipe out.
+func (u *unit) awaitsLog() bool {
+	w := u.w
+	if w.JobUID == "" && w.Reservation != nil && w.Shown && u.seen.Status.Reservation == nil {
+		return true // its own controller has released it
+	}
+	if w.Finished.True && u.job != nil && w.Job.Job.Outcome != "" && u.job.now.Outcome == "" {
+		return true // the job's own words are on their way
+	}
+	return false
+}
+
+// status returns what the object should show.
+func (u *unit) status(have *status, ready bool, block blockage) *status {
+	w := u.w
+	if w.Discarded != "" { // it is about to go, and only has to say what delays that
+		want := *have
+		c := &conditions{have: have.Conditions, generation: u.object.Generation}
+		c.list = slices.DeleteFunc(slices.Clone(have.Conditions), func(c metav1.Condition) bool { return c.Type == ConditionBlocked })
+		if block.message != "" {
+			c.set(ConditionBlocked, events.Mark{True: true, Reason: block.reason, Since: u.Now}, block.message)
+		} else {
+			c.keep(ConditionBlocked)
+		}
+		want.Conditions = c.list
+		return want.sorted()
+	}
+	want := &status{RunSeconds: positive(w.RunSeconds), Admission: u.admission(ready)}
+	if w.RunSeconds == 0 && have.RunSeconds != nil && *have.RunSeconds == 0 {
+		want.RunSeconds = have.RunSeconds
+	}
+	if !w.Inactive {
+		want.RequeueState = have.RequeueState
+	}
+	if want.Admission == nil {
+		want.Requests = u.requests(have)
+	}
+	want.Conditions = u.conditions(want.Admission != nil, block)
+	for _, e := range w.Evictions {
+		want.Stats = cmp.Or(want.Stats, &v1beta2.SchedulingStats{})
+		want.Stats.Evictions = append(want.Stats.Evictions, v1beta2.EvictionCount{Reason: string(e.Reason), UnderlyingCause: e.Cause, Count: e.Count})
+	}
+	return want.sorted()
+}
+
+// admission returns the admission to show. The API lets one be set or cleared
+// but not edited, so an outdated one is cleared first.
+func (u *unit) admission(ready bool) *v1beta2.Admission {
+	reserve, shown := u.w.Reservation, u.seen.Status.Reservation
+	switch {
+	case reserve == nil:
+		return nil
+	case shown != nil && sameReservation(reserve, shown):
+		return u.object.Status.Admission
+	case u.object.Status.Admission != nil || !ready:
+		return nil
+	}
+	admission := &v1beta2.Admission{ClusterQueue: reserve.ClusterQueue}
+	for _, a := range reserve.PodSets {
+		assignment := v1beta2.PodSetAssignment{Name: a.Name, Count: new(a.Count), Flavors: v1beta2.FlavorsByResource{}, ResourceUsage: corev1.ResourceList{}}
+		for _, c := range a.Charges {
+			name := corev1.ResourceName(c.Resource)
+			assignment.Flavors[name], assignment.ResourceUsage[name] = c.Flavor, explain.Quantity(c.Resource, ledger.AmountOf(c.Amount))
+		}
+		admission.PodSetAssignments = append(admission.PodSetAssignments, assignment)
+	}
+	return admission
+}
+
+func sameReservation(a, b *events.Reserve) bool {
+	return a.ClusterQueue == b.ClusterQueue && slices.EqualFunc(a.PodSets, b.PodSets, func(a, b events.Assignment) bool {
+		return a.Name == b.Name && a.Count == b.Count && slices.Equal(a.Charges, b.Charges)
+	})
+}
+
+// requests returns what a waiting Workload would be charged.
+func (u *unit) requests(have *status) []v1beta2.PodSetRequest {
+	w := u.w
+	if w.Line == nil || w.Line.Wait == nil {
+		return have.Requests
+	}
+	demand := u.State.Demand(w)
+	if demand.Problem != nil && demand.Problem.Cause != events.WaitOverMax && demand.Problem.Cause != events.WaitUnderMin {
+		return nil
+	}
+	requests := make([]v1beta2.PodSetRequest, len(demand.PerPod))
+	for i, perPod := range demand.PerPod {
+		requests[i] = v1beta2.PodSetRequest{Name: w.Spec.PodSets[i].Name, Resources: corev1.ResourceList{}}
+		for _, q := range perPod {
+			requests[i].Resources[corev1.ResourceName(q.Resource)] = explain.Quantity(q.Resource, ledger.AmountOf(q.Value*int64(w.Count(i))))
+		}
+	}
+	return requests
+}
+
+func (u *unit) statusClass(have, want *status) Class {
+	reworded := slices.EqualFunc(have.Conditions, want.Conditions, func(a, b metav1.Condition) bool {
+		return a.Type == b.Type && a.Status == b.Status && a.Reason == b.Reason
+	})
+	switch {
+	case reworded && !u.w.Releasing:
+		return ClassEvent
+	case u.w.JobUID == "" && u.w.Reservation != nil:
+		return ClassStart // its own controller starts and stops by the status
+	}
+	return ClassWorkload
+}
+
+// statusEvents returns the Events for the transitions that a write shows.
+func (u *unit) statusEvents(have, want *status) []Event {
+	var list []Event
+	about := workloadReference(u.object)
+	for _, c := range want.Conditions {
+		old := meta.FindStatusCondition(have.Conditions, c.Type)
+		if old != nil && old.Status == c.Status && old.Reason == c.Reason {
+			continue
+		}
+		event := Event{About: about, Source: admissionSource, Reason: c.Reason, Message: c.Message}
+		is := c.Status == metav1.ConditionTrue
+		switch {
+		case c.Type == api.ConditionQuotaReserved:
+			if old != nil && old.Reason == explain.Gated {
+				list = append(list, Event{About: about, Source: workloadSource, Reason: "AdmissionGateCleared", Message: "Admission is no longer held back"})
+			}
+			if c.Reason == explain.Gated {
+				event.Source = workloadSource
+			} else if event.Warning = !is; !is && (c.Reason != explain.Pending || u.w.Line == nil) {
+				continue
+			}
+		case c.Type == api.ConditionAdmitted && is:
+		case c.Type == api.ConditionEvicted && is && (have.Admission != nil || want.Admission != nil || u.w.Releasing):
+			event.Source, event.Reason = workloadSource, "EvictedDueTo"+c.Reason
+		case c.Type == api.ConditionFinished && is:
+			list = append(list, u.job.events("FinishedWorkload", "Workload "+u.w.Namespace+"/"+u.w.Name+" is finished")...)
+			continue
+		default:
+			continue
+		}
+		list = append(list, event)
+	}
+	return list
+}
+
+// reclaimWrite shows how many pods need no more quota. A count must fall before
+// the spec shrinks, and may rise only after the spec has grown.
+func (u *unit) reclaimWrite(falling bool) *Write {
+	w := u.w
+	if u.live == nil || u.live.Unreadable || w.JobUID == "" || w.Ended() || slices.Equal(u.seen.Status.Reclaimable, w.Reclaimed) {
+		return nil
+	}
+	falls := false
+	for i, n := range u.seen.Status.Reclaimable {
+		falls = falls || i >= len(w.Reclaimed) || w.Reclaimed[i] < n
+	}
+	if falls != falling || (falls && u.seen.Status.Reservation != nil) {
+		return nil
+	}
+	type reclaimable struct {
+		Pods []v1beta2.ReclaimablePod `json:"reclaimablePods"`
+	}
+	var want reclaimable
+	for i, n := range w.Reclaimed {
+		if n > 0 && i < len(w.Spec.PodSets) {
+			want.Pods = append(want.Pods, v1beta2.ReclaimablePod{Name: w.Spec.PodSets[i].Name, Count: n})
+		}
+	}
+	reclaimed := w.Reclaimed
+	return &Write{
+		Class: ClassWorkload, Purpose: ForReclaim, Doing: "update the Workload's reclaimable pods",
+		Verb: MergePatch, Target: u.live.Ref(), Status: true, Body: patch[none, reclaimable]{Metadata: guard(u.object), Status: &want},
+		Took: func(reply *Live) bool { return slices.Equal(u.fact(reply).Workload.Status.Reclaimable, reclaimed) },
+	}
+}

@@ -1,0 +1,109 @@
+package plan
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// unit is a Workload of the ledger beside its live objects.
+type unit struct {
+	*Planner
+	w   *ledger.Workload
+	job *liveJob // nil if it has none, or that is gone
+
+	// All three are nil if the Workload's object does not exist.
+	live   *Live
+	object *v1beta2.Workload
+	seen   *events.Workload
+}
+
+func (p *Planner) workload(w *ledger.Workload) []*Write {
+	u := unit{Planner: p, w: w, job: p.liveJob(w.Job)}
+	if live := p.Live.Get(Ref{events.KindWorkload, w.Namespace, w.Name}); live != nil && u.owns(live) {
+		u.live, u.object, u.seen = live, live.Object.(*v1beta2.Workload), p.fact(live).Workload
+	}
+	objectWrite := u.objectWrite()
+	// The object comes first: no job starts, and no admission is shown, on a
+	// spec that the API server would then freeze.
+	ready := u.live != nil && objectWrite == nil && u.specAgrees()
+	jobWrite := u.jobWrite(ready)
+	block := p.blockage(UnitOf(w), jobWrite, objectWrite)
+	statusWrite := u.statusWrite(ready, block)
+	if block.message == "" {
+		block = p.blockage(UnitOf(w), statusWrite)
+	}
+	return writes(u.reclaimWrite(true), objectWrite, jobWrite, statusWrite, u.reclaimWrite(false),
+		u.removal(statusWrite), p.notice(u.job, u.news(block)))
+}
+
+// specAgrees reports whether the object asks for what the Workload was given.
+func (u *unit) specAgrees() bool {
+	w := u.w
+	if w.Reservation == nil || w.Ended() || w.Shown && u.seen.Status.Reservation != nil {
+		return true
+	}
+	return ledger.SameRequest(w.Spec, u.seen.Spec)
+}
+
+func (u *unit) owns(live *Live) bool {
+	if u.w.ObjectUID != "" {
+		return live.UID() == u.w.ObjectUID
+	}
+	owner := metav1.GetControllerOfNoCopy(live.Object)
+	return owner != nil && events.UID(owner.UID) == u.w.JobUID
+}
+
+// blockage is a write that a Workload waits for.
+type blockage struct {
+	outstanding     bool
+	reason, message string // empty unless it has failed
+}
+
+func (p *Planner) blockage(unit events.UID, candidates ...*Write) (b blockage) {
+	for _, w := range writes(candidates...) {
+		b.outstanding = true
+		switch f := p.Failure(unit, w); {
+		case f == nil:
+		case f.Undone:
+			return blockage{true, "Undone", "Docket cannot " + w.Doing + ": the write is accepted, but " + undone(w) +
+				". Look for a mutating webhook or another controller that changes it back. Docket keeps trying"}
+		default:
+			return blockage{true, "Refused", "Docket cannot " + w.Doing + ", and keeps trying: " + f.Message}
+		}
+	}
+	return b
+}
+
+func undone(w *Write) string {
+	if w.Doing == doingStart {
+		return "the job stays suspended"
+	}
+	return "it has no effect"
+}
+
+// news is what a job that does not run should say about that.
+func (u *unit) news(block blockage) explain.Wait {
+	w := u.w
+	switch {
+	case block.message != "":
+		return explain.Wait{Message: block.message, Stuck: true}
+	case w.Discarded != "" || u.job == nil:
+		return explain.Wait{}
+	case w.Finished.True:
+		return explain.Wait{Stuck: true, Message: explain.Finish(events.FinishReason(w.Finished.Reason), w.Conflict) +
+			". Workload " + w.Name + " is finished; delete it to queue the job again"}
+	case w.Reservation != nil:
+		return explain.Wait{}
+	}
+	wait := explain.Waiting(u.State, w)
+	if class := (events.Class{Kind: events.KindWorkloadPriorityClass, Name: w.Job.Job.Class}); class.Name != "" &&
+		class != w.Class && u.State.Class(class) == nil && wait.Message != "" {
+		wait.Stuck = true
+		wait.Message += ". It keeps its old priority, as " + explain.Hold(events.JobHold{Cause: events.HoldClassNotFound, Kind: class.Kind, Name: class.Name})
+	}
+	return wait
+}

@@ -1,0 +1,42 @@
+package service
+
+import (
+	"context"
+
+	"github.com/nats-io/nats.go"
+	"github.com/spf13/cobra"
+)
+
+// Flags are the flags that each of the three services has.
+type Flags struct {
+	LogFlags
+	NATS     string
+	HTTPAddr string
+}
+
+// Register adds the flags to a command.
+func (f *Flags) Register(cmd *cobra.Command, httpAddr string) {
+	f.LogFlags.Register(cmd)
+	cmd.Flags().StringVar(&f.NATS, "nats-url", nats.DefaultURL, "NATS servers with JetStream, separated by commas")
+	cmd.Flags().StringVar(&f.HTTPAddr, "http-addr", httpAddr, "address for /healthz, /readyz and /metrics")
+}
+
+// Run runs one service as the whole process.
+func (f *Flags) Run(ctx context.Context, name string, run func(Env) error) error {
+	process, err := f.Process()
+	if err != nil {
+		return err
+	}
+	env := process.Service(name)
+	stop, err := process.Serve(ctx, f.HTTPAddr)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	return Stopped(ctx, run(env))
+}
+
+// KubeconfigFlag adds the flag that names the cluster.
+func KubeconfigFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "kubeconfig", "", "kubeconfig file (default: $KUBECONFIG, ~/.kube/config, or the pod's own account)")
+}

@@ -1,0 +1,157 @@
+// Package service is what the three services have in common: logs, health and
+// metrics endpoints, a clean stop, and starting over when the log changes under
+// them.
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+)
+
+// Process is one running program, with one or all of the services in it.
+type Process struct {
+	Logger  *slog.Logger
+	Metrics *prometheus.Registry
+
+	mu      sync.Mutex
+	waiting map[string]string // why each service is not ready
+}
+
+// NewProcess returns a Process that logs to logger.
+func NewProcess(logger *slog.Logger) *Process {
+	p := &Process{Logger: logger, Metrics: prometheus.NewRegistry(), waiting: map[string]string{}}
+	p.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return p
+}
+
+// Env is what a Process gives one service.
+type Env struct {
+	Logger  *slog.Logger
+	Metrics prometheus.Registerer
+	process *Process
+	name    string
+}
+
+// Service adds a service. The process is not ready until that is.
+func (p *Process) Service(name string) Env {
+	env := Env{p.Logger.With("service", name), p.Metrics, p, name}
+	env.NotReady("starting")
+	return env
+}
+
+// Ready says that the service is doing its work, or could.
+func (e Env) Ready() {
+	e.process.mu.Lock()
+	defer e.process.mu.Unlock()
+	delete(e.process.waiting, e.name)
+}
+
+// NotReady says why the service cannot do its work.
+func (e Env) NotReady(why string) {
+	e.process.mu.Lock()
+	defer e.process.mu.Unlock()
+	e.process.waiting[e.name] = why
+}
+
+// Ready returns nil if every service is ready, and else why one is not.
+func (p *Process) Ready() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var reasons []error
+	for name, why := range p.waiting {
+		reasons = append(reasons, fmt.Errorf("%s: %s", name, why))
+	}
+	return errors.Join(reasons...)
+}
+
+// Serve serves /healthz, /readyz and /metrics until stop is called. The address
+// "0" serves nothing.
+func (p *Process) Serve(ctx context.Context, addr string) (stop func(), err error) {
+	if addr == "0" {
+		return func() {}, nil
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
+	if err != nil {
+		return nil, fmt.Errorf("cannot serve health and metrics: %w; free that address or choose another with --http-addr", err)
+	}
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(p.Metrics, promhttp.HandlerOpts{}))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		if err := p.Ready(); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			return
+		}
+		_, _ = fmt.Fprintln(w, "ok")
+	})
+	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
+	go func() { _ = server.Serve(listener) }() // it fails only by being closed
+	return func() { _ = server.Close() }, nil
+}
+
+// LogFlags are the flags that shape a program's logs.
+type LogFlags struct{ level, format string }
+
+// Register adds the flags to a command.
+func (f *LogFlags) Register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.level, "log-level", "info", "least level to log: debug, info, warn or error")
+	cmd.Flags().StringVar(&f.format, "log-format", "text", "format of the logs: text or json")
+}
+
+// Process returns a Process that logs to standard error, as does client-go.
+func (f *LogFlags) Process() (*Process, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(f.level)) != nil {
+		return nil, fmt.Errorf("--log-level is %q; use debug, info, warn or error", f.level)
+	}
+	options := &slog.HandlerOptions{Level: level}
+	var logger *slog.Logger
+	switch f.format {
+	case "text":
+		logger = slog.New(slog.NewTextHandler(os.Stderr, options))
+	case "json":
+		logger = slog.New(slog.NewJSONHandler(os.Stderr, options))
+	default:
+		return nil, fmt.Errorf("--log-format is %q; use text or json", f.format)
+	}
+	klog.SetSlogLogger(logger)
+	return NewProcess(logger), nil
+}
+
+// Main runs a command until it ends, or until SIGTERM or SIGINT ends its
+// context. A second signal ends the process at once.
+func Main(cmd *cobra.Command) {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	context.AfterFunc(ctx, stop)
+	cmd.SilenceUsage, cmd.SilenceErrors = true, true
+	cmd.SetFlagErrorFunc(func(c *cobra.Command, err error) error { return fmt.Errorf("%w; see %s --help", err, c.CommandPath()) })
+	err := cmd.ExecuteContext(ctx)
+	if err == nil {
+		return
+	}
+	fmt.Fprintf(os.Stderr, "%s: %v\n", cmd.Name(), err)
+	os.Exit(1)
+}
+
+// Stopped returns nil for an error that only means that ctx has ended.
+func Stopped(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+
+	"github.com/nats-io/nats.go"
+	"github.com/spf13/cobra"
+
+	"github.com/docket-queue/docket/internal/broker"
+	"github.com/docket-queue/docket/store"
+)
+
+const clientName = "docket-cli"
+
+// records can be iterated over more than once, unless they come from a pipe.
+type records = iter.Seq2[store.Record, error]
+
+// source is the flags that say where a log is.
+type source struct{ file, dataDir, natsURL string }
+
+func (s *source) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&s.file, "log", "", "read a `FILE` that \"docket log export\" wrote")
+	cmd.Flags().StringVar(&s.dataDir, "data-dir", "", "read the `DIR` of a \"docket run\" that has stopped or was killed")
+	cmd.Flags().StringVar(&s.natsURL, "nats-url", "", "read from the NATS server at `URL`, up to the log's present end")
+}
+
+// read opens the log for as long as use runs.
+func (s *source) read(ctx context.Context, use func(records) error) error {
+	var err error
+	switch *s {
+	case source{}:
+		return errors.New("say which log to read, with --log FILE, --data-dir DIR or --nats-url URL")
+	case source{file: s.file}:
+		err = readFile(ctx, s.file, use)
+	case source{dataDir: s.dataDir}:
+		err = readDataDir(ctx, s.dataDir, use)
+	case source{natsURL: s.natsURL}:
+		err = readServer(ctx, s.natsURL, use)
+	default:
+		return errors.New("give only one of --log, --data-dir and --nats-url")
+	}
+	if err != nil && ctx.Err() != nil {
+		return errors.New("interrupted before the end of the log")
+	}
+	return err
+}
+
+func readFile(ctx context.Context, path string, use func(records) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("cannot read the log file: %w; check --log", err)
+	}
+	defer func() { _ = file.Close() }()
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return fmt.Errorf(`%q is a directory; if it is that of a "docket run", give it as --data-dir`, path)
+	}
+	// Closing fails the next read, and ends one that waits on a pipe.
+	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
+	return use(func(yield func(store.Record, error) bool) {
+		_, _ = file.Seek(0, io.SeekStart) // a pipe cannot, and then gives an error the second time
+		for record, err := range store.ReadFile(file) {
+			if err != nil {
+				err = fmt.Errorf("%q: %w", path, err)
+			}
+			if !yield(record, err) {
+				return
+			}
+		}
+	})
+}
+
+func readDataDir(ctx context.Context, dir string, use func(records) error) (err error) {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return fmt.Errorf("%q is not a directory; if it is an exported log, give it as --log", dir)
+	}
+	server, err := broker.EmbedCopy(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, server.Close()) }()
+	nc, err := server.Connect(clientName)
+	if err != nil {
+		return err
+	}
+	log, err := store.Open(ctx, nc)
+	if errors.Is(err, store.ErrNoLog) {
+		return fmt.Errorf(`%q holds no readable Docket log; give the --data-dir of a "docket run"`, dir)
+	}
+	if err != nil {
+		return err
+	}
+	return use(log.Read(ctx))
+}
+
+var errLostNATS = errors.New("lost the connection to NATS before the end of the log; try again once the server is back")
+
+func readServer(ctx context.Context, url string, use func(records) error) error {
+	nc, err := broker.Connect(ctx, url, clientName)
+	if err != nil {
+		return err
+	}
+	defer nc.Close()
+	// The services wait for a server that is away. A command should end.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	nc.SetDisconnectErrHandler(func(*nats.Conn, error) { cancel() })
+	log, err := store.Open(ctx, nc)
+	if err == nil {
+		err = use(log.Read(ctx))
+	}
+	switch {
+	case errors.Is(err, store.ErrNoLog):
+		return fmt.Errorf("%w; give the --nats-url that Docket's services use", err)
+	case errors.Is(err, context.Canceled):
+		return errLostNATS
+	}
+	return err
+}

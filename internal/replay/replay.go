@@ -1,0 +1,72 @@
+// Package replay reads a log after the fact: it tells the decisions, and checks
+// that the same facts lead to them again.
+//
+// A log may come from anywhere, so no record makes these functions panic.
+package replay
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/store"
+)
+
+// Entry is one decision, with its place in the log and its wording.
+type Entry struct {
+	Sequence uint64           `json:"sequence"`
+	Cycle    uint64           `json:"cycle"`
+	Time     events.Time      `json:"time"`
+	Action   string           `json:"action"`
+	Subject  string           `json:"subject"`
+	Detail   string           `json:"detail"`
+	Decision *events.Decision `json:"decision"`
+}
+
+// Entries yields a log's decisions in order. An error is the last thing it yields.
+func Entries(records iter.Seq2[store.Record, error]) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		f := fold.New()
+		for record, err := range records {
+			var entries []Entry
+			if err == nil {
+				entries, err = Tell(f, record)
+			}
+			if err != nil {
+				yield(Entry{}, err)
+				return
+			}
+			for _, entry := range entries {
+				if !yield(entry, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Tell follows one record, and returns its decisions if it is a cycle.
+func Tell(f *fold.Fold, record store.Record) (entries []Entry, err error) {
+	defer contain(record.Seq, &err)
+	cycle, err := f.Read(record)
+	if cycle == nil {
+		return nil, err
+	}
+	err = f.Apply(cycle, func(d *events.Decision) {
+		told := explain.Decision(f.State, d)
+		entries = append(entries, Entry{record.Seq, cycle.Number, cycle.Now, told.Action, told.Subject, told.Detail, d})
+	})
+	return entries, err
+}
+
+// contain turns a panic into an error. The ledger trusts what ingest and the
+// scheduler write, but a file with correct checksums can hold anything.
+func contain(seq uint64, err *error) {
+	if cause := recover(); cause != nil {
+		*err = &fold.RecordError{Seq: seq, Err: fmt.Errorf(
+			"it makes no sense after the records before it (%s); if Docket wrote this log, please report that as a bug",
+			explain.Clean(fmt.Sprint(cause), 200))}
+	}
+}

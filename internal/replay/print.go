@@ -33,7 +33,7 @@ func WriteText(w io.Writer, entries iter.Seq2[Entry, error]) (n int, err error) 
 			return n, cmp.Or(t.flush(), err)
 		}
 		if n++; n == 1 {
-			t.add(row{"TIME", "CYCLE", "ACTION", "SUBJECT", "DETAIL"})
+			t.add(row{"TIME", "CYCLE", "ACTION", "SUBJECT", "MESSAGE"})
 		}
 		t.add(row{entry.Time.Std().Format(timeLayout), strconv.FormatUint(entry.Cycle, 10), entry.Action, entry.Subject, entry.Detail})
 		if len(t.rows) < page {
@@ -70,6 +70,31 @@ func (t *table) flush() error {
 	return t.out.Flush()
 }
 
+// jsonLine is a promise to users: fields may be added, but none renamed.
+type jsonLine struct {
+	Time      events.Time       `json:"time"`
+	Cycle     uint64            `json:"cycle"`
+	Record    uint64            `json:"record"`
+	Action    string            `json:"action"`
+	Namespace string            `json:"namespace"`
+	Name      string            `json:"name"`
+	Workload  events.WorkloadID `json:"workloadID,omitzero"`
+	Message   string            `json:"message"`
+	Decision  events.Decision   `json:"decision"`
+}
+
+func lineOf(e Entry) jsonLine {
+	line := jsonLine{
+		Time: e.Time, Cycle: e.Cycle, Record: e.Sequence, Action: e.Action,
+		Workload: e.Decision.Workload, Message: e.Detail, Decision: *e.Decision,
+	}
+	line.Decision.Workload = 0 // which leaves one key, the kind of decision
+	if namespace, name, ok := strings.Cut(e.Subject, "/"); ok {
+		line.Namespace, line.Name = namespace, name
+	}
+	return line
+}
+
 // WriteJSON prints entries as one JSON object a line, and returns their number.
 // What came before an error is printed too.
 func WriteJSON(w io.Writer, entries iter.Seq2[Entry, error]) (n int, err error) {
@@ -78,7 +103,7 @@ func WriteJSON(w io.Writer, entries iter.Seq2[Entry, error]) (n int, err error) 
 		if err != nil {
 			return n, cmp.Or(out.Flush(), err)
 		}
-		if _, err := fmt.Fprintln(out, printableJSON(entry)); err != nil {
+		if _, err := fmt.Fprintln(out, printableJSON(lineOf(entry))); err != nil {
 			return n, err
 		}
 		n++
@@ -88,7 +113,7 @@ func WriteJSON(w io.Writer, entries iter.Seq2[Entry, error]) (n int, err error) 
 
 // printableJSON also escapes the control characters that JSON allows, since
 // terminals act on some of them.
-func printableJSON[T Entry | events.Decision](v T) string {
+func printableJSON[T jsonLine | events.Decision](v T) string {
 	data, _ := json.Marshal(v) // both hold only strings, integers and structs of those
 	var text strings.Builder
 	for _, r := range string(data) {

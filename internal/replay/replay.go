@@ -5,6 +5,7 @@
 package replay
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 
@@ -16,13 +17,13 @@ import (
 
 // Entry is one decision, with its place in the log and its wording.
 type Entry struct {
-	Sequence uint64           `json:"sequence"`
-	Cycle    uint64           `json:"cycle"`
-	Time     events.Time      `json:"time"`
-	Action   string           `json:"action"`
-	Subject  string           `json:"subject"`
-	Detail   string           `json:"detail"`
-	Decision *events.Decision `json:"decision"`
+	Sequence uint64 // of the cycle's record
+	Cycle    uint64
+	Time     events.Time
+	Action   string
+	Subject  string
+	Detail   string
+	Decision *events.Decision
 }
 
 // Entries yields a log's decisions in order. An error is the last thing it yields.
@@ -61,12 +62,26 @@ func Tell(f *fold.Fold, record store.Record) (entries []Entry, err error) {
 	return entries, err
 }
 
-// contain turns a panic into an error. The ledger trusts what ingest and the
-// scheduler write, but a file with correct checksums can hold anything.
+// Take follows one record, with the care that a log from anywhere needs.
+func Take(f *fold.Fold, record store.Record) (err error) {
+	defer contain(record.Seq, &err)
+	return f.Take(record)
+}
+
+// contain turns a panic into an error, and makes the names in an error safe to
+// print. The ledger trusts what ingest and the scheduler write, but a file with
+// correct checksums can hold anything.
 func contain(seq uint64, err *error) {
 	if cause := recover(); cause != nil {
 		*err = &fold.RecordError{Seq: seq, Err: fmt.Errorf(
-			"it makes no sense after the records before it (%s); if Docket wrote this log, please report that as a bug",
-			explain.Clean(fmt.Sprint(cause), 200))}
+			"it makes no sense after the records before it (%v); if Docket wrote this log, please report that as a bug", cause)}
+	}
+	if bad, ok := errors.AsType[*fold.RecordError](*err); ok {
+		bad.Err = printable{bad.Err}
 	}
 }
+
+type printable struct{ error }
+
+func (p printable) Error() string { return explain.Clean(p.error.Error(), 1000) }
+func (p printable) Unwrap() error { return p.error }

@@ -75,6 +75,7 @@ func Verify(records iter.Seq2[store.Record, error], opts Options) (Report, error
 		}
 	}
 	if d, ok := errors.AsType[*Difference](failed); ok {
+		d.Before = v.report
 		_ = d.word(records) // without words, it still shows both sides as JSON
 	}
 	return v.report, failed
@@ -115,6 +116,7 @@ type Difference struct {
 	Cycle             uint64
 	Index             int // within the cycle, from 1
 	Recorded, Decided Side
+	Before            Report // the cycles before this one
 }
 
 // Side is one side of a Difference.
@@ -126,7 +128,7 @@ type Side struct {
 func differ(at store.Position, recorded, decided *events.Cycle) error {
 	for i := range max(len(recorded.Decisions), len(decided.Decisions)) {
 		if a, b := nth(recorded, i), nth(decided, i); a == nil || b == nil || !bytes.Equal(encode(a), encode(b)) {
-			return &Difference{at, recorded.Number, i + 1, Side{Decision: a}, Side{Decision: b}}
+			return &Difference{At: at, Cycle: recorded.Number, Index: i + 1, Recorded: Side{Decision: a}, Decided: Side{Decision: b}}
 		}
 	}
 	return &fold.RecordError{Seq: at.Seq, Err: fmt.Errorf("cycle %d has the time %s, but the log had reached %s; the log is damaged",
@@ -180,8 +182,9 @@ func (d *Difference) word(records iter.Seq2[store.Record, error]) (err error) {
 
 func (d *Difference) Error() string {
 	return fmt.Sprintf("decision %d of cycle %d, in log record %d, differs when decided again\n  recorded: %s\n  decided:  %s\n"+
+		"Before it, verified %s, and skipped %d of another policy version.\n"+
 		"Either the log was altered, or this build decides otherwise than the one that wrote it under policy version %d.",
-		d.Index, d.Cycle, d.At.Seq, d.Recorded, d.Decided, decide.Policy)
+		d.Index, d.Cycle, d.At.Seq, d.Recorded, d.Decided, d.Before.Checked, d.Before.Skipped.Cycles, decide.Policy)
 }
 
 func (s Side) String() string {

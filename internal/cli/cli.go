@@ -1,11 +1,28 @@
 // Package cli is the docket command.
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+)
 
 // Command returns the docket command with all its subcommands.
 func Command() *cobra.Command {
 	root := &cobra.Command{Use: "docket", Short: "A job queue for Kubernetes that serves Kueue's API"}
-	root.AddCommand(runCommand(), logCommand(), replayCommand(), verifyCommand(), versionCommand())
+	root.AddCommand(demoCommand(), runCommand(), logCommand(), replayCommand(), verifyCommand(), versionCommand())
 	return root
+}
+
+// noArgs is for commands without subcommands, where cobra.NoArgs would call a
+// file's name an unknown command.
+func noArgs(cmd *cobra.Command, args []string) error {
+	switch {
+	case len(args) == 0:
+		return nil
+	case cmd.Flags().Lookup("log") != nil:
+		return errors.New("the log needs a flag before it: --log FILE, --data-dir DIR or --nats-url URL")
+	}
+	return fmt.Errorf("%s takes no argument, but got %q; see %[1]s --help", cmd.CommandPath(), args[0])
 }

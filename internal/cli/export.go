@@ -34,7 +34,7 @@ func exportCommand() *cobra.Command {
 		Use:     "export -o FILE",
 		Short:   "Write a log as one portable, compressed, checksummed file",
 		Example: "  docket log export --data-dir docket-data -o today.docket",
-		Args:    cobra.NoArgs,
+		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if path == "" {
 				return errors.New("say where to write the log, with -o FILE")

@@ -19,7 +19,7 @@ func replayCommand() *cobra.Command {
 		Use:     "replay",
 		Short:   "Print the decisions in a log",
 		Example: "  docket replay --data-dir docket-data\n  docket replay --log today.docket -o json",
-		Args:    cobra.NoArgs,
+		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			write := replay.WriteText
 			if format == "json" {
@@ -53,7 +53,7 @@ func verifyCommand() *cobra.Command {
 		Long: "Decide a log's cycles again from its facts, and exit 1 at the first decision that differs.\n" +
 			"Cycles of another policy version are followed, but not checked.",
 		Example: "  docket verify --data-dir docket-data",
-		Args:    cobra.NoArgs,
+		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			defer outliveClosedPipe()()
 			return from.read(cmd.Context(), func(log records) error {

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
 	"os"
 
@@ -53,7 +55,7 @@ func (s *source) read(ctx context.Context, use func(records) error) error {
 func readFile(ctx context.Context, path string, use func(records) error) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return fmt.Errorf("cannot read the log file: %w; check --log", err)
+		return fmt.Errorf("cannot read %q: %w; check --log", path, cmp.Or(errors.Unwrap(err), err))
 	}
 	defer func() { _ = file.Close() }()
 	if info, err := file.Stat(); err == nil && info.IsDir() {
@@ -75,7 +77,9 @@ func readFile(ctx context.Context, path string, use func(records) error) error {
 }
 
 func readDataDir(ctx context.Context, dir string, use func(records) error) (err error) {
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf(`the data directory %q does not exist; give the --data-dir of a "docket run"`, dir)
+	} else if err == nil && !info.IsDir() {
 		return fmt.Errorf("%q is not a directory; if it is an exported log, give it as --log", dir)
 	}
 	server, err := broker.EmbedCopy(dir)

@@ -21,6 +21,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 const (
@@ -62,6 +63,8 @@ type ControlPlane struct {
 // Start finds or fetches the programs and returns once the API server is
 // ready. ctx bounds only the start; the control plane runs until Stop.
 func Start(ctx context.Context, opts Options) (*ControlPlane, error) {
+	// Without a logger, envtest prints a stack trace if 30 seconds have passed.
+	ctrllog.SetLogger(ctrllog.Log.WithSink(ctrllog.NullLogSink{}))
 	c := &ControlPlane{progress: opts.Progress}
 	if c.progress == nil {
 		c.progress = io.Discard

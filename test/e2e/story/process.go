@@ -1,0 +1,230 @@
+package story
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// command gives a program an empty environment and home, so that it can find
+// no cluster but the one it is given.
+func command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, filepath.Join(scratch, program), args...)
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = scratch, []string{"HOME=" + scratch, "TMPDIR=" + scratch}, dieWithParent()
+	return cmd
+}
+
+// Result is how a program ended.
+type Result struct {
+	Code           int
+	Stdout, Stderr string
+}
+
+// Run runs one of the programs to its end.
+func Run(t *testing.T, program string, args ...string) Result {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	var stdout, stderr strings.Builder
+	cmd := command(ctx, program, args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); err != nil && (cmd.ProcessState == nil || ctx.Err() != nil) {
+		t.Fatalf("%s %q did not end by itself: %v\n%s", program, args, err, &stderr)
+	}
+	return Result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+}
+
+// Process is a server that can be started again and again.
+type Process struct {
+	Program string
+	Args    []string
+	// HTTP is the address of its health and metrics endpoints.
+	HTTP string
+
+	readyPath string
+	cmd       *exec.Cmd
+	ended     chan struct{}
+	log       output
+}
+
+type output struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(p)
+}
+
+// Logged returns the lines, of all its runs, that hold each of the words.
+func (p *Process) Logged(words ...string) (lines []string) {
+	p.log.mu.Lock()
+	defer p.log.mu.Unlock()
+	for line := range strings.Lines(p.log.text.String()) {
+		if Contains(line, words...) == nil {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// Start starts it, unless it runs, and returns once it says that it is ready.
+func (p *Process) Start() error { return startAll(p) }
+
+func startAll(processes ...*Process) error {
+	for _, p := range processes {
+		if p.running() {
+			continue
+		}
+		cmd, ended := command(context.Background(), p.Program, p.Args...), make(chan struct{})
+		cmd.Stdout, cmd.Stderr = &p.log, &p.log
+		if err := cmd.Start(); err != nil {
+			return err
+		}
+		p.cmd, p.ended = cmd, ended
+		go func() {
+			_ = cmd.Wait() // ProcessState has the outcome
+			close(ended)
+		}()
+	}
+	for _, p := range processes {
+		var answer error
+		_ = poll(func() error { // answer has the outcome
+			if _, answer = p.Get(p.readyPath); p.running() {
+				return answer
+			}
+			answer = fmt.Errorf("it ended with %s", p.cmd.ProcessState)
+			return nil
+		})
+		if answer != nil {
+			return fmt.Errorf("%s did not get ready: %w\n%s", p.Program, answer, tail(p.Logged()))
+		}
+	}
+	return nil
+}
+
+func (p *Process) running() bool {
+	select {
+	case <-p.ended:
+		return false
+	default:
+		return p.cmd != nil
+	}
+}
+
+// Kill is kill -9.
+func (p *Process) Kill() {
+	if p.running() {
+		_ = p.cmd.Process.Kill() // fails only if it has ended
+		<-p.ended
+	}
+}
+
+// Stop sends SIGTERM, and returns an error unless it then exits with 0.
+func (p *Process) Stop() error {
+	if err := p.cmd.Process.Signal(syscall.SIGTERM); err != nil {
+		return fmt.Errorf("%s: %w", p.Program, err)
+	}
+	select {
+	case <-p.ended:
+	case <-time.After(patience):
+		return fmt.Errorf("%s still runs after SIGTERM", p.Program)
+	}
+	if !p.cmd.ProcessState.Success() {
+		return fmt.Errorf("after SIGTERM, %s ended with %s", p.Program, p.cmd.ProcessState)
+	}
+	return nil
+}
+
+// direct uses no proxy, and no connection to a process that was since killed.
+var direct = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: patience}
+
+// Get returns one of its pages, and an error unless the status is 200.
+func (p *Process) Get(path string) (string, error) {
+	response, err := direct.Get("http://" + p.HTTP + path)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("%s of %s: %s: %s", path, p.Program, response.Status, body)
+	}
+	return string(body), err
+}
+
+// Metric sums a metric's series, and fails if there are none.
+func (p *Process) Metric(name string) (sum float64, err error) {
+	page, err := p.Get("/metrics")
+	if err != nil {
+		return 0, err
+	}
+	all := series(page, name)
+	for _, value := range all {
+		sum += value
+	}
+	return sum, Want(len(all) > 0, "%s has no metric %s", p.Program, name)
+}
+
+// series returns a metric's values by their labels.
+func series(page, name string) map[string]float64 {
+	values := map[string]float64{}
+	for line := range strings.Lines(page) {
+		if rest, ok := strings.CutPrefix(line, name); ok && (rest[0] == '{' || rest[0] == ' ') {
+			space := strings.LastIndexByte(rest, ' ')
+			values[rest[:space]], _ = strconv.ParseFloat(strings.TrimSpace(rest[space:]), 64)
+		}
+	}
+	return values
+}
+
+var reserved struct {
+	sync.Mutex
+	ports []net.PacketConn
+}
+
+// Address reserves a loopback address, on which nothing listens, for the rest
+// of the run. The kernel gives ports in this range to nobody, so a killed
+// server finds its own free again. Holding the UDP port keeps other runs off.
+func Address() string {
+	reserved.Lock()
+	defer reserved.Unlock()
+	var err error
+	for range 1000 {
+		address := net.JoinHostPort("127.0.0.1", strconv.Itoa(20_000+rand.IntN(12_000)))
+		udp, udpErr := net.ListenPacket("udp", address)
+		if err = udpErr; err != nil {
+			continue
+		}
+		tcp, tcpErr := net.Listen("tcp", address)
+		if err = tcpErr; err == nil {
+			err = tcp.Close()
+		}
+		if err == nil {
+			reserved.ports = append(reserved.ports, udp)
+			return address
+		}
+		err = errors.Join(err, udp.Close())
+	}
+	panic(fmt.Errorf("no loopback port is free: %w", err))
+}
+
+func tail(lines []string) string {
+	const most = 40
+	return strings.Join(lines[max(0, len(lines)-most):], "")
+}

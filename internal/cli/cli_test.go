@@ -59,7 +59,7 @@ func TestEverySourceTellsTheSame(t *testing.T) {
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		return
 	}
-	url, nc := natsServer(t, true)
+	server, nc := natsServer(t, true)
 	file := fileWith(t, logtest.File(t, logtest.On(t, nc).Story().Records))
 	text, lines := succeeds(t, "replay", "--log", file), succeeds(t, "replay", "--log", file, "-o", "json")
 	wantText(t, text, "admit lab/first", "wait lab/giant", "finish lab/first", "admit lab/third")
@@ -71,7 +71,7 @@ func TestEverySourceTellsTheSame(t *testing.T) {
 	}
 	for name, from := range map[string]string{
 		"file":    "--log=" + file,
-		"server":  "--nats-url=" + url,
+		"server":  "--nats-url=" + server.ClientURL(),
 		"stopped": "--data-dir=" + stoppedDataDir(t),
 		"killed":  "--data-dir=" + killedDataDir(t),
 	} {
@@ -105,12 +105,12 @@ func TestVerifyCatchesAnAlteredDecision(t *testing.T) {
 			}
 		}
 	})
-	url, nc := natsServer(t, true)
+	server, nc := natsServer(t, true)
 	live := logtest.On(t, nc)
 	for _, record := range records {
 		live.Put(record.Subject, record.Data)
 	}
-	for _, from := range []string{"--log=" + fileWith(t, logtest.File(t, records)), "--nats-url=" + url} {
+	for _, from := range []string{"--log=" + fileWith(t, logtest.File(t, records)), "--nats-url=" + server.ClientURL()} {
 		got := docket(t, "verify", from)
 		if got.code != 1 || got.stdout != "" {
 			t.Errorf("got %+v", got)
@@ -120,9 +120,9 @@ func TestVerifyCatchesAnAlteredDecision(t *testing.T) {
 }
 
 func TestEmptyLog(t *testing.T) {
-	url, nc := natsServer(t, true)
+	server, nc := natsServer(t, true)
 	logtest.On(t, nc)
-	file := fileWith(t, []byte(succeeds(t, "log", "export", "--nats-url", url, "-o", "-")))
+	file := fileWith(t, []byte(succeeds(t, "log", "export", "--nats-url", server.ClientURL(), "-o", "-")))
 	wantText(t, succeeds(t, "verify", "--log", file), "Checked nothing")
 	if got := docket(t, "replay", "--log", file, "-o", "json"); got != (outcome{stderr: "The log has no decisions yet.\n"}) {
 		t.Errorf("got %+v", got)

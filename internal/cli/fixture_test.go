@@ -119,7 +119,7 @@ func contents(t *testing.T, dir string) map[string]string {
 }
 
 // natsServer starts a server on loopback, and connects to it.
-func natsServer(t *testing.T, jetStream bool) (url string, nc *nats.Conn) {
+func natsServer(t *testing.T, jetStream bool) (*server.Server, *nats.Conn) {
 	t.Helper()
 	s, err := server.NewServer(&server.Options{
 		Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: jetStream, StoreDir: t.TempDir(), NoSigs: true, NoLog: true,
@@ -130,8 +130,8 @@ func natsServer(t *testing.T, jetStream bool) (url string, nc *nats.Conn) {
 	if !s.ReadyForConnections(2 * time.Minute) {
 		t.Fatal("the NATS server did not start")
 	}
-	nc, err = nats.Connect(s.ClientURL(), nats.Timeout(time.Minute))
+	nc, err := nats.Connect(s.ClientURL(), nats.Timeout(time.Minute))
 	check(t, err)
 	t.Cleanup(nc.Close)
-	return s.ClientURL(), nc
+	return s, nc
 }

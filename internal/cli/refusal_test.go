@@ -1,11 +1,14 @@
 package cli_test
 
 import (
+	"crypto/rand"
+	"io"
 	"maps"
 	"net"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/docket-queue/docket/internal/replay/logtest"
@@ -53,8 +56,8 @@ func TestBadSources(t *testing.T) {
 		"foreign directory":   {"holds no Docket log", []string{"--data-dir", t.TempDir()}},
 		"directory in use":    {"in use by a running Docket", []string{"--data-dir", inUse}},
 		"no NATS":             {"check the URL and that the server runs", []string{"--nats-url", "nats://" + deadAddress(t)}},
-		"no JetStream":        {"it has no JetStream", []string{"--nats-url", withoutJetStream}},
-		"no log":              {"no Docket log on this NATS server", []string{"--nats-url", withoutLog}},
+		"no JetStream":        {"it has no JetStream", []string{"--nats-url", withoutJetStream.ClientURL()}},
+		"no log":              {"no Docket log on this NATS server", []string{"--nats-url", withoutLog.ClientURL()}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			refuses(t, tc.want, append([]string{"replay"}, tc.args...)...)
@@ -82,6 +85,35 @@ func TestNewerRecordFormat(t *testing.T) {
 	if succeeds(t, "log", "export", "--log", file, "-o", "-") != string(logtest.File(t, log.Records)) {
 		t.Error("the export differs")
 	}
+}
+
+func TestExportThatIsCutShort(t *testing.T) {
+	server, nc := natsServer(t, true)
+	log := logtest.On(t, nc)
+	// Far more than the client reads ahead, and than a pipe holds.
+	data := make([]byte, store.MaxRecord)
+	_, _ = rand.Read(data)
+	for range 40 {
+		log.Put(store.Facts, data)
+	}
+	cutShort := func(want string, cut func(*os.Process)) {
+		var stderr strings.Builder
+		cmd := command(t, "log", "export", "--nats-url", server.ClientURL(), "-o", "-")
+		cmd.Stderr = &stderr
+		stdout, err := cmd.StdoutPipe()
+		check(t, err)
+		check(t, cmd.Start())
+		_, err = io.CopyN(io.Discard, stdout, 1000)
+		check(t, err)
+		cut(cmd.Process)
+		_, _ = io.Copy(io.Discard, stdout)
+		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 1 || strings.Count(stderr.String(), "\n") != 1 {
+			t.Errorf("want exit 1 and one line, got %v and:\n%s", cmd.ProcessState, &stderr)
+		}
+		wantText(t, stderr.String(), want)
+	}
+	cutShort("interrupted", func(p *os.Process) { check(t, p.Signal(os.Interrupt)) })
+	cutShort("lost the connection to NATS", func(*os.Process) { server.Shutdown() })
 }
 
 func TestBadOutputs(t *testing.T) {

@@ -7,6 +7,7 @@ package logtest
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"testing"
 	"time"
 
@@ -99,11 +100,17 @@ func (l *Log) Cycles() []events.Cycle {
 // Altered returns the records, with each cycle as alter has left it.
 func (l *Log) Altered(alter func(*events.Cycle)) []store.Record {
 	l.t.Helper()
-	records := append([]store.Record(nil), l.Records...)
+	return Altered(l.t, l.Records, alter)
+}
+
+// Altered returns a copy of records, with each cycle as alter has left it.
+func Altered(t testing.TB, records []store.Record, alter func(*events.Cycle)) []store.Record {
+	t.Helper()
+	records = slices.Clone(records)
 	for i, record := range records {
 		if record.Subject == store.Cycles {
 			cycle, err := events.DecodeCycle(record.Data)
-			check(l.t, err)
+			check(t, err)
 			alter(&cycle)
 			records[i].Data = events.EncodeCycle(&cycle)
 		}

@@ -180,7 +180,9 @@ func checkClusterQueue(cq *v1beta2.ClusterQueue, locals []v1beta2.LocalQueue, wo
 		if w.Status.Admission != nil {
 			return w.Status.Admission.ClusterQueue == cq.Name
 		}
-		return slices.ContainsFunc(locals, func(lq v1beta2.LocalQueue) bool { return lq.Name == w.Spec.QueueName && lq.Spec.ClusterQueue == cq.Name })
+		return slices.ContainsFunc(locals, func(lq v1beta2.LocalQueue) bool {
+			return lq.Name == w.Spec.QueueName && lq.Spec.ClusterQueue == cq.Name
+		})
 	})
 	s := cq.Status
 	shown := tally{s.PendingWorkloads, s.ReservingWorkloads, s.AdmittedWorkloads, clusterUsage(s.FlavorsReservation), clusterUsage(s.FlavorsUsage)}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 )
@@ -72,4 +73,14 @@ func (s *Story) Shows(name, condition string, words ...string) *v1beta2.Workload
 // Is reports whether a Workload's condition is true.
 func Is(w *v1beta2.Workload, condition string) bool {
 	return meta.IsStatusConditionTrue(w.Status.Conditions, condition)
+}
+
+// SetCondition sets a Workload's condition, as another controller would.
+func (s *Story) SetCondition(w *v1beta2.Workload, condition metav1.Condition) {
+	s.Helper()
+	s.Eventually("the condition is written", func() error {
+		w := get[v1beta2.Workload](s, w.ObjectMeta)
+		meta.SetStatusCondition(&w.Status.Conditions, condition)
+		return s.Client.Status().Update(s.Context(), w)
+	})
 }

@@ -1,0 +1,145 @@
+// Package imports holds the packages to the architecture.
+package imports
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+const (
+	module = "github.com/docket-queue/docket/"
+	root   = "../.."
+)
+
+var pure = []string{
+	"events", "internal/api", "internal/jobkinds", "internal/jobrules", "internal/observe", "internal/ledger",
+	"internal/decide", "internal/explain", "internal/plan", "internal/dispatch",
+}
+
+var impure = []string{
+	"os", "net", "syscall", "log", "sync/atomic", "math/rand", "crypto/rand", "github.com/nats-io", "github.com/cockroachdb/pebble",
+	"github.com/google/uuid", "github.com/prometheus", "k8s.io/client-go", "sigs.k8s.io/controller-runtime",
+}
+
+// parsers are parts of impure trees that only handle text.
+var parsers = []string{"net/url", "net/netip"}
+
+var clocks = []string{"time.Now", "time.Since", "time.Until", "time.Sleep", "time.After", "time.NewTimer", "metav1.Now"}
+
+// forbidden lists what a package must not import, even through others.
+var forbidden = map[string][]string{
+	"internal/ledger":    {"internal/api", "internal/jobkinds"},
+	"internal/decide":    {"internal/api", "internal/jobkinds"},
+	"internal/plan":      {"internal/decide"},
+	"internal/ingest":    {"internal/scheduler", "internal/actuator", "internal/decide"},
+	"internal/scheduler": {"internal/ingest", "internal/actuator"},
+	"internal/actuator":  {"internal/ingest", "internal/scheduler", "internal/decide"},
+	"projections":        {"internal/decide"},
+	"store":              {"internal/ledger"},
+}
+
+func under(path string, trees ...string) bool {
+	return slices.ContainsFunc(trees, func(tree string) bool { return path == tree || strings.HasPrefix(path, tree+"/") })
+}
+
+// sources returns the files of each package, without its tests.
+func sources(t *testing.T) map[string][]*ast.File {
+	t.Helper()
+	packages := map[string][]*ast.File{}
+	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+		name := strings.TrimPrefix(filepath.ToSlash(filepath.Dir(path)), root+"/")
+		packages[name] = append(packages[name], file)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range pure {
+		if packages[name] == nil {
+			t.Fatalf("there is no package %s", name)
+		}
+	}
+	return packages
+}
+
+func importsOf(files []*ast.File) (own, foreign []string) {
+	for _, file := range files {
+		for _, spec := range file.Imports {
+			path, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
+			if name, ours := strings.CutPrefix(path, module); ours {
+				own = append(own, name)
+			} else {
+				foreign = append(foreign, path)
+			}
+		}
+	}
+	return own, foreign
+}
+
+func TestPureCodeIsPure(t *testing.T) {
+	for name, files := range sources(t) {
+		if !under(name, pure...) {
+			continue
+		}
+		own, foreign := importsOf(files)
+		for _, path := range own {
+			if !under(path, pure...) {
+				t.Errorf("%s imports %s, which is not pure", name, path)
+			}
+		}
+		for _, path := range foreign {
+			if under(path, impure...) && !under(path, parsers...) {
+				t.Errorf("%s imports %s", name, path)
+			}
+		}
+		for _, file := range files {
+			ast.Inspect(file, func(node ast.Node) bool {
+				switch n := node.(type) {
+				case *ast.GoStmt:
+					t.Errorf("%s starts a goroutine", name)
+				case *ast.SelectorExpr:
+					if pkg, ok := n.X.(*ast.Ident); ok && slices.Contains(clocks, pkg.Name+"."+n.Sel.Name) {
+						t.Errorf("%s uses %s.%s", name, pkg.Name, n.Sel.Name)
+					}
+				}
+				return true
+			})
+		}
+	}
+}
+
+func TestLayers(t *testing.T) {
+	packages := sources(t)
+	for tree, banned := range forbidden {
+		var reached []string
+		for name := range packages {
+			if under(name, tree) {
+				reached = append(reached, name)
+			}
+		}
+		if len(reached) == 0 {
+			t.Errorf("there is no package %s", tree)
+		}
+		for i := 0; i < len(reached); i++ {
+			own, _ := importsOf(packages[reached[i]])
+			for _, path := range own {
+				if under(path, banned...) {
+					t.Errorf("%s reaches %s through %s", tree, path, reached[i])
+				} else if !slices.Contains(reached, path) {
+					reached = append(reached, path)
+				}
+			}
+		}
+	}
+}

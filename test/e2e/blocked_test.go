@@ -37,7 +37,7 @@ func TestPolicyRefusesTheStart(t *testing.T) {
 		MatchConstraints: &registrationv1.MatchResources{
 			NamespaceSelector: ownNamespace(s), ResourceRules: []registrationv1.NamedRuleWithOperations{{RuleWithOperations: jobUpdates}},
 		},
-		Validations: []registrationv1.Validation{{Expression: "object.spec.suspend", Message: refusal}},
+		Validations: []registrationv1.Validation{{Expression: "object.spec.suspend == true", Message: refusal}},
 	}}
 	binding := &registrationv1.ValidatingAdmissionPolicyBinding{ObjectMeta: s.GlobalMeta("freeze"), Spec: registrationv1.ValidatingAdmissionPolicyBindingSpec{
 		PolicyName: policy.Name, ValidationActions: []registrationv1.ValidationAction{registrationv1.Deny},

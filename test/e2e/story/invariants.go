@@ -156,7 +156,7 @@ func recount(workloads []v1beta2.Workload, belongs func(*v1beta2.Workload) bool)
 				t.admitted++
 				t.used.charge(&w)
 			}
-		case !meta.IsStatusConditionFalse(w.Status.Conditions, api.ConditionRequeued):
+		default:
 			t.pending++
 		}
 	}

@@ -25,6 +25,8 @@ func jobsInEveryState(s *story.Story) {
 	s.Submit("head", "side", 3)
 	s.Submit("behind", "side", 1)
 	s.Waits("behind", "StrictFIFO")
+	// Only the log knows the order of arrival within a second.
+	s.Patch(s.Workload("head"), `{"spec": {"priority": 1}}`)
 	s.Waits("lost", "LocalQueue nowhere does not exist")
 	s.CheckInvariants()
 }

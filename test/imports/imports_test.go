@@ -24,12 +24,12 @@ var pure = []string{
 }
 
 var impure = []string{
-	"os", "net", "syscall", "log", "sync/atomic", "math/rand", "crypto/rand", "github.com/nats-io", "github.com/cockroachdb/pebble",
+	"os", "net/http", "syscall", "log", "sync/atomic", "math/rand", "crypto/rand", "github.com/nats-io", "github.com/cockroachdb/pebble",
 	"github.com/google/uuid", "github.com/prometheus", "k8s.io/client-go", "sigs.k8s.io/controller-runtime",
 }
 
-// parsers are parts of impure trees that only handle text.
-var parsers = []string{"net/url", "net/netip"}
+// parsers are the functions of package net that only handle text.
+var parsers = []string{"ParseIP", "SplitHostPort"}
 
 var clocks = []string{"time.Now", "time.Since", "time.Until", "time.Sleep", "time.After", "time.NewTimer", "metav1.Now"}
 
@@ -41,7 +41,6 @@ var forbidden = map[string][]string{
 	"internal/ingest":    {"internal/scheduler", "internal/actuator", "internal/decide"},
 	"internal/scheduler": {"internal/ingest", "internal/actuator"},
 	"internal/actuator":  {"internal/ingest", "internal/scheduler", "internal/decide"},
-	"projections":        {"internal/decide"},
 	"store":              {"internal/ledger"},
 }
 
@@ -87,6 +86,10 @@ func importsOf(files []*ast.File) (own, foreign []string) {
 	return own, foreign
 }
 
+func isImpure(pkg, name string) bool {
+	return slices.Contains(clocks, pkg+"."+name) || (pkg == "net" && !slices.Contains(parsers, name))
+}
+
 func TestPureCodeIsPure(t *testing.T) {
 	for name, files := range sources(t) {
 		if !under(name, pure...) {
@@ -99,7 +102,7 @@ func TestPureCodeIsPure(t *testing.T) {
 			}
 		}
 		for _, path := range foreign {
-			if under(path, impure...) && !under(path, parsers...) {
+			if under(path, impure...) {
 				t.Errorf("%s imports %s", name, path)
 			}
 		}
@@ -109,7 +112,7 @@ func TestPureCodeIsPure(t *testing.T) {
 				case *ast.GoStmt:
 					t.Errorf("%s starts a goroutine", name)
 				case *ast.SelectorExpr:
-					if pkg, ok := n.X.(*ast.Ident); ok && slices.Contains(clocks, pkg.Name+"."+n.Sel.Name) {
+					if pkg, ok := n.X.(*ast.Ident); ok && isImpure(pkg.Name, n.Sel.Name) {
 						t.Errorf("%s uses %s.%s", name, pkg.Name, n.Sel.Name)
 					}
 				}

@@ -9,6 +9,7 @@ type Config struct {
 	NoReclaim    bool     `cbor:"5,keyasint,omitzero" json:"noReclaim,omitzero"`    // pods that are done keep their quota
 	ShortNames   bool     `cbor:"10,keyasint,omitzero" json:"shortNames,omitzero"`  // Workload names fit in a label
 	IgnoreGates  bool     `cbor:"11,keyasint,omitzero" json:"ignoreGates,omitzero"` // the annotation admission-gated-by has no effect
+	NoPartial    bool     `cbor:"19,keyasint,omitzero" json:"noPartial,omitzero"`   // minCount has no effect
 
 	ExcludedPrefixes []string         `cbor:"6,keyasint,omitzero" json:"excludedPrefixes,omitzero"`
 	IgnoreUncovered  bool             `cbor:"7,keyasint,omitzero" json:"ignoreUncovered,omitzero"`
@@ -19,6 +20,14 @@ type Config struct {
 	// QPS and Burst limit the writes to the cluster, if QPS is positive.
 	QPS   float32 `cbor:"12,keyasint,omitzero" json:"qps,omitzero"`
 	Burst int32   `cbor:"13,keyasint,omitzero" json:"burst,omitzero"`
+
+	// Each of these is nil while its feature is off.
+	FairSharing *FairSharing     `cbor:"14,keyasint,omitzero" json:"fairSharing,omitzero"`
+	UsageDecay  *UsageDecay      `cbor:"15,keyasint,omitzero" json:"usageDecay,omitzero"`
+	PodsReady   *PodsReadyPolicy `cbor:"16,keyasint,omitzero" json:"podsReady,omitzero"`
+	// How long to keep a finished Workload, and a job that Docket deactivated.
+	KeepFinished    *Duration `cbor:"17,keyasint,omitzero" json:"keepFinished,omitzero"`
+	KeepDeactivated *Duration `cbor:"18,keyasint,omitzero" json:"keepDeactivated,omitzero"`
 }
 
 // Transformation turns one requested resource into others.
@@ -33,4 +42,42 @@ type Transformation struct {
 type Lease struct {
 	Namespace string `cbor:"1,keyasint,omitzero" json:"namespace,omitzero"`
 	Name      string `cbor:"2,keyasint,omitzero" json:"name,omitzero"`
+}
+
+// FairSharing has shares order the queues of a cohort and choose the victims.
+type FairSharing struct {
+	Strategies []Strategy `cbor:"1,keyasint,omitzero" json:"strategies,omitzero"`
+}
+
+// Strategy is a test that a preemptor's share must pass.
+type Strategy string
+
+// The strategies.
+const (
+	AtMostFinalShare  Strategy = "LessThanOrEqualToFinalShare"
+	BelowInitialShare Strategy = "LessThanInitialShare"
+)
+
+// UsageDecay says how a LocalQueue's past usage is measured.
+type UsageDecay struct {
+	HalfLife Duration         `cbor:"1,keyasint,omitzero" json:"halfLife,omitzero"`
+	Interval Duration         `cbor:"2,keyasint,omitzero" json:"interval,omitzero"`
+	Weights  []ResourceWeight `cbor:"3,keyasint,omitzero" json:"weights,omitzero"` // 1 for a resource not listed
+}
+
+// ResourceWeight is what one core, byte or unit of a resource counts for.
+type ResourceWeight struct {
+	Resource string  `cbor:"1,keyasint,omitzero" json:"resource,omitzero"`
+	Weight   float64 `cbor:"2,keyasint,omitzero" json:"weight,omitzero"`
+}
+
+// PodsReadyPolicy says what becomes of admitted work whose pods are not ready.
+type PodsReadyPolicy struct {
+	Timeout     Duration `cbor:"1,keyasint,omitzero" json:"timeout,omitzero"`
+	Recovery    Duration `cbor:"2,keyasint,omitzero" json:"recovery,omitzero"`  // 0 for no limit
+	Block       bool     `cbor:"3,keyasint,omitzero" json:"block,omitzero"`     // nothing else is admitted meanwhile
+	KeepPlace   bool     `cbor:"4,keyasint,omitzero" json:"keepPlace,omitzero"` // it queues again by its creation, not its eviction
+	MaxRequeues *int32   `cbor:"5,keyasint,omitzero" json:"maxRequeues,omitzero"`
+	BackoffBase Duration `cbor:"6,keyasint,omitzero" json:"backoffBase,omitzero"`
+	BackoffMax  Duration `cbor:"7,keyasint,omitzero" json:"backoffMax,omitzero"`
 }

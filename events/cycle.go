@@ -10,7 +10,7 @@ type Cycle struct {
 }
 
 // Decision is one step in the life of a Workload, or a reason to wait. Exactly
-// one of its pointers is set. Only Hold needs no Workload.
+// one of its pointers is set. Only Hold and Sample need no Workload.
 type Decision struct {
 	Workload WorkloadID `cbor:"1,keyasint,omitzero" json:"workload,omitzero"`
 
@@ -33,6 +33,12 @@ type Decision struct {
 	Discard    *Discard    `cbor:"18,keyasint,omitzero" json:"discard,omitzero"`
 	Close      *Step       `cbor:"19,keyasint,omitzero" json:"close,omitzero"` // forget the Workload
 	Hold       *JobHold    `cbor:"20,keyasint,omitzero" json:"hold,omitzero"`
+	Preempt    *Preempt    `cbor:"21,keyasint,omitzero" json:"preempt,omitzero"`
+	Unclaim    *Unclaim    `cbor:"22,keyasint,omitzero" json:"unclaim,omitzero"`
+	Overdue    *Step       `cbor:"23,keyasint,omitzero" json:"overdue,omitzero"` // the victim has not stopped in time, so no claim counts on it
+	PodsReady  *PodsReady  `cbor:"24,keyasint,omitzero" json:"podsReady,omitzero"`
+	Expire     *Step       `cbor:"25,keyasint,omitzero" json:"expire,omitzero"` // delete the job, which Docket deactivated
+	Sample     *Sample     `cbor:"26,keyasint,omitzero" json:"sample,omitzero"`
 }
 
 // Step is a decision that needs no details.
@@ -89,6 +95,32 @@ type Reclaim struct {
 	Pods []int32 `cbor:"1,keyasint,omitzero" json:"pods,omitzero"`
 }
 
+// PodsReady says that an admitted Workload's pods got ready, or no longer are.
+type PodsReady struct {
+	Ready bool `cbor:"1,keyasint,omitzero" json:"ready,omitzero"`
+}
+
+// The reasons of the condition PodsReady. The first two are also the causes of
+// an eviction for EvictedPodsReadyTimeout.
+const (
+	WaitForStart    = "WaitForStart"
+	WaitForRecovery = "WaitForRecovery"
+	PodsStarted     = "Started"
+	PodsRecovered   = "Recovered"
+)
+
+// Sample replaces a LocalQueue's past usage.
+type Sample struct {
+	LocalQueue UID        `cbor:"1,keyasint,omitzero" json:"localQueue,omitzero"`
+	Consumed   []Quantity `cbor:"2,keyasint,omitzero" json:"consumed,omitzero"`
+}
+
+// The causes for which Docket deactivates a Workload.
+const (
+	RequeuingLimitExceeded = "RequeuingLimitExceeded"
+	ExecutionTimeExceeded  = "MaximumExecutionTimeExceeded"
+)
+
 // Deactivate frees a Workload's quota and keeps it out of the queue.
 type Deactivate struct {
 	Cause string `cbor:"1,keyasint,omitzero" json:"cause,omitzero"` // empty if a user asked for it
@@ -112,6 +144,11 @@ const (
 type Evict struct {
 	Reason EvictReason `cbor:"1,keyasint,omitzero" json:"reason,omitzero"`
 	Cause  string      `cbor:"2,keyasint,omitzero" json:"cause,omitzero"`
+	// For EvictedPreempted:
+	By   WorkloadID `cbor:"3,keyasint,omitzero" json:"by,omitzero"`
+	Rule Rule       `cbor:"4,keyasint,omitzero" json:"rule,omitzero"`
+	// For EvictedPodsReadyTimeout, the end of the backoff:
+	RequeueAt Time `cbor:"5,keyasint,omitzero" json:"requeueAt,omitzero"`
 }
 
 // Release takes a Workload's reservation away.
@@ -151,6 +188,7 @@ const (
 	DiscardJobChanged DiscardReason = "JobChanged"
 	DiscardWithdrawn  DiscardReason = "JobWithdrawn"
 	DiscardDuplicate  DiscardReason = "Duplicate"
+	DiscardExpired    DiscardReason = "RetentionElapsed"
 )
 
 // Discard stops a Workload's job and then deletes its object.

@@ -15,6 +15,14 @@ type LocalQueue struct {
 	ClusterQueue string     `cbor:"2,keyasint,omitzero" json:"clusterQueue,omitzero"`
 	Stop         StopPolicy `cbor:"3,keyasint,omitzero" json:"stop,omitzero"`
 	Weight       Weight     `cbor:"4,keyasint,omitzero" json:"weight,omitzero"`
+	// Past is what its status shows. It counts only when the queue is first seen.
+	Past PastUsage `cbor:"5,keyasint,omitzero" json:"past,omitzero"`
+}
+
+// PastUsage is a LocalQueue's decaying average of admitted usage.
+type PastUsage struct {
+	Consumed []Quantity `cbor:"1,keyasint,omitzero" json:"consumed,omitzero"` // sorted by resource
+	At       Time       `cbor:"2,keyasint,omitzero" json:"at,omitzero"`
 }
 
 // ClusterQueue holds a ClusterQueue's spec.

@@ -23,6 +23,8 @@ const (
 	WaitQueueInactive        Cause = "ClusterQueueInactive"
 	WaitNamespace            Cause = "NamespaceNotSelected"
 	WaitBehindHead           Cause = "BehindHead"
+	WaitPodsReady            Cause = "OthersNotReady" // blockAdmission
+	WaitVictims              Cause = "Preempting"     // it has a claim
 )
 
 // Causes that lie in a request.
@@ -44,6 +46,8 @@ const (
 	MisfitAffinity Cause = "NodeLabelsDiffer"
 	MisfitCapacity Cause = "ExceedsQuota" // it could not fit if nothing ran
 	MisfitInUse    Cause = "QuotaInUse"
+	MisfitClaimed  Cause = "QuotaClaimed"  // it is free, but a preemptor's
+	MisfitHeldBack Cause = "QuotaHeldBack" // it is free, but kept for the head of a StrictFIFO queue
 )
 
 // Misfit says why a pod set cannot have a flavor.
@@ -53,6 +57,7 @@ type Misfit struct {
 	Name   string `cbor:"3,keyasint,omitzero" json:"name,omitzero"` // the resource, or the taint's key
 	Need   int64  `cbor:"4,keyasint,omitzero" json:"need,omitzero"`
 	Limit  int64  `cbor:"5,keyasint,omitzero" json:"limit,omitzero"` // the most that the queue could ever give
+	For    string `cbor:"6,keyasint,omitzero" json:"for,omitzero"`   // the ClusterQueue that holds it back
 }
 
 // Fault is one thing that keeps a ClusterQueue inactive.
@@ -69,6 +74,8 @@ const (
 	FaultTerminating       FaultReason = "Terminating"
 	FaultInvalid           FaultReason = "InvalidSpec"
 	FaultStopped           FaultReason = "Stopped"
+	FaultCohortCycle       FaultReason = "CohortCycle"
+	FaultCohortInvalid     FaultReason = "CohortInvalid"
 	FaultFlavorNotFound    FaultReason = "FlavorNotFound"
 	FaultFlavorInvalid     FaultReason = "FlavorInvalid"
 	FaultCheckNotFound     FaultReason = "AdmissionCheckNotFound"

@@ -38,6 +38,12 @@ func (t *Time) UnmarshalText(text []byte) error {
 	return err
 }
 
+// Duration is a number of milliseconds.
+type Duration int64
+
+// Add returns the time that comes d later.
+func (t Time) Add(d Duration) Time { return t + Time(d) }
+
 // Hash stands in for content of which only a change matters.
 type Hash [16]byte
 

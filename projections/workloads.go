@@ -77,7 +77,7 @@ func phaseOf(s *ledger.State, w *ledger.Workload) (Phase, string) {
 	case w.Reservation == nil:
 		return Pending, explain.Waiting(s, w).Message
 	case w.Evicted.True:
-		return Stopping, explain.Eviction(w.Eviction)
+		return Stopping, explain.Evicted(w)
 	case w.Admitted.True:
 		return Admitted, ""
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/admit"
 	"github.com/docket-queue/docket/internal/decide/lifecycle"
+	"github.com/docket-queue/docket/internal/decide/usage"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -24,7 +25,8 @@ const Policy = 1
 type Decider struct {
 	state *ledger.State
 	// Timers that punish silence run on the time that ingest has vouched for.
-	timers, vouchedTimers timers
+	timers, vouchedTimers timers[events.WorkloadID]
+	samples               timers[events.UID]
 }
 
 // New returns a Decider that will look at everything once.
@@ -52,18 +54,33 @@ func (d *Decider) Cycle(now events.Time, through uint64) Result {
 	c := &cycle{state: s}
 	var result Result
 	if s.Synced() {
-		d.timers.fire(s, s.Now)
-		d.vouchedTimers.fire(s, min(s.Now, s.Vouched))
+		d.fireTimers()
 		for !c.Full() && d.step(c) {
 			continue
 		}
-		result = Result{More: c.Full(), Wake: d.timers.next(), Vouch: d.vouchedTimers.next()}
+		result = Result{More: c.Full(), Wake: earliest(d.timers.next(), d.samples.next()), Vouch: d.vouchedTimers.next()}
 		if result.Vouch != 0 && result.Vouch <= s.Vouched { // ingest's clock is ahead of ours
 			result.Wake, result.Vouch = earliest(result.Wake, result.Vouch), 0
 		}
 	}
 	result.Cycle = events.Cycle{Number: s.Cycle, Through: through, Now: s.Now, Policy: Policy, Decisions: c.decisions}
 	return result
+}
+
+func (d *Decider) fireTimers() {
+	s := d.state
+	wake := func(id events.WorkloadID) {
+		if w := s.Workloads[id]; w != nil {
+			s.Todo.Workloads.Add(id, w)
+		}
+	}
+	d.timers.fire(s.Now, wake)
+	d.vouchedTimers.fire(min(s.Now, s.Vouched), wake)
+	d.samples.fire(s.Now, func(uid events.UID) {
+		if o := s.Objects[uid]; o != nil {
+			s.Todo.LocalQueues.Add(o.Arrival, o)
+		}
+	})
 }
 
 // step looks at the first thing on the worklists, and reports whether there was
@@ -80,10 +97,10 @@ func (d *Decider) step(c *cycle) bool {
 		}
 	case todo.Workloads.Len() > 0:
 		d.advance(c, todo.Workloads.Pop())
-	case todo.Queues.Len() > 0:
-		if cq := todo.Queues.Pop(); s.ClusterQueues[cq.Name] == cq {
-			admit.Run(s, cq, c)
-		}
+	case todo.LocalQueues.Len() > 0:
+		d.sample(c, todo.LocalQueues.Pop())
+	case todo.Trees.Len() > 0:
+		admit.Run(s, d.nextTrees(), c)
 	default:
 		return false
 	}
@@ -100,6 +117,29 @@ func (d *Decider) advance(c *cycle, w *ledger.Workload) {
 	if next.Decision != nil {
 		c.Decide(*next.Decision)
 	}
+}
+
+func (d *Decider) sample(c *cycle, lq *ledger.Object) {
+	var decision *events.Decision
+	var wake events.Time
+	if d.state.Objects[lq.UID] == lq {
+		decision, wake = usage.Periodic(d.state, lq)
+	}
+	if d.samples.set(lq.UID, wake); decision != nil {
+		c.Decide(*decision)
+	}
+}
+
+// nextTrees takes one tree off the list, or all if they compete for the one
+// admission that blockAdmission allows.
+func (d *Decider) nextTrees() (roots []*ledger.Node) {
+	s := d.state
+	for s.Todo.Trees.Len() > 0 && (len(roots) == 0 || (s.OneAtATime() && !s.Blocked())) {
+		if root := s.Todo.Trees.Pop(); root.Parent == nil {
+			roots = append(roots, root)
+		}
+	}
+	return roots
 }
 
 func earliest(a, b events.Time) events.Time {

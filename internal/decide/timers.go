@@ -4,23 +4,22 @@ import (
 	"container/heap"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// timers holds at most one deadline for each Workload. Deadlines derive from
+// timers holds at most one deadline for each item. Deadlines derive from
 // the state, so this only says when to look again.
-type timers struct {
-	heap  []timer
-	slots map[events.WorkloadID]int
+type timers[T comparable] struct {
+	heap  []timer[T]
+	slots map[T]int
 }
 
-type timer struct {
+type timer[T comparable] struct {
 	at events.Time
-	id events.WorkloadID
+	id T
 }
 
-// set replaces a Workload's deadline; 0 removes it.
-func (t *timers) set(id events.WorkloadID, at events.Time) {
+// set replaces an item's deadline; 0 removes it.
+func (t *timers[T]) set(id T, at events.Time) {
 	slot, exists := t.slots[id]
 	switch {
 	case exists && at == 0:
@@ -29,44 +28,42 @@ func (t *timers) set(id events.WorkloadID, at events.Time) {
 		t.heap[slot].at = at
 		heap.Fix(t, slot)
 	case at != 0:
-		heap.Push(t, timer{at, id})
+		heap.Push(t, timer[T]{at, id})
 	}
 }
 
-func (t *timers) next() events.Time {
+func (t *timers[T]) next() events.Time {
 	if len(t.heap) == 0 {
 		return 0
 	}
 	return t.heap[0].at
 }
 
-// fire puts the Workloads that are due on the worklist.
-func (t *timers) fire(s *ledger.State, now events.Time) {
+// fire removes the deadlines that have passed, and calls due for each.
+func (t *timers[T]) fire(now events.Time, due func(T)) {
 	for len(t.heap) > 0 && t.heap[0].at <= now {
-		if w := s.Workloads[t.heap[0].id]; w != nil {
-			s.Todo.Workloads.Add(w.ID, w)
-		}
+		due(t.heap[0].id)
 		heap.Pop(t)
 	}
 }
 
-func (t *timers) Len() int           { return len(t.heap) }
-func (t *timers) Less(i, j int) bool { return t.heap[i].at < t.heap[j].at }
+func (t *timers[T]) Len() int           { return len(t.heap) }
+func (t *timers[T]) Less(i, j int) bool { return t.heap[i].at < t.heap[j].at }
 
-func (t *timers) Swap(i, j int) {
+func (t *timers[T]) Swap(i, j int) {
 	t.heap[i], t.heap[j] = t.heap[j], t.heap[i]
 	t.slots[t.heap[i].id], t.slots[t.heap[j].id] = i, j
 }
 
-func (t *timers) Push(v any) {
+func (t *timers[T]) Push(v any) {
 	if t.slots == nil {
-		t.slots = map[events.WorkloadID]int{}
+		t.slots = map[T]int{}
 	}
-	t.slots[v.(timer).id] = len(t.heap)
-	t.heap = append(t.heap, v.(timer))
+	t.slots[v.(timer[T]).id] = len(t.heap)
+	t.heap = append(t.heap, v.(timer[T]))
 }
 
-func (t *timers) Pop() any {
+func (t *timers[T]) Pop() any {
 	last := len(t.heap) - 1
 	delete(t.slots, t.heap[last].id)
 	t.heap = t.heap[:last]

@@ -3,7 +3,7 @@ package demo
 import _ "embed" // for the manifests
 
 // scenes are played in order, on one cluster.
-var scenes = []scene{oneTeam}
+var scenes = []scene{oneTeam, twoTeams}
 
 // A scene is some queues, and what is done to them.
 type scene struct {

@@ -37,6 +37,11 @@ func (d *Dispatcher) Changed(now events.Time) {
 			d.touch(cq.Object.UID)
 		}
 	}
+	for name := range changes.Cohorts {
+		if cohort := s.Cohorts[name]; cohort != nil && cohort.Object != nil {
+			d.touch(cohort.Object.UID)
+		}
+	}
 	for key := range changes.LocalQueues {
 		if lq := s.LocalQueues[key]; lq != nil && lq.Object != nil {
 			d.touch(lq.Object.UID)

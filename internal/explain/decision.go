@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -28,11 +29,13 @@ func Decision(s *ledger.State, d *events.Decision) Told {
 		told = Told{"open", objectName(s.Objects[d.Open.Job]), fmt.Sprintf("priority %d", d.Open.Priority.Value)}
 	case d.Open != nil:
 		told = Told{"open", objectName(s.Objects[d.Open.Object]), fmt.Sprintf("priority %d", d.Open.Priority.Value)}
+	case d.Sample != nil:
+		told = Told{"sample", objectName(s.Objects[d.Sample.LocalQueue]), consumed(d.Sample)}
 	case w == nil:
 		told = Told{"unknown", fmt.Sprintf("#%d", d.Workload), ""}
 	default:
 		told.Subject = Name(w)
-		told.Action, told.Detail = step(w, d)
+		told.Action, told.Detail = step(s, w, d)
 	}
 	const limit = 2000
 	return Told{told.Action, Clean(told.Subject, limit), Clean(told.Detail, limit)}
@@ -46,6 +49,38 @@ func Name(w *ledger.Workload) string {
 	return w.Namespace + "/" + w.Name
 }
 
+func nameOf(s *ledger.State, id events.WorkloadID) string {
+	if w := s.Workloads[id]; w != nil {
+		return Name(w)
+	}
+	return fmt.Sprintf("#%d", id)
+}
+
+func from(s *ledger.State, claim *events.Preempt) string {
+	var names []string
+	for _, group := range claim.Victims {
+		for _, id := range group.IDs {
+			names = append(names, nameOf(s, id))
+		}
+	}
+	if len(names) == 0 {
+		return ", from what other claims leave over"
+	}
+	return ", from " + list(names, ", ")
+}
+
+func consumed(sample *events.Sample) string {
+	if len(sample.Consumed) == 0 {
+		return "consumed nothing"
+	}
+	amounts := make([]string, len(sample.Consumed))
+	for i, q := range sample.Consumed {
+		quantity := Average(q)
+		amounts[i] = q.Resource + "=" + quantity.String()
+	}
+	return "consumed " + list(amounts, " ")
+}
+
 func objectName(o *ledger.Object) string {
 	if o == nil {
 		return "?"
@@ -53,7 +88,7 @@ func objectName(o *ledger.Object) string {
 	return o.Namespace + "/" + o.Name
 }
 
-func step(w *ledger.Workload, d *events.Decision) (action, detail string) {
+func step(s *ledger.State, w *ledger.Workload, d *events.Decision) (action, detail string) {
 	switch {
 	case d.Wait != nil:
 		return "wait", Reason(w, d.Wait).Message
@@ -63,8 +98,20 @@ func step(w *ledger.Workload, d *events.Decision) (action, detail string) {
 		return "reserve", Reservation(d.Reserve)
 	case d.Admit != nil:
 		return "admit", ""
+	case d.Preempt != nil:
+		return "claim", Reservation(&d.Preempt.Reserve) + from(s, d.Preempt)
+	case d.Unclaim != nil && d.Unclaim.By != 0:
+		return "unclaim", "taken over by " + nameOf(s, d.Unclaim.By)
+	case d.Unclaim != nil:
+		return "unclaim", "the claim no longer suffices"
+	case d.Evict != nil && d.Evict.By != 0:
+		return "evict", fmt.Sprintf("%s, for %s", d.Evict.Rule, nameOf(s, d.Evict.By))
+	case d.Evict != nil && d.Evict.RequeueAt != 0:
+		return "evict", eviction(w, d.Evict) + "; backs off until " + d.Evict.RequeueAt.Std().Format(time.TimeOnly)
 	case d.Evict != nil:
-		return "evict", Eviction(*d.Evict)
+		return "evict", eviction(w, d.Evict)
+	case d.Overdue != nil:
+		return "overdue", "it has not stopped, so no claim counts on it"
 	case d.Release != nil && w.Reservation != nil:
 		return "release", Reservation(w.Reservation)
 	case d.Requeue != nil:
@@ -97,6 +144,12 @@ func edit(w *ledger.Workload, d *events.Decision) (action, detail string) {
 		return "deactivate", d.Deactivate.Cause
 	case d.Reactivate != nil:
 		return "reactivate", ""
+	case d.PodsReady != nil && d.PodsReady.Ready:
+		return "ready", ""
+	case d.PodsReady != nil:
+		return "unready", ""
+	case d.Expire != nil:
+		return "expire", "the job's retention has passed"
 	case d.Close != nil:
 		return "close", ""
 	}

@@ -28,34 +28,6 @@ func Hold(h events.JobHold) string {
 	return string(h.Cause)
 }
 
-// Eviction says why a Workload was evicted.
-func Eviction(e events.Evict) string {
-	switch e.Reason {
-	case events.EvictedDeactivated:
-		if e.Cause != "" {
-			return "The Workload was deactivated: " + e.Cause
-		}
-		return "The Workload was deactivated"
-	case events.EvictedClusterQueueStopped:
-		return "The ClusterQueue was stopped and drained"
-	case events.EvictedLocalQueueStopped:
-		return "The LocalQueue was stopped and drained"
-	case events.EvictedFlavorNotFound:
-		return "A flavor that it was given was deleted before the job started"
-	case events.EvictedWorkloadNotCreated:
-		return "The Workload's object could not be created in time"
-	}
-	return "The Workload was evicted: " + string(e.Reason)
-}
-
-// Draining says what an evicted Workload's quota waits for.
-func Draining(w *ledger.Workload) string {
-	if w.JobUID == "" {
-		return "its quota is held until its own controller removes status.admission, or it is deactivated or deleted"
-	}
-	return "its quota is held until its job is suspended and has no active pods"
-}
-
 // Finish says how a Workload ended.
 func Finish(reason events.FinishReason, conflict string) string {
 	switch reason {
@@ -82,6 +54,8 @@ func Discard(reason events.DiscardReason) string {
 		return "The job no longer matches its Workload"
 	case events.DiscardWithdrawn:
 		return "The job is no longer queued"
+	case events.DiscardExpired:
+		return "The finished Workload's retention has passed"
 	case events.DiscardDuplicate:
 		return "The job has another Workload"
 	}

@@ -6,12 +6,14 @@
 package explain
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -33,6 +35,15 @@ func Quantity(name string, amount ledger.Amount) resource.Quantity {
 		}
 	}
 	return *resource.NewQuantity(value, resource.DecimalSI)
+}
+
+// Average returns an amount that need not be whole, to a thousandth of a core
+// or unit at most.
+func Average(q events.Quantity) resource.Quantity {
+	if q.Resource == "cpu" || inBytes(q.Resource) || q.Value >= math.MaxInt32 || q.Value < 0 {
+		return Quantity(q.Resource, ledger.AmountOf(q.Value))
+	}
+	return *resource.NewMilliQuantity(q.Value*1000+int64(q.Nanos)/1e6, resource.DecimalSI)
 }
 
 func inBytes(name string) bool {

@@ -2,7 +2,9 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
@@ -14,6 +16,7 @@ const (
 	Pending      = "Pending"
 	Inadmissible = "Inadmissible"
 	Gated        = "AdmissionGated"
+	Blocked      = "Waiting"
 )
 
 // Wait is why a Workload has no quota.
@@ -28,7 +31,7 @@ type Wait struct {
 func Waiting(s *ledger.State, w *ledger.Workload) Wait {
 	switch {
 	case w.Inactive:
-		return Wait{Reason: Pending, Message: fmt.Sprintf("The Workload is deactivated; set spec.active to true on Workload %s to queue it again", w.Name)}
+		return Wait{Reason: Pending, Message: fmt.Sprintf("%s; set spec.active to true on Workload %s to queue it again", deactivation(w, w.InactiveCause), w.Name)}
 	case w.Spec.GatedBy != "":
 		return Wait{Reason: Gated, Message: fmt.Sprintf("Admission is held back by %s, until that is removed from the annotation %s", w.Spec.GatedBy, api.AdmissionGatedByAnnotation)}
 	case w.AwaitsRequeue() && w.Queue.Stop() != "":
@@ -36,8 +39,10 @@ func Waiting(s *ledger.State, w *ledger.Workload) Wait {
 	case w.AwaitsRequeue() && w.Queue.ClusterQueue.Spec.Stop != "":
 		cq := w.Queue.ClusterQueue
 		return Reason(w, &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, Faults: cq.Faults})
+	case w.RequeueAt != 0:
+		return Wait{Reason: Pending, Message: Evicted(w) + "; it queues again at " + w.RequeueAt.Std().Format(time.RFC3339)}
 	case w.AwaitsRequeue():
-		return Wait{Reason: Pending, Message: "The Workload waits out its backoff after an eviction; see status.requeueState"}
+		return Wait{Reason: Pending, Message: "The Workload is about to queue again after an eviction"}
 	case s.AwaitsJob(w):
 		return Wait{Reason: Pending, Message: "The job that owns the Workload has not been seen; if it is gone, Kubernetes will delete the Workload"}
 	case w.Line == nil || w.Line.Wait == nil:
@@ -61,7 +66,7 @@ func queued(s *ledger.State, w *ledger.Workload) Wait {
 	if head.Namespace == w.Namespace {
 		name = "Workload " + head.Name
 	}
-	return Wait{Reason: Pending, Message: fmt.Sprintf("Waiting behind %s, which is first in the StrictFIFO ClusterQueue %s and does not fit yet", name, cq.Name)}
+	return Wait{Reason: Pending, Message: fmt.Sprintf("Waiting behind %s, which is first in the StrictFIFO ClusterQueue %s and is not admitted yet", name, cq.Name)}
 }
 
 func blocks(cause events.Cause) bool {
@@ -76,6 +81,10 @@ func Reason(w *ledger.Workload, r *events.Reason) Wait {
 	switch r.Cause {
 	case events.WaitBehindHead:
 		return Wait{Reason: Pending, Message: "Waiting behind the first Workload of the StrictFIFO ClusterQueue " + r.ClusterQueue}
+	case events.WaitVictims:
+		return Wait{Reason: Pending, Message: claiming(w, r.ClusterQueue)}
+	case events.WaitPodsReady:
+		return Wait{Reason: Blocked, Message: "Fits in ClusterQueue " + r.ClusterQueue + ", and waits until all admitted Workloads have ready pods (waitForPodsReady.blockAdmission)"}
 	case events.WaitNoFit:
 		return noFit(r)
 	}
@@ -133,7 +142,7 @@ func noFit(r *events.Reason) Wait {
 	stuck := true
 	for _, m := range r.Misfits {
 		parts = append(parts, misfit(m))
-		stuck = stuck && m.Cause != events.MisfitInUse
+		stuck = stuck && m.Cause != events.MisfitInUse && m.Cause != events.MisfitClaimed && m.Cause != events.MisfitHeldBack
 	}
 	verdict := "Waiting for quota"
 	if stuck {
@@ -151,6 +160,10 @@ func misfit(m events.Misfit) string {
 		return fmt.Sprintf("flavor %s does not match the pods' node selector or affinity on %s", m.Flavor, m.Name)
 	case events.MisfitCapacity:
 		return fmt.Sprintf("flavor %s allows at most %s %s, and %s is needed", m.Flavor, limit, m.Name, need)
+	case events.MisfitClaimed:
+		return fmt.Sprintf("flavor %s has %s unused, but a preemptor has claimed it (%s needed, of %s)", m.Flavor, m.Name, need, limit)
+	case events.MisfitHeldBack:
+		return fmt.Sprintf("flavor %s has %s unused, but it is kept for the head of the StrictFIFO ClusterQueue %s (%s needed, of %s)", m.Flavor, m.Name, m.For, need, limit)
 	}
 	return fmt.Sprintf("flavor %s has insufficient unused quota for %s (%s needed, of %s)", m.Flavor, m.Name, need, limit)
 }
@@ -176,6 +189,10 @@ func fault(f events.Fault) string {
 		return "the quota for " + names + " is negative (correct it)"
 	case events.FaultStopped:
 		return "it is stopped (set its spec.stopPolicy to None)"
+	case events.FaultCohortCycle:
+		return "the cohorts above it form a cycle, " + list(slices.Concat(f.Names, f.Names[:min(len(f.Names), 1)]), " -> ") + " (change the spec.parentName of one)"
+	case events.FaultCohortInvalid:
+		return "Cohort " + names + " above it is too large, malformed or has a negative quota (correct it)"
 	case events.FaultFlavorNotFound:
 		return "ResourceFlavor " + names + " does not exist (create it)"
 	case events.FaultFlavorInvalid:

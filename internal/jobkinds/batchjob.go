@@ -73,7 +73,8 @@ func (j batchJob) suspended() bool { return ptr.Deref(j.Spec.Suspend, false) }
 func (j batchJob) owesRestore() bool { return j.Annotations[api.StoppingAnnotation] != "" }
 
 func (j batchJob) Progress() Progress {
-	ready := int64(j.Status.Succeeded) + int64(ptr.Deref(j.Status.Ready, 0))
+	needed, running := j.needed(), ptr.Deref(j.Status.Ready, 0)
+	ready := int64(j.Status.Succeeded) + int64(running)
 	if uncounted := j.Status.UncountedTerminatedPods; uncounted != nil {
 		ready += int64(len(uncounted.Succeeded))
 	}
@@ -82,8 +83,9 @@ func (j batchJob) Progress() Progress {
 		// With a start time its template is frozen, so it could not be started.
 		Stopping: j.owesRestore() || (j.suspended() && j.Status.StartTime != nil && !StampOf(j).Start),
 		Active:   j.Status.Active > 0,
-		Ready:    ready >= int64(j.count()),
-		Needed:   j.needed(),
+		// An index that has failed for good will never have a ready pod.
+		Ready:  ready >= int64(j.count()) || (needed != nil && running >= needed[0]),
+		Needed: needed,
 	}
 	for _, c := range j.Status.Conditions {
 		if c.Status == corev1.ConditionTrue && c.Type == batchv1.JobComplete {
@@ -134,8 +136,18 @@ func (j batchJob) Start(stamp events.Stamp, additions []Addition) Patch {
 	p.annotate(j, map[string]string{StampAnnotation: formatStamp(stamp)})
 	if len(additions) > 0 {
 		p.editTemplate(templatePath, &j.Spec.Template, extended(stripped(j.Spec.Template), additions[0]))
+		if count := additions[0].Count; count > 0 {
+			j.resize(&p, count)
+		}
 	}
 	return p
+}
+
+func (j batchJob) resize(p *Patch, count int32) {
+	p.Ops = append(p.Ops, Op{"add", "/spec/parallelism", count})
+	if follow, _ := strconv.ParseBool(j.Annotations[api.CompletionsEqualParallelismAnnotation]); follow {
+		p.Ops = append(p.Ops, Op{"add", "/spec/completions", count})
+	}
 }
 
 // Stop takes three writes, since Kubernetes lets a template change only on a
@@ -157,6 +169,9 @@ func (j batchJob) Stop(stamp events.Stamp, original []v1beta2.PodSet) (Patch, bo
 	case j.owesRestore():
 		p.Step, p.Ops = StepRestore, append(p.Ops, Op{Op: "remove", Path: keyPath("/metadata/annotations", api.StoppingAnnotation)})
 		p.editTemplate(templatePath, &j.Spec.Template, j.restored(original))
+		if len(original) == 1 && original[0].MinCount != nil && j.count() < original[0].Count {
+			j.resize(&p, original[0].Count)
+		}
 	default:
 		return p, false
 	}

@@ -52,6 +52,8 @@ type Addition struct {
 	Annotations  map[string]string
 	NodeSelector map[string]string
 	Tolerations  []corev1.Toleration
+	// Count is 0 unless the pod set is to run with fewer pods than it asks for.
+	Count int32
 }
 
 // Of returns the adapter for an object, or nil if it is not a job.

@@ -33,12 +33,6 @@ func (r Rules) unhonoured(job *Job) []string {
 	warn := func(path *field.Path, effect string) {
 		warnings = append(warnings, path.String()+": Docket does not honour this yet; "+effect)
 	}
-	if _, ok := job.Metadata.Labels[api.MaxExecTimeLabel]; ok {
-		warn(labelPath(api.MaxExecTimeLabel), "the Job runs with no time limit, unless it sets spec.activeDeadlineSeconds")
-	}
-	if _, ok := job.Metadata.Annotations[api.MinParallelismAnnotation]; ok {
-		warn(annotationPath(api.MinParallelismAnnotation), "the Job waits until all its pods fit")
-	}
 	if job.Meta().elastic() {
 		warn(annotationPath(api.ElasticJobAnnotation), "a resized Job stops and queues again")
 	}

@@ -42,6 +42,20 @@ func (a Amount) Positive() Amount {
 	return a
 }
 
+func lesser(a, b Amount) Amount {
+	if b.Less(a) {
+		return b
+	}
+	return a
+}
+
+// Negated returns -a.
+func (a Amount) Negated() Amount { return Amount{}.Sub(a) }
+
+// Float returns about the value of an amount that is not negative, and the
+// same on every machine.
+func (a Amount) Float() float64 { return float64(float64(a.hi)*0x1p64) + float64(a.lo) }
+
 // Int64 returns the nearest int64.
 func (a Amount) Int64() int64 {
 	switch {

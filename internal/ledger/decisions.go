@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
-	"strings"
 
 	"github.com/docket-queue/docket/events"
 )
@@ -15,6 +12,7 @@ import (
 func (s *State) Begin(now events.Time) {
 	s.Cycle++
 	s.Now = max(s.Now, now)
+	s.replant()
 }
 
 // Apply evolves the state by a decision, and keeps parts of it.
@@ -22,6 +20,8 @@ func (s *State) Apply(d *events.Decision) error {
 	switch {
 	case d.Hold != nil:
 		return s.hold(d.Hold)
+	case d.Sample != nil:
+		return s.sample(d.Sample)
 	case d.Open != nil:
 		return s.open(d.Workload, d.Open)
 	}
@@ -59,7 +59,7 @@ func (s *State) touchAround(w *Workload) {
 func (s *State) transition(w *Workload, d *events.Decision) error {
 	switch {
 	case d.Adopt != nil:
-		return w.adopt()
+		return w.adopt(s.Now)
 	case d.Bind != nil:
 		return s.bind(w, d.Bind)
 	case d.Respec != nil:
@@ -68,6 +68,17 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 		return s.reserve(w, d.Reserve)
 	case d.Release != nil:
 		return s.release(w, d.Release)
+	case d.Preempt != nil:
+		return s.claim(w, d.Preempt)
+	case d.Unclaim != nil:
+		s.endClaim(w)
+		w.Outbid = w.Outbid || d.Unclaim.By != 0
+	case d.Overdue != nil:
+		w.Overdue, w.ClaimedBy, w.ClaimRule = true, 0, ""
+	case d.PodsReady != nil:
+		s.podsReady(w, d.PodsReady.Ready)
+	case d.Expire != nil:
+		w.Expired = true
 	case d.Admit != nil:
 		if w.Reservation == nil {
 			return errors.New("there is no reservation to admit")
@@ -80,17 +91,17 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 	case d.Reclaim != nil:
 		w.Reclaimed = d.Reclaim.Pods
 	case d.Deactivate != nil:
-		w.Inactive, w.InactiveCause, w.Freed = true, d.Deactivate.Cause, w.Reservation != nil
+		w.deactivate(d.Deactivate.Cause)
 	case d.Reactivate != nil:
-		w.Inactive, w.InactiveCause = false, ""
+		w.Inactive, w.InactiveCause, w.Expired = false, "", false
 	case d.Evict != nil:
 		s.evict(w, d.Evict)
 	case d.Requeue != nil:
-		w.Requeued = s.mark(true, d.Requeue.Reason)
+		w.Requeued, w.RequeueAt = s.mark(true, d.Requeue.Reason), 0
 	case d.Finish != nil:
 		w.Finished, w.Conflict, w.Freed = s.mark(true, string(d.Finish.Reason)), d.Finish.Name, true
 	case d.Discard != nil:
-		w.Discarded = d.Discard.Reason
+		w.Discarded, w.DiscardedAt = d.Discard.Reason, s.Now
 		w.Freed = w.Freed || w.Discarded == events.DiscardDeleted
 	default:
 		return errors.New("the decision is empty")
@@ -194,30 +205,6 @@ func (w *Workload) respec() {
 	}
 }
 
-func (w *Workload) adopt() error {
-	if w.Object == nil {
-		return errors.New("there is no object to adopt")
-	}
-	o := w.Object.Workload
-	status := &o.Status
-	w.Admitted, w.Evicted, w.Requeued = status.Admitted, status.Evicted, status.Requeued
-	w.Reclaimed, w.Evictions, w.RunSeconds = status.Reclaimable, status.Evictions, status.RunSeconds
-	if status.Finished.True {
-		w.Finished = status.Finished
-	}
-	if w.Evicted.True {
-		reason, cause, _ := strings.Cut(w.Evicted.Reason, "DueTo")
-		w.Eviction = events.Evict{Reason: events.EvictReason(reason), Cause: cause}
-	}
-	if status.Reservation == nil {
-		w.Admitted.True = false
-		return nil
-	}
-	w.Reservation, w.ReservedAt, w.Adopted, w.Shown = status.Reservation, status.Reserved.Since, true, true
-	w.Freed = w.Finished.True || o.Inactive
-	return nil
-}
-
 func (s *State) wait(w *Workload, d *events.Decision) error {
 	if w.Line == nil {
 		return fmt.Errorf("there is no queued Workload %d", w.ID)
@@ -226,59 +213,6 @@ func (s *State) wait(w *Workload, d *events.Decision) error {
 		s.setWait(w.Line, d.Wait)
 	} else {
 		s.setHead(w.Queue.ClusterQueue, w.ID)
-	}
-	return nil
-}
-
-func (s *State) reserve(w *Workload, d *events.Reserve) error {
-	if w.Reservation != nil || w.Ended() {
-		return errors.New("quota cannot be reserved again")
-	}
-	w.Reservation, w.ReservedAt = d, s.Now
-	if w.Evicted.True {
-		w.Evicted = s.mark(false, "QuotaReserved")
-	}
-	return nil
-}
-
-func (s *State) evict(w *Workload, d *events.Evict) {
-	reason := string(d.Reason)
-	if d.Reason == events.EvictedDeactivated && d.Cause != "" {
-		reason += "DueTo" + d.Cause
-	}
-	w.Evicted, w.Eviction = s.mark(true, reason), *d
-
-	// The old slice may be a fact's.
-	w.Evictions = slices.Clone(w.Evictions)
-	i := slices.IndexFunc(w.Evictions, func(c events.EvictionCount) bool { return c.Reason == d.Reason && c.Cause == d.Cause })
-	if i < 0 {
-		i, w.Evictions = len(w.Evictions), append(w.Evictions, events.EvictionCount{Reason: d.Reason, Cause: d.Cause})
-	}
-	w.Evictions[i].Count = min(w.Evictions[i].Count, math.MaxInt32-1) + 1
-	slices.SortFunc(w.Evictions, EvictionOrder)
-}
-
-// EvictionOrder is the order of a Workload's eviction counts.
-func EvictionOrder(a, b events.EvictionCount) int {
-	return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Cause, b.Cause))
-}
-
-func (s *State) release(w *Workload, d *events.Release) error {
-	if w.Reservation == nil {
-		return errors.New("there is no reservation to release")
-	}
-	if w.Admitted.True {
-		ran := int64(max(s.Now-w.Admitted.Since, 0) / 1000)
-		w.RunSeconds = int32(min(int64(w.RunSeconds)+ran, math.MaxInt32))
-		w.Admitted = s.mark(false, "NoReservation")
-	}
-	if w.Evicted.True {
-		w.Requeued = s.mark(d.Requeue, w.Evicted.Reason)
-	}
-	w.Reservation, w.ReservedAt, w.Releasing = nil, 0, true
-	w.Adopted, w.Shown, w.Withdrawn, w.Freed, w.MustStop = false, false, false, false, false
-	if w.Object != nil {
-		w.seeRelease(w.Object.Workload)
 	}
 	return nil
 }

@@ -58,7 +58,8 @@ func (s *State) Entries(changes *Changes) iter.Seq2[EntryKey, *Entry] {
 
 func lineOrder(a, b LineKey) int {
 	return cmp.Or(cmp.Compare(a.Queue.Namespace, b.Queue.Namespace), cmp.Compare(a.Queue.Name, b.Queue.Name),
-		slices.Compare(a.Shape.Hash[:], b.Shape.Hash[:]), cmp.Compare(a.Shape.Reclaimed, b.Shape.Reclaimed))
+		slices.Compare(a.Shape.Hash[:], b.Shape.Hash[:]), cmp.Compare(a.Shape.Reclaimed, b.Shape.Reclaimed),
+		cmp.Compare(a.Shape.Claimant, b.Shape.Claimant))
 }
 
 func (s *State) everything() *Changes {
@@ -127,9 +128,13 @@ func Restore(entries []Stored) *State {
 	for _, o := range s.All(events.KindClusterQueue, "") {
 		s.clusterQueueChanged(o, nil)
 	}
-	for _, o := range s.All(events.KindLocalQueue, "") {
-		s.localQueueChanged(o)
+	for _, o := range s.All(events.KindCohort, "") {
+		s.cohortChanged(o)
 	}
+	for _, o := range s.All(events.KindLocalQueue, "") {
+		s.localQueueChanged(o, nil)
+	}
+	s.replant()
 	for _, e := range entries {
 		if w := e.Entry.Workload; w != nil {
 			s.Workloads[w.ID] = w

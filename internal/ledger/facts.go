@@ -42,6 +42,9 @@ func (s *State) configure(c *events.Config) {
 	for _, w := range s.Workloads {
 		s.settle(w)
 	}
+	for _, lq := range s.LocalQueues {
+		s.weigh(lq)
+	}
 	s.TouchAll()
 }
 
@@ -82,6 +85,9 @@ func (s *State) put(f *events.Object) {
 		s.remove(s.Named(f.Kind, f.Namespace, f.Name))
 		s.Arrivals++
 		o = &Object{Arrival: s.Arrivals, Fresh: f.Job != nil}
+		if f.LocalQueue != nil {
+			o.Past = f.LocalQueue.Past
+		}
 		s.Objects[f.UID] = o
 	} else {
 		old = o.Object
@@ -154,8 +160,9 @@ func (s *State) changed(o *Object, old *events.Object) {
 	case events.KindClusterQueue:
 		s.clusterQueueChanged(o, old)
 	case events.KindLocalQueue:
-		s.localQueueChanged(o)
+		s.localQueueChanged(o, old)
 	case events.KindNamespace:
+		s.Terms++
 		for job := range s.members[scope{anyJob, o.Name}] {
 			s.touchObject(job)
 		}
@@ -172,6 +179,7 @@ func (s *State) changed(o *Object, old *events.Object) {
 	case events.KindPriorityClass, events.KindWorkloadPriorityClass:
 		s.classChanged(o)
 	case events.KindCohort:
+		s.cohortChanged(o)
 	default:
 		s.workChanged(o)
 	}

@@ -38,6 +38,9 @@ func (s *State) faults(cq *ClusterQueue) []events.Fault {
 	if cq.Spec.Stop != "" {
 		faults = append(faults, events.Fault{Reason: events.FaultStopped})
 	}
+	if cq.above != nil && cq.fault.Reason != "" {
+		faults = append(faults, cq.fault)
+	}
 	report(events.FaultFlavorNotFound, flavors, missing(events.KindResourceFlavor))
 	report(events.FaultFlavorInvalid, flavors, func(name string) bool {
 		return !missing(events.KindResourceFlavor)(name) && s.Flavor(name) == nil

@@ -12,6 +12,8 @@ import (
 type Shape struct {
 	Hash      events.Hash `cbor:"1,keyasint,omitzero"`
 	Reclaimed string      `cbor:"2,keyasint,omitzero"`
+	// Claimant gives a Workload with a claim a line of its own.
+	Claimant events.WorkloadID `cbor:"3,keyasint,omitzero"`
 }
 
 // LineKey names a Line.
@@ -29,8 +31,25 @@ type Line struct {
 	// Members is a heap in queue order: only the first is in its place.
 	Members members
 
+	// Verdict is decide's cache. It is no part of the state.
+	Verdict Verdict
+
 	demand *Demand // a cache, good while terms is the state's
 	terms  uint64
+}
+
+// Verdict remembers why a line's recorded reason held: while Terms is the
+// state's and each probe gives the same answer, it still does.
+type Verdict struct {
+	Terms  uint64
+	Probes []Probe
+}
+
+// Probe is an amount that was sought in an account, and why it was not there.
+type Probe struct {
+	Account  *Account
+	Amount   Amount
+	Shortage events.Cause // empty if it was there
 }
 
 // Head returns the line's first Workload.
@@ -59,6 +78,19 @@ func QueueOrder(a, b *Workload) int {
 		cmp.Compare(a.ID, b.ID))
 }
 
+// Newer reports whether a's queue timestamp is in a later second than b's.
+func Newer(a, b *Workload) bool { return a.rank.second > b.rank.second }
+
+// queueTime sends work that failed to start to the back, so that it cannot
+// keep the rest out by failing again and again.
+func (s *State) queueTime(w *Workload) events.Time {
+	keepsPlace := s.Config.PodsReady != nil && s.Config.PodsReady.KeepPlace
+	if reason := w.Eviction.Reason; w.Evicted.True && (reason == "AdmissionCheck" || (reason == events.EvictedPodsReadyTimeout && !keepsPlace)) {
+		return w.Evicted.Since
+	}
+	return w.QueuedAt
+}
+
 type members []*Workload
 
 func (m members) Len() int           { return len(m) }
@@ -76,7 +108,11 @@ func (w *Workload) shape() Shape {
 	for _, n := range w.Reclaimed {
 		reclaimed = binary.AppendVarint(reclaimed, int64(n))
 	}
-	return Shape{w.Spec.Shape, string(reclaimed)}
+	shape := Shape{Hash: w.Spec.Shape, Reclaimed: string(reclaimed)}
+	if w.Claim != nil {
+		shape.Claimant = w.ID
+	}
+	return shape
 }
 
 // enqueue puts a Workload where it belongs: in the right place of the right
@@ -85,7 +121,7 @@ func (s *State) enqueue(w *Workload, queued bool) {
 	if w.Line != nil && (!queued || w.Line.Queue != w.Queue || w.Line.Key.Shape != w.shape()) {
 		s.dequeue(w)
 	}
-	place := rank{w.Priority, w.QueuedAt / 1000}
+	place := rank{w.Priority, s.queueTime(w) / 1000}
 	moved := place != w.rank
 	w.rank = place
 	switch {
@@ -132,5 +168,5 @@ func (s *State) setWait(line *Line, reason *events.Reason) {
 	if line.Wait != reason && s.Changes != nil {
 		s.Changes.Lines.add(line.Key)
 	}
-	line.Wait = reason
+	line.Wait, line.Verdict = reason, Verdict{}
 }

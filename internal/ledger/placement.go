@@ -10,6 +10,8 @@ import (
 type Placement struct {
 	NodeSelector []events.Label
 	Tolerations  []events.Toleration
+	// Count is 0 unless the pod set was admitted with fewer pods than it needs.
+	Count int32
 }
 
 // Obstacle is what keeps a job from being started on its flavors.
@@ -28,8 +30,11 @@ func (s *State) Placements(w *Workload) ([]Placement, Obstacle) {
 			continue
 		}
 		p, selector := &placements[i], w.Spec.PodSets[i].Pod.NodeSelector
-		if own := w.prebuiltJobPod(i); own != nil {
+		if own := s.prebuiltJobPod(w, i); own != nil {
 			selector = own.NodeSelector
+		}
+		if w.Spec.PodSets[i].MinCount > 0 && a.Count < w.Count(i) {
+			p.Count = a.Count
 		}
 		var seen []string
 		for _, c := range a.Charges {
@@ -55,8 +60,8 @@ func (s *State) Placements(w *Workload) ([]Placement, Obstacle) {
 
 // prebuiltJobPod returns the template of a prebuilt Workload's job, which need
 // not select the same nodes as the Workload's.
-func (w *Workload) prebuiltJobPod(podSet int) *events.Pod {
-	if w.Generated || w.Job == nil || !AtRest(w.Job.Job) || !w.Fits(w.Job.Job) {
+func (s *State) prebuiltJobPod(w *Workload, podSet int) *events.Pod {
+	if w.Generated || w.Job == nil || !AtRest(w.Job.Job) || !s.Fits(w, w.Job.Job) {
 		return nil
 	}
 	return &w.Job.Job.Spec.PodSets[podSet].Pod

@@ -19,6 +19,8 @@ type LocalQueue struct {
 	ClusterQueue *ClusterQueue
 	Lines        map[Shape]*Line
 	Pending      int
+	// Usage is its past usage by weight, for admission fair sharing.
+	Usage float64
 	Tally
 
 	members set[*Workload]
@@ -35,12 +37,13 @@ func (lq *LocalQueue) Stop() events.StopPolicy {
 // ClusterQueue is a ClusterQueue that exists, or that something names. The one
 // with no name has the LocalQueues that name none.
 type ClusterQueue struct {
-	Name    string
-	Object  *Object              // nil if it does not exist
-	Spec    *events.ClusterQueue // never nil
-	Faults  []events.Fault       // why it is inactive
-	Lines   set[*Line]
-	Holders set[*Workload] // the Workloads that count against it
+	Node
+	Spec   *events.ClusterQueue // never nil
+	Faults []events.Fault       // why it is inactive
+	Lines  set[*Line]
+	// Each Workload that counts against it is in Running or in Draining. All
+	// three lists are in VictimOrder.
+	Running, Draining, Claimants []*Workload
 	// Head is the Workload that last blocked the queue. It means something
 	// only while a line waits behind it.
 	Head events.WorkloadID
@@ -112,9 +115,10 @@ func (s *State) clusterQueue(name string) *ClusterQueue {
 	cq := s.ClusterQueues[name]
 	if cq == nil {
 		cq = &ClusterQueue{
-			Name: name, Spec: &events.ClusterQueue{},
-			Lines: set[*Line]{}, Holders: set[*Workload]{}, locals: set[*LocalQueue]{},
+			Node: Node{Name: name, key: "queue/" + name}, Spec: &events.ClusterQueue{}, Lines: set[*Line]{}, locals: set[*LocalQueue]{},
 		}
+		cq.Queue = cq
+		cq.plant(nil)
 		s.ClusterQueues[name] = cq
 	}
 	return cq
@@ -131,7 +135,7 @@ func (s *State) localQueue(key QueueKey) *LocalQueue {
 }
 
 func (s *State) pruneClusterQueue(cq *ClusterQueue) {
-	if cq.Object == nil && len(cq.locals) == 0 && len(cq.Holders) == 0 {
+	if cq.Object == nil && len(cq.locals) == 0 && cq.Reserving == 0 && len(cq.Claimants) == 0 {
 		s.setHead(cq, 0)
 		delete(s.ClusterQueues, cq.Name)
 	}
@@ -160,6 +164,7 @@ func (s *State) clusterQueueChanged(o *Object, old *events.Object) {
 		cq.Spec = o.ClusterQueue
 	}
 	s.Terms++
+	s.attach(&cq.Node, cq.Spec.Cohort)
 	s.touchNamed(events.KindResourceFlavor, flavorsOf(before)...)
 	s.touchNamed(events.KindAdmissionCheck, checksOf(before)...)
 	s.recheck(cq)
@@ -175,7 +180,7 @@ func (s *State) clusterQueueChanged(o *Object, old *events.Object) {
 func (s *State) recheck(cq *ClusterQueue) {
 	cq.Faults = s.faults(cq)
 	s.touchQueue(cq)
-	for w := range cq.Holders {
+	for _, w := range slices.Concat(cq.Running, cq.Draining) {
 		s.touchWorkload(w)
 	}
 	for lq := range cq.locals {
@@ -200,9 +205,15 @@ func (s *State) touchNamed(kind events.Kind, names ...string) {
 	}
 }
 
-func (s *State) localQueueChanged(o *Object) {
+func (s *State) localQueueChanged(o *Object, old *events.Object) {
 	lq := s.localQueue(QueueKey{o.Namespace, o.Name})
 	lq.Object = s.Objects[o.UID]
+	s.weigh(lq)
+	if old != nil && lq.Object != nil && old.LocalQueue != nil && o.LocalQueue != nil && old.LocalQueue.Generation == o.LocalQueue.Generation &&
+		old.LocalQueue.Stop == o.LocalQueue.Stop && old.LocalQueue.ClusterQueue == o.LocalQueue.ClusterQueue {
+		return // Docket's own status write came back
+	}
+	s.Terms++
 	name := ""
 	if lq.Object != nil && o.LocalQueue != nil {
 		name = o.LocalQueue.ClusterQueue
@@ -232,7 +243,7 @@ func (s *State) referentChanged(o *Object, old *events.Object) {
 	}
 	for _, cq := range s.ClusterQueues {
 		// A Workload may hold a flavor that its queue no longer lists.
-		if o.Kind == events.KindTopology || cq.Refers(o) || len(cq.Holders) > 0 {
+		if o.Kind == events.KindTopology || cq.Refers(o) || cq.Reserving > 0 {
 			s.recheck(cq)
 		}
 	}

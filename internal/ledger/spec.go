@@ -32,14 +32,43 @@ func Shrunk(a, b *events.Spec) bool {
 
 // Fits reports whether a job may run on a Workload's spec. A prebuilt Workload
 // names its own queue and pod sets.
-func (w *Workload) Fits(job *events.Job) bool {
-	if w.Generated {
-		return SameWork(w.Spec, job.Spec)
+func (s *State) Fits(w *Workload, job *events.Job) bool {
+	if job.Spec == nil || job.Spec.MaxSeconds != w.Spec.MaxSeconds || len(job.Spec.PodSets) != len(w.Spec.PodSets) {
+		return false
 	}
 	untouched := AtRest(job) && !w.Admitted.True // a start adds tolerations
-	return job.Spec != nil && job.Spec.MaxSeconds == w.Spec.MaxSeconds &&
-		slices.EqualFunc(w.Spec.PodSets, job.Spec.PodSets, func(a, b events.PodSet) bool {
-			return a.Count == b.Count && a.MinCount == b.MinCount && a.Content == b.Content &&
-				(!untouched || reflect.DeepEqual(a.Pod.Tolerations, b.Pod.Tolerations))
-		})
+	for i := range w.Spec.PodSets {
+		own, asked := &w.Spec.PodSets[i], &job.Spec.PodSets[i]
+		switch {
+		case own.MinCount != asked.MinCount || own.Content != asked.Content || !s.countFits(w, i, job),
+			w.Generated && own.Name != asked.Name,
+			!w.Generated && untouched && !reflect.DeepEqual(own.Pod.Tolerations, asked.Pod.Tolerations):
+			return false
+		}
+	}
+	return true
+}
+
+// countFits allows for a partial admission, whose start lowers the job's count
+// until the stop restores it.
+func (s *State) countFits(w *Workload, podSet int, job *events.Job) bool {
+	own, count := &w.Spec.PodSets[podSet], job.Spec.PodSets[podSet].Count
+	switch {
+	case own.MinCount == 0 || AtRest(job):
+		return count == own.Count
+	case w.ShouldRun() && s.Started(w, job):
+		admitted := w.AdmittedCount(podSet)
+		return count == admitted || (count == own.Count && w.Count(podSet) <= admitted)
+	}
+	return count <= own.Count
+}
+
+// AdmittedCount returns for how many pods of a pod set quota was reserved.
+func (w *Workload) AdmittedCount(podSet int) int32 {
+	for _, a := range w.Reservation.PodSets {
+		if a.Name == w.Spec.PodSets[podSet].Name {
+			return a.Count
+		}
+	}
+	return 0
 }

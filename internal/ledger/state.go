@@ -37,13 +37,17 @@ type State struct {
 	Workloads     map[events.WorkloadID]*Workload
 	ClusterQueues map[string]*ClusterQueue
 	LocalQueues   map[QueueKey]*LocalQueue
+	Cohorts       map[string]*Node
+	// Unready counts the Workloads that hold quota and lack ready pods.
+	Unready int
 
 	// Todo is what decide has yet to look at. It is nil unless someone decides.
 	Todo *Todo
 	// Changes is what has changed since they were last taken. It is nil unless
 	// someone takes them.
 	Changes *Changes
-	// Terms rises whenever something changes that requests are computed from.
+	// Terms rises whenever something changes that requests are computed from or
+	// judged by, other than usage.
 	Terms uint64
 
 	named    map[objectName]*Object
@@ -53,6 +57,8 @@ type State struct {
 	// listing holds, for each kind whose list has not ended, the objects that
 	// the list has not named so far.
 	listing map[events.Kind]set[events.UID]
+	// uprooted holds the nodes whose trees the next cycle has to plant anew.
+	uprooted set[*Node]
 }
 
 // New returns the state of an empty log.
@@ -62,6 +68,8 @@ func New() *State {
 		Workloads:     map[events.WorkloadID]*Workload{},
 		ClusterQueues: map[string]*ClusterQueue{},
 		LocalQueues:   map[QueueKey]*LocalQueue{},
+		Cohorts:       map[string]*Node{},
+		uprooted:      set[*Node]{},
 		named:         map[objectName]*Object{},
 		owned:         index[events.UID]{},
 		members:       index[scope]{},
@@ -73,6 +81,12 @@ func New() *State {
 // Synced reports whether every kind has been listed since the last gap.
 func (s *State) Synced() bool { return s.Log != "" && len(s.listing) == 0 }
 
+// Blocked reports whether nothing may be admitted until others' pods are ready.
+func (s *State) Blocked() bool { return s.OneAtATime() && s.Unready > 0 }
+
+// OneAtATime reports whether each admission blocks the next.
+func (s *State) OneAtATime() bool { return s.Config.PodsReady != nil && s.Config.PodsReady.Block }
+
 // Object is the last fact about an object, and what the log adds to it.
 type Object struct {
 	*events.Object `cbor:"1,keyasint"`
@@ -83,6 +97,9 @@ type Object struct {
 	Known     bool           `cbor:"4,keyasint,omitzero"` // it has had a Workload in this log
 	Hold      events.JobHold `cbor:"5,keyasint,omitzero"`
 	HoldCycle uint64         `cbor:"6,keyasint,omitzero"`
+
+	// For LocalQueues:
+	Past events.PastUsage `cbor:"7,keyasint,omitzero"`
 
 	// Entry is the Workload of a job or of a Workload object.
 	Entry *Workload `cbor:"-"`

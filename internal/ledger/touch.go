@@ -13,10 +13,14 @@ const MaxNesting = 10
 // Todo holds what may be decided differently since decide last looked. It is
 // only a cache: whatever it lacks would decide nothing.
 type Todo struct {
-	Objects   Worklist[uint64, *Object] // jobs and Workload objects without an Entry
-	Workloads Worklist[events.WorkloadID, *Workload]
-	Queues    Worklist[string, *ClusterQueue]
+	Objects     Worklist[uint64, *Object] // jobs and Workload objects without an Entry
+	Workloads   Worklist[events.WorkloadID, *Workload]
+	LocalQueues Worklist[uint64, *Object] // whose past usage may be due for a sample
+	Trees       Worklist[string, *Node]   // by their roots
 }
+
+// AddTree has a tree's waiting Workloads looked at again.
+func (t *Todo) AddTree(root *Node) { t.Trees.Add(root.key, root) }
 
 // Worklist is a set that gives up its items by rising key, so the order in
 // which they were added, which may be a map's, does not matter.
@@ -66,6 +70,7 @@ type Changes struct {
 	Heads         set[string]  // ClusterQueues whose blocking head changed
 	ClusterQueues set[string]
 	LocalQueues   set[QueueKey]
+	Cohorts       set[string]
 }
 
 // TakeChanges returns what has changed since the last call. The first call
@@ -79,7 +84,7 @@ func (s *State) TakeChanges() *Changes {
 func newChanges() *Changes {
 	return &Changes{
 		Objects: set[events.UID]{}, Workloads: set[events.WorkloadID]{}, Lines: set[LineKey]{},
-		Heads: set[string]{}, ClusterQueues: set[string]{}, LocalQueues: set[QueueKey]{},
+		Heads: set[string]{}, ClusterQueues: set[string]{}, LocalQueues: set[QueueKey]{}, Cohorts: set[string]{},
 	}
 }
 
@@ -102,6 +107,8 @@ func (s *State) touchObject(o *Object) {
 		s.touchWorkload(o.Entry)
 	} else if s.Todo != nil && (o.Job != nil || o.Workload != nil) {
 		s.Todo.Objects.Add(o.Arrival, o)
+	} else if s.Todo != nil && o.Kind == events.KindLocalQueue {
+		s.Todo.LocalQueues.Add(o.Arrival, o)
 	}
 }
 
@@ -142,13 +149,13 @@ func (s *State) touchOwned(owner *Object, except *Workload, depth int) {
 	}
 }
 
-// touchQueue has a ClusterQueue's waiting Workloads looked at again.
+// touchQueue has the waiting Workloads of a ClusterQueue's tree looked at again.
 func (s *State) touchQueue(cq *ClusterQueue) {
 	if s.Changes != nil {
 		s.Changes.ClusterQueues.add(cq.Name)
 	}
 	if s.Todo != nil {
-		s.Todo.Queues.Add(cq.Name, cq)
+		s.Todo.AddTree(cq.Root)
 	}
 }
 

@@ -38,15 +38,16 @@ type Workload struct {
 	Freed       bool            `cbor:"21,keyasint,omitzero"` // the reservation no longer counts
 	Releasing   bool            `cbor:"22,keyasint,omitzero"` // the object has yet to show the release
 
-	Admitted   events.Mark            `cbor:"23,keyasint,omitzero"`
-	Evicted    events.Mark            `cbor:"24,keyasint,omitzero"`
-	Requeued   events.Mark            `cbor:"25,keyasint,omitzero"`
-	Finished   events.Mark            `cbor:"26,keyasint,omitzero"`
-	Eviction   events.Evict           `cbor:"27,keyasint,omitzero"` // the last one
-	Conflict   string                 `cbor:"28,keyasint,omitzero"` // the node label that made it fail to start
-	Discarded  events.DiscardReason   `cbor:"29,keyasint,omitzero"`
-	Evictions  []events.EvictionCount `cbor:"30,keyasint,omitzero"`
-	RunSeconds int32                  `cbor:"31,keyasint,omitzero"`
+	Admitted    events.Mark            `cbor:"23,keyasint,omitzero"`
+	Evicted     events.Mark            `cbor:"24,keyasint,omitzero"`
+	Requeued    events.Mark            `cbor:"25,keyasint,omitzero"`
+	Finished    events.Mark            `cbor:"26,keyasint,omitzero"`
+	Eviction    events.Evict           `cbor:"27,keyasint,omitzero"` // the last one
+	Conflict    string                 `cbor:"28,keyasint,omitzero"` // the node label that made it fail to start
+	Discarded   events.DiscardReason   `cbor:"29,keyasint,omitzero"`
+	DiscardedAt events.Time            `cbor:"47,keyasint,omitzero"`
+	Evictions   []events.EvictionCount `cbor:"30,keyasint,omitzero"`
+	RunSeconds  int32                  `cbor:"31,keyasint,omitzero"`
 
 	// StampCycle is the cycle that last said whether the job is to run.
 	StampCycle uint64 `cbor:"32,keyasint,omitzero"`
@@ -54,15 +55,35 @@ type Workload struct {
 	// stopped only once it bears the stop's stamp.
 	MustStop bool `cbor:"33,keyasint,omitzero"`
 
+	PodsReady events.Mark `cbor:"34,keyasint,omitzero"` // absent until its pods first get ready
+	Requeues  int32       `cbor:"35,keyasint,omitzero"`
+	RequeueAt events.Time `cbor:"36,keyasint,omitzero"`
+	// Deactivating means that the object has yet to show Docket's edit of
+	// spec.active. After that, the field is the user's again.
+	Deactivating bool `cbor:"37,keyasint,omitzero"`
+	Expired      bool `cbor:"38,keyasint,omitzero"` // its job is to be deleted
+
+	// As a preemptor:
+	Claim   *events.Preempt `cbor:"39,keyasint,omitzero"`
+	Outbid  bool            `cbor:"40,keyasint,omitzero"` // it has lost a claim to another while in the queue
+	Victims []Party         `cbor:"41,keyasint,omitzero"` // whom it evicted for its present or next reservation
+	// As a victim:
+	ClaimedBy      events.WorkloadID `cbor:"42,keyasint,omitzero"`
+	ClaimRule      events.Rule       `cbor:"43,keyasint,omitzero"`
+	Overdue        bool              `cbor:"44,keyasint,omitzero"`
+	Preempted      events.Mark       `cbor:"45,keyasint,omitzero"`
+	Preemptor      Party             `cbor:"46,keyasint,omitzero"`
+	PreemptedUnder events.Rule       `cbor:"48,keyasint,omitzero"`
+
 	Job    *Object     `cbor:"-"`
 	Object *Object     `cbor:"-"`
 	Queue  *LocalQueue `cbor:"-"`
 	Line   *Line       `cbor:"-"` // nil unless it is queued
 
-	holding holding
-	pending bool
-	rank    rank
-	slot    int
+	holding, claiming holding
+	pending           bool
+	rank              rank
+	slot              int
 }
 
 // Ended reports whether the Workload is finished or discarded.
@@ -82,7 +103,12 @@ func (w *Workload) OnHold() bool {
 }
 
 // AwaitsRequeue reports whether the Workload waits aside after an eviction.
-func (w *Workload) AwaitsRequeue() bool { return w.Requeued.Reason != "" && !w.Requeued.True }
+func (w *Workload) AwaitsRequeue() bool {
+	return (w.Requeued.Reason != "" && !w.Requeued.True) || w.RequeueAt != 0
+}
+
+// Draining reports whether the Workload holds quota only until it has stopped.
+func (w *Workload) Draining() bool { return w.Charged() && (w.Evicted.True || w.Discarded != "") }
 
 // AwaitsJob reports whether the Workload belongs to a job that it is not bound to.
 func (s *State) AwaitsJob(w *Workload) bool {
@@ -153,9 +179,14 @@ func (s *State) settle(w *Workload) {
 		w.Queue.Pending++
 		s.touchCounts(w.Queue)
 	}
+	queued := w.pending && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) &&
+		(w.JobUID == "" || (w.Job != nil && AtRest(w.Job.Job)))
+	if !queued {
+		s.endClaim(w)
+		w.Outbid = false
+	}
+	s.enqueue(w, queued)
 	s.charge(w)
-	s.enqueue(w, w.pending && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) &&
-		(w.JobUID == "" || (w.Job != nil && AtRest(w.Job.Job))))
 	if last != nil && last != w.Queue {
 		delete(last.members, w)
 		s.pruneLocalQueue(last)
@@ -174,6 +205,7 @@ func (w *Workload) takeInputs(old, now *events.Workload) {
 		}
 		w.Priority, w.Class = now.Priority, now.Class
 	}
+	w.Deactivating = w.Deactivating && !now.Inactive
 	shows := now.Status.Reservation != nil
 	if w.Reservation != nil {
 		w.Withdrawn = w.Withdrawn || (w.Shown && !shows && old != nil && old.Status.Reservation != nil)

@@ -1,6 +1,12 @@
 package observe
 
 import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/jobkinds"
@@ -8,7 +14,7 @@ import (
 
 // For returns the Observer for a configuration.
 func For(c *events.Config) Observer {
-	return Observer{Unlabelled: c.Unlabelled, ShortNames: c.ShortNames, IgnoreGates: c.IgnoreGates}
+	return Observer{Unlabelled: c.Unlabelled, ShortNames: c.ShortNames, IgnoreGates: c.IgnoreGates, NoPartial: c.NoPartial}
 }
 
 // Config returns the fact of a configuration.
@@ -19,6 +25,7 @@ func Config(c *config.Configuration) *events.Config {
 		NoReclaim:        !c.Gate("ReclaimablePods"),
 		ShortNames:       c.Gate("ShortWorkloadNames"),
 		IgnoreGates:      !c.Gate("AdmissionGatedBy"),
+		NoPartial:        !c.Gate("PartialAdmission"),
 		ExcludedPrefixes: each(c.Resources.ExcludeResourcePrefixes, text),
 		IgnoreUncovered:  c.Resources.QuotaCheckStrategy == config.IgnoreUndeclared,
 		Transformations: each(c.Resources.Transformations, func(t config.ResourceTransformation) events.Transformation {
@@ -27,7 +34,10 @@ func Config(c *config.Configuration) *events.Config {
 				MultiplyBy: string(t.MultiplyBy), Outputs: quantities(t.Outputs),
 			}
 		}),
-		KueueLease: events.Lease{Namespace: c.LeaderElection.ResourceNamespace, Name: c.LeaderElection.ResourceName},
+		PodsReady:       podsReady(c.WaitForPodsReady),
+		KeepFinished:    retention(c.ObjectRetentionPolicies.Workloads.AfterFinished),
+		KeepDeactivated: retention(c.ObjectRetentionPolicies.Workloads.AfterDeactivatedByKueue),
+		KueueLease:      events.Lease{Namespace: c.LeaderElection.ResourceNamespace, Name: c.LeaderElection.ResourceName},
 	}
 	if fact.KueueLease.Namespace == "" {
 		fact.KueueLease.Namespace = c.Namespace
@@ -38,8 +48,45 @@ func Config(c *config.Configuration) *events.Config {
 	if namespaces := selector(c.ManagedJobsNamespaceSelector); namespaces != nil {
 		fact.Namespaces = *namespaces
 	}
+	if fair := c.FairSharing; fair != nil {
+		fact.FairSharing = &events.FairSharing{
+			Strategies: each(fair.PreemptionStrategies, func(s config.PreemptionStrategy) events.Strategy { return events.Strategy(s) }),
+		}
+	}
+	if fair := c.AdmissionFairSharing; fair != nil && c.Gate("AdmissionFairSharing") {
+		fact.UsageDecay = &events.UsageDecay{
+			HalfLife: duration(fair.UsageHalfLifeTime), Interval: duration(fair.UsageSamplingInterval),
+			Weights: each(slices.Sorted(maps.Keys(fair.ResourceWeights)), func(name corev1.ResourceName) events.ResourceWeight {
+				return events.ResourceWeight{Resource: string(name), Weight: fair.ResourceWeights[name]}
+			}),
+		}
+	}
 	if c.Manages("batch/job") {
 		fact.Kinds = []events.Kind{jobkinds.BatchJob}
 	}
 	return fact
+}
+
+func podsReady(w *config.WaitForPodsReady) *events.PodsReadyPolicy {
+	if w == nil {
+		return nil
+	}
+	strategy := &w.RequeuingStrategy
+	return &events.PodsReadyPolicy{
+		Timeout: duration(w.Timeout), Recovery: duration(w.RecoveryTimeout), Block: w.BlockAdmission,
+		KeepPlace: strategy.Timestamp == "Creation", MaxRequeues: strategy.BackoffLimitCount,
+		BackoffBase: 1000 * events.Duration(strategy.BackoffBaseSeconds), BackoffMax: 1000 * events.Duration(strategy.BackoffMaxSeconds),
+	}
+}
+
+func retention(d *metav1.Duration) *events.Duration {
+	if d == nil {
+		return nil
+	}
+	return new(duration(*d))
+}
+
+// duration keeps a tiny duration above 0, which means "off" in some settings.
+func duration(d metav1.Duration) events.Duration {
+	return events.Duration(max(d.Milliseconds(), min(int64(d.Duration), 1)))
 }

@@ -37,6 +37,7 @@ type Observer struct {
 	Unlabelled  bool // jobs are queued even without a queue's name
 	ShortNames  bool
 	IgnoreGates bool
+	NoPartial   bool
 }
 
 // Encode returns an object's fact, encoded and small enough for the log.
@@ -109,10 +110,7 @@ func (ob Observer) Object(seen Seen) *events.Object {
 	case *v1beta2.ClusterQueue:
 		fact.ClusterQueue = clusterQueue(o)
 	case *v1beta2.LocalQueue:
-		fact.LocalQueue = &events.LocalQueue{
-			Generation: o.Generation, ClusterQueue: o.Spec.ClusterQueue,
-			Stop: stopPolicy(o.Spec.StopPolicy), Weight: weight(o.Spec.FairSharing),
-		}
+		fact.LocalQueue = localQueue(o)
 	}
 	return fact
 }

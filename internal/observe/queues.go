@@ -19,6 +19,18 @@ func flavor(o *v1beta2.ResourceFlavor) *events.Flavor {
 	}
 }
 
+func localQueue(o *v1beta2.LocalQueue) *events.LocalQueue {
+	fact := &events.LocalQueue{
+		Generation: o.Generation, ClusterQueue: o.Spec.ClusterQueue,
+		Stop: stopPolicy(o.Spec.StopPolicy), Weight: weight(o.Spec.FairSharing),
+	}
+	if fair := o.Status.FairSharing; fair != nil && fair.AdmissionFairSharingStatus != nil {
+		past := fair.AdmissionFairSharingStatus
+		fact.Past = events.PastUsage{Consumed: quantities(past.ConsumedResources), At: events.TimeOf(past.LastUpdate.Time)}
+	}
+	return fact
+}
+
 func clusterQueue(o *v1beta2.ClusterQueue) *events.ClusterQueue {
 	spec := &o.Spec
 	fact := &events.ClusterQueue{

@@ -21,6 +21,11 @@ func (ob Observer) spec(o metav1.Object, queue string, podSets []v1beta2.PodSet,
 	if !ob.IgnoreGates {
 		spec.GatedBy = o.GetAnnotations()[api.AdmissionGatedByAnnotation]
 	}
+	for i := range spec.PodSets {
+		if ob.NoPartial {
+			spec.PodSets[i].MinCount = 0
+		}
+	}
 	shape := slices.Clone(spec.PodSets)
 	for i := range shape {
 		shape[i].Content, shape[i].Placement = events.Hash{}, events.Hash{}

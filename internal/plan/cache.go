@@ -144,6 +144,6 @@ func (c *Cache) Gone(ref Ref, uid events.UID) {
 
 // Kinds are the kinds that a Cache must hold.
 var Kinds = []events.Kind{
-	events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck, events.KindClusterQueue,
+	events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck, events.KindCohort, events.KindClusterQueue,
 	events.KindLocalQueue, events.KindWorkload, jobkinds.BatchJob, KindEvent,
 }

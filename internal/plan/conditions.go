@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,8 +20,13 @@ const maxMessage = 4000
 
 // ownedConditions are the types that Docket writes. Others are left alone.
 var ownedConditions = []string{
-	api.ConditionQuotaReserved, api.ConditionAdmitted, api.ConditionEvicted,
+	api.ConditionQuotaReserved, api.ConditionAdmitted, api.ConditionPodsReady, api.ConditionEvicted, api.ConditionPreempted,
 	api.ConditionRequeued, api.ConditionFinished, ConditionBlocked,
+}
+
+// writesCondition leaves PodsReady to a Workload's own controller, if it has one.
+func (u *unit) writesCondition(c metav1.Condition) bool {
+	return slices.Contains(ownedConditions, c.Type) && (c.Type != api.ConditionPodsReady || u.w.JobUID != "")
 }
 
 func conditionStatus(is bool) metav1.ConditionStatus {
@@ -84,7 +90,7 @@ func (u *unit) conditions(reserved bool, block blockage) []metav1.Condition {
 	admitted := w.Admitted
 	if reserved {
 		c.setOnce(api.ConditionQuotaReserved, events.Mark{True: true, Reason: "QuotaReserved", Since: w.ReservedAt},
-			"Quota is reserved in ClusterQueue "+w.Reservation.ClusterQueue)
+			explain.Reserved(w))
 	} else {
 		u.unreserved(c)
 		if admitted.True || meta.IsStatusConditionTrue(c.have, api.ConditionAdmitted) {
@@ -111,7 +117,24 @@ func (u *unit) conditions(reserved bool, block blockage) []metav1.Condition {
 	} else if block.outstanding {
 		c.keep(ConditionBlocked) // until the write has been tried again
 	}
+	u.podsReady(c, admitted.True)
 	return c.list
+}
+
+// podsReady says that no pods are ready only along with the first of the other
+// conditions, which spares a write.
+func (u *unit) podsReady(c *conditions, admitted bool) {
+	w, shown := u.w, c.find(api.ConditionPodsReady) != nil
+	switch {
+	case w.JobUID == "":
+	case w.PodsReady.Reason != "" && admitted:
+		c.setOnce(api.ConditionPodsReady, w.PodsReady, explain.PodsReady(w.PodsReady))
+	case w.Finished.True:
+		c.keep(api.ConditionPodsReady)
+	case shown || (u.State.Config.PodsReady != nil && len(c.list) > 0 && !slices.ContainsFunc(c.have, u.writesCondition)):
+		mark := events.Mark{Reason: events.WaitForStart, Since: u.Now}
+		c.setOnce(api.ConditionPodsReady, mark, explain.PodsReady(mark))
+	}
 }
 
 func (u *unit) unreserved(c *conditions) {
@@ -132,17 +155,25 @@ func (u *unit) unreserved(c *conditions) {
 
 func (u *unit) evicted(c *conditions) {
 	w := u.w
-	message := explain.Eviction(w.Eviction)
+	message := explain.Evicted(w)
 	switch have := c.find(api.ConditionEvicted); {
 	case !w.Evicted.True && w.Eviction.Reason == "" && have != nil && have.Status == metav1.ConditionFalse:
 		c.keep(api.ConditionEvicted) // adopted
-		return
 	case !w.Evicted.True:
-		message = "Previously: " + message
+		c.set(api.ConditionEvicted, w.Evicted, "Previously: "+message)
 	case w.Charged():
-		message += "; " + explain.Draining(w)
+		c.set(api.ConditionEvicted, w.Evicted, message+"; "+explain.Draining(w))
+	default:
+		c.set(api.ConditionEvicted, w.Evicted, message)
 	}
-	c.set(api.ConditionEvicted, w.Evicted, message)
+	if message = explain.Preempted(w); !w.Preempted.True {
+		message = "Previously: " + message
+	}
+	if w.Preemptor.Name == "" { // adopted, so only its wording knows the preemptor
+		c.setOnce(api.ConditionPreempted, w.Preempted, message)
+	} else {
+		c.set(api.ConditionPreempted, w.Preempted, message)
+	}
 }
 
 func (u *unit) finishMessage() string {

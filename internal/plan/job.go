@@ -113,6 +113,9 @@ func (u *unit) jobWrite(ready bool) *Write {
 	if j.over() || j.ahead(stamp) {
 		return nil
 	}
+	if expiry := u.expiry(); expiry != nil && ledger.AtRest(j.now) {
+		return expiry
+	}
 	if w.ShouldRun() && (s.Started(w, j.now) || ledger.AtRest(j.now)) {
 		return u.start(stamp, ready)
 	}
@@ -129,6 +132,17 @@ func (u *unit) jobWrite(ready bool) *Write {
 	return j.stop(stamp, original, "Stopped", u.whyStopped())
 }
 
+// expiry deletes a job whose retention has passed, unless it was reactivated
+// just now.
+func (u *unit) expiry() *Write {
+	if !u.w.Expired || u.w.Ended() || u.live == nil || !u.seen.Inactive {
+		return nil
+	}
+	write := deletion(u.job.live, ForJob, "delete the job")
+	write.Events = u.job.events("Deleted", "Deleted the job, as the retention after its deactivation has passed")
+	return write
+}
+
 func (u *unit) whyStopped() string {
 	switch w := u.w; {
 	case w.Discarded != "":
@@ -136,7 +150,7 @@ func (u *unit) whyStopped() string {
 	case w.Finished.True:
 		return explain.Finish(events.FinishReason(w.Finished.Reason), w.Conflict)
 	case w.Evicted.True && w.Reservation != nil:
-		return explain.Eviction(w.Eviction)
+		return explain.Evicted(w)
 	case w.ShouldRun():
 		return "The job was resumed before Docket had placed it on its flavors"
 	}
@@ -148,7 +162,7 @@ func (u *unit) start(stamp events.Stamp, ready bool) *Write {
 	if !j.now.Suspended || !ready || u.object.DeletionTimestamp != nil || u.seen.Inactive {
 		return nil
 	}
-	if !s.Manages(w.Job) || !j.inQueue() || !w.Fits(j.now) {
+	if !s.Manages(w.Job) || !j.inQueue() || !s.Fits(w, j.now) {
 		return nil
 	}
 	if s.Started(w, j.now) {
@@ -170,6 +184,7 @@ func addition(w *ledger.Workload, podSet string, placement ledger.Placement) job
 		Labels:       map[string]string{api.PodSetLabel: podSet},
 		Annotations:  map[string]string{api.WorkloadAnnotation: w.Name},
 		NodeSelector: map[string]string{},
+		Count:        placement.Count,
 	}
 	if len(validation.IsValidLabelValue(w.Spec.Queue)) == 0 {
 		add.Labels[api.LocalQueueLabel] = w.Spec.Queue

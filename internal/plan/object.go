@@ -23,6 +23,8 @@ func (u *unit) objectWrite() *Write {
 		return u.create()
 	case u.object.DeletionTimestamp != nil:
 		return nil
+	case w.Deactivating && !u.seen.Inactive:
+		return u.deactivate()
 	case w.Reprioritized && (u.seen.Priority != w.Priority || u.seen.Class != w.Class):
 		return u.reprioritize()
 	case u.job.over():
@@ -113,6 +115,19 @@ func (u *unit) edit(doing string, body any, took func(*events.Workload) bool) *W
 	}
 }
 
+func (u *unit) deactivate() *Write {
+	type activity struct {
+		Active bool `json:"active"`
+	}
+	body := patch[activity, none]{Metadata: guard(u.object), Spec: &activity{}}
+	write := u.edit("deactivate the Workload", body, func(o *events.Workload) bool { return o.Inactive })
+	write.Class = ClassStart // the stop comes after it
+	if cause := u.w.InactiveCause; cause == events.ExecutionTimeExceeded {
+		write.Events = []Event{{About: workloadReference(u.object), Source: workloadSource, Warning: true, Reason: cause, Message: explain.Evicted(u.w)}}
+	}
+	return write
+}
+
 func (u *unit) reprioritize() *Write {
 	type priority struct {
 		Value int32                     `json:"priority"`
@@ -189,12 +204,11 @@ func (u *unit) removal(status *Write) *Write {
 	if write := finalize(u.live, false, ClassWorkload); write != nil || w.Discarded == "" || u.object.DeletionTimestamp != nil {
 		return write
 	}
-	return &Write{
-		Class: ClassWorkload, Purpose: ForFinalizer, Doing: "delete the Workload", Verb: Delete, Target: u.live.Ref(),
-		Body: &metav1.DeleteOptions{
-			Preconditions:     &metav1.Preconditions{UID: &u.object.UID, ResourceVersion: &u.object.ResourceVersion},
-			PropagationPolicy: new(metav1.DeletePropagationBackground),
-		},
-		Events: u.job.events("DeletedWorkload", "Deleted Workload "+w.Name+": "+explain.Discard(w.Discarded)),
+	write := deletion(u.live, ForFinalizer, "delete the Workload")
+	if w.Discarded == events.DiscardExpired {
+		write.Events = []Event{{About: workloadReference(u.object), Source: workloadSource, Reason: "Deleted", Message: explain.Discard(w.Discarded)}}
+	} else {
+		write.Events = u.job.events("DeletedWorkload", "Deleted Workload "+w.Name+": "+explain.Discard(w.Discarded))
 	}
+	return write
 }

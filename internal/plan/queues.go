@@ -24,6 +24,8 @@ func (p *Planner) infrastructure(o *ledger.Object, live *Live) []*Write {
 		return writes(p.localQueue(p.State.LocalQueues[ledger.QueueKey{Namespace: o.Namespace, Name: o.Name}], live, object))
 	case *v1beta2.ClusterQueue:
 		return writes(p.inUse(o, live), p.clusterQueue(p.State.ClusterQueues[o.Name], live, object))
+	case *v1beta2.Cohort:
+		return writes(p.cohort(p.State.Cohorts[o.Name], live))
 	case *v1beta2.ResourceFlavor, *v1beta2.AdmissionCheck, *v1beta2.Topology:
 		return writes(p.inUse(o, live))
 	}
@@ -44,16 +46,22 @@ func (p *Planner) inUse(o *ledger.Object, live *Live) *Write {
 
 // queueStatus is the part of either kind's status that Docket writes. Its lists
 // have no omitempty, so that a merge patch clears them.
-type queueStatus[Usage any] struct {
+type queueStatus[Usage, Fair any] struct {
 	Conditions  []metav1.Condition `json:"conditions"`
 	Pending     int                `json:"pendingWorkloads"`
 	Reserving   int                `json:"reservingWorkloads"`
 	Admitted    int                `json:"admittedWorkloads"`
 	Reservation []Usage            `json:"flavorsReservation"`
 	Usage       []Usage            `json:"flavorsUsage"`
+	Fair        *Fair              `json:"fairSharing"`
 }
 
-func writeQueueStatus[Usage any](live *Live, want *queueStatus[Usage], of func(*Live) *queueStatus[Usage]) *Write {
+type (
+	clusterStatus = queueStatus[v1beta2.FlavorUsage, v1beta2.FairSharingStatus]
+	localStatus   = queueStatus[v1beta2.LocalQueueFlavorUsage, v1beta2.LocalQueueFairSharingStatus]
+)
+
+func writeStatus[Status any](live *Live, want *Status, of func(*Live) *Status) *Write {
 	shown := func(l *Live) bool { return equality.Semantic.DeepEqual(of(l), want) }
 	if shown(live) {
 		return nil
@@ -61,7 +69,7 @@ func writeQueueStatus[Usage any](live *Live, want *queueStatus[Usage], of func(*
 	return &Write{
 		Class: ClassQueue, Purpose: ForStatus, Doing: "update the status",
 		Verb: MergePatch, Target: live.Ref(), Status: true, Took: shown,
-		Body: patch[none, queueStatus[Usage]]{Metadata: guard(live.Object), Status: want},
+		Body: patch[none, Status]{Metadata: guard(live.Object), Status: want},
 	}
 }
 
@@ -79,15 +87,15 @@ func (p *Planner) clusterQueue(cq *ledger.ClusterQueue, live *Live, object *v1be
 	if !cq.Active() {
 		reason, message = string(cq.Faults[0].Reason), explain.Inactive(cq.Name, cq.Faults)
 	}
-	want := &queueStatus[v1beta2.FlavorUsage]{
+	want := &clusterStatus{
 		Conditions: p.withActive(object.Status.Conditions, cq.Spec.Generation, reason, message),
 		Pending:    cq.Pending(), Reserving: cq.Reserving, Admitted: cq.Admitted,
-		Reservation: flavorUsage(cq, cq.Reserved), Usage: flavorUsage(cq, cq.InUse),
+		Reservation: flavorUsage(cq, cq.Reserved), Usage: flavorUsage(cq, cq.InUse), Fair: p.share(&cq.Node),
 	}
-	return writeQueueStatus(live, want, func(l *Live) *queueStatus[v1beta2.FlavorUsage] {
+	return writeStatus(live, want, func(l *Live) *clusterStatus {
 		s := &l.Object.(*v1beta2.ClusterQueue).Status
-		return &queueStatus[v1beta2.FlavorUsage]{
-			s.Conditions, int(s.PendingWorkloads), int(s.ReservingWorkloads), int(s.AdmittedWorkloads), s.FlavorsReservation, s.FlavorsUsage,
+		return &clusterStatus{
+			s.Conditions, int(s.PendingWorkloads), int(s.ReservingWorkloads), int(s.AdmittedWorkloads), s.FlavorsReservation, s.FlavorsUsage, s.FairSharing,
 		}
 	})
 }
@@ -152,15 +160,15 @@ func (p *Planner) localQueue(lq *ledger.LocalQueue, live *Live, object *v1beta2.
 	if spec := lq.Object.LocalQueue; spec != nil {
 		generation = spec.Generation
 	}
-	want := &queueStatus[v1beta2.LocalQueueFlavorUsage]{
+	want := &localStatus{
 		Conditions: p.withActive(object.Status.Conditions, generation, reason, message),
 		Pending:    pending, Reserving: lq.Reserving, Admitted: lq.Admitted,
-		Reservation: localUsage(cq, lq.Reserved), Usage: localUsage(cq, lq.InUse),
+		Reservation: localUsage(cq, lq.Reserved), Usage: localUsage(cq, lq.InUse), Fair: p.pastUsage(lq, object),
 	}
-	return writeQueueStatus(live, want, func(l *Live) *queueStatus[v1beta2.LocalQueueFlavorUsage] {
+	return writeStatus(live, want, func(l *Live) *localStatus {
 		s := &l.Object.(*v1beta2.LocalQueue).Status
-		return &queueStatus[v1beta2.LocalQueueFlavorUsage]{
-			s.Conditions, int(s.PendingWorkloads), int(s.ReservingWorkloads), int(s.AdmittedWorkloads), s.FlavorsReservation, s.FlavorsUsage,
+		return &localStatus{
+			s.Conditions, int(s.PendingWorkloads), int(s.ReservingWorkloads), int(s.AdmittedWorkloads), s.FlavorsReservation, s.FlavorsUsage, s.FairSharing,
 		}
 	})
 }

@@ -6,11 +6,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -27,11 +25,11 @@ type status struct {
 	Stats        *v1beta2.SchedulingStats `json:"schedulingStats"`
 }
 
-func statusOf(object *v1beta2.Workload) *status {
+func (u *unit) statusOf(object *v1beta2.Workload) *status {
 	s := &object.Status
 	have := &status{nil, s.Admission, s.ResourceRequests, s.RequeueState, s.AccumulatedPastExecutionTimeSeconds, s.SchedulingStats}
 	for _, c := range s.Conditions {
-		if slices.Contains(ownedConditions, c.Type) {
+		if u.writesCondition(c) {
 			have.Conditions = append(have.Conditions, c)
 		}
 	}
@@ -56,7 +54,7 @@ func (u *unit) statusWrite(ready bool, block blockage) *Write {
 	if u.live == nil || u.awaitsLog() {
 		return nil
 	}
-	have := statusOf(u.object)
+	have := u.statusOf(u.object)
 	want := u.status(have, ready, block)
 	if equality.Semantic.DeepEqual(have, want) {
 		return nil
@@ -65,7 +63,7 @@ func (u *unit) statusWrite(ready bool, block blockage) *Write {
 		Class: u.statusClass(have, want), Purpose: ForStatus, Doing: "update the Workload's status",
 		Verb: Apply, Target: u.live.Ref(), Status: true,
 		Took: func(reply *Live) bool {
-			return equality.Semantic.DeepEqual(statusOf(reply.Object.(*v1beta2.Workload)), want)
+			return equality.Semantic.DeepEqual(u.statusOf(reply.Object.(*v1beta2.Workload)), want)
 		},
 		Events: u.statusEvents(have, want),
 	}
@@ -73,9 +71,7 @@ func (u *unit) statusWrite(ready bool, block blockage) *Write {
 	if f := u.Failure(UnitOf(u.w), write); f != nil && f.Undone {
 		// An apply cannot take off what another field manager has set.
 		all := *want
-		all.Conditions = append(slices.DeleteFunc(slices.Clone(u.object.Status.Conditions), func(c metav1.Condition) bool {
-			return slices.Contains(ownedConditions, c.Type)
-		}), want.Conditions...)
+		all.Conditions = append(slices.DeleteFunc(slices.Clone(u.object.Status.Conditions), u.writesCondition), want.Conditions...)
 		write.Verb, write.Body = MergePatch, patch[none, status]{Metadata: metadata, Status: &all}
 		return write
 	}
@@ -119,8 +115,11 @@ func (u *unit) status(have *status, ready bool, block blockage) *status {
 	if w.RunSeconds == 0 && have.RunSeconds != nil && *have.RunSeconds == 0 {
 		want.RunSeconds = have.RunSeconds
 	}
-	if !w.Inactive {
-		want.RequeueState = have.RequeueState
+	if w.Requeues > 0 || w.RequeueAt != 0 {
+		want.RequeueState = &v1beta2.RequeueState{Count: positive(w.Requeues)}
+	}
+	if w.RequeueAt != 0 {
+		want.RequeueState.RequeueAt = new(timeOf(w.RequeueAt))
 	}
 	if want.Admission == nil {
 		want.Requests = u.requests(have)
@@ -194,41 +193,6 @@ func (u *unit) statusClass(have, want *status) Class {
 		return ClassStart // its own controller starts and stops by the status
 	}
 	return ClassWorkload
-}
-
-// statusEvents returns the Events for the transitions that a write shows.
-func (u *unit) statusEvents(have, want *status) []Event {
-	var list []Event
-	about := workloadReference(u.object)
-	for _, c := range want.Conditions {
-		old := meta.FindStatusCondition(have.Conditions, c.Type)
-		if old != nil && old.Status == c.Status && old.Reason == c.Reason {
-			continue
-		}
-		event := Event{About: about, Source: admissionSource, Reason: c.Reason, Message: c.Message}
-		is := c.Status == metav1.ConditionTrue
-		switch {
-		case c.Type == api.ConditionQuotaReserved:
-			if old != nil && old.Reason == explain.Gated {
-				list = append(list, Event{About: about, Source: workloadSource, Reason: "AdmissionGateCleared", Message: "Admission is no longer held back"})
-			}
-			if c.Reason == explain.Gated {
-				event.Source = workloadSource
-			} else if event.Warning = !is; !is && (c.Reason != explain.Pending || u.w.Line == nil) {
-				continue
-			}
-		case c.Type == api.ConditionAdmitted && is:
-		case c.Type == api.ConditionEvicted && is && (have.Admission != nil || want.Admission != nil || u.w.Releasing):
-			event.Source, event.Reason = workloadSource, "EvictedDueTo"+c.Reason
-		case c.Type == api.ConditionFinished && is:
-			list = append(list, u.job.events("FinishedWorkload", "Workload "+u.w.Namespace+"/"+u.w.Name+" is finished")...)
-			continue
-		default:
-			continue
-		}
-		list = append(list, event)
-	}
-	return list
 }
 
 // reclaimWrite shows how many pods need no more quota. A count must fall before

@@ -159,4 +159,14 @@ func finalize(live *Live, hold bool, class Class) *Write {
 	}
 }
 
+func deletion(live *Live, purpose Purpose, doing string) *Write {
+	return &Write{
+		Class: ClassWorkload, Purpose: purpose, Doing: doing, Verb: Delete, Target: live.Ref(),
+		Body: &metav1.DeleteOptions{
+			Preconditions:     &metav1.Preconditions{UID: new(live.Object.GetUID()), ResourceVersion: new(live.Object.GetResourceVersion())},
+			PropagationPolicy: new(metav1.DeletePropagationBackground),
+		},
+	}
+}
+
 func timeOf(t events.Time) metav1.Time { return metav1.Unix(int64(t)/1000, 0) }

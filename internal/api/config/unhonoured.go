@@ -12,10 +12,6 @@ var unhonoured = []struct{ path, instead string }{
 	{"integrations.externalFrameworks", "jobs owned by these kinds get no special treatment"},
 	{"integrations.podOptions", "Kueue ignores it too, in favour of managedJobsNamespaceSelector"},
 	{"resources.deviceClassMappings", "DRA devices are not counted against quota"},
-	{"waitForPodsReady", "work whose pods don't get ready keeps its quota"},
-	{"fairSharing", "shares affect neither admission nor preemption"},
-	{"admissionFairSharing", "past usage doesn't affect the order of admission"},
-	{"objectRetentionPolicies", "finished and deactivated Workloads are kept"},
 	{"multiKueue", "nothing is dispatched to worker clusters"},
 	{"health.readinessEndpointName", "readiness is served at /readyz"},
 	{"health.livenessEndpointName", "liveness is served at /healthz"},
@@ -38,7 +34,10 @@ const ownElection = "Docket only reads Kueue's lease, to see whether Kueue is ru
 
 var (
 	honouredFrameworks = []string{"batch/job"}
-	honouredGates      = []string{"AdmissionGatedBy", "ReclaimablePods", "ShortWorkloadNames", "WorkloadPriorityClassDefaulting"}
+	honouredGates      = []string{
+		"AdmissionFairSharing", "AdmissionGatedBy", "DisableWaitForPodsReady", "PartialAdmission", "ReclaimablePods",
+		"ShortWorkloadNames", "WorkloadPriorityClassDefaulting",
+	}
 )
 
 // Unhonoured returns a sentence for each setting of the file that Docket

@@ -1,14 +1,14 @@
-// Package admit chooses which Workloads get quota, and in which flavors.
+// Package admit chooses which Workloads get quota, in which flavors, and at
+// whose expense.
 //
 // It reads the state and changes it only through its Cycle, so a follower that
 // applies the same decisions reaches the same state.
 package admit
 
 import (
-	"container/heap"
-	"reflect"
-
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/preempt"
+	"github.com/docket-queue/docket/internal/decide/usage"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -18,112 +18,105 @@ type Cycle interface {
 	Full() bool
 }
 
-// Run admits what fits in a ClusterQueue. If nothing does, it records why.
+// Run admits and preempts in some trees, whose Workloads all compete. If there
+// is nothing to do, it records why.
 //
-// An admission touches the queue, so Run is called again. Reasons are thus
+// After doing anything it has the trees looked at again. Reasons are thus
 // recorded only for the usage that remains, and a line that failed early gets
 // another try, which may succeed: with less quota free, its first pod set may
 // take another flavor and leave room for the second.
-func Run(s *ledger.State, cq *ledger.ClusterQueue, c Cycle) {
-	p := pass{s: s, cq: cq, cycle: c}
-	for line := range cq.Lines {
-		p.heads = append(p.heads, line)
+func Run(s *ledger.State, roots []*ledger.Node, c Cycle) {
+	p := &pass{s: s, cycle: c, finder: preempt.Finder{State: s}, promised: ledger.View{Basis: ledger.Promised}}
+	top := p.enter(roots)
+	if p.reviewClaims(); !p.acted {
+		p.compete(top)
 	}
-	heap.Init(&p.heads)
-	for len(p.heads) > 0 && !c.Full() {
-		p.try(heap.Pop(&p.heads).(*ledger.Line))
-	}
-	if !p.admitted {
+	if !p.acted {
 		p.record()
 	}
-	if c.Full() {
-		s.Todo.Queues.Add(cq.Name, cq)
+	if p.acted || c.Full() {
+		for _, root := range roots {
+			s.Todo.AddTree(root)
+		}
 	}
 }
 
-// pass goes once through a queue's lines, in the order of their heads.
+// pass goes once through the waiting Workloads.
 type pass struct {
-	s        *ledger.State
-	cq       *ledger.ClusterQueue
-	cycle    Cycle
-	heads    lines
-	admitted bool
-	blocker  *ledger.Workload
-	waits    []wait
+	s      *ledger.State
+	cycle  Cycle
+	finder preempt.Finder
+	// Neither view supposes anything.
+	present, promised ledger.View
+
+	seats     []*seat
+	claimants []*ledger.Workload
+	holds     holds
+	waits     []wait
+
+	// epoch rises whenever nominees may have gone stale.
+	epoch int
+	acted bool
+	// gated means that a Workload waits only for others' pods. Those after it
+	// must not preempt, as they would count on the quota that it is to get.
+	gated bool
 }
 
-type wait struct {
-	line   *ledger.Line
-	reason *events.Reason
-}
-
-func (p *pass) try(line *ledger.Line) {
-	w := line.Head()
-	reason := aside(p.s, w)
-	if reason == nil && p.blocker != nil {
-		reason = &events.Reason{Cause: events.WaitBehindHead, ClusterQueue: p.cq.Name}
-	}
-	if reason != nil {
-		p.waits = append(p.waits, wait{line, reason})
-		return
-	}
-	reserve, reason := assign(p.s, p.cq, w)
-	if reason != nil {
-		p.waits = append(p.waits, wait{line, reason})
-		if p.cq.Spec.Strict {
-			p.blocker = w
+// compete has the winner of the tournament act, until nobody is left.
+func (p *pass) compete(top *entrant) {
+	p.judgeAll(top)
+	for top.best != nil && !p.cycle.Full() {
+		seat := top.best
+		// Only the winner is checked again. The others can only have got worse.
+		if seat.epoch == p.epoch && !p.act(seat) {
+			return
 		}
-		return
-	}
-	p.admitted = true
-	p.cycle.Decide(events.Decision{Workload: w.ID, Reserve: reserve})
-	p.cycle.Decide(events.Decision{Workload: w.ID, Admit: &events.Step{}})
-	if len(line.Members) > 0 {
-		heap.Push(&p.heads, line)
-	}
-}
-
-func (p *pass) record() {
-	if p.blocker != nil && p.cq.Head != p.blocker.ID && !p.cycle.Full() {
-		p.cycle.Decide(events.Decision{Workload: p.blocker.ID, Block: &events.Block{ClusterQueue: p.cq.Name}})
-	}
-	for _, w := range p.waits {
-		if !p.cycle.Full() && !reflect.DeepEqual(w.line.Wait, w.reason) {
-			p.cycle.Decide(events.Decision{Workload: w.line.Head().ID, Wait: w.reason})
+		p.nominateNext(seat)
+		for e := seat.entrant; e != nil; e = e.parent {
+			p.judge(e)
 		}
 	}
 }
 
-// aside returns why a Workload waits without blocking anyone, or nil.
-func aside(s *ledger.State, w *ledger.Workload) *events.Reason {
-	cq := w.Queue.ClusterQueue
-	problem := s.Demand(w).Problem
+// act carries out a seat's nomination, and reports whether the pass can go on.
+func (p *pass) act(seat *seat) bool {
+	n := seat.nominee
+	p.epoch++
 	switch {
-	case problem != nil && problem.Cause != events.WaitOverMax && problem.Cause != events.WaitUnderMin:
-		return problem
-	case w.Queue.Object == nil:
-		return &events.Reason{Cause: events.WaitLocalQueueNotFound}
-	case w.Queue.Stop() != "":
-		return &events.Reason{Cause: events.WaitLocalQueueStopped}
-	case cq.Object == nil:
-		return &events.Reason{Cause: events.WaitClusterQueueNotFound, ClusterQueue: cq.Name}
-	case !cq.Active():
-		return &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, Faults: cq.Faults}
-	case !s.Selects(cq.Spec.Namespaces, w.Namespace):
-		return &events.Reason{Cause: events.WaitNamespace, ClusterQueue: cq.Name}
+	case n.reason != nil:
+		p.holds.add(n)
+		p.refuse(seat, n.reason, ledger.Verdict{})
+	case n.claims:
+		if tookOver := p.claim(n); tookOver {
+			return false // the losers are back in lines that the seats may lack
+		}
+		if seat.moved(); seat.cq.Spec.Strict {
+			seat.blocker = n.w
+		}
+	case p.s.Blocked():
+		p.gated = true
+		p.refuse(seat, &events.Reason{Cause: events.WaitPodsReady, ClusterQueue: seat.cq.Name}, ledger.Verdict{})
+	default:
+		p.admit(n.w, n.reserve)
+		if seat.moved(); p.s.ByUsage(seat.cq) {
+			seat.lines.Rebuild()
+		}
+		return !p.s.OneAtATime()
 	}
-	return nil
+	return true
 }
 
-// lines is a heap by the queue order of their heads.
-type lines []*ledger.Line
+func (p *pass) admit(w *ledger.Workload, reserve *events.Reserve) {
+	if sample := usage.Entry(p.s, w.Queue, reserve); sample != nil {
+		p.decide(*sample)
+	}
+	p.decide(events.Decision{Workload: w.ID, Reserve: reserve})
+	p.decide(events.Decision{Workload: w.ID, Admit: &events.Step{}})
+}
 
-func (l lines) Len() int           { return len(l) }
-func (l lines) Less(i, j int) bool { return ledger.QueueOrder(l[i].Head(), l[j].Head()) < 0 }
-func (l lines) Swap(i, j int)      { l[i], l[j] = l[j], l[i] }
-func (l *lines) Push(line any)     { *l = append(*l, line.(*ledger.Line)) }
-func (l *lines) Pop() any {
-	last := (*l)[len(*l)-1]
-	*l = (*l)[:len(*l)-1]
-	return last
+// decide makes a decision that changes usage.
+func (p *pass) decide(d events.Decision) {
+	p.cycle.Decide(d)
+	p.acted, p.holds.current = true, false
+	p.finder.Forget()
 }

@@ -11,32 +11,57 @@ import (
 // assigner chooses flavors for one Workload's pod sets, in order and without
 // going back on a choice.
 type assigner struct {
-	s       *ledger.State
-	cq      *ledger.ClusterQueue
-	w       *ledger.Workload
+	*pass
+	cq       *ledger.ClusterQueue
+	w        *ledger.Workload
+	promised *ledger.View
+
+	flexible   int   // the pod set that may get fewer pods, or -1
+	count      int32 // how many it is to get
+	preempting bool
+	pinned     *events.Reserve // if set, only its flavors are considered
+	unmetered  bool            // every eligible flavor counts as having room
+
 	podSets []events.Assignment // a charge has no flavor until it is chosen
+	worst   outcome
+
+	// blocked is the last assignment that found no victims.
+	blocked *nominee
+	// probes are what the attempts without preemption have asked. Unless
+	// volatile is set, their answers alone have decided those attempts.
+	probes   []ledger.Probe
+	volatile bool
 }
 
-// assign returns a reservation that fits, or why there is none.
-func assign(s *ledger.State, cq *ledger.ClusterQueue, w *ledger.Workload) (*events.Reserve, *events.Reason) {
-	demand := s.Demand(w)
-	if demand.Problem != nil {
-		return nil, demand.Problem
+func (p *pass) assigner(w *ledger.Workload) *assigner {
+	a := &assigner{pass: p, cq: w.Queue.ClusterQueue, w: w, promised: &p.promised, flexible: -1}
+	for i := range w.Spec.PodSets {
+		if least := w.Spec.PodSets[i].MinCount; least > 0 && least < w.Count(i) {
+			a.flexible, a.count = i, w.Count(i)
+			break
+		}
 	}
-	a := assigner{s: s, cq: cq, w: w}
+	return a
+}
+
+// assign chooses all flavors, or says why it cannot.
+func (a *assigner) assign() *events.Reason {
+	demand := a.s.Demand(a.w)
+	if demand.Problem != nil {
+		return demand.Problem
+	}
+	a.worst = fit
 	reason := a.charge(demand)
 	for i := 0; reason == nil && i < len(a.podSets); i++ {
 		reason = a.choose(i)
 	}
-	reserve := &events.Reserve{ClusterQueue: cq.Name, PodSets: a.podSets}
-	if reason == nil && Size(&events.Decision{Reserve: reserve}) > maxReserveBytes {
+	if reason == nil && reserveSize(a.cq.Name, a.podSets) > maxReserveBytes {
 		reason = &events.Reason{Cause: events.WaitUnreadable}
 	}
 	if reason != nil {
-		reason.ClusterQueue = cq.Name
-		return nil, reason
+		reason.ClusterQueue = a.cq.Name
 	}
-	return reserve, nil
+	return reason
 }
 
 // charge lists what each pod set takes of the resources that the queue covers.
@@ -44,12 +69,15 @@ func (a *assigner) charge(demand *ledger.Demand) *events.Reason {
 	a.podSets = make([]events.Assignment, len(demand.PerPod))
 	for i, perPod := range demand.PerPod {
 		podSet := events.Assignment{Name: a.w.Spec.PodSets[i].Name, Count: a.w.Count(i)}
+		if i == a.flexible {
+			podSet.Count = a.count
+		}
 		for _, q := range perPod {
 			amount := q.Value * int64(podSet.Count)
 			switch {
 			case q.Resource == "pods":
 			case a.group(q.Resource) != nil:
-				podSet.Charges = append(podSet.Charges, events.Charge{Resource: q.Resource, Amount: amount})
+				podSet.Charges = append(slices.Grow(podSet.Charges, len(perPod)-len(podSet.Charges)), events.Charge{Resource: q.Resource, Amount: amount})
 			case amount > 0 && !a.s.Config.IgnoreUncovered:
 				return &events.Reason{Cause: events.WaitUncovered, PodSet: podSet.Name, Resource: q.Resource}
 			}
@@ -88,60 +116,19 @@ func (a *assigner) choose(podSet int) *events.Reason {
 		if charges[i].Flavor != "" {
 			continue
 		}
-		if misfits, found := a.scan(a.group(charges[i].Resource), together); !found {
+		if misfits, found := a.scan(a.group(charges[i].Resource), together, a.pin(podSet, i)); !found {
 			return &events.Reason{Cause: events.WaitNoFit, PodSet: a.podSets[podSet].Name, Misfits: misfits}
 		}
 	}
 	return nil
 }
 
-// scan gives the pod sets the first flavor of a group that suits them all.
-func (a *assigner) scan(group *events.ResourceGroup, podSets []int) (misfits []events.Misfit, found bool) {
-	var charges []*events.Charge
-	for _, i := range podSets {
-		for j := range a.podSets[i].Charges {
-			if c := &a.podSets[i].Charges[j]; a.group(c.Resource) == group {
-				charges = append(charges, c)
-			}
-		}
+// pin returns the only flavor that a charge may have, or "".
+func (a *assigner) pin(podSet, charge int) string {
+	if a.pinned == nil || podSet >= len(a.pinned.PodSets) || charge >= len(a.pinned.PodSets[podSet].Charges) {
+		return ""
 	}
-	for i := range group.Flavors {
-		flavor := &group.Flavors[i]
-		for _, c := range charges {
-			c.Flavor = flavor.Flavor
-		}
-		misfit := a.misfit(flavor, podSets, charges)
-		if misfit.Cause == "" {
-			return nil, true
-		}
-		misfit.Flavor = flavor.Flavor
-		misfits = append(misfits, misfit)
-	}
-	return misfits, false
-}
-
-func (a *assigner) misfit(flavor *events.FlavorQuota, podSets []int, charges []*events.Charge) (worst events.Misfit) {
-	for _, i := range podSets {
-		if misfit := ineligible(&a.w.Spec.PodSets[i].Pod, a.s.Flavor(flavor.Flavor)); misfit.Cause != "" {
-			return misfit
-		}
-	}
-	for _, c := range charges {
-		pair := ledger.Pair{Flavor: c.Flavor, Resource: c.Resource}
-		need, quota := a.taken(pair), ledger.Amount{}
-		if i := slices.IndexFunc(flavor.Quotas, func(q events.Quota) bool { return q.Resource == c.Resource }); i >= 0 {
-			quota = ledger.AmountOf(flavor.Quotas[i].Nominal)
-		}
-		misfit := events.Misfit{Cause: events.MisfitCapacity, Name: c.Resource, Need: need.Int64(), Limit: quota.Int64()}
-		if quota.Less(need) {
-			return misfit
-		}
-		if worst.Cause == "" && quota.Sub(a.cq.Reserved[pair]).Positive().Less(need) {
-			misfit.Cause = events.MisfitInUse
-			worst = misfit
-		}
-	}
-	return worst
+	return a.pinned.PodSets[podSet].Charges[charge].Flavor
 }
 
 // taken sums what the pod sets take of a pair so far.

@@ -2,36 +2,63 @@ package admit
 
 import "github.com/docket-queue/docket/events"
 
-// maxReserveBytes bounds one reservation, so that any cycle fits in a message.
-// Only thousands of resources with very long names reach it.
-const maxReserveBytes = 256 << 10
+// These two let any one step fit in what a full cycle leaves of a message.
+const (
+	// maxReserveBytes is reached only by thousands of resources with very long names.
+	maxReserveBytes = 192 << 10
+	// maxVictims bounds one claim. A Workload that needs more waits.
+	maxVictims = 16_384
+)
+
+const perItem, perName, perID = 48, 320, 9
 
 // Size returns an upper bound on a decision's encoded size. It does not ask the
 // encoder, whose output may change while the policy stays the same.
 func Size(d *events.Decision) int {
-	const perItem, perName = 48, 320
 	size := perItem
 	switch {
 	case d.Reserve != nil:
-		size += len(d.Reserve.ClusterQueue)
-		for _, a := range d.Reserve.PodSets {
-			size += perItem + len(a.Name)
-			for _, c := range a.Charges {
-				size += perItem + len(c.Flavor) + len(c.Resource)
-			}
-		}
+		size += reserveSize(d.Reserve.ClusterQueue, d.Reserve.PodSets)
+	case d.Preempt != nil:
+		size += reserveSize(d.Preempt.Reserve.ClusterQueue, d.Preempt.Reserve.PodSets)
+		size += len(d.Preempt.Victims)*perItem + victimCount(d.Preempt)*perID
 	case d.Wait != nil:
 		size += len(d.Wait.ClusterQueue) + len(d.Wait.PodSet) + len(d.Wait.Resource) + perItem
 		for _, m := range d.Wait.Misfits {
-			size += perItem + len(m.Flavor) + len(m.Name)
+			size += perItem + len(m.Flavor) + len(m.Name) + len(m.For)
 		}
 		for _, f := range d.Wait.Faults {
 			size += perItem + len(f.Names)*perName
 		}
 	case d.Hold != nil:
 		size += 2*perItem + len(d.Hold.Job) + len(d.Hold.Kind) + len(d.Hold.Name)
-	case d.Admit == nil:
+	case d.Sample != nil:
+		size += len(d.Sample.LocalQueue)
+		for _, q := range d.Sample.Consumed {
+			size += perItem + len(q.Resource)
+		}
+	case d.Evict != nil:
+		size += len(d.Evict.Reason) + len(d.Evict.Cause) + len(d.Evict.Rule)
+	case d.Admit == nil && d.Unclaim == nil:
 		size += perName
 	}
 	return size
+}
+
+func reserveSize(clusterQueue string, podSets []events.Assignment) int {
+	size := len(clusterQueue)
+	for _, a := range podSets {
+		size += perItem + len(a.Name)
+		for _, c := range a.Charges {
+			size += perItem + len(c.Flavor) + len(c.Resource)
+		}
+	}
+	return size
+}
+
+func victimCount(claim *events.Preempt) (n int) {
+	for _, group := range claim.Victims {
+		n += len(group.IDs)
+	}
+	return n
 }

@@ -25,12 +25,13 @@ type transition func(*life) *events.Decision
 // The first transition that applies is taken, so ends come before edits, and
 // edits before whatever depends on the spec.
 var (
-	whenDiscarded = []transition{(*life).releaseDiscarded, (*life).close}
-	whenFinished  = []transition{(*life).discardDeleted, (*life).part, (*life).close}
+	whenDiscarded = []transition{(*life).releaseDiscarded, (*life).overdue, (*life).close}
+	whenFinished  = []transition{(*life).discardDeleted, (*life).part, (*life).expire, (*life).close}
 	whenLive      = []transition{
 		(*life).discardDeleted, (*life).finish, (*life).discardUnwanted, (*life).followActive,
-		(*life).followSpec, (*life).followPriority, (*life).release, (*life).drain,
-		(*life).checkStart, (*life).reclaim, (*life).requeue,
+		(*life).followSpec, (*life).followPriority, (*life).release, (*life).drain, (*life).preempted,
+		(*life).checkStart, (*life).followPods, (*life).limitTime, (*life).awaitPods, (*life).overdue,
+		(*life).reclaim, (*life).requeue, (*life).expireJob,
 	}
 )
 

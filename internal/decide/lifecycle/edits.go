@@ -13,10 +13,10 @@ func (l *life) followActive() *events.Decision {
 	inactive := l.Object != nil && l.Object.Workload.Inactive
 	switch {
 	case inactive && !l.Inactive:
-		return &events.Decision{Deactivate: &events.Deactivate{}}
+		return deactivate("")
 	case l.Inactive && !l.Evicted.True:
 		return evict(events.EvictedDeactivated, l.InactiveCause)
-	case l.Inactive && !inactive:
+	case l.Inactive && !inactive && !l.Deactivating:
 		return &events.Decision{Reactivate: &events.Step{}}
 	}
 	return nil
@@ -30,7 +30,7 @@ func (l *life) followSpec() *events.Decision {
 	if d := l.followObject(); d != nil || l.Job == nil {
 		return d
 	}
-	if l.Job.Job.Spec != nil && !l.Fits(l.Job.Job) {
+	if l.Job.Job.Spec != nil && !l.s.Fits(l.Workload, l.Job.Job) {
 		return finish(events.OutOfSync)
 	}
 	return nil
@@ -55,7 +55,7 @@ func (l *life) followJob() *events.Decision {
 	moved := job.Spec.Queue != l.Spec.Queue && l.s.Manages(l.Job)
 	editedBeforeStart := ledger.AtRest(job) && !l.Adopted && !ledger.SameRequest(l.Spec, job.Spec)
 	objectEdited := l.Shown && l.Object.Flaw == "" && !ledger.SameWork(l.Spec, l.Object.Workload.Spec)
-	if moved || editedBeforeStart || objectEdited || !l.Fits(job) {
+	if moved || editedBeforeStart || objectEdited || !l.s.Fits(l.Workload, job) {
 		return discard(events.DiscardJobChanged)
 	}
 	return nil

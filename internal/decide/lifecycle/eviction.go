@@ -11,6 +11,10 @@ import (
 // the time a creation takes, since those of admitted jobs are sent first.
 const creationTimeout = 60_000
 
+// stopTimeout, in milliseconds, is how long a claim counts on a victim. A stop
+// takes seconds, since terminating pods are not awaited.
+const stopTimeout = 600_000
+
 func evict(reason events.EvictReason, cause string) *events.Decision {
 	return &events.Decision{Evict: &events.Evict{Reason: reason, Cause: cause}}
 }
@@ -30,6 +34,22 @@ func (l *life) drain() *events.Decision {
 		return evict(events.EvictedClusterQueueStopped, "")
 	case l.Queue.Stop() == events.HoldAndDrain:
 		return evict(events.EvictedLocalQueueStopped, "")
+	}
+	return nil
+}
+
+// preempted evicts a victim whose eviction did not fit in its claim's cycle.
+func (l *life) preempted() *events.Decision { return l.Preemption() }
+
+// overdue gives up on a Workload that does not stop. It keeps its quota, since
+// its pods may run, but preemptors look for other victims.
+func (l *life) overdue() *events.Decision {
+	since := l.DiscardedAt
+	if l.Evicted.True {
+		since = l.Evicted.Since
+	}
+	if l.Draining() && !l.Overdue && l.silentUntil(since+stopTimeout) {
+		return &events.Decision{Overdue: &events.Step{}}
 	}
 	return nil
 }
@@ -95,7 +115,7 @@ func (l *life) requeue() *events.Decision {
 		if reason = "LocalQueueRestarted"; l.Queue.Stop() != "" {
 			return nil
 		}
-	case l.Object != nil && !l.due(l.Object.Workload.Status.RequeueAt):
+	case !l.due(l.RequeueAt):
 		return nil
 	}
 	return &events.Decision{Requeue: &events.Requeue{Reason: reason}}

@@ -37,7 +37,8 @@ func introduceObject(s *ledger.State, o *ledger.Object) []events.Decision {
 
 func hasHistory(status *events.Status) bool {
 	return status.Reservation != nil || status.Finished.True || len(status.Evictions) > 0 ||
-		status.Evicted.Reason != "" || status.Requeued.Reason != "" || status.Admitted.Reason != ""
+		status.Evicted.Reason != "" || status.Requeued.Reason != "" || status.Admitted.Reason != "" ||
+		status.Requeues > 0 || status.RequeueAt != 0
 }
 
 // ownerOf returns the job that controls an object, if it is known and of a kind

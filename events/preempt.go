@@ -1,0 +1,32 @@
+package events
+
+// Preempt gives a waiting Workload a claim: the quota that it will get once its
+// victims have stopped. An Evict follows for each victim that still runs. The
+// claim ends with a Reserve or an Unclaim, or when the Workload leaves its queue.
+type Preempt struct {
+	Reserve Reserve       `cbor:"1,keyasint,omitzero" json:"reserve,omitzero"`
+	Victims []VictimGroup `cbor:"2,keyasint,omitzero" json:"victims,omitzero"`
+}
+
+// VictimGroup is the victims that one rule allows, in the order of their choice.
+type VictimGroup struct {
+	Rule Rule         `cbor:"1,keyasint,omitzero" json:"rule,omitzero"` // empty for those that were stopping already
+	IDs  []WorkloadID `cbor:"2,keyasint,omitzero" json:"ids,omitzero"`
+}
+
+// Rule is what allows a preemption, and the reason of the condition Preempted.
+type Rule string
+
+// The rules.
+const (
+	InClusterQueue                Rule = "InClusterQueue"
+	InCohortReclamation           Rule = "InCohortReclamation"
+	InCohortFairSharing           Rule = "InCohortFairSharing"
+	InCohortReclaimWhileBorrowing Rule = "InCohortReclaimWhileBorrowing"
+)
+
+// Unclaim ends a claim without an admission.
+type Unclaim struct {
+	// By is the Workload that takes it over, or 0 if it no longer suffices.
+	By WorkloadID `cbor:"1,keyasint,omitzero" json:"by,omitzero"`
+}

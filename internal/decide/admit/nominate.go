@@ -1,0 +1,145 @@
+package admit
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/preempt"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// nominee is a Workload with flavors, and what it will do if it wins.
+type nominee struct {
+	w       *ledger.Workload
+	reserve *events.Reserve
+	needs   []preempt.Need
+	level   int // how far up it borrows
+
+	// claims means that it has to wait for victims, which may be others' only.
+	claims  bool
+	victims []preempt.Victim
+	// reason is set if it cannot be admitted, and only holds quota back.
+	reason *events.Reason
+}
+
+// nominate returns what a Workload can do, or else why it waits.
+func (p *pass) nominate(w *ledger.Workload) (*nominee, *events.Reason, ledger.Verdict) {
+	if w.Claim != nil {
+		if n := p.earlyFit(w); n != nil {
+			return n, nil, ledger.Verdict{}
+		}
+		return nil, &events.Reason{Cause: events.WaitVictims, ClusterQueue: w.Queue.ClusterQueue.Name}, ledger.Verdict{}
+	}
+	a := p.assigner(w)
+	n, reason := a.try()
+	if n != nil {
+		return n, nil, ledger.Verdict{}
+	}
+	blocked := a.blocked
+	if a.flexible >= 0 {
+		if n, reason = a.tryFewer(); n != nil {
+			return n, nil, ledger.Verdict{}
+		}
+	}
+	if blocked != nil && holdsBack(a.cq) {
+		blocked.reason = reason
+		return blocked, nil, ledger.Verdict{}
+	}
+	if a.cq.Spec.Strict || a.volatile || len(p.holds.list) > 0 {
+		return nil, reason, ledger.Verdict{}
+	}
+	return nil, reason, ledger.Verdict{Terms: p.s.Terms, Probes: a.probes}
+}
+
+// try looks for a place at the present count, with preemption and then without.
+// The second can succeed where the first chose flavors whose victims suffice for
+// each resource, but not for all at once. It also gives the reason.
+func (a *assigner) try() (*nominee, *events.Reason) {
+	policy := &a.cq.Spec.Preemption
+	if a.preempting = holdsBack(a.cq) || (!a.gated && (policy.WithinQueue != "" || policy.Reclaim != "")); a.preempting {
+		if reason := a.assign(); reason == nil {
+			if n := a.withVictims(); n != nil {
+				return n, nil
+			}
+		}
+		a.preempting = false
+	}
+	if reason := a.assign(); reason != nil {
+		return nil, reason
+	}
+	return a.nominee(), nil
+}
+
+// tryFewer finds the most pods that there is a place for. The reason is that of
+// the fewest.
+func (a *assigner) tryFewer() (*nominee, *events.Reason) {
+	good, bad := a.w.Spec.PodSets[a.flexible].MinCount, a.count
+	a.count = good
+	best, reason := a.try()
+	for best != nil && bad-good > 1 {
+		a.count = good + (bad-good)/2
+		if n, _ := a.try(); n != nil {
+			best, good = n, a.count
+		} else {
+			bad = a.count
+		}
+	}
+	return best, reason
+}
+
+// withVictims completes an assignment that may count on preemption, or returns nil.
+func (a *assigner) withVictims() *nominee {
+	n := a.nominee()
+	switch {
+	case fitsAll(a.promised, n.needs) && fitsAll(&a.present, n.needs):
+		return n
+	case a.gated:
+	case fitsAll(a.promised, n.needs):
+		n.claims = a.worst > noVictims
+	default:
+		var after *ledger.View
+		if n.victims, after = a.finder.Find(a.w, n.needs); after != nil && recordable(n.victims) {
+			n.claims, n.level = true, levelOf(after, n.needs)
+		}
+	}
+	if !n.claims {
+		a.blocked = n
+	}
+	if !n.claims || !a.holds.allow(n) {
+		return nil
+	}
+	return n
+}
+
+// nominee describes the flavors that are chosen.
+func (a *assigner) nominee() *nominee {
+	needs := needsOf(a.cq, a.podSets)
+	return &nominee{w: a.w, reserve: &events.Reserve{ClusterQueue: a.cq.Name, PodSets: a.podSets}, needs: needs, level: levelOf(a.promised, needs)}
+}
+
+// needsOf sums the pod sets' charges by pair.
+func needsOf(cq *ledger.ClusterQueue, podSets []events.Assignment) (needs []preempt.Need) {
+	for _, podSet := range podSets {
+		needs = slices.Grow(needs, len(podSet.Charges))
+		for _, c := range podSet.Charges {
+			account, amount := cq.Account(ledger.Pair{Flavor: c.Flavor, Resource: c.Resource}), ledger.AmountOf(c.Amount)
+			if i := slices.IndexFunc(needs, func(n preempt.Need) bool { return n.Account == account }); i >= 0 {
+				needs[i].Amount = needs[i].Amount.Add(amount)
+			} else if c.Amount > 0 {
+				needs = append(needs, preempt.Need{Account: account, Amount: amount})
+			}
+		}
+	}
+	return needs
+}
+
+func fitsAll(view *ledger.View, needs []preempt.Need) bool {
+	return !slices.ContainsFunc(needs, func(n preempt.Need) bool { return !view.Fits(n.Account, n.Amount) })
+}
+
+func levelOf(view *ledger.View, needs []preempt.Need) (level int) {
+	for _, n := range needs {
+		level = max(level, view.Level(n.Account, n.Amount))
+	}
+	return level
+}

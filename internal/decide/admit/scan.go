@@ -1,0 +1,172 @@
+package admit
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/preempt"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// outcome is what it takes to get a flavor, the worst first.
+type outcome int
+
+const (
+	noFit      outcome = iota
+	noVictims          // it could fit, but nobody can be made to leave
+	ownVictims         // some victims are of its own queue
+	reclaim
+	fit
+)
+
+type grade struct {
+	outcome outcome
+	level   int
+}
+
+func (g grade) beats(other grade, f events.Fungibility) bool {
+	byLevel := g.outcome == other.outcome || (f.PreferPreemption && min(g.outcome, other.outcome) > noVictims && g.level != other.level)
+	if byLevel {
+		return g.level < other.level
+	}
+	return g.outcome > other.outcome
+}
+
+func (g grade) endsScan(f events.Fungibility) bool {
+	return g.outcome > noVictims && (g.outcome == fit || f.StopAtPreemption) && (g.level == 0 || !f.ScanPastBorrowing)
+}
+
+// scan gives the pod sets one flavor of a group that suits them all.
+func (a *assigner) scan(group *events.ResourceGroup, podSets []int, only string) (misfits []events.Misfit, found bool) {
+	charges := make([]*events.Charge, 0, 8)
+	for _, i := range podSets {
+		for j := range a.podSets[i].Charges {
+			if c := &a.podSets[i].Charges[j]; a.group(c.Resource) == group {
+				charges = append(charges, c)
+			}
+		}
+	}
+	give := func(flavor string) {
+		for _, c := range charges {
+			c.Flavor = flavor
+		}
+	}
+	var best grade
+	chosen, fungibility := "", a.cq.Spec.Fungibility
+	for i := range group.Flavors {
+		flavor := group.Flavors[i].Flavor
+		if only != "" && flavor != only {
+			continue
+		}
+		give(flavor)
+		g, misfit := a.gradeFlavor(flavor, podSets, charges, len(group.Flavors) == 1)
+		if g.endsScan(fungibility) {
+			best, chosen = g, flavor
+			break
+		}
+		if g.outcome == noFit {
+			misfit.Flavor = flavor
+			misfits = append(misfits, misfit)
+		} else if g.beats(best, fungibility) {
+			best, chosen = g, flavor
+		}
+	}
+	give(chosen)
+	a.worst = min(a.worst, best.outcome)
+	a.volatile = a.volatile || (chosen != "" && !a.preempting && fungibility.ScanPastBorrowing) // levels have a say
+	return misfits, chosen != ""
+}
+
+// gradeFlavor returns the grade of a flavor's worst resource. For noFit it also
+// says why, with the most lasting cause.
+func (a *assigner) gradeFlavor(flavor string, podSets []int, charges []*events.Charge, alone bool) (grade, events.Misfit) {
+	for _, i := range podSets {
+		if misfit := ineligible(&a.w.Spec.PodSets[i].Pod, a.s.Flavor(flavor)); misfit.Cause != "" {
+			return grade{}, misfit
+		}
+	}
+	worst, why := grade{outcome: fit}, events.Misfit{}
+	for _, c := range charges {
+		pair := ledger.Pair{Flavor: flavor, Resource: c.Resource}
+		need := preempt.Need{Account: a.cq.Account(pair), Amount: a.taken(pair)}
+		if a.unmetered || need.Amount == (ledger.Amount{}) {
+			continue
+		}
+		g, cause := a.gradeNeed(need, alone)
+		if worst.beats(g, a.cq.Spec.Fungibility) {
+			worst = g
+		}
+		if slices.Index(shortages, cause) > slices.Index(shortages, why.Cause) {
+			why = events.Misfit{Cause: cause, Name: c.Resource, Need: need.Amount.Int64(), Limit: need.Account.Capacity.Int64()}
+			if cause == events.MisfitHeldBack {
+				why.For = a.holds.keeper(pair)
+			}
+		}
+	}
+	return worst, why
+}
+
+// shortages is in rising order of how long each lasts.
+var shortages = []events.Cause{events.MisfitHeldBack, events.MisfitClaimed, events.MisfitInUse, events.MisfitCapacity}
+
+// shortage says why an amount does not fit both now and once all claims are
+// fulfilled. It is empty if it does.
+func shortage(present, promised *ledger.View, account *ledger.Account, amount ledger.Amount) events.Cause {
+	switch {
+	case !present.Fits(account, amount):
+		return events.MisfitInUse
+	case !promised.Fits(account, amount):
+		return events.MisfitClaimed
+	}
+	return ""
+}
+
+// gradeNeed grades one resource. If its flavor is alone in the group there is
+// nothing to compare, so it is left to the search for the whole Workload.
+func (a *assigner) gradeNeed(need preempt.Need, alone bool) (grade, events.Cause) {
+	account, amount := need.Account, need.Amount
+	if account.Capacity.Less(amount) {
+		return grade{}, events.MisfitCapacity
+	}
+	cause := shortage(&a.present, a.promised, account, amount)
+	if !a.preempting {
+		a.probes = append(a.probes, ledger.Probe{Account: account, Amount: amount, Shortage: cause})
+	}
+	if cause == "" && a.w.Claim == nil && !a.holds.leave(need) {
+		return grade{}, events.MisfitHeldBack
+	}
+	if cause != "" && (!a.preempting || !a.mayPreempt(need)) {
+		return grade{}, cause
+	}
+	g := grade{fit, a.promised.Level(account, amount)}
+	switch {
+	case cause == "":
+	case a.promised.Fits(account, amount):
+		if g.outcome = noVictims; !a.gated {
+			if v := preempt.Leaver(a.w, need); v != nil {
+				g.outcome = a.outcomeOf([]preempt.Victim{{Workload: v}})
+			}
+		}
+	case alone:
+		g.outcome = ownVictims
+	default:
+		g.outcome = noVictims
+		if victims, after := a.finder.Find(a.w, []preempt.Need{need}); after != nil {
+			g = grade{a.outcomeOf(victims), after.Level(account, amount)}
+		}
+	}
+	return g, cause
+}
+
+func (a *assigner) mayPreempt(need preempt.Need) bool {
+	return !need.Account.Quota.Less(need.Amount) || a.finder.WhileBorrowing(a.cq) || preempt.Entitled(a.promised, need.Account, need.Amount)
+}
+
+func (a *assigner) outcomeOf(victims []preempt.Victim) outcome {
+	for _, v := range victims {
+		if cq, _ := v.Stake(); cq == a.cq {
+			return ownVictims
+		}
+	}
+	return reclaim
+}

@@ -1,0 +1,113 @@
+package admit
+
+import (
+	"cmp"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/pile"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// seat is a ClusterQueue's part in a pass.
+type seat struct {
+	cq      *ledger.ClusterQueue
+	entrant *entrant
+	lines   pile.Pile[*ledger.Line] // those yet to be tried
+	nominee *nominee                // the head of the top line, or nil
+	epoch   int                     // when that was nominated
+	blocker *ledger.Workload        // the head that a StrictFIFO queue waits for
+}
+
+func byHead(a, b *ledger.Line) int { return ledger.QueueOrder(a.Head(), b.Head()) }
+
+func byUsage(a, b *ledger.Line) int {
+	return cmp.Or(cmp.Compare(a.Queue.Usage, b.Queue.Usage), byHead(a, b))
+}
+
+func (p *pass) seat(cq *ledger.ClusterQueue) *seat {
+	lines := make([]*ledger.Line, 0, len(cq.Lines))
+	for line := range cq.Lines {
+		lines = append(lines, line)
+		// Its claim may be in another queue, if it has been moved.
+		if w := line.Head(); w.Claim != nil && w.Claim.Reserve.ClusterQueue != cq.Name {
+			p.claimants = append(p.claimants, w)
+		}
+	}
+	order := byHead
+	if p.s.ByUsage(cq) {
+		order = byUsage
+	}
+	seat := &seat{cq: cq, lines: pile.Of(lines, order)}
+	p.seats = append(p.seats, seat)
+	return seat
+}
+
+// moved notes that the top line's head has left it.
+func (s *seat) moved() {
+	if len(s.lines.Top().Members) == 0 {
+		s.lines.Pop()
+	} else {
+		s.lines.Fix()
+	}
+}
+
+// nominateNext finds the first Workload of a seat that can act.
+func (p *pass) nominateNext(seat *seat) {
+	seat.nominee, seat.epoch = nil, p.epoch
+	for seat.nominee == nil && seat.lines.Len() > 0 {
+		line := seat.lines.Top()
+		w := line.Head()
+		if p.stillHolds(line) {
+			seat.lines.Pop()
+		} else if reason := p.aside(seat, w); reason != nil {
+			p.note(wait{line: line, reason: reason})
+			seat.lines.Pop()
+		} else if n, reason, verdict := p.nominate(w); n != nil {
+			seat.nominee = n
+		} else {
+			p.refuse(seat, reason, verdict)
+		}
+	}
+}
+
+// refuse notes why a seat's top line cannot act.
+func (p *pass) refuse(seat *seat, reason *events.Reason, verdict ledger.Verdict) {
+	line := seat.lines.Top()
+	if seat.cq.Spec.Strict {
+		seat.blocker = line.Head()
+	}
+	p.note(wait{line, reason, verdict})
+	seat.lines.Pop()
+}
+
+// aside returns why a Workload is not even tried, or nil.
+func (p *pass) aside(seat *seat, w *ledger.Workload) *events.Reason {
+	switch reason := unusable(p.s, w); {
+	case reason != nil || seat.blocker == nil:
+		return reason
+	case w.Claim != nil:
+		return &events.Reason{Cause: events.WaitVictims, ClusterQueue: seat.cq.Name}
+	}
+	return &events.Reason{Cause: events.WaitBehindHead, ClusterQueue: seat.cq.Name}
+}
+
+// unusable returns why a Workload waits without blocking anyone, or nil.
+func unusable(s *ledger.State, w *ledger.Workload) *events.Reason {
+	cq := w.Queue.ClusterQueue
+	problem := s.Demand(w).Problem
+	switch {
+	case problem != nil && problem.Cause != events.WaitOverMax && problem.Cause != events.WaitUnderMin:
+		return problem
+	case w.Queue.Object == nil:
+		return &events.Reason{Cause: events.WaitLocalQueueNotFound}
+	case w.Queue.Stop() != "":
+		return &events.Reason{Cause: events.WaitLocalQueueStopped}
+	case cq.Object == nil:
+		return &events.Reason{Cause: events.WaitClusterQueueNotFound, ClusterQueue: cq.Name}
+	case !cq.Active():
+		return &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, Faults: cq.Faults}
+	case !s.Selects(cq.Spec.Namespaces, w.Namespace):
+		return &events.Reason{Cause: events.WaitNamespace, ClusterQueue: cq.Name}
+	}
+	return nil
+}

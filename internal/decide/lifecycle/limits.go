@@ -1,0 +1,91 @@
+package lifecycle
+
+import (
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+func deactivate(cause string) *events.Decision {
+	return &events.Decision{Deactivate: &events.Deactivate{Cause: cause}}
+}
+
+// followPods notes whether an admitted Workload's pods are ready.
+func (l *life) followPods() *events.Decision {
+	if !l.ShouldRun() || (l.s.Config.PodsReady == nil && l.PodsReady.Reason == "") {
+		return nil
+	}
+	var ready bool
+	if l.Job != nil {
+		job := l.Job.Job
+		ready = job.Ready && !job.Suspended && l.s.Started(l.Workload, job)
+	} else {
+		ready = l.Shown && l.Object.Workload.Status.PodsReady.True
+	}
+	if ready == l.PodsReady.True {
+		return nil
+	}
+	return &events.Decision{PodsReady: &events.PodsReady{Ready: ready}}
+}
+
+// awaitPods takes quota back from work whose pods are not ready in time.
+func (l *life) awaitPods() *events.Decision {
+	policy := l.s.Config.PodsReady
+	if policy == nil || !l.ShouldRun() || l.PodsReady.True {
+		return nil
+	}
+	cause, deadline := events.WaitForStart, l.Admitted.Since.Add(policy.Timeout)
+	if l.PodsReady.Reason == events.WaitForRecovery {
+		if cause, deadline = events.WaitForRecovery, l.PodsReady.Since.Add(policy.Recovery); policy.Recovery == 0 {
+			return nil
+		}
+	}
+	switch {
+	case !l.silentUntil(deadline):
+		return nil
+	case policy.MaxRequeues != nil && l.Requeues >= *policy.MaxRequeues:
+		return deactivate(events.RequeuingLimitExceeded)
+	}
+	d := evict(events.EvictedPodsReadyTimeout, cause)
+	// Whole seconds, so that the status can show it exactly.
+	d.Evict.RequeueAt = (l.s.Now.Add(backoff(policy, l.Requeues)) + 999) / 1000 * 1000
+	return d
+}
+
+func backoff(policy *events.PodsReadyPolicy, requeues int32) events.Duration {
+	wait := policy.BackoffBase
+	for ; requeues > 0 && wait > 0 && wait < policy.BackoffMax; requeues-- {
+		wait *= 2
+	}
+	return min(wait, policy.BackoffMax)
+}
+
+// limitTime stops work at its maximum execution time. The job may have ended
+// unseen, so the deadline needs vouching.
+func (l *life) limitTime() *events.Decision {
+	left := events.Duration(l.Spec.MaxSeconds) - events.Duration(l.RunSeconds)
+	if l.Spec.MaxSeconds > 0 && l.ShouldRun() && l.silentUntil(l.Admitted.Since.Add(left*1000)) {
+		return deactivate(events.ExecutionTimeExceeded)
+	}
+	return nil
+}
+
+// expireJob ends the retention of a job that Docket deactivated, unless someone
+// has reactivated it.
+func (l *life) expireJob() *events.Decision {
+	keep := l.s.Config.KeepDeactivated
+	if keep == nil || l.InactiveCause == "" || l.Deactivating || l.Expired || ledger.Over(l.Job) {
+		return nil
+	}
+	if !l.silentUntil(l.Evicted.Since.Add(*keep)) {
+		return nil
+	}
+	return &events.Decision{Expire: &events.Step{}}
+}
+
+// expire ends the retention of a finished Workload.
+func (l *life) expire() *events.Decision {
+	if keep := l.s.Config.KeepFinished; keep != nil && l.Object != nil && l.due(l.Finished.Since.Add(*keep)) {
+		return discard(events.DiscardExpired)
+	}
+	return nil
+}

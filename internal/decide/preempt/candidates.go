@@ -1,0 +1,161 @@
+package preempt
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+func policyFor(w *ledger.Workload, victims *ledger.ClusterQueue) events.Victims {
+	own := w.Queue.ClusterQueue
+	if victims == own {
+		return own.Spec.Preemption.WithinQueue
+	}
+	return own.Spec.Preemption.Reclaim
+}
+
+// ceiling returns the highest priority that a policy may let w preempt.
+func ceiling(policy events.Victims, w *ledger.Workload) int64 {
+	switch policy {
+	case events.AnyPriority:
+		return math.MaxInt64
+	case events.LowerOrNewerEqualPriority:
+		return int64(w.Priority)
+	case events.LowerPriority:
+		return int64(w.Priority) - 1
+	}
+	return math.MinInt64
+}
+
+func allows(policy events.Victims, w, v *ledger.Workload) bool {
+	if policy == events.LowerOrNewerEqualPriority && v.Priority == w.Priority {
+		return ledger.Newer(v, w)
+	}
+	return int64(v.Priority) <= ceiling(policy, w)
+}
+
+func holdsAny(v *ledger.Workload, pairs []ledger.Pair) bool {
+	_, uses := v.Stake()
+	return slices.ContainsFunc(uses, func(u ledger.Use) bool { return u.Amount != ledger.Amount{} && slices.Contains(pairs, u.Pair) })
+}
+
+// harm ranks candidates by what their going destroys.
+func harm(v *ledger.Workload) int {
+	switch {
+	case v.Draining():
+		return 0
+	case v.Claim != nil:
+		return 1
+	}
+	return 2
+}
+
+// source is a queue to take victims from.
+type source struct {
+	cq *ledger.ClusterQueue
+	// The two children of the lowest common ancestor. They are nil for the
+	// preemptor's own queue.
+	ours, theirs *ledger.Node
+}
+
+// candidates goes through a source's candidates, in the order of their choice.
+type candidates struct {
+	source
+	q      *search
+	policy events.Victims
+	lists  [][]*ledger.Workload
+}
+
+// candidates lists those of a source up to a priority.
+func (q *search) candidates(from source, limit int64) *candidates {
+	c := &candidates{source: from, q: q, policy: policyFor(q.w, from.cq)}
+	limit = min(limit, ceiling(c.policy, q.w))
+	for _, list := range [...][]*ledger.Workload{from.cq.Draining, from.cq.Claimants, from.cq.Running} {
+		list = list[:sort.Search(len(list), func(i int) bool { return int64(list[i].Priority) > limit })]
+		if len(list) == 0 {
+			continue
+		}
+		if q.State.ByUsage(from.cq) {
+			list = slices.Clone(list)
+			slices.SortStableFunc(list, func(a, b *ledger.Workload) int { return cmp.Compare(b.Queue.Usage, a.Queue.Usage) })
+		}
+		c.lists = append(c.lists, list)
+	}
+	c.seek()
+	return c
+}
+
+func (c *candidates) empty() bool             { return len(c.lists) == 0 }
+func (c *candidates) first() *ledger.Workload { return c.lists[0][0] }
+
+func (c *candidates) pop() *ledger.Workload {
+	v := c.first()
+	c.lists[0] = c.lists[0][1:]
+	c.seek()
+	return v
+}
+
+func (c *candidates) seek() {
+	for ; len(c.lists) > 0; c.lists = c.lists[1:] {
+		if i := slices.IndexFunc(c.lists[0], c.eligible); i >= 0 {
+			c.lists[0] = c.lists[0][i:]
+			return
+		}
+	}
+}
+
+func (c *candidates) eligible(v *ledger.Workload) bool {
+	w := c.q.w
+	// Taking a claim over is free, so without this two Workloads whose policies
+	// each allow it would do so for ever.
+	rebids := v.Claim != nil && w.Outbid && v.Priority >= w.Priority
+	return v.ClaimedBy == 0 && !v.Overdue && !rebids && allows(c.policy, w, v) && holdsAny(v, c.q.contested)
+}
+
+// borrower is a child of a cohort that borrows in some pair.
+type borrower struct {
+	*ledger.Node
+	share ledger.Share // only under fair sharing
+}
+
+// borrowersOf returns a cohort's borrowing children, the highest share first.
+func (f *Finder) borrowersOf(cohort *ledger.Node) []borrower {
+	list, known := f.borrowers[cohort]
+	if known {
+		return list
+	}
+	view := ledger.View{Basis: ledger.Promised}
+	for _, child := range cohort.Children {
+		if view.BorrowsAny(child) {
+			list = append(list, borrower{Node: child})
+		}
+	}
+	if f.State.Config.FairSharing != nil {
+		for i := range list {
+			list[i].share = view.Share(list[i].Node)
+		}
+		slices.SortStableFunc(list, func(a, b borrower) int { return b.share.Compare(a.share) })
+	}
+	if f.borrowers == nil {
+		f.borrowers = map[*ledger.Node][]borrower{}
+	}
+	f.borrowers[cohort] = list
+	return list
+}
+
+// descend appends the active queues from n down that borrow in a contested pair,
+// under cohorts that borrow in any.
+func (q *search) descend(sources []source, n, ours, theirs *ledger.Node) []source {
+	if n.Queue == nil {
+		for _, child := range q.borrowersOf(n) {
+			sources = q.descend(sources, child.Node, ours, theirs)
+		}
+	} else if n.Queue.Active() && q.borrows(n) {
+		sources = append(sources, source{n.Queue, ours, theirs})
+	}
+	return sources
+}

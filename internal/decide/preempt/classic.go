@@ -1,0 +1,158 @@
+package preempt
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/pile"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// class orders a classic search's sources.
+type class int
+
+const (
+	// classEntitled: the preemptor's side of the tree has room for the request in its own quota.
+	classEntitled class = iota
+	classOther
+	classOwn
+)
+
+type classed struct {
+	*candidates
+	class class
+}
+
+// classic searches by priority and by entitlement.
+func (q *search) classic() bool {
+	policy := &q.cq.Spec.Preemption
+	never := policy.WhileBorrowing == ""
+	hasOwn := !q.candidates(source{cq: q.cq}, math.MaxInt64).empty()
+	// The lowest node whose quota holds the request, other than the root.
+	holder := &q.cq.Node
+	for holder.Parent != nil && !q.holds(holder) {
+		holder = holder.Parent
+	}
+	if !hasOwn && never && holder.Parent == nil {
+		return false
+	}
+	sources := q.others()
+	others := q.open(sources, holder, false)
+	atQuota := slices.ContainsFunc(q.contested, func(pair ledger.Pair) bool {
+		a := q.cq.Account(pair)
+		return !q.view.Used(a).Less(a.Quota)
+	})
+	borrowing := func() bool { return q.sweep(q.open(sources, holder, true), q.fits) }
+	nominal := func() bool {
+		return (hasOwn || holder == &q.cq.Node) && q.sweep(others, func() bool { return q.fits() && q.holds(&q.cq.Node) })
+	}
+	switch {
+	case len(others) == 0 || (never && atQuota):
+		return borrowing()
+	case never && !slices.ContainsFunc(others, func(c classed) bool { return c.class == classEntitled }):
+		return nominal() || borrowing()
+	}
+	return borrowing() || nominal()
+}
+
+func (q *search) fits() bool {
+	return !slices.ContainsFunc(q.needs, func(n Need) bool { return !q.view.Fits(n.Account, n.Amount) })
+}
+
+func (q *search) holds(node *ledger.Node) bool {
+	return !slices.ContainsFunc(q.needs, func(n Need) bool { return !q.view.Holds(node, n.Account, n.Amount) })
+}
+
+// others lists the other queues that may be reclaimed from.
+func (q *search) others() (sources []source) {
+	for ours := &q.cq.Node; ours.Parent != nil && q.cq.Spec.Preemption.Reclaim != ""; ours = ours.Parent {
+		for _, theirs := range q.borrowersOf(ours.Parent) {
+			if theirs.Node != ours {
+				sources = q.descend(sources, theirs.Node, ours, theirs.Node)
+			}
+		}
+	}
+	return slices.DeleteFunc(sources, func(s source) bool { return !q.reclaimable(s) })
+}
+
+// reclaimable reports whether a queue, and each cohort above it on its side,
+// still borrows in a contested pair.
+func (q *search) reclaimable(s source) bool {
+	for n := &s.cq.Node; s.theirs != nil && n != s.theirs.Parent; n = n.Parent {
+		if !q.borrows(n) {
+			return false
+		}
+	}
+	return true
+}
+
+// open returns the sources that have candidates, for a preemptor that may end
+// up borrowing or not.
+func (q *search) open(sources []source, holder *ledger.Node, borrowing bool) (open []classed) {
+	for _, s := range sources {
+		class, limit := classEntitled, int64(math.MaxInt64)
+		if s.ours.Height < holder.Height {
+			if class = classOther; borrowing {
+				limit = q.borrowingCeiling()
+			}
+		}
+		if c := q.candidates(s, limit); !c.empty() {
+			open = append(open, classed{c, class})
+		}
+	}
+	return open
+}
+
+// borrowingCeiling is the highest priority that may be preempted in order to borrow.
+func (q *search) borrowingCeiling() int64 {
+	policy := &q.cq.Spec.Preemption
+	limit := ceiling(policy.WhileBorrowing, q.w)
+	if policy.Threshold != nil {
+		limit = min(limit, int64(*policy.Threshold))
+	}
+	return limit
+}
+
+// sweep takes candidates in order, from others and the preemptor's own queue,
+// until that suffices. If it never does, it takes none.
+func (q *search) sweep(others []classed, suffices func() bool) bool {
+	if own := q.candidates(source{cq: q.cq}, math.MaxInt64); !own.empty() {
+		others = append(others, classed{own, classOwn})
+	}
+	open := pile.Of(others, func(a, b classed) int {
+		x, y := a.first(), b.first()
+		return cmp.Or(cmp.Compare(harm(x), harm(y)), cmp.Compare(a.class, b.class), ledger.VictimOrder(x, y))
+	})
+	for open.Len() > 0 {
+		c := open.Top()
+		if !q.reclaimable(c.source) {
+			open.Pop()
+			continue
+		}
+		v := c.pop()
+		if q.take(v, q.rule(c.class, v)); suffices() {
+			q.spare(suffices)
+			return true
+		}
+		if c.empty() {
+			open.Pop()
+		} else {
+			open.Fix()
+		}
+	}
+	q.view.Reset()
+	q.victims = q.victims[:0]
+	return false
+}
+
+func (q *search) rule(c class, v *ledger.Workload) events.Rule {
+	switch {
+	case c == classOwn:
+		return events.InClusterQueue
+	case c == classOther && int64(v.Priority) <= q.borrowingCeiling():
+		return events.InCohortReclaimWhileBorrowing
+	}
+	return events.InCohortReclamation
+}

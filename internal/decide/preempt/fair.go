@@ -1,0 +1,206 @@
+package preempt
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/pile"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// fair searches by shares. While it runs, the view includes the request.
+func (q *search) fair() bool {
+	for _, n := range q.needs {
+		q.view.Add(n.Account, n.Amount)
+	}
+	suffices := func() bool {
+		return !slices.ContainsFunc(q.needs, func(n Need) bool { return q.view.Overdrawn(n.Account) })
+	}
+	open, found := q.rivals(), false
+	for i, strategy := range q.State.Config.FairSharing.Strategies {
+		if open, found = q.round(open, strategy, i == 0, suffices); found {
+			q.spare(suffices)
+			break
+		}
+	}
+	for _, n := range q.needs {
+		q.view.Add(n.Account, n.Amount.Negated())
+	}
+	return found
+}
+
+// rivals returns the queues that have candidates.
+func (q *search) rivals() (open []*candidates) {
+	add := func(s source) {
+		if c := q.candidates(s, math.MaxInt64); !c.empty() {
+			open = append(open, c)
+		}
+	}
+	add(source{cq: q.cq})
+	for ours := &q.cq.Node; ours.Parent != nil && q.cq.Spec.Preemption.Reclaim != ""; ours = ours.Parent {
+		// With no candidates on our side its share cannot fall, so no lower
+		// share will pass a test. In a busy cohort that is nearly everyone's.
+		fixed, share := len(open) == 0 && q.borrows(&q.cq.Node), q.view.Share(ours)
+		for _, theirs := range q.borrowersOf(ours.Parent) {
+			if fixed && theirs.share.Compare(share) < 0 {
+				break
+			}
+			if theirs.Node != ours {
+				for _, s := range q.descend(nil, theirs.Node, ours, theirs.Node) {
+					add(s)
+				}
+			}
+		}
+	}
+	return open
+}
+
+// round takes victims by one strategy. If they do not suffice, it returns the
+// candidates that failed the strategy's test.
+func (q *search) round(open []*candidates, strategy events.Strategy, first bool, suffices func() bool) (failed []*candidates, found bool) {
+	root, leaves := q.plant(open)
+	for root.children.Len() > 0 {
+		t := root.leaf()
+		if v, rule := q.pick(t, strategy, first); v != nil {
+			if q.take(v, rule); suffices() {
+				return nil, true
+			}
+		}
+		q.update(t)
+	}
+	for _, t := range leaves {
+		if t.lists = t.aside; t.theirs != nil {
+			if t.seek(); !t.empty() {
+				failed = append(failed, t.candidates)
+			}
+		}
+	}
+	return failed, false
+}
+
+// pick takes a queue's next candidate that may be preempted, and sets aside
+// those before it.
+func (q *search) pick(t *target, strategy events.Strategy, first bool) (*ledger.Workload, events.Rule) {
+	switch {
+	case t.theirs == nil:
+		return t.pop(), events.InClusterQueue
+	case !q.borrows(&t.cq.Node):
+		t.lists = nil
+		return nil, ""
+	case first && !q.borrows(&q.cq.Node):
+		return t.pop(), events.InCohortReclamation
+	}
+	ours := q.view.Share(t.ours)
+	order := ours.Compare(q.view.Share(t.theirs))
+	if strategy == events.BelowInitialShare && order < 0 {
+		return t.pop(), events.InCohortFairSharing
+	}
+	if strategy == events.BelowInitialShare || order > 0 {
+		t.aside, t.lists = append(t.aside, t.lists...), nil
+		return nil, ""
+	}
+	t.aside = append(t.aside, nil)
+	for aside := &t.aside[len(t.aside)-1]; !t.empty(); {
+		v := t.pop()
+		q.view.Remove(v)
+		passes := ours.Compare(q.view.Share(t.theirs)) <= 0
+		if q.view.Restore(v); passes {
+			return v, events.InCohortFairSharing
+		}
+		*aside = append(*aside, v)
+	}
+	return nil, ""
+}
+
+// target is a node with candidates at or below it.
+type target struct {
+	*candidates // nil for a cohort
+	node        *ledger.Node
+	parent      *target
+	children    pile.Pile[*target]
+	share       ledger.Share
+	aside       [][]*ledger.Workload
+}
+
+// plant builds the tree of the queues with candidates, under a top of its own.
+func (q *search) plant(open []*candidates) (top *target, leaves []*target) {
+	top = &target{}
+	targets, children := map[*ledger.Node]*target{nil: top}, map[*target][]*target{}
+	var reach func(*ledger.Node) *target
+	reach = func(n *ledger.Node) *target {
+		if targets[n] == nil {
+			t := &target{node: n, parent: reach(n.Parent), share: q.view.Share(n)}
+			targets[n], children[t.parent] = t, append(children[t.parent], t)
+		}
+		return targets[n]
+	}
+	for _, c := range open {
+		if q.exposed(&c.cq.Node, nil) {
+			t := reach(&c.cq.Node)
+			t.candidates, leaves = c, append(leaves, t)
+		}
+	}
+	for t, list := range children {
+		t.children = pile.Of(list, targetOrder)
+	}
+	return top, leaves
+}
+
+// exposed reports whether each node from n up to, but not including, until
+// borrows or is on the preemptor's path.
+func (q *search) exposed(n, until *ledger.Node) bool {
+	for ; n != until; n = n.Parent {
+		onPath := &q.cq.Node
+		for onPath != nil && onPath != n {
+			onPath = onPath.Parent
+		}
+		if onPath == nil && !q.view.BorrowsAny(n) {
+			return false
+		}
+	}
+	return true
+}
+
+func targetOrder(a, b *target) int {
+	if order := b.share.Compare(a.share); order != 0 {
+		return order
+	}
+	if a.candidates == nil || b.candidates == nil {
+		return cmp.Or(before(a.candidates == nil, b.candidates == nil), cmp.Compare(a.node.Name, b.node.Name))
+	}
+	x, y := a.first(), b.first()
+	return cmp.Or(cmp.Compare(harm(x), harm(y)), before(a.theirs != nil, b.theirs != nil), ledger.VictimOrder(x, y))
+}
+
+// before puts true before false.
+func before(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+func (t *target) leaf() *target {
+	for t.candidates == nil {
+		t = t.children.Top()
+	}
+	return t
+}
+
+// update ranks a leaf and the cohorts above it anew. Each is its parent's top.
+func (q *search) update(t *target) {
+	for ; t.parent != nil; t = t.parent {
+		spent := t.children.Len() == 0 && (t.candidates == nil || t.empty())
+		if spent || !q.exposed(t.node, t.node.Parent) {
+			t.parent.children.Pop()
+		} else {
+			t.share = q.view.Share(t.node)
+			t.parent.children.Fix()
+		}
+	}
+}

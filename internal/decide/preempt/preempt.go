@@ -1,0 +1,141 @@
+// Package preempt finds whom a Workload may and must preempt. It changes nothing.
+//
+// It counts usage as if every claim were fulfilled. So nobody is evicted twice
+// for the same quota, and a claimant is a candidate like any running Workload.
+package preempt
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Need is an amount, above zero, that a Workload asks of its queue.
+type Need struct {
+	Account *ledger.Account
+	Amount  ledger.Amount
+}
+
+// Victim is a Workload whose reservation or claim has to go.
+type Victim struct {
+	*ledger.Workload
+	Rule events.Rule
+}
+
+// Finder searches one state.
+type Finder struct {
+	State     *ledger.State
+	borrowers map[*ledger.Node][]borrower
+}
+
+// Forget must be called whenever usage has changed.
+func (f *Finder) Forget() { clear(f.borrowers) }
+
+// search is one Workload's search.
+type search struct {
+	*Finder
+	w         *ledger.Workload
+	cq        *ledger.ClusterQueue
+	needs     []Need
+	contested []ledger.Pair // the pairs that do not fit
+	// view supposes that the victims are gone.
+	view    ledger.View
+	victims []Victim
+}
+
+// Find returns victims whose going makes room for needs, which do not fit, and
+// a view without them. If no set suffices, it returns none.
+func (f *Finder) Find(w *ledger.Workload, needs []Need) ([]Victim, *ledger.View) {
+	q := &search{Finder: f, w: w, cq: w.Queue.ClusterQueue, needs: needs, view: ledger.View{Basis: ledger.Promised}}
+	for _, n := range needs {
+		if !q.view.Fits(n.Account, n.Amount) {
+			q.contested = append(q.contested, n.Account.Pair)
+		}
+	}
+	find := q.classic
+	if f.State.Config.FairSharing != nil {
+		find = q.fair
+	}
+	if !find() {
+		return nil, nil
+	}
+	return q.victims, &q.view
+}
+
+func (q *search) take(v *ledger.Workload, rule events.Rule) {
+	q.view.Remove(v)
+	q.victims = append(q.victims, Victim{v, rule})
+}
+
+// spare gives back each victim that is not needed, the last chosen first.
+func (q *search) spare(suffices func() bool) {
+	for i := len(q.victims) - 2; i >= 0; i-- {
+		v := q.victims[i].Workload
+		if q.view.Restore(v); suffices() {
+			q.victims[i].Workload = nil
+		} else {
+			q.view.Remove(v)
+		}
+	}
+	q.victims = slices.DeleteFunc(q.victims, func(v Victim) bool { return v.Workload == nil })
+}
+
+// borrows reports whether a node borrows in a contested pair.
+func (q *search) borrows(n *ledger.Node) bool {
+	return slices.ContainsFunc(q.contested, func(pair ledger.Pair) bool { return q.view.Borrows(n.Account(pair)) })
+}
+
+// Hopeless reports, without a search, that no victims can help a Workload to any
+// of the amounts that it found short. It errs towards false.
+func (f *Finder) Hopeless(w *ledger.Workload, probes []ledger.Probe) bool {
+	cq := w.Queue.ClusterQueue
+	policy := &cq.Spec.Preemption
+	limit := ceiling(policy.WithinQueue, w)
+	for _, list := range [...][]*ledger.Workload{cq.Running, cq.Draining, cq.Claimants} {
+		if len(list) > 0 && int64(list[0].Priority) <= limit {
+			return false
+		}
+	}
+	if policy.Reclaim == "" || cq.Parent == nil {
+		return true
+	}
+	view := ledger.View{Basis: ledger.Promised}
+	return !slices.ContainsFunc(probes, func(p ledger.Probe) bool {
+		return p.Shortage != "" && (f.WhileBorrowing(cq) || Entitled(&view, p.Account, p.Amount))
+	})
+}
+
+// WhileBorrowing reports whether a queue may preempt in order to borrow.
+func (f *Finder) WhileBorrowing(cq *ledger.ClusterQueue) bool {
+	policy := &cq.Spec.Preemption
+	return policy.WhileBorrowing != "" || (f.State.Config.FairSharing != nil && policy.Reclaim != "")
+}
+
+// Entitled reports whether a queue, or a cohort above it other than the root,
+// has room for an amount in its own quota.
+func Entitled(view *ledger.View, a *ledger.Account, amount ledger.Amount) bool {
+	holder := view.Holder(a, amount)
+	return holder != nil && holder.Parent != nil
+}
+
+// Leaver returns a victim of another's claim that holds the pair of a need, and
+// that w could have preempted itself; or nil. It entitles w to claim what that
+// other claim leaves over.
+func Leaver(w *ledger.Workload, need Need) *ledger.Workload {
+	own, view := w.Queue.ClusterQueue, ledger.View{Basis: ledger.Promised}
+	reclaims := own.Spec.Preemption.Reclaim != "" && view.Holder(need.Account, need.Amount) == &own.Node
+	queues, pairs := []*ledger.ClusterQueue{own}, []ledger.Pair{need.Account.Pair}
+	if reclaims {
+		queues = own.Root.Queues
+	}
+	for _, cq := range queues {
+		policy := policyFor(w, cq)
+		for _, v := range cq.Draining {
+			if v.ClaimedBy != 0 && allows(policy, w, v) && holdsAny(v, pairs) {
+				return v
+			}
+		}
+	}
+	return nil
+}

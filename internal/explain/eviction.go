@@ -1,0 +1,128 @@
+package explain
+
+import (
+	"fmt"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Evicted says why a Workload was last evicted.
+func Evicted(w *ledger.Workload) string {
+	if w.Eviction.Reason == events.EvictedPreempted {
+		return Preempted(w)
+	}
+	return eviction(w, &w.Eviction)
+}
+
+func eviction(w *ledger.Workload, e *events.Evict) string {
+	switch e.Reason {
+	case events.EvictedDeactivated:
+		return deactivation(w, e.Cause)
+	case events.EvictedPodsReadyTimeout:
+		if e.Cause == events.WaitForRecovery {
+			return "Its pods did not get ready again within waitForPodsReady.recoveryTimeout"
+		}
+		return "Its pods did not get ready within waitForPodsReady.timeout"
+	case events.EvictedClusterQueueStopped:
+		return "The ClusterQueue was stopped and drained"
+	case events.EvictedLocalQueueStopped:
+		return "The LocalQueue was stopped and drained"
+	case events.EvictedFlavorNotFound:
+		return "A flavor that it was given was deleted before the job started"
+	case events.EvictedWorkloadNotCreated:
+		return "The Workload's object could not be created in time"
+	}
+	return "The Workload was evicted: " + string(e.Reason)
+}
+
+func deactivation(w *ledger.Workload, cause string) string {
+	const deactivated = "The Workload was deactivated"
+	switch cause {
+	case "":
+		return deactivated
+	case events.ExecutionTimeExceeded:
+		return fmt.Sprintf("%s at its maximum execution time of %ds", deactivated, w.Spec.MaxSeconds)
+	case events.RequeuingLimitExceeded:
+		return deactivated + ", as its pods were not ready in time and it has used up its backoffLimitCount"
+	}
+	return deactivated + ": " + cause
+}
+
+// Preempted says for whom a Workload was last preempted.
+func Preempted(w *ledger.Workload) string {
+	if w.Preemptor.Name == "" {
+		return "The Workload was preempted"
+	}
+	return "Preempted for " + Party(w.Preemptor) + rule(w.PreemptedUnder)
+}
+
+func rule(r events.Rule) string {
+	switch r {
+	case events.InClusterQueue:
+		return ", which ranks higher in the same queue"
+	case events.InCohortReclamation:
+		return ", which takes back quota that was lent"
+	case events.InCohortReclaimWhileBorrowing:
+		return ", which borrows at a higher priority"
+	case events.InCohortFairSharing:
+		return ", whose side of the cohort has a lower share"
+	}
+	return ""
+}
+
+// Party names the other side of a preemption.
+func Party(p ledger.Party) string {
+	return fmt.Sprintf("Workload %s/%s of ClusterQueue %s", p.Namespace, p.Name, p.ClusterQueue)
+}
+
+func victims(w *ledger.Workload) string {
+	names := make([]string, len(w.Victims))
+	for i, v := range w.Victims {
+		names[i] = v.Namespace + "/" + v.Name
+	}
+	if len(names) == ledger.MaxNamed {
+		return "at least " + fmt.Sprint(len(names), " Workloads, among them ") + list(names[:maxListed], ", ")
+	}
+	return list(names, ", ")
+}
+
+// Reserved says where a Workload has quota, and at whose expense.
+func Reserved(w *ledger.Workload) string {
+	message := "Quota is reserved in ClusterQueue " + w.Reservation.ClusterQueue
+	if len(w.Victims) > 0 {
+		message += ", after preempting " + victims(w)
+	}
+	return message
+}
+
+func claiming(w *ledger.Workload, clusterQueue string) string {
+	message := "Has a claim on quota in ClusterQueue " + clusterQueue + ", and gets it once evicted Workloads have stopped"
+	if len(w.Victims) > 0 {
+		message += "; it has preempted " + victims(w)
+	}
+	return message
+}
+
+// Draining says what an evicted Workload's quota waits for.
+func Draining(w *ledger.Workload) string {
+	message := "its quota is held until its job is suspended and has no active pods"
+	if w.JobUID == "" {
+		message = "its quota is held until its own controller removes status.admission, or it is deactivated or deleted"
+	}
+	if w.Overdue {
+		message += ". That is overdue, so no preemptor counts on it any more"
+	}
+	return message
+}
+
+// PodsReady words the condition of that name.
+func PodsReady(m events.Mark) string {
+	switch {
+	case m.True:
+		return "All pods are ready or have succeeded"
+	case m.Reason == events.WaitForRecovery:
+		return "Some pods are no longer ready"
+	}
+	return "Not all pods are ready or have succeeded"
+}

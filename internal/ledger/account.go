@@ -1,0 +1,138 @@
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Basis is a way to count usage.
+type Basis int
+
+const (
+	// Present counts the reservations.
+	Present Basis = iota
+	// Promised counts as if every claim were fulfilled: its victims gone, and
+	// the claimant admitted.
+	Promised
+)
+
+// Account is one node's quota and usage of one pair.
+type Account struct {
+	Pair
+	Node   *Node
+	Parent *Account
+
+	// Quota is the node's own, and all that its children lend.
+	Quota Amount
+	// Capacity is the most that the node could get if nothing ran.
+	Capacity Amount
+
+	kept Amount // the part of Quota that is never lent
+	// used is, for a cohort, what its children use beyond what they keep.
+	used                         [2]Amount
+	borrowingLimit, lendingLimit *int64
+}
+
+// Account returns the node's account of a pair. A queue has one for each pair
+// that it covers or holds, and a cohort for those of all below it.
+func (n *Node) Account(pair Pair) *Account { return n.accounts[pair] }
+
+// Ceiling returns the most that the node's own borrowing limit lets it use.
+func (a *Account) Ceiling() (ceiling Amount, limited bool) {
+	if a.borrowingLimit == nil {
+		return Amount{}, false
+	}
+	return a.Quota.Add(AmountOf(*a.borrowingLimit).Positive()), true
+}
+
+func (n *Node) account(pair Pair) *Account {
+	a := n.accounts[pair]
+	if a == nil {
+		a = &Account{Pair: pair, Node: n}
+		if n.Parent != nil {
+			a.Parent = n.Parent.account(pair)
+			a.Capacity = a.Parent.Capacity
+		}
+		n.accounts[pair] = a
+		at, _ := slices.BinarySearchFunc(n.sorted, a, func(a, b *Account) int {
+			return cmp.Or(cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Flavor, b.Flavor))
+		})
+		n.sorted = slices.Insert(n.sorted, at, a)
+	}
+	return a
+}
+
+// open enters a node's own quotas, before its children lend theirs.
+func (n *Node) open(groups []events.ResourceGroup) {
+	for _, g := range groups {
+		for _, f := range g.Flavors {
+			for _, resource := range g.Resources {
+				n.account(Pair{f.Flavor, resource}).borrowingLimit = new(int64) // unless it is listed
+			}
+			for _, q := range f.Quotas {
+				a := n.account(Pair{f.Flavor, q.Resource})
+				a.Quota, a.borrowingLimit, a.lendingLimit = AmountOf(q.Nominal).Positive(), q.BorrowingLimit, q.LendingLimit
+			}
+		}
+	}
+}
+
+// pool lends the parent what a node does not keep.
+func (n *Node) pool() {
+	for _, a := range n.sorted {
+		if a.Parent == nil {
+			continue
+		}
+		if a.lendingLimit != nil {
+			a.kept = a.Quota.Sub(AmountOf(*a.lendingLimit).Positive()).Positive()
+		}
+		a.Parent.Quota = a.Parent.Quota.Add(a.Quota.Sub(a.kept))
+	}
+}
+
+// limit derives the capacities from a node down, once all quota is pooled.
+func (n *Node) limit() {
+	for _, a := range n.sorted {
+		if a.Capacity = a.Quota; a.Parent == nil {
+			continue
+		}
+		a.Capacity = a.kept.Add(a.Parent.Capacity)
+		if ceiling, limited := a.Ceiling(); limited {
+			a.Capacity = lesser(a.Capacity, ceiling)
+		}
+	}
+	if len(n.Children) == 0 {
+		return
+	}
+	// A pair that the cohort has no account of, it can borrow like its parent.
+	n.lendable = map[string]Amount{}
+	if n.Parent != nil {
+		maps.Copy(n.lendable, n.Parent.lendable)
+	}
+	for _, a := range n.sorted {
+		total := n.lendable[a.Resource].Add(a.Capacity)
+		if a.Parent != nil {
+			total = total.Sub(a.Parent.Capacity)
+		}
+		n.lendable[a.Resource] = total
+	}
+	for _, child := range n.Children {
+		child.limit()
+	}
+}
+
+// spill returns how a change of an account's usage changes its parent's.
+func (a *Account) spill(before, after Amount) Amount {
+	return after.Sub(a.kept).Positive().Sub(before.Sub(a.kept).Positive())
+}
+
+func (a *Account) add(basis Basis, amount Amount) {
+	for ; a != nil && amount != (Amount{}); a = a.Parent {
+		before := a.used[basis]
+		a.used[basis] = before.Add(amount)
+		amount = a.spill(before, a.used[basis])
+	}
+}

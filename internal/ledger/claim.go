@@ -1,0 +1,84 @@
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Party names the other side of a preemption, and outlasts that Workload.
+type Party struct {
+	Namespace    string `cbor:"1,keyasint,omitzero"`
+	Name         string `cbor:"2,keyasint,omitzero"`
+	ClusterQueue string `cbor:"3,keyasint,omitzero"`
+}
+
+// MaxNamed bounds the victims that a preemptor names. Each names it in any case.
+const MaxNamed = 100
+
+func (w *Workload) party() Party {
+	p := Party{Namespace: w.Namespace, Name: w.Name}
+	if w.Reservation != nil {
+		p.ClusterQueue = w.Reservation.ClusterQueue
+	} else if w.Claim != nil {
+		p.ClusterQueue = w.Claim.Reserve.ClusterQueue
+	}
+	return p
+}
+
+// Awaited yields the victims of a Workload's claim that still hold quota.
+func (s *State) Awaited(w *Workload) iter.Seq[*Workload] {
+	claim := w.Claim
+	return func(yield func(*Workload) bool) {
+		for _, group := range claim.Victims {
+			for _, id := range group.IDs {
+				if v := s.Workloads[id]; v != nil && v.ClaimedBy == w.ID && !yield(v) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Preemption returns the eviction that a claim calls for, or nil.
+func (w *Workload) Preemption() *events.Decision {
+	if w.ClaimedBy == 0 || w.Draining() {
+		return nil
+	}
+	return &events.Decision{Workload: w.ID, Evict: &events.Evict{Reason: events.EvictedPreempted, By: w.ClaimedBy, Rule: w.ClaimRule}}
+}
+
+func (s *State) claim(w *Workload, d *events.Preempt) error {
+	if w.Line == nil || w.Claim != nil {
+		return errors.New("only a queued Workload without a claim can make one")
+	}
+	w.Claim = d
+	for _, group := range d.Victims {
+		for _, id := range group.IDs {
+			v := s.Workloads[id]
+			if v == nil || !v.Charged() || v.ClaimedBy != 0 {
+				return fmt.Errorf("the victim %d holds no quota to claim", id)
+			}
+			v.ClaimedBy, v.ClaimRule = w.ID, group.Rule
+			s.settle(v)
+			if party := v.party(); len(w.Victims) < MaxNamed && group.Rule != "" && !slices.Contains(w.Victims, party) {
+				w.Victims = append(w.Victims, party)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *State) endClaim(w *Workload) {
+	if w.Claim == nil {
+		return
+	}
+	for v := range s.Awaited(w) {
+		v.ClaimedBy, v.ClaimRule = 0, ""
+		s.settle(v)
+	}
+	w.Claim = nil
+}

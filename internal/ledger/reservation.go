@@ -1,0 +1,128 @@
+package ledger
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+)
+
+func (s *State) reserve(w *Workload, d *events.Reserve) error {
+	if w.Reservation != nil || w.Ended() {
+		return errors.New("quota cannot be reserved again")
+	}
+	w.Reservation, w.ReservedAt = d, s.Now
+	for _, mark := range []*events.Mark{&w.Evicted, &w.Preempted} {
+		if mark.True {
+			*mark = s.mark(false, "QuotaReserved")
+		}
+	}
+	return nil
+}
+
+func (s *State) podsReady(w *Workload, ready bool) {
+	reason := events.WaitForRecovery
+	if ready && w.PodsReady.Reason == events.WaitForRecovery {
+		reason = events.PodsRecovered
+	} else if ready {
+		reason = events.PodsStarted
+	}
+	w.PodsReady = s.mark(ready, reason)
+}
+
+func (w *Workload) deactivate(cause string) {
+	w.Inactive, w.InactiveCause, w.Deactivating, w.Freed = true, cause, cause != "", w.Reservation != nil
+	w.Requeues, w.RequeueAt = 0, 0
+	if cause == events.ExecutionTimeExceeded {
+		w.RunSeconds = 0
+	}
+}
+
+func (s *State) evict(w *Workload, d *events.Evict) {
+	reason := string(d.Reason)
+	if d.Reason == events.EvictedDeactivated && d.Cause != "" {
+		reason += "DueTo" + d.Cause
+	}
+	w.Evicted, w.Eviction = s.mark(true, reason), *d
+	if by := s.Workloads[d.By]; by != nil {
+		w.Preempted, w.Preemptor, w.PreemptedUnder = s.mark(true, string(d.Rule)), by.party(), d.Rule
+	}
+	if d.RequeueAt != 0 {
+		w.Requeues, w.RequeueAt = min(w.Requeues, math.MaxInt32-1)+1, d.RequeueAt
+	}
+
+	// The old slice may be a fact's.
+	w.Evictions = slices.Clone(w.Evictions)
+	i := slices.IndexFunc(w.Evictions, func(c events.EvictionCount) bool { return c.Reason == d.Reason && c.Cause == d.Cause })
+	if i < 0 {
+		i, w.Evictions = len(w.Evictions), append(w.Evictions, events.EvictionCount{Reason: d.Reason, Cause: d.Cause})
+	}
+	w.Evictions[i].Count = min(w.Evictions[i].Count, math.MaxInt32-1) + 1
+	slices.SortFunc(w.Evictions, EvictionOrder)
+}
+
+// EvictionOrder is the order of a Workload's eviction counts.
+func EvictionOrder(a, b events.EvictionCount) int {
+	return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Cause, b.Cause))
+}
+
+func (s *State) release(w *Workload, d *events.Release) error {
+	if w.Reservation == nil {
+		return errors.New("there is no reservation to release")
+	}
+	if w.Admitted.True {
+		// One that was stopped at its time limit gets its time afresh.
+		if !w.Evicted.True || w.Eviction.Cause != events.ExecutionTimeExceeded {
+			ran := int64(max(s.Now-w.Admitted.Since, 0) / 1000)
+			w.RunSeconds = int32(min(int64(w.RunSeconds)+ran, math.MaxInt32))
+		}
+		w.Admitted = s.mark(false, "NoReservation")
+	}
+	if w.Evicted.True {
+		w.Requeued = s.mark(d.Requeue, w.Evicted.Reason)
+	}
+	w.Reservation, w.ReservedAt, w.Releasing = nil, 0, true
+	w.Adopted, w.Shown, w.Withdrawn, w.Freed, w.MustStop = false, false, false, false, false
+	w.PodsReady, w.Victims, w.ClaimedBy, w.ClaimRule, w.Overdue = events.Mark{}, nil, 0, "", false
+	if w.Object != nil {
+		w.seeRelease(w.Object.Workload)
+	}
+	return nil
+}
+
+func (w *Workload) adopt(now events.Time) error {
+	if w.Object == nil {
+		return errors.New("there is no object to adopt")
+	}
+	o := w.Object.Workload
+	status := &o.Status
+	w.Admitted, w.Evicted, w.Preempted, w.Requeued = status.Admitted, status.Evicted, status.Preempted, status.Requeued
+	w.Reclaimed, w.Evictions, w.RunSeconds, w.Requeues = status.Reclaimable, status.Evictions, status.RunSeconds, status.Requeues
+	if status.RequeueAt > now {
+		w.RequeueAt = status.RequeueAt
+	}
+	if status.Finished.True {
+		w.Finished = status.Finished
+	}
+	if w.Evicted.True {
+		reason, cause, _ := strings.Cut(w.Evicted.Reason, "DueTo")
+		w.Eviction = events.Evict{Reason: events.EvictReason(reason), Cause: cause}
+		// If it was reactivated since, it was a user who deactivated it again.
+		if reactivated := w.Requeued.True && w.Requeued.Since >= w.Evicted.Since; o.Inactive && cause != "" && !reactivated {
+			w.Inactive, w.InactiveCause = true, cause
+		}
+	}
+	if status.Reservation == nil {
+		w.Admitted.True = false
+		return nil
+	}
+	w.Reservation, w.ReservedAt, w.Adopted, w.Shown = status.Reservation, status.Reserved.Since, true, true
+	w.Freed = w.Finished.True || o.Inactive
+	if status.PodsReady.True || status.PodsReady.Reason == events.WaitForRecovery {
+		w.PodsReady = status.PodsReady
+	}
+	return nil
+}

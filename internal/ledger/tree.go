@@ -1,0 +1,188 @@
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Node is a ClusterQueue or a cohort, in a tree that shares quota. A queue with
+// no cohort, or under a cycle of cohorts, is a tree by itself.
+//
+// A change of spec takes effect when the next cycle begins, so that a list of
+// many queues plants their tree only once.
+type Node struct {
+	Name   string
+	Object *Object       // nil if it does not exist
+	Queue  *ClusterQueue // nil for a cohort
+
+	Root, Parent *Node
+	Children     []*Node // cohorts, then queues, each by name
+	Height       int     // edges to its deepest leaf
+	Weight       events.Weight
+	// Queues are the tree's, in the order of Children. Only a root has them.
+	Queues []*ClusterQueue
+
+	key      string
+	fault    events.Fault // what is wrong with the cohorts above it, or with itself
+	accounts map[Pair]*Account
+	sorted   []*Account        // by resource
+	lendable map[string]Amount // by resource, what a cohort's children could get at most
+
+	// The links that the specs ask for, which may form a cycle.
+	above *Node
+	below set[*Node]
+}
+
+const unitWeight = events.Weight(billion)
+
+func (s *State) cohort(name string) *Node {
+	n := s.Cohorts[name]
+	if n == nil {
+		n = &Node{Name: name, key: "cohort/" + name, below: set[*Node]{}}
+		s.Cohorts[name] = n
+	}
+	return n
+}
+
+func (s *State) cohortChanged(o *Object) {
+	n, parent := s.cohort(o.Name), ""
+	if n.Object = s.Objects[o.UID]; n.Object != nil && o.Cohort != nil {
+		parent = o.Cohort.Parent
+	}
+	s.attach(n, parent)
+	s.pruneCohort(n)
+}
+
+// attach puts a node under the cohort of a name, or under none.
+func (s *State) attach(n *Node, cohort string) {
+	s.uprooted.add(n)
+	old := n.above
+	if n.above = nil; old != nil {
+		delete(old.below, n)
+		s.uprooted.add(old)
+	}
+	if cohort != "" {
+		n.above = s.cohort(cohort)
+		n.above.below.add(n)
+	}
+	if old != nil {
+		s.pruneCohort(old)
+	}
+}
+
+func (s *State) pruneCohort(n *Node) {
+	if n.Object == nil && len(n.below) == 0 {
+		delete(s.Cohorts, n.Name)
+		delete(s.uprooted, n)
+		n.Queues, n.Children = nil, nil
+	}
+}
+
+// replant builds anew each tree that a spec has changed in.
+func (s *State) replant() {
+	for n := range s.uprooted {
+		s.Terms++
+		top, cycle := n.top()
+		if cycle == nil {
+			top.plant(nil)
+		}
+		for _, m := range top.family() {
+			if cycle != nil {
+				m.isolate(cycle)
+			}
+			delete(s.uprooted, m)
+			if m.Queue == nil {
+				s.touchShares(m)
+			} else if s.ClusterQueues[m.Name] == m.Queue {
+				s.recheck(m.Queue)
+			}
+		}
+	}
+}
+
+// top returns the node's root. If it has none, top returns a node of the cycle
+// above it, and the cycle's names, each the child of the next.
+func (n *Node) top() (top *Node, cycle []string) {
+	seen := set[*Node]{}
+	for ; n.above != nil; n = n.above {
+		if _, again := seen[n]; again {
+			cycle = []string{n.Name}
+			for m := n.above; m != n; m = m.above {
+				cycle = append(cycle, m.Name)
+			}
+			first := slices.Index(cycle, slices.Min(cycle))
+			cycle = slices.Concat(cycle[first:], cycle[:first])
+			return n, cycle[:min(len(cycle), MaxNamed)]
+		}
+		seen.add(n)
+	}
+	return n, nil
+}
+
+// family returns the node and all that are attached below it.
+func (n *Node) family() []*Node {
+	nodes := []*Node{n}
+	for i := 0; i < len(nodes); i++ {
+		for child := range nodes[i].below {
+			if child != n {
+				nodes = append(nodes, child)
+			}
+		}
+	}
+	return nodes
+}
+
+func (n *Node) isolate(cycle []string) {
+	below := n.below
+	n.below = nil
+	n.plant(nil)
+	n.below, n.fault = below, events.Fault{Reason: events.FaultCohortCycle, Names: cycle}
+}
+
+// plant derives a subtree's shape and accounts from the specs and the stakes.
+func (n *Node) plant(parent *Node) {
+	n.Root, n.Parent, n.Height, n.Queues, n.fault = n, parent, 0, nil, events.Fault{}
+	n.accounts, n.sorted, n.lendable = map[Pair]*Account{}, nil, nil
+	if parent != nil {
+		n.Root, n.fault = parent.Root, parent.fault
+	}
+	var groups []events.ResourceGroup
+	switch n.Weight = unitWeight; {
+	case n.Queue != nil:
+		n.Weight, groups = n.Queue.Spec.Weight, n.Queue.Spec.Groups
+		n.Root.Queues = append(n.Root.Queues, n.Queue)
+	case n.Object == nil:
+	case n.Object.Cohort == nil || len(negativeQuotas(n.Object.Cohort.Groups)) > 0:
+		// Its limits are unknown, so those below might exceed them.
+		n.fault = events.Fault{Reason: events.FaultCohortInvalid, Names: []string{n.Name}}
+	default:
+		n.Weight, groups = n.Object.Cohort.Weight, n.Object.Cohort.Groups
+	}
+	n.open(groups)
+	n.Children = slices.SortedFunc(maps.Keys(n.below), func(a, b *Node) int { return cmp.Compare(a.key, b.key) })
+	for _, child := range n.Children {
+		child.plant(n)
+		n.Height = max(n.Height, child.Height+1)
+	}
+	n.pool()
+	if parent == nil {
+		n.limit()
+		for _, cq := range n.Queues {
+			for _, w := range slices.Concat(cq.Running, cq.Draining, cq.Claimants) {
+				cq.book(w, +1)
+			}
+		}
+	}
+}
+
+// touchShares notes that the shares of the cohorts from a node up may have changed.
+func (s *State) touchShares(n *Node) {
+	for ; n != nil && s.Changes != nil && s.Config.FairSharing != nil; n = n.Parent {
+		if n.Queue == nil {
+			s.Changes.Cohorts.add(n.Name)
+		}
+	}
+}

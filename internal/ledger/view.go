@@ -1,0 +1,121 @@
+package ledger
+
+import "maps"
+
+// View answers questions about quota, with supposed changes of usage that leave
+// the state as it is. It is good until the state's usage changes, or for as
+// long as it supposes nothing.
+type View struct {
+	Basis    Basis
+	supposed map[*Account]Amount
+}
+
+// Fork returns a view that supposes the same, and changes by itself.
+func (v *View) Fork() *View { return &View{v.Basis, maps.Clone(v.supposed)} }
+
+// Reset forgets what was supposed.
+func (v *View) Reset() { clear(v.supposed) }
+
+// Add supposes that a queue uses more of a pair, or less if amount is negative.
+func (v *View) Add(a *Account, amount Amount) {
+	if v.supposed == nil {
+		v.supposed = map[*Account]Amount{}
+	}
+	for ; a != nil && amount != (Amount{}); a = a.Parent {
+		before := v.Used(a)
+		after := before.Add(amount)
+		v.supposed[a], amount = after, a.spill(before, after)
+	}
+}
+
+// Remove supposes that a Workload's claim, or else its reservation, is gone.
+func (v *View) Remove(w *Workload) {
+	cq, uses := w.Stake()
+	for _, u := range uses {
+		v.Add(cq.accounts[u.Pair], u.Amount.Negated())
+	}
+}
+
+// Restore undoes Remove.
+func (v *View) Restore(w *Workload) {
+	cq, uses := w.Stake()
+	for _, u := range uses {
+		v.Add(cq.accounts[u.Pair], u.Amount)
+	}
+}
+
+// Used returns an account's usage.
+func (v *View) Used(a *Account) Amount {
+	if used, supposed := v.supposed[a]; supposed {
+		return used
+	}
+	return a.used[v.Basis]
+}
+
+// Borrows reports whether a node uses more of a pair than its quota. The
+// account may be nil.
+func (v *View) Borrows(a *Account) bool { return a != nil && a.Quota.Less(v.Used(a)) }
+
+// BorrowsAny reports whether a node borrows in any pair.
+func (v *View) BorrowsAny(n *Node) bool {
+	for _, a := range n.sorted {
+		if v.Borrows(a) {
+			return true
+		}
+	}
+	return false
+}
+
+// Free returns how much more a queue can get of a pair.
+func (v *View) Free(a *Account) Amount { return v.free(a).Positive() }
+
+// free is negative where quota was lowered below usage. Clamping that on the
+// way down would let a child use kept quota that is lent out and in use.
+func (v *View) free(a *Account) Amount {
+	used := v.Used(a)
+	if a.Parent == nil {
+		return a.Quota.Sub(used)
+	}
+	shared := v.free(a.Parent)
+	if ceiling, limited := a.Ceiling(); limited {
+		shared = lesser(shared, ceiling.Sub(a.kept).Sub(used.Sub(a.kept).Positive()))
+	}
+	return a.kept.Sub(used).Positive().Add(shared)
+}
+
+// Fits reports whether a queue can get an amount of a pair.
+func (v *View) Fits(a *Account, amount Amount) bool { return !v.Free(a).Less(amount) }
+
+// Overdrawn reports whether a queue's usage of a pair is beyond what it could get.
+func (v *View) Overdrawn(a *Account) bool { return v.free(a).Less(Amount{}) }
+
+// Holder returns the lowest node, from an account's up to the root, whose own
+// quota has room for an amount; or nil.
+func (v *View) Holder(a *Account, amount Amount) *Node {
+	for ; a != nil; a = a.Parent {
+		used := v.Used(a)
+		if !a.Quota.Less(used.Add(amount)) {
+			return a.Node
+		}
+		amount = amount.Sub(a.kept.Sub(used).Positive())
+	}
+	return nil
+}
+
+// Holds reports whether the quota of n, which is an account's node or above it,
+// has room for an amount.
+func (v *View) Holds(n *Node, a *Account, amount Amount) bool {
+	for ; a.Node != n; a = a.Parent {
+		amount = amount.Sub(a.kept.Sub(v.Used(a)).Positive()).Positive()
+	}
+	return !a.Quota.Less(v.Used(a).Add(amount))
+}
+
+// Level says how far up a queue has to borrow for an amount: 0 if not at all,
+// and else the height of the cohort that lends it.
+func (v *View) Level(a *Account, amount Amount) int {
+	if holder := v.Holder(a, amount); holder != nil {
+		return holder.Height
+	}
+	return a.Node.Root.Height
+}

@@ -1,0 +1,57 @@
+package plan
+
+import (
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/explain"
+)
+
+// statusEvents returns the Events for the transitions that a write shows.
+func (u *unit) statusEvents(have, want *status) []Event {
+	var list []Event
+	about := workloadReference(u.object)
+	for _, c := range want.Conditions {
+		old := meta.FindStatusCondition(have.Conditions, c.Type)
+		if old != nil && old.Status == c.Status && old.Reason == c.Reason {
+			continue
+		}
+		event := Event{About: about, Source: admissionSource, Reason: c.Reason, Message: c.Message}
+		is := c.Status == metav1.ConditionTrue
+		switch {
+		case c.Type == api.ConditionQuotaReserved:
+			if old != nil && old.Reason == explain.Gated {
+				list = append(list, Event{About: about, Source: workloadSource, Reason: "AdmissionGateCleared", Message: "Admission is no longer held back"})
+			}
+			if is {
+				list = append(list, u.victimEvents()...)
+			}
+			if c.Reason == explain.Gated {
+				event.Source = workloadSource
+			} else if event.Warning = !is; !is && (c.Reason != explain.Pending || u.w.Line == nil) {
+				continue
+			}
+		case c.Type == api.ConditionAdmitted && is:
+		case c.Type == api.ConditionEvicted && is && (have.Admission != nil || want.Admission != nil || u.w.Releasing):
+			event.Source, event.Reason = workloadSource, "EvictedDueTo"+c.Reason
+		case c.Type == api.ConditionPreempted && is:
+			event.Reason = api.ConditionPreempted
+		case c.Type == api.ConditionFinished && is:
+			list = append(list, u.job.events("FinishedWorkload", "Workload "+u.w.Namespace+"/"+u.w.Name+" is finished")...)
+			continue
+		default:
+			continue
+		}
+		list = append(list, event)
+	}
+	return list
+}
+
+// victimEvents tells a preemptor whom it has evicted.
+func (u *unit) victimEvents() (list []Event) {
+	for _, victim := range u.w.Victims {
+		list = append(list, Event{About: workloadReference(u.object), Source: admissionSource, Reason: "PreemptedWorkload", Message: "Preempted " + explain.Party(victim)})
+	}
+	return list
+}

@@ -1,0 +1,226 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/store"
+	"github.com/docket-queue/docket/test/sim/reference"
+)
+
+// audit follows a log, and checks each decision as it lands.
+type audit struct {
+	*world
+	fold *fold.Fold
+	// starts has each admission of a job by its stamp. It is false once released.
+	starts         map[start]bool
+	timersRanUntil events.Time
+	// Within the present cycle:
+	acted, tookOver bool
+}
+
+type start struct {
+	job   events.UID
+	cycle uint64
+}
+
+func newAudit(w *world) *audit { return &audit{world: w, fold: fold.New(), starts: map[start]bool{}} }
+
+func (a *audit) take(record store.Record) {
+	cycle, err := a.fold.Read(record)
+	if a.must(err); cycle == nil {
+		return
+	}
+	s := a.fold.State
+	if len(cycle.Decisions) > 0 && !s.Synced() {
+		a.fail("cycle %d decides before every kind was listed", cycle.Number)
+	}
+	a.acted, a.tookOver = false, false
+	a.must(a.fold.Apply(cycle, a.check))
+	for _, w := range s.Workloads {
+		if w.ShouldRun() && w.JobUID != "" {
+			a.starts[start{w.JobUID, w.StampCycle}] = true
+		}
+	}
+	if len(cycle.Decisions) > 0 {
+		a.recount(s)
+	}
+}
+
+// check sees a decision just before it is applied.
+func (a *audit) check(d *events.Decision) {
+	s := a.fold.State
+	told, w := explain.Decision(s, d), s.Workloads[d.Workload]
+	a.trace("cycle %d: %s %s #%d %s", s.Cycle, told.Action, told.Subject, d.Workload, told.Detail)
+	a.seen[told.Action]++
+	switch {
+	case d.Reserve != nil:
+		a.checkReserve(w, d.Reserve)
+	case d.Preempt != nil:
+		a.checkClaim(w, d.Preempt)
+	case d.Unclaim != nil:
+		a.acted, a.tookOver = true, d.Unclaim.By != 0
+	case d.Evict != nil:
+		a.seen[cmp.Or(string(d.Evict.Rule), string(d.Evict.Reason))]++
+		a.checkEviction(w, d.Evict)
+	case d.Release != nil:
+		a.checkRelease(w)
+	}
+}
+
+func (a *audit) checkReserve(w *ledger.Workload, r *events.Reserve) {
+	s := a.fold.State
+	present, promised := modelOf(s, false), modelOf(s, true)
+	work := present.works[w.ID]
+	if work.Queue == nil || work.Queue.Name != r.ClusterQueue || !slices.Contains(work.Queue.Waiting, work) {
+		a.fail("%s is admitted to %s, but does not wait there or may not enter", w.Name, r.ClusterQueue)
+	}
+	if w.Claim != nil {
+		promised.works[w.ID].Remove()
+		for _, v := range s.Workloads {
+			if v.ClaimedBy == w.ID {
+				promised.works[v.ID].Add()
+			}
+		}
+	}
+	request := a.checkCharges(work, r)
+	if !work.Queue.Fits(request) {
+		a.fail("%s is admitted beyond the limits of %s", w.Name, r.ClusterQueue)
+	}
+	if !promised.queue(r.ClusterQueue).Fits(request) {
+		a.fail("%s is admitted on quota that a preemptor has claimed", w.Name)
+	}
+	for _, other := range s.Workloads {
+		if policy := s.Config.PodsReady; policy != nil && policy.Block && other.Charged() && !other.PodsReady.True {
+			a.fail("%s is admitted under blockAdmission while %s is not ready", w.Name, other.Name)
+		}
+	}
+	if w.Claim == nil {
+		a.compare(present, work, r, nil)
+	}
+	a.acted = true
+}
+
+// checkCharges compares a reservation with the requests, and returns its sum.
+func (a *audit) checkCharges(w *reference.Work, r *events.Reserve) reference.Amounts {
+	for i, podSet := range w.PodSets {
+		assigned := r.PodSets[i]
+		requests := reference.Requests(podSet, assigned.Count)
+		wrong := slices.ContainsFunc(assigned.Charges, func(c events.Charge) bool { return requests[c.Resource] != c.Amount })
+		if wrong || len(assigned.Charges) != len(requests) || assigned.Count > podSet.Count || assigned.Count < min(podSet.Count, cmp.Or(podSet.MinCount, podSet.Count)) {
+			a.fail("Workload %d is charged %v for %d pods that ask for %v", w.ID, assigned, podSet.Count, requests)
+		}
+	}
+	return usageOf(w, r)
+}
+
+func (a *audit) checkClaim(w *ledger.Workload, claim *events.Preempt) {
+	s := a.fold.State
+	m := modelOf(s, true)
+	work := m.works[w.ID]
+	request := a.checkCharges(work, &claim.Reserve)
+	var victims []reference.Victim
+	for _, group := range claim.Victims {
+		for _, id := range group.IDs {
+			v := m.works[id]
+			victims = append(victims, reference.Victim{Work: v, Rule: group.Rule})
+			switch {
+			case group.Rule == "" && !v.Evicted:
+				a.fail("%s counts on Workload %d, which is not stopping", w.Name, id)
+			case group.Rule != "" && !reference.Allows(work, v):
+				a.fail("%s preempts Workload %d against its queue's policy", w.Name, id)
+			case group.Rule != "" && v.Queue != work.Queue && !v.Queue.Borrows(request) && !a.tookOver:
+				a.fail("%s preempts Workload %d, whose queue does not borrow", w.Name, id)
+			}
+		}
+	}
+	if !a.tookOver {
+		a.compare(modelOf(s, false), work, &claim.Reserve, victims)
+	}
+	for _, v := range victims {
+		v.Remove()
+	}
+	if !work.Queue.Fits(request) {
+		a.fail("the evictions for %s do not suffice", w.Name)
+	}
+	a.acted, a.tookOver = true, false
+}
+
+// compare sets a decision beside the reference's, where neither claims nor quota
+// that is held back have a say.
+func (a *audit) compare(m *model, work *reference.Work, r *events.Reserve, victims []reference.Victim) {
+	s := a.fold.State
+	work = m.works[work.ID]
+	queue := work.Queue
+	if queue.Spec.Strict && queue.InLine()[0] != work {
+		a.fail("Workload %d overtakes the head of the StrictFIFO queue %s", work.ID, queue.Name)
+	}
+	if m.claimsIn(s, queue.Root()) || s.Blocked() || holdBack(queue) {
+		return
+	}
+	a.seen["compared"]++
+	want := m.Try(work, true)
+	if !a.acted && !queue.Spec.Strict { // later in a cycle, the losers of a round are not looked at again
+		want = m.Next(queue.Root(), true)
+	}
+	got := &reference.Plan{Work: work, Victims: victims}
+	for _, podSet := range r.PodSets {
+		flavors := map[string]string{}
+		for _, c := range podSet.Charges {
+			flavors[c.Resource] = c.Flavor
+		}
+		got.Counts, got.Flavors = append(got.Counts, podSet.Count), append(got.Flavors, flavors)
+	}
+	if describe(got) != describe(want) {
+		a.fail("Docket decides: %s\nthe reference: %s", describe(got), describe(want))
+	}
+}
+
+func describe(p *reference.Plan) string {
+	if p == nil {
+		return "nothing"
+	}
+	var victims []string
+	for _, v := range p.Victims {
+		if v.Evicted {
+			v.Rule = ""
+		}
+		victims = append(victims, fmt.Sprint("#", v.ID, " ", v.Rule))
+	}
+	slices.Sort(victims)
+	return fmt.Sprintf("#%d gets %v pods on %v, with victims %q", p.Work.ID, p.Counts, p.Flavors, victims)
+}
+
+// recount compares what the ledger derives with a count from nothing.
+func (a *audit) recount(s *ledger.State) {
+	for _, basis := range []ledger.Basis{ledger.Present, ledger.Promised} {
+		m, view := modelOf(s, basis == ledger.Promised), ledger.View{Basis: basis}
+		check := func(n *ledger.Node, want *reference.Node) {
+			for _, flavor := range a.traits.flavors {
+				for _, resource := range a.traits.resources {
+					var used, quota int64
+					pair := reference.Pair{Flavor: flavor, Resource: string(resource)}
+					if account := n.Account(ledger.Pair(pair)); account != nil {
+						used, quota = view.Used(account).Int64(), account.Quota.Int64()
+					}
+					if used != want.Used(pair) || quota != want.Quota(pair) {
+						a.fail("%s uses %d of %d %v, but a recount gives %d of %d", n.Name, used, quota, pair, want.Used(pair), want.Quota(pair))
+					}
+				}
+			}
+		}
+		for name, cq := range s.ClusterQueues {
+			check(&cq.Node, m.queue(name))
+		}
+		for name, cohort := range s.Cohorts {
+			if !cyclic(s, name) {
+				check(cohort, m.cohort(s, name))
+			}
+		}
+	}
+}

@@ -1,0 +1,175 @@
+package cluster
+
+import (
+	"slices"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/plan"
+)
+
+// Annotations that say how a Job's or a bare Workload's pods behave.
+const (
+	NeverReady = "sim/never-ready"
+	// SlowToStop holds a duration.
+	SlowToStop = "sim/slow-to-stop"
+	// Bare marks a Workload that a controller of its own starts and stops.
+	Bare = "sim/bare"
+)
+
+func (s *Server) wakeControllers(c Change) {
+	switch o := c.New.(type) {
+	case *batchv1.Job:
+		if c.Deleted || o.DeletionTimestamp != nil {
+			s.clock.After(s.clock.Lag(), s.collect)
+		}
+		s.later(c, Suspended(o) && o.Status.Active > 0, func(o Object) { s.runJob(o.(*batchv1.Job)) })
+	case *v1beta2.Workload:
+		if owner := metav1.GetControllerOfNoCopy(o); owner != nil && !s.stays(o.Namespace, owner) {
+			s.clock.After(s.clock.Lag(), s.collect)
+		}
+		if o.Annotations[Bare] != "" {
+			s.later(c, mustStop(o), func(o Object) { s.runBare(o.(*v1beta2.Workload)) })
+		}
+	}
+}
+
+// later has a controller look at an object's latest version.
+func (s *Server) later(c Change, stopping bool, run func(Object)) {
+	uid, lag := c.New.GetUID(), s.clock.Lag()
+	if c.Deleted || s.pending[uid] {
+		return
+	}
+	if slow, err := time.ParseDuration(c.New.GetAnnotations()[SlowToStop]); err == nil && stopping {
+		lag = slow
+	}
+	s.pending[uid] = true
+	s.clock.After(lag, func() {
+		delete(s.pending, uid)
+		if o := s.Get(RefOf(c.Kind, c.New)); o != nil && o.GetUID() == uid {
+			run(o)
+		}
+	})
+}
+
+// Busy reports whether an object's controller has yet to react to a change.
+func (s *Server) Busy(uid types.UID) bool { return s.pending[uid] }
+
+// Ended reports whether a Job has succeeded or failed.
+func Ended(job *batchv1.Job) bool { return len(job.Status.Conditions) > 0 }
+
+// runJob takes one of the Job controller's steps.
+func (s *Server) runJob(job *batchv1.Job) {
+	status := job.Status
+	left := max(*job.Spec.Completions-status.Succeeded, 0)
+	want, ready := min(*job.Spec.Parallelism, left), ptr.Deref(status.Ready, 0)
+	switch {
+	case Ended(job) || job.DeletionTimestamp != nil:
+		return
+	case left == 0 || status.Failed > 0:
+		outcome := batchv1.JobCondition{Type: batchv1.JobComplete, Status: corev1.ConditionTrue}
+		if status.Failed > 0 {
+			outcome.Type = batchv1.JobFailed
+		}
+		status.Conditions, status.Active, status.Ready = []batchv1.JobCondition{outcome}, 0, nil
+	case Suspended(job) && status.Active > 0:
+		status.Active, status.Ready = 0, nil
+	case Suspended(job):
+		return
+	case status.Active != want || status.StartTime == nil:
+		if status.Active, status.Ready = want, new(min(ready, want)); status.StartTime == nil {
+			status.StartTime = new(s.now())
+		}
+	case job.Annotations[NeverReady] != "" && ready > 0:
+		status.Ready = nil
+	case job.Annotations[NeverReady] == "" && ready != want:
+		status.Ready = &want
+	default:
+		return
+	}
+	must(Edit(s, jobkinds.BatchJob, job, func(job *batchv1.Job) { job.Status = status }))
+}
+
+func mustStop(w *v1beta2.Workload) bool {
+	return w.Status.Admission != nil && Is(w, api.ConditionEvicted) && !Is(w, api.ConditionFinished)
+}
+
+// runBare takes one step of a controller that was written for Kueue.
+func (s *Server) runBare(w *v1beta2.Workload) {
+	ready := Is(w, api.ConditionAdmitted) && !mustStop(w) && w.Annotations[NeverReady] == ""
+	if !mustStop(w) && ready == Is(w, api.ConditionPodsReady) {
+		return
+	}
+	must(Edit(s, events.KindWorkload, w, func(next *v1beta2.Workload) {
+		s.Set(next, api.ConditionPodsReady, ready, "PodsReady")
+		if mustStop(w) {
+			next.Status.Admission = nil
+			s.Set(next, api.ConditionQuotaReserved, false, "Pending")
+			s.Set(next, api.ConditionAdmitted, false, "NoReservation")
+		}
+	}))
+}
+
+// Set sets a condition.
+func (s *Server) Set(w *v1beta2.Workload, condition string, is bool, reason string) {
+	c := metav1.Condition{Type: condition, Status: metav1.ConditionFalse, Reason: reason, LastTransitionTime: s.now()}
+	if is {
+		c.Status = metav1.ConditionTrue
+	}
+	meta.SetStatusCondition(&w.Status.Conditions, c)
+}
+
+// Owner returns the Job that a reference names, or nil.
+func (s *Server) Owner(namespace string, ref *metav1.OwnerReference) *batchv1.Job {
+	if ref == nil {
+		return nil
+	}
+	if o := s.Get(plan.Ref{Kind: jobkinds.BatchJob, Namespace: namespace, Name: ref.Name}); o != nil && o.GetUID() == ref.UID {
+		return o.(*batchv1.Job)
+	}
+	return nil
+}
+
+func (s *Server) stays(namespace string, ref *metav1.OwnerReference) bool {
+	job := s.Owner(namespace, ref)
+	return job != nil && job.DeletionTimestamp == nil
+}
+
+// collect is the garbage collector.
+func (s *Server) collect() {
+	awaited := map[types.UID]bool{}
+	for _, w := range List[*v1beta2.Workload](s, events.KindWorkload) {
+		ref := metav1.GetControllerOfNoCopy(w)
+		if ref == nil || s.stays(w.Namespace, ref) {
+			continue
+		}
+		if job := s.Owner(w.Namespace, ref); job != nil && slices.Contains(job.Finalizers, metav1.FinalizerOrphanDependents) {
+			must(Edit(s, events.KindWorkload, w, func(w *v1beta2.Workload) { w.OwnerReferences = nil }))
+		} else {
+			awaited[ref.UID] = true
+			s.Delete(events.KindWorkload, w, metav1.DeletePropagationBackground)
+		}
+	}
+	for _, job := range List[*batchv1.Job](s, jobkinds.BatchJob) {
+		if job.DeletionTimestamp != nil && !awaited[job.UID] {
+			must(Edit(s, jobkinds.BatchJob, job, func(job *batchv1.Job) { job.Finalizers = nil }))
+		}
+	}
+}
+
+// must is for the controllers' writes, which nothing has reason to refuse.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

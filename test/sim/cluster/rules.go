@@ -1,0 +1,96 @@
+package cluster
+
+import (
+	"errors"
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/api/validation"
+	"github.com/docket-queue/docket/internal/jobrules"
+)
+
+// validate applies Docket's own webhook rules, and those of Kubernetes and of
+// the CRDs that Docket's writes could break. old is nil on create.
+func validate(old, next Object) error {
+	if old != nil && old.GetDeletionTimestamp() != nil &&
+		slices.ContainsFunc(next.GetFinalizers(), func(f string) bool { return !slices.Contains(old.GetFinalizers(), f) }) {
+		return errors.New("no finalizer can be added to an object that is being deleted")
+	}
+	switch next := next.(type) {
+	case *batchv1.Job:
+		before, _ := old.(*batchv1.Job)
+		return errors.Join(kubernetesJobRules(before, next), docketJobRules(before, next))
+	case *v1beta2.Workload:
+		before, _ := old.(*v1beta2.Workload)
+		return errors.Join(validation.Workload(next, before).ToAggregate(), workloadSchemaRules(before, next))
+	case *v1beta2.ClusterQueue:
+		before, _ := old.(*v1beta2.ClusterQueue)
+		return validation.ClusterQueue(next, before).ToAggregate()
+	case *v1beta2.Cohort:
+		before, _ := old.(*v1beta2.Cohort)
+		return validation.CohortUpdate(next, before).ToAggregate()
+	}
+	return nil
+}
+
+// Suspended reports whether a Job is.
+func Suspended(job *batchv1.Job) bool { return ptr.Deref(job.Spec.Suspend, false) }
+
+func kubernetesJobRules(old, next *batchv1.Job) error {
+	switch {
+	case old == nil:
+	case (!Suspended(old) || old.Status.StartTime != nil) && !same(&old.Spec.Template, &next.Spec.Template):
+		return errors.New("spec.template: field is immutable")
+	case old.Status.StartTime != nil && next.Status.StartTime == nil && !Suspended(next):
+		return errors.New("status.startTime cannot be removed for an unsuspended job")
+	}
+	return nil
+}
+
+func docketJobRules(old, next *batchv1.Job) error {
+	brief := func(job *batchv1.Job) *jobrules.Job {
+		if job == nil {
+			return nil
+		}
+		b := &jobrules.Job{Metadata: job.ObjectMeta}
+		b.Spec.Suspend, b.Spec.Parallelism, b.Spec.Completions = Suspended(job), job.Spec.Parallelism, job.Spec.Completions
+		return b
+	}
+	errs, err := jobrules.Rules{AdmissionGatedBy: true}.ValidateJob(brief(next), brief(old), noDefaults{})
+	return errors.Join(errs.ToAggregate(), err)
+}
+
+type noDefaults struct{}
+
+func (noDefaults) HasDefaultQueue() (bool, error)         { return false, nil }
+func (noDefaults) HasDefaultPriorityClass() (bool, error) { return false, nil }
+func (noDefaults) Job(string) (*metav1.ObjectMeta, error) { return nil, nil }
+
+// Is reports whether a Workload's condition is true.
+func Is(w *v1beta2.Workload, condition string) bool {
+	return meta.IsStatusConditionTrue(w.Status.Conditions, condition)
+}
+
+func workloadSchemaRules(old, next *v1beta2.Workload) error {
+	if slices.ContainsFunc(next.Status.Conditions, func(c metav1.Condition) bool { return c.Reason == "" || c.LastTransitionTime.Unix() <= 0 }) {
+		return errors.New("status.conditions: each needs a reason and a time")
+	}
+	if old == nil || !Is(old, api.ConditionQuotaReserved) {
+		return nil
+	}
+	switch before, now := &old.Spec, &next.Spec; {
+	case Is(next, api.ConditionQuotaReserved) && before.QueueName != now.QueueName:
+		return errors.New("spec.queueName cannot change while the Workload holds quota")
+	case (before.PriorityClassRef == nil) != (now.PriorityClassRef == nil):
+		return errors.New("spec.priorityClassRef cannot be added or removed while the Workload holds quota")
+	case Is(old, api.ConditionAdmitted) && Is(next, api.ConditionAdmitted) && !ptr.Equal(before.MaximumExecutionTimeSeconds, now.MaximumExecutionTimeSeconds):
+		return errors.New("spec.maximumExecutionTimeSeconds cannot change while the Workload is admitted")
+	}
+	return nil
+}

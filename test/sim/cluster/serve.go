@@ -1,0 +1,103 @@
+package cluster
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/plan"
+)
+
+// Serve carries out one of Docket's writes. Its body goes through JSON, as it
+// would on the wire. The reply to a deletion is nil.
+func (s *Server) Serve(w *plan.Write) (Object, error) {
+	if w.Verb == plan.Create {
+		o := w.Body.(Object)
+		if w.Target.Kind == plan.KindEvent && o.GetLabels()[plan.NoticeLabel] == "" {
+			return o, nil // nobody watches it
+		}
+		o = decodeLike(o, encode(o))
+		return o, s.Create(w.Target.Kind, o)
+	}
+	old := s.Get(w.Target)
+	if old == nil {
+		return nil, ErrNotFound
+	}
+	if w.Verb == plan.Delete {
+		options := w.Body.(*metav1.DeleteOptions)
+		if *options.Preconditions.UID != old.GetUID() || *options.Preconditions.ResourceVersion != old.GetResourceVersion() {
+			return nil, fmt.Errorf("%w: a precondition failed", ErrConflict)
+		}
+		s.Delete(w.Target.Kind, old, *options.PropagationPolicy)
+		return nil, nil
+	}
+	if w.Verb == plan.Apply {
+		return s.apply(w.Target, old.(*v1beta2.Workload), decodeLike(old, encode(w.Body)).(*v1beta2.Workload))
+	}
+	data, err := patched(w, encode(old))
+	if err != nil {
+		return nil, err
+	}
+	next := decodeLike(old, data)
+	if w.Status {
+		section(next, "Spec").Set(section(old, "Spec"))
+	} else if status := section(next, "Status"); status.IsValid() {
+		status.Set(section(old, "Status"))
+	}
+	return s.update(w.Target.Kind, old, next)
+}
+
+func patched(w *plan.Write, original []byte) ([]byte, error) {
+	if w.Verb == plan.MergePatch {
+		return jsonpatch.MergePatch(original, encode(w.Body))
+	}
+	patch, err := jsonpatch.DecodePatch(encode(w.Body))
+	if err != nil {
+		return nil, err
+	}
+	return patch.Apply(original)
+}
+
+// apply is a forced server-side apply of a Workload's status, by the only field
+// manager that applies.
+func (s *Server) apply(ref plan.Ref, old, body *v1beta2.Workload) (Object, error) {
+	next := *old
+	next.UID, next.ResourceVersion = body.UID, body.ResourceVersion
+	next.Status, next.Status.ReclaimablePods = body.Status, old.Status.ReclaimablePods
+	var types []string
+	for _, c := range body.Status.Conditions {
+		types = append(types, c.Type)
+	}
+	for _, c := range old.Status.Conditions {
+		if !slices.Contains(s.applied[old.UID], c.Type) && meta.FindStatusCondition(body.Status.Conditions, c.Type) == nil {
+			next.Status.Conditions = append(next.Status.Conditions, c)
+		}
+	}
+	reply, err := s.update(ref.Kind, old, &next)
+	if err == nil {
+		s.applied[old.UID] = types
+	}
+	return reply, err
+}
+
+func encode(v any) []byte {
+	data, err := json.Marshal(v)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+func decodeLike(like Object, data []byte) Object {
+	o := reflect.New(reflect.TypeOf(like).Elem()).Interface().(Object)
+	if err := json.Unmarshal(data, o); err != nil {
+		panic(err)
+	}
+	return o
+}

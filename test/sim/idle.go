@@ -1,0 +1,151 @@
+package sim
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/internal/replay"
+	"github.com/docket-queue/docket/test/sim/cluster"
+)
+
+// checkIdle checks what must hold once faults have stopped and nothing changes.
+func (w *world) checkIdle() {
+	w.trace("== idle")
+	if len(w.ingests) != 1 || len(w.schedulers) != 1 || len(w.actuators) != 1 {
+		w.fail("the simulator has %d ingests, %d schedulers and %d actuators", len(w.ingests), len(w.schedulers), len(w.actuators))
+	}
+	s := w.log.audit.fold.State
+	w.checkFacts(s)
+	w.checkNothingLeftToDo(s)
+	w.checkDeadlines(s)
+	w.checkCluster(s)
+	w.checkQueueStatus(s)
+
+	resumed := w.resume(w.schedulers[0].disk).State
+	w.log.audit.recount(resumed)
+	want := w.dump(s)
+	for name, other := range map[string]*ledger.State{"scheduler's": w.schedulers[0].fold.State, "actuator's": w.actuators[0].fold.State, "stored": resumed} {
+		if !bytes.Equal(w.dump(other), want) {
+			w.fail("the %s state differs from the one that the log gives", name)
+		}
+	}
+}
+
+func (w *world) dump(s *ledger.State) []byte {
+	var dump bytes.Buffer
+	encoder := cbor.NewEncoder(&dump)
+	for _, entry := range s.Entries(nil) {
+		w.must(encoder.Encode(entry))
+	}
+	return dump.Bytes()
+}
+
+func (w *world) checkFacts(s *ledger.State) {
+	count := 0
+	for _, kind := range observe.Kinds {
+		for _, o := range cluster.List[cluster.Object](w.api, kind) {
+			count++
+			logged, fact := s.Objects[events.UID(o.GetUID())], observe.For(w.config).Encode(observe.Seen{Kind: kind, Object: o})
+			if logged == nil || !bytes.Equal(fact, events.EncodeFact(&events.Fact{Object: logged.Object})) {
+				w.fail("the log does not have %s %s as it is", kind, o.GetName())
+			}
+		}
+	}
+	if count != len(s.Objects) {
+		w.fail("the log has %d objects, and the cluster %d", len(s.Objects), count)
+	}
+}
+
+func (w *world) checkNothingLeftToDo(s *ledger.State) {
+	for _, name := range slices.Sorted(maps.Keys(s.ClusterQueues)) {
+		if len(s.ClusterQueues[name].Lines) == 0 || s.Blocked() {
+			continue
+		}
+		m := modelOf(s, false)
+		queue := m.queue(name)
+		if m.claimsIn(s, queue.Root()) {
+			continue // it waits for a victim that is slow to stop, as checked below
+		}
+		if plan := m.Next(queue, !holdBack(queue)); plan != nil {
+			w.fail("Docket is idle, but the reference finds: %s", describe(plan))
+		}
+	}
+	draining := slices.ContainsFunc(slices.Collect(maps.Values(s.Workloads)), func(v *ledger.Workload) bool { return v.ClaimedBy != 0 })
+	for _, claimant := range s.Workloads {
+		if claimant.Claim != nil && !draining && !s.Blocked() {
+			w.fail("%s has a claim, and waits for nobody", claimant.Name)
+		}
+	}
+}
+
+// checkDeadlines wants every deadline kept that passed while timers ran.
+func (w *world) checkDeadlines(s *ledger.State) {
+	const grace, stopTimeout = 10_000, 600_000
+	for _, wl := range s.Workloads {
+		missed := func(applies bool, deadline events.Time, what string) {
+			if applies && deadline+grace < w.log.audit.timersRanUntil {
+				w.fail("%s is past its %s", wl.Name, what)
+			}
+		}
+		if policy := s.Config.PodsReady; policy != nil && wl.ShouldRun() {
+			missed(wl.PodsReady.Reason == "", wl.Admitted.Since.Add(policy.Timeout), "timeout")
+			missed(wl.PodsReady.Reason == events.WaitForRecovery && policy.Recovery > 0, wl.PodsReady.Since.Add(policy.Recovery), "recovery timeout")
+		}
+		if keep := s.Config.KeepFinished; keep != nil {
+			missed(wl.Finished.True && wl.Object != nil && wl.Discarded == "", wl.Finished.Since.Add(*keep), "retention")
+		}
+		missed(wl.ShouldRun() && wl.Spec.MaxSeconds > 0, wl.Admitted.Since+1000*events.Time(wl.Spec.MaxSeconds), "maximum execution time")
+		missed(wl.RequeueAt != 0 && wl.Reservation == nil && !wl.Ended(), wl.RequeueAt, "backoff")
+		missed(wl.ClaimedBy != 0 && wl.Evicted.True, wl.Evicted.Since+stopTimeout, "time to stop")
+	}
+}
+
+// checkRestart wants no writes from an idle actuator, nor from a new one.
+func (w *world) checkRestart() {
+	w.trace("== restart")
+	for _, kind := range []events.Kind{jobkinds.BatchJob, events.KindWorkload} {
+		if slices.ContainsFunc(cluster.List[cluster.Object](w.api, kind), func(o cluster.Object) bool {
+			return w.api.Busy(o.GetUID()) || o.GetAnnotations()[frozen] != ""
+		}) {
+			return // there is cause for writes yet
+		}
+	}
+	w.settling, w.sent = true, nil
+	w.pass(quiet)
+	stopAll(w.actuators)
+	w.startActuator()
+	w.pass(quiet)
+	w.settling = false
+	for _, write := range w.sent {
+		w.fail("the cluster is idle, but Docket tries to %s of %v", write.Doing, write.Target)
+	}
+}
+
+func (w *world) checkEmpty() {
+	for _, kind := range append(slices.Clone(deletedAtEnd), jobkinds.BatchJob) {
+		for _, o := range cluster.List[cluster.Object](w.api, kind) {
+			w.fail("%s %s was deleted, but stays with the finalizers %v", kind, o.GetName(), o.GetFinalizers())
+		}
+	}
+	if s := w.log.audit.fold.State; len(s.Workloads)+len(s.ClusterQueues)+len(s.LocalQueues)+len(s.Cohorts)+s.Unready > 0 {
+		w.fail("the cluster is empty, but the ledger keeps %d Workloads, %d ClusterQueues, %d LocalQueues and %d cohorts",
+			len(s.Workloads), len(s.ClusterQueues), len(s.LocalQueues), len(s.Cohorts))
+	}
+}
+
+// checkLogs decides every cycle again, with no cache and in another map order.
+func (w *world) checkLogs() {
+	last := w.log
+	for _, w.log = range w.logs {
+		_, err := replay.Verify(w.log.all(), replay.Options{Cold: true})
+		w.must(err)
+	}
+	w.log = last
+}

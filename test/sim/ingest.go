@@ -1,0 +1,80 @@
+package sim
+
+import (
+	"slices"
+	"time"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/store"
+)
+
+// ingest moves the real facts as the service does.
+type ingest struct {
+	process
+	log        *log
+	last       uint64
+	sources    []*watch
+	queue      [][]byte
+	publishing bool
+}
+
+func (w *world) startIngest() {
+	in := &ingest{process: process{world: w}, log: w.log, last: w.log.last[store.Facts]}
+	w.ingests = append(w.ingests, in)
+	in.push(observe.Opening(w.log.id.String(), w.config)...)
+	for _, kind := range observe.Kinds {
+		feed := observe.NewFeed(kind, w.config)
+		in.sources = append(in.sources, in.watch(kind,
+			func(items []observe.Seen, _ string) { in.push(feed.Listed(items)...) },
+			func(item observe.Seen, deleted bool) {
+				if fact := feed.Changed(item, deleted); fact != nil {
+					in.push(fact)
+				}
+			}))
+	}
+}
+
+func (in *ingest) push(facts ...[]byte) {
+	in.queue = append(in.queue, facts...)
+	in.once(&in.publishing, in.Lag(), in.flush)
+}
+
+func (in *ingest) flush() {
+	size := len(in.queue)
+	if in.oneIn(4) {
+		size = 1 + in.IntN(size)
+	}
+	at, ok := in.publish(in.log, store.Facts, in.last, events.JoinFacts(in.queue[:size]))
+	if !ok || in.crashes() {
+		in.stop()
+		return
+	}
+	if in.last, in.queue = at.Seq, in.queue[size:]; len(in.queue) > 0 {
+		in.push()
+	}
+}
+
+func (in *ingest) vouch() {
+	if !slices.ContainsFunc(in.sources, func(w *watch) bool { return !w.current() }) {
+		in.push(events.EncodeFact(&events.Fact{Vouch: &events.Vouch{Time: in.millis()}}))
+	}
+}
+
+func (in *ingest) stop() {
+	in.dead, in.ingests = true, except(in.ingests, in)
+	in.restart(func() bool { return len(in.ingests) > 0 }, in.startIngest)
+}
+
+// restart starts a service again after a while, unless it runs by then.
+func (w *world) restart(runs func() bool, start func()) {
+	w.After(w.upTo(pick(w.clock, 100*time.Millisecond, time.Second, longestFault)), func() {
+		if !runs() {
+			start()
+		}
+	})
+}
+
+func except[T comparable](list []T, item T) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(other T) bool { return other == item })
+}

@@ -1,0 +1,83 @@
+package sim
+
+import (
+	"encoding/binary"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/docket-queue/docket/store"
+)
+
+// log is the stream, with the broker's fence.
+type log struct {
+	id      uuid.UUID
+	records []store.Record
+	last    map[store.Subject]uint64
+	audit   *audit
+	lost    bool
+}
+
+func (w *world) newLog() {
+	w.log = &log{last: map[store.Subject]uint64{}, audit: newAudit(w)}
+	binary.BigEndian.PutUint32(w.log.id[:], w.Uint32())
+	w.logs = append(w.logs, w.log)
+}
+
+// publish appends a record, unless its writer has not seen the subject's last.
+func (w *world) publish(l *log, subject store.Subject, last uint64, data []byte) (store.Position, bool) {
+	if l.lost || l.last[subject] != last {
+		return store.Position{}, false
+	}
+	record := store.Record{Position: store.Position{Log: l.id, Seq: uint64(len(l.records) + 1)}, Subject: subject, Data: data}
+	l.records, l.last[subject] = append(l.records, record), record.Seq
+	l.audit.take(record)
+	for _, s := range w.schedulers {
+		s.notify()
+	}
+	for _, a := range w.actuators {
+		a.notify()
+	}
+	return record.Position, true
+}
+
+func (l *log) all() iter.Seq2[store.Record, error] {
+	return func(yield func(store.Record, error) bool) {
+		for _, record := range l.records {
+			if !yield(record, nil) {
+				return
+			}
+		}
+	}
+}
+
+// disk stands in for Pebble.
+type disk struct {
+	at      store.Position
+	entries map[string][]byte
+}
+
+func newDisk() *disk { return &disk{entries: map[string][]byte{}} }
+
+// Load visits all entries.
+func (d *disk) Load(visit func(key, value []byte) error) (store.Position, error) {
+	for _, key := range slices.Sorted(maps.Keys(d.entries)) {
+		if err := visit([]byte(key), d.entries[key]); err != nil {
+			return store.Position{}, err
+		}
+	}
+	return d.at, nil
+}
+
+// Save writes one batch.
+func (d *disk) Save(at store.Position, changes iter.Seq2[[]byte, []byte]) error {
+	for key, value := range changes {
+		if d.entries[string(key)] = value; value == nil {
+			delete(d.entries, string(key))
+		}
+	}
+	d.at = at
+	return nil
+}

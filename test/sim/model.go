@@ -1,0 +1,167 @@
+package sim
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/test/sim/reference"
+)
+
+// model is a state as the reference scheduler sees it. It is built from the
+// facts and from what was decided, never from what the ledger derives.
+type model struct {
+	reference.Scheduler
+	queues, cohorts map[string]*reference.Node
+	works           map[events.WorkloadID]*reference.Work
+}
+
+// modelOf counts the reservations or, if promised is set, counts as if every
+// claim were fulfilled.
+func modelOf(s *ledger.State, promised bool) *model {
+	m := &model{
+		Scheduler: reference.Scheduler{Flavors: map[string]*events.Flavor{}, Fair: s.Config.FairSharing},
+		queues:    map[string]*reference.Node{}, cohorts: map[string]*reference.Node{}, works: map[events.WorkloadID]*reference.Work{},
+	}
+	for _, o := range s.All(events.KindResourceFlavor, "") {
+		m.Flavors[o.Name] = o.Flavor
+	}
+	for _, o := range s.All(events.KindCohort, "") {
+		m.cohort(s, o.Name)
+	}
+	for _, o := range s.All(events.KindClusterQueue, "") {
+		spec := o.ClusterQueue
+		queue := &reference.Node{Name: o.Name, Spec: spec, Groups: spec.Groups, Weight: spec.Weight, Active: !o.Deleting && spec.Stop == ""}
+		for _, group := range spec.Groups {
+			queue.Active = queue.Active && !slices.ContainsFunc(group.Flavors, func(f events.FlavorQuota) bool { return m.Flavors[f.Flavor] == nil })
+		}
+		if m.queues[o.Name] = queue; cyclic(s, spec.Cohort) {
+			queue.Active = false
+		} else {
+			m.attach(s, queue, spec.Cohort)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(s.Workloads)) {
+		m.add(s, s.Workloads[id], promised)
+	}
+	return m
+}
+
+func cyclic(s *ledger.State, name string) bool {
+	for range len(s.Objects) + 1 {
+		o := s.Named(events.KindCohort, "", name)
+		if o == nil {
+			return false
+		}
+		name = o.Cohort.Parent
+	}
+	return true
+}
+
+func (m *model) cohort(s *ledger.State, name string) *reference.Node {
+	if m.cohorts[name] == nil {
+		n := &reference.Node{Name: name, Weight: 1e9}
+		m.cohorts[name] = n
+		if o := s.Named(events.KindCohort, "", name); o != nil && !cyclic(s, name) {
+			n.Groups, n.Weight = o.Cohort.Groups, o.Cohort.Weight
+			m.attach(s, n, o.Cohort.Parent)
+		}
+	}
+	return m.cohorts[name]
+}
+
+func (m *model) attach(s *ledger.State, n *reference.Node, parent string) {
+	if parent != "" {
+		n.Parent = m.cohort(s, parent)
+		n.Parent.Children = append(n.Parent.Children, n)
+	}
+}
+
+// queue returns a queue, which is inactive and has no quota if it does not exist.
+func (m *model) queue(name string) *reference.Node {
+	if m.queues[name] == nil {
+		m.queues[name] = &reference.Node{Name: name, Spec: &events.ClusterQueue{}}
+	}
+	return m.queues[name]
+}
+
+func (m *model) add(s *ledger.State, w *ledger.Workload, promised bool) {
+	work := &reference.Work{
+		ID: w.ID, Priority: w.Priority, Queued: int64(w.QueuedAt / 1000), PodSets: slices.Clone(w.Spec.PodSets),
+		Reserved: w.ReservedAt, Evicted: w.Evicted.True || w.Discarded != "", Overdue: w.Overdue,
+	}
+	m.works[w.ID] = work
+	if policy := s.Config.PodsReady; w.Evicted.True && w.Evicted.Reason == "PodsReadyTimeout" && (policy == nil || !policy.KeepPlace) {
+		work.Queued = int64(w.Evicted.Since / 1000)
+	}
+	for i, n := range w.Reclaimed[:min(len(w.Reclaimed), len(work.PodSets))] {
+		work.PodSets[i].Count = max(work.PodSets[i].Count-n, 0)
+	}
+	local := s.Named(events.KindLocalQueue, w.Namespace, w.Spec.Queue)
+	switch {
+	case w.Reservation != nil:
+		work.Queue, work.Usage = m.queue(w.Reservation.ClusterQueue), usageOf(work, w.Reservation)
+		if !w.Freed && (!promised || w.ClaimedBy == 0) {
+			work.Add()
+		}
+	case w.Claim != nil && promised:
+		work.Queue, work.Usage = m.queue(w.Claim.Reserve.ClusterQueue), usageOf(work, &w.Claim.Reserve)
+		work.Add()
+	case local != nil:
+		work.Queue = m.queue(local.LocalQueue.ClusterQueue)
+		if work.Queue.Active && local.LocalQueue.Stop == "" && s.Selects(work.Queue.Spec.Namespaces, w.Namespace) && queued(s, w) {
+			work.Queue.Waiting = append(work.Queue.Waiting, work)
+		}
+	}
+	if work.Queue != nil && work.Queue.Spec.ByUsage && s.Config.UsageDecay != nil {
+		work.Past = w.Queue.Usage
+	}
+}
+
+func queued(s *ledger.State, w *ledger.Workload) bool {
+	return !w.Ended() && !w.Inactive && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && (w.Job == nil || ledger.AtRest(w.Job.Job))
+}
+
+func usageOf(w *reference.Work, r *events.Reserve) reference.Amounts {
+	usage := reference.Amounts{}
+	for i, a := range r.PodSets {
+		for _, c := range a.Charges {
+			if c.Amount > 0 && i < len(w.PodSets) {
+				usage[reference.Pair{Flavor: c.Flavor, Resource: c.Resource}] += c.Amount / int64(a.Count) * int64(min(a.Count, w.PodSets[i].Count))
+			}
+		}
+	}
+	return usage
+}
+
+// claimsIn reports whether anyone has a claim in a tree.
+func (m *model) claimsIn(s *ledger.State, root *reference.Node) bool {
+	for _, w := range s.Workloads {
+		if w.Claim != nil && m.queue(w.Claim.Reserve.ClusterQueue).Root() == root {
+			return true
+		}
+	}
+	return false
+}
+
+// holdBack has the head of each other StrictFIFO queue in a tree keep all that
+// it might, in every flavor, and reports whether there was one.
+func holdBack(from *reference.Node) (held bool) {
+	for _, queue := range from.Root().Queues() {
+		if queue == from || !queue.Spec.Strict || queue.Spec.Preemption.Reclaim == events.AnyPriority || len(queue.Waiting) == 0 {
+			continue
+		}
+		hold := &reference.Work{Queue: queue, Usage: reference.Amounts{}, Overdue: true}
+		for _, podSet := range queue.InLine()[0].PodSets {
+			for resource, amount := range reference.Requests(podSet, podSet.Count) {
+				for _, flavor := range []string{"a", "b", "c"} {
+					hold.Usage[reference.Pair{Flavor: flavor, Resource: resource}] += amount
+				}
+			}
+		}
+		hold.Add()
+		held = true
+	}
+	return held
+}

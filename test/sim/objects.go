@@ -1,0 +1,202 @@
+package sim
+
+import (
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/test/sim/cluster"
+	"github.com/docket-queue/docket/test/sim/reference"
+)
+
+func live(w *v1beta2.Workload) bool {
+	return ptr.Deref(w.Spec.Active, true) && !cluster.Is(w, api.ConditionFinished) && w.DeletionTimestamp == nil
+}
+
+func runnable(w *v1beta2.Workload) bool {
+	return w != nil && live(w) && cluster.Is(w, api.ConditionAdmitted) && !cluster.Is(w, api.ConditionEvicted)
+}
+
+func over(job *batchv1.Job) bool {
+	return job == nil || job.DeletionTimestamp != nil || cluster.Ended(job)
+}
+
+// checkCluster checks an idle cluster's Jobs and Workloads as a user sees them.
+func (w *world) checkCluster(s *ledger.State) {
+	workloadOf := map[*batchv1.Job]*v1beta2.Workload{}
+	for _, wl := range cluster.List[*v1beta2.Workload](w.api, events.KindWorkload) {
+		job := w.api.Owner(wl.Namespace, metav1.GetControllerOfNoCopy(wl))
+		if job != nil && workloadOf[job] != nil {
+			w.fail("Job %s has two Workloads", job.Name)
+		}
+		workloadOf[job] = wl
+		if job == nil || !w.api.Busy(job.UID) {
+			w.checkWorkload(wl, job, s.Objects[events.UID(wl.UID)].Entry)
+		}
+	}
+	for _, job := range cluster.List[*batchv1.Job](w.api, jobkinds.BatchJob) {
+		if !over(job) {
+			w.checkJob(job, workloadOf[job])
+		}
+	}
+}
+
+func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *ledger.Workload) {
+	hadJob, holds := wl.Labels[api.JobUIDLabel] != "", live(wl) && wl.Status.Admission != nil
+	reason := meta.FindStatusCondition(wl.Status.Conditions, api.ConditionQuotaReserved)
+	switch {
+	case holds != entry.Charged():
+		w.fail("Workload %s shows that it holds quota: %t; the ledger says: %t", wl.Name, holds, entry.Charged())
+	case hadJob && over(job) && !cluster.Is(wl, api.ConditionFinished):
+		w.fail("Workload %s outlives its Job", wl.Name)
+	case (wl.DeletionTimestamp != nil || cluster.Is(wl, api.ConditionFinished)) && len(wl.Finalizers) > 0:
+		w.fail("Workload %s is done, but keeps its finalizer", wl.Name)
+	case holds && job != nil && cluster.Suspended(job) && !cluster.Is(wl, plan.ConditionBlocked):
+		w.fail("Workload %s holds quota for a suspended Job, and does not say why", wl.Name)
+	case cluster.Is(wl, plan.ConditionBlocked) && (job == nil || job.Annotations[frozen] == ""):
+		w.fail("Workload %s says that a write is blocked", wl.Name)
+	case live(wl) && !holds && (reason == nil || reason.Status != metav1.ConditionFalse || reason.Message == ""):
+		w.fail("Workload %s waits without a reason", wl.Name)
+	case live(wl) && !holds && entry.Line == nil && entry.RequeueAt == 0 && !strings.Contains(reason.Message, "is stopped"):
+		w.fail("Workload %s is in no queue: %s", wl.Name, reason.Message)
+	case entry.Inactive == ptr.Deref(wl.Spec.Active, true) && !entry.Ended(), entry.Priority != ptr.Deref(wl.Spec.Priority, 0) && !entry.Ended():
+		w.fail("Workload %s and the ledger disagree on its activity or priority", wl.Name)
+	}
+}
+
+func (w *world) checkJob(job *batchv1.Job, wl *v1beta2.Workload) {
+	if cluster.Suspended(job) {
+		explained := slices.ContainsFunc(cluster.List[*corev1.Event](w.api, plan.KindEvent), func(e *corev1.Event) bool { return e.InvolvedObject.UID == job.UID })
+		switch {
+		case w.api.Busy(job.UID):
+		case !explained:
+			w.fail("Job %s waits, and has no Event that says why", job.Name)
+		case wl == nil && job.Labels[api.PrebuiltWorkloadKey] == "":
+			w.fail("Job %s has no Workload", job.Name)
+		case job.Spec.Template.Labels[api.PodSetLabel] != "" || job.Annotations[api.StoppingAnnotation] != "":
+			w.fail("Job %s waits with what a start has left on it", job.Name)
+		}
+		return
+	}
+	if !runnable(wl) {
+		w.fail("Job %s runs without an admission", job.Name)
+	}
+	assignment := wl.Status.Admission.PodSetAssignments[0]
+	if pods := min(*job.Spec.Parallelism, *job.Spec.Completions-job.Status.Succeeded); pods > *assignment.Count {
+		w.fail("Job %s runs %d pods on quota for %d", job.Name, pods, *assignment.Count)
+	}
+	for _, flavor := range assignment.Flavors {
+		if job.Spec.Template.Spec.NodeSelector["pool-"+flavor] != "yes" {
+			w.fail("Job %s does not run on its flavor %s", job.Name, flavor)
+		}
+	}
+}
+
+// tally is the figures of a queue's status.
+type tally struct {
+	pending, reserving, admitted int32
+	reserved                     reference.Amounts // in thousandths
+}
+
+func (t *tally) add(wl *v1beta2.Workload) {
+	if wl.Status.Admission == nil {
+		t.pending++
+		return
+	}
+	if t.reserving++; cluster.Is(wl, api.ConditionAdmitted) {
+		t.admitted++
+	}
+	for i, a := range wl.Status.Admission.PodSetAssignments {
+		pods := wl.Spec.PodSets[i].Count
+		for _, reclaimed := range wl.Status.ReclaimablePods {
+			pods -= reclaimed.Count
+		}
+		for name, amount := range a.ResourceUsage {
+			t.reserved[reference.Pair{Flavor: a.Flavors[name], Resource: string(name)}] += amount.MilliValue() / int64(max(*a.Count, 1)) * int64(min(pods, *a.Count))
+		}
+	}
+}
+
+// checkQueueStatus counts again from the Workload objects.
+func (w *world) checkQueueStatus(s *ledger.State) {
+	workloads := slices.DeleteFunc(cluster.List[*v1beta2.Workload](w.api, events.KindWorkload), func(wl *v1beta2.Workload) bool { return !live(wl) })
+	for _, wl := range workloads {
+		if entry := s.Objects[events.UID(wl.UID)].Entry; entry.Discarded != "" || entry.Spec.PodSets[0].Count != wl.Spec.PodSets[0].Count {
+			return // its Job is slow to stop, and the object follows after that
+		}
+	}
+	check := func(name string, shown tally, counts func(*v1beta2.Workload, *v1beta2.LocalQueue) bool) {
+		want := tally{reserved: reference.Amounts{}}
+		for _, wl := range workloads {
+			lq, _ := w.api.Get(plan.Ref{Kind: events.KindLocalQueue, Namespace: wl.Namespace, Name: wl.Spec.QueueName}).(*v1beta2.LocalQueue)
+			if counts(wl, lq) && (wl.Status.Admission != nil || lq.Spec.StopPolicy == "") {
+				want.add(wl)
+			}
+		}
+		for pair := range shown.reserved { // only the pairs that have quota are shown
+			if shown.reserved[pair] != want.reserved[pair] {
+				w.fail("%s shows %v, but a recount gives %v", name, shown, want)
+			}
+		}
+		if shown.pending != want.pending || shown.reserving != want.reserving || shown.admitted != want.admitted {
+			w.fail("%s shows %v, but a recount gives %v", name, shown, want)
+		}
+	}
+	m := modelOf(s, false)
+	for _, cq := range cluster.List[*v1beta2.ClusterQueue](w.api, events.KindClusterQueue) {
+		shown := tally{cq.Status.PendingWorkloads, cq.Status.ReservingWorkloads, cq.Status.AdmittedWorkloads, reference.Amounts{}}
+		for _, f := range cq.Status.FlavorsReservation {
+			for _, r := range f.Resources {
+				shown.reserved[reference.Pair{Flavor: f.Name, Resource: string(r.Name)}] = r.Total.MilliValue()
+			}
+		}
+		check(cq.Name, shown, func(wl *v1beta2.Workload, lq *v1beta2.LocalQueue) bool {
+			if wl.Status.Admission != nil {
+				return wl.Status.Admission.ClusterQueue == cq.Name
+			}
+			return lq != nil && lq.Spec.ClusterQueue == cq.Name
+		})
+		if active := meta.IsStatusConditionTrue(cq.Status.Conditions, api.ConditionActive); active != m.queue(cq.Name).Active {
+			w.fail("ClusterQueue %s shows Active=%t", cq.Name, active)
+		}
+		w.checkShare(m, m.queue(cq.Name), cq.Status.FairSharing)
+	}
+	for _, cohort := range cluster.List[*v1beta2.Cohort](w.api, events.KindCohort) {
+		w.checkShare(m, m.cohorts[cohort.Name], cohort.Status.FairSharing)
+	}
+	for _, lq := range cluster.List[*v1beta2.LocalQueue](w.api, events.KindLocalQueue) {
+		shown := tally{lq.Status.PendingWorkloads, lq.Status.ReservingWorkloads, lq.Status.AdmittedWorkloads, reference.Amounts{}}
+		for _, f := range lq.Status.FlavorsReservation {
+			for _, r := range f.Resources {
+				shown.reserved[reference.Pair{Flavor: f.Name, Resource: string(r.Name)}] = r.Total.MilliValue()
+			}
+		}
+		check(lq.Namespace+"/"+lq.Name, shown, func(_ *v1beta2.Workload, its *v1beta2.LocalQueue) bool { return its == lq })
+	}
+}
+
+func (w *world) checkShare(m *model, n *reference.Node, shown *v1beta2.FairSharingStatus) {
+	var want *v1beta2.FairSharingStatus
+	if share := n.Share(); m.Fair != nil && share.Infinite {
+		want = &v1beta2.FairSharingStatus{WeightedShare: math.MaxInt64}
+	} else if m.Fair != nil {
+		floorOfNegated := new(big.Int).Div(new(big.Int).Neg(share.Value.Num()), share.Value.Denom())
+		want = &v1beta2.FairSharingStatus{WeightedShare: -floorOfNegated.Int64()}
+	}
+	if !ptr.Equal(shown, want) {
+		w.fail("%s shows the share %v, but a recount gives %v", n.Name, shown, want)
+	}
+}

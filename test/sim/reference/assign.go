@@ -1,0 +1,229 @@
+package reference
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Scheduler holds what the rules depend on, other than the queues.
+type Scheduler struct {
+	Flavors map[string]*events.Flavor
+	Fair    *events.FairSharing
+}
+
+// Plan is how a Workload gets quota.
+type Plan struct {
+	Work    *Work
+	Counts  []int32
+	Flavors []map[string]string // by pod set and resource
+	Request Amounts
+	Victims []Victim
+	level   int
+}
+
+// Try returns how a Workload would get quota now, or nil.
+func (s *Scheduler) Try(w *Work, preempt bool) *Plan {
+	counts := make([]int32, len(w.PodSets))
+	for i, podSet := range w.PodSets {
+		counts[i] = podSet.Count
+	}
+	at := func() *Plan {
+		if plan := s.plan(w, counts, preempt); plan != nil || !preempt {
+			return plan
+		}
+		return s.plan(w, counts, false)
+	}
+	best := at()
+	i := slices.IndexFunc(w.PodSets, func(p events.PodSet) bool { return p.MinCount > 0 && p.MinCount < p.Count })
+	if best != nil || i < 0 {
+		return best
+	}
+	good, bad := w.PodSets[i].MinCount, counts[i]
+	counts[i] = good
+	for best = at(); best != nil && bad-good > 1; {
+		counts[i] = (good + bad) / 2
+		if plan := at(); plan != nil {
+			best, good = plan, counts[i]
+		} else {
+			bad = counts[i]
+		}
+	}
+	return best
+}
+
+// Requests returns what some pods of a pod set ask for, by resource.
+func Requests(podSet events.PodSet, count int32) map[string]int64 {
+	requests := map[string]int64{}
+	for _, c := range podSet.Pod.Containers {
+		for _, q := range c.Requests {
+			requests[q.Resource] += q.Value * int64(count)
+		}
+	}
+	return requests
+}
+
+func (s *Scheduler) plan(w *Work, counts []int32, preempt bool) *Plan {
+	plan := &Plan{Work: w, Counts: slices.Clone(counts), Request: Amounts{}}
+	for i, podSet := range w.PodSets {
+		requests, flavors := Requests(podSet, counts[i]), map[string]string{}
+		// The order of the groups does not matter, as they share no pair.
+		for _, group := range w.Queue.Groups {
+			asked := map[string]int64{}
+			for _, resource := range group.Resources {
+				if amount, found := requests[resource]; found {
+					asked[resource] = amount
+					delete(requests, resource)
+				}
+			}
+			if len(asked) == 0 {
+				continue
+			}
+			flavor := s.scan(w, &podSet.Pod, group, asked, plan.Request, preempt)
+			if flavor == "" {
+				return nil
+			}
+			for resource, amount := range asked {
+				if flavors[resource] = flavor; amount > 0 {
+					plan.Request[Pair{flavor, resource}] += amount
+				}
+			}
+		}
+		for _, uncovered := range requests {
+			if uncovered > 0 {
+				return nil
+			}
+		}
+		plan.Flavors = append(plan.Flavors, flavors)
+	}
+	if !w.Queue.Fits(plan.Request) {
+		if plan.Victims = s.victims(w, plan.Request); plan.Victims == nil {
+			return nil
+		}
+	}
+	plan.level = without(works(plan.Victims), func() int { return w.Queue.level(plan.Request) })
+	return plan
+}
+
+// The outcomes, the best first.
+const (
+	fits = iota
+	reclaims
+	preempts
+	noVictims
+	noFit
+)
+
+type outcome struct{ mode, level int }
+
+func compareOutcomes(a, b outcome, f events.Fungibility) int {
+	if f.PreferPreemption && a.mode < noVictims && b.mode < noVictims {
+		return cmp.Or(cmp.Compare(a.level, b.level), cmp.Compare(a.mode, b.mode))
+	}
+	return cmp.Or(cmp.Compare(a.mode, b.mode), cmp.Compare(a.level, b.level))
+}
+
+func (s *Scheduler) scan(w *Work, pod *events.Pod, group events.ResourceGroup, asked map[string]int64, taken Amounts, preempt bool) (chosen string) {
+	f, best := w.Queue.Spec.Fungibility, outcome{mode: noFit}
+	for _, flavor := range group.Flavors {
+		if !eligible(pod, s.Flavors[flavor.Flavor]) {
+			continue
+		}
+		var worst outcome
+		for resource, amount := range asked {
+			p := Pair{flavor.Flavor, resource}
+			if o := s.outcome(w, p, taken[p]+amount, preempt); compareOutcomes(o, worst, f) > 0 {
+				worst = o
+			}
+		}
+		goesOn := worst.mode >= noVictims || (worst.mode != fits && !f.StopAtPreemption) || (worst.level > 0 && f.ScanPastBorrowing)
+		if !goesOn {
+			return flavor.Flavor
+		}
+		if compareOutcomes(worst, best, f) < 0 {
+			best, chosen = worst, flavor.Flavor
+		}
+	}
+	return chosen
+}
+
+// eligible knows node selectors, and tolerations by key.
+func eligible(pod *events.Pod, flavor *events.Flavor) bool {
+	for _, taint := range flavor.Taints {
+		if !slices.ContainsFunc(slices.Concat(pod.Tolerations, flavor.Tolerations), func(t events.Toleration) bool { return t.Key == taint.Key }) {
+			return false
+		}
+	}
+	for _, want := range pod.NodeSelector {
+		if slices.ContainsFunc(flavor.NodeLabels, func(l events.Label) bool { return l.Key == want.Key && l.Value != want.Value }) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Scheduler) outcome(w *Work, p Pair, r int64, preempt bool) outcome {
+	queue, request, policy := w.Queue, Amounts{p: r}, w.Queue.Spec.Preemption
+	switch {
+	case r == 0:
+		return outcome{}
+	case r > queue.capacity(p):
+		return outcome{mode: noFit}
+	case queue.Fits(request):
+		return outcome{fits, queue.level(request)}
+	}
+	considered := r <= queue.own(p).Nominal || policy.WhileBorrowing != "" || (s.Fair != nil && policy.Reclaim != "")
+	for n := queue; n.Parent != nil; n = n.Parent {
+		considered = considered || n.holds(queue, request)
+	}
+	if !preempt || !considered {
+		return outcome{mode: noFit}
+	}
+	victims := works(s.victims(w, request))
+	level := without(victims, func() int { return queue.level(request) })
+	switch {
+	case victims == nil:
+		return outcome{noVictims, level}
+	case slices.ContainsFunc(victims, func(v *Work) bool { return v.Queue == queue }):
+		return outcome{preempts, level}
+	}
+	return outcome{reclaims, level}
+}
+
+// InLine returns a queue's waiting Workloads in order.
+func (n *Node) InLine() []*Work {
+	return slices.SortedFunc(slices.Values(n.Waiting), func(a, b *Work) int { return cmp.Or(cmp.Compare(a.Past, b.Past), bySeniority(a, b)) })
+}
+
+func bySeniority(a, b *Work) int {
+	return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Queued, b.Queued), cmp.Compare(a.ID, b.ID))
+}
+
+// Next returns the plan that goes first at or below a node, or nil.
+func (s *Scheduler) Next(n *Node, preempt bool) *Plan {
+	for _, w := range n.InLine() {
+		if plan := s.Try(w, preempt); plan != nil || n.Spec.Strict {
+			return plan
+		}
+	}
+	var best *Plan
+	var from *Node
+	for _, child := range n.Children {
+		if plan := s.Next(child, preempt); plan != nil && (best == nil || s.compareNominees(plan, best, child, from) < 0) {
+			best, from = plan, child
+		}
+	}
+	return best
+}
+
+func (s *Scheduler) compareNominees(a, b *Plan, aSide, bSide *Node) int {
+	if s.Fair == nil {
+		return cmp.Or(cmp.Compare(a.level, b.level), bySeniority(a.Work, b.Work))
+	}
+	borrows := func(p *Plan, side *Node) bool {
+		return with(p.Work.Queue, p.Request, func() bool { return side.Borrows(p.Request) })
+	}
+	return cmp.Or(first(!borrows(a, aSide), !borrows(b, bSide)),
+		with(a.Work.Queue, a.Request, aSide.Share).compare(with(b.Work.Queue, b.Request, bSide.Share)), bySeniority(a.Work, b.Work))
+}

@@ -1,0 +1,114 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide"
+	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/store"
+)
+
+// scheduler runs the real decide as the service does.
+type scheduler struct {
+	process
+	log     *log
+	disk    *disk
+	fold    *fold.Fold
+	decider *decide.Decider
+	skew    events.Time // of its clock
+	last    decide.Result
+	busy    bool // a cycle is due or in flight
+}
+
+// startScheduler resumes from the last scheduler's disk, unless that one still runs.
+func (w *world) startScheduler() {
+	if len(w.schedulers) > 0 || w.disk.at.Log != w.log.id {
+		w.disk = newDisk()
+	}
+	s := &scheduler{process: process{world: w}, log: w.log, disk: w.disk, fold: w.resume(w.disk)}
+	if w.faults.skew {
+		s.skew = events.Time(w.IntN(4000) - 2000)
+	}
+	s.decider = decide.New(s.fold.State)
+	w.schedulers = append(w.schedulers, s)
+	s.notify()
+}
+
+// resume loads a disk and follows the log to its end.
+func (w *world) resume(d *disk) *fold.Fold {
+	f, err := fold.Load(d)
+	w.must(err)
+	for _, record := range w.log.records[f.At.Seq:] {
+		w.must(f.Take(record))
+	}
+	return f
+}
+
+func (s *scheduler) notify() { s.once(&s.busy, s.Lag(), s.cycle) }
+
+// read takes the facts up to a sequence. A cycle among them is a rival's.
+func (s *scheduler) read(through uint64) bool {
+	for _, record := range s.log.records[s.fold.At.Seq:through] {
+		if record.Subject == store.Cycles {
+			return false
+		}
+		s.must(s.fold.Take(record))
+	}
+	return true
+}
+
+func (s *scheduler) cycle() {
+	if !s.read(uint64(len(s.log.records))) {
+		s.stop()
+		return
+	}
+	s.must(s.fold.Cover(s.fold.At.Seq))
+	s.last = s.decider.Cycle(s.millis()+s.skew, s.fold.At.Seq)
+	data := events.EncodeCycle(&s.last.Cycle)
+	s.busy = true
+	s.after(s.Lag(), func() {
+		at, ok := s.publish(s.log, store.Cycles, s.fold.LastCycle, data)
+		if !ok || s.crashes() || !s.read(at.Seq-1) {
+			s.stop()
+			return
+		}
+		if s.fold.Pass(at); s.oneIn(10) {
+			s.must(s.fold.Save(s.disk))
+		}
+		if s.busy = false; s.last.More || s.fold.Uncovered() {
+			s.notify()
+		}
+		s.alarm(s.last.Wake, s.notify)
+		s.alarm(s.last.Vouch, s.askForVouch)
+	})
+}
+
+// alarm rings at a time on the scheduler's clock, unless another cycle comes first.
+func (s *scheduler) alarm(at events.Time, ring func()) {
+	if at == 0 {
+		return
+	}
+	cycle := s.last.Cycle.Number
+	s.after(time.Duration(at-s.skew-s.millis())*time.Millisecond, func() {
+		switch {
+		case s.last.Cycle.Number != cycle:
+		case s.settling:
+			s.alarm(s.millis()+s.skew+5000, ring)
+		default:
+			ring()
+		}
+	})
+}
+
+func (s *scheduler) askForVouch() {
+	for _, in := range s.ingests {
+		in.vouch()
+	}
+	s.alarm(s.millis()+s.skew+1000, s.askForVouch)
+}
+
+func (s *scheduler) stop() {
+	s.dead, s.schedulers = true, except(s.schedulers, s)
+	s.restart(func() bool { return len(s.schedulers) > 0 }, s.startScheduler)
+}

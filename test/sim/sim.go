@@ -1,0 +1,170 @@
+// Package sim runs Docket's pure code against a model cluster, on a virtual
+// clock, while users and faults do their worst. All of a run follows from its seed.
+package sim
+
+import (
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/store"
+	"github.com/docket-queue/docket/test/sim/cluster"
+)
+
+const (
+	// quiet outlasts the actuator's longest backoff.
+	quiet = 20 * time.Second
+	// maxSteps is far beyond any healthy run, so reaching it means a livelock.
+	maxSteps = 200_000
+)
+
+// world is one run.
+type world struct {
+	*clock
+	api     *cluster.Server
+	watches map[events.Kind][]*watch
+	config  *events.Config
+	traits  traits
+	faults  faults
+	actions []action
+
+	log        *log
+	logs       []*log
+	disk       *disk
+	ingests    []*ingest
+	schedulers []*scheduler
+	actuators  []*actuator
+
+	storming bool
+	// settling holds the scheduler's timers back, as they may never run out.
+	settling   bool
+	lastChange time.Time
+	sent       []*plan.Write
+	steps      int
+	submitted  int
+	jobs       map[events.UID]*jobHistory
+	seen       map[string]int
+	tracer     io.Writer
+}
+
+// Result is how a run went.
+type Result struct {
+	// Err is the first invariant that was broken, or nil.
+	Err error
+	// Seen counts the actions taken and the kinds of decision made.
+	Seen map[string]int
+	log  *log
+}
+
+// Export writes the log that the run failed in, or else its last.
+func (r Result) Export(to io.Writer) error {
+	_, err := store.Export(to, r.log.all())
+	return err
+}
+
+// violation ends a run.
+type violation struct{ error }
+
+// Run simulates one seed. If trace is set, it is told all that happens.
+func Run(seed uint64, trace io.Writer) (result Result) {
+	w := &world{
+		clock:   &clock{Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)},
+		watches: map[events.Kind][]*watch{}, disk: newDisk(), jobs: map[events.UID]*jobHistory{}, seen: map[string]int{}, tracer: trace,
+	}
+	defer func() {
+		result = Result{Seen: w.seen, log: w.log}
+		switch cause := recover().(type) {
+		case nil:
+		case violation:
+			result.Err = fmt.Errorf("at %s: %w", w.now.Format(time.TimeOnly), cause.error)
+		default:
+			result.Err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	w.run()
+	return result
+}
+
+func (w *world) run() {
+	w.api = cluster.New(w.clock)
+	w.api.Webhook, w.api.Watch = w.webhook, w.changed
+	w.newLog()
+	w.generate()
+	w.startIngest()
+	w.startScheduler()
+	w.startActuator()
+	for range 2 {
+		w.storm()
+		w.settle()
+		w.checkIdle()
+	}
+	w.checkRestart()
+	w.cleanUp()
+	w.settle()
+	w.checkIdle()
+	w.checkEmpty()
+	w.checkLogs()
+}
+
+// An action is something that a user, an administrator or a fault does.
+type action struct {
+	name   string
+	weight int
+	do     func(*world)
+}
+
+func (w *world) storm() {
+	w.storming = true
+	pace := pick(w.clock, 50*time.Millisecond, time.Second, 10*time.Second)
+	for range 10 + w.IntN(25) {
+		a := pick(w.clock, w.actions...)
+		w.trace("== %s", a.name)
+		w.seen[a.name]++
+		a.do(w)
+		w.pass(w.upTo(pace))
+	}
+	w.storming = false
+}
+
+// settle lets the faults end and the deadlines fire, and then waits until
+// nothing changes any more.
+func (w *world) settle() {
+	w.pass(3*longestFault + pick(w.clock, 0, 0, 0, w.traits.longWait))
+	w.settling = true
+	w.log.audit.timersRanUntil = w.millis()
+	for w.pass(quiet); w.now.Sub(w.lastChange) < quiet; {
+		w.pass(quiet)
+	}
+	w.settling = false
+}
+
+func (w *world) pass(d time.Duration) {
+	for until := w.now.Add(d); w.step(until); w.steps++ {
+		if w.steps > maxSteps {
+			w.fail("the system never comes to rest")
+		}
+	}
+}
+
+func (w *world) changed(c cluster.Change) {
+	w.lastChange = w.now
+	w.traceChange(c)
+	w.checkChange(c)
+	w.watches[c.Kind] = slices.DeleteFunc(w.watches[c.Kind], func(w *watch) bool { return w.dead })
+	for _, watch := range w.watches[c.Kind] {
+		watch.notify()
+	}
+}
+
+func (w *world) fail(format string, args ...any) { panic(violation{fmt.Errorf(format, args...)}) }
+
+func (w *world) must(err error) {
+	if err != nil {
+		panic(violation{err})
+	}
+}

@@ -1,0 +1,98 @@
+package sim
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+)
+
+var (
+	first = flag.Uint64("seed", 1, "the first seed")
+	seeds = flag.Uint64("seeds", 300, "how many seeds to run")
+	trace = flag.Bool("trace", false, "print all that happens; use it with -seeds 1")
+	all   = flag.Bool("all", false, "go on after a seed has failed")
+)
+
+// rare is what a few hundred seeds must each bring about, or they test less
+// than they seem to.
+var rare = []string{
+	"compared", "claim", "unclaim", "overdue", "adopt", "reclaim", "sample", "expire", "unready", "block", "PodsReadyTimeout",
+	"InClusterQueue", "InCohortReclamation", "InCohortReclaimWhileBorrowing", "InCohortFairSharing",
+}
+
+func TestSeeds(t *testing.T) {
+	var tracer io.Writer
+	if *trace {
+		tracer = os.Stdout
+	}
+	var (
+		next    atomic.Uint64
+		workers sync.WaitGroup
+		mu      sync.Mutex
+		seen    = map[string]int{}
+	)
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for n := next.Add(1) - 1; n < *seeds && (*all || !t.Failed()); n = next.Add(1) - 1 {
+				result := Run(*first+n, tracer)
+				if result.Err != nil {
+					t.Errorf("seed %d: %v\n%s", *first+n, result.Err, evidence(*first+n, result))
+				}
+				mu.Lock()
+				for what, count := range result.Seen {
+					seen[what] += count
+				}
+				mu.Unlock()
+			}
+		})
+	}
+	workers.Wait()
+	if t.Failed() || *seeds < 300 {
+		return
+	}
+	for _, what := range slices.Sorted(maps.Keys(seen)) {
+		t.Logf("%8d %s", seen[what], what)
+	}
+	wanted := slices.Clone(rare)
+	for _, a := range slices.Concat(userActions, adminActions, faultActions) {
+		wanted = append(wanted, a.name)
+	}
+	for _, what := range wanted {
+		if seen[what] == 0 {
+			t.Errorf("no seed brought about: %s", what)
+		}
+	}
+}
+
+// evidence saves a failed run's log, and says how to look into it.
+func evidence(seed uint64, result Result) string {
+	again := fmt.Sprintf("see all that happened: go test ./test/sim -run Seeds -seed %d -seeds 1 -trace", seed)
+	file, err := os.CreateTemp("", fmt.Sprintf("seed-%d-*.docket", seed))
+	if err == nil {
+		defer file.Close()
+		err = result.Export(file)
+	}
+	if err != nil {
+		return fmt.Sprintf("%s\ncannot save its log: %v", again, err)
+	}
+	return fmt.Sprintf("%s\nsee its decisions:     docket replay --log %s", again, file.Name())
+}
+
+func TestASeedAlwaysGoesTheSameWay(t *testing.T) {
+	for seed := range uint64(10) {
+		var one, other bytes.Buffer
+		Run(seed, &one)
+		Run(seed, &other)
+		if one.Len() == 0 || !bytes.Equal(one.Bytes(), other.Bytes()) {
+			t.Errorf("two runs of seed %d differ", seed)
+		}
+	}
+}

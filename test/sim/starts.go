@@ -1,0 +1,101 @@
+package sim
+
+import (
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/test/sim/cluster"
+)
+
+// jobHistory is what really became of a Job, whatever Docket has seen.
+type jobHistory struct {
+	readySince events.Time // 0 while it is not ready
+	// meddled means that a user resumed it, or that the leaders of two logs
+	// wrote to it. Docket can only put that right afterwards.
+	meddled bool
+}
+
+// checkChange checks each start and stop as it reaches the cluster.
+func (w *world) checkChange(c cluster.Change) {
+	job, isJob := c.New.(*batchv1.Job)
+	if !isJob || c.Deleted {
+		return
+	}
+	uid := events.UID(job.UID)
+	if c.Old == nil {
+		w.jobs[uid] = &jobHistory{}
+		return
+	}
+	history, was, stamp := w.jobs[uid], jobkinds.StampOf(c.Old), jobkinds.StampOf(job)
+	if ready := ptr.Deref(job.Status.Ready, 0); cluster.Suspended(job) || stamp != was || ready+job.Status.Succeeded < min(*job.Spec.Parallelism, *job.Spec.Completions) {
+		history.readySince = 0
+	} else if history.readySince == 0 {
+		history.readySince = w.millis()
+	}
+	resumed := cluster.Suspended(c.Old.(*batchv1.Job)) && !cluster.Suspended(job)
+	history.meddled = history.meddled || (resumed && !stamp.Start) || (was.Log != "" && was.Log != stamp.Log)
+	if stamp == was {
+		return
+	}
+	if stamp.Log == was.Log && stamp.Cycle < was.Cycle && !history.meddled {
+		w.fail("Job %s had the stamp %v, and got the older %v", job.Name, was, stamp)
+	}
+	for _, l := range w.logs {
+		if l.id.String() != stamp.Log || !stamp.Start {
+			continue
+		}
+		if held, admitted := l.audit.starts[start{uid, stamp.Cycle}]; !admitted {
+			w.fail("Job %s was started without an admission", job.Name)
+		} else if !held && !history.meddled {
+			w.fail("Job %s was started after its quota was released", job.Name)
+		}
+	}
+}
+
+func (w *world) realJob(o *ledger.Object) *batchv1.Job {
+	if o != nil {
+		if job := w.api.Get(plan.Ref{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}); job != nil && events.UID(job.GetUID()) == o.UID {
+			return job.(*batchv1.Job)
+		}
+	}
+	return nil
+}
+
+// checkRelease wants no pods to run on quota that is given back.
+func (a *audit) checkRelease(w *ledger.Workload) {
+	for s := range a.starts {
+		if s.job == w.JobUID {
+			a.starts[s] = ledger.Over(w.Job)
+		}
+	}
+	job := a.realJob(w.Job)
+	if job == nil || ledger.Over(w.Job) || a.jobs[w.JobUID].meddled || len(a.logs) > 1 {
+		return
+	}
+	if !cluster.Suspended(job) || job.Status.Active > 0 {
+		a.fail("the quota of Job %s is released while it runs", job.Name)
+	}
+}
+
+func (a *audit) checkEviction(w *ledger.Workload, e *events.Evict) {
+	s := a.fold.State
+	if e.Reason == events.EvictedPreempted && (w.ClaimedBy != e.By || e.By == 0) {
+		a.fail("%s is preempted without a claim", w.Name)
+	}
+	if e.Cause != events.WaitForStart {
+		return
+	}
+	deadline := w.Admitted.Since.Add(s.Config.PodsReady.Timeout)
+	if s.Now < deadline {
+		a.fail("%s is evicted before its timeout", w.Name)
+	}
+	if job := a.realJob(w.Job); job != nil && jobkinds.StampOf(job) == s.Stamp(w) {
+		if since := a.jobs[w.JobUID].readySince; since != 0 && since < deadline {
+			a.fail("%s is evicted for its pods, which were ready in time", w.Name)
+		}
+	}
+}

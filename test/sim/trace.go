@@ -1,0 +1,58 @@
+package sim
+
+import (
+	"encoding/json"
+	"fmt"
+
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/test/sim/cluster"
+)
+
+func (w *world) trace(format string, args ...any) {
+	if w.tracer != nil {
+		fmt.Fprintf(w.tracer, "%s %s\n", w.now.Format("15:04:05.000"), fmt.Sprintf(format, args...))
+	}
+}
+
+func (w *world) traceChange(c cluster.Change) {
+	if w.tracer == nil {
+		return
+	}
+	var text string
+	switch o := c.New.(type) {
+	case *batchv1.Job:
+		text = fmt.Sprintf("suspend=%t pods=%d/%d active=%d ready=%d succeeded=%d ended=%t started=%t %v %v %v", cluster.Suspended(o),
+			*o.Spec.Parallelism, *o.Spec.Completions, o.Status.Active, ptr.Deref(o.Status.Ready, 0), o.Status.Succeeded, cluster.Ended(o),
+			o.Status.StartTime != nil, o.Labels[api.QueueLabel], o.Spec.Template.Spec.NodeSelector, jobkinds.StampOf(o))
+		text += " " + o.Annotations[api.StoppingAnnotation]
+	case *v1beta2.Workload:
+		text = fmt.Sprintf("queue=%s count=%d active=%t priority=%d owners=%d reclaimed=%v", o.Spec.QueueName, o.Spec.PodSets[0].Count,
+			ptr.Deref(o.Spec.Active, true), ptr.Deref(o.Spec.Priority, 0), len(o.OwnerReferences), o.Status.ReclaimablePods)
+		for _, condition := range o.Status.Conditions {
+			text += fmt.Sprintf(" %s=%s/%s", condition.Type, condition.Status, condition.Reason)
+		}
+	default:
+		if c.Old != nil && c.Old.GetGeneration() == o.GetGeneration() && !c.Deleted {
+			return
+		}
+		if spec := cluster.Spec(o); spec.IsValid() {
+			text = asJSON(spec.Interface())
+		}
+	}
+	if c.Deleted {
+		text = "is gone"
+	} else if c.New.GetDeletionTimestamp() != nil {
+		text += " deleting"
+	}
+	w.trace("api: %s %s/%s (%s) %s", c.Kind, c.New.GetNamespace(), c.New.GetName(), c.New.GetUID(), text)
+}
+
+func asJSON(v any) string {
+	data, _ := json.Marshal(v) // only API types and facts are shown
+	return string(data)
+}

@@ -1,0 +1,55 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/test/sim/cluster"
+)
+
+// watch is one process's list and watch of one kind. Each has its own delays,
+// so kinds arrive in no common order.
+type watch struct {
+	*process
+	kind    events.Kind
+	listed  func(items []observe.Seen, version string)
+	changed func(item observe.Seen, deleted bool)
+
+	next      int // in the kind's history; -1 if it has to list
+	scheduled bool
+	stalled   time.Time // until when
+}
+
+func (p *process) watch(kind events.Kind, listed func([]observe.Seen, string), changed func(observe.Seen, bool)) *watch {
+	w := &watch{process: p, kind: kind, listed: listed, changed: changed, next: -1}
+	p.watches[kind] = append(p.watches[kind], w)
+	w.notify()
+	return w
+}
+
+func (w *watch) notify() { w.once(&w.scheduled, w.Lag(), w.deliver) }
+
+func (w *watch) current() bool { return w.next == len(w.api.History[w.kind]) }
+
+func (w *watch) deliver() {
+	history := w.api.History[w.kind]
+	switch {
+	case w.stalled.After(w.now):
+		w.once(&w.scheduled, w.stalled.Sub(w.now), w.deliver)
+	case w.next < 0:
+		var items []observe.Seen
+		for _, o := range cluster.List[cluster.Object](w.api, w.kind) {
+			items = append(items, observe.Seen{Kind: w.kind, Object: o})
+		}
+		w.next = len(history)
+		w.listed(items, w.api.Version())
+	default:
+		for until := len(history) - w.IntN(2); w.next < until; w.next++ {
+			w.changed(observe.Seen{Kind: w.kind, Object: history[w.next].New}, history[w.next].Deleted)
+		}
+		if !w.current() {
+			w.notify()
+		}
+	}
+}

@@ -22,6 +22,8 @@ type audit struct {
 	timersRanUntil events.Time
 	// Within the present cycle:
 	acted, tookOver bool
+	// unsampled is the model before the last decision, if that was a sample.
+	unsampled *model
 }
 
 type start struct {
@@ -58,9 +60,13 @@ func (a *audit) check(d *events.Decision) {
 	told, w := explain.Decision(s, d), s.Workloads[d.Workload]
 	a.trace("cycle %d: %s %s #%d %s", s.Cycle, told.Action, told.Subject, d.Workload, told.Detail)
 	a.seen[told.Action]++
+	unsampled := a.unsampled
+	a.unsampled = nil
 	switch {
+	case d.Sample != nil && s.Config.UsageDecay.HalfLife > 0:
+		a.unsampled = modelOf(s, false)
 	case d.Reserve != nil:
-		a.checkReserve(w, d.Reserve)
+		a.checkReserve(w, d.Reserve, unsampled)
 	case d.Preempt != nil:
 		a.checkClaim(w, d.Preempt)
 	case d.Unclaim != nil:
@@ -73,7 +79,7 @@ func (a *audit) check(d *events.Decision) {
 	}
 }
 
-func (a *audit) checkReserve(w *ledger.Workload, r *events.Reserve) {
+func (a *audit) checkReserve(w *ledger.Workload, r *events.Reserve, unsampled *model) {
 	s := a.fold.State
 	present, promised := modelOf(s, false), modelOf(s, true)
 	work := present.works[w.ID]
@@ -99,6 +105,9 @@ func (a *audit) checkReserve(w *ledger.Workload, r *events.Reserve) {
 		if policy := s.Config.PodsReady; policy != nil && policy.Block && other.Charged() && !other.PodsReady.True {
 			a.fail("%s is admitted under blockAdmission while %s is not ready", w.Name, other.Name)
 		}
+	}
+	if unsampled != nil && s.ByUsage(w.Queue.ClusterQueue) {
+		present = unsampled // the entry penalty is the admission's effect, not its cause
 	}
 	if w.Claim == nil {
 		a.compare(present, work, r, nil)

@@ -134,7 +134,7 @@ func (t *tally) add(wl *v1beta2.Workload) {
 func (w *world) checkQueueStatus(s *ledger.State) {
 	workloads := slices.DeleteFunc(cluster.List[*v1beta2.Workload](w.api, events.KindWorkload), func(wl *v1beta2.Workload) bool { return !live(wl) })
 	for _, wl := range workloads {
-		if entry := s.Objects[events.UID(wl.UID)].Entry; entry.Discarded != "" || entry.Spec.PodSets[0].Count != wl.Spec.PodSets[0].Count {
+		if entry := s.Objects[events.UID(wl.UID)].Entry; entry.Discarded != "" || entry.Freed || entry.Spec.PodSets[0].Count != wl.Spec.PodSets[0].Count {
 			return // its Job is slow to stop, and the object follows after that
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -29,6 +30,7 @@ var rare = []string{
 }
 
 func TestSeeds(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // the heap is tiny, and this saves a fifth
 	var tracer io.Writer
 	if *trace {
 		tracer = os.Stdout

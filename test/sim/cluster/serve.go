@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -40,11 +41,10 @@ func (s *Server) Serve(w *plan.Write) (Object, error) {
 	if w.Verb == plan.Apply {
 		return s.apply(w.Target, old.(*v1beta2.Workload), decodeLike(old, encode(w.Body)).(*v1beta2.Workload))
 	}
-	data, err := patched(w, encode(old))
+	next, err := patched(w, old)
 	if err != nil {
 		return nil, err
 	}
-	next := decodeLike(old, data)
 	if w.Status {
 		section(next, "Spec").Set(section(old, "Spec"))
 	} else if status := section(next, "Status"); status.IsValid() {
@@ -53,15 +53,62 @@ func (s *Server) Serve(w *plan.Write) (Object, error) {
 	return s.update(w.Target.Kind, old, next)
 }
 
-func patched(w *plan.Write, original []byte) ([]byte, error) {
+func patched(w *plan.Write, old Object) (Object, error) {
 	if w.Verb == plan.MergePatch {
-		return jsonpatch.MergePatch(original, encode(w.Body))
+		next := old.DeepCopyObject().(Object)
+		return next, merge(reflect.ValueOf(next), encode(w.Body))
 	}
 	patch, err := jsonpatch.DecodePatch(encode(w.Body))
 	if err != nil {
 		return nil, err
 	}
-	return patch.Apply(original)
+	data, err := patch.Apply(encode(old))
+	if err != nil {
+		return nil, err
+	}
+	return decodeLike(old, data), nil
+}
+
+// merge applies a JSON merge patch to a Go value. The libraries work on JSON,
+// which took a quarter of a run's time.
+func merge(target reflect.Value, patch []byte) error {
+	kind := target.Kind()
+	if patch[0] != '{' {
+		target.SetZero()
+		return json.Unmarshal(patch, target.Addr().Interface())
+	}
+	if kind == reflect.Pointer {
+		if target.IsNil() {
+			target.Set(reflect.New(target.Type().Elem()))
+		}
+		return merge(target.Elem(), patch)
+	}
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(patch, &members); err != nil {
+		return err
+	}
+	if kind == reflect.Map { // of strings or quantities
+		err := json.Unmarshal(patch, target.Addr().Interface())
+		for key, value := range members {
+			if string(value) == "null" {
+				target.SetMapIndex(reflect.ValueOf(key).Convert(target.Type().Key()), reflect.Value{})
+			}
+		}
+		return err
+	}
+	for i := range target.NumField() {
+		name, _, _ := strings.Cut(target.Type().Field(i).Tag.Get("json"), ",")
+		if value, found := members[name]; found {
+			if err := merge(target.Field(i), value); err != nil {
+				return err
+			}
+			delete(members, name)
+		}
+	}
+	if len(members) > 0 {
+		return fmt.Errorf("the patch of a %s has unknown fields: %s", target.Type(), encode(members))
+	}
+	return nil
 }
 
 // apply is a forced server-side apply of a Workload's status, by the only field

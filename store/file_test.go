@@ -110,7 +110,10 @@ func TestExportedLogReadsBack(t *testing.T) {
 	}
 	wantRecords(t, must(readFile(file.Bytes())), must(collect(log.Read(ctx))))
 	wantRecords(t, must(readFile(export(nil))), nil)
-	for range store.ReadFile(&file) {
+	for _, err := range store.ReadFile(&file) {
+		if err != nil {
+			t.Error(err)
+		}
 		break
 	}
 }

@@ -76,7 +76,8 @@ func Party(p ledger.Party) string {
 	return fmt.Sprintf("Workload %s/%s of ClusterQueue %s", p.Namespace, p.Name, p.ClusterQueue)
 }
 
-func victims(w *ledger.Workload) string {
+// Victims names those whom a Workload has preempted.
+func Victims(w *ledger.Workload) string {
 	names := make([]string, len(w.Victims))
 	for i, v := range w.Victims {
 		names[i] = v.Namespace + "/" + v.Name
@@ -91,7 +92,7 @@ func victims(w *ledger.Workload) string {
 func Reserved(w *ledger.Workload) string {
 	message := "Quota is reserved in ClusterQueue " + w.Reservation.ClusterQueue
 	if len(w.Victims) > 0 {
-		message += ", after preempting " + victims(w)
+		message += ", after preempting " + Victims(w)
 	}
 	return message
 }
@@ -99,7 +100,7 @@ func Reserved(w *ledger.Workload) string {
 func claiming(w *ledger.Workload, clusterQueue string) string {
 	message := "Has a claim on quota in ClusterQueue " + clusterQueue + ", and gets it once evicted Workloads have stopped"
 	if len(w.Victims) > 0 {
-		message += "; it has preempted " + victims(w)
+		message += "; it has preempted " + Victims(w)
 	}
 	return message
 }

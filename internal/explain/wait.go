@@ -45,6 +45,8 @@ func Waiting(s *ledger.State, w *ledger.Workload) Wait {
 		return Wait{Reason: Pending, Message: "The Workload is about to queue again after an eviction"}
 	case s.AwaitsJob(w):
 		return Wait{Reason: Pending, Message: "The job that owns the Workload has not been seen; if it is gone, Kubernetes will delete the Workload"}
+	case w.Line == nil && w.Job != nil && w.Job.Job.Active:
+		return Wait{Message: Hold(events.JobHold{Cause: events.HoldStopping})}
 	case w.Line == nil || w.Line.Wait == nil:
 		return Wait{}
 	}
@@ -86,7 +88,11 @@ func Reason(w *ledger.Workload, r *events.Reason) Wait {
 	case events.WaitPodsReady:
 		return Wait{Reason: Blocked, Message: "Fits in ClusterQueue " + r.ClusterQueue + ", and waits until all admitted Workloads have ready pods (waitForPodsReady.blockAdmission)"}
 	case events.WaitNoFit:
-		return noFit(r)
+		wait := noFit(r)
+		if w.Looping() && !wait.Stuck {
+			wait.Message += ". It was caught in a loop of preemptions, so of the others in such a loop it preempts only those of lower priority"
+		}
+		return wait
 	}
 	return Wait{Reason: Pending, Message: requestProblem(w, r), Stuck: true}
 }

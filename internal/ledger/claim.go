@@ -29,6 +29,30 @@ func (w *Workload) party() Party {
 	return p
 }
 
+// maxUpsets is beyond any chain that comes to an end by itself, other than in a
+// deep tree under constant change.
+const maxUpsets = 4
+
+// Looping reports whether a Workload seems caught in a loop of preemptions. The
+// rules allow one: a small job reclaims its queue's quota, a large one of that
+// queue preempts it and borrows, and the lender preempts that. Each loop has a
+// step that does not go down in priority, so only those steps are counted.
+func (w *Workload) Looping() bool { return w.Upsets >= maxUpsets }
+
+func upsets(preemptor, victim *Workload) int32 {
+	if victim.Priority < preemptor.Priority {
+		return preemptor.Upsets
+	}
+	return min(preemptor.Upsets+1, maxUpsets)
+}
+
+func (s *State) unclaim(w *Workload, d *events.Unclaim) {
+	s.endClaim(w)
+	if by := s.Workloads[d.By]; by != nil {
+		w.Outbid, w.Upsets = true, max(w.Upsets, upsets(by, w))
+	}
+}
+
 // Awaited yields the victims of a Workload's claim that still hold quota.
 func (s *State) Awaited(w *Workload) iter.Seq[*Workload] {
 	claim := w.Claim

@@ -71,8 +71,7 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 	case d.Preempt != nil:
 		return s.claim(w, d.Preempt)
 	case d.Unclaim != nil:
-		s.endClaim(w)
-		w.Outbid = w.Outbid || d.Unclaim.By != 0
+		s.unclaim(w, d.Unclaim)
 	case d.Overdue != nil:
 		w.Overdue, w.ClaimedBy, w.ClaimRule = true, 0, ""
 	case d.PodsReady != nil:

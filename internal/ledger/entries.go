@@ -59,7 +59,7 @@ func (s *State) Entries(changes *Changes) iter.Seq2[EntryKey, *Entry] {
 func lineOrder(a, b LineKey) int {
 	return cmp.Or(cmp.Compare(a.Queue.Namespace, b.Queue.Namespace), cmp.Compare(a.Queue.Name, b.Queue.Name),
 		slices.Compare(a.Shape.Hash[:], b.Shape.Hash[:]), cmp.Compare(a.Shape.Reclaimed, b.Shape.Reclaimed),
-		cmp.Compare(a.Shape.Claimant, b.Shape.Claimant))
+		cmp.Compare(a.Shape.Alone, b.Shape.Alone))
 }
 
 func (s *State) everything() *Changes {

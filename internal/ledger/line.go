@@ -12,8 +12,8 @@ import (
 type Shape struct {
 	Hash      events.Hash `cbor:"1,keyasint,omitzero"`
 	Reclaimed string      `cbor:"2,keyasint,omitzero"`
-	// Claimant gives a Workload with a claim a line of its own.
-	Claimant events.WorkloadID `cbor:"3,keyasint,omitzero"`
+	// Alone gives a Workload a line of its own, if it has a claim or is Looping.
+	Alone events.WorkloadID `cbor:"3,keyasint,omitzero"`
 }
 
 // LineKey names a Line.
@@ -109,8 +109,8 @@ func (w *Workload) shape() Shape {
 		reclaimed = binary.AppendVarint(reclaimed, int64(n))
 	}
 	shape := Shape{Hash: w.Spec.Shape, Reclaimed: string(reclaimed)}
-	if w.Claim != nil {
-		shape.Claimant = w.ID
+	if w.Claim != nil || w.Looping() {
+		shape.Alone = w.ID
 	}
 	return shape
 }

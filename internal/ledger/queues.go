@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/docket-queue/docket/events"
@@ -178,13 +179,16 @@ func (s *State) clusterQueueChanged(o *Object, old *events.Object) {
 
 // recheck derives anew whether a queue is active.
 func (s *State) recheck(cq *ClusterQueue) {
+	before := cq.Faults
 	cq.Faults = s.faults(cq)
 	s.touchQueue(cq)
 	for _, w := range slices.Concat(cq.Running, cq.Draining) {
 		s.touchWorkload(w)
 	}
 	for lq := range cq.locals {
-		s.touchCounts(lq)
+		if s.touchCounts(lq); cq.Spec.Stop != "" && !reflect.DeepEqual(before, cq.Faults) {
+			s.touchAside(lq) // they show the faults too
+		}
 	}
 }
 

@@ -49,6 +49,7 @@ func (s *State) evict(w *Workload, d *events.Evict) {
 	w.Evicted, w.Eviction = s.mark(true, reason), *d
 	if by := s.Workloads[d.By]; by != nil {
 		w.Preempted, w.Preemptor, w.PreemptedUnder = s.mark(true, string(d.Rule)), by.party(), d.Rule
+		w.Upsets = upsets(by, w)
 	}
 	if d.RequeueAt != 0 {
 		w.Requeues, w.RequeueAt = min(w.Requeues, math.MaxInt32-1)+1, d.RequeueAt

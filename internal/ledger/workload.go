@@ -74,6 +74,9 @@ type Workload struct {
 	Preempted      events.Mark       `cbor:"45,keyasint,omitzero"`
 	Preemptor      Party             `cbor:"46,keyasint,omitzero"`
 	PreemptedUnder events.Rule       `cbor:"48,keyasint,omitzero"`
+	// Upsets counts, along the chain of preemptions that last hit it, those whose
+	// victim had no lower priority than its preemptor.
+	Upsets int32 `cbor:"49,keyasint,omitzero"`
 
 	Job    *Object     `cbor:"-"`
 	Object *Object     `cbor:"-"`

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"strings"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -14,6 +16,9 @@ func (u *unit) statusEvents(have, want *status) []Event {
 	about := workloadReference(u.object)
 	for _, c := range want.Conditions {
 		old := meta.FindStatusCondition(have.Conditions, c.Type)
+		if c.Type == api.ConditionQuotaReserved {
+			list = append(list, u.victimEvents(old, &c)...)
+		}
 		if old != nil && old.Status == c.Status && old.Reason == c.Reason {
 			continue
 		}
@@ -23,9 +28,6 @@ func (u *unit) statusEvents(have, want *status) []Event {
 		case c.Type == api.ConditionQuotaReserved:
 			if old != nil && old.Reason == explain.Gated {
 				list = append(list, Event{About: about, Source: workloadSource, Reason: "AdmissionGateCleared", Message: "Admission is no longer held back"})
-			}
-			if is {
-				list = append(list, u.victimEvents()...)
 			}
 			if c.Reason == explain.Gated {
 				event.Source = workloadSource
@@ -48,10 +50,20 @@ func (u *unit) statusEvents(have, want *status) []Event {
 	return list
 }
 
-// victimEvents tells a preemptor whom it has evicted.
-func (u *unit) victimEvents() (list []Event) {
+// victimEvents tells a preemptor of each victim that its condition newly names.
+// The victim's own write cannot, as the preemptor's object may not exist yet.
+func (u *unit) victimEvents(old, now *metav1.Condition) (list []Event) {
+	told, victims := "", explain.Victims(u.w)
+	if old != nil {
+		told = old.Message
+	}
+	if !strings.Contains(now.Message, victims) || strings.Contains(told, victims) {
+		return nil
+	}
 	for _, victim := range u.w.Victims {
-		list = append(list, Event{About: workloadReference(u.object), Source: admissionSource, Reason: "PreemptedWorkload", Message: "Preempted " + explain.Party(victim)})
+		if !strings.Contains(told, victim.Namespace+"/"+victim.Name) {
+			list = append(list, Event{About: workloadReference(u.object), Source: admissionSource, Reason: "PreemptedWorkload", Message: "Preempted " + explain.Party(victim)})
+		}
 	}
 	return list
 }

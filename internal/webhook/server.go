@@ -216,7 +216,7 @@ func serve(ctx context.Context, server *http.Server, listener net.Listener) erro
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
 	err := server.Shutdown(grace)
-	<-failed
+	<-failed //nolint:errcheck // it only says that the server was closed
 	if errors.Is(err, context.DeadlineExceeded) {
 		return server.Close()
 	}

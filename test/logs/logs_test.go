@@ -2,6 +2,7 @@
 package logs
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,16 +32,20 @@ func eachLog(t *testing.T, test func(t *testing.T, name string, records []store.
 				t.Fatal(err)
 			}
 			defer file.Close()
-			var records []store.Record
-			for record, err := range store.ReadFile(file) {
-				if err != nil {
-					t.Fatal(err)
-				}
-				records = append(records, record)
-			}
-			test(t, name, records)
+			test(t, name, read(t, file))
 		})
 	}
+}
+
+func read(t testing.TB, file io.Reader) (records []store.Record) {
+	t.Helper()
+	for record, err := range store.ReadFile(file) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		records = append(records, record)
+	}
+	return records
 }
 
 func TestReplayTellsWhatWasRecorded(t *testing.T) {

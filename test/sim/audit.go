@@ -49,7 +49,7 @@ func (a *audit) take(record store.Record) {
 			a.starts[start{w.JobUID, w.StampCycle}] = true
 		}
 	}
-	if len(cycle.Decisions) > 0 {
+	if len(cycle.Decisions) > 0 && a.told == nil {
 		a.recount(s)
 	}
 }
@@ -58,6 +58,10 @@ func (a *audit) take(record store.Record) {
 func (a *audit) check(d *events.Decision) {
 	s := a.fold.State
 	told, w := explain.Decision(s, d), s.Workloads[d.Workload]
+	if a.told != nil {
+		a.told(told)
+		return
+	}
 	a.trace("cycle %d: %s %s #%d %s", s.Cycle, told.Action, told.Subject, d.Workload, told.Detail)
 	a.seen[told.Action]++
 	unsampled := a.unsampled

@@ -15,6 +15,8 @@ type clock struct {
 	now   time.Time
 	tasks []task // the next last
 	added int
+	// steady makes every hop take the same time, and leaves nothing to chance.
+	steady bool
 }
 
 type task struct {
@@ -38,6 +40,9 @@ func (c *clock) After(d time.Duration, do func()) {
 
 // Lag returns the time that a healthy hop takes.
 func (c *clock) Lag() time.Duration {
+	if c.steady {
+		return time.Millisecond
+	}
 	if c.oneIn(10) {
 		return c.upTo(400 * time.Millisecond)
 	}
@@ -48,7 +53,7 @@ func (c *clock) upTo(d time.Duration) time.Duration {
 	return time.Duration(1+c.Int64N(d.Milliseconds())) * time.Millisecond
 }
 
-func (c *clock) oneIn(n int) bool { return c.IntN(n) == 0 }
+func (c *clock) oneIn(n int) bool { return !c.steady && c.IntN(n) == 0 }
 
 // step runs the next task that is due by a time. If there is none, it goes to that time.
 func (c *clock) step(until time.Time) bool {

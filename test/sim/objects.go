@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/docket-queue/docket/events"
@@ -133,8 +134,9 @@ func (t *tally) add(wl *v1beta2.Workload) {
 // checkQueueStatus counts again from the Workload objects.
 func (w *world) checkQueueStatus(s *ledger.State) {
 	workloads := slices.DeleteFunc(cluster.List[*v1beta2.Workload](w.api, events.KindWorkload), func(wl *v1beta2.Workload) bool { return !live(wl) })
-	for _, wl := range workloads {
-		if entry := s.Objects[events.UID(wl.UID)].Entry; entry.Discarded != "" || entry.Freed || entry.Spec.PodSets[0].Count != wl.Spec.PodSets[0].Count {
+	for _, entry := range s.Workloads {
+		stale := entry.Object == nil || entry.Discarded != "" || entry.Freed || !ledger.SameWork(entry.Spec, entry.Object.Workload.Spec)
+		if stale && entry.Job != nil && w.api.Busy(types.UID(entry.JobUID)) {
 			return // its Job is slow to stop, and the object follows after that
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/sim/cluster"
@@ -50,6 +51,8 @@ type world struct {
 	jobs       map[events.UID]*jobHistory
 	seen       map[string]int
 	tracer     io.Writer
+	// told is set on a Stage, whose objects may be beyond the reference.
+	told func(explain.Told)
 }
 
 // Result is how a run went.
@@ -72,10 +75,7 @@ type violation struct{ error }
 
 // Run simulates one seed. If trace is set, it is told all that happens.
 func Run(seed uint64, trace io.Writer) (result Result) {
-	w := &world{
-		clock:   &clock{Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)},
-		watches: map[events.Kind][]*watch{}, disk: newDisk(), jobs: map[events.UID]*jobHistory{}, seen: map[string]int{}, tracer: trace,
-	}
+	w := newWorld(seed, trace)
 	defer func() {
 		result = Result{Seen: w.seen, log: w.log}
 		switch cause := recover().(type) {
@@ -90,14 +90,26 @@ func Run(seed uint64, trace io.Writer) (result Result) {
 	return result
 }
 
-func (w *world) run() {
+func newWorld(seed uint64, trace io.Writer) *world {
+	w := &world{
+		clock:   &clock{Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)},
+		watches: map[events.Kind][]*watch{}, disk: newDisk(), jobs: map[events.UID]*jobHistory{}, seen: map[string]int{}, tracer: trace,
+	}
 	w.api = cluster.New(w.clock)
 	w.api.Webhook, w.api.Watch = w.webhook, w.changed
 	w.newLog()
-	w.generate()
+	return w
+}
+
+func (w *world) startServices() {
 	w.startIngest()
 	w.startScheduler()
 	w.startActuator()
+}
+
+func (w *world) run() {
+	w.generate()
+	w.startServices()
 	for range 2 {
 		w.storm()
 		w.settle()

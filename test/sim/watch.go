@@ -45,7 +45,10 @@ func (w *watch) deliver() {
 		w.next = len(history)
 		w.listed(items, w.api.Version())
 	default:
-		for until := len(history) - w.IntN(2); w.next < until; w.next++ {
+		if w.oneIn(2) {
+			history = history[:max(len(history)-1, 0)]
+		}
+		for ; w.next < len(history); w.next++ {
 			w.changed(observe.Seen{Kind: w.kind, Object: history[w.next].New}, history[w.next].Deleted)
 		}
 		if !w.current() {

@@ -54,11 +54,25 @@ func (l *life) followJob() *events.Decision {
 	}
 	moved := job.Spec.Queue != l.Spec.Queue && l.s.Manages(l.Job)
 	editedBeforeStart := ledger.AtRest(job) && !l.Adopted && !ledger.SameRequest(l.Spec, job.Spec)
-	objectEdited := l.Shown && l.Object.Flaw == "" && !ledger.SameWork(l.Spec, l.Object.Workload.Spec)
-	if moved || editedBeforeStart || objectEdited || !l.s.Fits(l.Workload, job) {
+	if moved || editedBeforeStart || l.objectEdited() || !l.s.Fits(l.Workload, job) {
 		return discard(events.DiscardJobChanged)
 	}
 	return nil
+}
+
+// objectEdited reports whether someone has made an admitted Workload's object
+// differ from its job for good.
+func (l *life) objectEdited() bool {
+	if l.Object == nil || l.Object.Flaw != "" {
+		return false
+	}
+	object := l.Object.Workload
+	if object.Status.Reservation != nil {
+		return l.Shown && !ledger.SameWork(l.Spec, object.Spec)
+	}
+	// It cannot be rewritten from a job that has started, and shows no admission
+	// until it is. The log may just lack the rewrite so far, so give that time.
+	return !ledger.AtRest(l.Job.Job) && !ledger.SameRequest(l.Spec, object.Spec) && l.silentUntil(l.ReservedAt+creationTimeout)
 }
 
 func (l *life) followObject() *events.Decision {

@@ -32,6 +32,9 @@ func ceiling(policy events.Victims, w *ledger.Workload) int64 {
 }
 
 func allows(policy events.Victims, w, v *ledger.Workload) bool {
+	if v.Priority >= w.Priority && w.Looping() && v.Looping() {
+		return false
+	}
 	if policy == events.LowerOrNewerEqualPriority && v.Priority == w.Priority {
 		return ledger.Newer(v, w)
 	}

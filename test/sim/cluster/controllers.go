@@ -65,6 +65,12 @@ func (s *Server) later(c Change, stopping bool, run func(Object)) {
 // Busy reports whether an object's controller has yet to react to a change.
 func (s *Server) Busy(uid types.UID) bool { return s.pending[uid] }
 
+// Hurry has a Job's controller act at once, even if its pods are slow to stop.
+func (s *Server) Hurry(job *batchv1.Job) {
+	delete(s.pending, job.UID)
+	s.runJob(job)
+}
+
 // Ended reports whether a Job has succeeded or failed.
 func Ended(job *batchv1.Job) bool { return len(job.Status.Conditions) > 0 }
 

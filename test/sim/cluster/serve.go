@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -21,7 +22,8 @@ func (s *Server) Serve(w *plan.Write) (Object, error) {
 	if w.Verb == plan.Create {
 		o := w.Body.(Object)
 		if w.Target.Kind == plan.KindEvent && o.GetLabels()[plan.NoticeLabel] == "" {
-			return o, nil // nobody watches it
+			s.Events = append(s.Events, o.(*corev1.Event)) // nobody watches it
+			return o, nil
 		}
 		o = decodeLike(o, encode(o))
 		return o, s.Create(w.Target.Kind, o)

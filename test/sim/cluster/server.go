@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -51,6 +52,8 @@ type Clock interface {
 type Server struct {
 	// History has every change of each kind. A watch is a position in it.
 	History map[events.Kind][]Change
+	// Events has those that Docket records once.
+	Events []*corev1.Event
 	// Webhook may change or refuse an update.
 	Webhook func(old, next Object) error
 	// Watch is told of each change.

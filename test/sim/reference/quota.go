@@ -40,6 +40,7 @@ type Work struct {
 	Queued   int64   // in seconds
 	Past     float64 // its LocalQueue's usage, where that counts
 	PodSets  []events.PodSet
+	Looping  bool // it is caught in a loop of preemptions
 
 	// While it holds quota:
 	Usage    Amounts

@@ -1,0 +1,68 @@
+package decide_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// The rules themselves are tested in test/transcripts and test/sim.
+
+func TestABacklogGoesOnInTheNextCycleInOrder(t *testing.T) {
+	const jobs = 5000
+	f := newFixture(t, false)
+	f.encode = true
+	queue := strings.Repeat("q", 253)
+	f.queue(queue, "", jobs-1)
+	for i := range jobs {
+		f.submit(queue, 1, int64(i%7), 0)
+	}
+	got := f.run()
+	if f.expect(got, jobs-1, 0); got.cycles < 3 {
+		t.Errorf("it took only %d cycles", got.cycles)
+	}
+	for i, w := range got.admitted {
+		if w.ID != events.WorkloadID(i+1) {
+			t.Fatalf("admission %d went to Workload %d", i+1, w.ID)
+		}
+	}
+}
+
+func TestEvictionsGoOnInTheNextCycle(t *testing.T) {
+	const victims = 6000
+	f := newFixture(t, false)
+	f.encode = true
+	f.queue("q", "", victims)
+	for range victims {
+		f.submit("q", 1, 1, 0)
+	}
+	f.expect(f.run(), victims, 0)
+
+	f.submit("q", victims, 1, 1)
+	got := f.run()
+	if f.expect(got, 0, victims); got.cycles < 2 {
+		t.Error("all evictions were in one cycle")
+	}
+	for _, w := range got.evicted[1:] {
+		f.stop(w)
+	}
+	f.expect(f.run(), 0, 0)
+	f.stop(got.evicted[0])
+	f.expect(f.run(), 1, 0)
+}
+
+func TestAClaimThatCouldNotBeRecordedEvictsNobody(t *testing.T) {
+	const victims = 16_385
+	f := newFixture(t, false)
+	f.encode = true
+	f.queue("q", "", victims)
+	for range victims {
+		f.submit("q", 1, 1, 0)
+	}
+	f.expect(f.run(), victims, 0)
+	f.submit("q", victims, 1, 2)
+	f.expect(f.run(), 0, 0)
+	f.submit("q", victims-1, 1, 1)
+	f.expect(f.run(), 0, victims-1)
+}

@@ -1,0 +1,145 @@
+// Package transcripts tells the scheduler's rules as stories. The commands are
+// described in docs/testing.md.
+package transcripts
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cockroachdb/datadriven"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/test/sim"
+	"github.com/docket-queue/docket/test/sim/cluster"
+)
+
+const namespace = "default"
+
+// bookkeeping is the decisions that a transcript leaves out.
+var bookkeeping = []string{"open", "bind", "admit", "ready", "close", "block"}
+
+type story struct {
+	*testing.T
+	stage *sim.Stage
+	api   *cluster.Server
+	out   strings.Builder
+}
+
+func TestTranscripts(t *testing.T) {
+	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
+		s := &story{T: t}
+		s.reset()
+		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
+			s.T = t
+			s.out.Reset()
+			s.run(d)
+			return strings.ReplaceAll(s.out.String(), namespace+"/", "")
+		})
+		s.stage.Verify()
+	})
+}
+
+func (s *story) reset() {
+	s.stage = sim.NewStage(func(told explain.Told) {
+		if !slices.Contains(bookkeeping, told.Action) {
+			s.say("%s", strings.TrimSuffix(fmt.Sprintf("%s %s: %s", told.Action, told.Subject, told.Detail), ": "))
+		}
+	})
+	s.api = s.stage.API()
+	s.must(s.api.Create(events.KindNamespace, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}))
+}
+
+func (s *story) say(format string, args ...any) { fmt.Fprintf(&s.out, format+"\n", args...) }
+
+func (s *story) must(err error) {
+	s.Helper()
+	if err != nil {
+		s.Fatal(err)
+	}
+}
+
+func (s *story) run(d *datadriven.TestData) {
+	pause := time.Second
+	switch d.Cmd {
+	case "reset":
+		s.stage.Verify()
+		s.reset()
+		fallthrough
+	case "apply":
+		for statement := range strings.Lines(strings.ReplaceAll(d.Input, "\n ", " ")) {
+			if s.apply(statement); !d.HasArg("together") {
+				s.stage.Pass(time.Second)
+			}
+		}
+	case "configure":
+		c, err := config.Parse([]byte("apiVersion: config.kueue.x-k8s.io/v1beta2\nkind: Configuration\n"+d.Input), "")
+		s.must(err)
+		s.stage.Configure(c)
+	case "wait":
+		var err error
+		pause, err = time.ParseDuration(d.CmdArgs[0].Key)
+		s.must(err)
+	case "lose-log":
+		s.stage.LoseLog()
+	case "status":
+		s.status(d.CmdArgs)
+		return
+	case "describe":
+		s.describe(d.CmdArgs[0].Key)
+		return
+	default:
+		s.act(d.Cmd, d.CmdArgs)
+	}
+	s.stage.Pass(pause)
+}
+
+// act does something to each Job that is named.
+func (s *story) act(verb string, args []datadriven.CmdArg) {
+	for _, arg := range args {
+		job := s.job(arg.Key)
+		edit := func(edit func(*batchv1.Job)) { s.must(cluster.Edit(s.api, jobkinds.BatchJob, job, edit)) }
+		switch verb {
+		case "finish":
+			edit(func(job *batchv1.Job) { job.Status.Succeeded = *job.Spec.Completions })
+		case "finish-pod":
+			edit(func(job *batchv1.Job) { job.Status.Succeeded++ })
+		case "ready":
+			edit(func(job *batchv1.Job) { delete(job.Annotations, cluster.NeverReady) })
+		case "unready":
+			edit(func(job *batchv1.Job) { metav1.SetMetaDataAnnotation(&job.ObjectMeta, cluster.NeverReady, "true") })
+		case "stopped":
+			s.api.Hurry(job)
+		case "delete":
+			s.api.Delete(jobkinds.BatchJob, job, metav1.DeletePropagationBackground)
+		case "deactivate", "reactivate":
+			s.must(cluster.Edit(s.api, events.KindWorkload, s.workload(job), func(w *v1beta2.Workload) { w.Spec.Active = new(verb == "reactivate") }))
+		default:
+			s.Fatalf("unknown command %q", verb)
+		}
+	}
+}
+
+func (s *story) job(name string) *batchv1.Job {
+	job, _ := s.api.Get(plan.Ref{Kind: jobkinds.BatchJob, Namespace: namespace, Name: name}).(*batchv1.Job)
+	return job
+}
+
+func (s *story) workload(job *batchv1.Job) *v1beta2.Workload {
+	for _, w := range cluster.List[*v1beta2.Workload](s.api, events.KindWorkload) {
+		if metav1.IsControlledBy(w, job) {
+			return w
+		}
+	}
+	return nil
+}

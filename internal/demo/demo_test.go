@@ -140,6 +140,7 @@ func (r *run) ends(code int) {
 var story = []string{
 	"admit train-1", "admit train-2", "wait giant", "Running: train-1, train-2. Suspended: train-3, giant.",
 	"finish train-1", "admit urgent", "finish urgent", "admit train-3", "Running: train-2, train-3. Suspended: giant.",
+	"admit sweep", "evict sweep", "admit dictate", "Running: dictate. Suspended: sweep.", "finish dictate", "admit sweep",
 	`Verified \d+ cycles`,
 }
 

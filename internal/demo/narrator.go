@@ -57,7 +57,7 @@ func highlights(entries []replay.Entry) []replay.Entry {
 	for _, e := range entries {
 		d, last := e.Decision, len(shown)-1
 		switch {
-		case d.Open != nil || d.Bind != nil || d.Close != nil:
+		case d.Open != nil || d.Bind != nil || d.Close != nil || d.PodsReady != nil:
 		case d.Admit != nil && last >= 0 && shown[last].Decision.Reserve != nil && shown[last].Decision.Workload == d.Workload:
 			shown[last].Action = e.Action
 		default:

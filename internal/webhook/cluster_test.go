@@ -177,7 +177,7 @@ func (c *cluster) warns(t *testing.T) {
 		metadata: {%s}, spec: {restartPolicy: Never, containers: [{name: main, image: busybox}], %s}}}}`
 	warned("spec.template.metadata.annotations")(c.create(job, `annotations: {@podset-required-topology: rack}`, ""))
 	warned("spec.template.spec.resourceClaims")(c.create(job, "", `resourceClaims: [{name: gpu, resourceClaimName: gpu}]`))
-	warned("spec.cohortName")(c.create(`{kind: ClusterQueue, metadata: {name: shared}, spec: {cohortName: all}}`))
+	warned("spec.admissionChecksStrategy")(c.create(`{kind: ClusterQueue, metadata: {name: checked}, spec: {admissionChecksStrategy: {admissionChecks: [{name: budget}]}}}`))
 	warned("spec")(c.create(`{kind: AdmissionCheck, metadata: {name: budget}, spec: {controllerName: a.io/b}}`))
 }
 

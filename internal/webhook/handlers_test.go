@@ -75,9 +75,9 @@ func TestUndecodableObjects(t *testing.T) {
 }
 
 func TestWarningsFollowTheSpec(t *testing.T) {
-	const old = `{spec: {cohortName: a}}`
-	for obj, want := range map[string]int{`{metadata: {labels: {a: b}}, spec: {cohortName: a}}`: 0, `{spec: {cohortName: b}}`: 1} {
-		if got := review(t, install.ValidatePath, "ClusterQueue", obj, old).Warnings; len(got) != want {
+	const old = `{spec: {topologyName: a}}`
+	for obj, want := range map[string]int{`{metadata: {labels: {a: b}}, spec: {topologyName: a}}`: 0, `{spec: {topologyName: b}}`: 1} {
+		if got := review(t, install.ValidatePath, "ResourceFlavor", obj, old).Warnings; len(got) != want {
 			t.Errorf("%s: got %q, want %d warnings", obj, got, want)
 		}
 	}

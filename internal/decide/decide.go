@@ -27,6 +27,7 @@ type Decider struct {
 	// Timers that punish silence run on the time that ingest has vouched for.
 	timers, vouchedTimers timers[events.WorkloadID]
 	samples               timers[events.UID]
+	backlog               bool // the last cycle was full
 }
 
 // New returns a Decider that will look at everything once.
@@ -52,6 +53,9 @@ func (d *Decider) Cycle(now events.Time, through uint64) Result {
 	s := d.state
 	s.Begin(now)
 	c := &cycle{state: s}
+	if d.backlog {
+		c.decisions = make([]events.Decision, 0, maxDecisions+8)
+	}
 	var result Result
 	if s.Synced() {
 		d.fireTimers()
@@ -63,6 +67,7 @@ func (d *Decider) Cycle(now events.Time, through uint64) Result {
 			result.Wake, result.Vouch = earliest(result.Wake, result.Vouch), 0
 		}
 	}
+	d.backlog = result.More
 	result.Cycle = events.Cycle{Number: s.Cycle, Through: through, Now: s.Now, Policy: Policy, Decisions: c.decisions}
 	return result
 }
@@ -167,11 +172,12 @@ type cycle struct {
 
 // Decide records a decision and evolves the state by it.
 func (c *cycle) Decide(d events.Decision) {
-	if err := c.state.Apply(&d); err != nil {
+	c.decisions = append(c.decisions, d)
+	kept := &c.decisions[len(c.decisions)-1]
+	if err := c.state.Apply(kept); err != nil {
 		panic(fmt.Sprintf("decide made a decision that evolve refuses: %v", err))
 	}
-	c.decisions = append(c.decisions, d)
-	c.bytes += admit.Size(&d)
+	c.bytes += admit.Size(kept)
 }
 
 // Full reports whether the cycle should end.

@@ -105,6 +105,7 @@ func (d *Dispatcher) Done(r *Request, out Outcome, now events.Time) Result {
 	delete(d.busyObjects, r.Target)
 	if out.Object != nil {
 		d.planner.Live.Read(out.Object)
+		d.touchLive(out.Object) // it may be a new object of that name, and its watch event will be no news
 	} else if out.Gone && r.from != nil {
 		d.planner.Live.Gone(r.Target, r.from.UID())
 	}

@@ -40,10 +40,6 @@ type standing struct {
 	claimed         bool // a claim counts on its going
 }
 
-func (h *holding) equal(other *holding) bool {
-	return h.standing == other.standing && slices.Equal(h.uses, other.uses)
-}
-
 // Uses returns what the Workload counts for. A pair may appear once a pod set.
 func (w *Workload) Uses() []Use { return w.holding.uses }
 
@@ -62,15 +58,13 @@ func (w *Workload) stake() *holding {
 }
 
 // uses derives a Workload's usage from a reservation: the recorded charges,
-// scaled down if fewer pods are needed than were admitted.
-func (w *Workload) uses(r *events.Reserve) []Use {
-	var uses []Use
+// scaled down if fewer pods are needed than were admitted. It appends to uses.
+func (w *Workload) uses(r *events.Reserve, uses []Use) []Use {
 	for _, a := range r.PodSets {
 		needed := a.Count
 		if i := w.PodSet(a.Name); i >= 0 {
 			needed = min(needed, w.Count(i))
 		}
-		uses = slices.Grow(uses, len(a.Charges))
 		for _, c := range a.Charges {
 			amount := share(max(c.Amount, 0), max(needed, 0), a.Count)
 			uses = append(uses, Use{Pair{c.Flavor, c.Resource}, AmountOf(amount)})
@@ -83,33 +77,58 @@ func (w *Workload) uses(r *events.Reserve) []Use {
 // changes them, so quota cannot leak through a transition that forgets to give
 // it back.
 func (s *State) charge(w *Workload) {
-	var held, claimed holding
+	var held, claimed standing
+	var uses []Use
+	var buffer [8]Use // spares an allocation if nothing has changed
 	if w.Charged() {
-		held = holding{standing{
+		held = standing{
 			cq: s.clusterQueue(w.Reservation.ClusterQueue), lq: w.Queue, order: victimRank{w.Priority, w.ReservedAt, w.ID},
 			admitted: w.Admitted.True, ready: w.PodsReady.True, draining: w.Draining(), claimed: w.ClaimedBy != 0,
-		}, w.uses(w.Reservation)}
+		}
+		uses = w.uses(w.Reservation, buffer[:0])
+	} else if w.ClaimedBy, w.ClaimRule = 0, ""; w.Claim != nil {
+		claimed = standing{cq: s.clusterQueue(w.Claim.Reserve.ClusterQueue), order: victimRank{w.Priority, w.rank.second, w.ID}}
+		uses = w.uses(&w.Claim.Reserve, buffer[:0])
+	}
+	blocked, old := s.Blocked(), w.stake()
+	progress := held
+	progress.admitted, progress.ready = old.admitted, old.ready
+	if claimed == w.claiming.standing && progress == w.holding.standing && slices.Equal(uses, old.uses) {
+		s.progress(old, held.admitted, held.ready)
 	} else {
-		w.ClaimedBy, w.ClaimRule = 0, ""
-	}
-	if w.Claim != nil {
-		claimed = holding{standing{
-			cq: s.clusterQueue(w.Claim.Reserve.ClusterQueue), order: victimRank{w.Priority, w.rank.second, w.ID},
-		}, w.uses(&w.Claim.Reserve)}
-	}
-	if held.equal(&w.holding) && claimed.equal(&w.claiming) {
-		return
-	}
-	blocked, left := s.Blocked(), w.stake().cq
-	s.count(w, -1)
-	w.holding, w.claiming = held, claimed
-	s.count(w, +1)
-	if left != nil {
-		s.pruneClusterQueue(left)
+		left := old.cq
+		s.count(w, -1)
+		w.holding, w.claiming = holding{standing: held}, holding{standing: claimed}
+		w.stake().uses = append([]Use(nil), uses...)
+		if s.count(w, +1); left != nil {
+			s.pruneClusterQueue(left)
+		}
 	}
 	if s.Blocked() != blocked {
 		s.touchQueues()
 	}
+}
+
+// progress changes whether a holding is admitted and ready. Neither moves any
+// quota, so no queue needs another look.
+func (s *State) progress(h *holding, admitted, ready bool) {
+	if h.admitted != admitted {
+		h.admitted = admitted
+		h.cq.admit(h, signOf(admitted))
+		h.lq.admit(h, signOf(admitted))
+		s.touchUsage(h)
+	}
+	if h.ready != ready {
+		h.ready = ready
+		s.Unready -= signOf(ready)
+	}
+}
+
+func signOf(rises bool) int {
+	if rises {
+		return +1
+	}
+	return -1
 }
 
 func (s *State) count(w *Workload, sign int) {
@@ -134,8 +153,14 @@ func (s *State) count(w *Workload, sign int) {
 	}
 	cq.count(h, sign)
 	h.lq.count(h, sign)
-	s.touchCounts(h.lq)
 	s.touchShares(&cq.Node)
+	s.touchUsage(h)
+}
+
+func (s *State) touchUsage(h *holding) {
+	if s.touchCounts(h.lq); s.Changes != nil {
+		s.Changes.ClusterQueues.add(h.cq.Name)
+	}
 	if s.Todo != nil && s.Config.UsageDecay != nil && h.lq.Object != nil {
 		s.Todo.LocalQueues.Add(h.lq.Object.Arrival, h.lq.Object)
 	}
@@ -162,9 +187,13 @@ func (t *Tally) count(h *holding, sign int) {
 	t.Reserving += sign
 	t.Reserved = addUses(t.Reserved, h.uses, sign)
 	if h.admitted {
-		t.Admitted += sign
-		t.InUse = addUses(t.InUse, h.uses, sign)
+		t.admit(h, sign)
 	}
+}
+
+func (t *Tally) admit(h *holding, sign int) {
+	t.Admitted += sign
+	t.InUse = addUses(t.InUse, h.uses, sign)
 }
 
 func addUses(totals map[Pair]Amount, uses []Use, sign int) map[Pair]Amount {

@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/big"
 	"slices"
-	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -71,7 +70,7 @@ func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 		w.fail("Workload %s says that a write is blocked", wl.Name)
 	case live(wl) && !holds && (reason == nil || reason.Status != metav1.ConditionFalse || reason.Message == ""):
 		w.fail("Workload %s waits without a reason", wl.Name)
-	case live(wl) && !holds && entry.Line == nil && entry.RequeueAt == 0 && !strings.Contains(reason.Message, "is stopped"):
+	case live(wl) && !holds && entry.Line == nil && entry.RequeueAt == 0 && entry.Queue.Stop()+entry.Queue.ClusterQueue.Spec.Stop == "":
 		w.fail("Workload %s is in no queue: %s", wl.Name, reason.Message)
 	case entry.Inactive == ptr.Deref(wl.Spec.Active, true) && !entry.Ended(), entry.Priority != ptr.Deref(wl.Spec.Priority, 0) && !entry.Ended():
 		w.fail("Workload %s and the ledger disagree on its activity or priority", wl.Name)

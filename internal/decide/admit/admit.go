@@ -27,6 +27,7 @@ type Cycle interface {
 // take another flavor and leave room for the second.
 func Run(s *ledger.State, roots []*ledger.Node, c Cycle) {
 	p := &pass{s: s, cycle: c, finder: preempt.Finder{State: s}, promised: ledger.View{Basis: ledger.Promised}}
+	p.scratch.Basis = ledger.Promised
 	top := p.enter(roots)
 	if p.reviewClaims(); !p.acted {
 		p.compete(top)
@@ -48,6 +49,7 @@ type pass struct {
 	finder preempt.Finder
 	// Neither view supposes anything.
 	present, promised ledger.View
+	scratch           ledger.View // for the tournament
 
 	seats     []*seat
 	claimants []*ledger.Workload

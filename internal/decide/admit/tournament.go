@@ -73,8 +73,8 @@ func (p *pass) judge(e *entrant) {
 	if !fair || e.best == nil || e.node.Parent == nil {
 		return
 	}
-	n, view := e.best.nominee, ledger.View{Basis: ledger.Promised}
-	if n.w.Claim != nil {
+	n, view := e.best.nominee, &p.scratch
+	if view.Reset(); n.w.Claim != nil {
 		view.Remove(n.w)
 	}
 	for _, need := range n.needs {

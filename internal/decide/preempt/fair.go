@@ -57,6 +57,27 @@ func (q *search) rivals() (open []*candidates) {
 	return open
 }
 
+// outranked reports whether, at each level where others borrow, a need would make
+// its queue borrow and its side's share the highest. Asking for more only adds to that.
+func (f *Finder) outranked(need Need) bool {
+	view, ours := &f.scratch, need.Account.Node
+	view.Basis = ledger.Promised
+	for ; ours.Parent != nil; ours = ours.Parent {
+		rivals := f.borrowersOf(ours.Parent)
+		if len(rivals) > 0 && rivals[0].Node == ours {
+			rivals = rivals[1:]
+		}
+		if len(rivals) == 0 {
+			continue
+		}
+		view.Reset()
+		if view.Add(need.Account, need.Amount); !view.Borrows(need.Account) || view.Share(ours).Compare(rivals[0].share) <= 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // round takes victims by one strategy. If they do not suffice, it returns the
 // candidates that failed the strategy's test.
 func (q *search) round(open []*candidates, strategy events.Strategy, first bool, suffices func() bool) (failed []*candidates, found bool) {

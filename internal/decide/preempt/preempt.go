@@ -27,6 +27,7 @@ type Victim struct {
 type Finder struct {
 	State     *ledger.State
 	borrowers map[*ledger.Node][]borrower
+	scratch   ledger.View
 }
 
 // Forget must be called whenever usage has changed.
@@ -102,7 +103,13 @@ func (f *Finder) Hopeless(w *ledger.Workload, probes []ledger.Probe) bool {
 	}
 	view := ledger.View{Basis: ledger.Promised}
 	return !slices.ContainsFunc(probes, func(p ledger.Probe) bool {
-		return p.Shortage != "" && (f.WhileBorrowing(cq) || Entitled(&view, p.Account, p.Amount))
+		switch {
+		case p.Shortage == "":
+			return false
+		case f.State.Config.FairSharing != nil:
+			return view.Fits(p.Account, p.Amount) || !f.outranked(Need{p.Account, p.Amount})
+		}
+		return policy.WhileBorrowing != "" || Entitled(&view, p.Account, p.Amount)
 	})
 }
 

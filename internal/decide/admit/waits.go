@@ -42,7 +42,7 @@ func (p *pass) record() {
 // stillHolds reports whether trying a line would only give its recorded reason.
 func (p *pass) stillHolds(line *ledger.Line) bool {
 	verdict := &line.Verdict
-	if verdict.Terms == 0 || verdict.Terms != p.s.Terms || len(p.holds.list) > 0 {
+	if verdict.Terms == 0 || verdict.Terms != p.s.Terms || len(p.holds.list) > 0 || line.Head().Claim != nil {
 		return false
 	}
 	for _, probe := range verdict.Probes {

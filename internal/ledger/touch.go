@@ -103,11 +103,13 @@ func (s *State) touchObject(o *Object) {
 	if s.Changes != nil {
 		s.Changes.Objects.add(o.UID)
 	}
-	if o.Entry != nil {
+	switch {
+	case o.Entry != nil:
 		s.touchWorkload(o.Entry)
-	} else if s.Todo != nil && (o.Job != nil || o.Workload != nil) {
+	case s.Todo == nil:
+	case o.Job != nil || o.Workload != nil:
 		s.Todo.Objects.Add(o.Arrival, o)
-	} else if s.Todo != nil && o.Kind == events.KindLocalQueue {
+	case o.Kind == events.KindLocalQueue:
 		s.Todo.LocalQueues.Add(o.Arrival, o)
 	}
 }

@@ -17,7 +17,7 @@ import (
 
 var (
 	first = flag.Uint64("seed", 1, "the first seed")
-	seeds = flag.Uint64("seeds", 300, "how many seeds to run")
+	seeds = flag.Uint64("seeds", 400, "how many seeds to run")
 	trace = flag.Bool("trace", false, "print all that happens; use it with -seeds 1")
 	all   = flag.Bool("all", false, "go on after a seed has failed")
 )
@@ -57,7 +57,7 @@ func TestSeeds(t *testing.T) {
 		})
 	}
 	workers.Wait()
-	if t.Failed() || *seeds < 300 {
+	if t.Failed() || *seeds < 400 {
 		return
 	}
 	for _, what := range slices.Sorted(maps.Keys(seen)) {

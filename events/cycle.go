@@ -39,6 +39,7 @@ type Decision struct {
 	PodsReady  *PodsReady  `cbor:"24,keyasint,omitzero" json:"podsReady,omitzero"`
 	Expire     *Step       `cbor:"25,keyasint,omitzero" json:"expire,omitzero"` // delete the job, which Docket deactivated
 	Sample     *Sample     `cbor:"26,keyasint,omitzero" json:"sample,omitzero"`
+	Calm       *Step       `cbor:"27,keyasint,omitzero" json:"calm,omitzero"` // it no longer counts as caught in a loop of preemptions
 }
 
 // Step is a decision that needs no details.

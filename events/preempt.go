@@ -27,6 +27,6 @@ const (
 
 // Unclaim ends a claim without an admission.
 type Unclaim struct {
-	// By is the Workload that takes it over, or 0 if it no longer suffices.
+	// By is the Workload that takes it over, or 0 if it has lapsed.
 	By WorkloadID `cbor:"1,keyasint,omitzero" json:"by,omitzero"`
 }

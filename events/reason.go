@@ -23,8 +23,9 @@ const (
 	WaitQueueInactive        Cause = "ClusterQueueInactive"
 	WaitNamespace            Cause = "NamespaceNotSelected"
 	WaitBehindHead           Cause = "BehindHead"
-	WaitPodsReady            Cause = "OthersNotReady" // blockAdmission
-	WaitVictims              Cause = "Preempting"     // it has a claim
+	WaitPodsReady            Cause = "OthersNotReady"   // blockAdmission
+	WaitVictims              Cause = "Preempting"       // it has a claim
+	WaitObject               Cause = "ObjectNotCreated" // it would preempt
 )
 
 // Causes that lie in a request.

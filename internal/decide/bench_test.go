@@ -114,10 +114,14 @@ func BenchmarkPreemption(b *testing.B) {
 				var spent time.Duration
 				for b.Loop() {
 					var got outcome
-					var urgent events.UID
-					timed(&spent, func() { urgent, got = f.submit("owner", victims, 1, 100), f.run() })
+					var urgent, object events.UID
+					timed(&spent, func() {
+						urgent, object = f.preemptor("owner", victims, 100)
+						got = f.run()
+					})
 					f.expect(got, 0, victims)
 					f.remove(urgent)
+					f.remove(object)
 					for _, w := range got.evicted {
 						f.remove(w.JobUID)
 						f.submit(w.Spec.Queue, 1, 1, w.Priority)

@@ -39,7 +39,7 @@ func TestEvictionsGoOnInTheNextCycle(t *testing.T) {
 	}
 	f.expect(f.run(), victims, 0)
 
-	f.submit("q", victims, 1, 1)
+	f.preemptor("q", victims, 1)
 	got := f.run()
 	if f.expect(got, 0, victims); got.cycles < 2 {
 		t.Error("all evictions were in one cycle")
@@ -61,8 +61,17 @@ func TestAClaimThatCouldNotBeRecordedEvictsNobody(t *testing.T) {
 		f.submit("q", 1, 1, 0)
 	}
 	f.expect(f.run(), victims, 0)
-	f.submit("q", victims, 1, 2)
+	f.preemptor("q", victims, 2)
 	f.expect(f.run(), 0, 0)
-	f.submit("q", victims-1, 1, 1)
+	f.preemptor("q", victims-1, 1)
 	f.expect(f.run(), 0, victims-1)
+}
+
+func TestNobodyIsEvictedForAWorkloadThatDoesNotExist(t *testing.T) {
+	f := newFixture(t, false)
+	f.queue("q", "", 1)
+	f.submit("q", 1, 1, 0)
+	f.expect(f.run(), 1, 0)
+	f.submit("q", 1, 1, 1)
+	f.expect(f.run(), 0, 0)
 }

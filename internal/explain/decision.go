@@ -103,13 +103,15 @@ func step(s *ledger.State, w *ledger.Workload, d *events.Decision) (action, deta
 	case d.Unclaim != nil && d.Unclaim.By != 0:
 		return "unclaim", "taken over by " + nameOf(s, d.Unclaim.By)
 	case d.Unclaim != nil:
-		return "unclaim", "the claim no longer suffices"
+		return "unclaim", "the claim no longer suffices, or its queue has a new head"
 	case d.Evict != nil && d.Evict.By != 0:
 		return "evict", fmt.Sprintf("%s, for %s", d.Evict.Rule, nameOf(s, d.Evict.By))
 	case d.Evict != nil && d.Evict.RequeueAt != 0:
 		return "evict", eviction(w, d.Evict) + "; backs off until " + d.Evict.RequeueAt.Std().Format(time.TimeOnly)
 	case d.Evict != nil:
 		return "evict", eviction(w, d.Evict)
+	case d.Calm != nil:
+		return "calm", "it has run long enough to be preempted like any other"
 	case d.Overdue != nil:
 		return "overdue", "it has not stopped, so no claim counts on it"
 	case d.Release != nil && w.Reservation != nil:

@@ -18,7 +18,7 @@ func Evicted(w *ledger.Workload) string {
 func eviction(w *ledger.Workload, e *events.Evict) string {
 	switch e.Reason {
 	case events.EvictedDeactivated:
-		return deactivation(w, e.Cause)
+		return Deactivation(w, e.Cause)
 	case events.EvictedPodsReadyTimeout:
 		if e.Cause == events.WaitForRecovery {
 			return "Its pods did not get ready again within waitForPodsReady.recoveryTimeout"
@@ -36,7 +36,8 @@ func eviction(w *ledger.Workload, e *events.Evict) string {
 	return "The Workload was evicted: " + string(e.Reason)
 }
 
-func deactivation(w *ledger.Workload, cause string) string {
+// Deactivation says why a Workload was deactivated.
+func Deactivation(w *ledger.Workload, cause string) string {
 	const deactivated = "The Workload was deactivated"
 	switch cause {
 	case "":

@@ -31,7 +31,7 @@ type Wait struct {
 func Waiting(s *ledger.State, w *ledger.Workload) Wait {
 	switch {
 	case w.Inactive:
-		return Wait{Reason: Pending, Message: fmt.Sprintf("%s; set spec.active to true on Workload %s to queue it again", deactivation(w, w.InactiveCause), w.Name)}
+		return Wait{Reason: Pending, Message: fmt.Sprintf("%s; set spec.active to true on Workload %s to queue it again", Deactivation(w, w.InactiveCause), w.Name)}
 	case w.Spec.GatedBy != "":
 		return Wait{Reason: Gated, Message: fmt.Sprintf("Admission is held back by %s, until that is removed from the annotation %s", w.Spec.GatedBy, api.AdmissionGatedByAnnotation)}
 	case w.AwaitsRequeue() && w.Queue.Stop() != "":
@@ -47,6 +47,8 @@ func Waiting(s *ledger.State, w *ledger.Workload) Wait {
 		return Wait{Reason: Pending, Message: "The job that owns the Workload has not been seen; if it is gone, Kubernetes will delete the Workload"}
 	case w.Line == nil && w.Job != nil && w.Job.Job.Active:
 		return Wait{Message: Hold(events.JobHold{Cause: events.HoldStopping})}
+	case w.Line != nil && w.Line.Wait != nil && w.Line.Wait.Cause == events.WaitObject && w.ObjectUID != "":
+		return Wait{} // that is about its line's head, and over in a moment
 	case w.Line == nil || w.Line.Wait == nil:
 		return Wait{}
 	}
@@ -83,6 +85,8 @@ func Reason(w *ledger.Workload, r *events.Reason) Wait {
 	switch r.Cause {
 	case events.WaitBehindHead:
 		return Wait{Reason: Pending, Message: "Waiting behind the first Workload of the StrictFIFO ClusterQueue " + r.ClusterQueue}
+	case events.WaitObject:
+		return Wait{Reason: Pending, Message: "Is about to preempt in ClusterQueue " + r.ClusterQueue + ", once the Workload's object exists"}
 	case events.WaitVictims:
 		return Wait{Reason: Pending, Message: claiming(w, r.ClusterQueue)}
 	case events.WaitPodsReady:
@@ -90,7 +94,7 @@ func Reason(w *ledger.Workload, r *events.Reason) Wait {
 	case events.WaitNoFit:
 		wait := noFit(r)
 		if w.Looping() && !wait.Stuck {
-			wait.Message += ". It was caught in a loop of preemptions, so of the others in such a loop it preempts only those of lower priority"
+			wait.Message += ". It was caught in a loop of preemptions, so for a while, of the others in such a loop, it preempts only those of lower priority"
 		}
 		return wait
 	}

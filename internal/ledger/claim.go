@@ -39,6 +39,10 @@ const maxUpsets = 4
 // step that does not go down in priority, so only those steps are counted.
 func (w *Workload) Looping() bool { return w.Upsets >= maxUpsets }
 
+// LoopStep, in milliseconds, is more than a step of a loop takes. A victim that
+// ran for longer was not preempted by one.
+const LoopStep = 15 * 60_000
+
 func upsets(preemptor, victim *Workload) int32 {
 	if victim.Priority < preemptor.Priority {
 		return preemptor.Upsets
@@ -87,8 +91,11 @@ func (s *State) claim(w *Workload, d *events.Preempt) error {
 				return fmt.Errorf("the victim %d holds no quota to claim", id)
 			}
 			v.ClaimedBy, v.ClaimRule = w.ID, group.Rule
+			if v.Preempted.True { // for another, whose claim has ended
+				v.Preemptor = w.party()
+			}
 			s.settle(v)
-			if party := v.party(); len(w.Victims) < MaxNamed && group.Rule != "" && !slices.Contains(w.Victims, party) {
+			if party := v.party(); len(w.Victims) < MaxNamed && (group.Rule != "" || v.Preempted.True) && !slices.Contains(w.Victims, party) {
 				w.Victims = append(w.Victims, party)
 			}
 		}

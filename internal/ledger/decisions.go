@@ -72,6 +72,10 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 		return s.claim(w, d.Preempt)
 	case d.Unclaim != nil:
 		s.unclaim(w, d.Unclaim)
+	case d.Calm != nil:
+		if w.Upsets = 0; w.holding.cq != nil {
+			s.touchQueue(w.holding.cq)
+		}
 	case d.Overdue != nil:
 		w.Overdue, w.ClaimedBy, w.ClaimRule = true, 0, ""
 	case d.PodsReady != nil:
@@ -168,6 +172,9 @@ func (s *State) bind(w *Workload, d *events.Bind) error {
 	case d.Job == "" && o.Workload != nil && w.ObjectUID == "":
 		w.Object, w.ObjectUID = o, o.UID
 		w.takeInputs(nil, o.Workload)
+		if line := w.Line; line != nil && line.Wait != nil && line.Wait.Cause == events.WaitObject {
+			s.touchQueue(line.Queue.ClusterQueue)
+		}
 	default:
 		return errors.New("it is bound already, or the object is of another kind")
 	}

@@ -23,8 +23,13 @@ type Obstacle struct {
 // Placements returns, for each pod set of a reserved Workload, what its flavors
 // add as they are now.
 func (s *State) Placements(w *Workload) ([]Placement, Obstacle) {
+	return s.PlacementsOf(w, w.Reservation)
+}
+
+// PlacementsOf is Placements for a reservation that the Workload might get.
+func (s *State) PlacementsOf(w *Workload, r *events.Reserve) ([]Placement, Obstacle) {
 	placements := make([]Placement, len(w.Spec.PodSets))
-	for _, a := range w.Reservation.PodSets {
+	for _, a := range r.PodSets {
 		i := w.PodSet(a.Name)
 		if i < 0 {
 			continue

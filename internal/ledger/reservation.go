@@ -35,9 +35,9 @@ func (s *State) podsReady(w *Workload, ready bool) {
 
 func (w *Workload) deactivate(cause string) {
 	w.Inactive, w.InactiveCause, w.Deactivating, w.Freed = true, cause, cause != "", w.Reservation != nil
-	w.Requeues, w.RequeueAt = 0, 0
+	w.Requeues, w.RequeueAt, w.Upsets = 0, 0, 0
 	if cause == events.ExecutionTimeExceeded {
-		w.RunSeconds = 0
+		w.RunSeconds, w.TimeUp = 0, w.Reservation != nil
 	}
 }
 
@@ -49,7 +49,9 @@ func (s *State) evict(w *Workload, d *events.Evict) {
 	w.Evicted, w.Eviction = s.mark(true, reason), *d
 	if by := s.Workloads[d.By]; by != nil {
 		w.Preempted, w.Preemptor, w.PreemptedUnder = s.mark(true, string(d.Rule)), by.party(), d.Rule
-		w.Upsets = upsets(by, w)
+		if w.Upsets = upsets(by, w); s.Now-w.ReservedAt >= LoopStep {
+			w.Upsets = 0
+		}
 	}
 	if d.RequeueAt != 0 {
 		w.Requeues, w.RequeueAt = min(w.Requeues, math.MaxInt32-1)+1, d.RequeueAt
@@ -76,7 +78,7 @@ func (s *State) release(w *Workload, d *events.Release) error {
 	}
 	if w.Admitted.True {
 		// One that was stopped at its time limit gets its time afresh.
-		if !w.Evicted.True || w.Eviction.Cause != events.ExecutionTimeExceeded {
+		if !w.TimeUp {
 			ran := int64(max(s.Now-w.Admitted.Since, 0) / 1000)
 			w.RunSeconds = int32(min(int64(w.RunSeconds)+ran, math.MaxInt32))
 		}
@@ -86,7 +88,7 @@ func (s *State) release(w *Workload, d *events.Release) error {
 		w.Requeued = s.mark(d.Requeue, w.Evicted.Reason)
 	}
 	w.Reservation, w.ReservedAt, w.Releasing = nil, 0, true
-	w.Adopted, w.Shown, w.Withdrawn, w.Freed, w.MustStop = false, false, false, false, false
+	w.Adopted, w.Shown, w.Withdrawn, w.Freed, w.MustStop, w.TimeUp = false, false, false, false, false, false
 	w.PodsReady, w.Victims, w.ClaimedBy, w.ClaimRule, w.Overdue = events.Mark{}, nil, 0, "", false
 	if w.Object != nil {
 		w.seeRelease(w.Object.Workload)
@@ -122,6 +124,7 @@ func (w *Workload) adopt(now events.Time) error {
 	}
 	w.Reservation, w.ReservedAt, w.Adopted, w.Shown = status.Reservation, status.Reserved.Since, true, true
 	w.Freed = w.Finished.True || o.Inactive
+	w.TimeUp = w.Evicted.True && w.Eviction.Cause == events.ExecutionTimeExceeded
 	if status.PodsReady.True || status.PodsReady.Reason == events.WaitForRecovery {
 		w.PodsReady = status.PodsReady
 	}

@@ -62,6 +62,7 @@ type Workload struct {
 	// spec.active. After that, the field is the user's again.
 	Deactivating bool `cbor:"37,keyasint,omitzero"`
 	Expired      bool `cbor:"38,keyasint,omitzero"` // its job is to be deleted
+	TimeUp       bool `cbor:"50,keyasint,omitzero"` // its present admission has reached its time limit
 
 	// As a preemptor:
 	Claim   *events.Preempt `cbor:"39,keyasint,omitzero"`

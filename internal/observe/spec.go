@@ -37,8 +37,9 @@ func (ob Observer) spec(o metav1.Object, queue string, podSets []v1beta2.PodSet,
 func podSet(p v1beta2.PodSet) events.PodSet {
 	fact := events.PodSet{
 		Name: p.Name, Count: p.Count, MinCount: ptr.Deref(p.MinCount, 0),
-		Pod: pod(&p.Template.Spec), Content: content(&p.Template.Spec), Placement: placement(&p.Template),
+		Pod: pod(&p.Template.Spec), Placement: placement(&p.Template),
 	}
+	fact.Content = content(&p.Template.Spec, fact.Pod)
 	if p.TopologyRequest != nil {
 		fact.Group = ptr.Deref(p.TopologyRequest.PodSetGroupName, "")
 	}
@@ -86,14 +87,20 @@ func hash(v any) events.Hash {
 	return events.Hash(h.Sum(nil))
 }
 
-func content(spec *corev1.PodSpec) events.Hash {
-	// The API server fills these in on a Job but not on a prebuilt Workload.
+// content takes amounts from the pod's fact, as one can be spelled in many ways.
+func content(spec *corev1.PodSpec, fact events.Pod) events.Hash {
 	plain := func(c corev1.Container) corev1.Container {
+		// The API server fills these in on a Job but not on a prebuilt Workload.
 		c.ImagePullPolicy, c.TerminationMessagePath, c.TerminationMessagePolicy = "", "", ""
+		c.Resources.Requests, c.Resources.Limits = nil, nil
 		return c
 	}
-	return hash(corev1.PodSpec{
-		Containers: each(spec.Containers, plain), InitContainers: each(spec.InitContainers, plain), Resources: spec.Resources,
+	return hash(struct {
+		Containers, InitContainers []corev1.Container
+		Amounts                    events.Pod
+	}{
+		each(spec.Containers, plain), each(spec.InitContainers, plain),
+		events.Pod{Containers: fact.Containers, InitContainers: fact.InitContainers, Resources: fact.Resources},
 	})
 }
 

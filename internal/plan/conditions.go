@@ -15,6 +15,9 @@ import (
 // ConditionBlocked is true on a Workload while a write that it waits for fails.
 const ConditionBlocked = "WriteBlocked"
 
+// released stands until the Workload has been tried again.
+const released = "The Workload's quota was released"
+
 // maxMessage is far below the API's limit, yet holds any reason worth reading.
 const maxMessage = 4000
 
@@ -122,7 +125,7 @@ func (u *unit) conditions(reserved bool, block blockage) []metav1.Condition {
 }
 
 // podsReady says that no pods are ready only along with the first of the other
-// conditions, which spares a write.
+// conditions or the admission, which spares a write.
 func (u *unit) podsReady(c *conditions, admitted bool) {
 	w, shown := u.w, c.find(api.ConditionPodsReady) != nil
 	switch {
@@ -131,7 +134,7 @@ func (u *unit) podsReady(c *conditions, admitted bool) {
 		c.setOnce(api.ConditionPodsReady, w.PodsReady, explain.PodsReady(w.PodsReady))
 	case w.Finished.True:
 		c.keep(api.ConditionPodsReady)
-	case shown || (u.State.Config.PodsReady != nil && len(c.list) > 0 && !slices.ContainsFunc(c.have, u.writesCondition)):
+	case shown || (u.State.Config.PodsReady != nil && len(c.list) > 0 && (admitted || !slices.ContainsFunc(c.have, u.writesCondition))):
 		mark := events.Mark{Reason: events.WaitForStart, Since: u.Now}
 		c.setOnce(api.ConditionPodsReady, mark, explain.PodsReady(mark))
 	}
@@ -149,7 +152,7 @@ func (u *unit) unreserved(c *conditions) {
 	case wait.Reason != "":
 		c.set(api.ConditionQuotaReserved, events.Mark{Reason: wait.Reason, Since: u.Now}, wait.Message)
 	case have != nil || u.w.Releasing:
-		c.set(api.ConditionQuotaReserved, events.Mark{Reason: explain.Pending, Since: u.Now}, "The Workload's quota was released")
+		c.set(api.ConditionQuotaReserved, events.Mark{Reason: explain.Pending, Since: u.Now}, released)
 	}
 }
 

@@ -45,7 +45,7 @@ func (u *unit) buildable() bool {
 }
 
 func (u *unit) objectClass() Class {
-	if u.w.ShouldRun() {
+	if line := u.w.Line; u.w.ShouldRun() || (line != nil && line.Wait != nil && line.Wait.Cause == events.WaitObject) {
 		return ClassStart
 	}
 	return ClassWorkload
@@ -123,7 +123,7 @@ func (u *unit) deactivate() *Write {
 	write := u.edit("deactivate the Workload", body, func(o *events.Workload) bool { return o.Inactive })
 	write.Class = ClassStart // the stop comes after it
 	if cause := u.w.InactiveCause; cause == events.ExecutionTimeExceeded {
-		write.Events = []Event{{About: workloadReference(u.object), Source: workloadSource, Warning: true, Reason: cause, Message: explain.Evicted(u.w)}}
+		write.Events = []Event{{About: workloadReference(u.object), Source: workloadSource, Warning: true, Reason: cause, Message: explain.Deactivation(u.w, cause)}}
 	}
 	return write
 }

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -107,6 +108,10 @@ func (u *unit) status(have *status, ready bool, block blockage) *status {
 			c.set(ConditionBlocked, events.Mark{True: true, Reason: block.reason, Since: u.Now}, block.message)
 		} else {
 			c.keep(ConditionBlocked)
+		}
+		if w.Charged() && !w.Evicted.True {
+			c.list = slices.DeleteFunc(c.list, func(c metav1.Condition) bool { return c.Type == api.ConditionEvicted })
+			c.set(api.ConditionEvicted, events.Mark{True: true, Reason: string(w.Discarded), Since: w.DiscardedAt}, explain.Discard(w.Discarded)+"; "+explain.Draining(w))
 		}
 		want.Conditions = c.list
 		return want.sorted()

@@ -19,7 +19,7 @@ func (u *unit) statusEvents(have, want *status) []Event {
 		if c.Type == api.ConditionQuotaReserved {
 			list = append(list, u.victimEvents(old, &c)...)
 		}
-		if old != nil && old.Status == c.Status && old.Reason == c.Reason {
+		if old != nil && old.Status == c.Status && old.Reason == c.Reason && (old.Message != released || c.Message == released) {
 			continue
 		}
 		event := Event{About: about, Source: admissionSource, Reason: c.Reason, Message: c.Message}

@@ -186,6 +186,7 @@ func (st *statement) job() {
 		}
 	}
 	set(job.Labels, api.MaxExecTimeLabel, st.take("maxSeconds"))
+	set(job.Labels, api.PrebuiltWorkloadKey, st.take("prebuilt"))
 	set(job.Annotations, api.MinParallelismAnnotation, st.take("minPods"))
 	set(job.Annotations, cluster.NeverReady, st.take("unready"))
 	if st.take("slow") != "" {

@@ -52,7 +52,7 @@ func TestTranscripts(t *testing.T) {
 
 func (s *story) reset() {
 	s.stage = sim.NewStage(func(told explain.Told) {
-		if !slices.Contains(bookkeeping, told.Action) {
+		if !slices.Contains(bookkeeping, told.Action) && !strings.HasPrefix(told.Detail, "Is about to preempt") {
 			s.say("%s", strings.TrimSuffix(fmt.Sprintf("%s %s: %s", told.Action, told.Subject, told.Detail), ": "))
 		}
 	})
@@ -114,6 +114,8 @@ func (s *story) act(verb string, args []datadriven.CmdArg) {
 			edit(func(job *batchv1.Job) { job.Status.Succeeded = *job.Spec.Completions })
 		case "finish-pod":
 			edit(func(job *batchv1.Job) { job.Status.Succeeded++ })
+		case "grow":
+			edit(func(job *batchv1.Job) { job.Spec.Parallelism = job.Spec.Completions })
 		case "ready":
 			edit(func(job *batchv1.Job) { delete(job.Annotations, cluster.NeverReady) })
 		case "unready":

@@ -88,6 +88,10 @@ func (p *pass) act(seat *seat) bool {
 	case n.reason != nil:
 		p.holds.add(n)
 		p.refuse(seat, n.reason, ledger.Verdict{})
+	case n.claims && n.w.ObjectUID == "": // nobody is evicted for a Workload that the API server may refuse
+		p.refuse(seat, &events.Reason{Cause: events.WaitObject, ClusterQueue: seat.cq.Name}, ledger.Verdict{})
+	case n.claims && p.failsToStart(n):
+		return false
 	case n.claims:
 		if tookOver := p.claim(n); tookOver {
 			return false // the losers are back in lines that the seats may lack

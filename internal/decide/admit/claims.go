@@ -46,6 +46,17 @@ func (p *pass) claim(n *nominee) (tookOver bool) {
 	return tookOver
 }
 
+// failsToStart ends a Workload whose flavors contradict each other, before anyone
+// is evicted for it.
+func (p *pass) failsToStart(n *nominee) bool {
+	_, obstacle := p.s.PlacementsOf(n.w, n.reserve)
+	if n.w.Job == nil || obstacle.Conflict == "" {
+		return false
+	}
+	p.decide(events.Decision{Workload: n.w.ID, Finish: &events.Finish{Reason: events.FailedToStart, Name: obstacle.Conflict}})
+	return true
+}
+
 // recordable reports whether a claim on some victims fits in a cycle, with the
 // victims that it would inherit.
 func recordable(victims []preempt.Victim) bool {
@@ -95,7 +106,7 @@ func claimed(w *ledger.Workload) []preempt.Need {
 // suffices reports whether a claim is what its Workload would be charged, and
 // will fit once all victims are gone.
 func (p *pass) suffices(w *ledger.Workload) bool {
-	if w.Queue.ClusterQueue.Name != w.Claim.Reserve.ClusterQueue || unusable(p.s, w) != nil {
+	if w.Queue.ClusterQueue.Name != w.Claim.Reserve.ClusterQueue || unusable(p.s, w) != nil || p.behindHead(w) {
 		return false
 	}
 	a := p.claimant(w)
@@ -106,6 +117,21 @@ func (p *pass) suffices(w *ledger.Workload) bool {
 		return a.Name == b.Name && a.Count == b.Count && slices.Equal(a.Charges, b.Charges)
 	})
 	return same && !slices.ContainsFunc(claimed(w), func(n preempt.Need) bool { return p.promised.Overdrawn(n.Account) })
+}
+
+// behindHead reports whether another Workload has come before w in a StrictFIFO queue.
+func (p *pass) behindHead(w *ledger.Workload) bool {
+	cq := w.Queue.ClusterQueue
+	if !cq.Spec.Strict {
+		return false
+	}
+	order := p.order(cq)
+	for line := range cq.Lines {
+		if order(line, w.Line) < 0 && unusable(p.s, line.Head()) == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // claimant returns an assigner for as many pods as a claim is for.

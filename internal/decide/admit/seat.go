@@ -24,6 +24,13 @@ func byUsage(a, b *ledger.Line) int {
 	return cmp.Or(cmp.Compare(a.Queue.Usage, b.Queue.Usage), byHead(a, b))
 }
 
+func (p *pass) order(cq *ledger.ClusterQueue) func(a, b *ledger.Line) int {
+	if p.s.ByUsage(cq) {
+		return byUsage
+	}
+	return byHead
+}
+
 func (p *pass) seat(cq *ledger.ClusterQueue) *seat {
 	lines := make([]*ledger.Line, 0, len(cq.Lines))
 	for line := range cq.Lines {
@@ -33,11 +40,7 @@ func (p *pass) seat(cq *ledger.ClusterQueue) *seat {
 			p.claimants = append(p.claimants, w)
 		}
 	}
-	order := byHead
-	if p.s.ByUsage(cq) {
-		order = byUsage
-	}
-	seat := &seat{cq: cq, lines: pile.Of(lines, order)}
+	seat := &seat{cq: cq, lines: pile.Of(lines, p.order(cq))}
 	p.seats = append(p.seats, seat)
 	return seat
 }
@@ -82,11 +85,8 @@ func (p *pass) refuse(seat *seat, reason *events.Reason, verdict ledger.Verdict)
 
 // aside returns why a Workload is not even tried, or nil.
 func (p *pass) aside(seat *seat, w *ledger.Workload) *events.Reason {
-	switch reason := unusable(p.s, w); {
-	case reason != nil || seat.blocker == nil:
+	if reason := unusable(p.s, w); reason != nil || seat.blocker == nil {
 		return reason
-	case w.Claim != nil:
-		return &events.Reason{Cause: events.WaitVictims, ClusterQueue: seat.cq.Name}
 	}
 	return &events.Reason{Cause: events.WaitBehindHead, ClusterQueue: seat.cq.Name}
 }

@@ -31,7 +31,7 @@ var (
 		(*life).discardDeleted, (*life).finish, (*life).discardUnwanted, (*life).followActive,
 		(*life).followSpec, (*life).followPriority, (*life).release, (*life).drain, (*life).preempted,
 		(*life).checkStart, (*life).followPods, (*life).limitTime, (*life).awaitPods, (*life).overdue,
-		(*life).reclaim, (*life).requeue, (*life).expireJob,
+		(*life).reclaim, (*life).requeue, (*life).calm, (*life).expireJob,
 	}
 )
 

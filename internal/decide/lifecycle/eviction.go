@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
 )
 
 // creationTimeout, in milliseconds, ends the reservation of a job whose
@@ -40,6 +41,24 @@ func (l *life) drain() *events.Decision {
 
 // preempted evicts a victim whose eviction did not fit in its claim's cycle.
 func (l *life) preempted() *events.Decision { return l.Preemption() }
+
+// calm lets a loop of preemptions be tried again. The pause grows with each
+// round, so that in a real loop every job gets to finish in the end.
+func (l *life) calm() *events.Decision {
+	if !l.Looping() || !l.ShouldRun() {
+		return nil
+	}
+	var pause events.Time
+	for _, e := range l.Evictions {
+		if e.Reason == events.EvictedPreempted {
+			pause += events.Time(e.Count) * ledger.LoopStep
+		}
+	}
+	if !l.due(l.ReservedAt + max(pause, ledger.LoopStep)) {
+		return nil
+	}
+	return &events.Decision{Calm: &events.Step{}}
+}
 
 // overdue gives up on a Workload that does not stop. It keeps its quota, since
 // its pods may run, but preemptors look for other victims.

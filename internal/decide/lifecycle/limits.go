@@ -63,7 +63,9 @@ func backoff(policy *events.PodsReadyPolicy, requeues int32) events.Duration {
 // unseen, so the deadline needs vouching.
 func (l *life) limitTime() *events.Decision {
 	left := events.Duration(l.Spec.MaxSeconds) - events.Duration(l.RunSeconds)
-	if l.Spec.MaxSeconds > 0 && l.ShouldRun() && l.silentUntil(l.Admitted.Since.Add(left*1000)) {
+	switch {
+	case l.Spec.MaxSeconds <= 0 || l.Inactive:
+	case l.Reservation == nil && left <= 0, l.Charged() && l.Admitted.True && l.silentUntil(l.Admitted.Since.Add(left*1000)):
 		return deactivate(events.ExecutionTimeExceeded)
 	}
 	return nil
@@ -73,7 +75,7 @@ func (l *life) limitTime() *events.Decision {
 // has reactivated it.
 func (l *life) expireJob() *events.Decision {
 	keep := l.s.Config.KeepDeactivated
-	if keep == nil || l.InactiveCause == "" || l.Deactivating || l.Expired || ledger.Over(l.Job) {
+	if keep == nil || l.InactiveCause == "" || l.Eviction.Reason != events.EvictedDeactivated || l.Deactivating || l.Expired || ledger.Over(l.Job) {
 		return nil
 	}
 	if !l.silentUntil(l.Evicted.Since.Add(*keep)) {

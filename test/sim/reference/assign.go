@@ -203,7 +203,11 @@ func bySeniority(a, b *Work) int {
 // Next returns the plan that goes first at or below a node, or nil.
 func (s *Scheduler) Next(n *Node, preempt bool) *Plan {
 	for _, w := range n.InLine() {
-		if plan := s.Try(w, preempt); plan != nil || n.Spec.Strict {
+		plan := s.Try(w, preempt)
+		if plan != nil && plan.Victims != nil && w.Unborn {
+			plan = nil
+		}
+		if plan != nil || n.Spec.Strict {
 			return plan
 		}
 	}

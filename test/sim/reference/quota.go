@@ -41,6 +41,7 @@ type Work struct {
 	Past     float64 // its LocalQueue's usage, where that counts
 	PodSets  []events.PodSet
 	Looping  bool // it is caught in a loop of preemptions
+	Unborn   bool // its object has yet to be created, or that of an equal before it
 
 	// While it holds quota:
 	Usage    Amounts

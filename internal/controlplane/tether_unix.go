@@ -25,12 +25,13 @@ type tether struct {
 
 // tetherScript takes the folder and the program. It opens the pipe for writing
 // too, briefly, so that opening it to read cannot block. The group's ID cannot
-// be reused while the watcher is in it, so the kill cannot hit a stranger.
+// be reused while the watcher is in it, so the kill cannot hit a stranger. The
+// watcher ignores the SIGTERM that envtest sends the group, which may come first.
 const tetherScript = `#!/bin/sh
 dir=%s program=%s
 [ "$1" = --help ] && exec "$program" --help
 exec 4<>"$dir/tether" 3<"$dir/tether" 4>&-
-(read -r why <&3 || rm -rf "$dir"; kill -s KILL -- -$$) >/dev/null 2>&1 &
+(trap '' TERM; read -r why <&3 || rm -rf "$dir"; kill -s KILL -- -$$) >/dev/null 2>&1 &
 exec "$program" "$@" 3<&-
 `
 

@@ -10,6 +10,8 @@ type Config struct {
 	ShortNames   bool     `cbor:"10,keyasint,omitzero" json:"shortNames,omitzero"`  // Workload names fit in a label
 	IgnoreGates  bool     `cbor:"11,keyasint,omitzero" json:"ignoreGates,omitzero"` // the annotation admission-gated-by has no effect
 	NoPartial    bool     `cbor:"19,keyasint,omitzero" json:"noPartial,omitzero"`   // minCount has no effect
+	// Described holds, as JSON, the description of each kind that the user has added.
+	Described []string `cbor:"20,keyasint,omitzero" json:"described,omitzero"`
 
 	ExcludedPrefixes []string         `cbor:"6,keyasint,omitzero" json:"excludedPrefixes,omitzero"`
 	IgnoreUncovered  bool             `cbor:"7,keyasint,omitzero" json:"ignoreUncovered,omitzero"`

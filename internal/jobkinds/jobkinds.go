@@ -17,8 +17,8 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 )
 
-// Job is a job of any kind.
-type Job interface {
+// Work is what a Workload is built from.
+type Work interface {
 	metav1.Object
 	GVK() schema.GroupVersionKind
 	// Framework is the kind's name in the configuration.
@@ -26,6 +26,11 @@ type Job interface {
 	// PodSets describes its pods as its templates are now.
 	PodSets() []v1beta2.PodSet
 	Progress() Progress
+}
+
+// Job is Work that is started and stopped by patching one object.
+type Job interface {
+	Work
 
 	// Start resumes it, adding to each pod set's template. With no additions
 	// the templates stay as they are.
@@ -44,6 +49,15 @@ type Progress struct {
 	Outcome   events.FinishReason
 	Message   string // the job's own words on its outcome
 	Needed    []int32
+	// Paused means that it will not run as it is, so it needs no quota for now.
+	Paused bool
+	// PodClass, if set, outranks the templates' priorityClassName.
+	PodClass string
+	// Misshapen is the path of a field that is not as the kind's description
+	// says. PodSets then returns one placeholder, which is never admitted.
+	Misshapen string
+	// Exempt means that it is not queued, whatever its labels say.
+	Exempt bool
 }
 
 // Addition is what a start adds to a pod template.
@@ -61,14 +75,15 @@ func Of(object metav1.Object) Job {
 	if job, ok := object.(*batchv1.Job); ok {
 		return batchJob{job}
 	}
-	return nil
+	job, _ := object.(Job)
+	return job
 }
 
 // KindOf returns the log's name for a job kind.
 func KindOf(gvk schema.GroupVersionKind) events.Kind { return events.Kind(gvk.GroupKind().String()) }
 
 // WorkloadName returns the name that Kueue gives a job's Workload.
-func WorkloadName(job Job, short bool) string {
+func WorkloadName(job Work, short bool) string {
 	gvk, limit := job.GVK(), 247
 	if short {
 		limit = 57

@@ -84,3 +84,49 @@ const (
 	ConditionFinished                  = "Finished"
 	ConditionWaitingForReplacementPods = "WaitingForReplacementPods"
 )
+
+// Keys of plain pods and of the serving kinds.
+const (
+	// ManagedKey is the label, with the value "true", of each pod that is
+	// queued, and the name of its finalizer.
+	ManagedKey = Prefix + "managed"
+	// AdmissionGate keeps a pod off the nodes until it is admitted.
+	AdmissionGate = Prefix + "admission"
+	// TopologyGate keeps a pod off the nodes until it is placed.
+	TopologyGate = Prefix + "topology"
+	// RoleHashAnnotation names the pod set of a group's pod.
+	RoleHashAnnotation = Prefix + "role-hash"
+	// SuspendingParentAnnotation on a pod template names the integration whose
+	// pods are gated one by one.
+	SuspendingParentAnnotation = Prefix + "pod-suspending-parent"
+	// GroupNameKey is an annotation or a label; the annotation wins.
+	GroupNameKey = Prefix + "pod-group-name"
+	// GroupTotalAnnotation is the number of pods in a group.
+	GroupTotalAnnotation = Prefix + "pod-group-total-count"
+	// FastAdmissionAnnotation, when "true", queues a group with its first pod.
+	FastAdmissionAnnotation = Prefix + "pod-group-fast-admission"
+	// ServingAnnotation, when "true", means that a group never finishes.
+	ServingAnnotation = Prefix + "pod-group-serving"
+	// RetriableAnnotation, when "false", ends a group once its pods have ended.
+	RetriableAnnotation = Prefix + "retriable-in-group"
+	// PodIndexOffsetAnnotation is the index of a pod set's first pod.
+	PodIndexOffsetAnnotation = Prefix + "pod-index-offset"
+
+	// GroupWorkloadAnnotation, when "true", marks the Workload of a group.
+	GroupWorkloadAnnotation = Prefix + "is-group-workload"
+	// OwnerGVKAnnotation and OwnerNameAnnotation name a Workload's
+	// StatefulSet or LeaderWorkerSet.
+	OwnerGVKAnnotation  = Prefix + "job-owner-gvk"
+	OwnerNameAnnotation = Prefix + "job-owner-name"
+	// ComponentIndexAnnotation is the replica that a LeaderWorkerSet's Workload is for.
+	ComponentIndexAnnotation = Prefix + "component-workload-index"
+)
+
+// The integrations that queue pods one by one, as the configuration and
+// SuspendingParentAnnotation name them.
+const (
+	PodFramework             = "pod"
+	DeploymentFramework      = "deployment"
+	StatefulSetFramework     = "statefulset"
+	LeaderWorkerSetFramework = "leaderworkerset.x-k8s.io/leaderworkerset"
+)

@@ -35,8 +35,8 @@ func (j batchJob) count() int32 {
 func (j batchJob) PodSets() []v1beta2.PodSet {
 	podSet := v1beta2.PodSet{Name: v1beta2.DefaultPodSetName, Count: j.count(), Template: j.Spec.Template}
 	podSet.Template.Labels = without(podSet.Template.Labels, "job-name", "controller-uid", batchv1.ControllerUidLabel)
-	podSet.Template.Spec.Containers = withLastEnv(podSet.Template.Spec.Containers)
-	podSet.Template.Spec.InitContainers = withLastEnv(podSet.Template.Spec.InitContainers)
+	podSet.Template.Spec.Containers = WithLastEnv(podSet.Template.Spec.Containers)
+	podSet.Template.Spec.InitContainers = WithLastEnv(podSet.Template.Spec.InitContainers)
 	if least, err := strconv.ParseInt(j.Annotations[api.MinParallelismAnnotation], 10, 32); err == nil && least > 0 {
 		podSet.MinCount = new(min(int32(least), podSet.Count))
 	}
@@ -46,9 +46,9 @@ func (j batchJob) PodSets() []v1beta2.PodSet {
 	return []v1beta2.PodSet{podSet}
 }
 
-// withLastEnv keeps the last variable of each name, which is the one that
+// WithLastEnv keeps the last variable of each name, which is the one that
 // counts. A Job may repeat a name, but a Workload's schema refuses that.
-func withLastEnv(containers []corev1.Container) []corev1.Container {
+func WithLastEnv(containers []corev1.Container) []corev1.Container {
 	containers = slices.Clone(containers)
 	for i, c := range containers {
 		last := make(map[string]int, len(c.Env))
@@ -133,9 +133,9 @@ func countIndexes(list string, limit int32) int32 {
 
 func (j batchJob) Start(stamp events.Stamp, additions []Addition) Patch {
 	p := Patch{Step: StepStart, Ops: append(Guards(j), Op{"add", "/spec/suspend", false})}
-	p.annotate(j, map[string]string{StampAnnotation: formatStamp(stamp)})
+	p.Stamp(j, stamp)
 	if len(additions) > 0 {
-		p.editTemplate(templatePath, &j.Spec.Template, extended(stripped(j.Spec.Template), additions[0]))
+		p.editTemplate(templatePath, &j.Spec.Template, Extended(Stripped(j.Spec.Template), additions[0]))
 		if count := additions[0].Count; count > 0 {
 			j.resize(&p, count)
 		}
@@ -180,7 +180,7 @@ func (j batchJob) Stop(stamp events.Stamp, original []v1beta2.PodSet) (Patch, bo
 
 func (j batchJob) restored(original []v1beta2.PodSet) *corev1.PodTemplateSpec {
 	if len(original) != 1 {
-		return new(stripped(j.Spec.Template))
+		return new(Stripped(j.Spec.Template))
 	}
 	// The Job's selector has to go on matching its template.
 	kept := map[string]string{}

@@ -17,6 +17,9 @@ type Step string
 
 // The steps of a start and of a stop.
 const (
+	// StepPrepare is the first half of a start that takes two writes. It sets
+	// the start's stamp and leaves the job suspended.
+	StepPrepare Step = "prepare"
 	StepStart   Step = "start"
 	StepSuspend Step = "suspend"
 	StepReset   Step = "reset"
@@ -93,8 +96,8 @@ func (p *Patch) editTemplate(path string, from, to *corev1.PodTemplateSpec) {
 	set("/spec/schedulingGates", from.Spec.SchedulingGates, to.Spec.SchedulingGates, len(to.Spec.SchedulingGates))
 }
 
-// extended returns a template with an addition merged in.
-func extended(template corev1.PodTemplateSpec, add Addition) *corev1.PodTemplateSpec {
+// Extended returns a template with an addition merged in.
+func Extended(template corev1.PodTemplateSpec, add Addition) *corev1.PodTemplateSpec {
 	template.Labels = merged(template.Labels, add.Labels)
 	template.Annotations = merged(template.Annotations, add.Annotations)
 	template.Spec.NodeSelector = merged(template.Spec.NodeSelector, add.NodeSelector)
@@ -107,9 +110,9 @@ func extended(template corev1.PodTemplateSpec, add Addition) *corev1.PodTemplate
 	return &template
 }
 
-// stripped returns a template without the marks of a start. What came from its
+// Stripped returns a template without the marks of a start. What came from its
 // flavors cannot be told from the user's own, and stays.
-func stripped(template corev1.PodTemplateSpec) corev1.PodTemplateSpec {
+func Stripped(template corev1.PodTemplateSpec) corev1.PodTemplateSpec {
 	template.Labels = without(template.Labels, api.PodSetLabel, api.LocalQueueLabel, api.ClusterQueueLabel)
 	template.Annotations = without(template.Annotations, api.WorkloadAnnotation)
 	return template

@@ -31,6 +31,11 @@ func StampOf(job metav1.Object) events.Stamp {
 	return events.Stamp{Log: parts[0], Cycle: cycle, Start: parts[2] == "start"}
 }
 
+// Stamp makes the patch replace the job's stamp.
+func (p *Patch) Stamp(job metav1.Object, stamp events.Stamp) {
+	p.annotate(job, map[string]string{StampAnnotation: formatStamp(stamp)})
+}
+
 func formatStamp(s events.Stamp) string {
 	verb := "stop"
 	if s.Start {

@@ -6,6 +6,11 @@ import (
 	"strings"
 )
 
+const (
+	sparkFramework = "sparkoperator.k8s.io/sparkapplication"
+	sparkGate      = "SparkApplicationIntegration"
+)
+
 var (
 	// podFrameworks are queued pod by pod, so each implies "pod".
 	podFrameworks = []string{"deployment", "statefulset", "leaderworkerset.x-k8s.io/leaderworkerset"}
@@ -14,12 +19,18 @@ var (
 		jobset.x-k8s.io/jobset ray.io/rayjob ray.io/raycluster ray.io/rayservice
 		workload.codeflare.dev/appwrapper trainer.kubeflow.org/trainjob kubeflow.org/mpijob
 		kubeflow.org/paddlejob kubeflow.org/pytorchjob kubeflow.org/tfjob kubeflow.org/xgboostjob
-		kubeflow.org/jaxjob sparkoperator.k8s.io/sparkapplication`))
+		kubeflow.org/jaxjob`), []string{sparkFramework})
 )
 
 // Manages reports whether the configuration asks to queue a framework, such
-// as "batch/job", by naming it or one that implies it.
+// as "batch/job", by naming it or one that implies it, or by describing it.
 func (c *Configuration) Manages(framework string) bool {
+	if framework == sparkFramework && !c.Gate(sparkGate) {
+		return false
+	}
+	if slices.Contains(c.Integrations.customFrameworks(), framework) {
+		return true
+	}
 	return slices.ContainsFunc(c.Integrations.Frameworks, func(listed string) bool {
 		return listed == framework || framework == "pod" && slices.Contains(podFrameworks, listed)
 	})
@@ -28,12 +39,22 @@ func (c *Configuration) Manages(framework string) bool {
 func (i Integrations) validate(p *problems) {
 	for n, name := range i.Frameworks {
 		path := fmt.Sprintf("integrations.frameworks[%d]", n)
-		choice(p, path, name, frameworks...)
+		choice(p, path, name, slices.Concat(frameworks, i.customFrameworks())...)
 		p.unique("frameworks", path, name)
 	}
 	for n, name := range i.ExternalFrameworks {
 		p.externalFramework("externalFrameworks", fmt.Sprintf("integrations.externalFrameworks[%d]", n), name)
 	}
+	for n := range i.CustomKinds {
+		i.CustomKinds[n].validate(p, fmt.Sprintf("integrations.customKinds[%d]", n))
+	}
+}
+
+func (i Integrations) customFrameworks() (names []string) {
+	for n := range i.CustomKinds {
+		names = append(names, i.CustomKinds[n].Framework())
+	}
+	return names
 }
 
 func (p *problems) externalFramework(list, path, name string) {

@@ -54,6 +54,8 @@ type Integrations struct {
 	Frameworks         []string `json:"frameworks"`
 	ExternalFrameworks []string `json:"externalFrameworks"`
 	LabelKeysToCopy    []string `json:"labelKeysToCopy"`
+	// CustomKinds is Docket's own: Kueue does not know it.
+	CustomKinds []KindDescription `json:"customKinds"`
 }
 
 // Resources says how pod requests become quota.

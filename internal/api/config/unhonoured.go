@@ -9,7 +9,6 @@ import (
 // unhonoured lists the settings that Docket doesn't act on, each with what
 // happens instead. An entry goes when its feature lands.
 var unhonoured = []struct{ path, instead string }{
-	{"integrations.externalFrameworks", "jobs owned by these kinds get no special treatment"},
 	{"integrations.podOptions", "Kueue ignores it too, in favour of managedJobsNamespaceSelector"},
 	{"resources.deviceClassMappings", "DRA devices are not counted against quota"},
 	{"multiKueue", "nothing is dispatched to worker clusters"},
@@ -32,13 +31,10 @@ var unhonoured = []struct{ path, instead string }{
 
 const ownElection = "Docket only reads Kueue's lease, to see whether Kueue is running"
 
-var (
-	honouredFrameworks = []string{"batch/job"}
-	honouredGates      = []string{
-		"AdmissionFairSharing", "AdmissionGatedBy", "DisableWaitForPodsReady", "PartialAdmission", "ReclaimablePods",
-		"ShortWorkloadNames", "WorkloadPriorityClassDefaulting",
-	}
-)
+var honouredGates = []string{
+	"AdmissionFairSharing", "AdmissionGatedBy", "DisableWaitForPodsReady", "PartialAdmission", "ReclaimablePods",
+	"ShortWorkloadNames", sparkGate, "WorkloadPriorityClassDefaulting",
+}
 
 // Unhonoured returns a sentence for each setting of the file that Docket
 // doesn't act on yet. Each starts with the setting's path.
@@ -48,8 +44,8 @@ func (c *Configuration) Unhonoured() []string {
 		sentences = append(sentences, fmt.Sprintf("%s is not honoured yet: %s.", path, instead))
 	}
 	for i, name := range c.Integrations.Frameworks {
-		if !slices.Contains(honouredFrameworks, name) {
-			add(fmt.Sprintf("integrations.frameworks[%d]", i), name+" objects are not queued")
+		if name == sparkFramework && !c.Gate(sparkGate) {
+			sentences = append(sentences, fmt.Sprintf("integrations.frameworks[%d] has no effect: turn on the feature gate %s to queue SparkApplications.", i, sparkGate))
 		}
 	}
 	for _, setting := range unhonoured {

@@ -1,0 +1,59 @@
+package actuator
+
+import (
+	"context"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobkinds/described"
+	"github.com/docket-queue/docket/internal/kube"
+)
+
+// describedKinds are the watches of the kinds that the log's configuration names.
+type describedKinds struct {
+	// names and descriptions are the parts of the configuration that they follow.
+	names        []events.Kind
+	descriptions []string
+
+	watched []*described.Kind
+	client  *kube.Client
+	cancel  context.CancelFunc
+}
+
+// followKinds replaces those watches when the configuration changes. The cache
+// keeps the objects of a kind that stays, and nothing is written until it has
+// been listed again.
+func (t *term) followKinds(ctx context.Context) error {
+	config, old := &t.fold.State.Config, t.kinds
+	if slices.Equal(old.names, config.Kinds) && slices.Equal(old.descriptions, config.Described) {
+		return nil
+	}
+	kinds, err := described.Recorded(config)
+	if err != nil {
+		t.Logger.Error("leaving a kind alone", "error", err)
+	}
+	client, err := t.cluster.With(kinds)
+	if err != nil {
+		return err
+	}
+	if old.cancel != nil {
+		old.cancel()
+	}
+	for _, k := range old.watched {
+		delete(t.unlisted, k.Name())
+		if !slices.Contains(config.Kinds, k.Name()) {
+			t.dispatcher.Listed(k.Name(), nil, "")
+		}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	t.kinds = describedKinds{config.Kinds, config.Described, kinds, client, cancel}
+	for _, k := range kinds {
+		t.watch(ctx, client, k.Name())
+	}
+	return nil
+}
+
+func (t *term) watch(ctx context.Context, client *kube.Client, kind events.Kind) {
+	t.unlisted[kind] = true
+	t.tasks.Go(func() { client.Watch(ctx, kind, sink{t, kind, ctx.Err}, t.Logger) })
+}

@@ -1,0 +1,107 @@
+package described
+
+import (
+	"strings"
+
+	"github.com/docket-queue/docket/internal/api/config"
+)
+
+var builtIn = []*Kind{
+	newKind(config.KindDescription{
+		APIVersion: "jobset.x-k8s.io/v1alpha2", Kind: "JobSet", Plural: "jobsets", Suspend: "spec.suspend",
+		PodSets:   []config.PodSetDescription{replicatedJobs("spec")},
+		Active:    set("status.replicatedJobsStatus[*].active"),
+		Succeeded: condition("Completed"), Failed: condition("Failed"),
+	}, finishJobSet),
+
+	newKind(kubeflow("v1", "PyTorchJob", "spec.pytorchReplicaSpecs", "Master", "Worker"), nil),
+	newKind(kubeflow("v1", "TFJob", "spec.tfReplicaSpecs", "Chief", "Master", "PS", "Worker", "Evaluator"), nil),
+	newKind(kubeflow("v1", "XGBoostJob", "spec.xgbReplicaSpecs", "Master", "Worker"), nil),
+	newKind(kubeflow("v1", "PaddleJob", "spec.paddleReplicaSpecs", "Master", "Worker"), nil),
+	newKind(kubeflow("v1", "JAXJob", "spec.jaxReplicaSpecs", "Worker"), (*reading).refusePrebuilt),
+	newKind(kubeflow("v2beta1", "MPIJob", "spec.mpiReplicaSpecs", "Launcher", "Worker"), finishMPIJob),
+
+	newKind(config.KindDescription{
+		APIVersion: "ray.io/v1", Kind: "RayJob", Plural: "rayjobs", Suspend: "spec.suspend",
+		PodSets: rayGroups(rayJobCluster),
+		Active: []config.Test{
+			{Field: rayJobState},
+			{Field: rayJobState, In: []string{"Suspended", rayJobInvalid}, Not: true},
+		},
+		Ready:     oneOf("status.rayClusterStatus.state", "ready"),
+		Succeeded: append(oneOf(rayJobState, "Complete", "Failed"), oneOf("status.jobStatus", "SUCCEEDED")...),
+		Failed:    oneOf(rayJobState, "Complete", "Failed"),
+		Message:   "status.message",
+	}, finishRayJob),
+	newKind(config.KindDescription{
+		APIVersion: "ray.io/v1", Kind: "RayCluster", Plural: "rayclusters", Suspend: "spec.suspend",
+		PodSets: rayGroups("spec"),
+		Active:  oneOf("status.state", "ready"), Ready: oneOf("status.state", "ready"),
+	}, finishRayCluster),
+	newKind(config.KindDescription{
+		APIVersion: "ray.io/v1", Kind: "RayService", Plural: "rayservices", Suspend: rayServiceCluster + ".suspend",
+		PodSets: rayGroups(rayServiceCluster),
+		Active:  condition("Ready"), Ready: condition("Ready"),
+	}, finishRayService),
+
+	newKind(config.KindDescription{
+		APIVersion: TrainJob.GroupVersion().String(), Kind: TrainJob.Kind, Plural: "trainjobs", Suspend: "spec.suspend",
+		Active:    set("status.jobsStatus[*].active"),
+		Succeeded: condition("Complete"), Failed: condition("Failed"),
+	}, finishTrainJob),
+	newKind(config.KindDescription{
+		APIVersion: "workload.codeflare.dev/v1beta2", Kind: "AppWrapper", Plural: "appwrappers", Suspend: "spec.suspend",
+		Active: condition("QuotaReserved"), Ready: condition("PodsReady"),
+		Succeeded: oneOf("status.phase", "Succeeded"),
+		Failed:    append(oneOf("status.phase", "Failed"), config.Test{Condition: "ResourcesDeployed", Not: true}),
+	}, finishAppWrapper),
+	newKind(config.KindDescription{
+		APIVersion: "sparkoperator.k8s.io/v1beta2", Kind: "SparkApplication", Plural: "sparkapplications", Suspend: "spec.suspend",
+		Active: oneOf(sparkState, "RUNNING"), Ready: oneOf(sparkState, "RUNNING"),
+		Succeeded: oneOf(sparkState, "COMPLETED"), Failed: oneOf(sparkState, "FAILED", "SUBMISSION_FAILED"),
+		Message: "status.applicationState.errorMessage",
+	}, finishSpark),
+}
+
+func condition(name string) []config.Test { return []config.Test{{Condition: name}} }
+
+func set(field config.Path) []config.Test { return []config.Test{{Field: field}} }
+
+func oneOf(field config.Path, values ...string) []config.Test {
+	return []config.Test{{Field: field, In: values}}
+}
+
+func kubeflow(version, kind string, roles config.Path, keys ...string) config.KindDescription {
+	return config.KindDescription{
+		APIVersion: "kubeflow.org/" + version, Kind: kind, Plural: strings.ToLower(kind) + "s", Suspend: "spec.runPolicy.suspend",
+		PodSets: replicaSpecs(roles, keys...), PriorityClass: "spec.runPolicy.schedulingPolicy.priorityClass",
+		Active: set("status.replicaStatuses.*.active"), Ready: condition("Running"),
+		Succeeded: condition("Succeeded"), Failed: condition("Failed"),
+	}
+}
+
+func replicaSpecs(roles config.Path, keys ...string) (podSets []config.PodSetDescription) {
+	for _, key := range keys {
+		podSets = append(podSets, config.PodSetDescription{
+			At: roles + "." + config.Path(key), Optional: true, Name: strings.ToLower(key), Template: "template", Replicas: "replicas",
+		})
+	}
+	return podSets
+}
+
+func replicatedJobs(spec config.Path) config.PodSetDescription {
+	return config.PodSetDescription{
+		At: spec + ".replicatedJobs[*]", NameFrom: "name", Template: "template.spec.template",
+		Replicas: "replicas", PodsPerReplica: "template.spec.parallelism", MaxPodsPerReplica: "template.spec.completions",
+	}
+}
+
+func rayGroups(cluster config.Path) []config.PodSetDescription {
+	return []config.PodSetDescription{
+		{At: cluster + ".headGroupSpec", Name: rayHead, Template: "template"},
+		{
+			At: cluster + ".workerGroupSpecs[*]", NameFrom: "groupName", Template: "template",
+			Replicas: "replicas", PodsPerReplica: "numOfHosts", MinPodsPerReplica: 1,
+		},
+	}
+}

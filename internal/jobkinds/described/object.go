@@ -1,0 +1,153 @@
+package described
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobkinds"
+)
+
+// Object is what Docket uses of an object of a described kind. It is a
+// [jobkinds.Job].
+type Object struct {
+	metav1.ObjectMeta
+
+	kind     *Kind
+	podSets  []v1beta2.PodSet // nil if it is misshapen or exempt
+	progress jobkinds.Progress
+	suspend  place
+	injector injector
+	defaults []jobkinds.Op
+	refusals field.ErrorList
+}
+
+// injector writes a start's additions to where a kind keeps them.
+type injector interface {
+	// start is given each pod set's template as its pods are to be.
+	start(p *patch, templates []*corev1.PodTemplateSpec, additions []jobkinds.Addition)
+	// restore is given no templates if they are to stay as they are.
+	restore(p *patch, templates []*corev1.PodTemplateSpec)
+}
+
+// GVK returns its kind.
+func (o *Object) GVK() schema.GroupVersionKind { return o.kind.GVK }
+
+// Framework returns its kind's name in the configuration.
+func (o *Object) Framework() string { return o.kind.Framework }
+
+// Progress returns what it says about its run.
+func (o *Object) Progress() jobkinds.Progress { return o.progress }
+
+// PodSets describes its pods. Callers must not change the templates.
+func (o *Object) PodSets() []v1beta2.PodSet {
+	if o.podSets == nil {
+		placeholder := corev1.PodSpec{Containers: []corev1.Container{{Name: "unknown"}}}
+		return []v1beta2.PodSet{{Name: v1beta2.DefaultPodSetName, Count: 1, Template: corev1.PodTemplateSpec{Spec: placeholder}}}
+	}
+	return slices.Clone(o.podSets)
+}
+
+// Suspend returns the JSON patch that suspends a new object, if it needs one.
+// It can be applied before or after that of Defaults.
+func (o *Object) Suspend() []jobkinds.Op {
+	var p patch
+	if !o.progress.Suspended && !o.progress.Exempt {
+		p.put(o.suspend, true)
+	}
+	return p.Ops
+}
+
+// Defaults returns the JSON patch of the kind's other changes to a new object
+// that is queued.
+func (o *Object) Defaults() []jobkinds.Op { return slices.Clone(o.defaults) }
+
+// Validate returns the kind's own reasons to refuse a queued object, other than
+// those that old had too. old is nil on create. Being misshapen is no reason:
+// that is shown on the Workload.
+func (o *Object) Validate(old *Object) field.ErrorList {
+	return slices.DeleteFunc(slices.Clone(o.refusals), func(fault *field.Error) bool {
+		return old != nil && slices.ContainsFunc(old.refusals, func(had *field.Error) bool { return had.Error() == fault.Error() })
+	})
+}
+
+// staged reports whether the kind's templates may change only while it is
+// suspended and idle, so that a start and a stop take two writes each.
+func (o *Object) staged() bool { return o.kind.GVK == TrainJob }
+
+// Start resumes it. For a TrainJob with additions it only writes those and the
+// stamp; a Start without additions then resumes it.
+func (o *Object) Start(stamp events.Stamp, additions []jobkinds.Addition) jobkinds.Patch {
+	p := o.newPatch(jobkinds.StepStart)
+	p.Stamp(o, stamp)
+	if len(additions) > 0 && len(additions) == len(o.podSets) {
+		templates := make([]*corev1.PodTemplateSpec, len(additions))
+		for i, add := range additions {
+			templates[i] = jobkinds.Extended(jobkinds.Stripped(o.podSets[i].Template), add)
+		}
+		o.injector.start(p, templates, additions)
+		if o.staged() && jobkinds.StampOf(o) != stamp {
+			p.Step = jobkinds.StepPrepare
+			return p.Patch
+		}
+	}
+	p.put(o.suspend, false)
+	return p.Patch
+}
+
+// Stop suspends and restores it in one write. A TrainJob is restored in a
+// second, once it is idle.
+func (o *Object) Stop(stamp events.Stamp, original []v1beta2.PodSet) (jobkinds.Patch, bool) {
+	switch have := jobkinds.StampOf(o); {
+	case o.suspend.blocked:
+	case !o.progress.Suspended || have != stamp:
+		p := o.newPatch(jobkinds.StepSuspend)
+		p.Stamp(o, stamp)
+		p.put(o.suspend, true)
+		// One that is at rest may have been edited since its Workload was made.
+		if !o.staged() && (!o.progress.Suspended || have.Start) {
+			o.injector.restore(p, o.restored(original, have.Start))
+		}
+		return p.Patch, true
+	case o.progress.Stopping && !o.progress.Active:
+		p := o.newPatch(jobkinds.StepRestore)
+		o.injector.restore(p, nil)
+		return p.Patch, true
+	}
+	return jobkinds.Patch{}, false
+}
+
+func (o *Object) restored(original []v1beta2.PodSet, started bool) (templates []*corev1.PodTemplateSpec) {
+	// A Workload's pod sets are of no use once the job's were rearranged.
+	known := len(original) == len(o.podSets) && !rearranged(original, o.podSets)
+	for i := range o.podSets {
+		switch {
+		case known:
+			templates = append(templates, &original[i].Template)
+		case started:
+			templates = append(templates, new(jobkinds.Stripped(o.podSets[i].Template)))
+		}
+	}
+	return templates
+}
+
+// rearranged reports whether a name has moved. Names that merely differ are
+// those of a prebuilt Workload, which is matched by position.
+func rearranged(before, now []v1beta2.PodSet) bool {
+	for i := range now {
+		at := slices.IndexFunc(before, func(p v1beta2.PodSet) bool { return p.Name == now[i].Name })
+		if at >= 0 && at != i {
+			return true
+		}
+	}
+	return false
+}
+
+func (o *Object) newPatch(step jobkinds.Step) *patch {
+	return &patch{Patch: jobkinds.Patch{Step: step, Ops: jobkinds.Guards(o)}}
+}

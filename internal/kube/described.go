@@ -1,0 +1,32 @@
+package kube
+
+import (
+	"maps"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobkinds/described"
+)
+
+// With returns a Client that also knows these kinds. It reads TrainJobs rightly
+// only once it watches them, since their runtimes come with that watch.
+func (c *Client) With(kinds []*described.Kind) (*Client, error) {
+	wider := *c
+	wider.resources, wider.clients = maps.Clone(c.resources), maps.Clone(c.clients)
+	wider.runtimes = newRuntimes()
+	added := map[events.Kind]resource{}
+	for _, k := range kinds {
+		added[k.Name()] = resource{
+			version: k.GVK.GroupVersion(), plural: k.Plural, optional: true,
+			fromJSON: func(raw []byte) (metav1.Object, bool, error) {
+				object, err := k.DecodeWith(raw, wider.runtimes.find)
+				return object, false, err
+			},
+		}
+		if k.GVK == described.TrainJob {
+			maps.Copy(added, runtimeResources)
+		}
+	}
+	return &wider, wider.add(added)
+}

@@ -1,0 +1,149 @@
+package kube
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobkinds/described"
+	"github.com/docket-queue/docket/internal/observe"
+)
+
+var (
+	kindTrainJob       = jobkinds.KindOf(described.TrainJob)
+	kindRuntime        = jobkinds.KindOf(described.TrainingRuntime)
+	kindClusterRuntime = jobkinds.KindOf(described.ClusterTrainingRuntime)
+
+	runtimeResources = map[events.Kind]resource{
+		kindRuntime: runtimeResource("trainingruntimes"), kindClusterRuntime: runtimeResource("clustertrainingruntimes"),
+	}
+)
+
+func runtimeResource(plural string) resource {
+	return resource{
+		version: described.TrainJob.GroupVersion(), plural: plural, optional: true,
+		fromJSON: func(raw []byte) (metav1.Object, bool, error) {
+			runtime, err := described.DecodeRuntime(raw)
+			return runtime, false, err
+		},
+	}
+}
+
+type runtimesByName map[types.NamespacedName]*described.Runtime
+
+// runtimes holds the training runtimes, from which TrainJobs take their pods.
+type runtimes struct {
+	mu     sync.Mutex
+	listed map[events.Kind]runtimesByName
+	// changed holds a token while there is a change that no list has followed.
+	changed chan struct{}
+}
+
+func newRuntimes() *runtimes {
+	return &runtimes{listed: map[events.Kind]runtimesByName{}, changed: make(chan struct{}, 1)}
+}
+
+func (r *runtimes) find(namespace, name string) *described.Runtime {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	kind := kindRuntime
+	if namespace == "" {
+		kind = kindClusterRuntime
+	}
+	return r.listed[kind][types.NamespacedName{Namespace: namespace, Name: name}]
+}
+
+// watchTrainJobs lists them once both kinds of runtime are listed, and again
+// whenever a runtime changes.
+func (c *Client) watchTrainJobs(ctx context.Context, sink Sink, logger *slog.Logger) {
+	r := c.runtimes
+	r.mu.Lock()
+	clear(r.listed) // what an earlier watch left may be stale
+	r.mu.Unlock()
+	var watches sync.WaitGroup
+	defer watches.Wait()
+	for kind := range runtimeResources {
+		watches.Go(func() { c.follow(ctx, kind, runtimeSink{r, kind}, logger) })
+	}
+	stop := func() {}
+	for {
+		select {
+		case <-ctx.Done():
+			stop()
+			return
+		case <-r.changed:
+		}
+		if r.complete() {
+			stop()
+			stop = c.followUntilStopped(ctx, kindTrainJob, sink, logger)
+		}
+	}
+}
+
+func (c *Client) followUntilStopped(ctx context.Context, kind events.Kind, sink Sink, logger *slog.Logger) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { c.follow(ctx, kind, sink, logger) })
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+func (r *runtimes) complete() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.listed) == len(runtimeResources)
+}
+
+func (r *runtimes) signal() {
+	select {
+	case r.changed <- struct{}{}:
+	default:
+	}
+}
+
+type runtimeSink struct {
+	*runtimes
+	kind events.Kind
+}
+
+func nameOf(o metav1.Object) types.NamespacedName {
+	return types.NamespacedName{Namespace: o.GetNamespace(), Name: o.GetName()}
+}
+
+func (s runtimeSink) Listed(items []observe.Seen, _ string) {
+	now := runtimesByName{}
+	for _, item := range items {
+		now[nameOf(item.Object)] = item.Object.(*described.Runtime)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if before, listed := s.listed[s.kind]; !listed || !maps.EqualFunc(before, now, (*described.Runtime).Same) {
+		s.listed[s.kind] = now
+		s.signal()
+	}
+}
+
+func (s runtimeSink) Changed(item observe.Seen, deleted bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	all, name, now := s.listed[s.kind], nameOf(item.Object), item.Object.(*described.Runtime)
+	switch before := all[name]; {
+	case deleted:
+		delete(all, name)
+	case before == nil || !before.Same(now):
+		all[name] = now
+	default:
+		return
+	}
+	s.signal()
+}
+
+func (runtimeSink) Connected(bool) {}

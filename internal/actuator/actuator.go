@@ -61,6 +61,7 @@ type term struct {
 	tasks sync.WaitGroup
 
 	unlisted map[events.Kind]bool
+	kinds    describedKinds
 	kueue    kueueCheck
 	limit    limit
 }
@@ -69,11 +70,11 @@ func (a *actuator) lead(ctx context.Context, log *store.Log) error {
 	defer a.NotReady("not following the log")
 	ctx, cancel := context.WithCancel(ctx)
 	t := &term{actuator: a, fold: fold.New(), inbox: make(chan func(), inboxSize), done: ctx.Done(), unlisted: map[events.Kind]bool{}}
+	t.kinds.client = a.cluster
 	defer t.tasks.Wait()
 	defer cancel()
 	for _, kind := range plan.Kinds {
-		t.unlisted[kind] = true
-		t.tasks.Go(func() { a.cluster.Watch(ctx, kind, sink{t, kind}, a.Logger) })
+		t.watch(ctx, a.cluster, kind)
 	}
 	follower, err := service.CatchUp(ctx, log, t.fold)
 	if err != nil {
@@ -109,6 +110,9 @@ func (t *term) run(ctx context.Context, follower *store.Follower) error {
 		for range len(t.inbox) {
 			(<-t.inbox)()
 		}
+		if err := t.followKinds(ctx); err != nil {
+			return err
+		}
 		t.sequence.Set(float64(t.fold.At.Seq))
 		wake.Stop()
 		if t.mayWrite(ctx) {
@@ -130,10 +134,10 @@ func (t *term) mayWrite(ctx context.Context) bool {
 func (t *term) write(ctx context.Context) {
 	d, now := t.dispatcher, service.Now()
 	d.Changed(now)
-	limiter := t.limit.of(&t.fold.State.Config)
+	client, limiter := t.kinds.client, t.limit.of(&t.fold.State.Config)
 	for r := d.Next(now); r != nil; r = d.Next(now) {
 		t.tasks.Go(func() {
-			outcome := t.send(ctx, limiter, r)
+			outcome := send(ctx, client, limiter, r)
 			t.post(func() { t.finish(r, outcome) })
 		})
 	}
@@ -153,6 +157,16 @@ func (t *term) post(do func()) {
 type sink struct {
 	*term
 	kind events.Kind
+	// ended is not nil once another watch has taken over.
+	ended func() error
+}
+
+func (s sink) post(do func()) {
+	s.term.post(func() {
+		if s.ended() == nil {
+			do()
+		}
+	})
 }
 
 func (s sink) Listed(items []observe.Seen, resourceVersion string) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/dispatch"
+	"github.com/docket-queue/docket/internal/kube"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/internal/service"
 )
@@ -19,13 +20,13 @@ import (
 const writeTimeout = 40 * time.Second
 
 // send makes a write and, if that fails, reads its target again.
-func (t *term) send(ctx context.Context, limiter *rate.Limiter, r *dispatch.Request) dispatch.Outcome {
+func send(ctx context.Context, client *kube.Client, limiter *rate.Limiter, r *dispatch.Request) dispatch.Outcome {
 	if err := limiter.Wait(ctx); err != nil {
 		return dispatch.Outcome{Err: err.Error()}
 	}
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
-	seen, err := t.cluster.Send(ctx, r.Write)
+	seen, err := client.Send(ctx, r.Write)
 	var outcome dispatch.Outcome
 	switch {
 	case err == nil && r.Verb == plan.Delete:
@@ -35,7 +36,7 @@ func (t *term) send(ctx context.Context, limiter *rate.Limiter, r *dispatch.Requ
 		if r.Unit == "" {
 			return outcome
 		}
-		seen, err = t.cluster.Get(ctx, r.Target)
+		seen, err = client.Get(ctx, r.Target)
 	}
 	if outcome.Gone = apierrors.IsNotFound(err); err == nil {
 		outcome.Object = plan.NewLive(seen)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/jobkinds/described"
 	"github.com/docket-queue/docket/internal/kube"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/service"
@@ -47,6 +48,10 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	for _, warning := range opts.Config.Unhonoured() {
 		env.Logger.Warn("configuration: " + warning)
 	}
+	cluster, err := opts.Cluster.With(described.Enabled(opts.Config))
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	server, err := webhook.Start(ctx, webhook.Options{
@@ -67,7 +72,7 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	}()
 
 	in := &ingest{
-		Env: env, cluster: opts.Cluster, config: observe.Config(opts.Config),
+		Env: env, cluster: cluster, config: observe.Config(opts.Config),
 		facts: promauto.With(env.Metrics).NewCounter(prometheus.CounterOpts{Name: "docket_ingest_facts_total", Help: "Facts that the log has acknowledged."}),
 	}
 	if in.nc = in.connect(ctx, opts.Connect); in.nc != nil {

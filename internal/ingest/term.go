@@ -49,7 +49,7 @@ func (in *ingest) lead(ctx context.Context, log *store.Log) error {
 		t.push(fact)
 	}
 	var sources []*source
-	for _, kind := range observe.Kinds {
+	for _, kind := range observe.Watched(in.config) {
 		s := &source{term: t, feed: observe.NewFeed(kind, in.config)}
 		sources = append(sources, s)
 		tasks.Go(func() { in.cluster.Watch(ctx, kind, s, in.Logger) })

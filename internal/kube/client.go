@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,8 +21,11 @@ import (
 
 // Client talks to one cluster.
 type Client struct {
-	Config  *rest.Config
-	clients map[events.Kind]*rest.RESTClient
+	Config    *rest.Config
+	http      *http.Client
+	resources map[events.Kind]resource
+	clients   map[events.Kind]*rest.RESTClient
+	runtimes  *runtimes
 }
 
 // Connect finds a cluster as kubectl does, or from inside a pod, and checks
@@ -53,9 +57,14 @@ func newClient(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{Config: config, clients: map[events.Kind]*rest.RESTClient{}}
-	for kind, r := range resources {
-		own := rest.CopyConfig(config)
+	c := &Client{Config: config, http: httpClient, resources: map[events.Kind]resource{}, clients: map[events.Kind]*rest.RESTClient{}}
+	return c, c.add(resources)
+}
+
+func (c *Client) add(kinds map[events.Kind]resource) (err error) {
+	for kind, r := range kinds {
+		c.resources[kind] = r
+		own := rest.CopyConfig(c.Config)
 		own.GroupVersion, own.APIPath, own.NegotiatedSerializer = &r.version, "/apis", scheme.Codecs.WithoutConversion()
 		if r.version.Group == "" {
 			own.APIPath = "/api"
@@ -63,11 +72,11 @@ func newClient(config *rest.Config) (*Client, error) {
 		if own.ContentType = runtime.ContentTypeJSON; r.fromJSON == nil {
 			own.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 		}
-		if c.clients[kind], err = rest.RESTClientForConfigAndClient(own, httpClient); err != nil {
-			return nil, err
+		if c.clients[kind], err = rest.RESTClientForConfigAndClient(own, c.http); err != nil {
+			return err
 		}
 	}
-	return c, nil
+	return nil
 }
 
 // Ping checks that the API server answers.
@@ -77,13 +86,23 @@ func (c *Client) Ping(ctx context.Context) error {
 	return c.clients[events.KindNamespace].Get().AbsPath("/version").MaxRetries(0).Do(ctx).Error()
 }
 
+func (c *Client) knows(kind events.Kind) error {
+	if c.clients[kind] == nil {
+		return fmt.Errorf("the configuration does not name the kind %s; add it to the integrations", kind)
+	}
+	return nil
+}
+
 func (c *Client) request(method string, ref plan.Ref) *rest.Request {
-	return c.clients[ref.Kind].Verb(method).NamespaceIfScoped(ref.Namespace, ref.Namespace != "").Resource(resources[ref.Kind].plural)
+	return c.clients[ref.Kind].Verb(method).NamespaceIfScoped(ref.Namespace, ref.Namespace != "").Resource(c.resources[ref.Kind].plural)
 }
 
 // Get reads an object.
 func (c *Client) Get(ctx context.Context, ref plan.Ref) (observe.Seen, error) {
-	return read(ref.Kind, c.request("GET", ref).Name(ref.Name).Do(ctx))
+	if err := c.knows(ref.Kind); err != nil {
+		return observe.Seen{}, err
+	}
+	return c.read(ref.Kind, c.request("GET", ref).Name(ref.Name).Do(ctx))
 }
 
 var patchTypes = map[plan.Verb]types.PatchType{
@@ -92,6 +111,9 @@ var patchTypes = map[plan.Verb]types.PatchType{
 
 // Send makes a write and returns its reply. That of a deletion has no object.
 func (c *Client) Send(ctx context.Context, w *plan.Write) (observe.Seen, error) {
+	if err := c.knows(w.Target.Kind); err != nil {
+		return observe.Seen{}, err
+	}
 	body, err := json.Marshal(w.Body)
 	if err != nil {
 		return observe.Seen{}, err
@@ -113,16 +135,16 @@ func (c *Client) Send(ctx context.Context, w *plan.Write) (observe.Seen, error) 
 	if w.Verb == plan.Apply {
 		r = r.Param("force", "true")
 	}
-	return read(w.Target.Kind, r.Param("fieldManager", w.FieldManager()).SetHeader("Content-Type", contentType).Body(body).Do(ctx))
+	return c.read(w.Target.Kind, r.Param("fieldManager", w.FieldManager()).SetHeader("Content-Type", contentType).Body(body).Do(ctx))
 }
 
-func read(kind events.Kind, result rest.Result) (observe.Seen, error) {
+func (c *Client) read(kind events.Kind, result rest.Result) (observe.Seen, error) {
 	if err := result.Error(); err != nil {
 		return observe.Seen{}, err
 	}
-	if resources[kind].fromJSON != nil {
+	if c.resources[kind].fromJSON != nil {
 		raw, _ := result.Raw() // its error was checked above
-		return fromJSON(kind, raw)
+		return c.fromJSON(kind, raw)
 	}
 	object, err := result.Get()
 	if err != nil {
@@ -131,8 +153,8 @@ func read(kind events.Kind, result rest.Result) (observe.Seen, error) {
 	return fromTyped(kind, object)
 }
 
-func fromJSON(kind events.Kind, raw []byte) (observe.Seen, error) {
-	object, unreadable, err := resources[kind].fromJSON(raw)
+func (c *Client) fromJSON(kind events.Kind, raw []byte) (observe.Seen, error) {
+	object, unreadable, err := c.resources[kind].fromJSON(raw)
 	if err != nil {
 		return observe.Seen{}, err
 	}

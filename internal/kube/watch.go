@@ -32,6 +32,9 @@ const (
 	pageSize   = "1000"
 	firstRetry = 50 * time.Millisecond
 	maxRetry   = 3 * time.Second
+	// servedEvery is how soon a new CRD is noticed. Asking costs the API server
+	// a 404 for each absent kind, and needs no right to watch CRDs.
+	servedEvery = 2 * time.Second
 	// watchSeconds ends a watch that a proxy has silently dropped.
 	watchSeconds = "600"
 )
@@ -41,8 +44,17 @@ var errGap = errors.New("the watch has a gap")
 
 // Watch follows a kind until ctx ends. Unlike an informer it keeps no objects,
 // never starts from a stale list, and says where each list begins and ends.
+// An optional kind is empty and connected while the cluster does not serve it.
 func (c *Client) Watch(ctx context.Context, kind events.Kind, sink Sink, logger *slog.Logger) {
-	w := watcher{c: c, kind: kind, sink: sink}
+	if kind == kindTrainJob {
+		c.watchTrainJobs(ctx, sink, logger)
+	} else {
+		c.follow(ctx, kind, sink, logger)
+	}
+}
+
+func (c *Client) follow(ctx context.Context, kind events.Kind, sink Sink, logger *slog.Logger) {
+	w := watcher{c: c, kind: kind, sink: sink, logger: logger}
 	reported := ""
 	for delay := firstRetry; ctx.Err() == nil; delay = min(2*delay, maxRetry) {
 		began := time.Now()
@@ -66,43 +78,63 @@ type watcher struct {
 	c       *Client
 	kind    events.Kind
 	sink    Sink
+	logger  *slog.Logger
 	version string // empty if the kind has to be listed
 }
 
 func (w *watcher) run(ctx context.Context) error {
+	defer w.sink.Connected(false)
 	if w.version == "" {
 		items, version, err := w.list(ctx)
-		if apierrors.IsNotFound(err) && resources[w.kind].optional {
-			w.sink.Listed(nil, "")
-			w.sink.Connected(true)
-			select {
-			case <-ctx.Done():
-			case <-time.After(time.Minute):
-			}
-			return nil
-		} else if err != nil {
+		if w.unserved(err) {
+			items, version, err = w.awaitServed(ctx)
+		}
+		if err != nil {
 			return err
 		}
 		w.version = version
 		w.sink.Listed(items, version)
 	}
-	defer w.sink.Connected(false)
 	r := w.request().Param("watch", "true").Param("resourceVersion", w.version).
 		Param("allowWatchBookmarks", "true").Param("timeoutSeconds", watchSeconds)
 	follow := w.followTyped
-	if resources[w.kind].fromJSON != nil {
+	if w.c.resources[w.kind].fromJSON != nil {
 		follow = w.followJSON
 	}
 	err := follow(ctx, r)
 	if errors.Is(err, errGap) || apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || apierrors.IsTimeout(err) {
 		w.version = ""
+	} else if w.unserved(err) {
+		w.version, err = "", nil
 	}
 	return err
 }
 
+func (w *watcher) unserved(err error) bool {
+	return apierrors.IsNotFound(err) && w.c.resources[w.kind].optional
+}
+
+// awaitServed reports the kind as empty, and returns its first list.
+func (w *watcher) awaitServed(ctx context.Context) (items []observe.Seen, version string, err error) {
+	w.logger.Info("the cluster does not serve this kind; it is watched once it does", "kind", w.kind)
+	w.sink.Listed(nil, "")
+	w.sink.Connected(true)
+	defer w.sink.Connected(false)
+	for {
+		select {
+		case <-ctx.Done():
+			return nil, "", ctx.Err()
+		case <-time.After(servedEvery):
+		}
+		if items, version, err = w.list(ctx); !w.unserved(err) {
+			return items, version, err
+		}
+	}
+}
+
 func (w *watcher) request() *rest.Request {
 	r := w.c.request("GET", plan.Ref{Kind: w.kind}).MaxRetries(0)
-	if selector := resources[w.kind].selector; selector != "" {
+	if selector := w.c.resources[w.kind].selector; selector != "" {
 		r = r.Param("labelSelector", selector)
 	}
 	return r
@@ -129,7 +161,7 @@ func (w *watcher) page(result rest.Result) (items []observe.Seen, _ metav1.ListI
 		items = append(items, item)
 		return err
 	}
-	if resources[w.kind].fromJSON == nil {
+	if w.c.resources[w.kind].fromJSON == nil {
 		list, err := result.Get()
 		if err != nil {
 			return nil, nil, err
@@ -147,7 +179,7 @@ func (w *watcher) page(result rest.Result) (items []observe.Seen, _ metav1.ListI
 	raw, _ := result.Raw() // its error was checked above
 	err = json.Unmarshal(raw, &list)
 	for _, item := range list.Items {
-		err = errors.Join(err, add(fromJSON(w.kind, item)))
+		err = errors.Join(err, add(w.c.fromJSON(w.kind, item)))
 	}
 	return items, &list.Metadata, err
 }
@@ -190,7 +222,7 @@ func (w *watcher) followJSON(ctx context.Context, r *rest.Request) error {
 		if event.Type == watch.Error {
 			return errGap
 		}
-		item, err := fromJSON(w.kind, event.Object)
+		item, err := w.c.fromJSON(w.kind, event.Object)
 		if err != nil {
 			return errors.Join(errGap, err)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobkinds/described"
 )
 
 // For returns the Observer for a configuration.
@@ -64,7 +65,18 @@ func Config(c *config.Configuration) *events.Config {
 	if c.Manages("batch/job") {
 		fact.Kinds = []events.Kind{jobkinds.BatchJob}
 	}
+	described.Record(c, fact)
 	return fact
+}
+
+// Watched returns the kinds that the log has facts of under a configuration.
+func Watched(c *events.Config) []events.Kind {
+	all := slices.Clone(Kinds)
+	kinds, _ := described.Recorded(c) // Config has just written them
+	for _, k := range kinds {
+		all = append(all, k.Name())
+	}
+	return all
 }
 
 func podsReady(w *config.WaitForPodsReady) *events.PodsReadyPolicy {

@@ -22,7 +22,7 @@ const uidsPerFact = 2000
 // Opening returns the encoded facts that an ingest begins with.
 func Opening(log string, config *events.Config) [][]byte {
 	return [][]byte{
-		events.EncodeFact(&events.Fact{Claim: &events.Claim{Log: log, Kinds: Kinds}}),
+		events.EncodeFact(&events.Fact{Claim: &events.Claim{Log: log, Kinds: Watched(config)}}),
 		events.EncodeFact(&events.Fact{Config: config}),
 	}
 }

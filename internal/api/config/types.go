@@ -55,7 +55,7 @@ type Integrations struct {
 	ExternalFrameworks []string `json:"externalFrameworks"`
 	LabelKeysToCopy    []string `json:"labelKeysToCopy"`
 	// CustomKinds is Docket's own: Kueue does not know it.
-	CustomKinds []KindDescription `json:"customKinds"`
+	CustomKinds []KindDescription `json:"customKinds,omitempty"`
 }
 
 // Resources says how pod requests become quota.

@@ -13,6 +13,7 @@ import (
 // conversion webhook from Kueue's, whose Service may have the same name.
 const (
 	MutatePath   = "/docket/mutate"
+	StripPath    = "/docket/strip"
 	ValidatePath = "/docket/validate"
 	ConvertPath  = "/docket/convert"
 )

@@ -1,9 +1,7 @@
 package install
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -19,7 +17,9 @@ const (
 	// NameSuffix ends the name of each of Docket's webhooks.
 	NameSuffix = ".docket-queue.github.io"
 
-	defaultQueueHook = "default-queue-jobs"
+	// defaultQueuePrefix starts the name of each webhook that is scoped to the
+	// namespaces with a default queue.
+	defaultQueuePrefix = "default-queue-"
 
 	// A webhook that fails open delays writes that are none of Docket's
 	// business while Docket hangs, so it gets little time.
@@ -30,63 +30,112 @@ const (
 // can be, since each costs time and fails while Docket is down.
 type hook struct {
 	name                string
-	rule                admissionv1.RuleWithOperations
+	rules               []admissionv1.RuleWithOperations
 	namespaces, objects *metav1.LabelSelector
 	// when is a CEL expression that must hold, unless it is empty.
 	when     string
 	failOpen bool
+	// path is MutatePath or ValidatePath unless it is set.
+	path string
 }
 
 var (
 	onCreate = []admissionv1.OperationType{admissionv1.Create}
+	onUpdate = []admissionv1.OperationType{admissionv1.Update}
 	onWrite  = []admissionv1.OperationType{admissionv1.Create, admissionv1.Update}
 )
 
-func rule(operations []admissionv1.OperationType, group, version string, resources ...string) admissionv1.RuleWithOperations {
-	return admissionv1.RuleWithOperations{Operations: operations, Rule: admissionv1.Rule{
+func rule(operations []admissionv1.OperationType, group, version string, resources ...string) []admissionv1.RuleWithOperations {
+	return []admissionv1.RuleWithOperations{{Operations: operations, Rule: admissionv1.Rule{
 		APIGroups: []string{group}, APIVersions: []string{version}, Resources: resources, Scope: new(admissionv1.AllScopes),
-	}}
+	}}}
 }
 
 // ownRule names only v1beta2; the API server converts v1beta1 writes for us.
-func ownRule(operations []admissionv1.OperationType, resources ...string) admissionv1.RuleWithOperations {
+func ownRule(operations []admissionv1.OperationType, resources ...string) []admissionv1.RuleWithOperations {
 	return rule(operations, api.Group, v1beta2.GroupVersion.Version, resources...)
 }
 
-func queueLabel(operator metav1.LabelSelectorOperator) *metav1.LabelSelector {
-	return &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: api.QueueLabel, Operator: operator}}}
+// kindRule matches nothing while the kind's CRD is missing.
+func kindRule(operations []admissionv1.OperationType, kinds ...jobrules.Kind) (all []admissionv1.RuleWithOperations) {
+	for _, kind := range kinds {
+		all = append(all, rule(operations, kind.GVK.Group, kind.GVK.Version, kind.Plural)...)
+	}
+	return all
+}
+
+func with(key string) metav1.LabelSelectorRequirement {
+	return metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpExists}
+}
+
+func without(key string) metav1.LabelSelectorRequirement {
+	return metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpDoesNotExist}
+}
+
+// labelled selects an update if it selects the object before or after.
+func labelled(all ...metav1.LabelSelectorRequirement) *metav1.LabelSelector {
+	return &metav1.LabelSelector{MatchExpressions: all}
+}
+
+// A scope makes the hooks for the kinds of work that a configuration queues.
+type scope struct {
+	jobrules.Rules
+	managed, withDefault *metav1.LabelSelector
+}
+
+func newScope(c *config.Configuration, defaultQueueNamespaces []string) scope {
+	s := scope{Rules: jobrules.For(c), managed: c.ManagedJobsNamespaceSelector, withDefault: c.ManagedJobsNamespaceSelector.DeepCopy()}
+	s.withDefault.MatchExpressions = slices.Insert(s.withDefault.MatchExpressions, 0, namedIn(defaultQueueNamespaces))
+	return s
+}
+
+// queued selects the objects that ask for a queue.
+func (s scope) queued() *metav1.LabelSelector {
+	if s.ManageJobsWithoutQueueName {
+		return nil
+	}
+	return labelled(with(api.QueueLabel))
+}
+
+// creations shows Docket each new object that may have to be queued. child is
+// a CEL expression, or empty, for those that look like part of work that is
+// queued already. They fail open, since an outage must not stop that work.
+func (s scope) creations(name string, rules []admissionv1.RuleWithOperations, child string) []hook {
+	queued := hook{name: "labelled-" + name, rules: rules, namespaces: s.managed, objects: s.queued(), when: not(child)}
+	if s.ManageJobsWithoutQueueName {
+		queued.name = "all-" + name
+	}
+	hooks := []hook{queued}
+	if child != "" {
+		hooks = append(hooks, hook{name: "child-" + name, rules: rules, namespaces: s.managed, objects: s.queued(), when: child, failOpen: true})
+	}
+	if s.ManageJobsWithoutQueueName {
+		return hooks
+	}
+	unlabelled := labelled(without(api.QueueLabel))
+	// Each webhook sees the label that the one before it added, so in this
+	// order an object that gets queued is sent once.
+	return append(hooks,
+		hook{name: defaultQueuePrefix + name, rules: rules, namespaces: s.withDefault, objects: unlabelled, when: not(child)},
+		// Covers the moment before a new default queue's namespace is listed above.
+		hook{name: "other-" + name, rules: rules, namespaces: s.managed, objects: unlabelled, failOpen: true},
+	)
 }
 
 func mutatingHooks(c *config.Configuration, defaultQueueNamespaces []string) []hook {
-	hooks := []hook{{name: "protect", rule: ownRule(onCreate, "clusterqueues", "resourceflavors")}}
+	hooks := []hook{{name: "protect", rules: ownRule(onCreate, "clusterqueues", "resourceflavors")}}
 	if !c.Gate("PartialAdmission") {
-		hooks = append(hooks, hook{name: "whole-workloads", rule: ownRule(onCreate, "workloads")})
+		hooks = append(hooks, hook{name: "whole-workloads", rules: ownRule(onCreate, "workloads")})
 	}
-	if !c.Manages("batch/job") {
-		return hooks
-	}
-	jobs, managed := rule(onCreate, "batch", "v1", "jobs"), c.ManagedJobsNamespaceSelector
-	if c.ManageJobsWithoutQueueName {
-		return append(hooks, hook{name: "all-jobs", rule: jobs, namespaces: managed})
-	}
-	withDefault := managed.DeepCopy()
-	withDefault.MatchExpressions = slices.Insert(withDefault.MatchExpressions, 0, namedIn(defaultQueueNamespaces))
-	unlabelled := queueLabel(metav1.LabelSelectorOpDoesNotExist)
-	// Each webhook sees the label that the one before it added, so in this
-	// order a Job that gets queued is sent once.
-	return append(hooks,
-		hook{name: "labelled-jobs", rule: jobs, namespaces: managed, objects: queueLabel(metav1.LabelSelectorOpExists)},
-		hook{name: defaultQueueHook, rule: jobs, namespaces: withDefault, objects: unlabelled},
-		// Covers the moment before a new default queue's namespace is listed above.
-		hook{name: "other-jobs", rule: jobs, namespaces: managed, objects: unlabelled, failOpen: true},
-	)
+	s := newScope(c, defaultQueueNamespaces)
+	return slices.Concat(hooks, s.mutateJobs(), s.mutatePods(), s.mutateServers())
 }
 
 // namedIn selects exactly these namespaces. "In" needs a value, so none is
 // spelled as the lack of a label that every namespace has.
 func namedIn(namespaces []string) metav1.LabelSelectorRequirement {
 	if len(namespaces) == 0 {
-		return metav1.LabelSelectorRequirement{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpDoesNotExist}
+		return without(corev1.LabelMetadataName)
 	}
 	return metav1.LabelSelectorRequirement{
 		Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpIn, Values: slices.Sorted(slices.Values(namespaces)),
@@ -95,72 +144,17 @@ func namedIn(namespaces []string) metav1.LabelSelectorRequirement {
 
 func validatingHooks(c *config.Configuration) []hook {
 	hooks := []hook{
-		{name: "queues", rule: ownRule(onWrite, "clusterqueues", "cohorts", "resourceflavors"), when: createdOrChanged("?spec")},
+		{name: "queues", rules: ownRule(onWrite, "clusterqueues", "cohorts", "resourceflavors"), when: createdOrChanged("?spec")},
 		{
-			name: "workloads", rule: ownRule(onWrite, "workloads", "workloads/status"),
+			name: "workloads", rules: ownRule(onWrite, "workloads", "workloads/status"),
 			when: createdOrChanged("?status", "?spec", "metadata.?annotations"),
 		},
 		{
 			name: "warnings", failOpen: true, when: createdOrChanged("?spec"),
-			rule: ownRule(onWrite, "localqueues", "admissionchecks", "topologies",
+			rules: ownRule(onWrite, "localqueues", "admissionchecks", "topologies",
 				"provisioningrequestconfigs", "multikueueconfigs", "multikueueclusters"),
 		},
 	}
-	if !c.Manages("batch/job") {
-		return hooks
-	}
-	jobs := hook{
-		name: "jobs", rule: rule(onWrite, "batch", "v1", "jobs"), namespaces: c.ManagedJobsNamespaceSelector,
-		when: "oldObject == null ? (" + newJobNeedsChecking() + ") : (" + jobUpdateNeedsChecking() + ")",
-	}
-	if !c.ManageJobsWithoutQueueName {
-		jobs.objects = queueLabel(metav1.LabelSelectorOpExists) // before or after the update
-	}
-	return append(hooks, jobs)
-}
-
-func differs(path string) string { return "object." + path + " != oldObject." + path }
-
-func createdOrChanged(paths ...string) string {
-	terms := []string{"oldObject == null"}
-	for _, path := range paths {
-		terms = append(terms, differs(path))
-	}
-	return strings.Join(terms, " || ")
-}
-
-// plainName matches most valid queue names, and no invalid label value.
-const plainName = `^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
-
-// newJobNeedsChecking spares the usual Job, which has a plain queue name and
-// perhaps a priority class, a second call after the mutating one.
-func newJobNeedsChecking() string {
-	terms := []string{fmt.Sprintf("!object.metadata.?labels[?'%s'].orValue('q').matches('%s')", api.QueueLabel, plainName)}
-	for _, key := range jobrules.CheckedLabels {
-		if key != api.QueueLabel && key != api.PriorityClassLabel {
-			terms = append(terms, fmt.Sprintf("object.metadata.?labels[?'%s'].hasValue()", key))
-		}
-	}
-	for _, annotations := range []string{"object.metadata.?annotations", "object.spec.template.?metadata.?annotations"} {
-		terms = append(terms, fmt.Sprintf("%s.orValue({}).exists(k, k.startsWith('%s'))", annotations, api.Prefix))
-	}
-	return strings.Join(append(terms, "object.spec.template.?spec.?resourceClaims.hasValue()"), " || ")
-}
-
-// jobUpdateNeedsChecking is false for starts, stops and changes of finalizers
-// or owners. It runs for each of those, so it compares as little as it can.
-func jobUpdateNeedsChecking() string {
-	anyDiffers := func(field string, keys []string) string {
-		terms := make([]string, len(keys))
-		for i, key := range keys {
-			terms[i] = differs(fmt.Sprintf("metadata.?%s[?'%s']", field, key))
-		}
-		return strings.Join(terms, " || ")
-	}
-	annotated := func(key string) string { return fmt.Sprintf("object.metadata.?annotations[?'%s'].hasValue()", key) }
-	return fmt.Sprintf("(%s && (%s)) || %s || ((%s || %s) && (%s || %s))",
-		differs("metadata.?labels"), anyDiffers("labels", jobrules.CheckedLabels),
-		anyDiffers("annotations", jobrules.CheckedAnnotations),
-		differs("spec.?parallelism"), differs("spec.?completions"),
-		annotated(api.MinParallelismAnnotation), annotated(api.CompletionsEqualParallelismAnnotation))
+	s := newScope(c, nil)
+	return slices.Concat(hooks, s.validateJobs(), s.validatePods(), s.validateServers())
 }

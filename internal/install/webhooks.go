@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -27,7 +28,7 @@ func (h hook) validating(client admissionv1.WebhookClientConfig) admissionv1.Val
 	w := admissionv1.ValidatingWebhook{
 		Name:                    h.name + NameSuffix,
 		ClientConfig:            client,
-		Rules:                   []admissionv1.RuleWithOperations{h.rule},
+		Rules:                   h.rules,
 		FailurePolicy:           new(admissionv1.Fail),
 		TimeoutSeconds:          new(closedTimeoutSeconds),
 		MatchPolicy:             new(admissionv1.Equivalent),
@@ -73,17 +74,17 @@ func (in *Installer) editValidating(change func(*validating) bool) edit[validati
 // setMutating keeps the list of namespaces with a default queue. They can be
 // listed only once the CRDs work, and Publish corrects it then.
 func (in *Installer) setMutating(live *mutating, caBundle []byte) (changed bool) {
-	client := in.Endpoint.admission(MutatePath)
-	client.CABundle = caBundle
 	if len(live.Webhooks) > 0 {
-		client.CABundle = orElse(caBundle, live.Webhooks[0].ClientConfig.CABundle)
+		caBundle = orElse(caBundle, live.Webhooks[0].ClientConfig.CABundle)
 	}
 	var namespaces []string
-	if listed := defaultQueueRequirement(live); listed != nil {
-		namespaces = listed.Values
+	if lists := defaultQueueRequirements(live); len(lists) > 0 {
+		namespaces = lists[0].Values
 	}
 	var want []admissionv1.MutatingWebhook
 	for _, h := range mutatingHooks(in.Config, namespaces) {
+		client := in.Endpoint.admission(cmp.Or(h.path, MutatePath))
+		client.CABundle = caBundle
 		want = append(want, h.mutating(client))
 	}
 	changed = !equality.Semantic.DeepEqual(live.Webhooks, want)
@@ -129,13 +130,13 @@ func (in *Installer) checkWebhooks(ctx context.Context) error {
 	}
 	if in.setMutating(m, nil) || in.setValidating(v, nil) {
 		in.Logger.Warn("the installed webhooks differ from what this address and configuration need, "+
-			"so some Jobs may not be held or checked; "+runInstall, "webhooks", MutatingName+", "+ValidatingName)
+			"so some work may not be held or checked; "+runInstall, "webhooks", MutatingName+", "+ValidatingName)
 	}
 	return nil
 }
 
 // PublishToWebhooks sets the CA bundle and, unless defaultQueueNamespaces is
-// nil, the namespaces in which Jobs without a queue label fail closed. It
+// nil, the namespaces in which jobs without a queue label fail closed. It
 // leaves all else alone, so replicas whose configurations differ don't fight.
 func (in *Installer) PublishToWebhooks(ctx context.Context, caBundle []byte, defaultQueueNamespaces []string) error {
 	trust := func(client *admissionv1.WebhookClientConfig) bool {
@@ -144,10 +145,11 @@ func (in *Installer) PublishToWebhooks(ctx context.Context, caBundle []byte, def
 		return !bytes.Equal(old, client.CABundle)
 	}
 	_, err := in.editMutating(func(live *mutating) (changed bool) {
-		if listed := defaultQueueRequirement(live); listed != nil && defaultQueueNamespaces != nil {
-			want := namedIn(defaultQueueNamespaces)
-			changed = !equality.Semantic.DeepEqual(*listed, want)
-			*listed = want
+		want := namedIn(defaultQueueNamespaces)
+		for _, listed := range defaultQueueRequirements(live) {
+			if defaultQueueNamespaces != nil && !equality.Semantic.DeepEqual(*listed, want) {
+				*listed, changed = want, true
+			}
 		}
 		for i := range live.Webhooks {
 			changed = trust(&live.Webhooks[i].ClientConfig) || changed
@@ -166,15 +168,15 @@ func (in *Installer) PublishToWebhooks(ctx context.Context, caBundle []byte, def
 	return err
 }
 
-// defaultQueueRequirement finds the list of namespaces with a default queue.
-func defaultQueueRequirement(live *mutating) *metav1.LabelSelectorRequirement {
+// defaultQueueRequirements finds the lists of namespaces with a default queue.
+func defaultQueueRequirements(live *mutating) (lists []*metav1.LabelSelectorRequirement) {
 	for _, w := range live.Webhooks {
-		if w.Name != defaultQueueHook+NameSuffix || w.NamespaceSelector == nil {
+		if !strings.HasPrefix(w.Name, defaultQueuePrefix) || w.NamespaceSelector == nil {
 			continue
 		}
 		if all := w.NamespaceSelector.MatchExpressions; len(all) > 0 && all[0].Key == corev1.LabelMetadataName {
-			return &all[0]
+			lists = append(lists, &all[0])
 		}
 	}
-	return nil
+	return lists
 }

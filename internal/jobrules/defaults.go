@@ -11,13 +11,11 @@ import (
 // that a job gets when it names none.
 const DefaultName = "default"
 
-// maxDepth bounds the walk through owners, which may form a cycle.
-const maxDepth = 10
-
 // Rules holds the settings that the rules depend on. They are for jobs of an
 // enabled kind in a managed namespace; the caller shows them no others.
 type Rules struct {
 	ManageJobsWithoutQueueName bool
+	Kinds                      []Kind
 	// Feature gates.
 	DefaultPriorityClass, AdmissionGatedBy, ElasticJobs bool
 }
@@ -26,20 +24,26 @@ type Rules struct {
 func For(c *config.Configuration) Rules {
 	return Rules{
 		ManageJobsWithoutQueueName: c.ManageJobsWithoutQueueName,
+		Kinds:                      knownKinds(c),
 		DefaultPriorityClass:       c.Gate("WorkloadPriorityClassDefaulting"),
 		AdmissionGatedBy:           c.Gate("AdmissionGatedBy"),
 		ElasticJobs:                c.Gate("ElasticJobsViaWorkloadSlices"),
 	}
 }
 
-// Cluster answers questions about a job's surroundings.
-type Cluster interface {
+// Queues answers the one question that validation has.
+type Queues interface {
 	// HasDefaultQueue reports whether the job's namespace has a LocalQueue DefaultName.
 	HasDefaultQueue() (bool, error)
+}
+
+// Cluster answers questions about a job's surroundings.
+type Cluster interface {
+	Queues
 	// HasDefaultPriorityClass reports whether a WorkloadPriorityClass DefaultName exists.
 	HasDefaultPriorityClass() (bool, error)
-	// Job returns the metadata of a batch/v1 Job in that namespace, or nil.
-	Job(name string) (*metav1.ObjectMeta, error)
+	// HasQueuedAncestor answers as Rules.FindQueuedAncestor does.
+	HasQueuedAncestor(obj *metav1.ObjectMeta) (bool, error)
 }
 
 // Defaults says what to change in a job that is being created.
@@ -53,17 +57,30 @@ type Defaults struct {
 func (r Rules) Default(job Meta, cluster Cluster) (Defaults, error) {
 	var d Defaults
 	var err error
-	if ownerJob(job.ObjectMeta) == nil {
+	if owner, _ := r.controller(job.ObjectMeta); !owner.Enabled {
 		if d, err = r.defaultLabels(job, cluster); err != nil {
 			return Defaults{}, err
 		}
 	}
-	if job.Suspended || (d.Queue == "" && !r.queued(job.ObjectMeta)) {
+	d.Suspend = !job.Suspended && (d.Queue != "" || r.queued(job.ObjectMeta))
+	if d == (Defaults{}) {
 		return d, nil
 	}
-	child, err := r.hasQueuedAncestor(job.ObjectMeta, cluster)
-	d.Suspend = !child
-	return d, err
+	if child, err := cluster.HasQueuedAncestor(job.ObjectMeta); child || err != nil {
+		return Defaults{}, err
+	}
+	return d, nil
+}
+
+// DefaultJob returns the patch for a new batch/v1 Job.
+func (r Rules) DefaultJob(job Meta, cluster Cluster) (Patch, error) {
+	var p Patch
+	d, err := r.Default(job, cluster)
+	p.edit("", job.ObjectMeta).addLabels(d)
+	if d.Suspend {
+		p.put("/spec/suspend", true)
+	}
+	return p, err
 }
 
 func (r Rules) defaultLabels(job Meta, cluster Cluster) (Defaults, error) {
@@ -87,33 +104,4 @@ func (r Rules) defaultLabels(job Meta, cluster Cluster) (Defaults, error) {
 
 func (r Rules) queued(job *metav1.ObjectMeta) bool {
 	return r.ManageJobsWithoutQueueName || job.Labels[api.QueueLabel] != ""
-}
-
-// hasQueuedAncestor reports whether another job's Workload covers this one.
-// A broken chain covers nothing: suspending too much is the safe mistake.
-func (r Rules) hasQueuedAncestor(job *metav1.ObjectMeta, cluster Cluster) (bool, error) {
-	for range maxDepth {
-		ref := ownerJob(job)
-		if ref == nil {
-			break
-		}
-		owner, err := cluster.Job(ref.Name)
-		if err != nil || owner == nil || owner.UID != ref.UID {
-			return false, err
-		}
-		if r.queued(owner) {
-			return true, nil
-		}
-		job = owner
-	}
-	return false, nil
-}
-
-// ownerJob returns the controller reference if it is to a batch/v1 Job. A
-// CronJob is not queued itself, so its Jobs are top-level.
-func ownerJob(job *metav1.ObjectMeta) *metav1.OwnerReference {
-	if ref := metav1.GetControllerOfNoCopy(job); ref != nil && ref.APIVersion == "batch/v1" && ref.Kind == "Job" {
-		return ref
-	}
-	return nil
 }

@@ -54,7 +54,7 @@ func (j *Job) completionsFollowParallelism() bool {
 }
 
 // ValidateJob checks a Job against all rules. old is nil on create.
-func (r Rules) ValidateJob(job, old *Job, cluster Cluster) (field.ErrorList, error) {
+func (r Rules) ValidateJob(job, old *Job, cluster Queues) (field.ErrorList, error) {
 	if old == nil {
 		errs, err := r.ValidateMeta(job.Meta(), nil, cluster)
 		return append(append(errs, r.minParallelismErrors(job)...), job.completionsErrors()...), err

@@ -17,12 +17,16 @@ import (
 
 type fakeCluster struct {
 	queue, class bool
-	jobs         map[string]*metav1.ObjectMeta
+	rules        Rules
+	owners       map[string]*metav1.ObjectMeta
 }
 
-func (c fakeCluster) HasDefaultQueue() (bool, error)              { return c.queue, nil }
-func (c fakeCluster) HasDefaultPriorityClass() (bool, error)      { return c.class, nil }
-func (c fakeCluster) Job(name string) (*metav1.ObjectMeta, error) { return c.jobs[name], nil }
+func (c fakeCluster) HasDefaultQueue() (bool, error)         { return c.queue, nil }
+func (c fakeCluster) HasDefaultPriorityClass() (bool, error) { return c.class, nil }
+
+func (c fakeCluster) HasQueuedAncestor(obj *metav1.ObjectMeta) (bool, error) {
+	return c.rules.FindQueuedAncestor(obj, func(_ Kind, name string) (*metav1.ObjectMeta, error) { return c.owners[name], nil })
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -31,16 +35,16 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// In testdata, each line is a Job in YAML, with @ for "kueue.x-k8s.io/".
+// In testdata/jobs, each line is a Job in YAML, with @ for "kueue.x-k8s.io/".
 // "default" and "create" judge each line, "store" keeps Jobs as owners, and
 // "update" applies each later line to the first as a merge patch.
 func TestRules(t *testing.T) {
-	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
+	datadriven.Walk(t, "testdata/jobs", func(t *testing.T, path string) {
 		stored := map[string]*metav1.ObjectMeta{}
 		datadriven.RunTest(t, path, func(_ *testing.T, d *datadriven.TestData) string {
 			rules := For(config.Default(""))
 			rules.ManageJobsWithoutQueueName, rules.DefaultPriorityClass = d.HasArg("manage-all"), d.HasArg("class-gate")
-			cluster := fakeCluster{queue: d.HasArg("default-queue"), class: d.HasArg("default-class"), jobs: stored}
+			cluster := fakeCluster{queue: d.HasArg("default-queue"), class: d.HasArg("default-class"), rules: rules, owners: stored}
 			var out []string
 			var first []byte
 			for i, line := range strings.Split(d.Input, "\n") {

@@ -1,8 +1,8 @@
 // Package jobrules defaults and validates jobs as they are written.
 //
 // Meta holds the rules for labels and annotations that every kind of job
-// shares; Job adds those of batch/v1. The package does no I/O: it asks a
-// Cluster, and only when the answer matters.
+// shares. Jobs, pods, the serving kinds and the frameworks each add their own.
+// The package does no I/O: it asks a Cluster, and only when the answer matters.
 //
 // An update is judged by what it changes. A value that is already invalid
 // passes while it is left alone, or its job could never be stopped or cleaned up.
@@ -36,6 +36,16 @@ const frozenWhileRunning = "cannot change while the job runs; suspend it in the 
 type Meta struct {
 	*metav1.ObjectMeta
 	Suspended bool
+	// idle says what counts as suspended for a kind that has no such field.
+	idle string
+}
+
+// frozen words a refusal so that it never advises a suspension that cannot be.
+func (m Meta) frozen(verb, forJobs string) string {
+	if m.idle == "" {
+		return forJobs
+	}
+	return "can " + verb + " only while " + m.idle
 }
 
 func labelPath(key string) *field.Path      { return field.NewPath("metadata", "labels").Key(key) }
@@ -52,7 +62,7 @@ func (m Meta) prebuilt() (string, *field.Path) {
 func (m Meta) elastic() bool { return m.Annotations[api.ElasticJobAnnotation] == "true" }
 
 // ValidateMeta checks the shared rules. old is nil on create.
-func (r Rules) ValidateMeta(job Meta, old *Meta, cluster Cluster) (field.ErrorList, error) {
+func (r Rules) ValidateMeta(job Meta, old *Meta, cluster Queues) (field.ErrorList, error) {
 	errs := job.valueErrors()
 	var oldGates string
 	if old != nil {
@@ -100,24 +110,24 @@ func (r Rules) changeErrors(job, old Meta) field.ErrorList {
 	changed := func(label string) bool { return job.Labels[label] != old.Labels[label] }
 
 	if changed(api.QueueLabel) && !job.Suspended {
-		forbid(labelPath(api.QueueLabel), frozenWhileRunning)
+		forbid(labelPath(api.QueueLabel), job.frozen("change", frozenWhileRunning))
 	}
 	name, path := job.prebuilt()
 	if oldName, oldPath := old.prebuilt(); name != oldName && !job.Suspended {
 		if name == "" {
 			path = oldPath
 		}
-		forbid(path, frozenWhileRunning)
+		forbid(path, job.frozen("change", frozenWhileRunning))
 	}
 	if changed(api.MaxExecTimeLabel) && (!job.Suspended || !old.Suspended) {
-		forbid(labelPath(api.MaxExecTimeLabel), "can change only while the job is suspended and stays so")
+		forbid(labelPath(api.MaxExecTimeLabel), job.frozen("change", "can change only while the job is suspended and stays so"))
 	}
 	switch {
 	case !changed(api.PriorityClassLabel):
 	case job.Labels[api.PriorityClassLabel] == "":
 		forbid(labelPath(api.PriorityClassLabel), "cannot be removed; name another class instead")
 	case old.Labels[api.PriorityClassLabel] == "" && !job.Suspended:
-		forbid(labelPath(api.PriorityClassLabel), "can be added only while the job is suspended")
+		forbid(labelPath(api.PriorityClassLabel), job.frozen("be added", "can be added only while the job is suspended"))
 	}
 	if r.ElasticJobs && job.elastic() != old.elastic() {
 		forbid(annotationPath(api.ElasticJobAnnotation), "cannot change; create the job again")
@@ -125,9 +135,12 @@ func (r Rules) changeErrors(job, old Meta) field.ErrorList {
 	return errs
 }
 
-func queueRemovalErrors(job, old Meta, cluster Cluster) (field.ErrorList, error) {
+func queueRemovalErrors(job, old Meta, cluster Queues) (field.ErrorList, error) {
 	if job.Labels[api.QueueLabel] != "" || old.Labels[api.QueueLabel] == "" {
 		return nil, nil
+	}
+	if job.idle != "" { // its gated pods would be left behind
+		return field.ErrorList{field.Forbidden(labelPath(api.QueueLabel), "cannot be removed; name another queue, or create the object again without it")}, nil
 	}
 	if exists, err := cluster.HasDefaultQueue(); err != nil || !exists {
 		return nil, err

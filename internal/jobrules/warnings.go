@@ -3,47 +3,87 @@ package jobrules
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/docket-queue/docket/internal/api"
 )
 
-var topologyAnnotations = []string{
+// TopologyAnnotations are the keys of a pod template that get a warning.
+var TopologyAnnotations = []string{
 	api.RequiredTopologyAnnotation, api.PreferredTopologyAnnotation, api.UnconstrainedTopologyAnnotation,
 	api.SliceRequiredTopologyAnnotation, api.SliceSizeAnnotation, api.SliceTopologyConstraintsAnnotation,
 	api.PodSetGroupNameAnnotation,
 }
 
-// JobWarnings returns a sentence for each thing that a queued Job asks for and
-// Docket doesn't do yet, unless old asked for it too. old is nil on create.
-func (r Rules) JobWarnings(job, old *Job) []string {
-	warnings := r.unhonoured(job)
-	if old != nil {
-		known := r.unhonoured(old)
-		warnings = slices.DeleteFunc(warnings, func(w string) bool { return slices.Contains(known, w) })
-	}
-	return warnings
+// warnings has a sentence for each thing that queued work asks for and Docket
+// doesn't do yet.
+type warnings []string
+
+func (w *warnings) add(path *field.Path, effect string) {
+	*w = append(*w, path.String()+": Docket does not honour this yet; "+effect)
 }
 
-func (r Rules) unhonoured(job *Job) []string {
-	if !r.queued(&job.Metadata) {
-		return nil
+func (w *warnings) elastic(job Meta, effect string) {
+	if job.elastic() {
+		w.add(annotationPath(api.ElasticJobAnnotation), effect)
 	}
-	var warnings []string
-	warn := func(path *field.Path, effect string) {
-		warnings = append(warnings, path.String()+": Docket does not honour this yet; "+effect)
-	}
-	if job.Meta().elastic() {
-		warn(annotationPath(api.ElasticJobAnnotation), "a resized Job stops and queues again")
-	}
-	template := field.NewPath("spec", "template")
-	for _, key := range topologyAnnotations {
-		if _, ok := job.Spec.Template.Metadata.Annotations[key]; ok {
-			warn(template.Child("metadata", "annotations").Key(key), "pods are placed without regard to topology")
+}
+
+// template takes a nil path for a pod.
+func (w *warnings) template(path *field.Path, annotations map[string]string, claims int) {
+	for _, key := range TopologyAnnotations {
+		if _, ok := annotations[key]; ok {
+			w.add(path.Child("metadata", "annotations").Key(key), "pods are placed without regard to topology")
 		}
 	}
-	if len(job.Spec.Template.Spec.ResourceClaims) > 0 {
-		warn(template.Child("spec", "resourceClaims"), "claimed devices are not charged to any quota")
+	if claims > 0 {
+		w.add(path.Child("spec", "resourceClaims"), "claimed devices are not charged to any quota")
 	}
-	return warnings
+}
+
+// newWarnings leaves out those that old had too. old is nil on create.
+func newWarnings[T any](obj, old *T, find func(*T) warnings) []string {
+	found := find(obj)
+	if old == nil || len(found) == 0 {
+		return found
+	}
+	known := find(old)
+	return slices.DeleteFunc(found, func(w string) bool { return slices.Contains(known, w) })
+}
+
+// JobWarnings returns what a Job newly asks for in vain.
+func (r Rules) JobWarnings(job, old *Job) []string {
+	return newWarnings(job, old, func(job *Job) (w warnings) {
+		if t := &job.Spec.Template; r.queued(&job.Metadata) {
+			w.elastic(job.Meta(), "a resized Job stops and queues again")
+			w.template(field.NewPath("spec", "template"), t.Metadata.Annotations, len(t.Spec.ResourceClaims))
+		}
+		return w
+	})
+}
+
+// PodWarnings returns what a pod newly asks for in vain.
+func PodWarnings(pod, old *corev1.Pod) []string {
+	return newWarnings(pod, old, func(pod *corev1.Pod) (w warnings) {
+		if managed(pod) {
+			w.elastic(podMeta(pod), "a group keeps its size")
+			w.template(nil, pod.Annotations, len(pod.Spec.ResourceClaims))
+		}
+		return w
+	})
+}
+
+// ServerWarnings returns what a serving object newly asks for in vain.
+func ServerWarnings(s, old *Server) []string {
+	return newWarnings(s, old, func(s *Server) (w warnings) {
+		if !s.queued() {
+			return nil
+		}
+		w.elastic(Meta{ObjectMeta: s.meta}, "it scales as it would without the annotation")
+		for _, t := range s.templates {
+			w.template(field.NewPath(t.path), t.Annotations, len(t.Spec.ResourceClaims))
+		}
+		return w
+	})
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -37,6 +38,7 @@ type cluster struct {
 	addr             string
 	writes, warnings recorder
 	shutdown         func() error
+	metrics          *prometheus.Registry
 }
 
 func newCluster(t *testing.T) *cluster {
@@ -69,7 +71,10 @@ func (c *cluster) options(withInstall bool) Options {
 func (c *cluster) start(t *testing.T, withInstall bool) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(c.root.Context())
-	server, err := Start(ctx, c.options(withInstall))
+	opts := c.options(withInstall)
+	c.metrics = prometheus.NewRegistry()
+	opts.Metrics = c.metrics
+	server, err := Start(ctx, opts)
 	if err != nil {
 		cancel()
 		t.Fatal(err)

@@ -61,6 +61,7 @@ func newHandlers(opts Options, cluster *lookups) (http.Handler, error) {
 	}
 	mux := http.NewServeMux()
 	mux.Handle("POST "+install.MutatePath, h.route("mutate", maxAdmissionBytes, admit(h.mutate)))
+	mux.Handle("POST "+install.StripPath, h.route("strip", maxAdmissionBytes, admit(strip)))
 	mux.Handle("POST "+install.ValidatePath, h.route("validate", maxAdmissionBytes, admit(h.validate)))
 	mux.Handle("POST "+install.ConvertPath, h.route("convert", maxConversionBytes, convert))
 	return mux, nil
@@ -81,7 +82,7 @@ func (h *handlers) route(name string, limit int64, answer answerer) http.Handler
 			http.Error(w, "cannot read the review: "+err.Error(), http.StatusBadRequest)
 			return
 		}
-		reply, allowed, err := answer(r.Context(), body.Bytes())
+		reply, passed, err := answer(r.Context(), body.Bytes())
 		switch {
 		case errors.Is(err, errNoRequest):
 			http.Error(w, err.Error(), http.StatusBadRequest)
@@ -90,7 +91,7 @@ func (h *handlers) route(name string, limit int64, answer answerer) http.Handler
 			h.logger.Warn("a webhook cannot answer", "webhook", name, "error", err)
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
-		case allowed:
+		case passed:
 			result = "allowed"
 		default:
 			result = "refused"
@@ -114,6 +115,12 @@ func admit(decide func(context.Context, *request) (*response, error)) answerer {
 		return admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: answer}, answer.Allowed, nil
 	}
 }
+
+func (h *handlers) around(ctx context.Context, req *request) surroundings {
+	return surroundings{h.cluster, h.rules, ctx, req.Namespace}
+}
+
+func allowed() *response { return &response{Allowed: true} }
 
 // verdict refuses as the API server itself would, with each field's path.
 func verdict(req *request, errs field.ErrorList, warnings []string) *response {

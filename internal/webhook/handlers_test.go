@@ -13,6 +13,7 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/install"
 )
@@ -34,7 +35,11 @@ func review(t *testing.T, path, kind, obj, old string) *response {
 	if old == "null" {
 		operation = admissionv1.Create
 	}
-	reply := post(t, path, toJSON(fmt.Sprintf(`request: {uid: u, operation: %s, kind: {kind: %s}, object: %s, oldObject: %s}`, operation, kind, obj, old)))
+	group := api.Group
+	if kind == "Job" {
+		group = "batch"
+	}
+	reply := post(t, path, toJSON(fmt.Sprintf(`request: {uid: u, operation: %s, kind: {group: %s, kind: %s}, object: %s, oldObject: %s}`, operation, group, kind, obj, old)))
 	var answer admissionv1.AdmissionReview
 	if err := json.Unmarshal(reply.Body.Bytes(), &answer); err != nil || answer.Response.UID != "u" {
 		t.Fatalf("bad reply %s: %v", reply.Body, err)
@@ -43,7 +48,7 @@ func review(t *testing.T, path, kind, obj, old string) *response {
 }
 
 func TestMalformedReviewsAreBadRequests(t *testing.T) {
-	for _, path := range []string{install.MutatePath, install.ValidatePath, install.ConvertPath} {
+	for _, path := range []string{install.MutatePath, install.StripPath, install.ValidatePath, install.ConvertPath} {
 		for _, body := range []string{"", "{", "null", "[]", `{"request":null}`} {
 			if reply := post(t, path, []byte(body)); reply.Code != http.StatusBadRequest {
 				t.Errorf("%s %q: got status %d", path, body, reply.Code)

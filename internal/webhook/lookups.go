@@ -3,12 +3,14 @@ package webhook
 import (
 	"context"
 	"fmt"
+	"sync"
 
-	batchv1 "k8s.io/api/batch/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilcache "k8s.io/apimachinery/pkg/util/cache"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/metadata/metadatainformer"
 	"k8s.io/client-go/tools/cache"
@@ -20,22 +22,28 @@ import (
 var (
 	localQueues     = v1beta2.GroupVersion.WithResource("localqueues")
 	priorityClasses = v1beta2.GroupVersion.WithResource("workloadpriorityclasses")
-	batchJobs       = batchv1.SchemeGroupVersion.WithResource("jobs")
 )
 
-// lookups reads the objects that the rules for Jobs depend on. A cache is
+// lookups reads the objects that the rules for jobs depend on. A cache is
 // believed only when it has the object, because a manifest often creates a
-// queue and, a millisecond later, a Job. Owners are always read live: few Jobs
-// have one, and a cache would hold every Job.
+// queue and, a millisecond later, a Job. Owners are not watched, as that cache
+// would hold every job and pod.
 type lookups struct {
 	client        metadata.Interface
 	defaultQueues cache.SharedIndexInformer
 	// defaultClass runs only if its feature gate is on.
 	defaultClass cache.SharedIndexInformer
+	core         kubernetes.Interface
+	// covered holds the controllerKeys lately seen to be queued or under a queued job.
+	covered *utilcache.LRUExpireCache
+	// resources maps the GVKs of external frameworks to their *metav1.APIResource.
+	resources sync.Map
 }
 
-func newLookups(client metadata.Interface) *lookups {
+func newLookups(client metadata.Interface, core kubernetes.Interface) *lookups {
 	return &lookups{
+		core:          core,
+		covered:       utilcache.NewLRUExpireCache(maxCovered),
 		client:        client,
 		defaultQueues: newInformer(client, localQueues, metav1.NamespaceAll, jobrules.DefaultName),
 		defaultClass:  newInformer(client, priorityClasses, metav1.NamespaceAll, jobrules.DefaultName),
@@ -68,6 +76,7 @@ func (l *lookups) defaultQueueNamespaces() []string {
 // surroundings answers for one request.
 type surroundings struct {
 	*lookups
+	rules     jobrules.Rules
 	ctx       context.Context
 	namespace string
 }
@@ -78,10 +87,6 @@ func (s surroundings) HasDefaultQueue() (bool, error) {
 
 func (s surroundings) HasDefaultPriorityClass() (bool, error) {
 	return s.hasDefault(s.defaultClass, priorityClasses, "")
-}
-
-func (s surroundings) Job(name string) (*metav1.ObjectMeta, error) {
-	return s.read(batchJobs, s.namespace, name)
 }
 
 func (s surroundings) hasDefault(cached cache.SharedIndexInformer, resource schema.GroupVersionResource, namespace string) (bool, error) {

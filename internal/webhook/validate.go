@@ -7,13 +7,12 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
-	kubejson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/decode"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/api/validation"
-	"github.com/docket-queue/docket/internal/jobrules"
 )
 
 // validators has an entry for each kind of Docket's that has rules or warnings.
@@ -33,29 +32,16 @@ var validators = map[string]func(*request) *response{
 func noRules[T any](_, _ *T) field.ErrorList { return nil }
 
 func (h *handlers) validate(ctx context.Context, req *request) (*response, error) {
-	if req.Kind.Kind == "Job" && h.config.Manages("batch/job") {
-		return h.validateJob(ctx, req)
+	if req.SubResource == "scale" && req.Resource.Resource == "statefulsets" {
+		return validateScale(req, h.around(ctx, req))
 	}
-	if check, ok := validators[req.Kind.Kind]; ok {
+	if handler := h.handlerFor(req); handler != nil {
+		return handler.validate(req, h.around(ctx, req))
+	}
+	if check, ok := validators[req.Kind.Kind]; ok && req.Kind.Group == api.Group {
 		return check(req), nil
 	}
-	return &response{Allowed: true}, nil
-}
-
-func (h *handlers) validateJob(ctx context.Context, req *request) (*response, error) {
-	var job, old *jobrules.Job
-	err := kubejson.Unmarshal(req.Object.Raw, &job)
-	if err == nil && req.OldObject.Raw != nil {
-		err = kubejson.Unmarshal(req.OldObject.Raw, &old)
-	}
-	if err != nil {
-		return verdict(req, field.ErrorList{decode.Unreadable(err)}, nil), nil
-	}
-	errs, err := h.rules.ValidateJob(job, old, surroundings{h.cluster, ctx, req.Namespace})
-	if err != nil {
-		return nil, err
-	}
-	return verdict(req, errs, h.rules.JobWarnings(job, old)), nil
+	return allowed(), nil
 }
 
 func validator[T any, P interface {

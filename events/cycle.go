@@ -217,4 +217,10 @@ const (
 	HoldParentWaits      HoldCause = "ParentNotAdmitted"
 	HoldNestingTooDeep   HoldCause = "JobNestingTooDeep"
 	HoldTooLarge         HoldCause = "TooLarge"
+	HoldTooFewPods       HoldCause = "TooFewPods"   // Name is the number that it needs
+	HoldPodsDisagree     HoldCause = "PodsDisagree" // Name is the label or annotation
+	HoldBadSize          HoldCause = "BadGroupSize"
+	HoldTooManyRoles     HoldCause = "TooManyRoles"
+	HoldParentMissing    HoldCause = "ParentMissing"
+	HoldNameTaken        HoldCause = "WorkloadNameConflict"
 )

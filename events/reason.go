@@ -31,6 +31,7 @@ const (
 // Causes that lie in a request.
 const (
 	WaitUnreadable   Cause = "Unreadable"
+	WaitMisshapen    Cause = "Misshapen" // Resource is the field
 	WaitNegative     Cause = "NegativeRequest"
 	WaitTooLarge     Cause = "RequestTooLarge"
 	WaitRequestsPods Cause = "RequestsPods"

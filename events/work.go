@@ -20,6 +20,9 @@ type Job struct {
 	// Needed is how many pods of each pod set can still be at work. It is nil
 	// while all can.
 	Needed []int32 `cbor:"12,keyasint,omitzero" json:"needed,omitzero"`
+	// Paused means that it will not run as it is, so it needs no quota for now.
+	Paused bool  `cbor:"13,keyasint,omitzero" json:"paused,omitzero"`
+	Crew   *Crew `cbor:"14,keyasint,omitzero" json:"crew,omitzero"`
 }
 
 // Workload holds a Workload object's fields.
@@ -31,6 +34,9 @@ type Workload struct {
 	// Orphaned means that it was made for a job and has lost its owners.
 	Orphaned bool   `cbor:"5,keyasint,omitzero" json:"orphaned,omitzero"`
 	Status   Status `cbor:"6,keyasint,omitzero" json:"status,omitzero"`
+	// Shared means that it is for a Shared crew, which its fact has as its Owner.
+	Shared bool `cbor:"7,keyasint,omitzero" json:"shared,omitzero"`
+	Parent UID  `cbor:"8,keyasint,omitzero" json:"parent,omitzero"` // the crew's, when it was last marked
 }
 
 // Class refers to a PriorityClass or a WorkloadPriorityClass.
@@ -47,6 +53,9 @@ type Spec struct {
 	GatedBy    string   `cbor:"4,keyasint,omitzero" json:"gatedBy,omitzero"`
 	// Shape is equal for specs that fit, or fail to fit, alike.
 	Shape Hash `cbor:"5,keyasint,omitzero" json:"shape,omitzero"`
+	// Misshapen is the path of a field of the job that cannot be read. The pod
+	// sets are then a placeholder.
+	Misshapen string `cbor:"6,keyasint,omitzero" json:"misshapen,omitzero"`
 }
 
 // PodSet is a number of equal pods.

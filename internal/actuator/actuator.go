@@ -61,7 +61,7 @@ type term struct {
 	tasks sync.WaitGroup
 
 	unlisted map[events.Kind]bool
-	kinds    describedKinds
+	kinds    configuredKinds
 	kueue    kueueCheck
 	limit    limit
 }

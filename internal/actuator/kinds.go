@@ -6,16 +6,17 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/jobkinds/described"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/kube"
 )
 
-// describedKinds are the watches of the kinds that the log's configuration names.
-type describedKinds struct {
+// configuredKinds are the watches of the kinds that the log's configuration names.
+type configuredKinds struct {
 	// names and descriptions are the parts of the configuration that they follow.
 	names        []events.Kind
 	descriptions []string
 
-	watched []*described.Kind
+	watched []events.Kind
 	client  *kube.Client
 	cancel  context.CancelFunc
 }
@@ -39,16 +40,19 @@ func (t *term) followKinds(ctx context.Context) error {
 	if old.cancel != nil {
 		old.cancel()
 	}
-	for _, k := range old.watched {
-		delete(t.unlisted, k.Name())
-		if !slices.Contains(config.Kinds, k.Name()) {
-			t.dispatcher.Listed(k.Name(), nil, "")
+	watched := pods.Watched(config.Kinds)
+	for _, k := range kinds {
+		watched = append(watched, k.Name())
+	}
+	for _, kind := range old.watched {
+		if delete(t.unlisted, kind); !slices.Contains(watched, kind) {
+			t.dispatcher.Listed(kind, nil, "")
 		}
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	t.kinds = describedKinds{config.Kinds, config.Described, kinds, client, cancel}
-	for _, k := range kinds {
-		t.watch(ctx, client, k.Name())
+	t.kinds = configuredKinds{config.Kinds, config.Described, watched, client, cancel}
+	for _, kind := range watched {
+		t.watch(ctx, client, kind)
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ func send(ctx context.Context, client *kube.Client, limiter *rate.Limiter, r *di
 	seen, err := client.Send(ctx, r.Write)
 	var outcome dispatch.Outcome
 	switch {
-	case err == nil && r.Verb == plan.Delete:
+	case err == nil && seen.Object == nil:
 		return dispatch.Outcome{Gone: true}
 	case err != nil:
 		outcome = dispatch.Outcome{Err: err.Error(), Conflict: apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)}

@@ -26,6 +26,18 @@ func (a *alarms) Pop() any {
 	return v
 }
 
+// wakeAt has a unit planned again, unless that will happen sooner anyway.
+func (d *Dispatcher) wakeAt(unit events.UID, at events.Time) {
+	if set := d.wakes[unit]; set != 0 && set <= at {
+		return
+	}
+	d.wakes[unit] = at
+	d.alarms.set(at, func() {
+		delete(d.wakes, unit)
+		d.touch(unit)
+	})
+}
+
 func (d *Dispatcher) ring(now events.Time) {
 	for len(d.alarms) > 0 && d.alarms[0].at <= now {
 		heap.Pop(&d.alarms).(alarm).ring()

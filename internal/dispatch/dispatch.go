@@ -46,6 +46,7 @@ type Dispatcher struct {
 
 	attempts   map[attemptKey]*attempt
 	alarms     alarms
+	wakes      map[events.UID]events.Time
 	rewording  map[crowd]*pace
 	lastEvent  int64
 	eventsTurn bool
@@ -59,9 +60,9 @@ func New(s *ledger.State, cache *plan.Cache) *Dispatcher {
 	d := &Dispatcher{
 		dirty: map[events.UID]struct{}{}, queued: map[events.UID]plan.Class{},
 		busyUnits: map[events.UID]bool{}, busyObjects: map[plan.Ref][]events.UID{},
-		attempts: map[attemptKey]*attempt{}, rewording: map[crowd]*pace{},
+		attempts: map[attemptKey]*attempt{}, rewording: map[crowd]*pace{}, wakes: map[events.UID]events.Time{},
 	}
-	d.planner = plan.Planner{State: s, Live: cache, Failure: d.failure}
+	d.planner = plan.Planner{State: s, Live: cache, Failure: d.failure, Wake: d.wakeAt}
 	s.TakeChanges()
 	for uid := range s.Objects {
 		d.touch(uid)
@@ -124,21 +125,36 @@ func (d *Dispatcher) Waiting() int { return len(d.queued) + d.events.len() }
 
 // classify queues each changed unit by its next write, in order of arrival.
 func (d *Dispatcher) classify() {
+	for _, uid := range d.planner.Live.TakeChangedCrews() {
+		d.touch(uid)
+	}
 	if len(d.dirty) == 0 {
 		return
 	}
-	s := d.planner.State
 	units := map[uint64]events.UID{}
 	for uid := range d.dirty {
-		if o := s.Objects[plan.Unit(s, uid)]; o != nil && !d.busyUnits[o.UID] {
-			units[o.Arrival] = o.UID
+		unit := d.planner.Unit(uid)
+		if d.planner.Forget(unit); d.planner.State.Objects[unit] != nil {
+			units[d.planner.State.Objects[unit].Arrival] = unit
 		}
 	}
 	d.dirty = map[events.UID]struct{}{}
 	for _, arrival := range slices.Sorted(maps.Keys(units)) {
-		if w, class := d.due(units[arrival]); w != nil {
-			d.enqueue(units[arrival], class)
+		d.consider(units[arrival])
+		for _, pod := range d.planner.Pods(units[arrival]) {
+			if class, queued := d.queued[pod]; !queued || class != plan.ClassStart {
+				d.consider(pod)
+			}
 		}
+	}
+}
+
+func (d *Dispatcher) consider(unit events.UID) {
+	if d.busyUnits[unit] {
+		return
+	}
+	if w, class := d.due(unit); w != nil {
+		d.enqueue(unit, class)
 	}
 }
 

@@ -112,6 +112,9 @@ func Draining(w *ledger.Workload) string {
 	if w.JobUID == "" {
 		message = "its quota is held until its own controller removes status.admission, or it is deactivated or deleted"
 	}
+	if w.Shared {
+		message = "its quota is held until none of its pods runs"
+	}
 	if w.Overdue {
 		message += ". That is overdue, so no preemptor counts on it any more"
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -22,10 +23,35 @@ func Hold(h events.JobHold) string {
 		return fmt.Sprintf("The job runs on the quota of its ancestor %s, which is not admitted", h.Name)
 	case events.HoldNestingTooDeep:
 		return fmt.Sprintf("The job has more than %d ancestors, so Docket cannot tell whose quota it runs on", ledger.MaxNesting)
+	case events.HoldTooFewPods:
+		return fmt.Sprintf("The pod group is queued once all its %s pods exist; failed and terminating ones do not count", h.Name)
+	case events.HoldPodsDisagree:
+		return fmt.Sprintf("The pods of the group disagree on %s; make it the same on all, or delete those that differ", h.Name)
+	case events.HoldBadSize:
+		return "The annotation " + api.GroupTotalAnnotation + " is not a whole number above 0; create the pods again with one"
+	case events.HoldTooManyRoles:
+		return "The pod group has more than 18 different kinds of pod, which no Workload can hold; split it"
+	case events.HoldParentMissing:
+		return "The pod's StatefulSet or LeaderWorkerSet does not exist or is not queued; create it with the label " + api.QueueLabel + ", or delete the pod"
+	case events.HoldNameTaken:
+		return fmt.Sprintf("A Workload named %s exists and is not this group's; delete it, or give the group another name", h.Name)
 	case events.HoldTooLarge:
 		return "The job's resources, tolerations and node affinity are too large for Docket's log; shorten them"
 	}
 	return string(h.Cause)
+}
+
+// NoPlace says why a pod stays gated whatever becomes of its Workload.
+func NoPlace(w *ledger.Workload) string {
+	return fmt.Sprintf("Workload %s has no pod set for this pod's %s; delete the pod, and create it like the one that it replaces", w.Name, api.RoleHashAnnotation)
+}
+
+// Replacements words the condition WaitingForReplacementPods.
+func Replacements(short bool) string {
+	if short {
+		return "The group lacks pods, and Docket never creates any; create replacements for those that have failed or were deleted"
+	}
+	return "The group has all its pods"
 }
 
 // Finish says how a Workload ended.
@@ -53,7 +79,7 @@ func Discard(reason events.DiscardReason) string {
 	case events.DiscardJobChanged:
 		return "The job no longer matches its Workload"
 	case events.DiscardWithdrawn:
-		return "The job is no longer queued"
+		return "The job is gone, or no longer queued"
 	case events.DiscardExpired:
 		return "The finished Workload's retention has passed"
 	case events.DiscardDuplicate:

@@ -17,6 +17,7 @@ const (
 	Inadmissible = "Inadmissible"
 	Gated        = "AdmissionGated"
 	Blocked      = "Waiting"
+	OnHold       = "OnHold"
 )
 
 // Wait is why a Workload has no quota.
@@ -32,6 +33,10 @@ func Waiting(s *ledger.State, w *ledger.Workload) Wait {
 	switch {
 	case w.Inactive:
 		return Wait{Reason: Pending, Message: fmt.Sprintf("%s; set spec.active to true on Workload %s to queue it again", Deactivation(w, w.InactiveCause), w.Name)}
+	case w.Job != nil && w.OnHold():
+		return Wait{Reason: OnHold, Message: "The job has no pods to run as it is, so it needs no quota"}
+	case w.Short():
+		return Wait{Reason: Pending, Message: Replacements(true)}
 	case w.Spec.GatedBy != "":
 		return Wait{Reason: Gated, Message: fmt.Sprintf("Admission is held back by %s, until that is removed from the annotation %s", w.Spec.GatedBy, api.AdmissionGatedByAnnotation)}
 	case w.AwaitsRequeue() && w.Queue.Stop() != "":
@@ -129,6 +134,8 @@ func requestProblem(w *ledger.Workload, r *events.Reason) string {
 		return fmt.Sprintf("Namespace %s does not match the namespaceSelector of ClusterQueue %s (an absent selector matches none, {} matches all)", w.Namespace, r.ClusterQueue)
 	case events.WaitUnreadable:
 		return "The Workload has no pod sets that Docket can read: spec.podSets is empty, too large, or holds a malformed value; correct it or delete the Workload"
+	case events.WaitMisshapen:
+		return fmt.Sprintf("The job's %s is missing, refers to something that is, or is not as the description of its kind says; correct it", r.Resource)
 	case events.WaitNegative:
 		return fmt.Sprintf("Pod set %s asks for a negative amount of %s; correct the request", r.PodSet, r.Resource)
 	case events.WaitTooLarge:

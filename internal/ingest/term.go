@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/broker"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
@@ -49,10 +49,16 @@ func (in *ingest) lead(ctx context.Context, log *store.Log) error {
 		t.push(fact)
 	}
 	var sources []*source
-	for _, kind := range observe.Watched(in.config) {
-		s := &source{term: t, feed: observe.NewFeed(kind, in.config)}
+	watch := func(kind events.Kind, s *source) {
 		sources = append(sources, s)
 		tasks.Go(func() { in.cluster.Watch(ctx, kind, s, in.Logger) })
+	}
+	for _, kind := range observe.Watched(in.config) {
+		watch(kind, t.source(observe.NewFeed(kind, in.config)))
+	}
+	crews := &crews{feed: observe.NewCrewFeed(in.config)}
+	for _, kind := range pods.Watched(in.config.Kinds) {
+		watch(kind, t.crewSource(crews, kind))
 	}
 	asked := make(chan *nats.Msg, 1)
 	sub, err := in.nc.Subscribe(broker.VouchSubject, func(m *nats.Msg) {
@@ -135,28 +141,5 @@ func (t *term) vouch(ctx context.Context, asked <-chan *nats.Msg, sources []*sou
 		if after, _ := connections(); after == before {
 			t.push(events.EncodeFact(&events.Fact{Vouch: &events.Vouch{Time: now}}))
 		}
-	}
-}
-
-// source passes one kind's facts on.
-type source struct {
-	*term
-	feed *observe.Feed
-	// connections counts the watch's openings and closings, so it is odd while
-	// the watch is open.
-	connections atomic.Int64
-}
-
-func (s *source) Listed(items []observe.Seen, _ string) { s.push(s.feed.Listed(items)...) }
-
-func (s *source) Changed(item observe.Seen, deleted bool) {
-	if fact := s.feed.Changed(item, deleted); fact != nil {
-		s.push(fact)
-	}
-}
-
-func (s *source) Connected(open bool) {
-	if open == (s.connections.Load()%2 == 0) {
-		s.connections.Add(1)
 	}
 }

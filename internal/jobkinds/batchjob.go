@@ -157,7 +157,7 @@ func (j batchJob) Stop(stamp events.Stamp, original []v1beta2.PodSet) (Patch, bo
 	switch have := StampOf(j); {
 	case !j.suspended() || have != stamp:
 		p.Step, p.Ops = StepSuspend, append(p.Ops, Op{"add", "/spec/suspend", true})
-		marks := map[string]string{StampAnnotation: formatStamp(stamp)}
+		marks := map[string]string{StampAnnotation: FormatStamp(stamp)}
 		if !j.suspended() || have.Start {
 			marks[api.StoppingAnnotation] = "true"
 		}

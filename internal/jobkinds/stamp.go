@@ -33,10 +33,11 @@ func StampOf(job metav1.Object) events.Stamp {
 
 // Stamp makes the patch replace the job's stamp.
 func (p *Patch) Stamp(job metav1.Object, stamp events.Stamp) {
-	p.annotate(job, map[string]string{StampAnnotation: formatStamp(stamp)})
+	p.annotate(job, map[string]string{StampAnnotation: FormatStamp(stamp)})
 }
 
-func formatStamp(s events.Stamp) string {
+// FormatStamp returns the annotation's value.
+func FormatStamp(s events.Stamp) string {
 	verb := "stop"
 	if s.Start {
 		verb = "start"

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
 )
@@ -109,7 +110,8 @@ var patchTypes = map[plan.Verb]types.PatchType{
 	plan.JSONPatch: types.JSONPatchType, plan.MergePatch: types.MergePatchType, plan.Apply: types.ApplyYAMLPatchType,
 }
 
-// Send makes a write and returns its reply. That of a deletion has no object.
+// Send makes a write and returns its reply. That of a deletion has no object,
+// except for a pod, which is not gone at once.
 func (c *Client) Send(ctx context.Context, w *plan.Write) (observe.Seen, error) {
 	if err := c.knows(w.Target.Kind); err != nil {
 		return observe.Seen{}, err
@@ -123,7 +125,10 @@ func (c *Client) Send(ctx context.Context, w *plan.Write) (observe.Seen, error) 
 	switch w.Verb {
 	case plan.Delete:
 		r = c.request("DELETE", w.Target).Name(w.Target.Name)
-		return observe.Seen{}, r.SetHeader("Content-Type", contentType).Body(body).Do(ctx).Error()
+		if w.Target.Kind != pods.Pod {
+			return observe.Seen{}, r.SetHeader("Content-Type", contentType).Body(body).Do(ctx).Error()
+		}
+		return c.read(pods.Pod, r.SetHeader("Content-Type", contentType).Body(body).Do(ctx))
 	case plan.Create:
 		r = c.request("POST", w.Target)
 	default:

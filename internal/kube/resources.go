@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -14,9 +15,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/decode"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
 )
@@ -40,6 +43,9 @@ var resources = map[events.Kind]resource{
 	events.KindRuntimeClass:  {version: nodev1.SchemeGroupVersion, plural: "runtimeclasses", optional: true},
 	events.KindPriorityClass: {version: schedulingv1.SchemeGroupVersion, plural: "priorityclasses"},
 	jobkinds.BatchJob:        {version: batchv1.SchemeGroupVersion, plural: "jobs"},
+	pods.Pod:                 {version: corev1.SchemeGroupVersion, plural: "pods", selector: api.ManagedKey + "=true"},
+	pods.StatefulSet:         {version: appsv1.SchemeGroupVersion, plural: "statefulsets"},
+	pods.Replica:             leaderWorkerSets(),
 	plan.KindEvent:           {version: corev1.SchemeGroupVersion, plural: "events", selector: plan.NoticeLabel},
 	KindLease:                {version: coordinationv1.SchemeGroupVersion, plural: "leases"},
 
@@ -51,6 +57,12 @@ var resources = map[events.Kind]resource{
 	events.KindClusterQueue:          custom[v1beta2.ClusterQueue]("clusterqueues"),
 	events.KindLocalQueue:            custom[v1beta2.LocalQueue]("localqueues"),
 	events.KindWorkload:              custom[v1beta2.Workload]("workloads"),
+}
+
+func leaderWorkerSets() resource {
+	r := custom[pods.LeaderWorkerSet]("leaderworkersets")
+	r.version, r.optional = pods.LWSGVK.GroupVersion(), true
+	return r
 }
 
 func custom[T any, P interface {

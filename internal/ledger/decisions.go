@@ -157,7 +157,8 @@ func (s *State) open(id events.WorkloadID, d *events.Open) error {
 func (s *State) bind(w *Workload, d *events.Bind) error {
 	if d.Job == "" && d.Object == "" {
 		s.unbind(w.Job)
-		w.Job, w.JobUID, w.Generated, w.MustStop = nil, "", false, false
+		s.forgetBereft(w)
+		w.Job, w.JobUID, w.Generated, w.MustStop, w.Shared, w.Sized = nil, "", false, false, false, false
 		return nil
 	}
 	o := s.Objects[cmp.Or(d.Job, d.Object)]
@@ -167,6 +168,9 @@ func (s *State) bind(w *Workload, d *events.Bind) error {
 	case d.Job != "" && o.Job != nil && w.JobUID == "":
 		w.Job, w.JobUID, w.Generated, w.StampCycle = o, o.UID, o.Job.Prebuilt == "", s.Cycle
 		o.Known, o.Fresh, o.Hold, o.HoldCycle = true, false, events.JobHold{}, 0
+		if crew := o.Job.Crew; crew != nil {
+			w.Shared, w.Sized = crew.Shared, crew.Sized
+		}
 		// An adopted eviction may have been begun without a stamp.
 		w.MustStop = w.Charged() && !w.ShouldRun()
 	case d.Job == "" && o.Workload != nil && w.ObjectUID == "":
@@ -227,6 +231,7 @@ func (s *State) close(w *Workload) {
 	w.Reservation, w.Discarded = nil, cmp.Or(w.Discarded, events.DiscardDeleted)
 	s.settle(w)
 	delete(s.Workloads, w.ID)
+	s.forgetBereft(w)
 	delete(w.Queue.members, w)
 	s.pruneLocalQueue(w.Queue)
 	s.unbind(w.Job)

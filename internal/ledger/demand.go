@@ -37,6 +37,9 @@ func (s *State) demand(w *Workload) *Demand {
 	if len(w.Spec.PodSets) == 0 {
 		return &Demand{Problem: &events.Reason{Cause: events.WaitUnreadable}}
 	}
+	if field := w.Spec.Misshapen; field != "" {
+		return &Demand{Problem: &events.Reason{Cause: events.WaitMisshapen, Resource: field}}
+	}
 	rules := s.podRules(w.Namespace)
 	d := &Demand{PerPod: make([][]events.Quantity, len(w.Spec.PodSets))}
 	for i := range w.Spec.PodSets {

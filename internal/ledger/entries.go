@@ -144,6 +144,7 @@ func Restore(entries []Stored) *State {
 					o.Entry = w
 				}
 			}
+			s.leaveBereft(w)
 			s.settle(w)
 		}
 	}

@@ -20,6 +20,7 @@ func (s *State) Observe(f *events.Fact) {
 		for _, kind := range f.Claim.Kinds {
 			s.listing[kind] = nil
 		}
+		s.forgetUnwatched()
 	case f.Config != nil:
 		s.configure(f.Config)
 	case f.List != nil:
@@ -30,6 +31,16 @@ func (s *State) Observe(f *events.Fact) {
 		s.remove(s.Objects[f.Deleted.UID])
 	case f.Vouch != nil:
 		s.Vouched = max(s.Vouched, f.Vouch.Time)
+	}
+}
+
+// forgetUnwatched removes the jobs of kinds that are no longer watched, as
+// nothing would tell of their end.
+func (s *State) forgetUnwatched() {
+	for _, o := range s.Objects {
+		if _, watched := s.listing[o.Kind]; o.Job != nil && !watched {
+			s.remove(o)
+		}
 	}
 }
 
@@ -93,7 +104,9 @@ func (s *State) put(f *events.Object) {
 		old = o.Object
 		s.index(o, false)
 	}
-	o.Object = f
+	if o.Object = f; old == nil {
+		s.rejoin(o)
+	}
 	o.Fresh = o.Fresh && f.Job.Spec != nil
 	s.index(o, true)
 	if f.Workload != nil && o.Entry != nil {
@@ -124,6 +137,7 @@ func (s *State) remove(o *Object) {
 	s.index(o, false)
 	if w := o.Entry; w != nil && w.Job == o {
 		w.Job = nil
+		s.leaveBereft(w)
 	} else if w != nil {
 		w.Object = nil
 	}
@@ -148,6 +162,8 @@ func (s *State) index(o *Object, present bool) {
 		s.members.mark(scope{anyJob, o.Namespace}, o, present)
 		if o.Job.Prebuilt != "" {
 			s.prebuilt.mark(objectName{events.KindWorkload, o.Namespace, o.Job.Prebuilt}, o, present)
+		} else if o.Job.Crew != nil && o.Job.Crew.Shared {
+			s.prebuilt.mark(objectName{events.KindWorkload, o.Namespace, o.Job.WorkloadName}, o, present)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 type Shape struct {
 	Hash      events.Hash `cbor:"1,keyasint,omitzero"`
 	Reclaimed string      `cbor:"2,keyasint,omitzero"`
-	// Alone gives a Workload a line of its own, if it has a claim or is Looping.
+	// Alone gives a Workload a line of its own, if it has a claim, is Looping or is misshapen.
 	Alone events.WorkloadID `cbor:"3,keyasint,omitzero"`
 }
 
@@ -109,7 +109,7 @@ func (w *Workload) shape() Shape {
 		reclaimed = binary.AppendVarint(reclaimed, int64(n))
 	}
 	shape := Shape{Hash: w.Spec.Shape, Reclaimed: string(reclaimed)}
-	if w.Claim != nil || w.Looping() {
+	if w.Claim != nil || w.Looping() || w.Spec.Misshapen != "" {
 		shape.Alone = w.ID
 	}
 	return shape

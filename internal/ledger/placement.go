@@ -66,7 +66,7 @@ func (s *State) PlacementsOf(w *Workload, r *events.Reserve) ([]Placement, Obsta
 // prebuiltJobPod returns the template of a prebuilt Workload's job, which need
 // not select the same nodes as the Workload's.
 func (s *State) prebuiltJobPod(w *Workload, podSet int) *events.Pod {
-	if w.Generated || w.Job == nil || !AtRest(w.Job.Job) || !s.Fits(w, w.Job.Job) {
+	if w.Generated || w.Job == nil || w.Crew() != nil || !AtRest(w.Job.Job) || !s.Fits(w, w.Job.Job) {
 		return nil
 	}
 	return &w.Job.Job.Spec.PodSets[podSet].Pod
@@ -80,6 +80,9 @@ func differs(labels []events.Label, l events.Label) bool {
 // Started reports whether a job that should run bears the template of its
 // present admission.
 func (s *State) Started(w *Workload, job *events.Job) bool {
+	if job.Crew != nil {
+		return job.Active // its pods are started one by one
+	}
 	if job.Stopping {
 		return false
 	}

@@ -33,6 +33,9 @@ func Shrunk(a, b *events.Spec) bool {
 // Fits reports whether a job may run on a Workload's spec. A prebuilt Workload
 // names its own queue and pod sets.
 func (s *State) Fits(w *Workload, job *events.Job) bool {
+	if job.Crew != nil {
+		return !job.Crew.Settled || s.SameCharge(w, job.Spec)
+	}
 	if job.Spec == nil || job.Spec.MaxSeconds != w.Spec.MaxSeconds || len(job.Spec.PodSets) != len(w.Spec.PodSets) {
 		return false
 	}

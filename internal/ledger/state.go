@@ -59,6 +59,8 @@ type State struct {
 	listing map[events.Kind]set[events.UID]
 	// uprooted holds the nodes whose trees the next cycle has to plant anew.
 	uprooted set[*Node]
+	// bereft holds, by the job's UID, the Workloads whose job may come back.
+	bereft map[events.UID]*Workload
 }
 
 // New returns the state of an empty log.
@@ -70,6 +72,7 @@ func New() *State {
 		LocalQueues:   map[QueueKey]*LocalQueue{},
 		Cohorts:       map[string]*Node{},
 		uprooted:      set[*Node]{},
+		bereft:        map[events.UID]*Workload{},
 		named:         map[objectName]*Object{},
 		owned:         index[events.UID]{},
 		members:       index[scope]{},
@@ -160,7 +163,9 @@ func (s *State) Adapted(o *Object) bool {
 // Manages reports whether the configuration has a job queued.
 func (s *State) Manages(job *Object) bool {
 	spec := job.Job.Spec
-	if spec == nil || (spec.Queue == "" && !s.Config.Unlabelled) || !slices.Contains(s.Config.Kinds, job.Kind) {
+	// While its parent is missing, a crew's queue is not known.
+	sized := job.Job.Crew != nil && job.Job.Crew.Sized
+	if spec == nil || (spec.Queue == "" && !s.Config.Unlabelled && !sized) || !slices.Contains(s.Config.Kinds, job.Kind) {
 		return false
 	}
 	return s.Selects(&s.Config.Namespaces, job.Namespace)

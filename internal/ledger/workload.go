@@ -17,6 +17,9 @@ type Workload struct {
 	JobUID    events.UID `cbor:"4,keyasint,omitzero"`
 	ObjectUID events.UID `cbor:"5,keyasint,omitzero"`
 	Generated bool       `cbor:"6,keyasint,omitzero"` // its spec comes from its job, not from its object
+	// As its job's crew is:
+	Shared bool `cbor:"51,keyasint,omitzero"`
+	Sized  bool `cbor:"52,keyasint,omitzero"`
 
 	Spec       *events.Spec `cbor:"7,keyasint,omitzero"` // never nil
 	Reclaimed  []int32      `cbor:"8,keyasint,omitzero"`
@@ -101,8 +104,11 @@ func (w *Workload) ShouldRun() bool {
 	return w.Charged() && w.Admitted.True && !w.Evicted.True && !w.Ended()
 }
 
-// OnHold reports whether the Workload's own controller has set it aside.
+// OnHold reports whether the Workload's job or own controller has set it aside.
 func (w *Workload) OnHold() bool {
+	if w.Job != nil {
+		return w.Job.Job.Paused
+	}
 	return w.JobUID == "" && w.Object != nil && w.Object.Workload.Status.Reserved.Reason == "OnHold"
 }
 
@@ -155,6 +161,9 @@ func (s *State) Halted(w *Workload) bool {
 		return true
 	}
 	job := w.Job.Job
+	if job.Crew != nil {
+		return s.crewHalted(w, job)
+	}
 	if w.MustStop && job.Stamp != s.Stamp(w) {
 		return false
 	}
@@ -174,7 +183,7 @@ func (s *State) settle(w *Workload) {
 		w.Queue = s.localQueue(key)
 		w.Queue.members.add(w)
 	}
-	w.pending = w.Reservation == nil && !w.Ended() && !w.Inactive && w.Spec.GatedBy == "" && !w.OnHold()
+	w.pending = w.Reservation == nil && !w.Ended() && !w.Inactive && w.Spec.GatedBy == "" && !w.OnHold() && !w.Short()
 	if wasPending && (!w.pending || last != w.Queue) {
 		last.Pending--
 		s.touchCounts(last)
@@ -184,7 +193,7 @@ func (s *State) settle(w *Workload) {
 		s.touchCounts(w.Queue)
 	}
 	queued := w.pending && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) &&
-		(w.JobUID == "" || (w.Job != nil && AtRest(w.Job.Job)))
+		(w.JobUID == "" || (!Over(w.Job) && AtRest(w.Job.Job)))
 	if !queued {
 		s.endClaim(w)
 		w.Outbid = false

@@ -8,9 +8,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/jobkinds/described"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
 )
 
 // For returns the Observer for a configuration.
@@ -65,11 +67,20 @@ func Config(c *config.Configuration) *events.Config {
 	if c.Manages("batch/job") {
 		fact.Kinds = []events.Kind{jobkinds.BatchJob}
 	}
+	if c.Manages(api.PodFramework) {
+		fact.Kinds = append(fact.Kinds, pods.Pod, pods.Group)
+	}
+	if c.Manages(api.StatefulSetFramework) {
+		fact.Kinds = append(fact.Kinds, pods.StatefulSet)
+	}
+	if c.Manages(api.LeaderWorkerSetFramework) {
+		fact.Kinds = append(fact.Kinds, pods.Replica)
+	}
 	described.Record(c, fact)
 	return fact
 }
 
-// Watched returns the kinds that the log has facts of under a configuration.
+// Watched returns the kinds that have a Feed of their own under a configuration.
 func Watched(c *events.Config) []events.Kind {
 	all := slices.Clone(Kinds)
 	kinds, _ := described.Recorded(c) // Config has just written them

@@ -22,7 +22,7 @@ const uidsPerFact = 2000
 // Opening returns the encoded facts that an ingest begins with.
 func Opening(log string, config *events.Config) [][]byte {
 	return [][]byte{
-		events.EncodeFact(&events.Fact{Claim: &events.Claim{Log: log, Kinds: Watched(config)}}),
+		events.EncodeFact(&events.Fact{Claim: &events.Claim{Log: log, Kinds: slices.Concat(Watched(config), crewKinds(config))}}),
 		events.EncodeFact(&events.Fact{Config: config}),
 	}
 }
@@ -64,11 +64,7 @@ func (f *Feed) Listed(items []Seen) [][]byte {
 		x, y := a.Object.GetResourceVersion(), b.Object.GetResourceVersion()
 		return cmp.Or(a.Object.GetCreationTimestamp().Compare(b.Object.GetCreationTimestamp().Time), cmp.Compare(len(x), len(y)), cmp.Compare(x, y))
 	})
-	list := func(l events.List) []byte {
-		l.Kind = f.kind
-		return events.EncodeFact(&events.Fact{List: &l})
-	}
-	facts := [][]byte{list(events.List{Begin: true})}
+	var facts [][]byte
 	var unchanged []events.UID
 	listed := make(map[events.UID]events.Hash, len(items))
 	for _, item := range items {
@@ -81,8 +77,18 @@ func (f *Feed) Listed(items []Seen) [][]byte {
 		listed[uid] = f.last[uid]
 	}
 	f.last = listed
-	for uids := range slices.Chunk(unchanged, uidsPerFact) {
-		facts = append(facts, list(events.List{Unchanged: uids}))
+	return list(f.kind, facts, unchanged)
+}
+
+// list returns the facts of a whole list.
+func list(kind events.Kind, changed [][]byte, unchanged []events.UID) [][]byte {
+	part := func(l events.List) []byte {
+		l.Kind = kind
+		return events.EncodeFact(&events.Fact{List: &l})
 	}
-	return append(facts, list(events.List{End: true}))
+	facts := append([][]byte{part(events.List{Begin: true})}, changed...)
+	for uids := range slices.Chunk(unchanged, uidsPerFact) {
+		facts = append(facts, part(events.List{Unchanged: uids}))
+	}
+	return append(facts, part(events.List{End: true}))
 }

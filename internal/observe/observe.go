@@ -18,6 +18,7 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
 )
 
 // maxFact lets a batch always take one more fact. Real objects stay below a
@@ -41,14 +42,17 @@ type Observer struct {
 }
 
 // Encode returns an object's fact, encoded and small enough for the log.
-func (ob Observer) Encode(seen Seen) []byte {
-	fact := ob.Object(seen)
+func (ob Observer) Encode(seen Seen) []byte { return encode(ob.Object(seen)) }
+
+func encode(fact *events.Object) []byte {
 	data := events.EncodeFact(&events.Fact{Object: fact})
 	if len(data) <= maxFact {
 		return data
 	}
-	small := header(seen)
-	small.Flaw, small.Owner = events.FlawTooLarge, fact.Owner
+	small := &events.Object{
+		Kind: fact.Kind, UID: fact.UID, Namespace: fact.Namespace, Name: fact.Name, Created: fact.Created, Deleting: fact.Deleting,
+		Flaw: events.FlawTooLarge, Owner: fact.Owner,
+	}
 	if small.Job = fact.Job; small.Job != nil && small.Job.Spec != nil {
 		small.Job.Spec = &events.Spec{Queue: fact.Job.Spec.Queue}
 	}
@@ -80,6 +84,10 @@ func (ob Observer) Object(seen Seen) *events.Object {
 	fact := header(seen)
 	if w, ok := seen.Object.(*v1beta2.Workload); ok {
 		fact.Owner, fact.Workload = owner(w), ob.workload(w, seen.Unreadable)
+		if crew, found := pods.CrewOf(w); found {
+			fact.Owner, fact.Workload.Shared = &events.Owner{Kind: crew.Kind, UID: crew.UID}, true
+			fact.Workload.Parent = events.UID(w.Labels[api.JobUIDLabel])
+		}
 	}
 	if seen.Unreadable {
 		fact.Flaw = events.FlawUnreadable

@@ -26,12 +26,19 @@ func (ob Observer) spec(o metav1.Object, queue string, podSets []v1beta2.PodSet,
 			spec.PodSets[i].MinCount = 0
 		}
 	}
-	shape := slices.Clone(spec.PodSets)
+	spec.Shape = shapeOf(spec.PodSets)
+	return spec
+}
+
+func shapeOf(podSets []events.PodSet) events.Hash {
+	if len(podSets) == 0 {
+		return events.Hash{}
+	}
+	shape := slices.Clone(podSets)
 	for i := range shape {
 		shape[i].Content, shape[i].Placement = events.Hash{}, events.Hash{}
 	}
-	spec.Shape = hash(shape)
-	return spec
+	return hash(shape)
 }
 
 func podSet(p v1beta2.PodSet) events.PodSet {

@@ -22,15 +22,13 @@ func (ob Observer) job(job jobkinds.Job) *events.Job {
 	progress, jobLabels, annotations := job.Progress(), job.GetLabels(), job.GetAnnotations()
 	fact := &events.Job{Suspended: progress.Suspended, Outcome: progress.Outcome, Stamp: jobkinds.StampOf(job)}
 	queue := jobLabels[api.QueueLabel]
-	if queue == "" && !ob.Unlabelled && fact.Stamp == (events.Stamp{}) && annotations[api.StoppingAnnotation] == "" {
+	if (progress.Exempt || (queue == "" && !ob.Unlabelled)) && fact.Stamp == (events.Stamp{}) && annotations[api.StoppingAnnotation] == "" {
 		return fact
 	}
 	podSets := job.PodSets()
-	maxSeconds, err := strconv.ParseInt(jobLabels[api.MaxExecTimeLabel], 10, 32)
-	if err != nil {
-		maxSeconds = 0
-	}
-	fact.Spec = ob.spec(job, queue, podSets, int32(max(maxSeconds, 0)))
+	fact.Spec = ob.spec(job, queue, podSets, maxSeconds(jobLabels))
+	fact.Spec.Misshapen = progress.Misshapen[:min(len(progress.Misshapen), maxName)]
+	fact.Paused, fact.PodClass = progress.Paused, progress.PodClass
 	fact.WorkloadName = jobkinds.WorkloadName(job, ob.ShortNames)
 	fact.Prebuilt = cmp.Or(annotations[api.PrebuiltWorkloadKey], jobLabels[api.PrebuiltWorkloadKey])
 	fact.Prebuilt = fact.Prebuilt[:min(len(fact.Prebuilt), maxName+1)]
@@ -40,6 +38,14 @@ func (ob Observer) job(job jobkinds.Job) *events.Job {
 	}
 	fact.Stopping, fact.Active, fact.Ready, fact.Needed = progress.Stopping, progress.Active, progress.Ready, progress.Needed
 	return fact
+}
+
+func maxSeconds(labels map[string]string) int32 {
+	seconds, err := strconv.ParseInt(labels[api.MaxExecTimeLabel], 10, 32)
+	if err != nil {
+		return 0
+	}
+	return int32(max(seconds, 0))
 }
 
 // maxName is the length of the longest name that an object can have.

@@ -1,13 +1,16 @@
 package plan
 
 import (
+	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/observe"
 )
 
@@ -52,7 +55,13 @@ func (l *Live) Concerns() []events.UID {
 	if event, ok := l.Object.(*corev1.Event); ok {
 		return []events.UID{events.UID(event.InvolvedObject.UID)}
 	}
-	if owner := metav1.GetControllerOfNoCopy(l.Object); owner != nil && l.Kind == events.KindWorkload {
+	if l.Kind != events.KindWorkload {
+		return []events.UID{l.UID()}
+	}
+	if crew, found := pods.CrewOf(l.Object); found {
+		return []events.UID{l.UID(), crew.UID}
+	}
+	if owner := metav1.GetControllerOfNoCopy(l.Object); owner != nil {
 		return []events.UID{l.UID(), events.UID(owner.UID)}
 	}
 	return []events.UID{l.UID()}
@@ -68,12 +77,39 @@ func (l *Live) fact(observer observe.Observer) *events.Object {
 // Cache holds the newest known version of each object, from watches and from
 // the replies to writes. A reply stands until the watch has caught up with it.
 type Cache struct {
+	// Crews holds the pods and their parents once more, by crew.
+	Crews        *pods.Index
+	changedCrews []events.UID
+
 	objects map[Ref]*Live
 	watched map[events.Kind]uint64 // how far each kind's watch has come
 }
 
 // NewCache returns an empty cache.
-func NewCache() *Cache { return &Cache{objects: map[Ref]*Live{}, watched: map[events.Kind]uint64{}} }
+func NewCache() *Cache {
+	return &Cache{Crews: pods.NewIndex(), objects: map[Ref]*Live{}, watched: map[events.Kind]uint64{}}
+}
+
+// set replaces what a name stands for. live may be nil.
+func (c *Cache) set(ref Ref, live *Live) {
+	old, ofCrew := c.objects[ref], slices.Contains(pods.Kinds, ref.Kind)
+	if c.objects[ref] = live; live == nil {
+		delete(c.objects, ref)
+	}
+	if ofCrew && old != nil && (live == nil || live.UID() != old.UID()) {
+		c.changedCrews = append(c.changedCrews, observe.Enlist(c.Crews, old.Seen, true, true)...)
+	}
+	if ofCrew && live != nil {
+		c.changedCrews = append(c.changedCrews, observe.Enlist(c.Crews, live.Seen, live.gone, true)...)
+	}
+}
+
+// TakeChangedCrews returns the crews that may have changed since the last call.
+func (c *Cache) TakeChangedCrews() []events.UID {
+	changed := c.changedCrews
+	c.changedCrews = nil
+	return changed
+}
 
 // Get returns an object, or nil.
 func (c *Cache) Get(ref Ref) *Live {
@@ -90,13 +126,13 @@ func (c *Cache) Watched(live *Live, deleted bool) bool {
 	have := c.objects[ref]
 	switch {
 	case deleted && have != nil && (have.UID() == live.UID() || have.version <= live.version):
-		delete(c.objects, ref)
+		c.set(ref, nil)
 	case deleted, have != nil && have.version >= live.version:
 		return false
 	case have != nil && have.gone && have.UID() == live.UID():
 		return false
 	default:
-		c.objects[ref] = live
+		c.set(ref, live)
 	}
 	return true
 }
@@ -109,13 +145,13 @@ func (c *Cache) Listed(kind events.Kind, items []*Live, resourceVersion string) 
 	rewound := version < c.watched[kind]
 	for ref, have := range c.objects {
 		if ref.Kind == kind && (have.version <= version || rewound) {
-			delete(c.objects, ref)
+			c.set(ref, nil)
 			concerned = append(concerned, have)
 		}
 	}
 	for _, live := range items {
 		if c.objects[live.Ref()] == nil {
-			c.objects[live.Ref()] = live
+			c.set(live.Ref(), live)
 		}
 	}
 	c.watched[kind] = version
@@ -125,20 +161,21 @@ func (c *Cache) Listed(kind events.Kind, items []*Live, resourceVersion string) 
 // Read takes the reply to a write or to a read.
 func (c *Cache) Read(live *Live) {
 	ref := live.Ref()
-	if live.Object.GetDeletionTimestamp() != nil && len(live.Object.GetFinalizers()) == 0 {
+	graceful := ptr.Deref(live.Object.GetDeletionGracePeriodSeconds(), 0) > 0
+	if live.Object.GetDeletionTimestamp() != nil && len(live.Object.GetFinalizers()) == 0 && !graceful {
 		c.Gone(ref, live.UID()) // the write took its last finalizer
 		return
 	}
 	have := c.objects[ref]
 	if live.version > c.watched[live.Kind] && (have == nil || have.version < live.version) {
-		c.objects[ref] = live
+		c.set(ref, live)
 	}
 }
 
 // Gone notes that an object no longer exists, before its watch says so.
 func (c *Cache) Gone(ref Ref, uid events.UID) {
 	if have := c.objects[ref]; have != nil && have.UID() == uid {
-		c.objects[ref] = &Live{Seen: have.Seen, version: have.version, gone: true}
+		c.set(ref, &Live{Seen: have.Seen, version: have.version, gone: true})
 	}
 }
 

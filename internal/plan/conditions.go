@@ -24,12 +24,13 @@ const maxMessage = 4000
 // ownedConditions are the types that Docket writes. Others are left alone.
 var ownedConditions = []string{
 	api.ConditionQuotaReserved, api.ConditionAdmitted, api.ConditionPodsReady, api.ConditionEvicted, api.ConditionPreempted,
-	api.ConditionRequeued, api.ConditionFinished, ConditionBlocked,
+	api.ConditionRequeued, api.ConditionWaitingForReplacementPods, api.ConditionFinished, ConditionBlocked,
 }
 
-// writesCondition leaves PodsReady to a Workload's own controller, if it has one.
+// writesCondition leaves those about pods to a Workload's own controller, if it has one.
 func (u *unit) writesCondition(c metav1.Condition) bool {
-	return slices.Contains(ownedConditions, c.Type) && (c.Type != api.ConditionPodsReady || u.w.JobUID != "")
+	aboutPods := c.Type == api.ConditionPodsReady || c.Type == api.ConditionWaitingForReplacementPods
+	return slices.Contains(ownedConditions, c.Type) && (!aboutPods || u.w.JobUID != "")
 }
 
 func conditionStatus(is bool) metav1.ConditionStatus {
@@ -120,8 +121,26 @@ func (u *unit) conditions(reserved bool, block blockage) []metav1.Condition {
 	} else if block.outstanding {
 		c.keep(ConditionBlocked) // until the write has been tried again
 	}
+	u.replacements(c)
 	u.podsReady(c, admitted.True)
 	return c.list
+}
+
+func (u *unit) replacements(c *conditions) {
+	const condition = api.ConditionWaitingForReplacementPods
+	w := u.w
+	switch mark := (events.Mark{Reason: "PodsReady", Since: u.Now}); {
+	case w.JobUID == "":
+	case w.Finished.True:
+		c.keep(condition)
+	case w.Short():
+		if mark.True, mark.Reason = true, "PodsFailed"; w.Evicted.True {
+			mark.Reason = w.Evicted.Reason
+		}
+		fallthrough
+	case c.find(condition) != nil:
+		c.set(condition, mark, explain.Replacements(mark.True))
+	}
 }
 
 // podsReady says that no pods are ready only along with the first of the other

@@ -12,6 +12,7 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -22,10 +23,15 @@ const (
 
 // liveJob is a job as it is now, beside what the log says of it.
 type liveJob struct {
-	jobkinds.Job
-	live   *Live
-	now    *events.Job
-	logged *ledger.Object
+	jobkinds.Work
+	// Either the job is one object, or it is a crew.
+	adapter jobkinds.Job
+	live    *Live
+	crew    *pods.Census
+
+	deleting bool
+	now      *events.Job
+	logged   *ledger.Object
 }
 
 func (p *Planner) liveJob(o *ledger.Object) *liveJob {
@@ -36,12 +42,16 @@ func (p *Planner) liveJob(o *ledger.Object) *liveJob {
 	if live == nil {
 		return nil
 	}
-	return &liveJob{jobkinds.Of(live.Object), live, p.fact(live).Job, o}
+	job := jobkinds.Of(live.Object)
+	if job == nil {
+		return nil
+	}
+	return &liveJob{Work: job, adapter: job, live: live, deleting: job.GetDeletionTimestamp() != nil, now: p.fact(live).Job, logged: o}
 }
 
 // over reports whether the job is gone, going or done, by either account.
 func (j *liveJob) over() bool {
-	return j == nil || ledger.Over(j.logged) || j.GetDeletionTimestamp() != nil || j.now.Outcome != ""
+	return j == nil || ledger.Over(j.logged) || j.deleting || j.now.Outcome != ""
 }
 
 // inQueue reports whether the job is still in the queue that the log knows of.
@@ -82,7 +92,7 @@ func (j *liveJob) write(patch jobkinds.Patch, stamp events.Stamp, doing string) 
 }
 
 func (j *liveJob) stop(stamp events.Stamp, original []v1beta2.PodSet, reason, why string) *Write {
-	patch, needed := j.Stop(stamp, original)
+	patch, needed := j.adapter.Stop(stamp, original)
 	if !needed {
 		return nil
 	}
@@ -98,7 +108,7 @@ func (j *liveJob) stop(stamp events.Stamp, original []v1beta2.PodSet, reason, wh
 }
 
 func (j *liveJob) start(stamp events.Stamp, additions []jobkinds.Addition, clusterQueue string) *Write {
-	w := j.write(j.Start(stamp, additions), stamp, doingStart)
+	w := j.write(j.adapter.Start(stamp, additions), stamp, doingStart)
 	w.Took = func(reply *Live) bool {
 		return !jobkinds.Of(reply.Object).Progress().Suspended && jobkinds.StampOf(reply.Object) == stamp
 	}
@@ -162,7 +172,7 @@ func (u *unit) start(stamp events.Stamp, ready bool) *Write {
 	if !j.now.Suspended || !ready || u.object.DeletionTimestamp != nil || u.seen.Inactive {
 		return nil
 	}
-	if !s.Manages(w.Job) || !j.inQueue() || !s.Fits(w, j.now) {
+	if !s.Manages(w.Job) || !j.inQueue() || j.now.Paused || !s.Fits(w, j.now) {
 		return nil
 	}
 	if s.Started(w, j.now) {

@@ -24,8 +24,14 @@ func (p *Planner) notice(j *liveJob, news explain.Wait) *Write {
 		return nil
 	}
 	event := j.events("Waiting", news.Message)[0]
-	if event.Warning = news.Stuck; j.logged.Hold.Cause == events.HoldNestingTooDeep {
-		event.Reason = string(events.HoldNestingTooDeep)
+	switch event.Warning = news.Stuck; j.logged.Hold.Cause {
+	case events.HoldNestingTooDeep, events.HoldNameTaken:
+		event.Reason = string(j.logged.Hold.Cause)
+	case events.HoldTooFewPods, events.HoldPodsDisagree, events.HoldBadSize, events.HoldTooManyRoles:
+		event.Reason, event.Warning = misfitReason, true
+	}
+	if news.Reason == misfitReason {
+		event.Reason = misfitReason
 	}
 	want := event.Object(p.Now, string(j.GetUID()))
 	want.Labels = map[string]string{NoticeLabel: "true"}
@@ -38,16 +44,17 @@ func (p *Planner) notice(j *liveJob, news explain.Wait) *Write {
 		return write
 	}
 	have := live.Object.(*corev1.Event)
-	if have.Message == want.Message && have.Type == want.Type {
+	if have.Message == want.Message && have.Type == want.Type && have.Reason == want.Reason {
 		return nil
 	}
 	write.Verb, write.Body = MergePatch, struct {
 		Metadata guardedMeta `json:"metadata"`
 		Type     string      `json:"type"`
+		Reason   string      `json:"reason"`
 		Message  string      `json:"message"`
 		First    metav1.Time `json:"firstTimestamp"`
 		Last     metav1.Time `json:"lastTimestamp"`
-	}{guard(have), want.Type, want.Message, want.FirstTimestamp, want.LastTimestamp}
+	}{guard(have), want.Type, want.Reason, want.Message, want.FirstTimestamp, want.LastTimestamp}
 	write.Took = func(reply *Live) bool { return reply.Object.(*corev1.Event).Message == want.Message }
 	return write
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,6 +30,8 @@ func (u *unit) objectWrite() *Write {
 		return u.reprioritize()
 	case u.job.over():
 		return nil
+	case !w.Generated && w.Shared:
+		return nil // its pods become its owners
 	case !w.Generated:
 		return u.takeOver()
 	case u.seen.Status.Reservation == nil && !ledger.SameRequest(w.Spec, u.seen.Spec):
@@ -78,6 +81,9 @@ func (u *unit) create() *Write {
 		if strings.HasPrefix(key, api.ProvReqAnnotationPrefix) {
 			object.Annotations[key] = value
 		}
+	}
+	if w.Shared {
+		j.mark(&object.ObjectMeta)
 	}
 	if w.Spec.GatedBy != "" {
 		object.Annotations[api.AdmissionGatedByAnnotation] = w.Spec.GatedBy
@@ -179,12 +185,8 @@ func (u *unit) takeOver() *Write {
 	metadata := guard(u.object)
 	metadata.Labels = map[string]string{api.JobUIDLabel: uid}
 	if metav1.GetControllerOfNoCopy(u.object) == nil {
-		for _, ref := range u.object.OwnerReferences {
-			if ref.UID != u.job.GetUID() {
-				metadata.OwnerReferences = append(metadata.OwnerReferences, ref)
-			}
-		}
-		metadata.OwnerReferences = append(metadata.OwnerReferences, *metav1.NewControllerRef(u.job, u.job.GVK()))
+		refs := slices.DeleteFunc(slices.Clone(u.object.OwnerReferences), func(ref metav1.OwnerReference) bool { return ref.UID == u.job.GetUID() })
+		metadata.OwnerReferences = new(append(refs, *metav1.NewControllerRef(u.job, u.job.GVK())))
 	}
 	write := u.edit("make the job its Workload's owner", patch[none, none]{Metadata: metadata}, nil)
 	write.Took = func(reply *Live) bool { return reply.Object.GetLabels()[api.JobUIDLabel] == uid }

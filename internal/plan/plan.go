@@ -20,12 +20,20 @@ type Planner struct {
 	Now   events.Time
 	// Failure returns how the last attempt at a write went wrong, or nil.
 	Failure func(unit events.UID, w *Write) *Failure
+	// Wake asks for a unit to be planned again at a time.
+	Wake func(unit events.UID, at events.Time)
+
+	crews map[events.UID]*crewPlan
 }
 
 // Unit returns the UID under which an object's writes are planned: a job and
-// its Workload go together, as their writes have an order.
-func Unit(s *ledger.State, uid events.UID) events.UID {
-	if o := s.Objects[uid]; o != nil && o.Entry != nil {
+// its Workload go together, as their writes have an order. So does a pod with
+// its crew, which then names it among its Pods.
+func (p *Planner) Unit(uid events.UID) events.UID {
+	if m := p.Live.Crews.Member(uid); m != nil {
+		uid = m.Key.UID
+	}
+	if o := p.State.Objects[uid]; o != nil && o.Entry != nil {
 		return UnitOf(o.Entry)
 	}
 	return uid
@@ -43,9 +51,13 @@ func UnitOf(w *ledger.Workload) events.UID {
 // in the cache, and ask again.
 func (p *Planner) For(unit events.UID) []*Write {
 	o := p.State.Objects[unit]
-	switch {
-	case o == nil || Unit(p.State, unit) != unit:
+	switch m := p.Live.Crews.Member(unit); {
+	case m != nil && m.Key.UID != unit:
+		return p.pod(m)
+	case o == nil || p.Unit(unit) != unit:
 		return nil
+	case o.Job != nil && o.Job.Crew != nil:
+		return p.crew(o).own
 	case o.Entry != nil:
 		return p.workload(o.Entry)
 	case o.Job != nil:

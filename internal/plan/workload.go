@@ -1,8 +1,6 @@
 package plan
 
 import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
@@ -21,11 +19,16 @@ type unit struct {
 	seen   *events.Workload
 }
 
-func (p *Planner) workload(w *ledger.Workload) []*Write {
-	u := unit{Planner: p, w: w, job: p.liveJob(w.Job)}
+func (p *Planner) newUnit(w *ledger.Workload, job *liveJob) *unit {
+	u := &unit{Planner: p, w: w, job: job}
 	if live := p.Live.Get(Ref{events.KindWorkload, w.Namespace, w.Name}); live != nil && u.owns(live) {
 		u.live, u.object, u.seen = live, live.Object.(*v1beta2.Workload), p.fact(live).Workload
 	}
+	return u
+}
+
+func (p *Planner) workload(w *ledger.Workload) []*Write {
+	u := p.newUnit(w, p.liveJob(w.Job))
 	objectWrite := u.objectWrite()
 	// The object comes first: no job starts, and no admission is shown, on a
 	// spec that the API server would then freeze.
@@ -53,8 +56,8 @@ func (u *unit) owns(live *Live) bool {
 	if u.w.ObjectUID != "" {
 		return live.UID() == u.w.ObjectUID
 	}
-	owner := metav1.GetControllerOfNoCopy(live.Object)
-	return owner != nil && events.UID(owner.UID) == u.w.JobUID
+	owner := u.fact(live).Owner
+	return owner != nil && owner.UID == u.w.JobUID
 }
 
 // blockage is a write that a Workload waits for.
@@ -79,6 +82,9 @@ func (p *Planner) blockage(unit events.UID, candidates ...*Write) (b blockage) {
 }
 
 func undone(w *Write) string {
+	if w.Doing == string(ungate) {
+		return "the pod stays gated"
+	}
 	if w.Doing == doingStart {
 		return "the job stays suspended"
 	}

@@ -46,6 +46,7 @@ const (
 	ForStatus    Purpose = "status"
 	ForReclaim   Purpose = "reclaim"
 	ForFinalizer Purpose = "finalizer"
+	ForCondition Purpose = "condition"
 	ForEvent     Purpose = "event"
 )
 
@@ -117,10 +118,10 @@ type guardedMeta struct {
 	UID             types.UID `json:"uid"`
 	ResourceVersion string    `json:"resourceVersion"`
 
-	Labels          map[string]string       `json:"labels,omitempty"`
-	Annotations     map[string]*string      `json:"annotations,omitempty"`
-	Finalizers      *[]string               `json:"finalizers,omitempty"`
-	OwnerReferences []metav1.OwnerReference `json:"ownerReferences,omitempty"`
+	Labels          map[string]string        `json:"labels,omitempty"`
+	Annotations     map[string]*string       `json:"annotations,omitempty"`
+	Finalizers      *[]string                `json:"finalizers,omitempty"`
+	OwnerReferences *[]metav1.OwnerReference `json:"ownerReferences,omitempty"`
 }
 
 func guard(o metav1.Object) guardedMeta {
@@ -137,25 +138,25 @@ type patch[Spec, Status any] struct {
 
 type none struct{}
 
-func holdsFinalizer(o metav1.Object) bool {
-	return slices.Contains(o.GetFinalizers(), api.InUseFinalizer)
-}
-
-// finalize adds or removes Docket's finalizer, if the object differs.
+// finalize adds or removes the finalizer resource-in-use, if the object differs.
 func finalize(live *Live, hold bool, class Class) *Write {
-	if holdsFinalizer(live.Object) == hold {
+	if slices.Contains(live.Object.GetFinalizers(), api.InUseFinalizer) == hold {
 		return nil
 	}
-	finalizers := slices.DeleteFunc(append([]string{}, live.Object.GetFinalizers()...), func(f string) bool { return f == api.InUseFinalizer })
+	return setFinalizer(live, api.InUseFinalizer, hold, class)
+}
+
+func setFinalizer(live *Live, name string, hold bool, class Class) *Write {
+	finalizers := slices.DeleteFunc(append([]string{}, live.Object.GetFinalizers()...), func(f string) bool { return f == name })
 	if hold {
-		finalizers = append(finalizers, api.InUseFinalizer)
+		finalizers = append(finalizers, name)
 	}
 	metadata := guard(live.Object)
 	metadata.Finalizers = &finalizers
 	return &Write{
 		Class: class, Purpose: ForFinalizer, Doing: "update the finalizers",
 		Verb: MergePatch, Target: live.Ref(), Body: patch[none, none]{Metadata: metadata},
-		Took: func(reply *Live) bool { return holdsFinalizer(reply.Object) == hold },
+		Took: func(reply *Live) bool { return slices.Contains(reply.Object.GetFinalizers(), name) == hold },
 	}
 }
 

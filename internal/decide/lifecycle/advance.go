@@ -26,7 +26,8 @@ type transition func(*life) *events.Decision
 // edits before whatever depends on the spec.
 var (
 	whenDiscarded = []transition{(*life).releaseDiscarded, (*life).overdue, (*life).close}
-	whenFinished  = []transition{(*life).discardDeleted, (*life).part, (*life).expire, (*life).close}
+	whenFinished  = []transition{(*life).discardDeleted, (*life).makeWay, (*life).part, (*life).expire, (*life).close}
+	whenVacant    = []transition{(*life).discardDeleted, (*life).followActive, (*life).release, (*life).requeue, (*life).giveUp}
 	whenLive      = []transition{
 		(*life).discardDeleted, (*life).finish, (*life).discardUnwanted, (*life).followActive,
 		(*life).followSpec, (*life).followPriority, (*life).release, (*life).drain, (*life).preempted,
@@ -38,10 +39,13 @@ var (
 // Advance returns a Workload's next step.
 func Advance(s *ledger.State, w *ledger.Workload) Next {
 	transitions := whenLive
-	if w.Discarded != "" {
+	switch {
+	case w.Discarded != "":
 		transitions = whenDiscarded
-	} else if w.Finished.True {
+	case w.Finished.True:
 		transitions = whenFinished
+	case vacant(w):
+		transitions = whenVacant
 	}
 	l := &life{Workload: w, s: s}
 	for _, t := range transitions {

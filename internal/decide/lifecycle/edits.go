@@ -43,9 +43,11 @@ func (l *life) followJob() *events.Decision {
 		return nil
 	case l.Reservation == nil && l.Job.Flaw != "":
 		return discard(events.DiscardJobChanged)
+	case job.Crew != nil:
+		return l.followCrew(job)
 	case l.Reservation == nil:
 		// Until it is at rest, its template may hold what a start put there.
-		if ledger.AtRest(job) && (!ledger.SameRequest(l.Spec, job.Spec) || l.Spec.GatedBy != job.Spec.GatedBy) {
+		if ledger.AtRest(job) && (!ledger.SameRequest(l.Spec, job.Spec) || l.Spec.GatedBy != job.Spec.GatedBy || l.Spec.Misshapen != job.Spec.Misshapen) {
 			return respec()
 		}
 		return nil
@@ -119,6 +121,10 @@ func (l *life) reclaim() *events.Decision {
 	var pods []int32
 	if l.Job == nil {
 		pods = l.Object.Workload.Status.Reclaimable
+	} else if crew := l.Crew(); crew != nil {
+		for _, podSet := range l.Spec.PodSets {
+			pods = append(pods, min(ledger.RoleOf(crew, podSet.Name).Succeeded, podSet.Count))
+		}
 	} else if needed := l.Job.Job.Needed; len(needed) == len(l.Spec.PodSets) {
 		for i, n := range needed {
 			pods = append(pods, max(l.Spec.PodSets[i].Count-n, 0))

@@ -33,13 +33,17 @@ func (l *life) finish() *events.Decision {
 	switch {
 	case l.Job != nil && l.Job.Job.Outcome != "":
 		return finish(l.Job.Job.Outcome)
+	case l.JobUID != "" && l.Job == nil && l.Object != nil && l.Object.Owner != nil && !l.s.Adapted(l.Object):
+		return l.abandon(events.DiscardWithdrawn) // its kind is no longer watched
 	case l.JobUID != "" && ledger.Over(l.Job):
 		return finish(events.OwnerNotFound)
 	case l.Object == nil:
 		return nil
 	case l.JobUID == "" && l.Object.Workload.Status.Finished.True:
 		return finish(events.FinishReason(l.Object.Workload.Status.Finished.Reason))
-	case l.Object.Workload.Orphaned:
+	case l.crewIsMissing():
+		return finish(events.OwnerNotFound)
+	case l.Object.Workload.Orphaned && !l.Object.Workload.Shared:
 		// The garbage collector may strip the owner before the job is seen to go.
 		return finish(events.OwnerNotFound)
 	}
@@ -67,6 +71,9 @@ func (l *life) discardUnwanted() *events.Decision {
 
 // asked reports whether the job still asks for this kind of Workload.
 func (l *life) asked() bool {
+	if crew := l.Crew(); crew != nil && crew.Sized {
+		return l.hasParent(crew)
+	}
 	if l.Generated {
 		return l.Job.Job.Prebuilt == ""
 	}
@@ -85,7 +92,7 @@ func (l *life) part() *events.Decision {
 }
 
 func (l *life) releaseDiscarded() *events.Decision {
-	if l.Charged() && l.s.Halted(l.Workload) {
+	if l.Charged() && l.s.Halted(l.Workload) && !l.lingers() {
 		return &events.Decision{Release: &events.Release{}}
 	}
 	return nil

@@ -96,12 +96,16 @@ func (l *life) release() *events.Decision {
 	if l.Reservation == nil {
 		return nil
 	}
-	done := l.Evicted.True && l.s.Halted(l.Workload)
-	if l.Job == nil && !l.s.AwaitsJob(l.Workload) {
+	var done bool
+	switch {
+	case l.s.AwaitsJob(l.Workload):
+	case l.JobUID == "":
 		// A reactivated Workload cannot go on with quota that was freed.
 		done = l.Withdrawn || (l.Freed && !l.Inactive)
-	} else if l.Job == nil {
-		done = false
+	case l.Evicted.True:
+		done = l.s.Halted(l.Workload) && !l.lingers()
+	default:
+		done = l.OnHold() && !l.Job.Job.Active && !l.lingers() && (l.Crew() == nil || !l.Crew().Gated)
 	}
 	if !done {
 		return nil

@@ -103,11 +103,13 @@ func open(s *ledger.State, job *ledger.Object) ([]events.Decision, events.JobHol
 	if hold, child := parentHold(s, job); child || !s.Manages(job) {
 		return nil, hold
 	}
-	switch {
+	switch hold := crewHold(s, job); {
 	case !ledger.AtRest(job.Job) || job.Job.Active:
 		return nil, events.JobHold{Cause: events.HoldStopping}
 	case job.Flaw != "":
 		return nil, events.JobHold{Cause: events.HoldTooLarge}
+	case hold.Cause != "" || job.Job.Paused:
+		return nil, hold
 	case job.Job.Prebuilt != "":
 		return takePrebuilt(s, job)
 	}
@@ -116,7 +118,7 @@ func open(s *ledger.State, job *ledger.Object) ([]events.Decision, events.JobHol
 		return nil, events.JobHold{Cause: events.HoldClassNotFound, Kind: priority.Class.Kind, Name: priority.Class.Name}
 	}
 	queuedAt := s.Now
-	if job.Fresh {
+	if job.Fresh && job.Created != 0 {
 		queuedAt = job.Created
 	}
 	return []events.Decision{{Workload: s.LastID + 1, Open: &events.Open{Job: job.UID, QueuedAt: queuedAt, Priority: priority}}}, events.JobHold{}

@@ -75,7 +75,7 @@ func (l *life) limitTime() *events.Decision {
 // has reactivated it.
 func (l *life) expireJob() *events.Decision {
 	keep := l.s.Config.KeepDeactivated
-	if keep == nil || l.InactiveCause == "" || l.Eviction.Reason != events.EvictedDeactivated || l.Deactivating || l.Expired || ledger.Over(l.Job) {
+	if keep == nil || l.InactiveCause == "" || l.Eviction.Reason != events.EvictedDeactivated || l.Deactivating || l.Expired || ledger.Over(l.Job) || l.Crew() != nil {
 		return nil
 	}
 	if !l.silentUntil(l.Evicted.Since.Add(*keep)) {

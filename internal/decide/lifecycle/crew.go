@@ -1,0 +1,93 @@
+package lifecycle
+
+import (
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// replacementTimeout, in milliseconds, is how long an evicted Workload keeps its
+// place while none of its pods exists. It holds no quota meanwhile.
+const replacementTimeout = 3_600_000
+
+// vacant reports whether all of a Workload's pods are gone because it was
+// evicted. Any other job that is gone has ended.
+func vacant(w *ledger.Workload) bool {
+	return w.Replaceable() && w.Evicted.True && w.Object != nil && (w.Job == nil || (w.Job.Deleting && w.Job.Job.Outcome == ""))
+}
+
+// giveUp ends the wait for replacements. A deactivated Workload stays, or new
+// pods would undo its deactivation.
+func (l *life) giveUp() *events.Decision {
+	if !l.Inactive && l.silentUntil(max(l.Evicted.Since, l.RequeueAt)+replacementTimeout) {
+		return finish(events.OwnerNotFound)
+	}
+	return nil
+}
+
+// lingers reports whether terminating pods still use a Workload's quota.
+func (l *life) lingers() bool {
+	crew := l.Crew()
+	return l.Charged() && crew != nil && !l.due(crew.Lingers)
+}
+
+// crewIsMissing reports whether a Workload is for pods that no list has shown.
+// Kubernetes would not collect it if it has no owner, or one with other crews.
+func (l *life) crewIsMissing() bool {
+	return l.Object.Workload.Shared && l.s.AwaitsJob(l.Workload) && l.silentUntil(l.Object.Created+creationTimeout)
+}
+
+// makeWay deletes a finished Workload whose name is, or may be, wanted again.
+func (l *life) makeWay() *events.Decision {
+	reason, crew := events.FinishReason(l.Finished.Reason), l.Crew()
+	switch {
+	case l.Object == nil && crew == nil, l.JobUID != "" && (!l.Shared || !l.Generated), l.JobUID == "" && !l.Object.Workload.Shared:
+		return nil
+	case reason == events.OwnerNotFound:
+		return discard(events.DiscardWithdrawn)
+	case reason == events.Succeeded && crew != nil && crew.Renewed && !ledger.Over(l.Job):
+		return discard(events.DiscardJobChanged)
+	}
+	return nil
+}
+
+// followCrew is followJob for pods. They cannot be edited, but they can be
+// replaced by others, and their parent can change.
+func (l *life) followCrew(job *events.Job) *events.Decision {
+	same := ledger.SameRequest(l.Spec, job.Spec)
+	switch {
+	case l.Reservation == nil && job.Crew.Settled && l.Job.Flaw == "" && (!same || l.Spec.GatedBy != job.Spec.GatedBy):
+		return respec()
+	case !l.ShouldRun():
+		return nil
+	case l.Object == nil && !job.Active && !same:
+		return discard(events.DiscardJobChanged) // its object cannot be built any more
+	case job.Crew.Settled && (job.Spec.Queue != l.Spec.Queue || !l.s.SameCharge(l.Workload, job.Spec)):
+		return discard(events.DiscardJobChanged)
+	case l.Object != nil && l.Object.Flaw == "" && !l.Shown && !ledger.SameRequest(l.Spec, l.Object.Workload.Spec) && (job.Active || !same) &&
+		l.silentUntil(l.ReservedAt+creationTimeout):
+		return discard(events.DiscardJobChanged) // nor can it be rewritten
+	}
+	return nil
+}
+
+// hasParent reports whether a Workload belongs to the parent that its crew has
+// now. One that was orphaned passes to the next of that name, with its pods.
+func (l *life) hasParent(crew *events.Crew) bool {
+	if l.Object == nil {
+		return crew.Parent == "" || l.Name == l.Job.Job.WorkloadName
+	}
+	return crew.Parent == "" || l.Object.Workload.Orphaned || l.Object.Workload.Parent == crew.Parent
+}
+
+// crewHold says why a crew gets no Workload.
+func crewHold(s *ledger.State, job *ledger.Object) events.JobHold {
+	crew, name := job.Job.Crew, job.Job.WorkloadName
+	switch {
+	case crew == nil:
+	case crew.Obstacle != "":
+		return events.JobHold{Cause: crew.Obstacle, Name: crew.Disputed}
+	case crew.Shared && job.Job.Prebuilt == "" && s.Named(events.KindWorkload, job.Namespace, name) != nil:
+		return events.JobHold{Cause: events.HoldNameTaken, Kind: events.KindWorkload, Name: name}
+	}
+	return events.JobHold{}
+}

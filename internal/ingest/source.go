@@ -1,0 +1,61 @@
+package ingest
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/observe"
+)
+
+// source passes one kind's facts on.
+type source struct {
+	listed  func([]observe.Seen)
+	changed func(item observe.Seen, deleted bool)
+	// connections counts the watch's openings and closings, so it is odd while
+	// the watch is open.
+	connections atomic.Int64
+}
+
+func (t *term) source(feed *observe.Feed) *source {
+	return &source{
+		listed: func(items []observe.Seen) { t.push(feed.Listed(items)...) },
+		changed: func(item observe.Seen, deleted bool) {
+			if fact := feed.Changed(item, deleted); fact != nil {
+				t.push(fact)
+			}
+		},
+	}
+}
+
+// crews is the feed that pods share with their parents. Its facts are pushed
+// under the lock, to keep their order.
+type crews struct {
+	sync.Mutex
+	feed *observe.CrewFeed
+}
+
+func (t *term) crewSource(c *crews, kind events.Kind) *source {
+	return &source{
+		listed: func(items []observe.Seen) {
+			c.Lock()
+			defer c.Unlock()
+			t.push(c.feed.Listed(kind, items)...)
+		},
+		changed: func(item observe.Seen, deleted bool) {
+			c.Lock()
+			defer c.Unlock()
+			t.push(c.feed.Changed(item, deleted)...)
+		},
+	}
+}
+
+func (s *source) Listed(items []observe.Seen, _ string) { s.listed(items) }
+
+func (s *source) Changed(item observe.Seen, deleted bool) { s.changed(item, deleted) }
+
+func (s *source) Connected(open bool) {
+	if open == (s.connections.Load()%2 == 0) {
+		s.connections.Add(1)
+	}
+}

@@ -1,0 +1,122 @@
+package observe
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
+)
+
+// Enlist enters a pod, StatefulSet or LeaderWorkerSet in an index, and returns
+// the crews that may have changed. The pod itself is kept only if whole is set.
+func Enlist(index *pods.Index, item Seen, gone, whole bool) []events.UID {
+	o := item.Object
+	if item.Kind != pods.Pod {
+		var parent *pods.Parent
+		if !gone && !item.Unreadable {
+			parent = pods.ParentOf(o)
+		}
+		if parent != nil {
+			parent.Templates = each(parent.PodSets, podSet)
+		}
+		return index.SetParent(item.Kind, o.GetNamespace(), o.GetName(), parent)
+	}
+	pod := o.(*corev1.Pod)
+	m := pods.MemberOf(pod)
+	if gone || m == nil {
+		return index.SetMember(events.UID(pod.UID), nil)
+	}
+	if !m.Key.Sized() && (m.Waiting() || m.Succeeded) {
+		m.Template = new(podSet(pods.PodSetOf(pod, m.Role)))
+	}
+	if whole {
+		m.Pod = pod
+	}
+	return index.SetMember(m.UID, m)
+}
+
+// Crew returns a crew's fact.
+func (ob Observer) Crew(c *pods.Census) *events.Object {
+	work := c.Work()
+	progress, labels := work.Progress(), work.GetLabels()
+	crew := &events.Crew{Shared: c.Kind != pods.Pod, Sized: c.Sized()}
+	job := &events.Job{
+		Crew: crew, Suspended: progress.Suspended, Active: progress.Active, Ready: progress.Ready, Outcome: progress.Outcome,
+		WorkloadName: c.WorkloadName(ob.ShortNames), Class: labels[api.PriorityClassLabel],
+		Spec: &events.Spec{Queue: labels[api.QueueLabel], MaxSeconds: maxSeconds(labels)},
+	}
+	tally(c, job)
+	if c.Sized() {
+		ob.sized(c, job)
+	} else {
+		ob.mustered(c, job)
+	}
+	job.Spec.Shape = shapeOf(job.Spec.PodSets)
+	if ob.IgnoreGates {
+		job.Spec.GatedBy = ""
+	}
+	fact := &events.Object{Kind: c.Kind, UID: c.UID, Namespace: c.Namespace, Name: c.Name, Deleting: c.Deleting(), Job: job}
+	if c.Kind == pods.Pod {
+		fact.Created = c.Lead.Created
+	}
+	return fact
+}
+
+// tally notes what a release has to wait for.
+func tally(c *pods.Census, job *events.Job) {
+	for _, m := range c.Members {
+		if m.Lingering() && c.Kind != pods.Pod {
+			job.Crew.Lingers = max(job.Crew.Lingers, m.Overdue)
+		}
+		switch {
+		case !m.Waiting():
+		case !job.Crew.Gated && !m.Stamp.Start:
+			job.Crew.Gated, job.Stamp = true, m.Stamp
+		case m.Stamp != job.Stamp:
+			job.Crew.Gated, job.Stamp = true, events.Stamp{}
+		}
+	}
+}
+
+func (ob Observer) sized(c *pods.Census, job *events.Job) {
+	if c.Parent == nil {
+		job.Spec, job.Class, job.Crew.Obstacle = &events.Spec{}, "", events.HoldParentMissing
+		return
+	}
+	job.Crew.Parent, job.Paused = events.UID(c.Parent.UID), c.Total() == 0
+	job.Crew.Settled = !job.Paused
+	job.Spec.PodSets, job.Spec.GatedBy = c.Parent.Templates, c.Parent.Annotations[api.AdmissionGatedByAnnotation]
+	for _, podSet := range c.Parent.PodSets {
+		job.PodClass = cmp.Or(job.PodClass, podSet.Template.Spec.PriorityClassName)
+	}
+}
+
+func (ob Observer) mustered(c *pods.Census, job *events.Job) {
+	crew := job.Crew
+	job.Prebuilt, job.Spec.GatedBy = c.Lead.Prebuilt[:min(len(c.Lead.Prebuilt), maxName+1)], c.Lead.GatedBy
+	if c.Kind == pods.Group {
+		crew.Roles, crew.Fast = c.Roles(), c.Lead.Fast
+		crew.Renewed = crew.Gated && !c.Any(func(m *pods.Member) bool { return m.Ended() && m.Finalized })
+	}
+	if job.Active {
+		return // no Workload is built from pods that run
+	}
+	places, owners, obstacle := c.Muster()
+	switch crew.Obstacle = obstacle; obstacle {
+	case events.HoldPodsDisagree:
+		crew.Disputed = c.Disputed
+	case events.HoldTooFewPods:
+		crew.Disputed = strconv.Itoa(int(c.Total()))
+	}
+	for _, place := range places {
+		podSet := *place.Model.Template
+		podSet.Count = place.Count
+		job.Spec.PodSets, job.PodClass = append(job.Spec.PodSets, podSet), cmp.Or(job.PodClass, place.Model.PodClass)
+	}
+	crew.Settled = obstacle == "" && len(owners) == len(c.Live) && !slices.ContainsFunc(owners, func(m *pods.Member) bool { return !m.Gated })
+}

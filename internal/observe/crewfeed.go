@@ -1,0 +1,100 @@
+package observe
+
+import (
+	"crypto/sha256"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
+)
+
+// CrewFeed is a [Feed] for pods and their parents together. It says nothing
+// until each of those kinds has been listed.
+type CrewFeed struct {
+	observer Observer
+	labels   []string
+	kinds    []events.Kind // of the crews that are queued
+	unlisted []events.Kind
+	index    *pods.Index
+	last     map[events.UID]events.Hash
+}
+
+// NewCrewFeed returns the feed of the kinds pods.Watched(config.Kinds).
+func NewCrewFeed(config *events.Config) *CrewFeed {
+	return &CrewFeed{
+		observer: For(config), labels: config.LabelsToCopy, kinds: crewKinds(config), unlisted: pods.Watched(config.Kinds),
+		index: pods.NewIndex(), last: map[events.UID]events.Hash{},
+	}
+}
+
+// crewKinds has all kinds once pods are watched, so that the pods of a kind that
+// is not queued any more are let go.
+func crewKinds(config *events.Config) []events.Kind {
+	if slices.Contains(config.Kinds, pods.Pod) {
+		return pods.Kinds
+	}
+	return nil
+}
+
+// Changed returns the facts of a watch event.
+func (f *CrewFeed) Changed(item Seen, deleted bool) (facts [][]byte) {
+	changed := Enlist(f.index, item, deleted, false)
+	if len(f.unlisted) > 0 {
+		return nil
+	}
+	for _, uid := range changed {
+		if fact := f.fact(uid); fact != nil {
+			facts = append(facts, fact)
+		}
+	}
+	return facts
+}
+
+// fact returns nil if the log has it already.
+func (f *CrewFeed) fact(uid events.UID) []byte {
+	crew := f.index.Crew(uid)
+	last, known := f.last[uid]
+	switch {
+	case crew == nil && known:
+		delete(f.last, uid)
+		return events.EncodeFact(&events.Fact{Deleted: &events.Deleted{UID: uid}})
+	case crew == nil:
+		return nil
+	}
+	fact := encode(f.observer.Crew(crew.Census(f.labels)))
+	sum := sha256.Sum256(fact)
+	if f.last[uid] = events.Hash(sum[:]); f.last[uid] == last {
+		return nil
+	}
+	return fact
+}
+
+// Listed returns the facts of a consistent list of one kind.
+func (f *CrewFeed) Listed(kind events.Kind, items []Seen) (facts [][]byte) {
+	f.index.Clear(kind)
+	for _, item := range items {
+		Enlist(f.index, item, false, false)
+	}
+	if f.unlisted = slices.DeleteFunc(f.unlisted, func(k events.Kind) bool { return k == kind }); len(f.unlisted) > 0 {
+		return nil
+	}
+	crews, listed := f.index.Crews(), map[events.UID]events.Hash{}
+	for _, kind := range f.kinds {
+		var changed [][]byte
+		var unchanged []events.UID
+		for _, crew := range crews {
+			if crew.Kind != kind {
+				continue
+			}
+			if fact := f.fact(crew.UID); fact != nil {
+				changed = append(changed, fact)
+			} else {
+				unchanged = append(unchanged, crew.UID)
+			}
+			listed[crew.UID] = f.last[crew.UID]
+		}
+		facts = append(facts, list(kind, changed, unchanged)...)
+	}
+	f.last = listed
+	return facts
+}

@@ -1,0 +1,209 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
+)
+
+const (
+	// ConditionQueued is false on a pod that cannot be queued until someone acts.
+	ConditionQueued corev1.PodConditionType = "docket-queue.github.io/Queued"
+
+	misfitReason = "ErrWorkloadCompose"
+)
+
+// podWrites returns one pod's writes. Each tests the pod's resourceVersion, so
+// any stamp makes an earlier write fail.
+func (r *roster) podWrites(m *pods.Member) []*Write {
+	j := &liveJob{Work: r.crew.As(m), live: r.Live.Get(Ref{pods.Pod, m.Pod.Namespace, m.Name}), now: r.job.now, logged: r.job.logged}
+	if j.live == nil || j.live.UID() != m.UID {
+		return nil
+	}
+	news := r.news[m.UID]
+	return writes(r.act(j, m), r.notice(j, news), r.complain(j, m.Pod, news))
+}
+
+// step is one write of a deed, which may take several.
+type step struct {
+	deed
+	told, finalized, gated bool
+}
+
+func (r *roster) step(m *pods.Member) step { return step{r.deeds[m.UID], m.Told, m.Finalized, m.Gated} }
+
+// intent is a step's write without a body, which is enough to look up its failures.
+func (r *roster) intent(s step) *Write {
+	var cycle uint64
+	if r.u != nil {
+		cycle = r.u.w.StampCycle
+	}
+	return &Write{Class: ClassStart, Purpose: ForJob, Doing: string(s.deed), Goal: fmt.Sprint(s, cycle)}
+}
+
+// blocked returns the first failure among the pods' writes.
+func (r *roster) blocked() (b blockage) {
+	intents := map[step]*Write{}
+	for _, m := range r.crew.Members {
+		s := r.step(m)
+		if s.deed == "" {
+			continue
+		}
+		if intents[s] == nil {
+			intents[s] = r.intent(s)
+		}
+		if b = r.blockage(m.UID, intents[s]); b.message != "" {
+			break
+		}
+	}
+	return b
+}
+
+func (r *roster) act(j *liveJob, m *pods.Member) *Write {
+	d := r.deeds[m.UID]
+	var w *Write
+	switch {
+	case d == "":
+		return nil
+	case d == ungate:
+		w = r.ungate(j, m)
+	case d == fence:
+		w = r.stamped(j.live, r.State.Stamp(r.u.w), guard(m.Pod), nil)
+	case d == letGo && m.Waiting():
+		w = editPod(j.live, guard(m.Pod), &podSpec{Gates: pods.OtherGates(&m.Pod.Spec)})
+		w.Took = func(reply *Live) bool { return !pods.IsGated(reply.Object.(*corev1.Pod)) }
+	case d == stop && !m.Told && !m.Ended():
+		reason, why := r.whyStopped()
+		w = r.setCondition(j.live, pods.TerminationTarget, &corev1.PodCondition{Status: corev1.ConditionTrue, Reason: reason, Message: why})
+	case d == stop:
+		_, why := r.whyStopped()
+		w = deletion(j.live, ForJob, "")
+		w.Events = j.events("Stopped", why)
+	case d == drop && !m.Finalized:
+		w = deletion(j.live, ForJob, "")
+		w.Events = j.events("ExcessPodDeleted", "Deleted the pod, as its group has enough of its role")
+	default:
+		w = setFinalizer(j.live, api.ManagedKey, false, ClassStart)
+	}
+	intent := r.intent(r.step(m))
+	w.Class, w.Purpose, w.Doing, w.Goal = intent.Class, intent.Purpose, intent.Doing, intent.Goal
+	if d == release && !m.Terminating {
+		w.Class = ClassWorkload
+	}
+	return w
+}
+
+func (r *roster) whyStopped() (reason, message string) {
+	if r.u == nil {
+		return "NoMatchingWorkload", "The pod has no Workload"
+	}
+	switch w := r.u.w; {
+	case w.Discarded == events.DiscardDeleted:
+		reason = "WorkloadDeleted"
+	case w.Ended():
+		reason = "NoMatchingWorkload"
+	case w.Evicted.True && w.Reservation != nil:
+		reason = "WorkloadEvictedDueTo" + w.Evicted.Reason
+	default:
+		return "NotAdmitted", "The pod was let run without an admission"
+	}
+	return reason, r.u.whyStopped()
+}
+
+// podSpec has what may change on a gated pod.
+type podSpec struct {
+	Gates        []corev1.PodSchedulingGate `json:"schedulingGates"`
+	NodeSelector map[string]string          `json:"nodeSelector,omitempty"`
+	Tolerations  []corev1.Toleration        `json:"tolerations,omitempty"`
+}
+
+func editPod(live *Live, metadata guardedMeta, spec *podSpec) *Write {
+	return &Write{Verb: MergePatch, Target: live.Ref(), Body: patch[podSpec, none]{Metadata: metadata, Spec: spec}}
+}
+
+func (r *roster) stamped(live *Live, stamp events.Stamp, metadata guardedMeta, spec *podSpec) *Write {
+	if metadata.Annotations == nil {
+		metadata.Annotations = map[string]*string{}
+	}
+	metadata.Annotations[jobkinds.StampAnnotation] = new(jobkinds.FormatStamp(stamp))
+	w := editPod(live, metadata, spec)
+	w.Took = func(reply *Live) bool {
+		return jobkinds.StampOf(reply.Object) == stamp && (!stamp.Start || !pods.IsGated(reply.Object.(*corev1.Pod)))
+	}
+	return w
+}
+
+func (r *roster) ungate(j *liveJob, m *pods.Member) *Write {
+	w, i := r.u.w, r.places[m.UID]
+	add := addition(w, w.Spec.PodSets[i].Name, r.placements[i])
+	metadata := guard(m.Pod)
+	metadata.Labels, metadata.Annotations = add.Labels, map[string]*string{}
+	for key, value := range add.Annotations {
+		metadata.Annotations[key] = &value
+	}
+	spec := &podSpec{Gates: pods.OtherGates(&m.Pod.Spec), NodeSelector: add.NodeSelector}
+	for _, t := range add.Tolerations {
+		matches := func(have corev1.Toleration) bool { return have.MatchToleration(&t) }
+		if !slices.ContainsFunc(m.Pod.Spec.Tolerations, matches) && !slices.ContainsFunc(spec.Tolerations, matches) {
+			spec.Tolerations = append(spec.Tolerations, t)
+		}
+	}
+	if spec.Tolerations != nil {
+		spec.Tolerations = slices.Concat(m.Pod.Spec.Tolerations, spec.Tolerations)
+	}
+	write := r.stamped(j.live, r.State.Stamp(w), metadata, spec)
+	if slices.Contains(r.crew.Members[:min(len(r.crew.Members), maxTold)], m) {
+		write.Events = j.events("Started", "Admitted by ClusterQueue "+w.Reservation.ClusterQueue)
+	}
+	return write
+}
+
+func find(pod *corev1.Pod, conditionType corev1.PodConditionType) *corev1.PodCondition {
+	if i := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == conditionType }); i >= 0 {
+		return &pod.Status.Conditions[i]
+	}
+	return nil
+}
+
+func complaint(pod *corev1.Pod) *corev1.PodCondition { return find(pod, ConditionQueued) }
+
+// setCondition removes the condition if want is nil.
+func (p *Planner) setCondition(live *Live, conditionType corev1.PodConditionType, want *corev1.PodCondition) *Write {
+	type status struct {
+		Conditions []corev1.PodCondition `json:"conditions"`
+	}
+	pod := live.Object.(*corev1.Pod)
+	conditions := slices.DeleteFunc(slices.Clone(pod.Status.Conditions), func(c corev1.PodCondition) bool { return c.Type == conditionType })
+	if want != nil {
+		want.Type, want.LastTransitionTime, want.Message = conditionType, timeOf(p.Now), explain.Clean(want.Message, maxMessage)
+		conditions = append(conditions, *want)
+	}
+	return &Write{
+		Class: ClassWorkload, Purpose: ForCondition, Doing: "update the pod's conditions",
+		Verb: MergePatch, Target: live.Ref(), Status: true, Body: patch[none, status]{Metadata: guard(pod), Status: &status{conditions}},
+		Took: func(reply *Live) bool {
+			return (find(reply.Object.(*corev1.Pod), conditionType) != nil) == (want != nil)
+		},
+	}
+}
+
+// complain shows on the pod itself what no Workload can.
+func (r *roster) complain(j *liveJob, pod *corev1.Pod, news explain.Wait) *Write {
+	have, wanted := complaint(pod), news.Stuck && (r.u == nil || news.Reason == misfitReason)
+	switch {
+	case pod.DeletionTimestamp != nil || (have == nil && !wanted):
+		return nil
+	case !wanted:
+		return r.setCondition(j.live, ConditionQueued, nil)
+	case have != nil && have.Message == explain.Clean(news.Message, maxMessage):
+		return nil
+	}
+	return r.setCondition(j.live, ConditionQueued, &corev1.PodCondition{Status: corev1.ConditionFalse, Reason: explain.Inadmissible, Message: news.Message})
+}

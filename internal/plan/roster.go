@@ -1,0 +1,269 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// deed is what has to be done to a pod.
+type deed string
+
+const (
+	ungate  deed = "start the pod"
+	fence   deed = "stamp the pod" // so that an ungating under way fails
+	stop    deed = "stop the pod"
+	drop    deed = "delete an excess pod"
+	release deed = "remove the pod's finalizer"
+	letGo   deed = "let the pod go" // it is no longer queued
+)
+
+// maxTold is how many of a crew's pods get the Events that say the same for all.
+const maxTold = 5
+
+// roster is what has to be done to each of a crew's pods.
+type roster struct {
+	*Planner
+	job  *liveJob
+	crew *pods.Census
+	u    *unit // nil if it has no Workload
+
+	deeds map[events.UID]deed
+	// news is why pods wait. It is kept for a few of them.
+	news map[events.UID]explain.Wait
+	// pending are the pods that may need a write, the oldest first.
+	pending []events.UID
+
+	owners     map[events.UID]bool // of the live Workload
+	kept       []*pods.Member      // the live pods that have a place in it
+	excess     []*pods.Member
+	places     map[events.UID]int // the pod set of each pod that is kept
+	placements []ledger.Placement
+}
+
+func (p *Planner) newRoster(j *liveJob, u *unit) *roster {
+	r := &roster{Planner: p, job: j, crew: j.crew, u: u, deeds: map[events.UID]deed{}, news: map[events.UID]explain.Wait{}}
+	if u == nil {
+		return r
+	}
+	if r.owners = map[events.UID]bool{}; u.object != nil {
+		for _, ref := range u.object.OwnerReferences {
+			r.owners[events.UID(ref.UID)] = true
+		}
+	}
+	r.seat()
+	return r
+}
+
+// podSet returns the index of a pod's pod set, or -1.
+func (r *roster) podSet(m *pods.Member) int {
+	if w := r.u.w; len(w.Spec.PodSets) != 1 || r.crew.Kind == pods.Group {
+		return w.PodSet(m.Role)
+	}
+	return 0
+}
+
+// seat gives each pod set's places to its pods. Owners go first, so that a pod
+// whose ungating is under way cannot lose its place to a newcomer.
+func (r *roster) seat() {
+	podSets, live := r.u.w.Spec.PodSets, slices.Clone(r.crew.Live)
+	slices.SortStableFunc(live, func(a, b *pods.Member) int {
+		return cmp.Or(pods.Preference(a, b), cmp.Compare(rankOf(!r.owners[a.UID]), rankOf(!r.owners[b.UID])))
+	})
+	taken := make([]int32, len(podSets))
+	r.places = make(map[events.UID]int, len(live))
+	for _, m := range live {
+		switch i := r.podSet(m); {
+		case i < 0:
+		case taken[i] < podSets[i].Count:
+			taken[i]++
+			r.kept, r.places[m.UID] = append(r.kept, m), i
+		default:
+			r.excess = append(r.excess, m)
+		}
+	}
+}
+
+func rankOf(later bool) int {
+	if later {
+		return 1
+	}
+	return 0
+}
+
+// ahead reports whether a pod bears a stamp from beyond this state.
+func (r *roster) ahead(m *pods.Member) bool {
+	return m.Stamp.Log == r.State.Log && m.Stamp.Cycle > r.State.Cycle
+}
+
+// orderHeld plans for a crew that has no Workload.
+func (r *roster) orderHeld() {
+	s, o := r.State, r.job.logged
+	known := s.Named(events.KindNamespace, "", o.Namespace) != nil
+	for _, m := range r.crew.Members {
+		switch {
+		case r.ahead(m):
+		case known && !s.Manages(o) && r.job.inQueue() && (m.Waiting() || m.Finalized):
+			r.deeds[m.UID] = letGo
+		case m.Active() && o.Hold.Cause == events.HoldStopping && r.job.inQueue():
+			r.deeds[m.UID] = stop
+		case m.Finalized && (m.Terminating || (m.Ended() && (ledger.Over(o) || (!m.Succeeded && o.Hold.Cause != "")))):
+			r.deeds[m.UID] = release
+		}
+	}
+}
+
+// order plans for a crew that has a Workload. Unless settled is set, the
+// Workload's object or its owners have yet to be written.
+func (r *roster) order(ready, settled bool) {
+	w := r.u.w
+	for _, m := range r.crew.Members {
+		switch {
+		case r.ahead(m):
+		case r.mustStop(m):
+			r.deeds[m.UID] = stop
+		case m.Finalized && r.doneWith(m):
+			r.deeds[m.UID] = release
+		case m.Waiting() && w.Charged() && w.MustStop && m.Stamp != r.State.Stamp(w):
+			r.deeds[m.UID] = fence
+		}
+	}
+	if w.Ended() || r.u.live == nil {
+		return
+	}
+	if ready && w.ShouldRun() {
+		r.admit()
+	}
+	now := r.job.now
+	if outdated := now.Crew.Settled && !r.State.SameCharge(w, now.Spec); settled && !outdated && r.crew.Kind == pods.Group {
+		r.trim()
+	}
+}
+
+func (r *roster) mustStop(m *pods.Member) bool {
+	s, w := r.State, r.u.w
+	switch {
+	case m.Terminating:
+		return false
+	case w.Discarded == events.DiscardDeleted && !w.Finished.True && r.owners[m.UID]:
+		return true
+	case !m.Active():
+		return false
+	case w.ShouldRun():
+		return m.Told || (!w.Adopted && m.Stamp != s.Stamp(w))
+	}
+	return w.Charged() || (s.Manages(w.Job) && r.job.inQueue())
+}
+
+// doneWith reports whether a pod has nothing more to tell.
+func (r *roster) doneWith(m *pods.Member) bool {
+	w := r.u.w
+	switch {
+	case !m.Terminating && !m.Ended():
+		return false
+	case w.Finished.True && w.Discarded == "":
+		// Until the Workload shows that, a new log could not tell how it ended.
+		return r.u.live == nil || r.u.seen.Status.Finished.True || !m.Succeeded || m.Terminating
+	case w.Ended():
+		return m.Terminating || !m.Succeeded || ledger.Over(w.Job) || w.Finished.True
+	case r.crew.Kind == pods.Pod || !m.Terminating:
+		return false
+	case m.Succeeded:
+		return w.Job.Deleting && w.Job.Job.Outcome == ""
+	}
+	// The last owner to go would take the Workload with it.
+	return !m.Told || !r.owners[m.UID]
+}
+
+// admit lets pods run, as far as the pods that still do leave room.
+func (r *roster) admit() {
+	u, now := r.u, r.job.now
+	var obstacle ledger.Obstacle
+	r.placements, obstacle = r.State.Placements(u.w)
+	moved := u.w.Generated && now.Spec.Queue != u.w.Spec.Queue && now.Suspended && now.Crew.Obstacle != events.HoldParentMissing
+	if obstacle != (ledger.Obstacle{}) || u.object.DeletionTimestamp != nil || u.seen.Inactive || moved || now.Paused ||
+		r.job.over() || !r.State.Manages(u.w.Job) || !r.State.Fits(u.w, now) {
+		return
+	}
+	room := make([]int32, len(r.placements))
+	for i := range room {
+		room[i] = min(u.w.Count(i), u.w.AdmittedCount(i))
+	}
+	for _, m := range r.crew.Members {
+		lingers := m.Lingering() && m.Overdue > r.Now && m.Stamp == r.State.Stamp(u.w)
+		if i := r.podSet(m); i >= 0 && (m.Active() || lingers) {
+			room[i]--
+		}
+		if lingers && now.Crew.Gated {
+			r.Wake(r.crew.UID, m.Overdue)
+		}
+	}
+	for _, m := range r.kept {
+		if i := r.places[m.UID]; m.Waiting() && room[i] > 0 {
+			if room[i]--; r.deeds[m.UID] == "" && !r.ahead(m) && (r.crew.Sized() || r.owners[m.UID]) {
+				r.deeds[m.UID] = ungate
+			}
+		}
+	}
+}
+
+// trim deletes a group's excess pods, and lets go of failed ones that have been replaced.
+func (r *roster) trim() {
+	for _, m := range r.excess {
+		if !m.Terminating && !r.ahead(m) {
+			r.deeds[m.UID] = drop
+		}
+	}
+	vacancies := make([]int32, len(r.u.w.Spec.PodSets))
+	for i := range vacancies {
+		vacancies[i] = r.u.w.Spec.PodSets[i].Count
+	}
+	for _, i := range r.places {
+		vacancies[i]--
+	}
+	for _, m := range slices.Backward(r.crew.Members) {
+		if !m.Ended() || m.Live() || m.Terminating || !m.Finalized {
+			continue
+		}
+		if i := r.podSet(m); i >= 0 && vacancies[i] > 0 {
+			vacancies[i]--
+		} else {
+			r.deeds[m.UID] = release
+		}
+	}
+}
+
+// tell gives a few waiting pods the crew's reason, and others their own.
+func (r *roster) tell(news explain.Wait) {
+	common, own := 0, 0
+	for _, m := range r.crew.Members {
+		if why := r.misfit(m); why != "" && own < maxTold {
+			r.news[m.UID] = explain.Wait{Message: why, Stuck: true, Reason: misfitReason}
+			own++
+		} else if m.Waiting() && news.Message != "" && common < maxTold {
+			r.news[m.UID] = news
+			common++
+		}
+		if r.deeds[m.UID] != "" || r.news[m.UID].Message != "" || complaint(m.Pod) != nil {
+			r.pending = append(r.pending, m.UID)
+		}
+	}
+}
+
+// misfit says why a pod will not run even when its crew does.
+func (r *roster) misfit(m *pods.Member) string {
+	if r.u == nil || !m.Waiting() || r.u.w.Ended() || r.deeds[m.UID] != "" {
+		return ""
+	}
+	if key := r.crew.Difference(m, r.State.Config.LabelsToCopy); key != "" {
+		return explain.Hold(events.JobHold{Cause: events.HoldPodsDisagree, Name: key})
+	}
+	if r.podSet(m) < 0 && !r.job.now.Crew.Settled { // or else its Workload is about to follow it
+		return explain.NoPlace(r.u.w)
+	}
+	return ""
+}

@@ -128,7 +128,7 @@ func mutatingHooks(c *config.Configuration, defaultQueueNamespaces []string) []h
 		hooks = append(hooks, hook{name: "whole-workloads", rules: ownRule(onCreate, "workloads")})
 	}
 	s := newScope(c, defaultQueueNamespaces)
-	return slices.Concat(hooks, s.mutateJobs(), s.mutatePods(), s.mutateServers())
+	return slices.Concat(hooks, s.mutateJobs(), s.mutatePods(), s.mutateServers(), s.mutateFrameworks())
 }
 
 // namedIn selects exactly these namespaces. "In" needs a value, so none is
@@ -156,5 +156,5 @@ func validatingHooks(c *config.Configuration) []hook {
 		},
 	}
 	s := newScope(c, nil)
-	return slices.Concat(hooks, s.validateJobs(), s.validatePods(), s.validateServers())
+	return slices.Concat(hooks, s.validateJobs(), s.validatePods(), s.validateServers(), s.validateFrameworks())
 }

@@ -1,8 +1,6 @@
 package install
 
 import (
-	"slices"
-
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobrules"
 )
@@ -10,7 +8,7 @@ import (
 // startedChildJob is true for a Job that an admitted JobSet or the like has
 // made. It is empty if there can be none, to spare each new Job the test.
 func (s scope) startedChildJob() string {
-	if !slices.ContainsFunc(s.Kinds, func(kind jobrules.Kind) bool { return kind.Enabled && !kind.BuiltIn() }) {
+	if s.madeByFramework() == "" {
 		return ""
 	}
 	return allOf(owned, has(entry("spec.template.?metadata.?labels", api.PodSetLabel)))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/jobkinds/described"
 )
 
 // maxDepth bounds the walk through owners, which may form a cycle.
@@ -29,6 +30,8 @@ type Kind struct {
 	Framework string
 	// Enabled means that Docket or an external framework queues the kind.
 	Enabled bool
+	// Described is set for the frameworks that Docket has an adapter for.
+	Described *described.Kind
 }
 
 var builtIn = []Kind{
@@ -58,12 +61,19 @@ func knownKinds(c *config.Configuration) []Kind {
 			others = append(others, kind)
 		}
 	}
+	describe := func(kinds []*described.Kind, enabled bool) (list []Kind) {
+		for _, k := range kinds {
+			list = append(list, Kind{GVK: k.GVK, Plural: k.Plural, Framework: k.Framework, Enabled: enabled, Described: k})
+		}
+		return list
+	}
+	enabled = append(enabled, describe(described.Enabled(c), true)...)
 	for _, name := range c.Integrations.ExternalFrameworks {
 		if gvk, _ := schema.ParseKindArg(name); gvk != nil {
 			enabled = append(enabled, Kind{GVK: *gvk, Enabled: true})
 		}
 	}
-	return append(enabled, others...)
+	return slices.Concat(enabled, others, describe(described.Known(), false))
 }
 
 // Kind returns the zero Kind for one that is not known.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/decode"
+	"github.com/docket-queue/docket/internal/jobkinds/described"
 	"github.com/docket-queue/docket/internal/jobrules"
 )
 
@@ -27,6 +28,9 @@ func (h *handlers) handlerFor(req *request) kindHandler {
 	kind := h.rules.Kind(req.Kind.Group, req.Kind.Kind)
 	if !kind.Enabled {
 		return nil
+	}
+	if kind.Described != nil {
+		return frameworkHandler{kind.Described}
 	}
 	switch kind.Framework {
 	case jobrules.JobFramework:
@@ -144,6 +148,37 @@ func (h serverHandler) validate(req *request, s surroundings) (*response, error)
 	}
 	errs, err := s.rules.ValidateServer(obj, old, s)
 	return verdict(req, errs, jobrules.ServerWarnings(obj, old)), err
+}
+
+type frameworkHandler struct{ kind *described.Kind }
+
+func (h frameworkHandler) decode(req *request) (obj, old *described.Object, refusal *response) {
+	obj, err := h.kind.Decode(req.Object.Raw)
+	if err == nil && req.OldObject.Raw != nil {
+		old, err = h.kind.Decode(req.OldObject.Raw)
+	}
+	if err != nil {
+		return nil, nil, verdict(req, field.ErrorList{decode.Unreadable(err)}, nil)
+	}
+	return obj, old, nil
+}
+
+func (h frameworkHandler) mutate(req *request, s surroundings) (*response, error) {
+	obj, old, refusal := h.decode(req)
+	if refusal != nil || old != nil {
+		return cmp.Or(refusal, allowed()), nil
+	}
+	p, err := s.rules.DefaultFramework(obj, s)
+	return patched(req, p, nil, err)
+}
+
+func (h frameworkHandler) validate(req *request, s surroundings) (*response, error) {
+	obj, old, refusal := h.decode(req)
+	if refusal != nil {
+		return refusal, nil
+	}
+	errs, warnings, err := s.rules.ValidateFramework(obj, old, s)
+	return verdict(req, errs, warnings), err
 }
 
 // validateScale reads the StatefulSet, since a Scale has nothing to tell a queued one by.

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/install"
 )
 
@@ -31,7 +32,9 @@ func TestKindsOnCluster(t *testing.T) {
 		{"children", c.sparesChildren},
 		{"serving kinds", c.marksServers},
 		{"scaling", c.checksScale},
+		{"frameworks", c.suspendsFrameworks},
 		{"an outage blocks only queued work", c.outageOfKinds},
+		{"an outage spares admitted frameworks", c.outageOfFrameworks},
 		{"everything is managed", c.managesAllKinds},
 	} {
 		if !t.Run(step.name, step.run) {
@@ -43,12 +46,18 @@ func TestKindsOnCluster(t *testing.T) {
 func (c *cluster) installKinds(t *testing.T) {
 	must := c.must(t)
 	c.addr = freeAddr(t)
-	c.config.Integrations.Frameworks = []string{"batch/job", "deployment", "statefulset", api.LeaderWorkerSetFramework}
+	c.config.Integrations.Frameworks = []string{"batch/job", "deployment", "statefulset", api.LeaderWorkerSetFramework,
+		"ray.io/rayjob", "ray.io/raycluster", "kubeflow.org/tfjob"} // the last never gets its CRD
+	c.config.Integrations.CustomKinds = []config.KindDescription{{
+		APIVersion: "example.com/v1", Kind: "Job", Plural: "jobs", Suspend: "spec.policy.hold",
+		PodSets: []config.PodSetDescription{{Name: "main", Template: "spec.pod"}},
+	}}
 	c.config.Integrations.ExternalFrameworks = []string{"Flow.v1.example.com", "Missing.v1.example.org"}
 	c.start(t, true)
 	must(c.create(`{apiVersion: v1, kind: Namespace, metadata: {name: team}}`))
 	must(c.create(`{kind: LocalQueue, metadata: {name: default, namespace: team}, spec: {clusterQueue: q}}`))
-	for _, name := range []string{"LeaderWorkerSet.v1.leaderworkerset.x-k8s.io", "Flow.v1.example.com"} {
+	for _, name := range []string{"LeaderWorkerSet.v1.leaderworkerset.x-k8s.io", "Flow.v1.example.com",
+		"Job.v1.example.com", "RayJob.v1.ray.io", "RayCluster.v1.ray.io"} {
 		parts := strings.SplitN(name, ".", 3)
 		must(c.create(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
 			metadata: {name: %[4]s.%[3]s, annotations: {api-approved.kubernetes.io: unapproved}},

@@ -1,0 +1,78 @@
+package jobrules
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/docket-queue/docket/internal/jobkinds/described"
+)
+
+func frameworkMeta(obj *described.Object) Meta {
+	return Meta{ObjectMeta: &obj.ObjectMeta, Suspended: obj.Progress().Suspended}
+}
+
+func (r Rules) asksForQueue(obj *described.Object) bool {
+	return obj != nil && r.queued(&obj.ObjectMeta) && !obj.Progress().Exempt
+}
+
+// DefaultFramework returns the patch for a new object of a described kind.
+func (r Rules) DefaultFramework(obj *described.Object, cluster Cluster) (Patch, error) {
+	if obj.Progress().Exempt {
+		return nil, nil
+	}
+	// As if it were running, since a suspended one needs its kind's defaults too.
+	d, err := r.Default(Meta{ObjectMeta: &obj.ObjectMeta}, cluster)
+	var p Patch
+	p.edit("", &obj.ObjectMeta).addLabels(d)
+	if d.Suspend {
+		p = slices.Concat(p, obj.Suspend(), obj.Defaults())
+	}
+	return p, err
+}
+
+// ValidateFramework returns the errors and warnings for an object of a
+// described kind. old is nil on create.
+func (r Rules) ValidateFramework(obj, old *described.Object, cluster Cluster) (errs field.ErrorList, _ []string, err error) {
+	if old == nil {
+		errs, err = r.ValidateMeta(frameworkMeta(obj), nil, cluster)
+	} else {
+		errs, err = r.ValidateMeta(frameworkMeta(obj), new(frameworkMeta(old)), cluster)
+	}
+	if err != nil || !r.queued(&obj.ObjectMeta) {
+		return errs, nil, err
+	}
+	if !r.asksForQueue(old) {
+		old = nil // what it had before it joined a queue is no excuse
+	}
+	own, found := obj.Validate(old), newWarnings(obj, old, frameworkWarnings)
+	if len(own) == 0 && len(found) == 0 {
+		return errs, nil, nil
+	}
+	// A child has no Workload, and was judged as part of its parent.
+	if child, err := cluster.HasQueuedAncestor(&obj.ObjectMeta); child || err != nil {
+		return errs, nil, err
+	}
+	return append(errs, own...), found, nil
+}
+
+func frameworkWarnings(obj *described.Object) (w warnings) {
+	progress := obj.Progress()
+	if progress.Exempt {
+		return nil
+	}
+	// The webhook reads no training runtimes.
+	if at := progress.Misshapen; at != "" && (obj.GVK() != described.TrainJob || at != "spec.runtimeRef") {
+		w = append(w, fmt.Sprintf("%s: is missing or not as Docket expects in a %s, which is not admitted until that is corrected", at, obj.GVK().Kind))
+	}
+	w.elastic(frameworkMeta(obj), "a resized job stops and queues again")
+	for _, set := range obj.PodSets() {
+		var own warnings
+		own.template(nil, set.Template.Annotations, len(set.Template.Spec.ResourceClaims))
+		for _, text := range own {
+			w = append(w, "pod set "+set.Name+", "+text)
+		}
+	}
+	return w
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -19,7 +20,7 @@ type Object struct {
 	metav1.ObjectMeta
 
 	kind     *Kind
-	podSets  []v1beta2.PodSet // nil if it is misshapen or exempt
+	podSets  []v1beta2.PodSet // as far as they could be read
 	progress jobkinds.Progress
 	suspend  place
 	injector injector
@@ -46,11 +47,17 @@ func (o *Object) Progress() jobkinds.Progress { return o.progress }
 
 // PodSets describes its pods. Callers must not change the templates.
 func (o *Object) PodSets() []v1beta2.PodSet {
-	if o.podSets == nil {
-		placeholder := corev1.PodSpec{Containers: []corev1.Container{{Name: "unknown"}}}
-		return []v1beta2.PodSet{{Name: v1beta2.DefaultPodSetName, Count: 1, Template: corev1.PodTemplateSpec{Spec: placeholder}}}
+	if !o.known() {
+		return placeholder()
 	}
 	return slices.Clone(o.podSets)
+}
+
+func (o *Object) known() bool { return o.progress.Misshapen == "" && !o.progress.Exempt }
+
+func placeholder() []v1beta2.PodSet {
+	pod := corev1.PodSpec{Containers: []corev1.Container{{Name: "unknown"}}}
+	return []v1beta2.PodSet{{Name: v1beta2.DefaultPodSetName, Count: 1, Template: corev1.PodTemplateSpec{Spec: pod}}}
 }
 
 // Suspend returns the JSON patch that suspends a new object, if it needs one.
@@ -85,7 +92,7 @@ func (o *Object) staged() bool { return o.kind.GVK == TrainJob }
 func (o *Object) Start(stamp events.Stamp, additions []jobkinds.Addition) jobkinds.Patch {
 	p := o.newPatch(jobkinds.StepStart)
 	p.Stamp(o, stamp)
-	if len(additions) > 0 && len(additions) == len(o.podSets) {
+	if o.known() && len(additions) == len(o.podSets) {
 		templates := make([]*corev1.PodTemplateSpec, len(additions))
 		for i, add := range additions {
 			templates[i] = jobkinds.Extended(jobkinds.Stripped(o.podSets[i].Template), add)
@@ -123,11 +130,10 @@ func (o *Object) Stop(stamp events.Stamp, original []v1beta2.PodSet) (jobkinds.P
 }
 
 func (o *Object) restored(original []v1beta2.PodSet, started bool) (templates []*corev1.PodTemplateSpec) {
-	// A Workload's pod sets are of no use once the job's were rearranged.
-	known := len(original) == len(o.podSets) && !rearranged(original, o.podSets)
+	usable := len(original) == len(o.podSets) && !rearranged(original, o.podSets) && !equality.Semantic.DeepEqual(original, placeholder())
 	for i := range o.podSets {
 		switch {
-		case known:
+		case usable:
 			templates = append(templates, &original[i].Template)
 		case started:
 			templates = append(templates, new(jobkinds.Stripped(o.podSets[i].Template)))

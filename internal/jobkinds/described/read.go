@@ -146,11 +146,11 @@ func (r *reading) assemble() {
 	if r.injector == nil {
 		r.injector = own
 	}
-	if *r.root.fault != "" || r.progress.Exempt {
-		r.podSets, r.progress.Needed = nil, nil
-	}
 	if !r.progress.Exempt {
 		r.progress.Misshapen = clip(*r.root.fault, maxPath)
+	}
+	if !r.known() {
+		r.progress.Needed = nil
 	}
 }
 

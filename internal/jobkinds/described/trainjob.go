@@ -29,7 +29,7 @@ func finishTrainJob(r *reading) {
 		jobs := entries[i].at(patchedJobs)
 		own.jobs, own.filled = &jobs.place, len(jobs.items()) > 0
 		entries = slices.Delete(entries, i, i+1)
-	} else {
+	} else if _, isList := list.value.([]any); isList || (!list.present && len(list.missing) == 0) {
 		var p patch
 		own.add(&p, patchEntry{Manager: patchManager})
 		r.defaults = p.Ops

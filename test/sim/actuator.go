@@ -2,11 +2,13 @@ package sim
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/dispatch"
 	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
@@ -29,7 +31,7 @@ func (w *world) startActuator() {
 	a := &actuator{process: process{world: w}, log: w.log, fold: w.resume(newDisk()), unlisted: map[events.Kind]bool{}}
 	a.dispatcher = dispatch.New(a.fold.State, plan.NewCache())
 	w.actuators = append(w.actuators, a)
-	for _, kind := range plan.Kinds {
+	for _, kind := range slices.Concat(plan.Kinds, pods.Watched(w.config.Kinds), observe.Watched(w.config)[len(observe.Kinds):]) {
 		a.unlisted[kind] = true
 		a.watch(kind, func(items []observe.Seen, version string) {
 			lives := make([]*plan.Live, len(items))
@@ -108,7 +110,7 @@ func (a *actuator) finish(r *dispatch.Request, reply cluster.Object, err error) 
 		reply = a.api.Get(r.Target)
 	}
 	if outcome.Gone = reply == nil; reply != nil {
-		outcome.Object = plan.NewLive(observe.Seen{Kind: r.Target.Kind, Object: reply})
+		outcome.Object = plan.NewLive(cluster.Seen(r.Target.Kind, reply))
 	}
 	result := a.dispatcher.Done(r, outcome, a.millis())
 	if r.Unit != "" {

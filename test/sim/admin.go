@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/observe"
@@ -33,6 +34,8 @@ type traits struct {
 	// odd allows jobs that never get ready, stop slowly or cannot start.
 	odd      bool
 	longWait time.Duration
+	// frameworks are the kinds that are queued beside Jobs.
+	frameworks []string
 }
 
 func (w *world) generate() {
@@ -42,6 +45,9 @@ func (w *world) generate() {
 		longWait: pick(w.clock, time.Minute, 2*time.Minute, 11*time.Minute),
 	}
 	w.enable(userActions[:2], 1)
+	w.enableKinds(groupActions, 3, api.PodFramework)
+	w.enableKinds(setActions, 2, api.StatefulSetFramework, api.LeaderWorkerSetFramework)
+	w.enableKinds(trainingActions, 2, "kubeflow.org/pytorchjob")
 	w.enable(userActions[2:], pick(w.clock, 2, 4, 100))
 	w.enable(adminActions, pick(w.clock, 2, 4, 100))
 	if !w.oneIn(4) {
@@ -72,8 +78,21 @@ func (w *world) enable(actions []action, n int) {
 	}
 }
 
+// enableKinds gives a third of the seeds some more kinds, with the first few of
+// their actions and any of the rest.
+func (w *world) enableKinds(actions []action, basic int, frameworks ...string) {
+	if w.oneIn(3) {
+		w.traits.frameworks = append(w.traits.frameworks, frameworks...)
+		for range 2 {
+			w.enable(actions[:basic], 1)
+			w.enable(actions[basic:], 2)
+		}
+	}
+}
+
 func (w *world) configure() {
 	c := config.Default("kueue-system")
+	c.Integrations.Frameworks = append(c.Integrations.Frameworks, w.traits.frameworks...)
 	seconds := func(choices ...int) metav1.Duration {
 		return metav1.Duration{Duration: time.Duration(pick(w.clock, choices...)) * time.Second}
 	}

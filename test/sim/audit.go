@@ -18,7 +18,10 @@ type audit struct {
 	*world
 	fold *fold.Fold
 	// starts has each admission of a job by its stamp. It is false once released.
-	starts         map[start]bool
+	starts map[start]bool
+	// fenced has, for a crew's admission that was released, a time before which
+	// Docket knew of all its pods.
+	fenced         map[start]events.Time
 	timersRanUntil events.Time
 	// Within the present cycle:
 	acted, tookOver bool
@@ -31,7 +34,9 @@ type start struct {
 	cycle uint64
 }
 
-func newAudit(w *world) *audit { return &audit{world: w, fold: fold.New(), starts: map[start]bool{}} }
+func newAudit(w *world) *audit {
+	return &audit{world: w, fold: fold.New(), starts: map[start]bool{}, fenced: map[start]events.Time{}}
+}
 
 func (a *audit) take(record store.Record) {
 	cycle, err := a.fold.Read(record)

@@ -45,10 +45,14 @@ func (w *world) writeFault() writeFault {
 // crashes reports whether a service dies at this step.
 func (w *world) crashes() bool { return w.storming && w.faults.crashes && w.oneIn(150) }
 
-// webhook is other people's policies and webhooks. They act on Docket's writes to Jobs.
+// webhook is other people's policies and webhooks. They act on Docket's starts and stops.
 func (w *world) webhook(old, next cluster.Object) error {
 	job, isJob := next.(*batchv1.Job)
-	if !isJob || jobkinds.StampOf(old) == jobkinds.StampOf(job) && cluster.Suspended(old.(*batchv1.Job)) == cluster.Suspended(job) {
+	stamped := jobkinds.StampOf(old) != jobkinds.StampOf(next)
+	if !isJob && stamped && w.faults.refuseUntil.After(w.now) {
+		return errors.New("a policy denies the request")
+	}
+	if !isJob || (!stamped && cluster.Suspended(old.(*batchv1.Job)) == cluster.Suspended(job)) {
 		return nil
 	}
 	switch starts := !cluster.Suspended(job); {
@@ -97,7 +101,7 @@ var faultActions = []action{
 func (w *world) soon() time.Time { return w.now.Add(w.upTo(longestFault)) }
 
 func (w *world) stall(gap bool) {
-	kind := pick(w.clock, events.KindWorkload, jobkinds.BatchJob, pick(w.clock, observe.Kinds...), pick(w.clock, plan.Kinds...))
+	kind := pick(w.clock, events.KindWorkload, pick(w.clock, w.config.Kinds...), pick(w.clock, w.config.Kinds...), pick(w.clock, observe.Kinds...), pick(w.clock, plan.Kinds...))
 	if watches := w.watches[kind]; len(watches) > 0 {
 		stalled := pick(w.clock, watches...)
 		if stalled.stalled = w.soon(); gap {

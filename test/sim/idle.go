@@ -8,7 +8,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/replay"
@@ -26,6 +26,7 @@ func (w *world) checkIdle() {
 	w.checkNothingLeftToDo(s)
 	w.checkDeadlines(s)
 	w.checkCluster(s)
+	w.checkPods(s)
 	w.checkQueueStatus(s)
 
 	resumed := w.resume(w.schedulers[0].disk).State
@@ -49,14 +50,26 @@ func (w *world) dump(s *ledger.State) []byte {
 
 func (w *world) checkFacts(s *ledger.State) {
 	count := 0
-	for _, kind := range observe.Kinds {
-		for _, o := range cluster.List[cluster.Object](w.api, kind) {
-			count++
-			logged, fact := s.Objects[events.UID(o.GetUID())], observe.For(w.config).Encode(observe.Seen{Kind: kind, Object: o})
-			if logged == nil || !bytes.Equal(fact, events.EncodeFact(&events.Fact{Object: logged.Object})) {
-				w.fail("the log does not have %s %s as it is", kind, o.GetName())
-			}
+	check := func(fact *events.Object) {
+		count++
+		encoded := func(o *events.Object) []byte { return events.EncodeFact(&events.Fact{Object: o}) }
+		if logged := s.Objects[fact.UID]; logged == nil || !bytes.Equal(encoded(fact), encoded(logged.Object)) {
+			w.fail("the log does not have %s %s as it is", fact.Kind, fact.Name)
 		}
+	}
+	observer, crews := observe.For(w.config), pods.NewIndex()
+	for _, kind := range observe.Watched(w.config) {
+		for _, o := range cluster.List[cluster.Object](w.api, kind) {
+			check(observer.Object(cluster.Seen(kind, o)))
+		}
+	}
+	for _, kind := range pods.Watched(w.config.Kinds) {
+		for _, o := range cluster.List[cluster.Object](w.api, kind) {
+			observe.Enlist(crews, cluster.Seen(kind, o), false, false)
+		}
+	}
+	for _, crew := range crews.Crews() {
+		check(observer.Crew(crew.Census(nil)))
 	}
 	if count != len(s.Objects) {
 		w.fail("the log has %d objects, and the cluster %d", len(s.Objects), count)
@@ -110,7 +123,7 @@ func (w *world) checkDeadlines(s *ledger.State) {
 // checkRestart wants no writes from an idle actuator, nor from a new one.
 func (w *world) checkRestart() {
 	w.trace("== restart")
-	for _, kind := range []events.Kind{jobkinds.BatchJob, events.KindWorkload} {
+	for _, kind := range append(slices.Clone(cluster.JobKinds), events.KindWorkload) {
 		if slices.ContainsFunc(cluster.List[cluster.Object](w.api, kind), func(o cluster.Object) bool {
 			return w.api.Busy(o.GetUID()) || o.GetAnnotations()[frozen] != ""
 		}) {
@@ -129,7 +142,7 @@ func (w *world) checkRestart() {
 }
 
 func (w *world) checkEmpty() {
-	for _, kind := range append(slices.Clone(deletedAtEnd), jobkinds.BatchJob) {
+	for _, kind := range slices.Concat(deletedAtEnd, cluster.JobKinds) {
 		for _, o := range cluster.List[cluster.Object](w.api, kind) {
 			w.fail("%s %s was deleted, but stays with the finalizers %v", kind, o.GetName(), o.GetFinalizers())
 		}

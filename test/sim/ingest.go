@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/store"
 )
@@ -23,7 +24,7 @@ func (w *world) startIngest() {
 	in := &ingest{process: process{world: w}, log: w.log, last: w.log.last[store.Facts]}
 	w.ingests = append(w.ingests, in)
 	in.push(observe.Opening(w.log.id.String(), w.config)...)
-	for _, kind := range observe.Kinds {
+	for _, kind := range observe.Watched(w.config) {
 		feed := observe.NewFeed(kind, w.config)
 		in.sources = append(in.sources, in.watch(kind,
 			func(items []observe.Seen, _ string) { in.push(feed.Listed(items)...) },
@@ -33,11 +34,18 @@ func (w *world) startIngest() {
 				}
 			}))
 	}
+	crews := observe.NewCrewFeed(w.config)
+	for _, kind := range pods.Watched(w.config.Kinds) {
+		in.sources = append(in.sources, in.watch(kind,
+			func(items []observe.Seen, _ string) { in.push(crews.Listed(kind, items)...) },
+			func(item observe.Seen, deleted bool) { in.push(crews.Changed(item, deleted)...) }))
+	}
 }
 
 func (in *ingest) push(facts ...[]byte) {
-	in.queue = append(in.queue, facts...)
-	in.once(&in.publishing, in.Lag(), in.flush)
+	if in.queue = append(in.queue, facts...); len(in.queue) > 0 {
+		in.once(&in.publishing, in.Lag(), in.flush)
+	}
 }
 
 func (in *ingest) flush() {
@@ -50,9 +58,8 @@ func (in *ingest) flush() {
 		in.stop()
 		return
 	}
-	if in.last, in.queue = at.Seq, in.queue[size:]; len(in.queue) > 0 {
-		in.push()
-	}
+	in.last, in.queue = at.Seq, in.queue[size:]
+	in.push()
 }
 
 func (in *ingest) vouch() {

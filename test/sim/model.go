@@ -121,7 +121,8 @@ func (m *model) add(s *ledger.State, w *ledger.Workload, promised bool) {
 }
 
 func queued(s *ledger.State, w *ledger.Workload) bool {
-	return !w.Ended() && !w.Inactive && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && (w.Job == nil || ledger.AtRest(w.Job.Job))
+	return !w.Ended() && !w.Inactive && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !w.Short() && !w.OnHold() &&
+		(w.JobUID == "" || (!ledger.Over(w.Job) && ledger.AtRest(w.Job.Job)))
 }
 
 func usageOf(w *reference.Work, r *events.Reserve) reference.Amounts {

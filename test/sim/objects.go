@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -36,15 +35,19 @@ func over(job *batchv1.Job) bool {
 
 // checkCluster checks an idle cluster's Jobs and Workloads as a user sees them.
 func (w *world) checkCluster(s *ledger.State) {
-	workloadOf := map[*batchv1.Job]*v1beta2.Workload{}
+	workloadOf := map[cluster.Object]*v1beta2.Workload{}
 	for _, wl := range cluster.List[*v1beta2.Workload](w.api, events.KindWorkload) {
-		job := w.api.Owner(wl.Namespace, metav1.GetControllerOfNoCopy(wl))
-		if job != nil && workloadOf[job] != nil {
-			w.fail("Job %s has two Workloads", job.Name)
+		owner := w.api.Owner(wl.Namespace, metav1.GetControllerOfNoCopy(wl))
+		if owner != nil && workloadOf[owner] != nil {
+			w.fail("%s has two Workloads", owner.GetName())
 		}
-		workloadOf[job] = wl
-		if job == nil || !w.api.Busy(job.UID) {
-			w.checkWorkload(wl, job, s.Objects[events.UID(wl.UID)].Entry)
+		workloadOf[owner] = wl
+		entry := s.Objects[events.UID(wl.UID)].Entry
+		if entry.Crew() != nil || entry.Shared {
+			w.checkCrewWorkload(wl, entry)
+		}
+		if job, _ := owner.(*batchv1.Job); !w.stopping(entry) {
+			w.checkWorkload(wl, job, entry)
 		}
 	}
 	for _, job := range cluster.List[*batchv1.Job](w.api, jobkinds.BatchJob) {
@@ -52,6 +55,17 @@ func (w *world) checkCluster(s *ledger.State) {
 			w.checkJob(job, workloadOf[job])
 		}
 	}
+	for _, t := range cluster.List[*cluster.Training](w.api, cluster.TrainingKind) {
+		w.checkTraining(t, workloadOf[t])
+	}
+}
+
+// stopping reports whether a Workload's job or pods are slow to stop.
+func (w *world) stopping(entry *ledger.Workload) bool {
+	if entry.Crew() != nil {
+		return entry.Discarded != "" && entry.Charged() && entry.Crew().Lingers != 0
+	}
+	return entry.Job != nil && w.api.Busy(types.UID(entry.JobUID))
 }
 
 func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *ledger.Workload) {
@@ -60,7 +74,7 @@ func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 	switch {
 	case holds != entry.Charged():
 		w.fail("Workload %s shows that it holds quota: %t; the ledger says: %t", wl.Name, holds, entry.Charged())
-	case hadJob && over(job) && !cluster.Is(wl, api.ConditionFinished):
+	case hadJob && (ledger.Over(entry.Job) || (job != nil && over(job))) && !cluster.Is(wl, api.ConditionFinished) && !(entry.Replaceable() && entry.Evicted.True):
 		w.fail("Workload %s outlives its Job", wl.Name)
 	case (wl.DeletionTimestamp != nil || cluster.Is(wl, api.ConditionFinished)) && len(wl.Finalizers) > 0:
 		w.fail("Workload %s is done, but keeps its finalizer", wl.Name)
@@ -70,7 +84,8 @@ func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 		w.fail("Workload %s says that a write is blocked", wl.Name)
 	case live(wl) && !holds && (reason == nil || reason.Status != metav1.ConditionFalse || reason.Message == ""):
 		w.fail("Workload %s waits without a reason", wl.Name)
-	case live(wl) && !holds && entry.Line == nil && entry.RequeueAt == 0 && entry.Queue.Stop()+entry.Queue.ClusterQueue.Spec.Stop == "":
+	case live(wl) && !holds && entry.Line == nil && entry.RequeueAt == 0 && !entry.Short() && !entry.OnHold() &&
+		entry.Queue.Stop()+entry.Queue.ClusterQueue.Spec.Stop == "":
 		w.fail("Workload %s is in no queue: %s", wl.Name, reason.Message)
 	case entry.Inactive == ptr.Deref(wl.Spec.Active, true) && !entry.Ended(), entry.Priority != ptr.Deref(wl.Spec.Priority, 0) && !entry.Ended():
 		w.fail("Workload %s and the ledger disagree on its activity or priority", wl.Name)
@@ -79,10 +94,9 @@ func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 
 func (w *world) checkJob(job *batchv1.Job, wl *v1beta2.Workload) {
 	if cluster.Suspended(job) {
-		explained := slices.ContainsFunc(cluster.List[*corev1.Event](w.api, plan.KindEvent), func(e *corev1.Event) bool { return e.InvolvedObject.UID == job.UID })
 		switch {
 		case w.api.Busy(job.UID):
-		case !explained:
+		case w.notice(job.UID) == nil:
 			w.fail("Job %s waits, and has no Event that says why", job.Name)
 		case wl == nil && job.Labels[api.PrebuiltWorkloadKey] == "":
 			w.fail("Job %s has no Workload", job.Name)
@@ -113,7 +127,10 @@ type tally struct {
 
 func (t *tally) add(wl *v1beta2.Workload) {
 	if wl.Status.Admission == nil {
-		t.pending++
+		reserved := meta.FindStatusCondition(wl.Status.Conditions, api.ConditionQuotaReserved)
+		if !cluster.Is(wl, api.ConditionWaitingForReplacementPods) && (reserved == nil || reserved.Reason != "OnHold") {
+			t.pending++
+		}
 		return
 	}
 	if t.reserving++; cluster.Is(wl, api.ConditionAdmitted) {
@@ -122,7 +139,9 @@ func (t *tally) add(wl *v1beta2.Workload) {
 	for i, a := range wl.Status.Admission.PodSetAssignments {
 		pods := wl.Spec.PodSets[i].Count
 		for _, reclaimed := range wl.Status.ReclaimablePods {
-			pods -= reclaimed.Count
+			if reclaimed.Name == a.Name {
+				pods -= reclaimed.Count
+			}
 		}
 		for name, amount := range a.ResourceUsage {
 			t.reserved[reference.Pair{Flavor: a.Flavors[name], Resource: string(name)}] += amount.MilliValue() / int64(max(*a.Count, 1)) * int64(min(pods, *a.Count))
@@ -135,7 +154,7 @@ func (w *world) checkQueueStatus(s *ledger.State) {
 	workloads := slices.DeleteFunc(cluster.List[*v1beta2.Workload](w.api, events.KindWorkload), func(wl *v1beta2.Workload) bool { return !live(wl) })
 	for _, entry := range s.Workloads {
 		stale := entry.Object == nil || entry.Discarded != "" || entry.Freed || !ledger.SameWork(entry.Spec, entry.Object.Workload.Spec)
-		if stale && entry.Job != nil && w.api.Busy(types.UID(entry.JobUID)) {
+		if stale && w.stopping(entry) {
 			return // its Job is slow to stop, and the object follows after that
 		}
 	}

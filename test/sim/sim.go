@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/plan"
@@ -43,14 +45,16 @@ type world struct {
 
 	storming bool
 	// settling holds the scheduler's timers back, as they may never run out.
-	settling   bool
-	lastChange time.Time
-	sent       []*plan.Write
-	steps      int
-	submitted  int
-	jobs       map[events.UID]*jobHistory
-	seen       map[string]int
-	tracer     io.Writer
+	settling    bool
+	lastChange  time.Time
+	sent        []*plan.Write
+	steps       int
+	submitted   int
+	groups      []*group
+	setTemplate *corev1.PodTemplateSpec
+	jobs        map[events.UID]*jobHistory
+	seen        map[string]int
+	tracer      io.Writer
 	// told is set on a Stage, whose objects may be beyond the reference.
 	told func(explain.Told)
 }
@@ -117,6 +121,9 @@ func (w *world) run() {
 	}
 	w.checkRestart()
 	w.cleanUp()
+	if len(w.traits.frameworks) > 0 {
+		w.pass(16 * time.Minute) // the slowest pods are gone by then
+	}
 	w.settle()
 	w.checkIdle()
 	w.checkEmpty()

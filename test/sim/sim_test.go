@@ -25,7 +25,7 @@ var (
 // rare is what a few hundred seeds must each bring about, or they test less
 // than they seem to.
 var rare = []string{
-	"compared", "claim", "unclaim", "overdue", "adopt", "reclaim", "sample", "expire", "unready", "block", "PodsReadyTimeout",
+	"compared", "ungate", "claim", "unclaim", "overdue", "adopt", "reclaim", "sample", "expire", "unready", "block", "PodsReadyTimeout",
 	"InClusterQueue", "InCohortReclamation", "InCohortReclaimWhileBorrowing", "InCohortFairSharing",
 }
 
@@ -64,7 +64,7 @@ func TestSeeds(t *testing.T) {
 		t.Logf("%8d %s", seen[what], what)
 	}
 	wanted := slices.Clone(rare)
-	for _, a := range slices.Concat(userActions, adminActions, faultActions) {
+	for _, a := range slices.Concat(userActions, groupActions, setActions, trainingActions, adminActions, faultActions) {
 		wanted = append(wanted, a.name)
 	}
 	for _, what := range wanted {

@@ -2,6 +2,7 @@ package sim
 
 import (
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/docket-queue/docket/events"
@@ -21,6 +22,10 @@ type jobHistory struct {
 
 // checkChange checks each start and stop as it reaches the cluster.
 func (w *world) checkChange(c cluster.Change) {
+	if pod, isPod := c.New.(*corev1.Pod); isPod && !c.Deleted {
+		old, _ := c.Old.(*corev1.Pod)
+		w.checkPodChange(old, pod)
+	}
 	job, isJob := c.New.(*batchv1.Job)
 	if !isJob || c.Deleted {
 		return
@@ -57,7 +62,7 @@ func (w *world) checkChange(c cluster.Change) {
 }
 
 func (w *world) realJob(o *ledger.Object) *batchv1.Job {
-	if o != nil {
+	if o != nil && o.Kind == jobkinds.BatchJob {
 		if job := w.api.Get(plan.Ref{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}); job != nil && events.UID(job.GetUID()) == o.UID {
 			return job.(*batchv1.Job)
 		}
@@ -67,6 +72,9 @@ func (w *world) realJob(o *ledger.Object) *batchv1.Job {
 
 // checkRelease wants no pods to run on quota that is given back.
 func (a *audit) checkRelease(w *ledger.Workload) {
+	if w.Crew() != nil {
+		a.checkCrewRelease(w)
+	}
 	for s := range a.starts {
 		if s.job == w.JobUID {
 			a.starts[s] = ledger.Over(w.Job)

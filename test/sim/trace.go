@@ -4,12 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 
+	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -30,6 +33,13 @@ func (w *world) traceChange(c cluster.Change) {
 			*o.Spec.Parallelism, *o.Spec.Completions, o.Status.Active, ptr.Deref(o.Status.Ready, 0), o.Status.Succeeded, cluster.Ended(o),
 			o.Status.StartTime != nil, o.Labels[api.QueueLabel], o.Spec.Template.Spec.NodeSelector, jobkinds.StampOf(o))
 		text += " " + o.Annotations[api.StoppingAnnotation]
+	case *corev1.Pod:
+		text = fmt.Sprintf("gated=%t %s told=%t finalizers=%d role=%s queue=%s total=%s %v", pods.IsGated(o), o.Status.Phase, told(o), len(o.Finalizers),
+			o.Annotations[api.RoleHashAnnotation], o.Labels[api.QueueLabel], o.Annotations[api.GroupTotalAnnotation], jobkinds.StampOf(o))
+	case *appsv1.StatefulSet:
+		text = fmt.Sprint("replicas=", *o.Spec.Replicas, " ", o.Labels)
+	case *cluster.LeaderWorkerSet:
+		text = fmt.Sprint("replicas=", *o.Spec.Replicas, " size=", *o.Spec.Template.Size, " ", o.Labels)
 	case *v1beta2.Workload:
 		text = fmt.Sprintf("queue=%s count=%d active=%t priority=%d owners=%d reclaimed=%v", o.Spec.QueueName, o.Spec.PodSets[0].Count,
 			ptr.Deref(o.Spec.Active, true), ptr.Deref(o.Spec.Priority, 0), len(o.OwnerReferences), o.Status.ReclaimablePods)

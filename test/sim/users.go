@@ -162,8 +162,10 @@ func (w *world) endPods() {
 // cleanUp deletes all that users and administrators have made.
 func (w *world) cleanUp() {
 	w.trace("== clean up")
-	for _, job := range cluster.List[cluster.Object](w.api, jobkinds.BatchJob) {
-		w.api.Delete(jobkinds.BatchJob, job, w.propagation())
+	for _, kind := range cluster.JobKinds {
+		for _, job := range cluster.List[cluster.Object](w.api, kind) {
+			w.api.Delete(kind, job, w.propagation())
+		}
 	}
 	for _, kind := range deletedAtEnd {
 		for _, o := range cluster.List[cluster.Object](w.api, kind) {

@@ -40,7 +40,7 @@ func (w *watch) deliver() {
 	case w.next < 0:
 		var items []observe.Seen
 		for _, o := range cluster.List[cluster.Object](w.api, w.kind) {
-			items = append(items, observe.Seen{Kind: w.kind, Object: o})
+			items = append(items, cluster.Seen(w.kind, o))
 		}
 		w.next = len(history)
 		w.listed(items, w.api.Version())
@@ -49,7 +49,7 @@ func (w *watch) deliver() {
 			history = history[:max(len(history)-1, 0)]
 		}
 		for ; w.next < len(history); w.next++ {
-			w.changed(observe.Seen{Kind: w.kind, Object: history[w.next].New}, history[w.next].Deleted)
+			w.changed(cluster.Seen(w.kind, history[w.next].New), history[w.next].Deleted)
 		}
 		if !w.current() {
 			w.notify()

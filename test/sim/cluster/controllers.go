@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"slices"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -15,7 +14,7 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
 )
 
 // Annotations that say how a Job's or a bare Workload's pods behave.
@@ -28,16 +27,19 @@ const (
 )
 
 func (s *Server) wakeControllers(c Change) {
+	s.wakeCollector(c)
+	if (c.Kind == pods.Pod || c.Kind == pods.StatefulSet || c.Kind == pods.Replica) && !s.reconciling {
+		s.reconciling = true
+		s.clock.After(s.clock.Lag(), s.runSets)
+	}
 	switch o := c.New.(type) {
 	case *batchv1.Job:
-		if c.Deleted || o.DeletionTimestamp != nil {
-			s.clock.After(s.clock.Lag(), s.collect)
-		}
 		s.later(c, Suspended(o) && o.Status.Active > 0, func(o Object) { s.runJob(o.(*batchv1.Job)) })
+	case *Training:
+		s.later(c, o.Spec.RunPolicy.Suspend && len(o.Status.Roles) > 0, func(o Object) { s.runTraining(o.(*Training)) })
+	case *corev1.Pod:
+		s.later(c, o.DeletionTimestamp != nil && o.Status.Phase == corev1.PodRunning, func(o Object) { s.runPod(o.(*corev1.Pod)) })
 	case *v1beta2.Workload:
-		if owner := metav1.GetControllerOfNoCopy(o); owner != nil && !s.stays(o.Namespace, owner) {
-			s.clock.After(s.clock.Lag(), s.collect)
-		}
 		if o.Annotations[Bare] != "" {
 			s.later(c, mustStop(o), func(o Object) { s.runBare(o.(*v1beta2.Workload)) })
 		}
@@ -133,44 +135,6 @@ func (s *Server) Set(w *v1beta2.Workload, condition string, is bool, reason stri
 		c.Status = metav1.ConditionTrue
 	}
 	meta.SetStatusCondition(&w.Status.Conditions, c)
-}
-
-// Owner returns the Job that a reference names, or nil.
-func (s *Server) Owner(namespace string, ref *metav1.OwnerReference) *batchv1.Job {
-	if ref == nil {
-		return nil
-	}
-	if o := s.Get(plan.Ref{Kind: jobkinds.BatchJob, Namespace: namespace, Name: ref.Name}); o != nil && o.GetUID() == ref.UID {
-		return o.(*batchv1.Job)
-	}
-	return nil
-}
-
-func (s *Server) stays(namespace string, ref *metav1.OwnerReference) bool {
-	job := s.Owner(namespace, ref)
-	return job != nil && job.DeletionTimestamp == nil
-}
-
-// collect is the garbage collector.
-func (s *Server) collect() {
-	awaited := map[types.UID]bool{}
-	for _, w := range List[*v1beta2.Workload](s, events.KindWorkload) {
-		ref := metav1.GetControllerOfNoCopy(w)
-		if ref == nil || s.stays(w.Namespace, ref) {
-			continue
-		}
-		if job := s.Owner(w.Namespace, ref); job != nil && slices.Contains(job.Finalizers, metav1.FinalizerOrphanDependents) {
-			must(Edit(s, events.KindWorkload, w, func(w *v1beta2.Workload) { w.OwnerReferences = nil }))
-		} else {
-			awaited[ref.UID] = true
-			s.Delete(events.KindWorkload, w, metav1.DeletePropagationBackground)
-		}
-	}
-	for _, job := range List[*batchv1.Job](s, jobkinds.BatchJob) {
-		if job.DeletionTimestamp != nil && !awaited[job.UID] {
-			must(Edit(s, jobkinds.BatchJob, job, func(job *batchv1.Job) { job.Finalizers = nil }))
-		}
-	}
 }
 
 // must is for the controllers' writes, which nothing has reason to refuse.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -26,6 +27,10 @@ func validate(old, next Object) error {
 	case *batchv1.Job:
 		before, _ := old.(*batchv1.Job)
 		return errors.Join(kubernetesJobRules(before, next), docketJobRules(before, next))
+	case *corev1.Pod:
+		if before, _ := old.(*corev1.Pod); before != nil && len(before.Spec.SchedulingGates) == 0 && !same(before.Spec.NodeSelector, next.Spec.NodeSelector) {
+			return errors.New("spec.nodeSelector can change only while the pod is gated")
+		}
 	case *v1beta2.Workload:
 		before, _ := old.(*v1beta2.Workload)
 		return errors.Join(validation.Workload(next, before).ToAggregate(), workloadSchemaRules(before, next))

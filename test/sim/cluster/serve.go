@@ -17,7 +17,7 @@ import (
 )
 
 // Serve carries out one of Docket's writes. Its body goes through JSON, as it
-// would on the wire. The reply to a deletion is nil.
+// would on the wire. Only a pod's deletion has a reply.
 func (s *Server) Serve(w *plan.Write) (Object, error) {
 	if w.Verb == plan.Create {
 		o := w.Body.(Object)
@@ -38,6 +38,9 @@ func (s *Server) Serve(w *plan.Write) (Object, error) {
 			return nil, fmt.Errorf("%w: a precondition failed", ErrConflict)
 		}
 		s.Delete(w.Target.Kind, old, *options.PropagationPolicy)
+		if _, isPod := old.(*corev1.Pod); isPod {
+			return s.Get(w.Target), nil
+		}
 		return nil, nil
 	}
 	if w.Verb == plan.Apply {

@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/plan"
@@ -65,6 +66,8 @@ type Server struct {
 	// applied has the condition types of each Workload's last apply.
 	applied map[types.UID][]string
 	pending map[types.UID]bool // a controller is about to look at it
+
+	collecting, reconciling bool
 }
 
 // New returns an empty cluster.
@@ -148,8 +151,12 @@ func (s *Server) update(kind events.Kind, old, next Object) (Object, error) {
 	} else if reflect.DeepEqual(old, next) {
 		return old, nil
 	}
-	s.store(Change{Kind: kind, Old: old, New: next, Deleted: next.GetDeletionTimestamp() != nil && len(next.GetFinalizers()) == 0})
+	s.store(Change{Kind: kind, Old: old, New: next, Deleted: next.GetDeletionTimestamp() != nil && free(next)})
 	return next, nil
+}
+
+func free(o Object) bool {
+	return len(o.GetFinalizers()) == 0 && ptr.Deref(o.GetDeletionGracePeriodSeconds(), 0) == 0
 }
 
 func same[T any](a, b T) bool { return reflect.DeepEqual(a, b) || equality.Semantic.DeepEqual(a, b) }
@@ -168,9 +175,14 @@ func (s *Server) Delete(kind events.Kind, o Object, policy metav1.DeletionPropag
 	case metav1.DeletePropagationForeground:
 		next.SetFinalizers(append(next.GetFinalizers(), metav1.FinalizerDeleteDependents))
 	}
-	gone := len(next.GetFinalizers()) == 0
+	due := s.now()
+	if pod, ok := o.(*corev1.Pod); ok && pod.Spec.NodeName != "" && !Done(pod) {
+		due.Time = due.Add(grace)
+		next.SetDeletionGracePeriodSeconds(new(int64(grace.Seconds())))
+	}
+	gone := free(next)
 	if !gone {
-		next.SetDeletionTimestamp(new(s.now()))
+		next.SetDeletionTimestamp(&due)
 		next.SetGeneration(o.GetGeneration() + 1)
 	}
 	s.store(Change{Kind: kind, Old: o, New: next, Deleted: gone})

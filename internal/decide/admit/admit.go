@@ -88,8 +88,6 @@ func (p *pass) act(seat *seat) bool {
 	case n.reason != nil:
 		p.holds.add(n)
 		p.refuse(seat, n.reason, ledger.Verdict{})
-	case n.claims && n.w.ObjectUID == "": // nobody is evicted for a Workload that the API server may refuse
-		p.refuse(seat, &events.Reason{Cause: events.WaitObject, ClusterQueue: seat.cq.Name}, ledger.Verdict{})
 	case n.claims && p.failsToStart(n):
 		return false
 	case n.claims:

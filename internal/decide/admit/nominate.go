@@ -32,14 +32,15 @@ func (p *pass) nominate(w *ledger.Workload) (*nominee, *events.Reason, ledger.Ve
 	}
 	a := p.assigner(w)
 	n, reason := a.try()
+	blocked := a.blocked
+	if n == nil && a.flexible >= 0 {
+		n, reason = a.tryFewer()
+	}
+	if n != nil && n.claims && w.ObjectUID == "" { // nobody is evicted for a Workload that the API server may refuse
+		return nil, &events.Reason{Cause: events.WaitObject, ClusterQueue: a.cq.Name}, ledger.Verdict{}
+	}
 	if n != nil {
 		return n, nil, ledger.Verdict{}
-	}
-	blocked := a.blocked
-	if a.flexible >= 0 {
-		if n, reason = a.tryFewer(); n != nil {
-			return n, nil, ledger.Verdict{}
-		}
 	}
 	if blocked != nil && holdsBack(a.cq) {
 		blocked.reason = reason

@@ -108,7 +108,12 @@ func (j *liveJob) stop(stamp events.Stamp, original []v1beta2.PodSet, reason, wh
 }
 
 func (j *liveJob) start(stamp events.Stamp, additions []jobkinds.Addition, clusterQueue string) *Write {
-	w := j.write(j.adapter.Start(stamp, additions), stamp, doingStart)
+	patch := j.adapter.Start(stamp, additions)
+	w := j.write(patch, stamp, doingStart)
+	if patch.Step == jobkinds.StepPrepare {
+		w.Took = func(reply *Live) bool { return jobkinds.StampOf(reply.Object) == stamp }
+		return w
+	}
 	w.Took = func(reply *Live) bool {
 		return !jobkinds.Of(reply.Object).Progress().Suspended && jobkinds.StampOf(reply.Object) == stamp
 	}

@@ -111,6 +111,8 @@ func (r *roster) orderHeld() {
 			r.deeds[m.UID] = letGo
 		case m.Active() && o.Hold.Cause == events.HoldStopping && r.job.inQueue():
 			r.deeds[m.UID] = stop
+		case m.Waiting() && o.Hold.Cause == events.HoldParentMissing && r.crew.Parent == nil && len(m.Pod.OwnerReferences) == 0:
+			r.deeds[m.UID] = stop // it was orphaned before it was queued, and nothing would lift its gate
 		case m.Finalized && (m.Terminating || (m.Ended() && (ledger.Over(o) || (!m.Succeeded && o.Hold.Cause != "")))):
 			r.deeds[m.UID] = release
 		}

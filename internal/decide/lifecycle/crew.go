@@ -57,6 +57,8 @@ func (l *life) followCrew(job *events.Job) *events.Decision {
 	switch {
 	case l.Reservation == nil && job.Crew.Settled && l.Job.Flaw == "" && (!same || l.Spec.GatedBy != job.Spec.GatedBy):
 		return respec()
+	case l.Reservation == nil && l.ObjectUID == "" && job.Crew.Obstacle == events.HoldParentMissing:
+		return discard(events.DiscardWithdrawn) // its object cannot be built any more
 	case !l.ShouldRun():
 		return nil
 	case l.Object == nil && !job.Active && !same:

@@ -46,7 +46,7 @@ func ParentOf(object metav1.Object) *Parent {
 		if spec.Leader != nil {
 			podSets = []v1beta2.PodSet{podSet(leaderRole, 1, *spec.Leader), podSet(workerRole, size-1, spec.Worker)}
 		}
-		return &Parent{ObjectMeta: o.ObjectMeta.DeepCopy(), Kind: Replica, PodSets: podSets, crews: min(ptr.Deref(o.Spec.Replicas, 1), maxReplicas)}
+		return &Parent{ObjectMeta: o.DeepCopy(), Kind: Replica, PodSets: podSets, crews: min(ptr.Deref(o.Spec.Replicas, 1), maxReplicas)}
 	}
 	return nil
 }

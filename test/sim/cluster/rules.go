@@ -75,7 +75,6 @@ type noDefaults struct{}
 
 func (noDefaults) HasDefaultQueue() (bool, error)         { return false, nil }
 func (noDefaults) HasDefaultPriorityClass() (bool, error) { return false, nil }
-func (noDefaults) Job(string) (*metav1.ObjectMeta, error) { return nil, nil }
 
 // Is reports whether a Workload's condition is true.
 func Is(w *v1beta2.Workload, condition string) bool {

@@ -174,6 +174,9 @@ func (s *State) clusterQueueChanged(o *Object, old *events.Object) {
 			s.touchAside(lq)
 		}
 	}
+	if before.Strict != cq.Spec.Strict && s.Changes != nil {
+		s.Changes.Heads.add(cq.Name) // those behind it name it no more
+	}
 	s.pruneClusterQueue(cq)
 }
 

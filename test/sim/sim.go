@@ -125,6 +125,8 @@ func (w *world) run() {
 		w.pass(16 * time.Minute) // the slowest pods are gone by then
 	}
 	w.settle()
+	w.cleanUp() // a Workload may have been created just in time to be orphaned
+	w.settle()
 	w.checkIdle()
 	w.checkEmpty()
 	w.checkLogs()

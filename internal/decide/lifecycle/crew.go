@@ -57,19 +57,28 @@ func (l *life) followCrew(job *events.Job) *events.Decision {
 	switch {
 	case l.Reservation == nil && job.Crew.Settled && l.Job.Flaw == "" && (!same || l.Spec.GatedBy != job.Spec.GatedBy):
 		return respec()
-	case l.Reservation == nil && l.ObjectUID == "" && job.Crew.Obstacle == events.HoldParentMissing:
-		return discard(events.DiscardWithdrawn) // its object cannot be built any more
+	case l.Reservation == nil && !same && !job.Active && !job.Paused && l.Job.Flaw == "" && l.unwritten():
+		if job.Crew.Obstacle == "" {
+			return respec()
+		}
+		return discard(events.DiscardJobChanged) // its object cannot be built any more
 	case !l.ShouldRun():
 		return nil
 	case l.Object == nil && !job.Active && !same:
 		return discard(events.DiscardJobChanged) // its object cannot be built any more
-	case job.Crew.Settled && (job.Spec.Queue != l.Spec.Queue || !l.s.SameCharge(l.Workload, job.Spec)):
+	case job.Spec.Queue != l.Spec.Queue && !job.Active && job.Crew.Gated && job.Crew.Obstacle != events.HoldParentMissing,
+		job.Crew.Settled && (job.Spec.Queue != l.Spec.Queue || !l.s.SameCharge(l.Workload, job.Spec)):
 		return discard(events.DiscardJobChanged)
 	case l.Object != nil && l.Object.Flaw == "" && !l.Shown && !ledger.SameRequest(l.Spec, l.Object.Workload.Spec) && (job.Active || !same) &&
 		l.silentUntil(l.ReservedAt+creationTimeout):
 		return discard(events.DiscardJobChanged) // nor can it be rewritten
 	}
 	return nil
+}
+
+// unwritten reports whether a Workload's object has yet to show its spec.
+func (l *life) unwritten() bool {
+	return l.Object == nil || (l.Object.Flaw == "" && !ledger.SameRequest(l.Spec, l.Object.Workload.Spec))
 }
 
 // hasParent reports whether a Workload belongs to the parent that its crew has

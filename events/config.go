@@ -23,6 +23,8 @@ type Config struct {
 	QPS   float32 `cbor:"12,keyasint,omitzero" json:"qps,omitzero"`
 	Burst int32   `cbor:"13,keyasint,omitzero" json:"burst,omitzero"`
 
+	MultiKueue MultiKueue `cbor:"21,keyasint,omitzero" json:"multiKueue,omitzero"`
+
 	// Each of these is nil while its feature is off.
 	FairSharing *FairSharing     `cbor:"14,keyasint,omitzero" json:"fairSharing,omitzero"`
 	UsageDecay  *UsageDecay      `cbor:"15,keyasint,omitzero" json:"usageDecay,omitzero"`

@@ -40,6 +40,11 @@ type Decision struct {
 	Expire     *Step       `cbor:"25,keyasint,omitzero" json:"expire,omitzero"` // delete the job, which Docket deactivated
 	Sample     *Sample     `cbor:"26,keyasint,omitzero" json:"sample,omitzero"`
 	Calm       *Step       `cbor:"27,keyasint,omitzero" json:"calm,omitzero"` // it no longer counts as caught in a loop of preemptions
+	Judge      *Verdict    `cbor:"28,keyasint,omitzero" json:"judge,omitzero"`
+	Nominate   *Nominate   `cbor:"29,keyasint,omitzero" json:"nominate,omitzero"`
+	Place      *Place      `cbor:"30,keyasint,omitzero" json:"place,omitzero"`
+	Contact    *Contact    `cbor:"31,keyasint,omitzero" json:"contact,omitzero"`
+	Recall     *Step       `cbor:"32,keyasint,omitzero" json:"recall,omitzero"` // delete what it has on its worker, stopped or not
 }
 
 // Step is a decision that needs no details.
@@ -120,11 +125,13 @@ type Sample struct {
 const (
 	RequeuingLimitExceeded = "RequeuingLimitExceeded"
 	ExecutionTimeExceeded  = "MaximumExecutionTimeExceeded"
+	RejectedByCheck        = "AdmissionCheck"
 )
 
 // Deactivate frees a Workload's quota and keeps it out of the queue.
 type Deactivate struct {
 	Cause string `cbor:"1,keyasint,omitzero" json:"cause,omitzero"` // empty if a user asked for it
+	Check string `cbor:"2,keyasint,omitzero" json:"check,omitzero"` // for RejectedByCheck
 }
 
 // EvictReason says why a Workload has to stop.
@@ -137,6 +144,7 @@ const (
 	EvictedLocalQueueStopped   EvictReason = "LocalQueueStopped"
 	EvictedPreempted           EvictReason = "Preempted"
 	EvictedPodsReadyTimeout    EvictReason = "PodsReadyTimeout"
+	EvictedAdmissionCheck      EvictReason = "AdmissionCheck"
 	EvictedFlavorNotFound      EvictReason = "FlavorNotFound"
 	EvictedWorkloadNotCreated  EvictReason = "WorkloadNotCreated"
 )
@@ -148,8 +156,10 @@ type Evict struct {
 	// For EvictedPreempted:
 	By   WorkloadID `cbor:"3,keyasint,omitzero" json:"by,omitzero"`
 	Rule Rule       `cbor:"4,keyasint,omitzero" json:"rule,omitzero"`
-	// For EvictedPodsReadyTimeout, the end of the backoff:
+	// For EvictedPodsReadyTimeout and EvictedAdmissionCheck, the end of the backoff:
 	RequeueAt Time `cbor:"5,keyasint,omitzero" json:"requeueAt,omitzero"`
+	// For EvictedAdmissionCheck, those that have asked for it:
+	Checks []string `cbor:"6,keyasint,omitzero" json:"checks,omitzero"`
 }
 
 // Release takes a Workload's reservation away.
@@ -177,7 +187,7 @@ const (
 // Finish ends a Workload for good and frees its quota.
 type Finish struct {
 	Reason FinishReason `cbor:"1,keyasint,omitzero" json:"reason,omitzero"`
-	Name   string       `cbor:"2,keyasint,omitzero" json:"name,omitzero"` // for FailedToStart, the node label that got two values
+	Name   string       `cbor:"2,keyasint,omitzero" json:"name,omitzero"` // for FailedToStart, the key that got two values
 }
 
 // DiscardReason says why a Workload has to go.

@@ -2,8 +2,9 @@ package events
 
 // Fact is one thing that was seen. Exactly one of its pointers is set.
 type Fact struct {
-	// Cluster is empty for the cluster that Docket runs in.
-	Cluster string `cbor:"1,keyasint,omitzero" json:"cluster,omitzero"`
+	// Cluster is the UID of a worker's MultiKueueCluster, and empty for the cluster
+	// that Docket runs in.
+	Cluster UID `cbor:"1,keyasint,omitzero" json:"cluster,omitzero"`
 
 	Claim   *Claim   `cbor:"2,keyasint,omitzero" json:"claim,omitzero"`
 	Config  *Config  `cbor:"3,keyasint,omitzero" json:"config,omitzero"`
@@ -11,6 +12,7 @@ type Fact struct {
 	Object  *Object  `cbor:"5,keyasint,omitzero" json:"object,omitzero"`
 	Deleted *Deleted `cbor:"6,keyasint,omitzero" json:"deleted,omitzero"`
 	Vouch   *Vouch   `cbor:"7,keyasint,omitzero" json:"vouch,omitzero"`
+	Link    *Link    `cbor:"8,keyasint,omitzero" json:"link,omitzero"`
 }
 
 // Claim says that an ingest has taken over. What happened before is a gap, so
@@ -27,6 +29,8 @@ type List struct {
 	Begin     bool  `cbor:"2,keyasint,omitzero" json:"begin,omitzero"`
 	Unchanged []UID `cbor:"3,keyasint,omitzero" json:"unchanged,omitzero"`
 	End       bool  `cbor:"4,keyasint,omitzero" json:"end,omitzero"`
+	// Unserved, with End, means that the cluster does not have the kind.
+	Unserved bool `cbor:"5,keyasint,omitzero" json:"unserved,omitzero"`
 }
 
 // Deleted says that an object no longer exists.
@@ -57,6 +61,10 @@ const (
 	KindClusterQueue          Kind = "ClusterQueue"
 	KindLocalQueue            Kind = "LocalQueue"
 	KindWorkload              Kind = "Workload"
+	KindProvisioningConfig    Kind = "ProvisioningRequestConfig"
+	KindProvisioningRequest   Kind = "ProvisioningRequest"
+	KindMultiKueueConfig      Kind = "MultiKueueConfig"
+	KindMultiKueueCluster     Kind = "MultiKueueCluster"
 )
 
 // Flaw says why an object's fields are missing from its fact.
@@ -79,7 +87,7 @@ type Object struct {
 	Deleting  bool    `cbor:"6,keyasint,omitzero" json:"deleting,omitzero"`
 	Flaw      Flaw    `cbor:"7,keyasint,omitzero" json:"flaw,omitzero"`
 	Labels    []Label `cbor:"8,keyasint,omitzero" json:"labels,omitzero"` // namespaces only
-	Owner     *Owner  `cbor:"9,keyasint,omitzero" json:"owner,omitzero"`  // jobs and Workloads only
+	Owner     *Owner  `cbor:"9,keyasint,omitzero" json:"owner,omitzero"`  // jobs, Workloads and ProvisioningRequests only
 
 	Job          *Job           `cbor:"10,keyasint,omitzero" json:"job,omitzero"`
 	Workload     *Workload      `cbor:"11,keyasint,omitzero" json:"workload,omitzero"`
@@ -91,6 +99,10 @@ type Object struct {
 	Priority     *PriorityClass `cbor:"17,keyasint,omitzero" json:"priority,omitzero"` // both kinds of class
 	LimitRange   *LimitRange    `cbor:"18,keyasint,omitzero" json:"limitRange,omitzero"`
 	RuntimeClass *RuntimeClass  `cbor:"19,keyasint,omitzero" json:"runtimeClass,omitzero"`
+	Provisioning *Provisioning  `cbor:"20,keyasint,omitzero" json:"provisioning,omitzero"`
+	Request      *Request       `cbor:"21,keyasint,omitzero" json:"request,omitzero"`
+	Fleet        *Fleet         `cbor:"22,keyasint,omitzero" json:"fleet,omitzero"`
+	Copy         *Copy          `cbor:"23,keyasint,omitzero" json:"copy,omitzero"` // a Workload on a worker
 }
 
 // Owner is an object's controller.

@@ -109,9 +109,3 @@ type Flavor struct {
 	Tolerations []Toleration `cbor:"3,keyasint,omitzero" json:"tolerations,omitzero"`
 	Topology    string       `cbor:"4,keyasint,omitzero" json:"topology,omitzero"`
 }
-
-// Check holds an AdmissionCheck's controller and whether it is active.
-type Check struct {
-	Controller string `cbor:"1,keyasint,omitzero" json:"controller,omitzero"`
-	Active     bool   `cbor:"2,keyasint,omitzero" json:"active,omitzero"`
-}

@@ -73,15 +73,17 @@ type FaultReason string
 
 // The faults, in the order in which they are reported.
 const (
-	FaultTerminating       FaultReason = "Terminating"
-	FaultInvalid           FaultReason = "InvalidSpec"
-	FaultStopped           FaultReason = "Stopped"
-	FaultCohortCycle       FaultReason = "CohortCycle"
-	FaultCohortInvalid     FaultReason = "CohortInvalid"
-	FaultFlavorNotFound    FaultReason = "FlavorNotFound"
-	FaultFlavorInvalid     FaultReason = "FlavorInvalid"
-	FaultCheckNotFound     FaultReason = "AdmissionCheckNotFound"
-	FaultCheckInactive     FaultReason = "AdmissionCheckInactive"
-	FaultTopologyNotFound  FaultReason = "TopologyNotFound"
-	FaultChecksUnsupported FaultReason = "AdmissionChecksNotSupported"
+	FaultTerminating            FaultReason = "Terminating"
+	FaultInvalid                FaultReason = "InvalidSpec"
+	FaultStopped                FaultReason = "Stopped"
+	FaultCohortCycle            FaultReason = "CohortCycle"
+	FaultCohortInvalid          FaultReason = "CohortInvalid"
+	FaultFlavorNotFound         FaultReason = "FlavorNotFound"
+	FaultFlavorInvalid          FaultReason = "FlavorInvalid"
+	FaultCheckNotFound          FaultReason = "AdmissionCheckNotFound"
+	FaultCheckInactive          FaultReason = "AdmissionCheckInactive"
+	FaultMultipleMultiKueue     FaultReason = "MultipleMultiKueueAdmissionChecks"
+	FaultMultiKueuePerFlavor    FaultReason = "MultiKueueAdmissionCheckAppliedPerFlavor"
+	FaultMultiKueueProvisioning FaultReason = "MultiKueueWithProvisioningRequest" // Names has the MultiKueue check first
+	FaultTopologyNotFound       FaultReason = "TopologyNotFound"
 )

@@ -23,6 +23,10 @@ type Job struct {
 	// Paused means that it will not run as it is, so it needs no quota for now.
 	Paused bool  `cbor:"13,keyasint,omitzero" json:"paused,omitzero"`
 	Crew   *Crew `cbor:"14,keyasint,omitzero" json:"crew,omitzero"`
+	// Portable means that its kind can run on a worker cluster, and Delegated that
+	// it has been left to MultiKueue. Its status is then a mirror, and it is never Active.
+	Portable  bool `cbor:"15,keyasint,omitzero" json:"portable,omitzero"`
+	Delegated bool `cbor:"16,keyasint,omitzero" json:"delegated,omitzero"`
 }
 
 // Workload holds a Workload object's fields.
@@ -106,6 +110,14 @@ type Status struct {
 	RunSeconds  int32           `cbor:"11,keyasint,omitzero" json:"runSeconds,omitzero"` // admitted time before the present admission
 	Requeues    int32           `cbor:"12,keyasint,omitzero" json:"requeues,omitzero"`
 	RequeueAt   Time            `cbor:"13,keyasint,omitzero" json:"requeueAt,omitzero"`
+
+	Checks []Verdict `cbor:"14,keyasint,omitzero" json:"checks,omitzero"` // sorted by name
+	// Clash is a key to which the Ready checks, or one and a template, give two values.
+	Clash string `cbor:"15,keyasint,omitzero" json:"clash,omitzero"`
+	// Deactivation is the cause for which another controller asks for one.
+	Deactivation string   `cbor:"16,keyasint,omitzero" json:"deactivation,omitzero"`
+	Nominated    []string `cbor:"17,keyasint,omitzero" json:"nominated,omitzero"`
+	Worker       string   `cbor:"18,keyasint,omitzero" json:"worker,omitzero"`
 }
 
 // Mark is a condition without its wording. An absent one has no Reason.

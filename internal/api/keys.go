@@ -65,6 +65,8 @@ const (
 	// SliceReplacementForAnnotation on an elastic Workload is the
 	// namespace/name of the slice that it replaces.
 	SliceReplacementForAnnotation = Prefix + "workload-slice-replacement-for"
+	// AncestorAnnotation on a job is the UID of the queued object whose Workload covers it.
+	AncestorAnnotation = "docket-queue.github.io/ancestor"
 	// InUseFinalizer keeps an object while others depend on it.
 	InUseFinalizer = Prefix + "resource-in-use"
 )
@@ -129,4 +131,21 @@ const (
 	DeploymentFramework      = "deployment"
 	StatefulSetFramework     = "statefulset"
 	LeaderWorkerSetFramework = "leaderworkerset.x-k8s.io/leaderworkerset"
+)
+
+// Keys of provisioning and of MultiKueue.
+const (
+	// ConsumeRequestAnnotation on a pod names the ProvisioningRequest that it uses.
+	ConsumeRequestAnnotation = "autoscaling.x-k8s.io/consume-provisioning-request"
+	// ProvisioningClassAnnotation on a pod names that request's class.
+	ProvisioningClassAnnotation = "autoscaling.x-k8s.io/provisioning-class-name"
+
+	// MultiKueueManager is the managedBy of a job that runs on a worker cluster.
+	MultiKueueManager = Prefix + "multikueue"
+	// OriginLabel on a worker's object names the manager that made it.
+	OriginLabel = Prefix + "multikueue-origin"
+	// OriginUIDAnnotation on a worker's StatefulSet or LeaderWorkerSet is the original's UID.
+	OriginUIDAnnotation = Prefix + "multikueue-origin-uid"
+	// WorkerPodLabel, with the value "true", marks the pods of a job that a manager sent.
+	WorkerPodLabel = Prefix + "multikueue-worker-workload-pod"
 )

@@ -220,8 +220,19 @@ func fault(f events.Fault) string {
 		return "AdmissionCheck " + names + " is not active (see its conditions)"
 	case events.FaultTopologyNotFound:
 		return "Topology " + names + " does not exist (create it)"
-	case events.FaultChecksUnsupported:
-		return "Docket does not run admission checks yet, and will not skip " + names + " (remove spec.admissionChecksStrategy)"
+	case events.FaultMultipleMultiKueue:
+		return "it has several MultiKueue checks, " + names + " (keep one, and list all workers in its MultiKueueConfig)"
+	case events.FaultMultiKueuePerFlavor:
+		return "the MultiKueue check " + names + " applies to only some of its flavors (remove that check's onFlavors)"
+	case events.FaultMultiKueueProvisioning:
+		return MultiKueueWithProvisioning(f.Names)
 	}
 	return string(f.Reason)
+}
+
+// MultiKueueWithProvisioning names checks that cannot go together, the MultiKueue one first.
+func MultiKueueWithProvisioning(checks []string) string {
+	first := min(len(checks), 1)
+	return "it has both the MultiKueue check " + list(checks[:first], "") + " and the ProvisioningRequest check " + list(checks[first:], ", ") +
+		", which would ask for nodes in a cluster where no pod runs (provisioning belongs on the workers' ClusterQueues; remove it here)"
 }

@@ -58,6 +58,9 @@ type Progress struct {
 	Misshapen string
 	// Exempt means that it is not queued, whatever its labels say.
 	Exempt bool
+	// Portable means that its kind has a managedBy field, and Delegated that this
+	// names MultiKueue.
+	Portable, Delegated bool
 }
 
 // Addition is what a start adds to a pod template.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/autoscaling"
 	"github.com/docket-queue/docket/internal/api/decode"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobkinds"
@@ -47,6 +48,7 @@ var resources = map[events.Kind]resource{
 	pods.StatefulSet:         {version: appsv1.SchemeGroupVersion, plural: "statefulsets"},
 	pods.Replica:             leaderWorkerSets(),
 	plan.KindEvent:           {version: corev1.SchemeGroupVersion, plural: "events", selector: plan.NoticeLabel},
+	plan.KindPodTemplate:     {version: corev1.SchemeGroupVersion, plural: "podtemplates", selector: api.ManagedKey + "=true"},
 	KindLease:                {version: coordinationv1.SchemeGroupVersion, plural: "leases"},
 
 	events.KindWorkloadPriorityClass: custom[v1beta2.WorkloadPriorityClass]("workloadpriorityclasses"),
@@ -57,11 +59,21 @@ var resources = map[events.Kind]resource{
 	events.KindClusterQueue:          custom[v1beta2.ClusterQueue]("clusterqueues"),
 	events.KindLocalQueue:            custom[v1beta2.LocalQueue]("localqueues"),
 	events.KindWorkload:              custom[v1beta2.Workload]("workloads"),
+	events.KindProvisioningConfig:    custom[v1beta2.ProvisioningRequestConfig]("provisioningrequestconfigs"),
+	events.KindMultiKueueConfig:      custom[v1beta2.MultiKueueConfig]("multikueueconfigs"),
+	events.KindMultiKueueCluster:     custom[v1beta2.MultiKueueCluster]("multikueueclusters"),
+	events.KindProvisioningRequest:   provisioningRequests(),
 }
 
 func leaderWorkerSets() resource {
 	r := custom[pods.LeaderWorkerSet]("leaderworkersets")
 	r.version, r.optional = pods.LWSGVK.GroupVersion(), true
+	return r
+}
+
+func provisioningRequests() resource {
+	r := custom[autoscaling.ProvisioningRequest]("provisioningrequests")
+	r.version, r.optional, r.selector = autoscaling.GroupVersion, true, api.ManagedKey+"=true"
 	return r
 }
 

@@ -51,8 +51,6 @@ func (s *State) faults(cq *ClusterQueue) []events.Fault {
 		return o != nil && (o.Check == nil || !o.Check.Active)
 	})
 	report(events.FaultTopologyNotFound, topologies, missing(events.KindTopology))
-	// A check is a gate that someone relies on, so it is never skipped.
-	report(events.FaultChecksUnsupported, checks, func(string) bool { return true })
 	return faults
 }
 

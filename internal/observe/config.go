@@ -41,6 +41,7 @@ func Config(c *config.Configuration) *events.Config {
 		KeepFinished:    retention(c.ObjectRetentionPolicies.Workloads.AfterFinished),
 		KeepDeactivated: retention(c.ObjectRetentionPolicies.Workloads.AfterDeactivatedByKueue),
 		KueueLease:      events.Lease{Namespace: c.LeaderElection.ResourceNamespace, Name: c.LeaderElection.ResourceName},
+		MultiKueue:      multiKueue(c),
 	}
 	if fact.KueueLease.Namespace == "" {
 		fact.KueueLease.Namespace = c.Namespace
@@ -88,6 +89,25 @@ func Watched(c *events.Config) []events.Kind {
 		all = append(all, k.Name())
 	}
 	return all
+}
+
+func multiKueue(c *config.Configuration) events.MultiKueue {
+	m := &c.MultiKueue
+	fact := events.MultiKueue{
+		Origin: m.Origin, LostTimeout: duration(m.WorkerLostTimeout), KeepOrphans: m.GCInterval.Duration == 0,
+		Namespace: c.Namespace, ConfinePaths: c.Gate("MultiKueueKubeConfigPathValidation"),
+	}
+	switch m.DispatcherName {
+	case config.AllAtOnceDispatcher:
+	case config.IncrementalDispatcher:
+		fact.StepSize = m.IncrementalDispatcherConfig.StepSize
+	default:
+		fact.ExternalDispatcher = true
+	}
+	for _, framework := range m.ExternalFrameworks {
+		fact.ExternalKinds = append(fact.ExternalKinds, framework.Name)
+	}
+	return fact
 }
 
 func podsReady(w *config.WaitForPodsReady) *events.PodsReadyPolicy {

@@ -29,6 +29,9 @@ const maxFact = 256 << 10
 type Seen struct {
 	Kind   events.Kind
 	Object metav1.Object
+	// Raw is a custom resource as JSON. It is kept only where MultiKueue may have to
+	// copy the object or its status.
+	Raw []byte
 	// Unreadable means that its spec could not be decoded, and is missing.
 	Unreadable bool
 }

@@ -17,6 +17,9 @@ import (
 // KindEvent is the kind of Kubernetes Events, which the log does not hold.
 const KindEvent events.Kind = "Event"
 
+// KindPodTemplate is the kind of the templates of ProvisioningRequests, which it does not hold either.
+const KindPodTemplate events.Kind = "PodTemplate"
+
 // Ref names an object in the cluster.
 type Ref struct {
 	Kind            events.Kind

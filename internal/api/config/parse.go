@@ -22,8 +22,12 @@ const (
 	kind    = "Configuration"
 
 	header = `"apiVersion: ` + v1beta2 + `" and "kind: ` + kind + `"`
+)
 
-	incrementalDispatcher = "kueue.x-k8s.io/multikueue-dispatcher-incremental"
+// The values of multiKueue.dispatcherName that Docket carries out itself.
+const (
+	AllAtOnceDispatcher   = "kueue.x-k8s.io/multikueue-dispatcher-all-at-once"
+	IncrementalDispatcher = "kueue.x-k8s.io/multikueue-dispatcher-incremental"
 )
 
 // Default returns the configuration of a manager that was given no file.
@@ -159,7 +163,7 @@ func (c *Configuration) complete(ownNamespace string, old *v1beta1Fields) {
 	c.LeaderElection.ResourceName = cmp.Or(c.LeaderElection.ResourceName, "c1f6bfd2.kueue.x-k8s.io")
 	c.LeaderElection.ResourceNamespace = cmp.Or(c.LeaderElection.ResourceNamespace, c.Namespace)
 	c.MultiKueue.Origin = cmp.Or(c.MultiKueue.Origin, "multikueue")
-	c.MultiKueue.DispatcherName = cmp.Or(c.MultiKueue.DispatcherName, "kueue.x-k8s.io/multikueue-dispatcher-all-at-once")
+	c.MultiKueue.DispatcherName = cmp.Or(c.MultiKueue.DispatcherName, AllAtOnceDispatcher)
 	c.ManagedJobsNamespaceSelector = cmp.Or(c.ManagedJobsNamespaceSelector, &metav1.LabelSelector{
 		MatchExpressions: []metav1.LabelSelectorRequirement{{
 			Key:      corev1.LabelMetadataName,

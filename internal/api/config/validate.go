@@ -157,8 +157,8 @@ func (c *Configuration) validateMultiKueue(p *problems) {
 	for i, framework := range m.ExternalFrameworks {
 		p.externalFramework("multiKueue", fmt.Sprintf("multiKueue.externalFrameworks[%d].name", i), framework.Name)
 	}
-	if c.written["multiKueue.incrementalDispatcherConfig"] && m.DispatcherName != incrementalDispatcher {
-		p.add("multiKueue.incrementalDispatcherConfig", "belongs to another dispatcher; remove it, or set dispatcherName to %s", incrementalDispatcher)
+	if c.written["multiKueue.incrementalDispatcherConfig"] && m.DispatcherName != IncrementalDispatcher {
+		p.add("multiKueue.incrementalDispatcherConfig", "belongs to another dispatcher; remove it, or set dispatcherName to %s", IncrementalDispatcher)
 	}
 	if step := m.IncrementalDispatcherConfig.StepSize; step < 1 {
 		p.add("multiKueue.incrementalDispatcherConfig.stepSize", "found %d; use 1 or more", step)

@@ -1,0 +1,83 @@
+package events
+
+// MultiKueue holds the settings for dispatch to worker clusters.
+type MultiKueue struct {
+	Origin      string   `cbor:"1,keyasint,omitzero" json:"origin,omitzero"`
+	LostTimeout Duration `cbor:"2,keyasint,omitzero" json:"lostTimeout,omitzero"`
+	// StepSize is how many workers each round nominates, or 0 for all at once.
+	StepSize int32 `cbor:"3,keyasint,omitzero" json:"stepSize,omitzero"`
+	// ExternalDispatcher means that another controller nominates.
+	ExternalDispatcher bool `cbor:"4,keyasint,omitzero" json:"externalDispatcher,omitzero"`
+	// KeepOrphans spares remote objects that this log knows nothing of.
+	KeepOrphans bool `cbor:"5,keyasint,omitzero" json:"keepOrphans,omitzero"`
+	// ExternalKinds are dispatched but not queued. Each is Kind.version.group.
+	ExternalKinds []string `cbor:"6,keyasint,omitzero" json:"externalKinds,omitzero"`
+	Namespace     string   `cbor:"7,keyasint,omitzero" json:"namespace,omitzero"`    // of the Secrets with kubeconfigs
+	ConfinePaths  bool     `cbor:"8,keyasint,omitzero" json:"confinePaths,omitzero"` // kubeconfig files must lie in one folder
+}
+
+// Fleet holds a MultiKueueConfig's spec.
+type Fleet struct {
+	Workers []string `cbor:"1,keyasint,omitzero" json:"workers,omitzero"`
+}
+
+// Link says whether the watches of a worker cluster work. While they do, the
+// log has every copy that is there.
+type Link struct {
+	Problem LinkProblem `cbor:"1,keyasint,omitzero" json:"problem,omitzero"` // empty if they work
+	// Detail is one of Docket's own words, never text from a kubeconfig or a server.
+	Detail string `cbor:"2,keyasint,omitzero" json:"detail,omitzero"`
+	// Lacks are the kinds of job that the worker does not serve, or will not show.
+	Lacks []Kind `cbor:"3,keyasint,omitzero" json:"lacks,omitzero"`
+}
+
+// LinkProblem is the reason of a MultiKueueCluster's Active=False.
+type LinkProblem string
+
+// The problems.
+const (
+	BadKubeConfig      LinkProblem = "BadKubeConfig"
+	InsecureKubeConfig LinkProblem = "InsecureKubeConfig"
+	ConnectionFailed   LinkProblem = "ClientConnectionFailed"
+	ProfilesDisabled   LinkProblem = "MultiKueueClusterProfileFeatureDisabled"
+)
+
+// Copy holds what a Workload's copy on a worker says.
+type Copy struct {
+	Stamp    Stamp        `cbor:"1,keyasint,omitzero" json:"stamp,omitzero"` // names the reservation that it was made for
+	Reserved bool         `cbor:"2,keyasint,omitzero" json:"reserved,omitzero"`
+	Admitted Time         `cbor:"3,keyasint,omitzero" json:"admitted,omitzero"` // since when, or 0
+	Evicted  bool         `cbor:"4,keyasint,omitzero" json:"evicted,omitzero"`  // or deactivated
+	Finished FinishReason `cbor:"5,keyasint,omitzero" json:"finished,omitzero"`
+	Taken    bool         `cbor:"6,keyasint,omitzero" json:"taken,omitzero"`   // its job exists, and the worker has bound the two
+	Unready  bool         `cbor:"7,keyasint,omitzero" json:"unready,omitzero"` // it says that its pods are not ready
+}
+
+// Nominate replaces the workers that are to get a copy of a Workload.
+type Nominate struct {
+	Workers []string `cbor:"1,keyasint,omitzero" json:"workers,omitzero"`
+	Round   bool     `cbor:"2,keyasint,omitzero" json:"round,omitzero"` // it begins a round of the incremental dispatcher
+}
+
+// Place names the worker that is to run a Workload's job. With none, it says
+// that nothing runs there any more, or that the worker is given up.
+type Place struct {
+	Worker string `cbor:"1,keyasint,omitzero" json:"worker,omitzero"`
+}
+
+// Contact says that the worker of a Workload was lost, or is back.
+type Contact struct {
+	Lost bool `cbor:"1,keyasint,omitzero" json:"lost,omitzero"`
+}
+
+// The causes of a MultiKueue check's verdicts.
+const (
+	Dispatched      CheckCause = "Dispatched"
+	KindUnsupported CheckCause = "KindUnsupported"
+	NotDelegated    CheckCause = "NotDelegated" // its managedBy is wrong
+	EvictedOnWorker CheckCause = "EvictedOnWorker"
+	CopyGone        CheckCause = "CopyGone"
+	JobNotCreated   CheckCause = "JobNotCreated"
+	WorkerLost      CheckCause = "WorkerLost"
+	WorkerRemoved   CheckCause = "WorkerRemoved"
+)

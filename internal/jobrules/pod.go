@@ -33,7 +33,7 @@ func (r Rules) DefaultPod(pod *corev1.Pod, cluster Cluster) (Patch, field.ErrorL
 	if pod.Annotations[api.RoleHashAnnotation] == "" {
 		meta.annotate(api.RoleHashAnnotation, pods.RoleHash(&pod.Spec))
 	}
-	p.setFinalizer(pod, !parented)
+	p.setFinalizer(pod, !parented || countsWhenDone(pod))
 	gates := slices.Clone(pod.Spec.SchedulingGates)
 	for _, name := range []string{api.AdmissionGate, api.TopologyGate} {
 		if gate := (corev1.PodSchedulingGate{Name: name}); !slices.Contains(gates, gate) {
@@ -49,6 +49,9 @@ func (r Rules) DefaultPod(pod *corev1.Pod, cluster Cluster) (Patch, field.ErrorL
 // are not read: when a leader pod goes, its workers must not turn into single pods.
 func (r Rules) gatedForParent(pod *corev1.Pod) bool {
 	parent := pod.Annotations[api.SuspendingParentAnnotation]
+	if foreignParent(parent) {
+		return r.queued(&pod.ObjectMeta) // it is queued by itself, like a Deployment's
+	}
 	if _, enabled := r.Integration(parent); !enabled {
 		return false
 	}
@@ -62,6 +65,19 @@ func (r Rules) gatedForParent(pod *corev1.Pod) bool {
 		return pod.Labels[pods.LWSNameLabel] != ""
 	}
 	return false
+}
+
+// foreignParent reports whether a pod names a parent that another controller
+// queues through its pods.
+func foreignParent(parent string) bool {
+	return !slices.Contains([]string{"", api.DeploymentFramework, api.StatefulSetFramework, api.LeaderWorkerSetFramework}, parent)
+}
+
+// countsWhenDone reports whether a pod with a parent needs the finalizer all the
+// same: a group that can finish counts only the ended pods that have it.
+func countsWhenDone(pod *corev1.Pod) bool {
+	group, _ := groupOf(pod)
+	return foreignParent(pod.Annotations[api.SuspendingParentAnnotation]) && group != "" && pod.Annotations[api.ServingAnnotation] != "true"
 }
 
 // plainPodDefaults differs from Default in that a pod gets the default labels

@@ -14,11 +14,11 @@ var builtIn = []*Kind{
 		Succeeded: condition("Completed"), Failed: condition("Failed"),
 	}, finishJobSet),
 
-	newKind(kubeflow("v1", "PyTorchJob", "spec.pytorchReplicaSpecs", "Master", "Worker"), nil),
-	newKind(kubeflow("v1", "TFJob", "spec.tfReplicaSpecs", "Chief", "Master", "PS", "Worker", "Evaluator"), nil),
-	newKind(kubeflow("v1", "XGBoostJob", "spec.xgbReplicaSpecs", "Master", "Worker"), nil),
-	newKind(kubeflow("v1", "PaddleJob", "spec.paddleReplicaSpecs", "Master", "Worker"), nil),
-	newKind(kubeflow("v1", "JAXJob", "spec.jaxReplicaSpecs", "Worker"), (*reading).refusePrebuilt),
+	newKind(kubeflow("v1", "PyTorchJob", "spec.pytorchReplicaSpecs", "Master", "Worker"), finishKubeflow),
+	newKind(kubeflow("v1", "TFJob", "spec.tfReplicaSpecs", "Chief", "Master", "PS", "Worker", "Evaluator"), finishKubeflow),
+	newKind(kubeflow("v1", "XGBoostJob", "spec.xgbReplicaSpecs", "Master", "Worker"), finishKubeflow),
+	newKind(kubeflow("v1", "PaddleJob", "spec.paddleReplicaSpecs", "Master", "Worker"), finishKubeflow),
+	newKind(kubeflow("v1", "JAXJob", "spec.jaxReplicaSpecs", "Worker"), finishJAXJob),
 	newKind(kubeflow("v2beta1", "MPIJob", "spec.mpiReplicaSpecs", "Launcher", "Worker"), finishMPIJob),
 
 	newKind(config.KindDescription{
@@ -82,11 +82,15 @@ func kubeflow(version, kind string, roles config.Path, keys ...string) config.Ki
 
 func replicaSpecs(roles config.Path, keys ...string) (podSets []config.PodSetDescription) {
 	for _, key := range keys {
-		podSets = append(podSets, config.PodSetDescription{
-			At: roles + "." + config.Path(key), Optional: true, Name: strings.ToLower(key), Template: "template", Replicas: "replicas",
-		})
+		podSet := replicaSpec(key)
+		podSet.At, podSet.Optional = roles+"."+config.Path(key), true
+		podSets = append(podSets, podSet)
 	}
 	return podSets
+}
+
+func replicaSpec(key string) config.PodSetDescription {
+	return config.PodSetDescription{Name: strings.ToLower(key), Template: "template", Replicas: "replicas"}
 }
 
 func replicatedJobs(spec config.Path) config.PodSetDescription {

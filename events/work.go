@@ -27,6 +27,8 @@ type Job struct {
 	// it has been left to MultiKueue. Its status is then a mirror, and it is never Active.
 	Portable  bool `cbor:"15,keyasint,omitzero" json:"portable,omitzero"`
 	Delegated bool `cbor:"16,keyasint,omitzero" json:"delegated,omitzero"`
+	// Ancestor is the queued object that the webhook has found above it.
+	Ancestor UID `cbor:"17,keyasint,omitzero" json:"ancestor,omitzero"`
 }
 
 // Workload holds a Workload object's fields.

@@ -43,6 +43,9 @@ func Deactivation(w *ledger.Workload, cause string) string {
 	case "":
 		return deactivated
 	case events.ExecutionTimeExceeded:
+		if w.Spec.MaxSeconds == 0 { // its job was edited since
+			return deactivated + " at its maximum execution time"
+		}
 		return fmt.Sprintf("%s at its maximum execution time of %ds", deactivated, w.Spec.MaxSeconds)
 	case events.RequeuingLimitExceeded:
 		return deactivated + ", as its pods were not ready in time and it has used up its backoffLimitCount"

@@ -1,6 +1,8 @@
 package install
 
 import (
+	"strings"
+
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobrules"
 )
@@ -57,8 +59,12 @@ func (s scope) validatePods() []hook {
 	}
 	unusual := anyOf(unusualLabels(jobrules.CheckedPodLabels), has("spec.?resourceClaims"),
 		hasOurKey(annotations, api.RoleHashAnnotation, api.SuspendingParentAnnotation, api.PodIndexOffsetAnnotation))
+	edited := keysDiffer(jobrules.CheckedPodLabels, jobrules.CheckedPodAnnotations)
+	if served := s.namesServingParent(); served != "" { // Docket adds keys as it lets a set's pod run
+		edited = allOf(edited, not(allOf(served, not(podIsGated), "oldObject"+strings.TrimPrefix(podIsGated, "object"))))
+	}
 	return []hook{{
 		name: "pods", rules: kindRule(onWrite, kind), namespaces: s.managed, objects: labelled(with(api.ManagedKey)),
-		when: byOperation(allOf(podIsGated, unusual), keysDiffer(jobrules.CheckedPodLabels, jobrules.CheckedPodAnnotations)),
+		when: byOperation(allOf(podIsGated, unusual), edited),
 	}}
 }

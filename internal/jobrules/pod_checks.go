@@ -19,9 +19,9 @@ var (
 		api.ServingAnnotation, api.FastAdmissionAnnotation, api.SuspendingParentAnnotation,
 	}
 
-	// CheckedPodLabels is CheckedLabels for pods. Docket writes none of them.
+	// CheckedPodLabels is CheckedLabels for pods.
 	CheckedPodLabels = slices.Concat(CheckedLabels, frozenPodLabels)
-	// CheckedPodAnnotations is CheckedAnnotations for pods. Docket writes none of them.
+	// CheckedPodAnnotations is CheckedAnnotations for pods.
 	CheckedPodAnnotations = slices.Concat(CheckedAnnotations, frozenPodAnnotations, []string{api.RetriableAnnotation})
 )
 

@@ -60,6 +60,27 @@ func (s *State) SameCharge(w *Workload, spec *events.Spec) bool {
 	return true
 }
 
+// Exceeds reports whether a pod asks for more of something than its pod set's do.
+func (s *State) Exceeds(w *Workload, podSet int, pod *events.Pod) bool {
+	own := &w.Spec.PodSets[podSet].Pod
+	same := func(a, b events.Container) bool {
+		return slices.Equal(a.Requests, b.Requests) && slices.Equal(a.Limits, b.Limits)
+	}
+	if slices.EqualFunc(own.Containers, pod.Containers, same) && slices.EqualFunc(own.InitContainers, pod.InitContainers, same) && pod.Resources == nil {
+		return false
+	}
+	both := s.demand(&Workload{Namespace: w.Namespace, Spec: &events.Spec{PodSets: []events.PodSet{{Pod: *own}, {Pod: *pod}}}}).PerPod
+	return slices.ContainsFunc(both[1], func(asked events.Quantity) bool {
+		return asked.Value > 0 && !slices.ContainsFunc(both[0], func(q events.Quantity) bool { return q.Resource == asked.Resource && q.Value >= asked.Value })
+	})
+}
+
+// hasStrays reports whether some of a Workload's pods have a role that it lacks.
+func (w *Workload) hasStrays() bool {
+	crew := w.Crew()
+	return crew != nil && crew.Gated && slices.ContainsFunc(crew.Roles, func(r events.Role) bool { return w.PodSet(r.Name) < 0 })
+}
+
 // crewHalted needs the stop's stamp only while quota waits for it. A pod that
 // is let run late after that is deleted when it is seen.
 func (s *State) crewHalted(w *Workload, job *events.Job) bool {

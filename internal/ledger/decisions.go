@@ -103,6 +103,7 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 		w.Requeued, w.RequeueAt = s.mark(true, d.Requeue.Reason), 0
 	case d.Finish != nil:
 		w.Finished, w.Conflict, w.Freed = s.mark(true, string(d.Finish.Reason)), d.Finish.Name, true
+		w.Leftover = w.hasStrays()
 	case d.Discard != nil:
 		w.Discarded, w.DiscardedAt = d.Discard.Reason, s.Now
 		w.Freed = w.Freed || w.Discarded == events.DiscardDeleted

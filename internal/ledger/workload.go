@@ -20,6 +20,8 @@ type Workload struct {
 	// As its job's crew is:
 	Shared bool `cbor:"51,keyasint,omitzero"`
 	Sized  bool `cbor:"52,keyasint,omitzero"`
+	// Leftover means that pods which had no place in it have waited since it finished.
+	Leftover bool `cbor:"53,keyasint,omitzero"`
 
 	Spec       *events.Spec `cbor:"7,keyasint,omitzero"` // never nil
 	Reclaimed  []int32      `cbor:"8,keyasint,omitzero"`
@@ -183,6 +185,7 @@ func (s *State) settle(w *Workload) {
 		w.Queue = s.localQueue(key)
 		w.Queue.members.add(w)
 	}
+	w.Leftover = w.Leftover && w.hasStrays()
 	w.pending = w.Reservation == nil && !w.Ended() && !w.Inactive && w.Spec.GatedBy == "" && !w.OnHold() && !w.Short()
 	if wasPending && (!w.pending || last != w.Queue) {
 		last.Pending--

@@ -35,7 +35,7 @@ func Enlist(index *pods.Index, item Seen, gone, whole bool) []events.UID {
 		m.Template = new(podSet(pods.PodSetOf(pod, m.Role)))
 	}
 	if whole {
-		m.Pod = pod
+		m.Pod, m.Asks = pod, resourcesOf(&pod.Spec)
 	}
 	return index.SetMember(m.UID, m)
 }
@@ -98,7 +98,7 @@ func (ob Observer) sized(c *pods.Census, job *events.Job) {
 
 func (ob Observer) mustered(c *pods.Census, job *events.Job) {
 	crew := job.Crew
-	job.Prebuilt, job.Spec.GatedBy = c.Lead.Prebuilt[:min(len(c.Lead.Prebuilt), maxName+1)], c.Lead.GatedBy
+	job.Prebuilt, job.Spec.GatedBy = clip(c.Lead.Prebuilt), c.Lead.GatedBy
 	if c.Kind == pods.Group {
 		crew.Roles, crew.Fast = c.Roles(), c.Lead.Fast
 		crew.Renewed = crew.Gated && !c.Any(func(m *pods.Member) bool { return m.Ended() && m.Finalized })

@@ -53,18 +53,22 @@ func podSet(p v1beta2.PodSet) events.PodSet {
 	return fact
 }
 
-func pod(spec *corev1.PodSpec) events.Pod {
+func resourcesOf(spec *corev1.PodSpec) events.Pod {
 	fact := events.Pod{
 		Containers:     each(spec.Containers, container),
 		InitContainers: each(spec.InitContainers, container),
 		Overhead:       quantities(spec.Overhead),
 		RuntimeClass:   ptr.Deref(spec.RuntimeClassName, ""),
-		NodeSelector:   labels(spec.NodeSelector),
-		Tolerations:    each(spec.Tolerations, toleration),
 	}
 	if spec.Resources != nil {
 		fact.Resources = new(container(corev1.Container{Resources: *spec.Resources}))
 	}
+	return fact
+}
+
+func pod(spec *corev1.PodSpec) events.Pod {
+	fact := resourcesOf(spec)
+	fact.NodeSelector, fact.Tolerations = labels(spec.NodeSelector), each(spec.Tolerations, toleration)
 	if a := spec.Affinity; a != nil && a.NodeAffinity != nil && a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil {
 		fact.Affinity = each(a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms, term)
 	}

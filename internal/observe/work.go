@@ -27,12 +27,12 @@ func (ob Observer) job(job jobkinds.Job) *events.Job {
 	}
 	podSets := job.PodSets()
 	fact.Spec = ob.spec(job, queue, podSets, maxSeconds(jobLabels))
-	fact.Spec.Misshapen = progress.Misshapen[:min(len(progress.Misshapen), maxName)]
+	fact.Spec.Misshapen = clip(progress.Misshapen)
 	fact.Paused, fact.PodClass = progress.Paused, progress.PodClass
 	fact.WorkloadName = jobkinds.WorkloadName(job, ob.ShortNames)
-	fact.Prebuilt = cmp.Or(annotations[api.PrebuiltWorkloadKey], jobLabels[api.PrebuiltWorkloadKey])
-	fact.Prebuilt = fact.Prebuilt[:min(len(fact.Prebuilt), maxName+1)]
+	fact.Prebuilt = clip(cmp.Or(annotations[api.PrebuiltWorkloadKey], jobLabels[api.PrebuiltWorkloadKey]))
 	fact.Class = jobLabels[api.PriorityClassLabel]
+	fact.Ancestor = events.UID(clip(annotations[api.AncestorAnnotation]))
 	for i := range podSets {
 		fact.PodClass = cmp.Or(fact.PodClass, podSets[i].Template.Spec.PriorityClassName)
 	}
@@ -48,8 +48,11 @@ func maxSeconds(labels map[string]string) int32 {
 	return int32(max(seconds, 0))
 }
 
-// maxName is the length of the longest name that an object can have.
-const maxName = 253
+// clip bounds a text, and leaves one that is too long for a name still too long.
+func clip(text string) string {
+	const maxName = 253
+	return text[:min(len(text), maxName+1)]
+}
 
 func (ob Observer) workload(w *v1beta2.Workload, unreadable bool) *events.Workload {
 	_, forJob := w.Labels[api.JobUIDLabel]

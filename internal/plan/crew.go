@@ -93,6 +93,7 @@ func (p *Planner) heldCrew(j *liveJob) *roster {
 	switch block := r.blocked(); {
 	case block.message != "":
 		news = explain.Wait{Message: block.message, Stuck: true}
+	case hold.Cause == j.logged.Job.Crew.Obstacle && hold.Cause != j.now.Crew.Obstacle: // it has just passed
 	case hold.Cause != "":
 		passing := hold.Cause == events.HoldStopping || hold.Cause == events.HoldTooFewPods || hold.Cause == events.HoldParentMissing
 		news = explain.Wait{Message: explain.Hold(hold), Stuck: !passing}

@@ -2,7 +2,9 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -80,10 +82,10 @@ func (r *roster) act(j *liveJob, m *pods.Member) *Write {
 		w = editPod(j.live, guard(m.Pod), &podSpec{Gates: pods.OtherGates(&m.Pod.Spec)})
 		w.Took = func(reply *Live) bool { return !pods.IsGated(reply.Object.(*corev1.Pod)) }
 	case d == stop && !m.Told && !m.Ended():
-		reason, why := r.whyStopped()
+		reason, why := r.whyStopped(m)
 		w = r.setCondition(j.live, pods.TerminationTarget, &corev1.PodCondition{Status: corev1.ConditionTrue, Reason: reason, Message: why})
 	case d == stop:
-		_, why := r.whyStopped()
+		_, why := r.whyStopped(m)
 		w = deletion(j.live, ForJob, "")
 		w.Events = j.events("Stopped", why)
 	case d == drop && !m.Finalized:
@@ -100,7 +102,7 @@ func (r *roster) act(j *liveJob, m *pods.Member) *Write {
 	return w
 }
 
-func (r *roster) whyStopped() (reason, message string) {
+func (r *roster) whyStopped(m *pods.Member) (reason, message string) {
 	if r.u == nil {
 		return "NoMatchingWorkload", "The pod has no Workload"
 	}
@@ -111,6 +113,8 @@ func (r *roster) whyStopped() (reason, message string) {
 		reason = "NoMatchingWorkload"
 	case w.Evicted.True && w.Reservation != nil:
 		reason = "WorkloadEvictedDueTo" + w.Evicted.Reason
+	case w.ShouldRun() && r.outgrown(m, r.podSet(m)):
+		return "NoMatchingWorkload", "The pod was resized beyond its quota"
 	default:
 		return "NotAdmitted", "The pod was let run without an admission"
 	}
@@ -143,6 +147,9 @@ func (r *roster) stamped(live *Live, stamp events.Stamp, metadata guardedMeta, s
 func (r *roster) ungate(j *liveJob, m *pods.Member) *Write {
 	w, i := r.u.w, r.places[m.UID]
 	add := addition(w, w.Spec.PodSets[i].Name, r.placements[i])
+	if r.crew.Sized() {
+		r.enrol(&add, w.Spec.PodSets[i].Name)
+	}
 	metadata := guard(m.Pod)
 	metadata.Labels, metadata.Annotations = add.Labels, map[string]*string{}
 	for key, value := range add.Annotations {
@@ -163,6 +170,22 @@ func (r *roster) ungate(j *liveJob, m *pods.Member) *Write {
 		write.Events = j.events("Started", "Admitted by ClusterQueue "+w.Reservation.ClusterQueue)
 	}
 	return write
+}
+
+// enrol marks a set's pod as a member of a serving group, which is how Kueue and
+// users' selectors know it.
+func (r *roster) enrol(add *jobkinds.Addition, role string) {
+	w := r.u.w
+	if queue, valid := add.Labels[api.LocalQueueLabel]; valid {
+		add.Labels[api.QueueLabel] = queue
+	}
+	maps.Copy(add.Annotations, map[string]string{
+		api.GroupNameKey: w.Name, api.PrebuiltWorkloadKey: w.Name, api.RoleHashAnnotation: role,
+		api.GroupTotalAnnotation: strconv.Itoa(int(r.crew.Total())), api.ServingAnnotation: "true",
+	})
+	if r.crew.Kind == pods.StatefulSet {
+		add.Annotations[api.FastAdmissionAnnotation] = "true"
+	}
 }
 
 func find(pod *corev1.Pod, conditionType corev1.PodConditionType) *corev1.PodCondition {

@@ -60,11 +60,21 @@ func (p *Planner) newRoster(j *liveJob, u *unit) *roster {
 }
 
 // podSet returns the index of a pod's pod set, or -1.
-func (r *roster) podSet(m *pods.Member) int {
-	if w := r.u.w; len(w.Spec.PodSets) != 1 || r.crew.Kind == pods.Group {
-		return w.PodSet(m.Role)
+func (r *roster) podSet(m *pods.Member) (i int) {
+	w := r.u.w
+	if len(w.Spec.PodSets) != 1 || r.crew.Kind == pods.Group {
+		i = w.PodSet(m.Role)
 	}
-	return 0
+	if i >= 0 && m.Waiting() && r.outgrown(m, i) {
+		return -1
+	}
+	return i
+}
+
+// outgrown reports whether a pod was resized, or bears a role that is not its
+// own. A set's pods may differ from their template by what webhooks inject.
+func (r *roster) outgrown(m *pods.Member, podSet int) bool {
+	return podSet >= 0 && !r.crew.Sized() && r.State.Exceeds(r.u.w, podSet, &m.Asks)
 }
 
 // seat gives each pod set's places to its pods. Owners go first, so that a pod
@@ -156,7 +166,7 @@ func (r *roster) mustStop(m *pods.Member) bool {
 	case !m.Active():
 		return false
 	case w.ShouldRun():
-		return m.Told || (!w.Adopted && m.Stamp != s.Stamp(w))
+		return m.Told || (!w.Adopted && m.Stamp != s.Stamp(w)) || r.outgrown(m, r.podSet(m))
 	}
 	return w.Charged() || (s.Manages(w.Job) && r.job.inQueue())
 }
@@ -166,19 +176,31 @@ func (r *roster) doneWith(m *pods.Member) bool {
 	w := r.u.w
 	switch {
 	case !m.Terminating && !m.Ended():
-		return false
+		reason := events.FinishReason(w.Finished.Reason)
+		return m.Gated && w.Discarded == "" && (w.Leftover || reason == events.OutOfSync || reason == events.FailedToStart)
 	case w.Finished.True && w.Discarded == "":
 		// Until the Workload shows that, a new log could not tell how it ended.
 		return r.u.live == nil || r.u.seen.Status.Finished.True || !m.Succeeded || m.Terminating
 	case w.Ended():
 		return m.Terminating || !m.Succeeded || ledger.Over(w.Job) || w.Finished.True
-	case r.crew.Kind == pods.Pod || !m.Terminating:
+	case r.crew.Kind == pods.Pod || !m.Terminating || (m.NotRetriable && !m.Gated && r.othersRun(m)):
 		return false
 	case m.Succeeded:
 		return w.Job.Deleting && w.Job.Job.Outcome == ""
 	}
 	// The last owner to go would take the Workload with it.
 	return !m.Told || !r.owners[m.UID]
+}
+
+// othersRun reports whether a group has yet to end, apart from one pod.
+func (r *roster) othersRun(one *pods.Member) bool {
+	return r.crew.Any(func(m *pods.Member) bool {
+		lingers := m != one && m.Lingering() && m.Overdue > r.Now
+		if lingers {
+			r.Wake(r.crew.UID, m.Overdue)
+		}
+		return lingers || m.Active()
+	})
 }
 
 // admit lets pods run, as far as the pods that still do leave room.
@@ -264,7 +286,7 @@ func (r *roster) misfit(m *pods.Member) string {
 	if key := r.crew.Difference(m, r.State.Config.LabelsToCopy); key != "" {
 		return explain.Hold(events.JobHold{Cause: events.HoldPodsDisagree, Name: key})
 	}
-	if r.podSet(m) < 0 && !r.job.now.Crew.Settled { // or else its Workload is about to follow it
+	if now := r.job.now; r.podSet(m) < 0 && (!now.Crew.Settled || r.State.SameCharge(r.u.w, now.Spec)) { // or else its Workload is about to follow it
 		return explain.NoPlace(r.u.w)
 	}
 	return ""

@@ -98,7 +98,8 @@ func (w *world) checkCrew(key pods.Key, members []*corev1.Pod, entry *ledger.Wor
 			w.checkRunningPod(pod, wl, runs)
 		case finalized && !staying(pod) && wl != nil && cluster.Is(wl, api.ConditionFinished):
 			w.fail("pod %s keeps its finalizer, though its Workload is finished", pod.Name)
-		case finalized && pod.DeletionTimestamp != nil && (pod.Status.Phase != corev1.PodSucceeded || wl == nil):
+		case finalized && pod.DeletionTimestamp != nil && (pod.Status.Phase != corev1.PodSucceeded || wl == nil) &&
+			(pod.Annotations[api.RetriableAnnotation] == "" || !slices.ContainsFunc(members, func(p *corev1.Pod) bool { return p.Status.Phase == corev1.PodRunning })):
 			w.fail("pod %s is deleted, but keeps its finalizer", pod.Name)
 		}
 	}

@@ -15,10 +15,12 @@ func vacant(w *ledger.Workload) bool {
 	return w.Replaceable() && w.Evicted.True && w.Object != nil && (w.Job == nil || (w.Job.Deleting && w.Job.Job.Outcome == ""))
 }
 
-// giveUp ends the wait for replacements. A deactivated Workload stays, or new
-// pods would undo its deactivation.
+// giveUp ends the wait for replacements. A deactivated Workload stays for its
+// retention, or new pods would undo its deactivation.
 func (l *life) giveUp() *events.Decision {
-	if !l.Inactive && l.silentUntil(max(l.Evicted.Since, l.RequeueAt)+replacementTimeout) {
+	keep := l.s.Config.KeepDeactivated
+	if (!l.Inactive && l.silentUntil(max(l.Evicted.Since, l.RequeueAt)+replacementTimeout)) ||
+		(l.InactiveCause != "" && !l.Deactivating && keep != nil && l.silentUntil(l.Evicted.Since.Add(*keep))) {
 		return finish(events.OwnerNotFound)
 	}
 	return nil
@@ -44,7 +46,7 @@ func (l *life) makeWay() *events.Decision {
 		return nil
 	case reason == events.OwnerNotFound:
 		return discard(events.DiscardWithdrawn)
-	case reason == events.Succeeded && crew != nil && crew.Renewed && !ledger.Over(l.Job):
+	case reason == events.Succeeded && crew != nil && crew.Renewed && !l.Leftover && !ledger.Over(l.Job):
 		return discard(events.DiscardJobChanged)
 	}
 	return nil

@@ -97,6 +97,12 @@ func (l *life) followObject() *events.Decision {
 
 // followPriority applies a job's new class, or a class's new value.
 func (l *life) followPriority() *events.Decision {
+	if crew := l.Crew(); crew != nil && l.Generated && l.Replaceable() && crew.Settled && l.Reservation == nil && l.Evicted.True {
+		// Its pods may all be new.
+		if own, found := priorityOf(l.s, l.Job.Job); found && own.Class != l.Class {
+			return &events.Decision{Prioritize: &own}
+		}
+	}
 	class := l.Class
 	if l.Job != nil && l.Job.Job.Class != "" && (l.Reservation == nil || class.Kind == events.KindWorkloadPriorityClass) {
 		if labelled := (events.Class{Kind: events.KindWorkloadPriorityClass, Name: l.Job.Job.Class}); l.s.Class(labelled) != nil {

@@ -154,7 +154,8 @@ func parentHold(s *ledger.State, job *ledger.Object) (hold events.JobHold, child
 	if top != nil && (top.Entry == nil || !top.Entry.ShouldRun()) {
 		hold = events.JobHold{Cause: events.HoldParentWaits, Kind: top.Kind, Name: top.Name}
 	}
-	return hold, top != nil
+	// The log lacks the kinds that are not queued, so it cannot see past them.
+	return hold, top != nil || (job.Owner != nil && job.Job.Ancestor != "")
 }
 
 // priorityOf resolves a job's class. If that is missing, it returns its name.

@@ -77,7 +77,7 @@ func (c *Census) Difference(m *Member, labels []string) string {
 		return api.GroupTotalAnnotation
 	case !m.Gated: // it was let in, and may have been relabelled since
 		return ""
-	case differs(api.QueueLabel) && (!c.Lead.Serving || c.Lead.Gated):
+	case differs(api.QueueLabel) && !c.Lead.Serving:
 		return api.QueueLabel
 	}
 	if i := slices.IndexFunc(labels, differs); i >= 0 {

@@ -51,6 +51,8 @@ type Member struct {
 	Template *events.PodSet
 	// Pod is nil in ingest.
 	Pod *corev1.Pod
+	// Asks is the fact of Pod.
+	Asks events.Pod
 }
 
 // MemberOf returns nil for a pod that is no part of a crew. It leaves Template and Pod unset.

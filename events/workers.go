@@ -63,11 +63,14 @@ type Nominate struct {
 // that nothing runs there any more, or that the worker is given up.
 type Place struct {
 	Worker string `cbor:"1,keyasint,omitzero" json:"worker,omitzero"`
+	Check  string `cbor:"2,keyasint,omitzero" json:"check,omitzero"`
 }
 
-// Contact says that the worker of a Workload was lost, or is back.
+// Contact starts the clock on a lost worker, or on a result that has yet to be
+// mirrored. With neither, the worker is back.
 type Contact struct {
-	Lost bool `cbor:"1,keyasint,omitzero" json:"lost,omitzero"`
+	Lost  bool `cbor:"1,keyasint,omitzero" json:"lost,omitzero"`
+	Ended bool `cbor:"2,keyasint,omitzero" json:"ended,omitzero"`
 }
 
 // The causes of a MultiKueue check's verdicts.

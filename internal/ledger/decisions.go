@@ -48,6 +48,7 @@ func (s *State) Apply(d *events.Decision) error {
 }
 
 func (s *State) touchAround(w *Workload) {
+	s.touchBrood(w.Crew())
 	if w.Job != nil {
 		s.touchRelatives(w.Job)
 	}
@@ -59,7 +60,7 @@ func (s *State) touchAround(w *Workload) {
 func (s *State) transition(w *Workload, d *events.Decision) error {
 	switch {
 	case d.Adopt != nil:
-		return w.adopt(s.Now)
+		return s.adopt(w)
 	case d.Bind != nil:
 		return s.bind(w, d.Bind)
 	case d.Respec != nil:
@@ -70,6 +71,8 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 		return s.release(w, d.Release)
 	case d.Preempt != nil:
 		return s.claim(w, d.Preempt)
+	case d.Judge != nil, d.Nominate != nil, d.Place != nil, d.Contact != nil, d.Recall != nil:
+		return s.dispatch(w, d)
 	case d.Unclaim != nil:
 		s.unclaim(w, d.Unclaim)
 	case d.Calm != nil:
@@ -95,6 +98,7 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 		w.Reclaimed = d.Reclaim.Pods
 	case d.Deactivate != nil:
 		w.deactivate(d.Deactivate.Cause)
+		w.Rejector = d.Deactivate.Check
 	case d.Reactivate != nil:
 		w.Inactive, w.InactiveCause, w.Expired = false, "", false
 	case d.Evict != nil:
@@ -229,8 +233,9 @@ func (s *State) wait(w *Workload, d *events.Decision) error {
 }
 
 func (s *State) close(w *Workload) {
-	w.Reservation, w.Discarded = nil, cmp.Or(w.Discarded, events.DiscardDeleted)
+	w.Reservation, w.Dispatch, w.Discarded = nil, Dispatch{}, cmp.Or(w.Discarded, events.DiscardDeleted)
 	s.settle(w)
+	s.touchBrood(w.Crew())
 	delete(s.Workloads, w.ID)
 	s.forgetBereft(w)
 	delete(w.Queue.members, w)

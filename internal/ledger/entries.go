@@ -16,6 +16,7 @@ type EntryKey struct {
 	Workload events.WorkloadID `cbor:"2,keyasint,omitzero"`
 	Line     *LineKey          `cbor:"3,keyasint,omitzero"`
 	Head     string            `cbor:"4,keyasint,omitzero"`
+	Copy     CopyKey           `cbor:"5,keyasint,omitzero"`
 }
 
 // Entry is a stored part of the state. All else is derived from the entries.
@@ -25,6 +26,7 @@ type Entry struct {
 	Workload *Workload         `cbor:"3,keyasint,omitzero"`
 	Wait     *events.Reason    `cbor:"4,keyasint,omitzero"`
 	Head     events.WorkloadID `cbor:"5,keyasint,omitzero"`
+	Copy     *Copy             `cbor:"6,keyasint,omitzero"`
 }
 
 // Entries yields the entries that changes names, with nil for one that is gone,
@@ -48,12 +50,19 @@ func (s *State) Entries(changes *Changes) iter.Seq2[EntryKey, *Entry] {
 		for _, name := range slices.Sorted(maps.Keys(changes.Heads)) {
 			keys = append(keys, EntryKey{Head: name})
 		}
+		for _, key := range slices.SortedFunc(maps.Keys(changes.Copies), copyOrder) {
+			keys = append(keys, EntryKey{Copy: key})
+		}
 		for _, key := range keys {
 			if !yield(key, s.entry(key)) {
 				return
 			}
 		}
 	}
+}
+
+func copyOrder(a, b CopyKey) int {
+	return cmp.Or(cmp.Compare(a.Worker, b.Worker), cmp.Compare(a.Copy, b.Copy))
 }
 
 func lineOrder(a, b LineKey) int {
@@ -69,6 +78,11 @@ func (s *State) everything() *Changes {
 	}
 	for id := range s.Workloads {
 		all.Workloads.add(id)
+	}
+	for worker, its := range s.copies {
+		for uid := range its.byUID {
+			all.Copies.add(CopyKey{worker, uid})
+		}
 	}
 	for name, cq := range s.ClusterQueues {
 		if cq.Head != 0 {
@@ -94,6 +108,8 @@ func (s *State) entry(key EntryKey) *Entry {
 		if line := s.Line(*key.Line); line != nil {
 			e.Wait = line.Wait
 		}
+	case key.Copy != CopyKey{}:
+		e.Copy = s.copies[key.Copy.Worker].byUID[key.Copy.Copy]
 	case key.Head != "":
 		if cq := s.ClusterQueues[key.Head]; cq != nil {
 			e.Head = cq.Head
@@ -123,6 +139,9 @@ func Restore(entries []Stored) *State {
 		if o := e.Entry.Object; o != nil {
 			s.Objects[o.UID] = o
 			s.index(o, true)
+		}
+		if c := e.Entry.Copy; c != nil {
+			s.putCopy(e.Key.Copy.Worker, c)
 		}
 	}
 	for _, o := range s.All(events.KindClusterQueue, "") {

@@ -11,7 +11,8 @@ import (
 // Observe evolves the state by a fact, and keeps parts of it.
 func (s *State) Observe(f *events.Fact) {
 	if f.Cluster != "" {
-		return // nothing is derived from other clusters' facts
+		s.observeWorker(f)
+		return
 	}
 	switch {
 	case f.Claim != nil:
@@ -75,7 +76,20 @@ func (s *State) list(l *events.List) {
 			s.remove(s.Objects[uid])
 		}
 		delete(s.listing, l.Kind)
+		s.noteServed(l.Kind, !l.Unserved)
 	}
+}
+
+func (s *State) noteServed(kind events.Kind, served bool) {
+	switch i, unserved := slices.BinarySearch(s.Unserved, kind); {
+	case served && unserved:
+		s.Unserved = append([]events.Kind(nil), slices.Concat(s.Unserved[:i], s.Unserved[i+1:])...)
+	case !served && !unserved:
+		s.Unserved = slices.Insert(s.Unserved, i, kind)
+	default:
+		return
+	}
+	s.checksChanged()
 }
 
 func (s *State) put(f *events.Object) {
@@ -121,7 +135,8 @@ func wellFormed(f *events.Object) bool {
 	switch f.Kind {
 	case events.KindNamespace, events.KindLimitRange, events.KindRuntimeClass, events.KindPriorityClass,
 		events.KindWorkloadPriorityClass, events.KindResourceFlavor, events.KindTopology,
-		events.KindAdmissionCheck, events.KindCohort, events.KindClusterQueue, events.KindLocalQueue:
+		events.KindAdmissionCheck, events.KindCohort, events.KindClusterQueue, events.KindLocalQueue,
+		events.KindProvisioningConfig, events.KindProvisioningRequest, events.KindMultiKueueConfig, events.KindMultiKueueCluster:
 		return f.UID != "" && f.Name != "" && f.Job == nil && f.Workload == nil
 	case events.KindWorkload:
 		return f.UID != "" && f.Job == nil && f.Workload != nil
@@ -160,6 +175,9 @@ func (s *State) index(o *Object, present bool) {
 	}
 	if o.Job != nil {
 		s.members.mark(scope{anyJob, o.Namespace}, o, present)
+		if crew := o.Job.Crew; crew != nil && crew.Parent != "" {
+			s.broods.mark(crew.Parent, o, present)
+		}
 		if o.Job.Prebuilt != "" {
 			s.prebuilt.mark(objectName{events.KindWorkload, o.Namespace, o.Job.Prebuilt}, o, present)
 		} else if o.Job.Crew != nil && o.Job.Crew.Shared {
@@ -192,18 +210,27 @@ func (s *State) changed(o *Object, old *events.Object) {
 	case events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck:
 		s.Terms++
 		s.referentChanged(o, old)
+	case events.KindProvisioningConfig, events.KindMultiKueueConfig:
+		s.checksChanged()
+	case events.KindMultiKueueCluster:
+		s.workerChanged(o)
+	case events.KindProvisioningRequest:
+		s.requestChanged(o)
 	case events.KindPriorityClass, events.KindWorkloadPriorityClass:
 		s.classChanged(o)
 	case events.KindCohort:
 		s.cohortChanged(o)
 	default:
-		s.workChanged(o)
+		if s.workChanged(o); old != nil && old.Job != nil {
+			s.touchBrood(old.Job.Crew)
+		}
 	}
 }
 
 func (s *State) workChanged(o *Object) {
 	if o.Entry != nil {
 		s.settle(o.Entry)
+		s.touchBrood(o.Entry.Crew())
 	}
 	s.touchRelatives(o)
 }

@@ -48,9 +48,12 @@ func (s *State) faults(cq *ClusterQueue) []events.Fault {
 	report(events.FaultCheckNotFound, checks, missing(events.KindAdmissionCheck))
 	report(events.FaultCheckInactive, checks, func(name string) bool {
 		o := s.Named(events.KindAdmissionCheck, "", name)
-		return o != nil && (o.Check == nil || !o.Check.Active)
+		return o != nil && !s.CheckStatus(o).Active
 	})
-	report(events.FaultTopologyNotFound, topologies, missing(events.KindTopology))
+	faults = append(faults, CheckFaults(cq.Spec, s.Controller)...)
+	if !slices.ContainsFunc(checks, func(name string) bool { return s.Controller(name) == events.MultiKueueController }) {
+		report(events.FaultTopologyNotFound, topologies, missing(events.KindTopology)) // or else it is the workers' affair
+	}
 	return faults
 }
 

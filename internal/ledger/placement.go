@@ -17,13 +17,28 @@ type Placement struct {
 // Obstacle is what keeps a job from being started on its flavors.
 type Obstacle struct {
 	MissingFlavor string
-	Conflict      string // a node label that would get two values
+	Conflict      string // a key that would get two values
 }
 
 // Placements returns, for each pod set of a reserved Workload, what its flavors
-// add as they are now.
+// add as they are now. The checks' podSetUpdates are not among that, but they
+// can be an obstacle.
 func (s *State) Placements(w *Workload) ([]Placement, Obstacle) {
-	return s.PlacementsOf(w, w.Reservation)
+	placements, obstacle := s.PlacementsOf(w, w.Reservation)
+	entries := w.Entries()
+	if obstacle != (Obstacle{}) || entries == nil {
+		return placements, obstacle
+	}
+	for _, entry := range entries {
+		for _, update := range entry.NodeSelectors {
+			for _, l := range update.Labels {
+				if i := w.PodSet(update.PodSet); i >= 0 && differs(placements[i].NodeSelector, l) {
+					return nil, Obstacle{Conflict: l.Key}
+				}
+			}
+		}
+	}
+	return placements, Obstacle{Conflict: w.Object.Workload.Status.Clash}
 }
 
 // PlacementsOf is Placements for a reservation that the Workload might get.

@@ -174,6 +174,11 @@ func (s *State) clusterQueueChanged(o *Object, old *events.Object) {
 			s.touchAside(lq)
 		}
 	}
+	if len(before.Checks)+len(cq.Spec.Checks) > 0 && (!reflect.DeepEqual(before.Checks, cq.Spec.Checks) || !slices.Equal(flavorsOf(before), flavorsOf(cq.Spec))) {
+		for lq := range cq.locals {
+			s.touchMembers(lq)
+		}
+	}
 	if before.Strict != cq.Spec.Strict && s.Changes != nil {
 		s.Changes.Heads.add(cq.Name) // those behind it name it no more
 	}
@@ -201,6 +206,13 @@ func (s *State) touchAside(lq *LocalQueue) {
 		if w.Line == nil && !w.Finished.True {
 			s.touchWorkload(w)
 		}
+	}
+}
+
+// touchMembers is for a change of the checks that each has an entry for.
+func (s *State) touchMembers(lq *LocalQueue) {
+	for w := range lq.members {
+		s.touchWorkload(w)
 	}
 }
 
@@ -237,6 +249,9 @@ func (s *State) localQueueChanged(o *Object, old *events.Object) {
 			to.Lines.add(line)
 		}
 		s.touchQueue(to)
+		if len(from.Spec.Checks)+len(to.Spec.Checks) > 0 {
+			s.touchMembers(lq)
+		}
 		s.pruneClusterQueue(from)
 	}
 	s.touchAside(lq)

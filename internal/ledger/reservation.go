@@ -14,7 +14,7 @@ func (s *State) reserve(w *Workload, d *events.Reserve) error {
 	if w.Reservation != nil || w.Ended() {
 		return errors.New("quota cannot be reserved again")
 	}
-	w.Reservation, w.ReservedAt = d, s.Now
+	w.Reservation, w.ReservedAt, w.ReservedCycle, w.Verdicts = d, s.Now, s.Cycle, nil
 	for _, mark := range []*events.Mark{&w.Evicted, &w.Preempted} {
 		if mark.True {
 			*mark = s.mark(false, "QuotaReserved")
@@ -46,6 +46,7 @@ func (s *State) evict(w *Workload, d *events.Evict) {
 	if d.Reason == events.EvictedDeactivated && d.Cause != "" {
 		reason += "DueTo" + d.Cause
 	}
+	s.countRetries(w, d)
 	w.Evicted, w.Eviction = s.mark(true, reason), *d
 	if by := s.Workloads[d.By]; by != nil {
 		w.Preempted, w.Preemptor, w.PreemptedUnder = s.mark(true, string(d.Rule)), by.party(), d.Rule
@@ -53,8 +54,8 @@ func (s *State) evict(w *Workload, d *events.Evict) {
 			w.Upsets = 0
 		}
 	}
-	if d.RequeueAt != 0 {
-		w.Requeues, w.RequeueAt = min(w.Requeues, math.MaxInt32-1)+1, d.RequeueAt
+	if w.RequeueAt = max(w.RequeueAt, d.RequeueAt); d.RequeueAt != 0 && d.Reason != events.EvictedAdmissionCheck {
+		w.Requeues = min(w.Requeues, math.MaxInt32-1) + 1
 	}
 
 	// The old slice may be a fact's.
@@ -82,12 +83,15 @@ func (s *State) release(w *Workload, d *events.Release) error {
 			ran := int64(max(s.Now-w.Admitted.Since, 0) / 1000)
 			w.RunSeconds = int32(min(int64(w.RunSeconds)+ran, math.MaxInt32))
 		}
-		w.Admitted = s.mark(false, "NoReservation")
+		if w.Admitted = s.mark(false, "NoReservation"); len(s.Checks(w)) > 0 {
+			w.Admitted.Reason = "NoReservationUnsatisfiedChecks"
+		}
 	}
 	if w.Evicted.True {
 		w.Requeued = s.mark(d.Requeue, w.Evicted.Reason)
 	}
 	w.Reservation, w.ReservedAt, w.Releasing = nil, 0, true
+	w.Tried, w.Dispatch = true, Dispatch{}
 	w.Adopted, w.Shown, w.Withdrawn, w.Freed, w.MustStop, w.TimeUp = false, false, false, false, false, false
 	w.PodsReady, w.Victims, w.ClaimedBy, w.ClaimRule, w.Overdue = events.Mark{}, nil, 0, "", false
 	if w.Object != nil {
@@ -96,7 +100,7 @@ func (s *State) release(w *Workload, d *events.Release) error {
 	return nil
 }
 
-func (w *Workload) adopt(now events.Time) error {
+func (s *State) adopt(w *Workload) error {
 	if w.Object == nil {
 		return errors.New("there is no object to adopt")
 	}
@@ -104,7 +108,7 @@ func (w *Workload) adopt(now events.Time) error {
 	status := &o.Status
 	w.Admitted, w.Evicted, w.Preempted, w.Requeued = status.Admitted, status.Evicted, status.Preempted, status.Requeued
 	w.Reclaimed, w.Evictions, w.RunSeconds, w.Requeues = status.Reclaimable, status.Evictions, status.RunSeconds, status.Requeues
-	if status.RequeueAt > now {
+	if status.RequeueAt > s.Now {
 		w.RequeueAt = status.RequeueAt
 	}
 	if status.Finished.True {
@@ -118,11 +122,14 @@ func (w *Workload) adopt(now events.Time) error {
 			w.Inactive, w.InactiveCause = true, cause
 		}
 	}
+	w.Tried = len(w.Evictions) > 0
+	defer s.adoptChecks(w, status)
 	if status.Reservation == nil {
 		w.Admitted.True = false
 		return nil
 	}
 	w.Reservation, w.ReservedAt, w.Adopted, w.Shown = status.Reservation, status.Reserved.Since, true, true
+	w.ReservedCycle = s.Cycle
 	w.Freed = w.Finished.True || o.Inactive
 	w.TimeUp = w.Evicted.True && w.Eviction.Cause == events.ExecutionTimeExceeded
 	if status.PodsReady.True || status.PodsReady.Reason == events.WaitForRecovery {

@@ -27,6 +27,7 @@ type Header struct {
 	LastID   events.WorkloadID `cbor:"5,keyasint,omitzero"`
 	Arrivals uint64            `cbor:"6,keyasint,omitzero"`
 	Config   events.Config     `cbor:"7,keyasint,omitzero"`
+	Unserved []events.Kind     `cbor:"8,keyasint,omitzero"` // sorted
 }
 
 // State is everything that the log says.
@@ -61,6 +62,9 @@ type State struct {
 	uprooted set[*Node]
 	// bereft holds, by the job's UID, the Workloads whose job may come back.
 	bereft map[events.UID]*Workload
+	broods index[events.UID]     // crews, by their parent
+	copies map[events.UID]copies // by worker
+	remote set[*Workload]
 }
 
 // New returns the state of an empty log.
@@ -73,6 +77,9 @@ func New() *State {
 		Cohorts:       map[string]*Node{},
 		uprooted:      set[*Node]{},
 		bereft:        map[events.UID]*Workload{},
+		broods:        index[events.UID]{},
+		copies:        map[events.UID]copies{},
+		remote:        set[*Workload]{},
 		named:         map[objectName]*Object{},
 		owned:         index[events.UID]{},
 		members:       index[scope]{},
@@ -103,6 +110,9 @@ type Object struct {
 
 	// For LocalQueues:
 	Past events.PastUsage `cbor:"7,keyasint,omitzero"`
+
+	// For MultiKueueClusters; nil until it has been tried:
+	Link *events.Link `cbor:"8,keyasint,omitzero"`
 
 	// Entry is the Workload of a job or of a Workload object.
 	Entry *Workload `cbor:"-"`

@@ -71,6 +71,7 @@ type Changes struct {
 	ClusterQueues set[string]
 	LocalQueues   set[QueueKey]
 	Cohorts       set[string]
+	Copies        set[CopyKey]
 }
 
 // TakeChanges returns what has changed since the last call. The first call
@@ -85,6 +86,7 @@ func newChanges() *Changes {
 	return &Changes{
 		Objects: set[events.UID]{}, Workloads: set[events.WorkloadID]{}, Lines: set[LineKey]{},
 		Heads: set[string]{}, ClusterQueues: set[string]{}, LocalQueues: set[QueueKey]{}, Cohorts: set[string]{},
+		Copies: set[CopyKey]{},
 	}
 }
 

@@ -48,7 +48,7 @@ type Workload struct {
 	Requeued    events.Mark            `cbor:"25,keyasint,omitzero"`
 	Finished    events.Mark            `cbor:"26,keyasint,omitzero"`
 	Eviction    events.Evict           `cbor:"27,keyasint,omitzero"` // the last one
-	Conflict    string                 `cbor:"28,keyasint,omitzero"` // the node label that made it fail to start
+	Conflict    string                 `cbor:"28,keyasint,omitzero"` // the key that made it fail to start
 	Discarded   events.DiscardReason   `cbor:"29,keyasint,omitzero"`
 	DiscardedAt events.Time            `cbor:"47,keyasint,omitzero"`
 	Evictions   []events.EvictionCount `cbor:"30,keyasint,omitzero"`
@@ -84,6 +84,15 @@ type Workload struct {
 	// victim had no lower priority than its preemptor.
 	Upsets int32 `cbor:"49,keyasint,omitzero"`
 
+	ReservedCycle uint64 `cbor:"54,keyasint,omitzero"`
+	Tried         bool   `cbor:"55,keyasint,omitzero"` // it has had an earlier reservation
+	// Verdicts are those of the checks that Docket runs, on its present or last reservation.
+	Verdicts []events.Verdict `cbor:"56,keyasint,omitzero"`
+	Retried  []events.Verdict `cbor:"57,keyasint,omitzero"`
+	Rejector string           `cbor:"58,keyasint,omitzero"` // the check that last deactivated it
+	Dispatch Dispatch         `cbor:"59,keyasint,omitzero"`
+	Shunned  string           `cbor:"60,keyasint,omitzero"` // the worker that last failed to take its job
+
 	Job    *Object     `cbor:"-"`
 	Object *Object     `cbor:"-"`
 	Queue  *LocalQueue `cbor:"-"`
@@ -101,10 +110,11 @@ func (w *Workload) Ended() bool { return w.Finished.True || w.Discarded != "" }
 // Charged reports whether the Workload counts against quota.
 func (w *Workload) Charged() bool { return w.Reservation != nil && !w.Freed }
 
+// Holds reports whether the Workload has quota and is to keep it.
+func (w *Workload) Holds() bool { return w.Charged() && !w.Evicted.True && !w.Ended() }
+
 // ShouldRun reports whether the Workload's job is to run.
-func (w *Workload) ShouldRun() bool {
-	return w.Charged() && w.Admitted.True && !w.Evicted.True && !w.Ended()
-}
+func (w *Workload) ShouldRun() bool { return w.Holds() && w.Admitted.True }
 
 // OnHold reports whether the Workload's job or own controller has set it aside.
 func (w *Workload) OnHold() bool {
@@ -163,6 +173,9 @@ func (s *State) Halted(w *Workload) bool {
 		return true
 	}
 	job := w.Job.Job
+	if w.Dispatch.Worker != "" {
+		return false
+	}
 	if job.Crew != nil {
 		return s.crewHalted(w, job)
 	}
@@ -195,11 +208,16 @@ func (s *State) settle(w *Workload) {
 		w.Queue.Pending++
 		s.touchCounts(w.Queue)
 	}
-	queued := w.pending && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) &&
+	queued := w.pending && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && w.Bar() == nil &&
 		(w.JobUID == "" || (!Over(w.Job) && AtRest(w.Job.Job)))
 	if !queued {
 		s.endClaim(w)
 		w.Outbid = false
+	}
+	if w.Remote() {
+		s.remote.add(w)
+	} else {
+		delete(s.remote, w)
 	}
 	s.enqueue(w, queued)
 	s.charge(w)

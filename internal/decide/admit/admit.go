@@ -115,7 +115,9 @@ func (p *pass) admit(w *ledger.Workload, reserve *events.Reserve) {
 		p.decide(*sample)
 	}
 	p.decide(events.Decision{Workload: w.ID, Reserve: reserve})
-	p.decide(events.Decision{Workload: w.ID, Admit: &events.Step{}})
+	if len(p.s.Checks(w)) == 0 {
+		p.decide(events.Decision{Workload: w.ID, Admit: &events.Step{}})
+	}
 }
 
 // decide makes a decision that changes usage.

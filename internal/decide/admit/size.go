@@ -38,7 +38,16 @@ func Size(d *events.Decision) int {
 			size += perItem + len(q.Resource)
 		}
 	case d.Evict != nil:
-		size += len(d.Evict.Reason) + len(d.Evict.Cause) + len(d.Evict.Rule)
+		size += len(d.Evict.Reason) + len(d.Evict.Cause) + len(d.Evict.Rule) + len(d.Evict.Checks)*perName
+	case d.Nominate != nil:
+		size += len(d.Nominate.Workers) * perName
+	case d.Judge != nil:
+		size += 2 * perName
+		for _, selector := range d.Judge.NodeSelectors {
+			size += len(selector.Labels) * 2 * perName
+		}
+	case d.Place != nil, d.Deactivate != nil:
+		size += 4 * perName
 	case d.Admit == nil && d.Unclaim == nil:
 		size += perName
 	}

@@ -25,12 +25,13 @@ type transition func(*life) *events.Decision
 // The first transition that applies is taken, so ends come before edits, and
 // edits before whatever depends on the spec.
 var (
-	whenDiscarded = []transition{(*life).releaseDiscarded, (*life).overdue, (*life).close}
-	whenFinished  = []transition{(*life).discardDeleted, (*life).makeWay, (*life).part, (*life).expire, (*life).close}
-	whenVacant    = []transition{(*life).discardDeleted, (*life).followActive, (*life).release, (*life).requeue, (*life).giveUp}
+	whenDiscarded = []transition{(*life).followWorker, (*life).releaseDiscarded, (*life).overdue, (*life).close}
+	whenFinished  = []transition{(*life).discardDeleted, (*life).followWorker, (*life).makeWay, (*life).part, (*life).expire, (*life).close}
+	whenVacant    = []transition{(*life).discardDeleted, (*life).followActive, (*life).followWorker, (*life).release, (*life).requeue, (*life).giveUp}
 	whenLive      = []transition{
 		(*life).discardDeleted, (*life).finish, (*life).discardUnwanted, (*life).followActive,
 		(*life).followSpec, (*life).followPriority, (*life).release, (*life).drain, (*life).preempted,
+		(*life).provision, (*life).dispatch, (*life).followWorker, (*life).followChecks,
 		(*life).checkStart, (*life).followPods, (*life).limitTime, (*life).awaitPods, (*life).overdue,
 		(*life).reclaim, (*life).requeue, (*life).calm, (*life).expireJob,
 	}

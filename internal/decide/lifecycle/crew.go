@@ -64,7 +64,7 @@ func (l *life) followCrew(job *events.Job) *events.Decision {
 			return respec()
 		}
 		return discard(events.DiscardJobChanged) // its object cannot be built any more
-	case !l.ShouldRun():
+	case !l.Holds():
 		return nil
 	case l.Object == nil && !job.Active && !same:
 		return discard(events.DiscardJobChanged) // its object cannot be built any more
@@ -86,7 +86,7 @@ func (l *life) unwritten() bool {
 // hasParent reports whether a Workload belongs to the parent that its crew has
 // now. One that was orphaned passes to the next of that name, with its pods.
 func (l *life) hasParent(crew *events.Crew) bool {
-	if l.Object == nil {
+	if l.Object == nil || !l.Generated {
 		return crew.Parent == "" || l.Name == l.Job.Job.WorkloadName
 	}
 	return crew.Parent == "" || l.Object.Workload.Orphaned || l.Object.Workload.Parent == crew.Parent

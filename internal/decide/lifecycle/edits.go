@@ -14,9 +14,11 @@ func (l *life) followActive() *events.Decision {
 	switch {
 	case inactive && !l.Inactive:
 		return deactivate("")
+	case !l.Inactive && l.Object != nil && l.Object.Workload.Status.Deactivation != "":
+		return deactivate(l.Object.Workload.Status.Deactivation)
 	case l.Inactive && !l.Evicted.True:
 		return evict(events.EvictedDeactivated, l.InactiveCause)
-	case l.Inactive && !inactive && !l.Deactivating:
+	case l.Inactive && !inactive && !l.Deactivating && (l.Object == nil || l.Object.Workload.Status.Deactivation == ""):
 		return &events.Decision{Reactivate: &events.Step{}}
 	}
 	return nil
@@ -51,7 +53,7 @@ func (l *life) followJob() *events.Decision {
 			return respec()
 		}
 		return nil
-	case !l.ShouldRun():
+	case !l.Holds():
 		return nil // it is edited in place after the release
 	}
 	moved := job.Spec.Queue != l.Spec.Queue && l.s.Manages(l.Job)

@@ -20,7 +20,8 @@ func evict(reason events.EvictReason, cause string) *events.Decision {
 	return &events.Decision{Evict: &events.Evict{Reason: reason, Cause: cause}}
 }
 
-// drain evicts from a queue under HoldAndDrain.
+// drain evicts from a queue under HoldAndDrain. A reservation that still waits
+// for its checks is dropped as soon as its queue admits nothing.
 func (l *life) drain() *events.Decision {
 	if !l.Charged() || l.Evicted.True {
 		return nil
@@ -28,9 +29,10 @@ func (l *life) drain() *events.Decision {
 	cq := l.s.ClusterQueues[l.Reservation.ClusterQueue]
 	switch {
 	case !l.Admitted.True:
-		// Only an adopted reservation can be waiting for admission. Let it be
-		// decided anew, under its queue's present checks and stop policy.
-		return &events.Decision{Release: &events.Release{Requeue: true}}
+		closed := cq.Object == nil || cq.Object.Deleting || cq.Spec.Stop != "" || l.Queue.Object == nil || l.Queue.Stop() != ""
+		if closed && !l.Remote() {
+			return &events.Decision{Release: &events.Release{Requeue: true}}
+		}
 	case cq.Spec.Stop == events.HoldAndDrain:
 		return evict(events.EvictedClusterQueueStopped, "")
 	case l.Queue.Stop() == events.HoldAndDrain:
@@ -75,7 +77,7 @@ func (l *life) overdue() *events.Decision {
 
 // checkStart ends an admission that cannot lead to a start.
 func (l *life) checkStart() *events.Decision {
-	if l.Job == nil || !l.ShouldRun() || l.s.Started(l.Workload, l.Job.Job) {
+	if l.Job == nil || !l.Holds() || (l.Remote() && l.Crew() != nil) || (l.Admitted.True && l.s.Started(l.Workload, l.Job.Job)) {
 		return nil
 	}
 	_, obstacle := l.s.Placements(l.Workload)
@@ -98,10 +100,10 @@ func (l *life) release() *events.Decision {
 	}
 	var done bool
 	switch {
-	case l.s.AwaitsJob(l.Workload):
+	case l.s.AwaitsJob(l.Workload) || l.Dispatch.Worker != "":
 	case l.JobUID == "":
 		// A reactivated Workload cannot go on with quota that was freed.
-		done = l.Withdrawn || (l.Freed && !l.Inactive)
+		done = l.Withdrawn || (l.Freed && !l.Inactive) || (l.Evicted.True && (!l.Admitted.True || l.Remote()))
 	case l.Evicted.True:
 		done = l.s.Halted(l.Workload) && !l.lingers()
 	default:

@@ -15,10 +15,14 @@ func (l *life) followPods() *events.Decision {
 		return nil
 	}
 	var ready bool
-	if l.Job != nil {
+	switch {
+	case l.Remote() && l.Crew() != nil: // a set's pods are not mirrored
+		c := l.s.CopyOn(l.Workload, l.Dispatch.Worker)
+		ready = (c == nil && l.PodsReady.True) || (c != nil && !c.Unready)
+	case l.Job != nil:
 		job := l.Job.Job
 		ready = job.Ready && !job.Suspended && l.s.Started(l.Workload, job)
-	} else {
+	default:
 		ready = l.Shown && l.Object.Workload.Status.PodsReady.True
 	}
 	if ready == l.PodsReady.True {
@@ -46,17 +50,15 @@ func (l *life) awaitPods() *events.Decision {
 		return deactivate(events.RequeuingLimitExceeded)
 	}
 	d := evict(events.EvictedPodsReadyTimeout, cause)
-	// Whole seconds, so that the status can show it exactly.
-	d.Evict.RequeueAt = (l.s.Now.Add(backoff(policy, l.Requeues)) + 999) / 1000 * 1000
+	d.Evict.RequeueAt = wholeSeconds(l.s.Now.Add(backoff(policy.BackoffBase, policy.BackoffMax, l.Requeues)))
 	return d
 }
 
-func backoff(policy *events.PodsReadyPolicy, requeues int32) events.Duration {
-	wait := policy.BackoffBase
-	for ; requeues > 0 && wait > 0 && wait < policy.BackoffMax; requeues-- {
+func backoff(wait, limit events.Duration, doublings int32) events.Duration {
+	for ; doublings > 0 && wait > 0 && wait < limit; doublings-- {
 		wait *= 2
 	}
-	return min(wait, policy.BackoffMax)
+	return min(wait, limit)
 }
 
 // limitTime stops work at its maximum execution time. The job may have ended

@@ -1,0 +1,44 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// followChecks admits, evicts or deactivates a Workload by its checks' verdicts.
+func (l *life) followChecks() *events.Decision {
+	if !l.Charged() {
+		return nil
+	}
+	checks := l.s.Checks(l.Workload)
+	retry := events.Evict{Reason: events.EvictedAdmissionCheck}
+	for _, check := range checks {
+		switch v := l.s.Verdict(l.Workload, check); v.State {
+		case events.CheckRejected:
+			return &events.Decision{Deactivate: &events.Deactivate{Cause: events.RejectedByCheck, Check: check}}
+		case events.CheckRetry:
+			if retry.Checks = append(retry.Checks, check); v.RetryAt > l.s.Now {
+				retry.RequeueAt = max(retry.RequeueAt, v.RetryAt)
+			}
+		}
+	}
+	switch {
+	case l.Evicted.True:
+	case retry.Checks != nil:
+		return &events.Decision{Evict: &retry}
+	case !l.Admitted.True && l.passed(checks, ""):
+		return &events.Decision{Admit: &events.Step{}}
+	}
+	return nil
+}
+
+// passed reports whether all checks but one are Ready.
+func (l *life) passed(checks []string, except string) bool {
+	return !slices.ContainsFunc(checks, func(check string) bool { return check != except && !l.s.Passed(l.Workload, check) })
+}
+
+func judge(v events.Verdict) *events.Decision { return &events.Decision{Judge: &v} }
+
+// wholeSeconds rounds a time up, so that a status can show it exactly.
+func wholeSeconds(t events.Time) events.Time { return (t + 999) / 1000 * 1000 }

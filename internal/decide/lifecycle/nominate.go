@@ -1,0 +1,120 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// round, in milliseconds, is how long the incremental dispatcher waits for the
+// workers that it has nominated before it adds more.
+const round = 5 * 60_000
+
+// dispatch finds a worker for a Workload that has none.
+func (l *life) dispatch() *events.Decision {
+	check := l.s.DispatchCheck(l.Workload)
+	switch {
+	case l.Dispatch.Worker != "":
+		return nil
+	case check == "" || !l.Wanted():
+		return l.nominate(nil, false)
+	case l.Object == nil || l.s.AwaitsJob(l.Workload) || l.decided(check):
+		return nil
+	case l.Remote() || l.s.Verdict(l.Workload, check).State == events.CheckReady: // it has left its worker
+		return judge(events.Verdict{Check: check, State: events.CheckRetry, Cause: events.CopyGone})
+	}
+	job := l.s.Cargo(l.Workload)
+	switch {
+	case job == nil && l.Object.Owner != nil && l.s.External(l.Object.Owner.Kind):
+		return nil // it has yet to be seen
+	case job == nil || (job.Job.Crew == nil && !job.Job.Portable):
+		return judge(events.Verdict{Check: check, State: events.CheckRejected, Cause: events.KindUnsupported})
+	case job.Job.Crew == nil && !job.Job.Delegated:
+		return judge(events.Verdict{Check: check, State: events.CheckRejected, Cause: events.NotDelegated})
+	}
+	fleet := l.s.Fleet(check)
+	if fleet == nil || l.Entries() == nil || !l.passed(l.s.Checks(l.Workload), check) {
+		return l.nominate(nil, false)
+	}
+	if d := l.renominate(fleet.Workers, job.Kind); d != nil {
+		return d
+	}
+	if winner := l.winner(); winner != "" {
+		return &events.Decision{Place: &events.Place{Worker: winner, Check: check}}
+	}
+	return nil
+}
+
+// decided reports whether a check has ended the attempt.
+func (l *life) decided(check string) bool {
+	state := l.s.Verdict(l.Workload, check).State
+	return state == events.CheckRetry || state == events.CheckRejected
+}
+
+func (l *life) nominate(workers []string, round bool) *events.Decision {
+	if slices.Equal(workers, l.Dispatch.Nominated) {
+		return nil
+	}
+	return &events.Decision{Nominate: &events.Nominate{Workers: workers, Round: round}}
+}
+
+// renominate keeps a worker that is nominated through a disconnection, as its
+// copy keeps its place in line there.
+func (l *life) renominate(fleet []string, kind events.Kind) *events.Decision {
+	config, have := &l.s.Config.MultiKueue, l.Dispatch.Nominated
+	those := func(test func(string) bool) []string {
+		return append([]string(nil), slices.DeleteFunc(slices.Clone(fleet), func(name string) bool { return !test(name) })...)
+	}
+	if worker, bound := l.broodsWorker(); bound {
+		return l.nominate(those(func(name string) bool { return name == worker }), false)
+	}
+	if config.ExternalDispatcher {
+		return l.nominate(those(func(name string) bool { return slices.Contains(l.Object.Workload.Status.Nominated, name) }), false)
+	}
+	kept := those(func(name string) bool {
+		worker := l.s.Worker(name)
+		return slices.Contains(have, name) && worker != nil && (!worker.Connected() || worker.Takes(kind))
+	})
+	more := those(func(name string) bool { return !slices.Contains(kept, name) && l.s.Worker(name).Takes(kind) })
+	if len(kept)+len(more) > 1 {
+		more = slices.DeleteFunc(more, func(name string) bool { return name == l.Shunned })
+	}
+	if config.StepSize > 0 && len(more) > 0 {
+		if more = more[:min(len(more), int(config.StepSize))]; len(kept) > 0 && !l.due(l.Dispatch.RoundAt+round) {
+			more = nil
+		}
+	}
+	return l.nominate(those(func(name string) bool { return slices.Contains(kept, name) || slices.Contains(more, name) }), config.StepSize > 0 && len(more) > 0)
+}
+
+// broodsWorker reports whether another replica of a set makes the choice, and
+// what that is so far.
+func (l *life) broodsWorker() (worker string, bound bool) {
+	if l.Crew() == nil {
+		return "", false
+	}
+	brood := l.s.Brood(l.Crew().Parent)
+	if i := slices.IndexFunc(brood, func(w *ledger.Workload) bool { return w.Dispatch.Worker != "" && !w.Finished.True }); i >= 0 {
+		return brood[i].Dispatch.Worker, true
+	}
+	i := slices.IndexFunc(brood, (*ledger.Workload).Wanted)
+	return "", i >= 0 && brood[i] != l.Workload
+}
+
+// winner returns the nominated worker that admitted its copy first, or "". One
+// that has the job already, which another log has sent it, goes before all.
+func (l *life) winner() (winner string) {
+	var best *events.Copy
+	for _, name := range l.Dispatch.Nominated {
+		worker, c := l.s.Worker(name), l.s.CopyOn(l.Workload, name)
+		switch {
+		case l.Adopted && worker != nil && worker.Link == nil:
+			return ""
+		case !worker.Connected() || c == nil || (!c.Taken && (c.Admitted == 0 || c.Evicted || c.Finished != "")):
+		case best == nil || (!best.Taken && (c.Taken || c.Admitted < best.Admitted)):
+			winner, best = name, c
+		}
+	}
+	return winner
+}

@@ -1,0 +1,52 @@
+package lifecycle
+
+import (
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// provision turns the autoscaler's answers into verdicts.
+func (l *life) provision() *events.Decision {
+	if !l.Holds() {
+		return nil
+	}
+	for _, check := range l.s.Checks(l.Workload) {
+		config, have := l.s.Provisioning(check), l.s.Verdict(l.Workload, check).State
+		if config == nil || (have != "" && have != events.CheckReady) {
+			continue
+		}
+		if v := l.provisioned(check, config); v.State != "" && v.State != have {
+			return judge(v)
+		}
+	}
+	return nil
+}
+
+func (l *life) provisioned(check string, config *events.Provisioning) events.Verdict {
+	request := l.s.Request(l.Workload, check)
+	switch {
+	case request == nil && len(l.Covered(config)) == 0:
+		return events.Verdict{Check: check, State: events.CheckReady, Cause: events.NothingToProvision}
+	case request == nil:
+		return events.Verdict{}
+	}
+	v, retries := events.Verdict{Check: check, Cause: request.Answer, Name: request.Class}, l.Retries(check)
+	switch failed := request.Answer == events.ProvisioningFailed || (request.Answer == events.BookingExpired && !l.Admitted.True); {
+	case failed && retries < config.MaxRetries:
+		v.State, v.RetryAt = events.CheckRetry, wholeSeconds(l.s.Now.Add(backoff(config.BackoffBase, config.BackoffMax, retries)))
+	case failed, request.Answer == events.CapacityRevoked:
+		v.State = events.CheckRejected
+	case request.Answer == events.Provisioned:
+		v.State = events.CheckReady
+		var selector []events.Label
+		for _, wanted := range config.NodeSelector {
+			if value, found := ledger.Lookup(request.Details, wanted.Value); found {
+				selector = append(selector, events.Label{Key: wanted.Key, Value: value})
+			}
+		}
+		if selector != nil {
+			v.NodeSelectors = []events.PodSetLabels{{Labels: selector}}
+		}
+	}
+	return v
+}

@@ -1,0 +1,96 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// All in milliseconds.
+const (
+	// recallTimeout is how long a worker gets to stop a job before it is deleted.
+	recallTimeout = 10_000
+	// mirrorTimeout is how long a result may take to reach the manager's job.
+	mirrorTimeout = 60_000
+	// mirrorPause stands in for that if Docket cannot read the kind's result.
+	mirrorPause = 2_000
+)
+
+// followWorker follows a Workload that has been placed. It goes by the worker's
+// own facts and its timeout, never by the mirrored status.
+func (l *life) followWorker() *events.Decision {
+	p := &l.Dispatch
+	if p.Worker == "" || (l.Ended() && ledger.Over(l.Job)) {
+		return nil
+	}
+	c := l.s.CopyOn(l.Workload, p.Worker)
+	if l.ran(c) {
+		return l.bringHome(c.Finished)
+	}
+	fleet := l.s.Fleet(p.Check)
+	removed, connected := fleet != nil && !slices.Contains(fleet.Workers, p.Worker), l.s.Worker(p.Worker).Connected()
+	switch {
+	case connected == (p.LostAt != 0):
+		return &events.Decision{Contact: &events.Contact{Lost: !connected}}
+	case removed && (l.Wanted() || !connected):
+		return l.abandonWorker(events.WorkerRemoved)
+	case !connected && l.silentUntil(p.LostAt.Add(l.s.Config.MultiKueue.LostTimeout)):
+		return l.abandonWorker(events.WorkerLost)
+	case !connected:
+		return nil
+	case c == nil:
+		return l.abandonWorker(events.CopyGone)
+	case l.Wanted():
+		return l.followCopy(c)
+	case !p.Recalled && (!c.Taken || !c.Reserved || c.Finished != "" || l.due(max(l.Evicted.Since, l.DiscardedAt, l.Finished.Since, p.PlacedAt)+recallTimeout)):
+		return &events.Decision{Recall: &events.Step{}}
+	}
+	return nil
+}
+
+// ran reports whether a copy's job has come to its own end. Pods also end when
+// an eviction deletes them.
+func (l *life) ran(c *events.Copy) bool {
+	return c != nil && !l.Ended() && !l.Dispatch.Recalled && (c.Finished == events.Succeeded || c.Finished == events.Failed) && (!c.Evicted || l.Crew() == nil)
+}
+
+// bringHome waits for the job's mirrored status to finish the Workload.
+func (l *life) bringHome(reason events.FinishReason) *events.Decision {
+	switch ended := l.Dispatch.EndedAt; {
+	case ended == 0:
+		return &events.Decision{Contact: &events.Contact{Ended: true}}
+	case l.Job == nil && l.due(ended+mirrorPause), l.silentUntil(ended + mirrorTimeout):
+		return finish(reason)
+	}
+	return nil
+}
+
+// abandonWorker ends the attempt and, once that is done, the placement.
+func (l *life) abandonWorker(cause events.CheckCause) *events.Decision {
+	switch p := &l.Dispatch; {
+	case !l.Wanted():
+		return &events.Decision{Place: &events.Place{}}
+	case !l.decided(p.Check):
+		return judge(events.Verdict{Check: p.Check, State: events.CheckRetry, Cause: cause, Name: p.Worker})
+	}
+	return nil
+}
+
+func (l *life) followCopy(c *events.Copy) *events.Decision {
+	p := &l.Dispatch
+	switch {
+	case c.Evicted || (c.Admitted == 0 && c.Finished == ""):
+		return l.abandonWorker(events.EvictedOnWorker)
+	case c.Finished == events.OutOfSync || c.Finished == events.OwnerNotFound || p.Recalled:
+		return l.abandonWorker(events.CopyGone)
+	case c.Finished != "":
+		return finish(c.Finished)
+	case l.s.Verdict(l.Workload, p.Check).State != "":
+	case c.Taken:
+		return judge(events.Verdict{Check: p.Check, State: events.CheckReady, Cause: events.Dispatched, Name: p.Worker})
+	case l.silentUntil(p.PlacedAt + creationTimeout):
+		return l.abandonWorker(events.JobNotCreated)
+	}
+	return nil
+}

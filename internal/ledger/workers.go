@@ -1,0 +1,147 @@
+package ledger
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Copy is the last fact about a Workload on a worker.
+type Copy struct {
+	*events.Object `cbor:"1,keyasint"`
+	Unnamed        bool `cbor:"2,keyasint,omitzero"` // a list is under way, and has not named it so far
+}
+
+// CopyKey names a Copy.
+type CopyKey struct {
+	Worker events.UID `cbor:"1,keyasint,omitzero"`
+	Copy   events.UID `cbor:"2,keyasint,omitzero"`
+}
+
+// copies are those of one worker.
+type copies struct {
+	byUID  map[events.UID]*Copy
+	byName map[objectName]*Copy
+}
+
+func copyName(namespace, name string) objectName {
+	return objectName{events.KindWorkload, namespace, name}
+}
+
+// Worker returns a MultiKueueCluster, or nil.
+func (s *State) Worker(name string) *Object { return s.Named(events.KindMultiKueueCluster, "", name) }
+
+// Connected reports whether a worker exists and its watches work.
+func (o *Object) Connected() bool { return o != nil && o.Link != nil && o.Link.Problem == "" }
+
+// Takes reports whether a worker could run a kind of job now.
+func (o *Object) Takes(kind events.Kind) bool {
+	if kind == podGroup {
+		kind = "Pod"
+	}
+	return o.Connected() && !slices.Contains(o.Link.Lacks, kind)
+}
+
+// podGroup is the one kind of job that is no kind of object.
+const podGroup events.Kind = "PodGroup"
+
+// Fleet returns the configuration of a MultiKueue check, or nil.
+func (s *State) Fleet(check string) *events.Fleet {
+	if o := s.Parameters(check, events.KindMultiKueueConfig); o != nil {
+		return o.Fleet
+	}
+	return nil
+}
+
+// CopyOn returns what a worker last said of the copy of a Workload's attempt, or nil.
+func (s *State) CopyOn(w *Workload, worker string) *events.Copy {
+	if o := s.Worker(worker); o != nil {
+		if c := s.copies[o.UID].byName[copyName(w.Namespace, w.Name)]; c != nil && !c.Deleting && s.OfAttempt(w, c.Copy.Stamp) {
+			return c.Copy
+		}
+	}
+	return nil
+}
+
+// observeWorker ignores a worker that is gone. Ingest tells of none before its object.
+func (s *State) observeWorker(f *events.Fact) {
+	worker := s.Objects[f.Cluster]
+	if worker == nil || worker.Kind != events.KindMultiKueueCluster {
+		return
+	}
+	switch {
+	case f.Link != nil && !reflect.DeepEqual(worker.Link, f.Link):
+		worker.Link = f.Link
+		s.touchObject(worker)
+		s.checksChanged()
+	case f.List != nil:
+		s.listCopies(worker.UID, f.List)
+	case f.Object != nil && f.Object.Copy != nil && f.Object.UID != "":
+		s.removeCopy(worker.UID, s.copies[worker.UID].byUID[f.Object.UID])
+		s.removeCopy(worker.UID, s.copies[worker.UID].byName[copyName(f.Object.Namespace, f.Object.Name)])
+		s.putCopy(worker.UID, &Copy{Object: f.Object})
+	case f.Deleted != nil:
+		s.removeCopy(worker.UID, s.copies[worker.UID].byUID[f.Deleted.UID])
+	}
+}
+
+func (s *State) listCopies(worker events.UID, l *events.List) {
+	all := s.copies[worker].byUID
+	mark := func(c *Copy, unnamed bool) {
+		if c != nil {
+			c.Unnamed = unnamed
+			s.touchCopy(worker, c)
+		}
+	}
+	if l.Begin {
+		for _, c := range all {
+			mark(c, true)
+		}
+	}
+	for _, uid := range l.Unchanged {
+		mark(all[uid], false)
+	}
+	if l.End {
+		for _, c := range all {
+			if c.Unnamed {
+				s.removeCopy(worker, c)
+			}
+		}
+	}
+}
+
+func (s *State) putCopy(worker events.UID, c *Copy) {
+	if s.copies[worker].byUID == nil {
+		s.copies[worker] = copies{map[events.UID]*Copy{}, map[objectName]*Copy{}}
+	}
+	s.copies[worker].byUID[c.UID], s.copies[worker].byName[copyName(c.Namespace, c.Name)] = c, c
+	s.touchCopy(worker, c)
+}
+
+func (s *State) removeCopy(worker events.UID, c *Copy) {
+	if c != nil {
+		delete(s.copies[worker].byUID, c.UID)
+		delete(s.copies[worker].byName, copyName(c.Namespace, c.Name))
+		s.touchCopy(worker, c)
+	}
+}
+
+func (s *State) touchCopy(worker events.UID, c *Copy) {
+	if s.Changes != nil {
+		s.Changes.Copies.add(CopyKey{worker, c.UID})
+	}
+	if o := s.Named(events.KindWorkload, c.Namespace, c.Name); o != nil && o.Entry != nil {
+		s.touchWorkload(o.Entry)
+	}
+}
+
+func (s *State) workerChanged(o *Object) {
+	if s.Objects[o.UID] == nil {
+		for _, c := range s.copies[o.UID].byUID {
+			s.removeCopy(o.UID, c)
+		}
+		delete(s.copies, o.UID)
+	}
+	s.checksChanged()
+}

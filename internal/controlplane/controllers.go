@@ -23,9 +23,9 @@ func (m *controllerManager) stop() {
 	<-m.ended
 }
 
-// StartControllers starts the controllers for Jobs, CronJobs, namespaces and
-// garbage collection, and returns once the Job controller works. It returns
-// false if there is no kube-controller-manager.
+// StartControllers starts the controllers for Jobs, CronJobs, StatefulSets,
+// namespaces and garbage collection, and returns once the Job controller works.
+// It returns false if there is no kube-controller-manager.
 //
 // Call it once the CRDs exist: the garbage collector looks for new kinds only
 // every 30 seconds.
@@ -58,7 +58,7 @@ func (c *ControlPlane) spawnControllers() (*controllerManager, error) {
 		return nil, err
 	}
 	cmd := exec.Command(path, "--kubeconfig="+c.Kubeconfig,
-		"--controllers=job,cronjob,garbagecollector,namespace,ttl-after-finished",
+		"--controllers=job,cronjob,statefulset,garbagecollector,namespace,ttl-after-finished",
 		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=200", "--kube-api-burst=400")
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, ownProcessGroup()
 	if err := cmd.Start(); err != nil {

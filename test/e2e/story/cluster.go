@@ -20,6 +20,8 @@ const (
 	lentClusters = 2
 	// sharedSeats is how many stories use the shared cluster at a time.
 	sharedSeats = 8
+
+	sharedConfig = "integrations: {frameworks: [batch/job, pod, statefulset]}\n"
 )
 
 type cluster struct {
@@ -103,7 +105,7 @@ var shared = sync.OnceValues(func() (in installation, err error) {
 	if in.cluster, err = startCluster(true); err != nil {
 		return in, err
 	}
-	if in.docket, err = newDocket(in.cluster, scratch, Options{Split: true}); err != nil {
+	if in.docket, err = newDocket(in.cluster, scratch, Options{Split: true, Config: sharedConfig}); err != nil {
 		return in, err
 	}
 	atExit(func() error {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
@@ -24,12 +25,14 @@ func (s *Story) CheckInvariants() {
 	s.Eventually("the invariants hold", func() error {
 		var (
 			jobs     batchv1.JobList
+			pods     corev1.PodList
 			notices  corev1.EventList
 			locals   v1beta2.LocalQueueList
 			clusters v1beta2.ClusterQueueList
 			errs     []error
 		)
 		s.List(&jobs)
+		s.List(&pods, client.MatchingLabels{api.ManagedKey: "true"})
 		s.List(&notices, client.MatchingFields{"reason": "Waiting"})
 		s.List(&locals)
 		s.Must(s.Client.List(s.Context(), &clusters, client.MatchingLabels{storyLabel: s.Namespace}))
@@ -40,6 +43,9 @@ func (s *Story) CheckInvariants() {
 		}
 		for _, job := range jobs.Items {
 			errs = append(errs, checkJob(&job, workloads, notices.Items))
+		}
+		for _, pod := range pods.Items {
+			errs = append(errs, checkPod(&pod, workloads))
 		}
 		for _, lq := range locals.Items {
 			errs = append(errs, checkLocalQueue(&lq, workloads))
@@ -79,8 +85,24 @@ func checkJob(job *batchv1.Job, workloads []v1beta2.Workload, notices []corev1.E
 		"Job %s waits, and no Event says why", job.Name)
 }
 
+func checkPod(pod *corev1.Pod, workloads []v1beta2.Workload) error {
+	if pod.DeletionTimestamp != nil {
+		return Want(pod.Status.Phase == corev1.PodSucceeded || !slices.Contains(pod.Finalizers, api.ManagedKey),
+			"pod %s is deleted, but has our finalizer", pod.Name)
+	}
+	covers := func(w v1beta2.Workload) bool {
+		return holdsQuota(&w) && slices.ContainsFunc(w.OwnerReferences, func(owner metav1.OwnerReference) bool {
+			return owner.UID == pod.UID || metav1.IsControlledBy(pod, &metav1.ObjectMeta{UID: owner.UID})
+		})
+	}
+	return Want(!Occupies(pod) || slices.ContainsFunc(workloads, covers), "pod %s runs without an admission", pod.Name)
+}
+
 func checkOwners(workloads []v1beta2.Workload, jobs []batchv1.Job) error {
 	for _, w := range workloads {
+		if w.Annotations[api.GroupWorkloadAnnotation] == "true" {
+			continue // it has no controller, and no Job
+		}
 		owner := metav1.GetControllerOf(&w)
 		if uid := w.Labels[api.JobUIDLabel]; uid != "" && holdsQuota(&w) && (owner == nil || owner.Kind == "Job") &&
 			!slices.ContainsFunc(jobs, func(job batchv1.Job) bool { return string(job.UID) == uid }) {
@@ -224,6 +246,7 @@ func (s *Story) sweep() {
 		{&batchv1.CronJobList{}, inNamespace},
 		{&v1beta2.LocalQueueList{}, inNamespace}, // early, so that nothing more is admitted
 		{&batchv1.JobList{}, inNamespace},
+		{&appsv1.StatefulSetList{}, inNamespace},
 		{&v1beta2.WorkloadList{}, inNamespace},
 		{&corev1.PodList{}, inNamespace},
 		{&v1beta2.ClusterQueueList{}, labelled},

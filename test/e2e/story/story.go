@@ -49,8 +49,8 @@ type Options struct {
 	Record string
 }
 
-// Shared begins a story beside others, on one Docket with the default
-// configuration. It must change nothing that their objects depend on.
+// Shared begins a story beside others, on one Docket that queues Jobs, pods and
+// StatefulSets. It must change nothing that their objects depend on.
 func Shared(t *testing.T) *Story {
 	t.Helper()
 	Parallel(t)

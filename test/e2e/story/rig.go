@@ -1,0 +1,46 @@
+package story
+
+import (
+	"errors"
+	"testing"
+
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/docket-queue/docket/internal/controlplane"
+)
+
+// Rig is "docket run" on a control plane of its own, for a benchmark. It has
+// no controllers and no nodes, whose work would be measured too.
+type Rig struct {
+	// Client is an administrator's, with no rate limit.
+	Client client.WithWatch
+	Docket *Docket
+}
+
+// NewRig starts one until the benchmark ends. config is added to the Configuration file.
+func NewRig(b *testing.B, config string) *Rig {
+	b.Helper()
+	must := func(err error) {
+		b.Helper()
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	plane, err := controlplane.Start(b.Context(), controlplane.Options{})
+	must(err)
+	b.Cleanup(func() { must(plane.Stop()) })
+	types, err := scheme()
+	must(err)
+	unlimited := rest.CopyConfig(plane.Config)
+	unlimited.QPS = -1
+	admin, err1 := client.NewWithWatch(unlimited, client.Options{Scheme: types})
+	docket, err2 := newDocket(&cluster{ControlPlane: plane, webhookAddr: Address()}, b.TempDir(), Options{Config: config})
+	must(errors.Join(err1, err2))
+	b.Cleanup(docket.Kill)
+	must(docket.Start())
+	return &Rig{admin, docket}
+}
+
+// Await returns nil once check does, or else its last error.
+func (*Rig) Await(check func() error) error { return poll(check) }

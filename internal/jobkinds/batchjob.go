@@ -86,6 +86,8 @@ func (j batchJob) Progress() Progress {
 		// An index that has failed for good will never have a ready pod.
 		Ready:  ready >= int64(j.count()) || (needed != nil && running >= needed[0]),
 		Needed: needed,
+
+		Portable: true, Delegated: ptr.Deref(j.Spec.ManagedBy, "") == events.MultiKueueController,
 	}
 	for _, c := range j.Status.Conditions {
 		if c.Status == corev1.ConditionTrue && c.Type == batchv1.JobComplete {

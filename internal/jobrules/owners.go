@@ -67,7 +67,7 @@ func knownKinds(c *config.Configuration) []Kind {
 		}
 		return list
 	}
-	enabled = append(enabled, describe(described.Enabled(c), true)...)
+	enabled = append(enabled, describe(slices.DeleteFunc(described.Enabled(c), func(k *described.Kind) bool { return k.External }), true)...)
 	for _, name := range c.Integrations.ExternalFrameworks {
 		if gvk, _ := schema.ParseKindArg(name); gvk != nil {
 			enabled = append(enabled, Kind{GVK: *gvk, Enabled: true})

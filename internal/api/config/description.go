@@ -26,6 +26,10 @@ type KindDescription struct {
 	PodSets []PodSetDescription `json:"podSets"`
 	// PriorityClass names a PriorityClass that outranks the templates'.
 	PriorityClass Path `json:"priorityClass,omitempty"`
+	// ManagedBy names the controller that is to run an object. With it, the kind
+	// can be dispatched. Operator is the value that means the same as none.
+	ManagedBy Path   `json:"managedBy,omitempty"`
+	Operator  string `json:"operator,omitempty"`
 
 	// Each of these holds if it has tests and all of them pass. Without tests
 	// for Ready, an object is ready unless it is suspended.
@@ -90,6 +94,14 @@ func (d *KindDescription) validate(p *problems, path string) {
 	p.required(path+".suspend", string(d.Suspend))
 	p.singlePath(path+".suspend", d.Suspend)
 	p.writable(path+".suspend", d.Suspend)
+	p.singlePath(path+".managedBy", d.ManagedBy)
+	p.writable(path+".managedBy", d.ManagedBy)
+	if d.ManagedBy != "" && d.ManagedBy == d.Suspend {
+		p.add(path+".managedBy", "is the same field as suspend; write the path of the controller's name, such as spec.managedBy")
+	}
+	if d.Operator != "" && d.ManagedBy == "" {
+		p.add(path+".operator", "needs managedBy, the path that holds this name")
+	}
 	p.singlePath(path+".priorityClass", d.PriorityClass)
 	p.singlePath(path+".message", d.Message)
 	if n := len(d.PodSets); n < 1 || n > MaxPodSets {

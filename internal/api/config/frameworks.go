@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 const (
@@ -21,6 +23,15 @@ var (
 		kubeflow.org/paddlejob kubeflow.org/pytorchjob kubeflow.org/tfjob kubeflow.org/xgboostjob
 		kubeflow.org/jaxjob`), []string{sparkFramework})
 )
+
+// NativeFramework returns the framework of a kind that no description can stand
+// in for, or "" for any other.
+func NativeFramework(kind schema.GroupKind) string {
+	return map[string]string{
+		"Job.batch": "batch/job", "Deployment.apps": "deployment", "StatefulSet.apps": "statefulset",
+		"LeaderWorkerSet.leaderworkerset.x-k8s.io": "leaderworkerset.x-k8s.io/leaderworkerset",
+	}[kind.String()]
+}
 
 // Manages reports whether the configuration asks to queue a framework, such
 // as "batch/job", by naming it or one that implies it, or by describing it.

@@ -12,7 +12,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/docket-queue/docket/internal/api"
 )
 
 // Kueue's bounds on device class mappings.
@@ -155,7 +158,15 @@ func (c *Configuration) validateMultiKueue(p *problems) {
 	notNegative(p, "multiKueue.workerLostTimeout", m.WorkerLostTimeout.Duration)
 	p.name("multiKueue.origin", m.Origin, validation.IsValidLabelValue)
 	for i, framework := range m.ExternalFrameworks {
-		p.externalFramework("multiKueue", fmt.Sprintf("multiKueue.externalFrameworks[%d].name", i), framework.Name)
+		path := fmt.Sprintf("multiKueue.externalFrameworks[%d].name", i)
+		p.externalFramework("multiKueue", path, framework.Name)
+		if gvk, _ := schema.ParseKindArg(framework.Name); gvk != nil {
+			if native := NativeFramework(gvk.GroupKind()); native != "" && !c.Manages(native) {
+				p.add(path, "%s is built in; remove this entry, and list %s in integrations.frameworks", gvk.Kind, native)
+			} else if gvk.Group == api.Group {
+				p.add(path, "%s has no job kinds; name a kind of another group", api.Group)
+			}
+		}
 	}
 	if c.written["multiKueue.incrementalDispatcherConfig"] && m.DispatcherName != IncrementalDispatcher {
 		p.add("multiKueue.incrementalDispatcherConfig", "belongs to another dispatcher; remove it, or set dispatcherName to %s", IncrementalDispatcher)

@@ -36,6 +36,9 @@ func wrappedRay(cluster config.Path) []config.PodSetDescription {
 func finishAppWrapper(r *reading) {
 	list := r.root.at("spec.components")
 	components, statuses := list.items(), r.root.lenient().all("status.componentStatus[*]")
+	if r.progress.Delegated { // its status is a worker's, which comes only after dispatch
+		statuses = nil
+	}
 	var infos podSetInfos
 	for i, c := range components {
 		listed := c.key("podSets").items()

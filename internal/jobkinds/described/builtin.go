@@ -6,23 +6,31 @@ import (
 	"github.com/docket-queue/docket/internal/api/config"
 )
 
+const (
+	managedBy        = "spec.managedBy"
+	trainingOperator = "kubeflow.org/training-operator"
+	rayOperator      = "ray.io/kuberay-operator"
+)
+
 var builtIn = []*Kind{
 	newKind(config.KindDescription{
 		APIVersion: "jobset.x-k8s.io/v1alpha2", Kind: "JobSet", Plural: "jobsets", Suspend: "spec.suspend",
+		ManagedBy: managedBy, Operator: "jobset.sigs.k8s.io/jobset-controller",
 		PodSets:   []config.PodSetDescription{replicatedJobs("spec")},
 		Active:    set("status.replicatedJobsStatus[*].active"),
 		Succeeded: condition("Completed"), Failed: condition("Failed"),
 	}, finishJobSet),
 
-	newKind(kubeflow("v1", "PyTorchJob", "spec.pytorchReplicaSpecs", "Master", "Worker"), finishKubeflow),
-	newKind(kubeflow("v1", "TFJob", "spec.tfReplicaSpecs", "Chief", "Master", "PS", "Worker", "Evaluator"), finishKubeflow),
-	newKind(kubeflow("v1", "XGBoostJob", "spec.xgbReplicaSpecs", "Master", "Worker"), finishKubeflow),
-	newKind(kubeflow("v1", "PaddleJob", "spec.paddleReplicaSpecs", "Master", "Worker"), finishKubeflow),
-	newKind(kubeflow("v1", "JAXJob", "spec.jaxReplicaSpecs", "Worker"), finishJAXJob),
-	newKind(kubeflow("v2beta1", "MPIJob", "spec.mpiReplicaSpecs", "Launcher", "Worker"), finishMPIJob),
+	newKind(kubeflow("v1", trainingOperator, "PyTorchJob", "spec.pytorchReplicaSpecs", "Master", "Worker"), finishKubeflow),
+	newKind(kubeflow("v1", trainingOperator, "TFJob", "spec.tfReplicaSpecs", "Chief", "Master", "PS", "Worker", "Evaluator"), finishKubeflow),
+	newKind(kubeflow("v1", trainingOperator, "XGBoostJob", "spec.xgbReplicaSpecs", "Master", "Worker"), finishKubeflow),
+	newKind(kubeflow("v1", trainingOperator, "PaddleJob", "spec.paddleReplicaSpecs", "Master", "Worker"), finishKubeflow),
+	newKind(kubeflow("v1", trainingOperator, "JAXJob", "spec.jaxReplicaSpecs", "Worker"), finishKubeflow),
+	newKind(kubeflow("v2beta1", "kubeflow.org/mpi-operator", "MPIJob", "spec.mpiReplicaSpecs", "Launcher", "Worker"), finishMPIJob),
 
 	newKind(config.KindDescription{
 		APIVersion: "ray.io/v1", Kind: "RayJob", Plural: "rayjobs", Suspend: "spec.suspend",
+		ManagedBy: managedBy, Operator: rayOperator,
 		PodSets: rayGroups(rayJobCluster),
 		Active: []config.Test{
 			{Field: rayJobState},
@@ -35,22 +43,26 @@ var builtIn = []*Kind{
 	}, finishRayJob),
 	newKind(config.KindDescription{
 		APIVersion: "ray.io/v1", Kind: "RayCluster", Plural: "rayclusters", Suspend: "spec.suspend",
+		ManagedBy: managedBy, Operator: rayOperator,
 		PodSets: rayGroups("spec"),
 		Active:  oneOf("status.state", "ready"), Ready: oneOf("status.state", "ready"),
 	}, finishRayCluster),
 	newKind(config.KindDescription{
 		APIVersion: "ray.io/v1", Kind: "RayService", Plural: "rayservices", Suspend: rayServiceCluster + ".suspend",
+		ManagedBy: managedBy, Operator: rayOperator,
 		PodSets: rayGroups(rayServiceCluster),
 		Active:  condition("Ready"), Ready: condition("Ready"),
 	}, finishRayService),
 
 	newKind(config.KindDescription{
 		APIVersion: TrainJob.GroupVersion().String(), Kind: TrainJob.Kind, Plural: "trainjobs", Suspend: "spec.suspend",
+		ManagedBy: managedBy, Operator: "trainer.kubeflow.org/trainjob-controller",
 		Active:    set("status.jobsStatus[*].active"),
 		Succeeded: condition("Complete"), Failed: condition("Failed"),
 	}, finishTrainJob),
 	newKind(config.KindDescription{
 		APIVersion: "workload.codeflare.dev/v1beta2", Kind: "AppWrapper", Plural: "appwrappers", Suspend: "spec.suspend",
+		ManagedBy: managedBy, Operator: "workload.codeflare.dev/appwrapper-controller",
 		Active: condition("QuotaReserved"), Ready: condition("PodsReady"),
 		Succeeded: oneOf("status.phase", "Succeeded"),
 		Failed:    append(oneOf("status.phase", "Failed"), config.Test{Condition: "ResourcesDeployed", Not: true}),
@@ -71,9 +83,10 @@ func oneOf(field config.Path, values ...string) []config.Test {
 	return []config.Test{{Field: field, In: values}}
 }
 
-func kubeflow(version, kind string, roles config.Path, keys ...string) config.KindDescription {
+func kubeflow(version, operator, kind string, roles config.Path, keys ...string) config.KindDescription {
 	return config.KindDescription{
 		APIVersion: "kubeflow.org/" + version, Kind: kind, Plural: strings.ToLower(kind) + "s", Suspend: "spec.runPolicy.suspend",
+		ManagedBy: "spec.runPolicy.managedBy", Operator: operator,
 		PodSets: replicaSpecs(roles, keys...), PriorityClass: "spec.runPolicy.schedulingPolicy.priorityClass",
 		Active: set("status.replicaStatuses.*.active"), Ready: condition("Running"),
 		Succeeded: condition("Succeeded"), Failed: condition("Failed"),

@@ -26,6 +26,9 @@ type Kind struct {
 	Framework string
 	GVK       schema.GroupVersionKind
 	Plural    string
+	// External means that it is dispatched but not queued: another controller
+	// makes its Workloads. Its Plural is left to discovery.
+	External bool
 
 	description config.KindDescription
 	// finish reads what the description cannot say, after all that it can.
@@ -42,8 +45,28 @@ func (k *Kind) Name() events.Kind { return jobkinds.KindOf(k.GVK) }
 // Known returns the built-in kinds.
 func Known() []*Kind { return slices.Clone(builtIn) }
 
-// Enabled returns the built-in kinds that a configuration queues, then its own.
+// Enabled returns the built-in kinds that a configuration queues, then its own,
+// then the external ones.
 func Enabled(c *config.Configuration) []*Kind {
+	kinds := queued(c)
+	for _, framework := range c.MultiKueue.ExternalFrameworks {
+		kinds = withExternal(kinds, framework.Name)
+	}
+	return kinds
+}
+
+func withExternal(kinds []*Kind, name string) []*Kind {
+	gvk, _ := schema.ParseKindArg(name)
+	if gvk == nil || config.NativeFramework(gvk.GroupKind()) != "" ||
+		slices.ContainsFunc(kinds, func(k *Kind) bool { return k.GVK.GroupKind() == gvk.GroupKind() }) {
+		return kinds
+	}
+	k := newKind(config.KindDescription{APIVersion: gvk.GroupVersion().String(), Kind: gvk.Kind, ManagedBy: managedBy}, nil)
+	k.External = true
+	return append(kinds, k)
+}
+
+func queued(c *config.Configuration) []*Kind {
 	kinds := slices.DeleteFunc(Known(), func(k *Kind) bool { return !c.Manages(k.Framework) })
 	for _, d := range c.Integrations.CustomKinds {
 		kinds = append(kinds, newKind(d, nil))
@@ -51,9 +74,9 @@ func Enabled(c *config.Configuration) []*Kind {
 	return kinds
 }
 
-// Record adds the enabled kinds to a configuration's fact.
+// Record adds the queued kinds to a configuration's fact.
 func Record(c *config.Configuration, fact *events.Config) {
-	for _, k := range Enabled(c) {
+	for _, k := range queued(c) {
 		fact.Kinds = append(fact.Kinds, k.Name())
 	}
 	for _, d := range c.Integrations.CustomKinds {
@@ -62,8 +85,8 @@ func Record(c *config.Configuration, fact *events.Config) {
 	}
 }
 
-// Recorded returns the kinds that Record put in a fact. With an error, it
-// returns those that it could read.
+// Recorded returns the kinds that Record put in a fact, then the external ones.
+// With an error, it returns those that it could read.
 func Recorded(fact *events.Config) (kinds []*Kind, err error) {
 	kinds = slices.DeleteFunc(Known(), func(k *Kind) bool { return !slices.Contains(fact.Kinds, k.Name()) })
 	for i, text := range fact.Described {
@@ -73,6 +96,9 @@ func Recorded(fact *events.Config) (kinds []*Kind, err error) {
 			continue
 		}
 		kinds = append(kinds, newKind(d, nil))
+	}
+	for _, name := range fact.MultiKueue.ExternalKinds {
+		kinds = withExternal(kinds, name)
 	}
 	return kinds, err
 }

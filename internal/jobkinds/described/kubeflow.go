@@ -21,8 +21,3 @@ func finishKubeflow(r *reading) {
 		}
 	}
 }
-
-func finishJAXJob(r *reading) {
-	finishKubeflow(r)
-	r.refusePrebuilt()
-}

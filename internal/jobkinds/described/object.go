@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobkinds"
 )
@@ -26,6 +27,8 @@ type Object struct {
 	injector injector
 	defaults []jobkinds.Op
 	refusals field.ErrorList
+	// unclaimed is its managedBy, unless that names a controller other than its operator.
+	unclaimed *place
 }
 
 // injector writes a start's additions to where a kind keeps them.
@@ -73,6 +76,22 @@ func (o *Object) Suspend() []jobkinds.Op {
 // Defaults returns the JSON patch of the kind's other changes to a new object
 // that is queued.
 func (o *Object) Defaults() []jobkinds.Op { return slices.Clone(o.defaults) }
+
+// Delegate returns the JSON patch that hands a new object to MultiKueue. It is
+// empty unless the kind is portable and the object is left to its own operator.
+// It is applied after that of Suspend, which may make the objects above the field.
+func (o *Object) Delegate() []jobkinds.Op {
+	p := patch{made: slices.Clone(o.suspend.missing)}
+	if o.unclaimed != nil {
+		p.put(*o.unclaimed, events.MultiKueueController)
+	}
+	return p.Ops
+}
+
+// Paths returns where its kind keeps these fields. One that it lacks is empty.
+func (o *Object) Paths() (managedBy, suspend config.Path) {
+	return o.kind.description.ManagedBy, o.kind.description.Suspend
+}
 
 // Validate returns the kind's own reasons to refuse a queued object, other than
 // those that old had too. old is nil on create. Being misshapen is no reason:

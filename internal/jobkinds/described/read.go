@@ -55,6 +55,11 @@ func (k *Kind) DecodeWith(raw []byte, runtimes Runtimes) (*Object, error) {
 	}
 	d := &k.description
 	r := &reading{Object: &Object{ObjectMeta: metadata, kind: k}, root: root, runtimes: runtimes}
+	r.readManager(d)
+	if k.External {
+		r.progress.Exempt, r.suspend.blocked = true, true
+		return r.Object, nil
+	}
 	suspend := root.at(d.Suspend)
 	r.suspend, r.progress.Suspended = suspend.place, suspend.flag()
 	if suspend.blocked {
@@ -69,6 +74,14 @@ func (k *Kind) DecodeWith(raw []byte, runtimes Runtimes) (*Object, error) {
 	}
 	r.assemble()
 	return r.Object, nil
+}
+
+func (r *reading) readManager(d *config.KindDescription) {
+	manager := r.root.lenient().at(d.ManagedBy)
+	r.progress.Portable, r.progress.Delegated = d.ManagedBy != "", manager.value == events.MultiKueueController
+	if !manager.present || manager.value == "" || manager.value == d.Operator {
+		r.unclaimed = new(manager.place)
+	}
 }
 
 func open(raw []byte, kind string) (node, metav1.ObjectMeta, error) {

@@ -11,10 +11,11 @@ import (
 	"github.com/docket-queue/docket/internal/jobkinds"
 )
 
+// PatchManager names Docket's entry in a TrainJob's runtimePatches.
+const PatchManager = api.Prefix + "manager"
+
 const (
-	// patchManager names Docket's entry in a TrainJob's runtimePatches.
-	patchManager = api.Prefix + "manager"
-	patchedJobs  = "trainingRuntimeSpec.template.spec.replicatedJobs"
+	patchedJobs = "trainingRuntimeSpec.template.spec.replicatedJobs"
 	// trainerNode names the trainer's container, and under MPI the workers' Job.
 	trainerNode = "node"
 )
@@ -25,13 +26,13 @@ func finishTrainJob(r *reading) {
 	list := r.root.at("spec.runtimePatches")
 	entries := list.items()
 	own := &runtimePatch{list: list.place}
-	if i := slices.IndexFunc(entries, func(e node) bool { return e.key("manager").text() == patchManager }); i >= 0 {
+	if i := slices.IndexFunc(entries, func(e node) bool { return e.key("manager").text() == PatchManager }); i >= 0 {
 		jobs := entries[i].at(patchedJobs)
 		own.jobs, own.filled = &jobs.place, len(jobs.items()) > 0
 		entries = slices.Delete(entries, i, i+1)
 	} else if _, isList := list.value.([]any); isList || (!list.present && len(list.missing) == 0) {
 		var p patch
-		own.add(&p, patchEntry{Manager: patchManager})
+		own.add(&p, patchEntry{Manager: PatchManager})
 		r.defaults = p.Ops
 	}
 	r.injector = own
@@ -195,7 +196,7 @@ func (own *runtimePatch) start(p *patch, templates []*corev1.PodTemplateSpec, ad
 		all.Spec.Jobs = append(all.Spec.Jobs, job)
 	}
 	if own.jobs == nil {
-		own.add(p, patchEntry{patchManager, &templated[jobsPatch]{all}})
+		own.add(p, patchEntry{PatchManager, &templated[jobsPatch]{all}})
 	} else {
 		p.put(*own.jobs, all.Spec.Jobs)
 	}

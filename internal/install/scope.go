@@ -151,10 +151,9 @@ func validatingHooks(c *config.Configuration) []hook {
 		},
 		{
 			name: "warnings", failOpen: true, when: createdOrChanged("?spec"),
-			rules: ownRule(onWrite, "localqueues", "admissionchecks", "topologies",
-				"provisioningrequestconfigs", "multikueueconfigs", "multikueueclusters"),
+			rules: ownRule(onWrite, "localqueues", "admissionchecks", "topologies", "multikueueconfigs", "multikueueclusters"),
 		},
 	}
 	s := newScope(c, nil)
-	return slices.Concat(hooks, s.validateJobs(), s.validatePods(), s.validateServers(), s.validateFrameworks())
+	return slices.Concat(hooks, s.validateJobs(), s.validatePods(), s.validateServers(), s.validateFrameworks(), s.validateAncestors())
 }

@@ -1,8 +1,11 @@
 package jobrules
 
 import (
+	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
 )
@@ -42,8 +45,11 @@ type Cluster interface {
 	Queues
 	// HasDefaultPriorityClass reports whether a WorkloadPriorityClass DefaultName exists.
 	HasDefaultPriorityClass() (bool, error)
-	// HasQueuedAncestor answers as Rules.FindQueuedAncestor does.
-	HasQueuedAncestor(obj *metav1.ObjectMeta) (bool, error)
+	// QueuedAncestor answers as Rules.FindQueuedAncestor does.
+	QueuedAncestor(obj *metav1.ObjectMeta) (types.UID, error)
+	// Dispatches reports whether a LocalQueue of the job's namespace leads to a
+	// ClusterQueue with a MultiKueue check.
+	Dispatches(localQueue string) (bool, error)
 }
 
 // Defaults says what to change in a job that is being created.
@@ -51,6 +57,8 @@ type Defaults struct {
 	// Queue and PriorityClass are the labels to add, unless empty.
 	Queue, PriorityClass string
 	Suspend              bool
+	// Ancestor covers the job, which then gets none of the above.
+	Ancestor types.UID
 }
 
 // Default returns the changes for a new job.
@@ -63,22 +71,42 @@ func (r Rules) Default(job Meta, cluster Cluster) (Defaults, error) {
 		}
 	}
 	d.Suspend = !job.Suspended && (d.Queue != "" || r.queued(job.ObjectMeta))
-	if d == (Defaults{}) {
-		return d, nil
-	}
-	if child, err := cluster.HasQueuedAncestor(job.ObjectMeta); child || err != nil {
+	switch ancestor, err := cluster.QueuedAncestor(job.ObjectMeta); {
+	case ancestor != "":
+		return Defaults{Ancestor: ancestor}, nil
+	case err != nil && (d != Defaults{} || r.queued(job.ObjectMeta)): // any other job runs either way
 		return Defaults{}, err
 	}
 	return d, nil
 }
 
+// dispatched reports whether MultiKueue is to run a job that has its defaults.
+func dispatched(job *metav1.ObjectMeta, d Defaults, cluster Cluster) (bool, error) {
+	if queue := job.Labels[api.QueueLabel]; queue != "" && d.Ancestor == "" {
+		return cluster.Dispatches(queue)
+	}
+	return false, nil
+}
+
 // DefaultJob returns the patch for a new batch/v1 Job.
-func (r Rules) DefaultJob(job Meta, cluster Cluster) (Patch, error) {
+func (r Rules) DefaultJob(job *Job, cluster Cluster) (Patch, error) {
+	d, err := r.Default(job.Meta(), cluster)
+	if err != nil {
+		return nil, err
+	}
 	var p Patch
-	d, err := r.Default(job, cluster)
-	p.edit("", job.ObjectMeta).addLabels(d)
+	meta := p.edit("", &job.Metadata)
+	meta.addLabels(d)
+	meta.setAncestor(d.Ancestor)
 	if d.Suspend {
 		p.put("/spec/suspend", true)
+	}
+	if manager := job.Spec.ManagedBy; manager != "" && manager != batchv1.JobControllerName {
+		return p, nil
+	}
+	away, err := dispatched(&job.Metadata, d, cluster)
+	if away {
+		p.put("/spec/managedBy", events.MultiKueueController)
 	}
 	return p, err
 }

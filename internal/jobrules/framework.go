@@ -19,15 +19,31 @@ func (r Rules) asksForQueue(obj *described.Object) bool {
 
 // DefaultFramework returns the patch for a new object of a described kind.
 func (r Rules) DefaultFramework(obj *described.Object, cluster Cluster) (Patch, error) {
+	var p Patch
+	meta := p.edit("", &obj.ObjectMeta)
 	if obj.Progress().Exempt {
-		return nil, nil
+		ancestor, _ := cluster.QueuedAncestor(&obj.ObjectMeta) // it runs either way
+		meta.setAncestor(ancestor)
+		return p, nil
 	}
 	// As if it were running, since a suspended one needs its kind's defaults too.
 	d, err := r.Default(Meta{ObjectMeta: &obj.ObjectMeta}, cluster)
-	var p Patch
-	p.edit("", &obj.ObjectMeta).addLabels(d)
-	if d.Suspend {
-		p = slices.Concat(p, obj.Suspend(), obj.Defaults())
+	if err != nil {
+		return nil, err
+	}
+	meta.addLabels(d)
+	meta.setAncestor(d.Ancestor)
+	if !d.Suspend {
+		return p, nil
+	}
+	p = slices.Concat(p, obj.Suspend(), obj.Defaults())
+	delegate := obj.Delegate()
+	if len(delegate) == 0 {
+		return p, nil
+	}
+	away, err := dispatched(&obj.ObjectMeta, d, cluster)
+	if away {
+		p = append(p, delegate...)
 	}
 	return p, err
 }
@@ -51,7 +67,7 @@ func (r Rules) ValidateFramework(obj, old *described.Object, cluster Cluster) (e
 		return errs, nil, nil
 	}
 	// A child has no Workload, and was judged as part of its parent.
-	if child, err := cluster.HasQueuedAncestor(&obj.ObjectMeta); child || err != nil {
+	if ancestor, err := cluster.QueuedAncestor(&obj.ObjectMeta); ancestor != "" || err != nil {
 		return errs, nil, err
 	}
 	return append(errs, own...), found, nil

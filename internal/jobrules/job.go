@@ -17,6 +17,7 @@ type Job struct {
 	Metadata metav1.ObjectMeta `json:"metadata"`
 	Spec     struct {
 		Suspend        bool                   `json:"suspend"`
+		ManagedBy      string                 `json:"managedBy"`
 		Parallelism    *int32                 `json:"parallelism"`
 		Completions    *int32                 `json:"completions"`
 		CompletionMode batchv1.CompletionMode `json:"completionMode"`

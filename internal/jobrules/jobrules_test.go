@@ -9,6 +9,7 @@ import (
 	"github.com/cockroachdb/datadriven"
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
 	"github.com/docket-queue/docket/internal/api"
@@ -16,16 +17,21 @@ import (
 )
 
 type fakeCluster struct {
-	queue, class bool
-	rules        Rules
-	owners       map[string]*metav1.ObjectMeta
+	queue, class, far bool
+	rules             Rules
+	owners            map[string]*metav1.ObjectMeta
 }
 
 func (c fakeCluster) HasDefaultQueue() (bool, error)         { return c.queue, nil }
 func (c fakeCluster) HasDefaultPriorityClass() (bool, error) { return c.class, nil }
 
-func (c fakeCluster) HasQueuedAncestor(obj *metav1.ObjectMeta) (bool, error) {
+func (c fakeCluster) QueuedAncestor(obj *metav1.ObjectMeta) (types.UID, error) {
 	return c.rules.FindQueuedAncestor(obj, func(_ Kind, name string) (*metav1.ObjectMeta, error) { return c.owners[name], nil })
+}
+
+// Dispatches is true for the LocalQueue "far", and for "default" if far is set.
+func (c fakeCluster) Dispatches(queue string) (bool, error) {
+	return queue == "far" || (c.far && queue == DefaultName), nil
 }
 
 func must[T any](value T, err error) T {
@@ -54,7 +60,8 @@ func TestRules(t *testing.T) {
 					job := parse(text)
 					stored[job.Metadata.Name] = &job.Metadata
 				case d.Cmd == "default":
-					out = append(out, fmt.Sprintf("%+v", must(rules.Default(parse(text).Meta(), cluster))))
+					defaults := fmt.Sprintf("%+v", must(rules.Default(parse(text).Meta(), cluster)))
+					out = append(out, strings.Replace(defaults, " Ancestor:}", "}", 1))
 				case d.Cmd == "create":
 					out = append(out, judge(rules, parse(text), nil, cluster))
 				case i == 0:

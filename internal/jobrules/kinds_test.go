@@ -19,8 +19,8 @@ import (
 )
 
 var (
-	expand  = strings.NewReplacer("@", api.Prefix, "$LWS", api.LeaderWorkerSetFramework, "$POD", "spec: {containers: [{name: a}]}")
-	abridge = strings.NewReplacer(api.Prefix, "@", api.LeaderWorkerSetFramework, "$LWS", `":`, ": ", `"`, "", ",", ", ")
+	expand  = strings.NewReplacer("@", api.Prefix, "$ANCESTOR", api.AncestorAnnotation, "$LWS", api.LeaderWorkerSetFramework, "$POD", "spec: {containers: [{name: a}]}")
+	abridge = strings.NewReplacer(api.Prefix, "@", api.AncestorAnnotation, "$ANCESTOR", api.LeaderWorkerSetFramework, "$LWS", `":`, ": ", `"`, "", ",", ", ")
 )
 
 // In testdata/kinds, each line is an object in YAML, with the shorthands of
@@ -32,7 +32,7 @@ func TestKinds(t *testing.T) {
 		stored := map[string]*metav1.ObjectMeta{}
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			rules := For(configFor(d))
-			cluster := fakeCluster{queue: d.HasArg("default-queue"), class: d.HasArg("default-class"), rules: rules, owners: stored}
+			cluster := fakeCluster{queue: d.HasArg("default-queue"), class: d.HasArg("default-class"), far: d.HasArg("default-is-far"), rules: rules, owners: stored}
 			var out []string
 			var first []byte
 			for i, line := range strings.Split(d.Input, "\n") {
@@ -134,12 +134,14 @@ func webhooksFor(t *testing.T, cluster fakeCluster, name string) webhooks {
 
 func jobHooks(c fakeCluster) webhooks {
 	return webhooks{
-		func(obj, _ []byte) (Patch, field.ErrorList, error) {
-			p, err := c.rules.DefaultJob(parse(obj).Meta(), c)
+		func(obj, old []byte) (p Patch, _ field.ErrorList, err error) {
+			if old == nil {
+				p, err = c.rules.DefaultJob(parse(obj), c)
+			}
 			return p, nil, err
 		},
-		func(obj, _ []byte) (field.ErrorList, []string, error) {
-			errs, err := c.rules.ValidateJob(parse(obj), nil, c)
+		func(obj, old []byte) (field.ErrorList, []string, error) {
+			errs, err := c.rules.ValidateJob(parse(obj), decoded[Job](old), c)
 			return errs, nil, err
 		},
 	}

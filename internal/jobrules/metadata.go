@@ -26,7 +26,7 @@ var (
 	CheckedLabels      = []string{api.QueueLabel, api.PriorityClassLabel, api.MaxExecTimeLabel, api.PrebuiltWorkloadKey}
 	CheckedAnnotations = []string{
 		api.PrebuiltWorkloadKey, api.AdmissionGatedByAnnotation, api.ElasticJobAnnotation,
-		api.MinParallelismAnnotation, api.CompletionsEqualParallelismAnnotation,
+		api.MinParallelismAnnotation, api.CompletionsEqualParallelismAnnotation, api.AncestorAnnotation,
 	}
 )
 
@@ -105,7 +105,7 @@ func nameErrors(name string, path *field.Path, kind string) field.ErrorList {
 }
 
 func (r Rules) changeErrors(job, old Meta) field.ErrorList {
-	var errs field.ErrorList
+	errs := ancestorErrors(job.ObjectMeta, old.ObjectMeta)
 	forbid := func(path *field.Path, why string) { errs = append(errs, field.Forbidden(path, why)) }
 	changed := func(label string) bool { return job.Labels[label] != old.Labels[label] }
 
@@ -133,6 +133,14 @@ func (r Rules) changeErrors(job, old Meta) field.ErrorList {
 		forbid(annotationPath(api.ElasticJobAnnotation), "cannot change; create the job again")
 	}
 	return errs
+}
+
+func ancestorErrors(job, old *metav1.ObjectMeta) field.ErrorList {
+	const key = api.AncestorAnnotation
+	if uid := job.Annotations[key]; uid == "" || uid == old.Annotations[key] {
+		return nil
+	}
+	return field.ErrorList{field.Forbidden(annotationPath(key), "is set only by Docket, on a new job whose owner is queued; leave it as it was")}
 }
 
 func queueRemovalErrors(job, old Meta, cluster Queues) (field.ErrorList, error) {

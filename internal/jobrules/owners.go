@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
@@ -113,22 +114,26 @@ func (r Rules) controller(obj *metav1.ObjectMeta) (Kind, *metav1.OwnerReference)
 // An OwnerReader returns the metadata of an object in the job's namespace, or nil.
 type OwnerReader func(kind Kind, name string) (*metav1.ObjectMeta, error)
 
-// FindQueuedAncestor reports whether another object's Workload covers this
-// one. A broken chain covers nothing: holding back too much is the safe mistake.
-func (r Rules) FindQueuedAncestor(obj *metav1.ObjectMeta, read OwnerReader) (bool, error) {
+// FindQueuedAncestor returns the topmost object whose Workload covers this one,
+// or "". Nothing above a break in the chain counts: holding back too much is the
+// safe mistake. A failed read is an error only if nothing was found below it.
+func (r Rules) FindQueuedAncestor(obj *metav1.ObjectMeta, read OwnerReader) (top types.UID, _ error) {
 	for range maxDepth {
 		kind, ref := r.controller(obj)
 		if ref == nil {
 			break
 		}
 		owner, err := read(kind, ref.Name)
-		if err != nil || owner == nil || owner.UID != ref.UID {
-			return false, err
+		if err != nil && top == "" {
+			return "", err
+		}
+		if owner == nil || owner.UID != ref.UID {
+			break
 		}
 		if kind.Enabled && r.queued(owner) {
-			return true, nil
+			top = owner.UID
 		}
 		obj = owner
 	}
-	return false, nil
+	return top, nil
 }

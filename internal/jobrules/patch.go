@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobkinds"
@@ -65,4 +66,12 @@ func (e editor) unset(name string, entries map[string]string, key string) {
 func (e editor) addLabels(d Defaults) {
 	e.label(api.QueueLabel, d.Queue)
 	e.label(api.PriorityClassLabel, d.PriorityClass)
+}
+
+// setAncestor also removes a value that was copied or typed onto a job that nothing covers.
+func (e editor) setAncestor(uid types.UID) {
+	if uid == "" {
+		e.unannotate(api.AncestorAnnotation)
+	}
+	e.annotate(api.AncestorAnnotation, string(uid))
 }

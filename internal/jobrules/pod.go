@@ -30,6 +30,7 @@ func (r Rules) DefaultPod(pod *corev1.Pod, cluster Cluster) (Patch, field.ErrorL
 		return nil, field.ErrorList{field.Forbidden(field.NewPath("spec", "nodeName"), namesNode)}, nil
 	}
 	meta.label(api.ManagedKey, "true")
+	meta.setAncestor("")
 	if pod.Annotations[api.RoleHashAnnotation] == "" {
 		meta.annotate(api.RoleHashAnnotation, pods.RoleHash(&pod.Spec))
 	}
@@ -89,7 +90,7 @@ func (r Rules) plainPodDefaults(pod *corev1.Pod, cluster Cluster) (Defaults, err
 	// Ask first what most likely settles it, to spare the other read.
 	likelyChild := pod.Labels[api.PodSetLabel] != "" || r.queued(&pod.ObjectMeta)
 	if likelyChild {
-		if child, err := cluster.HasQueuedAncestor(&pod.ObjectMeta); child || err != nil {
+		if ancestor, err := cluster.QueuedAncestor(&pod.ObjectMeta); ancestor != "" || err != nil {
 			return Defaults{}, err
 		}
 	}
@@ -98,8 +99,8 @@ func (r Rules) plainPodDefaults(pod *corev1.Pod, cluster Cluster) (Defaults, err
 	if err != nil || !d.Suspend || likelyChild {
 		return d, err
 	}
-	child, err := cluster.HasQueuedAncestor(&pod.ObjectMeta)
-	d.Suspend = !child
+	ancestor, err := cluster.QueuedAncestor(&pod.ObjectMeta)
+	d.Suspend = ancestor == ""
 	return d, err
 }
 

@@ -95,6 +95,9 @@ func (r Rules) DefaultServer(s, old *Server, cluster Cluster) (Patch, field.Erro
 	}
 	var p Patch
 	p.edit("", s.meta).addLabels(d)
+	if old == nil {
+		p.edit("", s.meta).setAncestor(d.Ancestor)
+	}
 	for _, t := range s.templates {
 		meta := p.edit(t.pointer(), &t.ObjectMeta)
 		if !d.Suspend {
@@ -125,8 +128,8 @@ func (r Rules) serverDefaults(s, old *Server, cluster Cluster) (Defaults, error)
 	if !r.queued(s.meta) {
 		return Defaults{}, nil
 	}
-	child, err := cluster.HasQueuedAncestor(s.meta)
-	return Defaults{Suspend: !child}, err
+	ancestor, err := cluster.QueuedAncestor(s.meta)
+	return Defaults{Suspend: ancestor == ""}, err
 }
 
 // underLeaderWorkerSet reports whether this is a StatefulSet that a queued

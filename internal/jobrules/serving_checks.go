@@ -17,6 +17,9 @@ const frozenShape = "cannot change on a queued set, whose quota is reserved for 
 // ValidateServer checks an object that DefaultServer has seen. old is nil on create.
 func (r Rules) ValidateServer(s, old *Server, cluster Queues) (field.ErrorList, error) {
 	if !s.queued() && !old.queued() {
+		if old != nil {
+			return ancestorErrors(s.meta, old.meta), nil
+		}
 		return nil, nil
 	}
 	meta := Meta{ObjectMeta: s.meta, idle: "no replica is ready; scale to 0 first"}

@@ -177,8 +177,10 @@ func (c *cluster) warns(t *testing.T) {
 		metadata: {%s}, spec: {restartPolicy: Never, containers: [{name: main, image: busybox}], %s}}}}`
 	warned("spec.template.metadata.annotations")(c.create(job, `annotations: {@podset-required-topology: rack}`, ""))
 	warned("spec.template.spec.resourceClaims")(c.create(job, "", `resourceClaims: [{name: gpu, resourceClaimName: gpu}]`))
-	warned("spec.admissionChecksStrategy")(c.create(`{kind: ClusterQueue, metadata: {name: checked}, spec: {admissionChecksStrategy: {admissionChecks: [{name: budget}]}}}`))
-	warned("spec")(c.create(`{kind: AdmissionCheck, metadata: {name: budget}, spec: {controllerName: a.io/b}}`))
+	warned("spec.quotaManagement")(c.create(`{kind: MultiKueueConfig, metadata: {name: fleet}, spec: {clusters: [a], quotaManagement: Automated}}`))
+	const worker = `{kind: MultiKueueCluster, metadata: {generateName: w-}, spec: {clusterSource: {%s}}}`
+	warned("spec.clusterSource.clusterProfileRef")(c.create(worker, `clusterProfileRef: {name: a}`))
+	warned("spec.clusterSource.kubeConfig.locationType")(c.create(worker, `kubeConfig: {locationType: Path, location: /a}`))
 }
 
 func (c *cluster) converts(t *testing.T) {

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	dynamicfake "k8s.io/client-go/dynamic/fake"
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
@@ -19,7 +21,8 @@ import (
 )
 
 func post(t *testing.T, path string, body []byte) *httptest.ResponseRecorder {
-	routes, err := newHandlers(Options{Config: config.Default(""), Logger: slog.New(slog.DiscardHandler)}, nil)
+	empty := newLookups(nil, nil, dynamicfake.NewSimpleDynamicClient(runtime.NewScheme()))
+	routes, err := newHandlers(Options{Config: config.Default(""), Logger: slog.New(slog.DiscardHandler)}, empty)
 	if err != nil {
 		t.Fatal(err)
 	}

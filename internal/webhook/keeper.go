@@ -75,6 +75,7 @@ func newKeeper(installer *install.Installer, c clients, cluster *lookups, opts O
 	k.listen(cluster.defaultQueues, cache.ResourceEventHandlerFuncs{
 		AddFunc: func(any) { k.poke() }, DeleteFunc: func(any) { k.poke() },
 	})
+	k.informers = append(k.informers, cluster.localQueues.informer, cluster.clusterQueues.informer, cluster.checks.informer)
 	if jobrules.For(opts.Config).DefaultPriorityClass {
 		k.informers = append(k.informers, cluster.defaultClass)
 	}

@@ -63,7 +63,7 @@ func (jobHandler) mutate(req *request, s surroundings) (*response, error) {
 	if refusal != nil || old != nil {
 		return cmp.Or(refusal, allowed()), nil
 	}
-	p, err := s.rules.DefaultJob(job.Meta(), s)
+	p, err := s.rules.DefaultJob(job, s)
 	return patched(req, p, nil, err)
 }
 

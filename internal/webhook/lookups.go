@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilcache "k8s.io/apimachinery/pkg/util/cache"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/metadata/metadatainformer"
@@ -34,14 +35,20 @@ type lookups struct {
 	// defaultClass runs only if its feature gate is on.
 	defaultClass cache.SharedIndexInformer
 	core         kubernetes.Interface
-	// covered holds the controllerKeys lately seen to be queued or under a queued job.
+	// These lead from a job to its admission checks.
+	localQueues, clusterQueues, checks *links
+	// covered maps the controllerKeys lately seen to be queued, or under a queued
+	// job, to the topmost such job's UID.
 	covered *utilcache.LRUExpireCache
 	// resources maps the GVKs of external frameworks to their *metav1.APIResource.
 	resources sync.Map
 }
 
-func newLookups(client metadata.Interface, core kubernetes.Interface) *lookups {
+func newLookups(client metadata.Interface, core kubernetes.Interface, whole dynamic.Interface) *lookups {
 	return &lookups{
+		localQueues:   newLinks(whole, "localqueues"),
+		clusterQueues: newLinks(whole, "clusterqueues"),
+		checks:        newLinks(whole, "admissionchecks"),
 		core:          core,
 		covered:       utilcache.NewLRUExpireCache(maxCovered),
 		client:        client,

@@ -29,20 +29,20 @@ type controllerKey struct {
 	uid                   types.UID
 }
 
-// HasQueuedAncestor remembers only a yes: a stale no would gate the pods of a
+// QueuedAncestor remembers only a yes: a stale no would gate the pods of a
 // job that has just been queued and admitted.
-func (s surroundings) HasQueuedAncestor(obj *metav1.ObjectMeta) (bool, error) {
+func (s surroundings) QueuedAncestor(obj *metav1.ObjectMeta) (types.UID, error) {
 	ref := metav1.GetControllerOfNoCopy(obj)
 	if ref == nil {
-		return false, nil
+		return "", nil
 	}
 	key := controllerKey{s.namespace, ref.Kind, ref.Name, ref.UID}
-	if _, known := s.covered.Get(key); known {
-		return true, nil
+	if uid, known := s.covered.Get(key); known {
+		return uid.(types.UID), nil
 	}
 	found, err := s.rules.FindQueuedAncestor(obj, s.readOwner)
-	if found {
-		s.covered.Add(key, struct{}{}, coveredFor)
+	if found != "" {
+		s.covered.Add(key, found, coveredFor)
 	}
 	return found, err
 }

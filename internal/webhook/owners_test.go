@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	metadatafake "k8s.io/client-go/metadata/fake"
 	clienttesting "k8s.io/client-go/testing"
@@ -21,24 +22,24 @@ func TestOnlyQueuedOwnersAreRemembered(t *testing.T) {
 	client := metadatafake.NewSimpleMetadataClient(metadatafake.NewTestScheme())
 	client.PrependReactor("get", "jobs", func(clienttesting.Action) (bool, runtime.Object, error) { return true, job, nil })
 	clock := clocktesting.NewFakeClock(time.Time{})
-	cluster := newLookups(client, nil)
+	cluster := newLookups(client, nil, nil)
 	cluster.covered = utilcache.NewLRUExpireCacheWithClock(maxCovered, clock)
 	s := surroundings{cluster, jobrules.For(config.Default("")), t.Context(), "team"}
 	pod := &metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{
 		{APIVersion: "batch/v1", Kind: "Job", Name: job.Name, UID: job.UID, Controller: new(true)},
 	}}
-	ask := func(when string, wanted bool, reads int) {
+	ask := func(when string, wanted types.UID, reads int) {
 		t.Helper()
 		client.ClearActions()
-		if got, err := s.HasQueuedAncestor(pod); got != wanted || err != nil || len(client.Actions()) != reads {
-			t.Errorf("%s: got %t, %v after %d reads, want %t after %d", when, got, err, len(client.Actions()), wanted, reads)
+		if got, err := s.QueuedAncestor(pod); got != wanted || err != nil || len(client.Actions()) != reads {
+			t.Errorf("%s: got %q, %v after %d reads, want %q after %d", when, got, err, len(client.Actions()), wanted, reads)
 		}
 	}
-	ask("unqueued", false, 1)
+	ask("unqueued", "", 1)
 	job.Labels = map[string]string{api.QueueLabel: "q"}
-	ask("just queued", true, 1)
-	ask("its next pod", true, 0)
+	ask("just queued", "u", 1)
+	ask("its next pod", "u", 0)
 	job.Labels = nil
 	clock.Step(2 * coveredFor)
-	ask("out of its queue", false, 1)
+	ask("out of its queue", "", 1)
 }

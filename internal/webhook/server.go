@@ -105,7 +105,7 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 		return err
 	}
 	installer := &install.Installer{Core: c.core, CRDs: c.crds, Config: opts.Config, Endpoint: endpoint, Logger: opts.Logger}
-	cluster := newLookups(c.metadata, c.core)
+	cluster := newLookups(c.metadata, c.core, c.dynamic)
 	k := newKeeper(installer, c, cluster, opts)
 	routes, err := newHandlers(opts, cluster)
 	if err != nil {

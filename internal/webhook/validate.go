@@ -17,16 +17,15 @@ import (
 
 // validators has an entry for each kind of Docket's that has rules or warnings.
 var validators = map[string]func(*request) *response{
-	"ClusterQueue":              validator(validation.ClusterQueue),
-	"Cohort":                    validator(validation.CohortUpdate),
-	"ResourceFlavor":            validator(validation.ResourceFlavorUpdate),
-	"Workload":                  validator(validation.Workload),
-	"LocalQueue":                validator(noRules[v1beta2.LocalQueue]),
-	"AdmissionCheck":            validator(noRules[v1beta2.AdmissionCheck]),
-	"Topology":                  validator(noRules[v1beta2.Topology]),
-	"ProvisioningRequestConfig": validator(noRules[v1beta2.ProvisioningRequestConfig]),
-	"MultiKueueConfig":          validator(noRules[v1beta2.MultiKueueConfig]),
-	"MultiKueueCluster":         validator(noRules[v1beta2.MultiKueueCluster]),
+	"ClusterQueue":      validator(validation.ClusterQueue),
+	"Cohort":            validator(validation.CohortUpdate),
+	"ResourceFlavor":    validator(validation.ResourceFlavorUpdate),
+	"Workload":          validator(validation.Workload),
+	"LocalQueue":        validator(noRules[v1beta2.LocalQueue]),
+	"AdmissionCheck":    validator(noRules[v1beta2.AdmissionCheck]),
+	"Topology":          validator(noRules[v1beta2.Topology]),
+	"MultiKueueConfig":  validator(noRules[v1beta2.MultiKueueConfig]),
+	"MultiKueueCluster": validator(noRules[v1beta2.MultiKueueCluster]),
 }
 
 func noRules[T any](_, _ *T) field.ErrorList { return nil }
@@ -39,7 +38,11 @@ func (h *handlers) validate(ctx context.Context, req *request) (*response, error
 		return handler.validate(req, h.around(ctx, req))
 	}
 	if check, ok := validators[req.Kind.Kind]; ok && req.Kind.Group == api.Group {
-		return check(req), nil
+		answer := check(req)
+		if answer.Allowed && req.SubResource == "" {
+			answer.Warnings = append(answer.Warnings, h.advise(ctx, req)...)
+		}
+		return answer, nil
 	}
 	return allowed(), nil
 }

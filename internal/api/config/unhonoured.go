@@ -11,7 +11,7 @@ import (
 var unhonoured = []struct{ path, instead string }{
 	{"integrations.podOptions", "Kueue ignores it too, in favour of managedJobsNamespaceSelector"},
 	{"resources.deviceClassMappings", "DRA devices are not counted against quota"},
-	{"multiKueue", "nothing is dispatched to worker clusters"},
+	{"multiKueue.clusterProfile", "worker clusters are reached only through kubeconfigs"},
 	{"health.readinessEndpointName", "readiness is served at /readyz"},
 	{"health.livenessEndpointName", "liveness is served at /healthz"},
 	{"metrics.bindAddress", "/metrics is served beside the health probes, over HTTP"},
@@ -32,8 +32,8 @@ var unhonoured = []struct{ path, instead string }{
 const ownElection = "Docket only reads Kueue's lease, to see whether Kueue is running"
 
 var honouredGates = []string{
-	"AdmissionFairSharing", "AdmissionGatedBy", "DisableWaitForPodsReady", "PartialAdmission", "ReclaimablePods",
-	"ShortWorkloadNames", sparkGate, "WorkloadPriorityClassDefaulting",
+	"AdmissionFairSharing", "AdmissionGatedBy", "DisableWaitForPodsReady", "MultiKueueKubeConfigPathValidation",
+	"PartialAdmission", "ReclaimablePods", "ShortWorkloadNames", sparkGate, "WorkloadPriorityClassDefaulting",
 }
 
 // Unhonoured returns a sentence for each setting of the file that Docket

@@ -11,14 +11,13 @@ import (
 // What Docket lacks, and what happens instead. When a feature lands, delete its
 // text here and the lines that use it.
 const (
-	noGates          = "Docket does not honour preemption gates yet, so the Workload preempts without waiting for them"
-	noConcurrency    = "Docket does not support concurrent admission yet, so a Workload keeps the first flavor that fits"
-	noChecks         = "Docket does not run admission checks yet, so a ClusterQueue that lists one stays inactive"
-	noTopology       = "Docket does not place pods by topology yet, so only quota is checked"
-	noElastic        = "Docket does not support elastic jobs yet, so an admitted Workload cannot grow"
-	noResourceClaims = "Docket does not count resource claims yet, so their devices use no quota"
-	noProvisioning   = "Docket does not create ProvisioningRequests yet, so this object has no effect"
-	noMultiKueue     = "Docket does not send Workloads to other clusters yet, so this object has no effect"
+	noGates           = "Docket does not honour preemption gates yet, so the Workload preempts without waiting for them"
+	noConcurrency     = "Docket does not support concurrent admission yet, so a Workload keeps the first flavor that fits"
+	noTopology        = "Docket does not place pods by topology yet, so only quota is checked"
+	noElastic         = "Docket does not support elastic jobs yet, so an admitted Workload cannot grow"
+	noResourceClaims  = "Docket does not count resource claims yet, so their devices use no quota"
+	noQuotaAutomation = "Docket does not derive quota from the workers yet, so the manager's ClusterQueues keep the quota that they state"
+	noClusterProfile  = "Docket does not read ClusterProfiles yet, so this cluster stays inactive; use kubeConfig instead"
 )
 
 // Unhonoured returns a warning for each setting of a v1beta2 object that differs
@@ -28,20 +27,27 @@ func Unhonoured(obj runtime.Object) []string {
 	var w warnings
 	switch obj := obj.(type) {
 	case *v1beta2.ClusterQueue:
-		w.clusterQueue(&obj.Spec)
+		w.add(obj.Spec.ConcurrentAdmissionPolicy != nil, specPath.Child("concurrentAdmissionPolicy"), noConcurrency)
 	case *v1beta2.ResourceFlavor:
 		w.add(obj.Spec.TopologyName != "", specPath.Child("topologyName"), noTopology)
 	case *v1beta2.Workload:
 		w.workload(obj)
-	case *v1beta2.AdmissionCheck:
-		w.add(true, specPath, noChecks)
 	case *v1beta2.Topology:
 		w.add(true, specPath, noTopology)
-	case *v1beta2.ProvisioningRequestConfig:
-		w.add(true, specPath, noProvisioning)
-	case *v1beta2.MultiKueueConfig, *v1beta2.MultiKueueCluster:
-		w.add(true, specPath, noMultiKueue)
+	case *v1beta2.MultiKueueConfig:
+		w.add(obj.Spec.QuotaManagement == v1beta2.QuotaManagementAutomated, specPath.Child("quotaManagement"), noQuotaAutomation)
+	case *v1beta2.MultiKueueCluster:
+		w.add(obj.Spec.ClusterSource.ClusterProfileRef != nil, specPath.Child("clusterSource", "clusterProfileRef"), noClusterProfile)
 	}
+	return w
+}
+
+// DeprecatedPath warns of a kubeconfig file, unless those are confined to one folder.
+func DeprecatedPath(cluster *v1beta2.MultiKueueCluster, confined bool) []string {
+	var w warnings
+	source := cluster.Spec.ClusterSource.KubeConfig
+	w.add(!confined && source != nil && source.LocationType == v1beta2.LocationTypePath, specPath.Child("clusterSource", "kubeConfig", "locationType"),
+		"Path is deprecated while it can name any file; use a Secret, or turn on the feature gate MultiKueueKubeConfigPathValidation")
 	return w
 }
 
@@ -51,12 +57,6 @@ func (w *warnings) add(isSet bool, path *field.Path, text string) {
 	if isSet {
 		*w = append(*w, path.String()+": "+text)
 	}
-}
-
-func (w *warnings) clusterQueue(spec *v1beta2.ClusterQueueSpec) {
-	checks := spec.AdmissionChecksStrategy
-	w.add(spec.ConcurrentAdmissionPolicy != nil, specPath.Child("concurrentAdmissionPolicy"), noConcurrency)
-	w.add(checks != nil && len(checks.AdmissionChecks) > 0, specPath.Child("admissionChecksStrategy"), noChecks)
 }
 
 func (w *warnings) workload(wl *v1beta2.Workload) {

@@ -56,6 +56,7 @@ type world struct {
 //	create     passes an object through the webhook, and builds its Workload
 //	edit       applies a merge patch, and shows what the webhook would refuse
 //	report     applies a merge patch to the status
+//	delegate   hands it to MultiKueue, as the webhook would
 //	start      starts it with a flavor, as plan would
 //	stop       stops it as far as it can go; with "unknown", without a Workload
 //
@@ -90,6 +91,9 @@ func (w *world) run(t *testing.T, d *datadriven.TestData) string {
 	case "report":
 		w.raw = must(jsonpatch.MergePatch(w.raw, fmt.Appendf(nil, `{"status": %s}`, fromYAML(d.Input))))
 		w.showProgress()
+	case "delegate":
+		w.apply("webhook", w.object().Delegate(), 0)
+		w.showProgress()
 	case "start":
 		w.start()
 		if !ledger.SameWork(w.request, w.spec()) {
@@ -113,8 +117,16 @@ func (w *world) printf(format string, args ...any) { fmt.Fprintf(&w.out, format+
 // configure passes the kinds through the log's fact, as the actuator gets them.
 func (w *world) configure(text string) {
 	c := must(config.Parse([]byte("apiVersion: config.kueue.x-k8s.io/v1beta2\nkind: Configuration\n"+text), ""))
-	w.kinds = must(described.Recorded(observe.Config(c)))
+	fact := observe.Config(c)
+	w.kinds = must(described.Recorded(fact))
+	if !slices.EqualFunc(w.kinds, described.Enabled(c), func(a, b *described.Kind) bool { return a.GVK == b.GVK && a.External == b.External }) {
+		panic("the log's kinds differ from the configuration's")
+	}
 	for _, k := range w.kinds {
+		if k.External {
+			w.printf("%s: external in %s, queued: %t", k.Framework, k.GVK.GroupVersion(), slices.Contains(fact.Kinds, k.Name()))
+			continue
+		}
 		w.printf("%s: %s in %s", k.Framework, k.Plural, k.GVK.GroupVersion())
 	}
 }
@@ -246,7 +258,7 @@ func (w *world) showProgress() {
 	var words []string
 	for word, holds := range map[string]bool{
 		"suspended": p.Suspended, "stopping": p.Stopping, "active": p.Active, "ready": p.Ready, "paused": p.Paused, "exempt": p.Exempt,
-		"deleting": o.DeletionTimestamp != nil, "class " + p.PodClass: p.PodClass != "", "misshapen at " + p.Misshapen: p.Misshapen != "",
+		"delegated": p.Portable && p.Delegated, "deleting": o.DeletionTimestamp != nil, "class " + p.PodClass: p.PodClass != "", "misshapen at " + p.Misshapen: p.Misshapen != "",
 		fmt.Sprint("needs ", p.Needed): p.Needed != nil, fmt.Sprintf("%s %q", p.Outcome, p.Message): p.Outcome != "",
 	} {
 		if holds {

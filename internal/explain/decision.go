@@ -143,7 +143,7 @@ func edit(w *ledger.Workload, d *events.Decision) (action, detail string) {
 	case d.Reclaim != nil:
 		return "reclaim", fmt.Sprintf("pods that need no more quota: %v", d.Reclaim.Pods)
 	case d.Deactivate != nil:
-		return "deactivate", d.Deactivate.Cause
+		return "deactivate", strings.TrimSpace(d.Deactivate.Cause + " " + d.Deactivate.Check)
 	case d.Reactivate != nil:
 		return "reactivate", ""
 	case d.PodsReady != nil && d.PodsReady.Ready:
@@ -155,7 +155,7 @@ func edit(w *ledger.Workload, d *events.Decision) (action, detail string) {
 	case d.Close != nil:
 		return "close", ""
 	}
-	return "unknown", ""
+	return dispatchStep(d)
 }
 
 // Reservation lists a reservation's amounts and flavors.

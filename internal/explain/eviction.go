@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -24,6 +25,8 @@ func eviction(w *ledger.Workload, e *events.Evict) string {
 			return "Its pods did not get ready again within waitForPodsReady.recoveryTimeout"
 		}
 		return "Its pods did not get ready within waitForPodsReady.timeout"
+	case events.EvictedAdmissionCheck:
+		return retry(w, e.Checks)
 	case events.EvictedClusterQueueStopped:
 		return "The ClusterQueue was stopped and drained"
 	case events.EvictedLocalQueueStopped:
@@ -47,6 +50,8 @@ func Deactivation(w *ledger.Workload, cause string) string {
 			return deactivated + " at its maximum execution time"
 		}
 		return fmt.Sprintf("%s at its maximum execution time of %ds", deactivated, w.Spec.MaxSeconds)
+	case events.RejectedByCheck:
+		return strings.TrimSpace(deactivated + ", as it was rejected by " + by(w, w.Rejector))
 	case events.RequeuingLimitExceeded:
 		return deactivated + ", as its pods were not ready in time and it has used up its backoffLimitCount"
 	}
@@ -117,6 +122,9 @@ func Draining(w *ledger.Workload) string {
 	}
 	if w.Shared {
 		message = "its quota is held until none of its pods runs"
+	}
+	if w.Dispatch.Worker != "" {
+		message = fmt.Sprintf("its quota is held until its job is gone from worker %q, or that was unreachable for multiKueue.workerLostTimeout", w.Dispatch.Worker)
 	}
 	if w.Overdue {
 		message += ". That is overdue, so no preemptor counts on it any more"

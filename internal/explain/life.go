@@ -62,7 +62,7 @@ func Finish(reason events.FinishReason, conflict string) string {
 	case events.Failed:
 		return "The job failed"
 	case events.FailedToStart:
-		return fmt.Sprintf("The job cannot start: its flavors and its template give the node label %s different values", conflict)
+		return fmt.Sprintf("The job cannot start: its template, its flavors and its admission checks give the key %s different values", conflict)
 	case events.OutOfSync:
 		return "The job does not match its prebuilt Workload, or no longer asks for it"
 	case events.OwnerNotFound:

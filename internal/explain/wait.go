@@ -48,6 +48,8 @@ func Waiting(s *ledger.State, w *ledger.Workload) Wait {
 		return Wait{Reason: Pending, Message: Evicted(w) + "; it queues again at " + w.RequeueAt.Std().Format(time.RFC3339)}
 	case w.AwaitsRequeue():
 		return Wait{Reason: Pending, Message: "The Workload is about to queue again after an eviction"}
+	case w.Bar() != nil:
+		return Wait{Reason: Pending, Message: fmt.Sprintf("AdmissionCheck %s says %s; the Workload queues once its controller changes that", w.Bar().Check, w.Bar().State)}
 	case s.AwaitsJob(w):
 		return Wait{Reason: Pending, Message: "The job that owns the Workload has not been seen; if it is gone, Kubernetes will delete the Workload"}
 	case w.Line == nil && w.Job != nil && w.Job.Job.Active:

@@ -169,7 +169,7 @@ func (j batchJob) Stop(stamp events.Stamp, original []v1beta2.PodSet) (Patch, bo
 	case j.Status.StartTime != nil:
 		p.Step, p.Status, p.Ops = StepReset, true, append(p.Ops, Op{"add", "/status/startTime", nil})
 	case j.owesRestore():
-		p.Step, p.Ops = StepRestore, append(p.Ops, Op{Op: "remove", Path: keyPath("/metadata/annotations", api.StoppingAnnotation)})
+		p.Step, p.Ops = StepRestore, append(p.Ops, Op{Op: "remove", Path: KeyPath("/metadata/annotations", api.StoppingAnnotation)})
 		p.editTemplate(templatePath, &j.Spec.Template, j.restored(original))
 		if len(original) == 1 && original[0].MinCount != nil && j.count() < original[0].Count {
 			j.resize(&p, original[0].Count)

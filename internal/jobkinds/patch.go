@@ -58,14 +58,15 @@ func testKey(path string, entries map[string]string, key string) Op {
 		return Op{"test", path, nil}
 	}
 	if value, found := entries[key]; found {
-		return Op{"test", keyPath(path, key), value}
+		return Op{"test", KeyPath(path, key), value}
 	}
-	return Op{"test", keyPath(path, key), nil}
+	return Op{"test", KeyPath(path, key), nil}
 }
 
 var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
-func keyPath(path, key string) string { return path + "/" + pointerEscaper.Replace(key) }
+// KeyPath returns the JSON pointer to a key of the map at path.
+func KeyPath(path, key string) string { return path + "/" + pointerEscaper.Replace(key) }
 
 // annotate sets annotations one by one, as others may have changed meanwhile.
 func (p *Patch) annotate(job metav1.Object, annotations map[string]string) {
@@ -74,7 +75,7 @@ func (p *Patch) annotate(job metav1.Object, annotations map[string]string) {
 		return
 	}
 	for _, key := range slices.Sorted(maps.Keys(annotations)) {
-		p.Ops = append(p.Ops, Op{"add", keyPath("/metadata/annotations", key), annotations[key]})
+		p.Ops = append(p.Ops, Op{"add", KeyPath("/metadata/annotations", key), annotations[key]})
 	}
 }
 

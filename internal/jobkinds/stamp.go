@@ -19,7 +19,19 @@ const maxStamp = 64
 
 // StampOf returns a job's stamp, which is zero if it has no readable one.
 func StampOf(job metav1.Object) events.Stamp {
-	text := job.GetAnnotations()[StampAnnotation]
+	return parseStamp(job.GetAnnotations()[StampAnnotation])
+}
+
+// AttemptAnnotation is on what Docket makes for one reservation of a Workload:
+// a ProvisioningRequest, its templates, and the objects on a worker.
+const AttemptAnnotation = "docket-queue.github.io/attempt"
+
+// AttemptOf is StampOf for that annotation.
+func AttemptOf(o metav1.Object) events.Stamp {
+	return parseStamp(o.GetAnnotations()[AttemptAnnotation])
+}
+
+func parseStamp(text string) events.Stamp {
 	parts := strings.Split(text, "/")
 	if len(parts) != 3 || len(text) > maxStamp {
 		return events.Stamp{}

@@ -161,7 +161,7 @@ func (s *State) adoptChecks(w *Workload, status *events.Status) {
 
 // Attempt returns the stamp of the objects that are made for a Workload's reservation.
 func (s *State) Attempt(w *Workload) events.Stamp {
-	return events.Stamp{Log: s.Log, Cycle: w.ReservedCycle}
+	return events.Stamp{Log: s.Log, Cycle: w.ReservedCycle, Start: true}
 }
 
 // OfAttempt reports whether an object was made for a Workload's reservation.

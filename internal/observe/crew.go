@@ -90,6 +90,9 @@ func (ob Observer) sized(c *pods.Census, job *events.Job) {
 	}
 	job.Crew.Parent, job.Paused = events.UID(c.Parent.UID), c.Total() == 0
 	job.Crew.Settled = !job.Paused
+	if c.Parent.Labels[api.OriginLabel] != "" { // its manager has sent the Workload
+		job.Prebuilt = job.WorkloadName
+	}
 	job.Spec.PodSets, job.Spec.GatedBy = c.Parent.Templates, c.Parent.Annotations[api.AdmissionGatedByAnnotation]
 	for _, podSet := range c.Parent.PodSets {
 		job.PodClass = cmp.Or(job.PodClass, podSet.Template.Spec.PriorityClassName)

@@ -93,7 +93,7 @@ func (f *CrewFeed) Listed(kind events.Kind, items []Seen) (facts [][]byte) {
 			}
 			listed[crew.UID] = f.last[crew.UID]
 		}
-		facts = append(facts, list(kind, changed, unchanged)...)
+		facts = append(facts, list("", events.List{Kind: kind}, changed, unchanged)...)
 	}
 	f.last = listed
 	return facts

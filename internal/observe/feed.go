@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobkinds"
 )
 
@@ -14,6 +15,7 @@ var Kinds = []events.Kind{
 	events.KindNamespace, events.KindLimitRange, events.KindRuntimeClass, events.KindPriorityClass,
 	events.KindWorkloadPriorityClass, events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck,
 	events.KindCohort, events.KindClusterQueue, events.KindLocalQueue, events.KindWorkload, jobkinds.BatchJob,
+	events.KindProvisioningConfig, events.KindProvisioningRequest, events.KindMultiKueueConfig, events.KindMultiKueueCluster,
 }
 
 // uidsPerFact keeps the naming of unchanged objects well below maxFact.
@@ -31,6 +33,7 @@ func Opening(log string, config *events.Config) [][]byte {
 // that would repeat an object's last. All that it returns must reach the log, in
 // order; otherwise begin again with a new Feed.
 type Feed struct {
+	worker   events.UID // empty for the local cluster
 	kind     events.Kind
 	observer Observer
 	last     map[events.UID]events.Hash
@@ -41,14 +44,28 @@ func NewFeed(kind events.Kind, config *events.Config) *Feed {
 	return &Feed{kind: kind, observer: For(config), last: map[events.UID]events.Hash{}}
 }
 
+// NewCopyFeed returns the Feed of the Workloads on a worker.
+func NewCopyFeed(worker events.UID) *Feed {
+	return &Feed{worker: worker, kind: events.KindWorkload, last: map[events.UID]events.Hash{}}
+}
+
+func (f *Feed) encode(item Seen) []byte {
+	if f.worker == "" {
+		return f.observer.Encode(item)
+	}
+	fact := header(item)
+	fact.Copy = Copy(item.Object.(*v1beta2.Workload))
+	return events.EncodeFact(&events.Fact{Cluster: f.worker, Object: fact})
+}
+
 // Changed returns the fact of a watch event, or nil if nothing relevant changed.
 func (f *Feed) Changed(item Seen, deleted bool) []byte {
 	uid := events.UID(item.Object.GetUID())
 	if deleted {
 		delete(f.last, uid)
-		return events.EncodeFact(&events.Fact{Deleted: &events.Deleted{UID: uid}})
+		return events.EncodeFact(&events.Fact{Cluster: f.worker, Deleted: &events.Deleted{UID: uid}})
 	}
-	fact := f.observer.Encode(item)
+	fact := f.encode(item)
 	sum := sha256.Sum256(fact)
 	if f.last[uid] == events.Hash(sum[:]) {
 		return nil
@@ -57,8 +74,9 @@ func (f *Feed) Changed(item Seen, deleted bool) []byte {
 	return fact
 }
 
-// Listed returns the facts of a consistent list, which it sorts.
-func (f *Feed) Listed(items []Seen) [][]byte {
+// Listed returns the facts of a consistent list, which it sorts. That of a kind
+// which the cluster does not serve has no resourceVersion.
+func (f *Feed) Listed(items []Seen, resourceVersion string) [][]byte {
 	// Within a second, the resourceVersion is the best guess at the order of arrival.
 	slices.SortFunc(items, func(a, b Seen) int {
 		x, y := a.Object.GetResourceVersion(), b.Object.GetResourceVersion()
@@ -77,18 +95,19 @@ func (f *Feed) Listed(items []Seen) [][]byte {
 		listed[uid] = f.last[uid]
 	}
 	f.last = listed
-	return list(f.kind, facts, unchanged)
+	return list(f.worker, events.List{Kind: f.kind, Unserved: resourceVersion == ""}, facts, unchanged)
 }
 
 // list returns the facts of a whole list.
-func list(kind events.Kind, changed [][]byte, unchanged []events.UID) [][]byte {
+func list(cluster events.UID, end events.List, changed [][]byte, unchanged []events.UID) [][]byte {
 	part := func(l events.List) []byte {
-		l.Kind = kind
-		return events.EncodeFact(&events.Fact{List: &l})
+		l.Kind = end.Kind
+		return events.EncodeFact(&events.Fact{Cluster: cluster, List: &l})
 	}
 	facts := append([][]byte{part(events.List{Begin: true})}, changed...)
 	for uids := range slices.Chunk(unchanged, uidsPerFact) {
 		facts = append(facts, part(events.List{Unchanged: uids}))
 	}
-	return append(facts, part(events.List{End: true}))
+	end.End = true
+	return append(facts, part(end))
 }

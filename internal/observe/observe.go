@@ -10,12 +10,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/autoscaling"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
@@ -115,7 +115,13 @@ func (ob Observer) Object(seen Seen) *events.Object {
 	case *v1beta2.ResourceFlavor:
 		fact.Flavor = flavor(o)
 	case *v1beta2.AdmissionCheck:
-		fact.Check = &events.Check{Controller: o.Spec.ControllerName, Active: meta.IsStatusConditionTrue(o.Status.Conditions, api.ConditionActive)}
+		fact.Check = check(o)
+	case *v1beta2.ProvisioningRequestConfig:
+		fact.Provisioning = provisioning(o)
+	case *autoscaling.ProvisioningRequest:
+		fact.Owner, fact.Request = owner(o), request(o)
+	case *v1beta2.MultiKueueConfig:
+		fact.Fleet = &events.Fleet{Workers: each(o.Spec.Clusters, text)}
 	case *v1beta2.Cohort:
 		fact.Cohort = &events.Cohort{Parent: o.Spec.ParentName, Groups: groups(o.Spec.ResourceGroups), Weight: weight(o.Spec.FairSharing)}
 	case *v1beta2.ClusterQueue:

@@ -20,7 +20,8 @@ import (
 
 func (ob Observer) job(job jobkinds.Job) *events.Job {
 	progress, jobLabels, annotations := job.Progress(), job.GetLabels(), job.GetAnnotations()
-	fact := &events.Job{Suspended: progress.Suspended, Outcome: progress.Outcome, Stamp: jobkinds.StampOf(job)}
+	fact := &events.Job{Suspended: progress.Suspended, Outcome: progress.Outcome, Stamp: jobkinds.StampOf(job), Delegated: progress.Delegated}
+	fact.Portable = progress.Portable
 	queue := jobLabels[api.QueueLabel]
 	if (progress.Exempt || (queue == "" && !ob.Unlabelled)) && fact.Stamp == (events.Stamp{}) && annotations[api.StoppingAnnotation] == "" {
 		return fact
@@ -36,7 +37,7 @@ func (ob Observer) job(job jobkinds.Job) *events.Job {
 	for i := range podSets {
 		fact.PodClass = cmp.Or(fact.PodClass, podSets[i].Template.Spec.PriorityClassName)
 	}
-	fact.Stopping, fact.Active, fact.Ready, fact.Needed = progress.Stopping, progress.Active, progress.Ready, progress.Needed
+	fact.Stopping, fact.Active, fact.Ready, fact.Needed = progress.Stopping, progress.Active && !progress.Delegated, progress.Ready, progress.Needed
 	return fact
 }
 
@@ -86,6 +87,12 @@ func status(w *v1beta2.Workload) events.Status {
 		Finished:    mark(api.ConditionFinished),
 		Reclaimable: reclaimable(w),
 		RunSeconds:  ptr.Deref(w.Status.AccumulatedPastExecutionTimeSeconds, 0),
+	}
+	if fact.Checks = verdicts(w); fact.Checks != nil {
+		fact.Clash, fact.Nominated, fact.Worker = clash(w), each(w.Status.NominatedClusterNames, text), ptr.Deref(w.Status.ClusterName, "")
+	}
+	if target := mark(api.ConditionDeactivationTarget); target.True {
+		fact.Deactivation = clip(target.Reason)
 	}
 	if fact.Reserved.True && w.Status.Admission != nil {
 		fact.Reservation = reservation(w)

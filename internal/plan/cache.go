@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -9,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/observe"
@@ -53,8 +56,7 @@ func (l *Live) Ref() Ref { return Ref{l.Kind, l.Object.GetNamespace(), l.Object.
 // UID returns the object's UID.
 func (l *Live) UID() events.UID { return events.UID(l.Object.GetUID()) }
 
-// Concerns returns the objects whose writes may depend on this one.
-func (l *Live) Concerns() []events.UID {
+func (l *Live) concerns() []events.UID {
 	if event, ok := l.Object.(*corev1.Event); ok {
 		return []events.UID{events.UID(event.InvolvedObject.UID)}
 	}
@@ -86,16 +88,85 @@ type Cache struct {
 
 	objects map[Ref]*Live
 	watched map[events.Kind]uint64 // how far each kind's watch has come
+	// related has the objects that were made for a Workload: by its UID or, on a
+	// worker, by its site.
+	related map[events.UID]map[Ref]struct{}
+	worker  *events.Config // nil for the local cluster
 }
 
 // NewCache returns an empty cache.
 func NewCache() *Cache {
-	return &Cache{Crews: pods.NewIndex(), objects: map[Ref]*Live{}, watched: map[events.Kind]uint64{}}
+	return &Cache{Crews: pods.NewIndex(), objects: map[Ref]*Live{}, watched: map[events.Kind]uint64{}, related: map[events.UID]map[Ref]struct{}{}}
+}
+
+// NewWorkerCache returns an empty cache for a worker cluster.
+func NewWorkerCache(config events.Config) *Cache {
+	c := NewCache()
+	c.worker = &config
+	return c
+}
+
+// Watches reports whether an object is one that the cache is told about. Any
+// other is somebody else's, and is never changed.
+func (c *Cache) Watches(live *Live) bool {
+	switch labels := live.Object.GetLabels(); {
+	case c.worker != nil:
+		return labels[api.OriginLabel] == c.worker.MultiKueue.Origin
+	case live.Kind == KindPodTemplate || live.Kind == events.KindProvisioningRequest:
+		return labels[api.ManagedKey] == "true"
+	}
+	return true
+}
+
+func (c *Cache) parents(live *Live) []events.UID {
+	switch o := live.Object; {
+	case c.worker != nil:
+		return sitesOf(live, c.worker.ShortNames)
+	case live.Kind != KindPodTemplate && live.Kind != events.KindProvisioningRequest:
+	case o.GetAnnotations()[madeForAnnotation] != "":
+		return []events.UID{events.UID(o.GetAnnotations()[madeForAnnotation])}
+	case metav1.GetControllerOfNoCopy(o) != nil:
+		return []events.UID{events.UID(metav1.GetControllerOfNoCopy(o).UID)}
+	}
+	return nil
+}
+
+// Related returns, by kind and name, the objects that were made for a Workload.
+func (c *Cache) Related(parent events.UID) (list []*Live) {
+	for ref := range c.related[parent] {
+		list = append(list, c.objects[ref])
+	}
+	slices.SortFunc(list, func(a, b *Live) int {
+		return cmp.Or(cmp.Compare(b.Kind, a.Kind), cmp.Compare(a.Object.GetName(), b.Object.GetName())) // requests before their templates
+	})
+	return list
+}
+
+// Parents returns all that Related has objects for.
+func (c *Cache) Parents() []events.UID { return slices.Sorted(maps.Keys(c.related)) }
+
+func (c *Cache) relate(live *Live, present bool) {
+	if live == nil || live.gone {
+		return
+	}
+	for _, parent := range c.parents(live) {
+		if c.related[parent] == nil {
+			c.related[parent] = map[Ref]struct{}{}
+		}
+		if c.related[parent][live.Ref()] = struct{}{}; !present {
+			delete(c.related[parent], live.Ref())
+		}
+		if len(c.related[parent]) == 0 {
+			delete(c.related, parent)
+		}
+	}
 }
 
 // set replaces what a name stands for. live may be nil.
 func (c *Cache) set(ref Ref, live *Live) {
-	old, ofCrew := c.objects[ref], slices.Contains(pods.Kinds, ref.Kind)
+	old, ofCrew := c.objects[ref], c.worker == nil && slices.Contains(pods.Kinds, ref.Kind)
+	c.relate(old, false)
+	c.relate(live, true)
 	if c.objects[ref] = live; live == nil {
 		delete(c.objects, ref)
 	}
@@ -186,4 +257,5 @@ func (c *Cache) Gone(ref Ref, uid events.UID) {
 var Kinds = []events.Kind{
 	events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck, events.KindCohort, events.KindClusterQueue,
 	events.KindLocalQueue, events.KindWorkload, jobkinds.BatchJob, KindEvent,
+	events.KindProvisioningConfig, events.KindProvisioningRequest, KindPodTemplate, events.KindMultiKueueCluster,
 }

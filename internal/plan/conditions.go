@@ -24,7 +24,7 @@ const maxMessage = 4000
 // ownedConditions are the types that Docket writes. Others are left alone.
 var ownedConditions = []string{
 	api.ConditionQuotaReserved, api.ConditionAdmitted, api.ConditionPodsReady, api.ConditionEvicted, api.ConditionPreempted,
-	api.ConditionRequeued, api.ConditionWaitingForReplacementPods, api.ConditionFinished, ConditionBlocked,
+	api.ConditionRequeued, api.ConditionWaitingForReplacementPods, api.ConditionFinished, api.ConditionDeactivationTarget, ConditionBlocked,
 }
 
 // writesCondition leaves those about pods to a Workload's own controller, if it has one.
@@ -116,6 +116,9 @@ func (u *unit) conditions(reserved bool, block blockage) []metav1.Condition {
 	} else if w.JobUID == "" {
 		c.keep(api.ConditionFinished) // an input that the log has yet to see
 	}
+	if !w.Inactive || (w.Deactivating && !u.seen.Inactive) {
+		c.keep(api.ConditionDeactivationTarget) // until the deactivation that it asks for is done
+	}
 	if block.message != "" {
 		c.set(ConditionBlocked, events.Mark{True: true, Reason: block.reason, Since: u.Now}, block.message)
 	} else if block.outstanding {
@@ -199,7 +202,7 @@ func (u *unit) evicted(c *conditions) {
 }
 
 func (u *unit) finishMessage() string {
-	message := explain.Finish(events.FinishReason(u.w.Finished.Reason), u.w.Conflict)
+	message := cmp.Or(u.remoteResult(), explain.Finish(events.FinishReason(u.w.Finished.Reason), u.w.Conflict))
 	if u.job != nil && string(u.job.now.Outcome) == u.w.Finished.Reason {
 		return cmp.Or(u.job.Progress().Message, message)
 	}

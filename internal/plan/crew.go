@@ -123,7 +123,7 @@ func (u *unit) crewWrites() ([]*Write, *roster) {
 	if len(r.deeds) == 0 { // they depend on the object's owners
 		removal = u.removal(statusWrite)
 	}
-	return writes(objectWrite, u.reclaimWrite(true), statusWrite, u.reclaimWrite(false), removal), r
+	return slices.Concat(writes(objectWrite, u.reclaimWrite(true), statusWrite), u.provisioningWrites(ready), writes(u.reclaimWrite(false), removal)), r
 }
 
 func podReference(m *pods.Member) metav1.OwnerReference {

@@ -184,32 +184,31 @@ func (u *unit) start(stamp events.Stamp, ready bool) *Write {
 		return j.start(stamp, nil, w.Reservation.ClusterQueue) // someone suspended it
 	}
 	placements, obstacle := s.Placements(w)
-	if obstacle != (ledger.Obstacle{}) || (w.Generated && !w.Adopted && !ledger.SameRequest(w.Spec, j.now.Spec)) {
+	if obstacle != (ledger.Obstacle{}) || !u.checksAgree() || (w.Generated && !w.Adopted && !ledger.SameRequest(w.Spec, j.now.Spec)) {
 		return nil
 	}
 	additions := make([]jobkinds.Addition, len(placements))
 	for i, placement := range placements {
-		additions[i] = addition(w, w.Spec.PodSets[i].Name, placement)
+		additions[i] = u.addition(w.Spec.PodSets[i].Name, placement)
 	}
 	return j.start(stamp, additions, w.Reservation.ClusterQueue)
 }
 
-func addition(w *ledger.Workload, podSet string, placement ledger.Placement) jobkinds.Addition {
-	add := jobkinds.Addition{
-		Labels:       map[string]string{api.PodSetLabel: podSet},
-		Annotations:  map[string]string{api.WorkloadAnnotation: w.Name},
-		NodeSelector: map[string]string{},
-		Count:        placement.Count,
-	}
+func (u *unit) addition(podSet string, placement ledger.Placement) jobkinds.Addition {
+	w, add := u.w, placed(placement)
+	add.Labels, add.Annotations = map[string]string{api.PodSetLabel: podSet}, map[string]string{api.WorkloadAnnotation: w.Name}
 	if len(validation.IsValidLabelValue(w.Spec.Queue)) == 0 {
 		add.Labels[api.LocalQueueLabel] = w.Spec.Queue
 	}
 	if len(validation.IsDNS1123Label(w.Reservation.ClusterQueue)) == 0 {
 		add.Labels[api.ClusterQueueLabel] = w.Reservation.ClusterQueue
 	}
-	for _, l := range placement.NodeSelector {
-		add.NodeSelector[l.Key] = l.Value
-	}
+	u.addUpdates(&add, podSet)
+	return add
+}
+
+func placed(placement ledger.Placement) jobkinds.Addition {
+	add := jobkinds.Addition{NodeSelector: labelMap(placement.NodeSelector), Count: placement.Count}
 	for _, t := range placement.Tolerations {
 		add.Tolerations = append(add.Tolerations, corev1.Toleration{
 			Key: t.Key, Operator: corev1.TolerationOperator(t.Operator), Value: t.Value,
@@ -241,5 +240,9 @@ func (p *Planner) heldJob(o *ledger.Object) []*Write {
 	} else if o.Hold.Cause == events.HoldStopping {
 		news.Stuck = false
 	}
-	return writes(stop, p.notice(j, news))
+	var mirror *Write
+	if j.now.Delegated {
+		mirror = p.mirror(nil, j.live)
+	}
+	return writes(stop, mirror, p.notice(j, news))
 }

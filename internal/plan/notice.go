@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -30,8 +31,8 @@ func (p *Planner) notice(j *liveJob, news explain.Wait) *Write {
 	case events.HoldTooFewPods, events.HoldPodsDisagree, events.HoldBadSize, events.HoldTooManyRoles:
 		event.Reason, event.Warning = misfitReason, true
 	}
-	if news.Reason == misfitReason {
-		event.Reason = misfitReason
+	if news.Reason == misfitReason || news.Reason == checksReason {
+		event.Reason = news.Reason
 	}
 	want := event.Object(p.Now, string(j.GetUID()))
 	want.Labels = map[string]string{NoticeLabel: "true"}
@@ -66,7 +67,7 @@ func (e Event) Object(now events.Time, suffix string) *corev1.Event {
 	prefix := strings.TrimRight(e.About.Name[:min(len(e.About.Name), maxPrefix)], ".-")
 	object := &corev1.Event{
 		TypeMeta:       metav1.TypeMeta{APIVersion: "v1", Kind: "Event"},
-		ObjectMeta:     metav1.ObjectMeta{Namespace: e.About.Namespace, Name: fmt.Sprintf("%s.%s", prefix, suffix)},
+		ObjectMeta:     metav1.ObjectMeta{Namespace: cmp.Or(e.About.Namespace, metav1.NamespaceDefault), Name: fmt.Sprintf("%s.%s", prefix, suffix)},
 		InvolvedObject: e.About, Type: corev1.EventTypeNormal, Reason: e.Reason, Message: explain.Clean(e.Message, maxEventMessage),
 		Source: corev1.EventSource{Component: e.Source}, ReportingController: e.Source,
 		FirstTimestamp: timeOf(now), LastTimestamp: timeOf(now), Count: 1,

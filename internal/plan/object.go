@@ -48,7 +48,7 @@ func (u *unit) buildable() bool {
 }
 
 func (u *unit) objectClass() Class {
-	if line := u.w.Line; u.w.ShouldRun() || (line != nil && line.Wait != nil && line.Wait.Cause == events.WaitObject) {
+	if line := u.w.Line; u.w.Holds() || (line != nil && line.Wait != nil && line.Wait.Cause == events.WaitObject) {
 		return ClassStart
 	}
 	return ClassWorkload
@@ -128,17 +128,25 @@ func (u *unit) deactivate() *Write {
 	body := patch[activity, none]{Metadata: guard(u.object), Spec: &activity{}}
 	write := u.edit("deactivate the Workload", body, func(o *events.Workload) bool { return o.Inactive })
 	write.Class = ClassStart // the stop comes after it
-	if cause := u.w.InactiveCause; cause == events.ExecutionTimeExceeded {
-		write.Events = []Event{{About: workloadReference(u.object), Source: workloadSource, Warning: true, Reason: cause, Message: explain.Deactivation(u.w, cause)}}
+	switch cause := u.w.InactiveCause; cause {
+	case events.ExecutionTimeExceeded:
+		write.Events = u.events(true, cause, explain.Deactivation(u.w, cause))
+	case events.RejectedByCheck:
+		message := explain.Deactivation(u.w, cause)
+		if e := findEntry(u.object.Status.AdmissionChecks, u.w.Rejector); e != nil && e.State == v1beta2.CheckStateRejected && e.Message != "" {
+			message += ": " + e.Message
+		}
+		write.Events = u.events(true, "AdmissionCheckRejected", message)
 	}
 	return write
 }
 
+type priority struct {
+	Value int32                     `json:"priority"`
+	Class *v1beta2.PriorityClassRef `json:"priorityClassRef"`
+}
+
 func (u *unit) reprioritize() *Write {
-	type priority struct {
-		Value int32                     `json:"priority"`
-		Class *v1beta2.PriorityClassRef `json:"priorityClassRef"`
-	}
 	value, class := u.w.Priority, u.w.Class
 	body := patch[priority, none]{Metadata: guard(u.object), Spec: &priority{value, classRef(class)}}
 	return u.edit("update the Workload's priority", body, func(o *events.Workload) bool { return o.Priority == value && o.Class == class })
@@ -208,7 +216,7 @@ func (u *unit) removal(status *Write) *Write {
 	}
 	write := deletion(u.live, ForFinalizer, "delete the Workload")
 	if w.Discarded == events.DiscardExpired {
-		write.Events = []Event{{About: workloadReference(u.object), Source: workloadSource, Reason: "Deleted", Message: explain.Discard(w.Discarded)}}
+		write.Events = u.events(false, "Deleted", explain.Discard(w.Discarded))
 	} else {
 		write.Events = u.job.events("DeletedWorkload", "Deleted Workload "+w.Name+": "+explain.Discard(w.Discarded))
 	}

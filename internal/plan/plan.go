@@ -23,6 +23,12 @@ type Planner struct {
 	// Wake asks for a unit to be planned again at a time.
 	Wake func(unit events.UID, at events.Time)
 
+	// Workers has, by the UID of its MultiKueueCluster, the planner of each worker
+	// that is connected. Such a planner has that UID and Home set, and its units are sites.
+	Workers map[events.UID]*Planner
+	Worker  events.UID
+	Home    *Planner
+
 	crews map[events.UID]*crewPlan
 }
 
@@ -39,6 +45,26 @@ func (p *Planner) Unit(uid events.UID) events.UID {
 	return uid
 }
 
+// Concerned returns the units, or objects, whose writes may depend on a live object.
+func (p *Planner) Concerned(live *Live) []events.UID {
+	switch {
+	case p.Home != nil:
+		return p.Live.parents(live)
+	case live.Kind != events.KindProvisioningConfig:
+		return append(live.concerns(), p.Live.parents(live)...)
+	}
+	var units []events.UID
+	for _, cq := range p.State.ClusterQueues {
+		if len(cq.Spec.Checks) == 0 {
+			continue
+		}
+		for _, w := range cq.Running {
+			units = append(units, UnitOf(w))
+		}
+	}
+	return units
+}
+
 // UnitOf returns a Workload's unit.
 func UnitOf(w *ledger.Workload) events.UID {
 	if w.Job != nil {
@@ -50,6 +76,9 @@ func UnitOf(w *ledger.Workload) events.UID {
 // For returns a unit's writes, the most pressing first. Send one, put its reply
 // in the cache, and ask again.
 func (p *Planner) For(unit events.UID) []*Write {
+	if p.Home != nil {
+		return p.site(unit)
+	}
 	o := p.State.Objects[unit]
 	switch m := p.Live.Crews.Member(unit); {
 	case m != nil && m.Key.UID != unit:

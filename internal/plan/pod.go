@@ -13,14 +13,10 @@ import (
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/ledger"
 )
 
-const (
-	// ConditionQueued is false on a pod that cannot be queued until someone acts.
-	ConditionQueued corev1.PodConditionType = "docket-queue.github.io/Queued"
-
-	misfitReason = "ErrWorkloadCompose"
-)
+const misfitReason = "ErrWorkloadCompose"
 
 // podWrites returns one pod's writes. Each tests the pod's resourceVersion, so
 // any stamp makes an earlier write fail.
@@ -30,7 +26,19 @@ func (r *roster) podWrites(m *pods.Member) []*Write {
 		return nil
 	}
 	news := r.news[m.UID]
-	return writes(r.act(j, m), r.notice(j, news), r.complain(j, m.Pod, news))
+	return writes(r.act(j, m), r.mirrorPod(m), r.notice(j, news), r.complain(j, m.Pod, news))
+}
+
+// mirrorPod is for a pod that stays gated here, and runs on a worker.
+func (r *roster) mirrorPod(m *pods.Member) *Write {
+	if !m.Waiting() || r.crew.Sized() {
+		return nil
+	}
+	var w *ledger.Workload
+	if r.u != nil {
+		w = r.u.w
+	}
+	return r.mirror(w, r.Live.Get(Ref{pods.Pod, m.Pod.Namespace, m.Name}))
 }
 
 // step is one write of a deed, which may take several.
@@ -146,7 +154,7 @@ func (r *roster) stamped(live *Live, stamp events.Stamp, metadata guardedMeta, s
 
 func (r *roster) ungate(j *liveJob, m *pods.Member) *Write {
 	w, i := r.u.w, r.places[m.UID]
-	add := addition(w, w.Spec.PodSets[i].Name, r.placements[i])
+	add := r.u.addition(w.Spec.PodSets[i].Name, r.placements[i])
 	if r.crew.Sized() {
 		r.enrol(&add, w.Spec.PodSets[i].Name)
 	}
@@ -195,7 +203,7 @@ func find(pod *corev1.Pod, conditionType corev1.PodConditionType) *corev1.PodCon
 	return nil
 }
 
-func complaint(pod *corev1.Pod) *corev1.PodCondition { return find(pod, ConditionQueued) }
+func complaint(pod *corev1.Pod) *corev1.PodCondition { return find(pod, pods.ConditionQueued) }
 
 // setCondition removes the condition if want is nil.
 func (p *Planner) setCondition(live *Live, conditionType corev1.PodConditionType, want *corev1.PodCondition) *Write {
@@ -224,9 +232,9 @@ func (r *roster) complain(j *liveJob, pod *corev1.Pod, news explain.Wait) *Write
 	case pod.DeletionTimestamp != nil || (have == nil && !wanted):
 		return nil
 	case !wanted:
-		return r.setCondition(j.live, ConditionQueued, nil)
+		return r.setCondition(j.live, pods.ConditionQueued, nil)
 	case have != nil && have.Message == explain.Clean(news.Message, maxMessage):
 		return nil
 	}
-	return r.setCondition(j.live, ConditionQueued, &corev1.PodCondition{Status: corev1.ConditionFalse, Reason: explain.Inadmissible, Message: news.Message})
+	return r.setCondition(j.live, pods.ConditionQueued, &corev1.PodCondition{Status: corev1.ConditionFalse, Reason: explain.Inadmissible, Message: news.Message})
 }

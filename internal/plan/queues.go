@@ -26,7 +26,11 @@ func (p *Planner) infrastructure(o *ledger.Object, live *Live) []*Write {
 		return writes(p.inUse(o, live), p.clusterQueue(p.State.ClusterQueues[o.Name], live, object))
 	case *v1beta2.Cohort:
 		return writes(p.cohort(p.State.Cohorts[o.Name], live))
-	case *v1beta2.ResourceFlavor, *v1beta2.AdmissionCheck, *v1beta2.Topology:
+	case *v1beta2.AdmissionCheck:
+		return writes(p.checkStatus(o, live), p.inUse(o, live))
+	case *v1beta2.MultiKueueCluster:
+		return writes(p.workerStatus(o, live, object))
+	case *v1beta2.ResourceFlavor, *v1beta2.Topology:
 		return writes(p.inUse(o, live))
 	}
 	return nil
@@ -74,9 +78,13 @@ func writeStatus[Status any](live *Live, want *Status, of func(*Live) *Status) *
 }
 
 func (p *Planner) withActive(have []metav1.Condition, generation int64, reason, message string) []metav1.Condition {
+	return p.withCondition(have, generation, reason == "Ready", reason, message)
+}
+
+func (p *Planner) withCondition(have []metav1.Condition, generation int64, active bool, reason, message string) []metav1.Condition {
 	conditions := slices.Clone(have)
 	meta.SetStatusCondition(&conditions, metav1.Condition{
-		Type: api.ConditionActive, Status: conditionStatus(reason == "Ready"), Reason: reason,
+		Type: api.ConditionActive, Status: conditionStatus(active), Reason: reason,
 		Message: explain.Clean(message, maxMessage), ObservedGeneration: generation, LastTransitionTime: timeOf(p.Now),
 	})
 	return conditions

@@ -147,7 +147,7 @@ func (r *roster) order(ready, settled bool) {
 	if w.Ended() || r.u.live == nil {
 		return
 	}
-	if ready && w.ShouldRun() {
+	if ready && w.ShouldRun() && !w.Remote() && r.u.checksAgree() {
 		r.admit()
 	}
 	now := r.job.now
@@ -210,7 +210,7 @@ func (r *roster) admit() {
 	r.placements, obstacle = r.State.Placements(u.w)
 	moved := u.w.Generated && now.Spec.Queue != u.w.Spec.Queue && now.Suspended && now.Crew.Obstacle != events.HoldParentMissing
 	if obstacle != (ledger.Obstacle{}) || u.object.DeletionTimestamp != nil || u.seen.Inactive || moved || now.Paused ||
-		r.job.over() || !r.State.Manages(u.w.Job) || !r.State.Fits(u.w, now) {
+		r.job.over() || (!r.State.Manages(u.w.Job) && !now.Active) || !r.State.Fits(u.w, now) {
 		return
 	}
 	room := make([]int32, len(r.placements))
@@ -272,7 +272,7 @@ func (r *roster) tell(news explain.Wait) {
 			r.news[m.UID] = news
 			common++
 		}
-		if r.deeds[m.UID] != "" || r.news[m.UID].Message != "" || complaint(m.Pod) != nil {
+		if r.deeds[m.UID] != "" || r.news[m.UID].Message != "" || complaint(m.Pod) != nil || r.mirrorPod(m) != nil {
 			r.pending = append(r.pending, m.UID)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/events"
@@ -24,11 +25,23 @@ type status struct {
 	RequeueState *v1beta2.RequeueState    `json:"requeueState"`
 	RunSeconds   *int32                   `json:"accumulatedPastExecutionTimeSeconds"`
 	Stats        *v1beta2.SchedulingStats `json:"schedulingStats"`
+	Checks       []entry                  `json:"admissionChecks"`
+	Nominated    []string                 `json:"nominatedClusterNames"`
+	Worker       *string                  `json:"clusterName"`
+}
+
+// appliedStatus is the body of an apply.
+type appliedStatus struct {
+	v1beta2.WorkloadStatus
+	Checks []appliedEntry `json:"admissionChecks,omitempty"`
 }
 
 func (u *unit) statusOf(object *v1beta2.Workload) *status {
 	s := &object.Status
-	have := &status{nil, s.Admission, s.ResourceRequests, s.RequeueState, s.AccumulatedPastExecutionTimeSeconds, s.SchedulingStats}
+	have := &status{
+		nil, s.Admission, s.ResourceRequests, s.RequeueState, s.AccumulatedPastExecutionTimeSeconds, s.SchedulingStats,
+		s.AdmissionChecks, s.NominatedClusterNames, s.ClusterName,
+	}
 	for _, c := range s.Conditions {
 		if u.writesCondition(c) {
 			have.Conditions = append(have.Conditions, c)
@@ -43,6 +56,7 @@ func (s *status) sorted() *status {
 		return cmp.Compare(slices.Index(ownedConditions, a.Type), slices.Index(ownedConditions, b.Type))
 	})
 	s.Requests = slices.SortedFunc(slices.Values(s.Requests), func(a, b v1beta2.PodSetRequest) int { return cmp.Compare(a.Name, b.Name) })
+	s.Checks = slices.SortedFunc(slices.Values(s.Checks), func(a, b entry) int { return cmp.Compare(a.Name, b.Name) })
 	if s.Stats != nil {
 		s.Stats = &v1beta2.SchedulingStats{Evictions: slices.SortedFunc(slices.Values(s.Stats.Evictions), func(a, b v1beta2.EvictionCount) int {
 			return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.UnderlyingCause, b.UnderlyingCause))
@@ -69,7 +83,7 @@ func (u *unit) statusWrite(ready bool, block blockage) *Write {
 		Events: u.statusEvents(have, want),
 	}
 	metadata := guard(u.object)
-	if f := u.Failure(UnitOf(u.w), write); f != nil && f.Undone {
+	if f := u.Failure(UnitOf(u.w), write); (f != nil && f.Undone) || takesOff(have, want) {
 		// An apply cannot take off what another field manager has set.
 		all := *want
 		all.Conditions = append(slices.DeleteFunc(slices.Clone(u.object.Status.Conditions), u.writesCondition), want.Conditions...)
@@ -77,11 +91,24 @@ func (u *unit) statusWrite(ready bool, block blockage) *Write {
 		return write
 	}
 	metadata.Name = u.object.Name
-	write.Body = patch[none, v1beta2.WorkloadStatus]{TypeMeta: workloadType, Metadata: metadata, Status: &v1beta2.WorkloadStatus{
-		Conditions: want.Conditions, Admission: want.Admission, ResourceRequests: want.Requests,
-		RequeueState: want.RequeueState, AccumulatedPastExecutionTimeSeconds: want.RunSeconds, SchedulingStats: want.Stats,
+	body := &appliedStatus{Checks: u.appliedEntries(have, want), WorkloadStatus: v1beta2.WorkloadStatus{
+		Conditions: want.Conditions, Admission: want.Admission, ResourceRequests: want.Requests, RequeueState: want.RequeueState,
+		AccumulatedPastExecutionTimeSeconds: want.RunSeconds, SchedulingStats: want.Stats, ClusterName: want.Worker,
 	}}
+	if !u.State.Config.MultiKueue.ExternalDispatcher || !slices.Equal(have.Nominated, want.Nominated) {
+		body.NominatedClusterNames = want.Nominated
+	}
+	write.Body = patch[none, appliedStatus]{TypeMeta: workloadType, Metadata: metadata, Status: body}
 	return write
+}
+
+// takesOff reports whether a write removes something that others may have set.
+func takesOff(have, want *status) bool {
+	target := func(s *status) bool {
+		return meta.FindStatusCondition(s.Conditions, api.ConditionDeactivationTarget) != nil
+	}
+	return (have.Nominated != nil && want.Nominated == nil) || (target(have) && !target(want)) ||
+		slices.ContainsFunc(have.Checks, func(e entry) bool { return findEntry(want.Checks, e.Name) == nil })
 }
 
 // awaitsLog reports whether the object holds an input that the log has yet to
@@ -116,7 +143,11 @@ func (u *unit) status(have *status, ready bool, block blockage) *status {
 		want.Conditions = c.list
 		return want.sorted()
 	}
+	// An admission is put on by an apply, which cannot take an entry off.
+	checks := u.State.Checks(w)
+	ready = ready && (w.Finished.True || !slices.ContainsFunc(have.Checks, func(e entry) bool { return !slices.Contains(checks, e.Name) }))
 	want := &status{RunSeconds: positive(w.RunSeconds), Admission: u.admission(ready)}
+	u.entries(have, want)
 	if w.RunSeconds == 0 && have.RunSeconds != nil && *have.RunSeconds == 0 {
 		want.RunSeconds = have.RunSeconds
 	}
@@ -144,7 +175,7 @@ func (u *unit) admission(ready bool) *v1beta2.Admission {
 	switch {
 	case reserve == nil:
 		return nil
-	case shown != nil && sameReservation(reserve, shown):
+	case shown != nil && ledger.SameReservation(reserve, shown):
 		return u.object.Status.Admission
 	case u.object.Status.Admission != nil || !ready:
 		return nil
@@ -159,12 +190,6 @@ func (u *unit) admission(ready bool) *v1beta2.Admission {
 		admission.PodSetAssignments = append(admission.PodSetAssignments, assignment)
 	}
 	return admission
-}
-
-func sameReservation(a, b *events.Reserve) bool {
-	return a.ClusterQueue == b.ClusterQueue && slices.EqualFunc(a.PodSets, b.PodSets, func(a, b events.Assignment) bool {
-		return a.Name == b.Name && a.Count == b.Count && slices.Equal(a.Charges, b.Charges)
-	})
 }
 
 // requests returns what a waiting Workload would be charged.
@@ -191,8 +216,11 @@ func (u *unit) statusClass(have, want *status) Class {
 	reworded := slices.EqualFunc(have.Conditions, want.Conditions, func(a, b metav1.Condition) bool {
 		return a.Type == b.Type && a.Status == b.Status && a.Reason == b.Reason
 	})
+	sameStates := slices.EqualFunc(have.Checks, want.Checks, func(a, b entry) bool { return a.Name == b.Name && a.State == b.State })
 	switch {
-	case reworded && !u.w.Releasing:
+	case want.Checks != nil && u.w.Holds() && !u.w.Admitted.True && (!reworded || !sameStates || !slices.Equal(have.Nominated, want.Nominated)):
+		return ClassStart // its admission waits for that
+	case reworded && sameStates && !u.w.Releasing:
 		return ClassEvent
 	case u.w.JobUID == "" && u.w.Reservation != nil:
 		return ClassStart // its own controller starts and stops by the status

@@ -6,7 +6,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
 )
 
@@ -46,6 +48,24 @@ func (u *unit) statusEvents(have, want *status) []Event {
 			continue
 		}
 		list = append(list, event)
+	}
+	return append(list, u.checkEvents(have, want)...)
+}
+
+// checkEvents tells of the entries that Docket itself has changed.
+func (u *unit) checkEvents(have, want *status) (list []Event) {
+	for _, e := range want.Checks {
+		switch old := findEntry(have.Checks, e.Name); {
+		case old == nil || !u.State.Runs(u.w, e.Name) || (old.State == e.State && old.Message == e.Message):
+		case u.State.Controller(e.Name) != events.ProvisioningController:
+			if old.State != e.State {
+				list = append(list, u.events(e.State != v1beta2.CheckStateReady, "MultiKueue", e.Message)...)
+			}
+		case strings.HasPrefix(e.Message, cannot+"create"):
+			list = append(list, u.events(true, "FailedCreate", e.Message)...)
+		case old.Message != "" || old.State != e.State:
+			list = append(list, u.events(false, "AdmissionCheckUpdated", "AdmissionCheck "+e.Name+" is "+string(e.State)+": "+e.Message)...)
+		}
 	}
 	return list
 }

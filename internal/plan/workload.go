@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
@@ -34,13 +36,22 @@ func (p *Planner) workload(w *ledger.Workload) []*Write {
 	// spec that the API server would then freeze.
 	ready := u.live != nil && objectWrite == nil && u.specAgrees()
 	jobWrite := u.jobWrite(ready)
+	mirrorWrite := u.mirrorWrite()
 	block := p.blockage(UnitOf(w), jobWrite, objectWrite)
+	if mirrorWrite != nil && block.message == "" && p.Failure(UnitOf(w), mirrorWrite) != nil {
+		block = p.blockage(UnitOf(w), mirrorWrite)
+	}
 	statusWrite := u.statusWrite(ready, block)
 	if block.message == "" {
 		block = p.blockage(UnitOf(w), statusWrite)
 	}
-	return writes(u.reclaimWrite(true), objectWrite, jobWrite, statusWrite, u.reclaimWrite(false),
-		u.removal(statusWrite), p.notice(u.job, u.news(block)))
+	return slices.Concat(writes(u.reclaimWrite(true), objectWrite, jobWrite, mirrorWrite, statusWrite), u.provisioningWrites(ready),
+		writes(u.reclaimWrite(false), u.removal(statusWrite), p.notice(u.job, u.news(block))))
+}
+
+// events returns one Event about the Workload's object.
+func (u *unit) events(warning bool, reason, message string) []Event {
+	return []Event{{About: workloadReference(u.object), Source: workloadSource, Warning: warning, Reason: reason, Message: message}}
 }
 
 // specAgrees reports whether the object asks for what the Workload was given.
@@ -60,6 +71,8 @@ func (u *unit) owns(live *Live) bool {
 	return owner != nil && owner.UID == u.w.JobUID
 }
 
+const cannot = "Docket cannot "
+
 // blockage is a write that a Workload waits for.
 type blockage struct {
 	outstanding     bool
@@ -72,10 +85,10 @@ func (p *Planner) blockage(unit events.UID, candidates ...*Write) (b blockage) {
 		switch f := p.Failure(unit, w); {
 		case f == nil:
 		case f.Undone:
-			return blockage{true, "Undone", "Docket cannot " + w.Doing + ": the write is accepted, but " + undone(w) +
+			return blockage{true, "Undone", cannot + w.Doing + ": the write is accepted, but " + undone(w) +
 				". Look for a mutating webhook or another controller that changes it back. Docket keeps trying"}
 		default:
-			return blockage{true, "Refused", "Docket cannot " + w.Doing + ", and keeps trying: " + f.Message}
+			return blockage{true, "Refused", cannot + w.Doing + ", and keeps trying: " + f.Message}
 		}
 	}
 	return b
@@ -102,6 +115,10 @@ func (u *unit) news(block blockage) explain.Wait {
 	case w.Finished.True:
 		return explain.Wait{Stuck: true, Message: explain.Finish(events.FinishReason(w.Finished.Reason), w.Conflict) +
 			". Workload " + w.Name + " is finished; delete it to queue the job again"}
+	case w.Holds() && !w.Admitted.True:
+		return u.checksNews()
+	case w.ShouldRun() && !w.Remote() && w.Job.Job.Delegated:
+		return explain.Wait{Stuck: true, Message: "The job's managedBy leaves it to MultiKueue, but its ClusterQueue has no MultiKueue check, so nothing runs it; create it again"}
 	case w.Reservation != nil:
 		return explain.Wait{}
 	}

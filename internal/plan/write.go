@@ -48,6 +48,9 @@ const (
 	ForFinalizer Purpose = "finalizer"
 	ForCondition Purpose = "condition"
 	ForEvent     Purpose = "event"
+	ForRequest   Purpose = "request/" // followed by the check's name
+	ForCleanUp   Purpose = "clean-up"
+	ForMirror    Purpose = "mirror"
 )
 
 // Write is one request to the API server.
@@ -137,6 +140,11 @@ type patch[Spec, Status any] struct {
 }
 
 type none struct{}
+
+// conditionsOnly is a status of which Docket writes nothing else.
+type conditionsOnly struct {
+	Conditions []metav1.Condition `json:"conditions"`
+}
 
 // finalize adds or removes the finalizer resource-in-use, if the object differs.
 func finalize(live *Live, hold bool, class Class) *Write {

@@ -133,7 +133,8 @@ func (l *life) reclaim() *events.Decision {
 		for _, podSet := range l.Spec.PodSets {
 			pods = append(pods, min(ledger.RoleOf(crew, podSet.Name).Succeeded, podSet.Count))
 		}
-	} else if needed := l.Job.Job.Needed; len(needed) == len(l.Spec.PodSets) {
+	} else if needed := l.Job.Job.Needed; len(needed) == len(l.Spec.PodSets) && (!l.Job.Job.Delegated || !l.Tried) {
+		// On a worker a job starts afresh each time, whatever its mirror has counted.
 		for i, n := range needed {
 			pods = append(pods, max(l.Spec.PodSets[i].Count-n, 0))
 		}

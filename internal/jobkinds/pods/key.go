@@ -73,7 +73,9 @@ func replicaKey(namespace, name string, index int32) Key {
 // pod, which is its controller. A prebuilt Workload has none until it is taken.
 func CrewOf(workload metav1.Object) (Key, bool) {
 	notes, namespace := workload.GetAnnotations(), workload.GetNamespace()
-	if notes[api.GroupWorkloadAnnotation] != "true" {
+	_, taken := workload.GetLabels()[api.JobUIDLabel]
+	awaitsJob := workload.GetLabels()[api.OriginLabel] != "" && !taken && len(workload.GetOwnerReferences()) == 0
+	if notes[api.GroupWorkloadAnnotation] != "true" || awaitsJob {
 		return Key{}, false
 	}
 	parent := notes[api.OwnerNameAnnotation]
@@ -84,7 +86,6 @@ func CrewOf(workload metav1.Object) (Key, bool) {
 		index, err := strconv.ParseUint(notes[api.ComponentIndexAnnotation], 10, 31)
 		return replicaKey(namespace, parent, int32(index)), err == nil
 	}
-	_, taken := workload.GetLabels()[api.JobUIDLabel]
 	for _, ref := range workload.GetOwnerReferences() {
 		if ref.Kind == StatefulSetGVK.Kind {
 			return setKey(namespace, ref.Name), true

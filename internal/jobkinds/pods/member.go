@@ -22,6 +22,9 @@ import (
 // TerminationTarget is the condition that tells a pod why Docket deletes it.
 const TerminationTarget corev1.PodConditionType = "TerminationTarget"
 
+// ConditionQueued is false on a pod that cannot be queued until someone acts.
+const ConditionQueued corev1.PodConditionType = "docket-queue.github.io/Queued"
+
 // Member is what is kept of a queued pod.
 type Member struct {
 	Key     Key

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
@@ -73,8 +74,24 @@ func (c *Census) WorkloadName(short bool) string {
 		return ""
 	}
 	speaker := c.Work()
-	return jobkinds.WorkloadName(work{Object: &metav1.ObjectMeta{Name: c.Name, UID: speaker.GetUID()}, gvk: speaker.GVK()}, short)
+	uid := speaker.GetUID()
+	if c.Parent != nil && c.Parent.Labels[api.OriginLabel] != "" {
+		uid = types.UID(c.Parent.Annotations[api.OriginUIDAnnotation])
+	}
+	return jobkinds.WorkloadName(work{Object: &metav1.ObjectMeta{Name: c.Name, UID: uid}, gvk: speaker.GVK()}, short)
 }
+
+// ReplicaWorkloads returns the names of the Workloads of a set that a manager has sent.
+func (set *LeaderWorkerSet) ReplicaWorkloads(short bool) (names []string) {
+	for index := range min(max(ptr.Deref(set.Spec.Replicas, 1), 1), maxReplicas) {
+		replica := &metav1.ObjectMeta{Name: replicaKey(set.Namespace, set.Name, index).Name, UID: types.UID(set.Annotations[api.OriginUIDAnnotation])}
+		names = append(names, jobkinds.WorkloadName(work{Object: replica, gvk: LWSGVK}, short))
+	}
+	return names
+}
+
+// Speaker returns the name of a set's own object.
+func (k Key) Speaker() string { return k.parent }
 
 // Marks returns what ties a Workload to a crew other than a single pod: the
 // value of its job-uid label, and its annotations.

@@ -1,0 +1,121 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Verdict words what a check that Docket runs has found.
+func Verdict(v events.Verdict) string {
+	switch v.Cause {
+	case events.NothingToProvision:
+		return "No pod set needs provisioning"
+	case events.Provisioned:
+		return "The nodes are provisioned"
+	case events.ProvisioningFailed:
+		return "The ProvisioningRequest failed"
+	case events.BookingExpired:
+		return "The ProvisioningRequest's booking expired before the Workload was admitted"
+	case events.CapacityRevoked:
+		return "The provisioned capacity was revoked"
+	case events.Dispatched:
+		return fmt.Sprintf("The job was dispatched to worker %q", v.Name)
+	case events.KindUnsupported:
+		return "MultiKueue cannot dispatch this Workload, as it has no job, or one of a kind without managedBy; use a queue without MultiKueue"
+	case events.NotDelegated:
+		return "The job's managedBy is not " + api.MultiKueueManager + ", so it would run here too; create the job again, without managedBy"
+	case events.EvictedOnWorker:
+		return fmt.Sprintf("The job was evicted on worker %q", v.Name)
+	case events.CopyGone:
+		return "The job or its Workload is gone from its worker, or they no longer match"
+	case events.JobNotCreated:
+		return fmt.Sprintf("Worker %q admitted the Workload, but did not take its job in time", v.Name)
+	case events.WorkerLost:
+		return fmt.Sprintf("Worker %q was unreachable for multiKueue.workerLostTimeout, and may still run the job", v.Name)
+	case events.WorkerRemoved:
+		return fmt.Sprintf("Worker %q was removed from the MultiKueueConfig", v.Name)
+	}
+	return string(v.State)
+}
+
+// by names a check, with its reason if Docket has one.
+func by(w *ledger.Workload, check string) string {
+	if v := ledger.Find(w.Verdicts, check); v.Cause != "" {
+		return "AdmissionCheck " + check + " (" + Verdict(v) + ")"
+	}
+	return "AdmissionCheck " + check
+}
+
+func retry(w *ledger.Workload, checks []string) string {
+	if len(checks) == 0 {
+		return "An admission check asked for another attempt"
+	}
+	names := make([]string, len(checks))
+	for i, check := range checks {
+		names[i] = by(w, check)
+	}
+	return "Another attempt was asked for by " + list(names, ", ")
+}
+
+// CheckStatus words the condition Active of a check that Docket runs.
+func CheckStatus(check *events.Check, status ledger.CheckStatus) string {
+	switch status.Reason {
+	case ledger.BadParametersRef, ledger.BadConfig:
+		kind := events.KindProvisioningConfig
+		if status.Reason == ledger.BadConfig {
+			kind = events.KindMultiKueueConfig
+		}
+		if check.ConfigKind != kind {
+			return fmt.Sprintf("spec.parameters must name a %s of the API group %s", kind, api.Group)
+		}
+		return fmt.Sprintf("%s %s does not exist or is malformed; create or correct it", kind, check.Config)
+	case ledger.NotServed:
+		return "The cluster does not serve autoscaling.x-k8s.io/v1 ProvisioningRequests; install the cluster autoscaler's CRD"
+	case ledger.SomeActiveClusters, ledger.NoUsableClusters:
+		return "These workers have no MultiKueueCluster, or one that is not active: " + strings.Join(status.Unusable, ", ")
+	}
+	return "The admission check is active"
+}
+
+// Link words the condition Active of a worker.
+func Link(link *events.Link) string {
+	if link.Problem != "" {
+		return "Not connected: " + link.Detail
+	}
+	if len(link.Lacks) == 0 {
+		return "Connected"
+	}
+	kinds := make([]string, len(link.Lacks))
+	for i, kind := range link.Lacks {
+		kinds[i] = string(kind)
+	}
+	return "Connected. It gets no jobs of these kinds, which it does not serve or does not let Docket watch: " + strings.Join(kinds, ", ")
+}
+
+func dispatchStep(d *events.Decision) (action, detail string) {
+	switch {
+	case d.Judge != nil:
+		return "check", fmt.Sprintf("%s is %s: %s", d.Judge.Check, d.Judge.State, Verdict(*d.Judge))
+	case d.Nominate != nil && len(d.Nominate.Workers) == 0:
+		return "nominate", "no worker"
+	case d.Nominate != nil:
+		return "nominate", strings.Join(d.Nominate.Workers, ", ")
+	case d.Place != nil && d.Place.Worker == "":
+		return "unplace", "it is gone from its worker, or that is given up"
+	case d.Place != nil:
+		return "place", "on " + d.Place.Worker
+	case d.Contact != nil && d.Contact.Ended:
+		return "ended", "on its worker"
+	case d.Contact != nil && d.Contact.Lost:
+		return "lost", "its worker is not connected"
+	case d.Contact != nil:
+		return "found", "its worker is connected again"
+	case d.Recall != nil:
+		return "recall", "its objects on the worker are deleted"
+	}
+	return "unknown", ""
+}

@@ -1,0 +1,266 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobkinds/remote"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/observe"
+)
+
+// SiteOf returns the unit of a Workload's objects on a worker: its copy, and
+// the clone of its job.
+func SiteOf(namespace, workload string) events.UID { return events.UID(namespace + "/" + workload) }
+
+// SiteWorkload returns the name of a site's Workload.
+func SiteWorkload(site events.UID) Ref {
+	namespace, name, _ := strings.Cut(string(site), "/")
+	return Ref{events.KindWorkload, namespace, name}
+}
+
+// site plans for one Workload on one worker.
+type site struct {
+	*Planner
+	name     Ref
+	w        *ledger.Workload // nil if the manager has none of this name
+	original *Live            // its object, or nil
+	copy     *Live
+	clones   []*Live
+}
+
+func (p *Planner) site(unit events.UID) []*Write {
+	t, worker := &site{Planner: p, name: SiteWorkload(unit)}, p.State.Objects[p.Worker]
+	logged := p.State.Named(t.name.Kind, t.name.Namespace, t.name.Name)
+	t.original = p.Home.Live.Get(t.name)
+	if worker == nil || (t.original != nil && (logged == nil || logged.UID != t.original.UID())) || (logged != nil && logged.Entry == nil) {
+		return nil // the log has yet to see it
+	}
+	if logged != nil {
+		t.w = logged.Entry
+	}
+	for _, live := range p.Live.Related(unit) {
+		orphan := t.w == nil && jobkinds.AttemptOf(live.Object).Log != p.State.Log
+		switch {
+		case p.fromLater(live) || (orphan && p.State.Config.MultiKueue.KeepOrphans):
+			return nil
+		case live.Kind == events.KindWorkload:
+			t.copy = live
+		default:
+			t.clones = append(t.clones, live)
+		}
+	}
+	return t.writes(worker.Name)
+}
+
+// writes deletes clones before their copy, and makes a copy only once the clones
+// of earlier attempts are gone: they would run on it.
+func (t *site) writes(worker string) (list []*Write) {
+	resides := t.w != nil && t.w.Resides(worker)
+	nominated := t.w != nil && t.w.Wanted() && slices.Contains(t.w.Dispatch.Nominated, worker)
+	for _, clone := range t.clones {
+		if original, keep := t.keeps(clone, worker); !keep {
+			list = append(list, writes(t.remove(clone, ForJob))...)
+		} else if original != nil {
+			list = append(list, writes(t.forward(original, clone))...)
+		}
+	}
+	if t.copy == nil {
+		if nominated && len(list) == 0 && t.original != nil {
+			list = append(list, t.createCopy())
+		}
+		return list
+	}
+	state := observe.Copy(t.copy.Object.(*v1beta2.Workload))
+	// Without a job, nothing on the worker would release or revive it.
+	spent := !resides && ((state.Evicted && state.Admitted != 0) || state.Finished != "")
+	switch {
+	case (!resides && !nominated) || !t.State.OfAttempt(t.w, state.Stamp) || (spent && !state.Taken) || t.differs():
+		return append(list, writes(t.remove(t.copy, ForObject))...)
+	case t.copy.Object.GetDeletionTimestamp() != nil:
+	case !t.w.Wanted():
+		list = append(list, writes(t.recall(state))...)
+	case resides && state.Admitted != 0 && !state.Evicted && state.Finished == "":
+		list = append(list, writes(t.createClone(state), t.reprioritize())...)
+	default:
+		list = append(list, writes(t.reprioritize())...)
+	}
+	return list
+}
+
+// keeps reports whether a clone is to stay, and returns its original if that is known.
+func (t *site) keeps(clone *Live, worker string) (original *Live, keep bool) {
+	original = t.Home.Live.Get(clone.Ref())
+	if clone.Kind == pods.Replica { // it stays while any replica does
+		brood := t.State.Brood(events.UID(clone.Object.GetAnnotations()[api.OriginUIDAnnotation]))
+		return original, slices.ContainsFunc(brood, func(w *ledger.Workload) bool { return w.Resides(worker) || undecided(w, worker) })
+	}
+	switch {
+	case t.w == nil:
+		return nil, false
+	case undecided(t.w, worker):
+		return nil, t.State.OfAttempt(t.w, jobkinds.AttemptOf(clone.Object))
+	case !t.w.Resides(worker):
+		return nil, false
+	case original == nil || original.Object.GetDeletionTimestamp() != nil:
+		return nil, !t.w.Replaceable() // any other Workload is about to end
+	}
+	return original, t.cloneOf(t.w, clone, original)
+}
+
+// undecided reports whether another log may have sent the job to a worker, which
+// this one has yet to choose.
+func undecided(w *ledger.Workload, worker string) bool {
+	return w.Adopted && w.Wanted() && slices.Contains(w.Dispatch.Nominated, worker)
+}
+
+// cloneOf reports whether an object was made from an original for a Workload's
+// present placement.
+func (p *Planner) cloneOf(w *ledger.Workload, clone, original *Live) bool {
+	stamp, from := jobkinds.AttemptOf(clone.Object), clone.Object.GetAnnotations()[api.OriginUIDAnnotation]
+	return (stamp == p.placement(w) || (w.Adopted && stamp.Log != p.State.Log)) && (from == "" || events.UID(from) == original.UID())
+}
+
+func (p *Planner) placement(w *ledger.Workload) events.Stamp {
+	return events.Stamp{Log: p.State.Log, Cycle: w.Dispatch.PlacedCycle, Start: true}
+}
+
+// differs reports whether someone has edited the copy to ask for something else.
+func (t *site) differs() bool {
+	spec := t.fact(t.copy).Workload.Spec
+	return spec == nil || spec.Queue != t.w.Spec.Queue || !slices.EqualFunc(spec.PodSets, t.w.Spec.PodSets, func(a, b events.PodSet) bool {
+		return a.Name == b.Name && a.Count == b.Count && (a.Content == b.Content || t.w.Shared)
+	})
+}
+
+func (t *site) remove(live *Live, purpose Purpose) *Write {
+	if live.Object.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	write := deletion(live, purpose, "delete the "+string(live.Kind)+" on the worker")
+	write.Class = ClassStart
+	return write
+}
+
+func (t *site) create(purpose Purpose, ref Ref, body any, marks remote.Marks) *Write {
+	return &Write{
+		Class: ClassStart, Purpose: purpose, Goal: fmt.Sprint(ref.Name, marks.Attempt), Doing: "create the " + string(ref.Kind) + " on the worker",
+		Verb: Create, Target: ref, Body: body,
+	}
+}
+
+func (t *site) createCopy() *Write {
+	original := t.original.Object.(*v1beta2.Workload)
+	marks := remote.Marks{Origin: t.State.Config.MultiKueue.Origin, Attempt: t.State.Attempt(t.w)}
+	return t.create(ForObject, t.name, &v1beta2.Workload{TypeMeta: workloadType, ObjectMeta: remote.Meta(original, marks), Spec: original.Spec}, marks)
+}
+
+// createClone makes the next clone that is missing. Only a group's pods are made
+// again once the worker has taken the job.
+func (t *site) createClone(state *events.Copy) *Write {
+	job := t.State.Cargo(t.w)
+	if ledger.Over(job) || (state.Taken && !t.w.Replaceable()) {
+		return nil
+	}
+	marks := remote.Marks{Origin: t.State.Config.MultiKueue.Origin, Workload: t.w.Name, Attempt: t.placement(t.w)}
+	for _, original := range t.originals(job) {
+		if original == nil || t.Live.Get(original.Ref()) != nil {
+			continue
+		}
+		if body := remote.Clone(source(original), marks); body != nil {
+			return t.create(ForJob, original.Ref(), body, marks)
+		}
+	}
+	return nil
+}
+
+// originals returns the objects that stand for a job on a worker.
+func (t *site) originals(job *ledger.Object) (list []*Live) {
+	home := t.Home
+	if job.Job.Crew == nil {
+		return []*Live{home.live(job)}
+	}
+	j := home.liveCrew(job)
+	switch {
+	case j == nil || (j.crew.Sized() && j.crew.Parent == nil):
+		return nil
+	case j.crew.Sized():
+		return []*Live{home.Live.Get(Ref{job.Kind, job.Namespace, j.crew.Speaker()})}
+	}
+	for _, m := range home.newRoster(j, home.newUnit(t.w, j)).kept {
+		if m.Waiting() {
+			list = append(list, home.Live.Get(Ref{pods.Pod, job.Namespace, m.Name}))
+		}
+	}
+	return list
+}
+
+func (t *site) forward(original, clone *Live) *Write {
+	from := source(original)
+	ops := remote.Forward(from, clone.Object)
+	if ops == nil || clone.Object.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	write := guardedPatch(clone, ops)
+	write.Class, write.Purpose, write.Doing = ClassWorkload, ForMirror, "pass an edit on to the worker"
+	write.Took = func(reply *Live) bool { return remote.Forward(from, reply.Object) == nil }
+	return write
+}
+
+func (t *site) reprioritize() *Write {
+	have, w := t.fact(t.copy).Workload, t.w
+	if (have.Priority == w.Priority && have.Class == w.Class) || w.Class.Kind != events.KindWorkloadPriorityClass {
+		return nil
+	}
+	return &Write{
+		Class: ClassWorkload, Purpose: ForStatus, Goal: fmt.Sprint(w.Priority, w.Class), Doing: "update the priority on the worker", Verb: MergePatch, Target: t.name,
+		Body: patch[priority, none]{Metadata: guard(t.copy.Object), Spec: &priority{w.Priority, classRef(w.Class)}},
+	}
+}
+
+// recall asks the worker to stop the job, and not to admit it again.
+func (t *site) recall(state *events.Copy) *Write {
+	object := t.copy.Object.(*v1beta2.Workload)
+	conditions := slices.Clone(object.Status.Conditions)
+	if t.fact(t.copy).Workload.Inactive || state.Finished != "" || !state.Taken || meta.IsStatusConditionTrue(conditions, api.ConditionDeactivationTarget) {
+		return nil
+	}
+	meta.SetStatusCondition(&conditions, metav1.Condition{
+		Type: api.ConditionDeactivationTarget, Status: metav1.ConditionTrue, Reason: "EvictedOnManagerCluster",
+		Message: "The Workload has lost its quota on the manager", LastTransitionTime: timeOf(t.Now),
+	})
+	return &Write{
+		Class: ClassStart, Purpose: ForCondition, Goal: string(object.UID), Doing: "stop the job on the worker", Verb: MergePatch, Target: t.name, Status: true,
+		Body: patch[none, conditionsOnly]{Metadata: guard(object), Status: &conditionsOnly{conditions}},
+	}
+}
+
+// sitesOf returns the sites that an object on a worker is part of. The children
+// that an operator gives its parent's labels are part of none.
+func sitesOf(live *Live, shortNames bool) (sites []events.UID) {
+	o := live.Object
+	names := []string{o.GetName()}
+	if set, ok := o.(*pods.LeaderWorkerSet); ok {
+		names = set.ReplicaWorkloads(shortNames)
+	} else if live.Kind != events.KindWorkload {
+		if names[0] = o.GetAnnotations()[api.PrebuiltWorkloadKey]; names[0] == "" {
+			names[0] = o.GetLabels()[api.PrebuiltWorkloadKey]
+		}
+		if names[0] == "" || metav1.GetControllerOfNoCopy(o) != nil {
+			return nil
+		}
+	}
+	for _, name := range names {
+		sites = append(sites, SiteOf(o.GetNamespace(), name))
+	}
+	return sites
+}

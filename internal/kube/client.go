@@ -87,20 +87,23 @@ func (c *Client) Ping(ctx context.Context) error {
 	return c.clients[events.KindNamespace].Get().AbsPath("/version").MaxRetries(0).Do(ctx).Error()
 }
 
-func (c *Client) knows(kind events.Kind) error {
+func (c *Client) knows(ctx context.Context, kind events.Kind) error {
 	if c.clients[kind] == nil {
 		return fmt.Errorf("the configuration does not name the kind %s; add it to the integrations", kind)
+	}
+	if c.resources[kind].name() == "" {
+		return c.discover(ctx, kind)
 	}
 	return nil
 }
 
 func (c *Client) request(method string, ref plan.Ref) *rest.Request {
-	return c.clients[ref.Kind].Verb(method).NamespaceIfScoped(ref.Namespace, ref.Namespace != "").Resource(c.resources[ref.Kind].plural)
+	return c.clients[ref.Kind].Verb(method).NamespaceIfScoped(ref.Namespace, ref.Namespace != "").Resource(c.resources[ref.Kind].name())
 }
 
 // Get reads an object.
 func (c *Client) Get(ctx context.Context, ref plan.Ref) (observe.Seen, error) {
-	if err := c.knows(ref.Kind); err != nil {
+	if err := c.knows(ctx, ref.Kind); err != nil {
 		return observe.Seen{}, err
 	}
 	return c.read(ref.Kind, c.request("GET", ref).Name(ref.Name).Do(ctx))
@@ -111,9 +114,9 @@ var patchTypes = map[plan.Verb]types.PatchType{
 }
 
 // Send makes a write and returns its reply. That of a deletion has no object,
-// except for a pod, which is not gone at once.
+// except for a pod, which is not gone at once. The body may be a json.RawMessage.
 func (c *Client) Send(ctx context.Context, w *plan.Write) (observe.Seen, error) {
-	if err := c.knows(w.Target.Kind); err != nil {
+	if err := c.knows(ctx, w.Target.Kind); err != nil {
 		return observe.Seen{}, err
 	}
 	body, err := json.Marshal(w.Body)
@@ -163,7 +166,11 @@ func (c *Client) fromJSON(kind events.Kind, raw []byte) (observe.Seen, error) {
 	if err != nil {
 		return observe.Seen{}, err
 	}
-	return seen(kind, object, unreadable), nil
+	item := seen(kind, object, unreadable)
+	if keep := c.resources[kind].keepRaw; keep != nil && keep(raw) {
+		item.Raw, err = withoutManagedFields(raw)
+	}
+	return item, err
 }
 
 func fromTyped(kind events.Kind, object runtime.Object) (observe.Seen, error) {

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"bytes"
 	"maps"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,16 +18,25 @@ func (c *Client) With(kinds []*described.Kind) (*Client, error) {
 	wider.runtimes = newRuntimes()
 	added := map[events.Kind]resource{}
 	for _, k := range kinds {
-		added[k.Name()] = resource{
-			version: k.GVK.GroupVersion(), plural: k.Plural, optional: true,
+		r := resource{
+			version: k.GVK.GroupVersion(), plural: k.Plural, optional: true, keepRaw: mentionsMultiKueue,
 			fromJSON: func(raw []byte) (metav1.Object, bool, error) {
 				object, err := k.DecodeWith(raw, wider.runtimes.find)
 				return object, false, err
 			},
 		}
+		if k.Plural == "" {
+			r.discovered = &discovered{kind: k.GVK.Kind}
+		}
+		added[k.Name()] = r
 		if k.GVK == described.TrainJob {
 			maps.Copy(added, runtimeResources)
 		}
 	}
 	return &wider, wider.add(added)
+}
+
+// mentionsMultiKueue finds both a managedBy, wherever it is, and the origin label.
+func mentionsMultiKueue(raw []byte) bool {
+	return bytes.Contains(raw, []byte(events.MultiKueueController))
 }

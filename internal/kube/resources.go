@@ -28,6 +28,8 @@ import (
 // KindLease is the kind of coordination Leases.
 const KindLease events.Kind = "Lease"
 
+const kindSecret events.Kind = "Secret"
+
 type resource struct {
 	version  schema.GroupVersion
 	plural   string
@@ -36,6 +38,10 @@ type resource struct {
 	// fromJSON is set for custom resources. Their items are decoded one by
 	// one, since the API server stores values that their Go types refuse.
 	fromJSON func([]byte) (object metav1.Object, unreadable bool, err error)
+	// keepRaw, if set, picks the objects whose JSON is handed on as well.
+	keepRaw func([]byte) bool
+	// discovered is set in place of plural if only the cluster knows that.
+	discovered *discovered
 }
 
 var resources = map[events.Kind]resource{
@@ -50,6 +56,7 @@ var resources = map[events.Kind]resource{
 	plan.KindEvent:           {version: corev1.SchemeGroupVersion, plural: "events", selector: plan.NoticeLabel},
 	plan.KindPodTemplate:     {version: corev1.SchemeGroupVersion, plural: "podtemplates", selector: api.ManagedKey + "=true"},
 	KindLease:                {version: coordinationv1.SchemeGroupVersion, plural: "leases"},
+	kindSecret:               {version: corev1.SchemeGroupVersion, plural: "secrets"},
 
 	events.KindWorkloadPriorityClass: custom[v1beta2.WorkloadPriorityClass]("workloadpriorityclasses"),
 	events.KindResourceFlavor:        custom[v1beta2.ResourceFlavor]("resourceflavors"),
@@ -68,6 +75,7 @@ var resources = map[events.Kind]resource{
 func leaderWorkerSets() resource {
 	r := custom[pods.LeaderWorkerSet]("leaderworkersets")
 	r.version, r.optional = pods.LWSGVK.GroupVersion(), true
+	r.keepRaw = func([]byte) bool { return true } // it has no managedBy to tell by
 	return r
 }
 
@@ -105,6 +113,21 @@ type sections struct {
 	Metadata json.RawMessage `json:"metadata"`
 	Spec     json.RawMessage `json:"spec,omitempty"`
 	Status   json.RawMessage `json:"status,omitempty"`
+}
+
+func withoutManagedFields(raw []byte) (_ []byte, err error) {
+	var object, metadata map[string]json.RawMessage
+	if err := json.Unmarshal(raw, &object); err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(object["metadata"], &metadata); err != nil {
+		return nil, err
+	}
+	delete(metadata, "managedFields")
+	if object["metadata"], err = json.Marshal(metadata); err != nil {
+		return nil, err
+	}
+	return json.Marshal(object)
 }
 
 func seen(kind events.Kind, object metav1.Object, unreadable bool) observe.Seen {

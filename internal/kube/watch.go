@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
@@ -29,9 +30,10 @@ type Sink interface {
 }
 
 const (
-	pageSize   = "1000"
-	firstRetry = 50 * time.Millisecond
-	maxRetry   = 3 * time.Second
+	pageSize    = "1000"
+	listTimeout = 2 * time.Minute
+	firstRetry  = 50 * time.Millisecond
+	maxRetry    = 3 * time.Second
 	// servedEvery is how soon a new CRD is noticed. Asking costs the API server
 	// a 404 for each absent kind, and needs no right to watch CRDs.
 	servedEvery = 2 * time.Second
@@ -80,6 +82,10 @@ type watcher struct {
 	sink    Sink
 	logger  *slog.Logger
 	version string // empty if the kind has to be listed
+	// strict makes it an error that the kind is not served.
+	strict bool
+	// namespace and name, if set, pick one object.
+	namespace, name string
 }
 
 func (w *watcher) run(ctx context.Context) error {
@@ -111,7 +117,7 @@ func (w *watcher) run(ctx context.Context) error {
 }
 
 func (w *watcher) unserved(err error) bool {
-	return apierrors.IsNotFound(err) && w.c.resources[w.kind].optional
+	return !w.strict && apierrors.IsNotFound(err) && w.c.resources[w.kind].optional
 }
 
 // awaitServed reports the kind as empty, and returns its first list.
@@ -133,7 +139,10 @@ func (w *watcher) awaitServed(ctx context.Context) (items []observe.Seen, versio
 }
 
 func (w *watcher) request() *rest.Request {
-	r := w.c.request("GET", plan.Ref{Kind: w.kind}).MaxRetries(0)
+	r := w.c.request("GET", plan.Ref{Kind: w.kind, Namespace: w.namespace}).MaxRetries(0)
+	if w.name != "" {
+		r = r.Param("fieldSelector", fields.OneTermEqualSelector("metadata.name", w.name).String())
+	}
 	if selector := w.c.resources[w.kind].selector; selector != "" {
 		r = r.Param("labelSelector", selector)
 	}
@@ -141,8 +150,12 @@ func (w *watcher) request() *rest.Request {
 }
 
 func (w *watcher) list(ctx context.Context) (items []observe.Seen, version string, err error) {
+	// Each time, since a CRD may have come back under another plural.
+	if err := w.c.discover(ctx, w.kind); err != nil {
+		return nil, "", err
+	}
 	for token := ""; ; {
-		result := w.request().Param("limit", pageSize).Param("continue", token).Timeout(2 * time.Minute).Do(ctx)
+		result := w.request().Param("limit", pageSize).Param("continue", token).Timeout(listTimeout).Do(ctx)
 		page, listMeta, err := w.page(result)
 		if err != nil {
 			return nil, "", err

@@ -1,0 +1,30 @@
+package kube
+
+import (
+	"net/http"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/jobkinds/described"
+)
+
+// ForWorker returns a Client for a MultiKueue worker, without contacting it.
+// Its lists and watches show all that has this origin, and nothing else.
+// The config has to bring a Transport of its own.
+func ForWorker(config *rest.Config, kinds []*described.Kind, origin string) (*Client, error) {
+	c, err := newClient(config)
+	if err != nil {
+		return nil, err
+	}
+	// The token would go along to wherever a redirect leads.
+	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	if c, err = c.With(kinds); err != nil {
+		return nil, err
+	}
+	for kind, r := range c.resources {
+		r.selector = api.OriginLabel + "=" + origin
+		c.resources[kind] = r
+	}
+	return c, nil
+}

@@ -137,7 +137,7 @@ func (f *follower) run() {
 			}
 			continue
 		default:
-			f.fail(watchFault(err))
+			f.fail(f.diagnose(err))
 		}
 		if !sleep(f.ctx, delay) {
 			return
@@ -166,12 +166,15 @@ func (f *follower) attempt(cursor *kube.Cursor) error {
 	return cursor.Run(f.ctx)
 }
 
-func watchFault(err error) *fault {
+func (s *session) diagnose(err error) *fault {
 	switch {
 	case apierrors.IsNotFound(err):
 		return errNoWorkloads
 	case apierrors.IsForbidden(err):
 		return errForbidden
+	case err == nil:
+		// client-go turns a socket that closes into a watch that ends well.
+		err = s.ping(time.Now().Add(steady))
 	}
 	return classify(err)
 }

@@ -51,6 +51,8 @@ type Copy struct {
 	Finished FinishReason `cbor:"5,keyasint,omitzero" json:"finished,omitzero"`
 	Taken    bool         `cbor:"6,keyasint,omitzero" json:"taken,omitzero"`   // its job exists, and the worker has bound the two
 	Unready  bool         `cbor:"7,keyasint,omitzero" json:"unready,omitzero"` // it says that its pods are not ready
+	// Worker is the one that it was sent to, as two MultiKueueClusters may be one cluster.
+	Worker string `cbor:"8,keyasint,omitzero" json:"worker,omitzero"`
 }
 
 // Nominate replaces the workers that are to get a copy of a Workload.

@@ -62,6 +62,7 @@ type term struct {
 
 	unlisted map[events.Kind]bool
 	kinds    configuredKinds
+	workers  map[events.UID]*kube.Client
 	kueue    kueueCheck
 	limit    limit
 }
@@ -70,11 +71,13 @@ func (a *actuator) lead(ctx context.Context, log *store.Log) error {
 	defer a.NotReady("not following the log")
 	ctx, cancel := context.WithCancel(ctx)
 	t := &term{actuator: a, fold: fold.New(), inbox: make(chan func(), inboxSize), done: ctx.Done(), unlisted: map[events.Kind]bool{}}
-	t.kinds.client = a.cluster
+	t.kinds.client, t.workers = a.cluster, map[events.UID]*kube.Client{}
 	defer t.tasks.Wait()
 	defer cancel()
 	for _, kind := range plan.Kinds {
-		t.watch(ctx, a.cluster, kind)
+		if kind != events.KindMultiKueueCluster { // those are watched with the configured kinds
+			t.watch(ctx, a.cluster, kind)
+		}
 	}
 	follower, err := service.CatchUp(ctx, log, t.fold)
 	if err != nil {
@@ -134,8 +137,11 @@ func (t *term) mayWrite(ctx context.Context) bool {
 func (t *term) write(ctx context.Context) {
 	d, now := t.dispatcher, service.Now()
 	d.Changed(now)
-	client, limiter := t.kinds.client, t.limit.of(&t.fold.State.Config)
 	for r := d.Next(now); r != nil; r = d.Next(now) {
+		client, limiter := t.kinds.client, t.limit.of(&t.fold.State.Config)
+		if r.Worker != "" {
+			client, limiter = t.workers[r.Worker], unlimited
+		}
 		t.tasks.Go(func() {
 			outcome := send(ctx, client, limiter, r)
 			t.post(func() { t.finish(r, outcome) })
@@ -169,11 +175,16 @@ func (s sink) post(do func()) {
 	})
 }
 
-func (s sink) Listed(items []observe.Seen, resourceVersion string) {
+func livesOf(items []observe.Seen) []*plan.Live {
 	lives := make([]*plan.Live, len(items))
 	for i, item := range items {
 		lives[i] = plan.NewLive(item)
 	}
+	return lives
+}
+
+func (s sink) Listed(items []observe.Seen, resourceVersion string) {
+	lives := livesOf(items)
 	s.post(func() {
 		delete(s.unlisted, s.kind)
 		s.dispatcher.Listed(s.kind, lives, resourceVersion)

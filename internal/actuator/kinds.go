@@ -2,6 +2,7 @@ package actuator
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/docket-queue/docket/events"
@@ -12,9 +13,11 @@ import (
 
 // configuredKinds are the watches of the kinds that the log's configuration names.
 type configuredKinds struct {
-	// names and descriptions are the parts of the configuration that they follow.
+	// These are the parts of the configuration that they follow.
 	names        []events.Kind
 	descriptions []string
+	multiKueue   events.MultiKueue
+	shortNames   bool
 
 	watched []events.Kind
 	client  *kube.Client
@@ -26,7 +29,8 @@ type configuredKinds struct {
 // been listed again.
 func (t *term) followKinds(ctx context.Context) error {
 	config, old := &t.fold.State.Config, t.kinds
-	if slices.Equal(old.names, config.Kinds) && slices.Equal(old.descriptions, config.Described) {
+	if slices.Equal(old.names, config.Kinds) && slices.Equal(old.descriptions, config.Described) &&
+		reflect.DeepEqual(old.multiKueue, config.MultiKueue) && old.shortNames == config.ShortNames {
 		return nil
 	}
 	kinds, err := described.Recorded(config)
@@ -50,7 +54,8 @@ func (t *term) followKinds(ctx context.Context) error {
 		}
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	t.kinds = configuredKinds{config.Kinds, config.Described, watched, client, cancel}
+	t.kinds = configuredKinds{config.Kinds, config.Described, config.MultiKueue, config.ShortNames, watched, client, cancel}
+	t.watchWorkers(ctx, client, *config)
 	for _, kind := range watched {
 		t.watch(ctx, client, kind)
 	}

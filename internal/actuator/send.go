@@ -2,6 +2,7 @@ package actuator
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -33,6 +34,9 @@ func send(ctx context.Context, client *kube.Client, limiter *rate.Limiter, r *di
 		return dispatch.Outcome{Gone: true}
 	case err != nil:
 		outcome = dispatch.Outcome{Err: err.Error(), Conflict: apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)}
+		if _, answered := errors.AsType[*apierrors.StatusError](err); !answered && r.Worker != "" {
+			outcome.Err = "the worker did not answer" // the error would quote its kubeconfig
+		}
 		if r.Unit == "" {
 			return outcome
 		}
@@ -55,6 +59,8 @@ func (t *term) finish(r *dispatch.Request, outcome dispatch.Outcome) {
 		"kind", r.Target.Kind, "namespace", r.Target.Namespace, "name", r.Target.Name, "answer", outcome.Err)
 }
 
+var unlimited = rate.NewLimiter(rate.Inf, 1)
+
 // limit is the rate limit that the configuration asks for.
 type limit struct {
 	qps     float32
@@ -64,7 +70,7 @@ type limit struct {
 
 func (l *limit) of(c *events.Config) *rate.Limiter {
 	if l.limiter == nil || l.qps != c.QPS || l.burst != c.Burst {
-		*l = limit{c.QPS, c.Burst, rate.NewLimiter(rate.Inf, 1)}
+		*l = limit{c.QPS, c.Burst, unlimited}
 		if c.QPS > 0 {
 			l.limiter = rate.NewLimiter(rate.Limit(c.QPS), int(max(c.Burst, 1)))
 		}

@@ -146,6 +146,8 @@ const (
 	OriginLabel = Prefix + "multikueue-origin"
 	// OriginUIDAnnotation on a worker's StatefulSet or LeaderWorkerSet is the original's UID.
 	OriginUIDAnnotation = Prefix + "multikueue-origin-uid"
+	// WorkerAnnotation on such an object names the MultiKueueCluster that it was sent to.
+	WorkerAnnotation = "docket-queue.github.io/worker"
 	// WorkerPodLabel, with the value "true", marks the pods of a job that a manager sent.
 	WorkerPodLabel = Prefix + "multikueue-worker-workload-pod"
 )

@@ -45,9 +45,11 @@ func (d *Dispatcher) ring(now events.Time) {
 }
 
 // Wake returns when to call Next again if nothing else happens, or 0.
-func (d *Dispatcher) Wake() events.Time {
-	if len(d.alarms) == 0 {
-		return 0
+func (d *Dispatcher) Wake() (at events.Time) {
+	for _, each := range append(d.connected(), d) {
+		if len(each.alarms) > 0 && (at == 0 || each.alarms[0].at < at) {
+			at = each.alarms[0].at
+		}
 	}
-	return d.alarms[0].at
+	return at
 }

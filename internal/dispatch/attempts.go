@@ -89,7 +89,14 @@ const (
 
 // Done takes the outcome of a request.
 func (d *Dispatcher) Done(r *Request, out Outcome, now events.Time) Result {
+	return r.sender.done(r, out, now)
+}
+
+func (d *Dispatcher) done(r *Request, out Outcome, now events.Time) Result {
 	d.planner.Now = now
+	if out.Object != nil && !d.planner.Live.Watches(out.Object) {
+		out = Outcome{Gone: true, Err: "an object of that name exists, and is not Docket's; delete or rename it"}
+	}
 	d.inFlight--
 	if r.background {
 		d.background--
@@ -101,6 +108,7 @@ func (d *Dispatcher) Done(r *Request, out Outcome, now events.Time) Result {
 	for _, unit := range append(d.busyObjects[r.Target], r.Unit) {
 		d.touch(unit)
 	}
+	d.tellHome(r.Unit)
 	delete(d.busyUnits, r.Unit)
 	delete(d.busyObjects, r.Target)
 	if out.Object != nil {

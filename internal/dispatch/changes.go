@@ -27,10 +27,14 @@ func (d *Dispatcher) Changed(now events.Time) {
 	d.planner.Now = now
 	changes := s.TakeChanges()
 	for uid := range changes.Objects {
-		d.touch(uid)
+		if d.touch(uid); d.planner.Workers[uid] != nil {
+			d.Connect(uid) // the state may have lacked it until now
+		}
 	}
 	for id := range changes.Workloads {
-		d.touchWorkload(s.Workloads[id])
+		if d.touchWorkload(s.Workloads[id]); s.Workloads[id] == nil {
+			d.closed(id)
+		}
 	}
 	for name := range changes.ClusterQueues {
 		if cq := s.ClusterQueues[name]; cq != nil && cq.Object != nil {

@@ -51,18 +51,18 @@ type Dispatcher struct {
 	lastEvent  int64
 	eventsTurn bool
 
+	workers map[events.UID]*Dispatcher
+	sites   map[events.WorkloadID]events.UID // of the Workloads that workers have objects of
+	home    *Dispatcher                      // nil unless it is a worker's
+
 	// DroppedEvents counts the Events that were never sent.
 	DroppedEvents int
 }
 
 // New returns a Dispatcher that will look at everything once.
 func New(s *ledger.State, cache *plan.Cache) *Dispatcher {
-	d := &Dispatcher{
-		dirty: map[events.UID]struct{}{}, queued: map[events.UID]plan.Class{},
-		busyUnits: map[events.UID]bool{}, busyObjects: map[plan.Ref][]events.UID{},
-		attempts: map[attemptKey]*attempt{}, rewording: map[crowd]*pace{}, wakes: map[events.UID]events.Time{},
-	}
-	d.planner = plan.Planner{State: s, Live: cache, Failure: d.failure, Wake: d.wakeAt}
+	d := newDispatcher(s, cache)
+	d.workers, d.sites, d.planner.Workers = map[events.UID]*Dispatcher{}, map[events.WorkloadID]events.UID{}, map[events.UID]*plan.Planner{}
 	s.TakeChanges()
 	for uid := range s.Objects {
 		d.touch(uid)
@@ -70,11 +70,25 @@ func New(s *ledger.State, cache *plan.Cache) *Dispatcher {
 	return d
 }
 
+func newDispatcher(s *ledger.State, cache *plan.Cache) *Dispatcher {
+	d := &Dispatcher{
+		dirty: map[events.UID]struct{}{}, queued: map[events.UID]plan.Class{},
+		busyUnits: map[events.UID]bool{}, busyObjects: map[plan.Ref][]events.UID{},
+		attempts: map[attemptKey]*attempt{}, rewording: map[crowd]*pace{}, wakes: map[events.UID]events.Time{},
+	}
+	d.planner = plan.Planner{State: s, Live: cache, Failure: d.failure, Wake: d.wakeAt}
+	return d
+}
+
 func (d *Dispatcher) touch(uid events.UID) { d.dirty[uid] = struct{}{} }
 
 func (d *Dispatcher) touchLive(live *plan.Live) {
-	for _, uid := range live.Concerns() {
+	for _, uid := range d.planner.Concerned(live) {
 		d.touch(uid)
+		d.tellHome(uid)
+	}
+	if live.Kind == events.KindWorkload && len(d.workers) > 0 {
+		d.touchSite(plan.SiteOf(live.Object.GetNamespace(), live.Object.GetName()), false)
 	}
 }
 
@@ -96,7 +110,10 @@ func (d *Dispatcher) Listed(kind events.Kind, items []*plan.Live, resourceVersio
 type Request struct {
 	*plan.Write
 	// Unit is empty for an Event that is sent only once.
-	Unit       events.UID
+	Unit events.UID
+	// Worker is the UID of the MultiKueueCluster to send it to, or empty.
+	Worker     events.UID
+	sender     *Dispatcher
 	from       *plan.Live // the target as the write expects it
 	background bool
 }
@@ -117,11 +134,22 @@ func (d *Dispatcher) Next(now events.Time) *Request {
 			return r
 		}
 	}
+	for _, worker := range d.connected() {
+		if r := worker.Next(now); r != nil {
+			return r
+		}
+	}
 	return nil
 }
 
 // Waiting counts the units and Events that wait to be written.
-func (d *Dispatcher) Waiting() int { return len(d.queued) + d.events.len() }
+func (d *Dispatcher) Waiting() int {
+	n := len(d.queued) + d.events.len()
+	for _, worker := range d.workers {
+		n += worker.Waiting()
+	}
+	return n
+}
 
 // classify queues each changed unit by its next write, in order of arrival.
 func (d *Dispatcher) classify() {
@@ -129,6 +157,10 @@ func (d *Dispatcher) classify() {
 		d.touch(uid)
 	}
 	if len(d.dirty) == 0 {
+		return
+	}
+	if d.home != nil {
+		d.classifySites()
 		return
 	}
 	units := map[uint64]events.UID{}
@@ -141,6 +173,7 @@ func (d *Dispatcher) classify() {
 	d.dirty = map[events.UID]struct{}{}
 	for _, arrival := range slices.Sorted(maps.Keys(units)) {
 		d.consider(units[arrival])
+		d.touchSites(d.planner.State.Objects[units[arrival]].Entry)
 		for _, pod := range d.planner.Pods(units[arrival]) {
 			if class, queued := d.queued[pod]; !queued || class != plan.ClassStart {
 				d.consider(pod)
@@ -224,6 +257,7 @@ func (d *Dispatcher) send(r *Request, class plan.Class) {
 		d.passed[c]++
 	}
 	d.passed[class] = 0
+	r.Worker, r.sender = d.planner.Worker, d
 	d.inFlight++
 	if r.background = class != plan.ClassStart; r.background {
 		d.background++

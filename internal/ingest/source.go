@@ -10,7 +10,7 @@ import (
 
 // source passes one kind's facts on.
 type source struct {
-	listed  func([]observe.Seen)
+	listed  func(items []observe.Seen, resourceVersion string)
 	changed func(item observe.Seen, deleted bool)
 	// connections counts the watch's openings and closings, so it is odd while
 	// the watch is open.
@@ -19,7 +19,7 @@ type source struct {
 
 func (t *term) source(feed *observe.Feed) *source {
 	return &source{
-		listed: func(items []observe.Seen) { t.push(feed.Listed(items)...) },
+		listed: func(items []observe.Seen, resourceVersion string) { t.push(feed.Listed(items, resourceVersion)...) },
 		changed: func(item observe.Seen, deleted bool) {
 			if fact := feed.Changed(item, deleted); fact != nil {
 				t.push(fact)
@@ -37,7 +37,7 @@ type crews struct {
 
 func (t *term) crewSource(c *crews, kind events.Kind) *source {
 	return &source{
-		listed: func(items []observe.Seen) {
+		listed: func(items []observe.Seen, _ string) {
 			c.Lock()
 			defer c.Unlock()
 			t.push(c.feed.Listed(kind, items)...)
@@ -50,7 +50,9 @@ func (t *term) crewSource(c *crews, kind events.Kind) *source {
 	}
 }
 
-func (s *source) Listed(items []observe.Seen, _ string) { s.listed(items) }
+func (s *source) Listed(items []observe.Seen, resourceVersion string) {
+	s.listed(items, resourceVersion)
+}
 
 func (s *source) Changed(item observe.Seen, deleted bool) { s.changed(item, deleted) }
 

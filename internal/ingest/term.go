@@ -53,8 +53,14 @@ func (in *ingest) lead(ctx context.Context, log *store.Log) error {
 		sources = append(sources, s)
 		tasks.Go(func() { in.cluster.Watch(ctx, kind, s, in.Logger) })
 	}
+	workers := t.newFleet(ctx)
+	tasks.Go(workers.Wait)
 	for _, kind := range observe.Watched(in.config) {
-		watch(kind, t.source(observe.NewFeed(kind, in.config)))
+		s := t.source(observe.NewFeed(kind, in.config))
+		if kind == events.KindMultiKueueCluster {
+			s.thenTo(workers)
+		}
+		watch(kind, s)
 	}
 	crews := &crews{feed: observe.NewCrewFeed(in.config)}
 	for _, kind := range pods.Watched(in.config.Kinds) {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -57,7 +58,8 @@ func (s *State) Fleet(check string) *events.Fleet {
 // CopyOn returns what a worker last said of the copy of a Workload's attempt, or nil.
 func (s *State) CopyOn(w *Workload, worker string) *events.Copy {
 	if o := s.Worker(worker); o != nil {
-		if c := s.copies[o.UID].byName[copyName(w.Namespace, w.Name)]; c != nil && !c.Deleting && s.OfAttempt(w, c.Copy.Stamp) {
+		if c := s.copies[o.UID].byName[copyName(w.Namespace, w.Name)]; c != nil && !c.Deleting && s.OfAttempt(w, c.Copy.Stamp) &&
+			cmp.Or(c.Copy.Worker, worker) == worker {
 			return c.Copy
 		}
 	}

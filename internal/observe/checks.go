@@ -125,6 +125,7 @@ func Copy(w *v1beta2.Workload) *events.Copy {
 	fact := &events.Copy{
 		Stamp: jobkinds.AttemptOf(w), Reserved: is(api.ConditionQuotaReserved), Taken: len(w.OwnerReferences) > 0 || w.Labels[api.JobUIDLabel] != "",
 		Evicted: is(api.ConditionEvicted) || !ptr.Deref(w.Spec.Active, true), Unready: meta.IsStatusConditionFalse(w.Status.Conditions, api.ConditionPodsReady),
+		Worker: clip(w.Annotations[api.WorkerAnnotation]),
 	}
 	if is(api.ConditionAdmitted) {
 		fact.Admitted = max(events.TimeOf(meta.FindStatusCondition(w.Status.Conditions, api.ConditionAdmitted).LastTransitionTime.Time), 1)

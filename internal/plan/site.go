@@ -31,6 +31,7 @@ func SiteWorkload(site events.UID) Ref {
 // site plans for one Workload on one worker.
 type site struct {
 	*Planner
+	worker   string
 	name     Ref
 	w        *ledger.Workload // nil if the manager has none of this name
 	original *Live            // its object, or nil
@@ -45,13 +46,13 @@ func (p *Planner) site(unit events.UID) []*Write {
 	if worker == nil || (t.original != nil && (logged == nil || logged.UID != t.original.UID())) || (logged != nil && logged.Entry == nil) {
 		return nil // the log has yet to see it
 	}
-	if logged != nil {
+	if t.worker = worker.Name; logged != nil {
 		t.w = logged.Entry
 	}
 	for _, live := range p.Live.Related(unit) {
 		orphan := t.w == nil && jobkinds.AttemptOf(live.Object).Log != p.State.Log
 		switch {
-		case p.fromLater(live) || (orphan && p.State.Config.MultiKueue.KeepOrphans):
+		case p.fromLater(live) || t.sentElsewhere(live) || (orphan && p.State.Config.MultiKueue.KeepOrphans):
 			return nil
 		case live.Kind == events.KindWorkload:
 			t.copy = live
@@ -59,12 +60,26 @@ func (p *Planner) site(unit events.UID) []*Write {
 			t.clones = append(t.clones, live)
 		}
 	}
-	return t.writes(worker.Name)
+	return t.writes()
+}
+
+// sentElsewhere reports whether an object is left to another MultiKueueCluster
+// that leads to the same cluster.
+func (t *site) sentElsewhere(live *Live) bool {
+	if to := live.Object.GetAnnotations()[api.WorkerAnnotation]; to != "" {
+		return to != t.worker && t.State.Worker(to) != nil
+	}
+	if t.w == nil || t.w.Dispatch.Worker == t.worker {
+		return false
+	}
+	fleet := t.State.Fleet(t.State.DispatchCheck(t.w)) // Kueue has sent it
+	return fleet != nil && !slices.Contains(fleet.Workers, t.worker)
 }
 
 // writes deletes clones before their copy, and makes a copy only once the clones
 // of earlier attempts are gone: they would run on it.
-func (t *site) writes(worker string) (list []*Write) {
+func (t *site) writes() (list []*Write) {
+	worker := t.worker
 	resides := t.w != nil && t.w.Resides(worker)
 	nominated := t.w != nil && t.w.Wanted() && slices.Contains(t.w.Dispatch.Nominated, worker)
 	for _, clone := range t.clones {
@@ -160,7 +175,7 @@ func (t *site) create(purpose Purpose, ref Ref, body any, marks remote.Marks) *W
 
 func (t *site) createCopy() *Write {
 	original := t.original.Object.(*v1beta2.Workload)
-	marks := remote.Marks{Origin: t.State.Config.MultiKueue.Origin, Attempt: t.State.Attempt(t.w)}
+	marks := remote.Marks{Origin: t.State.Config.MultiKueue.Origin, Worker: t.worker, Attempt: t.State.Attempt(t.w)}
 	return t.create(ForObject, t.name, &v1beta2.Workload{TypeMeta: workloadType, ObjectMeta: remote.Meta(original, marks), Spec: original.Spec}, marks)
 }
 
@@ -171,7 +186,7 @@ func (t *site) createClone(state *events.Copy) *Write {
 	if ledger.Over(job) || (state.Taken && !t.w.Replaceable()) {
 		return nil
 	}
-	marks := remote.Marks{Origin: t.State.Config.MultiKueue.Origin, Workload: t.w.Name, Attempt: t.placement(t.w)}
+	marks := remote.Marks{Origin: t.State.Config.MultiKueue.Origin, Worker: t.worker, Workload: t.w.Name, Attempt: t.placement(t.w)}
 	for _, original := range t.originals(job) {
 		if original == nil || t.Live.Get(original.Ref()) != nil {
 			continue

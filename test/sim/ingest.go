@@ -27,7 +27,7 @@ func (w *world) startIngest() {
 	for _, kind := range observe.Watched(w.config) {
 		feed := observe.NewFeed(kind, w.config)
 		in.sources = append(in.sources, in.watch(kind,
-			func(items []observe.Seen, _ string) { in.push(feed.Listed(items)...) },
+			func(items []observe.Seen, version string) { in.push(feed.Listed(items, version)...) },
 			func(item observe.Seen, deleted bool) {
 				if fact := feed.Changed(item, deleted); fact != nil {
 					in.push(fact)

@@ -34,8 +34,8 @@ type Source struct {
 
 // Marks tie an object on a worker to its manager.
 type Marks struct {
-	Origin, Workload string
-	Attempt          events.Stamp
+	Origin, Worker, Workload string
+	Attempt                  events.Stamp
 }
 
 // Meta returns the metadata of an object's copy, which has no owners or finalizers.
@@ -50,6 +50,7 @@ func Meta(o metav1.Object, marks Marks) metav1.ObjectMeta {
 		delete(meta.Annotations, key)
 	}
 	meta.Labels[api.OriginLabel], meta.Annotations[jobkinds.AttemptAnnotation] = marks.Origin, jobkinds.FormatStamp(marks.Attempt)
+	meta.Annotations[api.WorkerAnnotation] = marks.Worker
 	return meta
 }
 

@@ -1,0 +1,69 @@
+package actuator
+
+import (
+	"context"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/fleet"
+	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/internal/plan"
+)
+
+// watchWorkers connects to the worker clusters until ctx ends, in place of any
+// earlier connections.
+func (t *term) watchWorkers(ctx context.Context, client *kube.Client, config events.Config) {
+	t.dispatcher.DisconnectAll()
+	clear(t.workers)
+	workers := fleet.New(ctx, fleet.Options{Local: client, Config: &config, Logger: t.Logger, Sink: func(_ string, uid events.UID) fleet.Sink {
+		return worker{sink{term: t, ended: ctx.Err}, uid}
+	}})
+	t.tasks.Go(workers.Wait)
+	const kind = events.KindMultiKueueCluster
+	t.unlisted[kind] = true
+	t.tasks.Go(func() { client.Watch(ctx, kind, clusters{sink{t, kind, ctx.Err}, workers}, t.Logger) })
+}
+
+// clusters passes the MultiKueueClusters to the loop and to the fleet.
+type clusters struct {
+	sink
+	workers *fleet.Fleet
+}
+
+func (c clusters) Listed(items []observe.Seen, resourceVersion string) {
+	c.sink.Listed(items, resourceVersion)
+	c.workers.Listed(items)
+}
+
+func (c clusters) Changed(item observe.Seen, deleted bool) {
+	c.sink.Changed(item, deleted)
+	c.workers.Changed(item, deleted)
+}
+
+// worker passes one worker's watches to the loop.
+type worker struct {
+	loop sink
+	uid  events.UID
+}
+
+func (w worker) Listed(kind events.Kind, items []observe.Seen, resourceVersion string) {
+	lives := livesOf(items)
+	w.loop.post(func() { w.loop.dispatcher.Worker(w.uid).Listed(kind, lives, resourceVersion) })
+}
+
+func (w worker) Changed(item observe.Seen, deleted bool) {
+	w.loop.post(func() { w.loop.dispatcher.Worker(w.uid).Watched(plan.NewLive(item), deleted) })
+}
+
+func (w worker) Linked(_ events.Link, client *kube.Client) {
+	w.loop.post(func() {
+		if w.loop.workers[w.uid] = client; client != nil {
+			w.loop.dispatcher.Connect(w.uid)
+			return
+		}
+		delete(w.loop.workers, w.uid)
+		w.loop.dispatcher.Disconnect(w.uid)
+	})
+}
+
+func (w worker) Closed() { w.Linked(events.Link{}, nil) }

@@ -1,0 +1,59 @@
+package ingest
+
+import (
+	"context"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/fleet"
+	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/observe"
+)
+
+func (t *term) newFleet(ctx context.Context) *fleet.Fleet {
+	return fleet.New(ctx, fleet.Options{Local: t.cluster, Config: t.config, Logger: t.Logger, Sink: func(_ string, uid events.UID) fleet.Sink {
+		return worker{t, uid, observe.NewCopyFeed(uid)}
+	}})
+}
+
+// thenTo passes the MultiKueueClusters on after their facts, so that the log has
+// each before anything that its worker says.
+func (s *source) thenTo(workers *fleet.Fleet) {
+	listed, changed := s.listed, s.changed
+	s.listed = func(items []observe.Seen, resourceVersion string) {
+		listed(items, resourceVersion)
+		workers.Listed(items)
+	}
+	s.changed = func(item observe.Seen, deleted bool) {
+		changed(item, deleted)
+		workers.Changed(item, deleted)
+	}
+}
+
+// worker passes one worker's facts on. Its jobs have none: a copy says whether
+// it has its job, and how that has ended.
+type worker struct {
+	*term
+	uid  events.UID
+	feed *observe.Feed
+}
+
+func (w worker) Listed(kind events.Kind, items []observe.Seen, resourceVersion string) {
+	if kind == events.KindWorkload {
+		w.push(w.feed.Listed(items, resourceVersion)...)
+	}
+}
+
+func (w worker) Changed(item observe.Seen, deleted bool) {
+	if item.Kind != events.KindWorkload {
+		return
+	}
+	if fact := w.feed.Changed(item, deleted); fact != nil {
+		w.push(fact)
+	}
+}
+
+func (w worker) Linked(link events.Link, _ *kube.Client) {
+	w.push(events.EncodeFact(&events.Fact{Cluster: w.uid, Link: &link}))
+}
+
+func (worker) Closed() {}

@@ -15,7 +15,7 @@ import (
 func (d *Dispatcher) Worker(uid events.UID) *Dispatcher {
 	if d.workers[uid] == nil {
 		s := d.planner.State
-		w := newDispatcher(s, plan.NewWorkerCache(s.Config))
+		w := newDispatcher(s, plan.NewWorkerCache(&s.Config))
 		w.home, w.planner.Home, w.planner.Worker = d, &d.planner, uid
 		d.workers[uid] = w
 	}

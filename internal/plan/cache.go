@@ -100,9 +100,9 @@ func NewCache() *Cache {
 }
 
 // NewWorkerCache returns an empty cache for a worker cluster.
-func NewWorkerCache(config events.Config) *Cache {
+func NewWorkerCache(config *events.Config) *Cache {
 	c := NewCache()
-	c.worker = &config
+	c.worker = config
 	return c
 }
 

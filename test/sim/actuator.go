@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/dispatch"
 	"github.com/docket-queue/docket/internal/fold"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
@@ -21,6 +22,7 @@ type actuator struct {
 	fold       *fold.Fold
 	dispatcher *dispatch.Dispatcher
 	unlisted   map[events.Kind]bool
+	fleet      *fleet
 
 	reading, writing bool
 	stalled          time.Time // until when it hears nothing from the log
@@ -31,20 +33,49 @@ func (w *world) startActuator() {
 	a := &actuator{process: process{world: w}, log: w.log, fold: w.resume(newDisk()), unlisted: map[events.Kind]bool{}}
 	a.dispatcher = dispatch.New(a.fold.State, plan.NewCache())
 	w.actuators = append(w.actuators, a)
+	a.fleet = &fleet{process: &a.process, role: acting, sink: a.sink, links: map[events.UID]*link{}}
 	for _, kind := range slices.Concat(plan.Kinds, pods.Watched(w.config.Kinds), observe.Watched(w.config)[len(observe.Kinds):]) {
 		a.unlisted[kind] = true
 		a.watch(kind, func(items []observe.Seen, version string) {
-			lives := make([]*plan.Live, len(items))
-			for i, item := range items {
-				lives[i] = plan.NewLive(item)
-			}
 			delete(a.unlisted, kind)
-			a.dispatcher.Listed(kind, lives, version)
+			if a.dispatcher.Listed(kind, livesOf(items), version); kind == events.KindMultiKueueCluster {
+				a.fleet.listed(items)
+			}
 			a.poke()
 		}, func(item observe.Seen, deleted bool) {
-			a.dispatcher.Watched(plan.NewLive(item), deleted)
+			if a.dispatcher.Watched(plan.NewLive(item), deleted); kind == events.KindMultiKueueCluster {
+				a.fleet.changed(item, deleted)
+			}
 			a.poke()
 		})
+	}
+}
+
+func livesOf(items []observe.Seen) []*plan.Live {
+	lives := make([]*plan.Live, len(items))
+	for i, item := range items {
+		lives[i] = plan.NewLive(item)
+	}
+	return lives
+}
+
+func (a *actuator) sink(uid events.UID) linkSink {
+	return linkSink{
+		listed: func(kind events.Kind, items []observe.Seen, version string) {
+			a.dispatcher.Worker(uid).Listed(kind, livesOf(items), version)
+		},
+		changed: func(item observe.Seen, deleted bool) {
+			a.dispatcher.Worker(uid).Watched(plan.NewLive(item), deleted)
+			a.poke()
+		},
+		linked: func(up bool) {
+			if up {
+				a.dispatcher.Connect(uid)
+			} else {
+				a.dispatcher.Disconnect(uid)
+			}
+			a.poke()
+		},
 	}
 }
 
@@ -86,7 +117,21 @@ var errTimeout = errors.New("the request timed out")
 // send lets a request land even if its sender has died meanwhile.
 func (a *actuator) send(r *dispatch.Request) {
 	a.sent = append(a.sent, r.Write)
-	land := func() (cluster.Object, error) { return a.api.Serve(r.Write) }
+	server, reachable := a.api, func() bool { return true }
+	if l := a.fleet.links[r.Worker]; l != nil {
+		server, reachable = l.to.api, l.reachable
+	}
+	land := func() (cluster.Object, error) {
+		if !reachable() {
+			return nil, errUnreachable
+		}
+		old := server.Get(r.Target)
+		reply, err := server.Serve(r.Write)
+		if err == nil && r.Worker != "" && old != nil && old.GetLabels()[api.OriginLabel] == "" {
+			a.fail("Docket changes %v, which is not its own", r.Target)
+		}
+		return reply, err
+	}
 	a.After(a.Lag(), func() {
 		var reply cluster.Object
 		err := errTimeout
@@ -99,22 +144,24 @@ func (a *actuator) send(r *dispatch.Request) {
 		default:
 			reply, err = land()
 		}
-		a.after(a.Lag(), func() { a.finish(r, reply, err) })
+		a.after(a.Lag(), func() { a.finish(r, server, reachable(), reply, err) })
 	})
 }
 
-func (a *actuator) finish(r *dispatch.Request, reply cluster.Object, err error) {
+func (a *actuator) finish(r *dispatch.Request, server *cluster.Server, reachable bool, reply cluster.Object, err error) {
 	var outcome dispatch.Outcome
 	if err != nil {
 		outcome.Err, outcome.Conflict = err.Error(), errors.Is(err, cluster.ErrConflict)
-		reply = a.api.Get(r.Target)
+		reply = server.Get(r.Target)
 	}
-	if outcome.Gone = reply == nil; reply != nil {
+	if !reachable {
+		outcome = dispatch.Outcome{Err: errUnreachable.Error()}
+	} else if outcome.Gone = reply == nil; reply != nil {
 		outcome.Object = plan.NewLive(cluster.Seen(r.Target.Kind, reply))
 	}
 	result := a.dispatcher.Done(r, outcome, a.millis())
 	if r.Unit != "" {
-		a.trace("actuator: %s %v: %s %s", r.Doing, r.Target, result, outcome.Err)
+		a.trace("actuator: %s %v %s: %s %s", r.Doing, r.Target, r.Worker, result, outcome.Err)
 	}
 	a.poke()
 }

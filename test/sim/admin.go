@@ -31,6 +31,7 @@ type traits struct {
 	flavors         []string
 	resources       []corev1.ResourceName
 	limits, strict  bool
+	checks          bool
 	// odd allows jobs that never get ready, stop slowly or cannot start.
 	odd      bool
 	longWait time.Duration
@@ -48,6 +49,14 @@ func (w *world) generate() {
 	w.enableKinds(groupActions, 3, api.PodFramework)
 	w.enableKinds(setActions, 2, api.StatefulSetFramework, api.LeaderWorkerSetFramework)
 	w.enableKinds(trainingActions, 2, "kubeflow.org/pytorchjob")
+	if w.traits.checks = w.oneIn(5); w.traits.checks {
+		w.enable(checkActions, 1)
+	}
+	if w.oneIn(5) {
+		w.addWorkers(2 + w.IntN(2))
+		w.enable(workerActions[:2], 1)
+		w.enable(workerActions[2:], 2)
+	}
 	w.enable(userActions[2:], pick(w.clock, 2, 4, 100))
 	w.enable(adminActions, pick(w.clock, 2, 4, 100))
 	if !w.oneIn(4) {
@@ -115,6 +124,9 @@ func (w *world) configure() {
 	if w.oneIn(4) {
 		c.ObjectRetentionPolicies.Workloads = config.WorkloadRetention{AfterFinished: new(seconds(0, 20)), AfterDeactivatedByKueue: new(seconds(0, 20))}
 	}
+	if c.MultiKueue.WorkerLostTimeout = seconds(5, 60); w.oneIn(4) {
+		c.MultiKueue.DispatcherName, c.MultiKueue.IncrementalDispatcherConfig.StepSize = config.IncrementalDispatcher, 1
+	}
 	w.config = observe.Config(c)
 	w.trace("config: %s", asJSON(w.config))
 }
@@ -125,8 +137,14 @@ func (w *world) create(kind events.Kind, o cluster.Object) {
 	}
 }
 
-// provide creates the flavors and queues that are missing.
+// provide creates the checks, flavors and queues that are missing.
 func (w *world) provide() {
+	if w.traits.checks {
+		w.provideChecks()
+	}
+	if len(w.workers) > 0 {
+		w.provideWorkers()
+	}
 	for _, name := range w.traits.flavors {
 		flavor := &v1beta2.ResourceFlavor{ObjectMeta: metav1.ObjectMeta{Name: name}}
 		if flavor.Spec.NodeLabels = map[string]string{"pool-" + name: "yes", "zone": "one"}; name == "c" {
@@ -211,6 +229,7 @@ func (w *world) queueSpec() v1beta2.ClusterQueueSpec {
 		},
 	}
 	spec.ResourceGroups = w.quotas(spec.CohortName != "")
+	w.checkRules(&spec)
 	if f := spec.FlavorFungibility; f.WhenCanBorrow == v1beta2.TryNextFlavor && f.WhenCanPreempt == v1beta2.TryNextFlavor && w.oneIn(2) {
 		f.Preference = v1beta2.PreemptionOverBorrowing
 	}

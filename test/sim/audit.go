@@ -85,6 +85,12 @@ func (a *audit) check(d *events.Decision) {
 		a.checkEviction(w, d.Evict)
 	case d.Release != nil:
 		a.checkRelease(w)
+	case d.Admit != nil:
+		a.checkAdmit(w)
+	case d.Place != nil:
+		a.checkPlace(w, d.Place)
+	case d.Judge != nil:
+		a.seen[string(d.Judge.Cause)]++
 	}
 }
 

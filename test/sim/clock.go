@@ -73,12 +73,15 @@ func pick[T any](c *clock, choices ...T) T { return choices[c.IntN(len(choices))
 // process is one run of a service. Its steps end with it.
 type process struct {
 	*world
-	dead bool
+	dead   bool
+	parent *process // nil unless it is a part of another
 }
+
+func (p *process) ended() bool { return p.dead || (p.parent != nil && p.parent.dead) }
 
 func (p *process) after(d time.Duration, do func()) {
 	p.After(d, func() {
-		if !p.dead {
+		if !p.ended() {
 			do()
 		}
 	})

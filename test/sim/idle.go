@@ -27,6 +27,8 @@ func (w *world) checkIdle() {
 	w.checkDeadlines(s)
 	w.checkCluster(s)
 	w.checkPods(s)
+	w.checkRequests()
+	w.checkWorkers(s)
 	w.checkQueueStatus(s)
 
 	resumed := w.resume(w.schedulers[0].disk).State
@@ -123,6 +125,11 @@ func (w *world) checkDeadlines(s *ledger.State) {
 // checkRestart wants no writes from an idle actuator, nor from a new one.
 func (w *world) checkRestart() {
 	w.trace("== restart")
+	for _, entry := range w.log.audit.fold.State.Workloads {
+		if entry.Remote() && (!entry.ShouldRun() || w.stopping(entry)) {
+			return // a worker has yet to take or to stop its job
+		}
+	}
 	for _, kind := range append(slices.Clone(cluster.JobKinds), events.KindWorkload) {
 		if slices.ContainsFunc(cluster.List[cluster.Object](w.api, kind), func(o cluster.Object) bool {
 			return w.api.Busy(o.GetUID()) || o.GetAnnotations()[frozen] != ""
@@ -145,6 +152,11 @@ func (w *world) checkEmpty() {
 	for _, kind := range slices.Concat(deletedAtEnd, cluster.JobKinds) {
 		for _, o := range cluster.List[cluster.Object](w.api, kind) {
 			w.fail("%s %s was deleted, but stays with the finalizers %v", kind, o.GetName(), o.GetFinalizers())
+		}
+	}
+	for _, worker := range w.workers {
+		for _, wl := range cluster.List[cluster.Object](worker.api, events.KindWorkload) {
+			w.fail("Workload %s stays on %s", wl.GetName(), worker.name)
 		}
 	}
 	if s := w.log.audit.fold.State; len(s.Workloads)+len(s.ClusterQueues)+len(s.LocalQueues)+len(s.Cohorts)+s.Unready > 0 {

@@ -24,13 +24,18 @@ func (w *world) startIngest() {
 	in := &ingest{process: process{world: w}, log: w.log, last: w.log.last[store.Facts]}
 	w.ingests = append(w.ingests, in)
 	in.push(observe.Opening(w.log.id.String(), w.config)...)
+	workers := &fleet{process: &in.process, role: observing, sink: in.worker, links: map[events.UID]*link{}}
 	for _, kind := range observe.Watched(w.config) {
 		feed := observe.NewFeed(kind, w.config)
 		in.sources = append(in.sources, in.watch(kind,
-			func(items []observe.Seen, version string) { in.push(feed.Listed(items, version)...) },
+			func(items []observe.Seen, version string) {
+				if in.push(feed.Listed(items, version)...); kind == events.KindMultiKueueCluster {
+					workers.listed(items)
+				}
+			},
 			func(item observe.Seen, deleted bool) {
-				if fact := feed.Changed(item, deleted); fact != nil {
-					in.push(fact)
+				if in.pushChange(feed, item, deleted); kind == events.KindMultiKueueCluster {
+					workers.changed(item, deleted)
 				}
 			}))
 	}
@@ -39,6 +44,27 @@ func (w *world) startIngest() {
 		in.sources = append(in.sources, in.watch(kind,
 			func(items []observe.Seen, _ string) { in.push(crews.Listed(kind, items)...) },
 			func(item observe.Seen, deleted bool) { in.push(crews.Changed(item, deleted)...) }))
+	}
+}
+
+func (in *ingest) worker(uid events.UID) linkSink {
+	feed := observe.NewCopyFeed(uid)
+	return linkSink{
+		listed:  func(_ events.Kind, items []observe.Seen, version string) { in.push(feed.Listed(items, version)...) },
+		changed: func(item observe.Seen, deleted bool) { in.pushChange(feed, item, deleted) },
+		linked: func(up bool) {
+			link := &events.Link{Problem: events.ConnectionFailed, Detail: "it is cut off"}
+			if up {
+				link = &events.Link{}
+			}
+			in.push(events.EncodeFact(&events.Fact{Cluster: uid, Link: link}))
+		},
+	}
+}
+
+func (in *ingest) pushChange(feed *observe.Feed, item observe.Seen, deleted bool) {
+	if fact := feed.Changed(item, deleted); fact != nil {
+		in.push(fact)
 	}
 }
 

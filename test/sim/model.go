@@ -36,6 +36,7 @@ func modelOf(s *ledger.State, promised bool) *model {
 		for _, group := range spec.Groups {
 			queue.Active = queue.Active && !slices.ContainsFunc(group.Flavors, func(f events.FlavorQuota) bool { return m.Flavors[f.Flavor] == nil })
 		}
+		queue.Active = queue.Active && checksWork(s, spec.Checks)
 		if m.queues[o.Name] = queue; cyclic(s, spec.Cohort) {
 			queue.Active = false
 		} else {
@@ -46,6 +47,29 @@ func modelOf(s *ledger.State, promised bool) *model {
 		m.add(s, s.Workloads[id], promised)
 	}
 	return m
+}
+
+func checksWork(s *ledger.State, rules []events.CheckRule) bool {
+	has := map[string]bool{}
+	for _, rule := range rules {
+		check, works := s.Named(events.KindAdmissionCheck, "", rule.Name), true
+		switch has[rule.Name] = true; {
+		case check == nil:
+			works = false
+		case rule.Name == scaleUp:
+			works = s.Named(events.KindProvisioningConfig, "", scaleUp) != nil
+		case rule.Name == dispatching:
+			fleet := s.Named(events.KindMultiKueueConfig, "", dispatching)
+			works = fleet != nil && slices.ContainsFunc(fleet.Fleet.Workers, func(name string) bool {
+				worker := s.Worker(name)
+				return worker.Connected() || (worker != nil && worker.Link == nil && check.Check.Active)
+			})
+		}
+		if !works {
+			return false
+		}
+	}
+	return !has[scaleUp] || !has[dispatching]
 }
 
 func cyclic(s *ledger.State, name string) bool {
@@ -93,7 +117,8 @@ func (m *model) add(s *ledger.State, w *ledger.Workload, promised bool) {
 		Unborn: w.Line != nil && w.Line.Head().ObjectUID == "",
 	}
 	m.works[w.ID] = work
-	if policy := s.Config.PodsReady; w.Evicted.True && w.Evicted.Reason == "PodsReadyTimeout" && (policy == nil || !policy.KeepPlace) {
+	if policy := s.Config.PodsReady; w.Evicted.True &&
+		(w.Evicted.Reason == "AdmissionCheck" || (w.Evicted.Reason == "PodsReadyTimeout" && (policy == nil || !policy.KeepPlace))) {
 		work.Queued = int64(w.Evicted.Since / 1000)
 	}
 	for i, n := range w.Reclaimed[:min(len(w.Reclaimed), len(work.PodSets))] {
@@ -121,7 +146,7 @@ func (m *model) add(s *ledger.State, w *ledger.Workload, promised bool) {
 }
 
 func queued(s *ledger.State, w *ledger.Workload) bool {
-	return !w.Ended() && !w.Inactive && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !w.Short() && !w.OnHold() &&
+	return !w.Ended() && !w.Inactive && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !w.Short() && !w.OnHold() && w.Bar() == nil &&
 		(w.JobUID == "" || (!ledger.Over(w.Job) && ledger.AtRest(w.Job.Job)))
 }
 

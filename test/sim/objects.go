@@ -43,7 +43,7 @@ func (w *world) checkCluster(s *ledger.State) {
 		}
 		workloadOf[owner] = wl
 		entry := s.Objects[events.UID(wl.UID)].Entry
-		if entry.Crew() != nil || entry.Shared {
+		if (entry.Crew() != nil || entry.Shared) && !entry.Remote() && entry.Admitted.True {
 			w.checkCrewWorkload(wl, entry)
 		}
 		if job, _ := owner.(*batchv1.Job); !w.stopping(entry) {
@@ -62,6 +62,9 @@ func (w *world) checkCluster(s *ledger.State) {
 
 // stopping reports whether a Workload's job or pods are slow to stop.
 func (w *world) stopping(entry *ledger.Workload) bool {
+	if entry.Dispatch.Worker != "" && !entry.Wanted() && !entry.Dispatch.Recalled && (!entry.Ended() || !ledger.Over(entry.Job)) {
+		return true
+	}
 	if entry.Crew() != nil {
 		return entry.Discarded != "" && entry.Charged() && entry.Crew().Lingers != 0
 	}
@@ -71,6 +74,8 @@ func (w *world) stopping(entry *ledger.Workload) bool {
 func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *ledger.Workload) {
 	hadJob, holds := wl.Labels[api.JobUIDLabel] != "", live(wl) && wl.Status.Admission != nil
 	reason := meta.FindStatusCondition(wl.Status.Conditions, api.ConditionQuotaReserved)
+	checking := w.checkEntries(wl, job, entry)
+	w.checkDispatch(wl, job, entry)
 	switch {
 	case holds != entry.Charged():
 		w.fail("Workload %s shows that it holds quota: %t; the ledger says: %t", wl.Name, holds, entry.Charged())
@@ -78,7 +83,7 @@ func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 		w.fail("Workload %s outlives its Job", wl.Name)
 	case (wl.DeletionTimestamp != nil || cluster.Is(wl, api.ConditionFinished)) && len(wl.Finalizers) > 0:
 		w.fail("Workload %s is done, but keeps its finalizer", wl.Name)
-	case holds && job != nil && cluster.Suspended(job) && !cluster.Is(wl, plan.ConditionBlocked):
+	case holds && job != nil && cluster.Suspended(job) && !cluster.Is(wl, plan.ConditionBlocked) && !checking:
 		w.fail("Workload %s holds quota for a suspended Job, and does not say why", wl.Name)
 	case cluster.Is(wl, plan.ConditionBlocked) && (job == nil || job.Annotations[frozen] == ""):
 		w.fail("Workload %s says that a write is blocked", wl.Name)
@@ -96,6 +101,8 @@ func (w *world) checkJob(job *batchv1.Job, wl *v1beta2.Workload) {
 	if cluster.Suspended(job) {
 		switch {
 		case w.api.Busy(job.UID):
+		case job.Status.Active > 0 && (wl == nil || wl.Status.Admission == nil):
+			w.fail("Job %s waits, and shows active pods", job.Name)
 		case w.notice(job.UID) == nil:
 			w.fail("Job %s waits, and has no Event that says why", job.Name)
 		case wl == nil && job.Labels[api.PrebuiltWorkloadKey] == "":
@@ -109,7 +116,7 @@ func (w *world) checkJob(job *batchv1.Job, wl *v1beta2.Workload) {
 		w.fail("Job %s runs without an admission", job.Name)
 	}
 	assignment := wl.Status.Admission.PodSetAssignments[0]
-	if pods := min(*job.Spec.Parallelism, *job.Spec.Completions-job.Status.Succeeded); pods > *assignment.Count {
+	if pods := min(*job.Spec.Parallelism, *job.Spec.Completions-job.Status.Succeeded); pods > *assignment.Count && !cluster.Delegated(job) {
 		w.fail("Job %s runs %d pods on quota for %d", job.Name, pods, *assignment.Count)
 	}
 	for _, flavor := range assignment.Flavors {

@@ -46,7 +46,9 @@ func (w *world) checkPodChange(old, pod *corev1.Pod) {
 	if !pods.IsGated(old) || m.Gated {
 		return
 	}
-	w.seen["ungate"]++
+	if w.seen["ungate"]++; current && entry.Entry.Remote() {
+		w.fail("pod %s is ungated on the manager, though it was dispatched", pod.Name)
+	}
 	if _, admitted := audit.starts[start{m.Key.UID, m.Stamp.Cycle}]; !admitted {
 		w.fail("pod %s was ungated without an admission", pod.Name)
 	}
@@ -103,7 +105,7 @@ func (w *world) checkCrew(key pods.Key, members []*corev1.Pod, entry *ledger.Wor
 			w.fail("pod %s is deleted, but keeps its finalizer", pod.Name)
 		}
 	}
-	if len(waiting) > 0 && !slices.ContainsFunc(members, func(pod *corev1.Pod) bool { return w.api.Busy(pod.UID) }) {
+	if len(waiting) > 0 && (entry == nil || !entry.Remote()) && !slices.ContainsFunc(members, func(pod *corev1.Pod) bool { return w.api.Busy(pod.UID) }) {
 		explained := slices.ContainsFunc(waiting, func(pod *corev1.Pod) bool { return w.notice(pod.UID) != nil })
 		if !explained && (!runnable(wl) || !entry.Short() || entry.Reclaimed == nil) {
 			w.fail("pod %s waits, and no Event says why", waiting[0].Name)

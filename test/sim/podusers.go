@@ -62,8 +62,8 @@ var trainingActions = []action{
 	{"submit a PyTorchJob", 6, (*world).submitTraining},
 	{"let a PyTorchJob succeed", 2, func(w *world) {
 		editAny(w, cluster.TrainingKind, func(t *cluster.Training) {
-			if len(t.Status.Roles) > 0 {
-				t.Status = cluster.TrainingStatus{Conditions: []metav1.Condition{{Type: "Succeeded", Status: metav1.ConditionTrue}}}
+			if len(t.Status.Roles) > 0 && !cluster.Delegated(t) {
+				t.Succeed()
 			}
 		})
 	}},
@@ -154,7 +154,7 @@ func (w *world) addPod() {
 }
 
 func (w *world) endPod() {
-	running := slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, pods.Pod), func(pod *corev1.Pod) bool { return pod.Status.Phase != corev1.PodRunning })
+	running := slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, pods.Pod), func(pod *corev1.Pod) bool { return pod.Status.Phase != corev1.PodRunning || pods.IsGated(pod) })
 	if len(running) > 0 {
 		w.api.End(pick(w.clock, running...), pick(w.clock, corev1.PodSucceeded, corev1.PodSucceeded, corev1.PodFailed))
 	}
@@ -197,6 +197,9 @@ func (w *world) submitTraining() {
 	t := &cluster.Training{TypeMeta: metav1.TypeMeta{APIVersion: "kubeflow.org/v1", Kind: "PyTorchJob"}, ObjectMeta: w.newQueuedMeta()}
 	t.Spec.RunPolicy.Suspend, t.Spec.Roles = true, map[string]*cluster.Replicas{
 		"Master": {Replicas: 1, Template: w.newTemplate()}, "Worker": {Replicas: 1 + w.Int32N(2), Template: w.newTemplate()},
+	}
+	if len(w.workers) > 0 {
+		t.Spec.RunPolicy.ManagedBy = api.MultiKueueManager
 	}
 	w.create(cluster.TrainingKind, t)
 }

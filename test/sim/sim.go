@@ -7,10 +7,10 @@ import (
 	"io"
 	"math/rand/v2"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
@@ -35,6 +35,7 @@ type world struct {
 	traits  traits
 	faults  faults
 	actions []action
+	workers []*worker
 
 	log        *log
 	logs       []*log
@@ -53,6 +54,7 @@ type world struct {
 	groups      []*group
 	setTemplate *corev1.PodTemplateSpec
 	jobs        map[events.UID]*jobHistory
+	attempts    map[types.UID]*attempts
 	seen        map[string]int
 	tracer      io.Writer
 	// told is set on a Stage, whose objects may be beyond the reference.
@@ -98,6 +100,7 @@ func newWorld(seed uint64, trace io.Writer) *world {
 	w := &world{
 		clock:   &clock{Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)},
 		watches: map[events.Kind][]*watch{}, disk: newDisk(), jobs: map[events.UID]*jobHistory{}, seen: map[string]int{}, tracer: trace,
+		attempts: map[types.UID]*attempts{},
 	}
 	w.api = cluster.New(w.clock)
 	w.api.Webhook, w.api.Watch = w.webhook, w.changed
@@ -121,7 +124,7 @@ func (w *world) run() {
 	}
 	w.checkRestart()
 	w.cleanUp()
-	if len(w.traits.frameworks) > 0 {
+	if len(w.traits.frameworks)+len(w.workers) > 0 {
 		w.pass(16 * time.Minute) // the slowest pods are gone by then
 	}
 	w.settle()
@@ -174,12 +177,9 @@ func (w *world) pass(d time.Duration) {
 
 func (w *world) changed(c cluster.Change) {
 	w.lastChange = w.now
-	w.traceChange(c)
+	w.traceChange("api", c)
 	w.checkChange(c)
-	w.watches[c.Kind] = slices.DeleteFunc(w.watches[c.Kind], func(w *watch) bool { return w.dead })
-	for _, watch := range w.watches[c.Kind] {
-		watch.notify()
-	}
+	notify(w.watches, c.Kind)
 }
 
 func (w *world) fail(format string, args ...any) { panic(violation{fmt.Errorf(format, args...)}) }

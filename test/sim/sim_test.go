@@ -27,6 +27,7 @@ var (
 var rare = []string{
 	"compared", "ungate", "claim", "unclaim", "overdue", "adopt", "reclaim", "sample", "expire", "unready", "block", "PodsReadyTimeout",
 	"InClusterQueue", "InCohortReclamation", "InCohortReclaimWhileBorrowing", "InCohortFairSharing",
+	"AdmissionCheck", "Provisioned", "Failed", "CapacityRevoked", "run on a worker", "recall", "EvictedOnWorker", "CopyGone", "WorkerLost", "give a worker up",
 }
 
 func TestSeeds(t *testing.T) {
@@ -64,7 +65,7 @@ func TestSeeds(t *testing.T) {
 		t.Logf("%8d %s", seen[what], what)
 	}
 	wanted := slices.Clone(rare)
-	for _, a := range slices.Concat(userActions, groupActions, setActions, trainingActions, adminActions, faultActions) {
+	for _, a := range slices.Concat(userActions, groupActions, setActions, trainingActions, checkActions, workerActions, adminActions, faultActions) {
 		wanted = append(wanted, a.name)
 	}
 	for _, what := range wanted {

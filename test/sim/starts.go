@@ -3,9 +3,11 @@ package sim
 import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/plan"
@@ -18,10 +20,20 @@ type jobHistory struct {
 	// meddled means that a user resumed it, or that the leaders of two logs
 	// wrote to it. Docket can only put that right afterwards.
 	meddled bool
+	// bereft means that it has lost a Workload, which a stop restores it from.
+	bereft bool
 }
 
 // checkChange checks each start and stop as it reaches the cluster.
 func (w *world) checkChange(c cluster.Change) {
+	if wl, isWorkload := c.New.(*v1beta2.Workload); isWorkload && c.Old != nil && !c.Deleted {
+		w.followAttempts(c.Old.(*v1beta2.Workload), wl)
+	} else if owner := metav1.GetControllerOfNoCopy(c.New); isWorkload && c.Deleted && owner != nil && w.jobs[events.UID(owner.UID)] != nil {
+		w.jobs[events.UID(owner.UID)].bereft = true
+	}
+	if request, isRequest := c.New.(*cluster.Request); isRequest && c.Old == nil {
+		w.runAutoscaler(request)
+	}
 	if pod, isPod := c.New.(*corev1.Pod); isPod && !c.Deleted {
 		old, _ := c.Old.(*corev1.Pod)
 		w.checkPodChange(old, pod)
@@ -84,7 +96,10 @@ func (a *audit) checkRelease(w *ledger.Workload) {
 	if job == nil || ledger.Over(w.Job) || a.jobs[w.JobUID].meddled || len(a.logs) > 1 {
 		return
 	}
-	if !cluster.Suspended(job) || job.Status.Active > 0 {
+	if places := a.runsOn(cluster.RefOf(jobkinds.BatchJob, job), string(job.UID)); places != nil && !a.troubled() {
+		a.fail("the quota of Job %s is released while it runs on %v", job.Name, places)
+	}
+	if !cluster.Suspended(job) || (job.Status.Active > 0 && !cluster.Delegated(job)) {
 		a.fail("the quota of Job %s is released while it runs", job.Name)
 	}
 }

@@ -22,7 +22,7 @@ func (w *world) trace(format string, args ...any) {
 	}
 }
 
-func (w *world) traceChange(c cluster.Change) {
+func (w *world) traceChange(where string, c cluster.Change) {
 	if w.tracer == nil {
 		return
 	}
@@ -46,6 +46,12 @@ func (w *world) traceChange(c cluster.Change) {
 		for _, condition := range o.Status.Conditions {
 			text += fmt.Sprintf(" %s=%s/%s", condition.Type, condition.Status, condition.Reason)
 		}
+		for _, entry := range o.Status.AdmissionChecks {
+			text += fmt.Sprintf(" %s:%s", entry.Name, entry.State)
+		}
+		text += fmt.Sprint(" ", o.Status.NominatedClusterNames, ptr.Deref(o.Status.ClusterName, ""), " ", o.Annotations[jobkinds.AttemptAnnotation])
+	case *cluster.Request:
+		text = fmt.Sprint(o.Annotations[jobkinds.AttemptAnnotation], " ", asJSON(o.Status))
 	default:
 		if c.Old != nil && c.Old.GetGeneration() == o.GetGeneration() && !c.Deleted {
 			return
@@ -59,7 +65,7 @@ func (w *world) traceChange(c cluster.Change) {
 	} else if c.New.GetDeletionTimestamp() != nil {
 		text += " deleting"
 	}
-	w.trace("api: %s %s/%s (%s) %s", c.Kind, c.New.GetNamespace(), c.New.GetName(), c.New.GetUID(), text)
+	w.trace("%s: %s %s/%s (%s) %s", where, c.Kind, c.New.GetNamespace(), c.New.GetName(), c.New.GetUID(), text)
 }
 
 func asJSON(v any) string {

@@ -15,6 +15,7 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -100,6 +101,9 @@ func (w *world) newJob() *batchv1.Job {
 	if w.traits.odd && w.oneIn(15) {
 		job.Annotations[frozen] = "true"
 	}
+	if len(w.workers) > 0 && !w.oneIn(15) {
+		job.Spec.ManagedBy = new(api.MultiKueueManager)
+	}
 	return job
 }
 
@@ -140,7 +144,7 @@ func (w *world) submitPrebuilt() {
 
 // endPods has some pods of a running Job or bare Workload end.
 func (w *world) endPods() {
-	jobs := slices.DeleteFunc(cluster.List[*batchv1.Job](w.api, jobkinds.BatchJob), func(job *batchv1.Job) bool { return job.Status.Active == 0 })
+	jobs := slices.DeleteFunc(cluster.List[*batchv1.Job](w.api, jobkinds.BatchJob), func(job *batchv1.Job) bool { return job.Status.Active == 0 || cluster.Delegated(job) })
 	bare := slices.DeleteFunc(cluster.List[*v1beta2.Workload](w.api, events.KindWorkload), func(wl *v1beta2.Workload) bool {
 		return wl.Annotations[cluster.Bare] == "" || !cluster.Is(wl, api.ConditionAdmitted) || cluster.Is(wl, api.ConditionFinished)
 	})
@@ -174,4 +178,7 @@ func (w *world) cleanUp() {
 	}
 }
 
-var deletedAtEnd = []events.Kind{events.KindWorkload, events.KindLocalQueue, events.KindClusterQueue, events.KindCohort, events.KindResourceFlavor}
+var deletedAtEnd = []events.Kind{
+	events.KindWorkload, events.KindLocalQueue, events.KindClusterQueue, events.KindCohort, events.KindResourceFlavor,
+	events.KindAdmissionCheck, events.KindProvisioningRequest, plan.KindPodTemplate,
+}

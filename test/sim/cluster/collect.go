@@ -23,6 +23,9 @@ func (s *Server) Owner(namespace string, ref *metav1.OwnerReference) Object {
 		return nil
 	}
 	kind := jobkinds.KindOf(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind))
+	if slices.Contains([]events.Kind{events.KindWorkload, events.KindProvisioningRequest}, events.Kind(ref.Kind)) {
+		kind = events.Kind(ref.Kind)
+	}
 	if o := s.Get(plan.Ref{Kind: kind, Namespace: namespace, Name: ref.Name}); o != nil && o.GetUID() == ref.UID {
 		return o
 	}
@@ -53,7 +56,7 @@ func (s *Server) wakeCollector(c Change) {
 func (s *Server) collect() {
 	s.collecting = false
 	awaited := map[types.UID]bool{}
-	for _, kind := range []events.Kind{pods.Pod, events.KindWorkload} {
+	for _, kind := range []events.Kind{pods.Pod, events.KindWorkload, events.KindProvisioningRequest, plan.KindPodTemplate} {
 		for _, o := range List[Object](s, kind) {
 			s.collectOne(kind, o, awaited)
 		}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"slices"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -28,9 +29,14 @@ const (
 
 func (s *Server) wakeControllers(c Change) {
 	s.wakeCollector(c)
-	if (c.Kind == pods.Pod || c.Kind == pods.StatefulSet || c.Kind == pods.Replica) && !s.reconciling {
+	if s.worker {
+		s.wakeManager()
+	} else if (c.Kind == pods.Pod || c.Kind == pods.StatefulSet || c.Kind == pods.Replica) && !s.reconciling {
 		s.reconciling = true
 		s.clock.After(s.clock.Lag(), s.runSets)
+	}
+	if Delegated(c.New) {
+		return
 	}
 	switch o := c.New.(type) {
 	case *batchv1.Job:
@@ -74,7 +80,9 @@ func (s *Server) Hurry(job *batchv1.Job) {
 }
 
 // Ended reports whether a Job has succeeded or failed.
-func Ended(job *batchv1.Job) bool { return len(job.Status.Conditions) > 0 }
+func Ended(job *batchv1.Job) bool {
+	return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool { return c.Type != batchv1.JobSuspended })
+}
 
 // runJob takes one of the Job controller's steps.
 func (s *Server) runJob(job *batchv1.Job) {

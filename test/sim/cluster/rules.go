@@ -50,6 +50,8 @@ func Suspended(job *batchv1.Job) bool { return ptr.Deref(job.Spec.Suspend, false
 func kubernetesJobRules(old, next *batchv1.Job) error {
 	switch {
 	case old == nil:
+	case Delegated(next) && mirrorRules(old, next) != "":
+		return errors.New(mirrorRules(old, next))
 	case (!Suspended(old) || old.Status.StartTime != nil) && !same(&old.Spec.Template, &next.Spec.Template):
 		return errors.New("spec.template: field is immutable")
 	case old.Status.StartTime != nil && next.Status.StartTime == nil && !Suspended(next):
@@ -84,6 +86,9 @@ func Is(w *v1beta2.Workload, condition string) bool {
 func workloadSchemaRules(old, next *v1beta2.Workload) error {
 	if slices.ContainsFunc(next.Status.Conditions, func(c metav1.Condition) bool { return c.Reason == "" || c.LastTransitionTime.Unix() <= 0 }) {
 		return errors.New("status.conditions: each needs a reason and a time")
+	}
+	if name := next.Status.ClusterName; name != nil && (len(next.Status.NominatedClusterNames) > 0 || *name != ptr.Deref(old.Status.ClusterName, *name)) {
+		return errors.New("status.clusterName excludes nominations, and cannot change")
 	}
 	if old == nil || !Is(old, api.ConditionQuotaReserved) {
 		return nil

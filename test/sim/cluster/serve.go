@@ -12,20 +12,31 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/plan"
 )
+
+// blanks are the kinds that the model has types of its own for.
+var blanks = map[events.Kind]Object{TrainingKind: &Training{}, pods.Replica: &LeaderWorkerSet{}, events.KindProvisioningRequest: &Request{}}
 
 // Serve carries out one of Docket's writes. Its body goes through JSON, as it
 // would on the wire. Only a pod's deletion has a reply.
 func (s *Server) Serve(w *plan.Write) (Object, error) {
 	if w.Verb == plan.Create {
-		o := w.Body.(Object)
+		o, known := blanks[w.Target.Kind]
+		if !known {
+			o = w.Body.(Object)
+		}
 		if w.Target.Kind == plan.KindEvent && o.GetLabels()[plan.NoticeLabel] == "" {
 			s.Events = append(s.Events, o.(*corev1.Event)) // nobody watches it
 			return o, nil
 		}
-		o = decodeLike(o, encode(o))
+		o = decodeLike(o, encode(w.Body))
+		if pod, isPod := o.(*corev1.Pod); isPod {
+			pod.Status.Phase = corev1.PodPending
+		}
 		return o, s.Create(w.Target.Kind, o)
 	}
 	old := s.Get(w.Target)
@@ -122,6 +133,13 @@ func (s *Server) apply(ref plan.Ref, old, body *v1beta2.Workload) (Object, error
 	next := *old
 	next.UID, next.ResourceVersion = body.UID, body.ResourceVersion
 	next.Status, next.Status.ReclaimablePods = body.Status, old.Status.ReclaimablePods
+	for i, entry := range body.Status.AdmissionChecks { // what it leaves out of another's entry stays
+		for _, before := range old.Status.AdmissionChecks {
+			if before.Name == entry.Name && entry.PodSetUpdates == nil {
+				next.Status.AdmissionChecks[i].PodSetUpdates = before.PodSetUpdates
+			}
+		}
+	}
 	var types []string
 	for _, c := range body.Status.Conditions {
 		types = append(types, c.Type)

@@ -59,6 +59,8 @@ type Server struct {
 	Webhook func(old, next Object) error
 	// Watch is told of each change.
 	Watch func(Change)
+	// Full keeps a worker from admitting.
+	Full bool
 
 	clock   Clock
 	objects map[events.Kind][]Object // by namespace and name
@@ -67,7 +69,7 @@ type Server struct {
 	applied map[types.UID][]string
 	pending map[types.UID]bool // a controller is about to look at it
 
-	collecting, reconciling bool
+	worker, collecting, reconciling bool
 }
 
 // New returns an empty cluster.

@@ -22,7 +22,8 @@ type Training struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
 		RunPolicy struct {
-			Suspend bool `json:"suspend"`
+			Suspend   bool   `json:"suspend"`
+			ManagedBy string `json:"managedBy,omitempty"`
 		} `json:"runPolicy"`
 		Roles map[string]*Replicas `json:"pytorchReplicaSpecs"`
 	} `json:"spec"`
@@ -48,6 +49,11 @@ type RoleState struct {
 
 // DeepCopyObject makes it an Object.
 func (t *Training) DeepCopyObject() runtime.Object { return decodeLike(t, encode(t)) }
+
+// Succeed ends it.
+func (t *Training) Succeed() {
+	t.Status = TrainingStatus{Conditions: []metav1.Condition{{Type: "Succeeded", Status: metav1.ConditionTrue}}}
+}
 
 // Ended reports whether it has succeeded.
 func (t *Training) Ended() bool {
@@ -79,11 +85,14 @@ var training = sync.OnceValue(func() *described.Kind {
 func Seen(kind events.Kind, o Object) observe.Seen {
 	switch o := o.(type) {
 	case *LeaderWorkerSet:
-		return observe.Seen{Kind: kind, Object: &o.LeaderWorkerSet}
+		return observe.Seen{Kind: kind, Object: &o.LeaderWorkerSet, Raw: encode(o)}
+	case *Request:
+		return observe.Seen{Kind: kind, Object: &o.ProvisioningRequest}
 	case *Training:
-		object, err := training().Decode(encode(o))
+		raw := encode(o)
+		object, err := training().Decode(raw)
 		must(err)
-		return observe.Seen{Kind: kind, Object: object}
+		return observe.Seen{Kind: kind, Object: object, Raw: raw}
 	}
 	return observe.Seen{Kind: kind, Object: o}
 }

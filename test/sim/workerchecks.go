@@ -1,0 +1,132 @@
+package sim
+
+import (
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/test/sim/cluster"
+)
+
+// troubled reports whether a write from long ago may have landed, which Docket
+// can only put right afterwards.
+func (w *world) troubled() bool {
+	return len(w.logs) > 1 || w.faults.writes || w.seen["depose the actuator"] > 0
+}
+
+// runsOn returns the workers that run a clone of a job or pod.
+func (w *world) runsOn(ref plan.Ref, uid string) (names []string) {
+	for _, worker := range w.workers {
+		if o := worker.api.Get(ref); o != nil && o.GetAnnotations()[api.OriginUIDAnnotation] == uid && cluster.Runs(o) && !worker.abandoned &&
+			worker.api.Get(plan.Ref{Kind: events.KindWorkload, Namespace: ref.Namespace, Name: o.GetAnnotations()[api.PrebuiltWorkloadKey]}) != nil {
+			names = append(names, worker.name)
+		}
+	}
+	return names
+}
+
+// checkRemoteChange wants a job to run in one place.
+func (w *world) checkRemoteChange(on *worker, c cluster.Change) {
+	if c.Deleted || !cluster.Runs(c.New) || (c.Old != nil && cluster.Runs(c.Old)) {
+		return
+	}
+	w.seen["run on a worker"]++
+	ref, uid := cluster.RefOf(c.Kind, c.New), c.New.GetAnnotations()[api.OriginUIDAnnotation]
+	if places := w.runsOn(ref, uid); len(places) > 1 && len(w.logs) == 1 {
+		w.fail("%s %s runs on %v", c.Kind, ref.Name, places)
+	}
+	if here := w.api.Get(ref); here != nil && string(here.GetUID()) == uid && cluster.Runs(here) && !on.abandoned && !w.troubled() {
+		w.fail("%s %s runs on %s and on the manager", c.Kind, ref.Name, on.name)
+	}
+}
+
+// checkPlace wants a worker given up only after its timeout, or once it was removed.
+func (a *audit) checkPlace(w *ledger.Workload, place *events.Place) {
+	s, p := a.fold.State, &w.Dispatch
+	switch fleet := s.Fleet(p.Check); {
+	case place.Worker != "" || s.Worker(p.Worker).Connected():
+	case p.LostAt.Add(s.Config.MultiKueue.LostTimeout) > s.Now && (fleet == nil || slices.Contains(fleet.Workers, p.Worker)):
+		a.fail("%s leaves %s before its timeout", w.Name, p.Worker)
+	default:
+		a.seen["give a worker up"]++
+		a.worker(p.Worker).abandoned = true
+	}
+}
+
+// checkWorkers checks that an idle worker has what the manager shows, and no more.
+func (w *world) checkWorkers(s *ledger.State) {
+	for _, worker := range w.workers {
+		for _, there := range cluster.List[*v1beta2.Workload](worker.api, events.KindWorkload) {
+			here, _ := w.api.Get(cluster.RefOf(events.KindWorkload, there)).(*v1beta2.Workload)
+			if here != nil && w.stopping(s.Objects[events.UID(here.UID)].Entry) {
+				continue
+			}
+			if here == nil || !live(here) || (ptr.Deref(here.Status.ClusterName, "") != worker.name && !slices.Contains(here.Status.NominatedClusterNames, worker.name)) {
+				w.leftOver(s, worker, there)
+			}
+		}
+		for _, kind := range cluster.JobKinds {
+			for _, o := range cluster.List[cluster.Object](worker.api, kind) {
+				name := o.GetAnnotations()[api.PrebuiltWorkloadKey]
+				if name != "" && o.GetLabels()[api.OriginLabel] != "" && o.GetDeletionTimestamp() == nil &&
+					worker.api.Get(plan.Ref{Kind: events.KindWorkload, Namespace: o.GetNamespace(), Name: name}) == nil {
+					w.leftOver(s, worker, o)
+				}
+			}
+		}
+	}
+}
+
+func (w *world) leftOver(s *ledger.State, on *worker, o cluster.Object) {
+	for _, entry := range s.Workloads {
+		if entry.Dispatch.Worker == on.name && entry.Namespace == o.GetNamespace() && w.stopping(entry) {
+			return
+		}
+	}
+	w.fail("%s is left over on %s", o.GetName(), on.name)
+}
+
+// checkDispatch checks an idle Workload that has quota and a MultiKueue check.
+func (w *world) checkDispatch(wl *v1beta2.Workload, job *batchv1.Job, entry *ledger.Workload) {
+	check := entryOf(wl, dispatching)
+	if check == nil || !entry.Wanted() {
+		return
+	}
+	for _, name := range wl.Status.NominatedClusterNames {
+		there, _ := w.worker(name).api.Get(cluster.RefOf(events.KindWorkload, wl)).(*v1beta2.Workload)
+		if !entry.Remote() && (there == nil || cluster.Is(there, api.ConditionAdmitted)) {
+			w.fail("Workload %s is not waiting on %s, nor placed there", wl.Name, name)
+		}
+	}
+	if check.State != v1beta2.CheckStateReady {
+		return
+	}
+	if wl.Status.ClusterName == nil {
+		w.fail("Workload %s does not name its worker", wl.Name)
+	}
+	server := w.worker(*wl.Status.ClusterName).api
+	if there, _ := server.Get(cluster.RefOf(events.KindWorkload, wl)).(*v1beta2.Workload); !runnable(there) {
+		w.fail("Workload %s holds quota, but is not admitted on its worker", wl.Name)
+	}
+	if job != nil && !cluster.Suspended(job) {
+		clone, _ := server.Get(cluster.RefOf(jobkinds.BatchJob, job)).(*batchv1.Job)
+		if clone == nil || !cluster.Runs(clone) || clone.Status.Active != job.Status.Active {
+			w.fail("Job %s does not show what its worker runs", job.Name)
+		}
+	}
+	for _, pod := range w.podsOfCrew(entry.JobUID) {
+		if clone := server.Get(cluster.RefOf(pods.Pod, pod)); running(pod) {
+			w.fail("pod %s runs on the manager", pod.Name)
+		} else if clone == nil && staying(pod) && !entry.Sized && w.notice(pod.UID) == nil {
+			w.fail("pod %s is missing on its worker", pod.Name)
+		}
+	}
+}

@@ -85,8 +85,10 @@ func (s *State) checksChanged() {
 			s.recheck(cq)
 		}
 	}
-	for w := range s.remote {
-		s.touchWorkload(w)
+	for _, namesakes := range s.remote {
+		for w := range namesakes {
+			s.touchWorkload(w)
+		}
 	}
 }
 

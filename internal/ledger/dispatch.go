@@ -89,6 +89,22 @@ func (s *State) touchBrood(crew *events.Crew) {
 	}
 }
 
+func (s *State) indexRemote(w *Workload) {
+	if !w.Remote() && len(s.remote) == 0 {
+		return
+	}
+	name := copyName(w.Namespace, w.Name)
+	if s.remote[name] == nil {
+		s.remote[name] = set[*Workload]{}
+	}
+	if s.remote[name].add(w); !w.Remote() {
+		delete(s.remote[name], w)
+	}
+	if len(s.remote[name]) == 0 {
+		delete(s.remote, name)
+	}
+}
+
 func (s *State) dispatch(w *Workload, d *events.Decision) error {
 	if w.Reservation == nil {
 		return errors.New("there is no reservation to check or dispatch")

@@ -64,7 +64,8 @@ type State struct {
 	bereft map[events.UID]*Workload
 	broods index[events.UID]     // crews, by their parent
 	copies map[events.UID]copies // by worker
-	remote set[*Workload]
+	// remote has, by name, the Workloads that have been placed on a worker. Their objects may be gone.
+	remote map[objectName]set[*Workload]
 }
 
 // New returns the state of an empty log.
@@ -79,7 +80,7 @@ func New() *State {
 		bereft:        map[events.UID]*Workload{},
 		broods:        index[events.UID]{},
 		copies:        map[events.UID]copies{},
-		remote:        set[*Workload]{},
+		remote:        map[objectName]set[*Workload]{},
 		named:         map[objectName]*Object{},
 		owned:         index[events.UID]{},
 		members:       index[scope]{},

@@ -136,6 +136,9 @@ func (s *State) touchCopy(worker events.UID, c *Copy) {
 	if o := s.Named(events.KindWorkload, c.Namespace, c.Name); o != nil && o.Entry != nil {
 		s.touchWorkload(o.Entry)
 	}
+	for w := range s.remote[copyName(c.Namespace, c.Name)] {
+		s.touchWorkload(w)
+	}
 }
 
 func (s *State) workerChanged(o *Object) {

@@ -214,11 +214,7 @@ func (s *State) settle(w *Workload) {
 		s.endClaim(w)
 		w.Outbid = false
 	}
-	if w.Remote() {
-		s.remote.add(w)
-	} else {
-		delete(s.remote, w)
-	}
+	s.indexRemote(w)
 	s.enqueue(w, queued)
 	s.charge(w)
 	if last != nil && last != w.Queue {

@@ -111,7 +111,7 @@ func (l *life) winner() (winner string) {
 		switch {
 		case l.Adopted && worker != nil && worker.Link == nil:
 			return ""
-		case !worker.Connected() || c == nil || (!c.Taken && (c.Admitted == 0 || c.Evicted || c.Finished != "")):
+		case !worker.Connected() || c == nil || ((!c.Taken || !l.Adopted) && (c.Admitted == 0 || c.Evicted || c.Finished != "")):
 		case best == nil || (!best.Taken && (c.Taken || c.Admitted < best.Admitted)):
 			winner, best = name, c
 		}

@@ -1,17 +1,3 @@
-// Package store keeps Docket's log in a NATS JetStream stream, writes it to
-// portable files, and keeps state derived from it in Pebble. Payloads are
-// opaque bytes.
-//
-// A caller's duties:
-//
-//   - Run the NATS server with "sync_interval: always". Otherwise it
-//     acknowledges records that a power loss can take back.
-//   - Act on a record only once Append has returned its position, or a
-//     Follower has delivered it.
-//   - After ErrFenced, or any Append whose context ended, discard what was
-//     derived from the record and follow the log again.
-//   - After ErrDiverged, discard all derived state, Projections included, open
-//     the log again and follow it from the start.
 package store
 
 import (

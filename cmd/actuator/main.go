@@ -5,7 +5,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/internal/actuator"
-	"github.com/docket-queue/docket/internal/broker"
 	"github.com/docket-queue/docket/internal/kube"
 	"github.com/docket-queue/docket/internal/service"
 )
@@ -18,7 +17,7 @@ func main() {
 	service.KubeconfigFlag(cmd, &kubeconfig)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return flags.Run(cmd.Context(), "actuator", func(env service.Env) error {
-			nc, err := broker.Connect(cmd.Context(), flags.NATS, "docket-actuator")
+			nc, err := flags.Connect(cmd.Context(), "docket-actuator")
 			if err != nil {
 				return err
 			}

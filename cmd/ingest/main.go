@@ -9,7 +9,6 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
-	"github.com/docket-queue/docket/internal/broker"
 	"github.com/docket-queue/docket/internal/ingest"
 	"github.com/docket-queue/docket/internal/kube"
 	"github.com/docket-queue/docket/internal/service"
@@ -23,7 +22,7 @@ func main() {
 	flags.Register(cmd, "")
 	opts.Register(cmd)
 	service.KubeconfigFlag(cmd, &kubeconfig)
-	opts.Connect = func(ctx context.Context) (*nats.Conn, error) { return broker.Connect(ctx, flags.NATS, "docket-ingest") }
+	opts.Connect = func(ctx context.Context) (*nats.Conn, error) { return flags.Connect(ctx, "docket-ingest") }
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if opts.Config, err = opts.Configuration(); err != nil {
 			return err

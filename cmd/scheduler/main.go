@@ -4,7 +4,6 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/docket-queue/docket/internal/broker"
 	"github.com/docket-queue/docket/internal/scheduler"
 	"github.com/docket-queue/docket/internal/service"
 )
@@ -17,7 +16,7 @@ func main() {
 	cmd.Flags().StringVar(&dataDir, "data-dir", "docket-data", "directory for the projection, which is rebuilt if it is lost")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return flags.Run(cmd.Context(), "scheduler", func(env service.Env) error {
-			nc, err := broker.Connect(cmd.Context(), flags.NATS, "docket-scheduler")
+			nc, err := flags.Connect(cmd.Context(), "docket-scheduler")
 			if err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ package broker
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -26,14 +27,23 @@ const (
 	jetStreamWait = 20 * time.Second
 )
 
+// Connect is Credentials.Connect with no credentials but those in url.
+func Connect(ctx context.Context, url, clientName string) (*nats.Conn, error) {
+	return Credentials{}.Connect(ctx, url, clientName)
+}
+
 // Connect connects to the servers at url, a comma-separated list, and checks
 // that they have JetStream. The connection then reconnects for ever. No error
 // repeats the credentials in url.
-func Connect(ctx context.Context, url, clientName string) (*nats.Conn, error) {
+func (c Credentials) Connect(ctx context.Context, url, clientName string) (*nats.Conn, error) {
 	if strings.Trim(url, " ,") == "" {
 		return nil, errors.New("the NATS URL is empty; give one such as nats://127.0.0.1:4222")
 	}
-	nc, err := dial(ctx, url, clientName)
+	options, err := c.options(url)
+	if err != nil {
+		return nil, err
+	}
+	nc, err := dial(ctx, url, append(clientOptions(clientName), options...))
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect to NATS at %q: %w", withoutCredentials(url), explain(err))
 	}
@@ -45,14 +55,14 @@ func Connect(ctx context.Context, url, clientName string) (*nats.Conn, error) {
 }
 
 // dial is nats.Connect with a context.
-func dial(ctx context.Context, url, clientName string) (*nats.Conn, error) {
+func dial(ctx context.Context, url string, options []nats.Option) (*nats.Conn, error) {
 	type result struct {
 		nc  *nats.Conn
 		err error
 	}
 	done := make(chan result)
 	go func() {
-		nc, err := nats.Connect(url, clientOptions(clientName)...)
+		nc, err := nats.Connect(url, options...)
 		select {
 		case done <- result{nc, err}:
 		case <-ctx.Done():
@@ -130,6 +140,12 @@ func explain(err error) error {
 	if address, ok := errors.AsType[*net.AddrError](err); ok {
 		return fmt.Errorf("%s; %s", address.Err, cure)
 	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Errorf("%w; give the server's authority as --nats-ca, and a host that its certificate names", err)
+	}
+	if strings.Contains(err.Error(), "remote error: tls:") { // the alert's type is not exported
+		return fmt.Errorf("%w; give a --nats-cert and --nats-key that the server trusts", err)
+	}
 	if op, ok := errors.AsType[*net.OpError](err); ok {
 		err = op.Err
 	}
@@ -137,7 +153,9 @@ func explain(err error) error {
 	case errors.Is(err, context.Canceled):
 		return err
 	case errors.Is(err, nats.ErrAuthorization):
-		return fmt.Errorf("%w; check the credentials in the URL", err)
+		return fmt.Errorf("%w; check the credentials: --nats-user and --nats-password-file, or those in the URL", err)
+	case errors.Is(err, nats.ErrSecureConnWanted):
+		return errors.New("the server offers no TLS; turn that on, or drop --nats-ca, --nats-cert and tls://")
 	}
 	return fmt.Errorf("%w; %s", err, cure)
 }

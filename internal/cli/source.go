@@ -23,17 +23,24 @@ const clientName = "docket-cli"
 type records = iter.Seq2[store.Record, error]
 
 // source is the flags that say where a log is.
-type source struct{ file, dataDir, natsURL string }
+type source struct {
+	file, dataDir, natsURL string
+	credentials            broker.Credentials
+}
 
 func (s *source) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.file, "log", "", "read a `FILE` that \"docket log export\" wrote")
 	cmd.Flags().StringVar(&s.dataDir, "data-dir", "", "read the `DIR` of a \"docket run\" that has stopped or was killed")
 	cmd.Flags().StringVar(&s.natsURL, "nats-url", "", "read from the NATS server at `URL`, up to the log's present end")
+	s.credentials.Register(cmd)
 }
 
 // read opens the log for as long as use runs.
 func (s *source) read(ctx context.Context, use func(records) error) error {
 	var err error
+	if s.natsURL == "" && s.credentials != (broker.Credentials{}) {
+		return errors.New("the other --nats flags need --nats-url")
+	}
 	switch *s {
 	case source{}:
 		return errors.New("say which log to read, with --log FILE, --data-dir DIR or --nats-url URL")
@@ -41,8 +48,8 @@ func (s *source) read(ctx context.Context, use func(records) error) error {
 		err = readFile(ctx, s.file, use)
 	case source{dataDir: s.dataDir}:
 		err = readDataDir(ctx, s.dataDir, use)
-	case source{natsURL: s.natsURL}:
-		err = readServer(ctx, s.natsURL, use)
+	case source{natsURL: s.natsURL, credentials: s.credentials}:
+		err = readServer(ctx, s.natsURL, s.credentials, use)
 	default:
 		return errors.New("give only one of --log, --data-dir and --nats-url")
 	}
@@ -103,8 +110,8 @@ func readDataDir(ctx context.Context, dir string, use func(records) error) (err 
 
 var errLostNATS = errors.New("lost the connection to NATS before the end of the log; try again once the server is back")
 
-func readServer(ctx context.Context, url string, use func(records) error) error {
-	nc, err := broker.Connect(ctx, url, clientName)
+func readServer(ctx context.Context, url string, credentials broker.Credentials, use func(records) error) error {
+	nc, err := credentials.Connect(ctx, url, clientName)
 	if err != nil {
 		return err
 	}

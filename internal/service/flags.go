@@ -5,6 +5,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
+
+	"github.com/docket-queue/docket/internal/broker"
 )
 
 // Flags are the flags that each of the three services has.
@@ -12,17 +14,28 @@ type Flags struct {
 	LogFlags
 	NATS     string
 	HTTPAddr string
+
+	credentials broker.Credentials
 }
 
 // Register adds the flags to a command.
 func (f *Flags) Register(cmd *cobra.Command, httpAddr string) {
 	f.LogFlags.Register(cmd)
 	cmd.Flags().StringVar(&f.NATS, "nats-url", nats.DefaultURL, "NATS servers with JetStream, separated by commas")
+	f.credentials.Register(cmd)
 	cmd.Flags().StringVar(&f.HTTPAddr, "http-addr", httpAddr, "address for /healthz, /readyz and /metrics")
+}
+
+// Connect connects to the NATS servers that the flags name.
+func (f *Flags) Connect(ctx context.Context, clientName string) (*nats.Conn, error) {
+	return f.credentials.Connect(ctx, f.NATS, clientName)
 }
 
 // Run runs one service as the whole process.
 func (f *Flags) Run(ctx context.Context, name string, run func(Env) error) error {
+	if err := f.credentials.Check(f.NATS); err != nil {
+		return err
+	}
 	process, err := f.Process()
 	if err != nil {
 		return err

@@ -11,10 +11,8 @@ import (
 
 func main() {
 	var flags service.Flags
-	var kubeconfig string
 	cmd := &cobra.Command{Use: "actuator", Short: "Make the cluster agree with Docket's log", Args: cobra.NoArgs}
 	flags.Register(cmd, ":8084")
-	service.KubeconfigFlag(cmd, &kubeconfig)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return flags.Run(cmd.Context(), "actuator", func(env service.Env) error {
 			nc, err := flags.Connect(cmd.Context(), "docket-actuator")
@@ -22,7 +20,7 @@ func main() {
 				return err
 			}
 			defer nc.Close()
-			cluster, err := kube.Connect(cmd.Context(), kubeconfig)
+			cluster, err := kube.Connect(cmd.Context(), flags.Kubeconfig)
 			if err != nil {
 				return err
 			}

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/nats-io/nats.go"
@@ -17,19 +16,17 @@ import (
 func main() {
 	var flags service.Flags
 	var opts ingest.Options
-	var kubeconfig string
 	cmd := &cobra.Command{Use: "ingest", Short: "Publish what happens in the cluster to Docket's log, and serve the webhooks", Args: cobra.NoArgs}
 	flags.Register(cmd, "")
 	opts.Register(cmd)
-	service.KubeconfigFlag(cmd, &kubeconfig)
 	opts.Connect = func(ctx context.Context) (*nats.Conn, error) { return flags.Connect(ctx, "docket-ingest") }
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if opts.Config, err = opts.Configuration(); err != nil {
 			return err
 		}
-		flags.HTTPAddr = cmp.Or(flags.HTTPAddr, opts.Config.Health.HealthProbeBindAddress)
+		flags.Configure(opts.Config)
 		return flags.Run(cmd.Context(), "ingest", func(env service.Env) error {
-			if opts.Cluster, err = kube.Connect(cmd.Context(), kubeconfig); err != nil {
+			if opts.Cluster, err = kube.Connect(cmd.Context(), flags.Kubeconfig); err != nil {
 				return err
 			}
 			return ingest.Run(cmd.Context(), env, opts)

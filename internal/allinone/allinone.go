@@ -20,10 +20,9 @@ import (
 // Options configures Run.
 type Options struct {
 	ingest.Flags
-	Config     *config.Configuration
-	Kubeconfig string
-	DataDir    string
-	HTTPAddr   string
+	service.Endpoints
+	Config  *config.Configuration
+	DataDir string
 	// Serving, if set, is called once queues and jobs can be created. The
 	// server runs until Run returns.
 	Serving func(*broker.Embedded)
@@ -41,7 +40,7 @@ func Run(ctx context.Context, process *service.Process, opts Options) (err error
 	}
 	defer func() { err = errors.Join(err, server.Close()) }()
 	ingestEnv, schedulerEnv, actuatorEnv := process.Service("ingest"), process.Service("scheduler"), process.Service("actuator")
-	stop, err := process.Serve(ctx, opts.HTTPAddr)
+	stop, err := process.Serve(ctx, opts.Endpoints)
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/internal/allinone"
@@ -24,14 +22,13 @@ func runCommand() *cobra.Command {
 			if opts.Config, err = opts.Configuration(); err != nil {
 				return err
 			}
-			opts.HTTPAddr = cmp.Or(opts.HTTPAddr, opts.Config.Health.HealthProbeBindAddress)
+			opts.Configure(opts.Config)
 			return allinone.Run(cmd.Context(), process, opts)
 		},
 	}
 	logs.Register(cmd)
-	opts.Register(cmd)
-	service.KubeconfigFlag(cmd, &opts.Kubeconfig)
+	opts.Flags.Register(cmd)
+	opts.Endpoints.Register(cmd, "")
 	cmd.Flags().StringVar(&opts.DataDir, "data-dir", "docket-data", "directory for the log and the projection")
-	cmd.Flags().StringVar(&opts.HTTPAddr, "http-addr", "", "address for /healthz, /readyz and /metrics (default: from the configuration, else :8081)")
 	return cmd
 }

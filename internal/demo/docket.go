@@ -47,12 +47,11 @@ func newDocket(kubeconfig, dataDir, messagesPath string) (*docket, error) {
 	}
 	d := &docket{messages: messages, serving: make(chan *broker.Embedded, 1)}
 	d.options = allinone.Options{
-		Flags:      ingest.Flags{Install: true, WebhookAddr: "127.0.0.1:0"},
-		Config:     config.Default(""),
-		Kubeconfig: kubeconfig,
-		DataDir:    dataDir,
-		HTTPAddr:   "0",
-		Serving:    func(server *broker.Embedded) { d.serving <- server },
+		Flags:     ingest.Flags{Install: true, WebhookAddr: "127.0.0.1:0"},
+		Config:    config.Default(""),
+		DataDir:   dataDir,
+		Endpoints: service.Endpoints{HTTPAddr: "0", Kubeconfig: kubeconfig},
+		Serving:   func(server *broker.Embedded) { d.serving <- server },
 	}
 	return d, nil
 }

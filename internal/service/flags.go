@@ -12,8 +12,8 @@ import (
 // Flags are the flags that each of the three services has.
 type Flags struct {
 	LogFlags
-	NATS     string
-	HTTPAddr string
+	Endpoints
+	NATS string
 
 	credentials broker.Credentials
 }
@@ -23,7 +23,7 @@ func (f *Flags) Register(cmd *cobra.Command, httpAddr string) {
 	f.LogFlags.Register(cmd)
 	cmd.Flags().StringVar(&f.NATS, "nats-url", nats.DefaultURL, "NATS servers with JetStream, separated by commas")
 	f.credentials.Register(cmd)
-	cmd.Flags().StringVar(&f.HTTPAddr, "http-addr", httpAddr, "address for /healthz, /readyz and /metrics")
+	f.Endpoints.Register(cmd, httpAddr)
 }
 
 // Connect connects to the NATS servers that the flags name.
@@ -41,7 +41,7 @@ func (f *Flags) Run(ctx context.Context, name string, run func(Env) error) error
 		return err
 	}
 	env := process.Service(name)
-	stop, err := process.Serve(ctx, f.HTTPAddr)
+	stop, err := process.Serve(ctx, f.Endpoints)
 	if err != nil {
 		return err
 	}

@@ -66,3 +66,12 @@ func (t TLS) validate(p *problems) {
 		}
 	}
 }
+
+// MetricsAddress returns metrics.bindAddress if the file itself sets it. The
+// default is left out, so that no port opens unasked.
+func (c *Configuration) MetricsAddress() string {
+	if !c.written["metrics.bindAddress"] {
+		return ""
+	}
+	return c.Metrics.BindAddress
+}

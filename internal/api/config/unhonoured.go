@@ -14,7 +14,6 @@ var unhonoured = []struct{ path, instead string }{
 	{"multiKueue.clusterProfile", "worker clusters are reached only through kubeconfigs"},
 	{"health.readinessEndpointName", "readiness is served at /readyz"},
 	{"health.livenessEndpointName", "liveness is served at /healthz"},
-	{"metrics.bindAddress", "/metrics is served beside the health probes, over HTTP"},
 	{"metrics.enableClusterQueueResources", "there are no metrics by resource"},
 	{"metrics.localQueueMetrics", "there are no metrics by LocalQueue"},
 	{"metrics.customLabels", "metrics get no custom labels"},

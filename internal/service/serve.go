@@ -1,0 +1,129 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/spf13/cobra"
+
+	"github.com/docket-queue/docket/internal/api/config"
+)
+
+// off is the address that serves nothing.
+const off = "0"
+
+// maxScrapes bounds the memory and the time that scrapes take at once. Any more
+// get a 503.
+const maxScrapes = 4
+
+// Endpoints says where a process serves its health and metrics.
+type Endpoints struct {
+	HTTPAddr    string
+	MetricsAddr string // HTTPS; none if empty
+	CertDir     string
+	// Kubeconfig names the cluster, which also reviews the callers' tokens.
+	Kubeconfig string
+
+	tls config.TLSOptions
+}
+
+// Register adds the flags to a command. With no httpAddr, the defaults come
+// from Configure.
+func (e *Endpoints) Register(cmd *cobra.Command, httpAddr string) {
+	plain, secure := "address for /healthz, /readyz and /metrics over HTTP", "address for /metrics over HTTPS, always with a token"
+	if httpAddr == "" {
+		plain += " (default: from the configuration, else :8081)"
+		secure += " (default: from the configuration, else none)"
+	}
+	cmd.Flags().StringVar(&e.HTTPAddr, "http-addr", httpAddr, plain)
+	cmd.Flags().StringVar(&e.MetricsAddr, "metrics-addr", "", secure)
+	cmd.Flags().StringVar(&e.CertDir, "metrics-cert-dir", "", "directory with tls.crt and tls.key for --metrics-addr (default: a self-signed certificate)")
+	KubeconfigFlag(cmd, &e.Kubeconfig)
+}
+
+// Configure takes from a configuration what no flag has set.
+func (e *Endpoints) Configure(c *config.Configuration) {
+	e.HTTPAddr = cmp.Or(e.HTTPAddr, c.Health.HealthProbeBindAddress)
+	e.MetricsAddr = cmp.Or(e.MetricsAddr, c.MetricsAddress())
+	e.tls = c.TLSOptions()
+}
+
+// Serve serves /healthz, /readyz and /metrics until stop is called.
+func (p *Process) Serve(ctx context.Context, e Endpoints) (stop func(), err error) {
+	handler, err := p.Handler(e.Kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: time.Minute,
+		IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(p.Logger.Handler(), slog.LevelDebug), // anyone can fail a handshake
+	}
+	stop = func() { _ = server.Close() }
+	if cmp.Or(e.MetricsAddr, off) != off {
+		listener, err := e.listenTLS(ctx, p.Logger)
+		if err != nil {
+			return nil, err
+		}
+		go func() { _ = server.Serve(listener) }() // it fails only by being closed
+	} else if e.CertDir != "" {
+		return nil, fmt.Errorf("--metrics-cert-dir has no use without HTTPS; set --metrics-addr too")
+	}
+	if e.HTTPAddr != off {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", e.HTTPAddr)
+		if err != nil {
+			stop()
+			return nil, fmt.Errorf("cannot serve health and metrics: %w; free that address or choose another with --http-addr", err)
+		}
+		go func() { _ = server.Serve(listener) }()
+	}
+	return stop, nil
+}
+
+func (e *Endpoints) listenTLS(ctx context.Context, logger *slog.Logger) (net.Listener, error) {
+	get, err := certificate(e.CertDir, logger)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", e.MetricsAddr)
+	if err != nil {
+		return nil, fmt.Errorf("cannot serve metrics over HTTPS: %w; free that address or choose another with --metrics-addr", err)
+	}
+	return tls.NewListener(listener, &tls.Config{
+		GetCertificate: get, MinVersion: max(e.tls.MinVersion, tls.VersionTLS12),
+		CipherSuites: e.tls.CipherSuites, CurvePreferences: e.tls.CurvePreferences,
+	}), nil
+}
+
+// Handler returns the process's routes. All but the health checks are behind
+// one guard, so a new route cannot be left open by mistake.
+func (p *Process) Handler(kubeconfig string) (http.Handler, error) {
+	guarded := http.NewServeMux()
+	guarded.Handle("GET /metrics", promhttp.HandlerFor(p.Metrics, promhttp.HandlerOpts{
+		MaxRequestsInFlight: maxScrapes,
+		// One bad series must not hide the rest.
+		ErrorHandling: promhttp.ContinueOnError, ErrorLog: slog.NewLogLogger(p.Logger.Handler(), slog.LevelWarn),
+	}))
+	reviews, err := newReviewer(kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/", &guard{next: guarded, reviews: reviews, logger: p.Logger})
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		if err := p.Ready(); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			return
+		}
+		_, _ = fmt.Fprintln(w, "ok")
+	})
+	return mux, nil
+}

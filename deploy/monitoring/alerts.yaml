@@ -1,0 +1,79 @@
+# Prometheus rules. docs/monitoring.md says what to do for each alert.
+groups:
+- name: docket
+  rules:
+  - alert: DocketNoLeader
+    expr: |
+      absent(docket_leader{component="ingest"} == 1)
+      or absent(docket_leader{component="scheduler"} == 1)
+      or absent(docket_leader{component="actuator"} == 1)
+    for: 2m
+    labels: {severity: critical}
+    annotations:
+      summary: No replica of one of Docket's services leads, so no job starts or stops.
+  - alert: DocketPaused
+    expr: max by (reason) (docket_actuator_paused) == 1
+    for: 10m
+    labels: {severity: critical}
+    annotations:
+      summary: Docket writes nothing to the cluster ({{ $labels.reason }}).
+  - alert: DocketLogLag
+    expr: max by (reader) (docket_log_lag_seconds) > 30
+    for: 2m
+    labels: {severity: critical}
+    annotations:
+      summary: The {{ $labels.reader }} is {{ $value | humanizeDuration }} behind the log.
+  - alert: DocketLogAlmostFull
+    expr: max(docket_log_bytes / (docket_log_max_bytes > 0)) > 0.85
+    for: 10m
+    labels: {severity: critical}
+    annotations:
+      summary: The log is {{ $value | humanizePercentage }} full.
+  - alert: DocketSnapshotOld
+    # An idle log needs no snapshot.
+    expr: |
+      time() - max(docket_snapshot_timestamp_seconds) > 6 * 3600
+      and max(delta(docket_scheduler_log_sequence[6h])) > 10000
+    for: 1h
+    labels: {severity: warning}
+    annotations:
+      summary: The log grows, but no snapshot has been written for hours.
+  - alert: DocketSlowCycles
+    expr: histogram_quantile(0.99, sum by (le) (rate(docket_scheduler_cycle_seconds_bucket[10m]))) > 1
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: More than 1% of the scheduler's cycles take over a second.
+  - alert: DocketWritesFailing
+    # Retries back off, so the window is wide.
+    expr: sum by (kind, result) (increase(docket_actuator_writes_total{result=~"refused|undone", kind!="Event"}[10m])) > 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: Writes of {{ $labels.kind }} objects keep being {{ $labels.result }}.
+  - alert: DocketWriteBacklog
+    expr: max(docket_actuator_writes_waiting) > 1000
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: "{{ $value }} objects wait for a write."
+  - alert: DocketWebhookErrors
+    expr: sum by (webhook) (rate(docket_webhook_duration_seconds_count{result="error"}[5m])) > 0
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: The webhook {{ $labels.webhook }} cannot answer some requests.
+  - alert: DocketQuotaIdle
+    expr: max by (cluster_queue, waiting_for) (docket_idle_longest_seconds) > 3600
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: Work in {{ $labels.cluster_queue }} holds quota, and has waited {{ $value | humanizeDuration }} for {{ $labels.waiting_for }}.
+  - alert: DocketQueueInactive
+    expr: |
+      sum by (cluster_queue) (kueue_pending_workloads) > 0
+      and on (cluster_queue) kueue_cluster_queue_status{status="pending"} == 1
+    for: 30m
+    labels: {severity: warning}
+    annotations:
+      summary: ClusterQueue {{ $labels.cluster_queue }} admits nothing, and {{ $value }} Workloads wait in it.

@@ -24,6 +24,7 @@ type Config struct {
 	Burst int32   `cbor:"13,keyasint,omitzero" json:"burst,omitzero"`
 
 	MultiKueue MultiKueue `cbor:"21,keyasint,omitzero" json:"multiKueue,omitzero"`
+	Metrics    Metrics    `cbor:"30,keyasint,omitzero" json:"metrics,omitzero"`
 
 	// Each of these is nil while its feature is off.
 	FairSharing *FairSharing     `cbor:"14,keyasint,omitzero" json:"fairSharing,omitzero"`
@@ -32,6 +33,15 @@ type Config struct {
 	// How long to keep a finished Workload, and a job that Docket deactivated.
 	KeepFinished    *Duration `cbor:"17,keyasint,omitzero" json:"keepFinished,omitzero"`
 	KeepDeactivated *Duration `cbor:"18,keyasint,omitzero" json:"keepDeactivated,omitzero"`
+}
+
+// Metrics says which metrics are served. No decision depends on it.
+type Metrics struct {
+	QueueResources    bool     `cbor:"1,keyasint,omitzero" json:"queueResources,omitzero"`
+	NoLocalQueues     bool     `cbor:"2,keyasint,omitzero" json:"noLocalQueues,omitzero"`
+	LocalQueues       Selector `cbor:"3,keyasint,omitzero" json:"localQueues,omitzero"`
+	NoCohorts         bool     `cbor:"4,keyasint,omitzero" json:"noCohorts,omitzero"`
+	NoCreationLatency bool     `cbor:"5,keyasint,omitzero" json:"noCreationLatency,omitzero"`
 }
 
 // Transformation turns one requested resource into others.

@@ -18,7 +18,14 @@ type Fold struct {
 	State     *ledger.State
 	At        store.Position // the last record read
 	LastCycle uint64         // the sequence of the last cycle read
+	Watcher   Watcher        // may be nil
 	held      []heldFacts
+}
+
+// Watcher sees each cycle that is applied, and each decision just before it is.
+type Watcher interface {
+	Cycle(*events.Cycle)
+	Decision(*events.Decision)
 }
 
 // heldFacts is a record of facts that no cycle has covered yet.
@@ -81,7 +88,13 @@ func (f *Fold) Read(r store.Record) (*events.Cycle, error) {
 // decision just before it is applied.
 func (f *Fold) Apply(cycle *events.Cycle, visit func(*events.Decision)) error {
 	f.State.Begin(cycle.Now)
+	if f.Watcher != nil {
+		f.Watcher.Cycle(cycle)
+	}
 	for i := range cycle.Decisions {
+		if f.Watcher != nil {
+			f.Watcher.Decision(&cycle.Decisions[i])
+		}
 		if visit != nil {
 			visit(&cycle.Decisions[i])
 		}

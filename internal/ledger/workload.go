@@ -107,6 +107,9 @@ type Workload struct {
 // Ended reports whether the Workload is finished or discarded.
 func (w *Workload) Ended() bool { return w.Finished.True || w.Discarded != "" }
 
+// Pending reports whether the Workload counts among its queue's pending ones.
+func (w *Workload) Pending() bool { return w.pending }
+
 // Charged reports whether the Workload counts against quota.
 func (w *Workload) Charged() bool { return w.Reservation != nil && !w.Freed }
 

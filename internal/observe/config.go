@@ -42,6 +42,7 @@ func Config(c *config.Configuration) *events.Config {
 		KeepDeactivated: retention(c.ObjectRetentionPolicies.Workloads.AfterDeactivatedByKueue),
 		KueueLease:      events.Lease{Namespace: c.LeaderElection.ResourceNamespace, Name: c.LeaderElection.ResourceName},
 		MultiKueue:      multiKueue(c),
+		Metrics:         metrics(c),
 	}
 	if fact.KueueLease.Namespace == "" {
 		fact.KueueLease.Namespace = c.Namespace
@@ -106,6 +107,18 @@ func multiKueue(c *config.Configuration) events.MultiKueue {
 	}
 	for _, framework := range m.ExternalFrameworks {
 		fact.ExternalKinds = append(fact.ExternalKinds, framework.Name)
+	}
+	return fact
+}
+
+func metrics(c *config.Configuration) events.Metrics {
+	local := c.Metrics.LocalQueueMetrics
+	fact := events.Metrics{
+		QueueResources: c.Metrics.EnableClusterQueueResources, NoLocalQueues: !local.Enable || !c.Gate("LocalQueueMetrics"),
+		NoCohorts: !c.Gate("MetricsForCohorts"), NoCreationLatency: !c.Gate("MetricForWorkloadCreationLatency"),
+	}
+	if queues := selector(local.LocalQueueSelector); queues != nil {
+		fact.LocalQueues = *queues
 	}
 	return fact
 }

@@ -174,6 +174,7 @@ func (r *roster) ungate(j *liveJob, m *pods.Member) *Write {
 		spec.Tolerations = slices.Concat(m.Pod.Spec.Tolerations, spec.Tolerations)
 	}
 	write := r.stamped(j.live, r.State.Stamp(w), metadata, spec)
+	write.Ungates = w.JobUID
 	if slices.Contains(r.crew.Members[:min(len(r.crew.Members), maxTold)], m) {
 		write.Events = j.events("Started", "Admitted by ClusterQueue "+w.Reservation.ClusterQueue)
 	}

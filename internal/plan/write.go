@@ -76,6 +76,8 @@ type Write struct {
 	Guard func(*Live) string
 	// Events are recorded once it took.
 	Events []Event
+	// Ungates names the crew, if the write lets one of its pods run.
+	Ungates events.UID
 }
 
 // FieldManager returns the name to write under. Kueue can take an admission off

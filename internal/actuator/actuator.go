@@ -18,6 +18,7 @@ import (
 	"github.com/docket-queue/docket/internal/dispatch"
 	"github.com/docket-queue/docket/internal/fold"
 	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/metrics"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/internal/service"
@@ -35,13 +36,14 @@ type actuator struct {
 	waiting  prometheus.Gauge
 	sequence prometheus.Gauge
 	dropped  prometheus.Counter
+	exporter *exporter
 }
 
 // Run acts on the log until ctx ends.
 func Run(ctx context.Context, env service.Env, nc *nats.Conn, cluster *kube.Client) error {
 	metrics := promauto.With(env.Metrics)
 	a := &actuator{
-		Env: env, cluster: cluster,
+		Env: env, cluster: cluster, exporter: newExporter(env.Metrics),
 		writes:   metrics.NewCounterVec(prometheus.CounterOpts{Name: "docket_actuator_writes_total", Help: "Writes sent to the API server."}, []string{"kind", "result"}),
 		waiting:  metrics.NewGauge(prometheus.GaugeOpts{Name: "docket_actuator_writes_waiting", Help: "Objects and Events that wait for a write."}),
 		sequence: metrics.NewGauge(prometheus.GaugeOpts{Name: "docket_actuator_log_sequence", Help: "Last log sequence that the actuator has read."}),
@@ -54,6 +56,7 @@ func Run(ctx context.Context, env service.Env, nc *nats.Conn, cluster *kube.Clie
 type term struct {
 	*actuator
 	fold       *fold.Fold
+	cache      *plan.Cache
 	dispatcher *dispatch.Dispatcher
 	// inbox carries what other goroutines want done to the state.
 	inbox chan func()
@@ -65,6 +68,8 @@ type term struct {
 	workers  map[events.UID]*kube.Client
 	kueue    kueueCheck
 	limit    limit
+	recorder *metrics.Recorder // nil until it leads
+	lag      lag
 }
 
 func (a *actuator) lead(ctx context.Context, log *store.Log) error {
@@ -84,8 +89,10 @@ func (a *actuator) lead(ctx context.Context, log *store.Log) error {
 		return err
 	}
 	defer follower.Close()
-	t.dispatcher = dispatch.New(t.fold.State, plan.NewCache())
+	t.cache = plan.NewCache()
+	t.dispatcher = dispatch.New(t.fold.State, t.cache)
 	a.Logger.Info("following the log", "log", log.ID(), "sequence", t.fold.At.Seq)
+	t.measure(ctx, log) // only as the leader
 	return t.run(ctx, follower)
 }
 
@@ -117,6 +124,7 @@ func (t *term) run(ctx context.Context, follower *store.Follower) error {
 			return err
 		}
 		t.sequence.Set(float64(t.fold.At.Seq))
+		t.noteProgress()
 		wake.Stop()
 		if t.mayWrite(ctx) {
 			t.write(ctx)

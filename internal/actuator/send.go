@@ -51,6 +51,9 @@ func send(ctx context.Context, client *kube.Client, limiter *rate.Limiter, r *di
 func (t *term) finish(r *dispatch.Request, outcome dispatch.Outcome) {
 	result := t.dispatcher.Done(r, outcome, service.Now())
 	t.writes.WithLabelValues(string(r.Target.Kind), string(result)).Inc()
+	if result == dispatch.Took {
+		t.recorder.Wrote(r, service.Now())
+	}
 	level := slog.LevelDebug
 	if r.Target.Kind != plan.KindEvent && (result == dispatch.Refused || result == dispatch.Undone) {
 		level = slog.LevelWarn

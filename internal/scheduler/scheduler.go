@@ -37,6 +37,7 @@ type scheduler struct {
 	projection *store.Projection
 
 	duration  prometheus.Histogram
+	attempts  attemptTimes
 	decisions prometheus.Counter
 	sequence  prometheus.Gauge
 }
@@ -55,6 +56,7 @@ func Run(ctx context.Context, env service.Env, nc *nats.Conn, dataDir string) (e
 			Name: "docket_scheduler_cycle_seconds", Help: "Time from the start of a cycle until the log has it.",
 			Buckets: prometheus.ExponentialBuckets(0.00025, 4, 8),
 		}),
+		attempts:  newAttemptTimes(env.Metrics),
 		decisions: metrics.NewCounter(prometheus.CounterOpts{Name: "docket_scheduler_decisions_total", Help: "Decisions that the log has acknowledged."}),
 		sequence:  metrics.NewGauge(prometheus.GaugeOpts{Name: "docket_scheduler_log_sequence", Help: "Last log sequence that the scheduler has read."}),
 	}
@@ -175,6 +177,7 @@ func (t *term) cycle(ctx context.Context) error {
 		return err
 	}
 	t.duration.Observe(time.Since(began).Seconds())
+	t.attempts.observe(&t.last.Cycle, time.Since(began))
 	t.decisions.Add(float64(len(t.last.Cycle.Decisions)))
 	t.sequence.Set(float64(at.Seq))
 	for {

@@ -20,7 +20,7 @@ const (
 
 var pure = []string{
 	"events", "internal/api", "internal/jobkinds", "internal/jobrules", "internal/observe", "internal/ledger",
-	"internal/decide", "internal/explain", "internal/plan", "internal/dispatch",
+	"internal/decide", "internal/explain", "internal/plan", "internal/dispatch", "internal/metrics",
 }
 
 var impure = []string{

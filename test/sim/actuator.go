@@ -10,6 +10,7 @@ import (
 	"github.com/docket-queue/docket/internal/dispatch"
 	"github.com/docket-queue/docket/internal/fold"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/metrics"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
@@ -23,6 +24,7 @@ type actuator struct {
 	dispatcher *dispatch.Dispatcher
 	unlisted   map[events.Kind]bool
 	fleet      *fleet
+	recorder   *metrics.Recorder
 
 	reading, writing bool
 	stalled          time.Time // until when it hears nothing from the log
@@ -31,7 +33,9 @@ type actuator struct {
 
 func (w *world) startActuator() {
 	a := &actuator{process: process{world: w}, log: w.log, fold: w.resume(newDisk()), unlisted: map[events.Kind]bool{}}
-	a.dispatcher = dispatch.New(a.fold.State, plan.NewCache())
+	cache := plan.NewCache()
+	a.dispatcher, a.recorder = dispatch.New(a.fold.State, cache), metrics.NewRecorder(a.fold.State, cache)
+	a.fold.Watcher = a.recorder
 	w.actuators = append(w.actuators, a)
 	a.fleet = &fleet{process: &a.process, role: acting, sink: a.sink, links: map[events.UID]*link{}}
 	for _, kind := range slices.Concat(plan.Kinds, pods.Watched(w.config.Kinds), observe.Watched(w.config)[len(observe.Kinds):]) {
@@ -87,7 +91,9 @@ func (a *actuator) read() {
 		return
 	}
 	for _, record := range a.log.records[a.fold.At.Seq:] {
-		a.must(a.fold.Take(record))
+		if a.must(a.fold.Take(record)); record.Seq%scrapeEvery == 0 {
+			a.scrape()
+		}
 	}
 	a.poke()
 }
@@ -160,6 +166,9 @@ func (a *actuator) finish(r *dispatch.Request, server *cluster.Server, reachable
 		outcome.Object = plan.NewLive(cluster.Seen(r.Target.Kind, reply))
 	}
 	result := a.dispatcher.Done(r, outcome, a.millis())
+	if result == dispatch.Took {
+		a.recorder.Wrote(r, a.millis())
+	}
 	if r.Unit != "" {
 		a.trace("actuator: %s %v %s: %s %s", r.Doing, r.Target, r.Worker, result, outcome.Err)
 	}

@@ -92,6 +92,13 @@ func (s *story) run(d *datadriven.TestData) {
 		s.must(err)
 	case "lose-log":
 		s.stage.LoseLog()
+	case "restart-actuator":
+		s.stage.RestartActuator()
+	case "metrics":
+		s.metrics(d.Input)
+		return
+	case "remove":
+		s.remove(d.Input)
 	case "status":
 		s.status(d.CmdArgs)
 		return

@@ -14,8 +14,6 @@ var unhonoured = []struct{ path, instead string }{
 	{"multiKueue.clusterProfile", "worker clusters are reached only through kubeconfigs"},
 	{"health.readinessEndpointName", "readiness is served at /readyz"},
 	{"health.livenessEndpointName", "liveness is served at /healthz"},
-	{"metrics.enableClusterQueueResources", "there are no metrics by resource"},
-	{"metrics.localQueueMetrics", "there are no metrics by LocalQueue"},
 	{"metrics.customLabels", "metrics get no custom labels"},
 	{"leaderElection.leaderElect", ownElection},
 	{"leaderElection.resourceLock", ownElection},
@@ -33,6 +31,7 @@ const ownElection = "Docket only reads Kueue's lease, to see whether Kueue is ru
 var honouredGates = []string{
 	"AdmissionFairSharing", "AdmissionGatedBy", "DisableWaitForPodsReady", "MultiKueueKubeConfigPathValidation",
 	"PartialAdmission", "ReclaimablePods", "ShortWorkloadNames", sparkGate, "WorkloadPriorityClassDefaulting",
+	"LocalQueueMetrics", "MetricForWorkloadCreationLatency", "MetricsForCohorts",
 }
 
 // Unhonoured returns a sentence for each setting of the file that Docket

@@ -1,0 +1,106 @@
+package metrics
+
+import (
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// census is what the ledger keeps no running total of.
+type census struct {
+	clusters map[*ledger.ClusterQueue]*headcount
+	locals   map[*ledger.LocalQueue]*headcount
+	idle     map[idleKey]*idleGroup
+	demands  map[demandKey]*ledger.Demand // of Workloads that are in no line
+}
+
+type headcount struct {
+	active, finished int
+	asked            map[string]float64 // by resource
+}
+
+type demandKey struct {
+	namespace string
+	shape     events.Hash
+}
+
+func entry[K comparable, V any](m map[K]*V, key K) *V {
+	v := m[key]
+	if v == nil {
+		v = new(V)
+		m[key] = v
+	}
+	return v
+}
+
+func (s *scrape) takeCensus(now events.Time) {
+	s.census = census{
+		map[*ledger.ClusterQueue]*headcount{}, map[*ledger.LocalQueue]*headcount{},
+		map[idleKey]*idleGroup{}, map[demandKey]*ledger.Demand{},
+	}
+	for _, w := range s.state.Workloads {
+		switch {
+		case w.Line != nil:
+		case w.Charged():
+			s.countIdle(w, now)
+		case w.Finished.True:
+			entry(s.clusters, s.queueOf(w)).finished++
+			entry(s.locals, w.Queue).finished++
+		case w.Pending():
+			s.ask(w, 1)
+		}
+	}
+	for _, lq := range s.state.LocalQueues {
+		for _, line := range lq.Lines {
+			if s.ask(line.Head(), len(line.Members)); active(line) {
+				entry(s.clusters, lq.ClusterQueue).active += len(line.Members)
+				entry(s.locals, lq).active += len(line.Members)
+			}
+		}
+	}
+}
+
+// active reports whether Kueue would keep a line's Workloads in its heap, rather
+// than set them aside as inadmissible.
+func active(line *ledger.Line) bool {
+	cq := line.Queue.ClusterQueue
+	if !cq.Active() || line.Queue.Stop() != "" {
+		return false
+	}
+	if line.Wait == nil {
+		return true
+	}
+	switch line.Wait.Cause {
+	case events.WaitBehindHead, events.WaitPodsReady, events.WaitVictims, events.WaitObject:
+		return true
+	case events.WaitNamespace:
+		return false
+	}
+	return cq.Spec.Strict
+}
+
+// ask adds the requests of n Workloads like w to those of its ClusterQueue.
+func (s *scrape) ask(w *ledger.Workload, n int) {
+	if !s.config.QueueResources || w.Queue.Stop() != "" {
+		return
+	}
+	count := entry(s.clusters, w.Queue.ClusterQueue)
+	if count.asked == nil {
+		count.asked = map[string]float64{}
+	}
+	for i, requests := range s.demand(w).PerPod {
+		for _, q := range requests {
+			count.asked[q.Resource] += float64(max(q.Value, 0)) * float64(w.Count(i)) * float64(n)
+		}
+	}
+}
+
+func (s *scrape) demand(w *ledger.Workload) *ledger.Demand {
+	if w.Line != nil || len(w.Spec.PodSets) == 0 || w.Spec.Misshapen != "" {
+		return s.state.Demand(w) // which is cached, or quick
+	}
+	key := demandKey{w.Namespace, w.Spec.Shape}
+	if d := s.demands[key]; d == nil || len(d.PerPod) != len(w.Spec.PodSets) {
+		s.demands[key] = s.state.Demand(w)
+	}
+	return s.demands[key]
+}

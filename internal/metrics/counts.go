@@ -1,0 +1,108 @@
+package metrics
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// owner is what a series is about, and goes with. A queue that is made again
+// under its old name is another owner. The zero value is Docket itself.
+type owner struct {
+	queue  events.UID
+	cohort string
+}
+
+type seriesKey struct {
+	family *Family
+	values [3]string // those after the owner's
+}
+
+// book is an owner's counters and histograms. A nil book counts nothing.
+type book struct {
+	values []string // the labels that name the owner
+	series map[seriesKey]*Sample
+}
+
+func (b *book) sample(f *Family, values []string) *Sample {
+	key := seriesKey{family: f}
+	copy(key.values[:], values)
+	s := b.series[key]
+	if s == nil {
+		s = &Sample{Family: f, Values: slices.Concat(b.values, values)}
+		if f.Type == Histogram {
+			s.Counts = make([]uint64, len(f.Buckets)+1)
+		}
+		b.series[key] = s
+	}
+	return s
+}
+
+func (b *book) count(f *Family, values ...string) {
+	if b != nil {
+		b.sample(f, values).Value++
+	}
+}
+
+func (b *book) observe(f *Family, from, to events.Time, values ...string) {
+	if b == nil {
+		return
+	}
+	s, took := b.sample(f, values), seconds(from, to)
+	bucket, _ := slices.BinarySearch(f.Buckets, took)
+	s.Counts[bucket]++
+	s.Value += took
+}
+
+// seconds is never negative, though the two times may be of different clocks.
+func seconds(from, to events.Time) float64 { return float64(max(to-from, 0)) / 1000 }
+
+// books are those of a Workload's two queues.
+type books struct{ cluster, local *book }
+
+func (b books) count(t twins, values ...string) {
+	b.cluster.count(t.cluster, values...)
+	b.local.count(t.local, values...)
+}
+
+func (b books) observe(t twins, from, to events.Time, values ...string) {
+	b.cluster.observe(t.cluster, from, to, values...)
+	b.local.observe(t.local, from, to, values...)
+}
+
+func (r *Recorder) book(o owner, values ...string) *book {
+	b := r.books[o]
+	if b == nil {
+		if len(r.books) > 2*r.kept { // so that memory is bounded even if nobody scrapes
+			r.prune()
+		}
+		b = &book{slices.Clone(values), map[seriesKey]*Sample{}}
+		r.books[o] = b
+	}
+	return b
+}
+
+func (r *Recorder) prune() {
+	for o := range r.books {
+		if (o.queue != "" && r.state.Objects[o.queue] == nil) || (o.cohort != "" && r.state.Cohorts[o.cohort] == nil) {
+			delete(r.books, o)
+		}
+	}
+	r.kept = len(r.books)
+}
+
+func (r *Recorder) clusterBook(cq *ledger.ClusterQueue) *book {
+	if cq == nil || cq.Object == nil {
+		return nil
+	}
+	return r.book(owner{queue: cq.Object.UID}, cq.Name)
+}
+
+func (r *Recorder) booksOf(cq *ledger.ClusterQueue, lq *ledger.LocalQueue) books {
+	b := books{cluster: r.clusterBook(cq)}
+	if lq.Object != nil && !r.state.Config.Metrics.NoLocalQueues {
+		b.local = r.book(owner{queue: lq.Object.UID}, lq.Key.Name, lq.Key.Namespace)
+	}
+	return b
+}

@@ -1,0 +1,98 @@
+package metrics
+
+import (
+	"math"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// quotas has each pair once, even if a spec that no webhook saw repeats it.
+func quotas(groups []events.ResourceGroup) map[ledger.Pair]*events.Quota {
+	all := map[ledger.Pair]*events.Quota{}
+	for _, g := range groups {
+		for _, f := range g.Flavors {
+			for i, q := range f.Quotas {
+				all[ledger.Pair{Flavor: f.Flavor, Resource: q.Resource}] = &f.Quotas[i]
+			}
+		}
+	}
+	return all
+}
+
+func limit(resource string, value *int64) float64 {
+	if value == nil {
+		return math.Inf(1)
+	}
+	return units(resource, float64(*value))
+}
+
+func (s *scrape) clusterQueue(cq *ledger.ClusterQueue) {
+	count := entry(s.clusters, cq)
+	s.copyBook(owner{queue: cq.Object.UID})
+	s.set(pending.cluster, float64(count.active), cq.Name, "active")
+	s.set(pending.cluster, float64(cq.Pending()-count.active), cq.Name, inadmissible)
+	s.set(reserving.cluster, float64(cq.Reserving), cq.Name)
+	s.set(admitted.cluster, float64(cq.Admitted), cq.Name)
+	s.set(finished.cluster, float64(count.finished), cq.Name)
+	s.set(clusterStatus, flag(cq.Active()), cq.Name, "active")
+	s.set(clusterStatus, flag(!cq.Active() && !cq.Object.Deleting), cq.Name, "pending")
+	s.set(clusterStatus, flag(cq.Object.Deleting), cq.Name, "terminating")
+	if s.config.QueueResources {
+		s.resources(cq, count.asked)
+	}
+}
+
+func (s *scrape) resources(cq *ledger.ClusterQueue, asked map[string]float64) {
+	if asked == nil {
+		asked = map[string]float64{}
+	}
+	for pair, q := range quotas(cq.Spec.Groups) {
+		values := []string{cq.Spec.Cohort, cq.Name, pair.Flavor, pair.Resource}
+		s.set(nominalQuota, limit(q.Resource, &q.Nominal), values...)
+		s.set(borrowingLimit, limit(q.Resource, q.BorrowingLimit), values...)
+		s.set(lendingLimit, limit(q.Resource, q.LendingLimit), values...)
+		s.set(reservation, units(q.Resource, cq.Reserved[pair].Float()), values...)
+		s.set(usage, units(q.Resource, cq.InUse[pair].Float()), values...)
+		asked[q.Resource] += 0
+	}
+	for resource, amount := range asked {
+		s.set(resourcePending, units(resource, amount), cq.Name, resource)
+	}
+	if s.state.Config.FairSharing != nil {
+		s.set(clusterShare, share(&cq.Node, math.NaN()), cq.Name, cq.Spec.Cohort)
+	}
+}
+
+func share(n *ledger.Node, infinite float64) float64 {
+	view := ledger.View{Basis: ledger.Present}
+	if weighted := view.Share(n).Weighted(); weighted < math.MaxInt64 {
+		return float64(weighted)
+	}
+	return infinite
+}
+
+func (s *scrape) localQueue(lq *ledger.LocalQueue) {
+	count, cq, name, namespace := entry(s.locals, lq), lq.ClusterQueue, lq.Key.Name, lq.Key.Namespace
+	waiting, open := lq.Pending, lq.Stop() == ""
+	if !open {
+		waiting = 0
+	}
+	s.copyBook(owner{queue: lq.Object.UID})
+	s.set(pending.local, float64(count.active), name, namespace, "active")
+	s.set(pending.local, float64(waiting-count.active), name, namespace, inadmissible)
+	s.set(reserving.local, float64(lq.Reserving), name, namespace)
+	s.set(admitted.local, float64(lq.Admitted), name, namespace)
+	s.set(finished.local, float64(count.finished), name, namespace)
+	s.set(localStatus, flag(open && cq.Active()), name, namespace, "True")
+	s.set(localStatus, flag(!open || !cq.Active()), name, namespace, "False")
+	s.set(localStatus, 0, name, namespace, "Unknown")
+	for pair := range quotas(cq.Spec.Groups) {
+		values := []string{name, namespace, pair.Flavor, pair.Resource}
+		s.set(localReservation, units(pair.Resource, lq.Reserved[pair].Float()), values...)
+		s.set(localUsage, units(pair.Resource, lq.InUse[pair].Float()), values...)
+	}
+	if s.state.Config.UsageDecay != nil && cq.Spec.ByUsage {
+		s.set(pastUsage, lq.Usage, name, namespace, cq.Name)
+	}
+}

@@ -1,0 +1,166 @@
+package metrics
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/dispatch"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/plan"
+)
+
+// Recorder follows one state. Only the state's owner may call it.
+type Recorder struct {
+	state *ledger.State
+	live  *plan.Cache
+
+	books map[owner]*book
+	kept  int // how many books the last pruning left
+	// lastSize is how many samples the last scrape had.
+	lastSize int
+	// unborn holds the Workloads of new jobs until their objects are seen.
+	unborn map[events.WorkloadID]bool
+}
+
+// NewRecorder counts from 0. The cache has the labels of LocalQueues, which the
+// log lacks.
+func NewRecorder(state *ledger.State, live *plan.Cache) *Recorder {
+	r := &Recorder{state: state, live: live, books: map[owner]*book{}, unborn: map[events.WorkloadID]bool{}}
+	for _, result := range []string{success, inadmissible} {
+		r.book(owner{}).sample(attempts, []string{result})
+	}
+	return r
+}
+
+const success, inadmissible = "success", "inadmissible"
+
+// Attempt returns the result of a cycle as an attempt to admit, or "" if it
+// shows none.
+func Attempt(c *events.Cycle) (result string) {
+	for i := range c.Decisions {
+		switch d := &c.Decisions[i]; {
+		case d.Reserve != nil:
+			return success
+		case d.Wait != nil, d.Preempt != nil:
+			result = inadmissible
+		}
+	}
+	return result
+}
+
+// Cycle counts a cycle.
+func (r *Recorder) Cycle(c *events.Cycle) {
+	if result := Attempt(c); result != "" {
+		r.book(owner{}).count(attempts, result)
+	}
+}
+
+// Decision counts a decision, just before it is applied.
+func (r *Recorder) Decision(d *events.Decision) {
+	s := r.state
+	if d.Open != nil {
+		if job := s.Objects[d.Open.Job]; job != nil && job.Fresh {
+			r.unborn[d.Workload] = true
+		}
+		return
+	}
+	w := s.Workloads[d.Workload]
+	switch {
+	case w == nil:
+	case d.Close != nil:
+		delete(r.unborn, w.ID)
+	case d.Bind != nil && d.Bind.Object != "":
+		r.born(w, s.Objects[d.Bind.Object])
+	case d.Reserve != nil:
+		b := r.booksOf(s.ClusterQueues[d.Reserve.ClusterQueue], w.Queue)
+		b.count(reservedTotal, w.Class.Name)
+		b.observe(reservedWait, queuedAt(w), s.Now, w.Class.Name)
+	case d.Finish != nil && !w.Finished.True:
+		r.booksOf(r.queueOf(w), w.Queue).count(finishedTotal, w.Class.Name)
+	case w.Reservation == nil:
+	case d.Admit != nil:
+		r.admit(w)
+	case d.PodsReady != nil && d.PodsReady.Ready && w.PodsReady.Reason != events.WaitForRecovery:
+		b := r.booksOf(r.queueOf(w), w.Queue)
+		b.observe(readyWait, queuedAt(w), s.Now, w.Class.Name)
+		b.observe(startWait, w.Admitted.Since, s.Now, w.Class.Name)
+	case d.Evict != nil:
+		r.evict(w, d.Evict)
+	case d.Release != nil && w.Evicted.True:
+		r.clusterBook(r.queueOf(w)).observe(evictionLatency, w.Evicted.Since, s.Now, w.Evicted.Reason)
+	case d.Place != nil && d.Place.Worker != "":
+		r.clusterBook(r.queueOf(w)).count(placed, d.Place.Worker)
+	}
+}
+
+func (r *Recorder) queueOf(w *ledger.Workload) *ledger.ClusterQueue {
+	if w.Reservation != nil {
+		return r.state.ClusterQueues[w.Reservation.ClusterQueue]
+	}
+	return w.Queue.ClusterQueue
+}
+
+func queuedAt(w *ledger.Workload) events.Time { return max(w.QueuedAt, w.Requeued.Since) }
+
+func (r *Recorder) born(w *ledger.Workload, object *ledger.Object) {
+	if r.unborn[w.ID] && w.Job != nil && object != nil && !r.state.Config.Metrics.NoCreationLatency {
+		kind := w.Job.Kind
+		if kind == pods.Group {
+			kind = pods.Pod
+		}
+		name, _, _ := strings.Cut(string(kind), ".")
+		r.book(owner{}).observe(creationLatency, w.Job.Created, object.Created, name)
+	}
+	delete(r.unborn, w.ID)
+}
+
+func (r *Recorder) admit(w *ledger.Workload) {
+	s, cq, class := r.state, r.queueOf(w), w.Class.Name
+	b := r.booksOf(cq, w.Queue)
+	b.count(admittedTotal, class)
+	b.observe(admissionWait, queuedAt(w), s.Now, class)
+	if len(s.Checks(w)) > 0 {
+		b.observe(checksWait, w.ReservedAt, s.Now, class)
+	}
+	if cq == nil || s.Config.Metrics.NoCohorts {
+		return
+	}
+	for n := cq.Parent; n != nil; n = n.Parent {
+		r.book(owner{cohort: n.Name}, n.Name).count(cohortAdmittedTotal, class)
+	}
+}
+
+func (r *Recorder) evict(w *ledger.Workload, e *events.Evict) {
+	b, reason := r.booksOf(r.queueOf(w), w.Queue), string(e.Reason)
+	b.count(evictedTotal, reason, e.Cause, w.Class.Name)
+	if !slices.ContainsFunc(w.Evictions, func(c events.EvictionCount) bool { return c.Reason == e.Reason && c.Cause == e.Cause }) {
+		b.cluster.count(evictedOnce, reason, e.Cause, w.Class.Name)
+	}
+	if w.PodsReady.True {
+		b.cluster.observe(readyToEvicted, w.PodsReady.Since, r.state.Now, reason, e.Cause)
+	}
+	if by := r.state.Workloads[e.By]; by != nil {
+		r.clusterBook(r.queueOf(by)).count(preempted, string(e.Rule))
+	}
+}
+
+// Wrote counts a write that took effect.
+func (r *Recorder) Wrote(w *dispatch.Request, now events.Time) {
+	s := r.state
+	switch {
+	case w.Worker != "" && w.Verb == plan.Create && w.Target.Kind == events.KindWorkload:
+		original, worker := s.Named(events.KindWorkload, w.Target.Namespace, w.Target.Name), s.Objects[w.Worker]
+		if original != nil && original.Entry != nil && worker != nil {
+			r.clusterBook(r.queueOf(original.Entry)).count(dispatched, worker.Name)
+		}
+	case w.Ungates != "":
+		if crew := s.Objects[w.Ungates]; crew != nil && crew.Entry != nil && crew.Entry.ShouldRun() {
+			r.clusterBook(r.queueOf(crew.Entry)).observe(gateRemoval, crew.Entry.Admitted.Since, now,
+				api.AdmissionGate, strconv.FormatBool(crew.Kind != pods.Pod))
+		}
+	}
+}

@@ -1,0 +1,85 @@
+package metrics
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/plan"
+)
+
+// scrape is one reading of the state.
+type scrape struct {
+	*Recorder
+	config  *events.Metrics
+	samples []Sample
+	census
+}
+
+// Samples returns every series, in no order. It takes one pass over the
+// Workloads and formats nothing, since the state's owner waits meanwhile.
+func (r *Recorder) Samples(now events.Time) []Sample {
+	r.prune()
+	s := &scrape{Recorder: r, config: &r.state.Config.Metrics, samples: make([]Sample, 0, r.lastSize)}
+	s.takeCensus(now)
+	s.copyBook(owner{})
+	for _, cq := range r.state.ClusterQueues {
+		if cq.Object != nil {
+			s.clusterQueue(cq)
+		}
+	}
+	for _, lq := range r.state.LocalQueues {
+		if lq.Object != nil && s.selected(lq) {
+			s.localQueue(lq)
+		}
+	}
+	s.cohorts()
+	s.idleQuota()
+	r.lastSize = len(s.samples)
+	return s.samples
+}
+
+func (s *scrape) set(f *Family, value float64, values ...string) {
+	s.samples = append(s.samples, Sample{Family: f, Values: values, Value: value})
+}
+
+func (s *scrape) copyBook(o owner) {
+	if b := s.books[o]; b != nil {
+		for _, sample := range b.series {
+			s.samples = append(s.samples, Sample{sample.Family, sample.Values, sample.Value, slices.Clone(sample.Counts)})
+		}
+	}
+}
+
+func (s *scrape) selected(lq *ledger.LocalQueue) bool {
+	requirements := s.config.LocalQueues.Requirements
+	if s.config.NoLocalQueues || len(requirements) == 0 {
+		return !s.config.NoLocalQueues
+	}
+	live := s.live.Get(plan.Ref{Kind: events.KindLocalQueue, Namespace: lq.Key.Namespace, Name: lq.Key.Name})
+	if live == nil {
+		return false
+	}
+	var labels []events.Label
+	have := live.Object.GetLabels()
+	for _, key := range slices.Sorted(maps.Keys(have)) {
+		labels = append(labels, events.Label{Key: key, Value: have[key]})
+	}
+	return ledger.Matches(requirements, labels)
+}
+
+// units gives cpu in cores.
+func units(resource string, amount float64) float64 {
+	if resource == "cpu" {
+		return amount / 1000
+	}
+	return amount
+}
+
+func flag(on bool) float64 {
+	if on {
+		return 1
+	}
+	return 0
+}

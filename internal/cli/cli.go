@@ -12,7 +12,7 @@ import (
 func Command() *cobra.Command {
 	root := &cobra.Command{Use: "docket", Short: "A job queue for Kubernetes that serves Kueue's API"}
 	root.AddCommand(demoCommand(), runCommand(), logCommand(), replayCommand(), verifyCommand(), versionCommand())
-	root.AddCommand(uninstallCommand())
+	root.AddCommand(checkCommand(), uninstallCommand())
 	return root
 }
 

@@ -1,42 +1,35 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
-	"github.com/docket-queue/docket/internal/kube"
 	"github.com/docket-queue/docket/internal/migrate"
-	"github.com/docket-queue/docket/internal/service"
 )
 
 func uninstallCommand() *cobra.Command {
-	var kubeconfig string
+	var target installation
 	var opts migrate.UninstallOptions
 	cmd := &cobra.Command{
 		Use:   "uninstall",
-		Short: "Remove Docket's webhooks from a cluster",
-		Args:  noArgs,
+		Short: "Remove Docket's webhooks and finalizers from a cluster",
+		Long: "Remove Docket's webhooks and finalizers from a cluster, and say what becomes of the work.\n" +
+			"No queue or CRD is deleted, and no job is stopped. Stop Docket first.",
+		Example: "  docket uninstall --dry-run\n  docket uninstall --for-kueue",
+		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cluster, err := openCluster(cmd.Context(), kubeconfig)
+			cluster, cfg, err := target.open(cmd.Context())
 			if err != nil {
 				return err
 			}
 			defer outliveClosedPipe()()
-			return cluster.RemoveWebhooks(cmd.Context(), opts, cmd.OutOrStdout())
+			return cluster.Uninstall(cmd.Context(), cfg, opts, cmd.OutOrStdout())
 		},
 	}
-	service.KubeconfigFlag(cmd, &kubeconfig)
+	target.register(cmd)
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "say what would happen, and change nothing")
-	cmd.Flags().Bool("webhooks-only", false, "remove only the webhook configurations and the conversion webhook")
-	_ = cmd.MarkFlagRequired("webhooks-only")
+	cmd.Flags().BoolVar(&opts.WebhooksOnly, "webhooks-only", false, "remove only the webhook configurations and the conversion webhook, even while Docket runs")
+	cmd.Flags().BoolVar(&opts.ForKueue, "for-kueue", false, "keep the finalizers, which Kueue needs, and check that it would restart no job")
+	cmd.Flags().BoolVar(&opts.Force, "force", false, "go ahead where it would refuse")
+	cmd.MarkFlagsMutuallyExclusive("webhooks-only", "for-kueue")
 	return cmd
-}
-
-func openCluster(ctx context.Context, kubeconfig string) (*migrate.Cluster, error) {
-	client, err := kube.Connect(ctx, kubeconfig)
-	if err != nil {
-		return nil, err
-	}
-	return migrate.Open(client.Config)
 }

@@ -1,7 +1,7 @@
 // Package migrate helps a cluster from Kueue to Docket, and off Docket again.
 //
-// Check only reads. Uninstall deletes nothing but Docket's two webhook
-// configurations, and can be run again after any failure.
+// Check only reads. Uninstall deletes no queue and stops no job, and can be run
+// again after any failure.
 package migrate
 
 import (
@@ -60,6 +60,10 @@ func Open(config *rest.Config) (*Cluster, error) {
 // each visits the objects of a resource, a page at a time. One that the cluster
 // does not serve has none.
 func (c *Cluster) each(ctx context.Context, resource schema.GroupVersionResource, selector string, visit func(*object) error) error {
+	return c.eachOf(ctx, resource, metav1.ListOptions{LabelSelector: selector}, visit)
+}
+
+func (c *Cluster) eachOf(ctx context.Context, resource schema.GroupVersionResource, which metav1.ListOptions, visit func(*object) error) error {
 	pages := pager.New(func(ctx context.Context, opts metav1.ListOptions) (runtime.Object, error) {
 		list, err := c.objects.Resource(resource).List(ctx, opts)
 		if apierrors.IsNotFound(err) {
@@ -70,7 +74,7 @@ func (c *Cluster) each(ctx context.Context, resource schema.GroupVersionResource
 		return list, nil
 	})
 	pages.PageBufferSize = 1
-	return pages.EachListItem(ctx, metav1.ListOptions{LabelSelector: selector}, func(o runtime.Object) error { return visit(o.(*object)) })
+	return pages.EachListItem(ctx, which, func(o runtime.Object) error { return visit(o.(*object)) })
 }
 
 func resourceOf(c *crd) schema.GroupVersionResource {

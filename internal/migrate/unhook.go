@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,11 +15,6 @@ import (
 	"github.com/docket-queue/docket/internal/api/conversion"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/install"
-)
-
-var (
-	mutatingHooks   = admissionv1.SchemeGroupVersion.WithResource("mutatingwebhookconfigurations")
-	validatingHooks = admissionv1.SchemeGroupVersion.WithResource("validatingwebhookconfigurations")
 )
 
 // removeWebhooks takes out all that makes the API server call Docket.
@@ -33,7 +27,7 @@ func (u *uninstaller) removeWebhooks(ctx context.Context) error {
 		{"ValidatingWebhookConfiguration", install.ValidatingName, u.core.AdmissionregistrationV1().ValidatingWebhookConfigurations().Delete},
 	} {
 		if err := hooks.remove(ctx, hooks.name, metav1.DeleteOptions{DryRun: u.dryRun()}); err == nil {
-			u.did("Removed", "remove", "%s %s", hooks.kind, hooks.name)
+			u.removed("%s %s", hooks.kind, hooks.name)
 		} else if !apierrors.IsNotFound(err) {
 			return fmt.Errorf("cannot remove %s %s: %w", hooks.kind, hooks.name, err)
 		}
@@ -74,7 +68,7 @@ func (u *uninstaller) removeConversion(ctx context.Context, name string) error {
 	if _, err := u.crds.Update(ctx, live, metav1.UpdateOptions{DryRun: u.dryRun()}); err != nil {
 		return err
 	}
-	u.did("Removed", "remove", "the conversion webhook of %s, and with it v1beta1", name)
+	u.removed("the conversion webhook of %s, and with it v1beta1", name)
 	return nil
 }
 

@@ -115,6 +115,9 @@ func Main(cmd *cobra.Command) {
 	if err == nil {
 		return
 	}
+	if code, ok := errors.AsType[ExitCode](err); ok {
+		os.Exit(int(code))
+	}
 	fmt.Fprintf(os.Stderr, "%s: %v\n", cmd.Name(), err)
 	os.Exit(1)
 }

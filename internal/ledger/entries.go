@@ -30,8 +30,8 @@ type Entry struct {
 }
 
 // Entries yields the entries that changes names, with nil for one that is gone,
-// or all of them in a fixed order if changes is nil. The state must be Synced:
-// lists that are under way are not stored.
+// or all of them in a fixed order if changes is nil. Lists that are under way
+// are not among them.
 func (s *State) Entries(changes *Changes) iter.Seq2[EntryKey, *Entry] {
 	if changes == nil {
 		changes = s.everything()
@@ -121,6 +121,26 @@ func (s *State) entry(key EntryKey) *Entry {
 		return nil
 	}
 	return &e
+}
+
+// Lists returns, for each kind whose list has not ended, the objects that it has
+// not named so far. With all entries, they are the whole of a state that is not Synced.
+func (s *State) Lists() map[events.Kind][]events.UID {
+	lists := map[events.Kind][]events.UID{}
+	for kind, unnamed := range s.listing {
+		lists[kind] = slices.Sorted(maps.Keys(unnamed))
+	}
+	return lists
+}
+
+// RestoreLists gives a restored state what Lists returned.
+func (s *State) RestoreLists(lists map[events.Kind][]events.UID) {
+	for kind, unnamed := range lists {
+		s.listing[kind] = set[events.UID]{}
+		for _, uid := range unnamed {
+			s.listing[kind].add(uid)
+		}
+	}
 }
 
 // Stored is an entry with its key.

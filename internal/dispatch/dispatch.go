@@ -50,6 +50,7 @@ type Dispatcher struct {
 	rewording  map[crowd]*pace
 	lastEvent  int64
 	eventsTurn bool
+	stillDue   int // how many units were queued when a standby last planned them all again
 
 	workers map[events.UID]*Dispatcher
 	sites   map[events.WorkloadID]events.UID // of the Workloads that workers have objects of

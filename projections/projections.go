@@ -28,7 +28,7 @@ type State struct{ fold *fold.Fold }
 // Position returns the last record that was read.
 func (s *State) Position() store.Position { return s.fold.At }
 
-// Read folds a log from its first record, as [store.ReadFile] and
+// Read folds a log from its first record or snapshot, as [store.ReadFile] and
 // [store.Log.Read] yield it.
 func Read(records iter.Seq2[store.Record, error]) (*State, error) {
 	f := fold.New()
@@ -52,10 +52,11 @@ func Read(records iter.Seq2[store.Record, error]) (*State, error) {
 // Follow reads only the new records. The directory is a cache for one Follow at
 // a time: it is rebuilt if it is damaged, or belongs to another log.
 //
-// Follow outlasts restarts of the NATS server. After [store.ErrDiverged], open
-// the log again and follow that.
+// Follow outlasts restarts of the NATS server. After [store.ErrDiverged], which
+// also ends a Follow so slow that trimming overtook it, open the log again and
+// follow that.
 func Follow(ctx context.Context, log *store.Log, dir string, visit func(*State) error) (err error) {
-	f := &follower{fold: fold.New()}
+	f := &follower{}
 	if dir != "" {
 		if f.disk, err = store.OpenProjection(dir); err != nil {
 			return err
@@ -66,15 +67,12 @@ func Follow(ctx context.Context, log *store.Log, dir string, visit func(*State) 
 			}
 		}()
 	}
-	if err := f.resume(ctx, log); err != nil {
+	if f.fold, f.source, err = fold.Resume(ctx, log, fold.Options{Disk: f.disk, Take: replay.Take}); err != nil {
 		return err
 	}
 	defer f.source.Close()
-	head, err := log.Head(ctx)
-	if err != nil {
-		return err
-	}
-	return f.run(ctx, head, visit)
+	f.unsaved = true
+	return f.run(ctx, visit)
 }
 
 // saveEvery coalesces writes to Pebble. A crash costs only reading that much of
@@ -88,28 +86,8 @@ type follower struct {
 	unsaved bool
 }
 
-// resume starts from the saved state if the log still has its position, and
-// else from nothing.
-func (f *follower) resume(ctx context.Context, log *store.Log) (err error) {
-	if f.disk != nil {
-		if f.fold, err = fold.Load(f.disk); err == nil {
-			if f.source, err = log.Follow(ctx, f.fold.At); !errors.Is(err, store.ErrDiverged) {
-				return err
-			}
-		}
-		if err := f.disk.Reset(); err != nil {
-			return err
-		}
-		if f.fold, err = fold.Load(f.disk); err != nil {
-			return err
-		}
-	}
-	f.source, err = log.Follow(ctx, f.fold.At)
-	return err
-}
-
-func (f *follower) run(ctx context.Context, head uint64, visit func(*State) error) error {
-	state, records := &State{f.fold}, f.source.Records()
+func (f *follower) run(ctx context.Context, visit func(*State) error) error {
+	state, records, head := &State{f.fold}, f.source.Records(), f.fold.At.Seq
 	save := time.NewTicker(saveEvery)
 	defer save.Stop()
 	for news := true; ctx.Err() == nil; {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/google/uuid"
 	"github.com/klauspost/compress/zstd"
@@ -18,7 +19,7 @@ const (
 )
 
 // Export writes consecutive records of one log as a portable file, and
-// returns their number. After an error, what it wrote reads as cut off.
+// returns their number. The first may be a Snapshot. After an error, what it wrote reads as cut off.
 func Export(w io.Writer, records iter.Seq2[Record, error]) (n int, err error) {
 	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(blockBytes))
 	if err != nil {
@@ -52,6 +53,9 @@ type exporter struct {
 }
 
 func (e *exporter) add(r Record) error {
+	if r.Subject == Snapshot && r.Seq != 0 && e.last.Seq == 0 {
+		return e.snapshot(r)
+	}
 	if err := checkPayload(r.Subject, r.Data); err != nil {
 		return fmt.Errorf("cannot export record %d: %w", r.Seq, err)
 	}
@@ -68,6 +72,23 @@ func (e *exporter) add(r Record) error {
 		return nil
 	}
 	return e.flush()
+}
+
+func (e *exporter) snapshot(r Record) error {
+	if len(r.Data) == 0 {
+		return fmt.Errorf("cannot export snapshot %d: it is empty", r.Seq)
+	}
+	prefix, err := binary.Append(nil, binary.BigEndian, r.Position)
+	if err != nil {
+		return err
+	}
+	for part := range slices.Chunk(r.Data, blockBytes) {
+		if err := e.frames.frame(snapshotFrame, e.encoder.EncodeAll(part, slices.Clip(prefix))); err != nil {
+			return err
+		}
+	}
+	e.last = r.Position
+	return nil
 }
 
 func (e *exporter) flush() error {
@@ -108,6 +129,7 @@ type importer struct {
 	stopped bool // by the caller
 	count   uint64
 	last    Position
+	parts   [][]byte // of a snapshot that has yet to be yielded
 }
 
 func (i *importer) run() error {
@@ -116,20 +138,46 @@ func (i *importer) run() error {
 	}
 	for !i.stopped {
 		kind, payload, err := i.frames.frame()
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case kind == endFrame && (len(payload) != 8 || binary.BigEndian.Uint64(payload) != i.count):
-			return i.frames.damaged("the number of records is wrong")
-		case kind == endFrame:
-			return i.frames.end()
-		case kind != recordsFrame:
-			return fmt.Errorf("the log file has a section %q of a newer format; upgrade to the release that wrote it", kind)
 		}
-		if err := i.block(payload); err != nil {
+		if kind != snapshotFrame && len(i.parts) > 0 {
+			snapshot := Record{i.last, Snapshot, slices.Concat(i.parts...)}
+			if i.parts, i.count = nil, 1; !i.yield(snapshot, nil) {
+				return nil
+			}
+		}
+		switch kind {
+		case snapshotFrame:
+			err = i.part(payload)
+		case recordsFrame:
+			err = i.block(payload)
+		case endFrame:
+			if len(payload) != 8 || binary.BigEndian.Uint64(payload) != i.count {
+				return i.frames.damaged("the number of records is wrong")
+			}
+			return i.frames.end()
+		default:
+			err = fmt.Errorf("the log file has a section %q of a newer format; %w", kind, errNewer)
+		}
+		if err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+func (i *importer) part(payload []byte) error {
+	var at Position
+	n, err := binary.Decode(payload, binary.BigEndian, &at)
+	if err != nil || at.Seq == 0 || i.count > 0 || len(i.parts) > 0 && at != i.last {
+		return i.frames.damaged("a part of a snapshot is malformed or out of place")
+	}
+	part, err := i.decoder.DecodeAll(payload[n:], nil)
+	if err != nil {
+		return i.frames.damaged("a snapshot can't be decompressed")
+	}
+	i.parts, i.last = append(i.parts, part), at
 	return nil
 }
 

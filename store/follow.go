@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"iter"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -121,27 +123,44 @@ func (f *Follower) Close() {
 }
 
 // Read yields the records from the first to the one that is last when the
-// iteration starts. An error is the last thing it yields.
+// iteration starts. If the log was trimmed, the first is its oldest Snapshot.
+// An error is the last thing it yields.
 func (l *Log) Read(ctx context.Context) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		head, err := l.Head(ctx)
+		snapshot, err := l.oldest(ctx)
+		var head uint64
+		if err == nil {
+			head, err = l.Head(ctx)
+		}
 		if err != nil {
 			yield(Record{}, err)
-		}
-		if head == 0 {
 			return
 		}
-		ctx, cancel := context.WithCancel(ctx)
+		if snapshot.Seq > 0 && !yield(snapshot, nil) || head == snapshot.Seq {
+			return
+		}
+		reading, cancel := context.WithCancel(ctx)
 		defer cancel()
 		finished := false
-		c := &cursor{log: l, reached: head, emit: func(r Record) error {
+		c := &cursor{log: l, at: snapshot.Position, reached: head, emit: func(r Record) error {
 			if finished = !yield(r, nil) || r.Seq == head; finished {
 				cancel()
 			}
-			return ctx.Err()
+			return reading.Err()
 		}}
-		if err := c.run(ctx); !finished {
-			yield(Record{}, err)
+		if err := c.run(reading); !finished {
+			yield(Record{}, l.overtaken(ctx, c.at.Seq, err))
 		}
 	}
+}
+
+// overtaken tells a reader that was only too slow from one that met damage.
+func (l *Log) overtaken(ctx context.Context, seq uint64, err error) error {
+	if !errors.Is(err, ErrDiverged) {
+		return err
+	}
+	if b, failed := l.listBucket(ctx); failed == nil && len(b.own) > 0 && b.own[0].seq > seq && !whole(b.log.State) {
+		return fmt.Errorf("%w; it was trimmed while it was being read, so try again", err)
+	}
+	return err
 }

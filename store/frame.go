@@ -27,14 +27,18 @@ const (
 	maxFrame = 4 << 20
 )
 
-// Kinds of frame. A reader refuses a kind that it doesn't know, such as a
-// snapshot in a later release's file.
+// Kinds of frame. A reader refuses a kind that it doesn't know.
 const (
+	// snapshotFrame holds log[16] seq:u64 hash[16] zstd(part). The parts of one
+	// snapshot come in order, before all records. It counts as one of them.
+	snapshotFrame = 'S'
 	// recordsFrame holds log[16] first:u64 zstd((subject:u8 length:uvarint data)+).
 	recordsFrame = 'R'
 	// endFrame holds the number of records as a u64, and ends the file.
 	endFrame = 'E'
 )
+
+var errNewer = errors.New("upgrade to the release that wrote it")
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -86,7 +90,7 @@ func (f *frameReader) header() error {
 		return err
 	}
 	if format := binary.BigEndian.Uint32(data); format != fileFormat {
-		return fmt.Errorf("the log file has format %d and this Docket reads up to %d; upgrade to the release that wrote it", format, fileFormat)
+		return fmt.Errorf("the log file has format %d and this Docket reads up to %d; %w", format, fileFormat, errNewer)
 	}
 	return nil
 }

@@ -20,7 +20,8 @@ const (
 
 	// The server reserves a stream's whole limit. So the default is halved
 	// until the server has room for it, down to a few of the largest records.
-	defaultMaxBytes  = 16 << 30
+	// It is no round number, as a server that is wholly reserved refuses the bucket.
+	defaultMaxBytes  = 16<<30 - 4<<10
 	smallestMaxBytes = 8 << 20
 
 	// openTimeout outlasts a cluster's election, and still tells a user
@@ -47,7 +48,7 @@ const (
 // never lowers it: that would drop history or copies of it.
 type Options struct {
 	// MaxBytes is the size at which appends fail with ErrFull. Zero means
-	// 16 GiB, or as much of that as the server has room for.
+	// about 16 GiB, or as much of that as the server has room for.
 	MaxBytes int64
 	// Replicas is the number of servers that hold the log. Zero means one.
 	Replicas int

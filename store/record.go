@@ -34,6 +34,9 @@ const (
 	Facts Subject = 1
 	// Cycles say what was decided.
 	Cycles Subject = 2
+	// Snapshot is the state that all records up to and with its Position give. It
+	// stands for those in a trimmed log, comes only first, and cannot be appended.
+	Snapshot Subject = 3
 )
 
 func (s Subject) String() string {
@@ -42,6 +45,8 @@ func (s Subject) String() string {
 		return "facts"
 	case Cycles:
 		return "cycles"
+	case Snapshot:
+		return "snapshot"
 	}
 	return fmt.Sprintf("Subject(%d)", uint8(s))
 }

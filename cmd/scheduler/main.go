@@ -11,9 +11,11 @@ import (
 func main() {
 	var flags service.Flags
 	var dataDir string
+	var history scheduler.History
 	cmd := &cobra.Command{Use: "scheduler", Short: "Decide, from Docket's log alone, what may run", Args: cobra.NoArgs}
 	flags.Register(cmd, ":8083")
 	cmd.Flags().StringVar(&dataDir, "data-dir", "docket-data", "directory for the projection, which is rebuilt if it is lost")
+	history.Register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return flags.Run(cmd.Context(), "scheduler", func(env service.Env) error {
 			nc, err := flags.Connect(cmd.Context(), "docket-scheduler")
@@ -21,7 +23,7 @@ func main() {
 				return err
 			}
 			defer nc.Close()
-			return scheduler.Run(cmd.Context(), env, nc, dataDir)
+			return scheduler.Run(cmd.Context(), env, nc, dataDir, history)
 		})
 	}
 	service.Main(cmd)

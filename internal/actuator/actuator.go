@@ -2,7 +2,8 @@
 //
 // It folds the log in memory and watches the objects that it writes. It writes
 // nothing until it has read the log to its head and listed those objects, nor
-// while Kueue holds its lease. One goroutine owns all its state.
+// while Kueue holds its lease. A standby does all but write. One goroutine owns
+// all its state.
 package actuator
 
 import (
@@ -49,15 +50,16 @@ func Run(ctx context.Context, env service.Env, nc *nats.Conn, cluster *kube.Clie
 		sequence: metrics.NewGauge(prometheus.GaugeOpts{Name: "docket_actuator_log_sequence", Help: "Last log sequence that the actuator has read."}),
 		dropped:  metrics.NewCounter(prometheus.CounterOpts{Name: "docket_actuator_events_dropped_total", Help: "Kubernetes Events that were dropped under load."}),
 	}
-	return env.Lead(ctx, nc, env.Ready, a.lead)
+	return env.Lead(ctx, nc, a.serve)
 }
 
-// term is one stretch of leading, on one log.
+// term is one stretch of standing by and then leading, on one log.
 type term struct {
 	*actuator
 	fold       *fold.Fold
 	cache      *plan.Cache
 	dispatcher *dispatch.Dispatcher
+	leading    bool
 	// inbox carries what other goroutines want done to the state.
 	inbox chan func()
 	done  <-chan struct{}
@@ -72,10 +74,10 @@ type term struct {
 	lag      lag
 }
 
-func (a *actuator) lead(ctx context.Context, log *store.Log) error {
+func (a *actuator) serve(ctx context.Context, log *store.Log, campaign service.Campaign) (err error) {
 	defer a.NotReady("not following the log")
 	ctx, cancel := context.WithCancel(ctx)
-	t := &term{actuator: a, fold: fold.New(), inbox: make(chan func(), inboxSize), done: ctx.Done(), unlisted: map[events.Kind]bool{}}
+	t := &term{actuator: a, inbox: make(chan func(), inboxSize), done: ctx.Done(), unlisted: map[events.Kind]bool{}}
 	t.kinds.client, t.workers = a.cluster, map[events.UID]*kube.Client{}
 	defer t.tasks.Wait()
 	defer cancel()
@@ -84,22 +86,29 @@ func (a *actuator) lead(ctx context.Context, log *store.Log) error {
 			t.watch(ctx, a.cluster, kind)
 		}
 	}
-	follower, err := service.CatchUp(ctx, log, t.fold)
-	if err != nil {
+	var follower *store.Follower
+	if t.fold, follower, err = fold.Resume(ctx, log, fold.Options{}); err != nil {
 		return err
 	}
 	defer follower.Close()
 	t.cache = plan.NewCache()
 	t.dispatcher = dispatch.New(t.fold.State, t.cache)
 	a.Logger.Info("following the log", "log", log.ID(), "sequence", t.fold.At.Seq)
-	t.measure(ctx, log) // only as the leader
-	return t.run(ctx, follower)
+	return t.run(ctx, log, follower, campaign)
 }
 
-func (t *term) run(ctx context.Context, follower *store.Follower) error {
+func (t *term) run(ctx context.Context, log *store.Log, follower *store.Follower, campaign service.Campaign) error {
 	wake := time.NewTimer(0)
+	var elected <-chan struct{}
 	for {
 		select {
+		case <-elected:
+			if err := t.fold.CatchUp(ctx, log, follower); err != nil {
+				return err
+			}
+			t.leading, elected = true, nil
+			t.measure(ctx, log)
+			t.Logger.Info("acting", "sequence", t.fold.At.Seq)
 		case record, open := <-follower.Records():
 			if !open {
 				return follower.Err()
@@ -125,10 +134,16 @@ func (t *term) run(ctx context.Context, follower *store.Follower) error {
 		}
 		t.sequence.Set(float64(t.fold.At.Seq))
 		t.noteProgress()
-		wake.Stop()
-		if t.mayWrite(ctx) {
+		if !t.leading && elected == nil && len(t.unlisted) == 0 {
+			elected = campaign()
+		}
+		switch wake.Stop(); {
+		case !t.mayWrite(ctx):
+		case t.leading:
 			t.write(ctx)
 			service.Alarm(wake, t.dispatcher.Wake())
+		default:
+			t.dispatcher.StandBy(service.Now())
 		}
 	}
 }

@@ -23,6 +23,7 @@ type Options struct {
 	service.Endpoints
 	Config  *config.Configuration
 	DataDir string
+	History scheduler.History
 	// Serving, if set, is called once queues and jobs can be created. The
 	// server runs until Run returns.
 	Serving func(*broker.Embedded)
@@ -56,7 +57,9 @@ func Run(ctx context.Context, process *service.Process, opts Options) (err error
 			return run(nc)
 		})
 	}
-	start("docket-scheduler", func(nc *nats.Conn) error { return scheduler.Run(running, schedulerEnv, nc, opts.DataDir) })
+	start("docket-scheduler", func(nc *nats.Conn) error {
+		return scheduler.Run(running, schedulerEnv, nc, opts.DataDir, opts.History)
+	})
 	group.Go(func() error {
 		return ingest.Run(running, ingestEnv, ingest.Options{
 			Flags: opts.Flags, Cluster: cluster, Config: opts.Config,

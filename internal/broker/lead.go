@@ -2,6 +2,7 @@ package broker
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"time"
@@ -17,40 +18,81 @@ const (
 	VouchSubject = "docket-control.vouch"
 )
 
-// patience is how long a leader has to answer, and how often it is asked.
-const patience = time.Second
+const (
+	// patience is how long a leader has to answer, and how often it tells its rank.
+	patience = time.Second
+	// askEvery is how often a standby asks.
+	askEvery = 250 * time.Millisecond
+	// misses in a row end a leader. Fewer would depose one that is only busy, or
+	// is moving to another server.
+	misses = 3
+)
 
-// Lead waits while another process answers for a role, and then answers for it
-// until resign is called. If it has to wait, it calls standingBy. It only
-// spares two replicas a fight: if both lead, the log's fence lets one write.
-func Lead(ctx context.Context, nc *nats.Conn, role string, standingBy func()) (resign func(), err error) {
-	for announced := false; answers(ctx, nc, leaderPrefix+role); announced = true {
-		if !announced {
-			standingBy()
+// ErrDeposed means that another replica took the lead while this one was away.
+var ErrDeposed = errors.New("another replica has taken the lead")
+
+// Lead waits while another process answers for a role, and calls standingBy if
+// it has to. Then it calls elected, and answers for the role until ctx ends or
+// another leader outranks it. It never returns nil.
+//
+// It only spares two replicas a fight: while both lead, the log's fence lets one
+// write, and the actuator's writes test what they replace.
+func Lead(ctx context.Context, nc *nats.Conn, role string, standingBy, elected func()) error {
+	subject := leaderPrefix + role
+	if err := awaitVacancy(ctx, nc, subject, standingBy); err != nil {
+		return err
+	}
+	// The later leader stays. Clocks that differ only change which one that is.
+	rank := fmt.Sprintf("%020d %s", time.Now().UnixNano(), rand.Text())
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	sub, err := nc.Subscribe(subject, func(m *nats.Msg) {
+		if m.Reply != "" {
+			_ = m.Respond(nil) // it is asked again soon
+		} else if string(m.Data) > rank {
+			cancel(ErrDeposed)
 		}
+	})
+	if err != nil {
+		return fmt.Errorf("cannot subscribe on NATS: %w", err)
+	}
+	defer func() { _ = sub.Unsubscribe() }()
+	elected()
+	for {
+		_ = nc.Publish(subject, []byte(rank)) // it is told again soon
 		select {
 		case <-ctx.Done():
+			return context.Cause(ctx)
 		case <-time.After(patience):
 		}
 	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	sub, err := nc.Subscribe(leaderPrefix+role, func(m *nats.Msg) { _ = m.Respond(nil) })
-	if err != nil {
-		return nil, fmt.Errorf("cannot subscribe on NATS: %w", err)
-	}
-	return func() { _ = sub.Unsubscribe() }, nil
 }
 
-func answers(ctx context.Context, nc *nats.Conn, subject string) bool {
-	for range 2 { // a busy leader may miss one
+func awaitVacancy(ctx context.Context, nc *nats.Conn, subject string, standingBy func()) error {
+	for answered, missed := false, 0; ; {
+		asked := time.Now()
 		attempt, cancel := context.WithTimeout(ctx, patience)
 		_, err := nc.RequestWithContext(attempt, subject, nil)
 		cancel()
-		if !errors.Is(err, context.DeadlineExceeded) {
-			return err == nil
+		nobody := errors.Is(err, nats.ErrNoResponders)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case nc.IsClosed():
+			return nats.ErrConnectionClosed
+		case nobody || errors.Is(err, context.DeadlineExceeded):
+			if missed++; missed == misses || nobody && !answered {
+				return nil
+			}
+		case err == nil && !answered:
+			standingBy()
+			answered, missed = true, 0
+		default: // an answer, or no connection to ask on
+			missed = 0
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(askEvery - time.Since(asked)):
 		}
 	}
-	return false
 }

@@ -20,6 +20,7 @@ type Fold struct {
 	LastCycle uint64         // the sequence of the last cycle read
 	Watcher   Watcher        // may be nil
 	held      []heldFacts
+	unsaved   bool // it came from a snapshot, and Save has stored none of it
 }
 
 // Watcher sees each cycle that is applied, and each decision just before it is.
@@ -58,9 +59,15 @@ func (f *Fold) Take(r store.Record) error {
 	return f.Apply(cycle, nil)
 }
 
-// Read takes the next record. If it is a cycle, Read evolves the facts that it
+// Read takes the next record, or a snapshot as the first. If it is a cycle, Read evolves the facts that it
 // covers and returns it; the caller must then Apply it, or decide it again.
 func (f *Fold) Read(r store.Record) (*events.Cycle, error) {
+	if r.Subject == store.Snapshot {
+		if err := f.restore(r); err != nil {
+			return nil, &RecordError{r.Seq, fmt.Errorf("its snapshot: %w", err)}
+		}
+		return nil, nil
+	}
 	if r.Seq != f.At.Seq+1 {
 		return nil, &RecordError{r.Seq, fmt.Errorf("record %d should come first; the log's beginning or a part of it is missing", f.At.Seq+1)}
 	}

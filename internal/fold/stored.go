@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -26,7 +27,7 @@ type progress struct {
 }
 
 var decoder, _ = cbor.DecOptions{ // the options are constant, and valid
-	UTF8: cbor.UTF8DecodeInvalid, MaxArrayElements: 1 << 21, ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
+	UTF8: cbor.UTF8DecodeInvalid, MaxArrayElements: math.MaxInt32, ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
 }.DecMode()
 
 // Source is stored state: a store.Projection, or a stand-in for one.
@@ -78,6 +79,9 @@ func (f *Fold) Save(to Sink) error {
 		return data
 	}
 	changes := f.State.TakeChanges()
+	if f.unsaved {
+		changes, f.unsaved = nil, false
+	}
 	err := to.Save(f.At, func(yield func(key, value []byte) bool) {
 		if !yield([]byte(progressKey), encode(progress{Layout: layout, LastCycle: f.LastCycle, Held: f.held})) {
 			return

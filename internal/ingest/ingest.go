@@ -77,7 +77,7 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	}
 	if in.nc = in.connect(ctx, opts.Connect); in.nc != nil {
 		defer in.nc.Close()
-		err = env.Lead(ctx, in.nc, func() {}, in.lead)
+		err = env.Lead(ctx, in.nc, in.lead)
 	}
 	cancel()
 	return errors.Join(err, <-served)

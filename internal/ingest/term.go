@@ -24,6 +24,8 @@ const (
 	batchBytes = 512 << 10
 	// checkEvery is how soon an idle ingest notices that the log was replaced.
 	checkEvery = 2 * time.Second
+	// fullPause is how often a full log is tried again.
+	fullPause = 250 * time.Millisecond
 	// settle lets changes that the API server has already sent arrive.
 	settle = 100 * time.Millisecond
 )
@@ -35,7 +37,12 @@ type term struct {
 	done  <-chan struct{}
 }
 
-func (in *ingest) lead(ctx context.Context, log *store.Log) error {
+func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Campaign) error {
+	select {
+	case <-campaign():
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	last, err := log.Last(ctx, store.Facts)
 	if err != nil {
 		return err
@@ -110,12 +117,30 @@ func (t *term) publish(ctx context.Context, log *store.Log, last uint64) error {
 				fact = <-t.queue
 				batch, size = append(batch, fact), size+len(fact)
 			}
-			at, err := log.Append(ctx, store.Facts, last, events.JoinFacts(batch))
+			at, err := t.append(ctx, log, last, events.JoinFacts(batch))
 			if err != nil {
 				return err
 			}
 			last = at.Seq
 			t.facts.Add(float64(len(batch)))
+		}
+	}
+}
+
+// append waits while the log is full. Starting over would only add a list.
+func (t *term) append(ctx context.Context, log *store.Log, last uint64, record []byte) (store.Position, error) {
+	for reported := false; ; reported = true {
+		at, err := log.Append(ctx, store.Facts, last, record)
+		if !errors.Is(err, store.ErrFull) {
+			return at, err
+		}
+		if !reported {
+			t.Logger.Warn("waiting for the scheduler to trim the log", "cause", err)
+		}
+		select {
+		case <-ctx.Done():
+			return at, ctx.Err()
+		case <-time.After(fullPause):
 		}
 	}
 }

@@ -2,13 +2,15 @@
 //
 // Deciding changes the state before the log has the cycle, so a term ends on
 // any failed append, and the next begins from Pebble and the log. Pebble is
-// written only between acknowledged cycles.
+// written only between acknowledged cycles, and so are snapshots. A standby
+// follows the log into the same state, and decides nothing.
 package scheduler
 
 import (
 	"context"
 	"errors"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -35,7 +37,10 @@ type scheduler struct {
 	service.Env
 	nc         *nats.Conn
 	projection *store.Projection
+	history    History
+	refused    bool // the log had no room for the last cycle
 
+	gauges    logGauges
 	duration  prometheus.Histogram
 	attempts  attemptTimes
 	decisions prometheus.Counter
@@ -43,7 +48,7 @@ type scheduler struct {
 }
 
 // Run schedules until ctx ends, keeping its projection under dataDir.
-func Run(ctx context.Context, env service.Env, nc *nats.Conn, dataDir string) (err error) {
+func Run(ctx context.Context, env service.Env, nc *nats.Conn, dataDir string, history History) (err error) {
 	projection, err := store.OpenProjection(filepath.Join(dataDir, "projection"))
 	if err != nil {
 		return err
@@ -51,7 +56,7 @@ func Run(ctx context.Context, env service.Env, nc *nats.Conn, dataDir string) (e
 	defer func() { err = errors.Join(err, projection.Close()) }()
 	metrics := promauto.With(env.Metrics)
 	s := &scheduler{
-		Env: env, nc: nc, projection: projection,
+		Env: env, nc: nc, projection: projection, history: history.orDefault(), gauges: newLogGauges(metrics),
 		duration: metrics.NewHistogram(prometheus.HistogramOpts{
 			Name: "docket_scheduler_cycle_seconds", Help: "Time from the start of a cycle until the log has it.",
 			Buckets: prometheus.ExponentialBuckets(0.00025, 4, 8),
@@ -60,57 +65,101 @@ func Run(ctx context.Context, env service.Env, nc *nats.Conn, dataDir string) (e
 		decisions: metrics.NewCounter(prometheus.CounterOpts{Name: "docket_scheduler_decisions_total", Help: "Decisions that the log has acknowledged."}),
 		sequence:  metrics.NewGauge(prometheus.GaugeOpts{Name: "docket_scheduler_log_sequence", Help: "Last log sequence that the scheduler has read."}),
 	}
-	return env.Lead(ctx, nc, env.Ready, s.lead)
+	return env.Lead(ctx, nc, s.serve)
 }
 
-func (s *scheduler) lead(ctx context.Context, log *store.Log) error {
+func (s *scheduler) serve(ctx context.Context, log *store.Log, campaign service.Campaign) error {
 	defer s.NotReady("not following the log")
-	f, follower, err := s.resume(ctx, log)
+	f, follower, err := fold.Resume(ctx, log, fold.Options{Disk: s.projection, Rebuilding: func(cause error) {
+		s.Logger.Warn("rebuilding the projection from the log", "cause", cause)
+	}})
 	if err != nil {
 		return err
 	}
 	defer follower.Close()
 	s.Ready()
-	s.Logger.Info("scheduling", "log", log.ID(), "sequence", f.At.Seq, "workloads", len(f.State.Workloads))
-	t := &term{scheduler: s, log: log, fold: f, follower: follower, decider: decide.New(f.State)}
-	return t.run(ctx)
+	t := &term{
+		scheduler: s, log: log, fold: f, follower: follower, saves: time.NewTicker(saveEvery),
+		keeper: &keeper{log: log, logger: s.Logger, history: s.history, gauges: s.gauges},
+	}
+	defer t.saves.Stop()
+	if err := t.standBy(ctx, campaign()); err != nil {
+		return err
+	}
+	err = t.lead(ctx)
+	s.refused = errors.Is(err, store.ErrFull)
+	return err
 }
 
-// resume catches up from Pebble if that matches the log, and else from the start.
-func (s *scheduler) resume(ctx context.Context, log *store.Log) (*fold.Fold, *store.Follower, error) {
-	f, err := fold.Load(s.projection)
-	if err == nil {
-		fromStart := f.At.Seq == 0
-		var follower *store.Follower
-		if follower, err = service.CatchUp(ctx, log, f); err == nil || fromStart || ctx.Err() != nil {
-			return f, follower, err
-		}
-	}
-	s.Logger.Warn("rebuilding the projection from the log", "cause", err)
-	if err := s.projection.Reset(); err != nil {
-		return nil, nil, err
-	}
-	if f, err = fold.Load(s.projection); err != nil {
-		return nil, nil, err
-	}
-	follower, err := service.CatchUp(ctx, log, f)
-	return f, follower, err
-}
-
-// term is one stretch of leading, on one log.
+// term is one stretch of standing by and then leading, on one log.
 type term struct {
 	*scheduler
 	log      *store.Log
 	fold     *fold.Fold
 	follower *store.Follower
+	keeper   *keeper
 	decider  *decide.Decider
 	last     decide.Result
+	saves    *time.Ticker
 	saved    uint64
 }
 
-func (t *term) run(ctx context.Context) error {
-	wake, vouch, save := time.NewTimer(0), time.NewTimer(0), time.NewTicker(saveEvery)
-	defer save.Stop()
+// beside runs a task until stop is called, which waits for it.
+func beside(ctx context.Context, task func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { task(ctx) })
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+// standBy follows the log until this replica leads and has read all of it.
+func (t *term) standBy(ctx context.Context, elected <-chan struct{}) (err error) {
+	defer beside(ctx, t.keeper.watch)()
+	for err == nil {
+		t.sequence.Set(float64(t.fold.At.Seq))
+		select {
+		case <-elected:
+			return t.fold.CatchUp(ctx, t.log, t.follower)
+		case <-t.saves.C:
+			err = t.save()
+		case record, open := <-t.follower.Records():
+			if !open {
+				return t.follower.Err()
+			}
+			err = t.fold.Take(record)
+		}
+	}
+	return err
+}
+
+func (t *term) lead(ctx context.Context) error {
+	if err := t.keeper.makeRoom(ctx, t.fold.Snapshot, t.refused); err != nil {
+		t.Logger.Warn("cannot make room in the log", "error", err) // the cycle may fit all the same
+	}
+	t.Logger.Info("scheduling", "log", t.log.ID(), "sequence", t.fold.At.Seq, "workloads", len(t.fold.State.Workloads))
+	t.decider = decide.New(t.fold.State)
+	// Only encoding holds up the cycles. Compressing and storing run beside them.
+	between := make(chan func())
+	defer beside(ctx, func(ctx context.Context) {
+		t.keeper.keep(ctx, func() (record store.Record, err error) {
+			done := make(chan struct{})
+			select {
+			case between <- func() { record, err = t.fold.Snapshot(); close(done) }:
+				<-done
+				return record, err
+			case <-ctx.Done():
+				return record, ctx.Err()
+			}
+		})
+	})()
+	return t.run(ctx, between)
+}
+
+func (t *term) run(ctx context.Context, between <-chan func()) error {
+	wake, vouch := time.NewTimer(0), time.NewTimer(0)
 	vouch.Stop()
 	for {
 		var err error
@@ -122,19 +171,25 @@ func (t *term) run(ctx context.Context) error {
 			_ = t.nc.Publish(broker.VouchSubject, nil) // it is asked again soon
 			service.Alarm(vouch, service.Now()+askAgain)
 			continue
-		case <-save.C:
+		case do := <-between:
+			do()
+			continue
+		case <-t.saves.C:
 			if err := t.save(); err != nil {
 				return err
 			}
 			continue
 		}
 		if err == nil {
-			err = t.cycles(ctx)
+			err = t.cycle(ctx)
 		}
 		if err != nil {
 			return err
 		}
-		service.Alarm(wake, t.last.Wake)
+		// Through the select again, or a steady load would starve saves and snapshots.
+		if service.Alarm(wake, t.last.Wake); t.last.More || t.fold.Uncovered() {
+			wake.Reset(0)
+		}
 		service.Alarm(vouch, t.last.Vouch)
 	}
 }
@@ -150,23 +205,14 @@ func (t *term) take(record store.Record, open bool) error {
 	return t.fold.Take(record)
 }
 
-// cycles runs cycles until every fact is covered and no work is left over.
-func (t *term) cycles(ctx context.Context) error {
-	for due := true; due; due = t.last.More || t.fold.Uncovered() {
-		for range len(t.follower.Records()) {
-			record, open := <-t.follower.Records()
-			if err := t.take(record, open); err != nil {
-				return err
-			}
-		}
-		if err := t.cycle(ctx); err != nil {
+// cycle decides on all the facts that have come.
+func (t *term) cycle(ctx context.Context) error {
+	for range len(t.follower.Records()) {
+		record, open := <-t.follower.Records()
+		if err := t.take(record, open); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-func (t *term) cycle(ctx context.Context) error {
 	began := time.Now()
 	if err := t.fold.Cover(t.fold.At.Seq); err != nil {
 		return err

@@ -16,6 +16,7 @@ type Flags struct {
 	NATS string
 
 	credentials broker.Credentials
+	replicas    Replicas
 }
 
 // Register adds the flags to a command.
@@ -23,6 +24,7 @@ func (f *Flags) Register(cmd *cobra.Command, httpAddr string) {
 	f.LogFlags.Register(cmd)
 	cmd.Flags().StringVar(&f.NATS, "nats-url", nats.DefaultURL, "NATS servers with JetStream, separated by commas")
 	f.credentials.Register(cmd)
+	f.replicas.Register(cmd)
 	f.Endpoints.Register(cmd, httpAddr)
 }
 
@@ -41,6 +43,7 @@ func (f *Flags) Run(ctx context.Context, name string, run func(Env) error) error
 		return err
 	}
 	env := process.Service(name)
+	env.Replicas = f.replicas
 	stop, err := process.Serve(ctx, f.Endpoints)
 	if err != nil {
 		return err

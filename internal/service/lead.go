@@ -1,11 +1,17 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"strconv"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/broker"
@@ -25,19 +31,30 @@ func Alarm(timer *time.Timer, at events.Time) {
 	}
 }
 
-// Lead runs term whenever this replica leads, until ctx ends. A term that fails
-// must keep nothing that it derived from the log: the next starts over, maybe
-// on another log. Only a record that cannot be read ends the service.
-func (e Env) Lead(ctx context.Context, nc *nats.Conn, standingBy func(), term func(context.Context, *store.Log) error) error {
-	const firstPause, longestPause = 100 * time.Millisecond, 5 * time.Second
+// A Campaign has this replica seek the lead, and returns a channel that is
+// closed once it has it. Call it once, when the replica is warm.
+type Campaign func() <-chan struct{}
+
+// A Term follows one log, at first as a standby. Its context ends when it loses
+// the lead. It must keep nothing that it derived from the log: the next starts
+// over, maybe on another log.
+type Term func(context.Context, *store.Log, Campaign) error
+
+// Lead runs one term after another, until ctx ends. Only a record that cannot
+// be read ends the service.
+func (e Env) Lead(ctx context.Context, nc *nats.Conn, term Term) error {
+	const firstPause, longestPause = 100 * time.Millisecond, 2 * time.Second
+	leader := promauto.With(e.Metrics).NewGauge(prometheus.GaugeOpts{
+		Name: "docket_leader", Help: "1 if this replica leads its service, and 0 if it stands by.", ConstLabels: prometheus.Labels{"service": e.name},
+	})
 	reported := ""
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		began := time.Now()
-		err := e.lead(ctx, nc, standingBy, term)
+		err := e.serve(ctx, nc, leader, term)
 		if _, unreadable := errors.AsType[*fold.RecordError](err); unreadable || ctx.Err() != nil {
 			return Stopped(ctx, err)
 		}
-		if time.Since(began) > longestPause {
+		if time.Since(began) > 2*longestPause {
 			pause, reported = firstPause, ""
 		}
 		if err.Error() != reported {
@@ -51,45 +68,52 @@ func (e Env) Lead(ctx context.Context, nc *nats.Conn, standingBy func(), term fu
 	}
 }
 
-func (e Env) lead(ctx context.Context, nc *nats.Conn, standingBy func(), term func(context.Context, *store.Log) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	resign, err := broker.Lead(ctx, nc, e.name, func() {
-		e.Logger.Info("standing by while another replica leads")
-		standingBy()
+func (e Env) serve(ctx context.Context, nc *nats.Conn, leader prometheus.Gauge, term Term) error {
+	log, err := store.Create(ctx, nc, store.Options{Replicas: int(e.Replicas)})
+	if err != nil {
+		return err
+	}
+	var campaign sync.WaitGroup
+	defer campaign.Wait()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	err = term(ctx, log, func() <-chan struct{} {
+		elected := make(chan struct{})
+		campaign.Go(func() {
+			defer leader.Set(0)
+			cancel(broker.Lead(ctx, nc, e.name, func() { e.Logger.Info("standing by while another replica leads") }, func() {
+				leader.Set(1)
+				close(elected)
+			}))
+		})
+		return elected
 	})
-	if err != nil {
-		return err
+	if errors.Is(err, context.Canceled) {
+		return cmp.Or(context.Cause(ctx), err)
 	}
-	defer resign()
-	log, err := store.Create(ctx, nc, store.Options{})
-	if err != nil {
-		return err
-	}
-	return term(ctx, log)
+	return err
 }
 
-// CatchUp follows the log into a fold, up to the log's present head, and
-// returns the follower for what comes after.
-func CatchUp(ctx context.Context, log *store.Log, f *fold.Fold) (*store.Follower, error) {
-	head, err := log.Head(ctx)
-	if err != nil {
-		return nil, err
-	}
-	follower, err := log.Follow(ctx, f.At)
-	if err != nil {
-		return nil, err
-	}
-	for f.At.Seq < head && err == nil {
-		if record, open := <-follower.Records(); open {
-			err = f.Take(record)
-		} else {
-			err = follower.Err()
-		}
-	}
-	if err != nil {
-		follower.Close()
-		return nil, err
-	}
-	return follower, nil
+// Replicas is the flag --nats-replicas.
+type Replicas int
+
+// Register adds the flag to a command.
+func (r *Replicas) Register(cmd *cobra.Command) {
+	*r = 1
+	cmd.Flags().Var(r, "nats-replicas", "how many NATS servers hold the log and its snapshots; an existing log is raised to it, and never lowered")
 }
+
+// Set implements pflag.Value.
+func (r *Replicas) Set(text string) error {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 || n > 5 {
+		return errors.New("use a number from 1 to 5, and 3 to outlast the loss of one server")
+	}
+	*r = Replicas(n)
+	return nil
+}
+
+func (r *Replicas) String() string { return strconv.Itoa(int(*r)) }
+
+// Type implements pflag.Value.
+func (*Replicas) Type() string { return "int" }

@@ -39,13 +39,16 @@ func NewProcess(logger *slog.Logger) *Process {
 type Env struct {
 	Logger  *slog.Logger
 	Metrics prometheus.Registerer
+	// Replicas is how many NATS servers should hold the log.
+	Replicas Replicas
+
 	process *Process
 	name    string
 }
 
 // Service adds a service. The process is not ready until that is.
 func (p *Process) Service(name string) Env {
-	env := Env{p.Logger.With("service", name), p.Metrics, p, name}
+	env := Env{Logger: p.Logger.With("service", name), Metrics: p.Metrics, process: p, name: name}
 	env.NotReady("starting")
 	return env
 }

@@ -1,0 +1,68 @@
+package scheduler
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+const (
+	defaultAge  = 7 * 24 * time.Hour
+	defaultSize = 1 << 30
+)
+
+// History is how much of the log is kept. Whichever limit is reached first
+// holds, and zero means the default.
+type History struct {
+	Age   time.Duration
+	Bytes int64
+}
+
+func (h History) orDefault() History {
+	return History{cmp.Or(h.Age, defaultAge), cmp.Or(h.Bytes, defaultSize)}
+}
+
+// Register adds the flags to a command.
+func (h *History) Register(cmd *cobra.Command) {
+	*h = h.orDefault()
+	cmd.Flags().Var((*age)(&h.Age), "keep-history", "how long the log keeps its records, such as 12h or 30d")
+	cmd.Flags().Var((*size)(&h.Bytes), "keep-history-size", "how much the log keeps at most, such as 512Mi or 4Gi")
+}
+
+type age time.Duration
+
+func (a *age) Set(text string) error {
+	d, err := time.ParseDuration(text)
+	if number, ok := strings.CutSuffix(text, "d"); ok {
+		var days uint64
+		days, err = strconv.ParseUint(number, 10, 16)
+		d = time.Duration(days) * 24 * time.Hour
+	}
+	if err != nil || d < time.Second {
+		return errors.New("give a time of at least 1s, such as 12h or 30d")
+	}
+	*a = age(d)
+	return nil
+}
+
+func (a *age) String() string { return time.Duration(*a).String() }
+func (*age) Type() string     { return "duration" }
+
+type size int64
+
+func (s *size) Set(text string) error {
+	q, err := resource.ParseQuantity(text)
+	if err != nil || q.CmpInt64(1<<20) < 0 || q.CmpInt64(1<<50) > 0 {
+		return errors.New("give a size from 1Mi to 1Pi, such as 512Mi or 4Gi")
+	}
+	*s = size(q.Value())
+	return nil
+}
+
+func (s *size) String() string { return resource.NewQuantity(int64(*s), resource.BinarySI).String() }
+func (*size) Type() string     { return "size" }

@@ -30,6 +30,7 @@ type tether struct {
 const tetherScript = `#!/bin/sh
 dir=%s program=%s
 [ "$1" = --help ] && exec "$program" --help
+echo $$ >"$0.pid"
 exec 4<>"$dir/tether" 3<"$dir/tether" 4>&-
 (trap '' TERM; read -r why <&3 || rm -rf "$dir"; kill -s KILL -- -$$) >/dev/null 2>&1 &
 exec "$program" "$@" 3<&-

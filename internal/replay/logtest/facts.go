@@ -20,15 +20,20 @@ const (
 // Begin observes a cluster with one queue of 8 GPUs.
 func (l *Log) Begin() *Log {
 	l.t.Helper()
-	l.Observe(
-		events.Fact{Claim: &events.Claim{Log: l.ID().String()}},
-		events.Fact{Config: &events.Config{Kinds: []events.Kind{jobkinds.BatchJob}}},
+	l.Observe(Opening(l.ID().String(), 8)...)
+	return l
+}
+
+// Opening is a log's first facts, of a cluster with one queue.
+func Opening(log string, gpus int64) []events.Fact {
+	return []events.Fact{
+		{Claim: &events.Claim{Log: log}},
+		{Config: &events.Config{Kinds: []events.Kind{jobkinds.BatchJob}}},
 		object(events.Object{Kind: events.KindNamespace, Name: Namespace}),
 		object(events.Object{Kind: events.KindResourceFlavor, Name: Flavor, Flavor: &events.Flavor{}}),
-		Queue(8, ""),
+		Queue(gpus, ""),
 		object(events.Object{Kind: events.KindLocalQueue, Namespace: Namespace, Name: LocalQueue, LocalQueue: &events.LocalQueue{ClusterQueue: ClusterQueue}}),
-	)
-	return l
+	}
 }
 
 // Story begins a log in which the Jobs first and second are admitted, third

@@ -1,0 +1,174 @@
+// Package formats holds what each release has stored, for all later ones to open.
+//
+// Each folder of testdata is one simulated run, with pods, admission checks and
+// worker clusters. Never change a folder that was released: when a format gets
+// a new number or a new field, record another beside it, with
+//
+//	go test ./test/formats -run Record -record v2
+package formats
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/docket-queue/docket/internal/broker"
+	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/replay"
+	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/projections"
+	"github.com/docket-queue/docket/store"
+)
+
+// The files of a folder.
+const (
+	wholeFile    = "whole.docket"    // the export, before trimming
+	snapshotFile = "snapshot.docket" // the object in the bucket
+	trimmedFile  = "trimmed.docket"  // the export, after trimming to that snapshot
+	dataDirFile  = "data-dir.zip"    // the directory of "docket run": the trimmed stream and the bucket
+	summaryFile  = "summary.txt"
+)
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func decode(file []byte) (records []store.Record) {
+	for record, err := range store.ReadFile(bytes.NewReader(file)) {
+		records = append(records, must(record, err))
+	}
+	return records
+}
+
+type fixture struct {
+	dir      string
+	whole    []store.Record
+	snapshot store.Record
+}
+
+func (f fixture) read(name string) []byte { return must(os.ReadFile(filepath.Join(f.dir, name))) }
+
+func eachFixture(t *testing.T, test func(*testing.T, fixture)) {
+	dirs := must(filepath.Glob("testdata/*"))
+	if len(dirs) == 0 {
+		t.Fatal("there are no fixtures")
+	}
+	for _, dir := range dirs {
+		f := fixture{dir: dir}
+		f.whole, f.snapshot = decode(f.read(wholeFile)), decode(f.read(snapshotFile))[0]
+		t.Run(filepath.Base(dir), func(t *testing.T) { test(t, f) })
+	}
+}
+
+func folded(records ...store.Record) *fold.Fold {
+	f := fold.New()
+	for _, record := range records {
+		check(f.Take(record))
+	}
+	return f
+}
+
+// wantSameState compares two states as this release would store them.
+func wantSameState(t *testing.T, got, want *fold.Fold) {
+	t.Helper()
+	if got.At != want.At || !bytes.Equal(must(got.Snapshot()).Data, must(want.Snapshot()).Data) {
+		t.Fatalf("at record %d, the state that came from a snapshot differs from that of the whole log", want.At.Seq)
+	}
+}
+
+// summary has no wording in it, as that may change.
+func summary(whole []store.Record, snapshot store.Record) string {
+	var text strings.Builder
+	actions := map[string]int{}
+	for entry, err := range replay.Entries(logtest.Each(whole)) {
+		actions[must(entry, err).Action]++
+	}
+	fmt.Fprintf(&text, "%d records, with these decisions:\n", len(whole))
+	for _, action := range slices.Sorted(maps.Keys(actions)) {
+		fmt.Fprintf(&text, "%6d %s\n", actions[action], action)
+	}
+	fmt.Fprintf(&text, "\nthe Workloads of snapshot %d:\n", snapshot.Seq)
+	for _, w := range must(projections.Read(logtest.Each([]store.Record{snapshot}))).Workloads("") {
+		fmt.Fprintf(&text, "%s/%s in %s, priority %d: %s", w.Namespace, w.Name, w.LocalQueue, w.Priority, w.Phase)
+		for _, c := range w.Charges {
+			fmt.Fprintf(&text, " %s=%d (%s)", c.Resource, c.Amount, c.Flavor)
+		}
+		fmt.Fprintln(&text)
+	}
+	return text.String()
+}
+
+func TestFilesSayWhatTheySaid(t *testing.T) {
+	eachFixture(t, func(t *testing.T, f fixture) {
+		if diff := cmp.Diff(string(f.read(summaryFile)), summary(f.whole, f.snapshot)); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
+func TestSnapshotStandsForItsRecords(t *testing.T) {
+	eachFixture(t, func(t *testing.T, f fixture) {
+		wantSameState(t, folded(f.snapshot), folded(f.whole[:f.snapshot.Seq]...))
+		wantSameState(t, folded(decode(f.read(trimmedFile))...), folded(f.whole...))
+	})
+}
+
+// Once the policy has a new version, verify skips these cycles. It must still open them.
+func TestFilesVerify(t *testing.T) {
+	eachFixture(t, func(t *testing.T, f fixture) {
+		for _, name := range []string{wholeFile, trimmedFile} {
+			report, err := replay.Verify(logtest.Each(decode(f.read(name))), replay.Options{})
+			if err != nil || report.Checked.Decisions+report.Skipped.Decisions == 0 {
+				t.Errorf("%s: %v %v", name, report, err)
+			}
+		}
+	})
+}
+
+func TestDataDirResumes(t *testing.T) {
+	eachFixture(t, func(t *testing.T, f fixture) {
+		dir, archive := t.TempDir(), f.read(dataDirFile)
+		check(os.CopyFS(dir, must(zip.NewReader(bytes.NewReader(archive), int64(len(archive))))))
+		server := must(broker.Embed(dir))
+		defer func() { check(server.Close()) }()
+		log := must(store.Create(t.Context(), must(server.Connect("test")), store.Options{}))
+
+		var file bytes.Buffer
+		must(store.Export(&file, log.Read(t.Context())))
+		if !cmp.Equal(decode(file.Bytes()), decode(f.read(trimmedFile))) {
+			t.Error("the log's records are not those that were exported")
+		}
+		disk := must(store.OpenProjection(t.TempDir()))
+		defer func() { check(disk.Close()) }()
+		resumed, follower, err := fold.Resume(t.Context(), log, fold.Options{Disk: disk})
+		check(err)
+		follower.Close()
+		wantSameState(t, resumed, folded(f.whole...))
+		check(resumed.Save(disk))
+		wantSameState(t, must(fold.Load(disk)), resumed)
+	})
+}
+
+func TestNewerSnapshotSaysToUpgrade(t *testing.T) {
+	eachFixture(t, func(t *testing.T, f fixture) {
+		f.snapshot.Data[0] = 200
+		if err := fold.New().Take(f.snapshot); err == nil || !strings.Contains(err.Error(), "format 200") || !strings.Contains(err.Error(), "upgrade") {
+			t.Errorf("got the error %v", err)
+		}
+	})
+}

@@ -4,13 +4,14 @@ groups:
   rules:
   - alert: DocketNoLeader
     expr: |
-      absent(docket_leader{component="ingest"} == 1)
-      or absent(docket_leader{component="scheduler"} == 1)
-      or absent(docket_leader{component="actuator"} == 1)
+      max by (component) (docket_leader) == 0
+      or absent(docket_leader{component="ingest"})
+      or absent(docket_leader{component="scheduler"})
+      or absent(docket_leader{component="actuator"})
     for: 2m
     labels: {severity: critical}
     annotations:
-      summary: No replica of one of Docket's services leads, so no job starts or stops.
+      summary: No replica of the service {{ $labels.component }} leads, or none is scraped.
   - alert: DocketPaused
     expr: max by (reason) (docket_actuator_paused) == 1
     for: 10m
@@ -30,11 +31,8 @@ groups:
     annotations:
       summary: The log is {{ $value | humanizePercentage }} full.
   - alert: DocketSnapshotOld
-    # An idle log needs no snapshot.
-    expr: |
-      time() - max(docket_snapshot_timestamp_seconds) > 6 * 3600
-      and max(delta(docket_scheduler_log_sequence[6h])) > 10000
-    for: 1h
+    expr: time() - max(docket_snapshot_timestamp_seconds) > 3 * 3600
+    for: 15m
     labels: {severity: warning}
     annotations:
       summary: The log grows, but no snapshot has been written for hours.
@@ -45,8 +43,7 @@ groups:
     annotations:
       summary: More than 1% of the scheduler's cycles take over a second.
   - alert: DocketWritesFailing
-    # Retries back off, so the window is wide.
-    expr: sum by (kind, result) (increase(docket_actuator_writes_total{result=~"refused|undone", kind!="Event"}[10m])) > 0
+    expr: sum by (kind, result) (increase(docket_actuator_writes_total{result=~"refused|undone", kind!="Event"}[5m])) > 0
     for: 15m
     labels: {severity: warning}
     annotations:

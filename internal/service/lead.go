@@ -45,7 +45,7 @@ type Term func(context.Context, *store.Log, Campaign) error
 func (e Env) Lead(ctx context.Context, nc *nats.Conn, term Term) error {
 	const firstPause, longestPause = 100 * time.Millisecond, 2 * time.Second
 	leader := promauto.With(e.Metrics).NewGauge(prometheus.GaugeOpts{
-		Name: "docket_leader", Help: "1 if this replica leads its service, and 0 if it stands by.", ConstLabels: prometheus.Labels{"service": e.name},
+		Name: "docket_leader", Help: "1 if this replica leads its service, and 0 if it stands by.", ConstLabels: prometheus.Labels{"component": e.name}, // a ServiceMonitor would rename "service"
 	})
 	reported := ""
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {

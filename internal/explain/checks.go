@@ -44,7 +44,7 @@ func Verdict(v events.Verdict) string {
 
 // by names a check, with its reason if Docket has one.
 func by(w *ledger.Workload, check string) string {
-	if v := ledger.Find(w.Verdicts, check); v.Cause != "" {
+	if v := ledger.Find(w.Verdicts, check); v.Cause != "" && v.State != events.CheckReady {
 		return "AdmissionCheck " + check + " (" + Verdict(v) + ")"
 	}
 	return "AdmissionCheck " + check

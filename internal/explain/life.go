@@ -43,7 +43,7 @@ func Hold(h events.JobHold) string {
 
 // NoPlace says why a pod stays gated whatever becomes of its Workload.
 func NoPlace(w *ledger.Workload) string {
-	return fmt.Sprintf("Workload %s has no pod set for this pod's %s; delete the pod, and create it like the one that it replaces", w.Name, api.RoleHashAnnotation)
+	return fmt.Sprintf("Workload %s has no pod set for this pod's %s and requests; delete the pod, and create it like the one that it replaces", w.Name, api.RoleHashAnnotation)
 }
 
 // Replacements words the condition WaitingForReplacementPods.

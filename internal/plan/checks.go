@@ -64,7 +64,11 @@ func (u *unit) previously(old *entry) (message string, delay *int32) {
 			delay = new(int32((v.RetryAt - u.w.Evicted.Since) / 1000))
 		}
 	}
-	return explain.Clean(strings.TrimSuffix("Reset to Pending for another attempt. Previously "+state+": "+why, ": "), maxMessage), delay
+	const reset = "Reset to Pending for another attempt. Previously "
+	if strings.HasPrefix(why, reset) { // its controller has not replaced it
+		why = ""
+	}
+	return explain.Clean(strings.TrimSuffix(reset+state+": "+why, ": "), maxMessage), delay
 }
 
 // ownEntry returns the entry of a check that Docket runs.

@@ -93,6 +93,8 @@ func (u *unit) workerNews(name string) string {
 		return "not connected: " + o.Link.Detail
 	case job != nil && !o.Takes(job.Kind):
 		return "does not serve " + string(job.Kind) + ", or does not let Docket watch it"
+	case !w.Remote() && w.Dispatch.Nominated == nil && w.Sized && !u.State.Config.MultiKueue.ExternalDispatcher:
+		return "not nominated, as the set's first replica chooses the worker"
 	case !w.Remote() && !slices.Contains(w.Dispatch.Nominated, name):
 		return "not nominated"
 	}

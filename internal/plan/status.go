@@ -118,10 +118,27 @@ func (u *unit) awaitsLog() bool {
 	if w.JobUID == "" && w.Reservation != nil && w.Shown && u.seen.Status.Reservation == nil {
 		return true // its own controller has released it
 	}
+	if w.Object != nil && u.aheadOf(&w.Object.Workload.Status) {
+		return true
+	}
 	if w.Finished.True && u.job != nil && w.Job.Job.Outcome != "" && u.job.now.Outcome == "" {
 		return true // the job's own words are on their way
 	}
 	return false
+}
+
+// aheadOf reports whether the object shows an admission or an eviction that neither
+// the state nor the logged status has. A later leader may have written it.
+func (u *unit) aheadOf(logged *events.Status) bool {
+	w, live := u.w, &u.seen.Status
+	total := func(counts []events.EvictionCount) (n int64) {
+		for _, c := range counts {
+			n += int64(c.Count)
+		}
+		return n
+	}
+	return (live.Reservation != nil && logged.Reservation == nil && w.Reservation == nil && !w.Releasing) ||
+		total(live.Evictions) > max(total(logged.Evictions), total(w.Evictions))
 }
 
 // status returns what the object should show.

@@ -63,6 +63,9 @@ func (a *audit) take(record store.Record) {
 func (a *audit) check(d *events.Decision) {
 	s := a.fold.State
 	told, w := explain.Decision(s, d), s.Workloads[d.Workload]
+	if d.Place != nil {
+		a.checkPlace(w, d.Place)
+	}
 	if a.told != nil {
 		a.told(told)
 		return
@@ -87,8 +90,6 @@ func (a *audit) check(d *events.Decision) {
 		a.checkRelease(w)
 	case d.Admit != nil:
 		a.checkAdmit(w)
-	case d.Place != nil:
-		a.checkPlace(w, d.Place)
 	case d.Judge != nil:
 		a.seen[string(d.Judge.Cause)]++
 	}

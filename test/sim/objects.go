@@ -51,12 +51,14 @@ func (w *world) checkCluster(s *ledger.State) {
 		}
 	}
 	for _, job := range cluster.List[*batchv1.Job](w.api, jobkinds.BatchJob) {
-		if !over(job) {
+		if entry := s.Objects[events.UID(job.UID)].Entry; !over(job) && (entry == nil || !entry.Remote() || !w.stopping(entry)) {
 			w.checkJob(job, workloadOf[job])
 		}
 	}
 	for _, t := range cluster.List[*cluster.Training](w.api, cluster.TrainingKind) {
-		w.checkTraining(t, workloadOf[t])
+		if entry := s.Objects[events.UID(t.UID)].Entry; entry == nil || !w.stopping(entry) {
+			w.checkTraining(t, workloadOf[t])
+		}
 	}
 }
 

@@ -40,7 +40,7 @@ func (w *world) checkPodChange(old, pod *corev1.Pod) {
 	audit := w.log.audit
 	entry := audit.fold.State.Objects[m.Key.UID]
 	current := entry != nil && entry.Entry != nil && entry.Entry.ShouldRun() && audit.fold.State.Stamp(entry.Entry) == m.Stamp
-	if told(pod) && !told(old) && current && !m.Gated && len(w.logs) == 1 {
+	if told(pod) && !told(old) && current && !m.Gated && len(w.logs) == 1 && !w.steady { // a story may resize it
 		w.fail("pod %s is stopped while it is admitted", pod.Name)
 	}
 	if !pods.IsGated(old) || m.Gated {

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"slices"
 	"time"
 
 	"github.com/docket-queue/docket/internal/api/config"
@@ -29,9 +30,13 @@ func (s *Stage) Pass(d time.Duration) { s.w.pass(d) }
 
 // Configure restarts ingest with another configuration.
 func (s *Stage) Configure(c *config.Configuration) {
+	kinds := s.w.config.Kinds
 	s.w.config = observe.Config(c)
 	stopAll(s.w.ingests)
-	s.w.startIngest()
+	if s.w.startIngest(); !slices.Equal(kinds, s.w.config.Kinds) {
+		stopAll(s.w.actuators)
+		s.w.startActuator()
+	}
 }
 
 // LoseLog restarts all three services on an empty log.
@@ -42,6 +47,23 @@ func (s *Stage) LoseLog() {
 	stopAll(s.w.actuators)
 	s.w.startServices()
 }
+
+// Workers adds worker0, worker1 and so on, and the check "dispatch" that leads to them.
+func (s *Stage) Workers(n int) {
+	s.w.addWorkers(n)
+	s.w.provideWorkers()
+}
+
+// Worker returns a worker's cluster.
+func (s *Stage) Worker(name string) *cluster.Server { return s.w.worker(name).api }
+
+// Cut makes a worker unreachable for a time.
+func (s *Stage) Cut(name string, d time.Duration) {
+	s.w.worker(name).cutOff(s.w.now.Add(d), observing, acting)
+}
+
+// Now returns the time.
+func (s *Stage) Now() time.Time { return s.w.now }
 
 // Verify decides every cycle again from a cold start.
 func (s *Stage) Verify() { s.w.checkLogs() }

@@ -31,7 +31,7 @@ func (w *world) checkChange(c cluster.Change) {
 	} else if owner := metav1.GetControllerOfNoCopy(c.New); isWorkload && c.Deleted && owner != nil && w.jobs[events.UID(owner.UID)] != nil {
 		w.jobs[events.UID(owner.UID)].bereft = true
 	}
-	if request, isRequest := c.New.(*cluster.Request); isRequest && c.Old == nil {
+	if request, isRequest := c.New.(*cluster.Request); isRequest && c.Old == nil && !w.steady {
 		w.runAutoscaler(request)
 	}
 	if pod, isPod := c.New.(*corev1.Pod); isPod && !c.Deleted {

@@ -43,13 +43,7 @@ type worker struct {
 var workerActions = []action{
 	{"let work on a worker end", 6, func(w *world) { w.endWork(pick(w.clock, w.workers...).api) }},
 	{"cut a worker off", 5, func(w *world) {
-		cut, until := pick(w.clock, w.workers...), w.soon()
-		for _, r := range pick(w.clock, []role{observing, acting}, []role{observing, acting}, []role{observing}, []role{acting}) {
-			cut.cut[r] = until
-		}
-		for _, l := range cut.links {
-			l.check()
-		}
+		pick(w.clock, w.workers...).cutOff(w.soon(), pick(w.clock, []role{observing, acting}, []role{observing, acting}, []role{observing}, []role{acting})...)
 	}},
 	{"fill or empty a worker", 3, func(w *world) {
 		server := pick(w.clock, w.workers...).api
@@ -82,6 +76,15 @@ var workerActions = []action{
 		}
 		editAny(w, events.KindMultiKueueConfig, func(c *v1beta2.MultiKueueConfig) { c.Spec.Clusters = w.workerNames()[w.IntN(2):] })
 	}},
+}
+
+func (w *worker) cutOff(until time.Time, roles ...role) {
+	for _, r := range roles {
+		w.cut[r] = until
+	}
+	for _, l := range w.links {
+		l.check()
+	}
 }
 
 func (w *world) addWorkers(n int) {

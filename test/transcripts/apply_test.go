@@ -46,6 +46,10 @@ func (s *story) apply(line string) {
 		st.localQueue(st.take("clusterqueue"))
 	case "job":
 		st.job()
+	case "pod":
+		st.pod()
+	case "check":
+		st.check()
 	case "workload":
 		st.meta.Namespace = namespace
 		w := &v1beta2.Workload{ObjectMeta: st.meta, Spec: v1beta2.WorkloadSpec{QueueName: st.take("queue")}}
@@ -149,6 +153,7 @@ func (st *statement) clusterQueue() {
 	policy := func(key string) v1beta2.PreemptionPolicy {
 		return v1beta2.PreemptionPolicy(cmp.Or(st.take(key), "Never"))
 	}
+	checks := st.checkRules()
 	cq := &v1beta2.ClusterQueue{ObjectMeta: st.meta, Spec: v1beta2.ClusterQueueSpec{
 		CohortName: st.take("cohort"), FairSharing: st.weight(), NamespaceSelector: &metav1.LabelSelector{},
 		QueueingStrategy: v1beta2.QueueingStrategy(st.take("queueingStrategy")), StopPolicy: v1beta2.StopPolicy(st.take("stopPolicy")),
@@ -161,7 +166,7 @@ func (st *statement) clusterQueue() {
 			WhenCanPreempt: v1beta2.FlavorFungibilityPolicy(cmp.Or(st.take("whenCanPreempt"), "TryNextFlavor")),
 			Preference:     v1beta2.FlavorFungibilityPreference(st.take("preference")),
 		},
-		ResourceGroups: st.quotas(),
+		ResourceGroups: st.quotas(), AdmissionChecksStrategy: checks,
 	}}
 	st.put(events.KindClusterQueue, cq, st.into(&cq.Spec))
 	st.meta.Namespace = namespace
@@ -180,6 +185,9 @@ func (st *statement) job() {
 	job := &batchv1.Job{ObjectMeta: st.meta, Spec: batchv1.JobSpec{Suspend: new(true), Parallelism: cmp.Or(st.number("pods"), new(int32(1)))}}
 	job.Namespace, job.Spec.Completions = namespace, cmp.Or(st.number("completions"), job.Spec.Parallelism)
 	job.Labels, job.Annotations = map[string]string{api.QueueLabel: st.take("queue")}, map[string]string{}
+	if st.take("delegated") != "" {
+		job.Spec.ManagedBy = new(api.MultiKueueManager)
+	}
 	set := func(entries map[string]string, key, value string) {
 		if value != "" {
 			entries[key] = value

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cockroachdb/datadriven"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
@@ -34,8 +35,14 @@ func (s *story) describe(name string) {
 	for _, c := range w.Status.Conditions {
 		s.say("  %s=%s/%s: %s", c.Type, c.Status, c.Reason, c.Message)
 	}
+	for _, e := range w.Status.AdmissionChecks {
+		s.say("  %s", strings.TrimSpace(fmt.Sprintf("check %s: %s after %d retries: %s", e.Name, e.State, ptr.Deref(e.RetryCount, 0), e.Message)))
+	}
+	if w.Status.ClusterName != nil || w.Status.NominatedClusterNames != nil {
+		s.say("  worker=%s nominated=%v", ptr.Deref(w.Status.ClusterName, ""), w.Status.NominatedClusterNames)
+	}
 	if state := w.Status.RequeueState; state != nil && state.RequeueAt != nil {
-		s.say("  requeue %d at %s", *state.Count, state.RequeueAt.UTC().Format(time.TimeOnly))
+		s.say("  requeue %d at %s", ptr.Deref(state.Count, 0), state.RequeueAt.UTC().Format(time.TimeOnly))
 	}
 	var reasons []string
 	for _, e := range s.api.Events {

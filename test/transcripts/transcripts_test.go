@@ -98,6 +98,16 @@ func (s *story) run(d *datadriven.TestData) {
 	case "describe":
 		s.describe(d.CmdArgs[0].Key)
 		return
+	case "workers", "cut", "full", "on", "answer", "autoscaler":
+		s.direct(d)
+	case "requests":
+		s.requests()
+		return
+	case "end", "remove", "resize":
+		s.actOnPods(d)
+	case "pods":
+		s.pods()
+		return
 	default:
 		s.act(d.Cmd, d.CmdArgs)
 	}
@@ -108,6 +118,10 @@ func (s *story) run(d *datadriven.TestData) {
 func (s *story) act(verb string, args []datadriven.CmdArg) {
 	for _, arg := range args {
 		job := s.job(arg.Key)
+		if job == nil {
+			s.say("there is no Job %s", arg.Key)
+			continue
+		}
 		edit := func(edit func(*batchv1.Job)) { s.must(cluster.Edit(s.api, jobkinds.BatchJob, job, edit)) }
 		switch verb {
 		case "finish":

@@ -1,0 +1,57 @@
+package transcripts
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/cockroachdb/datadriven"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/test/sim/cluster"
+)
+
+func gpus(amount string) corev1.ResourceRequirements {
+	return corev1.ResourceRequirements{Requests: corev1.ResourceList{"gpu": resource.MustParse(amount)}}
+}
+
+// pod takes the YAML as its metadata.
+func (st *statement) pod() {
+	pod := &corev1.Pod{ObjectMeta: st.meta, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Resources: gpus(cmp.Or(st.take("gpu"), "1"))}}}}
+	pod.Namespace, pod.Labels, pod.Annotations = namespace, map[string]string{api.QueueLabel: st.take("queue")}, map[string]string{}
+	if group := st.take("group"); group != "" {
+		pod.Labels[api.GroupNameKey], pod.Annotations[api.GroupTotalAnnotation] = group, st.take("size")
+	}
+	cluster.Gate(pod)
+	st.ensure(pods.Pod, pod, st.into(&pod.ObjectMeta))
+}
+
+func (s *story) actOnPods(d *datadriven.TestData) {
+	for _, arg := range d.CmdArgs {
+		pod := s.api.Get(plan.Ref{Kind: pods.Pod, Namespace: namespace, Name: arg.Key}).(*corev1.Pod)
+		switch d.Cmd {
+		case "end":
+			s.api.End(pod, corev1.PodPhase(arg.Vals[0]))
+		case "remove":
+			s.api.Delete(pods.Pod, pod, metav1.DeletePropagationBackground)
+		case "resize":
+			s.must(cluster.Edit(s.api, pods.Pod, pod, func(pod *corev1.Pod) { pod.Spec.Containers[0].Resources = gpus(arg.Vals[0]) }))
+		}
+	}
+}
+
+func (s *story) pods() {
+	for _, pod := range cluster.List[*corev1.Pod](s.api, pods.Pod) {
+		text := fmt.Sprintf("%s: %s gated=%t finalizer=%t deleted=%t", pod.Name, pod.Status.Phase, pods.IsGated(pod), len(pod.Finalizers) > 0, pod.DeletionTimestamp != nil)
+		for _, c := range pod.Status.Conditions {
+			if c.Type == pods.ConditionQueued {
+				text += ": " + c.Message
+			}
+		}
+		s.say("%s", text)
+	}
+}

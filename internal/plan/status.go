@@ -118,7 +118,7 @@ func (u *unit) awaitsLog() bool {
 	if w.JobUID == "" && w.Reservation != nil && w.Shown && u.seen.Status.Reservation == nil {
 		return true // its own controller has released it
 	}
-	if w.Object != nil && u.aheadOf(&w.Object.Workload.Status) {
+	if u.ahead() {
 		return true
 	}
 	if w.Finished.True && u.job != nil && w.Job.Job.Outcome != "" && u.job.now.Outcome == "" {
@@ -127,18 +127,22 @@ func (u *unit) awaitsLog() bool {
 	return false
 }
 
-// aheadOf reports whether the object shows an admission or an eviction that neither
+// ahead reports whether the object shows an admission or an eviction that neither
 // the state nor the logged status has. A later leader may have written it.
-func (u *unit) aheadOf(logged *events.Status) bool {
-	w, live := u.w, &u.seen.Status
+func (u *unit) ahead() bool {
+	w, live, logged := u.w, &u.seen.Status, &events.Status{}
+	if w.Object != nil {
+		logged = &w.Object.Workload.Status
+	}
 	total := func(counts []events.EvictionCount) (n int64) {
 		for _, c := range counts {
 			n += int64(c.Count)
 		}
 		return n
 	}
-	return (live.Reservation != nil && logged.Reservation == nil && w.Reservation == nil && !w.Releasing) ||
-		total(live.Evictions) > max(total(logged.Evictions), total(w.Evictions))
+	reserved := live.Reservation != nil && logged.Reservation == nil && w.Reservation == nil
+	admitted := live.Admitted.True && !logged.Admitted.True && !w.Admitted.True
+	return ((reserved || admitted) && !w.Releasing) || total(live.Evictions) > max(total(logged.Evictions), total(w.Evictions))
 }
 
 // status returns what the object should show.

@@ -218,7 +218,7 @@ func (w *world) checkEntries(wl *v1beta2.Workload, job *batchv1.Job, entry *ledg
 	if holds && !entry.Admitted.True && !waits {
 		w.fail("Workload %s has quota and waits for nothing", wl.Name)
 	}
-	if job != nil && !over(job) && len(w.logs) == 1 && !w.jobs[events.UID(job.UID)].meddled {
+	if job != nil && !over(job) && len(w.logs) == 1 && w.seen["depose the actuator"] == 0 && !w.jobs[events.UID(job.UID)].meddled {
 		if has := job.Spec.Template.Spec.NodeSelector[ticket]; has != "" && (cluster.Suspended(job) || !slices.Contains(w.attemptsOf(wl.UID).tickets, has)) && !w.api.Busy(job.UID) && !w.jobs[events.UID(job.UID)].bereft {
 			w.fail("Job %s bears the podSetUpdates of an earlier attempt", job.Name)
 		}

@@ -136,5 +136,8 @@ func mirrorPod(pod *corev1.Pod, clone *Source, now metav1.Time) any {
 		}
 		status.Conditions = append(status.Conditions, gated)
 	}
+	if i := slices.IndexFunc(have.Conditions, func(c corev1.PodCondition) bool { return c.Type == pods.ConditionQueued }); i >= 0 {
+		status.Conditions = append(status.Conditions, have.Conditions[i]) // that is this cluster's affair
+	}
 	return changed(have, &status)
 }

@@ -36,6 +36,9 @@ type Source struct {
 type Marks struct {
 	Origin, Worker, Workload string
 	Attempt                  events.Stamp
+	// Pods is the size of a group on the worker, or 0 if it is the original's.
+	// Pods that have succeeded in an earlier attempt are not sent again.
+	Pods int32
 }
 
 // Meta returns the metadata of an object's copy, which has no owners or finalizers.
@@ -66,6 +69,9 @@ func Clone(source Source, marks Marks) any {
 	case *batchv1.Job:
 		return cloneJob(o, meta)
 	case *corev1.Pod:
+		if _, grouped := meta.Annotations[api.GroupTotalAnnotation]; grouped && marks.Pods > 0 {
+			meta.Annotations[api.GroupTotalAnnotation] = strconv.Itoa(int(marks.Pods))
+		}
 		pod := &corev1.Pod{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: pods.PodGVK.Kind}, ObjectMeta: meta, Spec: o.Spec}
 		pod.Spec.Priority, pod.Spec.PreemptionPolicy = nil, nil // the worker's API server derives them
 		return pod
@@ -145,10 +151,15 @@ func Forward(original Source, clone metav1.Object) (ops []jobkinds.Op) {
 	}
 	followed, _ := strconv.ParseInt(clone.GetAnnotations()[generationAnnotation], 10, 64)
 	if names := forwarded(original); names != nil && followed < original.GetGeneration() && len(clone.GetAnnotations()) > 0 {
-		spec, _ := fieldsOf(original)["spec"].(map[string]any)
+		spec, known := fieldsOf(original)["spec"].(map[string]any)
+		if !known {
+			return ops
+		}
 		for _, name := range names {
-			if value, found := spec[name]; found {
-				ops = append(ops, jobkinds.Op{Op: "add", Path: "/spec/" + name, Value: value})
+			value, found := spec[name]
+			ops = append(ops, jobkinds.Op{Op: "add", Path: "/spec/" + name, Value: value})
+			if !found { // a removal alone would fail if the clone lacks it too
+				ops = append(ops, jobkinds.Op{Op: "remove", Path: "/spec/" + name})
 			}
 		}
 		ops = append(ops, jobkinds.Op{Op: "add", Path: jobkinds.KeyPath("/metadata/annotations", generationAnnotation), Value: strconv.FormatInt(original.GetGeneration(), 10)})

@@ -25,15 +25,15 @@ func Mirror(original Source, clone *Source, now metav1.Time) any {
 		return nil
 	}
 	here := job.Progress()
+	batch, isBatch := original.Object.(*batchv1.Job)
 	// The template of a suspended job has to stay editable, for its start or its stop.
 	if clone != nil && here.Suspended {
 		if there := jobkinds.Of(clone.Object).Progress(); there.Outcome == "" && (there.Active || !there.Suspended) {
 			return nil
-		} else if there.Outcome == "" {
+		} else if there.Outcome == "" && (isBatch || there.Ready || empty(fieldsOf(*clone)["status"])) {
 			clone = nil
 		}
 	}
-	batch, isBatch := original.Object.(*batchv1.Job)
 	switch {
 	case clone == nil && (!here.Suspended || here.Outcome != ""), isBatch && here.Outcome != "":
 		return nil

@@ -93,10 +93,11 @@ func idleJob(status batchv1.JobStatus, now metav1.Time) *batchv1.JobStatus {
 		return c.Type == batchv1.JobSuspended && c.Status != corev1.ConditionTrue
 	})
 	if !slices.ContainsFunc(others, func(c batchv1.JobCondition) bool { return c.Type == batchv1.JobSuspended }) {
-		status.Conditions = append(others, batchv1.JobCondition{
+		others = append(others, batchv1.JobCondition{
 			Type: batchv1.JobSuspended, Status: corev1.ConditionTrue, Reason: "JobSuspended", Message: "The Job runs on no worker cluster",
 			LastProbeTime: now, LastTransitionTime: now,
 		})
+		status.Conditions = others
 	}
 	return &status
 }

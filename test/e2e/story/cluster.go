@@ -100,12 +100,19 @@ type installation struct {
 	docket  *Docket
 }
 
-// shared is split, since only then can its log be verified while it runs.
-var shared = sync.OnceValues(func() (in installation, err error) {
+var shared = sync.OnceValues(func() (installation, error) { return install(sharedConfig) })
+
+// install starts a cluster and a Docket for the rest of the run. That is split,
+// since only then can its log be verified while it runs.
+func install(config string) (in installation, err error) {
+	dir, err := os.MkdirTemp(scratch, "docket-")
+	if err != nil {
+		return in, err
+	}
 	if in.cluster, err = startCluster(true); err != nil {
 		return in, err
 	}
-	if in.docket, err = newDocket(in.cluster, scratch, Options{Split: true, Config: sharedConfig}); err != nil {
+	if in.docket, err = newDocket(in.cluster, dir, Options{Split: true, Config: config}); err != nil {
 		return in, err
 	}
 	atExit(func() error {
@@ -113,4 +120,4 @@ var shared = sync.OnceValues(func() (in installation, err error) {
 		return nil
 	})
 	return in, in.docket.Start()
-})
+}

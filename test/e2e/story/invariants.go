@@ -61,6 +61,12 @@ func live(w *v1beta2.Workload) bool {
 	return !Is(w, api.ConditionFinished) && (w.Spec.Active == nil || *w.Spec.Active)
 }
 
+// onHold is a set that is scaled to 0, and so waits for nothing.
+func onHold(w *v1beta2.Workload) bool {
+	reserved := meta.FindStatusCondition(w.Status.Conditions, api.ConditionQuotaReserved)
+	return reserved != nil && reserved.Reason == "OnHold"
+}
+
 func holdsQuota(w *v1beta2.Workload) bool { return live(w) && w.Status.Admission != nil }
 
 func checkJob(job *batchv1.Job, workloads []v1beta2.Workload, notices []corev1.Event) error {
@@ -178,7 +184,7 @@ func recount(workloads []v1beta2.Workload, belongs func(*v1beta2.Workload) bool)
 				t.admitted++
 				t.used.charge(&w)
 			}
-		default:
+		case !onHold(&w):
 			t.pending++
 		}
 	}
@@ -251,6 +257,9 @@ func (s *Story) sweep() {
 		{&corev1.PodList{}, inNamespace},
 		{&v1beta2.ClusterQueueList{}, labelled},
 		{&v1beta2.CohortList{}, labelled},
+		{&v1beta2.AdmissionCheckList{}, labelled},
+		{&v1beta2.ProvisioningRequestConfigList{}, labelled},
+		{&v1beta2.MultiKueueConfigList{}, labelled},
 		{&v1beta2.ResourceFlavorList{}, labelled},
 		{&v1beta2.WorkloadPriorityClassList{}, labelled},
 		{&schedulingv1.PriorityClassList{}, labelled},

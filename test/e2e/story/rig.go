@@ -1,7 +1,9 @@
 package story
 
 import (
+	"bytes"
 	"errors"
+	"os"
 	"testing"
 
 	"k8s.io/client-go/rest"
@@ -16,6 +18,8 @@ type Rig struct {
 	// Client is an administrator's, with no rate limit.
 	Client client.WithWatch
 	Docket *Docket
+
+	plane *controlplane.ControlPlane
 }
 
 // NewRig starts one until the benchmark ends. config is added to the Configuration file.
@@ -39,7 +43,18 @@ func NewRig(b *testing.B, config string) *Rig {
 	must(errors.Join(err1, err2))
 	b.Cleanup(docket.Kill)
 	must(docket.Start())
-	return &Rig{admin, docket}
+	return &Rig{admin, docket, plane}
+}
+
+// Relay returns a way to its API server, and an administrator's kubeconfig that takes it.
+func (r *Rig) Relay(b *testing.B) (*Relay, []byte) {
+	b.Helper()
+	relay := newRelay(b, r.plane.Config.Host)
+	text, err := os.ReadFile(r.plane.Kubeconfig)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return relay, bytes.ReplaceAll(text, []byte(relay.server), []byte(relay.Address))
 }
 
 // Await returns nil once check does, or else its last error.

@@ -1,6 +1,6 @@
 // Package story is the harness of the end-to-end tests.
 //
-// A test begins with Shared or Alone, which give it a namespace on a real
+// A test begins with Shared, Alone or SharedFleet, which give it a namespace on a real
 // control plane where the real programs run. It acts as a user would, and
 // waits for what a user would see. When it returns, the harness checks the
 // invariants, deletes what the story made, checks that it goes, and verifies
@@ -59,7 +59,7 @@ func Shared(t *testing.T) *Story {
 	in, err := shared()
 	s := &Story{T: t, Docket: in.docket, cluster: in.cluster}
 	s.Must(err)
-	s.begin(t.Name(), s.verify)
+	s.begin(namespaceFor(t.Name()), s.verify)
 	return s
 }
 
@@ -89,7 +89,7 @@ func Alone(t *testing.T, opts Options) *Story {
 	if name == "" {
 		name = t.Name()
 	}
-	s.begin(name, func() {
+	s.begin(namespaceFor(name), func() {
 		if !opts.Split {
 			s.Docket.Kill()
 		}
@@ -100,13 +100,13 @@ func Alone(t *testing.T, opts Options) *Story {
 	return s
 }
 
-func (s *Story) begin(name string, readLog func()) {
+func (s *Story) begin(namespace string, readLog func()) {
 	s.Helper()
 	controllers, err := s.cluster.controllers()
 	if s.Must(err); !controllers {
 		s.Skip("needs kube-controller-manager; install micromamba, or put it in KUBEBUILDER_ASSETS")
 	}
-	s.Client, s.Namespace = s.cluster.client, namespaceFor(name)
+	s.Client, s.Namespace = s.cluster.client, namespace
 	s.Create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}})
 	s.Cleanup(func() {
 		defer s.report()

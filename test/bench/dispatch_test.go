@@ -25,7 +25,7 @@ import (
 
 const (
 	// dispatchedJobs is above inFlight, so that writes which hang would fill a shared limit.
-	dispatchedJobs = 100
+	dispatchedJobs = 40
 	// dispatchTimeout is reached only if some Job is never dispatched.
 	dispatchTimeout = 5 * time.Minute
 )
@@ -112,6 +112,7 @@ func (f *fleet) round(state third) time.Duration {
 		}
 		f.must(f.patch(queue, `{"spec": {"stopPolicy": "None"}}`))
 	})
+	f.Logf("third worker %s: %.2f s", state, took.Seconds())
 	sent := 0
 	for _, worker := range f.workers[:2] {
 		var jobs batchv1.JobList

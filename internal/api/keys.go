@@ -148,6 +148,8 @@ const (
 	OriginUIDAnnotation = Prefix + "multikueue-origin-uid"
 	// WorkerAnnotation on such an object names the MultiKueueCluster that it was sent to.
 	WorkerAnnotation = "docket-queue.github.io/worker"
+	// JobSentAnnotation on a Workload's copy says that its job, of an external kind, is on the worker too.
+	JobSentAnnotation = "docket-queue.github.io/job-sent"
 	// WorkerPodLabel, with the value "true", marks the pods of a job that a manager sent.
 	WorkerPodLabel = Prefix + "multikueue-worker-workload-pod"
 )

@@ -69,7 +69,7 @@ func clash(w *v1beta2.Workload) string {
 			added := [3]map[string]string{update.Labels, update.Annotations, update.NodeSelector}
 			for _, earlier := range given {
 				for part := range added {
-					if key := differingKey(earlier[part], added[part]); key != "" {
+					if key := DifferingKey(earlier[part], added[part]); key != "" {
 						return clip(key)
 					}
 				}
@@ -80,7 +80,8 @@ func clash(w *v1beta2.Workload) string {
 	return ""
 }
 
-func differingKey(a, b map[string]string) string {
+// DifferingKey returns the first key to which two maps give different values, or "".
+func DifferingKey(a, b map[string]string) string {
 	for _, key := range slices.Sorted(maps.Keys(b)) {
 		if value, found := a[key]; found && value != b[key] {
 			return key
@@ -123,7 +124,8 @@ func request(o *autoscaling.ProvisioningRequest) *events.Request {
 func Copy(w *v1beta2.Workload) *events.Copy {
 	is := func(condition string) bool { return meta.IsStatusConditionTrue(w.Status.Conditions, condition) }
 	fact := &events.Copy{
-		Stamp: jobkinds.AttemptOf(w), Reserved: is(api.ConditionQuotaReserved), Taken: len(w.OwnerReferences) > 0 || w.Labels[api.JobUIDLabel] != "",
+		Stamp: jobkinds.AttemptOf(w), Reserved: is(api.ConditionQuotaReserved),
+		Taken:   len(w.OwnerReferences) > 0 || w.Labels[api.JobUIDLabel] != "" || w.Annotations[api.JobSentAnnotation] != "",
 		Evicted: is(api.ConditionEvicted) || !ptr.Deref(w.Spec.Active, true), Unready: meta.IsStatusConditionFalse(w.Status.Conditions, api.ConditionPodsReady),
 		Worker: clip(w.Annotations[api.WorkerAnnotation]),
 	}

@@ -126,7 +126,9 @@ func (p *Planner) mirror(w *ledger.Workload, original *Live) *Write {
 		return nil
 	}
 	var clone *remote.Source
-	if w != nil && w.Dispatch.Worker != "" {
+	// A job that someone has half stopped is restored and started again, whatever its clone does.
+	job := jobkinds.Of(original.Object)
+	if w != nil && w.Dispatch.Worker != "" && (job == nil || !w.ShouldRun() || !job.Progress().Stopping) {
 		there := p.worker(w.Dispatch.Worker)
 		if there == nil {
 			return nil

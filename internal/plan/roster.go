@@ -8,6 +8,7 @@ import (
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/observe"
 )
 
 // deed is what has to be done to a pod.
@@ -228,7 +229,7 @@ func (r *roster) admit() {
 	}
 	for _, m := range r.kept {
 		if i := r.places[m.UID]; m.Waiting() && room[i] > 0 {
-			if room[i]--; r.deeds[m.UID] == "" && !r.ahead(m) && (r.crew.Sized() || r.owners[m.UID]) {
+			if room[i]--; r.deeds[m.UID] == "" && !r.ahead(m) && r.clash(m) == "" && (r.crew.Sized() || r.owners[m.UID]) {
 				r.deeds[m.UID] = ungate
 			}
 		}
@@ -286,8 +287,26 @@ func (r *roster) misfit(m *pods.Member) string {
 	if key := r.crew.Difference(m, r.State.Config.LabelsToCopy); key != "" {
 		return explain.Hold(events.JobHold{Cause: events.HoldPodsDisagree, Name: key})
 	}
+	if key := r.clash(m); key != "" {
+		return explain.Finish(events.FailedToStart, key)
+	}
 	if now := r.job.now; r.podSet(m) < 0 && (!now.Crew.Settled || r.State.SameCharge(r.u.w, now.Spec)) { // or else its Workload is about to follow it
 		return explain.NoPlace(r.u.w)
+	}
+	return ""
+}
+
+// clash returns a key to which a pod and an admission check give two values, or "".
+// A pod's labels and annotations are no part of its Workload.
+func (r *roster) clash(m *pods.Member) string {
+	i, seated := r.places[m.UID]
+	if !seated || r.u.object == nil || !r.u.w.ShouldRun() || r.u.w.Remote() {
+		return ""
+	}
+	for _, update := range observe.Updates(r.u.object, r.u.w.Spec.PodSets[i].Name) {
+		if key := cmp.Or(observe.DifferingKey(m.Pod.Labels, update.Labels), observe.DifferingKey(m.Pod.Annotations, update.Annotations)); key != "" {
+			return key
+		}
 	}
 	return ""
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
@@ -60,7 +60,27 @@ func (p *Planner) site(unit events.UID) []*Write {
 			t.clones = append(t.clones, live)
 		}
 	}
+	if job := t.strayJob(); job != nil {
+		t.clones = append(t.clones, job)
+	}
 	return t.writes()
+}
+
+// strayJob returns the job that controls an orphaned copy without naming it, or
+// nil. The cache holds only objects of this origin.
+func (t *site) strayJob() *Live {
+	if t.w != nil || t.copy == nil {
+		return nil
+	}
+	owner := metav1.GetControllerOfNoCopy(t.copy.Object)
+	if owner == nil {
+		return nil
+	}
+	job := t.Live.Get(Ref{jobkinds.KindOf(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind)), t.name.Namespace, owner.Name})
+	if job == nil || job.Object.GetUID() != owner.UID || sitesOf(job, false) != nil {
+		return nil
+	}
+	return job
 }
 
 // sentElsewhere reports whether an object is left to another MultiKueueCluster
@@ -76,28 +96,34 @@ func (t *site) sentElsewhere(live *Live) bool {
 	return fleet != nil && !slices.Contains(fleet.Workers, t.worker)
 }
 
-// writes deletes clones before their copy, and makes a copy only once the clones
-// of earlier attempts are gone: they would run on it.
+// writes deletes a copy only after its clones, since quota is released when it
+// goes. It makes one only once the clones of earlier attempts are gone: they
+// would run on it.
 func (t *site) writes() (list []*Write) {
 	worker := t.worker
 	resides := t.w != nil && t.w.Resides(worker)
 	nominated := t.w != nil && t.w.Wanted() && slices.Contains(t.w.Dispatch.Nominated, worker)
+	var edits []*Write
 	for _, clone := range t.clones {
 		if original, keep := t.keeps(clone, worker); !keep {
 			list = append(list, writes(t.remove(clone, ForJob))...)
 		} else if original != nil {
-			list = append(list, writes(t.forward(original, clone))...)
+			edits = append(edits, writes(t.forward(original, clone))...)
 		}
 	}
+	if len(list) > 0 && (t.copy == nil || !resides) {
+		return list
+	}
+	list = append(list, edits...)
 	if t.copy == nil {
-		if nominated && len(list) == 0 && t.original != nil {
+		if nominated && t.original != nil {
 			list = append(list, t.createCopy())
 		}
 		return list
 	}
 	state := observe.Copy(t.copy.Object.(*v1beta2.Workload))
 	// Without a job, nothing on the worker would release or revive it.
-	spent := !resides && ((state.Evicted && state.Admitted != 0) || state.Finished != "")
+	spent := !resides && ((state.Evicted && state.Admitted != 0) || state.Finished != "" || t.wedged(state))
 	switch {
 	case (!resides && !nominated) || !t.State.OfAttempt(t.w, state.Stamp) || (spent && !state.Taken) || t.differs():
 		return append(list, writes(t.remove(t.copy, ForObject))...)
@@ -105,7 +131,7 @@ func (t *site) writes() (list []*Write) {
 	case !t.w.Wanted():
 		list = append(list, writes(t.recall(state))...)
 	case resides && state.Admitted != 0 && !state.Evicted && state.Finished == "":
-		list = append(list, writes(t.createClone(state), t.reprioritize())...)
+		list = append(list, writes(t.createClone(state), t.confirm(state), t.reprioritize())...)
 	default:
 		list = append(list, writes(t.reprioritize())...)
 	}
@@ -149,16 +175,12 @@ func (p *Planner) placement(w *ledger.Workload) events.Stamp {
 	return events.Stamp{Log: p.State.Log, Cycle: w.Dispatch.PlacedCycle, Start: true}
 }
 
-// differs reports whether someone has edited the copy to ask for something else.
-func (t *site) differs() bool {
-	spec := t.fact(t.copy).Workload.Spec
-	return spec == nil || spec.Queue != t.w.Spec.Queue || !slices.EqualFunc(spec.PodSets, t.w.Spec.PodSets, func(a, b events.PodSet) bool {
-		return a.Name == b.Name && a.Count == b.Count && (a.Content == b.Content || t.w.Shared)
-	})
-}
-
 func (t *site) remove(live *Live, purpose Purpose) *Write {
 	if live.Object.GetDeletionTimestamp() != nil {
+		// Kueue never lets go of a group's pods once their copy is gone.
+		if live.Kind == pods.Pod && slices.Contains(live.Object.GetFinalizers(), api.ManagedKey) {
+			return setFinalizer(live, api.ManagedKey, false, ClassStart)
+		}
 		return nil
 	}
 	write := deletion(live, purpose, "delete the "+string(live.Kind)+" on the worker")
@@ -173,20 +195,17 @@ func (t *site) create(purpose Purpose, ref Ref, body any, marks remote.Marks) *W
 	}
 }
 
-func (t *site) createCopy() *Write {
-	original := t.original.Object.(*v1beta2.Workload)
-	marks := remote.Marks{Origin: t.State.Config.MultiKueue.Origin, Worker: t.worker, Attempt: t.State.Attempt(t.w)}
-	return t.create(ForObject, t.name, &v1beta2.Workload{TypeMeta: workloadType, ObjectMeta: remote.Meta(original, marks), Spec: original.Spec}, marks)
-}
-
 // createClone makes the next clone that is missing. Only a group's pods are made
 // again once the worker has taken the job.
 func (t *site) createClone(state *events.Copy) *Write {
 	job := t.State.Cargo(t.w)
-	if ledger.Over(job) || (state.Taken && !t.w.Replaceable()) {
+	if ledger.Over(job) || (state.Taken && !t.w.Replaceable() && !t.State.External(job.Kind)) {
 		return nil
 	}
 	marks := remote.Marks{Origin: t.State.Config.MultiKueue.Origin, Worker: t.worker, Workload: t.w.Name, Attempt: t.placement(t.w)}
+	for _, podSet := range t.copy.Object.(*v1beta2.Workload).Spec.PodSets {
+		marks.Pods += podSet.Count
+	}
 	for _, original := range t.originals(job) {
 		if original == nil || t.Live.Get(original.Ref()) != nil {
 			continue
@@ -229,34 +248,6 @@ func (t *site) forward(original, clone *Live) *Write {
 	write.Class, write.Purpose, write.Doing = ClassWorkload, ForMirror, "pass an edit on to the worker"
 	write.Took = func(reply *Live) bool { return remote.Forward(from, reply.Object) == nil }
 	return write
-}
-
-func (t *site) reprioritize() *Write {
-	have, w := t.fact(t.copy).Workload, t.w
-	if (have.Priority == w.Priority && have.Class == w.Class) || w.Class.Kind != events.KindWorkloadPriorityClass {
-		return nil
-	}
-	return &Write{
-		Class: ClassWorkload, Purpose: ForStatus, Goal: fmt.Sprint(w.Priority, w.Class), Doing: "update the priority on the worker", Verb: MergePatch, Target: t.name,
-		Body: patch[priority, none]{Metadata: guard(t.copy.Object), Spec: &priority{w.Priority, classRef(w.Class)}},
-	}
-}
-
-// recall asks the worker to stop the job, and not to admit it again.
-func (t *site) recall(state *events.Copy) *Write {
-	object := t.copy.Object.(*v1beta2.Workload)
-	conditions := slices.Clone(object.Status.Conditions)
-	if t.fact(t.copy).Workload.Inactive || state.Finished != "" || !state.Taken || meta.IsStatusConditionTrue(conditions, api.ConditionDeactivationTarget) {
-		return nil
-	}
-	meta.SetStatusCondition(&conditions, metav1.Condition{
-		Type: api.ConditionDeactivationTarget, Status: metav1.ConditionTrue, Reason: "EvictedOnManagerCluster",
-		Message: "The Workload has lost its quota on the manager", LastTransitionTime: timeOf(t.Now),
-	})
-	return &Write{
-		Class: ClassStart, Purpose: ForCondition, Goal: string(object.UID), Doing: "stop the job on the worker", Verb: MergePatch, Target: t.name, Status: true,
-		Body: patch[none, conditionsOnly]{Metadata: guard(object), Status: &conditionsOnly{conditions}},
-	}
 }
 
 // sitesOf returns the sites that an object on a worker is part of. The children

@@ -107,7 +107,7 @@ func takesOff(have, want *status) bool {
 	target := func(s *status) bool {
 		return meta.FindStatusCondition(s.Conditions, api.ConditionDeactivationTarget) != nil
 	}
-	return (have.Nominated != nil && want.Nominated == nil) || (target(have) && !target(want)) ||
+	return (have.Nominated != nil && want.Nominated == nil) || (have.Worker != nil && want.Worker == nil) || (target(have) && !target(want)) ||
 		slices.ContainsFunc(have.Checks, func(e entry) bool { return findEntry(want.Checks, e.Name) == nil })
 }
 

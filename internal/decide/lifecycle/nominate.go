@@ -108,11 +108,13 @@ func (l *life) winner() (winner string) {
 	var best *events.Copy
 	for _, name := range l.Dispatch.Nominated {
 		worker, c := l.s.Worker(name), l.s.CopyOn(l.Workload, name)
+		// A set's later replicas are taken before they are admitted.
+		sent := l.Adopted && c != nil && c.Taken && (c.Admitted != 0 || !l.Sized)
 		switch {
 		case l.Adopted && worker != nil && worker.Link == nil:
 			return ""
-		case !worker.Connected() || c == nil || ((!c.Taken || !l.Adopted) && (c.Admitted == 0 || c.Evicted || c.Finished != "")):
-		case best == nil || (!best.Taken && (c.Taken || c.Admitted < best.Admitted)):
+		case !worker.Connected() || c == nil || (!sent && (c.Admitted == 0 || c.Evicted || c.Finished != "")):
+		case best == nil || (!best.Taken && (sent || c.Admitted < best.Admitted)):
 			winner, best = name, c
 		}
 	}

@@ -93,6 +93,8 @@ func (u *unit) workerNews(name string) string {
 		return "not connected: " + o.Link.Detail
 	case job != nil && !o.Takes(job.Kind):
 		return "does not serve " + string(job.Kind) + ", or does not let Docket watch it"
+	case !w.Remote() && w.Dispatch.Nominated == nil && w.Sized && !u.State.Config.MultiKueue.ExternalDispatcher:
+		return "not nominated, as the set's first replica chooses the worker"
 	case !w.Remote() && !slices.Contains(w.Dispatch.Nominated, name):
 		return "not nominated"
 	}
@@ -124,7 +126,9 @@ func (p *Planner) mirror(w *ledger.Workload, original *Live) *Write {
 		return nil
 	}
 	var clone *remote.Source
-	if w != nil && w.Dispatch.Worker != "" {
+	// A job that someone has half stopped is restored and started again, whatever its clone does.
+	job := jobkinds.Of(original.Object)
+	if w != nil && w.Dispatch.Worker != "" && (job == nil || !w.ShouldRun() || !job.Progress().Stopping) {
 		there := p.worker(w.Dispatch.Worker)
 		if there == nil {
 			return nil

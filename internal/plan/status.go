@@ -107,7 +107,7 @@ func takesOff(have, want *status) bool {
 	target := func(s *status) bool {
 		return meta.FindStatusCondition(s.Conditions, api.ConditionDeactivationTarget) != nil
 	}
-	return (have.Nominated != nil && want.Nominated == nil) || (target(have) && !target(want)) ||
+	return (have.Nominated != nil && want.Nominated == nil) || (have.Worker != nil && want.Worker == nil) || (target(have) && !target(want)) ||
 		slices.ContainsFunc(have.Checks, func(e entry) bool { return findEntry(want.Checks, e.Name) == nil })
 }
 
@@ -118,10 +118,31 @@ func (u *unit) awaitsLog() bool {
 	if w.JobUID == "" && w.Reservation != nil && w.Shown && u.seen.Status.Reservation == nil {
 		return true // its own controller has released it
 	}
+	if u.ahead() {
+		return true
+	}
 	if w.Finished.True && u.job != nil && w.Job.Job.Outcome != "" && u.job.now.Outcome == "" {
 		return true // the job's own words are on their way
 	}
 	return false
+}
+
+// ahead reports whether the object shows an admission or an eviction that neither
+// the state nor the logged status has. A later leader may have written it.
+func (u *unit) ahead() bool {
+	w, live, logged := u.w, &u.seen.Status, &events.Status{}
+	if w.Object != nil {
+		logged = &w.Object.Workload.Status
+	}
+	total := func(counts []events.EvictionCount) (n int64) {
+		for _, c := range counts {
+			n += int64(c.Count)
+		}
+		return n
+	}
+	reserved := live.Reservation != nil && logged.Reservation == nil && w.Reservation == nil
+	admitted := live.Admitted.True && !logged.Admitted.True && !w.Admitted.True
+	return ((reserved || admitted) && !w.Releasing) || total(live.Evictions) > max(total(logged.Evictions), total(w.Evictions))
 }
 
 // status returns what the object should show.

@@ -25,15 +25,15 @@ func Mirror(original Source, clone *Source, now metav1.Time) any {
 		return nil
 	}
 	here := job.Progress()
+	batch, isBatch := original.Object.(*batchv1.Job)
 	// The template of a suspended job has to stay editable, for its start or its stop.
 	if clone != nil && here.Suspended {
 		if there := jobkinds.Of(clone.Object).Progress(); there.Outcome == "" && (there.Active || !there.Suspended) {
 			return nil
-		} else if there.Outcome == "" {
+		} else if there.Outcome == "" && (isBatch || there.Ready || empty(fieldsOf(*clone)["status"])) {
 			clone = nil
 		}
 	}
-	batch, isBatch := original.Object.(*batchv1.Job)
 	switch {
 	case clone == nil && (!here.Suspended || here.Outcome != ""), isBatch && here.Outcome != "":
 		return nil
@@ -93,10 +93,11 @@ func idleJob(status batchv1.JobStatus, now metav1.Time) *batchv1.JobStatus {
 		return c.Type == batchv1.JobSuspended && c.Status != corev1.ConditionTrue
 	})
 	if !slices.ContainsFunc(others, func(c batchv1.JobCondition) bool { return c.Type == batchv1.JobSuspended }) {
-		status.Conditions = append(others, batchv1.JobCondition{
+		others = append(others, batchv1.JobCondition{
 			Type: batchv1.JobSuspended, Status: corev1.ConditionTrue, Reason: "JobSuspended", Message: "The Job runs on no worker cluster",
 			LastProbeTime: now, LastTransitionTime: now,
 		})
+		status.Conditions = others
 	}
 	return &status
 }
@@ -135,6 +136,9 @@ func mirrorPod(pod *corev1.Pod, clone *Source, now metav1.Time) any {
 			gated = have.Conditions[i]
 		}
 		status.Conditions = append(status.Conditions, gated)
+	}
+	if i := slices.IndexFunc(have.Conditions, func(c corev1.PodCondition) bool { return c.Type == pods.ConditionQueued }); i >= 0 {
+		status.Conditions = append(status.Conditions, have.Conditions[i]) // that is this cluster's affair
 	}
 	return changed(have, &status)
 }

@@ -1,0 +1,30 @@
+{{- define "docket.natsConfig" -}}
+{{- $tls := `cert_file: "/etc/nats-tls/tls.crt", key_file: "/etc/nats-tls/tls.key"` -}}
+server_name: $POD_NAME
+listen: ":4222"
+http: ":8222"
+jetstream {
+  store_dir: "/var/lib/nats"
+  # Otherwise a power loss can take back decisions that were acted on.
+  sync_interval: always
+  # Nine tenths of the volume. By default it follows the free space at each start.
+  max_file_store: {{ mul (trimSuffix "Gi" .Values.nats.storage.size | atoi) 921 }}MB
+}
+{{- if .Values.nats.tls.enabled }}
+tls { {{ $tls }} }
+{{- end }}
+{{- if gt (int .Values.nats.replicas) 1 }}
+cluster {
+  name: docket
+  listen: ":6222"
+  # The clients know every server by name.
+  no_advertise: true
+  authorization { user: route, password: $ROUTE_PASSWORD }
+  routes: $ROUTES
+  {{- if .Values.nats.tls.enabled }}
+  tls { {{ $tls }}, ca_file: "/etc/nats-tls/ca.crt" }
+  {{- end }}
+}
+{{- end }}
+{{ .Files.Get "files/nats-users.conf" }}
+{{- end }}

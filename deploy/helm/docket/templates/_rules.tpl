@@ -1,0 +1,79 @@
+{{- define "docket.rules.ingest" -}}
+{{- $kinds := include "docket.kinds" . | fromYaml }}
+# What it reports.
+- {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
+- {apiGroups: [""], resources: [limitranges], verbs: [list, watch]}
+- {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list, watch]}
+- {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
+- {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [list, watch]}
+- apiGroups: [kueue.x-k8s.io]
+  resources: [admissionchecks, clusterqueues, cohorts, localqueues, multikueueclusters, multikueueconfigs,
+    provisioningrequestconfigs, resourceflavors, topologies, workloadpriorityclasses, workloads]
+  verbs: [get, list, watch]
+{{- range $kinds.watched }}
+- {apiGroups: [{{ quote .group }}], resources: {{ prepend (.reads | default list) .resource | toJson }}, verbs: [list, watch]}
+{{- end }}
+# The webhooks look for a queued owner, also through kinds that are not queued.
+{{- range $kinds.owners }}
+- {apiGroups: [{{ quote .group }}], resources: [{{ quote .resource }}], verbs: [get]}
+{{- end }}
+# Only as dry runs, which show that the webhooks are called.
+- {apiGroups: [kueue.x-k8s.io], resources: [clusterqueues, resourceflavors], verbs: [create]}
+# What it installs. RBAC cannot tie "create" to a name.
+- {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [create, list, watch]}
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  verbs: [get, update]
+  resourceNames: {{- include "docket.crdNames" . | trim | nindent 2 }}
+- {apiGroups: [admissionregistration.k8s.io], resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations], verbs: [create]}
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+  resourceNames: [docket-mutating, docket-validating]
+  verbs: [get, list, watch, update]
+{{ include "docket.rules.lease" . }}
+{{- end }}
+
+{{- define "docket.rules.scheduler" -}}
+# It decides from the log alone.
+{{- end }}
+
+{{- define "docket.rules.actuator" -}}
+{{- $kinds := include "docket.kinds" . | fromYaml }}
+- {apiGroups: [kueue.x-k8s.io], resources: [cohorts, localqueues, multikueueclusters, provisioningrequestconfigs], verbs: [get, list, watch]}
+- {apiGroups: [kueue.x-k8s.io], resources: [admissionchecks, clusterqueues, resourceflavors, topologies], verbs: [get, list, watch, patch]}
+- {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [get, list, watch, create, patch, delete]}
+- apiGroups: [kueue.x-k8s.io]
+  resources: [admissionchecks/status, clusterqueues/status, cohorts/status, localqueues/status, multikueueclusters/status, workloads/status]
+  verbs: [patch]
+- {apiGroups: [""], resources: [events], verbs: [get, list, watch, create, patch]}
+- {apiGroups: [""], resources: [podtemplates], verbs: [get, list, watch, create, patch, delete]}
+- {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [get, list, watch, create, delete]}
+# Some clusters ask for "finalizers" of whoever makes an object an owner.
+- {apiGroups: [kueue.x-k8s.io], resources: [workloads/finalizers], verbs: [update]}
+- {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests/finalizers], verbs: [update]}
+{{- range $kind := $kinds.watched }}
+- {apiGroups: [{{ quote .group }}], resources: [{{ quote .resource }}], verbs: [get, list, watch{{ if not .serving }}, patch, delete{{ end }}]}
+- {apiGroups: [{{ quote .group }}], resources: ["{{ .resource }}/status"], verbs: [patch]}
+- {apiGroups: [{{ quote .group }}], resources: ["{{ .resource }}/finalizers"], verbs: [update]}
+{{- with .reads }}
+- {apiGroups: [{{ quote $kind.group }}], resources: {{ toJson . }}, verbs: [list, watch]}
+{{- end }}
+{{- end }}
+{{ include "docket.rules.lease" . }}
+{{- end }}
+
+{{- define "docket.rules.lease" -}}
+# Whether Kueue still runs.
+- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [{{ (include "docket.settings" . | fromYaml).lease | quote }}], verbs: [get]}
+{{- end }}
+
+{{/* A binding's body. Takes (list $ KIND ROLE ACCOUNT...), the last two without the release's prefix. */}}
+{{- define "docket.binding" -}}
+{{- $root := first . }}
+{{- $name := include "docket.name" $root -}}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ index . 1 }}, name: {{ $name }}-{{ index . 2 }}}
+subjects:
+{{- range slice . 3 }}
+- {kind: ServiceAccount, namespace: {{ quote $root.Release.Namespace }}, name: {{ $name }}-{{ . }}}
+{{- end }}
+{{- end }}

@@ -1,0 +1,14 @@
+{{- range $component := list "ingest" "scheduler" "actuator" "nats" }}
+{{- $own := get $.Values $component }}
+{{- if and $own.podDisruptionBudget (gt (int $own.replicas) 1) (not $own.url) }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {{- include "docket.meta" (list $ $component) | nindent 2 }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{- include "docket.selector" (list $ $component) | nindent 6 }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,119 @@
+{{- $name := include "docket.name" . }}
+{{- $s := include "docket.settings" . | fromYaml }}
+{{- $passwords := include "docket.natsSecret" . }}
+{{- $authority := include "docket.natsTLSSecret" . }}
+{{- $client := .Values.nats.tls.clientSecret }}
+{{- range $service := list "ingest" "scheduler" "actuator" }}
+{{- $own := get $.Values $service }}
+{{- $ingest := eq $service "ingest" }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{- include "docket.meta" (list $ $service) | nindent 2 }}
+spec:
+  replicas: {{ $own.replicas }}
+  selector:
+    matchLabels: {{- include "docket.selector" (list $ $service) | nindent 6 }}
+  strategy:
+    {{- /* On the host's network, a new pod may need the ports of an old one. */}}
+    rollingUpdate: {maxSurge: 1, maxUnavailable: {{ if $own.hostNetwork }}1{{ else }}0{{ end }}}
+  template:
+    {{- /* The others learn the Configuration from the log. */}}
+    metadata: {{- include "docket.podMeta" (list $ $service (ternary $.Values.managerConfig.controllerManagerConfigYaml "" $ingest)) | nindent 6 }}
+    spec:
+      serviceAccountName: {{ $name }}-{{ $service }}
+      {{- include "docket.podSpec" (list $ $service) | trim | nindent 6 }}
+      {{- include "docket.spread" (list $ $service) | trim | nindent 6 }}
+      {{- if $own.hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
+      containers:
+      - name: {{ $service }}
+        {{- include "docket.image" $ | nindent 8 }}
+        command: [{{ $service }}]
+        args:
+        - --log-level={{ $.Values.logLevel }}
+        - --log-format={{ $.Values.logFormat }}
+        - --http-addr=:{{ $s.healthPort }}
+        - --metrics-addr=:{{ $s.metricsPort }}
+        - {{ printf "--nats-url=%s" (include "docket.natsURL" $) | quote }}
+        - --nats-replicas={{ $.Values.nats.replicas }}
+        {{- if $passwords }}
+        - --nats-user={{ $service }}
+        - --nats-password-file=/etc/docket/nats-login/password
+        {{- end }}
+        {{- if $authority }}
+        - --nats-ca=/etc/docket/nats-ca/ca.crt
+        {{- end }}
+        {{- if $client }}
+        - --nats-cert=/etc/docket/nats-client/tls.crt
+        - --nats-key=/etc/docket/nats-client/tls.key
+        {{- end }}
+        {{- if $ingest }}
+        - --install
+        - --config=/etc/docket/config/config.yaml
+        - --webhook-addr=:{{ $s.webhookPort }}
+        - --webhook-service={{ $s.webhookService }}
+        {{- if $s.ownCertificate }}
+        - --webhook-secret={{ $s.webhookSecret }}
+        {{- end }}
+        {{- else if eq $service "scheduler" }}
+        - --data-dir=/var/lib/docket
+        {{- with $.Values.history.keep }}
+        - --keep-history={{ . }}
+        {{- end }}
+        {{- with $.Values.history.keepSize }}
+        - --keep-history-size={{ . }}
+        {{- end }}
+        {{- end }}
+        env: {{- include "docket.memoryLimit" . | nindent 8 }}
+        ports:
+        - {name: health, containerPort: {{ $s.healthPort }}}
+        - {name: metrics, containerPort: {{ $s.metricsPort }}}
+        {{- if $ingest }}
+        - {name: webhook, containerPort: {{ $s.webhookPort }}}
+        {{- end }}
+        livenessProbe: {httpGet: {path: /healthz, port: health}, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6}
+        readinessProbe: {httpGet: {path: /readyz, port: health}, periodSeconds: 2, timeoutSeconds: 5}
+        {{- include "docket.container" $own.resources | nindent 8 }}
+        volumeMounts:
+        {{- if $passwords }}
+        - {name: nats-login, mountPath: /etc/docket/nats-login, readOnly: true}
+        {{- end }}
+        {{- if $authority }}
+        - {name: nats-ca, mountPath: /etc/docket/nats-ca, readOnly: true}
+        {{- end }}
+        {{- if $client }}
+        - {name: nats-client, mountPath: /etc/docket/nats-client, readOnly: true}
+        {{- end }}
+        {{- if $ingest }}
+        - {name: config, mountPath: /etc/docket/config, readOnly: true}
+        {{- if not $s.ownCertificate }}
+        - {name: webhook-cert, mountPath: {{ quote $s.certDir }}, readOnly: true}
+        {{- end }}
+        {{- else if eq $service "scheduler" }}
+        - {name: data, mountPath: /var/lib/docket}
+        {{- end }}
+        {{- with $own.extraVolumeMounts }}{{ toYaml . | nindent 8 }}{{ end }}
+      volumes:
+      {{- with $passwords }}
+      - {name: nats-login, secret: {secretName: {{ quote . }}, items: [{key: {{ $service }}, path: password}]}}
+      {{- end }}
+      {{- with $authority }}
+      - {name: nats-ca, secret: {secretName: {{ quote . }}, items: [{key: ca.crt, path: ca.crt}]}}
+      {{- end }}
+      {{- with $client }}
+      - {name: nats-client, secret: {secretName: {{ quote . }}}}
+      {{- end }}
+      {{- if $ingest }}
+      - {name: config, configMap: {name: {{ $name }}-config}}
+      {{- if not $s.ownCertificate }}
+      - {name: webhook-cert, secret: {secretName: {{ quote $s.webhookSecret }}}}
+      {{- end }}
+      {{- else if eq $service "scheduler" }}
+      {{- /* Pebble is rebuilt from a snapshot and the log. */}}
+      - {name: data, emptyDir: {}}
+      {{- end }}
+      {{- with $own.extraVolumes }}{{ toYaml . | nindent 6 }}{{ end }}
+{{- end }}

@@ -1,0 +1,111 @@
+# The names of the chart's objects begin with this. Default: the release's name.
+fullnameOverride: ""
+
+image:
+  # Build it from the Dockerfile, and push it where your nodes can pull it.
+  repository: docket
+  # Default: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+managerConfig:
+  # Kueue's Configuration, as one string. The services' rights follow its integrations.
+  controllerManagerConfigYaml: |
+    apiVersion: config.kueue.x-k8s.io/v1beta2
+    kind: Configuration
+    integrations:
+      frameworks: [batch/job]
+
+logLevel: info
+logFormat: json
+
+history:
+  # The scheduler's --keep-history and --keep-history-size, such as 30d and 2Gi. Default: its own.
+  keep: ""
+  keepSize: ""
+
+multiKueue:
+  # The Secrets in this namespace that MultiKueueClusters may name. ["*"] is all, the NATS passwords too.
+  kubeconfigSecrets: []
+
+# Kueue's ClusterRoles kueue-batch-admin-role and kueue-batch-user-role.
+batchRoles: true
+
+# For every pod. Set runAsUser, runAsGroup and fsGroup to null where the cluster assigns them.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: {type: RuntimeDefault}
+
+# ingest, scheduler, actuator and nats also take nodeSelector, tolerations, affinity, topologySpreadConstraints,
+# priorityClassName, podAnnotations, podLabels, extraVolumes and extraVolumeMounts. The three services also take
+# extraRules, which are added to their ClusterRoles. One replica of each leads, and the others stand by.
+ingest:
+  replicas: 2
+  podDisruptionBudget: true
+  # For an API server that cannot reach the pods' network.
+  hostNetwork: false
+  resources:
+    requests: {cpu: 200m, memory: 256Mi}
+    limits: {memory: 2Gi}
+scheduler:
+  replicas: 2
+  podDisruptionBudget: true
+  resources:
+    requests: {cpu: 200m, memory: 256Mi}
+    limits: {memory: 2Gi}
+actuator:
+  replicas: 2
+  podDisruptionBudget: true
+  resources:
+    requests: {cpu: 200m, memory: 512Mi}
+    limits: {memory: 4Gi}
+
+nats:
+  # Servers of your own, separated by commas. If set, the chart runs none.
+  url: ""
+  # The number of servers that hold the log: 1, 3 or 5.
+  replicas: 1
+  podDisruptionBudget: true
+  # A Secret with the passwords, under the keys ingest, scheduler, actuator, reader and route.
+  # Default: the chart makes one and keeps it, or with url logs in to nothing.
+  existingSecret: ""
+  tls:
+    enabled: false
+    # A Secret with ca.crt and, unless url is set, tls.crt and tls.key. Default: the chart makes one and keeps it.
+    existingSecret: ""
+    # A Secret with the tls.crt and tls.key that the services show to servers of your own.
+    clientSecret: ""
+  # Lets only the three services and the other servers connect.
+  networkPolicy: true
+  image:
+    repository: nats
+    tag: 2.15.3-alpine
+    pullPolicy: IfNotPresent
+  # Neither can be changed by an upgrade.
+  storage:
+    size: 32Gi
+    className: ""
+  resources:
+    requests: {cpu: 200m, memory: 256Mi}
+    limits: {memory: 2Gi}
+
+# cert-manager makes the webhooks' certificate. Needs internalCertManagement.enable: false in the Configuration.
+enableCertManager: false
+certManager:
+  # Default: an authority of the release's own.
+  issuerRef: {}
+
+# A ServiceMonitor, and the right to scrape for the ServiceAccount below.
+enablePrometheus: false
+metrics:
+  prometheusNamespace: monitoring
+  prometheusServiceAccount: prometheus-k8s
+  # For the ServiceMonitor and the PrometheusRule, so that your Prometheus selects them.
+  labels: {}
+  # Makes a PrometheusRule: --set-file metrics.alertRules=deploy/monitoring/alerts.yaml
+  alertRules: ""

@@ -36,6 +36,8 @@ const (
 type Options struct {
 	// Progress receives a line for each slow step. It may be nil.
 	Progress io.Writer
+	// APIServerFlags are added to the API server's, by name without dashes.
+	APIServerFlags map[string]string
 }
 
 // ControlPlane is a running etcd and kube-apiserver.
@@ -50,6 +52,7 @@ type ControlPlane struct {
 	dir      string
 	programs programs
 	progress io.Writer
+	flags    map[string]string
 	tether   *tether
 	env      *envtest.Environment
 	client   kubernetes.Interface
@@ -65,7 +68,7 @@ type ControlPlane struct {
 func Start(ctx context.Context, opts Options) (*ControlPlane, error) {
 	// Without a logger, envtest prints a stack trace if 30 seconds have passed.
 	ctrllog.SetLogger(ctrllog.Log.WithSink(ctrllog.NullLogSink{}))
-	c := &ControlPlane{progress: opts.Progress}
+	c := &ControlPlane{progress: opts.Progress, flags: opts.APIServerFlags}
 	if c.progress == nil {
 		c.progress = io.Discard
 	}
@@ -126,6 +129,9 @@ func (c *ControlPlane) environment() (*envtest.Environment, error) {
 		// Without these two it refuses to start on a machine with no network.
 		Set("advertise-address", "127.0.0.1").
 		Set("endpoint-reconciler-type", "none")
+	for name, value := range c.flags {
+		server.Configure().Set(name, value)
+	}
 	return &envtest.Environment{
 		ControlPlane:             envtest.ControlPlane{Etcd: store, APIServer: server, KubectlPath: c.Kubectl},
 		UseExistingCluster:       new(false),

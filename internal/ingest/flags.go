@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/webhook"
 )
 
 // Flags are ingest's own flags, which docket run has too.
@@ -17,6 +18,7 @@ type Flags struct {
 	WebhookAddr string
 	WebhookURL  string
 	Install     bool
+	Names       webhook.Names
 }
 
 // Register adds the flags to a command.
@@ -24,6 +26,7 @@ func (f *Flags) Register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.ConfigFile, "config", "", "Kueue Configuration file (default: Kueue's defaults)")
 	cmd.Flags().StringVar(&f.WebhookAddr, "webhook-addr", "", "address for the webhooks (default: from the configuration, else :9443)")
 	cmd.Flags().StringVar(&f.WebhookURL, "webhook-url", "", "how the API server reaches the webhooks (default: --webhook-addr if that names a host, else their Service)")
+	f.Names.Register(cmd)
 	cmd.Flags().BoolVar(&f.Install, "install", false, "create or update the CRDs and webhook configurations first")
 }
 

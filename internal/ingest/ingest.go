@@ -55,7 +55,7 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	server, err := webhook.Start(ctx, webhook.Options{
-		REST: opts.Cluster.Config, Config: opts.Config, Addr: opts.WebhookAddr, URL: opts.WebhookURL,
+		REST: opts.Cluster.Config, Config: opts.Config, Addr: opts.WebhookAddr, URL: opts.WebhookURL, Names: opts.Names,
 		Install: opts.Install, Logger: env.Logger, Metrics: env.Metrics,
 	})
 	if err != nil {

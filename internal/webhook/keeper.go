@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"log/slog"
@@ -56,7 +57,7 @@ func newKeeper(installer *install.Installer, c clients, cluster *lookups, opts O
 	wake := func(string) { k.poke() }
 	if own := opts.Config.InternalCertManagement; own.Enable {
 		secret := &certs.Secret{
-			Client: c.core.CoreV1(), Namespace: opts.Config.Namespace, Name: own.WebhookSecretName,
+			Client: c.core.CoreV1(), Namespace: opts.Config.Namespace, Name: cmp.Or(opts.Names.secret, own.WebhookSecretName),
 			Host: installer.Endpoint.Host(), Logger: opts.Logger,
 		}
 		k.source, k.interval = secret, secretInterval

@@ -52,6 +52,8 @@ type Options struct {
 	// Config.InternalCertManagement. That Service must publish addresses that
 	// are not ready, because Start waits to be called through it.
 	URL string
+	// Names outrank those in Config.
+	Names Names
 	// Install creates or updates the CRDs and webhook configurations first.
 	Install bool
 	Logger  *slog.Logger
@@ -68,6 +70,9 @@ type Server struct {
 // Start returns once the API server is seen to call the webhooks, so that
 // queues and Jobs can be created. The server runs until ctx ends.
 func Start(ctx context.Context, opts Options) (*Server, error) {
+	if err := opts.Names.check(opts); err != nil {
+		return nil, err
+	}
 	opts.Logger = cmp.Or(opts.Logger, slog.Default())
 	opts.Addr = cmp.Or(opts.Addr, net.JoinHostPort(opts.Config.Webhook.Host, strconv.Itoa(opts.Config.Webhook.Port)))
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", opts.Addr)
@@ -147,8 +152,8 @@ func endpointOf(opts Options, bound net.Addr) (install.Endpoint, error) {
 	// Both parse, or listening would have failed.
 	host, _, _ := net.SplitHostPort(opts.Addr)
 	_, port, _ := net.SplitHostPort(bound.String())
-	if host == "" || net.ParseIP(host).IsUnspecified() {
-		return install.AtService(opts.Config.Namespace, opts.Config.InternalCertManagement.WebhookServiceName), nil
+	if opts.Names.service != "" || host == "" || net.ParseIP(host).IsUnspecified() {
+		return install.AtService(opts.Config.Namespace, cmp.Or(opts.Names.service, opts.Config.InternalCertManagement.WebhookServiceName)), nil
 	}
 	return install.AtURL("https://" + net.JoinHostPort(host, port))
 }

@@ -24,8 +24,9 @@ services:
     user: "0:0"
     cap_add: [CHOWN, DAC_OVERRIDE]
     network_mode: none
-    entrypoint: [compose-setup, --dir=/volumes]
+    entrypoint: [compose-setup, --dir=/volumes, --nats-users=/etc/docket/users.conf]
     volumes:
+    - ./deploy/helm/docket/files/nats-users.conf:/etc/docket/users.conf:ro
     - log:/volumes/log
     - projection:/volumes/projection
     - nats:/volumes/nats
@@ -47,7 +48,6 @@ services:
       start_period: 10m
     volumes:
     - ./deploy/compose/nats.conf:/etc/docket/nats.conf:ro
-    - ./deploy/helm/docket/files/nats-users.conf:/etc/docket/users.conf:ro
     - nats:/etc/docket/secrets:ro
     - log:/var/lib/nats
 

@@ -209,5 +209,5 @@ func (m *machine) finish(c *container) {
 
 func tail(text string) string {
 	lines := strings.SplitAfter(text, "\n")
-	return strings.Join(lines[max(0, len(lines)-20):], "")
+	return strings.Join(lines[max(0, len(lines)-10):], "")
 }

@@ -19,6 +19,7 @@ import (
 	clientscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/test/e2e/story"
@@ -37,6 +38,7 @@ var bin string
 func TestMain(m *testing.M) {
 	bin = must(os.MkdirTemp("", "docket-deploy-"))
 	defer os.RemoveAll(bin)
+	ctrllog.SetLogger(ctrllog.Log.WithSink(ctrllog.NullLogSink{})) // or its client prints a stack
 	m.Run()
 }
 

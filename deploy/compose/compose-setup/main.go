@@ -19,19 +19,20 @@ const user = 65532
 
 func main() {
 	dir := flag.String("dir", "", "directory in which the volumes are mounted")
+	users := flag.String("nats-users", "", "NATS configuration of the users, without their passwords")
 	kubeconfig := flag.String("kubeconfig", "", "kubeconfig of an external cluster")
 	server := flag.String("api-server", "", "URL of the trial's API server, for the containers")
 	published := flag.String("published-at", "", "URL of the trial's API server, for the user")
 	flag.Parse()
-	if err := setUp(volumes(*dir), *kubeconfig, *server, *published); err != nil {
+	if err := setUp(volumes(*dir), *users, *kubeconfig, *server, *published); err != nil {
 		fmt.Fprintln(os.Stderr, "compose-setup:", err)
 		os.Exit(1)
 	}
 }
 
-func setUp(v volumes, external, server, published string) (err error) {
-	if v == "" || (external == "") == (server == "") {
-		return errors.New("give --dir, and either --kubeconfig or --api-server")
+func setUp(v volumes, users, external, server, published string) (err error) {
+	if v == "" || users == "" || (external == "") == (server == "") {
+		return errors.New("give --dir, --nats-users, and either --kubeconfig or --api-server")
 	}
 	var kubeconfig []byte
 	if external != "" {
@@ -42,10 +43,15 @@ func setUp(v volumes, external, server, published string) (err error) {
 	if err != nil {
 		return err
 	}
-	return errors.Join(v.write("ingest/kubeconfig", kubeconfig), v.write("actuator/kubeconfig", kubeconfig), passwords(v), v.handOver())
+	return errors.Join(v.write("ingest/kubeconfig", kubeconfig), v.write("actuator/kubeconfig", kubeconfig), passwords(v, users), v.handOver())
 }
 
-func passwords(v volumes) error {
+// passwords writes them before the users, as NATS finds a variable only in its own file.
+func passwords(v volumes, users string) error {
+	rest, err := os.ReadFile(users)
+	if err != nil {
+		return err
+	}
 	var all []byte
 	for _, name := range []string{"ingest", "scheduler", "actuator", "reader"} {
 		password, err := v.keep(name+"/password", randomText)
@@ -54,7 +60,7 @@ func passwords(v volumes) error {
 		}
 		all = fmt.Appendf(all, "%s_PASSWORD: %q\n", strings.ToUpper(name), password)
 	}
-	return v.write("nats/passwords.conf", all)
+	return v.write("nats/users.conf", append(all, rest...))
 }
 
 func randomText() ([]byte, error) { return []byte(rand.Text()), nil }

@@ -32,10 +32,10 @@ func TestExternalKubeconfigs(t *testing.T) {
 		if err := v.write("given", []byte(c.kubeconfig)); err != nil {
 			t.Fatal(err)
 		}
-		if err := setUp(v, v.path("given"), "", ""); (err == nil) != (c.want == "") || (err != nil && !strings.Contains(err.Error(), c.want)) {
+		if err := setUp(v, os.DevNull, v.path("given"), "", ""); (err == nil) != (c.want == "") || (err != nil && !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("%s: got %v, want %q", c.kubeconfig, err, c.want)
 		}
-		text, _ := os.ReadFile(v.path("nats/passwords.conf"))
+		text, _ := os.ReadFile(v.path("nats/users.conf"))
 		passwords[string(text)] = true
 	}
 	if len(passwords) != 1 || passwords[""] {

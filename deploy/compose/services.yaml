@@ -103,7 +103,6 @@ services:
     - --nats-url=nats://nats:4222
     - --nats-user=reader
     - --nats-password-file=/etc/docket/secrets/password
-    tmpfs: [/tmp]
     volumes:
     - reader:/etc/docket/secrets:ro
 

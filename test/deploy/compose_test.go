@@ -29,7 +29,6 @@ type project struct {
 		Image, Restart      string
 		Entrypoint, Command []string
 		ReadOnly            bool `json:"read_only"`
-		Tmpfs               []string
 		Ports               []struct {
 			Target    json.Number
 			Published string
@@ -73,9 +72,6 @@ func (e *engine) container(name string, args ...string) *container {
 	c := &container{
 		name: name, argv: slices.Concat(service.Entrypoint, service.Command, args), verbatim: name == "setup",
 		files: map[string]string{}, volumes: map[string]string{},
-	}
-	for _, path := range service.Tmpfs {
-		c.volumes[path] = e.TempDir()
 	}
 	for _, v := range service.Volumes {
 		switch {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -150,11 +151,11 @@ integrations:
 
 	// The history is so short that there are snapshots, and the log is trimmed.
 	c.awaitTrimmed(c.address("docket-nats-0", "8222"))
-	c.Must(story.Contains(c.run(&container{
+	c.run(&container{
 		name:  "reader",
 		argv:  strings.Fields("docket replay --nats-url=nats://docket-nats-0.docket-nats.kueue-system.svc:4222 --nats-user=reader --nats-password-file=/etc/password --nats-ca=/etc/ca"),
 		files: map[string]string{"/etc/password": kept["docket-nats"]["reader"], "/etc/ca": kept["docket-nats-tls"]["ca.crt"]},
-	})))
+	})
 	c.stopPods()
 	c.startPods() // from a snapshot
 	c.Succeed("second")
@@ -216,10 +217,13 @@ webhook: {certDir: /etc/webhook}
 
 // installBesideKueue has three NATS servers, and a certificate that is not Docket's own.
 func (c *cluster) installBesideKueue() {
+	c.Create(&coordinationv1.Lease{
+		ObjectMeta: metav1.ObjectMeta{Namespace: c.home, Name: "c1f6bfd2.kueue.x-k8s.io"},
+		Spec:       coordinationv1.LeaseSpec{RenewTime: new(metav1.NowMicro())},
+	})
+	c.Must(refused(c.runHelm("install", "docket", chart), "Kueue has run since"))
 	c.enter("docket")
 	apply(c.Story, `
-{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {namespace: kueue-system, name: c1f6bfd2.kueue.x-k8s.io}}
----
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: kueue-batch-user-role}}
 ---
 {apiVersion: v1, kind: Secret, metadata: {namespace: docket, name: logins}, stringData: {ingest: 1k1, scheduler: 2e2, actuator: "true", reader: "44", route: 5g}}

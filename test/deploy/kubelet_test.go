@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -73,7 +74,9 @@ func (c *cluster) startPods() {
 	// A kubelet would restart a service that came before NATS.
 	for _, group := range [][]*pod{servers, services} {
 		for _, p := range group {
-			c.Must(c.Client.Create(c.Context(), p.DeepCopy(), client.DryRunAll)) // the namespace enforces the restricted standard
+			trial := p.DeepCopy()
+			trial.Name += "-trial"
+			c.Must(c.Client.Create(c.Context(), trial, client.DryRunAll)) // the namespace enforces the restricted standard
 			c.start(c.containerOf(p), "")
 		}
 		for _, p := range group {
@@ -169,7 +172,7 @@ func (c *cluster) uninstall() (hooks int) {
 	go func() { done <- c.runHelm("uninstall", "docket") }()
 	c.Eventually("helm uninstall ends", func() error {
 		var pods corev1.PodList
-		c.Must(c.Client.List(c.Context(), &pods, client.InNamespace(c.home)))
+		c.Must(c.Client.List(c.Context(), &pods, client.InNamespace(c.home), client.HasLabels{batchv1.JobNameLabel}))
 		for _, hook := range pods.Items {
 			if hook.Status.Phase == corev1.PodRunning {
 				c.settleRights()

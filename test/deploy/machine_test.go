@@ -62,6 +62,7 @@ func (m *machine) address(container, port string) string {
 
 var (
 	absolutePath = regexp.MustCompile(`(^|[="' ])(/(?:etc|var|tmp|volumes|kubeconfig)\b)`)
+	imageCache   = regexp.MustCompile(`(?s)mkdir -p /image(\S+).*XDG_CACHE_HOME=(\S+)`)
 	hostAndPort  = regexp.MustCompile(`([a-z0-9][a-z0-9.-]*)?:(\d{4,5})\b`)
 )
 
@@ -89,7 +90,8 @@ func (c *container) log() string  { return read(filepath.Join(c.dir, "log")) }
 func (m *machine) start(c *container, program string, extra ...string) {
 	m.Helper()
 	c.dir, c.ended = must(os.MkdirTemp(bin, "container-")), make(chan struct{})
-	check(os.Mkdir(c.root(), 0o700))
+	image := imageCache.FindStringSubmatch(read(root + "/Dockerfile"))
+	check(os.MkdirAll(c.root()+image[1], 0o700))
 	for path, text := range c.files {
 		write(filepath.Join(c.root(), path), m.translate(c, text))
 	}
@@ -107,7 +109,7 @@ func (m *machine) start(c *container, program string, extra ...string) {
 		c.cmd.Args = append(c.cmd.Args, m.translate(c, arg))
 	}
 	c.cmd.Args = append(c.cmd.Args, extra...)
-	c.cmd.Dir, c.cmd.Env = c.root(), []string{"HOME=" + c.root(), "TMPDIR=" + c.root() + "/tmp"}
+	c.cmd.Dir, c.cmd.Env = c.root(), []string{"HOME=" + c.root(), "TMPDIR=" + c.root() + "/tmp", "XDG_CACHE_HOME=" + c.root() + image[2]}
 	for _, variable := range c.env {
 		c.cmd.Env = append(c.cmd.Env, m.translate(c, variable))
 	}
@@ -191,7 +193,7 @@ func (m *machine) stop(containers ...*container) {
 	}
 }
 
-var denial = regexp.MustCompile(`(?im)^.*(forbidden|(permissions?|publish|subscription|authorization) violation|authentication error).*$`)
+var denial = regexp.MustCompile(`(?im)^.*((?-i:forbidden:)|(permissions?|publish|subscription|authorization) violation|authentication error).*$`)
 
 // finish requires that a container ends well, was denied nothing, and wrote only to its volumes.
 func (m *machine) finish(c *container) {

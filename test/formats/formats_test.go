@@ -1,8 +1,8 @@
 // Package formats holds what each release has stored, for all later ones to open.
 //
-// Each folder of testdata is one simulated run, with pods, admission checks and
+// Each folder of testdata is one simulated run, rich in pods, admission checks or
 // worker clusters. Never change a folder that was released: when a format gets
-// a new number or a new field, record another beside it, with
+// a new number or a new field, record others beside it, with
 //
 //	go test ./test/formats -run Record -record v2
 package formats
@@ -121,7 +121,7 @@ func TestFilesSayWhatTheySaid(t *testing.T) {
 	})
 }
 
-func TestSnapshotStandsForItsRecords(t *testing.T) {
+func TestSnapshotStandsForWhatWasTrimmed(t *testing.T) {
 	eachFixture(t, func(t *testing.T, f fixture) {
 		wantSameState(t, folded(f.snapshot), folded(f.whole[:f.snapshot.Seq]...))
 		wantSameState(t, folded(decode(f.read(trimmedFile))...), folded(f.whole...))

@@ -12,15 +12,15 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/replay"
 	"github.com/docket-queue/docket/internal/replay/logtest"
 	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/sim"
 )
 
-var record = flag.String("record", "", "record the fixture testdata/`NAME`, in place of any of that name")
+var record = flag.String("record", "", "record the fixtures testdata/`NAME`-*, in place of any of that name")
 
 func simulate(seed uint64) []store.Record {
 	result := sim.Run(seed, nil)
@@ -58,42 +58,59 @@ func TestSnapshotAnywhereChangesNothing(t *testing.T) {
 	}
 }
 
-// richest returns the record at which the state has pods, a ProvisioningRequest
-// and a copy on a worker, and is largest. It returns 0 if there is none.
-func richest(records []store.Record) (seq uint64) {
-	f, most := fold.New(), 0
-	for _, record := range records {
-		check(f.Take(record))
-		if record.Subject != store.Cycles || len(f.State.All(events.KindProvisioningRequest, "")) == 0 {
-			continue
-		}
-		var pods, copies bool
-		n := 0
-		for _, entry := range f.State.Entries(nil) {
-			n++
-			copies = copies || entry.Copy != nil
-			pods = pods || entry.Workload != nil && entry.Workload.Crew() != nil && entry.Workload.Reservation != nil
-		}
-		if pods && copies && n > most {
-			seq, most = record.Seq, n
-		}
-	}
-	return seq
+// themes are the parts of the state that only some runs have. Each gets a run of its own.
+var themes = map[string]func(*ledger.Entry) bool{
+	"pods": func(e *ledger.Entry) bool {
+		return e.Workload != nil && e.Workload.Crew() != nil && e.Workload.Reservation != nil
+	},
+	"checks":  func(e *ledger.Entry) bool { return e.Object != nil && e.Object.Request != nil },
+	"workers": func(e *ledger.Entry) bool { return e.Copy != nil },
+}
+
+// moment is a run, and where its snapshot is to be.
+type moment struct {
+	records []store.Record
+	seq     uint64
+	score   int
 }
 
 func TestRecord(t *testing.T) {
 	if *record == "" {
 		t.Skip("give -record NAME")
 	}
-	for seed := range uint64(5000) {
-		records := simulate(seed)
-		if seq := richest(records); seq > 0 {
-			t.Logf("recording seed %d, with a snapshot at record %d of %d", seed, seq, len(records))
-			write(t, filepath.Join("testdata", *record), records, seq)
-			return
+	richest := map[string]moment{}
+	for seed := range uint64(80) {
+		records, f := simulate(seed), fold.New()
+		for _, r := range records {
+			if check(f.Take(r)); r.Subject != store.Cycles {
+				continue
+			}
+			for theme, n := range countThemes(f.State) {
+				if score := n * len(f.State.Workloads); score > richest[theme].score {
+					richest[theme] = moment{records, r.Seq, score}
+				}
+			}
 		}
 	}
-	t.Fatal("no seed has pods, checks and workers at once")
+	for theme := range themes {
+		m, found := richest[theme]
+		if !found {
+			t.Fatalf("no seed has %s", theme)
+		}
+		write(t, filepath.Join("testdata", *record+"-"+theme), m.records, m.seq)
+	}
+}
+
+func countThemes(s *ledger.State) map[string]int {
+	counts := map[string]int{}
+	for _, entry := range s.Entries(nil) {
+		for theme, has := range themes {
+			if has(entry) {
+				counts[theme]++
+			}
+		}
+	}
+	return counts
 }
 
 func write(t *testing.T, dir string, records []store.Record, seq uint64) {

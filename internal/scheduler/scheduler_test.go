@@ -1,0 +1,124 @@
+package scheduler
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/spf13/cobra"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/replay"
+	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/service"
+	"github.com/docket-queue/docket/projections"
+	"github.com/docket-queue/docket/store"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// rig is a real scheduler on a log that holds logtest's story.
+type rig struct {
+	*testing.T
+	log *logtest.Log
+	js  jetstream.JetStream
+}
+
+func start(t *testing.T, history History) rig {
+	t.Parallel()
+	log, server := logtest.Embedded(t, t.TempDir())
+	log.Story()
+	nc, err := server.Connect("scheduler")
+	check(t, err)
+	js, err := jetstream.New(nc)
+	check(t, err)
+	ended, dir := make(chan error), t.TempDir()
+	go func() {
+		ended <- Run(t.Context(), service.NewProcess(slog.New(slog.DiscardHandler)).Service("scheduler"), nc, dir, history)
+	}()
+	t.Cleanup(func() { check(t, <-ended) })
+	return rig{t, log, js}
+}
+
+func (r rig) await(what string, done func(store.Usage) bool) {
+	r.Helper()
+	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Minute)
+	defer cancel()
+	for ; ; time.Sleep(50 * time.Millisecond) {
+		u, err := r.log.Usage(ctx)
+		if err != nil {
+			r.Fatalf("never happened: %s: %v", what, err)
+		}
+		if done(u) {
+			return
+		}
+	}
+}
+
+// wantStory checks that the log, trimmed or not, still gives the story's Workloads.
+func (r rig) wantStory(workloads int) {
+	r.Helper()
+	count := func(s *projections.State) error { return fmt.Errorf("%d Workloads", len(s.Workloads(""))) }
+	if got := projections.Follow(r.Context(), r.log.Log, r.TempDir(), count); got.Error() != fmt.Sprint(workloads, " Workloads") {
+		r.Errorf("following the log gives: %v; want %d Workloads", got, workloads)
+	}
+	_, err := replay.Verify(r.log.Read(r.Context()), replay.Options{})
+	check(r.T, err)
+}
+
+func TestOldRecordsGoAndALostSnapshotComesBack(t *testing.T) {
+	r := start(t, History{Age: time.Second})
+	r.await("only each subject's last record is left", func(u store.Usage) bool { return u.Records == 2 && u.Snapshot > uint64(len(r.log.Records)) })
+	r.wantStory(4)
+
+	check(t, r.js.DeleteStream(t.Context(), "OBJ_DOCKET_SNAPSHOTS"))
+	r.await("there is a snapshot again", func(u store.Usage) bool { return u.Snapshot > 0 })
+	r.wantStory(4)
+}
+
+func TestRestartsOfIngestDoNotSwellTheLog(t *testing.T) {
+	const limit = 64 << 10
+	r := start(t, History{Bytes: limit})
+	var facts [][]byte
+	for _, fact := range []events.Fact{
+		{Claim: &events.Claim{Log: r.log.ID().String(), Kinds: []events.Kind{jobkinds.BatchJob}}},
+		{List: &events.List{Kind: jobkinds.BatchJob, Begin: true}},
+		logtest.Succeeded(logtest.Job("first", 4)), logtest.Job("second", 4), logtest.Job("third", 4), logtest.Job("giant", 16),
+		{List: &events.List{Kind: jobkinds.BatchJob, End: true}},
+	} {
+		facts = append(facts, events.EncodeFact(&fact))
+	}
+	var last store.Record
+	for written := 0; written < 5*limit; written += len(last.Data) {
+		last = r.log.Put(store.Facts, events.JoinFacts(facts))
+	}
+	r.await("the log is within its limit", func(u store.Usage) bool { return u.Bytes <= limit && u.Head > last.Seq })
+	r.wantStory(4)
+}
+
+func TestHistoryFlags(t *testing.T) {
+	parse := func(args ...string) (h History, err error) {
+		var cmd cobra.Command
+		h.Register(&cmd)
+		err = cmd.ParseFlags(args)
+		return h, err
+	}
+	if got, err := parse("--keep-history=30d", "--keep-history-size=4Gi"); err != nil || got != (History{720 * time.Hour, 4 << 30}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	for _, bad := range []string{"--keep-history=0", "--keep-history=-1h", "--keep-history=1.5d", "--keep-history-size=500m", "--keep-history-size=1e30", "--keep-history-size=1GB"} {
+		if _, err := parse(bad); err == nil || !strings.Contains(err.Error(), "such as") {
+			t.Errorf("%s gives the error %v", bad, err)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -145,12 +146,19 @@ func (f *feeder) snapshot() {
 	state, follower, err := fold.Resume(f.Context(), f.log, fold.Options{})
 	f.must(err)
 	follower.Close()
-	began := time.Now()
+	began, used := time.Now(), f.ownCPU()
 	record, err := state.Snapshot()
 	f.must(err)
 	f.ReportMetric(time.Since(began).Seconds(), "encode-s")
+	f.ReportMetric(f.ownCPU()-used, "encode-cpu-s")
 	f.must(f.log.PutSnapshot(f.Context(), record.Position, record.Data))
 	f.ReportMetric(float64(len(logtest.File(f, []store.Record{record})))/(1<<20), "snapshot-MiB")
+}
+
+func (f *feeder) ownCPU() float64 {
+	var usage syscall.Rusage
+	f.must(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
 }
 
 // BenchmarkFinishedWorkloads reports the scheduler's memory, and the size of the

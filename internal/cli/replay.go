@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/internal/replay"
+	"github.com/docket-queue/docket/store"
 )
 
 func replayCommand() *cobra.Command {
@@ -29,7 +30,7 @@ func replayCommand() *cobra.Command {
 			}
 			defer outliveClosedPipe()()
 			return from.read(cmd.Context(), func(log records) error {
-				n, err := write(cmd.OutOrStdout(), replay.Entries(log))
+				n, err := write(cmd.OutOrStdout(), replay.Entries(notingSnapshot(cmd, log)))
 				if errors.Is(err, syscall.EPIPE) {
 					return nil // the reader has seen enough
 				}
@@ -57,7 +58,7 @@ func verifyCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			defer outliveClosedPipe()()
 			return from.read(cmd.Context(), func(log records) error {
-				report, err := replay.Verify(log, replay.Options{})
+				report, err := replay.Verify(notingSnapshot(cmd, log), replay.Options{})
 				if err == nil {
 					_, _ = fmt.Fprintln(cmd.OutOrStdout(), report) // the exit code is the verdict
 				}
@@ -67,6 +68,22 @@ func verifyCommand() *cobra.Command {
 	}
 	from.register(cmd)
 	return cmd
+}
+
+// notingSnapshot tells the user, once, if the log's beginning was trimmed.
+func notingSnapshot(cmd *cobra.Command, log records) records {
+	noted := false
+	return func(yield func(store.Record, error) bool) {
+		for record, err := range log {
+			if record.Subject == store.Snapshot && !noted {
+				noted = true
+				cmd.PrintErrf("The log was trimmed; starting from its snapshot of record %d.\n", record.Seq)
+			}
+			if !yield(record, err) {
+				return
+			}
+		}
+	}
 }
 
 // outliveClosedPipe makes a write to a closed standard output fail with EPIPE.

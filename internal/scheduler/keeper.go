@@ -165,15 +165,16 @@ func (k *keeper) put(ctx context.Context, snapshot snapshotter) error {
 }
 
 // makeRoom gives up history for the room that the next cycle needs, if the log
-// is about to be full or has refused a cycle.
-func (k *keeper) makeRoom(ctx context.Context, snapshot snapshotter, refused bool) error {
+// is about to be full or has refused that cycle. After a second refusal it gives
+// up all, since it may be the disk or the account that is full.
+func (k *keeper) makeRoom(ctx context.Context, snapshot snapshotter, refusals int) error {
 	u, err := k.log.Usage(ctx)
-	if err != nil || !refused && (u.MaxBytes == 0 || u.Bytes <= max(u.MaxBytes/2, u.MaxBytes-store.MaxRecord)) {
+	if err != nil || refusals == 0 && (u.MaxBytes == 0 || u.Bytes <= max(u.MaxBytes/2, u.MaxBytes-store.MaxRecord)) {
 		return err
 	}
 	k.logger.Warn("the log is full; trimming it", "bytes", u.Bytes)
 	limit := k.limit(u)
-	if u.Bytes <= limit { // then another limit than the stream's has refused
+	if refusals > 1 {
 		limit = 0
 	}
 	// First too, since the snapshot may need room on the same disk.

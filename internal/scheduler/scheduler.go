@@ -38,7 +38,9 @@ type scheduler struct {
 	nc         *nats.Conn
 	projection *store.Projection
 	history    History
-	refused    bool // the log had no room for the last cycle
+	// refusals counts how often the log had no room for the cycle of this number.
+	refused  uint64
+	refusals int
 
 	gauges    logGauges
 	duration  prometheus.Histogram
@@ -86,8 +88,15 @@ func (s *scheduler) serve(ctx context.Context, log *store.Log, campaign service.
 	if err := t.standBy(ctx, campaign()); err != nil {
 		return err
 	}
-	err = t.lead(ctx)
-	s.refused = errors.Is(err, store.ErrFull)
+	if s.refused != f.State.Cycle+1 {
+		s.refusals = 0
+	}
+	if err = t.lead(ctx); errors.Is(err, store.ErrFull) {
+		if s.refused != f.State.Cycle {
+			s.refused, s.refusals = f.State.Cycle, 0
+		}
+		s.refusals++
+	}
 	return err
 }
 
@@ -136,7 +145,7 @@ func (t *term) standBy(ctx context.Context, elected <-chan struct{}) (err error)
 }
 
 func (t *term) lead(ctx context.Context) error {
-	if err := t.keeper.makeRoom(ctx, t.fold.Snapshot, t.refused); err != nil {
+	if err := t.keeper.makeRoom(ctx, t.fold.Snapshot, t.refusals); err != nil {
 		t.Logger.Warn("cannot make room in the log", "error", err) // the cycle may fit all the same
 	}
 	t.Logger.Info("scheduling", "log", t.log.ID(), "sequence", t.fold.At.Seq, "workloads", len(t.fold.State.Workloads))

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -104,6 +105,36 @@ func TestRestartsOfIngestDoNotSwellTheLog(t *testing.T) {
 	}
 	r.await("the log is within its limit", func(u store.Usage) bool { return u.Bytes <= limit && u.Head > last.Seq })
 	r.wantStory(4)
+}
+
+func TestFullLogRecovers(t *testing.T) {
+	const jobs = 150
+	r := start(t, History{})
+	r.await("the scheduler leads", func(u store.Usage) bool { return u.Head > uint64(len(r.log.Records)) })
+	stream, err := r.js.Stream(t.Context(), "DOCKET")
+	check(t, err)
+	config := stream.CachedInfo().Config
+	config.MaxBytes = 16 << 10
+	_, err = r.js.UpdateStream(t.Context(), config)
+	check(t, err)
+	last, err := r.log.Last(t.Context(), store.Facts)
+	check(t, err)
+	for i := range jobs {
+		job := logtest.Job(fmt.Sprint("job-", i), 1)
+		r.await("the log takes a record", func(store.Usage) bool {
+			at, err := r.log.Append(t.Context(), store.Facts, last, events.JoinFacts([][]byte{events.EncodeFact(&job)}))
+			if errors.Is(err, store.ErrFull) {
+				return false
+			}
+			check(t, err)
+			last = at.Seq
+			return true
+		})
+	}
+	r.await("all the Jobs are queued", func(store.Usage) bool {
+		state, err := projections.Read(r.log.Read(t.Context())) // trimming may overtake it
+		return err == nil && len(state.Workloads("")) == 4+jobs
+	})
 }
 
 func TestHistoryFlags(t *testing.T) {

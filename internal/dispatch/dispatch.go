@@ -52,8 +52,8 @@ type Dispatcher struct {
 	eventsTurn bool
 
 	workers map[events.UID]*Dispatcher
-	sites   map[events.WorkloadID]events.UID // of the Workloads that workers have objects of
-	home    *Dispatcher                      // nil unless it is a worker's
+	sites   map[events.WorkloadID][]events.UID // of the Workloads that workers have objects of
+	home    *Dispatcher                        // nil unless it is a worker's
 
 	// DroppedEvents counts the Events that were never sent.
 	DroppedEvents int
@@ -62,7 +62,7 @@ type Dispatcher struct {
 // New returns a Dispatcher that will look at everything once.
 func New(s *ledger.State, cache *plan.Cache) *Dispatcher {
 	d := newDispatcher(s, cache)
-	d.workers, d.sites, d.planner.Workers = map[events.UID]*Dispatcher{}, map[events.WorkloadID]events.UID{}, map[events.UID]*plan.Planner{}
+	d.workers, d.sites, d.planner.Workers = map[events.UID]*Dispatcher{}, map[events.WorkloadID][]events.UID{}, map[events.UID]*plan.Planner{}
 	s.TakeChanges()
 	for uid := range s.Objects {
 		d.touch(uid)

@@ -67,9 +67,10 @@ func (d *Dispatcher) touchSites(w *ledger.Workload) {
 	if w == nil || len(d.workers) == 0 {
 		return
 	}
-	site := plan.SiteOf(w.Namespace, w.Name)
-	if d.touchSite(site, dispatched(w)) {
-		d.sites[w.ID] = site
+	for _, site := range slices.Concat(plan.SitesOf(w), d.sites[w.ID]) {
+		if d.touchSite(site, dispatched(w)) && !slices.Contains(d.sites[w.ID], site) {
+			d.sites[w.ID] = append(d.sites[w.ID], site)
+		}
 	}
 }
 
@@ -84,10 +85,10 @@ func (d *Dispatcher) touchSite(site events.UID, always bool) (touched bool) {
 }
 
 func (d *Dispatcher) closed(id events.WorkloadID) {
-	if site, found := d.sites[id]; found {
-		delete(d.sites, id)
+	for _, site := range d.sites[id] {
 		d.touchSite(site, false)
 	}
+	delete(d.sites, id)
 }
 
 // classifySites is classify for a worker.

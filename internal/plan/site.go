@@ -22,6 +22,18 @@ import (
 // the clone of its job.
 func SiteOf(namespace, workload string) events.UID { return events.UID(namespace + "/" + workload) }
 
+// setSite begins the name of the site that a LeaderWorkerSet has beside those of
+// its replicas, which it may outlast. No Workload has such a name.
+const setSite = "set:"
+
+// SitesOf returns the sites that a change of a Workload concerns.
+func SitesOf(w *ledger.Workload) []events.UID {
+	if crew := w.Crew(); crew != nil && crew.Parent != "" {
+		return []events.UID{SiteOf(w.Namespace, w.Name), SiteOf(w.Namespace, setSite+string(crew.Parent))}
+	}
+	return []events.UID{SiteOf(w.Namespace, w.Name)}
+}
+
 // SiteWorkload returns the name of a site's Workload.
 func SiteWorkload(site events.UID) Ref {
 	namespace, name, _ := strings.Cut(string(site), "/")
@@ -43,7 +55,8 @@ func (p *Planner) site(unit events.UID) []*Write {
 	t, worker := &site{Planner: p, name: SiteWorkload(unit)}, p.State.Objects[p.Worker]
 	logged := p.State.Named(t.name.Kind, t.name.Namespace, t.name.Name)
 	t.original = p.Home.Live.Get(t.name)
-	if worker == nil || (t.original != nil && (logged == nil || logged.UID != t.original.UID())) || (logged != nil && logged.Entry == nil) {
+	if worker == nil || (t.original != nil && (logged == nil || logged.UID != t.original.UID())) ||
+		(logged != nil && (logged.Entry == nil || p.State.AwaitsJob(logged.Entry))) {
 		return nil // the log has yet to see it
 	}
 	if t.worker = worker.Name; logged != nil {
@@ -52,7 +65,7 @@ func (p *Planner) site(unit events.UID) []*Write {
 	for _, live := range p.Live.Related(unit) {
 		orphan := t.w == nil && jobkinds.AttemptOf(live.Object).Log != p.State.Log
 		switch {
-		case p.fromLater(live) || t.sentElsewhere(live) || (orphan && p.State.Config.MultiKueue.KeepOrphans):
+		case p.fromLater(live) || t.sentElsewhere(live) || (orphan && (p.State.Config.MultiKueue.KeepOrphans || strings.HasPrefix(t.name.Name, setSite))):
 			return nil
 		case live.Kind == events.KindWorkload:
 			t.copy = live
@@ -123,9 +136,10 @@ func (t *site) writes() (list []*Write) {
 	}
 	state := observe.Copy(t.copy.Object.(*v1beta2.Workload))
 	// Without a job, nothing on the worker would release or revive it.
-	spent := !resides && ((state.Evicted && state.Admitted != 0) || state.Finished != "" || t.wedged(state))
+	spent := !resides && !state.Taken && ((state.Evicted && state.Admitted != 0) || t.wedged(state))
+	spent = spent || (nominated && state.Finished != "" && (!state.Taken || !t.w.Adopted || t.w.Sized))
 	switch {
-	case (!resides && !nominated) || !t.State.OfAttempt(t.w, state.Stamp) || (spent && !state.Taken) || t.differs():
+	case (!resides && !nominated) || !t.State.OfAttempt(t.w, state.Stamp) || spent || t.differs():
 		return append(list, writes(t.remove(t.copy, ForObject))...)
 	case t.copy.Object.GetDeletionTimestamp() != nil:
 	case !t.w.Wanted():
@@ -256,7 +270,7 @@ func sitesOf(live *Live, shortNames bool) (sites []events.UID) {
 	o := live.Object
 	names := []string{o.GetName()}
 	if set, ok := o.(*pods.LeaderWorkerSet); ok {
-		names = set.ReplicaWorkloads(shortNames)
+		names = append(set.ReplicaWorkloads(shortNames), setSite+set.Annotations[api.OriginUIDAnnotation])
 	} else if live.Kind != events.KindWorkload {
 		if names[0] = o.GetAnnotations()[api.PrebuiltWorkloadKey]; names[0] == "" {
 			names[0] = o.GetLabels()[api.PrebuiltWorkloadKey]

@@ -67,12 +67,18 @@ func (c *Cluster) eachPod(ctx context.Context, visit func(*corev1.Pod)) error {
 	})
 }
 
-// is reports whether a Workload's condition is true, even if its spec is unreadable.
-func is(workload *object, condition string) bool {
+// condition returns one of a Workload's, even if its spec is unreadable, or nil.
+func condition(workload *object, conditionType string) map[string]any {
 	status, _ := workload.Object["status"].(map[string]any)
 	conditions, _ := status["conditions"].([]any)
-	return slices.ContainsFunc(conditions, func(item any) bool {
-		c, _ := item.(map[string]any)
-		return c["type"] == condition && c["status"] == "True"
-	})
+	for _, item := range conditions {
+		if c, _ := item.(map[string]any); c["type"] == conditionType {
+			return c
+		}
+	}
+	return nil
+}
+
+func is(workload *object, conditionType string) bool {
+	return condition(workload, conditionType)["status"] == "True"
 }

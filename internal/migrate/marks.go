@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/retry"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
@@ -66,7 +67,8 @@ func (u *uninstaller) removeStamps(ctx context.Context) error {
 // name then keeps the replacements gated for good.
 func (u *uninstaller) removeVacant(ctx context.Context) error {
 	return u.each(ctx, workloadResource, api.JobUIDLabel, func(w *object) error {
-		if crew, ok := pods.CrewOf(w); !ok || crew.Kind != pods.Group || len(w.GetOwnerReferences()) > 0 || !is(w, api.ConditionEvicted) {
+		vacant := len(w.GetOwnerReferences()) == 0 || condition(w, api.ConditionFinished)["reason"] == string(events.OwnerNotFound)
+		if crew, ok := pods.CrewOf(w); !ok || crew.Kind != pods.Group || !vacant || !is(w, api.ConditionEvicted) {
 			return nil
 		}
 		if !u.DryRun {

@@ -81,6 +81,40 @@ func (u *uninstaller) removeVacant(ctx context.Context) error {
 	})
 }
 
+// shareReplacements gives the condition WaitingForReplacementPods a second field
+// manager. Docket applies it as kueue-admission, whose applies leave it out under
+// Kueue. If Kueue wrote it first, they would strip it to its type, and all fail.
+func (u *uninstaller) shareReplacements(ctx context.Context) error {
+	return u.each(ctx, workloadResource, "", func(w *object) error {
+		if u.DryRun || is(w, api.ConditionFinished) {
+			return nil
+		}
+		client := u.objects.Resource(workloadResource).Namespace(w.GetNamespace())
+		name := w.GetName()
+		err := retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
+			if w == nil {
+				if w, err = client.Get(ctx, name, metav1.GetOptions{}); err != nil {
+					return err
+				}
+			}
+			c, version := condition(w, api.ConditionWaitingForReplacementPods), w.GetResourceVersion()
+			if w = nil; c == nil {
+				return nil
+			}
+			same := &object{Object: map[string]any{"status": map[string]any{"conditions": []any{c}}}}
+			same.SetGroupVersionKind(workloadResource.GroupVersion().WithKind("Workload"))
+			same.SetName(name)
+			same.SetResourceVersion(version)
+			_, err = client.ApplyStatus(ctx, name, same, metav1.ApplyOptions{FieldManager: "docket-uninstall"})
+			return err
+		})
+		if err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("cannot hand over the conditions of Workload %s: %w; run this again once that is mended", name, err)
+		}
+		return nil
+	})
+}
+
 func (u *uninstaller) deleteWorkload(ctx context.Context, w *object) error {
 	unchanged := &metav1.Preconditions{UID: new(w.GetUID()), ResourceVersion: new(w.GetResourceVersion())}
 	err := u.objects.Resource(workloadResource).Namespace(w.GetNamespace()).Delete(ctx, w.GetName(), metav1.DeleteOptions{Preconditions: unchanged})

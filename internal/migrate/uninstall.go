@@ -51,7 +51,7 @@ func (c *Cluster) Uninstall(ctx context.Context, cfg *config.Configuration, opts
 	}
 	steps, outlook := []step{u.removeWebhooks, u.removeFinalizers}, u.sayWithoutManager
 	if opts.ForKueue {
-		steps, outlook = []step{u.removeWebhooks, u.removeVacant, u.removeStamps}, u.sayUnderKueue
+		steps, outlook = []step{u.removeWebhooks, u.removeVacant, u.removeStamps, u.shareReplacements}, u.sayUnderKueue
 	}
 	if err := u.remove(ctx, steps...); err != nil {
 		return err

@@ -120,8 +120,13 @@ func (k kueue) preempt(w *v1beta2.Workload) {
 // field manager has a part in it.
 func (k kueue) release(w *v1beta2.Workload) {
 	k.Helper()
-	k.apply(w, admissionManager, v1beta2.WorkloadStatus{Conditions: conditions(
-		condition(api.ConditionQuotaReserved, false, "Pending"), condition(api.ConditionAdmitted, false, "NoReservation"))})
+	carried := slices.DeleteFunc(slices.Clone(w.Status.Conditions), func(c metav1.Condition) bool {
+		return c.Type == api.ConditionQuotaReserved || c.Type == api.ConditionAdmitted || c.Type == api.ConditionWaitingForReplacementPods
+	})
+	k.apply(w, admissionManager, v1beta2.WorkloadStatus{
+		Conditions:      append(carried, condition(api.ConditionQuotaReserved, false, "Pending"), condition(api.ConditionAdmitted, false, "NoReservation")),
+		AdmissionChecks: w.Status.AdmissionChecks, SchedulingStats: w.Status.SchedulingStats,
+	})
 	if w.Status.Admission != nil {
 		k.Fatalf("an apply as %s left the admission on %s, whose field managers are %+v", admissionManager, w.Name, w.ManagedFields)
 	}

@@ -63,7 +63,7 @@ func TestTakeOverAndGoBack(t *testing.T) {
 		}
 	}
 	s.Must(story.Want(slices.Equal(started, line), "the waiting Jobs started in the order %q, want %q", started, line))
-	s.Uses("main", 6)
+	s.Uses("main", 7)
 	s.Uses("part", 3)
 	s.Eventually("Docket has nothing left to write", s.Docket.Idle)
 	after := versions(s, running)
@@ -82,7 +82,7 @@ func TestTakeOverAndGoBack(t *testing.T) {
 	s.Must(s.Docket.Ingest.Stop())
 	docket(s, 0, uninstall("--for-kueue"), "Removed Workload "+s.Namespace+"/evicted", "keep their quota under Kueue")
 	unhooked(s)
-	for _, name := range []string{"train", "group", "checked", "unchecked", "partial", "alpha", "boss"} {
+	for _, name := range []string{"train", "group", "mended", "checked", "unchecked", "partial", "alpha", "boss"} {
 		w := s.Workload(name)
 		s.Must(story.Want(w.Status.Admission != nil && slices.Contains(w.Finalizers, api.InUseFinalizer), "%s has lost its admission or finalizer", name))
 		k.release(w)
@@ -90,8 +90,9 @@ func TestTakeOverAndGoBack(t *testing.T) {
 	for _, name := range []string{"train", "checked", "unchecked", "partial", "alpha", "boss", "told", "stopped"} {
 		s.Delete(s.Job(name))
 	}
-	s.Delete(s.Pod("group-0"))
-	s.Delete(s.Pod("group-1"))
+	for _, name := range []string{"group-0", "group-1", "mended-0"} {
+		s.Delete(s.Pod(name))
+	}
 	startAfresh(s)
 	s.Delete(&v1beta2.AdmissionCheck{ObjectMeta: s.GlobalMeta("budget")})
 }
@@ -120,11 +121,16 @@ func versions(s *story.Story, names []string) map[string]string {
 }
 
 func (k kueue) leaveRunning() []string {
-	k.queue("main", 6)
+	k.queue("main", 7)
 	job, w := k.job("train", "main", 2, 0, 0)
 	k.run(job, w, 2)
 	k.runPods(k.group(story.Group{Name: "group", Queue: "main", Size: 2}))
 	k.runPods(k.statefulSet("serve", "main", 2))
+
+	// Docket rewords this condition, so the Workload is written to.
+	members, w := k.group(story.Group{Name: "mended", Queue: "main", Size: 1})
+	k.runPods(members, w)
+	k.apply(w, "kueue-job-controller", v1beta2.WorkloadStatus{Conditions: conditions(condition(api.ConditionWaitingForReplacementPods, false, "PodsReady"))})
 
 	k.queue("part", 3)
 	job, w = k.job("partial", "part", 5, 2, 0)

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/retry"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
@@ -66,7 +67,8 @@ func (u *uninstaller) removeStamps(ctx context.Context) error {
 // name then keeps the replacements gated for good.
 func (u *uninstaller) removeVacant(ctx context.Context) error {
 	return u.each(ctx, workloadResource, api.JobUIDLabel, func(w *object) error {
-		if crew, ok := pods.CrewOf(w); !ok || crew.Kind != pods.Group || len(w.GetOwnerReferences()) > 0 || !is(w, api.ConditionEvicted) {
+		vacant := len(w.GetOwnerReferences()) == 0 || condition(w, api.ConditionFinished)["reason"] == string(events.OwnerNotFound)
+		if crew, ok := pods.CrewOf(w); !ok || crew.Kind != pods.Group || !vacant || !is(w, api.ConditionEvicted) {
 			return nil
 		}
 		if !u.DryRun {
@@ -75,6 +77,40 @@ func (u *uninstaller) removeVacant(ctx context.Context) error {
 			}
 		}
 		u.removed("Workload %s, whose pods were all evicted; their replacements queue anew", nameOf(w))
+		return nil
+	})
+}
+
+// shareReplacements gives the condition WaitingForReplacementPods a second field
+// manager. Docket applies it as kueue-admission, whose applies leave it out under
+// Kueue. If Kueue wrote it first, they would strip it to its type, and all fail.
+func (u *uninstaller) shareReplacements(ctx context.Context) error {
+	return u.each(ctx, workloadResource, "", func(w *object) error {
+		if u.DryRun || is(w, api.ConditionFinished) {
+			return nil
+		}
+		client := u.objects.Resource(workloadResource).Namespace(w.GetNamespace())
+		name := w.GetName()
+		err := retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
+			if w == nil {
+				if w, err = client.Get(ctx, name, metav1.GetOptions{}); err != nil {
+					return err
+				}
+			}
+			c, version := condition(w, api.ConditionWaitingForReplacementPods), w.GetResourceVersion()
+			if w = nil; c == nil {
+				return nil
+			}
+			same := &object{Object: map[string]any{"status": map[string]any{"conditions": []any{c}}}}
+			same.SetGroupVersionKind(workloadResource.GroupVersion().WithKind("Workload"))
+			same.SetName(name)
+			same.SetResourceVersion(version)
+			_, err = client.ApplyStatus(ctx, name, same, metav1.ApplyOptions{FieldManager: "docket-uninstall"})
+			return err
+		})
+		if err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("cannot hand over the conditions of Workload %s: %w; run this again once that is mended", name, err)
+		}
 		return nil
 	})
 }

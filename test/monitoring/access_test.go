@@ -78,7 +78,7 @@ func checkAccess(s *story.Story, secure string) {
 	s.Must(story.Equal("the status if tokens cannot be reviewed", fromAfar(routesAs(s, nobody), "/metrics", scraper), 503))
 	s.Must(story.Equal("the status if access cannot be reviewed", fromAfar(halfBlind, "/metrics", scraper), 503))
 
-	// As Kueue's ServiceMonitor does it, against the running program.
+	// As Kueue's ServiceMonitor does it, against the running ingest.
 	client := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}}
 	for token, want := range map[string]int{scraper: 200, nobody: 403, "": 401} {
 		request, err := http.NewRequestWithContext(s.Context(), http.MethodGet, "https://"+secure+"/metrics", nil)
@@ -90,7 +90,7 @@ func checkAccess(s *story.Story, secure string) {
 		s.Must(err)
 		s.Must(response.Body.Close())
 		s.Must(story.Equal("the status over HTTPS", response.StatusCode, want))
-		s.Must(story.Equal("whether the answer has metrics", strings.Contains(string(body), "kueue_build_info"), want == 200))
+		s.Must(story.Equal("whether the answer has metrics", strings.Contains(string(body), "docket_leader"), want == 200))
 	}
 }
 

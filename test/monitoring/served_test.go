@@ -23,7 +23,7 @@ metrics:
 // TestServed is one story, since each would take a control plane.
 func TestServed(t *testing.T) {
 	secure := story.Address()
-	s := story.Alone(t, story.Options{Config: fmt.Sprintf(config, secure)})
+	s := story.Alone(t, story.Options{Split: true, Config: fmt.Sprintf(config, secure)})
 	work(s)
 	queue, local := `cluster_queue="`+s.Global("q")+`"`, `name="q"`
 	gauges := func() {
@@ -51,12 +51,21 @@ func TestServed(t *testing.T) {
 
 	checkAccess(s, secure)
 
-	s.Docket.Kill()
+	s.Docket.Actuator.Kill()
 	s.Must(s.Docket.Start())
 	gauges()
 	s.Must(story.Want(len(scrape(s).having("kueue_admitted_workloads_total")) == 0, "history was counted again"))
 	s.Succeed("urgent")
 	shows(s, "kueue_admitted_workloads_total", 1, queue)
+
+	s.Docket.Scheduler.Kill()
+	s.Submit("undecided", "q", 2)
+	s.Eventually("the scheduler's lag shows", func() error {
+		lag, err := s.Docket.Actuator.Metric("docket_log_lag_seconds")
+		return errors.Join(err, story.Want(lag > 1, "it is %v", lag))
+	})
+	s.Must(s.Docket.Start())
+	shows(s, "docket_log_lag_seconds", 0)
 }
 
 // work leaves a queue with a preemption behind it, one with a pod group, and one
@@ -86,14 +95,17 @@ func work(s *story.Story) {
 	s.Submit("last", "q", 2)
 }
 
-// page is the lines of /metrics.
+// page is the lines of /metrics, of all three services.
 type page []string
 
-func scrape(s *story.Story) page {
+func scrape(s *story.Story) (lines page) {
 	s.Helper()
-	text, err := s.Docket.Actuator.Get("/metrics")
-	s.Must(err)
-	return strings.Split(text, "\n")
+	for _, p := range []*story.Process{s.Docket.Ingest, s.Docket.Scheduler, s.Docket.Actuator} {
+		text, err := p.Get("/metrics")
+		s.Must(err)
+		lines = append(lines, strings.Split(text, "\n")...)
+	}
+	return lines
 }
 
 func (p page) having(metric string, words ...string) (lines []string) {

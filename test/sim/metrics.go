@@ -18,6 +18,7 @@ func (a *actuator) scrape() []metrics.Sample {
 			a.fail("the series %s is repeated, mislabelled or negative: %v", series, s.Value)
 		}
 		seen[series] = true
+		a.seen[s.Name]++
 	}
 	return samples
 }

@@ -28,6 +28,8 @@ var rare = []string{
 	"compared", "ungate", "claim", "unclaim", "overdue", "adopt", "reclaim", "sample", "expire", "unready", "block", "PodsReadyTimeout",
 	"InClusterQueue", "InCohortReclamation", "InCohortReclaimWhileBorrowing", "InCohortFairSharing",
 	"AdmissionCheck", "Provisioned", "Failed", "CapacityRevoked", "run on a worker", "recall", "EvictedOnWorker", "CopyGone", "WorkerLost", "give a worker up",
+	"multikueue_workloads_dispatched_total", "multikueue_workloads_admitted_total", "kueue_admission_checks_wait_time_seconds",
+	"kueue_local_queue_admission_fair_sharing_usage",
 }
 
 func TestSeeds(t *testing.T) {

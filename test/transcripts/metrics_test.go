@@ -54,8 +54,8 @@ func reading(sample metrics.Sample) string {
 	return text
 }
 
-// remove deletes an object for each line of KIND NAME.
-func (s *story) remove(lines string) {
+// deleteQueues deletes one for each line of KIND NAME.
+func (s *story) deleteQueues(lines string) {
 	for line := range strings.Lines(lines) {
 		words := strings.Fields(line)
 		ref := plan.Ref{Kind: events.Kind(words[0]), Name: words[1]}

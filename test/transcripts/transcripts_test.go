@@ -97,8 +97,8 @@ func (s *story) run(d *datadriven.TestData) {
 	case "metrics":
 		s.metrics(d.Input)
 		return
-	case "remove":
-		s.remove(d.Input)
+	case "delete-queue":
+		s.deleteQueues(d.Input)
 	case "status":
 		s.status(d.CmdArgs)
 		return

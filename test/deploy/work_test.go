@@ -115,10 +115,10 @@ func (c *cluster) useEveryRight() {
 	c.Held("job")
 	c.Event(objects["custom"], "Stopped")
 	c.SetStopPolicy("wide", v1beta2.StopPolicyNone)
-	c.Runs("job")
+	// Docket deactivates it, and the retention policy then deletes it.
+	c.Gone(c.Submit("overdue", "wide", 1, story.Label("kueue.x-k8s.io/max-exec-time-seconds", "1")))
 	workload := c.Workload("job")
-	c.Patch(workload, `{"spec": {"active": false}}`) // the retention policy then deletes the Job
-	c.Gone(job)
+	c.Delete(job)
 	c.Gone(workload)
 	for _, name := range []string{"topology", "unused-check"} {
 		c.Eventually(name+" has its finalizer", func() error {

@@ -39,7 +39,7 @@ const maxUpsets = 4
 // step that does not go down in priority, so only those steps are counted.
 func (w *Workload) Looping() bool { return w.Upsets >= maxUpsets }
 
-// LoopStep, in milliseconds, is more than a step of a loop takes. A victim that
+// LoopStep is more milliseconds than a step of a loop takes. A victim that
 // ran for longer was not preempted by one.
 const LoopStep = 15 * 60_000
 

@@ -64,7 +64,7 @@ func (e *engine) lookUp(host string) string {
 	return e.aliases[host]
 }
 
-func (e *engine) volume(name string) string { return filepath.Join(e.dir, e.project.Name, name) }
+func (e *engine) volume(name string) string { return filepath.Join(e.dir, e.Name, name) }
 
 func (e *engine) container(name string, args ...string) *container {
 	service := e.Services[name]
@@ -158,12 +158,12 @@ func TestCompose(t *testing.T) {
 	e.Must(story.Contains(e.run(e.container("reader", "replay")), "admit", "default/second"))
 	e.stop(docket...)
 
-	trial, own := e.project.Name, "DOCKET_KUBECONFIG="+write(e.dir+"/kubeconfig", kubeconfig)
+	trial, own := e.Name, "DOCKET_KUBECONFIG="+write(e.dir+"/kubeconfig", kubeconfig)
 	_, err = composeConfig(t, own)
 	e.Must(refused(err, "DOCKET_WEBHOOK_HOST"))
 	e.project, err = composeConfig(t, own, "DOCKET_WEBHOOK_HOST=workstation.test")
 	_, controlPlane := e.Services["etcd"]
-	e.Must(cmp.Or(err, story.Want(!controlPlane && e.project.Name != trial, "the project still has the trial's control plane or volumes")))
+	e.Must(cmp.Or(err, story.Want(!controlPlane && e.Name != trial, "the project still has the trial's control plane or volumes")))
 	e.Must(story.Equal("the webhooks' published port", e.Services["ingest"].Ports[0].Published, "9443"))
 	e.run(e.container("setup"))
 	docket = e.upDocket()

@@ -81,7 +81,7 @@ func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 	switch {
 	case holds != entry.Charged():
 		w.fail("Workload %s shows that it holds quota: %t; the ledger says: %t", wl.Name, holds, entry.Charged())
-	case hadJob && (ledger.Over(entry.Job) || (job != nil && over(job))) && !cluster.Is(wl, api.ConditionFinished) && !(entry.Replaceable() && entry.Evicted.True):
+	case hadJob && (ledger.Over(entry.Job) || (job != nil && over(job))) && !cluster.Is(wl, api.ConditionFinished) && (!entry.Replaceable() || !entry.Evicted.True):
 		w.fail("Workload %s outlives its Job", wl.Name)
 	case (wl.DeletionTimestamp != nil || cluster.Is(wl, api.ConditionFinished)) && len(wl.Finalizers) > 0:
 		w.fail("Workload %s is done, but keeps its finalizer", wl.Name)

@@ -14,6 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/internal/broker"
+	"github.com/docket-queue/docket/internal/query"
+	"github.com/docket-queue/docket/internal/query/web"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -22,8 +24,12 @@ const clientName = "docket-cli"
 // records can be iterated over more than once, unless they come from a pipe.
 type records = iter.Seq2[store.Record, error]
 
-// source is the flags that say where a log is.
+var errNoCluster = errors.New("there is no kubeconfig; give --kubeconfig FILE or --server URL, or read a log with --log FILE, --data-dir DIR or --nats-url URL")
+
+// source is the flags that say where a log is. With none, it is the live one
+// of the kubeconfig's cluster.
 type source struct {
+	connection
 	file, dataDir, natsURL string
 	credentials            broker.Credentials
 }
@@ -33,6 +39,23 @@ func (s *source) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.dataDir, "data-dir", "", "read the `DIR` of a \"docket run\" that has stopped or was killed")
 	cmd.Flags().StringVar(&s.natsURL, "nats-url", "", "read from the NATS server at `URL`, up to the log's present end")
 	s.credentials.Register(cmd)
+	s.connection.register(cmd)
+}
+
+// direct reports whether the log is read without asking a cluster.
+func (s *source) direct() bool { return s.file+s.dataDir+s.natsURL != "" }
+
+// ask gives use something to ask, as query.Everything.
+func (s *source) ask(cmd *cobra.Command, use func(query.Answerer) error) error {
+	config, err := s.restConfig()
+	if err != nil {
+		return err
+	}
+	client, err := web.NewClient(config)
+	if err != nil {
+		return err
+	}
+	return use(client)
 }
 
 // read opens the log for as long as use runs.
@@ -41,14 +64,14 @@ func (s *source) read(ctx context.Context, use func(records) error) error {
 	if s.natsURL == "" && s.credentials != (broker.Credentials{}) {
 		return errors.New("the other --nats flags need --nats-url")
 	}
-	switch *s {
-	case source{}:
+	switch {
+	case !s.direct():
 		return errors.New("say which log to read, with --log FILE, --data-dir DIR or --nats-url URL")
-	case source{file: s.file}:
+	case s.dataDir+s.natsURL == "":
 		err = readFile(ctx, s.file, use)
-	case source{dataDir: s.dataDir}:
+	case s.file+s.natsURL == "":
 		err = readDataDir(ctx, s.dataDir, use)
-	case source{natsURL: s.natsURL, credentials: s.credentials}:
+	case s.file+s.dataDir == "":
 		err = readServer(ctx, s.natsURL, s.credentials, use)
 	default:
 		return errors.New("give only one of --log, --data-dir and --nats-url")

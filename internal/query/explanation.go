@@ -1,0 +1,138 @@
+package query
+
+import (
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Explanation says why a job stands where it does.
+type Explanation struct {
+	At Moment `json:"at"`
+	Workload
+
+	// For work that holds quota and does not run: what it waits for, and since when.
+	WaitsFor string      `json:"waitsFor,omitzero"`
+	Since    events.Time `json:"since,omitzero"`
+	// Worker is the cluster that it was dispatched to.
+	Worker string `json:"worker,omitzero"`
+	// Eviction is its last one, if it has had any.
+	Eviction *Eviction `json:"eviction,omitempty"`
+
+	// For work in line:
+	InLine  int   `json:"inLine,omitzero"` // how many wait in its ClusterQueue
+	Flavors []Fit `json:"flavors,omitempty"`
+	// Holders have the quota that it is short of, the largest first.
+	Holders []Holder `json:"holders,omitempty"`
+	// Borrowing and Preemption say why those do not get it in.
+	Borrowing  []string `json:"borrowing,omitempty"`
+	Preemption []string `json:"preemption,omitempty"`
+	// Suggestions were each tried on a copy of the state, and each gets it quota by itself.
+	Suggestions []Suggestion `json:"suggestions,omitempty"`
+	// EstimatedStart supposes that nothing arrives, and that jobs use all their maximum execution time.
+	EstimatedStart events.Time `json:"estimatedStart,omitzero"`
+	// Notes say what could not be worked out, and why.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Eviction says why a Workload had to stop.
+type Eviction struct {
+	Reason  events.EvictReason `json:"reason"`
+	Message string             `json:"message"`
+	Rule    events.Rule        `json:"rule,omitzero"`
+	// By is the preemptor, if the viewer may see it.
+	By             *Ref   `json:"by,omitempty"`
+	ByClusterQueue string `json:"byClusterQueue,omitzero"`
+}
+
+// Fit says how a pod set stands with one flavor.
+type Fit struct {
+	PodSet string `json:"podSet"`
+	Flavor string `json:"flavor"`
+	// Obstacle is a taint or a node label that rules the flavor out.
+	Obstacle string `json:"obstacle,omitzero"`
+	Needs    []Need `json:"needs,omitempty"`
+}
+
+// Need is what a pod set, with those before it, needs of one resource.
+type Need struct {
+	Resource string            `json:"resource"`
+	Needed   resource.Quantity `json:"needed"`
+	Free     resource.Quantity `json:"free"` // what it may borrow included
+	Short    resource.Quantity `json:"short"`
+	Most     resource.Quantity `json:"most"` // what would be free if nothing ran
+}
+
+// Holder is a job that holds or has claimed quota, or a total of several.
+type Holder struct {
+	// Job is nil for a total: of those that the viewer may not see, and of the smallest.
+	Job          *Ref     `json:"job,omitempty"`
+	Workloads    int      `json:"workloads"`
+	ClusterQueue string   `json:"clusterQueue,omitzero"` // empty for a total of several
+	Quota        []Amount `json:"quota"`
+	// Only with Job:
+	Priority int32       `json:"priority,omitzero"`
+	Status   Status      `json:"status,omitzero"`
+	EndsBy   events.Time `json:"endsBy,omitzero"` // by its maximum execution time
+}
+
+// Suggestion is some changes that together let a job in.
+type Suggestion struct {
+	Message string   `json:"message"`
+	Changes []Change `json:"changes"`
+	// Preempts is how many Workloads would be evicted.
+	Preempts int `json:"preempts,omitzero"`
+}
+
+// Setting is what a Change sets.
+type Setting string
+
+// The settings.
+const (
+	SetActive         Setting = "active"                 // of the Workload, to true
+	ResumeLocalQueue  Setting = "localQueueStopPolicy"   // to None
+	ResumeQueue       Setting = "clusterQueueStopPolicy" // to None
+	SetNominalQuota   Setting = "nominalQuota"           // of the ClusterQueue
+	SetBorrowingLimit Setting = "borrowingLimit"
+	SetPriority       Setting = "priority"   // of the Workload
+	SetCount          Setting = "count"      // of a pod set
+	AddToleration     Setting = "toleration" // of the taint whose key is To
+)
+
+// Change sets one field.
+type Change struct {
+	Setting  Setting `json:"setting"`
+	Flavor   string  `json:"flavor,omitzero"`
+	Resource string  `json:"resource,omitzero"`
+	PodSet   string  `json:"podSet,omitzero"`
+	From     string  `json:"from,omitzero"`
+	To       string  `json:"to"`
+}
+
+// History is the life of a job, or of all that have borne its name.
+type History struct {
+	Ref
+	Events []Event `json:"events"`
+	// Trimmed means that the log no longer reaches back to the beginning.
+	Trimmed bool `json:"trimmed,omitzero"`
+}
+
+// Event is one step in a job's life.
+type Event struct {
+	Moment
+	Action  string `json:"action"`
+	Message string `json:"message,omitzero"`
+}
+
+// Decision is a decision of the scheduler, with its wording.
+type Decision struct {
+	Time      events.Time       `json:"time"`
+	Cycle     uint64            `json:"cycle"`
+	Record    uint64            `json:"record"`
+	Action    string            `json:"action"`
+	Namespace string            `json:"namespace"`
+	Name      string            `json:"name"`
+	Workload  events.WorkloadID `json:"workloadID,omitzero"`
+	Message   string            `json:"message"`
+	Decision  events.Decision   `json:"decision"`
+}

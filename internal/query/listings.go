@@ -1,0 +1,162 @@
+package query
+
+import (
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Ref names a job, or a Workload that has none.
+type Ref struct {
+	Kind      events.Kind `json:"kind"` // such as Job.batch, Pod or Workload
+	Namespace string      `json:"namespace"`
+	Name      string      `json:"name"`
+}
+
+// Status is where a job stands, in one word. Later releases may add more.
+type Status string
+
+// The statuses.
+const (
+	Waiting       Status = "Waiting"       // for quota, or for its turn
+	Preempting    Status = "Preempting"    // it has a claim, and waits for its victims to stop
+	NeverFits     Status = "NeverFits"     // not even if nothing else ran
+	Blocked       Status = "Blocked"       // its queue is missing, stopped or inactive, or does not take its namespace
+	Held          Status = "Held"          // it is not in line: gated, paused, backing off, or without a Workload
+	Deactivated   Status = "Deactivated"   // spec.active is false
+	QuotaReserved Status = "QuotaReserved" // it waits for admission checks
+	Starting      Status = "Starting"      // it is admitted, and its pods are not ready yet
+	Stuck         Status = "Stuck"         // it is admitted, and has not been running for too long
+	Running       Status = "Running"
+	Stopping      Status = "Stopping" // it is evicted, and still holds quota
+	Finished      Status = "Finished"
+)
+
+// Amount is some of a resource in a flavor.
+type Amount struct {
+	Flavor   string            `json:"flavor,omitzero"`
+	Resource string            `json:"resource"`
+	Quantity resource.Quantity `json:"quantity"`
+}
+
+// Workload is a job's present state. Its Ref is the job's.
+type Workload struct {
+	Ref
+	// Workload is the name of its Workload, and empty while it has none.
+	Workload     string      `json:"workload,omitzero"`
+	Created      events.Time `json:"created,omitzero"`
+	LocalQueue   string      `json:"localQueue"`
+	ClusterQueue string      `json:"clusterQueue,omitzero"`
+	Priority     int32       `json:"priority"`
+	Status       Status      `json:"status"`
+	Message      string      `json:"message,omitzero"`
+	// Position is set while it waits in a ClusterQueue.
+	Position *Position `json:"position,omitempty"`
+	// Requests is what it asks for in all, and Quota what it holds.
+	Requests []Amount `json:"requests,omitempty"`
+	Quota    []Amount `json:"quota,omitempty"`
+	// RunSeconds is how long it has been admitted, in all.
+	RunSeconds int64 `json:"runSeconds,omitzero"`
+}
+
+// Position is how many are ahead of a Workload.
+type Position struct {
+	InClusterQueue int `json:"inClusterQueue"`
+	InLocalQueue   int `json:"inLocalQueue"`
+}
+
+// Workloads lists those that hold quota, then those in line by their position, then the rest.
+type Workloads struct {
+	At    Moment     `json:"at"`
+	Items []Workload `json:"items"`
+	// Total is how many match and may be seen, before offset and limit.
+	Total int `json:"total"`
+	// Hidden is how many more match, in namespaces that the viewer may not read.
+	Hidden int `json:"hidden,omitzero"`
+}
+
+// Queues is everything that holds quota or leads to it, each list by name.
+type Queues struct {
+	At            Moment         `json:"at"`
+	Cohorts       []Cohort       `json:"cohorts"`
+	ClusterQueues []ClusterQueue `json:"clusterQueues"`
+	LocalQueues   []LocalQueue   `json:"localQueues"` // those that the viewer may see
+	Flavors       []Flavor       `json:"flavors"`
+}
+
+// Quota is the quota and use of one resource in one flavor. A cohort's counts all below it.
+type Quota struct {
+	Flavor   string            `json:"flavor"`
+	Resource string            `json:"resource"`
+	Nominal  resource.Quantity `json:"nominal"`
+	Used     resource.Quantity `json:"used"`
+	Borrowed resource.Quantity `json:"borrowed"` // the part of Used that is beyond Nominal
+	// Most is the most that it could use if nothing else ran.
+	Most resource.Quantity `json:"most"`
+}
+
+// Counts are numbers of Workloads. Admitted ones are among the reserving.
+type Counts struct {
+	Pending   int `json:"pending"`
+	Reserving int `json:"reserving"`
+	Admitted  int `json:"admitted"`
+}
+
+// Cohort is a Cohort that exists, or that something names.
+type Cohort struct {
+	Name   string  `json:"name"`
+	Parent string  `json:"parent,omitzero"` // empty for a root, and in a cycle
+	Quotas []Quota `json:"quotas"`
+	Counts
+}
+
+// ClusterQueue is a ClusterQueue.
+type ClusterQueue struct {
+	Name    string      `json:"name"`
+	Cohort  string      `json:"cohort,omitzero"`
+	Created events.Time `json:"created,omitzero"`
+	Active  bool        `json:"active"`
+	Message string      `json:"message,omitzero"` // why it is not active
+	Quotas  []Quota     `json:"quotas"`
+	Counts
+}
+
+// LocalQueue is a LocalQueue.
+type LocalQueue struct {
+	Namespace    string      `json:"namespace"`
+	Name         string      `json:"name"`
+	ClusterQueue string      `json:"clusterQueue"`
+	Created      events.Time `json:"created,omitzero"`
+	Stopped      bool        `json:"stopped,omitzero"`
+	Counts
+}
+
+// Flavor is a ResourceFlavor.
+type Flavor struct {
+	Name       string         `json:"name"`
+	Created    events.Time    `json:"created,omitzero"`
+	NodeLabels []events.Label `json:"nodeLabels,omitempty"`
+}
+
+// Namespaces are those with a LocalQueue or a Workload that the viewer may see, sorted.
+type Namespaces struct {
+	Items []string `json:"items"`
+}
+
+// Timeline samples a ClusterQueue, a cohort or the whole cluster at even steps,
+// over all that the log still has. Each list has one value for each of Times,
+// whose first and last are the log's own.
+type Timeline struct {
+	Times     []events.Time `json:"times"`
+	Pending   []int         `json:"pending"`
+	Reserving []int         `json:"reserving"`
+	Usage     []Series      `json:"usage"`
+}
+
+// Series is one resource of one flavor over time, in cores, bytes or units.
+type Series struct {
+	Flavor   string    `json:"flavor"`
+	Resource string    `json:"resource"`
+	Nominal  []float64 `json:"nominal"`
+	Used     []float64 `json:"used"`
+}

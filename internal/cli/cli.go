@@ -13,6 +13,7 @@ func Command() *cobra.Command {
 	root := &cobra.Command{Use: "docket", Short: "A job queue for Kubernetes that serves Kueue's API"}
 	root.AddCommand(demoCommand(), runCommand(), logCommand(), replayCommand(), verifyCommand(), versionCommand())
 	root.AddCommand(checkCommand(), uninstallCommand())
+	root.AddCommand(uiCommand())
 	return root
 }
 

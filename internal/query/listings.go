@@ -73,6 +73,8 @@ type Workloads struct {
 	Total int `json:"total"`
 	// Hidden is how many more match, in namespaces that the viewer may not read.
 	Hidden int `json:"hidden,omitzero"`
+	// Reserving is how many of Total hold quota, which is the offset at which the line begins.
+	Reserving int `json:"reserving,omitzero"`
 }
 
 // Queues is everything that holds quota or leads to it, each list by name.

@@ -38,14 +38,18 @@
 //	$JS.API.STREAM.UPDATE.DOCKET
 //	docket-control.leader.<service>   and subscribes to it, and answers requests on it
 //
-// Ingest alone subscribes to docket-control.vouch, and publishes to:
+// Ingest alone subscribes to docket-control.vouch and docket-control.answer.*,
+// and publishes to:
 //
 //	docket.*.facts
+//	docket-control.ask.*
+//	docket-control.read.*
 //
-// The scheduler alone publishes to:
+// The scheduler alone subscribes to those last two, and publishes to:
 //
 //	docket.*.cycles
 //	docket-control.vouch
+//	docket-control.answer.*
 //	$JS.API.STREAM.PURGE.DOCKET
 //	$JS.API.STREAM.CREATE.OBJ_DOCKET_SNAPSHOTS
 //	$JS.API.STREAM.UPDATE.OBJ_DOCKET_SNAPSHOTS

@@ -9,6 +9,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
@@ -27,13 +28,21 @@ func All() ([]*apiextensionsv1.CustomResourceDefinition, error) {
 	}
 	all := make([]*apiextensionsv1.CustomResourceDefinition, len(names))
 	for i, name := range names {
-		data, err := files.ReadFile(name)
-		if err != nil {
+		if all[i], err = Named(strings.TrimSuffix(name, ".yaml")); err != nil {
 			return nil, err
-		}
-		if err := yaml.Unmarshal(data, &all[i]); err != nil {
-			return nil, fmt.Errorf("embedded CRD %s is damaged; run go generate ./... and build again: %w", name, err)
 		}
 	}
 	return all, nil
+}
+
+// Named returns one CRD, such as cohorts.kueue.x-k8s.io.
+func Named(name string) (crd *apiextensionsv1.CustomResourceDefinition, _ error) {
+	data, err := files.ReadFile(name + ".yaml")
+	if err != nil {
+		return nil, err
+	}
+	if err := yaml.Unmarshal(data, &crd); err != nil {
+		return nil, fmt.Errorf("embedded CRD %s is damaged; run go generate ./... and build again: %w", name, err)
+	}
+	return crd, nil
 }

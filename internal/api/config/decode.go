@@ -172,7 +172,7 @@ func (d *decoder) field(key *yaml.Node, path string, out reflect.Value) (reflect
 		}
 		names = append(names, name)
 	}
-	if near := nearest(key.Value, names); near != "" {
+	if near := Nearest(key.Value, names); near != "" {
 		return reflect.Value{}, errorAt(key, path, "unknown field; did you mean %s?", near)
 	}
 	return reflect.Value{}, errorAt(key, path, "unknown field; check its indentation, or use %s", oneOf(names...))
@@ -242,8 +242,8 @@ func errorAt(n *yaml.Node, path, format string, args ...any) error {
 	return fmt.Errorf("%s (line %d): %s", cmp.Or(path, "the file"), n.Line, fmt.Sprintf(format, args...))
 }
 
-// nearest returns the name that word is most likely a slip for, or "".
-func nearest(word string, names []string) string {
+// Nearest returns the name that word is most likely a slip for, or "".
+func Nearest(word string, names []string) string {
 	best, fewest := "", 3
 	for _, name := range names {
 		// What is left after the common start and end counts as edited.

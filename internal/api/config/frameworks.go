@@ -47,6 +47,17 @@ func (c *Configuration) Manages(framework string) bool {
 	})
 }
 
+// Manage turns on a built-in framework, and the feature gate that it needs.
+func (c *Configuration) Manage(framework string) {
+	c.Integrations.Frameworks = append(c.Integrations.Frameworks, framework)
+	if framework == sparkFramework {
+		if c.FeatureGates == nil {
+			c.FeatureGates = map[string]bool{}
+		}
+		c.FeatureGates[sparkGate] = true
+	}
+}
+
 func (i Integrations) validate(p *problems) {
 	for n, name := range i.Frameworks {
 		path := fmt.Sprintf("integrations.frameworks[%d]", n)

@@ -82,7 +82,7 @@ func (c *Configuration) validateGates(p *problems) {
 	known := slices.Concat(gatesOn, gatesOff)
 	for _, name := range slices.Sorted(maps.Keys(c.FeatureGates)) {
 		path := child("featureGates", name)
-		switch near := nearest(name, known); {
+		switch near := Nearest(name, known); {
 		case near == "":
 			p.add(path, "Kueue v0.19 has no such feature gate; remove it")
 		case near != name:

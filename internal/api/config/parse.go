@@ -45,6 +45,11 @@ func Parse(data []byte, ownNamespace string) (*Configuration, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ParseNode(root, ownNamespace)
+}
+
+// ParseNode is Parse for one document of a larger file.
+func ParseNode(root *yaml.Node, ownNamespace string) (*Configuration, error) {
 	version, err := versionOf(root)
 	if err != nil {
 		return nil, err

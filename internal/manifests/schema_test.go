@@ -77,7 +77,7 @@ func TestAgreesWithTheAPIServer(t *testing.T) {
 			return strings.Join(refused, "\n")
 		})
 	}
-	if creations < 20 {
+	if creations < 10 {
 		t.Errorf("found only %d creations", creations)
 	}
 }

@@ -28,6 +28,9 @@ type Decider struct {
 	timers, vouchedTimers timers[events.WorkloadID]
 	samples               timers[events.UID]
 	backlog               bool // the last cycle was full
+
+	// Watch, if set, sees each decision just before it is applied.
+	Watch func(*events.Decision)
 }
 
 // New returns a Decider that will look at everything once.
@@ -52,7 +55,7 @@ type Result struct {
 func (d *Decider) Cycle(now events.Time, through uint64) Result {
 	s := d.state
 	s.Begin(now)
-	c := &cycle{state: s}
+	c := &cycle{state: s, watch: d.Watch}
 	if d.backlog {
 		c.decisions = make([]events.Decision, 0, maxDecisions+8)
 	}
@@ -168,12 +171,16 @@ type cycle struct {
 	state     *ledger.State
 	decisions []events.Decision
 	bytes     int
+	watch     func(*events.Decision)
 }
 
 // Decide records a decision and evolves the state by it.
 func (c *cycle) Decide(d events.Decision) {
 	c.decisions = append(c.decisions, d)
 	kept := &c.decisions[len(c.decisions)-1]
+	if c.watch != nil {
+		c.watch(kept)
+	}
 	if err := c.state.Apply(kept); err != nil {
 		panic(fmt.Sprintf("decide made a decision that evolve refuses: %v", err))
 	}

@@ -17,7 +17,10 @@ type Told struct {
 }
 
 // Decision tells a decision, given the state just before it.
-func Decision(s *ledger.State, d *events.Decision) Told {
+func Decision(s *ledger.State, d *events.Decision) Told { return Sight(nil).Decision(s, d) }
+
+// Decision tells a decision, and names others only where they may be seen.
+func (sight Sight) Decision(s *ledger.State, d *events.Decision) Told {
 	w := s.Workloads[d.Workload]
 	var told Told
 	switch {
@@ -35,7 +38,7 @@ func Decision(s *ledger.State, d *events.Decision) Told {
 		told = Told{"unknown", fmt.Sprintf("#%d", d.Workload), ""}
 	default:
 		told.Subject = Name(w)
-		told.Action, told.Detail = step(s, w, d)
+		told.Action, told.Detail = sight.step(s, sight.Veil(w), d)
 	}
 	const limit = 2000
 	return Told{told.Action, Clean(told.Subject, limit), Clean(told.Detail, limit)}
@@ -49,18 +52,22 @@ func Name(w *ledger.Workload) string {
 	return w.Namespace + "/" + w.Name
 }
 
-func nameOf(s *ledger.State, id events.WorkloadID) string {
-	if w := s.Workloads[id]; w != nil {
+func (sight Sight) nameOf(s *ledger.State, id events.WorkloadID) string {
+	switch w := s.Workloads[id]; {
+	case w == nil:
+		return fmt.Sprintf("#%d", id)
+	case sight.hides(w.Namespace):
+		return Party(ledger.Party{ClusterQueue: w.Queue.ClusterQueue.Name})
+	default:
 		return Name(w)
 	}
-	return fmt.Sprintf("#%d", id)
 }
 
-func from(s *ledger.State, claim *events.Preempt) string {
+func (sight Sight) from(s *ledger.State, claim *events.Preempt) string {
 	var names []string
 	for _, group := range claim.Victims {
 		for _, id := range group.IDs {
-			names = append(names, nameOf(s, id))
+			names = append(names, sight.nameOf(s, id))
 		}
 	}
 	if len(names) == 0 {
@@ -88,7 +95,7 @@ func objectName(o *ledger.Object) string {
 	return o.Namespace + "/" + o.Name
 }
 
-func step(s *ledger.State, w *ledger.Workload, d *events.Decision) (action, detail string) {
+func (sight Sight) step(s *ledger.State, w *ledger.Workload, d *events.Decision) (action, detail string) {
 	switch {
 	case d.Wait != nil:
 		return "wait", Reason(w, d.Wait).Message
@@ -99,13 +106,13 @@ func step(s *ledger.State, w *ledger.Workload, d *events.Decision) (action, deta
 	case d.Admit != nil:
 		return "admit", ""
 	case d.Preempt != nil:
-		return "claim", Reservation(&d.Preempt.Reserve) + from(s, d.Preempt)
+		return "claim", Reservation(&d.Preempt.Reserve) + sight.from(s, d.Preempt)
 	case d.Unclaim != nil && d.Unclaim.By != 0:
-		return "unclaim", "taken over by " + nameOf(s, d.Unclaim.By)
+		return "unclaim", "taken over by " + sight.nameOf(s, d.Unclaim.By)
 	case d.Unclaim != nil:
 		return "unclaim", "the claim no longer suffices, or its queue has a new head"
 	case d.Evict != nil && d.Evict.By != 0:
-		return "evict", fmt.Sprintf("%s, for %s", d.Evict.Rule, nameOf(s, d.Evict.By))
+		return "evict", fmt.Sprintf("%s, for %s", d.Evict.Rule, sight.nameOf(s, d.Evict.By))
 	case d.Evict != nil && d.Evict.RequeueAt != 0:
 		return "evict", eviction(w, d.Evict) + "; backs off until " + d.Evict.RequeueAt.Std().Format(time.TimeOnly)
 	case d.Evict != nil:

@@ -60,7 +60,7 @@ func Deactivation(w *ledger.Workload, cause string) string {
 
 // Preempted says for whom a Workload was last preempted.
 func Preempted(w *ledger.Workload) string {
-	if w.Preemptor.Name == "" {
+	if w.Preemptor == (ledger.Party{}) {
 		return "The Workload was preempted"
 	}
 	return "Preempted for " + Party(w.Preemptor) + rule(w.PreemptedUnder)
@@ -82,6 +82,9 @@ func rule(r events.Rule) string {
 
 // Party names the other side of a preemption.
 func Party(p ledger.Party) string {
+	if p.Name == "" {
+		return "a Workload of ClusterQueue " + p.ClusterQueue
+	}
 	return fmt.Sprintf("Workload %s/%s of ClusterQueue %s", p.Namespace, p.Name, p.ClusterQueue)
 }
 
@@ -89,7 +92,9 @@ func Party(p ledger.Party) string {
 func Victims(w *ledger.Workload) string {
 	names := make([]string, len(w.Victims))
 	for i, v := range w.Victims {
-		names[i] = v.Namespace + "/" + v.Name
+		if names[i] = v.Namespace + "/" + v.Name; v.Name == "" {
+			names[i] = Party(v)
+		}
 	}
 	if len(names) == ledger.MaxNamed {
 		return "at least " + fmt.Sprint(len(names), " Workloads, among them ") + list(names[:maxListed], ", ")

@@ -6,10 +6,12 @@
 package explain
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -30,7 +32,7 @@ func Quantity(name string, amount ledger.Amount) resource.Quantity {
 	case name == "cpu":
 		return *resource.NewMilliQuantity(value, resource.DecimalSI)
 	case value%1024 == 0 && value%1000 != 0, value%(1<<20) == 0 && value%1e9 != 0:
-		if inBytes(name) {
+		if ledger.InBytes(name) {
 			return *resource.NewQuantity(value, resource.BinarySI)
 		}
 	}
@@ -40,14 +42,10 @@ func Quantity(name string, amount ledger.Amount) resource.Quantity {
 // Average returns an amount that need not be whole, to a thousandth of a core
 // or unit at most.
 func Average(q events.Quantity) resource.Quantity {
-	if q.Resource == "cpu" || inBytes(q.Resource) || q.Value >= math.MaxInt32 || q.Value < 0 {
+	if q.Resource == "cpu" || ledger.InBytes(q.Resource) || q.Value >= math.MaxInt32 || q.Value < 0 {
 		return Quantity(q.Resource, ledger.AmountOf(q.Value))
 	}
 	return *resource.NewMilliQuantity(q.Value*1000+int64(q.Nanos)/1e6, resource.DecimalSI)
-}
-
-func inBytes(name string) bool {
-	return strings.HasSuffix(name, "memory") || strings.HasSuffix(name, "storage") || strings.HasPrefix(name, "hugepages-")
 }
 
 func amount(name string, value int64) string {
@@ -58,6 +56,9 @@ func amount(name string, value int64) string {
 // Clean makes text from users or servers safe to show: it escapes control
 // characters and cuts the text to about limit bytes.
 func Clean(text string, limit int) string {
+	if len(text) <= limit && plain(text) {
+		return text
+	}
 	var clean strings.Builder
 	for _, r := range text {
 		if clean.Len() >= limit {
@@ -70,6 +71,34 @@ func Clean(text string, limit int) string {
 		}
 	}
 	return clean.String()
+}
+
+func plain(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
+// CleanJSON also escapes the control characters that JSON allows, since
+// terminals act on some of them.
+func CleanJSON(data []byte) string {
+	if plain(string(data)) {
+		return string(data)
+	}
+	var text strings.Builder
+	for _, r := range string(data) {
+		if unicode.IsPrint(r) || r == '\n' {
+			text.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&text, `\u%04x`, unit)
+		}
+	}
+	return text.String()
 }
 
 // maxListed keeps a message readable when very many things are wrong.

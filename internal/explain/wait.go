@@ -66,7 +66,7 @@ func Waiting(s *ledger.State, w *ledger.Workload) Wait {
 func queued(s *ledger.State, w *ledger.Workload) Wait {
 	cq, reason := w.Queue.ClusterQueue, w.Line.Wait
 	head := s.Workloads[cq.Head]
-	if !cq.Spec.Strict || head == nil || head == w || head.Line == nil || (head.Line != w.Line && reason.Cause != events.WaitBehindHead) {
+	if !cq.Spec.Strict || head == nil || head.ID == w.ID || head.Line == nil || (head.Line != w.Line && reason.Cause != events.WaitBehindHead) {
 		return Reason(w, reason)
 	}
 	if head.Line == w.Line && !blocks(reason.Cause) {
@@ -160,7 +160,7 @@ func noFit(r *events.Reason) Wait {
 	var parts []string
 	stuck := true
 	for _, m := range r.Misfits {
-		parts = append(parts, misfit(m))
+		parts = append(parts, Misfit(m))
 		stuck = stuck && m.Cause != events.MisfitInUse && m.Cause != events.MisfitClaimed && m.Cause != events.MisfitHeldBack
 	}
 	verdict := "Waiting for quota"
@@ -170,7 +170,8 @@ func noFit(r *events.Reason) Wait {
 	return Wait{Reason: Pending, Stuck: stuck, Message: fmt.Sprintf("%s in ClusterQueue %s, for pod set %s: %s", verdict, r.ClusterQueue, r.PodSet, list(parts, "; "))}
 }
 
-func misfit(m events.Misfit) string {
+// Misfit says why a pod set cannot have a flavor.
+func Misfit(m events.Misfit) string {
 	need, limit := amount(m.Name, m.Need), amount(m.Name, m.Limit)
 	switch m.Cause {
 	case events.MisfitTaint:

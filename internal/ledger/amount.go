@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"strings"
 )
 
 // Amount is a signed 128-bit sum of int64 amounts. It would take 2^64 of them
@@ -80,4 +81,17 @@ func share(amount int64, part, whole int32) int64 {
 	}
 	p, w := int64(part), int64(whole)
 	return amount/w*p + (amount%w*p+w-1)/w
+}
+
+// Units turns a number of the log's units into cores, bytes or whole units.
+func Units(resource string, amount float64) float64 {
+	if resource == "cpu" {
+		return amount / 1000
+	}
+	return amount
+}
+
+// InBytes reports whether a resource is counted in bytes.
+func InBytes(name string) bool {
+	return strings.HasSuffix(name, "memory") || strings.HasSuffix(name, "storage") || strings.HasPrefix(name, "hugepages-")
 }

@@ -149,6 +149,15 @@ type Stored struct {
 	Entry Entry
 }
 
+// Detached returns a copy of a Workload as it would be stored, for another state.
+func (w *Workload) Detached() *Workload {
+	c := *w
+	c.Job, c.Object, c.Queue, c.Line = nil, nil, nil, nil
+	c.holding, c.claiming, c.pending, c.rank, c.slot = holding{}, holding{}, false, rank{}, 0
+	c.Victims = slices.Clone(c.Victims) // the other lists are replaced, never changed
+	return &c
+}
+
 // Restore rebuilds a state from its entries, in any order.
 func Restore(entries []Stored) *State {
 	s := New()

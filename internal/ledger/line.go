@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"container/heap"
 	"encoding/binary"
+	"slices"
 
 	"github.com/docket-queue/docket/events"
 )
@@ -91,6 +92,20 @@ func (s *State) queueTime(w *Workload) events.Time {
 	return w.QueuedAt
 }
 
+// First returns up to n of a line's Workloads, from its head.
+func (l *Line) First(n int) (first []*Workload) {
+	// The next in a heap is always a child of one that was taken.
+	for open := []*Workload{l.Head()}; len(open) > 0 && len(first) < n; {
+		w := open[0]
+		first, open = append(first, w), open[1:]
+		for _, child := range l.Members[min(2*w.slot+1, len(l.Members)):min(2*w.slot+3, len(l.Members))] {
+			at, _ := slices.BinarySearchFunc(open, child, QueueOrder)
+			open = slices.Insert(open, at, child)
+		}
+	}
+	return first
+}
+
 type members []*Workload
 
 func (m members) Len() int           { return len(m) }
@@ -103,7 +118,8 @@ func (m *members) Pop() any {
 	return nil
 }
 
-func (w *Workload) shape() Shape {
+// Shape returns the shape of the line that the Workload is in, or would be.
+func (w *Workload) Shape() Shape {
 	var reclaimed []byte
 	for _, n := range w.Reclaimed {
 		reclaimed = binary.AppendVarint(reclaimed, int64(n))
@@ -118,7 +134,7 @@ func (w *Workload) shape() Shape {
 // enqueue puts a Workload where it belongs: in the right place of the right
 // line, or in none.
 func (s *State) enqueue(w *Workload, queued bool) {
-	if w.Line != nil && (!queued || w.Line.Queue != w.Queue || w.Line.Key.Shape != w.shape()) {
+	if w.Line != nil && (!queued || w.Line.Queue != w.Queue || w.Line.Key.Shape != w.Shape()) {
 		s.dequeue(w)
 	}
 	place := rank{w.Priority, s.queueTime(w) / 1000}
@@ -128,7 +144,7 @@ func (s *State) enqueue(w *Workload, queued bool) {
 	case !queued:
 		return
 	case w.Line == nil:
-		w.Line = s.line(w.Queue, w.shape())
+		w.Line = s.line(w.Queue, w.Shape())
 		heap.Push(&w.Line.Members, w)
 	case moved:
 		heap.Fix(&w.Line.Members, w.slot)

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"iter"
 	"reflect"
 	"slices"
 
@@ -65,6 +66,22 @@ func (cq *ClusterQueue) Pending() int {
 		}
 	}
 	return n
+}
+
+// Waiting yields the Workloads that Pending counts, in no order.
+func (cq *ClusterQueue) Waiting() iter.Seq[*Workload] {
+	return func(yield func(*Workload) bool) {
+		for lq := range cq.locals {
+			if lq.Stop() != "" {
+				continue
+			}
+			for w := range lq.members {
+				if w.pending && !yield(w) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Refers reports whether the queue's spec names a flavor or an admission check.

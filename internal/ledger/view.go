@@ -83,6 +83,9 @@ func (v *View) free(a *Account) Amount {
 	return a.kept.Sub(used).Positive().Add(shared)
 }
 
+// Withheld returns what a node does not use, and its lending limit keeps from others.
+func (v *View) Withheld(a *Account) Amount { return a.kept.Sub(v.Used(a)).Positive() }
+
 // Fits reports whether a queue can get an amount of a pair.
 func (v *View) Fits(a *Account, amount Amount) bool { return !v.Free(a).Less(amount) }
 

@@ -119,6 +119,14 @@ func (w *Workload) Holds() bool { return w.Charged() && !w.Evicted.True && !w.En
 // ShouldRun reports whether the Workload's job is to run.
 func (w *Workload) ShouldRun() bool { return w.Holds() && w.Admitted.True }
 
+// TimeLimit returns when an admitted Workload reaches its maximum execution time, or 0.
+func (w *Workload) TimeLimit() events.Time {
+	if w.Spec.MaxSeconds <= 0 {
+		return 0
+	}
+	return w.Admitted.Since.Add((events.Duration(w.Spec.MaxSeconds) - events.Duration(w.RunSeconds)) * 1000)
+}
+
 // OnHold reports whether the Workload's job or own controller has set it aside.
 func (w *Workload) OnHold() bool {
 	if w.Job != nil {

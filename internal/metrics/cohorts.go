@@ -63,10 +63,10 @@ func (s *scrape) cohort(n *ledger.Node, tree *subtree) {
 	s.set(cohortAdmitted, float64(tree.admitted), n.Name)
 	for pair, reserved := range tree.reserved {
 		if a := n.Account(pair); a != nil && a.Quota != (ledger.Amount{}) {
-			s.set(cohortQuota, units(pair.Resource, a.Quota.Float()), n.Name, pair.Flavor, pair.Resource)
+			s.set(cohortQuota, ledger.Units(pair.Resource, a.Quota.Float()), n.Name, pair.Flavor, pair.Resource)
 		}
 		if reserved != (ledger.Amount{}) {
-			s.set(cohortReserved, units(pair.Resource, reserved.Float()), n.Name, pair.Flavor, pair.Resource)
+			s.set(cohortReserved, ledger.Units(pair.Resource, reserved.Float()), n.Name, pair.Flavor, pair.Resource)
 		}
 	}
 }

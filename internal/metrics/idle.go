@@ -13,31 +13,8 @@ type idleGroup struct {
 	quota     map[ledger.Pair]ledger.Amount
 }
 
-// idleness says what a Workload that holds quota waits for, and since when. It
-// is "" for one that runs, or of which Docket cannot tell.
-func idleness(s *ledger.State, w *ledger.Workload) (waitingFor string, since events.Time) {
-	local := w.Job != nil && !w.Remote()
-	switch {
-	case w.Evicted.True:
-		return "Stop", w.Evicted.Since
-	case w.Draining():
-		return "Stop", w.DiscardedAt
-	case !w.Admitted.True:
-		return "AdmissionChecks", w.ReservedAt
-	case w.PodsReady.True:
-		return "", 0
-	case w.PodsReady.Reason == events.WaitForRecovery:
-		return "Recovery", w.PodsReady.Since
-	case local && !s.Started(w, w.Job.Job):
-		return "Start", w.Admitted.Since
-	case s.Config.PodsReady != nil, local && !w.Job.Job.Ready:
-		return "PodsReady", w.Admitted.Since
-	}
-	return "", 0
-}
-
 func (s *scrape) countIdle(w *ledger.Workload, now events.Time) {
-	waitingFor, since := idleness(s.state, w)
+	waitingFor, since := s.state.Idle(w)
 	if waitingFor == "" {
 		return
 	}
@@ -58,7 +35,7 @@ func (s *scrape) idleQuota() {
 		s.set(idleWorkloads, float64(group.workloads), key.queue, key.waitingFor)
 		s.set(idleLongest, group.longest, key.queue, key.waitingFor)
 		for pair, amount := range group.quota {
-			s.set(idleQuota, units(pair.Resource, amount.Float()), key.queue, key.waitingFor, pair.Flavor, pair.Resource)
+			s.set(idleQuota, ledger.Units(pair.Resource, amount.Float()), key.queue, key.waitingFor, pair.Flavor, pair.Resource)
 		}
 	}
 }

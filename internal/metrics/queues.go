@@ -24,7 +24,7 @@ func limit(resource string, value *int64) float64 {
 	if value == nil {
 		return math.Inf(1)
 	}
-	return units(resource, float64(*value))
+	return ledger.Units(resource, float64(*value))
 }
 
 func (s *scrape) clusterQueue(cq *ledger.ClusterQueue) {
@@ -52,12 +52,12 @@ func (s *scrape) resources(cq *ledger.ClusterQueue, asked map[string]float64) {
 		s.set(nominalQuota, limit(q.Resource, &q.Nominal), values...)
 		s.set(borrowingLimit, limit(q.Resource, q.BorrowingLimit), values...)
 		s.set(lendingLimit, limit(q.Resource, q.LendingLimit), values...)
-		s.set(reservation, units(q.Resource, cq.Reserved[pair].Float()), values...)
-		s.set(usage, units(q.Resource, cq.InUse[pair].Float()), values...)
+		s.set(reservation, ledger.Units(q.Resource, cq.Reserved[pair].Float()), values...)
+		s.set(usage, ledger.Units(q.Resource, cq.InUse[pair].Float()), values...)
 		asked[q.Resource] += 0
 	}
 	for resource, amount := range asked {
-		s.set(resourcePending, units(resource, amount), cq.Name, resource)
+		s.set(resourcePending, ledger.Units(resource, amount), cq.Name, resource)
 	}
 	if s.state.Config.FairSharing != nil {
 		s.set(clusterShare, share(&cq.Node, math.NaN()), cq.Name, cq.Spec.Cohort)
@@ -89,8 +89,8 @@ func (s *scrape) localQueue(lq *ledger.LocalQueue) {
 	s.set(localStatus, 0, name, namespace, "Unknown")
 	for pair := range quotas(cq.Spec.Groups) {
 		values := []string{name, namespace, pair.Flavor, pair.Resource}
-		s.set(localReservation, units(pair.Resource, lq.Reserved[pair].Float()), values...)
-		s.set(localUsage, units(pair.Resource, lq.InUse[pair].Float()), values...)
+		s.set(localReservation, ledger.Units(pair.Resource, lq.Reserved[pair].Float()), values...)
+		s.set(localUsage, ledger.Units(pair.Resource, lq.InUse[pair].Float()), values...)
 	}
 	if s.state.Config.UsageDecay != nil && cq.Spec.ByUsage {
 		s.set(pastUsage, lq.Usage, name, namespace, cq.Name)

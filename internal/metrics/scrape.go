@@ -69,14 +69,6 @@ func (s *scrape) selected(lq *ledger.LocalQueue) bool {
 	return ledger.Matches(requirements, labels)
 }
 
-// units gives cpu in cores.
-func units(resource string, amount float64) float64 {
-	if resource == "cpu" {
-		return amount / 1000
-	}
-	return amount
-}
-
 func flag(on bool) float64 {
 	if on {
 		return 1

@@ -20,7 +20,8 @@ const (
 
 var pure = []string{
 	"events", "internal/api", "internal/jobkinds", "internal/jobrules", "internal/observe", "internal/ledger",
-	"internal/decide", "internal/explain", "internal/plan", "internal/dispatch", "internal/metrics",
+	"internal/decide", "internal/explain", "internal/plan", "internal/dispatch", "internal/metrics", "internal/suppose", "internal/answer",
+	"internal/whatif",
 }
 
 var impure = []string{

@@ -21,6 +21,7 @@ type assigner struct {
 	preempting bool
 	pinned     *events.Reserve // if set, only its flavors are considered
 	unmetered  bool            // every eligible flavor counts as having room
+	idle       bool            // nothing counts as running
 
 	podSets []events.Assignment // a charge has no flavor until it is chosen
 	worst   outcome
@@ -102,16 +103,7 @@ func (a *assigner) group(resource string) *events.ResourceGroup {
 
 // choose finds a flavor for each resource group that a pod set touches.
 func (a *assigner) choose(podSet int) *events.Reason {
-	together := []int{podSet}
-	if name := a.w.Spec.PodSets[podSet].Group; name != "" {
-		together = nil
-		for i := range a.podSets {
-			if a.w.Spec.PodSets[i].Group == name {
-				together = append(together, i)
-			}
-		}
-	}
-	charges := a.podSets[podSet].Charges
+	together, charges := a.together(podSet), a.podSets[podSet].Charges
 	for i := range charges {
 		if charges[i].Flavor != "" {
 			continue
@@ -121,6 +113,17 @@ func (a *assigner) choose(podSet int) *events.Reason {
 		}
 	}
 	return nil
+}
+
+// together returns the pod sets that get the same flavors as one.
+func (a *assigner) together(podSet int) (together []int) {
+	name := a.w.Spec.PodSets[podSet].Group
+	for i := range a.podSets {
+		if i == podSet || (name != "" && a.w.Spec.PodSets[i].Group == name) {
+			together = append(together, i)
+		}
+	}
+	return together
 }
 
 // pin returns the only flavor that a charge may have, or "".

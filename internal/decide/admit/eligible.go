@@ -7,11 +7,26 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
+func repels(taint events.Taint, flavor *events.Flavor, pod *events.Pod) bool {
+	return taint.Effect != "PreferNoSchedule" && !ledger.Tolerates(pod.Tolerations, taint) && !ledger.Tolerates(flavor.Tolerations, taint)
+}
+
+// Untolerated returns the keys of a flavor's taints that keep some of a Workload's pods off it.
+func Untolerated(w *ledger.Workload, flavor *events.Flavor) (keys []string) {
+	for _, taint := range flavor.Taints {
+		repelled := slices.ContainsFunc(w.Spec.PodSets, func(p events.PodSet) bool { return repels(taint, flavor, &p.Pod) })
+		if repelled && !slices.Contains(keys, taint.Key) {
+			keys = append(keys, taint.Key)
+		}
+	}
+	return keys
+}
+
 // ineligible says why a pod cannot run on a flavor's nodes; its Cause is empty
 // if it can.
 func ineligible(pod *events.Pod, flavor *events.Flavor) events.Misfit {
 	for _, taint := range flavor.Taints {
-		if taint.Effect != "PreferNoSchedule" && !ledger.Tolerates(pod.Tolerations, taint) && !ledger.Tolerates(flavor.Tolerations, taint) {
+		if repels(taint, flavor, pod) {
 			return events.Misfit{Cause: events.MisfitTaint, Name: taint.Key}
 		}
 	}

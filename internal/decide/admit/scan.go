@@ -36,9 +36,8 @@ func (g grade) endsScan(f events.Fungibility) bool {
 	return g.outcome > noVictims && (g.outcome == fit || f.StopAtPreemption) && (g.level == 0 || !f.ScanPastBorrowing)
 }
 
-// scan gives the pod sets one flavor of a group that suits them all.
-func (a *assigner) scan(group *events.ResourceGroup, podSets []int, only string) (misfits []events.Misfit, found bool) {
-	charges := make([]*events.Charge, 0, 8)
+// chargesIn appends the pod sets' charges for the resources of a group.
+func (a *assigner) chargesIn(charges []*events.Charge, group *events.ResourceGroup, podSets []int) []*events.Charge {
 	for _, i := range podSets {
 		for j := range a.podSets[i].Charges {
 			if c := &a.podSets[i].Charges[j]; a.group(c.Resource) == group {
@@ -46,11 +45,28 @@ func (a *assigner) scan(group *events.ResourceGroup, podSets []int, only string)
 			}
 		}
 	}
-	give := func(flavor string) {
-		for _, c := range charges {
-			c.Flavor = flavor
+	return charges
+}
+
+func give(charges []*events.Charge, flavor string) {
+	for _, c := range charges {
+		c.Flavor = flavor
+	}
+}
+
+// obstacle says why some pod set cannot run on a flavor's nodes.
+func (a *assigner) obstacle(flavor string, podSets []int) (misfit events.Misfit) {
+	for _, i := range podSets {
+		if misfit = ineligible(&a.w.Spec.PodSets[i].Pod, a.s.Flavor(flavor)); misfit.Cause != "" {
+			break
 		}
 	}
+	return misfit
+}
+
+// scan gives the pod sets one flavor of a group that suits them all.
+func (a *assigner) scan(group *events.ResourceGroup, podSets []int, only string) (misfits []events.Misfit, found bool) {
+	charges := a.chargesIn(make([]*events.Charge, 0, 8), group, podSets)
 	var best grade
 	chosen, fungibility := "", a.cq.Spec.Fungibility
 	for i := range group.Flavors {
@@ -58,7 +74,7 @@ func (a *assigner) scan(group *events.ResourceGroup, podSets []int, only string)
 		if only != "" && flavor != only {
 			continue
 		}
-		give(flavor)
+		give(charges, flavor)
 		g, misfit := a.gradeFlavor(flavor, podSets, charges, len(group.Flavors) == 1)
 		if g.endsScan(fungibility) {
 			best, chosen = g, flavor
@@ -71,7 +87,7 @@ func (a *assigner) scan(group *events.ResourceGroup, podSets []int, only string)
 			best, chosen = g, flavor
 		}
 	}
-	give(chosen)
+	give(charges, chosen)
 	a.worst = min(a.worst, best.outcome)
 	a.volatile = a.volatile || (chosen != "" && !a.preempting && fungibility.ScanPastBorrowing) // levels have a say
 	return misfits, chosen != ""
@@ -80,10 +96,8 @@ func (a *assigner) scan(group *events.ResourceGroup, podSets []int, only string)
 // gradeFlavor returns the grade of a flavor's worst resource. For noFit it also
 // says why, with the most lasting cause.
 func (a *assigner) gradeFlavor(flavor string, podSets []int, charges []*events.Charge, alone bool) (grade, events.Misfit) {
-	for _, i := range podSets {
-		if misfit := ineligible(&a.w.Spec.PodSets[i].Pod, a.s.Flavor(flavor)); misfit.Cause != "" {
-			return grade{}, misfit
-		}
+	if misfit := a.obstacle(flavor, podSets); misfit.Cause != "" {
+		return grade{}, misfit
 	}
 	worst, why := grade{outcome: fit}, events.Misfit{}
 	for _, c := range charges {
@@ -128,6 +142,9 @@ func (a *assigner) gradeNeed(need preempt.Need, alone bool) (grade, events.Cause
 	if account.Capacity.Less(amount) {
 		return grade{}, events.MisfitCapacity
 	}
+	if a.idle {
+		return grade{outcome: fit}, ""
+	}
 	cause := shortage(&a.present, a.promised, account, amount)
 	if !a.preempting {
 		a.probes = append(a.probes, ledger.Probe{Account: account, Amount: amount, Shortage: cause})
@@ -135,7 +152,7 @@ func (a *assigner) gradeNeed(need preempt.Need, alone bool) (grade, events.Cause
 	if cause == "" && a.w.Claim == nil && !a.holds.leave(need) {
 		return grade{}, events.MisfitHeldBack
 	}
-	if cause != "" && (!a.preempting || !a.mayPreempt(need)) {
+	if cause != "" && (!a.preempting || !a.finder.MayPreempt(a.promised, need)) {
 		return grade{}, cause
 	}
 	g := grade{fit, a.promised.Level(account, amount)}
@@ -156,10 +173,6 @@ func (a *assigner) gradeNeed(need preempt.Need, alone bool) (grade, events.Cause
 		}
 	}
 	return g, cause
-}
-
-func (a *assigner) mayPreempt(need preempt.Need) bool {
-	return !need.Account.Quota.Less(need.Amount) || a.finder.WhileBorrowing(a.cq) || preempt.Entitled(a.promised, need.Account, need.Amount)
 }
 
 func (a *assigner) outcomeOf(victims []preempt.Victim) outcome {

@@ -64,10 +64,9 @@ func backoff(wait, limit events.Duration, doublings int32) events.Duration {
 // limitTime stops work at its maximum execution time. The job may have ended
 // unseen, so the deadline needs vouching.
 func (l *life) limitTime() *events.Decision {
-	left := events.Duration(l.Spec.MaxSeconds) - events.Duration(l.RunSeconds)
 	switch {
 	case l.Spec.MaxSeconds <= 0 || l.Inactive:
-	case l.Reservation == nil && left <= 0, l.Charged() && l.Admitted.True && l.silentUntil(l.Admitted.Since.Add(left*1000)):
+	case l.Reservation == nil && l.RunSeconds >= l.Spec.MaxSeconds, l.Charged() && l.Admitted.True && l.silentUntil(l.TimeLimit()):
 		return deactivate(events.ExecutionTimeExceeded)
 	}
 	return nil

@@ -45,15 +45,20 @@ type search struct {
 	victims []Victim
 }
 
-// Find returns victims whose going makes room for needs, which do not fit, and
-// a view without them. If no set suffices, it returns none.
-func (f *Finder) Find(w *ledger.Workload, needs []Need) ([]Victim, *ledger.View) {
+func (f *Finder) search(w *ledger.Workload, needs []Need) *search {
 	q := &search{Finder: f, w: w, cq: w.Queue.ClusterQueue, needs: needs, view: ledger.View{Basis: ledger.Promised}}
 	for _, n := range needs {
 		if !q.view.Fits(n.Account, n.Amount) {
 			q.contested = append(q.contested, n.Account.Pair)
 		}
 	}
+	return q
+}
+
+// Find returns victims whose going makes room for needs, which do not fit, and
+// a view without them. If no set suffices, it returns none.
+func (f *Finder) Find(w *ledger.Workload, needs []Need) ([]Victim, *ledger.View) {
+	q := f.search(w, needs)
 	find := q.classic
 	if f.State.Config.FairSharing != nil {
 		find = q.fair
@@ -111,6 +116,11 @@ func (f *Finder) Hopeless(w *ledger.Workload, probes []ledger.Probe) bool {
 		}
 		return policy.WhileBorrowing != "" || Entitled(&view, p.Account, p.Amount)
 	})
+}
+
+// MayPreempt reports whether a need is one that its queue may preempt for at all.
+func (f *Finder) MayPreempt(view *ledger.View, need Need) bool {
+	return !need.Account.Quota.Less(need.Amount) || f.WhileBorrowing(need.Account.Node.Queue) || Entitled(view, need.Account, need.Amount)
 }
 
 // WhileBorrowing reports whether a queue may preempt in order to borrow.

@@ -1,0 +1,56 @@
+package preempt
+
+import (
+	"math"
+	"slices"
+
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Count is how many Workloads hold what is sought, and how many of them the
+// preemptor's policy allows it to take.
+type Count struct{ Holders, Allowed int }
+
+// Survey is what a search for victims has to work with.
+type Survey struct {
+	Own Count // in the preemptor's queue
+	// Borrowers are in other queues that borrow what is sought.
+	Borrowers Count
+	// Oversized means that the request is beyond the queue's own quota, and that
+	// the queue may not preempt for such a one.
+	Oversized bool
+	// WouldBorrow means that the queue's own quota has no room for the request.
+	WouldBorrow bool
+}
+
+// Survey counts the candidates for needs that do not fit.
+func (f *Finder) Survey(w *ledger.Workload, needs []Need) Survey {
+	q := f.search(w, needs)
+	survey := Survey{
+		Oversized:   slices.ContainsFunc(needs, func(n Need) bool { return !f.MayPreempt(&q.view, n) }),
+		WouldBorrow: !q.holds(&q.cq.Node),
+	}
+	q.count(&survey.Own, source{cq: q.cq})
+	for ours := &q.cq.Node; ours.Parent != nil; ours = ours.Parent {
+		for _, theirs := range q.borrowersOf(ours.Parent) {
+			if theirs.Node == ours {
+				continue
+			}
+			for _, s := range q.descend(nil, theirs.Node, ours, theirs.Node) {
+				q.count(&survey.Borrowers, s)
+			}
+		}
+	}
+	return survey
+}
+
+func (q *search) count(c *Count, from source) {
+	for _, v := range slices.Concat(from.cq.Running, from.cq.Draining, from.cq.Claimants) {
+		if v.ClaimedBy == 0 && holdsAny(v, q.contested) {
+			c.Holders++
+		}
+	}
+	for allowed := q.candidates(from, math.MaxInt64); !allowed.empty(); allowed.pop() {
+		c.Allowed++
+	}
+}

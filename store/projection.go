@@ -103,6 +103,14 @@ func (p *Projection) Load(visit func(key, value []byte) error) (Position, error)
 	return p.at, nil
 }
 
+// Scan visits in order the keys from lower up to, but without, upper. The slices
+// are valid only during the visit. An error of visit ends it, and is returned.
+func (p *Projection) Scan(lower, upper []byte, visit func(key, value []byte) error) error {
+	return p.db.scan(append([]byte{statePrefix}, lower...), append([]byte{statePrefix}, upper...), func(key, value []byte) error {
+		return visit(key[1:], value)
+	})
+}
+
 // Save writes changes and their position, all or nothing, without waiting for
 // the disk. A nil value deletes its key. After an error, only Reset and Close
 // are of use.

@@ -1,49 +1,87 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/docket-queue/docket/internal/archive"
+	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/replay"
 	"github.com/docket-queue/docket/store"
 )
 
 func replayCommand() *cobra.Command {
 	var from source
-	var format string
+	var format asJSON
+	var job string
+	request := query.Request{Topic: query.AboutDecisions}
 	cmd := &cobra.Command{
 		Use:     "replay",
 		Short:   "Print the decisions in a log",
-		Example: "  docket replay --data-dir docket-data\n  docket replay --log today.docket -o json",
+		Example: "  docket replay --follow -n vision\n  docket replay --log today.docket -c research --since 2026-03-01T09:00:00Z -o json",
 		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if request.Namespace = from.overrides.Context.Namespace; job != "" {
+				named, err := jobOf(job)
+				if request.Kind, request.Name = named.Kind, named.Name; err != nil {
+					return err
+				}
+			}
 			write := replay.WriteText
-			if format == "json" {
+			if format {
 				write = replay.WriteJSON
-			} else if format != "text" {
-				return fmt.Errorf("--output is %q; use text or json", format)
 			}
 			defer outliveClosedPipe()()
-			return from.read(cmd.Context(), func(log records) error {
-				n, err := write(cmd.OutOrStdout(), replay.Entries(notingSnapshot(cmd, log)))
-				if errors.Is(err, syscall.EPIPE) {
+			if !isTerminal(cmd.OutOrStdout()) && !request.Follow { // or else the lines are the progress
+				from.progress.begin(cmd.ErrOrStderr(), readingTheLog)
+			}
+			defer from.progress.end()
+			return from.decisions(cmd, request, func(entries iter.Seq2[replay.Entry, error]) error {
+				n, err := write(cmd.OutOrStdout(), entries)
+				switch from.progress.end(); {
+				case errors.Is(err, syscall.EPIPE), request.Follow && cmd.Context().Err() != nil:
 					return nil // the reader has seen enough
-				}
-				if n == 0 && err == nil {
+				case n == 0 && err == nil && request == query.Request{Topic: request.Topic}:
 					cmd.PrintErrln("The log has no decisions yet.")
+				case n == 0 && err == nil:
+					cmd.PrintErrln("No decision matches.")
 				}
 				return err
 			})
 		},
 	}
 	from.register(cmd)
-	cmd.Flags().StringVarP(&format, "output", "o", "text", "`FORMAT`: text, or json for one object a line")
+	format.register(cmd)
+	flags := cmd.Flags()
+	flags.Lookup("namespace").Usage = "only this namespace (default: all)"
+	flags.StringVar(&job, "for", "", "only the job or Workload `TYPE/NAME`")
+	flags.StringVarP(&request.ClusterQueue, "clusterqueue", "c", "", "only this ClusterQueue")
+	flags.StringVarP(&request.LocalQueue, "localqueue", "q", "", "only this LocalQueue")
+	flags.Var(&request.Since, "since", "only from this time or record on")
+	flags.Var(&request.Until, "until", "only up to this time or record")
+	flags.BoolVarP(&request.Follow, "follow", "f", false, "go on printing as decisions are made")
 	return cmd
+}
+
+// decisions spares a log that is read directly the way through JSON.
+func (s *source) decisions(cmd *cobra.Command, r query.Request, use func(iter.Seq2[replay.Entry, error]) error) error {
+	if s.direct() {
+		return s.openLog(cmd.Context(), func(ctx context.Context, log archive.Log) error {
+			return use(replay.Select(notingSnapshot(cmd, archive.RecordsFor(ctx, log, r)), query.Everything, r))
+		})
+	}
+	return s.open(cmd.Context(), func(a query.Answerer) error {
+		stream := streamOf(cmd.Context(), a, r)
+		defer stream.close()
+		return use(replay.ReadJSON(stream))
+	})
 }
 
 func verifyCommand() *cobra.Command {
@@ -58,8 +96,9 @@ func verifyCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			defer outliveClosedPipe()()
 			return from.read(cmd.Context(), func(log records) error {
+				from.progress.begin(cmd.ErrOrStderr(), readingTheLog)
 				report, err := replay.Verify(notingSnapshot(cmd, log), replay.Options{})
-				if err == nil {
+				if from.progress.end(); err == nil {
 					_, _ = fmt.Fprintln(cmd.OutOrStdout(), report) // the exit code is the verdict
 				}
 				return err

@@ -1,21 +1,20 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"iter"
-	"os"
+	"sync"
+	"sync/atomic"
 
-	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
+	"github.com/docket-queue/docket/internal/archive"
 	"github.com/docket-queue/docket/internal/broker"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/web"
+	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -32,6 +31,9 @@ type source struct {
 	connection
 	file, dataDir, natsURL string
 	credentials            broker.Credentials
+
+	progress progress
+	showing  sync.Mutex
 }
 
 func (s *source) register(cmd *cobra.Command) {
@@ -47,6 +49,40 @@ func (s *source) direct() bool { return s.file+s.dataDir+s.natsURL != "" }
 
 // ask gives use something to ask, as query.Everything.
 func (s *source) ask(cmd *cobra.Command, use func(query.Answerer) error) error {
+	return s.open(cmd.Context(), func(a query.Answerer) error { return use(patient{a, s, cmd.ErrOrStderr()}) })
+}
+
+// patient shows progress until an answer begins.
+type patient struct {
+	query.Answerer
+	source *source
+	stderr io.Writer
+}
+
+func (p patient) Answer(ctx context.Context, v query.Viewer, r query.Request, w io.Writer) error {
+	if !p.source.showing.TryLock() { // only one of several questions at a time
+		return p.Answerer.Answer(ctx, v, r, w)
+	}
+	defer p.source.showing.Unlock()
+	p.source.progress.begin(p.stderr, "Waiting for the answer")
+	defer p.source.progress.end()
+	return p.Answerer.Answer(ctx, v, r, w)
+}
+
+// open is ask without progress. A log that is read directly gives an *archive.Archive.
+func (s *source) open(ctx context.Context, use func(query.Answerer) error) error {
+	if s.direct() {
+		return s.openLog(ctx, func(ctx context.Context, log archive.Log) error {
+			opts := archive.Options{Log: log}
+			if s.natsURL != "" {
+				opts.Now = service.Now
+			}
+			return use(archive.New(ctx, opts))
+		})
+	}
+	if s.credentials != (broker.Credentials{}) {
+		return errNoNATS
+	}
 	config, err := s.restConfig()
 	if err != nil {
 		return err
@@ -55,103 +91,50 @@ func (s *source) ask(cmd *cobra.Command, use func(query.Answerer) error) error {
 	if err != nil {
 		return err
 	}
-	return use(client)
+	return interrupted(ctx, use(client))
 }
 
 // read opens the log for as long as use runs.
 func (s *source) read(ctx context.Context, use func(records) error) error {
-	var err error
-	if s.natsURL == "" && s.credentials != (broker.Credentials{}) {
-		return errors.New("the other --nats flags need --nats-url")
+	if s.direct() {
+		return s.openLog(ctx, func(ctx context.Context, log archive.Log) error { return use(log.Read(ctx, store.Position{})) })
 	}
-	switch {
-	case !s.direct():
-		return errors.New("say which log to read, with --log FILE, --data-dir DIR or --nats-url URL")
-	case s.dataDir+s.natsURL == "":
-		err = readFile(ctx, s.file, use)
-	case s.file+s.natsURL == "":
-		err = readDataDir(ctx, s.dataDir, use)
-	case s.file+s.dataDir == "":
-		err = readServer(ctx, s.natsURL, s.credentials, use)
-	default:
-		return errors.New("give only one of --log, --data-dir and --nats-url")
-	}
-	if err != nil && ctx.Err() != nil {
-		return errors.New("interrupted before the end of the log")
-	}
-	return err
-}
-
-func readFile(ctx context.Context, path string, use func(records) error) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return fmt.Errorf("cannot read %q: %w; check --log", path, cmp.Or(errors.Unwrap(err), err))
-	}
-	defer func() { _ = file.Close() }()
-	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return fmt.Errorf(`%q is a directory; if it is that of a "docket run", give it as --data-dir`, path)
-	}
-	// Closing fails the next read, and ends one that waits on a pipe.
-	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
-	return use(func(yield func(store.Record, error) bool) {
-		_, _ = file.Seek(0, io.SeekStart) // a pipe cannot, and then gives an error the second time
-		for record, err := range store.ReadFile(file) {
-			if err != nil {
-				err = fmt.Errorf("%q: %w", path, err)
+	return s.open(ctx, func(a query.Answerer) error {
+		return use(func(yield func(store.Record, error) bool) {
+			stream := streamOf(ctx, a, query.Request{Topic: query.AboutLog})
+			defer stream.close()
+			for record, err := range store.ReadFile(stream) {
+				if !yield(record, stream.blame(err)) {
+					return
+				}
 			}
-			if !yield(record, err) {
-				return
-			}
-		}
+		})
 	})
 }
 
-func readDataDir(ctx context.Context, dir string, use func(records) error) (err error) {
-	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf(`the data directory %q does not exist; give the --data-dir of a "docket run"`, dir)
-	} else if err == nil && !info.IsDir() {
-		return fmt.Errorf("%q is not a directory; if it is an exported log, give it as --log", dir)
-	}
-	server, err := broker.EmbedCopy(dir)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, server.Close()) }()
-	nc, err := server.Connect(clientName)
-	if err != nil {
-		return err
-	}
-	log, err := store.Open(ctx, nc)
-	if errors.Is(err, store.ErrNoLog) {
-		return fmt.Errorf(`%q holds no readable Docket log; give the --data-dir of a "docket run"`, dir)
-	}
-	if err != nil {
-		return err
-	}
-	return use(log.Read(ctx))
+// stream is an answer that is read while it comes.
+type stream struct {
+	*io.PipeReader
+	close  func()
+	failed atomic.Pointer[error]
 }
 
-var errLostNATS = errors.New("lost the connection to NATS before the end of the log; try again once the server is back")
-
-func readServer(ctx context.Context, url string, credentials broker.Credentials, use func(records) error) error {
-	nc, err := credentials.Connect(ctx, url, clientName)
-	if err != nil {
-		return err
-	}
-	defer nc.Close()
-	// The services wait for a server that is away. A command should end.
+func streamOf(ctx context.Context, a query.Answerer, r query.Request) *stream {
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	nc.SetDisconnectErrHandler(func(*nats.Conn, error) { cancel() })
-	log, err := store.Open(ctx, nc)
-	if err == nil {
-		err = use(log.Read(ctx))
-	}
-	switch {
-	case errors.Is(err, store.ErrNoLog):
-		return fmt.Errorf("%w; give the --nats-url that Docket's services use", err)
-	case errors.Is(err, context.Canceled):
-		return errLostNATS
+	in, out := io.Pipe()
+	s := &stream{PipeReader: in, close: func() { cancel(); _ = in.Close() }}
+	go func() {
+		err := a.Answer(ctx, query.Everything, r, out)
+		s.failed.Store(&err)
+		out.CloseWithError(err)
+	}()
+	return s
+}
+
+// blame prefers the server's own words to a reader's complaint that the stream broke off.
+func (s *stream) blame(err error) error {
+	if cause := s.failed.Load(); err != nil && cause != nil && *cause != nil {
+		return *cause
 	}
 	return err
 }

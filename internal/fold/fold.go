@@ -51,8 +51,11 @@ func (e *RecordError) Error() string {
 func (e *RecordError) Unwrap() error { return e.Err }
 
 // Take follows one record.
-func (f *Fold) Take(r store.Record) error {
-	cycle, err := f.Read(r)
+func (f *Fold) Take(r store.Record) error { return f.TakeIf(r, nil) }
+
+// TakeIf is Take, but leaves the fold as it is if the record is a cycle that wanted refuses.
+func (f *Fold) TakeIf(r store.Record, wanted func(*events.Cycle) bool) error {
+	cycle, err := f.read(r, wanted)
 	if cycle == nil {
 		return err
 	}
@@ -61,7 +64,9 @@ func (f *Fold) Take(r store.Record) error {
 
 // Read takes the next record, or a snapshot as the first. If it is a cycle, Read evolves the facts that it
 // covers and returns it; the caller must then Apply it, or decide it again.
-func (f *Fold) Read(r store.Record) (*events.Cycle, error) {
+func (f *Fold) Read(r store.Record) (*events.Cycle, error) { return f.read(r, nil) }
+
+func (f *Fold) read(r store.Record, wanted func(*events.Cycle) bool) (*events.Cycle, error) {
 	if r.Subject == store.Snapshot {
 		if err := f.restore(r); err != nil {
 			return nil, &RecordError{r.Seq, fmt.Errorf("its snapshot: %w", err)}
@@ -71,9 +76,8 @@ func (f *Fold) Read(r store.Record) (*events.Cycle, error) {
 	if r.Seq != f.At.Seq+1 {
 		return nil, &RecordError{r.Seq, fmt.Errorf("record %d should come first; the log's beginning or a part of it is missing", f.At.Seq+1)}
 	}
-	f.At = r.Position
 	if r.Subject == store.Facts {
-		f.held = append(f.held, heldFacts{Seq: r.Seq, Data: r.Data})
+		f.At, f.held = r.Position, append(f.held, heldFacts{Seq: r.Seq, Data: r.Data})
 		return nil, nil
 	}
 	cycle, err := events.DecodeCycle(r.Data)
@@ -84,7 +88,10 @@ func (f *Fold) Read(r store.Record) (*events.Cycle, error) {
 	if err != nil {
 		return nil, &RecordError{r.Seq, err}
 	}
-	f.LastCycle = r.Seq
+	if wanted != nil && !wanted(&cycle) {
+		return nil, nil
+	}
+	f.Pass(r.Position)
 	if err := f.Cover(cycle.Through); err != nil {
 		return nil, err
 	}

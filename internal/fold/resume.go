@@ -58,7 +58,7 @@ func (f *Fold) follow(ctx context.Context, log *store.Log, take func(*Fold, stor
 	if err != nil {
 		return nil, err
 	}
-	if err := f.catchUp(ctx, log, follower, take); err != nil {
+	if err := f.CatchUpWith(ctx, log, follower, take); err != nil {
 		follower.Close()
 		return nil, err
 	}
@@ -67,10 +67,11 @@ func (f *Fold) follow(ctx context.Context, log *store.Log, take func(*Fold, stor
 
 // CatchUp takes the follower's records up to the log's present head.
 func (f *Fold) CatchUp(ctx context.Context, log *store.Log, follower *store.Follower) error {
-	return f.catchUp(ctx, log, follower, (*Fold).Take)
+	return f.CatchUpWith(ctx, log, follower, (*Fold).Take)
 }
 
-func (f *Fold) catchUp(ctx context.Context, log *store.Log, follower *store.Follower, take func(*Fold, store.Record) error) error {
+// CatchUpWith is CatchUp with take in place of Take.
+func (f *Fold) CatchUpWith(ctx context.Context, log *store.Log, follower *store.Follower, take func(*Fold, store.Record) error) error {
 	head, err := log.Head(ctx)
 	for err == nil && f.At.Seq < head {
 		record, open := <-follower.Records()

@@ -30,6 +30,7 @@ const (
 	Running       Status = "Running"
 	Stopping      Status = "Stopping" // it is evicted, and still holds quota
 	Finished      Status = "Finished"
+	NotQueued     Status = "NotQueued" // only in an Explanation: Docket leaves the job alone
 )
 
 // Amount is some of a resource in a flavor.

@@ -9,10 +9,10 @@ import (
 	"iter"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf16"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/query"
 )
 
 const (
@@ -32,12 +32,13 @@ func WriteText(w io.Writer, entries iter.Seq2[Entry, error]) (n int, err error) 
 		if err != nil {
 			return n, cmp.Or(t.flush(), err)
 		}
-		if n++; n == 1 {
-			t.add(row{"TIME", "CYCLE", "ACTION", "SUBJECT", "MESSAGE"})
-		}
-		t.add(row{entry.Time.Std().Format(timeLayout), strconv.FormatUint(entry.Cycle, 10), entry.Action, entry.Subject, entry.Detail})
-		if len(t.rows) < page {
-			continue
+		if entry.Decision != nil {
+			if n++; n == 1 {
+				t.add(row{"TIME", "CYCLE", "ACTION", "SUBJECT", "MESSAGE"})
+			}
+			if t.add(row{entry.Time.Std().Format(timeLayout), strconv.FormatUint(entry.Cycle, 10), entry.Action, entry.Subject, entry.Detail}); len(t.rows) < page {
+				continue
+			}
 		}
 		if err := t.flush(); err != nil {
 			return n, err
@@ -70,21 +71,8 @@ func (t *table) flush() error {
 	return t.out.Flush()
 }
 
-// jsonLine is a promise to users: fields may be added, but none renamed.
-type jsonLine struct {
-	Time      events.Time       `json:"time"`
-	Cycle     uint64            `json:"cycle"`
-	Record    uint64            `json:"record"`
-	Action    string            `json:"action"`
-	Namespace string            `json:"namespace"`
-	Name      string            `json:"name"`
-	Workload  events.WorkloadID `json:"workloadID,omitzero"`
-	Message   string            `json:"message"`
-	Decision  events.Decision   `json:"decision"`
-}
-
-func lineOf(e Entry) jsonLine {
-	line := jsonLine{
+func lineOf(e Entry) query.Decision {
+	line := query.Decision{
 		Time: e.Time, Cycle: e.Cycle, Record: e.Sequence, Action: e.Action,
 		Workload: e.Decision.Workload, Message: e.Detail, Decision: *e.Decision,
 	}
@@ -103,27 +91,48 @@ func WriteJSON(w io.Writer, entries iter.Seq2[Entry, error]) (n int, err error) 
 		if err != nil {
 			return n, cmp.Or(out.Flush(), err)
 		}
-		if _, err := fmt.Fprintln(out, printableJSON(lineOf(entry))); err != nil {
+		switch {
+		case entry.Decision != nil:
+			_, err = fmt.Fprintln(out, printableJSON(lineOf(entry)))
+			n++
+		case out.Buffered() > 0:
+			err = out.Flush()
+		case n == 0:
+			_, err = w.Write(nil) // an HTTP client waits for the header
+		}
+		if err != nil {
 			return n, err
 		}
-		n++
 	}
 	return n, out.Flush()
 }
 
-// printableJSON also escapes the control characters that JSON allows, since
-// terminals act on some of them.
-func printableJSON[T jsonLine | events.Decision](v T) string {
-	data, _ := json.Marshal(v) // both hold only strings, integers and structs of those
-	var text strings.Builder
-	for _, r := range string(data) {
-		if unicode.IsPrint(r) {
-			text.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&text, `\u%04x`, unit)
+// ReadJSON yields what WriteJSON wrote, and a zero Entry whenever it has to wait for more.
+func ReadJSON(r io.Reader) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		const limit = 2000
+		for in := bufio.NewReaderSize(r, 64<<10); in.Buffered() > 0 || yield(Entry{}, nil); {
+			var line query.Decision
+			text, err := in.ReadBytes('\n')
+			if err == io.EOF && len(text) == 0 {
+				return
+			}
+			if err == nil {
+				err = json.Unmarshal(text, &line)
+			}
+			line.Decision.Workload = line.Workload
+			entry := Entry{
+				line.Record, line.Cycle, line.Time, explain.Clean(line.Action, limit),
+				explain.Clean(line.Namespace+"/"+line.Name, limit), explain.Clean(line.Message, limit), &line.Decision,
+			}
+			if !yield(entry, err) || err != nil {
+				return
+			}
 		}
 	}
-	return text.String()
+}
+
+func printableJSON[T query.Decision | events.Decision](v T) string {
+	data, _ := json.Marshal(v) // both hold only strings, integers and structs of those
+	return explain.CleanJSON(data)
 }

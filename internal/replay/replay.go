@@ -12,6 +12,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -28,38 +29,27 @@ type Entry struct {
 
 // Entries yields a log's decisions in order. An error is the last thing it yields.
 func Entries(records iter.Seq2[store.Record, error]) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
-		f := fold.New()
-		for record, err := range records {
-			var entries []Entry
-			if err == nil {
-				entries, err = Tell(f, record)
-			}
-			if err != nil {
-				yield(Entry{}, err)
-				return
-			}
-			for _, entry := range entries {
-				if !yield(entry, nil) {
-					return
-				}
-			}
-		}
-	}
+	return Select(records, query.Everything, query.Request{})
 }
 
 // Tell follows one record, and returns its decisions if it is a cycle.
-func Tell(f *fold.Fold, record store.Record) (entries []Entry, err error) {
+func Tell(f *fold.Fold, record store.Record) ([]Entry, error) {
+	return (&selection{fold: f, viewer: query.Everything}).take(record)
+}
+
+// Watch follows one record. If it is a cycle, visit sees each decision just before it is applied.
+func Watch(f *fold.Fold, record store.Record, visit func(*events.Cycle, *events.Decision)) (cycle *events.Cycle, err error) {
 	defer contain(record.Seq, &err)
-	cycle, err := f.Read(record)
-	if cycle == nil {
+	if cycle, err = f.Read(record); cycle == nil {
 		return nil, err
 	}
-	err = f.Apply(cycle, func(d *events.Decision) {
-		told := explain.Decision(f.State, d)
-		entries = append(entries, Entry{record.Seq, cycle.Number, cycle.Now, told.Action, told.Subject, told.Detail, d})
-	})
-	return entries, err
+	return cycle, f.Apply(cycle, func(d *events.Decision) { visit(cycle, d) })
+}
+
+// Contained runs something on the state as of a record, and turns a panic into an error.
+func Contained(seq uint64, run func() error) (err error) {
+	defer contain(seq, &err)
+	return run()
 }
 
 // Take follows one record, with the care that a log from anywhere needs.

@@ -18,9 +18,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/archive"
 	"github.com/docket-queue/docket/internal/broker"
 	"github.com/docket-queue/docket/internal/decide"
 	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/history"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
 )
@@ -37,7 +39,8 @@ type scheduler struct {
 	service.Env
 	nc         *nats.Conn
 	projection *store.Projection
-	history    History
+	index      *history.Index
+	keep       History
 	// refusals counts how often the log had no room for the cycle of this number.
 	refused  uint64
 	refusals int
@@ -50,15 +53,20 @@ type scheduler struct {
 }
 
 // Run schedules until ctx ends, keeping its projection under dataDir.
-func Run(ctx context.Context, env service.Env, nc *nats.Conn, dataDir string, history History) (err error) {
+func Run(ctx context.Context, env service.Env, nc *nats.Conn, dataDir string, keep History) (err error) {
 	projection, err := store.OpenProjection(filepath.Join(dataDir, "projection"))
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, projection.Close()) }()
+	index, err := history.Open(filepath.Join(dataDir, "history"))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, index.Close()) }()
 	metrics := promauto.With(env.Metrics)
 	s := &scheduler{
-		Env: env, nc: nc, projection: projection, history: history.orDefault(), gauges: newLogGauges(metrics),
+		Env: env, nc: nc, projection: projection, index: index, keep: keep.orDefault(), gauges: newLogGauges(metrics),
 		duration: metrics.NewHistogram(prometheus.HistogramOpts{
 			Name: "docket_scheduler_cycle_seconds", Help: "Time from the start of a cycle until the log has it.",
 			Buckets: prometheus.ExponentialBuckets(0.00025, 4, 8),
@@ -72,8 +80,13 @@ func Run(ctx context.Context, env service.Env, nc *nats.Conn, dataDir string, hi
 
 func (s *scheduler) serve(ctx context.Context, log *store.Log, campaign service.Campaign) error {
 	defer s.NotReady("not following the log")
-	f, follower, err := fold.Resume(ctx, log, fold.Options{Disk: s.projection, Rebuilding: func(cause error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	recorder := &history.Recorder{Shelf: s.index}
+	f, follower, err := fold.Resume(ctx, log, fold.Options{Disk: s.projection, Take: recorder.Take, Rebuilding: func(cause error) {
 		s.Logger.Warn("rebuilding the projection from the log", "cause", cause)
+		*recorder = history.Recorder{Shelf: s.index}
+		s.warnOfIndex(s.index.Reset()) // the log may have changed its past
 	}})
 	if err != nil {
 		return err
@@ -81,10 +94,12 @@ func (s *scheduler) serve(ctx context.Context, log *store.Log, campaign service.
 	defer follower.Close()
 	s.Ready()
 	t := &term{
-		scheduler: s, log: log, fold: f, follower: follower, saves: time.NewTicker(saveEvery),
-		keeper: &keeper{log: log, logger: s.Logger, history: s.history, gauges: s.gauges},
+		scheduler: s, log: log, fold: f, follower: follower, saves: time.NewTicker(saveEvery), recorder: recorder, tasks: make(chan func()),
+		keeper: &keeper{log: log, logger: s.Logger, history: s.keep, gauges: s.gauges},
 	}
 	defer t.saves.Stop()
+	t.archive = t.newArchive(ctx)
+	defer beside(ctx, t.prune)()
 	if err := t.standBy(ctx, campaign()); err != nil {
 		return err
 	}
@@ -107,6 +122,9 @@ type term struct {
 	fold     *fold.Fold
 	follower *store.Follower
 	keeper   *keeper
+	recorder *history.Recorder
+	archive  *archive.Archive
+	tasks    chan func() // see between
 	decider  *decide.Decider
 	last     decide.Result
 	saves    *time.Ticker
@@ -127,18 +145,21 @@ func beside(ctx context.Context, task func(context.Context)) (stop func()) {
 // standBy follows the log until this replica leads and has read all of it.
 func (t *term) standBy(ctx context.Context, elected <-chan struct{}) (err error) {
 	defer beside(ctx, t.keeper.watch)()
+	defer t.answer(ctx, true)()
 	for err == nil {
 		t.sequence.Set(float64(t.fold.At.Seq))
 		select {
 		case <-elected:
-			return t.fold.CatchUp(ctx, t.log, t.follower)
+			return t.fold.CatchUpWith(ctx, t.log, t.follower, t.recorder.Take)
+		case do := <-t.tasks:
+			do()
 		case <-t.saves.C:
 			err = t.save()
 		case record, open := <-t.follower.Records():
 			if !open {
 				return t.follower.Err()
 			}
-			err = t.fold.Take(record)
+			err = t.recorder.Take(t.fold, record)
 		}
 	}
 	return err
@@ -150,24 +171,19 @@ func (t *term) lead(ctx context.Context) error {
 	}
 	t.Logger.Info("scheduling", "log", t.log.ID(), "sequence", t.fold.At.Seq, "workloads", len(t.fold.State.Workloads))
 	t.decider = decide.New(t.fold.State)
+	t.decider.Watch = func(d *events.Decision) { t.recorder.Decision(t.fold.State, d) }
 	// Only encoding holds up the cycles. Compressing and storing run beside them.
-	between := make(chan func())
 	defer beside(ctx, func(ctx context.Context) {
 		t.keeper.keep(ctx, func() (record store.Record, err error) {
-			done := make(chan struct{})
-			select {
-			case between <- func() { record, err = t.fold.Snapshot(); close(done) }:
-				<-done
-				return record, err
-			case <-ctx.Done():
-				return record, ctx.Err()
-			}
+			ended := t.between(ctx, func() { record, err = t.fold.Snapshot() })
+			return record, errors.Join(ended, err)
 		})
 	})()
-	return t.run(ctx, between)
+	defer t.answer(ctx, false)()
+	return t.run(ctx)
 }
 
-func (t *term) run(ctx context.Context, between <-chan func()) error {
+func (t *term) run(ctx context.Context) error {
 	wake, vouch := time.NewTimer(0), time.NewTimer(0)
 	vouch.Stop()
 	for {
@@ -180,7 +196,7 @@ func (t *term) run(ctx context.Context, between <-chan func()) error {
 			_ = t.nc.Publish(broker.VouchSubject, nil) // it is asked again soon
 			service.Alarm(vouch, service.Now()+askAgain)
 			continue
-		case do := <-between:
+		case do := <-t.tasks:
 			do()
 			continue
 		case <-t.saves.C:
@@ -211,7 +227,7 @@ func (t *term) take(record store.Record, open bool) error {
 	case record.Subject == store.Cycles:
 		return store.ErrFenced
 	}
-	return t.fold.Take(record)
+	return t.recorder.Take(t.fold, record)
 }
 
 // cycle decides on all the facts that have come.
@@ -239,6 +255,7 @@ func (t *term) cycle(ctx context.Context) error {
 		record, open := <-t.follower.Records()
 		if open && record.Position == at {
 			t.fold.Pass(at)
+			t.recorder.Decided(t.fold.State, at)
 			return nil
 		}
 		if open && record.Seq >= at.Seq {
@@ -255,6 +272,7 @@ func (t *term) save() error {
 		return nil
 	}
 	t.saved = t.fold.At.Seq
+	t.flushHistory() // first, so that a restart from Pebble leaves no gap in it
 	if err := t.fold.Save(t.projection); err != nil {
 		return errors.Join(err, t.projection.Reset())
 	}

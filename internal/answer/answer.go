@@ -1,0 +1,82 @@
+// Package answer answers questions about one state, and changes nothing.
+//
+// It has no rules of its own: order, fit and victims come from decide, and what
+// it suggests or estimates it has tried in package suppose.
+package answer
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/query"
+)
+
+// Reader is a state between two cycles, as someone may see it.
+type Reader struct {
+	State *ledger.State
+	// At has the present time, which may be later than the last cycle's.
+	At     query.Moment
+	Viewer query.Viewer
+}
+
+func (r Reader) sight() explain.Sight { return r.Viewer.Sees }
+
+// MayRead refuses a question about a namespace whose names are hidden.
+func MayRead(v query.Viewer, namespace string) error {
+	if namespace == "" || v.Sees(namespace) {
+		return nil
+	}
+	return query.Forbidden("you may not read Workloads in namespace %q; ask for that right, or choose another with -n", namespace)
+}
+
+// RefOf names a Workload's job, or else the Workload.
+func RefOf(w *ledger.Workload) query.Ref {
+	if w.Job != nil {
+		return query.Ref{Kind: w.Job.Kind, Namespace: w.Namespace, Name: w.Job.Name}
+	}
+	return query.Ref{Kind: events.KindWorkload, Namespace: w.Namespace, Name: w.Name}
+}
+
+// QueueOf returns the ClusterQueue in which a Workload has quota, or else waits.
+func QueueOf(w *ledger.Workload) string {
+	if w.Reservation != nil {
+		return w.Reservation.ClusterQueue
+	}
+	return w.Queue.ClusterQueue.Name
+}
+
+func quantity(resource string, amount ledger.Amount) resource.Quantity {
+	return explain.Quantity(resource, amount)
+}
+
+func words(resource string, amount ledger.Amount) string {
+	q := quantity(resource, amount)
+	return q.String()
+}
+
+// totals adds up amounts by pair.
+type totals []ledger.Use
+
+func (t *totals) add(uses ...ledger.Use) {
+	for _, u := range uses {
+		if i := slices.IndexFunc(*t, func(sum ledger.Use) bool { return sum.Pair == u.Pair }); i >= 0 {
+			(*t)[i].Amount = (*t)[i].Amount.Add(u.Amount)
+		} else if u.Amount != (ledger.Amount{}) {
+			*t = append(*t, u)
+		}
+	}
+}
+
+func amounts(uses []ledger.Use) (list []query.Amount) {
+	var sums totals
+	sums.add(uses...)
+	slices.SortFunc(sums, func(a, b ledger.Use) int { return PairOrder(a.Pair, b.Pair) })
+	for _, u := range sums {
+		list = append(list, query.Amount{Flavor: u.Flavor, Resource: u.Resource, Quantity: quantity(u.Resource, u.Amount)})
+	}
+	return list
+}

@@ -1,0 +1,65 @@
+package answer
+
+import (
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/query"
+)
+
+// Explain says why a job stands where it does.
+func (r Reader) Explain(q query.Request) (query.Explanation, error) {
+	it, err := r.find(q)
+	if err != nil {
+		return query.Explanation{}, err
+	}
+	return r.explain(it), nil
+}
+
+func (r Reader) explain(it subject) query.Explanation {
+	e := query.Explanation{At: r.At, Workload: r.describer().describe(it)}
+	w := it.Workload
+	if !r.State.Synced() {
+		e.Notes = append(e.Notes, "Ingest is listing the cluster, and nothing is decided until it is done")
+	}
+	if w == nil {
+		return e
+	}
+	e.Worker, e.Eviction = w.Dispatch.Worker, r.eviction(w)
+	if w.Charged() {
+		e.WaitsFor, e.Since = r.State.Idle(w)
+	}
+	if inLine(w) {
+		var position query.Position
+		position, e.InLine = r.position(w)
+		e.Position = &position
+	}
+	switch {
+	case w.Claim != nil:
+		e.Holders = r.victims(w)
+	case w.Ended() || w.Charged() || w.Spec.GatedBy != "" || w.OnHold() || w.Short() || w.Bar() != nil || r.State.AwaitsJob(w):
+	case w.Line != nil || w.Inactive || w.AwaitsRequeue():
+		r.shortage(&e, w)
+		r.advise(&e, w)
+	}
+	return e
+}
+
+func (r Reader) eviction(w *ledger.Workload) *query.Eviction {
+	if w.Eviction.Reason == "" {
+		return nil
+	}
+	w = r.sight().Veil(w)
+	e := &query.Eviction{Reason: w.Eviction.Reason, Message: explain.Evicted(w)}
+	if e.Reason != events.EvictedPreempted {
+		return e
+	}
+	e.Rule, e.ByClusterQueue = w.PreemptedUnder, w.Preemptor.ClusterQueue
+	if p := w.Preemptor; p.Name != "" {
+		e.By = &query.Ref{Kind: events.KindWorkload, Namespace: p.Namespace, Name: p.Name}
+		if by := r.State.Workloads[w.Eviction.By]; by != nil && by.Namespace == p.Namespace && by.Name == p.Name {
+			e.By = new(RefOf(by))
+		}
+	}
+	return e
+}

@@ -1,0 +1,140 @@
+package answer
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/query"
+)
+
+// Queues lists the cohorts, queues and flavors.
+func (r Reader) Queues() query.Queues {
+	s := r.State
+	all := query.Queues{
+		At: r.At, Cohorts: []query.Cohort{}, ClusterQueues: []query.ClusterQueue{}, LocalQueues: []query.LocalQueue{}, Flavors: []query.Flavor{},
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Cohorts)) {
+		n := s.Cohorts[name]
+		census := CensusOf(n)
+		cohort := query.Cohort{Name: name, Quotas: census.quotas(n), Counts: census.Counts}
+		if n.Parent != nil {
+			cohort.Parent = n.Parent.Name
+		}
+		all.Cohorts = append(all.Cohorts, cohort)
+	}
+	for _, o := range s.All(events.KindClusterQueue, "") {
+		cq := s.ClusterQueues[o.Name]
+		census := CensusOf(&cq.Node)
+		item := query.ClusterQueue{
+			Name: o.Name, Cohort: cq.Spec.Cohort, Created: o.Created, Active: cq.Active(), Quotas: census.quotas(&cq.Node), Counts: census.Counts,
+		}
+		if !item.Active {
+			item.Message = explain.Inactive(o.Name, cq.Faults)
+		}
+		all.ClusterQueues = append(all.ClusterQueues, item)
+	}
+	for _, o := range s.All(events.KindLocalQueue, "") {
+		if lq := s.LocalQueues[ledger.QueueKey{Namespace: o.Namespace, Name: o.Name}]; r.Viewer.Sees(o.Namespace) {
+			all.LocalQueues = append(all.LocalQueues, query.LocalQueue{
+				Namespace: o.Namespace, Name: o.Name, ClusterQueue: lq.ClusterQueue.Name, Created: o.Created, Stopped: lq.Stop() != "",
+				Counts: query.Counts{Pending: lq.Pending, Reserving: lq.Reserving, Admitted: lq.Admitted},
+			})
+		}
+	}
+	for _, o := range s.All(events.KindResourceFlavor, "") {
+		flavor := query.Flavor{Name: o.Name, Created: o.Created}
+		if o.Flavor != nil {
+			flavor.NodeLabels = o.Flavor.NodeLabels
+		}
+		all.Flavors = append(all.Flavors, flavor)
+	}
+	return all
+}
+
+// Namespaces lists those that have a LocalQueue or a Workload.
+func (r Reader) Namespaces() query.Namespaces {
+	names := []string{}
+	for key := range r.State.LocalQueues {
+		if r.Viewer.Sees(key.Namespace) {
+			names = append(names, key.Namespace)
+		}
+	}
+	slices.Sort(names)
+	return query.Namespaces{Items: slices.Compact(names)}
+}
+
+// Census is what a queue, or all below a cohort, has and uses.
+type Census struct {
+	query.Counts
+	Stocks []Stock // by flavor and resource
+}
+
+// Stock is the nominal quota of a pair, and how much is reserved.
+type Stock struct {
+	ledger.Pair
+	Nominal, Used ledger.Amount
+}
+
+// CensusOf adds up some subtrees.
+func CensusOf(nodes ...*ledger.Node) (c Census) {
+	for nodes = slices.Clone(nodes); len(nodes) > 0; nodes = nodes[1:] {
+		n := nodes[0]
+		nodes = append(nodes, n.Children...)
+		var groups []events.ResourceGroup
+		if cq := n.Queue; cq != nil {
+			groups = cq.Spec.Groups
+			c.Pending, c.Reserving, c.Admitted = c.Pending+cq.Pending(), c.Reserving+cq.Reserving, c.Admitted+cq.Admitted
+			for pair, amount := range cq.Reserved {
+				stock := c.stock(pair)
+				stock.Used = stock.Used.Add(amount)
+			}
+		} else if n.Object != nil && n.Object.Cohort != nil {
+			groups = n.Object.Cohort.Groups
+		}
+		c.addNominal(groups)
+	}
+	return c
+}
+
+func (c *Census) addNominal(groups []events.ResourceGroup) {
+	for _, g := range groups {
+		for _, f := range g.Flavors {
+			for _, q := range f.Quotas {
+				stock := c.stock(ledger.Pair{Flavor: f.Flavor, Resource: q.Resource})
+				stock.Nominal = stock.Nominal.Add(ledger.AmountOf(q.Nominal).Positive())
+			}
+		}
+	}
+}
+
+// PairOrder is by flavor, and then by resource.
+func PairOrder(a, b ledger.Pair) int {
+	return cmp.Or(cmp.Compare(a.Flavor, b.Flavor), cmp.Compare(a.Resource, b.Resource))
+}
+
+func (c *Census) stock(pair ledger.Pair) *Stock {
+	at, found := slices.BinarySearchFunc(c.Stocks, pair, func(s Stock, p ledger.Pair) int { return PairOrder(s.Pair, p) })
+	if !found {
+		c.Stocks = slices.Insert(c.Stocks, at, Stock{Pair: pair})
+	}
+	return &c.Stocks[at]
+}
+
+func (c *Census) quotas(n *ledger.Node) []query.Quota {
+	quotas := make([]query.Quota, len(c.Stocks))
+	for i, s := range c.Stocks {
+		var most ledger.Amount
+		if a := n.Account(s.Pair); a != nil {
+			most = a.Capacity
+		}
+		quotas[i] = query.Quota{
+			Flavor: s.Flavor, Resource: s.Resource, Nominal: quantity(s.Resource, s.Nominal), Used: quantity(s.Resource, s.Used),
+			Borrowed: quantity(s.Resource, s.Used.Sub(s.Nominal).Positive()), Most: quantity(s.Resource, most),
+		}
+	}
+	return quotas
+}

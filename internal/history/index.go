@@ -1,0 +1,193 @@
+package history
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/fxamacker/cbor/v2"
+	"github.com/google/uuid"
+
+	"github.com/docket-queue/docket/store"
+)
+
+// layout is the version of keys and entries. An index of any other is rebuilt.
+const layout = 1
+
+// coverageKey comes before every entry's.
+const coverageKey = "\x00coverage"
+
+// coverage says which records of which log are indexed.
+type coverage struct {
+	_      struct{} `cbor:",toarray"`
+	Layout int
+	Log    uuid.UUID
+	Spans  []span // sorted, and apart
+}
+
+// span is the records after one sequence, up to another.
+type span struct {
+	_              struct{} `cbor:",toarray"`
+	After, Through uint64
+}
+
+func (c *coverage) add(s span) {
+	spans := append(c.Spans, s)
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.After, b.After) })
+	c.Spans = spans[:1]
+	for _, next := range spans[1:] {
+		if last := &c.Spans[len(c.Spans)-1]; next.After <= last.Through {
+			last.Through = max(last.Through, next.Through)
+		} else {
+			c.Spans = append(c.Spans, next)
+		}
+	}
+}
+
+var decoder, _ = cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid}.DecMode() // the options are constant, and valid
+
+// Index is a Shelf in Pebble, and is safe for concurrent use. Any failure
+// empties it, and the gap is then filled from the log like any other.
+type Index struct {
+	mu      sync.Mutex
+	disk    *store.Projection
+	covered coverage
+}
+
+// Open opens or creates an Index.
+func Open(dir string) (*Index, error) {
+	disk, err := store.OpenProjection(dir)
+	if err != nil {
+		return nil, err
+	}
+	x := &Index{disk: disk}
+	err = disk.Scan([]byte(coverageKey), after(coverageKey), func(_, value []byte) error { return decoder.Unmarshal(value, &x.covered) })
+	if err != nil || (x.covered.Layout != 0 && x.covered.Layout != layout) {
+		if err := x.reset(); err != nil {
+			return nil, errors.Join(err, disk.Close())
+		}
+	}
+	return x, nil
+}
+
+// after returns the first key that does not begin with a prefix.
+func after(prefix string) []byte {
+	key := []byte(prefix)
+	for key[len(key)-1] == 0xff { // its first byte never is
+		key = key[:len(key)-1]
+	}
+	key[len(key)-1]++
+	return key
+}
+
+// Close closes the Index.
+func (x *Index) Close() error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.disk.Close()
+}
+
+// Reset empties the Index, as it must be when the log has changed its past.
+func (x *Index) Reset() error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.reset()
+}
+
+func (x *Index) reset() error {
+	x.covered = coverage{}
+	return x.disk.Reset()
+}
+
+// Gap returns the last record that is missing before a position, or 0 if none is.
+func (x *Index) Gap(at store.Position) uint64 {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, s := range x.covered.Spans {
+		if x.covered.Log == at.Log && s.After < at.Seq && at.Seq <= s.Through {
+			return s.After
+		}
+	}
+	return at.Seq
+}
+
+// Trimmed notes that nothing up to a position can be had any more, so that it is no gap.
+func (x *Index) Trimmed(at store.Position) error { return x.put(0, at, nil) }
+
+func (x *Index) put(after uint64, through store.Position, rows []row) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.covered.Spans != nil && x.covered.Log != through.Log {
+		if err := x.reset(); err != nil {
+			return err
+		}
+	}
+	x.covered.Layout, x.covered.Log = layout, through.Log
+	x.covered.add(span{After: after, Through: through.Seq})
+	return x.check(x.disk.Save(through, func(yield func(key, value []byte) bool) {
+		value, _ := cbor.Marshal(&x.covered) // both types always encode
+		more := yield([]byte(coverageKey), value)
+		for i := 0; more && i < len(rows); i++ {
+			value, _ = cbor.Marshal(&rows[i].entry)
+			more = yield(rows[i].key(), value)
+		}
+	}))
+}
+
+func (x *Index) check(err error) error {
+	if err != nil {
+		return errors.Join(err, x.reset())
+	}
+	return nil
+}
+
+func (x *Index) scan(prefix string, visit func(entry)) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.check(x.disk.Scan([]byte(prefix), after(prefix), func(_, value []byte) error {
+		var e entry
+		err := decoder.Unmarshal(value, &e)
+		visit(e)
+		return err
+	}))
+}
+
+var errEnough = errors.New("enough for one step")
+
+// Prune drops some of the entries before a sequence, from a key on, so that the
+// index is never locked for long. It returns the key to go on from, or nil.
+func (x *Index) Prune(first uint64, from []byte) (next []byte, err error) {
+	const step = 4096
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if from == nil {
+		from = after(coverageKey)
+	}
+	var old [][]byte
+	seen := 0
+	err = x.disk.Scan(from, []byte{0xff}, func(key, value []byte) error {
+		if seen++; seen > step {
+			next = bytes.Clone(key)
+			return errEnough
+		}
+		var e entry
+		err := decoder.Unmarshal(value, &e)
+		if e.Seq < first {
+			old = append(old, bytes.Clone(key))
+		}
+		return err
+	})
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	if err == nil && old != nil {
+		err = x.disk.Save(store.Position{}, func(yield func(key, value []byte) bool) {
+			for i := 0; i < len(old) && yield(old[i], nil); i++ {
+				continue
+			}
+		})
+	}
+	return next, x.check(err)
+}

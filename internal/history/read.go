@@ -1,0 +1,125 @@
+package history
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/query"
+	"github.com/docket-queue/docket/store"
+)
+
+// maxEvents keeps the answer about a job that has flapped for days in bounds. The latest are kept.
+const maxEvents = 10_000
+
+// Of returns the events of the jobs, or else the Workloads, that have had a name.
+func Of(shelf Shelf, v query.Viewer, q query.Request) (query.History, error) {
+	r := &reader{shelf: shelf, namespace: q.Namespace}
+	h := query.History{Ref: query.Ref{Namespace: q.Namespace, Name: q.Name}, Events: []query.Event{}}
+	var entries []entry
+	for _, e := range slices.Concat(r.all(ofHeldJob, q.Name), r.all(ofJob, q.Name)) {
+		if !query.Means(q.Kind, e.Kind) || (h.Kind != "" && h.Kind != e.Kind) {
+			continue
+		}
+		if h.Kind = e.Kind; e.Link == "" {
+			entries = append(entries, e)
+		} else {
+			entries = append(entries, r.life(e.Link)...)
+		}
+	}
+	if h.Kind == "" && query.Means(q.Kind, events.KindWorkload) {
+		h.Kind, entries = events.KindWorkload, r.life(q.Name)
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.Index, b.Index)) })
+	for _, e := range entries {
+		event := query.Event{Moment: e.moment(), Action: e.Action, Message: e.Message}
+		if slices.ContainsFunc(e.Mentions, func(namespace string) bool { return !v.Sees(namespace) }) {
+			event.Message = e.Veiled
+		}
+		if !q.At.Before(event.Moment) && !repeats(h.Events, event) {
+			h.Events = append(h.Events, event)
+		}
+	}
+	if over := len(h.Events) - maxEvents; over > 0 {
+		h.Events, h.Trimmed = h.Events[over:], true
+	}
+	return h, r.err
+}
+
+// repeats reports whether an event only says again why the job waits.
+func repeats(told []query.Event, e query.Event) bool {
+	if e.Action != "wait" {
+		return false
+	}
+	for _, earlier := range slices.Backward(told) {
+		if earlier.Action != "bind" && earlier.Action != "block" {
+			return e.Message == "" || (earlier.Action == e.Action && earlier.Message == e.Message)
+		}
+	}
+	return e.Message == ""
+}
+
+type reader struct {
+	shelf     Shelf
+	namespace string
+	lines     map[string][]entry
+	err       error
+}
+
+func (r *reader) all(space byte, name string) (entries []entry) {
+	err := r.shelf.scan(prefix(space, r.namespace, name), func(e entry) { entries = append(entries, e) })
+	r.err = cmp.Or(r.err, err)
+	return entries
+}
+
+// life returns a Workload's entries, with those of its lines while it was in them.
+func (r *reader) life(name string) []entry {
+	own := r.all(ofWorkload, name)
+	entries := slices.Clone(own)
+	for i, e := range own {
+		if e.Link == "" {
+			continue
+		}
+		until := uint64(math.MaxUint64)
+		if i+1 < len(own) {
+			until = own[i+1].Seq
+		}
+		for _, reason := range r.line(e.Link) {
+			if reason.Seq > e.Seq && reason.Seq < until {
+				entries = append(entries, reason)
+			}
+		}
+	}
+	return entries
+}
+
+func (r *reader) line(name string) []entry {
+	if r.lines == nil {
+		r.lines = map[string][]entry{}
+	}
+	if _, read := r.lines[name]; !read {
+		r.lines[name] = r.all(ofLine, name)
+	}
+	return r.lines[name]
+}
+
+// Memory is a Shelf for one pass over a log.
+type Memory map[string][]entry
+
+func (m Memory) put(_ uint64, _ store.Position, rows []row) error {
+	for _, r := range rows {
+		again := r.prefix[0] == ofJob && slices.ContainsFunc(m[r.prefix], func(e entry) bool { return e.Link == r.Link && e.Kind == r.Kind })
+		if !again {
+			m[r.prefix] = append(m[r.prefix], r.entry)
+		}
+	}
+	return nil
+}
+
+func (m Memory) scan(prefix string, visit func(entry)) error {
+	for _, e := range m[prefix] {
+		visit(e)
+	}
+	return nil
+}

@@ -14,7 +14,7 @@ func Command() *cobra.Command {
 	root.AddCommand(demoCommand(), runCommand(), logCommand(), replayCommand(), verifyCommand(), versionCommand())
 	root.AddCommand(checkCommand(), uninstallCommand())
 	root.AddCommand(uiCommand())
-	root.AddCommand(explainCommand(), historyCommand())
+	root.AddCommand(explainCommand(), historyCommand(), whatIfCommand(), simulateCommand())
 	return root
 }
 

@@ -44,6 +44,13 @@ services:
     - --service-account-issuer=https://kubernetes.default.svc
     - --service-account-key-file=/etc/kubernetes/accounts.key
     - --service-account-signing-key-file=/etc/kubernetes/accounts.key
+    - --proxy-client-cert-file=/etc/kubernetes/front-proxy.pem
+    - --proxy-client-key-file=/etc/kubernetes/front-proxy.pem
+    - --requestheader-client-ca-file=/etc/kubernetes/front-proxy-ca.crt
+    - --requestheader-allowed-names=front-proxy-client
+    - --requestheader-username-headers=X-Remote-User
+    - --requestheader-group-headers=X-Remote-Group
+    - --requestheader-extra-headers-prefix=X-Remote-Extra-
     - --service-cluster-ip-range=10.96.0.0/16
     - --endpoint-reconciler-type=none
     ports: ["127.0.0.1:16443:6443"]

@@ -6,6 +6,12 @@ package api
 // Group is the API group that Docket serves.
 const Group = "kueue.x-k8s.io"
 
+// VisibilityGroup is that of the visibility API, which VisibilityGate turns on.
+const (
+	VisibilityGroup = "visibility." + Group
+	VisibilityGate  = "VisibilityOnDemand"
+)
+
 // Prefix starts every well-known key.
 const Prefix = Group + "/"
 

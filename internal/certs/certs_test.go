@@ -15,11 +15,11 @@ var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func advanced(t *testing.T, k keyring, host string, now time.Time) (keyring, bool) {
 	t.Helper()
-	k, reason, err := k.advance(host, now)
+	k, reason, err := k.advance([]string{host}, now)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := k.verify(k.cert, k.key, host, now); err != nil {
+	if _, err := k.verify(k.cert, k.key, []string{host}, now); err != nil {
 		t.Fatalf("unusable after %q: %v", reason, err)
 	}
 	return k, reason != ""
@@ -32,10 +32,10 @@ func TestRenewalNeverBreaksTrust(t *testing.T) {
 	for now := epoch; now.Before(epoch.Add(5 * lifetime)); now = now.Add(10 * 24 * time.Hour) {
 		old := ring
 		ring, _ = advanced(t, ring, host, now)
-		if _, err := old.verify(ring.cert, ring.key, host, now); err != nil {
+		if _, err := old.verify(ring.cert, ring.key, []string{host}, now); err != nil {
 			t.Fatalf("%s: the old bundle rejects the new certificate: %v", now, err)
 		}
-		if _, err := ring.verify(old.cert, old.key, host, now); err != nil {
+		if _, err := ring.verify(old.cert, old.key, []string{host}, now); err != nil {
 			t.Fatalf("%s: the new bundle rejects the old certificate: %v", now, err)
 		}
 		if _, changed := advanced(t, ring, host, now.Add(overlap/2)); changed {

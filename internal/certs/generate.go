@@ -35,9 +35,13 @@ type Material struct {
 // issued is a serving certificate with its key and CA, all PEM.
 type issued struct{ ca, cert, key []byte }
 
-// issue makes a CA for one certificate and forgets the CA's key, so that a
-// reader of the Secret cannot sign for other names.
 func issue(hosts []string, now time.Time) (issued, error) {
+	return sign(servingTemplate(hosts), now, lifetime)
+}
+
+// sign makes a CA for one certificate and forgets the CA's key, so that a
+// reader of the Secret cannot sign for other names.
+func sign(leaf *x509.Certificate, now time.Time, life time.Duration) (issued, error) {
 	caKey, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return issued{}, err
@@ -47,9 +51,9 @@ func issue(hosts []string, now time.Time) (issued, error) {
 		return issued{}, err
 	}
 	ca := &x509.Certificate{
-		Subject:               pkix.Name{CommonName: "docket-webhook-ca-" + rand.Text()[:8]},
+		Subject:               pkix.Name{CommonName: leaf.Subject.CommonName + "-ca-" + rand.Text()[:8]},
 		NotBefore:             now.Add(-clockSkew),
-		NotAfter:              now.Add(lifetime),
+		NotAfter:              now.Add(life),
 		KeyUsage:              x509.KeyUsageCertSign,
 		BasicConstraintsValid: true,
 		IsCA:                  true,
@@ -58,7 +62,8 @@ func issue(hosts []string, now time.Time) (issued, error) {
 	if err != nil {
 		return issued{}, err
 	}
-	certDER, err := x509.CreateCertificate(rand.Reader, servingTemplate(hosts, ca), ca, key.Public(), caKey)
+	leaf.NotBefore, leaf.NotAfter, leaf.KeyUsage = ca.NotBefore, ca.NotAfter, x509.KeyUsageDigitalSignature
+	certDER, err := x509.CreateCertificate(rand.Reader, leaf, ca, key.Public(), caKey)
 	if err != nil {
 		return issued{}, err
 	}
@@ -73,12 +78,9 @@ func issue(hosts []string, now time.Time) (issued, error) {
 	}, nil
 }
 
-func servingTemplate(hosts []string, ca *x509.Certificate) *x509.Certificate {
+func servingTemplate(hosts []string) *x509.Certificate {
 	cert := &x509.Certificate{
 		Subject:     pkix.Name{CommonName: "docket-webhook"},
-		NotBefore:   ca.NotBefore,
-		NotAfter:    ca.NotAfter,
-		KeyUsage:    x509.KeyUsageDigitalSignature,
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}
 	for _, host := range hosts {

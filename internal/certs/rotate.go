@@ -1,6 +1,7 @@
 package certs
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"slices"
@@ -28,9 +29,9 @@ type keyring struct {
 
 // advance returns the keyring that should be stored at the given time, and
 // why it differs from k. The reason is empty if it doesn't.
-func (k keyring) advance(host string, now time.Time) (keyring, string, error) {
-	current, currentErr := k.verify(k.cert, k.key, host, now)
-	next, nextErr := k.verify(k.nextCert, k.nextKey, host, now)
+func (k keyring) advance(hosts []string, now time.Time) (keyring, string, error) {
+	current, currentErr := k.verify(k.cert, k.key, hosts, now)
+	next, nextErr := k.verify(k.nextCert, k.nextKey, hosts, now)
 	switch {
 	case nextErr == nil && (currentErr != nil || now.After(next.NotBefore.Add(clockSkew+overlap))):
 		return keyring{bundle: k.bundle, cert: k.nextCert, key: k.nextKey}, "switched to the renewed certificate", nil
@@ -39,10 +40,10 @@ func (k keyring) advance(host string, now time.Time) (keyring, string, error) {
 		if len(k.cert) == 0 {
 			reason = "made a certificate"
 		}
-		fresh, err := issue(k.hostsWith(host), now)
+		fresh, err := issue(k.hostsWith(hosts), now)
 		return keyring{bundle: k.bundleWith(fresh.ca, now), cert: fresh.cert, key: fresh.key}, reason, err
 	case nextErr != nil && dueForRenewal(current, now):
-		fresh, err := issue(k.hostsWith(host), now)
+		fresh, err := issue(k.hostsWith(hosts), now)
 		k.bundle, k.nextCert, k.nextKey = k.bundleWith(fresh.ca, now), fresh.cert, fresh.key
 		return k, "began to renew the certificate", err
 	}
@@ -55,21 +56,24 @@ func dueForRenewal(cert *x509.Certificate, now time.Time) bool {
 }
 
 // verify checks a pair as the API server would.
-func (k keyring) verify(cert, key []byte, host string, now time.Time) (*x509.Certificate, error) {
+func (k keyring) verify(cert, key []byte, hosts []string, now time.Time) (*x509.Certificate, error) {
 	pair, err := tls.X509KeyPair(cert, key)
 	if err != nil {
 		return nil, err
 	}
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(k.bundle)
-	_, err = pair.Leaf.Verify(x509.VerifyOptions{Roots: roots, DNSName: host, CurrentTime: now})
+	_, err = pair.Leaf.Verify(x509.VerifyOptions{Roots: roots, CurrentTime: now})
+	for _, host := range hosts {
+		err = cmp.Or(err, pair.Leaf.VerifyHostname(host))
+	}
 	return pair.Leaf, err
 }
 
 // hostsWith keeps the names already covered. Otherwise two replicas with
 // different names would replace each other's certificate for ever.
-func (k keyring) hostsWith(host string) []string {
-	hosts := []string{host}
+func (k keyring) hostsWith(wanted []string) []string {
+	hosts := slices.Clone(wanted)
 	if certs := parseCertificates(k.cert); len(certs) > 0 {
 		hosts = append(hosts, certs[0].DNSNames...)
 		for _, ip := range certs[0].IPAddresses {

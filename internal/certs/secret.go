@@ -27,8 +27,8 @@ const (
 type Secret struct {
 	Client          corev1client.SecretsGetter
 	Namespace, Name string
-	// Host is the name or IP address that the certificate must cover.
-	Host   string
+	// Hosts are the names and IP addresses that the certificate must cover.
+	Hosts []string
 	Logger *slog.Logger
 }
 
@@ -57,7 +57,7 @@ func (s *Secret) sync(ctx context.Context, now time.Time) (keyring, error) {
 	} else if err != nil {
 		return keyring{}, err
 	}
-	ring, reason, err := readKeyring(secret).advance(s.Host, now)
+	ring, reason, err := readKeyring(secret).advance(s.Hosts, now)
 	if err != nil || reason == "" {
 		return ring, err
 	}

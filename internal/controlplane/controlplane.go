@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,6 +23,8 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/docket-queue/docket/internal/certs"
 )
 
 const (
@@ -129,7 +132,12 @@ func (c *ControlPlane) environment() (*envtest.Environment, error) {
 		// Without these two it refuses to start on a machine with no network.
 		Set("advertise-address", "127.0.0.1").
 		Set("endpoint-reconciler-type", "none")
-	for name, value := range c.flags {
+	proxy, err := frontProxyFlags(server.CertDir)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(proxy, c.flags)
+	for name, value := range proxy {
 		server.Configure().Set(name, value)
 	}
 	return &envtest.Environment{
@@ -137,6 +145,20 @@ func (c *ControlPlane) environment() (*envtest.Environment, error) {
 		UseExistingCluster:       new(false),
 		ControlPlaneStartTimeout: startTimeout,
 	}, nil
+}
+
+// frontProxyFlags let the API server pass requests on, as a real cluster's does.
+func frontProxyFlags(dir string) (map[string]string, error) {
+	flags := map[string]string{
+		"requestheader-allowed-names": certs.FrontProxyName, "requestheader-username-headers": "X-Remote-User",
+		"requestheader-group-headers": "X-Remote-Group", "requestheader-extra-headers-prefix": "X-Remote-Extra-",
+	}
+	authority, cert, key, err := certs.FrontProxy()
+	for name, data := range map[string][]byte{"requestheader-client-ca-file": authority, "proxy-client-cert-file": cert, "proxy-client-key-file": key} {
+		flags[name] = filepath.Join(dir, name)
+		err = errors.Join(err, os.WriteFile(flags[name], data, 0o600))
+	}
+	return flags, err
 }
 
 // prepare returns the tethered path to run a program by, and its log file.

@@ -18,6 +18,7 @@ type Flags struct {
 	WebhookAddr string
 	WebhookURL  string
 	Install     bool
+	NoAPIServices bool
 	Names       webhook.Names
 }
 
@@ -27,7 +28,8 @@ func (f *Flags) Register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.WebhookAddr, "webhook-addr", "", "address for the webhooks (default: from the configuration, else :9443)")
 	cmd.Flags().StringVar(&f.WebhookURL, "webhook-url", "", "how the API server reaches the webhooks (default: --webhook-addr if that names a host, else their Service)")
 	f.Names.Register(cmd)
-	cmd.Flags().BoolVar(&f.Install, "install", false, "create or update the CRDs and webhook configurations first")
+	cmd.Flags().BoolVar(&f.Install, "install", false, "create or update the CRDs, webhook configurations and APIServices first")
+	cmd.Flags().BoolVar(&f.NoAPIServices, "no-api-services", false, "register no APIService; then there is no visibility API, and docket's commands need --server")
 }
 
 // maxConfig is far beyond any real file, and stops a wrong path from filling memory.

@@ -1,5 +1,5 @@
 // Package ingest is the service that turns what happens in the cluster into
-// facts, and that serves the webhooks.
+// facts, and that serves the webhooks and the gateway.
 //
 // Each term claims the log's subject of facts and lists every kind again, so
 // nothing has to be remembered from before it. The webhooks run beside the
@@ -9,6 +9,8 @@ package ingest
 import (
 	"context"
 	"errors"
+	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -16,10 +18,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/gateway"
 	"github.com/docket-queue/docket/internal/jobkinds/described"
 	"github.com/docket-queue/docket/internal/kube"
 	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/internal/query"
+	"github.com/docket-queue/docket/internal/relay"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/internal/webhook"
 )
@@ -54,9 +60,18 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	var scheduler scheduler
+	way, err := gateway.New(ctx, gateway.Options{
+		REST: opts.Cluster.Config, Answerer: &scheduler, Visibility: opts.Config.Gate(api.VisibilityGate), Logger: env.Logger,
+	})
+	if err != nil {
+		return err
+	}
+	env.ServeAPIs(way.Direct())
 	server, err := webhook.Start(ctx, webhook.Options{
 		REST: opts.Cluster.Config, Config: opts.Config, Addr: opts.WebhookAddr, URL: opts.WebhookURL, Names: opts.Names,
 		Install: opts.Install, Logger: env.Logger, Metrics: env.Metrics,
+		API: &webhook.API{Handler: way.Aggregated(), Obstacle: way.Obstacle, Unregistered: opts.NoAPIServices},
 	})
 	if err != nil {
 		return err
@@ -77,10 +92,21 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	}
 	if in.nc = in.connect(ctx, opts.Connect); in.nc != nil {
 		defer in.nc.Close()
+		scheduler.nc.Store(in.nc)
 		err = env.Lead(ctx, in.nc, in.lead)
 	}
 	cancel()
 	return errors.Join(err, <-served)
+}
+
+// scheduler leads to one, once there is a connection.
+type scheduler struct{ nc atomic.Pointer[nats.Conn] }
+
+func (s *scheduler) Answer(ctx context.Context, v query.Viewer, r query.Request, w io.Writer) error {
+	if nc := s.nc.Load(); nc != nil {
+		return relay.Client(nc).Answer(ctx, v, r, w)
+	}
+	return query.Unavailable("ingest has not connected to NATS yet; ask again, or see its log")
 }
 
 // connect waits for NATS rather than failing, since no queued job could be

@@ -1,8 +1,10 @@
 package install
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
+	"strconv"
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -24,21 +26,26 @@ const servicePort int32 = 443
 type Endpoint struct {
 	url                      string
 	namespace, service, host string
+	port int32
 }
 
 // AtService returns the endpoint behind port 443 of a Service.
 func AtService(namespace, name string) Endpoint {
-	return Endpoint{namespace: namespace, service: name, host: name + "." + namespace + ".svc"}
+	return Endpoint{namespace: namespace, service: name, host: name + "." + namespace + ".svc", port: servicePort}
 }
 
 // AtURL returns the endpoint at an address such as https://host:9443.
 func AtURL(text string) (Endpoint, error) {
 	text = strings.TrimSuffix(text, "/")
 	u, err := url.Parse(text)
+	var port uint64
+	if err == nil {
+		port, err = strconv.ParseUint(cmp.Or(u.Port(), "443"), 10, 16)
+	}
 	if err != nil || u.Hostname() == "" || text != "https://"+u.Host {
 		return Endpoint{}, fmt.Errorf("the webhook URL %q is not usable; give it as https://HOST or https://HOST:PORT", text)
 	}
-	return Endpoint{url: text, host: u.Hostname()}, nil
+	return Endpoint{url: text, host: u.Hostname(), port: int32(port)}, nil
 }
 
 // Host returns the name that the API server expects in the certificate.

@@ -10,6 +10,7 @@ import (
 	apiextensionsclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/util/retry"
 
@@ -23,6 +24,7 @@ const runInstall = "start Docket once with --install"
 type Installer struct {
 	Core     kubernetes.Interface
 	CRDs     apiextensionsclient.CustomResourceDefinitionInterface
+	Objects  dynamic.Interface
 	Config   *config.Configuration
 	Endpoint Endpoint
 	Logger   *slog.Logger
@@ -89,7 +91,6 @@ type edit[T any] struct {
 
 // run returns the object as stored. It starts over when another replica wins.
 func (e edit[T]) run(ctx context.Context, in *Installer) (stored *T, err error) {
-	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 	err = retry.OnError(retry.DefaultBackoff, lostRace, func() error {
 		stored, err = e.client.Get(ctx, e.name, metav1.GetOptions{})
 		switch {
@@ -116,6 +117,8 @@ func (e edit[T]) run(ctx context.Context, in *Installer) (stored *T, err error) 
 	}
 	return stored, nil
 }
+
+func lostRace(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 
 func unchanged[T any](*T) bool { return false }
 

@@ -1,6 +1,6 @@
-// Package install puts Docket's CRDs and webhook configurations in a cluster
-// and keeps them current. It reads before it writes, so a cluster that is
-// already right sees no write, and replicas may run it at the same time.
+// Package install puts Docket's CRDs, webhook configurations and APIServices in
+// a cluster and keeps them current. It reads before it writes, so a cluster that
+// is already right sees no write, and replicas may run it at the same time.
 package install
 
 import (

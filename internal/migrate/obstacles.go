@@ -13,7 +13,6 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
@@ -28,7 +27,6 @@ const (
 var (
 	mutatingHooks   = admissionv1.SchemeGroupVersion.WithResource("mutatingwebhookconfigurations")
 	validatingHooks = admissionv1.SchemeGroupVersion.WithResource("validatingwebhookconfigurations")
-	apiServices     = schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}
 )
 
 // kueueLeases returns a finding for each lease that a running Kueue holds. It
@@ -80,9 +78,9 @@ func callsKueue(hook admissionv1.ValidatingWebhook) bool {
 }
 
 func (k *checker) apiServices(ctx context.Context) error {
-	return k.each(ctx, apiServices, "", func(o *object) error {
-		if strings.HasSuffix(o.GetName(), ".visibility."+api.Group) {
-			k.Blockers = append(k.Blockers, about(o, "Docket does not serve the visibility API, and an APIService that nobody serves keeps namespaces from being deleted; delete it")...)
+	return k.each(ctx, install.APIServiceResource, "", func(o *object) error {
+		if strings.HasSuffix(o.GetName(), "."+api.VisibilityGroup) && !install.OwnsAPIService(o) {
+			k.Blockers = append(k.Blockers, about(o, "it is Kueue's, and once Kueue has stopped it keeps namespaces from being deleted, and Docket from serving the visibility API; delete it then")...)
 		}
 		return nil
 	})

@@ -33,6 +33,9 @@ func (u *uninstaller) removeWebhooks(ctx context.Context) error {
 		}
 	}
 	var errs []error
+	for _, a := range slices.Backward(install.APIServices) { // the first takes their Service with it
+		errs = append(errs, u.remover().APIService(ctx, a))
+	}
 	for _, shipped := range u.shipped {
 		if !conversion.NeedsWebhook(shipped.Spec.Names.Kind) {
 			continue
@@ -43,6 +46,10 @@ func (u *uninstaller) removeWebhooks(ctx context.Context) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func (u *uninstaller) remover() install.Remover {
+	return install.Remover{Core: u.core, Objects: u.objects, DryRun: u.dryRun(), Removed: func(kind, name string) { u.removed("%s %s", kind, name) }}
 }
 
 // removeConversion also stops serving v1beta1. Without a webhook, the API server

@@ -53,7 +53,7 @@ func (c *Cluster) Uninstall(ctx context.Context, cfg *config.Configuration, opts
 	if opts.ForKueue {
 		steps, outlook = []step{u.removeWebhooks, u.removeVacant, u.removeStamps, u.shareReplacements}, u.sayUnderKueue
 	}
-	if err := u.remove(ctx, steps...); err != nil {
+	if err := u.remove(ctx, append(steps, u.remover().QueryRole)...); err != nil {
 		return err
 	}
 	u.say("\nThe queues and the CRDs stay.")

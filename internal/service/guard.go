@@ -24,20 +24,28 @@ type guard struct {
 // failures keeps strangers from filling the log.
 var failures = rate.Sometimes{Interval: time.Minute}
 
-// local trusts the peer's address alone, since anyone can write a header. HTTPS
+// Local trusts the peer's address alone, since anyone can write a header. HTTPS
 // has no such exception: it is the port to use behind a proxy on the same host.
-func local(r *http.Request) bool {
+func Local(r *http.Request) bool {
 	peer, err := netip.ParseAddrPort(r.RemoteAddr)
 	return err == nil && peer.Addr().IsLoopback() && r.TLS == nil
 }
 
+// BearerToken returns the request's, or "".
+func BearerToken(r *http.Request) string {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
+	}
+	return ""
+}
+
 func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if local(r) {
+	if Local(r) {
 		g.next.ServeHTTP(w, r)
 		return
 	}
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
+	token := BearerToken(r)
+	if token == "" {
 		unauthorized(w, "send a Kubernetes token in the header Authorization: Bearer TOKEN")
 		return
 	}

@@ -102,8 +102,8 @@ func (e *Endpoints) listenTLS(ctx context.Context, logger *slog.Logger) (net.Lis
 	}), nil
 }
 
-// Handler returns the process's routes. All but the health checks are behind
-// one guard, so a new route cannot be left open by mistake.
+// Handler returns the process's routes. All but the health checks and those of
+// ServeAPIs are behind one guard, so a new route cannot be left open by mistake.
 func (p *Process) Handler(kubeconfig string) (http.Handler, error) {
 	guarded := http.NewServeMux()
 	guarded.Handle("GET /metrics", promhttp.HandlerFor(p.Metrics, promhttp.HandlerOpts{
@@ -116,7 +116,15 @@ func (p *Process) Handler(kubeconfig string) (http.Handler, error) {
 		return nil, err
 	}
 	mux := http.NewServeMux()
-	mux.Handle("/", &guard{next: guarded, reviews: reviews, logger: p.Logger})
+	rest := &guard{next: guarded, reviews: reviews, logger: p.Logger}
+	mux.Handle("/", rest)
+	mux.HandleFunc("/apis/", func(w http.ResponseWriter, r *http.Request) {
+		if apis := p.apis.Load(); apis != nil {
+			(*apis).ServeHTTP(w, r)
+		} else {
+			rest.ServeHTTP(w, r)
+		}
+	})
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
 		if err := p.Ready(); err != nil {

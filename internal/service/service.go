@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"os"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -23,6 +25,8 @@ import (
 type Process struct {
 	Logger  *slog.Logger
 	Metrics *prometheus.Registry
+
+	apis atomic.Pointer[http.Handler]
 
 	mu      sync.Mutex
 	waiting map[string]string // why each service is not ready
@@ -52,6 +56,10 @@ func (p *Process) Service(name string) Env {
 	env.NotReady("starting")
 	return env
 }
+
+// ServeAPIs serves all below /apis/ on the process's endpoints. The handler must
+// check its callers itself.
+func (e Env) ServeAPIs(h http.Handler) { e.process.apis.Store(&h) }
 
 // Ready says that the service is doing its work, or could.
 func (e Env) Ready() {

@@ -64,6 +64,10 @@ func newHandlers(opts Options, cluster *lookups) (http.Handler, error) {
 	mux.Handle("POST "+install.StripPath, h.route("strip", maxAdmissionBytes, admit(strip)))
 	mux.Handle("POST "+install.ValidatePath, h.route("validate", maxAdmissionBytes, admit(h.validate)))
 	mux.Handle("POST "+install.ConvertPath, h.route("convert", maxConversionBytes, convert))
+	if opts.API != nil {
+		mux.Handle("/apis/", opts.API.Handler)
+		mux.Handle("/apis", http.NotFoundHandler()) // not a redirect: the API server then asks for each version
+	}
 	return mux, nil
 }
 

@@ -14,6 +14,7 @@ import (
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/docket-queue/docket/internal/api"
@@ -39,6 +40,7 @@ type keeper struct {
 	source    certSource
 	interval  time.Duration
 	cluster   *lookups
+	registrar *registrar // nil without an API
 	logger    *slog.Logger
 	informers []cache.SharedIndexInformer
 
@@ -58,7 +60,10 @@ func newKeeper(installer *install.Installer, c clients, cluster *lookups, opts O
 	if own := opts.Config.InternalCertManagement; own.Enable {
 		secret := &certs.Secret{
 			Client: c.core.CoreV1(), Namespace: opts.Config.Namespace, Name: cmp.Or(opts.Names.secret, own.WebhookSecretName),
-			Host: installer.Endpoint.Host(), Logger: opts.Logger,
+			Hosts: []string{installer.Endpoint.Host()}, Logger: opts.Logger,
+		}
+		if opts.API != nil && !opts.API.Unregistered {
+			secret.Hosts = append(secret.Hosts, installer.APIHost())
 		}
 		k.source, k.interval = secret, secretInterval
 		k.watch(newInformer(c.metadata, corev1.SchemeGroupVersion.WithResource("secrets"), secret.Namespace, secret.Name), wake)
@@ -72,6 +77,17 @@ func newKeeper(installer *install.Installer, c clients, cluster *lookups, opts O
 			k.poke()
 		}
 	})
+	if opts.API != nil {
+		retry := time.AfterFunc(maxPause, k.poke)
+		retry.Stop()
+		k.registrar = &registrar{Installer: installer, api: opts.API, install: opts.Install, retry: func() { retry.Reset(maxPause) }}
+	}
+	if opts.API != nil && !opts.API.Unregistered {
+		k.watch(newInformer(c.metadata, corev1.SchemeGroupVersion.WithResource("configmaps"), metav1.NamespaceSystem, install.FrontProxyConfigMap), wake)
+		for _, a := range install.APIServices {
+			k.watch(newInformer(c.metadata, install.APIServiceResource, "", a.Name()), wake)
+		}
+	}
 	// Not on updates: a queue's status changes all the time.
 	k.listen(cluster.defaultQueues, cache.ResourceEventHandlerFuncs{
 		AddFunc: func(any) { k.poke() }, DeleteFunc: func(any) { k.poke() },
@@ -149,10 +165,17 @@ func (k *keeper) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	defer k.register(ctx, material)
 	// Serve it even if publishing fails: others may have published it, and
 	// the certificate before it is about to expire.
 	defer k.serving.Store(&material.Serving)
 	return k.publish(ctx, material.CABundle)
+}
+
+func (k *keeper) register(ctx context.Context, material certs.Material) {
+	if k.registrar != nil {
+		k.registrar.update(ctx, material)
+	}
 }
 
 func (k *keeper) publish(ctx context.Context, caBundle []byte) error {

@@ -56,6 +56,8 @@ type Options struct {
 	Names Names
 	// Install creates or updates the CRDs and webhook configurations first.
 	Install bool
+	// API, if set, is served too, and registered with the API server.
+	API *API
 	Logger  *slog.Logger
 	Metrics prometheus.Registerer
 }
@@ -109,7 +111,7 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 	if err != nil {
 		return err
 	}
-	installer := &install.Installer{Core: c.core, CRDs: c.crds, Config: opts.Config, Endpoint: endpoint, Logger: opts.Logger}
+	installer := &install.Installer{Core: c.core, CRDs: c.crds, Objects: c.dynamic, Config: opts.Config, Endpoint: endpoint, Logger: opts.Logger}
 	cluster := newLookups(c.metadata, c.core, c.dynamic)
 	k := newKeeper(installer, c, cluster, opts)
 	routes, err := newHandlers(opts, cluster)
@@ -129,6 +131,7 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 		return err
 	}
 	k.serving.Store(&material.Serving)
+	k.register(ctx, material)
 	s.tasks.Go(func() {
 		defer cancel()
 		s.err = serve(ctx, httpServer(routes, k, opts), listener)
@@ -140,6 +143,9 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 	s.tasks.Go(func() { k.run(ctx) })
 	if err := (prober{c.dynamic, endpoint, opts.Logger}).await(ctx, changed); err != nil {
 		return err
+	}
+	if k.registrar != nil {
+		k.registrar.begin(ctx)
 	}
 	opts.Logger.Info("serving webhooks", "address", s.addr.String(), "endpoint", endpoint.String())
 	return nil
@@ -203,6 +209,9 @@ func httpServer(routes http.Handler, k *keeper, opts Options) *http.Server {
 			GetCertificate:   func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return k.serving.Load(), nil },
 		},
 		Protocols: new(http.Protocols),
+	}
+	if opts.API != nil {
+		server.TLSConfig.ClientAuth = tls.RequestClientCert
 	}
 	server.Protocols.SetHTTP1(true)
 	// HTTP/2 refuses to start unless certain cipher suites are allowed.

@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"time"
 
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
+
+	"github.com/docket-queue/docket/internal/certs"
 )
 
 // trialCluster writes what the control plane needs, and returns an
@@ -30,14 +33,22 @@ func trialCluster(v volumes, server, published string) ([]byte, error) {
 	})
 	token, err2 := v.keep("kubernetes/token", randomText)
 	_, err3 := v.keep("kubernetes/accounts.key", keyutil.MakeEllipticPrivateKeyPEM)
-	if err := errors.Join(err1, err2, err3); err != nil {
+	// The API server shows this one when it passes a request on to Docket.
+	proxy, err4 := v.keep("kubernetes/front-proxy.pem", func() ([]byte, error) {
+		authority, client, key, err := certs.FrontProxy()
+		return slices.Concat(key, client, authority), err
+	})
+	if err := errors.Join(err1, err2, err3, err4); err != nil {
 		return nil, err
 	}
 	_, chain := pem.Decode(pair)
+	_, proxy = pem.Decode(proxy)
+	_, authority := pem.Decode(proxy)
 	inside, err1 := kubeconfigFor(server, chain, token)
 	outside, err2 := kubeconfigFor(published, chain, token)
 	return inside, errors.Join(err1, err2,
 		v.write("kubernetes/tls.crt", chain),
+		v.write("kubernetes/front-proxy-ca.crt", authority),
 		v.write("kubernetes/tokens.csv", fmt.Appendf(nil, "%s,admin,admin,system:masters\n", token)),
 		v.write("kubernetes/kubeconfig", inside),
 		v.write("kubernetes/admin.kubeconfig", outside))

@@ -32,6 +32,10 @@ multiKueue:
 # Kueue's ClusterRoles kueue-batch-admin-role and kueue-batch-user-role.
 batchRoles: true
 
+# The APIServices through which docket's commands and Kueue's visibility API are served. While no replica of ingest
+# runs, they keep every namespace from being deleted.
+apiServices: true
+
 # For every pod. Set runAsUser, runAsGroup and fsGroup to null where the cluster assigns them.
 podSecurityContext:
   runAsNonRoot: true

@@ -21,7 +21,7 @@ var unhonoured = []struct{ path, instead string }{
 	{"leaderElection.renewDeadline", ownElection},
 	{"leaderElection.retryPeriod", ownElection},
 	{"controller", "Docket sets its own concurrency and timeouts"},
-	{"visibilityServer", "the visibility API is not served"},
+	{"visibilityServer", "the visibility API shares the webhooks' address"},
 	{"queueVisibility", "Kueue ignores it too"},
 	{"pprofBindAddress", "no profiles are served there"},
 }
@@ -31,7 +31,7 @@ const ownElection = "Docket only reads Kueue's lease, to see whether Kueue is ru
 var honouredGates = []string{
 	"AdmissionFairSharing", "AdmissionGatedBy", "DisableWaitForPodsReady", "MultiKueueKubeConfigPathValidation",
 	"PartialAdmission", "ReclaimablePods", "ShortWorkloadNames", sparkGate, "WorkloadPriorityClassDefaulting",
-	"LocalQueueMetrics", "MetricForWorkloadCreationLatency", "MetricsForCohorts",
+	"LocalQueueMetrics", "MetricForWorkloadCreationLatency", "MetricsForCohorts", "VisibilityOnDemand",
 }
 
 // Unhonoured returns a sentence for each setting of the file that Docket

@@ -104,7 +104,8 @@ func (s *Story) Event(about client.Object, reason string, words ...string) (even
 }
 
 // Writes counts, by kind and outcome, the writes that the API server has been
-// sent by anyone. Dry runs and its own housekeeping are left out.
+// sent by anyone. Dry runs, reviews and its own housekeeping are left out. That
+// includes its notes of whether Docket's APIServices are served.
 func (s *Story) Writes() map[string]float64 {
 	s.Helper()
 	core, err := kubernetes.NewForConfig(s.cluster.Config)
@@ -122,7 +123,8 @@ func (s *Story) Writes() map[string]float64 {
 			return false
 		}
 		if !has("verb", "POST", "PUT", "PATCH", "APPLY", "DELETE", "DELETECOLLECTION") || has("dry_run", "All") ||
-			has("resource", "leases", "configmaps", "services", "servicecidrs", "ipaddresses", "flowschemas", "prioritylevelconfigurations") {
+			has("resource", "leases", "configmaps", "services", "servicecidrs", "ipaddresses", "flowschemas", "prioritylevelconfigurations",
+				"apiservices", "subjectaccessreviews") {
 			delete(counts, labels)
 		}
 	}

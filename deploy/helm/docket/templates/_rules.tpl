@@ -30,6 +30,11 @@
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
   resourceNames: [docket-mutating, docket-validating]
   verbs: [get, list, watch, update]
+{{ include "docket.rules.removeAPIServices" . }}
+{{- if .Values.apiServices }}
+- {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [create]}
+- {apiGroups: [apiregistration.k8s.io], resources: [apiservices], resourceNames: {{ include "docket.apiServiceNames" . }}, verbs: [list, watch, update]}
+{{- end }}
 {{ include "docket.rules.lease" . }}
 {{- end }}
 
@@ -60,6 +65,14 @@
 {{- end }}
 {{- end }}
 {{ include "docket.rules.lease" . }}
+{{- end }}
+
+{{- define "docket.apiServiceNames" -}}
+[v1.query.docket-queue.github.io, v1beta2.visibility.kueue.x-k8s.io, v1beta1.visibility.kueue.x-k8s.io]
+{{- end }}
+
+{{- define "docket.rules.removeAPIServices" -}}
+- {apiGroups: [apiregistration.k8s.io], resources: [apiservices], resourceNames: {{ include "docket.apiServiceNames" . }}, verbs: [get, delete]}
 {{- end }}
 
 {{- define "docket.rules.lease" -}}

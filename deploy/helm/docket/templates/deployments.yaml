@@ -55,6 +55,9 @@ spec:
         - --config=/etc/docket/config/config.yaml
         - --webhook-addr=:{{ $s.webhookPort }}
         - --webhook-service={{ $s.webhookService }}
+        {{- if not $.Values.apiServices }}
+        - --no-api-services
+        {{- end }}
         {{- if $s.ownCertificate }}
         - --webhook-secret={{ $s.webhookSecret }}
         {{- end }}

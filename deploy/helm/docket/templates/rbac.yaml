@@ -9,7 +9,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {{- include "docket.clusterMeta" (list $ $service) | nindent 2 }}
 rules:
-# Who may scrape it.
+# Who may scrape it, or ask it questions.
 - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
 - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
 {{ include (printf "docket.rules.%s" $service) $ | trim }}

@@ -23,6 +23,7 @@ rules:
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
   resourceNames: [docket-mutating, docket-validating]
   verbs: [delete]
+{{ include "docket.rules.removeAPIServices" . }}
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
   verbs: [get, update]

@@ -1,0 +1,27 @@
+{{- /* Anyone may ask. Ingest shows names only where the user may read Workloads, and refuses one who may nowhere. */}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {{- include "docket.clusterMeta" (list $ "ingest" "query") | nindent 2 }}
+rules:
+- apiGroups: [query.docket-queue.github.io]
+  resources: [decisions, explanation, history, namespaces, queues, timeline, workloads]
+  verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {{- include "docket.clusterMeta" (list $ "ingest" "query") | nindent 2 }}
+{{ include "docket.binding" (list $ "ClusterRole" "query") }}
+- {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}
+{{- if .Values.apiServices }}
+---
+# How ingest knows the API server from a stranger.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  namespace: kube-system
+  name: {{ include "docket.name" . }}-front-proxy
+  labels: {{- include "docket.labels" (list $ "ingest") | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: extension-apiserver-authentication-reader}
+subjects:
+- {kind: ServiceAccount, namespace: {{ quote .Release.Namespace }}, name: {{ include "docket.name" . }}-ingest}
+{{- end }}

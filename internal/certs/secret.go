@@ -28,7 +28,7 @@ type Secret struct {
 	Client          corev1client.SecretsGetter
 	Namespace, Name string
 	// Hosts are the names and IP addresses that the certificate must cover.
-	Hosts []string
+	Hosts  []string
 	Logger *slog.Logger
 }
 

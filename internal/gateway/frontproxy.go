@@ -41,9 +41,9 @@ type frontProxy struct {
 // proxySettings are the API server's flags --requestheader-*.
 type proxySettings struct {
 	// obstacle says why there are none. Then nobody is believed.
-	obstacle                          string
-	authorities                       *x509.CertPool
-	names                             []string // any, if empty
+	obstacle                           string
+	authorities                        *x509.CertPool
+	names                              []string // any, if empty
 	users, uids, groups, extraPrefixes []string
 }
 

@@ -103,7 +103,9 @@ func (g *Gateway) Direct() http.Handler {
 		who, err := g.reviews.bearer(r.Context(), token)
 		if err == nil && r.TLS == nil {
 			// Refusing would not unsend it, and a mesh may have encrypted it.
-			inClear.Do(func() { g.Logger.Warn("a token came over plain HTTP; ask at --metrics-addr instead", "user", who.Username) })
+			inClear.Do(func() {
+				g.Logger.Warn("a token came over plain HTTP; ask at --metrics-addr instead", "user", who.Username)
+			})
 		}
 		return who, err
 	})

@@ -14,12 +14,12 @@ import (
 
 // Flags are ingest's own flags, which docket run has too.
 type Flags struct {
-	ConfigFile  string
-	WebhookAddr string
-	WebhookURL  string
-	Install     bool
+	ConfigFile    string
+	WebhookAddr   string
+	WebhookURL    string
+	Install       bool
 	NoAPIServices bool
-	Names       webhook.Names
+	Names         webhook.Names
 }
 
 // Register adds the flags to a command.

@@ -209,4 +209,3 @@ func (in *Installer) discoveryFault(ctx context.Context, a APIService) (string, 
 	}
 	return "the API server cannot read its discovery document", nil
 }
-

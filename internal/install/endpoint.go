@@ -26,7 +26,7 @@ const servicePort int32 = 443
 type Endpoint struct {
 	url                      string
 	namespace, service, host string
-	port int32
+	port                     int32
 }
 
 // AtService returns the endpoint behind port 443 of a Service.

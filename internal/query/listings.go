@@ -58,6 +58,16 @@ type Workload struct {
 	Quota    []Amount `json:"quota,omitempty"`
 	// RunSeconds is how long it has been admitted, in all.
 	RunSeconds int64 `json:"runSeconds,omitzero"`
+	// Owners are those of its Workload that the log knows. Only a request for Pending ones has them.
+	Owners []Owner `json:"owners,omitempty"`
+}
+
+// Owner is an entry of a Workload's ownerReferences.
+type Owner struct {
+	APIVersion string     `json:"apiVersion"`
+	Kind       string     `json:"kind"`
+	Name       string     `json:"name"`
+	UID        events.UID `json:"uid"`
 }
 
 // Position is how many are ahead of a Workload.

@@ -152,6 +152,16 @@ func TestLargeAnswerArrivesWholeAndNoFasterThanItIsRead(t *testing.T) {
 	}
 }
 
+// The client is still reporting what it has read when these end.
+func TestEndComesBeforeTheSchedulerLeaves(t *testing.T) {
+	r := newRig(t)
+	r.serve(leaderSubject, says(strings.Repeat("x", window+window/2)), silence)
+	for range 100 {
+		_, err := r.ask()
+		r.must(err)
+	}
+}
+
 func TestStandbyIsAskedFirst(t *testing.T) {
 	r := newRig(t)
 	_, err := r.ask()

@@ -112,7 +112,7 @@ func (s *server) answer(ctx context.Context, q question, out *sender) (err error
 	out.ctx = ctx
 	watchdog := time.AfterFunc(s.silence, func() { cancel(errGone) })
 	defer watchdog.Stop()
-	sub, err := s.nc.Subscribe(readPrefix+out.id, func(m *nats.Msg) {
+	out.reports, err = s.nc.Subscribe(readPrefix+out.id, func(m *nats.Msg) {
 		if len(m.Data) != 8 {
 			cancel(errGone)
 			return
@@ -123,7 +123,6 @@ func (s *server) answer(ctx context.Context, q question, out *sender) (err error
 	if err != nil {
 		return err
 	}
-	defer func() { _ = sub.Unsubscribe() }()
 	beating.Go(func() { everyBeat(ctx, func() { _ = out.send(aliveFrame, nil) }) }) // the client minds the silence
 	if err = out.await(0); err == nil {
 		err = s.call(ctx, q, out)
@@ -161,9 +160,10 @@ func everyBeat(ctx context.Context, do func()) {
 
 // sender is the io.Writer of one answer.
 type sender struct {
-	ctx context.Context
-	nc  *nats.Conn
-	id  string
+	ctx     context.Context
+	nc      *nats.Conn
+	id      string
+	reports *nats.Subscription
 	// limit is the position up to which it may send, and heard tells of a new one.
 	limit atomic.Uint64
 	heard chan struct{}
@@ -230,4 +230,8 @@ func (s *sender) end(err error) {
 		payload, _ = json.Marshal(failure) // it cannot fail
 	}
 	_ = s.send(endFrame, payload) // the client minds the silence
+	// Not sooner, or NATS could tell the client first that nobody is there.
+	if s.reports != nil {
+		_ = s.reports.Unsubscribe()
+	}
 }

@@ -57,7 +57,7 @@ type Options struct {
 	// Install creates or updates the CRDs and webhook configurations first.
 	Install bool
 	// API, if set, is served too, and registered with the API server.
-	API *API
+	API     *API
 	Logger  *slog.Logger
 	Metrics prometheus.Registerer
 }

@@ -31,8 +31,8 @@ export function cards(node, timeline, time) {
 
 function figures(q) {
   const text = (value) => amount(value, q.resource);
-  return h('p.figures', h('b.used', text(q.used)), ` of ${text(q.nominal)} `,
-    q.borrowed > 0 ? h('span.badge.borrowed', `${text(q.borrowed)} borrowed`) : q.most > q.nominal && `· up to ${text(q.most)}`);
+  return h('p.figures', { title: q.most > q.nominal && `With borrowing, it could use ${text(q.most)}` },
+    h('b.used', text(q.used)), ` of ${text(q.nominal)} `, q.borrowed > 0 && h('span.badge.borrowed', `${text(q.borrowed)} borrowed`));
 }
 
 const jobsChart = ({ pending, reserving }) => ({

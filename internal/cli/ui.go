@@ -38,9 +38,10 @@ printed address. It runs until it is interrupted.`,
 				return fmt.Errorf("%w; give another --http-addr, or none for a free port", err)
 			}
 			defer func() { _ = listener.Close() }()
-			return from.ask(cmd, func(a query.Answerer) error {
+			return from.open(cmd.Context(), func(a query.Answerer) error {
 				// Bad credentials are better told here than on an empty page.
-				if _, err := query.Ask[query.Queues](cmd.Context(), a, query.Everything, query.Request{Topic: query.AboutQueues}); err != nil {
+				first := patient{a, &from, cmd.ErrOrStderr()}
+				if _, err := query.Ask[query.Queues](cmd.Context(), first, query.Everything, query.Request{Topic: query.AboutQueues}); err != nil {
 					return err
 				}
 				token := rand.Text()
@@ -81,8 +82,8 @@ func (s *source) describe() ui.Source {
 	if path := cmp.Or(s.file, s.dataDir); path != "" {
 		return ui.Source{Name: filepath.Base(path)}
 	}
-	described, server := ui.Source{Live: !s.direct()}, s.natsURL
-	if described.Live {
+	described, server := ui.Source{Live: true}, s.natsURL
+	if server == "" {
 		if config, err := s.restConfig(); err == nil {
 			server = config.Host
 		}

@@ -26,9 +26,12 @@ export function plot(layers, cursor) {
 
 const peak = (layers) => Math.max(...layers.map((l) => Math.max(...l.values)));
 
+// fraction is how far along the samples a time is. They are drawn evenly, though the last step may be short.
 export function fraction(times, time) {
-  const [first, last] = [Date.parse(times[0]), Date.parse(times.at(-1))];
-  return Math.min(1, Math.max(0, (Date.parse(time) - first) / (last - first || 1)));
+  const i = times.findLastIndex((sample) => sample <= time);
+  if (i < 0 || i === times.length - 1) return i < 0 ? 0 : 1;
+  const [from, to] = [Date.parse(times[i]), Date.parse(times[i + 1])];
+  return (i + (Date.parse(time) - from) / (to - from)) / (times.length - 1);
 }
 
 export function ends(times) {

@@ -44,8 +44,8 @@ export class Loader {
     this.#running = false;
     this.#wanted = undefined;
     const pause = this.#done({ ...wanted, ...outcome });
-    // An open page keeps a slow server busy for a fifth of the time at most.
-    if (pause) this.#refresh(wanted.view, Math.max(pause, 4 * (performance.now() - began)));
+    // An open page keeps a slow server busy for a tenth of the time at most.
+    if (pause) this.#refresh(wanted.view, Math.max(pause, 9 * (performance.now() - began)));
   }
 
   #refresh(view, pause) {

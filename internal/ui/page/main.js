@@ -30,11 +30,10 @@ async function gather(ask, wanted) {
   const node = tree.select(wanted);
   return {
     queues, tree,
-    // An answer bears the time of its last cycle, which in a quiet cluster is long before the moment.
-    now: askedTime(wanted) ?? (source.live && !wanted.at ? new Date().toISOString() : queues.at.time),
+    now: queues.at.time,
     jobs: node && node.type !== 'cohort' && await gatherLists(ask, wanted),
     job: wanted.name && await gatherJob(ask, wanted),
-    matches: wanted.find && await gatherMatches(ask, wanted),
+    matches: wanted.find && await gatherMatches(ask, wanted, queues),
   };
 }
 
@@ -55,7 +54,8 @@ const timelines = new Loader(
     timeline = { of, data: data ?? { refusal: error } };
     if (answers.loading) drawState();
     else draw();
-    return (source.live || error) && timelineRefreshMs;
+    // In the past, a refresh would only make the server wind its second state to the end and back.
+    return (error || (source.live && !view.at)) && timelineRefreshMs;
   });
 
 function draw() {
@@ -92,7 +92,9 @@ let charted;
 
 function load(options) {
   answers.load(view, options);
-  if (options || !sameScope(charted, view)) timelines.load((charted = view), options);
+  const returned = source.live && charted?.at && !view.at;
+  if (options || returned || !sameScope(charted, view)) timelines.load(view, { afresh: true });
+  charted = view;
   drawState();
 }
 

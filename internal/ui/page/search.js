@@ -9,20 +9,31 @@ import { go, noJob, view } from './view.js';
 
 const mostMatches = 50;
 
-// The jobs of the moment are found in any namespace. Others have only a history, which is kept by namespace.
-export async function gatherMatches(ask, { find, at }) {
+// A history is kept by namespace, and a file is read once for each that is asked about.
+const mostNamespaces = 10;
+
+// One question finds the jobs of the moment, for a viewer who may read every namespace.
+// Anything else takes a look into each.
+export async function gatherMatches(ask, { find, at }, queues) {
   const [name, namespace] = find.split('/').reverse();
-  const found = await orRefusal(ask('workloads', { namespace, name, at, limit: mostMatches }));
-  if (found.refusal || found.total > 0) return found;
-  const past = await orRefusal(ask('history', { namespace, name }));
-  return past.events?.length ? { items: [past], total: 1 } : { namespace };
+  if (!name) return { items: [], thorough: true };
+  const present = (ns) => orRefusal(ask('workloads', { namespace: ns, name, at, limit: mostMatches }));
+  const found = await present(namespace);
+  if (found.total > 0 || (namespace && found.refusal)) return found;
+  const namespaces = namespace ? [namespace] : [...new Set(queues.localQueues?.map((q) => q.namespace))];
+  const items = [];
+  for (const ns of namespaces.length <= mostNamespaces ? namespaces : []) {
+    const here = found.refusal ? await present(ns) : found;
+    items.push(...(here.total > 0 ? here.items : [await orRefusal(ask('history', { namespace: ns, name }))]));
+  }
+  return { items: items.filter((item) => !item.refusal), thorough: Boolean(namespace) };
 }
 
-export const matches = ({ items, total, namespace, refusal }) => [
+export const matches = ({ items, total, thorough, refusal }) => [
   panelTitle('Jobs named', view.find),
-  refusal ? empty(sentence(refusal.message)) : items
+  refusal ? empty(sentence(refusal.message)) : items.length
     ? table([['Job', jobLink, 'wide'], ['Kind', (w) => kind(w.kind)], ['Status', (w) => badge(w.status ?? (view.at ? 'Absent' : 'Deleted'))]], items)
-    : empty(namespace ? 'The log knows no such job.' : 'No job has that name at this moment. For a deleted one, write namespace/name.'),
+    : empty(thorough ? 'The log knows no such job.' : 'Found none by that name alone. Check its spelling, or write namespace/name.'),
   total > items?.length && h('p.quiet', `There are ${count(total)}. Write namespace/name for one of the others.`),
 ];
 

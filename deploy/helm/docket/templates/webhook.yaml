@@ -1,4 +1,4 @@
-{{- /* Ingest writes the CRDs and the webhook configurations, so Helm can never delete a queue. */}}
+{{- /* Ingest writes the CRDs, the webhook configurations and the APIServices, so Helm can never delete a queue. */}}
 {{- $name := include "docket.name" . }}
 {{- $s := include "docket.settings" . | fromYaml }}
 apiVersion: v1

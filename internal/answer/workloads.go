@@ -35,11 +35,16 @@ func (r Reader) Workloads(q query.Request) (query.Workloads, error) {
 		l.addAll((*ledger.Workload).Charged)
 		l.Reserving = l.Total
 	}
+	var owners ownerKinds
+	if q.Pending {
+		owners = newOwnerKinds(&r.State.Config)
+	}
 	for _, cq := range queues {
 		ahead := map[*ledger.LocalQueue]int{}
 		for i, w := range slices.SortedFunc(cq.Waiting(), admit.Order(r.State, cq)) {
 			if item := l.add(w); item != nil {
 				item.Position = &query.Position{InClusterQueue: i, InLocalQueue: ahead[w.Queue]}
+				item.Owners = owners.of(w)
 			}
 			ahead[w.Queue]++
 		}

@@ -15,6 +15,7 @@ func Command() *cobra.Command {
 	root.AddCommand(checkCommand(), uninstallCommand())
 	root.AddCommand(uiCommand())
 	root.AddCommand(explainCommand(), historyCommand(), whatIfCommand(), simulateCommand())
+	addEveryday(root)
 	return root
 }
 

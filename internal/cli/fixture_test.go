@@ -48,7 +48,8 @@ func command(t *testing.T, args ...string) *exec.Cmd {
 		}
 	})
 	cmd := exec.CommandContext(t.Context(), self, args...)
-	cmd.Env = append(os.Environ(), asDocket+"=1", "TMPDIR="+scratch)
+	// It must find no cluster of whoever runs the tests.
+	cmd.Env = append(os.Environ(), asDocket+"=1", "TMPDIR="+scratch, "KUBECONFIG="+os.DevNull, "KUBERNETES_SERVICE_HOST=")
 	return cmd
 }
 

@@ -11,9 +11,11 @@ import (
 )
 
 func versionCommand() *cobra.Command {
-	return &cobra.Command{
+	var cluster connection
+	var clientOnly bool
+	cmd := &cobra.Command{
 		Use:   "version",
-		Short: "Print the release, and the policy version that it decides by",
+		Short: "Print the release, the policy version that it decides by, and the image in the cluster",
 		Args:  noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// In a checkout, go build makes a version of the tag or the commit.
@@ -23,7 +25,16 @@ func versionCommand() *cobra.Command {
 			}
 			_, err := fmt.Fprintf(cmd.OutOrStdout(), "docket %s\npolicy version %d\n%s %s/%s\n",
 				version, decide.Policy, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			if err != nil || clientOnly {
+				return err
+			}
+			for _, image := range cluster.session(cmd).Images(cmd.Context()) {
+				_, err = fmt.Fprintln(cmd.OutOrStdout(), "controller image", image)
+			}
 			return err
 		},
 	}
+	cluster.register(cmd)
+	cmd.Flags().BoolVar(&clientOnly, "client", false, "do not ask a cluster for its image")
+	return cmd
 }

@@ -95,6 +95,8 @@ type Queues struct {
 	ClusterQueues []ClusterQueue `json:"clusterQueues"`
 	LocalQueues   []LocalQueue   `json:"localQueues"` // those that the viewer may see
 	Flavors       []Flavor       `json:"flavors"`
+	// HiddenLocalQueues is how many more there are, in namespaces that the viewer may not read.
+	HiddenLocalQueues int `json:"hiddenLocalQueues,omitzero"`
 }
 
 // Quota is the quota and use of one resource in one flavor. A cohort's counts all below it.

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/docket-queue/docket/internal/everyday"
+)
+
+func deleteCommand() *cobra.Command {
+	cmd, workloads := kubectlCommand("delete", "Delete a Workload with its job, or pass anything else to kubectl delete"), deleteWorkloads()
+	cmd.AddCommand(workloads)
+	// Or cobra would take kwl in "delete --all kwl" for the flag's value, and kubectl would get it.
+	for _, name := range []string{"all", "yes"} {
+		flag := *workloads.Flags().Lookup(name)
+		flag.Hidden = true
+		cmd.Flags().AddFlag(&flag)
+	}
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		for i, arg := range args {
+			kind, _, _ := strings.Cut(arg, "/")
+			if slices.ContainsFunc(strings.Split(kind, ","), everyday.Workload.Is) && (i == 0 || !takesValue(cmd, args[i-1])) {
+				return fmt.Errorf("write %s workload NAME, which deletes the job too; kubectl would delete only the Workload, and the job would get another", cmd.CommandPath())
+			}
+		}
+		return nil
+	}
+	return cmd
+}
+
+// takesValue reports whether a word is a flag whose value is the next word.
+func takesValue(cmd *cobra.Command, word string) (takes bool) {
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		takes = takes || (f.NoOptDefVal == "" && (word == "--"+f.Name || word == "-"+f.Shorthand))
+	})
+	return takes || word == "-f" || word == "--filename" || word == "-k" || word == "--kustomize"
+}
+
+func deleteWorkloads() *cobra.Command {
+	var cluster connection
+	var d everyday.Deletion
+	var yes bool
+	cmd := &cobra.Command{
+		Use:     everyday.Workload.Name() + " NAME...",
+		Aliases: everyday.Workload.Aliases(),
+		Short:   "Delete Workloads, and the jobs that own them",
+		Long: "Delete the jobs that own Workloads, with their pods. Kubernetes then collects the Workloads.\n" +
+			"It asks first, on a terminal. A Workload that has no job is deleted without a question.",
+		Example:           "  docket delete kwl job-train-18adf\n  docket delete kwl --all -n lab --dry-run client",
+		ValidArgsFunction: completeNames(everyday.Workload),
+		RunE: func(cmd *cobra.Command, names []string) error {
+			if d.Names = names; !yes {
+				d.Confirm = func(ctx context.Context) error { return confirmDeletion(ctx, cmd) }
+			}
+			return cluster.session(cmd).Delete(cmd.Context(), d)
+		},
+	}
+	cluster.register(cmd)
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "delete the jobs without asking")
+	cmd.Flags().BoolVar(&d.All, "all", false, "delete all Workloads of the namespace")
+	allNamespacesFlag(cmd, &d.AllNamespaces)
+	dryRunFlag(cmd, &d.DryRun)
+	return cmd
+}
+
+// confirmDeletion takes no answer from a pipe, which may hold input meant for another program.
+func confirmDeletion(ctx context.Context, cmd *cobra.Command) error {
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return errors.New("nothing was deleted, since there is no terminal to ask on; give --yes to delete the jobs")
+	}
+	cmd.PrintErr("Delete them? [y/N] ")
+	answers := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
+		answers <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case answer := <-answers:
+		if answer == "y" || answer == "yes" {
+			return nil
+		}
+	case <-ctx.Done():
+	}
+	return errors.New("nothing was deleted")
+}

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/docket-queue/docket/internal/everyday"
+	"github.com/docket-queue/docket/internal/query"
+)
+
+// addEveryday adds kueuectl's commands and tree, and makes all commands behave
+// as kubectl's do. Call it once the root has the others.
+func addEveryday(root *cobra.Command) {
+	root.AddCommand(listCommand(), treeCommand(), createCommand(), stopCommand(), resumeCommand(), deleteCommand())
+	root.AddCommand(kubectlCommands()...)
+	walk(root, takeLeadingFlags)
+	walk(root, completeFlags)
+	actAsPlugin(root)
+}
+
+func walk(cmd *cobra.Command, visit func(*cobra.Command)) {
+	visit(cmd)
+	for _, child := range cmd.Commands() {
+		walk(child, visit)
+	}
+}
+
+// takeLeadingFlags lets flags stand before a subcommand, which is what parses
+// them. On its way there, cobra needs to know which of them take a value.
+func takeLeadingFlags(cmd *cobra.Command) {
+	if !cmd.HasSubCommands() {
+		return
+	}
+	var known cobra.Command
+	new(connection).register(&known)
+	allNamespacesFlag(&known, new(bool))
+	known.Flags().VisitAll(func(f *pflag.Flag) { f.Hidden = true })
+	cmd.Flags().AddFlagSet(known.Flags())
+	if cmd.ValidArgsFunction == nil {
+		cmd.ValidArgsFunction = completeAfterFlags
+	}
+}
+
+func (s *source) session(cmd *cobra.Command) *everyday.Session {
+	return &everyday.Session{
+		Config: s.restConfig, Direct: s.direct(), Namespace: s.namespace(), Out: cmd.OutOrStdout(), Notes: cmd.ErrOrStderr(),
+		Ask: func(use func(query.Answerer) error) error { return s.ask(cmd, use) },
+	}
+}
+
+func (c *connection) session(cmd *cobra.Command) *everyday.Session {
+	return (&source{connection: *c}).session(cmd)
+}
+
+// verb returns a command that needs one of the nouns.
+func verb(name, short string, nouns ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, RunE: func(cmd *cobra.Command, args []string) error {
+		var names []string
+		for _, noun := range nouns {
+			names = append(names, noun.Name())
+		}
+		if len(args) == 0 {
+			return fmt.Errorf("say what to %s: %s", name, strings.Join(names, ", "))
+		}
+		return fmt.Errorf("cannot %s %q; use one of %s", name, args[0], strings.Join(names, ", "))
+	}}
+	cmd.AddCommand(nouns...)
+	return cmd
+}
+
+// oneName accepts the name of an object.
+func oneName(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 || args[0] == "" {
+		return fmt.Errorf("%s takes one name, but got %q; see %[1]s --help", cmd.CommandPath(), args)
+	}
+	return nil
+}
+
+func allNamespacesFlag(cmd *cobra.Command, all *bool) {
+	cmd.Flags().BoolVarP(all, "all-namespaces", "A", false, "look in all namespaces")
+}
+
+func printFlags(cmd *cobra.Command, o *everyday.Output) {
+	cmd.Flags().StringVarP(&o.Format, "output", "o", "", "`FORMAT`: json, yaml, name, wide, jsonpath=TEMPLATE or go-template=TEMPLATE")
+	cmd.Flags().StringVar(&o.Template, "template", "", "the `TEMPLATE` of -o jsonpath or go-template, or the file of jsonpath-file or go-template-file")
+	cmd.Flags().BoolVar(&o.AllowMissingKeys, "allow-missing-template-keys", true, "let a template name a field that is not there")
+	cmd.Flags().BoolVar(&o.ManagedFields, "show-managed-fields", false, "print metadata.managedFields too")
+	offer(cmd, "output", "json", "yaml", "name", "wide", "jsonpath=", "go-template=")
+}
+
+func dryRunFlag(cmd *cobra.Command, dry *everyday.DryRun) {
+	cmd.Flags().Var(dry, "dry-run", "change nothing: client sends no write, and server has the server check it")
+	offer(cmd, "dry-run", "none", "client", "server")
+}
+
+// changeCommand returns a command that writes the one object that it names.
+func changeCommand(n *everyday.Noun, short, example string, run func(context.Context, *everyday.Session, string, everyday.Change) error) *cobra.Command {
+	var cluster connection
+	var change everyday.Change
+	cmd := &cobra.Command{
+		Use: n.Name() + " NAME", Aliases: n.Aliases(), Short: short, Example: example, Args: oneName, ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return run(cmd.Context(), cluster.session(cmd), args[0], change)
+		},
+	}
+	cluster.register(cmd)
+	printFlags(cmd, &change.Output)
+	dryRunFlag(cmd, &change.DryRun)
+	return cmd
+}

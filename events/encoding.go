@@ -45,6 +45,15 @@ func JoinFacts(facts [][]byte) []byte {
 	return record
 }
 
+// EncodeFacts makes one record of facts.
+func EncodeFacts(facts []Fact) []byte {
+	encoded := make([][]byte, len(facts))
+	for i := range facts {
+		encoded[i] = EncodeFact(&facts[i])
+	}
+	return JoinFacts(encoded)
+}
+
 // DecodeFacts reads a record of facts.
 func DecodeFacts(record []byte) ([]Fact, error) { return decode[[]Fact](record) }
 

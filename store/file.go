@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -16,6 +17,13 @@ const (
 	blockBytes = 1 << 20
 	// blockPrefix is the size of a block's log ID and first sequence.
 	blockPrefix = 16 + 8
+
+	// A file may unpack to freeBytes and maxRatio times its own size. Followers
+	// hold facts until a cycle comes, so a small file could otherwise fill any
+	// memory. UIDs and hashes keep real logs far below that.
+	freeBytes, maxRatio = 64 << 20, 1000
+	// maxSnapshot is ten times the state of 100,000 Workloads.
+	maxSnapshot = 1 << 30
 )
 
 // Export writes consecutive records of one log as a portable file, and
@@ -78,6 +86,9 @@ func (e *exporter) snapshot(r Record) error {
 	if len(r.Data) == 0 {
 		return fmt.Errorf("cannot export snapshot %d: it is empty", r.Seq)
 	}
+	if len(r.Data) > maxSnapshot {
+		return fmt.Errorf("cannot export snapshot %d: it is larger than %d MiB", r.Seq, maxSnapshot>>20)
+	}
 	prefix, err := binary.Append(nil, binary.BigEndian, r.Position)
 	if err != nil {
 		return err
@@ -123,13 +134,14 @@ func ReadFile(r io.Reader) iter.Seq2[Record, error] {
 }
 
 type importer struct {
-	frames  frameReader
-	decoder *zstd.Decoder
-	yield   func(Record, error) bool
-	stopped bool // by the caller
-	count   uint64
-	last    Position
-	parts   [][]byte // of a snapshot that has yet to be yielded
+	frames   frameReader
+	decoder  *zstd.Decoder
+	yield    func(Record, error) bool
+	stopped  bool // by the caller
+	count    uint64
+	last     Position
+	parts    [][]byte // of a snapshot that has yet to be yielded
+	unpacked int64
 }
 
 func (i *importer) run() error {
@@ -173,12 +185,28 @@ func (i *importer) part(payload []byte) error {
 	if err != nil || at.Seq == 0 || i.count > 0 || len(i.parts) > 0 && at != i.last {
 		return i.frames.damaged("a part of a snapshot is malformed or out of place")
 	}
-	part, err := i.decoder.DecodeAll(payload[n:], nil)
+	part, err := i.unpack(payload[n:], "a snapshot")
 	if err != nil {
-		return i.frames.damaged("a snapshot can't be decompressed")
+		return err
+	}
+	if i.unpacked > maxSnapshot {
+		return fmt.Errorf("the log file's snapshot unpacks to more than %d MiB, which Docket never writes; export the log again", maxSnapshot>>20)
 	}
 	i.parts, i.last = append(i.parts, part), at
 	return nil
+}
+
+func (i *importer) unpack(packed []byte, what string) ([]byte, error) {
+	data, err := i.decoder.DecodeAll(packed, nil)
+	switch i.unpacked += int64(len(data)); {
+	case errors.Is(err, zstd.ErrDecoderSizeExceeded), errors.Is(err, zstd.ErrWindowSizeExceeded):
+		return nil, i.frames.damaged(fmt.Sprintf("%s can't be decompressed within %d MiB", what, maxFrame>>20))
+	case err != nil:
+		return nil, i.frames.damaged(what + " can't be decompressed")
+	case i.unpacked > freeBytes+maxRatio*i.frames.offset:
+		return nil, fmt.Errorf("the log file unpacks to more than %d MiB and %d times its size, which no real log does; export the log again", freeBytes>>20, maxRatio)
+	}
+	return data, nil
 }
 
 func (i *importer) block(payload []byte) error {
@@ -186,9 +214,9 @@ func (i *importer) block(payload []byte) error {
 		return i.frames.damaged("a block is too short")
 	}
 	log, seq := uuid.UUID(payload), binary.BigEndian.Uint64(payload[len(uuid.Nil):])
-	block, err := i.decoder.DecodeAll(payload[blockPrefix:], nil)
+	block, err := i.unpack(payload[blockPrefix:], "a block")
 	if err != nil {
-		return i.frames.damaged("a block can't be decompressed")
+		return err
 	}
 	for ; len(block) > 0 && !i.stopped; seq++ {
 		subject := Subject(block[0])

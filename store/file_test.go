@@ -72,6 +72,20 @@ func block(first uint64, records []byte) []byte {
 	return compressor.EncodeAll(records, binary.BigEndian.AppendUint64(append([]byte("R"), sampleLog[:]...), first))
 }
 
+func snapshotPart(data []byte) []byte {
+	return compressor.EncodeAll(data, must(binary.Append([]byte("S"), binary.BigEndian, store.Position{Log: sampleLog, Seq: 1})))
+}
+
+// manyBlocks each hold one record of the largest size, all zeros.
+func manyBlocks(n int) (frames [][]byte) {
+	first := block(1, append(binary.AppendUvarint([]byte{1}, store.MaxRecord), make([]byte, store.MaxRecord)...))
+	for i := range n {
+		frames = append(frames, slices.Clone(first))
+		binary.BigEndian.PutUint64(frames[i][1+len(sampleLog):], uint64(i+1))
+	}
+	return frames
+}
+
 func trailer(n uint64) []byte { return binary.BigEndian.AppendUint64([]byte("E"), n) }
 
 // Files of format 1 are out there: never record this one again.
@@ -160,7 +174,9 @@ func TestBadFilesGetTheirOwnError(t *testing.T) {
 		{forge(1, block(1, one), trailer(2)), "number of records"},
 		{forge(1, block(1, one), block(3, one), trailer(2)), "not consecutive"},
 		{forge(1, block(1, []byte("\x01\x09x"))), "malformed"},
-		{forge(1, block(1, make([]byte, 16<<20))), "decompressed"},
+		{forge(1, block(1, make([]byte, 16<<20))), "decompressed within 4 MiB"},
+		{forge(1, slices.Repeat([][]byte{snapshotPart(make([]byte, 4<<20))}, 10_000)...), "unpacks to more than 64 MiB"},
+		{forge(1, manyBlocks(1000)...), "unpacks to more than 64 MiB"},
 		{forge(1, make([]byte, 5<<20)), "too long"},
 	} {
 		if _, err := readFile(bad.file); err == nil || !strings.Contains(err.Error(), bad.want) {

@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/docket-queue/docket/internal/anonymize"
+	"github.com/docket-queue/docket/internal/replay"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -30,31 +32,52 @@ func logCommand() *cobra.Command {
 func exportCommand() *cobra.Command {
 	var from source
 	var path string
+	var anonymous bool
 	cmd := &cobra.Command{
 		Use:     "export -o FILE",
 		Short:   "Write a log as one portable, compressed, checksummed file",
-		Example: "  docket log export --data-dir docket-data -o today.docket",
+		Example: "  docket log export --data-dir docket-data -o today.docket\n  docket log export --log today.docket --anonymize -o public.docket",
 		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if path == "" {
 				return errors.New("say where to write the log, with -o FILE")
 			}
 			defer outliveClosedPipe()()
-			return from.read(cmd.Context(), func(log records) error { return export(cmd, log, path) })
+			return from.read(cmd.Context(), func(log records) error {
+				if anonymous {
+					return exportAnonymized(cmd, log, path)
+				}
+				return export(cmd, log, path)
+			})
 		},
 	}
 	from.register(cmd)
 	cmd.Flags().StringVarP(&path, "output", "o", "", "`FILE` to write, or - for standard output")
+	cmd.Flags().BoolVar(&anonymous, "anonymize", false, "replace all names, so that the file can go into a public bug report")
 	return cmd
 }
 
 func export(cmd *cobra.Command, log records, path string) error {
+	return writeLog(cmd, path, func(w io.Writer) (int, error) { return store.Export(w, log) })
+}
+
+func exportAnonymized(cmd *cobra.Command, log records, path string) error {
+	return writeLog(cmd, path, func(w io.Writer) (int, error) {
+		n, report, err := anonymize.Export(cmd.Context(), w, log)
+		if err == nil {
+			cmd.PrintErrf("Replaced the names. Amounts, times, and the order and lengths of names still show.\n%s\n", report)
+		}
+		return n, err
+	})
+}
+
+func writeLog(cmd *cobra.Command, path string, export func(io.Writer) (int, error)) error {
 	var n int
 	write := func(w io.Writer) (err error) {
 		if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 			return errors.New(`the file is binary, and would garble the terminal; give -o FILE, or read the log with "docket replay"`)
 		}
-		n, err = store.Export(w, log)
+		n, err = export(w)
 		return err
 	}
 	if path == "-" {

@@ -1,0 +1,158 @@
+package anonymize
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// A class says what becomes of a text, which is never empty. Fields whose texts
+// are ever compared must have the same one.
+type class func(m *mapper, text string, holder reflect.Value) string
+
+func plain(replace func(*mapper, string) string) class {
+	return func(m *mapper, text string, _ reflect.Value) string { return replace(m, text) }
+}
+
+// by is the class of a field whose meaning depends on the others of its struct.
+// Those that come before it have been replaced already.
+func by[T any](choose func(*T) class) class {
+	return func(m *mapper, text string, holder reflect.Value) string {
+		return choose(holder.Addr().Interface().(*T))(m, text, holder)
+	}
+}
+
+func either(first bool, a, b class) class {
+	if first {
+		return a
+	}
+	return b
+}
+
+var (
+	// own is for codes that only Docket writes.
+	own      = plain(func(_ *mapper, text string) string { return text })
+	name     = plain((*mapper).name)
+	uid      = plain(func(m *mapper, text string) string { return m.uids.get(text) })
+	podSet   = plain(func(m *mapper, text string) string { return m.podSets.get(text) })
+	resource = plain((*mapper).resource)
+	prefix   = plain(func(m *mapper, text string) string { return m.resources.stem(text) })
+	// key is for the keys of labels, taints and details, and for paths of fields.
+	key    = plain((*mapper).key)
+	value  = plain((*mapper).value)
+	reason = plain((*mapper).reason)
+	kind   = plain((*mapper).kind)
+	logID  = plain((*mapper).logID)
+	// opaque is for texts of which only equality matters.
+	opaque = plain((*mapper).opaque)
+)
+
+var classOfType = map[reflect.Type]class{
+	reflect.TypeFor[events.UID]():          uid,
+	reflect.TypeFor[events.Kind]():         kind,
+	reflect.TypeFor[events.EvictReason]():  reason, // other controllers write these two as well
+	reflect.TypeFor[events.FinishReason](): reason,
+
+	reflect.TypeFor[events.Cause]():         own,
+	reflect.TypeFor[events.CheckCause]():    own,
+	reflect.TypeFor[events.CheckState]():    own,
+	reflect.TypeFor[events.DiscardReason](): own,
+	reflect.TypeFor[events.FaultReason]():   own,
+	reflect.TypeFor[events.Flaw]():          own,
+	reflect.TypeFor[events.HoldCause]():     own,
+	reflect.TypeFor[events.LinkProblem]():   own,
+	reflect.TypeFor[events.Rule]():          own,
+	reflect.TypeFor[events.StopPolicy]():    own,
+	reflect.TypeFor[events.Strategy]():      own,
+	reflect.TypeFor[events.Victims]():       own,
+}
+
+var classOfField = fields(map[string]class{
+	`events.Assignment.Name events.PodSet.Name events.PodSet.Group events.PodSetLabels.PodSet events.Reason.PodSet events.Role.Name`: podSet,
+
+	`events.Block.ClusterQueue events.Charge.Flavor events.Check.Config events.CheckRule.Name events.CheckRule.Flavors events.Class.Name
+	events.ClusterQueue.Cohort events.Cohort.Parent events.Copy.Worker events.Deactivate.Check events.Evict.Checks events.Flavor.Topology
+	events.FlavorQuota.Flavor events.Fleet.Workers events.Job.WorkloadName events.Job.Prebuilt events.Job.Class events.Job.PodClass
+	events.Lease.Namespace events.Lease.Name events.LocalQueue.ClusterQueue events.Misfit.Flavor events.Misfit.For events.MultiKueue.Namespace
+	events.Nominate.Workers events.Object.Namespace events.Place.Worker events.Place.Check events.Pod.RuntimeClass events.Reason.ClusterQueue
+	events.Request.Class events.Reserve.ClusterQueue events.Spec.Queue events.Status.Nominated events.Status.Worker events.Verdict.Check
+	events.Verdict.Name
+	ledger.Dispatch.Nominated ledger.Dispatch.Check ledger.Dispatch.Worker ledger.EntryKey.Head ledger.Party.Namespace ledger.Party.Name
+	ledger.Party.ClusterQueue ledger.QueueKey.Namespace ledger.QueueKey.Name ledger.Workload.Namespace ledger.Workload.Name
+	ledger.Workload.Rejector ledger.Workload.Shunned`: name,
+
+	`events.Charge.Resource events.Provisioning.Resources events.Quantity.Resource events.Quota.Resource events.ResourceGroup.Resources
+	events.ResourceWeight.Resource events.Transformation.Input events.Transformation.MultiplyBy`: resource,
+	`events.Config.ExcludedPrefixes`: prefix,
+
+	// The values of a Provisioning's NodeSelector are the keys of a Request's Details.
+	`events.Config.LabelsToCopy events.Finish.Name events.Label.Key events.Provisioning.NodeSelector events.Requirement.Key
+	events.Spec.Misshapen events.Status.Clash events.Taint.Key events.Toleration.Key ledger.Workload.Conflict`: key,
+	`events.Label.Value events.Requirement.Values events.Taint.Value events.Toleration.Value`: value,
+
+	`events.Deactivate.Cause events.Evict.Cause events.EvictionCount.Cause events.Mark.Reason events.Requeue.Reason
+	events.Status.Deactivation ledger.Workload.InactiveCause`: reason,
+
+	// A Workload's schema allows any operator and effect.
+	`events.Check.Controller events.MultiKueue.Origin events.Requirement.Operator events.Spec.GatedBy events.Taint.Effect
+	events.Toleration.Operator events.Toleration.Effect`: opaque,
+
+	`events.Claim.Log events.Stamp.Log ledger.Header.Log`: logID,
+	`events.Link.Detail ledger.Shape.Reclaimed`:           own,
+	`events.Config.Described`:                             plain((*mapper).description),
+	`events.MultiKueue.ExternalKinds`:                     plain((*mapper).externalKind),
+
+	`events.Object.Name`: func(m *mapper, text string, holder reflect.Value) string {
+		if o := holder.Addr().Interface().(*events.Object); m.sealed && o.Kind == events.KindProvisioningRequest && o.Owner != nil {
+			return m.requestName(text, o.Owner.UID)
+		}
+		return m.name(text)
+	},
+	`events.Crew.Disputed`: by(func(c *events.Crew) class { return either(c.Obstacle == events.HoldTooFewPods, own, key) }),
+	`events.Misfit.Name`: by(func(m *events.Misfit) class {
+		return either(m.Cause == events.MisfitTaint || m.Cause == events.MisfitAffinity, key, resource)
+	}),
+	`events.Reason.Resource`: by(func(r *events.Reason) class { return either(r.Cause == events.WaitMisshapen, key, resource) }),
+	`events.Fault.Names`: by(func(f *events.Fault) class {
+		return either(f.Reason == events.FaultInvalid, plain((*mapper).quota), name)
+	}),
+	`events.JobHold.Name`: by(func(h *events.JobHold) class {
+		return either(h.Cause == events.HoldTooFewPods, own, either(h.Cause == events.HoldPodsDisagree, key, name))
+	}),
+})
+
+func fields(lists map[string]class) map[string]class {
+	classes := map[string]class{}
+	for list, c := range lists {
+		for field := range strings.FieldsSeq(list) {
+			classes[field] = c
+		}
+	}
+	return classes
+}
+
+// hooks see a whole struct: before, in the first pass, and after it was changed
+// in the second.
+var hooks = map[reflect.Type]struct{ before, after func(*mapper, reflect.Value) }{
+	reflect.TypeFor[events.Object](): {before: func(m *mapper, v reflect.Value) {
+		switch o := v.Addr().Interface().(*events.Object); o.Kind {
+		case events.KindWorkload:
+			m.workloads[o.UID] = o.Name
+		case events.KindAdmissionCheck:
+			m.checks[o.Name] = true
+		}
+	}},
+	reflect.TypeFor[ledger.Workload](): {before: func(m *mapper, v reflect.Value) {
+		w := v.Addr().Interface().(*ledger.Workload)
+		m.workloads[w.ObjectUID] = w.Name
+	}},
+	// Joined names do not keep their order.
+	reflect.TypeFor[events.Fault](): {after: func(_ *mapper, v reflect.Value) {
+		if f := v.Addr().Interface().(*events.Fault); f.Reason == events.FaultInvalid {
+			slices.Sort(f.Names)
+		}
+	}},
+}

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/docket-queue/docket/internal/anonymize"
-	"github.com/docket-queue/docket/internal/replay"
 	"github.com/docket-queue/docket/store"
 )
 

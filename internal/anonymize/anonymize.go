@@ -24,9 +24,12 @@ import (
 
 type records = iter.Seq2[store.Record, error]
 
+// Progress is told how many of the records a stage has dealt with.
+type Progress func(doing string, done, total int64)
+
 // Export is store.Export under other names. It reads the log once, and writes
 // nothing unless the result verifies. It needs room for two temporary copies.
-func Export(ctx context.Context, w io.Writer, log records) (n int, report replay.Report, err error) {
+func Export(ctx context.Context, w io.Writer, log records, progress Progress) (n int, report replay.Report, err error) {
 	m := newMapper()
 	// The copy serves the second pass: a pipe cannot, and a live log moves on.
 	original, err := spool(m.rewrite(log))
@@ -37,13 +40,13 @@ func Export(ctx context.Context, w io.Writer, log records) (n int, report replay
 	if err := m.seal(); err != nil {
 		return 0, report, err
 	}
-	renamed, err := spool(m.rewrite(original.records(ctx)))
+	renamed, err := spool(m.rewrite(original.records(ctx, "Replacing names", progress)))
 	if err != nil {
 		return 0, report, err
 	}
 	defer renamed.close()
-	if report, err = replay.Verify(renamed.records(ctx), replay.Options{}); err != nil {
-		if _, err := replay.Verify(original.records(ctx), replay.Options{}); err != nil {
+	if report, err = replay.Verify(renamed.records(ctx, "Verifying the result", progress), replay.Options{}); err != nil {
+		if _, err := replay.Verify(original.records(ctx, "Verifying the original", progress), replay.Options{}); err != nil {
 			return 0, report, fmt.Errorf("wrote nothing, as the log does not verify even under its own names: %w", err)
 		}
 		return 0, report, fmt.Errorf("wrote nothing, as the log does not verify under the new names; please report that as a bug: %w", err)
@@ -138,9 +141,12 @@ func (s *spooled) close() { _, _ = s.file.Close(), os.Remove(s.file.Name()) }
 
 func (s *spooled) reader() io.Reader { return io.NewSectionReader(s.file, 0, s.size) }
 
-func (s *spooled) records(ctx context.Context) records {
+func (s *spooled) records(ctx context.Context, doing string, progress Progress) records {
 	return func(yield func(store.Record, error) bool) {
+		var done int64
 		for record, err := range store.ReadFile(s.reader()) {
+			progress(doing, done, int64(s.count))
+			done++
 			if err = errors.Join(err, ctx.Err()); !yield(record, err) || err != nil {
 				return
 			}

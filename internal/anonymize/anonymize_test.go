@@ -34,6 +34,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func unseen(string, int64, int64) {}
+
 func decode(file []byte) (log []store.Record) {
 	for record, err := range store.ReadFile(bytes.NewReader(file)) {
 		log = append(log, must(record, err))
@@ -122,7 +124,7 @@ var vocabulary = func() map[string]bool {
 func anonymized(t *testing.T, log []store.Record) []store.Record {
 	t.Helper()
 	var file bytes.Buffer
-	n, report, err := Export(t.Context(), &file, logtest.Each(log))
+	n, report, err := Export(t.Context(), &file, logtest.Each(log), unseen)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -200,7 +202,7 @@ func TestWritesNothingThatDoesNotVerify(t *testing.T) {
 	log := decode(must(os.ReadFile("../../test/logs/strict.docket")))
 	altered := logtest.Altered(t, log, func(c *events.Cycle) { c.Decisions = nil })
 	var file bytes.Buffer
-	_, _, err := Export(t.Context(), &file, logtest.Each(altered))
+	_, _, err := Export(t.Context(), &file, logtest.Each(altered), unseen)
 	if _, differs := errors.AsType[*replay.Difference](err); !differs || !strings.Contains(err.Error(), "under its own names") || file.Len() > 0 {
 		t.Errorf("wrote %d bytes, with the error %v", file.Len(), err)
 	}

@@ -44,7 +44,7 @@ func exportCommand() *cobra.Command {
 			defer outliveClosedPipe()()
 			return from.read(cmd.Context(), func(log records) error {
 				if anonymous {
-					return exportAnonymized(cmd, log, path)
+					return exportAnonymized(cmd, log, path, &from.progress)
 				}
 				return export(cmd, log, path)
 			})
@@ -60,10 +60,11 @@ func export(cmd *cobra.Command, log records, path string) error {
 	return writeLog(cmd, path, func(w io.Writer) (int, error) { return store.Export(w, log) })
 }
 
-func exportAnonymized(cmd *cobra.Command, log records, path string) error {
+func exportAnonymized(cmd *cobra.Command, log records, path string, shown *progress) error {
 	return writeLog(cmd, path, func(w io.Writer) (int, error) {
-		n, report, err := anonymize.Export(cmd.Context(), w, log)
-		if err == nil {
+		shown.begin(cmd.ErrOrStderr(), readingTheLog)
+		n, report, err := anonymize.Export(cmd.Context(), w, log, shown.at)
+		if shown.end(); err == nil {
 			cmd.PrintErrf("Replaced the names. Amounts, times, and the order and lengths of names still show.\n%s\n", report)
 		}
 		return n, err

@@ -37,19 +37,24 @@ type cluster struct {
 
 	entries   map[types.UID]*entry
 	arrivals  []*entry
-	generated map[string]int // the names made from each prefix
-	// workloads has the Workload of each owner.
-	workloads map[types.UID]*v1beta2.Workload
+	generated map[string]int      // the names made from each prefix
+	built     map[types.UID]built // by a Workload's owner
 	// queued has the work that has a fact, or that another's fact covers.
 	queued map[types.UID]bool
 	crews  *pods.Index
+}
+
+// built is what a job asked for before it was started.
+type built struct {
+	podSets []v1beta2.PodSet
+	bytes   int64
 }
 
 func newCluster(settings *config.Configuration, budget *size, r *report) *cluster {
 	c := &cluster{
 		report: r, budget: budget, config: observe.Config(settings), rules: jobrules.For(settings),
 		kinds: map[schema.GroupKind]*kind{}, ordered: slices.Clone(fixedKinds),
-		entries: map[types.UID]*entry{}, generated: map[string]int{}, workloads: map[types.UID]*v1beta2.Workload{},
+		entries: map[types.UID]*entry{}, generated: map[string]int{}, built: map[types.UID]built{},
 		queued: map[types.UID]bool{}, crews: pods.NewIndex(),
 	}
 	c.observer = observe.For(c.config)
@@ -77,7 +82,8 @@ func (c *cluster) admit() (facts []*events.Object) {
 	for _, e := range c.arrivals {
 		if e.kind.decode == nil {
 			jobs[e], crews[e] = c.work(e)
-			if name := cmp.Or(e.meta.Annotations[api.PrebuiltWorkloadKey], e.meta.Labels[api.PrebuiltWorkloadKey]); name != "" {
+			name := cmp.Or(e.meta.Annotations[api.PrebuiltWorkloadKey], e.meta.Labels[api.PrebuiltWorkloadKey])
+			if name != "" && (jobs[e] != nil || crews[e] != nil) {
 				prebuilt[uidOf(workloadKind.GroupKind(), e.meta.Namespace, name)] = true
 			}
 		}
@@ -111,8 +117,9 @@ func (c *cluster) decode(e *entry) {
 	case *corev1.LimitRange:
 		defaultLimitRange(o)
 	case *v1beta2.Workload:
+		asked := built{o.Spec.PodSets, int64(len(encode(o.Spec.PodSets)))}
 		for _, owner := range e.meta.OwnerReferences {
-			c.workloads[owner.UID] = o
+			c.built[owner.UID] = asked
 		}
 	}
 }
@@ -157,14 +164,6 @@ func (c *cluster) manages(namespace string) bool {
 		return c.managed.Matches(labels.Set(o.Labels))
 	}
 	return c.managed.Matches(labels.Set{corev1.LabelMetadataName: namespace})
-}
-
-func (c *cluster) runtime(namespace, name string) *described.Runtime {
-	kind := described.TrainingRuntime
-	if namespace == "" {
-		kind = described.ClusterTrainingRuntime
-	}
-	return find[described.Runtime](c, kind.Group, kind.Kind, namespace, name)
 }
 
 // surroundings answers the webhooks' questions in one namespace, and never fails.

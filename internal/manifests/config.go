@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
@@ -54,15 +55,17 @@ func configurationIn(doc *document) *document {
 		return nil
 	}
 	for _, file := range entries(data) {
-		// No ConfigMap is larger, and its values have not been counted.
+		// Its values and aliases have not been counted, so they get bounds of their own.
 		if len(file.Value) > corev1.MaxSecretSize || !strings.Contains(file.Value, configGroup) {
 			continue
 		}
-		inner := &input{report: &report{}}
-		inner.parse(doc.source, []byte(file.Value))
-		if len(inner.documents) == 1 && inner.documents[0].gvk.Group == configGroup {
-			moveLines(inner.documents[0].root, file)
-			return inner.documents[0]
+		roots, _, _ := parse([]byte(file.Value)) // what cannot be parsed is some other file
+		for _, root := range roots {
+			w, err := (&scale{anchors: map[*yaml.Node]weight{}}).weigh(root, 0)
+			if err == nil && w.repeated <= len(file.Value) && strings.HasPrefix(textAt(root, "apiVersion"), configGroup+"/") {
+				moveLines(root, file)
+				return &document{doc.source, root, schema.FromAPIVersionAndKind(textAt(root, "apiVersion"), textAt(root, "kind"))}
+			}
 		}
 	}
 	return nil

@@ -154,7 +154,7 @@ func (in *input) parse(from source, text []byte) {
 		in.fail(from, line, "%v", err)
 		return
 	}
-	scale := scale{anchors: map[*yaml.Node]weight{}}
+	scale, before := scale{anchors: map[*yaml.Node]weight{}}, len(in.documents)
 	for _, root := range roots {
 		w, err := scale.weigh(root, 0)
 		if err != nil && !errors.Is(err, errTooLarge) {
@@ -167,6 +167,9 @@ func (in *input) parse(from source, text []byte) {
 			return
 		}
 		in.collect(from, root, header{})
+	}
+	if len(in.documents) == before {
+		in.remark(from.name, func(int) string { return from.name + " holds no object." })
 	}
 }
 
@@ -184,7 +187,11 @@ func parse(text []byte) (roots []*yaml.Node, line int, err error) {
 	return nil, line, err
 }
 
-var yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+var (
+	yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	// The library names no line for these errors, nor for any in the first line.
+	unplaced = regexp.MustCompile(`^(unknown anchor|control characters|invalid .*(UTF-8|Unicode))`)
+)
 
 func parseYAML(text []byte) (roots []*yaml.Node, line int, _ error) {
 	for stream := yaml.NewDecoder(bytes.NewReader(text)); ; {
@@ -194,7 +201,9 @@ func parseYAML(text []byte) (roots []*yaml.Node, line int, _ error) {
 			return roots, 0, nil
 		} else if err != nil {
 			parts := yamlError.FindStringSubmatch(err.Error())
-			line, _ = strconv.Atoi(parts[1]) // 0 if the library names none
+			if line, _ = strconv.Atoi(parts[1]); line == 0 && !unplaced.MatchString(parts[2]) {
+				line = 1
+			}
 			return nil, line, fmt.Errorf("%s; the file must be JSON, or YAML that is indented with spaces", parts[2])
 		}
 		roots = append(roots, doc.Content...)

@@ -3,6 +3,7 @@ package manifests
 import (
 	"fmt"
 	"regexp"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -78,10 +79,10 @@ func (a arrival) restorePod(pod *corev1.Pod) {
 	if pod.Spec.NodeName = ""; computedRole.MatchString(role) {
 		delete(pod.Annotations, api.RoleHashAnnotation)
 	}
-	if workload := a.workloads[pod.UID]; workload != nil {
-		for _, set := range workload.Spec.PodSets {
-			if set.Name == role || len(workload.Spec.PodSets) == 1 {
-				pod.Spec.NodeSelector, pod.Spec.Tolerations = set.Template.Spec.NodeSelector, set.Template.DeepCopy().Spec.Tolerations
+	if original := a.original(); original != nil {
+		for _, set := range original {
+			if set.Name == role || len(original) == 1 {
+				pod.Spec.NodeSelector, pod.Spec.Tolerations = set.Template.Spec.NodeSelector, slices.Clone(set.Template.Spec.Tolerations)
 			}
 		}
 		defaultPod(&pod.Spec)
@@ -147,12 +148,6 @@ func (a arrival) deployment(d *appsv1.Deployment) (crews []events.UID) {
 	return crews
 }
 
-func (a arrival) affords(copies int32) bool {
-	bytes := int64(a.budget.bytes) + int64(copies)*int64(max(len(a.raw), crewBytes))
-	if bytes > maxBytes {
-		a.refuse(a.document, replicasPath.String(), "%v", errTooLarge)
-		return false
-	}
-	a.budget.bytes = int(bytes)
-	return true
+func (a arrival) affords(replicas int32) bool {
+	return a.charge(replicasPath.String(), int64(replicas)*int64(max(len(a.raw), crewBytes)))
 }

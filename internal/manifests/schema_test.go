@@ -69,7 +69,9 @@ func TestAgreesWithTheAPIServer(t *testing.T) {
 			in.parse(source{}, text)
 			var refused []string
 			k := fixedKinds[slices.IndexFunc(fixedKinds, func(k *kind) bool { return k.Kind == named })]
-			check := &checker{refuse: func(path, _ string, _ ...any) { refused = append(refused, "refused "+mapKey.ReplaceAllString(path, ".$1")) }}
+			check := &checker{refuse: func(path, _ string, _ ...any) {
+				refused = append(refused, "refused "+mapKey.ReplaceAllString(path, ".$1"))
+			}}
 			check.check(in.documents[0].decode(in.report), k.shapes()[version], "")
 			if slices.Sort(refused); len(refused) == 0 && !strings.HasPrefix(d.Expected, "refused") {
 				return d.Expected

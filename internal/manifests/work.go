@@ -64,6 +64,41 @@ func (a arrival) refused(errs ...*field.Error) bool {
 	return a.refuseAll(a.document, slices.DeleteFunc(errs, func(err *field.Error) bool { return err == nil }))
 }
 
+// charge counts against maxBytes what an object unpacks to, or takes from another.
+func (a arrival) charge(path string, bytes int64) bool {
+	if bytes > int64(maxBytes-a.budget.bytes) {
+		a.refuse(a.document, path, "%v", errTooLarge)
+		return false
+	}
+	a.budget.bytes += int(bytes)
+	return true
+}
+
+// original returns the pod sets of its Workload, if that is in the files.
+func (a arrival) original() []v1beta2.PodSet {
+	if built, found := a.built[a.meta.UID]; found && a.charge("metadata.name", built.bytes) {
+		return built.podSets
+	}
+	return nil
+}
+
+// runtimes charges for a runtime once, however often the job is read.
+func (a arrival) runtimes() described.Runtimes {
+	var asked bool
+	var found *described.Runtime
+	return func(namespace, name string) *described.Runtime {
+		kind := described.TrainingRuntime
+		if namespace == "" {
+			kind = described.ClusterTrainingRuntime
+		}
+		if e := a.entries[uidOf(kind.GroupKind(), namespace, name)]; !asked && e != nil && a.charge("spec.runtimeRef", int64(len(e.raw))) {
+			found = as[*described.Runtime](e.object)
+		}
+		asked = true
+		return found
+	}
+}
+
 // read returns the object as it is now, or nil after a mistake.
 func read[T any](a arrival) *T {
 	obj, fault := decode.JSON[T](a.raw)
@@ -134,9 +169,10 @@ func noContainers(spec *corev1.PodSpec, path *field.Path) *field.Error {
 
 func (a arrival) framework(k *described.Kind) *events.Object {
 	var obj *described.Object
+	runtimes := a.runtimes()
 	reread := func() jobkinds.Job {
 		var err error
-		if obj, err = k.DecodeWith(a.raw, a.runtime); err != nil {
+		if obj, err = k.DecodeWith(a.raw, runtimes); err != nil {
 			a.refused(decode.Unreadable(err))
 			return nil
 		}
@@ -169,11 +205,14 @@ func (a arrival) restore(read func() jobkinds.Job) bool {
 		return false
 	}
 	var original []v1beta2.PodSet
-	if workload := a.workloads[a.meta.UID]; workload != nil && !job.Progress().Suspended {
-		original = workload.Spec.PodSets
-	} else if !slices.ContainsFunc(job.PodSets(), started) {
+	if !job.Progress().Suspended {
+		original = a.original()
+	}
+	switch {
+	case original != nil:
+	case !slices.ContainsFunc(job.PodSets(), started):
 		return true
-	} else if slices.ContainsFunc(job.PodSets(), func(p v1beta2.PodSet) bool { return placed(&p.Template.Spec) }) {
+	case slices.ContainsFunc(job.PodSets(), func(p v1beta2.PodSet) bool { return placed(&p.Template.Spec) }):
 		a.warn(a.document, mayKeepFlavor)
 	}
 	var write jobkinds.Patch

@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -21,7 +22,9 @@ type remedy struct {
 	count    int32 // for podSet, unless 0
 	priority *int32
 	raises   []raise
-	borrow   bool // the raises are of borrowing limits, not of nominal quota
+	// Preemption policies, unless empty:
+	withinQueue, reclaim events.Victims
+	borrow               bool // the raises are of borrowing limits, not of nominal quota
 }
 
 // raise is more quota. It moves in multiples of step.
@@ -49,7 +52,7 @@ func (m remedy) apply(t *suppose.Trial) {
 		t.Put(&o)
 		t.Settle()
 	}
-	if cq := w.Queue.ClusterQueue; m.raises != nil || cq.Spec.Stop != "" {
+	if cq := w.Queue.ClusterQueue; m.raises != nil || m.withinQueue+m.reclaim != "" || cq.Spec.Stop != "" {
 		o := *cq.Object.Object
 		o.ClusterQueue = m.queue(*cq.Spec)
 		t.Put(&o)
@@ -75,6 +78,8 @@ func (m remedy) spec(old *events.Spec) *events.Spec {
 
 func (m remedy) queue(spec events.ClusterQueue) *events.ClusterQueue {
 	spec.Stop, spec.Groups = "", slices.Clone(spec.Groups)
+	spec.Preemption.WithinQueue = cmp.Or(m.withinQueue, spec.Preemption.WithinQueue)
+	spec.Preemption.Reclaim = cmp.Or(m.reclaim, spec.Preemption.Reclaim)
 	for g := range spec.Groups {
 		flavors := slices.Clone(spec.Groups[g].Flavors)
 		for f := range flavors {
@@ -133,6 +138,7 @@ func (m remedy) suggestion(w *ledger.Workload, preempts int) query.Suggestion {
 	if stop := w.Queue.Stop(); stop != "" {
 		add(query.Change{Setting: query.ResumeLocalQueue, From: string(stop), To: "None"}, "resume LocalQueue %s", w.Spec.Queue)
 	}
+	whose := "raise ClusterQueue " + cq.Name + "'s"
 	for _, r := range m.raises {
 		q := quotaOf(cq.Spec, r.Pair)
 		c, from := query.Change{Setting: query.SetNominalQuota, Flavor: r.Flavor, Resource: r.Resource}, q.Nominal
@@ -140,8 +146,17 @@ func (m remedy) suggestion(w *ledger.Workload, preempts int) query.Suggestion {
 			c.Setting, from = query.SetBorrowingLimit, *q.BorrowingLimit
 		}
 		c.From, c.To = words(r.Resource, ledger.AmountOf(from)), words(r.Resource, ledger.AmountOf(plus(from, r.by)))
-		add(c, "raise ClusterQueue %s's %s of %s in flavor %s from %s to %s", cq.Name, c.Setting, r.Resource, r.Flavor, c.From, c.To)
+		add(c, "%s %s of %s in flavor %s from %s to %s", whose, c.Setting, r.Resource, r.Flavor, c.From, c.To)
+		whose = "its"
 	}
+	policy := func(setting query.Setting, from, to events.Victims) {
+		if to != "" {
+			c := query.Change{Setting: setting, From: string(cmp.Or(from, "Never")), To: string(to)}
+			add(c, "set ClusterQueue %s's %s to %s", cq.Name, setting, to)
+		}
+	}
+	policy(query.SetWithinQueue, cq.Spec.Preemption.WithinQueue, m.withinQueue)
+	policy(query.SetReclaim, cq.Spec.Preemption.Reclaim, m.reclaim)
 	if stop := cq.Spec.Stop; stop != "" {
 		add(query.Change{Setting: query.ResumeQueue, From: string(stop), To: "None"}, "resume ClusterQueue %s", cq.Name)
 	}

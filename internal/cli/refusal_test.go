@@ -41,7 +41,7 @@ func TestBadSources(t *testing.T) {
 		want string
 		args []string
 	}{
-		"none":                {"say which log to read", nil},
+		"none":                {"there is no kubeconfig", nil},
 		"two":                 {"give only one of", []string{"--log", fileWith(t, whole), "--data-dir", inUse}},
 		"no flag":             {"needs a flag before it", []string{fileWith(t, whole)}},
 		"missing file":        {"check --log", []string{"--log", missing}},

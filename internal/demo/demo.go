@@ -15,7 +15,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/docket-queue/docket/internal/archive"
 	"github.com/docket-queue/docket/internal/controlplane"
+	"github.com/docket-queue/docket/internal/query"
+	"github.com/docket-queue/docket/internal/query/page"
 	"github.com/docket-queue/docket/internal/replay"
 )
 
@@ -117,7 +120,10 @@ func (d *demo) run(user context.Context) (err error) {
 			return err
 		}
 	}
-	if err := d.review(ctx); err != nil || !d.Keep {
+	if err := d.review(ctx); err != nil {
+		return err
+	}
+	if err := d.explain(ctx, explained); err != nil || !d.Keep {
 		return err
 	}
 	if err := d.keep(ctx); user.Err() == nil {
@@ -140,6 +146,17 @@ func (d *demo) startCluster(ctx context.Context) error {
 	}
 	d.cluster, err = newCluster(d.plane.Config, hasControllers)
 	return err
+}
+
+// explain shows what "docket explain" says of a Job.
+func (d *demo) explain(ctx context.Context, job string) error {
+	d.screen.heading("Why does " + job + " wait? Ask: docket explain job/" + job)
+	e, err := query.Ask[query.Explanation](ctx, archive.New(ctx, archive.Options{Log: archive.Live{Log: d.docket.log}}), query.Everything,
+		query.Request{Topic: query.AboutExplanation, Namespace: namespace, Kind: "job", Name: job})
+	if err != nil {
+		return err
+	}
+	return page.Explanation(d.Out, e)
 }
 
 // review verifies the log so far, and saves it if that was asked for.

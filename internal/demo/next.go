@@ -23,7 +23,8 @@ func (d *demo) keep(ctx context.Context) error {
 	// Each line names the kubeconfig, so that none can reach another cluster.
 	kubectl := d.kubectl() + " --kubeconfig " + Quote(d.plane.Kubeconfig)
 	d.suggest("In another terminal, look at the queues and at why a Job waits:",
-		kubectl+" get clusterqueues,workloads", kubectl+" describe job giant")
+		kubectl+" get clusterqueues,workloads", kubectl+" describe job giant",
+		d.Command+" explain job/giant --kubeconfig "+Quote(d.plane.Kubeconfig), d.Command+" ui --kubeconfig "+Quote(d.plane.Kubeconfig))
 	d.suggest("Submit a Job of your own, and make room for it. No Job ends by itself here.",
 		kubectl+" create -f "+Quote(manifest), kubectl+" delete job train-2")
 	d.screen.caption("Further decisions appear below.")
@@ -46,6 +47,7 @@ func (d *demo) suggestNext() {
 	d.suggest("Keep the cluster running, and submit Jobs to it with kubectl:", d.Command+" demo --keep")
 	if path := Quote(d.Export.Path); d.Export.Path != "" {
 		d.suggest("Read every decision in the saved log, and check them again:", d.Command+" replay --log "+path, d.Command+" verify --log "+path)
+		d.suggest("Look at it in a browser:", d.Command+" ui --log "+path)
 	} else {
 		d.suggest("Save the log, and read every decision in it:", d.Command+" demo -o demo.docket", d.Command+" replay --log demo.docket")
 	}

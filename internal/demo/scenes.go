@@ -5,6 +5,9 @@ import _ "embed" // for the manifests
 // scenes are played in order, on one cluster.
 var scenes = []scene{oneTeam, twoTeams}
 
+// explained is a Job that still waits at the end.
+const explained = "finetune"
+
 // A scene is some queues, and what is done to them.
 type scene struct {
 	title  string
@@ -78,6 +81,10 @@ var twoTeams = scene{
 	}, {
 		caption: "dictate ends, and vision borrows again.",
 		end:     "dictate",
+		running: []string{"sweep"},
+	}, {
+		caption: "vision submits a Job of 4 GPUs, and only 2 are left.",
+		submit:  []job{{name: explained, queue: "vision", gpus: 4}},
 		running: []string{"sweep"},
 	}},
 }

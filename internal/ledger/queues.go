@@ -84,6 +84,25 @@ func (cq *ClusterQueue) Waiting() iter.Seq[*Workload] {
 	}
 }
 
+// Aside returns the pending Workloads that are in no line, in no order.
+func (cq *ClusterQueue) Aside() (aside []*Workload) {
+	for lq := range cq.locals {
+		queued := 0
+		for _, line := range lq.Lines {
+			queued += len(line.Members)
+		}
+		if queued == lq.Pending {
+			continue
+		}
+		for w := range lq.members {
+			if w.pending && w.Line == nil {
+				aside = append(aside, w)
+			}
+		}
+	}
+	return aside
+}
+
 // Refers reports whether the queue's spec names a flavor or an admission check.
 func (cq *ClusterQueue) Refers(o *Object) bool {
 	if o.Kind == events.KindAdmissionCheck {

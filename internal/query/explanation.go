@@ -94,6 +94,8 @@ const (
 	ResumeQueue       Setting = "clusterQueueStopPolicy" // to None
 	SetNominalQuota   Setting = "nominalQuota"           // of the ClusterQueue
 	SetBorrowingLimit Setting = "borrowingLimit"
+	SetWithinQueue    Setting = "withinClusterQueue"
+	SetReclaim        Setting = "reclaimWithinCohort"
 	SetPriority       Setting = "priority"   // of the Workload
 	SetCount          Setting = "count"      // of a pod set
 	AddToleration     Setting = "toleration" // of the taint whose key is To

@@ -27,12 +27,17 @@ func SceneOf(s *ledger.State, subject *ledger.Workload, depth, limit int) *Scene
 	scene := &Scene{source: s, subject: subject, work: []*ledger.Workload{subject}, frontier: map[events.WorkloadID]bool{}}
 	root, size := subject.Queue.ClusterQueue.Root, 0
 	for _, cq := range root.Queues {
+		for _, w := range cq.Aside() { // they come back once their queue resumes, or after a backoff
+			if w != subject && w.Bar() == nil && !s.AwaitsJob(w) {
+				scene.work = append(scene.work, w)
+			}
+		}
 		size += len(cq.Running) + len(cq.Draining)
 		for line := range cq.Lines {
 			size += min(len(line.Members), depth)
 		}
 	}
-	if size > limit {
+	if size+len(scene.work) > limit {
 		return nil
 	}
 	for _, cq := range root.Queues {

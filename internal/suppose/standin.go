@@ -72,11 +72,19 @@ func (w *World) release(entry *ledger.Workload) {
 	d := &events.Decision{Workload: entry.ID, Release: &events.Release{Requeue: true}}
 	w.watch(d)
 	_ = w.State.Apply(d) // it has a reservation, so this cannot fail
-	w.Edit(entry.ObjectUID, func(o *events.Workload) {
-		o.Status = events.Status{Evictions: entry.Evictions}
-		if habits := w.habits[entry.ObjectUID]; habits == nil || len(habits.GivesBack) == 0 {
-			o.Status.Reclaimable = entry.Reclaimed
-		}
-	})
-	w.news = true
+	w.news, w.released = true, append(w.released, entry)
+}
+
+// showReleases lets the released queue again. As in a cluster, their quota has
+// been given to others by then.
+func (w *World) showReleases() {
+	for _, entry := range w.released {
+		w.Edit(entry.ObjectUID, func(o *events.Workload) {
+			o.Status = events.Status{Evictions: entry.Evictions}
+			if habits := w.habits[entry.ObjectUID]; habits == nil || len(habits.GivesBack) == 0 {
+				o.Status.Reclaimable = entry.Reclaimed
+			}
+		})
+	}
+	w.released = nil
 }

@@ -40,12 +40,13 @@ type World struct {
 	// Steps counts cycles and decisions, as a measure of the work done.
 	Steps int
 
-	decider *decide.Decider
-	habits  map[events.UID]*Habits
-	agenda  agenda
-	now     events.Time
-	wake    events.Time // when the scheduler is due, or 0
-	news    bool        // the scheduler has something to look at
+	decider  *decide.Decider
+	habits   map[events.UID]*Habits
+	agenda   agenda
+	released []*ledger.Workload // whose objects have yet to show that
+	now      events.Time
+	wake     events.Time // when the scheduler is due, or 0
+	news     bool        // the scheduler has something to look at
 }
 
 // New returns an empty cluster.
@@ -118,6 +119,9 @@ func (w *World) Settle() {
 		for len(w.agenda.items) > 0 && w.agenda.items[0].at <= w.now {
 			heap.Pop(&w.agenda).(appointment).do()
 		}
+		if !w.news {
+			w.showReleases()
+		}
 		if !w.news && (w.wake == 0 || w.wake > w.now) {
 			return
 		}
@@ -148,7 +152,7 @@ func (w *World) cycle() {
 	w.State.Observe(&events.Fact{Vouch: &events.Vouch{Time: w.now}})
 	result := w.decider.Cycle(w.now, 0)
 	w.Steps++
-	if w.news, w.wake = result.More, result.Wake; result.Vouch != 0 && (w.wake == 0 || result.Vouch < w.wake) {
+	if w.news, w.wake = result.More, result.Wake; result.Vouch != 0 && result.Vouch < events.Time(Forever) && (w.wake == 0 || result.Vouch < w.wake) {
 		w.wake = result.Vouch
 	}
 	for i := range result.Cycle.Decisions {

@@ -1,12 +1,14 @@
 package sim
 
 import (
+	"iter"
 	"slices"
 	"time"
 
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -64,6 +66,9 @@ func (s *Stage) Cut(name string, d time.Duration) {
 
 // Now returns the time.
 func (s *Stage) Now() time.Time { return s.w.now }
+
+// Records returns the present log.
+func (s *Stage) Records() iter.Seq2[store.Record, error] { return s.w.log.all() }
 
 // Verify decides every cycle again from a cold start.
 func (s *Stage) Verify() { s.w.checkLogs() }

@@ -62,7 +62,7 @@ func (w *world) newMeta() metav1.ObjectMeta {
 		meta.Annotations[cluster.NeverReady] = "true"
 	}
 	if w.traits.odd && w.oneIn(3) {
-		meta.Annotations[cluster.SlowToStop] = pick(w.clock, "5s", "40s", "15m")
+		meta.Annotations[cluster.SlowToStop] = pick(w.clock, "5s", "40s", "15m", "15m")
 	}
 	return meta
 }

@@ -102,6 +102,9 @@ func (s *story) run(d *datadriven.TestData) {
 	case "status":
 		s.status(d.CmdArgs)
 		return
+	case "explain", "history":
+		s.ask(d)
+		return
 	case "describe":
 		s.describe(d.CmdArgs[0].Key)
 		return

@@ -67,7 +67,7 @@ func facts(p *Page, e *query.Explanation) {
 		fact("Place in line", fmt.Sprintf("%d of %d", e.Position.InClusterQueue+1, e.InLine))
 	}
 	if e.EstimatedStart != 0 {
-		fact("Starts by", fmt.Sprintf("%s, in %s, if nothing comes before it and jobs use all their time",
+		fact("Estimated start", fmt.Sprintf("%s, in %s, if nothing comes before it and jobs use all their time",
 			Time(e.EstimatedStart), Span(events.Duration(e.EstimatedStart-e.At.Time))))
 	}
 	if ev := e.Eviction; ev != nil {

@@ -1,0 +1,156 @@
+package archive_test
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/docket-queue/docket/internal/archive"
+	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/history"
+	"github.com/docket-queue/docket/internal/query"
+	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/store"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func ask[T any](t *testing.T, a query.Answerer, q query.Request) T {
+	t.Helper()
+	answer, err := query.Ask[T](t.Context(), a, query.Everything, q)
+	must(t, err)
+	return answer
+}
+
+// counting says how many records have been folded.
+type counting struct {
+	archive.Log
+	read int
+}
+
+func (c *counting) Read(ctx context.Context, after store.Position) archive.Records {
+	return func(yield func(store.Record, error) bool) {
+		for record, err := range c.Log.Read(ctx, after) {
+			if c.read++; !yield(record, err) {
+				return
+			}
+		}
+	}
+}
+
+func TestGoingBackStartsFromAMark(t *testing.T) {
+	file, _ := week(t, 4000)
+	log := &counting{Log: archive.Ended(ended(file))}
+	a := archive.New(t.Context(), archive.Options{Log: log})
+	line := ask[query.Timeline](t, a, query.Request{Topic: query.AboutTimeline})
+	whole := log.read
+	q := query.Request{Topic: query.AboutWorkloads, At: query.Moment{Time: line.Times[len(line.Times)*9/10]}}
+	got := ask[query.Workloads](t, a, q)
+	if want := ask[query.Workloads](t, archive.New(t.Context(), archive.Options{Log: log.Log}), q); len(want.Items) == 0 || !reflect.DeepEqual(got, want) {
+		t.Errorf("from a mark it lists %d, and from the beginning %d", len(got.Items), len(want.Items))
+	}
+	if again := log.read - whole; again > whole/2 {
+		t.Errorf("it read %d of %d records again", again, whole)
+	}
+}
+
+// live is an Archive as a scheduler has it, whose index begins after some records.
+func live(t *testing.T, log *logtest.Log, dir string, missed int) (*archive.Archive, *history.Index) {
+	index, err := history.Open(dir)
+	must(t, err)
+	t.Cleanup(func() { must(t, index.Close()) })
+	f, recorder := fold.New(), &history.Recorder{Shelf: index}
+	return archive.New(t.Context(), archive.Options{Log: archive.Live{Log: log.Log}, Index: index, Present: func(_ context.Context, use func(*fold.Fold)) error {
+		for _, record := range log.Records[f.At.Seq:] {
+			if int(record.Seq) <= missed {
+				must(t, f.Take(record))
+			} else {
+				must(t, recorder.Take(f, record))
+			}
+		}
+		defer use(f)
+		return recorder.Flush()
+	}}), index
+}
+
+func actions(h query.History) (words string) {
+	for _, e := range h.Events {
+		words += " " + e.Action
+	}
+	return strings.TrimSpace(words)
+}
+
+var third = query.Request{Topic: query.AboutHistory, Namespace: logtest.Namespace, Kind: "job", Name: "third"}
+
+func TestAGapInTheIndexIsFilledFromTheLog(t *testing.T) {
+	log := logtest.New(t).Story()
+	want := ask[query.History](t, archive.New(t.Context(), archive.Options{Log: archive.Live{Log: log.Log}}), third)
+	if got := actions(want); got != "open wait reserve admit" {
+		t.Fatalf("without an index it tells: %s", got)
+	}
+	for missed := range len(log.Records) + 1 {
+		dir := t.TempDir()
+		a, index := live(t, log, dir, missed)
+		if got := ask[query.History](t, a, third); !reflect.DeepEqual(got, want) {
+			t.Errorf("having missed %d records it tells %+v", missed, got)
+		}
+		must(t, index.Close())
+		_, index = live(t, log, dir, 0)
+		if gap := index.Gap(log.Records[len(log.Records)-1].Position); gap != 0 {
+			t.Errorf("having missed %d records, it still lacks %d after a restart", missed, gap)
+		}
+	}
+}
+
+func TestAnIndexOfAnotherLogIsDropped(t *testing.T) {
+	dir := t.TempDir()
+	a, index := live(t, logtest.New(t).Story(), dir, 0)
+	ask[query.History](t, a, third)
+	must(t, index.Close())
+	other := logtest.New(t).Begin()
+	other.Observe(logtest.Job("third", 1))
+	a, _ = live(t, other, dir, 0)
+	if got := actions(ask[query.History](t, a, third)); got != "open reserve admit" {
+		t.Errorf("it tells: %s", got)
+	}
+}
+
+func TestATrimmedLog(t *testing.T) {
+	log := logtest.New(t).Story()
+	f := fold.New()
+	for _, record := range log.Records[:len(log.Records)-2] {
+		must(t, f.Take(record))
+	}
+	running, index := live(t, log, t.TempDir(), 0)
+	ask[query.History](t, running, third)
+	ask[query.Queues](t, running, query.Request{Topic: query.AboutQueues, At: query.Moment{Sequence: 2}})
+	snapshot, err := f.Snapshot()
+	must(t, err)
+	must(t, log.PutSnapshot(t.Context(), snapshot.Position, snapshot.Data))
+	must(t, log.Trim(t.Context(), 0, 0))
+	for from, err := index.Prune(snapshot.Seq+1, nil); from != nil || err != nil; from, err = index.Prune(snapshot.Seq+1, from) {
+		must(t, err)
+	}
+
+	restarted, _ := live(t, log, t.TempDir(), len(log.Records))
+	for name, a := range map[string]*archive.Archive{"running": running, "restarted": restarted} {
+		if h := ask[query.History](t, a, third); actions(h) != "reserve admit" || !h.Trimmed {
+			t.Errorf("the %s one tells %+v", name, h)
+		}
+		q := query.Request{Topic: query.AboutExplanation, Namespace: logtest.Namespace, Name: "third", At: query.Moment{Sequence: snapshot.Seq}}
+		if e := ask[query.Explanation](t, a, q); e.Status != query.Waiting {
+			t.Errorf("the %s one has it %s at the snapshot", name, e.Status)
+		}
+		q.At.Sequence = 3
+		if _, err := query.Ask[query.Explanation](t.Context(), a, query.Everything, q); !strings.Contains(fmt.Sprint(err), "the log begins later") {
+			t.Errorf("before the snapshot, the %s one says: %v", name, err)
+		}
+	}
+}

@@ -113,11 +113,11 @@ func awaitPodSets(s *story.Story, name, want string) {
 	})
 }
 
-// documentedKind returns the configuration and the object of docs/custom-kinds.md.
+// documentedKind returns the configuration and the object that docs/custom-kinds.md begins with.
 func documentedKind(t *testing.T) (config, object string) {
 	page, err := os.ReadFile("../../docs/custom-kinds.md")
 	blocks := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(page), -1)
-	if err != nil || len(blocks) != 2 {
+	if err != nil || len(blocks) < 2 {
 		t.Fatalf("the page has %d YAML blocks: %v", len(blocks), err)
 	}
 	return blocks[0][1], blocks[1][1]

@@ -1,4 +1,4 @@
-# Prometheus rules. docs/monitoring.md says what to do for each alert.
+# Prometheus rules. docs/operations.md says what to do for each alert.
 groups:
 - name: docket
   rules:
@@ -12,6 +12,12 @@ groups:
     labels: {severity: critical}
     annotations:
       summary: No replica of the service {{ $labels.component }} leads, or none is scraped.
+  - alert: DocketLogUnavailable
+    expr: max(docket_ingest_blocked_seconds) > 30
+    for: 2m
+    labels: {severity: critical}
+    annotations:
+      summary: NATS has not answered, or has taken no facts, for {{ $value | humanizeDuration }}.
   - alert: DocketPaused
     expr: max by (reason) (docket_actuator_paused) == 1
     for: 10m

@@ -46,7 +46,7 @@ func (t *term) watchLag(ctx context.Context, log *store.Log) {
 			return
 		case <-tick.C:
 		}
-		seq, _ := log.Head(ctx) // without NATS the last head stands, and the lead is soon lost
+		seq, _ := log.Head(ctx) // without NATS the last head stands, and ingest shows the outage
 		t.lag.measure(seq, func(string, float64, float64) {})
 	}
 }

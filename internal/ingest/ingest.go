@@ -41,6 +41,7 @@ type ingest struct {
 	config  *events.Config
 	nc      *nats.Conn
 	facts   prometheus.Counter
+	blocked *blocked
 }
 
 // Run serves the webhooks and publishes facts until ctx ends.
@@ -72,7 +73,7 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	}()
 
 	in := &ingest{
-		Env: env, cluster: cluster, config: observe.Config(opts.Config),
+		Env: env, cluster: cluster, config: observe.Config(opts.Config), blocked: newBlocked(env.Metrics),
 		facts: promauto.With(env.Metrics).NewCounter(prometheus.CounterOpts{Name: "docket_ingest_facts_total", Help: "Facts that the log has acknowledged."}),
 	}
 	if in.nc = in.connect(ctx, opts.Connect); in.nc != nil {

@@ -43,7 +43,7 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	last, err := log.Last(ctx, store.Facts)
+	last, err := in.lastFacts(ctx, log)
 	if err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func (t *term) publish(ctx context.Context, log *store.Log, last uint64) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-check.C:
-			if now, err := log.Last(ctx, store.Facts); err != nil || now != last {
+			if now, err := t.lastFacts(ctx, log); err != nil || now != last {
 				return errors.Join(err, fmt.Errorf("the log's last facts are no longer those of record %d", last))
 			}
 		case fact := <-t.queue:
@@ -127,8 +127,14 @@ func (t *term) publish(ctx context.Context, log *store.Log, last uint64) error {
 	}
 }
 
+func (in *ingest) lastFacts(ctx context.Context, log *store.Log) (uint64, error) {
+	defer in.blocked.begin()()
+	return log.Last(ctx, store.Facts)
+}
+
 // append waits while the log is full. Starting over would only add a list.
 func (t *term) append(ctx context.Context, log *store.Log, last uint64, record []byte) (store.Position, error) {
+	defer t.blocked.begin()()
 	for reported := false; ; reported = true {
 		at, err := log.Append(ctx, store.Facts, last, record)
 		if !errors.Is(err, store.ErrFull) {

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -73,6 +74,7 @@ func TestFaults(t *testing.T) {
 		s.natsLeader().Kill()
 		s.flows()
 	})
+	fault("a NATS server loses its disk", scene.loseDisk)
 	fault("NATS loses its quorum", scene.loseQuorum)
 	fault("restart the API server", scene.restartAPIServer)
 	fault("compacted watch", scene.compactWatch)
@@ -126,14 +128,18 @@ func (s scene) usage() store.Usage {
 }
 
 func (s scene) pauseLeader(service string) {
-	old := s.leader(service)
-	before := len(old.Logged("standing by"))
-	s.Must(s.docket.Pause(old))
+	// Of both, and counted first: on a starved machine the lead also moves by itself.
+	standings := func() (n int) {
+		for _, p := range s.docket.Replicas[service] {
+			n += len(p.Logged("standing by"))
+		}
+		return n
+	}
+	before := standings()
+	s.Must(s.docket.Pause(s.leader(service)))
 	s.flows()
 	s.Must(s.docket.Heal())
-	s.Eventually("the old leader stands by", func() error {
-		return story.Want(len(old.Logged("standing by")) > before, "it has not said so")
-	})
+	s.Eventually("a deposed leader stands by", func() error { return story.Want(standings() > before, "none has said so") })
 }
 
 // fillLog lets the log fill up while no scheduler runs.
@@ -160,6 +166,7 @@ func (s scene) fillLog() {
 		}
 		return story.Want(len(s.leader("ingest").Logged("the log is full")) > 0, "it has not said so")
 	})
+	s.Eventually("the metrics show the outage", s.alarming)
 	s.Must(s.docket.Heal())
 	s.flows()
 	s.Eventually("the gauges show a trimmed log", func() error {
@@ -200,17 +207,36 @@ func (s scene) losePebble() {
 	s.flows()
 }
 
+func (s scene) loseDisk() {
+	lost := s.docket.NATS[(slices.Index(s.docket.NATS, s.natsLeader())+1)%len(s.docket.NATS)]
+	lost.Kill()
+	s.Must(os.RemoveAll(strings.TrimSuffix(lost.Flag("--config"), ".conf")))
+}
+
 func (s scene) loseQuorum() {
 	leader := s.natsLeader()
 	other := s.docket.NATS[(slices.Index(s.docket.NATS, leader)+1)%len(s.docket.NATS)]
 	leader.Kill()
 	other.Kill()
-	s.Eventually("a Job is submitted", func() error { return s.Client.Create(s.Context(), s.NewJob(prefix+"without-quorum", queue, 1)) })
+	s.Insist(s.NewJob(prefix+"without-quorum", queue, 1))
 	s.Stays("nothing starts without a quorum", func() error {
 		return story.Want(story.Suspended(s.Job(prefix+"without-quorum")), "the Job has started")
 	})
+	s.Eventually("the metrics show the outage", s.alarming)
 	s.Must(other.Start())
 	s.flows() // on two of the three
+}
+
+// alarming returns nil if DocketLogUnavailable or DocketNoLeader would fire in time.
+func (s scene) alarming() error {
+	var blocked, leaders float64
+	for _, p := range s.docket.Replicas["ingest"] {
+		seconds, err1 := p.Metric("docket_ingest_blocked_seconds")
+		leads, err2 := p.Metric("docket_leader")
+		s.Must(errors.Join(err1, err2))
+		blocked, leaders = max(blocked, seconds), leaders+leads
+	}
+	return story.Want(blocked > 1 || leaders == 0, "ingest leads, and has waited for %v s", blocked)
 }
 
 func (s scene) restartAPIServer() {
@@ -222,7 +248,7 @@ func (s scene) restartAPIServer() {
 // has forgotten when Docket's watches come back.
 func (s scene) compactWatch() {
 	const missed = "missed"
-	s.Eventually("a Job is submitted", func() error { return s.Client.Create(s.Context(), s.NewJob(missed, queue, 1)) })
+	s.Insist(s.NewJob(missed, queue, 1))
 	s.Runs(missed)
 	head := s.usage().Head
 	s.traffic.quietly(func() {
@@ -256,6 +282,7 @@ func (s scene) wipeStream() {
 	old := s.log().ID()
 	// A new log stops a Job whose Workload does not show its admission yet.
 	s.traffic.quietly(func() {
+		s.Eventually("no Job is about to start", s.traffic.settled)
 		s.CheckInvariants()
 		s.Eventually("the stream is deleted", func() error {
 			err := s.docket.JetStream.DeleteStream(s.Context(), "DOCKET")

@@ -130,6 +130,25 @@ func (t *traffic) quietly(do func()) {
 	do()
 }
 
+// settled returns nil if no Job will start or end until the user acts again.
+func (t *traffic) settled() error {
+	var jobs batchv1.JobList
+	t.s.List(&jobs)
+	running, waiting := 0, 0
+	for _, job := range jobs.Items {
+		switch {
+		case story.Ended(&job):
+		case story.Suspended(&job):
+			waiting++
+		case len(t.s.Pods(job.Name)) == 0:
+			return fmt.Errorf("the Job %s is starting or ending", job.Name)
+		default:
+			running++
+		}
+	}
+	return story.Want(waiting == 0 || running == quota, "%d Jobs wait while %d run", waiting, running)
+}
+
 func (t *traffic) harmless() error {
 	var jobs batchv1.JobList
 	err := t.s.Client.List(context.Background(), &jobs, client.InNamespace(t.s.Namespace))

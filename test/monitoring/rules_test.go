@@ -113,9 +113,10 @@ func TestDashboardQueriesParse(t *testing.T) {
 
 func TestAllIsTestedAndDocumented(t *testing.T) {
 	page, unitTests := string(read(t, "../../docs/monitoring.md")), string(read(t, unitTestsFile))
+	runbook := string(read(t, "../../docs/operations.md"))
 	for _, r := range alerts(t) {
-		if !strings.Contains(page, "| `"+r.Alert+"` |") || !strings.Contains(unitTests, "alertname: "+r.Alert+"\n") {
-			t.Errorf("%s needs a row in docs/monitoring.md and a case in %s", r.Alert, unitTestsFile)
+		if !strings.Contains(runbook, "| `"+r.Alert+"` |") || !strings.Contains(unitTests, "alertname: "+r.Alert+"\n") {
+			t.Errorf("%s needs a row in docs/operations.md and a case in %s", r.Alert, unitTestsFile)
 		}
 	}
 	for _, f := range metrics.Families {

@@ -35,6 +35,24 @@ func (s *Story) Create(objects ...client.Object) {
 	}
 }
 
+// Insist creates an object once the API server serves its kind and reaches its
+// webhooks.
+func (s *Story) Insist(o client.Object) {
+	s.Helper()
+	retried := false
+	s.Eventually(o.GetName()+" is created", func() error {
+		switch err := s.Client.Create(s.Context(), o); {
+		case apierrors.IsAlreadyExists(err) && retried: // the answer to an earlier try was lost
+			return s.Client.Get(s.Context(), client.ObjectKeyFromObject(o), o)
+		case apierrors.IsAlreadyExists(err), apierrors.IsBadRequest(err), apierrors.IsInvalid(err), apierrors.IsForbidden(err):
+			return Final(err)
+		default:
+			retried = true
+			return err
+		}
+	})
+}
+
 // Patch applies a JSON merge patch.
 func (s *Story) Patch(o client.Object, patch string) {
 	s.Helper()

@@ -44,7 +44,7 @@ func Replicate(t *testing.T) (*Story, *Replicated) {
 	s := &Story{T: t, cluster: r.cluster, Docket: &Docket{
 		Ingest: r.Replicas["ingest"][0], Scheduler: r.Replicas["scheduler"][0], Actuator: r.Replicas["actuator"][0], NATS: r.NATS[0], NATSURL: r.NATSURL,
 	}}
-	s.begin(t.Name(), s.verify)
+	s.begin(namespaceFor(t.Name()), s.verify)
 	return s, r
 }
 

@@ -1,6 +1,7 @@
 package story
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -15,11 +16,17 @@ const (
 	maxPause = 200 * time.Millisecond
 )
 
+type finalError struct{ error }
+
+// Final marks an error that no waiting will cure, so that the wait ends at once.
+func Final(err error) error { return finalError{err} }
+
 // poll returns nil once check does, or else its last error.
 func poll(check func() error) error {
 	deadline := time.Now().Add(patience)
 	for pause := 20 * time.Millisecond; ; pause = min(2*pause, maxPause) {
-		if err := check(); err == nil || time.Now().After(deadline) {
+		err := check()
+		if _, final := errors.AsType[finalError](err); err == nil || final || time.Now().After(deadline) {
 			return err
 		}
 		time.Sleep(pause)

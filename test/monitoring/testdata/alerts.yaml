@@ -23,6 +23,19 @@ tests:
     - exp_labels: {severity: critical, component: ingest}
       exp_annotations: {summary: "No replica of the service ingest leads, or none is scraped."}
 
+- name: an election in NATS is no alert, but an outage is
+  interval: 1m
+  input_series:
+  - {series: 'docket_ingest_blocked_seconds{pod="leader"}', values: 0 40 0 0 0 60+60x10}
+  - {series: 'docket_ingest_blocked_seconds{pod="standby"}', values: 0x15}
+  alert_rule_test:
+  - {alertname: DocketLogUnavailable, eval_time: 3m}
+  - alertname: DocketLogUnavailable
+    eval_time: 7m
+    exp_alerts:
+    - exp_labels: {severity: critical}
+      exp_annotations: {summary: "NATS has not answered, or has taken no facts, for 3m 0s."}
+
 - name: a short list is no alert
   interval: 1m
   input_series:

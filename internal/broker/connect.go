@@ -23,6 +23,8 @@ const (
 	reconnectWait = 50 * time.Millisecond
 	// pingInterval, three times over, finds a server that vanished silently.
 	pingInterval = 3 * time.Second
+	// handshakeTimeout allows for a starved node. The library's 2 s do not.
+	handshakeTimeout = 5 * time.Second
 	// jetStreamWait outlasts the election in a cluster that has just started.
 	jetStreamWait = 20 * time.Second
 )
@@ -80,6 +82,7 @@ func dial(ctx context.Context, url string, options []nats.Option) (*nats.Conn, e
 func clientOptions(name string) []nats.Option {
 	return []nats.Option{
 		nats.Name(name),
+		nats.Timeout(handshakeTimeout),
 		nats.MaxReconnects(-1),
 		nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(reconnectWait),

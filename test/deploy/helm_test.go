@@ -226,7 +226,7 @@ func (c *cluster) installBesideKueue() {
 	apply(c.Story, `
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: kueue-batch-user-role}}
 ---
-{apiVersion: v1, kind: Secret, metadata: {namespace: docket, name: logins}, stringData: {ingest: 1k1, scheduler: 2e2, actuator: "true", reader: "44", route: 5g}}
+{apiVersion: v1, kind: Secret, metadata: {namespace: docket, name: logins}, stringData: {ingest: 1k1, scheduler: "2e2", actuator: "true", reader: "44", route: 5g}}
 `)
 	chain, key, err := cert.GenerateSelfSignedCertKey("docket-webhook.docket.svc", nil, nil)
 	c.Must(err)
@@ -267,7 +267,7 @@ func (c *cluster) moveToOwnServer() {
 		name: "nats.test", argv: []string{"nats-server", "--config", "/etc/nats.conf"}, volumes: map[string]string{"/var/nats": c.TempDir()},
 		files: map[string]string{"/etc/ca": pair["ca.crt"], "/etc/cert": pair["tls.crt"], "/etc/key": pair["tls.key"], "/etc/nats.conf": `
 listen: ":4222", http: ":8222", jetstream { store_dir: "/var/nats" }
-tls { cert_file: "/etc/cert", key_file: "/etc/key", ca_file: "/etc/ca", verify: true }
+tls { cert_file: "/etc/cert", key_file: "/etc/key", ca_file: "/etc/ca", verify: true, timeout: 10 }
 ` + read(chart+"/files/nats-users.conf")},
 	}
 	for user, password := range c.secret("logins") {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -16,7 +17,8 @@ func (c *cluster) checkNATSUsers(address string) {
 	server := c.pod("docket-nats-0").process
 	c.Must(story.Want(!denial.MatchString(server.log()), "NATS denied something: %s", denial.FindString(server.log())))
 	server.provoked = true
-	_, err := nats.Connect(address)
+	patient := nats.Timeout(time.Minute)
+	_, err := nats.Connect(address, patient)
 	c.Must(story.Want(errors.Is(err, nats.ErrAuthorization), "connecting with no password gave %v", err))
 	// These name no log or stream that exists.
 	for subject, allowed := range map[string]string{
@@ -26,7 +28,7 @@ func (c *cluster) checkNATSUsers(address string) {
 			if user == "route" {
 				continue
 			}
-			nc, err := nats.Connect(address, nats.UserInfo(user, password), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
+			nc, err := nats.Connect(address, patient, nats.UserInfo(user, password), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 			c.Must(err)
 			c.Must(errors.Join(nc.Publish(subject, nil), nc.Flush()))
 			c.Must(story.Equal("whether "+user+" may publish to "+subject, nc.LastError() == nil, user == allowed))

@@ -32,7 +32,7 @@ func apply(s *story.Story, text string) map[string]*unstructured.Unstructured {
 	named := map[string]*unstructured.Unstructured{}
 	for _, o := range parse(text) {
 		o.SetNamespace(cmp.Or(o.GetNamespace(), s.Namespace))
-		s.Eventually(o.GetName()+" is created", func() error { return s.Client.Create(s.Context(), o) })
+		s.Insist(o)
 		named[o.GetName()] = o
 	}
 	return named

@@ -1,5 +1,5 @@
 {{- define "docket.natsConfig" -}}
-{{- $tls := `cert_file: "/etc/nats-tls/tls.crt", key_file: "/etc/nats-tls/tls.key"` -}}
+{{- $tls := `cert_file: "/etc/nats-tls/tls.crt", key_file: "/etc/nats-tls/tls.key", timeout: 10` -}}
 server_name: $POD_NAME
 listen: ":4222"
 http: ":8222"
@@ -19,7 +19,7 @@ cluster {
   listen: ":6222"
   # The clients know every server by name.
   no_advertise: true
-  authorization { user: route, password: $ROUTE_PASSWORD }
+  authorization { user: route, password: $ROUTE_PASSWORD, timeout: 10 }
   routes: $ROUTES
   {{- if .Values.nats.tls.enabled }}
   tls { {{ $tls }}, ca_file: "/etc/nats-tls/ca.crt" }

@@ -159,12 +159,25 @@ func (w *world) storm() {
 // nothing changes any more.
 func (w *world) settle() {
 	w.pass(3*longestFault + pick(w.clock, 0, 0, 0, w.traits.longWait))
+	// Chance alone seldom waits long enough for a victim to be overdue.
+	if w.traits.longWait > 10*time.Minute && w.draining() {
+		w.pass(w.traits.longWait)
+	}
 	w.settling = true
 	w.log.audit.timersRanUntil = w.millis()
 	for w.pass(quiet); w.now.Sub(w.lastChange) < quiet; {
 		w.pass(quiet)
 	}
 	w.settling = false
+}
+
+func (w *world) draining() bool {
+	for _, entry := range w.log.audit.fold.State.Workloads {
+		if entry.Draining() {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *world) pass(d time.Duration) {

@@ -166,8 +166,10 @@ func (t *term) write(ctx context.Context) {
 			client, limiter = t.workers[r.Worker], unlimited
 		}
 		t.tasks.Go(func() {
-			outcome := send(ctx, client, limiter, r)
-			t.post(func() { t.finish(r, outcome) })
+			// A write that the end of the term cut off was not refused.
+			if outcome := send(ctx, client, limiter, r); ctx.Err() == nil {
+				t.post(func() { t.finish(r, outcome) })
+			}
 		})
 	}
 	t.waiting.Set(float64(d.Waiting()))

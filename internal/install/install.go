@@ -102,8 +102,10 @@ func (e edit[T]) run(ctx context.Context, in *Installer) (stored *T, err error) 
 		default:
 			return err
 		}
-		if err == nil {
+		if err == nil || transient(err) { // a write that timed out may have landed
 			in.wrote.Store(true)
+		}
+		if err == nil {
 			in.Logger.Info("installed", "kind", e.kind, "name", e.name)
 		}
 		return err

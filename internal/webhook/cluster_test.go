@@ -35,6 +35,7 @@ func TestOnCluster(t *testing.T) {
 		{"install waits for Kueue to stop", c.kueueRunning},
 		{"install", c.install},
 		{"a restart writes nothing", c.restart},
+		{"install outlasts a busy API server", c.busy},
 		{"refusals name the field", c.refusals},
 		{"warnings", c.warns},
 		{"conversion", c.converts},

@@ -121,11 +121,14 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 	if opts.Install {
 		prepare, publish = installer.Prepare, installer.Apply
 	}
-	if err := prepare(ctx); err != nil {
+	if err := installer.Persist(ctx, prepare); err != nil {
 		return err
 	}
-	material, err := k.source.Refresh(ctx, time.Now())
-	if err != nil {
+	var material certs.Material
+	if err := installer.Persist(ctx, func(ctx context.Context) (err error) {
+		material, err = k.source.Refresh(ctx, time.Now())
+		return err
+	}); err != nil {
 		return err
 	}
 	k.serving.Store(&material.Serving)
@@ -133,7 +136,7 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 		defer cancel()
 		s.err = serve(ctx, httpServer(routes, k, opts), listener)
 	})
-	if err := publish(ctx, material.CABundle); err != nil {
+	if err := installer.Persist(ctx, func(ctx context.Context) error { return publish(ctx, material.CABundle) }); err != nil {
 		return err
 	}
 	changed := installer.Wrote()

@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 
 	"github.com/docket-queue/docket/events"
@@ -67,18 +69,29 @@ func (u *uninstaller) removeStamps(ctx context.Context) error {
 // name then keeps the replacements gated for good.
 func (u *uninstaller) removeVacant(ctx context.Context) error {
 	return u.each(ctx, workloadResource, api.JobUIDLabel, func(w *object) error {
-		vacant := len(w.GetOwnerReferences()) == 0 || condition(w, api.ConditionFinished)["reason"] == string(events.OwnerNotFound)
-		if crew, ok := pods.CrewOf(w); !ok || crew.Kind != pods.Group || !vacant || !is(w, api.ConditionEvicted) {
-			return nil
-		}
-		if !u.DryRun {
-			if err := u.deleteWorkload(ctx, w); err != nil {
-				return fmt.Errorf("cannot delete Workload %s: %w; run this again once that is mended", nameOf(w), err)
+		err := u.onLatest(ctx, workloadResource, w, func(w *object) error {
+			if !vacant(w) {
+				return nil
 			}
+			if !u.DryRun {
+				if err := u.deleteWorkload(ctx, w); err != nil {
+					return err
+				}
+			}
+			u.removed("Workload %s, whose pods were all evicted; their replacements queue anew", nameOf(w))
+			return nil
+		})
+		if err != nil {
+			return fmt.Errorf("cannot delete Workload %s: %w; run this again once that is mended", nameOf(w), err)
 		}
-		u.removed("Workload %s, whose pods were all evicted; their replacements queue anew", nameOf(w))
 		return nil
 	})
+}
+
+func vacant(w *object) bool {
+	ownerless := len(w.GetOwnerReferences()) == 0 || condition(w, api.ConditionFinished)["reason"] == string(events.OwnerNotFound)
+	crew, ok := pods.CrewOf(w)
+	return ok && crew.Kind == pods.Group && ownerless && is(w, api.ConditionEvicted)
 }
 
 // shareReplacements gives the condition WaitingForReplacementPods a second field
@@ -89,27 +102,20 @@ func (u *uninstaller) shareReplacements(ctx context.Context) error {
 		if u.DryRun || is(w, api.ConditionFinished) {
 			return nil
 		}
-		client := u.objects.Resource(workloadResource).Namespace(w.GetNamespace())
-		name := w.GetName()
-		err := retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
-			if w == nil {
-				if w, err = client.Get(ctx, name, metav1.GetOptions{}); err != nil {
-					return err
-				}
-			}
-			c, version := condition(w, api.ConditionWaitingForReplacementPods), w.GetResourceVersion()
-			if w = nil; c == nil {
+		err := u.onLatest(ctx, workloadResource, w, func(w *object) error {
+			c := condition(w, api.ConditionWaitingForReplacementPods)
+			if c == nil {
 				return nil
 			}
 			same := &object{Object: map[string]any{"status": map[string]any{"conditions": []any{c}}}}
 			same.SetGroupVersionKind(workloadResource.GroupVersion().WithKind("Workload"))
-			same.SetName(name)
-			same.SetResourceVersion(version)
-			_, err = client.ApplyStatus(ctx, name, same, metav1.ApplyOptions{FieldManager: "docket-uninstall"})
+			same.SetName(w.GetName())
+			same.SetResourceVersion(w.GetResourceVersion())
+			_, err := u.objects.Resource(workloadResource).Namespace(w.GetNamespace()).ApplyStatus(ctx, w.GetName(), same, metav1.ApplyOptions{FieldManager: "docket-uninstall"})
 			return err
 		})
-		if err != nil && !apierrors.IsNotFound(err) {
-			return fmt.Errorf("cannot hand over the conditions of Workload %s: %w; run this again once that is mended", name, err)
+		if err != nil {
+			return fmt.Errorf("cannot hand over the conditions of Workload %s: %w; run this again once that is mended", nameOf(w), err)
 		}
 		return nil
 	})
@@ -146,20 +152,31 @@ func (u *uninstaller) unmark(ctx context.Context, m mark, resource schema.GroupV
 }
 
 func (u *uninstaller) unmarkOne(ctx context.Context, m mark, resource schema.GroupVersionResource, o *object) error {
-	client, name := u.objects.Resource(resource).Namespace(o.GetNamespace()), o.GetName()
-	err := retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
-		if o == nil {
-			if o, err = client.Get(ctx, name, metav1.GetOptions{}); err != nil {
-				return err
-			}
-		}
+	return u.onLatest(ctx, resource, o, func(o *object) error {
 		metadata := m.removal(o)
-		if o = nil; metadata == nil {
+		if metadata == nil {
 			return nil
 		}
 		patch, _ := json.Marshal(map[string]any{"metadata": metadata}) // only strings
-		_, err = client.Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{})
+		_, err := u.objects.Resource(resource).Namespace(o.GetNamespace()).Patch(ctx, o.GetName(), types.MergePatchType, patch, metav1.PatchOptions{})
 		return err
+	})
+}
+
+// onLatest calls write, and again with a fresh copy after a conflict: a Kueue that
+// has just started writes to the same objects. It leaves alone one that has gone.
+func (c *Cluster) onLatest(ctx context.Context, resource schema.GroupVersionResource, listed *object, write func(*object) error) error {
+	stale := false
+	err := retry.RetryOnConflict(wait.Backoff{Steps: 8, Duration: 10 * time.Millisecond, Factor: 2}, func() error {
+		if !stale {
+			stale = true
+			return write(listed)
+		}
+		latest, err := c.objects.Resource(resource).Namespace(listed.GetNamespace()).Get(ctx, listed.GetName(), metav1.GetOptions{})
+		if err != nil || latest.GetUID() != listed.GetUID() {
+			return err
+		}
+		return write(latest)
 	})
 	if apierrors.IsNotFound(err) {
 		return nil

@@ -151,6 +151,7 @@ integrations:
 
 	// The history is so short that there are snapshots, and the log is trimmed.
 	c.awaitTrimmed(c.address("docket-nats-0", "8222"))
+	c.stop(c.pod("docket-scheduler-0").process) // or it could trim what is being read
 	c.run(&container{
 		name:  "reader",
 		argv:  strings.Fields("docket replay --nats-url=nats://docket-nats-0.docket-nats.kueue-system.svc:4222 --nats-user=reader --nats-password-file=/etc/password --nats-ca=/etc/ca"),

@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net/http"
 	"slices"
 )
 
@@ -71,8 +70,8 @@ func refusal(code int) func(format string, args ...any) error {
 
 // These make an Error, as fmt.Errorf would.
 var (
-	BadRequest  = refusal(http.StatusBadRequest)
-	Forbidden   = refusal(http.StatusForbidden)
-	NotFound    = refusal(http.StatusNotFound)
-	Unavailable = refusal(http.StatusServiceUnavailable)
+	BadRequest  = refusal(400)
+	Forbidden   = refusal(403)
+	NotFound    = refusal(404)
+	Unavailable = refusal(503)
 )

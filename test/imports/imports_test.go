@@ -21,8 +21,10 @@ const (
 var pure = []string{
 	"events", "internal/api", "internal/jobkinds", "internal/jobrules", "internal/observe", "internal/ledger",
 	"internal/decide", "internal/explain", "internal/plan", "internal/dispatch", "internal/metrics", "internal/suppose", "internal/answer",
-	"internal/whatif",
+	"internal/whatif", "internal/query",
 }
+
+func isPure(name string) bool { return under(name, pure...) && name != "internal/query/web" }
 
 var impure = []string{
 	"os", "net/http", "syscall", "log", "sync/atomic", "math/rand", "crypto/rand", "github.com/nats-io", "github.com/cockroachdb/pebble",
@@ -93,12 +95,12 @@ func isImpure(pkg, name string) bool {
 
 func TestPureCodeIsPure(t *testing.T) {
 	for name, files := range sources(t) {
-		if !under(name, pure...) {
+		if !isPure(name) {
 			continue
 		}
 		own, foreign := importsOf(files)
 		for _, path := range own {
-			if !under(path, pure...) {
+			if !isPure(path) {
 				t.Errorf("%s imports %s, which is not pure", name, path)
 			}
 		}

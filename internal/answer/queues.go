@@ -43,6 +43,8 @@ func (r Reader) Queues() query.Queues {
 				Namespace: o.Namespace, Name: o.Name, ClusterQueue: lq.ClusterQueue.Name, Created: o.Created, Stopped: lq.Stop() != "",
 				Counts: query.Counts{Pending: lq.Pending, Reserving: lq.Reserving, Admitted: lq.Admitted},
 			})
+		} else {
+			all.HiddenLocalQueues++
 		}
 	}
 	for _, o := range s.All(events.KindResourceFlavor, "") {

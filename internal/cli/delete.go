@@ -28,8 +28,11 @@ func deleteCommand() *cobra.Command {
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		for i, arg := range args {
 			kind, _, _ := strings.Cut(arg, "/")
-			if slices.ContainsFunc(strings.Split(kind, ","), everyday.Workload.Is) && (i == 0 || !takesValue(cmd, args[i-1])) {
+			if slices.ContainsFunc(strings.Split(kind, ","), everyday.Workload.Is) && !isValue(cmd, args[:i]) {
 				return fmt.Errorf("write %s workload NAME, which deletes the job too; kubectl would delete only the Workload, and the job would get another", cmd.CommandPath())
+			}
+			if !strings.HasPrefix(arg, "-") && !isValue(cmd, args[:i]) && !strings.Contains(arg, "/") {
+				break // that was the type, and names follow
 			}
 		}
 		return nil
@@ -37,12 +40,16 @@ func deleteCommand() *cobra.Command {
 	return cmd
 }
 
-// takesValue reports whether a word is a flag whose value is the next word.
-func takesValue(cmd *cobra.Command, word string) (takes bool) {
+// isValue reports whether the word after these is a flag's value.
+func isValue(cmd *cobra.Command, before []string) (takes bool) {
+	if len(before) == 0 {
+		return false
+	}
+	word := before[len(before)-1]
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		takes = takes || (f.NoOptDefVal == "" && (word == "--"+f.Name || word == "-"+f.Shorthand))
 	})
-	return takes || word == "-f" || word == "--filename" || word == "-k" || word == "--kustomize"
+	return takes || slices.Contains([]string{"-f", "--filename", "-k", "--kustomize", "-l", "--selector", "--field-selector", "-o", "--output"}, word)
 }
 
 func deleteWorkloads() *cobra.Command {

@@ -51,6 +51,7 @@ func aboutAJob[T any](topic query.Topic, asText func(io.Writer, T) error, cmd *c
 		}
 		return show(cmd.OutOrStdout(), format, answer, asText)
 	}
+	cmd.ValidArgsFunction = onlyFirst(completeJobs)
 	from.register(cmd)
 	format.register(cmd)
 	cmd.Flags().Var(&at, "at", "answer as of a time, or of a record in the log")

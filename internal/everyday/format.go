@@ -13,6 +13,8 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/util/jsonpath"
 	"sigs.k8s.io/yaml"
+
+	"github.com/docket-queue/docket/internal/explain"
 )
 
 // Output is kubectl's flags that say how to print.
@@ -86,9 +88,11 @@ func (o Output) plainPrinter() (printer, error) {
 }
 
 func encodeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "    ")
-	return encoder.Encode(value)
+	data, err := json.MarshalIndent(value, "", "    ")
+	if err == nil {
+		_, err = fmt.Fprintln(w, explain.CleanJSON(data))
+	}
+	return err
 }
 
 func encodeYAML(w io.Writer, value any) error {

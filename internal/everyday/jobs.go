@@ -17,15 +17,17 @@ import (
 
 // named returns the objects that --for names. With -A there may be several.
 func (s *Session) named(ctx context.Context, f Filter) ([]object, error) {
+	workloads, err := s.objects(Workload, s.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	// At Docket's own address, discovery would fail with a misleading error.
+	if _, err := workloads.List(ctx, metav1.ListOptions{Limit: 1}); errors.Is(failure(err), errUnserved) {
+		return nil, errUnserved
+	}
 	kind, name, _ := strings.Cut(f.For, "/")
 	resource, err := s.resourceFor(kind)
 	if meta.IsNoMatchError(err) {
-		// Docket's own address has no types at all.
-		if objects, err := s.objects(Workload, s.Namespace); err == nil {
-			if _, err := objects.List(ctx, metav1.ListOptions{Limit: 1}); errors.Is(failure(err), errUnserved) {
-				return nil, errUnserved
-			}
-		}
 		return nil, fmt.Errorf("--for names the type %q, which the cluster does not have; see kubectl api-resources", kind)
 	} else if err != nil {
 		return nil, err
@@ -44,7 +46,7 @@ func (s *Session) named(ctx context.Context, f Filter) ([]object, error) {
 // resourceFor reads a type as kubectl does: job, jobs.batch, jobs.v1.batch or a short name.
 func (s *Session) resourceFor(word string) (schema.GroupVersionResource, error) {
 	if Workload.Is(word) {
-		return Workload.resource(), s.connect() // Kubernetes has a Workload of its own
+		return Workload.resource(), nil // Kubernetes has a Workload of its own
 	}
 	kinds, err := s.kinds()
 	if err != nil {

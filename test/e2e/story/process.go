@@ -36,11 +36,17 @@ type Result struct {
 // Run runs one of the programs to its end.
 func Run(t *testing.T, program string, args ...string) Result {
 	t.Helper()
+	return run(t, func(*exec.Cmd) {}, program, args...)
+}
+
+func run(t *testing.T, prepare func(*exec.Cmd), program string, args ...string) Result {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	var stdout, stderr strings.Builder
 	cmd := command(ctx, program, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	prepare(cmd)
 	if err := cmd.Run(); err != nil && (cmd.ProcessState == nil || ctx.Err() != nil) {
 		t.Fatalf("%s %q did not end by itself: %v\n%s", program, args, err, &stderr)
 	}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -10,9 +11,13 @@ import (
 	"testing"
 
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/test/e2e/story"
@@ -99,15 +104,34 @@ func TestListWorkloads(t *testing.T) {
 		"job done q @q Finished", "job busy q @q Running", "job giant q @q Waiting", "job off q @q Deactivated", "job lost none Blocked")
 	s.Must(story.Contains(r.Stderr, "only what the conditions show"))
 
-	// The past, and what a stranger sees of it.
+	// The past.
 	then := sh.Does("docket tree -o jsonpath={.at.sequence}").Stdout
 	s.Succeed("busy")
 	s.Runs("next")
 	sh.Does("docket list kwl --at "+then, rows...)
-	r = sh.Does("docket list kwl -A -c @q --as stranger --at " + then)
-	s.Must(story.Equal("what a stranger sees", r.Stdout, ""))
-	s.Must(story.Contains(r.Stderr, "Workloads hidden from you: 5"))
-	s.Must(story.Contains(sh.Does("docket list lq -A --as stranger --at "+then).Stderr, "LocalQueues hidden from you"))
+}
+
+func TestListCountsWhatIsHidden(t *testing.T) {
+	s := story.Shared(t)
+	sh := s.Shell()
+	s.Queue("q", 1)
+	s.Submit("secret", "q", 1)
+	s.Runs("secret")
+	theirs := metav1.ObjectMeta{Namespace: s.Global("next-door"), Name: "theirs"}
+	queue := &v1beta2.LocalQueue{ObjectMeta: theirs, Spec: v1beta2.LocalQueueSpec{ClusterQueue: s.Global("none")}}
+	s.Create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: theirs.Namespace}},
+		&rbacv1.Role{ObjectMeta: theirs, Rules: []rbacv1.PolicyRule{{APIGroups: []string{api.Group}, Resources: []string{"workloads"}, Verbs: []string{"get", "list"}}}},
+		&rbacv1.RoleBinding{ObjectMeta: theirs, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: theirs.Name}, Subjects: []rbacv1.Subject{{Kind: "User", Name: s.Global("user")}}},
+		queue)
+
+	r := sh.Shows("docket tree -o wide --as @user", "@q 0 1")
+	s.Must(story.Contains(r.Stderr, "LocalQueues hidden from you"))
+	s.Must(story.Want(!strings.Contains(r.Stdout, s.Namespace+"/q"), "the LocalQueue shows:\n%s", r.Stdout))
+	r = sh.Does("docket list kwl -A -c @q --as @user --at " + sh.Does("docket tree -o jsonpath={.at.sequence}").Stdout)
+	s.Must(cmp.Or(story.Equal("the listing", r.Stdout, ""), story.Contains(r.Stderr, "Workloads hidden from you: 1,")))
+	sh.Refuses("docket list kwl --as @user", "forbidden")
+	sh.Shows("docket __complete list kwl --as @user -n @", "@next-door :4")
+	s.Delete(queue)
 }
 
 func TestListQueuesAndTree(t *testing.T) {
@@ -147,9 +171,10 @@ func TestListPods(t *testing.T) {
 	s.PodsRun(group...)
 
 	pods := s.Pods("train")
+	sh.Does("docket list pods -A --for job/train", "NAMESPACE NAME", s.Namespace+" "+pods[0].Name)
 	table := sh.Does("docket list pods --for job/train -o wide", "NAME READY STATUS RESTARTS AGE IP NODE", pods[0].Name, pods[1].Name).Stdout
 	s.Must(story.Equal("the number of lines", strings.Count(table, "\n"), 3))
-	for _, line := range []string{"--for pod/left -o name", "--for kwl/team -A -o name"} {
+	for _, line := range []string{"--for pod/left -o name", "--for kwl/team -o name"} {
 		s.Must(story.Equal("the group", sh.Does("docket list po "+line).Stdout, "pod/left\npod/right\n"))
 	}
 	s.Must(story.Equal("the pods of a Workload",

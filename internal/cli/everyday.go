@@ -58,7 +58,7 @@ func (c *connection) session(cmd *cobra.Command) *everyday.Session {
 
 // verb returns a command that needs one of the nouns.
 func verb(name, short string, nouns ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short, RunE: func(cmd *cobra.Command, args []string) error {
+	cmd := &cobra.Command{Use: name, Short: short, RunE: func(_ *cobra.Command, args []string) error {
 		var names []string
 		for _, noun := range nouns {
 			names = append(names, noun.Name())

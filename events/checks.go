@@ -33,7 +33,7 @@ type Verdict struct {
 	Retries int32      `cbor:"3,keyasint,omitzero" json:"retries,omitzero"` // in an entry: the attempts that have ended in Retry
 	// RetryAt is, for CheckRetry, when the Workload may queue again.
 	RetryAt Time `cbor:"4,keyasint,omitzero" json:"retryAt,omitzero"`
-	// NodeSelectors is, for CheckReady, that part of its podSetUpdates.
+	// NodeSelectors is, for CheckReady, the part of its podSetUpdates that bears on nodes.
 	NodeSelectors []PodSetLabels `cbor:"5,keyasint,omitzero" json:"nodeSelectors,omitzero"`
 	Cause         CheckCause     `cbor:"6,keyasint,omitzero" json:"cause,omitzero"` // in a decision
 	Name          string         `cbor:"7,keyasint,omitzero" json:"name,omitzero"`  // the worker that Cause is about, or the provisioning class
@@ -41,8 +41,9 @@ type Verdict struct {
 
 // PodSetLabels are labels for one pod set, or for all that a ProvisioningRequest covers.
 type PodSetLabels struct {
-	PodSet string  `cbor:"1,keyasint,omitzero" json:"podSet,omitzero"`
-	Labels []Label `cbor:"2,keyasint,omitzero" json:"labels,omitzero"`
+	PodSet      string       `cbor:"1,keyasint,omitzero" json:"podSet,omitzero"`
+	Labels      []Label      `cbor:"2,keyasint,omitzero" json:"labels,omitzero"`
+	Tolerations []Toleration `cbor:"3,keyasint,omitzero" json:"tolerations,omitzero"`
 }
 
 // CheckCause is the reason for the verdict of a check that Docket runs.

@@ -25,6 +25,8 @@ type Config struct {
 
 	MultiKueue MultiKueue `cbor:"21,keyasint,omitzero" json:"multiKueue,omitzero"`
 	Metrics    Metrics    `cbor:"30,keyasint,omitzero" json:"metrics,omitzero"`
+	// NoTopology means that no flavor has a Topology, and no pod set asks for one.
+	NoTopology bool `cbor:"31,keyasint,omitzero" json:"noTopology,omitzero"`
 
 	// Each of these is nil while its feature is off.
 	FairSharing *FairSharing     `cbor:"14,keyasint,omitzero" json:"fairSharing,omitzero"`

@@ -45,6 +45,8 @@ type Decision struct {
 	Place      *Place      `cbor:"30,keyasint,omitzero" json:"place,omitzero"`
 	Contact    *Contact    `cbor:"31,keyasint,omitzero" json:"contact,omitzero"`
 	Recall     *Step       `cbor:"32,keyasint,omitzero" json:"recall,omitzero"` // delete what it has on its worker, stopped or not
+	Relocate   *Relocate   `cbor:"33,keyasint,omitzero" json:"relocate,omitzero"`
+	Unplaced   *Reason     `cbor:"34,keyasint,omitzero" json:"unplaced,omitzero"` // why its delayed placement fails
 }
 
 // Step is a decision that needs no details.
@@ -87,6 +89,9 @@ type Assignment struct {
 	Name    string   `cbor:"1,keyasint,omitzero" json:"name,omitzero"`
 	Count   int32    `cbor:"2,keyasint,omitzero" json:"count,omitzero"`
 	Charges []Charge `cbor:"3,keyasint,omitzero" json:"charges,omitzero"` // sorted by resource
+	Layout  *Layout  `cbor:"4,keyasint,omitzero" json:"layout,omitzero"`  // nil unless it is placed by topology
+	// Delayed means that it is placed only once its nodes are provisioned.
+	Delayed bool `cbor:"5,keyasint,omitzero" json:"delayed,omitzero"`
 }
 
 // Charge is the amount of one resource for all of a pod set's pods.
@@ -145,6 +150,7 @@ const (
 	EvictedPreempted           EvictReason = "Preempted"
 	EvictedPodsReadyTimeout    EvictReason = "PodsReadyTimeout"
 	EvictedAdmissionCheck      EvictReason = "AdmissionCheck"
+	EvictedNodeFailures        EvictReason = "NodeFailures"
 	EvictedFlavorNotFound      EvictReason = "FlavorNotFound"
 	EvictedWorkloadNotCreated  EvictReason = "WorkloadNotCreated"
 )
@@ -160,6 +166,8 @@ type Evict struct {
 	RequeueAt Time `cbor:"5,keyasint,omitzero" json:"requeueAt,omitzero"`
 	// For EvictedAdmissionCheck, those that have asked for it:
 	Checks []string `cbor:"6,keyasint,omitzero" json:"checks,omitzero"`
+	// For EvictedNodeFailures, some of those:
+	Nodes []string `cbor:"7,keyasint,omitzero" json:"nodes,omitzero"`
 }
 
 // Release takes a Workload's reservation away.

@@ -65,6 +65,9 @@ const (
 	KindProvisioningRequest   Kind = "ProvisioningRequest"
 	KindMultiKueueConfig      Kind = "MultiKueueConfig"
 	KindMultiKueueCluster     Kind = "MultiKueueCluster"
+	// These two are listed as unserved while no flavor has a Topology.
+	KindNode     Kind = "Node"
+	KindNodeLoad Kind = "NodeLoad"
 )
 
 // Flaw says why an object's fields are missing from its fact.
@@ -86,7 +89,7 @@ type Object struct {
 	Created   Time    `cbor:"5,keyasint,omitzero" json:"created,omitzero"`
 	Deleting  bool    `cbor:"6,keyasint,omitzero" json:"deleting,omitzero"`
 	Flaw      Flaw    `cbor:"7,keyasint,omitzero" json:"flaw,omitzero"`
-	Labels    []Label `cbor:"8,keyasint,omitzero" json:"labels,omitzero"` // namespaces only
+	Labels    []Label `cbor:"8,keyasint,omitzero" json:"labels,omitzero"` // namespaces and nodes only
 	Owner     *Owner  `cbor:"9,keyasint,omitzero" json:"owner,omitzero"`  // jobs, Workloads and ProvisioningRequests only
 
 	Job          *Job           `cbor:"10,keyasint,omitzero" json:"job,omitzero"`
@@ -103,6 +106,9 @@ type Object struct {
 	Request      *Request       `cbor:"21,keyasint,omitzero" json:"request,omitzero"`
 	Fleet        *Fleet         `cbor:"22,keyasint,omitzero" json:"fleet,omitzero"`
 	Copy         *Copy          `cbor:"23,keyasint,omitzero" json:"copy,omitzero"` // a Workload on a worker
+	Topology     *Topology      `cbor:"24,keyasint,omitzero" json:"topology,omitzero"`
+	Node         *Node          `cbor:"25,keyasint,omitzero" json:"node,omitzero"`
+	Load         *NodeLoad      `cbor:"26,keyasint,omitzero" json:"load,omitzero"`
 }
 
 // Owner is an object's controller.

@@ -40,6 +40,8 @@ const (
 	WaitUnderMin     Cause = "UnderLimitRangeMin"
 	WaitUncovered    Cause = "ResourceNotCovered"
 	WaitNoFit        Cause = "NoFit"
+	WaitSliceSize    Cause = "SliceSize"        // Limit is a size that does not divide the pods, or the wider slice
+	WaitNoTopology   Cause = "NoTopologyFlavor" // it asks to be placed, and gets no flavor that could
 )
 
 // Causes of a Misfit.
@@ -50,6 +52,16 @@ const (
 	MisfitInUse    Cause = "QuotaInUse"
 	MisfitClaimed  Cause = "QuotaClaimed"  // it is free, but a preemptor's
 	MisfitHeldBack Cause = "QuotaHeldBack" // it is free, but kept for the head of a StrictFIFO queue
+
+	MisfitPlain         Cause = "NoTopology"           // the pod set asks for one
+	MisfitUnasked       Cause = "TopologyNotRequested" // and the queue has flavors without one
+	MisfitTwoTopologies Cause = "SecondTopology"       // Name is its other flavor that has one
+	MisfitLevel         Cause = "LevelNotFound"        // Name is the level
+	MisfitLevelOrder    Cause = "LevelOutOfOrder"      // Name is that of a slice
+	// For these two, Name is the required level if there is one, Need is the number
+	// of pods, and For is a node that is left out for lack of a level's label.
+	MisfitNodesInUse Cause = "NodesInUse"
+	MisfitNodes      Cause = "ExceedsNodes" // it could not be placed if the nodes were empty
 )
 
 // Misfit says why a pod set cannot have a flavor.

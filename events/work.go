@@ -66,13 +66,14 @@ type Spec struct {
 
 // PodSet is a number of equal pods.
 type PodSet struct {
-	Name      string `cbor:"1,keyasint,omitzero" json:"name,omitzero"`
-	Count     int32  `cbor:"2,keyasint,omitzero" json:"count,omitzero"`
-	MinCount  int32  `cbor:"3,keyasint,omitzero" json:"minCount,omitzero"`
-	Group     string `cbor:"4,keyasint,omitzero" json:"group,omitzero"` // pod sets of one group get the same flavors
-	Pod       Pod    `cbor:"5,keyasint,omitzero" json:"pod,omitzero"`
-	Content   Hash   `cbor:"6,keyasint,omitzero" json:"content,omitzero"`   // of the whole containers
-	Placement Hash   `cbor:"7,keyasint,omitzero" json:"placement,omitzero"` // of what a start adds to, and the affinity
+	Name      string           `cbor:"1,keyasint,omitzero" json:"name,omitzero"`
+	Count     int32            `cbor:"2,keyasint,omitzero" json:"count,omitzero"`
+	MinCount  int32            `cbor:"3,keyasint,omitzero" json:"minCount,omitzero"`
+	Group     string           `cbor:"4,keyasint,omitzero" json:"group,omitzero"` // pod sets of one group get the same flavors
+	Pod       Pod              `cbor:"5,keyasint,omitzero" json:"pod,omitzero"`
+	Content   Hash             `cbor:"6,keyasint,omitzero" json:"content,omitzero"`   // of the whole containers
+	Placement Hash             `cbor:"7,keyasint,omitzero" json:"placement,omitzero"` // of what a start adds to, and the affinity
+	Topology  *TopologyRequest `cbor:"8,keyasint,omitzero" json:"topology,omitzero"`  // nil unless it asks to be placed
 }
 
 // Pod holds the parts of a pod template that decide its charge and its flavor.

@@ -117,6 +117,10 @@ func (sight Sight) step(s *ledger.State, w *ledger.Workload, d *events.Decision)
 		return "evict", eviction(w, d.Evict) + "; backs off until " + d.Evict.RequeueAt.Std().Format(time.TimeOnly)
 	case d.Evict != nil:
 		return "evict", eviction(w, d.Evict)
+	case d.Relocate != nil:
+		return "relocate", relocation(d.Relocate)
+	case d.Unplaced != nil:
+		return "unplaced", Unplaced(d.Unplaced)
 	case d.Calm != nil:
 		return "calm", "it has run long enough to be preempted like any other"
 	case d.Overdue != nil:
@@ -176,7 +180,7 @@ func Reservation(r *events.Reserve) string {
 				text += " (" + c.Flavor + ")"
 			}
 		}
-		podSets[i] = text
+		podSets[i] = text + where(&a)
 	}
 	return "in " + r.ClusterQueue + ": " + strings.Join(podSets, ", ")
 }

@@ -31,6 +31,8 @@ func eviction(w *ledger.Workload, e *events.Evict) string {
 		return "The ClusterQueue was stopped and drained"
 	case events.EvictedLocalQueueStopped:
 		return "The LocalQueue was stopped and drained"
+	case events.EvictedNodeFailures:
+		return strings.TrimSuffix("Its pods on a failed node could not be placed elsewhere: "+list(e.Nodes, ", "), ": ")
 	case events.EvictedFlavorNotFound:
 		return "A flavor that it was given was deleted before the job started"
 	case events.EvictedWorkloadNotCreated:

@@ -81,7 +81,7 @@ func queued(s *ledger.State, w *ledger.Workload) Wait {
 }
 
 func blocks(cause events.Cause) bool {
-	return cause == events.WaitNoFit || cause == events.WaitUncovered || cause == events.WaitOverMax || cause == events.WaitUnderMin
+	return cause == events.WaitNoFit || cause == events.WaitUncovered || cause == events.WaitNoTopology || cause == events.WaitOverMax || cause == events.WaitUnderMin
 }
 
 // Reason puts a recorded reason into words.
@@ -150,6 +150,10 @@ func requestProblem(w *ledger.Workload, r *events.Reason) string {
 		return fmt.Sprintf("Pod set %s is above the maximum of %s %s that a LimitRange in namespace %s sets", r.PodSet, limit, r.Resource, w.Namespace)
 	case events.WaitUnderMin:
 		return fmt.Sprintf("Pod set %s is below the minimum of %s %s that a LimitRange in namespace %s sets", r.PodSet, limit, r.Resource, w.Namespace)
+	case events.WaitSliceSize:
+		return fmt.Sprintf("Pod set %s has slices of %d pods, which does not divide its count or its wider slices; change the slice size or the count", r.PodSet, r.Limit)
+	case events.WaitNoTopology:
+		return fmt.Sprintf("Pod set %s asks to be placed by topology, but takes nothing from a flavor of ClusterQueue %s that has a topologyName; request such a resource, or drop the topology annotations", r.PodSet, r.ClusterQueue)
 	case events.WaitUncovered:
 		return fmt.Sprintf("Pod set %s requests %s, for which ClusterQueue %s has no quota; add it to coveredResources, or drop the request", r.PodSet, r.Resource, r.ClusterQueue)
 	}
@@ -158,14 +162,17 @@ func requestProblem(w *ledger.Workload, r *events.Reason) string {
 
 func noFit(r *events.Reason) Wait {
 	var parts []string
-	stuck := true
+	var short, crowded bool
 	for _, m := range r.Misfits {
 		parts = append(parts, Misfit(m))
-		stuck = stuck && m.Cause != events.MisfitInUse && m.Cause != events.MisfitClaimed && m.Cause != events.MisfitHeldBack
+		short = short || m.Cause == events.MisfitInUse || m.Cause == events.MisfitClaimed || m.Cause == events.MisfitHeldBack
+		crowded = crowded || m.Cause == events.MisfitNodesInUse
 	}
-	verdict := "Waiting for quota"
+	verdict, stuck := "Waiting for quota", !short && !crowded
 	if stuck {
 		verdict = "Cannot fit as things are configured"
+	} else if !short {
+		verdict = "Waiting for room on nodes"
 	}
 	return Wait{Reason: Pending, Stuck: stuck, Message: fmt.Sprintf("%s in ClusterQueue %s, for pod set %s: %s", verdict, r.ClusterQueue, r.PodSet, list(parts, "; "))}
 }
@@ -184,6 +191,9 @@ func Misfit(m events.Misfit) string {
 		return fmt.Sprintf("flavor %s has %s unused, but a preemptor has claimed it (%s needed, of %s)", m.Flavor, m.Name, need, limit)
 	case events.MisfitHeldBack:
 		return fmt.Sprintf("flavor %s has %s unused, but it is kept for the head of the StrictFIFO ClusterQueue %s (%s needed, of %s)", m.Flavor, m.Name, m.For, need, limit)
+	}
+	if text := misplaced(m); text != "" {
+		return "flavor " + m.Flavor + " " + text
 	}
 	return fmt.Sprintf("flavor %s has insufficient unused quota for %s (%s needed, of %s)", m.Flavor, m.Name, need, limit)
 }

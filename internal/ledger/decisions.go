@@ -73,6 +73,10 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 		return s.claim(w, d.Preempt)
 	case d.Judge != nil, d.Nominate != nil, d.Place != nil, d.Contact != nil, d.Recall != nil:
 		return s.dispatch(w, d)
+	case d.Relocate != nil:
+		return s.relocate(w, d.Relocate)
+	case d.Unplaced != nil:
+		w.Unplaced = d.Unplaced
 	case d.Unclaim != nil:
 		s.unclaim(w, d.Unclaim)
 	case d.Calm != nil:

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"math/big"
@@ -52,12 +53,30 @@ func (s *State) demand(w *Workload) *Demand {
 				rules.refuse(events.WaitTooLarge, q.Resource, exact{})
 			}
 		}
+		if size := undivided(podSet); size != 0 {
+			rules.refuse(events.WaitSliceSize, "", exactOf(events.Quantity{Value: size}))
+		}
 		if d.Problem == nil && rules.problem != nil {
 			d.Problem = rules.problem
 			d.Problem.PodSet = podSet.Name
 		}
 	}
 	return d
+}
+
+// undivided returns the size of a slice that does not divide what it is part of, or 0.
+func undivided(podSet *events.PodSet) int64 {
+	if podSet.Topology == nil {
+		return 0
+	}
+	whole := podSet.Count
+	for _, slice := range podSet.Topology.Slices {
+		if slice.Size < 1 || whole%slice.Size != 0 {
+			return int64(cmp.Or(slice.Size, -1))
+		}
+		whole = slice.Size
+	}
+	return 0
 }
 
 func (s *State) overhead(pod *events.Pod) []events.Quantity {

@@ -154,6 +154,7 @@ func (w *Workload) Detached() *Workload {
 	c := *w
 	c.Job, c.Object, c.Queue, c.Line = nil, nil, nil, nil
 	c.holding, c.claiming, c.pending, c.rank, c.slot = holding{}, holding{}, false, rank{}, 0
+	c.seating = seating{}
 	c.Victims = slices.Clone(c.Victims) // the other lists are replaced, never changed
 	return &c
 }
@@ -183,6 +184,11 @@ func Restore(entries []Stored) *State {
 		s.localQueueChanged(o, nil)
 	}
 	s.replant()
+	for _, kind := range []events.Kind{events.KindNode, events.KindNodeLoad} {
+		for o := range s.members[scope{kind: kind}] {
+			s.hostChanged(o.Name)
+		}
+	}
 	for _, e := range entries {
 		if w := e.Entry.Workload; w != nil {
 			s.Workloads[w.ID] = w

@@ -89,7 +89,12 @@ func (s *State) noteServed(kind events.Kind, served bool) {
 	default:
 		return
 	}
-	s.checksChanged()
+	if s.checksChanged(); kind == events.KindNode {
+		s.groundChanged()
+		for w := range s.seated {
+			s.touchWorkload(w)
+		}
+	}
 }
 
 func (s *State) put(f *events.Object) {
@@ -136,7 +141,8 @@ func wellFormed(f *events.Object) bool {
 	case events.KindNamespace, events.KindLimitRange, events.KindRuntimeClass, events.KindPriorityClass,
 		events.KindWorkloadPriorityClass, events.KindResourceFlavor, events.KindTopology,
 		events.KindAdmissionCheck, events.KindCohort, events.KindClusterQueue, events.KindLocalQueue,
-		events.KindProvisioningConfig, events.KindProvisioningRequest, events.KindMultiKueueConfig, events.KindMultiKueueCluster:
+		events.KindProvisioningConfig, events.KindProvisioningRequest, events.KindMultiKueueConfig, events.KindMultiKueueCluster,
+		events.KindNode, events.KindNodeLoad:
 		return f.UID != "" && f.Name != "" && f.Job == nil && f.Workload == nil
 	case events.KindWorkload:
 		return f.UID != "" && f.Job == nil && f.Workload != nil
@@ -208,8 +214,13 @@ func (s *State) changed(o *Object, old *events.Object) {
 		s.Terms++
 		s.touchQueues()
 	case events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck:
-		s.Terms++
+		if s.Terms++; o.Kind != events.KindAdmissionCheck {
+			s.dropTerrains()
+			s.groundChanged()
+		}
 		s.referentChanged(o, old)
+	case events.KindNode, events.KindNodeLoad:
+		s.hostChanged(o.Name)
 	case events.KindProvisioningConfig, events.KindMultiKueueConfig:
 		s.checksChanged()
 	case events.KindMultiKueueCluster:

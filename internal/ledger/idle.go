@@ -6,6 +6,7 @@ import "github.com/docket-queue/docket/events"
 const (
 	IdleForStop      = "Stop"
 	IdleForChecks    = "AdmissionChecks"
+	IdleForNodes     = "Placement"
 	IdleForStart     = "Start"
 	IdleForPodsReady = "PodsReady"
 	IdleForRecovery  = "Recovery"
@@ -20,6 +21,8 @@ func (s *State) Idle(w *Workload) (waitingFor string, since events.Time) {
 		return IdleForStop, w.Evicted.Since
 	case w.Draining():
 		return IdleForStop, w.DiscardedAt
+	case !w.Admitted.True && w.Unplaced != nil:
+		return IdleForNodes, w.ReservedAt
 	case !w.Admitted.True:
 		return IdleForChecks, w.ReservedAt
 	case w.PodsReady.True:

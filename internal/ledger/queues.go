@@ -48,7 +48,8 @@ type ClusterQueue struct {
 	Running, Draining, Claimants []*Workload
 	// Head is the Workload that last blocked the queue. It means something
 	// only while a line waits behind it.
-	Head events.WorkloadID
+	Head    events.WorkloadID
+	Placing Placing
 	Tally
 
 	locals set[*LocalQueue]
@@ -225,6 +226,7 @@ func (s *State) clusterQueueChanged(o *Object, old *events.Object) {
 func (s *State) recheck(cq *ClusterQueue) {
 	before := cq.Faults
 	cq.Faults = s.faults(cq)
+	s.notePlacing(cq)
 	s.touchQueue(cq)
 	for _, w := range slices.Concat(cq.Running, cq.Draining) {
 		s.touchWorkload(w)

@@ -49,6 +49,9 @@ func (s *State) evict(w *Workload, d *events.Evict) {
 	s.countRetries(w, d)
 	w.Evicted, w.Eviction = s.mark(true, reason), *d
 	if by := s.Workloads[d.By]; by != nil {
+		if by.Reservation != nil { // it preempts for a delayed placement, one victim at a time
+			s.touchWorkload(by)
+		}
 		w.Preempted, w.Preemptor, w.PreemptedUnder = s.mark(true, string(d.Rule)), by.party(), d.Rule
 		if w.Upsets = upsets(by, w); s.Now-w.ReservedAt >= LoopStep {
 			w.Upsets = 0
@@ -91,7 +94,7 @@ func (s *State) release(w *Workload, d *events.Release) error {
 		w.Requeued = s.mark(d.Requeue, w.Evicted.Reason)
 	}
 	w.Reservation, w.ReservedAt, w.Releasing = nil, 0, true
-	w.Tried, w.Dispatch = true, Dispatch{}
+	w.Tried, w.Dispatch, w.Unplaced = true, Dispatch{}, nil
 	w.Adopted, w.Shown, w.Withdrawn, w.Freed, w.MustStop, w.TimeUp = false, false, false, false, false, false
 	w.PodsReady, w.Victims, w.ClaimedBy, w.ClaimRule, w.Overdue = events.Mark{}, nil, 0, "", false
 	if w.Object != nil {
@@ -128,7 +131,7 @@ func (s *State) adopt(w *Workload) error {
 		w.Admitted.True = false
 		return nil
 	}
-	w.Reservation, w.ReservedAt, w.Adopted, w.Shown = status.Reservation, status.Reserved.Since, true, true
+	w.Reservation, w.ReservedAt, w.Adopted, w.Shown = s.adopted(w, status.Reservation), status.Reserved.Since, true, true
 	w.ReservedCycle = s.Cycle
 	w.Freed = w.Finished.True || o.Inactive
 	w.TimeUp = w.Evicted.True && w.Eviction.Cause == events.ExecutionTimeExceeded

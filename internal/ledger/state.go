@@ -66,6 +66,7 @@ type State struct {
 	copies map[events.UID]copies // by worker
 	// remote has, by name, the Workloads that have been placed on a worker. Their objects may be gone.
 	remote map[objectName]set[*Workload]
+	ground
 }
 
 // New returns the state of an empty log.
@@ -86,6 +87,7 @@ func New() *State {
 		members:       index[scope]{},
 		prebuilt:      index[objectName]{},
 		listing:       map[events.Kind]set[events.UID]{},
+		ground:        newGround(),
 	}
 }
 

@@ -92,6 +92,8 @@ type Workload struct {
 	Rejector string           `cbor:"58,keyasint,omitzero"` // the check that last deactivated it
 	Dispatch Dispatch         `cbor:"59,keyasint,omitzero"`
 	Shunned  string           `cbor:"60,keyasint,omitzero"` // the worker that last failed to take its job
+	// Unplaced is why its delayed placement has failed so far.
+	Unplaced *events.Reason `cbor:"61,keyasint,omitzero"`
 
 	Job    *Object     `cbor:"-"`
 	Object *Object     `cbor:"-"`
@@ -99,6 +101,7 @@ type Workload struct {
 	Line   *Line       `cbor:"-"` // nil unless it is queued
 
 	holding, claiming holding
+	seating           seating
 	pending           bool
 	rank              rank
 	slot              int
@@ -228,6 +231,7 @@ func (s *State) settle(w *Workload) {
 	s.indexRemote(w)
 	s.enqueue(w, queued)
 	s.charge(w)
+	s.seat(w)
 	if last != nil && last != w.Queue {
 		delete(last.members, w)
 		s.pruneLocalQueue(last)

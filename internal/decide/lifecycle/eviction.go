@@ -117,7 +117,7 @@ func (l *life) release() *events.Decision {
 
 func requeuesAtOnce(reason events.EvictReason) bool {
 	switch reason {
-	case events.EvictedPreempted, events.EvictedFlavorNotFound, events.EvictedWorkloadNotCreated, "NodeFailures":
+	case events.EvictedPreempted, events.EvictedFlavorNotFound, events.EvictedWorkloadNotCreated, events.EvictedNodeFailures:
 		return true
 	}
 	return false

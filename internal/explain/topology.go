@@ -1,0 +1,84 @@
+package explain
+
+import (
+	"fmt"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// misplaced says what is wrong with a flavor's Topology or nodes, and is empty for other causes.
+func misplaced(m events.Misfit) string {
+	pods := fmt.Sprintf("%d pods", m.Need)
+	if m.Need == 1 {
+		pods = "its pod"
+	}
+	if m.Name != "" {
+		pods += " within one " + m.Name
+	}
+	var unlabelled string
+	if m.For != "" {
+		unlabelled = fmt.Sprintf(" (node %s is left out, as it lacks the label of a level)", m.For)
+	}
+	switch m.Cause {
+	case events.MisfitPlain:
+		return "has no topologyName, and the pod set asks to be placed by topology"
+	case events.MisfitUnasked:
+		return "has a topologyName, and the pod set has no topology annotation"
+	case events.MisfitTwoTopologies:
+		return "has a topologyName, as has the pod set's other flavor " + m.Name
+	case events.MisfitLevel:
+		return "has a Topology without the level " + m.Name
+	case events.MisfitLevelOrder:
+		return "has a Topology in which the slices' level " + m.Name + " is above the level that they must stay within"
+	case events.MisfitNodesInUse:
+		return "has no room on its nodes for " + pods + " at present" + unlabelled
+	case events.MisfitNodes:
+		return "has too few ready nodes that match and are large enough for " + pods + unlabelled
+	}
+	return ""
+}
+
+// Unplaced says why a Workload with quota and provisioned nodes has no places.
+func Unplaced(r *events.Reason) string {
+	parts := make([]string, len(r.Misfits))
+	for i, m := range r.Misfits {
+		parts[i] = Misfit(m)
+	}
+	return fmt.Sprintf("Pod set %s keeps its quota, and is placed once the nodes allow it: %s", r.PodSet, list(parts, "; "))
+}
+
+// Places lists some of a layout's domains.
+func Places(domains events.Domains) string {
+	parts := make([]string, len(domains))
+	for i, d := range domains[:min(len(domains), maxListed)] {
+		parts[i] = fmt.Sprintf("%s:%d", d.Path, d.Count)
+	}
+	return list(parts, " ")
+}
+
+func where(a *events.Assignment) string {
+	switch {
+	case a.Layout != nil:
+		return " on " + Places(a.Layout.Domains)
+	case a.Delayed:
+		return " on nodes yet to be provisioned"
+	}
+	return ""
+}
+
+func relocation(d *events.Relocate) string {
+	moves := make([]string, len(d.PodSets))
+	for i, m := range d.PodSets {
+		if moves[i] = m.PodSet + " leaves " + Places(m.Vacate); m.Layout != nil {
+			moves[i] = m.PodSet + " on " + Places(m.Layout.Domains)
+		}
+	}
+	switch text := list(moves, ", "); d.Cause {
+	case events.NodesFailed:
+		return text + ", as " + list(d.Nodes, ", ") + " failed"
+	case events.PodsDone:
+		return text + ", as pods are done"
+	default:
+		return text
+	}
+}

@@ -1,0 +1,208 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Terrain is the usable nodes of a flavor, in the domains of its Topology.
+type Terrain struct {
+	Flavor string
+	Levels []string
+	// Unlabelled are usable nodes of the flavor that lack the label of some level.
+	Unlabelled set[*Host]
+
+	selector []events.Label
+	root     Domain
+	tiers    [][]*Domain // nil once a domain has come or gone
+}
+
+// Domain is a path of level values.
+type Domain struct {
+	Terrain  *Terrain
+	Value    string
+	Parent   *Domain   // that of a top domain stands for all of them
+	Children []*Domain // by value
+	// Index is its place in its tier, whose order is that of the paths.
+	Index int
+
+	// For a leaf:
+	Hosts []*Host
+	Spot  *Spot
+}
+
+// ByHost reports whether each leaf is one node.
+func (t *Terrain) ByHost() bool { return t.Levels[len(t.Levels)-1] == events.HostnameLabel }
+
+// Tiers returns the domains of each level.
+func (t *Terrain) Tiers() [][]*Domain {
+	for above := []*Domain{&t.root}; len(t.tiers) < len(t.Levels); above = t.tiers[len(t.tiers)-1] {
+		var tier []*Domain
+		for _, parent := range above {
+			tier = append(tier, parent.Children...)
+		}
+		for i, d := range tier {
+			d.Index = i
+		}
+		t.tiers = append(t.tiers, tier)
+	}
+	return t.tiers
+}
+
+// Find returns the domain of a path, or nil. That of no path stands for all nodes.
+func (t *Terrain) Find(path []string) *Domain {
+	d := &t.root
+	for _, value := range path {
+		at, found := d.child(value)
+		if !found {
+			return nil
+		}
+		d = d.Children[at]
+	}
+	return d
+}
+
+func (d *Domain) child(value string) (int, bool) {
+	return slices.BinarySearchFunc(d.Children, value, func(c *Domain, value string) int { return cmp.Compare(c.Value, value) })
+}
+
+// Path returns the domain's values, the widest first.
+func (d *Domain) Path() []string {
+	if d.Parent == nil {
+		return nil
+	}
+	return append(d.Parent.Path(), d.Value)
+}
+
+// LevelsOf returns the levels of a flavor's Topology, or nil.
+func (s *State) LevelsOf(flavor string) []string {
+	if f := s.Flavor(flavor); f != nil && f.Topology != "" {
+		if o := s.Named(events.KindTopology, "", f.Topology); o != nil && o.Topology != nil {
+			return o.Topology.Levels
+		}
+	}
+	return nil
+}
+
+// Terrain returns a flavor's, or nil if it has no Topology.
+func (s *State) Terrain(flavor string) *Terrain {
+	t := s.terrains[flavor]
+	if levels := s.LevelsOf(flavor); t == nil && len(levels) > 0 {
+		t = &Terrain{Flavor: flavor, Levels: levels, Unlabelled: set[*Host]{}, selector: s.Flavor(flavor).NodeLabels}
+		t.root.Terrain, s.terrains[flavor] = t, t
+		for _, h := range s.hosts {
+			s.enter(t, h)
+		}
+	}
+	return t
+}
+
+// Selected reports whether some labels have all of a selector's.
+func Selected(selector, labels []events.Label) bool {
+	for _, l := range selector {
+		if value, found := Lookup(labels, l.Key); !found || value != l.Value {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *State) enter(t *Terrain, h *Host) {
+	if !h.Usable() || !Selected(t.selector, h.node.Labels) {
+		return
+	}
+	path, lacks := h.Path(t.Levels)
+	if lacks != "" {
+		t.Unlabelled.add(h)
+		return
+	}
+	d := &t.root
+	for _, value := range path {
+		at, found := d.child(value)
+		if !found {
+			d.Children, t.tiers = slices.Insert(d.Children, at, &Domain{Terrain: t, Value: value, Parent: d}), nil
+		}
+		d = d.Children[at]
+	}
+	if d.Spot == nil {
+		key := spotKey{t.Flavor, strings.Join(path, "/")}
+		if t.ByHost() {
+			key = spotKey{path: d.Value}
+		}
+		d.Spot = s.spot(key)
+		d.Spot.Leaves = append(d.Spot.Leaves, d)
+	}
+	d.Hosts, h.leaves = append(d.Hosts, h), append(h.leaves, d)
+}
+
+// uproot takes a node out of all terrains.
+func (s *State) uproot(h *Host) {
+	for _, t := range s.terrains {
+		delete(t.Unlabelled, h)
+	}
+	for _, leaf := range h.leaves {
+		if leaf.Hosts = slices.DeleteFunc(leaf.Hosts, func(other *Host) bool { return other == h }); len(leaf.Hosts) > 0 {
+			continue
+		}
+		leaf.Spot.Leaves = slices.DeleteFunc(leaf.Spot.Leaves, func(other *Domain) bool { return other == leaf })
+		s.pruneSpot(leaf.Spot)
+		for d := leaf; d.Parent != nil && len(d.Children) == 0; d = d.Parent {
+			at, _ := d.Parent.child(d.Value)
+			d.Parent.Children, d.Terrain.tiers = slices.Delete(d.Parent.Children, at, at+1), nil
+		}
+	}
+	h.leaves = nil
+}
+
+// dropTerrains follows a change of a flavor or a Topology.
+func (s *State) dropTerrains() {
+	if len(s.terrains) == 0 {
+		return
+	}
+	clear(s.terrains)
+	for _, h := range s.hosts {
+		h.leaves = nil
+	}
+	for _, spot := range s.spots {
+		spot.Leaves = nil
+		s.pruneSpot(spot)
+	}
+}
+
+// Placing says which of a ClusterQueue's pod sets are placed by topology.
+type Placing int
+
+// The ways. A queue that dispatches leaves placement to its workers.
+const (
+	PlacesNone Placing = iota
+	PlacesSome         // those that ask
+	PlacesAll          // all its flavors have a Topology
+	PlacesRemotely
+)
+
+func (s *State) notePlacing(cq *ClusterQueue) {
+	flavors := flavorsOf(cq.Spec)
+	plain := slices.DeleteFunc(slices.Clone(flavors), func(name string) bool { return s.Flavor(name) != nil && s.Flavor(name).Topology != "" })
+	delete(s.placing, cq)
+	switch {
+	case slices.ContainsFunc(cq.Spec.Checks, func(rule events.CheckRule) bool { return s.Controller(rule.Name) == events.MultiKueueController }):
+		cq.Placing = PlacesRemotely
+	case len(plain) == len(flavors):
+		cq.Placing = PlacesNone
+	default:
+		if cq.Placing = PlacesSome; len(plain) == 0 {
+			cq.Placing = PlacesAll
+		}
+		s.placing.add(cq)
+	}
+}
+
+// Provisions reports whether nodes are asked for before a queue's Workloads are placed in a flavor.
+func (s *State) Provisions(cq *ClusterQueue, flavor string) bool {
+	return slices.ContainsFunc(cq.Spec.Checks, func(rule events.CheckRule) bool {
+		return s.Controller(rule.Name) == events.ProvisioningController && (len(rule.Flavors) == 0 || slices.Contains(rule.Flavors, flavor))
+	})
+}

@@ -244,7 +244,7 @@ func thousand(t *testing.T, b browser) {
 	}
 	log.Observe(facts...)
 	b = b.visit(t, serve(t, engine(t, log.Records), false))
-	b.sees("#scope", "1,000 ClusterQueues", "0 of 4,004")
+	b.sees("#scope", "1,000 ClusterQueues", "0 of 4,004", "1–20 of 1,000")
 	b.holds(`document.querySelectorAll('.node').length === 12`)
 	b.click(".node.cohort .twist", "")
 	b.holds(`document.querySelectorAll('.node').length === 112`)

@@ -22,8 +22,8 @@ export const explanation = (e, now) => h('div', { id: 'explanation' },
 
 function facts(e, now) {
   const rows = [
-    ['Estimated start', e.estimatedStart && [stamp(e.estimatedStart), h('span.quiet', ` in ${between(now, e.estimatedStart)}`)]],
-    ['Waits for', e.waitsFor && [e.waitsFor, e.since && h('span.quiet', ` for ${between(e.since, now)}`)]],
+    ['Estimated start', e.estimatedStart && [stamp(e.estimatedStart), h('span.quiet', ` in\u00a0${between(now, e.estimatedStart)}`)]],
+    ['Waits for', e.waitsFor && [e.waitsFor, e.since && h('span.quiet', ` (${between(e.since, now)} so far)`)]],
     ['Queue', (e.localQueue || e.clusterQueue) && [e.localQueue, e.clusterQueue && [' → ', queueLink(e.clusterQueue)]]],
     ['Priority', String(e.priority)],
     e.quota?.length ? ['Holds', `${amounts(e.quota)} in ${flavors(e.quota)}`] : ['Requests', amounts(e.requests)],

@@ -34,7 +34,7 @@ export const stamp = (time) => `${day(time)} ${clock(time)}`;
 
 export function duration(seconds) {
   const s = Math.max(0, Math.floor(seconds));
-  const two = (large, unit, small, next) => `${Math.floor(large)}${unit}` + (small >= 1 ? ` ${Math.floor(small)}${next}` : '');
+  const two = (large, unit, small, next) => `${Math.floor(large)}${unit}` + (small >= 1 ? `\u00a0${Math.floor(small)}${next}` : '');
   if (s < 60) return `${s}s`;
   if (s < 3600) return two(s / 60, 'm', s % 60, 's');
   if (s < 86400) return two(s / 3600, 'h', (s / 60) % 60, 'm');

@@ -45,7 +45,8 @@ const answers = new Loader(gather, ({ data, error, refresh }) => {
   draw();
   if (!sameScope(before, view)) $('#scope').scrollTop = 0;
   if (before && (view.name || view.find) && ['namespace', 'name', 'find'].some((field) => before[field] !== view[field])) enterPanel();
-  return (error ? !error.code || error.code >= 500 : source.live && !view.at) && refreshMs;
+  const mayPass = error && (!error.code || error.code >= 500);
+  return (mayPass || (source.live && !view.at)) && refreshMs;
 });
 
 const timelines = new Loader(

@@ -6,7 +6,7 @@ import { count, plural, sentence } from './format.js';
 import { ancestors, fullest, queuesBelow } from './hierarchy.js';
 import { lists } from './lists.js';
 import { badge, empty, offsetOf, pager, pageSize, queueLink, table } from './parts.js';
-import { usage } from './tree.js';
+import { manyQueues, usage } from './tree.js';
 import { link, toScope, view } from './view.js';
 
 const namedLocalQueues = 4;
@@ -23,7 +23,8 @@ export function scope({ queues, tree, jobs, now }, timeline) {
       h('p.quiet', subtitle(node, queues))),
     node.active === false && h('p.notice', badge('Inactive'), ' ', sentence(node.message ?? '')),
     bare ? empty('There are no ClusterQueues at this moment.') : cards(node, timeline, view.at && now),
-    jobs ? lists(node, jobs, now) : members(node),
+    (node.type === 'cohort' || queuesBelow(node).length > manyQueues) && members(node),
+    jobs && lists(node, jobs, now),
   ];
 }
 
@@ -35,7 +36,7 @@ function subtitle(node, queues) {
   return local.length ? `ClusterQueue, fed by ${names.join(', ')}${more}` : 'ClusterQueue';
 }
 
-// members lists a cohort's queues, the longest line first.
+// members lists the queues below a node, the longest line first.
 function members(node) {
   const queues = queuesBelow(node).sort((a, b) => b.pending - a.pending);
   const offset = offsetOf(view.members, queues.length);

@@ -6,8 +6,8 @@ import { ancestors, fullest, queuesBelow } from './hierarchy.js';
 import { badge, empty, meter } from './parts.js';
 import { leads, toScope, view } from './view.js';
 
-// With more queues than this, cohorts begin closed.
-const manyQueues = 40;
+// With more queues than this, cohorts begin closed, and the tree is no overview.
+export const manyQueues = 40;
 
 const opened = new Map(); // by ID, where the default does not hold
 let tree;

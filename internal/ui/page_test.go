@@ -2,9 +2,12 @@ package ui_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http/httptest"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -43,9 +46,23 @@ func TestPage(t *testing.T) {
 	t.Run("slow", func(t *testing.T) { slow(t, b, a) })
 	t.Run("live", func(t *testing.T) { live(t, b, a) })
 	t.Run("thousand", func(t *testing.T) { thousand(t, b) })
+	t.Run("opening", func(t *testing.T) { opening(t, b, page) })
+	t.Run("incident", func(t *testing.T) { incident(t, b) })
 	t.Run("empty", func(t *testing.T) {
 		b.visit(t, serve(t, engine(t, logtest.New(t).Records), false)).sees("#scope", "There are no ClusterQueues", "Nothing waits")
 	})
+}
+
+// opening follows the file that the user's browser would be started on.
+func opening(t *testing.T, b browser, page string) {
+	dir := t.TempDir()
+	t.Setenv("PATH", dir)
+	if err := ui.Open(page, dir); !errors.Is(err, exec.ErrNotFound) {
+		t.Fatalf("with nothing on PATH, got %v", err)
+	}
+	b.t = t
+	b.do("/url", object{"url": "file://" + filepath.Join(dir, "docket.html")}, nil)
+	b.sees("#line", "In line 48")
 }
 
 func clicks(b browser) {

@@ -11,12 +11,11 @@ export const explanation = (e, now) => h('div', { id: 'explanation' },
   h('p.verdict', badge(e.status), ' ', e.position && h('b', `Place ${count(e.position.inClusterQueue + 1)}`, e.inLine > 0 && ` of ${count(e.inLine)}`)),
   e.message && h('p', sentence(e.message)),
   facts(e, now),
-  e.suggestions?.length > 0 && section('What would let it in', h('ul.suggestions', e.suggestions.map((s) =>
-    h('li', sentence(s.message), s.preempts > 0 && h('span.quiet', ` Evicts ${plural(s.preempts, 'Workload')}.`))))),
+  e.suggestions?.length > 0 && section('What would let it in', h('ul.suggestions', e.suggestions.map((s) => h('li', sentence(s.message))))),
   e.flavors?.length > 0 && section('What it needs', e.flavors.map((f) => fit(f, e.flavors.some((other) => other.podSet !== f.podSet)))),
-  e.holders?.length > 0 && section('Who holds that quota', h('ul.holders', e.holders.map((x) => holder(x, now)))),
   reasons('Why it does not borrow', e.borrowing),
   reasons('Why it does not preempt', e.preemption),
+  e.holders?.length > 0 && section('Who holds that quota', h('ul.holders', e.holders.map((x) => holder(x, now)))),
   e.eviction && eviction(e.eviction),
   reasons('Notes', e.notes));
 

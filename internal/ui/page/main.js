@@ -45,7 +45,7 @@ const answers = new Loader(gather, ({ data, error, refresh }) => {
   draw();
   if (!sameScope(before, view)) $('#scope').scrollTop = 0;
   if (before && (view.name || view.find) && ['namespace', 'name', 'find'].some((field) => before[field] !== view[field])) enterPanel();
-  const mayPass = error && (!error.code || error.code >= 500);
+  const mayPass = error && (!error.code || error.code >= 429);
   return (mayPass || (source.live && !view.at)) && refreshMs;
 });
 

@@ -52,7 +52,8 @@ func composeConfig(t *testing.T, env ...string) (p project, err error) {
 type engine struct {
 	*machine
 	project
-	dir string
+	dir  string
+	core kubernetes.Interface
 	// aliases are the hosts outside the project, and the containers that they stand for.
 	aliases map[string]string
 }
@@ -131,7 +132,7 @@ func (e *engine) upControlPlane(etcd, apiServer string) string {
 	config := must(clientcmd.RESTConfigFromKubeConfig([]byte(strings.Replace(given, outside, address, 1))))
 	core := must(kubernetes.NewForConfig(config))
 	e.await(server, func() error { return core.RESTClient().Get().AbsPath("/readyz").Do(e.Context()).Error() })
-	e.Client = clientFor(config)
+	e.Client, e.core = clientFor(config), core
 	return strings.Replace(given, outside, "cluster.test:"+published.Target.String(), 1)
 }
 
@@ -153,6 +154,7 @@ func TestCompose(t *testing.T) {
 	apply(e.Story, read(root+"/deploy/compose/example.yaml"))
 	e.startsPods("first")
 	e.Waits("second")
+	e.seesSecondWait()
 	e.succeeds("first")
 	e.startsPods("second")
 	e.Must(story.Contains(e.run(e.container("reader", "replay")), "admit", "default/second"))

@@ -77,6 +77,7 @@ func (c *cluster) installDefaults() {
 		c.expectRights("system:serviceaccount:kueue-system:docket-"+service, false, requests...)
 	}
 	c.checkBatchRoles()
+	c.checkQuestions()
 	server := c.pod("docket-nats-0")
 	for _, p := range c.pods {
 		c.Must(cmp.Or(story.Equal(p.Name+" reaches the clients' port", c.reaches(p.Labels, server, "4222"), p != server),
@@ -195,7 +196,7 @@ func (c *cluster) uninstallKeepsQueues() {
 	c.Must(cmp.Or(c.Client.List(c.Context(), &mutating), c.Client.List(c.Context(), &validating),
 		c.Client.List(c.Context(), &secrets, client.InNamespace(c.home)), c.Client.List(c.Context(), &roles, client.MatchingLabels{"app.kubernetes.io/name": "docket"})))
 	c.Must(cmp.Or(story.Equal("the number of webhook configurations", len(mutating.Items)+len(validating.Items), 0),
-		story.Equal("the number of the chart's roles", len(roles.Items), 0), story.Equal("the number of Secrets, with the worker's", len(secrets.Items), 1)))
+		story.Equal("the number of APIServices", c.apiServices(), 0), story.Equal("the number of the chart's roles", len(roles.Items), 0), story.Equal("the number of Secrets, with the worker's", len(secrets.Items), 1)))
 	crds := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinitionList"}}
 	c.Must(c.Client.List(c.Context(), crds))
 	for _, crd := range crds.Items {
@@ -262,7 +263,8 @@ func (c *cluster) moveToOwnServer() {
 	c.stopPods()
 	pair := c.secret("docket-nats-tls")
 	c.Create(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: c.home, Name: "own-tls"}, StringData: pair})
-	c.Must(c.runHelm("upgrade", "docket", chart, lean, configuration(c.T, besideKueue), "--set=multiKueue.kubeconfigSecrets={*},nats.existingSecret=logins",
+	c.Must(story.Equal("the number of APIServices", c.apiServices(), 3))
+	c.Must(c.runHelm("upgrade", "docket", chart, lean, configuration(c.T, besideKueue), "--set=apiServices=false,multiKueue.kubeconfigSecrets={*},nats.existingSecret=logins",
 		"--set=nats.url=tls://nats.test:4222,nats.tls.enabled=true,nats.tls.existingSecret=own-tls,nats.tls.clientSecret=own-tls"))
 	server := &container{
 		name: "nats.test", argv: []string{"nats-server", "--config", "/etc/nats.conf"}, volumes: map[string]string{"/var/nats": c.TempDir()},
@@ -277,6 +279,7 @@ tls { cert_file: "/etc/cert", key_file: "/etc/key", ca_file: "/etc/ca", verify: 
 	c.start(server, "")
 	c.await(server, func() error { return c.probe(server, "8222", "/healthz") })
 	c.startPods()
+	c.Must(story.Equal("the number of APIServices", c.apiServices(), 0))
 	c.Succeed("after")
 	c.stopPods()
 }

@@ -71,6 +71,7 @@ func (c *cluster) startPods() {
 		}
 	}
 	c.setPods(slices.Concat(servers, services))
+	c.publishEndpoints()
 	// A kubelet would restart a service that came before NATS.
 	for _, group := range [][]*pod{servers, services} {
 		for _, p := range group {

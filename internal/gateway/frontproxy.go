@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,8 +31,9 @@ const keepSettings, rereadSettings = 30 * time.Second, time.Second
 // frontProxy believes the headers that name a user only from the API server,
 // which it knows by its client certificate.
 type frontProxy struct {
-	client corev1.ConfigMapsGetter
-	logger *slog.Logger
+	client   corev1.ConfigMapsGetter
+	logger   *slog.Logger
+	failures rate.Sometimes // keeps strangers from filling the log
 
 	mu       sync.Mutex
 	read     time.Time
@@ -106,7 +108,7 @@ func (p *frontProxy) caller(r *http.Request) (caller, error) {
 	for _, maxAge := range []time.Duration{keepSettings, rereadSettings} {
 		var err error
 		if s, err = p.current(r.Context(), maxAge); err != nil {
-			p.logger.Warn("cannot read the front proxy's settings", "cause", err)
+			p.failures.Do(func() { p.logger.Warn("cannot read the front proxy's settings", "cause", err) })
 		}
 		if s != nil && s.trusts(r.TLS.PeerCertificates) {
 			return s.caller(r.Header)

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -65,7 +66,8 @@ func New(ctx context.Context, opts Options) (*Gateway, error) {
 	}
 	return &Gateway{
 		Options: opts, life: ctx, streams: map[string]int{},
-		reviews: newReviewer(tokens, access, opts.Logger), proxy: &frontProxy{client: access.CoreV1(), logger: opts.Logger},
+		reviews: newReviewer(tokens, access, opts.Logger),
+		proxy:   &frontProxy{client: access.CoreV1(), logger: opts.Logger, failures: rate.Sometimes{Interval: time.Minute}},
 	}, nil
 }
 

@@ -65,7 +65,7 @@ func (c *cluster) checkQuestions() {
 	pending := "/apis/visibility.kueue.x-k8s.io/v1beta2/clusterqueues/" + c.Global("q") + "/pendingworkloads"
 	answers(c.Story, as("user"), query.Path+"explanation?kind=job&name=second&namespace="+c.Namespace, `"name":"second"`, `"status"`)
 	answers(c.Story, as("user"), query.Path+"log?watch=true", "forbidden")
-	answers(c.Story, as("admin"), query.Path+"log?watch=true", "docket", "<nil>")
+	answers(c.Story, as("admin"), query.Path+"log?watch=true", "\x89DKT", "<nil>")
 	answers(c.Story, as("admin"), pending, "PendingWorkloadsSummary")
 	answers(c.Story, as("stranger"), query.Path+"queues", "stranger may not read Workloads")
 	c.expectRights("system:serviceaccount:kueue-system:docket-ingest", false,

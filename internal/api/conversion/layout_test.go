@@ -58,7 +58,7 @@ func TestLargeLayouts(t *testing.T) {
 		{"GKE, pools mixed", nil, 250, func(i int) string {
 			return fmt.Sprintf("gke-training-cluster-pool-%d-%08x-%04x", i/3%50, uint32(i/3%50)*2654435761, r.IntN(1<<16))
 		}},
-		{"short runs", nil, 400, func(i int) string {
+		{"more runs than slices", nil, 560, func(i int) string {
 			return fmt.Sprintf("%016x%016[1]x%016[1]x-%d", uint64(i/5)*0x9e3779b97f4a7c15, i%5)
 		}},
 		{"random", nil, 380, func(int) string { return fmt.Sprintf("%016x%016x", r.Uint64(), r.Uint64()) }},

@@ -42,6 +42,7 @@ const (
 	WaitNoFit        Cause = "NoFit"
 	WaitSliceSize    Cause = "SliceSize"        // Limit is a size that does not divide the pods, or the wider slice
 	WaitNoTopology   Cause = "NoTopologyFlavor" // it asks to be placed, and gets no flavor that could
+	WaitLayoutSize   Cause = "LayoutTooLarge"
 )
 
 // Causes of a Misfit.

@@ -38,8 +38,12 @@ func (r Reader) holders(own *ledger.ClusterQueue, needs []preempt.Need) []query.
 			}
 		}
 	}
-	slices.SortFunc(stakes, func(a, b stake) int { return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.w.ID, b.w.ID)) })
+	slices.SortFunc(stakes, largestFirst)
 	return r.name(stakes)
+}
+
+func largestFirst(a, b stake) int {
+	return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.w.ID, b.w.ID))
 }
 
 // victims lists those whom a claim waits for.

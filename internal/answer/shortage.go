@@ -7,6 +7,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/admit"
 	"github.com/docket-queue/docket/internal/decide/preempt"
+	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/query"
@@ -41,8 +42,9 @@ func (r Reader) shortage(e *query.Explanation, w *ledger.Workload) {
 	if len(attainable) > 0 {
 		e.Holders = r.holders(w.Queue.ClusterQueue, attainable)
 	}
-	if len(attainable) > 0 && e.Status == query.Waiting {
-		e.Preemption = r.noPreemption(w, attainable)
+	space := r.placements(e, w)
+	if (len(attainable) > 0 || space != nil) && e.Status == query.Waiting {
+		e.Preemption = r.noPreemption(w, attainable, space)
 	}
 }
 
@@ -108,12 +110,12 @@ func title(n *ledger.Node) string {
 	return "Cohort " + n.Name
 }
 
-func (r Reader) noPreemption(w *ledger.Workload, needs []preempt.Need) (reasons []string) {
+func (r Reader) noPreemption(w *ledger.Workload, needs []preempt.Need, space *topology.Space) (reasons []string) {
 	cq := w.Queue.ClusterQueue
 	if head := r.State.Workloads[cq.Head]; cq.Spec.Strict && head != nil && head != w && head.Line != nil {
 		return []string{"Only the first in a StrictFIFO queue may preempt"}
 	}
-	survey, policy := (&preempt.Finder{State: r.State}).Survey(w, needs), cq.Spec.Preemption
+	survey, policy := (&preempt.Finder{State: r.State}).Survey(w, needs, space), cq.Spec.Preemption
 	say := func(format string, args ...any) { reasons = append(reasons, fmt.Sprintf(format, args...)) }
 	switch own := survey.Own; {
 	case own.Holders == 0:

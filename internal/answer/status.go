@@ -42,6 +42,9 @@ func (d *describer) describe(it subject) query.Workload {
 	if w.Object != nil {
 		item.Created = w.Object.Created
 	}
+	if w.Charged() {
+		item.Nodes = explain.Layouts(w.Reservation)
+	}
 	if w.Admitted.True {
 		until := d.At.Time
 		if w.Finished.True {
@@ -143,6 +146,8 @@ func (d *describer) holding(w *ledger.Workload) (query.Status, string) {
 	case ledger.IdleForChecks:
 		open := slices.DeleteFunc(s.Checks(w), func(check string) bool { return s.Passed(w, check) })
 		return query.QuotaReserved, explain.Reserved(w) + "; it waits for AdmissionCheck " + strings.Join(open, ", ")
+	case ledger.IdleForNodes:
+		return query.QuotaReserved, explain.Unplaced(w.Unplaced)
 	case ledger.IdleForStart:
 		message, patience = "It is admitted, and its job has not been started", stuckUnstarted
 	case ledger.IdleForRecovery:

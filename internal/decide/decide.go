@@ -162,8 +162,8 @@ const (
 	// large backlog are started while the rest are decided.
 	maxDecisions = 4096
 	// maxBytes leaves room, within a message of 1 MiB, for the step that
-	// crosses it.
-	maxBytes = 512 << 10
+	// crosses it: a claim with its layouts, its victims and their first evictions.
+	maxBytes = 384 << 10
 )
 
 // cycle collects decisions. What does not fit stays on the worklists.

@@ -56,6 +56,19 @@ func Places(domains events.Domains) string {
 	return list(parts, " ")
 }
 
+// Layouts lists some places of each pod set, and is empty if none has any.
+func Layouts(r *events.Reserve) string {
+	var parts []string
+	for _, a := range r.PodSets {
+		if a.Layout != nil && len(r.PodSets) == 1 {
+			return Places(a.Layout.Domains)
+		} else if a.Layout != nil {
+			parts = append(parts, a.Name+" on "+Places(a.Layout.Domains))
+		}
+	}
+	return list(parts, ", ")
+}
+
 func where(a *events.Assignment) string {
 	switch {
 	case a.Layout != nil:

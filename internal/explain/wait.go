@@ -81,7 +81,7 @@ func queued(s *ledger.State, w *ledger.Workload) Wait {
 }
 
 func blocks(cause events.Cause) bool {
-	return cause == events.WaitNoFit || cause == events.WaitUncovered || cause == events.WaitNoTopology || cause == events.WaitOverMax || cause == events.WaitUnderMin
+	return cause == events.WaitNoFit || cause == events.WaitUncovered || cause == events.WaitNoTopology || cause == events.WaitLayoutSize || cause == events.WaitOverMax || cause == events.WaitUnderMin
 }
 
 // Reason puts a recorded reason into words.
@@ -152,6 +152,8 @@ func requestProblem(w *ledger.Workload, r *events.Reason) string {
 		return fmt.Sprintf("Pod set %s is below the minimum of %s %s that a LimitRange in namespace %s sets", r.PodSet, limit, r.Resource, w.Namespace)
 	case events.WaitSliceSize:
 		return fmt.Sprintf("Pod set %s has slices of %d pods, which does not divide its count or its wider slices; change the slice size or the count", r.PodSet, r.Limit)
+	case events.WaitLayoutSize:
+		return "The names of the nodes that the Workload would run on take over 256 KiB, which Docket's log has no room for; split the job"
 	case events.WaitNoTopology:
 		return fmt.Sprintf("Pod set %s asks to be placed by topology, but takes nothing from a flavor of ClusterQueue %s that has a topologyName; request such a resource, or drop the topology annotations", r.PodSet, r.ClusterQueue)
 	case events.WaitUncovered:

@@ -135,6 +135,9 @@ func (s *State) KnowsNodes() bool { return !slices.Contains(s.Unserved, events.K
 // UsesTopology reports whether pods are placed, or may be.
 func (s *State) UsesTopology() bool { return len(s.placing)+len(s.seated) > 0 }
 
+// Hosts returns the number of nodes.
+func (s *State) Hosts() int { return len(s.hosts) }
+
 // HostNamed returns the node with a hostname label, or nil.
 func (s *State) HostNamed(hostname string) *Host {
 	if hosts := s.byHostname[hostname]; len(hosts) > 0 {

@@ -16,6 +16,7 @@ type Terrain struct {
 	Unlabelled set[*Host]
 
 	selector []events.Label
+	byHost   bool
 	root     Domain
 	tiers    [][]*Domain // nil once a domain has come or gone
 }
@@ -35,7 +36,7 @@ type Domain struct {
 }
 
 // ByHost reports whether each leaf is one node.
-func (t *Terrain) ByHost() bool { return t.Levels[len(t.Levels)-1] == events.HostnameLabel }
+func (t *Terrain) ByHost() bool { return t.byHost }
 
 // Tiers returns the domains of each level.
 func (t *Terrain) Tiers() [][]*Domain {
@@ -92,7 +93,7 @@ func (s *State) Terrain(flavor string) *Terrain {
 	t := s.terrains[flavor]
 	if levels := s.LevelsOf(flavor); t == nil && len(levels) > 0 {
 		t = &Terrain{Flavor: flavor, Levels: levels, Unlabelled: set[*Host]{}, selector: s.Flavor(flavor).NodeLabels}
-		t.root.Terrain, s.terrains[flavor] = t, t
+		t.root.Terrain, t.byHost, s.terrains[flavor] = t, levels[len(levels)-1] == events.HostnameLabel, t
 		for _, h := range s.hosts {
 			s.enter(t, h)
 		}
@@ -182,6 +183,9 @@ const (
 	PlacesAll          // all its flavors have a Topology
 	PlacesRemotely
 )
+
+// Places reports whether a queue has pods placed in this cluster.
+func (cq *ClusterQueue) Places() bool { return cq.Placing == PlacesSome || cq.Placing == PlacesAll }
 
 func (s *State) notePlacing(cq *ClusterQueue) {
 	flavors := flavorsOf(cq.Spec)

@@ -22,6 +22,8 @@ type Explanation struct {
 	// For work in line:
 	InLine  int   `json:"inLine,omitzero"` // how many wait in its ClusterQueue
 	Flavors []Fit `json:"flavors,omitempty"`
+	// Placements say how it stands with the nodes of each flavor that has a Topology.
+	Placements []Placement `json:"placements,omitempty"`
 	// Holders have the quota that it is short of, the largest first.
 	Holders []Holder `json:"holders,omitempty"`
 	// Borrowing and Preemption say why those do not get it in.
@@ -61,6 +63,24 @@ type Need struct {
 	Free     resource.Quantity `json:"free"` // what it may borrow included
 	Short    resource.Quantity `json:"short"`
 	Most     resource.Quantity `json:"most"` // what would be free if nothing ran
+}
+
+// Placement is a pod set's best domain in one flavor.
+type Placement struct {
+	PodSet string `json:"podSet"`
+	Flavor string `json:"flavor"`
+	Pods   int64  `json:"pods"` // with its leader
+	// Level is the one that it requires, and Domain a path of values joined by "/".
+	// Both are empty if any nodes will do.
+	Level  string `json:"level,omitzero"`
+	Domain string `json:"domain,omitzero"`
+	// Fits is how many of the pods fit there, in whole slices, and FitsAnywhere how many on all nodes.
+	Fits         int64  `json:"fits"`
+	FitsAnywhere int64  `json:"fitsAnywhere"`
+	Message      string `json:"message"`
+	// If it does not fit: what is placed there, and what pods take that Docket has not placed.
+	Occupants []Holder `json:"occupants,omitempty"`
+	Unqueued  []Amount `json:"unqueued,omitempty"`
 }
 
 // Holder is a job that holds or has claimed quota, or a total of several.

@@ -56,6 +56,8 @@ type Workload struct {
 	// Requests is what it asks for in all, and Quota what it holds.
 	Requests []Amount `json:"requests,omitempty"`
 	Quota    []Amount `json:"quota,omitempty"`
+	// Nodes says where its pods are placed, if that is by topology.
+	Nodes string `json:"nodes,omitzero"`
 	// RunSeconds is how long it has been admitted, in all.
 	RunSeconds int64 `json:"runSeconds,omitzero"`
 	// Owners are those of its Workload that the log knows. Only a request for Pending ones has them.

@@ -19,6 +19,7 @@ type Scene struct {
 	objects  []*ledger.Object
 	work     []*ledger.Workload
 	frontier map[events.WorkloadID]bool
+	places   bool // the nodes are part of it
 }
 
 // SceneOf takes up to depth Workloads of each line, or returns nil if that makes
@@ -36,6 +37,14 @@ func SceneOf(s *ledger.State, subject *ledger.Workload, depth, limit int) *Scene
 		for line := range cq.Lines {
 			size += min(len(line.Members), depth)
 		}
+	}
+	if scene.places = slices.ContainsFunc(root.Queues, (*ledger.ClusterQueue).Places); scene.places {
+		for _, w := range s.Seated() { // nodes are shared beyond a tree
+			if cq, _ := w.Stake(); cq.Root != root && w.Charged() {
+				scene.work = append(scene.work, w)
+			}
+		}
+		size += 2 * s.Hosts()
 	}
 	if size+len(scene.work) > limit {
 		return nil
@@ -80,6 +89,9 @@ func (sc *Scene) gather(root *ledger.Node) {
 	}
 	for _, kind := range []events.Kind{events.KindResourceFlavor, events.KindTopology, events.KindRuntimeClass} {
 		add(s.All(kind, "")...)
+	}
+	if sc.places {
+		add(slices.Concat(s.All(events.KindNode, ""), s.All(events.KindNodeLoad, ""))...)
 	}
 }
 

@@ -37,9 +37,9 @@ func (w *World) react(d *events.Decision) {
 
 // during does something after a time, if the present reservation still stands then.
 func (w *World) during(entry *ledger.Workload, after events.Duration, do func()) {
-	if reservation := entry.Reservation; after < Forever {
+	if cycle := entry.ReservedCycle; after < Forever {
 		w.agenda.add(w.now.Add(after), func() {
-			if entry.Reservation == reservation {
+			if entry.Reservation != nil && entry.ReservedCycle == cycle {
 				do()
 			}
 		})

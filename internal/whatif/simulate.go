@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/answer"
@@ -158,7 +159,7 @@ func WriteSimulation(w io.Writer, sim Simulation) error {
 		p.Row("  NAMESPACE", "JOB", "CLUSTERQUEUE", "PRIORITY", "QUOTA")
 	}
 	for _, j := range started {
-		p.Row("  "+j.Namespace, j.Ref.String(), j.ClusterQueue, fmt.Sprint(j.Priority), page.Amounts(j.Quota))
+		p.Row("  "+j.Namespace, j.Ref.String(), j.ClusterQueue, fmt.Sprint(j.Priority), strings.TrimSuffix(page.Amounts(j.Quota)+" on "+j.Nodes, " on "))
 	}
 	if len(started) < len(sim.Jobs) {
 		p.Heading("Would not get quota")

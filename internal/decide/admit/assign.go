@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -25,6 +26,8 @@ type assigner struct {
 
 	podSets []events.Assignment // a charge has no flavor until it is chosen
 	worst   outcome
+	placing placing
+	nodes   topology.View
 
 	// blocked is the last assignment that found no victims.
 	blocked *nominee
@@ -51,10 +54,13 @@ func (a *assigner) assign() *events.Reason {
 	if demand.Problem != nil {
 		return demand.Problem
 	}
-	a.worst = fit
+	a.worst, a.placing = fit, placing{}
 	reason := a.charge(demand)
 	for i := 0; reason == nil && i < len(a.podSets); i++ {
 		reason = a.choose(i)
+	}
+	if reason == nil {
+		reason = a.finishPlacing()
 	}
 	if reason == nil && reserveSize(a.cq.Name, a.podSets) > maxReserveBytes {
 		reason = &events.Reason{Cause: events.WaitUnreadable}

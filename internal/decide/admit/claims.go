@@ -5,6 +5,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/preempt"
+	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -85,7 +86,7 @@ func (p *pass) reviewClaims() {
 		return // their victims count again, so other claims may have to go too
 	}
 	for _, w := range p.claimants {
-		if !p.cycle.Full() && !p.s.Blocked() && !p.awaits(w) && fitsAll(&p.present, claimed(w)) {
+		if !p.cycle.Full() && !p.s.Blocked() && !p.awaits(w) && fitsAll(&p.present, claimed(w)) && p.nodesAreFree(w) {
 			p.admit(w, &w.Claim.Reserve)
 		}
 	}
@@ -109,14 +110,29 @@ func (p *pass) suffices(w *ledger.Workload) bool {
 	if w.Queue.ClusterQueue.Name != w.Claim.Reserve.ClusterQueue || unusable(p.s, w) != nil || p.behindHead(w) {
 		return false
 	}
-	a := p.claimant(w)
-	if a.pinned, a.unmetered = &w.Claim.Reserve, true; a.assign() != nil {
+	a := p.reassign(w)
+	if a == nil {
 		return false
 	}
 	same := slices.EqualFunc(a.podSets, a.pinned.PodSets, func(a, b events.Assignment) bool {
-		return a.Name == b.Name && a.Count == b.Count && slices.Equal(a.Charges, b.Charges)
+		return a.Name == b.Name && a.Count == b.Count && slices.Equal(a.Charges, b.Charges) && a.Delayed == b.Delayed
 	})
-	return same && !slices.ContainsFunc(claimed(w), func(n preempt.Need) bool { return p.promised.Overdrawn(n.Account) })
+	return same && !slices.ContainsFunc(claimed(w), func(n preempt.Need) bool { return p.promised.Overdrawn(n.Account) }) &&
+		topology.Stands(w, a.placing.tasks, topology.Promised)
+}
+
+// reassign gives a claimant its claim's flavors as if they had room, or returns nil.
+func (p *pass) reassign(w *ledger.Workload) *assigner {
+	a := p.claimant(w)
+	if a.pinned, a.unmetered = &w.Claim.Reserve, true; a.assign() != nil {
+		return nil
+	}
+	return a
+}
+
+// nodesAreFree reports whether all that was on the nodes of a claim that suffices has gone.
+func (p *pass) nodesAreFree(w *ledger.Workload) bool {
+	return w.Seats() == nil || topology.Stands(w, p.reassign(w).placing.tasks, topology.Present)
 }
 
 // behindHead reports whether another Workload has come before w in a StrictFIFO queue.
@@ -151,8 +167,10 @@ func (p *pass) earlyFit(w *ledger.Workload) *nominee {
 	}
 	a.promised = &ledger.View{Basis: ledger.Promised}
 	a.promised.Remove(w)
+	a.nodes.Suppose(p.s, w, -1)
 	for v := range p.s.Awaited(w) {
 		a.promised.Restore(v)
+		a.nodes.Suppose(p.s, v, +1)
 	}
 	if a.assign() != nil {
 		return nil

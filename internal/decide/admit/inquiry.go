@@ -88,7 +88,12 @@ func (f Fit) distance() int {
 // Choices goes through a Workload's flavors as an assignment does, but does not
 // stop at the first that fails or fits. Where several are as good, a pod set
 // counts on the one named prefer.
-func Choices(s *ledger.State, w *ledger.Workload, prefer string) (choices []Choice) {
+func Choices(s *ledger.State, w *ledger.Workload, prefer string) []Choice {
+	return inquire(s, w, prefer, func(*assigner, int, Fit) {})
+}
+
+// inquire is Choices. While visit sees a Fit, the pod set has that flavor.
+func inquire(s *ledger.State, w *ledger.Workload, prefer string, visit func(*assigner, int, Fit)) (choices []Choice) {
 	a, demand := inquirer(s, w), s.Demand(w)
 	if a == nil || demand.Problem != nil || a.charge(demand) != nil {
 		return nil
@@ -99,7 +104,7 @@ func Choices(s *ledger.State, w *ledger.Workload, prefer string) (choices []Choi
 			if c := &a.podSets[i].Charges[j]; !given[c] {
 				group := a.group(c.Resource)
 				charges := a.chargesIn(nil, group, a.together(i))
-				choices = append(choices, a.choice(i, group, charges, prefer))
+				choices = append(choices, a.choice(i, group, charges, prefer, visit))
 				for _, c := range charges {
 					given[c] = true
 				}
@@ -109,7 +114,7 @@ func Choices(s *ledger.State, w *ledger.Workload, prefer string) (choices []Choi
 	return choices
 }
 
-func (a *assigner) choice(podSet int, group *events.ResourceGroup, charges []*events.Charge, prefer string) Choice {
+func (a *assigner) choice(podSet int, group *events.ResourceGroup, charges []*events.Charge, prefer string, visit func(*assigner, int, Fit)) Choice {
 	choice, least, best := Choice{PodSet: a.podSets[podSet].Name, Best: -1}, 3, ""
 	for i, flavor := range group.Flavors {
 		give(charges, flavor.Flavor)
@@ -132,6 +137,7 @@ func (a *assigner) choice(podSet int, group *events.ResourceGroup, charges []*ev
 			choice.Best, least, best = i, distance, f.Flavor
 		}
 		choice.Fits = append(choice.Fits, f)
+		visit(a, podSet, f)
 	}
 	give(charges, best)
 	return choice

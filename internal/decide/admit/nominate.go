@@ -5,6 +5,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/preempt"
+	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -91,17 +92,23 @@ func (a *assigner) tryFewer() (*nominee, *events.Reason) {
 // withVictims completes an assignment that may count on preemption, or returns nil.
 func (a *assigner) withVictims() *nominee {
 	n := a.nominee()
-	switch {
-	case fitsAll(a.promised, n.needs) && fitsAll(&a.present, n.needs):
+	if !a.placing.crowded() && fitsAll(a.promised, n.needs) && fitsAll(&a.present, n.needs) {
 		return n
+	}
+	space := topology.NewSpace(a.s, a.placing.tasks, a.podSets)
+	switch {
 	case a.gated:
-	case fitsAll(a.promised, n.needs):
+	case fitsAll(a.promised, n.needs) && space.Fits():
 		n.claims = a.worst > noVictims
 	default:
 		var after *ledger.View
-		if n.victims, after = a.finder.Find(a.w, n.needs); after != nil && recordable(n.victims) {
+		if n.victims, after = a.finder.Find(a.w, n.needs, space); after != nil && recordable(n.victims) {
 			n.claims, n.level = true, levelOf(after, n.needs)
 		}
+	}
+	if n.claims && space != nil {
+		a.placing.layouts = space.Layouts()
+		n.claims = a.finishPlacing() == nil
 	}
 	if !n.claims {
 		a.blocked = n

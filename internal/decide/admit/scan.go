@@ -57,7 +57,10 @@ func give(charges []*events.Charge, flavor string) {
 // obstacle says why some pod set cannot run on a flavor's nodes.
 func (a *assigner) obstacle(flavor string, podSets []int) (misfit events.Misfit) {
 	for _, i := range podSets {
-		if misfit = ineligible(&a.w.Spec.PodSets[i].Pod, a.s.Flavor(flavor)); misfit.Cause != "" {
+		if misfit = ineligible(&a.w.Spec.PodSets[i].Pod, a.s.Flavor(flavor)); misfit.Cause == "" {
+			misfit = a.unplaceable(flavor, i)
+		}
+		if misfit.Cause != "" {
 			break
 		}
 	}
@@ -68,6 +71,7 @@ func (a *assigner) obstacle(flavor string, podSets []int) (misfit events.Misfit)
 func (a *assigner) scan(group *events.ResourceGroup, podSets []int, only string) (misfits []events.Misfit, found bool) {
 	charges := a.chargesIn(make([]*events.Charge, 0, 8), group, podSets)
 	var best grade
+	var placed placing
 	chosen, fungibility := "", a.cq.Spec.Fungibility
 	for i := range group.Flavors {
 		flavor := group.Flavors[i].Flavor
@@ -76,19 +80,23 @@ func (a *assigner) scan(group *events.ResourceGroup, podSets []int, only string)
 		}
 		give(charges, flavor)
 		g, misfit := a.gradeFlavor(flavor, podSets, charges, len(group.Flavors) == 1)
+		next := a.placing
+		if g.outcome != noFit && a.cq.Places() {
+			g, misfit, next = a.gradeNodes(g, flavor, podSets, len(group.Flavors) == 1)
+		}
 		if g.endsScan(fungibility) {
-			best, chosen = g, flavor
+			best, chosen, placed = g, flavor, next
 			break
 		}
 		if g.outcome == noFit {
 			misfit.Flavor = flavor
 			misfits = append(misfits, misfit)
 		} else if g.beats(best, fungibility) {
-			best, chosen = g, flavor
+			best, chosen, placed = g, flavor, next
 		}
 	}
 	give(charges, chosen)
-	a.worst = min(a.worst, best.outcome)
+	a.worst, a.placing = min(a.worst, best.outcome), placed
 	a.volatile = a.volatile || (chosen != "" && !a.preempting && fungibility.ScanPastBorrowing) // levels have a say
 	return misfits, chosen != ""
 }
@@ -168,7 +176,7 @@ func (a *assigner) gradeNeed(need preempt.Need, alone bool) (grade, events.Cause
 		g.outcome = ownVictims
 	default:
 		g.outcome = noVictims
-		if victims, after := a.finder.Find(a.w, []preempt.Need{need}); after != nil {
+		if victims, after := a.finder.Find(a.w, []preempt.Need{need}, nil); after != nil {
 			g = grade{a.outcomeOf(victims), after.Level(account, amount)}
 		}
 	}

@@ -1,6 +1,8 @@
 package lifecycle
 
 import (
+	"cmp"
+
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
 )
@@ -31,9 +33,9 @@ var (
 	whenLive      = []transition{
 		(*life).discardDeleted, (*life).finish, (*life).discardUnwanted, (*life).followActive,
 		(*life).followSpec, (*life).followPriority, (*life).release, (*life).drain, (*life).preempted,
-		(*life).provision, (*life).dispatch, (*life).followWorker, (*life).followChecks,
+		(*life).provision, (*life).dispatch, (*life).followWorker, (*life).place, (*life).followChecks,
 		(*life).checkStart, (*life).followPods, (*life).limitTime, (*life).awaitPods, (*life).overdue,
-		(*life).reclaim, (*life).requeue, (*life).calm, (*life).expireJob,
+		(*life).reclaim, (*life).vacate, (*life).followNodes, (*life).requeue, (*life).calm, (*life).expireJob,
 	}
 )
 
@@ -51,7 +53,7 @@ func Advance(s *ledger.State, w *ledger.Workload) Next {
 	l := &life{Workload: w, s: s}
 	for _, t := range transitions {
 		if d := t(l); d != nil {
-			d.Workload = w.ID
+			d.Workload = cmp.Or(d.Workload, w.ID)
 			return Next{Decision: d}
 		}
 	}

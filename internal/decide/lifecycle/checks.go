@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
 )
 
 // followChecks admits, evicts or deactivates a Workload by its checks' verdicts.
@@ -27,7 +28,7 @@ func (l *life) followChecks() *events.Decision {
 	case l.Evicted.True:
 	case retry.Checks != nil:
 		return &events.Decision{Evict: &retry}
-	case !l.Admitted.True && l.passed(checks, ""):
+	case !l.Admitted.True && l.passed(checks, "") && (!ledger.Delayed(l.Reservation) || l.Remote()):
 		return &events.Decision{Admit: &events.Step{}}
 	}
 	return nil

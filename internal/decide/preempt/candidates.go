@@ -82,6 +82,9 @@ func (q *search) candidates(from source, limit int64) *candidates {
 		if len(list) == 0 {
 			continue
 		}
+		if len(q.favoured) > 0 {
+			list = slices.SortedFunc(slices.Values(list), q.order)
+		}
 		if q.State.ByUsage(from.cq) {
 			list = slices.Clone(list)
 			slices.SortStableFunc(list, func(a, b *ledger.Workload) int { return cmp.Compare(b.Queue.Usage, a.Queue.Usage) })
@@ -116,7 +119,7 @@ func (c *candidates) eligible(v *ledger.Workload) bool {
 	// Taking a claim over is free, so without this two Workloads whose policies
 	// each allow it would do so for ever.
 	rebids := v.Claim != nil && w.Outbid && v.Priority >= w.Priority
-	return v.ClaimedBy == 0 && !v.Overdue && !rebids && allows(c.policy, w, v) && holdsAny(v, c.q.contested)
+	return v != w && v.ClaimedBy == 0 && !v.Overdue && !rebids && allows(c.policy, w, v) && holdsAny(v, c.q.contested)
 }
 
 // borrower is a child of a cohort that borrows in some pair.

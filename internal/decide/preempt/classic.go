@@ -42,7 +42,7 @@ func (q *search) classic() bool {
 	others := q.open(sources, holder, false)
 	atQuota := slices.ContainsFunc(q.contested, func(pair ledger.Pair) bool {
 		a := q.cq.Account(pair)
-		return !q.view.Used(a).Less(a.Quota)
+		return a != nil && !q.view.Used(a).Less(a.Quota)
 	})
 	borrowing := func() bool { return q.sweep(q.open(sources, holder, true), q.fits) }
 	nominal := func() bool {
@@ -58,7 +58,7 @@ func (q *search) classic() bool {
 }
 
 func (q *search) fits() bool {
-	return !slices.ContainsFunc(q.needs, func(n Need) bool { return !q.view.Fits(n.Account, n.Amount) })
+	return !slices.ContainsFunc(q.needs, func(n Need) bool { return !q.view.Fits(n.Account, n.Amount) }) && q.space.Fits()
 }
 
 func (q *search) holds(node *ledger.Node) bool {
@@ -123,7 +123,7 @@ func (q *search) sweep(others []classed, suffices func() bool) bool {
 	}
 	open := pile.Of(others, func(a, b classed) int {
 		x, y := a.first(), b.first()
-		return cmp.Or(cmp.Compare(harm(x), harm(y)), cmp.Compare(a.class, b.class), ledger.VictimOrder(x, y))
+		return cmp.Or(cmp.Compare(harm(x), harm(y)), cmp.Compare(a.class, b.class), q.order(x, y))
 	})
 	for open.Len() > 0 {
 		c := open.Top()
@@ -143,6 +143,7 @@ func (q *search) sweep(others []classed, suffices func() bool) bool {
 		}
 	}
 	q.view.Reset()
+	q.space.Reset()
 	q.victims = q.victims[:0]
 	return false
 }

@@ -16,7 +16,7 @@ func (q *search) fair() bool {
 		q.view.Add(n.Account, n.Amount)
 	}
 	suffices := func() bool {
-		return !slices.ContainsFunc(q.needs, func(n Need) bool { return q.view.Overdrawn(n.Account) })
+		return !slices.ContainsFunc(q.needs, func(n Need) bool { return q.view.Overdrawn(n.Account) }) && q.space.Fits()
 	}
 	open, found := q.rivals(), false
 	for i, strategy := range q.State.Config.FairSharing.Strategies {
@@ -192,7 +192,7 @@ func targetOrder(a, b *target) int {
 		return cmp.Or(before(a.candidates == nil, b.candidates == nil), cmp.Compare(a.node.Name, b.node.Name))
 	}
 	x, y := a.first(), b.first()
-	return cmp.Or(cmp.Compare(harm(x), harm(y)), before(a.theirs != nil, b.theirs != nil), ledger.VictimOrder(x, y))
+	return cmp.Or(cmp.Compare(harm(x), harm(y)), before(a.theirs != nil, b.theirs != nil), a.q.order(x, y))
 }
 
 // before puts true before false.

@@ -5,9 +5,11 @@
 package preempt
 
 import (
+	"math"
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -41,24 +43,54 @@ type search struct {
 	needs     []Need
 	contested []ledger.Pair // the pairs that do not fit
 	// view supposes that the victims are gone.
-	view    ledger.View
-	victims []Victim
+	view  ledger.View
+	space *topology.Space
+	// favoured come first among those that the policy ranks equally.
+	favoured map[*ledger.Workload]bool
+	victims  []Victim
 }
 
-func (f *Finder) search(w *ledger.Workload, needs []Need) *search {
-	q := &search{Finder: f, w: w, cq: w.Queue.ClusterQueue, needs: needs, view: ledger.View{Basis: ledger.Promised}}
+func (f *Finder) search(w *ledger.Workload, needs []Need, space *topology.Space) *search {
+	q := &search{Finder: f, w: w, cq: w.Queue.ClusterQueue, needs: needs, space: space, view: ledger.View{Basis: ledger.Promised}}
 	for _, n := range needs {
 		if !q.view.Fits(n.Account, n.Amount) {
 			q.contested = append(q.contested, n.Account.Pair)
 		}
 	}
+	if !space.Fits() {
+		q.contested = append(q.contested, space.Pairs...)
+		q.favour()
+	}
 	return q
 }
 
-// Find returns victims whose going makes room for needs, which do not fit, and
-// a view without them. If no set suffices, it returns none.
-func (f *Finder) Find(w *ledger.Workload, needs []Need) ([]Victim, *ledger.View) {
-	q := f.search(w, needs)
+// favour finds the candidates that would clear one domain.
+func (q *search) favour() {
+	var all []*ledger.Workload
+	for _, from := range append(q.others(), source{cq: q.cq}) {
+		for c := q.candidates(from, math.MaxInt64); !c.empty(); {
+			all = append(all, c.pop())
+		}
+	}
+	q.favoured = map[*ledger.Workload]bool{}
+	for _, v := range q.space.Clearing(all) {
+		q.favoured[v] = true
+	}
+}
+
+// order is that in which candidates of one standing are taken.
+func (q *search) order(a, b *ledger.Workload) int {
+	if len(q.favoured) > 0 && a.Priority == b.Priority && q.favoured[a] != q.favoured[b] {
+		return before(q.favoured[a], q.favoured[b])
+	}
+	return ledger.VictimOrder(a, b)
+}
+
+// Find returns victims whose going makes room for needs and in a space, which do
+// not both fit, and a view without them. It leaves the space without them too.
+// If no set suffices, it returns none.
+func (f *Finder) Find(w *ledger.Workload, needs []Need, space *topology.Space) ([]Victim, *ledger.View) {
+	q := f.search(w, needs, space)
 	find := q.classic
 	if f.State.Config.FairSharing != nil {
 		find = q.fair
@@ -71,6 +103,7 @@ func (f *Finder) Find(w *ledger.Workload, needs []Need) ([]Victim, *ledger.View)
 
 func (q *search) take(v *ledger.Workload, rule events.Rule) {
 	q.view.Remove(v)
+	q.space.Remove(v)
 	q.victims = append(q.victims, Victim{v, rule})
 }
 
@@ -78,10 +111,12 @@ func (q *search) take(v *ledger.Workload, rule events.Rule) {
 func (q *search) spare(suffices func() bool) {
 	for i := len(q.victims) - 2; i >= 0; i-- {
 		v := q.victims[i].Workload
+		q.space.Restore(v)
 		if q.view.Restore(v); suffices() {
 			q.victims[i].Workload = nil
 		} else {
 			q.view.Remove(v)
+			q.space.Remove(v)
 		}
 	}
 	q.victims = slices.DeleteFunc(q.victims, func(v Victim) bool { return v.Workload == nil })

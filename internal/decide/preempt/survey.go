@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -24,8 +25,8 @@ type Survey struct {
 }
 
 // Survey counts the candidates for needs that do not fit.
-func (f *Finder) Survey(w *ledger.Workload, needs []Need) Survey {
-	q := f.search(w, needs)
+func (f *Finder) Survey(w *ledger.Workload, needs []Need, space *topology.Space) Survey {
+	q := f.search(w, needs, space)
 	survey := Survey{
 		Oversized:   slices.ContainsFunc(needs, func(n Need) bool { return !f.MayPreempt(&q.view, n) }),
 		WouldBorrow: !q.holds(&q.cq.Node),

@@ -25,7 +25,19 @@ func Explanation(w io.Writer, e query.Explanation) error {
 	p.Row()
 	facts(&p, &e)
 	flavors(&p, e.Flavors)
-	holders(&p, &e)
+	if len(e.Holders) > 0 && e.Status == query.Preempting {
+		p.Heading("Whom it waits for")
+	} else if len(e.Holders) > 0 {
+		p.Heading("Who holds that quota")
+	}
+	holders(&p, e.Holders)
+	for _, placement := range e.Placements {
+		p.Heading(fmt.Sprintf("Nodes of flavor %s, for pod set %s", placement.Flavor, placement.PodSet))
+		p.Row("  " + placement.Message)
+		if holders(&p, placement.Occupants); placement.Unqueued != nil {
+			p.Row("  Pods that are not queued take " + Amounts(placement.Unqueued))
+		}
+	}
 	p.List("Why it does not borrow", e.Borrowing)
 	p.List("Why it does not preempt", e.Preemption)
 	var suggestions []string
@@ -56,6 +68,7 @@ func facts(p *Page, e *query.Explanation) {
 		fact("Asks for", Amounts(e.Requests))
 	}
 	fact("Holds", Amounts(e.Quota))
+	fact("Placed on", e.Nodes)
 	fact("Worker", e.Worker)
 	if e.WaitsFor != "" && e.Since != 0 {
 		fact("Waits for", e.WaitsFor+", since "+Time(e.Since))
@@ -101,17 +114,12 @@ func flavors(p *Page, fits []query.Fit) {
 	}
 }
 
-func holders(p *Page, e *query.Explanation) {
-	if len(e.Holders) == 0 {
+func holders(p *Page, holders []query.Holder) {
+	if len(holders) == 0 {
 		return
 	}
-	if e.Status == query.Preempting {
-		p.Heading("Whom it waits for")
-	} else {
-		p.Heading("Who holds that quota")
-	}
 	p.Row("  NAMESPACE", "JOB", "CLUSTERQUEUE", "PRIORITY", "STATUS", "QUOTA", "ENDS BY")
-	for _, h := range e.Holders {
+	for _, h := range holders {
 		if h.Job == nil {
 			others := fmt.Sprintf("(%d others)", h.Workloads)
 			p.Row("  ", strings.Replace(others, "(1 others)", "(1 other)", 1), cmp.Or(h.ClusterQueue, "(several)"), "", "", Amounts(h.Quota), "")

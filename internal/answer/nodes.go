@@ -1,0 +1,95 @@
+package answer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/admit"
+	"github.com/docket-queue/docket/internal/decide/topology"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/query"
+)
+
+// placements tells lack of room from fragmentation, in each flavor with a
+// Topology. It returns the space of the first task that does not fit, or nil.
+func (r Reader) placements(e *query.Explanation, w *ledger.Workload) (crowded *topology.Space) {
+	for _, task := range admit.Tasks(r.State, w) {
+		best := task.Best()
+		p := query.Placement{
+			PodSet: w.Spec.PodSets[task.Workers.PodSet].Name, Flavor: task.Terrain.Flavor, Pods: task.Pods(),
+			Level: best.Level, Domain: best.Path, Fits: best.Fits, FitsAnywhere: best.Anywhere,
+		}
+		if p.Message = placementWords(&p); p.Fits < p.Pods {
+			p.Occupants, p.Unqueued = r.occupants(best.Leaves, task.Workers.PerPod)
+			if crowded == nil {
+				crowded = topology.NewSpace(r.State, []topology.Task{task}, []events.Assignment{{Charges: chargesIn(p.Flavor, task.Workers.PerPod)}})
+			}
+		}
+		e.Placements = append(e.Placements, p)
+	}
+	return crowded
+}
+
+func chargesIn(flavor string, amounts []events.Quantity) (charges []events.Charge) {
+	for _, q := range amounts {
+		charges = append(charges, events.Charge{Flavor: flavor, Resource: q.Resource})
+	}
+	return charges
+}
+
+func placementWords(p *query.Placement) string {
+	best := fmt.Sprintf("the best %s, %s, fits %d", p.Level, p.Domain, p.Fits)
+	switch {
+	case p.Fits >= p.Pods:
+		return fmt.Sprintf("The nodes have room for its %d pods", p.Pods)
+	case p.FitsAnywhere >= p.Pods && p.Level != "":
+		return fmt.Sprintf("Fragmented: %d pods fit on all nodes together, but it needs %d in one domain, and %s", p.FitsAnywhere, p.Pods, best)
+	case p.FitsAnywhere >= p.Pods:
+		return fmt.Sprintf("Fragmented: %d pods fit on all nodes together, but only %d of its %d in whole slices", p.FitsAnywhere, p.Fits, p.Pods)
+	case p.Domain != "":
+		return fmt.Sprintf("Too little room: %d of its %d pods fit on all nodes together, and %s", p.FitsAnywhere, p.Pods, best)
+	}
+	return fmt.Sprintf("Too little room: %d of its %d pods fit on all nodes together", p.FitsAnywhere, p.Pods)
+}
+
+// occupants lists who takes some resources on some leaves.
+func (r Reader) occupants(leaves []*ledger.Domain, sought []events.Quantity) ([]query.Holder, []query.Amount) {
+	part := func(sum *totals, amounts []events.Quantity, pods int32) (size float64) {
+		for _, q := range amounts {
+			if i := slices.IndexFunc(sought, func(s events.Quantity) bool { return s.Resource == q.Resource }); i >= 0 && (q.Resource != "pods" || len(sought) == 1) {
+				amount := ledger.AmountOf(min(q.Value, ledger.MostOfAResource) * int64(pods))
+				sum.add(ledger.Use{Pair: ledger.Pair{Resource: q.Resource}, Amount: amount})
+				size += amount.Float() / float64(sought[i].Value)
+			}
+		}
+		return size
+	}
+	var unqueued totals
+	spots, seated := map[*ledger.Spot]bool{}, map[*ledger.Workload]bool{}
+	for _, leaf := range leaves {
+		spots[leaf.Spot] = true
+		for w := range leaf.Spot.Seated {
+			seated[w] = true
+		}
+		for _, h := range leaf.Hosts {
+			if h.Load != nil && h.Load.Load != nil {
+				part(&unqueued, h.Load.Load.Taken, 1)
+			}
+		}
+	}
+	var stakes []stake
+	for w := range seated {
+		s, uses := stake{w: w, queue: QueueOf(w)}, totals{}
+		for _, seat := range w.Seats() {
+			if spots[seat.Spot] {
+				s.size += part(&uses, seat.Layout.PerPod, seat.Pods)
+			}
+		}
+		if s.uses = uses; len(uses) > 0 {
+			stakes = append(stakes, s)
+		}
+	}
+	slices.SortFunc(stakes, largestFirst)
+	return r.name(stakes), amounts(unqueued)
+}

@@ -1,0 +1,144 @@
+package admit
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/preempt"
+	"github.com/docket-queue/docket/internal/decide/topology"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// placing is an assignment's pod sets that go on nodes, as far as flavors are chosen.
+type placing struct {
+	tasks []topology.Task
+	// layouts are nil unless all tasks fit with no victims.
+	layouts topology.Layouts
+}
+
+// crowded reports whether some pods have no room as things are.
+func (p *placing) crowded() bool { return p.tasks != nil && p.layouts == nil }
+
+// unplaceable says why a pod set cannot have a flavor, for the Topology that it has or lacks.
+func (a *assigner) unplaceable(flavor string, podSet int) events.Misfit {
+	request, placing := a.w.Spec.PodSets[podSet].Topology, a.cq.Placing
+	if placing == ledger.PlacesRemotely || (placing == ledger.PlacesNone && request == nil) {
+		return events.Misfit{}
+	}
+	levels := a.s.LevelsOf(flavor)
+	switch {
+	case levels == nil && request != nil && a.takesFromNodes(flavor, podSet):
+		return events.Misfit{Cause: events.MisfitPlain}
+	case levels == nil:
+		return events.Misfit{}
+	case request == nil && placing != ledger.PlacesAll:
+		return events.Misfit{Cause: events.MisfitUnasked}
+	}
+	for _, c := range a.podSets[podSet].Charges {
+		if c.Flavor != flavor && a.s.LevelsOf(c.Flavor) != nil {
+			return events.Misfit{Cause: events.MisfitTwoTopologies, Name: c.Flavor}
+		}
+	}
+	return topology.Unfit(request, levels)
+}
+
+// takesFromNodes reports whether a flavor is to give a pod set something that its pods request.
+func (a *assigner) takesFromNodes(flavor string, podSet int) bool {
+	return slices.ContainsFunc(a.s.PerPod(a.w, podSet), func(q events.Quantity) bool {
+		return q.Resource != "pods" && slices.ContainsFunc(a.podSets[podSet].Charges, func(c events.Charge) bool { return c.Flavor == flavor && c.Resource == q.Resource })
+	})
+}
+
+// tasksIn returns what is to be placed now if some pod sets get a flavor.
+func (a *assigner) tasksIn(flavor string, podSets []int) []topology.Task {
+	if !a.cq.Places() || a.s.LevelsOf(flavor) == nil || a.s.Provisions(a.cq, flavor) {
+		return nil
+	}
+	podSets = slices.DeleteFunc(slices.Clone(podSets), func(i int) bool {
+		return !slices.ContainsFunc(a.podSets[i].Charges, func(c events.Charge) bool { return c.Flavor == flavor })
+	})
+	return topology.Tasks(a.s, a.w, a.s.Terrain(flavor), a.podSets, podSets)
+}
+
+// gradeNodes lowers the grade that a flavor has by its quota to what its nodes allow.
+func (a *assigner) gradeNodes(g grade, flavor string, podSets []int, alone bool) (grade, events.Misfit, placing) {
+	tasks := a.tasksIn(flavor, podSets)
+	if tasks == nil {
+		return g, events.Misfit{}, a.placing
+	}
+	a.volatile = true // probes know nothing of nodes
+	next := placing{tasks: slices.Concat(a.placing.tasks, tasks)}
+	var failed *topology.Task
+	switch {
+	case a.unmetered:
+	case a.idle:
+		failed = topology.Misplaced(next.tasks, topology.View{Scope: topology.Bare})
+	default:
+		next.layouts, failed = topology.Place(next.tasks, a.nodes)
+	}
+	switch {
+	case failed == nil:
+		return g, events.Misfit{}, next
+	case a.preempting && topology.Misplaced(next.tasks, topology.View{Scope: topology.Foreign}) == nil:
+		g.outcome = min(g.outcome, a.outcomeForSpace(next.tasks, alone))
+		return g, events.Misfit{}, next
+	case a.preempting: // the attempt that follows gives the reason
+		return grade{}, events.Misfit{}, next
+	}
+	return grade{}, topology.Why(next.tasks, failed), next
+}
+
+func (a *assigner) outcomeForSpace(tasks []topology.Task, alone bool) outcome {
+	space := topology.NewSpace(a.s, tasks, a.podSets)
+	switch {
+	case a.gated || space.Fits(): // others' victims have yet to stop
+		return noVictims
+	case alone:
+		return ownVictims
+	}
+	if victims, after := a.finder.Find(a.w, a.needsSoFar(), space); after != nil {
+		return a.outcomeOf(victims)
+	}
+	return noVictims
+}
+
+func (a *assigner) needsSoFar() []preempt.Need {
+	chosen := slices.Clone(a.podSets)
+	for i := range chosen {
+		chosen[i].Charges = slices.DeleteFunc(slices.Clone(chosen[i].Charges), func(c events.Charge) bool { return c.Flavor == "" })
+	}
+	return needsOf(a.cq, chosen)
+}
+
+// finishPlacing enters the layouts, once all flavors are chosen.
+func (a *assigner) finishPlacing() *events.Reason {
+	if a.cq.Placing == ledger.PlacesRemotely {
+		return nil
+	}
+	for i := range a.podSets {
+		podSet, asks := &a.podSets[i], a.w.Spec.PodSets[i].Topology != nil
+		if podSet.Count == 0 || (a.cq.Placing == ledger.PlacesNone && !asks) {
+			continue
+		}
+		flavor := a.s.PlacingFlavor(podSet)
+		if flavor == "" && asks {
+			return &events.Reason{Cause: events.WaitNoTopology, PodSet: podSet.Name}
+		}
+		podSet.Layout, podSet.Delayed = a.placing.layouts[i], flavor != "" && a.s.Provisions(a.cq, flavor)
+	}
+	if !recordableLayouts(a.podSets) {
+		return &events.Reason{Cause: events.WaitLayoutSize}
+	}
+	return nil
+}
+
+// Tasks returns what a waiting Workload would have to place in each flavor that it
+// could have, each task by itself.
+func Tasks(s *ledger.State, w *ledger.Workload) (tasks []topology.Task) {
+	inquire(s, w, "", func(a *assigner, podSet int, fit Fit) {
+		if fit.Obstacle.Cause == "" {
+			tasks = append(tasks, a.tasksIn(fit.Flavor, a.together(podSet))...)
+		}
+	})
+	return tasks
+}

@@ -1,0 +1,145 @@
+package lifecycle
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/preempt"
+	"github.com/docket-queue/docket/internal/decide/topology"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// namedNodes bounds the failed nodes that a decision names.
+const namedNodes = 16
+
+// place puts the pods on nodes once those have been provisioned. There is no
+// deadline: the nodes exist by then, and giving up would only ask for more.
+func (l *life) place() *events.Decision {
+	if !l.Holds() || !ledger.Delayed(l.Reservation) || l.s.DispatchCheck(l.Workload) != "" || !l.passed(l.s.Checks(l.Workload), "") {
+		return nil
+	}
+	tasks, why := l.delayedTasks()
+	if why == nil {
+		layouts, failed := topology.Place(tasks, topology.View{})
+		if failed == nil {
+			return l.settleOn(layouts)
+		}
+		if d := l.makeRoom(tasks); d != nil {
+			return d
+		}
+		why = &events.Reason{PodSet: l.Spec.PodSets[failed.Workers.PodSet].Name, Misfits: []events.Misfit{topology.Why(tasks, failed)}}
+	}
+	why.Cause, why.ClusterQueue = events.WaitNoFit, l.Reservation.ClusterQueue
+	if old := l.Unplaced; old != nil && old.PodSet == why.PodSet && slices.Equal(old.Misfits, why.Misfits) {
+		return nil
+	}
+	return &events.Decision{Unplaced: why}
+}
+
+func (l *life) delayedTasks() (tasks []topology.Task, why *events.Reason) {
+	all, done := l.Reservation.PodSets, map[int]bool{}
+	waits := func(i int) bool { return all[i].Delayed && all[i].Layout == nil && l.PodSet(all[i].Name) >= 0 }
+	for i := range all {
+		if !waits(i) || done[i] {
+			continue
+		}
+		flavor, group := l.s.PlacingFlavor(&all[i]), l.Spec.PodSets[l.PodSet(all[i].Name)].Group
+		terrain := l.s.Terrain(flavor)
+		var together []int
+		for j := i; j < len(all); j++ {
+			if !waits(j) || (j > i && (group == "" || l.Spec.PodSets[l.PodSet(all[j].Name)].Group != group)) {
+				continue
+			}
+			misfit := events.Misfit{Cause: events.MisfitPlain}
+			if terrain != nil {
+				misfit = topology.Unfit(l.Spec.PodSets[l.PodSet(all[j].Name)].Topology, terrain.Levels)
+			}
+			if misfit.Flavor = flavor; misfit.Cause != "" {
+				return nil, &events.Reason{PodSet: all[j].Name, Misfits: []events.Misfit{misfit}}
+			}
+			together, done[j] = append(together, j), true
+		}
+		tasks = append(tasks, topology.Tasks(l.s, l.Workload, terrain, all, together)...)
+	}
+	return tasks, nil
+}
+
+func (l *life) settleOn(layouts topology.Layouts) *events.Decision {
+	d := &events.Relocate{Cause: events.NodesProvisioned}
+	for _, a := range l.Reservation.PodSets {
+		if a.Delayed && a.Layout == nil { // one with no pods gets an empty layout
+			d.PodSets = append(d.PodSets, events.Move{PodSet: a.Name, Layout: cmp.Or(layouts[l.PodSet(a.Name)], &events.Layout{})})
+		}
+	}
+	return l.relocate(d)
+}
+
+// relocate evicts instead if the layouts would not fit in the log.
+func (l *life) relocate(d *events.Relocate) *events.Decision {
+	var layouts []*events.Layout
+	for _, move := range d.PodSets {
+		layouts = append(layouts, move.Layout)
+	}
+	if !topology.Recordable(layouts...) {
+		return &events.Decision{Evict: &events.Evict{Reason: events.EvictedNodeFailures, Nodes: d.Nodes}}
+	}
+	return &events.Decision{Relocate: d}
+}
+
+// makeRoom evicts the next victim for a delayed placement. It needs no claim: it
+// has its quota, and is looked at before any queue is.
+func (l *life) makeRoom(tasks []topology.Task) *events.Decision {
+	space := topology.NewSpace(l.s, tasks, l.Reservation.PodSets)
+	if l.Queue.ClusterQueue.Name != l.Reservation.ClusterQueue || space.Fits() {
+		return nil
+	}
+	victims, after := (&preempt.Finder{State: l.s}).Find(l.Workload, nil, space)
+	if after == nil || slices.ContainsFunc(victims, func(v preempt.Victim) bool { return v.Claim != nil }) {
+		return nil
+	}
+	for _, v := range victims {
+		if !v.Draining() {
+			return &events.Decision{Workload: v.ID, Evict: &events.Evict{Reason: events.EvictedPreempted, By: l.ID, Rule: v.Rule}}
+		}
+	}
+	return nil
+}
+
+// vacate gives back the places of pods that are done.
+func (l *life) vacate() *events.Decision {
+	if l.Reclaimed == nil || l.Seats() == nil || !l.ShouldRun() {
+		return nil
+	}
+	for i := range l.Reservation.PodSets {
+		a := &l.Reservation.PodSets[i]
+		if vacant := topology.Vacant(l.s, l.Workload, a); vacant != nil {
+			return &events.Decision{Relocate: &events.Relocate{Cause: events.PodsDone, PodSets: []events.Move{{PodSet: a.Name, Vacate: vacant}}}}
+		}
+	}
+	return nil
+}
+
+// followNodes replaces failed nodes, or else evicts. A pod by itself cannot be moved.
+func (l *life) followNodes() *events.Decision {
+	if l.Seats() == nil || !l.ShouldRun() || (l.Crew() != nil && !l.Shared) {
+		return nil
+	}
+	failed := func(a *events.Assignment, hostname string) bool { return l.s.HostFailed(l.Workload, a, hostname) }
+	var nodes []string
+	for i := range l.Reservation.PodSets {
+		a := &l.Reservation.PodSets[i]
+		for j := 0; ledger.ByHost(a.Layout) && j < len(a.Layout.Domains) && len(nodes) < namedNodes; j++ {
+			if hostname := a.Layout.Domains[j].Path; failed(a, hostname) && !slices.Contains(nodes, hostname) {
+				nodes = append(nodes, hostname)
+			}
+		}
+	}
+	if nodes == nil {
+		return nil
+	}
+	if moves := topology.Replace(l.s, l.Workload, failed); moves != nil {
+		return l.relocate(&events.Relocate{Cause: events.NodesFailed, PodSets: moves, Nodes: nodes})
+	}
+	return &events.Decision{Evict: &events.Evict{Reason: events.EvictedNodeFailures, Nodes: nodes}}
+}

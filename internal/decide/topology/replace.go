@@ -1,0 +1,170 @@
+package topology
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// place is some pods on a node, with that node's whole path.
+type place struct {
+	path []string
+	pods int64
+}
+
+// mending is one reservation whose lost pods are placed anew.
+type mending struct {
+	s    *ledger.State
+	w    *ledger.Workload
+	view View
+	// places are by the index of the assignment.
+	places map[int][]place
+}
+
+// Replace finds places for the pods on failed nodes, and keeps all others. It
+// returns no moves if it cannot.
+func Replace(s *ledger.State, w *ledger.Workload, failed func(a *events.Assignment, hostname string) bool) (moves []events.Move) {
+	m, all := &mending{s: s, w: w, places: map[int][]place{}}, w.Reservation.PodSets
+	lost := map[int]int64{}
+	for i := range all {
+		if !ledger.ByHost(all[i].Layout) {
+			continue
+		}
+		levels := s.LevelsOf(all[i].Layout.Flavor)
+		for _, d := range all[i].Layout.Domains {
+			if failed(&all[i], d.Path) {
+				lost[i] += int64(d.Count)
+			} else if path, lacks := s.HostNamed(d.Path).Path(levels); lacks == "" && path != nil && path[len(path)-1] == d.Path {
+				m.places[i] = append(m.places[i], place{path, int64(d.Count)})
+			} else {
+				return nil // it has lost a label, so nothing can be said to be near it
+			}
+		}
+	}
+	for _, i := range slices.Sorted(maps.Keys(lost)) {
+		if !m.mend(i, lost[i]) {
+			return nil
+		}
+		moves = append(moves, events.Move{PodSet: all[i].Name, Layout: m.layout(i)})
+	}
+	return moves
+}
+
+func (m *mending) mend(i int, lost int64) bool {
+	a := &m.w.Reservation.PodSets[i]
+	terrain, podSet := m.s.Terrain(a.Layout.Flavor), m.w.PodSet(a.Name)
+	if terrain == nil || podSet < 0 || Unfit(m.w.Spec.PodSets[podSet].Topology, terrain.Levels).Cause != "" {
+		return false
+	}
+	task := taskOf(m.s, m.w, terrain, a)
+	if needed := int64(m.w.Count(podSet)); needed < int64(a.Count) { // its slices have been broken up by pods that are done
+		lost, task.slices = min(lost, needed-(a.Layout.Domains.Pods()-lost)), nil
+	}
+	// The narrowest slices are made whole first, which leaves whole ones for the next.
+	for layer, s := range slices.Backward(task.slices) {
+		for _, gap := range gaps(m.places[i], s) {
+			part := task
+			part.slices, gap.pods = append([]slice(nil), task.slices[layer+1:]...), min(gap.pods, lost)
+			if lost -= gap.pods; !m.add(i, part, gap) {
+				return false
+			}
+		}
+	}
+	rest := place{pods: lost}
+	if task.mode == events.Required {
+		rest.path = m.anchor(podSet, task.level)
+	}
+	return m.add(i, task, rest)
+}
+
+// gaps returns the domains of a slice's level whose last slice is not full, with what it lacks.
+func gaps(places []place, s slice) (gaps []place) {
+	slices.SortStableFunc(places, byPath)
+	for len(places) > 0 {
+		gap := place{path: places[0].path[:s.level+1]}
+		for ; len(places) > 0 && slices.Equal(places[0].path[:s.level+1], gap.path); places = places[1:] {
+			gap.pods += places[0].pods
+		}
+		if gap.pods = (s.size - gap.pods%s.size) % s.size; gap.pods > 0 {
+			gaps = append(gaps, gap)
+		}
+	}
+	return gaps
+}
+
+func byPath(a, b place) int { return slices.Compare(a.path, b.path) }
+
+// anchor returns the domain in which a pod set, or its group, still has pods; or nil.
+func (m *mending) anchor(podSet, level int) []string {
+	group := m.w.Spec.PodSets[podSet].Group
+	for i, a := range m.w.Reservation.PodSets {
+		other := m.w.PodSet(a.Name)
+		if together := other == podSet || (other >= 0 && group != "" && m.w.Spec.PodSets[other].Group == group); together && len(m.places[i]) > 0 {
+			return m.places[i][0].path[:min(level+1, len(m.places[i][0].path))]
+		}
+	}
+	return nil
+}
+
+// add places some pods within a domain, or anywhere if that has no path.
+func (m *mending) add(i int, task Task, at place) bool {
+	if at.pods <= 0 {
+		return true
+	}
+	if task.Workers.Count, task.within = at.pods, task.Terrain.Find(at.path); task.within == nil {
+		return false
+	}
+	c := task.count(&m.view)
+	if !c.suffices() {
+		return false
+	}
+	shares := c.deal()
+	m.view.take(&task, shares)
+	for _, s := range shares {
+		m.places[i] = append(m.places[i], place{s.Path(), s.workers})
+	}
+	return true
+}
+
+func (m *mending) layout(i int) *events.Layout {
+	l := *m.w.Reservation.PodSets[i].Layout
+	l.Domains = nil
+	slices.SortStableFunc(m.places[i], byPath)
+	for _, p := range m.places[i] {
+		if n, hostname := len(l.Domains), p.path[len(p.path)-1]; n > 0 && l.Domains[n-1].Path == hostname {
+			l.Domains[n-1].Count += int32(p.pods)
+		} else {
+			l.Domains = append(l.Domains, events.Domain{Path: hostname, Count: int32(p.pods)})
+		}
+	}
+	return &l
+}
+
+// Vacant returns the places that a pod set no longer needs, or nil. Which those
+// are is known only while each pod that it still needs is in a place.
+func Vacant(s *ledger.State, w *ledger.Workload, a *events.Assignment) (vacant events.Domains) {
+	podSet := w.PodSet(a.Name)
+	if a.Layout == nil || podSet < 0 || w.Count(podSet) >= a.Count || a.Layout.Domains.Pods() <= int64(w.Count(podSet)) {
+		return nil
+	}
+	live, total := map[string]int32{}, int32(0)
+	for _, h := range s.HostsOf(w) {
+		if path, lacks := h.Path(a.Layout.Levels); lacks == "" {
+			tenant := h.Tenant(w, a.Name)
+			live[strings.Join(path, "/")] += tenant.Bound + tenant.Pinned
+		}
+	}
+	for _, d := range a.Layout.Domains {
+		kept := min(live[d.Path], d.Count)
+		if total += kept; kept < d.Count {
+			vacant = append(vacant, events.Domain{Path: d.Path, Count: d.Count - kept})
+		}
+	}
+	if total != w.Count(podSet) {
+		return nil
+	}
+	return vacant
+}

@@ -1,0 +1,175 @@
+// Package topology places pods on the nodes of a flavor, by its Topology. It
+// changes nothing.
+//
+// Placing is two passes. The first counts, from the leaves up, how many pods fit
+// in each domain. The second chooses domains from the top down, and cannot fail
+// once the counts allow it. So whether pods fit is known from the counts alone,
+// and a search for victims only keeps those up to date.
+package topology
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Task is one pod set to place, or a leader and its workers.
+type Task struct {
+	Terrain *ledger.Terrain
+	Workers Member
+	Leader  *Member
+
+	mode events.TopologyMode
+	// level is that of the mode, and -1 if it has none.
+	level  int
+	slices []slice
+	// within, if set, is the only domain to use.
+	within *ledger.Domain
+}
+
+// Member is some pods of a pod set.
+type Member struct {
+	PodSet int
+	Count  int64
+	PerPod []events.Quantity
+	wants  []want
+
+	selector    []events.Label
+	affinity    []events.Selector
+	tolerations []events.Toleration
+}
+
+type want struct {
+	slot   int
+	amount int64
+}
+
+type slice struct {
+	level int
+	size  int64
+}
+
+// Unfit says why a Topology cannot serve a request. Its Cause is empty if it can.
+func Unfit(request *events.TopologyRequest, levels []string) events.Misfit {
+	if request == nil {
+		return events.Misfit{}
+	}
+	last := slices.Index(levels, request.Level)
+	if last < 0 && (request.Mode == events.Required || request.Mode == events.Preferred) {
+		return events.Misfit{Cause: events.MisfitLevel, Name: request.Level}
+	}
+	for i, s := range request.Slices {
+		level := slices.Index(levels, s.Level)
+		switch {
+		case level < 0:
+			return events.Misfit{Cause: events.MisfitLevel, Name: s.Level}
+		case level < last || (i > 0 && level == last):
+			return events.Misfit{Cause: events.MisfitLevelOrder, Name: s.Level}
+		}
+		last = level
+	}
+	return events.Misfit{}
+}
+
+// Tasks returns the tasks of some pod sets that share a flavor, given the
+// assignments of all of a Workload's. Their requests must not be Unfit.
+func Tasks(s *ledger.State, w *ledger.Workload, t *ledger.Terrain, all []events.Assignment, podSets []int) (tasks []Task) {
+	for _, i := range podSets {
+		if all[i].Count > 0 {
+			tasks = append(tasks, taskOf(s, w, t, &all[i]))
+		}
+	}
+	if len(tasks) != 2 {
+		return tasks
+	}
+	workers, leader := tasks[0], tasks[1]
+	if workers.Workers.Count < leader.Workers.Count {
+		workers, leader = leader, workers
+	}
+	if leader.Workers.Count != 1 || len(workers.slices)+len(leader.slices) > 0 {
+		return tasks // only a bare Workload can have such a group
+	}
+	// A leader goes where its workers may, unless it says otherwise.
+	if workers.Leader = &leader.Workers; len(leader.Workers.selector)+len(leader.Workers.affinity) == 0 {
+		workers.Leader.selector, workers.Leader.affinity = workers.Workers.selector, workers.Workers.affinity
+	}
+	return []Task{workers}
+}
+
+func taskOf(s *ledger.State, w *ledger.Workload, t *ledger.Terrain, a *events.Assignment) Task {
+	i := w.PodSet(a.Name)
+	podSet := &w.Spec.PodSets[i]
+	task := Task{Terrain: t, mode: events.Unconstrained, level: -1, Workers: Member{
+		PodSet: i, Count: int64(a.Count),
+		selector: slices.Concat(podSet.Pod.NodeSelector, w.Updates(a.Name).Labels), affinity: podSet.Pod.Affinity, tolerations: s.Tolerations(w, a),
+	}}
+	if task.Workers.PerPod = s.PerPod(w, i); a.Layout != nil {
+		task.Workers.PerPod = a.Layout.PerPod
+	}
+	for _, q := range task.Workers.PerPod {
+		task.Workers.wants = append(task.Workers.wants, want{s.Slot(q.Resource), min(max(q.Value, 1), ledger.MostOfAResource)})
+	}
+	request := podSet.Topology
+	if request == nil {
+		return task
+	}
+	if request.Mode == events.Required || request.Mode == events.Preferred {
+		task.mode, task.level = request.Mode, slices.Index(t.Levels, request.Level)
+	}
+	for _, layer := range request.Slices {
+		task.slices = append(task.slices, slice{slices.Index(t.Levels, layer.Level), int64(max(layer.Size, 1))})
+	}
+	if task.slices != nil { // with pods that are done, or under partial admission, the last slice is not full
+		size := task.slices[0].size
+		task.Workers.Count = (task.Workers.Count + size - 1) / size * size
+	}
+	return task
+}
+
+// Pods returns how many pods the task places.
+func (t *Task) Pods() int64 {
+	if t.Leader != nil {
+		return t.Workers.Count + 1
+	}
+	return t.Workers.Count
+}
+
+// Required returns the level that one domain must hold all pods of, or "".
+func (t *Task) Required() string {
+	if t.mode != events.Required {
+		return ""
+	}
+	return t.Terrain.Levels[t.level]
+}
+
+// allows reports whether the pods may run on a leaf. Leaves above the hostname
+// pool their nodes, and leave that to the cluster's scheduler.
+func (m *Member) allows(leaf *ledger.Domain) bool {
+	if !leaf.Terrain.ByHost() {
+		return true
+	}
+	for _, h := range leaf.Hosts {
+		labels := h.Node.Labels
+		matches := func(term events.Selector) bool { return ledger.Matches(term.Requirements, labels) }
+		if !ledger.Selected(m.selector, labels) || h.Repels(m.tolerations) || (m.affinity != nil && !slices.ContainsFunc(m.affinity, matches)) {
+			return false
+		}
+	}
+	return true
+}
+
+// Why says why some tasks fail at one: for what runs, or for the nodes themselves.
+func Why(tasks []Task, t *Task) events.Misfit {
+	cause := events.MisfitNodesInUse
+	if never := Misplaced(tasks, View{Scope: Bare}); never != nil {
+		t, cause = never, events.MisfitNodes
+	}
+	m := events.Misfit{Flavor: t.Terrain.Flavor, Cause: cause, Name: t.Required(), Need: t.Pods()}
+	for h := range t.Terrain.Unlabelled {
+		if m.For == "" || h.Name < m.For {
+			m.For = h.Name
+		}
+	}
+	return m
+}

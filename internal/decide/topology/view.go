@@ -1,0 +1,120 @@
+package topology
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Scope says what counts as taking room on a node.
+type Scope int
+
+// The scopes.
+const (
+	// Both counts whichever is more: what is placed now, or once all claims are fulfilled.
+	Both Scope = iota
+	Present
+	Promised
+	// Foreign counts only the pods that Docket has not placed, and Bare nothing.
+	Foreign
+	Bare
+)
+
+// View is the room on the nodes, with supposed changes that leave the state as it is.
+type View struct {
+	Scope Scope
+	// supposed changes what is promised, and taken all.
+	supposed, taken map[*ledger.Spot]ledger.Vector
+}
+
+func (v View) fork() View {
+	return View{v.Scope, maps.Clone(v.supposed), maps.Clone(v.taken)}
+}
+
+// change never writes to a vector, since forks share them.
+func change(spots *map[*ledger.Spot]ledger.Vector, spot *ledger.Spot, wants []want, pods int64) {
+	if *spots == nil {
+		*spots = map[*ledger.Spot]ledger.Vector{}
+	}
+	sum := slices.Clone((*spots)[spot])
+	for _, w := range wants {
+		if w.slot >= 0 {
+			sum.Add(w.slot, w.amount*pods)
+		}
+	}
+	(*spots)[spot] = sum
+}
+
+// Suppose has a Workload's places count once more, or with -1 no longer, in what is promised.
+func (v *View) Suppose(s *ledger.State, w *ledger.Workload, sign int64) {
+	v.supposeSeats(s, w.Seats(), sign)
+}
+
+func (v *View) supposeSeats(s *ledger.State, seats []ledger.Seat, sign int64) {
+	var wants []want
+	for i, seat := range seats {
+		if i == 0 || seat.Layout != seats[i-1].Layout {
+			wants = wants[:0]
+			for _, q := range seat.Layout.PerPod {
+				wants = append(wants, want{s.Slot(q.Resource), min(max(q.Value, 0), ledger.MostOfAResource)})
+			}
+		}
+		change(&v.supposed, seat.Spot, wants, sign*int64(seat.Pods))
+	}
+}
+
+// room is one leaf under a View.
+type room struct {
+	scope           Scope
+	leaf            *ledger.Domain
+	supposed, taken ledger.Vector
+}
+
+func (v *View) room(leaf *ledger.Domain) room {
+	return room{v.Scope, leaf, v.supposed[leaf.Spot], v.taken[leaf.Spot]}
+}
+
+func (r *room) free(slot int) (free int64) {
+	for _, h := range r.leaf.Hosts {
+		if r.scope == Bare {
+			free += h.Allocatable.At(slot)
+		} else {
+			free += max(h.Room.At(slot), 0)
+		}
+	}
+	used := &r.leaf.Spot.Used
+	switch r.scope {
+	case Both:
+		free -= max(used[ledger.Present].At(slot), used[ledger.Promised].At(slot)+r.supposed.At(slot))
+	case Present:
+		free -= used[ledger.Present].At(slot)
+	case Promised:
+		free -= used[ledger.Promised].At(slot) + r.supposed.At(slot)
+	}
+	return free - r.taken.At(slot)
+}
+
+// fits returns how many pods fit beside one of another kind, or -1 if that one does not.
+func (r *room) fits(pods, beside []want) int64 {
+	for _, w := range beside {
+		if r.free(w.slot) < w.amount {
+			return -1
+		}
+	}
+	const most = 1 << 31 // no pod set has more
+	n := int64(most)
+	for _, w := range pods {
+		free := r.free(w.slot)
+		for _, other := range beside {
+			if other.slot == w.slot {
+				free -= other.amount
+			}
+		}
+		if free < w.amount {
+			return 0
+		}
+		n = min(n, free/w.amount)
+	}
+	return n
+}

@@ -67,6 +67,7 @@ type term struct {
 
 	unlisted map[events.Kind]bool
 	kinds    configuredKinds
+	stopPods context.CancelFunc // nil unless jobs' pods are watched
 	workers  map[events.UID]*kube.Client
 	kueue    kueueCheck
 	limit    limit
@@ -132,6 +133,7 @@ func (t *term) run(ctx context.Context, log *store.Log, follower *store.Follower
 		if err := t.followKinds(ctx); err != nil {
 			return err
 		}
+		t.followPods(ctx)
 		t.sequence.Set(float64(t.fold.At.Seq))
 		t.noteProgress()
 		if !t.leading && elected == nil && len(t.unlisted) == 0 {

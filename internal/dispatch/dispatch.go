@@ -123,6 +123,11 @@ type Request struct {
 // state must be synced, and the cache must have listed every kind.
 func (d *Dispatcher) Next(now events.Time) *Request {
 	d.planner.Now = now
+	if d.home == nil {
+		for _, unit := range d.planner.Lead() {
+			d.touch(unit)
+		}
+	}
 	d.ring(now)
 	d.classify()
 	for d.inFlight < maxInFlight {
@@ -165,7 +170,11 @@ func (d *Dispatcher) classify() {
 		return
 	}
 	units := map[uint64]events.UID{}
+	var guests, changed []events.UID
 	for uid := range d.dirty {
+		if d.planner.IsGuest(uid) {
+			guests = append(guests, uid)
+		}
 		unit := d.planner.Unit(uid)
 		if d.planner.Forget(unit); d.planner.State.Objects[unit] != nil {
 			units[d.planner.State.Objects[unit].Arrival] = unit
@@ -173,6 +182,7 @@ func (d *Dispatcher) classify() {
 	}
 	d.dirty = map[events.UID]struct{}{}
 	for _, arrival := range slices.Sorted(maps.Keys(units)) {
+		changed = append(changed, units[arrival])
 		d.consider(units[arrival])
 		d.touchSites(d.planner.State.Objects[units[arrival]].Entry)
 		for _, pod := range d.planner.Pods(units[arrival]) {
@@ -180,6 +190,10 @@ func (d *Dispatcher) classify() {
 				d.consider(pod)
 			}
 		}
+	}
+	slices.Sort(guests)
+	for _, pod := range append(d.planner.Guests(changed), guests...) {
+		d.consider(pod)
 	}
 }
 

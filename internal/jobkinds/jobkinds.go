@@ -69,6 +69,7 @@ type Addition struct {
 	Annotations  map[string]string
 	NodeSelector map[string]string
 	Tolerations  []corev1.Toleration
+	Gates        []corev1.PodSchedulingGate
 	// Count is 0 unless the pod set is to run with fewer pods than it asks for.
 	Count int32
 }

@@ -108,14 +108,22 @@ func Extended(template corev1.PodTemplateSpec, add Addition) *corev1.PodTemplate
 			template.Spec.Tolerations = append(template.Spec.Tolerations, t)
 		}
 	}
+	for _, gate := range add.Gates {
+		if !slices.Contains(template.Spec.SchedulingGates, gate) {
+			template.Spec.SchedulingGates = append(slices.Clip(template.Spec.SchedulingGates), gate)
+		}
+	}
 	return &template
 }
 
 // Stripped returns a template without the marks of a start. What came from its
-// flavors cannot be told from the user's own, and stays.
+// flavors, and its topology's mode, cannot be told from the user's own, and stays.
 func Stripped(template corev1.PodTemplateSpec) corev1.PodTemplateSpec {
 	template.Labels = without(template.Labels, api.PodSetLabel, api.LocalQueueLabel, api.ClusterQueueLabel)
 	template.Annotations = without(template.Annotations, api.WorkloadAnnotation)
+	if i := slices.Index(template.Spec.SchedulingGates, TopologyGate); i >= 0 {
+		template.Spec.SchedulingGates = slices.Delete(slices.Clone(template.Spec.SchedulingGates), i, i+1)
+	}
 	return template
 }
 

@@ -53,6 +53,7 @@ var resources = map[events.Kind]resource{
 	pods.Pod:                 {version: corev1.SchemeGroupVersion, plural: "pods", selector: api.ManagedKey + "=true"},
 	pods.StatefulSet:         {version: appsv1.SchemeGroupVersion, plural: "statefulsets"},
 	pods.Replica:             leaderWorkerSets(),
+	plan.KindJobPod:          {version: corev1.SchemeGroupVersion, plural: "pods", selector: plan.JobPods},
 	plan.KindEvent:           {version: corev1.SchemeGroupVersion, plural: "events", selector: plan.NoticeLabel},
 	plan.KindPodTemplate:     {version: corev1.SchemeGroupVersion, plural: "podtemplates", selector: api.ManagedKey + "=true"},
 	KindLease:                {version: coordinationv1.SchemeGroupVersion, plural: "leases"},

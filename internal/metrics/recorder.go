@@ -151,6 +151,9 @@ func (r *Recorder) evict(w *ledger.Workload, e *events.Evict) {
 // Wrote counts a write that took effect.
 func (r *Recorder) Wrote(w *dispatch.Request, now events.Time) {
 	s := r.state
+	if placed := s.Workloads[w.Places]; placed != nil && placed.ShouldRun() {
+		r.clusterBook(r.queueOf(placed)).observe(gateRemoval, placed.Admitted.Since, now, api.TopologyGate, strconv.FormatBool(placed.Shared))
+	}
 	switch {
 	case w.Worker != "" && w.Verb == plan.Create && w.Target.Kind == events.KindWorkload:
 		original, worker := s.Named(events.KindWorkload, w.Target.Namespace, w.Target.Name), s.Objects[w.Worker]

@@ -36,6 +36,7 @@ type Live struct {
 	gone     bool
 	observer observe.Observer
 	observed *events.Object
+	encoded  *encoded
 }
 
 // NewLive wraps an object that was read.
@@ -85,6 +86,7 @@ type Cache struct {
 	// Crews holds the pods and their parents once more, by crew.
 	Crews        *pods.Index
 	changedCrews []events.UID
+	lobby        lobby
 
 	objects map[Ref]*Live
 	watched map[events.Kind]uint64 // how far each kind's watch has come
@@ -96,7 +98,10 @@ type Cache struct {
 
 // NewCache returns an empty cache.
 func NewCache() *Cache {
-	return &Cache{Crews: pods.NewIndex(), objects: map[Ref]*Live{}, watched: map[events.Kind]uint64{}, related: map[events.UID]map[Ref]struct{}{}}
+	return &Cache{
+		Crews: pods.NewIndex(), lobby: newLobby(),
+		objects: map[Ref]*Live{}, watched: map[events.Kind]uint64{}, related: map[events.UID]map[Ref]struct{}{},
+	}
 }
 
 // NewWorkerCache returns an empty cache for a worker cluster.
@@ -165,6 +170,9 @@ func (c *Cache) relate(live *Live, present bool) {
 // set replaces what a name stands for. live may be nil.
 func (c *Cache) set(ref Ref, live *Live) {
 	old, ofCrew := c.objects[ref], c.worker == nil && slices.Contains(pods.Kinds, ref.Kind)
+	if c.worker == nil {
+		c.lobby.note(ref, live)
+	}
 	c.relate(old, false)
 	c.relate(live, true)
 	if c.objects[ref] = live; live == nil {

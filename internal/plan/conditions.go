@@ -25,6 +25,7 @@ const maxMessage = 4000
 var ownedConditions = []string{
 	api.ConditionQuotaReserved, api.ConditionAdmitted, api.ConditionPodsReady, api.ConditionEvicted, api.ConditionPreempted,
 	api.ConditionRequeued, api.ConditionWaitingForReplacementPods, api.ConditionFinished, api.ConditionDeactivationTarget, ConditionBlocked,
+	ConditionUnplaced,
 }
 
 // writesCondition leaves those about pods to a Workload's own controller, if it has one.
@@ -123,6 +124,9 @@ func (u *unit) conditions(reserved bool, block blockage) []metav1.Condition {
 		c.set(ConditionBlocked, events.Mark{True: true, Reason: block.reason, Since: u.Now}, block.message)
 	} else if block.outstanding {
 		c.keep(ConditionBlocked) // until the write has been tried again
+	}
+	if reserved && w.Holds() && w.Unplaced != nil {
+		c.set(ConditionUnplaced, events.Mark{True: true, Reason: unplacedReason, Since: u.Now}, explain.Unplaced(w.Unplaced))
 	}
 	u.replacements(c)
 	u.podsReady(c, admitted.True)

@@ -114,6 +114,9 @@ func (u *unit) crewWrites() ([]*Write, *roster) {
 	if pods := r.blocked(); block.message == "" && pods.outstanding {
 		block = pods
 	}
+	if pods := u.guestBlockage(); block.message == "" && pods.message != "" {
+		block = pods
+	}
 	statusWrite := u.statusWrite(ready, block)
 	if block.message == "" {
 		block = u.blockage(UnitOf(u.w), statusWrite)

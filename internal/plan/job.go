@@ -3,6 +3,7 @@ package plan
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -190,6 +191,10 @@ func (u *unit) start(stamp events.Stamp, ready bool) *Write {
 	additions := make([]jobkinds.Addition, len(placements))
 	for i, placement := range placements {
 		additions[i] = u.addition(w.Spec.PodSets[i].Name, placement)
+		if layoutOf(w, w.Spec.PodSets[i].Name) != nil {
+			additions[i].Gates = []corev1.PodSchedulingGate{jobkinds.TopologyGate}
+			maps.Copy(additions[i].Annotations, jobkinds.PlacedMarks(j.PodSets()[i].Template.Annotations))
+		}
 	}
 	return j.start(stamp, additions, w.Reservation.ClusterQueue)
 }

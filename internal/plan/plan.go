@@ -30,6 +30,10 @@ type Planner struct {
 	Home    *Planner
 
 	crews map[events.UID]*crewPlan
+	// These say whether and when Lead was called.
+	leads    bool
+	ledAt    events.Time
+	ledCycle uint64
 }
 
 // Unit returns the UID under which an object's writes are planned: a job and
@@ -79,6 +83,14 @@ func (p *Planner) For(unit events.UID) []*Write {
 	if p.Home != nil {
 		return p.site(unit)
 	}
+	list := p.local(unit) // first, since a roster brings guests
+	if w := p.guestWrite(unit); w != nil {
+		return append([]*Write{w}, list...)
+	}
+	return list
+}
+
+func (p *Planner) local(unit events.UID) []*Write {
 	o := p.State.Objects[unit]
 	switch m := p.Live.Crews.Member(unit); {
 	case m != nil && m.Key.UID != unit:

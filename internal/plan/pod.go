@@ -83,7 +83,9 @@ func (r *roster) act(j *liveJob, m *pods.Member) *Write {
 	case d == "":
 		return nil
 	case d == ungate:
-		w = r.ungate(j, m)
+		if w = r.ungate(j, m); w == nil {
+			return nil
+		}
 	case d == fence:
 		w = r.stamped(j.live, r.State.Stamp(r.u.w), guard(m.Pod), nil)
 	case d == letGo && m.Waiting():
@@ -158,6 +160,15 @@ func (r *roster) ungate(j *liveJob, m *pods.Member) *Write {
 	if r.crew.Sized() {
 		r.enrol(&add, w.Spec.PodSets[i].Name)
 	}
+	var places events.WorkloadID
+	if g := r.Live.lobby.byUID[m.UID]; layoutOf(w, w.Spec.PodSets[i].Name) != nil {
+		if g == nil || !g.counted || !g.sent {
+			return nil
+		}
+		maps.Copy(add.NodeSelector, selectorOf(g.path, g.hall.layout.Levels))
+		maps.Copy(add.Annotations, jobkinds.PlacedMarks(m.Pod.Annotations))
+		places = w.ID
+	}
 	metadata := guard(m.Pod)
 	metadata.Labels, metadata.Annotations = add.Labels, map[string]*string{}
 	for key, value := range add.Annotations {
@@ -174,7 +185,7 @@ func (r *roster) ungate(j *liveJob, m *pods.Member) *Write {
 		spec.Tolerations = slices.Concat(m.Pod.Spec.Tolerations, spec.Tolerations)
 	}
 	write := r.stamped(j.live, r.State.Stamp(w), metadata, spec)
-	write.Ungates = w.JobUID
+	write.Ungates, write.Places = w.JobUID, places
 	if slices.Contains(r.crew.Members[:min(len(r.crew.Members), maxTold)], m) {
 		write.Events = j.events("Started", "Admitted by ClusterQueue "+w.Reservation.ClusterQueue)
 	}

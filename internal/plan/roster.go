@@ -150,6 +150,7 @@ func (r *roster) order(ready, settled bool) {
 	}
 	if ready && w.ShouldRun() && !w.Remote() && r.u.checksAgree() {
 		r.admit()
+		r.usher()
 	}
 	now := r.job.now
 	if outdated := now.Crew.Settled && !r.State.SameCharge(w, now.Spec); settled && !outdated && r.crew.Kind == pods.Group {

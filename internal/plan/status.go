@@ -196,11 +196,20 @@ func (u *unit) admission(ready bool) *v1beta2.Admission {
 	switch {
 	case reserve == nil:
 		return nil
+	case u.object.Status.Admission == nil && !ready:
+		return nil
+	case u.live.encoded != nil && u.live.encoded.of == reserve:
+	case u.object.Status.Admission == nil:
+		u.live.encoded = u.withLayouts(admissionOf(reserve), nil)
 	case shown != nil && ledger.SameReservation(reserve, shown):
-		return u.object.Status.Admission
-	case u.object.Status.Admission != nil || !ready:
+		u.live.encoded = u.withLayouts(u.object.Status.Admission, shown)
+	default:
 		return nil
 	}
+	return u.live.encoded.admission
+}
+
+func admissionOf(reserve *events.Reserve) *v1beta2.Admission {
 	admission := &v1beta2.Admission{ClusterQueue: reserve.ClusterQueue}
 	for _, a := range reserve.PodSets {
 		assignment := v1beta2.PodSetAssignment{Name: a.Name, Count: new(a.Count), Flavors: v1beta2.FlavorsByResource{}, ResourceUsage: corev1.ResourceList{}}
@@ -241,7 +250,7 @@ func (u *unit) statusClass(have, want *status) Class {
 	switch {
 	case want.Checks != nil && u.w.Holds() && !u.w.Admitted.True && (!reworded || !sameStates || !slices.Equal(have.Nominated, want.Nominated)):
 		return ClassStart // its admission waits for that
-	case reworded && sameStates && !u.w.Releasing:
+	case reworded && sameStates && !u.w.Releasing && (have.Admission == nil || want.Admission == nil || have.Admission == want.Admission):
 		return ClassEvent
 	case u.w.JobUID == "" && u.w.Reservation != nil:
 		return ClassStart // its own controller starts and stops by the status

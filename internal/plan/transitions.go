@@ -21,6 +21,9 @@ func (u *unit) statusEvents(have, want *status) []Event {
 		if c.Type == api.ConditionQuotaReserved {
 			list = append(list, u.victimEvents(old, &c)...)
 		}
+		if c.Type == ConditionUnplaced && (old == nil || old.Message != c.Message) {
+			list = append(list, Event{About: about, Source: admissionSource, Warning: true, Reason: c.Reason, Message: c.Message})
+		}
 		if old != nil && old.Status == c.Status && old.Reason == c.Reason && (old.Message != released || c.Message == released) {
 			continue
 		}
@@ -48,6 +51,9 @@ func (u *unit) statusEvents(have, want *status) []Event {
 			continue
 		}
 		list = append(list, event)
+	}
+	if e := u.live.encoded; e != nil && e.admission == want.Admission {
+		list = append(list, e.news...)
 	}
 	return append(list, u.checkEvents(have, want)...)
 }

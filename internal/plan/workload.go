@@ -41,6 +41,9 @@ func (p *Planner) workload(w *ledger.Workload) []*Write {
 	if mirrorWrite != nil && block.message == "" && p.Failure(UnitOf(w), mirrorWrite) != nil {
 		block = p.blockage(UnitOf(w), mirrorWrite)
 	}
+	if pods := u.guestBlockage(); block.message == "" && pods.message != "" {
+		block = pods
+	}
 	statusWrite := u.statusWrite(ready, block)
 	if block.message == "" {
 		block = p.blockage(UnitOf(w), statusWrite)
@@ -95,7 +98,7 @@ func (p *Planner) blockage(unit events.UID, candidates ...*Write) (b blockage) {
 }
 
 func undone(w *Write) string {
-	if w.Doing == string(ungate) {
+	if w.Doing == string(ungate) || w.Doing == doingPlace {
 		return "the pod stays gated"
 	}
 	if w.Doing == doingStart {
@@ -115,6 +118,8 @@ func (u *unit) news(block blockage) explain.Wait {
 	case w.Finished.True:
 		return explain.Wait{Stuck: true, Message: explain.Finish(events.FinishReason(w.Finished.Reason), w.Conflict) +
 			". Workload " + w.Name + " is finished; delete it to queue the job again"}
+	case w.Holds() && w.Unplaced != nil:
+		return explain.Wait{Message: explain.Unplaced(w.Unplaced), Stuck: true}
 	case w.Holds() && !w.Admitted.True:
 		return u.checksNews()
 	case w.ShouldRun() && !w.Remote() && w.Job.Job.Delegated:

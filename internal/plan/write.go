@@ -51,6 +51,7 @@ const (
 	ForRequest   Purpose = "request/" // followed by the check's name
 	ForCleanUp   Purpose = "clean-up"
 	ForMirror    Purpose = "mirror"
+	ForPlace     Purpose = "place"
 )
 
 // Write is one request to the API server.
@@ -78,6 +79,8 @@ type Write struct {
 	Events []Event
 	// Ungates names the crew, if the write lets one of its pods run.
 	Ungates events.UID
+	// Places names the Workload, if the write gives one of its pods a place.
+	Places events.WorkloadID
 }
 
 // FieldManager returns the name to write under. Kueue can take an admission off

@@ -76,7 +76,7 @@ func (s *slot) write(p *patch, to *corev1.PodTemplateSpec) {
 	if s.whole != nil {
 		whole := *from
 		whole.Labels, whole.Annotations = to.Labels, to.Annotations
-		whole.Spec.NodeSelector, whole.Spec.Tolerations = to.Spec.NodeSelector, to.Spec.Tolerations
+		whole.Spec.NodeSelector, whole.Spec.Tolerations, whole.Spec.SchedulingGates = to.Spec.NodeSelector, to.Spec.Tolerations, to.Spec.SchedulingGates
 		if !equality.Semantic.DeepEqual(&whole, from) {
 			p.put(*s.whole, whole)
 		}

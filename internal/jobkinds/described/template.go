@@ -87,8 +87,9 @@ func overlayResources(base *corev1.ResourceRequirements, top corev1.ResourceRequ
 // podOverlay is the part of a template that a start adds to, for the kinds that
 // keep additions apart from their templates.
 type podOverlay struct {
-	Labels       map[string]string   `json:"labels,omitempty"`
-	Annotations  map[string]string   `json:"annotations,omitempty"`
-	NodeSelector map[string]string   `json:"nodeSelector,omitempty"`
-	Tolerations  []corev1.Toleration `json:"tolerations,omitempty"`
+	Labels       map[string]string          `json:"labels,omitempty"`
+	Annotations  map[string]string          `json:"annotations,omitempty"`
+	NodeSelector map[string]string          `json:"nodeSelector,omitempty"`
+	Tolerations  []corev1.Toleration        `json:"tolerations,omitempty"`
+	Gates        []corev1.PodSchedulingGate `json:"schedulingGates,omitempty"`
 }

@@ -191,7 +191,7 @@ func (own *runtimePatch) start(p *patch, templates []*corev1.PodTemplateSpec, ad
 		job.Template.Spec.Template = podPatch{
 			Metadata: podOverlay{Labels: add.Labels, Annotations: add.Annotations},
 			// A patch's tolerations replace the runtime's, where its maps merge.
-			Spec: podOverlay{NodeSelector: add.NodeSelector, Tolerations: templates[i].Spec.Tolerations},
+			Spec: podOverlay{NodeSelector: add.NodeSelector, Tolerations: templates[i].Spec.Tolerations, Gates: add.Gates},
 		}
 		all.Spec.Jobs = append(all.Spec.Jobs, job)
 	}

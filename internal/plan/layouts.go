@@ -1,0 +1,87 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/observe"
+)
+
+// ConditionUnplaced is true on a Workload whose delayed placement fails.
+const ConditionUnplaced = "WaitingForPlacement"
+
+const unplacedReason = "SecondPassFailed"
+
+// encoded is the admission that one version of a Workload's object should show for a
+// reservation. It is kept, since a layout may have 10,000 nodes.
+type encoded struct {
+	of        *events.Reserve
+	admission *v1beta2.Admission
+	news      []Event
+}
+
+// withLayouts returns an admission with the reservation's layouts. That is the same
+// admission if it has them, in whatever encoding.
+func (u *unit) withLayouts(admission *v1beta2.Admission, shown *events.Reserve) *encoded {
+	e := &encoded{of: u.w.Reservation, admission: admission}
+	for i := range u.w.Reservation.PodSets {
+		a, have := &u.w.Reservation.PodSets[i], admission.PodSetAssignments[i]
+		want, old := have, &events.Layout{}
+		if shown != nil && shown.PodSets[i].Layout != nil {
+			old = shown.PodSets[i].Layout
+		}
+		switch {
+		case a.Layout == nil && u.w.Adopted:
+			continue
+		case a.Layout == nil || len(a.Layout.Domains) == 0:
+			want.TopologyAssignment = nil
+		case !slices.Equal(old.Levels, a.Layout.Levels) || !slices.Equal(old.Domains, a.Layout.Domains):
+			want.TopologyAssignment = observe.TopologyAssignment(a.Layout)
+			e.news = append(e.news, u.replaced(a, old)...)
+		}
+		switch {
+		case a.Delayed && a.Layout == nil:
+			want.DelayedTopologyRequest = v1beta2.DelayedTopologyRequestPending
+		case a.Delayed:
+			want.DelayedTopologyRequest = v1beta2.DelayedTopologyRequestReady
+		case !u.w.Adopted:
+			want.DelayedTopologyRequest = ""
+		}
+		if want.TopologyAssignment == have.TopologyAssignment && want.DelayedTopologyRequest == have.DelayedTopologyRequest {
+			continue
+		}
+		if e.admission == admission {
+			e.admission = &v1beta2.Admission{ClusterQueue: admission.ClusterQueue, PodSetAssignments: slices.Clone(admission.PodSetAssignments)}
+		}
+		e.admission.PodSetAssignments[i] = want
+	}
+	return e
+}
+
+// replaced tells of places that have moved. Those that were only given back are no news.
+func (u *unit) replaced(a *events.Assignment, old *events.Layout) []Event {
+	if len(old.Domains) == 0 {
+		return nil
+	}
+	lost, gained := beyond(old.Domains, a.Layout.Domains), beyond(a.Layout.Domains, old.Domains)
+	if lost == nil || gained == nil {
+		return nil
+	}
+	return u.events(false, "NodeReplaced", "Pod set "+a.Name+" has lost "+explain.Places(lost)+" to a node failure, and gets "+explain.Places(gained)+" instead")
+}
+
+// beyond returns the places of a that b lacks.
+func beyond(a, b events.Domains) (more events.Domains) {
+	counts := make(map[string]int32, len(b))
+	for _, d := range b {
+		counts[d.Path] = d.Count
+	}
+	for _, d := range a {
+		if d.Count -= counts[d.Path]; d.Count > 0 {
+			more = append(more, d)
+		}
+	}
+	return more
+}

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/conversion"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
-	"github.com/docket-queue/docket/internal/observe"
 )
 
 // ConditionUnplaced is true on a Workload whose delayed placement fails.
@@ -38,7 +38,7 @@ func (u *unit) withLayouts(admission *v1beta2.Admission, shown *events.Reserve) 
 		case a.Layout == nil || len(a.Layout.Domains) == 0:
 			want.TopologyAssignment = nil
 		case !slices.Equal(old.Levels, a.Layout.Levels) || !slices.Equal(old.Domains, a.Layout.Domains):
-			want.TopologyAssignment = observe.TopologyAssignment(a.Layout)
+			want.TopologyAssignment = conversion.TopologyAssignment(a.Layout)
 			e.news = append(e.news, u.replaced(a, old)...)
 		}
 		switch {

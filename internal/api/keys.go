@@ -12,6 +12,9 @@ const (
 	VisibilityGate  = "VisibilityOnDemand"
 )
 
+// TopologyFeature is the feature gate of placement by topology.
+const TopologyFeature = "TopologyAwareScheduling"
+
 // Prefix starts every well-known key.
 const Prefix = Group + "/"
 
@@ -119,6 +122,10 @@ const (
 	RetriableAnnotation = Prefix + "retriable-in-group"
 	// PodIndexOffsetAnnotation is the index of a pod set's first pod.
 	PodIndexOffsetAnnotation = Prefix + "pod-index-offset"
+	// PodIndexLabel is a pod's rank in its group. A new pod gets it from the label
+	// that PodIndexSourceAnnotation names.
+	PodIndexLabel            = Prefix + "pod-group-pod-index"
+	PodIndexSourceAnnotation = Prefix + "pod-group-pod-index-label"
 
 	// GroupWorkloadAnnotation, when "true", marks the Workload of a group.
 	GroupWorkloadAnnotation = Prefix + "is-group-workload"

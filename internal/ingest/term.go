@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -55,7 +56,8 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 	for _, fact := range observe.Opening(log.ID().String(), in.config) {
 		t.push(fact)
 	}
-	var sources []*source
+	nodes := t.newNodes(&tasks)
+	sources := slices.Clone(nodes.sources)
 	watch := func(kind events.Kind, s *source) {
 		sources = append(sources, s)
 		tasks.Go(func() { in.cluster.Watch(ctx, kind, s, in.Logger) })
@@ -64,8 +66,11 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 	tasks.Go(workers.Wait)
 	for _, kind := range observe.Watched(in.config) {
 		s := t.source(observe.NewFeed(kind, in.config))
-		if kind == events.KindMultiKueueCluster {
+		switch kind {
+		case events.KindMultiKueueCluster:
 			s.thenTo(workers)
+		case events.KindResourceFlavor:
+			nodes.follow(ctx, s)
 		}
 		watch(kind, s)
 	}

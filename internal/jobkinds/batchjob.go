@@ -34,6 +34,7 @@ func (j batchJob) count() int32 {
 
 func (j batchJob) PodSets() []v1beta2.PodSet {
 	podSet := v1beta2.PodSet{Name: v1beta2.DefaultPodSetName, Count: j.count(), Template: j.Spec.Template}
+	podSet.TopologyRequest = TopologyRequest(podSet.Template.Annotations, JobRanks)
 	podSet.Template.Labels = without(podSet.Template.Labels, "job-name", "controller-uid", batchv1.ControllerUidLabel)
 	podSet.Template.Spec.Containers = WithLastEnv(podSet.Template.Spec.Containers)
 	podSet.Template.Spec.InitContainers = WithLastEnv(podSet.Template.Spec.InitContainers)

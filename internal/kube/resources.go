@@ -34,7 +34,11 @@ type resource struct {
 	version  schema.GroupVersion
 	plural   string
 	selector string
-	optional bool // a cluster may not serve it
+	fields   string // a field selector
+	optional bool   // a cluster may not serve it
+	// forNodes marks the kinds of a NodeFeed. They are slimmed page by page, and
+	// count as unserved while they are forbidden, so that other queues go on.
+	forNodes bool
 	// fromJSON is set for custom resources. Their items are decoded one by
 	// one, since the API server stores values that their Go types refuse.
 	fromJSON func([]byte) (object metav1.Object, unreadable bool, err error)
@@ -57,6 +61,8 @@ var resources = map[events.Kind]resource{
 	plan.KindPodTemplate:     {version: corev1.SchemeGroupVersion, plural: "podtemplates", selector: api.ManagedKey + "=true"},
 	KindLease:                {version: coordinationv1.SchemeGroupVersion, plural: "leases"},
 	kindSecret:               {version: corev1.SchemeGroupVersion, plural: "secrets"},
+	events.KindNode:          {version: corev1.SchemeGroupVersion, plural: "nodes", forNodes: true},
+	observe.AnyPod:           {version: corev1.SchemeGroupVersion, plural: "pods", forNodes: true, fields: "status.phase!=Succeeded,status.phase!=Failed"},
 
 	events.KindWorkloadPriorityClass: custom[v1beta2.WorkloadPriorityClass]("workloadpriorityclasses"),
 	events.KindResourceFlavor:        custom[v1beta2.ResourceFlavor]("resourceflavors"),

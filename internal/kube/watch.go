@@ -93,7 +93,7 @@ func (w *watcher) run(ctx context.Context) error {
 	if w.version == "" {
 		items, version, err := w.list(ctx)
 		if w.unserved(err) {
-			items, version, err = w.awaitServed(ctx)
+			items, version, err = w.awaitServed(ctx, err)
 		}
 		if err != nil {
 			return err
@@ -110,19 +110,26 @@ func (w *watcher) run(ctx context.Context) error {
 	err := follow(ctx, r)
 	if errors.Is(err, errGap) || apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || apierrors.IsTimeout(err) {
 		w.version = ""
-	} else if w.unserved(err) {
+	} else if w.unserved(err) && apierrors.IsNotFound(err) {
 		w.version, err = "", nil
+	} else if w.unserved(err) { // it may be listed and yet not watched, which is worth reporting
+		w.version = ""
 	}
 	return err
 }
 
 func (w *watcher) unserved(err error) bool {
-	return !w.strict && apierrors.IsNotFound(err) && w.c.resources[w.kind].optional
+	r := w.c.resources[w.kind]
+	return !w.strict && ((r.optional && apierrors.IsNotFound(err)) || (r.forNodes && apierrors.IsForbidden(err)))
 }
 
 // awaitServed reports the kind as empty, and returns its first list.
-func (w *watcher) awaitServed(ctx context.Context) (items []observe.Seen, version string, err error) {
-	w.logger.Info("the cluster does not serve this kind; it is watched once it does", "kind", w.kind)
+func (w *watcher) awaitServed(ctx context.Context, cause error) (items []observe.Seen, version string, err error) {
+	if apierrors.IsForbidden(cause) {
+		w.logger.Error("nothing can be placed by topology; let ingest list and watch nodes and pods in all namespaces", "error", cause)
+	} else {
+		w.logger.Info("the cluster does not serve this kind; it is watched once it does", "kind", w.kind)
+	}
 	w.sink.Listed(nil, "")
 	w.sink.Connected(true)
 	defer w.sink.Connected(false)
@@ -142,6 +149,9 @@ func (w *watcher) request() *rest.Request {
 	r := w.c.request("GET", plan.Ref{Kind: w.kind, Namespace: w.namespace}).MaxRetries(0)
 	if w.name != "" {
 		r = r.Param("fieldSelector", fields.OneTermEqualSelector("metadata.name", w.name).String())
+	}
+	if selector := w.c.resources[w.kind].fields; selector != "" {
+		r = r.Param("fieldSelector", selector)
 	}
 	if selector := w.c.resources[w.kind].selector; selector != "" {
 		r = r.Param("labelSelector", selector)
@@ -171,6 +181,9 @@ func (w *watcher) page(result rest.Result) (items []observe.Seen, _ metav1.ListI
 		return nil, nil, err
 	}
 	add := func(item observe.Seen, err error) error {
+		if err == nil && w.c.resources[w.kind].forNodes {
+			item.Object = observe.Slim(item.Object)
+		}
 		items = append(items, item)
 		return err
 	}

@@ -36,8 +36,10 @@ func verdicts(w *v1beta2.Workload) []events.Verdict {
 			}
 		case v1beta2.CheckStateReady:
 			for _, update := range entry.PodSetUpdates {
-				if len(update.NodeSelector) > 0 {
-					v.NodeSelectors = append(v.NodeSelectors, events.PodSetLabels{PodSet: update.Name, Labels: labels(update.NodeSelector)})
+				if len(update.NodeSelector)+len(update.Tolerations) > 0 {
+					v.NodeSelectors = append(v.NodeSelectors, events.PodSetLabels{
+						PodSet: update.Name, Labels: labels(update.NodeSelector), Tolerations: each(update.Tolerations, toleration),
+					})
 				}
 			}
 		default:

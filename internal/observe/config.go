@@ -17,7 +17,7 @@ import (
 
 // For returns the Observer for a configuration.
 func For(c *events.Config) Observer {
-	return Observer{Unlabelled: c.Unlabelled, ShortNames: c.ShortNames, IgnoreGates: c.IgnoreGates, NoPartial: c.NoPartial}
+	return Observer{Unlabelled: c.Unlabelled, ShortNames: c.ShortNames, IgnoreGates: c.IgnoreGates, NoPartial: c.NoPartial, NoTopology: c.NoTopology}
 }
 
 // Config returns the fact of a configuration.
@@ -29,6 +29,7 @@ func Config(c *config.Configuration) *events.Config {
 		ShortNames:       c.Gate("ShortWorkloadNames"),
 		IgnoreGates:      !c.Gate("AdmissionGatedBy"),
 		NoPartial:        !c.Gate("PartialAdmission"),
+		NoTopology:       !c.Gate(api.TopologyFeature),
 		ExcludedPrefixes: each(c.Resources.ExcludeResourcePrefixes, text),
 		IgnoreUncovered:  c.Resources.QuotaCheckStrategy == config.IgnoreUndeclared,
 		Transformations: each(c.Resources.Transformations, func(t config.ResourceTransformation) events.Transformation {

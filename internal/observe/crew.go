@@ -56,6 +56,7 @@ func (ob Observer) Crew(c *pods.Census) *events.Object {
 	} else {
 		ob.mustered(c, job)
 	}
+	job.Spec.PodSets = ob.heeded(job.Spec.PodSets)
 	job.Spec.Shape = shapeOf(job.Spec.PodSets)
 	if ob.IgnoreGates {
 		job.Spec.GatedBy = ""

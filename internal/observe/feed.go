@@ -18,13 +18,16 @@ var Kinds = []events.Kind{
 	events.KindProvisioningConfig, events.KindProvisioningRequest, events.KindMultiKueueConfig, events.KindMultiKueueCluster,
 }
 
+// nodeFacts are the kinds that a NodeFeed lists.
+var nodeFacts = []events.Kind{events.KindNode, events.KindNodeLoad}
+
 // uidsPerFact keeps the naming of unchanged objects well below maxFact.
 const uidsPerFact = 2000
 
 // Opening returns the encoded facts that an ingest begins with.
 func Opening(log string, config *events.Config) [][]byte {
 	return [][]byte{
-		events.EncodeFact(&events.Fact{Claim: &events.Claim{Log: log, Kinds: slices.Concat(Watched(config), crewKinds(config))}}),
+		events.EncodeFact(&events.Fact{Claim: &events.Claim{Log: log, Kinds: slices.Concat(Watched(config), crewKinds(config), nodeFacts)}}),
 		events.EncodeFact(&events.Fact{Config: config}),
 	}
 }

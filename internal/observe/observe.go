@@ -21,9 +21,9 @@ import (
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
 )
 
-// maxFact lets a batch always take one more fact. Real objects stay below a
-// tenth of it.
-const maxFact = 256 << 10
+// maxFact lets a batch always take one more fact. Only a Workload with a large
+// layout comes near it.
+const maxFact = 448 << 10
 
 // Seen is an object as it was read.
 type Seen struct {
@@ -42,6 +42,7 @@ type Observer struct {
 	ShortNames  bool
 	IgnoreGates bool
 	NoPartial   bool
+	NoTopology  bool
 }
 
 // Encode returns an object's fact, encoded and small enough for the log.
@@ -49,7 +50,7 @@ func (ob Observer) Encode(seen Seen) []byte { return encode(ob.Object(seen)) }
 
 func encode(fact *events.Object) []byte {
 	data := events.EncodeFact(&events.Fact{Object: fact})
-	if len(data) <= maxFact {
+	if len(data) <= maxFact && !sprawls(fact) {
 		return data
 	}
 	small := &events.Object{
@@ -62,7 +63,7 @@ func encode(fact *events.Object) []byte {
 	if small.Workload = fact.Workload; small.Workload != nil {
 		small.Workload.Spec = nil
 	}
-	if data = events.EncodeFact(&events.Fact{Object: small}); len(data) <= maxFact {
+	if data = events.EncodeFact(&events.Fact{Object: small}); len(data) <= maxFact && !sprawls(small) {
 		return data
 	}
 	small.Owner = nil
@@ -113,7 +114,13 @@ func (ob Observer) Object(seen Seen) *events.Object {
 	case *v1beta2.WorkloadPriorityClass:
 		fact.Priority = &events.PriorityClass{Value: o.Value}
 	case *v1beta2.ResourceFlavor:
-		fact.Flavor = flavor(o)
+		if fact.Flavor = flavor(o); ob.NoTopology {
+			fact.Flavor.Topology = ""
+		}
+	case *v1beta2.Topology:
+		fact.Topology = topology(o)
+	case *corev1.Node:
+		fact.Labels, fact.Node = labels(o.Labels), node(o)
 	case *v1beta2.AdmissionCheck:
 		fact.Check = check(o)
 	case *v1beta2.ProvisioningRequestConfig:

@@ -17,7 +17,7 @@ import (
 )
 
 func (ob Observer) spec(o metav1.Object, queue string, podSets []v1beta2.PodSet, maxSeconds int32) *events.Spec {
-	spec := &events.Spec{Queue: queue, PodSets: each(podSets, podSet), MaxSeconds: maxSeconds}
+	spec := &events.Spec{Queue: queue, PodSets: ob.heeded(each(podSets, podSet)), MaxSeconds: maxSeconds}
 	if !ob.IgnoreGates {
 		spec.GatedBy = o.GetAnnotations()[api.AdmissionGatedByAnnotation]
 	}
@@ -48,7 +48,7 @@ func podSet(p v1beta2.PodSet) events.PodSet {
 	}
 	fact.Content = content(&p.Template.Spec, fact.Pod)
 	if p.TopologyRequest != nil {
-		fact.Group = ptr.Deref(p.TopologyRequest.PodSetGroupName, "")
+		fact.Group, fact.Topology = clip(ptr.Deref(p.TopologyRequest.PodSetGroupName, "")), topologyRequest(p.TopologyRequest)
 	}
 	return fact
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/conversion"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -62,6 +63,9 @@ func (ob Observer) workload(w *v1beta2.Workload, unreadable bool) *events.Worklo
 		Inactive: !ptr.Deref(w.Spec.Active, true),
 		Orphaned: forJob && len(w.OwnerReferences) == 0,
 		Status:   status(w),
+	}
+	if ob.NoTopology && fact.Status.Reservation != nil {
+		unplace(fact.Status.Reservation)
 	}
 	if ref := w.Spec.PriorityClassRef; ref != nil {
 		fact.Class = events.Class{Kind: events.Kind(ref.Kind), Name: ref.Name}
@@ -119,6 +123,7 @@ func reservation(w *v1beta2.Workload) *events.Reserve {
 		}
 		return events.Assignment{
 			Name: a.Name, Count: ptr.Deref(a.Count, count),
+			Layout: conversion.Layout(a.TopologyAssignment), Delayed: a.DelayedTopologyRequest != "",
 			Charges: each(slices.Sorted(maps.Keys(a.Flavors)), func(name corev1.ResourceName) events.Charge {
 				return events.Charge{Resource: string(name), Flavor: a.Flavors[name], Amount: amount(name, a.ResourceUsage[name])}
 			}),

@@ -25,17 +25,22 @@ func (w *world) startIngest() {
 	w.ingests = append(w.ingests, in)
 	in.push(observe.Opening(w.log.id.String(), w.config)...)
 	workers := &fleet{process: &in.process, role: observing, sink: in.worker, links: map[events.UID]*link{}}
+	nodes := observe.NewNodeFeed(w.config)
 	for _, kind := range observe.Watched(w.config) {
 		feed := observe.NewFeed(kind, w.config)
 		in.sources = append(in.sources, in.watch(kind,
 			func(items []observe.Seen, version string) {
 				if in.push(feed.Listed(items, version)...); kind == events.KindMultiKueueCluster {
 					workers.listed(items)
+				} else if kind == events.KindResourceFlavor {
+					in.push(nodes.Listed(kind, items, version)...)
 				}
 			},
 			func(item observe.Seen, deleted bool) {
 				if in.pushChange(feed, item, deleted); kind == events.KindMultiKueueCluster {
 					workers.changed(item, deleted)
+				} else if kind == events.KindResourceFlavor {
+					in.push(nodes.Changed(item, deleted)...)
 				}
 			}))
 	}

@@ -57,6 +57,11 @@ type PodSetDescription struct {
 	PodsPerReplica    Path  `json:"podsPerReplica,omitempty"`
 	MaxPodsPerReplica Path  `json:"maxPodsPerReplica,omitempty"`
 	MinPodsPerReplica int32 `json:"minPodsPerReplica,omitempty"`
+
+	// PodIndexLabel is the pod label that numbers the pods from 0, for placement by
+	// topology. With ReplicaIndexLabel, which numbers the replicas, it does so within each.
+	PodIndexLabel     string `json:"podIndexLabel,omitempty"`
+	ReplicaIndexLabel string `json:"replicaIndexLabel,omitempty"`
 }
 
 // Test asks one thing of an object.
@@ -166,6 +171,13 @@ func (d *PodSetDescription) validate(p *problems, kind, path string) {
 	p.singlePath(path+".podsPerReplica", d.PodsPerReplica)
 	p.singlePath(path+".maxPodsPerReplica", d.MaxPodsPerReplica)
 	notNegative(p, path+".minPodsPerReplica", d.MinPodsPerReplica)
+	if d.PodIndexLabel != "" {
+		p.name(path+".podIndexLabel", d.PodIndexLabel, validation.IsQualifiedName)
+	}
+	if d.ReplicaIndexLabel != "" {
+		p.name(path+".replicaIndexLabel", d.ReplicaIndexLabel, validation.IsQualifiedName)
+		p.required(path+".podIndexLabel", d.PodIndexLabel)
+	}
 }
 
 func (p *problems) tests(list string, tests []Test) {

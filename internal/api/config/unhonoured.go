@@ -31,7 +31,7 @@ const ownElection = "Docket only reads Kueue's lease, to see whether Kueue is ru
 var honouredGates = []string{
 	"AdmissionFairSharing", "AdmissionGatedBy", "DisableWaitForPodsReady", "MultiKueueKubeConfigPathValidation",
 	"PartialAdmission", "ReclaimablePods", "ShortWorkloadNames", sparkGate, "WorkloadPriorityClassDefaulting",
-	"LocalQueueMetrics", "MetricForWorkloadCreationLatency", "MetricsForCohorts", "VisibilityOnDemand",
+	"LocalQueueMetrics", "MetricForWorkloadCreationLatency", "MetricsForCohorts", "VisibilityOnDemand", tasGate,
 }
 
 // Unhonoured returns a sentence for each setting of the file that Docket
@@ -52,6 +52,9 @@ func (c *Configuration) Unhonoured() []string {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.FeatureGates)) {
+		if !c.Gate(tasGate) && slices.Contains(gateNeeds[name], tasGate) {
+			continue // it has to be off, and is
+		}
 		if c.Gate(name) != gateDefault(name) && !slices.Contains(honouredGates, name) {
 			add("featureGates."+name, fmt.Sprintf("setting it to %t changes nothing", c.Gate(name)))
 		}

@@ -19,7 +19,7 @@ var wrapped = map[string][]config.PodSetDescription{
 	"v1 Pod":              {{Template: "template"}},
 	"apps/v1 Deployment":  {{At: "template.spec", Template: "template", Replicas: "replicas"}},
 	"apps/v1 StatefulSet": {{At: "template.spec", Template: "template", Replicas: "replicas"}},
-	"batch/v1 Job":        {{At: "template.spec", Template: "template", PodsPerReplica: "parallelism", MaxPodsPerReplica: "completions"}},
+	"batch/v1 Job":        {{At: "template.spec", Template: "template", PodsPerReplica: "parallelism", MaxPodsPerReplica: "completions", PodIndexLabel: jobkinds.JobRanks.Index}},
 
 	"jobset.x-k8s.io/v1alpha2 JobSet": {replicatedJobs("template.spec")},
 	"kubeflow.org/v1 PyTorchJob":      replicaSpecs("template.spec.pytorchReplicaSpecs", "Master", "Worker"),
@@ -70,9 +70,19 @@ func listedParts(component node, listed []node) (parts []part) {
 		}
 		p := readPart(component, config.PodSetDescription{Template: path})
 		p.replicas = entry.key("replicas").count(1)
+		p.ranks = listedRanks(entry.lenient().key("annotations"))
 		parts = append(parts, p)
 	}
 	return parts
+}
+
+func listedRanks(annotations node) jobkinds.Ranks {
+	const prefix = "workload.codeflare.dev.appwrapper/tas-"
+	ranks := jobkinds.Ranks{Index: annotations.key(prefix + "pod-index-label").text()}
+	if count, err := strconv.ParseUint(annotations.key(prefix+"sub-group-count").text(), 10, 31); err == nil {
+		ranks.Subgroup, ranks.Subgroups = annotations.key(prefix+"sub-group-index-label").text(), int32(count)
+	}
+	return ranks
 }
 
 // numbered returns NAME-INDEX, made to fit a pod set's name.

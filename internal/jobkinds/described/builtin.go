@@ -4,12 +4,14 @@ import (
 	"strings"
 
 	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/jobkinds"
 )
 
 const (
 	managedBy        = "spec.managedBy"
 	trainingOperator = "kubeflow.org/training-operator"
 	rayOperator      = "ray.io/kuberay-operator"
+	jobIndexLabel    = "jobset.sigs.k8s.io/job-index"
 )
 
 var builtIn = []*Kind{
@@ -103,13 +105,14 @@ func replicaSpecs(roles config.Path, keys ...string) (podSets []config.PodSetDes
 }
 
 func replicaSpec(key string) config.PodSetDescription {
-	return config.PodSetDescription{Name: strings.ToLower(key), Template: "template", Replicas: "replicas"}
+	return config.PodSetDescription{Name: strings.ToLower(key), Template: "template", Replicas: "replicas", PodIndexLabel: "training.kubeflow.org/replica-index"}
 }
 
 func replicatedJobs(spec config.Path) config.PodSetDescription {
 	return config.PodSetDescription{
 		At: spec + ".replicatedJobs[*]", NameFrom: "name", Template: "template.spec.template",
 		Replicas: "replicas", PodsPerReplica: "template.spec.parallelism", MaxPodsPerReplica: "template.spec.completions",
+		PodIndexLabel: jobkinds.JobRanks.Index, ReplicaIndexLabel: jobIndexLabel,
 	}
 }
 

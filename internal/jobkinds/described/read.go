@@ -41,6 +41,7 @@ type part struct {
 	nameAt               node
 	replicas, perReplica int32
 	at                   node
+	ranks                jobkinds.Ranks
 }
 
 // Decode reads an object from JSON. It fails only if the metadata cannot be
@@ -123,6 +124,7 @@ func readPart(at node, d config.PodSetDescription) part {
 		p.name = p.nameAt.text()
 	}
 	p.perReplica = max(min(at.at(d.PodsPerReplica).count(1), at.at(d.MaxPodsPerReplica).count(math.MaxInt32)), d.MinPodsPerReplica)
+	p.ranks = jobkinds.Ranks{Index: d.PodIndexLabel, Subgroup: d.ReplicaIndexLabel, Subgroups: p.replicas}
 	pod := as[corev1.PodTemplateSpec](template)
 	if !template.present {
 		template.amiss()
@@ -154,7 +156,8 @@ func (r *reading) assemble() {
 			p.at.amiss()
 		}
 		p.template = storable(p.template)
-		r.podSets, own = append(r.podSets, v1beta2.PodSet{Name: name, Count: int32(count), Template: p.template}), append(own, p.slot)
+		request := jobkinds.TopologyRequest(p.template.Annotations, p.ranks)
+		r.podSets, own = append(r.podSets, v1beta2.PodSet{Name: name, Count: int32(count), Template: p.template, TopologyRequest: request}), append(own, p.slot)
 	}
 	if r.injector == nil {
 		r.injector = own

@@ -46,6 +46,7 @@ func finishTrainJob(r *reading) {
 	}
 	for _, job := range runtime.jobs {
 		p := part{name: job.name, nameAt: ref, at: ref, replicas: job.replicas, perReplica: job.pods}
+		p.ranks = jobkinds.Ranks{Index: jobkinds.JobRanks.Index, Subgroup: jobIndexLabel, Subgroups: job.replicas}
 		p.template = *job.template.DeepCopy()
 		for _, entry := range entries {
 			for _, patched := range entry.at(patchedJobs).items() {

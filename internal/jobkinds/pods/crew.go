@@ -178,6 +178,9 @@ func (c *Census) Muster() (places []Place, owners []*Member, obstacle events.Hol
 		return nil, nil, events.HoldTooFewPods
 	case c.Lead.Fast:
 		model := owners[0]
+		if i := slices.IndexFunc(owners, func(m *Member) bool { return m.Gated && m.Role == model.Role }); i >= 0 {
+			model = owners[i] // see below
+		}
 		owners = slices.DeleteFunc(owners, func(m *Member) bool { return m.Role != model.Role })
 		return []Place{{model, total}}, owners[:min(len(owners), int(total))], ""
 	}

@@ -9,6 +9,7 @@ import (
 const (
 	LWSNameLabel        = "leaderworkerset.sigs.k8s.io/name"
 	LWSIndexLabel       = "leaderworkerset.sigs.k8s.io/group-index"
+	LWSWorkerLabel      = "leaderworkerset.sigs.k8s.io/worker-index"
 	LWSLeaderAnnotation = "leaderworkerset.sigs.k8s.io/leader-name"
 )
 

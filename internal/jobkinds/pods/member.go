@@ -7,6 +7,7 @@ package pods
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -141,14 +142,20 @@ func OtherGates(spec *corev1.PodSpec) (gates []corev1.PodSchedulingGate) {
 
 // PodSetOf describes one pod.
 func PodSetOf(pod *corev1.Pod, role string) v1beta2.PodSet {
-	return podSet(role, 1, corev1.PodTemplateSpec{Spec: pod.Spec})
+	set := podSet(role, 1, corev1.PodTemplateSpec{Spec: pod.Spec}, "")
+	if jobkinds.Placed(pod.Annotations) && !IsGated(pod) { // it has run, and its node is not that of the next run
+		set.Template.Spec.NodeSelector = maps.Clone(pod.Spec.NodeSelector)
+		delete(set.Template.Spec.NodeSelector, corev1.LabelHostname)
+	}
+	set.TopologyRequest = jobkinds.TopologyRequest(pod.Annotations, jobkinds.Ranks{Index: api.PodIndexLabel})
+	return set
 }
 
-func podSet(name string, count int32, template corev1.PodTemplateSpec) v1beta2.PodSet {
+func podSet(name string, count int32, template corev1.PodTemplateSpec, indexLabel string) v1beta2.PodSet {
 	spec := &template.Spec
 	spec.SchedulingGates, spec.NodeName, spec.EphemeralContainers = OtherGates(spec), "", nil
 	spec.Containers, spec.InitContainers = jobkinds.WithLastEnv(spec.Containers), jobkinds.WithLastEnv(spec.InitContainers)
-	return v1beta2.PodSet{Name: name, Count: count, Template: template}
+	return v1beta2.PodSet{Name: name, Count: count, Template: template, TopologyRequest: jobkinds.TopologyRequest(template.Annotations, jobkinds.Ranks{Index: indexLabel})}
 }
 
 // keyOf finds a set's pods by their own names and labels, so that they stay

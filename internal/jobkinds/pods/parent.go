@@ -33,7 +33,7 @@ func ParentOf(object metav1.Object) *Parent {
 	switch o := object.(type) {
 	case *appsv1.StatefulSet:
 		if o.Spec.Template.Annotations[api.SuspendingParentAnnotation] == api.StatefulSetFramework {
-			main := podSet(v1beta2.DefaultPodSetName, ptr.Deref(o.Spec.Replicas, 1), o.Spec.Template)
+			main := podSet(v1beta2.DefaultPodSetName, ptr.Deref(o.Spec.Replicas, 1), o.Spec.Template, appsv1.PodIndexLabel)
 			return &Parent{ObjectMeta: o.ObjectMeta.DeepCopy(), Kind: StatefulSet, PodSets: []v1beta2.PodSet{main}, crews: 1}
 		}
 	case *LeaderWorkerSet:
@@ -42,9 +42,9 @@ func ParentOf(object metav1.Object) *Parent {
 			return nil
 		}
 		size := max(ptr.Deref(spec.Size, 1), 1)
-		podSets := []v1beta2.PodSet{podSet(v1beta2.DefaultPodSetName, size, spec.Worker)}
+		podSets := []v1beta2.PodSet{podSet(v1beta2.DefaultPodSetName, size, spec.Worker, LWSWorkerLabel)}
 		if spec.Leader != nil {
-			podSets = []v1beta2.PodSet{podSet(leaderRole, 1, *spec.Leader), podSet(workerRole, size-1, spec.Worker)}
+			podSets = []v1beta2.PodSet{podSet(leaderRole, 1, *spec.Leader, ""), podSet(workerRole, size-1, spec.Worker, LWSWorkerLabel)}
 		}
 		return &Parent{ObjectMeta: o.DeepCopy(), Kind: Replica, PodSets: podSets, crews: min(ptr.Deref(o.Spec.Replicas, 1), maxReplicas)}
 	}

@@ -1,0 +1,274 @@
+package observe
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+)
+
+// NodeFeed is a [Feed] of Node and NodeLoad facts. It is given the
+// ResourceFlavors, and while it is Wanted also the kinds NodeKinds.
+//
+// It says nothing until it knows whether it is wanted. Then either both kinds of
+// fact are listed as unserved, or both in full: a node without its load would
+// seem to have more room than it has.
+type NodeFeed struct {
+	off     bool
+	flavors map[events.UID]bool // those that name a Topology
+	shown   shown
+	seen    *sight // nil unless it is wanted
+}
+
+// NodeKinds are the kinds to watch while a NodeFeed is wanted.
+var NodeKinds = []events.Kind{events.KindNode, AnyPod}
+
+// shown is what the log was last told.
+type shown int
+
+const (
+	shownNothing shown = iota
+	shownUnserved
+	shownAll
+)
+
+// sight is what the two watches have shown.
+type sight struct {
+	listed map[events.Kind]bool
+	nodes  map[events.UID]seenNode
+	names  map[string]string // of the nodes, by hostname, where the two differ
+	pods   map[events.UID]lodger
+	loads  map[string]*load
+	told   map[string][]byte // each load's last fact
+}
+
+type seenNode struct {
+	name, hostname string
+	fact           []byte
+}
+
+type lodger struct {
+	lodging
+	home string // the node whose load has it
+}
+
+// NewNodeFeed returns a feed that has yet to see the flavors.
+func NewNodeFeed(config *events.Config) *NodeFeed {
+	return &NodeFeed{off: config.NoTopology, flavors: map[events.UID]bool{}}
+}
+
+// Wanted reports whether a flavor names a Topology. Each time that it turns true,
+// the NodeKinds have to be listed anew.
+func (f *NodeFeed) Wanted() bool { return f.seen != nil }
+
+// Listed returns the facts of a consistent list. One without a resourceVersion
+// means that the kind cannot be watched.
+func (f *NodeFeed) Listed(kind events.Kind, items []Seen, resourceVersion string) [][]byte {
+	if kind == events.KindResourceFlavor {
+		clear(f.flavors)
+		for _, item := range items {
+			f.noteFlavor(item, false)
+		}
+		return f.reconsider()
+	}
+	s := f.seen
+	if s == nil {
+		return nil
+	}
+	before := s.nodes
+	if s.listed[kind] = resourceVersion != ""; kind == events.KindNode {
+		s.nodes, s.names = make(map[events.UID]seenNode, len(items)), map[string]string{}
+		for _, item := range items {
+			s.setNode(item, false)
+		}
+	} else {
+		s.pods = make(map[events.UID]lodger, len(items))
+		for _, item := range items {
+			if l := lodgingOf(item.Object); l.node != "" {
+				s.pods[events.UID(item.Object.GetUID())] = lodger{lodging: l}
+			}
+		}
+	}
+	s.recount()
+	switch {
+	case resourceVersion == "":
+		return f.unserved()
+	case !s.listed[events.KindNode] || !s.listed[AnyPod]:
+		return nil
+	case f.shown != shownAll:
+		before, s.told, f.shown = nil, nil, shownAll
+	case kind == AnyPod:
+		return s.listLoads()
+	}
+	return append(s.listLoads(), s.listNodes(before)...)
+}
+
+// Changed returns the facts of a watch event.
+func (f *NodeFeed) Changed(item Seen, deleted bool) (facts [][]byte) {
+	uid, s := events.UID(item.Object.GetUID()), f.seen
+	switch {
+	case item.Kind == events.KindResourceFlavor:
+		f.noteFlavor(item, deleted)
+		return f.reconsider()
+	case s == nil:
+	case item.Kind == events.KindNode:
+		last, known := s.nodes[uid]
+		if s.setNode(item, deleted); deleted && known {
+			facts = [][]byte{deletion(uid)}
+		} else if now := s.nodes[uid].fact; !bytes.Equal(now, last.fact) {
+			facts = [][]byte{now}
+		}
+	default:
+		var now lodging
+		if !deleted {
+			now = lodgingOf(item.Object)
+		}
+		for _, name := range s.setPod(uid, now) {
+			if fact := s.tell(name); fact != nil {
+				facts = append(facts, fact)
+			}
+		}
+	}
+	if f.shown != shownAll {
+		return nil
+	}
+	return facts
+}
+
+func deletion(uid events.UID) []byte {
+	return events.EncodeFact(&events.Fact{Deleted: &events.Deleted{UID: uid}})
+}
+
+func (f *NodeFeed) noteFlavor(item Seen, deleted bool) {
+	uid := events.UID(item.Object.GetUID())
+	if flavor, ok := item.Object.(*v1beta2.ResourceFlavor); ok && !deleted && !f.off && flavor.Spec.TopologyName != "" {
+		f.flavors[uid] = true
+	} else {
+		delete(f.flavors, uid)
+	}
+}
+
+func (f *NodeFeed) reconsider() [][]byte {
+	if len(f.flavors) == 0 {
+		f.seen = nil
+		return f.unserved()
+	}
+	if f.seen == nil {
+		f.seen = &sight{
+			listed: map[events.Kind]bool{}, nodes: map[events.UID]seenNode{}, names: map[string]string{},
+			pods: map[events.UID]lodger{}, loads: map[string]*load{},
+		}
+	}
+	return nil
+}
+
+func (f *NodeFeed) unserved() [][]byte {
+	if f.shown == shownUnserved {
+		return nil
+	}
+	f.shown = shownUnserved
+	return append(list("", events.List{Kind: events.KindNode, Unserved: true}, nil, nil),
+		list("", events.List{Kind: events.KindNodeLoad, Unserved: true}, nil, nil)...)
+}
+
+func (s *sight) setNode(item Seen, deleted bool) {
+	uid := events.UID(item.Object.GetUID())
+	if last := s.nodes[uid]; s.names[last.hostname] == last.name {
+		delete(s.names, last.hostname)
+	}
+	if delete(s.nodes, uid); deleted {
+		return
+	}
+	n := seenNode{item.Object.GetName(), item.Object.GetLabels()[events.HostnameLabel], Observer{}.Encode(item)}
+	if s.nodes[uid] = n; n.hostname != "" && n.hostname != n.name {
+		s.names[n.hostname] = n.name
+	}
+}
+
+// setPod returns the nodes whose loads may have changed, the fuller one first.
+func (s *sight) setPod(uid events.UID, now lodging) (nodes []string) {
+	last, known := s.pods[uid]
+	if now.equal(last.lodging) || (!known && now.node == "") {
+		return nil
+	}
+	if delete(s.pods, uid); now.node != "" {
+		nodes = append(nodes, s.enter(uid, now))
+	}
+	if known {
+		l := s.loads[last.home]
+		if l.add(last.lodging, -1); len(l.taken)+len(l.tenants) == 0 {
+			delete(s.loads, last.home)
+		}
+		nodes = append(nodes, last.home)
+	}
+	return slices.Compact(nodes)
+}
+
+func (s *sight) enter(uid events.UID, l lodging) (home string) {
+	if home = l.node; l.pinned {
+		home = cmp.Or(s.names[home], home)
+	}
+	if s.loads[home] == nil {
+		s.loads[home] = newLoad()
+	}
+	s.loads[home].add(l, +1)
+	s.pods[uid] = lodger{l, home}
+	return home
+}
+
+func (s *sight) recount() {
+	clear(s.loads)
+	for uid, pod := range s.pods {
+		s.enter(uid, pod.lodging)
+	}
+}
+
+// tell returns a load's fact, or nil if the log has it already.
+func (s *sight) tell(node string) []byte {
+	last, known := s.told[node]
+	if s.loads[node] == nil {
+		if delete(s.told, node); known {
+			return deletion(loadUID(node))
+		}
+		return nil
+	}
+	fact := encode(s.loads[node].fact(node))
+	if bytes.Equal(fact, last) {
+		return nil
+	}
+	if s.told == nil {
+		s.told = map[string][]byte{}
+	}
+	s.told[node] = fact
+	return fact
+}
+
+func (s *sight) listLoads() [][]byte {
+	var changed [][]byte
+	var unchanged []events.UID
+	maps.DeleteFunc(s.told, func(node string, _ []byte) bool { return s.loads[node] == nil })
+	for _, node := range slices.Sorted(maps.Keys(s.loads)) {
+		if fact := s.tell(node); fact != nil {
+			changed = append(changed, fact)
+		} else {
+			unchanged = append(unchanged, loadUID(node))
+		}
+	}
+	return list("", events.List{Kind: events.KindNodeLoad}, changed, unchanged)
+}
+
+func (s *sight) listNodes(before map[events.UID]seenNode) [][]byte {
+	var changed [][]byte
+	var unchanged []events.UID
+	for _, uid := range slices.Sorted(maps.Keys(s.nodes)) {
+		if fact := s.nodes[uid].fact; bytes.Equal(fact, before[uid].fact) {
+			unchanged = append(unchanged, uid)
+		} else {
+			changed = append(changed, fact)
+		}
+	}
+	return list("", events.List{Kind: events.KindNode}, changed, unchanged)
+}

@@ -3,6 +3,9 @@ package events
 // HostnameLabel, as a Topology's lowest level, makes each node a leaf of its own.
 const HostnameLabel = "kubernetes.io/hostname"
 
+// NodeNameField, as the key of a Requirement, stands for the node's name. No label can have it.
+const NodeNameField = "/metadata.name"
+
 // Topology holds a Topology's spec.
 type Topology struct {
 	Levels []string `cbor:"1,keyasint,omitzero" json:"levels,omitzero"` // node labels, the widest first

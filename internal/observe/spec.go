@@ -83,9 +83,13 @@ func container(c corev1.Container) events.Container {
 }
 
 func term(t corev1.NodeSelectorTerm) events.Selector {
-	return events.Selector{Requirements: each(t.MatchExpressions, func(e corev1.NodeSelectorRequirement) events.Requirement {
+	requirements := each(slices.Concat(t.MatchExpressions, t.MatchFields), func(e corev1.NodeSelectorRequirement) events.Requirement {
 		return events.Requirement{Key: e.Key, Operator: string(e.Operator), Values: each(e.Values, text)}
-	})}
+	})
+	for i := len(t.MatchExpressions); i < len(requirements); i++ {
+		requirements[i].Key = events.NodeNameField // Kubernetes allows no other field
+	}
+	return events.Selector{Requirements: requirements}
 }
 
 // hash uses JSON, which leaves out empty fields, so that a Kubernetes release

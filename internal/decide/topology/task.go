@@ -151,7 +151,18 @@ func (m *Member) allows(leaf *ledger.Domain) bool {
 	}
 	for _, h := range leaf.Hosts {
 		labels := h.Node.Labels
-		matches := func(term events.Selector) bool { return ledger.Matches(term.Requirements, labels) }
+		matches := func(term events.Selector) bool {
+			for i, r := range term.Requirements {
+				of := labels
+				if r.Key == events.NodeNameField {
+					of = []events.Label{{Key: r.Key, Value: h.Name}}
+				}
+				if !ledger.Matches(term.Requirements[i:i+1], of) {
+					return false
+				}
+			}
+			return true
+		}
 		if !ledger.Selected(m.selector, labels) || h.Repels(m.tolerations) || (m.affinity != nil && !slices.ContainsFunc(m.affinity, matches)) {
 			return false
 		}

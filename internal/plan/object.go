@@ -67,7 +67,7 @@ func (u *unit) create() *Write {
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(j, j.GVK())},
 		},
 		Spec: v1beta2.WorkloadSpec{
-			PodSets: j.PodSets(), QueueName: w.Spec.Queue, MaximumExecutionTimeSeconds: positive(w.Spec.MaxSeconds),
+			PodSets: u.podSets(), QueueName: w.Spec.Queue, MaximumExecutionTimeSeconds: positive(w.Spec.MaxSeconds),
 			Priority: new(w.Priority), PriorityClassRef: classRef(w.Class),
 		},
 	}
@@ -93,6 +93,18 @@ func (u *unit) create() *Write {
 		Verb: Create, Target: Ref{events.KindWorkload, w.Namespace, w.Name}, Body: object,
 		Events: j.events("CreatedWorkload", "Created Workload "+w.Namespace+"/"+w.Name),
 	}
+}
+
+// podSets leaves out requests for placement while nothing checks or heeds them.
+func (u *unit) podSets() []v1beta2.PodSet {
+	podSets := u.job.PodSets()
+	if u.State.Config.NoTopology {
+		podSets = slices.Clone(podSets)
+		for i := range podSets {
+			podSets[i].TopologyRequest = nil
+		}
+	}
+	return podSets
 }
 
 var workloadType = metav1.TypeMeta{APIVersion: v1beta2.GroupVersion.String(), Kind: "Workload"}
@@ -163,7 +175,7 @@ func (u *unit) rewrite() *Write {
 		return nil
 	}
 	spec := u.w.Spec
-	body := patch[request, none]{Metadata: guard(u.object), Spec: &request{u.job.PodSets(), nonEmpty(spec.Queue), positive(spec.MaxSeconds)}}
+	body := patch[request, none]{Metadata: guard(u.object), Spec: &request{u.podSets(), nonEmpty(spec.Queue), positive(spec.MaxSeconds)}}
 	write := u.edit("update the Workload to match its job", body, func(o *events.Workload) bool { return ledger.SameRequest(spec, o.Spec) })
 	write.Events = u.job.events("UpdatedWorkload", "Updated Workload "+u.w.Name+" to match the job")
 	return write

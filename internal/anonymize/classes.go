@@ -25,6 +25,10 @@ func by[T any](choose func(*T) class) class {
 	}
 }
 
+func valueOf(key string) class {
+	return plain(func(m *mapper, text string) string { return m.labelValue(key, text) })
+}
+
 func either(first bool, a, b class) class {
 	if first {
 		return a
@@ -43,6 +47,8 @@ var (
 	// key is for the keys of labels, taints and details, and for paths of fields.
 	key    = plain((*mapper).key)
 	value  = plain((*mapper).value)
+	level  = plain((*mapper).level)
+	path   = plain((*mapper).path)
 	reason = plain((*mapper).reason)
 	kind   = plain((*mapper).kind)
 	logID  = plain((*mapper).logID)
@@ -64,6 +70,8 @@ var classOfType = map[reflect.Type]class{
 	reflect.TypeFor[events.Flaw]():          own,
 	reflect.TypeFor[events.HoldCause]():     own,
 	reflect.TypeFor[events.LinkProblem]():   own,
+	reflect.TypeFor[events.RelocateCause](): own,
+	reflect.TypeFor[events.TopologyMode]():  own,
 	reflect.TypeFor[events.Rule]():          own,
 	reflect.TypeFor[events.StopPolicy]():    own,
 	reflect.TypeFor[events.Strategy]():      own,
@@ -71,7 +79,8 @@ var classOfType = map[reflect.Type]class{
 }
 
 var classOfField = fields(map[string]class{
-	`events.Assignment.Name events.PodSet.Name events.PodSet.Group events.PodSetLabels.PodSet events.Reason.PodSet events.Role.Name`: podSet,
+	`events.Assignment.Name events.PodSet.Name events.PodSet.Group events.PodSetLabels.PodSet events.Reason.PodSet events.Role.Name
+	events.Move.PodSet events.Tenant.PodSet`: podSet,
 
 	`events.Block.ClusterQueue events.Charge.Flavor events.Check.Config events.CheckRule.Name events.CheckRule.Flavors events.Class.Name
 	events.ClusterQueue.Cohort events.Cohort.Parent events.Copy.Worker events.Deactivate.Check events.Evict.Checks events.Flavor.Topology
@@ -79,7 +88,7 @@ var classOfField = fields(map[string]class{
 	events.Lease.Namespace events.Lease.Name events.LocalQueue.ClusterQueue events.Misfit.Flavor events.Misfit.For events.MultiKueue.Namespace
 	events.Nominate.Workers events.Object.Namespace events.Place.Worker events.Place.Check events.Pod.RuntimeClass events.Reason.ClusterQueue
 	events.Request.Class events.Reserve.ClusterQueue events.Spec.Queue events.Status.Nominated events.Status.Worker events.Verdict.Check
-	events.Verdict.Name
+	events.Verdict.Name events.Layout.Flavor events.Tenant.Namespace events.Tenant.Workload
 	ledger.Dispatch.Nominated ledger.Dispatch.Check ledger.Dispatch.Worker ledger.EntryKey.Head ledger.Party.Namespace ledger.Party.Name
 	ledger.Party.ClusterQueue ledger.QueueKey.Namespace ledger.QueueKey.Name ledger.Workload.Namespace ledger.Workload.Name
 	ledger.Workload.Rejector ledger.Workload.Shunned`: name,
@@ -91,7 +100,13 @@ var classOfField = fields(map[string]class{
 	// The values of a Provisioning's NodeSelector are the keys of a Request's Details.
 	`events.Config.LabelsToCopy events.Finish.Name events.Label.Key events.Provisioning.NodeSelector events.Requirement.Key
 	events.Spec.Misshapen events.Status.Clash events.Taint.Key events.Toleration.Key ledger.Workload.Conflict`: key,
-	`events.Label.Value events.Requirement.Values events.Taint.Value events.Toleration.Value`: value,
+	`events.Taint.Value events.Toleration.Value`: value,
+	`events.Label.Value`:                         by(func(l *events.Label) class { return valueOf(l.Key) }),
+	`events.Requirement.Values`:                  by(func(r *events.Requirement) class { return valueOf(r.Key) }),
+
+	`events.Layout.Levels events.Topology.Levels`:                 level,
+	`events.Slice.Level events.TopologyRequest.Level`:             key,
+	`events.Domain.Path events.Evict.Nodes events.Relocate.Nodes`: path,
 
 	`events.Deactivate.Cause events.Evict.Cause events.EvictionCount.Cause events.Mark.Reason events.Requeue.Reason
 	events.Status.Deactivation ledger.Workload.InactiveCause`: reason,
@@ -113,7 +128,13 @@ var classOfField = fields(map[string]class{
 	},
 	`events.Crew.Disputed`: by(func(c *events.Crew) class { return either(c.Obstacle == events.HoldTooFewPods, own, key) }),
 	`events.Misfit.Name`: by(func(m *events.Misfit) class {
-		return either(m.Cause == events.MisfitTaint || m.Cause == events.MisfitAffinity, key, resource)
+		switch m.Cause {
+		case events.MisfitTaint, events.MisfitAffinity, events.MisfitLevel, events.MisfitLevelOrder, events.MisfitNodesInUse, events.MisfitNodes:
+			return key
+		case events.MisfitTwoTopologies:
+			return name
+		}
+		return resource
 	}),
 	`events.Reason.Resource`: by(func(r *events.Reason) class { return either(r.Cause == events.WaitMisshapen, key, resource) }),
 	`events.Fault.Names`: by(func(f *events.Fault) class {

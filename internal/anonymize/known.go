@@ -23,7 +23,7 @@ var (
 	specialResources = []string{"cpu", "memory", "pods", hugePages}
 	knownResources   = []string{"ephemeral-storage", hugePages + "2Mi", hugePages + "1Gi", "nvidia.com/gpu", "amd.com/gpu", "google.com/tpu"}
 
-	knownKeys = []string{corev1.LabelMetadataName, api.QueueLabel, api.GroupTotalAnnotation}
+	knownKeys = []string{corev1.LabelMetadataName, api.QueueLabel, api.GroupTotalAnnotation, events.HostnameLabel, events.NodeNameField}
 
 	knownWords = append(strings.Fields("In NotIn Exists DoesNotExist Gt Lt Equal NoSchedule PreferNoSchedule NoExecute"),
 		events.ProvisioningController, events.MultiKueueController)
@@ -36,7 +36,7 @@ var (
 		WaitForRecovery WaitForStart WorkloadNotCreated`)
 
 	knownKinds = func() []events.Kind {
-		kinds := slices.Concat(observe.Kinds, pods.Kinds, []events.Kind{"*", "CronJob.batch", "Deployment.apps", "ReplicaSet.apps"})
+		kinds := slices.Concat(observe.Kinds, pods.Kinds, []events.Kind{events.KindNode, events.KindNodeLoad, "*", "CronJob.batch", "Deployment.apps", "ReplicaSet.apps"})
 		for _, k := range described.Known() {
 			kinds = append(kinds, k.Name())
 		}

@@ -38,6 +38,11 @@ type mapper struct {
 	workloads map[events.UID]string
 	checks    map[string]bool
 
+	// The values of a Topology's levels are ordered, so they are treated as names.
+	// levels has those keys, and once sealed their pseudonyms.
+	levels map[string]bool
+	labels map[events.Label]bool
+
 	ownLog string
 	newLog uuid.UUID
 	secret cipher.Block
@@ -50,7 +55,10 @@ func newMapper() *mapper {
 		resources: newOrdered(specialResources...), reasons: newOrdered(knownReasons...),
 		numbers: map[string]string{}, texts: map[string]string{}, kinds: map[string]string{},
 		workloads: map[events.UID]string{}, checks: map[string]bool{}, newLog: uuid.New(),
+		levels: map[string]bool{}, labels: map[events.Label]bool{},
 	}
+	m.level(events.HostnameLabel)
+	m.level(events.NodeNameField)
 	m.resources.stem(hugePages)
 	m.reasons.stem(string(events.EvictedDeactivated))
 	secret := make([]byte, 32)
@@ -62,7 +70,18 @@ func newMapper() *mapper {
 func (m *mapper) seal() error {
 	m.sealed = true
 	m.rankNumbers()
-	return errors.Join(m.names.seal(), m.uids.seal(), m.podSets.seal(), m.resources.seal(), m.keys.seal(), m.reasons.seal())
+	for l := range m.labels {
+		if m.levels[l.Key] {
+			m.name(l.Value)
+		}
+	}
+	err := errors.Join(m.names.seal(), m.uids.seal(), m.podSets.seal(), m.resources.seal(), m.keys.seal(), m.reasons.seal())
+	renamed := map[string]bool{}
+	for key := range m.levels {
+		renamed[m.key(key)] = true
+	}
+	m.levels = renamed
+	return err
 }
 
 // hash keeps equal hashes equal, but none can be matched with a guessed template.
@@ -87,6 +106,34 @@ func (m *mapper) key(text string) string {
 		m.keys.keep(text)
 	}
 	return m.keys.get(text)
+}
+
+func (m *mapper) level(text string) string {
+	if !m.sealed {
+		m.levels[text] = true
+	}
+	return m.key(text)
+}
+
+// labelValue is given the key's pseudonym once there is one.
+func (m *mapper) labelValue(key, text string) string {
+	if !m.sealed {
+		m.labels[events.Label{Key: key, Value: text}] = true
+	} else if m.levels[key] {
+		return m.name(text)
+	}
+	return m.value(text)
+}
+
+// path replaces the values of levels, joined by "/".
+func (m *mapper) path(text string) string {
+	values := strings.Split(text, "/")
+	for i, value := range values {
+		if value != "" {
+			values[i] = m.name(value)
+		}
+	}
+	return strings.Join(values, "/")
 }
 
 // quota replaces flavor/resource.

@@ -151,7 +151,7 @@ func validatingHooks(c *config.Configuration) []hook {
 		},
 		{
 			name: "warnings", failOpen: true, when: createdOrChanged("?spec"),
-			rules: ownRule(onWrite, "localqueues", "admissionchecks", "topologies", "multikueueconfigs", "multikueueclusters"),
+			rules: ownRule(onWrite, "localqueues", "admissionchecks", "multikueueconfigs", "multikueueclusters"),
 		},
 	}
 	s := newScope(c, nil)

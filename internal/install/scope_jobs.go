@@ -2,6 +2,7 @@ package install
 
 import (
 	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/jobrules"
 )
 
@@ -52,5 +53,15 @@ func newJobNeedsChecking() string {
 func jobUpdateNeedsChecking() string {
 	return anyOf(keysDiffer(jobrules.CheckedLabels, jobrules.CheckedAnnotations), allOf(
 		anyOf(differs("spec.?parallelism"), differs("spec.?completions")),
-		anyOf(has(entry(annotations, api.MinParallelismAnnotation)), has(entry(annotations, api.CompletionsEqualParallelismAnnotation)))))
+		anyOf(has(entry(annotations, api.MinParallelismAnnotation)), has(entry(annotations, api.CompletionsEqualParallelismAnnotation)))), jobPlacementEdited())
+}
+
+// jobPlacementEdited leaves out a start, which replaces the stamp, and the restore
+// that ends a stop.
+func jobPlacementEdited() string {
+	const notes = "spec.template.?metadata.?annotations"
+	sliced := anyOf(has(entry(notes, api.SliceSizeAnnotation)), has(entry(notes, api.SliceTopologyConstraintsAnnotation)))
+	return allOf(hasOurKey(notes, api.WorkloadAnnotation),
+		not(anyDiffers(annotations, jobkinds.StampAnnotation, api.StoppingAnnotation)),
+		anyOf(anyDiffers(notes, jobrules.TopologyAnnotations...), allOf(sliced, anyOf(differs("spec.?parallelism"), differs("spec.?completions")))))
 }

@@ -63,6 +63,7 @@ func (s scope) validatePods() []hook {
 	if served := s.namesServingParent(); served != "" { // Docket adds keys as it lets a set's pod run
 		edited = allOf(edited, not(allOf(served, not(podIsGated), "oldObject"+strings.TrimPrefix(podIsGated, "object"))))
 	}
+	edited = anyOf(edited, allOf(podIsGated, anyDiffers(annotations, jobrules.TopologyAnnotations...)))
 	return []hook{{
 		name: "pods", rules: kindRule(onWrite, kind), namespaces: s.managed, objects: labelled(with(api.ManagedKey)),
 		when: byOperation(allOf(podIsGated, unusual), edited),

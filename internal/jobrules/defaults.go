@@ -20,7 +20,7 @@ type Rules struct {
 	ManageJobsWithoutQueueName bool
 	Kinds                      []Kind
 	// Feature gates.
-	DefaultPriorityClass, AdmissionGatedBy, ElasticJobs bool
+	DefaultPriorityClass, AdmissionGatedBy, ElasticJobs, NoTopology bool
 }
 
 // For returns the rules of a configuration.
@@ -31,6 +31,7 @@ func For(c *config.Configuration) Rules {
 		DefaultPriorityClass:       c.Gate("WorkloadPriorityClassDefaulting"),
 		AdmissionGatedBy:           c.Gate("AdmissionGatedBy"),
 		ElasticJobs:                c.Gate("ElasticJobsViaWorkloadSlices"),
+		NoTopology:                 !c.Gate(api.TopologyFeature),
 	}
 }
 

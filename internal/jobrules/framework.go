@@ -63,6 +63,7 @@ func (r Rules) ValidateFramework(obj, old *described.Object, cluster Cluster) (e
 		old = nil // what it had before it joined a queue is no excuse
 	}
 	own, found := obj.Validate(old), newWarnings(obj, old, frameworkWarnings)
+	own = append(own, r.placementErrors(frameworkWishes(obj), frameworkWishes(old))...)
 	if len(own) == 0 && len(found) == 0 {
 		return errs, nil, nil
 	}
@@ -85,7 +86,7 @@ func frameworkWarnings(obj *described.Object) (w warnings) {
 	w.elastic(frameworkMeta(obj), "a resized job stops and queues again")
 	for _, set := range obj.PodSets() {
 		var own warnings
-		own.template(nil, set.Template.Annotations, len(set.Template.Spec.ResourceClaims))
+		own.template(nil, len(set.Template.Spec.ResourceClaims))
 		for _, text := range own {
 			w = append(w, "pod set "+set.Name+", "+text)
 		}

@@ -2,6 +2,7 @@ package jobrules
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -58,7 +59,7 @@ func (j *Job) completionsFollowParallelism() bool {
 func (r Rules) ValidateJob(job, old *Job, cluster Queues) (field.ErrorList, error) {
 	if old == nil {
 		errs, err := r.ValidateMeta(job.Meta(), nil, cluster)
-		return append(append(errs, r.minParallelismErrors(job)...), job.completionsErrors()...), err
+		return slices.Concat(errs, r.minParallelismErrors(job), job.completionsErrors(), r.jobPlacementErrors(job, nil)), err
 	}
 	errs, err := r.ValidateMeta(job.Meta(), new(old.Meta()), cluster)
 	// Only a new minimum is checked: partial admission may lower the
@@ -67,7 +68,7 @@ func (r Rules) ValidateJob(job, old *Job, cluster Queues) (field.ErrorList, erro
 		errs = append(errs, r.minParallelismErrors(job)...)
 	}
 	errs = append(errs, newErrors(job.completionsErrors(), old.completionsErrors())...)
-	return append(errs, job.changeErrors(old)...), err
+	return slices.Concat(errs, job.changeErrors(old), r.jobPlacementErrors(job, old)), err
 }
 
 func (r Rules) minParallelismErrors(job *Job) field.ErrorList {

@@ -34,6 +34,9 @@ func (r Rules) DefaultPod(pod *corev1.Pod, cluster Cluster) (Patch, field.ErrorL
 	if pod.Annotations[api.RoleHashAnnotation] == "" {
 		meta.annotate(api.RoleHashAnnotation, pods.RoleHash(&pod.Spec))
 	}
+	if source := pod.Annotations[api.PodIndexSourceAnnotation]; source != "" && !r.NoTopology {
+		meta.label(api.PodIndexLabel, pod.Labels[source])
+	}
 	p.setFinalizer(pod, !parented || countsWhenDone(pod))
 	gates := slices.Clone(pod.Spec.SchedulingGates)
 	for _, name := range []string{api.AdmissionGate, api.TopologyGate} {

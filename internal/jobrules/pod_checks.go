@@ -36,10 +36,11 @@ func (r Rules) ValidatePod(pod, old *corev1.Pod, cluster Queues) (field.ErrorLis
 	switch {
 	case old == nil && managed(pod):
 		errs, err := r.ValidateMeta(podMeta(pod), nil, cluster)
-		return append(errs, groupErrors(pod)...), err
+		return slices.Concat(errs, groupErrors(pod), r.podPlacementErrors(pod)), err
 	case old != nil && managed(old):
 		errs, err := r.ValidateMeta(podMeta(pod), new(podMeta(old)), cluster)
-		return slices.Concat(errs, podChangeErrors(pod, old), newErrors(groupErrors(pod), groupErrors(old))), err
+		return slices.Concat(errs, podChangeErrors(pod, old), newErrors(groupErrors(pod), groupErrors(old)),
+			newErrors(r.podPlacementErrors(pod), r.podPlacementErrors(old))), err
 	case old != nil && managed(pod):
 		return field.ErrorList{field.Forbidden(labelPath(api.ManagedKey),
 			"is set only by Docket, on a new pod; create the pod again with the label "+api.QueueLabel)}, nil

@@ -25,11 +25,11 @@ func (r Rules) ValidateServer(s, old *Server, cluster Queues) (field.ErrorList, 
 	meta := Meta{ObjectMeta: s.meta, idle: "no replica is ready; scale to 0 first"}
 	if old == nil {
 		errs, err := r.ValidateMeta(meta, nil, cluster)
-		return append(errs, s.nodeNameErrors()...), err
+		return slices.Concat(errs, s.nodeNameErrors(), r.placementErrors(s.wishes(), nil)), err
 	}
 	meta.Suspended = old.ready == 0
 	errs, err := r.ValidateMeta(meta, &Meta{ObjectMeta: old.meta, Suspended: meta.Suspended}, cluster)
-	errs = append(errs, newErrors(s.nodeNameErrors(), old.nodeNameErrors())...)
+	errs = slices.Concat(errs, newErrors(s.nodeNameErrors(), old.nodeNameErrors()), r.placementErrors(s.wishes(), old.wishes()))
 	if s.queued() && old.queued() && s.framework != api.DeploymentFramework {
 		errs = slices.Concat(errs, old.scaleErrors(s.replicas), s.shapeErrors(old))
 	}
@@ -37,9 +37,11 @@ func (r Rules) ValidateServer(s, old *Server, cluster Queues) (field.ErrorList, 
 }
 
 // ValidateScale checks a write to a StatefulSet's scale subresource.
-func ValidateScale(set *appsv1.StatefulSet, replicas int32) field.ErrorList {
+func (r Rules) ValidateScale(set *appsv1.StatefulSet, replicas int32) field.ErrorList {
 	if s := statefulSet(set); s.queued() {
-		return s.scaleErrors(replicas)
+		scaled := *s
+		scaled.replicas = replicas
+		return append(s.scaleErrors(replicas), r.placementErrors(scaled.wishes(), s.wishes())...)
 	}
 	return nil
 }

@@ -9,13 +9,6 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 )
 
-// TopologyAnnotations are the keys of a pod template that get a warning.
-var TopologyAnnotations = []string{
-	api.RequiredTopologyAnnotation, api.PreferredTopologyAnnotation, api.UnconstrainedTopologyAnnotation,
-	api.SliceRequiredTopologyAnnotation, api.SliceSizeAnnotation, api.SliceTopologyConstraintsAnnotation,
-	api.PodSetGroupNameAnnotation,
-}
-
 // warnings has a sentence for each thing that queued work asks for and Docket
 // doesn't do yet.
 type warnings []string
@@ -31,12 +24,7 @@ func (w *warnings) elastic(job Meta, effect string) {
 }
 
 // template takes a nil path for a pod.
-func (w *warnings) template(path *field.Path, annotations map[string]string, claims int) {
-	for _, key := range TopologyAnnotations {
-		if _, ok := annotations[key]; ok {
-			w.add(path.Child("metadata", "annotations").Key(key), "pods are placed without regard to topology")
-		}
-	}
+func (w *warnings) template(path *field.Path, claims int) {
 	if claims > 0 {
 		w.add(path.Child("spec", "resourceClaims"), "claimed devices are not charged to any quota")
 	}
@@ -57,7 +45,7 @@ func (r Rules) JobWarnings(job, old *Job) []string {
 	return newWarnings(job, old, func(job *Job) (w warnings) {
 		if t := &job.Spec.Template; r.queued(&job.Metadata) {
 			w.elastic(job.Meta(), "a resized Job stops and queues again")
-			w.template(field.NewPath("spec", "template"), t.Metadata.Annotations, len(t.Spec.ResourceClaims))
+			w.template(field.NewPath("spec", "template"), len(t.Spec.ResourceClaims))
 		}
 		return w
 	})
@@ -68,7 +56,7 @@ func PodWarnings(pod, old *corev1.Pod) []string {
 	return newWarnings(pod, old, func(pod *corev1.Pod) (w warnings) {
 		if managed(pod) {
 			w.elastic(podMeta(pod), "a group keeps its size")
-			w.template(nil, pod.Annotations, len(pod.Spec.ResourceClaims))
+			w.template(nil, len(pod.Spec.ResourceClaims))
 		}
 		return w
 	})
@@ -82,7 +70,7 @@ func ServerWarnings(s, old *Server) []string {
 		}
 		w.elastic(Meta{ObjectMeta: s.meta}, "it scales as it would without the annotation")
 		for _, t := range s.templates {
-			w.template(field.NewPath(t.path), t.Annotations, len(t.Spec.ResourceClaims))
+			w.template(field.NewPath(t.path), len(t.Spec.ResourceClaims))
 		}
 		return w
 	})

@@ -146,10 +146,6 @@ func (k *checker) workloadAdvice(w *v1beta2.Workload) (advice []string) {
 			advice = append(advice, "managedJobsNamespaceSelector leaves out its namespace, so its job would not be queued")
 		}
 	}
-	placed := w.Status.Admission != nil && slices.ContainsFunc(w.Status.Admission.PodSetAssignments, func(a v1beta2.PodSetAssignment) bool { return a.TopologyAssignment != nil })
-	if placed && len(validation.Unhonoured(&v1beta2.Topology{})) > 0 {
-		advice = append(advice, "status.admission: it was placed by topology. Its running pods stay, but nothing lifts the gate "+api.TopologyGate+" from its job's later pods")
-	}
 	return advice
 }
 

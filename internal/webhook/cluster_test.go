@@ -176,7 +176,7 @@ func (c *cluster) warns(t *testing.T) {
 	}
 	const job = `{apiVersion: batch/v1, kind: Job, metadata: {generateName: j-, namespace: default, ` + queued + `}, spec: {template: {
 		metadata: {%s}, spec: {restartPolicy: Never, containers: [{name: main, image: busybox}], %s}}}}`
-	warned("spec.template.metadata.annotations")(c.create(job, `annotations: {@podset-required-topology: rack}`, ""))
+	c.must(t)(c.create(job, `annotations: {@podset-required-topology: rack}`, ""))
 	warned("spec.template.spec.resourceClaims")(c.create(job, "", `resourceClaims: [{name: gpu, resourceClaimName: gpu}]`))
 	warned("spec.quotaManagement")(c.create(`{kind: MultiKueueConfig, metadata: {name: fleet}, spec: {clusters: [a], quotaManagement: Automated}}`))
 	const worker = `{kind: MultiKueueCluster, metadata: {generateName: w-}, spec: {clusterSource: {%s}}}`

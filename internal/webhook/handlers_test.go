@@ -83,9 +83,11 @@ func TestUndecodableObjects(t *testing.T) {
 }
 
 func TestWarningsFollowTheSpec(t *testing.T) {
-	const old = `{spec: {topologyName: a}}`
-	for obj, want := range map[string]int{`{metadata: {labels: {a: b}}, spec: {topologyName: a}}`: 0, `{spec: {topologyName: b}}`: 1} {
-		if got := review(t, install.ValidatePath, "ResourceFlavor", obj, old).Warnings; len(got) != want {
+	const old = `{spec: {quotaManagement: Automated, clusters: [a]}}`
+	for obj, want := range map[string]int{
+		`{metadata: {labels: {a: b}}, spec: {quotaManagement: Automated, clusters: [a]}}`: 0, `{spec: {quotaManagement: Automated, clusters: [b]}}`: 1,
+	} {
+		if got := review(t, install.ValidatePath, "MultiKueueConfig", obj, old).Warnings; len(got) != want {
 			t.Errorf("%s: got %q, want %d warnings", obj, got, want)
 		}
 	}

@@ -193,5 +193,5 @@ func validateScale(req *request, s surroundings) (*response, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return verdict(req, jobrules.ValidateScale(set, scale.Spec.Replicas), nil), nil
+	return verdict(req, s.rules.ValidateScale(set, scale.Spec.Replicas), nil), nil
 }

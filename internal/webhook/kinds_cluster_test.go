@@ -265,7 +265,7 @@ func (c *cluster) marksServers(t *testing.T) {
 		want(t, parentIn(must(c.patch(server, `metadata: {`+queued+`}`)), "spec.template"), name)
 		want(t, parentIn(must(c.patch(server, `spec: {template: {metadata: {annotations: null}}}`)), "spec.template"), name)
 		c.calls(t, 0)(c.patch(server, `{metadata: {finalizers: [example.com/a]}, spec: {template: {metadata: {annotations: {restartedAt: now}}}}}`))
-		c.warnedAt(t, "spec.template.metadata.annotations")(c.patch(server, `spec: {template: {metadata: {annotations: {@podset-required-topology: rack}}}}`))
+		refusedAt(t, "spec.template.metadata.annotations")(c.patch(server, `spec: {template: {metadata: {annotations: {@podset-slice-size: "2"}}}}`))
 		refusedAt(t, "spec.template.spec.nodeName")(c.patch(server, `spec: {template: {spec: {nodeName: a}}}`))
 		refusedAt(t, "labels[@queue-name]")(c.patch(server, `metadata: {labels: {@queue-name: null}}`))
 		must(c.patch(server, `status: {replicas: 1, readyReplicas: 1}`, "status"))

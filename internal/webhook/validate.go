@@ -23,7 +23,6 @@ var validators = map[string]func(*request) *response{
 	"Workload":          validator(validation.Workload),
 	"LocalQueue":        validator(noRules[v1beta2.LocalQueue]),
 	"AdmissionCheck":    validator(noRules[v1beta2.AdmissionCheck]),
-	"Topology":          validator(noRules[v1beta2.Topology]),
 	"MultiKueueConfig":  validator(noRules[v1beta2.MultiKueueConfig]),
 	"MultiKueueCluster": validator(noRules[v1beta2.MultiKueueCluster]),
 }

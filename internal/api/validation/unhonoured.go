@@ -13,7 +13,6 @@ import (
 const (
 	noGates           = "Docket does not honour preemption gates yet, so the Workload preempts without waiting for them"
 	noConcurrency     = "Docket does not support concurrent admission yet, so a Workload keeps the first flavor that fits"
-	noTopology        = "Docket does not place pods by topology yet, so only quota is checked"
 	noElastic         = "Docket does not support elastic jobs yet, so an admitted Workload cannot grow"
 	noResourceClaims  = "Docket does not count resource claims yet, so their devices use no quota"
 	noQuotaAutomation = "Docket does not derive quota from the workers yet, so the manager's ClusterQueues keep the quota that they state"
@@ -28,12 +27,8 @@ func Unhonoured(obj runtime.Object) []string {
 	switch obj := obj.(type) {
 	case *v1beta2.ClusterQueue:
 		w.add(obj.Spec.ConcurrentAdmissionPolicy != nil, specPath.Child("concurrentAdmissionPolicy"), noConcurrency)
-	case *v1beta2.ResourceFlavor:
-		w.add(obj.Spec.TopologyName != "", specPath.Child("topologyName"), noTopology)
 	case *v1beta2.Workload:
 		w.workload(obj)
-	case *v1beta2.Topology:
-		w.add(true, specPath, noTopology)
 	case *v1beta2.MultiKueueConfig:
 		w.add(obj.Spec.QuotaManagement == v1beta2.QuotaManagementAutomated, specPath.Child("quotaManagement"), noQuotaAutomation)
 	case *v1beta2.MultiKueueCluster:
@@ -65,16 +60,8 @@ func (w *warnings) workload(wl *v1beta2.Workload) {
 		podSet, path := &wl.Spec.PodSets[i], podSetsPath.Index(i)
 		w.add(len(podSet.Template.Spec.ResourceClaims) > 0, path.Child("template", "spec", "resourceClaims"), noResourceClaims)
 		if r, path := podSet.TopologyRequest, path.Child("topologyRequest"); r != nil {
-			w.add(asksForPlacement(r), path, noTopology)
 			w.add(r.SubGroupCount != nil && *r.SubGroupCount < 0, path.Child("subGroupCount"), "a negative count means nothing and is ignored")
 		}
 	}
 	w.add(len(wl.Spec.PreemptionGates) > 0, specPath.Child("preemptionGates"), noGates)
-}
-
-// asksForPlacement is false for a request that only says how pods are ranked,
-// as one made for any Job may.
-func asksForPlacement(r *v1beta2.PodSetTopologyRequest) bool {
-	return r.Required != nil || r.Preferred != nil || (r.Unconstrained != nil && *r.Unconstrained) || r.PodSetGroupName != nil ||
-		r.PodSetSliceRequiredTopology != nil || len(r.PodsetSliceRequiredTopologyConstraints) > 0
 }

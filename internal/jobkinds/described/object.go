@@ -20,13 +20,14 @@ import (
 type Object struct {
 	metav1.ObjectMeta
 
-	kind     *Kind
-	podSets  []v1beta2.PodSet // as far as they could be read
-	progress jobkinds.Progress
-	suspend  place
-	injector injector
-	defaults []jobkinds.Op
-	refusals field.ErrorList
+	kind          *Kind
+	podSets       []v1beta2.PodSet // as far as they could be read
+	annotationsAt []string         // for each of those
+	progress      jobkinds.Progress
+	suspend       place
+	injector      injector
+	defaults      []jobkinds.Op
+	refusals      field.ErrorList
 	// unclaimed is its managedBy, unless that names a controller other than its operator.
 	unclaimed *place
 }
@@ -55,6 +56,9 @@ func (o *Object) PodSets() []v1beta2.PodSet {
 	}
 	return slices.Clone(o.podSets)
 }
+
+// AnnotationsPath returns the field that a pod set's annotations come from.
+func (o *Object) AnnotationsPath(podSet int) string { return o.annotationsAt[podSet] }
 
 func (o *Object) known() bool { return o.progress.Misshapen == "" && !o.progress.Exempt }
 

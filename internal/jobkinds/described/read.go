@@ -41,6 +41,7 @@ type part struct {
 	nameAt               node
 	replicas, perReplica int32
 	at                   node
+	annotationsAt        string
 	ranks                jobkinds.Ranks
 }
 
@@ -131,7 +132,7 @@ func readPart(at node, d config.PodSetDescription) part {
 	} else if len(pod.Spec.Containers) == 0 {
 		template.at("spec.containers").amiss()
 	}
-	p.slot = slotOf(template)
+	p.slot, p.annotationsAt = slotOf(template), template.path+".metadata.annotations"
 	p.template = pod
 	return p
 }
@@ -156,6 +157,7 @@ func (r *reading) assemble() {
 			p.at.amiss()
 		}
 		p.template = storable(p.template)
+		r.annotationsAt = append(r.annotationsAt, cmp.Or(p.annotationsAt, p.at.path))
 		request := jobkinds.TopologyRequest(p.template.Annotations, p.ranks)
 		r.podSets, own = append(r.podSets, v1beta2.PodSet{Name: name, Count: int32(count), Template: p.template, TopologyRequest: request}), append(own, p.slot)
 	}

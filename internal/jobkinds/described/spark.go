@@ -59,7 +59,7 @@ func sparkRole(spec node, name string, count int32) part {
 	pod.Volumes = upserted(pod.Volumes, as[[]corev1.Volume](spec.key("volumes")), volumeName)
 	pod.Affinity = cmp.Or(as[*corev1.Affinity](role.key("affinity")), pod.Affinity)
 	pod.PriorityClassName = cmp.Or(role.key("priorityClassName").text(), pod.PriorityClassName)
-	return part{name: name, nameAt: role, at: role, replicas: count, perReplica: 1, slot: slot{
+	return part{name: name, nameAt: role, at: role, replicas: count, perReplica: 1, annotationsAt: role.path + ".annotations", slot: slot{
 		labels: role.key("labels").place, annotations: role.key("annotations").place,
 		nodeSelector: role.key("nodeSelector").place, tolerations: role.key("tolerations").place,
 		gates: role.at("template.spec.schedulingGates").place, shared: spec.key("nodeSelector").place, template: t,

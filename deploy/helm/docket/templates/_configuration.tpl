@@ -11,6 +11,7 @@ webhookService: {{ $certs.webhookServiceName | default (printf "%s-webhook" $nam
 webhookSecret: {{ $certs.webhookSecretName | default (printf "%s-webhook-cert" $name) | quote }}
 ownCertificate: {{ ne (toString $certs.enable) "false" }}
 certDir: {{ ($c.webhook).certDir | default "/tmp/k8s-webhook-server/serving-certs" | quote }}
+topology: {{ ne (toString ($c.featureGates).TopologyAwareScheduling) "false" }}
 lease: {{ ($c.leaderElection).resourceName | default "c1f6bfd2.kueue.x-k8s.io" | quote }}
 leaseNamespace: {{ ($c.leaderElection).resourceNamespace | default .Release.Namespace | quote }}
 {{- end }}

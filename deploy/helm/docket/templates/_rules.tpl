@@ -13,6 +13,10 @@
 {{- range $kinds.watched }}
 - {apiGroups: [{{ quote .group }}], resources: {{ prepend (.reads | default list) .resource | toJson }}, verbs: [list, watch]}
 {{- end }}
+{{- if (include "docket.settings" . | fromYaml).topology }}
+# Watched only while a ResourceFlavor names a Topology.
+- {apiGroups: [""], resources: [nodes, pods], verbs: [list, watch]}
+{{- end }}
 # The webhooks look for a queued owner, also through kinds that are not queued.
 {{- range $kinds.owners }}
 - {apiGroups: [{{ quote .group }}], resources: [{{ quote .resource }}], verbs: [get]}
@@ -53,6 +57,11 @@
 - {apiGroups: [""], resources: [events], verbs: [get, list, watch, create, patch]}
 - {apiGroups: [""], resources: [podtemplates], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [get, list, watch, create, delete]}
+{{- if (include "docket.settings" . | fromYaml).topology }}
+# It sends pods to their nodes, and fails those whose node is lost.
+- {apiGroups: [""], resources: [pods], verbs: [get, list, watch, patch]}
+- {apiGroups: [""], resources: [pods/status], verbs: [patch]}
+{{- end }}
 # Some clusters ask for "finalizers" of whoever makes an object an owner.
 - {apiGroups: [kueue.x-k8s.io], resources: [workloads/finalizers], verbs: [update]}
 - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests/finalizers], verbs: [update]}

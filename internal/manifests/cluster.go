@@ -42,6 +42,8 @@ type cluster struct {
 	// queued has the work that has a fact, or that another's fact covers.
 	queued map[types.UID]bool
 	crews  *pods.Index
+	// occupants are the bound pods that are not queued.
+	occupants []*corev1.Pod
 }
 
 // built is what a job asked for before it was started.
@@ -105,7 +107,7 @@ func (c *cluster) admit() (facts []*events.Object) {
 			facts = append(facts, c.fact(e))
 		}
 	}
-	return facts
+	return append(facts, observe.Loads(c.occupants)...)
 }
 
 func (c *cluster) decode(e *entry) {
@@ -116,6 +118,8 @@ func (c *cluster) decode(e *entry) {
 	switch e.object = object; o := object.(type) {
 	case *corev1.LimitRange:
 		defaultLimitRange(o)
+	case *corev1.Node:
+		defaultNode(o)
 	case *v1beta2.Workload:
 		asked := built{o.Spec.PodSets, int64(len(encode(o.Spec.PodSets)))}
 		for _, owner := range e.meta.OwnerReferences {

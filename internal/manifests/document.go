@@ -157,10 +157,14 @@ func join(path, key string) string {
 	return path + "." + key
 }
 
-// decode returns its fields, without the status.
+// decode returns its fields, without the status of any but a Node.
 func (d *document) decode(r *report) object {
 	o := d.mapping(d.root, r)
-	delete(o, "status")
+	if d.gvk == nodeKind.GroupVersionKind && o["status"] != nil {
+		o["status"] = nodeStatus(o["status"])
+	} else {
+		delete(o, "status")
+	}
 	o["apiVersion"], o["kind"] = d.gvk.ToAPIVersionAndKind()
 	return o
 }

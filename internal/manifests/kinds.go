@@ -52,6 +52,7 @@ var fixedKinds = []*kind{
 	custom[v1beta2.Topology]("topologies", clusterWide, nil),
 	custom[v1beta2.WorkloadPriorityClass]("workloadpriorityclasses", clusterWide, nil),
 	workloadKind,
+	nodeKind,
 	builtIn[corev1.Namespace](corev1.SchemeGroupVersion, clusterWide),
 	builtIn[corev1.LimitRange](corev1.SchemeGroupVersion, namespaced),
 	builtIn[nodev1.RuntimeClass](nodev1.SchemeGroupVersion, clusterWide),
@@ -124,6 +125,9 @@ func (c *cluster) kindOf(doc *document) *kind {
 	k := c.kinds[doc.gvk.GroupKind()]
 	if k != nil && k.serves(doc.gvk.Version) {
 		return k
+	}
+	if doc.isBoundPod() {
+		return boundPodKind
 	}
 	if k == nil {
 		k = c.resembled(doc.gvk)

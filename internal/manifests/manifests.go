@@ -26,7 +26,7 @@ type Set struct {
 	Config *events.Config
 	// Objects are in the order of the files. A UID is made from the kind, the
 	// namespace and the name, and Created is zero. Jobs are suspended, and
-	// AdmissionChecks are active.
+	// AdmissionChecks are active. NodeLoads come last, from the bound pods that are not queued.
 	Objects []*events.Object
 	// Notes say what was left out and why, and which fields are not honoured.
 	Notes []string

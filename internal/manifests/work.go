@@ -36,6 +36,9 @@ func (c *cluster) work(e *entry) (job *events.Object, crews []events.UID) {
 		c.leaveOut(e.document, ownedByWork)
 		return nil, nil
 	}
+	if a.occupies() {
+		return nil, nil
+	}
 	if !c.manages(e.meta.Namespace) {
 		c.leaveOut(e.document, "managedJobsNamespaceSelector does not select the namespace "+e.meta.Namespace)
 		return nil, nil

@@ -147,3 +147,43 @@ func TestRequestNamesStayDerived(t *testing.T) {
 		}
 	}
 }
+
+// Ties go to the smaller path, and a number among the values is compared as a text.
+func TestPlacementFollowsTheOrderOfPaths(t *testing.T) {
+	const rack = "acme.example/rack"
+	log := logtest.New(t).Begin()
+	var facts []events.Fact
+	for i, value := range []string{"west", "9000", "east-2", "10000", "east"} {
+		name := fmt.Sprint("acme-host-", 9-i)
+		facts = append(facts, events.Fact{Object: &events.Object{
+			Kind: events.KindNode, UID: events.UID("uid-" + name), Name: name, Labels: []events.Label{{Key: rack, Value: value}, {Key: events.HostnameLabel, Value: name}},
+			Node: &events.Node{Ready: true, Allocatable: []events.Quantity{{Resource: "nvidia.com/gpu", Value: 1}, {Resource: "pods", Value: 10}}},
+		}})
+	}
+	flavor := logtest.Opening("", 8)[3]
+	flavor.Object.Flavor.Topology = "acme-racks"
+	log.Observe(append(facts, flavor, events.Fact{Object: &events.Object{
+		Kind: events.KindTopology, UID: "the-topology", Name: "acme-racks", Topology: &events.Topology{Levels: []string{rack, events.HostnameLabel}},
+	}})...)
+	log.Observe(jobWith("pinned", func(pod *events.Pod) {
+		pod.Affinity = []events.Selector{{Requirements: []events.Requirement{{Key: events.NodeNameField, Operator: "In", Values: []string{"acme-host-7"}}}}}
+	}))
+	for i, level := range []string{rack, rack, rack, "acme.example/hall"} {
+		job := jobWith(fmt.Sprint("render-", i), func(*events.Pod) {})
+		job.Object.Job.Spec.PodSets[0].Topology = &events.TopologyRequest{Mode: events.Required, Level: level}
+		log.Observe(job)
+	}
+	log.Observe(events.Fact{Deleted: &events.Deleted{UID: "uid-acme-host-6"}})
+	var hosts []string
+	for _, d := range decisions(log.Records) {
+		if d.Reserve != nil {
+			hosts = append(hosts, d.Reserve.PodSets[0].Layout.Domains[0].Path)
+		}
+	}
+	if want := []string{"acme-host-7", "acme-host-6", "acme-host-8", "acme-host-5"}; len(hosts) < 4 || !slices.Equal(hosts[:4], want) {
+		t.Fatalf("the jobs went to %q, want %q", hosts, want)
+	}
+	if after := texts(wantAdmitted(t, log, actions(log.Records)["admit"])); !after[events.HostnameLabel] {
+		t.Error("the hostname's key was replaced")
+	}
+}

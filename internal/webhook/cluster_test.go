@@ -124,6 +124,15 @@ func (c *cluster) refusals(t *testing.T) {
 			wantError(t, err, install.NameSuffix+`" denied`, strings.ReplaceAll(path, "@", api.Prefix))
 		}
 	}
+	const sliced = `{apiVersion: batch/v1, kind: Job, metadata: {generateName: j-, namespace: default, ` + queued + `}, spec: {parallelism: %d, template: {
+		metadata: {annotations: {@podset-slice-required-topology: rack, @podset-slice-size: "2"}}, spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}}`
+	refused("annotations[@podset-slice-size]")(c.create(sliced, 5))
+	even := c.must(t)(c.create(sliced, 4))
+	refused("annotations[@podset-slice-size]")(c.patch(even, `spec: {parallelism: 5}`))
+	refused("annotations[@podset-slice-size]")(c.patch(even, `spec: {template: {metadata: {annotations: {@podset-slice-size: "3"}}}}`))
+	c.calls(t, 0)(c.patch(even, `{metadata: {annotations: {docket-queue.github.io/stamp: log/1/start}},
+		spec: {suspend: false, template: {metadata: {annotations: {@workload: w, @podset-unconstrained-topology: "true"}}}}}`))
+
 	const quota = `{apiVersion: @%s, kind: %s, metadata: {name: bad}, spec: {resourceGroups: [
 		{coveredResources: [cpu], flavors: [{name: f, resources: [{name: cpu, nominalQuota: "%s"}]}]}]}}`
 	for _, amount := range []string{"-1", "1e-999999999", "1e1.5"} {
@@ -176,7 +185,6 @@ func (c *cluster) warns(t *testing.T) {
 	}
 	const job = `{apiVersion: batch/v1, kind: Job, metadata: {generateName: j-, namespace: default, ` + queued + `}, spec: {template: {
 		metadata: {%s}, spec: {restartPolicy: Never, containers: [{name: main, image: busybox}], %s}}}}`
-	c.must(t)(c.create(job, `annotations: {@podset-required-topology: rack}`, ""))
 	warned("spec.template.spec.resourceClaims")(c.create(job, "", `resourceClaims: [{name: gpu, resourceClaimName: gpu}]`))
 	warned("spec.quotaManagement")(c.create(`{kind: MultiKueueConfig, metadata: {name: fleet}, spec: {clusters: [a], quotaManagement: Automated}}`))
 	const worker = `{kind: MultiKueueCluster, metadata: {generateName: w-}, spec: {clusterSource: {%s}}}`

@@ -191,6 +191,8 @@ func (c *cluster) gatesPods(t *testing.T) {
 		want(t, marks(c.must(t)(c.pod(namespace, copied, gates))), wanted)
 	}
 	refusedAt(t, "spec.nodeName")(c.pod("default", queued, "nodeName: a"))
+	placed := c.must(t)(c.pod("default", queued+`, annotations: {@podset-required-topology: rack}`, ""))
+	refusedAt(t, "annotations[@podset-preferred-topology]")(c.patch(placed, `metadata: {annotations: {@podset-preferred-topology: rack}}`))
 	refusedAt(t, "labels[@queue-name]")(c.pod("default", `labels: {@queue-name: Team_A}`, ""))
 	refusedAt(t, "annotations[@pod-group-total-count]")(c.pod("default", `labels: {@queue-name: q, @pod-group-name: g}`, ""))
 	refusedAt(t, "labels[@pod-group-name]")(c.pod("default", queued+`, annotations: {@pod-group-total-count: "2"}`, ""))

@@ -88,3 +88,13 @@ func TestImagesFollowGoMod(t *testing.T) {
 	s.Must(story.Contains(read(root+"/deploy/compose/services.yaml"), "image: nats:"+nats))
 	s.Must(story.Contains(read(root+"/Dockerfile"), "golang:"+version(`(?m)^go (\d+\.\d+)`)))
 }
+
+func TestRightsToNodesFollowTheGate(t *testing.T) {
+	t.Parallel()
+	for body, want := range map[string]bool{"": true, "featureGates: {TopologyAwareScheduling: false}": false} {
+		out, err := render(t, configuration(t, "integrations: {frameworks: [batch/job]}\n"+body))
+		if err != nil || strings.Contains(out, "[nodes, pods]") != want || strings.Contains(out, "pods/status") != want {
+			t.Errorf("%s: got %v, or want the rights to be there: %t", body, err, want)
+		}
+	}
+}

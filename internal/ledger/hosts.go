@@ -203,7 +203,17 @@ func (s *State) replaceNode(h *Host, node *events.Object) {
 		s.enter(t, h)
 	}
 	s.touchSeatedOn(h)
+	s.touchTenants(h.tenants) // its labels say which places they are in
 	s.groundChanged()
+}
+
+// touchTenants touches those that may have places to give back.
+func (s *State) touchTenants(tenants []events.Tenant) {
+	for _, t := range tenants {
+		if o := s.Named(events.KindWorkload, t.Namespace, t.Workload); o != nil && o.Entry != nil && o.Entry.Reclaimed != nil {
+			s.touchWorkload(o.Entry)
+		}
+	}
 }
 
 func (s *State) touchSeatedOn(h *Host) {
@@ -230,10 +240,8 @@ func (s *State) replaceTenants(h *Host, tenants []events.Tenant) {
 			} else {
 				s.tenancies[key].add(h)
 			}
-			if o := s.Named(events.KindWorkload, t.Namespace, t.Workload); o != nil && o.Entry != nil && o.Entry.Reclaimed != nil {
-				s.touchWorkload(o.Entry)
-			}
 		}
+		s.touchTenants(list)
 	}
 	if h.tenants = tenants; h.node != nil && (!h.node.Node.Ready || len(h.node.Node.Taints) > 0) {
 		s.touchSeatedOn(h)

@@ -101,14 +101,14 @@ type ground struct {
 	// terrains is a cache, by flavor. Each is kept up to date once it is built.
 	terrains map[string]*Terrain
 	placing  set[*ClusterQueue] // those with a flavor that has a Topology
-	delayed  set[*Workload]     // reserved, and yet to be placed
+	unplaced set[*Workload]     // whose delayed placement has failed so far
 	seated   set[*Workload]
 }
 
 func newGround() ground {
 	return ground{
 		slots: map[string]int{}, hosts: map[string]*Host{}, byHostname: map[string][]*Host{}, tenancies: map[objectName]set[*Host]{},
-		spots: map[spotKey]*Spot{}, terrains: map[string]*Terrain{}, placing: set[*ClusterQueue]{}, delayed: set[*Workload]{}, seated: set[*Workload]{},
+		spots: map[spotKey]*Spot{}, terrains: map[string]*Terrain{}, placing: set[*ClusterQueue]{}, unplaced: set[*Workload]{}, seated: set[*Workload]{},
 	}
 }
 
@@ -258,7 +258,11 @@ func (s *State) groundChanged() {
 			s.Todo.AddTree(cq.Root)
 		}
 	}
-	for w := range s.delayed {
+	s.touchUnplaced()
+}
+
+func (s *State) touchUnplaced() {
+	for w := range s.unplaced {
 		s.Todo.Workloads.Add(w.ID, w)
 	}
 }

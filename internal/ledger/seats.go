@@ -80,10 +80,10 @@ func (s *State) seat(w *Workload) {
 	} else if !w.Charged() && w.Claim != nil && placed(&w.Claim.Reserve) {
 		next = seating{reserve: &w.Claim.Reserve, promised: true}
 	}
-	if w.Holds() && Delayed(w.Reservation) {
-		s.delayed.add(w)
-	} else if len(s.delayed) > 0 {
-		delete(s.delayed, w)
+	if w.Unplaced != nil && w.Holds() {
+		s.unplaced.add(w)
+	} else if len(s.unplaced) > 0 {
+		delete(s.unplaced, w)
 	}
 	if old := &w.seating; next.reserve == old.reserve && next.present == old.present && next.promised == old.promised {
 		return

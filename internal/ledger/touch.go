@@ -159,7 +159,9 @@ func (s *State) touchQueue(cq *ClusterQueue) {
 		s.Changes.ClusterQueues.add(cq.Name)
 	}
 	if s.Todo != nil {
-		s.Todo.AddTree(cq.Root)
+		if s.Todo.AddTree(cq.Root); len(s.unplaced) > 0 {
+			s.touchUnplaced() // they may preempt, as those that wait do
+		}
 	}
 }
 

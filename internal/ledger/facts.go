@@ -90,10 +90,7 @@ func (s *State) noteServed(kind events.Kind, served bool) {
 		return
 	}
 	if s.checksChanged(); kind == events.KindNode {
-		s.groundChanged()
-		for w := range s.seated {
-			s.touchWorkload(w)
-		}
+		s.touchGround()
 	}
 }
 
@@ -216,7 +213,7 @@ func (s *State) changed(o *Object, old *events.Object) {
 	case events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck:
 		if s.Terms++; o.Kind != events.KindAdmissionCheck {
 			s.dropTerrains()
-			s.groundChanged()
+			s.touchGround()
 		}
 		s.referentChanged(o, old)
 	case events.KindNode, events.KindNodeLoad:

@@ -261,6 +261,14 @@ func (s *State) groundChanged() {
 	s.touchUnplaced()
 }
 
+// touchGround follows a change in what all nodes mean.
+func (s *State) touchGround() {
+	s.groundChanged()
+	for w := range s.seated {
+		s.touchWorkload(w)
+	}
+}
+
 func (s *State) touchUnplaced() {
 	for w := range s.unplaced {
 		s.Todo.Workloads.Add(w.ID, w)

@@ -62,6 +62,9 @@ func (q *search) fits() bool {
 }
 
 func (q *search) holds(node *ledger.Node) bool {
+	if q.w.Charged() { // a delayed placement has no needs: its quota is in the usage
+		return !q.borrows(node)
+	}
 	return !slices.ContainsFunc(q.needs, func(n Need) bool { return !q.view.Holds(node, n.Account, n.Amount) })
 }
 

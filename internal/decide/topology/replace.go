@@ -20,15 +20,15 @@ type mending struct {
 	s    *ledger.State
 	w    *ledger.Workload
 	view View
-	// places are by the index of the assignment.
+	// These are by the index of the assignment.
 	places map[int][]place
+	lost   map[int]int64
 }
 
 // Replace finds places for the pods on failed nodes, and keeps all others. It
 // returns no moves if it cannot.
 func Replace(s *ledger.State, w *ledger.Workload, failed func(a *events.Assignment, hostname string) bool) (moves []events.Move) {
-	m, all := &mending{s: s, w: w, places: map[int][]place{}}, w.Reservation.PodSets
-	lost := map[int]int64{}
+	m, all := &mending{s: s, w: w, places: map[int][]place{}, lost: map[int]int64{}}, w.Reservation.PodSets
 	for i := range all {
 		if !ledger.ByHost(all[i].Layout) {
 			continue
@@ -36,7 +36,7 @@ func Replace(s *ledger.State, w *ledger.Workload, failed func(a *events.Assignme
 		levels := s.LevelsOf(all[i].Layout.Flavor)
 		for _, d := range all[i].Layout.Domains {
 			if failed(&all[i], d.Path) {
-				lost[i] += int64(d.Count)
+				m.lost[i] += int64(d.Count)
 			} else if path, lacks := s.HostNamed(d.Path).Path(levels); lacks == "" && path != nil && path[len(path)-1] == d.Path {
 				m.places[i] = append(m.places[i], place{path, int64(d.Count)})
 			} else {
@@ -44,24 +44,27 @@ func Replace(s *ledger.State, w *ledger.Workload, failed func(a *events.Assignme
 			}
 		}
 	}
-	for _, i := range slices.Sorted(maps.Keys(lost)) {
-		if !m.mend(i, lost[i]) {
-			return nil
-		}
+	hurt := slices.Sorted(maps.Keys(m.lost))
+	if slices.ContainsFunc(hurt, func(i int) bool { return m.lost[i] > 0 && !m.mend(i) }) {
+		return nil
+	}
+	for _, i := range hurt {
 		moves = append(moves, events.Move{PodSet: all[i].Name, Layout: m.layout(i)})
 	}
 	return moves
 }
 
-func (m *mending) mend(i int, lost int64) bool {
+func (m *mending) mend(i int) bool {
 	a := &m.w.Reservation.PodSets[i]
 	terrain, podSet := m.s.Terrain(a.Layout.Flavor), m.w.PodSet(a.Name)
 	if terrain == nil || podSet < 0 || Unfit(m.w.Spec.PodSets[podSet].Topology, terrain.Levels).Cause != "" {
 		return false
 	}
-	task := taskOf(m.s, m.w, terrain, a)
-	if needed := int64(m.w.Count(podSet)); needed < int64(a.Count) { // its slices have been broken up by pods that are done
-		lost, task.slices = min(lost, needed-(a.Layout.Domains.Pods()-lost)), nil
+	task := m.task(i, terrain)
+	i = m.assignment(task.Workers.PodSet)
+	lost := m.missing(i)
+	if m.lost[i] = 0; m.shrunk(i) { // its slices have been broken up by pods that are done
+		task.slices = nil
 	}
 	// The narrowest slices are made whole first, which leaves whole ones for the next.
 	for layer, s := range slices.Backward(task.slices) {
@@ -78,6 +81,50 @@ func (m *mending) mend(i int, lost int64) bool {
 		rest.path = m.anchor(podSet, task.level)
 	}
 	return m.add(i, task, rest)
+}
+
+func (m *mending) assignment(podSet int) int {
+	return slices.IndexFunc(m.w.Reservation.PodSets, func(a events.Assignment) bool { return m.w.PodSet(a.Name) == podSet })
+}
+
+func (m *mending) shrunk(i int) bool {
+	a := &m.w.Reservation.PodSets[i]
+	return m.w.Count(m.w.PodSet(a.Name)) < a.Count
+}
+
+// missing returns how many of its lost places a pod set still needs.
+func (m *mending) missing(i int) int64 {
+	if a := &m.w.Reservation.PodSets[i]; m.shrunk(i) {
+		return min(m.lost[i], int64(m.w.Count(m.w.PodSet(a.Name)))-(a.Layout.Domains.Pods()-m.lost[i]))
+	}
+	return m.lost[i]
+}
+
+// task returns that of a pod set. A leader and workers that are both lost are
+// placed as one, or the first might take the only room that the other has.
+func (m *mending) task(i int, terrain *ledger.Terrain) Task {
+	all := m.w.Reservation.PodSets
+	own := taskOf(m.s, m.w, terrain, &all[i])
+	var group []int
+	for j, a := range all {
+		name, podSet := m.w.Spec.PodSets[own.Workers.PodSet].Group, m.w.PodSet(a.Name)
+		if name != "" && podSet >= 0 && m.w.Spec.PodSets[podSet].Group == name && a.Layout != nil && a.Layout.Flavor == terrain.Flavor &&
+			Unfit(m.w.Spec.PodSets[podSet].Topology, terrain.Levels).Cause == "" {
+			group = append(group, j)
+		}
+	}
+	tasks := Tasks(m.s, m.w, terrain, all, group)
+	if len(tasks) != 1 || tasks[0].Leader == nil {
+		return own
+	}
+	both := tasks[0]
+	if leader := m.assignment(both.Leader.PodSet); m.missing(leader) > 0 && m.missing(m.assignment(both.Workers.PodSet)) > 0 {
+		m.lost[leader] = 0
+		return both
+	} else if leader == i {
+		own.Workers = *both.Leader
+	}
+	return own
 }
 
 // gaps returns the domains of a slice's level whose last slice is not full, with what it lacks.
@@ -124,7 +171,12 @@ func (m *mending) add(i int, task Task, at place) bool {
 	shares := c.deal()
 	m.view.take(&task, shares)
 	for _, s := range shares {
-		m.places[i] = append(m.places[i], place{s.Path(), s.workers})
+		if s.workers > 0 {
+			m.places[i] = append(m.places[i], place{s.Path(), s.workers})
+		}
+		if s.leader {
+			m.places[m.assignment(task.Leader.PodSet)] = []place{{s.Path(), 1}}
+		}
 	}
 	return true
 }

@@ -124,6 +124,7 @@ func (s *State) addAll(v *Vector, amounts []events.Quantity, times int64) {
 	for _, q := range amounts {
 		if s.Slot(q.Resource) < 0 {
 			s.slots[q.Resource] = len(s.slots)
+			s.Terms++
 		}
 		v.Add(s.slots[q.Resource], min(max(q.Value, 0), MostOfAResource)*times)
 	}
@@ -177,6 +178,7 @@ func (s *State) hostChanged(name string) {
 	room := slices.Clone(h.Allocatable)
 	if s.addAll(&room, load.Taken, -1); !slices.Equal(room, h.Room) {
 		h.Room = room
+		noteChanged(h.leaves...)
 		s.groundChanged()
 	}
 	if h.Node == nil && h.Load == nil {

@@ -44,6 +44,8 @@ type Line struct {
 type Verdict struct {
 	Terms  uint64
 	Probes []Probe
+	// Nodes has a function for each placement that failed. It reports whether that still would, for the same reason.
+	Nodes []func() bool
 }
 
 // Probe is an amount that was sought in an account, and why it was not there.

@@ -121,7 +121,7 @@ func (s *State) bookSeats(w *Workload, sign int64) {
 				s.addAll(&seat.Used[basis], seat.Layout.PerPod, sign*int64(seat.Pods))
 			}
 		}
-		if seat.Seated == nil {
+		if noteChanged(seat.Leaves...); seat.Seated == nil {
 			seat.Seated = set[*Workload]{}
 		}
 		if seat.Seated.add(w); sign < 0 {

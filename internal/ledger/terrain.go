@@ -19,6 +19,36 @@ type Terrain struct {
 	byHost   bool
 	root     Domain
 	tiers    [][]*Domain // nil once a domain has come or gone
+	// journal is the leaves that have changed last, after as many as are forgotten.
+	journal   []*Domain
+	forgotten uint64
+}
+
+// maxJournal is about where following changes costs as much as counting anew.
+const maxJournal = 1024
+
+// Version rises with each change to the nodes, or to what is on them.
+func (t *Terrain) Version() uint64 { return t.forgotten + uint64(len(t.journal)) }
+
+// Since returns the leaves that have changed since a version, if they are known.
+// One that is gone has no hosts.
+func (t *Terrain) Since(version uint64) (leaves []*Domain, known bool) {
+	if version < t.forgotten {
+		return nil, false
+	}
+	return t.journal[version-t.forgotten:], true
+}
+
+func (t *Terrain) forget() { t.forgotten, t.journal = t.Version()+1, t.journal[:0] }
+
+func noteChanged(leaves ...*Domain) {
+	for _, leaf := range leaves {
+		t := leaf.Terrain
+		if len(t.journal) == maxJournal {
+			t.forgotten, t.journal = t.forgotten+maxJournal/2, slices.Delete(t.journal, 0, maxJournal/2)
+		}
+		t.journal = append(t.journal, leaf)
+	}
 }
 
 // Domain is a path of level values.
@@ -118,6 +148,7 @@ func (s *State) enter(t *Terrain, h *Host) {
 	path, lacks := h.Path(t.Levels)
 	if lacks != "" {
 		t.Unlabelled.add(h)
+		t.forget()
 		return
 	}
 	d := &t.root
@@ -137,13 +168,18 @@ func (s *State) enter(t *Terrain, h *Host) {
 		d.Spot.Leaves = append(d.Spot.Leaves, d)
 	}
 	d.Hosts, h.leaves = append(d.Hosts, h), append(h.leaves, d)
+	noteChanged(d)
 }
 
 // uproot takes a node out of all terrains.
 func (s *State) uproot(h *Host) {
 	for _, t := range s.terrains {
-		delete(t.Unlabelled, h)
+		if _, listed := t.Unlabelled[h]; listed {
+			delete(t.Unlabelled, h)
+			t.forget()
+		}
 	}
+	noteChanged(h.leaves...)
 	for _, leaf := range h.leaves {
 		if leaf.Hosts = slices.DeleteFunc(leaf.Hosts, func(other *Host) bool { return other == h }); len(leaf.Hosts) > 0 {
 			continue

@@ -31,9 +31,10 @@ type assigner struct {
 
 	// blocked is the last assignment that found no victims.
 	blocked *nominee
-	// probes are what the attempts without preemption have asked. Unless
-	// volatile is set, their answers alone have decided those attempts.
+	// probes are what the attempts without preemption have asked, and crowded what
+	// they could not place. Unless volatile is set, these alone have decided them.
 	probes   []ledger.Probe
+	crowded  []*topology.Task
 	volatile bool
 }
 

@@ -50,7 +50,14 @@ func (p *pass) nominate(w *ledger.Workload) (*nominee, *events.Reason, ledger.Ve
 	if a.cq.Spec.Strict || a.volatile || len(p.holds.list) > 0 {
 		return nil, reason, ledger.Verdict{}
 	}
-	return nil, reason, ledger.Verdict{Terms: p.s.Terms, Probes: a.probes}
+	verdict := ledger.Verdict{Terms: p.s.Terms, Probes: a.probes}
+	if a.crowded != nil && !p.finder.Helpless(w) {
+		return nil, reason, ledger.Verdict{}
+	}
+	for _, task := range a.crowded {
+		verdict.Nodes = append(verdict.Nodes, topology.Watch(task))
+	}
+	return nil, reason, verdict
 }
 
 // try looks for a place at the present count, with preemption and then without.

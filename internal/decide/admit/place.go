@@ -66,7 +66,6 @@ func (a *assigner) gradeNodes(g grade, flavor string, podSets []int, alone bool)
 	if tasks == nil {
 		return g, events.Misfit{}, a.placing
 	}
-	a.volatile = true // probes know nothing of nodes
 	next := placing{tasks: slices.Concat(a.placing.tasks, tasks)}
 	var failed *topology.Task
 	switch {
@@ -75,6 +74,11 @@ func (a *assigner) gradeNodes(g grade, flavor string, podSets []int, alone bool)
 		failed = topology.Misplaced(next.tasks, topology.View{Scope: topology.Bare})
 	default:
 		next.layouts, failed = topology.Place(next.tasks, a.nodes)
+	}
+	if len(next.tasks) == 1 && failed != nil && !a.preempting {
+		a.crowded = append(a.crowded, failed)
+	} else if !a.preempting {
+		a.volatile = true // where the first pods go has a say
 	}
 	switch {
 	case failed == nil:

@@ -50,6 +50,9 @@ func (p *pass) stillHolds(line *ledger.Line) bool {
 			return false
 		}
 	}
+	if verdict.Nodes != nil {
+		return p.finder.Helpless(line.Head()) && !slices.ContainsFunc(verdict.Nodes, func(stands func() bool) bool { return !stands() })
+	}
 	return p.finder.Hopeless(line.Head(), verdict.Probes)
 }
 

@@ -153,6 +153,17 @@ func (f *Finder) Hopeless(w *ledger.Workload, probes []ledger.Probe) bool {
 	})
 }
 
+// Helpless reports, without a search, that a Workload has no candidates at all. It errs towards false.
+func (f *Finder) Helpless(w *ledger.Workload) bool {
+	cq := w.Queue.ClusterQueue
+	for ours := &cq.Node; ours.Parent != nil && cq.Spec.Preemption.Reclaim != ""; ours = ours.Parent {
+		if slices.ContainsFunc(f.borrowersOf(ours.Parent), func(b borrower) bool { return b.Node != ours }) {
+			return false
+		}
+	}
+	return f.Hopeless(w, nil)
+}
+
 // MayPreempt reports whether a need is one that its queue may preempt for at all.
 func (f *Finder) MayPreempt(view *ledger.View, need Need) bool {
 	return !need.Account.Quota.Less(need.Amount) || f.WhileBorrowing(need.Account.Node.Queue) || Entitled(view, need.Account, need.Amount)

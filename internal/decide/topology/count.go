@@ -40,26 +40,40 @@ func (c *count) children(level int, d *ledger.Domain) []cell {
 }
 
 func (c *count) recount(level int, d *ledger.Domain) {
-	n := cell{Domain: d, led: -1}
-	switch {
-	case d.Spot == nil:
-		n = sum(c.children(level, d))
-		n.Domain = d
-	case c.reaches(d):
-		r := c.view.room(d)
-		if c.Workers.allows(d) {
-			n.pods = r.fits(c.Workers.wants, nil)
-		}
-		if n.fit = n.pods; c.Leader != nil && c.Leader.allows(d) {
-			n.led = min(r.fits(c.Workers.wants, c.Leader.wants), n.pods)
+	if d.Spot == nil {
+		c.tiers[level][d.Index] = c.sliced(level, d, sum(c.children(level, d)))
+	} else {
+		c.tiers[level][d.Index] = c.sliced(level, d, c.leaf(c.view, d))
+	}
+}
+
+// leaf looks at the room first, since labels are dearer and most nodes are full.
+func (t *Task) leaf(view *View, d *ledger.Domain) cell {
+	n := cell{led: -1}
+	if !t.reaches(d) {
+		return n
+	}
+	r := view.room(d)
+	if pods := r.fits(t.Workers.wants, nil); pods > 0 && t.Workers.allows(d) {
+		n.pods, n.fit = pods, pods
+	}
+	if t.Leader != nil {
+		if led := r.fits(t.Workers.wants, t.Leader.wants); led >= 0 && t.Leader.allows(d) {
+			n.led = min(led, n.pods)
 		}
 	}
-	for _, s := range c.slices {
+	return n
+}
+
+// sliced makes a count that of a domain, in whole slices.
+func (t *Task) sliced(level int, d *ledger.Domain, n cell) cell {
+	for _, s := range t.slices {
 		if s.level == level {
 			n.fit -= n.fit % s.size
 		}
 	}
-	c.tiers[level][d.Index] = n
+	n.Domain = d
+	return n
 }
 
 func (t *Task) reaches(leaf *ledger.Domain) bool {
@@ -69,20 +83,23 @@ func (t *Task) reaches(leaf *ledger.Domain) bool {
 	return leaf != nil
 }
 
-// sum charges the leader to the cell where it displaces the fewest workers.
 func sum(cells []cell) cell {
-	total, displaced := cell{led: -1}, int64(-1)
+	total := cell{led: -1}
 	for i := range cells {
-		c := &cells[i]
-		total.pods, total.fit = total.pods+c.pods, total.fit+c.fit
-		if c.led >= 0 && (displaced < 0 || c.fit-c.led < displaced) {
-			displaced = c.fit - c.led
-		}
-	}
-	if displaced >= 0 {
-		total.led = total.fit - displaced
+		total.add(&cells[i])
 	}
 	return total
+}
+
+// add leaves the leader on the side where it displaces fewer workers.
+func (c *cell) add(other *cell) {
+	if c.led >= 0 {
+		c.led += other.fit
+	}
+	if other.led >= 0 {
+		c.led = max(c.led, c.fit+other.led)
+	}
+	c.pods, c.fit = c.pods+other.pods, c.fit+other.fit
 }
 
 // follow counts again after the room on some seats has changed.

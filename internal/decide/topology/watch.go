@@ -1,0 +1,108 @@
+package topology
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// watch knows whether a task fits in a scope, and tells from the leaves that
+// change whether it still does. It keeps no counts: each waiting line has its
+// own, and 10,000 nodes would make them large.
+type watch struct {
+	Task
+	view    View
+	version uint64
+	fits    bool
+
+	// witness is a domain of the required level that holds the task.
+	witness *ledger.Domain
+	// With no level required, margin is how far the capacity may move before the
+	// answer does, and widest is the most pods that a leaf has had room for.
+	margin, widest int64
+}
+
+// Watch returns a function for a task that does not fit. That reports whether the
+// task still does not, and Why would still say the same. It errs towards false.
+func Watch(t *Task) func() bool {
+	now, bare := newWatch(t, Both), newWatch(t, Bare)
+	return func() bool { return now.stands() && bare.stands() }
+}
+
+func newWatch(t *Task, scope Scope) *watch {
+	w := &watch{Task: *t, view: View{Scope: scope}, version: t.Terrain.Version()}
+	c := t.count(&w.view)
+	if w.fits = c.suffices(); t.Required() != "" {
+		if i := slices.IndexFunc(c.tiers[t.level], func(n cell) bool { return t.holds(&n) }); i >= 0 {
+			w.witness = c.tiers[t.level][i].Domain
+		}
+		return w
+	}
+	all := sum(c.tiers[0])
+	if w.margin = t.capacity(&all) - t.Workers.Count; !w.fits {
+		w.margin = t.Workers.Count - all.fit - 1
+	}
+	for _, leaf := range c.tiers[len(c.tiers)-1] {
+		w.widest = max(w.widest, leaf.pods)
+	}
+	return w
+}
+
+func (w *watch) stands() bool {
+	leaves, known := w.Terrain.Since(w.version)
+	for i, leaf := range leaves {
+		if (i == 0 || leaf != leaves[i-1]) && !w.survives(leaf) {
+			return false
+		}
+	}
+	if known {
+		w.version = w.Terrain.Version()
+	}
+	return known
+}
+
+func (w *watch) survives(leaf *ledger.Domain) bool {
+	n := w.leaf(&w.view, leaf)
+	if !w.fits && n.pods == 0 && n.led < 0 {
+		return true
+	}
+	if w.Required() != "" {
+		d := leaf
+		for range len(w.Terrain.Levels) - 1 - w.level {
+			d = d.Parent
+		}
+		if w.fits && d != w.witness {
+			return true
+		}
+		n = w.measure(w.level, d)
+		return w.holds(&n) == w.fits
+	}
+	step := n.pods
+	if w.widest = max(w.widest, n.pods); w.fits {
+		if step = w.widest; w.Leader != nil {
+			return n.led >= 0 && w.spend(2*step) // else it may have been the leader's only place
+		}
+	}
+	if w.slices != nil {
+		step += w.slices[0].size // a pod more or less may make or break a slice
+	}
+	return w.spend(step)
+}
+
+func (w *watch) spend(pods int64) bool {
+	w.margin -= pods
+	return w.margin >= 0
+}
+
+// measure counts one domain by itself.
+func (w *watch) measure(level int, d *ledger.Domain) cell {
+	if d.Spot != nil {
+		return w.sliced(level, d, w.leaf(&w.view, d))
+	}
+	total := cell{led: -1}
+	for _, child := range d.Children {
+		n := w.measure(level+1, child)
+		total.add(&n)
+	}
+	return w.sliced(level, d, total)
+}

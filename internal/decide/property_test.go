@@ -1,0 +1,504 @@
+package decide_test
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+var (
+	firstSeed = flag.Uint64("seed", 1, "the first seed of the property test")
+	seeds     = flag.Uint64("seeds", 600, "how many seeds it runs")
+)
+
+// site is one seed's small cluster. Quota is never short in it.
+type site struct {
+	*fixture
+	*rand.Rand
+	seed     uint64
+	levels   []string
+	flavors  []string // "any", or the disk that its nodes have
+	preempts bool
+	machines []*machine
+	roles    map[string][]role // by Workload
+	named    int
+	seen     map[string]int
+}
+
+func TestPlacementBesideBruteForce(t *testing.T) {
+	seen := map[string]int{}
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+		s := &site{fixture: newFixture(t, seed%4 == 0), Rand: rand.New(rand.NewPCG(seed, 0)), seed: seed, roles: map[string][]role{}, seen: seen}
+		s.build()
+		s.decider.Watch = s.checkDecision
+		for range 20 {
+			s.change()
+			if s.IntN(4) > 0 {
+				s.cycle()
+				s.checkWaiting()
+			}
+		}
+	}
+	t.Log(seen)
+	for _, what := range []string{
+		"pooled", "group", "several", "1 layers", "2 layers", "3 layers", "later flavor", "preferred and close",
+		"claim", "victim", "replaced", "replaced a slice", "replaced a group", "not replaceable", "waits",
+	} {
+		if seen[what] == 0 && *seeds >= 600 {
+			t.Errorf("no seed brought about: %s", what)
+		}
+	}
+}
+
+func (s *site) failf(format string, args ...any) {
+	s.Helper()
+	for _, m := range s.machines {
+		s.Logf("%+v", *m)
+	}
+	roles, _ := json.Marshal(s.roles)
+	s.Fatalf("%v %v %s\nseed %d: %s", s.levels, s.flavors, roles, s.seed, fmt.Sprintf(format, args...))
+}
+
+func oneOf[T any](s *site, choices ...T) T { return choices[s.IntN(len(choices))] }
+
+func (s *site) build() {
+	three := []string{"block", "rack", events.HostnameLabel}
+	s.levels = oneOf(s, three, three, three, three[1:], three[2:], three[:2])
+	s.flavors, s.preempts = oneOf(s, []string{"any"}, []string{"any"}, []string{"ssd", "any"}, []string{"ssd", "hdd"}), s.IntN(2) == 0
+	s.put(events.Object{Kind: events.KindTopology, Name: "dc", Topology: &events.Topology{Levels: s.levels}})
+	group := events.ResourceGroup{Resources: []string{"cpu", "gpu"}}
+	for _, name := range s.flavors {
+		flavor := &events.Flavor{Topology: "dc"}
+		if name != "any" {
+			flavor.NodeLabels = []events.Label{{Key: "disk", Value: name}}
+		}
+		s.put(events.Object{Kind: events.KindResourceFlavor, Name: name, Flavor: flavor})
+		group.Flavors = append(group.Flavors, events.FlavorQuota{Flavor: name, Quotas: []events.Quota{{Resource: "cpu", Nominal: 1 << 40}, {Resource: "gpu", Nominal: 1 << 40}}})
+	}
+	cq := &events.ClusterQueue{Weight: 1e9, Namespaces: &events.Selector{}, Groups: []events.ResourceGroup{group}}
+	if s.preempts {
+		cq.Preemption.WithinQueue = events.LowerPriority
+	}
+	s.put(events.Object{Kind: events.KindClusterQueue, Name: "q", ClusterQueue: cq})
+	s.put(events.Object{Kind: events.KindLocalQueue, Namespace: "ns", Name: "q", LocalQueue: &events.LocalQueue{ClusterQueue: "q"}})
+	for range 2 + s.IntN(5) {
+		s.join()
+	}
+}
+
+func quantities(a amounts) []events.Quantity {
+	return slices.DeleteFunc([]events.Quantity{{Resource: "cpu", Value: a[1] * 1000}, {Resource: "gpu", Value: a[0]}, {Resource: "pods", Value: a[2]}},
+		func(q events.Quantity) bool { return q.Value == 0 })
+}
+
+func (s *site) join() {
+	s.named++
+	m := &machine{name: fmt.Sprint("n", s.IntN(10), s.named), tainted: s.IntN(8) == 0, has: amounts{s.Int64N(9), 2 + s.Int64N(12), 2 + s.Int64N(8)}}
+	m.labels = map[string]string{"block": oneOf(s, "b", "b", "b-2"), "rack": oneOf(s, "r1", "r2"), "disk": oneOf(s, "ssd", "ssd", "hdd"), events.HostnameLabel: m.name}
+	if s.IntN(15) == 0 {
+		delete(m.labels, "block")
+	}
+	s.machines = append(s.machines, m)
+	s.show(m)
+}
+
+func (s *site) show(m *machine) {
+	o := events.Object{Kind: events.KindNode, Name: m.name, Node: &events.Node{Ready: !m.unready, Unschedulable: m.cordoned, Allocatable: quantities(m.has)}}
+	for _, key := range slices.Sorted(maps.Keys(m.labels)) {
+		o.Labels = append(o.Labels, events.Label{Key: key, Value: m.labels[key]})
+	}
+	if m.tainted {
+		o.Node.Taints = []events.Taint{{Key: "repair", Effect: "NoSchedule"}}
+	}
+	s.put(o)
+	s.put(events.Object{Kind: events.KindNodeLoad, Name: m.name, Load: &events.NodeLoad{Taken: quantities(m.foreign)}})
+}
+
+func (s *site) change() {
+	switch n := s.IntN(20); {
+	case n < 8:
+		s.ask()
+	case n < 11: // those that were evicted stop first
+		all := slices.SortedFunc(maps.Values(s.Workloads), func(a, b *ledger.Workload) int { return cmp.Compare(a.ID, b.ID) })
+		if i := slices.IndexFunc(all, (*ledger.Workload).Draining); i >= 0 {
+			s.remove(all[i].ObjectUID)
+		} else if len(all) > 0 {
+			s.remove(oneOf(s, all...).ObjectUID)
+		}
+	case len(s.machines) == 0 || (n < 13 && len(s.machines) < 7):
+		s.join()
+	case n < 14:
+		i := s.IntN(len(s.machines))
+		s.remove(events.UID("Node/" + s.machines[i].name))
+		s.machines = slices.Delete(s.machines, i, i+1)
+	default:
+		m := oneOf(s, s.machines...)
+		if flag := oneOf(s, &m.unready, &m.cordoned, &m.tainted, nil, nil); flag != nil {
+			*flag = !*flag
+		} else {
+			m.foreign = amounts{s.Int64N(3), s.Int64N(4), s.Int64N(3)}
+		}
+		s.show(m)
+	}
+}
+
+func (s *site) role(name string) role {
+	r := role{
+		Name: name, Count: 1 + s.Int32N(5), Pod: amounts{oneOf[int64](s, 0, 1, 1, 1, 2), oneOf[int64](s, 1, 1, 2), 1},
+		Disk: oneOf(s, "", "", "", "", "ssd"), NotIn: oneOf(s, "", "", "", "", "", "r1"), Tolerates: s.IntN(3) == 0,
+	}
+	level := s.IntN(len(s.levels))
+	switch mode := oneOf(s, events.Required, events.Required, events.Preferred, events.Unconstrained, ""); mode {
+	case "":
+		level = 0
+	case events.Unconstrained:
+		level, r.Request = 0, &events.TopologyRequest{Mode: mode}
+	default:
+		r.Request = &events.TopologyRequest{Mode: mode, Level: s.levels[level]}
+	}
+	if s.IntN(3) > 0 {
+		return r
+	}
+	r.Request = cmp.Or(r.Request, &events.TopologyRequest{})
+	size := oneOf[int32](s, 2, 3, 4, 4, 6)
+	for r.Count = size * oneOf(s, 1, 8/size); level < len(s.levels); level++ {
+		if s.IntN(3) > 0 || (r.Request.Slices == nil && level == len(s.levels)-1) {
+			r.Request.Slices = append(r.Request.Slices, events.Slice{Level: s.levels[level], Size: size})
+			if size%2 == 0 && s.IntN(3) > 0 {
+				size /= 2
+			}
+		}
+	}
+	return r
+}
+
+func (s *site) ask() {
+	roles := []role{s.role("a")}
+	switch s.IntN(6) {
+	case 0:
+		roles = append(roles, s.role("b"))
+	case 1:
+		workers, leader := &roles[0], s.role("b")
+		workers.Group, workers.Request = "g", &events.TopologyRequest{Mode: oneOf(s, events.Required, events.Preferred), Level: oneOf(s, s.levels...)}
+		leader.Count, leader.Group, leader.Request, leader.Disk, leader.NotIn = 1, "g", workers.Request, workers.Disk, workers.NotIn
+		if roles = append(roles, leader); s.IntN(2) == 0 {
+			slices.Reverse(roles)
+		}
+	}
+	text, _ := json.Marshal(roles)
+	shape := sha256.Sum256(text)
+	spec := &events.Spec{Queue: "q", Shape: events.Hash(shape[:])}
+	for _, r := range roles {
+		pod := events.Pod{Containers: []events.Container{{Requests: quantities(amounts{r.Pod[0], r.Pod[1]})}}}
+		if r.Disk != "" {
+			pod.NodeSelector = []events.Label{{Key: "disk", Value: r.Disk}}
+		}
+		if r.NotIn != "" {
+			pod.Affinity = []events.Selector{{Requirements: []events.Requirement{{Key: "rack", Operator: "NotIn", Values: []string{r.NotIn}}}}}
+		}
+		if r.Tolerates {
+			pod.Tolerations = []events.Toleration{{Key: "repair", Operator: "Exists"}}
+		}
+		spec.PodSets = append(spec.PodSets, events.PodSet{Name: r.Name, Count: r.Count, Group: r.Group, Pod: pod, Topology: r.Request})
+	}
+	s.named++
+	name := fmt.Sprint("w", s.named)
+	s.roles[name] = roles
+	s.put(events.Object{Kind: events.KindWorkload, Namespace: "ns", Name: name, Workload: &events.Workload{Priority: s.Int32N(3), Spec: spec}})
+}
+
+// cycle also has a copy of the state decide, which knows only what is stored.
+func (s *site) cycle() {
+	var stored []ledger.Stored
+	for key, entry := range s.Entries(nil) {
+		data, err := cbor.Marshal(entry)
+		if stored = append(stored, ledger.Stored{Key: key}); err != nil || cbor.Unmarshal(data, &stored[len(stored)-1].Entry) != nil {
+			s.failf("cannot store %+v", key)
+		}
+	}
+	want := decide.New(ledger.Restore(stored)).Cycle(s.Now+1, 0)
+	if got := s.decider.Cycle(s.Now+1, 0); got.More || !bytes.Equal(events.EncodeCycle(&got.Cycle), events.EncodeCycle(&want.Cycle)) {
+		one, _ := json.Marshal(got.Cycle)
+		other, _ := json.Marshal(want.Cycle)
+		s.failf("it decides\n%s\nbut a restored state decides\n%s", one, other)
+	}
+}
+
+// A stake is the places that a Workload counts with, or nil.
+type stake func(*ledger.Workload) *events.Reserve
+
+func present(w *ledger.Workload) *events.Reserve {
+	if w.Freed {
+		return nil
+	}
+	return w.Reservation
+}
+
+func promised(w *ledger.Workload) *events.Reserve {
+	switch {
+	case w.Claim != nil:
+		return &w.Claim.Reserve
+	case w.ClaimedBy != 0:
+		return nil
+	}
+	return present(w)
+}
+
+func (counts stake) without(gone ...events.WorkloadID) stake {
+	return func(w *ledger.Workload) *events.Reserve {
+		if slices.Contains(gone, w.ID) {
+			return nil
+		}
+		return counts(w)
+	}
+}
+
+func (s *site) byHost() bool { return s.levels[len(s.levels)-1] == events.HostnameLabel }
+
+// leaves returns those of a flavor, each with the least room that some stakes leave it.
+func (s *site) leaves(flavor string, stakes ...stake) []*leaf {
+	leaves := leavesOf(s.machines, s.levels, flavor)
+	for _, l := range leaves {
+		empty := l.free
+		for _, counts := range stakes {
+			free := empty
+			for _, w := range s.Workloads {
+				for i, a := range cmp.Or(counts(w), &events.Reserve{}).PodSets {
+					for _, d := range a.Layout.Domains {
+						if d.Path == l.key && (s.byHost() || a.Layout.Flavor == flavor) {
+							free = free.plus(s.roles[w.Name][i].Pod, -int64(d.Count))
+						}
+					}
+				}
+			}
+			l.free = amounts{min(l.free[0], free[0]), min(l.free[1], free[1]), min(l.free[2], free[2])}
+		}
+	}
+	return leaves
+}
+
+// single reports whether some roles are placed as one, so that no placement may be missed.
+func single(roles []role) bool { return len(roles) == 1 || roles[0].Group != "" }
+
+func (s *site) fits(roles []role, flavor string, stakes ...stake) bool {
+	for _, r := range roles {
+		if r.Disk != "" && flavor != "any" && flavor != r.Disk {
+			return false
+		}
+	}
+	return placeable(s.leaves(flavor, stakes...), s.levels, roles, roles[0].Request, nil)
+}
+
+func (s *site) checkDecision(d *events.Decision) {
+	switch w := s.Workloads[d.Workload]; {
+	case d.Reserve != nil && w.Claim != nil:
+		s.checkLayouts(w, d.Reserve.PodSets, nil, present)
+		s.checkLayouts(w, d.Reserve.PodSets, nil, stake(promised).without(w.ID))
+	case d.Reserve != nil:
+		s.checkLayouts(w, d.Reserve.PodSets, nil, present, promised)
+		s.checkChoice(w, d.Reserve)
+	case d.Preempt != nil:
+		s.checkClaim(w, d.Preempt)
+	case d.Relocate != nil:
+		s.checkReplacement(w, d.Relocate)
+	case d.Evict != nil && d.Evict.Reason == events.EvictedNodeFailures:
+		s.checkLoss(w)
+	case d.Evict != nil && w.Priority >= s.Workloads[d.Evict.By].Priority:
+		s.failf("%s is evicted against the policy", w.Name)
+	}
+}
+
+func (s *site) machine(name string) *machine {
+	if i := slices.IndexFunc(s.machines, func(m *machine) bool { return m.name == name }); i >= 0 {
+		return s.machines[i]
+	}
+	return nil
+}
+
+func (s *site) pathOf(name string) (path []string) {
+	for _, level := range s.levels {
+		path = append(path, s.machine(name).labels[level])
+	}
+	return path
+}
+
+// checkLayouts wants room for all places but those that are kept, which the stakes include.
+func (s *site) checkLayouts(w *ledger.Workload, podSets []events.Assignment, kept []map[string]int32, stakes ...stake) {
+	roles, taken := s.roles[w.Name], map[string]amounts{}
+	var group [][]string
+	for i, a := range podSets {
+		r, leaves := &roles[i], s.leaves(a.Layout.Flavor, stakes...)
+		var pods [][]string
+		for _, d := range a.Layout.Domains {
+			added := d.Count
+			if kept != nil {
+				if added -= kept[i][d.Path]; added == 0 {
+					pods = append(pods, slices.Repeat([][]string{s.pathOf(d.Path)}, int(d.Count))...)
+					continue
+				}
+			}
+			j := slices.IndexFunc(leaves, func(l *leaf) bool { return l.key == d.Path })
+			if added <= 0 || j < 0 || !leaves[j].takes(r, s.levels) {
+				s.failf("%s may not have %d pods on %s", w.Name, d.Count, d.Path)
+			}
+			key := d.Path
+			if !s.byHost() {
+				key += " of " + a.Layout.Flavor
+			}
+			if leaves[j].free = leaves[j].free.plus(taken[key], -1); !leaves[j].hasRoom(r.Pod, int64(added)) {
+				s.failf("%s overfills %s", w.Name, d.Path)
+			}
+			taken[key], pods = taken[key].plus(r.Pod, int64(added)), append(pods, slices.Repeat([][]string{leaves[j].path}, int(d.Count))...)
+		}
+		if group = append(group, pods...); len(pods) != int(r.Count) || !slices.IsSortedFunc(pods, slices.Compare) || !honours(r.Request, s.levels, pods) {
+			s.failf("the pod set %s of %s is on %v", r.Name, w.Name, pods)
+		}
+	}
+	if roles[0].Group != "" && !honours(roles[0].Request, s.levels, group) {
+		s.failf("the group %s is on %v", w.Name, group)
+	}
+}
+
+// checkChoice wants the first flavor that fits, and a preference met as well as it can be.
+func (s *site) checkChoice(w *ledger.Workload, r *events.Reserve) {
+	roles, flavor := s.roles[w.Name], r.PodSets[0].Layout.Flavor
+	request := cmp.Or(roles[0].Request, &events.TopologyRequest{})
+	for what, happens := range map[string]bool{
+		"pooled": !s.byHost(), "group": roles[0].Group != "", "several": !single(roles), fmt.Sprint(len(request.Slices), " layers"): true, "later flavor": flavor != s.flavors[0],
+	} {
+		if happens {
+			s.seen[what]++
+		}
+	}
+	if !single(roles) {
+		return
+	}
+	if flavor != s.flavors[0] && s.fits(roles, s.flavors[0], present, promised) {
+		s.failf("%s passes over a flavor that fits", w.Name)
+	}
+	leaves := s.leaves(flavor, present, promised)
+	var pods [][]string
+	for _, a := range r.PodSets {
+		for _, d := range a.Layout.Domains {
+			pods = append(pods, leaves[slices.IndexFunc(leaves, func(l *leaf) bool { return l.key == d.Path })].path)
+		}
+	}
+	for level := slices.Index(s.levels, request.Level); level >= 0 && request.Mode == events.Preferred; level-- {
+		if placeable(leaves, s.levels, roles, &events.TopologyRequest{Mode: events.Required, Level: s.levels[level], Slices: request.Slices}, nil) {
+			if s.seen["preferred and close"]++; !honours(&events.TopologyRequest{Mode: events.Required, Level: s.levels[level]}, s.levels, pods) {
+				s.failf("%s would fit in one %s, but is on %v", w.Name, s.levels[level], pods)
+			}
+		}
+	}
+}
+
+func (s *site) checkClaim(w *ledger.Workload, claim *events.Preempt) {
+	var victims, evicted []events.WorkloadID
+	for _, group := range claim.Victims {
+		if victims = append(victims, group.IDs...); group.Rule != "" {
+			evicted = append(evicted, group.IDs...)
+		}
+	}
+	s.seen["claim"]++
+	s.checkLayouts(w, claim.Reserve.PodSets, nil, stake(promised).without(victims...))
+	for _, id := range evicted {
+		others := slices.DeleteFunc(slices.Clone(victims), func(other events.WorkloadID) bool { return other == id })
+		if s.seen["victim"]++; !s.preempts || s.Workloads[id].Priority >= w.Priority {
+			s.failf("%s preempts %s against the policy", w.Name, s.Workloads[id].Name)
+		}
+		if roles := s.roles[w.Name]; single(roles) && s.fits(roles, claim.Reserve.PodSets[0].Layout.Flavor, stake(promised).without(others...)) {
+			s.failf("%s has no need to preempt %s", w.Name, s.Workloads[id].Name)
+		}
+	}
+}
+
+// survivors returns, for each pod set, its pods on the nodes that have not failed.
+func (s *site) survivors(w *ledger.Workload) (kept []map[string]int32, lost bool) {
+	for i, a := range w.Reservation.PodSets {
+		kept = append(kept, map[string]int32{})
+		for _, d := range a.Layout.Domains {
+			if m := s.machine(d.Path); m != nil && !m.unready && (!m.tainted || s.roles[w.Name][i].Tolerates) {
+				kept[i][d.Path] = d.Count
+			} else {
+				lost = true
+			}
+		}
+	}
+	return kept, lost && s.byHost()
+}
+
+func (s *site) checkReplacement(w *ledger.Workload, d *events.Relocate) {
+	podSets, roles := slices.Clone(w.Reservation.PodSets), s.roles[w.Name]
+	for _, move := range d.PodSets {
+		podSets[w.PodSet(move.PodSet)].Layout = move.Layout
+	}
+	kept, _ := s.survivors(w)
+	s.checkLayouts(w, podSets, kept, present, promised)
+	for i, a := range podSets {
+		for name := range kept[i] {
+			if !slices.ContainsFunc(a.Layout.Domains, func(d events.Domain) bool { return d.Path == name }) {
+				s.failf("%s is moved off %s, which has not failed", w.Name, name)
+			}
+		}
+	}
+	if s.seen["replaced"]++; roles[0].Group != "" {
+		s.seen["replaced a group"]++
+	} else if roles[0].Request != nil && roles[0].Request.Slices != nil {
+		s.seen["replaced a slice"]++
+	}
+}
+
+func (s *site) checkLoss(w *ledger.Workload) {
+	kept, lost := s.survivors(w)
+	paths, roles := make([][][]string, len(kept)), s.roles[w.Name]
+	for i := range kept {
+		for name, count := range kept[i] {
+			paths[i] = append(paths[i], slices.Repeat([][]string{s.pathOf(name)}, int(count))...)
+		}
+	}
+	leaves := s.leaves(w.Reservation.PodSets[0].Layout.Flavor, present, promised)
+	if s.seen["not replaceable"]++; !lost || (single(roles) && placeable(leaves, s.levels, roles, roles[0].Request, paths)) {
+		s.failf("%s is evicted, though there is room for all that it has lost", w.Name)
+	}
+}
+
+func (s *site) checkWaiting() {
+	claims := slices.ContainsFunc(slices.Collect(maps.Values(s.Workloads)), func(w *ledger.Workload) bool { return w.Claim != nil })
+	for _, w := range s.Workloads {
+		if w.ShouldRun() {
+			if _, lost := s.survivors(w); lost {
+				s.failf("%s stays on a failed node", w.Name)
+			}
+		}
+		if w.Line == nil || w.Claim != nil || !single(s.roles[w.Name]) {
+			continue
+		}
+		s.seen["waits"]++
+		for _, flavor := range s.flavors {
+			spared := func(v *ledger.Workload) *events.Reserve {
+				if v.Priority < w.Priority && v.Reservation != nil && slices.ContainsFunc(v.Reservation.PodSets, func(a events.Assignment) bool { return a.Layout.Flavor == flavor }) {
+					return nil
+				}
+				return present(v)
+			}
+			if s.fits(s.roles[w.Name], flavor, present, promised) {
+				s.failf("%s waits, though it fits in %s", w.Name, flavor)
+			} else if s.preempts && !claims && s.fits(s.roles[w.Name], flavor, spared) {
+				s.failf("%s waits, though it could preempt in %s", w.Name, flavor)
+			}
+		}
+	}
+}

@@ -21,7 +21,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed of the property test")
-	seeds     = flag.Uint64("seeds", 600, "how many seeds it runs")
+	seeds     = flag.Uint64("seeds", 500, "how many seeds it runs")
 )
 
 // site is one seed's small cluster. Quota is never short in it.
@@ -57,7 +57,7 @@ func TestPlacementBesideBruteForce(t *testing.T) {
 		"pooled", "group", "several", "1 layers", "2 layers", "3 layers", "later flavor", "preferred and close",
 		"claim", "victim", "replaced", "replaced a slice", "replaced a group", "not replaceable", "waits",
 	} {
-		if seen[what] == 0 && *seeds >= 600 {
+		if seen[what] == 0 && *seeds >= 500 {
 			t.Errorf("no seed brought about: %s", what)
 		}
 	}

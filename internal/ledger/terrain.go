@@ -47,7 +47,7 @@ func noteChanged(leaves ...*Domain) {
 		if len(t.journal) == maxJournal {
 			t.forgotten, t.journal = t.forgotten+maxJournal/2, slices.Delete(t.journal, 0, maxJournal/2)
 		}
-		t.journal = append(t.journal, leaf)
+		t.journal, leaf.fresh = append(t.journal, leaf), false
 	}
 }
 
@@ -63,6 +63,48 @@ type Domain struct {
 	// For a leaf:
 	Hosts []*Host
 	Spot  *Spot
+	stock Stock
+	fresh bool // its stock
+}
+
+// Stock is what a leaf's nodes and its spot come to. Placing reads that of every
+// leaf, and would spend most of its time on the pointers that lead there.
+type Stock struct {
+	Amounts []Amounts // by slot; it may end early
+	Tainted bool
+}
+
+// Amounts are those of one resource on a leaf.
+type Amounts struct {
+	Allocatable, Room int64
+	Used              [2]int64 // by Basis
+}
+
+// Stock returns a leaf's.
+func (d *Domain) Stock() *Stock {
+	if !d.fresh {
+		d.takeStock()
+	}
+	return &d.stock
+}
+
+func (d *Domain) takeStock() {
+	slots := 0
+	for _, h := range d.Hosts {
+		slots = max(slots, len(h.Allocatable))
+	}
+	slots = max(slots, len(d.Spot.Used[Present]), len(d.Spot.Used[Promised]))
+	d.stock, d.fresh = Stock{Amounts: slices.Grow(d.stock.Amounts[:0], slots)[:slots]}, true
+	for slot := range slots {
+		d.stock.Amounts[slot] = Amounts{Used: [2]int64{d.Spot.Used[0].At(slot), d.Spot.Used[1].At(slot)}}
+	}
+	for _, h := range d.Hosts {
+		d.stock.Tainted = d.stock.Tainted || len(h.node.Node.Taints) > 0
+		for slot, amount := range h.Allocatable {
+			d.stock.Amounts[slot].Allocatable += amount
+			d.stock.Amounts[slot].Room += max(h.Room.At(slot), 0)
+		}
+	}
 }
 
 // ByHost reports whether each leaf is one node.

@@ -9,7 +9,8 @@ import (
 // cell is what fits in one domain.
 type cell struct {
 	*ledger.Domain
-	pods int64 // workers, whatever their slices
+	Index int   // the domain's, at hand for sorting
+	pods  int64 // workers, whatever their slices
 	// fit is the workers in whole slices, and led those that fit beside the
 	// leader. That is -1 if the leader does not fit.
 	fit, led int64
@@ -72,7 +73,7 @@ func (t *Task) sliced(level int, d *ledger.Domain, n cell) cell {
 			n.fit -= n.fit % s.size
 		}
 	}
-	n.Domain = d
+	n.Domain, n.Index = d, d.Index
 	return n
 }
 

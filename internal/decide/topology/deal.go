@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/pile"
 )
 
 // share is what one domain gets.
@@ -23,6 +24,7 @@ func roomier(a, b *cell) int { return cmp.Or(cmp.Compare(b.fit, a.fit), tighter(
 
 // open appends the cells that have room for anything.
 func open(pool []*cell, cells []cell) []*cell {
+	pool = slices.Grow(pool, len(cells))
 	for i := range cells {
 		if cells[i].fit > 0 || cells[i].led >= 0 {
 			pool = append(pool, &cells[i])
@@ -86,28 +88,32 @@ func (c *count) start() (level int, _ []share) {
 // fill deals pods to a pool that has room for them. Since each capacity is of
 // whole slices, so is each share.
 func (c *count) fill(pool []*cell, workers int64, leader bool) (shares []share) {
-	bestFit := c.mode != events.Unconstrained
+	order, bestFit := tighter, c.mode != events.Unconstrained
 	if bestFit {
 		if one := tightest(pool, workers, leader); one != nil {
 			return []share{{one, workers, leader}}
 		}
-		slices.SortFunc(pool, roomier)
-	} else {
-		slices.SortFunc(pool, tighter)
+		order = roomier
 	}
 	if leader {
 		var total int64
 		for _, cell := range pool {
 			total += cell.fit
 		}
-		i := slices.IndexFunc(pool, func(cell *cell) bool { return cell.led >= 0 && total-cell.fit+cell.led >= workers })
-		shares = []share{{pool[i], min(pool[i].led, workers), true}}
-		workers, pool = workers-shares[0].workers, slices.Delete(pool, i, i+1)
+		at := -1
+		for i, cell := range pool {
+			if cell.led >= 0 && total-cell.fit+cell.led >= workers && (at < 0 || order(cell, pool[at]) < 0) {
+				at = i
+			}
+		}
+		shares = []share{{pool[at], min(pool[at].led, workers), true}}
+		workers, pool = workers-shares[0].workers, slices.Delete(pool, at, at+1)
 	}
-	for i := 0; workers > 0; i++ {
-		next := pool[i]
+	// Few of a large pool are used, so it is not sorted.
+	for left := pile.Of(pool, order); workers > 0; left.Pop() {
+		next := left.Top()
 		if bestFit && next.fit >= workers {
-			next = tightest(pool[i:], workers, false)
+			next = tightest(pool[:left.Len()], workers, false)
 		}
 		if taken := min(next.fit, workers); taken > 0 {
 			shares, workers = append(shares, share{cell: next, workers: taken}), workers-taken

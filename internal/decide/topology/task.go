@@ -146,7 +146,7 @@ func (t *Task) Required() string {
 // allows reports whether the pods may run on a leaf. Leaves above the hostname
 // pool their nodes, and leave that to the cluster's scheduler.
 func (m *Member) allows(leaf *ledger.Domain) bool {
-	if !leaf.Terrain.ByHost() {
+	if !leaf.Terrain.ByHost() || (len(m.selector) == 0 && m.affinity == nil && !leaf.Stock().Tainted) {
 		return true
 	}
 	for _, h := range leaf.Hosts {

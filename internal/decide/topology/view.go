@@ -67,32 +67,31 @@ func (v *View) supposeSeats(s *ledger.State, seats []ledger.Seat, sign int64) {
 // room is one leaf under a View.
 type room struct {
 	scope           Scope
-	leaf            *ledger.Domain
+	stock           []ledger.Amounts
 	supposed, taken ledger.Vector
 }
 
 func (v *View) room(leaf *ledger.Domain) room {
-	return room{v.Scope, leaf, v.supposed[leaf.Spot], v.taken[leaf.Spot]}
+	return room{v.Scope, leaf.Stock().Amounts, v.supposed[leaf.Spot], v.taken[leaf.Spot]}
 }
 
-func (r *room) free(slot int) (free int64) {
-	for _, h := range r.leaf.Hosts {
-		if r.scope == Bare {
-			free += h.Allocatable.At(slot)
-		} else {
-			free += max(h.Room.At(slot), 0)
-		}
+func (r *room) free(slot int) int64 {
+	var has ledger.Amounts
+	if slot >= 0 && slot < len(r.stock) {
+		has = r.stock[slot]
 	}
-	used := &r.leaf.Spot.Used
+	free := has.Room - r.taken.At(slot)
 	switch r.scope {
 	case Both:
-		free -= max(used[ledger.Present].At(slot), used[ledger.Promised].At(slot)+r.supposed.At(slot))
+		free -= max(has.Used[ledger.Present], has.Used[ledger.Promised]+r.supposed.At(slot))
 	case Present:
-		free -= used[ledger.Present].At(slot)
+		free -= has.Used[ledger.Present]
 	case Promised:
-		free -= used[ledger.Promised].At(slot) + r.supposed.At(slot)
+		free -= has.Used[ledger.Promised] + r.supposed.At(slot)
+	case Bare:
+		free += has.Allocatable - has.Room
 	}
-	return free - r.taken.At(slot)
+	return free
 }
 
 // fits returns how many pods fit beside one of another kind, or -1 if that one does not.

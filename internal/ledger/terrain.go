@@ -19,6 +19,36 @@ type Terrain struct {
 	byHost   bool
 	root     Domain
 	tiers    [][]*Domain // nil once a domain has come or gone
+	// journal is the leaves that have changed last, after as many as are forgotten.
+	journal   []*Domain
+	forgotten uint64
+}
+
+// maxJournal is about where following changes costs as much as counting anew.
+const maxJournal = 1024
+
+// Version rises with each change to the nodes, or to what is on them.
+func (t *Terrain) Version() uint64 { return t.forgotten + uint64(len(t.journal)) }
+
+// Since returns the leaves that have changed since a version, if they are known.
+// One that is gone has no hosts.
+func (t *Terrain) Since(version uint64) (leaves []*Domain, known bool) {
+	if version < t.forgotten {
+		return nil, false
+	}
+	return t.journal[version-t.forgotten:], true
+}
+
+func (t *Terrain) forget() { t.forgotten, t.journal = t.Version()+1, t.journal[:0] }
+
+func noteChanged(leaves ...*Domain) {
+	for _, leaf := range leaves {
+		t := leaf.Terrain
+		if len(t.journal) == maxJournal {
+			t.forgotten, t.journal = t.forgotten+maxJournal/2, slices.Delete(t.journal, 0, maxJournal/2)
+		}
+		t.journal, leaf.fresh = append(t.journal, leaf), false
+	}
 }
 
 // Domain is a path of level values.
@@ -33,6 +63,48 @@ type Domain struct {
 	// For a leaf:
 	Hosts []*Host
 	Spot  *Spot
+	stock Stock
+	fresh bool // its stock
+}
+
+// Stock is what a leaf's nodes and its spot come to. Placing reads that of every
+// leaf, and would spend most of its time on the pointers that lead there.
+type Stock struct {
+	Amounts []Amounts // by slot; it may end early
+	Tainted bool
+}
+
+// Amounts are those of one resource on a leaf.
+type Amounts struct {
+	Allocatable, Room int64
+	Used              [2]int64 // by Basis
+}
+
+// Stock returns a leaf's.
+func (d *Domain) Stock() *Stock {
+	if !d.fresh {
+		d.takeStock()
+	}
+	return &d.stock
+}
+
+func (d *Domain) takeStock() {
+	slots := 0
+	for _, h := range d.Hosts {
+		slots = max(slots, len(h.Allocatable))
+	}
+	slots = max(slots, len(d.Spot.Used[Present]), len(d.Spot.Used[Promised]))
+	d.stock, d.fresh = Stock{Amounts: slices.Grow(d.stock.Amounts[:0], slots)[:slots]}, true
+	for slot := range slots {
+		d.stock.Amounts[slot] = Amounts{Used: [2]int64{d.Spot.Used[0].At(slot), d.Spot.Used[1].At(slot)}}
+	}
+	for _, h := range d.Hosts {
+		d.stock.Tainted = d.stock.Tainted || len(h.node.Node.Taints) > 0
+		for slot, amount := range h.Allocatable {
+			d.stock.Amounts[slot].Allocatable += amount
+			d.stock.Amounts[slot].Room += max(h.Room.At(slot), 0)
+		}
+	}
 }
 
 // ByHost reports whether each leaf is one node.
@@ -118,6 +190,7 @@ func (s *State) enter(t *Terrain, h *Host) {
 	path, lacks := h.Path(t.Levels)
 	if lacks != "" {
 		t.Unlabelled.add(h)
+		t.forget()
 		return
 	}
 	d := &t.root
@@ -137,13 +210,18 @@ func (s *State) enter(t *Terrain, h *Host) {
 		d.Spot.Leaves = append(d.Spot.Leaves, d)
 	}
 	d.Hosts, h.leaves = append(d.Hosts, h), append(h.leaves, d)
+	noteChanged(d)
 }
 
 // uproot takes a node out of all terrains.
 func (s *State) uproot(h *Host) {
 	for _, t := range s.terrains {
-		delete(t.Unlabelled, h)
+		if _, listed := t.Unlabelled[h]; listed {
+			delete(t.Unlabelled, h)
+			t.forget()
+		}
 	}
+	noteChanged(h.leaves...)
 	for _, leaf := range h.leaves {
 		if leaf.Hosts = slices.DeleteFunc(leaf.Hosts, func(other *Host) bool { return other == h }); len(leaf.Hosts) > 0 {
 			continue

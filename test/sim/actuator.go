@@ -25,6 +25,7 @@ type actuator struct {
 	unlisted   map[events.Kind]bool
 	fleet      *fleet
 	recorder   *metrics.Recorder
+	podWatch   *process // nil unless Jobs' pods are watched
 
 	reading, writing bool
 	stalled          time.Time // until when it hears nothing from the log
@@ -39,19 +40,37 @@ func (w *world) startActuator() {
 	w.actuators = append(w.actuators, a)
 	a.fleet = &fleet{process: &a.process, role: acting, sink: a.sink, links: map[events.UID]*link{}}
 	for _, kind := range slices.Concat(plan.Kinds, pods.Watched(w.config.Kinds), observe.Watched(w.config)[len(observe.Kinds):]) {
-		a.unlisted[kind] = true
-		a.watch(kind, func(items []observe.Seen, version string) {
-			delete(a.unlisted, kind)
-			if a.dispatcher.Listed(kind, livesOf(items), version); kind == events.KindMultiKueueCluster {
-				a.fleet.listed(items)
-			}
-			a.poke()
-		}, func(item observe.Seen, deleted bool) {
-			if a.dispatcher.Watched(plan.NewLive(item), deleted); kind == events.KindMultiKueueCluster {
-				a.fleet.changed(item, deleted)
-			}
-			a.poke()
-		})
+		a.follow(&a.process, kind)
+	}
+	a.followPods()
+}
+
+func (a *actuator) follow(p *process, kind events.Kind) {
+	a.unlisted[kind] = true
+	p.watch(kind, func(items []observe.Seen, version string) {
+		delete(a.unlisted, kind)
+		if a.dispatcher.Listed(kind, livesOf(items), version); kind == events.KindMultiKueueCluster {
+			a.fleet.listed(items)
+		}
+		a.poke()
+	}, func(item observe.Seen, deleted bool) {
+		if a.dispatcher.Watched(plan.NewLive(item), deleted); kind == events.KindMultiKueueCluster {
+			a.fleet.changed(item, deleted)
+		}
+		a.poke()
+	})
+}
+
+func (a *actuator) followPods() {
+	switch wanted := a.fold.State.UsesTopology(); {
+	case wanted && a.podWatch == nil:
+		a.podWatch = &process{world: a.world, parent: &a.process}
+		a.follow(a.podWatch, plan.KindJobPod)
+	case !wanted && a.podWatch != nil:
+		a.podWatch.dead = true
+		a.podWatch = nil
+		delete(a.unlisted, plan.KindJobPod)
+		a.dispatcher.Listed(plan.KindJobPod, nil, "")
 	}
 }
 
@@ -95,6 +114,7 @@ func (a *actuator) read() {
 			a.scrape()
 		}
 	}
+	a.followPods()
 	a.poke()
 }
 

@@ -37,6 +37,8 @@ type traits struct {
 	longWait time.Duration
 	// frameworks are the kinds that are queued beside Jobs.
 	frameworks []string
+	// levels are those of the Topology, and placing the flavors that name it.
+	levels, placing []string
 }
 
 func (w *world) generate() {
@@ -56,6 +58,9 @@ func (w *world) generate() {
 		w.addWorkers(2 + w.IntN(2))
 		w.enable(workerActions[:2], 1)
 		w.enable(workerActions[2:], 2)
+	}
+	if w.racked {
+		w.addRacks()
 	}
 	w.enable(userActions[2:], pick(w.clock, 2, 4, 100))
 	w.enable(adminActions, pick(w.clock, 2, 4, 100))
@@ -145,10 +150,16 @@ func (w *world) provide() {
 	if len(w.workers) > 0 {
 		w.provideWorkers()
 	}
+	if w.racked {
+		w.provideTopology()
+	}
 	for _, name := range w.traits.flavors {
 		flavor := &v1beta2.ResourceFlavor{ObjectMeta: metav1.ObjectMeta{Name: name}}
 		if flavor.Spec.NodeLabels = map[string]string{"pool-" + name: "yes", "zone": "one"}; name == "c" {
 			flavor.Spec.NodeTaints = []corev1.Taint{{Key: "spot", Effect: corev1.TaintEffectNoSchedule}}
+		}
+		if slices.Contains(w.traits.placing, name) {
+			flavor.Spec.TopologyName = topologyName
 		}
 		w.create(events.KindResourceFlavor, flavor)
 	}
@@ -209,7 +220,7 @@ func (w *world) quotas(hasParent bool) []v1beta2.ResourceGroup {
 		return g
 	}
 	resources, flavors := w.traits.resources, w.traits.flavors
-	if len(resources) > 1 && len(flavors) > 1 && w.oneIn(4) {
+	if len(resources) > 1 && len(flavors) > 1 && w.oneIn(4) && len(w.traits.placing) < 2 {
 		return []v1beta2.ResourceGroup{group(resources[:1], flavors[1:]), group(resources[1:], flavors[:1])}
 	}
 	return []v1beta2.ResourceGroup{group(resources, flavors)}

@@ -22,6 +22,7 @@ type audit struct {
 	// fenced has, for a crew's admission that was released, a time before which
 	// Docket knew of all its pods.
 	fenced         map[start]events.Time
+	grants         map[grant]int32
 	timersRanUntil events.Time
 	// Within the present cycle:
 	acted, tookOver bool
@@ -35,7 +36,7 @@ type start struct {
 }
 
 func newAudit(w *world) *audit {
-	return &audit{world: w, fold: fold.New(), starts: map[start]bool{}, fenced: map[start]events.Time{}}
+	return &audit{world: w, fold: fold.New(), starts: map[start]bool{}, fenced: map[start]events.Time{}, grants: map[grant]int32{}}
 }
 
 func (a *audit) take(record store.Record) {
@@ -53,6 +54,9 @@ func (a *audit) take(record store.Record) {
 		if w.ShouldRun() && w.JobUID != "" {
 			a.starts[start{w.JobUID, w.StampCycle}] = true
 		}
+	}
+	if a.racked {
+		a.noteGrants(s)
 	}
 	if len(cycle.Decisions) > 0 && a.told == nil {
 		a.recount(s)
@@ -72,6 +76,9 @@ func (a *audit) check(d *events.Decision) {
 	}
 	a.trace("cycle %d: %s %s #%d %s", s.Cycle, told.Action, told.Subject, d.Workload, told.Detail)
 	a.seen[told.Action]++
+	if a.racked {
+		a.checkPlaces(w, d)
+	}
 	unsampled := a.unsampled
 	a.unsampled = nil
 	switch {
@@ -177,7 +184,7 @@ func (a *audit) checkClaim(w *ledger.Workload, claim *events.Preempt) {
 }
 
 // compare sets a decision beside the reference's, where neither claims nor quota
-// that is held back have a say.
+// that is held back nor nodes have a say.
 func (a *audit) compare(m *model, work *reference.Work, r *events.Reserve, victims []reference.Victim) {
 	s := a.fold.State
 	work = m.works[work.ID]
@@ -185,7 +192,7 @@ func (a *audit) compare(m *model, work *reference.Work, r *events.Reserve, victi
 	if queue.Spec.Strict && queue.InLine()[0] != work {
 		a.fail("Workload %d overtakes the head of the StrictFIFO queue %s", work.ID, queue.Name)
 	}
-	if m.claimsIn(s, queue.Root()) || s.Blocked() || holdBack(queue) {
+	if m.claimsIn(s, queue.Root()) || s.Blocked() || holdBack(queue) || a.racked {
 		return
 	}
 	a.seen["compared"]++
@@ -223,6 +230,9 @@ func describe(p *reference.Plan) string {
 
 // recount compares what the ledger derives with a count from nothing.
 func (a *audit) recount(s *ledger.State) {
+	if a.racked {
+		a.recountSeats(s)
+	}
 	for _, basis := range []ledger.Basis{ledger.Present, ledger.Promised} {
 		m, view := modelOf(s, basis == ledger.Promised), ledger.View{Basis: basis}
 		check := func(n *ledger.Node, want *reference.Node) {

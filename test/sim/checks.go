@@ -215,7 +215,7 @@ func (w *world) checkEntries(wl *v1beta2.Workload, job *batchv1.Job, entry *ledg
 			w.fail("Workload %s waits for an autoscaler that has nothing to answer", wl.Name)
 		}
 	}
-	if holds && !entry.Admitted.True && !waits {
+	if waits = waits || cluster.Is(wl, plan.ConditionUnplaced); holds && !entry.Admitted.True && !waits {
 		w.fail("Workload %s has quota and waits for nothing", wl.Name)
 	}
 	if job != nil && !over(job) && len(w.logs) == 1 && w.seen["depose the actuator"] == 0 && !w.jobs[events.UID(job.UID)].meddled {

@@ -102,6 +102,10 @@ func (w *world) soon() time.Time { return w.now.Add(w.upTo(longestFault)) }
 
 func (w *world) stall(gap bool) {
 	kind := pick(w.clock, events.KindWorkload, pick(w.clock, w.config.Kinds...), pick(w.clock, w.config.Kinds...), pick(w.clock, observe.Kinds...), pick(w.clock, plan.Kinds...))
+	w.stallKind(kind, gap)
+}
+
+func (w *world) stallKind(kind events.Kind, gap bool) {
 	if watches := w.watches[kind]; len(watches) > 0 {
 		stalled := pick(w.clock, watches...)
 		if stalled.stalled = w.soon(); gap {

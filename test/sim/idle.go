@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/fxamacker/cbor/v2"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
@@ -13,6 +14,7 @@ import (
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/replay"
 	"github.com/docket-queue/docket/test/sim/cluster"
+	"github.com/docket-queue/docket/test/sim/reference"
 )
 
 // checkIdle checks what must hold once faults have stopped and nothing changes.
@@ -27,6 +29,9 @@ func (w *world) checkIdle() {
 	w.checkDeadlines(s)
 	w.checkCluster(s)
 	w.checkPods(s)
+	if w.racked {
+		w.checkRacks(s)
+	}
 	w.checkRequests()
 	w.checkWorkers(s)
 	w.checkQueueStatus(s)
@@ -73,6 +78,14 @@ func (w *world) checkFacts(s *ledger.State) {
 	for _, crew := range crews.Crews() {
 		check(observer.Crew(crew.Census(nil)))
 	}
+	if slices.ContainsFunc(s.All(events.KindResourceFlavor, ""), func(o *ledger.Object) bool { return o.Flavor.Topology != "" }) {
+		for _, n := range cluster.List[cluster.Object](w.api, events.KindNode) {
+			check(observer.Object(cluster.Seen(events.KindNode, n)))
+		}
+		for _, load := range observe.Loads(cluster.List[*corev1.Pod](w.api, observe.AnyPod)) {
+			check(load)
+		}
+	}
 	if count != len(s.Objects) {
 		w.fail("the log has %d objects, and the cluster %d", len(s.Objects), count)
 	}
@@ -88,7 +101,12 @@ func (w *world) checkNothingLeftToDo(s *ledger.State) {
 		if m.claimsIn(s, queue.Root()) {
 			continue // it waits for a victim that is slow to stop, as checked below
 		}
-		if plan := m.Next(queue, !holdBack(queue)); plan != nil {
+		if w.racked {
+			m.Places = func(work *reference.Work, count int32, flavor string) bool {
+				return surelyPlaces(s, work, count, flavor)
+			}
+		}
+		if plan := m.Next(queue, !holdBack(queue) && !w.racked); plan != nil {
 			w.fail("Docket is idle, but the reference finds: %s", describe(plan))
 		}
 	}

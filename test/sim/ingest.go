@@ -13,11 +13,13 @@ import (
 // ingest moves the real facts as the service does.
 type ingest struct {
 	process
-	log        *log
-	last       uint64
-	sources    []*watch
-	queue      [][]byte
-	publishing bool
+	log         *log
+	last        uint64
+	sources     []*watch
+	queue       [][]byte
+	publishing  bool
+	nodes       *observe.NodeFeed
+	nodeWatches *process // nil unless the feed is wanted
 }
 
 func (w *world) startIngest() {
@@ -25,7 +27,7 @@ func (w *world) startIngest() {
 	w.ingests = append(w.ingests, in)
 	in.push(observe.Opening(w.log.id.String(), w.config)...)
 	workers := &fleet{process: &in.process, role: observing, sink: in.worker, links: map[events.UID]*link{}}
-	nodes := observe.NewNodeFeed(w.config)
+	in.nodes = observe.NewNodeFeed(w.config)
 	for _, kind := range observe.Watched(w.config) {
 		feed := observe.NewFeed(kind, w.config)
 		in.sources = append(in.sources, in.watch(kind,
@@ -33,14 +35,16 @@ func (w *world) startIngest() {
 				if in.push(feed.Listed(items, version)...); kind == events.KindMultiKueueCluster {
 					workers.listed(items)
 				} else if kind == events.KindResourceFlavor {
-					in.push(nodes.Listed(kind, items, version)...)
+					in.push(in.nodes.Listed(kind, items, version)...)
+					in.followNodes()
 				}
 			},
 			func(item observe.Seen, deleted bool) {
 				if in.pushChange(feed, item, deleted); kind == events.KindMultiKueueCluster {
 					workers.changed(item, deleted)
 				} else if kind == events.KindResourceFlavor {
-					in.push(nodes.Changed(item, deleted)...)
+					in.push(in.nodes.Changed(item, deleted)...)
+					in.followNodes()
 				}
 			}))
 	}
@@ -49,6 +53,21 @@ func (w *world) startIngest() {
 		in.sources = append(in.sources, in.watch(kind,
 			func(items []observe.Seen, _ string) { in.push(crews.Listed(kind, items)...) },
 			func(item observe.Seen, deleted bool) { in.push(crews.Changed(item, deleted)...) }))
+	}
+}
+
+func (in *ingest) followNodes() {
+	switch wanted := in.nodes.Wanted(); {
+	case wanted && in.nodeWatches == nil:
+		in.nodeWatches = &process{world: in.world, parent: &in.process}
+		for _, kind := range observe.NodeKinds {
+			in.sources = append(in.sources, in.nodeWatches.watch(kind,
+				func(items []observe.Seen, version string) { in.push(in.nodes.Listed(kind, items, version)...) },
+				func(item observe.Seen, deleted bool) { in.push(in.nodes.Changed(item, deleted)...) }))
+		}
+	case !wanted && in.nodeWatches != nil:
+		in.nodeWatches.dead = true
+		in.nodeWatches, in.sources = nil, slices.DeleteFunc(in.sources, func(w *watch) bool { return w.ended() })
 	}
 }
 

@@ -34,7 +34,9 @@ func modelOf(s *ledger.State, promised bool) *model {
 		spec := o.ClusterQueue
 		queue := &reference.Node{Name: o.Name, Spec: spec, Groups: spec.Groups, Weight: spec.Weight, Active: !o.Deleting && spec.Stop == ""}
 		for _, group := range spec.Groups {
-			queue.Active = queue.Active && !slices.ContainsFunc(group.Flavors, func(f events.FlavorQuota) bool { return m.Flavors[f.Flavor] == nil })
+			queue.Active = queue.Active && !slices.ContainsFunc(group.Flavors, func(f events.FlavorQuota) bool {
+				return m.Flavors[f.Flavor] == nil || (m.Flavors[f.Flavor].Topology != "" && levelsOf(s, f.Flavor) == nil)
+			})
 		}
 		queue.Active = queue.Active && checksWork(s, spec.Checks)
 		if m.queues[o.Name] = queue; cyclic(s, spec.Cohort) {

@@ -85,6 +85,7 @@ func (w *world) newQueuedMeta() metav1.ObjectMeta {
 	if w.oneIn(4) {
 		meta.Annotations[cluster.ExitsCleanly] = "true"
 	}
+	w.askForPlaces(&meta)
 	return meta
 }
 
@@ -122,6 +123,9 @@ func (w *world) fill(g *group, suffix string) {
 	for i, spec := range g.specs {
 		if pod := w.newPod(g.ObjectMeta, spec); !filled[strconv.Itoa(i)] {
 			pod.Name, pod.Labels["place"] = fmt.Sprint(g.Name, "-", i, suffix), strconv.Itoa(i)
+			if w.racked {
+				pod.Labels[api.PodIndexLabel] = strconv.Itoa(i)
+			}
 			w.After(w.upTo(pick(w.clock, 5*time.Millisecond, time.Second)), func() { w.create(pods.Pod, pod) })
 		}
 	}
@@ -198,7 +202,7 @@ func (w *world) submitTraining() {
 	t.Spec.RunPolicy.Suspend, t.Spec.Roles = true, map[string]*cluster.Replicas{
 		"Master": {Replicas: 1, Template: w.newTemplate()}, "Worker": {Replicas: 1 + w.Int32N(2), Template: w.newTemplate()},
 	}
-	if len(w.workers) > 0 {
+	if w.askTogether(&t.Spec.Roles["Master"].Template, &t.Spec.Roles["Worker"].Template); len(w.workers) > 0 {
 		t.Spec.RunPolicy.ManagedBy = api.MultiKueueManager
 	}
 	w.create(cluster.TrainingKind, t)

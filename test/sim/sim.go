@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/sim/cluster"
@@ -33,6 +35,7 @@ type world struct {
 	watches map[events.Kind][]*watch
 	config  *events.Config
 	traits  traits
+	racked  bool // it has a Topology
 	faults  faults
 	actions []action
 	workers []*worker
@@ -82,6 +85,7 @@ type violation struct{ error }
 // Run simulates one seed. If trace is set, it is told all that happens.
 func Run(seed uint64, trace io.Writer) (result Result) {
 	w := newWorld(seed, trace)
+	w.racked = seed%rackedEvery == 0
 	defer func() {
 		result = Result{Seen: w.seen, log: w.log}
 		switch cause := recover().(type) {
@@ -192,7 +196,9 @@ func (w *world) changed(c cluster.Change) {
 	w.lastChange = w.now
 	w.traceChange("api", c)
 	w.checkChange(c)
-	notify(w.watches, c.Kind)
+	if notify(w.watches, c.Kind); slices.Contains(cluster.PodKinds, c.Kind) {
+		notify(w.watches, observe.AnyPod)
+	}
 }
 
 func (w *world) fail(format string, args ...any) { panic(violation{fmt.Errorf(format, args...)}) }

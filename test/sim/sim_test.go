@@ -19,6 +19,7 @@ var (
 	first = flag.Uint64("seed", 1, "the first seed")
 	seeds = flag.Uint64("seeds", 400, "how many seeds to run")
 	trace = flag.Bool("trace", false, "print all that happens; use it with -seeds 1")
+	racks = flag.Bool("racks", false, "run only the seeds that have a Topology")
 	all   = flag.Bool("all", false, "go on after a seed has failed")
 )
 
@@ -30,6 +31,7 @@ var rare = []string{
 	"AdmissionCheck", "Provisioned", "Failed", "CapacityRevoked", "run on a worker", "recall", "EvictedOnWorker", "CopyGone", "WorkerLost", "give a worker up",
 	"multikueue_workloads_dispatched_total", "multikueue_workloads_admitted_total", "kueue_admission_checks_wait_time_seconds",
 	"kueue_local_queue_admission_fair_sharing_usage",
+	"give a place", "claim nodes", "relocate for NodeFailures", "relocate for PodsDone", "relocate for Provisioned", "NodeFailures",
 }
 
 func TestSeeds(t *testing.T) {
@@ -47,6 +49,9 @@ func TestSeeds(t *testing.T) {
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			for n := next.Add(1) - 1; n < *seeds && (*all || !t.Failed()); n = next.Add(1) - 1 {
+				if *racks && (*first+n)%rackedEvery != 0 {
+					continue
+				}
 				result := Run(*first+n, tracer)
 				if result.Err != nil {
 					t.Errorf("seed %d: %v\n%s", *first+n, result.Err, evidence(*first+n, result))
@@ -66,8 +71,11 @@ func TestSeeds(t *testing.T) {
 	for _, what := range slices.Sorted(maps.Keys(seen)) {
 		t.Logf("%8d %s", seen[what], what)
 	}
+	if *racks {
+		return
+	}
 	wanted := slices.Clone(rare)
-	for _, a := range slices.Concat(userActions, groupActions, setActions, trainingActions, checkActions, workerActions, adminActions, faultActions) {
+	for _, a := range slices.Concat(userActions, groupActions, setActions, trainingActions, checkActions, workerActions, nodeActions, adminActions, faultActions) {
 		wanted = append(wanted, a.name)
 	}
 	for _, what := range wanted {

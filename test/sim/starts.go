@@ -12,6 +12,7 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
+	"github.com/docket-queue/docket/test/sim/reference"
 )
 
 // jobHistory is what really became of a Job, whatever Docket has seen.
@@ -36,7 +37,9 @@ func (w *world) checkChange(c cluster.Change) {
 	}
 	if pod, isPod := c.New.(*corev1.Pod); isPod && !c.Deleted {
 		old, _ := c.Old.(*corev1.Pod)
-		w.checkPodChange(old, pod)
+		if w.checkPodChange(old, pod); w.racked {
+			w.checkUngating(old, pod)
+		}
 	}
 	job, isJob := c.New.(*batchv1.Job)
 	if !isJob || c.Deleted {
@@ -106,7 +109,12 @@ func (a *audit) checkRelease(w *ledger.Workload) {
 
 func (a *audit) checkEviction(w *ledger.Workload, e *events.Evict) {
 	s := a.fold.State
-	if e.Reason == events.EvictedPreempted && (w.ClaimedBy != e.By || e.By == 0) {
+	if by := s.Workloads[e.By]; by != nil && by.Holds() && ledger.Delayed(by.Reservation) {
+		a.seen["preempt for a delayed placement"]++
+		if m := modelOf(s, false); !reference.Allows(m.works[by.ID], m.works[w.ID]) {
+			a.fail("%s preempts %s against its queue's policy", by.Name, w.Name)
+		}
+	} else if e.Reason == events.EvictedPreempted && (w.ClaimedBy != e.By || e.By == 0) {
 		a.fail("%s is preempted without a claim", w.Name)
 	}
 	if e.Cause != events.WaitForStart {

@@ -36,6 +36,11 @@ func (w *world) traceChange(where string, c cluster.Change) {
 	case *corev1.Pod:
 		text = fmt.Sprintf("gated=%t %s told=%t finalizers=%d role=%s queue=%s total=%s %v", pods.IsGated(o), o.Status.Phase, told(o), len(o.Finalizers),
 			o.Annotations[api.RoleHashAnnotation], o.Labels[api.QueueLabel], o.Annotations[api.GroupTotalAnnotation], jobkinds.StampOf(o))
+		if w.racked {
+			text += fmt.Sprintf(" gates=%d place=%s node=%s", len(o.Spec.SchedulingGates), w.grantOf(o).path, o.Spec.NodeName)
+		}
+	case *corev1.Node:
+		text = fmt.Sprint(o.Labels, " ", asJSON(o.Status.Allocatable), " ready=", o.Status.Conditions[0].Status, " ", asJSON(o.Spec))
 	case *appsv1.StatefulSet:
 		text = fmt.Sprint("replicas=", *o.Spec.Replicas, " ", o.Labels)
 	case *cluster.LeaderWorkerSet:

@@ -81,7 +81,9 @@ func (w *world) newTemplate() corev1.PodTemplateSpec {
 	if w.oneIn(8) {
 		spec.NodeSelector = map[string]string{"pool-" + pick(w.clock, w.traits.flavors...): "no"}
 	}
-	return corev1.PodTemplateSpec{Spec: spec}
+	template := corev1.PodTemplateSpec{Spec: spec}
+	w.askForPlaces(&template.ObjectMeta)
+	return template
 }
 
 func (w *world) newJob() *batchv1.Job {
@@ -104,6 +106,7 @@ func (w *world) newJob() *batchv1.Job {
 	if len(w.workers) > 0 && !w.oneIn(15) {
 		job.Spec.ManagedBy = new(api.MultiKueueManager)
 	}
+	w.askForRanks(job)
 	return job
 }
 
@@ -121,6 +124,7 @@ func (w *world) submitBare() {
 	wl.Annotations[cluster.Bare] = "true"
 	for i := range pick(w.clock, 1, 1, 2) {
 		wl.Spec.PodSets = append(wl.Spec.PodSets, v1beta2.PodSet{Name: fmt.Sprint("set", i), Count: 1 + w.Int32N(3), Template: w.newTemplate()})
+		wl.Spec.PodSets[i].TopologyRequest = requestOf(&wl.Spec.PodSets[i].Template)
 	}
 	if last := &wl.Spec.PodSets[len(wl.Spec.PodSets)-1]; w.oneIn(6) {
 		last.MinCount = new(1 + w.Int32N(last.Count))
@@ -136,7 +140,7 @@ func (w *world) submitPrebuilt() {
 		ObjectMeta: metav1.ObjectMeta{Namespace: job.Namespace, Name: job.Labels[api.PrebuiltWorkloadKey]},
 		Spec: v1beta2.WorkloadSpec{
 			QueueName: job.Labels[api.QueueLabel], Priority: new(w.Int32N(3)),
-			PodSets: []v1beta2.PodSet{{Name: "main", Count: *job.Spec.Parallelism, Template: job.Spec.Template}},
+			PodSets: []v1beta2.PodSet{{Name: "main", Count: *job.Spec.Parallelism, Template: job.Spec.Template, TopologyRequest: requestOf(&job.Spec.Template)}},
 		},
 	})
 	w.create(jobkinds.BatchJob, job)
@@ -180,5 +184,5 @@ func (w *world) cleanUp() {
 
 var deletedAtEnd = []events.Kind{
 	events.KindWorkload, events.KindLocalQueue, events.KindClusterQueue, events.KindCohort, events.KindResourceFlavor,
-	events.KindAdmissionCheck, events.KindProvisioningRequest, plan.KindPodTemplate,
+	events.KindTopology, events.KindAdmissionCheck, events.KindProvisioningRequest, plan.KindPodTemplate,
 }

@@ -48,6 +48,12 @@ func (s *story) apply(line string) {
 		st.job()
 	case "pod":
 		st.pod()
+	case "topology":
+		st.topology()
+	case "node":
+		st.node()
+	case "foreignpod":
+		st.foreignPod()
 	case "check":
 		st.check()
 	case "workload":
@@ -205,14 +211,10 @@ func (st *statement) job() {
 		st.ensure(events.KindWorkloadPriorityClass, class, nil)
 		job.Labels[api.PriorityClassLabel] = class.Name
 	}
-	requests := corev1.ResourceList{}
-	for _, arg := range st.args {
-		name, amount, _ := strings.Cut(arg, "=")
-		requests[corev1.ResourceName(name)] = resource.MustParse(amount)
-	}
+	st.askForPlaces(job)
 	pod := &job.Spec.Template.Spec
 	if st.must(st.into(pod)); pod.Containers == nil {
-		pod.Containers = []corev1.Container{{Name: "main", Resources: corev1.ResourceRequirements{Requests: requests}}}
+		pod.Containers = []corev1.Container{{Name: "main", Resources: corev1.ResourceRequirements{Requests: st.resources()}}}
 	}
 	st.must(st.api.Create(jobkinds.BatchJob, job))
 }

@@ -115,6 +115,11 @@ func (s *story) run(d *datadriven.TestData) {
 		return
 	case "end", "remove", "resize":
 		s.actOnPods(d)
+	case "delete-node":
+		s.deleteNodes(d.CmdArgs)
+	case "ranks":
+		s.ranks(d.CmdArgs[0].Key)
+		return
 	case "pods":
 		s.pods()
 		return

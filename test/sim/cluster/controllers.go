@@ -16,6 +16,7 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/plan"
 )
 
 // Annotations that say how a Job's or a bare Workload's pods behave.
@@ -39,12 +40,20 @@ func (s *Server) wakeControllers(c Change) {
 		return
 	}
 	switch o := c.New.(type) {
+	case *corev1.Node:
+		s.clock.After(s.clock.Lag(), func() { s.followNode(o.Name) })
 	case *batchv1.Job:
+		if placed(o) || len(s.objects[plan.KindJobPod]) > 0 {
+			s.wakeJobPods()
+		}
 		s.later(c, Suspended(o) && o.Status.Active > 0, func(o Object) { s.runJob(o.(*batchv1.Job)) })
 	case *Training:
 		s.later(c, o.Spec.RunPolicy.Suspend && len(o.Status.Roles) > 0, func(o Object) { s.runTraining(o.(*Training)) })
 	case *corev1.Pod:
-		s.later(c, o.DeletionTimestamp != nil && o.Status.Phase == corev1.PodRunning, func(o Object) { s.runPod(o.(*corev1.Pod)) })
+		if c.Kind == plan.KindJobPod {
+			s.wakeJobPods()
+		}
+		s.later(c, o.DeletionTimestamp != nil && o.Status.Phase == corev1.PodRunning, func(o Object) { s.runPod(c.Kind, o.(*corev1.Pod)) })
 	case *v1beta2.Workload:
 		if o.Annotations[Bare] != "" {
 			s.later(c, mustStop(o), func(o Object) { s.runBare(o.(*v1beta2.Workload)) })
@@ -114,6 +123,9 @@ func (s *Server) runJob(job *batchv1.Job) {
 		return
 	}
 	must(Edit(s, jobkinds.BatchJob, job, func(job *batchv1.Job) { job.Status = status }))
+	if status.Active == 0 && len(s.objects[plan.KindJobPod]) > 0 {
+		s.runJobPods() // none is active once the status says so
+	}
 }
 
 func mustStop(w *v1beta2.Workload) bool {

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
 )
@@ -41,7 +42,7 @@ func Done(pod *corev1.Pod) bool {
 
 // End has a pod's containers exit.
 func (s *Server) End(pod *corev1.Pod, phase corev1.PodPhase) {
-	must(Edit(s, pods.Pod, pod, func(pod *corev1.Pod) {
+	must(Edit(s, s.KindOf(pod), pod, func(pod *corev1.Pod) {
 		setReady(pod, false)
 		pod.Status.Phase = phase
 		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{FinishedAt: s.now()}}}}
@@ -56,7 +57,7 @@ func setReady(pod *corev1.Pod, ready bool) {
 }
 
 // runPod takes one step of kube-scheduler or of the kubelet.
-func (s *Server) runPod(pod *corev1.Pod) {
+func (s *Server) runPod(kind events.Kind, pod *corev1.Pod) {
 	graceful := ptr.Deref(pod.DeletionGracePeriodSeconds, 0) > 0
 	switch {
 	case graceful && !Done(pod) && pod.Annotations[ExitsCleanly] != "":
@@ -64,12 +65,12 @@ func (s *Server) runPod(pod *corev1.Pod) {
 	case graceful && !Done(pod):
 		s.End(pod, corev1.PodFailed)
 	case graceful:
-		must(Edit(s, pods.Pod, pod, func(pod *corev1.Pod) {
+		must(Edit(s, kind, pod, func(pod *corev1.Pod) {
 			pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = new(metav1.NewTime(pod.DeletionTimestamp.Add(-grace))), new(int64(0))
 		}))
-	case pod.DeletionTimestamp == nil && len(pod.Spec.SchedulingGates) == 0 && pod.Spec.NodeName == "":
-		must(Edit(s, pods.Pod, pod, func(pod *corev1.Pod) {
-			pod.Spec.NodeName, pod.Status.Phase = "node", corev1.PodRunning
+	case pod.DeletionTimestamp == nil && len(pod.Spec.SchedulingGates) == 0 && pod.Spec.NodeName == "" && !Done(pod) && s.nodeFor(pod) != "":
+		must(Edit(s, kind, pod, func(pod *corev1.Pod) {
+			pod.Spec.NodeName, pod.Status.Phase = s.nodeFor(pod), corev1.PodRunning
 			setReady(pod, pod.Annotations[NeverReady] == "")
 		}))
 	}

@@ -19,6 +19,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
 )
 
@@ -69,7 +70,7 @@ type Server struct {
 	applied map[types.UID][]string
 	pending map[types.UID]bool // a controller is about to look at it
 
-	worker, collecting, reconciling bool
+	worker, collecting, reconciling, creating bool
 }
 
 // New returns an empty cluster.
@@ -101,6 +102,9 @@ func (s *Server) Get(ref plan.Ref) Object {
 
 // List returns the objects of a kind.
 func List[T Object](s *Server, kind events.Kind) []T {
+	if kind == observe.AnyPod {
+		return slices.Concat(List[T](s, PodKinds[0]), List[T](s, PodKinds[1]), List[T](s, PodKinds[2]))
+	}
 	list := make([]T, len(s.objects[kind]))
 	for i, o := range s.objects[kind] {
 		list[i] = o.(T)
@@ -202,6 +206,9 @@ func (s *Server) store(c Change) {
 		s.objects[c.Kind] = slices.Insert(s.objects[c.Kind], i, c.New)
 	}
 	s.History[c.Kind] = append(s.History[c.Kind], c)
+	if _, isPod := c.New.(*corev1.Pod); isPod {
+		s.History[observe.AnyPod] = append(s.History[observe.AnyPod], c)
+	}
 	s.wakeControllers(c)
 	if s.Watch != nil {
 		s.Watch(c)

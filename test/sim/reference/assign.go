@@ -11,6 +11,8 @@ import (
 type Scheduler struct {
 	Flavors map[string]*events.Flavor
 	Fair    *events.FairSharing
+	// Places, if set, reports whether a flavor's nodes allow a pod set of some size.
+	Places func(w *Work, count int32, flavor string) bool
 }
 
 // Plan is how a Workload gets quota.
@@ -79,6 +81,9 @@ func (s *Scheduler) plan(w *Work, counts []int32, preempt bool) *Plan {
 			}
 			if len(asked) == 0 {
 				continue
+			}
+			if s.Places != nil {
+				group.Flavors = slices.DeleteFunc(slices.Clone(group.Flavors), func(f events.FlavorQuota) bool { return !s.Places(w, counts[i], f.Flavor) })
 			}
 			flavor := s.scan(w, &podSet.Pod, group, asked, plan.Request, preempt)
 			if flavor == "" {

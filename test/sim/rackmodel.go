@@ -1,0 +1,156 @@
+package sim
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/test/sim/reference"
+)
+
+// Like the model of quota, this one of nodes is built from facts and decisions alone.
+
+// spot is one resource of a hostname, or else of one flavor's leaf.
+type spot struct{ flavor, path, resource string }
+
+func spotOf(l *events.Layout, path, resource string) spot {
+	if slices.Equal(l.Levels, []string{events.HostnameLabel}) {
+		return spot{"", path, resource}
+	}
+	return spot{l.Flavor, path, resource}
+}
+
+// placesOf counts the places of the reservations or, if promised is set, as if
+// every claim were fulfilled. It leaves out some Workloads.
+func placesOf(s *ledger.State, promised bool, without ...events.WorkloadID) map[spot]int64 {
+	used := map[spot]int64{}
+	for _, w := range s.Workloads {
+		switch {
+		case slices.Contains(without, w.ID):
+		case w.Reservation != nil && !w.Freed && (!promised || w.ClaimedBy == 0):
+			addPlaces(used, w.Reservation.PodSets)
+		case w.Claim != nil && promised:
+			addPlaces(used, w.Claim.Reserve.PodSets)
+		}
+	}
+	return used
+}
+
+func addPlaces(used map[spot]int64, podSets []events.Assignment) map[spot]int64 {
+	for _, a := range podSets {
+		for i := 0; a.Layout != nil && i < len(a.Layout.Domains); i++ {
+			for _, q := range a.Layout.PerPod {
+				used[spotOf(a.Layout, a.Layout.Domains[i].Path, q.Resource)] += q.Value * int64(a.Layout.Domains[i].Count)
+			}
+		}
+	}
+	return used
+}
+
+func onePod(podSet events.PodSet) map[string]int64 {
+	requests := reference.Requests(podSet, 1)
+	requests["pods"] = 1
+	return requests
+}
+
+// leaf is a lowest domain that a pod may use.
+type leaf struct {
+	path []string
+	room map[string]int64 // with no placed pods
+}
+
+func levelsOf(s *ledger.State, flavor string) []string {
+	if f := s.Named(events.KindResourceFlavor, "", flavor); f != nil {
+		if o := s.Named(events.KindTopology, "", f.Flavor.Topology); o != nil {
+			return o.Topology.Levels
+		}
+	}
+	return nil
+}
+
+// leavesOf returns a flavor's leaves by their paths in a layout, and such a layout without domains.
+func leavesOf(s *ledger.State, flavor string, pod *events.Pod) (map[string]*leaf, *events.Layout) {
+	levels, leaves := levelsOf(s, flavor), map[string]*leaf{}
+	wanted, like := s.Named(events.KindResourceFlavor, "", flavor).Flavor.NodeLabels, &events.Layout{Flavor: flavor, Levels: levels}
+	byHost := slices.Contains(levels, events.HostnameLabel)
+	if byHost {
+		wanted, like.Levels = slices.Concat(wanted, pod.NodeSelector), levels[len(levels)-1:]
+	}
+	for _, n := range s.All(events.KindNode, "") {
+		var path []string
+		for _, level := range levels {
+			if i := slices.IndexFunc(n.Labels, func(l events.Label) bool { return l.Key == level }); i >= 0 {
+				path = append(path, n.Labels[i].Value)
+			}
+		}
+		if !n.Node.Ready || n.Node.Unschedulable || len(path) < len(levels) || (byHost && len(n.Node.Taints) > 0) ||
+			slices.ContainsFunc(wanted, func(l events.Label) bool { return !slices.Contains(n.Labels, l) }) {
+			continue
+		}
+		key, taken := strings.Join(path[len(levels)-len(like.Levels):], "/"), map[string]int64{}
+		if leaves[key] == nil {
+			leaves[key] = &leaf{path, map[string]int64{}}
+		}
+		if load := s.Named(events.KindNodeLoad, "", n.Name); load != nil {
+			for _, q := range load.Load.Taken {
+				taken[q.Resource] = q.Value
+			}
+		}
+		for _, q := range n.Node.Allocatable {
+			leaves[key].room[q.Resource] += max(q.Value-taken[q.Resource], 0)
+		}
+	}
+	return leaves, like
+}
+
+func hasCheck(cq *events.ClusterQueue, check, flavor string) bool {
+	return slices.ContainsFunc(cq.Checks, func(r events.CheckRule) bool {
+		return r.Name == check && (len(r.Flavors) == 0 || slices.Contains(r.Flavors, flavor))
+	})
+}
+
+// surelyPlaces reports whether nodes cannot keep a Workload from a flavor. It
+// knows only of one pod set in one resource group, and says no to all else.
+func surelyPlaces(s *ledger.State, w *reference.Work, count int32, flavor string) bool {
+	cq, podSet, levels := w.Queue.Spec, w.PodSets[0], levelsOf(s, flavor)
+	var request events.TopologyRequest
+	switch {
+	case hasCheck(cq, dispatching, flavor):
+		return true
+	case len(w.PodSets) > 1 || len(cq.Groups) > 1 || s.Workloads[w.ID].Reclaimed != nil:
+		return false
+	case levels == nil:
+		return podSet.Topology == nil
+	case podSet.Topology != nil:
+		request = *podSet.Topology
+	case slices.ContainsFunc(cq.Groups[0].Flavors, func(f events.FlavorQuota) bool { return levelsOf(s, f.Flavor) == nil }):
+		return false
+	}
+	level, sliceLevel, size := slices.Index(levels, request.Level), len(levels)-1, int64(1)
+	for _, slice := range request.Slices {
+		sliceLevel, size = slices.Index(levels, slice.Level), int64(slice.Size)
+	}
+	if (request.Level != "" && level < 0) || sliceLevel < level || int64(count)%size != 0 {
+		return false
+	}
+	if request.Mode != events.Required {
+		level = -1
+	}
+	leaves, like := leavesOf(s, flavor, &podSet.Pod)
+	present, promised, inSlices := placesOf(s, false), placesOf(s, true), map[[2]string]int64{}
+	for key, l := range leaves {
+		fits := int64(count)
+		for resource, amount := range onePod(podSet) {
+			at := spotOf(like, key, resource)
+			fits = min(fits, max(l.room[resource]-max(present[at], promised[at]), 0)/amount)
+		}
+		inSlices[[2]string{strings.Join(l.path[:level+1], "/"), strings.Join(l.path[:sliceLevel+1], "/")}] += fits
+	}
+	inDomains := map[string]int64{}
+	for key, fits := range inSlices {
+		inDomains[key[0]] += fits - fits%size
+	}
+	return hasCheck(cq, scaleUp, flavor) || slices.ContainsFunc(slices.Collect(maps.Values(inDomains)), func(fits int64) bool { return fits >= int64(count) })
+}

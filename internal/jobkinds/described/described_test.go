@@ -57,7 +57,7 @@ type world struct {
 //	edit       applies a merge patch, and shows what the webhook would refuse
 //	report     applies a merge patch to the status
 //	delegate   hands it to MultiKueue, as the webhook would
-//	start      starts it with a flavor, as plan would
+//	start      starts it with a flavor, as plan would; with "placed", with the topology gate
 //	stop       stops it as far as it can go; with "unknown", without a Workload
 //
 // Each start and stop also checks that the ledger would see no edit.
@@ -95,7 +95,7 @@ func (w *world) run(t *testing.T, d *datadriven.TestData) string {
 		w.apply("webhook", w.object().Delegate(), 0)
 		w.showProgress()
 	case "start":
-		w.start()
+		w.start(d.HasArg("placed"))
 		if !ledger.SameWork(w.request, w.spec()) {
 			d.Fatalf(t, "the start changed the pods")
 		}
@@ -189,7 +189,7 @@ func (w *world) write(p jobkinds.Patch, stamp events.Stamp) {
 	}
 }
 
-func (w *world) start() {
+func (w *world) start(placed bool) {
 	w.cycle++
 	stamp := events.Stamp{Log: "log", Cycle: w.cycle, Start: true}
 	var additions []jobkinds.Addition
@@ -198,6 +198,9 @@ func (w *world) start() {
 	}
 	additions[0].Annotations = map[string]string{api.WorkloadAnnotation: "wl"}
 	additions[0].Tolerations = []corev1.Toleration{{Key: "spot", Operator: corev1.TolerationOpExists}}
+	for i := 0; placed && i < len(additions); i++ {
+		additions[i].Gates = []corev1.PodSchedulingGate{jobkinds.TopologyGate}
+	}
 	w.write(w.object().Start(stamp, additions), stamp)
 	if w.object().Progress().Suspended {
 		w.write(w.object().Start(stamp, nil), stamp)
@@ -331,7 +334,7 @@ func (w *world) survive(t *testing.T, secret string) {
 		t.Errorf("the path %q shows a value", p.Misshapen)
 	}
 	if p.Misshapen == "" {
-		w.start()
+		w.start(false)
 	}
 	if w.stop(w.original); !ledger.SameRequest(w.request, w.spec()) {
 		t.Errorf("the stop did not restore %s", w.raw)

@@ -261,6 +261,8 @@ func (s *Story) sweep() {
 		{&v1beta2.ProvisioningRequestConfigList{}, labelled},
 		{&v1beta2.MultiKueueConfigList{}, labelled},
 		{&v1beta2.ResourceFlavorList{}, labelled},
+		{&v1beta2.TopologyList{}, labelled},
+		{&corev1.NodeList{}, labelled},
 		{&v1beta2.WorkloadPriorityClassList{}, labelled},
 		{&schedulingv1.PriorityClassList{}, labelled},
 	} {

@@ -146,12 +146,23 @@ func (t *Task) Required() string {
 // allows reports whether the pods may run on a leaf. Leaves above the hostname
 // pool their nodes, and leave that to the cluster's scheduler.
 func (m *Member) allows(leaf *ledger.Domain) bool {
-	if !leaf.Terrain.ByHost() {
+	if !leaf.Terrain.ByHost() || (len(m.selector) == 0 && m.affinity == nil && !leaf.Stock().Tainted) {
 		return true
 	}
 	for _, h := range leaf.Hosts {
 		labels := h.Node.Labels
-		matches := func(term events.Selector) bool { return ledger.Matches(term.Requirements, labels) }
+		matches := func(term events.Selector) bool {
+			for i, r := range term.Requirements {
+				of := labels
+				if r.Key == events.NodeNameField {
+					of = []events.Label{{Key: r.Key, Value: h.Name}}
+				}
+				if !ledger.Matches(term.Requirements[i:i+1], of) {
+					return false
+				}
+			}
+			return true
+		}
 		if !ledger.Selected(m.selector, labels) || h.Repels(m.tolerations) || (m.affinity != nil && !slices.ContainsFunc(m.affinity, matches)) {
 			return false
 		}

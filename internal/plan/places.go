@@ -16,8 +16,8 @@ const fenceAnnotation = "docket-queue.github.io/fence"
 
 // A pod that can never run where it was placed ends with this condition.
 const (
-	terminatedCondition corev1.PodConditionType = "TerminatedByKueue"
-	strandedReason                              = "UnschedulableOnAssignedNode"
+	terminatedCondition = "TerminatedByKueue"
+	strandedReason      = "UnschedulableOnAssignedNode"
 )
 
 const (

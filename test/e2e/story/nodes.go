@@ -24,7 +24,7 @@ func (s *Story) PlacingQueue(name string, edits ...func(*v1beta2.ClusterQueueSpe
 		Levels: []v1beta2.TopologyLevel{{NodeLabel: Block}, {NodeLabel: Rack}, {NodeLabel: corev1.LabelHostname}},
 	}}
 	s.Create(topology)
-	s.Flavor(name, v1beta2.ResourceFlavorSpec{NodeLabels: map[string]string{storyLabel: s.Namespace}, TopologyName: v1beta2.ObjectName(topology.Name)})
+	s.Flavor(name, v1beta2.ResourceFlavorSpec{NodeLabels: map[string]string{storyLabel: s.Namespace}, TopologyName: topology.Name})
 	s.QueueOf(name, []v1beta2.FlavorQuotas{s.Quota(name, 1000)}, edits...)
 }
 

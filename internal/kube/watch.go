@@ -108,11 +108,12 @@ func (w *watcher) run(ctx context.Context) error {
 		follow = w.followJSON
 	}
 	err := follow(ctx, r)
-	if errors.Is(err, errGap) || apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || apierrors.IsTimeout(err) {
+	switch {
+	case errors.Is(err, errGap) || apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || apierrors.IsTimeout(err):
 		w.version = ""
-	} else if w.unserved(err) && apierrors.IsNotFound(err) {
+	case w.unserved(err) && apierrors.IsNotFound(err):
 		w.version, err = "", nil
-	} else if w.unserved(err) { // it may be listed and yet not watched, which is worth reporting
+	case w.unserved(err): // it may be listed and yet not watched, which is worth reporting
 		w.version = ""
 	}
 	return err

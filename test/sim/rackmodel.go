@@ -111,12 +111,18 @@ func hasCheck(cq *events.ClusterQueue, check, flavor string) bool {
 	})
 }
 
+func uneven(podSet events.PodSet) bool {
+	return podSet.Topology != nil && slices.ContainsFunc(podSet.Topology.Slices, func(s events.Slice) bool { return podSet.Count%s.Size != 0 })
+}
+
 // surelyPlaces reports whether nodes cannot keep a Workload from a flavor. It
 // knows only of one pod set in one resource group, and says no to all else.
 func surelyPlaces(s *ledger.State, w *reference.Work, count int32, flavor string) bool {
 	cq, podSet, levels := w.Queue.Spec, w.PodSets[0], levelsOf(s, flavor)
 	var request events.TopologyRequest
 	switch {
+	case slices.ContainsFunc(w.PodSets, uneven):
+		return false
 	case hasCheck(cq, dispatching, flavor):
 		return true
 	case len(w.PodSets) > 1 || len(cq.Groups) > 1 || s.Workloads[w.ID].Reclaimed != nil:

@@ -88,7 +88,7 @@ func (s *site) build() {
 		s.put(events.Object{Kind: events.KindResourceFlavor, Name: name, Flavor: flavor})
 		group.Flavors = append(group.Flavors, events.FlavorQuota{Flavor: name, Quotas: []events.Quota{{Resource: "cpu", Nominal: 1 << 40}, {Resource: "gpu", Nominal: 1 << 40}}})
 	}
-	cq := &events.ClusterQueue{Weight: 1e9, Namespaces: &events.Selector{}, Groups: []events.ResourceGroup{group}}
+	cq := &events.ClusterQueue{Strict: s.IntN(5) == 0, Weight: 1e9, Namespaces: &events.Selector{}, Groups: []events.ResourceGroup{group}}
 	if s.preempts {
 		cq.Preemption.WithinQueue = events.LowerPriority
 	}
@@ -483,7 +483,7 @@ func (s *site) checkWaiting() {
 				s.failf("%s stays on a failed node", w.Name)
 			}
 		}
-		if w.Line == nil || w.Claim != nil || !single(s.roles[w.Name]) {
+		if w.Line == nil || w.Claim != nil || !single(s.roles[w.Name]) || w.Line.Wait.Cause == events.WaitBehindHead {
 			continue
 		}
 		s.seen["waits"]++

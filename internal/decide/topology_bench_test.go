@@ -84,6 +84,23 @@ func BenchmarkPlacement(b *testing.B) {
 	}
 }
 
+// A node's load changes while a Workload waits that no verdict covers: it may
+// preempt, the nodes could hold it, and its victims do not suffice.
+func BenchmarkNodeChangeBesideAPreemptor(b *testing.B) {
+	f := largeDatacenter(b)
+	rack := &events.TopologyRequest{Mode: events.Required, Level: "rack"}
+	for i := range largeSite / 25 {
+		f.train(24*8, 2, rack)
+		f.train(int32(1+i%2), 0, rack)
+	}
+	f.expect(f.run(), 2*largeSite/25, 0)
+	f.train(64, 1, rack)
+	for i := 0; b.Loop(); i++ {
+		f.put(load(nodeName(0), 0, int64(i+1)))
+		f.expect(f.run(), 0, 0)
+	}
+}
+
 // One fact about a node is evolved, and its cycle run. The nodes are full but for one in each
 // rack. The Workloads that wait all differ, and no rack has room for them.
 func BenchmarkNodeChange(b *testing.B) {

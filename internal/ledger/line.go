@@ -46,6 +46,8 @@ type Verdict struct {
 	Probes []Probe
 	// Nodes has a function for each placement that failed. It reports whether that still would, for the same reason.
 	Nodes []func() bool
+	// TooLarge means that they would fail even if all that is placed were preempted.
+	TooLarge bool
 }
 
 // Probe is an amount that was sought in an account, and why it was not there.

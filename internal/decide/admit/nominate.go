@@ -47,17 +47,29 @@ func (p *pass) nominate(w *ledger.Workload) (*nominee, *events.Reason, ledger.Ve
 		blocked.reason = reason
 		return blocked, nil, ledger.Verdict{}
 	}
-	if a.cq.Spec.Strict || a.volatile || len(p.holds.list) > 0 {
-		return nil, reason, ledger.Verdict{}
+	return nil, reason, a.verdict()
+}
+
+// verdict returns what a failure rests on, or nothing if that cannot be told.
+func (a *assigner) verdict() ledger.Verdict {
+	if a.volatile || len(a.holds.list) > 0 || (a.cq.Spec.Strict && a.crowded == nil) {
+		return ledger.Verdict{}
 	}
-	verdict := ledger.Verdict{Terms: p.s.Terms, Probes: a.probes}
-	if a.crowded != nil && !p.finder.Helpless(w) {
-		return nil, reason, ledger.Verdict{}
+	verdict, scope := ledger.Verdict{Terms: a.s.Terms, Probes: a.probes}, topology.Both
+	if a.crowded != nil && (holdsBack(a.cq) || !a.finder.Helpless(a.w)) {
+		if slices.ContainsFunc(a.probes, func(p ledger.Probe) bool { return p.Shortage != "" }) {
+			return ledger.Verdict{}
+		}
+		verdict.TooLarge, scope = true, topology.Foreign
 	}
 	for _, task := range a.crowded {
-		verdict.Nodes = append(verdict.Nodes, topology.Watch(task))
+		stands := topology.Watch(task, scope)
+		if stands == nil {
+			return ledger.Verdict{}
+		}
+		verdict.Nodes = append(verdict.Nodes, stands)
 	}
-	return nil, reason, verdict
+	return verdict
 }
 
 // try looks for a place at the present count, with preemption and then without.

@@ -60,8 +60,10 @@ func (p *pass) nominateNext(seat *seat) {
 	for seat.nominee == nil && seat.lines.Len() > 0 {
 		line := seat.lines.Top()
 		w := line.Head()
-		if p.stillHolds(line) {
-			seat.lines.Pop()
+		if seat.blocker == nil && p.stillHolds(line) {
+			if seat.lines.Pop(); seat.cq.Spec.Strict {
+				seat.blocker = w
+			}
 		} else if reason := p.aside(seat, w); reason != nil {
 			p.note(wait{line: line, reason: reason})
 			seat.lines.Pop()

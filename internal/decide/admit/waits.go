@@ -51,7 +51,8 @@ func (p *pass) stillHolds(line *ledger.Line) bool {
 		}
 	}
 	if verdict.Nodes != nil {
-		return p.finder.Helpless(line.Head()) && !slices.ContainsFunc(verdict.Nodes, func(stands func() bool) bool { return !stands() })
+		return (verdict.TooLarge || p.finder.Helpless(line.Head())) &&
+			!slices.ContainsFunc(verdict.Nodes, func(stands func() bool) bool { return !stands() })
 	}
 	return p.finder.Hopeless(line.Head(), verdict.Probes)
 }

@@ -22,10 +22,14 @@ type watch struct {
 	margin, widest int64
 }
 
-// Watch returns a function for a task that does not fit. That reports whether the
-// task still does not, and Why would still say the same. It errs towards false.
-func Watch(t *Task) func() bool {
-	now, bare := newWatch(t, Both), newWatch(t, Bare)
+// Watch returns nil if a task fits in a scope. Otherwise its result reports whether
+// the task still does not, and Why would still say the same. That errs towards false.
+func Watch(t *Task, scope Scope) func() bool {
+	now := newWatch(t, scope)
+	if now.fits {
+		return nil
+	}
+	bare := newWatch(t, Bare)
 	return func() bool { return now.stands() && bare.stands() }
 }
 

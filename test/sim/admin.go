@@ -51,7 +51,7 @@ func (w *world) generate() {
 	w.enableKinds(groupActions, 3, api.PodFramework)
 	w.enableKinds(setActions, 2, api.StatefulSetFramework, api.LeaderWorkerSetFramework)
 	w.enableKinds(trainingActions, 2, "kubeflow.org/pytorchjob")
-	if w.traits.checks = w.oneIn(5); w.traits.checks {
+	if w.traits.checks = w.oneIn(5) || (w.racked && w.oneIn(5)); w.traits.checks {
 		w.enable(checkActions, 1)
 	}
 	if w.oneIn(5) {

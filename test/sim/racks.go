@@ -25,8 +25,12 @@ const topologyName = "dc"
 
 // nodeActions begins with those that every seed with a Topology has.
 var nodeActions = []action{
-	{"let a node join", 2, (*world).addNode},
-	{"delete a node", 2, func(w *world) { w.deleteAny(events.KindNode, metav1.DeletePropagationBackground) }},
+	{"let a node join", 4, (*world).addNode},
+	{"delete a node", 3, func(w *world) {
+		if n := w.someNode(); n != nil {
+			w.api.Delete(events.KindNode, n, metav1.DeletePropagationBackground)
+		}
+	}},
 	{"delete a Job's pod", 2, func(w *world) { w.deleteAny(plan.KindJobPod, metav1.DeletePropagationBackground) }},
 	{"let a node fail or recover", 3, editNode(func(w *world, n *corev1.Node) {
 		if ready := &n.Status.Conditions[0]; ready.Status == corev1.ConditionTrue {
@@ -69,7 +73,25 @@ var nodeActions = []action{
 }
 
 func editNode(edit func(*world, *corev1.Node)) func(*world) {
-	return func(w *world) { editAny(w, events.KindNode, func(n *corev1.Node) { edit(w, n) }) }
+	return func(w *world) {
+		if n := w.someNode(); n != nil {
+			w.must(cluster.Edit(w.api, events.KindNode, n, func(n *corev1.Node) { edit(w, n) }))
+		}
+	}
+}
+
+// someNode favours those that pods are placed on. It may return nil.
+func (w *world) someNode() *corev1.Node {
+	nodes := cluster.List[*corev1.Node](w.api, events.KindNode)
+	for _, pod := range cluster.List[*corev1.Pod](w.api, observe.AnyPod) {
+		if n := w.api.Node(pod.Spec.NodeSelector[events.HostnameLabel]); n != nil && staying(pod) {
+			nodes = append(nodes, n, n, n)
+		}
+	}
+	if len(nodes) == 0 {
+		return nil
+	}
+	return pick(w.clock, nodes...)
 }
 
 func (w *world) addRacks() {
@@ -80,7 +102,7 @@ func (w *world) addRacks() {
 	}
 	w.enable(nodeActions[:3], 1)
 	w.enable(nodeActions[3:], 2)
-	for range 3 + w.IntN(5) {
+	for range 3 + w.IntN(8) {
 		w.addNode()
 	}
 }

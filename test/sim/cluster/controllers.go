@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -101,6 +102,8 @@ func (s *Server) runJob(job *batchv1.Job) {
 	switch {
 	case Ended(job) || job.DeletionTimestamp != nil:
 		return
+	case indexed(job) && status.Succeeded > 0 && status.CompletedIndexes != fmt.Sprint("0-", status.Succeeded-1):
+		status.CompletedIndexes = fmt.Sprint("0-", status.Succeeded-1)
 	case left == 0 || status.Failed > 0:
 		outcome := batchv1.JobCondition{Type: batchv1.JobComplete, Status: corev1.ConditionTrue}
 		if status.Failed > 0 {

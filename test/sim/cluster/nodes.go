@@ -102,6 +102,10 @@ func placed(job *batchv1.Job) bool {
 	return slices.Contains(job.Spec.Template.Spec.SchedulingGates, jobkinds.TopologyGate)
 }
 
+func indexed(job *batchv1.Job) bool {
+	return job.Spec.CompletionMode != nil && *job.Spec.CompletionMode == batchv1.IndexedCompletion
+}
+
 func (s *Server) wakeJobPods() {
 	if !s.creating {
 		s.creating = true
@@ -145,7 +149,7 @@ func (s *Server) podOf(job *batchv1.Job, index string) *corev1.Pod {
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec, Status: corev1.PodStatus{Phase: corev1.PodPending}}
 	pod.Namespace, pod.Name = job.Namespace, fmt.Sprint(job.Name, "-", index, "-", s.version)
 	pod.Annotations[JobAnnotation], pod.Annotations[IndexAnnotation] = string(job.UID), index
-	if mode := job.Spec.CompletionMode; mode != nil && *mode == batchv1.IndexedCompletion {
+	if indexed(job) {
 		pod.Labels[batchv1.JobCompletionIndexAnnotation] = index
 	}
 	return pod

@@ -4,15 +4,18 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"unicode"
 
 	"github.com/google/go-cmp/cmp"
+	yamlv3 "go.yaml.in/yaml/v3"
 	utf "golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
 )
@@ -118,27 +121,70 @@ func TestManyMistakesAreCounted(t *testing.T) {
 	}
 }
 
-func FuzzRead(f *testing.F) {
-	for doc := range strings.SplitSeq(load(f, "testdata/clean.yaml"), "---\n") {
-		f.Add(doc)
-	}
-	queue := "{KUEUE, kind: LocalQueue, metadata: {name: default}}\n---\n"
-	for doc := range strings.SplitSeq(load(f, "../../test/e2e/testdata/frameworks.yaml"), "---\n") {
-		f.Add(shorthand.Replace(queue + doc))
+func samples(t testing.TB) (texts []string) {
+	const queue = "{KUEUE, kind: LocalQueue, metadata: {name: default}}\n---\n"
+	for _, path := range []string{"testdata/clean.yaml", "../../test/e2e/testdata/frameworks.yaml"} {
+		for doc := range strings.SplitSeq(load(t, path), "---\n") {
+			texts = append(texts, shorthand.Replace(queue+doc))
+		}
 	}
 	input := regexp.MustCompile(`(?ms)^read[^\n]*\n(.*?)\n----$`)
 	for _, path := range must(filepath.Glob("testdata/transcripts/*")) {
-		for _, match := range input.FindAllStringSubmatch(load(f, path), -1) {
-			f.Add(shorthand.Replace(match[1]))
+		for _, match := range input.FindAllStringSubmatch(load(t, path), -1) {
+			texts = append(texts, shorthand.Replace(match[1]))
 		}
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		set, err := readText(text)
-		if err == nil {
-			err = errors.New(strings.Join(set.Notes, "\n"))
+	return texts
+}
+
+// survives fails on a panic, or on words that could disturb a terminal.
+func survives(t *testing.T, text string) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.Fatalf("%v\n%s\nfrom:\n%s", cause, debug.Stack(), text)
 		}
-		if strings.ContainsFunc(err.Error(), func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }) {
-			t.Errorf("%q could disturb a terminal", err)
+	}()
+	set, err := readText(text)
+	if err == nil {
+		err = errors.New(strings.Join(set.Notes, "\n"))
+	}
+	if strings.ContainsFunc(err.Error(), func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }) {
+		t.Errorf("%q is not printable", err)
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, text := range samples(f) {
+		f.Add(text)
+	}
+	f.Fuzz(survives)
+}
+
+var thorough = flag.Bool("thorough", false, "try each wrong value in each place, not just one")
+
+// Most of the fuzzer's inputs are not YAML. These all get past the parser.
+func TestAWrongValueInAnyPlace(t *testing.T) {
+	wrong, _, _ := parseYAML([]byte(`[null, [], {}, [null], "\e", -1, 1e99, true]`))
+	values, turn := wrong[0].Content, 0
+	for _, text := range samples(t) {
+		roots, _, _ := parseYAML([]byte(text))
+		all := &yamlv3.Node{Kind: yamlv3.SequenceNode, Content: roots}
+		var vary func(*yamlv3.Node)
+		vary = func(n *yamlv3.Node) {
+			for i, right := range n.Content {
+				if n.Kind == yamlv3.MappingNode && i%2 == 0 {
+					continue
+				}
+				turn++
+				for j, value := range values {
+					if n.Content[i] = value; *thorough || j == turn%len(values) {
+						survives(t, string(must(yamlv3.Marshal(all))))
+					}
+				}
+				n.Content[i] = right
+				vary(right)
+			}
 		}
-	})
+		vary(all)
+	}
 }

@@ -20,7 +20,7 @@ func TestHistoryTimeTravelAndWhatIfOfALiveDocket(t *testing.T) {
 	// ask waits, as an answer may trail the cluster, and the APIService a restart.
 	ask := func(words []string, args ...string) (out string) {
 		s.Eventually("docket "+args[0]+" answers", func() error {
-			r := story.Run(t, "docket", append(args, "--kubeconfig", s.Kubeconfig(), "-n", s.NS)...)
+			r := story.Run(t, "docket", append(args, "--kubeconfig", s.Kubeconfig(), "-n", s.Namespace)...)
 			out = r.Stdout
 			return story.Contains(r.Stdout+r.Stderr, words...)
 		})

@@ -50,7 +50,7 @@ func (r Reader) Queues() query.Queues {
 	for _, o := range s.All(events.KindResourceFlavor, "") {
 		flavor := query.Flavor{Name: o.Name, Created: o.Created}
 		if o.Flavor != nil {
-			flavor.NodeLabels = o.Flavor.NodeLabels
+			flavor.NodeLabels, flavor.Topology = o.Flavor.NodeLabels, o.Flavor.Topology
 		}
 		all.Flavors = append(all.Flavors, flavor)
 	}

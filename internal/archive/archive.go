@@ -49,6 +49,8 @@ func (a *Archive) Answer(ctx context.Context, v query.Viewer, q query.Request, w
 		return about(ctx, a, v, q, w, answer.Reader.Explain)
 	case query.AboutWorkloads:
 		return about(ctx, a, v, q, w, answer.Reader.Workloads)
+	case query.AboutDomains:
+		return about(ctx, a, v, q, w, answer.Reader.Domains)
 	case query.AboutQueues:
 		return about(ctx, a, v, q, w, func(r answer.Reader, _ query.Request) (query.Queues, error) { return r.Queues(), nil })
 	case query.AboutNamespaces:

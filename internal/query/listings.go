@@ -153,6 +153,32 @@ type Flavor struct {
 	Name       string         `json:"name"`
 	Created    events.Time    `json:"created,omitzero"`
 	NodeLabels []events.Label `json:"nodeLabels,omitempty"`
+	Topology   string         `json:"topology,omitzero"`
+}
+
+// Domains are the usable nodes of the flavors that have a Topology.
+type Domains struct {
+	At      Moment    `json:"at"`
+	Flavors []Terrain `json:"flavors"`
+}
+
+// Terrain is one flavor's leaves, by their paths.
+type Terrain struct {
+	Flavor string   `json:"flavor"`
+	Levels []string `json:"levels"`
+	// Resource is what the leaves' figures are of, in cores or units.
+	Resource string `json:"resource"`
+	Leaves   []Leaf `json:"leaves"`
+	// Unlabelled is how many nodes are left out for lack of a level's label.
+	Unlabelled int `json:"unlabelled,omitzero"`
+}
+
+// Leaf is a domain of the lowest level.
+type Leaf struct {
+	Path        string  `json:"path"` // its value of each level, joined by "/"
+	Allocatable float64 `json:"allocatable"`
+	Placed      float64 `json:"placed"`
+	Unqueued    float64 `json:"unqueued"` // taken by pods that Docket has not placed
 }
 
 // Namespaces are those with a LocalQueue or a Workload that the viewer may see, sorted.

@@ -21,6 +21,7 @@ const (
 	AboutWorkloads   Topic = "workloads"   // Workloads
 	AboutQueues      Topic = "queues"      // Queues
 	AboutTimeline    Topic = "timeline"    // Timeline
+	AboutDomains     Topic = "domains"     // Domains
 	AboutNamespaces  Topic = "namespaces"  // Namespaces
 	AboutDecisions   Topic = "decisions"   // a stream of Decision, one a line
 	AboutLog         Topic = "log"         // a stream: an exported log. Only for a Viewer who sees all
@@ -33,6 +34,7 @@ var parameters = map[Topic][]string{
 	AboutWorkloads:   {"namespace", "kind", "name", "clusterQueue", "localQueue", "pending", "offset", "limit", "at"},
 	AboutQueues:      {"at"},
 	AboutTimeline:    {"clusterQueue", "cohort"},
+	AboutDomains:     {"clusterQueue", "at"},
 	AboutNamespaces:  {},
 	AboutDecisions:   {"namespace", "kind", "name", "clusterQueue", "localQueue", "since", "until", "follow"},
 	AboutLog:         {},

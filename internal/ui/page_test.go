@@ -48,6 +48,7 @@ func TestPage(t *testing.T) {
 	t.Run("thousand", func(t *testing.T) { thousand(t, b) })
 	t.Run("opening", func(t *testing.T) { opening(t, b, page) })
 	t.Run("incident", func(t *testing.T) { incident(t, b) })
+	t.Run("racks", func(t *testing.T) { racks(t, b) })
 	t.Run("empty", func(t *testing.T) {
 		b.visit(t, serve(t, engine(t, logtest.New(t).Records), false)).sees("#scope", "There are no ClusterQueues", "Nothing waits")
 	})

@@ -104,8 +104,8 @@ func TestUsersSeeOnlyTheirOwnNames(t *testing.T) {
 		part, err2 := getAs(s, user, uri)
 		refusal, _ := getAs(s, s.Global("stranger"), uri)
 		s.Must(cmp.Or(err1, err2, story.Contains(refusal, "may not read Workloads"),
-			story.Want(strings.Contains(all, secret) || topic == query.AboutTimeline, "the topic %s has nothing to hide: %s", topic, all),
-			story.Want(strings.Contains(part, s.Namespace) || topic == query.AboutTimeline, "the topic %s hides the tenant's own names: %s", topic, part),
+			story.Want(strings.Contains(all, secret) || topic == query.AboutTimeline || topic == query.AboutDomains, "the topic %s has nothing to hide: %s", topic, all),
+			story.Want(strings.Contains(part, s.Namespace) || topic == query.AboutTimeline || topic == query.AboutDomains, "the topic %s hides the tenant's own names: %s", topic, part),
 			story.Want(!strings.Contains(part, secret), "the topic %s shows the tenant: %s", topic, part)))
 	}
 

@@ -32,6 +32,7 @@ async function gather(ask, wanted) {
     queues, tree,
     now: queues.at.time,
     jobs: node && node.type !== 'cohort' && await gatherLists(ask, wanted),
+    domains: node && node.type !== 'cohort' && queues.flavors?.some((f) => f.topology) && await ask('domains', { clusterQueue: wanted.queue, at: wanted.at }),
     job: wanted.name && await gatherJob(ask, wanted),
     matches: wanted.find && await gatherMatches(ask, wanted, queues),
   };

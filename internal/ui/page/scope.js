@@ -6,12 +6,13 @@ import { count, plural, sentence } from './format.js';
 import { ancestors, fullest, queuesBelow } from './hierarchy.js';
 import { lists } from './lists.js';
 import { badge, empty, offsetOf, pager, pageSize, queueLink, table } from './parts.js';
+import { racks } from './racks.js';
 import { manyQueues, usage } from './tree.js';
 import { link, toScope, view } from './view.js';
 
 const namedLocalQueues = 4;
 
-export function scope({ queues, tree, jobs, now }, timeline) {
+export function scope({ queues, tree, jobs, domains, now }, timeline) {
   const node = tree.select(view);
   if (!node) {
     return [h('h1', view.queue ?? view.cohort),
@@ -24,6 +25,7 @@ export function scope({ queues, tree, jobs, now }, timeline) {
     node.active === false && h('p.notice', badge('Inactive'), ' ', sentence(node.message ?? '')),
     bare ? empty('There are no ClusterQueues at this moment.') : cards(node, timeline, view.at && now),
     (node.type === 'cohort' || queuesBelow(node).length > manyQueues) && members(node),
+    domains && racks(domains.flavors),
     jobs && lists(node, jobs, now),
   ];
 }

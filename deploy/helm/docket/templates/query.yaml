@@ -4,7 +4,7 @@ kind: ClusterRole
 metadata: {{- include "docket.clusterMeta" (list $ "ingest" "query") | nindent 2 }}
 rules:
 - apiGroups: [query.docket-queue.github.io]
-  resources: [decisions, explanation, history, namespaces, queues, timeline, workloads]
+  resources: [decisions, domains, explanation, history, namespaces, queues, timeline, workloads]
   verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

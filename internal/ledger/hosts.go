@@ -101,14 +101,14 @@ type ground struct {
 	// terrains is a cache, by flavor. Each is kept up to date once it is built.
 	terrains map[string]*Terrain
 	placing  set[*ClusterQueue] // those with a flavor that has a Topology
-	delayed  set[*Workload]     // reserved, and yet to be placed
+	unplaced set[*Workload]     // whose delayed placement has failed so far
 	seated   set[*Workload]
 }
 
 func newGround() ground {
 	return ground{
 		slots: map[string]int{}, hosts: map[string]*Host{}, byHostname: map[string][]*Host{}, tenancies: map[objectName]set[*Host]{},
-		spots: map[spotKey]*Spot{}, terrains: map[string]*Terrain{}, placing: set[*ClusterQueue]{}, delayed: set[*Workload]{}, seated: set[*Workload]{},
+		spots: map[spotKey]*Spot{}, terrains: map[string]*Terrain{}, placing: set[*ClusterQueue]{}, unplaced: set[*Workload]{}, seated: set[*Workload]{},
 	}
 }
 
@@ -124,6 +124,7 @@ func (s *State) addAll(v *Vector, amounts []events.Quantity, times int64) {
 	for _, q := range amounts {
 		if s.Slot(q.Resource) < 0 {
 			s.slots[q.Resource] = len(s.slots)
+			s.Terms++
 		}
 		v.Add(s.slots[q.Resource], min(max(q.Value, 0), MostOfAResource)*times)
 	}
@@ -177,6 +178,7 @@ func (s *State) hostChanged(name string) {
 	room := slices.Clone(h.Allocatable)
 	if s.addAll(&room, load.Taken, -1); !slices.Equal(room, h.Room) {
 		h.Room = room
+		noteChanged(h.leaves...)
 		s.groundChanged()
 	}
 	if h.Node == nil && h.Load == nil {
@@ -203,7 +205,17 @@ func (s *State) replaceNode(h *Host, node *events.Object) {
 		s.enter(t, h)
 	}
 	s.touchSeatedOn(h)
+	s.touchTenants(h.tenants) // its labels say which places they are in
 	s.groundChanged()
+}
+
+// touchTenants touches those that may have places to give back.
+func (s *State) touchTenants(tenants []events.Tenant) {
+	for _, t := range tenants {
+		if o := s.Named(events.KindWorkload, t.Namespace, t.Workload); o != nil && o.Entry != nil && o.Entry.Reclaimed != nil {
+			s.touchWorkload(o.Entry)
+		}
+	}
 }
 
 func (s *State) touchSeatedOn(h *Host) {
@@ -230,10 +242,8 @@ func (s *State) replaceTenants(h *Host, tenants []events.Tenant) {
 			} else {
 				s.tenancies[key].add(h)
 			}
-			if o := s.Named(events.KindWorkload, t.Namespace, t.Workload); o != nil && o.Entry != nil && o.Entry.Reclaimed != nil {
-				s.touchWorkload(o.Entry)
-			}
 		}
+		s.touchTenants(list)
 	}
 	if h.tenants = tenants; h.node != nil && (!h.node.Node.Ready || len(h.node.Node.Taints) > 0) {
 		s.touchSeatedOn(h)
@@ -250,7 +260,19 @@ func (s *State) groundChanged() {
 			s.Todo.AddTree(cq.Root)
 		}
 	}
-	for w := range s.delayed {
+	s.touchUnplaced()
+}
+
+// touchGround follows a change in what all nodes mean.
+func (s *State) touchGround() {
+	s.groundChanged()
+	for w := range s.seated {
+		s.touchWorkload(w)
+	}
+}
+
+func (s *State) touchUnplaced() {
+	for w := range s.unplaced {
 		s.Todo.Workloads.Add(w.ID, w)
 	}
 }

@@ -17,7 +17,7 @@ import (
 )
 
 func (ob Observer) spec(o metav1.Object, queue string, podSets []v1beta2.PodSet, maxSeconds int32) *events.Spec {
-	spec := &events.Spec{Queue: queue, PodSets: each(podSets, podSet), MaxSeconds: maxSeconds}
+	spec := &events.Spec{Queue: queue, PodSets: ob.heeded(each(podSets, podSet)), MaxSeconds: maxSeconds}
 	if !ob.IgnoreGates {
 		spec.GatedBy = o.GetAnnotations()[api.AdmissionGatedByAnnotation]
 	}
@@ -48,7 +48,7 @@ func podSet(p v1beta2.PodSet) events.PodSet {
 	}
 	fact.Content = content(&p.Template.Spec, fact.Pod)
 	if p.TopologyRequest != nil {
-		fact.Group = ptr.Deref(p.TopologyRequest.PodSetGroupName, "")
+		fact.Group, fact.Topology = clip(ptr.Deref(p.TopologyRequest.PodSetGroupName, "")), topologyRequest(p.TopologyRequest)
 	}
 	return fact
 }
@@ -83,9 +83,13 @@ func container(c corev1.Container) events.Container {
 }
 
 func term(t corev1.NodeSelectorTerm) events.Selector {
-	return events.Selector{Requirements: each(t.MatchExpressions, func(e corev1.NodeSelectorRequirement) events.Requirement {
+	requirements := each(slices.Concat(t.MatchExpressions, t.MatchFields), func(e corev1.NodeSelectorRequirement) events.Requirement {
 		return events.Requirement{Key: e.Key, Operator: string(e.Operator), Values: each(e.Values, text)}
-	})}
+	})
+	for i := len(t.MatchExpressions); i < len(requirements); i++ {
+		requirements[i].Key = events.NodeNameField // Kubernetes allows no other field
+	}
+	return events.Selector{Requirements: requirements}
 }
 
 // hash uses JSON, which leaves out empty fields, so that a Kubernetes release

@@ -191,6 +191,8 @@ func (c *cluster) gatesPods(t *testing.T) {
 		want(t, marks(c.must(t)(c.pod(namespace, copied, gates))), wanted)
 	}
 	refusedAt(t, "spec.nodeName")(c.pod("default", queued, "nodeName: a"))
+	placed := c.must(t)(c.pod("default", queued+`, annotations: {@podset-required-topology: rack}`, ""))
+	refusedAt(t, "annotations[@podset-preferred-topology]")(c.patch(placed, `metadata: {annotations: {@podset-preferred-topology: rack}}`))
 	refusedAt(t, "labels[@queue-name]")(c.pod("default", `labels: {@queue-name: Team_A}`, ""))
 	refusedAt(t, "annotations[@pod-group-total-count]")(c.pod("default", `labels: {@queue-name: q, @pod-group-name: g}`, ""))
 	refusedAt(t, "labels[@pod-group-name]")(c.pod("default", queued+`, annotations: {@pod-group-total-count: "2"}`, ""))
@@ -265,7 +267,7 @@ func (c *cluster) marksServers(t *testing.T) {
 		want(t, parentIn(must(c.patch(server, `metadata: {`+queued+`}`)), "spec.template"), name)
 		want(t, parentIn(must(c.patch(server, `spec: {template: {metadata: {annotations: null}}}`)), "spec.template"), name)
 		c.calls(t, 0)(c.patch(server, `{metadata: {finalizers: [example.com/a]}, spec: {template: {metadata: {annotations: {restartedAt: now}}}}}`))
-		c.warnedAt(t, "spec.template.metadata.annotations")(c.patch(server, `spec: {template: {metadata: {annotations: {@podset-required-topology: rack}}}}`))
+		refusedAt(t, "spec.template.metadata.annotations")(c.patch(server, `spec: {template: {metadata: {annotations: {@podset-slice-size: "2"}}}}`))
 		refusedAt(t, "spec.template.spec.nodeName")(c.patch(server, `spec: {template: {spec: {nodeName: a}}}`))
 		refusedAt(t, "labels[@queue-name]")(c.patch(server, `metadata: {labels: {@queue-name: null}}`))
 		must(c.patch(server, `status: {replicas: 1, readyReplicas: 1}`, "status"))

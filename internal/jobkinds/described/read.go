@@ -41,6 +41,8 @@ type part struct {
 	nameAt               node
 	replicas, perReplica int32
 	at                   node
+	annotationsAt        string
+	ranks                jobkinds.Ranks
 }
 
 // Decode reads an object from JSON. It fails only if the metadata cannot be
@@ -123,13 +125,14 @@ func readPart(at node, d config.PodSetDescription) part {
 		p.name = p.nameAt.text()
 	}
 	p.perReplica = max(min(at.at(d.PodsPerReplica).count(1), at.at(d.MaxPodsPerReplica).count(math.MaxInt32)), d.MinPodsPerReplica)
+	p.ranks = jobkinds.Ranks{Index: d.PodIndexLabel, Subgroup: d.ReplicaIndexLabel, Subgroups: p.replicas}
 	pod := as[corev1.PodTemplateSpec](template)
 	if !template.present {
 		template.amiss()
 	} else if len(pod.Spec.Containers) == 0 {
 		template.at("spec.containers").amiss()
 	}
-	p.slot = slotOf(template)
+	p.slot, p.annotationsAt = slotOf(template), template.path+".metadata.annotations"
 	p.template = pod
 	return p
 }
@@ -154,7 +157,9 @@ func (r *reading) assemble() {
 			p.at.amiss()
 		}
 		p.template = storable(p.template)
-		r.podSets, own = append(r.podSets, v1beta2.PodSet{Name: name, Count: int32(count), Template: p.template}), append(own, p.slot)
+		r.annotationsAt = append(r.annotationsAt, cmp.Or(p.annotationsAt, p.at.path))
+		request := jobkinds.TopologyRequest(p.template.Annotations, p.ranks)
+		r.podSets, own = append(r.podSets, v1beta2.PodSet{Name: name, Count: int32(count), Template: p.template, TopologyRequest: request}), append(own, p.slot)
 	}
 	if r.injector == nil {
 		r.injector = own

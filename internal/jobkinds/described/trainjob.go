@@ -46,6 +46,7 @@ func finishTrainJob(r *reading) {
 	}
 	for _, job := range runtime.jobs {
 		p := part{name: job.name, nameAt: ref, at: ref, replicas: job.replicas, perReplica: job.pods}
+		p.ranks = jobkinds.Ranks{Index: jobkinds.JobRanks.Index, Subgroup: jobIndexLabel, Subgroups: job.replicas}
 		p.template = *job.template.DeepCopy()
 		for _, entry := range entries {
 			for _, patched := range entry.at(patchedJobs).items() {
@@ -191,7 +192,7 @@ func (own *runtimePatch) start(p *patch, templates []*corev1.PodTemplateSpec, ad
 		job.Template.Spec.Template = podPatch{
 			Metadata: podOverlay{Labels: add.Labels, Annotations: add.Annotations},
 			// A patch's tolerations replace the runtime's, where its maps merge.
-			Spec: podOverlay{NodeSelector: add.NodeSelector, Tolerations: templates[i].Spec.Tolerations},
+			Spec: podOverlay{NodeSelector: add.NodeSelector, Tolerations: templates[i].Spec.Tolerations, Gates: add.Gates},
 		}
 		all.Spec.Jobs = append(all.Spec.Jobs, job)
 	}

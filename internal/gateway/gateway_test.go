@@ -157,7 +157,7 @@ func (c *cluster) streams(t *testing.T) {
 		response, err := admin.Get(strings.TrimSuffix(c.rest.Host, "/") + query.Path + "decisions?follow=true&watch=true") //nolint:bodyclose // below
 		must(t, err)
 		expect(t, response.Status, "200")
-		open = append(open, response)
+		open = append(open, response) //nolint:bodyclose // below
 	}
 	another := func() error {
 		return client.Answer(t.Context(), query.Viewer{}, query.Request{Topic: query.AboutLog}, io.Discard)

@@ -19,7 +19,7 @@ var (
 	decoder = must(cbor.DecOptions{
 		// Whatever was encoded must decode, or one object could stop the fold.
 		UTF8:             cbor.UTF8DecodeInvalid,
-		MaxArrayElements: 1 << 21,
+		MaxArrayElements: maxElements,
 		// Skipping a field would give a state that differs from its writer's.
 		ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
 	}.DecMode())
@@ -69,6 +69,9 @@ func decode[T any](record []byte) (v T, err error) {
 	}
 	if record[0] > format {
 		return v, fmt.Errorf("it has format %d and this program reads up to %d: %w", record[0], format, ErrNewerFormat)
+	}
+	if v, ok := quickly[T](record[1:]); ok {
+		return v, nil
 	}
 	err = decoder.Unmarshal(record[1:], &v)
 	if _, unknown := errors.AsType[*cbor.UnknownFieldError](err); unknown {

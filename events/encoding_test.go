@@ -73,6 +73,10 @@ func FuzzDecode(f *testing.F) {
 	f.Add(JoinFacts([][]byte{EncodeFact(&Fact{Object: &Object{Name: "\xff", Job: &Job{Spec: &Spec{Shape: Hash{1}, PodSets: []PodSet{{Count: 1}}}}}})}))
 	f.Add([]byte("\x01\x9a\xff\xff\xff\xff"))
 	f.Fuzz(func(t *testing.T, record []byte) {
+		if len(record) > 0 {
+			agrees[Cycle](t, record[1:])
+			agrees[[]Fact](t, record[1:])
+		}
 		if cycle, err := DecodeCycle(record); err == nil {
 			once := EncodeCycle(&cycle)
 			if again, err := DecodeCycle(once); err != nil || !bytes.Equal(EncodeCycle(&again), once) {

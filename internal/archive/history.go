@@ -41,7 +41,7 @@ func (a *Archive) history(ctx context.Context, v query.Viewer, q query.Request) 
 // record folds the log from its beginning up to a sequence, or with 0 to its end.
 func (a *Archive) record(ctx context.Context, r *history.Recorder, through uint64) (trimmed bool, err error) {
 	f := fold.New()
-	for record, err := range a.Log.Read(ctx, store.Position{}) {
+	for record, err := range f.Ahead(a.Log.Read(ctx, store.Position{})) {
 		if err == nil {
 			err = r.Take(f, record)
 		}

@@ -86,7 +86,7 @@ func (p *past) seek(ctx context.Context, m query.Moment) (reached bool, err erro
 	if err := p.jump(m); err != nil {
 		return false, err
 	}
-	for record, err := range p.log.Read(ctx, p.fold.At) {
+	for record, err := range p.fold.Ahead(p.log.Read(ctx, p.fold.At)) {
 		if err == nil {
 			reached, err = p.take(record, m)
 		}

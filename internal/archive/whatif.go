@@ -38,7 +38,7 @@ func WhatIf(ctx context.Context, records Records, changes whatif.Changes, progre
 
 func tapeOf(records Records) (tape *whatif.Tape, last uint64, err error) {
 	f, tape := fold.New(), whatif.NewTape()
-	for record, err := range records {
+	for record, err := range f.Ahead(records) {
 		if err == nil {
 			err = replay.Contained(record.Seq, func() error {
 				known := f.LastCycle

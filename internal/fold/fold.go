@@ -20,7 +20,8 @@ type Fold struct {
 	LastCycle uint64         // the sequence of the last cycle read
 	Watcher   Watcher        // may be nil
 	held      []heldFacts
-	unsaved   bool // it came from a snapshot, and Save has stored none of it
+	next      *decoded // see Ahead
+	unsaved   bool     // it came from a snapshot, and Save has stored none of it
 }
 
 // Watcher sees each cycle that is applied, and each decision just before it is.
@@ -34,7 +35,12 @@ type heldFacts struct {
 	_    struct{} `cbor:",toarray"`
 	Seq  uint64
 	Data []byte
+
+	facts []events.Fact // nil unless they are decoded already
 }
+
+// maxDecoded bounds the memory of facts that came while no scheduler ran.
+const maxDecoded = 16
 
 // New returns the fold of an empty log.
 func New() *Fold { return &Fold{State: ledger.New()} }
@@ -77,10 +83,19 @@ func (f *Fold) read(r store.Record, wanted func(*events.Cycle) bool) (*events.Cy
 		return nil, &RecordError{r.Seq, fmt.Errorf("record %d should come first; the log's beginning or a part of it is missing", f.At.Seq+1)}
 	}
 	if r.Subject == store.Facts {
-		f.At, f.held = r.Position, append(f.held, heldFacts{Seq: r.Seq, Data: r.Data})
+		held := heldFacts{Seq: r.Seq, Data: r.Data}
+		if len(f.held) < maxDecoded {
+			held.facts = f.known(r).facts
+		}
+		f.At, f.held = r.Position, append(f.held, held)
 		return nil, nil
 	}
-	cycle, err := events.DecodeCycle(r.Data)
+	var err error
+	cycle := f.known(r).cycle
+	if cycle == nil {
+		cycle = new(events.Cycle)
+		*cycle, err = events.DecodeCycle(r.Data)
+	}
 	if err == nil && (cycle.Number != f.State.Cycle+1 || cycle.Through >= r.Seq || cycle.Through < f.LastCycle) {
 		err = fmt.Errorf("cycle %d, through record %d, cannot follow cycle %d in record %d; the log is damaged",
 			cycle.Number, cycle.Through, f.State.Cycle, f.LastCycle)
@@ -88,14 +103,14 @@ func (f *Fold) read(r store.Record, wanted func(*events.Cycle) bool) (*events.Cy
 	if err != nil {
 		return nil, &RecordError{r.Seq, err}
 	}
-	if wanted != nil && !wanted(&cycle) {
+	if wanted != nil && !wanted(cycle) {
 		return nil, nil
 	}
 	f.Pass(r.Position)
 	if err := f.Cover(cycle.Through); err != nil {
 		return nil, err
 	}
-	return &cycle, nil
+	return cycle, nil
 }
 
 // Apply evolves a cycle that Read returned. If visit is set, it sees each
@@ -122,9 +137,12 @@ func (f *Fold) Apply(cycle *events.Cycle, visit func(*events.Decision)) error {
 // Cover evolves the held facts up to a sequence.
 func (f *Fold) Cover(through uint64) error {
 	for len(f.held) > 0 && f.held[0].Seq <= through {
-		facts, err := events.DecodeFacts(f.held[0].Data)
-		if err != nil {
-			return &RecordError{f.held[0].Seq, err}
+		facts := f.held[0].facts
+		if facts == nil {
+			var err error
+			if facts, err = events.DecodeFacts(f.held[0].Data); err != nil {
+				return &RecordError{f.held[0].Seq, err}
+			}
 		}
 		for i := range facts {
 			f.State.Observe(&facts[i])

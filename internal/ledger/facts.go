@@ -98,7 +98,7 @@ func (s *State) put(f *events.Object) {
 	}
 	delete(s.listing[f.Kind], f.UID)
 	o := s.Objects[f.UID]
-	if o != nil && reflect.DeepEqual(o.Object, f) {
+	if o != nil && !progressed(o.Object, f) && reflect.DeepEqual(o.Object, f) {
 		return
 	}
 	if o != nil && (o.Kind != f.Kind || o.Namespace != f.Namespace || o.Name != f.Name || (o.Job == nil) != (f.Job == nil)) {
@@ -116,17 +116,33 @@ func (s *State) put(f *events.Object) {
 		s.Objects[f.UID] = o
 	} else {
 		old = o.Object
+	}
+	moves := old == nil || !sameIndexes(old, f)
+	if moves && old != nil {
 		s.index(o, false)
 	}
 	if o.Object = f; old == nil {
 		s.rejoin(o)
 	}
-	o.Fresh = o.Fresh && f.Job.Spec != nil
-	s.index(o, true)
+	if o.Fresh = o.Fresh && f.Job.Spec != nil; moves {
+		s.index(o, true)
+	}
 	if f.Workload != nil && o.Entry != nil {
 		o.Entry.takeInputs(old.Workload, f.Workload)
 	}
 	s.changed(o, old)
+}
+
+// progressed spots the usual differences between two facts, which spares comparing their specs.
+func progressed(a, b *events.Object) bool {
+	if x, y := a.Job, b.Job; x != nil && y != nil {
+		return x.Stamp != y.Stamp || x.Active != y.Active || x.Ready != y.Ready || x.Outcome != y.Outcome
+	}
+	if a.Workload == nil || b.Workload == nil {
+		return false
+	}
+	x, y := &a.Workload.Status, &b.Workload.Status
+	return x.Admitted != y.Admitted || x.Evicted != y.Evicted || x.PodsReady != y.PodsReady || x.Finished != y.Finished
 }
 
 // wellFormed reports whether a fact has what the rest of the code relies on.
@@ -157,6 +173,12 @@ func (s *State) remove(o *Object) {
 		w.Object = nil
 	}
 	s.changed(o, o.Object)
+}
+
+// sameIndexes reports whether two facts of one object are surely indexed alike.
+func sameIndexes(a, b *events.Object) bool {
+	sameOwner := a.Owner == b.Owner || (a.Owner != nil && b.Owner != nil && *a.Owner == *b.Owner)
+	return sameOwner && (a.Job == nil || (a.Job.Crew == nil && b.Job.Crew == nil && a.Job.Prebuilt == b.Job.Prebuilt))
 }
 
 func (s *State) index(o *Object, present bool) {

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
@@ -27,7 +29,7 @@ const (
 // WriteText prints entries as aligned lines, and returns their number. What
 // came before an error is printed too.
 func WriteText(w io.Writer, entries iter.Seq2[Entry, error]) (n int, err error) {
-	t := table{out: bufio.NewWriter(w)}
+	t := table{out: bufio.NewWriterSize(w, 64<<10)}
 	for entry, err := range entries {
 		if err != nil {
 			return n, cmp.Or(t.flush(), err)
@@ -47,6 +49,8 @@ func WriteText(w io.Writer, entries iter.Seq2[Entry, error]) (n int, err error) 
 	return n, t.flush()
 }
 
+var spaces = strings.Repeat(" ", widestSubject)
+
 type row [5]string
 
 type table struct {
@@ -64,8 +68,15 @@ func (t *table) add(r row) {
 
 func (t *table) flush() error {
 	for _, r := range t.rows {
-		line := fmt.Sprintf("%-*s  %*s  %-*s  %-*s  %s", t.widths[0], r[0], t.widths[1], r[1], t.widths[2], r[2], t.widths[3], r[3], r[4])
-		_, _ = fmt.Fprintln(t.out, strings.TrimRight(line, " ")) // Flush has the error
+		line := t.out.AvailableBuffer()
+		for i, width := range t.widths {
+			padding := spaces[:max(width-utf8.RuneCountInString(r[i]), 0)]
+			if i == 1 { // the cycle is aligned to the right
+				line, padding = append(line, padding...), ""
+			}
+			line = append(append(append(line, r[i]...), padding...), "  "...)
+		}
+		_, _ = t.out.Write(append(bytes.TrimRight(append(line, r[4]...), " "), '\n')) // Flush has the error
 	}
 	t.rows = t.rows[:0]
 	return t.out.Flush()

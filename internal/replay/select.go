@@ -22,6 +22,10 @@ func Select(records iter.Seq2[store.Record, error], v query.Viewer, q query.Requ
 			return
 		}
 		s := &selection{fold: fold.New(), viewer: v, request: q, known: map[events.WorkloadID]bool{}}
+		records := records
+		if !q.Follow {
+			records = s.fold.Ahead(records)
+		}
 		for record, err := range records {
 			var entries []Entry
 			if err == nil && record.Seq == 0 {

@@ -7,11 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/archive"
 	"github.com/docket-queue/docket/internal/fold"
 	"github.com/docket-queue/docket/internal/history"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/whatif"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -152,5 +154,20 @@ func TestATrimmedLog(t *testing.T) {
 		if _, err := query.Ask[query.Explanation](t.Context(), a, query.Everything, q); !strings.Contains(fmt.Sprint(err), "the log begins later") {
 			t.Errorf("before the snapshot, the %s one says: %v", name, err)
 		}
+	}
+}
+
+func TestEvictedWorkRunsNoShorterThanItWasSeenTo(t *testing.T) {
+	log := logtest.New(t).Begin()
+	log.Observe(logtest.Job("short", 4), logtest.Job("long", 4))
+	log.Observe(logtest.Succeeded(logtest.Job("short", 4)), logtest.Job("behind", 8))
+	for range 5 {
+		log.Observe(logtest.Queue(8, "")) // a second passes
+	}
+	log.Observe(logtest.Queue(8, events.HoldAndDrain))
+	report, err := archive.WhatIf(t.Context(), logtest.Each(log.Records), whatif.Changes{}, func(int, int) {})
+	must(t, err)
+	if q := report.ClusterQueues[0]; q.Recorded.NeverStarted != 1 || !reflect.DeepEqual(q.Recorded, q.Before) {
+		t.Errorf("it was recorded as %+v, and rerun as %+v", q.Recorded, q.Before)
 	}
 }

@@ -69,7 +69,7 @@ func (t *Tape) assumptions() []string {
 		fmt.Sprintf("Work that ran to its end (%d) holds quota for as long as in its last run, on any flavor, and starts afresh after a preemption", count[ranToEnd]),
 		fmt.Sprintf("Work that was still running when the log ended (%d) runs until then, or until its maximum execution time", count[stillRuns]),
 		fmt.Sprintf("Work that never ran, or never to its end (%d), runs for its maximum execution time, or else for the median of its queue, "+
-			"or else of all queues, or else until the log ends; if it was deleted, it goes when it did", count[neverRan]),
+			"or else of all queues (on top of a longer run that was cut short), or else until the log ends; if it was deleted, it goes when it did", count[neverRan]),
 		"Everything arrives, and is edited, when it did: nobody submits earlier because a job ended sooner",
 		fmt.Sprintf("Evicted work takes %s to stop, the recorded median; admission checks pass, and their time counts as run time", page.Span(t.stopTime())),
 	}

@@ -59,6 +59,8 @@ type job struct {
 	habits  suppose.Habits
 	ending  ending
 	queue   string
+	// cutShort is the longest that it ran before an eviction.
+	cutShort events.Duration
 
 	// While the tape is made:
 	submitted           bool
@@ -126,6 +128,7 @@ func (t *Tape) Decision(s *ledger.State, d *events.Decision) {
 		}
 		j.reserved = 0
 	case d.Evict != nil:
+		j.cutShort = max(j.cutShort, ran)
 		if j.evictedAt = s.Now; d.Evict.Cause == events.WaitForStart {
 			j.habits.ReadyIn = suppose.Forever
 		}
@@ -263,7 +266,9 @@ func (t *Tape) guessRunTimes() {
 		case j.intent.spec.MaxSeconds > 0 || usual == nil:
 			j.habits.Runs = suppose.Forever
 		default:
-			j.habits.Runs = percentile(usual, 50)
+			if j.habits.Runs = percentile(usual, 50); j.cutShort > 0 && j.habits.Runs <= j.cutShort {
+				j.habits.Runs = j.cutShort + max(j.habits.Runs, 1) // or it would end before its eviction
+			}
 		}
 	}
 }

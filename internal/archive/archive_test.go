@@ -171,3 +171,15 @@ func TestEvictedWorkRunsNoShorterThanItWasSeenTo(t *testing.T) {
 		t.Errorf("it was recorded as %+v, and rerun as %+v", q.Recorded, q.Before)
 	}
 }
+
+func TestFillingAGapLosesNothingToPruning(t *testing.T) {
+	log := logtest.New(t).Story()
+	missed := len(log.Records) - 2
+	a, index := live(t, log, t.TempDir(), missed)
+	ask[query.History](t, a, third)
+	_, err := index.Prune(uint64(missed)+1, nil)
+	must(t, err)
+	if got := actions(ask[query.History](t, a, third)); got != "reserve admit" {
+		t.Errorf("it tells: %s", got)
+	}
+}

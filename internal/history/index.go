@@ -124,6 +124,12 @@ func (x *Index) put(after uint64, through store.Position, rows []row) error {
 			return err
 		}
 	}
+	if n := len(x.covered.Spans); n > 0 && after < x.covered.Spans[n-1].Through {
+		var err error
+		if rows, err = x.unsuperseded(rows); err != nil {
+			return x.check(err)
+		}
+	}
 	x.covered.Layout, x.covered.Log = layout, through.Log
 	x.covered.add(span{After: after, Through: through.Seq})
 	return x.check(x.disk.Save(through, func(yield func(key, value []byte) bool) {
@@ -134,6 +140,19 @@ func (x *Index) put(after uint64, through store.Position, rows []row) error {
 			more = yield(rows[i].key(), value)
 		}
 	}))
+}
+
+// unsuperseded drops the links that a later record has written. Made older, they
+// would be pruned while the entries that they lead to remain.
+func (x *Index) unsuperseded(rows []row) (_ []row, err error) {
+	rows = slices.DeleteFunc(rows, func(r row) bool {
+		var stored entry
+		if r.prefix[0] == ofJob && err == nil {
+			err = x.disk.Scan(r.key(), append(r.key(), 0), func(_, value []byte) error { return decoder.Unmarshal(value, &stored) })
+		}
+		return stored.Seq > r.Seq
+	})
+	return rows, err
 }
 
 func (x *Index) check(err error) error {

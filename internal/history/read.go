@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/query"
@@ -85,11 +86,9 @@ func (r *reader) life(name string) []entry {
 		if i+1 < len(own) {
 			until = own[i+1].Seq
 		}
-		for _, reason := range r.line(e.Link) {
-			if reason.Seq > e.Seq && reason.Seq < until {
-				entries = append(entries, reason)
-			}
-		}
+		reasons := r.line(e.Link) // in the log's order
+		reasons = reasons[sort.Search(len(reasons), func(i int) bool { return reasons[i].Seq > e.Seq }):]
+		entries = append(entries, reasons[:sort.Search(len(reasons), func(i int) bool { return reasons[i].Seq >= until })]...)
 	}
 	return entries
 }

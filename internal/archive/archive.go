@@ -5,6 +5,8 @@ package archive
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 
 	"github.com/docket-queue/docket/events"
@@ -44,6 +46,14 @@ func New(ctx context.Context, opts Options) *Archive {
 
 // Answer implements query.Answerer.
 func (a *Archive) Answer(ctx context.Context, v query.Viewer, q query.Request, w io.Writer) error {
+	err := a.answer(ctx, v, q, w)
+	if bad, ok := errors.AsType[*fold.RecordError](err); ok && !v.All { // its cause may hold any name
+		return fmt.Errorf("the answer failed at log record %d; whoever may read Workloads in all namespaces gets the cause by asking the same", bad.Seq)
+	}
+	return err
+}
+
+func (a *Archive) answer(ctx context.Context, v query.Viewer, q query.Request, w io.Writer) error {
 	switch q.Topic {
 	case query.AboutExplanation:
 		return about(ctx, a, v, q, w, answer.Reader.Explain)

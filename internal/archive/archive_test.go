@@ -3,6 +3,7 @@ package archive_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"reflect"
 	"strings"
 	"testing"
@@ -181,5 +182,18 @@ func TestFillingAGapLosesNothingToPruning(t *testing.T) {
 	must(t, err)
 	if got := actions(ask[query.History](t, a, third)); got != "reserve admit" {
 		t.Errorf("it tells: %s", got)
+	}
+}
+
+func TestOnlyWhoSeesAllLearnsWhyARecordFails(t *testing.T) {
+	records := logtest.New(t).Story().Altered(func(c *events.Cycle) { c.Decisions = append(c.Decisions, c.Decisions...) })
+	a := archive.New(t.Context(), archive.Options{Log: archive.Ended(logtest.Each(records))})
+	for _, topic := range []query.Topic{query.AboutQueues, query.AboutTimeline, query.AboutDecisions} {
+		for _, v := range []query.Viewer{query.Everything, {Namespaces: []string{"other"}}} {
+			err := a.Answer(t.Context(), v, query.Request{Topic: topic}, io.Discard)
+			if err == nil || strings.Contains(err.Error(), "does not follow") != v.All {
+				t.Errorf("about %s, %+v is told: %v", topic, v, err)
+			}
+		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/answer"
@@ -37,6 +38,7 @@ type Archive struct {
 	turn    chan struct{}
 	past    *past
 	filling filling
+	replays atomic.Int64 // under way
 }
 
 // New returns an Archive, whose work in the background ends with ctx.
@@ -68,8 +70,7 @@ func (a *Archive) answer(ctx context.Context, v query.Viewer, q query.Request, w
 	case query.AboutTimeline:
 		return send[query.Timeline](w)(a.timeline(ctx, q))
 	case query.AboutDecisions:
-		_, err := replay.WriteJSON(w, replay.Select(RecordsFor(ctx, a.Log, q), v, q))
-		return err
+		return a.decisions(ctx, v, q, w)
 	case query.AboutLog:
 		if !v.All {
 			return query.Forbidden("the log names every namespace's jobs, so it needs the right to read Workloads in all of them")
@@ -126,12 +127,4 @@ func (a *Archive) at(ctx context.Context, m query.Moment, use func(*fold.Fold, e
 		}
 		return nil
 	})
-}
-
-// RecordsFor returns the records that a request for decisions goes through.
-func RecordsFor(ctx context.Context, log Log, q query.Request) Records {
-	if q.Follow {
-		return log.Follow(ctx)
-	}
-	return log.Read(ctx, store.Position{})
 }

@@ -197,3 +197,35 @@ func TestOnlyWhoSeesAllLearnsWhyARecordFails(t *testing.T) {
 		}
 	}
 }
+
+// nesting asks the same again while it is being answered.
+type nesting func() error
+
+func (n nesting) Write(data []byte) (int, error) { return len(data), n() }
+
+func TestALargeClusterHasFewReplaysAtOnce(t *testing.T) {
+	log := archive.Ended(logtest.Each(logtest.New(t).Story().Records))
+	for objects, want := range map[int]int{50_000: 4, 150_000: 2} {
+		present := fold.New()
+		for i := range objects {
+			present.State.Objects[events.UID(fmt.Sprint(i))] = nil
+		}
+		a := archive.New(t.Context(), archive.Options{Log: log, Present: func(_ context.Context, use func(*fold.Fold)) error {
+			use(present)
+			return nil
+		}})
+		for range 2 { // those that have ended no longer count
+			var again nesting
+			asked := 0
+			again = func() error {
+				if asked++; asked > 2*want {
+					return nil
+				}
+				return a.Answer(t.Context(), query.Everything, query.Request{Topic: query.AboutDecisions}, again)
+			}
+			if err := again(); asked != want+1 || !strings.Contains(fmt.Sprint(err), "already replaying") {
+				t.Errorf("with %d objects, replay %d ends with: %v", objects, asked, err)
+			}
+		}
+	}
+}

@@ -15,6 +15,9 @@ const (
 	// fewestTrials are made whatever they cost, of a scene of up to largestScene.
 	fewestTrials = 4
 	largestScene = 25_000
+	// stepsEach is more than a Workload takes to be evicted, queue again and get
+	// quota. Beyond that a trial is going in circles, and is broken off.
+	stepsEach = 16
 )
 
 // trials runs copies of what bears on one Workload.
@@ -48,7 +51,11 @@ func (ts *trials) run(act func(*suppose.Trial)) *suppose.Trial {
 			ts.scenes = append(ts.scenes, scene)
 		}
 		t := ts.scenes[level].Try(ts.At.Time)
-		act(t)
+		t.MaxSteps = effort + stepsEach*ts.scenes[level].Size()
+		if act(t); t.Spent() {
+			ts.left = 0
+			break
+		}
 		if ts.left -= ts.scenes[level].Size() + t.Steps; !t.Shallow {
 			return t
 		}
@@ -67,7 +74,7 @@ func (ts *trials) try(m remedy) (*suppose.Trial, bool) {
 // estimate returns when the Workload gets quota if only time passes, or 0.
 func (ts *trials) estimate() events.Time {
 	t := ts.run(func(t *suppose.Trial) {
-		for t.Settle(); !t.Subject.Holds() && !t.Shallow && t.Next() != 0 && t.Steps < ts.left; t.Settle() {
+		for t.Settle(); !t.Subject.Holds() && !t.Shallow && t.Next() != 0 && t.Steps < ts.left && !t.Spent(); t.Settle() {
 			t.RunUntil(t.Next())
 		}
 	})

@@ -39,6 +39,8 @@ type World struct {
 	Watch func(*events.Decision)
 	// Steps counts cycles and decisions, as a measure of the work done.
 	Steps int
+	// MaxSteps, if set, is where Settle gives up.
+	MaxSteps int
 
 	decider  *decide.Decider
 	habits   map[events.UID]*Habits
@@ -113,9 +115,12 @@ func (w *World) Edit(uid events.UID, edit func(*events.Workload)) {
 	}
 }
 
+// Spent reports whether the World has stopped at MaxSteps, and so says nothing.
+func (w *World) Spent() bool { return w.MaxSteps > 0 && w.Steps >= w.MaxSteps }
+
 // Settle runs until nothing more happens at the present time.
 func (w *World) Settle() {
-	for {
+	for !w.Spent() {
 		for len(w.agenda.items) > 0 && w.agenda.items[0].at <= w.now {
 			heap.Pop(&w.agenda).(appointment).do()
 		}
@@ -140,7 +145,7 @@ func (w *World) Next() events.Time {
 // RunUntil lets time pass. What is due at the end itself waits for the next
 // Settle, so that it meets whatever else happens then.
 func (w *World) RunUntil(end events.Time) {
-	for w.now < end {
+	for w.now < end && !w.Spent() {
 		w.Settle()
 		if w.now = w.Next(); w.now == 0 || w.now > end {
 			w.now = end

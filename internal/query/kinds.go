@@ -15,6 +15,9 @@ var shortNames = map[string][]string{
 // Means reports whether a kind as kubectl takes it, such as jobs or Job.batch,
 // is one of the log's. An empty one is any.
 func Means(written string, kind events.Kind) bool {
+	if written == "" { // a listing asks this of every Workload, while it holds up the scheduler
+		return true
+	}
 	name, group, _ := strings.Cut(strings.ToLower(written), ".")
 	want, wantGroup, _ := strings.Cut(strings.ToLower(string(kind)), ".")
 	if kind == events.KindWorkload {
@@ -22,7 +25,7 @@ func Means(written string, kind events.Kind) bool {
 	}
 	_, unversioned, _ := strings.Cut(group, ".")
 	named := slices.Contains([]string{want, want + "s", want + "es", strings.TrimSuffix(want, "y") + "ies"}, name) || slices.Contains(shortNames[want], name)
-	return written == "" || (named && (strings.HasPrefix(wantGroup, group) || (wantGroup != "" && unversioned == wantGroup)))
+	return named && (strings.HasPrefix(wantGroup, group) || (wantGroup != "" && unversioned == wantGroup))
 }
 
 // String returns TYPE/NAME.

@@ -37,6 +37,9 @@ func (r Reader) find(q query.Request) (subject, error) {
 			return subject{o.Entry, o.Entry.Job}, nil
 		}
 	}
+	if q.At != (query.Moment{}) {
+		return subject{}, NotFound(q, "it may not have existed at "+q.At.String()+", so give --at a record from its history")
+	}
 	return subject{}, NotFound(q, "if it was deleted, see its history, or ask about an earlier time with --at")
 }
 

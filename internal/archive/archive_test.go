@@ -229,3 +229,14 @@ func TestALargeClusterHasFewReplaysAtOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAskingBeforeAJobExistedSaysSo(t *testing.T) {
+	a := archive.New(t.Context(), archive.Options{Log: archive.Live{Log: logtest.New(t).Story().Log}})
+	for topic, want := range map[query.Topic]string{query.AboutHistory: "no decision about it up to 2", query.AboutExplanation: "may not have existed at 2"} {
+		q := third
+		q.Topic, q.At.Sequence = topic, 2
+		if err := a.Answer(t.Context(), query.Everything, q, io.Discard); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("about %s it says: %v", topic, err)
+		}
+	}
+}

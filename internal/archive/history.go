@@ -32,6 +32,8 @@ func (a *Archive) history(ctx context.Context, v query.Viewer, q query.Request) 
 	switch h.Trimmed = h.Trimmed || (trimmed && !opened); {
 	case err != nil || len(h.Events) > 0:
 		return h, err
+	case q.At != query.Moment{}:
+		return h, answer.NotFound(q, "the log has no decision about it up to "+q.At.String()+"; leave out --at for all that it has")
 	case trimmed:
 		return h, answer.NotFound(q, "nothing was decided about it in the part of the log that is left")
 	}

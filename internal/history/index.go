@@ -34,7 +34,7 @@ type span struct {
 }
 
 func (c *coverage) add(s span) {
-	spans := append(c.Spans, s)
+	spans := slices.Concat(c.Spans, []span{s})
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.After, b.After) })
 	c.Spans = spans[:1]
 	for _, next := range spans[1:] {

@@ -158,7 +158,7 @@ func WriteSimulation(w io.Writer, sim Simulation) error {
 		p.Row("  NAMESPACE", "JOB", "CLUSTERQUEUE", "PRIORITY", "QUOTA")
 	}
 	for _, j := range started {
-		p.Row("  "+j.Namespace, j.Ref.String(), j.ClusterQueue, fmt.Sprint(j.Priority), page.Amounts(j.Quota))
+		p.Row("  "+j.Namespace, j.String(), j.ClusterQueue, fmt.Sprint(j.Priority), page.Amounts(j.Quota))
 	}
 	if len(started) < len(sim.Jobs) {
 		p.Heading("Would not get quota")
@@ -172,7 +172,7 @@ func WriteSimulation(w io.Writer, sim Simulation) error {
 		if j.PreemptedBy != nil {
 			j.Message = fmt.Sprintf("Starts, and is preempted for %s of namespace %s. %s", j.PreemptedBy, j.PreemptedBy.Namespace, j.Message)
 		}
-		p.Row("  "+j.Namespace, j.Ref.String(), string(j.Status), place, j.Message)
+		p.Row("  "+j.Namespace, j.String(), string(j.Status), place, j.Message)
 	}
 	if len(sim.ClusterQueues) > 0 {
 		p.Heading("Quota")

@@ -5,7 +5,10 @@ package archive
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
+	"sync/atomic"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/answer"
@@ -35,6 +38,7 @@ type Archive struct {
 	turn    chan struct{}
 	past    *past
 	filling filling
+	replays atomic.Int64 // under way
 }
 
 // New returns an Archive, whose work in the background ends with ctx.
@@ -44,6 +48,14 @@ func New(ctx context.Context, opts Options) *Archive {
 
 // Answer implements query.Answerer.
 func (a *Archive) Answer(ctx context.Context, v query.Viewer, q query.Request, w io.Writer) error {
+	err := a.answer(ctx, v, q, w)
+	if bad, ok := errors.AsType[*fold.RecordError](err); ok && !v.All { // its cause may hold any name
+		return fmt.Errorf("the answer failed at log record %d; whoever may read Workloads in all namespaces gets the cause by asking the same", bad.Seq)
+	}
+	return err
+}
+
+func (a *Archive) answer(ctx context.Context, v query.Viewer, q query.Request, w io.Writer) error {
 	switch q.Topic {
 	case query.AboutExplanation:
 		return about(ctx, a, v, q, w, answer.Reader.Explain)
@@ -58,8 +70,7 @@ func (a *Archive) Answer(ctx context.Context, v query.Viewer, q query.Request, w
 	case query.AboutTimeline:
 		return send[query.Timeline](w)(a.timeline(ctx, q))
 	case query.AboutDecisions:
-		_, err := replay.WriteJSON(w, replay.Select(RecordsFor(ctx, a.Log, q), v, q))
-		return err
+		return a.decisions(ctx, v, q, w)
 	case query.AboutLog:
 		if !v.All {
 			return query.Forbidden("the log names every namespace's jobs, so it needs the right to read Workloads in all of them")
@@ -116,12 +127,4 @@ func (a *Archive) at(ctx context.Context, m query.Moment, use func(*fold.Fold, e
 		}
 		return nil
 	})
-}
-
-// RecordsFor returns the records that a request for decisions goes through.
-func RecordsFor(ctx context.Context, log Log, q query.Request) Records {
-	if q.Follow {
-		return log.Follow(ctx)
-	}
-	return log.Read(ctx, store.Position{})
 }

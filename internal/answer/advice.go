@@ -140,7 +140,7 @@ func (a *adviser) offerLeast(n int, nth func(int) remedy) bool {
 func (a *adviser) raisePriority() bool {
 	var values []int32
 	for _, w := range a.unchanged.State.Workloads {
-		if w != a.unchanged.Subject && w.Priority >= a.w.Priority {
+		if w != a.unchanged.Subject && !w.Overdue && w.Priority >= a.w.Priority {
 			values = append(values, w.Priority, min(w.Priority, math.MaxInt32-1)+1)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // that one log always gives one answer.
 const (
 	// effort takes some tens of milliseconds.
-	effort = 12_000
+	effort = 6000
 	// fewestTrials are made whatever they cost, of a scene of up to largestScene.
 	fewestTrials = 4
 	largestScene = 25_000
@@ -75,6 +75,10 @@ func (ts *trials) try(m remedy) (*suppose.Trial, bool) {
 func (ts *trials) estimate() events.Time {
 	t := ts.run(func(t *suppose.Trial) {
 		for t.Settle(); !t.Subject.Holds() && !t.Shallow && t.Next() != 0 && t.Steps < ts.left && !t.Spent(); t.Settle() {
+			if t.Horizon != 0 && t.Next() >= t.Horizon {
+				ts.gaveUp = true
+				return
+			}
 			t.RunUntil(t.Next())
 		}
 	})

@@ -64,6 +64,29 @@ func TestGoingBackStartsFromAMark(t *testing.T) {
 	}
 }
 
+// With so many running, a trial follows only some of them.
+func TestALargeQueueGetsTheSameAdvice(t *testing.T) {
+	c := newCluster(1, 3000)
+	for c.state.ClusterQueues["q0"].Pending() < 8 {
+		c.observe(c.job(1))
+		c.until(c.now + 1000)
+	}
+	a := archive.New(t.Context(), archive.Options{Log: archive.Ended(logtest.Each(c.records))})
+	first := ask[query.Workloads](t, a, query.Request{Topic: query.AboutWorkloads, Pending: true, Limit: 1}).Items[0]
+	e := ask[query.Explanation](t, a, query.Request{Topic: query.AboutExplanation, Namespace: first.Namespace, Name: first.Name})
+	short := e.Flavors[0].Needs[2].Short.Value()
+	if said := fmt.Sprint(e.Suggestions); !strings.Contains(said, "priority from 1 to 2") || !strings.Contains(said, fmt.Sprint("from 3000 to ", 3000+short)) {
+		t.Errorf("being %d short, it is told: %s", short, said)
+	}
+	w := c.state.Named(first.Kind, first.Namespace, first.Name).Entry
+	for _, at := range []events.Time{e.EstimatedStart - 1, e.EstimatedStart} {
+		c.now = at
+		if c.observe(events.Fact{Vouch: &events.Vouch{Time: at}}); w.Holds() != (at == e.EstimatedStart) {
+			t.Errorf("it was to start at %d; at %d it holds quota: %t", e.EstimatedStart, at, w.Holds())
+		}
+	}
+}
+
 // live is an Archive as a scheduler has it, whose index begins after some records.
 func live(t *testing.T, log *logtest.Log, dir string, missed int) (*archive.Archive, *history.Index) {
 	index, err := history.Open(dir)

@@ -19,6 +19,8 @@ type Scene struct {
 	objects  []*ledger.Object
 	work     []*ledger.Workload
 	frontier map[events.WorkloadID]bool
+	// horizon is when the first of the work ends that is not singled out, or 0.
+	horizon events.Time
 }
 
 // SceneOf takes up to depth Workloads of each line, or returns nil if that makes
@@ -32,7 +34,7 @@ func SceneOf(s *ledger.State, subject *ledger.Workload, depth, limit int) *Scene
 				scene.work = append(scene.work, w)
 			}
 		}
-		size += len(cq.Running) + len(cq.Draining)
+		scene.work = append(append(scene.work, scene.running(cq)...), cq.Draining...)
 		for line := range cq.Lines {
 			size += min(len(line.Members), depth)
 		}
@@ -41,7 +43,6 @@ func SceneOf(s *ledger.State, subject *ledger.Workload, depth, limit int) *Scene
 		return nil
 	}
 	for _, cq := range root.Queues {
-		scene.work = append(append(scene.work, cq.Running...), cq.Draining...)
 		for line := range cq.Lines {
 			first := slices.DeleteFunc(line.First(depth+1), func(w *ledger.Workload) bool { return w == subject })
 			if len(line.Members) > depth+1 {
@@ -89,6 +90,8 @@ type Trial struct {
 	Subject *ledger.Workload
 	// Shallow means that the scene took too few from some line, so that the trial says nothing.
 	Shallow bool
+	// Horizon, unless 0, is the time from which the trial says nothing.
+	Horizon events.Time
 	// Evictions counts the preemptions.
 	Evictions int
 }
@@ -113,7 +116,7 @@ func (sc *Scene) Try(now events.Time) *Trial {
 		put(ledger.Entry{Object: &ledger.Object{Object: o}})
 		put(ledger.Entry{Workload: detach(w, o.UID)})
 	}
-	t := &Trial{World: on(ledger.Restore(entries), max(now, header.Now))}
+	t := &Trial{World: on(ledger.Restore(entries), max(now, header.Now)), Horizon: sc.horizon}
 	t.Subject, t.Watch = t.State.Workloads[sc.subject.ID], func(d *events.Decision) {
 		t.Shallow = t.Shallow || ((d.Reserve != nil || d.Preempt != nil) && sc.frontier[d.Workload])
 		if d.Evict != nil && d.Evict.By != 0 {

@@ -75,7 +75,7 @@ func TestALargeQueueGetsTheSameAdvice(t *testing.T) {
 	first := ask[query.Workloads](t, a, query.Request{Topic: query.AboutWorkloads, Pending: true, Limit: 1}).Items[0]
 	e := ask[query.Explanation](t, a, query.Request{Topic: query.AboutExplanation, Namespace: first.Namespace, Name: first.Name})
 	short := e.Flavors[0].Needs[2].Short.Value()
-	if said := fmt.Sprint(e.Suggestions); !strings.Contains(said, "priority from 1 to 2") || !strings.Contains(said, fmt.Sprint("from 3000 to ", 3000+short)) {
+	if said := fmt.Sprint(e.Suggestions); !strings.Contains(said, "priority from 1 to 2") || !strings.Contains(said, fmt.Sprint("from 3k to ", 3000+short)) {
 		t.Errorf("being %d short, it is told: %s", short, said)
 	}
 	w := c.state.Named(first.Kind, first.Namespace, first.Name).Entry

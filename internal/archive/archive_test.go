@@ -3,15 +3,18 @@ package archive_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"reflect"
 	"strings"
 	"testing"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/archive"
 	"github.com/docket-queue/docket/internal/fold"
 	"github.com/docket-queue/docket/internal/history"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/whatif"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -58,6 +61,29 @@ func TestGoingBackStartsFromAMark(t *testing.T) {
 	}
 	if again := log.read - whole; again > whole/2 {
 		t.Errorf("it read %d of %d records again", again, whole)
+	}
+}
+
+// With so many running, a trial follows only some of them.
+func TestALargeQueueGetsTheSameAdvice(t *testing.T) {
+	c := newCluster(1, 3000)
+	for c.state.ClusterQueues["q0"].Pending() < 8 {
+		c.observe(c.job(1))
+		c.until(c.now + 1000)
+	}
+	a := archive.New(t.Context(), archive.Options{Log: archive.Ended(logtest.Each(c.records))})
+	first := ask[query.Workloads](t, a, query.Request{Topic: query.AboutWorkloads, Pending: true, Limit: 1}).Items[0]
+	e := ask[query.Explanation](t, a, query.Request{Topic: query.AboutExplanation, Namespace: first.Namespace, Name: first.Name})
+	short := e.Flavors[0].Needs[2].Short.Value()
+	if said := fmt.Sprint(e.Suggestions); !strings.Contains(said, "priority from 1 to 2") || !strings.Contains(said, fmt.Sprint("from 3k to ", 3000+short)) {
+		t.Errorf("being %d short, it is told: %s", short, said)
+	}
+	w := c.state.Named(first.Kind, first.Namespace, first.Name).Entry
+	for _, at := range []events.Time{e.EstimatedStart - 1, e.EstimatedStart} {
+		c.now = at
+		if c.observe(events.Fact{Vouch: &events.Vouch{Time: at}}); w.Holds() != (at == e.EstimatedStart) {
+			t.Errorf("it was to start at %d; at %d it holds quota: %t", e.EstimatedStart, at, w.Holds())
+		}
 	}
 }
 
@@ -151,6 +177,89 @@ func TestATrimmedLog(t *testing.T) {
 		q.At.Sequence = 3
 		if _, err := query.Ask[query.Explanation](t.Context(), a, query.Everything, q); !strings.Contains(fmt.Sprint(err), "the log begins later") {
 			t.Errorf("before the snapshot, the %s one says: %v", name, err)
+		}
+	}
+}
+
+func TestEvictedWorkRunsNoShorterThanItWasSeenTo(t *testing.T) {
+	log := logtest.New(t).Begin()
+	log.Observe(logtest.Job("short", 4), logtest.Job("long", 4))
+	log.Observe(logtest.Succeeded(logtest.Job("short", 4)), logtest.Job("behind", 8))
+	for range 5 {
+		log.Observe(logtest.Queue(8, "")) // a second passes
+	}
+	log.Observe(logtest.Queue(8, events.HoldAndDrain))
+	report, err := archive.WhatIf(t.Context(), logtest.Each(log.Records), whatif.Changes{}, func(int, int) {})
+	must(t, err)
+	if q := report.ClusterQueues[0]; q.Recorded.NeverStarted != 1 || !reflect.DeepEqual(q.Recorded, q.Before) {
+		t.Errorf("it was recorded as %+v, and rerun as %+v", q.Recorded, q.Before)
+	}
+}
+
+func TestFillingAGapLosesNothingToPruning(t *testing.T) {
+	log := logtest.New(t).Story()
+	missed := len(log.Records) - 2
+	a, index := live(t, log, t.TempDir(), missed)
+	ask[query.History](t, a, third)
+	_, err := index.Prune(uint64(missed)+1, nil)
+	must(t, err)
+	if got := actions(ask[query.History](t, a, third)); got != "reserve admit" {
+		t.Errorf("it tells: %s", got)
+	}
+}
+
+func TestOnlyWhoSeesAllLearnsWhyARecordFails(t *testing.T) {
+	records := logtest.New(t).Story().Altered(func(c *events.Cycle) { c.Decisions = append(c.Decisions, c.Decisions...) })
+	a := archive.New(t.Context(), archive.Options{Log: archive.Ended(logtest.Each(records))})
+	for _, topic := range []query.Topic{query.AboutQueues, query.AboutTimeline, query.AboutDecisions} {
+		for _, v := range []query.Viewer{query.Everything, {Namespaces: []string{"other"}}} {
+			err := a.Answer(t.Context(), v, query.Request{Topic: topic}, io.Discard)
+			if err == nil || strings.Contains(err.Error(), "does not follow") != v.All {
+				t.Errorf("about %s, %+v is told: %v", topic, v, err)
+			}
+		}
+	}
+}
+
+// nesting asks the same again while it is being answered.
+type nesting func() error
+
+func (n nesting) Write(data []byte) (int, error) { return len(data), n() }
+
+func TestALargeClusterHasFewReplaysAtOnce(t *testing.T) {
+	log := archive.Ended(logtest.Each(logtest.New(t).Story().Records))
+	for objects, want := range map[int]int{50_000: 4, 150_000: 2} {
+		present := fold.New()
+		for i := range objects {
+			present.State.Objects[events.UID(fmt.Sprint(i))] = nil
+		}
+		a := archive.New(t.Context(), archive.Options{Log: log, Present: func(_ context.Context, use func(*fold.Fold)) error {
+			use(present)
+			return nil
+		}})
+		for range 2 { // those that have ended no longer count
+			var again nesting
+			asked := 0
+			again = func() error {
+				if asked++; asked > 2*want {
+					return nil
+				}
+				return a.Answer(t.Context(), query.Everything, query.Request{Topic: query.AboutDecisions}, again)
+			}
+			if err := again(); asked != want+1 || !strings.Contains(fmt.Sprint(err), "already replaying") {
+				t.Errorf("with %d objects, replay %d ends with: %v", objects, asked, err)
+			}
+		}
+	}
+}
+
+func TestAskingBeforeAJobExistedSaysSo(t *testing.T) {
+	a := archive.New(t.Context(), archive.Options{Log: archive.Live{Log: logtest.New(t).Story().Log}})
+	for topic, want := range map[query.Topic]string{query.AboutHistory: "no decision about it up to 2", query.AboutExplanation: "may not have existed at 2"} {
+		q := third
+		q.Topic, q.At.Sequence = topic, 2
+		if err := a.Answer(t.Context(), query.Everything, q, io.Discard); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("about %s it says: %v", topic, err)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package events
 
 import (
 	"encoding"
-	"encoding/binary"
 	"reflect"
 	"strconv"
 	"strings"
@@ -35,10 +34,12 @@ func (c *cursor) head() (major byte, n uint64) {
 	if n > 27 || major == majorSimple || size > len(c.data) {
 		return 0xff, 0
 	}
-	var wide [8]byte
-	copy(wide[8-size:], c.data[:size])
+	n = 0
+	for _, b := range c.data[:size] {
+		n = n<<8 | uint64(b)
+	}
 	c.data = c.data[size:]
-	return major, binary.BigEndian.Uint64(wide[:])
+	return major, n
 }
 
 func (c *cursor) bytes(want byte) (data []byte, ok bool) {

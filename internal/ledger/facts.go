@@ -100,7 +100,9 @@ func (s *State) put(f *events.Object) {
 	}
 	delete(s.listing[f.Kind], f.UID)
 	o := s.Objects[f.UID]
-	if o != nil && !progressed(o.Object, f) && reflect.DeepEqual(o.Object, f) {
+	// Ingest repeats a fact only in a list. Any other repeat of work merely has it looked at again.
+	_, listed := s.listing[f.Kind]
+	if o != nil && (listed || (f.Job == nil && f.Workload == nil)) && reflect.DeepEqual(o.Object, f) {
 		return
 	}
 	if o != nil && (o.Kind != f.Kind || o.Namespace != f.Namespace || o.Name != f.Name || (o.Job == nil) != (f.Job == nil)) {
@@ -133,18 +135,6 @@ func (s *State) put(f *events.Object) {
 		o.Entry.takeInputs(old.Workload, f.Workload)
 	}
 	s.changed(o, old)
-}
-
-// progressed spots the usual differences between two facts, which spares comparing their specs.
-func progressed(a, b *events.Object) bool {
-	if x, y := a.Job, b.Job; x != nil && y != nil {
-		return x.Stamp != y.Stamp || x.Active != y.Active || x.Ready != y.Ready || x.Outcome != y.Outcome
-	}
-	if a.Workload == nil || b.Workload == nil {
-		return false
-	}
-	x, y := &a.Workload.Status, &b.Workload.Status
-	return x.Admitted != y.Admitted || x.Evicted != y.Evicted || x.PodsReady != y.PodsReady || x.Finished != y.Finished
 }
 
 // wellFormed reports whether a fact has what the rest of the code relies on.

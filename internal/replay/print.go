@@ -38,7 +38,7 @@ func WriteText(w io.Writer, entries iter.Seq2[Entry, error]) (n int, err error) 
 			if n++; n == 1 {
 				t.add(row{"TIME", "CYCLE", "ACTION", "SUBJECT", "MESSAGE"})
 			}
-			if t.add(row{entry.Time.Std().Format(timeLayout), strconv.FormatUint(entry.Cycle, 10), entry.Action, entry.Subject, entry.Detail}); len(t.rows) < page {
+			if t.add(t.rowOf(&entry)); len(t.rows) < page {
 				continue
 			}
 		}
@@ -57,6 +57,16 @@ type table struct {
 	out    *bufio.Writer
 	rows   []row
 	widths [4]int
+	// The entries of a cycle share the first two cells.
+	cycle uint64
+	last  row
+}
+
+func (t *table) rowOf(e *Entry) row {
+	if e.Cycle != t.cycle || e.Cycle == 0 {
+		t.cycle, t.last = e.Cycle, row{e.Time.Std().Format(timeLayout), strconv.FormatUint(e.Cycle, 10)}
+	}
+	return row{t.last[0], t.last[1], e.Action, e.Subject, e.Detail}
 }
 
 func (t *table) add(r row) {

@@ -53,11 +53,14 @@ type selection struct {
 	fold    *fold.Fold
 	viewer  query.Viewer
 	request query.Request
+	entries []Entry
 	// known has the Workloads of the job that is asked for, which outlast it.
 	known map[events.WorkloadID]bool
 }
 
+// take returns entries that are good until its next call.
 func (s *selection) take(record store.Record) (entries []Entry, err error) {
+	entries = s.entries[:0]
 	_, err = Watch(s.fold, record, func(cycle *events.Cycle, d *events.Decision) {
 		at := query.Moment{Time: cycle.Now, Sequence: record.Seq}
 		if s.wants(d) && !s.request.Since.After(at) && !s.request.Until.Before(at) {
@@ -65,6 +68,7 @@ func (s *selection) take(record store.Record) (entries []Entry, err error) {
 			entries = append(entries, Entry{record.Seq, cycle.Number, cycle.Now, told.Action, told.Subject, told.Detail, d})
 		}
 	})
+	s.entries = entries
 	return entries, err
 }
 

@@ -37,11 +37,7 @@ var APIServices = []APIService{
 // APIServiceResource has no typed client here, since that would bring in the aggregator.
 var APIServiceResource = schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}
 
-<<<<<<< HEAD
-// FrontProxyConfigMap is where kube-system says how to recognize the API server when it passes a request on.
-=======
 // FrontProxyConfigMap is in kube-system, and says how to recognize the API server when it passes a request on.
->>>>>>> tas
 const FrontProxyConfigMap = "extension-apiserver-authentication"
 
 // Name is the object's.

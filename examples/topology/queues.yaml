@@ -28,7 +28,7 @@ spec:
         - name: h100
           resources:
             - name: nvidia.com/gpu
-              nominalQuota: 44
+              nominalQuota: 64
 ---
 apiVersion: kueue.x-k8s.io/v1beta2
 kind: LocalQueue

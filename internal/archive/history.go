@@ -32,6 +32,8 @@ func (a *Archive) history(ctx context.Context, v query.Viewer, q query.Request) 
 	switch h.Trimmed = h.Trimmed || (trimmed && !opened); {
 	case err != nil || len(h.Events) > 0:
 		return h, err
+	case q.At != query.Moment{}:
+		return h, answer.NotFound(q, "the log has no decision about it up to "+q.At.String()+"; leave out --at for all that it has")
 	case trimmed:
 		return h, answer.NotFound(q, "nothing was decided about it in the part of the log that is left")
 	}
@@ -41,7 +43,7 @@ func (a *Archive) history(ctx context.Context, v query.Viewer, q query.Request) 
 // record folds the log from its beginning up to a sequence, or with 0 to its end.
 func (a *Archive) record(ctx context.Context, r *history.Recorder, through uint64) (trimmed bool, err error) {
 	f := fold.New()
-	for record, err := range a.Log.Read(ctx, store.Position{}) {
+	for record, err := range f.Ahead(a.Log.Read(ctx, store.Position{})) {
 		if err == nil {
 			err = r.Take(f, record)
 		}

@@ -100,7 +100,9 @@ func (s *State) put(f *events.Object) {
 	}
 	delete(s.listing[f.Kind], f.UID)
 	o := s.Objects[f.UID]
-	if o != nil && reflect.DeepEqual(o.Object, f) {
+	// Ingest repeats a fact only in a list. Any other repeat of work merely has it looked at again.
+	_, listed := s.listing[f.Kind]
+	if o != nil && (listed || (f.Job == nil && f.Workload == nil)) && reflect.DeepEqual(o.Object, f) {
 		return
 	}
 	if o != nil && (o.Kind != f.Kind || o.Namespace != f.Namespace || o.Name != f.Name || (o.Job == nil) != (f.Job == nil)) {
@@ -118,13 +120,17 @@ func (s *State) put(f *events.Object) {
 		s.Objects[f.UID] = o
 	} else {
 		old = o.Object
+	}
+	moves := old == nil || !sameIndexes(old, f)
+	if moves && old != nil {
 		s.index(o, false)
 	}
 	if o.Object = f; old == nil {
 		s.rejoin(o)
 	}
-	o.Fresh = o.Fresh && f.Job.Spec != nil
-	s.index(o, true)
+	if o.Fresh = o.Fresh && f.Job.Spec != nil; moves {
+		s.index(o, true)
+	}
 	if f.Workload != nil && o.Entry != nil {
 		o.Entry.takeInputs(old.Workload, f.Workload)
 	}
@@ -160,6 +166,12 @@ func (s *State) remove(o *Object) {
 		w.Object = nil
 	}
 	s.changed(o, o.Object)
+}
+
+// sameIndexes reports whether two facts of one object are surely indexed alike.
+func sameIndexes(a, b *events.Object) bool {
+	sameOwner := a.Owner == b.Owner || (a.Owner != nil && b.Owner != nil && *a.Owner == *b.Owner)
+	return sameOwner && (a.Job == nil || (a.Job.Crew == nil && b.Job.Crew == nil && a.Job.Prebuilt == b.Job.Prebuilt))
 }
 
 func (s *State) index(o *Object, present bool) {

@@ -22,6 +22,10 @@ func Select(records iter.Seq2[store.Record, error], v query.Viewer, q query.Requ
 			return
 		}
 		s := &selection{fold: fold.New(), viewer: v, request: q, known: map[events.WorkloadID]bool{}}
+		records := records
+		if !q.Follow {
+			records = s.fold.Ahead(records)
+		}
 		for record, err := range records {
 			var entries []Entry
 			if err == nil && record.Seq == 0 {
@@ -49,11 +53,14 @@ type selection struct {
 	fold    *fold.Fold
 	viewer  query.Viewer
 	request query.Request
+	entries []Entry
 	// known has the Workloads of the job that is asked for, which outlast it.
 	known map[events.WorkloadID]bool
 }
 
+// take returns entries that are good until its next call.
 func (s *selection) take(record store.Record) (entries []Entry, err error) {
+	entries = s.entries[:0]
 	_, err = Watch(s.fold, record, func(cycle *events.Cycle, d *events.Decision) {
 		at := query.Moment{Time: cycle.Now, Sequence: record.Seq}
 		if s.wants(d) && !s.request.Since.After(at) && !s.request.Until.Before(at) {
@@ -61,6 +68,7 @@ func (s *selection) take(record store.Record) (entries []Entry, err error) {
 			entries = append(entries, Entry{record.Seq, cycle.Number, cycle.Now, told.Action, told.Subject, told.Detail, d})
 		}
 	})
+	s.entries = entries
 	return entries, err
 }
 

@@ -35,7 +35,7 @@ func modelOf(s *ledger.State, promised bool) *model {
 		queue := &reference.Node{Name: o.Name, Spec: spec, Groups: spec.Groups, Weight: spec.Weight, Active: !o.Deleting && spec.Stop == ""}
 		for _, group := range spec.Groups {
 			queue.Active = queue.Active && !slices.ContainsFunc(group.Flavors, func(f events.FlavorQuota) bool {
-				return m.Flavors[f.Flavor] == nil || (m.Flavors[f.Flavor].Topology != "" && levelsOf(s, f.Flavor) == nil)
+				return m.Flavors[f.Flavor] == nil || (m.Flavors[f.Flavor].Topology != "" && levelsOf(s, f.Flavor) == nil && !hasCheck(spec, dispatching, f.Flavor))
 			})
 		}
 		queue.Active = queue.Active && checksWork(s, spec.Checks)

@@ -121,7 +121,7 @@ func surelyPlaces(s *ledger.State, w *reference.Work, count int32, flavor string
 	cq, podSet, levels := w.Queue.Spec, w.PodSets[0], levelsOf(s, flavor)
 	var request events.TopologyRequest
 	switch {
-	case slices.ContainsFunc(w.PodSets, uneven):
+	case slices.ContainsFunc(w.PodSets, uneven) || podSet.Group != "":
 		return false
 	case hasCheck(cq, dispatching, flavor):
 		return true

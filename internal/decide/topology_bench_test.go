@@ -84,8 +84,7 @@ func BenchmarkPlacement(b *testing.B) {
 	}
 }
 
-// A node's load changes while a Workload waits that no verdict covers: it may
-// preempt, the nodes could hold it, and its victims do not suffice.
+// A node's load changes while a Workload waits that has candidates in each rack, but too few.
 func BenchmarkNodeChangeBesideAPreemptor(b *testing.B) {
 	f := largeDatacenter(b)
 	rack := &events.TopologyRequest{Mode: events.Required, Level: "rack"}

@@ -46,8 +46,9 @@ type Verdict struct {
 	Probes []Probe
 	// Nodes has a function for each placement that failed. It reports whether that still would, for the same reason.
 	Nodes []func() bool
-	// TooLarge means that they would fail even if all that is placed were preempted.
-	TooLarge bool
+	// Unless Stakes is 0, they fail even without all whom this priority may preempt, while that is the state's.
+	Stakes   uint64
+	Priority int32
 }
 
 // Probe is an amount that was sought in an account, and why it was not there.

@@ -88,6 +88,7 @@ func (s *State) seat(w *Workload) {
 	if old := &w.seating; next.reserve == old.reserve && next.present == old.present && next.promised == old.promised {
 		return
 	}
+	s.Stakes++
 	s.bookSeats(w, -1)
 	w.seating = next
 	if delete(s.seated, w); next.reserve != nil {

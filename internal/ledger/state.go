@@ -50,6 +50,8 @@ type State struct {
 	// Terms rises whenever something changes that requests are computed from or
 	// judged by, other than usage.
 	Terms uint64
+	// Stakes rises whenever a Workload's quota, places or rank as a victim change.
+	Stakes uint64
 
 	named    map[objectName]*Object
 	owned    index[events.UID] // by controller

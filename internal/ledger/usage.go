@@ -138,6 +138,7 @@ func (s *State) count(w *Workload, sign int) {
 		return
 	}
 	cq.book(w, sign)
+	s.Stakes++
 	s.touchQueue(cq)
 	switch {
 	case h == &w.claiming:

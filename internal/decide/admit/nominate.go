@@ -55,15 +55,15 @@ func (a *assigner) verdict() ledger.Verdict {
 	if a.volatile || len(a.holds.list) > 0 || (a.cq.Spec.Strict && a.crowded == nil) {
 		return ledger.Verdict{}
 	}
-	verdict, scope := ledger.Verdict{Terms: a.s.Terms, Probes: a.probes}, topology.Both
+	verdict, view := ledger.Verdict{Terms: a.s.Terms, Probes: a.probes}, topology.View{}
 	if a.crowded != nil && (holdsBack(a.cq) || !a.finder.Helpless(a.w)) {
-		if slices.ContainsFunc(a.probes, func(p ledger.Probe) bool { return p.Shortage != "" }) {
+		if holdsBack(a.cq) || slices.ContainsFunc(a.probes, func(p ledger.Probe) bool { return p.Shortage != "" }) {
 			return ledger.Verdict{}
 		}
-		verdict.TooLarge, scope = true, topology.Foreign
+		verdict.Stakes, verdict.Priority, view = a.s.Stakes, a.w.Priority, preempt.Cleared(a.s, a.w)
 	}
 	for _, task := range a.crowded {
-		stands := topology.Watch(task, scope)
+		stands := topology.Watch(task, view)
 		if stands == nil {
 			return ledger.Verdict{}
 		}

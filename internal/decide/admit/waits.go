@@ -51,7 +51,9 @@ func (p *pass) stillHolds(line *ledger.Line) bool {
 		}
 	}
 	if verdict.Nodes != nil {
-		return (verdict.TooLarge || p.finder.Helpless(line.Head())) &&
+		cleared := verdict.Stakes != 0 && verdict.Stakes == p.s.Stakes && verdict.Priority == line.Head().Priority
+		// A view without some Workloads is of no use once they may have moved.
+		return (cleared || (verdict.Stakes == 0 && p.finder.Helpless(line.Head()))) &&
 			!slices.ContainsFunc(verdict.Nodes, func(stands func() bool) bool { return !stands() })
 	}
 	return p.finder.Hopeless(line.Head(), verdict.Probes)

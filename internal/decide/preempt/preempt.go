@@ -164,6 +164,23 @@ func (f *Finder) Helpless(w *ledger.Workload) bool {
 	return f.Hopeless(w, nil)
 }
 
+// Cleared returns the nodes without all whose priorities let a Workload preempt
+// them. What does not fit there is not helped by any victims.
+func Cleared(s *ledger.State, w *ledger.Workload) topology.View {
+	view := topology.View{Scope: topology.Promised}
+	for _, cq := range w.Queue.ClusterQueue.Root.Queues {
+		limit := ceiling(policyFor(w, cq), w)
+		for _, list := range [...][]*ledger.Workload{cq.Running, cq.Draining, cq.Claimants} {
+			for i := 0; i < len(list) && int64(list[i].Priority) <= limit; i++ {
+				if list[i].ClaimedBy == 0 {
+					view.Suppose(s, list[i], -1)
+				}
+			}
+		}
+	}
+	return view
+}
+
 // MayPreempt reports whether a need is one that its queue may preempt for at all.
 func (f *Finder) MayPreempt(view *ledger.View, need Need) bool {
 	return !need.Account.Quota.Less(need.Amount) || f.WhileBorrowing(need.Account.Node.Queue) || Entitled(view, need.Account, need.Amount)

@@ -6,7 +6,7 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// watch knows whether a task fits in a scope, and tells from the leaves that
+// watch knows whether a task fits in a view, and tells from the leaves that
 // change whether it still does. It keeps no counts: each waiting line has its
 // own, and 10,000 nodes would make them large.
 type watch struct {
@@ -22,19 +22,19 @@ type watch struct {
 	margin, widest int64
 }
 
-// Watch returns nil if a task fits in a scope. Otherwise its result reports whether
+// Watch returns nil if a task fits in a view. Otherwise its result reports whether
 // the task still does not, and Why would still say the same. That errs towards false.
-func Watch(t *Task, scope Scope) func() bool {
-	now := newWatch(t, scope)
+func Watch(t *Task, view View) func() bool {
+	now := newWatch(t, view)
 	if now.fits {
 		return nil
 	}
-	bare := newWatch(t, Bare)
+	bare := newWatch(t, View{Scope: Bare})
 	return func() bool { return now.stands() && bare.stands() }
 }
 
-func newWatch(t *Task, scope Scope) *watch {
-	w := &watch{Task: *t, view: View{Scope: scope}, version: t.Terrain.Version()}
+func newWatch(t *Task, view View) *watch {
+	w := &watch{Task: *t, view: view, version: t.Terrain.Version()}
 	c := t.count(&w.view)
 	if w.fits = c.suffices(); t.Required() != "" {
 		if i := slices.IndexFunc(c.tiers[t.level], func(n cell) bool { return t.holds(&n) }); i >= 0 {

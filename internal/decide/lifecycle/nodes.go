@@ -90,8 +90,11 @@ func (l *life) relocate(d *events.Relocate) *events.Decision {
 // makeRoom evicts the next victim for a delayed placement. It needs no claim: it
 // has its quota, and is looked at before any queue is.
 func (l *life) makeRoom(tasks []topology.Task) *events.Decision {
+	if cq := l.Queue.ClusterQueue; cq.Name != l.Reservation.ClusterQueue || !cq.Active() {
+		return nil
+	}
 	space := topology.NewSpace(l.s, tasks, l.Reservation.PodSets)
-	if l.Queue.ClusterQueue.Name != l.Reservation.ClusterQueue || space.Fits() {
+	if space.Fits() {
 		return nil
 	}
 	victims, after := (&preempt.Finder{State: l.s}).Find(l.Workload, nil, space)

@@ -233,13 +233,14 @@ func (s *State) replaceTenants(h *Host, tenants []events.Tenant) {
 	for i, list := range [][]events.Tenant{h.tenants, tenants} {
 		for _, t := range list {
 			key := objectName{namespace: t.Namespace, name: t.Workload}
-			if i == 0 {
+			switch {
+			case i == 0:
 				if delete(s.tenancies[key], h); len(s.tenancies[key]) == 0 {
 					delete(s.tenancies, key)
 				}
-			} else if s.tenancies[key] == nil {
+			case s.tenancies[key] == nil:
 				s.tenancies[key] = set[*Host]{h: {}}
-			} else {
+			default:
 				s.tenancies[key].add(h)
 			}
 		}

@@ -133,7 +133,7 @@ func (a *assigner) choice(podSet int, group *events.ResourceGroup, charges []*ev
 		if f.Flavor == prefer && distance < 3 && least > 0 {
 			distance = min(distance, 1) // it is about to get more quota
 		}
-		if distance < least || (distance == least && distance == 1 && f.Flavor == prefer) {
+		if distance < least || (least == 1 && distance == 1 && f.Flavor == prefer) {
 			choice.Best, least, best = i, distance, f.Flavor
 		}
 		choice.Fits = append(choice.Fits, f)

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -135,7 +136,7 @@ func ReadJSON(r io.Reader) iter.Seq2[Entry, error] {
 		for in := bufio.NewReaderSize(r, 64<<10); in.Buffered() > 0 || yield(Entry{}, nil); {
 			var line query.Decision
 			text, err := in.ReadBytes('\n')
-			if err == io.EOF && len(text) == 0 {
+			if errors.Is(err, io.EOF) && len(text) == 0 {
 				return
 			}
 			if err == nil {

@@ -31,7 +31,9 @@ func TestHistoryTimeTravelAndWhatIfOfALiveDocket(t *testing.T) {
 	s.Runs("first")
 	second := s.Submit("second", "small", 1)
 	s.Waits("second", "insufficient unused quota")
-	var then struct{ At struct{ Sequence json.Number } }
+	var then struct {
+		At struct{ Sequence json.Number }
+	}
 	s.Must(json.Unmarshal([]byte(ask([]string{`"Waiting"`}, "explain", "job/second", "-o", "json")), &then))
 
 	cq := s.ClusterQueue("small")

@@ -133,7 +133,7 @@ func (a *assigner) choice(podSet int, group *events.ResourceGroup, charges []*ev
 		if f.Flavor == prefer && distance < 3 && least > 0 {
 			distance = min(distance, 1) // it is about to get more quota
 		}
-		if distance < least || (distance == least && distance == 1 && f.Flavor == prefer) {
+		if preferred := distance == 1 && f.Flavor == prefer; distance < least || (preferred && least == 1) {
 			choice.Best, least, best = i, distance, f.Flavor
 		}
 		choice.Fits = append(choice.Fits, f)

@@ -261,7 +261,9 @@ func (s *State) groundChanged() {
 			s.Todo.AddTree(cq.Root)
 		}
 	}
-	s.touchUnplaced()
+	for w := range s.unplaced {
+		s.Todo.Workloads.Add(w.ID, w)
+	}
 }
 
 // touchGround follows a change in what all nodes mean.
@@ -269,12 +271,6 @@ func (s *State) touchGround() {
 	s.groundChanged()
 	for w := range s.seated {
 		s.touchWorkload(w)
-	}
-}
-
-func (s *State) touchUnplaced() {
-	for w := range s.unplaced {
-		s.Todo.Workloads.Add(w.ID, w)
 	}
 }
 

@@ -43,6 +43,9 @@ func (w *Workload) Seats() []Seat { return w.seating.seats }
 // Seated returns the Workloads that have places, in no order.
 func (s *State) Seated() []*Workload { return slices.Collect(maps.Keys(s.seated)) }
 
+// Unplaced returns the Workloads whose delayed placement has failed so far, in no order.
+func (s *State) Unplaced() []*Workload { return slices.Collect(maps.Keys(s.unplaced)) }
+
 // ByHost reports whether a layout names nodes.
 func ByHost(l *events.Layout) bool {
 	return l != nil && len(l.Levels) == 1 && l.Levels[0] == events.HostnameLabel
@@ -82,8 +85,14 @@ func (s *State) seat(w *Workload) {
 	}
 	if w.Unplaced != nil && w.Holds() {
 		s.unplaced.add(w)
-	} else if len(s.unplaced) > 0 {
-		delete(s.unplaced, w)
+	}
+	if len(s.unplaced) > 0 {
+		if _, was := s.unplaced[w]; was || w.Draining() {
+			s.groundChanged() // room is kept for those that have victims
+		}
+		if w.Unplaced == nil || !w.Holds() {
+			delete(s.unplaced, w)
+		}
 	}
 	if old := &w.seating; next.reserve == old.reserve && next.present == old.present && next.promised == old.promised {
 		return

@@ -160,7 +160,7 @@ func (s *State) touchQueue(cq *ClusterQueue) {
 	}
 	if s.Todo != nil {
 		if s.Todo.AddTree(cq.Root); len(s.unplaced) > 0 {
-			s.touchUnplaced() // they may preempt, as those that wait do
+			s.groundChanged() // they may preempt, as those that wait do, and keep room from other trees
 		}
 	}
 }

@@ -101,6 +101,11 @@ func (w *world) checkNothingLeftToDo(s *ledger.State) {
 		if m.claimsIn(s, queue.Root()) {
 			continue // it waits for a victim that is slow to stop, as checked below
 		}
+		if slices.ContainsFunc(slices.Collect(maps.Values(s.Workloads)), func(v *ledger.Workload) bool {
+			return v.Draining() && s.Workloads[v.Eviction.By] != nil && s.Workloads[v.Eviction.By].Unplaced != nil
+		}) {
+			continue // likewise, for a delayed placement
+		}
 		if w.racked {
 			m.Places = func(work *reference.Work, count int32, flavor string) bool {
 				return surelyPlaces(s, work, count, flavor)

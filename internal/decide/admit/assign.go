@@ -40,6 +40,10 @@ type assigner struct {
 
 func (p *pass) assigner(w *ledger.Workload) *assigner {
 	a := &assigner{pass: p, cq: w.Queue.ClusterQueue, w: w, promised: &p.promised, flexible: -1}
+	if a.cq.Places() {
+		a.nodes = topology.Open(p.s, w)
+		a.volatile = a.nodes.Supposes()
+	}
 	for i := range w.Spec.PodSets {
 		if least := w.Spec.PodSets[i].MinCount; least > 0 && least < w.Count(i) {
 			a.flexible, a.count = i, w.Count(i)

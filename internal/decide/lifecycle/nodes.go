@@ -19,9 +19,9 @@ func (l *life) place() *events.Decision {
 	if !l.Holds() || !ledger.Delayed(l.Reservation) || l.s.DispatchCheck(l.Workload) != "" || !l.passed(l.s.Checks(l.Workload), "") {
 		return nil
 	}
-	tasks, why := l.delayedTasks()
+	tasks, why := topology.Delayed(l.s, l.Workload)
 	if why == nil {
-		layouts, failed := topology.Place(tasks, topology.View{})
+		layouts, failed := topology.Place(tasks, topology.Open(l.s, l.Workload))
 		if failed == nil {
 			return l.settleOn(layouts)
 		}
@@ -35,34 +35,6 @@ func (l *life) place() *events.Decision {
 		return nil
 	}
 	return &events.Decision{Unplaced: why}
-}
-
-func (l *life) delayedTasks() (tasks []topology.Task, why *events.Reason) {
-	all, done := l.Reservation.PodSets, map[int]bool{}
-	waits := func(i int) bool { return all[i].Delayed && all[i].Layout == nil && l.PodSet(all[i].Name) >= 0 }
-	for i := range all {
-		if !waits(i) || done[i] {
-			continue
-		}
-		flavor, group := l.s.PlacingFlavor(&all[i]), l.Spec.PodSets[l.PodSet(all[i].Name)].Group
-		terrain := l.s.Terrain(flavor)
-		var together []int
-		for j := i; j < len(all); j++ {
-			if !waits(j) || (j > i && (group == "" || l.Spec.PodSets[l.PodSet(all[j].Name)].Group != group)) {
-				continue
-			}
-			misfit := events.Misfit{Cause: events.MisfitPlain}
-			if terrain != nil {
-				misfit = topology.Unfit(l.Spec.PodSets[l.PodSet(all[j].Name)].Topology, terrain.Levels)
-			}
-			if misfit.Flavor = flavor; misfit.Cause != "" {
-				return nil, &events.Reason{PodSet: all[j].Name, Misfits: []events.Misfit{misfit}}
-			}
-			together, done[j] = append(together, j), true
-		}
-		tasks = append(tasks, topology.Tasks(l.s, l.Workload, terrain, all, together)...)
-	}
-	return tasks, nil
 }
 
 func (l *life) settleOn(layouts topology.Layouts) *events.Decision {
@@ -88,7 +60,7 @@ func (l *life) relocate(d *events.Relocate) *events.Decision {
 }
 
 // makeRoom evicts the next victim for a delayed placement. It needs no claim: it
-// has its quota, and is looked at before any queue is.
+// has its quota, and [topology.Open] keeps the room for it.
 func (l *life) makeRoom(tasks []topology.Task) *events.Decision {
 	if cq := l.Queue.ClusterQueue; cq.Name != l.Reservation.ClusterQueue || !cq.Active() {
 		return nil

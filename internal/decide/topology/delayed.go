@@ -1,0 +1,96 @@
+package topology
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Delayed returns the tasks of a reservation's pod sets that are yet to be placed, or why it has none.
+func Delayed(s *ledger.State, w *ledger.Workload) (tasks []Task, why *events.Reason) {
+	all, done := w.Reservation.PodSets, map[int]bool{}
+	waits := func(i int) bool { return all[i].Delayed && all[i].Layout == nil && w.PodSet(all[i].Name) >= 0 }
+	for i := range all {
+		if !waits(i) || done[i] {
+			continue
+		}
+		flavor, group := s.PlacingFlavor(&all[i]), w.Spec.PodSets[w.PodSet(all[i].Name)].Group
+		terrain := s.Terrain(flavor)
+		var together []int
+		for j := i; j < len(all); j++ {
+			if !waits(j) || (j > i && (group == "" || w.Spec.PodSets[w.PodSet(all[j].Name)].Group != group)) {
+				continue
+			}
+			misfit := events.Misfit{Cause: events.MisfitPlain}
+			if terrain != nil {
+				misfit = Unfit(w.Spec.PodSets[w.PodSet(all[j].Name)].Topology, terrain.Levels)
+			}
+			if misfit.Flavor = flavor; misfit.Cause != "" {
+				return nil, &events.Reason{PodSet: all[j].Name, Misfits: []events.Misfit{misfit}}
+			}
+			together, done[j] = append(together, j), true
+		}
+		tasks = append(tasks, Tasks(s, w, terrain, all, together)...)
+	}
+	return tasks, nil
+}
+
+// Open returns the room that a Workload may take. That leaves out what others'
+// delayed placements have evicted for, or a victim that stops first would get its
+// places back, and be evicted again and again.
+func Open(s *ledger.State, w *ledger.Workload) (open View) {
+	for _, other := range s.Unplaced() {
+		victims := stopping(other)
+		// Once the last has stopped, an earlier victim may be looked at before its preemptor is.
+		if other == w || (victims == nil && (w.Eviction.By != other.ID || w.Reservation == nil)) {
+			continue
+		}
+		after := View{Scope: Promised}
+		for _, v := range victims {
+			after.Suppose(s, v, -1)
+		}
+		tasks, _ := Delayed(s, other)
+		layouts, _ := Place(tasks, after)
+		if layouts == nil {
+			continue
+		}
+		after.supposeSeats(s, seatsOf(tasks, layouts), +1)
+		for spot, amounts := range after.supposed {
+			for slot, amount := range amounts {
+				if amount > 0 {
+					change(&open.supposed, spot, []want{{slot, amount}}, 1)
+				}
+			}
+		}
+	}
+	return open
+}
+
+// stopping returns the victims that a delayed placement still waits for.
+func stopping(w *ledger.Workload) (victims []*ledger.Workload) {
+	for _, cq := range w.Queue.ClusterQueue.Root.Queues {
+		for _, v := range cq.Draining {
+			if v.Evicted.True && v.Eviction.By == w.ID && v.ClaimedBy == 0 && !v.Overdue {
+				victims = append(victims, v)
+			}
+		}
+	}
+	return victims
+}
+
+func seatsOf(tasks []Task, layouts Layouts) (seats []ledger.Seat) {
+	for _, l := range layouts {
+		terrain := tasks[slices.IndexFunc(tasks, func(t Task) bool { return t.Terrain.Flavor == l.Flavor })].Terrain
+		left := l.Domains // in the order of the leaves
+		for _, leaf := range terrain.Tiers()[len(terrain.Levels)-1] {
+			if len(left) > 0 && leaf.Spot.Path() == left[0].Path {
+				seats, left = append(seats, ledger.Seat{Spot: leaf.Spot, Pods: left[0].Count, Layout: l}), left[1:]
+			}
+		}
+	}
+	return seats
+}
+
+// Supposes reports whether a view differs from the state.
+func (v *View) Supposes() bool { return len(v.supposed) > 0 }

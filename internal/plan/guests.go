@@ -233,7 +233,8 @@ func (u *unit) ranking(a *events.Assignment) ranking {
 			r.subGroups, group = int64(ptr.Deref(request.SubGroupCount, 0)), ptr.Deref(request.PodSetGroupName, "")
 		}
 	}
-	for i := range u.w.Spec.PodSets {
+	// Each Job of a JobSet numbers its pods from 0, with or without a leader.
+	for i := 0; r.subGroup == "" && i < len(u.w.Spec.PodSets); i++ {
 		if other := &u.w.Spec.PodSets[i]; group != "" && other.Group == group && other.Name != a.Name && other.Count < a.Count {
 			r.leaders = int64(other.Count)
 		}

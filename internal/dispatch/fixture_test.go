@@ -56,10 +56,11 @@ func newWorld(t testing.TB, podSets ...v1beta2.PodSet) *world {
 		ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "wl", UID: "wl", ResourceVersion: "1"},
 		Spec:       v1beta2.WorkloadSpec{QueueName: "q", PodSets: podSets},
 	}
-	flavor := &events.Flavor{NodeLabels: []events.Label{{Key: "pool", Value: "a"}}}
+	flavor := &events.Flavor{Topology: "t", NodeLabels: []events.Label{{Key: "pool", Value: "a"}}}
 	for _, f := range []events.Fact{
 		{Claim: &events.Claim{Log: "log"}},
 		{List: &events.List{Kind: events.KindNode, Begin: true, End: true, Unserved: true}},
+		{Object: &events.Object{Kind: events.KindTopology, Name: "t", UID: "topology", Topology: &events.Topology{Levels: []string{"rack", host}}}},
 		{Object: &events.Object{Kind: events.KindResourceFlavor, Name: "a", UID: "flavor", Flavor: flavor}},
 		{Object: observe.Observer{}.Object(observe.Seen{Kind: events.KindWorkload, Object: w.workload})},
 	} {

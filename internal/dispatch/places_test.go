@@ -26,7 +26,7 @@ import (
 //	workload  begins anew, with these pod sets
 //	layout    admits the Workload on PATH:COUNT..., or moves it; the arguments are the levels
 //	pods      makes or changes a pod for each line NAME [LABEL=VALUE]... [WORD]...
-//	nodes     lists the nodes that exist
+//	nodes     lists the nodes that exist, each as NAME[@RACK]
 //	evict     evicts and releases the Workload
 //	restart   replaces the actuator
 //
@@ -98,9 +98,11 @@ func (w *world) edit(words []string) {
 
 func (w *world) listNodes(names []string) {
 	w.state.Observe(&events.Fact{List: &events.List{Kind: events.KindNode, Begin: true}})
-	for _, name := range names {
+	for _, word := range names {
+		name, rack, _ := strings.Cut(word, "@")
+		labels := []events.Label{{Key: host, Value: name}, {Key: "rack", Value: rack}}
 		w.state.Observe(&events.Fact{Object: &events.Object{
-			Kind: events.KindNode, Name: name, UID: events.UID(name), Labels: []events.Label{{Key: host, Value: name}}, Node: &events.Node{Ready: true},
+			Kind: events.KindNode, Name: name, UID: events.UID(name), Labels: labels, Node: &events.Node{Ready: true},
 		}})
 	}
 	w.state.Observe(&events.Fact{List: &events.List{Kind: events.KindNode, End: true}})

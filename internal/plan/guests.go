@@ -220,7 +220,13 @@ func (p *Planner) settle(h *hall, u *unit) {
 			t.inherited = p.ledAt + skew
 		}
 	}
-	h.open(t)
+	switch {
+	case t == h.terms:
+	case u == nil:
+		h.open(t, nil)
+	default:
+		h.open(t, u.slicingOf(assignmentOf(u.w, h.key.podSet)))
+	}
 	h.offer()
 }
 

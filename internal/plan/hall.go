@@ -91,7 +91,8 @@ type hall struct {
 	free    int64
 	first   int // no earlier domain has room
 
-	ranks map[int64]int
+	ranks   map[int64]int
+	slicing *slicing
 	// disorder counts what rules out the order of ranks.
 	disorder, gated, doubts int
 	// These lists may still have guests that were replaced.
@@ -111,12 +112,9 @@ func (h *hall) leave(g *guest) {
 	g.hall = nil
 }
 
-// open counts everyone again if the terms have changed.
-func (h *hall) open(t terms) {
-	if t == h.terms {
-		return
-	}
-	*h = hall{key: h.key, guests: h.guests, refused: h.refused, terms: t, domains: map[string]int{}, ranks: map[int64]int{}}
+// open counts everyone again, on new terms.
+func (h *hall) open(t terms, s *slicing) {
+	*h = hall{key: h.key, guests: h.guests, refused: h.refused, terms: t, slicing: s, domains: map[string]int{}, ranks: map[int64]int{}}
 	if t.layout != nil {
 		for i, d := range t.layout.Domains {
 			h.free += int64(d.Count)
@@ -183,6 +181,7 @@ func (h *hall) tally(g *guest, sign int) {
 		before := max(h.room[at], 0)
 		h.room[at] -= int32(sign)
 		h.free, h.first = h.free+int64(max(h.room[at], 0)-before), min(h.first, at)
+		h.slicing.note(g.rank, at)
 	}
 	if g.rank == noRank || ((inside || !g.gated) && (!inside || at != h.domainOf(g.rank))) {
 		h.disorder += sign
@@ -244,7 +243,7 @@ func (h *hall) offer() {
 			for h.room[h.first] <= 0 {
 				h.first++
 			}
-			at = h.first
+			at = h.slicing.choose(g.rank, h.room, h.first)
 		}
 		h.tally(g, -1)
 		g.path, g.offered, g.fence = h.layout.Domains[at].Path, true, false

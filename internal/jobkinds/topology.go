@@ -29,7 +29,12 @@ var placementAnnotations = []string{
 // Placed reports whether these are the annotations of a pod, or a template, that
 // was started with places on nodes.
 func Placed(annotations map[string]string) bool {
-	return annotations[api.WorkloadAnnotation] != "" && slices.ContainsFunc(placementAnnotations, func(key string) bool {
+	return annotations[api.WorkloadAnnotation] != "" && AsksForPlaces(annotations)
+}
+
+// AsksForPlaces reports whether some annotations ask for placement.
+func AsksForPlaces(annotations map[string]string) bool {
+	return slices.ContainsFunc(placementAnnotations, func(key string) bool {
 		_, found := annotations[key]
 		return found
 	})

@@ -33,6 +33,7 @@ type blueprint struct {
 	// nodes is the trainer's number of pods, or -1 if its Job says.
 	nodes               int32
 	mpi, launcherIsNode bool
+	mayRestart          bool
 }
 
 type runtimeJob struct {
@@ -51,6 +52,7 @@ func DecodeRuntime(raw []byte) (*Runtime, error) {
 	}
 	policy := root.at("spec.mlPolicy")
 	b := blueprint{nodes: -1, mpi: policy.key("mpi").present, launcherIsNode: policy.at("mpi.runLauncherAsNode").flag()}
+	b.mayRestart = mayRestart(root.at("spec.template.spec"))
 	if policy.present {
 		b.nodes = policy.key("numNodes").count(1)
 	}

@@ -25,10 +25,11 @@ const (
 func finishTrainJob(r *reading) {
 	list := r.root.at("spec.runtimePatches")
 	entries := list.items()
-	own := &runtimePatch{list: list.place}
+	own, placed := &runtimePatch{list: list.place}, false
 	if i := slices.IndexFunc(entries, func(e node) bool { return e.key("manager").text() == PatchManager }); i >= 0 {
 		jobs := entries[i].at(patchedJobs)
 		own.jobs, own.filled = &jobs.place, len(jobs.items()) > 0
+		placed = slices.ContainsFunc(jobs.items(), func(job node) bool { return job.lenient().at("template.spec.template.spec.schedulingGates").present })
 		entries = slices.Delete(entries, i, i+1)
 	} else if _, isList := list.value.([]any); isList || (!list.present && len(list.missing) == 0) {
 		var p patch
@@ -61,7 +62,7 @@ func finishTrainJob(r *reading) {
 		runtime.applyTrainer(job, settings, &p.template.Spec)
 		r.parts, own.names = append(r.parts, p), append(own.names, job.name)
 	}
-	r.countJobs("status.jobsStatus[*]")
+	r.countJobs("status.jobsStatus[*]", runtime.mayRestart && (placed || r.asksForPlaces()))
 }
 
 func (r *reading) runtime(ref node) *Runtime {

@@ -30,6 +30,18 @@ type status struct {
 	Worker       *string                  `json:"clusterName"`
 }
 
+// mergedStatus is the body of a merge patch, which clears only the fields that it
+// names, also within requeueState.
+type mergedStatus struct {
+	status
+	RequeueState *requeueState `json:"requeueState"`
+}
+
+type requeueState struct {
+	Count     *int32       `json:"count"`
+	RequeueAt *metav1.Time `json:"requeueAt"`
+}
+
 // appliedStatus is the body of an apply.
 type appliedStatus struct {
 	v1beta2.WorkloadStatus
@@ -85,9 +97,12 @@ func (u *unit) statusWrite(ready bool, block blockage) *Write {
 	metadata := guard(u.object)
 	if f := u.Failure(UnitOf(u.w), write); (f != nil && f.Undone) || takesOff(have, want) {
 		// An apply cannot take off what another field manager has set.
-		all := *want
+		all := mergedStatus{status: *want}
+		if state := want.RequeueState; state != nil {
+			all.RequeueState = &requeueState{state.Count, state.RequeueAt}
+		}
 		all.Conditions = append(slices.DeleteFunc(slices.Clone(u.object.Status.Conditions), u.writesCondition), want.Conditions...)
-		write.Verb, write.Body = MergePatch, patch[none, status]{Metadata: metadata, Status: &all}
+		write.Verb, write.Body = MergePatch, patch[none, mergedStatus]{Metadata: metadata, Status: &all}
 		return write
 	}
 	metadata.Name = u.object.Name

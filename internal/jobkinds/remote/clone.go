@@ -146,7 +146,9 @@ func forwarded(source Source) []string {
 
 // Forward returns the patch that passes an original's edits on to its clone, or nil.
 func Forward(original Source, clone metav1.Object) (ops []jobkinds.Op) {
-	if class := original.GetLabels()[api.PriorityClassLabel]; class != "" && class != clone.GetLabels()[api.PriorityClassLabel] {
+	class, old := original.GetLabels()[api.PriorityClassLabel], clone.GetLabels()[api.PriorityClassLabel]
+	// A job that runs may change its class, but its webhook refuses it a first one.
+	if job := jobkinds.Of(clone); class != "" && class != old && (old != "" || job == nil || job.Progress().Suspended) {
 		ops = append(ops, jobkinds.Op{Op: "add", Path: jobkinds.KeyPath("/metadata/labels", api.PriorityClassLabel), Value: class})
 	}
 	followed, _ := strconv.ParseInt(clone.GetAnnotations()[generationAnnotation], 10, 64)

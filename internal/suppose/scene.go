@@ -164,6 +164,9 @@ func detach(w *ledger.Workload, standIn events.UID) *ledger.Workload {
 	c.Class, c.ClassValue, c.Reprioritized, c.Deactivating = events.Class{}, nil, false, false
 	c.Shown, c.Withdrawn, c.Releasing, c.MustStop = false, false, false, false
 	c.Verdicts, c.Retried, c.Dispatch, c.PodsReady = nil, nil, ledger.Dispatch{}, events.Mark{}
+	if w.Holds() && w.Seats() != nil && !c.Admitted.True { // its queue may be of another tree, and missing
+		c.Admitted = events.Mark{True: true, Since: c.ReservedAt}
+	}
 	if c.Freed {
 		c.Reservation, c.Freed, c.Admitted = nil, false, events.Mark{}
 	}

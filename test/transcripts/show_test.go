@@ -32,9 +32,6 @@ func (s *story) describe(name string) {
 		return
 	}
 	s.say("Workload: active=%t", w.Spec.Active == nil || *w.Spec.Active)
-	if state := w.Status.RequeueState; state != nil && state.RequeueAt != nil {
-		s.say("  backs off until %s", state.RequeueAt.UTC().Format(time.TimeOnly))
-	}
 	for _, c := range w.Status.Conditions {
 		s.say("  %s=%s/%s: %s", c.Type, c.Status, c.Reason, c.Message)
 	}

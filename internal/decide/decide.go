@@ -70,7 +70,9 @@ func (d *Decider) Cycle(now events.Time, through uint64) Result {
 			result.Wake, result.Vouch = earliest(result.Wake, result.Vouch), 0
 		}
 	}
-	d.backlog = result.More
+	if d.backlog = result.More; len(c.decisions) == 0 {
+		c.decisions = nil // an empty list would be encoded otherwise than a new Decider's
+	}
 	result.Cycle = events.Cycle{Number: s.Cycle, Through: through, Now: s.Now, Policy: Policy, Decisions: c.decisions}
 	return result
 }

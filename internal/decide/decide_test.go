@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
 )
 
 // The rules themselves are tested in test/transcripts and test/sim.
@@ -74,4 +75,19 @@ func TestNobodyIsEvictedForAWorkloadThatDoesNotExist(t *testing.T) {
 	f.expect(f.run(), 1, 0)
 	f.submit("q", 1, 1, 1)
 	f.expect(f.run(), 0, 0)
+}
+
+func TestTheEmptyCycleAfterAFullOneIsLikeAnyOther(t *testing.T) {
+	f := newFixture(t, false)
+	f.queue("q", "", 10_000)
+	for range 3000 {
+		f.submit("q", 1, 1, 0)
+	}
+	if !f.decider.Cycle(f.Now+1, 0).More {
+		t.Fatal("the cycle was not full")
+	}
+	*f.Todo = ledger.Todo{} // as if it had done the last of the work
+	if got := f.decider.Cycle(f.Now+1, 0).Cycle.Decisions; got != nil {
+		t.Errorf("the next has the decisions %#v", got)
+	}
 }

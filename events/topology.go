@@ -1,9 +1,9 @@
 package events
 
-// HostnameLabel, as a Topology's lowest level, makes each node a leaf of its own.
+// HostnameLabel makes each node a leaf of its own, when it is a Topology's lowest level.
 const HostnameLabel = "kubernetes.io/hostname"
 
-// NodeNameField, as the key of a Requirement, stands for the node's name. No label can have it.
+// NodeNameField stands for the node's name as the key of a Requirement. No label can have it.
 const NodeNameField = "/metadata.name"
 
 // Topology holds a Topology's spec.

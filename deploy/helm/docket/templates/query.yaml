@@ -12,9 +12,8 @@ kind: ClusterRoleBinding
 metadata: {{- include "docket.clusterMeta" (list $ "ingest" "query") | nindent 2 }}
 {{ include "docket.binding" (list $ "ClusterRole" "query") }}
 - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}
-{{- if .Values.apiServices }}
 ---
-# How ingest knows the API server from a stranger.
+# How ingest knows the API server from a stranger. Also without apiServices: the API server calls until ingest has removed them.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
@@ -24,4 +23,3 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: extension-apiserver-authentication-reader}
 subjects:
 - {kind: ServiceAccount, namespace: {{ quote .Release.Namespace }}, name: {{ include "docket.name" . }}-ingest}
-{{- end }}

@@ -46,6 +46,12 @@ func NoPlace(w *ledger.Workload) string {
 	return fmt.Sprintf("Workload %s has no pod set for this pod's %s and requests; delete the pod, and create it like the one that it replaces", w.Name, api.RoleHashAnnotation)
 }
 
+// Excess says why a set's pod stays gated while the others of its pod set run.
+func Excess(w *ledger.Workload, podSet int) string {
+	set := w.Spec.PodSets[podSet]
+	return fmt.Sprintf("Workload %s counts %d pods for %s, and this is one more; delete it, or enlarge its StatefulSet or LeaderWorkerSet", w.Name, set.Count, set.Name)
+}
+
 // Replacements words the condition WaitingForReplacementPods.
 func Replacements(short bool) string {
 	if short {

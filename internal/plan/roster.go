@@ -291,10 +291,17 @@ func (r *roster) misfit(m *pods.Member) string {
 	if key := r.clash(m); key != "" {
 		return explain.Finish(events.FailedToStart, key)
 	}
-	if now := r.job.now; r.podSet(m) < 0 && (!now.Crew.Settled || r.State.SameCharge(r.u.w, now.Spec)) { // or else its Workload is about to follow it
-		return explain.NoPlace(r.u.w)
+	i := r.podSet(m)
+	_, seated := r.places[m.UID]
+	switch now := r.job.now; {
+	case seated || (i >= 0 && !r.crew.Sized()): // a group's excess pods are deleted
+		return ""
+	case now.Crew.Settled && !r.State.SameCharge(r.u.w, now.Spec): // its Workload is about to follow it
+		return ""
+	case i >= 0:
+		return explain.Excess(r.u.w, i)
 	}
-	return ""
+	return explain.NoPlace(r.u.w)
 }
 
 // clash returns a key to which a pod and an admission check give two values, or "".

@@ -110,3 +110,18 @@ func TestSetIsResizedAndRestarted(t *testing.T) {
 	}
 	s.Must(story.Want(restarts["first"] && restarts["second"], "the recording lacks a rollout: %v", restarts))
 }
+
+// A larger set of the same name may have left such a pod behind.
+func TestSetsExcessPodIsToldWhyItWaits(t *testing.T) {
+	s := story.Shared(t)
+	poolQueue(s, "q", 2)
+	submitSet(s, "web", "q", 1).runs(1)
+	first := s.Pod("web-0")
+	stray := &corev1.Pod{ObjectMeta: s.Meta("web-7"), Spec: story.Template().Spec}
+	// It lacks the set's labels, so the set's controller disowns it and does not delete it.
+	stray.OwnerReferences, stray.Annotations = first.OwnerReferences, map[string]string{api.SuspendingParentAnnotation: api.StatefulSetFramework}
+	s.Create(stray)
+	s.Event(stray, "ErrWorkloadCompose", "this is one more")
+	s.StayGated(stray)
+	s.Uses("q", 1)
+}

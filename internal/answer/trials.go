@@ -11,7 +11,7 @@ import (
 // that one log always gives one answer.
 const (
 	// effort takes some tens of milliseconds.
-	effort = 6000
+	effort = 4400
 	// fewestTrials are made whatever they cost, of a scene of up to largestScene.
 	fewestTrials = 4
 	largestScene = 25_000

@@ -91,3 +91,26 @@ func TestTheEmptyCycleAfterAFullOneIsLikeAnyOther(t *testing.T) {
 		t.Errorf("the next has the decisions %#v", got)
 	}
 }
+
+func TestAnOverdueVictimWakesThoseWhoCountedOnIt(t *testing.T) {
+	f := newFixture(t, false)
+	f.queue("q", "", 1)
+	f.submit("q", 1, 1, 0)
+	victim := f.run().admitted[0]
+	f.editJob(victim, func(job *events.Job) { job.Suspended, job.Active = false, true })
+	gone, _ := f.preemptor("q", 1, 1)
+	f.expect(f.run(), 0, 1)
+	f.remove(gone)
+	waiter := f.submit("q", 1, 1, 1)
+	f.run()
+	line := f.Objects[waiter].Entry.Line
+	if line.Wait.Cause != events.WaitObject {
+		t.Fatalf("at first it waits for %s", line.Wait.Cause)
+	}
+	later := f.Now + 601_000
+	f.Observe(&events.Fact{Vouch: &events.Vouch{Time: later}})
+	f.run()
+	if f.decider.Cycle(later, 0); !victim.Overdue || line.Wait.Cause == events.WaitObject {
+		t.Errorf("overdue is %t, and it waits for %s", victim.Overdue, line.Wait.Cause)
+	}
+}

@@ -84,7 +84,9 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 			s.touchQueue(w.holding.cq)
 		}
 	case d.Overdue != nil:
-		w.Overdue, w.ClaimedBy, w.ClaimRule = true, 0, ""
+		if w.Overdue, w.ClaimedBy, w.ClaimRule = true, 0, ""; w.holding.cq != nil {
+			s.touchQueue(w.holding.cq) // it is no longer a candidate
+		}
 	case d.PodsReady != nil:
 		s.podsReady(w, d.PodsReady.Ready)
 	case d.Expire != nil:

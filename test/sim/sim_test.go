@@ -109,3 +109,11 @@ func TestASeedAlwaysGoesTheSameWay(t *testing.T) {
 		}
 	}
 }
+
+// In this seed a group is given the object of its earlier Workload, which still
+// shows an admission to another queue. The default seeds have no such race.
+func TestAStaleAdmissionDoesNotHideAWrongSpec(t *testing.T) {
+	if result := Run(7726, nil); result.Err != nil {
+		t.Fatal(result.Err)
+	}
+}

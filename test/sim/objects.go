@@ -81,6 +81,8 @@ func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 	switch {
 	case holds != entry.Charged():
 		w.fail("Workload %s shows that it holds quota: %t; the ledger says: %t", wl.Name, holds, entry.Charged())
+	case entry.JobUID == "" && entry.Object.Workload.Shared && entry.Object.Created+70_000 >= w.log.audit.timersRanUntil:
+		// It was created late, and the minute that it waits for its pods had not passed when timers stopped.
 	case hadJob && (ledger.Over(entry.Job) || (job != nil && over(job))) && !cluster.Is(wl, api.ConditionFinished) && (!entry.Replaceable() || !entry.Evicted.True):
 		w.fail("Workload %s outlives its Job", wl.Name)
 	case (wl.DeletionTimestamp != nil || cluster.Is(wl, api.ConditionFinished)) && len(wl.Finalizers) > 0:

@@ -119,7 +119,7 @@ func (s *Server) advance(w *v1beta2.Workload, jobs []Object) {
 		w.Spec.Active = new(false)
 		meta.RemoveStatusCondition(&w.Status.Conditions, api.ConditionDeactivationTarget)
 		s.Set(w, api.ConditionEvicted, true, "DeactivatedDueToEvictedOnManagerCluster")
-	case !taken && len(jobs) > 0:
+	case !taken && len(jobs) > 0 && jobs[0].GetDeletionTimestamp() == nil: // a job that is going takes no Workload
 		w.Labels[api.JobUIDLabel] = string(jobs[0].GetUID())
 	case taken && outcome != "":
 		s.Set(w, api.ConditionFinished, true, string(outcome))

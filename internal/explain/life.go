@@ -46,6 +46,9 @@ func NoPlace(w *ledger.Workload) string {
 	return fmt.Sprintf("Workload %s has no pod set for this pod's %s and requests; delete the pod, and create it like the one that it replaces", w.Name, api.RoleHashAnnotation)
 }
 
+// NoReplicas says why a pod waits whose set has been scaled to zero.
+const NoReplicas = "The pod's StatefulSet has no replicas; scale it up, or delete the pod"
+
 // Excess says why a set's pod stays gated while the others of its pod set run.
 func Excess(w *ledger.Workload, podSet int) string {
 	set := w.Spec.PodSets[podSet]

@@ -110,10 +110,14 @@ func TestASeedAlwaysGoesTheSameWay(t *testing.T) {
 	}
 }
 
-// In this seed a group is given the object of its earlier Workload, which still
-// shows an admission to another queue. The default seeds have no such race.
-func TestAStaleAdmissionDoesNotHideAWrongSpec(t *testing.T) {
-	if result := Run(7726, nil); result.Err != nil {
-		t.Fatal(result.Err)
+// The default seeds have none of these races.
+func TestRareRaces(t *testing.T) {
+	for seed, race := range map[uint64]string{
+		7726: "a group gets the object of its earlier Workload, which shows an admission to another queue",
+		9285: "an orphaned pod passes to a StatefulSet with no replicas",
+	} {
+		if result := Run(seed, nil); result.Err != nil {
+			t.Errorf("when %s: %v", race, result.Err)
+		}
 	}
 }

@@ -94,7 +94,7 @@ func (s *State) checksChanged() {
 
 // CheckFaults returns the ways in which a queue's checks do not go together.
 // controller gives that of a check.
-func CheckFaults(spec *events.ClusterQueue, controller func(string) string) (faults []events.Fault) {
+func CheckFaults(spec *events.ClusterQueue, controller func(string) string) []events.Fault {
 	var dispatching, partial, provisioning []string
 	for _, rule := range spec.Checks {
 		switch controller(rule.Name) {
@@ -106,6 +106,12 @@ func CheckFaults(spec *events.ClusterQueue, controller func(string) string) (fau
 			}
 		}
 	}
+	return DispatchFaults(dispatching, partial, provisioning)
+}
+
+// DispatchFaults judges a queue by its MultiKueue checks, those of them that
+// cover only some flavors, and its provisioning checks.
+func DispatchFaults(dispatching, partial, provisioning []string) (faults []events.Fault) {
 	if len(dispatching) > 1 {
 		faults = append(faults, events.Fault{Reason: events.FaultMultipleMultiKueue, Names: dispatching})
 	}

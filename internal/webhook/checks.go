@@ -15,6 +15,7 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/api/validation"
 	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/ledger"
 )
 
 const (
@@ -125,7 +126,7 @@ func (queue *linkSpec) flavors() sets.Set[string] {
 }
 
 // checkFaults returns the combinations of checks that make a ClusterQueue inactive.
-func (queue *linkSpec) checkFaults(controllerOf func(check string) string) (faults []events.Fault) {
+func (queue *linkSpec) checkFaults(controllerOf func(check string) string) []events.Fault {
 	var dispatching, partial, provisioning []string
 	for _, rule := range queue.Strategy.AdmissionChecks {
 		switch controllerOf(rule.Name) {
@@ -138,16 +139,7 @@ func (queue *linkSpec) checkFaults(controllerOf func(check string) string) (faul
 			}
 		}
 	}
-	if len(dispatching) > 1 {
-		faults = append(faults, events.Fault{Reason: events.FaultMultipleMultiKueue, Names: dispatching})
-	}
-	if len(partial) > 0 {
-		faults = append(faults, events.Fault{Reason: events.FaultMultiKueuePerFlavor, Names: partial})
-	}
-	if len(dispatching) > 0 && len(provisioning) > 0 {
-		faults = append(faults, events.Fault{Reason: events.FaultMultiKueueProvisioning, Names: slices.Concat(dispatching[:1], provisioning)})
-	}
-	return faults
+	return ledger.DispatchFaults(dispatching, partial, provisioning)
 }
 
 // tooManyChecks counts the checks of all flavors together, since each pod set

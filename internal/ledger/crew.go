@@ -90,6 +90,18 @@ func (s *State) crewHalted(w *Workload, job *events.Job) bool {
 	return !job.Active && (!w.MustStop || !job.Crew.Gated || job.Stamp == s.Stamp(w))
 }
 
+// Fence returns the stamp that a crew's gated pods need before its quota can go,
+// so that no ungating that is under way can land.
+func (s *State) Fence(w *Workload) (stamp events.Stamp, needed bool) {
+	return events.Stamp{Log: s.Log, Cycle: w.StampCycle}, w.Charged() && (w.MustStop || w.OnHold())
+}
+
+// Fenced reports whether a Workload has no gated pod that may yet be let run.
+func (s *State) Fenced(w *Workload) bool {
+	stamp, needed := s.Fence(w)
+	return !needed || w.Crew() == nil || !w.Crew().Gated || w.Job.Job.Stamp == stamp
+}
+
 // rejoin gives a job that has come back the Workload that it had.
 func (s *State) rejoin(job *Object) {
 	if w := s.bereft[job.UID]; w != nil && job.Job != nil {

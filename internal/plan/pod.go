@@ -87,7 +87,8 @@ func (r *roster) act(j *liveJob, m *pods.Member) *Write {
 			return nil
 		}
 	case d == fence:
-		w = r.stamped(j.live, r.State.Stamp(r.u.w), guard(m.Pod), nil)
+		stamp, _ := r.State.Fence(r.u.w)
+		w = r.stamped(j.live, stamp, guard(m.Pod), nil)
 	case d == letGo && m.Waiting():
 		w = editPod(j.live, guard(m.Pod), &podSpec{Gates: pods.OtherGates(&m.Pod.Spec)})
 		w.Took = func(reply *Live) bool { return !pods.IsGated(reply.Object.(*corev1.Pod)) }

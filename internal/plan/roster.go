@@ -134,6 +134,7 @@ func (r *roster) orderHeld() {
 // Workload's object or its owners have yet to be written.
 func (r *roster) order(ready, settled bool) {
 	w := r.u.w
+	stamp, fencing := r.State.Fence(w)
 	for _, m := range r.crew.Members {
 		switch {
 		case r.ahead(m):
@@ -141,7 +142,7 @@ func (r *roster) order(ready, settled bool) {
 			r.deeds[m.UID] = stop
 		case m.Finalized && r.doneWith(m):
 			r.deeds[m.UID] = release
-		case m.Waiting() && w.Charged() && w.MustStop && m.Stamp != r.State.Stamp(w):
+		case m.Waiting() && fencing && m.Stamp != stamp:
 			r.deeds[m.UID] = fence
 		}
 	}
@@ -211,7 +212,7 @@ func (r *roster) admit() {
 	var obstacle ledger.Obstacle
 	r.placements, obstacle = r.State.Placements(u.w)
 	moved := u.w.Generated && now.Spec.Queue != u.w.Spec.Queue && now.Suspended && now.Crew.Obstacle != events.HoldParentMissing
-	if obstacle != (ledger.Obstacle{}) || u.object.DeletionTimestamp != nil || u.seen.Inactive || moved || now.Paused ||
+	if obstacle != (ledger.Obstacle{}) || u.object.DeletionTimestamp != nil || u.seen.Inactive || moved || now.Paused || u.w.OnHold() ||
 		r.job.over() || (!r.State.Manages(u.w.Job) && !now.Active) || !r.State.Fits(u.w, now) {
 		return
 	}

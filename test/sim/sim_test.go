@@ -113,8 +113,9 @@ func TestASeedAlwaysGoesTheSameWay(t *testing.T) {
 // The default seeds have none of these races.
 func TestRareRaces(t *testing.T) {
 	for seed, race := range map[uint64]string{
-		7726: "a group gets the object of its earlier Workload, which shows an admission to another queue",
-		9285: "an orphaned pod passes to a StatefulSet with no replicas",
+		7726:  "a group gets the object of its earlier Workload, which shows an admission to another queue",
+		9285:  "an orphaned pod passes to a StatefulSet with no replicas",
+		17494: "a StatefulSet is scaled to 0 beside a gated pod that its controller does not delete",
 	} {
 		if result := Run(seed, nil); result.Err != nil {
 			t.Errorf("when %s: %v", race, result.Err)

@@ -107,7 +107,7 @@ func (l *life) release() *events.Decision {
 	case l.Evicted.True:
 		done = l.s.Halted(l.Workload) && !l.lingers()
 	default:
-		done = l.OnHold() && !l.Job.Job.Active && !l.lingers() && (l.Crew() == nil || !l.Crew().Gated)
+		done = l.OnHold() && !l.Job.Job.Active && !l.lingers() && l.s.Fenced(l.Workload)
 	}
 	if !done {
 		return nil

@@ -61,9 +61,10 @@ type term struct {
 	dispatcher *dispatch.Dispatcher
 	leading    bool
 	// inbox carries what other goroutines want done to the state.
-	inbox chan func()
-	done  <-chan struct{}
-	tasks sync.WaitGroup
+	inbox       chan func()
+	done        <-chan struct{}
+	tasks       sync.WaitGroup
+	idleSenders chan func()
 
 	unlisted map[events.Kind]bool
 	kinds    configuredKinds
@@ -78,7 +79,7 @@ type term struct {
 func (a *actuator) serve(ctx context.Context, log *store.Log, campaign service.Campaign) (err error) {
 	defer a.NotReady("not following the log")
 	ctx, cancel := context.WithCancel(ctx)
-	t := &term{actuator: a, inbox: make(chan func(), inboxSize), done: ctx.Done(), unlisted: map[events.Kind]bool{}}
+	t := &term{actuator: a, inbox: make(chan func(), inboxSize), idleSenders: make(chan func()), done: ctx.Done(), unlisted: map[events.Kind]bool{}}
 	t.kinds.client, t.workers = a.cluster, map[events.UID]*kube.Client{}
 	defer t.tasks.Wait()
 	defer cancel()
@@ -167,7 +168,7 @@ func (t *term) write(ctx context.Context) {
 		if r.Worker != "" {
 			client, limiter = t.workers[r.Worker], unlimited
 		}
-		t.tasks.Go(func() {
+		t.inSender(ctx, func() {
 			// A write that the end of the term cut off was not refused.
 			if outcome := send(ctx, client, limiter, r); ctx.Err() == nil {
 				t.post(func() { t.finish(r, outcome) })

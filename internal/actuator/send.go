@@ -10,6 +10,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/api/validation"
 	"github.com/docket-queue/docket/internal/dispatch"
 	"github.com/docket-queue/docket/internal/kube"
 	"github.com/docket-queue/docket/internal/plan"
@@ -22,6 +24,12 @@ const writeTimeout = 40 * time.Second
 
 // send makes a write and, if that fails, reads its target again.
 func send(ctx context.Context, client *kube.Client, limiter *rate.Limiter, r *dispatch.Request) dispatch.Outcome {
+	// The webhook is spared the actuator's Workloads, so its rules are applied here.
+	if object, ok := r.Body.(*v1beta2.Workload); ok {
+		if faults := validation.Workload(object, nil); len(faults) > 0 {
+			return dispatch.Outcome{Err: apierrors.NewInvalid(object.GroupVersionKind().GroupKind(), object.Name, faults).Error()}
+		}
+	}
 	if err := limiter.Wait(ctx); err != nil {
 		return dispatch.Outcome{Err: err.Error()}
 	}
@@ -32,6 +40,9 @@ func send(ctx context.Context, client *kube.Client, limiter *rate.Limiter, r *di
 	switch {
 	case err == nil && seen.Object == nil:
 		return dispatch.Outcome{Gone: true}
+	case apierrors.IsTooManyRequests(err):
+		seconds, _ := apierrors.SuggestsClientDelay(err)
+		return dispatch.Outcome{Err: err.Error(), Throttled: true, RetryAfter: events.Duration(seconds) * 1000}
 	case err != nil:
 		outcome = dispatch.Outcome{Err: err.Error(), Conflict: apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)}
 		if _, answered := errors.AsType[*apierrors.StatusError](err); !answered && r.Worker != "" {

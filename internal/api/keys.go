@@ -15,6 +15,13 @@ const (
 // TopologyFeature is the feature gate of placement by topology.
 const TopologyFeature = "TopologyAwareScheduling"
 
+// The field managers that Docket writes under. Kueue can take an admission off
+// again only if it was applied under its own.
+const (
+	FieldManager          = "docket"
+	AdmissionFieldManager = "kueue-admission"
+)
+
 // Prefix starts every well-known key.
 const Prefix = Group + "/"
 

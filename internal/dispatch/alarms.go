@@ -50,6 +50,9 @@ func (d *Dispatcher) Wake() (at events.Time) {
 		if len(each.alarms) > 0 && (at == 0 || each.alarms[0].at < at) {
 			at = each.alarms[0].at
 		}
+		if each.again != 0 && (at == 0 || each.again < at) {
+			at = each.again
+		}
 	}
 	return at
 }

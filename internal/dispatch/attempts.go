@@ -12,7 +12,7 @@ const (
 	// its start is gone.
 	maxBackoff = 15_000
 	// queuePace coalesces a busy queue's status.
-	queuePace = 250
+	queuePace, loadedQueuePace = 250, 2000
 	// memory is how long a write is remembered, to notice someone undoing it.
 	memory = 2 * maxBackoff
 )
@@ -27,10 +27,10 @@ type attemptKey struct {
 
 // attempt is the recent history of one of a unit's writes.
 type attempt struct {
-	goal      string
-	tries     int
-	notBefore events.Time
-	failure   *plan.Failure
+	goal             string
+	tries, throttled int
+	notBefore        events.Time
+	failure          *plan.Failure
 }
 
 func (d *Dispatcher) attempt(unit events.UID, w *plan.Write) *attempt {
@@ -74,6 +74,9 @@ type Outcome struct {
 	Err string
 	// Conflict means that the answer was Conflict or AlreadyExists.
 	Conflict bool
+	// Throttled means that it was TooManyRequests, with the wish for a pause of RetryAfter.
+	Throttled  bool
+	RetryAfter events.Duration
 }
 
 // Result says what a request came to.
@@ -81,10 +84,11 @@ type Result string
 
 // The results.
 const (
-	Took    Result = "ok"
-	Late    Result = "conflict"
-	Refused Result = "refused"
-	Undone  Result = "undone"
+	Took      Result = "ok"
+	Late      Result = "conflict"
+	Refused   Result = "refused"
+	Undone    Result = "undone"
+	Throttled Result = "throttled"
 )
 
 // Done takes the outcome of a request.
@@ -102,7 +106,11 @@ func (d *Dispatcher) done(r *Request, out Outcome, now events.Time) Result {
 		d.background--
 	}
 	result := judge(r, out)
+	d.window.note(r, result, now)
 	if r.Unit == "" {
+		if result == Throttled {
+			d.alarms.set(now+pause(out), func() { d.record(*r.event) })
+		}
 		return result
 	}
 	for _, unit := range append(d.busyObjects[r.Target], r.Unit) {
@@ -118,9 +126,9 @@ func (d *Dispatcher) done(r *Request, out Outcome, now events.Time) Result {
 		d.planner.Live.Gone(r.Target, r.from.UID())
 	}
 	if result == Took {
-		d.record(r.Events)
+		d.record(r.Events...)
 	}
-	d.remember(r, result, out.Err)
+	d.remember(r, result, out)
 	return result
 }
 
@@ -130,6 +138,8 @@ func judge(r *Request, out Outcome) Result {
 		return Took
 	case out.Err == "":
 		return Undone
+	case out.Throttled:
+		return Throttled
 	case out.Conflict || (out.Gone && r.from != nil):
 		return Late
 	case out.Object != nil && r.from != nil && out.Object.UID() != r.from.UID():
@@ -140,19 +150,25 @@ func judge(r *Request, out Outcome) Result {
 	return Refused
 }
 
-func (d *Dispatcher) remember(r *Request, result Result, message string) {
-	key, now := attemptKey{r.Unit, r.Purpose}, d.planner.Now
+func (d *Dispatcher) remember(r *Request, result Result, out Outcome) {
+	key, now, message := attemptKey{r.Unit, r.Purpose}, d.planner.Now, out.Err
 	a := d.attempt(r.Unit, r.Write)
 	if a == nil {
 		a = &attempt{goal: r.Goal}
 	}
-	a.tries++
+	if result != Throttled {
+		a.tries++
+	}
 	free := 0
 	switch result {
 	case Refused:
 		a.failure = &plan.Failure{Message: message}
 	case Undone:
 		a.failure = &plan.Failure{Undone: true}
+	case Throttled:
+		if a.throttled++; a.throttled > 2*freeTries { // saying so at once would only add to the load
+			a.failure = &plan.Failure{Message: message}
+		}
 	case Late:
 		if free = freeTries; a.tries > 2*freeTries && r.Verb == plan.Create {
 			a.failure = &plan.Failure{Message: message} // someone else has the name
@@ -170,12 +186,23 @@ func (d *Dispatcher) remember(r *Request, result Result, message string) {
 	if a.notBefore = now; a.tries > free {
 		a.notBefore += min(events.Time(firstBackoff)<<min(a.tries-free-1, 16), maxBackoff)
 	}
+	if result == Throttled {
+		a.notBefore = max(a.notBefore, now+pause(out))
+	}
 	d.keep(key, a)
+}
+
+func pause(out Outcome) events.Time {
+	return min(max(events.Time(out.RetryAfter), firstBackoff), maxBackoff)
 }
 
 func (d *Dispatcher) pace(key attemptKey, r *Request) {
 	delete(d.attempts, key)
-	if r.Class == plan.ClassQueue && r.Status {
+	switch {
+	case r.Class != plan.ClassQueue || !r.Status:
+	case d.loaded() || d.strained():
+		d.keep(key, &attempt{notBefore: d.planner.Now + loadedQueuePace})
+	default:
 		d.keep(key, &attempt{notBefore: d.planner.Now + queuePace})
 	}
 }

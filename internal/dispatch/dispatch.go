@@ -10,36 +10,37 @@ package dispatch
 import (
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/plan"
 )
 
-const (
-	// maxInFlight hides the API server's latency without flooding it.
-	maxInFlight = 32
-	// maxBackground keeps the API server free for starts and stops.
-	maxBackground = 8
-	// maxEvents bounds the Events that wait. Beyond it the oldest are dropped;
-	// the conditions say all that they do.
-	maxEvents = 20_000
-)
+// maxSifted is how many changed units are planned before the caller gets to
+// hear of others, so that a large change does not delay a small one.
+const maxSifted = 256
 
-// turns gives each class a share of the writes while earlier ones have work:
-// one in this many.
-var turns = [plan.Classes]int{plan.ClassWorkload: 32, plan.ClassQueue: 64, plan.ClassEvent: 64}
+// place is where a unit is queued.
+type place struct {
+	class plan.Class
+	stops bool
+}
 
 // Dispatcher holds the writes that wait, and those in flight.
 type Dispatcher struct {
 	planner plan.Planner
 	dirty   map[events.UID]struct{}
-	queues  [plan.Classes]fifo[events.UID]
-	queued  map[events.UID]plan.Class
-	passed  [plan.Classes]int // writes sent since each class's last
-	events  fifo[plan.Event]
+	// unsifted are changed units that have yet to be planned.
+	unsifted   lanes[events.UID]
+	isUnsifted map[events.UID]struct{}
+	sifted     int // since Next last had nothing
+	queues     [plan.Classes]lanes[events.UID]
+	queued     map[events.UID]place
+	shares     [plan.Classes]share
+	events     lanes[plan.Event]
 
+	window               window
+	lastStart, again     events.Time
 	busyUnits            map[events.UID]bool
 	busyObjects          map[plan.Ref][]events.UID // the units that wait for each
 	inFlight, background int
@@ -73,7 +74,7 @@ func New(s *ledger.State, cache *plan.Cache) *Dispatcher {
 
 func newDispatcher(s *ledger.State, cache *plan.Cache) *Dispatcher {
 	d := &Dispatcher{
-		dirty: map[events.UID]struct{}{}, queued: map[events.UID]plan.Class{},
+		dirty: map[events.UID]struct{}{}, isUnsifted: map[events.UID]struct{}{}, queued: map[events.UID]place{}, window: newWindow(),
 		busyUnits: map[events.UID]bool{}, busyObjects: map[plan.Ref][]events.UID{},
 		attempts: map[attemptKey]*attempt{}, rewording: map[crowd]*pace{}, wakes: map[events.UID]events.Time{},
 	}
@@ -116,13 +117,17 @@ type Request struct {
 	Worker     events.UID
 	sender     *Dispatcher
 	from       *plan.Live // the target as the write expects it
+	event      *plan.Event
+	sent       events.Time
+	round      int
 	background bool
+	filled     bool // it took one of the later half of the places that its class may have
 }
 
 // Next returns the next write to send, or nil if there is none for now. The
 // state must be synced, and the cache must have listed every kind.
 func (d *Dispatcher) Next(now events.Time) *Request {
-	d.planner.Now = now
+	d.planner.Now, d.again = now, 0
 	if d.home == nil {
 		for _, unit := range d.planner.Lead() {
 			d.touch(unit)
@@ -130,7 +135,7 @@ func (d *Dispatcher) Next(now events.Time) *Request {
 	}
 	d.ring(now)
 	d.classify()
-	for d.inFlight < maxInFlight {
+	for d.inFlight < d.window.size {
 		class, found := d.turn()
 		if !found {
 			break
@@ -145,12 +150,15 @@ func (d *Dispatcher) Next(now events.Time) *Request {
 			return r
 		}
 	}
+	if d.sifted = 0; d.unsifted.len() > 0 {
+		d.lookAgain(now)
+	}
 	return nil
 }
 
 // Waiting counts the units and Events that wait to be written.
 func (d *Dispatcher) Waiting() int {
-	n := len(d.queued) + d.events.len()
+	n := len(d.queued) + d.events.len() + d.unsifted.len()
 	for _, worker := range d.workers {
 		n += worker.Waiting()
 	}
@@ -159,6 +167,17 @@ func (d *Dispatcher) Waiting() int {
 
 // classify queues each changed unit by its next write, in order of arrival.
 func (d *Dispatcher) classify() {
+	d.gather()
+	for ; d.unsifted.len() > 0 && d.sifted < maxSifted; d.sifted++ {
+		unit := d.unsifted.pop()
+		delete(d.isUnsifted, unit)
+		d.consider(unit)
+	}
+}
+
+// gather turns what was touched into units. Those with pods are planned at once,
+// since one plan serves all their pods.
+func (d *Dispatcher) gather() {
 	for _, uid := range d.planner.Live.TakeChangedCrews() {
 		d.touch(uid)
 	}
@@ -182,11 +201,17 @@ func (d *Dispatcher) classify() {
 	}
 	d.dirty = map[events.UID]struct{}{}
 	for _, arrival := range slices.Sorted(maps.Keys(units)) {
-		changed = append(changed, units[arrival])
-		d.consider(units[arrival])
-		d.touchSites(d.planner.State.Objects[units[arrival]].Entry)
-		for _, pod := range d.planner.Pods(units[arrival]) {
-			if class, queued := d.queued[pod]; !queued || class != plan.ClassStart {
+		unit := units[arrival]
+		o := d.planner.State.Objects[unit]
+		changed = append(changed, unit)
+		d.touchSites(o.Entry)
+		if o.Job == nil || o.Job.Crew == nil {
+			d.sift(unit)
+			continue
+		}
+		d.consider(unit)
+		for _, pod := range d.planner.Pods(unit) {
+			if have, queued := d.queued[pod]; !queued || have.class != plan.ClassStart {
 				d.consider(pod)
 			}
 		}
@@ -197,36 +222,34 @@ func (d *Dispatcher) classify() {
 	}
 }
 
+func (d *Dispatcher) sift(unit events.UID) {
+	if _, waits := d.isUnsifted[unit]; waits || d.busyUnits[unit] {
+		return
+	}
+	l := d.laneOf(unit, nil)
+	// One that is at the front anyway is planned when its turn comes.
+	if have, queued := d.queued[unit]; !queued || have.class != plan.ClassStart || (l.step == stepStop && !have.stops) {
+		d.isUnsifted[unit] = struct{}{}
+		d.unsifted.push(l, unit)
+	}
+}
+
 func (d *Dispatcher) consider(unit events.UID) {
 	if d.busyUnits[unit] {
 		return
 	}
 	if w, class := d.due(unit); w != nil {
-		d.enqueue(unit, class)
+		d.enqueue(unit, w, class)
 	}
 }
 
-func (d *Dispatcher) enqueue(unit events.UID, class plan.Class) {
-	if have, queued := d.queued[unit]; !queued || class < have {
-		d.queued[unit] = class
-		d.queues[class].push(unit)
+func (d *Dispatcher) enqueue(unit events.UID, w *plan.Write, class plan.Class) {
+	l := d.laneOf(unit, w)
+	want := place{class, l.step == stepStop}
+	if have, queued := d.queued[unit]; !queued || class < have.class || (class == have.class && want.stops && !have.stops) {
+		d.queued[unit] = want
+		d.queues[class].push(l, unit)
 	}
-}
-
-// turn picks the class to send from.
-func (d *Dispatcher) turn() (pick plan.Class, found bool) {
-	for class := range plan.Classes {
-		waiting := d.queues[class].len() > 0 || (class == plan.ClassEvent && d.events.len() > 0)
-		if !waiting || (class != plan.ClassStart && d.background >= maxBackground) {
-			continue
-		}
-		if !found {
-			pick, found = class, true
-		} else if d.passed[class] >= turns[class] {
-			return class, true
-		}
-	}
-	return pick, found
 }
 
 // take returns the write of a class's first unit, if it still has one there.
@@ -238,7 +261,7 @@ func (d *Dispatcher) take(class plan.Class) *Request {
 		}
 	}
 	unit := d.queues[class].pop()
-	if have, queued := d.queued[unit]; !queued || have != class {
+	if have, queued := d.queued[unit]; !queued || have.class != class {
 		return nil
 	}
 	delete(d.queued, unit)
@@ -247,7 +270,7 @@ func (d *Dispatcher) take(class plan.Class) *Request {
 	case w == nil || d.busyUnits[unit]:
 		return nil
 	case now > class:
-		d.enqueue(unit, now)
+		d.enqueue(unit, w, now)
 		return nil
 	}
 	if waiting, busy := d.busyObjects[w.Target]; busy {
@@ -255,51 +278,4 @@ func (d *Dispatcher) take(class plan.Class) *Request {
 		return nil
 	}
 	return &Request{Write: w, Unit: unit, from: d.planner.Live.Get(w.Target)}
-}
-
-func (d *Dispatcher) takeEvent() *Request {
-	now := d.planner.Now
-	d.lastEvent = max(d.lastEvent+1, int64(now)*1e6)
-	object := d.events.pop().Object(now, strconv.FormatInt(d.lastEvent, 16))
-	return &Request{Write: &plan.Write{
-		Class: plan.ClassEvent, Purpose: plan.ForEvent, Doing: "record an Event", Verb: plan.Create,
-		Target: plan.Ref{Kind: plan.KindEvent, Namespace: object.Namespace, Name: object.Name}, Body: object,
-	}}
-}
-
-func (d *Dispatcher) send(r *Request, class plan.Class) {
-	for c := range d.passed {
-		d.passed[c]++
-	}
-	d.passed[class] = 0
-	r.Worker, r.sender = d.planner.Worker, d
-	d.inFlight++
-	if r.background = class != plan.ClassStart; r.background {
-		d.background++
-	}
-	if r.Unit != "" {
-		d.busyUnits[r.Unit], d.busyObjects[r.Target] = true, nil
-	}
-}
-
-func (d *Dispatcher) record(list []plan.Event) {
-	for _, e := range list {
-		if d.events.len() >= maxEvents {
-			d.events.pop()
-			d.DroppedEvents++
-		}
-		d.events.push(e)
-	}
-}
-
-type fifo[T any] struct{ items []T }
-
-func (q *fifo[T]) len() int { return len(q.items) }
-func (q *fifo[T]) push(v T) { q.items = append(q.items, v) }
-
-func (q *fifo[T]) pop() T {
-	var zero T
-	v := q.items[0]
-	q.items[0], q.items = zero, q.items[1:]
-	return v
 }

@@ -17,14 +17,21 @@ func (d *Dispatcher) StandBy(now events.Time) {
 		each.planner.Now = now
 		each.ring(now)
 		if len(each.queued) <= 2*each.stillDue+staleSlack {
-			each.classify()
+			each.classifyAll()
 			continue
 		}
 		for unit := range each.queued {
 			each.touch(unit)
 		}
-		each.queues, each.queued = [plan.Classes]fifo[events.UID]{}, map[events.UID]plan.Class{}
-		each.classify()
+		each.queues, each.queued = [plan.Classes]lanes[events.UID]{}, map[events.UID]place{}
+		each.classifyAll()
 		each.stillDue = len(each.queued)
+	}
+}
+
+func (d *Dispatcher) classifyAll() {
+	for more := true; more; more = d.unsifted.len() > 0 {
+		d.classify()
+		d.sifted = 0
 	}
 }

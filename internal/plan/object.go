@@ -91,7 +91,7 @@ func (u *unit) create() *Write {
 	return &Write{
 		Class: u.objectClass(), Purpose: ForObject, Doing: "create the job's Workload",
 		Verb: Create, Target: Ref{events.KindWorkload, w.Namespace, w.Name}, Body: object,
-		Events: j.events("CreatedWorkload", "Created Workload "+w.Namespace+"/"+w.Name),
+		Events: routine(j.events("CreatedWorkload", "Created Workload "+w.Namespace+"/"+w.Name)),
 	}
 }
 

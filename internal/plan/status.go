@@ -267,6 +267,8 @@ func (u *unit) statusClass(have, want *status) Class {
 		return ClassStart // its admission waits for that
 	case reworded && sameStates && !u.w.Releasing && (have.Admission == nil || want.Admission == nil || have.Admission == want.Admission):
 		return ClassEvent
+	case have.Conditions == nil && want.Checks == nil && u.w.Line != nil:
+		return ClassEvent // it only says why it waits, and under load its admission may come first
 	case u.w.JobUID == "" && u.w.Reservation != nil:
 		return ClassStart // its own controller starts and stops by the status
 	}

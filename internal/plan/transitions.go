@@ -39,13 +39,15 @@ func (u *unit) statusEvents(have, want *status) []Event {
 			} else if event.Warning = !is; !is && (c.Reason != explain.Pending || u.w.Line == nil) {
 				continue
 			}
+			event.Routine = c.Reason != explain.Gated
 		case c.Type == api.ConditionAdmitted && is:
+			event.Routine = u.w.JobUID != "" // its job has the Event Started
 		case c.Type == api.ConditionEvicted && is && (have.Admission != nil || want.Admission != nil || u.w.Releasing):
 			event.Source, event.Reason = workloadSource, "EvictedDueTo"+c.Reason
 		case c.Type == api.ConditionPreempted && is:
 			event.Reason = api.ConditionPreempted
 		case c.Type == api.ConditionFinished && is:
-			list = append(list, u.job.events("FinishedWorkload", "Workload "+u.w.Namespace+"/"+u.w.Name+" is finished")...)
+			list = append(list, routine(u.job.events("FinishedWorkload", "Workload "+u.w.Namespace+"/"+u.w.Name+" is finished"))...)
 			continue
 		default:
 			continue
@@ -56,6 +58,13 @@ func (u *unit) statusEvents(have, want *status) []Event {
 		list = append(list, e.news...)
 	}
 	return append(list, u.checkEvents(have, want)...)
+}
+
+func routine(list []Event) []Event {
+	for i := range list {
+		list[i].Routine = true
+	}
+	return list
 }
 
 // checkEvents tells of the entries that Docket itself has changed.

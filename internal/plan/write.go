@@ -20,7 +20,7 @@ const (
 	ClassStart Class = iota // starts and stops, and what they wait for
 	ClassWorkload
 	ClassQueue
-	ClassEvent // Events, and changes of wording
+	ClassEvent // Events, and reasons for waiting
 	Classes
 )
 
@@ -83,13 +83,12 @@ type Write struct {
 	Places events.WorkloadID
 }
 
-// FieldManager returns the name to write under. Kueue can take an admission off
-// again only if it was applied under its own.
+// FieldManager returns the name to write under.
 func (w *Write) FieldManager() string {
 	if w.Verb == Apply {
-		return "kueue-admission"
+		return api.AdmissionFieldManager
 	}
-	return "docket"
+	return api.FieldManager
 }
 
 // Failure is how a write went wrong.
@@ -108,6 +107,9 @@ type Event struct {
 	Warning bool
 	Reason  string
 	Message string
+	// Routine marks what every job goes through. It is left out under load,
+	// where the one Event of the start has to do.
+	Routine bool
 }
 
 // The sources of Events are Kueue's, since users filter by them.

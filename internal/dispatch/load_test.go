@@ -1,0 +1,217 @@
+package dispatch_test
+
+import (
+	"encoding/json"
+	"strconv"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/dispatch"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/internal/plan"
+)
+
+// crowd is many bare Workloads, and an API server that answers in rounds.
+type crowd struct {
+	*testing.T
+	state   *ledger.State
+	d       *dispatch.Dispatcher
+	now     events.Time
+	objects map[string]*v1beta2.Workload
+	version int
+	reasons map[string]int // of the Events that it took
+}
+
+func newCrowd(t *testing.T) *crowd {
+	c := &crowd{T: t, state: ledger.New(), now: 1_000_000, objects: map[string]*v1beta2.Workload{}, reasons: map[string]int{}}
+	c.state.Observe(&events.Fact{Claim: &events.Claim{Log: "log"}})
+	c.d = dispatch.New(c.state, plan.NewCache())
+	return c
+}
+
+func (c *crowd) decide(id events.WorkloadID, decisions ...events.Decision) {
+	c.state.Begin(c.now)
+	for _, d := range decisions {
+		d.Workload = id
+		if err := c.state.Apply(&d); err != nil {
+			c.Fatal(err)
+		}
+	}
+}
+
+func (c *crowd) store(object *v1beta2.Workload) *plan.Live {
+	c.version++
+	object.ResourceVersion, c.objects[object.Name] = strconv.Itoa(c.version), object
+	return plan.NewLive(observe.Seen{Kind: events.KindWorkload, Object: object})
+}
+
+// admit adds Workloads, which are named by their IDs.
+func (c *crowd) admit(namespace string, count int) {
+	for range count {
+		id := c.state.LastID + 1
+		name := strconv.Itoa(int(id))
+		live := c.store(&v1beta2.Workload{
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, UID: types.UID(name)},
+			Spec:       v1beta2.WorkloadSpec{QueueName: "q", PodSets: []v1beta2.PodSet{{Name: "main", Count: 1}}},
+		})
+		c.state.Observe(&events.Fact{Object: observe.Observer{}.Object(live.Seen)})
+		c.d.Watched(live, false)
+		c.decide(id, events.Decision{Open: &events.Open{Object: events.UID(name)}},
+			events.Decision{Reserve: &events.Reserve{ClusterQueue: namespace, PodSets: []events.Assignment{{Name: "main", Count: 1}}}},
+			events.Decision{Admit: &events.Step{}})
+	}
+}
+
+func (c *crowd) next() (requests []*dispatch.Request) {
+	c.d.Changed(c.now)
+	for r := c.d.Next(c.now); r != nil; r = c.d.Next(c.now) {
+		requests = append(requests, r)
+	}
+	return requests
+}
+
+func (c *crowd) land(r *dispatch.Request) {
+	var out dispatch.Outcome
+	if event, ok := r.Body.(*corev1.Event); ok {
+		c.reasons[event.Reason]++
+	} else {
+		object := c.objects[r.Target.Name].DeepCopy()
+		if err := json.Unmarshal(must(json.Marshal(r.Body)), object); err != nil {
+			c.Fatal(err)
+		}
+		out.Object = c.store(object)
+	}
+	if result := c.d.Done(r, out, c.now); result != dispatch.Took {
+		c.Fatalf("%s %v: %s", r.Doing, r.Target, result)
+	}
+}
+
+// round sends what there is room for, and answers it all after a latency.
+func (c *crowd) round(latency events.Time) []*dispatch.Request {
+	requests := c.next()
+	c.now += latency
+	for _, r := range requests {
+		c.land(r)
+	}
+	return requests
+}
+
+// drain moves the clock only as far as the Dispatcher asks.
+func (c *crowd) drain() {
+	for len(c.round(1)) > 0 || c.d.Wake() != 0 {
+		if c.d.Waiting() == 0 {
+			c.now = max(c.now, c.d.Wake())
+		}
+	}
+}
+
+func has(requests []*dispatch.Request, name string) bool {
+	for _, r := range requests {
+		if r.Target.Name == name {
+			return true
+		}
+	}
+	return false
+}
+
+func TestAFloodHoldsUpNoOtherTeam(t *testing.T) {
+	c := newCrowd(t)
+	c.admit("flood", 5000)
+	c.round(5)
+	c.admit("quiet", 1)
+	if !has(c.round(5), "5001") {
+		t.Error("the other team's Workload is not in the next round")
+	}
+}
+
+func TestAStopOvertakesItsTeamsStarts(t *testing.T) {
+	c := newCrowd(t)
+	c.admit("flood", 2000)
+	for range 10 {
+		c.round(5)
+	}
+	c.decide(1, events.Decision{Evict: &events.Evict{Reason: events.EvictedClusterQueueStopped}})
+	if !has(c.round(5), "1") {
+		t.Error("the eviction is not in the next round")
+	}
+}
+
+func TestWritesInFlightFollowTheLatency(t *testing.T) {
+	c := newCrowd(t)
+	c.admit("flood", 20_000)
+	after := func(rounds int, latency events.Time) (inFlight int) {
+		for range rounds {
+			inFlight = len(c.round(latency))
+		}
+		return inFlight
+	}
+	if got := after(1, 50); got != 32 {
+		t.Errorf("it begins with %d", got)
+	}
+	if got := after(30, 50); got != 256 {
+		t.Errorf("with a steady latency it has %d", got)
+	}
+	if got := after(5, 200); got != 32 {
+		t.Errorf("with a fourfold latency it has %d", got)
+	}
+}
+
+func TestTooManyRequestsHalvesTheWritesAndLosesNone(t *testing.T) {
+	c := newCrowd(t)
+	c.admit("flood", 90)
+	for _, want := range []int{32, 16, 8} {
+		requests := c.next()
+		if len(requests) != want {
+			t.Fatalf("%d are in flight, want %d", len(requests), want)
+		}
+		for _, r := range requests {
+			c.d.Done(r, dispatch.Outcome{Err: "too many requests", Throttled: true, RetryAfter: 1000}, c.now)
+		}
+	}
+	for range 900 {
+		if has(c.round(1), "1") {
+			t.Fatal("a write is sent again before the pause that the API server asked for")
+		}
+	}
+	c.drain()
+	for name, object := range c.objects {
+		if object.Status.Admission == nil || len(object.Status.Conditions) != 2 {
+			t.Fatalf("Workload %s shows %v", name, object.Status)
+		}
+	}
+	if c.reasons["Admitted"] != 90 {
+		t.Errorf("the Events are %v", c.reasons)
+	}
+}
+
+func TestUnderLoadEachStartKeepsOneEvent(t *testing.T) {
+	c := newCrowd(t)
+	c.admit("quiet", 3)
+	if c.drain(); c.reasons["Admitted"] != 3 || c.reasons["QuotaReserved"] != 3 {
+		t.Errorf("three Workloads get %v", c.reasons)
+	}
+	clear(c.reasons)
+	c.admit("flood", 1000)
+	if c.drain(); c.reasons["Admitted"] != 1000 || c.reasons["QuotaReserved"] != 0 {
+		t.Errorf("a thousand get %v", c.reasons)
+	}
+}
+
+func TestEventsGetTheirShareWhileAStartHangs(t *testing.T) {
+	c := newCrowd(t)
+	c.admit("quiet", 2)
+	c.land(c.next()[0])
+	if requests := c.next(); len(requests) > 0 {
+		t.Fatalf("%s competes with the start", requests[0].Doing)
+	}
+	c.now = c.d.Wake()
+	if c.round(1); c.reasons["QuotaReserved"]+c.reasons["Admitted"] == 0 {
+		t.Error("no Event is sent when the Dispatcher wakes")
+	}
+}

@@ -100,7 +100,7 @@ func (c *cursor) session(ctx context.Context) error {
 		return err
 	}
 	defer c.drop(ctx, consumer)
-	messages, err := consumer.Messages(jetstream.PullMaxBytes(pullBytes), jetstream.PullHeartbeat(heartbeat))
+	messages, err := consumer.Messages(jetstream.PullMaxMessagesWithBytesLimit(1000, pullBytes), jetstream.PullHeartbeat(heartbeat))
 	if err != nil {
 		return err
 	}

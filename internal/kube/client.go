@@ -27,6 +27,7 @@ type Client struct {
 	resources map[events.Kind]resource
 	clients   map[events.Kind]*rest.RESTClient
 	runtimes  *runtimes
+	shared    map[events.Kind]*shared // nil for a worker
 }
 
 // Connect finds a cluster as kubectl does, or from inside a pod, and checks
@@ -44,6 +45,7 @@ func Connect(ctx context.Context, kubeconfig string) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
+	c.shared = sharedWatches()
 	if err := c.Ping(ctx); err != nil {
 		return nil, fmt.Errorf("cannot reach the cluster at %s: %w; check that it runs, and that the kubeconfig is right", config.Host, err)
 	}
@@ -115,6 +117,7 @@ var patchTypes = map[plan.Verb]types.PatchType{
 
 // Send makes a write and returns its reply. That of a deletion has no object,
 // except for a pod, which is not gone at once. The body may be a json.RawMessage.
+// It is sent once: what to do about a 429 is up to the caller.
 func (c *Client) Send(ctx context.Context, w *plan.Write) (observe.Seen, error) {
 	if err := c.knows(ctx, w.Target.Kind); err != nil {
 		return observe.Seen{}, err
@@ -127,7 +130,7 @@ func (c *Client) Send(ctx context.Context, w *plan.Write) (observe.Seen, error) 
 	contentType := runtime.ContentTypeJSON
 	switch w.Verb {
 	case plan.Delete:
-		r = c.request("DELETE", w.Target).Name(w.Target.Name)
+		r = c.request("DELETE", w.Target).Name(w.Target.Name).MaxRetries(0)
 		if w.Target.Kind != pods.Pod {
 			return observe.Seen{}, r.SetHeader("Content-Type", contentType).Body(body).Do(ctx).Error()
 		}
@@ -143,7 +146,9 @@ func (c *Client) Send(ctx context.Context, w *plan.Write) (observe.Seen, error) 
 	if w.Verb == plan.Apply {
 		r = r.Param("force", "true")
 	}
-	return c.read(w.Target.Kind, r.Param("fieldManager", w.FieldManager()).SetHeader("Content-Type", contentType).Body(body).Do(ctx))
+	// Warnings would be dropped, and finding them costs the API server a second parse.
+	r = r.MaxRetries(0).Param("fieldManager", w.FieldManager()).Param("fieldValidation", metav1.FieldValidationIgnore)
+	return c.read(w.Target.Kind, r.SetHeader("Content-Type", contentType).Body(body).Do(ctx))
 }
 
 func (c *Client) read(kind events.Kind, result rest.Result) (observe.Seen, error) {

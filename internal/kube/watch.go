@@ -4,9 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"log/slog"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,6 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/decode"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
 )
@@ -48,10 +52,14 @@ var errGap = errors.New("the watch has a gap")
 // never starts from a stale list, and says where each list begins and ends.
 // An optional kind is empty and connected while the cluster does not serve it.
 func (c *Client) Watch(ctx context.Context, kind events.Kind, sink Sink, logger *slog.Logger) {
-	if kind == kindTrainJob {
+	follow := func(ctx context.Context, sink Sink) { c.follow(ctx, kind, sink, logger) }
+	switch {
+	case kind == kindTrainJob:
 		c.watchTrainJobs(ctx, sink, logger)
-	} else {
-		c.follow(ctx, kind, sink, logger)
+	case c.shared[kind] != nil:
+		c.shared[kind].join(ctx, sink, follow)
+	default:
+		follow(ctx, sink)
 	}
 }
 
@@ -204,7 +212,7 @@ func (w *watcher) page(result rest.Result) (items []observe.Seen, _ metav1.ListI
 		Items    []json.RawMessage `json:"items"`
 	}
 	raw, _ := result.Raw() // its error was checked above
-	err = json.Unmarshal(raw, &list)
+	err = decode.Quickly(raw, &list)
 	for _, item := range list.Items {
 		err = errors.Join(err, add(w.c.fromJSON(w.kind, item)))
 	}
@@ -238,12 +246,14 @@ func (w *watcher) followJSON(ctx context.Context, r *rest.Request) error {
 	}
 	defer func() { _ = stream.Close() }()
 	w.sink.Connected(true)
-	for decoder := json.NewDecoder(stream); decoder.More(); {
+	for decoder := jsontext.NewDecoder(stream, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)); ; {
 		var event struct {
 			Type   watch.EventType `json:"type"`
-			Object json.RawMessage `json:"object"`
+			Object jsontext.Value  `json:"object"`
 		}
-		if err := decoder.Decode(&event); err != nil {
+		if err := jsonv2.UnmarshalDecode(decoder, &event); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 		if event.Type == watch.Error {
@@ -255,7 +265,6 @@ func (w *watcher) followJSON(ctx context.Context, r *rest.Request) error {
 		}
 		w.deliver(event.Type, item)
 	}
-	return nil
 }
 
 func (w *watcher) deliver(change watch.EventType, item observe.Seen) {

@@ -21,6 +21,7 @@ import (
 
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/api/conversion"
+	"github.com/docket-queue/docket/internal/api/decode"
 	"github.com/docket-queue/docket/internal/install"
 	"github.com/docket-queue/docket/internal/jobrules"
 )
@@ -108,7 +109,7 @@ func (h *handlers) route(name string, limit int64, answer answerer) http.Handler
 func admit(decide func(context.Context, *request) (*response, error)) answerer {
 	return func(ctx context.Context, body []byte) (any, bool, error) {
 		var review admissionv1.AdmissionReview
-		if err := json.Unmarshal(body, &review); err != nil || review.Request == nil || review.Request.Object.Raw == nil {
+		if err := decode.Quickly(body, &review); err != nil || review.Request == nil || review.Request.Object.Raw == nil {
 			return nil, false, errNoRequest
 		}
 		answer, err := decide(ctx, review.Request)
@@ -137,13 +138,13 @@ func verdict(req *request, errs field.ErrorList, warnings []string) *response {
 
 func convert(_ context.Context, body []byte) (any, bool, error) {
 	var review apiextensionsv1.ConversionReview
-	if err := json.Unmarshal(body, &review); err != nil || review.Request == nil {
+	if err := decode.Quickly(body, &review); err != nil || review.Request == nil {
 		return nil, false, errNoRequest
 	}
 	answer := &apiextensionsv1.ConversionResponse{UID: review.Request.UID, Result: metav1.Status{Status: metav1.StatusSuccess}}
 	reply := apiextensionsv1.ConversionReview{TypeMeta: review.TypeMeta, Response: answer}
 	for _, obj := range review.Request.Objects {
-		converted, err := conversion.Convert(obj.Raw, review.Request.DesiredAPIVersion)
+		converted, err := conversion.ForAPIServer(obj.Raw, review.Request.DesiredAPIVersion)
 		if err != nil {
 			answer.ConvertedObjects, answer.Result = nil, metav1.Status{Status: metav1.StatusFailure, Message: err.Error()}
 			return reply, false, nil

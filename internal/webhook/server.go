@@ -216,9 +216,8 @@ func httpServer(routes http.Handler, k *keeper, opts Options) *http.Server {
 	if opts.API != nil {
 		server.TLSConfig.ClientAuth = tls.RequestClientCert
 	}
+	// Not HTTP/2, which costs more for each call, and refuses some choices of cipher suites.
 	server.Protocols.SetHTTP1(true)
-	// HTTP/2 refuses to start unless certain cipher suites are allowed.
-	server.Protocols.SetHTTP2(len(limits.CipherSuites) == 0)
 	return server
 }
 

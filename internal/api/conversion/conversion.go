@@ -10,7 +10,6 @@
 package conversion
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 
@@ -38,22 +37,34 @@ func NeedsWebhook(kind string) bool {
 // "kueue.x-k8s.io/v1beta1". It fails only if raw is no JSON object or if either
 // version is unknown. Of a kind that needs no webhook, only apiVersion changes.
 func Convert(raw []byte, toAPIVersion string) ([]byte, error) {
-	var obj object
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber() // float64 would round large integers
-	if err := decoder.Decode(&obj); err != nil {
-		return nil, fmt.Errorf("cannot convert what is not a JSON object: %w", err)
+	obj, err := readObject(raw)
+	if err != nil {
+		return nil, err
 	}
+	return convert(obj, toAPIVersion)
+}
+
+// ForAPIServer is Convert without the metadata that the API server would put
+// back anyway. It converts each write once more, for its cache of v1beta1.
+func ForAPIServer(raw []byte, toAPIVersion string) ([]byte, error) {
+	obj, err := readObject(raw)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range []string{"managedFields", "ownerReferences", "finalizers"} {
+		delete(obj.child("metadata"), key)
+	}
+	return convert(obj, toAPIVersion)
+}
+
+func convert(obj object, toAPIVersion string) ([]byte, error) {
 	kind, from := obj.text("kind"), obj.text("apiVersion")
 	older, newer := v1beta1.GroupVersion.String(), v1beta2.GroupVersion.String()
 	if (from != older && from != newer) || (toAPIVersion != older && toAPIVersion != newer) {
 		return nil, fmt.Errorf("cannot convert kind %q from %q to %q: Docket serves only %s and %s",
 			kind, from, toAPIVersion, older, newer)
 	}
-	if from == toAPIVersion {
-		return raw, nil
-	}
-	if converter, ok := converters[kind]; ok {
+	if converter, ok := converters[kind]; ok && from != toAPIVersion {
 		if toAPIVersion == newer {
 			converter.up(obj)
 		} else {

@@ -1,13 +1,82 @@
 package conversion
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"math"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // object is a decoded JSON object. Its methods treat a field of an unexpected
 // type as absent, and work on nil, so that paths need no checks along the way.
 type object map[string]any
+
+func readObject(raw []byte) (object, error) {
+	value, err := read(jsontext.NewDecoder(bytes.NewBuffer(raw), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)), "")
+	obj, ok := value.(map[string]any)
+	if err == nil && !ok {
+		err = errors.New("it is another value")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot convert what is not a JSON object: %w", err)
+	}
+	return obj, nil
+}
+
+// read decodes the value of a key. Numbers keep their digits, and the large
+// parts that no conversion looks into stay text.
+func read(d *jsontext.Decoder, key string) (any, error) {
+	if key == "template" || key == "managedFields" || key == "conditions" {
+		raw, err := d.ReadValue()
+		return json.RawMessage(raw.Clone()), err
+	}
+	token, err := d.ReadToken()
+	if err != nil {
+		return nil, err
+	}
+	switch token.Kind() {
+	case '{':
+		return readFields(d)
+	case '[':
+		return readItems(d)
+	case '"':
+		return token.String(), nil
+	case '0':
+		return json.Number(token.String()), nil
+	case 't', 'f':
+		return token.Bool(), nil
+	}
+	return nil, nil
+}
+
+func readFields(d *jsontext.Decoder) (map[string]any, error) {
+	for fields := map[string]any{}; ; {
+		token, err := d.ReadToken()
+		if err != nil || token.Kind() == '}' {
+			return fields, err
+		}
+		key := token.String()
+		if fields[key], err = read(d, key); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func readItems(d *jsontext.Decoder) ([]any, error) {
+	items := []any{}
+	for d.PeekKind() != ']' {
+		item, err := read(d, "")
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	_, err := d.ReadToken()
+	return items, err
+}
 
 func (o object) child(key string) object {
 	child, _ := o[key].(map[string]any)

@@ -108,6 +108,7 @@ func (t *term) push(facts ...[]byte) {
 func (t *term) publish(ctx context.Context, log *store.Log, last uint64) error {
 	check := time.NewTicker(checkEvery)
 	defer check.Stop()
+	batches := newBatcher(t.queue)
 	for {
 		select {
 		case <-ctx.Done():
@@ -117,11 +118,7 @@ func (t *term) publish(ctx context.Context, log *store.Log, last uint64) error {
 				return errors.Join(err, fmt.Errorf("the log's last facts are no longer those of record %d", last))
 			}
 		case fact := <-t.queue:
-			batch, size := [][]byte{fact}, len(fact)
-			for size < batchBytes && len(t.queue) > 0 {
-				fact = <-t.queue
-				batch, size = append(batch, fact), size+len(fact)
-			}
+			batch := batches.after(ctx, fact)
 			at, err := t.append(ctx, log, last, events.JoinFacts(batch))
 			if err != nil {
 				return err

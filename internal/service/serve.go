@@ -28,6 +28,7 @@ type Endpoints struct {
 	HTTPAddr    string
 	MetricsAddr string // HTTPS; none if empty
 	CertDir     string
+	PprofAddr   string // none if empty
 	// Kubeconfig names the cluster, which also reviews the callers' tokens.
 	Kubeconfig string
 
@@ -45,6 +46,7 @@ func (e *Endpoints) Register(cmd *cobra.Command, httpAddr string) {
 	cmd.Flags().StringVar(&e.HTTPAddr, "http-addr", httpAddr, plain)
 	cmd.Flags().StringVar(&e.MetricsAddr, "metrics-addr", "", secure)
 	cmd.Flags().StringVar(&e.CertDir, "metrics-cert-dir", "", "directory with tls.crt and tls.key for --metrics-addr (default: a self-signed certificate)")
+	cmd.Flags().StringVar(&e.PprofAddr, "pprof-addr", "", "loopback address for Go's profiles at /debug/pprof/ (default: none)")
 	KubeconfigFlag(cmd, &e.Kubeconfig)
 }
 
@@ -66,7 +68,19 @@ func (p *Process) Serve(ctx context.Context, e Endpoints) (stop func(), err erro
 		IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(p.Logger.Handler(), slog.LevelDebug), // anyone can fail a handshake
 	}
-	stop = func() { _ = server.Close() }
+	stopProfiles, err := serveProfiles(ctx, e.PprofAddr)
+	if err != nil {
+		return nil, err
+	}
+	end := func() {
+		stopProfiles()
+		_ = server.Close()
+	}
+	defer func() {
+		if err != nil {
+			end()
+		}
+	}()
 	if cmp.Or(e.MetricsAddr, off) != off {
 		listener, err := e.listenTLS(ctx, p.Logger)
 		if err != nil {
@@ -79,12 +93,11 @@ func (p *Process) Serve(ctx context.Context, e Endpoints) (stop func(), err erro
 	if e.HTTPAddr != off {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", e.HTTPAddr)
 		if err != nil {
-			stop()
 			return nil, fmt.Errorf("cannot serve health and metrics: %w; free that address or choose another with --http-addr", err)
 		}
 		go func() { _ = server.Serve(listener) }()
 	}
-	return stop, nil
+	return end, nil
 }
 
 func (e *Endpoints) listenTLS(ctx context.Context, logger *slog.Logger) (net.Listener, error) {

@@ -23,7 +23,7 @@ var unhonoured = []struct{ path, instead string }{
 	{"controller", "Docket sets its own concurrency and timeouts"},
 	{"visibilityServer", "the visibility API shares the webhooks' address"},
 	{"queueVisibility", "Kueue ignores it too"},
-	{"pprofBindAddress", "no profiles are served there"},
+	{"pprofBindAddress", "no profiles are served there; use --pprof-addr"},
 }
 
 const ownElection = "Docket only reads Kueue's lease, to see whether Kueue is running"

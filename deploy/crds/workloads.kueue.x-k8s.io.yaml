@@ -4042,6 +4042,7 @@ spec:
                           - containers
                           type: object
                       type: object
+                      x-kubernetes-map-type: atomic
                     topologyRequest:
                       description: TopologyRequest says how close together the pods
                         must run.
@@ -8639,6 +8640,7 @@ spec:
                           - containers
                           type: object
                       type: object
+                      x-kubernetes-map-type: atomic
                     topologyRequest:
                       description: TopologyRequest says how close together the pods
                         must run.

@@ -147,7 +147,7 @@ func validatingHooks(c *config.Configuration) []hook {
 		{name: "queues", rules: ownRule(onWrite, "clusterqueues", "cohorts", "resourceflavors"), when: createdOrChanged("?spec")},
 		{
 			name: "workloads", rules: ownRule(onWrite, "workloads", "workloads/status"),
-			when: createdOrChanged("?status", "?spec", "metadata.?annotations"),
+			when: workloadNeedsChecking(),
 		},
 		{
 			name: "warnings", failOpen: true, when: createdOrChanged("?spec"),

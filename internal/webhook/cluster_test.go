@@ -41,6 +41,7 @@ func TestOnCluster(t *testing.T) {
 		{"conversion", c.converts},
 		{"Jobs get their defaults", c.defaultsJobs},
 		{"an outage blocks only queued work", c.outage},
+		{"the writes that are spared the webhook", c.spares},
 		{"renewal", c.renews},
 		{"damage is repaired", c.repairs},
 		{"every Job is managed", c.managesAll},

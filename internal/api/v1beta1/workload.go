@@ -82,6 +82,9 @@ type PodSet struct {
 	// +kubebuilder:default=main
 	Name v1beta2.DNSLabel `json:"name,omitempty"`
 	// Template describes each pod, as in a Job.
+	// ---
+	// Atomic, or managedFields would list its every field, in each write and watch event.
+	// +structType=atomic
 	Template corev1.PodTemplateSpec `json:"template"`
 	// Count is the number of pods.
 	// +kubebuilder:validation:Minimum=0

@@ -76,6 +76,9 @@ type PodSet struct {
 	// +kubebuilder:default=main
 	Name DNSLabel `json:"name,omitempty"`
 	// Template describes each pod, as in a Job.
+	// ---
+	// Atomic, or managedFields would list its every field, in each write and watch event.
+	// +structType=atomic
 	Template corev1.PodTemplateSpec `json:"template"`
 	// Count is the number of pods.
 	// +optional

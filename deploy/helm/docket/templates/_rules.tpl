@@ -51,6 +51,8 @@
 - {apiGroups: [kueue.x-k8s.io], resources: [cohorts, localqueues, multikueueclusters, provisioningrequestconfigs], verbs: [get, list, watch]}
 - {apiGroups: [kueue.x-k8s.io], resources: [admissionchecks, clusterqueues, resourceflavors, topologies], verbs: [get, list, watch, patch]}
 - {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [get, list, watch, create, patch, delete]}
+# It checks its own Workloads, which spares them the webhook.
+- {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [skip-validation]}
 - apiGroups: [kueue.x-k8s.io]
   resources: [admissionchecks/status, clusterqueues/status, cohorts/status, localqueues/status, multikueueclusters/status, workloads/status]
   verbs: [patch]

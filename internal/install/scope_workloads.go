@@ -1,0 +1,43 @@
+package install
+
+import (
+	"fmt"
+
+	"github.com/docket-queue/docket/internal/api"
+)
+
+// workloadNeedsChecking leaves out the two writes that each job costs the
+// actuator, and the one with which a Workload's own controller finishes it.
+func workloadNeedsChecking() string {
+	onStatus := "request.?subResource.orValue('') == 'status'"
+	return allOf(
+		not(allOf(anyOf(onStatus, "oldObject == null"), byActuator())),
+		"(oldObject == null || ("+onStatus+" ? "+not(onlyFinishes())+" : "+anyOf(differs("?spec"), differs(annotations))+"))",
+	)
+}
+
+// byActuator goes by the options that the actuator writes with. Anyone could
+// set those, so the writer must also hold a right that only Docket is given.
+func byActuator() string {
+	return allOf(
+		"request.?options.?fieldValidation.orValue('') == 'Ignore'",
+		fmt.Sprintf("request.?options.?fieldManager.orValue('') in ['%s', '%s']", api.FieldManager, api.AdmissionFieldManager),
+		fmt.Sprintf("authorizer.group('%s').resource('workloads').check('%s').allowed()", api.Group, SkipValidationVerb),
+	)
+}
+
+// SkipValidationVerb, on workloads, spares the actuator's writes the webhook.
+const SkipValidationVerb = "skip-validation"
+
+// onlyFinishes holds if a status differs in nothing but the condition Finished,
+// which no rule reads and the CRD checks.
+func onlyFinishes() string {
+	others := func(object string) string {
+		return fmt.Sprintf("%s.status.?conditions.orValue([]).filter(c, c.type != '%s')", object, api.ConditionFinished)
+	}
+	return allOf(
+		"has(object.status)", "has(oldObject.status)", "size(object.status) == size(oldObject.status)",
+		"object.status.all(k, k in oldObject.status && (k == 'conditions' || object.status[k] == oldObject.status[k]))",
+		others("object")+" == "+others("oldObject"),
+	)
+}

@@ -186,6 +186,15 @@ type Namespaces struct {
 	Items []string `json:"items"`
 }
 
+// Backlog is what the limit on waiting Workloads is judged by. A request that
+// names a Workload gets only Expected, and any other only Waiting.
+type Backlog struct {
+	// Waiting counts the pending Workloads, also of LocalQueues that are missing or stopped.
+	Waiting int `json:"waiting"`
+	// Expected is whether a job or pod group asks for that Workload.
+	Expected bool `json:"expected,omitzero"`
+}
+
 // Timeline samples a ClusterQueue, a cohort or the whole cluster at even steps,
 // over all that the log still has. Each list has one value for each of Times,
 // whose first and last are the log's own.

@@ -27,6 +27,9 @@ const (
 	AboutLog         Topic = "log"         // a stream: an exported log. Only for a Viewer who sees all
 )
 
+// AboutBacklog is answered with a Backlog. It is for the webhooks, and is not among the Topics that users may ask about.
+const AboutBacklog Topic = "backlog"
+
 // parameters lists what each topic takes.
 var parameters = map[Topic][]string{
 	AboutExplanation: {"namespace", "kind", "name", "at"},

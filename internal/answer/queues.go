@@ -69,6 +69,18 @@ func (r Reader) Namespaces() query.Namespaces {
 	return query.Namespaces{Items: slices.Compact(names)}
 }
 
+// Backlog takes at most one pass over the LocalQueues, as every ingest keeps asking for it.
+func (r Reader) Backlog(q query.Request) (query.Backlog, error) {
+	if q.Name != "" {
+		return query.Backlog{Expected: r.State.Expects(q.Namespace, q.Name)}, MayRead(r.Viewer, q.Namespace)
+	}
+	var backlog query.Backlog
+	for _, lq := range r.State.LocalQueues {
+		backlog.Waiting += lq.Pending
+	}
+	return backlog, nil
+}
+
 // Census is what a queue, or all below a cohort, has and uses.
 type Census struct {
 	query.Counts

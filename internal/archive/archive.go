@@ -67,6 +67,8 @@ func (a *Archive) answer(ctx context.Context, v query.Viewer, q query.Request, w
 		return about(ctx, a, v, q, w, func(r answer.Reader, _ query.Request) (query.Queues, error) { return r.Queues(), nil })
 	case query.AboutNamespaces:
 		return about(ctx, a, v, q, w, func(r answer.Reader, _ query.Request) (query.Namespaces, error) { return r.Namespaces(), nil })
+	case query.AboutBacklog:
+		return about(ctx, a, v, q, w, answer.Reader.Backlog)
 	case query.AboutHistory:
 		return send[query.History](w)(a.history(ctx, v, q))
 	case query.AboutTimeline:

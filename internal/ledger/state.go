@@ -154,6 +154,11 @@ func (s *State) Owned(job events.UID) []*Object {
 	return slices.SortedFunc(maps.Keys(s.owned[job]), byArrival)
 }
 
+// Expects reports whether a job or crew asks for the Workload of this name.
+func (s *State) Expects(namespace, workload string) bool {
+	return len(s.prebuilt[objectName{events.KindWorkload, namespace, workload}]) > 0
+}
+
 // Flavor returns a ResourceFlavor's spec, or nil.
 func (s *State) Flavor(name string) *events.Flavor {
 	if o := s.Named(events.KindResourceFlavor, "", name); o != nil {

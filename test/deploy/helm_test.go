@@ -17,6 +17,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -37,7 +38,7 @@ func TestChart(t *testing.T) {
 		"monitoring.coreos.com v1 ServiceMonitor servicemonitors", "monitoring.coreos.com v1 PrometheusRule prometheusrules",
 	} {
 		words := strings.Fields(kind)
-		standIn(c.Story, words[0], words[1], words[2], words[3])
+		c.StandIn(schema.GroupVersionKind{Group: words[0], Version: words[1], Kind: words[2]}, words[3])
 	}
 	c.installDefaults()
 	c.upgradeToEverything()

@@ -48,23 +48,6 @@ func get[T any, P interface {
 	return o
 }
 
-// standIn adds a schemaless CRD.
-func standIn(s *story.Story, group, version, kind, plural string) {
-	s.Helper()
-	apply(s, fmt.Sprintf(`
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: %[4]s.%[1]s, annotations: {api-approved.kubernetes.io: "unapproved, a stand-in"}}
-spec:
-  group: %[1]s
-  scope: Namespaced
-  names: {kind: %[3]s, plural: %[4]s}
-  versions:
-  - {name: %[2]s, served: true, storage: true, subresources: {status: {}},
-     schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
-`, group, version, kind, plural))
-}
-
 // seeJobsThrough makes a namespace in which one Job waits for another. It leaves the second running.
 func seeJobsThrough(s *story.Story, namespace string) {
 	s.Helper()

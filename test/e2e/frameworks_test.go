@@ -48,22 +48,10 @@ func frameworkObjects(s *story.Story) (objects []*unstructured.Unstructured) {
 	return objects
 }
 
-// installKind adds a schemaless CRD until the story ends.
+// installKind adds a stand-in CRD until the story ends.
 func installKind(s *story.Story, gvk schema.GroupVersionKind) *unstructured.Unstructured {
 	s.Helper()
-	crd := customObject(s, fmt.Sprintf(`
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: %[1]ss.%[2]s, annotations: {api-approved.kubernetes.io: "unapproved, a stand-in"}}
-spec:
-  group: %[2]s
-  scope: Namespaced
-  names: {kind: %[3]s, plural: %[1]ss}
-  versions:
-  - {name: %[4]s, served: true, storage: true, subresources: {status: {}},
-     schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
-`, strings.ToLower(gvk.Kind), gvk.Group, gvk.Kind, gvk.Version))
-	s.Create(crd)
+	crd := s.StandIn(gvk, strings.ToLower(gvk.Kind)+"s")
 	s.Cleanup(func() {
 		s.Must(client.IgnoreNotFound(s.Client.Delete(s.Context(), crd)))
 		s.Gone(crd)

@@ -1,14 +1,18 @@
 package story
 
 import (
+	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
 )
 
 // storyLabel holds the namespace of the story that made an object.
@@ -51,6 +55,26 @@ func (s *Story) Insist(o client.Object) {
 			return err
 		}
 	})
+}
+
+// StandIn creates a schemaless CRD for a kind whose operator is not there.
+func (s *Story) StandIn(gvk schema.GroupVersionKind, plural string) *unstructured.Unstructured {
+	s.Helper()
+	crd := &unstructured.Unstructured{}
+	s.Must(yaml.Unmarshal(fmt.Appendf(nil, `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: %[4]s.%[1]s, annotations: {api-approved.kubernetes.io: "unapproved, a stand-in"}}
+spec:
+  group: %[1]s
+  scope: Namespaced
+  names: {kind: %[3]s, plural: %[4]s}
+  versions:
+  - {name: %[2]s, served: true, storage: true, subresources: {status: {}},
+     schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+`, gvk.Group, gvk.Version, gvk.Kind, plural), crd))
+	s.Insist(crd)
+	return crd
 }
 
 // Patch applies a JSON merge patch.

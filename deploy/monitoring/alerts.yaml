@@ -66,6 +66,11 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: The webhook {{ $labels.webhook }} cannot answer some requests.
+  - alert: DocketQueuesFull
+    expr: sum(rate(docket_webhook_limit_refusals_total[5m])) > 0
+    labels: {severity: warning}
+    annotations:
+      summary: New work is refused, since too many Workloads wait.
   - alert: DocketQuotaIdle
     expr: max by (cluster_queue, waiting_for) (docket_idle_longest_seconds) > 3600
     for: 10m

@@ -19,6 +19,7 @@ type Flags struct {
 	WebhookURL    string
 	Install       bool
 	NoAPIServices bool
+	MaxWaiting    int
 	Names         webhook.Names
 }
 
@@ -30,7 +31,11 @@ func (f *Flags) Register(cmd *cobra.Command) {
 	f.Names.Register(cmd)
 	cmd.Flags().BoolVar(&f.Install, "install", false, "create or update the CRDs, webhook configurations and APIServices first")
 	cmd.Flags().BoolVar(&f.NoAPIServices, "no-api-services", false, "register no APIService; then there is no visibility API, and docket's commands need --server")
+	cmd.Flags().IntVar(&f.MaxWaiting, "max-waiting", defaultMaxWaiting, "refuse new work while this `NUMBER` of Workloads wait; 0 for no limit")
 }
+
+// defaultMaxWaiting is the backlog that the services are built to hold.
+const defaultMaxWaiting = 1_000_000
 
 // maxConfig is far beyond any real file, and stops a wrong path from filling memory.
 const maxConfig = 1 << 20

@@ -71,7 +71,7 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	env.ServeAPIs(way.Direct())
 	server, err := webhook.Start(ctx, webhook.Options{
 		REST: opts.Cluster.Config, Config: opts.Config, Addr: opts.WebhookAddr, URL: opts.WebhookURL, Names: opts.Names,
-		Install: opts.Install, Logger: env.Logger, Metrics: env.Metrics,
+		Install: opts.Install, Logger: env.Logger, Metrics: env.Metrics, Limit: webhook.Limit{Max: opts.MaxWaiting, Ask: scheduler.backlog},
 		API: &webhook.API{Handler: way.Aggregated(), Obstacle: way.Obstacle, Unregistered: opts.NoAPIServices},
 	})
 	if err != nil {
@@ -108,6 +108,14 @@ func (s *scheduler) Answer(ctx context.Context, v query.Viewer, r query.Request,
 		return relay.Client(nc).Answer(ctx, v, r, w)
 	}
 	return query.Unavailable("ingest has not connected to NATS yet; ask again, or see its log")
+}
+
+// backlog does not ask during an outage, or the questions would pile up until its end.
+func (s *scheduler) backlog(ctx context.Context, namespace, name string) (query.Backlog, error) {
+	if nc := s.nc.Load(); nc == nil || !nc.IsConnected() {
+		return query.Backlog{}, errors.New("ingest is not connected to NATS")
+	}
+	return query.Ask[query.Backlog](ctx, s, query.Everything, query.Request{Topic: query.AboutBacklog, Namespace: namespace, Name: name})
 }
 
 // connect waits for NATS rather than failing, since no queued job could be

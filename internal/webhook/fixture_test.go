@@ -36,6 +36,7 @@ type cluster struct {
 	rest             *rest.Config
 	config           *config.Configuration
 	addr             string
+	limit            Limit
 	writes, warnings recorder
 	shutdown         func() error
 	metrics          *prometheus.Registry
@@ -65,7 +66,7 @@ func newCluster(t *testing.T) *cluster {
 func (c *cluster) options(withInstall bool) Options {
 	cfg := rest.CopyConfig(c.rest)
 	cfg.Wrap(func(next http.RoundTripper) http.RoundTripper { return writeRecorder{next, &c.writes} })
-	return Options{REST: cfg, Config: c.config, Addr: c.addr, Install: withInstall, Logger: slog.New(slog.NewTextHandler(c.root.Output(), nil))}
+	return Options{REST: cfg, Config: c.config, Addr: c.addr, Install: withInstall, Limit: c.limit, Logger: slog.New(slog.NewTextHandler(c.root.Output(), nil))}
 }
 
 func (c *cluster) start(t *testing.T, withInstall bool) {

@@ -43,12 +43,13 @@ type handlers struct {
 	config   *config.Configuration
 	rules    jobrules.Rules
 	cluster  *lookups
+	limiter  *limiter
 	logger   *slog.Logger
 	duration *prometheus.HistogramVec
 }
 
-func newHandlers(opts Options, cluster *lookups) (http.Handler, error) {
-	h := &handlers{config: opts.Config, rules: jobrules.For(opts.Config), cluster: cluster, logger: opts.Logger}
+func newHandlers(opts Options, cluster *lookups, limiter *limiter) (http.Handler, error) {
+	h := &handlers{config: opts.Config, rules: jobrules.For(opts.Config), cluster: cluster, limiter: limiter, logger: opts.Logger}
 	h.duration = prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Name:    "docket_webhook_duration_seconds",
 		Help:    "Time taken to answer the API server, by webhook and result.",
@@ -121,7 +122,7 @@ func admit(decide func(context.Context, *request) (*response, error)) answerer {
 }
 
 func (h *handlers) around(ctx context.Context, req *request) surroundings {
-	return surroundings{h.cluster, h.rules, ctx, req.Namespace}
+	return surroundings{h.cluster, h.rules, h.limiter, ctx, req.Namespace}
 }
 
 func allowed() *response { return &response{Allowed: true} }

@@ -22,7 +22,7 @@ import (
 
 func post(t *testing.T, path string, body []byte) *httptest.ResponseRecorder {
 	empty := newLookups(nil, nil, dynamicfake.NewSimpleDynamicClient(runtime.NewScheme()))
-	routes, err := newHandlers(Options{Config: config.Default(""), Logger: slog.New(slog.DiscardHandler)}, empty)
+	routes, err := newHandlers(Options{Config: config.Default(""), Logger: slog.New(slog.DiscardHandler)}, empty, &limiter{})
 	if err != nil {
 		t.Fatal(err)
 	}

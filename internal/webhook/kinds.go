@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -64,7 +65,7 @@ func (jobHandler) mutate(req *request, s surroundings) (*response, error) {
 		return cmp.Or(refusal, allowed()), nil
 	}
 	p, err := s.rules.DefaultJob(job, s)
-	return patched(req, p, nil, err)
+	return s.created(req, s.rules.JobArrival(job), p, nil, err)
 }
 
 func (jobHandler) validate(req *request, s surroundings) (*response, error) {
@@ -84,7 +85,7 @@ func (podHandler) mutate(req *request, s surroundings) (*response, error) {
 		return cmp.Or(refusal, allowed()), nil
 	}
 	p, errs, err := s.rules.DefaultPod(pod, s)
-	return patched(req, p, errs, err)
+	return s.created(req, s.rules.PodArrival(pod), p, errs, err)
 }
 
 func (podHandler) validate(req *request, s surroundings) (*response, error) {
@@ -138,7 +139,10 @@ func (h serverHandler) mutate(req *request, s surroundings) (*response, error) {
 		return answer, nil
 	}
 	p, errs, err := s.rules.DefaultServer(obj, old, s)
-	return patched(req, p, errs, err)
+	if req.Operation != admissionv1.Create {
+		return patched(req, p, errs, err)
+	}
+	return s.created(req, s.rules.ServerArrival(obj), p, errs, err)
 }
 
 func (h serverHandler) validate(req *request, s surroundings) (*response, error) {
@@ -169,7 +173,7 @@ func (h frameworkHandler) mutate(req *request, s surroundings) (*response, error
 		return cmp.Or(refusal, allowed()), nil
 	}
 	p, err := s.rules.DefaultFramework(obj, s)
-	return patched(req, p, nil, err)
+	return s.created(req, s.rules.FrameworkArrival(obj), p, nil, err)
 }
 
 func (h frameworkHandler) validate(req *request, s surroundings) (*response, error) {

@@ -36,6 +36,7 @@ func TestKindsOnCluster(t *testing.T) {
 		{"children name their ancestor", c.namesAncestors},
 		{"jobs are handed to MultiKueue", c.delegates},
 		{"checks that cannot go together", c.warnsOfChecks},
+		{"full queues refuse only new work", c.limits},
 		{"an outage blocks only queued work", c.outageOfKinds},
 		{"an outage spares admitted frameworks", c.outageOfFrameworks},
 		{"everything is managed", c.managesAllKinds},

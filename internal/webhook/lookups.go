@@ -84,6 +84,7 @@ func (l *lookups) defaultQueueNamespaces() []string {
 type surroundings struct {
 	*lookups
 	rules     jobrules.Rules
+	limiter   *limiter
 	ctx       context.Context
 	namespace string
 }

@@ -58,6 +58,16 @@ func patched(req *request, p jobrules.Patch, errs field.ErrorList, err error) (*
 	return answer, err
 }
 
+// created is patched for a new object, which the limit may refuse.
+func (s surroundings) created(req *request, a jobrules.Arrival, p jobrules.Patch, errs field.ErrorList, err error) (*response, error) {
+	if err == nil && len(errs) == 0 {
+		if refusal := s.limiter.refusal(req, s, a); refusal != nil {
+			return refusal, nil
+		}
+	}
+	return patched(req, p, errs, err)
+}
+
 func protect(meta *metav1.ObjectMeta) jobrules.Patch {
 	if slices.Contains(meta.Finalizers, api.InUseFinalizer) {
 		return nil

@@ -58,6 +58,7 @@ type Options struct {
 	Install bool
 	// API, if set, is served too, and registered with the API server.
 	API     *API
+	Limit   Limit
 	Logger  *slog.Logger
 	Metrics prometheus.Registerer
 }
@@ -72,7 +73,7 @@ type Server struct {
 // Start returns once the API server is seen to call the webhooks, so that
 // queues and Jobs can be created. The server runs until ctx ends.
 func Start(ctx context.Context, opts Options) (*Server, error) {
-	if err := opts.Names.check(opts); err != nil {
+	if err := cmp.Or(opts.Names.check(opts), opts.Limit.check()); err != nil {
 		return nil, err
 	}
 	opts.Logger = cmp.Or(opts.Logger, slog.Default())
@@ -114,7 +115,11 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 	installer := &install.Installer{Core: c.core, CRDs: c.crds, Objects: c.dynamic, Config: opts.Config, Endpoint: endpoint, Logger: opts.Logger}
 	cluster := newLookups(c.metadata, c.core, c.dynamic)
 	k := newKeeper(installer, c, cluster, opts)
-	routes, err := newHandlers(opts, cluster)
+	limiter, err := newLimiter(opts)
+	if err != nil {
+		return err
+	}
+	routes, err := newHandlers(opts, cluster, limiter)
 	if err != nil {
 		return err
 	}
@@ -144,6 +149,7 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 	}
 	changed := installer.Wrote()
 	s.tasks.Go(func() { k.run(ctx) })
+	s.tasks.Go(func() { limiter.run(ctx) })
 	if err := (prober{c.dynamic, endpoint, opts.Logger}).await(ctx, changed); err != nil {
 		return err
 	}

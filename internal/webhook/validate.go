@@ -2,10 +2,13 @@ package webhook
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
 
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -13,6 +16,7 @@ import (
 	"github.com/docket-queue/docket/internal/api/decode"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/api/validation"
+	"github.com/docket-queue/docket/internal/jobrules"
 )
 
 // validators has an entry for each kind of Docket's that has rules or warnings.
@@ -38,12 +42,27 @@ func (h *handlers) validate(ctx context.Context, req *request) (*response, error
 	}
 	if check, ok := validators[req.Kind.Kind]; ok && req.Kind.Group == api.Group {
 		answer := check(req)
+		if answer.Allowed && req.Kind.Kind == "Workload" && req.Operation == admissionv1.Create {
+			answer = cmp.Or(h.limitWorkload(ctx, req), answer)
+		}
 		if answer.Allowed && req.SubResource == "" {
 			answer.Warnings = append(answer.Warnings, h.advise(ctx, req)...)
 		}
 		return answer, nil
 	}
 	return allowed(), nil
+}
+
+// limitWorkload is here since a new Workload need not pass a mutating webhook.
+func (h *handlers) limitWorkload(ctx context.Context, req *request) *response {
+	if _, full := h.limiter.arrive(); !full { // spares the decoding
+		return nil
+	}
+	workload, _, refusal := decodePair[metav1.PartialObjectMetadata](req)
+	if refusal != nil {
+		return refusal
+	}
+	return h.limiter.refusal(req, h.around(ctx, req), jobrules.WorkloadArrival(&workload.ObjectMeta))
 }
 
 func validator[T any, P interface {

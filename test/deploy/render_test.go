@@ -21,6 +21,7 @@ func TestBadValuesNameTheCure(t *testing.T) {
 	s := &story.Story{T: t}
 	for value, want := range map[string]string{
 		"--set=ingest.replicaz=1":                                   "replicaz",
+		"--set=maxWaiting=-1":                                       "maxWaiting",
 		"--set=nats.replicas=2":                                     "replicas",
 		"--set=nats.url=nats://me:secret@nats.test":                 "url",
 		"--set=controllerManager.replicas=2":                        "set image, ingest",
@@ -64,7 +65,7 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	for name, words := range map[string][]string{
 		"ConfigMap q-config":         {"config.yaml"},
 		"Certificate q-webhook":      {`"q-webhook.queues.svc"`, `"secretName":"q-webhook-cert"`, `"issuerRef":{"name":"q-webhook-ca"}`},
-		"Deployment q-ingest":        {`"mountPath":"` + defaults.Webhook.CertDir + `"`, `"secretName":"q-webhook-cert"`},
+		"Deployment q-ingest":        {`"mountPath":"` + defaults.Webhook.CertDir + `"`, `"secretName":"q-webhook-cert"`, `"--max-waiting=1000000"`},
 		"Deployment q-scheduler":     {`"pool":"system"`, `"a":"b"`, `"name":"pull"`, "--keep-history-size=2Gi"},
 		"ClusterRole q-ingest":       {`"policies"`, `"batches"`, defaults.LeaderElection.ResourceName},
 		"ClusterRole q-actuator":     {`"extras"`, `"pods/status"`},

@@ -25,6 +25,9 @@ history:
   keep: ""
   keepSize: ""
 
+# New work is refused while this many Workloads wait. 0 is no limit.
+maxWaiting: 1000000
+
 multiKueue:
   # The Secrets in this namespace that MultiKueueClusters may name. ["*"] is all, the NATS passwords too.
   kubeconfigSecrets: []

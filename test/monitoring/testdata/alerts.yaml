@@ -138,6 +138,19 @@ tests:
     - exp_labels: {severity: warning, webhook: b}
       exp_annotations: {summary: The webhook b cannot answer some requests.}
 
+- name: full queues alert while work is refused
+  interval: 1m
+  input_series:
+  - {series: docket_webhook_limit_refusals_total, values: 0x9 1+1x4 5x20}
+  alert_rule_test:
+  - {alertname: DocketQueuesFull, eval_time: 9m}
+  - alertname: DocketQueuesFull
+    eval_time: 12m
+    exp_alerts:
+    - exp_labels: {severity: warning}
+      exp_annotations: {summary: "New work is refused, since too many Workloads wait."}
+  - {alertname: DocketQueuesFull, eval_time: 25m}
+
 - name: a busy queue always has some quota idle, but none for long
   interval: 1m
   input_series:

@@ -55,6 +55,9 @@ spec:
         - --config=/etc/docket/config/config.yaml
         - --webhook-addr=:{{ $s.webhookPort }}
         - --webhook-service={{ $s.webhookService }}
+        {{- if hasKey $.Values "maxWaiting" }}
+        - --max-waiting={{ int64 $.Values.maxWaiting }}
+        {{- end }}
         {{- if not $.Values.apiServices }}
         - --no-api-services
         {{- end }}

@@ -11,8 +11,8 @@ const (
 	// maxBackoff is how long a job may idle on its quota after the obstacle to
 	// its start is gone.
 	maxBackoff = 15_000
-	// queuePace coalesces a busy queue's status.
-	queuePace, loadedQueuePace = 250, 2000
+	// queuePace coalesces a busy queue's status, and loadedQueuePace for as long as the load lasts.
+	queuePace, loadedQueuePace = 250, 10_000
 	// memory is how long a write is remembered, to notice someone undoing it.
 	memory = 2 * maxBackoff
 )
@@ -200,11 +200,26 @@ func (d *Dispatcher) pace(key attemptKey, r *Request) {
 	delete(d.attempts, key)
 	switch {
 	case r.Class != plan.ClassQueue || !r.Status:
-	case d.loaded() || d.strained():
-		d.keep(key, &attempt{notBefore: d.planner.Now + loadedQueuePace})
+	case d.loaded() && r.Purpose == plan.ForStatus:
+		d.slowed[key] = &attempt{notBefore: d.planner.Now + loadedQueuePace}
+		d.keep(key, d.slowed[key])
 	default:
 		d.keep(key, &attempt{notBefore: d.planner.Now + queuePace})
 	}
+}
+
+// ease lets the queues that were slowed catch up, once the load is over.
+func (d *Dispatcher) ease() {
+	if len(d.slowed) == 0 || d.loaded() {
+		return
+	}
+	for key, a := range d.slowed {
+		if d.attempts[key] == a {
+			delete(d.attempts, key)
+			d.touch(key.unit)
+		}
+	}
+	clear(d.slowed)
 }
 
 func (d *Dispatcher) keep(key attemptKey, a *attempt) {

@@ -46,6 +46,7 @@ type Dispatcher struct {
 	inFlight, background int
 
 	attempts   map[attemptKey]*attempt
+	slowed     map[attemptKey]*attempt // the attempts that hold queues to the pace of a load
 	alarms     alarms
 	wakes      map[events.UID]events.Time
 	rewording  map[crowd]*pace
@@ -76,7 +77,7 @@ func newDispatcher(s *ledger.State, cache *plan.Cache) *Dispatcher {
 	d := &Dispatcher{
 		dirty: map[events.UID]struct{}{}, isUnsifted: map[events.UID]struct{}{}, queued: map[events.UID]place{}, window: newWindow(),
 		busyUnits: map[events.UID]bool{}, busyObjects: map[plan.Ref][]events.UID{},
-		attempts: map[attemptKey]*attempt{}, rewording: map[crowd]*pace{}, wakes: map[events.UID]events.Time{},
+		attempts: map[attemptKey]*attempt{}, slowed: map[attemptKey]*attempt{}, rewording: map[crowd]*pace{}, wakes: map[events.UID]events.Time{},
 	}
 	d.planner = plan.Planner{State: s, Live: cache, Failure: d.failure, Wake: d.wakeAt}
 	return d
@@ -134,6 +135,7 @@ func (d *Dispatcher) Next(now events.Time) *Request {
 		}
 	}
 	d.ring(now)
+	d.ease()
 	d.classify()
 	for d.inFlight < d.window.size {
 		class, found := d.turn()
@@ -150,7 +152,7 @@ func (d *Dispatcher) Next(now events.Time) *Request {
 			return r
 		}
 	}
-	if d.sifted = 0; d.unsifted.len() > 0 {
+	if d.sifted = 0; d.unsifted.len() > 0 || (len(d.slowed) > 0 && !d.loaded()) {
 		d.lookAgain(now)
 	}
 	return nil

@@ -18,7 +18,10 @@ func (d *Dispatcher) record(list ...plan.Event) {
 			d.DroppedEvents++
 			continue
 		}
-		l := lane{namespace: e.About.Namespace, name: e.Reason}
+		l := lane{namespace: e.About.Namespace}
+		if loaded {
+			l.name = e.Reason // so that a rare one does not wait for all the starts'
+		}
 		if d.events.push(l, e); d.events.len() > maxEvents && d.events.shed(l) {
 			d.DroppedEvents++
 		}

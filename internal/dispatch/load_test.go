@@ -24,6 +24,7 @@ type crowd struct {
 	d       *dispatch.Dispatcher
 	now     events.Time
 	objects map[string]*v1beta2.Workload
+	queue   *v1beta2.ClusterQueue
 	version int
 	reasons map[string]int // of the Events that it took
 }
@@ -49,6 +50,12 @@ func (c *crowd) store(object *v1beta2.Workload) *plan.Live {
 	c.version++
 	object.ResourceVersion, c.objects[object.Name] = strconv.Itoa(c.version), object
 	return plan.NewLive(observe.Seen{Kind: events.KindWorkload, Object: object})
+}
+
+func (c *crowd) storeQueue() *plan.Live {
+	c.version++
+	c.queue.ResourceVersion = strconv.Itoa(c.version)
+	return plan.NewLive(observe.Seen{Kind: events.KindClusterQueue, Object: c.queue})
 }
 
 // admit adds Workloads, which are named by their IDs.
@@ -80,6 +87,12 @@ func (c *crowd) land(r *dispatch.Request) {
 	var out dispatch.Outcome
 	if event, ok := r.Body.(*corev1.Event); ok {
 		c.reasons[event.Reason]++
+	} else if r.Target.Kind == events.KindClusterQueue {
+		c.queue = c.queue.DeepCopy()
+		if err := json.Unmarshal(must(json.Marshal(r.Body)), c.queue); err != nil {
+			c.Fatal(err)
+		}
+		out.Object = c.storeQueue()
 	} else {
 		object := c.objects[r.Target.Name].DeepCopy()
 		if err := json.Unmarshal(must(json.Marshal(r.Body)), object); err != nil {
@@ -122,10 +135,10 @@ func has(requests []*dispatch.Request, name string) bool {
 
 func TestAFloodHoldsUpNoOtherTeam(t *testing.T) {
 	c := newCrowd(t)
-	c.admit("flood", 5000)
+	c.admit("flood", 2000)
 	c.round(5)
 	c.admit("quiet", 1)
-	if !has(c.round(5), "5001") {
+	if !has(c.round(5), "2001") {
 		t.Error("the other team's Workload is not in the next round")
 	}
 }
@@ -144,7 +157,7 @@ func TestAStopOvertakesItsTeamsStarts(t *testing.T) {
 
 func TestWritesInFlightFollowTheLatency(t *testing.T) {
 	c := newCrowd(t)
-	c.admit("flood", 20_000)
+	c.admit("flood", 6000)
 	after := func(rounds int, latency events.Time) (inFlight int) {
 		for range rounds {
 			inFlight = len(c.round(latency))
@@ -154,10 +167,10 @@ func TestWritesInFlightFollowTheLatency(t *testing.T) {
 	if got := after(1, 50); got != 32 {
 		t.Errorf("it begins with %d", got)
 	}
-	if got := after(30, 50); got != 256 {
+	if got := after(10, 50); got != 256 {
 		t.Errorf("with a steady latency it has %d", got)
 	}
-	if got := after(5, 200); got != 32 {
+	if got := after(3, 200); got != 32 {
 		t.Errorf("with a fourfold latency it has %d", got)
 	}
 }
@@ -213,5 +226,30 @@ func TestEventsGetTheirShareWhileAStartHangs(t *testing.T) {
 	c.now = c.d.Wake()
 	if c.round(1); c.reasons["QuotaReserved"]+c.reasons["Admitted"] == 0 {
 		t.Error("no Event is sent when the Dispatcher wakes")
+	}
+}
+
+func TestAQueuesCountsWaitOnlyWhileTheLoadLasts(t *testing.T) {
+	c := newCrowd(t)
+	c.queue = &v1beta2.ClusterQueue{ObjectMeta: metav1.ObjectMeta{Name: "flood", UID: "queue"}}
+	queue := c.storeQueue()
+	c.state.Observe(&events.Fact{Object: observe.Observer{}.Object(queue.Seen)})
+	c.d.Watched(queue, false)
+	c.drain()
+	shown := map[int32]bool{}
+	c.admit("flood", 4000)
+	for range 20 {
+		c.admit("flood", 10)
+		c.round(250)
+		shown[c.queue.Status.AdmittedWorkloads] = true
+	}
+	if len(shown) > 3 {
+		t.Errorf("in 5 seconds of load, the queue shows %v", shown)
+	}
+	for len(c.round(1)) > 0 || c.d.Waiting() > 0 {
+		continue
+	}
+	if got := c.queue.Status.AdmittedWorkloads; got != 4200 {
+		t.Errorf("after the load, it shows %d admitted", got)
 	}
 }

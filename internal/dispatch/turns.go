@@ -62,16 +62,18 @@ func (d *Dispatcher) yields(class plan.Class, waiting int) bool {
 	switch {
 	case d.strained() && (class == plan.ClassEvent || d.background > 0):
 		return true
+	case class == plan.ClassEvent && d.starting() && d.loaded() && d.background > 0:
+		return true
 	case starts == 0:
 		return false
 	}
 	return d.inFlight >= d.window.background() || (class != plan.ClassWorkload && waiting <= handful)
 }
 
+func (d *Dispatcher) starting() bool { return d.planner.Now < d.lastStart+patience }
+
 // strained reports whether starts are under way, and slowed by the API server's load.
-func (d *Dispatcher) strained() bool {
-	return d.window.strained() && d.planner.Now < d.lastStart+patience
-}
+func (d *Dispatcher) strained() bool { return d.starting() && d.window.strained() }
 
 // loaded reports whether minor writes should be coalesced.
 func (d *Dispatcher) loaded() bool { return len(d.queued)+d.events.len() > crowded }

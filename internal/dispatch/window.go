@@ -28,7 +28,7 @@ type window struct {
 	round int
 	// quickest is the best time of each sort of write.
 	quickest map[writeSort]events.Time
-	// strain rises with each slow start, and falls with each quick one.
+	// strain rises while more than a third of the starts are slow.
 	strain int
 }
 
@@ -74,6 +74,6 @@ func (w *window) note(r *Request, result Result, now events.Time) {
 	case quick:
 		w.strain = max(w.strain-1, 0)
 	default:
-		w.strain = min(w.strain+1, strainSpan)
+		w.strain = min(w.strain+2, strainSpan)
 	}
 }

@@ -77,6 +77,14 @@ func writeStatus[Status any](live *Live, want *Status, of func(*Live) *Status) *
 	}
 }
 
+// apartIfNews keeps a change of a queue's condition from waiting with its counts.
+func apartIfNews(write *Write, have, want []metav1.Condition) *Write {
+	if write != nil && !equality.Semantic.DeepEqual(have, want) {
+		write.Purpose = ForCondition
+	}
+	return write
+}
+
 func (p *Planner) withActive(have []metav1.Condition, generation int64, reason, message string) []metav1.Condition {
 	return p.withCondition(have, generation, reason == "Ready", reason, message)
 }
@@ -100,12 +108,13 @@ func (p *Planner) clusterQueue(cq *ledger.ClusterQueue, live *Live, object *v1be
 		Pending:    cq.Pending(), Reserving: cq.Reserving, Admitted: cq.Admitted,
 		Reservation: flavorUsage(cq, cq.Reserved), Usage: flavorUsage(cq, cq.InUse), Fair: p.share(&cq.Node),
 	}
-	return writeStatus(live, want, func(l *Live) *clusterStatus {
+	write := writeStatus(live, want, func(l *Live) *clusterStatus {
 		s := &l.Object.(*v1beta2.ClusterQueue).Status
 		return &clusterStatus{
 			s.Conditions, int(s.PendingWorkloads), int(s.ReservingWorkloads), int(s.AdmittedWorkloads), s.FlavorsReservation, s.FlavorsUsage, s.FairSharing,
 		}
 	})
+	return apartIfNews(write, object.Status.Conditions, want.Conditions)
 }
 
 // maxFlavors is the most that the API lets a status list.
@@ -173,10 +182,11 @@ func (p *Planner) localQueue(lq *ledger.LocalQueue, live *Live, object *v1beta2.
 		Pending:    pending, Reserving: lq.Reserving, Admitted: lq.Admitted,
 		Reservation: localUsage(cq, lq.Reserved), Usage: localUsage(cq, lq.InUse), Fair: p.pastUsage(lq, object),
 	}
-	return writeStatus(live, want, func(l *Live) *localStatus {
+	write := writeStatus(live, want, func(l *Live) *localStatus {
 		s := &l.Object.(*v1beta2.LocalQueue).Status
 		return &localStatus{
 			s.Conditions, int(s.PendingWorkloads), int(s.ReservingWorkloads), int(s.AdmittedWorkloads), s.FlavorsReservation, s.FlavorsUsage, s.FairSharing,
 		}
 	})
+	return apartIfNews(write, object.Status.Conditions, want.Conditions)
 }

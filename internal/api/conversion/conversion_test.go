@@ -178,3 +178,12 @@ func throughSlices(t *testing.T, domains []v1beta1.TopologyDomainAssignment) (ba
 	return served.Status.Admission.PodSetAssignments[0].TopologyAssignment.Domains,
 		len(stored.Status.Admission.PodSetAssignments[0].TopologyAssignment.Slices)
 }
+
+func TestTheAPIServerGetsOnlyTheMetadataThatItReads(t *testing.T) {
+	const kept = `"labels":{"conditions":"a","template":"b"},"name":"w","namespace":"n"`
+	raw := `{"apiVersion":"` + newer + `","kind":"Workload","metadata":{"finalizers":["f"],"managedFields":[{}],"ownerReferences":[{}],` + kept + `}}`
+	want := `{"apiVersion":"` + older + `","kind":"Workload","metadata":{` + kept + `}}`
+	if got := string(must(conversion.ForAPIServer([]byte(raw), older))); got != want {
+		t.Errorf("got %s", got)
+	}
+}

@@ -50,7 +50,7 @@ func JSON[T any](raw []byte) (*T, *field.Error) {
 var lenient = jsonv2.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 // Quickly decodes in half the time of encoding/json. Like the API server, it
-// matches names exactly. It is for types without quantities or interfaces.
+// matches names exactly. Unlike JSON, it does not guard against absurd quantities.
 func Quickly[T any](raw []byte, into *T) error { return jsonv2.Unmarshal(raw, into, lenient) }
 
 // Unreadable reports an object that could not be decoded.

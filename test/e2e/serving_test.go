@@ -112,10 +112,11 @@ func TestSetIsResizedAndRestarted(t *testing.T) {
 }
 
 // A larger set of the same name may have left such a pod behind.
-func TestSetsExcessPodIsToldWhyItWaits(t *testing.T) {
+func TestSetsExcessPodIsToldWhyItWaitsAndHoldsNoQuota(t *testing.T) {
 	s := story.Shared(t)
 	poolQueue(s, "q", 2)
-	submitSet(s, "web", "q", 1).runs(1)
+	set := submitSet(s, "web", "q", 1)
+	set.runs(1)
 	first := s.Pod("web-0")
 	stray := &corev1.Pod{ObjectMeta: s.Meta("web-7"), Spec: story.Template().Spec}
 	// It lacks the set's labels, so the set's controller disowns it and does not delete it.
@@ -124,4 +125,9 @@ func TestSetsExcessPodIsToldWhyItWaits(t *testing.T) {
 	s.Event(stray, "ErrWorkloadCompose", "this is one more")
 	s.StayGated(stray)
 	s.Uses("q", 1)
+
+	set.scale(0)
+	s.Shows("web", "QuotaReserved=False/OnHold")
+	s.Uses("q", 0)
+	s.StayGated(stray)
 }

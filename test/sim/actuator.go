@@ -138,7 +138,10 @@ func (a *actuator) write() {
 	}
 }
 
-var errTimeout = errors.New("the request timed out")
+var (
+	errTimeout   = errors.New("the request timed out")
+	errThrottled = errors.New("too many requests")
+)
 
 // send lets a request land even if its sender has died meanwhile.
 func (a *actuator) send(r *dispatch.Request) {
@@ -163,6 +166,9 @@ func (a *actuator) send(r *dispatch.Request) {
 		err := errTimeout
 		switch a.writeFault() {
 		case writeLost:
+			if a.millis()%2 == 0 {
+				err = errThrottled
+			}
 		case writeLate:
 			a.After(a.upTo(longestFault), func() { _, _ = land() })
 		case replyLost:
@@ -182,6 +188,8 @@ func (a *actuator) finish(r *dispatch.Request, server *cluster.Server, reachable
 	}
 	if !reachable {
 		outcome = dispatch.Outcome{Err: errUnreachable.Error()}
+	} else if errors.Is(err, errThrottled) {
+		outcome = dispatch.Outcome{Err: err.Error(), Throttled: true, RetryAfter: 1000}
 	} else if outcome.Gone = reply == nil; reply != nil {
 		outcome.Object = plan.NewLive(cluster.Seen(r.Target.Kind, reply))
 	}

@@ -41,6 +41,8 @@ type Options struct {
 	Progress io.Writer
 	// APIServerFlags are added to the API server's, by name without dashes.
 	APIServerFlags map[string]string
+	// Fsync makes etcd wait for the disk, as a real cluster's does.
+	Fsync bool
 }
 
 // ControlPlane is a running etcd and kube-apiserver.
@@ -56,6 +58,7 @@ type ControlPlane struct {
 	programs programs
 	progress io.Writer
 	flags    map[string]string
+	fsync    bool
 	tether   *tether
 	env      *envtest.Environment
 	client   kubernetes.Interface
@@ -71,7 +74,7 @@ type ControlPlane struct {
 func Start(ctx context.Context, opts Options) (*ControlPlane, error) {
 	// Without a logger, envtest prints a stack trace if 30 seconds have passed.
 	ctrllog.SetLogger(ctrllog.Log.WithSink(ctrllog.NullLogSink{}))
-	c := &ControlPlane{progress: opts.Progress, flags: opts.APIServerFlags}
+	c := &ControlPlane{progress: opts.Progress, flags: opts.APIServerFlags, fsync: opts.Fsync}
 	if c.progress == nil {
 		c.progress = io.Discard
 	}
@@ -125,6 +128,9 @@ func (c *ControlPlane) environment() (*envtest.Environment, error) {
 		return nil, err
 	}
 	store.Err, server.Err = store.Out, server.Out
+	if c.fsync {
+		store.Configure().Disable("unsafe-no-fsync")
+	}
 	server.Configure().
 		// Streamed lists need a newer etcd than conda-forge's 3.4.
 		Set("feature-gates", "WatchList=false").

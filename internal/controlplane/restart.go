@@ -3,9 +3,6 @@ package controlplane
 import (
 	"fmt"
 	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
 )
 
 // RestartAPIServer kills the API server, and returns once a new one is ready at
@@ -14,11 +11,7 @@ import (
 func (c *ControlPlane) RestartAPIServer() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	text, err := os.ReadFile(filepath.Join(c.dir, apiServer+".pid"))
-	if err != nil {
-		return fmt.Errorf("cannot find the API server's process: %w", err)
-	}
-	pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	pid, err := c.pid(apiServer)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package main
+
+import "syscall"
+
+func tethered() *syscall.SysProcAttr { return nil }

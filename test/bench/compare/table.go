@@ -45,8 +45,15 @@ func (c comparison) ratio(l label) string {
 	return fmt.Sprintf("%.2f", median(ratios))
 }
 
-// labels lists each figure once, by section. The breakdowns, whose sections have
-// a colon, come last.
+// detail puts the headline figures first, then their breakdowns, then the CPU's.
+func detail(section string) int {
+	if strings.HasPrefix(section, cpuPrefix) {
+		return math.MaxInt32
+	}
+	return strings.Count(section, ":")
+}
+
+// labels lists each figure once, by section.
 func (r *results) labels() (labels []label) {
 	place := map[string]int{}
 	for _, c := range r.Contenders {
@@ -62,7 +69,7 @@ func (r *results) labels() (labels []label) {
 		}
 	}
 	slices.SortStableFunc(labels, func(a, b label) int {
-		return cmp.Or(strings.Count(a.Section, ":")-strings.Count(b.Section, ":"), place[a.Section]-place[b.Section])
+		return cmp.Or(detail(a.Section)-detail(b.Section), place[a.Section]-place[b.Section])
 	})
 	return labels
 }

@@ -8,9 +8,21 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/docket-queue/docket/internal/cli"
+	"github.com/docket-queue/docket/internal/service"
 )
 
 const tinyJobs = 12
+
+// TestMain lets this binary stand in for docket, which saves linking another.
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == "run" {
+		service.Main(cli.Command())
+		return
+	}
+	m.Run()
+}
 
 func tiny(t *testing.T, args ...string) options {
 	t.Helper()
@@ -47,7 +59,7 @@ func checkCurves(t *testing.T, curves ...curve) {
 
 // The scenarios share one cluster here, to keep the test short.
 func TestDocketsScenarios(t *testing.T) {
-	b := &bench{options: tiny(t), dir: t.TempDir(), progress: t.Output()}
+	b := &bench{options: tiny(t, "-docket", os.Args[0]), dir: t.TempDir(), progress: t.Output()}
 	docket, err := b.newDocket(t.Context())
 	if err != nil {
 		t.Fatal(err)

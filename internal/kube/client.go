@@ -27,7 +27,8 @@ type Client struct {
 	resources map[events.Kind]resource
 	clients   map[events.Kind]*rest.RESTClient
 	runtimes  *runtimes
-	shared    map[events.Kind]*shared // nil for a worker
+	shared    map[events.Kind]*shared          // nil for a worker
+	streams   map[events.Kind]*rest.RESTClient // for the watches of those kinds
 }
 
 // Connect finds a cluster as kubectl does, or from inside a pod, and checks
@@ -46,6 +47,9 @@ func Connect(ctx context.Context, kubeconfig string) (*Client, error) {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
 	c.shared = sharedWatches()
+	if c.streams, err = c.streamClients(); err != nil {
+		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
+	}
 	if err := c.Ping(ctx); err != nil {
 		return nil, fmt.Errorf("cannot reach the cluster at %s: %w; check that it runs, and that the kubeconfig is right", config.Host, err)
 	}
@@ -100,7 +104,11 @@ func (c *Client) knows(ctx context.Context, kind events.Kind) error {
 }
 
 func (c *Client) request(method string, ref plan.Ref) *rest.Request {
-	return c.clients[ref.Kind].Verb(method).NamespaceIfScoped(ref.Namespace, ref.Namespace != "").Resource(c.resources[ref.Kind].name())
+	return c.requestBy(c.clients[ref.Kind], method, ref)
+}
+
+func (c *Client) requestBy(client *rest.RESTClient, method string, ref plan.Ref) *rest.Request {
+	return client.Verb(method).NamespaceIfScoped(ref.Namespace, ref.Namespace != "").Resource(c.resources[ref.Kind].name())
 }
 
 // Get reads an object.

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -109,7 +110,7 @@ func (w *watcher) run(ctx context.Context) error {
 		w.version = version
 		w.sink.Listed(items, version)
 	}
-	r := w.request().Param("watch", "true").Param("resourceVersion", w.version).
+	r := w.request(cmp.Or(w.c.streams[w.kind], w.c.clients[w.kind])).Param("watch", "true").Param("resourceVersion", w.version).
 		Param("allowWatchBookmarks", "true").Param("timeoutSeconds", watchSeconds)
 	follow := w.followTyped
 	if w.c.resources[w.kind].fromJSON != nil {
@@ -154,8 +155,8 @@ func (w *watcher) awaitServed(ctx context.Context, cause error) (items []observe
 	}
 }
 
-func (w *watcher) request() *rest.Request {
-	r := w.c.request("GET", plan.Ref{Kind: w.kind, Namespace: w.namespace}).MaxRetries(0)
+func (w *watcher) request(client *rest.RESTClient) *rest.Request {
+	r := w.c.requestBy(client, "GET", plan.Ref{Kind: w.kind, Namespace: w.namespace}).MaxRetries(0)
 	if w.name != "" {
 		r = r.Param("fieldSelector", fields.OneTermEqualSelector("metadata.name", w.name).String())
 	}
@@ -174,7 +175,7 @@ func (w *watcher) list(ctx context.Context) (items []observe.Seen, version strin
 		return nil, "", err
 	}
 	for token := ""; ; {
-		result := w.request().Param("limit", pageSize).Param("continue", token).Timeout(listTimeout).Do(ctx)
+		result := w.request(w.c.clients[w.kind]).Param("limit", pageSize).Param("continue", token).Timeout(listTimeout).Do(ctx)
 		page, listMeta, err := w.page(result)
 		if err != nil {
 			return nil, "", err

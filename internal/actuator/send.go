@@ -2,14 +2,17 @@ package actuator
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"time"
 
 	"golang.org/x/time/rate"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/decode"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/api/validation"
 	"github.com/docket-queue/docket/internal/dispatch"
@@ -24,11 +27,8 @@ const writeTimeout = 40 * time.Second
 
 // send makes a write and, if that fails, reads its target again.
 func send(ctx context.Context, client *kube.Client, limiter *rate.Limiter, r *dispatch.Request) dispatch.Outcome {
-	// The webhook is spared the actuator's Workloads, so its rules are applied here.
-	if object, ok := r.Body.(*v1beta2.Workload); ok {
-		if faults := validation.Workload(object, nil); len(faults) > 0 {
-			return dispatch.Outcome{Err: apierrors.NewInvalid(object.GroupVersionKind().GroupKind(), object.Name, faults).Error()}
-		}
+	if err := check(r.Write); err != nil {
+		return dispatch.Outcome{Err: err.Error()}
 	}
 	if err := limiter.Wait(ctx); err != nil {
 		return dispatch.Outcome{Err: err.Error()}
@@ -57,6 +57,26 @@ func send(ctx context.Context, client *kube.Client, limiter *rate.Limiter, r *di
 		outcome.Object = plan.NewLive(seen)
 	}
 	return outcome
+}
+
+// check does the webhook's work for a new Workload, which is spared it.
+func check(w *plan.Write) error {
+	if w.Verb != plan.Create || w.Target.Kind != events.KindWorkload {
+		return nil
+	}
+	raw, err := json.Marshal(w.Body)
+	if err != nil {
+		return err
+	}
+	object, fault := decode.JSON[v1beta2.Workload](raw)
+	faults := field.ErrorList{fault}
+	if fault == nil {
+		faults = validation.Workload(object, nil)
+	}
+	if len(faults) == 0 {
+		return nil
+	}
+	return apierrors.NewInvalid(v1beta2.GroupVersion.WithKind("Workload").GroupKind(), w.Target.Name, faults)
 }
 
 func (t *term) finish(r *dispatch.Request, outcome dispatch.Outcome) {

@@ -109,7 +109,7 @@ func (d *Dispatcher) done(r *Request, out Outcome, now events.Time) Result {
 	d.window.note(r, result, now)
 	if r.Unit == "" {
 		if result == Throttled {
-			d.alarms.set(now+pause(out), func() { d.record(*r.event) })
+			d.DroppedEvents++
 		}
 		return result
 	}

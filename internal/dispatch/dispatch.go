@@ -118,7 +118,6 @@ type Request struct {
 	Worker     events.UID
 	sender     *Dispatcher
 	from       *plan.Live // the target as the write expects it
-	event      *plan.Event
 	sent       events.Time
 	round      int
 	background bool

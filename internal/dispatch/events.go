@@ -32,7 +32,7 @@ func (d *Dispatcher) takeEvent() *Request {
 	now, e := d.planner.Now, d.events.pop()
 	d.lastEvent = max(d.lastEvent+1, int64(now)*1e6)
 	object := e.Object(now, strconv.FormatInt(d.lastEvent, 16))
-	return &Request{event: &e, Write: &plan.Write{
+	return &Request{Write: &plan.Write{
 		Class: plan.ClassEvent, Purpose: plan.ForEvent, Doing: "record an Event", Verb: plan.Create,
 		Target: plan.Ref{Kind: plan.KindEvent, Namespace: object.Namespace, Name: object.Name}, Body: object,
 	}}

@@ -253,3 +253,18 @@ func TestAQueuesCountsWaitOnlyWhileTheLoadLasts(t *testing.T) {
 		t.Errorf("after the load, it shows %d admitted", got)
 	}
 }
+
+func TestALimitOnEventsSlowsNoStart(t *testing.T) {
+	c := newCrowd(t)
+	c.admit("quiet", 10)
+	c.round(1)
+	for requests := c.next(); len(requests) > 0; requests = c.next() {
+		for _, r := range requests {
+			c.d.Done(r, dispatch.Outcome{Err: "limit reached", Throttled: true}, c.now)
+		}
+	}
+	c.admit("flood", 50)
+	if got := len(c.next()); got != 32 || c.d.DroppedEvents != 20 {
+		t.Errorf("%d are in flight, and %d Events were dropped", got, c.d.DroppedEvents)
+	}
+}

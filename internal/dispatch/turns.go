@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// patience, in milliseconds, is the longest that a class goes without a turn.
+	// patience, in milliseconds, is how long a class waits before it gets the next free place.
 	patience = 250
 	// handful is how many minor writes wait for a start that is in flight. More
 	// than that show that there will be no better moment.
@@ -27,7 +27,7 @@ type share struct {
 
 // turn picks the class to send from.
 func (d *Dispatcher) turn() (pick plan.Class, found bool) {
-	now := d.planner.Now
+	now, owed := d.planner.Now, false
 	for class := range plan.Classes {
 		waiting, s := d.queues[class].len(), &d.shares[class]
 		if class == plan.ClassEvent {
@@ -45,7 +45,9 @@ func (d *Dispatcher) turn() (pick plan.Class, found bool) {
 			pick, found = class, true
 		case d.background >= d.window.background():
 		case s.writes >= turns[class] || now >= s.since+patience:
-			return class, true
+			if !owed || s.since < d.shares[pick].since {
+				pick, found, owed = class, true, true
+			}
 		case found:
 		case !d.yields(class, waiting):
 			pick, found = class, true

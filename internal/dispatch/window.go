@@ -47,7 +47,8 @@ func (w *window) background() int { return max(w.size/4, 1) }
 func (w *window) strained() bool { return w.strain > strainSpan/2 }
 
 func (w *window) note(r *Request, result Result, now events.Time) {
-	if result == Throttled && r.round == w.round {
+	// A cluster may limit Events by themselves.
+	if result == Throttled && r.round == w.round && r.Target.Kind != plan.KindEvent {
 		w.size, w.credit, w.round, w.strain = max(w.size/2, 1), 0, w.round+1, strainSpan
 	}
 	if result != Took {

@@ -176,8 +176,9 @@ func (t *term) vouch(ctx context.Context, asked <-chan *nats.Msg, sources []*sou
 		if !open || t.cluster.Ping(ctx) != nil {
 			continue
 		}
+		heard := time.Now()
 		time.Sleep(settle)
-		if after, _ := connections(); after == before {
+		if after, _ := connections(); after == before && !t.cluster.Stalled(heard.Add(settle/2)) {
 			t.push(events.EncodeFact(&events.Fact{Vouch: &events.Vouch{Time: now}}))
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-// silence ends a watch that is not even sent its bookmarks, which come every minute.
+// silence ends a watch that is not even sent a bookmark, as most are every minute.
 const silence = 75 * time.Second
 
 // streamClients returns clients that give each watch of the busy kinds an
@@ -60,8 +60,11 @@ type watchedBody struct {
 
 func (b watchedBody) Read(p []byte) (int, error) {
 	b.timer.Reset(silence)
-	defer b.timer.Stop()
-	return b.ReadCloser.Read(p)
+	n, err := b.ReadCloser.Read(p)
+	if !b.timer.Stop() && err != nil {
+		err = io.EOF // it may only be idle, and goes on from its version
+	}
+	return n, err
 }
 
 func (b watchedBody) Close() error {

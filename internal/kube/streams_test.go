@@ -31,7 +31,7 @@ func TestAWatchEndsOnlyWhenItFallsSilent(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer func() { _ = reply.Body.Close() }()
-		if got, err := io.ReadAll(reply.Body); len(got) != 5 || err == nil {
+		if got, err := io.ReadAll(reply.Body); len(got) != 5 || err != nil {
 			t.Errorf("it read %q, and ended with %v", got, err)
 		}
 	})

@@ -91,7 +91,7 @@ var classOfField = fields(map[string]class{
 	events.Verdict.Name events.Layout.Flavor events.Tenant.Namespace events.Tenant.Workload
 	ledger.Dispatch.Nominated ledger.Dispatch.Check ledger.Dispatch.Worker ledger.EntryKey.Head ledger.Party.Namespace ledger.Party.Name
 	ledger.Party.ClusterQueue ledger.QueueKey.Namespace ledger.QueueKey.Name ledger.Workload.Namespace ledger.Workload.Name
-	ledger.Workload.Rejector ledger.Workload.Shunned`: name,
+	ledger.Course.Rejector ledger.Course.Shunned`: name,
 
 	`events.Charge.Resource events.Provisioning.Resources events.Quantity.Resource events.Quota.Resource events.ResourceGroup.Resources
 	events.ResourceWeight.Resource events.Transformation.Input events.Transformation.MultiplyBy`: resource,
@@ -99,7 +99,7 @@ var classOfField = fields(map[string]class{
 
 	// The values of a Provisioning's NodeSelector are the keys of a Request's Details.
 	`events.Config.LabelsToCopy events.Finish.Name events.Label.Key events.Provisioning.NodeSelector events.Requirement.Key
-	events.Spec.Misshapen events.Status.Clash events.Taint.Key events.Toleration.Key ledger.Workload.Conflict`: key,
+	events.Spec.Misshapen events.Status.Clash events.Taint.Key events.Toleration.Key ledger.Course.Conflict`: key,
 	`events.Taint.Value events.Toleration.Value`: value,
 	`events.Label.Value`:                         by(func(l *events.Label) class { return valueOf(l.Key) }),
 	`events.Requirement.Values`:                  by(func(r *events.Requirement) class { return valueOf(r.Key) }),
@@ -109,7 +109,7 @@ var classOfField = fields(map[string]class{
 	`events.Domain.Path events.Evict.Nodes events.Relocate.Nodes`: path,
 
 	`events.Deactivate.Cause events.Evict.Cause events.EvictionCount.Cause events.Mark.Reason events.Requeue.Reason
-	events.Status.Deactivation ledger.Workload.InactiveCause`: reason,
+	events.Status.Deactivation ledger.Course.InactiveCause`: reason,
 
 	// A Workload's schema allows any operator and effect.
 	`events.Check.Controller events.MultiKueue.Origin events.Requirement.Operator events.Spec.GatedBy events.Taint.Effect

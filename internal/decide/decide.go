@@ -36,7 +36,10 @@ type Decider struct {
 // New returns a Decider that will look at everything once.
 func New(s *ledger.State) *Decider {
 	s.Todo = &ledger.Todo{}
+	changes := s.Changes
+	s.Changes = nil // looking changes nothing, so nothing has to be stored again
 	s.TouchAll()
+	s.Changes = changes
 	return &Decider{state: s}
 }
 

@@ -18,7 +18,7 @@ func (sight Sight) Veil(w *ledger.Workload) *ledger.Workload {
 	if !hidden(w.Preemptor) && !slices.ContainsFunc(w.Victims, hidden) {
 		return w
 	}
-	veiled := *w
+	veiled := w.Clone()
 	veiled.Victims = slices.Clone(w.Victims)
 	veil := func(p *ledger.Party) {
 		if hidden(*p) {
@@ -29,5 +29,5 @@ func (sight Sight) Veil(w *ledger.Workload) *ledger.Workload {
 	for i := range veiled.Victims {
 		veil(&veiled.Victims[i])
 	}
-	return &veiled
+	return veiled
 }

@@ -80,7 +80,7 @@ type Recorder struct {
 
 	rows    []row
 	open    []row // of the cycle under way
-	touched []*ledger.Workload
+	touched []events.WorkloadID
 	after   uint64
 	through store.Position
 	failed  error
@@ -143,15 +143,15 @@ func (r *Recorder) Decision(s *ledger.State, d *events.Decision) {
 		r.tell(s, d, ofLine, w.Namespace, lineName(w))
 	default:
 		r.tell(s, d, ofWorkload, w.Namespace, w.Name)
-		r.touch(w)
+		r.touch(w.ID)
 	}
 }
 
 func (r *Recorder) wants(namespace string) bool { return r.Namespace == "" || r.Namespace == namespace }
 
-func (r *Recorder) touch(w *ledger.Workload) {
-	if n := len(r.touched); n == 0 || r.touched[n-1].ID != w.ID {
-		r.touched = append(r.touched, w)
+func (r *Recorder) touch(id events.WorkloadID) {
+	if n := len(r.touched); n == 0 || r.touched[n-1] != id {
+		r.touched = append(r.touched, id)
 	}
 }
 
@@ -165,7 +165,7 @@ func (r *Recorder) opening(s *ledger.State, d *events.Decision) {
 	default:
 		return
 	}
-	r.touch(&ledger.Workload{ID: d.Workload})
+	r.touch(d.Workload)
 }
 
 func (r *Recorder) tell(s *ledger.State, d *events.Decision, space byte, namespace, name string) *entry {
@@ -193,8 +193,8 @@ func lineName(w *ledger.Workload) string {
 
 // close ends a cycle: it links its Workloads to their jobs and to their lines.
 func (r *Recorder) close(s *ledger.State, seq uint64) {
-	for _, touched := range r.touched {
-		w := s.Workloads[touched.ID]
+	for _, id := range r.touched {
+		w := s.Workloads[id]
 		if w == nil {
 			continue
 		}

@@ -35,9 +35,15 @@ func (s *State) Apply(d *events.Decision) error {
 		s.close(w)
 		return nil
 	}
+	if d.Bind == nil && d.Respec == nil {
+		s.own(w)
+	}
 	ran := w.ShouldRun()
 	if err := s.transition(w, d); err != nil {
 		return fmt.Errorf("for Workload %d (%s/%s), %w", w.ID, w.Namespace, w.Name, err)
+	}
+	if d.Adopt != nil || d.Prioritize != nil {
+		s.disown(w)
 	}
 	if runs := w.ShouldRun(); runs != ran {
 		w.StampCycle, w.MustStop = s.Cycle, !runs
@@ -147,7 +153,7 @@ func (s *State) open(id events.WorkloadID, d *events.Open) error {
 	}
 	w := &Workload{
 		ID: id, Namespace: source.Namespace, Name: source.Name, QueuedAt: d.QueuedAt,
-		Priority: d.Priority.Value, Class: d.Priority.Class, Spec: &events.Spec{},
+		Priority: d.Priority.Value, Class: d.Priority.Class, Course: s.blank,
 	}
 	if err := s.bind(w, &events.Bind{Job: d.Job, Object: d.Object}); err != nil {
 		return err
@@ -239,6 +245,7 @@ func (s *State) wait(w *Workload, d *events.Decision) error {
 }
 
 func (s *State) close(w *Workload) {
+	s.own(w)
 	w.Reservation, w.Dispatch, w.Discarded = nil, Dispatch{}, cmp.Or(w.Discarded, events.DiscardDeleted)
 	s.settle(w)
 	s.touchBrood(w.Crew())

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/docket-queue/docket/events"
@@ -37,28 +38,21 @@ func (s *State) Entries(changes *Changes) iter.Seq2[EntryKey, *Entry] {
 		changes = s.everything()
 	}
 	return func(yield func(EntryKey, *Entry) bool) {
-		keys := []EntryKey{{}}
-		for _, uid := range slices.Sorted(maps.Keys(changes.Objects)) {
-			keys = append(keys, EntryKey{Object: uid})
-		}
-		for _, id := range slices.Sorted(maps.Keys(changes.Workloads)) {
-			keys = append(keys, EntryKey{Workload: id})
-		}
-		for _, line := range slices.SortedFunc(maps.Keys(changes.Lines), lineOrder) {
-			keys = append(keys, EntryKey{Line: &line})
-		}
-		for _, name := range slices.Sorted(maps.Keys(changes.Heads)) {
-			keys = append(keys, EntryKey{Head: name})
-		}
-		for _, key := range slices.SortedFunc(maps.Keys(changes.Copies), copyOrder) {
-			keys = append(keys, EntryKey{Copy: key})
-		}
-		for _, key := range keys {
-			if !yield(key, s.entry(key)) {
-				return
-			}
-		}
+		emit := func(key EntryKey) bool { return yield(key, s.entry(key)) }
+		_ = emit(EntryKey{}) &&
+			each(changes.Objects, cmp.Compare, func(uid events.UID) bool { return emit(EntryKey{Object: uid}) }) &&
+			each(changes.Workloads, cmp.Compare, func(id events.WorkloadID) bool { return emit(EntryKey{Workload: id}) }) &&
+			each(changes.Lines, lineOrder, func(line LineKey) bool { return emit(EntryKey{Line: &line}) }) &&
+			each(changes.Heads, cmp.Compare, func(name string) bool { return emit(EntryKey{Head: name}) }) &&
+			each(changes.Copies, copyOrder, func(key CopyKey) bool { return emit(EntryKey{Copy: key}) })
 	}
+}
+
+// each visits a set in order, and reports whether every visit returned true.
+func each[T comparable](items set[T], order func(a, b T) int, visit func(T) bool) bool {
+	sorted := slices.AppendSeq(make([]T, 0, len(items)), maps.Keys(items))
+	slices.SortFunc(sorted, order)
+	return !slices.ContainsFunc(sorted, func(item T) bool { return !visit(item) })
 }
 
 func copyOrder(a, b CopyKey) int {
@@ -151,29 +145,58 @@ type Stored struct {
 
 // Detached returns a copy of a Workload as it would be stored, for another state.
 func (w *Workload) Detached() *Workload {
-	c := *w
+	c := w.Clone()
 	c.Job, c.Object, c.Queue, c.Line = nil, nil, nil, nil
 	c.holding, c.claiming, c.pending, c.rank, c.slot = holding{}, holding{}, false, rank{}, 0
 	c.seating = seating{}
 	c.Victims = slices.Clone(c.Victims) // the other lists are replaced, never changed
-	return &c
+	return c
 }
 
 // Restore rebuilds a state from its entries, in any order.
 func Restore(entries []Stored) *State {
-	s := New()
+	r := NewRestorer()
 	for _, e := range entries {
-		if e.Entry.Header != nil {
-			s.Header = *e.Entry.Header
-		}
-		if o := e.Entry.Object; o != nil {
-			s.Objects[o.UID] = o
-			s.index(o, true)
-		}
-		if c := e.Entry.Copy; c != nil {
-			s.putCopy(e.Key.Copy.Worker, c)
-		}
+		r.Add(e)
 	}
+	return r.State()
+}
+
+// Restorer is Restore for entries that come one by one.
+type Restorer struct {
+	state     *State
+	workloads []*Workload
+	waits     []Stored
+}
+
+// NewRestorer returns a Restorer that has no entries.
+func NewRestorer() *Restorer { return &Restorer{state: New()} }
+
+// Add takes an entry, and keeps what it refers to.
+func (r *Restorer) Add(e Stored) {
+	s := r.state
+	if e.Entry.Header != nil {
+		s.Header = *e.Entry.Header
+	}
+	if o := e.Entry.Object; o != nil {
+		s.Objects[o.UID] = o
+		s.index(o, true)
+	}
+	if c := e.Entry.Copy; c != nil {
+		s.putCopy(e.Key.Copy.Worker, c)
+	}
+	if w := e.Entry.Workload; w != nil {
+		w.Course = cmp.Or(w.Course, s.blank)
+		r.workloads = append(r.workloads, w)
+	}
+	if e.Key.Line != nil || e.Entry.Head != 0 {
+		r.waits = append(r.waits, e)
+	}
+}
+
+// State derives the rest, and ends the Restorer's use.
+func (r *Restorer) State() *State {
+	s := r.state
 	for _, o := range s.All(events.KindClusterQueue, "") {
 		s.clusterQueueChanged(o, nil)
 	}
@@ -189,20 +212,21 @@ func Restore(entries []Stored) *State {
 			s.hostChanged(o.Name)
 		}
 	}
-	for _, e := range entries {
-		if w := e.Entry.Workload; w != nil {
-			s.Workloads[w.ID] = w
-			w.Job, w.Object = s.Objects[w.JobUID], s.Objects[w.ObjectUID]
-			for _, o := range []*Object{w.Job, w.Object} {
-				if o != nil {
-					o.Entry = w
-				}
-			}
-			s.leaveBereft(w)
-			s.settle(w)
+	for _, w := range r.workloads {
+		s.Workloads[w.ID] = w
+		if w.Job, w.Object = s.Objects[w.JobUID], s.Objects[w.ObjectUID]; w.Job != nil {
+			w.Job.Entry, w.JobUID = w, w.Job.UID // equal, but now one copy of the text
 		}
+		if w.Object != nil {
+			w.Object.Entry, w.ObjectUID = w, w.Object.UID
+		}
+		if source := w.Source(); source != w.Spec && reflect.DeepEqual(source, w.Spec) {
+			w.Spec = source
+		}
+		s.leaveBereft(w)
+		s.settle(w)
 	}
-	for _, e := range entries {
+	for _, e := range r.waits {
 		if e.Key.Line != nil && s.Line(*e.Key.Line) != nil {
 			s.Line(*e.Key.Line).Wait = e.Entry.Wait
 		}

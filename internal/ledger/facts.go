@@ -175,11 +175,15 @@ func sameIndexes(a, b *events.Object) bool {
 }
 
 func (s *State) index(o *Object, present bool) {
-	name := objectName{o.Kind, o.Namespace, o.Name}
-	if present {
-		s.named[name] = o
-	} else {
-		delete(s.named, name)
+	switch home := (scope{o.Kind, o.Namespace}); {
+	case !present:
+		if delete(s.named[home], o.Name); len(s.named[home]) == 0 {
+			delete(s.named, home)
+		}
+	case s.named[home] == nil:
+		s.named[home] = map[string]*Object{o.Name: o}
+	default:
+		s.named[home][o.Name] = o
 	}
 	s.members.mark(scope{kind: o.Kind}, o, present)
 	if o.Kind == events.KindLimitRange {

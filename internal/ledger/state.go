@@ -53,7 +53,8 @@ type State struct {
 	// Stakes rises whenever a Workload's quota, places or rank as a victim change.
 	Stakes uint64
 
-	named    map[objectName]*Object
+	blank    *Course
+	named    map[scope]map[string]*Object
 	owned    index[events.UID] // by controller
 	members  index[scope]      // by kind, and by kind and namespace
 	prebuilt index[objectName] // jobs, by the Workload that they ask for
@@ -84,7 +85,8 @@ func New() *State {
 		broods:        index[events.UID]{},
 		copies:        map[events.UID]copies{},
 		remote:        map[objectName]set[*Workload]{},
-		named:         map[objectName]*Object{},
+		blank:         &Course{},
+		named:         map[scope]map[string]*Object{},
 		owned:         index[events.UID]{},
 		members:       index[scope]{},
 		prebuilt:      index[objectName]{},
@@ -139,7 +141,7 @@ const anyJob events.Kind = "*"
 
 // Named returns the object that has a name now, or nil.
 func (s *State) Named(kind events.Kind, namespace, name string) *Object {
-	return s.named[objectName{kind, namespace, name}]
+	return s.named[scope{kind, namespace}][name]
 }
 
 // All returns the objects of a kind by name: of one namespace, or all if it is empty.

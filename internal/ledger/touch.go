@@ -29,6 +29,9 @@ type Worklist[K cmp.Ordered, V any] struct {
 	items map[K]V
 }
 
+// keptRoom is for how many items an empty Worklist keeps its memory.
+const keptRoom = 1 << 14
+
 // Add puts an item on the list.
 func (l *Worklist[K, V]) Add(key K, item V) {
 	if l.items == nil {
@@ -49,7 +52,9 @@ func (l *Worklist[K, V]) Pop() V {
 	key := l.keys[0]
 	item := l.items[key]
 	heap.Pop(&l.keys)
-	delete(l.items, key)
+	if delete(l.items, key); len(l.keys) == 0 && cap(l.keys) > keptRoom {
+		*l = Worklist[K, V]{} // a map never shrinks
+	}
 	return item
 }
 

@@ -58,8 +58,11 @@ func bulk(cq *ledger.ClusterQueue, all []*ledger.Workload) *ledger.Workload {
 	}
 	one := all[0]
 	return &ledger.Workload{
-		ID: one.ID, Namespace: one.Namespace, Name: one.Name, Queue: one.Queue, Priority: math.MaxInt32, Admitted: events.Mark{True: true}, Overdue: true,
-		Spec:        &events.Spec{Queue: one.Spec.Queue, PodSets: []events.PodSet{{Count: 1}}},
-		Reservation: &events.Reserve{ClusterQueue: cq.Name, PodSets: []events.Assignment{{Count: 1, Charges: charges}}},
+		ID: one.ID, Namespace: one.Namespace, Name: one.Name, Queue: one.Queue, Priority: math.MaxInt32,
+		Spec: &events.Spec{Queue: one.Spec.Queue, PodSets: []events.PodSet{{Count: 1}}},
+		Course: &ledger.Course{
+			Admitted: events.Mark{True: true}, Overdue: true,
+			Reservation: &events.Reserve{ClusterQueue: cq.Name, PodSets: []events.Assignment{{Count: 1, Charges: charges}}},
+		},
 	}
 }

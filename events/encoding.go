@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/fxamacker/cbor/v2"
+
+	"github.com/docket-queue/docket/internal/quick"
 )
 
 // format is a record's first byte. CBOR follows: an array of facts, or a cycle.
@@ -19,10 +21,12 @@ var (
 	decoder = must(cbor.DecOptions{
 		// Whatever was encoded must decode, or one object could stop the fold.
 		UTF8:             cbor.UTF8DecodeInvalid,
-		MaxArrayElements: maxElements,
+		MaxArrayElements: quick.MaxElements,
 		// Skipping a field would give a state that differs from its writer's.
 		ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
 	}.DecMode())
+
+	quickFacts, quickCycle = quick.For[[]Fact](), quick.For[Cycle]()
 )
 
 func must[T any](v T, err error) T {
@@ -55,22 +59,22 @@ func EncodeFacts(facts []Fact) []byte {
 }
 
 // DecodeFacts reads a record of facts.
-func DecodeFacts(record []byte) ([]Fact, error) { return decode[[]Fact](record) }
+func DecodeFacts(record []byte) ([]Fact, error) { return decode(record, quickFacts) }
 
 // EncodeCycle makes the record of a cycle.
 func EncodeCycle(c *Cycle) []byte { return append([]byte{format}, must(encoder.Marshal(c))...) }
 
 // DecodeCycle reads the record of a cycle.
-func DecodeCycle(record []byte) (Cycle, error) { return decode[Cycle](record) }
+func DecodeCycle(record []byte) (Cycle, error) { return decode(record, quickCycle) }
 
-func decode[T any](record []byte) (v T, err error) {
+func decode[T any](record []byte, short quick.Decoder[T]) (v T, err error) {
 	if len(record) == 0 || record[0] == 0 {
 		return v, errors.New("it is not a Docket record")
 	}
 	if record[0] > format {
 		return v, fmt.Errorf("it has format %d and this program reads up to %d: %w", record[0], format, ErrNewerFormat)
 	}
-	if v, ok := quickly[T](record[1:]); ok {
+	if v, ok := short.Decode(record[1:], nil); ok {
 		return v, nil
 	}
 	err = decoder.Unmarshal(record[1:], &v)

@@ -74,8 +74,8 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte("\x01\x9a\xff\xff\xff\xff"))
 	f.Fuzz(func(t *testing.T, record []byte) {
 		if len(record) > 0 {
-			agrees[Cycle](t, record[1:])
-			agrees[[]Fact](t, record[1:])
+			agrees(t, quickCycle, nil, record[1:])
+			agrees(t, quickFacts, nil, record[1:])
 		}
 		if cycle, err := DecodeCycle(record); err == nil {
 			once := EncodeCycle(&cycle)

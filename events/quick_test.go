@@ -7,14 +7,16 @@ import (
 	"testing"
 
 	"sigs.k8s.io/randfill"
+
+	"github.com/docket-queue/docket/internal/quick"
 )
 
 // agrees reports whether the short way took some data, which must then mean the same to the library.
-func agrees[T any](t *testing.T, data []byte) bool {
-	quick, ok := quickly[T](data)
+func agrees[T any](t *testing.T, short quick.Decoder[T], table *quick.Table, data []byte) bool {
+	got, ok := short.Decode(data, table)
 	var slow T
-	if err := decoder.Unmarshal(data, &slow); ok && (err != nil || !reflect.DeepEqual(quick, slow)) {
-		t.Fatalf("%x is %+v the short way, and else %+v, %v", data, quick, slow, err)
+	if err := decoder.Unmarshal(data, &slow); ok && (err != nil || !reflect.DeepEqual(got, slow)) {
+		t.Fatalf("%x is %+v the short way, and else %+v, %v", data, got, slow, err)
 	}
 	return ok
 }
@@ -23,6 +25,8 @@ func TestTheShortWayAgreesWithTheLibrary(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	filler := randfill.NewWithSeed(1).NilChance(0.6).NumElements(1, 2).Funcs(
 		func(*float32, randfill.Continue) {}, func(*float64, randfill.Continue) {}) // only a configuration has those
+	var table quick.Table
+	sharing := quick.For[[]Fact](reflect.TypeFor[*Workload](), reflect.TypeFor[*Spec](), reflect.TypeFor[[]Container](), reflect.TypeFor[string]())
 	for range 300 {
 		var fact Fact
 		var cycle Cycle
@@ -32,7 +36,7 @@ func TestTheShortWayAgreesWithTheLibrary(t *testing.T) {
 			fact.Config.UsageDecay.Weights = nil
 		}
 		facts, decisions := EncodeFacts([]Fact{fact})[1:], EncodeCycle(&cycle)[1:]
-		if !agrees[[]Fact](t, facts) || !agrees[Cycle](t, decisions) {
+		if !agrees(t, quickFacts, nil, facts) || !agrees(t, sharing, &table, facts) || !agrees(t, quickCycle, nil, decisions) {
 			t.Fatalf("the short way gave up on %+v or %+v", fact, cycle)
 		}
 		for range 20 {
@@ -41,8 +45,9 @@ func TestTheShortWayAgreesWithTheLibrary(t *testing.T) {
 				data[r.IntN(len(data))] = byte(r.Uint32())
 				return data[:len(data)-r.IntN(2)]
 			}
-			agrees[[]Fact](t, damage(facts))
-			agrees[Cycle](t, damage(decisions))
+			agrees(t, quickFacts, nil, damage(facts))
+			agrees(t, sharing, &table, damage(facts))
+			agrees(t, quickCycle, nil, damage(decisions))
 		}
 	}
 }

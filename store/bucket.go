@@ -98,19 +98,20 @@ func (b *bucket) next(ctx context.Context, subject string, from uint64) (*jetstr
 	})
 }
 
-func (b *bucket) get(ctx context.Context, o object) (data []byte, err error) {
+func (b *bucket) read(ctx context.Context, o object, visit func(chunk []byte)) error {
 	from := uint64(1)
 	for range o.Chunks {
 		msg, err := b.next(ctx, chunkPrefix+o.NUID, from)
 		if absent(err) {
-			return nil, diverged("a part of snapshot %d is missing", o.seq)
+			return diverged("a part of snapshot %d is missing", o.seq)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("cannot read snapshot %d: %w", o.seq, err)
+			return fmt.Errorf("cannot read snapshot %d: %w", o.seq, err)
 		}
-		data, from = append(data, msg.Data...), msg.Sequence+1
+		visit(msg.Data)
+		from = msg.Sequence + 1
 	}
-	return data, nil
+	return nil
 }
 
 func (b *bucket) remove(ctx context.Context, objects ...object) error {

@@ -22,19 +22,15 @@ const (
 	// hold facts until a cycle comes, so a small file could otherwise fill any
 	// memory. UIDs and hashes keep real logs far below that.
 	freeBytes, maxRatio = 64 << 20, 1000
-	// maxSnapshot is ten times the state of 100,000 Workloads.
+	// maxSnapshot has room for the state of a million Workloads.
 	maxSnapshot = 1 << 30
 )
 
 // Export writes consecutive records of one log as a portable file, and
 // returns their number. The first may be a Snapshot. After an error, what it wrote reads as cut off.
 func Export(w io.Writer, records iter.Seq2[Record, error]) (n int, err error) {
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(blockBytes))
+	e, err := newExporter(w, zstd.SpeedDefault)
 	if err != nil {
-		return 0, err
-	}
-	e := exporter{frames: frameWriter{w: w}, encoder: encoder}
-	if err := e.frames.header(); err != nil {
 		return 0, err
 	}
 	for record, err := range records {
@@ -46,10 +42,23 @@ func Export(w io.Writer, records iter.Seq2[Record, error]) (n int, err error) {
 		}
 		n++
 	}
-	if err := e.flush(); err != nil {
-		return n, err
+	return n, e.end(n)
+}
+
+func newExporter(w io.Writer, level zstd.EncoderLevel) (*exporter, error) {
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(blockBytes), zstd.WithEncoderLevel(level))
+	if err != nil {
+		return nil, err
 	}
-	return n, e.frames.frame(endFrame, binary.BigEndian.AppendUint64(nil, uint64(n)))
+	e := &exporter{frames: frameWriter{w: w}, encoder: encoder}
+	return e, e.frames.header()
+}
+
+func (e *exporter) end(records int) error {
+	if err := e.flush(); err != nil {
+		return err
+	}
+	return e.frames.frame(endFrame, binary.BigEndian.AppendUint64(nil, uint64(records)))
 }
 
 type exporter struct {
@@ -58,6 +67,8 @@ type exporter struct {
 	block   []byte
 	first   uint64 // the sequence of the block's first record
 	last    Position
+
+	snapshotBytes int
 }
 
 func (e *exporter) add(r Record) error {
@@ -82,11 +93,12 @@ func (e *exporter) add(r Record) error {
 	return e.flush()
 }
 
+// snapshot writes one, or the next piece of it.
 func (e *exporter) snapshot(r Record) error {
 	if len(r.Data) == 0 {
 		return fmt.Errorf("cannot export snapshot %d: it is empty", r.Seq)
 	}
-	if len(r.Data) > maxSnapshot {
+	if e.snapshotBytes += len(r.Data); e.snapshotBytes > maxSnapshot {
 		return fmt.Errorf("cannot export snapshot %d: it is larger than %d MiB", r.Seq, maxSnapshot>>20)
 	}
 	prefix, err := binary.Append(nil, binary.BigEndian, r.Position)
@@ -140,7 +152,8 @@ type importer struct {
 	stopped  bool // by the caller
 	count    uint64
 	last     Position
-	parts    [][]byte // of a snapshot that has yet to be yielded
+	parts    [][]byte // of a snapshot that has yet to be yielded; packed, so that it is in memory only once
+	scratch  []byte
 	unpacked int64
 }
 
@@ -154,7 +167,11 @@ func (i *importer) run() error {
 			return err
 		}
 		if kind != snapshotFrame && len(i.parts) > 0 {
-			snapshot := Record{i.last, Snapshot, slices.Concat(i.parts...)}
+			snapshot := Record{i.last, Snapshot, make([]byte, 0, i.unpacked)}
+			for _, part := range i.parts {
+				data, _ := i.decoder.DecodeAll(part, i.scratch[:0]) // it has been unpacked before
+				snapshot.Data = append(snapshot.Data, data...)
+			}
 			if i.parts, i.count = nil, 1; !i.yield(snapshot, nil) {
 				return nil
 			}
@@ -185,19 +202,18 @@ func (i *importer) part(payload []byte) error {
 	if err != nil || at.Seq == 0 || i.count > 0 || len(i.parts) > 0 && at != i.last {
 		return i.frames.damaged("a part of a snapshot is malformed or out of place")
 	}
-	part, err := i.unpack(payload[n:], "a snapshot")
-	if err != nil {
+	if i.scratch, err = i.unpack(payload[n:], i.scratch[:0], "a snapshot"); err != nil {
 		return err
 	}
 	if i.unpacked > maxSnapshot {
 		return fmt.Errorf("the log file's snapshot unpacks to more than %d MiB, which Docket never writes; export the log again", maxSnapshot>>20)
 	}
-	i.parts, i.last = append(i.parts, part), at
+	i.parts, i.last = append(i.parts, payload[n:]), at
 	return nil
 }
 
-func (i *importer) unpack(packed []byte, what string) ([]byte, error) {
-	data, err := i.decoder.DecodeAll(packed, nil)
+func (i *importer) unpack(packed, into []byte, what string) ([]byte, error) {
+	data, err := i.decoder.DecodeAll(packed, into)
 	switch i.unpacked += int64(len(data)); {
 	case errors.Is(err, zstd.ErrDecoderSizeExceeded), errors.Is(err, zstd.ErrWindowSizeExceeded):
 		return nil, i.frames.damaged(fmt.Sprintf("%s can't be decompressed within %d MiB", what, maxFrame>>20))
@@ -214,7 +230,7 @@ func (i *importer) block(payload []byte) error {
 		return i.frames.damaged("a block is too short")
 	}
 	log, seq := uuid.UUID(payload), binary.BigEndian.Uint64(payload[len(uuid.Nil):])
-	block, err := i.unpack(payload[blockPrefix:], "a block")
+	block, err := i.unpack(payload[blockPrefix:], nil, "a block")
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -13,6 +14,9 @@ import (
 const (
 	pebbleCacheBytes    = 4 << 20
 	pebbleMemtableBytes = 4 << 20
+	// Keys are random, so each compaction rewrites all of the next level. Few
+	// reads pay for more layers between them, and a stalled write holds up the cycles.
+	pebbleLayers = 12
 )
 
 var errClosed = errors.New("the projection is closed")
@@ -30,11 +34,13 @@ type database struct {
 func (d *database) open(dir string, lock *pebble.Lock) error {
 	return d.guard(func() (err error) {
 		d.db, err = pebble.Open(dir, &pebble.Options{
-			Lock:               lock,
-			CacheSize:          pebbleCacheBytes,
-			MemTableSize:       pebbleMemtableBytes,
-			FormatMajorVersion: pebble.FormatValueSeparation,
-			Logger:             d,
+			Lock:                  lock,
+			CacheSize:             pebbleCacheBytes,
+			MemTableSize:          pebbleMemtableBytes,
+			L0CompactionThreshold: pebbleLayers,
+			L0StopWritesThreshold: 8 * pebbleLayers,
+			FormatMajorVersion:    pebble.FormatValueSeparation,
+			Logger:                d,
 			EventListener: &pebble.EventListener{
 				DataCorruption: func(info pebble.DataCorruptionInfo) { d.fail(info.Details) },
 			},
@@ -52,16 +58,18 @@ func (d *database) scan(lower, upper []byte, visit func(key, value []byte) error
 	if err != nil {
 		return err
 	}
+	err = visitAll(keys, visit)
+	return cmp.Or(err, keys.Close())
+}
+
+func visitAll(keys *pebble.Iterator, visit func(key, value []byte) error) (err error) {
 	for keys.First(); keys.Valid() && err == nil; keys.Next() {
 		var value []byte
 		if value, err = keys.ValueAndErr(); err == nil {
 			err = visit(keys.Key(), value)
 		}
 	}
-	if closeErr := keys.Close(); err == nil {
-		err = closeErr // also what ended the iteration early
-	}
-	return err
+	return cmp.Or(err, keys.Error())
 }
 
 func (d *database) commit(batch *pebble.Batch) error {

@@ -111,6 +111,37 @@ func (p *Projection) Scan(lower, upper []byte, visit func(key, value []byte) err
 	})
 }
 
+// View is a Projection as it was at one time. Another goroutine may use it.
+type View struct {
+	db   *database
+	keys *pebble.Iterator
+	at   Position
+}
+
+// View returns the present state. Close it before the Projection is reset or closed.
+func (p *Projection) View() (*View, error) {
+	if err := p.db.usable(); err != nil {
+		return nil, err
+	}
+	keys, err := p.db.db.NewIter(&pebble.IterOptions{LowerBound: []byte{statePrefix}, UpperBound: []byte{statePrefix + 1}})
+	if err != nil {
+		return nil, err
+	}
+	return &View{p.db, keys, p.at}, nil
+}
+
+// At returns the position of the state.
+func (v *View) At() Position { return v.at }
+
+// Load is as the Projection's.
+func (v *View) Load(visit func(key, value []byte) error) (Position, error) {
+	err := visitAll(v.keys, func(key, value []byte) error { return visit(key[1:], value) })
+	return v.at, errors.Join(err, v.db.failure())
+}
+
+// Close releases the View.
+func (v *View) Close() error { return v.keys.Close() }
+
 // Save writes changes and their position, all or nothing, without waiting for
 // the disk. A nil value deletes its key. After an error, only Reset and Close
 // are of use.

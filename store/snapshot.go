@@ -1,14 +1,19 @@
 package store
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
+	"net"
 	"slices"
 	"time"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -16,20 +21,66 @@ import (
 // one at a position, and reads it back. The object is a file as Export writes
 // it, with no records after the snapshot.
 func (l *Log) PutSnapshot(ctx context.Context, at Position, state []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, putTimeout)
-	defer cancel()
-	if err := l.putSnapshot(ctx, Record{at, Snapshot, state}); err != nil {
+	return l.WriteSnapshot(ctx, at, func(w io.Writer) error {
+		_, err := w.Write(state)
+		return err
+	})
+}
+
+// WriteSnapshot is PutSnapshot for a state that write produces bit by bit. Only its compressed form is held.
+func (l *Log) WriteSnapshot(ctx context.Context, at Position, write func(io.Writer) error) error {
+	file, err := exportSnapshot(ctx, at, write)
+	if err == nil {
+		ctx, cancel := context.WithTimeout(ctx, putTimeout)
+		defer cancel()
+		err = l.putSnapshot(ctx, at, file)
+	}
+	if err != nil {
 		return fmt.Errorf("cannot store snapshot %d: %w", at.Seq, err)
 	}
 	return nil
 }
 
-func (l *Log) putSnapshot(ctx context.Context, snapshot Record) error {
-	var file bytes.Buffer
-	if _, err := Export(&file, func(yield func(Record, error) bool) { yield(snapshot, nil) }); err != nil {
-		return err
+// pieces is a file in memory that is never copied to grow.
+type pieces struct {
+	parts [][]byte
+	size  int
+}
+
+func (p *pieces) Write(data []byte) (int, error) {
+	p.parts, p.size = append(p.parts, bytes.Clone(data)), p.size+len(data)
+	return len(data), nil
+}
+
+func (p *pieces) reader() io.Reader { return new(net.Buffers(slices.Clone(p.parts))) }
+
+type writerFunc func([]byte) (int, error)
+
+func (w writerFunc) Write(data []byte) (int, error) { return w(data) }
+
+func exportSnapshot(ctx context.Context, at Position, write func(io.Writer) error) (*pieces, error) {
+	if at.Seq == 0 {
+		return nil, errors.New("it has no position")
 	}
-	if err := l.holds(ctx, snapshot.Position); err != nil {
+	file := &pieces{}
+	e, err := newExporter(file, zstd.SpeedFastest) // it shares the cores with the cycles
+	if err != nil {
+		return nil, err
+	}
+	parts := bufio.NewWriterSize(writerFunc(func(data []byte) (int, error) {
+		return len(data), cmp.Or(ctx.Err(), e.snapshot(Record{at, Snapshot, data}))
+	}), blockBytes)
+	if err := cmp.Or(write(parts), parts.Flush()); err != nil {
+		return nil, err
+	}
+	if e.snapshotBytes == 0 {
+		return nil, errors.New("it is empty")
+	}
+	return file, e.end(1)
+}
+
+func (l *Log) putSnapshot(ctx context.Context, at Position, file *pieces) error {
+	if err := l.holds(ctx, at); err != nil {
 		return err
 	}
 	if err := l.prepareBucket(ctx); err != nil {
@@ -40,9 +91,9 @@ func (l *Log) putSnapshot(ctx context.Context, snapshot Record) error {
 		return err
 	}
 	// A chunk that is lost with its server is never answered, so don't wait long.
-	attempt, cancel := context.WithTimeout(ctx, min(putTimeout, 2*lastTimeout*time.Duration(1+file.Len()/(8<<20))))
+	attempt, cancel := context.WithTimeout(ctx, min(putTimeout, 2*lastTimeout*time.Duration(1+file.size/(8<<20))))
 	defer cancel()
-	stored, err := objects.PutBytes(attempt, l.objectName(snapshot.Seq), file.Bytes())
+	stored, err := objects.Put(attempt, jetstream.ObjectMeta{Name: l.objectName(at.Seq)}, file.reader())
 	if err != nil {
 		return err
 	}
@@ -50,8 +101,14 @@ func (l *Log) putSnapshot(ctx context.Context, snapshot Record) error {
 	if err != nil {
 		return err
 	}
-	back, err := (&bucket{stream: stream}).get(ctx, object{ObjectInfo: *stored, seq: snapshot.Seq})
-	if err == nil && !bytes.Equal(back, file.Bytes()) {
+	want, same, size := file.reader(), true, 0
+	var buffer []byte
+	err = (&bucket{stream: stream}).read(ctx, object{ObjectInfo: *stored, seq: at.Seq}, func(chunk []byte) {
+		buffer = slices.Grow(buffer[:0], len(chunk))[:len(chunk)]
+		_, short := io.ReadFull(want, buffer)
+		same, size = same && short == nil && bytes.Equal(chunk, buffer), size+len(chunk)
+	})
+	if err == nil && (!same || size != file.size) {
 		return errors.New("it reads back differently; check the disks of NATS")
 	}
 	return err
@@ -100,11 +157,11 @@ func (l *Log) firstUsable(ctx context.Context, b *bucket) (Record, error) {
 
 // readSnapshot returns ErrDiverged for one that is damaged, or that the log does not continue.
 func (l *Log) readSnapshot(ctx context.Context, b *bucket, o object) (snapshot Record, err error) {
-	file, err := b.get(ctx, o)
-	if err != nil {
+	var file net.Buffers
+	if err := b.read(ctx, o, func(chunk []byte) { file = append(file, chunk) }); err != nil {
 		return Record{}, err
 	}
-	for record, err := range ReadFile(bytes.NewReader(file)) {
+	for record, err := range ReadFile(&file) {
 		if errors.Is(err, errNewer) {
 			return Record{}, fmt.Errorf("cannot read snapshot %d: %w", o.seq, err)
 		}

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/quick"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -20,11 +21,11 @@ type decoded struct {
 	cycle  *events.Cycle
 }
 
-func decode(record store.Record, err error) decoded {
+func decode(record store.Record, err error, table *quick.Table) decoded {
 	d := decoded{record: record, err: err}
 	switch record.Subject {
 	case store.Facts:
-		if facts, err := events.DecodeFacts(record.Data); err == nil {
+		if facts, err := decodeFacts(record.Data, table); err == nil {
 			d.facts = facts
 		}
 	case store.Cycles:
@@ -43,9 +44,10 @@ func (f *Fold) Ahead(records iter.Seq2[store.Record, error]) iter.Seq2[store.Rec
 		go func() {
 			defer close(batches)
 			var batch []decoded
+			var table quick.Table
 			size := 0
 			for record, err := range records {
-				if batch, size = append(batch, decode(record, err)), size+len(record.Data); size < aheadBytes {
+				if batch, size = append(batch, decode(record, err, &table)), size+len(record.Data); size < aheadBytes {
 					continue
 				}
 				select {

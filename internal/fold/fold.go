@@ -10,6 +10,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/quick"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -21,7 +22,8 @@ type Fold struct {
 	Watcher   Watcher        // may be nil
 	held      []heldFacts
 	next      *decoded // see Ahead
-	unsaved   bool     // it came from a snapshot, and Save has stored none of it
+	table     quick.Table
+	unsaved   bool // it came from a snapshot, and Save has stored none of it
 }
 
 // Watcher sees each cycle that is applied, and each decision just before it is.
@@ -140,7 +142,7 @@ func (f *Fold) Cover(through uint64) error {
 		facts := f.held[0].facts
 		if facts == nil {
 			var err error
-			if facts, err = events.DecodeFacts(f.held[0].Data); err != nil {
+			if facts, err = decodeFacts(f.held[0].Data, &f.table); err != nil {
 				return &RecordError{f.held[0].Seq, err}
 			}
 		}

@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"iter"
@@ -30,6 +31,11 @@ var decoder, _ = cbor.DecOptions{ // the options are constant, and valid
 	UTF8: cbor.UTF8DecodeInvalid, MaxArrayElements: math.MaxInt32, ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
 }.DecMode()
 
+var encoder, _ = cbor.EncOptions{}.UserBufferEncMode() // the options are constant, and valid
+
+// partBytes is how much of a whole state goes into one batch.
+const partBytes = 8 << 20
+
 // Source is stored state: a store.Projection, or a stand-in for one.
 type Source interface {
 	Load(visit func(key, value []byte) error) (store.Position, error)
@@ -44,23 +50,28 @@ type Sink interface {
 // on its state tracks the changes for Save.
 func Load(from Source) (*Fold, error) {
 	var saved progress
-	var entries []ledger.Stored
+	f, restorer, found := &Fold{}, ledger.NewRestorer(), false
 	at, err := from.Load(func(key, value []byte) error {
-		if string(key) == progressKey {
+		if found = true; string(key) == progressKey {
 			return decoder.Unmarshal(value, &saved)
 		}
-		var e ledger.Stored
-		err := errors.Join(decoder.Unmarshal(key, &e.Key), decoder.Unmarshal(value, &e.Entry))
-		entries = append(entries, e)
+		k, keyErr := decodeAs(quickKey, key, &f.table)
+		entry, err := decodeAs(quickEntry, value, &f.table)
+		if err = errors.Join(keyErr, err); err == nil {
+			restorer.Add(ledger.Stored{Key: k, Entry: entry})
+		}
 		return err
 	})
+	if err == nil && found && at.Seq == 0 {
+		err = errors.New("it holds only a part of a state")
+	}
 	if err != nil {
 		return nil, err
 	}
 	if at.Seq > 0 && saved.Layout != layout {
 		return nil, fmt.Errorf("it has layout %d, and this release has %d", saved.Layout, layout)
 	}
-	f := &Fold{State: ledger.Restore(entries), At: at, LastCycle: saved.LastCycle, held: saved.Held}
+	f.State, f.At, f.LastCycle, f.held = restorer.State(), at, saved.LastCycle, saved.Held
 	f.State.TakeChanges()
 	return f, nil
 }
@@ -72,29 +83,63 @@ func (f *Fold) Save(to Sink) error {
 	if !f.State.Synced() {
 		return nil
 	}
-	var failed error
-	encode := func(v any) []byte {
-		data, err := cbor.Marshal(v)
-		failed = errors.Join(failed, err)
-		return data
-	}
-	changes := f.State.TakeChanges()
-	if f.unsaved {
+	changes, whole := f.State.TakeChanges(), f.unsaved
+	if whole {
 		changes, f.unsaved = nil, false
 	}
-	err := to.Save(f.At, func(yield func(key, value []byte) bool) {
-		if !yield([]byte(progressKey), encode(progress{Layout: layout, LastCycle: f.LastCycle, Held: f.held})) {
-			return
-		}
-		for key, entry := range f.State.Entries(changes) {
-			var value []byte
-			if entry != nil {
-				value = encode(entry)
+	var b batch
+	for key, entry := range f.State.Entries(changes) {
+		// A whole state is too large for one batch. Until the last, the sink has no position, and Load refuses it.
+		if b.add(key, entry); whole && b.data.Len() >= partBytes {
+			if err := b.save(to, store.Position{}); err != nil {
+				return err
 			}
-			if !yield(encode(key), value) {
+		}
+	}
+	b.data.WriteString(progressKey)
+	b.mark()
+	b.encode(progress{Layout: layout, LastCycle: f.LastCycle, Held: f.held})
+	return b.save(to, f.At)
+}
+
+// batch is encoded keys and values, one after the other.
+type batch struct {
+	data   bytes.Buffer
+	ends   []int
+	failed error
+}
+
+func (b *batch) mark() { b.ends = append(b.ends, b.data.Len()) }
+
+func (b *batch) encode(v any) {
+	b.failed = errors.Join(b.failed, encoder.MarshalToBuffer(v, &b.data))
+	b.mark()
+}
+
+func (b *batch) add(key ledger.EntryKey, entry *ledger.Entry) {
+	if b.encode(&key); entry == nil {
+		b.mark()
+	} else {
+		b.encode(entry)
+	}
+}
+
+// save empties the batch into a sink.
+func (b *batch) save(to Sink, at store.Position) error {
+	if b.failed != nil {
+		return b.failed
+	}
+	data, ends := b.data.Bytes(), b.ends
+	b.data, b.ends = bytes.Buffer{}, nil
+	return to.Save(at, func(yield func(key, value []byte) bool) {
+		for i, start := 0, 0; i < len(ends); i, start = i+2, ends[i+1] {
+			var value []byte
+			if ends[i+1] > ends[i] {
+				value = data[ends[i]:ends[i+1]]
+			}
+			if !yield(data[start:ends[i]], value) {
 				return
 			}
 		}
 	})
-	return errors.Join(err, failed)
 }

@@ -58,8 +58,8 @@ type keeper struct {
 	seen    store.Usage
 }
 
-// A snapshotter returns the state between two acknowledged cycles.
-type snapshotter func() (store.Record, error)
+// A snapshotter stores the state between two acknowledged cycles, and returns its position.
+type snapshotter func(context.Context) (store.Position, error)
 
 // watch only measures, as a standby does.
 func (k *keeper) watch(ctx context.Context) {
@@ -153,15 +153,11 @@ func (k *keeper) due(u store.Usage) bool {
 }
 
 func (k *keeper) put(ctx context.Context, snapshot snapshotter) error {
-	record, err := snapshot()
-	if err != nil || record.Seq == 0 {
-		return err
+	at, err := snapshot(ctx)
+	if err == nil && at.Seq > 0 {
+		k.logger.Debug("stored a snapshot", "sequence", at.Seq)
 	}
-	if err := k.log.PutSnapshot(ctx, record.Position, record.Data); err != nil {
-		return err
-	}
-	k.logger.Debug("stored a snapshot", "sequence", record.Seq, "bytes", len(record.Data))
-	return nil
+	return err
 }
 
 // makeRoom gives up history for the room that the next cycle needs, if the log

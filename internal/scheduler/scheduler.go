@@ -78,7 +78,7 @@ func Run(ctx context.Context, env service.Env, nc *nats.Conn, dataDir string, ke
 	return env.Lead(ctx, nc, s.serve)
 }
 
-func (s *scheduler) serve(ctx context.Context, log *store.Log, campaign service.Campaign) error {
+func (s *scheduler) serve(ctx context.Context, log *store.Log, campaign service.Campaign) (err error) {
 	defer s.NotReady("not following the log")
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -98,6 +98,11 @@ func (s *scheduler) serve(ctx context.Context, log *store.Log, campaign service.
 		keeper: &keeper{log: log, logger: s.Logger, history: s.keep, gauges: s.gauges},
 	}
 	defer t.saves.Stop()
+	defer func() {
+		if t.unsavable != nil {
+			err = errors.Join(err, s.projection.Reset())
+		}
+	}()
 	t.archive = t.newArchive(ctx)
 	defer beside(ctx, t.prune)()
 	if err := t.standBy(ctx, campaign()); err != nil {
@@ -129,6 +134,8 @@ type term struct {
 	last     decide.Result
 	saves    *time.Ticker
 	saved    uint64
+	// unsavable is how Pebble has failed. It is emptied once nothing reads it any more.
+	unsavable error
 }
 
 // beside runs a task until stop is called, which waits for it.
@@ -166,19 +173,13 @@ func (t *term) standBy(ctx context.Context, elected <-chan struct{}) (err error)
 }
 
 func (t *term) lead(ctx context.Context) error {
-	if err := t.keeper.makeRoom(ctx, t.fold.Snapshot, t.refusals); err != nil {
+	if err := t.keeper.makeRoom(ctx, t.snapshotter(func(_ context.Context, task func()) error { task(); return nil }), t.refusals); err != nil {
 		t.Logger.Warn("cannot make room in the log", "error", err) // the cycle may fit all the same
 	}
 	t.Logger.Info("scheduling", "log", t.log.ID(), "sequence", t.fold.At.Seq, "workloads", len(t.fold.State.Workloads))
 	t.decider = decide.New(t.fold.State)
 	t.decider.Watch = func(d *events.Decision) { t.recorder.Decision(t.fold.State, d) }
-	// Only encoding holds up the cycles. Compressing and storing run beside them.
-	defer beside(ctx, func(ctx context.Context) {
-		t.keeper.keep(ctx, func() (record store.Record, err error) {
-			ended := t.between(ctx, func() { record, err = t.fold.Snapshot() })
-			return record, errors.Join(ended, err)
-		})
-	})()
+	defer beside(ctx, func(ctx context.Context) { t.keeper.keep(ctx, t.snapshotter(t.between)) })()
 	defer t.answer(ctx, false)()
 	return t.run(ctx)
 }
@@ -267,14 +268,13 @@ func (t *term) cycle(ctx context.Context) error {
 	}
 }
 
+// save stores the state, if it can be stored. After a failure the term has to end.
 func (t *term) save() error {
-	if t.saved == t.fold.At.Seq {
-		return nil
+	if t.saved == t.fold.At.Seq || t.unsavable != nil {
+		return t.unsavable
 	}
 	t.saved = t.fold.At.Seq
 	t.flushHistory() // first, so that a restart from Pebble leaves no gap in it
-	if err := t.fold.Save(t.projection); err != nil {
-		return errors.Join(err, t.projection.Reset())
-	}
-	return nil
+	t.unsavable = t.fold.Save(t.projection)
+	return t.unsavable
 }

@@ -84,10 +84,14 @@ func header(seen Seen) *events.Object {
 }
 
 // Object returns an object's fact.
-func (ob Observer) Object(seen Seen) *events.Object {
+func (ob Observer) Object(seen Seen) *events.Object { return ob.Again(seen, nil) }
+
+// Again is Object for a Workload, given the spec that this Observer has found in
+// the same generation of it, or nil. That saves hashing its templates.
+func (ob Observer) Again(seen Seen, known *events.Spec) *events.Object {
 	fact := header(seen)
 	if w, ok := seen.Object.(*v1beta2.Workload); ok {
-		fact.Owner, fact.Workload = owner(w), ob.workload(w, seen.Unreadable)
+		fact.Owner, fact.Workload = owner(w), ob.workload(w, seen.Unreadable, known)
 		if crew, found := pods.CrewOf(w); found {
 			fact.Owner, fact.Workload.Shared = &events.Owner{Kind: crew.Kind, UID: crew.UID}, true
 			fact.Workload.Parent = events.UID(w.Labels[api.JobUIDLabel])

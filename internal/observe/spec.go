@@ -17,10 +17,7 @@ import (
 )
 
 func (ob Observer) spec(o metav1.Object, queue string, podSets []v1beta2.PodSet, maxSeconds int32) *events.Spec {
-	spec := &events.Spec{Queue: queue, PodSets: ob.heeded(each(podSets, podSet)), MaxSeconds: maxSeconds}
-	if !ob.IgnoreGates {
-		spec.GatedBy = o.GetAnnotations()[api.AdmissionGatedByAnnotation]
-	}
+	spec := &events.Spec{Queue: queue, PodSets: ob.heeded(each(podSets, podSet)), MaxSeconds: maxSeconds, GatedBy: ob.gates(o)}
 	for i := range spec.PodSets {
 		if ob.NoPartial {
 			spec.PodSets[i].MinCount = 0
@@ -28,6 +25,13 @@ func (ob Observer) spec(o metav1.Object, queue string, podSets []v1beta2.PodSet,
 	}
 	spec.Shape = shapeOf(spec.PodSets)
 	return spec
+}
+
+func (ob Observer) gates(o metav1.Object) string {
+	if ob.IgnoreGates {
+		return ""
+	}
+	return o.GetAnnotations()[api.AdmissionGatedByAnnotation]
 }
 
 func shapeOf(podSets []events.PodSet) events.Hash {

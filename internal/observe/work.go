@@ -56,7 +56,7 @@ func clip(text string) string {
 	return text[:min(len(text), maxName+1)]
 }
 
-func (ob Observer) workload(w *v1beta2.Workload, unreadable bool) *events.Workload {
+func (ob Observer) workload(w *v1beta2.Workload, unreadable bool, known *events.Spec) *events.Workload {
 	_, forJob := w.Labels[api.JobUIDLabel]
 	fact := &events.Workload{
 		Priority: ptr.Deref(w.Spec.Priority, 0),
@@ -70,7 +70,11 @@ func (ob Observer) workload(w *v1beta2.Workload, unreadable bool) *events.Worklo
 	if ref := w.Spec.PriorityClassRef; ref != nil {
 		fact.Class = events.Class{Kind: events.Kind(ref.Kind), Name: ref.Name}
 	}
-	if !unreadable {
+	switch {
+	case unreadable:
+	case known != nil && known.GatedBy == ob.gates(w): // an annotation is no part of a generation
+		fact.Spec = known
+	default:
 		fact.Spec = ob.spec(w, w.Spec.QueueName, w.Spec.PodSets, ptr.Deref(w.Spec.MaximumExecutionTimeSeconds, 0))
 	}
 	return fact

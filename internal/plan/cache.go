@@ -36,6 +36,7 @@ type Live struct {
 	gone     bool
 	observer observe.Observer
 	observed *events.Object
+	spec     *events.Spec // what observer has found in this generation of a Workload, or nil
 	encoded  *encoded
 }
 
@@ -74,10 +75,25 @@ func (l *Live) concerns() []events.UID {
 }
 
 func (l *Live) fact(observer observe.Observer) *events.Object {
-	if l.observed == nil || l.observer != observer {
-		l.observer, l.observed = observer, observer.Object(l.Seen)
+	if l.observer != observer {
+		l.observer, l.observed, l.spec = observer, nil, nil
+	}
+	if l.observed == nil {
+		if l.observed = observer.Again(l.Seen, l.spec); l.observed.Workload != nil {
+			l.spec = l.observed.Workload.Spec
+		}
 	}
 	return l.observed
+}
+
+// inherit keeps what is known of a Workload's spec through a change of its status.
+func (l *Live) inherit(old *Live) {
+	if old == nil || old.spec == nil || l.observed != nil {
+		return
+	}
+	if generation := l.Object.GetGeneration(); generation > 0 && generation == old.Object.GetGeneration() && l.UID() == old.UID() && l.version > old.version {
+		l.observer, l.spec = old.observer, old.spec
+	}
 }
 
 // Cache holds the newest known version of each object, from watches and from
@@ -88,7 +104,7 @@ type Cache struct {
 	changedCrews []events.UID
 	lobby        lobby
 
-	objects map[Ref]*Live
+	objects shelves
 	watched map[events.Kind]uint64 // how far each kind's watch has come
 	// related has the objects that were made for a Workload: by its UID or, on a
 	// worker, by its site.
@@ -100,7 +116,7 @@ type Cache struct {
 func NewCache() *Cache {
 	return &Cache{
 		Crews: pods.NewIndex(), lobby: newLobby(),
-		objects: map[Ref]*Live{}, watched: map[events.Kind]uint64{}, related: map[events.UID]map[Ref]struct{}{},
+		objects: newShelves(), watched: map[events.Kind]uint64{}, related: map[events.UID]map[Ref]struct{}{},
 	}
 }
 
@@ -139,7 +155,7 @@ func (c *Cache) parents(live *Live) []events.UID {
 // Related returns, by kind and name, the objects that were made for a Workload.
 func (c *Cache) Related(parent events.UID) (list []*Live) {
 	for ref := range c.related[parent] {
-		list = append(list, c.objects[ref])
+		list = append(list, c.objects.get(ref))
 	}
 	slices.SortFunc(list, func(a, b *Live) int {
 		return cmp.Or(cmp.Compare(b.Kind, a.Kind), cmp.Compare(a.Object.GetName(), b.Object.GetName())) // requests before their templates
@@ -169,15 +185,17 @@ func (c *Cache) relate(live *Live, present bool) {
 
 // set replaces what a name stands for. live may be nil.
 func (c *Cache) set(ref Ref, live *Live) {
-	old, ofCrew := c.objects[ref], c.worker == nil && slices.Contains(pods.Kinds, ref.Kind)
+	var old *Live
+	if c.worker != nil || !packable(ref.Kind) { // the others have no parents and no crew
+		old = c.objects.get(ref)
+	}
+	ofCrew := c.worker == nil && slices.Contains(pods.Kinds, ref.Kind)
 	if c.worker == nil {
 		c.lobby.note(ref, live)
 	}
 	c.relate(old, false)
 	c.relate(live, true)
-	if c.objects[ref] = live; live == nil {
-		delete(c.objects, ref)
-	}
+	c.objects.put(ref, live)
 	if ofCrew && old != nil && (live == nil || live.UID() != old.UID()) {
 		c.changedCrews = append(c.changedCrews, observe.Enlist(c.Crews, old.Seen, true, true)...)
 	}
@@ -195,7 +213,7 @@ func (c *Cache) TakeChangedCrews() []events.UID {
 
 // Get returns an object, or nil.
 func (c *Cache) Get(ref Ref) *Live {
-	if live := c.objects[ref]; live != nil && !live.gone {
+	if live := c.objects.get(ref); live != nil && !live.gone {
 		return live
 	}
 	return nil
@@ -205,7 +223,7 @@ func (c *Cache) Get(ref Ref) *Live {
 func (c *Cache) Watched(live *Live, deleted bool) bool {
 	ref := live.Ref()
 	c.watched[live.Kind] = live.version
-	have := c.objects[ref]
+	have := c.objects.get(ref)
 	switch {
 	case deleted && have != nil && (have.UID() == live.UID() || have.version <= live.version):
 		c.set(ref, nil)
@@ -225,14 +243,21 @@ func (c *Cache) Listed(kind events.Kind, items []*Live, resourceVersion string) 
 	version, concerned := parseVersion(resourceVersion), items[:len(items):len(items)]
 	// A lower version means that the API server was restored from a backup.
 	rewound := version < c.watched[kind]
-	for ref, have := range c.objects {
-		if ref.Kind == kind && (have.version <= version || rewound) {
-			c.set(ref, nil)
-			concerned = append(concerned, have)
+	listed := make(map[Ref]uint64, len(items))
+	for _, live := range items {
+		listed[live.Ref()] = live.version
+	}
+	for ref, have := range c.objects.versions(kind) {
+		if have > version && !rewound {
+			continue
 		}
+		if same, found := listed[ref]; !found || same != have || rewound { // else the item stands for it
+			concerned = append(concerned, c.objects.get(ref))
+		}
+		c.set(ref, nil)
 	}
 	for _, live := range items {
-		if c.objects[live.Ref()] == nil {
+		if !c.objects.has(live.Ref()) {
 			c.set(live.Ref(), live)
 		}
 	}
@@ -248,7 +273,7 @@ func (c *Cache) Read(live *Live) {
 		c.Gone(ref, live.UID()) // the write took its last finalizer
 		return
 	}
-	have := c.objects[ref]
+	have := c.objects.get(ref)
 	if live.version > c.watched[live.Kind] && (have == nil || have.version < live.version) {
 		c.set(ref, live)
 	}
@@ -256,7 +281,7 @@ func (c *Cache) Read(live *Live) {
 
 // Gone notes that an object no longer exists, before its watch says so.
 func (c *Cache) Gone(ref Ref, uid events.UID) {
-	if have := c.objects[ref]; have != nil && have.UID() == uid {
+	if have := c.objects.get(ref); have != nil && have.UID() == uid {
 		c.set(ref, &Live{Seen: have.Seen, version: have.version, gone: true})
 	}
 }

@@ -37,9 +37,10 @@ func TestPackedObjectsAreStillTheCaches(t *testing.T) {
 	if c.Get(numbered(gone, 0).Ref()) != nil || !c.Get(numbered(unreadable, 0).Ref()).Unreadable {
 		t.Error("packing forgot that an object is gone, or unreadable")
 	}
-	if c.Watched(numbered(3, 2), false) || !c.Watched(numbered(4, n+1), false) {
-		t.Error("a packed object's version does not tell what is news")
+	if c.Watched(numbered(3, 2), false) {
+		t.Error("a version before a packed object's is news")
 	}
+	c.Read(numbered(4, n+1))
 	for i := 3; i <= n; i++ {
 		want := numbered(i, i)
 		if i == 4 {

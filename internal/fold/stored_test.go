@@ -108,7 +108,9 @@ func TestWaitingWorkloadsShareWhatIsEqual(t *testing.T) {
 	log.Observe(logtest.Job("second", 16))
 	f := folded(t, fold.New(), log.Records...)
 	for _, f := range []*fold.Fold{f, folded(t, fold.New(), must(f.Snapshot()))} {
-		of := func(id events.WorkloadID) [2]any { return [2]any{f.State.Workloads[id].Spec, f.State.Workloads[id].Course} }
+		of := func(id events.WorkloadID) [2]any {
+			return [2]any{f.State.Workloads[id].Spec, f.State.Workloads[id].Course}
+		}
 		if first, small, second := of(1), of(2), of(3); first != second || first[0] == small[0] || first[1] == small[1] {
 			t.Error("only the two that wait should share their spec and course")
 		}

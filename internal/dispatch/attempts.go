@@ -47,6 +47,8 @@ func (d *Dispatcher) failure(unit events.UID, w *plan.Write) *plan.Failure {
 	return nil
 }
 
+func (d *Dispatcher) goes(unit events.UID, w *plan.Write) bool { return d.attempt(unit, w) == nil }
+
 // due returns a unit's first write that is not backing off, and its class.
 func (d *Dispatcher) due(unit events.UID) (*plan.Write, plan.Class) {
 	for _, w := range d.planner.For(unit) {

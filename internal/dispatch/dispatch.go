@@ -79,7 +79,7 @@ func newDispatcher(s *ledger.State, cache *plan.Cache) *Dispatcher {
 		busyUnits: map[events.UID]bool{}, busyObjects: map[plan.Ref][]events.UID{},
 		attempts: map[attemptKey]*attempt{}, slowed: map[attemptKey]*attempt{}, rewording: map[crowd]*pace{}, wakes: map[events.UID]events.Time{},
 	}
-	d.planner = plan.Planner{State: s, Live: cache, Failure: d.failure, Wake: d.wakeAt}
+	d.planner = plan.Planner{State: s, Live: cache, Failure: d.failure, Goes: d.goes, Wake: d.wakeAt}
 	return d
 }
 
@@ -228,8 +228,9 @@ func (d *Dispatcher) sift(unit events.UID) {
 		return
 	}
 	l := d.laneOf(unit, nil)
-	// One that is at the front anyway is planned when its turn comes.
-	if have, queued := d.queued[unit]; !queued || have.class != plan.ClassStart || (l.step == stepStop && !have.stops) {
+	// One that could move no further ahead is planned when its turn comes. A queue has only its own class.
+	have, queued := d.queued[unit]
+	if !queued || (have.class != plan.ClassStart && have.class != plan.ClassQueue) || (l.step == stepStop && !have.stops) {
 		d.isUnsifted[unit] = struct{}{}
 		d.unsifted.push(l, unit)
 	}

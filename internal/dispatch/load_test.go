@@ -223,8 +223,11 @@ func TestEventsGetTheirShareWhileAStartHangs(t *testing.T) {
 	if requests := c.next(); len(requests) > 0 {
 		t.Fatalf("%s competes with the start", requests[0].Doing)
 	}
-	c.now = c.d.Wake()
-	if c.round(1); c.reasons["QuotaReserved"]+c.reasons["Admitted"] == 0 {
+	for range 2 {
+		c.now = c.d.Wake()
+		c.round(0)
+	}
+	if c.reasons["QuotaReserved"]+c.reasons["Admitted"] == 0 {
 		t.Error("no Event is sent when the Dispatcher wakes")
 	}
 }

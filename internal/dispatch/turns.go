@@ -7,7 +7,9 @@ import (
 
 const (
 	// patience, in milliseconds, is how long a class waits before it gets the next free place.
-	patience = 250
+	patience = 500
+	// lull is the pause, in milliseconds, that ends a run of starts.
+	lull = 250
 	// handful is how many minor writes wait for a start that is in flight. More
 	// than that show that there will be no better moment.
 	handful = 8
@@ -53,6 +55,9 @@ func (d *Dispatcher) turn() (pick plan.Class, found bool) {
 			pick, found = class, true
 		default:
 			d.lookAgain(s.since + patience)
+			if d.starting() {
+				d.lookAgain(d.lastStart + lull)
+			}
 		}
 	}
 	return pick, found
@@ -72,7 +77,7 @@ func (d *Dispatcher) yields(class plan.Class, waiting int) bool {
 	return d.inFlight >= d.window.background() || (class != plan.ClassWorkload && waiting <= handful)
 }
 
-func (d *Dispatcher) starting() bool { return d.planner.Now < d.lastStart+patience }
+func (d *Dispatcher) starting() bool { return d.planner.Now < d.lastStart+lull }
 
 // strained reports whether starts are under way, and slowed by the API server's load.
 func (d *Dispatcher) strained() bool { return d.starting() && d.window.strained() }

@@ -26,7 +26,7 @@ func byActuator() string {
 	)
 }
 
-// SkipValidationVerb, on workloads, spares the actuator's writes the webhook.
+// SkipValidationVerb is the right on workloads that spares the actuator's writes the webhook.
 const SkipValidationVerb = "skip-validation"
 
 // onlyFinishes holds if a status differs in nothing but the condition Finished,

@@ -20,6 +20,8 @@ type Planner struct {
 	Now   events.Time
 	// Failure returns how the last attempt at a write went wrong, or nil.
 	Failure func(unit events.UID, w *Write) *Failure
+	// Goes, if set, reports whether a write would be sent now. For may then leave out those after it.
+	Goes func(unit events.UID, w *Write) bool
 	// Wake asks for a unit to be planned again at a time.
 	Wake func(unit events.UID, at events.Time)
 

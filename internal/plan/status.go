@@ -64,11 +64,11 @@ func (u *unit) statusOf(object *v1beta2.Workload) *status {
 
 // sorted puts lists in one order, since the API server keeps its own.
 func (s *status) sorted() *status {
-	s.Conditions = slices.SortedFunc(slices.Values(s.Conditions), func(a, b metav1.Condition) int {
+	s.Conditions = inOrder(s.Conditions, func(a, b metav1.Condition) int {
 		return cmp.Compare(slices.Index(ownedConditions, a.Type), slices.Index(ownedConditions, b.Type))
 	})
-	s.Requests = slices.SortedFunc(slices.Values(s.Requests), func(a, b v1beta2.PodSetRequest) int { return cmp.Compare(a.Name, b.Name) })
-	s.Checks = slices.SortedFunc(slices.Values(s.Checks), func(a, b entry) int { return cmp.Compare(a.Name, b.Name) })
+	s.Requests = inOrder(s.Requests, func(a, b v1beta2.PodSetRequest) int { return cmp.Compare(a.Name, b.Name) })
+	s.Checks = inOrder(s.Checks, func(a, b entry) int { return cmp.Compare(a.Name, b.Name) })
 	if s.Stats != nil {
 		s.Stats = &v1beta2.SchedulingStats{Evictions: slices.SortedFunc(slices.Values(s.Stats.Evictions), func(a, b v1beta2.EvictionCount) int {
 			return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.UnderlyingCause, b.UnderlyingCause))
@@ -77,20 +77,45 @@ func (s *status) sorted() *status {
 	return s
 }
 
+// inOrder leaves its argument alone, which may be the cache's.
+func inOrder[T any](list []T, order func(a, b T) int) []T {
+	if len(list) > 0 && slices.IsSortedFunc(list, order) {
+		return slices.Clip(list)
+	}
+	return slices.SortedFunc(slices.Values(list), order)
+}
+
+// equal spares reflection the conditions, and an admission that both share.
+func (s *status) equal(other *status) bool {
+	sameConditions := slices.EqualFunc(s.Conditions, other.Conditions, func(a, b metav1.Condition) bool {
+		sameTime := a.LastTransitionTime.Equal(&b.LastTransitionTime)
+		a.LastTransitionTime = b.LastTransitionTime
+		return sameTime && a == b
+	})
+	if !sameConditions {
+		return false
+	}
+	a, b := *s, *other
+	if a.Conditions, b.Conditions = nil, nil; a.Admission == b.Admission {
+		a.Admission, b.Admission = nil, nil
+	}
+	return equality.Semantic.DeepEqual(&a, &b)
+}
+
 func (u *unit) statusWrite(ready bool, block blockage) *Write {
 	if u.live == nil || u.awaitsLog() {
 		return nil
 	}
 	have := u.statusOf(u.object)
 	want := u.status(have, ready, block)
-	if equality.Semantic.DeepEqual(have, want) {
+	if have.equal(want) {
 		return nil
 	}
 	write := &Write{
 		Class: u.statusClass(have, want), Purpose: ForStatus, Doing: "update the Workload's status",
 		Verb: Apply, Target: u.live.Ref(), Status: true,
 		Took: func(reply *Live) bool {
-			return equality.Semantic.DeepEqual(u.statusOf(reply.Object.(*v1beta2.Workload)), want)
+			return u.statusOf(reply.Object.(*v1beta2.Workload)).equal(want)
 		},
 		Events: u.statusEvents(have, want),
 	}

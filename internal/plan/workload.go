@@ -36,6 +36,10 @@ func (p *Planner) workload(w *ledger.Workload) []*Write {
 	// spec that the API server would then freeze.
 	ready := u.live != nil && objectWrite == nil && u.specAgrees()
 	jobWrite := u.jobWrite(ready)
+	first := writes(u.reclaimWrite(true), objectWrite, jobWrite)
+	if len(first) > 0 && p.Goes != nil && p.Goes(UnitOf(w), first[0]) {
+		return first
+	}
 	mirrorWrite := u.mirrorWrite()
 	block := p.blockage(UnitOf(w), jobWrite, objectWrite)
 	if mirrorWrite != nil && block.message == "" && p.Failure(UnitOf(w), mirrorWrite) != nil {
@@ -48,7 +52,7 @@ func (p *Planner) workload(w *ledger.Workload) []*Write {
 	if block.message == "" {
 		block = p.blockage(UnitOf(w), statusWrite)
 	}
-	return slices.Concat(writes(u.reclaimWrite(true), objectWrite, jobWrite, mirrorWrite, statusWrite), u.provisioningWrites(ready),
+	return slices.Concat(first, writes(mirrorWrite, statusWrite), u.provisioningWrites(ready),
 		writes(u.reclaimWrite(false), u.removal(statusWrite), p.notice(u.job, u.news(block))))
 }
 

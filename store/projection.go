@@ -136,6 +136,9 @@ func (v *View) At() Position { return v.at }
 // Load is as the Projection's.
 func (v *View) Load(visit func(key, value []byte) error) (Position, error) {
 	err := visitAll(v.keys, func(key, value []byte) error { return visit(key[1:], value) })
+	if unread := v.keys.Error(); unread != nil {
+		v.db.fail(unread) // so that the next Save fails, and the Projection is reset
+	}
 	return v.at, errors.Join(err, v.db.failure())
 }
 

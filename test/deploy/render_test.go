@@ -65,7 +65,7 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	for name, words := range map[string][]string{
 		"ConfigMap q-config":         {"config.yaml"},
 		"Certificate q-webhook":      {`"q-webhook.queues.svc"`, `"secretName":"q-webhook-cert"`, `"issuerRef":{"name":"q-webhook-ca"}`},
-		"Deployment q-ingest":        {`"mountPath":"` + defaults.Webhook.CertDir + `"`, `"secretName":"q-webhook-cert"`, `"--max-waiting=1000000"`},
+		"Deployment q-ingest":        {`"mountPath":"` + defaults.Webhook.CertDir + `"`, `"secretName":"q-webhook-cert"`, `"--max-waiting=200000"`},
 		"Deployment q-scheduler":     {`"pool":"system"`, `"a":"b"`, `"name":"pull"`, "--keep-history-size=2Gi"},
 		"ClusterRole q-ingest":       {`"policies"`, `"batches"`, defaults.LeaderElection.ResourceName},
 		"ClusterRole q-actuator":     {`"extras"`, `"pods/status"`},

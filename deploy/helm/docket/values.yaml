@@ -26,7 +26,7 @@ history:
   keepSize: ""
 
 # New work is refused while this many Workloads wait. 0 is no limit.
-maxWaiting: 1000000
+maxWaiting: 200000
 
 multiKueue:
   # The Secrets in this namespace that MultiKueueClusters may name. ["*"] is all, the NATS passwords too.

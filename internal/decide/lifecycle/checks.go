@@ -29,6 +29,9 @@ func (l *life) followChecks() *events.Decision {
 	case retry.Checks != nil:
 		return &events.Decision{Evict: &retry}
 	case !l.Admitted.True && l.passed(checks, "") && (!ledger.Delayed(l.Reservation) || l.Remote()):
+		if l.lacksPlaces() {
+			return &events.Decision{Release: &events.Release{Requeue: true}}
+		}
 		return &events.Decision{Admit: &events.Step{}}
 	}
 	return nil

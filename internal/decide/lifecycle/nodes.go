@@ -118,3 +118,19 @@ func (l *life) followNodes() *events.Decision {
 	}
 	return &events.Decision{Evict: &events.Evict{Reason: events.EvictedNodeFailures, Nodes: nodes}}
 }
+
+// lacksPlaces reports whether a reservation left its placement to a worker, and
+// its queue has stopped dispatching since.
+func (l *life) lacksPlaces() bool {
+	cq := l.s.ClusterQueues[l.Reservation.ClusterQueue]
+	if l.Remote() || l.Adopted || l.ReservedCycle == l.s.Cycle || cq.Placing == ledger.PlacesRemotely {
+		return false
+	}
+	return slices.ContainsFunc(l.Reservation.PodSets, func(a events.Assignment) bool {
+		i := l.PodSet(a.Name)
+		if i < 0 || a.Layout != nil || a.Count == 0 || len(a.Charges) == 0 {
+			return false
+		}
+		return l.Spec.PodSets[i].Topology != nil || cq.Placing == ledger.PlacesAll
+	})
+}

@@ -192,7 +192,7 @@ func (s *State) bind(w *Workload, d *events.Bind) error {
 		w.MustStop = w.Charged() && !w.ShouldRun()
 	case d.Job == "" && o.Workload != nil && w.ObjectUID == "":
 		w.Object, w.ObjectUID = o, o.UID
-		w.takeInputs(nil, o.Workload)
+		s.takeInputs(w, nil, o.Workload)
 		if line := w.Line; line != nil && line.Wait != nil && line.Wait.Cause == events.WaitObject {
 			s.touchQueue(line.Queue.ClusterQueue)
 		}

@@ -132,7 +132,7 @@ func (s *State) put(f *events.Object) {
 		s.index(o, true)
 	}
 	if f.Workload != nil && o.Entry != nil {
-		o.Entry.takeInputs(old.Workload, f.Workload)
+		s.takeInputs(o.Entry, old.Workload, f.Workload)
 	}
 	s.changed(o, old)
 }

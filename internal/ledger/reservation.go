@@ -125,7 +125,7 @@ func (s *State) adopt(w *Workload) error {
 			w.Inactive, w.InactiveCause = true, cause
 		}
 	}
-	w.Tried = len(w.Evictions) > 0
+	w.Tried, w.Releasing = len(w.Evictions) > 0, false
 	defer s.adoptChecks(w, status)
 	if status.Reservation == nil {
 		w.Admitted.True = false

@@ -181,7 +181,7 @@ func (s *State) settle(w *Workload) {
 
 // takeInputs reads the fields of a Workload's object that others own, and sees
 // which of Docket's own writes have landed. old is nil when it is first bound.
-func (w *Workload) takeInputs(old, now *events.Workload) {
+func (s *State) takeInputs(w *Workload, old, now *events.Workload) {
 	if w.Reprioritized {
 		w.Reprioritized = now.Priority != w.Priority || now.Class != w.Class
 	} else if now.Spec != nil {
@@ -195,6 +195,11 @@ func (w *Workload) takeInputs(old, now *events.Workload) {
 	if w.Reservation != nil {
 		w.Withdrawn = w.Withdrawn || (w.Shown && !shows && old != nil && old.Status.Reservation != nil)
 		w.Shown = w.Shown || shows
+	} else if shows && !w.Ended() {
+		// A late write, or an earlier Workload of its job, has left that. Until it is
+		// cleared, the next attempt could not be told from it.
+		s.own(w)
+		w.Releasing, w.Tried = true, true
 	}
 	w.seeRelease(now)
 }

@@ -92,7 +92,10 @@ func (b *bench) sample(ctx context.Context, c contender, s *sample) error {
 		}
 	}
 	if b.has("scale") {
-		s.addScale(bursts[b.jobs], bursts[scaleFactor*b.jobs])
+		large := bursts[scaleFactor*b.jobs]
+		if s.addScale(bursts[b.jobs], large); !b.has("flood") {
+			s.addFlood("burst", large) // it has been timed anyway
+		}
 	}
 	if !b.has("flood") {
 		return nil

@@ -49,6 +49,9 @@ func NoPlace(w *ledger.Workload) string {
 // NoReplicas says why a pod waits whose set has been scaled to zero.
 const NoReplicas = "The pod's StatefulSet has no replicas; scale it up, or delete the pod"
 
+// NoReplica says why a worker waits whose replica has been scaled away.
+const NoReplica = "The pod's LeaderWorkerSet no longer has its replica; scale it up, or delete the pod"
+
 // Excess says why a set's pod stays gated while the others of its pod set run.
 func Excess(w *ledger.Workload, podSet int) string {
 	set := w.Spec.PodSets[podSet]

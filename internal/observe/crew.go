@@ -89,7 +89,7 @@ func (ob Observer) sized(c *pods.Census, job *events.Job) {
 		job.Spec, job.Class, job.Crew.Obstacle = &events.Spec{}, "", events.HoldParentMissing
 		return
 	}
-	job.Crew.Parent, job.Paused = events.UID(c.Parent.UID), c.Total() == 0
+	job.Crew.Parent, job.Paused = events.UID(c.Parent.UID), c.Total() == 0 || c.Remnant()
 	job.Crew.Settled = !job.Paused
 	if c.Parent.Labels[api.OriginLabel] != "" { // its manager has sent the Workload
 		job.Prebuilt = job.WorkloadName

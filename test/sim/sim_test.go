@@ -116,6 +116,7 @@ func TestRareRaces(t *testing.T) {
 		7726:  "a group gets the object of its earlier Workload, which shows an admission to another queue",
 		9154:  "a set gets the object of its earlier Workload, and a check answers for that one",
 		10393: "a reservation is shown only after its release, and the next is the same",
+		18206: "a gated worker is all that is left of a replica that its set no longer has",
 		9285:  "an orphaned pod passes to a StatefulSet with no replicas",
 		17494: "a StatefulSet is scaled to 0 beside a gated pod that its controller does not delete",
 	} {

@@ -109,6 +109,13 @@ func (c *Census) Total() (total int32) {
 	return total
 }
 
+// Remnant reports whether only gated workers are left of a replica that its set no
+// longer has. One that a rollout adds has a leader.
+func (c *Census) Remnant() bool {
+	return c.Kind == Replica && c.Parent != nil && c.index >= c.Parent.replicas && c.Any((*Member).Waiting) &&
+		!c.Any(func(m *Member) bool { return m.Active() || (m.Role == leaderRole && m.Live()) })
+}
+
 // Ready reports whether all pods are ready, or have succeeded.
 func (c *Census) Ready() bool {
 	var ready int32

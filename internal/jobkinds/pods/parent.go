@@ -23,8 +23,8 @@ type Parent struct {
 	Kind    events.Kind
 	PodSets []v1beta2.PodSet // of each crew
 	// Templates are the facts of PodSets.
-	Templates []events.PodSet
-	crews     int32
+	Templates       []events.PodSet
+	replicas, crews int32 // of a LeaderWorkerSet, and how many of them have a crew without pods
 }
 
 // ParentOf returns nil for an object that is no Parent. The webhook marks the
@@ -46,7 +46,8 @@ func ParentOf(object metav1.Object) *Parent {
 		if spec.Leader != nil {
 			podSets = []v1beta2.PodSet{podSet(leaderRole, 1, *spec.Leader, ""), podSet(workerRole, size-1, spec.Worker, LWSWorkerLabel)}
 		}
-		return &Parent{ObjectMeta: o.DeepCopy(), Kind: Replica, PodSets: podSets, crews: min(ptr.Deref(o.Spec.Replicas, 1), maxReplicas)}
+		replicas := ptr.Deref(o.Spec.Replicas, 1)
+		return &Parent{ObjectMeta: o.DeepCopy(), Kind: Replica, PodSets: podSets, replicas: replicas, crews: min(replicas, maxReplicas)}
 	}
 	return nil
 }

@@ -1,0 +1,53 @@
+package observe_test
+
+import (
+	"fmt"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/observe"
+)
+
+func TestAReplicaThatWasScaledAwayNeedsNoQuota(t *testing.T) {
+	type pod struct{ leader, gated bool }
+	for name, c := range map[string]struct {
+		replicas int32
+		pods     []pod
+		paused   bool
+	}{
+		"only a gated worker is left":     {1, []pod{{gated: true}}, true},
+		"the set still has the replica":   {2, []pod{{gated: true}}, false},
+		"a rollout has added the replica": {1, []pod{{leader: true, gated: true}, {gated: true}}, false},
+		"another of its workers runs":     {1, []pod{{gated: true}, {}}, false},
+	} {
+		set := &pods.LeaderWorkerSet{ObjectMeta: metav1.ObjectMeta{Name: "serve", UID: "set"}}
+		set.Spec.Replicas, set.Spec.Template.Size = &c.replicas, new(int32(3))
+		set.Spec.Template.Worker.Annotations = map[string]string{api.SuspendingParentAnnotation: api.LeaderWorkerSetFramework}
+		index := pods.NewIndex()
+		observe.Enlist(index, observe.Seen{Kind: pods.Replica, Object: set}, false, false)
+		var crews []events.UID
+		for i, p := range c.pods {
+			o := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
+				Name: fmt.Sprint("serve-1-", i), UID: types.UID(fmt.Sprint(i)),
+				Labels:      map[string]string{api.ManagedKey: "true", pods.LWSNameLabel: "serve", pods.LWSIndexLabel: "1"},
+				Annotations: map[string]string{api.SuspendingParentAnnotation: api.LeaderWorkerSetFramework},
+			}}
+			if !p.leader {
+				o.Annotations[pods.LWSLeaderAnnotation] = "serve-1"
+			}
+			if p.gated {
+				o.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: api.AdmissionGate}}
+			}
+			crews = observe.Enlist(index, observe.Seen{Kind: pods.Pod, Object: o}, false, false)
+		}
+		if got := observe.For(&events.Config{}).Crew(index.Crew(crews[0]).Census(nil)).Job.Paused; got != c.paused {
+			t.Errorf("when %s, paused is %t, want %t", name, got, c.paused)
+		}
+	}
+}

@@ -33,8 +33,9 @@ var decoder, _ = cbor.DecOptions{ // the options are constant, and valid
 
 var encoder, _ = cbor.EncOptions{}.UserBufferEncMode() // the options are constant, and valid
 
-// partBytes is how much of a whole state goes into one batch.
-const partBytes = 8 << 20
+// partBytes is how much of a whole state goes into one batch. Changes beyond
+// maxChangeBytes are stored like one, as when a new configuration touches a large backlog.
+const partBytes, maxChangeBytes = 8 << 20, 32 << 20
 
 // Source is stored state: a store.Projection, or a stand-in for one.
 type Source interface {
@@ -90,7 +91,8 @@ func (f *Fold) Save(to Sink) error {
 	var b batch
 	for key, entry := range f.State.Entries(changes) {
 		// A whole state is too large for one batch. Until the last, the sink has no position, and Load refuses it.
-		if b.add(key, entry); whole && b.data.Len() >= partBytes {
+		b.add(key, entry)
+		if whole = whole || b.data.Len() >= maxChangeBytes; whole && b.data.Len() >= partBytes {
 			if err := b.save(to, store.Position{}); err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/replay/logtest"
 	"github.com/docket-queue/docket/store"
 )
@@ -97,6 +98,26 @@ func TestALargeStateIsLoadedWholeOrNotAtAll(t *testing.T) {
 		}
 	}
 	wantEqual(t, must(fold.Load(whole)), original)
+	if _, err := fold.Load(part); err == nil || part.saves < 2 {
+		t.Errorf("loaded the first of %d batches", part.saves)
+	}
+}
+
+func TestAChangeOfALargeStateIsLoadedWholeOrNotAtAll(t *testing.T) {
+	log := logtest.New(t).Begin()
+	for i := range 80 {
+		log.Observe(logtest.Job(fmt.Sprint(i, strings.Repeat("x", 100<<10)), 1))
+	}
+	before := len(log.Records)
+	log.Observe(events.Fact{Config: &events.Config{Kinds: []events.Kind{jobkinds.BatchJob}, NoPartial: true}})
+	whole, part := disk(t), &crashing{Projection: disk(t)}
+	for p, to := range map[*store.Projection]fold.Sink{whole: whole, part.Projection: part} {
+		f := folded(t, must(fold.Load(p)), log.Records[:before]...)
+		if err := errors.Join(f.Save(p), folded(t, f, log.Records[before:]...).Save(to)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	wantEqual(t, must(fold.Load(whole)), folded(t, fold.New(), log.Records...))
 	if _, err := fold.Load(part); err == nil || part.saves < 2 {
 		t.Errorf("loaded the first of %d batches", part.saves)
 	}

@@ -28,10 +28,10 @@ func (l *life) followChecks() *events.Decision {
 	case l.Evicted.True:
 	case retry.Checks != nil:
 		return &events.Decision{Evict: &retry}
-	case !l.Admitted.True && l.passed(checks, "") && (!ledger.Delayed(l.Reservation) || l.Remote()):
-		if l.lacksPlaces() {
-			return &events.Decision{Release: &events.Release{Requeue: true}}
-		}
+	case l.Admitted.True || (ledger.Delayed(l.Reservation) && !l.Remote()):
+	case l.lacksPlaces():
+		return &events.Decision{Release: &events.Release{Requeue: true}}
+	case l.passed(checks, ""):
 		return &events.Decision{Admit: &events.Step{}}
 	}
 	return nil

@@ -123,7 +123,7 @@ func (l *life) followNodes() *events.Decision {
 // its queue has stopped dispatching since.
 func (l *life) lacksPlaces() bool {
 	cq := l.s.ClusterQueues[l.Reservation.ClusterQueue]
-	if l.Remote() || l.Adopted || l.ReservedCycle == l.s.Cycle || cq.Placing == ledger.PlacesRemotely {
+	if l.Remote() || l.ReservedCycle == l.s.Cycle || cq.Placing == ledger.PlacesRemotely {
 		return false
 	}
 	return slices.ContainsFunc(l.Reservation.PodSets, func(a events.Assignment) bool {

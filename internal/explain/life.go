@@ -46,11 +46,8 @@ func NoPlace(w *ledger.Workload) string {
 	return fmt.Sprintf("Workload %s has no pod set for this pod's %s and requests; delete the pod, and create it like the one that it replaces", w.Name, api.RoleHashAnnotation)
 }
 
-// NoReplicas says why a pod waits whose set has been scaled to zero.
-const NoReplicas = "The pod's StatefulSet has no replicas; scale it up, or delete the pod"
-
-// NoReplica says why a worker waits whose replica has been scaled away.
-const NoReplica = "The pod's LeaderWorkerSet no longer has its replica; scale it up, or delete the pod"
+// ScaledAway says why pods wait that their StatefulSet or LeaderWorkerSet has left behind.
+const ScaledAway = "The set has been scaled down, and the pods that are left get no quota; scale it up, or delete them"
 
 // Excess says why a set's pod stays gated while the others of its pod set run.
 func Excess(w *ledger.Workload, podSet int) string {

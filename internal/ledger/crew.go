@@ -91,7 +91,8 @@ func (s *State) crewHalted(w *Workload, job *events.Job) bool {
 }
 
 // Fence returns the stamp that a crew's gated pods need before its quota can go,
-// so that no ungating that is under way can land.
+// so that an ungating that is under way fails. All holds of one admission share it, since
+// the start's stamp may not be older; a pod that slips past a later hold is deleted when seen.
 func (s *State) Fence(w *Workload) (stamp events.Stamp, needed bool) {
 	return events.Stamp{Log: s.Log, Cycle: w.StampCycle}, w.Charged() && (w.MustStop || w.OnHold())
 }

@@ -97,10 +97,8 @@ func (p *Planner) heldCrew(j *liveJob) *roster {
 	case hold.Cause != "":
 		passing := hold.Cause == events.HoldStopping || hold.Cause == events.HoldTooFewPods || hold.Cause == events.HoldParentMissing
 		news = explain.Wait{Message: explain.Hold(hold), Stuck: !passing}
-	case j.crew.Remnant():
-		news = explain.Wait{Message: explain.NoReplica}
 	case j.now.Paused && j.crew.Sized():
-		news = explain.Wait{Message: explain.NoReplicas}
+		news = explain.Wait{Message: explain.ScaledAway}
 	}
 	r.tell(news)
 	return r

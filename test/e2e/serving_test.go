@@ -127,7 +127,7 @@ func TestSetsExcessPodIsToldWhyItWaitsAndHoldsNoQuota(t *testing.T) {
 	s.Uses("q", 1)
 
 	set.scale(0)
-	s.Shows("web", "QuotaReserved=False/OnHold")
+	s.Shows("web", "QuotaReserved=False/OnHold", "scale it up, or delete them")
 	s.Uses("q", 0)
 	s.StayGated(stray)
 }

@@ -132,12 +132,19 @@ func follows(p, last Position) bool {
 // ReadFile yields the records of a file that Export wrote. Each was checked
 // before it is yielded, but only an iteration that ends without an error has
 // seen them all. An error is the last thing it yields.
-func ReadFile(r io.Reader) iter.Seq2[Record, error] {
+func ReadFile(r io.Reader) iter.Seq2[Record, error] { return readFile(r, withData) }
+
+// extent is how much of a snapshot is yielded. All of it is checked either way.
+type extent bool
+
+const withData, positionOnly extent = true, false
+
+func readFile(r io.Reader, wanted extent) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxFrame))
 		if err == nil {
 			defer decoder.Close()
-			err = (&importer{frames: frameReader{r: r}, decoder: decoder, yield: yield}).run()
+			err = (&importer{frames: frameReader{r: r}, decoder: decoder, yield: yield, wanted: wanted}).run()
 		}
 		if err != nil {
 			yield(Record{}, err)
@@ -149,6 +156,7 @@ type importer struct {
 	frames   frameReader
 	decoder  *zstd.Decoder
 	yield    func(Record, error) bool
+	wanted   extent
 	stopped  bool // by the caller
 	count    uint64
 	last     Position
@@ -167,11 +175,7 @@ func (i *importer) run() error {
 			return err
 		}
 		if kind != snapshotFrame && len(i.parts) > 0 {
-			snapshot := Record{i.last, Snapshot, make([]byte, 0, i.unpacked)}
-			for _, part := range i.parts {
-				data, _ := i.decoder.DecodeAll(part, i.scratch[:0]) // it has been unpacked before
-				snapshot.Data = append(snapshot.Data, data...)
-			}
+			snapshot := i.snapshot()
 			if i.parts, i.count = nil, 1; !i.yield(snapshot, nil) {
 				return nil
 			}
@@ -194,6 +198,19 @@ func (i *importer) run() error {
 		}
 	}
 	return nil
+}
+
+func (i *importer) snapshot() Record {
+	snapshot := Record{Position: i.last, Subject: Snapshot}
+	if i.wanted == positionOnly {
+		return snapshot
+	}
+	snapshot.Data = make([]byte, 0, i.unpacked)
+	for _, part := range i.parts {
+		data, _ := i.decoder.DecodeAll(part, i.scratch[:0]) // it has been unpacked before
+		snapshot.Data = append(snapshot.Data, data...)
+	}
+	return snapshot
 }
 
 func (i *importer) part(payload []byte) error {

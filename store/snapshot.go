@@ -117,13 +117,21 @@ func (l *Log) putSnapshot(ctx context.Context, at Position, file *pieces) error 
 // Newest returns the newest snapshot that is whole and whose position the log
 // holds. If there is none but the log has its beginning, it returns the zero
 // Record. Either way, Follow the log from the Record's position.
-func (l *Log) Newest(ctx context.Context) (Record, error) {
+func (l *Log) Newest(ctx context.Context) (Record, error) { return l.newest(ctx, withData) }
+
+// NewestPosition is Newest without the data, which is as large as a state.
+func (l *Log) NewestPosition(ctx context.Context) (Position, error) {
+	snapshot, err := l.newest(ctx, positionOnly)
+	return snapshot.Position, err
+}
+
+func (l *Log) newest(ctx context.Context, wanted extent) (Record, error) {
 	b, err := l.listBucket(ctx)
 	if err != nil {
 		return Record{}, err
 	}
 	slices.Reverse(b.own)
-	return l.firstUsable(ctx, b)
+	return l.firstUsable(ctx, b, wanted)
 }
 
 // oldest returns the snapshot that a trimmed log begins with, or the zero Record.
@@ -135,14 +143,14 @@ func (l *Log) oldest(ctx context.Context) (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}
-	return l.firstUsable(ctx, b)
+	return l.firstUsable(ctx, b, withData)
 }
 
 func whole(s jetstream.StreamState) bool { return s.Msgs == s.LastSeq }
 
-func (l *Log) firstUsable(ctx context.Context, b *bucket) (Record, error) {
+func (l *Log) firstUsable(ctx context.Context, b *bucket, wanted extent) (Record, error) {
 	for _, o := range b.own {
-		snapshot, err := l.readSnapshot(ctx, b, o)
+		snapshot, err := l.readSnapshot(ctx, b, o, wanted)
 		if !errors.Is(err, ErrDiverged) {
 			return snapshot, err
 		}
@@ -156,12 +164,12 @@ func (l *Log) firstUsable(ctx context.Context, b *bucket) (Record, error) {
 }
 
 // readSnapshot returns ErrDiverged for one that is damaged, or that the log does not continue.
-func (l *Log) readSnapshot(ctx context.Context, b *bucket, o object) (snapshot Record, err error) {
+func (l *Log) readSnapshot(ctx context.Context, b *bucket, o object, wanted extent) (snapshot Record, err error) {
 	var file net.Buffers
 	if err := b.read(ctx, o, func(chunk []byte) { file = append(file, chunk) }); err != nil {
 		return Record{}, err
 	}
-	for record, err := range ReadFile(&file) {
+	for record, err := range readFile(&file, wanted) {
 		if errors.Is(err, errNewer) {
 			return Record{}, fmt.Errorf("cannot read snapshot %d: %w", o.seq, err)
 		}

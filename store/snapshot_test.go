@@ -106,9 +106,14 @@ func TestDamagedSnapshotIsNeitherUsedNorTrimmedTo(t *testing.T) {
 	check(log.Trim(ctx, 0, 0))
 	wantFrom(ctx, t, log, good, all[5:])
 	wantRecords(t, []store.Record{must(log.Newest(ctx))}, []store.Record{good})
+	if got := must(log.NewestPosition(ctx)); got != good.Position {
+		t.Errorf("the newest position is %v, want %v", got, good.Position)
+	}
 
 	damage(ctx, s, log, good.Seq)
 	_, err := log.Newest(ctx)
+	wantError(t, err, store.ErrDiverged)
+	_, err = log.NewestPosition(ctx)
 	wantError(t, err, store.ErrDiverged)
 	_, err = collect(log.Read(ctx))
 	wantError(t, err, store.ErrDiverged)

@@ -66,7 +66,7 @@ func (l *Log) trim(ctx context.Context, b *bucket, age time.Duration, size int64
 		if i == base && state.Msgs <= state.LastSeq-o.seq+2 {
 			continue
 		}
-		if _, err := l.readSnapshot(ctx, b, o); errors.Is(err, ErrDiverged) {
+		if _, err := l.readSnapshot(ctx, b, o, positionOnly); errors.Is(err, ErrDiverged) {
 			continue
 		} else if err != nil {
 			return err

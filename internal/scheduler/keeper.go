@@ -132,7 +132,7 @@ func (k *keeper) begin(ctx context.Context, u store.Usage) {
 		k.logger.Info("keeping less than --keep-history-size, as the stream's max_bytes must be twice the history", "bytes", limit)
 	}
 	k.unsaved += int64(float64(u.Bytes) * min(float64(u.Head-u.Snapshot)/float64(max(u.Records, 1)), 1))
-	if newest, err := k.log.Newest(ctx); err == nil && newest.Seq < u.Snapshot || errors.Is(err, store.ErrDiverged) {
+	if newest, err := k.log.NewestPosition(ctx); err == nil && newest.Seq < u.Snapshot || errors.Is(err, store.ErrDiverged) {
 		k.unsaved = snapshotBytes
 	}
 }

@@ -33,7 +33,7 @@ func Waiting(s *ledger.State, w *ledger.Workload) Wait {
 	switch {
 	case w.Inactive:
 		return Wait{Reason: Pending, Message: fmt.Sprintf("%s; set spec.active to true on Workload %s to queue it again", Deactivation(w, w.InactiveCause), w.Name)}
-	case w.Job != nil && w.OnHold() && w.Sized && w.Crew() != nil && w.Crew().Gated:
+	case w.Crew() != nil && w.Crew().Gated && w.Sized && w.OnHold():
 		return Wait{Reason: OnHold, Message: ScaledAway}
 	case w.Job != nil && w.OnHold():
 		return Wait{Reason: OnHold, Message: "The job has no pods to run as it is, so it needs no quota"}

@@ -218,8 +218,9 @@ func (r *Restorer) State() *State {
 			w.Job.Entry, w.JobUID = w, w.Job.UID // equal, but now one copy of the text
 		}
 		if w.Object != nil {
-			if w.Object.Entry, w.ObjectUID = w, w.Object.UID; w.Name == w.Object.Name {
-				w.Name = w.Object.Name
+			w.Object.Entry, w.ObjectUID = w, w.Object.UID
+			if w.Name == w.Object.Name {
+				w.Name = w.Object.Name // so that the decoded copy can be freed
 			}
 		}
 		if source := w.Source(); source != w.Spec && reflect.DeepEqual(source, w.Spec) {

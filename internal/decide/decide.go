@@ -46,7 +46,7 @@ func New(s *ledger.State) *Decider {
 // Result is a cycle, and when to run the next if no fact comes first.
 type Result struct {
 	Cycle events.Cycle
-	// More means that the cycle is full, and the next is due at once.
+	// More means that work is left, and the next cycle is due at once.
 	More bool
 	// Wake is when the next cycle is due, or 0.
 	Wake events.Time
@@ -65,15 +65,16 @@ func (d *Decider) Cycle(now events.Time, through uint64) Result {
 	var result Result
 	if s.Synced() {
 		d.fireTimers()
-		for !c.Full() && d.step(c) {
+		trees := turns{state: s}
+		for !c.Full() && d.step(c, &trees) {
 			continue
 		}
-		result = Result{More: c.Full(), Wake: earliest(d.timers.next(), d.samples.next()), Vouch: d.vouchedTimers.next()}
+		result = Result{More: trees.end() || c.Full(), Wake: earliest(d.timers.next(), d.samples.next()), Vouch: d.vouchedTimers.next()}
 		if result.Vouch != 0 && result.Vouch <= s.Vouched { // ingest's clock is ahead of ours
 			result.Wake, result.Vouch = earliest(result.Wake, result.Vouch), 0
 		}
 	}
-	if d.backlog = result.More; len(c.decisions) == 0 {
+	if d.backlog = c.Full(); len(c.decisions) == 0 {
 		c.decisions = nil // an empty list would be encoded otherwise than a new Decider's
 	}
 	result.Cycle = events.Cycle{Number: s.Cycle, Through: through, Now: s.Now, Policy: Policy, Decisions: c.decisions}
@@ -99,7 +100,7 @@ func (d *Decider) fireTimers() {
 // step looks at the first thing on the worklists, and reports whether there was
 // one. Always taking the lowest key makes the decisions independent of how much
 // else was listed. Queues come last, so that all who have arrived can compete.
-func (d *Decider) step(c *cycle) bool {
+func (d *Decider) step(c *cycle, trees *turns) bool {
 	s, todo := d.state, d.state.Todo
 	switch {
 	case todo.Objects.Len() > 0:
@@ -112,8 +113,8 @@ func (d *Decider) step(c *cycle) bool {
 		d.advance(c, todo.Workloads.Pop())
 	case todo.LocalQueues.Len() > 0:
 		d.sample(c, todo.LocalQueues.Pop())
-	case todo.Trees.Len() > 0:
-		admit.Run(s, d.nextTrees(), c)
+	case trees.left():
+		trees.take(c)
 	default:
 		return false
 	}
@@ -141,18 +142,6 @@ func (d *Decider) sample(c *cycle, lq *ledger.Object) {
 	if d.samples.set(lq.UID, wake); decision != nil {
 		c.Decide(*decision)
 	}
-}
-
-// nextTrees takes one tree off the list, or all if they compete for the one
-// admission that blockAdmission allows.
-func (d *Decider) nextTrees() (roots []*ledger.Node) {
-	s := d.state
-	for s.Todo.Trees.Len() > 0 && (len(roots) == 0 || (s.OneAtATime() && !s.Blocked())) {
-		if root := s.Todo.Trees.Pop(); root.Parent == nil {
-			roots = append(roots, root)
-		}
-	}
-	return roots
 }
 
 func earliest(a, b events.Time) events.Time {

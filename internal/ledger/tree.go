@@ -36,6 +36,9 @@ type Node struct {
 	below set[*Node]
 }
 
+// Key tells a cohort from a queue of the same name.
+func (n *Node) Key() string { return n.key }
+
 const unitWeight = events.Weight(billion)
 
 func (s *State) cohort(name string) *Node {

@@ -18,14 +18,18 @@ type Cycle interface {
 	Full() bool
 }
 
+// Turn is how many of a tree's Workloads act in strict order before others get
+// a chance. It is a few milliseconds' work, and well worth a cycle's fsync.
+const Turn = 256
+
 // Run admits and preempts in some trees, whose Workloads all compete. If there
-// is nothing to do, it records why.
+// is nothing to do, it records why. It reports whether they used up a Turn.
 //
 // After doing anything it has the trees looked at again. Reasons are thus
 // recorded only for the usage that remains, and a line that failed early gets
 // another try, which may succeed: with less quota free, its first pod set may
 // take another flavor and leave room for the second.
-func Run(s *ledger.State, roots []*ledger.Node, c Cycle) {
+func Run(s *ledger.State, roots []*ledger.Node, c Cycle) (spent bool) {
 	p := &pass{s: s, cycle: c, finder: preempt.Finder{State: s}, promised: ledger.View{Basis: ledger.Promised}}
 	p.scratch.Basis = ledger.Promised
 	top := p.enter(roots)
@@ -40,7 +44,11 @@ func Run(s *ledger.State, roots []*ledger.Node, c Cycle) {
 			s.Todo.AddTree(root)
 		}
 	}
+	return p.spent()
 }
+
+// spent is never true under blockAdmission, where all trees compete at once.
+func (p *pass) spent() bool { return p.served >= Turn && !p.s.OneAtATime() }
 
 // pass goes once through the waiting Workloads.
 type pass struct {
@@ -57,23 +65,31 @@ type pass struct {
 	waits     []wait
 
 	// epoch rises whenever nominees may have gone stale.
-	epoch int
-	acted bool
+	epoch  int
+	acted  bool
+	served int // how many were admitted or given a claim
 	// gated means that a Workload waits only for others' pods. Those after it
 	// must not preempt, as they would count on the quota that it is to get.
 	gated bool
 }
 
-// compete has the winner of the tournament act, until nobody is left.
+// compete has the winner of the tournament act, until nobody is left. Once the
+// turn is spent, a queue that has had none of it may still take one Workload
+// within its own quota, so that it does not wait for a neighbour's backlog.
 func (p *pass) compete(top *entrant) {
 	p.judgeAll(top)
 	for top.best != nil && !p.cycle.Full() {
 		seat := top.best
-		// Only the winner is checked again. The others can only have got worse.
-		if seat.epoch == p.epoch && !p.act(seat) {
+		switch n := seat.nominee; {
+		case seat.epoch != p.epoch: // only the winner is checked again: the others can only have got worse
+			p.nominateNext(seat)
+		case p.spent() && n.reason == nil && (seat.served || n.level > 0):
+			seat.nominee = nil
+		case p.act(seat):
+			p.nominateNext(seat)
+		default:
 			return
 		}
-		p.nominateNext(seat)
 		for e := seat.entrant; e != nil; e = e.parent {
 			p.judge(e)
 		}
@@ -91,6 +107,7 @@ func (p *pass) act(seat *seat) bool {
 	case n.claims && p.failsToStart(n):
 		return false
 	case n.claims:
+		p.serve(seat)
 		if tookOver := p.claim(n); tookOver {
 			return false // the losers are back in lines that the seats may lack
 		}
@@ -101,6 +118,7 @@ func (p *pass) act(seat *seat) bool {
 		p.gated = true
 		p.refuse(seat, &events.Reason{Cause: events.WaitPodsReady, ClusterQueue: seat.cq.Name}, ledger.Verdict{})
 	default:
+		p.serve(seat)
 		p.admit(n.w, n.reserve)
 		if seat.moved(); p.s.ByUsage(seat.cq) {
 			seat.lines.Rebuild()
@@ -109,6 +127,8 @@ func (p *pass) act(seat *seat) bool {
 	}
 	return true
 }
+
+func (p *pass) serve(seat *seat) { p.served, seat.served = p.served+1, true }
 
 func (p *pass) admit(w *ledger.Workload, reserve *events.Reserve) {
 	if sample := usage.Entry(p.s, w.Queue, reserve); sample != nil {

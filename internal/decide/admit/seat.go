@@ -16,6 +16,7 @@ type seat struct {
 	nominee *nominee                // the head of the top line, or nil
 	epoch   int                     // when that was nominated
 	blocker *ledger.Workload        // the head that a StrictFIFO queue waits for
+	served  bool
 }
 
 func byHead(a, b *ledger.Line) int { return ledger.QueueOrder(a.Head(), b.Head()) }

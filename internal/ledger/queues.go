@@ -53,6 +53,7 @@ type ClusterQueue struct {
 	Tally
 
 	locals set[*LocalQueue]
+	room   []*Workload // the free part of Running's array, just before it
 }
 
 // Active reports whether the queue may admit.

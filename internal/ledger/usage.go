@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/docket-queue/docket/events"
@@ -147,7 +146,7 @@ func (s *State) count(w *Workload, sign int) {
 	case h.draining:
 		cq.Draining = enlist(cq.Draining, w, sign)
 	default:
-		cq.Running = enlist(cq.Running, w, sign)
+		cq.enlistRunning(w, sign)
 	}
 	if !h.ready {
 		s.Unready += sign
@@ -213,30 +212,4 @@ func addUses(totals map[Pair]Amount, uses []Use, sign int) map[Pair]Amount {
 		}
 	}
 	return totals
-}
-
-type victimRank struct {
-	priority int32
-	since    events.Time
-	id       events.WorkloadID
-}
-
-// VictimOrder compares Workloads that hold or claim quota: the lowest priority
-// first, then whoever has the least run time to lose.
-func VictimOrder(a, b *Workload) int {
-	x, y := &a.stake().order, &b.stake().order
-	if x.priority != y.priority {
-		return cmp.Compare(x.priority, y.priority)
-	}
-	return cmp.Or(cmp.Compare(y.since, x.since), cmp.Compare(y.id, x.id))
-}
-
-// enlist keeps the lists sorted as they change, so that a search for victims
-// costs what it finds and not what runs.
-func enlist(list []*Workload, w *Workload, sign int) []*Workload {
-	at, _ := slices.BinarySearchFunc(list, w, VictimOrder)
-	if sign < 0 {
-		return slices.Delete(list, at, at+1)
-	}
-	return slices.Insert(list, at, w)
 }

@@ -8,17 +8,10 @@
 package dispatch
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/plan"
 )
-
-// maxSifted is how many changed units are planned before the caller gets to
-// hear of others, so that a large change does not delay a small one.
-const maxSifted = 256
 
 // place is where a unit is queued.
 type place struct {
@@ -33,7 +26,8 @@ type Dispatcher struct {
 	// unsifted are changed units that have yet to be planned.
 	unsifted   lanes[events.UID]
 	isUnsifted map[events.UID]struct{}
-	sifted     int // since Next last had nothing
+	sifted     int    // since Next last had nothing
+	gathered   uint64 // the state's cycle when changes were last turned into units
 	queues     [plan.Classes]lanes[events.UID]
 	queued     map[events.UID]place
 	shares     [plan.Classes]share
@@ -66,6 +60,7 @@ type Dispatcher struct {
 func New(s *ledger.State, cache *plan.Cache) *Dispatcher {
 	d := newDispatcher(s, cache)
 	d.workers, d.sites, d.planner.Workers = map[events.UID]*Dispatcher{}, map[events.WorkloadID][]events.UID{}, map[events.UID]*plan.Planner{}
+	d.gathered = s.Cycle
 	s.TakeChanges()
 	for uid := range s.Objects {
 		d.touch(uid)
@@ -166,87 +161,7 @@ func (d *Dispatcher) Waiting() int {
 	return n
 }
 
-// classify queues each changed unit by its next write, in order of arrival.
-func (d *Dispatcher) classify() {
-	d.gather()
-	for ; d.unsifted.len() > 0 && d.sifted < maxSifted; d.sifted++ {
-		unit := d.unsifted.pop()
-		delete(d.isUnsifted, unit)
-		d.consider(unit)
-	}
-}
-
-// gather turns what was touched into units. Those with pods are planned at once,
-// since one plan serves all their pods.
-func (d *Dispatcher) gather() {
-	for _, uid := range d.planner.Live.TakeChangedCrews() {
-		d.touch(uid)
-	}
-	if len(d.dirty) == 0 {
-		return
-	}
-	if d.home != nil {
-		d.classifySites()
-		return
-	}
-	units := map[uint64]events.UID{}
-	var guests, changed []events.UID
-	for uid := range d.dirty {
-		if d.planner.IsGuest(uid) {
-			guests = append(guests, uid)
-		}
-		unit := d.planner.Unit(uid)
-		if d.planner.Forget(unit); d.planner.State.Objects[unit] != nil {
-			units[d.planner.State.Objects[unit].Arrival] = unit
-		}
-	}
-	d.dirty = map[events.UID]struct{}{}
-	for _, arrival := range slices.Sorted(maps.Keys(units)) {
-		unit := units[arrival]
-		o := d.planner.State.Objects[unit]
-		changed = append(changed, unit)
-		d.touchSites(o.Entry)
-		if o.Job == nil || o.Job.Crew == nil {
-			d.sift(unit)
-			continue
-		}
-		d.consider(unit)
-		for _, pod := range d.planner.Pods(unit) {
-			if have, queued := d.queued[pod]; !queued || have.class != plan.ClassStart {
-				d.consider(pod)
-			}
-		}
-	}
-	slices.Sort(guests)
-	for _, pod := range append(d.planner.Guests(changed), guests...) {
-		d.consider(pod)
-	}
-}
-
-func (d *Dispatcher) sift(unit events.UID) {
-	if _, waits := d.isUnsifted[unit]; waits || d.busyUnits[unit] {
-		return
-	}
-	l := d.laneOf(unit, nil)
-	// One that could move no further ahead is planned when its turn comes. A queue has only its own class.
-	have, queued := d.queued[unit]
-	if !queued || (have.class != plan.ClassStart && have.class != plan.ClassQueue) || (l.step == stepStop && !have.stops) {
-		d.isUnsifted[unit] = struct{}{}
-		d.unsifted.push(l, unit)
-	}
-}
-
-func (d *Dispatcher) consider(unit events.UID) {
-	if d.busyUnits[unit] {
-		return
-	}
-	if w, class := d.due(unit); w != nil {
-		d.enqueue(unit, w, class)
-	}
-}
-
-func (d *Dispatcher) enqueue(unit events.UID, w *plan.Write, class plan.Class) {
-	l := d.laneOf(unit, w)
+func (d *Dispatcher) enqueue(unit events.UID, l lane, class plan.Class) {
 	want := place{class, l.step == stepStop}
 	if have, queued := d.queued[unit]; !queued || class < have.class || (class == have.class && want.stops && !have.stops) {
 		d.queued[unit] = want
@@ -272,7 +187,7 @@ func (d *Dispatcher) take(class plan.Class) *Request {
 	case w == nil || d.busyUnits[unit]:
 		return nil
 	case now > class:
-		d.enqueue(unit, w, now)
+		d.enqueue(unit, d.laneOf(unit, w), now)
 		return nil
 	}
 	if waiting, busy := d.busyObjects[w.Target]; busy {

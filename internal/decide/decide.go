@@ -181,5 +181,8 @@ func (c *cycle) Decide(d events.Decision) {
 	c.bytes += admit.Size(kept)
 }
 
+// Used is in hundredths of whichever limit is nearer.
+func (c *cycle) Used() int { return max(100*len(c.decisions)/maxDecisions, 100*c.bytes/maxBytes) }
+
 // Full reports whether the cycle should end.
 func (c *cycle) Full() bool { return len(c.decisions) >= maxDecisions || c.bytes >= maxBytes }

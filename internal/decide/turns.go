@@ -8,6 +8,9 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
+// busyShare is far less of a cycle than any turn takes.
+const busyShare = 6
+
 // turns is the order in which one cycle visits the trees, so that a backlog
 // holds up nobody. Trees go by name until the cycle is busy. Those with a
 // backlog then go last, in an order that each cycle draws anew. A tree that has
@@ -36,7 +39,7 @@ func (t *turns) take(c *cycle) {
 	for listed.Len() > 0 && (len(roots) == 0 || (s.OneAtATime() && !s.Blocked())) {
 		switch root := listed.Pop(); {
 		case root.Parent != nil || t.spent[root]:
-		case len(c.decisions) >= admit.Turn && !s.OneAtATime() && backlogged(root):
+		case c.Used() >= busyShare && !s.OneAtATime() && backlogged(root):
 			t.last.Add(lot(root, s.Cycle), root)
 		default:
 			roots = append(roots, root)

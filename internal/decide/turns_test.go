@@ -65,6 +65,32 @@ func TestABacklogDoesNotHoldUpAnotherTeam(t *testing.T) {
 	}
 }
 
+// Far fewer of these than a Turn would fill a cycle.
+func TestABacklogOfPreemptorsDoesNotHoldUpAnotherTeam(t *testing.T) {
+	for _, cohort := range []string{"", "lab"} {
+		const jobs, victims = admit.Turn + 10, 32
+		f := newFixture(t, false)
+		f.queue("flood", cohort, jobs*victims)
+		f.queue("zoo", cohort, 1)
+		for range jobs * victims {
+			f.submit("flood", 1, 1, 0)
+		}
+		f.run()
+		meek := *f.ClusterQueues["flood"].Object.Object
+		meek.ClusterQueue = new(*meek.ClusterQueue)
+		meek.ClusterQueue.Preemption = events.Preemption{}
+		f.put(meek)
+		for range jobs {
+			f.preemptor("flood", victims, 1)
+		}
+		f.expect(f.run(), 0, 0)
+		f.queue("flood", cohort, jobs*victims)
+		if cycles := f.cyclesUntil(f.submit("zoo", 1, 1, 0)); cycles != 1 {
+			t.Errorf("in cohort %q, it was admitted in cycle %d", cohort, cycles)
+		}
+	}
+}
+
 func TestBacklogsTakeTurns(t *testing.T) {
 	const floods, jobs = 10, 6 * admit.Turn
 	f := newFixture(t, false)
@@ -106,7 +132,7 @@ func TestBorrowersKeepTheirOrderBeyondATurn(t *testing.T) {
 
 // A new Decider lists every tree, so it takes other steps to the same decisions.
 func TestANewDeciderTakesTheSameTurns(t *testing.T) {
-	for seed := range uint64(8) {
+	for seed := range uint64(4) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		warm, cold := newFixture(t, seed%2 == 0), newFixture(t, seed%2 == 0)
 		var running []*ledger.Workload

@@ -16,11 +16,16 @@ import (
 type Cycle interface {
 	Decide(events.Decision)
 	Full() bool
+	// Used is the share of the cycle's room that is taken, in hundredths.
+	Used() int
 }
 
 // Turn is how many of a tree's Workloads act in strict order before others get
 // a chance. It is a few milliseconds' work, and well worth a cycle's fsync.
 const Turn = 256
+
+// turnShare ends a turn of Workloads that have many victims or pod sets, before it fills the cycle.
+const turnShare = 40
 
 // Run admits and preempts in some trees, whose Workloads all compete. If there
 // is nothing to do, it records why. It reports whether they used up a Turn.
@@ -30,7 +35,7 @@ const Turn = 256
 // another try, which may succeed: with less quota free, its first pod set may
 // take another flavor and leave room for the second.
 func Run(s *ledger.State, roots []*ledger.Node, c Cycle) (spent bool) {
-	p := &pass{s: s, cycle: c, finder: preempt.Finder{State: s}, promised: ledger.View{Basis: ledger.Promised}}
+	p := &pass{s: s, cycle: c, began: c.Used(), finder: preempt.Finder{State: s}, promised: ledger.View{Basis: ledger.Promised}}
 	p.scratch.Basis = ledger.Promised
 	top := p.enter(roots)
 	if p.reviewClaims(); !p.acted {
@@ -48,7 +53,9 @@ func Run(s *ledger.State, roots []*ledger.Node, c Cycle) (spent bool) {
 }
 
 // spent is never true under blockAdmission, where all trees compete at once.
-func (p *pass) spent() bool { return p.served >= Turn && !p.s.OneAtATime() }
+func (p *pass) spent() bool {
+	return (p.served >= Turn || p.served > 0 && p.cycle.Used()-p.began >= turnShare) && !p.s.OneAtATime()
+}
 
 // pass goes once through the waiting Workloads.
 type pass struct {
@@ -68,6 +75,7 @@ type pass struct {
 	epoch  int
 	acted  bool
 	served int // how many were admitted or given a claim
+	began  int // what was Used before
 	// gated means that a Workload waits only for others' pods. Those after it
 	// must not preempt, as they would count on the quota that it is to get.
 	gated bool

@@ -131,15 +131,8 @@ func (d *Dispatcher) Next(now events.Time) *Request {
 	d.ring(now)
 	d.ease()
 	d.classify()
-	for d.inFlight < d.window.size {
-		class, found := d.turn()
-		if !found {
-			break
-		}
-		if r := d.take(class); r != nil {
-			d.send(r, class)
-			return r
-		}
+	if r := d.first(now); r != nil {
+		return r
 	}
 	for _, worker := range d.connected() {
 		if r := worker.Next(now); r != nil {
@@ -148,6 +141,28 @@ func (d *Dispatcher) Next(now events.Time) *Request {
 	}
 	if d.sifted = 0; d.unsifted.len() > 0 || (len(d.slowed) > 0 && !d.loaded()) {
 		d.lookAgain(now)
+	}
+	return nil
+}
+
+// first returns the next write to this cluster. Expected starts may turn out to
+// be none, as after a restart, so it plans only so many in vain.
+func (d *Dispatcher) first(now events.Time) *Request {
+	for vain := 0; d.inFlight < d.window.size; {
+		class, found := d.turn()
+		if !found {
+			break
+		}
+		if r := d.take(class); r != nil {
+			d.send(r, class)
+			return r
+		}
+		if class == plan.ClassStart {
+			if vain++; vain > maxSifted {
+				d.lookAgain(now)
+				break
+			}
+		}
 	}
 	return nil
 }

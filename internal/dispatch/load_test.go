@@ -143,6 +143,29 @@ func TestAFloodHoldsUpNoOtherTeam(t *testing.T) {
 	}
 }
 
+func TestARestartAmongManyRunningLetsTheCallerListenInBetween(t *testing.T) {
+	const running = 1000
+	c := newCrowd(t)
+	c.admit("flood", running)
+	c.drain()
+	var all []*plan.Live
+	for _, object := range c.objects {
+		all = append(all, plan.NewLive(observe.Seen{Kind: events.KindWorkload, Object: object}))
+	}
+	c.d = dispatch.New(c.state, plan.NewCache())
+	c.d.Listed(events.KindWorkload, all, strconv.Itoa(c.version))
+	sent := c.next()
+	if c.d.Waiting() < running/2 || c.d.Wake() != c.now {
+		t.Fatalf("%d are left to plan, and it wakes at %d when it is %d", c.d.Waiting(), c.d.Wake(), c.now)
+	}
+	for c.d.Wake() != 0 {
+		sent = append(sent, c.next()...)
+	}
+	if len(sent) > 0 || c.d.Waiting() > 0 {
+		t.Errorf("it sent %d writes, and %d wait", len(sent), c.d.Waiting())
+	}
+}
+
 func TestAStopOvertakesItsTeamsStarts(t *testing.T) {
 	c := newCrowd(t)
 	c.admit("flood", 2000)

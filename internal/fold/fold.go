@@ -23,7 +23,8 @@ type Fold struct {
 	held      []heldFacts
 	next      *decoded // see Ahead
 	table     quick.Table
-	unsaved   bool // it came from a snapshot, and Save has stored none of it
+	handed    []byte // the next snapshot's data, which no caller holds, so it is freed once decoded
+	unsaved   bool   // it came from a snapshot, and Save has stored none of it
 }
 
 // Watcher sees each cycle that is applied, and each decision just before it is.

@@ -44,6 +44,7 @@ func Resume(ctx context.Context, log *store.Log, opts Options) (*Fold, *store.Fo
 	}
 	snapshot, err := log.Newest(ctx)
 	if err == nil && snapshot.Seq > 0 {
+		f.handed, snapshot.Data = snapshot.Data, nil
 		err = opts.Take(f, snapshot)
 	}
 	if err != nil {

@@ -110,18 +110,22 @@ func WriteSnapshot(w io.Writer, from Source) error {
 var errNotStored = errors.New("the projection does not hold a state of this release")
 
 func (f *Fold) restore(r store.Record) error {
+	data := r.Data
+	if f.handed != nil {
+		data, f.handed = f.handed, nil
+	}
 	switch {
 	case f.At.Seq != 0:
 		return fmt.Errorf("it can only come first, not after record %d", f.At.Seq)
-	case len(r.Data) == 0 || r.Data[0] == 0:
+	case len(data) == 0 || data[0] == 0:
 		return errors.New("it is not one of Docket's")
-	case r.Data[0] > snapshotFormat:
-		return fmt.Errorf("it has format %d and this program reads up to %d: %w", r.Data[0], snapshotFormat, events.ErrNewerFormat)
+	case data[0] > snapshotFormat:
+		return fmt.Errorf("it has format %d and this program reads up to %d: %w", data[0], snapshotFormat, events.ErrNewerFormat)
 	}
-	s, restorer, ok := f.streamed(r.Data[1:])
+	s, restorer, ok := f.streamed(data[1:])
 	if !ok {
 		s, restorer = snapshot{}, ledger.NewRestorer()
-		err := decoder.Unmarshal(r.Data[1:], &s)
+		err := decoder.Unmarshal(data[1:], &s)
 		if _, unknown := errors.AsType[*cbor.UnknownFieldError](err); unknown {
 			return fmt.Errorf("it has a field that this program does not know: %w", events.ErrNewerFormat)
 		}

@@ -10,8 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// floodPace is the time between the bystander's Jobs. They add little to a flood.
-const floodPace = 500 * time.Millisecond
+// The times between the bystander's Jobs. They must add little to a burst, which
+// also measures scale, and must not miss the moment when a backlog is released.
+const burstPace, backlogPace = 500 * time.Millisecond, 125 * time.Millisecond
 
 // flooded is what came of many Jobs in one queue.
 type flooded struct {
@@ -24,7 +25,7 @@ type flooded struct {
 func (t *trial) floodBurst(ctx context.Context, jobs int) (flooded, error) {
 	t.say("  a burst of %d Jobs in one queue", jobs)
 	of := team{"flood-burst", 1}
-	return t.flood(ctx, of, jobs,
+	return t.flood(ctx, of, jobs, burstPace,
 		func(ctx context.Context) error { return t.createTeam(ctx, of, "None") },
 		func(ctx context.Context) error { return t.createJobs(ctx, of, jobs) })
 }
@@ -32,14 +33,14 @@ func (t *trial) floodBurst(ctx context.Context, jobs int) (flooded, error) {
 func (t *trial) floodBacklog(ctx context.Context, jobs int) (flooded, error) {
 	t.say("  a backlog of %d Jobs in one queue", jobs)
 	of := team{"flood-backlog", 1}
-	return t.flood(ctx, of, jobs,
+	return t.flood(ctx, of, jobs, backlogPace,
 		func(ctx context.Context) error { return t.hold(ctx, of, jobs) },
 		func(ctx context.Context) error { return t.release(ctx, of) })
 }
 
 // flood times the bystander when idle, and then from begin until the last of the
 // flood's Workloads is admitted: those writes can be in its way too.
-func (t *trial) flood(ctx context.Context, of team, jobs int, prepare, begin func(context.Context) error) (f flooded, err error) {
+func (t *trial) flood(ctx context.Context, of team, jobs int, pace time.Duration, prepare, begin func(context.Context) error) (f flooded, err error) {
 	f.jobs = jobs
 	if f.idle, err = t.idleDelays(ctx); err != nil {
 		return f, err
@@ -58,7 +59,7 @@ func (t *trial) flood(ctx context.Context, of team, jobs int, prepare, begin fun
 		return err
 	})
 	both.Go(func() (err error) {
-		f.delays, err = t.singleDelays(running, floodPace, func(int) bool { return over.Load() })
+		f.delays, err = t.singleDelays(running, pace, func(int) bool { return over.Load() })
 		return err
 	})
 	if err := both.Wait(); err != nil {

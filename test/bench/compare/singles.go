@@ -8,8 +8,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// bystander submits single Jobs. It shares no namespace, queue or cohort.
-var bystander = team{"bystander", 1}
+// bystander submits single Jobs. It shares no namespace, queue or cohort, and its
+// name sorts after the floods', so that no order by name favours it.
+var bystander = team{"onlooker", 1}
 
 func (t *trial) idleDelays(ctx context.Context) ([]float64, error) {
 	if _, err := t.settle(ctx); err != nil {

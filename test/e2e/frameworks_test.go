@@ -108,7 +108,8 @@ func documentedKind(t *testing.T) (config, object string) {
 	if err != nil || len(blocks) < 2 {
 		t.Fatalf("the page has %d YAML blocks: %v", len(blocks), err)
 	}
-	return blocks[0][1], blocks[1][1]
+	_, config, _ = strings.Cut(blocks[0][1], "kind: Configuration\n") // the story writes the header
+	return config, blocks[1][1]
 }
 
 func TestDocumentedCustomKind(t *testing.T) {

@@ -8,8 +8,9 @@ import (
 )
 
 // Go lets garbage grow as large as the live heap. Beyond maxGarbage that costs
-// more memory than it saves time, so the share falls, down to leastPercent.
-const maxGarbage, leastPercent = 384 << 20, 20
+// more memory than it saves time, so the share falls. From largeHeap on it is
+// leastPercent, which keeps a million Workloads within 2 GiB.
+const maxGarbage, largeHeap, leastPercent = 384 << 20, 1 << 30, 15
 
 // TaperGarbage keeps a large heap from doubling between collections, unless GOGC is set.
 func TaperGarbage() {
@@ -21,7 +22,11 @@ func TaperGarbage() {
 func taper(struct{}) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	if percent := int(min(max(100*maxGarbage/max(live[0].Value.Uint64(), 1), leastPercent), 100)); percent != gcPercent {
+	percent := leastPercent
+	if heap := live[0].Value.Uint64(); heap < largeHeap {
+		percent = int(100 * maxGarbage / max(heap, maxGarbage))
+	}
+	if percent != gcPercent {
 		gcPercent = percent
 		debug.SetGCPercent(percent) // it stops the world
 	}

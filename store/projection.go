@@ -41,6 +41,7 @@ type Projection struct {
 	db    *database
 	at    Position
 	saves uint64
+	batch pebble.Batch
 }
 
 // OpenProjection opens or creates a Projection. One that is damaged is emptied.
@@ -154,7 +155,8 @@ func (p *Projection) Save(at Position, changes iter.Seq2[[]byte, []byte]) error 
 		return err
 	}
 	// A batch that has no index takes every write, so only commit can fail.
-	var batch pebble.Batch
+	batch := &p.batch
+	defer batch.Reset() // it keeps a small buffer for the next
 	if p.saves == 0 {
 		_ = batch.Set([]byte{formatKey}, []byte{projectionFormat}, nil)
 	}
@@ -170,7 +172,7 @@ func (p *Projection) Save(at Position, changes iter.Seq2[[]byte, []byte]) error 
 			}
 		}
 	}
-	if err := p.db.commit(&batch); err != nil {
+	if err := p.db.commit(batch); err != nil {
 		return fmt.Errorf("cannot save the state in %q: %w", p.dir, err)
 	}
 	p.at = at

@@ -35,14 +35,14 @@ var encoder, _ = cbor.EncOptions{}.UserBufferEncMode() // the options are consta
 
 // partBytes is how much of a whole state goes into one batch. Changes beyond
 // maxChangeBytes are stored like one, as when a new configuration touches a large backlog.
-const partBytes, maxChangeBytes = 8 << 20, 32 << 20
+const partBytes, maxChangeBytes = 512 << 10, 32 << 20
 
 // Source is stored state: a store.Projection, or a stand-in for one.
 type Source interface {
 	Load(visit func(key, value []byte) error) (store.Position, error)
 }
 
-// Sink is where state is stored.
+// Sink is where state is stored. It must copy what it keeps.
 type Sink interface {
 	Save(at store.Position, changes iter.Seq2[[]byte, []byte]) error
 }
@@ -132,7 +132,8 @@ func (b *batch) save(to Sink, at store.Position) error {
 		return b.failed
 	}
 	data, ends := b.data.Bytes(), b.ends
-	b.data, b.ends = bytes.Buffer{}, nil
+	b.data.Reset()
+	b.ends = b.ends[:0]
 	return to.Save(at, func(yield func(key, value []byte) bool) {
 		for i, start := 0, 0; i < len(ends); i, start = i+2, ends[i+1] {
 			var value []byte

@@ -96,7 +96,7 @@ func (d *Dispatcher) sift(unit events.UID) {
 	l := d.laneOf(unit, nil)
 	// One that could move no further ahead is planned when its turn comes. A queue has only its own class.
 	have, queued := d.queued[unit]
-	if !queued || (have.class != plan.ClassStart && have.class != plan.ClassQueue) || (l.step == stepStop && !have.stops) {
+	if !queued || (have.class != plan.ClassStart && have.class != plan.ClassQueue) || l.step.overtakes(have.step) {
 		d.isUnsifted[unit] = struct{}{}
 		d.unsifted.push(l, unit)
 	}
@@ -107,6 +107,6 @@ func (d *Dispatcher) consider(unit events.UID) {
 		return
 	}
 	if w, class := d.due(unit); w != nil {
-		d.enqueue(unit, d.laneOf(unit, w), class)
+		d.enqueueFor(unit, w, class)
 	}
 }

@@ -16,7 +16,7 @@ import (
 // place is where a unit is queued.
 type place struct {
 	class plan.Class
-	stops bool
+	step  step
 }
 
 // Dispatcher holds the writes that wait, and those in flight.
@@ -177,11 +177,18 @@ func (d *Dispatcher) Waiting() int {
 }
 
 func (d *Dispatcher) enqueue(unit events.UID, l lane, class plan.Class) {
-	want := place{class, l.step == stepStop}
-	if have, queued := d.queued[unit]; !queued || class < have.class || (class == have.class && want.stops && !have.stops) {
-		d.queued[unit] = want
+	if have, queued := d.queued[unit]; !queued || class < have.class || (class == have.class && l.step.overtakes(have.step)) {
+		d.queued[unit] = place{class, l.step}
 		d.queues[class].push(l, unit)
 	}
+}
+
+func (d *Dispatcher) enqueueFor(unit events.UID, w *plan.Write, class plan.Class) {
+	l := d.laneOf(unit, w)
+	if class > w.Class {
+		l.step = max(l.step, stepRetry)
+	}
+	d.enqueue(unit, l, class)
 }
 
 // take returns the write of a class's first unit, if it still has one there.
@@ -202,7 +209,7 @@ func (d *Dispatcher) take(class plan.Class) *Request {
 	case w == nil || d.busyUnits[unit]:
 		return nil
 	case now > class:
-		d.enqueue(unit, d.laneOf(unit, w), now)
+		d.enqueueFor(unit, w, now)
 		return nil
 	}
 	if waiting, busy := d.busyObjects[w.Target]; busy {

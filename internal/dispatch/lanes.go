@@ -17,8 +17,12 @@ type step uint8
 const (
 	stepOther   step = iota
 	stepPrepare      // apart, so that jobs start while later ones still need their Workloads
+	stepRetry        // a start that failed goes among the statuses, but not behind them all
 	stepStop
 )
+
+// overtakes reports whether a unit should leave its lane for one of this step.
+func (s step) overtakes(had step) bool { return s >= stepRetry && s > had }
 
 // laneOf returns a unit's lane. w is its next write, if that is known.
 func (d *Dispatcher) laneOf(unit events.UID, w *plan.Write) (l lane) {

@@ -2,6 +2,7 @@ package dispatch_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -58,8 +59,14 @@ func (c *crowd) storeQueue() *plan.Live {
 	return plan.NewLive(observe.Seen{Kind: events.KindClusterQueue, Object: c.queue})
 }
 
-// admit adds Workloads, which are named by their IDs.
 func (c *crowd) admit(namespace string, count int) {
+	c.open(namespace, count,
+		events.Decision{Reserve: &events.Reserve{ClusterQueue: namespace, PodSets: []events.Assignment{{Name: "main", Count: 1}}}},
+		events.Decision{Admit: &events.Step{}})
+}
+
+// open adds Workloads, which are named by their IDs.
+func (c *crowd) open(namespace string, count int, then ...events.Decision) {
 	for range count {
 		id := c.state.LastID + 1
 		name := strconv.Itoa(int(id))
@@ -69,9 +76,7 @@ func (c *crowd) admit(namespace string, count int) {
 		})
 		c.state.Observe(&events.Fact{Object: observe.Observer{}.Object(live.Seen)})
 		c.d.Watched(live, false)
-		c.decide(id, events.Decision{Open: &events.Open{Object: events.UID(name)}},
-			events.Decision{Reserve: &events.Reserve{ClusterQueue: namespace, PodSets: []events.Assignment{{Name: "main", Count: 1}}}},
-			events.Decision{Admit: &events.Step{}})
+		c.decide(id, append([]events.Decision{{Open: &events.Open{Object: events.UID(name)}}}, then...)...)
 	}
 }
 
@@ -175,6 +180,29 @@ func TestAStopOvertakesItsTeamsStarts(t *testing.T) {
 	c.decide(1, events.Decision{Evict: &events.Evict{Reason: events.EvictedClusterQueueStopped}})
 	if !has(c.round(5), "1") {
 		t.Error("the eviction is not in the next round")
+	}
+}
+
+func TestARefusedStartIsNotRetriedBehindAllStatuses(t *testing.T) {
+	c := newCrowd(t)
+	c.state.Observe(&events.Fact{Object: &events.Object{
+		Kind: events.KindLocalQueue, Namespace: "flood", Name: "q", UID: "lq", LocalQueue: &events.LocalQueue{ClusterQueue: "flood"},
+	}})
+	c.admit("flood", 1)
+	start := c.next()[0]
+	c.open("flood", 2000, events.Decision{Deactivate: &events.Deactivate{}})
+	statuses := c.next()
+	for c.d.Wake() == c.now { // until all are planned
+		statuses = append(statuses, c.next()...)
+	}
+	for _, r := range statuses {
+		c.land(r)
+	}
+	c.d.Done(start, dispatch.Outcome{Err: "etcdserver: request timed out"}, c.now)
+	c.round(1000)
+	isStart := func(r *dispatch.Request) bool { return r.Target == start.Target && r.Purpose == start.Purpose }
+	if !slices.ContainsFunc(append(c.round(1), c.round(1)...), isStart) {
+		t.Errorf("after its pause, it waits among %d others", c.d.Waiting())
 	}
 }
 

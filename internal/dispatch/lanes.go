@@ -33,7 +33,7 @@ func (d *Dispatcher) laneOf(unit events.UID, w *plan.Write) (l lane) {
 	}
 	if o := d.planner.State.Objects[d.planner.Unit(unit)]; o != nil && o.Entry != nil {
 		l.namespace, l.name = o.Namespace, o.Entry.Queue.ClusterQueue.Name
-		if o.Entry.Draining() {
+		if o.Entry.Draining() || o.Entry.Releasing { // it cannot queue again until its release shows
 			l.step = stepStop
 		}
 	}

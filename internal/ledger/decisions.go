@@ -192,6 +192,9 @@ func (s *State) bind(w *Workload, d *events.Bind) error {
 		w.MustStop = w.Charged() && !w.ShouldRun()
 	case d.Job == "" && o.Workload != nil && w.ObjectUID == "":
 		w.Object, w.ObjectUID = o, o.UID
+		if w.Reservation != nil && s.Now >= w.ReservedAt+slowCreation {
+			s.Lagged = s.Now
+		}
 		s.takeInputs(w, nil, o.Workload)
 		if line := w.Line; line != nil && line.Wait != nil && line.Wait.Cause == events.WaitObject {
 			s.touchQueue(line.Queue.ClusterQueue)

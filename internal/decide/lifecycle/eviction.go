@@ -86,10 +86,18 @@ func (l *life) checkStart() *events.Decision {
 		return &events.Decision{Finish: &events.Finish{Reason: events.FailedToStart, Name: obstacle.Conflict}}
 	case obstacle.MissingFlavor != "":
 		return evict(events.EvictedFlavorNotFound, "")
-	case l.ObjectUID == "" && l.silentUntil(l.ReservedAt+creationTimeout):
+	case l.ObjectUID == "" && l.silentUntil(l.creationDeadline()):
 		return evict(events.EvictedWorkloadNotCreated, "")
 	}
 	return nil
+}
+
+// creationDeadline is put off while others get their objects late: the actuator
+// is then working through a flood, and evictions would only add to its writes.
+// It never comes sooner, so a timer that was set earlier still fires in time.
+func (l *life) creationDeadline() events.Time {
+	const mostTimeouts = 15
+	return min(max(l.ReservedAt, l.s.Lagged)+creationTimeout, l.ReservedAt+mostTimeouts*creationTimeout)
 }
 
 // release ends a reservation once nothing runs on it. Without a job, only the

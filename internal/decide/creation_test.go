@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/ledger"
 )
 
 const second, minute = events.Time(1000), events.Time(60_000)
@@ -12,13 +11,6 @@ const second, minute = events.Time(1000), events.Time(60_000)
 func (f *fixture) pass(d events.Time) {
 	f.Observe(&events.Fact{Vouch: &events.Vouch{Time: f.Now + d}})
 	f.decider.Cycle(f.Now+d, 0)
-}
-
-func (f *fixture) createObject(w *ledger.Workload) {
-	f.put(events.Object{
-		Kind: events.KindWorkload, Namespace: "ns", Name: w.Job.Name, Owner: &events.Owner{Kind: jobKind, UID: w.JobUID},
-		Workload: &events.Workload{Spec: w.Job.Job.Spec},
-	})
 }
 
 func TestTheDeadlineForAWorkloadsObjectWaitsForAFlood(t *testing.T) {
@@ -42,7 +34,7 @@ func TestTheDeadlineForAWorkloadsObjectWaitsForAFlood(t *testing.T) {
 			refused, began := f.Objects[jobs[0]].Entry, f.Now
 			for others := jobs[1:]; len(refused.Evictions) == 0 && f.Now < began+20*minute; f.pass(30 * second) {
 				if len(others) > 0 {
-					f.createObject(f.Objects[others[0]].Entry)
+					f.createObject(others[0], 0)
 					others = others[1:]
 				}
 			}

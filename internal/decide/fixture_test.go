@@ -70,12 +70,17 @@ func (f *fixture) submit(queue string, gpus, memory int64, priority int32) event
 
 // preemptor submits a job together with its Workload's object, without which it would evict nobody.
 func (f *fixture) preemptor(queue string, gpus int64, priority int32) (job, object events.UID) {
-	o := f.Objects[f.submit(queue, gpus, 1, priority)]
+	job = f.submit(queue, gpus, 1, priority)
+	return job, f.createObject(job, priority)
+}
+
+func (f *fixture) createObject(job events.UID, priority int32) events.UID {
+	o := f.Objects[job]
 	f.put(events.Object{
 		Kind: events.KindWorkload, Namespace: "ns", Name: o.Name, Owner: &events.Owner{Kind: jobKind, UID: o.UID},
 		Workload: &events.Workload{Spec: o.Job.Spec, Priority: priority},
 	})
-	return o.UID, events.UID("Workload/" + o.Name)
+	return events.UID("Workload/" + o.Name)
 }
 
 func (f *fixture) editJob(w *ledger.Workload, edit func(*events.Job)) {

@@ -132,7 +132,7 @@ func TestBorrowersKeepTheirOrderBeyondATurn(t *testing.T) {
 
 // A new Decider lists every tree, so it takes other steps to the same decisions.
 func TestANewDeciderTakesTheSameTurns(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range uint64(8) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		warm, cold := newFixture(t, seed%2 == 0), newFixture(t, seed%2 == 0)
 		var running []*ledger.Workload

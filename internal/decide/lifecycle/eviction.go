@@ -9,7 +9,7 @@ import (
 
 // creationTimeout, in milliseconds, ends the reservation of a job whose
 // Workload object cannot be created, as nothing else would. It is far above
-// the time a creation takes, since those of admitted jobs are sent first.
+// the time a creation takes outside a flood; see creationDeadline.
 const creationTimeout = 60_000
 
 // stopTimeout, in milliseconds, is how long a claim counts on a victim. A stop

@@ -59,6 +59,13 @@ func (c *crowd) storeQueue() *plan.Live {
 	return plan.NewLive(observe.Seen{Kind: events.KindClusterQueue, Object: c.queue})
 }
 
+// localQueue puts a namespace's Workloads in the lane of the ClusterQueue of that name.
+func (c *crowd) localQueue(namespace string) {
+	c.state.Observe(&events.Fact{Object: &events.Object{
+		Kind: events.KindLocalQueue, Namespace: namespace, Name: "q", UID: "lq", LocalQueue: &events.LocalQueue{ClusterQueue: namespace},
+	}})
+}
+
 func (c *crowd) admit(namespace string, count int) {
 	c.open(namespace, count,
 		events.Decision{Reserve: &events.Reserve{ClusterQueue: namespace, PodSets: []events.Assignment{{Name: "main", Count: 1}}}},
@@ -183,11 +190,25 @@ func TestAStopOvertakesItsTeamsStarts(t *testing.T) {
 	}
 }
 
+func TestAReleaseOvertakesItsTeamsStatuses(t *testing.T) {
+	c := newCrowd(t)
+	c.localQueue("flood")
+	c.admit("flood", 1)
+	c.drain()
+	c.state.Observe(&events.Fact{Object: observe.Observer{}.Object(observe.Seen{Kind: events.KindWorkload, Object: c.objects["1"]})})
+	c.decide(1, events.Decision{Evict: &events.Evict{Reason: events.EvictedPreempted}})
+	c.drain()
+	c.open("flood", 2000, events.Decision{Deactivate: &events.Deactivate{}})
+	c.round(1)
+	c.decide(1, events.Decision{Release: &events.Release{Requeue: true}})
+	if !has(c.next(), "1") {
+		t.Errorf("the release waits among %d others", c.d.Waiting())
+	}
+}
+
 func TestARefusedStartIsNotRetriedBehindAllStatuses(t *testing.T) {
 	c := newCrowd(t)
-	c.state.Observe(&events.Fact{Object: &events.Object{
-		Kind: events.KindLocalQueue, Namespace: "flood", Name: "q", UID: "lq", LocalQueue: &events.LocalQueue{ClusterQueue: "flood"},
-	}})
+	c.localQueue("flood")
 	c.admit("flood", 1)
 	start := c.next()[0]
 	c.open("flood", 2000, events.Decision{Deactivate: &events.Deactivate{}})

@@ -186,7 +186,7 @@ func (d *Dispatcher) enqueue(unit events.UID, l lane, class plan.Class) {
 func (d *Dispatcher) enqueueFor(unit events.UID, w *plan.Write, class plan.Class) {
 	l := d.laneOf(unit, w)
 	if class > w.Class {
-		l.step = max(l.step, stepRetry)
+		l.step = l.step.retry()
 	}
 	d.enqueue(unit, l, class)
 }

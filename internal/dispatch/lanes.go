@@ -19,7 +19,16 @@ const (
 	stepPrepare      // apart, so that jobs start while later ones still need their Workloads
 	stepRetry        // a start that failed goes among the statuses, but not behind them all
 	stepStop
+	stepRetryStop // nor does a stop that failed wait behind all the releases
 )
+
+// retry returns the step that a unit takes once its write has failed.
+func (s step) retry() step {
+	if s == stepStop {
+		return stepRetryStop
+	}
+	return stepRetry
+}
 
 // overtakes reports whether a unit should leave its lane for one of this step.
 func (s step) overtakes(had step) bool { return s >= stepRetry && s > had }

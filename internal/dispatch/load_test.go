@@ -67,9 +67,11 @@ func (c *crowd) localQueue(namespace string) {
 }
 
 func (c *crowd) admit(namespace string, count int) {
-	c.open(namespace, count,
-		events.Decision{Reserve: &events.Reserve{ClusterQueue: namespace, PodSets: []events.Assignment{{Name: "main", Count: 1}}}},
-		events.Decision{Admit: &events.Step{}})
+	c.open(namespace, count, reserve(namespace), events.Decision{Admit: &events.Step{}})
+}
+
+func reserve(queue string) events.Decision {
+	return events.Decision{Reserve: &events.Reserve{ClusterQueue: queue, PodSets: []events.Assignment{{Name: "main", Count: 1}}}}
 }
 
 // open adds Workloads, which are named by their IDs.
@@ -206,12 +208,8 @@ func TestAReleaseOvertakesItsTeamsStatuses(t *testing.T) {
 	}
 }
 
-func TestARefusedStartIsNotRetriedBehindAllStatuses(t *testing.T) {
-	c := newCrowd(t)
-	c.localQueue("flood")
-	c.admit("flood", 1)
-	start := c.next()[0]
-	c.open("flood", 2000, events.Decision{Deactivate: &events.Deactivate{}})
+// expectPromptRetry lets a request fail once the statuses that wait are all planned.
+func (c *crowd) expectPromptRetry(sent *dispatch.Request) {
 	statuses := c.next()
 	for c.d.Wake() == c.now { // until all are planned
 		statuses = append(statuses, c.next()...)
@@ -219,12 +217,33 @@ func TestARefusedStartIsNotRetriedBehindAllStatuses(t *testing.T) {
 	for _, r := range statuses {
 		c.land(r)
 	}
-	c.d.Done(start, dispatch.Outcome{Err: "etcdserver: request timed out"}, c.now)
+	c.d.Done(sent, dispatch.Outcome{Err: "etcdserver: request timed out"}, c.now)
 	c.round(1000)
-	isStart := func(r *dispatch.Request) bool { return r.Target == start.Target && r.Purpose == start.Purpose }
-	if !slices.ContainsFunc(append(c.round(1), c.round(1)...), isStart) {
-		t.Errorf("after its pause, it waits among %d others", c.d.Waiting())
+	isRetry := func(r *dispatch.Request) bool { return r.Target == sent.Target && r.Purpose == sent.Purpose }
+	if !slices.ContainsFunc(append(c.round(1), c.round(1)...), isRetry) {
+		c.Errorf("after its pause, it waits among %d others", c.d.Waiting())
 	}
+}
+
+func TestARefusedStartIsNotRetriedBehindAllStatuses(t *testing.T) {
+	c := newCrowd(t)
+	c.localQueue("flood")
+	c.admit("flood", 1)
+	start := c.next()[0]
+	c.open("flood", 2000, events.Decision{Deactivate: &events.Deactivate{}})
+	c.expectPromptRetry(start)
+}
+
+func TestARefusedStopIsNotRetriedBehindAllReleases(t *testing.T) {
+	c := newCrowd(t)
+	c.localQueue("flood")
+	c.admit("flood", 1)
+	c.drain()
+	evict := events.Decision{Evict: &events.Evict{Reason: events.EvictedClusterQueueStopped}}
+	c.decide(1, evict)
+	stop := c.next()[0]
+	c.open("flood", 2000, reserve("flood"), evict, events.Decision{Release: &events.Release{}})
+	c.expectPromptRetry(stop)
 }
 
 func TestWritesInFlightFollowTheLatency(t *testing.T) {

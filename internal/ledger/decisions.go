@@ -120,6 +120,9 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 	case d.Finish != nil:
 		w.Finished, w.Conflict, w.Freed = s.mark(true, string(d.Finish.Reason)), d.Finish.Name, true
 		w.Leftover = w.hasStrays()
+		if w.Job != nil && w.Job.Job.Outcome != "" {
+			s.landed(w.Dispatch.EndedAt) // the mirror of its result
+		}
 	case d.Discard != nil:
 		w.Discarded, w.DiscardedAt = d.Discard.Reason, s.Now
 		w.Freed = w.Freed || w.Discarded == events.DiscardDeleted
@@ -192,9 +195,7 @@ func (s *State) bind(w *Workload, d *events.Bind) error {
 		w.MustStop = w.Charged() && !w.ShouldRun()
 	case d.Job == "" && o.Workload != nil && w.ObjectUID == "":
 		w.Object, w.ObjectUID = o, o.UID
-		if w.Reservation != nil && s.Now >= w.ReservedAt+slowCreation {
-			s.Lagged = s.Now
-		}
+		s.landed(w.ReservedAt)
 		s.takeInputs(w, nil, o.Workload)
 		if line := w.Line; line != nil && line.Wait != nil && line.Wait.Cause == events.WaitObject {
 			s.touchQueue(line.Queue.ClusterQueue)

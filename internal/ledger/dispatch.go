@@ -115,6 +115,8 @@ func (s *State) dispatch(w *Workload, d *events.Decision) error {
 		w.Verdicts = replaced(w.Verdicts, *d.Judge, true)
 		if d.Judge.Cause == events.JobNotCreated {
 			w.Shunned = d.Judge.Name
+		} else if d.Judge.Cause == events.Dispatched {
+			s.landed(p.PlacedAt)
 		}
 	case d.Nominate != nil:
 		if p.Nominated = d.Nominate.Workers; d.Nominate.Round {

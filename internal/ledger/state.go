@@ -28,12 +28,9 @@ type Header struct {
 	Arrivals uint64            `cbor:"6,keyasint,omitzero"`
 	Config   events.Config     `cbor:"7,keyasint,omitzero"`
 	Unserved []events.Kind     `cbor:"8,keyasint,omitzero"` // sorted
-	// Lagged is when a Workload last got its object only after holding quota for slowCreation.
+	// Lagged is when a write with a deadline last landed only after slowWrite.
 	Lagged events.Time `cbor:"9,keyasint,omitzero"`
 }
-
-// slowCreation, in milliseconds, shows that the actuator is far behind.
-const slowCreation = 20_000
 
 // State is everything that the log says.
 type State struct {

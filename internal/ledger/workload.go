@@ -190,6 +190,9 @@ func (s *State) takeInputs(w *Workload, old, now *events.Workload) {
 		}
 		w.Priority, w.Class = now.Priority, now.Class
 	}
+	if old != nil && w.Generated && !w.Shown && !SameRequest(w.Spec, old.Spec) && SameRequest(w.Spec, now.Spec) {
+		s.landed(w.ReservedAt) // its rewrite
+	}
 	w.Deactivating = w.Deactivating && !now.Inactive
 	shows := now.Status.Reservation != nil
 	if w.Reservation != nil {

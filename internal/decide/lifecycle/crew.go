@@ -9,6 +9,9 @@ import (
 // place while none of its pods exists. It holds no quota meanwhile.
 const replacementTimeout = 3_600_000
 
+// arrivalTimeout, in milliseconds, is how long a Workload may be ahead of its pods.
+const arrivalTimeout = 60_000
+
 // vacant reports whether all of a Workload's pods are gone because it was
 // evicted. Any other job that is gone has ended.
 func vacant(w *ledger.Workload) bool {
@@ -35,7 +38,7 @@ func (l *life) lingers() bool {
 // crewIsMissing reports whether a Workload is for pods that no list has shown.
 // Kubernetes would not collect it if it has no owner, or one with other crews.
 func (l *life) crewIsMissing() bool {
-	return l.Object.Workload.Shared && l.s.AwaitsJob(l.Workload) && l.silentUntil(l.Object.Created+creationTimeout)
+	return l.Object.Workload.Shared && l.s.AwaitsJob(l.Workload) && l.silentUntil(l.Object.Created+arrivalTimeout)
 }
 
 // makeWay deletes a finished Workload whose name is, or may be, wanted again.
@@ -72,7 +75,7 @@ func (l *life) followCrew(job *events.Job) *events.Decision {
 		job.Crew.Settled && (job.Spec.Queue != l.Spec.Queue || !l.s.SameCharge(l.Workload, job.Spec)):
 		return discard(events.DiscardJobChanged)
 	case l.Object != nil && l.unwritten() && (!l.Shown || l.Object.Workload.Status.Reservation == nil) && (job.Active || !same) &&
-		l.silentUntil(l.ReservedAt+creationTimeout):
+		l.notWrittenSince(l.ReservedAt):
 		return discard(events.DiscardJobChanged) // nor can it be rewritten
 	}
 	return nil

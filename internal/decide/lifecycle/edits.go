@@ -76,7 +76,7 @@ func (l *life) objectEdited() bool {
 	}
 	// It cannot be rewritten from a job that has started, and shows no admission
 	// until it is. The log may just lack the rewrite so far, so give that time.
-	return !ledger.AtRest(l.Job.Job) && !ledger.SameRequest(l.Spec, object.Spec) && l.silentUntil(l.ReservedAt+creationTimeout)
+	return !ledger.AtRest(l.Job.Job) && !ledger.SameRequest(l.Spec, object.Spec) && l.notWrittenSince(l.ReservedAt)
 }
 
 func (l *life) followObject() *events.Decision {

@@ -7,11 +7,6 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// creationTimeout, in milliseconds, ends the reservation of a job whose
-// Workload object cannot be created, as nothing else would. It is far above
-// the time a creation takes outside a flood; see creationDeadline.
-const creationTimeout = 60_000
-
 // stopTimeout, in milliseconds, is how long a claim counts on a victim. A stop
 // takes seconds, since terminating pods are not awaited.
 const stopTimeout = 600_000
@@ -86,18 +81,10 @@ func (l *life) checkStart() *events.Decision {
 		return &events.Decision{Finish: &events.Finish{Reason: events.FailedToStart, Name: obstacle.Conflict}}
 	case obstacle.MissingFlavor != "":
 		return evict(events.EvictedFlavorNotFound, "")
-	case l.ObjectUID == "" && l.silentUntil(l.creationDeadline()):
+	case l.ObjectUID == "" && l.notWrittenSince(l.ReservedAt):
 		return evict(events.EvictedWorkloadNotCreated, "")
 	}
 	return nil
-}
-
-// creationDeadline is put off while others get their objects late: the actuator
-// is then working through a flood, and evictions would only add to its writes.
-// It never comes sooner, so a timer that was set earlier still fires in time.
-func (l *life) creationDeadline() events.Time {
-	const mostTimeouts = 15
-	return min(max(l.ReservedAt, l.s.Lagged)+creationTimeout, l.ReservedAt+mostTimeouts*creationTimeout)
 }
 
 // release ends a reservation once nothing runs on it. Without a job, only the

@@ -11,9 +11,7 @@ import (
 const (
 	// recallTimeout is how long a worker gets to stop a job before it is deleted.
 	recallTimeout = 10_000
-	// mirrorTimeout is how long a result may take to reach the manager's job.
-	mirrorTimeout = 60_000
-	// mirrorPause stands in for that if Docket cannot read the kind's result.
+	// mirrorPause is how long a result gets to reach the manager's job, if Docket cannot read that kind's.
 	mirrorPause = 2_000
 )
 
@@ -60,7 +58,7 @@ func (l *life) bringHome(reason events.FinishReason) *events.Decision {
 	switch ended := l.Dispatch.EndedAt; {
 	case ended == 0:
 		return &events.Decision{Contact: &events.Contact{Ended: true}}
-	case l.Job == nil && l.due(ended+mirrorPause), l.silentUntil(ended + mirrorTimeout):
+	case l.Job == nil && l.due(ended+mirrorPause), l.notWrittenSince(ended):
 		return finish(reason)
 	}
 	return nil
@@ -89,7 +87,7 @@ func (l *life) followCopy(c *events.Copy) *events.Decision {
 	case l.s.Verdict(l.Workload, p.Check).State != "":
 	case c.Taken:
 		return judge(events.Verdict{Check: p.Check, State: events.CheckReady, Cause: events.Dispatched, Name: p.Worker})
-	case l.silentUntil(p.PlacedAt + creationTimeout):
+	case l.notWrittenSince(p.PlacedAt):
 		return l.abandonWorker(events.JobNotCreated)
 	}
 	return nil

@@ -17,6 +17,7 @@ type step uint8
 const (
 	stepOther   step = iota
 	stepPrepare      // apart, so that jobs start while later ones still need their Workloads
+	stepBare         // apart, so that jobs which come for admitted Workloads start while later admissions are shown
 	stepRetry        // a start that failed goes among the statuses, but not behind them all
 	stepStop
 	stepRetryStop // nor does a stop that failed wait behind all the releases
@@ -44,6 +45,8 @@ func (d *Dispatcher) laneOf(unit events.UID, w *plan.Write) (l lane) {
 		l.namespace, l.name = o.Namespace, o.Entry.Queue.ClusterQueue.Name
 		if o.Entry.Draining() || o.Entry.Releasing { // it cannot queue again until its release shows
 			l.step = stepStop
+		} else if o.Entry.JobUID == "" {
+			l.step = stepBare
 		}
 	}
 	return l

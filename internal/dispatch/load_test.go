@@ -6,11 +6,13 @@ import (
 	"strconv"
 	"testing"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/dispatch"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -189,6 +191,26 @@ func TestAStopOvertakesItsTeamsStarts(t *testing.T) {
 	c.decide(1, events.Decision{Evict: &events.Evict{Reason: events.EvictedClusterQueueStopped}})
 	if !has(c.round(5), "1") {
 		t.Error("the eviction is not in the next round")
+	}
+}
+
+// A manager gives up on a worker that takes a minute to bind a job to its Workload.
+func TestAJobTakesItsWorkloadWhileLaterAdmissionsWait(t *testing.T) {
+	c := newCrowd(t)
+	c.admit("flood", 2000)
+	c.round(5)
+	job := plan.NewLive(observe.Seen{Kind: "Job.batch", Object: &batchv1.Job{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: "flood", Name: "job", UID: "job", ResourceVersion: "1",
+			Labels: map[string]string{api.QueueLabel: "q", api.PrebuiltWorkloadKey: "1"},
+		},
+		Spec: batchv1.JobSpec{Suspend: new(true)},
+	}})
+	c.state.Observe(&events.Fact{Object: observe.Observer{}.Object(job.Seen)})
+	c.d.Watched(job, false)
+	c.decide(1, events.Decision{Bind: &events.Bind{Job: "job"}})
+	if !slices.ContainsFunc(c.next(), func(r *dispatch.Request) bool { return r.Unit == "job" && r.Purpose == plan.ForObject }) {
+		t.Errorf("it waits among %d others", c.d.Waiting())
 	}
 }
 

@@ -113,9 +113,10 @@ func (s *State) dispatch(w *Workload, d *events.Decision) error {
 	switch {
 	case d.Judge != nil:
 		w.Verdicts = replaced(w.Verdicts, *d.Judge, true)
-		if d.Judge.Cause == events.JobNotCreated {
+		switch d.Judge.Cause {
+		case events.JobNotCreated:
 			w.Shunned = d.Judge.Name
-		} else if d.Judge.Cause == events.Dispatched {
+		case events.Dispatched:
 			s.landed(p.PlacedAt)
 		}
 	case d.Nominate != nil:

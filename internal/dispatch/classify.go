@@ -82,7 +82,7 @@ func (d *Dispatcher) gather() {
 // needs no start after all, take moves it to its class.
 func (d *Dispatcher) expectStart(unit events.UID, w *ledger.Workload) {
 	l := d.laneOf(unit, nil)
-	if w.ObjectUID == "" || (w.JobUID != "" && !w.Generated) { // its object is created or taken over first
+	if w.ObjectUID == "" || (w.JobUID != "" && !w.Generated) { // its object may have to be created or taken over first
 		l.step = stepPrepare
 	}
 	delete(d.isUnsifted, unit)

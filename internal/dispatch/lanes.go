@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/plan"
 )
 
@@ -43,13 +44,20 @@ func (d *Dispatcher) laneOf(unit events.UID, w *plan.Write) (l lane) {
 	}
 	if o := d.planner.State.Objects[d.planner.Unit(unit)]; o != nil && o.Entry != nil {
 		l.namespace, l.name = o.Namespace, o.Entry.Queue.ClusterQueue.Name
-		if o.Entry.Draining() || o.Entry.Releasing { // it cannot queue again until its release shows
+		if stops(o.Entry) {
 			l.step = stepStop
 		} else if o.Entry.JobUID == "" {
 			l.step = stepBare
 		}
 	}
 	return l
+}
+
+// stops reports whether a Workload is being stopped, or cannot queue again until
+// its release shows. A deactivated or deleted one's quota is given away before its stop.
+func stops(w *ledger.Workload) bool {
+	freed := w.Reservation != nil && !w.Finished.True && (w.Inactive || (w.Discarded != "" && !ledger.Over(w.Job)))
+	return freed || w.Draining() || w.Releasing
 }
 
 // lanes is a queue whose lanes take turns.

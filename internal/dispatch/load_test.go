@@ -50,14 +50,19 @@ func TestARestartAmongManyRunningLetsTheCallerListenInBetween(t *testing.T) {
 }
 
 func TestAStopOvertakesItsTeamsStarts(t *testing.T) {
-	c := newCrowd(t)
-	c.admit("flood", 2000)
-	for range 10 {
-		c.round(5)
-	}
-	c.decide(1, events.Decision{Evict: &events.Evict{Reason: events.EvictedClusterQueueStopped}})
-	if !has(c.round(5), "1") {
-		t.Error("the eviction is not in the next round")
+	for name, stop := range map[string]events.Decision{
+		"eviction":     {Evict: &events.Evict{Reason: events.EvictedClusterQueueStopped}},
+		"deactivation": {Deactivate: &events.Deactivate{Cause: events.ExecutionTimeExceeded}},
+	} {
+		c := newCrowd(t)
+		c.admit("flood", 2000)
+		for range 10 {
+			c.round(5)
+		}
+		c.decide(1, stop)
+		if !has(c.round(5), "1") {
+			t.Errorf("the %s is not in the next round", name)
+		}
 	}
 }
 

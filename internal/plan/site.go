@@ -114,7 +114,7 @@ func (t *site) sentElsewhere(live *Live) bool {
 // would run on it.
 func (t *site) writes() (list []*Write) {
 	worker := t.worker
-	resides := t.w != nil && t.w.Resides(worker)
+	resides := t.resides()
 	nominated := t.w != nil && t.w.Wanted() && slices.Contains(t.w.Dispatch.Nominated, worker)
 	var edits []*Write
 	for _, clone := range t.clones {
@@ -152,6 +152,20 @@ func (t *site) writes() (list []*Write) {
 	return list
 }
 
+// resides reports whether the Workload's objects are to stay. The log cannot tell
+// when an external kind's job shows its result, so the live objects do.
+func (t *site) resides() bool {
+	w := t.w
+	if w == nil || w.Resides(t.worker) {
+		return w != nil
+	}
+	if w.JobUID != "" || !w.Finished.True || w.Dispatch.Worker != t.worker || w.Dispatch.Recalled {
+		return false
+	}
+	job := t.State.Cargo(w)
+	return !ledger.Over(job) && job.Job.Delegated && t.Home.mirror(w, t.Home.live(job)) != nil
+}
+
 // keeps reports whether a clone is to stay, and returns its original if that is known.
 func (t *site) keeps(clone *Live, worker string) (original *Live, keep bool) {
 	original = t.Home.Live.Get(clone.Ref())
@@ -164,7 +178,7 @@ func (t *site) keeps(clone *Live, worker string) (original *Live, keep bool) {
 		return nil, false
 	case undecided(t.w, worker):
 		return nil, t.State.OfAttempt(t.w, jobkinds.AttemptOf(clone.Object))
-	case !t.w.Resides(worker):
+	case !t.resides():
 		return nil, false
 	case original == nil || original.Object.GetDeletionTimestamp() != nil:
 		return nil, !t.w.Replaceable() // any other Workload is about to end

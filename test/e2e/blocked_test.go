@@ -30,20 +30,26 @@ func ownNamespace(s *story.Story) *metav1.LabelSelector {
 	return &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: s.Namespace}}
 }
 
-func TestPolicyRefusesTheStart(t *testing.T) {
-	s := story.Shared(t)
-	const refusal = "change freeze until Monday"
+// refuse has a policy deny the story's writes that fail an expression, and returns its binding.
+func refuse(s *story.Story, rule registrationv1.RuleWithOperations, expression, message string) client.Object {
+	s.Helper()
 	policy := &registrationv1.ValidatingAdmissionPolicy{ObjectMeta: s.GlobalMeta("freeze"), Spec: registrationv1.ValidatingAdmissionPolicySpec{
 		MatchConstraints: &registrationv1.MatchResources{
-			NamespaceSelector: ownNamespace(s), ResourceRules: []registrationv1.NamedRuleWithOperations{{RuleWithOperations: jobUpdates}},
+			NamespaceSelector: ownNamespace(s), ResourceRules: []registrationv1.NamedRuleWithOperations{{RuleWithOperations: rule}},
 		},
-		Validations: []registrationv1.Validation{{Expression: "object.spec.suspend == true", Message: refusal}},
+		Validations: []registrationv1.Validation{{Expression: expression, Message: message}},
 	}}
 	binding := &registrationv1.ValidatingAdmissionPolicyBinding{ObjectMeta: s.GlobalMeta("freeze"), Spec: registrationv1.ValidatingAdmissionPolicyBindingSpec{
 		PolicyName: policy.Name, ValidationActions: []registrationv1.ValidationAction{registrationv1.Deny},
 	}}
 	s.Create(policy, binding)
-	startIsBlocked(s, binding, "Refused", refusal)
+	return binding
+}
+
+func TestPolicyRefusesTheStart(t *testing.T) {
+	s := story.Shared(t)
+	const refusal = "change freeze until Monday"
+	startIsBlocked(s, refuse(s, jobUpdates, "object.spec.suspend == true", refusal), "Refused", refusal)
 	s.Must(story.Want(story.Contains(rawLog(s), refusal) != nil, "the log quotes the API server's answer"))
 }
 

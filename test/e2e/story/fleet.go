@@ -16,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -32,6 +33,9 @@ const (
 
 	docketNamespace = "kueue-system"
 )
+
+// ExternalKind is among the manager's multiKueue.externalFrameworks. No cluster has it at first.
+var ExternalKind = schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Flow"}
 
 // Fleet is a story on a manager, with a namespace of the same name on two workers.
 type Fleet struct {
@@ -56,7 +60,9 @@ var threeClusters = sync.OnceValues(func() (all [3]installation, _ error) {
 		starts sync.WaitGroup
 		errs   [3]error
 	)
-	for i, config := range []string{sharedConfig + fmt.Sprintf("multiKueue: {workerLostTimeout: %s}\n", WorkerLostTimeout), sharedConfig, sharedConfig} {
+	manager := fmt.Sprintf("multiKueue: {workerLostTimeout: %s, externalFrameworks: [{name: %s.%s.%s}]}\n",
+		WorkerLostTimeout, ExternalKind.Kind, ExternalKind.Version, ExternalKind.Group)
+	for i, config := range []string{sharedConfig + manager, sharedConfig, sharedConfig} {
 		starts.Go(func() {
 			if all[i], errs[i] = install(config); errs[i] == nil {
 				_, errs[i] = all[i].cluster.controllers()

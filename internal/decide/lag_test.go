@@ -14,17 +14,17 @@ func (f *fixture) pass(d events.Time) {
 	f.decider.Cycle(f.Now+d, 0)
 }
 
-// dispatchTo has the queue q send its work to one worker.
-func (f *fixture) dispatchTo(worker string) {
-	f.put(events.Object{Kind: events.KindMultiKueueCluster, Name: worker})
-	f.Observe(&events.Fact{Cluster: f.Worker(worker).UID, Link: &events.Link{}})
-	f.put(events.Object{Kind: events.KindMultiKueueConfig, Name: "fleet", Fleet: &events.Fleet{Workers: []string{worker}}})
-	f.put(events.Object{Kind: events.KindAdmissionCheck, Name: "dispatch", Check: &events.Check{
-		Controller: events.MultiKueueController, Active: true, ConfigKind: events.KindMultiKueueConfig, Config: "fleet",
+// dispatch has a queue send its work to one worker. That, its check and its config take the queue's name.
+func (f *fixture) dispatch(name string) {
+	f.put(events.Object{Kind: events.KindMultiKueueCluster, Name: name})
+	f.Observe(&events.Fact{Cluster: f.Worker(name).UID, Link: &events.Link{}})
+	f.put(events.Object{Kind: events.KindMultiKueueConfig, Name: name, Fleet: &events.Fleet{Workers: []string{name}}})
+	f.put(events.Object{Kind: events.KindAdmissionCheck, Name: name, Check: &events.Check{
+		Controller: events.MultiKueueController, Active: true, ConfigKind: events.KindMultiKueueConfig, Config: name,
 	}})
-	queue := *f.ClusterQueues["q"].Spec
-	queue.Checks = []events.CheckRule{{Name: "dispatch"}}
-	f.put(events.Object{Kind: events.KindClusterQueue, Name: "q", ClusterQueue: &queue})
+	queue := *f.ClusterQueues[name].Spec
+	queue.Checks = []events.CheckRule{{Name: name}}
+	f.put(events.Object{Kind: events.KindClusterQueue, Name: name, ClusterQueue: &queue})
 }
 
 func (f *fixture) objectShows(w *ledger.Workload, object events.Workload) {
@@ -34,7 +34,7 @@ func (f *fixture) objectShows(w *ledger.Workload, object events.Workload) {
 // copyShows reports an admitted copy on the worker.
 func (f *fixture) copyShows(w *ledger.Workload, c events.Copy) {
 	c.Stamp, c.Reserved, c.Admitted = f.Attempt(w), true, w.ReservedAt
-	f.Observe(&events.Fact{Cluster: f.Worker("worker").UID, Object: &events.Object{
+	f.Observe(&events.Fact{Cluster: f.Worker(w.Spec.Queue).UID, Object: &events.Object{
 		Kind: events.KindWorkload, UID: "copy/" + w.JobUID, Namespace: w.Namespace, Name: w.Name, Copy: &c,
 	}})
 }
@@ -49,7 +49,30 @@ type awaitedWrite struct {
 
 func wasEvicted(w *ledger.Workload) bool { return len(w.Evictions) > 0 }
 
+func wasDiscarded(w *ledger.Workload) bool { return w.Discarded != "" }
+
+// leaveStale has a Workload's object differ from its job.
+func leaveStale(edit func(*events.Job)) func(*fixture, *ledger.Workload) {
+	return func(f *fixture, w *ledger.Workload) {
+		stale := *w.Spec
+		stale.Queue = "other"
+		f.objectShows(w, events.Workload{Spec: &stale})
+		f.editJob(w, func(job *events.Job) {
+			if edit(job); !job.Suspended {
+				job.Stamp = f.Stamp(w)
+			}
+		})
+	}
+}
+
 func writeObject(f *fixture, w *ledger.Workload) { f.createObject(w.JobUID, 0) }
+
+var remoteJob = awaitedWrite{
+	name: "the job on a worker", remote: true,
+	callFor: func(f *fixture, w *ledger.Workload) { f.copyShows(w, events.Copy{}) },
+	land:    func(f *fixture, w *ledger.Workload) { f.copyShows(w, events.Copy{Taken: true}) },
+	givenUp: wasEvicted,
+}
 
 var awaitedWrites = []awaitedWrite{{
 	name:    "a Workload's object",
@@ -57,21 +80,21 @@ var awaitedWrites = []awaitedWrite{{
 	land:    writeObject,
 	givenUp: wasEvicted,
 }, {
-	name: "its rewrite",
-	callFor: func(f *fixture, w *ledger.Workload) {
-		stale := *w.Spec
-		stale.Queue = "other"
-		f.objectShows(w, events.Workload{Spec: &stale})
-		f.editJob(w, func(job *events.Job) { job.Suspended, job.Stamp = false, f.Stamp(w) })
-	},
+	name:    "its rewrite for a suspended job",
+	callFor: leaveStale(func(*events.Job) {}),
 	land:    writeObject,
-	givenUp: func(w *ledger.Workload) bool { return w.Discarded != "" },
+	givenUp: wasDiscarded,
 }, {
-	name: "the job on a worker", remote: true,
-	callFor: func(f *fixture, w *ledger.Workload) { f.copyShows(w, events.Copy{}) },
-	land:    func(f *fixture, w *ledger.Workload) { f.copyShows(w, events.Copy{Taken: true}) },
-	givenUp: wasEvicted,
+	name:    "its rewrite for a job that runs",
+	callFor: leaveStale(func(job *events.Job) { job.Suspended = false }),
+	land:    writeObject,
+	givenUp: wasDiscarded,
 }, {
+	name:    "its rewrite for gated pods",
+	callFor: leaveStale(func(job *events.Job) { job.Crew = &events.Crew{Settled: true, Gated: true} }),
+	land:    writeObject,
+	givenUp: wasDiscarded,
+}, remoteJob, {
 	name: "the mirror of a result", remote: true,
 	callFor: func(f *fixture, w *ledger.Workload) {
 		f.copyShows(w, events.Copy{Taken: true})
@@ -84,31 +107,34 @@ var awaitedWrites = []awaitedWrite{{
 	givenUp: func(w *ledger.Workload) bool { return w.Finished.True },
 }}
 
-// patience returns how long a write that never lands is waited for, to the half
-// minute, while that of one other Workload lands every half minute.
-func (write awaitedWrite) patience(t *testing.T, others int) events.Time {
-	f := newFixture(t, false)
-	if f.queue("q", "", 100); write.remote {
-		f.dispatchTo("worker")
+// await admits Workloads to a new queue, which then wait for the write.
+func (write awaitedWrite) await(f *fixture, queue string, count int) (all []*ledger.Workload) {
+	if f.queue(queue, "", 100); write.remote {
+		f.dispatch(queue)
 	}
-	var all []*ledger.Workload
-	for range 1 + others {
-		job := f.submit("q", 1, 1, 0)
+	for range count {
+		job := f.submit(queue, 1, 1, 0)
 		f.run()
 		w := f.Objects[job].Entry
 		if all = append(all, w); write.remote {
 			f.editJob(w, func(job *events.Job) { job.Portable, job.Delegated = true, true })
-			f.objectShows(w, events.Workload{Spec: w.Spec, Status: events.Status{Reservation: w.Reservation, Checks: []events.Verdict{{Check: "dispatch"}}}})
+			f.objectShows(w, events.Workload{Spec: w.Spec, Status: events.Status{Reservation: w.Reservation, Checks: []events.Verdict{{Check: queue}}}})
 		}
 	}
 	for _, w := range all {
 		write.callFor(f, w)
 	}
 	f.run()
+	return all
+}
+
+// patience returns how long w's write, which never lands, is waited for, to the
+// half minute. Meanwhile the write of one of the late lands every half minute.
+func (write awaitedWrite) patience(f *fixture, w *ledger.Workload, other awaitedWrite, late []*ledger.Workload) events.Time {
 	began := f.Now
-	for late := all[1:]; !write.givenUp(all[0]) && f.Now < began+20*minute; {
-		if f.pass(30 * second); len(late) > 0 && !write.givenUp(all[0]) {
-			write.land(f, late[0])
+	for !write.givenUp(w) && f.Now < began+20*minute {
+		if f.pass(30 * second); len(late) > 0 && !write.givenUp(w) {
+			other.land(f, late[0])
 			late = late[1:]
 			f.pass(0)
 		}
@@ -121,9 +147,23 @@ func TestTheDeadlineForDocketsOwnWriteWaitsForAFlood(t *testing.T) {
 		t.Run(write.name, func(t *testing.T) {
 			// It is a minute, or a minute after the last late one, but not for ever.
 			for others, want := range map[int]events.Time{0: minute, 6: 4 * minute, 40: 15 * minute} {
-				if got := write.patience(t, others); got != want {
+				f := newFixture(t, false)
+				all := write.await(f, "q", 1+others)
+				if got := write.patience(f, all[0], write, all[1:]); got != want {
 					t.Errorf("beside %d late ones, it was given up after %d ms, want %d", others, got, want)
 				}
+			}
+		})
+	}
+}
+
+func TestASlowWorkerPutsOffNoDeadlineElsewhere(t *testing.T) {
+	for _, write := range awaitedWrites {
+		t.Run(write.name, func(t *testing.T) {
+			f := newFixture(t, false)
+			late := remoteJob.await(f, "slow", 6)
+			if got := write.patience(f, write.await(f, "q", 1)[0], remoteJob, late); got != minute {
+				t.Errorf("it was given up after %d ms", got)
 			}
 		})
 	}

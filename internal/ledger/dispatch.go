@@ -117,7 +117,7 @@ func (s *State) dispatch(w *Workload, d *events.Decision) error {
 		case events.JobNotCreated:
 			w.Shunned = d.Judge.Name
 		case events.Dispatched:
-			s.landed(p.PlacedAt)
+			s.landedOn(p.Worker, p.PlacedAt)
 		}
 	case d.Nominate != nil:
 		if p.Nominated = d.Nominate.Workers; d.Nominate.Round {

@@ -8,7 +8,17 @@ const slowWrite = 20_000
 // landed notes that a write with a deadline has been seen. It was called for at
 // since, or at 0 if nothing waited for it.
 func (s *State) landed(since events.Time) {
-	if since != 0 && s.Now >= since+slowWrite {
+	if s.late(since) {
 		s.Lagged = s.Now
 	}
 }
+
+// landedOn is landed for a write to a worker, which says nothing of other clusters.
+func (s *State) landedOn(worker string, since events.Time) {
+	if o := s.Worker(worker); o != nil && s.late(since) {
+		o.Lagged = s.Now
+		s.touchObject(o)
+	}
+}
+
+func (s *State) late(since events.Time) bool { return since != 0 && s.Now >= since+slowWrite }

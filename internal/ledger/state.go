@@ -120,8 +120,9 @@ type Object struct {
 	// For LocalQueues:
 	Past events.PastUsage `cbor:"7,keyasint,omitzero"`
 
-	// For MultiKueueClusters; nil until it has been tried:
-	Link *events.Link `cbor:"8,keyasint,omitzero"`
+	// For MultiKueueClusters:
+	Link   *events.Link `cbor:"8,keyasint,omitzero"` // nil until it has been tried
+	Lagged events.Time  `cbor:"9,keyasint,omitzero"` // as the Header's, for writes to it
 
 	// Entry is the Workload of a job or of a Workload object.
 	Entry *Workload `cbor:"-"`

@@ -74,9 +74,8 @@ func (l *life) followCrew(job *events.Job) *events.Decision {
 	case job.Spec.Queue != l.Spec.Queue && !job.Active && job.Crew.Gated && job.Crew.Obstacle != events.HoldParentMissing,
 		job.Crew.Settled && (job.Spec.Queue != l.Spec.Queue || !l.s.SameCharge(l.Workload, job.Spec)):
 		return discard(events.DiscardJobChanged)
-	case l.Object != nil && l.unwritten() && (!l.Shown || l.Object.Workload.Status.Reservation == nil) && (job.Active || !same) &&
-		l.notWrittenSince(l.ReservedAt):
-		return discard(events.DiscardJobChanged) // nor can it be rewritten
+	case l.Object != nil && l.unwritten() && (!l.Shown || l.Object.Workload.Status.Reservation == nil) && l.notWrittenSince(l.ReservedAt):
+		return discard(events.DiscardJobChanged) // nor has it been rewritten
 	}
 	return nil
 }

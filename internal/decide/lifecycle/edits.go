@@ -74,9 +74,9 @@ func (l *life) objectEdited() bool {
 	if object.Status.Reservation != nil {
 		return l.Shown && !ledger.SameWork(l.Spec, object.Spec)
 	}
-	// It cannot be rewritten from a job that has started, and shows no admission
-	// until it is. The log may just lack the rewrite so far, so give that time.
-	return !ledger.AtRest(l.Job.Job) && !ledger.SameRequest(l.Spec, object.Spec) && l.notWrittenSince(l.ReservedAt)
+	// It shows no admission until it is rewritten. That may be refused, and cannot be
+	// done from a job that has started. The log may also just lack it so far.
+	return !ledger.SameRequest(l.Spec, object.Spec) && l.notWrittenSince(l.ReservedAt)
 }
 
 func (l *life) followObject() *events.Decision {

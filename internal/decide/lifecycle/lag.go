@@ -14,6 +14,13 @@ const (
 // That is put off while others land late: the actuator is then working through a
 // flood, and giving up would only add to its writes. The deadline never comes
 // sooner, so a timer that was set earlier still fires in time.
-func (l *life) notWrittenSince(since events.Time) bool {
-	return l.silentUntil(min(max(since, l.s.Lagged)+writeTimeout, since+mostTimeouts*writeTimeout))
+func (l *life) notWrittenSince(since events.Time) bool { return l.givenUp(since, l.s.Lagged) }
+
+// notTaken is notWrittenSince for the job on a worker, which only that worker's lag puts off.
+func (l *life) notTaken() bool {
+	return l.givenUp(l.Dispatch.PlacedAt, l.s.Worker(l.Dispatch.Worker).Lagged)
+}
+
+func (l *life) givenUp(since, lagged events.Time) bool {
+	return l.silentUntil(min(max(since, lagged)+writeTimeout, since+mostTimeouts*writeTimeout))
 }

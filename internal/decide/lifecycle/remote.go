@@ -87,7 +87,7 @@ func (l *life) followCopy(c *events.Copy) *events.Decision {
 	case l.s.Verdict(l.Workload, p.Check).State != "":
 	case c.Taken:
 		return judge(events.Verdict{Check: p.Check, State: events.CheckReady, Cause: events.Dispatched, Name: p.Worker})
-	case l.notWrittenSince(p.PlacedAt):
+	case l.notTaken():
 		return l.abandonWorker(events.JobNotCreated)
 	}
 	return nil

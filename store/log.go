@@ -170,6 +170,14 @@ func (l *Log) Head(ctx context.Context) (uint64, error) {
 	return info.State.LastSeq, nil
 }
 
+// Ping returns cause and cure unless the log answers before ctx ends.
+func (l *Log) Ping(ctx context.Context) error {
+	if _, err := l.info(ctx); err != nil {
+		return fmt.Errorf("the log does not answer; check that NATS runs: %w", err)
+	}
+	return nil
+}
+
 // Last returns the sequence of a subject's last record, or 0 if it has none.
 func (l *Log) Last(ctx context.Context, subject Subject) (uint64, error) {
 	if err := subject.check(); err != nil {

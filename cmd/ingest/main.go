@@ -26,6 +26,7 @@ func main() {
 		}
 		flags.Configure(opts.Config)
 		return flags.Run(cmd.Context(), "ingest", func(env service.Env) error {
+			env.ServesWebhooks()
 			if opts.Cluster, err = kube.Connect(cmd.Context(), flags.Kubeconfig); err != nil {
 				return err
 			}

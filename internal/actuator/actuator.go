@@ -50,6 +50,10 @@ func Run(ctx context.Context, env service.Env, nc *nats.Conn, cluster *kube.Clie
 		sequence: metrics.NewGauge(prometheus.GaugeOpts{Name: "docket_actuator_log_sequence", Help: "Last log sequence that the actuator has read."}),
 		dropped:  metrics.NewCounter(prometheus.CounterOpts{Name: "docket_actuator_events_dropped_total", Help: "Kubernetes Events that were dropped under load."}),
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go env.Monitor(ctx, service.Probe{Name: "API server", Ask: cluster.Reachable})
+	go env.Monitor(ctx, service.Probe{Name: "watches", Ask: cluster.Watching})
 	return env.Lead(ctx, nc, a.serve)
 }
 
@@ -102,9 +106,12 @@ func (a *actuator) serve(ctx context.Context, log *store.Log, campaign service.C
 func (t *term) run(ctx context.Context, log *store.Log, follower *store.Follower, campaign service.Campaign) error {
 	wake := time.NewTimer(0)
 	var elected <-chan struct{}
+	defer t.Working("ending its watches and writes")
 	for {
+		t.Idle()
 		select {
 		case <-elected:
+			t.Awaiting("the log's newest records")
 			if err := t.fold.CatchUp(ctx, log, follower); err != nil {
 				return err
 			}
@@ -115,13 +122,16 @@ func (t *term) run(ctx context.Context, log *store.Log, follower *store.Follower
 			if !open {
 				return follower.Err()
 			}
+			t.Working("reading a record")
 			if err := t.fold.Take(record); err != nil {
 				return err
 			}
 		case do := <-t.inbox:
+			t.Working("taking in a change")
 			do()
 		case <-wake.C:
 		}
+		t.Working("planning")
 		// Plan on all that is known: it saves writes.
 		for range len(follower.Records()) {
 			if err := t.fold.Take(<-follower.Records()); err != nil {

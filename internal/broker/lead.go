@@ -26,6 +26,8 @@ const (
 	// misses in a row end a leader. Fewer would depose one that is only busy, or
 	// is moving to another server.
 	misses = 3
+	// unfit is the answer of a leader that cannot work.
+	unfit = "unfit"
 )
 
 // ErrDeposed means that another replica took the lead while this one was away.
@@ -35,11 +37,14 @@ var ErrDeposed = errors.New("another replica has taken the lead")
 // it has to. Then it calls elected, and answers for the role until ctx ends or
 // another leader outranks it. It never returns nil.
 //
+// A leader that is not fit says so. A standby that is fit then takes over, and
+// if there is none, the leader goes on as best it can.
+//
 // It only spares two replicas a fight: while both lead, the log's fence lets one
 // write, and the actuator's writes test what they replace.
-func Lead(ctx context.Context, nc *nats.Conn, role string, standingBy, elected func()) error {
+func Lead(ctx context.Context, nc *nats.Conn, role string, fit func() bool, standingBy, elected func()) error {
 	subject := leaderPrefix + role
-	if err := awaitVacancy(ctx, nc, subject, standingBy); err != nil {
+	if err := awaitVacancy(ctx, nc, subject, fit, standingBy); err != nil {
 		return err
 	}
 	// The later leader stays. Clocks that differ only change which one that is.
@@ -47,9 +52,12 @@ func Lead(ctx context.Context, nc *nats.Conn, role string, standingBy, elected f
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	sub, err := nc.Subscribe(subject, func(m *nats.Msg) {
-		if m.Reply != "" {
+		switch other := string(m.Data); {
+		case m.Reply != "" && fit():
 			_ = m.Respond(nil) // it is asked again soon
-		} else if string(m.Data) > rank {
+		case m.Reply != "":
+			_ = m.Respond([]byte(unfit))
+		case other != rank && (other > rank || !fit()):
 			cancel(ErrDeposed)
 		}
 	})
@@ -59,7 +67,9 @@ func Lead(ctx context.Context, nc *nats.Conn, role string, standingBy, elected f
 	defer func() { _ = sub.Unsubscribe() }()
 	elected()
 	for {
-		_ = nc.Publish(subject, []byte(rank)) // it is told again soon
+		if fit() {
+			_ = nc.Publish(subject, []byte(rank)) // it is told again soon
+		}
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
@@ -68,11 +78,11 @@ func Lead(ctx context.Context, nc *nats.Conn, role string, standingBy, elected f
 	}
 }
 
-func awaitVacancy(ctx context.Context, nc *nats.Conn, subject string, standingBy func()) error {
+func awaitVacancy(ctx context.Context, nc *nats.Conn, subject string, fit func() bool, standingBy func()) error {
 	for answered, missed := false, 0; ; {
 		asked := time.Now()
 		attempt, cancel := context.WithTimeout(ctx, patience)
-		_, err := nc.RequestWithContext(attempt, subject, nil)
+		answer, err := nc.RequestWithContext(attempt, subject, nil)
 		cancel()
 		nobody := errors.Is(err, nats.ErrNoResponders)
 		switch {
@@ -80,7 +90,7 @@ func awaitVacancy(ctx context.Context, nc *nats.Conn, subject string, standingBy
 			return ctx.Err()
 		case nc.IsClosed():
 			return nats.ErrConnectionClosed
-		case nobody || errors.Is(err, context.DeadlineExceeded):
+		case nobody || errors.Is(err, context.DeadlineExceeded) || (err == nil && string(answer.Data) == unfit && fit()):
 			if missed++; missed == misses || nobody && !answered {
 				return nil
 			}

@@ -3,6 +3,7 @@ package broker_test
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"testing"
 
 	"github.com/nats-io/nats.go"
@@ -14,13 +15,14 @@ type replica struct {
 	standingBy, elected chan struct{}
 	ended               chan error
 	stop                context.CancelFunc
+	unfit               *atomic.Bool
 }
 
 func campaign(t *testing.T, nc *nats.Conn) replica {
 	ctx, stop := context.WithCancel(t.Context())
-	r := replica{make(chan struct{}), make(chan struct{}), make(chan error, 1), stop}
+	r := replica{make(chan struct{}), make(chan struct{}), make(chan error, 1), stop, &atomic.Bool{}}
 	go func() {
-		r.ended <- broker.Lead(ctx, nc, "role", func() { close(r.standingBy) }, func() { close(r.elected) })
+		r.ended <- broker.Lead(ctx, nc, "role", func() bool { return !r.unfit.Load() }, func() { close(r.standingBy) }, func() { close(r.elected) })
 	}()
 	return r
 }
@@ -42,10 +44,18 @@ func TestLeadPassesOnAndTheLaterLeaderStays(t *testing.T) {
 	first.stop()
 	<-second.elected
 
+	third := campaign(t, nc)
+	<-third.standingBy
+	second.unfit.Store(true)
+	<-third.elected
+	if err := <-second.ended; !errors.Is(err, broker.ErrDeposed) {
+		t.Errorf("the leader that could not work ended with %v", err)
+	}
+
 	if err := nc.Publish("docket-control.leader.role", []byte("9 the rank of a later leader")); err != nil {
 		t.Fatal(err)
 	}
-	if err := <-second.ended; !errors.Is(err, broker.ErrDeposed) {
+	if err := <-third.ended; !errors.Is(err, broker.ErrDeposed) {
 		t.Errorf("the outranked leader ended with %v", err)
 	}
 }

@@ -78,6 +78,8 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 		return err
 	}
 	env.Ready()
+	go env.Monitor(ctx, service.Probe{Name: "API server", Ask: cluster.Reachable, Webhooks: true})
+	go env.Monitor(ctx, service.Probe{Name: "watches", Ask: cluster.Watching})
 	if opts.Serving != nil {
 		opts.Serving()
 	}
@@ -121,11 +123,13 @@ func (s *scheduler) backlog(ctx context.Context, namespace, name string) (query.
 // connect waits for NATS rather than failing, since no queued job could be
 // created without the webhooks.
 func (in *ingest) connect(ctx context.Context, connect func(context.Context) (*nats.Conn, error)) *nats.Conn {
+	defer in.Obstacle("NATS", "")
 	for reported := false; ctx.Err() == nil; reported = true {
 		nc, err := connect(ctx)
 		if err == nil {
 			return nc
 		}
+		in.Obstacle("NATS", "serves only the webhooks: "+err.Error())
 		if !reported && ctx.Err() == nil {
 			in.Logger.Error("serving only the webhooks until NATS is there", "error", err)
 		}

@@ -52,6 +52,7 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 	defer tasks.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	defer in.Working("ending its watches")
 	t := &term{ingest: in, queue: make(chan []byte, backlog), done: ctx.Done()}
 	for _, fact := range observe.Opening(log.ID().String(), in.config) {
 		t.push(fact)
@@ -131,12 +132,16 @@ func (t *term) publish(ctx context.Context, log *store.Log, last uint64) error {
 
 func (in *ingest) lastFacts(ctx context.Context, log *store.Log) (uint64, error) {
 	defer in.blocked.begin()()
+	in.Awaiting("the log to answer")
+	defer in.Idle()
 	return log.Last(ctx, store.Facts)
 }
 
 // append waits while the log is full. Starting over would only add a list.
 func (t *term) append(ctx context.Context, log *store.Log, last uint64, record []byte) (store.Position, error) {
 	defer t.blocked.begin()()
+	t.Awaiting("the log to take facts")
+	defer t.Idle()
 	for reported := false; ; reported = true {
 		at, err := log.Append(ctx, store.Facts, last, record)
 		if !errors.Is(err, store.ErrFull) {

@@ -27,6 +27,7 @@ type Client struct {
 	resources map[events.Kind]resource
 	clients   map[events.Kind]*rest.RESTClient
 	runtimes  *runtimes
+	failures  *failures
 	shared    map[events.Kind]*shared          // nil for a worker
 	streams   map[events.Kind]*rest.RESTClient // for the watches of those kinds
 }
@@ -65,6 +66,7 @@ func newClient(config *rest.Config) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{Config: config, http: httpClient, resources: map[events.Kind]resource{}, clients: map[events.Kind]*rest.RESTClient{}}
+	c.failures = &failures{watches: map[*watcher]error{}}
 	return c, c.add(resources)
 }
 

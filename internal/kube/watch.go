@@ -65,11 +65,14 @@ func (c *Client) Watch(ctx context.Context, kind events.Kind, sink Sink, logger 
 }
 
 func (c *Client) follow(ctx context.Context, kind events.Kind, sink Sink, logger *slog.Logger) {
-	w := watcher{c: c, kind: kind, sink: sink, logger: logger}
+	w := watcher{c: c, kind: kind, logger: logger}
+	w.sink = monitored{sink, &w}
+	defer c.failures.note(&w, nil)
 	reported := ""
 	for delay := firstRetry; ctx.Err() == nil; delay = min(2*delay, maxRetry) {
 		began := time.Now()
 		err := w.run(ctx)
+		c.failures.note(&w, err)
 		if time.Since(began) > maxRetry {
 			delay, reported = firstRetry, ""
 		}

@@ -155,10 +155,13 @@ func (t *term) standBy(ctx context.Context, elected <-chan struct{}) (err error)
 	defer t.answer(ctx, true)()
 	for err == nil {
 		t.sequence.Set(float64(t.fold.At.Seq))
+		t.Idle()
 		select {
 		case <-elected:
+			t.Awaiting("the log's newest records")
 			return t.fold.CatchUpWith(ctx, t.log, t.follower, t.recorder.Take)
 		case do := <-t.tasks:
+			t.Working("answering a question")
 			do()
 		case <-t.saves.C:
 			err = t.save()
@@ -166,6 +169,7 @@ func (t *term) standBy(ctx context.Context, elected <-chan struct{}) (err error)
 			if !open {
 				return t.follower.Err()
 			}
+			t.Working("reading a record")
 			err = t.recorder.Take(t.fold, record)
 		}
 	}
@@ -173,10 +177,12 @@ func (t *term) standBy(ctx context.Context, elected <-chan struct{}) (err error)
 }
 
 func (t *term) lead(ctx context.Context) error {
+	t.Awaiting("room in the log")
 	if err := t.keeper.makeRoom(ctx, t.snapshotter(func(_ context.Context, task func()) error { task(); return nil }), t.refusals); err != nil {
 		t.Logger.Warn("cannot make room in the log", "error", err) // the cycle may fit all the same
 	}
 	t.Logger.Info("scheduling", "log", t.log.ID(), "sequence", t.fold.At.Seq, "workloads", len(t.fold.State.Workloads))
+	t.Working("deciding")
 	t.decider = decide.New(t.fold.State)
 	t.decider.Watch = func(d *events.Decision) { t.recorder.Decision(t.fold.State, d) }
 	defer beside(ctx, func(ctx context.Context) { t.keeper.keep(ctx, t.snapshotter(t.between)) })()
@@ -189,6 +195,7 @@ func (t *term) run(ctx context.Context) error {
 	vouch.Stop()
 	for {
 		var err error
+		t.Idle()
 		select {
 		case record, open := <-t.follower.Records():
 			err = t.take(record, open)
@@ -198,6 +205,7 @@ func (t *term) run(ctx context.Context) error {
 			service.Alarm(vouch, service.Now()+askAgain)
 			continue
 		case do := <-t.tasks:
+			t.Working("answering a question, or taking a snapshot")
 			do()
 			continue
 		case <-t.saves.C:
@@ -233,6 +241,7 @@ func (t *term) take(record store.Record, open bool) error {
 
 // cycle decides on all the facts that have come.
 func (t *term) cycle(ctx context.Context) error {
+	t.Working("deciding")
 	for range len(t.follower.Records()) {
 		record, open := <-t.follower.Records()
 		if err := t.take(record, open); err != nil {
@@ -244,6 +253,7 @@ func (t *term) cycle(ctx context.Context) error {
 		return err
 	}
 	t.last = t.decider.Cycle(events.TimeOf(began), t.fold.At.Seq)
+	t.Awaiting("the log to take a cycle")
 	at, err := t.log.Append(ctx, store.Cycles, t.fold.LastCycle, events.EncodeCycle(&t.last.Cycle))
 	if err != nil {
 		return err
@@ -273,6 +283,7 @@ func (t *term) save() error {
 	if t.saved == t.fold.At.Seq || t.unsavable != nil {
 		return t.unsavable
 	}
+	t.Working("saving its state")
 	t.saved = t.fold.At.Seq
 	t.flushHistory() // first, so that a restart from Pebble leaves no gap in it
 	t.unsavable = t.fold.Save(t.projection)

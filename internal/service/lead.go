@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -44,31 +45,42 @@ type Term func(context.Context, *store.Log, Campaign) error
 // be read ends the service.
 func (e Env) Lead(ctx context.Context, nc *nats.Conn, term Term) error {
 	const firstPause, longestPause = 100 * time.Millisecond, 2 * time.Second
+	// One new log can end a few terms in a row.
+	const repeatedly = 5
 	leader := promauto.With(e.Metrics).NewGauge(prometheus.GaugeOpts{
 		Name: "docket_leader", Help: "1 if this replica leads its service, and 0 if it stands by.", ConstLabels: prometheus.Labels{"component": e.name}, // a ServiceMonitor would rename "service"
 	})
-	reported := ""
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		began := time.Now()
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	watching.Go(func() { e.watchProgress(ctx) })
+	reported, failures := "", 0
+	for wait := firstPause; ; wait = min(2*wait, longestPause) {
+		lasting := time.AfterFunc(2*longestPause, func() { e.Obstacle("terms", "") })
 		err := e.serve(ctx, nc, leader, term)
+		lasted := !lasting.Stop()
 		if _, unreadable := errors.AsType[*fold.RecordError](err); unreadable || ctx.Err() != nil {
 			return Stopped(ctx, err)
 		}
-		if time.Since(began) > 2*longestPause {
-			pause, reported = firstPause, ""
+		if lasted {
+			wait, reported, failures = firstPause, "", 0
 		}
 		if err.Error() != reported {
 			reported = err.Error()
 			e.Logger.Warn("starting over from the log", "cause", err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
+		failures++
+		if failures >= repeatedly {
+			e.Obstacle("terms", "keeps starting over: "+reported)
 		}
+		pause(ctx, wait)
 	}
 }
 
 func (e Env) serve(ctx context.Context, nc *nats.Conn, leader prometheus.Gauge, term Term) error {
+	defer e.Idle()
+	e.Awaiting("the log to open")
 	log, err := store.Create(ctx, nc, store.Options{Replicas: int(e.Replicas)})
 	if err != nil {
 		return err
@@ -77,14 +89,25 @@ func (e Env) serve(ctx context.Context, nc *nats.Conn, leader prometheus.Gauge, 
 	defer campaign.Wait()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
+	e.Idle()
+	campaign.Go(func() { e.Monitor(ctx, Probe{Name: "log", Ask: log.Ping}) })
+	// Some troubles show only in a leader. If all replicas have one, they take turns ever more slowly.
+	var leads atomic.Bool
+	rested := time.Now().Add(time.Duration(min(e.progress.yields-1, 5)) * time.Minute)
+	fit := func() bool { return e.fit() && (leads.Load() || time.Now().After(rested)) }
 	err = term(ctx, log, func() <-chan struct{} {
 		elected := make(chan struct{})
 		campaign.Go(func() {
 			defer leader.Set(0)
-			cancel(broker.Lead(ctx, nc, e.name, func() { e.Logger.Info("standing by while another replica leads") }, func() {
+			ended := broker.Lead(ctx, nc, e.name, fit, func() { e.Logger.Info("standing by while another replica leads") }, func() {
+				leads.Store(true)
 				leader.Set(1)
 				close(elected)
-			}))
+			})
+			if errors.Is(ended, broker.ErrDeposed) && !e.fit() {
+				e.progress.yields++
+			}
+			cancel(ended)
 		})
 		return elected
 	})

@@ -138,13 +138,7 @@ func (p *Process) Handler(kubeconfig string) (http.Handler, error) {
 			rest.ServeHTTP(w, r)
 		}
 	})
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if err := p.Ready(); err != nil {
-			http.Error(w, err.Error(), http.StatusServiceUnavailable)
-			return
-		}
-		_, _ = fmt.Fprintln(w, "ok")
-	})
+	mux.HandleFunc("GET /healthz", p.health.check(hung))
+	mux.HandleFunc("GET /readyz", p.health.check(blocking))
 	return mux, nil
 }

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
-	"sync"
 	"sync/atomic"
 	"syscall"
 
@@ -26,15 +25,13 @@ type Process struct {
 	Logger  *slog.Logger
 	Metrics *prometheus.Registry
 
-	apis atomic.Pointer[http.Handler]
-
-	mu      sync.Mutex
-	waiting map[string]string // why each service is not ready
+	apis   atomic.Pointer[http.Handler]
+	health health
 }
 
 // NewProcess returns a Process that logs to logger.
 func NewProcess(logger *slog.Logger) *Process {
-	p := &Process{Logger: logger, Metrics: prometheus.NewRegistry(), waiting: map[string]string{}}
+	p := &Process{Logger: logger, Metrics: prometheus.NewRegistry(), health: health{troubles: map[troubleKey]trouble{}}}
 	p.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return p
 }
@@ -46,13 +43,14 @@ type Env struct {
 	// Replicas is how many NATS servers should hold the log.
 	Replicas Replicas
 
-	process *Process
-	name    string
+	process  *Process
+	name     string
+	progress *progress
 }
 
 // Service adds a service. The process is not ready until that is.
 func (p *Process) Service(name string) Env {
-	env := Env{Logger: p.Logger.With("service", name), Metrics: p.Metrics, process: p, name: name}
+	env := Env{Logger: p.Logger.With("service", name), Metrics: p.Metrics, process: p, name: name, progress: &progress{}}
 	env.NotReady("starting")
 	return env
 }
@@ -60,31 +58,6 @@ func (p *Process) Service(name string) Env {
 // ServeAPIs serves all below /apis/ on the process's endpoints. The handler must
 // check its callers itself.
 func (e Env) ServeAPIs(h http.Handler) { e.process.apis.Store(&h) }
-
-// Ready says that the service is doing its work, or could.
-func (e Env) Ready() {
-	e.process.mu.Lock()
-	defer e.process.mu.Unlock()
-	delete(e.process.waiting, e.name)
-}
-
-// NotReady says why the service cannot do its work.
-func (e Env) NotReady(why string) {
-	e.process.mu.Lock()
-	defer e.process.mu.Unlock()
-	e.process.waiting[e.name] = why
-}
-
-// Ready returns nil if every service is ready, and else why one is not.
-func (p *Process) Ready() error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	var reasons []error
-	for name, why := range p.waiting {
-		reasons = append(reasons, fmt.Errorf("%s: %s", name, why))
-	}
-	return errors.Join(reasons...)
-}
 
 // LogFlags are the flags that shape a program's logs.
 type LogFlags struct{ level, format string }

@@ -7,6 +7,9 @@ type Cycle struct {
 	Now       Time       `cbor:"3,keyasint,omitzero" json:"now,omitzero"`     // never falls
 	Policy    uint32     `cbor:"4,keyasint,omitzero" json:"policy,omitzero"`  // the version of the rules that it followed
 	Decisions []Decision `cbor:"5,keyasint,omitzero" json:"decisions,omitzero"`
+
+	// Format is that of its record. Set it to the log's level; encoding raises it as the cycle needs.
+	Format Format `cbor:"-" json:"-"`
 }
 
 // Decision is one step in the life of a Workload, or a reason to wait. Exactly

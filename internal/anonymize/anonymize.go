@@ -95,7 +95,7 @@ func (m *mapper) data(r store.Record) ([]byte, error) {
 		if m.walk(&facts); !m.sealed {
 			return nil, err
 		}
-		return events.EncodeFacts(facts), err
+		return events.EncodeFactsAt(events.FormatOf(r.Data), facts), err
 	}
 	cycle, err := events.DecodeCycle(r.Data)
 	if m.walk(&cycle); !m.sealed {

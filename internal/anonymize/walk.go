@@ -53,7 +53,7 @@ func plan(t reflect.Type, field string, inherited class) (visit, error) {
 				}
 			}
 		}, nil
-	case reflect.Bool, reflect.Int32, reflect.Int64, reflect.Uint32, reflect.Uint64, reflect.Float32, reflect.Float64:
+	case reflect.Bool, reflect.Int32, reflect.Int64, reflect.Uint8, reflect.Uint32, reflect.Uint64, reflect.Float32, reflect.Float64:
 		return nil, nil
 	}
 	return nil, fmt.Errorf("the anonymizer cannot look into the %s of %s", t, field)
@@ -80,7 +80,7 @@ func planStruct(t reflect.Type, inherited class) (visit, error) {
 	var visits []visit
 	for i := range t.NumField() {
 		f := t.Field(i)
-		if !f.IsExported() || f.Tag.Get("cbor") == "-" {
+		if !f.IsExported() || f.Tag.Get("ledger") == "derived" {
 			continue
 		}
 		name, own := t.String()+"."+f.Name, inherited

@@ -18,7 +18,7 @@ import (
 
 // Policy is the version of these rules. Raise it with any change that could
 // decide differently, since verify compares only the cycles of its own version.
-const Policy = 1
+const Policy = 2
 
 // Decider decides for one state. What it remembers between cycles only saves
 // work: a new one decides the same.
@@ -57,7 +57,7 @@ type Result struct {
 // Cycle decides, given that the state has every fact up to sequence through.
 func (d *Decider) Cycle(now events.Time, through uint64) Result {
 	s := d.state
-	s.Begin(now)
+	s.Begin(now, Policy)
 	c := &cycle{state: s, watch: d.Watch}
 	if d.backlog {
 		c.decisions = make([]events.Decision, 0, maxDecisions+8)
@@ -77,7 +77,9 @@ func (d *Decider) Cycle(now events.Time, through uint64) Result {
 	if d.backlog = c.Full(); len(c.decisions) == 0 {
 		c.decisions = nil // an empty list would be encoded otherwise than a new Decider's
 	}
-	result.Cycle = events.Cycle{Number: s.Cycle, Through: through, Now: s.Now, Policy: Policy, Decisions: c.decisions}
+	result.Cycle = events.Cycle{Number: s.Cycle, Through: through, Now: s.Now, Policy: Policy, Decisions: c.decisions, Format: s.Format}
+	result.Cycle.Format = result.Cycle.Needs()
+	s.End(&result.Cycle)
 	return result
 }
 

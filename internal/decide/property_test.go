@@ -17,6 +17,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/stored"
 )
 
 var (
@@ -222,14 +223,17 @@ func (s *site) ask() {
 
 // cycle also has a copy of the state decide, which knows only what is stored.
 func (s *site) cycle() {
-	var stored []ledger.Stored
+	var entries []ledger.Stored
+	var converter stored.Converter
 	for key, entry := range s.Entries(nil) {
-		data, err := cbor.Marshal(entry)
-		if stored = append(stored, ledger.Stored{Key: key}); err != nil || cbor.Unmarshal(data, &stored[len(stored)-1].Entry) != nil {
+		var read stored.Entry
+		data, err := cbor.Marshal(converter.Store(entry, s.Format))
+		if err != nil || cbor.Unmarshal(data, &read) != nil {
 			s.failf("cannot store %+v", key)
 		}
+		entries = append(entries, ledger.Stored{Key: key, Entry: read.Load()})
 	}
-	want := decide.New(ledger.Restore(stored)).Cycle(s.Now+1, 0)
+	want := decide.New(ledger.Restore(entries)).Cycle(s.Now+1, 0)
 	if got := s.decider.Cycle(s.Now+1, 0); got.More || !bytes.Equal(events.EncodeCycle(&got.Cycle), events.EncodeCycle(&want.Cycle)) {
 		one, _ := json.Marshal(got.Cycle)
 		other, _ := json.Marshal(want.Cycle)

@@ -37,7 +37,7 @@ func newCrowd(t *testing.T) *crowd {
 }
 
 func (c *crowd) decide(id events.WorkloadID, decisions ...events.Decision) {
-	c.state.Begin(c.now)
+	c.state.Begin(c.now, 1)
 	for _, d := range decisions {
 		d.Workload = id
 		if err := c.state.Apply(&d); err != nil {

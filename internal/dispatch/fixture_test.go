@@ -73,7 +73,7 @@ func newWorld(t testing.TB, podSets ...v1beta2.PodSet) *world {
 }
 
 func (w *world) decide(decisions ...events.Decision) {
-	w.state.Begin(w.now)
+	w.state.Begin(w.now, 1)
 	for _, d := range decisions {
 		d.Workload = 1
 		if err := w.state.Apply(&d); err != nil {

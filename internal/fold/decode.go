@@ -5,8 +5,8 @@ import (
 	"reflect"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/quick"
+	"github.com/docket-queue/docket/internal/stored"
 )
 
 // shared are the parts of facts that many Workloads have in common. The ledger never changes a fact.
@@ -17,15 +17,13 @@ var shared = []reflect.Type{
 
 var (
 	quickFacts = quick.For[[]events.Fact](shared...)
-	quickKey   = quick.For[ledger.EntryKey]()
-	quickEntry = quick.For[ledger.Entry](shared...)
-
-	factsFormat = events.JoinFacts(nil)[0]
+	quickKey   = quick.For[stored.Key]()
+	quickEntry = quick.For[stored.Entry](shared...)
 )
 
 // decodeFacts is events.DecodeFacts, but with one copy of what is equal.
 func decodeFacts(record []byte, table *quick.Table) ([]events.Fact, error) {
-	if len(record) > 0 && record[0] == factsFormat {
+	if format := events.FormatOf(record); format > 0 && format <= events.NewestFormat {
 		if facts, ok := quickFacts.Decode(record[1:], table); ok {
 			return facts, nil
 		}
@@ -33,19 +31,22 @@ func decodeFacts(record []byte, table *quick.Table) ([]events.Fact, error) {
 	return events.DecodeFacts(record)
 }
 
-func decodeFirst[T any](short quick.Decoder[T], data []byte, table *quick.Table) (v T, rest []byte, err error) {
-	rest, ok := short.First(data, &v, table)
-	if !ok {
-		v = *new(T)
-		rest, err = decoder.UnmarshalFirst(data, &v)
+// decodeFirst replaces a value with the first item of data.
+func decodeFirst[T any](short quick.Decoder[T], data []byte, v *T, table *quick.Table) (rest []byte, err error) {
+	var zero T
+	*v = zero
+	rest, ok := short.First(data, v, table)
+	if ok {
+		return rest, nil
 	}
-	return v, rest, err
+	*v = zero
+	return decoder.UnmarshalFirst(data, v)
 }
 
-func decodeAs[T any](short quick.Decoder[T], data []byte, table *quick.Table) (T, error) {
-	v, rest, err := decodeFirst(short, data, table)
+func decodeAll[T any](short quick.Decoder[T], data []byte, v *T, table *quick.Table) error {
+	rest, err := decodeFirst(short, data, v, table)
 	if err == nil && len(rest) > 0 {
 		err = errors.New("data follows the end of an entry")
 	}
-	return v, err
+	return err
 }

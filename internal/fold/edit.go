@@ -6,6 +6,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/stored"
 )
 
 // Contents is all that a snapshot says of a cluster.
@@ -19,15 +20,16 @@ type Contents struct {
 // entries and of held records must stay.
 func EditSnapshot(data []byte, edit func(*Contents)) ([]byte, error) {
 	var s snapshot
-	if len(data) == 0 || data[0] != snapshotFormat {
-		return nil, errors.New("it is not a snapshot of this release's format")
+	format := events.FormatOf(data)
+	if format == 0 || format > events.NewestFormat {
+		return nil, errors.New("it is not a snapshot that this release can read")
 	}
 	if err := decoder.Unmarshal(data[1:], &s); err != nil {
 		return nil, err
 	}
 	var c Contents
 	for _, e := range s.Entries {
-		c.Entries = append(c.Entries, ledger.Stored{Key: e.Key, Entry: e.Entry})
+		c.Entries = append(c.Entries, e.load())
 	}
 	for kind, unnamed := range s.Lists {
 		c.Lists = append(c.Lists, events.List{Kind: kind, Unchanged: unnamed})
@@ -43,16 +45,16 @@ func EditSnapshot(data []byte, edit func(*Contents)) ([]byte, error) {
 	edit(&c)
 
 	for i, e := range c.Entries {
-		s.Entries[i] = snapshotEntry{Key: e.Key, Entry: e.Entry}
+		s.Entries[i] = snapshotEntry{Key: stored.KeyOf(e.Key), Entry: *new(stored.Converter).Store(&e.Entry, format)}
 	}
 	clear(s.Lists)
 	for _, list := range c.Lists {
 		s.Lists[list.Kind] = list.Unchanged
 	}
 	for i, facts := range c.Held {
-		s.Held[i].Data = events.EncodeFacts(facts)
+		s.Held[i].Data = events.EncodeFactsAt(events.FormatOf(s.Held[i].Data), facts)
 	}
-	edited := bytes.NewBuffer([]byte{snapshotFormat})
+	edited := bytes.NewBuffer([]byte{byte(format)})
 	err := snapshotEncoder.MarshalToBuffer(&s, edited)
 	return edited.Bytes(), err
 }

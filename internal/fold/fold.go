@@ -85,6 +85,9 @@ func (f *Fold) read(r store.Record, wanted func(*events.Cycle) bool) (*events.Cy
 	if r.Seq != f.At.Seq+1 {
 		return nil, &RecordError{r.Seq, fmt.Errorf("record %d should come first; the log's beginning or a part of it is missing", f.At.Seq+1)}
 	}
+	if format := events.FormatOf(r.Data); r.Seq == 1 && f.State.Cycle == 0 && format == events.Format1 {
+		f.State.Format = format // only an empty log is at the newest level for a start
+	}
 	if r.Subject == store.Facts {
 		held := heldFacts{Seq: r.Seq, Data: r.Data}
 		if len(f.held) < maxDecoded {
@@ -119,7 +122,7 @@ func (f *Fold) read(r store.Record, wanted func(*events.Cycle) bool) (*events.Cy
 // Apply evolves a cycle that Read returned. If visit is set, it sees each
 // decision just before it is applied.
 func (f *Fold) Apply(cycle *events.Cycle, visit func(*events.Decision)) error {
-	f.State.Begin(cycle.Now)
+	f.State.Begin(cycle.Now, cycle.Policy)
 	if f.Watcher != nil {
 		f.Watcher.Cycle(cycle)
 	}
@@ -134,6 +137,7 @@ func (f *Fold) Apply(cycle *events.Cycle, visit func(*events.Decision)) error {
 			return &RecordError{f.LastCycle, fmt.Errorf("decision %d does not follow from the records before it: %w", i+1, err)}
 		}
 	}
+	f.State.End(cycle)
 	return nil
 }
 
@@ -147,6 +151,7 @@ func (f *Fold) Cover(through uint64) error {
 				return &RecordError{f.held[0].Seq, err}
 			}
 		}
+		f.State.Raise(events.FormatOf(f.held[0].Data))
 		for i := range facts {
 			f.State.Observe(&facts[i])
 		}

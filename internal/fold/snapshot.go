@@ -12,14 +12,13 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/stored"
 	"github.com/docket-queue/docket/store"
 )
 
-// snapshotFormat is a snapshot's first byte, and CBOR follows. The records behind
-// a snapshot are gone, so unlike a projection it cannot be rebuilt: each release
-// must read all earlier formats, and with them the ledger's entries as they were.
-const snapshotFormat = 1
-
+// snapshot is the CBOR that follows the first byte, which is the state's Format.
+// The records behind a snapshot are gone, so unlike a projection it cannot be
+// rebuilt: each release must read all earlier formats.
 type snapshot struct {
 	LastCycle uint64                       `cbor:"1,keyasint,omitzero"`
 	Held      []heldFacts                  `cbor:"2,keyasint,omitempty"`
@@ -29,8 +28,12 @@ type snapshot struct {
 
 type snapshotEntry struct {
 	_     struct{} `cbor:",toarray"`
-	Key   ledger.EntryKey
-	Entry ledger.Entry
+	Key   stored.Key
+	Entry stored.Entry
+}
+
+func (e *snapshotEntry) load() ledger.Stored {
+	return ledger.Stored{Key: e.Key.Load(), Entry: e.Entry.Load()}
 }
 
 var snapshotEncoder, _ = cbor.EncOptions{Sort: cbor.SortCanonical}.UserBufferEncMode() // the options are constant, and valid
@@ -40,12 +43,13 @@ var snapshotEncoder, _ = cbor.EncOptions{Sort: cbor.SortCanonical}.UserBufferEnc
 func (f *Fold) Snapshot() (store.Record, error) {
 	// Entries are encoded one by one, as a list of them would be as large as the state.
 	data := &bytes.Buffer{}
-	err := begin(data, &snapshot{LastCycle: f.LastCycle, Held: f.held, Lists: f.State.Lists()})
+	err := begin(data, f.State.Format, &snapshot{LastCycle: f.LastCycle, Held: f.held, Lists: f.State.Lists()})
 	start, n := data.Len(), uint64(0)
 	var e snapshotEntry
+	var converter stored.Converter
 	for key, entry := range f.State.Entries(nil) {
 		if entry != nil && err == nil {
-			e.Key, e.Entry, n = key, *entry, n+1
+			e.Key, e.Entry, n = stored.KeyOf(key), *converter.Store(entry, f.State.Format), n+1
 			err = snapshotEncoder.MarshalToBuffer(&e, data)
 		}
 	}
@@ -66,8 +70,8 @@ func arrayOf(n uint64) []byte {
 }
 
 // begin writes a snapshot that has no entries to an empty buffer, up to where their array comes.
-func begin(data *bytes.Buffer, s *snapshot) error {
-	data.WriteByte(snapshotFormat)
+func begin(data *bytes.Buffer, format events.Format, s *snapshot) error {
+	data.WriteByte(byte(format))
 	if err := snapshotEncoder.MarshalToBuffer(s, data); err != nil {
 		return err
 	}
@@ -88,11 +92,11 @@ func WriteSnapshot(w io.Writer, from Source) error {
 			return cmp.Or(err1, err2, err3)
 		}
 		var saved progress
-		if begun = true; string(key) != progressKey || decoder.Unmarshal(value, &saved) != nil || saved.Layout != layout {
+		if begun = true; string(key) != progressKey || decoder.Unmarshal(value, &saved) != nil || !saved.known() {
 			return errNotStored
 		}
 		var data bytes.Buffer
-		if err := begin(&data, &snapshot{LastCycle: saved.LastCycle, Held: saved.Held}); err != nil {
+		if err := begin(&data, saved.Layout, &snapshot{LastCycle: saved.LastCycle, Held: saved.Held}); err != nil {
 			return err
 		}
 		_, err := w.Write(append(data.Bytes(), cborOpenArray))
@@ -119,8 +123,9 @@ func (f *Fold) restore(r store.Record) error {
 		return fmt.Errorf("it can only come first, not after record %d", f.At.Seq)
 	case len(data) == 0 || data[0] == 0:
 		return errors.New("it is not one of Docket's")
-	case data[0] > snapshotFormat:
-		return fmt.Errorf("it has format %d and this program reads up to %d: %w", data[0], snapshotFormat, events.ErrNewerFormat)
+	}
+	if err := events.FormatOf(data).Readable(); err != nil {
+		return err
 	}
 	s, restorer, ok := f.streamed(data[1:])
 	if !ok {
@@ -133,7 +138,7 @@ func (f *Fold) restore(r store.Record) error {
 			return err
 		}
 		for _, e := range s.Entries {
-			restorer.Add(ledger.Stored{Key: e.Key, Entry: e.Entry})
+			restorer.Add(e.load())
 		}
 	}
 	state := restorer.State()
@@ -167,16 +172,16 @@ func (f *Fold) streamed(data []byte) (s snapshot, r *ledger.Restorer, ok bool) {
 		array = data[:min(1+1<<(size-24), len(data))]
 	}
 	n := uint64(0)
+	var e snapshotEntry
 	for data = data[len(array):]; len(data) > 0 && data[0] == cborArray|2; n++ {
-		var e ledger.Stored
 		var err error
-		if e.Key, data, err = decodeFirst(quickKey, data[1:], &f.table); err == nil {
-			e.Entry, data, err = decodeFirst(quickEntry, data, &f.table)
+		if data, err = decodeFirst(quickKey, data[1:], &e.Key, &f.table); err == nil {
+			data, err = decodeFirst(quickEntry, data, &e.Entry, &f.table)
 		}
 		if err != nil {
 			return s, nil, false
 		}
-		r.Add(e)
+		r.Add(e.load())
 	}
 	if array[0] == cborOpenArray {
 		return s, r, len(data) == 1 && data[0] == cborEnd

@@ -9,23 +9,23 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/stored"
 	"github.com/docket-queue/docket/store"
 )
-
-// layout is the version of what Save writes. A projection of any other is
-// rebuilt from the log, so raise it whenever the ledger's entries change.
-const layout = 1
 
 // progressKey cannot be an entry's key, as those are CBOR maps.
 const progressKey = "\x00progress"
 
 type progress struct {
-	_         struct{} `cbor:",toarray"`
-	Layout    int
+	_         struct{}      `cbor:",toarray"`
+	Layout    events.Format // the state's; a release that does not know it rebuilds the projection
 	LastCycle uint64
 	Held      []heldFacts
 }
+
+func (p *progress) known() bool { return p.Layout > 0 && p.Layout <= events.NewestFormat }
 
 var decoder, _ = cbor.DecOptions{ // the options are constant, and valid
 	UTF8: cbor.UTF8DecodeInvalid, MaxArrayElements: math.MaxInt32, ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
@@ -51,15 +51,15 @@ type Sink interface {
 // on its state tracks the changes for Save.
 func Load(from Source) (*Fold, error) {
 	var saved progress
+	var e snapshotEntry
 	f, restorer, found := &Fold{}, ledger.NewRestorer(), false
 	at, err := from.Load(func(key, value []byte) error {
 		if found = true; string(key) == progressKey {
 			return decoder.Unmarshal(value, &saved)
 		}
-		k, keyErr := decodeAs(quickKey, key, &f.table)
-		entry, err := decodeAs(quickEntry, value, &f.table)
-		if err = errors.Join(keyErr, err); err == nil {
-			restorer.Add(ledger.Stored{Key: k, Entry: entry})
+		err := errors.Join(decodeAll(quickKey, key, &e.Key, &f.table), decodeAll(quickEntry, value, &e.Entry, &f.table))
+		if err == nil {
+			restorer.Add(e.load())
 		}
 		return err
 	})
@@ -69,8 +69,8 @@ func Load(from Source) (*Fold, error) {
 	if err != nil {
 		return nil, err
 	}
-	if at.Seq > 0 && saved.Layout != layout {
-		return nil, fmt.Errorf("it has layout %d, and this release has %d", saved.Layout, layout)
+	if at.Seq > 0 && !saved.known() {
+		return nil, fmt.Errorf("it has layout %d, and this release reads up to %d", saved.Layout, events.NewestFormat)
 	}
 	f.State, f.At, f.LastCycle, f.held = restorer.State(), at, saved.LastCycle, saved.Held
 	f.State.TakeChanges()
@@ -88,7 +88,7 @@ func (f *Fold) Save(to Sink) error {
 	if whole {
 		changes, f.unsaved = nil, false
 	}
-	var b batch
+	b := batch{format: f.State.Format}
 	for key, entry := range f.State.Entries(changes) {
 		// A whole state is too large for one batch. Until the last, the sink has no position, and Load refuses it.
 		b.add(key, entry)
@@ -100,7 +100,7 @@ func (f *Fold) Save(to Sink) error {
 	}
 	b.data.WriteString(progressKey)
 	b.mark()
-	b.encode(progress{Layout: layout, LastCycle: f.LastCycle, Held: f.held})
+	b.encode(progress{Layout: f.State.Format, LastCycle: f.LastCycle, Held: f.held})
 	return b.save(to, f.At)
 }
 
@@ -109,6 +109,9 @@ type batch struct {
 	data   bytes.Buffer
 	ends   []int
 	failed error
+
+	format    events.Format
+	converter stored.Converter
 }
 
 func (b *batch) mark() { b.ends = append(b.ends, b.data.Len()) }
@@ -119,10 +122,11 @@ func (b *batch) encode(v any) {
 }
 
 func (b *batch) add(key ledger.EntryKey, entry *ledger.Entry) {
-	if b.encode(&key); entry == nil {
+	b.encode(new(stored.KeyOf(key)))
+	if entry == nil {
 		b.mark()
 	} else {
-		b.encode(entry)
+		b.encode(b.converter.Store(entry, b.format))
 	}
 }
 

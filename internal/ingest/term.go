@@ -34,6 +34,7 @@ const (
 // term is one stretch of leading, on one log.
 type term struct {
 	*ingest
+	level events.Format // the log's, when the term began
 	queue chan []byte
 	done  <-chan struct{}
 }
@@ -48,12 +49,16 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 	if err != nil {
 		return err
 	}
+	level, err := in.levelOf(ctx, log)
+	if err != nil {
+		return err
+	}
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer in.Working("ending its watches")
-	t := &term{ingest: in, queue: make(chan []byte, backlog), done: ctx.Done()}
+	t := &term{ingest: in, level: level, queue: make(chan []byte, backlog), done: ctx.Done()}
 	for _, fact := range observe.Opening(log.ID().String(), in.config) {
 		t.push(fact)
 	}
@@ -66,7 +71,7 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 	workers := t.newFleet(ctx)
 	tasks.Go(workers.Wait)
 	for _, kind := range observe.Watched(in.config) {
-		s := t.source(observe.NewFeed(kind, in.config))
+		s := t.source(observe.NewFeed(kind, in.config, level))
 		switch kind {
 		case events.KindMultiKueueCluster:
 			s.thenTo(workers)
@@ -75,7 +80,7 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 		}
 		watch(kind, s)
 	}
-	crews := &crews{feed: observe.NewCrewFeed(in.config)}
+	crews := &crews{feed: observe.NewCrewFeed(in.config, level)}
 	for _, kind := range pods.Watched(in.config.Kinds) {
 		watch(kind, t.crewSource(crews, kind))
 	}
@@ -91,7 +96,7 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 	}
 	defer func() { _ = sub.Unsubscribe() }()
 	tasks.Go(func() { t.vouch(ctx, asked, sources) })
-	in.Logger.Info("watching the cluster", "log", log.ID())
+	in.Logger.Info("watching the cluster", "log", log.ID(), "format", level)
 	return t.publish(ctx, log, last)
 }
 
@@ -110,6 +115,7 @@ func (t *term) publish(ctx context.Context, log *store.Log, last uint64) error {
 	check := time.NewTicker(checkEvery)
 	defer check.Stop()
 	batches := newBatcher(t.queue)
+	written := t.level // never falls, so that the last record tells the level
 	for {
 		select {
 		case <-ctx.Done():
@@ -118,13 +124,17 @@ func (t *term) publish(ctx context.Context, log *store.Log, last uint64) error {
 			if now, err := t.lastFacts(ctx, log); err != nil || now != last {
 				return errors.Join(err, fmt.Errorf("the log's last facts are no longer those of record %d", last))
 			}
+			if err := t.checkLevel(ctx, log); err != nil {
+				return err
+			}
 		case fact := <-t.queue:
 			batch := batches.after(ctx, fact)
-			at, err := t.append(ctx, log, last, events.JoinFacts(batch))
+			record := events.JoinFactsAt(written, batch)
+			at, err := t.append(ctx, log, last, record)
 			if err != nil {
 				return err
 			}
-			last = at.Seq
+			last, written = at.Seq, events.FormatOf(record)
 			t.facts.Add(float64(len(batch)))
 		}
 	}

@@ -11,12 +11,12 @@ import (
 
 // Party names the other side of a preemption, and outlasts that Workload.
 type Party struct {
-	Namespace    string `cbor:"1,keyasint,omitzero"`
-	Name         string `cbor:"2,keyasint,omitzero"`
-	ClusterQueue string `cbor:"3,keyasint,omitzero"`
+	Namespace    string
+	Name         string
+	ClusterQueue string
 }
 
-// MaxNamed bounds the victims that a preemptor names. Each names it in any case.
+// MaxNamed is where today's rules cut a list of names, such as that of a preemptor's victims.
 const MaxNamed = 100
 
 func (w *Workload) party() Party {
@@ -29,31 +29,23 @@ func (w *Workload) party() Party {
 	return p
 }
 
-// maxUpsets is beyond any chain that comes to an end by itself, other than in a
-// deep tree under constant change.
-const maxUpsets = 4
-
 // Looping reports whether a Workload seems caught in a loop of preemptions. The
 // rules allow one: a small job reclaims its queue's quota, a large one of that
 // queue preempts it and borrows, and the lender preempts that. Each loop has a
 // step that does not go down in priority, so only those steps are counted.
-func (w *Workload) Looping() bool { return w.Upsets >= maxUpsets }
+func (w *Workload) Looping() bool { return w.looping }
 
-// LoopStep is more milliseconds than a step of a loop takes. A victim that
-// ran for longer was not preempted by one.
-const LoopStep = 15 * 60_000
-
-func upsets(preemptor, victim *Workload) int32 {
+func (s *State) upsets(preemptor, victim *Workload) int32 {
 	if victim.Priority < preemptor.Priority {
 		return preemptor.Upsets
 	}
-	return min(preemptor.Upsets+1, maxUpsets)
+	return min(preemptor.Upsets+1, s.rules().maxUpsets)
 }
 
 func (s *State) unclaim(w *Workload, d *events.Unclaim) {
 	s.endClaim(w)
 	if by := s.Workloads[d.By]; by != nil {
-		w.Outbid, w.Upsets = true, max(w.Upsets, upsets(by, w))
+		w.Outbid, w.Upsets = true, max(w.Upsets, s.upsets(by, w))
 	}
 }
 
@@ -95,7 +87,7 @@ func (s *State) claim(w *Workload, d *events.Preempt) error {
 				v.Preemptor = w.party()
 			}
 			s.settle(v)
-			if party := v.party(); len(w.Victims) < MaxNamed && (group.Rule != "" || v.Preempted.True) && !slices.Contains(w.Victims, party) {
+			if party := v.party(); len(w.Victims) < s.rules().maxNamed && (group.Rule != "" || v.Preempted.True) && !slices.Contains(w.Victims, party) {
 				w.Victims = append(w.Victims, party)
 			}
 		}

@@ -9,7 +9,8 @@ import (
 )
 
 // Begin starts the next cycle. The facts that it covers come before it.
-func (s *State) Begin(now events.Time) {
+func (s *State) Begin(now events.Time, policy uint32) {
+	s.follow(policy)
 	s.Cycle++
 	s.Now = max(s.Now, now)
 	s.replant()

@@ -11,16 +11,16 @@ import (
 
 // Dispatch is how far a reservation has come on its way to a worker cluster.
 type Dispatch struct {
-	Nominated []string    `cbor:"1,keyasint,omitzero"`
-	RoundAt   events.Time `cbor:"2,keyasint,omitzero"`
+	Nominated []string
+	RoundAt   events.Time
 	// Check is set with the first Worker, and stays until the release.
-	Check       string      `cbor:"3,keyasint,omitzero"`
-	Worker      string      `cbor:"4,keyasint,omitzero"`
-	PlacedAt    events.Time `cbor:"5,keyasint,omitzero"`
-	PlacedCycle uint64      `cbor:"6,keyasint,omitzero"`
-	LostAt      events.Time `cbor:"7,keyasint,omitzero"` // when the worker was first seen lost
-	EndedAt     events.Time `cbor:"8,keyasint,omitzero"` // when its copy was first seen finished
-	Recalled    bool        `cbor:"9,keyasint,omitzero"`
+	Check       string
+	Worker      string
+	PlacedAt    events.Time
+	PlacedCycle uint64
+	LostAt      events.Time // when the worker was first seen lost
+	EndedAt     events.Time // when its copy was first seen finished
+	Recalled    bool
 }
 
 // Remote reports whether the Workload's job runs elsewhere, so that no pod may run here.

@@ -13,21 +13,21 @@ import (
 // EntryKey names a part of the state that is stored by itself. At most one
 // field is set; with none it names the Header.
 type EntryKey struct {
-	Object   events.UID        `cbor:"1,keyasint,omitzero"`
-	Workload events.WorkloadID `cbor:"2,keyasint,omitzero"`
-	Line     *LineKey          `cbor:"3,keyasint,omitzero"`
-	Head     string            `cbor:"4,keyasint,omitzero"`
-	Copy     CopyKey           `cbor:"5,keyasint,omitzero"`
+	Object   events.UID
+	Workload events.WorkloadID
+	Line     *LineKey
+	Head     string
+	Copy     CopyKey
 }
 
 // Entry is a stored part of the state. All else is derived from the entries.
 type Entry struct {
-	Header   *Header           `cbor:"1,keyasint,omitzero"`
-	Object   *Object           `cbor:"2,keyasint,omitzero"`
-	Workload *Workload         `cbor:"3,keyasint,omitzero"`
-	Wait     *events.Reason    `cbor:"4,keyasint,omitzero"`
-	Head     events.WorkloadID `cbor:"5,keyasint,omitzero"`
-	Copy     *Copy             `cbor:"6,keyasint,omitzero"`
+	Header   *Header
+	Object   *Object
+	Workload *Workload
+	Wait     *events.Reason
+	Head     events.WorkloadID
+	Copy     *Copy
 }
 
 // Entries yields the entries that changes names, with nil for one that is gone,

@@ -11,16 +11,16 @@ import (
 
 // Shape is equal for Workloads of a LocalQueue that fit, or fail to fit, alike.
 type Shape struct {
-	Hash      events.Hash `cbor:"1,keyasint,omitzero"`
-	Reclaimed string      `cbor:"2,keyasint,omitzero"`
+	Hash      events.Hash
+	Reclaimed string
 	// Alone gives a Workload a line of its own, if it has a claim, is Looping or is misshapen.
-	Alone events.WorkloadID `cbor:"3,keyasint,omitzero"`
+	Alone events.WorkloadID
 }
 
 // LineKey names a Line.
 type LineKey struct {
-	Queue QueueKey `cbor:"1,keyasint,omitzero"`
-	Shape Shape    `cbor:"2,keyasint,omitzero"`
+	Queue QueueKey
+	Shape Shape
 }
 
 // Line is the queued Workloads of one shape in one LocalQueue. If its head does

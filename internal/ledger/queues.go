@@ -10,8 +10,8 @@ import (
 
 // QueueKey names a LocalQueue.
 type QueueKey struct {
-	Namespace string `cbor:"1,keyasint,omitzero"`
-	Name      string `cbor:"2,keyasint,omitzero"`
+	Namespace string
+	Name      string
 }
 
 // LocalQueue is a LocalQueue that exists, or that a Workload names.

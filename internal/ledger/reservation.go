@@ -53,7 +53,7 @@ func (s *State) evict(w *Workload, d *events.Evict) {
 			s.touchWorkload(by)
 		}
 		w.Preempted, w.Preemptor, w.PreemptedUnder = s.mark(true, string(d.Rule)), by.party(), d.Rule
-		if w.Upsets = upsets(by, w); s.Now-w.ReservedAt >= LoopStep {
+		if w.Upsets = s.upsets(by, w); s.Now-w.ReservedAt >= s.LoopStep() {
 			w.Upsets = 0
 		}
 	}

@@ -1,13 +1,15 @@
 // Package ledger holds Docket's state, and evolve: how a fact or a decision
 // changes it.
 //
-// Only [State.Observe], [State.Begin] and [State.Apply] change the state; other
-// packages read its fields. Equal inputs give equal states on any machine. No
+// Only [State.Raise], [State.Observe], [State.Begin], [State.Apply] and [State.End]
+// change the state; other packages read its fields.
+// Equal inputs give equal states on any machine. No
 // fact is refused. A decision is refused only if it cannot have been made from
 // this state, which means a damaged log: discard the state then.
 //
-// Evolve holds no policy. Old logs are evolved by new code, so what it does
-// with a released fact or decision must not change.
+// Old logs are evolved by new code, so what it does with a released fact or
+// decision must not change, unless that hangs on the state's Format or Policy.
+// Package stored holds the forms in which the state is written.
 package ledger
 
 import (
@@ -20,16 +22,20 @@ import (
 
 // Header is the part of the state that belongs to no object.
 type Header struct {
-	Log      string            `cbor:"1,keyasint,omitzero"`
-	Cycle    uint64            `cbor:"2,keyasint,omitzero"`
-	Now      events.Time       `cbor:"3,keyasint,omitzero"`
-	Vouched  events.Time       `cbor:"4,keyasint,omitzero"`
-	LastID   events.WorkloadID `cbor:"5,keyasint,omitzero"`
-	Arrivals uint64            `cbor:"6,keyasint,omitzero"`
-	Config   events.Config     `cbor:"7,keyasint,omitzero"`
-	Unserved []events.Kind     `cbor:"8,keyasint,omitzero"` // sorted
+	Log      string
+	Cycle    uint64
+	Now      events.Time
+	Vouched  events.Time
+	LastID   events.WorkloadID
+	Arrivals uint64
+	Config   events.Config
+	Unserved []events.Kind // sorted
 	// Lagged is when a write with a deadline last landed only after slowWrite.
-	Lagged events.Time `cbor:"9,keyasint,omitzero"`
+	Lagged events.Time
+	// Format is the log's level: the highest format of the records evolved so far.
+	Format events.Format
+	// Policy is the version of the rules that evolve follows: the last cycle's, or 1 at level 1.
+	Policy uint32
 }
 
 // State is everything that the log says.
@@ -77,6 +83,7 @@ type State struct {
 // New returns the state of an empty log.
 func New() *State {
 	return &State{
+		Header:        Header{Format: events.NewestFormat, Policy: firstPolicy},
 		Objects:       map[events.UID]*Object{},
 		Workloads:     map[events.WorkloadID]*Workload{},
 		ClusterQueues: map[string]*ClusterQueue{},
@@ -108,24 +115,24 @@ func (s *State) OneAtATime() bool { return s.Config.PodsReady != nil && s.Config
 
 // Object is the last fact about an object, and what the log adds to it.
 type Object struct {
-	*events.Object `cbor:"1,keyasint"`
-	Arrival        uint64 `cbor:"2,keyasint,omitzero"` // rises in the order in which objects were first seen
+	*events.Object
+	Arrival uint64 // rises in the order in which objects were first seen
 
 	// For jobs:
-	Fresh     bool           `cbor:"3,keyasint,omitzero"` // it has been queued since its creation, and has had no Workload
-	Known     bool           `cbor:"4,keyasint,omitzero"` // it has had a Workload in this log
-	Hold      events.JobHold `cbor:"5,keyasint,omitzero"`
-	HoldCycle uint64         `cbor:"6,keyasint,omitzero"`
+	Fresh     bool // it has been queued since its creation, and has had no Workload
+	Known     bool // it has had a Workload in this log
+	Hold      events.JobHold
+	HoldCycle uint64
 
 	// For LocalQueues:
-	Past events.PastUsage `cbor:"7,keyasint,omitzero"`
+	Past events.PastUsage
 
 	// For MultiKueueClusters:
-	Link   *events.Link `cbor:"8,keyasint,omitzero"` // nil until it has been tried
-	Lagged events.Time  `cbor:"9,keyasint,omitzero"` // as the Header's, for writes to it
+	Link   *events.Link // nil until it has been tried
+	Lagged events.Time  // as the Header's, for writes to it
 
 	// Entry is the Workload of a job or of a Workload object.
-	Entry *Workload `cbor:"-"`
+	Entry *Workload `ledger:"derived"`
 }
 
 type objectName struct {

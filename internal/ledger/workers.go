@@ -10,14 +10,14 @@ import (
 
 // Copy is the last fact about a Workload on a worker.
 type Copy struct {
-	*events.Object `cbor:"1,keyasint"`
-	Unnamed        bool `cbor:"2,keyasint,omitzero"` // a list is under way, and has not named it so far
+	*events.Object
+	Unnamed bool // a list is under way, and has not named it so far
 }
 
 // CopyKey names a Copy.
 type CopyKey struct {
-	Worker events.UID `cbor:"1,keyasint,omitzero"`
-	Copy   events.UID `cbor:"2,keyasint,omitzero"`
+	Worker events.UID
+	Copy   events.UID
 }
 
 // copies are those of one worker.

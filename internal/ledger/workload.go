@@ -10,41 +10,42 @@ import (
 // a job is opened before its object exists, so that jobs keep their order
 // however the objects' creations overtake each other.
 type Workload struct {
-	ID        events.WorkloadID `cbor:"1,keyasint,omitzero"`
-	Namespace string            `cbor:"2,keyasint,omitzero"`
-	Name      string            `cbor:"3,keyasint,omitzero"`
+	ID        events.WorkloadID
+	Namespace string
+	Name      string
 	// The UIDs stay when their objects go. They are empty until there is one.
-	JobUID    events.UID `cbor:"4,keyasint,omitzero"`
-	ObjectUID events.UID `cbor:"5,keyasint,omitzero"`
-	Generated bool       `cbor:"6,keyasint,omitzero"` // its spec comes from its job, not from its object
+	JobUID    events.UID
+	ObjectUID events.UID
+	Generated bool // its spec comes from its job, not from its object
 	// As its job's crew is:
-	Shared bool `cbor:"51,keyasint,omitzero"`
-	Sized  bool `cbor:"52,keyasint,omitzero"`
+	Shared bool
+	Sized  bool
 	// Leftover means that pods which had no place in it have waited since it finished.
-	Leftover bool `cbor:"53,keyasint,omitzero"`
+	Leftover bool
 
-	Spec       *events.Spec `cbor:"7,keyasint,omitzero"` // never nil
-	QueuedAt   events.Time  `cbor:"9,keyasint,omitzero"`
-	Priority   int32        `cbor:"10,keyasint,omitzero"`
-	Class      events.Class `cbor:"11,keyasint,omitzero"`
-	ClassValue *int32       `cbor:"12,keyasint,omitzero"` // the class's value when it was last applied
+	Spec       *events.Spec // never nil
+	QueuedAt   events.Time
+	Priority   int32
+	Class      events.Class
+	ClassValue *int32 // the class's value when it was last applied
 
 	// StampCycle is the cycle that last said whether the job is to run.
-	StampCycle uint64 `cbor:"32,keyasint,omitzero"`
+	StampCycle uint64
 	// MustStop means that a start may be under way, so the job counts as
 	// stopped only once it bears the stop's stamp.
-	MustStop bool `cbor:"33,keyasint,omitzero"`
+	MustStop bool
 
 	*Course // never nil in a state
 
-	Job    *Object     `cbor:"-"`
-	Object *Object     `cbor:"-"`
-	Queue  *LocalQueue `cbor:"-"`
-	Line   *Line       `cbor:"-"` // nil unless it is queued
+	Job    *Object     `ledger:"derived"`
+	Object *Object     `ledger:"derived"`
+	Queue  *LocalQueue `ledger:"derived"`
+	Line   *Line       `ledger:"derived"` // nil unless it is queued
 
-	rank    rank
-	slot    int
-	pending bool
+	rank    rank `ledger:"derived"`
+	slot    int  `ledger:"derived"`
+	pending bool `ledger:"derived"`
+	looping bool `ledger:"derived"`
 }
 
 // Ended reports whether the Workload is finished or discarded.
@@ -152,6 +153,7 @@ func (s *State) settle(w *Workload) {
 		w.Queue = s.localQueue(key)
 		w.Queue.members.add(w)
 	}
+	w.looping = w.Upsets >= s.rules().maxUpsets
 	w.Leftover = w.Leftover && w.hasStrays()
 	w.pending = w.Reservation == nil && !w.Ended() && !w.Inactive && w.Spec.GatedBy == "" && !w.OnHold() && !w.Short()
 	if wasPending && (!w.pending || last != w.Queue) {

@@ -59,7 +59,7 @@ func newCluster(settings *config.Configuration, budget *size, r *report) *cluste
 		entries: map[types.UID]*entry{}, generated: map[string]int{}, built: map[types.UID]built{},
 		queued: map[types.UID]bool{}, crews: pods.NewIndex(),
 	}
-	c.observer = observe.For(c.config)
+	c.observer = observe.For(c.config, events.NewestFormat)
 	c.managed, _ = metav1.LabelSelectorAsSelector(settings.ManagedJobsNamespaceSelector) // the parser has checked it
 	for _, k := range c.rules.Kinds {
 		if k.Enabled && k.Framework != "" {

@@ -16,8 +16,10 @@ import (
 )
 
 // For returns the Observer for a configuration.
-func For(c *events.Config) Observer {
-	return Observer{Unlabelled: c.Unlabelled, ShortNames: c.ShortNames, IgnoreGates: c.IgnoreGates, NoPartial: c.NoPartial, NoTopology: c.NoTopology}
+func For(c *events.Config, level events.Format) Observer {
+	return Observer{
+		Format: level, Unlabelled: c.Unlabelled, ShortNames: c.ShortNames, IgnoreGates: c.IgnoreGates, NoPartial: c.NoPartial, NoTopology: c.NoTopology,
+	}
 }
 
 // Config returns the fact of a configuration.

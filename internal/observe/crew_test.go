@@ -46,7 +46,7 @@ func TestAReplicaThatWasScaledAwayNeedsNoQuota(t *testing.T) {
 			}
 			crews = observe.Enlist(index, observe.Seen{Kind: pods.Pod, Object: o}, false, false)
 		}
-		if got := observe.For(&events.Config{}).Crew(index.Crew(crews[0]).Census(nil)).Job.Paused; got != c.paused {
+		if got := observe.For(&events.Config{}, events.NewestFormat).Crew(index.Crew(crews[0]).Census(nil)).Job.Paused; got != c.paused {
 			t.Errorf("when %s, paused is %t, want %t", name, got, c.paused)
 		}
 	}

@@ -20,9 +20,9 @@ type CrewFeed struct {
 }
 
 // NewCrewFeed returns the feed of the kinds pods.Watched(config.Kinds).
-func NewCrewFeed(config *events.Config) *CrewFeed {
+func NewCrewFeed(config *events.Config, level events.Format) *CrewFeed {
 	return &CrewFeed{
-		observer: For(config), labels: config.LabelsToCopy, kinds: crewKinds(config), unlisted: pods.Watched(config.Kinds),
+		observer: For(config, level), labels: config.LabelsToCopy, kinds: crewKinds(config), unlisted: pods.Watched(config.Kinds),
 		index: pods.NewIndex(), last: map[events.UID]events.Hash{},
 	}
 }

@@ -43,8 +43,8 @@ type Feed struct {
 }
 
 // NewFeed returns the Feed of a kind that has yet to be listed.
-func NewFeed(kind events.Kind, config *events.Config) *Feed {
-	return &Feed{kind: kind, observer: For(config), last: map[events.UID]events.Hash{}}
+func NewFeed(kind events.Kind, config *events.Config, level events.Format) *Feed {
+	return &Feed{kind: kind, observer: For(config, level), last: map[events.UID]events.Hash{}}
 }
 
 // NewCopyFeed returns the Feed of the Workloads on a worker.

@@ -38,6 +38,9 @@ type Seen struct {
 
 // Observer holds the settings that facts depend on.
 type Observer struct {
+	// Format is the log's level. What it lacks is left out, wherever it is optional.
+	Format events.Format
+
 	Unlabelled  bool // jobs are queued even without a queue's name
 	ShortNames  bool
 	IgnoreGates bool

@@ -55,7 +55,7 @@ func TestTopology(t *testing.T) {
 	datadriven.RunTest(t, "testdata/topology", func(t *testing.T, d *datadriven.TestData) string {
 		var out strings.Builder
 		fact := func(o metav1.Object) *events.Object {
-			return observe.For(&events.Config{NoTopology: d.HasArg("off")}).Object(observe.Seen{Object: o})
+			return observe.For(&events.Config{NoTopology: d.HasArg("off")}, events.NewestFormat).Object(observe.Seen{Object: o})
 		}
 		for line := range strings.Lines(d.Input) {
 			switch kind := d.CmdArgs[0].Key; {

@@ -82,7 +82,7 @@ func (p *Planner) liveCrew(o *ledger.Object) *liveJob {
 		return nil
 	}
 	census := crew.Census(p.State.Config.LabelsToCopy)
-	fact := observe.For(&p.State.Config).Crew(census)
+	fact := observe.For(&p.State.Config, p.State.Format).Crew(census)
 	return &liveJob{Work: census.Work(), now: fact.Job, logged: o, deleting: fact.Deleting, crew: census}
 }
 

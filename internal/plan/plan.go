@@ -120,7 +120,9 @@ func (p *Planner) live(o *ledger.Object) *Live {
 	return nil
 }
 
-func (p *Planner) fact(live *Live) *events.Object { return live.fact(observe.For(&p.State.Config)) }
+func (p *Planner) fact(live *Live) *events.Object {
+	return live.fact(observe.For(&p.State.Config, p.State.Format))
+}
 
 func writes(candidates ...*Write) []*Write {
 	var list []*Write

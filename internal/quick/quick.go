@@ -7,6 +7,7 @@ package quick
 
 import (
 	"encoding"
+	"fmt"
 	"iter"
 	"reflect"
 	"slices"
@@ -23,6 +24,9 @@ const (
 
 // MaxElements is the longest list that is read.
 const MaxElements = 1 << 21
+
+// maxKeys bounds a struct's keys. For panics on a type with a larger one, so any test finds it.
+const maxKeys = 256
 
 type cursor struct {
 	data  []byte
@@ -116,30 +120,27 @@ func (b builder) plainReader(t reflect.Type) reader {
 }
 
 func (b builder) structReader(t reflect.Type) reader {
-	var fields [64]reader // by key
-	for f := range t.Fields() {
-		if f.Anonymous && f.Tag == "" && f.Type.Kind() == reflect.Pointer {
-			for key, read := range b.fieldReaders(f.Type.Elem()) {
-				fields[key] = func(c *cursor, v reflect.Value) bool {
-					if v = v.Field(f.Index[0]); v.IsNil() {
-						v.Set(reflect.New(f.Type.Elem()))
-					}
-					return read(c, v.Elem())
-				}
-			}
-		}
-	}
+	var fields []reader // by key
 	for key, read := range b.fieldReaders(t) {
+		if key >= maxKeys {
+			panic(fmt.Sprintf("%s has the key %d; raise quick.maxKeys", t, key))
+		}
+		fields = append(fields, make([]reader, max(key+1-len(fields), 0))...)
 		fields[key] = read
 	}
 	return func(c *cursor, v reflect.Value) bool {
 		major, n := c.head()
-		for seen := uint64(0); major == majorMap && n > 0; n-- {
+		var seen [maxKeys / 64]uint64
+		for ; major == majorMap && n > 0; n-- {
 			major, key := c.head()
-			if major != majorUint || key >= uint64(len(fields)) || seen&(1<<key) != 0 || fields[key] == nil || !fields[key](c, v) {
+			if major != majorUint || key >= uint64(len(fields)) || fields[key] == nil {
 				return false
 			}
-			seen |= 1 << key
+			word, bit := &seen[key/64], uint64(1)<<(key%64)
+			if *word&bit != 0 || !fields[key](c, v) {
+				return false
+			}
+			*word |= bit
 		}
 		return major == majorMap
 	}
@@ -149,12 +150,40 @@ func (b builder) structReader(t reflect.Type) reader {
 func (b builder) fieldReaders(t reflect.Type) iter.Seq2[int, reader] {
 	return func(yield func(int, reader) bool) {
 		for f := range t.Fields() {
+			index := f.Index[0]
+			if f.Anonymous && f.Tag == "" {
+				for key, read := range b.embeddedReaders(f.Type) {
+					if !yield(key, func(c *cursor, v reflect.Value) bool { return read(c, v.Field(index)) }) {
+						return
+					}
+				}
+			}
 			text, _, _ := strings.Cut(f.Tag.Get("cbor"), ",")
-			if key, err := strconv.Atoi(text); err == nil && key < 64 {
-				read, index := b.readerOf(f.Type), f.Index[0]
+			if key, err := strconv.Atoi(text); err == nil {
+				read := b.readerOf(f.Type)
 				if !yield(key, func(c *cursor, v reflect.Value) bool { return read(c, v.Field(index)) }) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// embeddedReaders is fieldReaders for a struct or a pointer to one, which stays nil unless it has a field.
+func (b builder) embeddedReaders(t reflect.Type) iter.Seq2[int, reader] {
+	if t.Kind() != reflect.Pointer {
+		return b.fieldReaders(t)
+	}
+	return func(yield func(int, reader) bool) {
+		for key, read := range b.fieldReaders(t.Elem()) {
+			through := func(c *cursor, v reflect.Value) bool {
+				if v.IsNil() {
+					v.Set(reflect.New(t.Elem()))
+				}
+				return read(c, v.Elem())
+			}
+			if !yield(key, through) {
+				return
 			}
 		}
 	}

@@ -103,6 +103,9 @@ func (v *verifier) take(record store.Record) (err error) {
 		v.decider = decide.New(v.fold.State)
 	}
 	decided := v.decider.Cycle(recorded.Now, recorded.Through).Cycle
+	// A log's first cycle may have been decided before its first facts told the level.
+	decided.Format = max(decided.Format, recorded.Format)
+	v.fold.State.End(&decided)
 	if !bytes.Equal(events.EncodeCycle(recorded), events.EncodeCycle(&decided)) {
 		return differ(record.Position, recorded, &decided)
 	}

@@ -83,7 +83,7 @@ func (r *role) ingest() {
 	out := bufio.NewWriter(must(os.Create(r.Facts)))
 	var feeds []*observe.Feed
 	observeAll := func(item func(int) observe.Seen) {
-		feed := observe.NewFeed(item(0).Kind, siteConfig)
+		feed := observe.NewFeed(item(0).Kind, siteConfig, events.NewestFormat)
 		feeds = append(feeds, feed)
 		for from := 0; from < r.Site.Size; from += scaleBatch {
 			var facts [][]byte

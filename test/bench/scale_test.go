@@ -118,7 +118,7 @@ func newScaleRig(tb *testing.B, running int, jobs bool) *scaleRig {
 	for items := range slices.Chunk(r.site.setting(), scaleBatch) {
 		var facts [][]byte
 		for _, item := range items {
-			facts = append(facts, observe.For(siteConfig).Encode(item))
+			facts = append(facts, observe.For(siteConfig, events.NewestFormat).Encode(item))
 		}
 		r.append(events.JoinFacts(facts))
 	}
@@ -212,7 +212,7 @@ func (r *scaleRig) arrive() time.Duration {
 	if r.follower == nil {
 		r.follower = must(r.log.Follow(r.Context(), r.at))
 	}
-	record := events.JoinFacts([][]byte{observe.For(siteConfig).Encode(r.site.work(r.arrived))})
+	record := events.JoinFacts([][]byte{observe.For(siteConfig, events.NewestFormat).Encode(r.site.work(r.arrived))})
 	r.arrived++
 	began := time.Now()
 	r.append(record)

@@ -13,6 +13,7 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/replay"
+	"github.com/docket-queue/docket/internal/stored"
 	"github.com/docket-queue/docket/test/sim/cluster"
 	"github.com/docket-queue/docket/test/sim/reference"
 )
@@ -48,9 +49,10 @@ func (w *world) checkIdle() {
 
 func (w *world) dump(s *ledger.State) []byte {
 	var dump bytes.Buffer
+	var converter stored.Converter
 	encoder := cbor.NewEncoder(&dump)
 	for _, entry := range s.Entries(nil) {
-		w.must(encoder.Encode(entry))
+		w.must(encoder.Encode(converter.Store(entry, events.NewestFormat)))
 	}
 	return dump.Bytes()
 }
@@ -64,7 +66,7 @@ func (w *world) checkFacts(s *ledger.State) {
 			w.fail("the log does not have %s %s as it is", fact.Kind, fact.Name)
 		}
 	}
-	observer, crews := observe.For(w.config), pods.NewIndex()
+	observer, crews := observe.For(w.config, w.log.level), pods.NewIndex()
 	for _, kind := range observe.Watched(w.config) {
 		for _, o := range cluster.List[cluster.Object](w.api, kind) {
 			check(observer.Object(cluster.Seen(kind, o)))

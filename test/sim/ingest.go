@@ -15,6 +15,7 @@ type ingest struct {
 	process
 	log         *log
 	last        uint64
+	level       events.Format
 	sources     []*watch
 	queue       [][]byte
 	publishing  bool
@@ -23,13 +24,13 @@ type ingest struct {
 }
 
 func (w *world) startIngest() {
-	in := &ingest{process: process{world: w}, log: w.log, last: w.log.last[store.Facts]}
+	in := &ingest{process: process{world: w}, log: w.log, last: w.log.last[store.Facts], level: w.log.level}
 	w.ingests = append(w.ingests, in)
 	in.push(observe.Opening(w.log.id.String(), w.config)...)
 	workers := &fleet{process: &in.process, role: observing, sink: in.worker, links: map[events.UID]*link{}}
 	in.nodes = observe.NewNodeFeed(w.config)
 	for _, kind := range observe.Watched(w.config) {
-		feed := observe.NewFeed(kind, w.config)
+		feed := observe.NewFeed(kind, w.config, in.level)
 		in.sources = append(in.sources, in.watch(kind,
 			func(items []observe.Seen, version string) {
 				if in.push(feed.Listed(items, version)...); kind == events.KindMultiKueueCluster {
@@ -48,7 +49,7 @@ func (w *world) startIngest() {
 				}
 			}))
 	}
-	crews := observe.NewCrewFeed(w.config)
+	crews := observe.NewCrewFeed(w.config, in.level)
 	for _, kind := range pods.Watched(w.config.Kinds) {
 		in.sources = append(in.sources, in.watch(kind,
 			func(items []observe.Seen, _ string) { in.push(crews.Listed(kind, items)...) },
@@ -103,7 +104,7 @@ func (in *ingest) flush() {
 	if in.oneIn(4) {
 		size = 1 + in.IntN(size)
 	}
-	at, ok := in.publish(in.log, store.Facts, in.last, events.JoinFacts(in.queue[:size]))
+	at, ok := in.publish(in.log, store.Facts, in.last, events.JoinFactsAt(in.log.level, in.queue[:size]))
 	if !ok || in.crashes() {
 		in.stop()
 		return

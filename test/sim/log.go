@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -18,10 +19,11 @@ type log struct {
 	last    map[store.Subject]uint64
 	audit   *audit
 	lost    bool
+	level   events.Format
 }
 
 func (w *world) newLog() {
-	w.log = &log{last: map[store.Subject]uint64{}, audit: newAudit(w)}
+	w.log = &log{last: map[store.Subject]uint64{}, audit: newAudit(w), level: events.NewestFormat}
 	binary.BigEndian.PutUint32(w.log.id[:], w.Uint32())
 	w.logs = append(w.logs, w.log)
 }
@@ -33,6 +35,7 @@ func (w *world) publish(l *log, subject store.Subject, last uint64, data []byte)
 	}
 	record := store.Record{Position: store.Position{Log: l.id, Seq: uint64(len(l.records) + 1)}, Subject: subject, Data: data}
 	l.records, l.last[subject] = append(l.records, record), record.Seq
+	l.level = max(l.level, events.FormatOf(data))
 	l.audit.take(record)
 	for _, s := range w.schedulers {
 		s.notify()

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/ledger"
 )
 
 // stopTimeout, in milliseconds, is how long a claim counts on a victim. A stop
@@ -48,10 +47,10 @@ func (l *life) calm() *events.Decision {
 	var pause events.Time
 	for _, e := range l.Evictions {
 		if e.Reason == events.EvictedPreempted {
-			pause += events.Time(e.Count) * ledger.LoopStep
+			pause += events.Time(e.Count) * l.s.LoopStep()
 		}
 	}
-	if !l.due(l.ReservedAt + max(pause, ledger.LoopStep)) {
+	if !l.due(l.ReservedAt + max(pause, l.s.LoopStep())) {
 		return nil
 	}
 	return &events.Decision{Calm: &events.Step{}}

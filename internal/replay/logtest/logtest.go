@@ -28,6 +28,8 @@ type Log struct {
 	*store.Log
 	// Records is all that was written.
 	Records []store.Record
+	// Level is the lowest format in which Observe writes. It is the newest at first.
+	Level events.Format
 
 	t       testing.TB
 	last    map[store.Subject]uint64
@@ -60,17 +62,13 @@ func On(t testing.TB, nc *nats.Conn) *Log {
 	log, err := store.Create(t.Context(), nc, store.Options{MaxBytes: 64 << 20})
 	check(t, err)
 	f := fold.New()
-	return &Log{Log: log, t: t, last: map[store.Subject]uint64{}, fold: f, decider: decide.New(f.State)}
+	return &Log{Log: log, Level: events.NewestFormat, t: t, last: map[store.Subject]uint64{}, fold: f, decider: decide.New(f.State)}
 }
 
 // Observe appends a record of facts, and the cycles that it leads to.
 func (l *Log) Observe(facts ...events.Fact) {
 	l.t.Helper()
-	encoded := make([][]byte, len(facts))
-	for i := range facts {
-		encoded[i] = events.EncodeFact(&facts[i])
-	}
-	check(l.t, l.fold.Take(l.Put(store.Facts, events.JoinFacts(encoded))))
+	check(l.t, l.fold.Take(l.Put(store.Facts, events.EncodeFactsAt(l.Level, facts))))
 	check(l.t, l.fold.Cover(l.fold.At.Seq))
 	for more := true; more; {
 		result := l.decider.Cycle(Start+1000*events.Time(l.fold.State.Cycle), l.fold.At.Seq)

@@ -1,0 +1,167 @@
+// Package stored holds the forms in which the ledger's entries are written, to
+// snapshots and to Pebble, and converts to and from them.
+//
+// The ledger's own structs are never encoded, so they are free to change. A
+// released form is not: every later release must load it into the same state.
+// Each format so far only adds fields to the one before, so one type reads all.
+package stored
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Entry is one part of the state. One of its fields is set.
+type Entry struct {
+	Header   *Header           `cbor:"1,keyasint,omitzero"`
+	Object   *Object           `cbor:"2,keyasint,omitzero"`
+	Workload *Workload         `cbor:"3,keyasint,omitzero"`
+	Wait     *events.Reason    `cbor:"4,keyasint,omitzero"`
+	Head     events.WorkloadID `cbor:"5,keyasint,omitzero"`
+	Copy     *CopyV1           `cbor:"6,keyasint,omitzero"`
+}
+
+// Header is a ledger.Header in any format.
+type Header struct {
+	HeaderV1
+	HeaderV2
+}
+
+// Object is a ledger.Object in any format.
+type Object struct {
+	ObjectV1
+	ObjectV2
+}
+
+// Workload is a ledger.Workload in any format.
+type Workload struct {
+	WorkloadV1
+	WorkloadV2
+	*Course // nil once read, if all of it is zero
+}
+
+// Course is a ledger.Course in any format.
+type Course struct {
+	CourseV1
+	CourseV2
+}
+
+// KeyOf returns the stored form of a key.
+func KeyOf(k ledger.EntryKey) Key {
+	key := Key{Object: k.Object, Workload: k.Workload, Head: k.Head, Copy: CopyKeyV1(k.Copy)}
+	if k.Line != nil {
+		key.Line = &LineKeyV1{Queue: QueueKeyV1(k.Line.Queue), Shape: ShapeV1(k.Line.Shape)}
+	}
+	return key
+}
+
+// Load returns the ledger's form of a key.
+func (k *Key) Load() ledger.EntryKey {
+	key := ledger.EntryKey{Object: k.Object, Workload: k.Workload, Head: k.Head, Copy: ledger.CopyKey(k.Copy)}
+	if k.Line != nil {
+		key.Line = &ledger.LineKey{Queue: ledger.QueueKey(k.Line.Queue), Shape: ledger.Shape(k.Line.Shape)}
+	}
+	return key
+}
+
+// A Converter has room for one stored entry, so that storing a state makes no
+// garbage. Its zero value is ready.
+type Converter struct {
+	entry    Entry
+	object   Object
+	workload Workload
+	course   Course
+}
+
+// Store returns an entry in a format. The result lasts until the next call.
+func (c *Converter) Store(e *ledger.Entry, format events.Format) *Entry {
+	v2 := format >= events.Format2
+	c.entry = Entry{Wait: e.Wait, Head: e.Head}
+	if h := e.Header; h != nil {
+		c.entry.Header = &Header{HeaderV1: headerV1(h)}
+		headerV2.store(v2, h, &c.entry.Header.HeaderV2)
+	}
+	if o := e.Object; o != nil {
+		c.object, c.entry.Object = Object{ObjectV1: objectV1(o)}, &c.object
+		objectV2.store(v2, o, &c.object.ObjectV2)
+	}
+	if w := e.Workload; w != nil {
+		c.workload, c.entry.Workload = Workload{WorkloadV1: workloadV1(w)}, &c.workload
+		workloadV2.store(v2, w, &c.workload.WorkloadV2)
+		if w.Course != nil {
+			c.course, c.workload.Course = Course{CourseV1: courseV1(w.Course)}, &c.course
+			courseV2.store(v2, w.Course, &c.course.CourseV2)
+		}
+	}
+	if e.Copy != nil {
+		c.entry.Copy = &CopyV1{Object: e.Copy.Object, Unnamed: e.Copy.Unnamed}
+	}
+	return &c.entry
+}
+
+// Load returns the ledger's form of an entry, which shares its facts and lists.
+func (e *Entry) Load() ledger.Entry {
+	entry := ledger.Entry{Wait: e.Wait, Head: e.Head}
+	if h := e.Header; h != nil {
+		entry.Header = h.header()
+		headerV2.load(&h.HeaderV2, entry.Header)
+		if h.Format == 0 { // format 1 has neither field
+			entry.Header.Format, entry.Header.Policy = events.Format1, 1
+		}
+	}
+	if o := e.Object; o != nil {
+		entry.Object = o.object()
+		objectV2.load(&o.ObjectV2, entry.Object)
+	}
+	if w := e.Workload; w != nil {
+		entry.Workload = w.workload()
+		workloadV2.load(&w.WorkloadV2, entry.Workload)
+		if w.Course != nil {
+			entry.Workload.Course = w.course()
+			courseV2.load(&w.CourseV2, entry.Workload.Course)
+		}
+	}
+	if e.Copy != nil {
+		entry.Copy = &ledger.Copy{Object: e.Copy.Object, Unnamed: e.Copy.Unnamed}
+	}
+	return entry
+}
+
+var (
+	headerV2   = namesakesOf[ledger.Header, HeaderV2]()
+	objectV2   = namesakesOf[ledger.Object, ObjectV2]()
+	workloadV2 = namesakesOf[ledger.Workload, WorkloadV2]()
+	courseV2   = namesakesOf[ledger.Course, CourseV2]()
+)
+
+// namesakes has, for each field of a stored struct, the index of the ledger's field.
+type namesakes[Live, Stored any] []int
+
+func namesakesOf[Live, Stored any]() (n namesakes[Live, Stored]) {
+	for f := range reflect.TypeFor[Stored]().Fields() {
+		live, found := reflect.TypeFor[Live]().FieldByName(f.Name)
+		if !found || len(live.Index) != 1 || live.Type != f.Type {
+			panic(fmt.Sprintf("%s has no field %s of type %s", reflect.TypeFor[Live](), f.Name, f.Type))
+		}
+		n = append(n, live.Index[0])
+	}
+	return n
+}
+
+func (n namesakes[Live, Stored]) store(wanted bool, from *Live, to *Stored) {
+	if !wanted {
+		return
+	}
+	for i, index := range n {
+		reflect.ValueOf(to).Elem().Field(i).Set(reflect.ValueOf(from).Elem().Field(index))
+	}
+}
+
+func (n namesakes[Live, Stored]) load(from *Stored, to *Live) {
+	for i, index := range n {
+		reflect.ValueOf(to).Elem().Field(index).Set(reflect.ValueOf(from).Elem().Field(i))
+	}
+}

@@ -1,0 +1,22 @@
+package stored
+
+import "github.com/docket-queue/docket/events"
+
+// Format 2 is format 1 and these fields. Each is copied from and to the ledger's
+// field of the same name and type, so one line here stores a new one. It must be
+// zero while the log's level is 1, and needs a key that format 1 does not use.
+
+// HeaderV2 is what format 2 adds to the header. Its keys begin at 10.
+type HeaderV2 struct {
+	Format events.Format `cbor:"10,keyasint,omitzero"`
+	Policy uint32        `cbor:"11,keyasint,omitzero"`
+}
+
+// ObjectV2 is what format 2 adds to an object. Its keys begin at 10.
+type ObjectV2 struct{}
+
+// WorkloadV2 is what format 2 adds to a Workload. Its keys are from 62 to 79.
+type WorkloadV2 struct{}
+
+// CourseV2 is what format 2 adds to a course. Its keys begin at 80.
+type CourseV2 struct{}

@@ -72,7 +72,7 @@ func (l *Log) holds(ctx context.Context, p Position) error {
 func (l *Log) reaches(ctx context.Context, seq uint64) error {
 	head, err := l.Head(ctx)
 	if err == nil && head < seq {
-		return diverged("it ends at record %d, but once reached %d", head, seq)
+		return damaged(seq, "it ends at record %d, but once reached %d", head, seq)
 	}
 	return err
 }
@@ -97,7 +97,7 @@ func (l *Log) record(seq uint64, subject string, data []byte) (Record, error) {
 
 func sameRecord(r Record, p Position) error {
 	if r.Hash != p.Hash {
-		return diverged("record %d has the hash %x, but once had %x", p.Seq, r.Hash, p.Hash)
+		return damaged(p.Seq, "record %d has the hash %x, but once had %x", p.Seq, r.Hash, p.Hash)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package store_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -143,4 +144,28 @@ func TestReissuedSequenceIsNoticedOnReconnect(t *testing.T) {
 	if !strings.Contains(f.Err().Error(), "record 4 has the hash") {
 		t.Errorf("got error %v", f.Err())
 	}
+}
+
+// The server believes its index, so it counts the record that it cannot deliver.
+func TestCheckFindsALostRecordAndTrimmingGetsPastIt(t *testing.T) {
+	ctx := begin(t)
+	s := startServer(t)
+	log := s.create(ctx)
+	records := fill(ctx, log, 10, "fact")
+	check(log.Check(ctx))
+	s.stop()
+	path := must(filepath.Glob(filepath.Join(s.opts.StoreDir, "jetstream/*/streams/DOCKET/msgs/*.blk")))[0]
+	block := must(os.ReadFile(path))
+	block[bytes.Index(block, records[5].Data)] ^= 1
+	check(os.WriteFile(path, block, 0o600))
+	s.start()
+
+	damage, found := errors.AsType[*store.Damage](log.Check(ctx))
+	if !found || damage.Seq != 6 {
+		t.Fatalf("got %v, want record 6 to be lost", damage)
+	}
+	check(log.PutSnapshot(ctx, records[8].Position, []byte("state")))
+	check(log.TrimPast(ctx, damage.Seq))
+	check(log.Check(ctx))
+	wantRecords(t, must(collect(log.Read(ctx)))[1:], records[9:])
 }

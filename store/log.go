@@ -64,7 +64,8 @@ type Log struct {
 	id     uuid.UUID
 	// prefix starts each subject. It holds the ID, so that a stream that was
 	// created again takes nothing from the writers of its predecessor.
-	prefix string
+	prefix    string
+	recovered bool
 }
 
 // Open opens the server's log. It returns ErrNoLog if there is none.
@@ -108,6 +109,9 @@ func Create(ctx context.Context, nc *nats.Conn, opts Options) (*Log, error) {
 		log, err := Open(ctx, nc)
 		switch {
 		case err == nil:
+			if log, err = log.recover(ctx); err != nil {
+				return nil, err
+			}
 			return log.raise(ctx, opts)
 		case !errors.Is(err, ErrNoLog):
 			return nil, err
@@ -244,8 +248,7 @@ func subjectsOf(id uuid.UUID) []string {
 // logID reads the ID out of the stream's subjects.
 func logID(info *jetstream.StreamInfo) (uuid.UUID, bool) {
 	for _, subject := range info.Config.Subjects {
-		text, _, _ := strings.Cut(strings.TrimPrefix(subject, subjectPrefix), ".")
-		if id, err := uuid.Parse(text); err == nil && slices.Contains(subjectsOf(id), subject) {
+		if id, ok := subjectID(subject); ok && slices.Contains(subjectsOf(id), subject) {
 			return id, true
 		}
 	}

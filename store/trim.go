@@ -46,20 +46,34 @@ func (l *Log) Usage(ctx context.Context) (Usage, error) {
 // reads a snapshot back before it drops anything behind it, and keeps the last
 // record of each subject. It also removes the snapshots that are not needed.
 func (l *Log) Trim(ctx context.Context, age time.Duration, size int64) error {
+	return l.trimWhile(ctx, func(b *bucket, _, next int, bytes uint64) bool {
+		return b.log.TimeStamp.Sub(b.own[next].ModTime) >= age || int64(bytes) > size
+	})
+}
+
+// TrimPast is Trim up to the first snapshot that comes after a record.
+func (l *Log) TrimPast(ctx context.Context, seq uint64) error {
+	return l.trimWhile(ctx, func(b *bucket, base, next int, _ uint64) bool { return next == 0 || b.own[base].seq < seq })
+}
+
+// trimming reports whether a log of some bytes, which begins at the snapshot base, is to begin at next.
+type trimming func(b *bucket, base, next int, bytes uint64) bool
+
+func (l *Log) trimWhile(ctx context.Context, wanted trimming) error {
 	b, err := l.listBucket(ctx)
 	if err != nil || b.stream == nil {
 		return err
 	}
-	if err := l.trim(ctx, b, age, size); err != nil {
+	if err := l.trim(ctx, b, wanted); err != nil {
 		return fmt.Errorf("cannot trim the log: %w", err)
 	}
 	return nil
 }
 
-func (l *Log) trim(ctx context.Context, b *bucket, age time.Duration, size int64) error {
+func (l *Log) trim(ctx context.Context, b *bucket, wanted trimming) error {
 	state, base := b.log.State, 0
 	for i, o := range b.own {
-		if b.log.TimeStamp.Sub(o.ModTime) < age && int64(state.Bytes) <= size {
+		if !wanted(b, base, i, state.Bytes) {
 			break
 		}
 		// Its own record stays, for the hash, and maybe the last of the other subject.

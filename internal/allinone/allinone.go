@@ -48,6 +48,13 @@ func Run(ctx context.Context, process *service.Process, opts Options) (err error
 	defer stop()
 
 	group, running := errgroup.WithContext(ctx)
+	schedulerEnv.SetAside = server.SetAside
+	natsEnv := process.Service("nats")
+	natsEnv.Ready()
+	group.Go(func() error {
+		server.Supervise(running, natsEnv)
+		return nil
+	})
 	start := func(name string, run func(*nats.Conn) error) {
 		group.Go(func() error {
 			nc, err := server.Connect(name)

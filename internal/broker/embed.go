@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -29,12 +32,18 @@ const readyWait = time.Minute
 
 // Embedded is a NATS server inside this process.
 type Embedded struct {
-	server  *server.Server
-	release func() error
+	server   atomic.Pointer[server.Server]
+	dataDir  string // empty for a copy
+	storeDir string
+	release  func() error
+	// failed gets the cause when the server has stopped taking writes.
+	failed chan string
 
-	mu     sync.Mutex
-	conns  []*nats.Conn
-	closed bool
+	mu       sync.Mutex
+	conns    []*nats.Conn
+	closed   bool
+	maxStore int64    // 0 leaves it to the server
+	damage   []string // yet to be reported
 }
 
 // Embed starts a server that keeps its streams under dataDir, and syncs each
@@ -53,10 +62,20 @@ func Embed(dataDir string) (*Embedded, error) {
 	case !locked:
 		return nil, fmt.Errorf("the data directory %q is in use by another Docket; stop that one or choose another directory", dataDir)
 	}
-	return start(filepath.Join(dataDir, logDir), lock.Close)
+	e := &Embedded{dataDir: dataDir, storeDir: filepath.Join(dataDir, logDir), release: lock.Close}
+	if err := hasRoom(dataDir); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot write to the data directory; free some disk space: %w", err), e.release())
+	}
+	if err := e.examine(false); err != nil {
+		return nil, errors.Join(err, e.release())
+	}
+	return e.open()
 }
 
-var errNoDataDir = errors.New("the data directory's name is empty; give a path")
+var (
+	errNoDataDir = errors.New("the data directory's name is empty; give a path")
+	errStopped   = errors.New("the embedded NATS server has stopped")
+)
 
 // EmbedCopy starts a server on a temporary copy of a data directory whose
 // Docket has stopped or was killed. Opening a stream can repair it, so the
@@ -85,26 +104,33 @@ func EmbedCopy(dataDir string) (*Embedded, error) {
 	if err := os.CopyFS(scratch, struct{ fs.FS }{original}); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot copy the log in %q; it must be plain readable files, and TMPDIR must have room: %w", dataDir, err), remove())
 	}
-	return start(scratch, remove)
+	return (&Embedded{storeDir: scratch, release: remove}).open()
 }
 
-// start runs a server on storeDir. It calls release once that has stopped.
-func start(storeDir string, release func() error) (*Embedded, error) {
+func (e *Embedded) open() (*Embedded, error) {
+	e.failed = make(chan string, 1)
+	if err := e.start(); err != nil {
+		return nil, errors.Join(err, e.release())
+	}
+	return e, nil
+}
+
+func (e *Embedded) start() error {
 	s, err := server.NewServer(&server.Options{
-		ServerName: "docket",
-		DontListen: true,
-		NoSigs:     true,
-		JetStream:  true,
-		StoreDir:   storeDir,
-		SyncAlways: true,
+		ServerName:        "docket",
+		DontListen:        true,
+		NoSigs:            true,
+		JetStream:         true,
+		JetStreamMaxStore: e.maxStore,
+		StoreDir:          e.storeDir,
+		SyncAlways:        true,
 	})
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot start the embedded NATS server: %w", err), release())
+		return fmt.Errorf("cannot start the embedded NATS server: %w", err)
 	}
-	logger := &serverLogger{fatal: make(chan string, 1)}
+	logger := &serverLogger{fatal: make(chan string, 1), failed: e.failed}
 	s.SetLogger(logger, false, false)
 	s.Start()
-	e := &Embedded{server: s, release: release}
 	select {
 	case cause := <-logger.fatal:
 		err = errors.New(cause)
@@ -113,10 +139,26 @@ func start(storeDir string, release func() error) (*Embedded, error) {
 			err = errors.New("it did not get ready")
 		}
 	}
+	e.server.Store(s)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot start the embedded NATS server in %q: %w", storeDir, err), e.Close())
+		e.stop()
+		return fmt.Errorf("cannot start the embedded NATS server in %q: %w", e.storeDir, err)
 	}
-	return e, nil
+	return nil
+}
+
+func (e *Embedded) stop() {
+	s := e.server.Load()
+	s.Shutdown()
+	s.WaitForShutdown()
+}
+
+// InProcessConn implements nats.InProcessConnProvider, for whichever server runs now.
+func (e *Embedded) InProcessConn() (net.Conn, error) {
+	if s := e.server.Load(); s.Running() {
+		return s.InProcessConn()
+	}
+	return nil, errStopped
 }
 
 // Connect returns a new connection to the server.
@@ -124,9 +166,9 @@ func (e *Embedded) Connect(name string) (*nats.Conn, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.closed {
-		return nil, errors.New("the embedded NATS server has stopped")
+		return nil, errStopped
 	}
-	nc, err := nats.Connect("", append(clientOptions(name), nats.InProcessServer(e.server))...)
+	nc, err := nats.Connect("", append(clientOptions(name), nats.InProcessServer(e))...)
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect to the embedded NATS server: %w", err)
 	}
@@ -145,28 +187,35 @@ func (e *Embedded) Close() error {
 	for _, nc := range e.conns {
 		nc.Close()
 	}
-	e.server.Shutdown()
-	e.server.WaitForShutdown()
+	e.stop()
 	return e.release()
 }
 
 // serverLogger passes the server's errors to slog, and keeps it from exiting.
-type serverLogger struct{ fatal chan string }
+type serverLogger struct{ fatal, failed chan string }
 
 func (l *serverLogger) Fatalf(format string, args ...any) {
-	select {
-	case l.fatal <- fmt.Sprintf(format, args...):
-	default:
-	}
+	signal(l.fatal, fmt.Sprintf(format, args...))
 }
 
-func (*serverLogger) Errorf(format string, args ...any) {
-	slog.Error("embedded NATS server", "error", fmt.Sprintf(format, args...))
+func (l *serverLogger) Errorf(format string, args ...any) {
+	slog.Error("embedded NATS server", "error", l.text(format, args))
 }
 
 // Warnf is quiet because each recovery after a kill warns.
-func (*serverLogger) Warnf(format string, args ...any) {
-	slog.Debug("embedded NATS server", "warning", fmt.Sprintf(format, args...))
+func (l *serverLogger) Warnf(format string, args ...any) {
+	slog.Debug("embedded NATS server", "warning", l.text(format, args))
+}
+
+// givingUp matches what the server logs when it stops taking writes. It tells its clients nothing.
+var givingUp = regexp.MustCompile(`(?i)critical write error|will be disabled|disabling JetStream`)
+
+func (l *serverLogger) text(format string, args []any) string {
+	text := fmt.Sprintf(format, args...)
+	if givingUp.MatchString(text) {
+		signal(l.failed, text)
+	}
+	return text
 }
 
 func (*serverLogger) Noticef(string, ...any) {}

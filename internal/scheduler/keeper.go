@@ -52,6 +52,10 @@ type keeper struct {
 	logger  *slog.Logger
 	history History
 	gauges  logGauges
+	damaged func(what string)
+
+	checked time.Time
+	lost    uint64 // the record that was last reported
 
 	// unsaved is the bytes appended since the newest snapshot, as of seen.
 	unsaved int64
@@ -74,7 +78,7 @@ func (k *keeper) watch(ctx context.Context) {
 
 // keep writes snapshots and trims until ctx ends.
 func (k *keeper) keep(ctx context.Context, snapshot snapshotter) {
-	k.repeat(ctx, func() error { return k.round(ctx, snapshot) })
+	k.repeat(ctx, func() error { return errors.Join(k.mend(ctx, snapshot), k.round(ctx, snapshot)) })
 }
 
 func (k *keeper) repeat(ctx context.Context, do func() error) {

@@ -82,20 +82,22 @@ func (s *scheduler) serve(ctx context.Context, log *store.Log, campaign service.
 	defer s.NotReady("not following the log")
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	s.recoverSnapshots(ctx, log)
 	recorder := &history.Recorder{Shelf: s.index}
 	f, follower, err := fold.Resume(ctx, log, fold.Options{Disk: s.projection, Take: recorder.Take, Rebuilding: func(cause error) {
 		s.Logger.Warn("rebuilding the projection from the log", "cause", cause)
+		s.NoteDamage(cause)
 		*recorder = history.Recorder{Shelf: s.index}
 		s.warnOfIndex(s.index.Reset()) // the log may have changed its past
 	}})
 	if err != nil {
-		return err
+		return s.giveUp(ctx, log, err)
 	}
 	defer follower.Close()
 	s.Ready()
 	t := &term{
 		scheduler: s, log: log, fold: f, follower: follower, saves: time.NewTicker(saveEvery), recorder: recorder, tasks: make(chan func()),
-		keeper: &keeper{log: log, logger: s.Logger, history: s.keep, gauges: s.gauges},
+		keeper: &keeper{log: log, logger: s.Logger, history: s.keep, gauges: s.gauges, damaged: s.Damaged},
 	}
 	defer t.saves.Stop()
 	defer func() {

@@ -69,6 +69,7 @@ func (e Env) Lead(ctx context.Context, nc *nats.Conn, term Term) error {
 		if err.Error() != reported {
 			reported = err.Error()
 			e.Logger.Warn("starting over from the log", "cause", err)
+			e.NoteDamage(err)
 		}
 		failures++
 		if failures >= repeatedly {
@@ -84,6 +85,9 @@ func (e Env) serve(ctx context.Context, nc *nats.Conn, leader prometheus.Gauge, 
 	log, err := store.Create(ctx, nc, store.Options{Replicas: int(e.Replicas)})
 	if err != nil {
 		return err
+	}
+	if log.Recovered() {
+		e.Damaged("the stream's metadata was unreadable, and is written anew; no record is lost")
 	}
 	var campaign sync.WaitGroup
 	defer campaign.Wait()

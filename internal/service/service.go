@@ -27,12 +27,13 @@ type Process struct {
 
 	apis   atomic.Pointer[http.Handler]
 	health health
+	damage prometheus.Gauge
 }
 
 // NewProcess returns a Process that logs to logger.
 func NewProcess(logger *slog.Logger) *Process {
-	p := &Process{Logger: logger, Metrics: prometheus.NewRegistry(), health: health{troubles: map[troubleKey]trouble{}}}
-	p.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	p := &Process{Logger: logger, Metrics: prometheus.NewRegistry(), health: health{troubles: map[troubleKey]trouble{}}, damage: newDamageGauge()}
+	p.Metrics.MustRegister(p.damage, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return p
 }
 
@@ -42,6 +43,8 @@ type Env struct {
 	Metrics prometheus.Registerer
 	// Replicas is how many NATS servers should hold the log.
 	Replicas Replicas
+	// SetAside, if this process holds the log's files, moves them to the directory that it returns.
+	SetAside func() (string, error)
 
 	process  *Process
 	name     string

@@ -69,7 +69,7 @@ func Run(ctx context.Context, process *service.Process, opts Options) (err error
 	})
 	group.Go(func() error {
 		return ingest.Run(running, ingestEnv, ingest.Options{
-			Flags: opts.Flags, Cluster: cluster, Config: opts.Config,
+			Flags: opts.Flags, Cluster: cluster, Config: opts.Config, Alone: true,
 			Connect: func(context.Context) (*nats.Conn, error) { return server.Connect("docket-ingest") },
 			Serving: func() { // before that, the actuator's writes would be refused
 				start("docket-actuator", func(nc *nats.Conn) error { return actuator.Run(running, actuatorEnv, nc, cluster) })

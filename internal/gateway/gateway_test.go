@@ -39,7 +39,7 @@ func TestOnACluster(t *testing.T) {
 		{"access", c.access}, {"reviews are kept", c.reviewsAreKept}, {"too many namespaces", c.tooManyNamespaces},
 		{"direct", c.direct}, {"only the API server names users", c.onlyTheProxy},
 		{"streams", c.streams}, {"a restart", c.restart}, {"renewal", c.renewal}, {"turned off", c.turnedOff},
-		{"what cannot work", c.cannotWork}, {"beside Kueue", c.besideKueue}, {"uninstall", c.uninstall},
+		{"what cannot work", c.cannotWork}, {"beside Kueue", c.besideKueue}, {"repair", c.repair}, {"transient", c.transient}, {"uninstall", c.uninstall},
 	} {
 		if !t.Run(step.name, step.run) {
 			return

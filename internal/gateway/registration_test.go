@@ -159,6 +159,35 @@ func (c *cluster) besideKueue(t *testing.T) {
 	c.awaitServed(t)
 }
 
+func (c *cluster) repair(t *testing.T) {
+	c.patch(t, beta1, kueues)
+	must(t, c.objects.Resource(install.APIServiceResource).Delete(t.Context(), beta2, metav1.DeleteOptions{}))
+	eventually(t, "Docket puts them back", func() error { return c.registers(all) })
+	services := c.core.CoreV1().Services("kueue-system")
+	must(t, services.Delete(t.Context(), "docket-api", metav1.DeleteOptions{}))
+	eventually(t, "Docket puts their Service back", func() error { return failure(services.Get(t.Context(), "docket-api", metav1.GetOptions{})) })
+	c.awaitServed(t)
+}
+
+func (c *cluster) transient(t *testing.T) {
+	c.start(t, func(o *webhook.Options) { o.API.Transient = true })
+	c.stop()
+	must(t, c.registers(""))
+	c.start(t, func(o *webhook.Options) { o.API.Transient, o.Install = true, false })
+	must(t, c.registers(all))
+
+	// They stay if they have come to lead to another Docket.
+	stopFirst := c.stop
+	c.stop = func() {}
+	c.start(t, func(o *webhook.Options) { o.Addr = "127.0.0.1:0" })
+	c.awaitServed(t)
+	stopFirst()
+	if log := c.log.take(); strings.Contains(log, "removed") {
+		t.Errorf("the first Docket removed the second's:\n%s", log)
+	}
+	must(t, c.registers(all))
+}
+
 func (c *cluster) uninstall(t *testing.T) {
 	mover, err := migrate.Open(c.rest)
 	must(t, err)
@@ -167,12 +196,14 @@ func (c *cluster) uninstall(t *testing.T) {
 		must(t, mover.Uninstall(t.Context(), config.Default(""), opts, &out))
 		return out.String()
 	}
+	expect(t, run(migrate.UninstallOptions{WebhooksOnly: true}), "puts these back")
+	eventually(t, "Docket puts them back", func() error { return c.registers(all) })
+	c.awaitServed(t)
+	c.stop()
 	c.patch(t, beta1, kueues)
 	expect(t, run(migrate.UninstallOptions{DryRun: true}), "Would remove APIService "+beta2, "Would remove ClusterRole docket:query")
 	must(t, c.registers(questions+" "+beta2))
 	expect(t, run(migrate.UninstallOptions{WebhooksOnly: true}), "Removed APIService "+questions, "Removed Service docket-api")
-	eventually(t, "Docket notices", func() error { return holds(c.log.take(), "cannot keep the webhooks current") })
-	c.stop()
 	must(t, c.registers(""))
 	expect(t, run(migrate.UninstallOptions{ForKueue: true}), "Removed ClusterRoleBinding docket:query", "Removed ClusterRole docket:query")
 	var kept *unstructured.Unstructured

@@ -37,6 +37,8 @@ type Options struct {
 	Config  *config.Configuration
 	// Connect connects to NATS. It is called again until it succeeds.
 	Connect func(context.Context) (*nats.Conn, error)
+	// Alone says that ingest has no other replica, so its APIServices go when it stops.
+	Alone bool
 	// Serving, if set, is called once the webhooks work.
 	Serving func()
 }
@@ -72,7 +74,8 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	server, err := webhook.Start(ctx, webhook.Options{
 		REST: opts.Cluster.Config, Config: opts.Config, Addr: opts.WebhookAddr, URL: opts.WebhookURL, Names: opts.Names,
 		Install: opts.Install, Logger: env.Logger, Metrics: env.Metrics, Limit: webhook.Limit{Max: opts.MaxWaiting, Ask: scheduler.backlog},
-		API: &webhook.API{Handler: way.Aggregated(), Obstacle: way.Obstacle, Unregistered: opts.NoAPIServices},
+		API:      &webhook.API{Handler: way.Aggregated(), Obstacle: way.Obstacle, Unregistered: opts.NoAPIServices, Transient: opts.Alone},
+		NotReady: func(why string) { env.Broken("installation", why) },
 	})
 	if err != nil {
 		return err

@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,8 +86,30 @@ func (in *Installer) backend() (namespace, name string) {
 	return cmp.Or(in.Endpoint.namespace, in.Config.Namespace), cmp.Or(in.Endpoint.service, aliasName)
 }
 
+// Alias names the Service that Docket makes for its APIServices, if it needs one.
+func (in *Installer) Alias() (name string, needed bool) { return aliasName, !in.Endpoint.IsService() }
+
 // ApplyAPIService creates or updates one. It never takes over another's.
 func (in *Installer) ApplyAPIService(ctx context.Context, a APIService, caBundle []byte) error {
+	return in.applyAPIService(ctx, a, caBundle, createOwn)
+}
+
+// RepairAPIService is ApplyAPIService for one that was Docket's a moment ago,
+// so it takes that back from whoever has changed it.
+func (in *Installer) RepairAPIService(ctx context.Context, a APIService, caBundle []byte) error {
+	return in.applyAPIService(ctx, a, caBundle, takeBack)
+}
+
+// reach is which APIServices an edit applies to.
+type reach int
+
+const (
+	onlyOwn reach = iota
+	createOwn
+	takeBack
+)
+
+func (in *Installer) applyAPIService(ctx context.Context, a APIService, caBundle []byte, r reach) error {
 	if err := in.applyAlias(ctx); err != nil {
 		return err
 	}
@@ -99,16 +123,26 @@ func (in *Installer) ApplyAPIService(ctx context.Context, a APIService, caBundle
 	if len(caBundle) > 0 {
 		spec["caBundle"] = base64.StdEncoding.EncodeToString(caBundle)
 	}
-	return in.editAPIService(ctx, a, true, func(live *object) {
+	return in.editAPIService(ctx, a, r, func(live *object) {
+		if !equality.Semantic.DeepEqual(withoutBundle(live.Object["spec"]), withoutBundle(spec)) {
+			in.repaired.Store(true)
+		}
 		live.Object["spec"] = spec
 		annotate(live, serviceAnnotation, namespace+"/"+name)
 	})
 }
 
+func withoutBundle(spec any) map[string]any {
+	fields, _ := spec.(map[string]any)
+	fields = maps.Clone(fields)
+	delete(fields, "caBundle")
+	return fields
+}
+
 // PublishToAPIService sets the CA bundle. It returns NotFound or ErrForeign
 // unless Docket's APIService is there.
 func (in *Installer) PublishToAPIService(ctx context.Context, a APIService, caBundle []byte) error {
-	return in.editAPIService(ctx, a, false, func(live *object) {
+	return in.editAPIService(ctx, a, onlyOwn, func(live *object) {
 		if len(caBundle) > 0 {
 			_ = unstructured.SetNestedField(live.Object, base64.StdEncoding.EncodeToString(caBundle), "spec", "caBundle") // spec is a map
 		}
@@ -118,28 +152,35 @@ func (in *Installer) PublishToAPIService(ctx context.Context, a APIService, caBu
 // TouchAPIService has the API server look again at once. By itself it takes up
 // to 30 seconds to find a server back, and a minute to mend its discovery.
 func (in *Installer) TouchAPIService(ctx context.Context, a APIService) error {
-	return in.editAPIService(ctx, a, false, func(live *object) { annotate(live, touchAnnotation, time.Now().UTC().Format(time.RFC3339Nano)) })
+	return in.editAPIService(ctx, a, onlyOwn, func(live *object) { annotate(live, touchAnnotation, time.Now().UTC().Format(time.RFC3339Nano)) })
 }
 
-func (in *Installer) editAPIService(ctx context.Context, a APIService, create bool, change func(*object)) error {
+func (in *Installer) editAPIService(ctx context.Context, a APIService, r reach, change func(*object)) error {
 	client := in.Objects.Resource(APIServiceResource)
 	err := retry.OnError(retry.DefaultBackoff, lostRace, func() error {
 		live, err := client.Get(ctx, a.Name(), metav1.GetOptions{})
+		missing := apierrors.IsNotFound(err) && r != onlyOwn
 		switch {
-		case apierrors.IsNotFound(err) && create:
+		case missing:
 			live = &object{}
 			live.SetGroupVersionKind(APIServiceResource.GroupVersion().WithKind("APIService"))
 			live.SetName(a.Name())
-			change(live)
-			_, err = client.Create(ctx, live, metav1.CreateOptions{})
 		case err != nil:
-		case !OwnsAPIService(live):
-			err = ErrForeign
-		default:
-			was := live.DeepCopy()
-			if change(live); equality.Semantic.DeepEqual(was, live) {
-				return nil
-			}
+			return err
+		case !OwnsAPIService(live) && r != takeBack:
+			return ErrForeign
+		}
+		was := live.DeepCopy()
+		change(live)
+		if equality.Semantic.DeepEqual(was, live) {
+			return nil
+		}
+		if err := in.Permitted(ctx); err != nil {
+			return err
+		}
+		if missing {
+			_, err = client.Create(ctx, live, metav1.CreateOptions{})
+		} else {
 			_, err = client.Update(ctx, live, metav1.UpdateOptions{})
 		}
 		if err == nil {
@@ -153,6 +194,31 @@ func (in *Installer) editAPIService(ctx context.Context, a APIService, create bo
 	return nil
 }
 
+// WithdrawAPIServices removes those that lead to this endpoint, and no other Docket's.
+func (in *Installer) WithdrawAPIServices(ctx context.Context) error {
+	namespace, name := in.backend()
+	if !in.Endpoint.IsService() {
+		alias, err := in.Core.CoreV1().Services(namespace).Get(ctx, name, metav1.GetOptions{})
+		if err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("cannot read the Service %s/%s: %w", namespace, name, err)
+		}
+		if err == nil && !strings.EqualFold(alias.Spec.ExternalName, in.Endpoint.host) {
+			return nil
+		}
+	}
+	remover := in.Remover()
+	remover.only = func(live *object) bool {
+		liveNamespace, liveName := serviceOf(live)
+		port, _, _ := unstructured.NestedInt64(live.Object, "spec", "service", "port")
+		return liveNamespace == namespace && liveName == name && port == int64(in.Endpoint.port)
+	}
+	var errs []error
+	for _, a := range slices.Backward(APIServices) { // the first takes their Service with it
+		errs = append(errs, remover.APIService(ctx, a))
+	}
+	return errors.Join(errs...)
+}
+
 func (in *Installer) applyAlias(ctx context.Context) error {
 	if in.Endpoint.IsService() {
 		return nil
@@ -162,7 +228,7 @@ func (in *Installer) applyAlias(ctx context.Context) error {
 		client: in.Core.CoreV1().Services(in.Config.Namespace), kind: "Service", name: aliasName,
 		blank: func() *corev1.Service { return &corev1.Service{ObjectMeta: ownMeta(aliasName)} },
 		change: func(live *corev1.Service) bool {
-			changed := isOwn(live) && live.Spec.ExternalName != host
+			changed := isOwn(live) && (live.Spec.ExternalName != host || live.Spec.Type != corev1.ServiceTypeExternalName)
 			live.Spec.Type, live.Spec.ExternalName = corev1.ServiceTypeExternalName, host
 			return changed
 		},

@@ -48,32 +48,44 @@ func eachCRD(do func(*crd) error) error {
 		}
 	}
 	calls.Wait()
-	if err := cmp.Or(errs...); err != nil {
-		return err
-	}
-	return do(all[last])
+	errs[last] = do(all[last])
+	return cmp.Or(errs...)
 }
 
 func (in *Installer) editCRD(name string, change func(*crd) bool) edit[crd] {
 	return edit[crd]{client: in.CRDs, kind: "CustomResourceDefinition", name: name, change: change}
 }
 
-func (in *Installer) applyCRDs(ctx context.Context, caBundle []byte) error {
+// KeepCRDs repairs the CRDs, and publishes the CA bundle. They are large, so one
+// is not read if cached, which may be nil, has a version that was found right.
+func (in *Installer) KeepCRDs(ctx context.Context, caBundle []byte, cached func(name string) metav1.Object) error {
 	return eachCRD(func(want *crd) error {
+		if cached != nil {
+			if o := cached(want.Name); o != nil && o.GetDeletionTimestamp() == nil && in.marks.accepts(o) {
+				return nil
+			}
+		}
 		e := in.editCRD(want.Name, func(live *crd) bool {
-			spec := in.specOf(want, orElse(caBundle, conversionBundle(live)))
-			changed := !equality.Semantic.DeepEqual(live.Spec, spec)
-			live.Spec = spec
-			return changed
+			return in.settle(live, func() bool { return publishTo(live, caBundle) }, func() bool {
+				spec := in.specOf(want, in.bundleFor(caBundle, conversionBundle(live)))
+				changed := !equality.Semantic.DeepEqual(live.Spec, spec)
+				live.Spec = spec
+				return changed
+			})
 		})
-		e.blank = func() *crd {
-			return &crd{ObjectMeta: metav1.ObjectMeta{Name: want.Name, Labels: maps.Clone(want.Labels), Annotations: maps.Clone(want.Annotations)}}
+		if in.Owns {
+			e.blank = func() *crd {
+				return &crd{ObjectMeta: metav1.ObjectMeta{Name: want.Name, Labels: maps.Clone(want.Labels), Annotations: maps.Clone(want.Annotations)}}
+			}
 		}
 		live, err := e.run(ctx, in)
-		if err != nil {
-			return err
+		if err == nil {
+			err = in.checkCRD(ctx, live)
 		}
-		return in.awaitEstablished(ctx, live)
+		if err == nil {
+			in.marks.accept(live)
+		}
+		return err
 	})
 }
 
@@ -121,33 +133,28 @@ func (in *Installer) checkCRDs(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		served := slices.ContainsFunc(live.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
-			return v.Served && v.Name == v1beta2.GroupVersion.Version
-		})
-		if !served || (conversion.NeedsWebhook(want.Spec.Names.Kind) && ownConversion(live) == nil) {
-			return fmt.Errorf("CustomResourceDefinition %s is not Docket's: it must serve v1beta2 and convert through Docket's webhook; %s", want.Name, runInstall)
-		}
-		return in.awaitEstablished(ctx, live)
+		return in.checkCRD(ctx, live)
 	})
 }
 
-// PublishToCRDs sets the CA bundle of the CRDs that convert through Docket. A
-// CRD that was handed back to Kueue is left alone.
-func (in *Installer) PublishToCRDs(ctx context.Context, caBundle []byte) error {
-	return eachCRD(func(want *crd) error {
-		if len(caBundle) == 0 || !conversion.NeedsWebhook(want.Spec.Names.Kind) {
-			return nil
-		}
-		_, err := in.editCRD(want.Name, func(live *crd) bool {
-			client := ownConversion(live)
-			if client == nil || bytes.Equal(client.CABundle, caBundle) {
-				return false
-			}
-			client.CABundle = caBundle
-			return true
-		}).run(ctx, in)
-		return err
+func (in *Installer) checkCRD(ctx context.Context, live *crd) error {
+	served := slices.ContainsFunc(live.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
+		return v.Served && v.Name == v1beta2.GroupVersion.Version
 	})
+	if !served || (conversion.NeedsWebhook(live.Spec.Names.Kind) && ownConversion(live) == nil) {
+		return fmt.Errorf("CustomResourceDefinition %s is not Docket's: it must serve v1beta2 and convert through Docket's webhook; %s", live.Name, runInstall)
+	}
+	return in.awaitEstablished(ctx, live)
+}
+
+// publishTo sets the CA bundle, unless the CRD converts through another's webhook.
+func publishTo(live *crd, caBundle []byte) (changed bool) {
+	client := ownConversion(live)
+	if len(caBundle) == 0 || client == nil || bytes.Equal(client.CABundle, caBundle) {
+		return false
+	}
+	client.CABundle = caBundle
+	return true
 }
 
 // ownConversion returns the conversion webhook if it is Docket's.

@@ -28,17 +28,47 @@ type Installer struct {
 	Config   *config.Configuration
 	Endpoint Endpoint
 	Logger   *slog.Logger
+	// Owns lets it create and repair. Without it, it only publishes.
+	Owns bool
+	// APIServices are those that this replica would have registered.
+	APIServices []APIService
+	// MayInstall, if set, is asked before each write, from several goroutines at once.
+	MayInstall func(context.Context) error
 
-	wrote atomic.Bool
+	marks           marks
+	wrote, repaired atomic.Bool
+	// injected is the last CA bundle seen in the cluster, for an object that has lost its own.
+	injected atomic.Pointer[[]byte]
 }
 
 // Wrote reports whether any CRD or webhook configuration had to be written.
 func (in *Installer) Wrote() bool { return in.wrote.Load() }
 
-// Prepare comes before any other write of an installation. It refuses while
-// Kueue runs, and creates Docket's namespace if that is missing.
+// Repaired reports whether more than a CA bundle or the list of default queues
+// was found wrong since the last call.
+func (in *Installer) Repaired() bool { return in.repaired.Swap(false) }
+
+// HeldError is the answer of MayInstall.
+type HeldError struct{ error }
+
+func (e HeldError) Unwrap() error { return e.error }
+
+// Permitted returns an error while Kueue runs, and a HeldError while MayInstall refuses.
+func (in *Installer) Permitted(ctx context.Context) error {
+	err := RefuseWhileKueueRuns(ctx, in.Core.CoordinationV1(), in.Config.LeaderElection)
+	if err != nil || in.MayInstall == nil {
+		return err
+	}
+	if err := in.MayInstall(ctx); err != nil {
+		return HeldError{err}
+	}
+	return nil
+}
+
+// Prepare comes before any other write of an installation. It refuses unless
+// that is permitted, and creates Docket's namespace if that is missing.
 func (in *Installer) Prepare(ctx context.Context) error {
-	if err := RefuseWhileKueueRuns(ctx, in.Core.CoordinationV1(), in.Config.LeaderElection); err != nil {
+	if err := in.Permitted(ctx); err != nil {
 		return err
 	}
 	namespaces, name := in.Core.CoreV1().Namespaces(), in.Config.Namespace
@@ -52,14 +82,16 @@ func (in *Installer) Prepare(ctx context.Context) error {
 	return nil
 }
 
-// Apply creates or updates the webhook configurations and the CRDs, and
-// returns once the CRDs are established.
+// Apply creates or updates the webhook configurations and the CRDs, whichever
+// replica wrote them, and returns once the CRDs are established.
 func (in *Installer) Apply(ctx context.Context, caBundle []byte) error {
+	in.marks.claim()
+	defer in.marks.endClaim()
 	// Webhooks first, so that no queue can be created unchecked.
-	if err := in.applyWebhooks(ctx, caBundle); err != nil {
+	if err := in.KeepWebhooks(ctx, caBundle, nil); err != nil {
 		return err
 	}
-	return in.applyCRDs(ctx, caBundle)
+	return in.KeepCRDs(ctx, caBundle, nil)
 }
 
 // Check returns an error unless the CRDs and webhook configurations are there.
@@ -93,15 +125,20 @@ type edit[T any] struct {
 func (e edit[T]) run(ctx context.Context, in *Installer) (stored *T, err error) {
 	err = retry.OnError(retry.DefaultBackoff, lostRace, func() error {
 		stored, err = e.client.Get(ctx, e.name, metav1.GetOptions{})
-		switch {
-		case apierrors.IsNotFound(err) && e.blank != nil:
+		missing := apierrors.IsNotFound(err) && e.blank != nil
+		if missing {
 			stored = e.blank()
 			e.change(stored)
-			stored, err = e.client.Create(ctx, stored, metav1.CreateOptions{})
-		case err == nil && e.change(stored):
-			stored, err = e.client.Update(ctx, stored, metav1.UpdateOptions{})
-		default:
+		} else if err != nil || !e.change(stored) {
 			return err
+		}
+		if err := in.Permitted(ctx); err != nil {
+			return err
+		}
+		if missing {
+			stored, err = e.client.Create(ctx, stored, metav1.CreateOptions{})
+		} else {
+			stored, err = e.client.Update(ctx, stored, metav1.UpdateOptions{})
 		}
 		if err == nil || transient(err) { // a write that timed out may have landed
 			in.wrote.Store(true)
@@ -124,9 +161,16 @@ func lostRace(err error) bool { return apierrors.IsConflict(err) || apierrors.Is
 
 func unchanged[T any](*T) bool { return false }
 
-func orElse(bundle, fallback []byte) []byte {
-	if len(bundle) == 0 {
-		return fallback
+// bundleFor returns the first that is not empty of Docket's own CA bundle, an
+// object's, and the last that any object had.
+func (in *Installer) bundleFor(own, live []byte) []byte {
+	if len(own) > 0 {
+		return own
 	}
-	return bundle
+	if len(live) > 0 {
+		in.injected.Store(&live)
+	} else if last := in.injected.Load(); last != nil {
+		return *last
+	}
+	return live
 }

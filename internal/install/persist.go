@@ -19,15 +19,28 @@ const (
 )
 
 // Persist repeats a step of the installation while the API server is too busy for
-// it, as a small one can be while it compiles the CRDs' rules.
-func (in *Installer) Persist(ctx context.Context, step func(context.Context) error) error {
-	deadline := time.Now().Add(persistFor)
+// it, as a small one can be while it compiles the CRDs' rules. It also repeats it,
+// without end, while MayInstall refuses, and tells waiting why.
+func (in *Installer) Persist(ctx context.Context, step func(context.Context) error, waiting func(why string)) error {
+	deadline, reported := time.Now().Add(persistFor), ""
 	for pause := firstPause; ; pause = min(2*pause, lastPause) {
 		err := step(ctx)
-		if !transient(err) || ctx.Err() != nil || time.Now().After(deadline) {
+		held, isHeld := errors.AsType[HeldError](err)
+		switch {
+		case ctx.Err() != nil:
+			return err
+		case isHeld:
+			if held.Error() != reported {
+				reported = held.Error()
+				in.Logger.Warn("waiting to install", "cause", held)
+				waiting(reported)
+			}
+			deadline, pause = time.Now().Add(persistFor), firstPause
+		case transient(err) && time.Now().Before(deadline):
+			in.Logger.Warn("the API server is busy or failing; trying again", "error", err)
+		default:
 			return err
 		}
-		in.Logger.Warn("the API server is busy or failing; trying again", "error", err)
 		select {
 		case <-ctx.Done():
 			return ctx.Err()

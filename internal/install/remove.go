@@ -21,13 +21,21 @@ type Remover struct {
 	DryRun  []string
 	// Removed is told of each object.
 	Removed func(kind, name string)
+
+	// only, if set, chooses among Docket's APIServices.
+	only func(*object) bool
+}
+
+// Remover returns one that logs what it removes.
+func (in *Installer) Remover() Remover {
+	return Remover{Core: in.Core, Objects: in.Objects, Removed: func(kind, name string) { in.Logger.Info("removed", "kind", kind, "name", name) }}
 }
 
 // APIService removes one, and with that of the questions the Service that Docket made for them all.
 func (r Remover) APIService(ctx context.Context, a APIService) error {
 	client := r.Objects.Resource(APIServiceResource)
 	live, err := client.Get(ctx, a.Name(), metav1.GetOptions{})
-	if err != nil || !OwnsAPIService(live) {
+	if err != nil || !OwnsAPIService(live) || (r.only != nil && !r.only(live)) {
 		return r.outcome("APIService", a.Name(), cmp.Or(err, ErrForeign))
 	}
 	// First, since nothing else says where it is.

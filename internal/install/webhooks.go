@@ -71,14 +71,15 @@ func (in *Installer) editValidating(change func(*validating) bool) edit[validati
 	}
 }
 
-// setMutating keeps the list of namespaces with a default queue. They can be
-// listed only once the CRDs work, and Publish corrects it then.
-func (in *Installer) setMutating(live *mutating, caBundle []byte) (changed bool) {
+// setMutating keeps the list of namespaces with a default queue if it is given
+// none. They can be listed only once the CRDs work.
+func (in *Installer) setMutating(live *mutating, caBundle []byte, namespaces []string) (changed bool) {
+	var liveBundle []byte
 	if len(live.Webhooks) > 0 {
-		caBundle = orElse(caBundle, live.Webhooks[0].ClientConfig.CABundle)
+		liveBundle = live.Webhooks[0].ClientConfig.CABundle
 	}
-	var namespaces []string
-	if lists := defaultQueueRequirements(live); len(lists) > 0 {
+	caBundle = in.bundleFor(caBundle, liveBundle)
+	if lists := defaultQueueRequirements(live); len(lists) > 0 && namespaces == nil {
 		namespaces = lists[0].Values
 	}
 	var want []admissionv1.MutatingWebhook
@@ -94,10 +95,10 @@ func (in *Installer) setMutating(live *mutating, caBundle []byte) (changed bool)
 
 func (in *Installer) setValidating(live *validating, caBundle []byte) (changed bool) {
 	client := in.Endpoint.admission(ValidatePath)
-	client.CABundle = caBundle
 	if len(live.Webhooks) > 0 {
-		client.CABundle = orElse(caBundle, live.Webhooks[0].ClientConfig.CABundle)
+		client.CABundle = live.Webhooks[0].ClientConfig.CABundle
 	}
+	client.CABundle = in.bundleFor(caBundle, client.CABundle)
 	var want []admissionv1.ValidatingWebhook
 	for _, h := range validatingHooks(in.Config) {
 		want = append(want, h.validating(client))
@@ -105,18 +106,6 @@ func (in *Installer) setValidating(live *validating, caBundle []byte) (changed b
 	changed = !equality.Semantic.DeepEqual(live.Webhooks, want)
 	live.Webhooks = want
 	return changed
-}
-
-func (in *Installer) applyWebhooks(ctx context.Context, caBundle []byte) error {
-	m := in.editMutating(func(live *mutating) bool { return in.setMutating(live, caBundle) })
-	m.blank = func() *mutating { return &mutating{ObjectMeta: metav1.ObjectMeta{Name: MutatingName}} }
-	if _, err := m.run(ctx, in); err != nil {
-		return err
-	}
-	v := in.editValidating(func(live *validating) bool { return in.setValidating(live, caBundle) })
-	v.blank = func() *validating { return &validating{ObjectMeta: metav1.ObjectMeta{Name: ValidatingName}} }
-	_, err := v.run(ctx, in)
-	return err
 }
 
 func (in *Installer) checkWebhooks(ctx context.Context) error {
@@ -128,44 +117,64 @@ func (in *Installer) checkWebhooks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if in.setMutating(m, nil) || in.setValidating(v, nil) {
+	if in.setMutating(m, nil, nil) || in.setValidating(v, nil) {
 		in.Logger.Warn("the installed webhooks differ from what this address and configuration need, "+
 			"so some work may not be held or checked; "+runInstall, "webhooks", MutatingName+", "+ValidatingName)
 	}
 	return nil
 }
 
-// PublishToWebhooks sets the CA bundle and, unless defaultQueueNamespaces is
-// nil, the namespaces in which jobs without a queue label fail closed. It
-// leaves all else alone, so replicas whose configurations differ don't fight.
-func (in *Installer) PublishToWebhooks(ctx context.Context, caBundle []byte, defaultQueueNamespaces []string) error {
+// KeepWebhooks repairs the webhook configurations. It also publishes the CA bundle
+// and, unless defaultQueueNamespaces is nil, the namespaces in which jobs without
+// a queue label fail closed.
+func (in *Installer) KeepWebhooks(ctx context.Context, caBundle []byte, defaultQueueNamespaces []string) error {
 	trust := func(client *admissionv1.WebhookClientConfig) bool {
-		old := client.CABundle
-		client.CABundle = orElse(caBundle, old)
-		return !bytes.Equal(old, client.CABundle)
+		if len(caBundle) == 0 || bytes.Equal(caBundle, client.CABundle) {
+			return false
+		}
+		client.CABundle = caBundle
+		return true
 	}
-	_, err := in.editMutating(func(live *mutating) (changed bool) {
-		want := namedIn(defaultQueueNamespaces)
-		for _, listed := range defaultQueueRequirements(live) {
-			if defaultQueueNamespaces != nil && !equality.Semantic.DeepEqual(*listed, want) {
-				*listed, changed = want, true
+	m := in.editMutating(func(live *mutating) bool {
+		return in.settle(live, func() bool {
+			changed := listDefaultQueues(live, defaultQueueNamespaces)
+			for i := range live.Webhooks {
+				changed = trust(&live.Webhooks[i].ClientConfig) || changed
 			}
-		}
-		for i := range live.Webhooks {
-			changed = trust(&live.Webhooks[i].ClientConfig) || changed
-		}
-		return changed
-	}).run(ctx, in)
-	if err != nil {
-		return err
+			return changed
+		}, func() bool { return in.setMutating(live, caBundle, defaultQueueNamespaces) })
+	})
+	v := in.editValidating(func(live *validating) bool {
+		return in.settle(live, func() (changed bool) {
+			for i := range live.Webhooks {
+				changed = trust(&live.Webhooks[i].ClientConfig) || changed
+			}
+			return changed
+		}, func() bool { return in.setValidating(live, caBundle) })
+	})
+	if in.Owns {
+		m.blank = func() *mutating { return &mutating{ObjectMeta: metav1.ObjectMeta{Name: MutatingName}} }
+		v.blank = func() *validating { return &validating{ObjectMeta: metav1.ObjectMeta{Name: ValidatingName}} }
 	}
-	_, err = in.editValidating(func(live *validating) (changed bool) {
-		for i := range live.Webhooks {
-			changed = trust(&live.Webhooks[i].ClientConfig) || changed
+	storedMutating, mutatingErr := m.run(ctx, in)
+	if mutatingErr == nil {
+		in.marks.accept(storedMutating)
+	}
+	storedValidating, validatingErr := v.run(ctx, in)
+	if validatingErr == nil {
+		in.marks.accept(storedValidating)
+	}
+	return cmp.Or(mutatingErr, validatingErr)
+}
+
+func listDefaultQueues(live *mutating, namespaces []string) (changed bool) {
+	want := namedIn(namespaces)
+	for _, listed := range defaultQueueRequirements(live) {
+		if namespaces != nil && !equality.Semantic.DeepEqual(*listed, want) {
+			*listed, changed = want, true
 		}
-		return changed
-	}).run(ctx, in)
-	return err
+	}
+	return changed
 }
 
 // defaultQueueRequirements finds the lists of namespaces with a default queue.

@@ -38,7 +38,11 @@ type uninstaller struct {
 func (c *Cluster) Uninstall(ctx context.Context, cfg *config.Configuration, opts UninstallOptions, out io.Writer) error {
 	u := &uninstaller{Cluster: c, UninstallOptions: opts, rules: jobrules.For(cfg), out: out}
 	if opts.WebhooksOnly {
-		return u.remove(ctx, u.removeWebhooks)
+		err := u.remove(ctx, u.removeWebhooks)
+		if err == nil && u.changes > 0 {
+			u.say("A Docket that still runs with --install puts these back. Stop it, and run this again.")
+		}
+		return err
 	}
 	work, err := c.survey(ctx, u.rules)
 	if err != nil {

@@ -109,6 +109,9 @@ func (e Env) NotReady(why string) { e.set("", trouble{why: why, severity: unread
 // was called, and has no effect on who leads. Anyone may read why.
 func (e Env) Obstacle(name, why string) { e.set(name, trouble{why: why}) }
 
+// Broken is Obstacle for what the webhooks need too, so it always fails /readyz.
+func (e Env) Broken(name, why string) { e.set(name, trouble{why: why, severity: unready}) }
+
 // ServesWebhooks keeps the process ready in spite of obstacles and of trouble
 // with the log, as the webhooks work all the same.
 func (e Env) ServesWebhooks() {

@@ -44,6 +44,9 @@ func TestOnCluster(t *testing.T) {
 		{"the writes that are spared the webhook", c.spares},
 		{"renewal", c.renews},
 		{"damage is repaired", c.repairs},
+		{"what was installed is put back", c.putsBack},
+		{"nothing is installed while another holds the cluster", c.holdsBack},
+		{"the replica that started last prevails while it answers", c.laterPrevails},
 		{"every Job is managed", c.managesAll},
 	} {
 		if !t.Run(step.name, step.run) {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -40,6 +42,17 @@ type cluster struct {
 	writes, warnings recorder
 	shutdown         func() error
 	metrics          *prometheus.Registry
+	notReady         atomic.Value
+	held             atomic.Bool
+}
+
+var errHeld = errors.New("another Docket holds the cluster")
+
+func (c *cluster) mayInstall(context.Context) error {
+	if c.held.Load() {
+		return errHeld
+	}
+	return nil
 }
 
 func newCluster(t *testing.T) *cluster {
@@ -66,7 +79,10 @@ func newCluster(t *testing.T) *cluster {
 func (c *cluster) options(withInstall bool) Options {
 	cfg := rest.CopyConfig(c.rest)
 	cfg.Wrap(func(next http.RoundTripper) http.RoundTripper { return writeRecorder{next, &c.writes} })
-	return Options{REST: cfg, Config: c.config, Addr: c.addr, Install: withInstall, Limit: c.limit, Logger: slog.New(slog.NewTextHandler(c.root.Output(), nil))}
+	return Options{
+		REST: cfg, Config: c.config, Addr: c.addr, Install: withInstall, Limit: c.limit, Logger: slog.New(slog.NewTextHandler(c.root.Output(), nil)),
+		MayInstall: c.mayInstall, NotReady: func(why string) { c.notReady.Store(why) },
+	}
 }
 
 func (c *cluster) start(t *testing.T, withInstall bool) {

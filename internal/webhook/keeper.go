@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -30,11 +31,19 @@ const (
 	folderInterval = 10 * time.Second
 	// minPause keeps a fight with another writer from becoming a flood, and
 	// maxPause is where the backoff after failures ends.
-	minPause, maxPause = 100 * time.Millisecond, 30 * time.Second
+	minPause, maxPause = 100 * time.Millisecond, 2 * time.Second
+	// retryInterval is for what Docket can do without, such as a right that it lacks.
+	retryInterval = 30 * time.Second
+	// After repairBurst repairs in a row, a tool is undoing them, and there is only
+	// one every repairInterval.
+	repairBurst, repairInterval = 20, 10 * time.Second
+	// probeInterval is how often a replica at another address is looked for.
+	probeInterval = time.Second
 )
 
 // A keeper keeps the certificate, the published CA bundles and the list of
-// namespaces with a default queue current. Every replica runs one.
+// namespaces with a default queue current, and repairs what was installed. Every
+// replica runs one.
 type keeper struct {
 	installer *install.Installer
 	source    certSource
@@ -42,18 +51,21 @@ type keeper struct {
 	cluster   *lookups
 	registrar *registrar // nil without an API
 	logger    *slog.Logger
+	notReady  func(why string)
 	informers []cache.SharedIndexInformer
+	crds      cache.SharedIndexInformer
 
 	serving atomic.Pointer[tls.Certificate]
 	wake    chan struct{}
-	// CRDs are large, so they are read only after they or the bundle changed.
-	crdsChanged atomic.Bool
-	crdBundle   []byte
+	// crdBundle is the one that all CRDs were last given.
+	crdBundle []byte
+	// unanswered counts the probes in a row that found no replica at another address.
+	unanswered int
 }
 
 func newKeeper(installer *install.Installer, c clients, cluster *lookups, opts Options) *keeper {
 	k := &keeper{
-		installer: installer, cluster: cluster, logger: opts.Logger, wake: make(chan struct{}, 1),
+		installer: installer, cluster: cluster, logger: opts.Logger, notReady: opts.NotReady, wake: make(chan struct{}, 1),
 		source: certs.Folder(opts.Config.Webhook.CertDir), interval: folderInterval,
 	}
 	wake := func(string) { k.poke() }
@@ -71,21 +83,24 @@ func newKeeper(installer *install.Installer, c clients, cluster *lookups, opts O
 	registration := admissionregistrationv1.SchemeGroupVersion
 	k.watch(newInformer(c.metadata, registration.WithResource("mutatingwebhookconfigurations"), "", install.MutatingName), wake)
 	k.watch(newInformer(c.metadata, registration.WithResource("validatingwebhookconfigurations"), "", install.ValidatingName), wake)
-	k.watch(newInformer(c.metadata, apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions"), "", ""), func(name string) {
+	k.crds = newInformer(c.metadata, apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions"), "", "")
+	k.watch(k.crds, func(name string) {
 		if strings.HasSuffix(name, "."+api.Group) {
-			k.crdsChanged.Store(true)
 			k.poke()
 		}
 	})
 	if opts.API != nil {
-		retry := time.AfterFunc(maxPause, k.poke)
+		retry := time.AfterFunc(retryInterval, k.poke)
 		retry.Stop()
-		k.registrar = &registrar{Installer: installer, api: opts.API, install: opts.Install, retry: func() { retry.Reset(maxPause) }}
+		k.registrar = &registrar{Installer: installer, api: opts.API, install: opts.Install || opts.API.Transient, retry: func() { retry.Reset(retryInterval) }}
 	}
 	if opts.API != nil && !opts.API.Unregistered {
 		k.watch(newInformer(c.metadata, corev1.SchemeGroupVersion.WithResource("configmaps"), metav1.NamespaceSystem, install.FrontProxyConfigMap), wake)
 		for _, a := range install.APIServices {
 			k.watch(newInformer(c.metadata, install.APIServiceResource, "", a.Name()), wake)
+		}
+		if alias, needed := installer.Alias(); needed && k.registrar.install {
+			k.watch(newInformer(c.metadata, corev1.SchemeGroupVersion.WithResource("services"), opts.Config.Namespace, alias), wake)
 		}
 	}
 	// Not on updates: a queue's status changes all the time.
@@ -139,24 +154,77 @@ func (k *keeper) run(ctx context.Context) {
 			k.poke()
 		}
 	})
+	tasks.Go(func() {
+		if cache.WaitForCacheSync(ctx.Done(), k.crds.HasSynced) {
+			k.poke()
+		}
+	})
+	k.keep(ctx)
+}
+
+func (k *keeper) keep(ctx context.Context) {
 	ticker := time.NewTicker(k.interval)
 	defer ticker.Stop()
-	for pause := minPause; sleep(ctx, pause); {
+	repairs, reported := rate.NewLimiter(rate.Every(repairInterval), repairBurst), ""
+	for pause := minPause; sleep(ctx, pause) && k.await(ctx, ticker.C); {
+		err := k.refresh(ctx)
+		repaired := k.installer.Repaired()
+		if ctx.Err() != nil {
+			return
+		}
+		if err == nil {
+			pause, reported = minPause, ""
+			k.notReady("")
+			if repaired && !repairs.Allow() {
+				k.logger.Warn("something keeps changing what Docket has installed; find it in the managedFields of the objects that were just installed, and stop it")
+				pause = repairInterval
+			}
+			continue
+		}
+		if pause > minPause { // one failure may be a lost race
+			k.notReady("cannot repair the installation: " + err.Error())
+		}
+		if err.Error() != reported {
+			reported = err.Error()
+			k.logger.Warn("cannot keep the webhooks current; trying again", "error", err)
+		}
+		pause = min(2*pause, maxPause)
+		k.poke()
+	}
+}
+
+// await returns once there may be something to do, or false once ctx has ended.
+// No watch tells that a replica at another address has gone, so it asks.
+func (k *keeper) await(ctx context.Context, tick <-chan time.Time) bool {
+	for {
+		var probe <-chan time.Time
+		if k.installer.Elsewhere() == "" {
+			k.unanswered = 0
+		} else {
+			probe = time.After(probeInterval)
+		}
 		select {
 		case <-ctx.Done():
-			return
+			return false
 		case <-k.wake:
-		case <-ticker.C:
+			return true
+		case <-tick:
+			return true
+		case <-probe:
 		}
-		if err := k.refresh(ctx); err == nil {
-			pause = minPause
-		} else if ctx.Err() == nil {
-			pause = min(2*pause, maxPause)
-			k.logger.Warn("cannot keep the webhooks current; trying again", "error", err, "after", pause)
-			k.poke()
+		k.unanswered++
+		if !(prober{client: k.installer.Objects}).unreachable(ctx) {
+			k.unanswered = 0
+		}
+		if k.abandoned() {
+			k.logger.Warn("the Docket that the API server calls does not answer; taking its place", "endpoint", k.installer.Elsewhere())
+			return true
 		}
 	}
 }
+
+// abandoned takes two probes, as a new certificate can fail one.
+func (k *keeper) abandoned() bool { return k.unanswered > 1 }
 
 func (k *keeper) refresh(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
@@ -165,32 +233,45 @@ func (k *keeper) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer k.register(ctx, material)
+	if k.abandoned() {
+		err = k.installer.Apply(ctx, material.CABundle)
+	}
+	if err == nil {
+		k.unanswered = 0
+		err = k.publish(ctx, material.CABundle)
+	}
 	// Serve it even if publishing fails: others may have published it, and
 	// the certificate before it is about to expire.
-	defer k.serving.Store(&material.Serving)
-	return k.publish(ctx, material.CABundle)
+	k.serving.Store(&material.Serving)
+	return cmp.Or(err, k.register(ctx, material))
 }
 
-func (k *keeper) register(ctx context.Context, material certs.Material) {
-	if k.registrar != nil {
-		k.registrar.update(ctx, material)
+func (k *keeper) register(ctx context.Context, material certs.Material) error {
+	if k.registrar == nil {
+		return nil
 	}
+	return k.registrar.update(ctx, material)
 }
 
 func (k *keeper) publish(ctx context.Context, caBundle []byte) error {
-	if err := k.installer.PublishToWebhooks(ctx, caBundle, k.cluster.defaultQueueNamespaces()); err != nil {
-		return err
+	webhooksErr := k.installer.KeepWebhooks(ctx, caBundle, k.cluster.defaultQueueNamespaces())
+	cached := k.cachedCRD
+	if !bytes.Equal(caBundle, k.crdBundle) {
+		cached = nil
+	} else if !k.crds.HasSynced() {
+		return webhooksErr
 	}
-	if !k.crdsChanged.Swap(false) && bytes.Equal(caBundle, k.crdBundle) {
-		return nil
+	err := k.installer.KeepCRDs(ctx, caBundle, cached)
+	if err == nil {
+		k.crdBundle = caBundle
 	}
-	k.crdBundle = nil
-	if err := k.installer.PublishToCRDs(ctx, caBundle); err != nil {
-		return err
-	}
-	k.crdBundle = caBundle
-	return nil
+	return cmp.Or(webhooksErr, err)
+}
+
+func (k *keeper) cachedCRD(name string) metav1.Object {
+	found, _, _ := k.crds.GetStore().GetByKey(name) // it cannot fail
+	o, _ := found.(metav1.Object)
+	return o
 }
 
 // sleep reports false if ctx ended first.

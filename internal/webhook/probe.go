@@ -109,6 +109,15 @@ func (p prober) mutatesAndConverts(ctx context.Context) error {
 	return err
 }
 
+// unreachable reports whether the API server fails to call the webhooks that it knows.
+func (p prober) unreachable(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	err := p.mutatesAndConverts(ctx)
+	return err != nil && (strings.Contains(err.Error(), "conversion webhook") ||
+		(strings.Contains(err.Error(), "failed calling webhook") && strings.Contains(err.Error(), install.NameSuffix)))
+}
+
 func (p prober) validates(ctx context.Context) error {
 	_, err := p.dryRun(ctx, "v1beta2", "ResourceFlavor", "resourceflavors", map[string]any{
 		"nodeLabels": map[string]any{"probe": "not a label value"},

@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/certs"
 	"github.com/docket-queue/docket/internal/install"
 )
@@ -26,6 +28,16 @@ type API struct {
 	Obstacle func(context.Context) (string, error)
 	// Unregistered leaves it without APIServices.
 	Unregistered bool
+	// Transient registers the APIServices even without Options.Install, and removes
+	// them when the server stops. It is for a server with no other replica.
+	Transient bool
+}
+
+// services returns the APIServices that are wanted. The API may be nil.
+func (a *API) services(cfg *config.Configuration) []install.APIService {
+	return slices.DeleteFunc(slices.Clone(install.APIServices), func(s install.APIService) bool {
+		return a == nil || a.Unregistered || (s.Group == api.VisibilityGroup && !cfg.Gate(api.VisibilityGate))
+	})
 }
 
 // offerPatience is how long a start waits for the API server to offer the APIs.
@@ -34,9 +46,8 @@ const offerPatience = 3 * time.Second
 
 // A registrar keeps the APIServices current. None of its failures stops Docket.
 //
-// It creates each at most once, so that what "docket uninstall" removes stays
-// away, and only if it can work: one that nobody serves keeps every namespace
-// from being deleted.
+// It creates one only if it can work: one that nobody serves keeps every
+// namespace from being deleted.
 type registrar struct {
 	*install.Installer
 	api     *API
@@ -51,12 +62,30 @@ type registrar struct {
 	warned   []string
 }
 
-// update is called whenever the certificate or the cluster may have changed.
-func (r *registrar) update(ctx context.Context, material certs.Material) {
+// update is called whenever the certificate or the cluster may have changed. It
+// returns why an APIService that was right cannot be put right again.
+func (r *registrar) update(ctx context.Context, material certs.Material) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.material = material; r.begun {
-		r.pass(ctx)
+	r.material = material
+	if !r.begun {
+		return nil
+	}
+	_, err := r.pass(ctx)
+	return err
+}
+
+// end is called once ctx has ended, and nothing calls update any more.
+func (r *registrar) end(ctx context.Context) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.api.Transient || r.api.Unregistered {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	defer cancel()
+	if err := r.WithdrawAPIServices(ctx); err != nil {
+		r.Logger.Warn("APIServices are left behind, and keep namespaces from being deleted; start Docket again, or run docket uninstall --webhooks-only", "error", err)
 	}
 }
 
@@ -67,7 +96,7 @@ func (r *registrar) begin(ctx context.Context) {
 	r.begun, r.settled = true, map[install.APIService]bool{}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	served := r.pass(ctx)
+	served, _ := r.pass(ctx) // none is settled yet
 	deadline := time.Now().Add(offerPatience)
 	for _, a := range served {
 		fault, err := r.APIServiceFault(ctx, a)
@@ -82,7 +111,7 @@ func (r *registrar) begin(ctx context.Context) {
 }
 
 // pass returns the APIServices that it has newly found or made to be Docket's.
-func (r *registrar) pass(ctx context.Context) (served []install.APIService) {
+func (r *registrar) pass(ctx context.Context) (served []install.APIService, broken error) {
 	var warnings []string
 	failed := false
 	note := func(err error) {
@@ -103,12 +132,16 @@ func (r *registrar) pass(ctx context.Context) (served []install.APIService) {
 		warnings = append(warnings, "they cannot work, since "+obstacle+". Until that is mended Docket registers none, there is no visibility API, and docket's commands need --server")
 	}
 	for _, a := range install.APIServices {
-		wanted := !r.api.Unregistered && (a.Group != api.VisibilityGroup || r.Config.Gate(api.VisibilityGate))
+		wanted := slices.Contains(r.APIServices, a)
 		switch {
 		case err != nil:
 		case wanted && obstacle == "":
 			was := r.settled[a]
-			if note(r.keep(ctx, a, bundle)); r.settled[a] && !was {
+			err := r.keep(ctx, a, bundle)
+			note(err)
+			if was {
+				broken = cmp.Or(broken, err)
+			} else if r.settled[a] {
 				served = append(served, a)
 			}
 		case r.install && !r.settled[a]:
@@ -116,7 +149,7 @@ func (r *registrar) pass(ctx context.Context) (served []install.APIService) {
 		}
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
-		return nil
+		return nil, nil
 	}
 	for _, warning := range warnings {
 		if !slices.Contains(r.warned, warning) {
@@ -126,12 +159,14 @@ func (r *registrar) pass(ctx context.Context) (served []install.APIService) {
 	if r.warned = warnings; failed {
 		r.retry()
 	}
-	return served
+	return served, broken
 }
 
 func (r *registrar) keep(ctx context.Context, a install.APIService, bundle []byte) error {
-	apply := r.PublishToAPIService
-	if r.install && !r.settled[a] {
+	apply, owned := r.PublishToAPIService, r.install && !r.Yields(a)
+	if owned && r.settled[a] {
+		apply = r.RepairAPIService
+	} else if owned {
 		apply = r.ApplyAPIService
 	}
 	err := apply(ctx, a, bundle)
@@ -140,7 +175,7 @@ func (r *registrar) keep(ctx context.Context, a install.APIService, bundle []byt
 		r.Logger.Warn("the cluster has no APIService " + a.Name() + "; start Docket once with --install, or always with --no-api-services")
 		r.settled[a] = true
 		return nil
-	case r.settled[a] && (apierrors.IsNotFound(err) || errors.Is(err, install.ErrForeign)): // uninstalled, or handed back
+	case r.settled[a] && !owned && (apierrors.IsNotFound(err) || errors.Is(err, install.ErrForeign)):
 		return nil
 	case r.settled[a] || err != nil:
 		return err
@@ -154,9 +189,7 @@ func (r *registrar) keep(ctx context.Context, a install.APIService, bundle []byt
 }
 
 func (r *registrar) remove(ctx context.Context, a install.APIService, wanted bool) error {
-	err := install.Remover{Core: r.Core, Objects: r.Objects, Removed: func(kind, name string) {
-		r.Logger.Info("removed", "kind", kind, "name", name)
-	}}.APIService(ctx, a)
+	err := r.Remover().APIService(ctx, a)
 	if !wanted && apierrors.IsForbidden(err) { // then it has hardly made one
 		err = nil
 	}

@@ -54,8 +54,15 @@ type Options struct {
 	URL string
 	// Names outrank those in Config.
 	Names Names
-	// Install creates or updates the CRDs and webhook configurations first.
+	// Install creates or updates the CRDs and webhook configurations first, and
+	// repairs them from then on.
 	Install bool
+	// MayInstall, if set, is asked before the installation begins and before each
+	// write to what is installed, from several goroutines at once. While it returns
+	// an error, Start waits, nothing is repaired, and NotReady is told that error.
+	MayInstall func(context.Context) error
+	// NotReady, if set, is told why the installation is not as it should be, and "" once it is.
+	NotReady func(why string)
 	// API, if set, is served too, and registered with the API server.
 	API     *API
 	Limit   Limit
@@ -77,6 +84,9 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 		return nil, err
 	}
 	opts.Logger = cmp.Or(opts.Logger, slog.Default())
+	if opts.NotReady == nil {
+		opts.NotReady = func(string) {}
+	}
 	opts.Addr = cmp.Or(opts.Addr, net.JoinHostPort(opts.Config.Webhook.Host, strconv.Itoa(opts.Config.Webhook.Port)))
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", opts.Addr)
 	if err != nil {
@@ -112,7 +122,11 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 	if err != nil {
 		return err
 	}
-	installer := &install.Installer{Core: c.core, CRDs: c.crds, Objects: c.dynamic, Config: opts.Config, Endpoint: endpoint, Logger: opts.Logger}
+	installer := &install.Installer{
+		Core: c.core, CRDs: c.crds, Objects: c.dynamic, Config: opts.Config, Endpoint: endpoint, Logger: opts.Logger,
+		Owns: opts.Install, MayInstall: opts.MayInstall, APIServices: opts.API.services(opts.Config),
+	}
+	persist := func(step func(context.Context) error) error { return installer.Persist(ctx, step, opts.NotReady) }
 	cluster := newLookups(c.metadata, c.core, c.dynamic)
 	k := newKeeper(installer, c, cluster, opts)
 	limiter, err := newLimiter(opts)
@@ -128,27 +142,34 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 	if opts.Install {
 		prepare, publish = installer.Prepare, installer.Apply
 	}
-	if err := installer.Persist(ctx, prepare); err != nil {
+	if err := persist(prepare); err != nil {
 		return err
 	}
 	var material certs.Material
-	if err := installer.Persist(ctx, func(ctx context.Context) (err error) {
+	if err := persist(func(ctx context.Context) (err error) {
 		material, err = k.source.Refresh(ctx, time.Now())
 		return err
 	}); err != nil {
 		return err
 	}
 	k.serving.Store(&material.Serving)
-	k.register(ctx, material)
+	_ = k.register(ctx, material) // it does nothing before it has begun
 	s.tasks.Go(func() {
 		defer cancel()
 		s.err = serve(ctx, httpServer(routes, k, opts), listener)
 	})
-	if err := installer.Persist(ctx, func(ctx context.Context) error { return publish(ctx, material.CABundle) }); err != nil {
+	if err := persist(func(ctx context.Context) error { return publish(ctx, material.CABundle) }); err != nil {
 		return err
 	}
+	opts.NotReady("")
+	k.crdBundle = material.CABundle
 	changed := installer.Wrote()
-	s.tasks.Go(func() { k.run(ctx) })
+	s.tasks.Go(func() {
+		k.run(ctx)
+		if k.registrar != nil {
+			k.registrar.end(ctx)
+		}
+	})
 	s.tasks.Go(func() { limiter.run(ctx) })
 	if err := (prober{c.dynamic, endpoint, opts.Logger}).await(ctx, changed); err != nil {
 		return err

@@ -107,6 +107,10 @@ func TestGoingBackWaitsForStatus(t *testing.T) {
 func TestObjectsStoredByAnOldKueueKeepTheirFields(t *testing.T) {
 	s := story.Alone(t, story.Options{Split: true})
 	s.Docket.Actuator.Kill() // its first write would store the queue anew
+	installing := s.Docket.Ingest.Args
+	s.Docket.Ingest.Kill()
+	s.Docket.Ingest.Args = slices.DeleteFunc(slices.Clone(installing), func(arg string) bool { return arg == "--install" }) // or it would repair the CRD
+	s.Must(s.Docket.Ingest.Start())
 	storeAsV1beta1 := func(old bool) {
 		patch := fmt.Sprintf(`[{"op": "test", "path": "/spec/versions/0/name", "value": "v1beta1"},
 			{"op": "add", "path": "/spec/versions/0/storage", "value": %t}, {"op": "add", "path": "/spec/versions/1/storage", "value": %t}]`, old, !old)
@@ -126,6 +130,7 @@ func TestObjectsStoredByAnOldKueueKeepTheirFields(t *testing.T) {
 	s.Must(story.Equal("the queue's cohort", s.ClusterQueue("old").Spec.CohortName, "lab"))
 
 	s.PatchStatus(definition(s, "clusterqueues"), `{"status": {"storedVersions": ["v1beta2"]}}`)
+	s.Docket.Ingest.Args = installing
 	s.Must(s.Docket.Start())
 }
 

@@ -1,7 +1,7 @@
 {{- /*
-The hook runs first while the webhooks still answer, so that no write fails. It
-runs again once ingest has lost its rights, in case a replica restarted between
-and installed them anew. Its own rights exist only meanwhile.
+The hook runs first while the webhooks still answer, since objects that are stored
+as v1beta1 can be stored anew only then. Ingest puts back what it removes, so it
+runs again once ingest has lost its rights. Its own rights exist only meanwhile.
 */}}
 {{- define "docket.hook" -}}
 annotations:

@@ -1,8 +1,9 @@
 // Package formats holds what each release has stored, for all later ones to open.
 //
-// Each folder of testdata is one simulated run, rich in pods, admission checks or
-// worker clusters. Never change a folder that was released: when a format gets
-// a new number or a new field, record others beside it, with
+// Each folder of testdata is one run, mostly of the simulator. Those named v1-*
+// were written by the first release's code, or by its forerunners, and their golden
+// files by that release. Between them they have every field of format 1. Never
+// change a folder that was released: for a new format, record others beside it, with
 //
 //	go test ./test/formats -run Record -record v2
 package formats
@@ -20,7 +21,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/broker"
+	"github.com/docket-queue/docket/internal/decide"
 	"github.com/docket-queue/docket/internal/fold"
 	"github.com/docket-queue/docket/internal/replay"
 	"github.com/docket-queue/docket/internal/replay/logtest"
@@ -33,8 +36,10 @@ const (
 	wholeFile    = "whole.docket"    // the export, before trimming
 	snapshotFile = "snapshot.docket" // the object in the bucket
 	trimmedFile  = "trimmed.docket"  // the export, after trimming to that snapshot
-	dataDirFile  = "data-dir.zip"    // the directory of "docket run": the trimmed stream and the bucket
+	dataDirFile  = "data-dir.zip"    // the directory of "docket run": the trimmed stream, the bucket and mostly Pebble
 	summaryFile  = "summary.txt"
+	stateFile    = "state.txt" // the dump of the snapshot's state
+	trailFile    = "trail.txt" // a checksum of the dump after each cycle
 )
 
 func must[T any](value T, err error) T {
@@ -63,15 +68,25 @@ type fixture struct {
 
 func (f fixture) read(name string) []byte { return must(os.ReadFile(filepath.Join(f.dir, name))) }
 
-func eachFixture(t *testing.T, test func(*testing.T, fixture)) {
-	dirs := must(filepath.Glob("testdata/*"))
+func fixtures(t *testing.T) (all []fixture) {
+	dirs := must(filepath.Glob("testdata/v[0-9]*"))
 	if len(dirs) == 0 {
 		t.Fatal("there are no fixtures")
 	}
 	for _, dir := range dirs {
 		f := fixture{dir: dir}
 		f.whole, f.snapshot = decode(f.read(wholeFile)), decode(f.read(snapshotFile))[0]
-		t.Run(filepath.Base(dir), func(t *testing.T) { test(t, f) })
+		all = append(all, f)
+	}
+	return all
+}
+
+func eachFixture(t *testing.T, test func(*testing.T, fixture)) {
+	for _, f := range fixtures(t) {
+		t.Run(filepath.Base(f.dir), func(t *testing.T) {
+			t.Parallel()
+			test(t, f)
+		})
 	}
 }
 
@@ -128,13 +143,21 @@ func TestSnapshotStandsForWhatWasTrimmed(t *testing.T) {
 	})
 }
 
-// Once the policy has a new version, verify skips these cycles. It must still open them.
-func TestFilesVerify(t *testing.T) {
+// The cycles of an earlier policy cannot be decided again. Verify must open them, and count each as skipped.
+func TestVerifyAccountsForEveryCycle(t *testing.T) {
 	eachFixture(t, func(t *testing.T, f fixture) {
 		for _, name := range []string{wholeFile, trimmedFile} {
-			report, err := replay.Verify(logtest.Each(decode(f.read(name))), replay.Options{})
-			if err != nil || report.Checked.Decisions+report.Skipped.Decisions == 0 {
-				t.Errorf("%s: %v %v", name, report, err)
+			var want replay.Report
+			records := logtest.Altered(t, decode(f.read(name)), func(c *events.Cycle) {
+				count := &want.Skipped
+				if c.Policy == decide.Policy {
+					count = &want.Checked
+				}
+				count.Cycles++
+				count.Decisions += len(c.Decisions)
+			})
+			if report, err := replay.Verify(logtest.Each(records), replay.Options{}); err != nil || report != want {
+				t.Errorf("%s: got %+v and %v, want %+v", name, report, err, want)
 			}
 		}
 	})
@@ -153,9 +176,15 @@ func TestDataDirResumes(t *testing.T) {
 		if !cmp.Equal(decode(file.Bytes()), decode(f.read(trimmedFile))) {
 			t.Error("the log's records are not those that were exported")
 		}
-		disk := must(store.OpenProjection(t.TempDir()))
+		_, lacking := os.Stat(filepath.Join(dir, "projection"))
+		disk := must(store.OpenProjection(filepath.Join(dir, "projection")))
 		defer func() { check(disk.Close()) }()
-		resumed, follower, err := fold.Resume(t.Context(), log, fold.Options{Disk: disk})
+		if lacking == nil {
+			wantDump(t, must(fold.Load(disk)), f.read(stateFile))
+		}
+		resumed, follower, err := fold.Resume(t.Context(), log, fold.Options{Disk: disk, Rebuilding: func(cause error) {
+			t.Errorf("Pebble is of no use: %v", cause)
+		}})
 		check(err)
 		follower.Close()
 		wantSameState(t, resumed, folded(f.whole...))

@@ -131,6 +131,10 @@ func write(t *testing.T, dir string, records []store.Record, seq uint64) {
 	bucket := must(must(jetstream.New(must(server.Connect("record")))).ObjectStore(ctx, "DOCKET_SNAPSHOTS"))
 	files[snapshotFile] = must(bucket.GetBytes(ctx, fmt.Sprintf("%s/%d", log.ID(), seq)))
 	files[trimmedFile], files[summaryFile] = export(), []byte(summary(log.Records, snapshot))
+	files[stateFile], files[trailFile] = []byte(dump(folded(snapshot).State)), []byte(trail(log.Records))
+	disk := must(store.OpenProjection(filepath.Join(dataDir, "projection")))
+	check(folded(snapshot).Save(disk))
+	check(disk.Close())
 	check(server.Close())
 	files[dataDirFile] = zipped(os.DirFS(dataDir))
 

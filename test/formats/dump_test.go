@@ -1,0 +1,108 @@
+package formats
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/store"
+)
+
+// The release made the golden files with the code below. It reads the ledger's
+// own structs, and so depends on no encoder or converter that is under test.
+
+// dump has a line for each entry, without what is zero, and what is derived from them.
+func dump(s *ledger.State) string {
+	var text strings.Builder
+	for key, entry := range s.Entries(nil) {
+		fmt.Fprintf(&text, "%s %s", describe(reflect.ValueOf(key)), describe(reflect.ValueOf(entry)))
+		if w := entry.Workload; w != nil {
+			fmt.Fprintf(&text, " pending=%t charged=%t runs=%t looping=%t", w.Pending(), w.Charged(), w.ShouldRun(), w.Looping())
+			if w.Line != nil {
+				fmt.Fprintf(&text, " place=%d", slices.Index(w.Line.First(len(w.Line.Members)), w))
+			}
+		}
+		text.WriteByte('\n')
+	}
+	for _, kind := range slices.Sorted(maps.Keys(s.Lists())) {
+		fmt.Fprintln(&text, "listing", kind, s.Lists()[kind])
+	}
+	return text.String()
+}
+
+// kept reports whether a field is a part of what format 1 stored, or has to be zero there.
+func kept(owner reflect.Type, f reflect.StructField) bool {
+	level := owner == reflect.TypeFor[ledger.Header]() && (f.Name == "Format" || f.Name == "Policy")
+	return f.IsExported() && f.Tag.Get("ledger") != "derived" && f.Tag.Get("cbor") != "-" && !level
+}
+
+func describe(v reflect.Value) string {
+	var parts []string
+	switch v.Kind() {
+	case reflect.Pointer:
+		return describe(v.Elem())
+	case reflect.Struct:
+		for f, value := range v.Fields() {
+			if kept(v.Type(), f) && !value.IsZero() && (value.Kind() != reflect.Slice || value.Len() > 0) {
+				parts = append(parts, f.Name+":"+describe(value))
+			}
+		}
+		slices.Sort(parts)
+		return "{" + strings.Join(parts, " ") + "}"
+	case reflect.Slice:
+		for i := range v.Len() {
+			parts = append(parts, describe(v.Index(i)))
+		}
+		return "[" + strings.Join(parts, " ") + "]"
+	}
+	return string(must(json.Marshal(v.Interface())))
+}
+
+// trail has a checksum of the dump after each cycle.
+func trail(records []store.Record) string {
+	var text strings.Builder
+	f := fold.New()
+	for _, record := range records {
+		check(f.Take(record))
+		if record.Subject == store.Cycles {
+			fmt.Fprintf(&text, "%d %.4x\n", record.Seq, sha256.Sum256([]byte(dump(f.State))))
+		}
+	}
+	return text.String()
+}
+
+// note adds the name of each field that is set in a value, such as Decision.Adopt.
+func note(fields map[string]bool, v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Pointer:
+		note(fields, v.Elem())
+	case reflect.Slice:
+		for i := range v.Len() {
+			note(fields, v.Index(i))
+		}
+	case reflect.Struct:
+		for f, value := range v.Fields() {
+			if kept(v.Type(), f) && !value.IsZero() {
+				fields[v.Type().String()+"."+f.Name] = true
+				note(fields, value)
+			}
+		}
+	}
+}
+
+func noteRecords(fields map[string]bool, records []store.Record) {
+	for _, r := range records {
+		if r.Subject == store.Facts {
+			note(fields, reflect.ValueOf(must(events.DecodeFacts(r.Data))))
+		} else {
+			note(fields, reflect.ValueOf(must(events.DecodeCycle(r.Data))))
+		}
+	}
+}

@@ -62,6 +62,10 @@ type Spec struct {
 	// Misshapen is the path of a field of the job that cannot be read. The pod
 	// sets are then a placeholder.
 	Misshapen string `cbor:"6,keyasint,omitzero" json:"misshapen,omitzero"`
+	// HashVersion is that of Shape and of the pod sets' hashes, and 0 for the first,
+	// which is the only one so far. Another needs a new format, so that ingest and
+	// the actuator take it up together.
+	HashVersion uint32 `cbor:"7,keyasint,omitzero" json:"hashVersion,omitzero" since:"2"`
 }
 
 // PodSet is a number of equal pods.

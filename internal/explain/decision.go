@@ -147,6 +147,8 @@ func edit(w *ledger.Workload, d *events.Decision) (action, detail string) {
 		return "bind", "to its job"
 	case d.Bind != nil:
 		return "bind", "to Workload " + w.Name
+	case d.Respec != nil && w.Rehashed():
+		return "update", "this release hashes its spec in another way"
 	case d.Respec != nil:
 		return "update", "its spec was edited"
 	case d.Prioritize != nil:

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"reflect"
-	"slices"
 
 	"github.com/docket-queue/docket/events"
 )
@@ -10,23 +9,23 @@ import (
 // SameWork reports whether two specs ask for the same pods, wherever they are
 // placed. A start changes nothing that it compares.
 func SameWork(a, b *events.Spec) bool {
-	return a != nil && b != nil && a.MaxSeconds == b.MaxSeconds &&
-		slices.EqualFunc(a.PodSets, b.PodSets, func(a, b events.PodSet) bool {
-			return a.Name == b.Name && a.Count == b.Count && a.MinCount == b.MinCount && a.Content == b.Content
-		})
+	return a != nil && b != nil && a.MaxSeconds == b.MaxSeconds && len(a.PodSets) == len(b.PodSets) && every(len(a.PodSets), func(i int) bool {
+		x, y := &a.PodSets[i], &b.PodSets[i]
+		return x.Name == y.Name && x.Count == y.Count && x.MinCount == y.MinCount && SameContent(a, b, i)
+	})
 }
 
 // SameRequest reports whether two specs ask one queue for the same pods in the
 // same places.
 func SameRequest(a, b *events.Spec) bool {
-	return SameWork(a, b) && a.Queue == b.Queue && a.Shape == b.Shape &&
-		slices.EqualFunc(a.PodSets, b.PodSets, func(a, b events.PodSet) bool { return a.Placement == b.Placement })
+	return SameWork(a, b) && a.Queue == b.Queue && sameShape(a, b) && every(len(a.PodSets), func(i int) bool { return samePlacement(a, b, i) })
 }
 
 // Shrunk reports whether b is a with the same or fewer pods in each pod set.
 func Shrunk(a, b *events.Spec) bool {
-	return b != nil && a.Queue == b.Queue && slices.EqualFunc(a.PodSets, b.PodSets, func(a, b events.PodSet) bool {
-		return a.Name == b.Name && a.Count >= b.Count && a.Content == b.Content && a.Placement == b.Placement
+	return b != nil && a.Queue == b.Queue && len(a.PodSets) == len(b.PodSets) && every(len(a.PodSets), func(i int) bool {
+		x, y := &a.PodSets[i], &b.PodSets[i]
+		return x.Name == y.Name && x.Count >= y.Count && SameContent(a, b, i) && samePlacement(a, b, i)
 	})
 }
 
@@ -43,7 +42,7 @@ func (s *State) Fits(w *Workload, job *events.Job) bool {
 	for i := range w.Spec.PodSets {
 		own, asked := &w.Spec.PodSets[i], &job.Spec.PodSets[i]
 		switch {
-		case own.MinCount != asked.MinCount || own.Content != asked.Content || !s.countFits(w, i, job),
+		case own.MinCount != asked.MinCount || !SameContent(w.Spec, job.Spec, i) || !s.countFits(w, i, job),
 			w.Generated && own.Name != asked.Name,
 			!w.Generated && untouched && !reflect.DeepEqual(own.Pod.Tolerations, asked.Pod.Tolerations):
 			return false

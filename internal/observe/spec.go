@@ -2,7 +2,6 @@ package observe
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/frozen"
 	"github.com/docket-queue/docket/internal/jobkinds"
 )
 
@@ -42,7 +42,7 @@ func shapeOf(podSets []events.PodSet) events.Hash {
 	for i := range shape {
 		shape[i].Content, shape[i].Placement = events.Hash{}, events.Hash{}
 	}
-	return hash(shape)
+	return hash(shapeForm, shape)
 }
 
 func podSet(p v1beta2.PodSet) events.PodSet {
@@ -96,14 +96,28 @@ func term(t corev1.NodeSelectorTerm) events.Selector {
 	return events.Selector{Requirements: requirements}
 }
 
-// hash uses JSON, which leaves out empty fields, so that a Kubernetes release
-// that adds one does not make every running job look edited.
-func hash(v any) events.Hash {
-	h := sha256.New()
-	if err := json.NewEncoder(h).Encode(v); err != nil {
-		panic(err) // only API types are hashed
+// What the first version of the hashes covers. None of the code below may change
+// what it gives, or running jobs would look edited: see events.Spec.HashVersion.
+type (
+	contentV1 struct {
+		Containers, InitContainers []corev1.Container
+		Amounts                    events.Pod
 	}
-	return events.Hash(h.Sum(nil))
+	placementV1 struct {
+		Labels       map[string]string          `json:",omitempty"`
+		Annotations  map[string]string          `json:",omitempty"`
+		NodeSelector map[string]string          `json:",omitempty"`
+		Affinity     *corev1.Affinity           `json:",omitempty"`
+		Tolerations  []corev1.Toleration        `json:",omitempty"`
+		Gates        []corev1.PodSchedulingGate `json:",omitempty"`
+	}
+)
+
+var shapeForm, contentForm, placementForm = frozen.For[[]events.PodSet](), frozen.For[contentV1](), frozen.For[placementV1]()
+
+func hash[T any](form frozen.Form[T], value T) events.Hash {
+	sum := sha256.Sum256(append(form.JSON(value), '\n'))
+	return events.Hash(sum[:])
 }
 
 // content takes amounts from the pod's fact, as one can be spelled in many ways.
@@ -114,10 +128,7 @@ func content(spec *corev1.PodSpec, fact events.Pod) events.Hash {
 		c.Resources.Requests, c.Resources.Limits = nil, nil
 		return c
 	}
-	return hash(struct {
-		Containers, InitContainers []corev1.Container
-		Amounts                    events.Pod
-	}{
+	return hash(contentForm, contentV1{
 		each(spec.Containers, plain), each(spec.InitContainers, plain),
 		events.Pod{Containers: fact.Containers, InitContainers: fact.InitContainers, Resources: fact.Resources},
 	})
@@ -126,14 +137,7 @@ func content(spec *corev1.PodSpec, fact events.Pod) events.Hash {
 func placement(template *corev1.PodTemplateSpec) events.Hash {
 	own := maps.Clone(template.Labels)
 	maps.DeleteFunc(own, func(key, _ string) bool { return jobkinds.ControllerLabel(key) })
-	return hash(struct {
-		Labels       map[string]string          `json:",omitempty"`
-		Annotations  map[string]string          `json:",omitempty"`
-		NodeSelector map[string]string          `json:",omitempty"`
-		Affinity     *corev1.Affinity           `json:",omitempty"`
-		Tolerations  []corev1.Toleration        `json:",omitempty"`
-		Gates        []corev1.PodSchedulingGate `json:",omitempty"`
-	}{
+	return hash(placementForm, placementV1{
 		own, template.Annotations, template.Spec.NodeSelector,
 		template.Spec.Affinity, template.Spec.Tolerations, template.Spec.SchedulingGates,
 	})

@@ -33,11 +33,14 @@ func (t *site) wedged(state *events.Copy) bool {
 // differs reports whether someone has edited the copy to ask for something else.
 func (t *site) differs() bool {
 	spec := t.fact(t.copy).Workload.Spec
-	same := func(a, b events.PodSet) bool {
-		return a.Name == b.Name && a.Count == b.Count && (a.Content == b.Content || t.w.Shared)
-	}
+	same := func(a, b events.PodSet) bool { return a.Name == b.Name && a.Count == b.Count }
 	if spec == nil || spec.Queue != t.w.Spec.Queue {
 		return true
+	}
+	for i := range min(len(spec.PodSets), len(t.w.Spec.PodSets)) {
+		if !t.w.Shared && !ledger.SameContent(spec, t.w.Spec, i) {
+			return true
+		}
 	}
 	rest := remaining(t.w, t.w.Spec.PodSets, func(p *events.PodSet) *int32 { return &p.Count })
 	return !slices.EqualFunc(spec.PodSets, t.w.Spec.PodSets, same) && !slices.EqualFunc(spec.PodSets, rest, same)

@@ -104,7 +104,7 @@ func (in *ingest) flush() {
 	if in.oneIn(4) {
 		size = 1 + in.IntN(size)
 	}
-	at, ok := in.publish(in.log, store.Facts, in.last, events.JoinFactsAt(in.log.level, in.queue[:size]))
+	at, ok := in.publish(in.log, store.Facts, in.last, in.rehashed(events.JoinFactsAt(in.log.level, in.queue[:size])))
 	if !ok || in.crashes() {
 		in.stop()
 		return

@@ -60,6 +60,7 @@ type world struct {
 	attempts    map[types.UID]*attempts
 	seen        map[string]int
 	tracer      io.Writer
+	hashVersion uint32 // see Rehash
 	// told is set on a Stage, whose objects may be beyond the reference.
 	told func(explain.Told)
 }

@@ -92,6 +92,10 @@ func (s *story) run(d *datadriven.TestData) {
 		s.must(err)
 	case "lose-log":
 		s.stage.LoseLog()
+	case "rehash":
+		var version int
+		d.ScanArgs(s.T, "version", &version)
+		s.stage.Rehash(uint32(version))
 	case "restart-actuator":
 		s.stage.RestartActuator()
 	case "metrics":

@@ -26,6 +26,9 @@ func (l *life) followActive() *events.Decision {
 
 // followSpec reacts to an edit of the job or of the Workload's object.
 func (l *life) followSpec() *events.Decision {
+	if l.Rehashed() {
+		return respec()
+	}
 	if l.Generated {
 		return l.followJob()
 	}

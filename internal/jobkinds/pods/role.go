@@ -3,13 +3,17 @@ package pods
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/docket-queue/docket/internal/frozen"
 )
 
 // The fields are in alphabetical order, since the hash must equal Kueue's.
 type (
+	roleTemplate struct {
+		Spec roleShape `json:"spec"`
+	}
 	roleShape struct {
 		Affinity       *corev1.Affinity                  `json:"affinity"`
 		Containers     []containerShape                  `json:"containers"`
@@ -31,6 +35,8 @@ type (
 	}
 )
 
+var roleForm = frozen.For[roleTemplate]()
+
 // RoleHash is equal for pods that are scheduled alike.
 func RoleHash(spec *corev1.PodSpec) string {
 	shape := roleShape{
@@ -41,10 +47,7 @@ func RoleHash(spec *corev1.PodSpec) string {
 	if spec.Resources != nil {
 		shape.Resources = &spec.Resources.Requests
 	}
-	data, _ := json.Marshal(struct { // API types always encode
-		Spec roleShape `json:"spec"`
-	}{shape})
-	sum := sha256.Sum256(data)
+	sum := sha256.Sum256(roleForm.JSON(roleTemplate{shape}))
 	return hex.EncodeToString(sum[:4])
 }
 

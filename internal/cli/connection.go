@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"net/http"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/rest"
@@ -37,6 +38,11 @@ func (c *connection) restConfig() (*rest.Config, error) {
 		return nil, fmt.Errorf("cannot read the kubeconfig: %w; check --kubeconfig and --context", err)
 	}
 	config.UserAgent = "docket-cli"
+	if c.overrides.ClusterInfo.Server != "" && !rest.IsConfigTransportTLS(*config) {
+		cluster := *c
+		cluster.overrides.ClusterInfo.Server = ""
+		config.Wrap(func(plain http.RoundTripper) http.RoundTripper { return &credentialed{plain: plain, cluster: &cluster} })
+	}
 	return config, nil
 }
 

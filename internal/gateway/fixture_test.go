@@ -196,7 +196,7 @@ func (c *cluster) grant(t *testing.T, to rbacv1.Subject, namespace, right string
 	resource, subresource, _ := strings.Cut(words[1], "/")
 	spec := authorizationv1.SubjectAccessReviewSpec{
 		User: to.Name, Groups: []string{to.Name},
-		ResourceAttributes: &action{Namespace: namespace, Verb: words[0], Resource: resource, Subresource: subresource, Group: words[2]},
+		ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: namespace, Verb: words[0], Resource: resource, Subresource: subresource, Group: words[2]},
 	}
 	eventually(t, "the authorizer knows of "+right, func() error {
 		review, err := c.core.AuthorizationV1().SubjectAccessReviews().Create(ctx, &authorizationv1.SubjectAccessReview{Spec: spec}, create)
@@ -207,7 +207,7 @@ func (c *cluster) grant(t *testing.T, to rbacv1.Subject, namespace, right string
 	})
 }
 
-func user(name string) rbacv1.Subject { return rbacv1.Subject{Kind: rbacv1.UserKind, Name: name} }
+func subject(name string) rbacv1.Subject { return rbacv1.Subject{Kind: rbacv1.UserKind, Name: name} }
 
 // as takes a user's name, and then their groups.
 func (c *cluster) as(who string) *rest.Config {

@@ -14,14 +14,12 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/time/rate"
-	authenticationv1 "k8s.io/api/authentication/v1"
-	"k8s.io/client-go/kubernetes"
+	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/client-go/rest"
 
+	"github.com/docket-queue/docket/internal/access"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/web"
-	"github.com/docket-queue/docket/internal/service"
 )
 
 const (
@@ -30,6 +28,8 @@ const (
 	answerTimeout = 2 * time.Minute
 	// maxStreamsEach keeps one user from taking all of a scheduler's streams.
 	maxStreamsEach = 8
+	// keepVerdict is how long a change to a token or a binding may go unnoticed.
+	keepVerdict = 30 * time.Second
 )
 
 // Options configures New.
@@ -46,8 +46,7 @@ type Options struct {
 type Gateway struct {
 	Options
 	life    context.Context
-	reviews *reviewer
-	proxy   *frontProxy
+	reviews *access.Reviewer
 
 	mu      sync.Mutex
 	streams map[string]int // by user
@@ -55,85 +54,43 @@ type Gateway struct {
 
 // New sends no request. The answers under way end with ctx.
 func New(ctx context.Context, opts Options) (*Gateway, error) {
-	// Apart, so that strangers' tokens hold up nobody who is known.
-	tokens, err := limited(opts.REST, tokenQPS)
+	reviews, err := access.New(opts.REST, access.Keep{Allowed: keepVerdict, Refused: keepVerdict}, opts.Logger)
 	if err != nil {
 		return nil, err
 	}
-	access, err := limited(opts.REST, accessQPS)
-	if err != nil {
-		return nil, err
-	}
-	return &Gateway{
-		Options: opts, life: ctx, streams: map[string]int{},
-		reviews: newReviewer(tokens, access, opts.Logger),
-		proxy:   &frontProxy{client: access.CoreV1(), logger: opts.Logger, failures: rate.Sometimes{Interval: time.Minute}},
-	}, nil
-}
-
-func limited(base *rest.Config, qps int) (kubernetes.Interface, error) {
-	config := rest.CopyConfig(base)
-	config.QPS, config.Burst, config.RateLimiter = float32(qps), 2*qps, nil
-	client, err := kubernetes.NewForConfig(config)
-	if err != nil {
-		return nil, fmt.Errorf("cannot make a Kubernetes client: %w", err)
-	}
-	return client, nil
-}
-
-// A caller is a user of the cluster, or someone on this machine.
-type caller struct {
-	authenticationv1.UserInfo
-	local bool
+	return &Gateway{Options: opts, life: ctx, reviews: reviews, streams: map[string]int{}}, nil
 }
 
 // Aggregated serves what an API server passes on. Its TLS server must ask for a
 // client certificate, and need not verify it.
-func (g *Gateway) Aggregated() http.Handler { return g.handler(g.proxy.caller) }
+func (g *Gateway) Aggregated() http.Handler { return g.handler(g.reviews.Proxied) }
 
-// Direct serves loopback, and whoever has a token of the cluster.
-func (g *Gateway) Direct() http.Handler {
-	var inClear sync.Once
-	return g.handler(func(r *http.Request) (caller, error) {
-		if service.Local(r) && web.NamesLoopback(r) {
-			return caller{local: true}, nil
-		}
-		token := service.BearerToken(r)
-		if token == "" {
-			return caller{}, unauthorized("send a Kubernetes token: give --token with an https:// --server, or the header Authorization: Bearer TOKEN")
-		}
-		who, err := g.reviews.bearer(r.Context(), token)
-		if err == nil && r.TLS == nil {
-			// Refusing would not unsend it, and a mesh may have encrypted it.
-			inClear.Do(func() {
-				g.Logger.Warn("a token came over plain HTTP; ask at --metrics-addr instead", "user", who.Username)
-			})
-		}
-		return who, err
-	})
-}
+// Obstacle says why the API server could not call Aggregated, or returns "".
+func (g *Gateway) Obstacle(ctx context.Context) (string, error) { return g.reviews.Obstacle(ctx) }
 
-func unauthorized(why string) error { return &query.Error{Code: http.StatusUnauthorized, Message: why} }
+// Direct serves whoever has a token or a client certificate of the cluster.
+func (g *Gateway) Direct() http.Handler { return g.handler(g.reviews.Identify) }
 
 type callerKey struct{}
 
-func callerOf(r *http.Request) caller { return r.Context().Value(callerKey{}).(caller) }
+func callerOf(r *http.Request) user.Info { return r.Context().Value(callerKey{}).(user.Info) }
 
 var (
 	errStopping = query.Unavailable("the ingest that was answering is stopping; ask again")
 	errTooLong  = &query.Error{Code: http.StatusGatewayTimeout, Message: fmt.Sprintf("no answer came within %v; export the log, and ask with --log", answerTimeout)}
 )
 
-func (g *Gateway) handler(identify func(*http.Request) (caller, error)) http.Handler {
+func (g *Gateway) handler(identify func(*http.Request) (user.Info, error)) http.Handler {
 	routes := http.NewServeMux()
-	routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		web.Refuse(w, query.NotFound("Docket serves no %s %q", r.Method, r.URL.Path))
-	})
 	g.routeQuestions(routes)
 	if g.Visibility {
 		g.routeVisibility(routes)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, pattern := routes.Handler(r); pattern == "" {
+			web.Refuse(w, query.NotFound("Docket serves no %s %q", r.Method, r.URL.Path))
+			return
+		}
 		who, err := identify(r)
 		if err != nil {
 			web.Refuse(w, err)
@@ -159,10 +116,10 @@ func bounded(next http.Handler) http.Handler {
 // streaming counts a user's streams. Package web sets a deadline for each write.
 func (g *Gateway) streaming(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		who := callerOf(r)
-		defer g.count(who.Username, -1)
-		if g.count(who.Username, 1) > maxStreamsEach && !who.local {
-			web.Refuse(w, &query.Error{Code: http.StatusTooManyRequests, Message: fmt.Sprintf("%s has %d streams open; end one first", who.Username, maxStreamsEach)})
+		who := callerOf(r).GetName()
+		defer g.count(who, -1)
+		if g.count(who, 1) > maxStreamsEach {
+			web.Refuse(w, &query.Error{Code: http.StatusTooManyRequests, Message: fmt.Sprintf("%s has %d streams open; end one first", who, maxStreamsEach)})
 			return
 		}
 		_ = http.NewResponseController(w).SetWriteDeadline(time.Time{})
@@ -170,11 +127,11 @@ func (g *Gateway) streaming(next http.Handler) http.Handler {
 	})
 }
 
-func (g *Gateway) count(user string, change int) int {
+func (g *Gateway) count(who string, change int) int {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.streams[user] += change; g.streams[user] == 0 {
-		delete(g.streams, user)
+	if g.streams[who] += change; g.streams[who] == 0 {
+		delete(g.streams, who)
 	}
-	return g.streams[user]
+	return g.streams[who]
 }

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -15,11 +16,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/client-go/rest"
-	certutil "k8s.io/client-go/util/cert"
 
+	"github.com/docket-queue/docket/internal/access"
 	"github.com/docket-queue/docket/internal/certs"
-	"github.com/docket-queue/docket/internal/install"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/web"
 )
@@ -78,7 +79,7 @@ func (c *cluster) access(t *testing.T) {
 }
 
 func (c *cluster) reviewsAreKept(t *testing.T) {
-	c.grant(t, user("often"), "", "list workloads kueue.x-k8s.io")
+	c.grant(t, subject("often"), "", "list workloads kueue.x-k8s.io")
 	c.writes.take()
 	const times = 20
 	for range times {
@@ -94,16 +95,17 @@ func (c *cluster) direct(t *testing.T) {
 	must(t, failure(accounts.Create(t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "robot"}}, metav1.CreateOptions{})))
 	issued, err := accounts.CreateToken(t.Context(), "robot", &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
 	must(t, err)
-	c.grant(t, user("system:serviceaccount:default:robot"), "red", "list workloads kueue.x-k8s.io")
+	c.grant(t, subject("system:serviceaccount:default:robot"), "red", "list workloads kueue.x-k8s.io")
 	token, path := "Authorization: Bearer "+issued.Status.Token, query.Path+"queues"
-	plainServer, secureServer := httptest.NewServer(c.gateway.Direct()), httptest.NewTLSServer(c.gateway.Direct())
+	plainServer, secureServer := httptest.NewServer(c.gateway.Direct()), httptest.NewUnstartedServer(c.gateway.Direct())
+	secureServer.TLS = &tls.Config{ClientAuth: tls.RequestClientCert}
+	secureServer.StartTLS()
 	defer plainServer.Close()
 	defer secureServer.Close()
 	plain, secure := &rest.Config{Host: plainServer.URL}, &rest.Config{Host: secureServer.URL, Transport: secureServer.Client().Transport}
 
-	expect(t, get(t, plain, query.Path+"log"), `200 {"Viewer":{"all":true}`)
-	expect(t, get(t, plain, path, "Host: docket.test"), "401 ", "send a Kubernetes token")
-	expect(t, get(t, plain, path, "Host: docket.test", token), `200 {"Viewer":{"namespaces":["red"]}`)
+	expect(t, get(t, plain, query.Path+"log", "Host: localhost"), "401 ", "send a Kubernetes token")
+	expect(t, get(t, plain, path, token), `200 {"Viewer":{"namespaces":["red"]}`)
 	expect(t, c.log.take(), "plain HTTP")
 	expect(t, get(t, secure, path), "401 ")
 	expect(t, get(t, secure, path, "X-Remote-User: admin", "X-Remote-Group: system:masters"), "401 ")
@@ -113,10 +115,19 @@ func (c *cluster) direct(t *testing.T) {
 	expect(t, get(t, secure, query.Path+"log?watch=true", token), "403 ", "may not watch")
 	expect(t, get(t, secure, "/apis/visibility.kueue.x-k8s.io/v1beta2/clusterqueues/q/pendingworkloads", token), "403 ", "clusterqueues/pendingworkloads")
 
-	request, response := httptest.NewRequest(http.MethodGet, "http://localhost"+path, nil), httptest.NewRecorder() // its peer is not loopback
-	if c.gateway.Direct().ServeHTTP(response, request); response.Code != http.StatusUnauthorized {
-		t.Errorf("a peer elsewhere that names localhost got %d", response.Code)
+	expect(t, get(t, secure, path, token, "Impersonate-User: admin"), "403 ", "may not impersonate")
+
+	certified := func(cert, key []byte) *rest.Config {
+		return &rest.Config{Host: secureServer.URL, TLSClientConfig: rest.TLSClientConfig{Insecure: true, CertData: cert, KeyData: key}}
 	}
+	admin := certified(c.rest.CertData, c.rest.KeyData)
+	expect(t, get(t, admin, query.Path+"log"), `200 {"Viewer":{"all":true}`)
+	expect(t, get(t, admin, path, "Impersonate-User: system:serviceaccount:default:robot"), `200 {"Viewer":{"namespaces":["red"]}`)
+	expect(t, get(t, admin, path, "Impersonate-User: ann", "Impersonate-Uid: 1"), "400 ", "not honoured")
+	_, cert, key, err := certs.FrontProxy()
+	must(t, err)
+	expect(t, get(t, certified(cert, key), path), "401 ", "does not vouch")
+	expect(t, get(t, certified(cert, key), path, token), `200 {"Viewer":{"namespaces":["red"]}`)
 }
 
 func (c *cluster) onlyTheProxy(t *testing.T) {
@@ -134,12 +145,12 @@ func (c *cluster) onlyTheProxy(t *testing.T) {
 
 	// The API server keeps the authorities that it finds, as when one is being replaced.
 	maps := c.core.CoreV1().ConfigMaps(metav1.NamespaceSystem)
-	settings, err := maps.Get(t.Context(), install.FrontProxyConfigMap, metav1.GetOptions{})
+	settings, err := maps.Get(t.Context(), access.ConfigMap, metav1.GetOptions{})
 	must(t, err)
 	settings.Data["requestheader-client-ca-file"] += string(authority)
 	must(t, failure(maps.Update(t.Context(), settings, metav1.UpdateOptions{})))
 	eventually(t, "the new authority is trusted", func() error { return holds(ask(cert, key, admin...), "200 ") })
-	expect(t, ask(cert, key), "401 ", "named no user")
+	expect(t, ask(cert, key), "401 ", "must name a user")
 }
 
 func (c *cluster) streams(t *testing.T) {
@@ -173,30 +184,6 @@ func (c *cluster) streams(t *testing.T) {
 	}
 }
 
-func TestFrontProxySettings(t *testing.T) {
-	authority, cert, _, err := certs.FrontProxy()
-	must(t, err)
-	chain, err := certutil.ParseCertsPEM(cert)
-	must(t, err)
-	with := func(key, value string) *proxySettings {
-		data := map[string]string{
-			"requestheader-client-ca-file": string(authority), "requestheader-username-headers": `["A", "B"]`, "requestheader-uid-headers": `["U"]`,
-			"requestheader-group-headers": `["G", "H"]`, "requestheader-extra-headers-prefix": `["X-"]`,
-		}
-		data[key] = value
-		return parseSettings(data)
-	}
-	for names, want := range map[string]bool{"": true, `["other", "front-proxy-client"]`: true, `["other"]`: false, "front-proxy-client": false} {
-		if got := with("requestheader-allowed-names", names).trusts(chain); got != want {
-			t.Errorf("with the allowed names %q, trusts is %t", names, got)
-		}
-	}
-	expect(t, with("requestheader-client-ca-file", "").obstacle, "no front-proxy authority")
-	who, err := with("", "").caller(http.Header{"B": {"ann"}, "U": {"1"}, "G": {"a", "b"}, "H": {"c"}, "X-Example.com%2fscope": {"read"}})
-	text, _ := json.Marshal(who.UserInfo)
-	expect(t, fmt.Sprint(string(text), err), `{"username":"ann","uid":"1","groups":["a","b","c"],"extra":{"example.com/scope":["read"]}}`)
-}
-
 type crowded struct{}
 
 func (crowded) Answer(_ context.Context, _ query.Viewer, _ query.Request, w io.Writer) error {
@@ -206,7 +193,7 @@ func (crowded) Answer(_ context.Context, _ query.Viewer, _ query.Request, w io.W
 func (c *cluster) tooManyNamespaces(t *testing.T) {
 	g, err := New(t.Context(), Options{REST: c.rest, Answerer: crowded{}, Logger: c.gateway.Logger})
 	must(t, err)
-	who := caller{UserInfo: authenticationv1.UserInfo{Username: "ann", Groups: []string{"system:authenticated"}}}
+	who := &user.DefaultInfo{Name: "ann", Groups: []string{user.AllAuthenticated}}
 	request := httptest.NewRequestWithContext(context.WithValue(t.Context(), callerKey{}, who), http.MethodGet, "/", nil)
 	expect(t, fmt.Sprint(g.viewer(request, query.Request{Topic: query.AboutWorkloads})), "name one with -n")
 	expect(t, fmt.Sprint(g.viewer(request, query.Request{Topic: query.AboutWorkloads, Namespace: "red"})), "[red]} <nil>")

@@ -9,7 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apiserver/pkg/authentication/user"
 
+	"github.com/docket-queue/docket/internal/access"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/web"
@@ -17,7 +19,7 @@ import (
 
 const (
 	// maxNamespaces is the most that are reviewed for one question: up to two
-	// reviews each, and so some seconds at accessQPS. In a cluster with more, only
+	// reviews each, and so some seconds. In a cluster with more, only
 	// the question's own is.
 	maxNamespaces = 2000
 	// reviewsAtOnce is for one question.
@@ -65,14 +67,14 @@ func verbOf(r *http.Request) string {
 // viewer is a web.Identify.
 func (g *Gateway) viewer(r *http.Request, q query.Request) (query.Viewer, error) {
 	ctx, who := r.Context(), callerOf(r)
-	if err := g.reviews.require(ctx, who, action{Verb: verbOf(r), Group: query.Group, Version: query.Version, Resource: string(q.Topic)}); err != nil {
+	if err := g.reviews.Require(ctx, who, access.Action{Verb: verbOf(r), APIGroup: query.Group, APIVersion: query.Version, Resource: string(q.Topic)}); err != nil {
 		return query.Viewer{}, err
 	}
 	switch all, err := g.readsWorkloads(ctx, who, metav1.NamespaceAll); {
 	case err != nil || all:
 		return query.Viewer{All: all}, err
 	case q.Topic == query.AboutLog:
-		return query.Viewer{}, query.Forbidden("the log holds the names of every namespace, and %s may not list Workloads in all; ask an administrator for it", who.Username)
+		return query.Viewer{}, query.Forbidden("the log holds the names of every namespace, and %s may not list Workloads in all; ask an administrator for it", who.GetName())
 	}
 	known, err := query.Ask[query.Namespaces](ctx, g.Answerer, query.Everything, query.Request{Topic: query.AboutNamespaces})
 	if err != nil {
@@ -81,7 +83,7 @@ func (g *Gateway) viewer(r *http.Request, q query.Request) (query.Viewer, error)
 	names := known.Items
 	if len(names) > maxNamespaces {
 		if names = nil; q.Namespace == "" {
-			return query.Viewer{}, query.Forbidden("over %d namespaces have queues, too many to find those of %s; name one with -n", maxNamespaces, who.Username)
+			return query.Viewer{}, query.Forbidden("over %d namespaces have queues, too many to find those of %s; name one with -n", maxNamespaces, who.GetName())
 		}
 	}
 	if q.Namespace != "" {
@@ -89,13 +91,13 @@ func (g *Gateway) viewer(r *http.Request, q query.Request) (query.Viewer, error)
 	}
 	slices.Sort(names)
 	if names, err = g.readable(ctx, who, slices.Compact(names)); err == nil && len(names) == 0 {
-		err = query.Forbidden("%s may not read Workloads in any namespace that has some; ask for the right to list workloads.%s in yours", who.Username, api.Group)
+		err = query.Forbidden("%s may not read Workloads in any namespace that has some; ask for the right to list workloads.%s in yours", who.GetName(), api.Group)
 	}
 	return query.Viewer{Namespaces: names}, err
 }
 
 // readable drops the namespaces in which the caller may not read Workloads.
-func (g *Gateway) readable(ctx context.Context, who caller, namespaces []string) ([]string, error) {
+func (g *Gateway) readable(ctx context.Context, who user.Info, namespaces []string) ([]string, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(reviewsAtOnce)
 	for i, namespace := range namespaces {
@@ -113,9 +115,9 @@ func (g *Gateway) readable(ctx context.Context, who caller, namespaces []string)
 	return slices.DeleteFunc(namespaces, func(name string) bool { return name == "" }), nil
 }
 
-func (g *Gateway) readsWorkloads(ctx context.Context, who caller, namespace string) (bool, error) {
+func (g *Gateway) readsWorkloads(ctx context.Context, who user.Info, namespace string) (bool, error) {
 	for _, verb := range []string{"list", "get"} {
-		if may, err := g.reviews.may(ctx, who, action{Verb: verb, Group: api.Group, Resource: "workloads", Namespace: namespace}); may || err != nil {
+		if may, err := g.reviews.May(ctx, who, access.Action{Verb: verb, APIGroup: api.Group, Resource: "workloads", Namespace: namespace}); may || err != nil {
 			return may, err
 		}
 	}

@@ -119,7 +119,7 @@ func (c *cluster) cannotWork(t *testing.T) {
 	c.start(t, nil)
 	must(t, c.registers(all))
 	c.start(t, func(o *webhook.Options) {
-		o.API.Obstacle = func(context.Context) (string, error) { return parseSettings(nil).obstacle, nil }
+		o.API.Obstacle = func(context.Context) (string, error) { return "the API server has no front-proxy authority", nil }
 	})
 	must(t, c.registers(""))
 	expect(t, c.log.take(), "WARN", "no front-proxy authority")

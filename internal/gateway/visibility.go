@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/docket-queue/docket/internal/access"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/install"
 	"github.com/docket-queue/docket/internal/query"
@@ -61,15 +62,15 @@ func (g *Gateway) routeVisibility(routes *http.ServeMux) {
 // pending asks for no right to read Workloads: as in Kueue, the right to a
 // queue's pendingworkloads is the right to all their names.
 func (g *Gateway) pending(r *http.Request, version string) ([]pendingWorkload, error) {
-	a := action{
-		Verb: "get", Group: api.VisibilityGroup, Version: version, Resource: "clusterqueues", Subresource: pendingResource,
+	a := access.Action{
+		Verb: "get", APIGroup: api.VisibilityGroup, APIVersion: version, Resource: "clusterqueues", Subresource: pendingResource,
 		Namespace: r.PathValue("namespace"), Name: r.PathValue("name"),
 	}
 	q := query.Request{Topic: query.AboutWorkloads, Pending: true, ClusterQueue: a.Name}
 	if a.Namespace != "" {
 		a.Resource, q.ClusterQueue, q.Namespace, q.LocalQueue = "localqueues", "", a.Namespace, a.Name
 	}
-	if err := g.reviews.require(r.Context(), callerOf(r), a); err != nil {
+	if err := g.reviews.Require(r.Context(), callerOf(r), a); err != nil {
 		return nil, err
 	}
 	limit, err := number(r.URL.Query(), "limit", defaultLimit, maxLimit)

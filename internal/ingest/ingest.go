@@ -70,7 +70,6 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	if err != nil {
 		return err
 	}
-	env.ServeAPIs(way.Direct())
 	server, err := webhook.Start(ctx, webhook.Options{
 		REST: opts.Cluster.Config, Config: opts.Config, Addr: opts.WebhookAddr, URL: opts.WebhookURL, Names: opts.Names,
 		Install: opts.Install, Logger: env.Logger, Metrics: env.Metrics, Limit: webhook.Limit{Max: opts.MaxWaiting, Ask: scheduler.backlog},
@@ -80,6 +79,7 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	if err != nil {
 		return err
 	}
+	env.ServeAPIs(way.Direct(), server.Certificate)
 	env.Ready()
 	go env.Monitor(ctx, service.Probe{Name: "API server", Ask: cluster.Reachable, Webhooks: true})
 	go env.Monitor(ctx, service.Probe{Name: "watches", Ask: cluster.Watching})

@@ -39,9 +39,6 @@ var APIServices = []APIService{
 // APIServiceResource has no typed client here, since that would bring in the aggregator.
 var APIServiceResource = schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}
 
-// FrontProxyConfigMap is in kube-system, and says how to recognize the API server when it passes a request on.
-const FrontProxyConfigMap = "extension-apiserver-authentication"
-
 // Name is the object's.
 func (a APIService) Name() string { return a.Version + "." + a.Group }
 

@@ -7,6 +7,7 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -16,14 +17,16 @@ import (
 // queryRole has a colon, so that no release of the chart has its name.
 const queryRole = "docket:query"
 
-// QueryRules let a user ask about every topic but the log. Which names the
-// answers hold is decided afterwards.
+// QueryRules let a user ask about every topic but the log, and read Docket's
+// Identity. Which names the answers hold is decided afterwards.
 func QueryRules() []rbacv1.PolicyRule {
 	rule := rbacv1.PolicyRule{APIGroups: []string{query.Group}, Verbs: []string{"list", "watch"}}
 	for _, topic := range slices.DeleteFunc(query.Topics(), func(t query.Topic) bool { return t == query.AboutLog }) {
 		rule.Resources = append(rule.Resources, string(topic))
 	}
-	return []rbacv1.PolicyRule{rule}
+	return []rbacv1.PolicyRule{rule, {
+		APIGroups: []string{apiextensionsv1.GroupName}, Resources: []string{"customresourcedefinitions"}, ResourceNames: []string{identityCRD}, Verbs: []string{"get"},
+	}}
 }
 
 // ApplyQueryRole gives every user QueryRules. It leaves that to others, such as

@@ -1,74 +1,108 @@
 package service
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"net/netip"
+	"slices"
 	"strings"
-	"sync"
 	"time"
 
-	"golang.org/x/time/rate"
+	"github.com/prometheus/client_golang/prometheus"
+	dto "github.com/prometheus/client_model/go"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/docket-queue/docket/internal/access"
+	"github.com/docket-queue/docket/internal/query"
 )
 
-// guard passes on a request only if it is local or the cluster allows it.
+// guard passes on a request only if the cluster allows it.
 type guard struct {
-	next    http.Handler
-	reviews *reviewer
-	logger  *slog.Logger
-
-	inClear sync.Once
+	routes *http.ServeMux
+	// local serves a caller on loopback who has no credentials. Behind a mesh's
+	// sidecar that is any pod, so it must have nothing about a tenant.
+	local *http.ServeMux
+	// reviews is nil if there is no cluster to ask, as the scheduler may have none.
+	reviews *access.Reviewer
 }
 
-// failures keeps strangers from filling the log.
-var failures = rate.Sometimes{Interval: time.Minute}
+// newReviewer finds the cluster as kubectl does, but does not call it yet. It returns nil if there is none.
+func newReviewer(kubeconfig string, logger *slog.Logger) (*access.Reviewer, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = kubeconfig
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
+	var reviews *access.Reviewer
+	if err == nil {
+		config.UserAgent = "docket"
+		reviews, err = access.New(config, access.Keep{Allowed: time.Minute, Refused: 10 * time.Second}, logger)
+	}
+	if err != nil && kubeconfig != "" {
+		return nil, fmt.Errorf("cannot read the kubeconfig: %w; pass a valid one with --kubeconfig", err)
+	}
+	return reviews, nil
+}
 
-// Local trusts the peer's address alone, since anyone can write a header. HTTPS
-// has no such exception: it is the port to use behind a proxy on the same host.
-func Local(r *http.Request) bool {
+// onLoopback trusts the peer's address alone, since anyone can write a header.
+func onLoopback(r *http.Request) bool {
 	peer, err := netip.ParseAddrPort(r.RemoteAddr)
 	return err == nil && peer.Addr().IsLoopback() && r.TLS == nil
 }
 
-// BearerToken returns the request's, or "".
-func BearerToken(r *http.Request) string {
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return strings.TrimSpace(token)
-	}
-	return ""
+func serves(mux *http.ServeMux, r *http.Request) bool {
+	_, pattern := mux.Handler(r)
+	return pattern != ""
 }
 
 func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if Local(r) {
-		g.next.ServeHTTP(w, r)
+	if !serves(g.routes, r) {
+		http.NotFound(w, r)
 		return
 	}
-	token := BearerToken(r)
-	if token == "" {
-		unauthorized(w, "send a Kubernetes token in the header Authorization: Bearer TOKEN")
+	if access.Anonymous(r) && onLoopback(r) && serves(g.local, r) {
+		g.local.ServeHTTP(w, r)
 		return
 	}
-	verb := strings.ToLower(r.Method)
-	v, err := g.reviews.review(r.Context(), token, verb, r.URL.Path)
-	switch {
-	case err != nil:
-		failures.Do(func() { g.logger.Warn("refusing callers whose tokens cannot be reviewed", "cause", err) })
-		http.Error(w, "the token cannot be reviewed now; Docket's log says why", http.StatusServiceUnavailable)
-	case !v.known:
-		unauthorized(w, "the cluster does not accept the token")
-	case !v.allowed:
-		http.Error(w, fmt.Sprintf("%s may not %s the nonResourceURL %q; bind it to a ClusterRole that may", v.user, verb, r.URL.Path), http.StatusForbidden)
-	default:
-		if r.TLS == nil {
-			// Refusing would not unsend it, and a mesh may have encrypted it.
-			g.inClear.Do(func() { g.logger.Warn("a token came over plain HTTP; scrape --metrics-addr instead", "user", v.user) })
-		}
-		g.next.ServeHTTP(w, r)
+	err := g.review(r)
+	if err == nil {
+		g.routes.ServeHTTP(w, r)
+		return
 	}
+	code := http.StatusServiceUnavailable
+	if refusal, ok := errors.AsType[*query.Error](err); ok {
+		code = refusal.Code
+	}
+	if code == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	http.Error(w, err.Error(), code)
 }
 
-func unauthorized(w http.ResponseWriter, why string) {
-	w.Header().Set("WWW-Authenticate", "Bearer")
-	http.Error(w, why, http.StatusUnauthorized)
+func (g *guard) review(r *http.Request) error {
+	if access.Anonymous(r) {
+		return access.ErrAnonymous
+	}
+	if g.reviews == nil {
+		return errors.New("there is no cluster to say who you are; start this service with --kubeconfig")
+	}
+	who, err := g.reviews.Identify(r)
+	if err != nil {
+		return err
+	}
+	return g.reviews.Require(r.Context(), who, access.Action{Verb: strings.ToLower(r.Method), Path: r.URL.Path})
+}
+
+// withoutTenants leaves out each metric about queues or their work.
+func withoutTenants(all prometheus.Gatherer) prometheus.Gatherer {
+	names := func(label *dto.LabelPair) bool {
+		return slices.Contains([]string{"namespace", "name", "cluster_queue", "local_queue", "cohort"}, label.GetName())
+	}
+	return prometheus.GathererFunc(func() ([]*dto.MetricFamily, error) {
+		families, err := all.Gather()
+		return slices.DeleteFunc(families, func(f *dto.MetricFamily) bool {
+			return strings.HasPrefix(f.GetName(), "kueue_") ||
+				slices.ContainsFunc(f.GetMetric(), func(m *dto.Metric) bool { return slices.ContainsFunc(m.GetLabel(), names) })
+		}), err
+	})
 }

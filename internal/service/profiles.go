@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// serveProfiles serves Go's profiles until stop is called. They have no guard,
-// so only loopback will do.
+// serveProfiles serves Go's profiles until stop is called. They hold stack traces
+// and no tenant's data, and go tool pprof sends no token, so loopback is their guard.
 func serveProfiles(ctx context.Context, addr string) (stop func(), err error) {
 	if addr == "" {
 		return func() {}, nil

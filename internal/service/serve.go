@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/soheilhy/cmux"
 	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/internal/api/config"
@@ -38,7 +41,7 @@ type Endpoints struct {
 // Register adds the flags to a command. With no httpAddr, the defaults come
 // from Configure.
 func (e *Endpoints) Register(cmd *cobra.Command, httpAddr string) {
-	plain, secure := "address for /healthz, /readyz and /metrics over HTTP", "address for /metrics over HTTPS, always with a token"
+	plain, secure := "address for /healthz, /readyz and /metrics over HTTP", "address for /metrics over HTTPS, always with credentials"
 	if httpAddr == "" {
 		plain += " (default: from the configuration, else :8081)"
 		secure += " (default: from the configuration, else none)"
@@ -95,9 +98,29 @@ func (p *Process) Serve(ctx context.Context, e Endpoints) (stop func(), err erro
 		if err != nil {
 			return nil, fmt.Errorf("cannot serve health and metrics: %w; free that address or choose another with --http-addr", err)
 		}
-		go func() { _ = server.Serve(listener) }()
+		both := cmux.New(listener)
+		both.SetReadTimeout(server.ReadHeaderTimeout)
+		secure, plain := tls.NewListener(both.Match(cmux.TLS()), e.tlsConfig(p.certificate)), both.Match(cmux.Any())
+		go func() { _ = server.Serve(secure) }()
+		go func() { _ = server.Serve(plain) }()
+		go func() { _ = both.Serve() }()
 	}
 	return end, nil
+}
+
+func (p *Process) certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+	if apis := p.apis.Load(); apis != nil {
+		return apis.certificate(), nil
+	}
+	return nil, errors.New("only an ingest that has started takes TLS at --http-addr")
+}
+
+// tlsConfig asks for a client certificate, which package access verifies.
+func (e *Endpoints) tlsConfig(get func(*tls.ClientHelloInfo) (*tls.Certificate, error)) *tls.Config {
+	return &tls.Config{
+		GetCertificate: get, ClientAuth: tls.RequestClientCert, MinVersion: max(e.tls.MinVersion, tls.VersionTLS12),
+		CipherSuites: e.tls.CipherSuites, CurvePreferences: e.tls.CurvePreferences,
+	}
 }
 
 func (e *Endpoints) listenTLS(ctx context.Context, logger *slog.Logger) (net.Listener, error) {
@@ -109,33 +132,33 @@ func (e *Endpoints) listenTLS(ctx context.Context, logger *slog.Logger) (net.Lis
 	if err != nil {
 		return nil, fmt.Errorf("cannot serve metrics over HTTPS: %w; free that address or choose another with --metrics-addr", err)
 	}
-	return tls.NewListener(listener, &tls.Config{
-		GetCertificate: get, MinVersion: max(e.tls.MinVersion, tls.VersionTLS12),
-		CipherSuites: e.tls.CipherSuites, CurvePreferences: e.tls.CurvePreferences,
-	}), nil
+	return tls.NewListener(listener, e.tlsConfig(get)), nil
 }
 
 // Handler returns the process's routes. All but the health checks and those of
 // ServeAPIs are behind one guard, so a new route cannot be left open by mistake.
 func (p *Process) Handler(kubeconfig string) (http.Handler, error) {
-	guarded := http.NewServeMux()
-	guarded.Handle("GET /metrics", promhttp.HandlerFor(p.Metrics, promhttp.HandlerOpts{
-		MaxRequestsInFlight: maxScrapes,
-		// One bad series must not hide the rest.
-		ErrorHandling: promhttp.ContinueOnError, ErrorLog: slog.NewLogLogger(p.Logger.Handler(), slog.LevelWarn),
-	}))
-	reviews, err := newReviewer(kubeconfig)
+	reviews, err := newReviewer(kubeconfig, p.Logger)
 	if err != nil {
 		return nil, err
 	}
+	metrics := func(from prometheus.Gatherer) http.Handler {
+		return promhttp.HandlerFor(from, promhttp.HandlerOpts{
+			MaxRequestsInFlight: maxScrapes,
+			// One bad series must not hide the rest.
+			ErrorHandling: promhttp.ContinueOnError, ErrorLog: slog.NewLogLogger(p.Logger.Handler(), slog.LevelWarn),
+		})
+	}
+	rest := &guard{routes: http.NewServeMux(), local: http.NewServeMux(), reviews: reviews}
+	rest.routes.Handle("GET /metrics", metrics(p.Metrics))
+	rest.local.Handle("GET /metrics", metrics(withoutTenants(p.Metrics)))
 	mux := http.NewServeMux()
-	rest := &guard{next: guarded, reviews: reviews, logger: p.Logger}
 	mux.Handle("/", rest)
 	mux.HandleFunc("/apis/", func(w http.ResponseWriter, r *http.Request) {
 		if apis := p.apis.Load(); apis != nil {
-			(*apis).ServeHTTP(w, r)
+			apis.ServeHTTP(w, r)
 		} else {
-			rest.ServeHTTP(w, r)
+			http.Error(w, "only an ingest that has started answers questions", http.StatusServiceUnavailable)
 		}
 	})
 	mux.HandleFunc("GET /healthz", p.health.check(hung))

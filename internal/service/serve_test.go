@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/client-go/util/cert"
 )
 
@@ -30,9 +31,13 @@ func noCluster(t *testing.T) {
 }
 
 // The reviews themselves are tested on a real API server, in test/monitoring.
-func TestOnlyLoopbackAndHealthAreOpen(t *testing.T) {
+func TestOnlyHealthAndOwnMetricsAreOpen(t *testing.T) {
 	noCluster(t)
-	routes, err := NewProcess(quiet).Handler("")
+	process := NewProcess(quiet)
+	for name, label := range map[string]string{"kueue_any": "result", "docket_idle": "cluster_queue", "docket_other": "namespace"} {
+		process.Metrics.MustRegister(prometheus.NewGauge(prometheus.GaugeOpts{Name: name, ConstLabels: prometheus.Labels{label: "secret"}}))
+	}
+	routes, err := process.Handler("")
 	must(t, err)
 	const afar = "192.0.2.7:1"
 	for _, c := range []struct {
@@ -46,12 +51,11 @@ func TestOnlyLoopbackAndHealthAreOpen(t *testing.T) {
 		{afar, "/healthz", "", 200},
 		{afar, "/readyz", "", 200},
 		{afar, "/metrics", "", 401},
-		{afar, "/other", "", 401},
-		{afar, "/healthz/metrics", "", 401},
+		{afar, "/other", "", 404},
+		{afar, "/healthz/metrics", "", 404},
 		{"@", "/metrics", "", 401},
 		{afar, "/metrics", "X-Forwarded-For: 127.0.0.1", 401},
-		{afar, "/metrics", "Authorization: Basic YTpi", 401},
-		{afar, "/metrics", "Authorization: Bearer  ", 401},
+		{"127.0.0.1:1", "/metrics", "Authorization: Bearer token", 503},
 		{afar, "/metrics", "Authorization: Bearer token", 503}, // there is no cluster to ask
 	} {
 		request, response := httptest.NewRequest(http.MethodGet, c.url, nil), httptest.NewRecorder()
@@ -59,7 +63,7 @@ func TestOnlyLoopbackAndHealthAreOpen(t *testing.T) {
 		if name, value, ok := strings.Cut(c.header, ": "); ok {
 			request.Header.Set(name, value)
 		}
-		if routes.ServeHTTP(response, request); response.Code != c.want {
+		if routes.ServeHTTP(response, request); response.Code != c.want || strings.Contains(response.Body.String(), "secret") {
 			t.Errorf("%+v: got %d: %s", c, response.Code, response.Body)
 		}
 	}

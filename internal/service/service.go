@@ -5,6 +5,7 @@ package service
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -25,7 +26,7 @@ type Process struct {
 	Logger  *slog.Logger
 	Metrics *prometheus.Registry
 
-	apis   atomic.Pointer[http.Handler]
+	apis   atomic.Pointer[apis]
 	health health
 	damage prometheus.Gauge
 }
@@ -58,9 +59,17 @@ func (p *Process) Service(name string) Env {
 	return env
 }
 
+type apis struct {
+	http.Handler
+	certificate func() *tls.Certificate
+}
+
 // ServeAPIs serves all below /apis/ on the process's endpoints. The handler must
-// check its callers itself.
-func (e Env) ServeAPIs(h http.Handler) { e.process.apis.Store(&h) }
+// check its callers itself. So that their credentials are safe, --http-addr then
+// takes TLS too, with a certificate that the cluster vouches for.
+func (e Env) ServeAPIs(h http.Handler, certificate func() *tls.Certificate) {
+	e.process.apis.Store(&apis{h, certificate})
+}
 
 // LogFlags are the flags that shape a program's logs.
 type LogFlags struct{ level, format string }

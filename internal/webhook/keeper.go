@@ -18,6 +18,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/docket-queue/docket/internal/access"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/certs"
 	"github.com/docket-queue/docket/internal/install"
@@ -95,7 +96,7 @@ func newKeeper(installer *install.Installer, c clients, cluster *lookups, opts O
 		k.registrar = &registrar{Installer: installer, api: opts.API, install: opts.Install || opts.API.Transient, retry: func() { retry.Reset(retryInterval) }}
 	}
 	if opts.API != nil && !opts.API.Unregistered {
-		k.watch(newInformer(c.metadata, corev1.SchemeGroupVersion.WithResource("configmaps"), metav1.NamespaceSystem, install.FrontProxyConfigMap), wake)
+		k.watch(newInformer(c.metadata, corev1.SchemeGroupVersion.WithResource("configmaps"), metav1.NamespaceSystem, access.ConfigMap), wake)
 		for _, a := range install.APIServices {
 			k.watch(newInformer(c.metadata, install.APIServiceResource, "", a.Name()), wake)
 		}

@@ -72,9 +72,10 @@ type Options struct {
 
 // Server is a running webhook server.
 type Server struct {
-	addr  net.Addr
-	tasks sync.WaitGroup
-	err   error
+	addr   net.Addr
+	keeper *keeper
+	tasks  sync.WaitGroup
+	err    error
 }
 
 // Start returns once the API server is seen to call the webhooks, so that
@@ -106,6 +107,9 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 // Addr returns the address that the server listens on.
 func (s *Server) Addr() net.Addr { return s.addr }
 
+// Certificate returns the one that it serves now.
+func (s *Server) Certificate() *tls.Certificate { return s.keeper.serving.Load() }
+
 // Wait returns once ctx has ended and the requests in flight are answered, or
 // the listener has failed.
 func (s *Server) Wait() error {
@@ -129,6 +133,7 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 	persist := func(step func(context.Context) error) error { return installer.Persist(ctx, step, opts.NotReady) }
 	cluster := newLookups(c.metadata, c.core, c.dynamic)
 	k := newKeeper(installer, c, cluster, opts)
+	s.keeper = k
 	limiter, err := newLimiter(opts)
 	if err != nil {
 		return err

@@ -88,7 +88,7 @@ func TestUsersSeeOnlyTheirOwnNames(t *testing.T) {
 	}
 	explain, user := []string{"explain", "job/mine", "-n", s.Namespace}, tenant(s)
 	s.Eventually("the administrator sees who holds the quota", func() error { return says(docket("", explain...), 0, "Waiting", secret+"-runs") })
-	s.Must(says(story.Run(t, "docket", append(explain, "--server", "http://"+s.Docket.Ingest.HTTP)...), 0, secret+"-runs"))
+	s.Must(says(story.Run(t, "docket", append(explain, "--kubeconfig", s.Kubeconfig(), "--server", "http://"+s.Docket.Ingest.HTTP)...), 0, secret+"-runs"))
 	own := docket(user, explain...)
 	s.Must(cmp.Or(says(own, 0, "Waiting", s.Global("q")), story.Want(!strings.Contains(own.Stdout, secret), "the tenant reads:\n%s", own.Stdout)))
 	s.Must(says(docket(user, "explain", "job/"+secret+"-runs", "-n", neighbour.Namespace), 1, "may not"))

@@ -6,13 +6,11 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"strings"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/docket-queue/docket/internal/service"
@@ -35,13 +33,7 @@ func account(s *story.Story, name string, rules ...rbacv1.PolicyRule) string {
 // routesAs returns the routes of a process that reviews tokens with one of its own.
 func routesAs(s *story.Story, token string) http.Handler {
 	s.Helper()
-	kubeconfig, err := clientcmd.LoadFromFile(s.Kubeconfig())
-	s.Must(err)
-	for name := range kubeconfig.AuthInfos {
-		kubeconfig.AuthInfos[name] = &clientcmdapi.AuthInfo{Token: token}
-	}
-	path := filepath.Join(s.TempDir(), "kubeconfig")
-	s.Must(clientcmd.WriteToFile(*kubeconfig, path))
+	path := s.KubeconfigOf(&clientcmdapi.AuthInfo{Token: token})
 	routes, err := service.NewProcess(slog.New(slog.DiscardHandler)).Handler(path)
 	s.Must(err)
 	return routes
@@ -73,7 +65,7 @@ func checkAccess(s *story.Story, secure string) {
 	s.Must(story.Want(before > 0 && reviews(s)-before < scrapes/2, "reviews went from %v to %v", before, reviews(s)))
 
 	s.Must(story.Equal("the status for an account with no role", fromAfar(routes, "/metrics", nobody), 403))
-	s.Must(story.Equal("the status for the scraper on another path", fromAfar(routes, "/debug", scraper), 403))
+	s.Must(story.Equal("the status for the scraper on another path", fromAfar(routes, "/debug", scraper), 404))
 	s.Must(story.Equal("the status for a token that is none", fromAfar(routes, "/metrics", "mistyped"), 401))
 	s.Must(story.Equal("the status if tokens cannot be reviewed", fromAfar(routesAs(s, nobody), "/metrics", scraper), 503))
 	s.Must(story.Equal("the status if access cannot be reviewed", fromAfar(halfBlind, "/metrics", scraper), 503))

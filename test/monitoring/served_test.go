@@ -24,6 +24,7 @@ metrics:
 func TestServed(t *testing.T) {
 	secure := story.Address()
 	s := story.Alone(t, story.Options{Split: true, Config: fmt.Sprintf(config, secure)})
+	s.AdminToken() // early, so that the API server knows its binding
 	work(s)
 	queue, local := `cluster_queue="`+s.Global("q")+`"`, `name="q"`
 	gauges := func() {
@@ -101,7 +102,11 @@ type page []string
 func scrape(s *story.Story) (lines page) {
 	s.Helper()
 	for _, p := range []*story.Process{s.Docket.Ingest, s.Docket.Scheduler, s.Docket.Actuator} {
-		text, err := p.Get("/metrics")
+		token := s.AdminToken()
+		if p == s.Docket.Scheduler { // it has no cluster, and no metrics of queues
+			token = ""
+		}
+		text, err := p.GetAs(token, "/metrics")
 		s.Must(err)
 		lines = append(lines, strings.Split(text, "\n")...)
 	}

@@ -63,6 +63,11 @@ func (c *Client) Answer(ctx context.Context, _ query.Viewer, r query.Request, w 
 	return nil
 }
 
+// AsksWho reports whether a response is Docket's refusal of a caller without credentials, or seems so.
+func AsksWho(response *http.Response) bool {
+	return response.StatusCode == http.StatusUnauthorized && response.Header.Get(ownHeader) != ""
+}
+
 const maxRefusal = 4096
 
 func (c *Client) refusal(response *http.Response) error {

@@ -161,8 +161,18 @@ func (p *Process) Stop() error {
 var direct = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: patience}
 
 // Get returns one of its pages, and an error unless the status is 200.
-func (p *Process) Get(path string) (string, error) {
-	response, err := direct.Get("http://" + p.HTTP + path)
+func (p *Process) Get(path string) (string, error) { return p.GetAs("", path) }
+
+// GetAs is Get with a bearer token.
+func (p *Process) GetAs(token, path string) (string, error) {
+	request, err := http.NewRequest(http.MethodGet, "http://"+p.HTTP+path, nil)
+	if err != nil {
+		return "", err
+	}
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := direct.Do(request)
 	if err != nil {
 		return "", err
 	}

@@ -37,6 +37,8 @@ type Story struct {
 	Docket *Docket
 
 	cluster *cluster
+
+	adminToken string
 }
 
 // Options configures Alone.

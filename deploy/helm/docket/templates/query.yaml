@@ -6,6 +6,8 @@ rules:
 - apiGroups: [query.docket-queue.github.io]
   resources: [decisions, domains, explanation, history, namespaces, queues, timeline, workloads]
   verbs: [list, watch]
+# Its CA bundle tells the commands whether a --server is Docket.
+- {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: [cohorts.kueue.x-k8s.io], verbs: [get]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

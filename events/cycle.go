@@ -4,9 +4,10 @@ package events
 type Cycle struct {
 	Number    uint64     `cbor:"1,keyasint,omitzero" json:"number,omitzero"`  // 1 for a log's first cycle, then each the previous plus one
 	Through   uint64     `cbor:"2,keyasint,omitzero" json:"through,omitzero"` // the last sequence that it had read
-	Now       Time       `cbor:"3,keyasint,omitzero" json:"now,omitzero"`     // never falls
+	Now       Time       `cbor:"3,keyasint,omitzero" json:"now,omitzero"`     // falls only by its Clock
 	Policy    uint32     `cbor:"4,keyasint,omitzero" json:"policy,omitzero"`  // the version of the rules that it followed
 	Decisions []Decision `cbor:"5,keyasint,omitzero" json:"decisions,omitzero"`
+	Clock     *Clock     `cbor:"10,keyasint,omitzero" json:"clock,omitzero" since:"2"`
 
 	// Format is that of its record. Set it to the log's level; encoding raises it as the cycle needs.
 	Format Format `cbor:"-" json:"-"`

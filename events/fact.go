@@ -41,7 +41,9 @@ type Deleted struct {
 // Vouch says that ingest's watches were working at a time, so that silence
 // until then means that nothing happened.
 type Vouch struct {
-	Time Time `cbor:"1,keyasint,omitzero" json:"time,omitzero"`
+	Time Time `cbor:"1,keyasint,omitzero" json:"time,omitzero"` // the scheduler's, when it asked
+	// Cluster is what the API server's clock showed just after that, or 0.
+	Cluster Time `cbor:"2,keyasint,omitzero" json:"cluster,omitzero" since:"2"`
 }
 
 // Kind is a kind of object. A job kind is written Kind.group, as in Job.batch.

@@ -70,6 +70,11 @@ func (l *Log) listBucket(ctx context.Context) (*bucket, error) {
 	// A damaged log can fall back behind a snapshot.
 	b.own = slices.DeleteFunc(b.own, func(o object) bool { return o.seq > b.log.State.LastSeq })
 	slices.SortFunc(b.own, func(x, y object) int { return cmp.Compare(x.seq, y.seq) })
+	for i := len(b.own) - 2; i >= 0; i-- { // the server's clock may have been ahead
+		if later := b.own[i+1].ModTime; b.own[i].ModTime.After(later) {
+			b.own[i].ModTime = later
+		}
+	}
 	return b, nil
 }
 

@@ -8,6 +8,7 @@ package actuator
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -106,6 +107,7 @@ func (a *actuator) serve(ctx context.Context, log *store.Log, campaign service.C
 func (t *term) run(ctx context.Context, log *store.Log, follower *store.Follower, campaign service.Campaign) error {
 	wake := time.NewTimer(0)
 	var elected <-chan struct{}
+	clockWasSet := service.WatchClock()
 	defer t.Working("ending its watches and writes")
 	for {
 		t.Idle()
@@ -132,6 +134,9 @@ func (t *term) run(ctx context.Context, log *store.Log, follower *store.Follower
 		case <-wake.C:
 		}
 		t.Working("planning")
+		if clockWasSet() {
+			return errors.New("the clock was set, so the times of retries are of no use")
+		}
 		// Plan on all that is known: it saves writes.
 		for range len(follower.Records()) {
 			if err := t.fold.Take(<-follower.Records()); err != nil {

@@ -116,7 +116,7 @@ func (a *Archive) at(ctx context.Context, m query.Moment, use func(*fold.Fold, e
 		return a.Present(ctx, func(f *fold.Fold) { use(f, a.end(f)) })
 	}
 	return a.inThePast(ctx, func(p *past) error {
-		reached, err := p.seek(ctx, m)
+		reached, err := a.seekTime(ctx, p, m)
 		switch f := p.fold; {
 		case err != nil:
 			return err

@@ -34,7 +34,9 @@ type past struct {
 	unmarked int // bytes since the last mark
 	spacing  int
 	samples  samples
-	expiry   *time.Timer
+	// stepped turns the steady times that it goes by into those of the present clock.
+	stepped events.Duration
+	expiry  *time.Timer
 }
 
 // mark is a compressed snapshot.
@@ -44,7 +46,7 @@ type mark struct {
 }
 
 func lastCycle(f *fold.Fold) query.Moment {
-	return query.Moment{Time: f.State.Now, Sequence: f.LastCycle}
+	return query.Moment{Time: f.State.Steady(), Sequence: f.LastCycle}
 }
 
 // inThePast lends the past. If the log was trimmed beyond it, it starts over.
@@ -70,6 +72,25 @@ func (a *Archive) inThePast(ctx context.Context, use func(*past) error) error {
 			return err
 		}
 	}
+}
+
+// seekTime is seek for a moment by the present clock, whatever a clock showed then.
+func (a *Archive) seekTime(ctx context.Context, p *past, m query.Moment) (reached bool, err error) {
+	if m.Time == 0 || m.Sequence != 0 {
+		return p.seek(ctx, m)
+	}
+	atEnd := func(f *fold.Fold) { p.stepped = f.State.Stepped }
+	if a.Present != nil {
+		if err := a.Present(ctx, atEnd); err != nil {
+			return false, err
+		}
+	} else {
+		_, err := p.seek(ctx, query.Moment{})
+		if atEnd(p.fold); err != nil { // the moment may lie before the damage
+			p.fold = fold.New()
+		}
+	}
+	return p.seek(ctx, query.Moment{Time: max(m.Time.Add(-p.stepped), 1)})
 }
 
 func (a *Archive) forget() {
@@ -119,7 +140,7 @@ func (p *past) take(record store.Record, m query.Moment) (reached bool, err erro
 	var next query.Moment
 	err = replay.Contained(record.Seq, func() error {
 		return f.TakeIf(record, func(cycle *events.Cycle) bool {
-			next = query.Moment{Time: max(cycle.Now, f.State.Now), Sequence: record.Seq}
+			next = query.Moment{Time: f.State.SteadyAt(cycle), Sequence: record.Seq}
 			if reached = m.Before(next); !reached {
 				p.samples.before(f.State, next)
 			}
@@ -130,7 +151,7 @@ func (p *past) take(record store.Record, m query.Moment) (reached bool, err erro
 		next, reached = lastCycle(f), true
 	}
 	if reached && (f.LastCycle == 0 || record.Subject == store.Snapshot) {
-		return true, query.BadRequest("the log begins later, at %s with record %d", &query.Moment{Time: next.Time}, next.Sequence)
+		return true, query.BadRequest("the log begins later, at %s with record %d", &query.Moment{Time: next.Time.Add(p.stepped)}, next.Sequence)
 	}
 	if err == nil && !reached && p.marking {
 		err = p.mark(record)

@@ -52,7 +52,7 @@ func (ss *samples) before(s *ledger.State, next query.Moment) {
 	if next.Sequence > ss.seen {
 		ss.seen = next.Sequence
 		if ss.first == 0 {
-			ss.first, ss.step = s.Now, 1
+			ss.first, ss.step = s.Steady(), 1
 		}
 		ss.fill(s, next.Time)
 	}
@@ -99,14 +99,15 @@ func (p *past) timeline(key scope, end events.Time) query.Timeline {
 	}
 	ss := p.samples // a copy, as a cycle may yet come before the end
 	if ss.list = slices.Clone(ss.list); ss.first == 0 {
-		ss.first, ss.step = p.fold.State.Now, 1
+		ss.first, ss.step = p.fold.State.Steady(), 1
 	}
-	ss.fill(p.fold.State, end)
+	stepped := p.fold.State.Stepped
+	ss.fill(p.fold.State, end.Add(-stepped))
 	ss.list = append(ss.list, sampleOf(p.fold.State))
 	var pairs []ledger.Pair
 	for i, taken := range ss.list {
 		census := taken[key]
-		t.Times = append(t.Times, min(ss.time(i), end))
+		t.Times = append(t.Times, min(ss.time(i).Add(stepped), end))
 		t.Pending, t.Reserving = append(t.Pending, census.Pending), append(t.Reserving, census.Reserving)
 		for _, stock := range census.Stocks {
 			at, found := slices.BinarySearchFunc(pairs, stock.Pair, answer.PairOrder)

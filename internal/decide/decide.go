@@ -8,6 +8,7 @@ package decide
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/admit"
@@ -56,8 +57,17 @@ type Result struct {
 
 // Cycle decides, given that the state has every fact up to sequence through.
 func (d *Decider) Cycle(now events.Time, through uint64) Result {
+	return d.CycleAt(now, nil, through)
+}
+
+// CycleAt is Cycle for a time that comes with a correction, which may be nil.
+func (d *Decider) CycleAt(now events.Time, set *events.Clock, through uint64) Result {
 	s := d.state
+	s.SetClock(set, now)
 	s.Begin(now, Policy)
+	if set != nil && set.Compared { // deadlines of all kinds have waited among these
+		d.vouchedTimers.fire(math.MaxInt64, d.wake)
+	}
 	c := &cycle{state: s, watch: d.Watch}
 	if d.backlog {
 		c.decisions = make([]events.Decision, 0, maxDecisions+8)
@@ -73,25 +83,29 @@ func (d *Decider) Cycle(now events.Time, through uint64) Result {
 		if result.Vouch != 0 && result.Vouch <= s.Vouched { // ingest's clock is ahead of ours
 			result.Wake, result.Vouch = earliest(result.Wake, result.Vouch), 0
 		}
+		if s.Doubted != 0 {
+			result.Vouch = s.Now
+		}
 	}
 	if d.backlog = c.Full(); len(c.decisions) == 0 {
 		c.decisions = nil // an empty list would be encoded otherwise than a new Decider's
 	}
-	result.Cycle = events.Cycle{Number: s.Cycle, Through: through, Now: s.Now, Policy: Policy, Decisions: c.decisions, Format: s.Format}
+	result.Cycle = events.Cycle{Number: s.Cycle, Through: through, Now: s.Now, Clock: set, Policy: Policy, Decisions: c.decisions, Format: s.Format}
 	result.Cycle.Format = result.Cycle.Needs()
 	s.End(&result.Cycle)
 	return result
 }
 
+func (d *Decider) wake(id events.WorkloadID) {
+	if w := d.state.Workloads[id]; w != nil {
+		d.state.Todo.Workloads.Add(id, w)
+	}
+}
+
 func (d *Decider) fireTimers() {
 	s := d.state
-	wake := func(id events.WorkloadID) {
-		if w := s.Workloads[id]; w != nil {
-			s.Todo.Workloads.Add(id, w)
-		}
-	}
-	d.timers.fire(s.Now, wake)
-	d.vouchedTimers.fire(min(s.Now, s.Vouched), wake)
+	d.timers.fire(s.Now, d.wake)
+	d.vouchedTimers.fire(min(s.Now, s.Vouched), d.wake)
 	d.samples.fire(s.Now, func(uid events.UID) {
 		if o := s.Objects[uid]; o != nil {
 			s.Todo.LocalQueues.Add(o.Arrival, o)

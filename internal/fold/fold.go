@@ -122,6 +122,7 @@ func (f *Fold) read(r store.Record, wanted func(*events.Cycle) bool) (*events.Cy
 // Apply evolves a cycle that Read returned. If visit is set, it sees each
 // decision just before it is applied.
 func (f *Fold) Apply(cycle *events.Cycle, visit func(*events.Decision)) error {
+	f.State.SetClock(cycle.Clock, cycle.Now)
 	f.State.Begin(cycle.Now, cycle.Policy)
 	if f.Watcher != nil {
 		f.Watcher.Cycle(cycle)

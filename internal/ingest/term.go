@@ -27,8 +27,6 @@ const (
 	checkEvery = 2 * time.Second
 	// fullPause is how often a full log is tried again.
 	fullPause = 250 * time.Millisecond
-	// settle lets changes that the API server has already sent arrive.
-	settle = 100 * time.Millisecond
 )
 
 // term is one stretch of leading, on one log.
@@ -164,37 +162,6 @@ func (t *term) append(ctx context.Context, log *store.Log, last uint64, record [
 		case <-ctx.Done():
 			return at, ctx.Err()
 		case <-time.After(fullPause):
-		}
-	}
-}
-
-// vouch answers the scheduler's requests. It vouches for a time if every watch
-// was open from before it until after the API server was heard from again.
-func (t *term) vouch(ctx context.Context, asked <-chan *nats.Msg, sources []*source) {
-	connections := func() (sum int64, open bool) {
-		for _, s := range sources {
-			n := s.connections.Load()
-			if sum += n; n%2 == 0 {
-				return 0, false
-			}
-		}
-		return sum, true
-	}
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-asked:
-		}
-		before, open := connections()
-		now := service.Now()
-		if !open || t.cluster.Ping(ctx) != nil {
-			continue
-		}
-		heard := time.Now()
-		time.Sleep(settle)
-		if after, _ := connections(); after == before && !t.cluster.Stalled(heard.Add(settle/2)) {
-			t.push(events.EncodeFact(&events.Fact{Vouch: &events.Vouch{Time: now}}))
 		}
 	}
 }

@@ -90,9 +90,15 @@ func (c *Client) add(kinds map[events.Kind]resource) (err error) {
 
 // Ping checks that the API server answers.
 func (c *Client) Ping(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
-	return c.clients[events.KindNamespace].Get().AbsPath("/version").MaxRetries(0).Do(ctx).Error()
+	return c.version().MaxRetries(0).Do(ctx).Error()
+}
+
+const pingTimeout = 10 * time.Second
+
+func (c *Client) version() *rest.Request {
+	return c.clients[events.KindNamespace].Get().AbsPath("/version")
 }
 
 func (c *Client) knows(ctx context.Context, kind events.Kind) error {

@@ -43,6 +43,9 @@ func (s *State) Apply(d *events.Decision) error {
 	if err := s.transition(w, d); err != nil {
 		return fmt.Errorf("for Workload %d (%s/%s), %w", w.ID, w.Namespace, w.Name, err)
 	}
+	if d.Adopt != nil {
+		s.mendAdopted(w)
+	}
 	if d.Adopt != nil || d.Prioritize != nil {
 		s.disown(w)
 	}

@@ -31,7 +31,7 @@ func (s *State) Observe(f *events.Fact) {
 	case f.Deleted != nil:
 		s.remove(s.Objects[f.Deleted.UID])
 	case f.Vouch != nil:
-		s.Vouched = max(s.Vouched, f.Vouch.Time)
+		s.vouch(f.Vouch)
 	}
 }
 

@@ -1,7 +1,7 @@
 // Package ledger holds Docket's state, and evolve: how a fact or a decision
 // changes it.
 //
-// Only [State.Raise], [State.Observe], [State.Begin], [State.Apply] and [State.End]
+// Only [State.Raise], [State.Observe], [State.SetClock], [State.Begin], [State.Apply] and [State.End]
 // change the state; other packages read its fields.
 // Equal inputs give equal states on any machine. No
 // fact is refused. A decision is refused only if it cannot have been made from
@@ -32,6 +32,17 @@ type Header struct {
 	Unserved []events.Kind // sorted
 	// Lagged is when a write with a deadline last landed only after slowWrite.
 	Lagged events.Time
+
+	// Stepped is the sum of all corrections of the log's time; see [events.Clock].
+	Stepped events.Duration
+	// Doubted, unless 0, is where a Gap begins that has yet to be compared with the API server's clock.
+	Doubted events.Time
+	Gap     events.Duration
+	// Skew is how far the log's time is ahead of the API server's, once they have been Compared.
+	Skew      events.Duration
+	Compared  bool
+	LastVouch events.Vouch
+
 	// Format is the log's level: the highest format of the records evolved so far.
 	Format events.Format
 	// Policy is the version of the rules that evolve follows: the last cycle's, or 1 at level 1.

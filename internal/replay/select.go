@@ -42,7 +42,8 @@ func Select(records iter.Seq2[store.Record, error], v query.Viewer, q query.Requ
 					return
 				}
 			}
-			if q.Until.Before(query.Moment{Time: s.fold.State.Now, Sequence: s.fold.At.Seq + 1}) {
+			// A clock that was ahead may be set back, so a time ends only the wait for more.
+			if (q.Follow || q.Until.Sequence != 0) && q.Until.Before(query.Moment{Time: s.fold.State.Now, Sequence: s.fold.At.Seq + 1}) {
 				return
 			}
 		}

@@ -102,7 +102,7 @@ func (v *verifier) take(record store.Record) (err error) {
 	if v.decider == nil || v.Cold {
 		v.decider = decide.New(v.fold.State)
 	}
-	decided := v.decider.Cycle(recorded.Now, recorded.Through).Cycle
+	decided := v.decider.CycleAt(recorded.Now, recorded.Clock, recorded.Through).Cycle
 	// A log's first cycle may have been decided before its first facts told the level.
 	decided.Format = max(decided.Format, recorded.Format)
 	v.fold.State.End(&decided)

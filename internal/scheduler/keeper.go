@@ -153,7 +153,8 @@ func (k *keeper) due(u store.Usage) bool {
 	}
 	lost := u.Snapshot == 0 && u.Records < u.Head
 	stuck := u.Bytes > limit && u.Records <= u.Head-u.Snapshot+2 // nothing is left behind the newest snapshot
-	return lost || stuck || k.unsaved >= limit/steps || time.Since(u.SnapshotTime) >= min(k.history.Age/steps, snapshotEvery)
+	age := time.Since(u.SnapshotTime).Abs()                      // a clock may have been ahead
+	return lost || stuck || k.unsaved >= limit/steps || age >= min(k.history.Age/steps, snapshotEvery)
 }
 
 func (k *keeper) put(ctx context.Context, snapshot snapshotter) error {

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"time"
 
@@ -31,8 +32,8 @@ const (
 	// saveEvery coalesces writes to Pebble. A crash costs only reading that
 	// much of the log again.
 	saveEvery = time.Second
-	// askAgain, in milliseconds, is how long ingest has to vouch.
-	askAgain = 1000
+	// askAgain is how long ingest has to vouch.
+	askAgain = time.Second
 )
 
 type scheduler struct {
@@ -41,6 +42,7 @@ type scheduler struct {
 	projection *store.Projection
 	index      *history.Index
 	keep       History
+	clock      *logClock
 	// refusals counts how often the log had no room for the cycle of this number.
 	refused  uint64
 	refusals int
@@ -71,6 +73,7 @@ func Run(ctx context.Context, env service.Env, nc *nats.Conn, dataDir string, ke
 			Name: "docket_scheduler_cycle_seconds", Help: "Time from the start of a cycle until the log has it.",
 			Buckets: prometheus.ExponentialBuckets(0.00025, 4, 8),
 		}),
+		clock:     openClock(filepath.Join(dataDir, "clock"), env.Logger),
 		attempts:  newAttemptTimes(env.Metrics),
 		decisions: metrics.NewCounter(prometheus.CounterOpts{Name: "docket_scheduler_decisions_total", Help: "Decisions that the log has acknowledged."}),
 		sequence:  metrics.NewGauge(prometheus.GaugeOpts{Name: "docket_scheduler_log_sequence", Help: "Last log sequence that the scheduler has read."}),
@@ -203,8 +206,8 @@ func (t *term) run(ctx context.Context) error {
 			err = t.take(record, open)
 		case <-wake.C: // at first too: a deadline may have passed while nobody led
 		case <-vouch.C:
-			_ = t.nc.Publish(broker.VouchSubject, nil) // it is asked again soon
-			service.Alarm(vouch, service.Now()+askAgain)
+			_ = t.nc.Publish(broker.VouchSubject, strconv.AppendInt(nil, int64(t.clock.now()), 10)) // it is asked again soon
+			vouch.Reset(askAgain)
 			continue
 		case do := <-t.tasks:
 			t.Working("answering a question, or taking a snapshot")
@@ -214,7 +217,11 @@ func (t *term) run(ctx context.Context) error {
 			if err := t.save(); err != nil {
 				return err
 			}
-			continue
+			// A timer stands still while the machine sleeps.
+			due := t.last.Wake != 0 && t.last.Wake <= t.clock.now()
+			if !due && !t.clock.anchor.Stale(t.fold.State, readClocks()) {
+				continue
+			}
 		}
 		if err == nil {
 			err = t.cycle(ctx)
@@ -223,10 +230,10 @@ func (t *term) run(ctx context.Context) error {
 			return err
 		}
 		// Through the select again, or a steady load would starve saves and snapshots.
-		if service.Alarm(wake, t.last.Wake); t.last.More || t.fold.Uncovered() {
+		if t.clock.alarm(wake, t.last.Wake); t.last.More || t.fold.Uncovered() {
 			wake.Reset(0)
 		}
-		service.Alarm(vouch, t.last.Vouch)
+		t.clock.alarm(vouch, t.last.Vouch)
 	}
 }
 
@@ -254,12 +261,14 @@ func (t *term) cycle(ctx context.Context) error {
 	if err := t.fold.Cover(t.fold.At.Seq); err != nil {
 		return err
 	}
-	t.last = t.decider.Cycle(events.TimeOf(began), t.fold.At.Seq)
+	now, set, anchor := t.clock.anchor.Next(t.fold.State, readClocks())
+	t.last = t.decider.CycleAt(now, set, t.fold.At.Seq)
 	t.Awaiting("the log to take a cycle")
 	at, err := t.log.Append(ctx, store.Cycles, t.fold.LastCycle, events.EncodeCycle(&t.last.Cycle))
 	if err != nil {
 		return err
 	}
+	t.clock.keep(anchor, set)
 	t.duration.Observe(time.Since(began).Seconds())
 	t.attempts.observe(&t.last.Cycle, time.Since(began))
 	t.decisions.Add(float64(len(t.last.Cycle.Decisions)))

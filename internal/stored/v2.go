@@ -10,6 +10,13 @@ import "github.com/docket-queue/docket/events"
 type HeaderV2 struct {
 	Format events.Format `cbor:"10,keyasint,omitzero"`
 	Policy uint32        `cbor:"11,keyasint,omitzero"`
+
+	Stepped   events.Duration `cbor:"20,keyasint,omitzero"`
+	Doubted   events.Time     `cbor:"21,keyasint,omitzero"`
+	Gap       events.Duration `cbor:"22,keyasint,omitzero"`
+	Skew      events.Duration `cbor:"23,keyasint,omitzero"`
+	Compared  bool            `cbor:"24,keyasint,omitzero"`
+	LastVouch events.Vouch    `cbor:"25,keyasint,omitzero"`
 }
 
 // ObjectV2 is what format 2 adds to an object. Its keys begin at 10.

@@ -59,6 +59,7 @@ func New(now events.Time) *World {
 }
 
 func on(s *ledger.State, now events.Time) *World {
+	s.Doubted, s.Gap = 0, 0 // no clock is wrong here
 	w := &World{State: s, decider: decide.New(s), habits: map[events.UID]*Habits{}, now: now, news: true}
 	w.decider.Watch = w.watch
 	return w

@@ -42,7 +42,7 @@ func (t *Tape) Empty() bool { return t.begin == 0 }
 
 // Report compares the rerun without changes to that with them.
 func (t *Tape) Report(c Changes, before, after Run) Report {
-	r := Report{From: t.begin, To: t.end, Workloads: len(t.jobs), Changes: t.describe(c), Assumptions: t.assumptions(), ClusterQueues: []Comparison{}}
+	r := Report{From: t.begin.Add(t.stepped), To: t.end.Add(t.stepped), Workloads: len(t.jobs), Changes: t.describe(c), Assumptions: t.assumptions(), ClusterQueues: []Comparison{}}
 	recorded := t.recorded.figures(t.begin, t.end)
 	names := slices.Concat(slices.Collect(maps.Keys(recorded)), slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
 	slices.Sort(names)

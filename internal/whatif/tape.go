@@ -15,7 +15,8 @@ import (
 // Tape is what users did in a log, without what the scheduler made of it. Show it
 // each decision before that is applied, and the state after each cycle.
 type Tape struct {
-	begin, end events.Time
+	begin, end events.Time // all times are steady ones
+	stepped    events.Duration
 	steps      []step
 	jobs       []*job
 	stops      []events.Duration // from each eviction to its release
@@ -92,11 +93,14 @@ func (t *Tape) track(s *ledger.State, w *ledger.Workload) *job {
 	j.standIn.Name = string(j.standIn.UID)
 	if w.Holds() {
 		status := &j.standIn.Workload.Status
-		status.Reservation, status.Reserved.Since, status.Admitted = w.Reservation, w.ReservedAt, w.Admitted
-		status.Reclaimable, status.RunSeconds, j.reserved = w.Reclaimed, w.RunSeconds, s.Now
+		status.Reservation, status.Reserved.Since, status.Admitted = w.Reservation, w.ReservedAt.Add(-s.Stepped), w.Admitted
+		if status.Admitted.True {
+			status.Admitted.Since = status.Admitted.Since.Add(-s.Stepped)
+		}
+		status.Reclaimable, status.RunSeconds, j.reserved = w.Reclaimed, w.RunSeconds, s.Steady()
 	}
 	t.jobs, t.live[w.ID] = append(t.jobs, j), j
-	t.recorded.arrive(j, s.Now)
+	t.recorded.arrive(j, s.Steady())
 	return j
 }
 
@@ -110,13 +114,13 @@ func (t *Tape) Decision(s *ledger.State, d *events.Decision) {
 	if d.Reserve != nil {
 		j = t.track(s, w)
 	}
-	if t.recorded.decision(s, w, d, j, s.Now); j == nil {
+	if t.recorded.decision(s, w, d, j, s.Steady()); j == nil {
 		return
 	}
-	ran := events.Duration(s.Now - j.reserved)
+	ran := events.Duration(s.Steady() - j.reserved)
 	switch {
 	case d.Reserve != nil:
-		j.reserved, j.evictedAt, j.queue, j.habits.GivesBack = s.Now, 0, d.Reserve.ClusterQueue, nil
+		j.reserved, j.evictedAt, j.queue, j.habits.GivesBack = s.Steady(), 0, d.Reserve.ClusterQueue, nil
 	case j.reserved == 0:
 	case d.PodsReady != nil && w.PodsReady.Reason == "":
 		j.habits.ReadyIn = ran
@@ -129,12 +133,12 @@ func (t *Tape) Decision(s *ledger.State, d *events.Decision) {
 		j.reserved = 0
 	case d.Evict != nil:
 		j.cutShort = max(j.cutShort, ran)
-		if j.evictedAt = s.Now; d.Evict.Cause == events.WaitForStart {
+		if j.evictedAt = s.Steady(); d.Evict.Cause == events.WaitForStart {
 			j.habits.ReadyIn = suppose.Forever
 		}
 	case d.Release != nil:
 		if j.reserved = 0; j.evictedAt != 0 {
-			t.stops = append(t.stops, events.Duration(s.Now-j.evictedAt))
+			t.stops = append(t.stops, events.Duration(s.Steady()-j.evictedAt))
 		}
 	}
 }
@@ -144,11 +148,11 @@ func (t *Tape) Cycle(s *ledger.State) {
 	if !s.Synced() && t.begin == 0 {
 		return
 	}
-	t.end = s.Now
+	t.end, t.stepped = s.Steady(), s.Stepped
 	var objects []events.UID
 	var workloads []events.WorkloadID
 	if changes := s.TakeChanges(); changes == nil {
-		t.begin = s.Now
+		t.begin = s.Steady()
 		objects, workloads = slices.Collect(maps.Keys(s.Objects)), slices.Collect(maps.Keys(s.Workloads))
 	} else {
 		objects, workloads = slices.Collect(maps.Keys(changes.Objects)), slices.Collect(maps.Keys(changes.Workloads))
@@ -166,7 +170,7 @@ func (t *Tape) Cycle(s *ledger.State) {
 func (t *Tape) noteConfig(s *ledger.State) {
 	if t.terms = s.Terms; t.steps == nil || !same(&t.config, &s.Config) {
 		t.config = s.Config
-		t.steps = append(t.steps, step{at: s.Now, config: new(s.Config)})
+		t.steps = append(t.steps, step{at: s.Steady(), config: new(s.Config)})
 	}
 }
 
@@ -190,16 +194,16 @@ func (t *Tape) noteObjects(s *ledger.State, uids []events.UID) {
 		old, o := t.objects[uid], s.Objects[uid]
 		switch {
 		case o == nil:
-			t.steps = append(t.steps, step{at: s.Now, remove: old})
+			t.steps = append(t.steps, step{at: s.Steady(), remove: old})
 			delete(t.objects, uid)
-			t.recorded.requota(s, old, s.Now)
+			t.recorded.requota(s, old, s.Steady())
 		case old == nil || (old != o.Object && (old.Deleting != o.Deleting || !sameSpec(old, o.Object))):
 			put := *o.Object
 			if lq := put.LocalQueue; lq != nil {
 				put.LocalQueue = &events.LocalQueue{ClusterQueue: lq.ClusterQueue, Stop: lq.Stop, Weight: lq.Weight, Past: o.Past}
 			}
-			t.steps, t.objects[uid] = append(t.steps, step{at: s.Now, put: &put}), o.Object
-			t.recorded.requota(s, o.Object, s.Now)
+			t.steps, t.objects[uid] = append(t.steps, step{at: s.Steady(), put: &put}), o.Object
+			t.recorded.requota(s, o.Object, s.Steady())
 		}
 	}
 }
@@ -220,14 +224,14 @@ func (t *Tape) noteWorkload(s *ledger.State, id events.WorkloadID) {
 		j = t.track(s, w)
 	}
 	if !j.submitted {
-		j.submitted, t.steps = true, append(t.steps, step{at: s.Now, submit: j})
+		j.submitted, t.steps = true, append(t.steps, step{at: s.Steady(), submit: j})
 	}
 	if over(w) {
 		if delete(t.live, id); j.ending != ranToEnd {
-			t.steps = append(t.steps, step{at: s.Now, remove: j.standIn})
+			t.steps = append(t.steps, step{at: s.Steady(), remove: j.standIn})
 		}
 	} else if now := intentOf(s, w); now != j.intent {
-		j.intent, t.steps = now, append(t.steps, step{at: s.Now, edit: j, intent: now})
+		j.intent, t.steps = now, append(t.steps, step{at: s.Steady(), edit: j, intent: now})
 	}
 }
 

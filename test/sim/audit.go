@@ -24,6 +24,7 @@ type audit struct {
 	fenced         map[start]events.Time
 	grants         map[grant]int32
 	timersRanUntil events.Time
+	admitted       map[events.WorkloadID]events.Time // by the true time
 	// Within the present cycle:
 	acted, tookOver bool
 	// unsampled is the model before the last decision, if that was a sample.
@@ -36,7 +37,7 @@ type start struct {
 }
 
 func newAudit(w *world) *audit {
-	return &audit{world: w, fold: fold.New(), starts: map[start]bool{}, fenced: map[start]events.Time{}, grants: map[grant]int32{}}
+	return &audit{world: w, fold: fold.New(), admitted: map[events.WorkloadID]events.Time{}, starts: map[start]bool{}, fenced: map[start]events.Time{}, grants: map[grant]int32{}}
 }
 
 func (a *audit) take(record store.Record) {
@@ -76,6 +77,7 @@ func (a *audit) check(d *events.Decision) {
 	}
 	a.trace("cycle %d: %s %s #%d %s", s.Cycle, told.Action, told.Subject, d.Workload, told.Detail)
 	a.seen[told.Action]++
+	a.checkLimit(w, d)
 	if a.racked {
 		a.checkPlaces(w, d)
 	}

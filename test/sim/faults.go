@@ -85,6 +85,7 @@ var faultActions = []action{
 		}
 		depose(w, w.actuators, w.startActuator)
 	}},
+	{"set the clock", 2, (*world).setClock},
 	{"lose Pebble", 1, func(w *world) {
 		stopAll(w.schedulers)
 		w.disk = newDisk()

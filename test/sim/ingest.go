@@ -113,9 +113,13 @@ func (in *ingest) flush() {
 	in.push()
 }
 
-func (in *ingest) vouch() {
+func (in *ingest) vouch(asked events.Time) {
 	if !slices.ContainsFunc(in.sources, func(w *watch) bool { return !w.current() }) {
-		in.push(events.EncodeFact(&events.Fact{Vouch: &events.Vouch{Time: in.millis()}}))
+		v := &events.Vouch{Time: asked}
+		if in.level > events.Format1 {
+			v.Cluster = in.millis() / 1000 * 1000
+		}
+		in.push(events.EncodeFact(&events.Fact{Vouch: v}))
 	}
 }
 

@@ -63,7 +63,7 @@ func (a *audit) checkCrewRelease(w *ledger.Workload) {
 		return
 	}
 	for s := range a.starts {
-		if s.job == w.JobUID && a.fenced[s] == 0 && !a.faults.skew {
+		if s.job == w.JobUID && a.fenced[s] == 0 && !a.faults.skew && !a.machine.wasSet {
 			a.fenced[s] = min(w.Evicted.Since, a.millis()-events.Time(longestFault.Milliseconds()))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide"
+	logclock "github.com/docket-queue/docket/internal/decide/clock"
 	"github.com/docket-queue/docket/internal/fold"
 	"github.com/docket-queue/docket/store"
 )
@@ -17,6 +18,7 @@ type scheduler struct {
 	fold    *fold.Fold
 	decider *decide.Decider
 	skew    events.Time // of its clock
+	anchor  logclock.Anchor
 	last    decide.Result
 	busy    bool // a cycle is due or in flight
 }
@@ -30,6 +32,7 @@ func (w *world) startScheduler() {
 	if w.faults.skew {
 		s.skew = events.Time(w.IntN(4000) - 2000)
 	}
+	s.inheritAnchor()
 	s.decider = decide.New(s.fold.State)
 	w.schedulers = append(w.schedulers, s)
 	s.notify()
@@ -64,7 +67,8 @@ func (s *scheduler) cycle() {
 		return
 	}
 	s.must(s.fold.Cover(s.fold.At.Seq))
-	s.last = s.decider.Cycle(s.millis()+s.skew, s.fold.At.Seq)
+	now, set, anchor := s.anchor.Next(s.fold.State, s.clocks())
+	s.last = s.decider.CycleAt(now, set, s.fold.At.Seq)
 	data := events.EncodeCycle(&s.last.Cycle)
 	s.busy = true
 	s.after(s.Lag(), func() {
@@ -73,6 +77,7 @@ func (s *scheduler) cycle() {
 			s.stop()
 			return
 		}
+		s.anchor, s.machine.anchor = anchor, anchor
 		if s.fold.Pass(at); s.oneIn(10) {
 			s.must(s.fold.Save(s.disk))
 		}
@@ -90,11 +95,11 @@ func (s *scheduler) alarm(at events.Time, ring func()) {
 		return
 	}
 	cycle := s.last.Cycle.Number
-	s.after(time.Duration(at-s.skew-s.millis())*time.Millisecond, func() {
+	s.after(time.Duration(at-s.logTime())*time.Millisecond, func() {
 		switch {
 		case s.last.Cycle.Number != cycle:
 		case s.settling:
-			s.alarm(s.millis()+s.skew+5000, ring)
+			s.alarm(s.logTime()+5000, ring)
 		default:
 			ring()
 		}
@@ -103,9 +108,9 @@ func (s *scheduler) alarm(at events.Time, ring func()) {
 
 func (s *scheduler) askForVouch() {
 	for _, in := range s.ingests {
-		in.vouch()
+		in.vouch(s.logTime())
 	}
-	s.alarm(s.millis()+s.skew+1000, s.askForVouch)
+	s.alarm(s.logTime()+1000, s.askForVouch)
 }
 
 func (s *scheduler) stop() {

@@ -37,6 +37,7 @@ type world struct {
 	traits  traits
 	racked  bool // it has a Topology
 	faults  faults
+	machine machine
 	actions []action
 	workers []*worker
 
@@ -126,6 +127,7 @@ func (w *world) run() {
 		w.storm()
 		w.settle()
 		w.checkIdle()
+		w.checkTimes()
 	}
 	w.checkRestart()
 	w.cleanUp()

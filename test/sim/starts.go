@@ -125,7 +125,7 @@ func (a *audit) checkEviction(w *ledger.Workload, e *events.Evict) {
 		a.fail("%s is evicted before its timeout", w.Name)
 	}
 	if job := a.realJob(w.Job); job != nil && jobkinds.StampOf(job) == s.Stamp(w) {
-		if since := a.jobs[w.JobUID].readySince; since != 0 && since < deadline {
+		if since := a.jobs[w.JobUID].readySince; since != 0 && since < deadline && !a.machine.wasSet {
 			a.fail("%s is evicted for its pods, which were ready in time", w.Name)
 		}
 	}

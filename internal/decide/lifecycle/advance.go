@@ -62,6 +62,9 @@ func Advance(s *ledger.State, w *ledger.Workload) Next {
 
 // due reports whether a deadline has passed, and else asks to be woken at it.
 func (l *life) due(at events.Time) bool {
+	if l.s.Doubted != 0 && at != 0 && at <= l.s.Now {
+		return l.silentUntil(at) // nothing is vouched for while the time is in doubt
+	}
 	if at > l.s.Now && (l.next.Wake == 0 || at < l.next.Wake) {
 		l.next.Wake = at
 	}

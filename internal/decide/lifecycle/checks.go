@@ -19,6 +19,9 @@ func (l *life) followChecks() *events.Decision {
 		case events.CheckRejected:
 			return &events.Decision{Deactivate: &events.Deactivate{Cause: events.RejectedByCheck, Check: check}}
 		case events.CheckRetry:
+			if !l.s.Runs(l.Workload, check) {
+				v.RetryAt = l.s.FromCluster(v.RetryAt)
+			}
 			if retry.Checks = append(retry.Checks, check); v.RetryAt > l.s.Now {
 				retry.RequeueAt = max(retry.RequeueAt, v.RetryAt)
 			}

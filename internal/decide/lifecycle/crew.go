@@ -32,13 +32,13 @@ func (l *life) giveUp() *events.Decision {
 // lingers reports whether terminating pods still use a Workload's quota.
 func (l *life) lingers() bool {
 	crew := l.Crew()
-	return l.Charged() && crew != nil && !l.due(crew.Lingers)
+	return l.Charged() && crew != nil && !l.due(l.s.FromCluster(crew.Lingers))
 }
 
 // crewIsMissing reports whether a Workload is for pods that no list has shown.
 // Kubernetes would not collect it if it has no owner, or one with other crews.
 func (l *life) crewIsMissing() bool {
-	return l.Object.Workload.Shared && l.s.AwaitsJob(l.Workload) && l.silentUntil(l.Object.Created+arrivalTimeout)
+	return l.Object.Workload.Shared && l.s.AwaitsJob(l.Workload) && l.silentUntil(l.s.FromCluster(l.Object.Created)+arrivalTimeout)
 }
 
 // makeWay deletes a finished Workload whose name is, or may be, wanted again.

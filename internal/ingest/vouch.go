@@ -1,0 +1,63 @@
+package ingest
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/service"
+)
+
+// settle lets changes that the API server has already sent arrive.
+const settle = 100 * time.Millisecond
+
+// vouch answers the scheduler's requests. It vouches for a time if every watch
+// was open from before it until after the API server was heard from again.
+func (t *term) vouch(ctx context.Context, asked <-chan *nats.Msg, sources []*source) {
+	connections := func() (sum int64, open bool) {
+		for _, s := range sources {
+			n := s.connections.Load()
+			if sum += n; n%2 == 0 {
+				return 0, false
+			}
+		}
+		return sum, true
+	}
+	for {
+		var v events.Vouch
+		select {
+		case <-ctx.Done():
+			return
+		case request := <-asked:
+			v.Time = askedAt(request)
+		}
+		before, open := connections()
+		if !open {
+			continue
+		}
+		date, err := t.cluster.Date(ctx)
+		if err != nil {
+			continue
+		}
+		if t.level > events.Format1 {
+			v.Cluster = events.TimeOf(date)
+		}
+		heard := time.Now()
+		time.Sleep(settle)
+		if after, _ := connections(); after == before && !t.cluster.Stalled(heard.Add(settle/2)) {
+			t.push(events.EncodeFact(&events.Fact{Vouch: &v}))
+		}
+	}
+}
+
+// askedAt returns the log's time at which a request was made, so that ingest's own
+// clock does not matter. A scheduler of the first release does not tell it.
+func askedAt(request *nats.Msg) events.Time {
+	if at, err := strconv.ParseInt(string(request.Data), 10, 64); err == nil {
+		return events.Time(at)
+	}
+	return service.Now()
+}

@@ -1,0 +1,164 @@
+package ledger
+
+import (
+	"math"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// ClockSlack is how far two clocks may differ before one counts as wrong. It
+// allows for a Date header's whole seconds, and for a slow answer.
+const ClockSlack events.Duration = 15_000
+
+// Steady is Now as a clock that was never set would show it. It does not fall,
+// and adding Stepped gives the time by the present clock.
+func (h *Header) Steady() events.Time {
+	if h.Doubted != 0 && h.Gap > 0 {
+		return h.Doubted.Add(-h.Stepped)
+	}
+	return h.Now.Add(-h.Stepped)
+}
+
+// SteadyAt returns what Steady will be in the next cycle.
+func (h *Header) SteadyAt(next *events.Cycle) events.Time {
+	after := *h
+	if next.Clock != nil {
+		after.setClock(next.Clock)
+	}
+	after.Now = max(after.Now, next.Now)
+	return after.Steady()
+}
+
+// FromCluster converts a time that was read from an object.
+func (h *Header) FromCluster(t events.Time) events.Time { return moved(t, material(h.Skew)) }
+
+func material(skew events.Duration) events.Duration {
+	if max(skew, -skew) <= ClockSlack {
+		return 0
+	}
+	return skew
+}
+
+// moved leaves 0, which means never, as it is.
+func moved(t events.Time, by events.Duration) events.Time {
+	if t == 0 {
+		return 0
+	}
+	return max(t.Add(by), 1)
+}
+
+func (s *State) vouch(v *events.Vouch) {
+	if s.Format > events.Format1 {
+		s.LastVouch = *v
+	}
+	if s.Doubted == 0 {
+		s.Vouched = max(s.Vouched, v.Time)
+	}
+}
+
+func (h *Header) setClock(c *events.Clock) {
+	h.Vouched = 0 // ingest is asked again
+	if c.Doubt {
+		if h.Gap <= 0 || c.Gap < 0 {
+			h.Gap = 0
+		}
+		h.Doubted, h.Gap = max(h.Now, 1), h.Gap+c.Gap
+	}
+	if c.Step != 0 {
+		if h.Doubted == 0 { // the API server's clock may have been set too
+			h.Doubted = max(h.Now, 1)
+		}
+		h.Now, h.Lagged, h.Doubted = moved(h.Now, c.Step), moved(h.Lagged, c.Step), moved(h.Doubted, c.Step)
+		h.Stepped, h.Skew = h.Stepped+c.Step, h.Skew+c.Step
+	}
+	if c.Compared {
+		h.Stepped += c.Excess
+		h.Compared, h.Skew, h.Doubted, h.Gap, h.Vouched = true, c.Skew, 0, 0, h.LastVouch.Time
+	}
+	h.LastVouch = events.Vouch{}
+}
+
+// SetClock comes before Begin, and takes a cycle's Clock, which may be nil.
+func (s *State) SetClock(c *events.Clock, now events.Time) {
+	if c == nil {
+		return
+	}
+	before := s.Header
+	s.setClock(c)
+	switch {
+	case c.Step != 0:
+		s.shift(shift{c.Step, math.MaxInt64, now})
+	case c.Excess != 0:
+		s.shift(shift{c.Excess, before.Doubted, now})
+	case material(s.Skew) != material(before.Skew):
+		s.TouchAll()
+	}
+	// What was adopted so far has the API server's times.
+	if ahead := material(c.Skew - before.Skew); !before.Compared && c.Compared && ahead > 0 {
+		for _, w := range s.Workloads {
+			if w.Adopted {
+				shift{ahead, now.Add(-ClockSlack), now}.course(w.Course)
+				s.settle(w)
+			}
+		}
+	}
+}
+
+// shift moves the times up to through, and lets none of the past lie after now.
+type shift struct {
+	by           events.Duration
+	through, now events.Time
+}
+
+func (x shift) move(times ...*events.Time) {
+	for _, t := range times {
+		if *t <= x.through {
+			*t = moved(*t, x.by)
+		}
+		*t = min(*t, x.now)
+	}
+}
+
+func (x shift) course(c *Course) {
+	// These lie ahead, and go with the time at which they were set.
+	evicted, reserved := c.Evicted.Since, c.ReservedAt
+	x.move(&c.ReservedAt, &c.DiscardedAt, &c.Admitted.Since, &c.Evicted.Since, &c.Requeued.Since, &c.Finished.Since,
+		&c.PodsReady.Since, &c.Preempted.Since, &c.Dispatch.RoundAt, &c.Dispatch.PlacedAt, &c.Dispatch.LostAt, &c.Dispatch.EndedAt)
+	by := events.Duration(c.Evicted.Since - evicted)
+	c.RequeueAt, c.Eviction.RequeueAt = moved(c.RequeueAt, by), moved(c.Eviction.RequeueAt, by)
+	if c.ReservedAt != reserved {
+		c.Verdicts = slices.Clone(c.Verdicts)
+		for i := range c.Verdicts {
+			c.Verdicts[i].RetryAt = moved(c.Verdicts[i].RetryAt, events.Duration(c.ReservedAt-reserved))
+		}
+	}
+}
+
+func (s *State) shift(x shift) {
+	for _, o := range s.Objects {
+		x.move(&o.Lagged, &o.Past.At)
+	}
+	for _, w := range s.Workloads {
+		// It is the API server's time, and has to compare with that of later arrivals.
+		w.QueuedAt = min(w.QueuedAt, x.now.Add(-min(material(s.Skew), 0)))
+		if w.Course != s.blank {
+			x.course(w.Course)
+		}
+		s.settle(w)
+	}
+	s.TouchAll()
+}
+
+// mendAdopted brings the times of a Workload's status into the log's. In doubt,
+// its deadlines come late rather than early.
+func (s *State) mendAdopted(w *Workload) {
+	if s.Format == events.Format1 {
+		return
+	}
+	x := shift{through: s.Now.Add(-ClockSlack), now: s.Now}
+	if s.Compared {
+		x.by = max(material(s.Skew), 0)
+	}
+	x.course(w.Course)
+}

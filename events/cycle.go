@@ -9,6 +9,8 @@ type Cycle struct {
 	Decisions []Decision `cbor:"5,keyasint,omitzero" json:"decisions,omitzero"`
 	Clock     *Clock     `cbor:"10,keyasint,omitzero" json:"clock,omitzero" since:"2"`
 
+	Digest *Digest `cbor:"20,keyasint,omitzero" json:"digest,omitzero" since:"2"` // in some cycles
+
 	// Format is that of its record. Set it to the log's level; encoding raises it as the cycle needs.
 	Format Format `cbor:"-" json:"-"`
 }

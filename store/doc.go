@@ -38,8 +38,8 @@
 //	$JS.API.STREAM.UPDATE.DOCKET
 //	docket-control.leader.<service>   and subscribes to it, and answers requests on it
 //
-// Ingest alone subscribes to docket-control.vouch and docket-control.answer.*,
-// and publishes to:
+// Ingest alone subscribes to docket-control.vouch, docket-control.answer.* and
+// the other services' docket-control.leader.*, and publishes to:
 //
 //	docket.*.facts
 //	docket-control.ask.*

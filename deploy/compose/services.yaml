@@ -64,6 +64,7 @@ services:
     - --config=/etc/docket/config.yaml
     - --webhook-addr=:9443
     - --webhook-secret=docket-webhook-cert
+    - --raise-format=${DOCKET_RAISE_FORMAT:-0}
     volumes:
     - ingest:/etc/docket/secrets:ro
     - {type: bind, source: "${DOCKET_CONFIG:-./deploy/compose/config.yaml}", target: /etc/docket/config.yaml, read_only: true}

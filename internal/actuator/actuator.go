@@ -94,7 +94,7 @@ func (a *actuator) serve(ctx context.Context, log *store.Log, campaign service.C
 		}
 	}
 	var follower *store.Follower
-	if t.fold, follower, err = fold.Resume(ctx, log, fold.Options{}); err != nil {
+	if t.fold, follower, err = fold.Resume(ctx, log, fold.Options{Mismatched: a.Mismatched}); err != nil {
 		return err
 	}
 	defer follower.Close()

@@ -98,6 +98,7 @@ func (m *mapper) data(r store.Record) ([]byte, error) {
 		return events.EncodeFactsAt(events.FormatOf(r.Data), facts), err
 	}
 	cycle, err := events.DecodeCycle(r.Data)
+	cycle.Digest = nil // it is of the state under its own names
 	if m.walk(&cycle); !m.sealed {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func Lead(ctx context.Context, nc *nats.Conn, role string, fit func() bool, stan
 		return err
 	}
 	// The later leader stays. Clocks that differ only change which one that is.
-	rank := fmt.Sprintf("%020d %s", time.Now().UnixNano(), rand.Text())
+	rank := fmt.Sprintf("%020d %s%s", time.Now().UnixNano(), rand.Text(), reads)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	sub, err := nc.Subscribe(subject, func(m *nats.Msg) {
@@ -82,7 +82,7 @@ func awaitVacancy(ctx context.Context, nc *nats.Conn, subject string, fit func()
 	for answered, missed := false, 0; ; {
 		asked := time.Now()
 		attempt, cancel := context.WithTimeout(ctx, patience)
-		answer, err := nc.RequestWithContext(attempt, subject, nil)
+		answer, err := nc.RequestWithContext(attempt, subject, []byte(reads))
 		cancel()
 		nobody := errors.Is(err, nats.ErrNoResponders)
 		switch {

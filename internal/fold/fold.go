@@ -20,11 +20,16 @@ type Fold struct {
 	At        store.Position // the last record read
 	LastCycle uint64         // the sequence of the last cycle read
 	Watcher   Watcher        // may be nil
-	held      []heldFacts
-	next      *decoded // see Ahead
-	table     quick.Table
-	handed    []byte // the next snapshot's data, which no caller holds, so it is freed once decoded
-	unsaved   bool   // it came from a snapshot, and Save has stored none of it
+	// Mismatched, if set, has each cycle's digest compared. It is given ErrMismatch, and may return nil to go on.
+	Mismatched func(error) error
+
+	audit   *Audit // nil unless one is under way
+	loaded  bool
+	held    []heldFacts
+	next    *decoded // see Ahead
+	table   quick.Table
+	handed  []byte // the next snapshot's data, which no caller holds, so it is freed once decoded
+	unsaved bool   // it came from a snapshot, and Save has stored none of it
 }
 
 // Watcher sees each cycle that is applied, and each decision just before it is.
@@ -139,6 +144,12 @@ func (f *Fold) Apply(cycle *events.Cycle, visit func(*events.Decision)) error {
 		}
 	}
 	f.State.End(cycle)
+	if f.Mismatched == nil {
+		return nil
+	}
+	if err := f.Compare(cycle); err != nil {
+		return f.Mismatched(err)
+	}
 	return nil
 }
 

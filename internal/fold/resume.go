@@ -2,6 +2,7 @@ package fold
 
 import (
 	"context"
+	"errors"
 
 	"github.com/docket-queue/docket/store"
 )
@@ -14,6 +15,8 @@ type Options struct {
 	Rebuilding func(cause error)
 	// Take is used in place of Fold.Take.
 	Take func(*Fold, store.Record) error
+	// Mismatched becomes the Fold's.
+	Mismatched func(error) error
 }
 
 // Resume returns the fold of a log up to its present head, and the follower for
@@ -28,6 +31,7 @@ func Resume(ctx context.Context, log *store.Log, opts Options) (*Fold, *store.Fo
 		saved, err := Load(opts.Disk)
 		if err == nil && saved.At.Seq > 0 {
 			var follower *store.Follower
+			saved.Mismatched = opts.Mismatched
 			if follower, err = saved.follow(ctx, log, opts.Take); err == nil || ctx.Err() != nil {
 				return saved, follower, err
 			}
@@ -51,6 +55,7 @@ func Resume(ctx context.Context, log *store.Log, opts Options) (*Fold, *store.Fo
 		return nil, nil, err
 	}
 	follower, err := f.follow(ctx, log, opts.Take)
+	f.Mismatched = opts.Mismatched // no sooner, as rebuilding would give the same state
 	return f, follower, err
 }
 
@@ -81,5 +86,41 @@ func (f *Fold) CatchUpWith(ctx context.Context, log *store.Log, follower *store.
 		}
 		err = take(f, record)
 	}
+	return err
+}
+
+// Prove returns ErrMismatch if stored state is not what the newest snapshot and
+// the log give. It builds a second state for that. Any other error means that it cannot tell.
+func Prove(ctx context.Context, log *store.Log, view *store.View) error {
+	snapshot, err := log.Newest(ctx)
+	f := New()
+	if err == nil && snapshot.Seq > 0 {
+		err = f.Take(snapshot)
+	}
+	if err != nil {
+		return err
+	}
+	follower, err := log.Follow(ctx, f.At)
+	if err != nil {
+		return err
+	}
+	defer follower.Close()
+	for f.At.Seq < view.At().Seq {
+		record, open := <-follower.Records()
+		if !open {
+			return follower.Err()
+		}
+		if err := f.Take(record); err != nil {
+			return err
+		}
+	}
+	if f.At != view.At() {
+		return errors.New("the newest snapshot is of a later state")
+	}
+	here := func(task func()) error {
+		task()
+		return ctx.Err()
+	}
+	_, err = f.Audit(view, here).Load(func(_, _ []byte) error { return nil })
 	return err
 }

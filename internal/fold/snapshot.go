@@ -145,7 +145,7 @@ func (f *Fold) restore(r store.Record) error {
 	if state.RestoreLists(s.Lists); f.State.Changes != nil {
 		state.TakeChanges()
 	}
-	*f = Fold{State: state, At: r.Position, LastCycle: s.LastCycle, held: s.Held, unsaved: true, table: f.table}
+	*f = Fold{State: state, At: r.Position, LastCycle: s.LastCycle, held: s.Held, unsaved: true, table: f.table, Mismatched: f.Mismatched}
 	return nil
 }
 

@@ -74,8 +74,12 @@ func Load(from Source) (*Fold, error) {
 	}
 	f.State, f.At, f.LastCycle, f.held = restorer.State(), at, saved.LastCycle, saved.Held
 	f.State.TakeChanges()
+	f.loaded = at.Seq > 0
 	return f, nil
 }
+
+// Loaded reports whether the fold began with what Save had stored.
+func (f *Fold) Loaded() bool { return f.loaded }
 
 // Save stores what has changed since Load or the last Save, with the position.
 // Call it only between cycles that the log has acknowledged. While a list is
@@ -85,6 +89,9 @@ func (f *Fold) Save(to Sink) error {
 		return nil
 	}
 	changes, whole := f.State.TakeChanges(), f.unsaved
+	if f.audit != nil {
+		f.audit.since = append(f.audit.since, changes)
+	}
 	if whole {
 		changes, f.unsaved = nil, false
 	}
@@ -135,10 +142,23 @@ func (b *batch) save(to Sink, at store.Position) error {
 	if b.failed != nil {
 		return b.failed
 	}
+	return to.Save(at, b.take())
+}
+
+// put adds what is encoded already.
+func (b *batch) put(key, value []byte) {
+	b.data.Write(key)
+	b.mark()
+	b.data.Write(value)
+	b.mark()
+}
+
+// take empties the batch. The keys and values last until more is added.
+func (b *batch) take() iter.Seq2[[]byte, []byte] {
 	data, ends := b.data.Bytes(), b.ends
 	b.data.Reset()
 	b.ends = b.ends[:0]
-	return to.Save(at, func(yield func(key, value []byte) bool) {
+	return func(yield func(key, value []byte) bool) {
 		for i, start := 0, 0; i < len(ends); i, start = i+2, ends[i+1] {
 			var value []byte
 			if ends[i+1] > ends[i] {
@@ -148,5 +168,5 @@ func (b *batch) save(to Sink, at store.Position) error {
 				return
 			}
 		}
-	})
+	}
 }

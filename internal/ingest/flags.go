@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/webhook"
 )
@@ -20,6 +21,7 @@ type Flags struct {
 	Install       bool
 	NoAPIServices bool
 	MaxWaiting    int
+	RaiseFormat   events.Format
 	Names         webhook.Names
 }
 
@@ -32,6 +34,7 @@ func (f *Flags) Register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.Install, "install", false, "create or update the CRDs, webhook configurations and APIServices first")
 	cmd.Flags().BoolVar(&f.NoAPIServices, "no-api-services", false, "register no APIService; then there is no visibility API, and docket's commands need --server")
 	cmd.Flags().IntVar(&f.MaxWaiting, "max-waiting", defaultMaxWaiting, "refuse new work while this `NUMBER` of Workloads wait; 0 for no limit")
+	cmd.Flags().Var((*formatFlag)(&f.RaiseFormat), "raise-format", "raise the log to this format `LEVEL` once no older replica runs; there is no rollback after that")
 }
 
 // defaultMaxWaiting is the backlog that the services are built to hold.

@@ -50,6 +50,7 @@ type ingest struct {
 	nc      *nats.Conn
 	facts   prometheus.Counter
 	blocked *blocked
+	wanted  events.Format // the level to raise the log to
 }
 
 // Run serves the webhooks and publishes facts until ctx ends.
@@ -93,7 +94,7 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	}()
 
 	in := &ingest{
-		Env: env, cluster: cluster, config: observe.Config(opts.Config), blocked: newBlocked(env.Metrics),
+		Env: env, wanted: opts.RaiseFormat, cluster: cluster, config: observe.Config(opts.Config), blocked: newBlocked(env.Metrics),
 		facts: promauto.With(env.Metrics).NewCounter(prometheus.CounterOpts{Name: "docket_ingest_facts_total", Help: "Facts that the log has acknowledged."}),
 	}
 	if in.nc = in.connect(ctx, opts.Connect); in.nc != nil {

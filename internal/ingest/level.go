@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strconv"
+	"time"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/broker"
 	"github.com/docket-queue/docket/internal/fold"
 	"github.com/docket-queue/docket/store"
 )
@@ -41,3 +44,75 @@ func (t *term) checkLevel(ctx context.Context, log *store.Log) error {
 	}
 	return err
 }
+
+// censusEvery is the pause between two looks for older replicas. During each, one
+// that finds no leader takes seconds longer to be sure of that.
+const censusEvery = 5 * time.Second
+
+// services are those that must all read a format before the level is raised to it.
+var services = []string{"ingest", "scheduler", "actuator"}
+
+// awaitRaise closes the term's channel raised, once every replica can read the wanted format.
+func (t *term) awaitRaise(ctx context.Context) {
+	if t.level >= t.wanted {
+		if t.level < events.NewestFormat {
+			t.Logger.Info("keeping to an earlier format, so that a rollback works; raise it with --raise-format",
+				"format", t.level, "newest", events.NewestFormat)
+		}
+		return
+	}
+	for reported := ""; ctx.Err() == nil; {
+		formats, err := broker.Census(ctx, t.nc, services...)
+		if err == nil {
+			err = allRead(formats, t.wanted)
+		}
+		if err == nil {
+			close(t.raised)
+			return
+		}
+		if ctx.Err() == nil && err.Error() != reported {
+			reported = err.Error()
+			t.Logger.Warn("waiting to raise the log's format", "cause", err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(censusEvery):
+		}
+	}
+}
+
+// raise ends the term with a record of the wanted format. The record is a Claim, so
+// that nothing is decided until the next term has listed what the level adds.
+func (t *term) raise(ctx context.Context, log *store.Log, last uint64) error {
+	if _, err := t.append(ctx, log, last, events.JoinFactsAt(t.wanted, t.opening)); err != nil {
+		return err
+	}
+	return fmt.Errorf("the log's format level is now %d", t.wanted)
+}
+
+func allRead(formats map[string]events.Format, wanted events.Format) error {
+	for _, name := range services {
+		switch format, heard := formats[name]; {
+		case !heard:
+			return fmt.Errorf("no %s was heard; start one, and let ingest's NATS user subscribe to docket-control.leader.*", name)
+		case format < wanted:
+			return fmt.Errorf("a replica of %s reads only format %d; upgrade or stop it", name, format)
+		}
+	}
+	return nil
+}
+
+// formatFlag is the flag --raise-format.
+type formatFlag events.Format
+
+func (f *formatFlag) Set(text string) error {
+	n, err := strconv.ParseUint(text, 10, 8)
+	if err != nil || events.Format(n) > events.NewestFormat {
+		return fmt.Errorf("this release has formats up to %d; give one of those, or 0 to leave the level as it is", events.NewestFormat)
+	}
+	*f = formatFlag(n)
+	return nil
+}
+
+func (f *formatFlag) String() string { return strconv.Itoa(int(*f)) }
+func (*formatFlag) Type() string     { return "int" }

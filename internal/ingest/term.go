@@ -32,9 +32,11 @@ const (
 // term is one stretch of leading, on one log.
 type term struct {
 	*ingest
-	level events.Format // the log's, when the term began
-	queue chan []byte
-	done  <-chan struct{}
+	level   events.Format // the log's, when the term began
+	opening [][]byte
+	raised  chan struct{} // see awaitRaise
+	queue   chan []byte
+	done    <-chan struct{}
 }
 
 func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Campaign) error {
@@ -56,10 +58,9 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer in.Working("ending its watches")
-	t := &term{ingest: in, level: level, queue: make(chan []byte, backlog), done: ctx.Done()}
-	for _, fact := range observe.Opening(log.ID().String(), in.config) {
-		t.push(fact)
-	}
+	t := &term{ingest: in, level: level, raised: make(chan struct{}), queue: make(chan []byte, backlog), done: ctx.Done()}
+	t.opening = observe.Opening(log.ID().String(), in.config)
+	t.push(t.opening...)
 	nodes := t.newNodes(&tasks)
 	sources := slices.Clone(nodes.sources)
 	watch := func(kind events.Kind, s *source) {
@@ -94,6 +95,7 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 	}
 	defer func() { _ = sub.Unsubscribe() }()
 	tasks.Go(func() { t.vouch(ctx, asked, sources) })
+	tasks.Go(func() { t.awaitRaise(ctx) })
 	in.Logger.Info("watching the cluster", "log", log.ID(), "format", level)
 	return t.publish(ctx, log, last)
 }
@@ -125,6 +127,8 @@ func (t *term) publish(ctx context.Context, log *store.Log, last uint64) error {
 			if err := t.checkLevel(ctx, log); err != nil {
 				return err
 			}
+		case <-t.raised:
+			return t.raise(ctx, log, last)
 		case fact := <-t.queue:
 			batch := batches.after(ctx, fact)
 			record := events.JoinFactsAt(written, batch)

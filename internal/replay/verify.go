@@ -105,9 +105,13 @@ func (v *verifier) take(record store.Record) (err error) {
 	decided := v.decider.CycleAt(recorded.Now, recorded.Clock, recorded.Through).Cycle
 	// A log's first cycle may have been decided before its first facts told the level.
 	decided.Format = max(decided.Format, recorded.Format)
+	decided.Digest = recorded.Digest
 	v.fold.State.End(&decided)
 	if !bytes.Equal(events.EncodeCycle(recorded), events.EncodeCycle(&decided)) {
 		return differ(record.Position, recorded, &decided)
+	}
+	if err := v.fold.Compare(recorded); err != nil {
+		return fmt.Errorf("%w; please report that as a bug", err)
 	}
 	v.report.Checked.add(recorded)
 	return nil

@@ -22,7 +22,7 @@ const (
 	snapshotBytes = 64 << 20
 )
 
-type logGauges struct{ bytes, maxBytes, snapshot prometheus.Gauge }
+type logGauges struct{ bytes, maxBytes, snapshot, format prometheus.Gauge }
 
 func newLogGauges(metrics promauto.Factory) logGauges {
 	return logGauges{
@@ -32,6 +32,7 @@ func newLogGauges(metrics promauto.Factory) logGauges {
 			Name: "docket_snapshot_timestamp_seconds",
 			Help: "When the newest snapshot was stored, or else the log was created. It is the present while the log has nothing newer.",
 		}),
+		metrics.NewGauge(prometheus.GaugeOpts{Name: "docket_log_format_level", Help: "The log's format level. Only releases that read this format can use the log."}),
 	}
 }
 

@@ -87,7 +87,7 @@ func (s *scheduler) serve(ctx context.Context, log *store.Log, campaign service.
 	defer cancel()
 	s.recoverSnapshots(ctx, log)
 	recorder := &history.Recorder{Shelf: s.index}
-	f, follower, err := fold.Resume(ctx, log, fold.Options{Disk: s.projection, Take: recorder.Take, Rebuilding: func(cause error) {
+	f, follower, err := fold.Resume(ctx, log, fold.Options{Disk: s.projection, Take: recorder.Take, Mismatched: s.Mismatched, Rebuilding: func(cause error) {
 		s.Logger.Warn("rebuilding the projection from the log", "cause", cause)
 		s.NoteDamage(cause)
 		*recorder = history.Recorder{Shelf: s.index}
@@ -104,10 +104,11 @@ func (s *scheduler) serve(ctx context.Context, log *store.Log, campaign service.
 	}
 	defer t.saves.Stop()
 	defer func() {
-		if t.unsavable != nil {
+		if t.wrong(err) {
 			err = errors.Join(err, s.projection.Reset())
 		}
 	}()
+	defer t.prove(ctx)()
 	t.archive = t.newArchive(ctx)
 	defer beside(ctx, t.prune)()
 	if err := t.standBy(ctx, campaign()); err != nil {
@@ -139,6 +140,8 @@ type term struct {
 	last     decide.Result
 	saves    *time.Ticker
 	saved    uint64
+	signed   time.Time
+	proof    *proof
 	// unsavable is how Pebble has failed. It is emptied once nothing reads it any more.
 	unsavable error
 }
@@ -263,6 +266,7 @@ func (t *term) cycle(ctx context.Context) error {
 	}
 	now, set, anchor := t.clock.anchor.Next(t.fold.State, readClocks())
 	t.last = t.decider.CycleAt(now, set, t.fold.At.Seq)
+	t.sign()
 	t.Awaiting("the log to take a cycle")
 	at, err := t.log.Append(ctx, store.Cycles, t.fold.LastCycle, events.EncodeCycle(&t.last.Cycle))
 	if err != nil {
@@ -291,6 +295,7 @@ func (t *term) cycle(ctx context.Context) error {
 
 // save stores the state, if it can be stored. After a failure the term has to end.
 func (t *term) save() error {
+	t.gauges.format.Set(float64(t.fold.State.Format))
 	if t.saved == t.fold.At.Seq || t.unsavable != nil {
 		return t.unsavable
 	}

@@ -26,15 +26,17 @@ type Process struct {
 	Logger  *slog.Logger
 	Metrics *prometheus.Registry
 
-	apis   atomic.Pointer[apis]
-	health health
-	damage prometheus.Gauge
+	apis     atomic.Pointer[apis]
+	health   health
+	damage   prometheus.Gauge
+	mismatch prometheus.Gauge
 }
 
 // NewProcess returns a Process that logs to logger.
 func NewProcess(logger *slog.Logger) *Process {
 	p := &Process{Logger: logger, Metrics: prometheus.NewRegistry(), health: health{troubles: map[troubleKey]trouble{}}, damage: newDamageGauge()}
-	p.Metrics.MustRegister(p.damage, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	p.mismatch = newMismatchGauge()
+	p.Metrics.MustRegister(p.damage, p.mismatch, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return p
 }
 
@@ -50,11 +52,13 @@ type Env struct {
 	process  *Process
 	name     string
 	progress *progress
+
+	mismatches *mismatches
 }
 
 // Service adds a service. The process is not ready until that is.
 func (p *Process) Service(name string) Env {
-	env := Env{Logger: p.Logger.With("service", name), Metrics: p.Metrics, process: p, name: name, progress: &progress{}}
+	env := Env{Logger: p.Logger.With("service", name), Metrics: p.Metrics, process: p, name: name, progress: &progress{}, mismatches: &mismatches{}}
 	env.NotReady("starting")
 	return env
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/docket-queue/docket/store"
 )
 
+// signEvery is which cycles have a digest: by turns of the whole state, and of a part.
+const signEvery = 16
+
 // scheduler runs the real decide as the service does.
 type scheduler struct {
 	process
@@ -42,6 +45,7 @@ func (w *world) startScheduler() {
 func (w *world) resume(d *disk) *fold.Fold {
 	f, err := fold.Load(d)
 	w.must(err)
+	f.Mismatched = func(err error) error { return err }
 	for _, record := range w.log.records[f.At.Seq:] {
 		w.must(f.Take(record))
 	}
@@ -69,6 +73,9 @@ func (s *scheduler) cycle() {
 	s.must(s.fold.Cover(s.fold.At.Seq))
 	now, set, anchor := s.anchor.Next(s.fold.State, s.clocks())
 	s.last = s.decider.CycleAt(now, set, s.fold.At.Seq)
+	if number := s.last.Cycle.Number; number%signEvery == 0 {
+		s.fold.Sign(&s.last.Cycle, number/signEvery, []int{fold.PartEntries, 16}[number/signEvery%2])
+	}
 	data := events.EncodeCycle(&s.last.Cycle)
 	s.busy = true
 	s.after(s.Lag(), func() {

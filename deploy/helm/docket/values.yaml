@@ -25,6 +25,10 @@ history:
   keep: ""
   keepSize: ""
 
+# The format level to raise the log to, once no replica of an older release runs. After that, "helm rollback" to
+# such a release fails. 0 leaves the level as it is; a new log has the newest.
+raiseFormat: 0
+
 # New work is refused while this many Workloads wait. 0 is no limit.
 maxWaiting: 200000
 

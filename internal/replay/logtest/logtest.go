@@ -109,6 +109,7 @@ func Altered(t testing.TB, records []store.Record, alter func(*events.Cycle)) []
 		if record.Subject == store.Cycles {
 			cycle, err := events.DecodeCycle(record.Data)
 			check(t, err)
+			cycle.Digest = nil // which would give the change away
 			alter(&cycle)
 			records[i].Data = events.EncodeCycle(&cycle)
 		}

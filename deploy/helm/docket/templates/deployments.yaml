@@ -58,6 +58,9 @@ spec:
         {{- if hasKey $.Values "maxWaiting" }}
         - --max-waiting={{ int64 $.Values.maxWaiting }}
         {{- end }}
+        {{- with $.Values.raiseFormat }}
+        - --raise-format={{ int64 . }}
+        {{- end }}
         {{- if not $.Values.apiServices }}
         - --no-api-services
         {{- end }}

@@ -69,7 +69,7 @@ func (r Reader) Namespaces() query.Namespaces {
 	return query.Namespaces{Items: slices.Compact(names)}
 }
 
-// Backlog takes at most one pass over the LocalQueues, as every ingest keeps asking for it.
+// Backlog takes at most two passes over the LocalQueues, as every ingest keeps asking for it.
 func (r Reader) Backlog(q query.Request) (query.Backlog, error) {
 	if q.Name != "" {
 		return query.Backlog{Expected: r.State.Expects(q.Namespace, q.Name)}, MayRead(r.Viewer, q.Namespace)
@@ -77,6 +77,15 @@ func (r Reader) Backlog(q query.Request) (query.Backlog, error) {
 	var backlog query.Backlog
 	for _, lq := range r.State.LocalQueues {
 		backlog.Waiting += lq.Pending
+	}
+	if q.Limit == 0 || backlog.Waiting < q.Limit {
+		return backlog, nil
+	}
+	backlog.Namespaces = map[string]int{}
+	for key, lq := range r.State.LocalQueues {
+		if lq.Pending > 0 && r.Viewer.Sees(key.Namespace) {
+			backlog.Namespaces[key.Namespace] += lq.Pending
+		}
 	}
 	return backlog, nil
 }

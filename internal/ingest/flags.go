@@ -33,8 +33,8 @@ func (f *Flags) Register(cmd *cobra.Command) {
 	f.Names.Register(cmd)
 	cmd.Flags().BoolVar(&f.Install, "install", false, "create or update the CRDs, webhook configurations and APIServices first")
 	cmd.Flags().BoolVar(&f.NoAPIServices, "no-api-services", false, "register no APIService; then there is no visibility API, and docket's commands need --server")
-	cmd.Flags().IntVar(&f.MaxWaiting, "max-waiting", defaultMaxWaiting, "refuse new work while this `NUMBER` of Workloads wait; 0 for no limit")
 	cmd.Flags().Var((*formatFlag)(&f.RaiseFormat), "raise-format", "raise the log to this format `LEVEL` once no older replica runs; there is no rollback after that")
+	cmd.Flags().IntVar(&f.MaxWaiting, "max-waiting", defaultMaxWaiting, "while this `NUMBER` of Workloads wait, refuse new work of the namespaces with the most; 0 for no limit")
 }
 
 // defaultMaxWaiting is the backlog that the services are built to hold.

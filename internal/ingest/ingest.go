@@ -117,11 +117,11 @@ func (s *scheduler) Answer(ctx context.Context, v query.Viewer, r query.Request,
 }
 
 // backlog does not ask during an outage, or the questions would pile up until its end.
-func (s *scheduler) backlog(ctx context.Context, namespace, name string) (query.Backlog, error) {
+func (s *scheduler) backlog(ctx context.Context, r query.Request) (query.Backlog, error) {
 	if nc := s.nc.Load(); nc == nil || !nc.IsConnected() {
 		return query.Backlog{}, errors.New("ingest is not connected to NATS")
 	}
-	return query.Ask[query.Backlog](ctx, s, query.Everything, query.Request{Topic: query.AboutBacklog, Namespace: namespace, Name: name})
+	return query.Ask[query.Backlog](ctx, s, query.Everything, r)
 }
 
 // connect waits for NATS rather than failing, since no queued job could be

@@ -187,10 +187,12 @@ type Namespaces struct {
 }
 
 // Backlog is what the limit on waiting Workloads is judged by. A request that
-// names a Workload gets only Expected, and any other only Waiting.
+// names a Workload gets only Expected, and any other the counts.
 type Backlog struct {
 	// Waiting counts the pending Workloads, also of LocalQueues that are missing or stopped.
 	Waiting int `json:"waiting"`
+	// Namespaces divides Waiting, once that has reached the request's Limit.
+	Namespaces map[string]int `json:"namespaces,omitempty"`
 	// Expected is whether a job or pod group asks for that Workload.
 	Expected bool `json:"expected,omitzero"`
 }

@@ -43,8 +43,8 @@ var workloads = v1beta2.GroupVersion.WithResource("workloads")
 // Limit bounds the number of waiting Workloads. The zero Limit is none.
 type Limit struct {
 	Max int
-	// Ask asks a scheduler about one Workload, or for the count if name is empty.
-	Ask func(ctx context.Context, namespace, name string) (query.Backlog, error)
+	// Ask asks a scheduler a question of the topic query.AboutBacklog.
+	Ask func(context.Context, query.Request) (query.Backlog, error)
 }
 
 func (l Limit) check() error {
@@ -54,7 +54,8 @@ func (l Limit) check() error {
 	return nil
 }
 
-// A limiter refuses new work while too many Workloads wait.
+// A limiter refuses new work while too many Workloads wait, but only that of the
+// namespaces that have their share of them.
 //
 // The count is the scheduler's, fetched in the background. The queues' statuses
 // would need no NATS, but they trail the most during a flood, and leave out the
@@ -64,7 +65,8 @@ type limiter struct {
 	logger  *slog.Logger
 	refused prometheus.Counter
 
-	waiting atomic.Int64 // 0 while it is not known
+	waiting atomic.Int64           // 0 while it is not known
+	shares  atomic.Pointer[shares] // set before waiting reaches the limit
 	// arrived is the new work since that count. It may have started at once, so
 	// it is a reason to count again, and never one to refuse.
 	arrived atomic.Int64
@@ -121,9 +123,12 @@ func (l *limiter) count(ctx context.Context, counted time.Time) time.Time {
 	ctx, cancel := context.WithTimeout(ctx, countPatience)
 	defer cancel()
 	before := l.arrived.Load()
-	backlog, err := l.Ask(ctx, "", "")
+	backlog, err := l.Ask(ctx, query.Request{Topic: query.AboutBacklog, Limit: l.Max})
 	switch {
 	case err == nil:
+		if l.reached(int64(backlog.Waiting)) {
+			l.shares.Store(sharesOf(l.Max, backlog.Namespaces))
+		}
 		l.waiting.Store(int64(backlog.Waiting))
 		l.arrived.Add(-before)
 		return time.Now()
@@ -152,7 +157,8 @@ func (l *limiter) refusal(req *request, s surroundings, a jobrules.Arrival) *res
 	}
 	shared, stored := cache.NewObjectName(req.Namespace, a.Workload), req.DryRun == nil || !*req.DryRun
 	waiting, full := l.arrive()
-	if !full {
+	shares := l.shares.Load()
+	if !full || !shares.refuses(req.Namespace) {
 		if a.Workload != "" && stored {
 			l.begun.Add(shared, nil, begunFor)
 		}
@@ -168,8 +174,9 @@ func (l *limiter) refusal(req *request, s surroundings, a jobrules.Arrival) *res
 	return &response{Result: &metav1.Status{
 		Status: metav1.StatusFailure, Code: http.StatusTooManyRequests, Reason: metav1.StatusReasonTooManyRequests,
 		Message: fmt.Sprintf("the queues are full: the number of waiting Workloads in this cluster is %d, and Docket's limit is %d. "+
+			"Namespace %s has %d of them, and its share is %d. "+
 			"This %s was not created; submit it again once some have started or been deleted, or ask an administrator to raise --max-waiting",
-			waiting, l.Max, req.Kind.Kind),
+			waiting, l.Max, req.Namespace, shares.waiting[req.Namespace], shares.each, req.Kind.Kind),
 	}}
 }
 
@@ -194,6 +201,6 @@ func (l *limiter) mayHaveBegun(s surroundings, workload cache.ObjectName) bool {
 	case <-s.ctx.Done():
 		return true
 	}
-	backlog, err := l.Ask(s.ctx, workload.Namespace, workload.Name)
+	backlog, err := l.Ask(s.ctx, query.Request{Topic: query.AboutBacklog, Namespace: workload.Namespace, Name: workload.Name})
 	return backlog.Expected || err != nil
 }

@@ -18,13 +18,13 @@ import (
 type backlog struct{ waiting, asked atomic.Int64 }
 
 func (b *backlog) limit(most int) Limit {
-	return Limit{Max: most, Ask: func(_ context.Context, _, name string) (query.Backlog, error) {
+	return Limit{Max: most, Ask: func(_ context.Context, r query.Request) (query.Backlog, error) {
 		b.asked.Add(1)
 		waiting := int(b.waiting.Load())
 		if waiting < 0 {
 			return query.Backlog{}, errors.New("no scheduler answers")
 		}
-		return query.Backlog{Waiting: waiting, Expected: name == "expected"}, nil
+		return query.Backlog{Waiting: waiting, Expected: r.Name == "expected"}, nil
 	}}
 }
 

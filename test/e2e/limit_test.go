@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/docket-queue/docket/internal/api"
@@ -49,6 +51,12 @@ func TestFullQueuesRefuseOnlyNewWork(t *testing.T) {
 	refused(story.Group{Name: "other", Queue: "wide", Size: 2}.Pod(s.Meta("other")))
 	refusals, err := ingest.Metric("docket_webhook_limit_refusals_total")
 	s.Must(cmp.Or(err, story.Equal("the number of refusals", refusals, 3)))
+
+	// Another namespace is not refused.
+	neighbour := *s
+	neighbour.Namespace = "beside-" + s.Namespace
+	s.Create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: neighbour.Namespace}})
+	s.Must(s.Client.Create(s.Context(), neighbour.NewJob("spared", "q", 1), client.DryRunAll))
 
 	// What was accepted is completed, and gets its Workload and its pods.
 	booked := newWorkload(s, "booked", 1)

@@ -75,9 +75,9 @@ func phaseOf(s *ledger.State, w *ledger.Workload) (Phase, string) {
 	case w.Discarded != "":
 		return Finished, explain.Discard(w.Discarded)
 	case w.Reservation == nil:
-		return Pending, explain.Waiting(s, w).Message
+		return Pending, explain.Sight(nil).Waiting(s, w).Message
 	case w.Evicted.True:
-		return Stopping, explain.Evicted(w)
+		return Stopping, explain.Sight(nil).Evicted(w)
 	case w.Admitted.True:
 		return Admitted, ""
 	}

@@ -2,7 +2,6 @@ package answer
 
 import (
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/query"
 )
@@ -49,13 +48,12 @@ func (r Reader) eviction(w *ledger.Workload) *query.Eviction {
 	if w.Eviction.Reason == "" {
 		return nil
 	}
-	w = r.sight().Veil(w)
-	e := &query.Eviction{Reason: w.Eviction.Reason, Message: explain.Evicted(w)}
+	e := &query.Eviction{Reason: w.Eviction.Reason, Message: r.sight().Evicted(w)}
 	if e.Reason != events.EvictedPreempted {
 		return e
 	}
 	e.Rule, e.ByClusterQueue = w.PreemptedUnder, w.Preemptor.ClusterQueue
-	if p := w.Preemptor; p.Name != "" {
+	if p := w.Preemptor; p.Name != "" && r.Viewer.Sees(p.Namespace) {
 		e.By = &query.Ref{Kind: events.KindWorkload, Namespace: p.Namespace, Name: p.Name}
 		if by := r.State.Workloads[w.Eviction.By]; by != nil && by.Namespace == p.Namespace && by.Name == p.Name {
 			e.By = new(RefOf(by))

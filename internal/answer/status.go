@@ -52,7 +52,7 @@ func (d *describer) describe(it subject) query.Workload {
 		}
 		item.RunSeconds += int64(max(until-w.Admitted.Since, 0) / 1000)
 	}
-	item.Status, item.Message = d.status(d.sight().Veil(w))
+	item.Status, item.Message = d.status(w)
 	return item
 }
 
@@ -105,17 +105,17 @@ func (d *describer) status(w *ledger.Workload) (query.Status, string) {
 	case w.Discarded != "":
 		return query.Finished, explain.Discard(w.Discarded)
 	case w.Inactive:
-		return query.Deactivated, explain.Waiting(d.State, w).Message
+		return query.Deactivated, d.sight().Waiting(d.State, w).Message
 	case w.Reservation == nil:
 		return d.waiting(w)
 	case w.Evicted.True:
-		return query.Stopping, explain.Evicted(w) + "; " + explain.Draining(w)
+		return query.Stopping, d.sight().Evicted(w) + "; " + explain.Draining(w)
 	}
 	return d.holding(w)
 }
 
 func (d *describer) waiting(w *ledger.Workload) (query.Status, string) {
-	wait := explain.Waiting(d.State, w)
+	wait := d.sight().Waiting(d.State, w)
 	switch {
 	case wait.Reason == explain.Inadmissible, w.Line != nil && w.Line.Wait != nil && w.Line.Wait.Cause == events.WaitNamespace:
 		return query.Blocked, wait.Message
@@ -142,10 +142,10 @@ func (d *describer) holding(w *ledger.Workload) (query.Status, string) {
 	patience := events.Time(stuckUnready)
 	switch waitsFor {
 	case "":
-		return query.Running, explain.Reserved(w)
+		return query.Running, d.sight().Reserved(w)
 	case ledger.IdleForChecks:
 		open := slices.DeleteFunc(s.Checks(w), func(check string) bool { return s.Passed(w, check) })
-		return query.QuotaReserved, explain.Reserved(w) + "; it waits for AdmissionCheck " + strings.Join(open, ", ")
+		return query.QuotaReserved, d.sight().Reserved(w) + "; it waits for AdmissionCheck " + strings.Join(open, ", ")
 	case ledger.IdleForNodes:
 		return query.QuotaReserved, explain.Unplaced(w.Unplaced)
 	case ledger.IdleForStart:

@@ -38,7 +38,7 @@ func (sight Sight) Decision(s *ledger.State, d *events.Decision) Told {
 		told = Told{"unknown", fmt.Sprintf("#%d", d.Workload), ""}
 	default:
 		told.Subject = Name(w)
-		told.Action, told.Detail = sight.step(s, sight.Veil(w), d)
+		told.Action, told.Detail = sight.step(s, w, d)
 	}
 	const limit = 2000
 	return Told{told.Action, Clean(told.Subject, limit), Clean(told.Detail, limit)}
@@ -57,7 +57,8 @@ func (sight Sight) nameOf(s *ledger.State, id events.WorkloadID) string {
 	case w == nil:
 		return fmt.Sprintf("#%d", id)
 	case sight.hides(w.Namespace):
-		return Party(ledger.Party{ClusterQueue: w.Queue.ClusterQueue.Name})
+		object, job := w.UIDs()
+		return sight.Party(ledger.Party{ClusterQueue: w.Queue.ClusterQueue.Name, UID: object, JobUID: job})
 	default:
 		return Name(w)
 	}
@@ -98,7 +99,7 @@ func objectName(o *ledger.Object) string {
 func (sight Sight) step(s *ledger.State, w *ledger.Workload, d *events.Decision) (action, detail string) {
 	switch {
 	case d.Wait != nil:
-		return "wait", Reason(w, d.Wait).Message
+		return "wait", sight.reason(w, d.Wait).Message
 	case d.Block != nil:
 		return "block", "first in the StrictFIFO ClusterQueue " + d.Block.ClusterQueue
 	case d.Reserve != nil:

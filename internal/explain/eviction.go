@@ -9,9 +9,9 @@ import (
 )
 
 // Evicted says why a Workload was last evicted.
-func Evicted(w *ledger.Workload) string {
+func (sight Sight) Evicted(w *ledger.Workload) string {
 	if w.Eviction.Reason == events.EvictedPreempted {
-		return Preempted(w)
+		return sight.preempted(w)
 	}
 	return eviction(w, &w.Eviction)
 }
@@ -60,12 +60,11 @@ func Deactivation(w *ledger.Workload, cause string) string {
 	return deactivated + ": " + cause
 }
 
-// Preempted says for whom a Workload was last preempted.
-func Preempted(w *ledger.Workload) string {
+func (sight Sight) preempted(w *ledger.Workload) string {
 	if w.Preemptor == (ledger.Party{}) {
 		return "The Workload was preempted"
 	}
-	return "Preempted for " + Party(w.Preemptor) + rule(w.PreemptedUnder)
+	return "Preempted for " + sight.Party(w.Preemptor) + rule(w.PreemptedUnder)
 }
 
 func rule(r events.Rule) string {
@@ -82,21 +81,37 @@ func rule(r events.Rule) string {
 	return ""
 }
 
-// Party names the other side of a preemption.
-func Party(p ledger.Party) string {
-	if p.Name == "" {
+// Party names the other side of a preemption. One that may not be seen is known by
+// its queue and UIDs, which lead an administrator to it.
+func (sight Sight) Party(p ledger.Party) string {
+	if p.Name != "" && !sight.hides(p.Namespace) {
+		return fmt.Sprintf("Workload %s/%s of ClusterQueue %s", p.Namespace, p.Name, p.ClusterQueue)
+	}
+	var uids []string
+	if p.UID != "" {
+		uids = append(uids, "UID: "+string(p.UID))
+	}
+	if p.JobUID != "" {
+		uids = append(uids, "JobUID: "+string(p.JobUID))
+	}
+	if len(uids) == 0 {
 		return "a Workload of ClusterQueue " + p.ClusterQueue
 	}
-	return fmt.Sprintf("Workload %s/%s of ClusterQueue %s", p.Namespace, p.Name, p.ClusterQueue)
+	return fmt.Sprintf("a Workload of ClusterQueue %s (%s)", p.ClusterQueue, strings.Join(uids, ", "))
 }
 
-// Victims names those whom a Workload has preempted.
-func Victims(w *ledger.Workload) string {
+// Victim is Party as it stands in a list of victims.
+func (sight Sight) Victim(p ledger.Party) string {
+	if p.Name == "" || sight.hides(p.Namespace) {
+		return sight.Party(p)
+	}
+	return p.Namespace + "/" + p.Name
+}
+
+func (sight Sight) victims(w *ledger.Workload) string {
 	names := make([]string, len(w.Victims))
 	for i, v := range w.Victims {
-		if names[i] = v.Namespace + "/" + v.Name; v.Name == "" {
-			names[i] = Party(v)
-		}
+		names[i] = sight.Victim(v)
 	}
 	if len(names) == ledger.MaxNamed {
 		return "at least " + fmt.Sprint(len(names), " Workloads, among them ") + list(names[:maxListed], ", ")
@@ -105,18 +120,18 @@ func Victims(w *ledger.Workload) string {
 }
 
 // Reserved says where a Workload has quota, and at whose expense.
-func Reserved(w *ledger.Workload) string {
+func (sight Sight) Reserved(w *ledger.Workload) string {
 	message := "Quota is reserved in ClusterQueue " + w.Reservation.ClusterQueue
 	if len(w.Victims) > 0 {
-		message += ", after preempting " + Victims(w)
+		message += ", after preempting " + sight.victims(w)
 	}
 	return message
 }
 
-func claiming(w *ledger.Workload, clusterQueue string) string {
+func (sight Sight) claiming(w *ledger.Workload, clusterQueue string) string {
 	message := "Has a claim on quota in ClusterQueue " + clusterQueue + ", and gets it once evicted Workloads have stopped"
 	if len(w.Victims) > 0 {
-		message += "; it has preempted " + Victims(w)
+		message += "; it has preempted " + sight.victims(w)
 	}
 	return message
 }

@@ -1,33 +1,37 @@
 package explain
 
 import (
-	"slices"
-
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
 // Sight reports whether a reader may see the names in a namespace. Nil sees all.
+//
+// The functions that take no Sight are for what is written in a Workload's own
+// namespace, such as conditions and Events, and name nothing of another.
 type Sight func(namespace string) bool
 
 func (sight Sight) hides(namespace string) bool { return sight != nil && !sight(namespace) }
 
-// Veil returns a Workload, or a copy that is good only for wording, in which the
-// other sides of its preemptions have names only where they may be seen.
-func (sight Sight) Veil(w *ledger.Workload) *ledger.Workload {
-	hidden := func(p ledger.Party) bool { return p.Name != "" && sight.hides(p.Namespace) }
-	if !hidden(w.Preemptor) && !slices.ContainsFunc(w.Victims, hidden) {
-		return w
-	}
-	veiled := w.Clone()
-	veiled.Victims = slices.Clone(w.Victims)
-	veil := func(p *ledger.Party) {
-		if hidden(*p) {
-			p.Namespace, p.Name = "", ""
-		}
-	}
-	veil(&veiled.Preemptor)
-	for i := range veiled.Victims {
-		veil(&veiled.Victims[i])
-	}
-	return veiled
+// Beside returns the sight of those who may read only a Workload's own namespace.
+func Beside(w *ledger.Workload) Sight {
+	return func(namespace string) bool { return namespace == w.Namespace }
 }
+
+// Evicted says why a Workload was last evicted.
+func Evicted(w *ledger.Workload) string { return Beside(w).Evicted(w) }
+
+// Preempted says for whom a Workload was last preempted.
+func Preempted(w *ledger.Workload) string { return Beside(w).preempted(w) }
+
+// Victims names those whom a Workload has preempted.
+func Victims(w *ledger.Workload) string { return Beside(w).victims(w) }
+
+// Reserved says where a Workload has quota, and at whose expense.
+func Reserved(w *ledger.Workload) string { return Beside(w).Reserved(w) }
+
+// Waiting says why a Workload without a reservation has none.
+func Waiting(s *ledger.State, w *ledger.Workload) Wait { return Beside(w).Waiting(s, w) }
+
+// Reason puts a recorded reason into words.
+func Reason(w *ledger.Workload, r *events.Reason) Wait { return Beside(w).reason(w, r) }

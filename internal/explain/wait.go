@@ -29,7 +29,7 @@ type Wait struct {
 }
 
 // Waiting says why a Workload without a reservation has none.
-func Waiting(s *ledger.State, w *ledger.Workload) Wait {
+func (sight Sight) Waiting(s *ledger.State, w *ledger.Workload) Wait {
 	switch {
 	case w.Inactive:
 		return Wait{Reason: Pending, Message: fmt.Sprintf("%s; set spec.active to true on Workload %s to queue it again", Deactivation(w, w.InactiveCause), w.Name)}
@@ -42,12 +42,12 @@ func Waiting(s *ledger.State, w *ledger.Workload) Wait {
 	case w.Spec.GatedBy != "":
 		return Wait{Reason: Gated, Message: fmt.Sprintf("Admission is held back by %s, until that is removed from the annotation %s", w.Spec.GatedBy, api.AdmissionGatedByAnnotation)}
 	case w.AwaitsRequeue() && w.Queue.Stop() != "":
-		return Reason(w, &events.Reason{Cause: events.WaitLocalQueueStopped})
+		return sight.reason(w, &events.Reason{Cause: events.WaitLocalQueueStopped})
 	case w.AwaitsRequeue() && w.Queue.ClusterQueue.Spec.Stop != "":
 		cq := w.Queue.ClusterQueue
-		return Reason(w, &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, Faults: cq.Faults})
+		return sight.reason(w, &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, Faults: cq.Faults})
 	case w.RequeueAt != 0:
-		return Wait{Reason: Pending, Message: Evicted(w) + "; it queues again at " + w.RequeueAt.Std().Format(time.RFC3339)}
+		return Wait{Reason: Pending, Message: sight.Evicted(w) + "; it queues again at " + w.RequeueAt.Std().Format(time.RFC3339)}
 	case w.AwaitsRequeue():
 		return Wait{Reason: Pending, Message: "The Workload is about to queue again after an eviction"}
 	case w.Bar() != nil:
@@ -61,18 +61,18 @@ func Waiting(s *ledger.State, w *ledger.Workload) Wait {
 	case w.Line == nil || w.Line.Wait == nil:
 		return Wait{}
 	}
-	return queued(s, w)
+	return sight.queued(s, w)
 }
 
 // queued adds to a line's reason whom a Workload waits behind.
-func queued(s *ledger.State, w *ledger.Workload) Wait {
+func (sight Sight) queued(s *ledger.State, w *ledger.Workload) Wait {
 	cq, reason := w.Queue.ClusterQueue, w.Line.Wait
 	head := s.Workloads[cq.Head]
 	if !cq.Spec.Strict || head == nil || head.ID == w.ID || head.Line == nil || (head.Line != w.Line && reason.Cause != events.WaitBehindHead) {
-		return Reason(w, reason)
+		return sight.reason(w, reason)
 	}
 	if head.Line == w.Line && !blocks(reason.Cause) {
-		return Reason(w, reason)
+		return sight.reason(w, reason)
 	}
 	// Names are shown only within a namespace, as RBAC would.
 	name := "a Workload of another namespace"
@@ -86,8 +86,7 @@ func blocks(cause events.Cause) bool {
 	return cause == events.WaitNoFit || cause == events.WaitUncovered || cause == events.WaitNoTopology || cause == events.WaitLayoutSize || cause == events.WaitOverMax || cause == events.WaitUnderMin
 }
 
-// Reason puts a recorded reason into words.
-func Reason(w *ledger.Workload, r *events.Reason) Wait {
+func (sight Sight) reason(w *ledger.Workload, r *events.Reason) Wait {
 	if message := QueueProblem(w.Queue.Key, r); message != "" {
 		return Wait{Reason: Inadmissible, Message: message, Stuck: true}
 	}
@@ -97,7 +96,7 @@ func Reason(w *ledger.Workload, r *events.Reason) Wait {
 	case events.WaitObject:
 		return Wait{Reason: Pending, Message: "Is about to preempt in ClusterQueue " + r.ClusterQueue + ", once the Workload's object exists"}
 	case events.WaitVictims:
-		return Wait{Reason: Pending, Message: claiming(w, r.ClusterQueue)}
+		return Wait{Reason: Pending, Message: sight.claiming(w, r.ClusterQueue)}
 	case events.WaitPodsReady:
 		return Wait{Reason: Blocked, Message: "Fits in ClusterQueue " + r.ClusterQueue + ", and waits until all admitted Workloads have ready pods (waitForPodsReady.blockAdmission)"}
 	case events.WaitNoFit:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/docket-queue/docket/events"
 )
@@ -14,19 +15,37 @@ type Party struct {
 	Namespace    string
 	Name         string
 	ClusterQueue string
+	// UID is that of the Workload's object. Both are empty in a log of format 1.
+	UID, JobUID events.UID
 }
 
 // MaxNamed is where today's rules cut a list of names, such as that of a preemptor's victims.
 const MaxNamed = 100
 
-func (w *Workload) party() Party {
+// UIDs returns those of a Workload's object and of its job, where the cluster has
+// given them one. That of a group of pods is made of its names, and would tell them.
+func (w *Workload) UIDs() (object, job events.UID) {
+	if strings.Contains(string(w.JobUID), "/") {
+		return w.ObjectUID, ""
+	}
+	return w.ObjectUID, w.JobUID
+}
+
+func (s *State) party(w *Workload) Party {
 	p := Party{Namespace: w.Namespace, Name: w.Name}
+	if s.Format >= events.Format2 {
+		p.UID, p.JobUID = w.UIDs()
+	}
 	if w.Reservation != nil {
 		p.ClusterQueue = w.Reservation.ClusterQueue
 	} else if w.Claim != nil {
 		p.ClusterQueue = w.Claim.Reserve.ClusterQueue
 	}
 	return p
+}
+
+func (p Party) namesakeOf(other Party) bool {
+	return p.Namespace == other.Namespace && p.Name == other.Name && p.ClusterQueue == other.ClusterQueue
 }
 
 // Looping reports whether a Workload seems caught in a loop of preemptions. The
@@ -84,10 +103,10 @@ func (s *State) claim(w *Workload, d *events.Preempt) error {
 			}
 			v.ClaimedBy, v.ClaimRule = w.ID, group.Rule
 			if v.Preempted.True { // for another, whose claim has ended
-				v.Preemptor = w.party()
+				v.Preemptor = s.party(w)
 			}
 			s.settle(v)
-			if party := v.party(); len(w.Victims) < s.rules().maxNamed && (group.Rule != "" || v.Preempted.True) && !slices.Contains(w.Victims, party) {
+			if party := s.party(v); len(w.Victims) < s.rules().maxNamed && (group.Rule != "" || v.Preempted.True) && !slices.ContainsFunc(w.Victims, party.namesakeOf) {
 				w.Victims = append(w.Victims, party)
 			}
 		}

@@ -52,7 +52,7 @@ func (s *State) evict(w *Workload, d *events.Evict) {
 		if by.Reservation != nil { // it preempts for a delayed placement, one victim at a time
 			s.touchWorkload(by)
 		}
-		w.Preempted, w.Preemptor, w.PreemptedUnder = s.mark(true, string(d.Rule)), by.party(), d.Rule
+		w.Preempted, w.Preemptor, w.PreemptedUnder = s.mark(true, string(d.Rule)), s.party(by), d.Rule
 		if w.Upsets = s.upsets(by, w); s.Now-w.ReservedAt >= s.LoopStep() {
 			w.Upsets = 0
 		}

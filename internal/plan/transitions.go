@@ -95,9 +95,10 @@ func (u *unit) victimEvents(old, now *metav1.Condition) (list []Event) {
 	if !strings.Contains(now.Message, victims) || strings.Contains(told, victims) {
 		return nil
 	}
+	sight := explain.Beside(u.w)
 	for _, victim := range u.w.Victims {
-		if !strings.Contains(told, victim.Namespace+"/"+victim.Name) {
-			list = append(list, Event{About: workloadReference(u.object), Source: admissionSource, Reason: "PreemptedWorkload", Message: "Preempted " + explain.Party(victim)})
+		if !strings.Contains(told, sight.Victim(victim)) {
+			list = append(list, Event{About: workloadReference(u.object), Source: admissionSource, Reason: "PreemptedWorkload", Message: "Preempted " + sight.Party(victim)})
 		}
 	}
 	return list

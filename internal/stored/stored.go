@@ -47,6 +47,7 @@ type Workload struct {
 type Course struct {
 	CourseV1
 	CourseV2
+	PartiesV2
 }
 
 // KeyOf returns the stored form of a key.
@@ -94,6 +95,9 @@ func (c *Converter) Store(e *ledger.Entry, format events.Format) *Entry {
 		if w.Course != nil {
 			c.course, c.workload.Course = Course{CourseV1: courseV1(w.Course)}, &c.course
 			courseV2.store(v2, w.Course, &c.course.CourseV2)
+			if v2 {
+				c.course.PartiesV2 = partiesV2(w.Course)
+			}
 		}
 	}
 	if e.Copy != nil {
@@ -122,6 +126,7 @@ func (e *Entry) Load() ledger.Entry {
 		if w.Course != nil {
 			entry.Workload.Course = w.course()
 			courseV2.load(&w.CourseV2, entry.Workload.Course)
+			w.addUIDs(entry.Workload.Course)
 		}
 	}
 	if e.Copy != nil {

@@ -200,9 +200,13 @@ func (c *CourseV1) course() *ledger.Course {
 	}
 }
 
-func partyV1(p ledger.Party) PartyV1 { return PartyV1(p) }
+func partyV1(p ledger.Party) PartyV1 {
+	return PartyV1{Namespace: p.Namespace, Name: p.Name, ClusterQueue: p.ClusterQueue}
+}
 
-func (p PartyV1) party() ledger.Party { return ledger.Party(p) }
+func (p PartyV1) party() ledger.Party {
+	return ledger.Party{Namespace: p.Namespace, Name: p.Name, ClusterQueue: p.ClusterQueue}
+}
 
 func each[From, To any](items []From, convert func(From) To) []To {
 	if items == nil {

@@ -80,6 +80,21 @@ func TestUsersSeeOnlyTheirOwnNames(t *testing.T) {
 	defer s.Delete(neighbour.LocalQueue(secret))
 	s.Waits("mine")
 
+	// Each side of the preemption knows the other only by its queue and UIDs.
+	victim, preemptor := s.Workload("mine"), neighbour.Workload(secret+"-runs")
+	queue := s.Global("q")
+	known := func(s *story.Story, job string) string {
+		return fmt.Sprintf("a Workload of ClusterQueue %s (UID: %s, JobUID: %s)", queue, s.Workload(job).UID, s.Job(job).UID)
+	}
+	s.Event(victim, "Preempted", "Preempted for "+known(&neighbour, secret+"-runs"))
+	neighbour.Event(preemptor, "PreemptedWorkload", "Preempted "+known(s, "mine"))
+	for other, side := range map[string]*story.Story{secret: s, victim.Name: &neighbour} {
+		var events corev1.EventList
+		side.List(&events)
+		text, err := json.Marshal([]any{events.Items, side.Workloads()})
+		s.Must(cmp.Or(err, story.Want(!strings.Contains(string(text), other), "namespace %s is told of %s: %s", side.Namespace, other, text)))
+	}
+
 	docket := func(user string, args ...string) story.Result {
 		return story.Run(t, "docket", append(args, "--kubeconfig", s.Kubeconfig(), "--as", user)...)
 	}

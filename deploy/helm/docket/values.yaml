@@ -29,7 +29,7 @@ history:
 # such a release fails. 0 leaves the level as it is; a new log has the newest.
 raiseFormat: 0
 
-# New work is refused while this many Workloads wait. 0 is no limit.
+# While this many Workloads wait, the namespaces with the most are refused new work. The others may add a tenth. 0 is no limit.
 maxWaiting: 200000
 
 multiKueue:

@@ -16,7 +16,7 @@ type Cycle struct {
 }
 
 // Decision is one step in the life of a Workload, or a reason to wait. Exactly
-// one of its pointers is set. Only Hold and Sample need no Workload.
+// one of its pointers is set. Hold, Sample, Readopt and Adopting need no Workload.
 type Decision struct {
 	Workload WorkloadID `cbor:"1,keyasint,omitzero" json:"workload,omitzero"`
 
@@ -53,6 +53,10 @@ type Decision struct {
 	Recall     *Step       `cbor:"32,keyasint,omitzero" json:"recall,omitzero"` // delete what it has on its worker, stopped or not
 	Relocate   *Relocate   `cbor:"33,keyasint,omitzero" json:"relocate,omitzero"`
 	Unplaced   *Reason     `cbor:"34,keyasint,omitzero" json:"unplaced,omitzero"` // why its delayed placement fails
+
+	Readopt  *Readopt `cbor:"40,keyasint,omitzero" json:"readopt,omitzero" since:"2"`
+	Recover  *Step    `cbor:"41,keyasint,omitzero" json:"recover,omitzero" since:"2"`  // take the admission from the job's Start
+	Adopting *Step    `cbor:"42,keyasint,omitzero" json:"adopting,omitzero" since:"2"` // the next cycle adopts more, so act on nothing yet
 }
 
 // Step is a decision that needs no details.
@@ -221,7 +225,7 @@ type Discard struct {
 	Reason DiscardReason `cbor:"1,keyasint,omitzero" json:"reason,omitzero"`
 }
 
-// JobHold says why a job has no Workload. An empty Cause lifts the hold.
+// JobHold says why a job has no Workload, or why it must stop in spite of one. An empty Cause lifts the hold.
 type JobHold struct {
 	Job   UID       `cbor:"1,keyasint,omitzero" json:"job,omitzero"`
 	Cause HoldCause `cbor:"2,keyasint,omitzero" json:"cause,omitzero"`
@@ -248,3 +252,6 @@ const (
 	HoldParentMissing    HoldCause = "ParentMissing"
 	HoldNameTaken        HoldCause = "WorkloadNameConflict"
 )
+
+// HeldForResize is the Name of a HoldStopping that stops only the pods which ask for more than their quota.
+const HeldForResize = "Resized"

@@ -13,6 +13,8 @@ type Fact struct {
 	Deleted *Deleted `cbor:"6,keyasint,omitzero" json:"deleted,omitzero"`
 	Vouch   *Vouch   `cbor:"7,keyasint,omitzero" json:"vouch,omitzero"`
 	Link    *Link    `cbor:"8,keyasint,omitzero" json:"link,omitzero"`
+
+	Diverged *Diverged `cbor:"12,keyasint,omitzero" json:"diverged,omitzero" since:"2"`
 }
 
 // Claim says that an ingest has taken over. What happened before is a gap, so
@@ -29,7 +31,8 @@ type List struct {
 	Begin     bool  `cbor:"2,keyasint,omitzero" json:"begin,omitzero"`
 	Unchanged []UID `cbor:"3,keyasint,omitzero" json:"unchanged,omitzero"`
 	End       bool  `cbor:"4,keyasint,omitzero" json:"end,omitzero"`
-	// Unserved, with End, means that the cluster does not have the kind.
+	// Unserved, with End, means that the kind cannot be listed. For jobs it comes
+	// with no Begin, so none counts as gone.
 	Unserved bool `cbor:"5,keyasint,omitzero" json:"unserved,omitzero"`
 }
 

@@ -29,6 +29,8 @@ type Job struct {
 	Delegated bool `cbor:"16,keyasint,omitzero" json:"delegated,omitzero"`
 	// Ancestor is the queued object that the webhook has found above it.
 	Ancestor UID `cbor:"17,keyasint,omitzero" json:"ancestor,omitzero"`
+	// Start is the record that it runs under, if that is signed for it.
+	Start *Start `cbor:"18,keyasint,omitzero" json:"start,omitzero" since:"2"`
 }
 
 // Workload holds a Workload object's fields.
@@ -60,7 +62,7 @@ type Spec struct {
 	// Shape is equal for specs that fit, or fail to fit, alike.
 	Shape Hash `cbor:"5,keyasint,omitzero" json:"shape,omitzero"`
 	// Misshapen is the path of a field of the job that cannot be read. The pod
-	// sets are then a placeholder.
+	// sets then say nothing about what runs.
 	Misshapen string `cbor:"6,keyasint,omitzero" json:"misshapen,omitzero"`
 	// HashVersion is that of Shape and of the pod sets' hashes, and 0 for the first,
 	// which is the only one so far. Another needs a new format, so that ingest and

@@ -22,6 +22,11 @@ const tokenHeader = "Docket-Token"
 // After ErrFenced and ErrFull the record is not in the log; if ctx ends
 // first, it may or may not be.
 func (l *Log) Append(ctx context.Context, subject Subject, after uint64, data []byte) (Position, error) {
+	return l.AppendNoted(ctx, subject, after, data, "")
+}
+
+// AppendNoted is Append with a note for [Log.LastNote].
+func (l *Log) AppendNoted(ctx context.Context, subject Subject, after uint64, data []byte, note string) (Position, error) {
 	if err := checkPayload(subject, data); err != nil {
 		return Position{}, err
 	}
@@ -29,6 +34,9 @@ func (l *Log) Append(ctx context.Context, subject Subject, after uint64, data []
 		jetstream.ExpectedLastSubjSeqHeader: {strconv.FormatUint(after, 10)},
 		tokenHeader:                         {rand.Text()},
 	}}
+	if note != "" {
+		msg.Header.Set(noteHeader, note)
+	}
 	seq, err := l.publish(ctx, msg)
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
 		seq, err = l.settle(ctx, subject, after, msg, refusal)

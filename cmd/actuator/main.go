@@ -13,6 +13,8 @@ func main() {
 	var flags service.Flags
 	cmd := &cobra.Command{Use: "actuator", Short: "Make the cluster agree with Docket's log", Args: cobra.NoArgs}
 	flags.Register(cmd, ":8084")
+	var leases service.LeaseNamespace
+	leases.Register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return flags.Run(cmd.Context(), "actuator", func(env service.Env) error {
 			nc, err := flags.Connect(cmd.Context(), "docket-actuator")
@@ -24,7 +26,7 @@ func main() {
 			if err != nil {
 				return err
 			}
-			return actuator.Run(cmd.Context(), env, nc, cluster)
+			return actuator.Run(cmd.Context(), env, nc, cluster, leases.Get())
 		})
 	}
 	service.Main(cmd)

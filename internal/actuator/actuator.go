@@ -2,11 +2,12 @@
 //
 // It folds the log in memory and watches the objects that it writes. It writes
 // nothing until it has read the log to its head and listed those objects, nor
-// while Kueue holds its lease. A standby does all but write. One goroutine owns
+// unless the cluster's Lease names that log. A standby does all but write. One goroutine owns
 // all its state.
 package actuator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -32,7 +33,8 @@ const inboxSize = 1024
 
 type actuator struct {
 	service.Env
-	cluster *kube.Client
+	leaseNamespace string
+	cluster        *kube.Client
 
 	writes   *prometheus.CounterVec
 	waiting  prometheus.Gauge
@@ -42,10 +44,10 @@ type actuator struct {
 }
 
 // Run acts on the log until ctx ends.
-func Run(ctx context.Context, env service.Env, nc *nats.Conn, cluster *kube.Client) error {
+func Run(ctx context.Context, env service.Env, nc *nats.Conn, cluster *kube.Client, leaseNamespace string) error {
 	metrics := promauto.With(env.Metrics)
 	a := &actuator{
-		Env: env, cluster: cluster, exporter: newExporter(env.Metrics),
+		Env: env, cluster: cluster, leaseNamespace: leaseNamespace, exporter: newExporter(env.Metrics),
 		writes:   metrics.NewCounterVec(prometheus.CounterOpts{Name: "docket_actuator_writes_total", Help: "Writes sent to the API server."}, []string{"kind", "result"}),
 		waiting:  metrics.NewGauge(prometheus.GaugeOpts{Name: "docket_actuator_writes_waiting", Help: "Objects and Events that wait for a write."}),
 		sequence: metrics.NewGauge(prometheus.GaugeOpts{Name: "docket_actuator_log_sequence", Help: "Last log sequence that the actuator has read."}),
@@ -61,6 +63,7 @@ func Run(ctx context.Context, env service.Env, nc *nats.Conn, cluster *kube.Clie
 // term is one stretch of standing by and then leading, on one log.
 type term struct {
 	*actuator
+	log        *store.Log
 	fold       *fold.Fold
 	cache      *plan.Cache
 	dispatcher *dispatch.Dispatcher
@@ -75,7 +78,7 @@ type term struct {
 	kinds    configuredKinds
 	stopPods context.CancelFunc // nil unless jobs' pods are watched
 	workers  map[events.UID]*kube.Client
-	kueue    kueueCheck
+	leases   leases
 	limit    limit
 	recorder *metrics.Recorder // nil until it leads
 	lag      lag
@@ -83,8 +86,9 @@ type term struct {
 
 func (a *actuator) serve(ctx context.Context, log *store.Log, campaign service.Campaign) (err error) {
 	defer a.NotReady("not following the log")
+	defer a.Obstacle(leaseObstacle, "")
 	ctx, cancel := context.WithCancel(ctx)
-	t := &term{actuator: a, inbox: make(chan func(), inboxSize), idleSenders: make(chan func()), done: ctx.Done(), unlisted: map[events.Kind]bool{}}
+	t := &term{actuator: a, log: log, inbox: make(chan func(), inboxSize), idleSenders: make(chan func()), done: ctx.Done(), unlisted: map[events.Kind]bool{}}
 	t.kinds.client, t.workers = a.cluster, map[events.UID]*kube.Client{}
 	defer t.tasks.Wait()
 	defer cancel()
@@ -108,6 +112,7 @@ func (t *term) run(ctx context.Context, log *store.Log, follower *store.Follower
 	wake := time.NewTimer(0)
 	var elected <-chan struct{}
 	clockWasSet := service.WatchClock()
+	stamps := t.fold.State.Log
 	defer t.Working("ending its watches and writes")
 	for {
 		t.Idle()
@@ -146,6 +151,9 @@ func (t *term) run(ctx context.Context, log *store.Log, follower *store.Follower
 		for range len(t.inbox) {
 			(<-t.inbox)()
 		}
+		if stamps = cmp.Or(stamps, t.fold.State.Log); stamps != t.fold.State.Log {
+			return errReadopted
+		}
 		if err := t.followKinds(ctx); err != nil {
 			return err
 		}
@@ -172,7 +180,8 @@ func (t *term) mayWrite(ctx context.Context) bool {
 		return false
 	}
 	t.Ready()
-	return t.fold.State.Synced() && t.kueueStopped(ctx)
+	s := t.fold.State
+	return s.Log != "" && t.holdsCluster(ctx) && s.Synced() && !s.Adopting()
 }
 
 func (t *term) write(ctx context.Context) {

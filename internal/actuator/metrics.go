@@ -11,6 +11,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/docket-queue/docket/internal/lease"
 	"github.com/docket-queue/docket/internal/metrics"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
@@ -107,7 +108,8 @@ func (t *term) read() (reading, error) {
 		}
 		listed, synced := len(t.unlisted) == 0, t.fold.State.Synced()
 		answer <- reading{t.recorder.Samples(service.Now()), map[string]bool{
-			"ActuatorListing": !listed, "IngestListing": !synced, "KueueLease": listed && synced && !t.kueue.stopped,
+			"ActuatorListing": !listed, "IngestListing": !synced, "KueueLease": t.leases.closed == lease.KueueRuns,
+			"ClusterLease": listed && t.leases.closed != "" && t.leases.closed != lease.KueueRuns,
 		}}
 	}
 	for inbox := t.inbox; ; inbox = nil {

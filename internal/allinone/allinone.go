@@ -72,7 +72,9 @@ func Run(ctx context.Context, process *service.Process, opts Options) (err error
 			Flags: opts.Flags, Cluster: cluster, Config: opts.Config, Alone: true,
 			Connect: func(context.Context) (*nats.Conn, error) { return server.Connect("docket-ingest") },
 			Serving: func() { // before that, the actuator's writes would be refused
-				start("docket-actuator", func(nc *nats.Conn) error { return actuator.Run(running, actuatorEnv, nc, cluster) })
+				start("docket-actuator", func(nc *nats.Conn) error {
+					return actuator.Run(running, actuatorEnv, nc, cluster, opts.LeaseNamespace.Get())
+				})
 				if opts.Serving != nil {
 					opts.Serving(server)
 				}

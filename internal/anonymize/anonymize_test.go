@@ -138,7 +138,7 @@ func anonymized(t *testing.T, log []store.Record) []store.Record {
 	}
 	after := texts(renamed)
 	for text := range texts(log) {
-		if after[text] && !harmless.MatchString(text) && !vocabulary[text] {
+		if after[text] && !harmless.MatchString(text) && !readopted.MatchString(text) && !vocabulary[text] {
 			t.Errorf("%q survives", text)
 		}
 	}

@@ -66,6 +66,7 @@ var classOfType = map[reflect.Type]class{
 	reflect.TypeFor[events.CheckCause]():    own,
 	reflect.TypeFor[events.CheckState]():    own,
 	reflect.TypeFor[events.DiscardReason](): own,
+	reflect.TypeFor[events.Divergence]():    own,
 	reflect.TypeFor[events.FaultReason]():   own,
 	reflect.TypeFor[events.Flaw]():          own,
 	reflect.TypeFor[events.HoldCause]():     own,
@@ -115,10 +116,10 @@ var classOfField = fields(map[string]class{
 	`events.Check.Controller events.MultiKueue.Origin events.Requirement.Operator events.Spec.GatedBy events.Taint.Effect
 	events.Toleration.Operator events.Toleration.Effect`: opaque,
 
-	`events.Claim.Log events.Stamp.Log ledger.Header.Log`: logID,
-	`events.Link.Detail ledger.Shape.Reclaimed`:           own,
-	`events.Config.Described`:                             plain((*mapper).description),
-	`events.MultiKueue.ExternalKinds`:                     plain((*mapper).externalKind),
+	`events.Claim.Log events.Readopt.Log events.Stamp.Log ledger.Header.Log`: logID,
+	`events.Link.Detail ledger.Shape.Reclaimed`:                              own,
+	`events.Config.Described`:                                                plain((*mapper).description),
+	`events.MultiKueue.ExternalKinds`:                                        plain((*mapper).externalKind),
 
 	`events.Object.Name`: func(m *mapper, text string, holder reflect.Value) string {
 		if o := holder.Addr().Interface().(*events.Object); m.sealed && o.Kind == events.KindProvisioningRequest && o.Owner != nil {
@@ -141,7 +142,7 @@ var classOfField = fields(map[string]class{
 		return either(f.Reason == events.FaultInvalid, plain((*mapper).quota), name)
 	}),
 	`events.JobHold.Name`: by(func(h *events.JobHold) class {
-		return either(h.Cause == events.HoldTooFewPods, own, either(h.Cause == events.HoldPodsDisagree, key, name))
+		return either(h.Cause == events.HoldTooFewPods || (h.Cause == events.HoldStopping && h.Kind == ""), own, either(h.Cause == events.HoldPodsDisagree, key, name))
 	}),
 })
 

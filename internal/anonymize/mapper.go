@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -164,6 +165,9 @@ func (m *mapper) numbered(text string) string {
 }
 
 func (m *mapper) logID(text string) string {
+	if readopted.MatchString(text) {
+		return text // verify makes it again, from the time and the cycle
+	}
 	if text == m.ownLog {
 		return m.newLog.String()
 	}
@@ -258,3 +262,5 @@ func (m *mapper) requestName(text string, owner events.UID) string {
 	}
 	return m.name(text)
 }
+
+var readopted = regexp.MustCompile("^" + events.ReadoptedPrefix + `\d+-\d+$`)

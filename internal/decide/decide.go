@@ -74,11 +74,13 @@ func (d *Decider) CycleAt(now events.Time, set *events.Clock, through uint64) Re
 	}
 	var result Result
 	if s.Synced() {
+		c.readopt()
 		d.fireTimers()
 		trees := turns{state: s}
 		for !c.Full() && d.step(c, &trees) {
 			continue
 		}
+		c.continueAdopting()
 		result = Result{More: trees.end() || c.Full(), Wake: earliest(d.timers.next(), d.samples.next()), Vouch: d.vouchedTimers.next()}
 		if result.Vouch != 0 && result.Vouch <= s.Vouched { // ingest's clock is ahead of ours
 			result.Wake, result.Vouch = earliest(result.Wake, result.Vouch), 0

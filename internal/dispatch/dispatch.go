@@ -9,6 +9,7 @@ package dispatch
 
 import (
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/plan"
 )
@@ -77,6 +78,9 @@ func newDispatcher(s *ledger.State, cache *plan.Cache) *Dispatcher {
 	d.planner = plan.Planner{State: s, Live: cache, Failure: d.failure, Goes: d.goes, Wake: d.wakeAt}
 	return d
 }
+
+// Sign sets the key for the records of starts.
+func (d *Dispatcher) Sign(key jobkinds.Key) { d.planner.Key = key }
 
 func (d *Dispatcher) touch(uid events.UID) { d.dirty[uid] = struct{}{} }
 

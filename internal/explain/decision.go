@@ -34,6 +34,10 @@ func (sight Sight) Decision(s *ledger.State, d *events.Decision) Told {
 		told = Told{"open", objectName(s.Objects[d.Open.Object]), fmt.Sprintf("priority %d", d.Open.Priority.Value)}
 	case d.Sample != nil:
 		told = Told{"sample", objectName(s.Objects[d.Sample.LocalQueue]), consumed(d.Sample)}
+	case d.Readopt != nil && w == nil:
+		told = Told{"readopt", "cluster", Divergence(d.Readopt.Cause)}
+	case d.Adopting != nil:
+		told = Told{"adopting", "cluster", "the next cycle adopts more"}
 	case w == nil:
 		told = Told{"unknown", fmt.Sprintf("#%d", d.Workload), ""}
 	default:
@@ -142,6 +146,10 @@ func edit(w *ledger.Workload, d *events.Decision) (action, detail string) {
 	switch {
 	case d.Adopt != nil:
 		return "adopt", "from the Workload's status"
+	case d.Recover != nil && w.Job != nil && w.Job.Job.Start != nil:
+		return "adopt", "from the record of its start, " + Reservation(&w.Job.Job.Start.Reserve)
+	case d.Readopt != nil:
+		return "readopt", Divergence(d.Readopt.Cause)
 	case d.Bind != nil && *d.Bind == events.Bind{}:
 		return "unbind", "from Workload " + w.Name
 	case d.Bind != nil && d.Bind.Job != "":

@@ -12,6 +12,12 @@ import (
 func Hold(h events.JobHold) string {
 	switch h.Cause {
 	case events.HoldStopping:
+		if h.Kind == events.KindWorkload {
+			return fmt.Sprintf("The prebuilt Workload %s was deleted, so the job has to stop", h.Name)
+		}
+		if h.Name == events.HeldForResize {
+			return "A pod was resized beyond its quota, so it has to stop"
+		}
 		return "The job is not admitted, so it has to stop before it can queue"
 	case events.HoldClassNotFound:
 		return fmt.Sprintf("%s %s does not exist; create it, or name another", h.Kind, h.Name)
@@ -52,6 +58,9 @@ const ScaledAway = "The set has been scaled down, and the pods that are left get
 // Excess says why a set's pod stays gated while the others of its pod set run.
 func Excess(w *ledger.Workload, podSet int) string {
 	set := w.Spec.PodSets[podSet]
+	if w.Job != nil && podSet < len(w.Job.Job.Spec.PodSets) && w.Job.Job.Spec.PodSets[podSet].Count > set.Count {
+		return fmt.Sprintf("Workload %s has quota for %d pods of %s, and its set was enlarged while it ran; scale the set back, or to 0 and up again so that it queues anew", w.Name, set.Count, set.Name)
+	}
 	return fmt.Sprintf("Workload %s counts %d pods for %s, and this is one more; delete it, or enlarge its StatefulSet or LeaderWorkerSet", w.Name, set.Count, set.Name)
 }
 
@@ -108,4 +117,25 @@ func Requeue(m events.Mark) string {
 		return "The queue was resumed"
 	}
 	return "The Workload is back in the queue"
+}
+
+// Divergence says why what runs is adopted again.
+func Divergence(cause events.Divergence) string {
+	switch cause {
+	case events.LogBehind:
+		return "The log lacks decisions that were acted on, as after damage or a restore of an older copy"
+	case events.OtherLogActed:
+		return "A Docket with another log has run the cluster"
+	case events.KueueActed:
+		return "Kueue has run the cluster"
+	case events.ClusterRestored:
+		return "The cluster was restored from a backup, or Docket's Lease was deleted"
+	case events.StatusAhead:
+		return "The Workload shows an admission or an eviction that the log lacks"
+	case events.JobNotEnded:
+		return "The job is back, though the log has seen it end"
+	case events.KindNotKnown:
+		return "The job's kind is no longer watched, so only its Workload tells of it"
+	}
+	return string(cause)
 }

@@ -52,6 +52,8 @@ func (sight Sight) Waiting(s *ledger.State, w *ledger.Workload) Wait {
 		return Wait{Reason: Pending, Message: "The Workload is about to queue again after an eviction"}
 	case w.Bar() != nil:
 		return Wait{Reason: Pending, Message: fmt.Sprintf("AdmissionCheck %s says %s; the Workload queues once its controller changes that", w.Bar().Check, w.Bar().State)}
+	case w.Line == nil && w.Job != nil && s.Unknown(w.Job.Kind):
+		return Wait{Reason: Pending, Stuck: true, Message: fmt.Sprintf("Docket cannot watch the kind %s; check that the cluster serves it, and that Docket may list it", w.Job.Kind)}
 	case s.AwaitsJob(w):
 		return Wait{Reason: Pending, Message: "The job that owns the Workload has not been seen; if it is gone, Kubernetes will delete the Workload"}
 	case w.Line == nil && w.Job != nil && w.Job.Job.Active:

@@ -175,5 +175,10 @@ func (f *Fold) Cover(through uint64) error {
 // Uncovered reports whether facts wait for a cycle.
 func (f *Fold) Uncovered() bool { return len(f.held) > 0 }
 
+// Covers reports whether the state has the facts of all records up to a sequence.
+func (f *Fold) Covers(seq uint64) bool {
+	return seq <= f.At.Seq && (len(f.held) == 0 || seq < f.held[0].Seq)
+}
+
 // Pass moves past the record of a cycle that was decided on this very state.
 func (f *Fold) Pass(own store.Position) { f.At, f.LastCycle = own, own.Seq }

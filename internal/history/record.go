@@ -6,6 +6,8 @@ package history
 
 import (
 	"encoding/binary"
+	"maps"
+	"slices"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
@@ -138,6 +140,10 @@ func (r *Recorder) Decision(s *ledger.State, d *events.Decision) {
 		}
 	case d.Open != nil:
 		r.opening(s, d)
+	case d.Readopt != nil && d.Workload == 0:
+		for _, id := range slices.Sorted(maps.Keys(s.Workloads)) {
+			r.Decision(s, &events.Decision{Workload: id, Readopt: d.Readopt})
+		}
 	case w == nil || !r.wants(w.Namespace):
 	case d.Wait != nil && w.Shape().Alone == 0:
 		r.tell(s, d, ofLine, w.Namespace, lineName(w))

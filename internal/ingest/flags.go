@@ -10,19 +10,21 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/internal/webhook"
 )
 
 // Flags are ingest's own flags, which docket run has too.
 type Flags struct {
-	ConfigFile    string
-	WebhookAddr   string
-	WebhookURL    string
-	Install       bool
-	NoAPIServices bool
-	MaxWaiting    int
-	RaiseFormat   events.Format
-	Names         webhook.Names
+	ConfigFile     string
+	WebhookAddr    string
+	WebhookURL     string
+	Install        bool
+	NoAPIServices  bool
+	MaxWaiting     int
+	LeaseNamespace service.LeaseNamespace
+	RaiseFormat    events.Format
+	Names          webhook.Names
 }
 
 // Register adds the flags to a command.
@@ -31,6 +33,7 @@ func (f *Flags) Register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.WebhookAddr, "webhook-addr", "", "address for the webhooks (default: from the configuration, else :9443)")
 	cmd.Flags().StringVar(&f.WebhookURL, "webhook-url", "", "how the API server reaches the webhooks (default: --webhook-addr if that names a host, else their Service)")
 	f.Names.Register(cmd)
+	f.LeaseNamespace.Register(cmd)
 	cmd.Flags().BoolVar(&f.Install, "install", false, "create or update the CRDs, webhook configurations and APIServices first")
 	cmd.Flags().BoolVar(&f.NoAPIServices, "no-api-services", false, "register no APIService; then there is no visibility API, and docket's commands need --server")
 	cmd.Flags().Var((*formatFlag)(&f.RaiseFormat), "raise-format", "raise the log to this format `LEVEL` once no older replica runs; there is no rollback after that")

@@ -1,12 +1,13 @@
 // Package ingest is the service that turns what happens in the cluster into
 // facts, and that serves the webhooks and the gateway.
 //
-// Each term claims the log's subject of facts and lists every kind again, so
-// nothing has to be remembered from before it. The webhooks run beside the
+// Each term takes the cluster's Lease, claims the log's subject of facts and lists
+// every kind again, so no object has to be remembered from before it. The webhooks run beside the
 // terms, whether or not there is a log.
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -45,12 +46,16 @@ type Options struct {
 
 type ingest struct {
 	service.Env
-	cluster *kube.Client
-	config  *events.Config
-	nc      *nats.Conn
-	facts   prometheus.Counter
-	blocked *blocked
-	wanted  events.Format // the level to raise the log to
+	cluster   *kube.Client
+	config    *events.Config
+	namespace string // Docket's own
+	started   events.Time
+	holder    holder
+	scheduler scheduler
+	nc        *nats.Conn
+	facts     prometheus.Counter
+	blocked   *blocked
+	wanted    events.Format // the level to raise the log to
 }
 
 // Run serves the webhooks and publishes facts until ctx ends.
@@ -64,18 +69,37 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	var scheduler scheduler
+	in := &ingest{
+		Env: env, wanted: opts.RaiseFormat, cluster: cluster, config: observe.Config(opts.Config), namespace: opts.Config.Namespace, started: service.Now(), blocked: newBlocked(env.Metrics),
+		holder: holder{namespace: opts.LeaseNamespace.Get(), endpoint: opts.endpoint(), logs: map[string]bool{}},
+		facts:  promauto.With(env.Metrics).NewCounter(prometheus.CounterOpts{Name: "docket_ingest_facts_total", Help: "Facts that the log has acknowledged."}),
+	}
+	if opts.Alone {
+		env.Obstacle(leaseObstacle, "has yet to take the cluster's Lease")
+	}
+	connected := make(chan struct{})
+	go func() {
+		defer close(connected)
+		in.nc = in.connect(ctx, opts.Connect)
+		in.scheduler.nc.Store(in.nc)
+	}()
+	defer func() {
+		cancel()
+		<-connected
+		in.nc.Close()
+	}()
 	way, err := gateway.New(ctx, gateway.Options{
-		REST: opts.Cluster.Config, Answerer: &scheduler, Visibility: opts.Config.Gate(api.VisibilityGate), Logger: env.Logger,
+		REST: opts.Cluster.Config, Answerer: &in.scheduler, Visibility: opts.Config.Gate(api.VisibilityGate), Logger: env.Logger,
 	})
 	if err != nil {
 		return err
 	}
 	server, err := webhook.Start(ctx, webhook.Options{
 		REST: opts.Cluster.Config, Config: opts.Config, Addr: opts.WebhookAddr, URL: opts.WebhookURL, Names: opts.Names,
-		Install: opts.Install, Logger: env.Logger, Metrics: env.Metrics, Limit: webhook.Limit{Max: opts.MaxWaiting, Ask: scheduler.backlog},
-		API:      &webhook.API{Handler: way.Aggregated(), Obstacle: way.Obstacle, Unregistered: opts.NoAPIServices, Transient: opts.Alone},
-		NotReady: func(why string) { env.Broken("installation", why) },
+		Install: opts.Install, Logger: env.Logger, Metrics: env.Metrics, Limit: webhook.Limit{Max: opts.MaxWaiting, Ask: in.scheduler.backlog},
+		API:        &webhook.API{Handler: way.Aggregated(), Obstacle: way.Obstacle, Unregistered: opts.NoAPIServices, Transient: opts.Alone},
+		MayInstall: in.mayInstall,
+		NotReady:   func(why string) { env.Broken("installation", why) },
 	})
 	if err != nil {
 		return err
@@ -93,17 +117,17 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 		cancel()
 	}()
 
-	in := &ingest{
-		Env: env, wanted: opts.RaiseFormat, cluster: cluster, config: observe.Config(opts.Config), blocked: newBlocked(env.Metrics),
-		facts: promauto.With(env.Metrics).NewCounter(prometheus.CounterOpts{Name: "docket_ingest_facts_total", Help: "Facts that the log has acknowledged."}),
-	}
-	if in.nc = in.connect(ctx, opts.Connect); in.nc != nil {
-		defer in.nc.Close()
-		scheduler.nc.Store(in.nc)
+	<-connected
+	if in.nc != nil {
 		err = env.Lead(ctx, in.nc, in.lead)
 	}
 	cancel()
 	return errors.Join(err, <-served)
+}
+
+// endpoint is equal for the replicas of one installation.
+func (o *Options) endpoint() string {
+	return cmp.Or(o.WebhookURL, o.WebhookAddr) + " in " + o.Config.Namespace
 }
 
 // scheduler leads to one, once there is a connection.

@@ -10,6 +10,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/broker"
 	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -81,10 +82,11 @@ func (t *term) awaitRaise(ctx context.Context) {
 	}
 }
 
-// raise ends the term with a record of the wanted format. The record is a Claim, so
+// raise ends the term with a record of the wanted format. The record is a pause, so
 // that nothing is decided until the next term has listed what the level adds.
-func (t *term) raise(ctx context.Context, log *store.Log, last uint64) error {
-	if _, err := t.append(ctx, log, last, events.JoinFactsAt(t.wanted, t.opening)); err != nil {
+func (t *term) raise(ctx context.Context, log *store.Log) error {
+	t.written = t.wanted
+	if err := t.append(ctx, log, [][]byte{observe.Pause()}); err != nil {
 		return err
 	}
 	return fmt.Errorf("the log's format level is now %d", t.wanted)

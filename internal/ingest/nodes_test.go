@@ -63,7 +63,7 @@ func TestNodesAreWatchedOnDemand(t *testing.T) {
 	defer cancel()
 	var log complaints
 	in := &ingest{Env: service.Env{Logger: slog.New(slog.NewTextHandler(&log, nil))}, cluster: must(kube.Connect(ctx, kubeconfig)), config: &events.Config{}}
-	term := &term{ingest: in, queue: make(chan []byte, backlog), done: ctx.Done()}
+	term := &term{ingest: in, config: in.config, cluster: in.cluster, queue: make(chan []byte, backlog), done: ctx.Done()}
 	n, flavors := term.newNodes(&tasks), term.source(observe.NewFeed(events.KindResourceFlavor, in.config, events.NewestFormat))
 	n.follow(ctx, flavors)
 

@@ -37,10 +37,14 @@ type crews struct {
 
 func (t *term) crewSource(c *crews, kind events.Kind) *source {
 	return &source{
-		listed: func(items []observe.Seen, _ string) {
+		listed: func(items []observe.Seen, resourceVersion string) {
 			c.Lock()
 			defer c.Unlock()
-			t.push(c.feed.Listed(kind, items)...)
+			if resourceVersion == "" {
+				t.push(c.feed.Unserved(kind)...)
+			} else {
+				t.push(c.feed.Listed(kind, items)...)
+			}
 		},
 		changed: func(item observe.Seen, deleted bool) {
 			c.Lock()

@@ -1,10 +1,12 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/broker"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/kube"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
@@ -32,8 +35,14 @@ const (
 // term is one stretch of leading, on one log.
 type term struct {
 	*ingest
+	// These two also know the kinds that drain.
+	config  *events.Config
+	cluster *kube.Client
+
 	level   events.Format // the log's, when the term began
-	opening [][]byte
+	written events.Format // never falls, so that the last record tells the level
+	last    uint64        // the sequence of the last facts
+	hold    hold
 	raised  chan struct{} // see awaitRaise
 	queue   chan []byte
 	done    <-chan struct{}
@@ -55,22 +64,29 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 	}
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	defer in.Working("ending its watches")
-	t := &term{ingest: in, level: level, raised: make(chan struct{}), queue: make(chan []byte, backlog), done: ctx.Done()}
-	t.opening = observe.Opening(log.ID().String(), in.config)
-	t.push(t.opening...)
+	t := &term{ingest: in, config: in.config, cluster: in.cluster, written: level, last: last, raised: make(chan struct{}), queue: make(chan []byte, backlog), done: ctx.Done()}
+	if err := t.takeCluster(ctx, log); err != nil {
+		if ctx.Err() == nil {
+			in.Obstacle(leaseObstacle, "decides nothing: "+err.Error())
+		}
+		return err
+	}
+	t.level = t.written
+	key, draining := in.holder.key, t.hold.lease.Draining
+	tasks.Go(func() { cancel(t.keepCluster(ctx, log)) })
 	nodes := t.newNodes(&tasks)
 	sources := slices.Clone(nodes.sources)
 	watch := func(kind events.Kind, s *source) {
 		sources = append(sources, s)
-		tasks.Go(func() { in.cluster.Watch(ctx, kind, s, in.Logger) })
+		tasks.Go(func() { t.cluster.Watch(ctx, kind, s, in.Logger) })
 	}
 	workers := t.newFleet(ctx)
 	tasks.Go(workers.Wait)
-	for _, kind := range observe.Watched(in.config) {
-		s := t.source(observe.NewFeed(kind, in.config, level))
+	for _, kind := range observe.Watched(t.config) {
+		s := t.source(observe.NewFeed(kind, t.config, t.level).With(key, draining[kind]))
 		switch kind {
 		case events.KindMultiKueueCluster:
 			s.thenTo(workers)
@@ -79,8 +95,8 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 		}
 		watch(kind, s)
 	}
-	crews := &crews{feed: observe.NewCrewFeed(in.config, level)}
-	for _, kind := range pods.Watched(in.config.Kinds) {
+	crews := &crews{feed: observe.NewCrewFeed(t.config, t.level).With(key)}
+	for _, kind := range pods.Watched(t.config.Kinds) {
 		watch(kind, t.crewSource(crews, kind))
 	}
 	asked := make(chan *nats.Msg, 1)
@@ -96,8 +112,9 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 	defer func() { _ = sub.Unsubscribe() }()
 	tasks.Go(func() { t.vouch(ctx, asked, sources) })
 	tasks.Go(func() { t.awaitRaise(ctx) })
-	in.Logger.Info("watching the cluster", "log", log.ID(), "format", level)
-	return t.publish(ctx, log, last)
+	in.Logger.Info("watching the cluster", "log", log.ID(), "format", t.level)
+	err = t.publish(ctx, log)
+	return cmp.Or(context.Cause(ctx), err)
 }
 
 func (t *term) push(facts ...[]byte) {
@@ -111,33 +128,33 @@ func (t *term) push(facts ...[]byte) {
 }
 
 // publish keeps one batch in flight. Whatever arrives meanwhile is the next.
-func (t *term) publish(ctx context.Context, log *store.Log, last uint64) error {
+func (t *term) publish(ctx context.Context, log *store.Log) error {
 	check := time.NewTicker(checkEvery)
 	defer check.Stop()
 	batches := newBatcher(t.queue)
-	written := t.level // never falls, so that the last record tells the level
 	for {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-check.C:
-			if now, err := t.lastFacts(ctx, log); err != nil || now != last {
-				return errors.Join(err, fmt.Errorf("the log's last facts are no longer those of record %d", last))
+			if now, err := t.lastFacts(ctx, log); err != nil || now != t.last {
+				return errors.Join(err, fmt.Errorf("the log's last facts are no longer those of record %d", t.last))
 			}
 			if err := t.checkLevel(ctx, log); err != nil {
 				return err
 			}
 		case <-t.raised:
-			return t.raise(ctx, log, last)
+			return t.raise(ctx, log)
 		case fact := <-t.queue:
 			batch := batches.after(ctx, fact)
-			record := events.JoinFactsAt(written, batch)
-			at, err := t.append(ctx, log, last, record)
-			if err != nil {
+			for t.hold.failing.Load() {
+				if err := pause(ctx, retryLease/10); err != nil {
+					return err
+				}
+			}
+			if err := t.append(ctx, log, batch); err != nil {
 				return err
 			}
-			last, written = at.Seq, events.FormatOf(record)
-			t.facts.Add(float64(len(batch)))
 		}
 	}
 }
@@ -150,22 +167,25 @@ func (in *ingest) lastFacts(ctx context.Context, log *store.Log) (uint64, error)
 }
 
 // append waits while the log is full. Starting over would only add a list.
-func (t *term) append(ctx context.Context, log *store.Log, last uint64, record []byte) (store.Position, error) {
+func (t *term) append(ctx context.Context, log *store.Log, facts [][]byte) error {
 	defer t.blocked.begin()()
 	t.Awaiting("the log to take facts")
 	defer t.Idle()
+	record, note := events.JoinFactsAt(t.written, facts), strconv.FormatUint(t.hold.noted.Load(), 10)
 	for reported := false; ; reported = true {
-		at, err := log.Append(ctx, store.Facts, last, record)
+		at, err := log.AppendNoted(ctx, store.Facts, t.last, record, note)
+		if err == nil {
+			t.last, t.written = at.Seq, events.FormatOf(record)
+			t.facts.Add(float64(len(facts)))
+		}
 		if !errors.Is(err, store.ErrFull) {
-			return at, err
+			return err
 		}
 		if !reported {
 			t.Logger.Warn("waiting for the scheduler to trim the log", "cause", err)
 		}
-		select {
-		case <-ctx.Done():
-			return at, ctx.Err()
-		case <-time.After(fullPause):
+		if err := pause(ctx, fullPause); err != nil {
+			return err
 		}
 	}
 }

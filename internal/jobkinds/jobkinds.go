@@ -56,6 +56,9 @@ type Progress struct {
 	// Misshapen is the path of a field that is not as the kind's description
 	// says. PodSets then returns one placeholder, which is never admitted.
 	Misshapen string
+	// Detached is the path of a field whose target has no more effect on the pods
+	// that run. PodSets then says what the next run would ask for.
+	Detached string
 	// Exempt means that it is not queued, whatever its labels say.
 	Exempt bool
 	// Portable means that its kind has a managedBy field, and Delegated that this

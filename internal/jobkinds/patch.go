@@ -24,6 +24,8 @@ const (
 	StepSuspend Step = "suspend"
 	StepReset   Step = "reset"
 	StepRestore Step = "restore"
+	// StepMark only puts back the stamp and the record of a job that runs.
+	StepMark Step = "mark"
 )
 
 // Patch is a JSON patch of a job. It fails unless the job is still the one that

@@ -19,7 +19,7 @@ func (c *Client) With(kinds []*described.Kind) (*Client, error) {
 	added := map[events.Kind]resource{}
 	for _, k := range kinds {
 		r := resource{
-			version: k.GVK.GroupVersion(), plural: k.Plural, optional: true, keepRaw: mentionsMultiKueue,
+			version: k.GVK.GroupVersion(), plural: k.Plural, optional: true, ofJobs: true, keepRaw: mentionsMultiKueue,
 			fromJSON: func(raw []byte) (metav1.Object, bool, error) {
 				object, err := k.DecodeWith(raw, wider.runtimes.find)
 				return object, false, err

@@ -36,6 +36,9 @@ type resource struct {
 	selector string
 	fields   string // a field selector
 	optional bool   // a cluster may not serve it
+	// ofJobs marks the kinds that jobs are read from. They count as unserved while they are forbidden,
+	// as after they have left a chart's configuration.
+	ofJobs bool
 	// forNodes marks the kinds of a NodeFeed. They are slimmed page by page, and
 	// count as unserved while they are forbidden, so that other queues go on.
 	forNodes bool
@@ -53,9 +56,9 @@ var resources = map[events.Kind]resource{
 	events.KindLimitRange:    {version: corev1.SchemeGroupVersion, plural: "limitranges"},
 	events.KindRuntimeClass:  {version: nodev1.SchemeGroupVersion, plural: "runtimeclasses", optional: true},
 	events.KindPriorityClass: {version: schedulingv1.SchemeGroupVersion, plural: "priorityclasses"},
-	jobkinds.BatchJob:        {version: batchv1.SchemeGroupVersion, plural: "jobs"},
-	pods.Pod:                 {version: corev1.SchemeGroupVersion, plural: "pods", selector: api.ManagedKey + "=true"},
-	pods.StatefulSet:         {version: appsv1.SchemeGroupVersion, plural: "statefulsets"},
+	jobkinds.BatchJob:        {version: batchv1.SchemeGroupVersion, plural: "jobs", ofJobs: true},
+	pods.Pod:                 {version: corev1.SchemeGroupVersion, plural: "pods", selector: api.ManagedKey + "=true", ofJobs: true},
+	pods.StatefulSet:         {version: appsv1.SchemeGroupVersion, plural: "statefulsets", ofJobs: true},
 	pods.Replica:             leaderWorkerSets(),
 	plan.KindJobPod:          {version: corev1.SchemeGroupVersion, plural: "pods", selector: plan.JobPods},
 	plan.KindEvent:           {version: corev1.SchemeGroupVersion, plural: "events", selector: plan.NoticeLabel},
@@ -81,7 +84,7 @@ var resources = map[events.Kind]resource{
 
 func leaderWorkerSets() resource {
 	r := custom[pods.LeaderWorkerSet]("leaderworkersets")
-	r.version, r.optional = pods.LWSGVK.GroupVersion(), true
+	r.version, r.optional, r.ofJobs = pods.LWSGVK.GroupVersion(), true, true
 	r.keepRaw = func([]byte) bool { return true } // it has no managedBy to tell by
 	return r
 }

@@ -27,7 +27,7 @@ var (
 
 func runtimeResource(plural string) resource {
 	return resource{
-		version: described.TrainJob.GroupVersion(), plural: plural, optional: true,
+		version: described.TrainJob.GroupVersion(), plural: plural, optional: true, ofJobs: true,
 		fromJSON: func(raw []byte) (metav1.Object, bool, error) {
 			runtime, err := described.DecodeRuntime(raw)
 			return runtime, false, err

@@ -133,14 +133,17 @@ func (w *watcher) run(ctx context.Context) error {
 
 func (w *watcher) unserved(err error) bool {
 	r := w.c.resources[w.kind]
-	return !w.strict && ((r.optional && apierrors.IsNotFound(err)) || (r.forNodes && apierrors.IsForbidden(err)))
+	return !w.strict && ((r.optional && apierrors.IsNotFound(err)) || ((r.forNodes || r.ofJobs) && apierrors.IsForbidden(err)))
 }
 
 // awaitServed reports the kind as empty, and returns its first list.
 func (w *watcher) awaitServed(ctx context.Context, cause error) (items []observe.Seen, version string, err error) {
-	if apierrors.IsForbidden(cause) {
+	switch forbidden := apierrors.IsForbidden(cause); {
+	case forbidden && w.c.resources[w.kind].ofJobs:
+		w.logger.Error("jobs of this kind keep their quota, but none starts or stops; let Docket list and watch it", "kind", w.kind, "error", cause)
+	case forbidden:
 		w.logger.Error("nothing can be placed by topology; let ingest list and watch nodes and pods in all namespaces", "error", cause)
-	} else {
+	default:
 		w.logger.Info("the cluster does not serve this kind; it is watched once it does", "kind", w.kind)
 	}
 	w.sink.Listed(nil, "")
@@ -170,6 +173,12 @@ func (w *watcher) request(client *rest.RESTClient) *rest.Request {
 		r = r.Param("labelSelector", selector)
 	}
 	return r
+}
+
+// List returns all objects of a kind.
+func (c *Client) List(ctx context.Context, kind events.Kind) ([]observe.Seen, error) {
+	items, _, err := (&watcher{c: c, kind: kind}).list(ctx)
+	return items, err
 }
 
 func (w *watcher) list(ctx context.Context) (items []observe.Seen, version string, err error) {

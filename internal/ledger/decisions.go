@@ -14,6 +14,9 @@ func (s *State) Begin(now events.Time, policy uint32) {
 	s.Cycle++
 	s.Now = max(s.Now, now)
 	s.replant()
+	if s.Synced() {
+		s.ListingSince = 0
+	}
 }
 
 // Apply evolves the state by a decision, and keeps parts of it.
@@ -25,6 +28,11 @@ func (s *State) Apply(d *events.Decision) error {
 		return s.sample(d.Sample)
 	case d.Open != nil:
 		return s.open(d.Workload, d.Open)
+	case d.Readopt != nil && d.Workload == 0:
+		return s.readoptAll(d.Readopt)
+	case d.Adopting != nil:
+		s.AdoptingCycle = s.Cycle
+		return nil
 	}
 	w := s.Workloads[d.Workload]
 	switch {
@@ -35,6 +43,9 @@ func (s *State) Apply(d *events.Decision) error {
 	case d.Close != nil:
 		s.close(w)
 		return nil
+	case d.Readopt != nil:
+		s.readopt(w)
+		return nil
 	}
 	if d.Bind == nil && d.Respec == nil {
 		s.own(w)
@@ -43,7 +54,7 @@ func (s *State) Apply(d *events.Decision) error {
 	if err := s.transition(w, d); err != nil {
 		return fmt.Errorf("for Workload %d (%s/%s), %w", w.ID, w.Namespace, w.Name, err)
 	}
-	if d.Adopt != nil {
+	if d.Adopt != nil || d.Recover != nil {
 		s.mendAdopted(w)
 	}
 	if d.Adopt != nil || d.Prioritize != nil {
@@ -71,6 +82,8 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 	switch {
 	case d.Adopt != nil:
 		return s.adopt(w)
+	case d.Recover != nil:
+		return s.recover(w)
 	case d.Bind != nil:
 		return s.bind(w, d.Bind)
 	case d.Respec != nil:
@@ -150,6 +163,7 @@ func (s *State) hold(h *events.JobHold) error {
 		job.Hold, job.HoldCycle = events.JobHold{}, 0
 	}
 	s.touchObject(job)
+	s.touchRelatives(job)
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -16,7 +17,8 @@ func (s *State) Observe(f *events.Fact) {
 	}
 	switch {
 	case f.Claim != nil:
-		s.Log = f.Claim.Log
+		s.Log = cmp.Or(s.Log, f.Claim.Log) // a Readopt may have replaced it
+		s.beginListing()
 		clear(s.listing)
 		for _, kind := range f.Claim.Kinds {
 			s.listing[kind] = nil
@@ -30,6 +32,8 @@ func (s *State) Observe(f *events.Fact) {
 		s.put(f.Object)
 	case f.Deleted != nil:
 		s.remove(s.Objects[f.Deleted.UID])
+	case f.Diverged != nil:
+		s.Diverged = cmp.Or(s.Diverged, f.Diverged.Cause)
 	case f.Vouch != nil:
 		s.vouch(f.Vouch)
 	}
@@ -62,6 +66,7 @@ func (s *State) configure(c *events.Config) {
 
 func (s *State) list(l *events.List) {
 	if l.Begin {
+		s.beginListing()
 		unnamed := set[events.UID]{}
 		for o := range s.members[scope{kind: l.Kind}] {
 			unnamed.add(o.UID)
@@ -77,6 +82,7 @@ func (s *State) list(l *events.List) {
 		}
 		delete(s.listing, l.Kind)
 		s.noteServed(l.Kind, !l.Unserved)
+		s.holdBack(l.Kind, l.Unserved)
 	}
 }
 
@@ -92,12 +98,16 @@ func (s *State) noteServed(kind events.Kind, served bool) {
 	if s.checksChanged(); kind == events.KindNode {
 		s.touchGround()
 	}
+	if slices.Contains(s.Config.Kinds, kind) {
+		s.TouchAll() // its jobs, and the Workloads that wait for theirs
+	}
 }
 
 func (s *State) put(f *events.Object) {
 	if !wellFormed(f) {
 		return
 	}
+	s.checkStart(f.Job)
 	delete(s.listing[f.Kind], f.UID)
 	o := s.Objects[f.UID]
 	// Ingest repeats a fact only in a list. Any other repeat of work merely has it looked at again.
@@ -131,6 +141,7 @@ func (s *State) put(f *events.Object) {
 	if o.Fresh = o.Fresh && f.Job.Spec != nil; moves {
 		s.index(o, true)
 	}
+	o.Recorded = f.Job != nil && (f.Job.Start != nil || (o.Recorded && !f.Job.Suspended))
 	if f.Workload != nil && o.Entry != nil {
 		s.takeInputs(o.Entry, old.Workload, f.Workload)
 	}

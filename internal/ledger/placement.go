@@ -105,5 +105,8 @@ func (s *State) Started(w *Workload, job *events.Job) bool {
 		return true
 	}
 	// An adopted job was started by another log, or by Kueue with no stamp.
-	return w.Adopted && (job.Stamp.Start || (!job.Suspended && job.Stamp == events.Stamp{}))
+	if w.Adopted && (job.Stamp.Start || job.Start != nil || (!job.Suspended && job.Stamp == events.Stamp{})) {
+		return true
+	}
+	return !job.Suspended && w.ShouldRun() && s.bearsStart(w, job)
 }

@@ -15,12 +15,16 @@ func (s *State) reserve(w *Workload, d *events.Reserve) error {
 		return errors.New("quota cannot be reserved again")
 	}
 	w.Reservation, w.ReservedAt, w.ReservedCycle, w.Verdicts = d, s.Now, s.Cycle, nil
+	s.clearEviction(w)
+	return nil
+}
+
+func (s *State) clearEviction(w *Workload) {
 	for _, mark := range []*events.Mark{&w.Evicted, &w.Preempted} {
 		if mark.True {
 			*mark = s.mark(false, "QuotaReserved")
 		}
 	}
-	return nil
 }
 
 func (s *State) podsReady(w *Workload, ready bool) {

@@ -47,6 +47,15 @@ type Header struct {
 	Format events.Format
 	// Policy is the version of the rules that evolve follows: the last cycle's, or 1 at level 1.
 	Policy uint32
+
+	// Diverged, unless it is empty, is why the cluster has to be adopted again.
+	Diverged events.Divergence
+	// ListingSince is the last cycle before the lists that are under way.
+	ListingSince uint64
+	// AdoptingCycle is the last cycle that was too short for its adoptions.
+	AdoptingCycle uint64
+	// HeldKinds are the kinds of job whose Workloads do not queue, as they are Unserved.
+	HeldKinds []events.Kind
 }
 
 // State is everything that the log says.
@@ -134,6 +143,7 @@ type Object struct {
 	Known     bool // it has had a Workload in this log
 	Hold      events.JobHold
 	HoldCycle uint64
+	Recorded  bool // it has had the record of a start since it was last suspended
 
 	// For LocalQueues:
 	Past events.PastUsage
@@ -211,7 +221,10 @@ func (s *State) Manages(job *Object) bool {
 	if spec == nil || (spec.Queue == "" && !s.Config.Unlabelled && !sized) || !slices.Contains(s.Config.Kinds, job.Kind) {
 		return false
 	}
-	return s.Selects(&s.Config.Namespaces, job.Namespace)
+	// What was taken is served to its end, also after its namespace is deselected.
+	crew := job.Job.Crew
+	taken := job.Known || job.Job.Start != nil || (crew != nil && crew.Gated)
+	return taken || s.Selects(&s.Config.Namespaces, job.Namespace)
 }
 
 // Selects reports whether a namespace is known and matches the selector.

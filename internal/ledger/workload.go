@@ -124,7 +124,7 @@ func Over(job *Object) bool { return job == nil || job.Deleting || job.Job.Outco
 
 // Halted reports whether a Workload's job was seen stopped, with no active pods.
 func (s *State) Halted(w *Workload) bool {
-	if Over(w.Job) {
+	if Over(w.Job) || s.outOfReach(w) {
 		return true
 	}
 	job := w.Job.Job
@@ -143,7 +143,12 @@ func (s *State) Halted(w *Workload) bool {
 // Restored reports whether a Workload's job is halted and needs nothing more
 // from the Workload's object.
 func (s *State) Restored(w *Workload) bool {
-	return s.Halted(w) && (Over(w.Job) || !w.Job.Job.Stopping)
+	return s.Halted(w) && (Over(w.Job) || s.outOfReach(w) || !w.Job.Job.Stopping)
+}
+
+// outOfReach reports whether a deleted Workload's job is of a kind that may never come back.
+func (s *State) outOfReach(w *Workload) bool {
+	return w.Discarded == events.DiscardDeleted && w.Dispatch.Worker == "" && s.Unknown(w.Job.Kind)
 }
 
 // settle derives anew where a Workload is counted and queued.
@@ -164,7 +169,7 @@ func (s *State) settle(w *Workload) {
 		w.Queue.Pending++
 		s.touchCounts(w.Queue)
 	}
-	queued := w.pending && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && w.Bar() == nil &&
+	queued := w.pending && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !s.heldBack(w) && w.Bar() == nil &&
 		(w.JobUID == "" || (!Over(w.Job) && AtRest(w.Job.Job)))
 	if !queued {
 		s.endClaim(w)

@@ -149,7 +149,7 @@ func pinned(meta *metav1.ObjectMeta, errs field.ErrorList) field.ErrorList {
 func forgetCluster(meta *metav1.ObjectMeta) {
 	delete(meta.Labels, api.JobUIDLabel)
 	for _, key := range []string{
-		corev1.LastAppliedConfigAnnotation, jobkinds.StampAnnotation, api.StoppingAnnotation, api.AncestorAnnotation, api.GroupWorkloadAnnotation,
+		corev1.LastAppliedConfigAnnotation, jobkinds.StampAnnotation, jobkinds.RecordAnnotation, api.StoppingAnnotation, api.AncestorAnnotation, api.GroupWorkloadAnnotation,
 	} {
 		delete(meta.Annotations, key)
 	}

@@ -70,8 +70,10 @@ func (r *Recorder) Decision(d *events.Decision) {
 	}
 	w := s.Workloads[d.Workload]
 	switch {
+	case d.Readopt != nil && w == nil:
+		clear(r.unborn)
 	case w == nil:
-	case d.Close != nil:
+	case d.Close != nil, d.Readopt != nil:
 		delete(r.unborn, w.ID)
 	case d.Bind != nil && d.Bind.Object != "":
 		r.born(w, s.Objects[d.Bind.Object])

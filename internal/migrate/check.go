@@ -159,9 +159,6 @@ func (k *checker) jobs(ctx context.Context) error {
 			if err != nil || k.unmanaged[o.GetNamespace()] || job.Progress().Outcome != "" {
 				return err
 			}
-			if stamp := jobkinds.StampOf(job); stamp != (events.Stamp{}) && !stamp.Start && !job.Progress().Suspended {
-				k.Blockers = append(k.Blockers, about(o, "it runs, but bears the stamp of a stop by an earlier Docket, and would be restarted; remove its annotation "+jobkinds.StampAnnotation)...)
-			}
 			warnings, err := k.jobWarnings(o, job)
 			k.warn(o, warnings...)
 			return err

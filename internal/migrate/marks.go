@@ -38,10 +38,10 @@ func finalizer(name string) mark {
 }
 
 var stamp = mark{"the annotation " + jobkinds.StampAnnotation, func(o *object) map[string]any {
-	if _, stamped := o.GetAnnotations()[jobkinds.StampAnnotation]; !stamped {
+	if notes := o.GetAnnotations(); notes[jobkinds.StampAnnotation] == "" && notes[jobkinds.RecordAnnotation] == "" {
 		return nil
 	}
-	return map[string]any{"annotations": map[string]any{jobkinds.StampAnnotation: nil}}
+	return map[string]any{"annotations": map[string]any{jobkinds.StampAnnotation: nil, jobkinds.RecordAnnotation: nil}}
 }}
 
 func (u *uninstaller) removeFinalizers(ctx context.Context) error {

@@ -31,7 +31,7 @@ func Enlist(index *pods.Index, item Seen, gone, whole bool) []events.UID {
 	if gone || m == nil {
 		return index.SetMember(events.UID(pod.UID), nil)
 	}
-	if !m.Key.Sized() && (m.Waiting() || m.Succeeded) {
+	if !m.Key.Sized() && m.Live() {
 		m.Template = new(podSet(pods.PodSetOf(pod, m.Role)))
 	}
 	if whole {
@@ -51,6 +51,7 @@ func (ob Observer) Crew(c *pods.Census) *events.Object {
 		Spec: &events.Spec{Queue: labels[api.QueueLabel], MaxSeconds: maxSeconds(labels)},
 	}
 	tally(c, job)
+	job.Start = ob.crewStart(c)
 	if c.Sized() {
 		ob.sized(c, job)
 	} else {
@@ -108,7 +109,9 @@ func (ob Observer) mustered(c *pods.Census, job *events.Job) {
 		crew.Renewed = crew.Gated && !c.Any(func(m *pods.Member) bool { return m.Ended() && m.Finalized })
 	}
 	if job.Active {
-		return // no Workload is built from pods that run
+		job.Spec.PodSets = runningPodSets(c, job.Start)
+		job.PodClass = c.Lead.PodClass
+		return
 	}
 	places, owners, obstacle := c.Muster()
 	switch crew.Obstacle = obstacle; obstacle {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
 )
 
@@ -27,8 +28,8 @@ func NewCrewFeed(config *events.Config, level events.Format) *CrewFeed {
 	}
 }
 
-// crewKinds has all kinds once pods are watched, so that the pods of a kind that
-// is not queued any more are let go.
+// crewKinds has all kinds once pods are watched, so that a pod which only claims
+// to be of a kind that is not queued is let go.
 func crewKinds(config *events.Config) []events.Kind {
 	if slices.Contains(config.Kinds, pods.Pod) {
 		return pods.Kinds
@@ -69,12 +70,36 @@ func (f *CrewFeed) fact(uid events.UID) []byte {
 	return fact
 }
 
+// With sets the Observer's Key.
+func (f *CrewFeed) With(key jobkinds.Key) *CrewFeed {
+	f.observer = f.observer.trusting(key)
+	return f
+}
+
 // Listed returns the facts of a consistent list of one kind.
-func (f *CrewFeed) Listed(kind events.Kind, items []Seen) (facts [][]byte) {
+func (f *CrewFeed) Listed(kind events.Kind, items []Seen) [][]byte {
 	f.index.Clear(kind)
 	for _, item := range items {
 		Enlist(f.index, item, false, false)
 	}
+	return f.listed(kind)
+}
+
+// Unserved is Listed for a kind that cannot be listed. Its objects stay as they last were.
+func (f *CrewFeed) Unserved(kind events.Kind) (facts [][]byte) {
+	if kind != pods.Pod {
+		return f.listed(kind)
+	}
+	if !slices.Contains(f.unlisted, kind) {
+		f.unlisted = append(f.unlisted, kind)
+	}
+	for _, kind := range f.kinds {
+		facts = append(facts, unserved(kind))
+	}
+	return facts
+}
+
+func (f *CrewFeed) listed(kind events.Kind) (facts [][]byte) {
 	if f.unlisted = slices.DeleteFunc(f.unlisted, func(k events.Kind) bool { return k == kind }); len(f.unlisted) > 0 {
 		return nil
 	}

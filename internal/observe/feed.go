@@ -47,6 +47,21 @@ func NewFeed(kind events.Kind, config *events.Config, level events.Format) *Feed
 	return &Feed{kind: kind, observer: For(config, level), last: map[events.UID]events.Hash{}}
 }
 
+// With sets the Observer's Key and DrainingSince.
+func (f *Feed) With(key jobkinds.Key, drainingSince events.Time) *Feed {
+	f.observer = f.observer.trusting(key)
+	f.observer.DrainingSince = drainingSince
+	return f
+}
+
+// trusting leaves the records of starts out of a log that cannot hold them.
+func (ob Observer) trusting(key jobkinds.Key) Observer {
+	if ob.Format >= events.Format2 {
+		ob.Key = key
+	}
+	return ob
+}
+
 // NewCopyFeed returns the Feed of the Workloads on a worker.
 func NewCopyFeed(worker events.UID) *Feed {
 	return &Feed{worker: worker, kind: events.KindWorkload, last: map[events.UID]events.Hash{}}
@@ -80,6 +95,9 @@ func (f *Feed) Changed(item Seen, deleted bool) []byte {
 // Listed returns the facts of a consistent list, which it sorts. That of a kind
 // which the cluster does not serve has no resourceVersion.
 func (f *Feed) Listed(items []Seen, resourceVersion string) [][]byte {
+	if jobs := f.kind == jobkinds.BatchJob || !slices.Contains(Kinds, f.kind); jobs && resourceVersion == "" {
+		return [][]byte{unserved(f.kind)}
+	}
 	// Within a second, the resourceVersion is the best guess at the order of arrival.
 	slices.SortFunc(items, func(a, b Seen) int {
 		x, y := a.Object.GetResourceVersion(), b.Object.GetResourceVersion()
@@ -99,6 +117,16 @@ func (f *Feed) Listed(items []Seen, resourceVersion string) [][]byte {
 	}
 	f.last = listed
 	return list(f.worker, events.List{Kind: f.kind, Unserved: resourceVersion == ""}, facts, unchanged)
+}
+
+// unserved ends the wait for a list of jobs. With no beginning it sweeps nothing, as they may all still run.
+func unserved(kind events.Kind) []byte {
+	return events.EncodeFact(&events.Fact{List: &events.List{Kind: kind, End: true, Unserved: true}})
+}
+
+// Pause returns the fact after which nothing is decided until the next Opening.
+func Pause() []byte {
+	return events.EncodeFact(&events.Fact{List: &events.List{Kind: events.KindWorkload, Begin: true}})
 }
 
 // list returns the facts of a whole list.

@@ -40,6 +40,10 @@ type Seen struct {
 type Observer struct {
 	// Format is the log's level. What it lacks is left out, wherever it is optional.
 	Format events.Format
+	// Key verifies the records of starts. Without it, facts have none.
+	Key jobkinds.Key
+	// DrainingSince, unless it is 0, is from when on new jobs are not queued.
+	DrainingSince events.Time
 
 	Unlabelled  bool // jobs are queued even without a queue's name
 	ShortNames  bool

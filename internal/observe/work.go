@@ -24,12 +24,17 @@ func (ob Observer) job(job jobkinds.Job) *events.Job {
 	fact := &events.Job{Suspended: progress.Suspended, Outcome: progress.Outcome, Stamp: jobkinds.StampOf(job), Delegated: progress.Delegated}
 	fact.Portable = progress.Portable
 	queue := jobLabels[api.QueueLabel]
-	if (progress.Exempt || (queue == "" && !ob.Unlabelled)) && fact.Stamp == (events.Stamp{}) && annotations[api.StoppingAnnotation] == "" {
+	if !progress.Suspended && progress.Outcome == "" {
+		fact.Start = ob.Key.Verify(events.UID(job.GetUID()), annotations[jobkinds.RecordAnnotation])
+	}
+	late := ob.DrainingSince != 0 && events.TimeOf(job.GetCreationTimestamp().Time) >= ob.DrainingSince
+	marked := fact.Start != nil || fact.Stamp != (events.Stamp{}) || annotations[api.StoppingAnnotation] != ""
+	if (progress.Exempt || late || (queue == "" && !ob.Unlabelled)) && !marked {
 		return fact
 	}
 	podSets := job.PodSets()
 	fact.Spec = ob.spec(job, queue, podSets, maxSeconds(jobLabels))
-	fact.Spec.Misshapen = clip(progress.Misshapen)
+	fact.Spec.Misshapen = clip(cmp.Or(progress.Misshapen, progress.Detached))
 	fact.Paused, fact.PodClass = progress.Paused, progress.PodClass
 	fact.WorkloadName = jobkinds.WorkloadName(job, ob.ShortNames)
 	fact.Prebuilt = clip(cmp.Or(annotations[api.PrebuiltWorkloadKey], jobLabels[api.PrebuiltWorkloadKey]))

@@ -11,7 +11,6 @@ import (
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/observe"
 )
 
 // crewPlan is a crew's writes. It is kept while the crew's pods take their
@@ -82,7 +81,7 @@ func (p *Planner) liveCrew(o *ledger.Object) *liveJob {
 		return nil
 	}
 	census := crew.Census(p.State.Config.LabelsToCopy)
-	fact := observe.For(&p.State.Config, p.State.Format).Crew(census)
+	fact := p.observer().Crew(census)
 	return &liveJob{Work: census.Work(), now: fact.Job, logged: o, deleting: fact.Deleting, crew: census}
 }
 

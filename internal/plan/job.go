@@ -97,6 +97,9 @@ func (j *liveJob) stop(stamp events.Stamp, original []v1beta2.PodSet, reason, wh
 	if !needed {
 		return nil
 	}
+	if patch.Step == jobkinds.StepSuspend {
+		patch.Unrecord(j.GetAnnotations())
+	}
 	w := j.write(patch, stamp, doingStop)
 	w.Took = func(reply *Live) bool {
 		next, needed := jobkinds.Of(reply.Object).Stop(stamp, original)
@@ -108,8 +111,12 @@ func (j *liveJob) stop(stamp events.Stamp, original []v1beta2.PodSet, reason, wh
 	return w
 }
 
-func (j *liveJob) start(stamp events.Stamp, additions []jobkinds.Addition, clusterQueue string) *Write {
+func (u *unit) startWith(stamp events.Stamp, additions []jobkinds.Addition) *Write {
+	j := u.job
 	patch := j.adapter.Start(stamp, additions)
+	if record := u.signed(j.live.UID()); record != "" {
+		patch.Record(record)
+	}
 	w := j.write(patch, stamp, doingStart)
 	if patch.Step == jobkinds.StepPrepare {
 		w.Took = func(reply *Live) bool { return jobkinds.StampOf(reply.Object) == stamp }
@@ -118,7 +125,7 @@ func (j *liveJob) start(stamp events.Stamp, additions []jobkinds.Addition, clust
 	w.Took = func(reply *Live) bool {
 		return !jobkinds.Of(reply.Object).Progress().Suspended && jobkinds.StampOf(reply.Object) == stamp
 	}
-	w.Events = j.events("Started", "Admitted by ClusterQueue "+clusterQueue)
+	w.Events = j.events("Started", "Admitted by ClusterQueue "+u.w.Reservation.ClusterQueue)
 	return w
 }
 
@@ -132,6 +139,9 @@ func (u *unit) jobWrite(ready bool) *Write {
 	if expiry := u.expiry(); expiry != nil && ledger.AtRest(j.now) {
 		return expiry
 	}
+	if s.Running(w, j.now) {
+		return u.remark()
+	}
 	if w.ShouldRun() && (s.Started(w, j.now) || ledger.AtRest(j.now)) {
 		return u.start(stamp, ready)
 	}
@@ -139,6 +149,9 @@ func (u *unit) jobWrite(ready bool) *Write {
 	owed := w.MustStop && j.now.Stamp != stamp
 	ours := w.Charged() || j.now.Stopping || (s.Manages(w.Job) && j.inQueue())
 	if !owed && (ledger.AtRest(j.now) || !ours) {
+		return nil
+	}
+	if !j.now.Suspended && !u.mayStop() {
 		return nil
 	}
 	var original []v1beta2.PodSet
@@ -175,14 +188,14 @@ func (u *unit) whyStopped() string {
 
 func (u *unit) start(stamp events.Stamp, ready bool) *Write {
 	s, w, j := u.State, u.w, u.job
-	if !j.now.Suspended || !ready || u.object.DeletionTimestamp != nil || u.seen.Inactive {
+	if !ready || u.object.DeletionTimestamp != nil || u.seen.Inactive || !u.recordable() {
 		return nil
 	}
 	if !s.Manages(w.Job) || !j.inQueue() || j.now.Paused || !s.Fits(w, j.now) {
 		return nil
 	}
 	if s.Started(w, j.now) {
-		return j.start(stamp, nil, w.Reservation.ClusterQueue) // someone suspended it
+		return u.startWith(stamp, nil) // someone suspended it
 	}
 	placements, obstacle := s.Placements(w)
 	if obstacle != (ledger.Obstacle{}) || !u.checksAgree() || (w.Generated && !w.Adopted && !ledger.SameRequest(w.Spec, j.now.Spec)) {
@@ -196,7 +209,7 @@ func (u *unit) start(stamp events.Stamp, ready bool) *Write {
 			maps.Copy(additions[i].Annotations, jobkinds.PlacedMarks(j.PodSets()[i].Template.Annotations))
 		}
 	}
-	return j.start(stamp, additions, w.Reservation.ClusterQueue)
+	return u.startWith(stamp, additions)
 }
 
 func (u *unit) addition(podSet string, placement ledger.Placement) jobkinds.Addition {
@@ -234,6 +247,7 @@ func (p *Planner) heldJob(o *ledger.Object) []*Write {
 	var stop *Write
 	switch {
 	case j.ahead(stamp) || ledger.AtRest(j.now):
+	case o.Hold.Cause != events.HoldParentWaits && p.State.Recoverable(o, j.now):
 	case o.Hold.Cause == events.HoldParentWaits:
 		stop = j.stop(stamp, nil, "Suspended", why)
 	case o.Hold.Cause != events.HoldNestingTooDeep:

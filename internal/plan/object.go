@@ -10,6 +10,7 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -47,6 +48,11 @@ func (u *unit) buildable() bool {
 	return !u.job.over() && ledger.AtRest(u.job.now) && ledger.SameRequest(u.w.Spec, u.job.now.Spec)
 }
 
+// recovered reports whether the job was adopted while it ran, so that it is all there is to build from.
+func (u *unit) recovered() bool {
+	return !u.job.over() && u.w.Adopted && u.w.Generated && u.State.Running(u.w, u.job.now) && len(u.job.PodSets()) > 0
+}
+
 func (u *unit) objectClass() Class {
 	if line := u.w.Line; u.w.Holds() || (line != nil && line.Wait != nil && line.Wait.Cause == events.WaitObject) {
 		return ClassStart
@@ -56,7 +62,7 @@ func (u *unit) objectClass() Class {
 
 func (u *unit) create() *Write {
 	w, j := u.w, u.job
-	if w.ObjectUID != "" || !u.buildable() {
+	if w.ObjectUID != "" || (!u.buildable() && !u.recovered()) {
 		return nil
 	}
 	object := &v1beta2.Workload{
@@ -98,6 +104,15 @@ func (u *unit) create() *Write {
 // podSets leaves out requests for placement while nothing checks or heeds them.
 func (u *unit) podSets() []v1beta2.PodSet {
 	podSets := u.job.PodSets()
+	if u.recovered() {
+		podSets = slices.Clone(podSets)
+		for i := range podSets {
+			podSets[i].Template = jobkinds.Stripped(podSets[i].Template)
+			if at := u.w.PodSet(podSets[i].Name); at >= 0 {
+				podSets[i].Count = u.w.Spec.PodSets[at].Count
+			}
+		}
+	}
 	if u.State.Config.NoTopology {
 		podSets = slices.Clone(podSets)
 		for i := range podSets {

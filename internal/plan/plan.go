@@ -9,6 +9,7 @@ package plan
 
 import (
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
 )
@@ -18,6 +19,8 @@ type Planner struct {
 	State *ledger.State
 	Live  *Cache
 	Now   events.Time
+	// Key signs the records of starts, and verifies them.
+	Key jobkinds.Key
 	// Failure returns how the last attempt at a write went wrong, or nil.
 	Failure func(unit events.UID, w *Write) *Failure
 	// Goes, if set, reports whether a write would be sent now. For may then leave out those after it.
@@ -120,9 +123,13 @@ func (p *Planner) live(o *ledger.Object) *Live {
 	return nil
 }
 
-func (p *Planner) fact(live *Live) *events.Object {
-	return live.fact(observe.For(&p.State.Config, p.State.Format))
+func (p *Planner) observer() observe.Observer {
+	observer := observe.For(&p.State.Config, p.State.Format)
+	observer.Key = p.Key
+	return observer
 }
+
+func (p *Planner) fact(live *Live) *events.Object { return live.fact(p.observer()) }
 
 func writes(candidates ...*Write) []*Write {
 	var list []*Write

@@ -89,6 +89,8 @@ func (r *roster) act(j *liveJob, m *pods.Member) *Write {
 	case d == fence:
 		stamp, _ := r.State.Fence(r.u.w)
 		w = r.stamped(j.live, stamp, guard(m.Pod), nil)
+	case d == remark:
+		w = r.stamped(j.live, r.State.Stamp(r.u.w), guard(m.Pod), nil)
 	case d == letGo && m.Waiting():
 		w = editPod(j.live, guard(m.Pod), &podSpec{Gates: pods.OtherGates(&m.Pod.Spec)})
 		w.Took = func(reply *Live) bool { return !pods.IsGated(reply.Object.(*corev1.Pod)) }
@@ -107,7 +109,7 @@ func (r *roster) act(j *liveJob, m *pods.Member) *Write {
 	}
 	intent := r.intent(r.step(m))
 	w.Class, w.Purpose, w.Doing, w.Goal = intent.Class, intent.Purpose, intent.Doing, intent.Goal
-	if d == release && !m.Terminating {
+	if d == remark || (d == release && !m.Terminating) {
 		w.Class = ClassWorkload
 	}
 	return w
@@ -148,9 +150,16 @@ func (r *roster) stamped(live *Live, stamp events.Stamp, metadata guardedMeta, s
 		metadata.Annotations = map[string]*string{}
 	}
 	metadata.Annotations[jobkinds.StampAnnotation] = new(jobkinds.FormatStamp(stamp))
+	var record string
+	if stamp.Start {
+		record = r.u.signed(live.UID())
+	}
+	if record != "" {
+		metadata.Annotations[jobkinds.RecordAnnotation] = &record
+	}
 	w := editPod(live, metadata, spec)
 	w.Took = func(reply *Live) bool {
-		return jobkinds.StampOf(reply.Object) == stamp && (!stamp.Start || !pods.IsGated(reply.Object.(*corev1.Pod)))
+		return marked(reply, stamp, record) && (!stamp.Start || !pods.IsGated(reply.Object.(*corev1.Pod)))
 	}
 	return w
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -21,6 +22,7 @@ const (
 	drop    deed = "delete an excess pod"
 	release deed = "remove the pod's finalizer"
 	letGo   deed = "let the pod go" // it is no longer queued
+	remark  deed = "put the pod's annotations back"
 )
 
 // maxTold is how many of a crew's pods get the Events that say the same for all.
@@ -120,7 +122,7 @@ func (r *roster) orderHeld() {
 		case r.ahead(m):
 		case known && !s.Manages(o) && r.job.inQueue() && (m.Waiting() || m.Finalized):
 			r.deeds[m.UID] = letGo
-		case m.Active() && o.Hold.Cause == events.HoldStopping && r.job.inQueue():
+		case m.Active() && o.Hold.Cause == events.HoldStopping && r.job.inQueue() && !s.Recoverable(o, r.job.now):
 			r.deeds[m.UID] = stop
 		case m.Waiting() && o.Hold.Cause == events.HoldParentMissing && r.crew.Parent == nil && len(m.Pod.OwnerReferences) == 0:
 			r.deeds[m.UID] = stop // it was orphaned before it was queued, and nothing would lift its gate
@@ -144,12 +146,14 @@ func (r *roster) order(ready, settled bool) {
 			r.deeds[m.UID] = release
 		case m.Waiting() && fencing && m.Stamp != stamp:
 			r.deeds[m.UID] = fence
+		case m.Active() && w.ShouldRun() && r.u.unmarked(m.Stamp, m.Record != "" && r.job.now.Start != nil) && !r.State.LacksStart(w, r.job.now):
+			r.deeds[m.UID] = remark
 		}
 	}
 	if w.Ended() || r.u.live == nil {
 		return
 	}
-	if ready && w.ShouldRun() && !w.Remote() && r.u.checksAgree() {
+	if ready && w.ShouldRun() && !w.Remote() && r.u.checksAgree() && r.u.recordable() {
 		r.admit()
 		r.usher()
 	}
@@ -169,9 +173,22 @@ func (r *roster) mustStop(m *pods.Member) bool {
 	case !m.Active():
 		return false
 	case w.ShouldRun():
-		return m.Told || (!w.Adopted && m.Stamp != s.Stamp(w)) || r.outgrown(m, r.podSet(m))
+		return m.Told || r.unadmitted(m) || (w.Job.Hold.Name == events.HeldForResize && r.outgrown(m, r.podSet(m)))
 	}
-	return w.Charged() || (s.Manages(w.Job) && r.job.inQueue())
+	return (w.Charged() || (s.Manages(w.Job) && r.job.inQueue())) && r.u.mayStop()
+}
+
+// unadmitted reports whether a pod of an admitted Workload was let run by hand, or
+// by an earlier admission that a decision has ended.
+func (r *roster) unadmitted(m *pods.Member) bool {
+	s, w := r.State, r.u.w
+	switch {
+	case w.Adopted || m.Stamp == s.Stamp(w) || s.LacksStart(w, r.job.now):
+		return false
+	case m.Stamp.Log == s.Log:
+		return true
+	}
+	return m.Labels[api.PodSetLabel] == "" && m.Pod.Annotations[api.WorkloadAnnotation] == ""
 }
 
 // doneWith reports whether a pod has nothing more to tell.
@@ -213,7 +230,7 @@ func (r *roster) admit() {
 	r.placements, obstacle = r.State.Placements(u.w)
 	moved := u.w.Generated && now.Spec.Queue != u.w.Spec.Queue && now.Suspended && now.Crew.Obstacle != events.HoldParentMissing
 	if obstacle != (ledger.Obstacle{}) || u.object.DeletionTimestamp != nil || u.seen.Inactive || moved || now.Paused || u.w.OnHold() ||
-		r.job.over() || (!r.State.Manages(u.w.Job) && !now.Active) || !r.State.Fits(u.w, now) {
+		r.job.over() || (!r.State.Manages(u.w.Job) && !now.Active) || !r.State.Suffices(u.w, now) {
 		return
 	}
 	room := make([]int32, len(r.placements))
@@ -241,7 +258,8 @@ func (r *roster) admit() {
 // trim deletes a group's excess pods, and lets go of failed ones that have been replaced.
 func (r *roster) trim() {
 	for _, m := range r.excess {
-		if !m.Terminating && !r.ahead(m) {
+		started := m.Active() && m.Stamp.Start && m.Record != "" // as by two logs at once
+		if !m.Terminating && !r.ahead(m) && !started {
 			r.deeds[m.UID] = drop
 		}
 	}
@@ -297,7 +315,7 @@ func (r *roster) misfit(m *pods.Member) string {
 	switch now := r.job.now; {
 	case seated || (i >= 0 && !r.crew.Sized()): // a group's excess pods are deleted
 		return ""
-	case now.Crew.Settled && !r.State.SameCharge(r.u.w, now.Spec): // its Workload is about to follow it
+	case !r.State.Suffices(r.u.w, now): // its Workload is about to follow it
 		return ""
 	case i >= 0:
 		return explain.Excess(r.u.w, i)

@@ -174,12 +174,7 @@ func (u *unit) ahead() bool {
 	if w.Object != nil {
 		logged = &w.Object.Workload.Status
 	}
-	total := func(counts []events.EvictionCount) (n int64) {
-		for _, c := range counts {
-			n += int64(c.Count)
-		}
-		return n
-	}
+	total := ledger.Evictions
 	reserved := live.Reservation != nil && logged.Reservation == nil && w.Reservation == nil
 	admitted := live.Admitted.True && !logged.Admitted.True && !w.Admitted.True
 	return ((reserved || admitted) && !w.Releasing) || total(live.Evictions) > max(total(logged.Evictions), total(w.Evictions))

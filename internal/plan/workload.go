@@ -19,6 +19,10 @@ type unit struct {
 	live   *Live
 	object *v1beta2.Workload
 	seen   *events.Workload
+
+	// The record of its start, once one was made, and whether that lacks the layouts.
+	recorded []byte
+	clipped  bool
 }
 
 func (p *Planner) newUnit(w *ledger.Workload, job *liveJob) *unit {
@@ -67,7 +71,10 @@ func (u *unit) specAgrees() bool {
 	if w.Reservation == nil || w.Ended() || w.Shown && u.seen.Status.Reservation != nil {
 		return true
 	}
-	return ledger.SameRequest(w.Spec, u.seen.Spec)
+	if u.job == nil {
+		return ledger.SameRequest(w.Spec, u.seen.Spec)
+	}
+	return u.State.Describes(w, u.job.now, u.seen.Spec)
 }
 
 func (u *unit) owns(live *Live) bool {

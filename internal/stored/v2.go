@@ -17,10 +17,17 @@ type HeaderV2 struct {
 	Skew      events.Duration `cbor:"23,keyasint,omitzero"`
 	Compared  bool            `cbor:"24,keyasint,omitzero"`
 	LastVouch events.Vouch    `cbor:"25,keyasint,omitzero"`
+
+	Diverged      events.Divergence `cbor:"40,keyasint,omitzero"`
+	ListingSince  uint64            `cbor:"41,keyasint,omitzero"`
+	AdoptingCycle uint64            `cbor:"42,keyasint,omitzero"`
+	HeldKinds     []events.Kind     `cbor:"43,keyasint,omitzero"`
 }
 
 // ObjectV2 is what format 2 adds to an object. Its keys begin at 10.
-type ObjectV2 struct{}
+type ObjectV2 struct {
+	Recorded bool `cbor:"10,keyasint,omitzero"`
+}
 
 // WorkloadV2 is what format 2 adds to a Workload. Its keys are from 62 to 79.
 type WorkloadV2 struct{}

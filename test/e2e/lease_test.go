@@ -20,16 +20,16 @@ func TestNothingHappensWhileKueueRuns(t *testing.T) {
 	s.Create(lease)
 	defer s.Delete(lease)
 	s.Eventually("Docket says that it holds back", func() error {
-		return story.Want(len(s.Docket.Actuator.Logged("writing nothing while Kueue holds its lease")) > 0, "it has logged no such line")
+		return story.Want(len(s.Docket.Ingest.Logged("deciding nothing", "Kueue holds its Lease")) > 0, "it has logged no such line")
 	})
+	decided, err := s.Docket.Scheduler.Metric("docket_scheduler_decisions_total")
+	s.Must(err)
 
 	s.Submit("train", "q", 1)
-	s.Eventually("the Job is in the log", func() error {
-		decisions, err := s.Docket.Scheduler.Metric("docket_scheduler_decisions_total")
-		return cmp.Or(err, story.Want(decisions > 0, "nothing was decided"))
-	})
 	s.Stays("Docket leaves the Job to Kueue", func() error {
-		return cmp.Or(story.Want(story.Suspended(s.Job("train")), "it was started"), story.Equal("the number of Workloads", len(s.Workloads()), 0))
+		decisions, err := s.Docket.Scheduler.Metric("docket_scheduler_decisions_total")
+		return cmp.Or(err, story.Equal("the number of decisions", decisions, decided),
+			story.Want(story.Suspended(s.Job("train")), "it was started"), story.Equal("the number of Workloads", len(s.Workloads()), 0))
 	})
 
 	s.Docket.Kill()
@@ -38,4 +38,5 @@ func TestNothingHappensWhileKueueRuns(t *testing.T) {
 	s.Patch(lease, `{"spec": {"renewTime": "2020-01-01T00:00:00.000000Z"}}`) // as after a crash
 	s.Must(s.Docket.Start())
 	s.Runs("train")
+	s.Must(story.Want(len(s.Docket.Ingest.Logged("adopting all that runs", "KueueActed")) > 0, "it did not notice that Kueue had run"))
 }

@@ -21,7 +21,7 @@ const (
 var pure = []string{
 	"events", "internal/api", "internal/jobkinds", "internal/jobrules", "internal/observe", "internal/ledger",
 	"internal/decide", "internal/explain", "internal/plan", "internal/dispatch", "internal/metrics", "internal/suppose", "internal/answer",
-	"internal/whatif", "internal/query", "internal/quick", "internal/packed", "internal/stored", "internal/frozen",
+	"internal/whatif", "internal/query", "internal/quick", "internal/packed", "internal/stored", "internal/frozen", "internal/lease",
 }
 
 func isPure(name string) bool { return under(name, pure...) && name != "internal/query/web" }

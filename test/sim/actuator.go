@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/docket-queue/docket/internal/dispatch"
 	"github.com/docket-queue/docket/internal/fold"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/lease"
 	"github.com/docket-queue/docket/internal/metrics"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
@@ -30,16 +32,25 @@ type actuator struct {
 	reading, writing bool
 	stalled          time.Time // until when it hears nothing from the log
 	wake             events.Time
+	gate             lease.Gate
+	stamps           string // the log's name in them
 }
 
-func (w *world) startActuator() {
-	a := &actuator{process: process{world: w}, log: w.log, fold: w.resume(newDisk()), unlisted: map[events.Kind]bool{}}
+func (d *docket) startActuator() {
+	a := &actuator{process: process{docket: d}, log: d.log, fold: d.resume(newDisk()), unlisted: map[events.Kind]bool{}}
 	cache := plan.NewCache()
 	a.dispatcher, a.recorder = dispatch.New(a.fold.State, cache), metrics.NewRecorder(a.fold.State, cache)
-	a.fold.Watcher = a.recorder
-	w.actuators = append(w.actuators, a)
+	a.fold.Watcher, a.stamps = a.recorder, a.fold.State.Log
+	a.dispatcher.Sign(signingKey)
+	a.after(a.Lag(), a.readLeases)
+	d.tickLeases()
+	d.actuators = append(d.actuators, a)
 	a.fleet = &fleet{process: &a.process, role: acting, sink: a.sink, links: map[events.UID]*link{}}
-	for _, kind := range slices.Concat(plan.Kinds, pods.Watched(w.config.Kinds), observe.Watched(w.config)[len(observe.Kinds):]) {
+	config := d.config
+	if logged := &a.fold.State.Config; len(logged.Kinds) > len(config.Kinds) { // some drain
+		config = logged
+	}
+	for _, kind := range slices.Concat(plan.Kinds, pods.Watched(config.Kinds), observe.Watched(config)[len(observe.Kinds):]) {
 		a.follow(&a.process, kind)
 	}
 	a.followPods()
@@ -64,7 +75,7 @@ func (a *actuator) follow(p *process, kind events.Kind) {
 func (a *actuator) followPods() {
 	switch wanted := a.fold.State.UsesTopology(); {
 	case wanted && a.podWatch == nil:
-		a.podWatch = &process{world: a.world, parent: &a.process}
+		a.podWatch = &process{docket: a.docket, parent: &a.process}
 		a.follow(a.podWatch, plan.KindJobPod)
 	case !wanted && a.podWatch != nil:
 		a.podWatch.dead = true
@@ -114,6 +125,10 @@ func (a *actuator) read() {
 			a.scrape()
 		}
 	}
+	if a.stamps = cmp.Or(a.stamps, a.fold.State.Log); a.stamps != a.fold.State.Log {
+		a.startOver()
+		return
+	}
 	a.followPods()
 	a.poke()
 }
@@ -121,7 +136,7 @@ func (a *actuator) read() {
 func (a *actuator) poke() { a.once(&a.writing, time.Millisecond, a.write) }
 
 func (a *actuator) write() {
-	if len(a.unlisted) > 0 || !a.fold.State.Synced() {
+	if len(a.unlisted) > 0 || !a.fold.State.Synced() || a.fold.State.Adopting() || !a.holdsCluster() {
 		return
 	}
 	now := a.millis()
@@ -150,12 +165,15 @@ func (a *actuator) send(r *dispatch.Request) {
 	if l := a.fleet.links[r.Worker]; l != nil {
 		server, reachable = l.to.api, l.reachable
 	}
+	restores := a.restores
 	land := func() (cluster.Object, error) {
-		if !reachable() {
+		if !reachable() || a.restores != restores {
 			return nil, errUnreachable
 		}
 		old := server.Get(r.Target)
+		a.writer, a.overlapped = a, a.overlapped || a.superseded()
 		reply, err := server.Serve(r.Write)
+		a.writer = nil
 		if err == nil && r.Worker != "" && old != nil && old.GetLabels()[api.OriginLabel] == "" {
 			a.fail("Docket changes %v, which is not its own", r.Target)
 		}
@@ -201,6 +219,23 @@ func (a *actuator) finish(r *dispatch.Request, server *cluster.Server, reachable
 		a.trace("actuator: %s %v %s: %s %s", r.Doing, r.Target, r.Worker, result, outcome.Err)
 	}
 	a.poke()
+}
+
+// superseded reports whether the cluster has passed to another log, or to another name of this one.
+func (a *actuator) superseded() bool {
+	found := a.world.readLeases(a.log)
+	if a.kueue {
+		return !found.Kueue.Running
+	}
+	return a.log.lost || found.Kueue.Running || (found.Docket != nil && !found.Own) || a.stamps != a.log.audit.fold.State.Log
+}
+
+// startOver begins the next term in the same process.
+func (a *actuator) startOver() {
+	a.stop()
+	if len(a.actuators) == 0 && !a.down {
+		a.startActuator()
+	}
 }
 
 func (a *actuator) stop() {

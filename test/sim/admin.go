@@ -68,6 +68,12 @@ func (w *world) generate() {
 		w.enable(faultActions, pick(w.clock, 2, 4))
 		w.faults = faults{writes: w.oneIn(2), crashes: w.oneIn(3), skew: w.oneIn(3)}
 	}
+	if w.oneIn(3) {
+		w.enable(mishapActions, pick(w.clock, 2, 4))
+	}
+	if w.oneIn(8) { // a log of the first release
+		w.log.level, w.log.first = events.Format1, events.Format1
+	}
 	w.configure()
 	for _, name := range namespaces {
 		w.create(events.KindNamespace, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"tier": "gold"}}})
@@ -132,6 +138,8 @@ func (w *world) configure() {
 	if c.MultiKueue.WorkerLostTimeout = seconds(5, 60); w.oneIn(4) {
 		c.MultiKueue.DispatcherName, c.MultiKueue.IncrementalDispatcherConfig.StepSize = config.IncrementalDispatcher, 1
 	}
+	c.ManagedJobsNamespaceSelector.MatchExpressions = append(c.ManagedJobsNamespaceSelector.MatchExpressions,
+		metav1.LabelSelectorRequirement{Key: deselected, Operator: metav1.LabelSelectorOpDoesNotExist})
 	w.config = observe.Config(c)
 	w.trace("config: %s", asJSON(w.config))
 }
@@ -313,6 +321,12 @@ var adminActions = []action{
 	}},
 	{"change the configuration", 1, func(w *world) {
 		stopAll(w.ingests)
+		if w.oneIn(3) {
+			w.enable(mishapActions, pick(w.clock, 2, 4))
+		}
+		if w.oneIn(8) { // a log of the first release
+			w.log.level, w.log.first = events.Format1, events.Format1
+		}
 		w.configure()
 	}},
 }

@@ -25,8 +25,13 @@ type audit struct {
 	grants         map[grant]int32
 	timersRanUntil events.Time
 	admitted       map[events.WorkloadID]events.Time // by the true time
+	// causes has, for each job, the moment of the last decision that allows a stop.
+	causes map[events.UID]int
+	// stale means that the log may not know what runs, and replaying that its records were checked before.
+	stale, replaying bool
 	// Within the present cycle:
 	acted, tookOver bool
+	lastDecided     events.WorkloadID
 	// unsampled is the model before the last decision, if that was a sample.
 	unsampled *model
 }
@@ -37,7 +42,8 @@ type start struct {
 }
 
 func newAudit(w *world) *audit {
-	return &audit{world: w, fold: fold.New(), admitted: map[events.WorkloadID]events.Time{}, starts: map[start]bool{}, fenced: map[start]events.Time{}, grants: map[grant]int32{}}
+	return &audit{world: w, fold: fold.New(), starts: map[start]bool{}, fenced: map[start]events.Time{}, grants: map[grant]int32{},
+		admitted: map[events.WorkloadID]events.Time{}, causes: map[events.UID]int{}}
 }
 
 func (a *audit) take(record store.Record) {
@@ -51,6 +57,7 @@ func (a *audit) take(record store.Record) {
 	}
 	a.acted, a.tookOver = false, false
 	a.must(a.fold.Apply(cycle, a.check))
+	a.noteAdmission(s.Workloads[a.lastDecided])
 	for _, w := range s.Workloads {
 		if w.ShouldRun() && w.JobUID != "" {
 			a.starts[start{w.JobUID, w.StampCycle}] = true
@@ -67,7 +74,20 @@ func (a *audit) take(record store.Record) {
 // check sees a decision just before it is applied.
 func (a *audit) check(d *events.Decision) {
 	s := a.fold.State
+	if a.replaying {
+		return
+	}
 	told, w := explain.Decision(s, d), s.Workloads[d.Workload]
+	a.noteAdmission(s.Workloads[a.lastDecided])
+	a.lastDecided = d.Workload
+	a.noteCause(w, d)
+	if d.Readopt != nil {
+		a.seen[string(d.Readopt.Cause)]++
+		a.stale = a.stale && w != nil
+	}
+	if d.Recover != nil {
+		a.seen["recover"]++
+	}
 	if d.Place != nil {
 		a.checkPlace(w, d.Place)
 	}

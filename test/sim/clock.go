@@ -72,7 +72,7 @@ func pick[T any](c *clock, choices ...T) T { return choices[c.IntN(len(choices))
 
 // process is one run of a service. Its steps end with it.
 type process struct {
-	*world
+	*docket
 	dead   bool
 	parent *process // nil unless it is a part of another
 }

@@ -91,7 +91,10 @@ var faultActions = []action{
 		w.disk = newDisk()
 	}},
 	{"lose the log", 1, func(w *world) {
-		w.log.lost = true
+		if w.mishapUntil.After(w.now) {
+			return
+		}
+		w.log.lost, w.gone = true, map[string]bool{w.log.id.String(): w.oneIn(2)}
 		w.newLog()
 		depose(w, w.ingests, w.startIngest)
 		depose(w, w.schedulers, w.startScheduler)
@@ -126,6 +129,9 @@ func stopAll[S service](leaders []S) {
 
 // depose starts a new leader, while the old ones keep going for a time.
 func depose[S service](w *world, leaders []S, start func()) {
+	if w.down {
+		return
+	}
 	start()
 	w.After(w.upTo(longestFault), func() { stopAll(leaders) })
 }

@@ -67,6 +67,9 @@ func (w *world) checkFacts(s *ledger.State) {
 		}
 	}
 	observer, crews := observe.For(w.config, w.log.level), pods.NewIndex()
+	if w.log.level >= events.Format2 {
+		observer.Key = signingKey
+	}
 	for _, kind := range observe.Watched(w.config) {
 		for _, o := range cluster.List[cluster.Object](w.api, kind) {
 			check(observer.Object(cluster.Seen(kind, o)))

@@ -1,11 +1,13 @@
 package sim
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/lease"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/store"
 )
@@ -21,16 +23,39 @@ type ingest struct {
 	publishing  bool
 	nodes       *observe.NodeFeed
 	nodeWatches *process // nil unless the feed is wanted
+
+	configured *events.Config
+	lapse      lease.Lapse
+	held       *lease.Lease // as it last wrote it
+	// renewals is what its process remembers of an earlier term, and noted what its facts note.
+	renewals, noted      uint64
+	empty, paused, holds bool
+	unrenewed            bool // the API server has been away since the last renewal
 }
 
-func (w *world) startIngest() {
-	in := &ingest{process: process{world: w}, log: w.log, last: w.log.last[store.Facts], level: w.log.level}
-	w.ingests = append(w.ingests, in)
-	in.push(observe.Opening(w.log.id.String(), w.config)...)
+func (d *docket) startIngest() { d.newIngest(0) }
+
+func (d *docket) newIngest(renewals uint64) {
+	last := d.log.last[store.Facts]
+	in := &ingest{
+		process: process{docket: d}, log: d.log, last: last, configured: cmp.Or(d.slip, d.config),
+		renewals: renewals, noted: d.log.notes[last], empty: last == 0,
+	}
+	d.ingests = append(d.ingests, in)
+	in.takeCluster()
+	d.tickLeases()
+}
+
+// open begins the term, and reports whether the log has taken that.
+func (in *ingest) open(config *events.Config, served lease.Served, diverged [][]byte) bool {
+	if !in.append(append(observe.Opening(in.log.id.String(), config), diverged...)) {
+		return false
+	}
+	in.holds, in.level = true, in.log.level
 	workers := &fleet{process: &in.process, role: observing, sink: in.worker, links: map[events.UID]*link{}}
-	in.nodes = observe.NewNodeFeed(w.config)
-	for _, kind := range observe.Watched(w.config) {
-		feed := observe.NewFeed(kind, w.config, in.level)
+	in.nodes = observe.NewNodeFeed(config)
+	for _, kind := range observe.Watched(config) {
+		feed := observe.NewFeed(kind, config, in.level).With(signingKey, served.Draining[kind])
 		in.sources = append(in.sources, in.watch(kind,
 			func(items []observe.Seen, version string) {
 				if in.push(feed.Listed(items, version)...); kind == events.KindMultiKueueCluster {
@@ -49,18 +74,25 @@ func (w *world) startIngest() {
 				}
 			}))
 	}
-	crews := observe.NewCrewFeed(w.config, in.level)
-	for _, kind := range pods.Watched(w.config.Kinds) {
+	crews := observe.NewCrewFeed(config, in.level).With(signingKey)
+	for _, kind := range pods.Watched(config.Kinds) {
 		in.sources = append(in.sources, in.watch(kind,
-			func(items []observe.Seen, _ string) { in.push(crews.Listed(kind, items)...) },
+			func(items []observe.Seen, version string) {
+				if version == "" {
+					in.push(crews.Unserved(kind)...)
+				} else {
+					in.push(crews.Listed(kind, items)...)
+				}
+			},
 			func(item observe.Seen, deleted bool) { in.push(crews.Changed(item, deleted)...) }))
 	}
+	return true
 }
 
 func (in *ingest) followNodes() {
 	switch wanted := in.nodes.Wanted(); {
 	case wanted && in.nodeWatches == nil:
-		in.nodeWatches = &process{world: in.world, parent: &in.process}
+		in.nodeWatches = &process{docket: in.docket, parent: &in.process}
 		for _, kind := range observe.NodeKinds {
 			in.sources = append(in.sources, in.nodeWatches.watch(kind,
 				func(items []observe.Seen, version string) { in.push(in.nodes.Listed(kind, items, version)...) },
@@ -101,20 +133,36 @@ func (in *ingest) push(facts ...[]byte) {
 
 func (in *ingest) flush() {
 	size := len(in.queue)
+	if in.unrenewed {
+		return
+	}
 	if in.oneIn(4) {
 		size = 1 + in.IntN(size)
 	}
-	at, ok := in.publish(in.log, store.Facts, in.last, in.rehashed(events.JoinFactsAt(in.log.level, in.queue[:size])))
-	if !ok || in.crashes() {
+	if !in.append(in.queue[:size]) {
+		return
+	}
+	if in.crashes() {
 		in.stop()
 		return
 	}
-	in.last, in.queue = at.Seq, in.queue[size:]
+	in.queue = in.queue[size:]
 	in.push()
 }
 
+// append stops an ingest that the log refuses.
+func (in *ingest) append(facts [][]byte) bool {
+	at, ok := in.publish(in.log, store.Facts, in.last, in.rehashed(events.JoinFactsAt(in.log.level, facts)))
+	if !ok {
+		in.stop()
+		return false
+	}
+	in.last, in.log.notes[at.Seq] = at.Seq, in.noted
+	return true
+}
+
 func (in *ingest) vouch(asked events.Time) {
-	if !slices.ContainsFunc(in.sources, func(w *watch) bool { return !w.current() }) {
+	if in.holds && !slices.ContainsFunc(in.sources, func(w *watch) bool { return !w.current() }) {
 		v := &events.Vouch{Time: asked}
 		if in.level > events.Format1 {
 			v.Cluster = in.millis() / 1000 * 1000
@@ -129,9 +177,9 @@ func (in *ingest) stop() {
 }
 
 // restart starts a service again after a while, unless it runs by then.
-func (w *world) restart(runs func() bool, start func()) {
-	w.After(w.upTo(pick(w.clock, 100*time.Millisecond, time.Second, longestFault)), func() {
-		if !runs() {
+func (d *docket) restart(runs func() bool, start func()) {
+	d.After(d.upTo(pick(d.clock, 100*time.Millisecond, time.Second, longestFault)), func() {
+		if !runs() && !d.down {
 			start()
 		}
 	})

@@ -19,31 +19,38 @@ type log struct {
 	last    map[store.Subject]uint64
 	audit   *audit
 	lost    bool
-	level   events.Format
+	// level is its format level, and first the one that it began with.
+	level, first events.Format
+	notes        map[uint64]uint64 // of the records of facts
 }
 
-func (w *world) newLog() {
-	w.log = &log{last: map[store.Subject]uint64{}, audit: newAudit(w), level: events.NewestFormat}
-	binary.BigEndian.PutUint32(w.log.id[:], w.Uint32())
-	w.logs = append(w.logs, w.log)
+func (d *docket) newLog() {
+	d.log = &log{last: map[store.Subject]uint64{}, audit: newAudit(d.world), level: events.NewestFormat, first: events.NewestFormat, notes: map[uint64]uint64{}}
+	binary.BigEndian.PutUint32(d.log.id[:], d.Uint32())
+	d.logs = append(d.logs, d.log)
 }
 
 // publish appends a record, unless its writer has not seen the subject's last.
-func (w *world) publish(l *log, subject store.Subject, last uint64, data []byte) (store.Position, bool) {
+func (d *docket) publish(l *log, subject store.Subject, last uint64, data []byte) (store.Position, bool) {
 	if l.lost || l.last[subject] != last {
 		return store.Position{}, false
 	}
 	record := store.Record{Position: store.Position{Log: l.id, Seq: uint64(len(l.records) + 1)}, Subject: subject, Data: data}
-	l.records, l.last[subject] = append(l.records, record), record.Seq
-	l.level = max(l.level, events.FormatOf(data))
-	l.audit.take(record)
-	for _, s := range w.schedulers {
+	l.take(record)
+	d.tickLeases()
+	for _, s := range d.schedulers {
 		s.notify()
 	}
-	for _, a := range w.actuators {
+	for _, a := range d.actuators {
 		a.notify()
 	}
 	return record.Position, true
+}
+
+func (l *log) take(record store.Record) {
+	l.records, l.last[record.Subject] = append(l.records, record), record.Seq
+	l.level = max(l.level, events.FormatOf(record.Data))
+	l.audit.take(record)
 }
 
 func (l *log) all() iter.Seq2[store.Record, error] {

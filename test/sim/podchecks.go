@@ -34,13 +34,13 @@ func (w *world) podsOfCrew(crew events.UID) []*corev1.Pod {
 // checkPodChange checks each ungating and each stop as it reaches the cluster.
 func (w *world) checkPodChange(old, pod *corev1.Pod) {
 	m := pods.MemberOf(pod)
-	if old == nil || m == nil || m.Stamp.Log != w.log.id.String() {
+	if old == nil || m == nil || w.writer == nil || m.Stamp.Log != w.writer.stamps {
 		return
 	}
-	audit := w.log.audit
+	audit := w.writer.log.audit
 	entry := audit.fold.State.Objects[m.Key.UID]
 	current := entry != nil && entry.Entry != nil && entry.Entry.ShouldRun() && audit.fold.State.Stamp(entry.Entry) == m.Stamp
-	if told(pod) && !told(old) && current && !m.Gated && len(w.logs) == 1 && !w.steady { // a story may resize it
+	if told(pod) && !told(old) && current && !m.Gated && !w.steady { // a story may resize it
 		w.fail("pod %s is stopped while it is admitted", pod.Name)
 	}
 	if !pods.IsGated(old) || m.Gated {
@@ -52,14 +52,14 @@ func (w *world) checkPodChange(old, pod *corev1.Pod) {
 	if _, admitted := audit.starts[start{m.Key.UID, m.Stamp.Cycle}]; !admitted {
 		w.fail("pod %s was ungated without an admission", pod.Name)
 	}
-	if since := audit.fenced[start{m.Key.UID, m.Stamp.Cycle}]; m.Created+1000 < since && len(w.logs) == 1 {
+	if since := audit.fenced[start{m.Key.UID, m.Stamp.Cycle}]; m.Created+1000 < since && !audit.unsure() {
 		w.fail("pod %s was ungated after its quota was released", pod.Name)
 	}
 }
 
 // checkCrewRelease wants no pods to run on quota that an eviction gives back.
 func (a *audit) checkCrewRelease(w *ledger.Workload) {
-	if !w.Charged() || !w.Evicted.True || len(a.logs) > 1 || ledger.Over(w.Job) {
+	if !w.Charged() || !w.Evicted.True || a.unsure() || ledger.Over(w.Job) {
 		return
 	}
 	for s := range a.starts {
@@ -123,7 +123,7 @@ func (w *world) checkRunningPod(pod *corev1.Pod, wl *v1beta2.Workload, runs map[
 	}
 	podSet := pod.Labels[api.PodSetLabel]
 	i := slices.IndexFunc(wl.Spec.PodSets, func(p v1beta2.PodSet) bool { return p.Name == podSet })
-	if len(w.logs) > 1 && i < 0 {
+	if w.overlapped && i < 0 {
 		return
 	}
 	quota := *wl.Status.Admission.PodSetAssignments[i].Count

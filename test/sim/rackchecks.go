@@ -134,17 +134,17 @@ func (w *world) grantOf(pod *corev1.Pod) grant {
 }
 
 // rivalled reports whether two actuators may have given places at once.
-func (w *world) rivalled() bool { return len(w.logs) > 1 || w.seen["depose the actuator"] > 0 }
+func (w *world) rivalled() bool { return w.overlapped || w.seen["depose the actuator"] > 0 }
 
 // checkUngating checks a pod's place as it reaches the cluster.
 func (w *world) checkUngating(old, pod *corev1.Pod) {
 	g := w.grantOf(pod)
-	if old == nil || len(old.Spec.SchedulingGates) == 0 || len(pod.Spec.SchedulingGates) > 0 || g.path == "" || w.rivalled() {
+	if old == nil || len(old.Spec.SchedulingGates) == 0 || len(pod.Spec.SchedulingGates) > 0 || g.path == "" || w.writer == nil || w.rivalled() {
 		return
 	}
 	w.seen["give a place"]++
 	there := slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, observe.AnyPod), func(other *corev1.Pod) bool { return !staying(other) || w.grantOf(other) != g })
-	if places := w.log.audit.grants[g]; len(there) > int(places) {
+	if places := w.writer.log.audit.grants[g]; len(there) > int(places) {
 		w.fail("pod %s makes %d on %s, which has %d places", pod.Name, len(there), g.path, places)
 	}
 }

@@ -27,27 +27,27 @@ type scheduler struct {
 }
 
 // startScheduler resumes from the last scheduler's disk, unless that one still runs.
-func (w *world) startScheduler() {
-	if len(w.schedulers) > 0 || w.disk.at.Log != w.log.id {
-		w.disk = newDisk()
+func (d *docket) startScheduler() {
+	if len(d.schedulers) > 0 || d.disk.at.Log != d.log.id {
+		d.disk = newDisk()
 	}
-	s := &scheduler{process: process{world: w}, log: w.log, disk: w.disk, fold: w.resume(w.disk)}
-	if w.faults.skew {
-		s.skew = events.Time(w.IntN(4000) - 2000)
+	s := &scheduler{process: process{docket: d}, log: d.log, disk: d.disk, fold: d.resume(d.disk)}
+	if d.faults.skew {
+		s.skew = events.Time(d.IntN(4000) - 2000)
 	}
 	s.inheritAnchor()
 	s.decider = decide.New(s.fold.State)
-	w.schedulers = append(w.schedulers, s)
+	d.schedulers = append(d.schedulers, s)
 	s.notify()
 }
 
 // resume loads a disk and follows the log to its end.
-func (w *world) resume(d *disk) *fold.Fold {
-	f, err := fold.Load(d)
-	w.must(err)
+func (d *docket) resume(from *disk) *fold.Fold {
+	f, err := fold.Load(from)
+	d.must(err)
 	f.Mismatched = func(err error) error { return err }
-	for _, record := range w.log.records[f.At.Seq:] {
-		w.must(f.Take(record))
+	for _, record := range d.log.records[f.At.Seq:] {
+		d.must(f.Take(record))
 	}
 	return f
 }

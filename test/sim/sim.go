@@ -31,6 +31,7 @@ const (
 // world is one run.
 type world struct {
 	*clock
+	*docket
 	api     *cluster.Server
 	watches map[events.Kind][]*watch
 	config  *events.Config
@@ -41,12 +42,19 @@ type world struct {
 	actions []action
 	workers []*worker
 
-	log        *log
-	logs       []*log
-	disk       *disk
-	ingests    []*ingest
-	schedulers []*scheduler
-	actuators  []*actuator
+	dockets []*docket
+	logs    []*log
+	leases  leases
+
+	mishapUntil time.Time
+	unserved    events.Kind
+	restores    int
+	stops       stops
+	// writer is the actuator whose write is landing.
+	writer *actuator
+	// overlapped means that a write has landed from a log that no longer had the
+	// cluster. Docket can only put that right afterwards.
+	overlapped bool
 
 	storming bool
 	// settling holds the scheduler's timers back, as they may never run out.
@@ -105,19 +113,19 @@ func Run(seed uint64, trace io.Writer) (result Result) {
 func newWorld(seed uint64, trace io.Writer) *world {
 	w := &world{
 		clock:   &clock{Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)},
-		watches: map[events.Kind][]*watch{}, disk: newDisk(), jobs: map[events.UID]*jobHistory{}, seen: map[string]int{}, tracer: trace,
+		watches: map[events.Kind][]*watch{}, jobs: map[events.UID]*jobHistory{}, seen: map[string]int{}, tracer: trace,
 		attempts: map[types.UID]*attempts{},
 	}
 	w.api = cluster.New(w.clock)
 	w.api.Webhook, w.api.Watch = w.webhook, w.changed
-	w.newLog()
+	w.stops, w.docket = newStops(), w.addDocket()
 	return w
 }
 
-func (w *world) startServices() {
-	w.startIngest()
-	w.startScheduler()
-	w.startActuator()
+func (d *docket) startServices() {
+	d.startIngest()
+	d.startScheduler()
+	d.startActuator()
 }
 
 func (w *world) run() {
@@ -151,6 +159,7 @@ type action struct {
 
 func (w *world) storm() {
 	w.storming = true
+	w.tickLeases()
 	pace := pick(w.clock, 50*time.Millisecond, time.Second, 10*time.Second)
 	for range 10 + w.IntN(25) {
 		a := pick(w.clock, w.actions...)
@@ -198,6 +207,7 @@ func (w *world) pass(d time.Duration) {
 func (w *world) changed(c cluster.Change) {
 	w.lastChange = w.now
 	w.traceChange("api", c)
+	w.checkStop(c)
 	w.checkChange(c)
 	if notify(w.watches, c.Kind); slices.Contains(cluster.PodKinds, c.Kind) {
 		notify(w.watches, observe.AnyPod)

@@ -31,6 +31,7 @@ var rare = []string{
 	"AdmissionCheck", "Provisioned", "Failed", "CapacityRevoked", "run on a worker", "recall", "EvictedOnWorker", "CopyGone", "WorkerLost", "give a worker up",
 	"multikueue_workloads_dispatched_total", "multikueue_workloads_admitted_total", "kueue_admission_checks_wait_time_seconds",
 	"kueue_local_queue_admission_fair_sharing_usage",
+	"stop with a cause", "recover", "drain a kind", "LogBehind", "OtherLogActed", "KueueActed", "ClusterRestored",
 	"give a place", "claim nodes", "relocate for NodeFailures", "relocate for PodsDone", "relocate for Provisioned", "NodeFailures",
 }
 
@@ -75,7 +76,7 @@ func TestSeeds(t *testing.T) {
 		return
 	}
 	wanted := slices.Clone(rare)
-	for _, a := range slices.Concat(userActions, groupActions, setActions, trainingActions, checkActions, workerActions, nodeActions, adminActions, faultActions) {
+	for _, a := range slices.Concat(userActions, groupActions, setActions, trainingActions, checkActions, workerActions, nodeActions, adminActions, faultActions, mishapActions) {
 		wanted = append(wanted, a.name)
 	}
 	for _, what := range wanted {

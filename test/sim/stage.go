@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/observe"
@@ -43,12 +44,32 @@ func (s *Stage) Configure(c *config.Configuration) {
 
 // LoseLog restarts all three services on an empty log.
 func (s *Stage) LoseLog() {
+	s.w.kill()
+	s.w.gone = map[string]bool{s.w.log.id.String(): true}
 	s.w.newLog()
-	stopAll(s.w.ingests)
-	stopAll(s.w.schedulers)
-	stopAll(s.w.actuators)
-	s.w.startServices()
+	s.w.revive()
 }
+
+// Stop ends all three services.
+func (s *Stage) Stop() { s.w.kill() }
+
+// Start starts them again.
+func (s *Stage) Start() { s.w.revive() }
+
+// BackUpLog returns what restarts all three services on the log as it is now.
+func (s *Stage) BackUpLog() (restore func()) {
+	kept := len(s.w.log.records)
+	return func() {
+		s.w.rewindLog(len(s.w.log.records) - kept)
+		s.w.revive()
+	}
+}
+
+// BackUpCluster returns what puts the cluster back as it is now.
+func (s *Stage) BackUpCluster() (restore func()) { return s.w.backUpCluster() }
+
+// Unserve has one kind answer 404, or none for "".
+func (s *Stage) Unserve(kind events.Kind) { s.w.unserve(kind) }
 
 // Workers adds worker0, worker1 and so on, and the check "dispatch" that leads to them.
 func (s *Stage) Workers(n int) {

@@ -57,22 +57,20 @@ func (w *world) checkChange(c cluster.Change) {
 		history.readySince = w.millis()
 	}
 	resumed := cluster.Suspended(c.Old.(*batchv1.Job)) && !cluster.Suspended(job)
-	history.meddled = history.meddled || (resumed && !stamp.Start) || (was.Log != "" && was.Log != stamp.Log)
+	history.meddled = history.meddled || (resumed && !stamp.Start) || (w.overlapped && was.Log != stamp.Log)
 	if stamp == was {
 		return
 	}
 	if stamp.Log == was.Log && stamp.Cycle < was.Cycle && !history.meddled {
 		w.fail("Job %s had the stamp %v, and got the older %v", job.Name, was, stamp)
 	}
-	for _, l := range w.logs {
-		if l.id.String() != stamp.Log || !stamp.Start {
-			continue
-		}
-		if held, admitted := l.audit.starts[start{uid, stamp.Cycle}]; !admitted {
-			w.fail("Job %s was started without an admission", job.Name)
-		} else if !held && !history.meddled {
-			w.fail("Job %s was started after its quota was released", job.Name)
-		}
+	if !stamp.Start {
+		return
+	}
+	if held, admitted := w.writer.log.audit.starts[start{uid, stamp.Cycle}]; !admitted {
+		w.fail("Job %s was started without an admission", job.Name)
+	} else if !held && !history.meddled && resumed {
+		w.fail("Job %s was started after its quota was released", job.Name)
 	}
 }
 
@@ -83,6 +81,12 @@ func (w *world) realJob(o *ledger.Object) *batchv1.Job {
 		}
 	}
 	return nil
+}
+
+// unsure reports whether the cluster may have what the log cannot know of yet.
+func (a *audit) unsure() bool {
+	found := a.leases.docket
+	return a.overlapped || a.stale || a != a.log.audit || a.leases.kueue.Running || found == nil || found.Log != a.log.id.String()
 }
 
 // checkRelease wants no pods to run on quota that is given back.
@@ -96,7 +100,7 @@ func (a *audit) checkRelease(w *ledger.Workload) {
 		}
 	}
 	job := a.realJob(w.Job)
-	if job == nil || ledger.Over(w.Job) || a.jobs[w.JobUID].meddled || len(a.logs) > 1 {
+	if job == nil || ledger.Over(w.Job) || a.jobs[w.JobUID].meddled || a.unsure() {
 		return
 	}
 	if places := a.runsOn(cluster.RefOf(jobkinds.BatchJob, job), string(job.UID)); places != nil && !a.troubled() {
@@ -124,7 +128,7 @@ func (a *audit) checkEviction(w *ledger.Workload, e *events.Evict) {
 	if s.Now < deadline {
 		a.fail("%s is evicted before its timeout", w.Name)
 	}
-	if job := a.realJob(w.Job); job != nil && jobkinds.StampOf(job) == s.Stamp(w) {
+	if job := a.realJob(w.Job); job != nil && !a.unsure() && jobkinds.StampOf(job) == s.Stamp(w) {
 		if since := a.jobs[w.JobUID].readySince; since != 0 && since < deadline && !a.machine.wasSet {
 			a.fail("%s is evicted for its pods, which were ready in time", w.Name)
 		}

@@ -49,6 +49,11 @@ func (w *watch) deliver() {
 	switch {
 	case w.stalled.After(w.now):
 		w.once(&w.scheduled, w.stalled.Sub(w.now), w.deliver)
+	case w.kind == w.unserved && w.server == w.api:
+		if w.next < 0 {
+			w.listed(nil, "")
+		}
+		w.next = len(history)
 	case w.next < 0:
 		var items []observe.Seen
 		for _, o := range cluster.List[cluster.Object](w.server, w.kind) {

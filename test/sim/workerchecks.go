@@ -19,7 +19,7 @@ import (
 // troubled reports whether a write from long ago may have landed, which Docket
 // can only put right afterwards.
 func (w *world) troubled() bool {
-	return len(w.logs) > 1 || w.faults.writes || w.seen["depose the actuator"] > 0
+	return w.overlapped || w.faults.writes || w.seen["depose the actuator"] > 0
 }
 
 // runsOn returns the workers that run a clone of a job or pod.
@@ -40,7 +40,7 @@ func (w *world) checkRemoteChange(on *worker, c cluster.Change) {
 	}
 	w.seen["run on a worker"]++
 	ref, uid := cluster.RefOf(c.Kind, c.New), c.New.GetAnnotations()[api.OriginUIDAnnotation]
-	if places := w.runsOn(ref, uid); len(places) > 1 && len(w.logs) == 1 {
+	if places := w.runsOn(ref, uid); len(places) > 1 && !w.overlapped {
 		w.fail("%s %s runs on %v", c.Kind, ref.Name, places)
 	}
 	if here := w.api.Get(ref); here != nil && string(here.GetUID()) == uid && cluster.Runs(here) && !on.abandoned && !w.troubled() {

@@ -221,7 +221,7 @@ func (l *link) follow() {
 		l.once(&l.checking, l.to.cut[l.role].Sub(l.now)+l.upTo(3*time.Second), l.follow)
 		return
 	}
-	l.watching, l.reported = &process{world: l.world, parent: l.process}, true
+	l.watching, l.reported = &process{docket: l.docket, parent: l.process}, true
 	kinds := []events.Kind{events.KindWorkload}
 	if l.role == acting {
 		kinds = append(kinds, cluster.JobKinds...)

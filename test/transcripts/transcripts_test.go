@@ -31,9 +31,10 @@ var bookkeeping = []string{"open", "bind", "admit", "ready", "close", "block"}
 
 type story struct {
 	*testing.T
-	stage *sim.Stage
-	api   *cluster.Server
-	out   strings.Builder
+	stage   *sim.Stage
+	api     *cluster.Server
+	out     strings.Builder
+	restore func() // the last backup
 }
 
 func TestTranscripts(t *testing.T) {
@@ -96,6 +97,8 @@ func (s *story) run(d *datadriven.TestData) {
 		var version int
 		d.ScanArgs(s.T, "version", &version)
 		s.stage.Rehash(uint32(version))
+	case "stop-docket", "start-docket", "back-up-log", "back-up-cluster", "restore", "unserve", "serve":
+		s.mishap(d)
 	case "restart-actuator":
 		s.stage.RestartActuator()
 	case "metrics":
@@ -160,7 +163,7 @@ func (s *story) act(verb string, args []datadriven.CmdArg) {
 		case "deactivate", "reactivate":
 			s.must(cluster.Edit(s.api, events.KindWorkload, s.workload(job), func(w *v1beta2.Workload) { w.Spec.Active = new(verb == "reactivate") }))
 		default:
-			s.Fatalf("unknown command %q", verb)
+			s.meddle(verb, job)
 		}
 	}
 }

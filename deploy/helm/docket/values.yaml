@@ -43,6 +43,9 @@ batchRoles: true
 # runs, they keep every namespace from being deleted.
 apiServices: true
 
+# The namespace of the Lease that keeps a second Docket out, if the cluster allows none in kube-system.
+leaseNamespace: ""
+
 # For every pod. Set runAsUser, runAsGroup and fsGroup to null where the cluster assigns them.
 podSecurityContext:
   runAsNonRoot: true

@@ -27,15 +27,19 @@ type transition func(*life) *events.Decision
 // The first transition that applies is taken, so ends come before edits, and
 // edits before whatever depends on the spec.
 var (
-	whenDiscarded = []transition{(*life).followWorker, (*life).releaseDiscarded, (*life).overdue, (*life).close}
-	whenFinished  = []transition{(*life).discardDeleted, (*life).followWorker, (*life).makeWay, (*life).part, (*life).expire, (*life).close}
-	whenVacant    = []transition{(*life).discardDeleted, (*life).followActive, (*life).followWorker, (*life).release, (*life).requeue, (*life).giveUp}
-	whenLive      = []transition{
-		(*life).discardDeleted, (*life).finish, (*life).discardUnwanted, (*life).followActive,
+	whenDiscarded = []transition{(*life).followWorker, (*life).releaseDiscarded, (*life).overdue, (*life).close, (*life).holdUnadmitted}
+	whenFinished  = []transition{
+		(*life).giveWay, (*life).discardDeleted, (*life).followWorker, (*life).makeWay, (*life).part, (*life).expire, (*life).close,
+		(*life).holdUnadmitted,
+	}
+	whenVacant = []transition{(*life).discardDeleted, (*life).followActive, (*life).followWorker, (*life).release, (*life).requeue, (*life).giveUp}
+	whenLive   = []transition{
+		(*life).giveWay, (*life).discardDeleted, (*life).finish, (*life).discardUnwanted, (*life).yield, (*life).followActive,
 		(*life).followSpec, (*life).followPriority, (*life).release, (*life).drain, (*life).preempted,
 		(*life).provision, (*life).dispatch, (*life).followWorker, (*life).place, (*life).followChecks,
 		(*life).checkStart, (*life).followPods, (*life).limitTime, (*life).awaitPods, (*life).overdue,
 		(*life).reclaim, (*life).vacate, (*life).followNodes, (*life).requeue, (*life).calm, (*life).expireJob,
+		(*life).holdUnadmitted,
 	}
 )
 

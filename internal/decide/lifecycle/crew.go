@@ -38,7 +38,8 @@ func (l *life) lingers() bool {
 // crewIsMissing reports whether a Workload is for pods that no list has shown.
 // Kubernetes would not collect it if it has no owner, or one with other crews.
 func (l *life) crewIsMissing() bool {
-	return l.Object.Workload.Shared && l.s.AwaitsJob(l.Workload) && l.silentUntil(l.s.FromCluster(l.Object.Created)+arrivalTimeout)
+	return l.Object.Workload.Shared && l.s.AwaitsJob(l.Workload) && !l.s.Unknown(l.Object.Owner.Kind) &&
+		l.silentUntil(l.s.FromCluster(l.Object.Created)+arrivalTimeout)
 }
 
 // makeWay deletes a finished Workload whose name is, or may be, wanted again.
@@ -72,7 +73,8 @@ func (l *life) followCrew(job *events.Job) *events.Decision {
 	case l.Object == nil && !job.Active && !same:
 		return discard(events.DiscardJobChanged) // its object cannot be built any more
 	case job.Spec.Queue != l.Spec.Queue && !job.Active && job.Crew.Gated && job.Crew.Obstacle != events.HoldParentMissing,
-		job.Crew.Settled && (job.Spec.Queue != l.Spec.Queue || !l.s.SameCharge(l.Workload, job.Spec)):
+		job.Crew.Settled && job.Spec.Queue != l.Spec.Queue && (job.Spec.Queue != "" || !job.Active),
+		!l.s.Suffices(l.Workload, job):
 		return discard(events.DiscardJobChanged)
 	case l.Object != nil && l.unwritten() && (!l.Shown || l.Object.Workload.Status.Reservation == nil) && l.notWrittenSince(l.ReservedAt):
 		return discard(events.DiscardJobChanged) // nor has it been rewritten
@@ -82,7 +84,7 @@ func (l *life) followCrew(job *events.Job) *events.Decision {
 
 // unwritten reports whether a Workload's object has yet to show its spec.
 func (l *life) unwritten() bool {
-	return l.Object == nil || (l.Object.Flaw == "" && !ledger.SameRequest(l.Spec, l.Object.Workload.Spec))
+	return l.Object == nil || (l.Object.Flaw == "" && !l.s.Describes(l.Workload, l.Job.Job, l.Object.Workload.Spec))
 }
 
 // hasParent reports whether a Workload belongs to the parent that its crew has

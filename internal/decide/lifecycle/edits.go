@@ -35,7 +35,7 @@ func (l *life) followSpec() *events.Decision {
 	if d := l.followObject(); d != nil || l.Job == nil {
 		return d
 	}
-	if l.Job.Job.Spec != nil && !l.s.Fits(l.Workload, l.Job.Job) {
+	if l.Job.Job.Spec != nil && !l.s.Suffices(l.Workload, l.Job.Job) {
 		return finish(events.OutOfSync)
 	}
 	return nil
@@ -59,9 +59,9 @@ func (l *life) followJob() *events.Decision {
 	case !l.Holds():
 		return nil // it is edited in place after the release
 	}
-	moved := job.Spec.Queue != l.Spec.Queue && l.s.Manages(l.Job)
+	moved := job.Spec.Queue != l.Spec.Queue && l.s.Manages(l.Job) && (job.Spec.Queue != "" || job.Suspended)
 	editedBeforeStart := ledger.AtRest(job) && !l.Adopted && !ledger.SameRequest(l.Spec, job.Spec)
-	if moved || editedBeforeStart || l.objectEdited() || !l.s.Fits(l.Workload, job) {
+	if moved || editedBeforeStart || l.objectEdited() || !l.s.Suffices(l.Workload, job) {
 		return discard(events.DiscardJobChanged)
 	}
 	return nil
@@ -75,11 +75,11 @@ func (l *life) objectEdited() bool {
 	}
 	object := l.Object.Workload
 	if object.Status.Reservation != nil {
-		return l.Shown && !ledger.SameWork(l.Spec, object.Spec)
+		return l.Shown && !ledger.SameWork(l.Spec, object.Spec) && !l.s.Describes(l.Workload, l.Job.Job, object.Spec)
 	}
 	// It shows no admission until it is rewritten. That may be refused, and cannot be
 	// done from a job that has started. The log may also just lack it so far.
-	return !ledger.SameRequest(l.Spec, object.Spec) && l.notWrittenSince(l.ReservedAt)
+	return !l.s.Describes(l.Workload, l.Job.Job, object.Spec) && l.notWrittenSince(l.ReservedAt)
 }
 
 func (l *life) followObject() *events.Decision {

@@ -34,7 +34,10 @@ func (l *life) finish() *events.Decision {
 	case l.Job != nil && l.Job.Job.Outcome != "":
 		return finish(l.Job.Job.Outcome)
 	case l.JobUID != "" && l.Job == nil && l.Object != nil && l.Object.Owner != nil && !l.s.Adapted(l.Object):
-		return l.abandon(events.DiscardWithdrawn) // its kind is no longer watched
+		if l.ShouldRun() { // its kind is no longer watched, so it keeps its quota like a Workload with no job
+			return readopt(events.KindNotKnown)
+		}
+		return l.abandon(events.DiscardWithdrawn)
 	case l.JobUID != "" && ledger.Over(l.Job):
 		return finish(events.OwnerNotFound)
 	case l.Object == nil:
@@ -58,11 +61,12 @@ func (l *life) discardUnwanted() *events.Decision {
 		}
 		return nil
 	}
-	if !l.asked() {
+	// A job that runs is left to finish on its quota, also if a tool has reset its labels or annotations.
+	running := l.ShouldRun() && !l.Job.Job.Suspended
+	forgot := running && !l.Generated && l.Job.Job.Prebuilt == ""
+	if !l.asked() && !forgot {
 		return l.abandon(events.DiscardJobChanged)
 	}
-	// A job that runs is left to finish on its quota.
-	running := l.ShouldRun() && !l.Job.Job.Suspended
 	if _, child := parentHold(l.s, l.Job); !running && (child || !l.s.Manages(l.Job)) {
 		return l.abandon(events.DiscardWithdrawn)
 	}

@@ -57,18 +57,23 @@ func introduceJob(s *ledger.State, job *ledger.Object) []events.Decision {
 	if s.Named(events.KindNamespace, "", job.Namespace) == nil {
 		return nil // whether it is managed is not known yet
 	}
+	if s.Unknown(job.Kind) {
+		return nil
+	}
 	var best *ledger.Workload
 	for _, o := range s.Owned(job.UID) {
 		switch {
 		case o.Workload == nil || ownerOf(s, o) != job:
 		case o.Entry == nil:
 			return introduceObject(s, o)
+		case o.Entry.JobUID == job.UID && !ledger.Over(job):
+			return []events.Decision{{Workload: o.Entry.ID, Readopt: &events.Readopt{Cause: events.JobNotEnded}}}
 		case wants(job, o.Entry) && (best == nil || (o.Entry.Charged() && !best.Charged())):
 			best = o.Entry
 		}
 	}
 	if best != nil {
-		return []events.Decision{{Workload: best.ID, Bind: &events.Bind{Job: job.UID}}}
+		return bindJob(s, best, job)
 	}
 	decision, hold := open(s, job)
 	if decision != nil {
@@ -104,6 +109,12 @@ func open(s *ledger.State, job *ledger.Object) ([]events.Decision, events.JobHol
 		return nil, hold
 	}
 	switch hold := crewHold(s, job); {
+	case s.Recoverable(job, job.Job):
+		priority, _ := priorityOf(s, job.Job) // it runs, even if its class is gone
+		opening := &events.Open{Job: job.UID, QueuedAt: cmp.Or(job.Created, s.Now), Priority: priority}
+		return []events.Decision{{Workload: s.LastID + 1, Open: opening}, recovery(s.LastID + 1)}, events.JobHold{}
+	case job.Job.Start != nil && job.Job.Prebuilt != "" && s.Named(events.KindWorkload, job.Namespace, job.Job.Prebuilt) == nil:
+		return nil, events.JobHold{Cause: events.HoldStopping, Kind: events.KindWorkload, Name: job.Job.Prebuilt}
 	case !ledger.AtRest(job.Job) || job.Job.Active:
 		return nil, events.JobHold{Cause: events.HoldStopping}
 	case job.Flaw != "":
@@ -136,7 +147,16 @@ func takePrebuilt(s *ledger.State, job *ledger.Object) ([]events.Decision, event
 		hold.Cause = events.HoldPrebuiltTaken
 		return nil, hold
 	}
-	return []events.Decision{{Workload: o.Entry.ID, Bind: &events.Bind{Job: job.UID}}}, events.JobHold{}
+	return bindJob(s, o.Entry, job), events.JobHold{}
+}
+
+// bindJob recovers a start at once, so that all that runs is charged before any Workload is looked at.
+func bindJob(s *ledger.State, w *ledger.Workload, job *ledger.Object) []events.Decision {
+	decisions := []events.Decision{{Workload: w.ID, Bind: &events.Bind{Job: job.UID}}}
+	if s.LacksStart(w, job.Job) {
+		decisions = append(decisions, recovery(w.ID))
+	}
+	return decisions
 }
 
 // parentHold reports whether a job runs on an ancestor's Workload, and if so
@@ -151,11 +171,21 @@ func parentHold(s *ledger.State, job *ledger.Object) (hold events.JobHold, child
 			top = o
 		}
 	}
-	if top != nil && (top.Entry == nil || !top.Entry.ShouldRun()) {
+	if top != nil && waits(top) {
 		hold = events.JobHold{Cause: events.HoldParentWaits, Kind: top.Kind, Name: top.Name}
 	}
 	// The log lacks the kinds that are not queued, so it cannot see past them.
 	return hold, top != nil || (job.Owner != nil && job.Job.Ancestor != "")
+}
+
+// waits reports whether an ancestor has no admission. One that runs is either about to
+// be adopted or about to be stopped, and its children wait until that is known.
+func waits(top *ledger.Object) bool {
+	w := top.Entry
+	if w != nil && w.ShouldRun() {
+		return false
+	}
+	return top.Job.Suspended || ledger.Over(top) || top.Hold.Cause != "" || (w != nil && (w.Ended() || w.Draining()))
 }
 
 // priorityOf resolves a job's class. If that is missing, it returns its name.

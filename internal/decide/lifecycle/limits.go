@@ -34,7 +34,7 @@ func (l *life) followPods() *events.Decision {
 // awaitPods takes quota back from work whose pods are not ready in time.
 func (l *life) awaitPods() *events.Decision {
 	policy := l.s.Config.PodsReady
-	if policy == nil || !l.ShouldRun() || l.PodsReady.True {
+	if policy == nil || !l.ShouldRun() || l.PodsReady.True || l.unseen() {
 		return nil
 	}
 	cause, deadline := events.WaitForStart, l.Admitted.Since.Add(policy.Timeout)
@@ -91,4 +91,12 @@ func (l *life) expire() *events.Decision {
 		return discard(events.DiscardExpired)
 	}
 	return nil
+}
+
+// unseen reports whether the job is of a kind that cannot be watched at present.
+func (l *life) unseen() bool {
+	if l.Job != nil {
+		return l.s.Unknown(l.Job.Kind)
+	}
+	return l.s.AwaitsJob(l.Workload) && l.s.Unknown(l.Object.Owner.Kind)
 }

@@ -39,6 +39,10 @@ func finishTrainJob(r *reading) {
 	r.injector = own
 	r.progress.Stopping = own.filled && r.progress.Suspended && !jobkinds.StampOf(r).Start
 
+	if !r.progress.Suspended {
+		r.progress.Detached = "spec.runtimeRef" // Trainer leaves the JobSet of a running TrainJob as it is
+	}
+
 	ref, settings := r.root.at("spec.runtimeRef"), r.root.at("spec.trainer")
 	runtime := r.runtime(ref)
 	if runtime == nil || len(runtime.jobs) == 0 {

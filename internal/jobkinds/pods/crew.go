@@ -175,7 +175,7 @@ type Place struct {
 // single pod, or else what stands in the way. A terminating pod has no part in it.
 func (c *Census) Muster() (places []Place, owners []*Member, obstacle events.HoldCause) {
 	total := c.Total()
-	owners = slices.DeleteFunc(slices.Clone(c.Live), func(m *Member) bool { return m.Terminating || m.Template == nil })
+	owners = slices.DeleteFunc(slices.Clone(c.Live), func(m *Member) bool { return m.Terminating || m.Active() || m.Template == nil })
 	switch {
 	case total <= 0:
 		return nil, nil, events.HoldBadSize
@@ -206,6 +206,24 @@ func (c *Census) Muster() (places []Place, owners []*Member, obstacle events.Hol
 		}
 	}
 	return places, owners, ""
+}
+
+// Running returns the pod sets of a group or single pod that runs.
+func (c *Census) Running() (places []Place) {
+	for _, m := range c.Live {
+		i, found := slices.BinarySearchFunc(places, m.Role, func(p Place, role string) int { return cmp.Compare(p.Model.Role, role) })
+		if !found && len(places) == maxRoles {
+			continue
+		}
+		if !found {
+			places = slices.Insert(places, i, Place{Model: m})
+		}
+		places[i].Count++
+		if m.Active() && !places[i].Model.Active() {
+			places[i].Model = m
+		}
+	}
+	return places
 }
 
 // Preference puts first the pods to keep when there are too many.

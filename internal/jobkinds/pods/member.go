@@ -35,6 +35,7 @@ type Member struct {
 	Labels  map[string]string
 	Role    string
 	Stamp   events.Stamp
+	Record  string // of its start, not yet verified
 
 	// Total is 0 if the annotation is no count.
 	Total                       int32
@@ -51,7 +52,7 @@ type Member struct {
 	// Succeeded means that it did its work, and was not merely deleted.
 	Succeeded bool
 
-	// Template is its fact as a pod set, unless it has been let run and has not succeeded.
+	// Template is its fact as a pod set, if it is Live and has no parent.
 	Template *events.PodSet
 	// Pod is nil in ingest.
 	Pod *corev1.Pod
@@ -68,7 +69,7 @@ func MemberOf(pod *corev1.Pod) *Member {
 	notes := pod.Annotations
 	m := &Member{
 		Key: key, UID: events.UID(pod.UID), Name: pod.Name, Created: events.TimeOf(pod.CreationTimestamp.Time),
-		Labels: pod.Labels, Role: role, Stamp: jobkinds.StampOf(pod), Total: 1, PodClass: pod.Spec.PriorityClassName,
+		Labels: pod.Labels, Role: role, Stamp: jobkinds.StampOf(pod), Record: notes[jobkinds.RecordAnnotation], Total: 1, PodClass: pod.Spec.PriorityClassName,
 		Prebuilt: cmp.Or(notes[api.PrebuiltWorkloadKey], pod.Labels[api.PrebuiltWorkloadKey]), GatedBy: notes[api.AdmissionGatedByAnnotation],
 		Gated: IsGated(pod), Finalized: slices.Contains(pod.Finalizers, api.ManagedKey), Phase: pod.Status.Phase,
 		Ready: is(pod, corev1.PodReady), Told: is(pod, TerminationTarget), Terminating: pod.DeletionTimestamp != nil,

@@ -37,6 +37,9 @@ func (w work) PodSets() (podSets []v1beta2.PodSet) {
 		return w.census.Parent.PodSets
 	}
 	places, _, _ := w.census.Muster()
+	if w.census.Any((*Member).Active) {
+		places = w.census.Running()
+	}
 	for _, place := range places {
 		podSet := PodSetOf(place.Model.Pod, place.Model.Role)
 		podSet.Count = place.Count

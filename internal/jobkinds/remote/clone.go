@@ -49,7 +49,7 @@ func Meta(o metav1.Object, marks Marks) metav1.ObjectMeta {
 	for _, key := range []string{api.JobUIDLabel, api.PrebuiltWorkloadKey} {
 		delete(meta.Labels, key)
 	}
-	for _, key := range []string{jobkinds.StampAnnotation, api.StoppingAnnotation, api.AncestorAnnotation, corev1.LastAppliedConfigAnnotation} {
+	for _, key := range []string{jobkinds.StampAnnotation, jobkinds.RecordAnnotation, api.StoppingAnnotation, api.AncestorAnnotation, corev1.LastAppliedConfigAnnotation} {
 		delete(meta.Annotations, key)
 	}
 	meta.Labels[api.OriginLabel], meta.Annotations[jobkinds.AttemptAnnotation] = marks.Origin, jobkinds.FormatStamp(marks.Attempt)

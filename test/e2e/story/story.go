@@ -20,9 +20,12 @@ import (
 	"sync"
 	"testing"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/docket-queue/docket/internal/lease"
 )
 
 var record = flag.Bool("record", false, "record the logs in test/logs again, with their replays")
@@ -83,6 +86,8 @@ func Alone(t *testing.T, opts Options) *Story {
 		s.cluster, err = startCluster(false)
 		s.Must(err)
 	}
+	// That of the last story's Docket would have to lapse first.
+	s.Must(client.IgnoreNotFound(s.cluster.client.Delete(s.Context(), Lease())))
 	s.Docket, err = newDocket(s.cluster, t.TempDir(), opts)
 	s.Must(err)
 	t.Cleanup(s.Docket.Kill)
@@ -118,6 +123,11 @@ func (s *Story) begin(namespace string, readLog func()) {
 			readLog()
 		}
 	})
+}
+
+// Lease names the Lease of the Docket that has the cluster.
+func Lease() *coordinationv1.Lease {
+	return &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: lease.DefaultNamespace, Name: lease.Name}}
 }
 
 // Context lasts through the checks at the end, unlike that of testing.T.

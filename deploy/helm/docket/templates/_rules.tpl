@@ -87,8 +87,8 @@
 {{- end }}
 
 {{- define "docket.rules.lease" -}}
-# Whether Kueue still runs.
-- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [{{ (include "docket.settings" . | fromYaml).lease | quote }}], verbs: [get]}
+# Whether Kueue or another Docket runs.
+- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [docket, {{ (include "docket.settings" . | fromYaml).lease | quote }}], verbs: [get]}
 {{- end }}
 
 {{/* A binding's body. Takes (list $ KIND ROLE ACCOUNT...), the last two without the release's prefix. */}}

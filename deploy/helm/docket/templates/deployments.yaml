@@ -50,6 +50,9 @@ spec:
         - --nats-cert=/etc/docket/nats-client/tls.crt
         - --nats-key=/etc/docket/nats-client/tls.key
         {{- end }}
+        {{- if and $.Values.leaseNamespace (ne $service "scheduler") }}
+        - --lease-namespace={{ $.Values.leaseNamespace }}
+        {{- end }}
         {{- if $ingest }}
         - --install
         - --config=/etc/docket/config/config.yaml

@@ -22,6 +22,43 @@ kind: ClusterRoleBinding
 metadata: {{- include "docket.clusterMeta" (list $ $service) | nindent 2 }}
 {{ include "docket.binding" (list $ "ClusterRole" $service $service) }}
 {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {{- include "docket.meta" (list $ "ingest" "signing-key") | nindent 2 }}
+rules:
+- {apiGroups: [""], resources: [secrets], verbs: [create]}
+- {apiGroups: [""], resources: [secrets], resourceNames: [docket-signing-key], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {{- include "docket.meta" (list $ "ingest" "signing-key") | nindent 2 }}
+{{ include "docket.binding" (list $ "Role" "signing-key" "ingest") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {{- include "docket.meta" (list $ "actuator" "sign") | nindent 2 }}
+rules:
+- {apiGroups: [""], resources: [secrets], resourceNames: [docket-signing-key], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {{- include "docket.meta" (list $ "actuator" "sign") | nindent 2 }}
+{{ include "docket.binding" (list $ "Role" "sign" "actuator") }}
+{{- $lease := include "docket.meta" (list $ "ingest" "lease") | fromYaml }}
+{{- $_ := set $lease "namespace" (.Values.leaseNamespace | default "kube-system") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {{- toYaml $lease | nindent 2 }}
+rules:
+- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [docket], verbs: [update]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {{- toYaml $lease | nindent 2 }}
+{{ include "docket.binding" (list $ "Role" "lease" "ingest") }}
 {{- if $s.ownCertificate }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,0 +1,47 @@
+package ingest
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobkinds/described"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/lease"
+	"github.com/docket-queue/docket/internal/observe"
+)
+
+// serve widens the term's configuration by the kinds that have left it and still have live work.
+func (t *term) serve(ctx context.Context, before *lease.Lease) (lease.Served, error) {
+	dropped, live := observe.Dropped(t.config, before), map[events.Kind]bool{}
+	var evidence []events.Kind
+	if len(dropped) > 0 {
+		evidence = append(evidence, events.KindWorkload)
+	}
+	if slices.ContainsFunc(dropped, func(kind events.Kind) bool { return slices.Contains(pods.Kinds, kind) }) {
+		evidence = append(evidence, pods.Pod)
+	}
+	for _, kind := range evidence {
+		items, err := t.cluster.List(ctx, kind)
+		if err != nil && (kind != pods.Pod || !apierrors.IsForbidden(err)) {
+			return lease.Served{}, fmt.Errorf("cannot tell which kinds have live work: %w", err)
+		}
+		for _, item := range items {
+			live[observe.LiveKind(item)] = true
+		}
+	}
+	config, served := observe.Serve(t.config, before, live, t.started)
+	for kind := range served.Draining {
+		t.Logger.Warn("this kind is not configured, but has live work, which is served to its end; no new work of it is queued", "kind", kind)
+	}
+	kinds, err := described.Recorded(config)
+	if err != nil {
+		return served, err
+	}
+	t.config = config
+	t.cluster, err = t.cluster.With(kinds)
+	return served, err
+}

@@ -1,0 +1,157 @@
+package ledger
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// The log says what was decided, and the cluster says what runs. This file is how
+// the log gives way: it forgets Workloads, and takes admissions from the records
+// of starts.
+
+// Adopting reports whether the last cycle left a part of what runs uncharged.
+// Nothing may be done to the cluster until the rest is.
+func (s *State) Adopting() bool { return s.AdoptingCycle != 0 && s.AdoptingCycle == s.Cycle }
+
+// Unknown reports whether the jobs of a kind cannot be seen at present. The state
+// has them as they last were.
+func (s *State) Unknown(kind events.Kind) bool { return slices.Contains(s.Unserved, kind) }
+
+// beginListing notes the last cycle that can have stamped what the lists will show.
+func (s *State) beginListing() {
+	if s.Format >= events.Format2 && s.ListingSince == 0 {
+		s.ListingSince = s.Cycle
+	}
+}
+
+// checkStart notes a start that comes from a cycle which this log has lost.
+func (s *State) checkStart(job *events.Job) {
+	if job == nil || job.Start == nil {
+		return
+	}
+	if stamp := job.Start.Stamp; stamp.Log == s.Log && stamp.Cycle > cmp.Or(s.ListingSince, s.Cycle) {
+		s.Diverged = cmp.Or(s.Diverged, events.LogBehind)
+	}
+}
+
+// holdBack keeps the jobs of a kind out of their queues while they could not be
+// started. Format 1 leaves them in.
+func (s *State) holdBack(kind events.Kind, held bool) {
+	if s.Format < events.Format2 || slices.Contains(s.HeldKinds, kind) == held || (held && !slices.Contains(s.Config.Kinds, kind)) {
+		return
+	}
+	others := slices.DeleteFunc(slices.Clone(s.HeldKinds), func(k events.Kind) bool { return k == kind })
+	s.HeldKinds = append([]events.Kind(nil), others...)
+	if held {
+		s.HeldKinds = append(s.HeldKinds, kind)
+	}
+	for job := range s.members[scope{kind: kind}] {
+		if job.Entry != nil {
+			s.settle(job.Entry)
+		}
+	}
+}
+
+func (s *State) heldBack(w *Workload) bool {
+	return w.Job != nil && slices.Contains(s.HeldKinds, w.Job.Kind)
+}
+
+func (s *State) readoptAll(d *events.Readopt) error {
+	if d.Log == "" {
+		return errors.New("the cluster cannot be adopted again without a new name for the stamps")
+	}
+	for _, id := range slices.Sorted(maps.Keys(s.Workloads)) {
+		s.close(s.Workloads[id])
+	}
+	for _, o := range s.Objects {
+		s.forgetJob(o)
+	}
+	s.Log, s.Diverged = d.Log, ""
+	s.TouchAll()
+	return nil
+}
+
+func (s *State) readopt(w *Workload) {
+	job := s.Objects[w.JobUID]
+	s.close(w)
+	if job != nil && job.Entry == nil {
+		s.forgetJob(job)
+		s.touchObject(job)
+	}
+}
+
+// forgetJob leaves a job as if it had just been listed.
+func (s *State) forgetJob(o *Object) {
+	if o.Job != nil {
+		o.Known, o.Fresh = false, o.Job.Spec != nil
+		o.Hold, o.HoldCycle = events.JobHold{}, 0
+	}
+}
+
+// recover gives a Workload the admission that its job was started under.
+func (s *State) recover(w *Workload) error {
+	if w.Job == nil || w.Job.Job.Start == nil || w.Ended() {
+		return errors.New("there is no start to recover")
+	}
+	start := w.Job.Job.Start
+	if w.Reservation == nil || !SameReservation(w.Reservation, &start.Reserve) {
+		w.Reservation, w.ReservedCycle = &start.Reserve, s.Cycle
+		w.Verdicts, w.Dispatch, w.Unplaced = nil, Dispatch{}, nil
+		w.Shown = w.Object != nil && w.Object.Workload.Status.Reservation != nil
+	}
+	w.ReservedAt = start.ReservedAt
+	w.Admitted = events.Mark{True: true, Reason: "Admitted", Since: start.AdmittedAt}
+	w.Adopted, w.Releasing, w.Withdrawn, w.Freed = true, false, false, false
+	w.Evictions, w.RunSeconds, w.Requeues = start.Evictions, start.RunSeconds, start.Requeues
+	w.Tried = w.Tried || len(w.Evictions) > 0
+	if w.AwaitsRequeue() {
+		w.Requeued, w.RequeueAt = s.mark(true, "BackoffFinished"), 0
+	}
+	s.clearEviction(w)
+	return nil
+}
+
+// Evictions sums a Workload's evictions. They only rise, so they order its admissions.
+func Evictions(counts []events.EvictionCount) (total int64) {
+	for _, c := range counts {
+		total += int64(c.Count)
+	}
+	return total
+}
+
+// LacksStart reports whether a job runs under a start that its Workload neither
+// has nor has taken back. Such a job is adopted, and never stopped.
+func (s *State) LacksStart(w *Workload, job *events.Job) bool {
+	start := job.Start
+	switch {
+	case start == nil || w.Ended() || w.Inactive || Evictions(w.Evictions) > Evictions(start.Evictions):
+		return false
+	case w.ShouldRun() && (w.Adopted || (start.Stamp == s.Stamp(w) && SameReservation(w.Reservation, &start.Reserve))):
+		return false
+	case w.ObjectUID != "" && w.ObjectUID != start.Object:
+		return false // it is that of an earlier Workload
+	}
+	earlier := start.Stamp.Log == s.Log && start.Stamp.Cycle < w.StampCycle
+	return !earlier || (!w.Tried && w.ObjectUID != "")
+}
+
+// Recoverable is LacksStart for a job that has no Workload. now is the job's fact.
+func (s *State) Recoverable(job *Object, now *events.Job) bool {
+	if now.Start == nil || now.Spec == nil || len(now.Spec.PodSets) == 0 || now.Prebuilt != "" || now.WorkloadName == "" {
+		return false
+	}
+	// The log forgets a group along with its last pod, so it may have known this one.
+	known := job.Known || (now.Crew != nil && now.Crew.Shared)
+	return now.Start.Stamp.Log != s.Log || !known
+}
+
+// Overdrawn reports whether a Workload's queue uses more than it can get, of something that the Workload holds.
+func (w *Workload) Overdrawn() bool {
+	view := View{Basis: Present}
+	cq, uses := w.Stake()
+	return slices.ContainsFunc(uses, func(u Use) bool { return view.Overdrawn(cq.Account(u.Pair)) })
+}

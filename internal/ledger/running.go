@@ -1,0 +1,87 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// Work that runs is held to its quota, not to its hashes. A hash also changes with
+// the configuration, an image, or a runtime that the pods have long been made from.
+
+// Running reports whether a job runs under its Workload's admission.
+func (s *State) Running(w *Workload, job *events.Job) bool {
+	return w.ShouldRun() && !job.Suspended && s.Started(w, job)
+}
+
+// Suffices is Fits, but lets a running job go on while it asks for no more than it was given.
+func (s *State) Suffices(w *Workload, job *events.Job) bool {
+	return s.Fits(w, job) || (s.Running(w, job) && s.covers(w, job.Spec, func(i int, count int32) bool {
+		// A set's further pods stay gated, so its count can do no harm.
+		return w.Sized || count == w.AdmittedCount(i) || (count == w.Spec.PodSets[i].Count && w.Count(i) <= w.AdmittedCount(i))
+	}))
+}
+
+// Describes reports whether the spec of a Workload's object may show its admission.
+// job is nil if it has none.
+func (s *State) Describes(w *Workload, job *events.Job, spec *events.Spec) bool {
+	switch {
+	case SameRequest(w.Spec, spec):
+		return true
+	case spec == nil || job == nil || !s.Running(w, job):
+		return false
+	}
+	return w.Adopted || (spec.Queue == w.Spec.Queue && s.covers(w, spec, func(i int, count int32) bool { return count == w.Spec.PodSets[i].Count }))
+}
+
+// covers reports whether no pod of a spec asks for more than the Workload's do.
+// A spec that cannot be read is no edit.
+func (s *State) covers(w *Workload, spec *events.Spec, countFits func(podSet int, count int32) bool) bool {
+	if spec == nil || spec.Misshapen != "" || len(spec.PodSets) == 0 {
+		return true
+	}
+	if len(spec.PodSets) != len(w.Spec.PodSets) {
+		return false
+	}
+	for i := range spec.PodSets {
+		asked := &spec.PodSets[i]
+		if (w.Generated && asked.Name != w.Spec.PodSets[i].Name) || !countFits(i, asked.Count) || s.Exceeds(w, i, &asked.Pod) {
+			return false
+		}
+	}
+	return true
+}
+
+// Resized reports whether a running pod asks for more than its pod set was given.
+func (s *State) Resized(w *Workload, job *events.Job) bool {
+	if job.Crew == nil || job.Crew.Sized || !job.Active {
+		return false
+	}
+	return slices.ContainsFunc(job.Spec.PodSets, func(asked events.PodSet) bool {
+		i := w.PodSet(asked.Name)
+		if len(w.Spec.PodSets) == 1 && !w.Shared {
+			i = 0
+		}
+		return i >= 0 && s.Exceeds(w, i, &asked.Pod)
+	})
+}
+
+// bearsStart reports whether a job's templates have what a start adds, whatever has become of its stamp.
+func (s *State) bearsStart(w *Workload, job *events.Job) bool {
+	if job.Spec == nil || job.Spec.Misshapen != "" || len(job.Spec.PodSets) != len(w.Spec.PodSets) {
+		return true
+	}
+	if w.Generated {
+		return !slices.EqualFunc(w.Spec.PodSets, job.Spec.PodSets, func(a, b events.PodSet) bool { return a.Placement == b.Placement })
+	}
+	// A prebuilt Workload's templates were never the job's.
+	placements, _ := s.PlacementsOf(w, w.Reservation)
+	for i, p := range placements {
+		for _, l := range p.NodeSelector {
+			if !slices.Contains(job.Spec.PodSets[i].Pod.NodeSelector, l) {
+				return false
+			}
+		}
+	}
+	return true
+}

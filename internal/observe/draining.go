@@ -1,0 +1,78 @@
+package observe
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobkinds/described"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/lease"
+)
+
+// A kind that leaves the configuration drains: no new job of it is taken, and it is
+// watched and served for as long as it has live work.
+
+// Dropped returns the kinds that were served and are not configured. With no Lease
+// to tell, those are all that Docket knows.
+func Dropped(c *events.Config, before *lease.Lease) []events.Kind {
+	kinds := append([]events.Kind{jobkinds.BatchJob}, pods.Kinds...)
+	for _, k := range described.Known() {
+		kinds = append(kinds, k.Name())
+	}
+	if before != nil {
+		kinds = slices.Clone(before.Kinds)
+	}
+	return slices.DeleteFunc(kinds, func(kind events.Kind) bool { return slices.Contains(c.Kinds, kind) })
+}
+
+// LiveKind returns the kind of job that a Workload or a queued pod is live work of, or "".
+func LiveKind(item Seen) events.Kind {
+	switch o := item.Object.(type) {
+	case *corev1.Pod:
+		if m := pods.MemberOf(o); m != nil && (m.Finalized || !m.Ended()) {
+			return m.Key.Kind
+		}
+	case *v1beta2.Workload:
+		if status(o).Finished.True && !slices.Contains(o.Finalizers, api.InUseFinalizer) {
+			return ""
+		}
+		if crew, found := pods.CrewOf(o); found {
+			return crew.Kind
+		}
+		if controller := owner(o); controller != nil {
+			return controller.Kind
+		}
+	}
+	return ""
+}
+
+// Serve returns the configuration with the dropped kinds that are still live, and
+// what the Lease has to keep of that. No job that is created from now on is taken.
+func Serve(c *events.Config, before *lease.Lease, live map[events.Kind]bool, now events.Time) (*events.Config, lease.Served) {
+	before, dropped := cmp.Or(before, &lease.Lease{}), Dropped(c, before)
+	served := lease.Served{Kinds: slices.Clone(c.Kinds), Described: slices.Clone(c.Described), Draining: map[events.Kind]events.Time{}}
+	anyPods := slices.ContainsFunc(pods.Kinds, func(kind events.Kind) bool { return live[kind] })
+	for _, kind := range dropped {
+		if live[kind] || (anyPods && (kind == pods.Pod || kind == pods.Group)) {
+			served.Kinds = append(served.Kinds, kind)
+			served.Draining[kind] = cmp.Or(before.Draining[kind], now)
+		}
+	}
+	for _, text := range before.Described {
+		var d config.KindDescription
+		if json.Unmarshal([]byte(text), &d) == nil && served.Draining[jobkinds.KindOf(d.GVK())] != 0 {
+			served.Described = append(served.Described, text)
+		}
+	}
+	wider := *c
+	wider.Kinds, wider.Described = served.Kinds, served.Described
+	return &wider, served
+}

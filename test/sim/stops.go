@@ -1,0 +1,190 @@
+package sim
+
+import (
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/test/sim/cluster"
+)
+
+// Every stop of admitted work needs a cause in the log that stops it: a policy, or
+// something that somebody really did. No fault excuses a stop.
+
+// stops is what really happened, as far as it bears on that.
+type stops struct {
+	// moment orders admissions and causes across logs and clocks.
+	moment int
+	// admitted has the moment of each admission, and running that of each job or pod which runs under one.
+	admitted map[admission]int
+	running  map[events.UID]int
+	// edited has the jobs that a user has resized or moved, and deleted the objects that were deleted or orphaned.
+	edited, deleted map[events.UID]bool
+}
+
+type admission struct {
+	job   events.UID
+	stamp events.Stamp
+}
+
+func newStops() stops {
+	return stops{admitted: map[admission]int{}, running: map[events.UID]int{}, edited: map[events.UID]bool{}, deleted: map[events.UID]bool{}}
+}
+
+func (s *stops) next() int {
+	s.moment++
+	return s.moment
+}
+
+// noteAdmission comes after each decision.
+func (a *audit) noteAdmission(w *ledger.Workload) {
+	if w == nil || !w.ShouldRun() || w.JobUID == "" {
+		return
+	}
+	if key := (admission{w.JobUID, a.fold.State.Stamp(w)}); a.stops.admitted[key] == 0 {
+		a.stops.admitted[key] = a.stops.next()
+	}
+}
+
+// noteCause sees a decision just before it is applied.
+func (a *audit) noteCause(w *ledger.Workload, d *events.Decision) {
+	if h := d.Hold; h != nil && h.Cause == events.HoldStopping && h.Kind == events.KindWorkload && a.stops.deleted[a.fold.State.Objects[h.Job].Job.Start.Object] {
+		a.causes[h.Job] = a.stops.next()
+	}
+	if h := d.Hold; h != nil && h.Name == events.HeldForResize && a.stops.edited[h.Job] {
+		a.causes[h.Job] = a.stops.next()
+	}
+	if w == nil {
+		return
+	}
+	job := w.JobUID
+	if job == "" && w.Object != nil && w.Object.Owner != nil {
+		job = w.Object.Owner.UID
+	}
+	if a.allowed(w, d, job) {
+		a.causes[job] = a.stops.next()
+	}
+}
+
+func (a *audit) allowed(w *ledger.Workload, d *events.Decision, job events.UID) bool {
+	// A start that is under way may land on a job that the log saw waiting.
+	unstarted := w.Job != nil && w.Job.Job.Suspended
+	switch {
+	case d.Evict != nil:
+		return unstarted || (d.Evict.Reason != events.EvictedFlavorNotFound && d.Evict.Reason != events.EvictedWorkloadNotCreated)
+	case d.Adopt != nil:
+		status := &w.Object.Workload.Status
+		return status.Evicted.True || status.Finished.True // which an earlier cause has brought about
+	case d.Relocate != nil:
+		return d.Relocate.Cause == events.NodesFailed
+	case d.Release != nil:
+		return w.OnHold()
+	case d.Discard != nil && d.Discard.Reason == events.DiscardDeleted:
+		return a.stops.deleted[w.ObjectUID]
+	case d.Finish != nil && (d.Finish.Reason == events.Succeeded || d.Finish.Reason == events.Failed):
+		return w.Shared // the rest of a group that is done
+	case d.Finish != nil && d.Finish.Reason == events.OwnerNotFound:
+		return w.Shared && (ledger.Over(w.Job) || unstarted) || a.stops.deleted[job] || a.stops.deleted[w.ObjectUID]
+	case d.Finish != nil, d.Discard != nil:
+		return unstarted || a.stops.edited[job] || (w.Sized && w.Job != nil && a.stops.deleted[parentOf(w)])
+	}
+	return false
+}
+
+func parentOf(w *ledger.Workload) events.UID {
+	if w.Object != nil {
+		return w.Object.Workload.Parent
+	}
+	return ""
+}
+
+// runs reports whether a job is resumed, or a pod let run and not told to stop.
+func runs(o cluster.Object) bool {
+	switch o := o.(type) {
+	case *batchv1.Job:
+		return !cluster.Suspended(o) && !over(o)
+	case *cluster.Training:
+		return !o.Spec.RunPolicy.Suspend && !o.Ended() && o.DeletionTimestamp == nil
+	case *corev1.Pod:
+		return running(o) && !told(o) && pods.MemberOf(o) != nil
+	}
+	return false
+}
+
+// jobOf returns the UID that the log knows a job or pod under.
+func jobOf(o cluster.Object) events.UID {
+	if pod, isPod := o.(*corev1.Pod); isPod && pods.MemberOf(pod) != nil {
+		return pods.MemberOf(pod).Key.UID
+	}
+	return events.UID(o.GetUID())
+}
+
+// checkStop sees each change of the cluster.
+func (w *world) checkStop(c cluster.Change) {
+	s, uid := &w.stops, events.UID(c.New.GetUID())
+	if c.Deleted || c.New.GetDeletionTimestamp() != nil || (c.Old != nil && len(c.Old.GetOwnerReferences()) > 0 && len(c.New.GetOwnerReferences()) == 0) {
+		s.deleted[uid] = true
+	}
+	if c.Old == nil {
+		return
+	}
+	if w.writer == nil && resized(c.Old, c.New) {
+		s.edited[jobOf(c.New)] = true
+	}
+	ran, runsNow := runs(c.Old), runs(c.New) && !c.Deleted
+	switch since := s.running[uid]; {
+	case runsNow && !ran && w.writer != nil:
+		s.running[uid] = s.admitted[admission{jobOf(c.New), jobkinds.StampOf(c.New)}]
+	case runsNow || since == 0:
+	case w.writer == nil || ended(c.New):
+		delete(s.running, uid)
+	case w.writer.log.audit.causes[jobOf(c.Old)] < since:
+		w.fail("%s %s was admitted, and is stopped with no cause", c.Kind, c.New.GetName())
+	default:
+		w.seen["stop with a cause"]++
+		delete(s.running, uid)
+	}
+}
+
+// ended reports whether a write has merely brought a worker's result home.
+func ended(o cluster.Object) bool {
+	switch o := o.(type) {
+	case *batchv1.Job:
+		return cluster.Ended(o)
+	case *cluster.Training:
+		return o.Ended()
+	}
+	return false
+}
+
+func resized(old, next cluster.Object) bool {
+	if old.GetLabels()[api.QueueLabel] != next.GetLabels()[api.QueueLabel] {
+		return true
+	}
+	switch next := next.(type) {
+	case *batchv1.Job:
+		return *next.Spec.Parallelism != *old.(*batchv1.Job).Spec.Parallelism
+	case *corev1.Pod:
+		return !equality.Semantic.DeepEqual(next.Spec.Containers, old.(*corev1.Pod).Spec.Containers)
+	case *cluster.Training:
+		return !equality.Semantic.DeepEqual(next.Spec.Roles, old.(*cluster.Training).Spec.Roles)
+	}
+	return false
+}
+
+// runsShown reports whether a job or pod runs, and its Workload shows why.
+func (w *world) runsShown(o cluster.Object) bool {
+	return runs(o) && w.stops.running[events.UID(o.GetUID())] != 0 && slices.ContainsFunc(cluster.List[*v1beta2.Workload](w.api, events.KindWorkload), func(wl *v1beta2.Workload) bool {
+		crew, _ := pods.CrewOf(wl)
+		return runnable(wl) && (metav1.IsControlledBy(wl, o) || crew.UID == jobOf(o))
+	})
+}

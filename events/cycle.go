@@ -16,7 +16,7 @@ type Cycle struct {
 }
 
 // Decision is one step in the life of a Workload, or a reason to wait. Exactly
-// one of its pointers is set. Hold, Sample, Readopt and Adopting need no Workload.
+// one of its pointers is set. Hold, Sample, Readopt, Adopting and Aside need no Workload.
 type Decision struct {
 	Workload WorkloadID `cbor:"1,keyasint,omitzero" json:"workload,omitzero"`
 
@@ -57,6 +57,9 @@ type Decision struct {
 	Readopt  *Readopt `cbor:"40,keyasint,omitzero" json:"readopt,omitzero" since:"2"`
 	Recover  *Step    `cbor:"41,keyasint,omitzero" json:"recover,omitzero" since:"2"`  // take the admission from the job's Start
 	Adopting *Step    `cbor:"42,keyasint,omitzero" json:"adopting,omitzero" since:"2"` // the next cycle adopts more, so act on nothing yet
+
+	Aside     *Aside `cbor:"50,keyasint,omitzero" json:"aside,omitzero" since:"2"`
+	Uncreated *Step  `cbor:"51,keyasint,omitzero" json:"uncreated,omitzero" since:"2"` // its object is overdue, so its line goes on without it
 }
 
 // Step is a decision that needs no details.

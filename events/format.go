@@ -25,7 +25,9 @@ const (
 
 // laterValues has the typed string constants that format 1 lacks, such as a new
 // Cause. An earlier release would accept one and misread it.
-var laterValues = map[any]Format{}
+var laterValues = map[any]Format{
+	WaitQueueAside: Format2,
+}
 
 // FormatOf returns a record's format, or 0 if it is empty.
 func FormatOf(record []byte) Format {

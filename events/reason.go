@@ -26,6 +26,7 @@ const (
 	WaitPodsReady            Cause = "OthersNotReady"   // blockAdmission
 	WaitVictims              Cause = "Preempting"       // it has a claim
 	WaitObject               Cause = "ObjectNotCreated" // it would preempt
+	WaitQueueAside           Cause = "ClusterQueueSetAside"
 )
 
 // Causes that lie in a request.

@@ -62,6 +62,7 @@ var classOfType = map[reflect.Type]class{
 	reflect.TypeFor[events.EvictReason]():  reason, // other controllers write these two as well
 	reflect.TypeFor[events.FinishReason](): reason,
 
+	reflect.TypeFor[events.AsideCause]():    own,
 	reflect.TypeFor[events.Cause]():         own,
 	reflect.TypeFor[events.CheckCause]():    own,
 	reflect.TypeFor[events.CheckState]():    own,

@@ -24,6 +24,9 @@ func (r Reader) explain(it subject) query.Explanation {
 	if w == nil {
 		return e
 	}
+	if w.Aside != "" && (w.Reservation != nil || w.Ended()) { // else that is its message
+		e.Notes = append(e.Notes, explain.Aside("The Workload", w.Aside))
+	}
 	e.Worker, e.Eviction = w.Dispatch.Worker, r.eviction(w)
 	if w.Charged() {
 		e.WaitsFor, e.Since = r.State.Idle(w)
@@ -36,7 +39,7 @@ func (r Reader) explain(it subject) query.Explanation {
 	switch {
 	case w.Claim != nil:
 		e.Holders = r.victims(w)
-	case w.Ended() || w.Charged() || w.Spec.GatedBy != "" || w.OnHold() || w.Short() || w.Bar() != nil || r.State.AwaitsJob(w):
+	case w.Aside != "" || w.Ended() || w.Charged() || w.Spec.GatedBy != "" || w.OnHold() || w.Short() || w.Bar() != nil || r.State.AwaitsJob(w):
 	case w.Line != nil || w.Inactive || w.AwaitsRequeue():
 		r.shortage(&e, w)
 		r.advise(&e, w)

@@ -69,6 +69,8 @@ func describeJob(s *ledger.State, job *ledger.Object) query.Workload {
 		item.Status, item.Message = query.Finished, explain.Finish(job.Job.Outcome, "")
 	case job.Deleting:
 		item.Status, item.Message = query.Finished, "The job is being deleted"
+	case job.Aside != "":
+		item.Message = explain.Aside("The job", job.Aside)
 	case job.Hold.Cause != "":
 		item.Message = explain.Hold(job.Hold)
 	case s.Adapted(job) || job.Job.Ancestor != "":

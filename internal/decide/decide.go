@@ -28,10 +28,14 @@ type Decider struct {
 	// Timers that punish silence run on the time that ingest has vouched for.
 	timers, vouchedTimers timers[events.WorkloadID]
 	samples               timers[events.UID]
-	backlog               bool // the last cycle was full
+	backlog               bool              // the last cycle was full
+	given                 []events.Decision // see SetAside
 
 	// Watch, if set, sees each decision just before it is applied.
 	Watch func(*events.Decision)
+	// Contain, if set, is told of each step that fails, whose subject is then set
+	// aside. Otherwise the failure is a panic.
+	Contain func(*Failure)
 }
 
 // New returns a Decider that will look at everything once.
@@ -77,7 +81,7 @@ func (d *Decider) CycleAt(now events.Time, set *events.Clock, through uint64) Re
 		c.readopt()
 		d.fireTimers()
 		trees := turns{state: s}
-		for !c.Full() && d.step(c, &trees) {
+		for d.steps(c, &trees) {
 			continue
 		}
 		c.continueAdopting()
@@ -119,14 +123,12 @@ func (d *Decider) fireTimers() {
 // one. Always taking the lowest key makes the decisions independent of how much
 // else was listed. Queues come last, so that all who have arrived can compete.
 func (d *Decider) step(c *cycle, trees *turns) bool {
-	s, todo := d.state, d.state.Todo
+	todo := d.state.Todo
 	switch {
+	case len(d.given) > 0:
+		d.takeGiven(c)
 	case todo.Objects.Len() > 0:
-		if o := todo.Objects.Pop(); s.Objects[o.UID] == o && o.Entry == nil {
-			for _, decision := range lifecycle.Introduce(s, o) {
-				c.Decide(decision)
-			}
-		}
+		d.introduce(c, todo.Objects.Pop())
 	case todo.Workloads.Len() > 0:
 		d.advance(c, todo.Workloads.Pop())
 	case todo.LocalQueues.Len() > 0:
@@ -139,9 +141,21 @@ func (d *Decider) step(c *cycle, trees *turns) bool {
 	return true
 }
 
+func (d *Decider) introduce(c *cycle, o *ledger.Object) {
+	if d.state.Objects[o.UID] != o || o.Entry != nil || o.Aside != "" {
+		return
+	}
+	c.subject.object = o
+	for _, decision := range lifecycle.Introduce(d.state, o) {
+		c.Decide(decision)
+		c.torn = true // they belong together
+	}
+}
+
 func (d *Decider) advance(c *cycle, w *ledger.Workload) {
 	var next lifecycle.Next
-	if d.state.Workloads[w.ID] == w {
+	if d.state.Workloads[w.ID] == w && w.Aside == "" {
+		c.Consider(w)
 		next = lifecycle.Advance(d.state, w)
 	}
 	d.timers.set(w.ID, next.Wake)
@@ -154,7 +168,8 @@ func (d *Decider) advance(c *cycle, w *ledger.Workload) {
 func (d *Decider) sample(c *cycle, lq *ledger.Object) {
 	var decision *events.Decision
 	var wake events.Time
-	if d.state.Objects[lq.UID] == lq {
+	if d.state.Objects[lq.UID] == lq && lq.Aside == "" {
+		c.subject.object = lq
 		decision, wake = usage.Periodic(d.state, lq)
 	}
 	if d.samples.set(lq.UID, wake); decision != nil {
@@ -184,19 +199,32 @@ type cycle struct {
 	decisions []events.Decision
 	bytes     int
 	watch     func(*events.Decision)
+	// The first measured decisions take so many encoded bytes.
+	measured, encoded int
+
+	subject subject
+	torn    bool // the state is of no use if the step fails now
 }
 
 // Decide records a decision and evolves the state by it.
 func (c *cycle) Decide(d events.Decision) {
 	c.decisions = append(c.decisions, d)
 	kept := &c.decisions[len(c.decisions)-1]
+	clip(kept)
+	size := admit.Size(kept)
+	if !c.fits(size) {
+		c.decisions = c.decisions[:len(c.decisions)-1]
+		panic(errTooLarge)
+	}
+	torn := c.torn
+	c.torn = true
 	if c.watch != nil {
 		c.watch(kept)
 	}
 	if err := c.state.Apply(kept); err != nil {
 		panic(fmt.Sprintf("decide made a decision that evolve refuses: %v", err))
 	}
-	c.bytes += admit.Size(kept)
+	c.bytes, c.torn = c.bytes+size, torn
 }
 
 // Used is in hundredths of whichever limit is nearer.

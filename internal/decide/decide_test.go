@@ -101,13 +101,14 @@ func TestAnOverdueVictimWakesThoseWhoCountedOnIt(t *testing.T) {
 	gone, _ := f.preemptor("q", 1, 1)
 	f.expect(f.run(), 0, 1)
 	f.remove(gone)
+	f.decider.Cycle(f.Now+590_000, 0)
 	waiter := f.submit("q", 1, 1, 1)
 	f.run()
 	line := f.Objects[waiter].Entry.Line
 	if line.Wait.Cause != events.WaitObject {
 		t.Fatalf("at first it waits for %s", line.Wait.Cause)
 	}
-	later := f.Now + 601_000
+	later := f.Now + 11_000
 	f.Observe(&events.Fact{Vouch: &events.Vouch{Time: later}})
 	f.run()
 	if f.decider.Cycle(later, 0); !victim.Overdue || line.Wait.Cause == events.WaitObject {

@@ -45,6 +45,7 @@ func (t *turns) take(c *cycle) {
 			roots = append(roots, root)
 		}
 	}
+	c.subject.roots = roots
 	if len(roots) > 0 && admit.Run(s, roots, c) {
 		if t.spent == nil {
 			t.spent = map[*ledger.Node]bool{}

@@ -38,6 +38,8 @@ func (sight Sight) Decision(s *ledger.State, d *events.Decision) Told {
 		told = Told{"readopt", "cluster", Divergence(d.Readopt.Cause)}
 	case d.Adopting != nil:
 		told = Told{"adopting", "cluster", "the next cycle adopts more"}
+	case d.Aside != nil:
+		told = aside(s, d)
 	case w == nil:
 		told = Told{"unknown", fmt.Sprintf("#%d", d.Workload), ""}
 	default:
@@ -126,6 +128,8 @@ func (sight Sight) step(s *ledger.State, w *ledger.Workload, d *events.Decision)
 		return "relocate", relocation(d.Relocate)
 	case d.Unplaced != nil:
 		return "unplaced", Unplaced(d.Unplaced)
+	case d.Uncreated != nil:
+		return "uncreated", "its Workload has not been created in time, so others no longer wait behind it"
 	case d.Calm != nil:
 		return "calm", "it has run long enough to be preempted like any other"
 	case d.Overdue != nil:

@@ -26,11 +26,15 @@ type Wait struct {
 	Message string
 	// Stuck means that waiting will not help: someone has to change something.
 	Stuck bool
+	// Brief means that it is not worth a write if an earlier reason is shown.
+	Brief bool
 }
 
 // Waiting says why a Workload without a reservation has none.
 func (sight Sight) Waiting(s *ledger.State, w *ledger.Workload) Wait {
 	switch {
+	case w.Aside != "":
+		return Wait{Reason: Pending, Message: Aside("The Workload", w.Aside), Stuck: true}
 	case w.Inactive:
 		return Wait{Reason: Pending, Message: fmt.Sprintf("%s; set spec.active to true on Workload %s to queue it again", Deactivation(w, w.InactiveCause), w.Name)}
 	case w.Crew() != nil && w.Crew().Gated && w.Sized && w.OnHold():
@@ -58,8 +62,10 @@ func (sight Sight) Waiting(s *ledger.State, w *ledger.Workload) Wait {
 		return Wait{Reason: Pending, Message: "The job that owns the Workload has not been seen; if it is gone, Kubernetes will delete the Workload"}
 	case w.Line == nil && w.Job != nil && w.Job.Job.Active:
 		return Wait{Message: Hold(events.JobHold{Cause: events.HoldStopping})}
-	case w.Line != nil && w.Line.Wait != nil && w.Line.Wait.Cause == events.WaitObject && w.ObjectUID != "":
-		return Wait{} // that is about its line's head, and over in a moment
+	case w.Line != nil && w.Line.Wait != nil && w.Line.Wait.Cause == events.WaitObject && w.ObjectUID != "" && w.Line.Head() == w:
+		return Wait{} // it is about to be tried again
+	case w.Line != nil && w.Line.Wait != nil && w.Line.Wait.Cause == events.WaitObject && w.Line.Head() != w:
+		return Wait{Reason: Pending, Brief: true, Message: "Waiting behind an equal job of its LocalQueue, which is about to preempt once its Workload is created"}
 	case w.Line == nil || w.Line.Wait == nil:
 		return Wait{}
 	}
@@ -95,7 +101,13 @@ func (sight Sight) reason(w *ledger.Workload, r *events.Reason) Wait {
 	switch r.Cause {
 	case events.WaitBehindHead:
 		return Wait{Reason: Pending, Message: "Waiting behind the first Workload of the StrictFIFO ClusterQueue " + r.ClusterQueue}
+	case events.WaitQueueAside:
+		return Wait{Reason: Pending, Stuck: true, Message: "ClusterQueue " + r.ClusterQueue +
+			" is set aside, as the scheduler failed on its cohort. It admits nothing until it changes or the scheduler restarts"}
 	case events.WaitObject:
+		if w.LacksObject() {
+			return Wait{Reason: Pending, Stuck: true, Message: "Its Workload has not been created, and it cannot preempt without one; the job's Events say why"}
+		}
 		return Wait{Reason: Pending, Message: "Is about to preempt in ClusterQueue " + r.ClusterQueue + ", once the Workload's object exists"}
 	case events.WaitVictims:
 		return Wait{Reason: Pending, Message: sight.claiming(w, r.ClusterQueue)}

@@ -123,7 +123,7 @@ func (x shift) move(times ...*events.Time) {
 func (x shift) course(c *Course) {
 	// These lie ahead, and go with the time at which they were set.
 	evicted, reserved := c.Evicted.Since, c.ReservedAt
-	x.move(&c.ReservedAt, &c.DiscardedAt, &c.Admitted.Since, &c.Evicted.Since, &c.Requeued.Since, &c.Finished.Since,
+	x.move(&c.AwaitedAt, &c.ReservedAt, &c.DiscardedAt, &c.Admitted.Since, &c.Evicted.Since, &c.Requeued.Since, &c.Finished.Since,
 		&c.PodsReady.Since, &c.Preempted.Since, &c.Dispatch.RoundAt, &c.Dispatch.PlacedAt, &c.Dispatch.LostAt, &c.Dispatch.EndedAt)
 	by := events.Duration(c.Evicted.Since - evicted)
 	c.RequeueAt, c.Eviction.RequeueAt = moved(c.RequeueAt, by), moved(c.Eviction.RequeueAt, by)

@@ -71,6 +71,11 @@ type Course struct {
 	// Unplaced is why its delayed placement has failed so far.
 	Unplaced *events.Reason
 
+	Aside events.AsideCause // nothing is decided about it
+	// AwaitedAt is when it first could have preempted, had it had its object. Uncreated means that this has lasted too long.
+	AwaitedAt events.Time
+	Uncreated bool
+
 	holding, claiming holding `ledger:"derived"`
 	seating           seating `ledger:"derived"`
 }

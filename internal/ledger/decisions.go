@@ -26,6 +26,8 @@ func (s *State) Apply(d *events.Decision) error {
 		return s.hold(d.Hold)
 	case d.Sample != nil:
 		return s.sample(d.Sample)
+	case d.Aside != nil:
+		return s.setAside(d)
 	case d.Open != nil:
 		return s.open(d.Workload, d.Open)
 	case d.Readopt != nil && d.Workload == 0:
@@ -112,6 +114,8 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 		}
 	case d.PodsReady != nil:
 		s.podsReady(w, d.PodsReady.Ready)
+	case d.Uncreated != nil:
+		w.Uncreated = true
 	case d.Expire != nil:
 		w.Expired = true
 	case d.Admit != nil:
@@ -260,6 +264,7 @@ func (s *State) wait(w *Workload, d *events.Decision) error {
 	}
 	if d.Wait != nil {
 		s.setWait(w.Line, d.Wait)
+		s.awaitObject(w, d.Wait)
 	} else {
 		s.setHead(w.Queue.ClusterQueue, w.ID)
 	}

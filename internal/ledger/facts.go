@@ -219,6 +219,7 @@ func (s *State) index(o *Object, present bool) {
 // changed brings up to date whatever is derived from an object that was put or
 // removed, and touches whatever may now be decided differently.
 func (s *State) changed(o *Object, old *events.Object) {
+	defer s.tryAgain(o)
 	s.touchObject(o)
 	switch o.Kind {
 	case events.KindClusterQueue:

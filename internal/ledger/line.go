@@ -13,7 +13,7 @@ import (
 type Shape struct {
 	Hash      events.Hash
 	Reclaimed string
-	// Alone gives a Workload a line of its own, if it has a claim, is Looping or is misshapen.
+	// Alone gives a Workload a line of its own, if it has a claim, is Looping, is misshapen or LacksObject.
 	Alone events.WorkloadID
 }
 
@@ -130,7 +130,7 @@ func (w *Workload) Shape() Shape {
 		reclaimed = binary.AppendVarint(reclaimed, int64(n))
 	}
 	shape := Shape{Hash: w.Spec.Shape, Reclaimed: string(reclaimed)}
-	if w.Claim != nil || w.Looping() || w.Spec.Misshapen != "" {
+	if w.Claim != nil || w.Looping() || w.Spec.Misshapen != "" || w.LacksObject() {
 		shape.Alone = w.ID
 	}
 	return shape

@@ -97,6 +97,7 @@ type State struct {
 	copies map[events.UID]copies // by worker
 	// remote has, by name, the Workloads that have been placed on a worker. Their objects may be gone.
 	remote map[objectName]set[*Workload]
+	aside  set[*Workload]
 	ground
 }
 
@@ -114,6 +115,7 @@ func New() *State {
 		broods:        index[events.UID]{},
 		copies:        map[events.UID]copies{},
 		remote:        map[objectName]set[*Workload]{},
+		aside:         set[*Workload]{},
 		blank:         &Course{},
 		named:         map[scope]map[string]*Object{},
 		owned:         index[events.UID]{},
@@ -137,6 +139,8 @@ func (s *State) OneAtATime() bool { return s.Config.PodsReady != nil && s.Config
 type Object struct {
 	*events.Object
 	Arrival uint64 // rises in the order in which objects were first seen
+
+	Aside events.AsideCause // nothing is decided about it
 
 	// For jobs:
 	Fresh     bool // it has been queued since its creation, and has had no Workload

@@ -169,13 +169,14 @@ func (s *State) settle(w *Workload) {
 		w.Queue.Pending++
 		s.touchCounts(w.Queue)
 	}
-	queued := w.pending && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !s.heldBack(w) && w.Bar() == nil &&
+	queued := w.pending && w.Aside == "" && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !s.heldBack(w) && w.Bar() == nil &&
 		(w.JobUID == "" || (!Over(w.Job) && AtRest(w.Job.Job)))
 	if !queued {
 		s.endClaim(w)
 		w.Outbid = false
 	}
 	s.indexRemote(w)
+	s.indexAside(w)
 	s.enqueue(w, queued)
 	s.charge(w)
 	s.seat(w)

@@ -147,6 +147,8 @@ var (
 	cohortQuota    = family(Gauge, "kueue_cohort_subtree_quota", "The cohort's own quota and all that its children lend.", "cohort", "flavor", "resource")
 	cohortReserved = family(Gauge, "kueue_cohort_subtree_resource_reservations", "Quota reserved anywhere under the cohort.", "cohort", "flavor", "resource")
 
+	setAside = family(Gauge, "docket_set_aside", "Workloads, jobs and queues that the scheduler has failed on, and decides nothing about.", "kind")
+
 	idleWorkloads = family(Gauge, "docket_idle_workloads", "Workloads that hold quota and are not running.", queueLabel, "waiting_for")
 	idleQuota     = family(Gauge, "docket_idle_quota", "Quota held by Workloads that are not running.", queueLabel, "waiting_for", "flavor", "resource")
 	idleLongest   = family(Gauge, "docket_idle_longest_seconds", "The longest that one of those Workloads has waited so far.", queueLabel, "waiting_for")

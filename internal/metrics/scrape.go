@@ -36,6 +36,7 @@ func (r *Recorder) Samples(now events.Time) []Sample {
 	}
 	s.cohorts()
 	s.idleQuota()
+	s.setAside()
 	r.lastSize = len(s.samples)
 	return s.samples
 }

@@ -15,6 +15,9 @@ import (
 // ConditionBlocked is true on a Workload while a write that it waits for fails.
 const ConditionBlocked = "WriteBlocked"
 
+// ConditionAside is true on a Workload that the scheduler has failed on.
+const ConditionAside = "SetAside"
+
 // released stands until the Workload has been tried again.
 const released = "The Workload's quota was released"
 
@@ -25,7 +28,7 @@ const maxMessage = 4000
 var ownedConditions = []string{
 	api.ConditionQuotaReserved, api.ConditionAdmitted, api.ConditionPodsReady, api.ConditionEvicted, api.ConditionPreempted,
 	api.ConditionRequeued, api.ConditionWaitingForReplacementPods, api.ConditionFinished, api.ConditionDeactivationTarget, ConditionBlocked,
-	ConditionUnplaced,
+	ConditionUnplaced, ConditionAside,
 }
 
 // writesCondition leaves those about pods to a Workload's own controller, if it has one.
@@ -128,6 +131,9 @@ func (u *unit) conditions(reserved bool, block blockage) []metav1.Condition {
 	if reserved && w.Holds() && w.Unplaced != nil {
 		c.set(ConditionUnplaced, events.Mark{True: true, Reason: unplacedReason, Since: u.Now}, explain.Unplaced(w.Unplaced))
 	}
+	if w.Aside != "" {
+		c.set(ConditionAside, events.Mark{True: true, Reason: string(w.Aside), Since: u.Now}, explain.Aside("The Workload", w.Aside))
+	}
 	u.replacements(c)
 	u.podsReady(c, admitted.True)
 	return c.list
@@ -173,7 +179,7 @@ func (u *unit) unreserved(c *conditions) {
 	}
 	have := c.find(api.ConditionQuotaReserved)
 	switch {
-	case have != nil && have.Status != metav1.ConditionTrue && (wait.Reason == "" || (have.Reason == "OnHold" && u.w.JobUID == "")):
+	case have != nil && have.Status != metav1.ConditionTrue && (wait.Reason == "" || wait.Brief || (have.Reason == "OnHold" && u.w.JobUID == "")):
 		c.keep(api.ConditionQuotaReserved)
 	case wait.Reason != "":
 		c.set(api.ConditionQuotaReserved, events.Mark{Reason: wait.Reason, Since: u.Now}, wait.Message)

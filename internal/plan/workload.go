@@ -139,6 +139,9 @@ func (u *unit) news(block blockage) explain.Wait {
 		return explain.Wait{}
 	}
 	wait := explain.Waiting(u.State, w)
+	if wait.Brief {
+		return explain.Wait{}
+	}
 	if class := (events.Class{Kind: events.KindWorkloadPriorityClass, Name: w.Job.Job.Class}); class.Name != "" &&
 		class != w.Class && u.State.Class(class) == nil && wait.Message != "" {
 		wait.Stuck = true

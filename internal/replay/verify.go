@@ -44,9 +44,14 @@ func plural(n int, noun string) string {
 type Report struct {
 	Checked Count
 	Skipped Count // of other policy versions
+	Aside   Count // they set something aside, or took it back
 }
 
 func (r Report) String() string {
+	if aside := r.Aside; aside.Cycles > 0 {
+		r.Aside = Count{}
+		return fmt.Sprintf("%s Did not decide %s again, in which the scheduler set aside what it had failed on, or took it back.", r, aside)
+	}
 	switch {
 	case r == Report{}:
 		return "Checked nothing: the log has no cycles yet."
@@ -97,6 +102,11 @@ func (v *verifier) take(record store.Record) (err error) {
 	if recorded.Policy != decide.Policy {
 		v.decider = nil // as when one release takes over from another
 		v.report.Skipped.add(recorded)
+		return v.fold.Apply(recorded, nil)
+	}
+	if !decide.Repeatable(recorded) {
+		v.decider = nil
+		v.report.Aside.add(recorded)
 		return v.fold.Apply(recorded, nil)
 	}
 	if v.decider == nil || v.Cold {

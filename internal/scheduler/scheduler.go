@@ -42,6 +42,7 @@ type scheduler struct {
 	projection *store.Projection
 	index      *history.Index
 	keep       History
+	failures   failures
 	clock      *logClock
 	// refusals counts how often the log had no room for the cycle of this number.
 	refused  uint64
@@ -191,8 +192,7 @@ func (t *term) lead(ctx context.Context) error {
 	}
 	t.Logger.Info("scheduling", "log", t.log.ID(), "sequence", t.fold.At.Seq, "workloads", len(t.fold.State.Workloads))
 	t.Working("deciding")
-	t.decider = decide.New(t.fold.State)
-	t.decider.Watch = func(d *events.Decision) { t.recorder.Decision(t.fold.State, d) }
+	t.decider = t.newDecider()
 	defer beside(ctx, func(ctx context.Context) { t.keeper.keep(ctx, t.snapshotter(t.between)) })()
 	defer t.answer(ctx, false)()
 	return t.run(ctx)
@@ -265,7 +265,9 @@ func (t *term) cycle(ctx context.Context) error {
 		return err
 	}
 	now, set, anchor := t.clock.anchor.Next(t.fold.State, readClocks())
-	t.last = t.decider.CycleAt(now, set, t.fold.At.Seq)
+	if err := t.decide(now, set); err != nil {
+		return err
+	}
 	t.sign()
 	t.Awaiting("the log to take a cycle")
 	at, err := t.log.Append(ctx, store.Cycles, t.fold.LastCycle, events.EncodeCycle(&t.last.Cycle))
@@ -273,6 +275,7 @@ func (t *term) cycle(ctx context.Context) error {
 		return err
 	}
 	t.clock.keep(anchor, set)
+	t.noteRecorded()
 	t.duration.Observe(time.Since(began).Seconds())
 	t.attempts.observe(&t.last.Cycle, time.Since(began))
 	t.decisions.Add(float64(len(t.last.Cycle.Decisions)))

@@ -26,11 +26,16 @@ type HeaderV2 struct {
 
 // ObjectV2 is what format 2 adds to an object. Its keys begin at 10.
 type ObjectV2 struct {
-	Recorded bool `cbor:"10,keyasint,omitzero"`
+	Recorded bool              `cbor:"10,keyasint,omitzero"`
+	Aside    events.AsideCause `cbor:"20,keyasint,omitzero"`
 }
 
 // WorkloadV2 is what format 2 adds to a Workload. Its keys are from 62 to 79.
 type WorkloadV2 struct{}
 
 // CourseV2 is what format 2 adds to a course. Its keys begin at 80.
-type CourseV2 struct{}
+type CourseV2 struct {
+	Aside     events.AsideCause `cbor:"90,keyasint,omitzero"`
+	AwaitedAt events.Time       `cbor:"91,keyasint,omitzero"`
+	Uncreated bool              `cbor:"92,keyasint,omitzero"`
+}

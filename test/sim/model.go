@@ -149,7 +149,7 @@ func (m *model) add(s *ledger.State, w *ledger.Workload, promised bool) {
 
 func queued(s *ledger.State, w *ledger.Workload) bool {
 	return !w.Ended() && !w.Inactive && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !w.Short() && !w.OnHold() && w.Bar() == nil &&
-		(w.Job == nil || !slices.Contains(s.HeldKinds, w.Job.Kind)) &&
+		!w.LacksObject() && (w.Job == nil || !slices.Contains(s.HeldKinds, w.Job.Kind)) &&
 		(w.JobUID == "" || (!ledger.Over(w.Job) && ledger.AtRest(w.Job.Job)))
 }
 

@@ -91,6 +91,12 @@ func (s *story) run(d *datadriven.TestData) {
 		var err error
 		pause, err = time.ParseDuration(d.CmdArgs[0].Key)
 		s.must(err)
+	case "refuse-workload":
+		jobs := d.CmdArgs
+		s.api.Refuses = func(kind events.Kind, o cluster.Object) bool {
+			owner := metav1.GetControllerOf(o)
+			return kind == events.KindWorkload && owner != nil && slices.ContainsFunc(jobs, func(a datadriven.CmdArg) bool { return a.Key == owner.Name })
+		}
 	case "lose-log":
 		s.stage.LoseLog()
 	case "rehash":

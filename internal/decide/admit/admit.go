@@ -15,6 +15,8 @@ import (
 // Cycle takes decisions, and evolves the state by each at once.
 type Cycle interface {
 	Decide(events.Decision)
+	// Consider says that what follows is about one Workload, or about none, in case it fails.
+	Consider(*ledger.Workload)
 	Full() bool
 	// Used is the share of the cycle's room that is taken, in hundredths.
 	Used() int
@@ -108,6 +110,7 @@ func (p *pass) compete(top *entrant) {
 func (p *pass) act(seat *seat) bool {
 	n := seat.nominee
 	p.epoch++
+	p.cycle.Consider(n.w)
 	switch {
 	case n.reason != nil:
 		p.holds.add(n)

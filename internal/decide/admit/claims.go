@@ -78,6 +78,7 @@ func (p *pass) reviewClaims() {
 	slices.SortFunc(p.claimants, ledger.QueueOrder)
 	p.claimants = slices.Compact(p.claimants)
 	for _, w := range slices.Backward(p.claimants) {
+		p.cycle.Consider(w)
 		if !p.cycle.Full() && !p.suffices(w) {
 			p.decide(events.Decision{Workload: w.ID, Unclaim: &events.Unclaim{}})
 		}
@@ -86,10 +87,12 @@ func (p *pass) reviewClaims() {
 		return // their victims count again, so other claims may have to go too
 	}
 	for _, w := range p.claimants {
+		p.cycle.Consider(w)
 		if !p.cycle.Full() && !p.s.Blocked() && !p.awaits(w) && fitsAll(&p.present, claimed(w)) && p.nodesAreFree(w) {
 			p.admit(w, &w.Claim.Reserve)
 		}
 	}
+	p.cycle.Consider(nil)
 }
 
 func (p *pass) awaits(w *ledger.Workload) bool {

@@ -61,6 +61,7 @@ func (p *pass) nominateNext(seat *seat) {
 	for seat.nominee == nil && seat.lines.Len() > 0 {
 		line := seat.lines.Top()
 		w := line.Head()
+		p.cycle.Consider(w)
 		if seat.blocker == nil && p.stillHolds(line) {
 			if seat.lines.Pop(); seat.cq.Spec.Strict {
 				seat.blocker = w
@@ -74,6 +75,7 @@ func (p *pass) nominateNext(seat *seat) {
 			p.refuse(seat, reason, verdict)
 		}
 	}
+	p.cycle.Consider(nil)
 }
 
 // refuse notes why a seat's top line cannot act.
@@ -107,10 +109,14 @@ func unusable(s *ledger.State, w *ledger.Workload) *events.Reason {
 		return &events.Reason{Cause: events.WaitLocalQueueStopped}
 	case cq.Object == nil:
 		return &events.Reason{Cause: events.WaitClusterQueueNotFound, ClusterQueue: cq.Name}
+	case cq.Object.Aside != "":
+		return &events.Reason{Cause: events.WaitQueueAside, ClusterQueue: cq.Name}
 	case !cq.Active():
 		return &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, Faults: cq.Faults}
 	case !s.Selects(cq.Spec.Namespaces, w.Namespace):
 		return &events.Reason{Cause: events.WaitNamespace, ClusterQueue: cq.Name}
+	case w.LacksObject():
+		return &events.Reason{Cause: events.WaitObject, ClusterQueue: cq.Name}
 	}
 	return nil
 }

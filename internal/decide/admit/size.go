@@ -1,6 +1,8 @@
 package admit
 
 import (
+	"reflect"
+
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/topology"
 )
@@ -18,50 +20,37 @@ const perItem, perName, perID = 48, 320, 9
 // Size returns an upper bound on a decision's encoded size. It does not ask the
 // encoder, whose output may change while the policy stays the same.
 func Size(d *events.Decision) int {
-	size := perItem
 	switch {
 	case d.Reserve != nil:
-		size += reserveSize(d.Reserve.ClusterQueue, d.Reserve.PodSets) + layoutsSize(d.Reserve.PodSets)
-	case d.Preempt != nil:
-		size += reserveSize(d.Preempt.Reserve.ClusterQueue, d.Preempt.Reserve.PodSets) + layoutsSize(d.Preempt.Reserve.PodSets)
-		size += len(d.Preempt.Victims)*perItem + victimCount(d.Preempt)*perID
-	case d.Wait != nil:
-		size += len(d.Wait.ClusterQueue) + len(d.Wait.PodSet) + len(d.Wait.Resource) + perItem
-		for _, m := range d.Wait.Misfits {
-			size += perItem + len(m.Flavor) + len(m.Name) + len(m.For)
-		}
-		for _, f := range d.Wait.Faults {
-			size += perItem + len(f.Names)*perName
-		}
-	case d.Hold != nil:
-		size += 2*perItem + len(d.Hold.Job) + len(d.Hold.Kind) + len(d.Hold.Name)
-	case d.Sample != nil:
-		size += len(d.Sample.LocalQueue)
-		for _, q := range d.Sample.Consumed {
-			size += perItem + len(q.Resource)
-		}
-	case d.Evict != nil:
-		size += len(d.Evict.Reason) + len(d.Evict.Cause) + len(d.Evict.Rule) + (len(d.Evict.Checks)+len(d.Evict.Nodes))*perName
-	case d.Relocate != nil:
-		size += len(d.Relocate.Nodes) * perName
-		for _, move := range d.Relocate.PodSets {
-			size += perName + layoutSize(move.Layout) + layoutSize(&events.Layout{Domains: move.Vacate})
-		}
-	case d.Unplaced != nil:
-		size += 6 * perName
-	case d.Nominate != nil:
-		size += len(d.Nominate.Workers) * perName
-	case d.Judge != nil:
-		size += 2 * perName
-		for _, selector := range d.Judge.NodeSelectors {
-			size += len(selector.Labels) * 2 * perName
-		}
-	case d.Place != nil, d.Deactivate != nil:
-		size += 4 * perName
-	case d.Admit == nil && d.Unclaim == nil:
-		size += perName
+		return perItem + reserveSize(d.Reserve.ClusterQueue, d.Reserve.PodSets) + layoutsSize(d.Reserve.PodSets)
+	case d.Admit != nil:
+		return perItem
 	}
-	return size
+	return perItem + valueSize(reflect.ValueOf(d).Elem())
+}
+
+// valueSize bounds any part of a decision. It is too slow for the kinds that come with each admission.
+func valueSize(v reflect.Value) (size int) {
+	const perKey, perLength = 3, 5
+	switch v.Kind() {
+	case reflect.Pointer:
+		return valueSize(v.Elem())
+	case reflect.String:
+		return perLength + v.Len()
+	case reflect.Slice, reflect.Array:
+		for i := range v.Len() {
+			size += valueSize(v.Index(i))
+		}
+		return perLength + size
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if field := v.Field(i); !field.IsZero() {
+				size += perKey + valueSize(field)
+			}
+		}
+		return perKey + size
+	}
+	return perID // a number
 }
 
 func reserveSize(clusterQueue string, podSets []events.Assignment) int {
@@ -83,7 +72,13 @@ func layoutSize(l *events.Layout) (size int) {
 	for _, d := range l.Domains {
 		size += len(d.Path) + perID
 	}
-	return size + (2+len(l.Levels)+len(l.PerPod))*perName
+	for _, level := range l.Levels {
+		size += max(perName, perItem+len(level))
+	}
+	for _, q := range l.PerPod {
+		size += max(perName, perItem+len(q.Resource))
+	}
+	return size + perName + max(perName, len(l.Flavor))
 }
 
 func layoutsSize(podSets []events.Assignment) (size int) {

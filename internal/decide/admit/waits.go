@@ -16,7 +16,7 @@ type wait struct {
 }
 
 func (p *pass) note(w wait) {
-	if sameReason(w.line.Wait, w.reason) {
+	if sameReason(w.line.Wait, w.reason) && !p.s.NotesAwaiting(w.line.Head(), w.reason) {
 		w.line.Verdict = w.verdict
 	} else if !p.acted {
 		p.waits = append(p.waits, w)
@@ -34,6 +34,7 @@ func (p *pass) record() {
 		if p.cycle.Full() {
 			return
 		}
+		p.cycle.Consider(w.line.Head())
 		p.cycle.Decide(events.Decision{Workload: w.line.Head().ID, Wait: w.reason})
 		w.line.Verdict = w.verdict
 	}

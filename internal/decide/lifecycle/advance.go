@@ -39,7 +39,7 @@ var (
 		(*life).provision, (*life).dispatch, (*life).followWorker, (*life).place, (*life).followChecks,
 		(*life).checkStart, (*life).followPods, (*life).limitTime, (*life).awaitPods, (*life).overdue,
 		(*life).reclaim, (*life).vacate, (*life).followNodes, (*life).requeue, (*life).calm, (*life).expireJob,
-		(*life).holdUnadmitted,
+		(*life).holdUnadmitted, (*life).awaitObject,
 	}
 )
 

@@ -24,3 +24,11 @@ func (l *life) notTaken() bool {
 func (l *life) givenUp(since, lagged events.Time) bool {
 	return l.silentUntil(min(max(since, lagged)+writeTimeout, since+mostTimeouts*writeTimeout))
 }
+
+// awaitObject lets a line go on without a head that cannot preempt for lack of its object.
+func (l *life) awaitObject() *events.Decision {
+	if l.AwaitedAt == 0 || l.ObjectUID != "" || l.Uncreated || l.Line == nil || !l.notWrittenSince(l.AwaitedAt) {
+		return nil
+	}
+	return &events.Decision{Uncreated: &events.Step{}}
+}

@@ -119,7 +119,7 @@ func (c *candidates) eligible(v *ledger.Workload) bool {
 	// Taking a claim over is free, so without this two Workloads whose policies
 	// each allow it would do so for ever.
 	rebids := v.Claim != nil && w.Outbid && v.Priority >= w.Priority
-	return v != w && v.ClaimedBy == 0 && !v.Overdue && !rebids && allows(c.policy, w, v) && holdsAny(v, c.q.contested)
+	return v != w && v.ClaimedBy == 0 && !v.Overdue && v.Aside == "" && !rebids && allows(c.policy, w, v) && holdsAny(v, c.q.contested)
 }
 
 // borrower is a child of a cohort that borrows in some pair.

@@ -58,6 +58,8 @@ type Server struct {
 	Events []*corev1.Event
 	// Webhook may change or refuse an update.
 	Webhook func(old, next Object) error
+	// Refuses, if set, says which objects a policy keeps from being created.
+	Refuses func(events.Kind, Object) bool
 	// Watch is told of each change.
 	Watch func(Change)
 	// Full keeps a worker from admitting.
@@ -121,6 +123,9 @@ func (s *Server) now() metav1.Time { return metav1.NewTime(s.clock.Now().Truncat
 func (s *Server) Create(kind events.Kind, o Object) error {
 	if s.Get(RefOf(kind, o)) != nil {
 		return fmt.Errorf("%w: it already exists", ErrConflict)
+	}
+	if s.Refuses != nil && s.Refuses(kind, o) {
+		return errors.New("a policy denies the request")
 	}
 	o.SetUID(types.UID(fmt.Sprint("uid-", s.version+1)))
 	o.SetCreationTimestamp(s.now())

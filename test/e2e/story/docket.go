@@ -38,6 +38,9 @@ func newDocket(c *cluster, dir string, opts Options) (*Docket, error) {
 	ingest := []string{"--install", "--config", config, "--webhook-addr", c.webhookAddr}
 	if !opts.Split {
 		all := service("docket", []string{"run"}, ingest, kube, data)
+		if opts.Release {
+			all.Program = Released + all.Program
+		}
 		d.Ingest, d.Scheduler, d.Actuator, d.NATS = all, all, all, all
 		return d, nil
 	}

@@ -40,7 +40,20 @@ type Replicated struct {
 func Replicate(t *testing.T) (*Story, *Replicated) {
 	t.Helper()
 	Parallel(t)
-	r := NewReplicated(t)
+	return replicate(t, "")
+}
+
+// ReplicateRelease is Replicate with the programs of the last release.
+func ReplicateRelease(t *testing.T) (*Story, *Replicated) {
+	t.Helper()
+	Parallel(t)
+	needRelease(t)
+	return replicate(t, Released)
+}
+
+func replicate(t *testing.T, folder string) (*Story, *Replicated) {
+	t.Helper()
+	r := newReplicated(t, folder)
 	s := &Story{T: t, cluster: r.cluster, Docket: &Docket{
 		Ingest: r.Replicas["ingest"][0], Scheduler: r.Replicas["scheduler"][0], Actuator: r.Replicas["actuator"][0], NATS: r.NATS[0], NATSURL: r.NATSURL,
 	}}
@@ -50,6 +63,11 @@ func Replicate(t *testing.T) (*Story, *Replicated) {
 
 // NewReplicated starts one until the test or benchmark ends, without controllers.
 func NewReplicated(tb testing.TB) *Replicated {
+	tb.Helper()
+	return newReplicated(tb, "")
+}
+
+func newReplicated(tb testing.TB, folder string) *Replicated {
 	tb.Helper()
 	must := func(err error) {
 		tb.Helper()
@@ -74,7 +92,7 @@ func NewReplicated(tb testing.TB) *Replicated {
 	r.cluster, err = startCluster(false)
 	must(err)
 	tb.Cleanup(func() { must(r.cluster.stop()) })
-	must(r.describeServices(dir))
+	must(r.describeServices(dir, folder))
 	tb.Cleanup(func() { must(r.webhooks.Close()) })
 	must(poll(func() error {
 		_, err := r.JetStream.AccountInfo(context.Background())
@@ -106,7 +124,7 @@ cluster { name: docket, listen: %q, routes: ["nats://%s"] }
 	return startAll(r.NATS...)
 }
 
-func (r *Replicated) describeServices(dir string) (err error) {
+func (r *Replicated) describeServices(dir, folder string) (err error) {
 	config, webhooks := filepath.Join(dir, "config.yaml"), []string{Address(), Address()}
 	for i, webhook := range webhooks {
 		for name, args := range map[string][]string{
@@ -119,7 +137,7 @@ func (r *Replicated) describeServices(dir string) (err error) {
 		} {
 			address := Address()
 			r.Replicas[name] = append(r.Replicas[name], &Process{
-				Program: name, Args: append(args, "--nats-url", r.NATSURL, "--nats-replicas", "3", "--http-addr", address), HTTP: address, readyPath: "/readyz",
+				Program: folder + name, Args: append(args, "--nats-url", r.NATSURL, "--nats-replicas", "3", "--http-addr", address), HTTP: address, readyPath: "/readyz",
 			})
 		}
 	}

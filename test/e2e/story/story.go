@@ -52,6 +52,8 @@ type Options struct {
 	Config string
 	// Record names the story's log in test/logs, where -record writes it.
 	Record string
+	// Release begins with "docket run" of the last release.
+	Release bool
 }
 
 // Shared begins a story beside others, on one Docket that queues Jobs, pods and
@@ -73,6 +75,9 @@ func Shared(t *testing.T) *Story {
 func Alone(t *testing.T, opts Options) *Story {
 	t.Helper()
 	Parallel(t)
+	if opts.Release {
+		needRelease(t)
+	}
 	s := &Story{T: t, cluster: <-lent}
 	t.Cleanup(func() {
 		if t.Failed() && s.cluster != nil { // it may hold anything

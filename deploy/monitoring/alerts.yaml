@@ -42,6 +42,11 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: The log grows, but no snapshot has been written for hours.
+  - alert: DocketStateMismatch
+    expr: time() - max(docket_state_mismatch_timestamp_seconds > 0) < 3600
+    labels: {severity: warning}
+    annotations:
+      summary: A replica's state differed from the one that the log gives.
   - alert: DocketSlowCycles
     expr: histogram_quantile(0.99, sum by (le) (rate(docket_scheduler_cycle_seconds_bucket[10m]))) > 1
     for: 15m

@@ -85,6 +85,19 @@ tests:
     - exp_labels: {severity: warning}
       exp_annotations: {summary: "The log grows, but no snapshot has been written for hours."}
 
+- name: a state differs once
+  interval: 1m
+  input_series:
+  - {series: docket_state_mismatch_timestamp_seconds, values: 0x9 600x120}
+  alert_rule_test:
+  - {alertname: DocketStateMismatch, eval_time: 5m}
+  - alertname: DocketStateMismatch
+    eval_time: 20m
+    exp_alerts:
+    - exp_labels: {severity: warning}
+      exp_annotations: {summary: "A replica's state differed from the one that the log gives."}
+  - {alertname: DocketStateMismatch, eval_time: 2h}
+
 - name: cycles get slow after half an hour
   interval: 1m
   input_series:

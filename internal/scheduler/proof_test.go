@@ -7,7 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
 	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/history"
 	"github.com/docket-queue/docket/internal/replay/logtest"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
@@ -52,5 +55,44 @@ func TestAWrongPebbleReachesNoSnapshot(t *testing.T) {
 	}
 	if !said {
 		t.Error("no metric tells of the mismatch")
+	}
+}
+
+func TestAChangeThatPebbleMissedReachesTheSnapshot(t *testing.T) {
+	t.Parallel()
+	log := logtest.New(t).Story()
+	disk, err := store.OpenProjection(t.TempDir())
+	check(t, err)
+	defer func() { check(t, disk.Close()) }()
+	index, err := history.Open(t.TempDir())
+	check(t, err)
+	defer func() { check(t, index.Close()) }()
+	f, follower, err := fold.Resume(t.Context(), log.Log, fold.Options{Disk: disk})
+	check(t, err)
+	follower.Close()
+	env := service.NewProcess(slog.New(slog.DiscardHandler)).Service("scheduler")
+	term := &term{
+		scheduler: &scheduler{Env: env, projection: disk, gauges: newLogGauges(promauto.With(nil))},
+		log:       log.Log, fold: f, recorder: &history.Recorder{Shelf: index},
+	}
+	defer term.prove(t.Context())()
+	check(t, term.save())
+	f.State.Workloads[f.State.LastID].QueuedAt = 42
+
+	_, err = term.snapshotter(func(_ context.Context, task func()) error {
+		task()
+		return nil
+	})(t.Context())
+	check(t, err)
+	check(t, term.save())
+	fromLog, follower, err := fold.Resume(t.Context(), log.Log, fold.Options{})
+	check(t, err)
+	follower.Close()
+	fromDisk, err := fold.Load(disk)
+	check(t, err)
+	for name, other := range map[string]*fold.Fold{"the snapshot": fromLog, "Pebble": fromDisk} {
+		if other.State.Workloads[f.State.LastID].QueuedAt != 42 {
+			t.Errorf("%s lacks the change", name)
+		}
 	}
 }

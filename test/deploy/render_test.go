@@ -22,6 +22,7 @@ func TestBadValuesNameTheCure(t *testing.T) {
 	for value, want := range map[string]string{
 		"--set=ingest.replicaz=1":                                   "replicaz",
 		"--set=maxWaiting=-1":                                       "maxWaiting",
+		"--set=raiseFormat=3":                                       "raiseFormat",
 		"--set=nats.replicas=2":                                     "replicas",
 		"--set=nats.url=nats://me:secret@nats.test":                 "url",
 		"--set=controllerManager.replicas=2":                        "set image, ingest",
@@ -51,7 +52,7 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	const body = "internalCertManagement: {enable: false}\ncontroller: {cacheSyncTimeout: 120000000000} # as it is\n" +
 		"integrations: {frameworks: [deployment], externalFrameworks: [Policy.v1.example.com, Batch.v1.example.com]}\n"
 	out, err := render(t, configuration(t, body), "--set=fullnameOverride=q,enableCertManager=true,nats.replicas=3,nats.storage.className=fast,imagePullSecrets[0].name=pull",
-		"--set=scheduler.nodeSelector.pool=system,scheduler.podAnnotations.a=b,actuator.replicas=1,podSecurityContext.runAsUser=null,history.keepSize=2Gi",
+		"--set=scheduler.nodeSelector.pool=system,scheduler.podAnnotations.a=b,actuator.replicas=1,podSecurityContext.runAsUser=null,history.keepSize=2Gi,raiseFormat=2",
 		`--set-json=actuator.extraRules=[{"apiGroups":["x"],"resources":["extras"],"verbs":["get"]}]`)
 	s.Must(err)
 	objects := map[string]string{}
@@ -65,7 +66,7 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	for name, words := range map[string][]string{
 		"ConfigMap q-config":         {"config.yaml"},
 		"Certificate q-webhook":      {`"q-webhook.queues.svc"`, `"secretName":"q-webhook-cert"`, `"issuerRef":{"name":"q-webhook-ca"}`},
-		"Deployment q-ingest":        {`"mountPath":"` + defaults.Webhook.CertDir + `"`, `"secretName":"q-webhook-cert"`, `"--max-waiting=200000"`},
+		"Deployment q-ingest":        {`"mountPath":"` + defaults.Webhook.CertDir + `"`, `"secretName":"q-webhook-cert"`, `"--max-waiting=200000"`, `"--raise-format=2"`},
 		"Deployment q-scheduler":     {`"pool":"system"`, `"a":"b"`, `"name":"pull"`, "--keep-history-size=2Gi"},
 		"ClusterRole q-ingest":       {`"policies"`, `"batches"`, defaults.LeaderElection.ResourceName},
 		"ClusterRole q-actuator":     {`"extras"`, `"pods/status"`},

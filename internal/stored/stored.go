@@ -14,11 +14,12 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// Entry is one part of the state. One of its fields is set.
+// Entry is one part of the state. One of its fields is set. Those of which there
+// are millions are no pointers, so that reading them makes no garbage.
 type Entry struct {
 	Header   *Header           `cbor:"1,keyasint,omitzero"`
-	Object   *Object           `cbor:"2,keyasint,omitzero"`
-	Workload *Workload         `cbor:"3,keyasint,omitzero"`
+	Object   Object            `cbor:"2,keyasint,omitzero"`
+	Workload Workload          `cbor:"3,keyasint,omitzero"`
 	Wait     *events.Reason    `cbor:"4,keyasint,omitzero"`
 	Head     events.WorkloadID `cbor:"5,keyasint,omitzero"`
 	Copy     *CopyV1           `cbor:"6,keyasint,omitzero"`
@@ -71,10 +72,8 @@ func (k *Key) Load() ledger.EntryKey {
 // A Converter has room for one stored entry, so that storing a state makes no
 // garbage. Its zero value is ready.
 type Converter struct {
-	entry    Entry
-	object   Object
-	workload Workload
-	course   Course
+	entry  Entry
+	course Course
 }
 
 // Store returns an entry in a format. The result lasts until the next call.
@@ -86,14 +85,14 @@ func (c *Converter) Store(e *ledger.Entry, format events.Format) *Entry {
 		headerV2.store(v2, h, &c.entry.Header.HeaderV2)
 	}
 	if o := e.Object; o != nil {
-		c.object, c.entry.Object = Object{ObjectV1: objectV1(o)}, &c.object
-		objectV2.store(v2, o, &c.object.ObjectV2)
+		c.entry.Object.ObjectV1 = objectV1(o)
+		objectV2.store(v2, o, &c.entry.Object.ObjectV2)
 	}
 	if w := e.Workload; w != nil {
-		c.workload, c.entry.Workload = Workload{WorkloadV1: workloadV1(w)}, &c.workload
-		workloadV2.store(v2, w, &c.workload.WorkloadV2)
+		c.entry.Workload.WorkloadV1 = workloadV1(w)
+		workloadV2.store(v2, w, &c.entry.Workload.WorkloadV2)
 		if w.Course != nil {
-			c.course, c.workload.Course = Course{CourseV1: courseV1(w.Course)}, &c.course
+			c.course, c.entry.Workload.Course = Course{CourseV1: courseV1(w.Course)}, &c.course
 			courseV2.store(v2, w.Course, &c.course.CourseV2)
 			if v2 {
 				c.course.PartiesV2 = partiesV2(w.Course)
@@ -116,11 +115,11 @@ func (e *Entry) Load() ledger.Entry {
 			entry.Header.Format, entry.Header.Policy = events.Format1, 1
 		}
 	}
-	if o := e.Object; o != nil {
+	if o := &e.Object; o.Object != nil {
 		entry.Object = o.object()
 		objectV2.load(&o.ObjectV2, entry.Object)
 	}
-	if w := e.Workload; w != nil {
+	if w := &e.Workload; w.ID != 0 {
 		entry.Workload = w.workload()
 		workloadV2.load(&w.WorkloadV2, entry.Workload)
 		if w.Course != nil {

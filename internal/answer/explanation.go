@@ -2,6 +2,7 @@ package answer
 
 import (
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/query"
 )

@@ -277,6 +277,7 @@ func (s *State) close(w *Workload) {
 	s.settle(w)
 	s.touchBrood(w.Crew())
 	delete(s.Workloads, w.ID)
+	delete(s.aside, w)
 	s.forgetBereft(w)
 	delete(w.Queue.members, w)
 	s.pruneLocalQueue(w.Queue)

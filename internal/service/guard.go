@@ -101,7 +101,8 @@ func withoutTenants(all prometheus.Gatherer) prometheus.Gatherer {
 	return prometheus.GathererFunc(func() ([]*dto.MetricFamily, error) {
 		families, err := all.Gather()
 		return slices.DeleteFunc(families, func(f *dto.MetricFamily) bool {
-			return strings.HasPrefix(f.GetName(), "kueue_") ||
+			const ofCycles = "kueue_admission_attempt" // the scheduler has these, and may have no cluster to ask
+			return (strings.HasPrefix(f.GetName(), "kueue_") && !strings.HasPrefix(f.GetName(), ofCycles)) ||
 				slices.ContainsFunc(f.GetMetric(), func(m *dto.Metric) bool { return slices.ContainsFunc(m.GetLabel(), names) })
 		}), err
 	})

@@ -67,11 +67,14 @@ func TestRollingUpgradeAndRollback(t *testing.T) {
 	check, stop := busy(s)
 	defer stop()
 	check()
-	log := scene{Story: s, docket: docket}
+	rig := scene{Story: s, docket: docket}
 	roll := func(replica int, folder string, flags map[string][]string) {
 		s.Helper()
 		for _, service := range story.Services {
-			become(s, docket.Replicas[service][replica], folder, flags[service]...)
+			p := docket.Replicas[service][replica]
+			s.Must(p.Stop())
+			rig.leader(service) // the other, or this one could come back first
+			become(s, p, folder, flags[service]...)
 		}
 		s.Must(docket.Heal())
 		check()
@@ -81,7 +84,7 @@ func TestRollingUpgradeAndRollback(t *testing.T) {
 	roll(1, current, map[string][]string{"ingest": {raise}, "scheduler": {forget}})
 	roll(0, story.Released, nil)
 	s.Eventually("the new scheduler trims the log", func() error {
-		u := log.usage()
+		u := rig.usage()
 		return story.Want(u.Records < u.Head, "it has all %d records", u.Head)
 	})
 	roll(0, story.Released, nil)
@@ -92,7 +95,7 @@ func TestRollingUpgradeAndRollback(t *testing.T) {
 
 	roll(1, story.Released, nil)
 	for _, subject := range []store.Subject{store.Facts, store.Cycles} {
-		last, err := log.log().LastRecord(s.Context(), subject)
+		last, err := rig.log().LastRecord(s.Context(), subject)
 		s.Must(err)
 		s.Must(story.Equal("the format after the rollback", events.FormatOf(last.Data), events.Format1))
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/docket-queue/docket/store"
 )
 
-// auditEntries are compared at a time, which takes about a millisecond.
-const auditEntries = 512
+// auditEntries are compared at a time, which takes a few milliseconds. Each time waits for a cycle.
+const auditEntries = 2048
 
 // An Audit is a Source that compares each entry with a fold's, and fails with
 // ErrMismatch if one differs. Save stores only what the ledger says has changed, so

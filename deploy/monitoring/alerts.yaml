@@ -47,6 +47,17 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: A replica's state differed from the one that the log gives.
+  - alert: DocketLogDamaged
+    expr: time() - max(docket_log_damage_timestamp_seconds > 0) < 3600
+    labels: {severity: warning}
+    annotations:
+      summary: The log or its snapshots were found damaged in the last hour.
+  - alert: DocketSetAside
+    expr: max by (kind) (docket_set_aside) > 0
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: The scheduler has failed on {{ $value }} of the kind {{ $labels.kind }}, and decides nothing about them.
   - alert: DocketSlowCycles
     expr: histogram_quantile(0.99, sum by (le) (rate(docket_scheduler_cycle_seconds_bucket[10m]))) > 1
     for: 15m

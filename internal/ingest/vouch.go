@@ -8,14 +8,13 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/kube"
 	"github.com/docket-queue/docket/internal/service"
 )
 
-// settle lets changes that the API server has already sent arrive.
-const settle = 100 * time.Millisecond
-
 // vouch answers the scheduler's requests. It vouches for a time if every watch
-// was open from before it until after the API server was heard from again.
+// was open from before it until after the API server was heard from again, and
+// those of the busy kinds have delivered all that it had by then.
 func (t *term) vouch(ctx context.Context, asked <-chan *nats.Msg, sources []*source) {
 	connections := func() (sum int64, open bool) {
 		for _, s := range sources {
@@ -45,9 +44,10 @@ func (t *term) vouch(ctx context.Context, asked <-chan *nats.Msg, sources []*sou
 		if t.level > events.Format1 {
 			v.Cluster = events.TimeOf(date)
 		}
-		heard := time.Now()
-		time.Sleep(settle)
-		if after, _ := connections(); after == before && !t.cluster.Stalled(heard.Add(settle/2)) {
+		settled := time.After(kube.Settle)
+		err = t.cluster.Current(ctx)
+		<-settled
+		if after, _ := connections(); after == before && err == nil {
 			t.push(events.EncodeFact(&events.Fact{Vouch: &v}))
 		}
 	}

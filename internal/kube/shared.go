@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/jobkinds"
@@ -25,21 +24,7 @@ type shared struct {
 	members members
 	stop    context.CancelFunc
 	done    chan struct{} // closed once the last watch that was begun has ended
-}
-
-// Stalled reports whether a sink has held up a shared watch since before a time.
-func (c *Client) Stalled(since time.Time) bool {
-	for _, s := range c.shared {
-		s.mu.Lock()
-		all := s.members
-		s.mu.Unlock()
-		for _, m := range all {
-			if began := m.began.Load(); began != 0 && began < since.UnixNano() {
-				return true
-			}
-		}
-	}
-	return false
+	version atomic.Uint64 // up to which all members have been told
 }
 
 // join feeds a sink until ctx ends. The watch begins again for all, since the
@@ -76,17 +61,14 @@ func (s *shared) join(ctx context.Context, sink Sink, follow func(context.Contex
 }
 
 type member struct {
-	mu    sync.Mutex
-	sink  Sink         // nil once it has left
-	began atomic.Int64 // of the call that is under way, or 0
+	mu   sync.Mutex
+	sink Sink // nil once it has left
 }
 
 func (m *member) tell(news func(Sink)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.sink != nil {
-		m.began.Store(time.Now().UnixNano())
-		defer m.began.Store(0)
 		news(m.sink)
 	}
 }

@@ -6,9 +6,7 @@ import (
 	"strconv"
 	"testing"
 	"testing/synctest"
-	"time"
 
-	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/observe"
 )
 
@@ -68,28 +66,6 @@ func TestASharedWatchListsForEachNewcomerAndEndsWithTheLast(t *testing.T) {
 		}
 		if running != 0 {
 			t.Error("the watch outlives its sinks")
-		}
-	})
-}
-
-type stuck struct {
-	diary
-	until chan struct{}
-}
-
-func (s *stuck) Listed([]observe.Seen, string) { <-s.until }
-
-func TestASinkThatHoldsUpASharedWatchShows(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c, sink := &Client{shared: sharedWatches()}, &stuck{until: make(chan struct{})}
-		go c.shared[events.KindWorkload].join(t.Context(), sink, func(_ context.Context, sink Sink) { sink.Listed(nil, "1") })
-		time.Sleep(time.Second)
-		if !c.Stalled(time.Now()) {
-			t.Error("it does not show")
-		}
-		close(sink.until)
-		if synctest.Wait(); c.Stalled(time.Now()) {
-			t.Error("it still shows afterwards")
 		}
 	})
 }

@@ -112,6 +112,7 @@ func (w *watcher) run(ctx context.Context) error {
 		}
 		w.version = version
 		w.sink.Listed(items, version)
+		w.passed()
 	}
 	r := w.request(cmp.Or(w.c.streams[w.kind], w.c.clients[w.kind])).Param("watch", "true").Param("resourceVersion", w.version).
 		Param("allowWatchBookmarks", "true").Param("timeoutSeconds", watchSeconds)
@@ -285,4 +286,5 @@ func (w *watcher) deliver(change watch.EventType, item observe.Seen) {
 	if change != watch.Bookmark {
 		w.sink.Changed(item, change == watch.Deleted)
 	}
+	w.passed()
 }

@@ -16,11 +16,13 @@ import (
 type logClock struct {
 	path   string
 	logger *slog.Logger
+	log    string // the ID of the anchor's
 	anchor clock.Anchor
 }
 
 type anchorFile struct {
 	BootID string
+	Log    string
 	Anchor clock.Anchor
 }
 
@@ -29,9 +31,16 @@ func openClock(path string, logger *slog.Logger) *logClock {
 	var saved anchorFile
 	data, _ := os.ReadFile(path) // without it, the API server's clock has to do
 	if json.Unmarshal(data, &saved) == nil && saved.BootID != "" && saved.BootID == service.BootID() {
-		c.anchor = saved.Anchor
+		c.log, c.anchor = saved.Log, saved.Anchor
 	}
 	return c
+}
+
+// follow drops the anchor of any other log.
+func (c *logClock) follow(log string) {
+	if c.log != log {
+		c.log, c.anchor = log, clock.Anchor{}
+	}
 }
 
 func readClocks() clock.Reading {
@@ -64,6 +73,6 @@ func (c *logClock) keep(anchor clock.Anchor, set *events.Clock) {
 		return
 	}
 	c.anchor = anchor
-	data, _ := json.Marshal(anchorFile{service.BootID(), anchor}) // it has only text and numbers
-	_ = os.WriteFile(c.path, data, 0o600)                         // one that is torn or old is not used
+	data, _ := json.Marshal(anchorFile{service.BootID(), c.log, anchor}) // it has only text and numbers
+	_ = os.WriteFile(c.path, data, 0o600)                                // one that is torn or old is not used
 }

@@ -193,6 +193,7 @@ func (t *term) lead(ctx context.Context) error {
 	t.Logger.Info("scheduling", "log", t.log.ID(), "sequence", t.fold.At.Seq, "workloads", len(t.fold.State.Workloads))
 	t.Working("deciding")
 	t.decider = t.newDecider()
+	t.clock.follow(t.log.ID().String())
 	defer beside(ctx, func(ctx context.Context) { t.keeper.keep(ctx, t.snapshotter(t.between)) })()
 	defer t.answer(ctx, false)()
 	return t.run(ctx)

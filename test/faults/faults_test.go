@@ -77,6 +77,7 @@ func TestFaults(t *testing.T) {
 	fault("a NATS server loses its disk", scene.loseDisk)
 	fault("NATS loses its quorum", scene.loseQuorum)
 	fault("restart the API server", scene.restartAPIServer)
+	fault("leaders lose the API server", scene.cutLeadersOff)
 	fault("compacted watch", scene.compactWatch)
 	fault("wiped stream", scene.wipeStream)
 }

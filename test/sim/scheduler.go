@@ -84,7 +84,7 @@ func (s *scheduler) cycle() {
 			s.stop()
 			return
 		}
-		s.anchor, s.machine.anchor = anchor, anchor
+		s.anchor, s.machine.anchor, s.machine.log = anchor, anchor, s.log.id
 		if s.fold.Pass(at); s.oneIn(10) {
 			s.must(s.fold.Save(s.disk))
 		}

@@ -3,6 +3,8 @@ package sim
 import (
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/docket-queue/docket/events"
 	logclock "github.com/docket-queue/docket/internal/decide/clock"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -13,6 +15,7 @@ type machine struct {
 	ahead  events.Duration // how wrong their wall clocks are
 	wasSet bool
 	anchor logclock.Anchor // as the last leader has stored it
+	log    uuid.UUID
 }
 
 // timeSlack allows for clocks that differ by too little to count as wrong.
@@ -39,7 +42,7 @@ func (w *world) setClock() {
 
 // inheritAnchor has some schedulers start on the machine of the last.
 func (s *scheduler) inheritAnchor() {
-	if !s.oneIn(2) {
+	if !s.oneIn(2) && s.machine.log == s.log.id {
 		s.anchor = s.machine.anchor
 	}
 }

@@ -29,9 +29,9 @@ type Reading struct {
 }
 
 // Anchor ties a log's time to one machine's uptime. It is good until that machine
-// restarts, or another scheduler corrects the log's time. The zero Anchor ties nothing.
+// restarts, or another scheduler corrects the log's time. It is of no use for another log.
 type Anchor struct {
-	Log     string
+	Tied    bool
 	Stepped events.Duration // the log's
 	Boot    events.Time     // the log's time at an uptime of zero
 }
@@ -49,7 +49,7 @@ func (a Anchor) Stale(s *ledger.State, r Reading) bool {
 func (a Anchor) Next(s *ledger.State, r Reading) (events.Time, *events.Clock, Anchor) {
 	var c events.Clock
 	now := a.Now(r)
-	if a.Log == "" || a.Log != s.Log || a.Stepped != s.Stepped || now < s.Now.Add(-leastStep) {
+	if !a.Tied || a.Stepped != s.Stepped || now < s.Now.Add(-leastStep) {
 		now = max(r.Wall, s.Now+1) // so that no later time is taken for one before the gap
 		c = doubt(s, r.Wall)
 	}
@@ -61,7 +61,7 @@ func (a Anchor) Next(s *ledger.State, r Reading) (events.Time, *events.Clock, An
 	if c == (events.Clock{}) {
 		c = compare(s, now)
 	}
-	a = Anchor{Log: s.Log, Stepped: s.Stepped + c.Step + c.Excess, Boot: now.Add(-r.Uptime)}
+	a = Anchor{Tied: true, Stepped: s.Stepped + c.Step + c.Excess, Boot: now.Add(-r.Uptime)}
 	// Any Clock takes back a vouch for a time that has not come.
 	if c == (events.Clock{}) && (s.Format == events.Format1 || s.Vouched <= now.Add(ledger.ClockSlack)) {
 		return now, nil, a

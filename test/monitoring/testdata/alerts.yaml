@@ -36,6 +36,32 @@ tests:
     - exp_labels: {severity: critical}
       exp_annotations: {summary: "NATS has not answered, or has taken no facts, for 3m 0s."}
 
+- name: damage alerts for an hour, even if it was found before the first scrape
+  interval: 1m
+  input_series:
+  - {series: 'docket_log_damage_timestamp_seconds{pod="a"}', values: 0x80}
+  - {series: 'docket_log_damage_timestamp_seconds{pod="b"}', values: _x5 290x75}
+  alert_rule_test:
+  - {alertname: DocketLogDamaged, eval_time: 2m}
+  - alertname: DocketLogDamaged
+    eval_time: 6m
+    exp_alerts:
+    - exp_labels: {severity: warning}
+      exp_annotations: {summary: "The log or its snapshots were found damaged in the last hour."}
+  - {alertname: DocketLogDamaged, eval_time: 70m}
+
+- name: what stays set aside alerts, and what is soon taken back does not
+  interval: 1m
+  input_series:
+  - {series: 'docket_set_aside{kind="Workload"}', values: 0 2x20}
+  - {series: 'docket_set_aside{kind="ClusterQueue"}', values: 0x6 1 1 0x10}
+  alert_rule_test:
+  - alertname: DocketSetAside
+    eval_time: 8m
+    exp_alerts:
+    - exp_labels: {severity: warning, kind: Workload}
+      exp_annotations: {summary: "The scheduler has failed on 2 of the kind Workload, and decides nothing about them."}
+
 - name: a short list is no alert
   interval: 1m
   input_series:

@@ -70,7 +70,8 @@ spec:
         # A rolling update goes on only once this server has caught up.
         startupProbe: {httpGet: {path: /healthz, port: health}, periodSeconds: 2, timeoutSeconds: 5, failureThreshold: 900}
         readinessProbe: {httpGet: {path: "/healthz?js-server-only=true", port: health}, periodSeconds: 5, timeoutSeconds: 5}
-        livenessProbe: {httpGet: {path: "/healthz?js-enabled-only=true", port: health}, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6}
+        # After a failed write, as on a full disk, a server takes no more until it restarts. In a cluster, another takes its place.
+        livenessProbe: {httpGet: {path: {{ ternary "/healthz?js-enabled-only=true" "/healthz" $clustered | quote }}, port: health}, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6}
         {{- include "docket.container" $own.resources | nindent 8 }}
         volumeMounts:
         - {name: config, mountPath: /etc/nats, readOnly: true}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // The state is read once at start-up and then lives in memory, so Pebble
@@ -34,6 +35,7 @@ type database struct {
 func (d *database) open(dir string, lock *pebble.Lock) error {
 	return d.guard(func() (err error) {
 		d.db, err = pebble.Open(dir, &pebble.Options{
+			FS:                    walFS{vfs.Default, d},
 			Lock:                  lock,
 			CacheSize:             pebbleCacheBytes,
 			MemTableSize:          pebbleMemtableBytes,
@@ -42,7 +44,8 @@ func (d *database) open(dir string, lock *pebble.Lock) error {
 			FormatMajorVersion:    pebble.FormatValueSeparation,
 			Logger:                d,
 			EventListener: &pebble.EventListener{
-				DataCorruption: func(info pebble.DataCorruptionInfo) { d.fail(info.Details) },
+				BackgroundError: d.fail, // it would retry without a pause
+				DataCorruption:  func(info pebble.DataCorruptionInfo) { d.fail(info.Details) },
 			},
 		})
 		return err

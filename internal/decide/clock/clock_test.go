@@ -12,6 +12,7 @@ import (
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/replay"
 	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/whatif"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -143,6 +144,10 @@ func TestALimitFiresAfterItsTrueTime(t *testing.T) {
 					if s.must(err); len(got.Items) != want {
 						t.Errorf("%d ms in, there were %d Workloads, want %d", at-began, len(got.Items), want)
 					}
+				}
+				report, err := archive.WhatIf(t.Context(), logtest.Each(s.records), whatif.Changes{}, func(int, int) {})
+				if s.must(err); report.From < began.Add(-minute) || report.To > s.now.Add(minute) || report.Workloads != 2 {
+					t.Errorf("what-if has %d Workloads, from %d to %d", report.Workloads, report.From-began, report.To-began)
 				}
 				line, err := query.Ask[query.Timeline](t.Context(), past, query.Everything, query.Request{Topic: query.AboutTimeline})
 				if s.must(err); line.Times[0] < began.Add(-minute) || line.Times[len(line.Times)-1] > s.now.Add(minute) {

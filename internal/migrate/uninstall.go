@@ -120,7 +120,6 @@ func (u *uninstaller) sayUnderKueue(work *survey) {
 	u.sayOf(work.stopping, "Being evicted", "Kueue completes that.")
 	u.sayOf(work.waiting, "Waiting", "Kueue admits them by priority, then by the second of their creation.")
 	u.say("The finalizers stay for Kueue. Until its webhooks are installed, new jobs and pods start at once.")
-	u.say("Discard Docket's log. If Docket came back with it, it would stop work that Kueue has admitted since.")
 }
 
 func (u *uninstaller) sayOf(workloads int, state, fate string) {

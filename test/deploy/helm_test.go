@@ -224,7 +224,6 @@ func (c *cluster) installBesideKueue() {
 		ObjectMeta: metav1.ObjectMeta{Namespace: c.home, Name: "c1f6bfd2.kueue.x-k8s.io"},
 		Spec:       coordinationv1.LeaseSpec{RenewTime: new(metav1.NowMicro())},
 	})
-	c.Must(refused(c.runHelm("install", "docket", chart), "Kueue has run since"))
 	c.enter("docket")
 	apply(c.Story, `
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: kueue-batch-user-role}}

@@ -94,7 +94,7 @@ func TestGoingBackWaitsForStatus(t *testing.T) {
 	// As if Kueue had since started a Job that Docket had stopped.
 	s.Patch(s.Job("train"), `{"metadata": {"annotations": {"docket-queue.github.io/stamp": "earlier/7/stop"}}}`)
 	docket(s, 4, []string{"check"}, "would be restarted")
-	docket(s, 0, uninstall("--for-kueue"), "stamp from 1 Job", "Discard Docket's log")
+	docket(s, 0, uninstall("--for-kueue"), "stamp from 1 Job")
 	s.Must(story.Equal("the stamp", s.Job("train").Annotations[jobkinds.StampAnnotation], ""))
 
 	history := s.History()

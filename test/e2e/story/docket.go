@@ -99,3 +99,15 @@ func (d *Docket) source() []string {
 	}
 	return []string{"--data-dir", d.DataDir}
 }
+
+// OtherDocket returns a second "docket run" for the story's cluster, with a log and
+// an address of its own. It has not been started.
+func (s *Story) OtherDocket() *Docket {
+	s.Helper()
+	elsewhere := *s.cluster
+	elsewhere.webhookAddr = Address()
+	d, err := newDocket(&elsewhere, s.TempDir(), Options{})
+	s.Must(err)
+	s.Cleanup(d.Kill)
+	return d
+}

@@ -92,21 +92,29 @@ func (p *Process) Logged(words ...string) (lines []string) {
 // Start starts it, unless it runs, and returns once it says that it is ready.
 func (p *Process) Start() error { return startAll(p) }
 
+// Launch is Start without the wait.
+func (p *Process) Launch() error {
+	if p.running() {
+		return nil
+	}
+	cmd, ended := command(context.Background(), p.Program, p.Args...), make(chan struct{})
+	cmd.Stdout, cmd.Stderr = &p.log, &p.log
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	p.cmd, p.ended = cmd, ended
+	go func() {
+		_ = cmd.Wait() // ProcessState has the outcome
+		close(ended)
+	}()
+	return nil
+}
+
 func startAll(processes ...*Process) error {
 	for _, p := range processes {
-		if p.running() {
-			continue
-		}
-		cmd, ended := command(context.Background(), p.Program, p.Args...), make(chan struct{})
-		cmd.Stdout, cmd.Stderr = &p.log, &p.log
-		if err := cmd.Start(); err != nil {
+		if err := p.Launch(); err != nil {
 			return err
 		}
-		p.cmd, p.ended = cmd, ended
-		go func() {
-			_ = cmd.Wait() // ProcessState has the outcome
-			close(ended)
-		}()
 	}
 	for _, p := range processes {
 		var answer error

@@ -43,11 +43,6 @@
   {{- end }}
 {{- end }}
 {{- if .Release.IsInstall }}
-  {{- $log := lookup "v1" "PersistentVolumeClaim" .Release.Namespace (printf "log-%s-0" $nats) }}
-  {{- $renewed := ((lookup "coordination.k8s.io/v1" "Lease" $s.leaseNamespace $s.lease).spec).renewTime }}
-  {{- if and $log $renewed (not $v.nats.url) (gt $renewed $log.metadata.creationTimestamp) }}
-    {{- fail (printf "Kueue has run since the log in the volume claim %s was begun, and only an empty log adopts what it admitted; delete that claim and its siblings" $log.metadata.name) }}
-  {{- end }}
   {{- if and (ne $s.leaseNamespace "kueue-system") (not ($c.leaderElection).resourceNamespace) (lookup "coordination.k8s.io/v1" "Lease" "kueue-system" $s.lease) }}
     {{- fail "Kueue's lease is in kueue-system, where Docket would not look, so both could run at once; install into that namespace, or set leaderElection.resourceNamespace in the Configuration" }}
   {{- end }}

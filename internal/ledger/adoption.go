@@ -38,6 +38,28 @@ func (s *State) checkStart(job *events.Job) {
 	}
 }
 
+// noteMarks remembers what a user could take off a job, or put back on it.
+func (s *State) noteMarks(o *Object) {
+	job := o.Job
+	if job == nil || s.Format < events.Format2 {
+		return
+	}
+	o.Recorded = job.Start != nil || (o.Recorded && !job.Suspended)
+	if stamp := job.Stamp; job.Crew == nil && job.Suspended && !stamp.Start && (stamp.Log == s.Log || o.Stopped == events.Stamp{}) {
+		if stamp.Log != o.Stopped.Log || stamp.Cycle > o.Stopped.Cycle {
+			o.Stopped = stamp
+		}
+	}
+}
+
+// replayed reports whether a record was saved, and put back after the job's stop.
+func (s *State) replayed(job *Object, start *events.Start) bool {
+	if start.Stamp.Log == job.Stopped.Log {
+		return start.Stamp.Cycle < job.Stopped.Cycle
+	}
+	return job.Stopped.Log == s.Log
+}
+
 // holdBack keeps the jobs of a kind out of their queues while they could not be
 // started. Format 1 leaves them in.
 func (s *State) holdBack(kind events.Kind, held bool) {
@@ -89,6 +111,9 @@ func (s *State) forgetJob(o *Object) {
 	if o.Job != nil {
 		o.Known, o.Fresh = false, o.Job.Spec != nil
 		o.Hold, o.HoldCycle = events.JobHold{}, 0
+		if !o.Job.Suspended {
+			o.Stopped = events.Stamp{} // the cluster may have gone back to before it
+		}
 	}
 }
 
@@ -134,6 +159,8 @@ func (s *State) LacksStart(w *Workload, job *events.Job) bool {
 		return false
 	case w.ObjectUID != "" && w.ObjectUID != start.Object:
 		return false // it is that of an earlier Workload
+	case w.Job != nil && s.replayed(w.Job, start):
+		return false
 	}
 	earlier := start.Stamp.Log == s.Log && start.Stamp.Cycle < w.StampCycle
 	return !earlier || (!w.Tried && w.ObjectUID != "")
@@ -144,9 +171,26 @@ func (s *State) Recoverable(job *Object, now *events.Job) bool {
 	if now.Start == nil || now.Spec == nil || len(now.Spec.PodSets) == 0 || now.Prebuilt != "" || now.WorkloadName == "" {
 		return false
 	}
+	if s.replayed(job, now.Start) || (now.Crew == nil && enlarged(now)) {
+		return false
+	}
 	// The log forgets a group along with its last pod, so it may have known this one.
 	known := job.Known || (now.Crew != nil && now.Crew.Shared)
 	return now.Start.Stamp.Log != s.Log || !known
+}
+
+// enlarged reports whether a job has more pods than it was started with.
+func enlarged(job *events.Job) bool {
+	for i, podSet := range job.Spec.PodSets {
+		pods := podSet.Count
+		if i < len(job.Needed) {
+			pods = min(pods, job.Needed[i])
+		}
+		if !slices.ContainsFunc(job.Start.Reserve.PodSets, func(a events.Assignment) bool { return a.Name == podSet.Name && a.Count >= pods }) {
+			return job.Spec.Misshapen == ""
+		}
+	}
+	return false
 }
 
 // Overdrawn reports whether a Workload's queue uses more than it can get, of something that the Workload holds.
@@ -154,4 +198,37 @@ func (w *Workload) Overdrawn() bool {
 	view := View{Basis: Present}
 	cq, uses := w.Stake()
 	return slices.ContainsFunc(uses, func(u Use) bool { return view.Overdrawn(cq.Account(u.Pair)) })
+}
+
+// Inherits reports whether an object was made for an adopted reservation: by another
+// log, by Kueue, or by this log before it adopted the Workload again.
+func (s *State) Inherits(w *Workload, stamp events.Stamp) bool {
+	return w.Adopted && (stamp.Log != s.Log || stamp.Cycle < w.ReservedCycle)
+}
+
+// SentBefore reports whether a worker runs a job that another log has sent it.
+func (s *State) SentBefore(c *events.Copy) bool {
+	return c.Stamp.Log != s.Log && c.Taken && c.Admitted != 0 && !c.Evicted && c.Finished == ""
+}
+
+// SentTo returns the worker that another log has sent a Workload's job to, or "".
+// Only a manager that was restored from a backup has no other trace of that.
+func (s *State) SentTo(w *Workload) (worker string) {
+	for uid, copies := range s.copies {
+		c, o := copies.byName[copyName(w.Namespace, w.Name)], s.Objects[uid]
+		if c != nil && o != nil && !c.Deleting && s.SentBefore(c.Copy) && cmp.Or(c.Copy.Worker, o.Name) == o.Name {
+			worker = max(worker, o.Name)
+		}
+	}
+	return worker
+}
+
+// Unwritten returns the Workload of a name that has no object yet, or nil. It looks at all.
+func (s *State) Unwritten(namespace, name string) *Workload {
+	for _, w := range s.Workloads {
+		if w.ObjectUID == "" && w.Name == name && w.Namespace == namespace && !w.Ended() {
+			return w
+		}
+	}
+	return nil
 }

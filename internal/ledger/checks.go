@@ -165,7 +165,6 @@ func (s *State) Attempt(w *Workload) events.Stamp {
 }
 
 // OfAttempt reports whether an object was made for a Workload's reservation.
-// That of an adopted one was made by another log, or by Kueue.
 func (s *State) OfAttempt(w *Workload, stamp events.Stamp) bool {
-	return w.Reservation != nil && (stamp == s.Attempt(w) || (w.Adopted && stamp.Log != s.Log))
+	return w.Reservation != nil && (stamp == s.Attempt(w) || s.Inherits(w, stamp))
 }

@@ -141,7 +141,7 @@ func (s *State) put(f *events.Object) {
 	if o.Fresh = o.Fresh && f.Job.Spec != nil; moves {
 		s.index(o, true)
 	}
-	o.Recorded = f.Job != nil && (f.Job.Start != nil || (o.Recorded && !f.Job.Suspended))
+	s.noteMarks(o)
 	if f.Workload != nil && o.Entry != nil {
 		s.takeInputs(o.Entry, old.Workload, f.Workload)
 	}

@@ -147,7 +147,8 @@ type Object struct {
 	Known     bool // it has had a Workload in this log
 	Hold      events.JobHold
 	HoldCycle uint64
-	Recorded  bool // it has had the record of a start since it was last suspended
+	Recorded  bool         // it has had the record of a start since it was last suspended
+	Stopped   events.Stamp // the stop that it was seen to bear, which ends all earlier records
 
 	// For LocalQueues:
 	Past events.PastUsage

@@ -73,10 +73,29 @@ func (p *Planner) site(unit events.UID) []*Write {
 			t.clones = append(t.clones, live)
 		}
 	}
+	if t.awaitsAdoption() {
+		return nil
+	}
 	if job := t.strayJob(); job != nil {
 		t.clones = append(t.clones, job)
 	}
 	return t.writes()
+}
+
+// awaitsAdoption reports whether the worker runs a job that another log has sent, and
+// that this one has yet to reserve quota for and nominate it.
+func (t *site) awaitsAdoption() bool {
+	w := t.w
+	if t.copy == nil || (w != nil && w.Remote()) || !t.State.SentBefore(observe.Copy(t.copy.Object.(*v1beta2.Workload))) {
+		return false
+	}
+	if w == nil {
+		w = t.State.Unwritten(t.name.Namespace, t.name.Name)
+	}
+	if w == nil || w.Ended() || w.Inactive || w.OnHold() {
+		return false
+	}
+	return w.ReservedCycle == 0 || (w.Adopted && w.Wanted() && w.Dispatch.Nominated == nil && t.State.DispatchCheck(w) != "")
 }
 
 // strayJob returns the job that controls an orphaned copy without naming it, or
@@ -196,7 +215,7 @@ func undecided(w *ledger.Workload, worker string) bool {
 // present placement.
 func (p *Planner) cloneOf(w *ledger.Workload, clone, original *Live) bool {
 	stamp, from := jobkinds.AttemptOf(clone.Object), clone.Object.GetAnnotations()[api.OriginUIDAnnotation]
-	return (stamp == p.placement(w) || (w.Adopted && stamp.Log != p.State.Log)) && (from == "" || events.UID(from) == original.UID())
+	return (stamp == p.placement(w) || p.State.Inherits(w, stamp)) && (from == "" || events.UID(from) == original.UID())
 }
 
 func (p *Planner) placement(w *ledger.Workload) events.Stamp {

@@ -27,6 +27,7 @@ type HeaderV2 struct {
 // ObjectV2 is what format 2 adds to an object. Its keys begin at 10.
 type ObjectV2 struct {
 	Recorded bool              `cbor:"10,keyasint,omitzero"`
+	Stopped  events.Stamp      `cbor:"11,keyasint,omitzero"`
 	Aside    events.AsideCause `cbor:"20,keyasint,omitzero"`
 }
 

@@ -121,7 +121,7 @@ func TestOneClusterHasOneDocket(t *testing.T) {
 	s.Eventually("the second says why it is not ready", func() error {
 		return story.Want(len(second.Ingest.Logged("another Docket holds")) > 0, "it has logged no such line")
 	})
-	s.Submit("third", "q", 1) // through the webhooks of the first
+	s.Submit("third", "q", 2) // through the webhooks of the first
 	s.Waits("third")
 
 	first.Kill()

@@ -176,7 +176,7 @@ func (w *world) followAttempts(old, wl *v1beta2.Workload) {
 		}
 	}
 	entry := entryOf(wl, budget)
-	admits := cluster.Is(wl, api.ConditionAdmitted) && !cluster.Is(old, api.ConditionAdmitted) && !w.overlapped && w.seen["depose the actuator"] == 0
+	admits := cluster.Is(wl, api.ConditionAdmitted) && !cluster.Is(old, api.ConditionAdmitted) && w.restores == 0 && !w.overlapped && w.seen["depose the actuator"] == 0
 	if admits && entry != nil && entry.State == v1beta2.CheckStateReady && history.shown > 1 && history.readyIn != history.shown {
 		w.fail("Workload %s is admitted on a Ready from before its reservation", wl.Name)
 	}
@@ -218,7 +218,7 @@ func (w *world) checkEntries(wl *v1beta2.Workload, job *batchv1.Job, entry *ledg
 	if waits = waits || cluster.Is(wl, plan.ConditionUnplaced); holds && !entry.Admitted.True && !waits {
 		w.fail("Workload %s has quota and waits for nothing", wl.Name)
 	}
-	if job != nil && !over(job) && !w.overlapped && w.seen["depose the actuator"] == 0 && !w.jobs[events.UID(job.UID)].meddled {
+	if job != nil && !over(job) && w.restores == 0 && !w.overlapped && w.seen["depose the actuator"] == 0 && !w.jobs[events.UID(job.UID)].meddled {
 		if has := job.Spec.Template.Spec.NodeSelector[ticket]; has != "" && (cluster.Suspended(job) || !slices.Contains(w.attemptsOf(wl.UID).tickets, has)) && !w.api.Busy(job.UID) && !w.jobs[events.UID(job.UID)].bereft {
 			w.fail("Job %s bears the podSetUpdates of an earlier attempt", job.Name)
 		}

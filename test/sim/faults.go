@@ -58,7 +58,7 @@ func (w *world) webhook(old, next cluster.Object) error {
 	switch starts := !cluster.Suspended(job); {
 	case w.faults.refuseUntil.After(w.now), starts && job.Annotations[frozen] != "":
 		return errors.New("a policy denies the request")
-	case starts && w.faults.undoUntil.After(w.now):
+	case starts && cluster.Suspended(old.(*batchv1.Job)) && w.faults.undoUntil.After(w.now):
 		job.Spec.Suspend = new(true)
 	}
 	return nil

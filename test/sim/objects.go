@@ -67,6 +67,9 @@ func (w *world) stopping(entry *ledger.Workload) bool {
 	if entry.Dispatch.Worker != "" && !entry.Wanted() && !entry.Dispatch.Recalled && (!entry.Ended() || !ledger.Over(entry.Job)) {
 		return true
 	}
+	if ended := entry.Dispatch.EndedAt; ended != 0 && !entry.Ended() && ended+70_000 >= w.log.audit.timersRanUntil {
+		return true // the minute that it waits for its result had not passed when timers stopped
+	}
 	if entry.Crew() != nil {
 		return entry.Discarded != "" && entry.Charged() && entry.Crew().Lingers != 0
 	}

@@ -103,7 +103,8 @@ func (a *audit) checkRelease(w *ledger.Workload) {
 	if job == nil || ledger.Over(w.Job) || a.jobs[w.JobUID].meddled || a.unsure() {
 		return
 	}
-	if places := a.runsOn(cluster.RefOf(jobkinds.BatchJob, job), string(job.UID)); places != nil && !a.troubled() {
+	// The status of an eviction names no worker, so a log that adopts one cannot wait for that.
+	if places := a.runsOn(cluster.RefOf(jobkinds.BatchJob, job), string(job.UID)); places != nil && !a.troubled() && (!w.Adopted || w.Remote()) {
 		a.fail("the quota of Job %s is released while it runs on %v", job.Name, places)
 	}
 	if !cluster.Suspended(job) || (job.Status.Active > 0 && !cluster.Delegated(job)) {

@@ -14,6 +14,7 @@ import (
 	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -47,11 +48,19 @@ func (s *stops) next() int {
 
 // noteAdmission comes after each decision.
 func (a *audit) noteAdmission(w *ledger.Workload) {
-	if w == nil || !w.ShouldRun() || w.JobUID == "" {
+	if w == nil || w.JobUID == "" {
 		return
 	}
-	if key := (admission{w.JobUID, a.fold.State.Stamp(w)}); a.stops.admitted[key] == 0 {
-		a.stops.admitted[key] = a.stops.next()
+	note := func(stamp events.Stamp) {
+		if key := (admission{w.JobUID, stamp}); a.stops.admitted[key] == 0 {
+			a.stops.admitted[key] = a.stops.next()
+		}
+	}
+	if w.ShouldRun() {
+		note(a.fold.State.Stamp(w))
+	}
+	if w.Dispatch.Worker != "" {
+		note(events.Stamp{Log: a.fold.State.Log, Cycle: w.Dispatch.PlacedCycle, Start: true})
 	}
 }
 
@@ -60,7 +69,7 @@ func (a *audit) noteCause(w *ledger.Workload, d *events.Decision) {
 	if h := d.Hold; h != nil && h.Cause == events.HoldStopping && h.Kind == events.KindWorkload && a.stops.deleted[a.fold.State.Objects[h.Job].Job.Start.Object] {
 		a.causes[h.Job] = a.stops.next()
 	}
-	if h := d.Hold; h != nil && h.Name == events.HeldForResize && a.stops.edited[h.Job] {
+	if h := d.Hold; h != nil && h.Cause == events.HoldStopping && (h.Name == events.HeldForResize || a.fold.State.Objects[h.Job].Entry == nil) && a.stops.edited[h.Job] {
 		a.causes[h.Job] = a.stops.next()
 	}
 	if w == nil {
@@ -84,8 +93,6 @@ func (a *audit) allowed(w *ledger.Workload, d *events.Decision, job events.UID) 
 	case d.Adopt != nil:
 		status := &w.Object.Workload.Status
 		return status.Evicted.True || status.Finished.True // which an earlier cause has brought about
-	case d.Relocate != nil:
-		return d.Relocate.Cause == events.NodesFailed
 	case d.Release != nil:
 		return w.OnHold()
 	case d.Discard != nil && d.Discard.Reason == events.DiscardDeleted:
@@ -155,6 +162,27 @@ func (w *world) checkStop(c cluster.Change) {
 	}
 }
 
+// checkRemoteStop is checkStop for a job that is deleted on its worker.
+func (w *world) checkRemoteStop(on *worker, c cluster.Change) {
+	if w.writer == nil || c.Old == nil || !cluster.Runs(c.Old) || (!c.Deleted && c.New.GetDeletionTimestamp() == nil) {
+		return
+	}
+	ref, uid := cluster.RefOf(c.Kind, c.Old), c.Old.GetAnnotations()[api.OriginUIDAnnotation]
+	original := w.api.Get(ref)
+	if original == nil || string(original.GetUID()) != uid || original.GetDeletionTimestamp() != nil || ended(original) {
+		return
+	}
+	// One of two has to go, and a job whose copy is gone has no admission there.
+	copied := on.api.Get(plan.Ref{Kind: events.KindWorkload, Namespace: ref.Namespace, Name: c.Old.GetAnnotations()[api.PrebuiltWorkloadKey]})
+	if len(w.runsOn(ref, uid)) > 0 || copied == nil || !runnable(copied.(*v1beta2.Workload)) {
+		return
+	}
+	job := jobOf(original)
+	if w.writer.log.audit.causes[job] < w.stops.admitted[admission{job, jobkinds.AttemptOf(c.Old)}] {
+		w.fail("%s %s ran on %s, and is deleted with no cause", c.Kind, ref.Name, on.name)
+	}
+}
+
 // ended reports whether a write has merely brought a worker's result home.
 func ended(o cluster.Object) bool {
 	switch o := o.(type) {
@@ -162,6 +190,8 @@ func ended(o cluster.Object) bool {
 		return cluster.Ended(o)
 	case *cluster.Training:
 		return o.Ended()
+	case *corev1.Pod: // or has failed one that no node can take
+		return cluster.Done(o) && (o.Spec.NodeName == "" || pods.IsGated(o))
 	}
 	return false
 }

@@ -35,6 +35,7 @@ func (w *world) runsOn(ref plan.Ref, uid string) (names []string) {
 
 // checkRemoteChange wants a job to run in one place.
 func (w *world) checkRemoteChange(on *worker, c cluster.Change) {
+	w.checkRemoteStop(on, c)
 	if c.Deleted || !cluster.Runs(c.New) || (c.Old != nil && cluster.Runs(c.Old)) {
 		return
 	}
@@ -87,6 +88,9 @@ func (w *world) checkWorkers(s *ledger.State) {
 
 func (w *world) leftOver(s *ledger.State, on *worker, o cluster.Object) {
 	for _, entry := range s.Workloads {
+		if entry.Name == o.GetName() && entry.Namespace == o.GetNamespace() && s.SentTo(entry) == on.name && (entry.ReservedCycle == 0 || !entry.Remote()) {
+			return // it runs on until the manager has quota for it
+		}
 		if entry.Dispatch.Worker == on.name && entry.Namespace == o.GetNamespace() && w.stopping(entry) {
 			return
 		}

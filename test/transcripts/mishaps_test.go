@@ -46,6 +46,10 @@ func (s *story) meddle(verb string, job *batchv1.Job) {
 		editJob(func(job *batchv1.Job) { job.Spec.Suspend = new(verb == "suspend") })
 	case "reset-annotations":
 		editJob(func(job *batchv1.Job) { job.Annotations = nil })
+	case "save-annotations":
+		s.saved = job.Annotations
+	case "replay":
+		editJob(func(job *batchv1.Job) { job.Annotations, job.Spec.Suspend = maps.Clone(s.saved), new(false) })
 	case "annotations":
 		s.say("%s: %v", job.Name, slices.Sorted(maps.Keys(job.Annotations)))
 	case "copy":

@@ -34,7 +34,8 @@ type story struct {
 	stage   *sim.Stage
 	api     *cluster.Server
 	out     strings.Builder
-	restore func() // the last backup
+	restore func()            // the last backup
+	saved   map[string]string // a Job's annotations
 }
 
 func TestTranscripts(t *testing.T) {

@@ -66,6 +66,11 @@ func (l *life) renominate(fleet []string, kind events.Kind) *events.Decision {
 	those := func(test func(string) bool) []string {
 		return append([]string(nil), slices.DeleteFunc(slices.Clone(fleet), func(name string) bool { return !test(name) })...)
 	}
+	if l.Adopted {
+		if worker := l.s.SentTo(l.Workload); slices.Contains(fleet, worker) && !slices.Contains(have, worker) {
+			return l.nominate(those(func(name string) bool { return name == worker || slices.Contains(have, name) }), false)
+		}
+	}
 	if worker, bound := l.broodsWorker(); bound {
 		return l.nominate(those(func(name string) bool { return name == worker }), false)
 	}
@@ -113,7 +118,7 @@ func (l *life) winner() (winner string) {
 		switch {
 		case l.Adopted && worker != nil && worker.Link == nil:
 			return ""
-		case !worker.Connected() || c == nil || (!sent && (c.Admitted == 0 || c.Evicted || c.Finished != "")):
+		case c == nil || (!sent && (!worker.Connected() || c.Admitted == 0 || c.Evicted || c.Finished != "")):
 		case best == nil || (!best.Taken && (sent || c.Admitted < best.Admitted)):
 			winner, best = name, c
 		}

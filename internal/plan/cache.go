@@ -265,6 +265,9 @@ func (c *Cache) Listed(kind events.Kind, items []*Live, resourceVersion string) 
 	return concerned
 }
 
+// knows reports whether an object of a kind is gone if the cache lacks it.
+func (c *Cache) knows(kind events.Kind) bool { return c.watched[kind] != 0 }
+
 // Read takes the reply to a write or to a read.
 func (c *Cache) Read(live *Live) {
 	ref := live.Ref()

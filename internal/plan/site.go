@@ -199,6 +199,8 @@ func (t *site) keeps(clone *Live, worker string) (original *Live, keep bool) {
 		return nil, t.State.OfAttempt(t.w, jobkinds.AttemptOf(clone.Object))
 	case !t.resides():
 		return nil, false
+	case original == nil && !t.Home.Live.knows(clone.Kind):
+		return nil, true
 	case original == nil || original.Object.GetDeletionTimestamp() != nil:
 		return nil, !t.w.Replaceable() // any other Workload is about to end
 	}
@@ -215,7 +217,9 @@ func undecided(w *ledger.Workload, worker string) bool {
 // present placement.
 func (p *Planner) cloneOf(w *ledger.Workload, clone, original *Live) bool {
 	stamp, from := jobkinds.AttemptOf(clone.Object), clone.Object.GetAnnotations()[api.OriginUIDAnnotation]
-	return (stamp == p.placement(w) || p.State.Inherits(w, stamp)) && (from == "" || events.UID(from) == original.UID())
+	// The log may have lost its first placement, and made it again.
+	own := stamp.Log == p.State.Log && stamp.Cycle >= w.ReservedCycle
+	return (own || p.State.Inherits(w, stamp)) && (from == "" || events.UID(from) == original.UID())
 }
 
 func (p *Planner) placement(w *ledger.Workload) events.Stamp {

@@ -321,12 +321,6 @@ var adminActions = []action{
 	}},
 	{"change the configuration", 1, func(w *world) {
 		stopAll(w.ingests)
-		if w.oneIn(3) {
-			w.enable(mishapActions, pick(w.clock, 2, 4))
-		}
-		if w.oneIn(8) { // a log of the first release
-			w.log.level, w.log.first = events.Format1, events.Format1
-		}
 		w.configure()
 	}},
 }

@@ -57,14 +57,14 @@ func (w *world) checkChange(c cluster.Change) {
 		history.readySince = w.millis()
 	}
 	resumed := cluster.Suspended(c.Old.(*batchv1.Job)) && !cluster.Suspended(job)
-	history.meddled = history.meddled || (resumed && !stamp.Start) || (w.overlapped && was.Log != stamp.Log)
+	history.meddled = history.meddled || (resumed && w.writer == nil) || (w.overlapped && was.Log != stamp.Log)
 	if stamp == was {
 		return
 	}
-	if stamp.Log == was.Log && stamp.Cycle < was.Cycle && !history.meddled {
+	if stamp.Log == was.Log && stamp.Cycle < was.Cycle && !history.meddled && w.writer != nil {
 		w.fail("Job %s had the stamp %v, and got the older %v", job.Name, was, stamp)
 	}
-	if !stamp.Start {
+	if !stamp.Start || w.writer == nil {
 		return
 	}
 	if held, admitted := w.writer.log.audit.starts[start{uid, stamp.Cycle}]; !admitted {

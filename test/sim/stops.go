@@ -178,6 +178,9 @@ func (w *world) checkRemoteStop(on *worker, c cluster.Change) {
 		return
 	}
 	job := jobOf(original)
+	if logged := w.writer.fold.State.Objects[job]; w.restores > 0 && logged != nil && logged.Entry != nil && logged.Entry.Holds() && w.writer.fold.State.DispatchCheck(logged.Entry) == "" {
+		return // the backup's queue does not dispatch
+	}
 	if w.writer.log.audit.causes[job] < w.stops.admitted[admission{job, jobkinds.AttemptOf(c.Old)}] {
 		w.fail("%s %s ran on %s, and is deleted with no cause", c.Kind, ref.Name, on.name)
 	}

@@ -49,8 +49,12 @@ func (l *life) statusAhead() bool {
 		return true
 	}
 	// Any other admission may be this log's own, written late.
-	unknown := (l.ReservedCycle == 0 || l.Evicted.True) && shown >= known && showsAdmission(l.Object)
-	return unknown && (l.jobRuns() || (l.JobUID == "" && !l.s.AwaitsJob(l.Workload)))
+	if (l.ReservedCycle != 0 && !l.Evicted.True) || shown < known || status.Reservation == nil || status.Evicted.True || status.Finished.True {
+		return false
+	}
+	onWorker := status.Worker != "" || len(status.Nominated) > 0
+	bare := l.JobUID == "" && !l.s.AwaitsJob(l.Workload)
+	return (onWorker && l.JobUID != "") || (status.Admitted.True && (l.jobRuns() || bare))
 }
 
 // replaced reports whether the job runs on another object than the one that the log knew.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
@@ -54,6 +55,9 @@ func (a *audit) take(record store.Record) {
 	s := a.fold.State
 	if len(cycle.Decisions) > 0 && !s.Synced() {
 		a.fail("cycle %d decides before every kind was listed", cycle.Number)
+	}
+	if cycle.Clock != nil {
+		a.trace("cycle %d: clock %+v at %s", cycle.Number, *cycle.Clock, cycle.Now.Std().Format(time.DateTime))
 	}
 	a.acted, a.tookOver = false, false
 	a.must(a.fold.Apply(cycle, a.check))

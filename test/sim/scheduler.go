@@ -88,7 +88,7 @@ func (s *scheduler) cycle() {
 		if s.fold.Pass(at); s.oneIn(10) {
 			s.must(s.fold.Save(s.disk))
 		}
-		if s.busy = false; s.last.More || s.fold.Uncovered() {
+		if s.busy = false; s.last.More || s.fold.Uncovered() || s.anchor.Stale(s.fold.State, s.clocks()) {
 			s.notify()
 		}
 		s.alarm(s.last.Wake, s.notify)

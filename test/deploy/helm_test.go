@@ -147,7 +147,7 @@ integrations:
 		c.Must(story.Want(len(data) > 0 && maps.Equal(data, c.secret(name)), "an upgrade changed the Secret %s", name))
 	}
 	c.startPods()
-	c.useEveryRight()
+	leftOver := c.useEveryRight()
 	c.Must(story.Equal("the generation of the Job that ran through the upgrade", c.Job("second").Generation, running.Generation))
 	c.checkScraping()
 
@@ -162,6 +162,18 @@ integrations:
 	c.stopPods()
 	c.startPods() // from a snapshot
 	c.Succeed("second")
+
+	// The next installation has no rights to these kinds, and would be refused while they drain.
+	for _, o := range leftOver {
+		c.Delete(o)
+		c.Eventually(o.GetName()+" has no Workload", func() error {
+			var all v1beta2.WorkloadList
+			c.List(&all)
+			return story.Want(!slices.ContainsFunc(all.Items, func(w v1beta2.Workload) bool {
+				return slices.ContainsFunc(w.OwnerReferences, func(r metav1.OwnerReference) bool { return r.UID == o.GetUID() })
+			}), "it has")
+		})
+	}
 }
 
 // checkScraping goes the way that the ServiceMonitor sends Prometheus.
@@ -197,7 +209,8 @@ func (c *cluster) uninstallKeepsQueues() {
 	c.Must(cmp.Or(c.Client.List(c.Context(), &mutating), c.Client.List(c.Context(), &validating),
 		c.Client.List(c.Context(), &secrets, client.InNamespace(c.home)), c.Client.List(c.Context(), &roles, client.MatchingLabels{"app.kubernetes.io/name": "docket"})))
 	c.Must(cmp.Or(story.Equal("the number of webhook configurations", len(mutating.Items)+len(validating.Items), 0),
-		story.Equal("the number of APIServices", c.apiServices(), 0), story.Equal("the number of the chart's roles", len(roles.Items), 0), story.Equal("the number of Secrets, with the worker's", len(secrets.Items), 1)))
+		story.Equal("the number of APIServices", c.apiServices(), 0), story.Equal("the number of the chart's roles", len(roles.Items), 0),
+		story.Equal("the number of Secrets, which are the worker's and the signing key", len(secrets.Items), 2)))
 	crds := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinitionList"}}
 	c.Must(c.Client.List(c.Context(), crds))
 	for _, crd := range crds.Items {

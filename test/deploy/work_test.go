@@ -63,7 +63,7 @@ func seeJobsThrough(s *story.Story, namespace string) {
 }
 
 // useEveryRight has Docket make each sort of request that it has.
-func (c *cluster) useEveryRight() {
+func (c *cluster) useEveryRight() (leftOver []client.Object) {
 	c.Queue("wide", 100, func(spec *v1beta2.ClusterQueueSpec) { spec.CohortName = "cohort" })
 	objects := apply(c.Story, strings.NewReplacer(
 		"QUEUED", "labels: {kueue.x-k8s.io/queue-name: wide}",
@@ -110,6 +110,7 @@ func (c *cluster) useEveryRight() {
 		c.Delete(objects[name])
 		c.Gone(objects[name])
 	}
+	return []client.Object{objects["set"], objects["train"], objects["custom"], objects["serving"]}
 }
 
 // provision plays the cluster autoscaler for one Job.

@@ -92,11 +92,14 @@ func TestGoingBackWaitsForStatus(t *testing.T) {
 	k.admit(w, 1)
 
 	// As if Kueue had since started a Job that Docket had stopped.
-	s.Patch(s.Job("train"), `{"metadata": {"annotations": {"docket-queue.github.io/stamp": "earlier/7/stop"}}}`)
-	docket(s, 4, []string{"check"}, "would be restarted")
+	const stopped = `{"metadata": {"annotations": {"docket-queue.github.io/stamp": "earlier/7/stop"}}}`
+	s.Patch(s.Job("train"), stopped)
+	docket(s, 0, []string{"check"})
 	docket(s, 0, uninstall("--for-kueue"), "stamp from 1 Job")
 	s.Must(story.Equal("the stamp", s.Job("train").Annotations[jobkinds.StampAnnotation], ""))
 
+	// A Docket that comes back keeps the Job running, even with that stamp.
+	s.Patch(s.Job("train"), stopped)
 	history := s.History()
 	startAfresh(s)
 	s.Submit("next", "q", 1)

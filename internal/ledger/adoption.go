@@ -38,6 +38,17 @@ func (s *State) checkStart(job *events.Job) {
 	}
 }
 
+// diverge also forgets which workers were connected, so that none is judged by what
+// it had before the log's gap. Ingest tells of each again.
+func (s *State) diverge(cause events.Divergence) {
+	s.Diverged = cmp.Or(s.Diverged, cause)
+	for _, worker := range s.All(events.KindMultiKueueCluster, "") {
+		worker.Link = nil
+		s.touchObject(worker)
+	}
+	s.checksChanged()
+}
+
 // noteMarks remembers what a user could take off a job, or put back on it.
 func (s *State) noteMarks(o *Object) {
 	job := o.Job
@@ -155,6 +166,8 @@ func (s *State) LacksStart(w *Workload, job *events.Job) bool {
 	switch {
 	case start == nil || w.Ended() || w.Inactive || Evictions(w.Evictions) > Evictions(start.Evictions):
 		return false
+	case w.Adopted && w.Reservation != nil && w.Evicted.True:
+		return false // the eviction is of this start, as the next one has to wait until the release shows
 	case w.ShouldRun() && (w.Adopted || (start.Stamp == s.Stamp(w) && SameReservation(w.Reservation, &start.Reserve))):
 		return false
 	case w.ObjectUID != "" && w.ObjectUID != start.Object:
@@ -212,11 +225,15 @@ func (s *State) SentBefore(c *events.Copy) bool {
 }
 
 // SentTo returns the worker that another log has sent a Workload's job to, or "".
-// Only a manager that was restored from a backup has no other trace of that.
+// Only a manager that was restored from a backup has no other trace of that. A Workload
+// that has had quota does not go back to a worker that is lost.
 func (s *State) SentTo(w *Workload) (worker string) {
 	for uid, copies := range s.copies {
 		c, o := copies.byName[copyName(w.Namespace, w.Name)], s.Objects[uid]
-		if c != nil && o != nil && !c.Deleting && s.SentBefore(c.Copy) && cmp.Or(c.Copy.Worker, o.Name) == o.Name {
+		if c == nil || o == nil || c.Deleting || (w.ReservedCycle != 0 && !w.Adopted && !o.Connected()) {
+			continue
+		}
+		if s.SentBefore(c.Copy) && cmp.Or(c.Copy.Worker, o.Name) == o.Name {
 			worker = max(worker, o.Name)
 		}
 	}

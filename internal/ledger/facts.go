@@ -33,7 +33,7 @@ func (s *State) Observe(f *events.Fact) {
 	case f.Deleted != nil:
 		s.remove(s.Objects[f.Deleted.UID])
 	case f.Diverged != nil:
-		s.Diverged = cmp.Or(s.Diverged, f.Diverged.Cause)
+		s.diverge(f.Diverged.Cause)
 	case f.Vouch != nil:
 		s.vouch(f.Vouch)
 	}

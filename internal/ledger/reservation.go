@@ -14,7 +14,7 @@ func (s *State) reserve(w *Workload, d *events.Reserve) error {
 	if w.Reservation != nil || w.Ended() {
 		return errors.New("quota cannot be reserved again")
 	}
-	w.Adopted = s.Format >= events.Format2 && w.ReservedCycle == 0 && s.SentTo(w) != ""
+	w.Adopted = s.Format >= events.Format2 && s.SentTo(w) != ""
 	w.Reservation, w.ReservedAt, w.ReservedCycle, w.Verdicts = d, s.Now, s.Cycle, nil
 	s.clearEviction(w)
 	return nil

@@ -82,22 +82,6 @@ func (p *Planner) site(unit events.UID) []*Write {
 	return t.writes()
 }
 
-// awaitsAdoption reports whether the worker runs a job that another log has sent, and
-// that this one has yet to reserve quota for and nominate it.
-func (t *site) awaitsAdoption() bool {
-	w := t.w
-	if t.copy == nil || (w != nil && w.Remote()) || !t.State.SentBefore(observe.Copy(t.copy.Object.(*v1beta2.Workload))) {
-		return false
-	}
-	if w == nil {
-		w = t.State.Unwritten(t.name.Namespace, t.name.Name)
-	}
-	if w == nil || w.Ended() || w.Inactive || w.OnHold() {
-		return false
-	}
-	return w.ReservedCycle == 0 || (w.Adopted && w.Wanted() && w.Dispatch.Nominated == nil && t.State.DispatchCheck(w) != "")
-}
-
 // strayJob returns the job that controls an orphaned copy without naming it, or
 // nil. The cache holds only objects of this origin.
 func (t *site) strayJob() *Live {
@@ -198,7 +182,7 @@ func (t *site) keeps(clone *Live, worker string) (original *Live, keep bool) {
 	case undecided(t.w, worker):
 		return nil, t.State.OfAttempt(t.w, jobkinds.AttemptOf(clone.Object))
 	case !t.resides():
-		return nil, false
+		return nil, t.placementLost(clone)
 	case original == nil && !t.Home.Live.knows(clone.Kind):
 		return nil, true
 	case original == nil || original.Object.GetDeletionTimestamp() != nil:

@@ -48,10 +48,14 @@ type Report struct {
 }
 
 func (r Report) String() string {
-	if aside := r.Aside; aside.Cycles > 0 {
-		r.Aside = Count{}
-		return fmt.Sprintf("%s Did not decide %s again, in which the scheduler set aside what it had failed on, or took it back.", r, aside)
+	if r.Aside.Cycles == 0 {
+		return r.checked()
 	}
+	rest := Report{Checked: r.Checked, Skipped: r.Skipped}
+	return fmt.Sprintf("%s Did not decide %s again, in which the scheduler set aside what it had failed on, or took it back.", rest.checked(), r.Aside)
+}
+
+func (r Report) checked() string {
 	switch {
 	case r == Report{}:
 		return "Checked nothing: the log has no cycles yet."

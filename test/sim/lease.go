@@ -130,6 +130,9 @@ func (in *ingest) takeCluster() {
 	if cause := lease.Judge(known, r); cause != "" {
 		diverged = append(diverged, events.EncodeFact(&events.Fact{Diverged: &events.Diverged{Cause: cause}}))
 	}
+	for _, worker := range in.workers {
+		worker.unseen = worker.unseen || ((in.empty || diverged != nil) && worker.cut[observing].After(in.now))
+	}
 	if !in.open(config, served, diverged) {
 		return
 	}

@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobkinds"
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/lease"
@@ -28,6 +30,7 @@ var mishapActions = []action{
 	{"stop serving a kind", 1, alone((*world).unserveKind)},
 	{"deselect a namespace", 1, alone((*world).deselectNamespace)},
 	{"reset annotations", 2, (*world).resetAnnotations},
+	{"evict as another controller", 2, (*world).evictFromOutside},
 }
 
 // alone keeps mishaps from overlapping, so that each is over by the time that the world settles.
@@ -201,6 +204,15 @@ func (w *world) resetAnnotations() {
 		if w.runsShown(o) {
 			delete(o.GetAnnotations(), jobkinds.StampAnnotation)
 			delete(o.GetAnnotations(), jobkinds.RecordAnnotation)
+		}
+	})
+}
+
+// evictFromOutside sets the condition, but counts no eviction.
+func (w *world) evictFromOutside() {
+	editAny(w, events.KindWorkload, func(wl *v1beta2.Workload) {
+		if runnable(wl) && len(wl.OwnerReferences) > 0 {
+			w.api.Set(wl, api.ConditionEvicted, true, "Maintenance")
 		}
 	})
 }

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"slices"
+
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -104,7 +106,11 @@ func (a *audit) checkRelease(w *ledger.Workload) {
 		return
 	}
 	// The status of an eviction names no worker, so a log that adopts one cannot wait for that.
-	if places := a.runsOn(cluster.RefOf(jobkinds.BatchJob, job), string(job.UID)); places != nil && !a.troubled() && (!w.Adopted || w.Remote()) {
+	// A job that has moved since a backup runs on, and queues to be adopted there.
+	places := slices.DeleteFunc(a.runsOn(cluster.RefOf(jobkinds.BatchJob, job), string(job.UID)), func(worker string) bool {
+		return a.restores > 0 && w.Adopted && (a.unseen(worker) || a.fold.State.SentTo(w) == worker)
+	})
+	if len(places) > 0 && !a.troubled() && (!w.Adopted || w.Remote()) {
 		a.fail("the quota of Job %s is released while it runs on %v", job.Name, places)
 	}
 	if !cluster.Suspended(job) || (job.Status.Active > 0 && !cluster.Delegated(job)) {

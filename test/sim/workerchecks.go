@@ -33,6 +33,8 @@ func (w *world) runsOn(ref plan.Ref, uid string) (names []string) {
 	return names
 }
 
+func (w *world) unseen(worker string) bool { return w.worker(worker).unseen }
+
 // checkRemoteChange wants a job to run in one place.
 func (w *world) checkRemoteChange(on *worker, c cluster.Change) {
 	w.checkRemoteStop(on, c)
@@ -41,7 +43,7 @@ func (w *world) checkRemoteChange(on *worker, c cluster.Change) {
 	}
 	w.seen["run on a worker"]++
 	ref, uid := cluster.RefOf(c.Kind, c.New), c.New.GetAnnotations()[api.OriginUIDAnnotation]
-	if places := w.runsOn(ref, uid); len(places) > 1 && !w.overlapped {
+	if places := w.runsOn(ref, uid); len(places) > 1 && !w.overlapped && !slices.ContainsFunc(places, w.unseen) {
 		w.fail("%s %s runs on %v", c.Kind, ref.Name, places)
 	}
 	if here := w.api.Get(ref); here != nil && string(here.GetUID()) == uid && cluster.Runs(here) && !on.abandoned && !w.troubled() {
@@ -88,11 +90,16 @@ func (w *world) checkWorkers(s *ledger.State) {
 
 func (w *world) leftOver(s *ledger.State, on *worker, o cluster.Object) {
 	for _, entry := range s.Workloads {
-		if entry.Name == o.GetName() && entry.Namespace == o.GetNamespace() && s.SentTo(entry) == on.name && (entry.ReservedCycle == 0 || !entry.Remote()) {
+		if entry.Name == o.GetName() && entry.Namespace == o.GetNamespace() && s.SentTo(entry) == on.name && !entry.Remote() {
 			return // it runs on until the manager has quota for it
 		}
 		if entry.Dispatch.Worker == on.name && entry.Namespace == o.GetNamespace() && w.stopping(entry) {
 			return
+		}
+	}
+	for _, job := range s.Objects {
+		if job.Job != nil && job.Hold.Cause != "" && job.Job.WorkloadName == o.GetName() && job.Namespace == o.GetNamespace() && jobkinds.AttemptOf(o).Log != s.Log {
+			return // or until it can queue there
 		}
 	}
 	w.fail("%s is left over on %s", o.GetName(), on.name)

@@ -38,6 +38,8 @@ type worker struct {
 	cut [2]time.Time
 	// abandoned means that Docket has given up on it, so that it may run anything.
 	abandoned bool
+	// unseen means that it was cut off when a log adopted the cluster, which cannot know what it runs.
+	unseen bool
 }
 
 var workerActions = []action{

@@ -64,6 +64,8 @@ func (s *story) meddle(verb string, job *batchv1.Job) {
 	case "kueue-admits":
 		editWorkload(s.admitAsKueue)
 		editJob(func(job *batchv1.Job) { job.Spec.Suspend = new(false) })
+	case "controller-evicts":
+		editWorkload(func(w *v1beta2.Workload) { s.api.Set(w, api.ConditionEvicted, true, "Maintenance") })
 	case "kueue-evicts":
 		editWorkload(func(w *v1beta2.Workload) {
 			s.api.Set(w, api.ConditionEvicted, true, string(events.EvictedPreempted))

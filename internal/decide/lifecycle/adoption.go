@@ -40,7 +40,8 @@ func showsAdmission(o *ledger.Object) bool {
 // statusAhead reports whether another manager, or a part of the log that is lost,
 // has evicted or admitted the Workload.
 func (l *life) statusAhead() bool {
-	if l.Object == nil || l.Object.Deleting || l.Ended() {
+	justAdopted := l.Adopted && l.Shown && l.ReservedCycle == l.s.Cycle
+	if l.Object == nil || l.Object.Deleting || l.Ended() || justAdopted {
 		return false
 	}
 	status := &l.Object.Workload.Status

@@ -108,13 +108,14 @@ func (l *life) broodsWorker() (worker string, bound bool) {
 }
 
 // winner returns the nominated worker that admitted its copy first, or "". One
-// that has the job already, which another log has sent it, goes before all.
+// that has the job already, by a placement that the log lacks, goes before all.
 func (l *life) winner() (winner string) {
 	var best *events.Copy
 	for _, name := range l.Dispatch.Nominated {
 		worker, c := l.s.Worker(name), l.s.CopyOn(l.Workload, name)
 		// A set's later replicas are taken before they are admitted.
-		sent := l.Adopted && c != nil && c.Taken && (c.Admitted != 0 || !l.Sized)
+		sent := c != nil && c.Taken && (c.Admitted != 0 || !l.Sized)
+		sent = sent && (l.Adopted || (!l.Sized && c.Admitted != 0 && !c.Evicted && c.Finished == ""))
 		switch {
 		case l.Adopted && worker != nil && worker.Link == nil:
 			return ""

@@ -1,0 +1,62 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/observe"
+)
+
+// heldJobPause, in milliseconds, is how often a site looks at a job that has no
+// Workload. Such a job's changes do not lead to its site.
+const heldJobPause = 5_000
+
+// awaitsAdoption reports whether the worker runs a job that another log has sent, and
+// that this one has yet to reserve quota for and nominate it.
+func (t *site) awaitsAdoption() bool {
+	if t.copy == nil || !t.State.SentBefore(observe.Copy(t.copy.Object.(*v1beta2.Workload))) {
+		return false
+	}
+	w := t.w
+	if w == nil {
+		w = t.State.Unwritten(t.name.Namespace, t.name.Name)
+	}
+	switch {
+	case w == nil:
+		return t.awaitsWorkload()
+	case w.Ended() || w.Inactive || w.OnHold() || w.Dispatch.Worker == t.worker:
+		return false
+	case w.Dispatch.Worker != "":
+		// A backup names the worker that the job has left since.
+		return w.Adopted && w.Dispatch.PlacedCycle == w.ReservedCycle && t.State.CopyOn(w, w.Dispatch.Worker) == nil
+	case !w.Wanted() || w.Remote():
+		return true
+	}
+	return w.Adopted && w.Dispatch.Nominated == nil && t.State.DispatchCheck(w) != ""
+}
+
+// awaitsWorkload reports whether the manager holds the job back, as it does one that a
+// backup has from before it could queue.
+func (t *site) awaitsWorkload() bool {
+	held := slices.ContainsFunc(t.clones, func(clone *Live) bool {
+		uid := events.UID(clone.Object.GetAnnotations()[api.OriginUIDAnnotation])
+		job := t.State.Objects[t.Home.Unit(uid)]
+		return job != nil && job.Job != nil && !ledger.Over(job) && job.Hold.Cause != ""
+	})
+	if held {
+		t.Wake(SiteOf(t.name.Namespace, t.name.Name), t.Now+heldJobPause)
+	}
+	return held
+}
+
+// placementLost reports whether a clone was made for the present attempt by cycles that
+// were cut off the log before the Lease named them. The log is about to place it again.
+func (t *site) placementLost(clone *Live) bool {
+	w, stamp := t.w, jobkinds.AttemptOf(clone.Object)
+	nominated := w.Wanted() && slices.Contains(w.Dispatch.Nominated, t.worker)
+	return nominated && stamp.Log == t.State.Log && stamp.Cycle >= w.ReservedCycle
+}

@@ -43,7 +43,7 @@ services:
     depends_on:
       setup: {condition: service_completed_successfully}
     healthcheck:
-      test: [CMD, wget, -q, -O-, "http://127.0.0.1:8222/healthz"]
+      test: [CMD, wget, -q, -O-, "http://127.0.0.1:8222/healthz?js-server-only=true"]
       interval: 2s
       start_period: 10m
     volumes:

@@ -12,13 +12,14 @@ import (
 	"github.com/docket-queue/docket/internal/jobkinds/pods"
 	"github.com/docket-queue/docket/internal/lease"
 	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/internal/service"
 )
 
 // serve widens the term's configuration by the kinds that have left it and still have live work.
 func (t *term) serve(ctx context.Context, before *lease.Lease) (lease.Served, error) {
-	dropped, live := observe.Dropped(t.config, before), map[events.Kind]bool{}
+	dropped, live := observe.Dropped(t.config, before), &observe.LiveWork{}
 	var evidence []events.Kind
-	if len(dropped) > 0 {
+	if len(dropped) > 0 || observe.Moved(t.config, before) {
 		evidence = append(evidence, events.KindWorkload)
 	}
 	if slices.ContainsFunc(dropped, func(kind events.Kind) bool { return slices.Contains(pods.Kinds, kind) }) {
@@ -30,10 +31,13 @@ func (t *term) serve(ctx context.Context, before *lease.Lease) (lease.Served, er
 			return lease.Served{}, fmt.Errorf("cannot tell which kinds have live work: %w", err)
 		}
 		for _, item := range items {
-			live[observe.LiveKind(item)] = true
+			live.Add(item)
 		}
 	}
-	config, served := observe.Serve(t.config, before, live, t.started)
+	config, served := observe.Serve(t.config, before, live, service.Now())
+	if served.Origin != t.config.MultiKueue.Origin {
+		t.Logger.Warn("configuration: multiKueue.origin is not changed while jobs are on workers; restart ingest once they have ended", "origin", served.Origin)
+	}
 	for kind := range served.Draining {
 		t.Logger.Warn("this kind is not configured, but has live work, which is served to its end; no new work of it is queued", "kind", kind)
 	}

@@ -49,7 +49,6 @@ type ingest struct {
 	cluster   *kube.Client
 	config    *events.Config
 	namespace string // Docket's own
-	started   events.Time
 	holder    holder
 	scheduler scheduler
 	nc        *nats.Conn
@@ -70,7 +69,7 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	in := &ingest{
-		Env: env, wanted: opts.RaiseFormat, cluster: cluster, config: observe.Config(opts.Config), namespace: opts.Config.Namespace, started: service.Now(), blocked: newBlocked(env.Metrics),
+		Env: env, wanted: opts.RaiseFormat, cluster: cluster, config: observe.Config(opts.Config), namespace: opts.Config.Namespace, blocked: newBlocked(env.Metrics),
 		holder: holder{namespace: opts.LeaseNamespace.Get(), endpoint: opts.endpoint(), logs: map[string]bool{}},
 		facts:  promauto.With(env.Metrics).NewCounter(prometheus.CounterOpts{Name: "docket_ingest_facts_total", Help: "Facts that the log has acknowledged."}),
 	}
@@ -107,7 +106,7 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	env.ServeAPIs(way.Direct(), server.Certificate)
 	env.Ready()
 	go env.Monitor(ctx, service.Probe{Name: "API server", Ask: cluster.Reachable, Webhooks: true})
-	go env.Monitor(ctx, service.Probe{Name: "watches", Ask: cluster.Watching})
+	go env.Monitor(ctx, service.Probe{Name: "watches", Ask: cluster.Watching, Shared: kube.Answered})
 	if opts.Serving != nil {
 		opts.Serving()
 	}

@@ -169,10 +169,11 @@ func (in *ingest) lastFacts(ctx context.Context, log *store.Log) (uint64, error)
 // append waits while the log is full. Starting over would only add a list.
 func (t *term) append(ctx context.Context, log *store.Log, facts [][]byte) error {
 	defer t.blocked.begin()()
-	t.Awaiting("the log to take facts")
 	defer t.Idle()
+	defer t.Obstacle("full log", "")
 	record, note := events.JoinFactsAt(t.written, facts), strconv.FormatUint(t.hold.noted.Load(), 10)
 	for reported := false; ; reported = true {
+		t.Awaiting("the log to take facts") // anew, since a full log answers, and is as full for a standby
 		at, err := log.AppendNoted(ctx, store.Facts, t.last, record, note)
 		if err == nil {
 			t.last, t.written = at.Seq, events.FormatOf(record)
@@ -182,6 +183,7 @@ func (t *term) append(ctx context.Context, log *store.Log, facts [][]byte) error
 			return err
 		}
 		if !reported {
+			t.Obstacle("full log", "logs no facts until the scheduler has trimmed the log; check that it runs")
 			t.Logger.Warn("waiting for the scheduler to trim the log", "cause", err)
 		}
 		if err := pause(ctx, fullPause); err != nil {

@@ -59,6 +59,8 @@ type Progress struct {
 	// Detached is the path of a field whose target has no more effect on the pods
 	// that run. PodSets then says what the next run would ask for.
 	Detached string
+	// Injected means that it holds a start's additions, outside the templates of PodSets.
+	Injected bool
 	// Exempt means that it is not queued, whatever its labels say.
 	Exempt bool
 	// Portable means that its kind has a managedBy field, and Delegated that this

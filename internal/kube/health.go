@@ -3,6 +3,7 @@ package kube
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -45,6 +46,12 @@ func (c *Client) Watching(context.Context) error {
 	}
 	w := slices.MinFunc(slices.Collect(maps.Keys(c.failures.watches)), func(a, b *watcher) int { return cmp.Compare(a.kind, b.kind) })
 	return fmt.Errorf("cannot watch the kind %s; check the API server, and Docket's rights to list and watch it: %w", w.kind, c.failures.watches[w])
+}
+
+// Answered reports whether an error is the API server's answer, and not the way to it.
+func Answered(err error) bool {
+	var status apierrors.APIStatus
+	return errors.As(err, &status) && !apierrors.IsUnauthorized(err)
 }
 
 // monitored is a Sink that ends its watch's failure by hearing from it.

@@ -62,6 +62,8 @@ type Served struct {
 	Described []string      `json:"described,omitempty"`
 	// Draining has, for those that are not configured any more, since when no new job is taken.
 	Draining map[events.Kind]events.Time `json:"draining,omitempty"`
+	// Origin marks the jobs that were sent to workers.
+	Origin string `json:"origin,omitempty"`
 }
 
 // Read returns nil for a Lease that is absent or has no holder. What it cannot read is left empty.

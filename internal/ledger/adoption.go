@@ -28,6 +28,12 @@ func (s *State) beginListing() {
 	}
 }
 
+func (s *State) watchPods() {
+	if s.Format >= events.Format2 && s.PodsWatchedSince == 0 && s.Config.PodsReady != nil {
+		s.PodsWatchedSince = s.Now
+	}
+}
+
 // checkStart notes a start that comes from a cycle which this log has lost.
 func (s *State) checkStart(job *events.Job) {
 	if job == nil || job.Start == nil {
@@ -103,7 +109,8 @@ func (s *State) readoptAll(d *events.Readopt) error {
 	for _, o := range s.Objects {
 		s.forgetJob(o)
 	}
-	s.Log, s.Diverged = d.Log, ""
+	s.Log, s.Diverged, s.PodsWatchedSince = d.Log, "", 0
+	s.watchPods()
 	s.TouchAll()
 	return nil
 }
@@ -238,6 +245,18 @@ func (s *State) SentTo(w *Workload) (worker string) {
 		}
 	}
 	return worker
+}
+
+// adoptSent is for a Workload that was given quota before its worker was listed.
+func (s *State) adoptSent(remote *events.Object) {
+	o := s.Named(events.KindWorkload, remote.Namespace, remote.Name)
+	if s.Format < events.Format2 || o == nil || o.Entry == nil || remote.Deleting || !s.SentBefore(remote.Copy) {
+		return
+	}
+	if w := o.Entry; w.Wanted() && !w.Remote() && !w.Adopted {
+		w.Adopted = true
+		s.settle(w)
+	}
 }
 
 // Unwritten returns the Workload of a name that has no object yet, or nil. It looks at all.

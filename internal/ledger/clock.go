@@ -136,6 +136,7 @@ func (x shift) course(c *Course) {
 }
 
 func (s *State) shift(x shift) {
+	x.move(&s.PodsWatchedSince)
 	for _, o := range s.Objects {
 		x.move(&o.Lagged, &o.Past.At)
 	}

@@ -16,6 +16,7 @@ func (s *State) Begin(now events.Time, policy uint32) {
 	s.replant()
 	if s.Synced() {
 		s.ListingSince = 0
+		s.watchPods()
 	}
 }
 

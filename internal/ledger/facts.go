@@ -53,6 +53,9 @@ func (s *State) configure(c *events.Config) {
 	if reflect.DeepEqual(&s.Config, c) {
 		return
 	}
+	if was, is := s.Config.PodsReady, c.PodsReady; was == nil || is == nil || was.Timeout != is.Timeout || was.Recovery != is.Recovery {
+		s.PodsWatchedSince = 0
+	}
 	s.Config = *c
 	s.Terms++
 	for _, w := range s.Workloads {

@@ -9,6 +9,10 @@ import (
 // Work that runs is held to its quota, not to its hashes. A hash also changes with
 // the configuration, an image, or a runtime that the pods have long been made from.
 
+// Unstamped stands for the stamp of a running job that has none, and holds a start's
+// additions where its templates do not show them.
+var Unstamped = events.Stamp{Start: true}
+
 // Running reports whether a job runs under its Workload's admission.
 func (s *State) Running(w *Workload, job *events.Job) bool {
 	return w.ShouldRun() && !job.Suspended && s.Started(w, job)
@@ -68,7 +72,7 @@ func (s *State) Resized(w *Workload, job *events.Job) bool {
 
 // bearsStart reports whether a job's templates have what a start adds, whatever has become of its stamp.
 func (s *State) bearsStart(w *Workload, job *events.Job) bool {
-	if job.Spec == nil || job.Spec.Misshapen != "" || len(job.Spec.PodSets) != len(w.Spec.PodSets) {
+	if job.Stamp == Unstamped || job.Spec == nil || job.Spec.Misshapen != "" || len(job.Spec.PodSets) != len(w.Spec.PodSets) {
 		return true
 	}
 	if w.Generated {

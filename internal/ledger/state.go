@@ -56,6 +56,9 @@ type Header struct {
 	AdoptingCycle uint64
 	// HeldKinds are the kinds of job whose Workloads do not queue, as they are Unserved.
 	HeldKinds []events.Kind
+	// PodsWatchedSince is when the timeouts for ready pods were last changed, or the cluster
+	// was adopted. None of them begins earlier. It is 0 until the next cycle.
+	PodsWatchedSince events.Time
 }
 
 // State is everything that the log says.

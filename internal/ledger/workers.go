@@ -83,6 +83,7 @@ func (s *State) observeWorker(f *events.Fact) {
 		s.removeCopy(worker.UID, s.copies[worker.UID].byUID[f.Object.UID])
 		s.removeCopy(worker.UID, s.copies[worker.UID].byName[copyName(f.Object.Namespace, f.Object.Name)])
 		s.putCopy(worker.UID, &Copy{Object: f.Object})
+		s.adoptSent(f.Object)
 	case f.Deleted != nil:
 		s.removeCopy(worker.UID, s.copies[worker.UID].byUID[f.Deleted.UID])
 	}

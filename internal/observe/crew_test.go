@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -48,6 +49,25 @@ func TestAReplicaThatWasScaledAwayNeedsNoQuota(t *testing.T) {
 		}
 		if got := observe.For(&events.Config{}, events.NewestFormat).Crew(index.Crew(crews[0]).Census(nil)).Job.Paused; got != c.paused {
 			t.Errorf("when %s, paused is %t, want %t", name, got, c.paused)
+		}
+	}
+}
+
+func TestASetIsReadyWithAPodThatNoWebhookMarked(t *testing.T) {
+	for reported, want := range map[int32]bool{1: false, 2: true} {
+		notes := map[string]string{api.SuspendingParentAnnotation: api.StatefulSetFramework}
+		set := &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Name: "serve", UID: "set"}}
+		set.Spec.Replicas, set.Spec.Template.Annotations, set.Status.ReadyReplicas = new(int32(2)), notes, reported
+		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
+			Name: "serve-0", UID: "0", Labels: map[string]string{api.ManagedKey: "true"}, Annotations: notes,
+			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("StatefulSet"))},
+		}}
+		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
+		index := pods.NewIndex()
+		observe.Enlist(index, observe.Seen{Kind: pods.StatefulSet, Object: set}, false, false)
+		crews := observe.Enlist(index, observe.Seen{Kind: pods.Pod, Object: pod}, false, false)
+		if got := index.Crew(crews[0]).Census(nil).Ready(); got != want {
+			t.Errorf("with %d of 2 pods reported ready, the set's readiness is %t", reported, got)
 		}
 	}
 }

@@ -33,8 +33,31 @@ func Dropped(c *events.Config, before *lease.Lease) []events.Kind {
 	return slices.DeleteFunc(kinds, func(kind events.Kind) bool { return slices.Contains(c.Kinds, kind) })
 }
 
-// LiveKind returns the kind of job that a Workload or a queued pod is live work of, or "".
-func LiveKind(item Seen) events.Kind {
+// Moved reports whether the configuration's origin is not the one that was served.
+func Moved(c *events.Config, before *lease.Lease) bool {
+	return before != nil && before.Origin != "" && before.Origin != c.MultiKueue.Origin
+}
+
+// LiveWork is what has yet to end in a cluster.
+type LiveWork struct {
+	kinds      []events.Kind
+	dispatched bool
+}
+
+// Add takes a Workload or a queued pod.
+func (l *LiveWork) Add(item Seen) {
+	if kind := liveKind(item); kind != "" && !l.has(kind) {
+		l.kinds = append(l.kinds, kind)
+	}
+	if w, isWorkload := item.Object.(*v1beta2.Workload); isWorkload && !l.dispatched {
+		s := status(w)
+		l.dispatched = !s.Finished.True && (s.Worker != "" || len(s.Nominated) > 0)
+	}
+}
+
+func (l *LiveWork) has(kind events.Kind) bool { return slices.Contains(l.kinds, kind) }
+
+func liveKind(item Seen) events.Kind {
 	switch o := item.Object.(type) {
 	case *corev1.Pod:
 		if m := pods.MemberOf(o); m != nil && (m.Finalized || !m.Ended()) {
@@ -56,12 +79,16 @@ func LiveKind(item Seen) events.Kind {
 
 // Serve returns the configuration with the dropped kinds that are still live, and
 // what the Lease has to keep of that. No job that is created from now on is taken.
-func Serve(c *events.Config, before *lease.Lease, live map[events.Kind]bool, now events.Time) (*events.Config, lease.Served) {
+func Serve(c *events.Config, before *lease.Lease, live *LiveWork, now events.Time) (*events.Config, lease.Served) {
+	wider := *c
+	if Moved(c, before) && live.dispatched { // under another origin, those jobs would count as gone
+		wider.MultiKueue.Origin = before.Origin
+	}
 	before, dropped := cmp.Or(before, &lease.Lease{}), Dropped(c, before)
-	served := lease.Served{Kinds: slices.Clone(c.Kinds), Described: slices.Clone(c.Described), Draining: map[events.Kind]events.Time{}}
-	anyPods := slices.ContainsFunc(pods.Kinds, func(kind events.Kind) bool { return live[kind] })
+	served := lease.Served{Kinds: slices.Clone(c.Kinds), Described: slices.Clone(c.Described), Draining: map[events.Kind]events.Time{}, Origin: wider.MultiKueue.Origin}
+	anyPods := slices.ContainsFunc(pods.Kinds, live.has)
 	for _, kind := range dropped {
-		if live[kind] || (anyPods && (kind == pods.Pod || kind == pods.Group)) {
+		if live.has(kind) || (anyPods && (kind == pods.Pod || kind == pods.Group)) {
 			served.Kinds = append(served.Kinds, kind)
 			served.Draining[kind] = cmp.Or(before.Draining[kind], now)
 		}
@@ -72,7 +99,6 @@ func Serve(c *events.Config, before *lease.Lease, live map[events.Kind]bool, now
 			served.Described = append(served.Described, text)
 		}
 	}
-	wider := *c
 	wider.Kinds, wider.Described = served.Kinds, served.Described
 	return &wider, served
 }

@@ -27,10 +27,15 @@ func (ob Observer) job(job jobkinds.Job) *events.Job {
 	if !progress.Suspended && progress.Outcome == "" {
 		fact.Start = ob.Key.Verify(events.UID(job.GetUID()), annotations[jobkinds.RecordAnnotation])
 	}
-	late := ob.DrainingSince != 0 && events.TimeOf(job.GetCreationTimestamp().Time) >= ob.DrainingSince
+	// Its age is known to the second. In doubt, one that the webhook has suspended is taken.
+	created := events.TimeOf(job.GetCreationTimestamp().Time)
+	late := ob.DrainingSince != 0 && (created >= ob.DrainingSince || (!progress.Suspended && created.Add(999) >= ob.DrainingSince))
 	marked := fact.Start != nil || fact.Stamp != (events.Stamp{}) || annotations[api.StoppingAnnotation] != ""
 	if (progress.Exempt || late || (queue == "" && !ob.Unlabelled)) && !marked {
 		return fact
+	}
+	if progress.Injected && !progress.Suspended && fact.Stamp == (events.Stamp{}) {
+		fact.Stamp = ledger.Unstamped
 	}
 	podSets := job.PodSets()
 	fact.Spec = ob.spec(job, queue, podSets, maxSeconds(jobLabels))

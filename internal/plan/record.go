@@ -5,6 +5,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/ledger"
 )
 
 // maxRecord, in bytes, keeps a large topology assignment off each of its pods.
@@ -62,7 +63,7 @@ func (u *unit) unmarked(stamp events.Stamp, recorded bool) bool {
 	if !u.w.Adopted && stamp != u.State.Stamp(u.w) {
 		return true
 	}
-	return !recorded && (stamp.Start || u.w.Job.Recorded) && u.Key != (jobkinds.Key{}) && u.State.Format >= events.Format2
+	return !recorded && ((stamp.Start && stamp != ledger.Unstamped) || u.w.Job.Recorded) && u.Key != (jobkinds.Key{}) && u.State.Format >= events.Format2
 }
 
 // remark puts a running job's stamp and record back.

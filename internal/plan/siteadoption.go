@@ -35,8 +35,10 @@ func (t *site) awaitsAdoption() bool {
 		return w.Adopted && w.Dispatch.PlacedCycle == w.ReservedCycle && t.State.CopyOn(w, w.Dispatch.Worker) == nil
 	case !w.Wanted() || w.Remote():
 		return true
+	case !w.Adopted:
+		return t.State.CopyOn(w, t.worker) == nil // the log has yet to see it
 	}
-	return w.Adopted && w.Dispatch.Nominated == nil && t.State.DispatchCheck(w) != ""
+	return w.Dispatch.Nominated == nil && t.State.DispatchCheck(w) != ""
 }
 
 // awaitsWorkload reports whether the manager holds the job back, as it does one that a

@@ -73,7 +73,7 @@ func (e Env) Lead(ctx context.Context, nc *nats.Conn, term Term) error {
 		}
 		failures++
 		if failures >= repeatedly {
-			e.Obstacle("terms", "keeps starting over: "+reported)
+			e.Obstacle("terms", "keeps starting over; its own log says why") // the cause may name a tenant's object
 		}
 		pause(ctx, wait)
 	}

@@ -85,6 +85,8 @@ func (e Env) watchProgress(ctx context.Context) {
 // note sets a trouble, and logs its coming and going.
 func (e Env) note(name string, t trouble) {
 	switch changed := e.set(name, t); {
+	case changed && t.why != "" && !t.own:
+		e.Logger.Warn("cannot do all of its work", "check", name, "cause", t.why)
 	case changed && t.why != "":
 		e.Logger.Warn("cannot work, and leaves the lead to any replica that can", "check", name, "cause", t.why)
 	case changed:
@@ -99,6 +101,8 @@ type Probe struct {
 	Ask func(context.Context) error
 	// Webhooks means that they need it too.
 	Webhooks bool
+	// Shared, if set, tells an error that every replica would get, so that the lead stays.
+	Shared func(error) bool
 }
 
 // Monitor runs a probe until ctx ends. While that keeps failing, the service is
@@ -119,7 +123,7 @@ func (e Env) Monitor(ctx context.Context, p Probe) {
 		}
 		failures++
 		if failures > 1 && time.Since(passed) >= failedTicks*tick {
-			t := trouble{why: err.Error(), own: true}
+			t := trouble{why: err.Error(), own: p.Shared == nil || !p.Shared(err)}
 			if p.Webhooks {
 				t.severity = unready
 			}

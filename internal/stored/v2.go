@@ -22,6 +22,8 @@ type HeaderV2 struct {
 	ListingSince  uint64            `cbor:"41,keyasint,omitzero"`
 	AdoptingCycle uint64            `cbor:"42,keyasint,omitzero"`
 	HeldKinds     []events.Kind     `cbor:"43,keyasint,omitzero"`
+
+	PodsWatchedSince events.Time `cbor:"44,keyasint,omitzero"`
 }
 
 // ObjectV2 is what format 2 adds to an object. Its keys begin at 10.

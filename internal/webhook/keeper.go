@@ -93,14 +93,14 @@ func newKeeper(installer *install.Installer, c clients, cluster *lookups, opts O
 	if opts.API != nil {
 		retry := time.AfterFunc(retryInterval, k.poke)
 		retry.Stop()
-		k.registrar = &registrar{Installer: installer, api: opts.API, install: opts.Install || opts.API.Transient, retry: func() { retry.Reset(retryInterval) }}
+		k.registrar = &registrar{Installer: installer, api: opts.API, creates: opts.Install || opts.API.Transient, installs: opts.Install, retry: func() { retry.Reset(retryInterval) }}
 	}
 	if opts.API != nil && !opts.API.Unregistered {
 		k.watch(newInformer(c.metadata, corev1.SchemeGroupVersion.WithResource("configmaps"), metav1.NamespaceSystem, access.ConfigMap), wake)
 		for _, a := range install.APIServices {
 			k.watch(newInformer(c.metadata, install.APIServiceResource, "", a.Name()), wake)
 		}
-		if alias, needed := installer.Alias(); needed && k.registrar.install {
+		if alias, needed := installer.Alias(); needed && k.registrar.creates {
 			k.watch(newInformer(c.metadata, corev1.SchemeGroupVersion.WithResource("services"), opts.Config.Namespace, alias), wake)
 		}
 	}

@@ -50,9 +50,10 @@ const offerPatience = 3 * time.Second
 // namespace from being deleted.
 type registrar struct {
 	*install.Installer
-	api     *API
-	install bool
-	retry   func()
+	api *API
+	// creates is set by --install and for a Transient API, and installs only by the former.
+	creates, installs bool
+	retry             func()
 
 	mu       sync.Mutex
 	material certs.Material
@@ -122,7 +123,7 @@ func (r *registrar) pass(ctx context.Context) (served []install.APIService, brok
 			warnings, failed = append(warnings, err.Error()), true
 		}
 	}
-	if r.install && !r.hasRole {
+	if r.installs && !r.hasRole {
 		err := r.ApplyQueryRole(ctx)
 		r.hasRole = err == nil
 		note(err)
@@ -144,7 +145,7 @@ func (r *registrar) pass(ctx context.Context) (served []install.APIService, brok
 			} else if r.settled[a] {
 				served = append(served, a)
 			}
-		case r.install && !r.settled[a]:
+		case r.installs && !r.settled[a]:
 			note(r.remove(ctx, a, wanted))
 		}
 	}
@@ -163,7 +164,7 @@ func (r *registrar) pass(ctx context.Context) (served []install.APIService, brok
 }
 
 func (r *registrar) keep(ctx context.Context, a install.APIService, bundle []byte) error {
-	apply, owned := r.PublishToAPIService, r.install && !r.Yields(a)
+	apply, owned := r.PublishToAPIService, r.creates && !r.Yields(a)
 	if owned && r.settled[a] {
 		apply = r.RepairAPIService
 	} else if owned {
@@ -171,7 +172,7 @@ func (r *registrar) keep(ctx context.Context, a install.APIService, bundle []byt
 	}
 	err := apply(ctx, a, bundle)
 	switch {
-	case apierrors.IsNotFound(err) && !r.install && !r.settled[a]:
+	case apierrors.IsNotFound(err) && !r.creates && !r.settled[a]:
 		r.Logger.Warn("the cluster has no APIService " + a.Name() + "; start Docket once with --install, or always with --no-api-services")
 		r.settled[a] = true
 		return nil

@@ -118,10 +118,10 @@ func (in *ingest) takeCluster() {
 		}
 		return
 	}
-	live := map[events.Kind]bool{}
+	live := &observe.LiveWork{}
 	for _, kind := range []events.Kind{events.KindWorkload, "Pod"} {
 		for _, o := range cluster.List[cluster.Object](in.api, kind) {
-			live[observe.LiveKind(cluster.Seen(kind, o))] = true
+			live.Add(cluster.Seen(kind, o))
 		}
 	}
 	config, served := observe.Serve(in.configured, r.Docket, live, in.millis())

@@ -160,6 +160,9 @@ func (w *world) slipConfiguration() {
 		return kind == pods.StatefulSet || kind == cluster.TrainingKind
 	}))
 	slip.NoPartial = w.oneIn(2)
+	if slip.PodsReady == nil && w.oneIn(2) { // the default
+		slip.PodsReady = &events.PodsReadyPolicy{Timeout: 30 * 60_000, Recovery: 30 * 60_000}
+	}
 	w.slip = &slip
 	stopAll(w.ingests)
 	w.startIngest()

@@ -37,7 +37,8 @@ func (p *pass) nominate(w *ledger.Workload) (*nominee, *events.Reason, ledger.Ve
 	if n == nil && a.flexible >= 0 {
 		n, reason = a.tryFewer()
 	}
-	if n != nil && n.claims && w.ObjectUID == "" { // nobody is evicted for a Workload that the API server may refuse
+	// Nobody is evicted for a Workload that the API server may refuse, or a job that cannot be started.
+	if n != nil && n.claims && (w.ObjectUID == "" || (w.Job != nil && p.s.Unknown(w.Job.Kind))) {
 		return nil, &events.Reason{Cause: events.WaitObject, ClusterQueue: a.cq.Name}, ledger.Verdict{}
 	}
 	if n != nil {

@@ -37,9 +37,9 @@ func (l *life) awaitPods() *events.Decision {
 	if policy == nil || !l.ShouldRun() || l.PodsReady.True || l.unseen() {
 		return nil
 	}
-	cause, deadline := events.WaitForStart, l.Admitted.Since.Add(policy.Timeout)
+	cause, deadline := events.WaitForStart, max(l.Admitted.Since, l.s.PodsWatchedSince).Add(policy.Timeout)
 	if l.PodsReady.Reason == events.WaitForRecovery {
-		if cause, deadline = events.WaitForRecovery, l.PodsReady.Since.Add(policy.Recovery); policy.Recovery == 0 {
+		if cause, deadline = events.WaitForRecovery, max(l.PodsReady.Since, l.s.PodsWatchedSince).Add(policy.Recovery); policy.Recovery == 0 {
 			return nil
 		}
 	}

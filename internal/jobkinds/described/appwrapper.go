@@ -49,6 +49,7 @@ func finishAppWrapper(r *reading) {
 		if len(listed) == 0 {
 			parts = findParts(c, wrapped[c.at("template.apiVersion").text()+" "+c.at("template.kind").text()])
 		}
+		r.progress.Injected = r.progress.Injected || len(c.lenient().key("podSetInfos").items()) > 0
 		r.parts, infos = append(r.parts, parts...), append(infos, component{c.key("podSetInfos").place, len(parts)})
 	}
 	if len(r.parts) == 0 {

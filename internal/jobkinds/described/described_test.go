@@ -99,6 +99,9 @@ func (w *world) run(t *testing.T, d *datadriven.TestData) string {
 		if !ledger.SameWork(w.request, w.spec()) {
 			d.Fatalf(t, "the start changed the pods")
 		}
+		if !w.startedWithoutAnnotations() {
+			d.Fatalf(t, "a reset of its annotations would stop it")
+		}
 	case "stop":
 		original := w.original
 		if d.HasArg("unknown") {
@@ -137,6 +140,14 @@ func (w *world) object() *described.Object {
 
 func (w *world) spec() *events.Spec {
 	return observe.Observer{}.Object(observe.Seen{Kind: w.kind.Name(), Object: w.object()}).Job.Spec
+}
+
+func (w *world) startedWithoutAnnotations() bool {
+	o := w.object()
+	o.Annotations = nil
+	job := observe.Observer{}.Object(observe.Seen{Kind: w.kind.Name(), Object: o}).Job
+	admitted := &ledger.Course{Reservation: &events.Reserve{}, Admitted: events.Mark{True: true}}
+	return ledger.New().Running(&ledger.Workload{Spec: w.request, Generated: true, Course: admitted}, job)
 }
 
 func (w *world) submit(kind, text string) {

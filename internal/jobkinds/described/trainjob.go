@@ -36,7 +36,7 @@ func finishTrainJob(r *reading) {
 		own.add(&p, patchEntry{Manager: PatchManager})
 		r.defaults = p.Ops
 	}
-	r.injector = own
+	r.injector, r.progress.Injected = own, own.filled
 	r.progress.Stopping = own.filled && r.progress.Suspended && !jobkinds.StampOf(r).Start
 
 	if !r.progress.Suspended {

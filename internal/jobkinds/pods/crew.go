@@ -124,7 +124,7 @@ func (c *Census) Ready() bool {
 			ready++
 		}
 	}
-	return ready > 0 && ready >= c.Total()
+	return ready > 0 && (ready >= c.Total() || (c.Parent != nil && c.Parent.ready && !c.Any((*Member).Waiting)))
 }
 
 // Outcome says how the crew has ended, if it has.

@@ -247,6 +247,15 @@ func (s *State) SentTo(w *Workload) (worker string) {
 	return worker
 }
 
+// Superseded reports whether a backup names a worker that the job has left since, for the one that has a copy.
+func (s *State) Superseded(w *Workload, by *events.Copy) bool {
+	if !w.Adopted || w.Dispatch.PlacedCycle != w.ReservedCycle || by == nil || !s.SentBefore(by) {
+		return false
+	}
+	placed := s.CopyOn(w, w.Dispatch.Worker)
+	return placed == nil || placed.Admitted < by.Admitted || (placed.Stamp.Log == by.Stamp.Log && placed.Stamp.Cycle < by.Stamp.Cycle)
+}
+
 // adoptSent is for a Workload that was given quota before its worker was listed.
 func (s *State) adoptSent(remote *events.Object) {
 	o := s.Named(events.KindWorkload, remote.Namespace, remote.Name)

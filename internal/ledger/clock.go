@@ -59,11 +59,9 @@ func (s *State) vouch(v *events.Vouch) {
 
 func (h *Header) setClock(c *events.Clock) {
 	h.Vouched = 0 // ingest is asked again
-	if c.Doubt {
-		if h.Gap <= 0 || c.Gap < 0 {
-			h.Gap = 0
-		}
-		h.Doubted, h.Gap = max(h.Now, 1), h.Gap+c.Gap
+	// A gap that is still in doubt stays so when the next clock goes back, or nothing would take it out of the times before it.
+	if c.Doubt && (h.Gap <= 0 || c.Gap >= 0) {
+		h.Doubted, h.Gap = max(h.Now, 1), max(h.Gap, 0)+c.Gap
 	}
 	if c.Step != 0 {
 		if h.Doubted == 0 { // the API server's clock may have been set too

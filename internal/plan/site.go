@@ -65,7 +65,10 @@ func (p *Planner) site(unit events.UID) []*Write {
 	for _, live := range p.Live.Related(unit) {
 		orphan := t.w == nil && jobkinds.AttemptOf(live.Object).Log != p.State.Log
 		switch {
-		case p.fromLater(live) || t.sentElsewhere(live) || (orphan && (p.State.Config.MultiKueue.KeepOrphans || strings.HasPrefix(t.name.Name, setSite))):
+		case p.fromLater(live):
+			p.Wake(unit, p.Now+sitePause) // if the log has lost those cycles, none will concern this site
+			return nil
+		case t.sentElsewhere(live) || (orphan && (p.State.Config.MultiKueue.KeepOrphans || strings.HasPrefix(t.name.Name, setSite))):
 			return nil
 		case live.Kind == events.KindWorkload:
 			t.copy = live

@@ -11,17 +11,20 @@ import (
 	"github.com/docket-queue/docket/internal/observe"
 )
 
-// heldJobPause, in milliseconds, is how often a site looks at a job that has no
-// Workload. Such a job's changes do not lead to its site.
-const heldJobPause = 5_000
+// sitePause, in milliseconds, is how often a site looks at what would not lead to it
+// by changing, such as a job that has no Workload.
+const sitePause = 5_000
 
 // awaitsAdoption reports whether the worker runs a job that another log has sent, and
 // that this one has yet to reserve quota for and nominate it.
 func (t *site) awaitsAdoption() bool {
-	if t.copy == nil || !t.State.SentBefore(observe.Copy(t.copy.Object.(*v1beta2.Workload))) {
+	if t.copy == nil {
 		return false
 	}
-	w := t.w
+	w, sent := t.w, observe.Copy(t.copy.Object.(*v1beta2.Workload))
+	if !t.State.SentBefore(sent) {
+		return false
+	}
 	if w == nil {
 		w = t.State.Unwritten(t.name.Namespace, t.name.Name)
 	}
@@ -31,8 +34,7 @@ func (t *site) awaitsAdoption() bool {
 	case w.Ended() || w.Inactive || w.OnHold() || w.Dispatch.Worker == t.worker:
 		return false
 	case w.Dispatch.Worker != "":
-		// A backup names the worker that the job has left since.
-		return w.Adopted && w.Dispatch.PlacedCycle == w.ReservedCycle && t.State.CopyOn(w, w.Dispatch.Worker) == nil
+		return t.State.Superseded(w, sent)
 	case !w.Wanted() || w.Remote():
 		return true
 	case !w.Adopted:
@@ -50,7 +52,7 @@ func (t *site) awaitsWorkload() bool {
 		return job != nil && job.Job != nil && !ledger.Over(job) && job.Hold.Cause != ""
 	})
 	if held {
-		t.Wake(SiteOf(t.name.Namespace, t.name.Name), t.Now+heldJobPause)
+		t.Wake(SiteOf(t.name.Namespace, t.name.Name), t.Now+sitePause)
 	}
 	return held
 }

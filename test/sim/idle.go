@@ -138,8 +138,8 @@ func (w *world) checkDeadlines(s *ledger.State) {
 			}
 		}
 		if policy := s.Config.PodsReady; policy != nil && wl.ShouldRun() {
-			missed(wl.PodsReady.Reason == "", wl.Admitted.Since.Add(policy.Timeout), "timeout")
-			missed(wl.PodsReady.Reason == events.WaitForRecovery && policy.Recovery > 0, wl.PodsReady.Since.Add(policy.Recovery), "recovery timeout")
+			missed(wl.PodsReady.Reason == "", max(wl.Admitted.Since, s.PodsWatchedSince).Add(policy.Timeout), "timeout")
+			missed(wl.PodsReady.Reason == events.WaitForRecovery && policy.Recovery > 0, max(wl.PodsReady.Since, s.PodsWatchedSince).Add(policy.Recovery), "recovery timeout")
 		}
 		if keep := s.Config.KeepFinished; keep != nil {
 			missed(wl.Finished.True && wl.Object != nil && wl.Discarded == "", wl.Finished.Since.Add(*keep), "retention")
@@ -184,7 +184,9 @@ func (w *world) checkEmpty() {
 	}
 	for _, worker := range w.workers {
 		for _, wl := range cluster.List[cluster.Object](worker.api, events.KindWorkload) {
-			w.fail("Workload %s stays on %s", wl.GetName(), worker.name)
+			if !w.beyondBackup(w.log.audit.fold.State, worker, wl) {
+				w.fail("Workload %s stays on %s", wl.GetName(), worker.name)
+			}
 		}
 	}
 	if s := w.log.audit.fold.State; len(s.Workloads)+len(s.ClusterQueues)+len(s.LocalQueues)+len(s.Cohorts)+s.Unready > 0 {

@@ -98,7 +98,7 @@ func (a *audit) allowed(w *ledger.Workload, d *events.Decision, job events.UID) 
 	case d.Discard != nil && d.Discard.Reason == events.DiscardDeleted:
 		return a.stops.deleted[w.ObjectUID]
 	case d.Finish != nil && (d.Finish.Reason == events.Succeeded || d.Finish.Reason == events.Failed):
-		return w.Shared // the rest of a group that is done
+		return w.Shared || w.Dispatch.EndedAt != 0 // the rest of a group that is done, or a job that has ended on its worker
 	case d.Finish != nil && d.Finish.Reason == events.OwnerNotFound:
 		return w.Shared && (ledger.Over(w.Job) || unstarted) || a.stops.deleted[job] || a.stops.deleted[w.ObjectUID]
 	case d.Finish != nil, d.Discard != nil:
@@ -178,8 +178,14 @@ func (w *world) checkRemoteStop(on *worker, c cluster.Change) {
 		return
 	}
 	job := jobOf(original)
-	if logged := w.writer.fold.State.Objects[job]; w.restores > 0 && logged != nil && logged.Entry != nil && logged.Entry.Holds() && w.writer.fold.State.DispatchCheck(logged.Entry) == "" {
-		return // the backup's queue does not dispatch
+	if s := w.writer.fold.State; s.Objects[job] != nil && s.Objects[job].Entry != nil && s.Objects[job].Entry.Holds() {
+		check := s.DispatchCheck(s.Objects[job].Entry)
+		if w.restores > 0 && check == "" {
+			return // the backup's queue does not dispatch
+		}
+		if fleet := s.Fleet(check); fleet != nil && !slices.Contains(fleet.Workers, on.name) {
+			return // an administrator has removed the worker
+		}
 	}
 	if w.writer.log.audit.causes[job] < w.stops.admitted[admission{job, jobkinds.AttemptOf(c.Old)}] {
 		w.fail("%s %s ran on %s, and is deleted with no cause", c.Kind, ref.Name, on.name)

@@ -88,7 +88,16 @@ func (w *world) checkWorkers(s *ledger.State) {
 	}
 }
 
+// beyondBackup reports whether a restored cluster lacks the worker, or has gone back along with the log to before an object.
+func (w *world) beyondBackup(s *ledger.State, on *worker, o cluster.Object) bool {
+	stamp := jobkinds.AttemptOf(o)
+	return w.restores > 0 && (s.Worker(on.name) == nil || (stamp.Log == s.Log && stamp.Cycle > s.Cycle))
+}
+
 func (w *world) leftOver(s *ledger.State, on *worker, o cluster.Object) {
+	if w.beyondBackup(s, on, o) {
+		return
+	}
 	for _, entry := range s.Workloads {
 		if entry.Name == o.GetName() && entry.Namespace == o.GetNamespace() && s.SentTo(entry) == on.name && !entry.Remote() {
 			return // it runs on until the manager has quota for it

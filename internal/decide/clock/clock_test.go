@@ -22,7 +22,7 @@ const (
 	limit                  = hour
 )
 
-// site is a scheduler and an ingest that always vouches.
+// site is a scheduler and an ingest.
 type site struct {
 	*testing.T
 	fold    *fold.Fold
@@ -33,6 +33,7 @@ type site struct {
 	now     events.Time // the true time
 	// own and cluster are how far the scheduler's and the API server's clocks are ahead.
 	own, cluster events.Duration
+	silent       bool // ingest does not vouch for now
 }
 
 func newSite(t *testing.T, level events.Format, own events.Duration) *site {
@@ -64,7 +65,7 @@ func (s *site) observe(facts ...events.Fact) {
 	result := s.decider.CycleAt(now, set, s.fold.At.Seq)
 	s.fold.Pass(s.add(store.Cycles, events.EncodeCycle(&result.Cycle)).Position)
 	s.anchor = anchor
-	if result.Vouch != 0 && result.Vouch <= result.Cycle.Now {
+	if !s.silent && result.Vouch != 0 && result.Vouch <= result.Cycle.Now {
 		v := &events.Vouch{Time: result.Cycle.Now}
 		if s.level > events.Format1 {
 			v.Cluster = s.now.Add(s.cluster)
@@ -169,6 +170,18 @@ func TestALimitFiresWhileTheClockIsWrong(t *testing.T) {
 				t.Error("the format level rose, though no work was at risk")
 			}
 		}
+	}
+}
+
+func TestAWrongClockThatLeadsOnlyUntilTheNextFailover(t *testing.T) {
+	for _, by := range []events.Duration{12 * hour, -12 * hour} {
+		s := newSite(t, events.NewestFormat, 0)
+		w, began := s.submit("w", events.Status{}), s.now
+		s.silent = true
+		s.failOver(0, by)
+		s.silent = false
+		s.failOver(0, 0)
+		s.expectLimit(w, began.Add(limit))
 	}
 }
 

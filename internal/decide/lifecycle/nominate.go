@@ -111,11 +111,13 @@ func (l *life) broodsWorker() (worker string, bound bool) {
 // that has the job already, by a placement that the log lacks, goes before all.
 func (l *life) winner() (winner string) {
 	var best *events.Copy
+	var silent bool
 	for _, name := range l.Dispatch.Nominated {
 		worker, c := l.s.Worker(name), l.s.CopyOn(l.Workload, name)
 		// A set's later replicas are taken before they are admitted.
 		sent := c != nil && c.Taken && (c.Admitted != 0 || !l.Sized)
 		sent = sent && (l.Adopted || (!l.Sized && c.Admitted != 0 && !c.Evicted && c.Finished == ""))
+		silent = silent || (l.Adopted && worker != nil && !worker.Connected())
 		switch {
 		case l.Adopted && worker != nil && worker.Link == nil:
 			return ""
@@ -123,6 +125,10 @@ func (l *life) winner() (winner string) {
 		case best == nil || (!best.Taken && (sent || c.Admitted < best.Admitted)):
 			winner, best = name, c
 		}
+	}
+	// A worker that cannot be asked may have the job.
+	if silent && best != nil && !best.Taken && !l.due(l.Dispatch.RoundAt.Add(l.s.Config.MultiKueue.LostTimeout)) {
+		return ""
 	}
 	return winner
 }

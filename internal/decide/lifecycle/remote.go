@@ -37,7 +37,7 @@ func (l *life) followWorker() *events.Decision {
 		return l.abandonWorker(events.WorkerLost)
 	case !connected:
 		return nil
-	case c == nil:
+	case c == nil, l.Wanted() && l.movedOn(fleet):
 		return l.abandonWorker(events.CopyGone)
 	case l.Wanted():
 		return l.followCopy(c)
@@ -45,6 +45,12 @@ func (l *life) followWorker() *events.Decision {
 		return &events.Decision{Recall: &events.Step{}}
 	}
 	return nil
+}
+
+func (l *life) movedOn(fleet *events.Fleet) bool {
+	return l.Adopted && fleet != nil && slices.ContainsFunc(fleet.Workers, func(name string) bool {
+		return name != l.Dispatch.Worker && l.s.Worker(name).Connected() && l.s.Superseded(l.Workload, l.s.CopyOn(l.Workload, name))
+	})
 }
 
 // ran reports whether a copy's job has come to its own end. Pods also end when

@@ -161,7 +161,7 @@ func (j batchJob) Stop(stamp events.Stamp, original []v1beta2.PodSet) (Patch, bo
 	case !j.suspended() || have != stamp:
 		p.Step, p.Ops = StepSuspend, append(p.Ops, Op{"add", "/spec/suspend", true})
 		marks := map[string]string{StampAnnotation: FormatStamp(stamp)}
-		if !j.suspended() || have.Start {
+		if !j.suspended() || BearsStart(have, &j.Spec.Template) {
 			marks[api.StoppingAnnotation] = "true"
 		}
 		p.annotate(j, marks)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 )
 
@@ -116,6 +117,11 @@ func Extended(template corev1.PodTemplateSpec, add Addition) *corev1.PodTemplate
 		}
 	}
 	return &template
+}
+
+// BearsStart reports whether a job has what a start added, also if a tool has removed its stamp.
+func BearsStart(stamp events.Stamp, template *corev1.PodTemplateSpec) bool {
+	return stamp.Start || (stamp == events.Stamp{} && template.Annotations[api.WorkloadAnnotation] != "")
 }
 
 // Stripped returns a template without the marks of a start. What came from its

@@ -231,17 +231,18 @@ func (s *State) SentBefore(c *events.Copy) bool {
 	return c.Stamp.Log != s.Log && c.Taken && c.Admitted != 0 && !c.Evicted && c.Finished == ""
 }
 
-// SentTo returns the worker that another log has sent a Workload's job to, or "".
+// SentTo returns the worker that another log has last sent a Workload's job to, or "".
 // Only a manager that was restored from a backup has no other trace of that. A Workload
 // that has had quota does not go back to a worker that is lost.
 func (s *State) SentTo(w *Workload) (worker string) {
+	var latest events.Time
 	for uid, copies := range s.copies {
 		c, o := copies.byName[copyName(w.Namespace, w.Name)], s.Objects[uid]
 		if c == nil || o == nil || c.Deleting || (w.ReservedCycle != 0 && !w.Adopted && !o.Connected()) {
 			continue
 		}
-		if s.SentBefore(c.Copy) && cmp.Or(c.Copy.Worker, o.Name) == o.Name {
-			worker = max(worker, o.Name)
+		if s.SentBefore(c.Copy) && cmp.Or(c.Copy.Worker, o.Name) == o.Name && cmp.Or(cmp.Compare(c.Copy.Admitted, latest), cmp.Compare(o.Name, worker)) > 0 {
+			worker, latest = o.Name, c.Copy.Admitted
 		}
 	}
 	return worker

@@ -38,7 +38,7 @@ func (t *site) awaitsAdoption() bool {
 	case !w.Wanted() || w.Remote():
 		return true
 	case !w.Adopted:
-		return t.State.CopyOn(w, t.worker) == nil // the log has yet to see it
+		return t.State.SentTo(w) == "" // the log has yet to see it
 	}
 	return w.Dispatch.Nominated == nil && t.State.DispatchCheck(w) != ""
 }

@@ -87,6 +87,9 @@ func (a *audit) check(d *events.Decision) {
 	a.noteCause(w, d)
 	if d.Readopt != nil {
 		a.seen[string(d.Readopt.Cause)]++
+		for _, worker := range a.workers {
+			worker.unseen = worker.unseen || !a.fold.State.Worker(worker.name).Connected() && d.Workload != 0
+		}
 		a.stale = a.stale && w != nil
 	}
 	if d.Recover != nil {

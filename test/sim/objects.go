@@ -129,7 +129,7 @@ func (w *world) checkJob(job *batchv1.Job, wl *v1beta2.Workload) {
 		w.fail("Job %s runs %d pods on quota for %d", job.Name, pods, *assignment.Count)
 	}
 	for _, flavor := range assignment.Flavors {
-		if job.Spec.Template.Spec.NodeSelector["pool-"+flavor] != "yes" {
+		if job.Spec.Template.Spec.NodeSelector["pool-"+flavor] != "yes" && (w.restores == 0 || !w.jobs[events.UID(job.UID)].meddled) { // a backup may have it as a user resumed it
 			w.fail("Job %s does not run on its flavor %s", job.Name, flavor)
 		}
 	}

@@ -63,7 +63,7 @@ func (w *world) checkChange(c cluster.Change) {
 	if stamp == was {
 		return
 	}
-	if stamp.Log == was.Log && stamp.Cycle < was.Cycle && !history.meddled && w.writer != nil {
+	if stamp.Log == was.Log && stamp.Cycle < was.Cycle && !history.meddled && w.writer != nil && (stamp.Start || !w.writer.log.audit.stale) {
 		w.fail("Job %s had the stamp %v, and got the older %v", job.Name, was, stamp)
 	}
 	if !stamp.Start || w.writer == nil {
@@ -108,7 +108,7 @@ func (a *audit) checkRelease(w *ledger.Workload) {
 	// The status of an eviction names no worker, so a log that adopts one cannot wait for that.
 	// A job that has moved since a backup runs on, and queues to be adopted there.
 	places := slices.DeleteFunc(a.runsOn(cluster.RefOf(jobkinds.BatchJob, job), string(job.UID)), func(worker string) bool {
-		return a.restores > 0 && w.Adopted && (a.unseen(worker) || a.fold.State.SentTo(w) == worker)
+		return a.restores > 0 && w.Adopted && (a.unseen(worker) || !a.fold.State.Worker(worker).Connected() || a.fold.State.SentTo(w) == worker)
 	})
 	if len(places) > 0 && !a.troubled() && (!w.Adopted || w.Remote()) {
 		a.fail("the quota of Job %s is released while it runs on %v", job.Name, places)

@@ -172,9 +172,9 @@ func (w *world) checkRemoteStop(on *worker, c cluster.Change) {
 	if original == nil || string(original.GetUID()) != uid || original.GetDeletionTimestamp() != nil || ended(original) {
 		return
 	}
-	// One of two has to go, and a job whose copy is gone has no admission there.
+	// One of two has to go, as has one whose worker was given up, and a job whose copy is gone has no admission there.
 	copied := on.api.Get(plan.Ref{Kind: events.KindWorkload, Namespace: ref.Namespace, Name: c.Old.GetAnnotations()[api.PrebuiltWorkloadKey]})
-	if len(w.runsOn(ref, uid)) > 0 || copied == nil || !runnable(copied.(*v1beta2.Workload)) {
+	if on.abandoned || len(w.runsOn(ref, uid)) > 0 || copied == nil || !runnable(copied.(*v1beta2.Workload)) {
 		return
 	}
 	job := jobOf(original)

@@ -22,8 +22,18 @@ func (l *life) giveWay() *events.Decision {
 		return readopt(events.JobNotEnded)
 	case l.Job != nil && l.s.LacksStart(l.Workload, l.Job.Job):
 		return new(recovery(l.ID))
+	case l.startLost() && !l.s.Adopting():
+		return &events.Decision{Adopting: &events.Step{}} // it raises the level, so that ingest logs the job's record
 	}
 	return nil
+}
+
+// startLost reports whether a log of format 1 has started a job by cycles that it no longer has.
+func (l *life) startLost() bool {
+	if l.s.Format != events.Format1 || !l.jobRuns() || l.ReservedCycle != 0 || l.Tried || l.Ended() {
+		return false
+	}
+	return l.Job.Job.Stamp.Start && l.Job.Job.Stamp.Log == l.s.Log
 }
 
 func (l *life) jobRuns() bool { return !ledger.Over(l.Job) && !l.Job.Job.Suspended }

@@ -122,7 +122,7 @@ func (l *life) winner() (winner string) {
 		case l.Adopted && worker != nil && worker.Link == nil:
 			return ""
 		case c == nil || (!sent && (!worker.Connected() || c.Admitted == 0 || c.Evicted || c.Finished != "")):
-		case best == nil || (!best.Taken && (sent || c.Admitted < best.Admitted)):
+		case best == nil || (!best.Taken && (sent || c.Admitted < best.Admitted)) || (sent && c.Admitted > best.Admitted):
 			winner, best = name, c
 		}
 	}

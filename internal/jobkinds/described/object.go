@@ -140,8 +140,9 @@ func (o *Object) Stop(stamp events.Stamp, original []v1beta2.PodSet) (jobkinds.P
 		p.Stamp(o, stamp)
 		p.put(o.suspend, true)
 		// One that is at rest may have been edited since its Workload was made.
-		if !o.staged() && (!o.progress.Suspended || have.Start) {
-			o.injector.restore(p, o.restored(original, have.Start))
+		started := jobkinds.BearsStart(have, &o.PodSets()[0].Template)
+		if !o.staged() && (!o.progress.Suspended || started || o.progress.Injected) {
+			o.injector.restore(p, o.restored(original, started))
 		}
 		return p.Patch, true
 	case o.progress.Stopping && !o.progress.Active:

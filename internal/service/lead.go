@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -73,10 +74,18 @@ func (e Env) Lead(ctx context.Context, nc *nats.Conn, term Term) error {
 		}
 		failures++
 		if failures >= repeatedly {
-			e.Obstacle("terms", "keeps starting over; its own log says why") // the cause may name a tenant's object
+			e.Obstacle("terms", "keeps starting over: "+publicCause(err))
 		}
 		pause(ctx, wait)
 	}
+}
+
+// publicCause leaves out any error but the disk's, as it may name a tenant's object.
+func publicCause(err error) string {
+	if disk, found := errors.AsType[*fs.PathError](err); found {
+		return disk.Error()
+	}
+	return "its own log says why"
 }
 
 func (e Env) serve(ctx context.Context, nc *nats.Conn, leader prometheus.Gauge, term Term) error {

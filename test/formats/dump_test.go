@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -12,17 +13,19 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/fold"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/stored"
 	"github.com/docket-queue/docket/store"
 )
 
-// The release made the golden files with the code below. It reads the ledger's
-// own structs, and so depends on no encoder or converter that is under test.
+// The golden files have the states that their release had. They use only names that
+// are frozen, those of the stored forms and of JSON, so they outlast any renaming.
 
 // dump has a line for each entry, without what is zero, and what is derived from them.
 func dump(s *ledger.State) string {
 	var text strings.Builder
+	var converter stored.Converter
 	for key, entry := range s.Entries(nil) {
-		fmt.Fprintf(&text, "%s %s", describe(reflect.ValueOf(key)), describe(reflect.ValueOf(entry)))
+		fmt.Fprintf(&text, "%s %s", describe(reflect.ValueOf(stored.KeyOf(key))), describe(reflect.ValueOf(converter.Store(entry, events.NewestFormat))))
 		if w := entry.Workload; w != nil {
 			fmt.Fprintf(&text, " pending=%t charged=%t runs=%t looping=%t", w.Pending(), w.Charged(), w.ShouldRun(), w.Looping())
 			if w.Line != nil {
@@ -37,11 +40,7 @@ func dump(s *ledger.State) string {
 	return text.String()
 }
 
-// kept reports whether a field is a part of what format 1 stored, or has to be zero there.
-func kept(owner reflect.Type, f reflect.StructField) bool {
-	level := owner == reflect.TypeFor[ledger.Header]() && (f.Name == "Format" || f.Name == "Policy")
-	return f.IsExported() && f.Tag.Get("ledger") != "derived" && f.Tag.Get("cbor") != "-" && !level
-}
+func kept(f reflect.StructField) bool { return f.IsExported() && f.Tag.Get("cbor") != "-" }
 
 func describe(v reflect.Value) string {
 	var parts []string
@@ -50,8 +49,15 @@ func describe(v reflect.Value) string {
 		return describe(v.Elem())
 	case reflect.Struct:
 		for f, value := range v.Fields() {
-			if kept(v.Type(), f) && !value.IsZero() && (value.Kind() != reflect.Slice || value.Len() > 0) {
-				parts = append(parts, f.Name+":"+describe(value))
+			if !kept(f) || value.IsZero() || (value.Kind() == reflect.Slice && value.Len() == 0) {
+				continue
+			}
+			name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+			switch text := describe(value); {
+			case !f.Anonymous:
+				parts = append(parts, cmp.Or(name, f.Name)+":"+text)
+			case text != "{}":
+				parts = append(parts, text[1:len(text)-1])
 			}
 		}
 		slices.Sort(parts)
@@ -89,7 +95,7 @@ func note(fields map[string]bool, v reflect.Value) {
 		}
 	case reflect.Struct:
 		for f, value := range v.Fields() {
-			if kept(v.Type(), f) && !value.IsZero() {
+			if kept(f) && !value.IsZero() {
 				fields[v.Type().String()+"."+f.Name] = true
 				note(fields, value)
 			}

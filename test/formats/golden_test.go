@@ -73,7 +73,7 @@ func format1(fields map[string]bool, t reflect.Type) {
 		return
 	}
 	for f := range t.Fields() {
-		if kept(t, f) && f.Tag.Get("since") == "" {
+		if kept(f) && f.Tag.Get("since") == "" {
 			fields[t.String()+"."+f.Name] = true
 			format1(fields, f.Type)
 		}

@@ -27,12 +27,17 @@ func (t *term) sign() {
 // proof is the check of a state that came from Pebble against the log. A leader
 // has nobody else's digests to compare, and its snapshots would make a fault last.
 type proof struct {
-	done chan struct{}
-	err  error // nil unless the state is wrong
+	hurry func() // ends the delay
+	done  chan struct{}
+	err   error // nil unless the state is wrong
 }
+
+// proofDelay leaves the processor to a restart, until work is admitted again.
+const proofDelay = 5 * time.Second
 
 // wait returns nil once the state may go into a snapshot.
 func (p *proof) wait(ctx context.Context) error {
+	p.hurry()
 	select {
 	case <-p.done:
 		return p.err
@@ -43,7 +48,8 @@ func (p *proof) wait(ctx context.Context) error {
 
 // prove begins the term's proof, which ends the term if it fails.
 func (t *term) prove(ctx context.Context) (stop func()) {
-	t.proof = &proof{done: make(chan struct{})}
+	delay, hurry := context.WithTimeout(ctx, proofDelay)
+	t.proof = &proof{done: make(chan struct{}), hurry: hurry}
 	if !t.fold.Loaded() || t.fold.State.CountEntries() > maxProven || t.save() != nil {
 		close(t.proof.done)
 		return func() {}
@@ -55,6 +61,10 @@ func (t *term) prove(ctx context.Context) (stop func()) {
 		return func() {}
 	}
 	return beside(ctx, func(ctx context.Context) {
+		select {
+		case <-delay.Done():
+		case <-ctx.Done():
+		}
 		// A log that cannot tell is damaged, and then this state is the best there is.
 		if err := errors.Join(fold.Prove(ctx, t.log, view), view.Close()); errors.Is(err, fold.ErrMismatch) {
 			t.proof.err = err

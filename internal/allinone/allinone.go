@@ -4,6 +4,7 @@ package allinone
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/errgroup"
@@ -71,10 +72,13 @@ func Run(ctx context.Context, process *service.Process, opts Options) (err error
 		return ingest.Run(running, ingestEnv, ingest.Options{
 			Flags: opts.Flags, Cluster: cluster, Config: opts.Config, Alone: true,
 			Connect: func(context.Context) (*nats.Conn, error) { return server.Connect("docket-ingest") },
-			Serving: func() { // before that, the actuator's writes would be refused
+			// No sooner may the actuator write, and its lists would be begun again for ingest.
+			Leading: sync.OnceFunc(func() {
 				start("docket-actuator", func(nc *nats.Conn) error {
 					return actuator.Run(running, actuatorEnv, nc, cluster, opts.LeaseNamespace.Get())
 				})
+			}),
+			Serving: func() {
 				if opts.Serving != nil {
 					opts.Serving(server)
 				}

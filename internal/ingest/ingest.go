@@ -42,6 +42,8 @@ type Options struct {
 	Alone bool
 	// Serving, if set, is called once the webhooks work.
 	Serving func()
+	// Leading, if set, is called whenever a term has taken the cluster's Lease.
+	Leading func()
 }
 
 type ingest struct {
@@ -54,6 +56,7 @@ type ingest struct {
 	nc        *nats.Conn
 	facts     prometheus.Counter
 	blocked   *blocked
+	leading   func()
 	wanted    events.Format // the level to raise the log to
 }
 
@@ -69,7 +72,7 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	in := &ingest{
-		Env: env, wanted: opts.RaiseFormat, cluster: cluster, config: observe.Config(opts.Config), namespace: opts.Config.Namespace, blocked: newBlocked(env.Metrics),
+		Env: env, leading: opts.Leading, wanted: opts.RaiseFormat, cluster: cluster, config: observe.Config(opts.Config), namespace: opts.Config.Namespace, blocked: newBlocked(env.Metrics),
 		holder: holder{namespace: opts.LeaseNamespace.Get(), endpoint: opts.endpoint(), logs: map[string]bool{}},
 		facts:  promauto.With(env.Metrics).NewCounter(prometheus.CounterOpts{Name: "docket_ingest_facts_total", Help: "Facts that the log has acknowledged."}),
 	}

@@ -74,6 +74,9 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 		}
 		return err
 	}
+	if in.leading != nil {
+		in.leading()
+	}
 	t.level = t.written
 	key, draining := in.holder.key, t.hold.lease.Draining
 	tasks.Go(func() { cancel(t.keepCluster(ctx, log)) })

@@ -8,7 +8,7 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
-	"github.com/docket-queue/docket/internal/quick"
+	"github.com/docket-queue/docket/internal/log/fastcbor"
 )
 
 // A record is its Format, and then CBOR: an array of facts, or a cycle.
@@ -22,12 +22,12 @@ var (
 	decoder = must(cbor.DecOptions{
 		// Whatever was encoded must decode, or one object could stop the fold.
 		UTF8:             cbor.UTF8DecodeInvalid,
-		MaxArrayElements: quick.MaxElements,
+		MaxArrayElements: fastcbor.MaxElements,
 		// Skipping a field would give a state that differs from its writer's.
 		ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
 	}.DecMode())
 
-	quickFacts, quickCycle = quick.For[[]Fact](), quick.For[Cycle]()
+	quickFacts, quickCycle = fastcbor.For[[]Fact](), fastcbor.For[Cycle]()
 )
 
 func must[T any](v T, err error) T {
@@ -89,7 +89,7 @@ func DecodeCycle(record []byte) (Cycle, error) {
 	return c, err
 }
 
-func decode[T any](record []byte, short quick.Decoder[T]) (v T, err error) {
+func decode[T any](record []byte, short fastcbor.Decoder[T]) (v T, err error) {
 	if len(record) == 0 || record[0] == 0 {
 		return v, errors.New("it is not a Docket record")
 	}

@@ -8,11 +8,11 @@ import (
 
 	"sigs.k8s.io/randfill"
 
-	"github.com/docket-queue/docket/internal/quick"
+	"github.com/docket-queue/docket/internal/log/fastcbor"
 )
 
 // agrees reports whether the short way took some data, which must then mean the same to the library.
-func agrees[T any](t *testing.T, short quick.Decoder[T], table *quick.Table, data []byte) bool {
+func agrees[T any](t *testing.T, short fastcbor.Decoder[T], table *fastcbor.Table, data []byte) bool {
 	got, ok := short.Decode(data, table)
 	var slow T
 	if err := decoder.Unmarshal(data, &slow); ok && (err != nil || !reflect.DeepEqual(got, slow)) {
@@ -25,8 +25,8 @@ func TestTheShortWayAgreesWithTheLibrary(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	filler := randfill.NewWithSeed(1).NilChance(0.6).NumElements(1, 2).Funcs(
 		func(*float32, randfill.Continue) {}, func(*float64, randfill.Continue) {}) // only a configuration has those
-	var table quick.Table
-	sharing := quick.For[[]Fact](reflect.TypeFor[*Workload](), reflect.TypeFor[*Spec](), reflect.TypeFor[[]Container](), reflect.TypeFor[string]())
+	var table fastcbor.Table
+	sharing := fastcbor.For[[]Fact](reflect.TypeFor[*Workload](), reflect.TypeFor[*Spec](), reflect.TypeFor[[]Container](), reflect.TypeFor[string]())
 	for range 300 {
 		var fact Fact
 		var cycle Cycle

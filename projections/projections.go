@@ -16,8 +16,8 @@ import (
 	"iter"
 	"time"
 
-	"github.com/docket-queue/docket/internal/fold"
-	"github.com/docket-queue/docket/internal/replay"
+	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/store"
 )
 

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/log/logtest"
 	"github.com/docket-queue/docket/projections"
 	"github.com/docket-queue/docket/store"
 )

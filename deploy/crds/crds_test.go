@@ -23,7 +23,7 @@ import (
 
 	"github.com/docket-queue/docket/deploy/crds"
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/controlplane"
+	"github.com/docket-queue/docket/internal/kube/localcluster"
 )
 
 func load(t *testing.T) []*apiextensionsv1.CustomResourceDefinition {
@@ -63,7 +63,7 @@ func TestSchemas(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs a control plane")
 	}
-	plane, err := controlplane.Start(t.Context(), controlplane.Options{})
+	plane, err := localcluster.Start(t.Context(), localcluster.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

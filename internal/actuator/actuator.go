@@ -18,12 +18,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/dispatch"
-	"github.com/docket-queue/docket/internal/fold"
 	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/internal/metrics"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/writequeue"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
 )
@@ -66,7 +66,7 @@ type term struct {
 	log        *store.Log
 	fold       *fold.Fold
 	cache      *plan.Cache
-	dispatcher *dispatch.Dispatcher
+	dispatcher *writequeue.Dispatcher
 	leading    bool
 	// inbox carries what other goroutines want done to the state.
 	inbox       chan func()
@@ -103,7 +103,7 @@ func (a *actuator) serve(ctx context.Context, log *store.Log, campaign service.C
 	}
 	defer follower.Close()
 	t.cache = plan.NewCache()
-	t.dispatcher = dispatch.New(t.fold.State, t.cache)
+	t.dispatcher = writequeue.New(t.fold.State, t.cache)
 	a.Logger.Info("following the log", "log", log.ID(), "sequence", t.fold.At.Seq)
 	return t.run(ctx, log, follower, campaign)
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds/described"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/framework"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/kube"
 )
 
@@ -33,7 +33,7 @@ func (t *term) followKinds(ctx context.Context) error {
 		reflect.DeepEqual(old.multiKueue, config.MultiKueue) && old.shortNames == config.ShortNames {
 		return nil
 	}
-	kinds, err := described.Recorded(config)
+	kinds, err := framework.Recorded(config)
 	if err != nil {
 		t.Logger.Error("leaving a kind alone", "error", err)
 	}
@@ -44,7 +44,7 @@ func (t *term) followKinds(ctx context.Context) error {
 	if old.cancel != nil {
 		old.cancel()
 	}
-	watched := pods.Watched(config.Kinds)
+	watched := podgroup.Watched(config.Kinds)
 	for _, k := range kinds {
 		watched = append(watched, k.Name())
 	}

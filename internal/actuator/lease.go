@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/lease"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/kube/lease"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -70,7 +70,7 @@ func (t *term) holdsCluster(ctx context.Context) bool {
 }
 
 func (t *term) readLeases(ctx context.Context, log *store.Log, kueue events.Lease) {
-	var key jobkinds.Key
+	var key jobs.Key
 	var keyTerm uint64
 	for hurried := 0; ctx.Err() == nil; {
 		r, _, err := t.cluster.ReadLeases(ctx, log, t.leaseNamespace, kueue)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/docket-queue/docket/internal/lease"
+	"github.com/docket-queue/docket/internal/kube/lease"
 	"github.com/docket-queue/docket/internal/metrics"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"

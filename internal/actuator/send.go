@@ -15,9 +15,9 @@ import (
 	"github.com/docket-queue/docket/internal/api/decode"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/api/validation"
-	"github.com/docket-queue/docket/internal/dispatch"
 	"github.com/docket-queue/docket/internal/kube"
 	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/writequeue"
 	"github.com/docket-queue/docket/internal/service"
 )
 
@@ -26,25 +26,25 @@ import (
 const writeTimeout = 40 * time.Second
 
 // send makes a write and, if that fails, reads its target again.
-func send(ctx context.Context, client *kube.Client, limiter *rate.Limiter, r *dispatch.Request) dispatch.Outcome {
+func send(ctx context.Context, client *kube.Client, limiter *rate.Limiter, r *writequeue.Request) writequeue.Outcome {
 	if err := check(r.Write); err != nil {
-		return dispatch.Outcome{Err: err.Error()}
+		return writequeue.Outcome{Err: err.Error()}
 	}
 	if err := limiter.Wait(ctx); err != nil {
-		return dispatch.Outcome{Err: err.Error()}
+		return writequeue.Outcome{Err: err.Error()}
 	}
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
 	seen, err := client.Send(ctx, r.Write)
-	var outcome dispatch.Outcome
+	var outcome writequeue.Outcome
 	switch {
 	case err == nil && seen.Object == nil:
-		return dispatch.Outcome{Gone: true}
+		return writequeue.Outcome{Gone: true}
 	case apierrors.IsTooManyRequests(err):
 		seconds, _ := apierrors.SuggestsClientDelay(err)
-		return dispatch.Outcome{Err: err.Error(), Throttled: true, RetryAfter: events.Duration(seconds) * 1000}
+		return writequeue.Outcome{Err: err.Error(), Throttled: true, RetryAfter: events.Duration(seconds) * 1000}
 	case err != nil:
-		outcome = dispatch.Outcome{Err: err.Error(), Conflict: apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)}
+		outcome = writequeue.Outcome{Err: err.Error(), Conflict: apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)}
 		if _, answered := errors.AsType[*apierrors.StatusError](err); !answered && r.Worker != "" {
 			outcome.Err = "the worker did not answer" // the error would quote its kubeconfig
 		}
@@ -79,14 +79,14 @@ func check(w *plan.Write) error {
 	return apierrors.NewInvalid(v1beta2.GroupVersion.WithKind("Workload").GroupKind(), w.Target.Name, faults)
 }
 
-func (t *term) finish(r *dispatch.Request, outcome dispatch.Outcome) {
+func (t *term) finish(r *writequeue.Request, outcome writequeue.Outcome) {
 	result := t.dispatcher.Done(r, outcome, service.Now())
 	t.writes.WithLabelValues(string(r.Target.Kind), string(result)).Inc()
-	if result == dispatch.Took {
+	if result == writequeue.Took {
 		t.recorder.Wrote(r, service.Now())
 	}
 	level := slog.LevelDebug
-	if r.Target.Kind != plan.KindEvent && (result == dispatch.Refused || result == dispatch.Undone) {
+	if r.Target.Kind != plan.KindEvent && (result == writequeue.Refused || result == writequeue.Undone) {
 		level = slog.LevelWarn
 	}
 	t.Logger.Log(context.Background(), level, "tried to "+r.Doing, "result", result,

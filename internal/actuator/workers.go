@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/fleet"
 	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/kube/workers"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
 )
@@ -15,7 +15,7 @@ import (
 func (t *term) watchWorkers(ctx context.Context, client *kube.Client, config events.Config) {
 	t.dispatcher.DisconnectAll()
 	clear(t.workers)
-	workers := fleet.New(ctx, fleet.Options{Local: client, Config: &config, Logger: t.Logger, Sink: func(_ string, uid events.UID) fleet.Sink {
+	workers := workers.New(ctx, workers.Options{Local: client, Config: &config, Logger: t.Logger, Sink: func(_ string, uid events.UID) workers.Sink {
 		return worker{sink{term: t, ended: ctx.Err}, uid}
 	}})
 	t.tasks.Go(workers.Wait)
@@ -27,7 +27,7 @@ func (t *term) watchWorkers(ctx context.Context, client *kube.Client, config eve
 // clusters passes the MultiKueueClusters to the loop and to the fleet.
 type clusters struct {
 	sink
-	workers *fleet.Fleet
+	workers *workers.Fleet
 }
 
 func (c clusters) Listed(items []observe.Seen, resourceVersion string) {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/log/logtest"
 )
 
 func TestAnonymizedExport(t *testing.T) {

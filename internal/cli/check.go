@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/cli/migrate"
 	"github.com/docket-queue/docket/internal/ingest"
 	"github.com/docket-queue/docket/internal/kube"
-	"github.com/docket-queue/docket/internal/migrate"
 	"github.com/docket-queue/docket/internal/service"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide"
-	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/log/logtest"
 )
 
 // stoppedDataDir returns a data directory with the story in it.

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/docket-queue/docket/internal/everyday"
+	"github.com/docket-queue/docket/internal/cli/kueuectl"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/query"
 )
@@ -54,9 +54,9 @@ func completeFlags(cmd *cobra.Command) {
 	if cmd.Flags().Lookup("context") == nil {
 		return
 	}
-	offerFrom(cmd, "namespace", completeNames(everyday.Namespace))
-	offerFrom(cmd, "clusterqueue", completeNames(everyday.ClusterQueue))
-	offerFrom(cmd, "localqueue", completeNames(everyday.LocalQueue))
+	offerFrom(cmd, "namespace", completeNames(kueuectl.Namespace))
+	offerFrom(cmd, "clusterqueue", completeNames(kueuectl.ClusterQueue))
+	offerFrom(cmd, "localqueue", completeNames(kueuectl.LocalQueue))
 	offerFrom(cmd, "for", completeJobs)
 	offerFrom(cmd, "context", completeKeys(func(c clientcmdapi.Config) map[string]*clientcmdapi.Context { return c.Contexts }))
 	offerFrom(cmd, "cluster", completeKeys(func(c clientcmdapi.Config) map[string]*clientcmdapi.Cluster { return c.Clusters }))
@@ -80,7 +80,7 @@ func typedSource(cmd *cobra.Command) *source {
 	return &from
 }
 
-func completeFrom(find func(*cobra.Command, *everyday.Session, string) []string) cobra.CompletionFunc {
+func completeFrom(find func(*cobra.Command, *kueuectl.Session, string) []string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		defer hurry(cmd)()
 		session := typedSource(cmd).session(cmd)
@@ -89,12 +89,12 @@ func completeFrom(find func(*cobra.Command, *everyday.Session, string) []string)
 	}
 }
 
-func completeNames(n *everyday.Noun) cobra.CompletionFunc {
-	return completeFrom(func(cmd *cobra.Command, s *everyday.Session, _ string) []string { return s.Names(cmd.Context(), n) })
+func completeNames(n *kueuectl.Noun) cobra.CompletionFunc {
+	return completeFrom(func(cmd *cobra.Command, s *kueuectl.Session, _ string) []string { return s.Names(cmd.Context(), n) })
 }
 
 // completeJobs completes TYPE/NAME.
-var completeJobs = completeFrom(func(cmd *cobra.Command, s *everyday.Session, typed string) []string {
+var completeJobs = completeFrom(func(cmd *cobra.Command, s *kueuectl.Session, typed string) []string {
 	var at query.Moment
 	if flag := cmd.Flags().Lookup("at"); flag != nil && flag.Changed {
 		_ = at.Set(flag.Value.String()) // it has been read once

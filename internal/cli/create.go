@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/docket-queue/docket/internal/everyday"
+	"github.com/docket-queue/docket/internal/cli/kueuectl"
 )
 
 func createCommand() *cobra.Command {
@@ -14,10 +14,10 @@ func createCommand() *cobra.Command {
 }
 
 func createClusterQueue() *cobra.Command {
-	var f everyday.ClusterQueueFlags
-	cmd := changeCommand(everyday.ClusterQueue, "Create a ClusterQueue",
+	var f kueuectl.ClusterQueueFlags
+	cmd := changeCommand(kueuectl.ClusterQueue, "Create a ClusterQueue",
 		`  docket create cq research --cohort lab --nominal-quota "owned:cpu=8;memory=32Gi,spot:cpu=16;memory=64Gi" --borrowing-limit spot:cpu=4`,
-		func(ctx context.Context, s *everyday.Session, name string, c everyday.Change) error {
+		func(ctx context.Context, s *kueuectl.Session, name string, c kueuectl.Change) error {
 			return s.CreateClusterQueue(ctx, name, f, c)
 		})
 	choice := func(value *string, name, usage string, words []string) {
@@ -25,9 +25,9 @@ func createClusterQueue() *cobra.Command {
 		offer(cmd, name, words...)
 	}
 	cmd.Flags().StringVar(&f.Cohort, "cohort", "", "`NAME` of the cohort in which it borrows and lends")
-	choice(&f.Strategy, "queuing-strategy", "the `STRATEGY` of its line", everyday.Strategies)
-	choice(&f.Reclaim, "reclaim-within-cohort", "the `POLICY` for preempting those who borrow its quota", everyday.ReclaimPolicies)
-	choice(&f.Within, "preemption-within-cluster-queue", "the `POLICY` for preempting its own Workloads", everyday.WithinPolicies)
+	choice(&f.Strategy, "queuing-strategy", "the `STRATEGY` of its line", kueuectl.Strategies)
+	choice(&f.Reclaim, "reclaim-within-cohort", "the `POLICY` for preempting those who borrow its quota", kueuectl.ReclaimPolicies)
+	choice(&f.Within, "preemption-within-cluster-queue", "the `POLICY` for preempting its own Workloads", kueuectl.WithinPolicies)
 	cmd.Flags().StringToStringVar(&f.NamespaceSelector, "namespace-selector", nil, "take only namespaces with these labels, as `KEY=VALUE`,...")
 	cmd.Flags().StringSliceVar(&f.Nominal, "nominal-quota", nil, "its own quota, as `FLAVOR:RESOURCE=QUANTITY`;RESOURCE=QUANTITY,FLAVOR:...")
 	cmd.Flags().StringSliceVar(&f.Borrowing, "borrowing-limit", nil, "the most that it borrows, as `FLAVOR:RESOURCE=QUANTITY`;...")
@@ -38,8 +38,8 @@ func createClusterQueue() *cobra.Command {
 func createLocalQueue() *cobra.Command {
 	var clusterQueue string
 	var ignoreUnknown bool
-	cmd := changeCommand(everyday.LocalQueue, "Create a LocalQueue", "  docket create lq main -c research -n lab",
-		func(ctx context.Context, s *everyday.Session, name string, c everyday.Change) error {
+	cmd := changeCommand(kueuectl.LocalQueue, "Create a LocalQueue", "  docket create lq main -c research -n lab",
+		func(ctx context.Context, s *kueuectl.Session, name string, c kueuectl.Change) error {
 			return s.CreateLocalQueue(ctx, name, clusterQueue, ignoreUnknown, c)
 		})
 	cmd.Flags().StringVarP(&clusterQueue, "clusterqueue", "c", "", "`NAME` of the ClusterQueue that it feeds (required)")
@@ -48,9 +48,9 @@ func createLocalQueue() *cobra.Command {
 }
 
 func createFlavor() *cobra.Command {
-	var f everyday.FlavorFlags
-	cmd := changeCommand(everyday.Flavor, "Create a ResourceFlavor", "  docket create rf spot --node-labels pool=spot --tolerations spot:NoSchedule",
-		func(ctx context.Context, s *everyday.Session, name string, c everyday.Change) error {
+	var f kueuectl.FlavorFlags
+	cmd := changeCommand(kueuectl.Flavor, "Create a ResourceFlavor", "  docket create rf spot --node-labels pool=spot --tolerations spot:NoSchedule",
+		func(ctx context.Context, s *kueuectl.Session, name string, c kueuectl.Change) error {
 			return s.CreateFlavor(ctx, name, f, c)
 		})
 	cmd.Flags().StringToStringVar(&f.NodeLabels, "node-labels", nil, "the labels of its nodes, as `KEY=VALUE`,...")

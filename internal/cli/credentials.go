@@ -10,8 +10,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
 
-	"github.com/docket-queue/docket/internal/install"
-	"github.com/docket-queue/docket/internal/query/web"
+	"github.com/docket-queue/docket/internal/kube/install"
+	"github.com/docket-queue/docket/internal/query/httpapi"
 )
 
 // credentialed is the transport to an http:// --server, to which client-go sends
@@ -32,13 +32,13 @@ func (c *credentialed) RoundTrip(r *http.Request) (*http.Response, error) {
 		return c.send(secure, r)
 	}
 	response, err := c.plain.RoundTrip(r)
-	if err != nil || r.Method != http.MethodGet || !web.AsksWho(response) {
+	if err != nil || r.Method != http.MethodGet || !httpapi.AsksWho(response) {
 		return response, err
 	}
 	_ = response.Body.Close() // nothing of it is needed
 
 	config, err := c.cluster.restConfig()
-	if token := c.cluster.overrides.AuthInfo.Token; errors.Is(err, errNoCluster) && token != "" && web.NamesLoopback(r) {
+	if token := c.cluster.overrides.AuthInfo.Token; errors.Is(err, errNoCluster) && token != "" && httpapi.NamesLoopback(r) {
 		// Nothing can vouch for the server, but the user has named both it and the token.
 		return transport.NewBearerAuthRoundTripper(token, c.plain).RoundTrip(r)
 	}

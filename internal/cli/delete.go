@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"github.com/docket-queue/docket/internal/everyday"
+	"github.com/docket-queue/docket/internal/cli/kueuectl"
 )
 
 func deleteCommand() *cobra.Command {
@@ -28,7 +28,7 @@ func deleteCommand() *cobra.Command {
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		for i, arg := range args {
 			kind, _, _ := strings.Cut(arg, "/")
-			if slices.ContainsFunc(strings.Split(kind, ","), everyday.Workload.Is) && !isValue(cmd, args[:i]) {
+			if slices.ContainsFunc(strings.Split(kind, ","), kueuectl.Workload.Is) && !isValue(cmd, args[:i]) {
 				return fmt.Errorf("write %s workload NAME, which deletes the job too; kubectl would delete only the Workload, and the job would get another", cmd.CommandPath())
 			}
 			if !strings.HasPrefix(arg, "-") && !isValue(cmd, args[:i]) && !strings.Contains(arg, "/") {
@@ -54,16 +54,16 @@ func isValue(cmd *cobra.Command, before []string) (takes bool) {
 
 func deleteWorkloads() *cobra.Command {
 	var cluster connection
-	var d everyday.Deletion
+	var d kueuectl.Deletion
 	var yes bool
 	cmd := &cobra.Command{
-		Use:     everyday.Workload.Name() + " NAME...",
-		Aliases: everyday.Workload.Aliases(),
+		Use:     kueuectl.Workload.Name() + " NAME...",
+		Aliases: kueuectl.Workload.Aliases(),
 		Short:   "Delete Workloads, and the jobs that own them",
 		Long: "Delete the jobs that own Workloads, with their pods. Kubernetes then collects the Workloads.\n" +
 			"It asks first, on a terminal. A Workload that has no job is deleted without a question.",
 		Example:           "  docket delete kwl job-train-18adf\n  docket delete kwl --all -n lab --dry-run client",
-		ValidArgsFunction: completeNames(everyday.Workload),
+		ValidArgsFunction: completeNames(kueuectl.Workload),
 		RunE: func(cmd *cobra.Command, names []string) error {
 			if d.Names = names; !yes {
 				d.Confirm = func(ctx context.Context) error { return confirmDeletion(ctx, cmd) }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/docket-queue/docket/internal/demo"
+	"github.com/docket-queue/docket/internal/cli/demo"
 )
 
 func demoCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/docket-queue/docket/internal/everyday"
+	"github.com/docket-queue/docket/internal/cli/kueuectl"
 	"github.com/docket-queue/docket/internal/query"
 )
 
@@ -45,14 +45,14 @@ func takeLeadingFlags(cmd *cobra.Command) {
 	}
 }
 
-func (s *source) session(cmd *cobra.Command) *everyday.Session {
-	return &everyday.Session{
+func (s *source) session(cmd *cobra.Command) *kueuectl.Session {
+	return &kueuectl.Session{
 		Config: s.restConfig, Direct: s.direct(), Namespace: s.namespace(), Out: cmd.OutOrStdout(), Notes: cmd.ErrOrStderr(),
 		Ask: func(use func(query.Answerer) error) error { return s.ask(cmd, use) },
 	}
 }
 
-func (c *connection) session(cmd *cobra.Command) *everyday.Session {
+func (c *connection) session(cmd *cobra.Command) *kueuectl.Session {
 	return (&source{connection: *c}).session(cmd)
 }
 
@@ -84,7 +84,7 @@ func allNamespacesFlag(cmd *cobra.Command, all *bool) {
 	cmd.Flags().BoolVarP(all, "all-namespaces", "A", false, "look in all namespaces")
 }
 
-func printFlags(cmd *cobra.Command, o *everyday.Output) {
+func printFlags(cmd *cobra.Command, o *kueuectl.Output) {
 	cmd.Flags().StringVarP(&o.Format, "output", "o", "", "`FORMAT`: json, yaml, name, wide, jsonpath=TEMPLATE or go-template=TEMPLATE")
 	cmd.Flags().StringVar(&o.Template, "template", "", "the `TEMPLATE` of -o jsonpath or go-template, or the file of jsonpath-file or go-template-file")
 	cmd.Flags().BoolVar(&o.AllowMissingKeys, "allow-missing-template-keys", true, "let a template name a field that is not there")
@@ -92,15 +92,15 @@ func printFlags(cmd *cobra.Command, o *everyday.Output) {
 	offer(cmd, "output", "json", "yaml", "name", "wide", "jsonpath=", "go-template=")
 }
 
-func dryRunFlag(cmd *cobra.Command, dry *everyday.DryRun) {
+func dryRunFlag(cmd *cobra.Command, dry *kueuectl.DryRun) {
 	cmd.Flags().Var(dry, "dry-run", "change nothing: client sends no write, and server has the server check it")
 	offer(cmd, "dry-run", "none", "client", "server")
 }
 
 // changeCommand returns a command that writes the one object that it names.
-func changeCommand(n *everyday.Noun, short, example string, run func(context.Context, *everyday.Session, string, everyday.Change) error) *cobra.Command {
+func changeCommand(n *kueuectl.Noun, short, example string, run func(context.Context, *kueuectl.Session, string, kueuectl.Change) error) *cobra.Command {
 	var cluster connection
-	var change everyday.Change
+	var change kueuectl.Change
 	cmd := &cobra.Command{
 		Use: n.Name() + " NAME", Aliases: n.Aliases(), Short: short, Example: example, Args: oneName, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {

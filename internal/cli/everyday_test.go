@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/log/logtest"
 )
 
 func TestListingsOfALogFile(t *testing.T) {

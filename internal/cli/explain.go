@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/query/page"
+	"github.com/docket-queue/docket/internal/query/terminal"
 )
 
 func explainCommand() *cobra.Command {
-	return aboutAJob(query.AboutExplanation, page.Explanation, &cobra.Command{
+	return aboutAJob(query.AboutExplanation, terminal.Explanation, &cobra.Command{
 		Use:   "explain TYPE/NAME",
 		Short: "Say why a job waits, and what would let it in",
 		Long: "Say where a job or a Workload stands and why. For one that waits: its place in line, what it lacks, who has that,\n" +
@@ -21,7 +21,7 @@ func explainCommand() *cobra.Command {
 }
 
 func historyCommand() *cobra.Command {
-	return aboutAJob(query.AboutHistory, page.History, &cobra.Command{
+	return aboutAJob(query.AboutHistory, terminal.History, &cobra.Command{
 		Use:     "history TYPE/NAME",
 		Short:   "Tell a job's whole life, also after it is deleted",
 		Example: "  docket history job/train -n vision",

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/docket-queue/docket/internal/anonymize"
+	"github.com/docket-queue/docket/internal/cli/anonymize"
 	"github.com/docket-queue/docket/store"
 )
 

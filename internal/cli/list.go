@@ -6,39 +6,39 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/docket-queue/docket/internal/everyday"
+	"github.com/docket-queue/docket/internal/cli/kueuectl"
 	"github.com/docket-queue/docket/internal/query"
 )
 
 func listCommand() *cobra.Command {
-	var f everyday.Filter // only one of the nouns runs
+	var f kueuectl.Filter // only one of the nouns runs
 
-	clusterQueues := listNoun(everyday.ClusterQueue, &f, "  docket list cq --active=false -o wide")
+	clusterQueues := listNoun(kueuectl.ClusterQueue, &f, "  docket list cq --active=false -o wide")
 	clusterQueues.Flags().BoolSliceVar(&f.Active, "active", nil, "only those that admit work, or only the others: `true|false`")
 	offer(clusterQueues, "active", "true", "false")
 
-	localQueues := listNoun(everyday.LocalQueue, &f, "  docket list lq -A -c research")
+	localQueues := listNoun(kueuectl.LocalQueue, &f, "  docket list lq -A -c research")
 	localQueues.Flags().StringVarP(&f.ClusterQueue, "clusterqueue", "c", "", "only those that feed the ClusterQueue of this `NAME`")
 
-	workloads := listNoun(everyday.Workload, &f,
+	workloads := listNoun(kueuectl.Workload, &f,
 		"  docket list kwl -A --status neverfits,stuck -o wide\n  docket list kwl -A --log today.docket --at 2026-03-01T09:30:00Z")
 	workloads.Flags().StringVarP(&f.ClusterQueue, "clusterqueue", "c", "", "only those that wait or run in the ClusterQueue of this `NAME`")
 	workloads.Flags().StringVarP(&f.LocalQueue, "localqueue", "q", "", "only those of the LocalQueue of this `NAME`")
 	workloads.Flags().StringVar(&f.For, "for", "", "only those of the job `TYPE/NAME`")
-	workloads.Flags().StringSliceVar(&f.Statuses, "status", nil, "only those with one of these `WORDS`: "+strings.Join(everyday.StatusWords(), ", "))
-	offer(workloads, "status", everyday.StatusWords()...)
+	workloads.Flags().StringSliceVar(&f.Statuses, "status", nil, "only those with one of these `WORDS`: "+strings.Join(kueuectl.StatusWords(), ", "))
+	offer(workloads, "status", kueuectl.StatusWords()...)
 
-	pods := listNoun(everyday.Pod, &f, "  docket list pods --for job/train")
+	pods := listNoun(kueuectl.Pod, &f, "  docket list pods --for job/train")
 	pods.Use, pods.Aliases, pods.Short = "pods --for TYPE/NAME", []string{"pod", "po"}, "List the pods of a job, or of a pod's group"
 	pods.Flags().StringVar(&f.For, "for", "", "the job, as `TYPE/NAME`")
 
 	return verb("list", "List queues, flavors, Workloads, or a job's pods",
-		clusterQueues, localQueues, listNoun(everyday.Flavor, &f, "  docket list rf"), workloads, pods)
+		clusterQueues, localQueues, listNoun(kueuectl.Flavor, &f, "  docket list rf"), workloads, pods)
 }
 
-func listNoun(n *everyday.Noun, f *everyday.Filter, example string) *cobra.Command {
+func listNoun(n *kueuectl.Noun, f *kueuectl.Filter, example string) *cobra.Command {
 	var from source
-	var out everyday.Output
+	var out kueuectl.Output
 	cmd := &cobra.Command{
 		Use: n.Name(), Aliases: n.Aliases(), Short: "List " + n.Kind + "s", Example: example, ValidArgsFunction: cobra.NoFileCompletions,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -58,7 +58,7 @@ func listNoun(n *everyday.Noun, f *everyday.Filter, example string) *cobra.Comma
 	return cmd
 }
 
-func tableFlags(cmd *cobra.Command, from *source, at *query.Moment, o *everyday.Output) {
+func tableFlags(cmd *cobra.Command, from *source, at *query.Moment, o *kueuectl.Output) {
 	from.register(cmd)
 	printFlags(cmd, o)
 	cmd.Flags().BoolVar(&o.NoHeaders, "no-headers", false, "print a table without its header")
@@ -68,7 +68,7 @@ func tableFlags(cmd *cobra.Command, from *source, at *query.Moment, o *everyday.
 func treeCommand() *cobra.Command {
 	var from source
 	var at query.Moment
-	var out everyday.Output
+	var out kueuectl.Output
 	cmd := &cobra.Command{
 		Use:   "tree",
 		Short: "Show the cohorts and queues, with what each uses and borrows",

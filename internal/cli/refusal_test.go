@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/log/logtest"
 	"github.com/docket-queue/docket/store"
 )
 

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/docket-queue/docket/internal/allinone"
+	"github.com/docket-queue/docket/internal/cli/allinone"
 	"github.com/docket-queue/docket/internal/service"
 )
 

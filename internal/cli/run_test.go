@@ -14,14 +14,14 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/controlplane"
+	"github.com/docket-queue/docket/internal/kube/localcluster"
 )
 
 func TestReadsWhatRunLeaves(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs a control plane")
 	}
-	plane, err := controlplane.Start(t.Context(), controlplane.Options{Progress: t.Output()})
+	plane, err := localcluster.Start(t.Context(), localcluster.Options{Progress: t.Output()})
 	check(t, err)
 	t.Cleanup(func() { check(t, plane.Stop()) })
 	client, err := kubernetes.NewForConfig(plane.Config)

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/docket-queue/docket/internal/archive"
-	"github.com/docket-queue/docket/internal/broker"
+	"github.com/docket-queue/docket/internal/log/broker"
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/query/web"
+	"github.com/docket-queue/docket/internal/query/httpapi"
+	"github.com/docket-queue/docket/internal/query/server"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
 )
@@ -69,15 +69,15 @@ func (p patient) Answer(ctx context.Context, v query.Viewer, r query.Request, w 
 	return p.Answerer.Answer(ctx, v, r, w)
 }
 
-// open is ask without progress. A log that is read directly gives an *archive.Archive.
+// open is ask without progress. A log that is read directly gives an *server.Archive.
 func (s *source) open(ctx context.Context, use func(query.Answerer) error) error {
 	if s.direct() {
-		return s.openLog(ctx, func(ctx context.Context, log archive.Log) error {
-			opts := archive.Options{Log: log}
+		return s.openLog(ctx, func(ctx context.Context, log server.Log) error {
+			opts := server.Options{Log: log}
 			if s.natsURL != "" {
 				opts.Now = service.Now
 			}
-			return use(archive.New(ctx, opts))
+			return use(server.New(ctx, opts))
 		})
 	}
 	if s.credentials != (broker.Credentials{}) {
@@ -87,7 +87,7 @@ func (s *source) open(ctx context.Context, use func(query.Answerer) error) error
 	if err != nil {
 		return err
 	}
-	client, err := web.NewClient(config)
+	client, err := httpapi.NewClient(config)
 	if err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func (s *source) open(ctx context.Context, use func(query.Answerer) error) error
 // read opens the log for as long as use runs.
 func (s *source) read(ctx context.Context, use func(records) error) error {
 	if s.direct() {
-		return s.openLog(ctx, func(ctx context.Context, log archive.Log) error { return use(log.Read(ctx, store.Position{})) })
+		return s.openLog(ctx, func(ctx context.Context, log server.Log) error { return use(log.Read(ctx, store.Position{})) })
 	}
 	return s.open(ctx, func(a query.Answerer) error {
 		return use(func(yield func(store.Record, error) bool) {

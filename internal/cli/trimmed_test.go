@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/docket-queue/docket/internal/fold"
-	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/log/logtest"
 )
 
 func TestTrimmedLogIsReadFromItsSnapshot(t *testing.T) {

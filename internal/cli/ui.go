@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/docket-queue/docket/internal/cli/dashboard"
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/ui"
 )
 
 func uiCommand() *cobra.Command {
@@ -29,7 +29,7 @@ printed address. It runs until it is interrupted.`,
 		Example: "  docket ui\n  docket ui --log examples/incident.docket",
 		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			loopback, err := ui.Loopback(address)
+			loopback, err := dashboard.Loopback(address)
 			if err != nil {
 				return fmt.Errorf("--http-addr: %w", err)
 			}
@@ -53,7 +53,7 @@ printed address. It runs until it is interrupted.`,
 				if !noBrowser {
 					defer openBrowser(cmd, page)()
 				}
-				return ui.Serve(cmd.Context(), listener, ui.Handler(a, from.describe(), token))
+				return dashboard.Serve(cmd.Context(), listener, dashboard.Handler(a, from.describe(), token))
 			})
 		},
 	}
@@ -68,7 +68,7 @@ func openBrowser(cmd *cobra.Command, page string) (cleanUp func()) {
 	dir, err := os.MkdirTemp("", "docket-ui-")
 	go func() {
 		if err == nil {
-			err = ui.Open(page, dir)
+			err = dashboard.Open(page, dir)
 		}
 		if err != nil && cmd.Context().Err() == nil {
 			cmd.PrintErrf("Cannot start a browser: %v; open the address yourself.\n", err)
@@ -78,11 +78,11 @@ func openBrowser(cmd *cobra.Command, page string) (cleanUp func()) {
 }
 
 // describe names the source without the credentials that a URL may hold.
-func (s *source) describe() ui.Source {
+func (s *source) describe() dashboard.Source {
 	if path := cmp.Or(s.file, s.dataDir); path != "" {
-		return ui.Source{Name: filepath.Base(path)}
+		return dashboard.Source{Name: filepath.Base(path)}
 	}
-	described, server := ui.Source{Live: true}, s.natsURL
+	described, server := dashboard.Source{Live: true}, s.natsURL
 	if server == "" {
 		if config, err := s.restConfig(); err == nil {
 			server = config.Host

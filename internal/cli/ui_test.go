@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/docket-queue/docket/internal/log/logtest"
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/replay/logtest"
 )
 
 // dashboard runs docket ui until the test ends, with only a script as its

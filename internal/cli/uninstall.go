@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/docket-queue/docket/internal/migrate"
+	"github.com/docket-queue/docket/internal/cli/migrate"
 )
 
 func uninstallCommand() *cobra.Command {

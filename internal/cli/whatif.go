@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/docket-queue/docket/internal/archive"
-	"github.com/docket-queue/docket/internal/manifests"
-	"github.com/docket-queue/docket/internal/whatif"
+	"github.com/docket-queue/docket/internal/cli/manifests"
+	"github.com/docket-queue/docket/internal/query/server"
+	"github.com/docket-queue/docket/internal/query/whatif"
 )
 
 // filenames is the flag -f. Arguments count too, since a shell's wildcard makes them.
@@ -43,7 +43,7 @@ func whatIfCommand() *cobra.Command {
 			var report whatif.Report
 			from.progress.begin(cmd.ErrOrStderr(), readingTheLog)
 			err = from.read(cmd.Context(), func(log records) (err error) {
-				report, err = archive.WhatIf(cmd.Context(), log, whatif.Changes{Config: set.Config, Objects: set.Objects},
+				report, err = server.WhatIf(cmd.Context(), log, whatif.Changes{Config: set.Config, Objects: set.Objects},
 					func(done, total int) { from.progress.at("Running it again", int64(done), int64(total)) })
 				return err
 			})

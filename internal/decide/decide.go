@@ -12,8 +12,8 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/admit"
+	"github.com/docket-queue/docket/internal/decide/fairshare"
 	"github.com/docket-queue/docket/internal/decide/lifecycle"
-	"github.com/docket-queue/docket/internal/decide/usage"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -170,7 +170,7 @@ func (d *Decider) sample(c *cycle, lq *ledger.Object) {
 	var wake events.Time
 	if d.state.Objects[lq.UID] == lq && lq.Aside == "" {
 		c.subject.object = lq
-		decision, wake = usage.Periodic(d.state, lq)
+		decision, wake = fairshare.Periodic(d.state, lq)
 	}
 	if d.samples.set(lq.UID, wake); decision != nil {
 		c.Decide(*decision)

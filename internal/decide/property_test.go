@@ -17,7 +17,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/stored"
+	"github.com/docket-queue/docket/internal/log/stored"
 )
 
 var (

@@ -8,9 +8,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds/described"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
-	"github.com/docket-queue/docket/internal/lease"
+	"github.com/docket-queue/docket/internal/jobs/framework"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/kube/lease"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/service"
 )
@@ -22,12 +22,12 @@ func (t *term) serve(ctx context.Context, before *lease.Lease) (lease.Served, er
 	if len(dropped) > 0 || observe.Moved(t.config, before) {
 		evidence = append(evidence, events.KindWorkload)
 	}
-	if slices.ContainsFunc(dropped, func(kind events.Kind) bool { return slices.Contains(pods.Kinds, kind) }) {
-		evidence = append(evidence, pods.Pod)
+	if slices.ContainsFunc(dropped, func(kind events.Kind) bool { return slices.Contains(podgroup.Kinds, kind) }) {
+		evidence = append(evidence, podgroup.Pod)
 	}
 	for _, kind := range evidence {
 		items, err := t.cluster.List(ctx, kind)
-		if err != nil && (kind != pods.Pod || !apierrors.IsForbidden(err)) {
+		if err != nil && (kind != podgroup.Pod || !apierrors.IsForbidden(err)) {
 			return lease.Served{}, fmt.Errorf("cannot tell which kinds have live work: %w", err)
 		}
 		for _, item := range items {
@@ -41,7 +41,7 @@ func (t *term) serve(ctx context.Context, before *lease.Lease) (lease.Served, er
 	for kind := range served.Draining {
 		t.Logger.Warn("this kind is not configured, but has live work, which is served to its end; no new work of it is queued", "kind", kind)
 	}
-	kinds, err := described.Recorded(config)
+	kinds, err := framework.Recorded(config)
 	if err != nil {
 		return served, err
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/ingest/webhook"
 	"github.com/docket-queue/docket/internal/service"
-	"github.com/docket-queue/docket/internal/webhook"
 )
 
 // Flags are ingest's own flags, which docket run has too.

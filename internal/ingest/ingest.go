@@ -21,14 +21,14 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
-	"github.com/docket-queue/docket/internal/gateway"
-	"github.com/docket-queue/docket/internal/jobkinds/described"
+	"github.com/docket-queue/docket/internal/ingest/gateway"
+	"github.com/docket-queue/docket/internal/ingest/webhook"
+	"github.com/docket-queue/docket/internal/jobs/framework"
 	"github.com/docket-queue/docket/internal/kube"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/relay"
+	"github.com/docket-queue/docket/internal/query/relay"
 	"github.com/docket-queue/docket/internal/service"
-	"github.com/docket-queue/docket/internal/webhook"
 )
 
 // Options configures Run.
@@ -65,7 +65,7 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	for _, warning := range opts.Config.Unhonoured() {
 		env.Logger.Warn("configuration: " + warning)
 	}
-	cluster, err := opts.Cluster.With(described.Enabled(opts.Config))
+	cluster, err := opts.Cluster.With(framework.Enabled(opts.Config))
 	if err != nil {
 		return err
 	}

@@ -16,8 +16,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/lease"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/kube/lease"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/store"
 )
@@ -44,7 +44,7 @@ type holder struct {
 	logs     map[string]bool
 	renewals uint64
 	sawKueue bool
-	key      jobkinds.Key
+	key      jobs.Key
 }
 
 func (h *holder) lapsed(found *lease.Lease) bool {
@@ -222,7 +222,7 @@ func (t *term) checkAndRenew(ctx context.Context, log *store.Log) error {
 func (t *term) ensureKey(ctx context.Context) error {
 	key, err := t.cluster.SigningKey(ctx, t.namespace)
 	if apierrors.IsNotFound(err) {
-		if key = t.holder.key; key == (jobkinds.Key{}) {
+		if key = t.holder.key; key == (jobs.Key{}) {
 			_, _ = rand.Read(key[:]) // it never fails
 		}
 		err = t.cluster.CreateSigningKey(ctx, t.namespace, key)

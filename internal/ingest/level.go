@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/broker"
-	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/log/broker"
+	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/store"
 )

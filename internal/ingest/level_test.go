@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/log/logtest"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
 )

@@ -20,8 +20,8 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/controlplane"
 	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/kube/localcluster"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/service"
@@ -48,7 +48,7 @@ func TestNodesAreWatchedOnDemand(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs a control plane")
 	}
-	plane := must(controlplane.Start(t.Context(), controlplane.Options{Progress: t.Output()}))
+	plane := must(localcluster.Start(t.Context(), localcluster.Options{Progress: t.Output()}))
 	defer func() { must(0, plane.Stop()) }()
 	admin, file := must(kubernetes.NewForConfig(plane.Config)), must(clientcmd.LoadFromFile(plane.Kubeconfig))
 	for _, user := range file.AuthInfos {

@@ -13,9 +13,9 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/broker"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/log/broker"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
@@ -99,7 +99,7 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 		watch(kind, s)
 	}
 	crews := &crews{feed: observe.NewCrewFeed(t.config, t.level).With(key)}
-	for _, kind := range pods.Watched(t.config.Kinds) {
+	for _, kind := range podgroup.Watched(t.config.Kinds) {
 		watch(kind, t.crewSource(crews, kind))
 	}
 	asked := make(chan *nats.Msg, 1)

@@ -4,20 +4,20 @@ import (
 	"context"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/fleet"
 	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/kube/workers"
 	"github.com/docket-queue/docket/internal/observe"
 )
 
-func (t *term) newFleet(ctx context.Context) *fleet.Fleet {
-	return fleet.New(ctx, fleet.Options{Local: t.cluster, Config: t.config, Logger: t.Logger, Sink: func(_ string, uid events.UID) fleet.Sink {
+func (t *term) newFleet(ctx context.Context) *workers.Fleet {
+	return workers.New(ctx, workers.Options{Local: t.cluster, Config: t.config, Logger: t.Logger, Sink: func(_ string, uid events.UID) workers.Sink {
 		return worker{t, uid, observe.NewCopyFeed(uid)}
 	}})
 }
 
 // thenTo passes the MultiKueueClusters on after their facts, so that the log has
 // each before anything that its worker says.
-func (s *source) thenTo(workers *fleet.Fleet) {
+func (s *source) thenTo(workers *workers.Fleet) {
 	listed, changed := s.listed, s.changed
 	s.listed = func(items []observe.Seen, resourceVersion string) {
 		listed(items, resourceVersion)

@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
 )
@@ -147,10 +147,10 @@ func (c *Client) Send(ctx context.Context, w *plan.Write) (observe.Seen, error) 
 	switch w.Verb {
 	case plan.Delete:
 		r = c.request("DELETE", w.Target).Name(w.Target.Name).MaxRetries(0)
-		if w.Target.Kind != pods.Pod {
+		if w.Target.Kind != podgroup.Pod {
 			return observe.Seen{}, r.SetHeader("Content-Type", contentType).Body(body).Do(ctx).Error()
 		}
-		return c.read(pods.Pod, r.SetHeader("Content-Type", contentType).Body(body).Do(ctx))
+		return c.read(podgroup.Pod, r.SetHeader("Content-Type", contentType).Body(body).Do(ctx))
 	case plan.Create:
 		r = c.request("POST", w.Target)
 	default:

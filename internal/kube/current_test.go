@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 
-	"github.com/docket-queue/docket/internal/controlplane"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/kube/localcluster"
 	"github.com/docket-queue/docket/internal/observe"
 )
 
@@ -40,7 +40,7 @@ func TestOnlyAWatchThatHasDeliveredAllIsCurrent(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	plane, err := controlplane.Start(t.Context(), controlplane.Options{Progress: t.Output()})
+	plane, err := localcluster.Start(t.Context(), localcluster.Options{Progress: t.Output()})
 	must(err)
 	defer func() { must(plane.Stop()) }()
 	c, err := Connect(t.Context(), plane.Kubeconfig)
@@ -49,7 +49,7 @@ func TestOnlyAWatchThatHasDeliveredAllIsCurrent(t *testing.T) {
 	must(err)
 	opened := make(chan struct{})
 	sink := slow{sync.OnceFunc(func() { close(opened) }), make(chan struct{})}
-	go c.Watch(t.Context(), jobkinds.BatchJob, sink, slog.New(slog.DiscardHandler))
+	go c.Watch(t.Context(), jobs.BatchJob, sink, slog.New(slog.DiscardHandler))
 	<-opened
 
 	_, err = admin.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "team"}}, metav1.CreateOptions{})

@@ -7,12 +7,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds/described"
+	"github.com/docket-queue/docket/internal/jobs/framework"
 )
 
 // With returns a Client that also knows these kinds. It reads TrainJobs rightly
 // only once it watches them, since their runtimes come with that watch.
-func (c *Client) With(kinds []*described.Kind) (*Client, error) {
+func (c *Client) With(kinds []*framework.Kind) (*Client, error) {
 	wider := *c
 	wider.resources, wider.clients = maps.Clone(c.resources), maps.Clone(c.clients)
 	wider.runtimes = newRuntimes()
@@ -29,7 +29,7 @@ func (c *Client) With(kinds []*described.Kind) (*Client, error) {
 			r.discovered = &discovered{kind: k.GVK.Kind}
 		}
 		added[k.Name()] = r
-		if k.GVK == described.TrainJob {
+		if k.GVK == framework.TrainJob {
 			maps.Copy(added, runtimeResources)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/lease"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/kube/lease"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/store"
 )
@@ -72,23 +72,23 @@ func (c *Client) ReadLeases(ctx context.Context, log *store.Log, namespace strin
 const keyField = "key"
 
 // SigningKey reads the key that signs the records of starts.
-func (c *Client) SigningKey(ctx context.Context, namespace string) (jobkinds.Key, error) {
+func (c *Client) SigningKey(ctx context.Context, namespace string) (jobs.Key, error) {
 	ctx, cancel := context.WithTimeout(ctx, lease.Duration)
 	defer cancel()
 	seen, err := c.Get(ctx, plan.Ref{Kind: kindSecret, Namespace: namespace, Name: lease.KeySecret})
 	if err != nil {
-		return jobkinds.Key{}, fmt.Errorf("cannot read Secret %s/%s: %w", namespace, lease.KeySecret, err)
+		return jobs.Key{}, fmt.Errorf("cannot read Secret %s/%s: %w", namespace, lease.KeySecret, err)
 	}
-	var key jobkinds.Key
+	var key jobs.Key
 	data := seen.Object.(*corev1.Secret).Data[keyField]
 	if len(data) != len(key) {
 		return key, fmt.Errorf("the entry %q of Secret %s/%s does not have %d bytes; delete the Secret, and Docket makes it again", keyField, namespace, lease.KeySecret, len(key))
 	}
-	return jobkinds.Key(data), nil
+	return jobs.Key(data), nil
 }
 
 // CreateSigningKey stores a key.
-func (c *Client) CreateSigningKey(ctx context.Context, namespace string, key jobkinds.Key) error {
+func (c *Client) CreateSigningKey(ctx context.Context, namespace string, key jobs.Key) error {
 	ctx, cancel := context.WithTimeout(ctx, lease.Duration)
 	defer cancel()
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: lease.KeySecret}, Immutable: new(true), Data: map[string][]byte{keyField: key[:]}}

@@ -19,8 +19,8 @@ import (
 	"github.com/docket-queue/docket/internal/api/autoscaling"
 	"github.com/docket-queue/docket/internal/api/decode"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
 )
@@ -56,10 +56,10 @@ var resources = map[events.Kind]resource{
 	events.KindLimitRange:    {version: corev1.SchemeGroupVersion, plural: "limitranges"},
 	events.KindRuntimeClass:  {version: nodev1.SchemeGroupVersion, plural: "runtimeclasses", optional: true},
 	events.KindPriorityClass: {version: schedulingv1.SchemeGroupVersion, plural: "priorityclasses"},
-	jobkinds.BatchJob:        {version: batchv1.SchemeGroupVersion, plural: "jobs", ofJobs: true},
-	pods.Pod:                 {version: corev1.SchemeGroupVersion, plural: "pods", selector: api.ManagedKey + "=true", ofJobs: true},
-	pods.StatefulSet:         {version: appsv1.SchemeGroupVersion, plural: "statefulsets", ofJobs: true},
-	pods.Replica:             leaderWorkerSets(),
+	jobs.BatchJob:            {version: batchv1.SchemeGroupVersion, plural: "jobs", ofJobs: true},
+	podgroup.Pod:             {version: corev1.SchemeGroupVersion, plural: "pods", selector: api.ManagedKey + "=true", ofJobs: true},
+	podgroup.StatefulSet:     {version: appsv1.SchemeGroupVersion, plural: "statefulsets", ofJobs: true},
+	podgroup.Replica:         leaderWorkerSets(),
 	plan.KindJobPod:          {version: corev1.SchemeGroupVersion, plural: "pods", selector: plan.JobPods},
 	plan.KindEvent:           {version: corev1.SchemeGroupVersion, plural: "events", selector: plan.NoticeLabel},
 	plan.KindPodTemplate:     {version: corev1.SchemeGroupVersion, plural: "podtemplates", selector: api.ManagedKey + "=true"},
@@ -83,8 +83,8 @@ var resources = map[events.Kind]resource{
 }
 
 func leaderWorkerSets() resource {
-	r := custom[pods.LeaderWorkerSet]("leaderworkersets")
-	r.version, r.optional, r.ofJobs = pods.LWSGVK.GroupVersion(), true, true
+	r := custom[podgroup.LeaderWorkerSet]("leaderworkersets")
+	r.version, r.optional, r.ofJobs = podgroup.LWSGVK.GroupVersion(), true, true
 	r.keepRaw = func([]byte) bool { return true } // it has no managedBy to tell by
 	return r
 }

@@ -10,15 +10,15 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/described"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/framework"
 	"github.com/docket-queue/docket/internal/observe"
 )
 
 var (
-	kindTrainJob       = jobkinds.KindOf(described.TrainJob)
-	kindRuntime        = jobkinds.KindOf(described.TrainingRuntime)
-	kindClusterRuntime = jobkinds.KindOf(described.ClusterTrainingRuntime)
+	kindTrainJob       = jobs.KindOf(framework.TrainJob)
+	kindRuntime        = jobs.KindOf(framework.TrainingRuntime)
+	kindClusterRuntime = jobs.KindOf(framework.ClusterTrainingRuntime)
 
 	runtimeResources = map[events.Kind]resource{
 		kindRuntime: runtimeResource("trainingruntimes"), kindClusterRuntime: runtimeResource("clustertrainingruntimes"),
@@ -27,15 +27,15 @@ var (
 
 func runtimeResource(plural string) resource {
 	return resource{
-		version: described.TrainJob.GroupVersion(), plural: plural, optional: true, ofJobs: true,
+		version: framework.TrainJob.GroupVersion(), plural: plural, optional: true, ofJobs: true,
 		fromJSON: func(raw []byte) (metav1.Object, bool, error) {
-			runtime, err := described.DecodeRuntime(raw)
+			runtime, err := framework.DecodeRuntime(raw)
 			return runtime, false, err
 		},
 	}
 }
 
-type runtimesByName map[types.NamespacedName]*described.Runtime
+type runtimesByName map[types.NamespacedName]*framework.Runtime
 
 // runtimes holds the training runtimes, from which TrainJobs take their pods.
 type runtimes struct {
@@ -49,7 +49,7 @@ func newRuntimes() *runtimes {
 	return &runtimes{listed: map[events.Kind]runtimesByName{}, changed: make(chan struct{}, 1)}
 }
 
-func (r *runtimes) find(namespace, name string) *described.Runtime {
+func (r *runtimes) find(namespace, name string) *framework.Runtime {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	kind := kindRuntime
@@ -121,11 +121,11 @@ func nameOf(o metav1.Object) types.NamespacedName {
 func (s runtimeSink) Listed(items []observe.Seen, _ string) {
 	now := runtimesByName{}
 	for _, item := range items {
-		now[nameOf(item.Object)] = item.Object.(*described.Runtime)
+		now[nameOf(item.Object)] = item.Object.(*framework.Runtime)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if before, listed := s.listed[s.kind]; !listed || !maps.EqualFunc(before, now, (*described.Runtime).Same) {
+	if before, listed := s.listed[s.kind]; !listed || !maps.EqualFunc(before, now, (*framework.Runtime).Same) {
 		s.listed[s.kind] = now
 		s.signal()
 	}
@@ -134,7 +134,7 @@ func (s runtimeSink) Listed(items []observe.Seen, _ string) {
 func (s runtimeSink) Changed(item observe.Seen, deleted bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	all, name, now := s.listed[s.kind], nameOf(item.Object), item.Object.(*described.Runtime)
+	all, name, now := s.listed[s.kind], nameOf(item.Object), item.Object.(*framework.Runtime)
 	switch before := all[name]; {
 	case deleted:
 		delete(all, name)

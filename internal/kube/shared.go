@@ -7,15 +7,15 @@ import (
 	"sync/atomic"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/observe"
 )
 
 // sharedWatches has the busy kinds, which are watched and decoded once for all
 // the services of a process. Their sinks must not change the objects.
 func sharedWatches() map[events.Kind]*shared {
-	return map[events.Kind]*shared{events.KindWorkload: {}, jobkinds.BatchJob: {}, pods.Pod: {}}
+	return map[events.Kind]*shared{events.KindWorkload: {}, jobs.BatchJob: {}, podgroup.Pod: {}}
 }
 
 // shared is one watch for several sinks. The slowest sets its pace.

@@ -6,13 +6,13 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/jobkinds/described"
+	"github.com/docket-queue/docket/internal/jobs/framework"
 )
 
 // ForWorker returns a Client for a MultiKueue worker, without contacting it.
 // Its lists and watches show all that has this origin, and nothing else.
 // The config has to bring a Transport of its own.
-func ForWorker(config *rest.Config, kinds []*described.Kind, origin string) (*Client, error) {
+func ForWorker(config *rest.Config, kinds []*framework.Kind, origin string) (*Client, error) {
 	c, err := newClient(config)
 	if err != nil {
 		return nil, err

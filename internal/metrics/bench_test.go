@@ -6,11 +6,11 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/log/logtest"
 	"github.com/docket-queue/docket/internal/metrics"
 	"github.com/docket-queue/docket/internal/plan"
-	"github.com/docket-queue/docket/internal/replay/logtest"
 )
 
 // How long a scrape holds up the actuator. Half of the Workloads wait, and the
@@ -25,7 +25,7 @@ func BenchmarkScrape(b *testing.B) {
 		}
 	}
 	observe(logtest.Opening("log", 0)...)
-	observe(events.Fact{Config: &events.Config{Kinds: []events.Kind{jobkinds.BatchJob}, Metrics: events.Metrics{QueueResources: true}}})
+	observe(events.Fact{Config: &events.Config{Kinds: []events.Kind{jobs.BatchJob}, Metrics: events.Metrics{QueueResources: true}}})
 	for i := range queues {
 		name, cq := fmt.Sprint("q", i), logtest.Queue(workloads/queues/2, "")
 		cq.Object.Name, cq.Object.UID, cq.Object.ClusterQueue.Cohort = name, events.UID(name), fmt.Sprint("c", i/10)

@@ -7,10 +7,10 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/dispatch"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/writequeue"
 )
 
 // Recorder follows one state. Only the state's owner may call it.
@@ -111,8 +111,8 @@ func queuedAt(w *ledger.Workload) events.Time { return max(w.QueuedAt, w.Requeue
 func (r *Recorder) born(w *ledger.Workload, object *ledger.Object) {
 	if r.unborn[w.ID] && w.Job != nil && object != nil && !r.state.Config.Metrics.NoCreationLatency {
 		kind := w.Job.Kind
-		if kind == pods.Group {
-			kind = pods.Pod
+		if kind == podgroup.Group {
+			kind = podgroup.Pod
 		}
 		name, _, _ := strings.Cut(string(kind), ".")
 		r.book(owner{}).observe(creationLatency, w.Job.Created, object.Created, name)
@@ -151,7 +151,7 @@ func (r *Recorder) evict(w *ledger.Workload, e *events.Evict) {
 }
 
 // Wrote counts a write that took effect.
-func (r *Recorder) Wrote(w *dispatch.Request, now events.Time) {
+func (r *Recorder) Wrote(w *writequeue.Request, now events.Time) {
 	s := r.state
 	if placed := s.Workloads[w.Places]; placed != nil && placed.ShouldRun() {
 		r.clusterBook(r.queueOf(placed)).observe(gateRemoval, placed.Admitted.Since, now, api.TopologyGate, strconv.FormatBool(placed.Shared))
@@ -165,7 +165,7 @@ func (r *Recorder) Wrote(w *dispatch.Request, now events.Time) {
 	case w.Ungates != "":
 		if crew := s.Objects[w.Ungates]; crew != nil && crew.Entry != nil && crew.Entry.ShouldRun() {
 			r.clusterBook(r.queueOf(crew.Entry)).observe(gateRemoval, crew.Entry.Admitted.Since, now,
-				api.AdmissionGate, strconv.FormatBool(crew.Kind != pods.Pod))
+				api.AdmissionGate, strconv.FormatBool(crew.Kind != podgroup.Pod))
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/autoscaling"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 )
 
 func check(o *v1beta2.AdmissionCheck) *events.Check {
@@ -108,7 +108,7 @@ func provisioning(o *v1beta2.ProvisioningRequestConfig) *events.Provisioning {
 }
 
 func request(o *autoscaling.ProvisioningRequest) *events.Request {
-	fact := &events.Request{Stamp: jobkinds.AttemptOf(o), Class: clip(o.Spec.Class)}
+	fact := &events.Request{Stamp: jobs.AttemptOf(o), Class: clip(o.Spec.Class)}
 	for _, answer := range []events.CheckCause{events.ProvisioningFailed, events.CapacityRevoked, events.BookingExpired, events.Provisioned} {
 		if fact.Answer == "" && meta.IsStatusConditionTrue(o.Status.Conditions, string(answer)) {
 			fact.Answer = answer
@@ -126,7 +126,7 @@ func request(o *autoscaling.ProvisioningRequest) *events.Request {
 func Copy(w *v1beta2.Workload) *events.Copy {
 	is := func(condition string) bool { return meta.IsStatusConditionTrue(w.Status.Conditions, condition) }
 	fact := &events.Copy{
-		Stamp: jobkinds.AttemptOf(w), Reserved: is(api.ConditionQuotaReserved),
+		Stamp: jobs.AttemptOf(w), Reserved: is(api.ConditionQuotaReserved),
 		Taken:   len(w.OwnerReferences) > 0 || w.Labels[api.JobUIDLabel] != "" || w.Annotations[api.JobSentAnnotation] != "",
 		Evicted: is(api.ConditionEvicted) || !ptr.Deref(w.Spec.Active, true), Unready: meta.IsStatusConditionFalse(w.Status.Conditions, api.ConditionPodsReady),
 		Worker: clip(w.Annotations[api.WorkerAnnotation]),

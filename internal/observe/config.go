@@ -10,9 +10,9 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/described"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/framework"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 )
 
 // For returns the Observer for a configuration.
@@ -70,25 +70,25 @@ func Config(c *config.Configuration) *events.Config {
 		}
 	}
 	if c.Manages("batch/job") {
-		fact.Kinds = []events.Kind{jobkinds.BatchJob}
+		fact.Kinds = []events.Kind{jobs.BatchJob}
 	}
 	if c.Manages(api.PodFramework) {
-		fact.Kinds = append(fact.Kinds, pods.Pod, pods.Group)
+		fact.Kinds = append(fact.Kinds, podgroup.Pod, podgroup.Group)
 	}
 	if c.Manages(api.StatefulSetFramework) {
-		fact.Kinds = append(fact.Kinds, pods.StatefulSet)
+		fact.Kinds = append(fact.Kinds, podgroup.StatefulSet)
 	}
 	if c.Manages(api.LeaderWorkerSetFramework) {
-		fact.Kinds = append(fact.Kinds, pods.Replica)
+		fact.Kinds = append(fact.Kinds, podgroup.Replica)
 	}
-	described.Record(c, fact)
+	framework.Record(c, fact)
 	return fact
 }
 
 // Watched returns the kinds that have a Feed of their own under a configuration.
 func Watched(c *events.Config) []events.Kind {
 	all := slices.Clone(Kinds)
-	kinds, _ := described.Recorded(c) // Config has just written them
+	kinds, _ := framework.Recorded(c) // Config has just written them
 	for _, k := range kinds {
 		all = append(all, k.Name())
 	}

@@ -9,17 +9,17 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 )
 
 // Enlist enters a pod, StatefulSet or LeaderWorkerSet in an index, and returns
 // the crews that may have changed. The pod itself is kept only if whole is set.
-func Enlist(index *pods.Index, item Seen, gone, whole bool) []events.UID {
+func Enlist(index *podgroup.Index, item Seen, gone, whole bool) []events.UID {
 	o := item.Object
-	if item.Kind != pods.Pod {
-		var parent *pods.Parent
+	if item.Kind != podgroup.Pod {
+		var parent *podgroup.Parent
 		if !gone && !item.Unreadable {
-			parent = pods.ParentOf(o)
+			parent = podgroup.ParentOf(o)
 		}
 		if parent != nil {
 			parent.Templates = each(parent.PodSets, podSet)
@@ -27,12 +27,12 @@ func Enlist(index *pods.Index, item Seen, gone, whole bool) []events.UID {
 		return index.SetParent(item.Kind, o.GetNamespace(), o.GetName(), parent)
 	}
 	pod := o.(*corev1.Pod)
-	m := pods.MemberOf(pod)
+	m := podgroup.MemberOf(pod)
 	if gone || m == nil {
 		return index.SetMember(events.UID(pod.UID), nil)
 	}
 	if !m.Key.Sized() && m.Live() {
-		m.Template = new(podSet(pods.PodSetOf(pod, m.Role)))
+		m.Template = new(podSet(podgroup.PodSetOf(pod, m.Role)))
 	}
 	if whole {
 		m.Pod, m.Asks = pod, resourcesOf(&pod.Spec)
@@ -41,10 +41,10 @@ func Enlist(index *pods.Index, item Seen, gone, whole bool) []events.UID {
 }
 
 // Crew returns a crew's fact.
-func (ob Observer) Crew(c *pods.Census) *events.Object {
+func (ob Observer) Crew(c *podgroup.Census) *events.Object {
 	work := c.Work()
 	progress, labels := work.Progress(), work.GetLabels()
-	crew := &events.Crew{Shared: c.Kind != pods.Pod, Sized: c.Sized()}
+	crew := &events.Crew{Shared: c.Kind != podgroup.Pod, Sized: c.Sized()}
 	job := &events.Job{
 		Crew: crew, Suspended: progress.Suspended, Active: progress.Active, Ready: progress.Ready, Outcome: progress.Outcome,
 		WorkloadName: c.WorkloadName(ob.ShortNames), Class: labels[api.PriorityClassLabel],
@@ -63,16 +63,16 @@ func (ob Observer) Crew(c *pods.Census) *events.Object {
 		job.Spec.GatedBy = ""
 	}
 	fact := &events.Object{Kind: c.Kind, UID: c.UID, Namespace: c.Namespace, Name: c.Name, Deleting: c.Deleting(), Job: job}
-	if c.Kind == pods.Pod {
+	if c.Kind == podgroup.Pod {
 		fact.Created = c.Lead.Created
 	}
 	return fact
 }
 
 // tally notes what a release has to wait for.
-func tally(c *pods.Census, job *events.Job) {
+func tally(c *podgroup.Census, job *events.Job) {
 	for _, m := range c.Members {
-		if m.Lingering() && c.Kind != pods.Pod {
+		if m.Lingering() && c.Kind != podgroup.Pod {
 			job.Crew.Lingers = max(job.Crew.Lingers, m.Overdue)
 		}
 		switch {
@@ -85,7 +85,7 @@ func tally(c *pods.Census, job *events.Job) {
 	}
 }
 
-func (ob Observer) sized(c *pods.Census, job *events.Job) {
+func (ob Observer) sized(c *podgroup.Census, job *events.Job) {
 	if c.Parent == nil {
 		job.Spec, job.Class, job.Crew.Obstacle = &events.Spec{}, "", events.HoldParentMissing
 		return
@@ -101,12 +101,12 @@ func (ob Observer) sized(c *pods.Census, job *events.Job) {
 	}
 }
 
-func (ob Observer) mustered(c *pods.Census, job *events.Job) {
+func (ob Observer) mustered(c *podgroup.Census, job *events.Job) {
 	crew := job.Crew
 	job.Prebuilt, job.Spec.GatedBy = clip(c.Lead.Prebuilt), c.Lead.GatedBy
-	if c.Kind == pods.Group {
+	if c.Kind == podgroup.Group {
 		crew.Roles, crew.Fast = c.Roles(), c.Lead.Fast
-		crew.Renewed = crew.Gated && !c.Any(func(m *pods.Member) bool { return m.Ended() && m.Finalized })
+		crew.Renewed = crew.Gated && !c.Any(func(m *podgroup.Member) bool { return m.Ended() && m.Finalized })
 	}
 	if job.Active {
 		job.Spec.PodSets = runningPodSets(c, job.Start)
@@ -125,5 +125,5 @@ func (ob Observer) mustered(c *pods.Census, job *events.Job) {
 		podSet.Count = place.Count
 		job.Spec.PodSets, job.PodClass = append(job.Spec.PodSets, podSet), cmp.Or(job.PodClass, place.Model.PodClass)
 	}
-	crew.Settled = obstacle == "" && len(owners) == len(c.Live) && !slices.ContainsFunc(owners, func(m *pods.Member) bool { return !m.Gated })
+	crew.Settled = obstacle == "" && len(owners) == len(c.Live) && !slices.ContainsFunc(owners, func(m *podgroup.Member) bool { return !m.Gated })
 }

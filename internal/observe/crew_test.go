@@ -11,7 +11,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/observe"
 )
 
@@ -27,25 +27,25 @@ func TestAReplicaThatWasScaledAwayNeedsNoQuota(t *testing.T) {
 		"a rollout has added the replica": {1, []pod{{leader: true, gated: true}, {gated: true}}, false},
 		"another of its workers runs":     {1, []pod{{gated: true}, {}}, false},
 	} {
-		set := &pods.LeaderWorkerSet{ObjectMeta: metav1.ObjectMeta{Name: "serve", UID: "set"}}
+		set := &podgroup.LeaderWorkerSet{ObjectMeta: metav1.ObjectMeta{Name: "serve", UID: "set"}}
 		set.Spec.Replicas, set.Spec.Template.Size = &c.replicas, new(int32(3))
 		set.Spec.Template.Worker.Annotations = map[string]string{api.SuspendingParentAnnotation: api.LeaderWorkerSetFramework}
-		index := pods.NewIndex()
-		observe.Enlist(index, observe.Seen{Kind: pods.Replica, Object: set}, false, false)
+		index := podgroup.NewIndex()
+		observe.Enlist(index, observe.Seen{Kind: podgroup.Replica, Object: set}, false, false)
 		var crews []events.UID
 		for i, p := range c.pods {
 			o := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
 				Name: fmt.Sprint("serve-1-", i), UID: types.UID(fmt.Sprint(i)),
-				Labels:      map[string]string{api.ManagedKey: "true", pods.LWSNameLabel: "serve", pods.LWSIndexLabel: "1"},
+				Labels:      map[string]string{api.ManagedKey: "true", podgroup.LWSNameLabel: "serve", podgroup.LWSIndexLabel: "1"},
 				Annotations: map[string]string{api.SuspendingParentAnnotation: api.LeaderWorkerSetFramework},
 			}}
 			if !p.leader {
-				o.Annotations[pods.LWSLeaderAnnotation] = "serve-1"
+				o.Annotations[podgroup.LWSLeaderAnnotation] = "serve-1"
 			}
 			if p.gated {
 				o.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: api.AdmissionGate}}
 			}
-			crews = observe.Enlist(index, observe.Seen{Kind: pods.Pod, Object: o}, false, false)
+			crews = observe.Enlist(index, observe.Seen{Kind: podgroup.Pod, Object: o}, false, false)
 		}
 		if got := observe.For(&events.Config{}, events.NewestFormat).Crew(index.Crew(crews[0]).Census(nil)).Job.Paused; got != c.paused {
 			t.Errorf("when %s, paused is %t, want %t", name, got, c.paused)
@@ -63,9 +63,9 @@ func TestASetIsReadyWithAPodThatNoWebhookMarked(t *testing.T) {
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("StatefulSet"))},
 		}}
 		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
-		index := pods.NewIndex()
-		observe.Enlist(index, observe.Seen{Kind: pods.StatefulSet, Object: set}, false, false)
-		crews := observe.Enlist(index, observe.Seen{Kind: pods.Pod, Object: pod}, false, false)
+		index := podgroup.NewIndex()
+		observe.Enlist(index, observe.Seen{Kind: podgroup.StatefulSet, Object: set}, false, false)
+		crews := observe.Enlist(index, observe.Seen{Kind: podgroup.Pod, Object: pod}, false, false)
 		if got := index.Crew(crews[0]).Census(nil).Ready(); got != want {
 			t.Errorf("with %d of 2 pods reported ready, the set's readiness is %t", reported, got)
 		}

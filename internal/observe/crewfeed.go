@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 )
 
 // CrewFeed is a [Feed] for pods and their parents together. It says nothing
@@ -16,23 +16,23 @@ type CrewFeed struct {
 	labels   []string
 	kinds    []events.Kind // of the crews that are queued
 	unlisted []events.Kind
-	index    *pods.Index
+	index    *podgroup.Index
 	last     map[events.UID]events.Hash
 }
 
-// NewCrewFeed returns the feed of the kinds pods.Watched(config.Kinds).
+// NewCrewFeed returns the feed of the kinds podgroup.Watched(config.Kinds).
 func NewCrewFeed(config *events.Config, level events.Format) *CrewFeed {
 	return &CrewFeed{
-		observer: For(config, level), labels: config.LabelsToCopy, kinds: crewKinds(config), unlisted: pods.Watched(config.Kinds),
-		index: pods.NewIndex(), last: map[events.UID]events.Hash{},
+		observer: For(config, level), labels: config.LabelsToCopy, kinds: crewKinds(config), unlisted: podgroup.Watched(config.Kinds),
+		index: podgroup.NewIndex(), last: map[events.UID]events.Hash{},
 	}
 }
 
 // crewKinds has all kinds once pods are watched, so that a pod which only claims
 // to be of a kind that is not queued is let go.
 func crewKinds(config *events.Config) []events.Kind {
-	if slices.Contains(config.Kinds, pods.Pod) {
-		return pods.Kinds
+	if slices.Contains(config.Kinds, podgroup.Pod) {
+		return podgroup.Kinds
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func (f *CrewFeed) fact(uid events.UID) []byte {
 }
 
 // With sets the Observer's Key.
-func (f *CrewFeed) With(key jobkinds.Key) *CrewFeed {
+func (f *CrewFeed) With(key jobs.Key) *CrewFeed {
 	f.observer = f.observer.trusting(key)
 	return f
 }
@@ -87,7 +87,7 @@ func (f *CrewFeed) Listed(kind events.Kind, items []Seen) [][]byte {
 
 // Unserved is Listed for a kind that cannot be listed. Its objects stay as they last were.
 func (f *CrewFeed) Unserved(kind events.Kind) (facts [][]byte) {
-	if kind != pods.Pod {
+	if kind != podgroup.Pod {
 		return f.listed(kind)
 	}
 	if !slices.Contains(f.unlisted, kind) {

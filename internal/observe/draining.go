@@ -11,10 +11,10 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/described"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
-	"github.com/docket-queue/docket/internal/lease"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/framework"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/kube/lease"
 )
 
 // A kind that leaves the configuration drains: no new job of it is taken, and it is
@@ -23,8 +23,8 @@ import (
 // Dropped returns the kinds that were served and are not configured. With no Lease
 // to tell, those are all that Docket knows.
 func Dropped(c *events.Config, before *lease.Lease) []events.Kind {
-	kinds := append([]events.Kind{jobkinds.BatchJob}, pods.Kinds...)
-	for _, k := range described.Known() {
+	kinds := append([]events.Kind{jobs.BatchJob}, podgroup.Kinds...)
+	for _, k := range framework.Known() {
 		kinds = append(kinds, k.Name())
 	}
 	if before != nil {
@@ -60,14 +60,14 @@ func (l *LiveWork) has(kind events.Kind) bool { return slices.Contains(l.kinds, 
 func liveKind(item Seen) events.Kind {
 	switch o := item.Object.(type) {
 	case *corev1.Pod:
-		if m := pods.MemberOf(o); m != nil && (m.Finalized || !m.Ended()) {
+		if m := podgroup.MemberOf(o); m != nil && (m.Finalized || !m.Ended()) {
 			return m.Key.Kind
 		}
 	case *v1beta2.Workload:
 		if status(o).Finished.True && !slices.Contains(o.Finalizers, api.InUseFinalizer) {
 			return ""
 		}
-		if crew, found := pods.CrewOf(o); found {
+		if crew, found := podgroup.CrewOf(o); found {
 			return crew.Kind
 		}
 		if controller := owner(o); controller != nil {
@@ -86,16 +86,16 @@ func Serve(c *events.Config, before *lease.Lease, live *LiveWork, now events.Tim
 	}
 	before, dropped := cmp.Or(before, &lease.Lease{}), Dropped(c, before)
 	served := lease.Served{Kinds: slices.Clone(c.Kinds), Described: slices.Clone(c.Described), Draining: map[events.Kind]events.Time{}, Origin: wider.MultiKueue.Origin}
-	anyPods := slices.ContainsFunc(pods.Kinds, live.has)
+	anyPods := slices.ContainsFunc(podgroup.Kinds, live.has)
 	for _, kind := range dropped {
-		if live.has(kind) || (anyPods && (kind == pods.Pod || kind == pods.Group)) {
+		if live.has(kind) || (anyPods && (kind == podgroup.Pod || kind == podgroup.Group)) {
 			served.Kinds = append(served.Kinds, kind)
 			served.Draining[kind] = cmp.Or(before.Draining[kind], now)
 		}
 	}
 	for _, text := range before.Described {
 		var d config.KindDescription
-		if json.Unmarshal([]byte(text), &d) == nil && served.Draining[jobkinds.KindOf(d.GVK())] != 0 {
+		if json.Unmarshal([]byte(text), &d) == nil && served.Draining[jobs.KindOf(d.GVK())] != 0 {
 			served.Described = append(served.Described, text)
 		}
 	}

@@ -7,14 +7,14 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 )
 
 // Kinds are the kinds that the log has facts of.
 var Kinds = []events.Kind{
 	events.KindNamespace, events.KindLimitRange, events.KindRuntimeClass, events.KindPriorityClass,
 	events.KindWorkloadPriorityClass, events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck,
-	events.KindCohort, events.KindClusterQueue, events.KindLocalQueue, events.KindWorkload, jobkinds.BatchJob,
+	events.KindCohort, events.KindClusterQueue, events.KindLocalQueue, events.KindWorkload, jobs.BatchJob,
 	events.KindProvisioningConfig, events.KindProvisioningRequest, events.KindMultiKueueConfig, events.KindMultiKueueCluster,
 }
 
@@ -48,14 +48,14 @@ func NewFeed(kind events.Kind, config *events.Config, level events.Format) *Feed
 }
 
 // With sets the Observer's Key and DrainingSince.
-func (f *Feed) With(key jobkinds.Key, drainingSince events.Time) *Feed {
+func (f *Feed) With(key jobs.Key, drainingSince events.Time) *Feed {
 	f.observer = f.observer.trusting(key)
 	f.observer.DrainingSince = drainingSince
 	return f
 }
 
 // trusting leaves the records of starts out of a log that cannot hold them.
-func (ob Observer) trusting(key jobkinds.Key) Observer {
+func (ob Observer) trusting(key jobs.Key) Observer {
 	if ob.Format >= events.Format2 {
 		ob.Key = key
 	}
@@ -95,7 +95,7 @@ func (f *Feed) Changed(item Seen, deleted bool) []byte {
 // Listed returns the facts of a consistent list, which it sorts. That of a kind
 // which the cluster does not serve has no resourceVersion.
 func (f *Feed) Listed(items []Seen, resourceVersion string) [][]byte {
-	if jobs := f.kind == jobkinds.BatchJob || !slices.Contains(Kinds, f.kind); jobs && resourceVersion == "" {
+	if jobs := f.kind == jobs.BatchJob || !slices.Contains(Kinds, f.kind); jobs && resourceVersion == "" {
 		return [][]byte{unserved(f.kind)}
 	}
 	// Within a second, the resourceVersion is the best guess at the order of arrival.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -72,7 +72,7 @@ func lodgingOf(object metav1.Object) lodging {
 		return slim.lodging
 	}
 	pod := object.(*corev1.Pod)
-	switch placed := jobkinds.Placed(pod.Annotations); {
+	switch placed := jobs.Placed(pod.Annotations); {
 	case pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed:
 	case placed && pod.DeletionTimestamp == nil:
 		return lodging{

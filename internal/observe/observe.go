@@ -17,8 +17,8 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/autoscaling"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 )
 
 // maxFact lets a batch always take one more fact. Only a Workload with a large
@@ -41,7 +41,7 @@ type Observer struct {
 	// Format is the log's level. What it lacks is left out, wherever it is optional.
 	Format events.Format
 	// Key verifies the records of starts. Without it, facts have none.
-	Key jobkinds.Key
+	Key jobs.Key
 	// DrainingSince, unless it is 0, is from when on new jobs are not queued.
 	DrainingSince events.Time
 
@@ -99,7 +99,7 @@ func (ob Observer) Again(seen Seen, known *events.Spec) *events.Object {
 	fact := header(seen)
 	if w, ok := seen.Object.(*v1beta2.Workload); ok {
 		fact.Owner, fact.Workload = owner(w), ob.workload(w, seen.Unreadable, known)
-		if crew, found := pods.CrewOf(w); found {
+		if crew, found := podgroup.CrewOf(w); found {
 			fact.Owner, fact.Workload.Shared = &events.Owner{Kind: crew.Kind, UID: crew.UID}, true
 			fact.Workload.Parent = events.UID(w.Labels[api.JobUIDLabel])
 		}
@@ -108,7 +108,7 @@ func (ob Observer) Again(seen Seen, known *events.Spec) *events.Object {
 		fact.Flaw = events.FlawUnreadable
 		return fact
 	}
-	if job := jobkinds.Of(seen.Object); job != nil {
+	if job := jobs.Of(seen.Object); job != nil {
 		fact.Owner, fact.Job = owner(job), ob.job(job)
 	}
 	switch o := seen.Object.(type) {
@@ -155,7 +155,7 @@ func owner(o metav1.Object) *events.Owner {
 	if ref == nil {
 		return nil
 	}
-	return &events.Owner{Kind: jobkinds.KindOf(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)), UID: events.UID(ref.UID)}
+	return &events.Owner{Kind: jobs.KindOf(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)), UID: events.UID(ref.UID)}
 }
 
 func limitRange(o *corev1.LimitRange) *events.LimitRange {

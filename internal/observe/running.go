@@ -5,14 +5,14 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 )
 
 // maxVerified bounds the work for a large group whose records are all invalid.
 const maxVerified = 8
 
 // crewStart returns the record of the youngest pod that runs, and is not being stopped.
-func (ob Observer) crewStart(c *pods.Census) *events.Start {
+func (ob Observer) crewStart(c *podgroup.Census) *events.Start {
 	tried := 0
 	for _, m := range slices.Backward(c.Members) {
 		if !m.Active() || m.Told || m.Record == "" {
@@ -28,7 +28,7 @@ func (ob Observer) crewStart(c *pods.Census) *events.Start {
 
 // runningPodSets describes a group or single pod that runs. Each pod set asks for
 // the most that one of its running pods does, so that a resize shows.
-func runningPodSets(c *pods.Census, start *events.Start) (podSets []events.PodSet) {
+func runningPodSets(c *podgroup.Census, start *events.Start) (podSets []events.PodSet) {
 	for _, place := range c.Running() {
 		podSet := *place.Model.Template
 		podSet.Count = place.Count

@@ -12,8 +12,8 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/frozen"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/log/frozen"
 )
 
 func (ob Observer) spec(o metav1.Object, queue string, podSets []v1beta2.PodSet, maxSeconds int32) *events.Spec {
@@ -136,7 +136,7 @@ func content(spec *corev1.PodSpec, fact events.Pod) events.Hash {
 
 func placement(template *corev1.PodTemplateSpec) events.Hash {
 	own := maps.Clone(template.Labels)
-	maps.DeleteFunc(own, func(key, _ string) bool { return jobkinds.ControllerLabel(key) })
+	maps.DeleteFunc(own, func(key, _ string) bool { return jobs.ControllerLabel(key) })
 	return hash(placementForm, placementV1{
 		own, template.Annotations, template.Spec.NodeSelector,
 		template.Spec.Affinity, template.Spec.Tolerations, template.Spec.SchedulingGates,

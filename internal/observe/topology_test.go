@@ -18,24 +18,24 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/conversion"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/described"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/framework"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/observe"
 )
 
 func podSetsOf(t *testing.T, kind, line string) []v1beta2.PodSet {
 	switch kind {
 	case "Job":
-		return jobkinds.Of(read[batchv1.Job](t, line)).PodSets()
+		return jobs.Of(read[batchv1.Job](t, line)).PodSets()
 	case "Pod":
-		return []v1beta2.PodSet{pods.PodSetOf(read[corev1.Pod](t, line), "main")}
+		return []v1beta2.PodSet{podgroup.PodSetOf(read[corev1.Pod](t, line), "main")}
 	case "StatefulSet":
-		return pods.ParentOf(read[appsv1.StatefulSet](t, line)).PodSets
+		return podgroup.ParentOf(read[appsv1.StatefulSet](t, line)).PodSets
 	case "LeaderWorkerSet":
-		return pods.ParentOf(read[pods.LeaderWorkerSet](t, line)).PodSets
+		return podgroup.ParentOf(read[podgroup.LeaderWorkerSet](t, line)).PodSets
 	}
-	for _, k := range described.Known() {
+	for _, k := range framework.Known() {
 		if k.GVK.Kind == kind {
 			raw, _ := yaml.YAMLToJSON([]byte(expand.Replace(line))) // or else Decode fails
 			o, err := k.Decode(raw)

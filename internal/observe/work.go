@@ -15,17 +15,17 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/conversion"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-func (ob Observer) job(job jobkinds.Job) *events.Job {
+func (ob Observer) job(job jobs.Job) *events.Job {
 	progress, jobLabels, annotations := job.Progress(), job.GetLabels(), job.GetAnnotations()
-	fact := &events.Job{Suspended: progress.Suspended, Outcome: progress.Outcome, Stamp: jobkinds.StampOf(job), Delegated: progress.Delegated}
+	fact := &events.Job{Suspended: progress.Suspended, Outcome: progress.Outcome, Stamp: jobs.StampOf(job), Delegated: progress.Delegated}
 	fact.Portable = progress.Portable
 	queue := jobLabels[api.QueueLabel]
 	if !progress.Suspended && progress.Outcome == "" {
-		fact.Start = ob.Key.Verify(events.UID(job.GetUID()), annotations[jobkinds.RecordAnnotation])
+		fact.Start = ob.Key.Verify(events.UID(job.GetUID()), annotations[jobs.RecordAnnotation])
 	}
 	// Its age is known to the second. In doubt, one that the webhook has suspended is taken.
 	created := events.TimeOf(job.GetCreationTimestamp().Time)
@@ -41,7 +41,7 @@ func (ob Observer) job(job jobkinds.Job) *events.Job {
 	fact.Spec = ob.spec(job, queue, podSets, maxSeconds(jobLabels))
 	fact.Spec.Misshapen = clip(cmp.Or(progress.Misshapen, progress.Detached))
 	fact.Paused, fact.PodClass = progress.Paused, progress.PodClass
-	fact.WorkloadName = jobkinds.WorkloadName(job, ob.ShortNames)
+	fact.WorkloadName = jobs.WorkloadName(job, ob.ShortNames)
 	fact.Prebuilt = clip(cmp.Or(annotations[api.PrebuiltWorkloadKey], jobLabels[api.PrebuiltWorkloadKey]))
 	fact.Class = jobLabels[api.PriorityClassLabel]
 	fact.Ancestor = events.UID(clip(annotations[api.AncestorAnnotation]))

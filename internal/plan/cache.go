@@ -12,8 +12,8 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/observe"
 )
 
@@ -65,7 +65,7 @@ func (l *Live) concerns() []events.UID {
 	if l.Kind != events.KindWorkload {
 		return []events.UID{l.UID()}
 	}
-	if crew, found := pods.CrewOf(l.Object); found {
+	if crew, found := podgroup.CrewOf(l.Object); found {
 		return []events.UID{l.UID(), crew.UID}
 	}
 	if owner := metav1.GetControllerOfNoCopy(l.Object); owner != nil {
@@ -100,7 +100,7 @@ func (l *Live) inherit(old *Live) {
 // the replies to writes. A reply stands until the watch has caught up with it.
 type Cache struct {
 	// Crews holds the pods and their parents once more, by crew.
-	Crews        *pods.Index
+	Crews        *podgroup.Index
 	changedCrews []events.UID
 	lobby        lobby
 
@@ -115,7 +115,7 @@ type Cache struct {
 // NewCache returns an empty cache.
 func NewCache() *Cache {
 	return &Cache{
-		Crews: pods.NewIndex(), lobby: newLobby(),
+		Crews: podgroup.NewIndex(), lobby: newLobby(),
 		objects: newShelves(), watched: map[events.Kind]uint64{}, related: map[events.UID]map[Ref]struct{}{},
 	}
 }
@@ -189,7 +189,7 @@ func (c *Cache) set(ref Ref, live *Live) {
 	if c.worker != nil || !packable(ref.Kind) { // the others have no parents and no crew
 		old = c.objects.get(ref)
 	}
-	ofCrew := c.worker == nil && slices.Contains(pods.Kinds, ref.Kind)
+	ofCrew := c.worker == nil && slices.Contains(podgroup.Kinds, ref.Kind)
 	if c.worker == nil {
 		c.lobby.note(ref, live)
 	}
@@ -292,6 +292,6 @@ func (c *Cache) Gone(ref Ref, uid events.UID) {
 // Kinds are the kinds that a Cache must hold.
 var Kinds = []events.Kind{
 	events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck, events.KindCohort, events.KindClusterQueue,
-	events.KindLocalQueue, events.KindWorkload, jobkinds.BatchJob, KindEvent,
+	events.KindLocalQueue, events.KindWorkload, jobs.BatchJob, KindEvent,
 	events.KindProvisioningConfig, events.KindProvisioningRequest, KindPodTemplate, events.KindMultiKueueCluster,
 }

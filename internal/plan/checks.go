@@ -12,7 +12,7 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
 )
@@ -126,7 +126,7 @@ func (u *unit) checksAgree() bool {
 }
 
 // addUpdates adds to a start what the Workload's object holds for it.
-func (u *unit) addUpdates(add *jobkinds.Addition, podSet string) {
+func (u *unit) addUpdates(add *jobs.Addition, podSet string) {
 	if u.object.Labels[api.OriginLabel] != "" {
 		add.Labels[api.WorkerPodLabel] = "true"
 	}

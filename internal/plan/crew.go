@@ -9,7 +9,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/explain"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -35,7 +35,7 @@ func (p *Planner) Pods(unit events.UID) []events.UID {
 }
 
 // pod returns the writes of one pod of a Shared crew.
-func (p *Planner) pod(m *pods.Member) []*Write {
+func (p *Planner) pod(m *podgroup.Member) []*Write {
 	if o := p.State.Objects[m.Key.UID]; o != nil && o.Job != nil && o.Job.Crew != nil {
 		if r := p.crew(o).roster; r != nil {
 			return r.podWrites(m)
@@ -58,7 +58,7 @@ func (p *Planner) crew(o *ledger.Object) *crewPlan {
 	default:
 		plan.roster = p.heldCrew(j)
 	}
-	if r := plan.roster; r != nil && r.crew.Kind == pods.Pod {
+	if r := plan.roster; r != nil && r.crew.Kind == podgroup.Pod {
 		// The pod's deed goes after the object's creation, and before its status.
 		at := slices.IndexFunc(append(plan.own, nil), func(w *Write) bool { return w == nil || w.Purpose != ForObject })
 		own := r.podWrites(r.crew.Lead)
@@ -130,8 +130,8 @@ func (u *unit) crewWrites() ([]*Write, *roster) {
 	return slices.Concat(writes(objectWrite, u.reclaimWrite(true), statusWrite), u.provisioningWrites(ready), writes(u.reclaimWrite(false), removal)), r
 }
 
-func podReference(m *pods.Member) metav1.OwnerReference {
-	return metav1.OwnerReference{APIVersion: "v1", Kind: pods.PodGVK.Kind, Name: m.Name, UID: types.UID(m.UID)}
+func podReference(m *podgroup.Member) metav1.OwnerReference {
+	return metav1.OwnerReference{APIVersion: "v1", Kind: podgroup.PodGVK.Kind, Name: m.Name, UID: types.UID(m.UID)}
 }
 
 func (j *liveJob) parentReference() metav1.OwnerReference {
@@ -160,12 +160,12 @@ func (j *liveJob) mark(object *metav1.ObjectMeta) {
 // that an eviction deletes, so that the Workload outlasts them.
 func (r *roster) ownersWrite() *Write {
 	u, crew := r.u, r.crew
-	if u.live == nil || u.w.Ended() || u.object.DeletionTimestamp != nil || crew.Kind == pods.Pod {
+	if u.live == nil || u.w.Ended() || u.object.DeletionTimestamp != nil || crew.Kind == podgroup.Pod {
 		return nil
 	}
 	refs := slices.Clone(u.object.OwnerReferences)
 	jobUID, annotations := crew.Marks()
-	_, marked := pods.CrewOf(u.object)
+	_, marked := podgroup.CrewOf(u.object)
 	if crew.Sized() {
 		if crew.Parent == nil || crew.Parent.DeletionTimestamp != nil || len(refs) > 0 || crew.Parent.UID != types.UID(u.w.Job.Job.Crew.Parent) {
 			return nil
@@ -190,7 +190,7 @@ func (r *roster) ownersWrite() *Write {
 
 func (r *roster) groupOwners(refs []metav1.OwnerReference) []metav1.OwnerReference {
 	w := r.u.w
-	leaving := func(m *pods.Member) bool {
+	leaving := func(m *podgroup.Member) bool {
 		return m != nil && (m.Told || (m.Active() && !r.ahead(m) && !w.ShouldRun()))
 	}
 	refs = slices.DeleteFunc(refs, func(ref metav1.OwnerReference) bool {

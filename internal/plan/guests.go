@@ -10,13 +10,13 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
 // KindJobPod is the kind of the pods that JobPods selects. A Cache must hold them
-// while the state UsesTopology. Those of crews come as pods.Pod.
+// while the state UsesTopology. Those of crews come as podgroup.Pod.
 const KindJobPod events.Kind = "JobPod"
 
 // JobPods is a label selector for the pods that other controllers make from started templates.
@@ -44,7 +44,7 @@ func newLobby() lobby {
 // note is told of each change to the cache. The lobby looks later, so that a pod
 // keeps its offer when a new list takes it out and puts it back.
 func (l *lobby) note(ref Ref, live *Live) {
-	if ref.Kind != KindJobPod && ref.Kind != pods.Pod {
+	if ref.Kind != KindJobPod && ref.Kind != podgroup.Pod {
 		return
 	}
 	if _, belongs := hallOf(live); belongs || l.byRef[ref] != nil {
@@ -60,8 +60,8 @@ func hallOf(live *Live) (key hallKey, belongs bool) {
 	pod := live.Object.(*corev1.Pod)
 	key = hallKey{pod.Namespace, pod.Annotations[api.WorkloadAnnotation], pod.Labels[api.PodSetLabel]}
 	over := pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-	placed := live.Kind == KindJobPod || jobkinds.HasMode(pod.Annotations)
-	return key, key.workload != "" && key.podSet != "" && placed && !over && !pods.IsGated(pod)
+	placed := live.Kind == KindJobPod || jobs.HasMode(pod.Annotations)
+	return key, key.workload != "" && key.podSet != "" && placed && !over && !podgroup.IsGated(pod)
 }
 
 // absorb brings the halls up to date with the cache.
@@ -93,7 +93,7 @@ func (l *lobby) add(key hallKey, live *Live) *guest {
 		l.halls[key] = h
 	}
 	pod := live.Object.(*corev1.Pod)
-	g := &guest{Live: live, pod: pod, gated: pods.IsGated(pod) || slices.Contains(pod.Spec.SchedulingGates, jobkinds.TopologyGate)}
+	g := &guest{Live: live, pod: pod, gated: podgroup.IsGated(pod) || slices.Contains(pod.Spec.SchedulingGates, jobs.TopologyGate)}
 	l.byRef[live.Ref()], l.byUID[live.UID()] = g, g
 	l.touch(h)
 	h.enter(g)
@@ -258,7 +258,7 @@ func (r *roster) usher() {
 	var guests []*guest
 	for _, m := range r.kept {
 		podSet := w.Spec.PodSets[r.places[m.UID]].Name
-		live := r.Live.Get(Ref{pods.Pod, m.Pod.Namespace, m.Name})
+		live := r.Live.Get(Ref{podgroup.Pod, m.Pod.Namespace, m.Name})
 		if r.deeds[m.UID] != ungate || layoutOf(w, podSet) == nil || live == nil {
 			continue
 		}

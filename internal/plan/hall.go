@@ -11,7 +11,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -150,7 +150,7 @@ func (h *hall) count(g *guest) {
 		}
 	}
 	_, inside := h.find(g)
-	stamp := jobkinds.StampOf(g.pod)
+	stamp := jobs.StampOf(g.pod)
 	earlier := stamp.Log == h.stamp.Log && stamp.Cycle < h.stamp.Cycle
 	if !inside && ((g.gated && !h.suits(g.pod)) || (!g.gated && earlier)) {
 		return

@@ -12,8 +12,8 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -24,11 +24,11 @@ const (
 
 // liveJob is a job as it is now, beside what the log says of it.
 type liveJob struct {
-	jobkinds.Work
+	jobs.Work
 	// Either the job is one object, or it is a crew.
-	adapter jobkinds.Job
+	adapter jobs.Job
 	live    *Live
-	crew    *pods.Census
+	crew    *podgroup.Census
 
 	deleting bool
 	now      *events.Job
@@ -43,7 +43,7 @@ func (p *Planner) liveJob(o *ledger.Object) *liveJob {
 	if live == nil {
 		return nil
 	}
-	job := jobkinds.Of(live.Object)
+	job := jobs.Of(live.Object)
 	if job == nil {
 		return nil
 	}
@@ -81,12 +81,12 @@ func (j *liveJob) events(reason, message string) []Event {
 	return []Event{{About: j.reference(), Source: j.Framework() + "-kueue-controller", Reason: reason, Message: message}}
 }
 
-func (j *liveJob) write(patch jobkinds.Patch, stamp events.Stamp, doing string) *Write {
+func (j *liveJob) write(patch jobs.Patch, stamp events.Stamp, doing string) *Write {
 	return &Write{
 		Class: ClassStart, Purpose: ForJob, Goal: fmt.Sprint(patch.Step, stamp.Cycle), Doing: doing,
 		Verb: JSONPatch, Target: j.live.Ref(), Status: patch.Status, Body: patch.Ops,
 		Guard: func(live *Live) string {
-			guards, _ := json.Marshal(jobkinds.Guards(live.Object)) // strings and numbers
+			guards, _ := json.Marshal(jobs.Guards(live.Object)) // strings and numbers
 			return string(guards)
 		},
 	}
@@ -97,33 +97,33 @@ func (j *liveJob) stop(stamp events.Stamp, original []v1beta2.PodSet, reason, wh
 	if !needed {
 		return nil
 	}
-	if patch.Step == jobkinds.StepSuspend {
+	if patch.Step == jobs.StepSuspend {
 		patch.Unrecord(j.GetAnnotations())
 	}
 	w := j.write(patch, stamp, doingStop)
 	w.Took = func(reply *Live) bool {
-		next, needed := jobkinds.Of(reply.Object).Stop(stamp, original)
+		next, needed := jobs.Of(reply.Object).Stop(stamp, original)
 		return !needed || next.Step != patch.Step
 	}
-	if patch.Step == jobkinds.StepSuspend && !j.now.Suspended {
+	if patch.Step == jobs.StepSuspend && !j.now.Suspended {
 		w.Events = j.events(reason, why)
 	}
 	return w
 }
 
-func (u *unit) startWith(stamp events.Stamp, additions []jobkinds.Addition) *Write {
+func (u *unit) startWith(stamp events.Stamp, additions []jobs.Addition) *Write {
 	j := u.job
 	patch := j.adapter.Start(stamp, additions)
 	if record := u.signed(j.live.UID()); record != "" {
 		patch.Record(record)
 	}
 	w := j.write(patch, stamp, doingStart)
-	if patch.Step == jobkinds.StepPrepare {
-		w.Took = func(reply *Live) bool { return jobkinds.StampOf(reply.Object) == stamp }
+	if patch.Step == jobs.StepPrepare {
+		w.Took = func(reply *Live) bool { return jobs.StampOf(reply.Object) == stamp }
 		return w
 	}
 	w.Took = func(reply *Live) bool {
-		return !jobkinds.Of(reply.Object).Progress().Suspended && jobkinds.StampOf(reply.Object) == stamp
+		return !jobs.Of(reply.Object).Progress().Suspended && jobs.StampOf(reply.Object) == stamp
 	}
 	w.Events = j.events("Started", "Admitted by ClusterQueue "+u.w.Reservation.ClusterQueue)
 	return w
@@ -201,18 +201,18 @@ func (u *unit) start(stamp events.Stamp, ready bool) *Write {
 	if obstacle != (ledger.Obstacle{}) || !u.checksAgree() || (w.Generated && !w.Adopted && !ledger.SameRequest(w.Spec, j.now.Spec)) {
 		return nil
 	}
-	additions := make([]jobkinds.Addition, len(placements))
+	additions := make([]jobs.Addition, len(placements))
 	for i, placement := range placements {
 		additions[i] = u.addition(w.Spec.PodSets[i].Name, placement)
 		if layoutOf(w, w.Spec.PodSets[i].Name) != nil {
-			additions[i].Gates = []corev1.PodSchedulingGate{jobkinds.TopologyGate}
-			maps.Copy(additions[i].Annotations, jobkinds.PlacedMarks(j.PodSets()[i].Template.Annotations))
+			additions[i].Gates = []corev1.PodSchedulingGate{jobs.TopologyGate}
+			maps.Copy(additions[i].Annotations, jobs.PlacedMarks(j.PodSets()[i].Template.Annotations))
 		}
 	}
 	return u.startWith(stamp, additions)
 }
 
-func (u *unit) addition(podSet string, placement ledger.Placement) jobkinds.Addition {
+func (u *unit) addition(podSet string, placement ledger.Placement) jobs.Addition {
 	w, add := u.w, placed(placement)
 	add.Labels, add.Annotations = map[string]string{api.PodSetLabel: podSet}, map[string]string{api.WorkloadAnnotation: w.Name}
 	if len(validation.IsValidLabelValue(w.Spec.Queue)) == 0 {
@@ -225,8 +225,8 @@ func (u *unit) addition(podSet string, placement ledger.Placement) jobkinds.Addi
 	return add
 }
 
-func placed(placement ledger.Placement) jobkinds.Addition {
-	add := jobkinds.Addition{NodeSelector: labelMap(placement.NodeSelector), Count: placement.Count}
+func placed(placement ledger.Placement) jobs.Addition {
+	add := jobs.Addition{NodeSelector: labelMap(placement.NodeSelector), Count: placement.Count}
 	for _, t := range placement.Tolerations {
 		add.Tolerations = append(add.Tolerations, corev1.Toleration{
 			Key: t.Key, Operator: corev1.TolerationOperator(t.Operator), Value: t.Value,

@@ -16,8 +16,8 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/remote"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/remote"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -127,7 +127,7 @@ func (p *Planner) mirror(w *ledger.Workload, original *Live) *Write {
 	}
 	var clone *remote.Source
 	// A job that someone has half stopped is restored and started again, whatever its clone does.
-	job := jobkinds.Of(original.Object)
+	job := jobs.Of(original.Object)
 	if w != nil && w.Dispatch.Worker != "" && (job == nil || !w.ShouldRun() || !job.Progress().Stopping) {
 		there := p.worker(w.Dispatch.Worker)
 		if there == nil {
@@ -144,15 +144,15 @@ func (p *Planner) mirror(w *ledger.Workload, original *Live) *Write {
 	if status == nil {
 		return nil
 	}
-	write := guardedPatch(original, []jobkinds.Op{{Op: "add", Path: "/status", Value: status}})
+	write := guardedPatch(original, []jobs.Op{{Op: "add", Path: "/status", Value: status}})
 	write.Class, write.Purpose, write.Doing, write.Status = ClassStart, ForMirror, "show the job's status on its worker", true
 	write.Took = func(reply *Live) bool { return remote.Mirror(source(reply), clone, now) == nil }
 	return write
 }
 
 // guardedPatch makes a JSON patch fail with Conflict on any other version.
-func guardedPatch(live *Live, ops []jobkinds.Op) *Write {
-	return &Write{Verb: JSONPatch, Target: live.Ref(), Body: append([]jobkinds.Op{
+func guardedPatch(live *Live, ops []jobs.Op) *Write {
+	return &Write{Verb: JSONPatch, Target: live.Ref(), Body: append([]jobs.Op{
 		{Op: "test", Path: "/metadata/uid", Value: live.Object.GetUID()},
 		{Op: "add", Path: "/metadata/resourceVersion", Value: live.Object.GetResourceVersion()},
 	}, ops...)}

@@ -10,7 +10,7 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -107,7 +107,7 @@ func (u *unit) podSets() []v1beta2.PodSet {
 	if u.recovered() {
 		podSets = slices.Clone(podSets)
 		for i := range podSets {
-			podSets[i].Template = jobkinds.Stripped(podSets[i].Template)
+			podSets[i].Template = jobs.Stripped(podSets[i].Template)
 			if at := u.w.PodSet(podSets[i].Name); at >= 0 {
 				podSets[i].Count = u.w.Spec.PodSets[at].Count
 			}

@@ -6,8 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -54,7 +54,7 @@ func (p *Planner) guestWrite(uid events.UID) *Write {
 		w = u.strand(g)
 	case u.failed(g):
 		h.stalled = append(h.stalled, g)
-	case !pods.IsGated(g.pod): // or else its roster does that
+	case !podgroup.IsGated(g.pod): // or else its roster does that
 		w = u.place(g)
 	}
 	if w == nil {
@@ -75,14 +75,14 @@ func (u *unit) failed(g *guest) bool {
 func (u *unit) place(g *guest) *Write {
 	g.sent = true
 	metadata := guard(g.pod)
-	metadata.Annotations = map[string]*string{jobkinds.StampAnnotation: new(jobkinds.FormatStamp(g.hall.stamp))}
-	for key, value := range jobkinds.PlacedMarks(g.pod.Annotations) {
+	metadata.Annotations = map[string]*string{jobs.StampAnnotation: new(jobs.FormatStamp(g.hall.stamp))}
+	for key, value := range jobs.PlacedMarks(g.pod.Annotations) {
 		metadata.Annotations[key] = &value
 	}
-	w := editPod(g.Live, metadata, &podSpec{Gates: pods.OtherGates(&g.pod.Spec), NodeSelector: selectorOf(g.path, g.hall.layout.Levels)})
+	w := editPod(g.Live, metadata, &podSpec{Gates: podgroup.OtherGates(&g.pod.Spec), NodeSelector: selectorOf(g.path, g.hall.layout.Levels)})
 	w.Doing, w.Places = doingPlace, u.w.ID
 	w.Took = func(reply *Live) bool {
-		return !slices.Contains(reply.Object.(*corev1.Pod).Spec.SchedulingGates, jobkinds.TopologyGate)
+		return !slices.Contains(reply.Object.(*corev1.Pod).Spec.SchedulingGates, jobs.TopologyGate)
 	}
 	return w
 }
@@ -98,7 +98,7 @@ func (u *unit) strand(g *guest) *Write {
 	conditions = append(conditions, corev1.PodCondition{
 		Type: terminatedCondition, Status: corev1.ConditionTrue, Reason: strandedReason, Message: message, LastTransitionTime: timeOf(u.Now),
 	})
-	about := corev1.ObjectReference{APIVersion: "v1", Kind: pods.PodGVK.Kind, Namespace: g.pod.Namespace, Name: g.pod.Name, UID: g.pod.UID}
+	about := corev1.ObjectReference{APIVersion: "v1", Kind: podgroup.PodGVK.Kind, Namespace: g.pod.Namespace, Name: g.pod.Name, UID: g.pod.UID}
 	return &Write{
 		Doing: doingFail, Verb: MergePatch, Target: g.Ref(), Status: true,
 		Body:   patch[none, status]{Metadata: guard(g.pod), Status: &status{corev1.PodFailed, conditions}},

@@ -9,7 +9,7 @@ package plan
 
 import (
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
 )
@@ -20,7 +20,7 @@ type Planner struct {
 	Live  *Cache
 	Now   events.Time
 	// Key signs the records of starts, and verifies them.
-	Key jobkinds.Key
+	Key jobs.Key
 	// Failure returns how the last attempt at a write went wrong, or nil.
 	Failure func(unit events.UID, w *Write) *Failure
 	// Goes, if set, reports whether a write would be sent now. For may then leave out those after it.

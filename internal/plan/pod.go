@@ -11,8 +11,8 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/explain"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -20,8 +20,8 @@ const misfitReason = "ErrWorkloadCompose"
 
 // podWrites returns one pod's writes. Each tests the pod's resourceVersion, so
 // any stamp makes an earlier write fail.
-func (r *roster) podWrites(m *pods.Member) []*Write {
-	j := &liveJob{Work: r.crew.As(m), live: r.Live.Get(Ref{pods.Pod, m.Pod.Namespace, m.Name}), now: r.job.now, logged: r.job.logged}
+func (r *roster) podWrites(m *podgroup.Member) []*Write {
+	j := &liveJob{Work: r.crew.As(m), live: r.Live.Get(Ref{podgroup.Pod, m.Pod.Namespace, m.Name}), now: r.job.now, logged: r.job.logged}
 	if j.live == nil || j.live.UID() != m.UID {
 		return nil
 	}
@@ -30,7 +30,7 @@ func (r *roster) podWrites(m *pods.Member) []*Write {
 }
 
 // mirrorPod is for a pod that stays gated here, and runs on a worker.
-func (r *roster) mirrorPod(m *pods.Member) *Write {
+func (r *roster) mirrorPod(m *podgroup.Member) *Write {
 	if !m.Waiting() || r.crew.Sized() {
 		return nil
 	}
@@ -38,7 +38,7 @@ func (r *roster) mirrorPod(m *pods.Member) *Write {
 	if r.u != nil {
 		w = r.u.w
 	}
-	return r.mirror(w, r.Live.Get(Ref{pods.Pod, m.Pod.Namespace, m.Name}))
+	return r.mirror(w, r.Live.Get(Ref{podgroup.Pod, m.Pod.Namespace, m.Name}))
 }
 
 // step is one write of a deed, which may take several.
@@ -47,7 +47,9 @@ type step struct {
 	told, finalized, gated bool
 }
 
-func (r *roster) step(m *pods.Member) step { return step{r.deeds[m.UID], m.Told, m.Finalized, m.Gated} }
+func (r *roster) step(m *podgroup.Member) step {
+	return step{r.deeds[m.UID], m.Told, m.Finalized, m.Gated}
+}
 
 // intent is a step's write without a body, which is enough to look up its failures.
 func (r *roster) intent(s step) *Write {
@@ -76,7 +78,7 @@ func (r *roster) blocked() (b blockage) {
 	return b
 }
 
-func (r *roster) act(j *liveJob, m *pods.Member) *Write {
+func (r *roster) act(j *liveJob, m *podgroup.Member) *Write {
 	d := r.deeds[m.UID]
 	var w *Write
 	switch {
@@ -92,11 +94,11 @@ func (r *roster) act(j *liveJob, m *pods.Member) *Write {
 	case d == remark:
 		w = r.stamped(j.live, r.State.Stamp(r.u.w), guard(m.Pod), nil)
 	case d == letGo && m.Waiting():
-		w = editPod(j.live, guard(m.Pod), &podSpec{Gates: pods.OtherGates(&m.Pod.Spec)})
-		w.Took = func(reply *Live) bool { return !pods.IsGated(reply.Object.(*corev1.Pod)) }
+		w = editPod(j.live, guard(m.Pod), &podSpec{Gates: podgroup.OtherGates(&m.Pod.Spec)})
+		w.Took = func(reply *Live) bool { return !podgroup.IsGated(reply.Object.(*corev1.Pod)) }
 	case d == stop && !m.Told && !m.Ended():
 		reason, why := r.whyStopped(m)
-		w = r.setCondition(j.live, pods.TerminationTarget, &corev1.PodCondition{Status: corev1.ConditionTrue, Reason: reason, Message: why})
+		w = r.setCondition(j.live, podgroup.TerminationTarget, &corev1.PodCondition{Status: corev1.ConditionTrue, Reason: reason, Message: why})
 	case d == stop:
 		_, why := r.whyStopped(m)
 		w = deletion(j.live, ForJob, "")
@@ -115,7 +117,7 @@ func (r *roster) act(j *liveJob, m *pods.Member) *Write {
 	return w
 }
 
-func (r *roster) whyStopped(m *pods.Member) (reason, message string) {
+func (r *roster) whyStopped(m *podgroup.Member) (reason, message string) {
 	if r.u == nil {
 		return "NoMatchingWorkload", "The pod has no Workload"
 	}
@@ -149,22 +151,22 @@ func (r *roster) stamped(live *Live, stamp events.Stamp, metadata guardedMeta, s
 	if metadata.Annotations == nil {
 		metadata.Annotations = map[string]*string{}
 	}
-	metadata.Annotations[jobkinds.StampAnnotation] = new(jobkinds.FormatStamp(stamp))
+	metadata.Annotations[jobs.StampAnnotation] = new(jobs.FormatStamp(stamp))
 	var record string
 	if stamp.Start {
 		record = r.u.signed(live.UID())
 	}
 	if record != "" {
-		metadata.Annotations[jobkinds.RecordAnnotation] = &record
+		metadata.Annotations[jobs.RecordAnnotation] = &record
 	}
 	w := editPod(live, metadata, spec)
 	w.Took = func(reply *Live) bool {
-		return marked(reply, stamp, record) && (!stamp.Start || !pods.IsGated(reply.Object.(*corev1.Pod)))
+		return marked(reply, stamp, record) && (!stamp.Start || !podgroup.IsGated(reply.Object.(*corev1.Pod)))
 	}
 	return w
 }
 
-func (r *roster) ungate(j *liveJob, m *pods.Member) *Write {
+func (r *roster) ungate(j *liveJob, m *podgroup.Member) *Write {
 	w, i := r.u.w, r.places[m.UID]
 	add := r.u.addition(w.Spec.PodSets[i].Name, r.placements[i])
 	if r.crew.Sized() {
@@ -176,7 +178,7 @@ func (r *roster) ungate(j *liveJob, m *pods.Member) *Write {
 			return nil
 		}
 		maps.Copy(add.NodeSelector, selectorOf(g.path, g.hall.layout.Levels))
-		maps.Copy(add.Annotations, jobkinds.PlacedMarks(m.Pod.Annotations))
+		maps.Copy(add.Annotations, jobs.PlacedMarks(m.Pod.Annotations))
 		places = w.ID
 	}
 	metadata := guard(m.Pod)
@@ -184,7 +186,7 @@ func (r *roster) ungate(j *liveJob, m *pods.Member) *Write {
 	for key, value := range add.Annotations {
 		metadata.Annotations[key] = &value
 	}
-	spec := &podSpec{Gates: pods.OtherGates(&m.Pod.Spec), NodeSelector: add.NodeSelector}
+	spec := &podSpec{Gates: podgroup.OtherGates(&m.Pod.Spec), NodeSelector: add.NodeSelector}
 	for _, t := range add.Tolerations {
 		matches := func(have corev1.Toleration) bool { return have.MatchToleration(&t) }
 		if !slices.ContainsFunc(m.Pod.Spec.Tolerations, matches) && !slices.ContainsFunc(spec.Tolerations, matches) {
@@ -204,7 +206,7 @@ func (r *roster) ungate(j *liveJob, m *pods.Member) *Write {
 
 // enrol marks a set's pod as a member of a serving group, which is how Kueue and
 // users' selectors know it.
-func (r *roster) enrol(add *jobkinds.Addition, role string) {
+func (r *roster) enrol(add *jobs.Addition, role string) {
 	w := r.u.w
 	if queue, valid := add.Labels[api.LocalQueueLabel]; valid {
 		add.Labels[api.QueueLabel] = queue
@@ -213,7 +215,7 @@ func (r *roster) enrol(add *jobkinds.Addition, role string) {
 		api.GroupNameKey: w.Name, api.PrebuiltWorkloadKey: w.Name, api.RoleHashAnnotation: role,
 		api.GroupTotalAnnotation: strconv.Itoa(int(r.crew.Total())), api.ServingAnnotation: "true",
 	})
-	if r.crew.Kind == pods.StatefulSet {
+	if r.crew.Kind == podgroup.StatefulSet {
 		add.Annotations[api.FastAdmissionAnnotation] = "true"
 	}
 }
@@ -225,7 +227,7 @@ func find(pod *corev1.Pod, conditionType corev1.PodConditionType) *corev1.PodCon
 	return nil
 }
 
-func complaint(pod *corev1.Pod) *corev1.PodCondition { return find(pod, pods.ConditionQueued) }
+func complaint(pod *corev1.Pod) *corev1.PodCondition { return find(pod, podgroup.ConditionQueued) }
 
 // setCondition removes the condition if want is nil.
 func (p *Planner) setCondition(live *Live, conditionType corev1.PodConditionType, want *corev1.PodCondition) *Write {
@@ -254,9 +256,9 @@ func (r *roster) complain(j *liveJob, pod *corev1.Pod, news explain.Wait) *Write
 	case pod.DeletionTimestamp != nil || (have == nil && !wanted):
 		return nil
 	case !wanted:
-		return r.setCondition(j.live, pods.ConditionQueued, nil)
+		return r.setCondition(j.live, podgroup.ConditionQueued, nil)
 	case have != nil && have.Message == explain.Clean(news.Message, maxMessage):
 		return nil
 	}
-	return r.setCondition(j.live, pods.ConditionQueued, &corev1.PodCondition{Status: corev1.ConditionFalse, Reason: explain.Inadmissible, Message: news.Message})
+	return r.setCondition(j.live, podgroup.ConditionQueued, &corev1.PodCondition{Status: corev1.ConditionFalse, Reason: explain.Inadmissible, Message: news.Message})
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/autoscaling"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -46,13 +46,13 @@ func (u *unit) provisioningWrites(ready bool) (list []*Write) {
 
 // fromLater reports whether an object was made from a state beyond this one.
 func (p *Planner) fromLater(live *Live) bool {
-	stamp := jobkinds.AttemptOf(live.Object)
+	stamp := jobs.AttemptOf(live.Object)
 	return stamp.Log == p.State.Log && stamp.Cycle > p.State.Cycle
 }
 
 func (u *unit) liveRequest(check string) *Live {
 	live := u.Live.Get(Ref{events.KindProvisioningRequest, u.w.Namespace, u.w.RequestName(check)})
-	if live == nil || !metav1.IsControlledBy(live.Object, u.object) || !u.State.OfAttempt(u.w, jobkinds.AttemptOf(live.Object)) {
+	if live == nil || !metav1.IsControlledBy(live.Object, u.object) || !u.State.OfAttempt(u.w, jobs.AttemptOf(live.Object)) {
 		return nil
 	}
 	return live
@@ -91,7 +91,7 @@ func (u *unit) request(check string, kept map[Ref]bool) *Write {
 			next = u.provide(check, ref, template)
 		}
 		// One that a request owns goes with that request.
-		kept[ref] = live != nil && metav1.IsControlledBy(live.Object, u.object) && u.State.OfAttempt(u.w, jobkinds.AttemptOf(live.Object))
+		kept[ref] = live != nil && metav1.IsControlledBy(live.Object, u.object) && u.State.OfAttempt(u.w, jobs.AttemptOf(live.Object))
 		complete = complete && kept[ref]
 	}
 	ref := Ref{events.KindProvisioningRequest, u.w.Namespace, name}
@@ -104,7 +104,7 @@ func (u *unit) request(check string, kept map[Ref]bool) *Write {
 
 func (u *unit) provide(check string, ref Ref, body any) *Write {
 	return &Write{
-		Class: ClassStart, Purpose: ForRequest + Purpose(check), Goal: ref.Name + jobkinds.FormatStamp(u.State.Attempt(u.w)),
+		Class: ClassStart, Purpose: ForRequest + Purpose(check), Goal: ref.Name + jobs.FormatStamp(u.State.Attempt(u.w)),
 		Doing: "create the " + string(ref.Kind) + " " + ref.Name, Verb: Create, Target: ref, Body: body,
 	}
 }
@@ -112,7 +112,7 @@ func (u *unit) provide(check string, ref Ref, body any) *Write {
 func (u *unit) madeMeta(name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
 		Namespace: u.w.Namespace, Name: name, Labels: map[string]string{api.ManagedKey: "true"},
-		Annotations:     map[string]string{jobkinds.AttemptAnnotation: jobkinds.FormatStamp(u.State.Attempt(u.w)), madeForAnnotation: string(u.object.UID)},
+		Annotations:     map[string]string{jobs.AttemptAnnotation: jobs.FormatStamp(u.State.Attempt(u.w)), madeForAnnotation: string(u.object.UID)},
 		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(u.object, workloadType.GroupVersionKind())},
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -14,7 +14,7 @@ const maxRecord = 2 << 10
 // record returns what a start leaves on the job, or nil if nothing can be signed.
 // Unless it is whole, the start has to wait until the status shows the rest.
 func (u *unit) record() (record []byte, whole bool) {
-	if u.Key == (jobkinds.Key{}) {
+	if u.Key == (jobs.Key{}) {
 		return nil, true
 	}
 	if u.recorded != nil {
@@ -25,7 +25,7 @@ func (u *unit) record() (record []byte, whole bool) {
 		Stamp: u.State.Stamp(w), Object: u.live.UID(), Reserve: *w.Reservation, ReservedAt: w.ReservedAt, AdmittedAt: w.Admitted.Since,
 		Evictions: w.Evictions, RunSeconds: w.RunSeconds, Requeues: w.Requeues,
 	}
-	u.recorded = jobkinds.EncodeStart(start)
+	u.recorded = jobs.EncodeStart(start)
 	if len(u.recorded) > maxRecord {
 		start.Reserve.PodSets = slices.Clone(start.Reserve.PodSets)
 		for i := range start.Reserve.PodSets {
@@ -33,7 +33,7 @@ func (u *unit) record() (record []byte, whole bool) {
 			u.clipped = u.clipped || a.Layout != nil
 			a.Layout, a.Delayed = nil, false
 		}
-		u.recorded = jobkinds.EncodeStart(start)
+		u.recorded = jobs.EncodeStart(start)
 	}
 	return u.recorded, !u.clipped
 }
@@ -63,7 +63,7 @@ func (u *unit) unmarked(stamp events.Stamp, recorded bool) bool {
 	if !u.w.Adopted && stamp != u.State.Stamp(u.w) {
 		return true
 	}
-	return !recorded && ((stamp.Start && stamp != ledger.Unstamped) || u.w.Job.Recorded) && u.Key != (jobkinds.Key{}) && u.State.Format >= events.Format2
+	return !recorded && ((stamp.Start && stamp != ledger.Unstamped) || u.w.Job.Recorded) && u.Key != (jobs.Key{}) && u.State.Format >= events.Format2
 }
 
 // remark puts a running job's stamp and record back.
@@ -72,7 +72,7 @@ func (u *unit) remark() *Write {
 	if !u.unmarked(j.now.Stamp, j.now.Start != nil) {
 		return nil
 	}
-	patch, record := jobkinds.Patch{Step: jobkinds.StepMark, Ops: jobkinds.Guards(j)}, u.signed(j.live.UID())
+	patch, record := jobs.Patch{Step: jobs.StepMark, Ops: jobs.Guards(j)}, u.signed(j.live.UID())
 	patch.Stamp(j, stamp)
 	if record != "" {
 		patch.Record(record)
@@ -84,7 +84,7 @@ func (u *unit) remark() *Write {
 }
 
 func marked(reply *Live, stamp events.Stamp, record string) bool {
-	return jobkinds.StampOf(reply.Object) == stamp && (record == "" || reply.Object.GetAnnotations()[jobkinds.RecordAnnotation] == record)
+	return jobs.StampOf(reply.Object) == stamp && (record == "" || reply.Object.GetAnnotations()[jobs.RecordAnnotation] == record)
 }
 
 // mayStop reports whether a decision calls for stopping what runs of the job. If the

@@ -7,7 +7,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/explain"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
 )
@@ -32,7 +32,7 @@ const maxTold = 5
 type roster struct {
 	*Planner
 	job  *liveJob
-	crew *pods.Census
+	crew *podgroup.Census
 	u    *unit // nil if it has no Workload
 
 	deeds map[events.UID]deed
@@ -42,8 +42,8 @@ type roster struct {
 	pending []events.UID
 
 	owners     map[events.UID]bool // of the live Workload
-	kept       []*pods.Member      // the live pods that have a place in it
-	excess     []*pods.Member
+	kept       []*podgroup.Member  // the live pods that have a place in it
+	excess     []*podgroup.Member
 	places     map[events.UID]int // the pod set of each pod that is kept
 	placements []ledger.Placement
 }
@@ -63,9 +63,9 @@ func (p *Planner) newRoster(j *liveJob, u *unit) *roster {
 }
 
 // podSet returns the index of a pod's pod set, or -1.
-func (r *roster) podSet(m *pods.Member) (i int) {
+func (r *roster) podSet(m *podgroup.Member) (i int) {
 	w := r.u.w
-	if len(w.Spec.PodSets) != 1 || r.crew.Kind == pods.Group {
+	if len(w.Spec.PodSets) != 1 || r.crew.Kind == podgroup.Group {
 		i = w.PodSet(m.Role)
 	}
 	if i >= 0 && m.Waiting() && r.outgrown(m, i) {
@@ -76,7 +76,7 @@ func (r *roster) podSet(m *pods.Member) (i int) {
 
 // outgrown reports whether a pod was resized, or bears a role that is not its
 // own. A set's pods may differ from their template by what webhooks inject.
-func (r *roster) outgrown(m *pods.Member, podSet int) bool {
+func (r *roster) outgrown(m *podgroup.Member, podSet int) bool {
 	return podSet >= 0 && !r.crew.Sized() && r.State.Exceeds(r.u.w, podSet, &m.Asks)
 }
 
@@ -84,8 +84,8 @@ func (r *roster) outgrown(m *pods.Member, podSet int) bool {
 // whose ungating is under way cannot lose its place to a newcomer.
 func (r *roster) seat() {
 	podSets, live := r.u.w.Spec.PodSets, slices.Clone(r.crew.Live)
-	slices.SortStableFunc(live, func(a, b *pods.Member) int {
-		return cmp.Or(pods.Preference(a, b), cmp.Compare(rankOf(!r.owners[a.UID]), rankOf(!r.owners[b.UID])))
+	slices.SortStableFunc(live, func(a, b *podgroup.Member) int {
+		return cmp.Or(podgroup.Preference(a, b), cmp.Compare(rankOf(!r.owners[a.UID]), rankOf(!r.owners[b.UID])))
 	})
 	taken := make([]int32, len(podSets))
 	r.places = make(map[events.UID]int, len(live))
@@ -109,7 +109,7 @@ func rankOf(later bool) int {
 }
 
 // ahead reports whether a pod bears a stamp from beyond this state.
-func (r *roster) ahead(m *pods.Member) bool {
+func (r *roster) ahead(m *podgroup.Member) bool {
 	return m.Stamp.Log == r.State.Log && m.Stamp.Cycle > r.State.Cycle
 }
 
@@ -158,12 +158,12 @@ func (r *roster) order(ready, settled bool) {
 		r.usher()
 	}
 	now := r.job.now
-	if outdated := now.Crew.Settled && !r.State.SameCharge(w, now.Spec); settled && !outdated && r.crew.Kind == pods.Group {
+	if outdated := now.Crew.Settled && !r.State.SameCharge(w, now.Spec); settled && !outdated && r.crew.Kind == podgroup.Group {
 		r.trim()
 	}
 }
 
-func (r *roster) mustStop(m *pods.Member) bool {
+func (r *roster) mustStop(m *podgroup.Member) bool {
 	s, w := r.State, r.u.w
 	switch {
 	case m.Terminating:
@@ -180,7 +180,7 @@ func (r *roster) mustStop(m *pods.Member) bool {
 
 // unadmitted reports whether a pod of an admitted Workload was let run by hand, or
 // by an earlier admission that a decision has ended.
-func (r *roster) unadmitted(m *pods.Member) bool {
+func (r *roster) unadmitted(m *podgroup.Member) bool {
 	s, w := r.State, r.u.w
 	switch {
 	case w.Adopted || m.Stamp == s.Stamp(w) || s.LacksStart(w, r.job.now):
@@ -192,7 +192,7 @@ func (r *roster) unadmitted(m *pods.Member) bool {
 }
 
 // doneWith reports whether a pod has nothing more to tell.
-func (r *roster) doneWith(m *pods.Member) bool {
+func (r *roster) doneWith(m *podgroup.Member) bool {
 	w := r.u.w
 	switch {
 	case !m.Terminating && !m.Ended():
@@ -203,7 +203,7 @@ func (r *roster) doneWith(m *pods.Member) bool {
 		return r.u.live == nil || r.u.seen.Status.Finished.True || !m.Succeeded || m.Terminating
 	case w.Ended():
 		return m.Terminating || !m.Succeeded || ledger.Over(w.Job) || w.Finished.True
-	case r.crew.Kind == pods.Pod || !m.Terminating || (m.NotRetriable && !m.Gated && r.othersRun(m)):
+	case r.crew.Kind == podgroup.Pod || !m.Terminating || (m.NotRetriable && !m.Gated && r.othersRun(m)):
 		return false
 	case m.Succeeded:
 		return w.Job.Deleting && w.Job.Job.Outcome == ""
@@ -213,8 +213,8 @@ func (r *roster) doneWith(m *pods.Member) bool {
 }
 
 // othersRun reports whether a group has yet to end, apart from one pod.
-func (r *roster) othersRun(one *pods.Member) bool {
-	return r.crew.Any(func(m *pods.Member) bool {
+func (r *roster) othersRun(one *podgroup.Member) bool {
+	return r.crew.Any(func(m *podgroup.Member) bool {
 		lingers := m != one && m.Lingering() && m.Overdue > r.Now
 		if lingers {
 			r.Wake(r.crew.UID, m.Overdue)
@@ -300,7 +300,7 @@ func (r *roster) tell(news explain.Wait) {
 }
 
 // misfit says why a pod will not run even when its crew does.
-func (r *roster) misfit(m *pods.Member) string {
+func (r *roster) misfit(m *podgroup.Member) string {
 	if r.u == nil || !m.Waiting() || r.u.w.Ended() || r.deeds[m.UID] != "" {
 		return ""
 	}
@@ -325,7 +325,7 @@ func (r *roster) misfit(m *pods.Member) string {
 
 // clash returns a key to which a pod and an admission check give two values, or "".
 // A pod's labels and annotations are no part of its Workload.
-func (r *roster) clash(m *pods.Member) string {
+func (r *roster) clash(m *podgroup.Member) string {
 	i, seated := r.places[m.UID]
 	if !seated || r.u.object == nil || !r.u.w.ShouldRun() || r.u.w.Remote() {
 		return ""

@@ -10,9 +10,9 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/packed"
+	"github.com/docket-queue/docket/internal/plan/packed"
 )
 
 // maxUnpacked covers the objects of a few records of the log. One that is needed
@@ -21,7 +21,7 @@ const maxUnpacked = 4096
 
 // packers has the kinds of which there is an object for each job that waits.
 var packers = map[events.Kind]func() *packed.Packer{
-	events.KindWorkload: packed.For[v1beta2.Workload], jobkinds.BatchJob: packed.For[batchv1.Job], KindEvent: packed.For[corev1.Event],
+	events.KindWorkload: packed.For[v1beta2.Workload], jobs.BatchJob: packed.For[batchv1.Job], KindEvent: packed.For[corev1.Event],
 }
 
 func packable(kind events.Kind) bool { return packers[kind] != nil }

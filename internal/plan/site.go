@@ -11,9 +11,9 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
-	"github.com/docket-queue/docket/internal/jobkinds/remote"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/jobs/remote"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
 )
@@ -63,7 +63,7 @@ func (p *Planner) site(unit events.UID) []*Write {
 		t.w = logged.Entry
 	}
 	for _, live := range p.Live.Related(unit) {
-		orphan := t.w == nil && jobkinds.AttemptOf(live.Object).Log != p.State.Log
+		orphan := t.w == nil && jobs.AttemptOf(live.Object).Log != p.State.Log
 		switch {
 		case p.fromLater(live):
 			p.Wake(unit, p.Now+sitePause) // if the log has lost those cycles, none will concern this site
@@ -95,7 +95,7 @@ func (t *site) strayJob() *Live {
 	if owner == nil {
 		return nil
 	}
-	job := t.Live.Get(Ref{jobkinds.KindOf(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind)), t.name.Namespace, owner.Name})
+	job := t.Live.Get(Ref{jobs.KindOf(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind)), t.name.Namespace, owner.Name})
 	if job == nil || job.Object.GetUID() != owner.UID || sitesOf(job, false) != nil {
 		return nil
 	}
@@ -175,7 +175,7 @@ func (t *site) resides() bool {
 // keeps reports whether a clone is to stay, and returns its original if that is known.
 func (t *site) keeps(clone *Live, worker string) (original *Live, keep bool) {
 	original = t.Home.Live.Get(clone.Ref())
-	if clone.Kind == pods.Replica { // it stays while any replica does
+	if clone.Kind == podgroup.Replica { // it stays while any replica does
 		brood := t.State.Brood(events.UID(clone.Object.GetAnnotations()[api.OriginUIDAnnotation]))
 		return original, slices.ContainsFunc(brood, func(w *ledger.Workload) bool { return w.Resides(worker) || undecided(w, worker) })
 	}
@@ -183,7 +183,7 @@ func (t *site) keeps(clone *Live, worker string) (original *Live, keep bool) {
 	case t.w == nil:
 		return nil, false
 	case undecided(t.w, worker):
-		return nil, t.State.OfAttempt(t.w, jobkinds.AttemptOf(clone.Object))
+		return nil, t.State.OfAttempt(t.w, jobs.AttemptOf(clone.Object))
 	case !t.resides():
 		return nil, t.placementLost(clone)
 	case original == nil && !t.Home.Live.knows(clone.Kind):
@@ -203,7 +203,7 @@ func undecided(w *ledger.Workload, worker string) bool {
 // cloneOf reports whether an object was made from an original for a Workload's
 // present placement.
 func (p *Planner) cloneOf(w *ledger.Workload, clone, original *Live) bool {
-	stamp, from := jobkinds.AttemptOf(clone.Object), clone.Object.GetAnnotations()[api.OriginUIDAnnotation]
+	stamp, from := jobs.AttemptOf(clone.Object), clone.Object.GetAnnotations()[api.OriginUIDAnnotation]
 	// The log may have lost its first placement, and made it again.
 	own := stamp.Log == p.State.Log && stamp.Cycle >= w.ReservedCycle
 	return (own || p.State.Inherits(w, stamp)) && (from == "" || events.UID(from) == original.UID())
@@ -216,7 +216,7 @@ func (p *Planner) placement(w *ledger.Workload) events.Stamp {
 func (t *site) remove(live *Live, purpose Purpose) *Write {
 	if live.Object.GetDeletionTimestamp() != nil {
 		// Kueue never lets go of a group's pods once their copy is gone.
-		if live.Kind == pods.Pod && slices.Contains(live.Object.GetFinalizers(), api.ManagedKey) {
+		if live.Kind == podgroup.Pod && slices.Contains(live.Object.GetFinalizers(), api.ManagedKey) {
 			return setFinalizer(live, api.ManagedKey, false, ClassStart)
 		}
 		return nil
@@ -270,7 +270,7 @@ func (t *site) originals(job *ledger.Object) (list []*Live) {
 	}
 	for _, m := range home.newRoster(j, home.newUnit(t.w, j)).kept {
 		if m.Waiting() {
-			list = append(list, home.Live.Get(Ref{pods.Pod, job.Namespace, m.Name}))
+			list = append(list, home.Live.Get(Ref{podgroup.Pod, job.Namespace, m.Name}))
 		}
 	}
 	return list
@@ -293,7 +293,7 @@ func (t *site) forward(original, clone *Live) *Write {
 func sitesOf(live *Live, shortNames bool) (sites []events.UID) {
 	o := live.Object
 	names := []string{o.GetName()}
-	if set, ok := o.(*pods.LeaderWorkerSet); ok {
+	if set, ok := o.(*podgroup.LeaderWorkerSet); ok {
 		names = append(set.ReplicaWorkloads(shortNames), setSite+set.Annotations[api.OriginUIDAnnotation])
 	} else if live.Kind != events.KindWorkload {
 		if names[0] = o.GetAnnotations()[api.PrebuiltWorkloadKey]; names[0] == "" {

@@ -6,7 +6,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
 )
@@ -60,7 +60,7 @@ func (t *site) awaitsWorkload() bool {
 // placementLost reports whether a clone was made for the present attempt by cycles that
 // were cut off the log before the Lease named them. The log is about to place it again.
 func (t *site) placementLost(clone *Live) bool {
-	w, stamp := t.w, jobkinds.AttemptOf(clone.Object)
+	w, stamp := t.w, jobs.AttemptOf(clone.Object)
 	nominated := w.Wanted() && slices.Contains(w.Dispatch.Nominated, t.worker)
 	return nominated && stamp.Log == t.State.Log && stamp.Cycle >= w.ReservedCycle
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds/remote"
+	"github.com/docket-queue/docket/internal/jobs/remote"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 

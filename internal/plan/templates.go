@@ -8,7 +8,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -28,7 +28,7 @@ func (u *unit) requestParts(config *events.Provisioning, policy v1beta2.PodSetMe
 	}
 	for _, i := range u.w.Covered(config) {
 		podSet := &u.object.Spec.PodSets[i]
-		template := *jobkinds.Extended(*podSet.Template.DeepCopy(), placed(placements[i]))
+		template := *jobs.Extended(*podSet.Template.DeepCopy(), placed(placements[i]))
 		for _, containers := range [][]corev1.Container{template.Spec.Containers, template.Spec.InitContainers} {
 			for j := range containers {
 				fillRequests(&containers[j].Resources)

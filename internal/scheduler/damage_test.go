@@ -15,10 +15,10 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/broker"
-	"github.com/docket-queue/docket/internal/fold"
-	"github.com/docket-queue/docket/internal/replay"
-	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/log/broker"
+	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/log/logtest"
+	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
 )

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/broker"
-	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/log/broker"
+	"github.com/docket-queue/docket/internal/log/logtest"
 	"github.com/docket-queue/docket/store"
 )
 

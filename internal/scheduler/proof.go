@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/log/fold"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/docket-queue/docket/internal/fold"
-	"github.com/docket-queue/docket/internal/history"
-	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/log/logtest"
+	"github.com/docket-queue/docket/internal/query/history"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
 )

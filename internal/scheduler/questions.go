@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/docket-queue/docket/internal/archive"
-	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/relay"
+	"github.com/docket-queue/docket/internal/query/relay"
+	"github.com/docket-queue/docket/internal/query/server"
 	"github.com/docket-queue/docket/internal/service"
 )
 
@@ -27,9 +27,9 @@ func (t *term) between(ctx context.Context, task func()) error {
 }
 
 // newArchive returns what answers questions until ctx ends.
-func (t *term) newArchive(ctx context.Context) *archive.Archive {
-	return archive.New(ctx, archive.Options{
-		Log: archive.Live{Log: t.log}, Now: service.Now, Index: t.index,
+func (t *term) newArchive(ctx context.Context) *server.Archive {
+	return server.New(ctx, server.Options{
+		Log: server.Live{Log: t.log}, Now: service.Now, Index: t.index,
 		Present: func(asking context.Context, use func(*fold.Fold)) error {
 			asking, cancel := context.WithCancel(asking)
 			defer cancel()

@@ -19,11 +19,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/archive"
-	"github.com/docket-queue/docket/internal/broker"
 	"github.com/docket-queue/docket/internal/decide"
-	"github.com/docket-queue/docket/internal/fold"
-	"github.com/docket-queue/docket/internal/history"
+	"github.com/docket-queue/docket/internal/log/broker"
+	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/query/history"
+	"github.com/docket-queue/docket/internal/query/server"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
 )
@@ -135,7 +135,7 @@ type term struct {
 	follower *store.Follower
 	keeper   *keeper
 	recorder *history.Recorder
-	archive  *archive.Archive
+	archive  *server.Archive
 	tasks    chan func() // see between
 	decider  *decide.Decider
 	last     decide.Result

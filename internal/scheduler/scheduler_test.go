@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/replay"
-	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/log/logtest"
+	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/projections"
 	"github.com/docket-queue/docket/store"
@@ -92,10 +92,10 @@ func TestRestartsOfIngestDoNotSwellTheLog(t *testing.T) {
 	r := start(t, History{Bytes: limit})
 	var facts [][]byte
 	for _, fact := range []events.Fact{
-		{Claim: &events.Claim{Log: r.log.ID().String(), Kinds: []events.Kind{jobkinds.BatchJob}}},
-		{List: &events.List{Kind: jobkinds.BatchJob, Begin: true}},
+		{Claim: &events.Claim{Log: r.log.ID().String(), Kinds: []events.Kind{jobs.BatchJob}}},
+		{List: &events.List{Kind: jobs.BatchJob, Begin: true}},
 		logtest.Succeeded(logtest.Job("first", 4)), logtest.Job("second", 4), logtest.Job("third", 4), logtest.Job("giant", 16),
-		{List: &events.List{Kind: jobkinds.BatchJob, End: true}},
+		{List: &events.List{Kind: jobs.BatchJob, End: true}},
 	} {
 		facts = append(facts, events.EncodeFact(&fact))
 	}

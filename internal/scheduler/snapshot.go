@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/store"
 )
 

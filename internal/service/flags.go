@@ -6,7 +6,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
-	"github.com/docket-queue/docket/internal/broker"
+	"github.com/docket-queue/docket/internal/log/broker"
 )
 
 // Flags are the flags that each of the three services has.

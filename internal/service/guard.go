@@ -14,7 +14,7 @@ import (
 	dto "github.com/prometheus/client_model/go"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/docket-queue/docket/internal/access"
+	"github.com/docket-queue/docket/internal/kube/auth"
 	"github.com/docket-queue/docket/internal/query"
 )
 
@@ -25,18 +25,18 @@ type guard struct {
 	// sidecar that is any pod, so it must have nothing about a tenant.
 	local *http.ServeMux
 	// reviews is nil if there is no cluster to ask, as the scheduler may have none.
-	reviews *access.Reviewer
+	reviews *auth.Reviewer
 }
 
 // newReviewer finds the cluster as kubectl does, but does not call it yet. It returns nil if there is none.
-func newReviewer(kubeconfig string, logger *slog.Logger) (*access.Reviewer, error) {
+func newReviewer(kubeconfig string, logger *slog.Logger) (*auth.Reviewer, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = kubeconfig
 	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
-	var reviews *access.Reviewer
+	var reviews *auth.Reviewer
 	if err == nil {
 		config.UserAgent = "docket"
-		reviews, err = access.New(config, access.Keep{Allowed: time.Minute, Refused: 10 * time.Second}, logger)
+		reviews, err = auth.New(config, auth.Keep{Allowed: time.Minute, Refused: 10 * time.Second}, logger)
 	}
 	if err != nil && kubeconfig != "" {
 		return nil, fmt.Errorf("cannot read the kubeconfig: %w; pass a valid one with --kubeconfig", err)
@@ -60,7 +60,7 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	if access.Anonymous(r) && onLoopback(r) && serves(g.local, r) {
+	if auth.Anonymous(r) && onLoopback(r) && serves(g.local, r) {
 		g.local.ServeHTTP(w, r)
 		return
 	}
@@ -80,8 +80,8 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *guard) review(r *http.Request) error {
-	if access.Anonymous(r) {
-		return access.ErrAnonymous
+	if auth.Anonymous(r) {
+		return auth.ErrAnonymous
 	}
 	if g.reviews == nil {
 		return errors.New("there is no cluster to say who you are; start this service with --kubeconfig")
@@ -90,7 +90,7 @@ func (g *guard) review(r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return g.reviews.Require(r.Context(), who, access.Action{Verb: strings.ToLower(r.Method), Path: r.URL.Path})
+	return g.reviews.Require(r.Context(), who, auth.Action{Verb: strings.ToLower(r.Method), Path: r.URL.Path})
 }
 
 // withoutTenants leaves out each metric about queues or their work.

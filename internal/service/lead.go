@@ -16,8 +16,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/broker"
-	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/log/broker"
+	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/store"
 )
 

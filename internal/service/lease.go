@@ -3,7 +3,7 @@ package service
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/docket-queue/docket/internal/lease"
+	"github.com/docket-queue/docket/internal/kube/lease"
 )
 
 // LeaseNamespace is the flag --lease-namespace.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/log/fold"
 )
 
 func TestAMismatchThatRebuildingDoesNotMendStopsNothing(t *testing.T) {

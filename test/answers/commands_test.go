@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/whatif"
+	"github.com/docket-queue/docket/internal/query/whatif"
 )
 
 const incident = root + "/examples/incident.docket"

@@ -23,7 +23,7 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/cli"
 	"github.com/docket-queue/docket/internal/explain"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/sim"
 	"github.com/docket-queue/docket/test/sim/cluster"
@@ -84,23 +84,23 @@ func (l *lab) submit(team, name string, pods int32, gpus int64, minutes, limit i
 	}}}
 	job.Annotations = map[string]string{cluster.SlowToStop: "20s"}
 	l.lasts[name] = time.Duration(minutes) * time.Minute
-	must(l, l.API().Create(jobkinds.BatchJob, job))
+	must(l, l.API().Create(jobs.BatchJob, job))
 }
 
 // until plays the pods, and deletes each Job a minute after it has succeeded.
 func (l *lab) until(clock string) {
 	for l.Now().Format("15:04") < clock {
 		l.Pass(time.Minute)
-		for _, job := range slices.Clone(cluster.List[*batchv1.Job](l.API(), jobkinds.BatchJob)) {
+		for _, job := range slices.Clone(cluster.List[*batchv1.Job](l.API(), jobs.BatchJob)) {
 			switch {
 			case job.Status.Succeeded > 0:
-				l.API().Delete(jobkinds.BatchJob, job, metav1.DeletePropagationBackground)
+				l.API().Delete(jobs.BatchJob, job, metav1.DeletePropagationBackground)
 			case cluster.Suspended(job):
 				delete(l.since, job.Name)
 			case l.since[job.Name].IsZero():
 				l.since[job.Name] = l.Now()
 			case l.Now().Sub(l.since[job.Name]) >= l.lasts[job.Name]:
-				must(l, cluster.Edit(l.API(), jobkinds.BatchJob, job, func(job *batchv1.Job) { job.Status.Succeeded = *job.Spec.Completions }))
+				must(l, cluster.Edit(l.API(), jobs.BatchJob, job, func(job *batchv1.Job) { job.Status.Succeeded = *job.Spec.Completions }))
 			}
 		}
 	}

@@ -13,12 +13,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/answer"
-	"github.com/docket-queue/docket/internal/archive"
-	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/log/logtest"
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/replay/logtest"
-	"github.com/docket-queue/docket/internal/whatif"
+	"github.com/docket-queue/docket/internal/query/answer"
+	"github.com/docket-queue/docket/internal/query/server"
+	"github.com/docket-queue/docket/internal/query/whatif"
 	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/sim"
 )
@@ -44,8 +44,8 @@ func read(t *testing.T, file io.Reader) (log []store.Record) {
 	return log
 }
 
-func over(t *testing.T, log []store.Record) *archive.Archive {
-	return archive.New(t.Context(), archive.Options{Log: archive.Ended(logtest.Each(log))})
+func over(t *testing.T, log []store.Record) *server.Archive {
+	return server.New(t.Context(), server.Options{Log: server.Ended(logtest.Each(log))})
 }
 
 func raw(t *testing.T, a query.Answerer, v query.Viewer, q query.Request) string {
@@ -179,7 +179,7 @@ func TestNoChangeMakesNoDifference(t *testing.T) {
 	started, given := 0, 0
 	eachLog(t, func(t *testing.T, log []store.Record) {
 		objects := unedited(t, log)
-		report, err := archive.WhatIf(t.Context(), logtest.Each(log), whatif.Changes{Objects: objects}, func(int, int) {})
+		report, err := server.WhatIf(t.Context(), logtest.Each(log), whatif.Changes{Objects: objects}, func(int, int) {})
 		must(t, err)
 		if given += len(objects); report.Differs {
 			t.Errorf("it differs: %+v", report)

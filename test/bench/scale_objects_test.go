@@ -18,7 +18,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/observe"
 )
 
@@ -37,7 +37,7 @@ type site struct {
 
 const gpu corev1.ResourceName = "nvidia.com/gpu"
 
-var siteConfig = &events.Config{Kinds: []events.Kind{jobkinds.BatchJob}}
+var siteConfig = &events.Config{Kinds: []events.Kind{jobs.BatchJob}}
 
 func uidOf(kind events.Kind, name string) types.UID {
 	sum := sha256.Sum256([]byte(string(kind) + "/" + name))
@@ -108,21 +108,21 @@ func (s *site) work(i int) observe.Seen {
 		}}
 	}
 	job := &batchv1.Job{
-		ObjectMeta: s.meta(jobkinds.BatchJob, team, name),
+		ObjectMeta: s.meta(jobs.BatchJob, team, name),
 		Spec:       batchv1.JobSpec{Suspend: new(true), Parallelism: new(int32(1)), Completions: new(int32(1)), Template: s.template(i)},
 	}
 	uid := string(job.UID)
 	job.Labels = map[string]string{api.QueueLabel: queue}
 	job.Spec.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{batchv1.ControllerUidLabel: uid}}
 	job.Spec.Template.Labels = map[string]string{batchv1.ControllerUidLabel: uid, "controller-uid": uid, batchv1.JobNameLabel: name, "job-name": name}
-	return observe.Seen{Kind: jobkinds.BatchJob, Object: job}
+	return observe.Seen{Kind: jobs.BatchJob, Object: job}
 }
 
 // workloadOf returns, for its fact, the Workload that the actuator creates for a Job.
 func (s *site) workloadOf(i int) observe.Seen {
-	job := jobkinds.Of(s.work(i).Object)
+	job := jobs.Of(s.work(i).Object)
 	w := &v1beta2.Workload{
-		ObjectMeta: s.meta(events.KindWorkload, job.GetNamespace(), jobkinds.WorkloadName(job, false)),
+		ObjectMeta: s.meta(events.KindWorkload, job.GetNamespace(), jobs.WorkloadName(job, false)),
 		Spec:       v1beta2.WorkloadSpec{QueueName: job.GetLabels()[api.QueueLabel], PodSets: job.PodSets()},
 	}
 	w.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(job, job.GVK())}

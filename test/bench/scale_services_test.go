@@ -21,11 +21,11 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/dispatch"
-	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/internal/metrics"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/writequeue"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
 )
@@ -107,7 +107,7 @@ func (r *role) ingest() {
 type standIn struct {
 	site       *site
 	cache      *plan.Cache
-	dispatcher *dispatch.Dispatcher
+	dispatcher *writequeue.Dispatcher
 	version    uint64
 	// facts counts those of work. planned counts the Workloads whose status was first written.
 	facts, planned int
@@ -119,7 +119,7 @@ func (r *role) actuate() {
 	f, follower, err := fold.Resume(ctx, must(store.Open(ctx, must(nats.Connect(r.NATS)))), fold.Options{})
 	check(err)
 	a := &standIn{site: &r.Site, cache: plan.NewCache()}
-	a.dispatcher = dispatch.New(f.State, a.cache)
+	a.dispatcher = writequeue.New(f.State, a.cache)
 	recorder := metrics.NewRecorder(f.State, a.cache)
 	f.Watcher = recorder
 	for _, item := range r.Site.setting() {
@@ -147,13 +147,13 @@ func (r *role) actuate() {
 		}
 		now := service.Now()
 		a.dispatcher.Changed(now)
-		var sent []*dispatch.Request
+		var sent []*writequeue.Request
 		for r := a.dispatcher.Next(now); r != nil; r = a.dispatcher.Next(now) {
 			sent = append(sent, r)
 		}
 		before := a.planned
 		for _, r := range sent {
-			if result := a.dispatcher.Done(r, dispatch.Outcome{Object: a.answer(r.Write)}, now); result != dispatch.Took {
+			if result := a.dispatcher.Done(r, writequeue.Outcome{Object: a.answer(r.Write)}, now); result != writequeue.Took {
 				panic(fmt.Sprintf("tried to %s: %s", r.Doing, result))
 			}
 			recorder.Wrote(r, now)

@@ -15,9 +15,9 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/fold"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/log/logtest"
 	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/e2e/story"
 )
@@ -89,20 +89,20 @@ func (f *feeder) until(count *int, n int) {
 }
 
 // submit publishes n Jobs and, once they are queued, the objects of their Workloads.
-func (f *feeder) submit(n int) (jobs, workloads []events.Fact) {
+func (f *feeder) submit(n int) (submitted, workloads []events.Fact) {
 	for i := range n {
 		job := logtest.Job(fmt.Sprint("train-", f.opened+i), 1)
 		o := job.Object
 		o.UID = events.UID(uuid.NewString())
-		jobs, workloads = append(jobs, job), append(workloads, events.Fact{Object: &events.Object{
+		submitted, workloads = append(submitted, job), append(workloads, events.Fact{Object: &events.Object{
 			Kind: events.KindWorkload, UID: events.UID(uuid.NewString()), Namespace: o.Namespace, Name: o.Job.WorkloadName, Created: o.Created,
-			Owner: &events.Owner{Kind: jobkinds.BatchJob, UID: o.UID}, Workload: &events.Workload{Spec: o.Job.Spec},
+			Owner: &events.Owner{Kind: jobs.BatchJob, UID: o.UID}, Workload: &events.Workload{Spec: o.Job.Spec},
 		}})
 	}
-	f.publish(jobs...)
+	f.publish(submitted...)
 	f.until(&f.opened, f.opened+n)
 	f.publish(workloads...)
-	return jobs, workloads
+	return submitted, workloads
 }
 
 func (f *feeder) metric(name string) float64 {

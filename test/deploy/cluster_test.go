@@ -23,14 +23,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/docket-queue/docket/internal/controlplane"
+	"github.com/docket-queue/docket/internal/kube/localcluster"
 	"github.com/docket-queue/docket/test/e2e/story"
 )
 
 // A cluster is a control plane whose kubelet, DNS and Service proxy the test plays.
 type cluster struct {
 	*machine
-	plane *controlplane.ControlPlane
+	plane *localcluster.ControlPlane
 	helm  string
 	dir   string
 	// home is the release's namespace.
@@ -59,7 +59,7 @@ func newCluster(t *testing.T) *cluster {
 	c.machine = newMachine(&story.Story{T: t}, c.lookUp)
 	socket := filepath.Join(c.dir, "proxy")
 	proxy, listener := &http.Server{Handler: http.HandlerFunc(c.proxy)}, must(net.Listen("unix", socket))
-	plane, err := controlplane.Start(t.Context(), controlplane.Options{APIServerFlags: map[string]string{
+	plane, err := localcluster.Start(t.Context(), localcluster.Options{APIServerFlags: map[string]string{
 		"egress-selector-config-file": write(c.dir+"/egress.yaml", fmt.Sprintf(egress, socket)),
 		"enable-admission-plugins":    "OwnerReferencesPermissionEnforcement",
 		"audit-policy-file":           write(c.dir+"/audit.yaml", auditPolicy),

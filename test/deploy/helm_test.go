@@ -22,7 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds/described"
+	"github.com/docket-queue/docket/internal/jobs/framework"
 	"github.com/docket-queue/docket/test/e2e/story"
 )
 
@@ -118,7 +118,7 @@ func (c *cluster) checkBatchRoles() {
 
 func (c *cluster) upgradeToEverything() {
 	frameworks := []string{"batch/job", "deployment", "statefulset", "leaderworkerset.x-k8s.io/leaderworkerset"}
-	for _, kind := range described.Known() {
+	for _, kind := range framework.Known() {
 		frameworks = append(frameworks, kind.Framework)
 	}
 	upgrade := []string{

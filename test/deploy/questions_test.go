@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/docket-queue/docket/internal/install"
+	"github.com/docket-queue/docket/internal/kube/install"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/test/e2e/story"
 )

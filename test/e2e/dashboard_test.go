@@ -8,7 +8,7 @@ import (
 	"github.com/docket-queue/docket/test/e2e/story"
 )
 
-// The page itself is tested in internal/ui.
+// The page itself is tested in internal/cli/dashboard.
 func TestDashboardOfALiveCluster(t *testing.T) {
 	s := story.Shared(t)
 	s.Queue("q", 1)

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/test/e2e/story"
 )
 
@@ -40,7 +40,7 @@ spec:
 type leaderWorkerSet struct {
 	s        *story.Story
 	object   *unstructured.Unstructured
-	stored   pods.LeaderWorkerSet // with what the webhook added
+	stored   podgroup.LeaderWorkerSet // with what the webhook added
 	leaders  statefulSet
 	replicas [][]*corev1.Pod
 }
@@ -52,14 +52,14 @@ func submitLeaderWorkerSet(s *story.Story) *leaderWorkerSet {
 	submitCustom(s, l.object)
 	s.Must(runtime.DefaultUnstructuredConverter.FromUnstructured(l.object.Object, &l.stored))
 	owner := metav1.NewControllerRef(l.object, l.object.GroupVersionKind())
-	l.leaders = l.createSet(owner, *l.stored.Spec.Template.Leader.DeepCopy(), pods.LWSWorkerLabel, "0", 0, 0)
+	l.leaders = l.createSet(owner, *l.stored.Spec.Template.Leader.DeepCopy(), podgroup.LWSWorkerLabel, "0", 0, 0)
 	return l
 }
 
 // createSet creates a StatefulSet that has its owner's name, and whose pods share an index label.
 func (l *leaderWorkerSet) createSet(owner *metav1.OwnerReference, pod corev1.PodTemplateSpec, key, index string, first, count int32) statefulSet {
 	l.s.Helper()
-	selector := map[string]string{pods.LWSNameLabel: l.object.GetName(), key: index}
+	selector := map[string]string{podgroup.LWSNameLabel: l.object.GetName(), key: index}
 	pod.Labels = labels.Merge(pod.Labels, selector)
 	set := &appsv1.StatefulSet{ObjectMeta: l.s.Meta(owner.Name), Spec: appsv1.StatefulSetSpec{
 		Replicas: &count, Ordinals: &appsv1.StatefulSetOrdinals{Start: first}, Selector: &metav1.LabelSelector{MatchLabels: selector},
@@ -85,11 +85,11 @@ func (l *leaderWorkerSet) scale(replicas int) {
 	l.s.Patch(l.object, fmt.Sprintf(`{"spec": {"replicas": %d}}`, replicas))
 	l.leaders.scale(int32(replicas))
 	for index := len(l.replicas); index < replicas; index++ {
-		leader, template := l.number(l.leaders, pods.LWSIndexLabel, index), *l.stored.Spec.Template.Worker.DeepCopy()
-		metav1.SetMetaDataAnnotation(&template.ObjectMeta, pods.LWSLeaderAnnotation, leader.Name)
+		leader, template := l.number(l.leaders, podgroup.LWSIndexLabel, index), *l.stored.Spec.Template.Worker.DeepCopy()
+		metav1.SetMetaDataAnnotation(&template.ObjectMeta, podgroup.LWSLeaderAnnotation, leader.Name)
 		owner := metav1.NewControllerRef(leader, corev1.SchemeGroupVersion.WithKind("Pod"))
-		workers := l.createSet(owner, template, pods.LWSIndexLabel, strconv.Itoa(index), 1, 2)
-		l.replicas = append(l.replicas, []*corev1.Pod{leader, l.number(workers, pods.LWSWorkerLabel, 1), l.number(workers, pods.LWSWorkerLabel, 2)})
+		workers := l.createSet(owner, template, podgroup.LWSIndexLabel, strconv.Itoa(index), 1, 2)
+		l.replicas = append(l.replicas, []*corev1.Pod{leader, l.number(workers, podgroup.LWSWorkerLabel, 1), l.number(workers, podgroup.LWSWorkerLabel, 2)})
 	}
 	for _, pod := range slices.Concat(l.replicas[replicas:]...) {
 		l.s.Gone(pod)

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/manifests"
+	"github.com/docket-queue/docket/internal/cli/manifests"
 	"github.com/docket-queue/docket/test/e2e/story"
 )
 
@@ -21,7 +21,7 @@ import (
 // manifests that were applied to it.
 func TestAClustersDumpReadsAsItsManifests(t *testing.T) {
 	s := story.Shared(t)
-	file, err := os.ReadFile("../../internal/manifests/testdata/clean.yaml")
+	file, err := os.ReadFile("../../internal/cli/manifests/testdata/clean.yaml")
 	s.Must(err)
 	clean := strings.ReplaceAll(string(file), "story-", s.Global(""))
 	s.Apply(clean)

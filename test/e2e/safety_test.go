@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/test/e2e/story"
 )
 
@@ -55,7 +55,7 @@ func workOfEachKind(s *story.Story) (set statefulSet, untouched func() error) {
 func TestRunningWorkOutlivesItsLogAndItsWorkloads(t *testing.T) {
 	s := story.Alone(t, story.Options{Config: podKinds})
 	_, untouched := workOfEachKind(s)
-	record := s.Job("train").Annotations[jobkinds.RecordAnnotation]
+	record := s.Job("train").Annotations[jobs.RecordAnnotation]
 	s.Submit("forged", "q", 1)
 	s.Waits("forged")
 
@@ -65,7 +65,7 @@ func TestRunningWorkOutlivesItsLogAndItsWorkloads(t *testing.T) {
 		s.Patch(&w, `{"metadata": {"finalizers": null}}`)
 		s.Delete(&w)
 	}
-	s.Patch(s.Job("forged"), `{"metadata": {"annotations": {"`+jobkinds.RecordAnnotation+`": "`+record+`"}}, "spec": {"suspend": false}}`)
+	s.Patch(s.Job("forged"), `{"metadata": {"annotations": {"`+jobs.RecordAnnotation+`": "`+record+`"}}, "spec": {"suspend": false}}`)
 	s.Must(s.Docket.Start())
 
 	s.Waits("forged")

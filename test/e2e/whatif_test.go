@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/whatif"
+	"github.com/docket-queue/docket/internal/query/whatif"
 	"github.com/docket-queue/docket/test/e2e/story"
 )
 

@@ -23,7 +23,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/e2e/story"
 )
@@ -272,7 +272,7 @@ func (s scene) listsJobsAfter(seq uint64) bool {
 		}
 		facts, err := events.DecodeFacts(record.Data)
 		s.Must(err)
-		if slices.ContainsFunc(facts, func(f events.Fact) bool { return f.List != nil && f.List.End && f.List.Kind == jobkinds.BatchJob }) {
+		if slices.ContainsFunc(facts, func(f events.Fact) bool { return f.List != nil && f.List.End && f.List.Kind == jobs.BatchJob }) {
 			return true
 		}
 	}

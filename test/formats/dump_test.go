@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/fold"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/stored"
+	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/log/stored"
 	"github.com/docket-queue/docket/store"
 )
 

@@ -22,11 +22,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/broker"
 	"github.com/docket-queue/docket/internal/decide"
-	"github.com/docket-queue/docket/internal/fold"
-	"github.com/docket-queue/docket/internal/replay"
-	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/log/broker"
+	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/log/logtest"
+	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/projections"
 	"github.com/docket-queue/docket/store"
 )

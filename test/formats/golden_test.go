@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/store"
 )
 

@@ -17,9 +17,9 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/described"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/framework"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
 )
@@ -51,7 +51,7 @@ func specHashes(spec *events.Spec) string {
 func hashes(objects []byte) string {
 	var text strings.Builder
 	var observer observe.Observer
-	crews, runtimes := pods.NewIndex(), map[string]*described.Runtime{}
+	crews, runtimes := podgroup.NewIndex(), map[string]*framework.Runtime{}
 	for line := range bytes.Lines(objects) {
 		head := parse[metav1.PartialObjectMetadata](line)
 		say := func(hashes ...any) { fmt.Fprint(&text, head.Kind, " ", head.Name, " ", fmt.Sprintln(hashes...)) }
@@ -66,22 +66,22 @@ func hashes(objects []byte) string {
 			for _, observer := range []observe.Observer{observer, {NoPartial: true, NoTopology: true}} {
 				say(specHashes(observer.Object(observe.Seen{Kind: events.KindWorkload, Object: w}).Workload.Spec))
 			}
-			say("role", pods.RoleHash(&w.Spec.PodSets[0].Template.Spec), "request", ledger.Shortened(strings.Repeat(w.Name, 40)))
+			say("role", podgroup.RoleHash(&w.Spec.PodSets[0].Template.Spec), "request", ledger.Shortened(strings.Repeat(w.Name, 40)))
 		case "Job":
-			job(jobkinds.BatchJob, parse[batchv1.Job](line))
+			job(jobs.BatchJob, parse[batchv1.Job](line))
 		case "Pod":
-			observe.Enlist(crews, observe.Seen{Kind: pods.Pod, Object: parse[corev1.Pod](line)}, false, false)
+			observe.Enlist(crews, observe.Seen{Kind: podgroup.Pod, Object: parse[corev1.Pod](line)}, false, false)
 		case "StatefulSet":
-			observe.Enlist(crews, observe.Seen{Kind: pods.StatefulSet, Object: parse[appsv1.StatefulSet](line)}, false, false)
+			observe.Enlist(crews, observe.Seen{Kind: podgroup.StatefulSet, Object: parse[appsv1.StatefulSet](line)}, false, false)
 		case "LeaderWorkerSet":
-			observe.Enlist(crews, observe.Seen{Kind: jobkinds.KindOf(pods.LWSGVK), Object: parse[pods.LeaderWorkerSet](line)}, false, false)
+			observe.Enlist(crews, observe.Seen{Kind: jobs.KindOf(podgroup.LWSGVK), Object: parse[podgroup.LeaderWorkerSet](line)}, false, false)
 		case "TrainingRuntime":
-			r := must(described.DecodeRuntime(line))
+			r := must(framework.DecodeRuntime(line))
 			runtimes[r.Namespace+"/"+r.Name] = r
 		default:
-			kinds := described.Known()
-			kind := kinds[slices.IndexFunc(kinds, func(k *described.Kind) bool { return k.GVK.Kind == head.Kind })]
-			job(kind.Name(), must(kind.DecodeWith(line, func(namespace, name string) *described.Runtime { return runtimes[namespace+"/"+name] })))
+			kinds := framework.Known()
+			kind := kinds[slices.IndexFunc(kinds, func(k *framework.Kind) bool { return k.GVK.Kind == head.Kind })]
+			job(kind.Name(), must(kind.DecodeWith(line, func(namespace, name string) *framework.Runtime { return runtimes[namespace+"/"+name] })))
 		}
 	}
 	for _, crew := range crews.Crews() {

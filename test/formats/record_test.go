@@ -12,10 +12,10 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/docket-queue/docket/internal/fold"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/replay"
-	"github.com/docket-queue/docket/internal/replay/logtest"
+	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/log/logtest"
+	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/sim"
 )

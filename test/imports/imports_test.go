@@ -19,12 +19,12 @@ const (
 )
 
 var pure = []string{
-	"events", "internal/api", "internal/jobkinds", "internal/jobrules", "internal/observe", "internal/ledger",
-	"internal/decide", "internal/explain", "internal/plan", "internal/dispatch", "internal/metrics", "internal/suppose", "internal/answer",
-	"internal/whatif", "internal/query", "internal/quick", "internal/packed", "internal/stored", "internal/frozen", "internal/lease",
+	"events", "internal/api", "internal/jobs", "internal/jobs/jobrules", "internal/observe", "internal/ledger",
+	"internal/decide", "internal/explain", "internal/plan", "internal/plan/writequeue", "internal/metrics", "internal/query/sandbox", "internal/query/answer",
+	"internal/query/whatif", "internal/query", "internal/log/fastcbor", "internal/plan/packed", "internal/log/stored", "internal/log/frozen", "internal/kube/lease",
 }
 
-func isPure(name string) bool { return under(name, pure...) && name != "internal/query/web" }
+func isPure(name string) bool { return under(name, pure...) && name != "internal/query/httpapi" }
 
 var impure = []string{
 	"os", "net/http", "syscall", "log", "sync/atomic", "math/rand", "crypto/rand", "github.com/nats-io", "github.com/cockroachdb/pebble",
@@ -38,8 +38,8 @@ var clocks = []string{"time.Now", "time.Since", "time.Until", "time.Sleep", "tim
 
 // forbidden lists what a package must not import, even through others.
 var forbidden = map[string][]string{
-	"internal/ledger":    {"internal/api", "internal/jobkinds"},
-	"internal/decide":    {"internal/api", "internal/jobkinds"},
+	"internal/ledger":    {"internal/api", "internal/jobs"},
+	"internal/decide":    {"internal/api", "internal/jobs"},
 	"internal/plan":      {"internal/decide"},
 	"internal/ingest":    {"internal/scheduler", "internal/actuator", "internal/decide"},
 	"internal/scheduler": {"internal/ingest", "internal/actuator"},

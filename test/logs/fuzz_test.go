@@ -9,8 +9,8 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide"
 	"github.com/docket-queue/docket/internal/explain"
-	"github.com/docket-queue/docket/internal/fold"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/sim"
 )

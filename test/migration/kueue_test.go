@@ -19,8 +19,8 @@ import (
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/test/e2e/story"
 )
 
@@ -146,7 +146,7 @@ func (k kueue) job(name, queue string, count, minCount, priority int32) (*batchv
 	k.Create(job)
 	podSet.Template = corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{batchv1.JobNameLabel: name}}, Spec: job.Spec.Template.Spec}
 	w := &v1beta2.Workload{
-		ObjectMeta: k.Meta(jobkinds.WorkloadName(jobkinds.Of(job), false)),
+		ObjectMeta: k.Meta(jobs.WorkloadName(jobs.Of(job), false)),
 		Spec:       v1beta2.WorkloadSpec{QueueName: queue, Priority: &priority, PodSets: []v1beta2.PodSet{*podSet.DeepCopy()}},
 	}
 	w.Finalizers, w.Labels = []string{api.InUseFinalizer}, map[string]string{api.JobUIDLabel: string(job.UID)}
@@ -203,7 +203,7 @@ func (k kueue) group(g story.Group) (members []*corev1.Pod, w *v1beta2.Workload)
 		pod.Labels[api.ManagedKey], pod.Finalizers, pod.Spec.SchedulingGates = "true", []string{api.ManagedKey}, slices.Clone(gates)
 		defaulted := pod.DeepCopy()
 		k.Must(k.Client.Create(k.Context(), defaulted, client.DryRunAll))
-		pod.Annotations[api.RoleHashAnnotation] = pods.RoleHash(&defaulted.Spec)
+		pod.Annotations[api.RoleHashAnnotation] = podgroup.RoleHash(&defaulted.Spec)
 		k.Create(pod)
 		members, w.OwnerReferences = append(members, pod), append(w.OwnerReferences, ownerOf("Pod", "v1", pod))
 	}
@@ -237,13 +237,13 @@ func (k kueue) statefulSet(name, queue string, replicas int32) (members []*corev
 	}}
 	set.Labels = map[string]string{api.QueueLabel: queue}
 	k.Create(set)
-	census := pods.Census{Crew: &pods.Crew{Key: pods.Key{Kind: pods.StatefulSet, Name: name}, Parent: pods.ParentOf(set)}}
+	census := podgroup.Census{Crew: &podgroup.Crew{Key: podgroup.Key{Kind: podgroup.StatefulSet, Name: name}, Parent: podgroup.ParentOf(set)}}
 	w = &v1beta2.Workload{ObjectMeta: k.Meta(census.WorkloadName(false)), Spec: v1beta2.WorkloadSpec{QueueName: queue, Priority: new(int32(0)), PodSets: []v1beta2.PodSet{{
 		Name: v1beta2.DefaultPodSetName, Count: replicas, Template: corev1.PodTemplateSpec{Spec: set.Spec.Template.Spec},
 		TopologyRequest: &v1beta2.PodSetTopologyRequest{PodIndexLabel: new(appsv1.PodIndexLabel)},
 	}}}}
 	w.Labels, w.OwnerReferences = map[string]string{api.JobUIDLabel: string(set.UID)}, []metav1.OwnerReference{ownerOf("StatefulSet", "apps/v1", set)}
-	w.Annotations = map[string]string{api.GroupWorkloadAnnotation: "true", api.OwnerGVKAnnotation: pods.StatefulSetGVK.String(), api.OwnerNameAnnotation: name}
+	w.Annotations = map[string]string{api.GroupWorkloadAnnotation: "true", api.OwnerGVKAnnotation: podgroup.StatefulSetGVK.String(), api.OwnerNameAnnotation: name}
 	for i := range replicas {
 		pod := &corev1.Pod{ObjectMeta: k.Meta(fmt.Sprint(name, "-", i))}
 		k.Eventually(pod.Name+" exists", func() error { return k.Client.Get(k.Context(), client.ObjectKeyFromObject(pod), pod) })

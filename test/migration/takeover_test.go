@@ -14,7 +14,7 @@ import (
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/test/e2e/story"
 )
 
@@ -200,7 +200,7 @@ func (k kueue) leaveEvictions() []*corev1.Pod {
 	for _, member := range members {
 		pod := k.Pod(member.Name)
 		pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{
-			Type: pods.TerminationTarget, Status: corev1.ConditionTrue, Reason: "WorkloadEvictedDueToPreempted",
+			Type: podgroup.TerminationTarget, Status: corev1.ConditionTrue, Reason: "WorkloadEvictedDueToPreempted",
 		})
 		pod.Status.Phase = corev1.PodFailed // the stand-in for the nodes would drop that condition as it ends the pod
 		k.Must(k.Client.Status().Update(k.Context(), pod, client.FieldOwner(kueueManager)))

@@ -19,7 +19,7 @@ import (
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/test/e2e/story"
 )
 
@@ -96,7 +96,7 @@ func TestGoingBackWaitsForStatus(t *testing.T) {
 	s.Patch(s.Job("train"), stopped)
 	docket(s, 0, []string{"check"})
 	docket(s, 0, uninstall("--for-kueue"), "stamp from 1 Job")
-	s.Must(story.Equal("the stamp", s.Job("train").Annotations[jobkinds.StampAnnotation], ""))
+	s.Must(story.Equal("the stamp", s.Job("train").Annotations[jobs.StampAnnotation], ""))
 
 	// A Docket that comes back keeps the Job running, even with that stamp.
 	s.Patch(s.Job("train"), stopped)

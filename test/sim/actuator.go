@@ -8,13 +8,13 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/dispatch"
-	"github.com/docket-queue/docket/internal/fold"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
-	"github.com/docket-queue/docket/internal/lease"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/kube/lease"
+	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/internal/metrics"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/writequeue"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -23,7 +23,7 @@ type actuator struct {
 	process
 	log        *log
 	fold       *fold.Fold
-	dispatcher *dispatch.Dispatcher
+	dispatcher *writequeue.Dispatcher
 	unlisted   map[events.Kind]bool
 	fleet      *fleet
 	recorder   *metrics.Recorder
@@ -39,7 +39,7 @@ type actuator struct {
 func (d *docket) startActuator() {
 	a := &actuator{process: process{docket: d}, log: d.log, fold: d.resume(newDisk()), unlisted: map[events.Kind]bool{}}
 	cache := plan.NewCache()
-	a.dispatcher, a.recorder = dispatch.New(a.fold.State, cache), metrics.NewRecorder(a.fold.State, cache)
+	a.dispatcher, a.recorder = writequeue.New(a.fold.State, cache), metrics.NewRecorder(a.fold.State, cache)
 	a.fold.Watcher, a.stamps = a.recorder, a.fold.State.Log
 	a.dispatcher.Sign(signingKey)
 	a.after(a.Lag(), a.readLeases)
@@ -50,7 +50,7 @@ func (d *docket) startActuator() {
 	if logged := &a.fold.State.Config; len(logged.Kinds) > len(config.Kinds) { // some drain
 		config = logged
 	}
-	for _, kind := range slices.Concat(plan.Kinds, pods.Watched(config.Kinds), observe.Watched(config)[len(observe.Kinds):]) {
+	for _, kind := range slices.Concat(plan.Kinds, podgroup.Watched(config.Kinds), observe.Watched(config)[len(observe.Kinds):]) {
 		a.follow(&a.process, kind)
 	}
 	a.followPods()
@@ -159,7 +159,7 @@ var (
 )
 
 // send lets a request land even if its sender has died meanwhile.
-func (a *actuator) send(r *dispatch.Request) {
+func (a *actuator) send(r *writequeue.Request) {
 	a.sent = append(a.sent, r.Write)
 	server, reachable := a.api, func() bool { return true }
 	if l := a.fleet.links[r.Worker]; l != nil {
@@ -198,21 +198,21 @@ func (a *actuator) send(r *dispatch.Request) {
 	})
 }
 
-func (a *actuator) finish(r *dispatch.Request, server *cluster.Server, reachable bool, reply cluster.Object, err error) {
-	var outcome dispatch.Outcome
+func (a *actuator) finish(r *writequeue.Request, server *cluster.Server, reachable bool, reply cluster.Object, err error) {
+	var outcome writequeue.Outcome
 	if err != nil {
 		outcome.Err, outcome.Conflict = err.Error(), errors.Is(err, cluster.ErrConflict)
 		reply = server.Get(r.Target)
 	}
 	if !reachable {
-		outcome = dispatch.Outcome{Err: errUnreachable.Error()}
+		outcome = writequeue.Outcome{Err: errUnreachable.Error()}
 	} else if errors.Is(err, errThrottled) {
-		outcome = dispatch.Outcome{Err: err.Error(), Throttled: true, RetryAfter: 1000}
+		outcome = writequeue.Outcome{Err: err.Error(), Throttled: true, RetryAfter: 1000}
 	} else if outcome.Gone = reply == nil; reply != nil {
 		outcome.Object = plan.NewLive(cluster.Seen(r.Target.Kind, reply))
 	}
 	result := a.dispatcher.Done(r, outcome, a.millis())
-	if result == dispatch.Took {
+	if result == writequeue.Took {
 		a.recorder.Wrote(r, a.millis())
 	}
 	if r.Unit != "" {

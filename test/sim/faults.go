@@ -7,7 +7,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
@@ -48,7 +48,7 @@ func (w *world) crashes() bool { return w.storming && w.faults.crashes && w.oneI
 // webhook is other people's policies and webhooks. They act on Docket's starts and stops.
 func (w *world) webhook(old, next cluster.Object) error {
 	job, isJob := next.(*batchv1.Job)
-	stamped := jobkinds.StampOf(old) != jobkinds.StampOf(next)
+	stamped := jobs.StampOf(old) != jobs.StampOf(next)
 	if !isJob && stamped && w.faults.refuseUntil.After(w.now) {
 		return errors.New("a policy denies the request")
 	}

@@ -9,11 +9,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/log/replay"
+	"github.com/docket-queue/docket/internal/log/stored"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/replay"
-	"github.com/docket-queue/docket/internal/stored"
 	"github.com/docket-queue/docket/test/sim/cluster"
 	"github.com/docket-queue/docket/test/sim/reference"
 )
@@ -66,7 +66,7 @@ func (w *world) checkFacts(s *ledger.State) {
 			w.fail("the log does not have %s %s as it is", fact.Kind, fact.Name)
 		}
 	}
-	observer, crews := observe.For(w.config, w.log.level), pods.NewIndex()
+	observer, crews := observe.For(w.config, w.log.level), podgroup.NewIndex()
 	if w.log.level >= events.Format2 {
 		observer.Key = signingKey
 	}
@@ -75,7 +75,7 @@ func (w *world) checkFacts(s *ledger.State) {
 			check(observer.Object(cluster.Seen(kind, o)))
 		}
 	}
-	for _, kind := range pods.Watched(w.config.Kinds) {
+	for _, kind := range podgroup.Watched(w.config.Kinds) {
 		for _, o := range cluster.List[cluster.Object](w.api, kind) {
 			observe.Enlist(crews, cluster.Seen(kind, o), false, false)
 		}

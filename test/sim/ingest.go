@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
-	"github.com/docket-queue/docket/internal/lease"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/kube/lease"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/store"
 )
@@ -75,7 +75,7 @@ func (in *ingest) open(config *events.Config, served lease.Served, diverged [][]
 			}))
 	}
 	crews := observe.NewCrewFeed(config, in.level).With(signingKey)
-	for _, kind := range pods.Watched(config.Kinds) {
+	for _, kind := range podgroup.Watched(config.Kinds) {
 		in.sources = append(in.sources, in.watch(kind,
 			func(items []observe.Seen, version string) {
 				if version == "" {

@@ -6,15 +6,15 @@ import (
 	"time"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/lease"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/kube/lease"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
 // signingKey stands in for the Secret.
-var signingKey = jobkinds.Key{1}
+var signingKey = jobs.Key{1}
 
 // docket is one installation. The world's own is the one that the checks are about.
 type docket struct {

@@ -10,9 +10,9 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
-	"github.com/docket-queue/docket/internal/lease"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/kube/lease"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/sim/cluster"
@@ -156,8 +156,8 @@ func (w *world) relist(kind events.Kind) {
 
 func (w *world) slipConfiguration() {
 	slip := *w.config
-	slip.Kinds = pick(w.clock, []events.Kind{jobkinds.BatchJob}, nil, slices.DeleteFunc(slices.Clone(slip.Kinds), func(kind events.Kind) bool {
-		return kind == pods.StatefulSet || kind == cluster.TrainingKind
+	slip.Kinds = pick(w.clock, []events.Kind{jobs.BatchJob}, nil, slices.DeleteFunc(slices.Clone(slip.Kinds), func(kind events.Kind) bool {
+		return kind == podgroup.StatefulSet || kind == cluster.TrainingKind
 	}))
 	slip.NoPartial = w.oneIn(2)
 	if slip.PodsReady == nil && w.oneIn(2) { // the default
@@ -175,7 +175,7 @@ func (w *world) slipConfiguration() {
 
 // unserveKind has a kind answer 404, or 403, to all who watch it.
 func (w *world) unserveKind() {
-	kind := pick(w.clock, slices.DeleteFunc(slices.Clone(w.config.Kinds), func(kind events.Kind) bool { return kind == pods.Group })...)
+	kind := pick(w.clock, slices.DeleteFunc(slices.Clone(w.config.Kinds), func(kind events.Kind) bool { return kind == podgroup.Group })...)
 	w.unserve(kind)
 	w.lasting(w.upTo(longestFault), func() { w.unserve("") })
 }
@@ -203,10 +203,10 @@ func (w *world) deselectNamespace() {
 
 // resetAnnotations is a tool that knows nothing of Docket's, at work on a job whose admission shows.
 func (w *world) resetAnnotations() {
-	editAny(w, pick(w.clock, jobkinds.BatchJob, jobkinds.BatchJob, pods.Pod, cluster.TrainingKind), func(o cluster.Object) {
+	editAny(w, pick(w.clock, jobs.BatchJob, jobs.BatchJob, podgroup.Pod, cluster.TrainingKind), func(o cluster.Object) {
 		if w.runsShown(o) {
-			delete(o.GetAnnotations(), jobkinds.StampAnnotation)
-			delete(o.GetAnnotations(), jobkinds.RecordAnnotation)
+			delete(o.GetAnnotations(), jobs.StampAnnotation)
+			delete(o.GetAnnotations(), jobs.RecordAnnotation)
 		}
 	})
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
@@ -50,7 +50,7 @@ func (w *world) checkCluster(s *ledger.State) {
 			w.checkWorkload(wl, job, entry)
 		}
 	}
-	for _, job := range cluster.List[*batchv1.Job](w.api, jobkinds.BatchJob) {
+	for _, job := range cluster.List[*batchv1.Job](w.api, jobs.BatchJob) {
 		if entry := s.Objects[events.UID(job.UID)].Entry; !over(job) && (entry == nil || !entry.Remote() || !w.stopping(entry)) {
 			w.checkJob(job, workloadOf[job])
 		}

@@ -10,30 +10,30 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
 func staying(pod *corev1.Pod) bool { return pod.DeletionTimestamp == nil && !cluster.Done(pod) }
-func running(pod *corev1.Pod) bool { return staying(pod) && !pods.IsGated(pod) }
+func running(pod *corev1.Pod) bool { return staying(pod) && !podgroup.IsGated(pod) }
 
 func told(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == pods.TerminationTarget })
+	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == podgroup.TerminationTarget })
 }
 
 func (w *world) podsOfCrew(crew events.UID) []*corev1.Pod {
-	return slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, pods.Pod), func(pod *corev1.Pod) bool {
-		m := pods.MemberOf(pod)
+	return slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, podgroup.Pod), func(pod *corev1.Pod) bool {
+		m := podgroup.MemberOf(pod)
 		return m == nil || m.Key.UID != crew
 	})
 }
 
 // checkPodChange checks each ungating and each stop as it reaches the cluster.
 func (w *world) checkPodChange(old, pod *corev1.Pod) {
-	m := pods.MemberOf(pod)
+	m := podgroup.MemberOf(pod)
 	if old == nil || m == nil || w.writer == nil || m.Stamp.Log != w.writer.stamps {
 		return
 	}
@@ -43,7 +43,7 @@ func (w *world) checkPodChange(old, pod *corev1.Pod) {
 	if told(pod) && !told(old) && current && !m.Gated && !w.steady { // a story may resize it
 		w.fail("pod %s is stopped while it is admitted", pod.Name)
 	}
-	if !pods.IsGated(old) || m.Gated {
+	if !podgroup.IsGated(old) || m.Gated {
 		return
 	}
 	if w.seen["ungate"]++; current && entry.Entry.Remote() {
@@ -72,25 +72,25 @@ func (a *audit) checkCrewRelease(w *ledger.Workload) {
 // checkPods checks an idle cluster's pods as a user sees them.
 func (w *world) checkPods(s *ledger.State) {
 	crews := map[events.UID]bool{}
-	for _, pod := range cluster.List[*corev1.Pod](w.api, pods.Pod) {
-		if m := pods.MemberOf(pod); m != nil && !crews[m.Key.UID] {
+	for _, pod := range cluster.List[*corev1.Pod](w.api, podgroup.Pod) {
+		if m := podgroup.MemberOf(pod); m != nil && !crews[m.Key.UID] {
 			crews[m.Key.UID] = true
 			w.checkCrew(m.Key, w.podsOfCrew(m.Key.UID), s.Objects[m.Key.UID].Entry)
 		}
 	}
 }
 
-func (w *world) workloadOf(key pods.Key) *v1beta2.Workload {
+func (w *world) workloadOf(key podgroup.Key) *v1beta2.Workload {
 	for _, wl := range cluster.List[*v1beta2.Workload](w.api, events.KindWorkload) {
 		owner := metav1.GetControllerOfNoCopy(wl)
-		if crew, _ := pods.CrewOf(wl); crew.UID == key.UID || (owner != nil && owner.UID == types.UID(key.UID)) {
+		if crew, _ := podgroup.CrewOf(wl); crew.UID == key.UID || (owner != nil && owner.UID == types.UID(key.UID)) {
 			return wl
 		}
 	}
 	return nil
 }
 
-func (w *world) checkCrew(key pods.Key, members []*corev1.Pod, entry *ledger.Workload) {
+func (w *world) checkCrew(key podgroup.Key, members []*corev1.Pod, entry *ledger.Workload) {
 	wl, runs := w.workloadOf(key), map[string]int32{}
 	waiting := slices.DeleteFunc(slices.Clone(members), func(pod *corev1.Pod) bool { return !staying(pod) || running(pod) })
 	for _, pod := range members {
@@ -169,7 +169,7 @@ func (w *world) checkTraining(t *cluster.Training, wl *v1beta2.Workload) {
 	case t.Ended() || t.DeletionTimestamp != nil || w.api.Busy(t.UID):
 	case t.Spec.RunPolicy.Suspend == runnable(wl):
 		w.fail("PyTorchJob %s is suspended: %t; it is admitted: %t", t.Name, t.Spec.RunPolicy.Suspend, runnable(wl))
-	case t.Spec.RunPolicy.Suspend && (w.notice(t.UID) == nil || wl == nil || jobkinds.StampOf(t).Start):
+	case t.Spec.RunPolicy.Suspend && (w.notice(t.UID) == nil || wl == nil || jobs.StampOf(t).Start):
 		w.fail("PyTorchJob %s waits without a Workload or a reason", t.Name)
 	case runnable(wl):
 		for i, role := range []string{"Master", "Worker"} {

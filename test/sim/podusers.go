@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -22,19 +22,19 @@ var groupActions = []action{
 	{"submit a pod group", 8, (*world).submitGroup},
 	{"let a pod end", 5, (*world).endPod},
 	{"replace a group's pods", 5, (*world).replacePods},
-	{"submit a pod", 4, func(w *world) { w.create(pods.Pod, w.newPod(w.newQueuedMeta(), w.newTemplate().Spec)) }},
+	{"submit a pod", 4, func(w *world) { w.create(podgroup.Pod, w.newPod(w.newQueuedMeta(), w.newTemplate().Spec)) }},
 	{"add a pod too many, or one that differs", 2, (*world).addPod},
-	{"delete a pod", 3, func(w *world) { w.deleteAny(pods.Pod, w.propagation()) }},
+	{"delete a pod", 3, func(w *world) { w.deleteAny(podgroup.Pod, w.propagation()) }},
 	{"delete a group's pods", 2, func(w *world) {
 		if len(w.groups) > 0 {
 			for _, pod := range w.podsOf(pick(w.clock, w.groups...)) {
-				w.api.Delete(pods.Pod, pod, w.propagation())
+				w.api.Delete(podgroup.Pod, pod, w.propagation())
 			}
 		}
 	}},
 	{"relabel a gated pod", 1, func(w *world) {
-		editAny(w, pods.Pod, func(pod *corev1.Pod) {
-			if pods.IsGated(pod) {
+		editAny(w, podgroup.Pod, func(pod *corev1.Pod) {
+			if podgroup.IsGated(pod) {
 				pod.Labels[api.QueueLabel] = w.queueName()
 			}
 		})
@@ -46,16 +46,16 @@ var setActions = []action{
 	{"submit a LeaderWorkerSet", 2, (*world).submitLeaders},
 	{"scale a set", 4, func(w *world) {
 		if w.oneIn(2) {
-			editAny(w, pods.StatefulSet, func(set *appsv1.StatefulSet) { set.Spec.Replicas = new(pick[int32](w.clock, 0, 0, 1, 2, 3)) })
+			editAny(w, podgroup.StatefulSet, func(set *appsv1.StatefulSet) { set.Spec.Replicas = new(pick[int32](w.clock, 0, 0, 1, 2, 3)) })
 		} else {
-			editAny(w, pods.Replica, func(set *cluster.LeaderWorkerSet) { set.Spec.Replicas = new(w.Int32N(3)) })
+			editAny(w, podgroup.Replica, func(set *cluster.LeaderWorkerSet) { set.Spec.Replicas = new(w.Int32N(3)) })
 		}
 	}},
 	{"restart a set's pod", 3, func(w *world) {
-		editAny(w, pods.StatefulSet, func(set *appsv1.StatefulSet) { set.Spec.Template.Spec.Containers[0].Image += "x" })
-		w.deleteAny(pods.Pod, metav1.DeletePropagationBackground)
+		editAny(w, podgroup.StatefulSet, func(set *appsv1.StatefulSet) { set.Spec.Template.Spec.Containers[0].Image += "x" })
+		w.deleteAny(podgroup.Pod, metav1.DeletePropagationBackground)
 	}},
-	{"delete a set", 2, func(w *world) { w.deleteAny(pick(w.clock, pods.StatefulSet, pods.Replica), w.propagation()) }},
+	{"delete a set", 2, func(w *world) { w.deleteAny(pick(w.clock, podgroup.StatefulSet, podgroup.Replica), w.propagation()) }},
 }
 
 var trainingActions = []action{
@@ -126,13 +126,13 @@ func (w *world) fill(g *group, suffix string) {
 			if w.racked {
 				pod.Labels[api.PodIndexLabel] = strconv.Itoa(i)
 			}
-			w.After(w.upTo(pick(w.clock, 5*time.Millisecond, time.Second)), func() { w.create(pods.Pod, pod) })
+			w.After(w.upTo(pick(w.clock, 5*time.Millisecond, time.Second)), func() { w.create(podgroup.Pod, pod) })
 		}
 	}
 }
 
 func (w *world) podsOf(g *group) []*corev1.Pod {
-	return slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, pods.Pod), func(pod *corev1.Pod) bool { return pod.Labels[api.GroupNameKey] != g.Name })
+	return slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, podgroup.Pod), func(pod *corev1.Pod) bool { return pod.Labels[api.GroupNameKey] != g.Name })
 }
 
 func (w *world) replacePods() {
@@ -154,11 +154,11 @@ func (w *world) addPod() {
 	if pod.Name = fmt.Sprint(g.Name, "-extra", w.submitted); w.oneIn(4) {
 		pod.Annotations[api.GroupTotalAnnotation] = "7"
 	}
-	w.create(pods.Pod, pod)
+	w.create(podgroup.Pod, pod)
 }
 
 func (w *world) endPod() {
-	running := slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, pods.Pod), func(pod *corev1.Pod) bool { return pod.Status.Phase != corev1.PodRunning || pods.IsGated(pod) })
+	running := slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, podgroup.Pod), func(pod *corev1.Pod) bool { return pod.Status.Phase != corev1.PodRunning || podgroup.IsGated(pod) })
 	if len(running) > 0 {
 		w.api.End(pick(w.clock, running...), pick(w.clock, corev1.PodSucceeded, corev1.PodSucceeded, corev1.PodFailed))
 	}
@@ -185,7 +185,7 @@ func (w *world) newSetTemplate(meta metav1.ObjectMeta, framework string) *corev1
 func (w *world) submitSet() {
 	set := &appsv1.StatefulSet{ObjectMeta: w.newSetMeta("set")}
 	set.Spec.Replicas, set.Spec.Template = new(w.Int32N(4)), *w.newSetTemplate(set.ObjectMeta, api.StatefulSetFramework)
-	w.create(pods.StatefulSet, set)
+	w.create(podgroup.StatefulSet, set)
 }
 
 func (w *world) submitLeaders() {
@@ -194,7 +194,7 @@ func (w *world) submitLeaders() {
 	spec := &set.Spec.Template
 	spec.Size, spec.Leader = new(1+w.Int32N(2)), w.newSetTemplate(set.ObjectMeta, api.LeaderWorkerSetFramework)
 	spec.Worker = *spec.Leader.DeepCopy()
-	w.create(pods.Replica, set)
+	w.create(podgroup.Replica, set)
 }
 
 func (w *world) submitTraining() {

@@ -12,8 +12,8 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
@@ -122,7 +122,7 @@ func (a *audit) noteGrants(s *ledger.State) {
 
 // grantOf has no path unless the pod has a place.
 func (w *world) grantOf(pod *corev1.Pod) grant {
-	g := grant{namespace: pod.Namespace, workload: pod.Annotations[api.WorkloadAnnotation], podSet: pod.Labels[api.PodSetLabel], stamp: jobkinds.StampOf(pod)}
+	g := grant{namespace: pod.Namespace, workload: pod.Annotations[api.WorkloadAnnotation], podSet: pod.Labels[api.PodSetLabel], stamp: jobs.StampOf(pod)}
 	var path []string
 	for _, level := range w.traits.levels {
 		if value := pod.Spec.NodeSelector[level]; value != "" {
@@ -151,7 +151,7 @@ func (w *world) checkUngating(old, pod *corev1.Pod) {
 
 // checkRacks checks an idle cluster's placed pods as a user sees them.
 func (w *world) checkRacks(s *ledger.State) {
-	all := slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, observe.AnyPod), func(pod *corev1.Pod) bool { return !staying(pod) || pods.IsGated(pod) })
+	all := slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, observe.AnyPod), func(pod *corev1.Pod) bool { return !staying(pod) || podgroup.IsGated(pod) })
 	for _, wl := range cluster.List[*v1beta2.Workload](w.api, events.KindWorkload) {
 		entry := s.Objects[events.UID(wl.UID)].Entry
 		if !runnable(wl) || entry.Remote() || w.stopping(entry) || cluster.Is(wl, plan.ConditionBlocked) {
@@ -165,7 +165,7 @@ func (w *world) checkRacks(s *ledger.State) {
 			}))
 		}
 	}
-	for _, job := range cluster.List[*batchv1.Job](w.api, jobkinds.BatchJob) {
+	for _, job := range cluster.List[*batchv1.Job](w.api, jobs.BatchJob) {
 		if !over(job) && cluster.Suspended(job) && !w.api.Busy(job.UID) && len(job.Spec.Template.Spec.SchedulingGates) > 0 {
 			w.fail("Job %s waits with the topology gate", job.Name)
 		}

@@ -6,7 +6,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide"
 	logclock "github.com/docket-queue/docket/internal/decide/clock"
-	"github.com/docket-queue/docket/internal/fold"
+	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/store"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
@@ -52,7 +52,7 @@ func (w *world) checkChange(c cluster.Change) {
 		w.jobs[uid] = &jobHistory{}
 		return
 	}
-	history, was, stamp := w.jobs[uid], jobkinds.StampOf(c.Old), jobkinds.StampOf(job)
+	history, was, stamp := w.jobs[uid], jobs.StampOf(c.Old), jobs.StampOf(job)
 	if ready := ptr.Deref(job.Status.Ready, 0); cluster.Suspended(job) || stamp != was || ready+job.Status.Succeeded < min(*job.Spec.Parallelism, *job.Spec.Completions) {
 		history.readySince = 0
 	} else if history.readySince == 0 {
@@ -77,7 +77,7 @@ func (w *world) checkChange(c cluster.Change) {
 }
 
 func (w *world) realJob(o *ledger.Object) *batchv1.Job {
-	if o != nil && o.Kind == jobkinds.BatchJob {
+	if o != nil && o.Kind == jobs.BatchJob {
 		if job := w.api.Get(plan.Ref{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}); job != nil && events.UID(job.GetUID()) == o.UID {
 			return job.(*batchv1.Job)
 		}
@@ -107,7 +107,7 @@ func (a *audit) checkRelease(w *ledger.Workload) {
 	}
 	// The status of an eviction names no worker, so a log that adopts one cannot wait for that.
 	// A job that has moved since a backup runs on, and queues to be adopted there.
-	places := slices.DeleteFunc(a.runsOn(cluster.RefOf(jobkinds.BatchJob, job), string(job.UID)), func(worker string) bool {
+	places := slices.DeleteFunc(a.runsOn(cluster.RefOf(jobs.BatchJob, job), string(job.UID)), func(worker string) bool {
 		return a.restores > 0 && w.Adopted && (a.unseen(worker) || !a.fold.State.Worker(worker).Connected() || a.fold.State.SentTo(w) == worker)
 	})
 	if len(places) > 0 && !a.troubled() && (!w.Adopted || w.Remote()) {
@@ -135,7 +135,7 @@ func (a *audit) checkEviction(w *ledger.Workload, e *events.Evict) {
 	if s.Now < deadline {
 		a.fail("%s is evicted before its timeout", w.Name)
 	}
-	if job := a.realJob(w.Job); job != nil && !a.unsure() && jobkinds.StampOf(job) == s.Stamp(w) {
+	if job := a.realJob(w.Job); job != nil && !a.unsure() && jobs.StampOf(job) == s.Stamp(w) {
 		if since := a.jobs[w.JobUID].readySince; since != 0 && since < deadline && !a.machine.wasSet {
 			a.fail("%s is evicted for its pods, which were ready in time", w.Name)
 		}

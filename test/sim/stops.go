@@ -11,8 +11,8 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
@@ -122,15 +122,15 @@ func runs(o cluster.Object) bool {
 	case *cluster.Training:
 		return !o.Spec.RunPolicy.Suspend && !o.Ended() && o.DeletionTimestamp == nil
 	case *corev1.Pod:
-		return running(o) && !told(o) && pods.MemberOf(o) != nil
+		return running(o) && !told(o) && podgroup.MemberOf(o) != nil
 	}
 	return false
 }
 
 // jobOf returns the UID that the log knows a job or pod under.
 func jobOf(o cluster.Object) events.UID {
-	if pod, isPod := o.(*corev1.Pod); isPod && pods.MemberOf(pod) != nil {
-		return pods.MemberOf(pod).Key.UID
+	if pod, isPod := o.(*corev1.Pod); isPod && podgroup.MemberOf(pod) != nil {
+		return podgroup.MemberOf(pod).Key.UID
 	}
 	return events.UID(o.GetUID())
 }
@@ -150,7 +150,7 @@ func (w *world) checkStop(c cluster.Change) {
 	ran, runsNow := runs(c.Old), runs(c.New) && !c.Deleted
 	switch since := s.running[uid]; {
 	case runsNow && !ran && w.writer != nil:
-		s.running[uid] = s.admitted[admission{jobOf(c.New), jobkinds.StampOf(c.New)}]
+		s.running[uid] = s.admitted[admission{jobOf(c.New), jobs.StampOf(c.New)}]
 	case runsNow || since == 0:
 	case w.writer == nil || ended(c.New):
 		delete(s.running, uid)
@@ -187,7 +187,7 @@ func (w *world) checkRemoteStop(on *worker, c cluster.Change) {
 			return // an administrator has removed the worker
 		}
 	}
-	if w.writer.log.audit.causes[job] < w.stops.admitted[admission{job, jobkinds.AttemptOf(c.Old)}] {
+	if w.writer.log.audit.causes[job] < w.stops.admitted[admission{job, jobs.AttemptOf(c.Old)}] {
 		w.fail("%s %s ran on %s, and is deleted with no cause", c.Kind, ref.Name, on.name)
 	}
 }
@@ -200,7 +200,7 @@ func ended(o cluster.Object) bool {
 	case *cluster.Training:
 		return o.Ended()
 	case *corev1.Pod: // or has failed one that no node can take
-		return cluster.Done(o) && (o.Spec.NodeName == "" || pods.IsGated(o))
+		return cluster.Done(o) && (o.Spec.NodeName == "" || podgroup.IsGated(o))
 	}
 	return false
 }
@@ -223,7 +223,7 @@ func resized(old, next cluster.Object) bool {
 // runsShown reports whether a job or pod runs, and its Workload shows why.
 func (w *world) runsShown(o cluster.Object) bool {
 	return runs(o) && w.stops.running[events.UID(o.GetUID())] != 0 && slices.ContainsFunc(cluster.List[*v1beta2.Workload](w.api, events.KindWorkload), func(wl *v1beta2.Workload) bool {
-		crew, _ := pods.CrewOf(wl)
+		crew, _ := podgroup.CrewOf(wl)
 		return runnable(wl) && (metav1.IsControlledBy(wl, o) || crew.UID == jobOf(o))
 	})
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -31,11 +31,11 @@ func (w *world) traceChange(where string, c cluster.Change) {
 	case *batchv1.Job:
 		text = fmt.Sprintf("suspend=%t pods=%d/%d active=%d ready=%d succeeded=%d ended=%t started=%t %v %v %v", cluster.Suspended(o),
 			*o.Spec.Parallelism, *o.Spec.Completions, o.Status.Active, ptr.Deref(o.Status.Ready, 0), o.Status.Succeeded, cluster.Ended(o),
-			o.Status.StartTime != nil, o.Labels[api.QueueLabel], o.Spec.Template.Spec.NodeSelector, jobkinds.StampOf(o))
+			o.Status.StartTime != nil, o.Labels[api.QueueLabel], o.Spec.Template.Spec.NodeSelector, jobs.StampOf(o))
 		text += " " + o.Annotations[api.StoppingAnnotation]
 	case *corev1.Pod:
-		text = fmt.Sprintf("gated=%t %s told=%t finalizers=%d role=%s queue=%s total=%s %v", pods.IsGated(o), o.Status.Phase, told(o), len(o.Finalizers),
-			o.Annotations[api.RoleHashAnnotation], o.Labels[api.QueueLabel], o.Annotations[api.GroupTotalAnnotation], jobkinds.StampOf(o))
+		text = fmt.Sprintf("gated=%t %s told=%t finalizers=%d role=%s queue=%s total=%s %v", podgroup.IsGated(o), o.Status.Phase, told(o), len(o.Finalizers),
+			o.Annotations[api.RoleHashAnnotation], o.Labels[api.QueueLabel], o.Annotations[api.GroupTotalAnnotation], jobs.StampOf(o))
 		if w.racked {
 			text += fmt.Sprintf(" gates=%d place=%s node=%s", len(o.Spec.SchedulingGates), w.grantOf(o).path, o.Spec.NodeName)
 		}
@@ -54,9 +54,9 @@ func (w *world) traceChange(where string, c cluster.Change) {
 		for _, entry := range o.Status.AdmissionChecks {
 			text += fmt.Sprintf(" %s:%s", entry.Name, entry.State)
 		}
-		text += fmt.Sprint(" ", o.Status.NominatedClusterNames, ptr.Deref(o.Status.ClusterName, ""), " ", o.Annotations[jobkinds.AttemptAnnotation])
+		text += fmt.Sprint(" ", o.Status.NominatedClusterNames, ptr.Deref(o.Status.ClusterName, ""), " ", o.Annotations[jobs.AttemptAnnotation])
 	case *cluster.Request:
-		text = fmt.Sprint(o.Annotations[jobkinds.AttemptAnnotation], " ", asJSON(o.Status))
+		text = fmt.Sprint(o.Annotations[jobs.AttemptAnnotation], " ", asJSON(o.Status))
 	default:
 		if c.Old != nil && c.Old.GetGeneration() == o.GetGeneration() && !c.Deleted {
 			return

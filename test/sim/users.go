@@ -14,18 +14,18 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
 // userActions begins with those that every seed has.
 var userActions = []action{
-	{"submit a Job", 12, func(w *world) { w.create(jobkinds.BatchJob, w.newJob()) }},
+	{"submit a Job", 12, func(w *world) { w.create(jobs.BatchJob, w.newJob()) }},
 	{"let pods end", 4, (*world).endPods},
 	{"submit a bare Workload", 6, (*world).submitBare},
 	{"submit a Job with a prebuilt Workload", 1, (*world).submitPrebuilt},
-	{"delete a Job", 2, func(w *world) { w.deleteAny(jobkinds.BatchJob, w.propagation()) }},
+	{"delete a Job", 2, func(w *world) { w.deleteAny(jobs.BatchJob, w.propagation()) }},
 	{"replace a Job by one of the same name", 1, (*world).replaceJob},
 	{"delete a Workload", 1, func(w *world) { w.deleteAny(events.KindWorkload, metav1.DeletePropagationBackground) }},
 	{"deactivate or reactivate a Workload", 3, func(w *world) {
@@ -44,7 +44,7 @@ var userActions = []action{
 }
 
 func editJob(edit func(*world, *batchv1.Job)) func(*world) {
-	return func(w *world) { editAny(w, jobkinds.BatchJob, func(job *batchv1.Job) { edit(w, job) }) }
+	return func(w *world) { editAny(w, jobs.BatchJob, func(job *batchv1.Job) { edit(w, job) }) }
 }
 
 func (w *world) propagation() metav1.DeletionPropagation {
@@ -111,11 +111,11 @@ func (w *world) newJob() *batchv1.Job {
 }
 
 func (w *world) replaceJob() {
-	if jobs := cluster.List[*batchv1.Job](w.api, jobkinds.BatchJob); len(jobs) > 0 {
-		old, job := pick(w.clock, jobs...), w.newJob()
-		w.api.Delete(jobkinds.BatchJob, old, metav1.DeletePropagationBackground)
+	if found := cluster.List[*batchv1.Job](w.api, jobs.BatchJob); len(found) > 0 {
+		old, job := pick(w.clock, found...), w.newJob()
+		w.api.Delete(jobs.BatchJob, old, metav1.DeletePropagationBackground)
 		job.Namespace, job.Name = old.Namespace, old.Name
-		w.create(jobkinds.BatchJob, job)
+		w.create(jobs.BatchJob, job)
 	}
 }
 
@@ -143,31 +143,31 @@ func (w *world) submitPrebuilt() {
 			PodSets: []v1beta2.PodSet{{Name: "main", Count: *job.Spec.Parallelism, Template: job.Spec.Template, TopologyRequest: requestOf(&job.Spec.Template)}},
 		},
 	})
-	w.create(jobkinds.BatchJob, job)
+	w.create(jobs.BatchJob, job)
 }
 
 // endPods has some pods of a running Job or bare Workload end.
 func (w *world) endPods() {
-	jobs := slices.DeleteFunc(cluster.List[*batchv1.Job](w.api, jobkinds.BatchJob), func(job *batchv1.Job) bool { return job.Status.Active == 0 || cluster.Delegated(job) })
+	found := slices.DeleteFunc(cluster.List[*batchv1.Job](w.api, jobs.BatchJob), func(job *batchv1.Job) bool { return job.Status.Active == 0 || cluster.Delegated(job) })
 	bare := slices.DeleteFunc(cluster.List[*v1beta2.Workload](w.api, events.KindWorkload), func(wl *v1beta2.Workload) bool {
 		return wl.Annotations[cluster.Bare] == "" || !cluster.Is(wl, api.ConditionAdmitted) || cluster.Is(wl, api.ConditionFinished)
 	})
-	if len(jobs)+len(bare) == 0 {
+	if len(found)+len(bare) == 0 {
 		return
 	}
-	if i := w.IntN(len(jobs) + len(bare)); i >= len(jobs) {
-		w.must(cluster.Edit(w.api, events.KindWorkload, bare[i-len(jobs)], func(wl *v1beta2.Workload) {
+	if i := w.IntN(len(found) + len(bare)); i >= len(found) {
+		w.must(cluster.Edit(w.api, events.KindWorkload, bare[i-len(found)], func(wl *v1beta2.Workload) {
 			w.api.Set(wl, api.ConditionFinished, true, "Succeeded")
 		}))
 	} else {
-		w.must(cluster.Edit(w.api, jobkinds.BatchJob, jobs[i], func(job *batchv1.Job) {
+		w.must(cluster.Edit(w.api, jobs.BatchJob, found[i], func(job *batchv1.Job) {
 			job.Status.Succeeded = min(job.Status.Succeeded+pick[int32](w.clock, 1, 2, 100), *job.Spec.Completions)
 			job.Status.Failed = pick[int32](w.clock, 0, 0, 0, 0, 1)
 		}))
 	}
 }
 
-// cleanUp deletes all that users and administrators have made.
+// cleanUp deletes found that users and administrators have made.
 func (w *world) cleanUp() {
 	w.trace("== clean up")
 	for _, kind := range cluster.JobKinds {

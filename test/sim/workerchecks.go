@@ -9,8 +9,8 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
@@ -90,7 +90,7 @@ func (w *world) checkWorkers(s *ledger.State) {
 
 // beyondBackup reports whether a restored cluster lacks the worker, or has gone back along with the log to before an object.
 func (w *world) beyondBackup(s *ledger.State, on *worker, o cluster.Object) bool {
-	stamp := jobkinds.AttemptOf(o)
+	stamp := jobs.AttemptOf(o)
 	return w.restores > 0 && (s.Worker(on.name) == nil || (stamp.Log == s.Log && stamp.Cycle > s.Cycle))
 }
 
@@ -107,7 +107,7 @@ func (w *world) leftOver(s *ledger.State, on *worker, o cluster.Object) {
 		}
 	}
 	for _, job := range s.Objects {
-		if job.Job != nil && job.Hold.Cause != "" && job.Job.WorkloadName == o.GetName() && job.Namespace == o.GetNamespace() && jobkinds.AttemptOf(o).Log != s.Log {
+		if job.Job != nil && job.Hold.Cause != "" && job.Job.WorkloadName == o.GetName() && job.Namespace == o.GetNamespace() && jobs.AttemptOf(o).Log != s.Log {
 			return // or until it can queue there
 		}
 	}
@@ -137,13 +137,13 @@ func (w *world) checkDispatch(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 		w.fail("Workload %s holds quota, but is not admitted on its worker", wl.Name)
 	}
 	if job != nil && !cluster.Suspended(job) {
-		clone, _ := server.Get(cluster.RefOf(jobkinds.BatchJob, job)).(*batchv1.Job)
+		clone, _ := server.Get(cluster.RefOf(jobs.BatchJob, job)).(*batchv1.Job)
 		if clone == nil || !cluster.Runs(clone) || clone.Status.Active != job.Status.Active {
 			w.fail("Job %s does not show what its worker runs", job.Name)
 		}
 	}
 	for _, pod := range w.podsOfCrew(entry.JobUID) {
-		if clone := server.Get(cluster.RefOf(pods.Pod, pod)); running(pod) {
+		if clone := server.Get(cluster.RefOf(podgroup.Pod, pod)); running(pod) {
 			w.fail("pod %s runs on the manager", pod.Name)
 		} else if clone == nil && staying(pod) && !entry.Sized && w.notice(pod.UID) == nil {
 			w.fail("pod %s is missing on its worker", pod.Name)

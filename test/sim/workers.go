@@ -14,8 +14,8 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
@@ -60,15 +60,15 @@ var workerActions = []action{
 		}
 	}},
 	{"delete something on a worker", 2, func(w *world) {
-		server, kind := pick(w.clock, w.workers...).api, pick(w.clock, events.KindWorkload, jobkinds.BatchJob, pods.Pod)
+		server, kind := pick(w.clock, w.workers...).api, pick(w.clock, events.KindWorkload, jobs.BatchJob, podgroup.Pod)
 		if list := cluster.List[cluster.Object](server, kind); len(list) > 0 {
 			server.Delete(kind, pick(w.clock, list...), metav1.DeletePropagationBackground)
 		}
 	}},
 	{"take a Job's name on a worker", 1, func(w *world) {
 		job := w.newJob()
-		w.create(jobkinds.BatchJob, job)
-		w.must(pick(w.clock, w.workers...).api.Create(jobkinds.BatchJob, job.DeepCopy()))
+		w.create(jobs.BatchJob, job)
+		w.must(pick(w.clock, w.workers...).api.Create(jobs.BatchJob, job.DeepCopy()))
 	}},
 	{"drop a worker", 1, func(w *world) {
 		if w.oneIn(2) {
@@ -120,7 +120,7 @@ func (w *world) provideWorkers() {
 }
 
 func (w *world) endWork(server *cluster.Server) {
-	kind := pick(w.clock, jobkinds.BatchJob, jobkinds.BatchJob, pods.Pod, cluster.TrainingKind)
+	kind := pick(w.clock, jobs.BatchJob, jobs.BatchJob, podgroup.Pod, cluster.TrainingKind)
 	running := slices.DeleteFunc(cluster.List[cluster.Object](server, kind), func(o cluster.Object) bool { return !cluster.Runs(o) })
 	if len(running) == 0 {
 		return

@@ -16,7 +16,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -216,5 +216,5 @@ func (st *statement) job() {
 	if st.must(st.into(pod)); pod.Containers == nil {
 		pod.Containers = []corev1.Container{{Name: "main", Resources: corev1.ResourceRequirements{Requests: st.resources()}}}
 	}
-	st.must(st.api.Create(jobkinds.BatchJob, job))
+	st.must(st.api.Create(jobs.BatchJob, job))
 }

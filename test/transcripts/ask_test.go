@@ -17,16 +17,16 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/archive"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/query/page"
+	"github.com/docket-queue/docket/internal/query/server"
+	"github.com/docket-queue/docket/internal/query/terminal"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
 func answerOf[T any](s *story, topic query.Topic, job string) T {
-	a := archive.New(s.Context(), archive.Options{Log: archive.Ended(s.stage.Records()), Now: func() events.Time { return events.TimeOf(s.stage.Now()) }})
+	a := server.New(s.Context(), server.Options{Log: server.Ended(s.stage.Records()), Now: func() events.Time { return events.TimeOf(s.stage.Now()) }})
 	answer, err := query.Ask[T](s.Context(), a, query.Everything, query.Request{Topic: topic, Namespace: namespace, Name: job})
 	s.must(err)
 	return answer
@@ -36,7 +36,7 @@ func answerOf[T any](s *story, topic query.Topic, job string) T {
 func (s *story) ask(d *datadriven.TestData) {
 	var out strings.Builder
 	if job := d.CmdArgs[0].Key; d.Cmd == "explain" {
-		s.must(page.Explanation(&out, answerOf[query.Explanation](s, query.AboutExplanation, job)))
+		s.must(terminal.Explanation(&out, answerOf[query.Explanation](s, query.AboutExplanation, job)))
 	} else {
 		for _, e := range answerOf[query.History](s, query.AboutHistory, job).Events {
 			fmt.Fprintln(&out, e.Time.Std().Format(time.TimeOnly), strings.TrimSuffix(e.Action+": "+e.Message, ": "))
@@ -120,7 +120,7 @@ func (s *story) runs(job string) bool { return !cluster.Suspended(s.job(job)) }
 // change edits the cluster as a user would.
 func (s *story) change(e query.Explanation, changes []query.Change) {
 	job := s.job(e.Name)
-	editJob := func(edit func(*batchv1.Job)) { s.must(cluster.Edit(s.api, jobkinds.BatchJob, s.job(e.Name), edit)) }
+	editJob := func(edit func(*batchv1.Job)) { s.must(cluster.Edit(s.api, jobs.BatchJob, s.job(e.Name), edit)) }
 	editWorkload := func(edit func(*v1beta2.Workload)) {
 		s.must(cluster.Edit(s.api, events.KindWorkload, s.workload(job), edit))
 	}

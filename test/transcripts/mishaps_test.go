@@ -12,7 +12,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -37,7 +37,7 @@ func (s *story) mishap(d *datadriven.TestData) {
 
 // meddle does to a Job what Docket does not expect.
 func (s *story) meddle(verb string, job *batchv1.Job) {
-	editJob := func(edit func(*batchv1.Job)) { s.must(cluster.Edit(s.api, jobkinds.BatchJob, s.job(job.Name), edit)) }
+	editJob := func(edit func(*batchv1.Job)) { s.must(cluster.Edit(s.api, jobs.BatchJob, s.job(job.Name), edit)) }
 	editWorkload := func(edit func(*v1beta2.Workload)) {
 		s.must(cluster.Edit(s.api, events.KindWorkload, s.workload(job), edit))
 	}
@@ -55,7 +55,7 @@ func (s *story) meddle(verb string, job *batchv1.Job) {
 	case "copy":
 		twin := job.DeepCopy()
 		twin.Name, twin.Status = job.Name+"-copy", batchv1.JobStatus{}
-		s.must(s.api.Create(jobkinds.BatchJob, twin))
+		s.must(s.api.Create(jobs.BatchJob, twin))
 	case "wipe-status":
 		editWorkload(func(w *v1beta2.Workload) { w.Status = v1beta2.WorkloadStatus{} })
 	case "wipe-workload":

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
@@ -27,28 +27,28 @@ func (st *statement) pod() {
 		pod.Labels[api.GroupNameKey], pod.Annotations[api.GroupTotalAnnotation] = group, st.take("size")
 	}
 	cluster.Gate(pod)
-	st.ensure(pods.Pod, pod, st.into(&pod.ObjectMeta))
+	st.ensure(podgroup.Pod, pod, st.into(&pod.ObjectMeta))
 }
 
 func (s *story) actOnPods(d *datadriven.TestData) {
 	for _, arg := range d.CmdArgs {
-		pod := s.api.Get(plan.Ref{Kind: pods.Pod, Namespace: namespace, Name: arg.Key}).(*corev1.Pod)
+		pod := s.api.Get(plan.Ref{Kind: podgroup.Pod, Namespace: namespace, Name: arg.Key}).(*corev1.Pod)
 		switch d.Cmd {
 		case "end":
 			s.api.End(pod, corev1.PodPhase(arg.Vals[0]))
 		case "remove":
-			s.api.Delete(pods.Pod, pod, metav1.DeletePropagationBackground)
+			s.api.Delete(podgroup.Pod, pod, metav1.DeletePropagationBackground)
 		case "resize":
-			s.must(cluster.Edit(s.api, pods.Pod, pod, func(pod *corev1.Pod) { pod.Spec.Containers[0].Resources = gpus(arg.Vals[0]) }))
+			s.must(cluster.Edit(s.api, podgroup.Pod, pod, func(pod *corev1.Pod) { pod.Spec.Containers[0].Resources = gpus(arg.Vals[0]) }))
 		}
 	}
 }
 
 func (s *story) pods() {
-	for _, pod := range cluster.List[*corev1.Pod](s.api, pods.Pod) {
-		text := fmt.Sprintf("%s: %s gated=%t finalizer=%t deleted=%t", pod.Name, pod.Status.Phase, pods.IsGated(pod), len(pod.Finalizers) > 0, pod.DeletionTimestamp != nil)
+	for _, pod := range cluster.List[*corev1.Pod](s.api, podgroup.Pod) {
+		text := fmt.Sprintf("%s: %s gated=%t finalizer=%t deleted=%t", pod.Name, pod.Status.Phase, podgroup.IsGated(pod), len(pod.Finalizers) > 0, pod.DeletionTimestamp != nil)
 		for _, c := range pod.Status.Conditions {
-			if c.Type == pods.ConditionQueued {
+			if c.Type == podgroup.ConditionQueued {
 				text += ": " + c.Message
 			}
 		}

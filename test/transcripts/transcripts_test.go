@@ -18,7 +18,7 @@ import (
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
-	"github.com/docket-queue/docket/internal/jobkinds"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim"
 	"github.com/docket-queue/docket/test/sim/cluster"
@@ -151,7 +151,7 @@ func (s *story) act(verb string, args []datadriven.CmdArg) {
 			s.say("there is no Job %s", arg.Key)
 			continue
 		}
-		edit := func(edit func(*batchv1.Job)) { s.must(cluster.Edit(s.api, jobkinds.BatchJob, job, edit)) }
+		edit := func(edit func(*batchv1.Job)) { s.must(cluster.Edit(s.api, jobs.BatchJob, job, edit)) }
 		switch verb {
 		case "finish":
 			edit(func(job *batchv1.Job) { job.Status.Succeeded = *job.Spec.Completions })
@@ -166,7 +166,7 @@ func (s *story) act(verb string, args []datadriven.CmdArg) {
 		case "stopped":
 			s.api.Hurry(job)
 		case "delete":
-			s.api.Delete(jobkinds.BatchJob, job, metav1.DeletePropagationBackground)
+			s.api.Delete(jobs.BatchJob, job, metav1.DeletePropagationBackground)
 		case "deactivate", "reactivate":
 			s.must(cluster.Edit(s.api, events.KindWorkload, s.workload(job), func(w *v1beta2.Workload) { w.Spec.Active = new(verb == "reactivate") }))
 		default:
@@ -176,7 +176,7 @@ func (s *story) act(verb string, args []datadriven.CmdArg) {
 }
 
 func (s *story) job(name string) *batchv1.Job {
-	job, _ := s.api.Get(plan.Ref{Kind: jobkinds.BatchJob, Namespace: namespace, Name: name}).(*batchv1.Job)
+	job, _ := s.api.Get(plan.Ref{Kind: jobs.BatchJob, Namespace: namespace, Name: name}).(*batchv1.Job)
 	return job
 }
 

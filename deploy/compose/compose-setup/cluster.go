@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
 
-	"github.com/docket-queue/docket/internal/certs"
+	"github.com/docket-queue/docket/internal/kube/certs"
 )
 
 // trialCluster writes what the control plane needs, and returns an

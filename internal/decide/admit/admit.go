@@ -7,8 +7,8 @@ package admit
 
 import (
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/fairshare"
 	"github.com/docket-queue/docket/internal/decide/preempt"
-	"github.com/docket-queue/docket/internal/decide/usage"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -142,7 +142,7 @@ func (p *pass) act(seat *seat) bool {
 func (p *pass) serve(seat *seat) { p.served, seat.served = p.served+1, true }
 
 func (p *pass) admit(w *ledger.Workload, reserve *events.Reserve) {
-	if sample := usage.Entry(p.s, w.Queue, reserve); sample != nil {
+	if sample := fairshare.Entry(p.s, w.Queue, reserve); sample != nil {
 		p.decide(*sample)
 	}
 	p.decide(events.Decision{Workload: w.ID, Reserve: reserve})

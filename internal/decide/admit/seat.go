@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/decide/pile"
+	"github.com/docket-queue/docket/internal/heap"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -12,7 +12,7 @@ import (
 type seat struct {
 	cq      *ledger.ClusterQueue
 	entrant *entrant
-	lines   pile.Pile[*ledger.Line] // those yet to be tried
+	lines   heap.Pile[*ledger.Line] // those yet to be tried
 	nominee *nominee                // the head of the top line, or nil
 	epoch   int                     // when that was nominated
 	blocker *ledger.Workload        // the head that a StrictFIFO queue waits for
@@ -41,7 +41,7 @@ func (p *pass) seat(cq *ledger.ClusterQueue) *seat {
 			p.claimants = append(p.claimants, w)
 		}
 	}
-	seat := &seat{cq: cq, lines: pile.Of(lines, p.order(cq))}
+	seat := &seat{cq: cq, lines: heap.Of(lines, p.order(cq))}
 	p.seats = append(p.seats, seat)
 	return seat
 }

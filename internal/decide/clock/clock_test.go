@@ -4,15 +4,15 @@ import (
 	"testing"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/archive"
 	"github.com/docket-queue/docket/internal/decide"
 	"github.com/docket-queue/docket/internal/decide/clock"
-	"github.com/docket-queue/docket/internal/fold"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/log/logtest"
+	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/replay"
-	"github.com/docket-queue/docket/internal/replay/logtest"
-	"github.com/docket-queue/docket/internal/whatif"
+	"github.com/docket-queue/docket/internal/query/server"
+	"github.com/docket-queue/docket/internal/query/whatif"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -139,14 +139,14 @@ func TestALimitFiresAfterItsTrueTime(t *testing.T) {
 				s.expectLimit(during, middle.Add(limit))
 
 				// The past is asked for by the clock as it is now.
-				past := archive.New(t.Context(), archive.Options{Log: archive.Ended(logtest.Each(s.records))})
+				past := server.New(t.Context(), server.Options{Log: server.Ended(logtest.Each(s.records))})
 				for at, want := range map[events.Time]int{began.Add(minute): 1, middle.Add(minute): 2} {
 					got, err := query.Ask[query.Workloads](t.Context(), past, query.Everything, query.Request{Topic: query.AboutWorkloads, At: query.Moment{Time: at}})
 					if s.must(err); len(got.Items) != want {
 						t.Errorf("%d ms in, there were %d Workloads, want %d", at-began, len(got.Items), want)
 					}
 				}
-				report, err := archive.WhatIf(t.Context(), logtest.Each(s.records), whatif.Changes{}, func(int, int) {})
+				report, err := server.WhatIf(t.Context(), logtest.Each(s.records), whatif.Changes{}, func(int, int) {})
 				if s.must(err); report.From < began.Add(-minute) || report.To > s.now.Add(minute) || report.Workloads != 2 {
 					t.Errorf("what-if has %d Workloads, from %d to %d", report.Workloads, report.From-began, report.To-began)
 				}

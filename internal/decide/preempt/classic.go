@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/decide/pile"
+	"github.com/docket-queue/docket/internal/heap"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -124,7 +124,7 @@ func (q *search) sweep(others []classed, suffices func() bool) bool {
 	if own := q.candidates(source{cq: q.cq}, math.MaxInt64); !own.empty() {
 		others = append(others, classed{own, classOwn})
 	}
-	open := pile.Of(others, func(a, b classed) int {
+	open := heap.Of(others, func(a, b classed) int {
 		x, y := a.first(), b.first()
 		return cmp.Or(cmp.Compare(harm(x), harm(y)), cmp.Compare(a.class, b.class), q.order(x, y))
 	})

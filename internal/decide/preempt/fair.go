@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/decide/pile"
+	"github.com/docket-queue/docket/internal/heap"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -140,7 +140,7 @@ type target struct {
 	*candidates // nil for a cohort
 	node        *ledger.Node
 	parent      *target
-	children    pile.Pile[*target]
+	children    heap.Pile[*target]
 	share       ledger.Share
 	aside       [][]*ledger.Workload
 }
@@ -164,7 +164,7 @@ func (q *search) plant(open []*candidates) (top *target, leaves []*target) {
 		}
 	}
 	for t, list := range children {
-		t.children = pile.Of(list, targetOrder)
+		t.children = heap.Of(list, targetOrder)
 	}
 	return top, leaves
 }

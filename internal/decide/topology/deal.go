@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/decide/pile"
+	"github.com/docket-queue/docket/internal/heap"
 )
 
 // share is what one domain gets.
@@ -110,7 +110,7 @@ func (c *count) fill(pool []*cell, workers int64, leader bool) (shares []share) 
 		workers, pool = workers-shares[0].workers, slices.Delete(pool, at, at+1)
 	}
 	// Few of a large pool are used, so it is not sorted.
-	for left := pile.Of(pool, order); workers > 0; left.Pop() {
+	for left := heap.Of(pool, order); workers > 0; left.Pop() {
 		next := left.Top()
 		if bestFit && next.fit >= workers {
 			next = tightest(pool[:left.Len()], workers, false)

@@ -18,7 +18,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/docket-queue/docket/internal/controlplane"
+	"github.com/docket-queue/docket/internal/kube/localcluster"
 )
 
 const (
@@ -31,7 +31,7 @@ const (
 
 // A cluster is a throwaway control plane, and a client with no rate limit.
 type cluster struct {
-	plane           *controlplane.ControlPlane
+	plane           *localcluster.ControlPlane
 	dir, kubeconfig string
 	etcd, apiServer int // process IDs
 	batch           *batchclient.BatchV1Client
@@ -43,7 +43,7 @@ func startCluster(ctx context.Context, dir string) (*cluster, error) {
 	if err := os.WriteFile(tokens, []byte(token+",admin,admin,system:masters\n"), 0o600); err != nil {
 		return nil, err
 	}
-	plane, err := controlplane.Start(ctx, controlplane.Options{Fsync: true, APIServerFlags: map[string]string{"token-auth-file": tokens}})
+	plane, err := localcluster.Start(ctx, localcluster.Options{Fsync: true, APIServerFlags: map[string]string{"token-auth-file": tokens}})
 	if err != nil {
 		return nil, err
 	}

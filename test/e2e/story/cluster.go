@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/controlplane"
+	"github.com/docket-queue/docket/internal/kube/localcluster"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 )
 
 type cluster struct {
-	*controlplane.ControlPlane
+	*localcluster.ControlPlane
 	client client.WithWatch
 	// webhookAddr serves each Docket in turn, so that only the first has to
 	// write the CRDs.
@@ -60,11 +60,11 @@ var scheme = sync.OnceValues(func() (*runtime.Scheme, error) {
 })
 
 func startCluster(progress bool) (*cluster, error) {
-	var opts controlplane.Options
+	var opts localcluster.Options
 	if progress {
 		opts.Progress = os.Stderr
 	}
-	plane, err := controlplane.Start(context.Background(), opts)
+	plane, err := localcluster.Start(context.Background(), opts)
 	if err != nil {
 		return nil, err
 	}

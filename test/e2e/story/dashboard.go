@@ -7,7 +7,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/query/web"
+	"github.com/docket-queue/docket/internal/query/httpapi"
 )
 
 // Dashboard runs "docket ui" until the story ends, and returns what its page would ask.
@@ -24,7 +24,7 @@ func (s *Story) Dashboard(args ...string) query.Answerer {
 		s.Fatalf("docket ui ended with %v: %s", cmd.Wait(), &stderr)
 	}
 	s.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
-	client, err := web.NewClient(&rest.Config{Host: strings.TrimSpace(address)})
+	client, err := httpapi.NewClient(&rest.Config{Host: strings.TrimSpace(address)})
 	s.Must(err)
 	return client
 }

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/controlplane"
+	"github.com/docket-queue/docket/internal/kube/localcluster"
 )
 
 // Group describes the pods of a pod group, which request one CPU each.
@@ -29,7 +29,7 @@ func (g Group) Pod(meta metav1.ObjectMeta) *corev1.Pod {
 	// The namespace controller sleeps for half of the grace period.
 	pod.Spec.TerminationGracePeriodSeconds = new(int64(1))
 	if g.Slow {
-		pod.Annotations[controlplane.HoldTermination] = "true"
+		pod.Annotations[localcluster.HoldTermination] = "true"
 		// Docket stops waiting for a pod that is overdue.
 		pod.Spec.TerminationGracePeriodSeconds = new(int64(3600))
 	}
@@ -51,7 +51,7 @@ func (s *Story) Join(g Group, names ...string) (pods []*corev1.Pod) {
 func (s *Story) LetStop(pods ...*corev1.Pod) {
 	s.Helper()
 	for _, pod := range pods {
-		s.Patch(pod, fmt.Sprintf(`{"metadata": {"annotations": {%q: null}}}`, controlplane.HoldTermination))
+		s.Patch(pod, fmt.Sprintf(`{"metadata": {"annotations": {%q: null}}}`, localcluster.HoldTermination))
 		s.Gone(pod)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/docket-queue/docket/internal/controlplane"
+	"github.com/docket-queue/docket/internal/kube/localcluster"
 )
 
 // Rig is "docket run" on a control plane of its own, for a benchmark. It has
@@ -19,7 +19,7 @@ type Rig struct {
 	Client client.WithWatch
 	Docket *Docket
 
-	plane *controlplane.ControlPlane
+	plane *localcluster.ControlPlane
 }
 
 // NewRig starts one until the benchmark ends. config is added to the Configuration file.
@@ -31,7 +31,7 @@ func NewRig(b *testing.B, config string) *Rig {
 			b.Fatal(err)
 		}
 	}
-	plane, err := controlplane.Start(b.Context(), controlplane.Options{})
+	plane, err := localcluster.Start(b.Context(), localcluster.Options{})
 	must(err)
 	b.Cleanup(func() { must(plane.Stop()) })
 	types, err := scheme()

@@ -25,7 +25,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/docket-queue/docket/internal/lease"
+	"github.com/docket-queue/docket/internal/kube/lease"
 )
 
 var record = flag.Bool("record", false, "record the logs in test/logs again, with their replays")

@@ -9,20 +9,20 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/plan"
 )
 
 // JobKinds are the kinds that can own others.
-var JobKinds = []events.Kind{jobkinds.BatchJob, TrainingKind, pods.StatefulSet, pods.Replica, pods.Pod}
+var JobKinds = []events.Kind{jobs.BatchJob, TrainingKind, podgroup.StatefulSet, podgroup.Replica, podgroup.Pod}
 
 // Owner returns the object that a reference names, or nil.
 func (s *Server) Owner(namespace string, ref *metav1.OwnerReference) Object {
 	if ref == nil {
 		return nil
 	}
-	kind := jobkinds.KindOf(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind))
+	kind := jobs.KindOf(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind))
 	if slices.Contains([]events.Kind{events.KindWorkload, events.KindProvisioningRequest}, events.Kind(ref.Kind)) {
 		kind = events.Kind(ref.Kind)
 	}
@@ -56,7 +56,7 @@ func (s *Server) wakeCollector(c Change) {
 func (s *Server) collect() {
 	s.collecting = false
 	awaited := map[types.UID]bool{}
-	for _, kind := range []events.Kind{pods.Pod, events.KindWorkload, events.KindProvisioningRequest, plan.KindPodTemplate} {
+	for _, kind := range []events.Kind{podgroup.Pod, events.KindWorkload, events.KindProvisioningRequest, plan.KindPodTemplate} {
 		for _, o := range List[Object](s, kind) {
 			s.collectOne(kind, o, awaited)
 		}

@@ -15,8 +15,8 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/plan"
 )
 
@@ -33,7 +33,7 @@ func (s *Server) wakeControllers(c Change) {
 	s.wakeCollector(c)
 	if s.worker {
 		s.wakeManager()
-	} else if (c.Kind == pods.Pod || c.Kind == pods.StatefulSet || c.Kind == pods.Replica) && !s.reconciling {
+	} else if (c.Kind == podgroup.Pod || c.Kind == podgroup.StatefulSet || c.Kind == podgroup.Replica) && !s.reconciling {
 		s.reconciling = true
 		s.clock.After(s.clock.Lag(), s.runSets)
 	}
@@ -125,7 +125,7 @@ func (s *Server) runJob(job *batchv1.Job) {
 	default:
 		return
 	}
-	must(Edit(s, jobkinds.BatchJob, job, func(job *batchv1.Job) { job.Status = status }))
+	must(Edit(s, jobs.BatchJob, job, func(job *batchv1.Job) { job.Status = status }))
 	if status.Active == 0 && len(s.objects[plan.KindJobPod]) > 0 {
 		s.runJobPods() // none is active once the status says so
 	}

@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/plan"
 )
 
@@ -20,7 +20,7 @@ import (
 const ForeignPod events.Kind = "ForeignPod"
 
 // PodKinds are the parts that pods are stored in, one for each of Docket's label selectors.
-var PodKinds = []events.Kind{pods.Pod, plan.KindJobPod, ForeignPod}
+var PodKinds = []events.Kind{podgroup.Pod, plan.KindJobPod, ForeignPod}
 
 // Levels are the labels that nodes have. The model's scheduler looks at no others.
 var Levels = []string{"block", "rack", events.HostnameLabel}
@@ -99,7 +99,7 @@ func (s *Server) followNode(name string) {
 
 // placed reports whether a Job has pods in the model. Others only count theirs.
 func placed(job *batchv1.Job) bool {
-	return slices.Contains(job.Spec.Template.Spec.SchedulingGates, jobkinds.TopologyGate)
+	return slices.Contains(job.Spec.Template.Spec.SchedulingGates, jobs.TopologyGate)
 }
 
 func indexed(job *batchv1.Job) bool {
@@ -116,12 +116,12 @@ func (s *Server) wakeJobPods() {
 // runJobPods gives each Job the pods that its status counts. They succeed in the order of their indexes.
 func (s *Server) runJobPods() {
 	s.creating = false
-	jobs, has := map[string]*batchv1.Job{}, map[string]bool{}
-	for _, job := range List[*batchv1.Job](s, jobkinds.BatchJob) {
-		jobs[string(job.UID)] = job
+	byUID, has := map[string]*batchv1.Job{}, map[string]bool{}
+	for _, job := range List[*batchv1.Job](s, jobs.BatchJob) {
+		byUID[string(job.UID)] = job
 	}
 	for _, pod := range List[*corev1.Pod](s, plan.KindJobPod) {
-		job := jobs[pod.Annotations[JobAnnotation]]
+		job := byUID[pod.Annotations[JobAnnotation]]
 		switch index, _ := strconv.Atoi(pod.Annotations[IndexAnnotation]); {
 		case pod.DeletionTimestamp != nil:
 		case job != nil && !Done(pod) && index < int(job.Status.Succeeded):
@@ -132,7 +132,7 @@ func (s *Server) runJobPods() {
 			has[fmt.Sprint(job.UID, "/", index)] = true
 		}
 	}
-	for _, job := range List[*batchv1.Job](s, jobkinds.BatchJob) {
+	for _, job := range List[*batchv1.Job](s, jobs.BatchJob) {
 		if !placed(job) || Suspended(job) || job.DeletionTimestamp != nil {
 			continue
 		}

@@ -16,7 +16,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 )
 
 // ExitsCleanly marks a pod that succeeds when it is deleted.
@@ -27,7 +27,7 @@ const grace = 30 * time.Second
 // Gate does to a new pod what Docket's webhook does.
 func Gate(pod *corev1.Pod) *corev1.Pod {
 	metav1.SetMetaDataLabel(&pod.ObjectMeta, api.ManagedKey, "true")
-	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, api.RoleHashAnnotation, pods.RoleHash(&pod.Spec))
+	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, api.RoleHashAnnotation, podgroup.RoleHash(&pod.Spec))
 	if pod.Annotations[api.SuspendingParentAnnotation] == "" {
 		pod.Finalizers = []string{api.ManagedKey}
 	}
@@ -77,7 +77,7 @@ func (s *Server) runPod(kind events.Kind, pod *corev1.Pod) {
 }
 
 // LeaderWorkerSet is that kind as an API object.
-type LeaderWorkerSet struct{ pods.LeaderWorkerSet }
+type LeaderWorkerSet struct{ podgroup.LeaderWorkerSet }
 
 // DeepCopyObject makes it an Object.
 func (l *LeaderWorkerSet) DeepCopyObject() runtime.Object { return decodeLike(l, encode(l)) }
@@ -85,27 +85,27 @@ func (l *LeaderWorkerSet) DeepCopyObject() runtime.Object { return decodeLike(l,
 // runSets is the controllers of StatefulSets and LeaderWorkerSets.
 func (s *Server) runSets() {
 	s.reconciling = false
-	for _, set := range List[*appsv1.StatefulSet](s, pods.StatefulSet) {
+	for _, set := range List[*appsv1.StatefulSet](s, podgroup.StatefulSet) {
 		wanted := map[string]*corev1.PodTemplateSpec{}
 		for i := range *set.Spec.Replicas {
 			wanted[fmt.Sprint(set.Name, "-", i)] = &set.Spec.Template
 		}
-		s.keepPods(set, pods.StatefulSetGVK, wanted)
+		s.keepPods(set, podgroup.StatefulSetGVK, wanted)
 	}
-	for _, set := range List[*LeaderWorkerSet](s, pods.Replica) {
+	for _, set := range List[*LeaderWorkerSet](s, podgroup.Replica) {
 		spec, wanted := &set.Spec.Template, map[string]*corev1.PodTemplateSpec{}
 		for replica := range int(*set.Spec.Replicas) {
 			for i := range *spec.Size {
 				template := spec.Leader.DeepCopy()
 				if i > 0 {
 					template = spec.Worker.DeepCopy()
-					template.Annotations[pods.LWSLeaderAnnotation] = "leader"
+					template.Annotations[podgroup.LWSLeaderAnnotation] = "leader"
 				}
-				template.Labels = map[string]string{pods.LWSNameLabel: set.Name, pods.LWSIndexLabel: strconv.Itoa(replica)}
+				template.Labels = map[string]string{podgroup.LWSNameLabel: set.Name, podgroup.LWSIndexLabel: strconv.Itoa(replica)}
 				wanted[fmt.Sprint(set.Name, "-", replica, "-", i)] = template
 			}
 		}
-		s.keepPods(set, pods.LWSGVK, wanted)
+		s.keepPods(set, podgroup.LWSGVK, wanted)
 	}
 }
 
@@ -115,20 +115,20 @@ func (s *Server) keepPods(set Object, gvk schema.GroupVersionKind, wanted map[st
 		return
 	}
 	owners := []metav1.OwnerReference{*metav1.NewControllerRef(set, gvk)}
-	for _, pod := range List[*corev1.Pod](s, pods.Pod) {
+	for _, pod := range List[*corev1.Pod](s, podgroup.Pod) {
 		switch {
 		case pod.Namespace != set.GetNamespace():
 			continue
 		case wanted[pod.Name] != nil && len(pod.OwnerReferences) == 0:
-			must(Edit(s, pods.Pod, pod, func(pod *corev1.Pod) { pod.OwnerReferences = owners }))
+			must(Edit(s, podgroup.Pod, pod, func(pod *corev1.Pod) { pod.OwnerReferences = owners }))
 		case metav1.IsControlledBy(pod, set) && (wanted[pod.Name] == nil || Done(pod)):
-			s.Delete(pods.Pod, pod, metav1.DeletePropagationBackground)
+			s.Delete(podgroup.Pod, pod, metav1.DeletePropagationBackground)
 		}
 		delete(wanted, pod.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		template := wanted[name].DeepCopy()
 		template.Namespace, template.Name, template.OwnerReferences = set.GetNamespace(), name, owners
-		must(s.Create(pods.Pod, Gate(&corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec})))
+		must(s.Create(podgroup.Pod, Gate(&corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec})))
 	}
 }

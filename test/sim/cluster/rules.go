@@ -13,7 +13,7 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/api/validation"
-	"github.com/docket-queue/docket/internal/jobrules"
+	"github.com/docket-queue/docket/internal/jobs/jobrules"
 )
 
 // validate applies Docket's own webhook rules, and those of Kubernetes and of

@@ -14,12 +14,12 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/plan"
 )
 
 // blanks are the kinds that the model has types of its own for.
-var blanks = map[events.Kind]Object{TrainingKind: &Training{}, pods.Replica: &LeaderWorkerSet{}, events.KindProvisioningRequest: &Request{}}
+var blanks = map[events.Kind]Object{TrainingKind: &Training{}, podgroup.Replica: &LeaderWorkerSet{}, events.KindProvisioningRequest: &Request{}}
 
 // Serve carries out one of Docket's writes. Its body goes through JSON, as it
 // would on the wire. Only a pod's deletion has a reply.

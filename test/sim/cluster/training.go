@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobkinds/described"
+	"github.com/docket-queue/docket/internal/jobs/framework"
 	"github.com/docket-queue/docket/internal/observe"
 )
 
@@ -76,9 +76,9 @@ func (s *Server) runTraining(t *Training) {
 	}
 }
 
-var training = sync.OnceValue(func() *described.Kind {
-	known := described.Known()
-	return known[slices.IndexFunc(known, func(k *described.Kind) bool { return k.Name() == TrainingKind })]
+var training = sync.OnceValue(func() *framework.Kind {
+	known := framework.Known()
+	return known[slices.IndexFunc(known, func(k *framework.Kind) bool { return k.Name() == TrainingKind })]
 })
 
 // Seen returns an object as Docket's client would read it.

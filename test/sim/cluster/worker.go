@@ -12,8 +12,8 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobkinds"
-	"github.com/docket-queue/docket/internal/jobkinds/pods"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
 )
 
 // NewWorker returns a cluster with a queue manager of its own, which behaves as
@@ -52,7 +52,7 @@ func Runs(o Object) bool {
 	case *Training:
 		return !o.Ended() && !o.Spec.RunPolicy.Suspend && !Delegated(o)
 	case *corev1.Pod:
-		return !Done(o) && !pods.IsGated(o) && o.DeletionTimestamp == nil
+		return !Done(o) && !podgroup.IsGated(o) && o.DeletionTimestamp == nil
 	}
 	return false
 }
@@ -69,13 +69,13 @@ func Delegated(o Object) bool {
 func (s *Server) manage() {
 	s.reconciling = false
 	copies := List[*v1beta2.Workload](s, events.KindWorkload)
-	jobs := map[*v1beta2.Workload][]Object{}
+	owned := map[*v1beta2.Workload][]Object{}
 	for _, kind := range JobKinds {
 		for _, o := range List[Object](s, kind) {
 			run := false
 			for _, w := range copies {
 				if w.Namespace == o.GetNamespace() && slices.Contains(prebuilt(o), w.Name) {
-					jobs[w], run = append(jobs[w], o), Is(w, api.ConditionAdmitted) && !Is(w, api.ConditionEvicted) && w.Labels[api.JobUIDLabel] != ""
+					owned[w], run = append(owned[w], o), Is(w, api.ConditionAdmitted) && !Is(w, api.ConditionEvicted) && w.Labels[api.JobUIDLabel] != ""
 				}
 			}
 			if o.GetLabels()[api.OriginLabel] != "" {
@@ -84,7 +84,7 @@ func (s *Server) manage() {
 		}
 	}
 	for _, w := range copies {
-		must(Edit(s, events.KindWorkload, w, func(next *v1beta2.Workload) { s.advance(next, jobs[w]) }))
+		must(Edit(s, events.KindWorkload, w, func(next *v1beta2.Workload) { s.advance(next, owned[w]) }))
 	}
 }
 
@@ -107,20 +107,20 @@ func (s *Server) steer(kind events.Kind, o Object, run bool) {
 	}))
 }
 
-func (s *Server) advance(w *v1beta2.Workload, jobs []Object) {
+func (s *Server) advance(w *v1beta2.Workload, owned []Object) {
 	taken, admitted := w.Labels[api.JobUIDLabel] != "", Is(w, api.ConditionAdmitted)
-	active := slices.ContainsFunc(jobs, func(o Object) bool {
+	active := slices.ContainsFunc(owned, func(o Object) bool {
 		job, isJob := o.(*batchv1.Job)
 		return Runs(o) || (isJob && job.Status.Active > 0)
 	})
-	switch outcome := outcomeOf(w, jobs); {
+	switch outcome := outcomeOf(w, owned); {
 	case Is(w, api.ConditionFinished):
 	case Is(w, api.ConditionDeactivationTarget):
 		w.Spec.Active = new(false)
 		meta.RemoveStatusCondition(&w.Status.Conditions, api.ConditionDeactivationTarget)
 		s.Set(w, api.ConditionEvicted, true, "DeactivatedDueToEvictedOnManagerCluster")
-	case !taken && len(jobs) > 0 && jobs[0].GetDeletionTimestamp() == nil: // a job that is going takes no Workload
-		w.Labels[api.JobUIDLabel] = string(jobs[0].GetUID())
+	case !taken && len(owned) > 0 && owned[0].GetDeletionTimestamp() == nil: // a job that is going takes no Workload
+		w.Labels[api.JobUIDLabel] = string(owned[0].GetUID())
 	case taken && outcome != "":
 		s.Set(w, api.ConditionFinished, true, string(outcome))
 	case admitted && Is(w, api.ConditionEvicted) && taken && !active:
@@ -135,16 +135,16 @@ func (s *Server) advance(w *v1beta2.Workload, jobs []Object) {
 	}
 }
 
-func outcomeOf(w *v1beta2.Workload, jobs []Object) events.FinishReason {
+func outcomeOf(w *v1beta2.Workload, owned []Object) events.FinishReason {
 	if w.Annotations[api.GroupWorkloadAnnotation] != "" {
 		return "" // the manager learns from its pods
 	}
-	if len(jobs) == 0 || jobs[0].GetDeletionTimestamp() != nil {
+	if len(owned) == 0 || owned[0].GetDeletionTimestamp() != nil {
 		return events.OwnerNotFound
 	}
-	switch o := jobs[0].(type) {
+	switch o := owned[0].(type) {
 	case *batchv1.Job:
-		return jobkinds.Of(o).Progress().Outcome
+		return jobs.Of(o).Progress().Outcome
 	case *Training:
 		if o.Ended() {
 			return events.Succeeded

@@ -1,0 +1,167 @@
+package kueuectl
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/query"
+)
+
+// statusPatience is how long a listing waits for Docket, before it makes do
+// with the conditions.
+const statusPatience = 15 * time.Second
+
+func workloadHeader(wide bool) []string {
+	return widened(wide, []string{"NAME", "JOB TYPE", "JOB NAME", "LOCALQUEUE", "CLUSTERQUEUE", "STATUS", "POSITION IN QUEUE", "EXEC TIME", "AGE"},
+		"PRIORITY", "MESSAGE")
+}
+
+func workloadRow(w query.Workload, p phase, now time.Time, wide bool) row {
+	var jobType, jobName, position, ran string
+	if w.Kind != events.KindWorkload {
+		jobType, jobName = typeOf(w.Kind), w.Name
+	}
+	if w.Position != nil {
+		position = strconv.Itoa(w.Position.InLocalQueue)
+	}
+	if w.RunSeconds > 0 || p == admitted {
+		ran = duration.HumanDuration(time.Duration(w.RunSeconds) * time.Second)
+	}
+	cells := []string{cmp.Or(w.Workload, "<none>"), jobType, jobName, w.LocalQueue, w.ClusterQueue, string(w.Status), position, ran, age(w.Created, now)}
+	return row{w.Namespace, w.Workload, widened(wide, cells, fmt.Sprint(w.Priority), w.Message)}
+}
+
+// typeOf is a kind as one types it: job, for Job.batch.
+func typeOf(kind events.Kind) string {
+	name, _, _ := strings.Cut(string(kind), ".")
+	return strings.ToLower(name)
+}
+
+func (s *Session) loggedWorkloads(ctx context.Context, f Filter, l *listing) error {
+	r := query.Request{Topic: query.AboutWorkloads, Namespace: s.scope(Workload, f), ClusterQueue: f.ClusterQueue, LocalQueue: f.LocalQueue, At: f.At}
+	r.Kind, r.Name, _ = strings.Cut(f.For, "/")
+	answer, err := ask[query.Workloads](ctx, s, r)
+	if err != nil {
+		return err
+	}
+	now := s.now(f, answer.At)
+	l.header = workloadHeader(l.wide())
+	fill(l, answer.At, answer.Items, answer.Hidden, func(w query.Workload) (row, bool) {
+		return workloadRow(w, phaseOf(w.Status), now, l.wide()), f.takes(w, phaseOf(w.Status))
+	})
+	s.noteHidden(Workload, answer.Hidden)
+	return nil
+}
+
+func (s *Session) liveWorkloads(ctx context.Context, f Filter, l *listing) error {
+	now := time.Now()
+	// An empty listing needs neither.
+	known := sync.OnceValue(func() map[types.NamespacedName]query.Workload { return s.knownWorkloads(ctx, f) })
+	routes := sync.OnceValue(func() map[types.NamespacedName]string { return s.routes(ctx, f) })
+	l.header = workloadHeader(l.wide())
+	return s.eachWorkload(ctx, f, func(o *object) error {
+		fields, err := fieldsOf[workloadFields](o)
+		if err != nil || !matches(f.LocalQueue, fields.Spec.QueueName) {
+			return err
+		}
+		if (l.encode != nil || l.names()) && f.ClusterQueue == "" && len(f.Statuses) == 0 {
+			l.add(row{name: o.GetName()}, o) // no status is shown or asked for
+			return nil
+		}
+		w, found := known()[types.NamespacedName{Namespace: o.GetNamespace(), Name: o.GetName()}]
+		if !found {
+			if w = fromConditions(o, fields, now); w.ClusterQueue == "" {
+				w.ClusterQueue = routes()[types.NamespacedName{Namespace: w.Namespace, Name: w.LocalQueue}]
+			}
+		}
+		if w.Created = events.TimeOf(o.GetCreationTimestamp().Time); w.Kind == events.KindWorkload {
+			w.Ref = ownerOf(o)
+		}
+		if f.takes(w, fields.phase()) {
+			l.add(workloadRow(w, fields.phase(), now, l.wide()), o)
+		}
+		return nil
+	})
+}
+
+// eachWorkload visits those that the selectors and --for let through.
+func (s *Session) eachWorkload(ctx context.Context, f Filter, visit func(*object) error) error {
+	if f.For == "" {
+		return s.each(ctx, Workload, s.scope(Workload, f), f.options(), visit)
+	}
+	jobs, err := s.named(ctx, f)
+	if err != nil {
+		return err
+	}
+	for i := range jobs {
+		if err := s.eachWorkloadOf(ctx, &jobs[i], f.options(), visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// knownWorkloads is what the scheduler says, by the Workloads' names.
+func (s *Session) knownWorkloads(ctx context.Context, f Filter) map[types.NamespacedName]query.Workload {
+	ctx, cancel := context.WithTimeout(ctx, statusPatience)
+	defer cancel()
+	answer, err := ask[query.Workloads](ctx, s, query.Request{Topic: query.AboutWorkloads, Namespace: s.scope(Workload, f), LocalQueue: f.LocalQueue})
+	if err != nil {
+		s.note("Docket does not answer, so statuses are only what the conditions show: no positions, and no NeverFits, Preempting or Stuck. The cause: %v", err)
+	}
+	known := make(map[types.NamespacedName]query.Workload, len(answer.Items))
+	for _, w := range answer.Items {
+		known[types.NamespacedName{Namespace: w.Namespace, Name: w.Workload}] = w
+	}
+	return known
+}
+
+// routes is the ClusterQueue of each LocalQueue.
+func (s *Session) routes(ctx context.Context, f Filter) map[types.NamespacedName]string {
+	routes := map[types.NamespacedName]string{}
+	err := s.each(ctx, LocalQueue, s.scope(LocalQueue, f), metav1.ListOptions{}, func(o *object) error {
+		fields, err := fieldsOf[queueFields](o)
+		routes[types.NamespacedName{Namespace: o.GetNamespace(), Name: o.GetName()}] = fields.Spec.ClusterQueue
+		return err
+	})
+	if err != nil {
+		s.note("The ClusterQueue of a pending Workload is not known: %v", err)
+	}
+	return routes
+}
+
+func fromConditions(o *object, fields workloadFields, now time.Time) query.Workload {
+	w := query.Workload{
+		Ref: ownerOf(o), Workload: o.GetName(), LocalQueue: fields.Spec.QueueName, ClusterQueue: fields.Status.Admission.ClusterQueue,
+		Priority: fields.Spec.Priority, RunSeconds: fields.runSeconds(now),
+	}
+	w.Status, w.Message = fields.status()
+	return w
+}
+
+// ownerOf names a Workload's job as the log would.
+func ownerOf(o *object) query.Ref {
+	if crew, ok := podgroup.CrewOf(o); ok {
+		return query.Ref{Kind: crew.Kind, Namespace: o.GetNamespace(), Name: crew.Name}
+	}
+	owners := o.GetOwnerReferences()
+	if len(owners) == 0 {
+		return query.Ref{Kind: events.KindWorkload, Namespace: o.GetNamespace(), Name: o.GetName()}
+	}
+	owner := owners[max(0, slices.IndexFunc(owners, func(r metav1.OwnerReference) bool { return r.Controller != nil && *r.Controller }))]
+	return query.Ref{Kind: jobs.KindOf(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind)), Namespace: o.GetNamespace(), Name: owner.Name}
+}

@@ -1,0 +1,151 @@
+package kueuectl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/docket-queue/docket/internal/query"
+)
+
+// node is a cohort, a ClusterQueue or a LocalQueue.
+type node struct {
+	label, note string
+	quotas      []query.Quota
+	query.Counts
+	children []*node
+}
+
+// Tree prints the cohorts and their queues, with what each uses.
+func (s *Session) Tree(ctx context.Context, at query.Moment, o Output) error {
+	p, err := o.printer()
+	if err != nil {
+		return err
+	}
+	if p.names() {
+		return errors.New("a tree has no -o name; use docket list")
+	}
+	queues, err := ask[query.Queues](ctx, s, query.Request{Topic: query.AboutQueues, At: at})
+	if err != nil {
+		return err
+	}
+	if p.encode != nil {
+		return p.encode(s.Out, queues)
+	}
+	var rows [][]string
+	for _, root := range forest(queues, p.wide()) {
+		rows = root.draw(rows, "", "", p.wide())
+	}
+	if len(rows) == 0 {
+		s.note("No ClusterQueues found.")
+		return nil
+	}
+	header := widened(p.wide(), []string{"NAME", "PENDING", "ADMITTED", "FLAVOR", "RESOURCE", "USAGE", "USED", "NOMINAL", "BORROWED"}, "MOST")
+	if slices.ContainsFunc(rows, func(row []string) bool { return len(row) > len(header) }) {
+		header = append(header, "NOTE")
+	}
+	if err := writeTable(s.Out, p, header, rows); err != nil {
+		return err
+	}
+	if !p.NoHeaders {
+		s.note("%s own quota in use   %s borrowed   %s not used here", ownMark, borrowedMark, freeMark)
+	}
+	if p.wide() {
+		s.noteHidden(LocalQueue, queues.HiddenLocalQueues)
+	}
+	return nil
+}
+
+// forest returns the roots: cohorts, then the ClusterQueues that have none.
+func forest(queues query.Queues, withLocal bool) (roots []*node) {
+	cohorts, clusterQueues := map[string]*node{}, map[string]*node{}
+	attach := func(n *node, parent string) {
+		if p := cohorts[parent]; p != nil {
+			p.children = append(p.children, n)
+		} else {
+			roots = append(roots, n)
+		}
+	}
+	for _, c := range queues.Cohorts {
+		cohorts[c.Name] = &node{label: c.Name + " (cohort)", quotas: c.Quotas, Counts: c.Counts}
+	}
+	for _, c := range queues.Cohorts {
+		attach(cohorts[c.Name], c.Parent)
+	}
+	for _, q := range queues.ClusterQueues {
+		clusterQueues[q.Name] = &node{label: q.Name, note: q.Message, quotas: q.Quotas, Counts: q.Counts}
+		attach(clusterQueues[q.Name], q.Cohort)
+	}
+	for _, q := range queues.LocalQueues {
+		if parent := clusterQueues[q.ClusterQueue]; parent != nil && withLocal {
+			n := &node{label: q.Namespace + "/" + q.Name, Counts: q.Counts}
+			if q.Stopped {
+				n.note = "stopped"
+			}
+			parent.children = append(parent.children, n)
+		}
+	}
+	return roots
+}
+
+// draw adds a row for each quota, and then the children. first stands before
+// the node's name, and rest before all that is below.
+func (n *node) draw(rows [][]string, first, rest string, wide bool) [][]string {
+	lead := []string{first + n.label, strconv.Itoa(n.Pending), strconv.Itoa(n.Admitted)}
+	for i := range max(1, len(n.quotas)) {
+		usage := widened(wide, make([]string, 6), "")
+		if i < len(n.quotas) {
+			usage = quotaCells(n.quotas[i], wide)
+		}
+		row := slices.Concat(lead, usage)
+		if i == 0 && n.note != "" {
+			row = append(row, n.note)
+		}
+		if rows, lead = append(rows, row), []string{rest, "", ""}; len(n.children) > 0 {
+			lead[0] += "│"
+		}
+	}
+	for i, child := range n.children {
+		if i < len(n.children)-1 {
+			rows = child.draw(rows, rest+"├─ ", rest+"│  ", wide)
+		} else {
+			rows = child.draw(rows, rest+"└─ ", rest+"   ", wide)
+		}
+	}
+	return rows
+}
+
+func quotaCells(q query.Quota, wide bool) []string {
+	borrowed := ""
+	if !q.Borrowed.IsZero() {
+		borrowed = q.Borrowed.String()
+	}
+	usage := bar(q.Nominal.AsApproximateFloat64(), q.Used.AsApproximateFloat64(), q.Borrowed.AsApproximateFloat64())
+	return widened(wide, []string{q.Flavor, q.Resource, usage, q.Used.String(), q.Nominal.String(), borrowed}, q.Most.String())
+}
+
+const (
+	barWidth                        = 20
+	ownMark, borrowedMark, freeMark = "#", "+", "."
+)
+
+// bar spans the nominal quota, or the use if that is more. No part that exists
+// is rounded away, so a bar is full or empty only if the quota is.
+func bar(nominal, used, borrowed float64) string {
+	first, second, mark := used, nominal-used, freeMark
+	if borrowed > 0 {
+		first, second, mark = used-borrowed, borrowed, borrowedMark
+	}
+	cells := 0
+	switch share := first / (first + second); {
+	case first > 0 && second > 0 && !math.IsNaN(share):
+		cells = min(max(int(math.Round(share*barWidth)), 1), barWidth-1)
+	case first > 0:
+		cells = barWidth
+	}
+	return fmt.Sprintf("[%s%s]", strings.Repeat(ownMark, cells), strings.Repeat(mark, barWidth-cells))
+}

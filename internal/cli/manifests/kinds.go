@@ -1,0 +1,170 @@
+package manifests
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	nodev1 "k8s.io/api/node/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/docket-queue/docket/deploy/crds"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/decode"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/api/validation"
+	"github.com/docket-queue/docket/internal/jobs/framework"
+)
+
+// A kind is a kind of object that is read.
+type kind struct {
+	schema.GroupVersionKind
+	clusterWide bool
+	// shapes has one for each version. It is nil if only the kind's own CRD knows.
+	shapes func() map[string]*shape
+	// decode is nil for work, which its own webhook has to see.
+	decode func(raw []byte) (metav1.Object, field.ErrorList)
+}
+
+const (
+	clusterWide = true
+	namespaced  = false
+)
+
+var workloadKind = custom("workloads", namespaced, validation.Workload)
+
+var fixedKinds = []*kind{
+	custom[v1beta2.AdmissionCheck]("admissionchecks", clusterWide, nil),
+	custom("clusterqueues", clusterWide, validation.ClusterQueue),
+	custom("cohorts", clusterWide, validation.CohortUpdate),
+	custom[v1beta2.LocalQueue]("localqueues", namespaced, nil),
+	custom[v1beta2.MultiKueueCluster]("multikueueclusters", clusterWide, nil),
+	custom[v1beta2.MultiKueueConfig]("multikueueconfigs", clusterWide, nil),
+	custom[v1beta2.ProvisioningRequestConfig]("provisioningrequestconfigs", clusterWide, nil),
+	custom("resourceflavors", clusterWide, validation.ResourceFlavorUpdate),
+	custom[v1beta2.Topology]("topologies", clusterWide, nil),
+	custom[v1beta2.WorkloadPriorityClass]("workloadpriorityclasses", clusterWide, nil),
+	workloadKind,
+	nodeKind,
+	builtIn[corev1.Namespace](corev1.SchemeGroupVersion, clusterWide),
+	builtIn[corev1.LimitRange](corev1.SchemeGroupVersion, namespaced),
+	builtIn[nodev1.RuntimeClass](nodev1.SchemeGroupVersion, clusterWide),
+	builtIn[schedulingv1.PriorityClass](schedulingv1.SchemeGroupVersion, clusterWide),
+	{GroupVersionKind: framework.TrainingRuntime, decode: decodeRuntime},
+	{GroupVersionKind: framework.ClusterTrainingRuntime, decode: decodeRuntime, clusterWide: true},
+}
+
+// workShapes are those of the frameworks that are part of Kubernetes.
+var workShapes = map[schema.GroupVersionKind]func() map[string]*shape{
+	batchv1.SchemeGroupVersion.WithKind("Job"):        shapesOf[batchv1.Job](),
+	corev1.SchemeGroupVersion.WithKind("Pod"):         shapesOf[corev1.Pod](),
+	appsv1.SchemeGroupVersion.WithKind("Deployment"):  shapesOf[appsv1.Deployment](),
+	appsv1.SchemeGroupVersion.WithKind("StatefulSet"): shapesOf[appsv1.StatefulSet](),
+}
+
+var metadataShape = sync.OnceValue(func() *shape { return compile(schemaOf(reflect.TypeFor[metav1.ObjectMeta]())) })
+
+func shapesOf[T any]() func() map[string]*shape {
+	return sync.OnceValue(func() map[string]*shape { return map[string]*shape{"v1": compile(schemaOf(reflect.TypeFor[T]()))} })
+}
+
+func builtIn[T any](version schema.GroupVersion, wide bool) *kind {
+	return &kind{version.WithKind(reflect.TypeFor[T]().Name()), wide, shapesOf[T](), decoder[T](nil)}
+}
+
+// custom reads the CRD only once it is needed, as that of Workloads is large.
+func custom[T any](plural string, wide bool, rules func(obj, old *T) field.ErrorList) *kind {
+	shapes := sync.OnceValue(func() map[string]*shape {
+		crd, err := crds.Named(plural + "." + api.Group)
+		if err != nil {
+			panic(err) // it is part of the program
+		}
+		shapes := map[string]*shape{}
+		for _, version := range crd.Spec.Versions {
+			shapes[version.Name] = compile(*version.Schema.OpenAPIV3Schema)
+		}
+		return shapes
+	})
+	return &kind{v1beta2.GroupVersion.WithKind(reflect.TypeFor[T]().Name()), wide, shapes, decoder(rules)}
+}
+
+func decoder[T any](rules func(obj, old *T) field.ErrorList) func([]byte) (metav1.Object, field.ErrorList) {
+	return func(raw []byte) (_ metav1.Object, errs field.ErrorList) {
+		obj, fault := decode.JSON[T](raw)
+		if fault != nil {
+			return nil, field.ErrorList{fault}
+		}
+		if rules != nil {
+			errs = rules(obj, nil)
+		}
+		return any(obj).(metav1.Object), errs
+	}
+}
+
+func decodeRuntime(raw []byte) (metav1.Object, field.ErrorList) {
+	runtime, err := framework.DecodeRuntime(raw)
+	if err != nil {
+		return nil, field.ErrorList{decode.Unreadable(err)}
+	}
+	return runtime, nil
+}
+
+func (k *kind) serves(version string) bool {
+	return version == k.Version || k.shapes != nil && k.shapes()[version] != nil
+}
+
+// kindOf returns nil for a document that is left out or refused.
+func (c *cluster) kindOf(doc *document) *kind {
+	k := c.kinds[doc.gvk.GroupKind()]
+	if k != nil && k.serves(doc.gvk.Version) {
+		return k
+	}
+	if doc.isBoundPod() {
+		return boundPodKind
+	}
+	if k == nil {
+		k = c.resembled(doc.gvk)
+	}
+	framework := c.rules.Kind(doc.gvk.Group, doc.gvk.Kind).Framework
+	switch {
+	case k != nil && k.Kind == doc.gvk.Kind:
+		c.refuse(doc, "apiVersion", "found %.80q; write %s", textAt(doc.root, "apiVersion"), k.GroupVersion())
+	case k != nil:
+		c.refuse(doc, "kind", "is unknown; did you mean %s?", k.Kind)
+	case doc.gvk.Group == api.Group:
+		var names []string
+		for _, k := range fixedKinds {
+			if k.Group == api.Group {
+				names = append(names, k.Kind)
+			}
+		}
+		c.refuse(doc, "kind", "is unknown; %s", suggestion(doc.gvk.Kind, names, "check the apiVersion"))
+	case configurationIn(doc) != nil:
+	case framework != "" && textAt(doc.root, "metadata", "labels", api.QueueLabel) != "":
+		c.leaveOut(doc, fmt.Sprintf("the Configuration does not turn on the framework %s", framework))
+	case textAt(doc.root, "metadata", "labels", api.QueueLabel) != "":
+		c.leaveOut(doc, "Docket does not know how to queue this kind; describe it under integrations.customKinds in a Configuration")
+	default:
+		c.leaveOut(doc, "not a kind that is queued, or that queueing depends on")
+	}
+	return nil
+}
+
+// resembled returns the kind that a header is a slip for, or nil. Another
+// project may use a name again, but only in a group with a dot.
+func (c *cluster) resembled(gvk schema.GroupVersionKind) *kind {
+	for _, k := range c.ordered {
+		sameGroup := gvk.Group == k.Group || !strings.Contains(gvk.Group, ".") || k.Group == api.Group && strings.HasPrefix(gvk.Group, "kueue.")
+		if sameGroup && strings.EqualFold(gvk.Kind, k.Kind) {
+			return k
+		}
+	}
+	return nil
+}

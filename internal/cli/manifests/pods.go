@@ -1,0 +1,153 @@
+package manifests
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/jobs/jobrules"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/observe"
+)
+
+// crewBytes is the least that a replica counts for against maxBytes.
+const crewBytes = 512
+
+func (a arrival) pod() []events.UID {
+	pod := read[corev1.Pod](a)
+	if pod == nil || a.refused(noContainers(&pod.Spec, field.NewPath("spec"))) {
+		return nil
+	}
+	if parent := pod.Annotations[api.SuspendingParentAnnotation]; parent == api.StatefulSetFramework || parent == api.LeaderWorkerSetFramework {
+		a.leaveOut(a.document, "queued only through a StatefulSet or LeaderWorkerSet")
+		return nil
+	}
+	if pod = a.gate(pod, ""); pod == nil {
+		return nil
+	}
+	a.warn(a.document, jobrules.PodWarnings(pod, nil)...)
+	return a.enlist(pod)
+}
+
+func (a arrival) enlist(pod *corev1.Pod) []events.UID {
+	return observe.Enlist(a.crews, observe.Seen{Kind: podgroup.Pod, Object: pod}, false, false)
+}
+
+// gate returns a pod as the webhooks leave it, or nil unless it is queued. Its
+// fields are written under the prefix.
+func (a arrival) gate(pod *corev1.Pod, prefix string) *corev1.Pod {
+	refused := func(errs field.ErrorList) bool {
+		for _, err := range errs {
+			err.Field = prefix + err.Field
+		}
+		return a.refused(errs...)
+	}
+	if defaultPod(&pod.Spec); a.exported {
+		a.restorePod(pod)
+	}
+	a.raw = encode(pod)
+	patch, errs, _ := a.rules.DefaultPod(pod, a)
+	if refused(errs) || !a.patch(patch) {
+		return nil
+	}
+	if pod = read[corev1.Pod](a); pod == nil {
+		return nil
+	}
+	if errs, _ := a.rules.ValidatePod(pod, nil, a); refused(errs) {
+		return nil
+	}
+	if podgroup.MemberOf(pod) == nil {
+		a.leaveOut(a.document, notQueued)
+		return nil
+	}
+	return pod
+}
+
+// computedRole tells the webhook's name for a role from a user's.
+var computedRole = regexp.MustCompile(`^[0-9a-f]{8}$`)
+
+// restorePod takes off what came with a pod's admission.
+func (a arrival) restorePod(pod *corev1.Pod) {
+	role := pod.Annotations[api.RoleHashAnnotation]
+	if pod.Spec.NodeName = ""; computedRole.MatchString(role) {
+		delete(pod.Annotations, api.RoleHashAnnotation)
+	}
+	if original := a.original(); original != nil {
+		for _, set := range original {
+			if set.Name == role || len(original) == 1 {
+				pod.Spec.NodeSelector, pod.Spec.Tolerations = set.Template.Spec.NodeSelector, slices.Clone(set.Template.Spec.Tolerations)
+			}
+		}
+		defaultPod(&pod.Spec)
+	} else if pod.Labels[api.PodSetLabel] != "" && placed(&pod.Spec) {
+		a.warn(a.document, mayKeepFlavor)
+	}
+}
+
+func (a arrival) server(framework string) []events.UID {
+	server, fault := jobrules.DecodeServer(framework, a.raw)
+	if a.refused(fault) {
+		return nil
+	}
+	patch, errs, _ := a.rules.DefaultServer(server, nil, a)
+	if a.refused(errs...) || !a.patch(patch) {
+		return nil
+	}
+	if errs, _ := a.rules.ValidateServer(server, nil, a); a.refused(errs...) {
+		return nil
+	}
+	a.warn(a.document, jobrules.ServerWarnings(server, nil)...)
+	switch framework {
+	case api.DeploymentFramework:
+		return a.deployment(read[appsv1.Deployment](a))
+	case api.StatefulSetFramework:
+		set := read[appsv1.StatefulSet](a)
+		return a.parent(observe.Seen{Kind: podgroup.StatefulSet, Object: set}, set.Spec.Replicas, 1)
+	}
+	set := read[podgroup.LeaderWorkerSet](a)
+	return a.parent(observe.Seen{Kind: podgroup.Replica, Object: set}, set.Spec.Replicas, ptr.Deref(set.Spec.Replicas, 1))
+}
+
+var replicasPath = field.NewPath("spec", "replicas")
+
+func (a arrival) parent(seen observe.Seen, replicas *int32, crews int32) []events.UID {
+	if podgroup.ParentOf(seen.Object) == nil {
+		a.leaveOut(a.document, notQueued)
+		return nil
+	}
+	if a.refused(negative(replicas, replicasPath)) || !a.affords(crews) {
+		return nil
+	}
+	return observe.Enlist(a.crews, seen, false, false)
+}
+
+// deployment makes the pods that its controller would.
+func (a arrival) deployment(d *appsv1.Deployment) (crews []events.UID) {
+	if d.Spec.Template.Annotations[api.SuspendingParentAnnotation] != api.DeploymentFramework {
+		a.leaveOut(a.document, notQueued)
+		return nil
+	}
+	replicas := ptr.Deref(d.Spec.Replicas, 1)
+	model := a.gate(&corev1.Pod{ObjectMeta: d.Spec.Template.ObjectMeta, Spec: d.Spec.Template.Spec}, jobrules.TemplatePath+".")
+	if model == nil || a.refused(negative(&replicas, replicasPath)) || !a.affords(replicas) {
+		return nil
+	}
+	for i := range replicas {
+		pod := *model
+		pod.Namespace, pod.Name = d.Namespace, fmt.Sprintf("%s-%d", d.Name, i)
+		pod.UID = uidOf(podgroup.PodGVK.GroupKind(), pod.Namespace, pod.Name)
+		crews = append(crews, a.enlist(&pod)...)
+	}
+	return crews
+}
+
+func (a arrival) affords(replicas int32) bool {
+	return a.charge(replicasPath.String(), int64(replicas)*int64(max(len(a.raw), crewBytes)))
+}

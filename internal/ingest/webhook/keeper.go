@@ -1,0 +1,286 @@
+package webhook
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/jobs/jobrules"
+	"github.com/docket-queue/docket/internal/kube/auth"
+	"github.com/docket-queue/docket/internal/kube/certs"
+	"github.com/docket-queue/docket/internal/kube/install"
+)
+
+const (
+	// secretInterval only has to notice that renewal is due; a watch reports changes.
+	secretInterval = 10 * time.Minute
+	// folderInterval is well below the minute in which a kubelet updates a volume.
+	folderInterval = 10 * time.Second
+	// minPause keeps a fight with another writer from becoming a flood, and
+	// maxPause is where the backoff after failures ends.
+	minPause, maxPause = 100 * time.Millisecond, 2 * time.Second
+	// retryInterval is for what Docket can do without, such as a right that it lacks.
+	retryInterval = 30 * time.Second
+	// After repairBurst repairs in a row, a tool is undoing them, and there is only
+	// one every repairInterval.
+	repairBurst, repairInterval = 20, 10 * time.Second
+	// probeInterval is how often a replica at another address is looked for.
+	probeInterval = time.Second
+)
+
+// A keeper keeps the certificate, the published CA bundles and the list of
+// namespaces with a default queue current, and repairs what was installed. Every
+// replica runs one.
+type keeper struct {
+	installer *install.Installer
+	source    certSource
+	interval  time.Duration
+	cluster   *lookups
+	registrar *registrar // nil without an API
+	logger    *slog.Logger
+	notReady  func(why string)
+	informers []cache.SharedIndexInformer
+	crds      cache.SharedIndexInformer
+
+	serving atomic.Pointer[tls.Certificate]
+	wake    chan struct{}
+	// crdBundle is the one that all CRDs were last given.
+	crdBundle []byte
+	// unanswered counts the probes in a row that found no replica at another address.
+	unanswered int
+}
+
+func newKeeper(installer *install.Installer, c clients, cluster *lookups, opts Options) *keeper {
+	k := &keeper{
+		installer: installer, cluster: cluster, logger: opts.Logger, notReady: opts.NotReady, wake: make(chan struct{}, 1),
+		source: certs.Folder(opts.Config.Webhook.CertDir), interval: folderInterval,
+	}
+	wake := func(string) { k.poke() }
+	if own := opts.Config.InternalCertManagement; own.Enable {
+		secret := &certs.Secret{
+			Client: c.core.CoreV1(), Namespace: opts.Config.Namespace, Name: cmp.Or(opts.Names.secret, own.WebhookSecretName),
+			Hosts: []string{installer.Endpoint.Host()}, Logger: opts.Logger,
+		}
+		if opts.API != nil && !opts.API.Unregistered {
+			secret.Hosts = append(secret.Hosts, installer.APIHost())
+		}
+		k.source, k.interval = secret, secretInterval
+		k.watch(newInformer(c.metadata, corev1.SchemeGroupVersion.WithResource("secrets"), secret.Namespace, secret.Name), wake)
+	}
+	registration := admissionregistrationv1.SchemeGroupVersion
+	k.watch(newInformer(c.metadata, registration.WithResource("mutatingwebhookconfigurations"), "", install.MutatingName), wake)
+	k.watch(newInformer(c.metadata, registration.WithResource("validatingwebhookconfigurations"), "", install.ValidatingName), wake)
+	k.crds = newInformer(c.metadata, apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions"), "", "")
+	k.watch(k.crds, func(name string) {
+		if strings.HasSuffix(name, "."+api.Group) {
+			k.poke()
+		}
+	})
+	if opts.API != nil {
+		retry := time.AfterFunc(retryInterval, k.poke)
+		retry.Stop()
+		k.registrar = &registrar{Installer: installer, api: opts.API, creates: opts.Install || opts.API.Transient, installs: opts.Install, retry: func() { retry.Reset(retryInterval) }}
+	}
+	if opts.API != nil && !opts.API.Unregistered {
+		k.watch(newInformer(c.metadata, corev1.SchemeGroupVersion.WithResource("configmaps"), metav1.NamespaceSystem, auth.ConfigMap), wake)
+		for _, a := range install.APIServices {
+			k.watch(newInformer(c.metadata, install.APIServiceResource, "", a.Name()), wake)
+		}
+		if alias, needed := installer.Alias(); needed && k.registrar.creates {
+			k.watch(newInformer(c.metadata, corev1.SchemeGroupVersion.WithResource("services"), opts.Config.Namespace, alias), wake)
+		}
+	}
+	// Not on updates: a queue's status changes all the time.
+	k.listen(cluster.defaultQueues, cache.ResourceEventHandlerFuncs{
+		AddFunc: func(any) { k.poke() }, DeleteFunc: func(any) { k.poke() },
+	})
+	k.informers = append(k.informers, cluster.localQueues.informer, cluster.clusterQueues.informer, cluster.checks.informer)
+	if jobrules.For(opts.Config).DefaultPriorityClass {
+		k.informers = append(k.informers, cluster.defaultClass)
+	}
+	return k
+}
+
+func (k *keeper) watch(informer cache.SharedIndexInformer, changed func(name string)) {
+	notify := func(obj any) {
+		if name, err := cache.DeletionHandlingObjectToName(obj); err == nil {
+			changed(name.Name)
+		}
+	}
+	k.listen(informer, cache.ResourceEventHandlerFuncs{
+		AddFunc: notify, DeleteFunc: notify, UpdateFunc: func(_, obj any) { notify(obj) },
+	})
+}
+
+func (k *keeper) listen(informer cache.SharedIndexInformer, handler cache.ResourceEventHandler) {
+	_, _ = informer.AddEventHandler(handler) // fails only once the informer has stopped
+	k.informers = append(k.informers, informer)
+}
+
+func (k *keeper) poke() {
+	select {
+	case k.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (k *keeper) run(ctx context.Context) {
+	var tasks sync.WaitGroup
+	defer tasks.Wait()
+	for _, informer := range k.informers {
+		_ = informer.SetWatchErrorHandler(func(_ *cache.Reflector, err error) { // fails only once it runs
+			if ctx.Err() == nil {
+				k.logger.Warn("a watch of the webhook server failed; trying again", "error", err)
+			}
+		})
+		tasks.Go(func() { informer.RunWithContext(ctx) })
+	}
+	tasks.Go(func() {
+		// An empty list of queues causes no event, yet may be news.
+		if cache.WaitForCacheSync(ctx.Done(), k.cluster.defaultQueues.HasSynced) {
+			k.poke()
+		}
+	})
+	tasks.Go(func() {
+		if cache.WaitForCacheSync(ctx.Done(), k.crds.HasSynced) {
+			k.poke()
+		}
+	})
+	k.keep(ctx)
+}
+
+func (k *keeper) keep(ctx context.Context) {
+	ticker := time.NewTicker(k.interval)
+	defer ticker.Stop()
+	repairs, reported := rate.NewLimiter(rate.Every(repairInterval), repairBurst), ""
+	for pause := minPause; sleep(ctx, pause) && k.await(ctx, ticker.C); {
+		err := k.refresh(ctx)
+		repaired := k.installer.Repaired()
+		if ctx.Err() != nil {
+			return
+		}
+		if err == nil {
+			pause, reported = minPause, ""
+			k.notReady("")
+			if repaired && !repairs.Allow() {
+				k.logger.Warn("something keeps changing what Docket has installed; find it in the managedFields of the objects that were just installed, and stop it")
+				pause = repairInterval
+			}
+			continue
+		}
+		if pause > minPause { // one failure may be a lost race
+			k.notReady("cannot repair the installation: " + err.Error())
+		}
+		if err.Error() != reported {
+			reported = err.Error()
+			k.logger.Warn("cannot keep the webhooks current; trying again", "error", err)
+		}
+		pause = min(2*pause, maxPause)
+		k.poke()
+	}
+}
+
+// await returns once there may be something to do, or false once ctx has ended.
+// No watch tells that a replica at another address has gone, so it asks.
+func (k *keeper) await(ctx context.Context, tick <-chan time.Time) bool {
+	for {
+		var probe <-chan time.Time
+		if k.installer.Elsewhere() == "" {
+			k.unanswered = 0
+		} else {
+			probe = time.After(probeInterval)
+		}
+		select {
+		case <-ctx.Done():
+			return false
+		case <-k.wake:
+			return true
+		case <-tick:
+			return true
+		case <-probe:
+		}
+		k.unanswered++
+		if !(prober{client: k.installer.Objects}).unreachable(ctx) {
+			k.unanswered = 0
+		}
+		if k.abandoned() {
+			k.logger.Warn("the Docket that the API server calls does not answer; taking its place", "endpoint", k.installer.Elsewhere())
+			return true
+		}
+	}
+}
+
+// abandoned takes two probes, as a new certificate can fail one.
+func (k *keeper) abandoned() bool { return k.unanswered > 1 }
+
+func (k *keeper) refresh(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	material, err := k.source.Refresh(ctx, time.Now())
+	if err != nil {
+		return err
+	}
+	if k.abandoned() {
+		err = k.installer.Apply(ctx, material.CABundle)
+	}
+	if err == nil {
+		k.unanswered = 0
+		err = k.publish(ctx, material.CABundle)
+	}
+	// Serve it even if publishing fails: others may have published it, and
+	// the certificate before it is about to expire.
+	k.serving.Store(&material.Serving)
+	return cmp.Or(err, k.register(ctx, material))
+}
+
+func (k *keeper) register(ctx context.Context, material certs.Material) error {
+	if k.registrar == nil {
+		return nil
+	}
+	return k.registrar.update(ctx, material)
+}
+
+func (k *keeper) publish(ctx context.Context, caBundle []byte) error {
+	webhooksErr := k.installer.KeepWebhooks(ctx, caBundle, k.cluster.defaultQueueNamespaces())
+	cached := k.cachedCRD
+	if !bytes.Equal(caBundle, k.crdBundle) {
+		cached = nil
+	} else if !k.crds.HasSynced() {
+		return webhooksErr
+	}
+	err := k.installer.KeepCRDs(ctx, caBundle, cached)
+	if err == nil {
+		k.crdBundle = caBundle
+	}
+	return cmp.Or(webhooksErr, err)
+}
+
+func (k *keeper) cachedCRD(name string) metav1.Object {
+	found, _, _ := k.crds.GetStore().GetByKey(name) // it cannot fail
+	o, _ := found.(metav1.Object)
+	return o
+}
+
+// sleep reports false if ctx ended first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

@@ -1,0 +1,201 @@
+package webhook
+
+import (
+	"cmp"
+	"context"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/decode"
+	"github.com/docket-queue/docket/internal/jobs/framework"
+	"github.com/docket-queue/docket/internal/jobs/jobrules"
+)
+
+// A kindHandler hands the requests for one kind of work to its rules.
+type kindHandler interface {
+	mutate(*request, surroundings) (*response, error)
+	validate(*request, surroundings) (*response, error)
+}
+
+// handlerFor returns nil unless Docket queues the request's kind.
+func (h *handlers) handlerFor(req *request) kindHandler {
+	kind := h.rules.Kind(req.Kind.Group, req.Kind.Kind)
+	if !kind.Enabled {
+		return nil
+	}
+	if kind.Described != nil {
+		return frameworkHandler{kind.Described}
+	}
+	switch kind.Framework {
+	case jobrules.JobFramework:
+		return jobHandler{}
+	case api.PodFramework:
+		return podHandler{}
+	case api.DeploymentFramework, api.StatefulSetFramework, api.LeaderWorkerSetFramework:
+		return serverHandler(kind.Framework)
+	}
+	return nil
+}
+
+// decodePair returns a nil old on create.
+func decodePair[T any](req *request) (obj, old *T, refusal *response) {
+	obj = new(T)
+	err := kubejson.Unmarshal(req.Object.Raw, obj)
+	if err == nil && req.OldObject.Raw != nil {
+		err = kubejson.Unmarshal(req.OldObject.Raw, &old)
+	}
+	if err != nil {
+		return nil, nil, verdict(req, field.ErrorList{decode.Unreadable(err)}, nil)
+	}
+	return obj, old, nil
+}
+
+type jobHandler struct{}
+
+func (jobHandler) mutate(req *request, s surroundings) (*response, error) {
+	job, old, refusal := decodePair[jobrules.Job](req)
+	if refusal != nil || old != nil {
+		return cmp.Or(refusal, allowed()), nil
+	}
+	p, err := s.rules.DefaultJob(job, s)
+	return s.created(req, s.rules.JobArrival(job), p, nil, err)
+}
+
+func (jobHandler) validate(req *request, s surroundings) (*response, error) {
+	job, old, refusal := decodePair[jobrules.Job](req)
+	if refusal != nil {
+		return refusal, nil
+	}
+	errs, err := s.rules.ValidateJob(job, old, s)
+	return verdict(req, errs, s.rules.JobWarnings(job, old)), err
+}
+
+type podHandler struct{}
+
+func (podHandler) mutate(req *request, s surroundings) (*response, error) {
+	pod, old, refusal := decodePair[corev1.Pod](req)
+	if refusal != nil || old != nil {
+		return cmp.Or(refusal, allowed()), nil
+	}
+	p, errs, err := s.rules.DefaultPod(pod, s)
+	return s.created(req, s.rules.PodArrival(pod), p, errs, err)
+}
+
+func (podHandler) validate(req *request, s surroundings) (*response, error) {
+	pod, old, refusal := decodePair[corev1.Pod](req)
+	if refusal != nil {
+		return refusal, nil
+	}
+	errs, err := s.rules.ValidatePod(pod, old, s)
+	return verdict(req, errs, jobrules.PodWarnings(pod, old)), err
+}
+
+// strip is the one webhook that also sees the namespaces that are not managed.
+func strip(_ context.Context, req *request) (*response, error) {
+	pod, old, refusal := decodePair[corev1.Pod](req)
+	if refusal != nil || old != nil {
+		return allowed(), nil
+	}
+	return patched(req, jobrules.StripPod(pod), nil, nil)
+}
+
+// A serverHandler is the name of a serving framework.
+type serverHandler string
+
+// decode has an answer if the object cannot be read. A repair is judged like a new object.
+func (h serverHandler) decode(req *request, s surroundings) (obj, old *jobrules.Server, answer *response) {
+	obj, fault := jobrules.DecodeServer(string(h), req.Object.Raw)
+	if fault != nil {
+		return nil, nil, unreadable(req, s, fault)
+	}
+	if req.OldObject.Raw != nil {
+		old, _ = jobrules.DecodeServer(string(h), req.OldObject.Raw)
+	}
+	return obj, old, nil
+}
+
+// unreadable refuses only work that would be queued.
+func unreadable(req *request, s surroundings, fault *field.Error) *response {
+	obj, _, refusal := decodePair[metav1.PartialObjectMetadata](req)
+	if refusal != nil {
+		return refusal
+	}
+	if d, err := s.rules.Default(jobrules.Meta{ObjectMeta: &obj.ObjectMeta}, s); err == nil && !d.Suspend {
+		return allowed()
+	}
+	return verdict(req, field.ErrorList{fault}, nil)
+}
+
+func (h serverHandler) mutate(req *request, s surroundings) (*response, error) {
+	obj, old, answer := h.decode(req, s)
+	if answer != nil {
+		return answer, nil
+	}
+	p, errs, err := s.rules.DefaultServer(obj, old, s)
+	if req.Operation != admissionv1.Create {
+		return patched(req, p, errs, err)
+	}
+	return s.created(req, s.rules.ServerArrival(obj), p, errs, err)
+}
+
+func (h serverHandler) validate(req *request, s surroundings) (*response, error) {
+	obj, old, answer := h.decode(req, s)
+	if answer != nil {
+		return answer, nil
+	}
+	errs, err := s.rules.ValidateServer(obj, old, s)
+	return verdict(req, errs, jobrules.ServerWarnings(obj, old)), err
+}
+
+type frameworkHandler struct{ kind *framework.Kind }
+
+func (h frameworkHandler) decode(req *request) (obj, old *framework.Object, refusal *response) {
+	obj, err := h.kind.Decode(req.Object.Raw)
+	if err == nil && req.OldObject.Raw != nil {
+		old, err = h.kind.Decode(req.OldObject.Raw)
+	}
+	if err != nil {
+		return nil, nil, verdict(req, field.ErrorList{decode.Unreadable(err)}, nil)
+	}
+	return obj, old, nil
+}
+
+func (h frameworkHandler) mutate(req *request, s surroundings) (*response, error) {
+	obj, old, refusal := h.decode(req)
+	if refusal != nil || old != nil {
+		return cmp.Or(refusal, allowed()), nil
+	}
+	p, err := s.rules.DefaultFramework(obj, s)
+	return s.created(req, s.rules.FrameworkArrival(obj), p, nil, err)
+}
+
+func (h frameworkHandler) validate(req *request, s surroundings) (*response, error) {
+	obj, old, refusal := h.decode(req)
+	if refusal != nil {
+		return refusal, nil
+	}
+	errs, warnings, err := s.rules.ValidateFramework(obj, old, s)
+	return verdict(req, errs, warnings), err
+}
+
+// validateScale reads the StatefulSet, since a Scale has nothing to tell a queued one by.
+func validateScale(req *request, s surroundings) (*response, error) {
+	scale, _, refusal := decodePair[autoscalingv1.Scale](req)
+	if refusal != nil {
+		return refusal, nil
+	}
+	set, err := s.core.AppsV1().StatefulSets(req.Namespace).Get(s.ctx, req.Name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return allowed(), nil
+	} else if err != nil {
+		return nil, err
+	}
+	return verdict(req, s.rules.ValidateScale(set, scale.Spec.Replicas), nil), nil
+}

@@ -1,0 +1,122 @@
+package webhook
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/decode"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/api/validation"
+	"github.com/docket-queue/docket/internal/jobs/jobrules"
+)
+
+// validators has an entry for each kind of Docket's that has rules or warnings.
+var validators = map[string]func(*request) *response{
+	"ClusterQueue":      validator(validation.ClusterQueue),
+	"Cohort":            validator(validation.CohortUpdate),
+	"ResourceFlavor":    validator(validation.ResourceFlavorUpdate),
+	"Workload":          validator(validation.Workload),
+	"LocalQueue":        validator(noRules[v1beta2.LocalQueue]),
+	"AdmissionCheck":    validator(noRules[v1beta2.AdmissionCheck]),
+	"MultiKueueConfig":  validator(noRules[v1beta2.MultiKueueConfig]),
+	"MultiKueueCluster": validator(noRules[v1beta2.MultiKueueCluster]),
+}
+
+func noRules[T any](_, _ *T) field.ErrorList { return nil }
+
+func (h *handlers) validate(ctx context.Context, req *request) (*response, error) {
+	if req.SubResource == "scale" && req.Resource.Resource == "statefulsets" {
+		return validateScale(req, h.around(ctx, req))
+	}
+	if handler := h.handlerFor(req); handler != nil {
+		return handler.validate(req, h.around(ctx, req))
+	}
+	if check, ok := validators[req.Kind.Kind]; ok && req.Kind.Group == api.Group {
+		answer := check(req)
+		if answer.Allowed && req.Kind.Kind == "Workload" && req.Operation == admissionv1.Create {
+			answer = cmp.Or(h.limitWorkload(ctx, req), answer)
+		}
+		if answer.Allowed && req.SubResource == "" {
+			answer.Warnings = append(answer.Warnings, h.advise(ctx, req)...)
+		}
+		return answer, nil
+	}
+	return allowed(), nil
+}
+
+// limitWorkload is here since a new Workload need not pass a mutating webhook.
+func (h *handlers) limitWorkload(ctx context.Context, req *request) *response {
+	if _, full := h.limiter.arrive(); !full { // spares the decoding
+		return nil
+	}
+	workload, _, refusal := decodePair[metav1.PartialObjectMetadata](req)
+	if refusal != nil {
+		return refusal
+	}
+	return h.limiter.refusal(req, h.around(ctx, req), jobrules.WorkloadArrival(&workload.ObjectMeta))
+}
+
+func validator[T any, P interface {
+	*T
+	runtime.Object
+}](rules func(obj, old *T) field.ErrorList) func(*request) *response {
+	return func(req *request) *response {
+		obj, fault := decode.JSON[T](req.Object.Raw)
+		if fault != nil {
+			return verdict(req, newDecodeFault[T](req, fault), nil)
+		}
+		var old *T
+		if req.OldObject.Raw != nil {
+			old, _ = decode.JSON[T](req.OldObject.Raw) // a repair is judged like a new object
+		}
+		var warnings []string
+		if req.SubResource == "" {
+			warnings = validation.Unhonoured(P(obj))
+		}
+		if len(warnings) > 0 && old != nil && sameSpec(req) {
+			known := validation.Unhonoured(P(old))
+			warnings = slices.DeleteFunc(warnings, func(w string) bool { return slices.Contains(known, w) })
+		}
+		return verdict(req, rules(obj, old), warnings)
+	}
+}
+
+// sections splits an object into metadata, spec and status. The API server
+// sorts keys, so equal sections are equal bytes.
+func sections(raw []byte) map[string]json.RawMessage {
+	var parts map[string]json.RawMessage
+	_ = json.Unmarshal(raw, &parts) // what is no object has no sections
+	return parts
+}
+
+func sameSpec(req *request) bool {
+	return bytes.Equal(sections(req.Object.Raw)["spec"], sections(req.OldObject.Raw)["spec"])
+}
+
+// newDecodeFault forgives a fault in a section that an update leaves alone. An
+// object that got in unchecked must still take a status and lose its finalizers.
+func newDecodeFault[T any](req *request, fault *field.Error) field.ErrorList {
+	changed, old := sections(req.Object.Raw), sections(req.OldObject.Raw)
+	if changed == nil || old == nil {
+		return field.ErrorList{fault}
+	}
+	for name, part := range changed {
+		if bytes.Equal(part, old[name]) {
+			delete(changed, name)
+		}
+	}
+	raw, _ := json.Marshal(changed) // it was JSON a moment ago
+	if _, fault := decode.JSON[T](raw); fault != nil {
+		return field.ErrorList{fault}
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package framework
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/jobs"
+)
+
+// wrapped holds the pod sets that AppWrapper's controller infers for a
+// component. They must agree with what it later writes to the status, which is
+// why a wrapped Ray kind has no submitter and no hosts.
+var wrapped = map[string][]config.PodSetDescription{
+	"v1 Pod":              {{Template: "template"}},
+	"apps/v1 Deployment":  {{At: "template.spec", Template: "template", Replicas: "replicas"}},
+	"apps/v1 StatefulSet": {{At: "template.spec", Template: "template", Replicas: "replicas"}},
+	"batch/v1 Job":        {{At: "template.spec", Template: "template", PodsPerReplica: "parallelism", MaxPodsPerReplica: "completions", PodIndexLabel: jobs.JobRanks.Index}},
+
+	"jobset.x-k8s.io/v1alpha2 JobSet": {replicatedJobs("template.spec")},
+	"kubeflow.org/v1 PyTorchJob":      replicaSpecs("template.spec.pytorchReplicaSpecs", "Master", "Worker"),
+	"ray.io/v1 RayCluster":            wrappedRay("template.spec"),
+	"ray.io/v1 RayJob":                wrappedRay("template.spec.rayClusterSpec"),
+}
+
+func wrappedRay(cluster config.Path) []config.PodSetDescription {
+	groups := rayGroups(cluster)
+	groups[1].PodsPerReplica = ""
+	return groups
+}
+
+func finishAppWrapper(r *reading) {
+	list := r.root.at("spec.components")
+	components, statuses := list.items(), r.root.lenient().all("status.componentStatus[*]")
+	if r.progress.Delegated { // its status is a worker's, which comes only after dispatch
+		statuses = nil
+	}
+	var infos podSetInfos
+	for i, c := range components {
+		listed := c.key("podSets").items()
+		if len(listed) == 0 && len(statuses) == len(components) {
+			listed = statuses[i].key("podSets").items()
+		}
+		parts := listedParts(c, listed)
+		if len(listed) == 0 {
+			parts = findParts(c, wrapped[c.at("template.apiVersion").text()+" "+c.at("template.kind").text()])
+		}
+		r.progress.Injected = r.progress.Injected || len(c.lenient().key("podSetInfos").items()) > 0
+		r.parts, infos = append(r.parts, parts...), append(infos, component{c.key("podSetInfos").place, len(parts)})
+	}
+	if len(r.parts) == 0 {
+		list.amiss()
+	}
+	for i := range r.parts {
+		r.parts[i].name = numbered(r.Name, i)
+	}
+	r.injector = infos
+}
+
+func listedParts(component node, listed []node) (parts []part) {
+	for _, entry := range listed {
+		entry.fault = component.fault
+		path := config.Path(entry.key("path").text())
+		if !path.Single() || !component.lenient().at(path).present {
+			entry.key("path").amiss()
+			continue
+		}
+		p := readPart(component, config.PodSetDescription{Template: path})
+		p.replicas = entry.key("replicas").count(1)
+		p.ranks = listedRanks(entry.lenient().key("annotations"))
+		parts = append(parts, p)
+	}
+	return parts
+}
+
+func listedRanks(annotations node) jobs.Ranks {
+	const prefix = "workload.codeflare.dev.appwrapper/tas-"
+	ranks := jobs.Ranks{Index: annotations.key(prefix + "pod-index-label").text()}
+	if count, err := strconv.ParseUint(annotations.key(prefix+"sub-group-count").text(), 10, 31); err == nil {
+		ranks.Subgroup, ranks.Subgroups = annotations.key(prefix+"sub-group-index-label").text(), int32(count)
+	}
+	return ranks
+}
+
+// numbered returns NAME-INDEX, made to fit a pod set's name.
+func numbered(name string, index int) string {
+	suffix := "-" + strconv.Itoa(index)
+	name = cmp.Or(strings.ReplaceAll(name, ".", "-"), "appwrapper") // a generated name is not yet there on create
+	return name[:min(len(name), validation.DNS1123LabelMaxLength-len(suffix))] + suffix
+}
+
+// podSetInfos is AppWrapper's injector. Its controller applies them.
+type podSetInfos []component
+
+type component struct {
+	infos   place
+	podSets int
+}
+
+func (all podSetInfos) start(p *patch, _ []*corev1.PodTemplateSpec, additions []jobs.Addition) {
+	for _, c := range all {
+		var infos []podOverlay
+		for _, add := range additions[:c.podSets] {
+			infos = append(infos, podOverlay{add.Labels, add.Annotations, add.NodeSelector, add.Tolerations, add.Gates})
+		}
+		if additions = additions[c.podSets:]; len(infos) > 0 {
+			p.put(c.infos, infos)
+		}
+	}
+}
+
+func (all podSetInfos) restore(p *patch, _ []*corev1.PodTemplateSpec) {
+	for _, c := range all {
+		p.remove(c.infos)
+	}
+}

@@ -1,0 +1,241 @@
+package podgroup
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+)
+
+// maxRoles is the most pod sets that a Workload can have.
+const maxRoles = 18
+
+// Crew is the pods that share a Workload.
+type Crew struct {
+	Key
+	Members []*Member // the oldest first
+	Parent  *Parent   // nil unless it is Sized, and then while that is missing
+}
+
+// Census is a crew's pods, sorted out.
+type Census struct {
+	*Crew
+	// Lead speaks for a group or single pod. It is never a terminating pod while
+	// there is another.
+	Lead *Member
+	// Live are the pods that fill a place and agree with Lead, the oldest first.
+	Live []*Member
+	// Strays would be live, but differ from Lead in the key Disputed.
+	Strays   []*Member
+	Disputed string
+}
+
+// Census sorts out a crew's pods. Those of a group must agree on some labels.
+func (c *Crew) Census(labels []string) *Census {
+	census := &Census{Crew: c, Live: make([]*Member, 0, len(c.Members))}
+	if len(c.Members) > 0 {
+		census.Lead = slices.MinFunc(c.Members, func(a, b *Member) int { return cmp.Compare(a.standing(), b.standing()) })
+	}
+	for _, m := range c.Members {
+		if !m.Live() {
+			continue
+		}
+		if key := census.Difference(m, labels); key == "" {
+			census.Live = append(census.Live, m)
+		} else {
+			census.Strays, census.Disputed = append(census.Strays, m), cmp.Or(census.Disputed, key)
+		}
+	}
+	return census
+}
+
+// standing is lowest for the pods that say most about their crew.
+func (m *Member) standing() int {
+	switch {
+	case m.Active():
+		return 0
+	case m.Terminating:
+		return 4
+	case m.Succeeded:
+		return 1
+	case m.Waiting():
+		return 2
+	}
+	return 3
+}
+
+// Difference returns the key in which a pod differs from its group, or "".
+func (c *Census) Difference(m *Member, labels []string) string {
+	differs := func(key string) bool { return m.Labels[key] != c.Lead.Labels[key] }
+	switch {
+	case c.Kind != Group || m == c.Lead:
+		return ""
+	case m.Total != c.Lead.Total:
+		return api.GroupTotalAnnotation
+	case !m.Gated: // it was let in, and may have been relabelled since
+		return ""
+	case differs(api.QueueLabel) && !c.Lead.Serving:
+		return api.QueueLabel
+	}
+	if i := slices.IndexFunc(labels, differs); i >= 0 {
+		return labels[i]
+	}
+	return ""
+}
+
+// Any reports whether a test holds for one of the pods.
+func (c *Crew) Any(test func(*Member) bool) bool { return slices.ContainsFunc(c.Members, test) }
+
+// Deleting reports whether all of the crew is going.
+func (c *Crew) Deleting() bool {
+	wanted := c.Parent != nil && c.Parent.DeletionTimestamp == nil && c.index < c.Parent.crews
+	return !wanted && !c.Any(func(m *Member) bool { return !m.Terminating })
+}
+
+// Total is the number of pods that the crew should have.
+func (c *Census) Total() (total int32) {
+	switch {
+	case !c.Sized():
+		return c.Lead.Total
+	case c.Parent == nil:
+		return int32(len(c.Live))
+	}
+	for _, podSet := range c.Parent.PodSets {
+		total += podSet.Count
+	}
+	return total
+}
+
+// Remnant reports whether only gated workers are left of a replica that its set no
+// longer has. One that a rollout adds has a leader.
+func (c *Census) Remnant() bool {
+	return c.Kind == Replica && c.Parent != nil && c.index >= c.Parent.replicas && c.Any((*Member).Waiting) &&
+		!c.Any(func(m *Member) bool { return m.Active() || (m.Role == leaderRole && m.Live()) })
+}
+
+// Ready reports whether all pods are ready, or have succeeded.
+func (c *Census) Ready() bool {
+	var ready int32
+	for _, m := range c.Live {
+		if m.Succeeded || (m.Ready && m.Active()) {
+			ready++
+		}
+	}
+	return ready > 0 && (ready >= c.Total() || (c.Parent != nil && c.Parent.ready && !c.Any((*Member).Waiting)))
+}
+
+// Outcome says how the crew has ended, if it has.
+func (c *Census) Outcome() events.FinishReason {
+	switch {
+	case c.Sized() || c.Lead.Serving:
+		return ""
+	case c.Kind == Pod && c.Lead.Phase == corev1.PodFailed && !c.Lead.Terminating:
+		return events.Failed
+	}
+	var succeeded int32
+	for _, m := range c.Live {
+		if m.Succeeded {
+			succeeded++
+		}
+	}
+	gaveUp := c.Any(func(m *Member) bool { return m.NotRetriable && m.Ended() && (m.Told || m.Finalized) }) &&
+		!c.Any(func(m *Member) bool { return m.Waiting() || m.Active() || m.Lingering() })
+	if gaveUp || (succeeded > 0 && succeeded >= c.Total()) {
+		return events.Succeeded
+	}
+	return ""
+}
+
+// Roles counts a group's live pods by role, in the order of their names.
+func (c *Census) Roles() (roles []events.Role) {
+	for _, m := range c.Live {
+		i, found := slices.BinarySearchFunc(roles, m.Role, func(r events.Role, name string) int { return cmp.Compare(r.Name, name) })
+		if !found && len(roles) > 2*maxRoles {
+			continue // no Workload has so many, and the fact must stay small
+		} else if !found {
+			roles = slices.Insert(roles, i, events.Role{Name: m.Role})
+		}
+		if roles[i].Live++; m.Succeeded {
+			roles[i].Succeeded++
+		}
+	}
+	return roles
+}
+
+// Place is one pod set of a Workload that is yet to be built.
+type Place struct {
+	Model *Member
+	Count int32
+}
+
+// Muster returns the pod sets and owners of a new Workload for a group or a
+// single pod, or else what stands in the way. A terminating pod has no part in it.
+func (c *Census) Muster() (places []Place, owners []*Member, obstacle events.HoldCause) {
+	total := c.Total()
+	owners = slices.DeleteFunc(slices.Clone(c.Live), func(m *Member) bool { return m.Terminating || m.Active() || m.Template == nil })
+	switch {
+	case total <= 0:
+		return nil, nil, events.HoldBadSize
+	case len(c.Strays) > 0:
+		return nil, nil, events.HoldPodsDisagree
+	case len(owners) == 0 || (!c.Lead.Fast && len(owners) < int(total)):
+		return nil, nil, events.HoldTooFewPods
+	case c.Lead.Fast:
+		model := owners[0]
+		if i := slices.IndexFunc(owners, func(m *Member) bool { return m.Gated && m.Role == model.Role }); i >= 0 {
+			model = owners[i] // see below
+		}
+		owners = slices.DeleteFunc(owners, func(m *Member) bool { return m.Role != model.Role })
+		return []Place{{model, total}}, owners[:min(len(owners), int(total))], ""
+	}
+	slices.SortStableFunc(owners, Preference)
+	owners = owners[:total]
+	for _, m := range owners {
+		i, found := slices.BinarySearchFunc(places, m.Role, func(p Place, role string) int { return cmp.Compare(p.Model.Role, role) })
+		if !found && len(places) == maxRoles {
+			return nil, nil, events.HoldTooManyRoles
+		} else if !found {
+			places = slices.Insert(places, i, Place{Model: m})
+		}
+		// One that has run bears the node selector of its last flavor.
+		if places[i].Count++; m.Gated && !places[i].Model.Gated {
+			places[i].Model = m
+		}
+	}
+	return places, owners, ""
+}
+
+// Running returns the pod sets of a group or single pod that runs.
+func (c *Census) Running() (places []Place) {
+	for _, m := range c.Live {
+		i, found := slices.BinarySearchFunc(places, m.Role, func(p Place, role string) int { return cmp.Compare(p.Model.Role, role) })
+		if !found && len(places) == maxRoles {
+			continue
+		}
+		if !found {
+			places = slices.Insert(places, i, Place{Model: m})
+		}
+		places[i].Count++
+		if m.Active() && !places[i].Model.Active() {
+			places[i].Model = m
+		}
+	}
+	return places
+}
+
+// Preference puts first the pods to keep when there are too many.
+func Preference(a, b *Member) int {
+	rank := func(m *Member) (rank int) {
+		if !m.Finalized {
+			rank += 2
+		}
+		if m.Gated {
+			rank++
+		}
+		return rank
+	}
+	return cmp.Compare(rank(a), rank(b))
+}

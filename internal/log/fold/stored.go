@@ -1,0 +1,172 @@
+package fold
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/log/stored"
+	"github.com/docket-queue/docket/store"
+)
+
+// progressKey cannot be an entry's key, as those are CBOR maps.
+const progressKey = "\x00progress"
+
+type progress struct {
+	_         struct{}      `cbor:",toarray"`
+	Layout    events.Format // the state's; a release that does not know it rebuilds the projection
+	LastCycle uint64
+	Held      []heldFacts
+}
+
+func (p *progress) known() bool { return p.Layout > 0 && p.Layout <= events.NewestFormat }
+
+var decoder, _ = cbor.DecOptions{ // the options are constant, and valid
+	UTF8: cbor.UTF8DecodeInvalid, MaxArrayElements: math.MaxInt32, ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
+}.DecMode()
+
+var encoder, _ = cbor.EncOptions{}.UserBufferEncMode() // the options are constant, and valid
+
+// partBytes is how much of a whole state goes into one batch. Changes beyond
+// maxChangeBytes are stored like one, as when a new configuration touches a large backlog.
+const partBytes, maxChangeBytes = 512 << 10, 32 << 20
+
+// Source is stored state: a store.Projection, or a stand-in for one.
+type Source interface {
+	Load(visit func(key, value []byte) error) (store.Position, error)
+}
+
+// Sink is where state is stored. It must copy what it keeps.
+type Sink interface {
+	Save(at store.Position, changes iter.Seq2[[]byte, []byte]) error
+}
+
+// Load returns the fold that was last saved, or that of an empty log. From then
+// on its state tracks the changes for Save.
+func Load(from Source) (*Fold, error) {
+	var saved progress
+	var e snapshotEntry
+	f, restorer, found := &Fold{}, ledger.NewRestorer(), false
+	at, err := from.Load(func(key, value []byte) error {
+		if found = true; string(key) == progressKey {
+			return decoder.Unmarshal(value, &saved)
+		}
+		err := errors.Join(decodeAll(quickKey, key, &e.Key, &f.table), decodeAll(quickEntry, value, &e.Entry, &f.table))
+		if err == nil {
+			restorer.Add(e.load())
+		}
+		return err
+	})
+	if err == nil && found && at.Seq == 0 {
+		err = errors.New("it holds only a part of a state")
+	}
+	if err != nil {
+		return nil, err
+	}
+	if at.Seq > 0 && !saved.known() {
+		return nil, fmt.Errorf("it has layout %d, and this release reads up to %d", saved.Layout, events.NewestFormat)
+	}
+	f.State, f.At, f.LastCycle, f.held = restorer.State(), at, saved.LastCycle, saved.Held
+	f.State.TakeChanges()
+	f.loaded = at.Seq > 0
+	return f, nil
+}
+
+// Loaded reports whether the fold began with what Save had stored.
+func (f *Fold) Loaded() bool { return f.loaded }
+
+// Save stores what has changed since Load or the last Save, with the position.
+// Call it only between cycles that the log has acknowledged. While a list is
+// under way it stores nothing, and the changes wait for a later call.
+func (f *Fold) Save(to Sink) error {
+	if !f.State.Synced() {
+		return nil
+	}
+	changes, whole := f.State.TakeChanges(), f.unsaved
+	if f.audit != nil {
+		f.audit.since = append(f.audit.since, changes)
+	}
+	if whole {
+		changes, f.unsaved = nil, false
+	}
+	b := batch{format: f.State.Format}
+	for key, entry := range f.State.Entries(changes) {
+		// A whole state is too large for one batch. Until the last, the sink has no position, and Load refuses it.
+		b.add(key, entry)
+		if whole = whole || b.data.Len() >= maxChangeBytes; whole && b.data.Len() >= partBytes {
+			if err := b.save(to, store.Position{}); err != nil {
+				return err
+			}
+		}
+	}
+	b.data.WriteString(progressKey)
+	b.mark()
+	b.encode(progress{Layout: f.State.Format, LastCycle: f.LastCycle, Held: f.held})
+	return b.save(to, f.At)
+}
+
+// batch is encoded keys and values, one after the other.
+type batch struct {
+	data   bytes.Buffer
+	ends   []int
+	failed error
+
+	format    events.Format
+	converter stored.Converter
+}
+
+func (b *batch) mark() { b.ends = append(b.ends, b.data.Len()) }
+
+func (b *batch) encode(v any) {
+	b.failed = errors.Join(b.failed, encoder.MarshalToBuffer(v, &b.data))
+	b.mark()
+}
+
+func (b *batch) add(key ledger.EntryKey, entry *ledger.Entry) {
+	b.encode(new(stored.KeyOf(key)))
+	if entry == nil {
+		b.mark()
+	} else {
+		b.encode(b.converter.Store(entry, b.format))
+	}
+}
+
+// save empties the batch into a sink.
+func (b *batch) save(to Sink, at store.Position) error {
+	if b.failed != nil {
+		return b.failed
+	}
+	return to.Save(at, b.take())
+}
+
+// put adds what is encoded already.
+func (b *batch) put(key, value []byte) {
+	b.data.Write(key)
+	b.mark()
+	b.data.Write(value)
+	b.mark()
+}
+
+// take empties the batch. The keys and values last until more is added.
+func (b *batch) take() iter.Seq2[[]byte, []byte] {
+	data, ends := b.data.Bytes(), b.ends
+	b.data.Reset()
+	b.ends = b.ends[:0]
+	return func(yield func(key, value []byte) bool) {
+		for i, start := 0, 0; i < len(ends); i, start = i+2, ends[i+1] {
+			var value []byte
+			if ends[i+1] > ends[i] {
+				value = data[ends[i]:ends[i+1]]
+			}
+			if !yield(data[start:ends[i]], value) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,132 @@
+// Package stored holds the forms in which the ledger's entries are written, to
+// snapshots and to Pebble, and converts to and from them.
+//
+// The ledger's own structs are never encoded, so they are free to change. A
+// released form is not: every later release must load it into the same state.
+// Each format so far only adds fields to the one before, so one type reads all.
+package stored
+
+import (
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Entry is one part of the state. One of its fields is set. Those of which there
+// are millions are no pointers, so that reading them makes no garbage.
+type Entry struct {
+	Header   *Header           `cbor:"1,keyasint,omitzero"`
+	Object   Object            `cbor:"2,keyasint,omitzero"`
+	Workload Workload          `cbor:"3,keyasint,omitzero"`
+	Wait     *events.Reason    `cbor:"4,keyasint,omitzero"`
+	Head     events.WorkloadID `cbor:"5,keyasint,omitzero"`
+	Copy     *CopyV1           `cbor:"6,keyasint,omitzero"`
+}
+
+// Header is a ledger.Header in any format.
+type Header struct {
+	HeaderV1
+	HeaderV2
+}
+
+// Object is a ledger.Object in any format.
+type Object struct {
+	ObjectV1
+	ObjectV2
+}
+
+// Workload is a ledger.Workload in any format.
+type Workload struct {
+	WorkloadV1
+	*Course // nil once read, if all of it is zero
+}
+
+// Course is a ledger.Course in any format.
+type Course struct {
+	CourseV1
+	CourseV2
+	PartiesV2
+}
+
+// KeyOf returns the stored form of a key.
+func KeyOf(k ledger.EntryKey) Key {
+	key := Key{Object: k.Object, Workload: k.Workload, Head: k.Head, Copy: CopyKeyV1(k.Copy)}
+	if k.Line != nil {
+		key.Line = &LineKeyV1{Queue: QueueKeyV1(k.Line.Queue), Shape: ShapeV1(k.Line.Shape)}
+	}
+	return key
+}
+
+// Load returns the ledger's form of a key.
+func (k *Key) Load() ledger.EntryKey {
+	key := ledger.EntryKey{Object: k.Object, Workload: k.Workload, Head: k.Head, Copy: ledger.CopyKey(k.Copy)}
+	if k.Line != nil {
+		key.Line = &ledger.LineKey{Queue: ledger.QueueKey(k.Line.Queue), Shape: ledger.Shape(k.Line.Shape)}
+	}
+	return key
+}
+
+// A Converter has room for one stored entry, so that storing a state makes no
+// garbage. Its zero value is ready.
+type Converter struct {
+	entry  Entry
+	course Course
+}
+
+// Store returns an entry in a format. The result lasts until the next call.
+func (c *Converter) Store(e *ledger.Entry, format events.Format) *Entry {
+	v2 := format >= events.Format2
+	c.entry = Entry{Wait: e.Wait, Head: e.Head}
+	if h := e.Header; h != nil {
+		c.entry.Header = &Header{HeaderV1: headerV1(h)}
+		if v2 {
+			c.entry.Header.HeaderV2 = headerV2(h)
+		}
+	}
+	if o := e.Object; o != nil {
+		c.entry.Object.ObjectV1 = objectV1(o)
+		if v2 {
+			c.entry.Object.ObjectV2 = objectV2(o)
+		}
+	}
+	if w := e.Workload; w != nil {
+		c.entry.Workload.WorkloadV1 = workloadV1(w)
+		if w.Course != nil {
+			c.course, c.entry.Workload.Course = Course{CourseV1: courseV1(w.Course)}, &c.course
+			if v2 {
+				c.course.CourseV2, c.course.PartiesV2 = courseV2(w.Course), partiesV2(w.Course)
+			}
+		}
+	}
+	if e.Copy != nil {
+		c.entry.Copy = &CopyV1{Object: e.Copy.Object, Unnamed: e.Copy.Unnamed}
+	}
+	return &c.entry
+}
+
+// Load returns the ledger's form of an entry, which shares its facts and lists.
+func (e *Entry) Load() ledger.Entry {
+	entry := ledger.Entry{Wait: e.Wait, Head: e.Head}
+	if h := e.Header; h != nil {
+		entry.Header = h.header()
+		h.HeaderV2.addTo(entry.Header)
+		if h.Format == 0 { // format 1 has neither field
+			entry.Header.Format, entry.Header.Policy = events.Format1, 1
+		}
+	}
+	if o := &e.Object; o.Object != nil {
+		entry.Object = o.object()
+		o.ObjectV2.addTo(entry.Object)
+	}
+	if w := &e.Workload; w.ID != 0 {
+		entry.Workload = w.workload()
+		if w.Course != nil {
+			entry.Workload.Course = w.course()
+			w.CourseV2.addTo(entry.Workload.Course)
+			w.addUIDs(entry.Workload.Course)
+		}
+	}
+	if e.Copy != nil {
+		entry.Copy = &ledger.Copy{Object: e.Copy.Object, Unnamed: e.Copy.Unnamed}
+	}
+	return entry
+}

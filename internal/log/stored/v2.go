@@ -1,0 +1,40 @@
+package stored
+
+import "github.com/docket-queue/docket/events"
+
+// Format 2 is format 1 and these fields. Each must be
+// zero while the log's level is 1, and needs a key that format 1 does not use.
+
+// HeaderV2 is what format 2 adds to the header. Its keys begin at 10.
+type HeaderV2 struct {
+	Format events.Format `cbor:"10,keyasint,omitzero"`
+	Policy uint32        `cbor:"11,keyasint,omitzero"`
+
+	Stepped   events.Duration `cbor:"20,keyasint,omitzero"`
+	Doubted   events.Time     `cbor:"21,keyasint,omitzero"`
+	Gap       events.Duration `cbor:"22,keyasint,omitzero"`
+	Skew      events.Duration `cbor:"23,keyasint,omitzero"`
+	Compared  bool            `cbor:"24,keyasint,omitzero"`
+	LastVouch events.Vouch    `cbor:"25,keyasint,omitzero"`
+
+	Diverged      events.Divergence `cbor:"40,keyasint,omitzero"`
+	ListingSince  uint64            `cbor:"41,keyasint,omitzero"`
+	AdoptingCycle uint64            `cbor:"42,keyasint,omitzero"`
+	HeldKinds     []events.Kind     `cbor:"43,keyasint,omitzero"`
+
+	PodsWatchedSince events.Time `cbor:"44,keyasint,omitzero"`
+}
+
+// ObjectV2 is what format 2 adds to an object. Its keys begin at 10.
+type ObjectV2 struct {
+	Recorded bool              `cbor:"10,keyasint,omitzero"`
+	Stopped  events.Stamp      `cbor:"11,keyasint,omitzero"`
+	Aside    events.AsideCause `cbor:"20,keyasint,omitzero"`
+}
+
+// CourseV2 is what format 2 adds to a course. Its keys begin at 80.
+type CourseV2 struct {
+	Aside     events.AsideCause `cbor:"90,keyasint,omitzero"`
+	AwaitedAt events.Time       `cbor:"91,keyasint,omitzero"`
+	Uncreated bool              `cbor:"92,keyasint,omitzero"`
+}

@@ -1,0 +1,65 @@
+package stored
+
+import "github.com/docket-queue/docket/internal/ledger"
+
+func headerV2(h *ledger.Header) HeaderV2 {
+	return HeaderV2{
+		Format:           h.Format,
+		Policy:           h.Policy,
+		Stepped:          h.Stepped,
+		Doubted:          h.Doubted,
+		Gap:              h.Gap,
+		Skew:             h.Skew,
+		Compared:         h.Compared,
+		LastVouch:        h.LastVouch,
+		Diverged:         h.Diverged,
+		ListingSince:     h.ListingSince,
+		AdoptingCycle:    h.AdoptingCycle,
+		HeldKinds:        h.HeldKinds,
+		PodsWatchedSince: h.PodsWatchedSince,
+	}
+}
+
+func (v *HeaderV2) addTo(h *ledger.Header) {
+	h.Format = v.Format
+	h.Policy = v.Policy
+	h.Stepped = v.Stepped
+	h.Doubted = v.Doubted
+	h.Gap = v.Gap
+	h.Skew = v.Skew
+	h.Compared = v.Compared
+	h.LastVouch = v.LastVouch
+	h.Diverged = v.Diverged
+	h.ListingSince = v.ListingSince
+	h.AdoptingCycle = v.AdoptingCycle
+	h.HeldKinds = v.HeldKinds
+	h.PodsWatchedSince = v.PodsWatchedSince
+}
+
+func objectV2(o *ledger.Object) ObjectV2 {
+	return ObjectV2{
+		Recorded: o.Recorded,
+		Stopped:  o.Stopped,
+		Aside:    o.Aside,
+	}
+}
+
+func (v *ObjectV2) addTo(o *ledger.Object) {
+	o.Recorded = v.Recorded
+	o.Stopped = v.Stopped
+	o.Aside = v.Aside
+}
+
+func courseV2(c *ledger.Course) CourseV2 {
+	return CourseV2{
+		Aside:     c.Aside,
+		AwaitedAt: c.AwaitedAt,
+		Uncreated: c.Uncreated,
+	}
+}
+
+func (v *CourseV2) addTo(c *ledger.Course) {
+	c.Aside = v.Aside
+	c.AwaitedAt = v.AwaitedAt
+	c.Uncreated = v.Uncreated
+}

@@ -1,0 +1,116 @@
+package writequeue
+
+import (
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/plan"
+)
+
+// lane is writes that wait in order. Lanes take turns, so one team's flood does
+// not hold up another team, nor a team's new jobs its stops.
+type lane struct {
+	namespace, name string
+	step            step
+}
+
+type step uint8
+
+const (
+	stepOther   step = iota
+	stepPrepare      // apart, so that jobs start while later ones still need their Workloads
+	stepBare         // apart, so that jobs which come for admitted Workloads start while later admissions are shown
+	stepRetry        // a start that failed goes among the statuses, but not behind them all
+	stepStop
+	stepRetryStop // nor does a stop that failed wait behind all the releases
+)
+
+// retry returns the step that a unit takes once its write has failed.
+func (s step) retry() step {
+	if s == stepStop {
+		return stepRetryStop
+	}
+	return stepRetry
+}
+
+// overtakes reports whether a unit should leave its lane for one of this step.
+func (s step) overtakes(had step) bool { return s >= stepRetry && s > had }
+
+// laneOf returns a unit's lane. w is its next write, if that is known.
+func (d *Dispatcher) laneOf(unit events.UID, w *plan.Write) (l lane) {
+	if w != nil {
+		if l.namespace = w.Target.Namespace; w.Purpose == plan.ForObject {
+			l.step = stepPrepare
+		}
+	}
+	if o := d.planner.State.Objects[d.planner.Unit(unit)]; o != nil && o.Entry != nil {
+		l.namespace, l.name = o.Namespace, o.Entry.Queue.ClusterQueue.Name
+		if stops(o.Entry) {
+			l.step = stepStop
+		} else if o.Entry.JobUID == "" {
+			l.step = stepBare
+		}
+	}
+	return l
+}
+
+// stops reports whether a Workload is being stopped, or cannot queue again until
+// its release shows. A deactivated or deleted one's quota is given away before its stop.
+func stops(w *ledger.Workload) bool {
+	freed := w.Reservation != nil && !w.Finished.True && (w.Inactive || (w.Discarded != "" && !ledger.Over(w.Job)))
+	return freed || w.Draining() || w.Releasing
+}
+
+// lanes is a queue whose lanes take turns.
+type lanes[T any] struct {
+	waiting map[lane]*fifo[T]
+	order   fifo[lane]
+	size    int
+}
+
+func (q *lanes[T]) len() int { return q.size }
+
+func (q *lanes[T]) push(l lane, v T) {
+	if q.waiting == nil {
+		q.waiting = map[lane]*fifo[T]{}
+	}
+	if q.waiting[l] == nil {
+		q.waiting[l] = &fifo[T]{}
+		q.order.push(l)
+	}
+	q.waiting[l].push(v)
+	q.size++
+}
+
+func (q *lanes[T]) pop() T {
+	l := q.order.pop()
+	items := q.waiting[l]
+	if items.len() > 1 {
+		q.order.push(l)
+	} else {
+		delete(q.waiting, l)
+	}
+	q.size--
+	return items.pop()
+}
+
+// shed drops the oldest of a lane, unless that is its only one.
+func (q *lanes[T]) shed(l lane) bool {
+	if q.waiting[l].len() == 1 {
+		return false
+	}
+	q.waiting[l].pop()
+	q.size--
+	return true
+}
+
+type fifo[T any] struct{ items []T }
+
+func (q *fifo[T]) len() int { return len(q.items) }
+func (q *fifo[T]) push(v T) { q.items = append(q.items, v) }
+
+func (q *fifo[T]) pop() T {
+	var zero T
+	v := q.items[0]
+	q.items[0], q.items = zero, q.items[1:]
+	return v
+}

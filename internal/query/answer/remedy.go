@@ -1,0 +1,170 @@
+package answer
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/query"
+	"github.com/docket-queue/docket/internal/query/sandbox"
+)
+
+// remedy is some changes for a waiting Workload. Each also undoes whatever
+// deactivation or stop policy is in its way.
+type remedy struct {
+	tolerate []string // keys of taints
+	podSet   int
+	count    int32 // for podSet, unless 0
+	priority *int32
+	raises   []raise
+	// Preemption policies, unless empty:
+	withinQueue, reclaim events.Victims
+	borrow               bool // the raises are of borrowing limits, not of nominal quota
+}
+
+// raise is more quota. It moves in multiples of step.
+type raise struct {
+	ledger.Pair
+	by, step int64
+}
+
+// apply makes the changes one by one, in the order in which changes lists them,
+// since a user cannot make them all at once.
+func (m remedy) apply(t *sandbox.Trial) {
+	w := t.Subject
+	edit := func(needed bool, edit func(*events.Workload)) {
+		if needed {
+			t.Edit(w.ObjectUID, edit)
+			t.Settle()
+		}
+	}
+	edit(m.count > 0 || m.tolerate != nil, func(o *events.Workload) { o.Spec = m.spec(o.Spec) })
+	edit(m.priority != nil, func(o *events.Workload) { o.Priority = *m.priority })
+	edit(w.Inactive, func(o *events.Workload) { o.Inactive = false })
+	if w.Queue.Stop() != "" {
+		o, spec := *w.Queue.Object.Object, *w.Queue.Object.LocalQueue
+		spec.Stop, o.LocalQueue = "", &spec
+		t.Put(&o)
+		t.Settle()
+	}
+	if cq := w.Queue.ClusterQueue; m.raises != nil || m.withinQueue+m.reclaim != "" || cq.Spec.Stop != "" {
+		o := *cq.Object.Object
+		o.ClusterQueue = m.queue(*cq.Spec)
+		t.Put(&o)
+	}
+	t.Settle()
+}
+
+func (m remedy) spec(old *events.Spec) *events.Spec {
+	spec := *old
+	spec.PodSets = slices.Clone(spec.PodSets)
+	spec.Shape[0]++ // which gives it a line of its own
+	if m.count > 0 {
+		spec.PodSets[m.podSet].Count = m.count
+	}
+	for i := range spec.PodSets {
+		pod := &spec.PodSets[i].Pod
+		for _, key := range m.tolerate {
+			pod.Tolerations = append(slices.Clip(pod.Tolerations), events.Toleration{Key: key, Operator: "Exists"})
+		}
+	}
+	return &spec
+}
+
+func (m remedy) queue(spec events.ClusterQueue) *events.ClusterQueue {
+	spec.Stop, spec.Groups = "", slices.Clone(spec.Groups)
+	spec.Preemption.WithinQueue = cmp.Or(m.withinQueue, spec.Preemption.WithinQueue)
+	spec.Preemption.Reclaim = cmp.Or(m.reclaim, spec.Preemption.Reclaim)
+	for g := range spec.Groups {
+		flavors := slices.Clone(spec.Groups[g].Flavors)
+		for f := range flavors {
+			flavors[f].Quotas = slices.Clone(flavors[f].Quotas)
+		}
+		spec.Groups[g].Flavors = flavors
+	}
+	for _, r := range m.raises {
+		if q := quotaOf(&spec, r.Pair); m.borrow {
+			q.BorrowingLimit = new(plus(*q.BorrowingLimit, r.by))
+		} else {
+			q.Nominal = plus(q.Nominal, r.by)
+		}
+	}
+	return &spec
+}
+
+// plus adds without overflow, and stays below the amount that stands for too much.
+func plus(a, b int64) int64 {
+	return min(ledger.AmountOf(a).Add(ledger.AmountOf(b)).Int64(), math.MaxInt64-1)
+}
+
+func quotaOf(spec *events.ClusterQueue, pair ledger.Pair) *events.Quota {
+	for _, g := range spec.Groups {
+		for _, f := range g.Flavors {
+			if i := slices.IndexFunc(f.Quotas, func(q events.Quota) bool { return q.Resource == pair.Resource }); i >= 0 && f.Flavor == pair.Flavor {
+				return &f.Quotas[i]
+			}
+		}
+	}
+	return nil
+}
+
+// suggestion lists and words the changes.
+func (m remedy) suggestion(w *ledger.Workload, preempts int) query.Suggestion {
+	s, cq := query.Suggestion{Preempts: preempts}, w.Queue.ClusterQueue
+	var steps []string
+	add := func(c query.Change, format string, args ...any) {
+		s.Changes, steps = append(s.Changes, c), append(steps, fmt.Sprintf(format, args...))
+	}
+	number := func(n int32) string { return strconv.Itoa(int(n)) }
+	for _, key := range m.tolerate {
+		add(query.Change{Setting: query.AddToleration, To: key}, "have its pods tolerate the taint %s", key)
+	}
+	if m.count > 0 {
+		podSet := &w.Spec.PodSets[m.podSet]
+		add(query.Change{Setting: query.SetCount, PodSet: podSet.Name, From: number(podSet.Count), To: number(m.count)},
+			"lower the number of pods in pod set %s from %d to %d", podSet.Name, podSet.Count, m.count)
+	}
+	if m.priority != nil {
+		add(query.Change{Setting: query.SetPriority, From: number(w.Priority), To: number(*m.priority)}, "raise its priority from %d to %d", w.Priority, *m.priority)
+	}
+	if w.Inactive {
+		add(query.Change{Setting: query.SetActive, From: "false", To: "true"}, "resume Workload %s", w.Name)
+	}
+	if stop := w.Queue.Stop(); stop != "" {
+		add(query.Change{Setting: query.ResumeLocalQueue, From: string(stop), To: "None"}, "resume LocalQueue %s", w.Spec.Queue)
+	}
+	whose := "raise ClusterQueue " + cq.Name + "'s"
+	for _, r := range m.raises {
+		q := quotaOf(cq.Spec, r.Pair)
+		c, from := query.Change{Setting: query.SetNominalQuota, Flavor: r.Flavor, Resource: r.Resource}, q.Nominal
+		if m.borrow {
+			c.Setting, from = query.SetBorrowingLimit, *q.BorrowingLimit
+		}
+		c.From, c.To = words(r.Resource, ledger.AmountOf(from)), words(r.Resource, ledger.AmountOf(plus(from, r.by)))
+		add(c, "%s %s of %s in flavor %s from %s to %s", whose, c.Setting, r.Resource, r.Flavor, c.From, c.To)
+		whose = "its"
+	}
+	policy := func(setting query.Setting, from, to events.Victims) {
+		if to != "" {
+			c := query.Change{Setting: setting, From: string(cmp.Or(from, "Never")), To: string(to)}
+			add(c, "set ClusterQueue %s's %s to %s", cq.Name, setting, to)
+		}
+	}
+	policy(query.SetWithinQueue, cq.Spec.Preemption.WithinQueue, m.withinQueue)
+	policy(query.SetReclaim, cq.Spec.Preemption.Reclaim, m.reclaim)
+	if stop := cq.Spec.Stop; stop != "" {
+		add(query.Change{Setting: query.ResumeQueue, From: string(stop), To: "None"}, "resume ClusterQueue %s", cq.Name)
+	}
+	if s.Message = strings.Join(steps, ", and "); s.Message != "" {
+		s.Message = strings.ToUpper(s.Message[:1]) + s.Message[1:]
+	}
+	if preempts > 0 {
+		s.Message += fmt.Sprintf(" (this preempts %d)", preempts)
+	}
+	return s
+}

@@ -1,0 +1,68 @@
+package sandbox
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// A tree's queues share singledOut, but each gets fewestSingledOut.
+const singledOut, fewestSingledOut = 256, 16
+
+// running returns a queue's running Workloads. Of very many, it returns only the
+// first victims and the first to end, and one more that holds the quota of all
+// others and is never evicted.
+func (sc *Scene) running(cq *ledger.ClusterQueue) (kept []*ledger.Workload) {
+	n := max(singledOut/len(cq.Root.Queues), fewestSingledOut)
+	if len(cq.Running) <= 2*n {
+		return cq.Running
+	}
+	var ends []events.Time
+	for _, w := range cq.Running[n:] {
+		if end := w.TimeLimit(); end != 0 {
+			ends = append(ends, end)
+		}
+	}
+	horizon := events.Time(math.MaxInt64)
+	if slices.Sort(ends); len(ends) > n {
+		horizon = ends[n]
+		sc.horizon = min(cmp.Or(sc.horizon, horizon), horizon)
+	}
+	var rest []*ledger.Workload
+	for i, w := range cq.Running {
+		if end := w.TimeLimit(); i < n || (end != 0 && end < horizon) || w.ClaimedBy != 0 || w.Seats() != nil {
+			kept = append(kept, w)
+		} else {
+			rest = append(rest, w)
+		}
+	}
+	if rest == nil {
+		return kept
+	}
+	return append(kept, bulk(cq, rest))
+}
+
+func bulk(cq *ledger.ClusterQueue, all []*ledger.Workload) *ledger.Workload {
+	var charges []events.Charge
+	for _, w := range all {
+		for _, u := range w.Uses() {
+			i := slices.IndexFunc(charges, func(c events.Charge) bool { return c.Flavor == u.Flavor && c.Resource == u.Resource })
+			if i < 0 {
+				i, charges = len(charges), append(charges, events.Charge{Flavor: u.Flavor, Resource: u.Resource})
+			}
+			charges[i].Amount = u.Amount.Add(ledger.AmountOf(charges[i].Amount)).Int64()
+		}
+	}
+	one := all[0]
+	return &ledger.Workload{
+		ID: one.ID, Namespace: one.Namespace, Name: one.Name, Queue: one.Queue, Priority: math.MaxInt32,
+		Spec: &events.Spec{Queue: one.Spec.Queue, PodSets: []events.PodSet{{Count: 1}}},
+		Course: &ledger.Course{
+			Admitted: events.Mark{True: true}, Overdue: true,
+			Reservation: &events.Reserve{ClusterQueue: cq.Name, PodSets: []events.Assignment{{Count: 1, Charges: charges}}},
+		},
+	}
+}

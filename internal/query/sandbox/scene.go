@@ -1,0 +1,174 @@
+package sandbox
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Scene is the part of a state that bears on one waiting Workload: its cohort
+// tree, all who hold quota there, and the front of each line.
+//
+// Only a line's head is ever tried. So while the last that was taken from a line
+// still waits, those behind it would have made no difference.
+type Scene struct {
+	source   *ledger.State
+	subject  *ledger.Workload
+	objects  []*ledger.Object
+	work     []*ledger.Workload
+	frontier map[events.WorkloadID]bool
+	places   bool // the nodes are part of it
+	// horizon is when the first of the work ends that is not singled out, or 0.
+	horizon events.Time
+}
+
+// SceneOf takes up to depth Workloads of each line, or returns nil if that makes
+// more than limit in all. It is good until the state changes.
+func SceneOf(s *ledger.State, subject *ledger.Workload, depth, limit int) *Scene {
+	scene := &Scene{source: s, subject: subject, work: []*ledger.Workload{subject}, frontier: map[events.WorkloadID]bool{}}
+	root, size := subject.Queue.ClusterQueue.Root, 0
+	for _, cq := range root.Queues {
+		for _, w := range cq.Aside() { // they come back once their queue resumes, or after a backoff
+			if w != subject && w.Bar() == nil && !s.AwaitsJob(w) {
+				scene.work = append(scene.work, w)
+			}
+		}
+		scene.work = append(append(scene.work, scene.running(cq)...), cq.Draining...)
+		for line := range cq.Lines {
+			size += min(len(line.Members), depth)
+		}
+	}
+	if scene.places = slices.ContainsFunc(root.Queues, (*ledger.ClusterQueue).Places); scene.places {
+		for _, w := range s.Seated() { // nodes are shared beyond a tree
+			if cq, _ := w.Stake(); cq.Root != root && w.Charged() {
+				scene.work = append(scene.work, w)
+			}
+		}
+		size += 2 * s.Hosts()
+	}
+	if size+len(scene.work) > limit {
+		return nil
+	}
+	for _, cq := range root.Queues {
+		for line := range cq.Lines {
+			first := slices.DeleteFunc(line.First(depth+1), func(w *ledger.Workload) bool { return w == subject })
+			if len(line.Members) > depth+1 {
+				scene.frontier[first[len(first)-1].ID] = true
+			}
+			scene.work = append(scene.work, first...)
+		}
+	}
+	slices.SortFunc(scene.work, func(a, b *ledger.Workload) int { return cmp.Compare(a.ID, b.ID) })
+	scene.gather(root)
+	return scene
+}
+
+// Size is how many objects each World has to copy.
+func (sc *Scene) Size() int { return len(sc.work) + len(sc.objects) }
+
+// gather finds the objects that the scheduler reads for this tree and this work.
+func (sc *Scene) gather(root *ledger.Node) {
+	s, seen := sc.source, map[*ledger.Object]bool{nil: true}
+	add := func(objects ...*ledger.Object) {
+		for _, o := range objects {
+			if !seen[o] {
+				seen[o], sc.objects = true, append(sc.objects, o)
+			}
+		}
+	}
+	for nodes := []*ledger.Node{root}; len(nodes) > 0; nodes = nodes[1:] {
+		add(nodes[0].Object)
+		nodes = append(nodes, nodes[0].Children...)
+	}
+	for _, w := range sc.work {
+		if add(w.Queue.Object); !seen[s.Named(events.KindNamespace, "", w.Namespace)] {
+			add(s.Named(events.KindNamespace, "", w.Namespace))
+			add(s.All(events.KindLimitRange, w.Namespace)...)
+		}
+	}
+	for _, kind := range []events.Kind{events.KindResourceFlavor, events.KindTopology, events.KindRuntimeClass} {
+		add(s.All(kind, "")...)
+	}
+	if sc.places {
+		add(slices.Concat(s.All(events.KindNode, ""), s.All(events.KindNodeLoad, ""))...)
+	}
+}
+
+// Trial is a World that began as a Scene.
+type Trial struct {
+	*World
+	Subject *ledger.Workload
+	// Shallow means that the scene took too few from some line, so that the trial says nothing.
+	Shallow bool
+	// Horizon, unless 0, is the time from which the trial says nothing.
+	Horizon events.Time
+	// Evictions counts the preemptions.
+	Evictions int
+}
+
+// Try returns a copy of the scene, in which all that is stopping is about to have
+// stopped, unless it is overdue.
+func (sc *Scene) Try(now events.Time) *Trial {
+	header := sc.source.Header
+	if policy := header.Config.PodsReady; policy != nil {
+		header.Config.PodsReady = &events.PodsReadyPolicy{Timeout: Forever, KeepPlace: policy.KeepPlace}
+	}
+	entries := make([]ledger.Stored, 0, 1+len(sc.objects)+2*len(sc.work))
+	put := func(e ledger.Entry) { entries = append(entries, ledger.Stored{Entry: e}) }
+	put(ledger.Entry{Header: &header})
+	for _, o := range sc.objects {
+		put(ledger.Entry{Object: &ledger.Object{Object: sc.plain(o), Arrival: o.Arrival, Past: o.Past}})
+	}
+	for _, w := range sc.work {
+		o := StandIn(w)
+		o.Name = string(o.UID) // two may have one name, if one's object is gone
+		o.Workload.Inactive, o.Workload.Status.Reclaimable = w.Inactive, w.Reclaimed
+		put(ledger.Entry{Object: &ledger.Object{Object: o}})
+		put(ledger.Entry{Workload: detach(w, o.UID)})
+	}
+	t := &Trial{World: on(ledger.Restore(entries), max(now, header.Now)), Horizon: sc.horizon}
+	t.Subject, t.Watch = t.State.Workloads[sc.subject.ID], func(d *events.Decision) {
+		t.Shallow = t.Shallow || ((d.Reserve != nil || d.Preempt != nil) && sc.frontier[d.Workload])
+		if d.Evict != nil && d.Evict.By != 0 {
+			t.Evictions++
+		}
+	}
+	for _, w := range sc.work {
+		switch {
+		case !w.Draining() || w.Overdue:
+		case w.Discarded != "":
+			t.release(t.State.Workloads[w.ID])
+			t.Delete(UIDOf(w.ID))
+		default:
+			t.release(t.State.Workloads[w.ID])
+		}
+	}
+	return t
+}
+
+// plain keeps a queue inactive that would not be without its checks.
+func (sc *Scene) plain(o *ledger.Object) *events.Object {
+	plain := unchecked(o.Object)
+	if plain != o.Object && !sc.source.ClusterQueues[o.Name].Active() && plain.ClusterQueue.Stop == "" {
+		plain.ClusterQueue.Stop = events.Hold
+	}
+	return plain
+}
+
+// detach cuts a Workload loose from its job, its checks and its worker.
+func detach(w *ledger.Workload, standIn events.UID) *ledger.Workload {
+	c := w.Detached()
+	c.JobUID, c.ObjectUID, c.Generated, c.Shared, c.Sized = "", standIn, false, false, false
+	c.Class, c.ClassValue, c.Reprioritized, c.Deactivating = events.Class{}, nil, false, false
+	c.Shown, c.Withdrawn, c.Releasing, c.MustStop = false, false, false, false
+	c.Verdicts, c.Retried, c.Dispatch, c.PodsReady = nil, nil, ledger.Dispatch{}, events.Mark{}
+	if w.Holds() && w.Seats() != nil && !c.Admitted.True { // its queue may be of another tree, and missing
+		c.Admitted = events.Mark{True: true, Since: c.ReservedAt}
+	}
+	if c.Freed {
+		c.Reservation, c.Freed, c.Admitted = nil, false, events.Mark{}
+	}
+	return c
+}

@@ -1,0 +1,90 @@
+package sandbox
+
+import (
+	"strconv"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// UIDOf returns the UID of the stand-in for a Workload.
+func UIDOf(id events.WorkloadID) events.UID {
+	return events.UID("stand-in/" + strconv.FormatUint(uint64(id), 10))
+}
+
+// StandIn returns the object of a Workload's stand-in, with no status.
+func StandIn(w *ledger.Workload) *events.Object {
+	return &events.Object{
+		Kind: events.KindWorkload, UID: UIDOf(w.ID), Namespace: w.Namespace, Name: w.Name, Created: w.QueuedAt,
+		Workload: &events.Workload{Spec: w.Spec, Priority: w.Priority},
+	}
+}
+
+// react does what a job's controllers would after a decision.
+func (w *World) react(d *events.Decision) {
+	entry := w.State.Workloads[d.Workload]
+	switch {
+	case entry == nil:
+	case d.Deactivate != nil && d.Deactivate.Cause != "": // nobody will bring it back
+		w.Delete(entry.ObjectUID)
+	case entry.Reservation == nil:
+	case d.Reserve != nil, d.Adopt != nil:
+		w.run(entry)
+	case d.Evict != nil:
+		w.during(entry, w.StopsIn, func() { w.release(entry) })
+	}
+}
+
+// during does something after a time, if the present reservation still stands then.
+func (w *World) during(entry *ledger.Workload, after events.Duration, do func()) {
+	if cycle := entry.ReservedCycle; after < Forever {
+		w.agenda.add(w.now.Add(after), func() {
+			if entry.Reservation != nil && entry.ReservedCycle == cycle {
+				do()
+			}
+		})
+	}
+}
+
+func (w *World) run(entry *ledger.Workload) {
+	habits := w.habits[entry.ObjectUID]
+	if habits == nil {
+		habits = &Habits{Runs: Forever}
+	}
+	show := func(after events.Duration, edit func(*events.Status)) {
+		w.during(entry, after, func() { w.Edit(entry.ObjectUID, func(o *events.Workload) { edit(&o.Status) }) })
+	}
+	if policy := w.State.Config.PodsReady; policy != nil && policy.Timeout < Forever {
+		show(habits.ReadyIn, func(status *events.Status) { status.Reservation, status.PodsReady.True = entry.Reservation, true })
+	}
+	for _, r := range habits.GivesBack {
+		show(r.After, func(status *events.Status) { status.Reclaimable = r.Pods })
+	}
+	w.during(entry, habits.Runs, func() {
+		if entry.Holds() {
+			w.Delete(entry.ObjectUID)
+		}
+	})
+}
+
+// release has a stand-in stop, and give up its quota.
+func (w *World) release(entry *ledger.Workload) {
+	d := &events.Decision{Workload: entry.ID, Release: &events.Release{Requeue: true}}
+	w.watch(d)
+	_ = w.State.Apply(d) // it has a reservation, so this cannot fail
+	w.news, w.released = true, append(w.released, entry)
+}
+
+// showReleases lets the released queue again. As in a cluster, their quota has
+// been given to others by then.
+func (w *World) showReleases() {
+	for _, entry := range w.released {
+		w.Edit(entry.ObjectUID, func(o *events.Workload) {
+			o.Status = events.Status{Evictions: entry.Evictions}
+			if habits := w.habits[entry.ObjectUID]; habits == nil || len(habits.GivesBack) == 0 {
+				o.Status.Reclaimable = entry.Reclaimed
+			}
+		})
+	}
+	w.released = nil
+}

@@ -1,0 +1,199 @@
+// Package sandbox runs the scheduler's own rules on a cluster that is only imagined.
+//
+// Every job, of whatever kind, has a bare Workload as its stand-in, which does at
+// once or on a timetable what a real one's controllers would: it gets ready, stops
+// when evicted, and ends. Admission checks pass at once.
+package sandbox
+
+import (
+	"container/heap"
+	"math"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Forever is the run time of work that is not known to end.
+const Forever = events.Duration(math.MaxInt64 / 4)
+
+// Habits say how a stand-in behaves each time it gets quota.
+type Habits struct {
+	Runs      events.Duration
+	ReadyIn   events.Duration
+	GivesBack []Reclaim
+}
+
+// Reclaim is how many pods of each pod set are done, some time into a run.
+type Reclaim struct {
+	After events.Duration
+	Pods  []int32
+}
+
+// World is a state, its scheduler and a clock.
+type World struct {
+	State *ledger.State
+	// StopsIn is how long an evicted job keeps its quota.
+	StopsIn events.Duration
+	// Watch, if set, sees each decision just before it is applied.
+	Watch func(*events.Decision)
+	// Steps counts cycles and decisions, as a measure of the work done.
+	Steps int
+	// MaxSteps, if set, is where Settle gives up.
+	MaxSteps int
+
+	decider  *decide.Decider
+	habits   map[events.UID]*Habits
+	agenda   agenda
+	released []*ledger.Workload // whose objects have yet to show that
+	now      events.Time
+	wake     events.Time // when the scheduler is due, or 0
+	news     bool        // the scheduler has something to look at
+}
+
+// New returns an empty cluster.
+func New(now events.Time) *World {
+	s := ledger.New()
+	s.Observe(&events.Fact{Claim: &events.Claim{Log: "supposed"}})
+	return on(s, now)
+}
+
+func on(s *ledger.State, now events.Time) *World {
+	s.Doubted, s.Gap = 0, 0 // no clock is wrong here
+	w := &World{State: s, decider: decide.New(s), habits: map[events.UID]*Habits{}, now: now, news: true}
+	w.decider.Watch = w.watch
+	return w
+}
+
+func (w *World) watch(d *events.Decision) {
+	if w.Steps++; w.Watch != nil {
+		w.Watch(d)
+	}
+}
+
+// Now returns the time.
+func (w *World) Now() events.Time { return w.now }
+
+func (w *World) observe(f events.Fact) {
+	w.State.Observe(&f)
+	w.news = true
+}
+
+// Configure replaces the configuration.
+func (w *World) Configure(c events.Config) { w.observe(events.Fact{Config: &c}) }
+
+// Put creates or replaces an object that is not work.
+func (w *World) Put(o *events.Object) { w.observe(events.Fact{Object: unchecked(o)}) }
+
+func unchecked(o *events.Object) *events.Object {
+	if o.ClusterQueue == nil || len(o.ClusterQueue.Checks) == 0 {
+		return o
+	}
+	plain, spec := *o, *o.ClusterQueue
+	spec.Checks, plain.ClusterQueue = nil, &spec
+	return &plain
+}
+
+// Delete deletes an object or a stand-in, if it exists.
+func (w *World) Delete(uid events.UID) {
+	delete(w.habits, uid)
+	w.observe(events.Fact{Deleted: &events.Deleted{UID: uid}})
+}
+
+// Submit creates a stand-in. One whose status has a reservation keeps that.
+func (w *World) Submit(o *events.Object, habits *Habits) {
+	w.habits[o.UID] = habits
+	w.observe(events.Fact{Object: o})
+}
+
+// Edit changes a stand-in, if it exists.
+func (w *World) Edit(uid events.UID, edit func(*events.Workload)) {
+	if old := w.State.Objects[uid]; old != nil {
+		o, workload := *old.Object, *old.Workload
+		edit(&workload)
+		o.Workload = &workload
+		w.observe(events.Fact{Object: &o})
+	}
+}
+
+// Spent reports whether the World has stopped at MaxSteps, and so says nothing.
+func (w *World) Spent() bool { return w.MaxSteps > 0 && w.Steps >= w.MaxSteps }
+
+// Settle runs until nothing more happens at the present time.
+func (w *World) Settle() {
+	for !w.Spent() {
+		for len(w.agenda.items) > 0 && w.agenda.items[0].at <= w.now {
+			heap.Pop(&w.agenda).(appointment).do()
+		}
+		if !w.news {
+			w.showReleases()
+		}
+		if !w.news && (w.wake == 0 || w.wake > w.now) {
+			return
+		}
+		w.cycle()
+	}
+}
+
+// Next returns when something happens next, or 0 if nothing will. Settle first.
+func (w *World) Next() events.Time {
+	if len(w.agenda.items) > 0 && (w.wake == 0 || w.agenda.items[0].at < w.wake) {
+		return w.agenda.items[0].at
+	}
+	return w.wake
+}
+
+// RunUntil lets time pass. What is due at the end itself waits for the next
+// Settle, so that it meets whatever else happens then.
+func (w *World) RunUntil(end events.Time) {
+	for w.now < end && !w.Spent() {
+		w.Settle()
+		if w.now = w.Next(); w.now == 0 || w.now > end {
+			w.now = end
+		}
+	}
+}
+
+func (w *World) cycle() {
+	w.State.Observe(&events.Fact{Vouch: &events.Vouch{Time: w.now}})
+	result := w.decider.Cycle(w.now, 0)
+	w.Steps++
+	if w.news, w.wake = result.More, result.Wake; result.Vouch != 0 && result.Vouch < events.Time(Forever) && (w.wake == 0 || result.Vouch < w.wake) {
+		w.wake = result.Vouch
+	}
+	for i := range result.Cycle.Decisions {
+		w.react(&result.Cycle.Decisions[i])
+	}
+}
+
+type appointment struct {
+	at    events.Time
+	order int
+	do    func()
+}
+
+// agenda is a heap by time, and then by the order of entry.
+type agenda struct {
+	items   []appointment
+	entered int
+}
+
+func (a *agenda) add(at events.Time, do func()) {
+	a.entered++
+	heap.Push(a, appointment{at, a.entered, do})
+}
+
+func (a *agenda) Len() int      { return len(a.items) }
+func (a *agenda) Swap(i, j int) { a.items[i], a.items[j] = a.items[j], a.items[i] }
+func (a *agenda) Push(item any) { a.items = append(a.items, item.(appointment)) }
+
+func (a *agenda) Less(i, j int) bool {
+	x, y := &a.items[i], &a.items[j]
+	return x.at < y.at || (x.at == y.at && x.order < y.order)
+}
+
+func (a *agenda) Pop() any {
+	last := a.items[len(a.items)-1]
+	a.items[len(a.items)-1], a.items = appointment{}, a.items[:len(a.items)-1]
+	return last
+}

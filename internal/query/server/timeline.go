@@ -1,0 +1,132 @@
+package server
+
+import (
+	"context"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/query"
+	"github.com/docket-queue/docket/internal/query/answer"
+)
+
+// maxSamples is about a chart's width in steps. Beyond it, the step doubles.
+const maxSamples = 256
+
+// samples are the state at even steps from the log's first cycle.
+type samples struct {
+	first events.Time
+	step  events.Duration
+	list  []sample
+	seen  uint64 // the last cycle that was looked at
+}
+
+// sample has each ClusterQueue and cohort, and under the zero scope all together.
+type sample map[scope]answer.Census
+
+type scope struct{ clusterQueue, cohort string }
+
+func sampleOf(s *ledger.State) sample {
+	taken := sample{}
+	var roots []*ledger.Node
+	note := func(n *ledger.Node, key scope) {
+		if taken[key] = answer.CensusOf(n); n.Parent == nil {
+			roots = append(roots, n)
+		}
+	}
+	for name, cq := range s.ClusterQueues {
+		if name != "" {
+			note(&cq.Node, scope{clusterQueue: name})
+		}
+	}
+	for name, n := range s.Cohorts {
+		note(n, scope{cohort: name})
+	}
+	taken[scope{}] = answer.CensusOf(roots...)
+	return taken
+}
+
+// before takes the samples that are due before a cycle, of the state as it is.
+func (ss *samples) before(s *ledger.State, next query.Moment) {
+	if next.Sequence > ss.seen {
+		ss.seen = next.Sequence
+		if ss.first == 0 {
+			ss.first, ss.step = s.Steady(), 1
+		}
+		ss.fill(s, next.Time)
+	}
+}
+
+func (ss *samples) fill(s *ledger.State, until events.Time) {
+	if ss.first <= 0 {
+		return
+	}
+	for events.Duration(until-ss.first)/ss.step >= maxSamples {
+		ss.list, ss.step = everyOther(ss.list), 2*ss.step
+	}
+	var taken sample
+	for ss.time(len(ss.list)) < until {
+		if taken == nil {
+			taken = sampleOf(s)
+		}
+		ss.list = append(ss.list, taken)
+	}
+}
+
+func (ss *samples) time(i int) events.Time { return ss.first.Add(events.Duration(i) * ss.step) }
+
+func (a *Archive) timeline(ctx context.Context, q query.Request) (t query.Timeline, err error) {
+	key := scope{q.ClusterQueue, q.Cohort}
+	if key.clusterQueue != "" && key.cohort != "" {
+		return t, query.BadRequest("give a clusterQueue or a cohort, not both")
+	}
+	err = a.inThePast(ctx, func(p *past) error {
+		p.marking = true // whoever asks for this is about to move through it
+		if _, err := p.seek(ctx, query.Moment{}); err != nil {
+			return err
+		}
+		t = p.timeline(key, a.end(p.fold))
+		return nil
+	})
+	return t, err
+}
+
+func (p *past) timeline(key scope, end events.Time) query.Timeline {
+	t := query.Timeline{Times: []events.Time{}, Pending: []int{}, Reserving: []int{}, Usage: []query.Series{}}
+	if p.fold.LastCycle == 0 {
+		return t
+	}
+	ss := p.samples // a copy, as a cycle may yet come before the end
+	if ss.list = slices.Clone(ss.list); ss.first == 0 {
+		ss.first, ss.step = p.fold.State.Steady(), 1
+	}
+	stepped := p.fold.State.Stepped
+	ss.fill(p.fold.State, end.Add(-stepped))
+	ss.list = append(ss.list, sampleOf(p.fold.State))
+	var pairs []ledger.Pair
+	for i, taken := range ss.list {
+		census := taken[key]
+		t.Times = append(t.Times, min(ss.time(i).Add(stepped), end))
+		t.Pending, t.Reserving = append(t.Pending, census.Pending), append(t.Reserving, census.Reserving)
+		for _, stock := range census.Stocks {
+			at, found := slices.BinarySearchFunc(pairs, stock.Pair, answer.PairOrder)
+			if !found {
+				pairs = slices.Insert(pairs, at, stock.Pair)
+				t.Usage = slices.Insert(t.Usage, at, query.Series{
+					Flavor: stock.Flavor, Resource: stock.Resource, Nominal: make([]float64, len(ss.list)), Used: make([]float64, len(ss.list)),
+				})
+			}
+			t.Usage[at].Nominal[i], t.Usage[at].Used[i] = ledger.Units(stock.Resource, stock.Nominal.Float()), ledger.Units(stock.Resource, stock.Used.Float())
+		}
+	}
+	return t
+}
+
+// end is the present of a fold that is at the log's end.
+func (a *Archive) end(f *fold.Fold) events.Time {
+	if a.Now == nil {
+		return f.State.Now
+	}
+	return max(a.Now(), f.State.Now)
+}

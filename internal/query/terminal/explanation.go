@@ -1,0 +1,134 @@
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/query"
+)
+
+var headlines = map[query.Status]string{
+	query.Waiting: "is waiting", query.Preempting: "is preempting others", query.NeverFits: "can never fit as things are configured",
+	query.Blocked: "is blocked by its queue", query.Held: "is held out of its queue", query.Deactivated: "is deactivated",
+	query.QuotaReserved: "has quota, and waits for admission checks", query.Starting: "is starting", query.Stuck: "is admitted, but stuck",
+	query.Running: "is running", query.Stopping: "is stopping", query.Finished: "is finished", query.NotQueued: "is not queued",
+}
+
+// Explanation prints why a job stands where it does.
+func Explanation(w io.Writer, e query.Explanation) error {
+	var p Page
+	p.Line("%s in namespace %s %s.", e.Ref, e.Namespace, cmp.Or(headlines[e.Status], "is "+string(e.Status)))
+	p.Row(e.Message)
+	p.Row()
+	facts(&p, &e)
+	flavors(&p, e.Flavors)
+	if len(e.Holders) > 0 && e.Status == query.Preempting {
+		p.Heading("Whom it waits for")
+	} else if len(e.Holders) > 0 {
+		p.Heading("Who holds that quota")
+	}
+	holders(&p, e.Holders)
+	for _, placement := range e.Placements {
+		p.Heading(fmt.Sprintf("Nodes of flavor %s, for pod set %s", placement.Flavor, placement.PodSet))
+		p.Row("  " + placement.Message)
+		if holders(&p, placement.Occupants); placement.Unqueued != nil {
+			p.Row("  Pods that are not queued take " + Amounts(placement.Unqueued))
+		}
+	}
+	p.List("Why it does not borrow", e.Borrowing)
+	p.List("Why it does not preempt", e.Preemption)
+	var suggestions []string
+	for _, s := range e.Suggestions {
+		suggestions = append(suggestions, s.Message)
+	}
+	p.List("Any one of these would let it in", suggestions)
+	p.List("Notes", e.Notes)
+	return p.Print(w)
+}
+
+func facts(p *Page, e *query.Explanation) {
+	fact := func(name, value string) {
+		if value != "" {
+			p.Row(name+":", value)
+		}
+	}
+	fact("As of", fmt.Sprintf("%s, record %d", Time(e.At.Time), e.At.Sequence))
+	if e.ClusterQueue != "" {
+		fact("Queue", e.LocalQueue+", of ClusterQueue "+e.ClusterQueue)
+	} else {
+		fact("Queue", e.LocalQueue)
+	}
+	if e.Workload.Workload != "" {
+		fact("Workload", fmt.Sprintf("%s, with priority %d", e.Workload.Workload, e.Priority))
+	}
+	if e.Quota == nil {
+		fact("Asks for", Amounts(e.Requests))
+	}
+	fact("Holds", Amounts(e.Quota))
+	fact("Placed on", e.Nodes)
+	fact("Worker", e.Worker)
+	if e.WaitsFor != "" && e.Since != 0 {
+		fact("Waits for", e.WaitsFor+", since "+Time(e.Since))
+	}
+	if e.RunSeconds > 0 {
+		fact("Admitted for", Span(events.Duration(e.RunSeconds*1000)))
+	}
+	if e.Position != nil {
+		fact("Place in line", fmt.Sprintf("%d of %d", e.Position.InClusterQueue+1, e.InLine))
+	}
+	if e.EstimatedStart != 0 {
+		fact("Estimated start", fmt.Sprintf("%s, in %s, if nothing comes before it and jobs use all their time",
+			Time(e.EstimatedStart), Span(events.Duration(e.EstimatedStart-e.At.Time))))
+	}
+	if ev := e.Eviction; ev != nil {
+		fact("Last evicted", ev.Message)
+		if ev.By != nil {
+			fact("Evicted by", fmt.Sprintf("%s in namespace %s, under the rule %s", ev.By, ev.By.Namespace, ev.Rule))
+		} else {
+			fact("Under the rule", string(ev.Rule))
+		}
+	}
+}
+
+func flavors(p *Page, fits []query.Fit) {
+	if len(fits) == 0 {
+		return
+	}
+	p.Heading("What it needs")
+	p.Row("  POD SET", "FLAVOR", "RESOURCE", "NEEDS", "FREE", "SHORT", "IF NOTHING RAN")
+	var obstacles []string
+	for _, f := range fits {
+		if f.Obstacle != "" {
+			obstacles = append(obstacles, fmt.Sprintf("  For pod set %s, %s", f.PodSet, f.Obstacle))
+			continue
+		}
+		for _, n := range f.Needs {
+			p.Row("  "+f.PodSet, f.Flavor, n.Resource, n.Needed.String(), n.Free.String(), n.Short.String(), n.Most.String())
+		}
+	}
+	for _, line := range obstacles {
+		p.Row(line)
+	}
+}
+
+func holders(p *Page, holders []query.Holder) {
+	if len(holders) == 0 {
+		return
+	}
+	p.Row("  NAMESPACE", "JOB", "CLUSTERQUEUE", "PRIORITY", "STATUS", "QUOTA", "ENDS BY")
+	for _, h := range holders {
+		if h.Job == nil {
+			others := fmt.Sprintf("(%d others)", h.Workloads)
+			p.Row("  ", strings.Replace(others, "(1 others)", "(1 other)", 1), cmp.Or(h.ClusterQueue, "(several)"), "", "", Amounts(h.Quota), "")
+			continue
+		}
+		var end string
+		if h.EndsBy != 0 {
+			end = Time(h.EndsBy)
+		}
+		p.Row("  "+h.Job.Namespace, h.Job.String(), h.ClusterQueue, fmt.Sprint(h.Priority), string(h.Status), Amounts(h.Quota), end)
+	}
+}

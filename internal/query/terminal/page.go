@@ -1,0 +1,119 @@
+// Package terminal lays answers out for a terminal. Whatever it is given stays text.
+package terminal
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/query"
+)
+
+// longestCell is beyond any message of Docket's own.
+const longestCell = 4000
+
+// Page is lines and tables.
+type Page struct {
+	text  bytes.Buffer
+	table *tabwriter.Writer
+}
+
+// Row adds a line whose cells align with those of the lines next to it.
+func (p *Page) Row(cells ...string) {
+	if p.table == nil {
+		p.table = tabwriter.NewWriter(&p.text, 0, 0, 2, ' ', 0)
+	}
+	clean := make([]string, len(cells))
+	for i, cell := range cells {
+		clean[i] = explain.Clean(cell, longestCell)
+	}
+	_, _ = fmt.Fprintln(p.table, strings.Join(clean, "\t")) // a buffer takes everything
+}
+
+// Line adds a line by itself.
+func (p *Page) Line(format string, args ...any) { p.Row(fmt.Sprintf(format, args...)) }
+
+// List adds some lines under a heading, if there are any.
+func (p *Page) List(heading string, lines []string) {
+	if len(lines) > 0 {
+		p.Heading(heading)
+	}
+	for _, line := range lines {
+		p.Row("  " + line)
+	}
+}
+
+// Heading begins a section.
+func (p *Page) Heading(text string) {
+	p.Row()
+	p.Row(text)
+}
+
+// Print writes the page.
+func (p *Page) Print(w io.Writer) error {
+	if p.table != nil {
+		_ = p.table.Flush()
+	}
+	var out strings.Builder
+	for line := range strings.Lines(p.text.String()) {
+		out.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+// Time is to the second, in UTC.
+func Time(t events.Time) string { return t.Std().Format(time.RFC3339) }
+
+// Span is a length of time in its two largest units.
+func Span(d events.Duration) string {
+	const second, minute, hour, day = 1000, 60_000, 3_600_000, 86_400_000
+	switch {
+	case d <= 0:
+		return "0s"
+	case d < second:
+		return fmt.Sprintf("%dms", d)
+	case d < minute:
+		return fmt.Sprintf("%ds", d/second)
+	case d < hour:
+		return strings.TrimSuffix(fmt.Sprintf("%dm%02ds", d/minute, d%minute/second), "00s")
+	case d < 2*day:
+		return strings.TrimSuffix(fmt.Sprintf("%dh%02dm", d/hour, d%hour/minute), "00m")
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%dd%02dh", d/day, d%day/hour), "00h")
+}
+
+// Amounts lists amounts, each run of them with its flavor.
+func Amounts(amounts []query.Amount) string {
+	var words []string
+	for i, a := range amounts {
+		words = append(words, a.Resource+"="+a.Quantity.String())
+		if a.Flavor != "" && (i+1 == len(amounts) || amounts[i+1].Flavor != a.Flavor) {
+			words = append(words, "("+a.Flavor+")")
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// History prints a job's life.
+func History(w io.Writer, h query.History) error {
+	var p Page
+	if p.Line("%s in namespace %s", h.Ref, h.Namespace); h.Trimmed {
+		p.Line("What came before is no longer kept.")
+	}
+	p.Row()
+	p.Row("TIME", "AFTER", "RECORD", "ACTION", "MESSAGE")
+	for i, e := range h.Events {
+		var after string
+		if i > 0 && e.Time > h.Events[i-1].Time {
+			after = Span(events.Duration(e.Time - h.Events[i-1].Time))
+		}
+		p.Row(Time(e.Time), after, fmt.Sprint(e.Sequence), e.Action, e.Message)
+	}
+	return p.Print(w)
+}

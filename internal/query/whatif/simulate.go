@@ -1,0 +1,189 @@
+package whatif
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/query"
+	"github.com/docket-queue/docket/internal/query/answer"
+	"github.com/docket-queue/docket/internal/query/sandbox"
+	"github.com/docket-queue/docket/internal/query/terminal"
+)
+
+// Simulation is what becomes of some manifests. Its JSON names are a promise to users.
+type Simulation struct {
+	Jobs          []Simulated          `json:"jobs"` // in the order of the files
+	ClusterQueues []query.ClusterQueue `json:"clusterQueues"`
+	Notes         []string             `json:"notes,omitempty"`
+}
+
+// Simulated is one job at the end.
+type Simulated struct {
+	query.Workload
+	// PreemptedBy is the later job that evicted it.
+	PreemptedBy *query.Ref `json:"preemptedBy,omitempty"`
+}
+
+// instant is when everything happens. No answer shows it.
+const instant events.Time = 1_000_000
+
+// Simulate creates the queues and all else, and then the jobs one after another.
+// None of them ends.
+func Simulate(ctx context.Context, config *events.Config, objects []*events.Object, progress func(done, total int)) (Simulation, error) {
+	setting, work := split(objects)
+	intake := open(config, setting, work)
+	world := sandbox.New(instant)
+	world.Configure(*config)
+	for _, o := range setting {
+		world.Put(o)
+	}
+	refs := map[events.UID]query.Ref{} // by stand-in
+	for i, o := range work {
+		if err := ctx.Err(); err != nil {
+			return Simulation{}, err
+		}
+		if w := entryOf(intake, o); w != nil {
+			standIn := sandbox.StandIn(w)
+			standIn.Name, standIn.Workload.Inactive, refs[standIn.UID] = o.Name, w.Inactive, refOf(o)
+			if world.State.Named(events.KindWorkload, o.Namespace, o.Name) != nil {
+				standIn.Name = refOf(o).String()
+			}
+			world.Submit(standIn, nil)
+			world.Settle()
+		}
+		progress(i, len(work))
+	}
+	world.Settle()
+	sim := outcomeOf(intake, world.State, work, refs)
+	for _, o := range setting {
+		if o.ClusterQueue != nil && len(o.ClusterQueue.Checks) > 0 {
+			sim.Notes = append(sim.Notes, fmt.Sprintf("The admission checks of ClusterQueue %s are taken to exist and to pass", o.Name))
+		}
+	}
+	return sim, nil
+}
+
+// split puts work apart, and adds the namespaces that no manifest creates.
+func split(objects []*events.Object) (setting, work []*events.Object) {
+	namespaces := map[string]bool{"": true}
+	for _, o := range objects {
+		if o.Kind == events.KindNamespace {
+			namespaces[o.Name] = true
+		}
+	}
+	for _, o := range objects {
+		if !namespaces[o.Namespace] {
+			namespaces[o.Namespace] = true
+			setting = append(setting, &events.Object{
+				Kind: events.KindNamespace, UID: events.UID("namespace/" + o.Namespace), Name: o.Namespace,
+				Labels: []events.Label{{Key: "kubernetes.io/metadata.name", Value: o.Namespace}},
+			})
+		}
+		if o.Job != nil || o.Workload != nil {
+			work = append(work, o)
+		} else {
+			setting = append(setting, o)
+		}
+	}
+	return setting, work
+}
+
+// open has the scheduler give each job its Workload, with no ClusterQueue to admit any.
+func open(config *events.Config, setting, work []*events.Object) *ledger.State {
+	s := ledger.New()
+	s.Observe(&events.Fact{Claim: &events.Claim{Log: "simulated"}})
+	s.Observe(&events.Fact{Config: config})
+	for _, o := range slices.Concat(setting, work) {
+		if o.Kind != events.KindClusterQueue {
+			s.Observe(&events.Fact{Object: o})
+		}
+	}
+	for decider := decide.New(s); decider.Cycle(instant, 0).More; {
+		continue
+	}
+	return s
+}
+
+// entryOf returns the Workload that an object speaks for: a prebuilt one is its job's.
+func entryOf(intake *ledger.State, o *events.Object) *ledger.Workload {
+	known := intake.Objects[o.UID]
+	if known == nil || known.Entry == nil || known.Entry.Ended() || (o.Workload != nil && known.Entry.Job != nil) {
+		return nil
+	}
+	return known.Entry
+}
+
+func outcomeOf(intake, s *ledger.State, work []*events.Object, refs map[events.UID]query.Ref) Simulation {
+	at := query.Moment{Time: instant}
+	end := answer.Reader{State: s, At: at, Viewer: query.Everything}
+	sim := Simulation{Jobs: []Simulated{}, ClusterQueues: end.Queues().ClusterQueues}
+	listed, _ := end.Workloads(query.Request{}) // nothing is refused to who sees all
+	items := map[query.Ref]query.Workload{}
+	for _, item := range listed.Items {
+		items[item.Ref] = item
+	}
+	for _, o := range work {
+		var job Simulated
+		if w := entryOf(intake, o); w != nil {
+			w = s.Objects[sandbox.UIDOf(w.ID)].Entry
+			if job.Workload = items[answer.RefOf(w)]; w.Evicted.True && s.Workloads[w.Eviction.By] != nil {
+				job.PreemptedBy = new(refs[s.Workloads[w.Eviction.By].ObjectUID])
+			}
+		} else if o.Job != nil {
+			e, _ := answer.Reader{State: intake, At: at, Viewer: query.Everything}.Explain(query.Request{Kind: string(o.Kind), Namespace: o.Namespace, Name: o.Name})
+			job.Workload = e.Workload
+			job.Status, job.Message = cmp.Or(job.Status, query.NotQueued), cmp.Or(job.Message, "The Configuration does not enable its kind")
+		} else {
+			continue
+		}
+		job.Ref, job.Workload.Workload, job.Created = refOf(o), "", 0
+		sim.Jobs = append(sim.Jobs, job)
+	}
+	return sim
+}
+
+// WriteSimulation prints a simulation.
+func WriteSimulation(w io.Writer, sim Simulation) error {
+	var p terminal.Page
+	starts := func(j Simulated) bool { return j.Quota != nil || j.Status == query.Running }
+	started := slices.DeleteFunc(slices.Clone(sim.Jobs), func(j Simulated) bool { return !starts(j) })
+	if p.Line("%d of %d would start.", len(started), len(sim.Jobs)); len(started) > 0 {
+		p.Heading("Would start")
+		p.Row("  NAMESPACE", "JOB", "CLUSTERQUEUE", "PRIORITY", "QUOTA")
+	}
+	for _, j := range started {
+		p.Row("  "+j.Namespace, j.String(), j.ClusterQueue, fmt.Sprint(j.Priority), strings.TrimSuffix(terminal.Amounts(j.Quota)+" on "+j.Nodes, " on "))
+	}
+	if len(started) < len(sim.Jobs) {
+		p.Heading("Would not get quota")
+		p.Row("  NAMESPACE", "JOB", "STATUS", "PLACE", "WHY")
+	}
+	for _, j := range slices.DeleteFunc(slices.Clone(sim.Jobs), starts) {
+		var place string
+		if j.Position != nil {
+			place = fmt.Sprint(j.Position.InClusterQueue + 1)
+		}
+		if j.PreemptedBy != nil {
+			j.Message = fmt.Sprintf("Starts, and is preempted for %s of namespace %s. %s", j.PreemptedBy, j.PreemptedBy.Namespace, j.Message)
+		}
+		p.Row("  "+j.Namespace, j.String(), string(j.Status), place, j.Message)
+	}
+	if len(sim.ClusterQueues) > 0 {
+		p.Heading("Quota")
+		p.Row("  CLUSTERQUEUE", "FLAVOR", "RESOURCE", "USED", "NOMINAL", "BORROWED")
+	}
+	for _, cq := range sim.ClusterQueues {
+		for _, q := range cq.Quotas {
+			p.Row("  "+cq.Name, q.Flavor, q.Resource, q.Used.String(), q.Nominal.String(), q.Borrowed.String())
+		}
+	}
+	p.List("Notes", sim.Notes)
+	return p.Print(w)
+}

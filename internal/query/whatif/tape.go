@@ -1,0 +1,278 @@
+// Package whatif runs recorded or imagined work through the scheduler's own rules.
+package whatif
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/query/answer"
+	"github.com/docket-queue/docket/internal/query/sandbox"
+)
+
+// Tape is what users did in a log, without what the scheduler made of it. Show it
+// each decision before that is applied, and the state after each cycle.
+type Tape struct {
+	begin, end events.Time // all times are steady ones
+	stepped    events.Duration
+	steps      []step
+	jobs       []*job
+	stops      []events.Duration // from each eviction to its release
+	recorded   *meter
+
+	terms   uint64
+	config  events.Config
+	objects map[events.UID]*events.Object
+	live    map[events.WorkloadID]*job
+}
+
+// step is one thing that was done. Only one of the fields after at is set.
+type step struct {
+	at     events.Time
+	config *events.Config
+	put    *events.Object
+	remove *events.Object
+	submit *job
+	edit   *job // with intent
+	intent intent
+}
+
+// intent is what a user decides about a Workload.
+type intent struct {
+	spec     *events.Spec
+	priority int32
+	class    events.Class
+	aside    bool // it is out of the queue, by no doing of the scheduler's
+}
+
+func intentOf(s *ledger.State, w *ledger.Workload) intent {
+	aside := w.Inactive || (w.Reservation == nil && (w.OnHold() || w.Short() || s.AwaitsJob(w)))
+	return intent{w.Spec, w.Priority, w.Class, aside}
+}
+
+// job is one Workload, from when the log first has it until it ends.
+type job struct {
+	index   int
+	standIn *events.Object
+	first   intent
+	habits  sandbox.Habits
+	ending  ending
+	queue   string
+	// cutShort is the longest that it ran before an eviction.
+	cutShort events.Duration
+
+	// While the tape is made:
+	submitted           bool
+	intent              intent
+	reserved, evictedAt events.Time // of its present reservation
+}
+
+type ending int
+
+const (
+	neverRan ending = iota // to an end, that is
+	ranToEnd
+	stillRuns
+)
+
+// NewTape returns an empty Tape.
+func NewTape() *Tape {
+	return &Tape{objects: map[events.UID]*events.Object{}, live: map[events.WorkloadID]*job{}, recorded: newMeter()}
+}
+
+func over(w *ledger.Workload) bool { return w == nil || w.Ended() || w.InactiveCause != "" }
+
+func (t *Tape) track(s *ledger.State, w *ledger.Workload) *job {
+	if j := t.live[w.ID]; j != nil {
+		return j
+	}
+	j := &job{index: len(t.jobs), standIn: sandbox.StandIn(w), first: intentOf(s, w), queue: answer.QueueOf(w)}
+	j.intent, j.standIn.UID = j.first, sandbox.UIDOf(events.WorkloadID(j.index)) // a Workload may have several lives
+	j.standIn.Name = string(j.standIn.UID)
+	if w.Holds() {
+		status := &j.standIn.Workload.Status
+		status.Reservation, status.Reserved.Since, status.Admitted = w.Reservation, w.ReservedAt.Add(-s.Stepped), w.Admitted
+		if status.Admitted.True {
+			status.Admitted.Since = status.Admitted.Since.Add(-s.Stepped)
+		}
+		status.Reclaimable, status.RunSeconds, j.reserved = w.Reclaimed, w.RunSeconds, s.Steady()
+	}
+	t.jobs, t.live[w.ID] = append(t.jobs, j), j
+	t.recorded.arrive(j, s.Steady())
+	return j
+}
+
+// Decision notes a decision, given the state just before it.
+func (t *Tape) Decision(s *ledger.State, d *events.Decision) {
+	w := s.Workloads[d.Workload]
+	if w == nil {
+		return
+	}
+	j := t.live[w.ID]
+	if d.Reserve != nil {
+		j = t.track(s, w)
+	}
+	if t.recorded.decision(s, w, d, j, s.Steady()); j == nil {
+		return
+	}
+	ran := events.Duration(s.Steady() - j.reserved)
+	switch {
+	case d.Reserve != nil:
+		j.reserved, j.evictedAt, j.queue, j.habits.GivesBack = s.Steady(), 0, d.Reserve.ClusterQueue, nil
+	case j.reserved == 0:
+	case d.PodsReady != nil && w.PodsReady.Reason == "":
+		j.habits.ReadyIn = ran
+	case d.Reclaim != nil:
+		j.habits.GivesBack = append(j.habits.GivesBack, sandbox.Reclaim{After: ran, Pods: d.Reclaim.Pods})
+	case d.Finish != nil, d.Discard != nil, d.Deactivate != nil && d.Deactivate.Cause != "":
+		if j.evictedAt == 0 || (d.Finish != nil && d.Finish.Reason == events.Succeeded) {
+			j.ending, j.habits.Runs = ranToEnd, ran
+		}
+		j.reserved = 0
+	case d.Evict != nil:
+		j.cutShort = max(j.cutShort, ran)
+		if j.evictedAt = s.Steady(); d.Evict.Cause == events.WaitForStart {
+			j.habits.ReadyIn = sandbox.Forever
+		}
+	case d.Release != nil:
+		if j.reserved = 0; j.evictedAt != 0 {
+			t.stops = append(t.stops, events.Duration(s.Steady()-j.evictedAt))
+		}
+	}
+}
+
+// Cycle notes what has changed in a cycle. It takes the state's changes for that.
+func (t *Tape) Cycle(s *ledger.State) {
+	if !s.Synced() && t.begin == 0 {
+		return
+	}
+	t.end, t.stepped = s.Steady(), s.Stepped
+	var objects []events.UID
+	var workloads []events.WorkloadID
+	if changes := s.TakeChanges(); changes == nil {
+		t.begin = s.Steady()
+		objects, workloads = slices.Collect(maps.Keys(s.Objects)), slices.Collect(maps.Keys(s.Workloads))
+	} else {
+		objects, workloads = slices.Collect(maps.Keys(changes.Objects)), slices.Collect(maps.Keys(changes.Workloads))
+	}
+	if s.Terms != t.terms || t.steps == nil {
+		t.noteConfig(s)
+	}
+	t.noteObjects(s, objects)
+	slices.Sort(workloads)
+	for _, id := range workloads {
+		t.noteWorkload(s, id)
+	}
+}
+
+func (t *Tape) noteConfig(s *ledger.State) {
+	if t.terms = s.Terms; t.steps == nil || !same(&t.config, &s.Config) {
+		t.config = s.Config
+		t.steps = append(t.steps, step{at: s.Steady(), config: new(s.Config)})
+	}
+}
+
+// bears reports whether the scheduler reads a kind of object to decide who gets quota.
+func bears(kind events.Kind) bool {
+	switch kind {
+	case events.KindNamespace, events.KindLimitRange, events.KindRuntimeClass, events.KindResourceFlavor, events.KindTopology,
+		events.KindCohort, events.KindClusterQueue, events.KindLocalQueue, events.KindNode, events.KindNodeLoad:
+		return true
+	}
+	return false
+}
+
+func (t *Tape) noteObjects(s *ledger.State, uids []events.UID) {
+	uids = slices.DeleteFunc(uids, func(uid events.UID) bool {
+		return t.objects[uid] == nil && (s.Objects[uid] == nil || !bears(s.Objects[uid].Kind))
+	})
+	// Deletions come first, as a name may have passed to another object.
+	slices.SortFunc(uids, func(a, b events.UID) int { return cmp.Or(cmp.Compare(arrival(s, a), arrival(s, b)), cmp.Compare(a, b)) })
+	for _, uid := range uids {
+		old, o := t.objects[uid], s.Objects[uid]
+		switch {
+		case o == nil:
+			t.steps = append(t.steps, step{at: s.Steady(), remove: old})
+			delete(t.objects, uid)
+			t.recorded.requota(s, old, s.Steady())
+		case old == nil || (old != o.Object && (old.Deleting != o.Deleting || !sameSpec(old, o.Object))):
+			put := *o.Object
+			if lq := put.LocalQueue; lq != nil {
+				put.LocalQueue = &events.LocalQueue{ClusterQueue: lq.ClusterQueue, Stop: lq.Stop, Weight: lq.Weight, Past: o.Past}
+			}
+			t.steps, t.objects[uid] = append(t.steps, step{at: s.Steady(), put: &put}), o.Object
+			t.recorded.requota(s, o.Object, s.Steady())
+		}
+	}
+}
+
+func arrival(s *ledger.State, uid events.UID) uint64 {
+	if o := s.Objects[uid]; o != nil {
+		return o.Arrival
+	}
+	return 0
+}
+
+func (t *Tape) noteWorkload(s *ledger.State, id events.WorkloadID) {
+	w, j := s.Workloads[id], t.live[id]
+	if j == nil && over(w) {
+		return
+	}
+	if j == nil {
+		j = t.track(s, w)
+	}
+	if !j.submitted {
+		j.submitted, t.steps = true, append(t.steps, step{at: s.Steady(), submit: j})
+	}
+	if over(w) {
+		if delete(t.live, id); j.ending != ranToEnd {
+			t.steps = append(t.steps, step{at: s.Steady(), remove: j.standIn})
+		}
+	} else if now := intentOf(s, w); now != j.intent {
+		j.intent, t.steps = now, append(t.steps, step{at: s.Steady(), edit: j, intent: now})
+	}
+}
+
+// End ends the tape, given the last state.
+func (t *Tape) End(s *ledger.State) {
+	for id, j := range t.live {
+		if j.reserved != 0 && j.evictedAt == 0 {
+			j.ending, j.habits.Runs = stillRuns, sandbox.Forever
+		}
+		t.recorded.outcomes[j.index].queue = answer.QueueOf(s.Workloads[id])
+	}
+	t.recorded.end(s, t.end)
+	t.live = nil
+	t.guessRunTimes()
+}
+
+// guessRunTimes gives work that never ran to its end a time that is usual in its queue.
+func (t *Tape) guessRunTimes() {
+	const anyQueue = "*"
+	times := map[string][]events.Duration{}
+	for _, j := range t.jobs {
+		if j.ending == ranToEnd {
+			times[j.queue], times[anyQueue] = append(times[j.queue], j.habits.Runs), append(times[anyQueue], j.habits.Runs)
+		}
+	}
+	for _, list := range times {
+		slices.Sort(list)
+	}
+	for _, j := range t.jobs {
+		usual := times[j.queue]
+		if usual == nil {
+			usual = times[anyQueue]
+		}
+		switch {
+		case j.ending != neverRan:
+		case j.intent.spec.MaxSeconds > 0 || usual == nil:
+			j.habits.Runs = sandbox.Forever
+		default:
+			if j.habits.Runs = percentile(usual, 50); j.cutShort > 0 && j.habits.Runs <= j.cutShort {
+				j.habits.Runs = j.cutShort + max(j.habits.Runs, 1) // or it would end before its eviction
+			}
+		}
+	}
+}

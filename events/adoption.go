@@ -3,11 +3,11 @@ package events
 // Start is the record that a start leaves on its job or pod. It is enough to
 // charge the work again with no log, and no status on its Workload.
 type Start struct {
-	Stamp      Stamp   `cbor:"1,keyasint,omitzero" json:"stamp,omitzero"`
-	Object     UID     `cbor:"2,keyasint,omitzero" json:"object,omitzero"` // the Workload's
-	Reserve    Reserve `cbor:"3,keyasint,omitzero" json:"reserve,omitzero"`
-	ReservedAt Time    `cbor:"4,keyasint,omitzero" json:"reservedAt,omitzero"`
-	AdmittedAt Time    `cbor:"5,keyasint,omitzero" json:"admittedAt,omitzero"`
+	Stamp      Stamp     `cbor:"1,keyasint,omitzero" json:"stamp,omitzero"`
+	Object     UID       `cbor:"2,keyasint,omitzero" json:"object,omitzero"` // the Workload's
+	Admission  Admission `cbor:"3,keyasint,omitzero" json:"reserve,omitzero"`
+	ReservedAt Time      `cbor:"4,keyasint,omitzero" json:"reservedAt,omitzero"`
+	AdmittedAt Time      `cbor:"5,keyasint,omitzero" json:"admittedAt,omitzero"`
 	// The Workload's counters, as they were before this run:
 	Evictions  []EvictionCount `cbor:"6,keyasint,omitzero" json:"evictions,omitzero"`
 	RunSeconds int32           `cbor:"7,keyasint,omitzero" json:"runSeconds,omitzero"`

@@ -25,9 +25,9 @@ const (
 	CheckRejected CheckState = "Rejected"
 )
 
-// Verdict is a check's word on a Workload: an entry of its status or, as a
+// AdmissionCheckState is a check's word on a Workload: an entry of its status or, as a
 // decision, the word of a check that Docket runs.
-type Verdict struct {
+type AdmissionCheckState struct {
 	Check   string     `cbor:"1,keyasint,omitzero" json:"check,omitzero"`
 	State   CheckState `cbor:"2,keyasint,omitzero" json:"state,omitzero"`
 	Retries int32      `cbor:"3,keyasint,omitzero" json:"retries,omitzero"` // in an entry: the attempts that have ended in Retry
@@ -46,7 +46,7 @@ type PodSetLabels struct {
 	Tolerations []Toleration `cbor:"3,keyasint,omitzero" json:"tolerations,omitzero"`
 }
 
-// CheckCause is the reason for the verdict of a check that Docket runs.
+// CheckCause is the reason for the check state of a check that Docket runs.
 type CheckCause string
 
 // The causes in provisioning. All but the first are conditions of the request.

@@ -1,14 +1,14 @@
 package events
 
-// Crew is the part of a job whose pods Docket gates one by one. Such a job is
+// PodGroup is the part of a job whose pods Docket gates one by one. Such a job is
 // stopped by deleting its pods, and its Stamp is that which all gated pods bear.
-type Crew struct {
-	// Shared means that it is more than one object. Its UID is made from its
+type PodGroup struct {
+	// MultiPod means that it is more than one object. Its UID is made from its
 	// name, so unlike any other it may go and come back.
-	Shared bool `cbor:"1,keyasint,omitzero" json:"shared,omitzero"`
-	// Sized means that a parent gives its spec, and makes its pods.
-	Sized  bool `cbor:"2,keyasint,omitzero" json:"sized,omitzero"`
-	Parent UID  `cbor:"3,keyasint,omitzero" json:"parent,omitzero"` // empty while that is missing
+	MultiPod bool `cbor:"1,keyasint,omitzero" json:"shared,omitzero"`
+	// FromParent means that a parent gives its spec, and makes its pods.
+	FromParent bool `cbor:"2,keyasint,omitzero" json:"sized,omitzero"`
+	Parent     UID  `cbor:"3,keyasint,omitzero" json:"parent,omitzero"` // empty while that is missing
 	// Settled means that the job's Spec is what it asks for. Otherwise it may be
 	// incomplete, or tainted by an earlier admission.
 	Settled bool `cbor:"4,keyasint,omitzero" json:"settled,omitzero"`
@@ -21,14 +21,14 @@ type Crew struct {
 	Lingers Time `cbor:"8,keyasint,omitzero" json:"lingers,omitzero"`
 
 	// Unless it is Sized:
-	Roles []Role `cbor:"9,keyasint,omitzero" json:"roles,omitzero"`
-	Fast  bool   `cbor:"10,keyasint,omitzero" json:"fast,omitzero"` // one pod is enough to queue
+	PodSets []PodSetCount `cbor:"9,keyasint,omitzero" json:"roles,omitzero"`
+	Fast    bool          `cbor:"10,keyasint,omitzero" json:"fast,omitzero"` // one pod is enough to queue
 	// Renewed means that pods wait, and none is left that has ended.
 	Renewed bool `cbor:"11,keyasint,omitzero" json:"renewed,omitzero"`
 }
 
-// Role counts the pods of one pod set. Those that have succeeded count as live.
-type Role struct {
+// PodSetCount counts the pods of one pod set. Those that have succeeded count as live.
+type PodSetCount struct {
 	Name      string `cbor:"1,keyasint,omitzero" json:"name,omitzero"`
 	Live      int32  `cbor:"2,keyasint,omitzero" json:"live,omitzero"`
 	Succeeded int32  `cbor:"3,keyasint,omitzero" json:"succeeded,omitzero"`

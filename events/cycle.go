@@ -20,39 +20,39 @@ type Cycle struct {
 type Decision struct {
 	Workload WorkloadID `cbor:"1,keyasint,omitzero" json:"workload,omitzero"`
 
-	Open       *Open       `cbor:"2,keyasint,omitzero" json:"open,omitzero"`
-	Adopt      *Step       `cbor:"3,keyasint,omitzero" json:"adopt,omitzero"` // take admission, counters and times from the object's status
-	Bind       *Bind       `cbor:"4,keyasint,omitzero" json:"bind,omitzero"`
-	Respec     *Step       `cbor:"5,keyasint,omitzero" json:"respec,omitzero"` // take the spec anew from the job, or else the object
-	Prioritize *Prioritize `cbor:"6,keyasint,omitzero" json:"prioritize,omitzero"`
-	Wait       *Reason     `cbor:"7,keyasint,omitzero" json:"wait,omitzero"` // holds for all of this Workload's queue and shape
-	Block      *Block      `cbor:"8,keyasint,omitzero" json:"block,omitzero"`
-	Reserve    *Reserve    `cbor:"9,keyasint,omitzero" json:"reserve,omitzero"`
-	Admit      *Step       `cbor:"10,keyasint,omitzero" json:"admit,omitzero"`
-	Reclaim    *Reclaim    `cbor:"11,keyasint,omitzero" json:"reclaim,omitzero"`
-	Deactivate *Deactivate `cbor:"12,keyasint,omitzero" json:"deactivate,omitzero"`
-	Reactivate *Step       `cbor:"13,keyasint,omitzero" json:"reactivate,omitzero"`
-	Evict      *Evict      `cbor:"14,keyasint,omitzero" json:"evict,omitzero"`
-	Release    *Release    `cbor:"15,keyasint,omitzero" json:"release,omitzero"`
-	Requeue    *Requeue    `cbor:"16,keyasint,omitzero" json:"requeue,omitzero"`
-	Finish     *Finish     `cbor:"17,keyasint,omitzero" json:"finish,omitzero"`
-	Discard    *Discard    `cbor:"18,keyasint,omitzero" json:"discard,omitzero"`
-	Close      *Step       `cbor:"19,keyasint,omitzero" json:"close,omitzero"` // forget the Workload
-	Hold       *JobHold    `cbor:"20,keyasint,omitzero" json:"hold,omitzero"`
-	Preempt    *Preempt    `cbor:"21,keyasint,omitzero" json:"preempt,omitzero"`
-	Unclaim    *Unclaim    `cbor:"22,keyasint,omitzero" json:"unclaim,omitzero"`
-	Overdue    *Step       `cbor:"23,keyasint,omitzero" json:"overdue,omitzero"` // the victim has not stopped in time, so no claim counts on it
-	PodsReady  *PodsReady  `cbor:"24,keyasint,omitzero" json:"podsReady,omitzero"`
-	Expire     *Step       `cbor:"25,keyasint,omitzero" json:"expire,omitzero"` // delete the job, which Docket deactivated
-	Sample     *Sample     `cbor:"26,keyasint,omitzero" json:"sample,omitzero"`
-	Calm       *Step       `cbor:"27,keyasint,omitzero" json:"calm,omitzero"` // it no longer counts as caught in a loop of preemptions
-	Judge      *Verdict    `cbor:"28,keyasint,omitzero" json:"judge,omitzero"`
-	Nominate   *Nominate   `cbor:"29,keyasint,omitzero" json:"nominate,omitzero"`
-	Place      *Place      `cbor:"30,keyasint,omitzero" json:"place,omitzero"`
-	Contact    *Contact    `cbor:"31,keyasint,omitzero" json:"contact,omitzero"`
-	Recall     *Step       `cbor:"32,keyasint,omitzero" json:"recall,omitzero"` // delete what it has on its worker, stopped or not
-	Relocate   *Relocate   `cbor:"33,keyasint,omitzero" json:"relocate,omitzero"`
-	Unplaced   *Reason     `cbor:"34,keyasint,omitzero" json:"unplaced,omitzero"` // why its delayed placement fails
+	Open                 *Open                `cbor:"2,keyasint,omitzero" json:"open,omitzero"`
+	Adopt                *Step                `cbor:"3,keyasint,omitzero" json:"adopt,omitzero"` // take admission, counters and times from the object's status
+	Bind                 *Bind                `cbor:"4,keyasint,omitzero" json:"bind,omitzero"`
+	UpdateSpec           *Step                `cbor:"5,keyasint,omitzero" json:"respec,omitzero"` // take the spec anew from the job, or else the object
+	Prioritize           *Prioritize          `cbor:"6,keyasint,omitzero" json:"prioritize,omitzero"`
+	Wait                 *Reason              `cbor:"7,keyasint,omitzero" json:"wait,omitzero"` // holds for all of this Workload's queue and shape
+	Block                *Block               `cbor:"8,keyasint,omitzero" json:"block,omitzero"`
+	Reserve              *Admission           `cbor:"9,keyasint,omitzero" json:"reserve,omitzero"`
+	Admit                *Step                `cbor:"10,keyasint,omitzero" json:"admit,omitzero"`
+	ReclaimablePods      *ReclaimablePods     `cbor:"11,keyasint,omitzero" json:"reclaim,omitzero"`
+	Deactivate           *Deactivate          `cbor:"12,keyasint,omitzero" json:"deactivate,omitzero"`
+	Reactivate           *Step                `cbor:"13,keyasint,omitzero" json:"reactivate,omitzero"`
+	Evict                *Evict               `cbor:"14,keyasint,omitzero" json:"evict,omitzero"`
+	Release              *Release             `cbor:"15,keyasint,omitzero" json:"release,omitzero"`
+	Requeue              *Requeue             `cbor:"16,keyasint,omitzero" json:"requeue,omitzero"`
+	Finish               *Finish              `cbor:"17,keyasint,omitzero" json:"finish,omitzero"`
+	Discard              *Discard             `cbor:"18,keyasint,omitzero" json:"discard,omitzero"`
+	Close                *Step                `cbor:"19,keyasint,omitzero" json:"close,omitzero"` // forget the Workload
+	Hold                 *JobHold             `cbor:"20,keyasint,omitzero" json:"hold,omitzero"`
+	Preempt              *Preempt             `cbor:"21,keyasint,omitzero" json:"preempt,omitzero"`
+	DropQuotaClaim       *DropQuotaClaim      `cbor:"22,keyasint,omitzero" json:"unclaim,omitzero"`
+	Overdue              *Step                `cbor:"23,keyasint,omitzero" json:"overdue,omitzero"` // the victim has not stopped in time, so no claim counts on it
+	PodsReady            *PodsReady           `cbor:"24,keyasint,omitzero" json:"podsReady,omitzero"`
+	Expire               *Step                `cbor:"25,keyasint,omitzero" json:"expire,omitzero"` // delete the job, which Docket deactivated
+	Sample               *Sample              `cbor:"26,keyasint,omitzero" json:"sample,omitzero"`
+	ResetPreemptionChain *Step                `cbor:"27,keyasint,omitzero" json:"calm,omitzero"` // it no longer counts as caught in a loop of preemptions
+	SetCheckState        *AdmissionCheckState `cbor:"28,keyasint,omitzero" json:"judge,omitzero"`
+	NominateWorkers      *NominateWorkers     `cbor:"29,keyasint,omitzero" json:"nominate,omitzero"`
+	AssignWorker         *AssignWorker        `cbor:"30,keyasint,omitzero" json:"place,omitzero"`
+	WorkerContact        *WorkerContact       `cbor:"31,keyasint,omitzero" json:"contact,omitzero"`
+	DeleteRemote         *Step                `cbor:"32,keyasint,omitzero" json:"recall,omitzero"` // delete what it has on its worker, stopped or not
+	Relocate             *Relocate            `cbor:"33,keyasint,omitzero" json:"relocate,omitzero"`
+	TopologyFailure      *Reason              `cbor:"34,keyasint,omitzero" json:"unplaced,omitzero"` // why its delayed placement fails
 
 	Readopt  *Readopt `cbor:"40,keyasint,omitzero" json:"readopt,omitzero" since:"2"`
 	Recover  *Step    `cbor:"41,keyasint,omitzero" json:"recover,omitzero" since:"2"`  // take the admission from the job's Start
@@ -91,18 +91,18 @@ type Block struct {
 	ClusterQueue string `cbor:"1,keyasint,omitzero" json:"clusterQueue,omitzero"`
 }
 
-// Reserve gives a Workload quota.
-type Reserve struct {
-	ClusterQueue string       `cbor:"1,keyasint,omitzero" json:"clusterQueue,omitzero"`
-	PodSets      []Assignment `cbor:"2,keyasint,omitzero" json:"podSets,omitzero"`
+// Admission gives a Workload quota.
+type Admission struct {
+	ClusterQueue string             `cbor:"1,keyasint,omitzero" json:"clusterQueue,omitzero"`
+	PodSets      []PodSetAssignment `cbor:"2,keyasint,omitzero" json:"podSets,omitzero"`
 }
 
-// Assignment is the quota for one pod set.
-type Assignment struct {
-	Name    string   `cbor:"1,keyasint,omitzero" json:"name,omitzero"`
-	Count   int32    `cbor:"2,keyasint,omitzero" json:"count,omitzero"`
-	Charges []Charge `cbor:"3,keyasint,omitzero" json:"charges,omitzero"` // sorted by resource
-	Layout  *Layout  `cbor:"4,keyasint,omitzero" json:"layout,omitzero"`  // nil unless it is placed by topology
+// PodSetAssignment is the quota for one pod set.
+type PodSetAssignment struct {
+	Name     string              `cbor:"1,keyasint,omitzero" json:"name,omitzero"`
+	Count    int32               `cbor:"2,keyasint,omitzero" json:"count,omitzero"`
+	Charges  []Charge            `cbor:"3,keyasint,omitzero" json:"charges,omitzero"` // sorted by resource
+	Topology *TopologyAssignment `cbor:"4,keyasint,omitzero" json:"layout,omitzero"`  // nil unless it is placed by topology
 	// Delayed means that it is placed only once its nodes are provisioned.
 	Delayed bool `cbor:"5,keyasint,omitzero" json:"delayed,omitzero"`
 }
@@ -114,8 +114,8 @@ type Charge struct {
 	Amount   int64  `cbor:"3,keyasint,omitzero" json:"amount,omitzero"`
 }
 
-// Reclaim says how many pods of each pod set need no quota any more.
-type Reclaim struct {
+// ReclaimablePods says how many pods of each pod set need no quota any more.
+type ReclaimablePods struct {
 	Pods []int32 `cbor:"1,keyasint,omitzero" json:"pods,omitzero"`
 }
 

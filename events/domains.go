@@ -6,7 +6,7 @@ import (
 	"math"
 )
 
-// Domains is stored as one byte string, since a layout may have 10,000 and node
+// Domains is stored as one byte string, since a topology assignment may have 10,000 and node
 // names differ little. Each domain is five fields, all but one a uvarint: how
 // many bytes begin and end its path as they do the last one's, the length of the
 // rest, that rest, and the count.
@@ -16,7 +16,7 @@ type Domains []Domain
 const (
 	maxDomains = 1 << 20
 	maxPath    = 16 * 64
-	// maxUnpacked is far beyond any real layout, and bounds what a few bytes can stand for.
+	// maxUnpacked is far beyond any real topology assignment, and bounds what a few bytes can stand for.
 	maxUnpacked = 16 << 20
 )
 

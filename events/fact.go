@@ -6,20 +6,20 @@ type Fact struct {
 	// that Docket runs in.
 	Cluster UID `cbor:"1,keyasint,omitzero" json:"cluster,omitzero"`
 
-	Claim   *Claim   `cbor:"2,keyasint,omitzero" json:"claim,omitzero"`
-	Config  *Config  `cbor:"3,keyasint,omitzero" json:"config,omitzero"`
-	List    *List    `cbor:"4,keyasint,omitzero" json:"list,omitzero"`
-	Object  *Object  `cbor:"5,keyasint,omitzero" json:"object,omitzero"`
-	Deleted *Deleted `cbor:"6,keyasint,omitzero" json:"deleted,omitzero"`
-	Vouch   *Vouch   `cbor:"7,keyasint,omitzero" json:"vouch,omitzero"`
-	Link    *Link    `cbor:"8,keyasint,omitzero" json:"link,omitzero"`
+	IngestStarted *IngestStarted `cbor:"2,keyasint,omitzero" json:"claim,omitzero"`
+	Config        *Config        `cbor:"3,keyasint,omitzero" json:"config,omitzero"`
+	List          *List          `cbor:"4,keyasint,omitzero" json:"list,omitzero"`
+	Object        *Object        `cbor:"5,keyasint,omitzero" json:"object,omitzero"`
+	Deleted       *Deleted       `cbor:"6,keyasint,omitzero" json:"deleted,omitzero"`
+	Watermark     *Watermark     `cbor:"7,keyasint,omitzero" json:"vouch,omitzero"`
+	Connection    *Connection    `cbor:"8,keyasint,omitzero" json:"link,omitzero"`
 
 	Diverged *Diverged `cbor:"12,keyasint,omitzero" json:"diverged,omitzero" since:"2"`
 }
 
-// Claim says that an ingest has taken over. What happened before is a gap, so
+// IngestStarted says that an ingest has taken over. What happened before is a gap, so
 // nothing is decided until each of the kinds has been listed again.
-type Claim struct {
+type IngestStarted struct {
 	Log   string `cbor:"1,keyasint,omitzero" json:"log,omitzero"` // the log's ID, which goes into stamps
 	Kinds []Kind `cbor:"2,keyasint,omitzero" json:"kinds,omitzero"`
 }
@@ -41,9 +41,9 @@ type Deleted struct {
 	UID UID `cbor:"1,keyasint,omitzero" json:"uid,omitzero"`
 }
 
-// Vouch says that ingest's watches were working at a time, so that silence
+// Watermark says that ingest's watches were working at a time, so that silence
 // until then means that nothing happened.
-type Vouch struct {
+type Watermark struct {
 	Time Time `cbor:"1,keyasint,omitzero" json:"time,omitzero"` // the scheduler's, when it asked
 	// Cluster is what the API server's clock showed just after that, or 0.
 	Cluster Time `cbor:"2,keyasint,omitzero" json:"cluster,omitzero" since:"2"`
@@ -75,45 +75,45 @@ const (
 	KindNodeLoad Kind = "NodeLoad"
 )
 
-// Flaw says why an object's fields are missing from its fact.
-type Flaw string
+// DecodeError says why an object's fields are missing from its fact.
+type DecodeError string
 
 // The flaws.
 const (
-	FlawUnreadable Flaw = "Unreadable"
-	FlawTooLarge   Flaw = "TooLarge"
+	ObjectUnreadable DecodeError = "Unreadable"
+	ObjectTooLarge   DecodeError = "TooLarge"
 )
 
 // Object holds an object's relevant fields. It replaces the last such fact for
 // its UID. At most one of the pointers after Owner is set, according to Kind.
 type Object struct {
-	Kind      Kind    `cbor:"1,keyasint,omitzero" json:"kind,omitzero"`
-	UID       UID     `cbor:"2,keyasint,omitzero" json:"uid,omitzero"`
-	Namespace string  `cbor:"3,keyasint,omitzero" json:"namespace,omitzero"`
-	Name      string  `cbor:"4,keyasint,omitzero" json:"name,omitzero"`
-	Created   Time    `cbor:"5,keyasint,omitzero" json:"created,omitzero"`
-	Deleting  bool    `cbor:"6,keyasint,omitzero" json:"deleting,omitzero"`
-	Flaw      Flaw    `cbor:"7,keyasint,omitzero" json:"flaw,omitzero"`
-	Labels    []Label `cbor:"8,keyasint,omitzero" json:"labels,omitzero"` // namespaces and nodes only
-	Owner     *Owner  `cbor:"9,keyasint,omitzero" json:"owner,omitzero"`  // jobs, Workloads and ProvisioningRequests only
+	Kind        Kind        `cbor:"1,keyasint,omitzero" json:"kind,omitzero"`
+	UID         UID         `cbor:"2,keyasint,omitzero" json:"uid,omitzero"`
+	Namespace   string      `cbor:"3,keyasint,omitzero" json:"namespace,omitzero"`
+	Name        string      `cbor:"4,keyasint,omitzero" json:"name,omitzero"`
+	Created     Time        `cbor:"5,keyasint,omitzero" json:"created,omitzero"`
+	Deleting    bool        `cbor:"6,keyasint,omitzero" json:"deleting,omitzero"`
+	DecodeError DecodeError `cbor:"7,keyasint,omitzero" json:"flaw,omitzero"`
+	Labels      []Label     `cbor:"8,keyasint,omitzero" json:"labels,omitzero"` // namespaces and nodes only
+	Owner       *Owner      `cbor:"9,keyasint,omitzero" json:"owner,omitzero"`  // jobs, Workloads and ProvisioningRequests only
 
-	Job          *Job           `cbor:"10,keyasint,omitzero" json:"job,omitzero"`
-	Workload     *Workload      `cbor:"11,keyasint,omitzero" json:"workload,omitzero"`
-	LocalQueue   *LocalQueue    `cbor:"12,keyasint,omitzero" json:"localQueue,omitzero"`
-	ClusterQueue *ClusterQueue  `cbor:"13,keyasint,omitzero" json:"clusterQueue,omitzero"`
-	Cohort       *Cohort        `cbor:"14,keyasint,omitzero" json:"cohort,omitzero"`
-	Flavor       *Flavor        `cbor:"15,keyasint,omitzero" json:"flavor,omitzero"`
-	Check        *Check         `cbor:"16,keyasint,omitzero" json:"check,omitzero"`
-	Priority     *PriorityClass `cbor:"17,keyasint,omitzero" json:"priority,omitzero"` // both kinds of class
-	LimitRange   *LimitRange    `cbor:"18,keyasint,omitzero" json:"limitRange,omitzero"`
-	RuntimeClass *RuntimeClass  `cbor:"19,keyasint,omitzero" json:"runtimeClass,omitzero"`
-	Provisioning *Provisioning  `cbor:"20,keyasint,omitzero" json:"provisioning,omitzero"`
-	Request      *Request       `cbor:"21,keyasint,omitzero" json:"request,omitzero"`
-	Fleet        *Fleet         `cbor:"22,keyasint,omitzero" json:"fleet,omitzero"`
-	Copy         *Copy          `cbor:"23,keyasint,omitzero" json:"copy,omitzero"` // a Workload on a worker
-	Topology     *Topology      `cbor:"24,keyasint,omitzero" json:"topology,omitzero"`
-	Node         *Node          `cbor:"25,keyasint,omitzero" json:"node,omitzero"`
-	Load         *NodeLoad      `cbor:"26,keyasint,omitzero" json:"load,omitzero"`
+	Job              *Job              `cbor:"10,keyasint,omitzero" json:"job,omitzero"`
+	Workload         *Workload         `cbor:"11,keyasint,omitzero" json:"workload,omitzero"`
+	LocalQueue       *LocalQueue       `cbor:"12,keyasint,omitzero" json:"localQueue,omitzero"`
+	ClusterQueue     *ClusterQueue     `cbor:"13,keyasint,omitzero" json:"clusterQueue,omitzero"`
+	Cohort           *Cohort           `cbor:"14,keyasint,omitzero" json:"cohort,omitzero"`
+	Flavor           *Flavor           `cbor:"15,keyasint,omitzero" json:"flavor,omitzero"`
+	Check            *Check            `cbor:"16,keyasint,omitzero" json:"check,omitzero"`
+	Priority         *PriorityClass    `cbor:"17,keyasint,omitzero" json:"priority,omitzero"` // both kinds of class
+	LimitRange       *LimitRange       `cbor:"18,keyasint,omitzero" json:"limitRange,omitzero"`
+	RuntimeClass     *RuntimeClass     `cbor:"19,keyasint,omitzero" json:"runtimeClass,omitzero"`
+	Provisioning     *Provisioning     `cbor:"20,keyasint,omitzero" json:"provisioning,omitzero"`
+	Request          *Request          `cbor:"21,keyasint,omitzero" json:"request,omitzero"`
+	MultiKueueConfig *MultiKueueConfig `cbor:"22,keyasint,omitzero" json:"fleet,omitzero"`
+	RemoteWorkload   *RemoteWorkload   `cbor:"23,keyasint,omitzero" json:"copy,omitzero"` // a Workload on a worker
+	Topology         *Topology         `cbor:"24,keyasint,omitzero" json:"topology,omitzero"`
+	Node             *Node             `cbor:"25,keyasint,omitzero" json:"node,omitzero"`
+	Load             *NodeLoad         `cbor:"26,keyasint,omitzero" json:"load,omitzero"`
 }
 
 // Owner is an object's controller.

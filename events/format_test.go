@@ -128,8 +128,8 @@ func TestALaterFieldOrValueNeedsItsFormat(t *testing.T) {
 }
 
 func TestARecordHasTheLevelOrWhatItsFactsNeed(t *testing.T) {
-	vouch := Fact{Vouch: &Vouch{Time: 1}}
-	plain := EncodeFact(&vouch)
+	watermark := Fact{Watermark: &Watermark{Time: 1}}
+	plain := EncodeFact(&watermark)
 	later := append([]byte{byte(Format2)}, plain...)
 	for _, c := range []struct {
 		level, want Format
@@ -137,7 +137,7 @@ func TestARecordHasTheLevelOrWhatItsFactsNeed(t *testing.T) {
 	}{{Format1, Format1, plain}, {Format2, Format2, plain}, {Format1, Format2, later}} {
 		record := JoinFactsAt(c.level, [][]byte{plain, c.second, plain})
 		facts, err := DecodeFacts(record)
-		if FormatOf(record) != c.want || err != nil || !reflect.DeepEqual(facts, []Fact{vouch, vouch, vouch}) {
+		if FormatOf(record) != c.want || err != nil || !reflect.DeepEqual(facts, []Fact{watermark, watermark, watermark}) {
 			t.Errorf("at level %d got %x, want format %d: %v", c.level, record, c.want, err)
 		}
 	}

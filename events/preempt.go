@@ -2,10 +2,10 @@ package events
 
 // Preempt gives a waiting Workload a claim: the quota that it will get once its
 // victims have stopped. An Evict follows for each victim that still runs. The
-// claim ends with a Reserve or an Unclaim, or when the Workload leaves its queue.
+// claim ends with a Admission or an DropQuotaClaim, or when the Workload leaves its queue.
 type Preempt struct {
-	Reserve Reserve       `cbor:"1,keyasint,omitzero" json:"reserve,omitzero"`
-	Victims []VictimGroup `cbor:"2,keyasint,omitzero" json:"victims,omitzero"`
+	Admission Admission     `cbor:"1,keyasint,omitzero" json:"reserve,omitzero"`
+	Victims   []VictimGroup `cbor:"2,keyasint,omitzero" json:"victims,omitzero"`
 }
 
 // VictimGroup is the victims that one rule allows, in the order of their choice.
@@ -25,8 +25,8 @@ const (
 	InCohortReclaimWhileBorrowing Rule = "InCohortReclaimWhileBorrowing"
 )
 
-// Unclaim ends a claim without an admission.
-type Unclaim struct {
+// DropQuotaClaim ends a claim without an admission.
+type DropQuotaClaim struct {
 	// By is the Workload that takes it over, or 0 if it has lapsed.
 	By WorkloadID `cbor:"1,keyasint,omitzero" json:"by,omitzero"`
 }

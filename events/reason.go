@@ -3,13 +3,13 @@ package events
 // Reason says why Workloads wait. It holds only what stays true while they do,
 // so it has no figures of present usage.
 type Reason struct {
-	Cause        Cause    `cbor:"1,keyasint,omitzero" json:"cause,omitzero"`
-	ClusterQueue string   `cbor:"2,keyasint,omitzero" json:"clusterQueue,omitzero"`
-	PodSet       string   `cbor:"3,keyasint,omitzero" json:"podSet,omitzero"`
-	Resource     string   `cbor:"4,keyasint,omitzero" json:"resource,omitzero"`
-	Limit        int64    `cbor:"5,keyasint,omitzero" json:"limit,omitzero"`   // the bound that the request breaks
-	Faults       []Fault  `cbor:"6,keyasint,omitzero" json:"faults,omitzero"`  // for WaitQueueInactive
-	Misfits      []Misfit `cbor:"7,keyasint,omitzero" json:"misfits,omitzero"` // for WaitNoFit, one for each flavor
+	Cause          Cause             `cbor:"1,keyasint,omitzero" json:"cause,omitzero"`
+	ClusterQueue   string            `cbor:"2,keyasint,omitzero" json:"clusterQueue,omitzero"`
+	PodSet         string            `cbor:"3,keyasint,omitzero" json:"podSet,omitzero"`
+	Resource       string            `cbor:"4,keyasint,omitzero" json:"resource,omitzero"`
+	Limit          int64             `cbor:"5,keyasint,omitzero" json:"limit,omitzero"`   // the bound that the request breaks
+	InactiveCauses []InactiveCause   `cbor:"6,keyasint,omitzero" json:"faults,omitzero"`  // for WaitQueueInactive
+	Rejections     []FlavorRejection `cbor:"7,keyasint,omitzero" json:"misfits,omitzero"` // for WaitNoFit, one for each flavor
 }
 
 // Cause is a kind of reason.
@@ -31,43 +31,43 @@ const (
 
 // Causes that lie in a request.
 const (
-	WaitUnreadable   Cause = "Unreadable"
-	WaitMisshapen    Cause = "Misshapen" // Resource is the field
-	WaitNegative     Cause = "NegativeRequest"
-	WaitTooLarge     Cause = "RequestTooLarge"
-	WaitRequestsPods Cause = "RequestsPods"
-	WaitOverLimit    Cause = "RequestOverLimit"
-	WaitOverMax      Cause = "OverLimitRangeMax"
-	WaitUnderMin     Cause = "UnderLimitRangeMin"
-	WaitUncovered    Cause = "ResourceNotCovered"
-	WaitNoFit        Cause = "NoFit"
-	WaitSliceSize    Cause = "SliceSize"        // Limit is a size that does not divide the pods, or the wider slice
-	WaitNoTopology   Cause = "NoTopologyFlavor" // it asks to be placed, and gets no flavor that could
-	WaitLayoutSize   Cause = "LayoutTooLarge"
+	WaitUnreadable     Cause = "Unreadable"
+	WaitInvalidField   Cause = "Misshapen" // Resource is the field
+	WaitNegative       Cause = "NegativeRequest"
+	WaitTooLarge       Cause = "RequestTooLarge"
+	WaitRequestsPods   Cause = "RequestsPods"
+	WaitOverLimit      Cause = "RequestOverLimit"
+	WaitOverMax        Cause = "OverLimitRangeMax"
+	WaitUnderMin       Cause = "UnderLimitRangeMin"
+	WaitUncovered      Cause = "ResourceNotCovered"
+	WaitNoFit          Cause = "NoFit"
+	WaitSliceSize      Cause = "SliceSize"        // Limit is a size that does not divide the pods, or the wider slice
+	WaitNoTopology     Cause = "NoTopologyFlavor" // it asks to be placed, and gets no flavor that could
+	WaitAssignmentSize Cause = "LayoutTooLarge"
 )
 
-// Causes of a Misfit.
+// Causes of a FlavorRejection.
 const (
-	MisfitTaint    Cause = "UntoleratedTaint"
-	MisfitAffinity Cause = "NodeLabelsDiffer"
-	MisfitCapacity Cause = "ExceedsQuota" // it could not fit if nothing ran
-	MisfitInUse    Cause = "QuotaInUse"
-	MisfitClaimed  Cause = "QuotaClaimed"  // it is free, but a preemptor's
-	MisfitHeldBack Cause = "QuotaHeldBack" // it is free, but kept for the head of a StrictFIFO queue
+	RejectedTaint    Cause = "UntoleratedTaint"
+	RejectedAffinity Cause = "NodeLabelsDiffer"
+	RejectedCapacity Cause = "ExceedsQuota" // it could not fit if nothing ran
+	RejectedInUse    Cause = "QuotaInUse"
+	RejectedClaimed  Cause = "QuotaClaimed"  // it is free, but a preemptor's
+	RejectedHeldBack Cause = "QuotaHeldBack" // it is free, but kept for the head of a StrictFIFO queue
 
-	MisfitPlain         Cause = "NoTopology"           // the pod set asks for one
-	MisfitUnasked       Cause = "TopologyNotRequested" // and the queue has flavors without one
-	MisfitTwoTopologies Cause = "SecondTopology"       // Name is its other flavor that has one
-	MisfitLevel         Cause = "LevelNotFound"        // Name is the level
-	MisfitLevelOrder    Cause = "LevelOutOfOrder"      // Name is that of a slice
+	RejectedNoTopology           Cause = "NoTopology"           // the pod set asks for one
+	RejectedTopologyNotRequested Cause = "TopologyNotRequested" // and the queue has flavors without one
+	RejectedSecondTopology       Cause = "SecondTopology"       // Name is its other flavor that has one
+	RejectedLevelNotFound        Cause = "LevelNotFound"        // Name is the level
+	RejectedLevelOrder           Cause = "LevelOutOfOrder"      // Name is that of a slice
 	// For these two, Name is the required level if there is one, Need is the number
 	// of pods, and For is a node that is left out for lack of a level's label.
-	MisfitNodesInUse Cause = "NodesInUse"
-	MisfitNodes      Cause = "ExceedsNodes" // it could not be placed if the nodes were empty
+	RejectedNodesInUse   Cause = "NodesInUse"
+	RejectedExceedsNodes Cause = "ExceedsNodes" // it could not be placed if the nodes were empty
 )
 
-// Misfit says why a pod set cannot have a flavor.
-type Misfit struct {
+// FlavorRejection says why a pod set cannot have a flavor.
+type FlavorRejection struct {
 	Flavor string `cbor:"1,keyasint,omitzero" json:"flavor,omitzero"`
 	Cause  Cause  `cbor:"2,keyasint,omitzero" json:"cause,omitzero"`
 	Name   string `cbor:"3,keyasint,omitzero" json:"name,omitzero"` // the resource, or the taint's key
@@ -76,28 +76,28 @@ type Misfit struct {
 	For    string `cbor:"6,keyasint,omitzero" json:"for,omitzero"`   // the ClusterQueue that holds it back
 }
 
-// Fault is one thing that keeps a ClusterQueue inactive.
-type Fault struct {
-	Reason FaultReason `cbor:"1,keyasint,omitzero" json:"reason,omitzero"`
-	Names  []string    `cbor:"2,keyasint,omitzero" json:"names,omitzero"`
+// InactiveCause is one thing that keeps a ClusterQueue inactive.
+type InactiveCause struct {
+	Reason InactiveReason `cbor:"1,keyasint,omitzero" json:"reason,omitzero"`
+	Names  []string       `cbor:"2,keyasint,omitzero" json:"names,omitzero"`
 }
 
-// FaultReason is the reason of a ClusterQueue's Active=False.
-type FaultReason string
+// InactiveReason is the reason of a ClusterQueue's Active=False.
+type InactiveReason string
 
 // The faults, in the order in which they are reported.
 const (
-	FaultTerminating            FaultReason = "Terminating"
-	FaultInvalid                FaultReason = "InvalidSpec"
-	FaultStopped                FaultReason = "Stopped"
-	FaultCohortCycle            FaultReason = "CohortCycle"
-	FaultCohortInvalid          FaultReason = "CohortInvalid"
-	FaultFlavorNotFound         FaultReason = "FlavorNotFound"
-	FaultFlavorInvalid          FaultReason = "FlavorInvalid"
-	FaultCheckNotFound          FaultReason = "AdmissionCheckNotFound"
-	FaultCheckInactive          FaultReason = "AdmissionCheckInactive"
-	FaultMultipleMultiKueue     FaultReason = "MultipleMultiKueueAdmissionChecks"
-	FaultMultiKueuePerFlavor    FaultReason = "MultiKueueAdmissionCheckAppliedPerFlavor"
-	FaultMultiKueueProvisioning FaultReason = "MultiKueueWithProvisioningRequest" // Names has the MultiKueue check first
-	FaultTopologyNotFound       FaultReason = "TopologyNotFound"
+	InactiveTerminating            InactiveReason = "Terminating"
+	InactiveInvalid                InactiveReason = "InvalidSpec"
+	InactiveStopped                InactiveReason = "Stopped"
+	InactiveCohortCycle            InactiveReason = "CohortCycle"
+	InactiveCohortInvalid          InactiveReason = "CohortInvalid"
+	InactiveFlavorNotFound         InactiveReason = "FlavorNotFound"
+	InactiveFlavorInvalid          InactiveReason = "FlavorInvalid"
+	InactiveCheckNotFound          InactiveReason = "AdmissionCheckNotFound"
+	InactiveCheckInactive          InactiveReason = "AdmissionCheckInactive"
+	InactiveMultipleMultiKueue     InactiveReason = "MultipleMultiKueueAdmissionChecks"
+	InactiveMultiKueuePerFlavor    InactiveReason = "MultiKueueAdmissionCheckAppliedPerFlavor"
+	InactiveMultiKueueProvisioning InactiveReason = "MultiKueueWithProvisioningRequest" // Names has the MultiKueue check first
+	InactiveTopologyNotFound       InactiveReason = "TopologyNotFound"
 )

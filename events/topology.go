@@ -27,12 +27,12 @@ type NodeLoad struct {
 	// Taken is the requests of the bound pods that have not ended and that Docket
 	// has not placed, with their number as the resource pods. It is sorted.
 	Taken []Quantity `cbor:"1,keyasint,omitzero" json:"taken,omitzero"`
-	// Tenants are sorted by namespace, Workload and pod set.
-	Tenants []Tenant `cbor:"2,keyasint,omitzero" json:"tenants,omitzero"`
+	// PodSets are sorted by namespace, Workload and pod set.
+	PodSets []PodSetOnNode `cbor:"2,keyasint,omitzero" json:"tenants,omitzero"`
 }
 
-// Tenant counts one pod set's placed pods that are neither terminating nor ended.
-type Tenant struct {
+// PodSetOnNode counts one pod set's placed pods that are neither terminating nor ended.
+type PodSetOnNode struct {
 	Namespace string `cbor:"1,keyasint,omitzero" json:"namespace,omitzero"`
 	Workload  string `cbor:"2,keyasint,omitzero" json:"workload,omitzero"`
 	PodSet    string `cbor:"3,keyasint,omitzero" json:"podSet,omitzero"`
@@ -63,8 +63,8 @@ type Slice struct {
 	Size  int32  `cbor:"2,keyasint,omitzero" json:"size,omitzero"`
 }
 
-// Layout is where a pod set's pods go.
-type Layout struct {
+// TopologyAssignment is where a pod set's pods go.
+type TopologyAssignment struct {
 	// Levels is only HostnameLabel if that is the lowest, and else all of them.
 	Levels  []string `cbor:"1,keyasint,omitzero" json:"levels,omitzero"`
 	Domains Domains  `cbor:"2,keyasint,omitzero" json:"domains,omitzero"` // in the order of their ranks
@@ -75,18 +75,18 @@ type Layout struct {
 
 // Domain is a leaf of a Topology, and how many pods go there.
 type Domain struct {
-	Path  string `cbor:"1,keyasint,omitzero" json:"path,omitzero"` // the values of the layout's levels, joined by "/", which no label's has
+	Path  string `cbor:"1,keyasint,omitzero" json:"path,omitzero"` // the values of the topology assignment's levels, joined by "/", which no label's has
 	Count int32  `cbor:"2,keyasint,omitzero" json:"count,omitzero"`
 }
 
-// Relocate changes the layouts of a reservation.
+// Relocate changes the topology assignments of a reservation.
 type Relocate struct {
 	Cause   RelocateCause `cbor:"1,keyasint,omitzero" json:"cause,omitzero"`
 	PodSets []Move        `cbor:"2,keyasint,omitzero" json:"podSets,omitzero"`
 	Nodes   []string      `cbor:"3,keyasint,omitzero" json:"nodes,omitzero"` // for NodesFailed, some of those
 }
 
-// RelocateCause says why a layout changes.
+// RelocateCause says why a topology assignment changes.
 type RelocateCause string
 
 // The causes.
@@ -98,7 +98,7 @@ const (
 
 // Move gives a pod set a new Layout, or else takes some places out of the one that it has.
 type Move struct {
-	PodSet string  `cbor:"1,keyasint,omitzero" json:"podSet,omitzero"`
-	Layout *Layout `cbor:"2,keyasint,omitzero" json:"layout,omitzero"`
-	Vacate Domains `cbor:"3,keyasint,omitzero" json:"vacate,omitzero"`
+	PodSet   string              `cbor:"1,keyasint,omitzero" json:"podSet,omitzero"`
+	Topology *TopologyAssignment `cbor:"2,keyasint,omitzero" json:"layout,omitzero"`
+	Vacate   Domains             `cbor:"3,keyasint,omitzero" json:"vacate,omitzero"`
 }

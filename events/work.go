@@ -21,8 +21,8 @@ type Job struct {
 	// while all can.
 	Needed []int32 `cbor:"12,keyasint,omitzero" json:"needed,omitzero"`
 	// Paused means that it will not run as it is, so it needs no quota for now.
-	Paused bool  `cbor:"13,keyasint,omitzero" json:"paused,omitzero"`
-	Crew   *Crew `cbor:"14,keyasint,omitzero" json:"crew,omitzero"`
+	Paused   bool      `cbor:"13,keyasint,omitzero" json:"paused,omitzero"`
+	PodGroup *PodGroup `cbor:"14,keyasint,omitzero" json:"crew,omitzero"`
 	// Portable means that its kind can run on a worker cluster, and Delegated that
 	// it has been left to MultiKueue. Its status is then a mirror, and it is never Active.
 	Portable  bool `cbor:"15,keyasint,omitzero" json:"portable,omitzero"`
@@ -42,9 +42,9 @@ type Workload struct {
 	// Orphaned means that it was made for a job and has lost its owners.
 	Orphaned bool   `cbor:"5,keyasint,omitzero" json:"orphaned,omitzero"`
 	Status   Status `cbor:"6,keyasint,omitzero" json:"status,omitzero"`
-	// Shared means that it is for a Shared crew, which its fact has as its Owner.
-	Shared bool `cbor:"7,keyasint,omitzero" json:"shared,omitzero"`
-	Parent UID  `cbor:"8,keyasint,omitzero" json:"parent,omitzero"` // the crew's, when it was last marked
+	// MultiPod means that it is for a Shared pod group, which its fact has as its Owner.
+	MultiPod bool `cbor:"7,keyasint,omitzero" json:"shared,omitzero"`
+	Parent   UID  `cbor:"8,keyasint,omitzero" json:"parent,omitzero"` // the pod group's, when it was last marked
 }
 
 // Class refers to a PriorityClass or a WorkloadPriorityClass.
@@ -59,11 +59,11 @@ type Spec struct {
 	PodSets    []PodSet `cbor:"2,keyasint,omitzero" json:"podSets,omitzero"`
 	MaxSeconds int32    `cbor:"3,keyasint,omitzero" json:"maxSeconds,omitzero"`
 	GatedBy    string   `cbor:"4,keyasint,omitzero" json:"gatedBy,omitzero"`
-	// Shape is equal for specs that fit, or fail to fit, alike.
-	Shape Hash `cbor:"5,keyasint,omitzero" json:"shape,omitzero"`
-	// Misshapen is the path of a field of the job that cannot be read. The pod
+	// SchedulingHash is equal for specs that fit, or fail to fit, alike.
+	SchedulingHash Hash `cbor:"5,keyasint,omitzero" json:"shape,omitzero"`
+	// InvalidField is the path of a field of the job that cannot be read. The pod
 	// sets then say nothing about what runs.
-	Misshapen string `cbor:"6,keyasint,omitzero" json:"misshapen,omitzero"`
+	InvalidField string `cbor:"6,keyasint,omitzero" json:"misshapen,omitzero"`
 	// HashVersion is that of Shape and of the pod sets' hashes, and 0 for the first,
 	// which is the only one so far. Another needs a new format, so that ingest and
 	// the actuator take it up together.
@@ -105,14 +105,14 @@ type Container struct {
 // read only to adopt a Workload, to see that a write has landed, and for the
 // inputs of a Workload that no job adapter owns.
 type Status struct {
-	Reservation *Reserve `cbor:"1,keyasint,omitzero" json:"reservation,omitzero"`
-	Reserved    Mark     `cbor:"2,keyasint,omitzero" json:"reserved,omitzero"`
-	Admitted    Mark     `cbor:"3,keyasint,omitzero" json:"admitted,omitzero"`
-	Evicted     Mark     `cbor:"4,keyasint,omitzero" json:"evicted,omitzero"`
-	Preempted   Mark     `cbor:"5,keyasint,omitzero" json:"preempted,omitzero"`
-	Requeued    Mark     `cbor:"6,keyasint,omitzero" json:"requeued,omitzero"`
-	PodsReady   Mark     `cbor:"7,keyasint,omitzero" json:"podsReady,omitzero"`
-	Finished    Mark     `cbor:"8,keyasint,omitzero" json:"finished,omitzero"`
+	Admission *Admission `cbor:"1,keyasint,omitzero" json:"reservation,omitzero"`
+	Reserved  Condition  `cbor:"2,keyasint,omitzero" json:"reserved,omitzero"`
+	Admitted  Condition  `cbor:"3,keyasint,omitzero" json:"admitted,omitzero"`
+	Evicted   Condition  `cbor:"4,keyasint,omitzero" json:"evicted,omitzero"`
+	Preempted Condition  `cbor:"5,keyasint,omitzero" json:"preempted,omitzero"`
+	Requeued  Condition  `cbor:"6,keyasint,omitzero" json:"requeued,omitzero"`
+	PodsReady Condition  `cbor:"7,keyasint,omitzero" json:"podsReady,omitzero"`
+	Finished  Condition  `cbor:"8,keyasint,omitzero" json:"finished,omitzero"`
 
 	Reclaimable []int32         `cbor:"9,keyasint,omitzero" json:"reclaimable,omitzero"` // for each pod set; nil if all are 0
 	Evictions   []EvictionCount `cbor:"10,keyasint,omitzero" json:"evictions,omitzero"`
@@ -120,7 +120,7 @@ type Status struct {
 	Requeues    int32           `cbor:"12,keyasint,omitzero" json:"requeues,omitzero"`
 	RequeueAt   Time            `cbor:"13,keyasint,omitzero" json:"requeueAt,omitzero"`
 
-	Checks []Verdict `cbor:"14,keyasint,omitzero" json:"checks,omitzero"` // sorted by name
+	Checks []AdmissionCheckState `cbor:"14,keyasint,omitzero" json:"checks,omitzero"` // sorted by name
 	// Clash is a key to which the Ready checks, or one and a template, give two values.
 	Clash string `cbor:"15,keyasint,omitzero" json:"clash,omitzero"`
 	// Deactivation is the cause for which another controller asks for one.
@@ -129,8 +129,8 @@ type Status struct {
 	Worker       string   `cbor:"18,keyasint,omitzero" json:"worker,omitzero"`
 }
 
-// Mark is a condition without its wording. An absent one has no Reason.
-type Mark struct {
+// Condition is a condition without its wording. An absent one has no Reason.
+type Condition struct {
 	True   bool   `cbor:"1,keyasint,omitzero" json:"true,omitzero"`
 	Reason string `cbor:"2,keyasint,omitzero" json:"reason,omitzero"`
 	Since  Time   `cbor:"3,keyasint,omitzero" json:"since,omitzero"`

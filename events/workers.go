@@ -16,73 +16,73 @@ type MultiKueue struct {
 	ConfinePaths  bool     `cbor:"8,keyasint,omitzero" json:"confinePaths,omitzero"` // kubeconfig files must lie in one folder
 }
 
-// Fleet holds a MultiKueueConfig's spec.
-type Fleet struct {
+// MultiKueueConfig holds a MultiKueueConfig's spec.
+type MultiKueueConfig struct {
 	Workers []string `cbor:"1,keyasint,omitzero" json:"workers,omitzero"`
 }
 
-// Link says whether the watches of a worker cluster work. While they do, the
+// Connection says whether the watches of a worker cluster work. While they do, the
 // log has every copy that is there.
-type Link struct {
-	Problem LinkProblem `cbor:"1,keyasint,omitzero" json:"problem,omitzero"` // empty if they work
+type Connection struct {
+	Problem ConnectionProblem `cbor:"1,keyasint,omitzero" json:"problem,omitzero"` // empty if they work
 	// Detail is one of Docket's own words, never text from a kubeconfig or a server.
 	Detail string `cbor:"2,keyasint,omitzero" json:"detail,omitzero"`
 	// Lacks are the kinds of job that the worker does not serve, or will not show.
 	Lacks []Kind `cbor:"3,keyasint,omitzero" json:"lacks,omitzero"`
 }
 
-// LinkProblem is the reason of a MultiKueueCluster's Active=False.
-type LinkProblem string
+// ConnectionProblem is the reason of a MultiKueueCluster's Active=False.
+type ConnectionProblem string
 
 // The problems.
 const (
-	BadKubeConfig      LinkProblem = "BadKubeConfig"
-	InsecureKubeConfig LinkProblem = "InsecureKubeConfig"
-	ConnectionFailed   LinkProblem = "ClientConnectionFailed"
-	ProfilesDisabled   LinkProblem = "MultiKueueClusterProfileFeatureDisabled"
+	BadKubeConfig      ConnectionProblem = "BadKubeConfig"
+	InsecureKubeConfig ConnectionProblem = "InsecureKubeConfig"
+	ConnectionFailed   ConnectionProblem = "ClientConnectionFailed"
+	ProfilesDisabled   ConnectionProblem = "MultiKueueClusterProfileFeatureDisabled"
 )
 
-// Copy holds what a Workload's copy on a worker says.
-type Copy struct {
+// RemoteWorkload holds what a Workload's copy on a worker says.
+type RemoteWorkload struct {
 	Stamp    Stamp        `cbor:"1,keyasint,omitzero" json:"stamp,omitzero"` // names the reservation that it was made for
 	Reserved bool         `cbor:"2,keyasint,omitzero" json:"reserved,omitzero"`
 	Admitted Time         `cbor:"3,keyasint,omitzero" json:"admitted,omitzero"` // since when, or 0
 	Evicted  bool         `cbor:"4,keyasint,omitzero" json:"evicted,omitzero"`  // or deactivated
 	Finished FinishReason `cbor:"5,keyasint,omitzero" json:"finished,omitzero"`
-	Taken    bool         `cbor:"6,keyasint,omitzero" json:"taken,omitzero"`   // its job exists, and the worker has bound the two
+	HasJob   bool         `cbor:"6,keyasint,omitzero" json:"taken,omitzero"`   // its job exists, and the worker has bound the two
 	Unready  bool         `cbor:"7,keyasint,omitzero" json:"unready,omitzero"` // it says that its pods are not ready
 	// Worker is the one that it was sent to, as two MultiKueueClusters may be one cluster.
 	Worker string `cbor:"8,keyasint,omitzero" json:"worker,omitzero"`
 }
 
-// Nominate replaces the workers that are to get a copy of a Workload.
-type Nominate struct {
+// NominateWorkers replaces the workers that are to get a copy of a Workload.
+type NominateWorkers struct {
 	Workers []string `cbor:"1,keyasint,omitzero" json:"workers,omitzero"`
 	Round   bool     `cbor:"2,keyasint,omitzero" json:"round,omitzero"` // it begins a round of the incremental dispatcher
 }
 
-// Place names the worker that is to run a Workload's job. With none, it says
+// AssignWorker names the worker that is to run a Workload's job. With none, it says
 // that nothing runs there any more, or that the worker is given up.
-type Place struct {
+type AssignWorker struct {
 	Worker string `cbor:"1,keyasint,omitzero" json:"worker,omitzero"`
 	Check  string `cbor:"2,keyasint,omitzero" json:"check,omitzero"`
 }
 
-// Contact starts the clock on a lost worker, or on a result that has yet to be
+// WorkerContact starts the clock on a lost worker, or on a result that has yet to be
 // mirrored. With neither, the worker is back.
-type Contact struct {
+type WorkerContact struct {
 	Lost  bool `cbor:"1,keyasint,omitzero" json:"lost,omitzero"`
 	Ended bool `cbor:"2,keyasint,omitzero" json:"ended,omitzero"`
 }
 
-// The causes of a MultiKueue check's verdicts.
+// The causes of a MultiKueue check's check states.
 const (
-	Dispatched      CheckCause = "Dispatched"
-	KindUnsupported CheckCause = "KindUnsupported"
-	NotDelegated    CheckCause = "NotDelegated" // its managedBy is wrong
-	EvictedOnWorker CheckCause = "EvictedOnWorker"
-	CopyGone        CheckCause = "CopyGone"
-	JobNotCreated   CheckCause = "JobNotCreated"
-	WorkerLost      CheckCause = "WorkerLost"
-	WorkerRemoved   CheckCause = "WorkerRemoved"
+	Dispatched         CheckCause = "Dispatched"
+	KindUnsupported    CheckCause = "KindUnsupported"
+	NotDelegated       CheckCause = "NotDelegated" // its managedBy is wrong
+	EvictedOnWorker    CheckCause = "EvictedOnWorker"
+	RemoteWorkloadGone CheckCause = "CopyGone"
+	JobNotCreated      CheckCause = "JobNotCreated"
+	WorkerLost         CheckCause = "WorkerLost"
+	WorkerRemoved      CheckCause = "WorkerRemoved"
 )

@@ -43,12 +43,12 @@ func (s *State) ClusterQueues() []ClusterQueue {
 func clusterQueue(cq *ledger.ClusterQueue) ClusterQueue {
 	queue := ClusterQueue{Name: cq.Name, Cohort: cq.Spec.Cohort, Active: cq.Active(), Pending: cq.Pending(), Admitted: cq.Admitted}
 	if !queue.Active {
-		queue.Message = explain.Clean(explain.Inactive(cq.Name, cq.Faults), maxMessage)
+		queue.Message = explain.Clean(explain.Inactive(cq.Name, cq.InactiveCauses), maxMessage)
 	}
 	for _, group := range cq.Spec.Groups {
 		for _, f := range group.Flavors {
 			for _, q := range f.Quotas {
-				reserved := cq.Reserved[ledger.Pair{Flavor: f.Flavor, Resource: q.Resource}]
+				reserved := cq.Reserved[ledger.FlavorResource{Flavor: f.Flavor, Resource: q.Resource}]
 				queue.Quotas = append(queue.Quotas, Quota{Flavor: f.Flavor, Resource: q.Resource, Nominal: q.Nominal, Reserved: reserved.Int64()})
 			}
 		}

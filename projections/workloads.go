@@ -60,8 +60,8 @@ func workload(s *ledger.State, w *ledger.Workload) Workload {
 	if w.Job != nil {
 		view.Job = w.Job.Name
 	}
-	if w.Reservation != nil {
-		view.ClusterQueue = w.Reservation.ClusterQueue
+	if w.Admission != nil {
+		view.ClusterQueue = w.Admission.ClusterQueue
 	}
 	return view
 }
@@ -74,10 +74,10 @@ func phaseOf(s *ledger.State, w *ledger.Workload) (Phase, string) {
 		return Stopping, explain.Discard(w.Discarded)
 	case w.Discarded != "":
 		return Finished, explain.Discard(w.Discarded)
-	case w.Reservation == nil:
-		return Pending, explain.Sight(nil).Waiting(s, w).Message
+	case w.Admission == nil:
+		return Pending, explain.Visibility(nil).Waiting(s, w).Message
 	case w.Evicted.True:
-		return Stopping, explain.Sight(nil).Evicted(w)
+		return Stopping, explain.Visibility(nil).Evicted(w)
 	case w.Admitted.True:
 		return Admitted, ""
 	}
@@ -86,9 +86,9 @@ func phaseOf(s *ledger.State, w *ledger.Workload) (Phase, string) {
 
 // charges sums over the pod sets.
 func charges(w *ledger.Workload) []events.Charge {
-	totals := map[ledger.Pair]ledger.Amount{}
+	totals := map[ledger.FlavorResource]ledger.Amount{}
 	for _, use := range w.Uses() {
-		totals[use.Pair] = totals[use.Pair].Add(use.Amount)
+		totals[use.FlavorResource] = totals[use.FlavorResource].Add(use.Amount)
 	}
 	var charges []events.Charge
 	for pair, total := range totals {

@@ -55,7 +55,7 @@ func (w worker) Changed(item observe.Seen, deleted bool) {
 	w.loop.post(func() { w.loop.dispatcher.Worker(w.uid).Watched(plan.NewLive(item), deleted) })
 }
 
-func (w worker) Linked(_ events.Link, client *kube.Client) {
+func (w worker) Linked(_ events.Connection, client *kube.Client) {
 	w.loop.post(func() {
 		if w.loop.workers[w.uid] = client; client != nil {
 			w.loop.dispatcher.Connect(w.uid)
@@ -66,4 +66,4 @@ func (w worker) Linked(_ events.Link, client *kube.Client) {
 	})
 }
 
-func (w worker) Closed() { w.Linked(events.Link{}, nil) }
+func (w worker) Closed() { w.Linked(events.Connection{}, nil) }

@@ -39,7 +39,7 @@ type role struct {
 
 // leaf is a lowest domain of one flavor.
 type leaf struct {
-	key      string // as a layout names it
+	key      string // as a topology assignment names it
 	path     []string
 	machines []*machine
 	free     amounts

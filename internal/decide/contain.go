@@ -53,7 +53,7 @@ func Repeatable(c *events.Cycle) bool {
 type subject struct {
 	workload *ledger.Workload
 	object   *ledger.Object
-	roots    []*ledger.Node
+	roots    []*ledger.QuotaNode
 }
 
 // Consider says that what follows is about one Workload, or about none.
@@ -96,13 +96,13 @@ func (d *Decider) contain(c *cycle, cause any) {
 		panic(f)
 	}
 	// The rest of its trees is looked at again, unless nothing of them is left to set aside.
-	roots, terms := c.subject.roots, d.state.Terms
+	roots, terms := c.subject.roots, d.state.SpecVersion
 	for _, decision := range f.Aside {
 		c.Decide(decision)
 	}
-	if f.Aside[0].Workload != 0 || d.state.Terms != terms {
+	if f.Aside[0].Workload != 0 || d.state.SpecVersion != terms {
 		for _, root := range roots {
-			d.state.Todo.AddTree(root)
+			d.state.Dirty.AddTree(root)
 		}
 	}
 	c.subject = subject{}
@@ -120,7 +120,7 @@ func (s subject) blame(cause events.AsideCause) (decisions []events.Decision) {
 	}
 	for _, root := range s.roots {
 		for _, cq := range root.Queues {
-			if cq.Object != nil && len(cq.Lines)+len(cq.Claimants) > 0 {
+			if cq.Object != nil && len(cq.Buckets)+len(cq.Claimants) > 0 {
 				add(cq.Object)
 			}
 		}

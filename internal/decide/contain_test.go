@@ -21,7 +21,7 @@ func containing(t *testing.T) (*fixture, *[]*decide.Failure) {
 func TestManyLongReasonsFitInTheirCycles(t *testing.T) {
 	f := newFixture(t, false)
 	f.encode = true
-	put := func(finished events.Mark) {
+	put := func(finished events.Condition) {
 		for i := range 1500 {
 			f.put(events.Object{Kind: events.KindWorkload, Namespace: "ns", Name: strings.Repeat("w", i+1), Workload: &events.Workload{
 				Spec: &events.Spec{}, Status: events.Status{Finished: finished},
@@ -29,8 +29,8 @@ func TestManyLongReasonsFitInTheirCycles(t *testing.T) {
 		}
 		f.run()
 	}
-	put(events.Mark{})
-	put(events.Mark{True: true, Reason: strings.Repeat("r", 2000)})
+	put(events.Condition{})
+	put(events.Condition{True: true, Reason: strings.Repeat("r", 2000)})
 	for _, w := range f.Workloads {
 		if len(w.Finished.Reason) != 1024 {
 			t.Fatalf("Workload %d has a reason of %d bytes", w.ID, len(w.Finished.Reason))
@@ -45,13 +45,13 @@ func TestAWorkloadWhoseDecisionIsTooLargeIsSetAsideUntilItChanges(t *testing.T) 
 	bad.Job.Spec.PodSets[0].Pod.Containers[0].Requests[0].Resource = strings.Repeat("x", 2<<20)
 	f.submit("q", 1, 1, 0)
 	f.expect(f.run(), 1, 0)
-	if w := bad.Entry; w.Aside != events.AsideTooLarge || !strings.Contains(explain.Waiting(f.State, w).Message, "too large") {
+	if w := bad.Bound; w.Aside != events.AsideTooLarge || !strings.Contains(explain.Waiting(f.State, w).Message, "too large") {
 		t.Fatalf("it is set aside for %q, and waits for %+v", w.Aside, explain.Waiting(f.State, w))
 	}
 	if f.expect(f.run(), 0, 0); len(*failures) != 1 {
 		t.Errorf("it has failed %d times", len(*failures))
 	}
-	f.editJob(bad.Entry, func(job *events.Job) { job.Spec.PodSets[0].Pod.Containers[0].Requests[0] = good })
+	f.editJob(bad.Bound, func(job *events.Job) { job.Spec.PodSets[0].Pod.Containers[0].Requests[0] = good })
 	f.expect(f.run(), 1, 0)
 }
 
@@ -62,7 +62,7 @@ func TestRunningWorkThatIsSetAsideKeepsItsQuota(t *testing.T) {
 	cq := f.ClusterQueues["q"]
 	delete(f.ClusterQueues, "q") // the next look at the Workload panics
 	f.decider.Contain = func(failure *decide.Failure) { *failures, f.ClusterQueues["q"] = append(*failures, failure), cq }
-	f.Todo.Workloads.Add(w.ID, w)
+	f.Dirty.Workloads.Add(w.ID, w)
 	f.run()
 	f.preemptor("q", 1, 9)
 	if f.expect(f.run(), 0, 0); w.Aside != events.AsideInternalError || !w.ShouldRun() || len(*failures) != 1 {
@@ -79,7 +79,7 @@ func TestAQueueThatFailsIsSetAside(t *testing.T) {
 	waiting := f.Objects[f.submit("q", 3, 1, 0)]
 	f.run()
 	f.ClusterQueues["q"].Claimants = []*ledger.Workload{nil} // the next look at the cohort panics
-	f.Todo.AddTree(f.ClusterQueues["q"].Root)
+	f.Dirty.AddTree(f.ClusterQueues["q"].Root)
 	f.submit("other", 1, 1, 0)
 	f.expect(f.run(), 1, 0)
 	if f.ClusterQueues["q"].Object.Aside == "" || f.ClusterQueues["other"].Object.Aside != "" {
@@ -88,7 +88,7 @@ func TestAQueueThatFailsIsSetAside(t *testing.T) {
 	f.ClusterQueues["q"].Claimants = nil
 	f.submit("q", 1, 1, 0)
 	f.expect(f.run(), 0, 0)
-	if wait := explain.Waiting(f.State, waiting.Entry); !strings.Contains(wait.Message, "ClusterQueue q is set aside") {
+	if wait := explain.Waiting(f.State, waiting.Bound); !strings.Contains(wait.Message, "ClusterQueue q is set aside") {
 		t.Errorf("its Workload says %q", wait.Message)
 	}
 	f.queue("q", "lab", 4)

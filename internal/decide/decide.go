@@ -26,10 +26,10 @@ const Policy = 2
 type Decider struct {
 	state *ledger.State
 	// Timers that punish silence run on the time that ingest has vouched for.
-	timers, vouchedTimers timers[events.WorkloadID]
-	samples               timers[events.UID]
-	backlog               bool              // the last cycle was full
-	given                 []events.Decision // see SetAside
+	timers, watermarkTimers timers[events.WorkloadID]
+	samples                 timers[events.UID]
+	backlog                 bool              // the last cycle was full
+	given                   []events.Decision // see SetAside
 
 	// Watch, if set, sees each decision just before it is applied.
 	Watch func(*events.Decision)
@@ -40,10 +40,10 @@ type Decider struct {
 
 // New returns a Decider that will look at everything once.
 func New(s *ledger.State) *Decider {
-	s.Todo = &ledger.Todo{}
+	s.Dirty = &ledger.Dirty{}
 	changes := s.Changes
 	s.Changes = nil // looking changes nothing, so nothing has to be stored again
-	s.TouchAll()
+	s.MarkAllDirty()
 	s.Changes = changes
 	return &Decider{state: s}
 }
@@ -55,8 +55,8 @@ type Result struct {
 	More bool
 	// Wake is when the next cycle is due, or 0.
 	Wake events.Time
-	// Vouch is when ingest should be asked to vouch for its watches, or 0.
-	Vouch events.Time
+	// Watermark is when ingest should be asked to vouch for its watches, or 0.
+	Watermark events.Time
 }
 
 // Cycle decides, given that the state has every fact up to sequence through.
@@ -70,7 +70,7 @@ func (d *Decider) CycleAt(now events.Time, set *events.Clock, through uint64) Re
 	s.SetClock(set, now)
 	s.Begin(now, Policy)
 	if set != nil && set.Compared { // deadlines of all kinds have waited among these
-		d.vouchedTimers.fire(math.MaxInt64, d.wake)
+		d.watermarkTimers.fire(math.MaxInt64, d.wake)
 	}
 	c := &cycle{state: s, watch: d.Watch}
 	if d.backlog {
@@ -85,12 +85,12 @@ func (d *Decider) CycleAt(now events.Time, set *events.Clock, through uint64) Re
 			continue
 		}
 		c.continueAdopting()
-		result = Result{More: trees.end() || c.Full(), Wake: earliest(d.timers.next(), d.samples.next()), Vouch: d.vouchedTimers.next()}
-		if result.Vouch != 0 && result.Vouch <= s.Vouched { // ingest's clock is ahead of ours
-			result.Wake, result.Vouch = earliest(result.Wake, result.Vouch), 0
+		result = Result{More: trees.end() || c.Full(), Wake: earliest(d.timers.next(), d.samples.next()), Watermark: d.watermarkTimers.next()}
+		if result.Watermark != 0 && result.Watermark <= s.Watermark { // ingest's clock is ahead of ours
+			result.Wake, result.Watermark = earliest(result.Wake, result.Watermark), 0
 		}
 		if s.Doubted != 0 {
-			result.Vouch = s.Now
+			result.Watermark = s.Now
 		}
 	}
 	if d.backlog = c.Full(); len(c.decisions) == 0 {
@@ -104,17 +104,17 @@ func (d *Decider) CycleAt(now events.Time, set *events.Clock, through uint64) Re
 
 func (d *Decider) wake(id events.WorkloadID) {
 	if w := d.state.Workloads[id]; w != nil {
-		d.state.Todo.Workloads.Add(id, w)
+		d.state.Dirty.Workloads.Add(id, w)
 	}
 }
 
 func (d *Decider) fireTimers() {
 	s := d.state
 	d.timers.fire(s.Now, d.wake)
-	d.vouchedTimers.fire(min(s.Now, s.Vouched), d.wake)
+	d.watermarkTimers.fire(min(s.Now, s.Watermark), d.wake)
 	d.samples.fire(s.Now, func(uid events.UID) {
 		if o := s.Objects[uid]; o != nil {
-			s.Todo.LocalQueues.Add(o.Arrival, o)
+			s.Dirty.LocalQueues.Add(o.Arrival, o)
 		}
 	})
 }
@@ -123,7 +123,7 @@ func (d *Decider) fireTimers() {
 // one. Always taking the lowest key makes the decisions independent of how much
 // else was listed. Queues come last, so that all who have arrived can compete.
 func (d *Decider) step(c *cycle, trees *turns) bool {
-	todo := d.state.Todo
+	todo := d.state.Dirty
 	switch {
 	case len(d.given) > 0:
 		d.takeGiven(c)
@@ -142,7 +142,7 @@ func (d *Decider) step(c *cycle, trees *turns) bool {
 }
 
 func (d *Decider) introduce(c *cycle, o *ledger.Object) {
-	if d.state.Objects[o.UID] != o || o.Entry != nil || o.Aside != "" {
+	if d.state.Objects[o.UID] != o || o.Bound != nil || o.Aside != "" {
 		return
 	}
 	c.subject.object = o
@@ -159,7 +159,7 @@ func (d *Decider) advance(c *cycle, w *ledger.Workload) {
 		next = lifecycle.Advance(d.state, w)
 	}
 	d.timers.set(w.ID, next.Wake)
-	d.vouchedTimers.set(w.ID, next.Vouch)
+	d.watermarkTimers.set(w.ID, next.Watermark)
 	if next.Decision != nil {
 		c.Decide(*next.Decision)
 	}
@@ -189,7 +189,7 @@ const (
 	// large backlog are started while the rest are decided.
 	maxDecisions = 4096
 	// maxBytes leaves room, within a message of 1 MiB, for the step that
-	// crosses it: a claim with its layouts, its victims and their first evictions.
+	// crosses it: a claim with its topology assignments, its victims and their first evictions.
 	maxBytes = 384 << 10
 )
 

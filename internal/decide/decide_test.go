@@ -86,7 +86,7 @@ func TestTheEmptyCycleAfterAFullOneIsLikeAnyOther(t *testing.T) {
 	if !f.decider.Cycle(f.Now+1, 0).More {
 		t.Fatal("the cycle was not full")
 	}
-	*f.Todo = ledger.Todo{} // as if it had done the last of the work
+	*f.Dirty = ledger.Dirty{} // as if it had done the last of the work
 	if got := f.decider.Cycle(f.Now+1, 0).Cycle.Decisions; got != nil {
 		t.Errorf("the next has the decisions %#v", got)
 	}
@@ -104,14 +104,14 @@ func TestAnOverdueVictimWakesThoseWhoCountedOnIt(t *testing.T) {
 	f.decider.Cycle(f.Now+590_000, 0)
 	waiter := f.submit("q", 1, 1, 1)
 	f.run()
-	line := f.Objects[waiter].Entry.Line
-	if line.Wait.Cause != events.WaitObject {
-		t.Fatalf("at first it waits for %s", line.Wait.Cause)
+	bucket := f.Objects[waiter].Bound.Bucket
+	if bucket.Wait.Cause != events.WaitObject {
+		t.Fatalf("at first it waits for %s", bucket.Wait.Cause)
 	}
 	later := f.Now + 11_000
-	f.Observe(&events.Fact{Vouch: &events.Vouch{Time: later}})
+	f.Observe(&events.Fact{Watermark: &events.Watermark{Time: later}})
 	f.run()
-	if f.decider.Cycle(later, 0); !victim.Overdue || line.Wait.Cause == events.WaitObject {
-		t.Errorf("overdue is %t, and it waits for %s", victim.Overdue, line.Wait.Cause)
+	if f.decider.Cycle(later, 0); !victim.Overdue || bucket.Wait.Cause == events.WaitObject {
+		t.Errorf("overdue is %t, and it waits for %s", victim.Overdue, bucket.Wait.Cause)
 	}
 }

@@ -30,7 +30,7 @@ func newFixture(tb testing.TB, fair bool) *fixture {
 	if fair {
 		config.FairSharing = &events.FairSharing{Strategies: []events.Strategy{events.AtMostFinalShare, events.BelowInitialShare}}
 	}
-	f.Observe(&events.Fact{Claim: &events.Claim{Log: "log"}})
+	f.Observe(&events.Fact{IngestStarted: &events.IngestStarted{Log: "log"}})
 	f.Observe(&events.Fact{Config: config})
 	f.put(events.Object{Kind: events.KindNamespace, Name: "ns"})
 	f.put(events.Object{Kind: events.KindResourceFlavor, Name: "a100", Flavor: &events.Flavor{}})
@@ -63,7 +63,7 @@ func (f *fixture) submit(queue string, gpus, memory int64, priority int32) event
 	pod := events.Pod{Containers: []events.Container{{Requests: []events.Quantity{{Resource: "gpu", Value: gpus}, {Resource: "memory", Value: memory}}}}}
 	f.put(events.Object{Kind: jobKind, Namespace: "ns", Name: name, Job: &events.Job{
 		WorkloadName: name, Suspended: true, Class: class,
-		Spec: &events.Spec{Queue: queue, Shape: events.Hash(shape[:]), PodSets: []events.PodSet{{Name: "main", Count: 1, Pod: pod}}},
+		Spec: &events.Spec{Queue: queue, SchedulingHash: events.Hash(shape[:]), PodSets: []events.PodSet{{Name: "main", Count: 1, Pod: pod}}},
 	}})
 	return events.UID(string(jobKind) + "/" + name)
 }

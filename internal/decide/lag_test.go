@@ -10,15 +10,15 @@ import (
 const second, minute = events.Time(1000), events.Time(60_000)
 
 func (f *fixture) pass(d events.Time) {
-	f.Observe(&events.Fact{Vouch: &events.Vouch{Time: f.Now + d}})
+	f.Observe(&events.Fact{Watermark: &events.Watermark{Time: f.Now + d}})
 	f.decider.Cycle(f.Now+d, 0)
 }
 
 // dispatch has a queue send its work to one worker. That, its check and its config take the queue's name.
 func (f *fixture) dispatch(name string) {
 	f.put(events.Object{Kind: events.KindMultiKueueCluster, Name: name})
-	f.Observe(&events.Fact{Cluster: f.Worker(name).UID, Link: &events.Link{}})
-	f.put(events.Object{Kind: events.KindMultiKueueConfig, Name: name, Fleet: &events.Fleet{Workers: []string{name}}})
+	f.Observe(&events.Fact{Cluster: f.Worker(name).UID, Connection: &events.Connection{}})
+	f.put(events.Object{Kind: events.KindMultiKueueConfig, Name: name, MultiKueueConfig: &events.MultiKueueConfig{Workers: []string{name}}})
 	f.put(events.Object{Kind: events.KindAdmissionCheck, Name: name, Check: &events.Check{
 		Controller: events.MultiKueueController, Active: true, ConfigKind: events.KindMultiKueueConfig, Config: name,
 	}})
@@ -32,10 +32,10 @@ func (f *fixture) objectShows(w *ledger.Workload, object events.Workload) {
 }
 
 // copyShows reports an admitted copy on the worker.
-func (f *fixture) copyShows(w *ledger.Workload, c events.Copy) {
+func (f *fixture) copyShows(w *ledger.Workload, c events.RemoteWorkload) {
 	c.Stamp, c.Reserved, c.Admitted = f.Attempt(w), true, w.ReservedAt
 	f.Observe(&events.Fact{Cluster: f.Worker(w.Spec.Queue).UID, Object: &events.Object{
-		Kind: events.KindWorkload, UID: "copy/" + w.JobUID, Namespace: w.Namespace, Name: w.Name, Copy: &c,
+		Kind: events.KindWorkload, UID: "copy/" + w.JobUID, Namespace: w.Namespace, Name: w.Name, RemoteWorkload: &c,
 	}})
 }
 
@@ -69,8 +69,8 @@ func writeObject(f *fixture, w *ledger.Workload) { f.createObject(w.JobUID, 0) }
 
 var remoteJob = awaitedWrite{
 	name: "the job on a worker", remote: true,
-	callFor: func(f *fixture, w *ledger.Workload) { f.copyShows(w, events.Copy{}) },
-	land:    func(f *fixture, w *ledger.Workload) { f.copyShows(w, events.Copy{Taken: true}) },
+	callFor: func(f *fixture, w *ledger.Workload) { f.copyShows(w, events.RemoteWorkload{}) },
+	land:    func(f *fixture, w *ledger.Workload) { f.copyShows(w, events.RemoteWorkload{HasJob: true}) },
 	givenUp: wasEvicted,
 }
 
@@ -91,15 +91,15 @@ var awaitedWrites = []awaitedWrite{{
 	givenUp: wasDiscarded,
 }, {
 	name:    "its rewrite for gated pods",
-	callFor: leaveStale(func(job *events.Job) { job.Crew = &events.Crew{Settled: true, Gated: true} }),
+	callFor: leaveStale(func(job *events.Job) { job.PodGroup = &events.PodGroup{Settled: true, Gated: true} }),
 	land:    writeObject,
 	givenUp: wasDiscarded,
 }, remoteJob, {
 	name: "the mirror of a result", remote: true,
 	callFor: func(f *fixture, w *ledger.Workload) {
-		f.copyShows(w, events.Copy{Taken: true})
+		f.copyShows(w, events.RemoteWorkload{HasJob: true})
 		f.run()
-		f.copyShows(w, events.Copy{Taken: true, Finished: events.Succeeded})
+		f.copyShows(w, events.RemoteWorkload{HasJob: true, Finished: events.Succeeded})
 	},
 	land: func(f *fixture, w *ledger.Workload) {
 		f.editJob(w, func(job *events.Job) { job.Outcome = events.Succeeded })
@@ -115,10 +115,10 @@ func (write awaitedWrite) await(f *fixture, queue string, count int) (all []*led
 	for range count {
 		job := f.submit(queue, 1, 1, 0)
 		f.run()
-		w := f.Objects[job].Entry
+		w := f.Objects[job].Bound
 		if all = append(all, w); write.remote {
 			f.editJob(w, func(job *events.Job) { job.Portable, job.Delegated = true, true })
-			f.objectShows(w, events.Workload{Spec: w.Spec, Status: events.Status{Reservation: w.Reservation, Checks: []events.Verdict{{Check: queue}}}})
+			f.objectShows(w, events.Workload{Spec: w.Spec, Status: events.Status{Admission: w.Admission, Checks: []events.AdmissionCheckState{{Check: queue}}}})
 		}
 	}
 	for _, w := range all {

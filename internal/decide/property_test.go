@@ -201,7 +201,7 @@ func (s *site) ask() {
 	}
 	text, _ := json.Marshal(roles)
 	shape := sha256.Sum256(text)
-	spec := &events.Spec{Queue: "q", Shape: events.Hash(shape[:])}
+	spec := &events.Spec{Queue: "q", SchedulingHash: events.Hash(shape[:])}
 	for _, r := range roles {
 		pod := events.Pod{Containers: []events.Container{{Requests: quantities(amounts{r.Pod[0], r.Pod[1]})}}}
 		if r.Disk != "" {
@@ -242,27 +242,27 @@ func (s *site) cycle() {
 }
 
 // A stake is the places that a Workload counts with, or nil.
-type stake func(*ledger.Workload) *events.Reserve
+type usage func(*ledger.Workload) *events.Admission
 
-func present(w *ledger.Workload) *events.Reserve {
+func present(w *ledger.Workload) *events.Admission {
 	if w.Freed {
 		return nil
 	}
-	return w.Reservation
+	return w.Admission
 }
 
-func promised(w *ledger.Workload) *events.Reserve {
+func promised(w *ledger.Workload) *events.Admission {
 	switch {
-	case w.Claim != nil:
-		return &w.Claim.Reserve
+	case w.QuotaClaim != nil:
+		return &w.QuotaClaim.Admission
 	case w.ClaimedBy != 0:
 		return nil
 	}
 	return present(w)
 }
 
-func (counts stake) without(gone ...events.WorkloadID) stake {
-	return func(w *ledger.Workload) *events.Reserve {
+func (counts usage) without(gone ...events.WorkloadID) usage {
+	return func(w *ledger.Workload) *events.Admission {
 		if slices.Contains(gone, w.ID) {
 			return nil
 		}
@@ -270,19 +270,19 @@ func (counts stake) without(gone ...events.WorkloadID) stake {
 	}
 }
 
-func (s *site) byHost() bool { return s.levels[len(s.levels)-1] == events.HostnameLabel }
+func (s *site) byNode() bool { return s.levels[len(s.levels)-1] == events.HostnameLabel }
 
 // leaves returns those of a flavor, each with the least room that some stakes leave it.
-func (s *site) leaves(flavor string, stakes ...stake) []*leaf {
+func (s *site) leaves(flavor string, stakes ...usage) []*leaf {
 	leaves := leavesOf(s.machines, s.levels, flavor)
 	for _, l := range leaves {
 		empty := l.free
 		for _, counts := range stakes {
 			free := empty
 			for _, w := range s.Workloads {
-				for i, a := range cmp.Or(counts(w), &events.Reserve{}).PodSets {
-					for _, d := range a.Layout.Domains {
-						if d.Path == l.key && (s.byHost() || a.Layout.Flavor == flavor) {
+				for i, a := range cmp.Or(counts(w), &events.Admission{}).PodSets {
+					for _, d := range a.Topology.Domains {
+						if d.Path == l.key && (s.byNode() || a.Topology.Flavor == flavor) {
 							free = free.plus(s.roles[w.Name][i].Pod, -int64(d.Count))
 						}
 					}
@@ -297,7 +297,7 @@ func (s *site) leaves(flavor string, stakes ...stake) []*leaf {
 // single reports whether some roles are placed as one, so that no placement may be missed.
 func single(roles []role) bool { return len(roles) == 1 || roles[0].Group != "" }
 
-func (s *site) fits(roles []role, flavor string, stakes ...stake) bool {
+func (s *site) fits(roles []role, flavor string, stakes ...usage) bool {
 	for _, r := range roles {
 		if r.Disk != "" && flavor != "any" && flavor != r.Disk {
 			return false
@@ -308,11 +308,11 @@ func (s *site) fits(roles []role, flavor string, stakes ...stake) bool {
 
 func (s *site) checkDecision(d *events.Decision) {
 	switch w := s.Workloads[d.Workload]; {
-	case d.Reserve != nil && w.Claim != nil:
-		s.checkLayouts(w, d.Reserve.PodSets, nil, present)
-		s.checkLayouts(w, d.Reserve.PodSets, nil, stake(promised).without(w.ID))
+	case d.Reserve != nil && w.QuotaClaim != nil:
+		s.checkTopologyAssignments(w, d.Reserve.PodSets, nil, present)
+		s.checkTopologyAssignments(w, d.Reserve.PodSets, nil, usage(promised).without(w.ID))
 	case d.Reserve != nil:
-		s.checkLayouts(w, d.Reserve.PodSets, nil, present, promised)
+		s.checkTopologyAssignments(w, d.Reserve.PodSets, nil, present, promised)
 		s.checkChoice(w, d.Reserve)
 	case d.Preempt != nil:
 		s.checkClaim(w, d.Preempt)
@@ -339,14 +339,14 @@ func (s *site) pathOf(name string) (path []string) {
 	return path
 }
 
-// checkLayouts wants room for all places but those that are kept, which the stakes include.
-func (s *site) checkLayouts(w *ledger.Workload, podSets []events.Assignment, kept []map[string]int32, stakes ...stake) {
+// checkTopologyAssignments wants room for all places but those that are kept, which the stakes include.
+func (s *site) checkTopologyAssignments(w *ledger.Workload, podSets []events.PodSetAssignment, kept []map[string]int32, stakes ...usage) {
 	roles, taken := s.roles[w.Name], map[string]amounts{}
 	var group [][]string
 	for i, a := range podSets {
-		r, leaves := &roles[i], s.leaves(a.Layout.Flavor, stakes...)
+		r, leaves := &roles[i], s.leaves(a.Topology.Flavor, stakes...)
 		var pods [][]string
-		for _, d := range a.Layout.Domains {
+		for _, d := range a.Topology.Domains {
 			added := d.Count
 			if kept != nil {
 				if added -= kept[i][d.Path]; added == 0 {
@@ -359,8 +359,8 @@ func (s *site) checkLayouts(w *ledger.Workload, podSets []events.Assignment, kep
 				s.failf("%s may not have %d pods on %s", w.Name, d.Count, d.Path)
 			}
 			key := d.Path
-			if !s.byHost() {
-				key += " of " + a.Layout.Flavor
+			if !s.byNode() {
+				key += " of " + a.Topology.Flavor
 			}
 			if leaves[j].free = leaves[j].free.plus(taken[key], -1); !leaves[j].hasRoom(r.Pod, int64(added)) {
 				s.failf("%s overfills %s", w.Name, d.Path)
@@ -377,11 +377,11 @@ func (s *site) checkLayouts(w *ledger.Workload, podSets []events.Assignment, kep
 }
 
 // checkChoice wants the first flavor that fits, and a preference met as well as it can be.
-func (s *site) checkChoice(w *ledger.Workload, r *events.Reserve) {
-	roles, flavor := s.roles[w.Name], r.PodSets[0].Layout.Flavor
+func (s *site) checkChoice(w *ledger.Workload, r *events.Admission) {
+	roles, flavor := s.roles[w.Name], r.PodSets[0].Topology.Flavor
 	request := cmp.Or(roles[0].Request, &events.TopologyRequest{})
 	for what, happens := range map[string]bool{
-		"pooled": !s.byHost(), "group": roles[0].Group != "", "several": !single(roles), fmt.Sprint(len(request.Slices), " layers"): true, "later flavor": flavor != s.flavors[0],
+		"pooled": !s.byNode(), "group": roles[0].Group != "", "several": !single(roles), fmt.Sprint(len(request.Slices), " layers"): true, "later flavor": flavor != s.flavors[0],
 	} {
 		if happens {
 			s.seen[what]++
@@ -396,7 +396,7 @@ func (s *site) checkChoice(w *ledger.Workload, r *events.Reserve) {
 	leaves := s.leaves(flavor, present, promised)
 	var pods [][]string
 	for _, a := range r.PodSets {
-		for _, d := range a.Layout.Domains {
+		for _, d := range a.Topology.Domains {
 			pods = append(pods, leaves[slices.IndexFunc(leaves, func(l *leaf) bool { return l.key == d.Path })].path)
 		}
 	}
@@ -417,13 +417,13 @@ func (s *site) checkClaim(w *ledger.Workload, claim *events.Preempt) {
 		}
 	}
 	s.seen["claim"]++
-	s.checkLayouts(w, claim.Reserve.PodSets, nil, stake(promised).without(victims...))
+	s.checkTopologyAssignments(w, claim.Admission.PodSets, nil, usage(promised).without(victims...))
 	for _, id := range evicted {
 		others := slices.DeleteFunc(slices.Clone(victims), func(other events.WorkloadID) bool { return other == id })
 		if s.seen["victim"]++; !s.preempts || s.Workloads[id].Priority >= w.Priority {
 			s.failf("%s preempts %s against the policy", w.Name, s.Workloads[id].Name)
 		}
-		if roles := s.roles[w.Name]; single(roles) && s.fits(roles, claim.Reserve.PodSets[0].Layout.Flavor, stake(promised).without(others...)) {
+		if roles := s.roles[w.Name]; single(roles) && s.fits(roles, claim.Admission.PodSets[0].Topology.Flavor, usage(promised).without(others...)) {
 			s.failf("%s has no need to preempt %s", w.Name, s.Workloads[id].Name)
 		}
 	}
@@ -431,9 +431,9 @@ func (s *site) checkClaim(w *ledger.Workload, claim *events.Preempt) {
 
 // survivors returns, for each pod set, its pods on the nodes that have not failed.
 func (s *site) survivors(w *ledger.Workload) (kept []map[string]int32, lost bool) {
-	for i, a := range w.Reservation.PodSets {
+	for i, a := range w.Admission.PodSets {
 		kept = append(kept, map[string]int32{})
-		for _, d := range a.Layout.Domains {
+		for _, d := range a.Topology.Domains {
 			if m := s.machine(d.Path); m != nil && !m.unready && (!m.tainted || s.roles[w.Name][i].Tolerates) {
 				kept[i][d.Path] = d.Count
 			} else {
@@ -441,19 +441,19 @@ func (s *site) survivors(w *ledger.Workload) (kept []map[string]int32, lost bool
 			}
 		}
 	}
-	return kept, lost && s.byHost()
+	return kept, lost && s.byNode()
 }
 
 func (s *site) checkReplacement(w *ledger.Workload, d *events.Relocate) {
-	podSets, roles := slices.Clone(w.Reservation.PodSets), s.roles[w.Name]
+	podSets, roles := slices.Clone(w.Admission.PodSets), s.roles[w.Name]
 	for _, move := range d.PodSets {
-		podSets[w.PodSet(move.PodSet)].Layout = move.Layout
+		podSets[w.PodSet(move.PodSet)].Topology = move.Topology
 	}
 	kept, _ := s.survivors(w)
-	s.checkLayouts(w, podSets, kept, present, promised)
+	s.checkTopologyAssignments(w, podSets, kept, present, promised)
 	for i, a := range podSets {
 		for name := range kept[i] {
-			if !slices.ContainsFunc(a.Layout.Domains, func(d events.Domain) bool { return d.Path == name }) {
+			if !slices.ContainsFunc(a.Topology.Domains, func(d events.Domain) bool { return d.Path == name }) {
 				s.failf("%s is moved off %s, which has not failed", w.Name, name)
 			}
 		}
@@ -473,27 +473,27 @@ func (s *site) checkLoss(w *ledger.Workload) {
 			paths[i] = append(paths[i], slices.Repeat([][]string{s.pathOf(name)}, int(count))...)
 		}
 	}
-	leaves := s.leaves(w.Reservation.PodSets[0].Layout.Flavor, present, promised)
+	leaves := s.leaves(w.Admission.PodSets[0].Topology.Flavor, present, promised)
 	if s.seen["not replaceable"]++; !lost || (single(roles) && placeable(leaves, s.levels, roles, roles[0].Request, paths)) {
 		s.failf("%s is evicted, though there is room for all that it has lost", w.Name)
 	}
 }
 
 func (s *site) checkWaiting() {
-	claims := slices.ContainsFunc(slices.Collect(maps.Values(s.Workloads)), func(w *ledger.Workload) bool { return w.Claim != nil })
+	claims := slices.ContainsFunc(slices.Collect(maps.Values(s.Workloads)), func(w *ledger.Workload) bool { return w.QuotaClaim != nil })
 	for _, w := range s.Workloads {
 		if w.ShouldRun() {
 			if _, lost := s.survivors(w); lost {
 				s.failf("%s stays on a failed node", w.Name)
 			}
 		}
-		if w.Line == nil || w.Claim != nil || !single(s.roles[w.Name]) || w.Line.Wait.Cause == events.WaitBehindHead {
+		if w.Bucket == nil || w.QuotaClaim != nil || !single(s.roles[w.Name]) || w.Bucket.Wait.Cause == events.WaitBehindHead {
 			continue
 		}
 		s.seen["waits"]++
 		for _, flavor := range s.flavors {
-			spared := func(v *ledger.Workload) *events.Reserve {
-				if v.Priority < w.Priority && v.Reservation != nil && slices.ContainsFunc(v.Reservation.PodSets, func(a events.Assignment) bool { return a.Layout.Flavor == flavor }) {
+			spared := func(v *ledger.Workload) *events.Admission {
+				if v.Priority < w.Priority && v.Admission != nil && slices.ContainsFunc(v.Admission.PodSets, func(a events.PodSetAssignment) bool { return a.Topology.Flavor == flavor }) {
 					return nil
 				}
 				return present(v)

@@ -40,17 +40,17 @@ func TestALayoutOverAllNodesFitsInACycle(t *testing.T) {
 	spread := &events.TopologyRequest{Mode: events.Preferred, Level: "rack"}
 	first := f.train(8*largeSite-8, 0, spread)
 	f.expect(f.run(), 1, 0)
-	f.remove(events.UID("Node/" + f.Objects[first].Entry.Seats()[0].Path()))
+	f.remove(events.UID("Node/" + f.Objects[first].Bound.DomainAssignments()[0].Path()))
 	f.expect(f.run(), 0, 0) // its replacement is recorded whole
 	f.node(nodePath(largeSite), 8)
 
 	urgent := f.Objects[f.train(8*largeSite, 1, spread)]
-	if f.expect(f.run(), 0, 1); urgent.Entry.Claim == nil || len(urgent.Entry.Seats()) != largeSite {
-		t.Fatalf("it claims %d nodes", len(urgent.Entry.Seats()))
+	if f.expect(f.run(), 0, 1); urgent.Bound.QuotaClaim == nil || len(urgent.Bound.DomainAssignments()) != largeSite {
+		t.Fatalf("it claims %d nodes", len(urgent.Bound.DomainAssignments()))
 	}
 	f.remove(first)
-	if f.expect(f.run(), 1, 0); len(urgent.Entry.Reservation.PodSets[0].Layout.Domains) != largeSite {
-		t.Errorf("it is on %d nodes", len(urgent.Entry.Seats()))
+	if f.expect(f.run(), 1, 0); len(urgent.Bound.Admission.PodSets[0].Topology.Domains) != largeSite {
+		t.Errorf("it is on %d nodes", len(urgent.Bound.DomainAssignments()))
 	}
 }
 
@@ -124,9 +124,9 @@ func BenchmarkNodeChange(b *testing.B) {
 			joining, tolerable := *f.Named(events.KindNode, "", nodeName(i)).Object, *f.Named(events.KindNode, "", nodeName(i)).Object
 			loads = append(loads, put(load(joining.Name, 0, 2000)), put(load(joining.Name, 0, 1000)))
 			// Its pods run on, so nothing has to be replaced.
-			for w := range f.Terrain("a100").Find([]string{joining.Labels[0].Value, joining.Labels[2].Value, joining.Name}).Spot.Seated {
+			for w := range f.TopologyTree("a100").Find([]string{joining.Labels[0].Value, joining.Labels[2].Value, joining.Name}).Usage.Workloads {
 				for _, fact := range loads[len(loads)-2:] {
-					fact.Object.Load.Tenants = []events.Tenant{{Namespace: "ns", Workload: w.Name, PodSet: "main", Bound: 8}}
+					fact.Object.Load.PodSets = []events.PodSetOnNode{{Namespace: "ns", Workload: w.Name, PodSet: "main", Bound: 8}}
 				}
 			}
 			f.Observe(loads[len(loads)-1])

@@ -36,14 +36,14 @@ func (f *fixture) train(pods, priority int32, request *events.TopologyRequest) e
 	name, shape := fmt.Sprint("train-", f.jobs), sha256.Sum256(fmt.Append(nil, pods, request))
 	pod := events.Pod{Containers: []events.Container{{Requests: []events.Quantity{{Resource: "gpu", Value: 1}}}}}
 	f.put(events.Object{Kind: events.KindWorkload, Namespace: "ns", Name: name, Workload: &events.Workload{Priority: priority, Spec: &events.Spec{
-		Queue: "q", Shape: events.Hash(shape[:]), PodSets: []events.PodSet{{Name: "main", Count: pods, Pod: pod, Topology: request}},
+		Queue: "q", SchedulingHash: events.Hash(shape[:]), PodSets: []events.PodSet{{Name: "main", Count: pods, Pod: pod, Topology: request}},
 	}}})
 	return events.UID("Workload/" + name)
 }
 
 func (f *fixture) placed(uid events.UID) string {
-	if w := f.Objects[uid].Entry; w.Holds() {
-		return explain.Layouts(w.Reservation)
+	if w := f.Objects[uid].Bound; w.KeepsQuota() {
+		return explain.TopologyAssignments(w.Admission)
 	}
 	return "nowhere"
 }
@@ -96,10 +96,10 @@ func TestVictimsThatClearOneDomainComeFirst(t *testing.T) {
 	f.expect(f.run(), 2, 0)
 	urgent := f.train(4, 9, rack)
 	got := f.run()
-	if f.expect(got, 0, 1); got.evicted[0] != f.Objects[whole].Entry {
+	if f.expect(got, 0, 1); got.evicted[0] != f.Objects[whole].Bound {
 		t.Fatalf("it evicted %s", got.evicted[0].Name)
 	}
-	if claim := f.Objects[urgent].Entry.Seats(); len(claim) != 1 || claim[0].Path() != "n1" || claim[0].Used[ledger.Promised].At(f.Slot("gpu")) != 4 {
+	if claim := f.Objects[urgent].Bound.DomainAssignments(); len(claim) != 1 || claim[0].Path() != "n1" || claim[0].Used[ledger.AfterPreemptions].At(f.Slot("gpu")) != 4 {
 		t.Fatalf("it claims %+v", claim)
 	}
 	f.train(1, 0, nil)

@@ -20,17 +20,17 @@ const busyShare = 6
 // all, would decide otherwise.
 type turns struct {
 	state *ledger.State
-	last  ledger.Worklist[string, *ledger.Node]
-	spent map[*ledger.Node]bool
+	last  ledger.Worklist[string, *ledger.QuotaNode]
+	spent map[*ledger.QuotaNode]bool
 }
 
-func (t *turns) left() bool { return t.state.Todo.Trees.Len()+t.last.Len() > 0 }
+func (t *turns) left() bool { return t.state.Dirty.Trees.Len()+t.last.Len() > 0 }
 
 // take gives the next tree its turn, or all if they compete for the one
 // admission that blockAdmission allows.
 func (t *turns) take(c *cycle) {
-	s, listed := t.state, &t.state.Todo.Trees
-	var roots []*ledger.Node
+	s, listed := t.state, &t.state.Dirty.Trees
+	var roots []*ledger.QuotaNode
 	if listed.Len() == 0 {
 		if root := t.last.Pop(); !t.spent[root] {
 			roots = append(roots, root)
@@ -48,7 +48,7 @@ func (t *turns) take(c *cycle) {
 	c.subject.roots = roots
 	if len(roots) > 0 && admit.Run(s, roots, c) {
 		if t.spent == nil {
-			t.spent = map[*ledger.Node]bool{}
+			t.spent = map[*ledger.QuotaNode]bool{}
 		}
 		t.spent[roots[0]] = true
 	}
@@ -57,15 +57,15 @@ func (t *turns) take(c *cycle) {
 // end lists the unfinished trees again, and reports whether any used up its turn.
 func (t *turns) end() (more bool) {
 	for t.last.Len() > 0 {
-		t.state.Todo.AddTree(t.last.Pop())
+		t.state.Dirty.AddTree(t.last.Pop())
 	}
 	for root := range t.spent {
-		t.state.Todo.AddTree(root)
+		t.state.Dirty.AddTree(root)
 	}
 	return len(t.spent) > 0
 }
 
-func backlogged(root *ledger.Node) bool {
+func backlogged(root *ledger.QuotaNode) bool {
 	waiting := 0
 	for _, cq := range root.Queues {
 		waiting += cq.Pending()
@@ -73,7 +73,7 @@ func backlogged(root *ledger.Node) bool {
 	return waiting > admit.Turn
 }
 
-func lot(root *ledger.Node, cycle uint64) string {
+func lot(root *ledger.QuotaNode, cycle uint64) string {
 	sum := sha256.Sum256(append(binary.BigEndian.AppendUint64(nil, cycle), root.Key()...))
 	return string(sum[:])
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// Verdict words what a check that Docket runs has found.
-func Verdict(v events.Verdict) string {
+// CheckState words what a check that Docket runs has found.
+func CheckState(v events.AdmissionCheckState) string {
 	switch v.Cause {
 	case events.NothingToProvision:
 		return "No pod set needs provisioning"
@@ -30,7 +30,7 @@ func Verdict(v events.Verdict) string {
 		return "The job's managedBy is not " + api.MultiKueueManager + ", so it would run here too; create the job again, without managedBy"
 	case events.EvictedOnWorker:
 		return fmt.Sprintf("The job was evicted on worker %q", v.Name)
-	case events.CopyGone:
+	case events.RemoteWorkloadGone:
 		return "The job or its Workload is gone from its worker, or they no longer match"
 	case events.JobNotCreated:
 		return fmt.Sprintf("Worker %q admitted the Workload, but did not take its job in time", v.Name)
@@ -44,8 +44,8 @@ func Verdict(v events.Verdict) string {
 
 // by names a check, with its reason if Docket has one.
 func by(w *ledger.Workload, check string) string {
-	if v := ledger.Find(w.Verdicts, check); v.Cause != "" && v.State != events.CheckReady {
-		return "AdmissionCheck " + check + " (" + Verdict(v) + ")"
+	if v := ledger.FindCheckState(w.CheckStates, check); v.Cause != "" && v.State != events.CheckReady {
+		return "AdmissionCheck " + check + " (" + CheckState(v) + ")"
 	}
 	return "AdmissionCheck " + check
 }
@@ -82,7 +82,7 @@ func CheckStatus(check *events.Check, status ledger.CheckStatus) string {
 }
 
 // Link words the condition Active of a worker.
-func Link(link *events.Link) string {
+func Link(link *events.Connection) string {
 	if link.Problem != "" {
 		return "Not connected: " + link.Detail
 	}
@@ -98,23 +98,23 @@ func Link(link *events.Link) string {
 
 func dispatchStep(d *events.Decision) (action, detail string) {
 	switch {
-	case d.Judge != nil:
-		return "check", fmt.Sprintf("%s is %s: %s", d.Judge.Check, d.Judge.State, Verdict(*d.Judge))
-	case d.Nominate != nil && len(d.Nominate.Workers) == 0:
+	case d.SetCheckState != nil:
+		return "check", fmt.Sprintf("%s is %s: %s", d.SetCheckState.Check, d.SetCheckState.State, CheckState(*d.SetCheckState))
+	case d.NominateWorkers != nil && len(d.NominateWorkers.Workers) == 0:
 		return "nominate", "no worker"
-	case d.Nominate != nil:
-		return "nominate", strings.Join(d.Nominate.Workers, ", ")
-	case d.Place != nil && d.Place.Worker == "":
+	case d.NominateWorkers != nil:
+		return "nominate", strings.Join(d.NominateWorkers.Workers, ", ")
+	case d.AssignWorker != nil && d.AssignWorker.Worker == "":
 		return "unplace", "it is gone from its worker, or that is given up"
-	case d.Place != nil:
-		return "place", "on " + d.Place.Worker
-	case d.Contact != nil && d.Contact.Ended:
+	case d.AssignWorker != nil:
+		return "place", "on " + d.AssignWorker.Worker
+	case d.WorkerContact != nil && d.WorkerContact.Ended:
 		return "ended", "on its worker"
-	case d.Contact != nil && d.Contact.Lost:
+	case d.WorkerContact != nil && d.WorkerContact.Lost:
 		return "lost", "its worker is not connected"
-	case d.Contact != nil:
+	case d.WorkerContact != nil:
 		return "found", "its worker is connected again"
-	case d.Recall != nil:
+	case d.DeleteRemote != nil:
 		return "recall", "its objects on the worker are deleted"
 	}
 	return "unknown", ""

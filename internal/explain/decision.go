@@ -17,10 +17,10 @@ type Told struct {
 }
 
 // Decision tells a decision, given the state just before it.
-func Decision(s *ledger.State, d *events.Decision) Told { return Sight(nil).Decision(s, d) }
+func Decision(s *ledger.State, d *events.Decision) Told { return Visibility(nil).Decision(s, d) }
 
 // Decision tells a decision, and names others only where they may be seen.
-func (sight Sight) Decision(s *ledger.State, d *events.Decision) Told {
+func (sight Visibility) Decision(s *ledger.State, d *events.Decision) Told {
 	w := s.Workloads[d.Workload]
 	var told Told
 	switch {
@@ -58,19 +58,19 @@ func Name(w *ledger.Workload) string {
 	return w.Namespace + "/" + w.Name
 }
 
-func (sight Sight) nameOf(s *ledger.State, id events.WorkloadID) string {
+func (sight Visibility) nameOf(s *ledger.State, id events.WorkloadID) string {
 	switch w := s.Workloads[id]; {
 	case w == nil:
 		return fmt.Sprintf("#%d", id)
 	case sight.hides(w.Namespace):
 		object, job := w.UIDs()
-		return sight.Party(ledger.Party{ClusterQueue: w.Queue.ClusterQueue.Name, UID: object, JobUID: job})
+		return sight.Party(ledger.WorkloadRef{ClusterQueue: w.Queue.ClusterQueue.Name, UID: object, JobUID: job})
 	default:
 		return Name(w)
 	}
 }
 
-func (sight Sight) from(s *ledger.State, claim *events.Preempt) string {
+func (sight Visibility) from(s *ledger.State, claim *events.Preempt) string {
 	var names []string
 	for _, group := range claim.Victims {
 		for _, id := range group.IDs {
@@ -102,7 +102,7 @@ func objectName(o *ledger.Object) string {
 	return o.Namespace + "/" + o.Name
 }
 
-func (sight Sight) step(s *ledger.State, w *ledger.Workload, d *events.Decision) (action, detail string) {
+func (sight Visibility) step(s *ledger.State, w *ledger.Workload, d *events.Decision) (action, detail string) {
 	switch {
 	case d.Wait != nil:
 		return "wait", sight.reason(w, d.Wait).Message
@@ -113,10 +113,10 @@ func (sight Sight) step(s *ledger.State, w *ledger.Workload, d *events.Decision)
 	case d.Admit != nil:
 		return "admit", ""
 	case d.Preempt != nil:
-		return "claim", Reservation(&d.Preempt.Reserve) + sight.from(s, d.Preempt)
-	case d.Unclaim != nil && d.Unclaim.By != 0:
-		return "unclaim", "taken over by " + sight.nameOf(s, d.Unclaim.By)
-	case d.Unclaim != nil:
+		return "claim", Reservation(&d.Preempt.Admission) + sight.from(s, d.Preempt)
+	case d.DropQuotaClaim != nil && d.DropQuotaClaim.By != 0:
+		return "unclaim", "taken over by " + sight.nameOf(s, d.DropQuotaClaim.By)
+	case d.DropQuotaClaim != nil:
 		return "unclaim", "the claim no longer suffices, or its queue has a new head"
 	case d.Evict != nil && d.Evict.By != 0:
 		return "evict", fmt.Sprintf("%s, for %s", d.Evict.Rule, sight.nameOf(s, d.Evict.By))
@@ -126,16 +126,16 @@ func (sight Sight) step(s *ledger.State, w *ledger.Workload, d *events.Decision)
 		return "evict", eviction(w, d.Evict)
 	case d.Relocate != nil:
 		return "relocate", relocation(d.Relocate)
-	case d.Unplaced != nil:
-		return "unplaced", Unplaced(d.Unplaced)
+	case d.TopologyFailure != nil:
+		return "unplaced", Unplaced(d.TopologyFailure)
 	case d.Uncreated != nil:
 		return "uncreated", "its Workload has not been created in time, so others no longer wait behind it"
-	case d.Calm != nil:
+	case d.ResetPreemptionChain != nil:
 		return "calm", "it has run long enough to be preempted like any other"
 	case d.Overdue != nil:
 		return "overdue", "it has not stopped, so no claim counts on it"
-	case d.Release != nil && w.Reservation != nil:
-		return "release", Reservation(w.Reservation)
+	case d.Release != nil && w.Admission != nil:
+		return "release", Reservation(w.Admission)
 	case d.Requeue != nil:
 		return "requeue", d.Requeue.Reason
 	case d.Finish != nil:
@@ -151,7 +151,7 @@ func edit(w *ledger.Workload, d *events.Decision) (action, detail string) {
 	case d.Adopt != nil:
 		return "adopt", "from the Workload's status"
 	case d.Recover != nil && w.Job != nil && w.Job.Job.Start != nil:
-		return "adopt", "from the record of its start, " + Reservation(&w.Job.Job.Start.Reserve)
+		return "adopt", "from the record of its start, " + Reservation(&w.Job.Job.Start.Admission)
 	case d.Readopt != nil:
 		return "readopt", Divergence(d.Readopt.Cause)
 	case d.Bind != nil && *d.Bind == events.Bind{}:
@@ -160,14 +160,14 @@ func edit(w *ledger.Workload, d *events.Decision) (action, detail string) {
 		return "bind", "to its job"
 	case d.Bind != nil:
 		return "bind", "to Workload " + w.Name
-	case d.Respec != nil && w.Rehashed():
+	case d.UpdateSpec != nil && w.Rehashed():
 		return "update", "this release hashes its spec in another way"
-	case d.Respec != nil:
+	case d.UpdateSpec != nil:
 		return "update", "its spec was edited"
 	case d.Prioritize != nil:
 		return "prioritize", fmt.Sprintf("%d, from %s %s", d.Prioritize.Value, d.Prioritize.Class.Kind, d.Prioritize.Class.Name)
-	case d.Reclaim != nil:
-		return "reclaim", fmt.Sprintf("pods that need no more quota: %v", d.Reclaim.Pods)
+	case d.ReclaimablePods != nil:
+		return "reclaim", fmt.Sprintf("pods that need no more quota: %v", d.ReclaimablePods.Pods)
 	case d.Deactivate != nil:
 		return "deactivate", strings.TrimSpace(d.Deactivate.Cause + " " + d.Deactivate.Check)
 	case d.Reactivate != nil:
@@ -185,7 +185,7 @@ func edit(w *ledger.Workload, d *events.Decision) (action, detail string) {
 }
 
 // Reservation lists a reservation's amounts and flavors.
-func Reservation(r *events.Reserve) string {
+func Reservation(r *events.Admission) string {
 	podSets := make([]string, len(r.PodSets))
 	for i, a := range r.PodSets {
 		text := fmt.Sprintf("%d x %s", a.Count, a.Name)

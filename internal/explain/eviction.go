@@ -9,7 +9,7 @@ import (
 )
 
 // Evicted says why a Workload was last evicted.
-func (sight Sight) Evicted(w *ledger.Workload) string {
+func (sight Visibility) Evicted(w *ledger.Workload) string {
 	if w.Eviction.Reason == events.EvictedPreempted {
 		return sight.preempted(w)
 	}
@@ -53,15 +53,15 @@ func Deactivation(w *ledger.Workload, cause string) string {
 		}
 		return fmt.Sprintf("%s at its maximum execution time of %ds", deactivated, w.Spec.MaxSeconds)
 	case events.RejectedByCheck:
-		return strings.TrimSpace(deactivated + ", as it was rejected by " + by(w, w.Rejector))
+		return strings.TrimSpace(deactivated + ", as it was rejected by " + by(w, w.RejectedBy))
 	case events.RequeuingLimitExceeded:
 		return deactivated + ", as its pods were not ready in time and it has used up its backoffLimitCount"
 	}
 	return deactivated + ": " + cause
 }
 
-func (sight Sight) preempted(w *ledger.Workload) string {
-	if w.Preemptor == (ledger.Party{}) {
+func (sight Visibility) preempted(w *ledger.Workload) string {
+	if w.Preemptor == (ledger.WorkloadRef{}) {
 		return "The Workload was preempted"
 	}
 	return "Preempted for " + sight.Party(w.Preemptor) + rule(w.PreemptedUnder)
@@ -83,7 +83,7 @@ func rule(r events.Rule) string {
 
 // Party names the other side of a preemption. One that may not be seen is known by
 // its queue and UIDs, which lead an administrator to it.
-func (sight Sight) Party(p ledger.Party) string {
+func (sight Visibility) Party(p ledger.WorkloadRef) string {
 	if p.Name != "" && !sight.hides(p.Namespace) {
 		return fmt.Sprintf("Workload %s/%s of ClusterQueue %s", p.Namespace, p.Name, p.ClusterQueue)
 	}
@@ -101,14 +101,14 @@ func (sight Sight) Party(p ledger.Party) string {
 }
 
 // Victim is Party as it stands in a list of victims.
-func (sight Sight) Victim(p ledger.Party) string {
+func (sight Visibility) Victim(p ledger.WorkloadRef) string {
 	if p.Name == "" || sight.hides(p.Namespace) {
 		return sight.Party(p)
 	}
 	return p.Namespace + "/" + p.Name
 }
 
-func (sight Sight) victims(w *ledger.Workload) string {
+func (sight Visibility) victims(w *ledger.Workload) string {
 	names := make([]string, len(w.Victims))
 	for i, v := range w.Victims {
 		names[i] = sight.Victim(v)
@@ -120,15 +120,15 @@ func (sight Sight) victims(w *ledger.Workload) string {
 }
 
 // Reserved says where a Workload has quota, and at whose expense.
-func (sight Sight) Reserved(w *ledger.Workload) string {
-	message := "Quota is reserved in ClusterQueue " + w.Reservation.ClusterQueue
+func (sight Visibility) Reserved(w *ledger.Workload) string {
+	message := "Quota is reserved in ClusterQueue " + w.Admission.ClusterQueue
 	if len(w.Victims) > 0 {
 		message += ", after preempting " + sight.victims(w)
 	}
 	return message
 }
 
-func (sight Sight) claiming(w *ledger.Workload, clusterQueue string) string {
+func (sight Visibility) claiming(w *ledger.Workload, clusterQueue string) string {
 	message := "Has a claim on quota in ClusterQueue " + clusterQueue + ", and gets it once evicted Workloads have stopped"
 	if len(w.Victims) > 0 {
 		message += "; it has preempted " + sight.victims(w)
@@ -142,7 +142,7 @@ func Draining(w *ledger.Workload) string {
 	if w.JobUID == "" {
 		message = "its quota is held until its own controller removes status.admission, or it is deactivated or deleted"
 	}
-	if w.Shared {
+	if w.MultiPod {
 		message = "its quota is held until none of its pods runs"
 	}
 	if w.Dispatch.Worker != "" {
@@ -155,7 +155,7 @@ func Draining(w *ledger.Workload) string {
 }
 
 // PodsReady words the condition of that name.
-func PodsReady(m events.Mark) string {
+func PodsReady(m events.Condition) string {
 	switch {
 	case m.True:
 		return "All pods are ready or have succeeded"

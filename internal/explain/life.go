@@ -107,7 +107,7 @@ func Discard(reason events.DiscardReason) string {
 }
 
 // Requeue says why a Workload may queue again, or must not yet.
-func Requeue(m events.Mark) string {
+func Requeue(m events.Condition) string {
 	switch {
 	case !m.True:
 		return "The Workload stays out of the queue until the cause of its eviction has passed"

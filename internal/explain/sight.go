@@ -5,16 +5,16 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// Sight reports whether a reader may see the names in a namespace. Nil sees all.
+// Visibility reports whether a reader may see the names in a namespace. Nil sees all.
 //
-// The functions that take no Sight are for what is written in a Workload's own
+// The functions that take no Visibility are for what is written in a Workload's own
 // namespace, such as conditions and Events, and name nothing of another.
-type Sight func(namespace string) bool
+type Visibility func(namespace string) bool
 
-func (sight Sight) hides(namespace string) bool { return sight != nil && !sight(namespace) }
+func (sight Visibility) hides(namespace string) bool { return sight != nil && !sight(namespace) }
 
 // Beside returns the sight of those who may read only a Workload's own namespace.
-func Beside(w *ledger.Workload) Sight {
+func Beside(w *ledger.Workload) Visibility {
 	return func(namespace string) bool { return namespace == w.Namespace }
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 // misplaced says what is wrong with a flavor's Topology or nodes, and is empty for other causes.
-func misplaced(m events.Misfit) string {
+func misplaced(m events.FlavorRejection) string {
 	pods := fmt.Sprintf("%d pods", m.Need)
 	if m.Need == 1 {
 		pods = "its pod"
@@ -20,19 +20,19 @@ func misplaced(m events.Misfit) string {
 		unlabelled = fmt.Sprintf(" (node %s is left out, as it lacks the label of a level)", m.For)
 	}
 	switch m.Cause {
-	case events.MisfitPlain:
+	case events.RejectedNoTopology:
 		return "has no topologyName, and the pod set asks to be placed by topology"
-	case events.MisfitUnasked:
+	case events.RejectedTopologyNotRequested:
 		return "has a topologyName, and the pod set has no topology annotation"
-	case events.MisfitTwoTopologies:
+	case events.RejectedSecondTopology:
 		return "has a topologyName, as has the pod set's other flavor " + m.Name
-	case events.MisfitLevel:
+	case events.RejectedLevelNotFound:
 		return "has a Topology without the level " + m.Name
-	case events.MisfitLevelOrder:
+	case events.RejectedLevelOrder:
 		return "has a Topology in which the slices' level " + m.Name + " is above the level that they must stay within"
-	case events.MisfitNodesInUse:
+	case events.RejectedNodesInUse:
 		return "has no room on its nodes for " + pods + " at present" + unlabelled
-	case events.MisfitNodes:
+	case events.RejectedExceedsNodes:
 		return "has too few ready nodes that match and are large enough for " + pods + unlabelled
 	}
 	return ""
@@ -40,14 +40,14 @@ func misplaced(m events.Misfit) string {
 
 // Unplaced says why a Workload with quota and provisioned nodes has no places.
 func Unplaced(r *events.Reason) string {
-	parts := make([]string, len(r.Misfits))
-	for i, m := range r.Misfits {
-		parts[i] = Misfit(m)
+	parts := make([]string, len(r.Rejections))
+	for i, m := range r.Rejections {
+		parts[i] = Rejection(m)
 	}
 	return fmt.Sprintf("Pod set %s keeps its quota, and is placed once the nodes allow it: %s", r.PodSet, list(parts, "; "))
 }
 
-// Places lists some of a layout's domains.
+// Places lists some of a topology assignment's domains.
 func Places(domains events.Domains) string {
 	parts := make([]string, len(domains))
 	for i, d := range domains[:min(len(domains), maxListed)] {
@@ -56,23 +56,23 @@ func Places(domains events.Domains) string {
 	return list(parts, " ")
 }
 
-// Layouts lists some places of each pod set, and is empty if none has any.
-func Layouts(r *events.Reserve) string {
+// TopologyAssignments lists some places of each pod set, and is empty if none has any.
+func TopologyAssignments(r *events.Admission) string {
 	var parts []string
 	for _, a := range r.PodSets {
-		if a.Layout != nil && len(r.PodSets) == 1 {
-			return Places(a.Layout.Domains)
-		} else if a.Layout != nil {
-			parts = append(parts, a.Name+" on "+Places(a.Layout.Domains))
+		if a.Topology != nil && len(r.PodSets) == 1 {
+			return Places(a.Topology.Domains)
+		} else if a.Topology != nil {
+			parts = append(parts, a.Name+" on "+Places(a.Topology.Domains))
 		}
 	}
 	return list(parts, ", ")
 }
 
-func where(a *events.Assignment) string {
+func where(a *events.PodSetAssignment) string {
 	switch {
-	case a.Layout != nil:
-		return " on " + Places(a.Layout.Domains)
+	case a.Topology != nil:
+		return " on " + Places(a.Topology.Domains)
 	case a.Delayed:
 		return " on nodes yet to be provisioned"
 	}
@@ -82,8 +82,8 @@ func where(a *events.Assignment) string {
 func relocation(d *events.Relocate) string {
 	moves := make([]string, len(d.PodSets))
 	for i, m := range d.PodSets {
-		if moves[i] = m.PodSet + " leaves " + Places(m.Vacate); m.Layout != nil {
-			moves[i] = m.PodSet + " on " + Places(m.Layout.Domains)
+		if moves[i] = m.PodSet + " leaves " + Places(m.Vacate); m.Topology != nil {
+			moves[i] = m.PodSet + " on " + Places(m.Topology.Domains)
 		}
 	}
 	switch text := list(moves, ", "); d.Cause {

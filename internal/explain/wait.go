@@ -31,17 +31,17 @@ type Wait struct {
 }
 
 // Waiting says why a Workload without a reservation has none.
-func (sight Sight) Waiting(s *ledger.State, w *ledger.Workload) Wait {
+func (sight Visibility) Waiting(s *ledger.State, w *ledger.Workload) Wait {
 	switch {
 	case w.Aside != "":
 		return Wait{Reason: Pending, Message: Aside("The Workload", w.Aside), Stuck: true}
 	case w.Inactive:
-		return Wait{Reason: Pending, Message: fmt.Sprintf("%s; set spec.active to true on Workload %s to queue it again", Deactivation(w, w.InactiveCause), w.Name)}
-	case w.Crew() != nil && w.Crew().Gated && w.Sized && w.OnHold():
+		return Wait{Reason: Pending, Message: fmt.Sprintf("%s; set spec.active to true on Workload %s to queue it again", Deactivation(w, w.DeactivationCause), w.Name)}
+	case w.PodGroup() != nil && w.PodGroup().Gated && w.FromParent && w.OnHold():
 		return Wait{Reason: OnHold, Message: ScaledAway}
 	case w.Job != nil && w.OnHold():
 		return Wait{Reason: OnHold, Message: "The job has no pods to run as it is, so it needs no quota"}
-	case w.Short():
+	case w.NeedsReplacementPods():
 		return Wait{Reason: Pending, Message: Replacements(true)}
 	case w.Spec.GatedBy != "":
 		return Wait{Reason: Gated, Message: fmt.Sprintf("Admission is held back by %s, until that is removed from the annotation %s", w.Spec.GatedBy, api.AdmissionGatedByAnnotation)}
@@ -49,37 +49,37 @@ func (sight Sight) Waiting(s *ledger.State, w *ledger.Workload) Wait {
 		return sight.reason(w, &events.Reason{Cause: events.WaitLocalQueueStopped})
 	case w.AwaitsRequeue() && w.Queue.ClusterQueue.Spec.Stop != "":
 		cq := w.Queue.ClusterQueue
-		return sight.reason(w, &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, Faults: cq.Faults})
+		return sight.reason(w, &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, InactiveCauses: cq.InactiveCauses})
 	case w.RequeueAt != 0:
 		return Wait{Reason: Pending, Message: sight.Evicted(w) + "; it queues again at " + w.RequeueAt.Std().Format(time.RFC3339)}
 	case w.AwaitsRequeue():
 		return Wait{Reason: Pending, Message: "The Workload is about to queue again after an eviction"}
-	case w.Bar() != nil:
-		return Wait{Reason: Pending, Message: fmt.Sprintf("AdmissionCheck %s says %s; the Workload queues once its controller changes that", w.Bar().Check, w.Bar().State)}
-	case w.Line == nil && w.Job != nil && s.Unknown(w.Job.Kind):
+	case w.BlockingCheck() != nil:
+		return Wait{Reason: Pending, Message: fmt.Sprintf("AdmissionCheck %s says %s; the Workload queues once its controller changes that", w.BlockingCheck().Check, w.BlockingCheck().State)}
+	case w.Bucket == nil && w.Job != nil && s.Unknown(w.Job.Kind):
 		return Wait{Reason: Pending, Stuck: true, Message: fmt.Sprintf("Docket cannot watch the kind %s; check that the cluster serves it, and that Docket may list it", w.Job.Kind)}
 	case s.AwaitsJob(w):
 		return Wait{Reason: Pending, Message: "The job that owns the Workload has not been seen; if it is gone, Kubernetes will delete the Workload"}
-	case w.Line == nil && w.Job != nil && w.Job.Job.Active:
+	case w.Bucket == nil && w.Job != nil && w.Job.Job.Active:
 		return Wait{Message: Hold(events.JobHold{Cause: events.HoldStopping})}
-	case w.Line != nil && w.Line.Wait != nil && w.Line.Wait.Cause == events.WaitObject && w.ObjectUID != "" && w.Line.Head() == w:
+	case w.Bucket != nil && w.Bucket.Wait != nil && w.Bucket.Wait.Cause == events.WaitObject && w.ObjectUID != "" && w.Bucket.Head() == w:
 		return Wait{} // it is about to be tried again
-	case w.Line != nil && w.Line.Wait != nil && w.Line.Wait.Cause == events.WaitObject && w.Line.Head() != w:
+	case w.Bucket != nil && w.Bucket.Wait != nil && w.Bucket.Wait.Cause == events.WaitObject && w.Bucket.Head() != w:
 		return Wait{Reason: Pending, Brief: true, Message: "Waiting behind an equal job of its LocalQueue, which is about to preempt once its Workload is created"}
-	case w.Line == nil || w.Line.Wait == nil:
+	case w.Bucket == nil || w.Bucket.Wait == nil:
 		return Wait{}
 	}
 	return sight.queued(s, w)
 }
 
 // queued adds to a line's reason whom a Workload waits behind.
-func (sight Sight) queued(s *ledger.State, w *ledger.Workload) Wait {
-	cq, reason := w.Queue.ClusterQueue, w.Line.Wait
+func (sight Visibility) queued(s *ledger.State, w *ledger.Workload) Wait {
+	cq, reason := w.Queue.ClusterQueue, w.Bucket.Wait
 	head := s.Workloads[cq.Head]
-	if !cq.Spec.Strict || head == nil || head.ID == w.ID || head.Line == nil || (head.Line != w.Line && reason.Cause != events.WaitBehindHead) {
+	if !cq.Spec.Strict || head == nil || head.ID == w.ID || head.Bucket == nil || (head.Bucket != w.Bucket && reason.Cause != events.WaitBehindHead) {
 		return sight.reason(w, reason)
 	}
-	if head.Line == w.Line && !blocks(reason.Cause) {
+	if head.Bucket == w.Bucket && !blocks(reason.Cause) {
 		return sight.reason(w, reason)
 	}
 	// Names are shown only within a namespace, as RBAC would.
@@ -91,10 +91,10 @@ func (sight Sight) queued(s *ledger.State, w *ledger.Workload) Wait {
 }
 
 func blocks(cause events.Cause) bool {
-	return cause == events.WaitNoFit || cause == events.WaitUncovered || cause == events.WaitNoTopology || cause == events.WaitLayoutSize || cause == events.WaitOverMax || cause == events.WaitUnderMin
+	return cause == events.WaitNoFit || cause == events.WaitUncovered || cause == events.WaitNoTopology || cause == events.WaitAssignmentSize || cause == events.WaitOverMax || cause == events.WaitUnderMin
 }
 
-func (sight Sight) reason(w *ledger.Workload, r *events.Reason) Wait {
+func (sight Visibility) reason(w *ledger.Workload, r *events.Reason) Wait {
 	if message := QueueProblem(w.Queue.Key, r); message != "" {
 		return Wait{Reason: Inadmissible, Message: message, Stuck: true}
 	}
@@ -115,7 +115,7 @@ func (sight Sight) reason(w *ledger.Workload, r *events.Reason) Wait {
 		return Wait{Reason: Blocked, Message: "Fits in ClusterQueue " + r.ClusterQueue + ", and waits until all admitted Workloads have ready pods (waitForPodsReady.blockAdmission)"}
 	case events.WaitNoFit:
 		wait := noFit(r)
-		if w.Looping() && !wait.Stuck {
+		if w.InPreemptionLoop() && !wait.Stuck {
 			wait.Message += ". It was caught in a loop of preemptions, so for a while, of the others in such a loop, it preempts only those of lower priority"
 		}
 		return wait
@@ -139,7 +139,7 @@ func QueueProblem(queue ledger.QueueKey, r *events.Reason) string {
 		}
 		return fmt.Sprintf("ClusterQueue %s, which LocalQueue %s feeds, does not exist; create it", r.ClusterQueue, queue.Name)
 	case events.WaitQueueInactive:
-		return Inactive(r.ClusterQueue, r.Faults)
+		return Inactive(r.ClusterQueue, r.InactiveCauses)
 	}
 	return ""
 }
@@ -151,7 +151,7 @@ func requestProblem(w *ledger.Workload, r *events.Reason) string {
 		return fmt.Sprintf("Namespace %s does not match the namespaceSelector of ClusterQueue %s (an absent selector matches none, {} matches all)", w.Namespace, r.ClusterQueue)
 	case events.WaitUnreadable:
 		return "The Workload has no pod sets that Docket can read: spec.podSets is empty, too large, or holds a malformed value; correct it or delete the Workload"
-	case events.WaitMisshapen:
+	case events.WaitInvalidField:
 		return fmt.Sprintf("The job's %s is missing, refers to something that is, or is not as the description of its kind says; correct it", r.Resource)
 	case events.WaitNegative:
 		return fmt.Sprintf("Pod set %s asks for a negative amount of %s; correct the request", r.PodSet, r.Resource)
@@ -167,7 +167,7 @@ func requestProblem(w *ledger.Workload, r *events.Reason) string {
 		return fmt.Sprintf("Pod set %s is below the minimum of %s %s that a LimitRange in namespace %s sets", r.PodSet, limit, r.Resource, w.Namespace)
 	case events.WaitSliceSize:
 		return fmt.Sprintf("Pod set %s has slices of %d pods, which does not divide its count or its wider slices; change the slice size or the count", r.PodSet, r.Limit)
-	case events.WaitLayoutSize:
+	case events.WaitAssignmentSize:
 		return "The names of the nodes that the Workload would run on take over 256 KiB, which Docket's log has no room for; split the job"
 	case events.WaitNoTopology:
 		return fmt.Sprintf("Pod set %s asks to be placed by topology, but takes nothing from a flavor of ClusterQueue %s that has a topologyName; request such a resource, or drop the topology annotations", r.PodSet, r.ClusterQueue)
@@ -180,33 +180,33 @@ func requestProblem(w *ledger.Workload, r *events.Reason) string {
 func noFit(r *events.Reason) Wait {
 	var parts []string
 	var short, crowded bool
-	for _, m := range r.Misfits {
-		parts = append(parts, Misfit(m))
-		short = short || m.Cause == events.MisfitInUse || m.Cause == events.MisfitClaimed || m.Cause == events.MisfitHeldBack
-		crowded = crowded || m.Cause == events.MisfitNodesInUse
+	for _, m := range r.Rejections {
+		parts = append(parts, Rejection(m))
+		short = short || m.Cause == events.RejectedInUse || m.Cause == events.RejectedClaimed || m.Cause == events.RejectedHeldBack
+		crowded = crowded || m.Cause == events.RejectedNodesInUse
 	}
-	verdict, stuck := "Waiting for quota", !short && !crowded
+	checkState, stuck := "Waiting for quota", !short && !crowded
 	if stuck {
-		verdict = "Cannot fit as things are configured"
+		checkState = "Cannot fit as things are configured"
 	} else if !short {
-		verdict = "Waiting for room on nodes"
+		checkState = "Waiting for room on nodes"
 	}
-	return Wait{Reason: Pending, Stuck: stuck, Message: fmt.Sprintf("%s in ClusterQueue %s, for pod set %s: %s", verdict, r.ClusterQueue, r.PodSet, list(parts, "; "))}
+	return Wait{Reason: Pending, Stuck: stuck, Message: fmt.Sprintf("%s in ClusterQueue %s, for pod set %s: %s", checkState, r.ClusterQueue, r.PodSet, list(parts, "; "))}
 }
 
-// Misfit says why a pod set cannot have a flavor.
-func Misfit(m events.Misfit) string {
+// Rejection says why a pod set cannot have a flavor.
+func Rejection(m events.FlavorRejection) string {
 	need, limit := amount(m.Name, m.Need), amount(m.Name, m.Limit)
 	switch m.Cause {
-	case events.MisfitTaint:
+	case events.RejectedTaint:
 		return fmt.Sprintf("flavor %s has the untolerated taint %s", m.Flavor, m.Name)
-	case events.MisfitAffinity:
+	case events.RejectedAffinity:
 		return fmt.Sprintf("flavor %s does not match the pods' node selector or affinity on %s", m.Flavor, m.Name)
-	case events.MisfitCapacity:
+	case events.RejectedCapacity:
 		return fmt.Sprintf("flavor %s allows at most %s %s, and %s is needed", m.Flavor, limit, m.Name, need)
-	case events.MisfitClaimed:
+	case events.RejectedClaimed:
 		return fmt.Sprintf("flavor %s has %s unused, but a preemptor has claimed it (%s needed, of %s)", m.Flavor, m.Name, need, limit)
-	case events.MisfitHeldBack:
+	case events.RejectedHeldBack:
 		return fmt.Sprintf("flavor %s has %s unused, but it is kept for the head of the StrictFIFO ClusterQueue %s (%s needed, of %s)", m.Flavor, m.Name, m.For, need, limit)
 	}
 	if text := misplaced(m); text != "" {
@@ -216,7 +216,7 @@ func Misfit(m events.Misfit) string {
 }
 
 // Inactive says why a ClusterQueue admits nothing.
-func Inactive(name string, faults []events.Fault) string {
+func Inactive(name string, faults []events.InactiveCause) string {
 	parts := make([]string, len(faults))
 	for i, f := range faults {
 		parts[i] = fault(f)
@@ -224,37 +224,37 @@ func Inactive(name string, faults []events.Fault) string {
 	return fmt.Sprintf("ClusterQueue %s is inactive: %s", name, strings.Join(parts, "; "))
 }
 
-func fault(f events.Fault) string {
+func fault(f events.InactiveCause) string {
 	names := list(f.Names, ", ")
 	switch f.Reason {
-	case events.FaultTerminating:
+	case events.InactiveTerminating:
 		return "it is being deleted"
-	case events.FaultInvalid:
+	case events.InactiveInvalid:
 		if names == "" {
 			return "its spec is too large or holds a malformed value (correct it)"
 		}
 		return "the quota for " + names + " is negative (correct it)"
-	case events.FaultStopped:
+	case events.InactiveStopped:
 		return "it is stopped (set its spec.stopPolicy to None)"
-	case events.FaultCohortCycle:
+	case events.InactiveCohortCycle:
 		return "the cohorts above it form a cycle, " + list(slices.Concat(f.Names, f.Names[:min(len(f.Names), 1)]), " -> ") + " (change the spec.parentName of one)"
-	case events.FaultCohortInvalid:
+	case events.InactiveCohortInvalid:
 		return "Cohort " + names + " above it is too large, malformed or has a negative quota (correct it)"
-	case events.FaultFlavorNotFound:
+	case events.InactiveFlavorNotFound:
 		return "ResourceFlavor " + names + " does not exist (create it)"
-	case events.FaultFlavorInvalid:
+	case events.InactiveFlavorInvalid:
 		return "ResourceFlavor " + names + " is too large or malformed (correct it)"
-	case events.FaultCheckNotFound:
+	case events.InactiveCheckNotFound:
 		return "AdmissionCheck " + names + " does not exist (create it)"
-	case events.FaultCheckInactive:
+	case events.InactiveCheckInactive:
 		return "AdmissionCheck " + names + " is not active (see its conditions)"
-	case events.FaultTopologyNotFound:
+	case events.InactiveTopologyNotFound:
 		return "Topology " + names + " does not exist (create it)"
-	case events.FaultMultipleMultiKueue:
+	case events.InactiveMultipleMultiKueue:
 		return "it has several MultiKueue checks, " + names + " (keep one, and list all workers in its MultiKueueConfig)"
-	case events.FaultMultiKueuePerFlavor:
+	case events.InactiveMultiKueuePerFlavor:
 		return "the MultiKueue check " + names + " applies to only some of its flavors (remove that check's onFlavors)"
-	case events.FaultMultiKueueProvisioning:
+	case events.InactiveMultiKueueProvisioning:
 		return MultiKueueWithProvisioning(f.Names)
 	}
 	return string(f.Reason)

@@ -28,14 +28,14 @@ func (t *term) source(feed *observe.Feed) *source {
 	}
 }
 
-// crews is the feed that pods share with their parents. Its facts are pushed
+// podGroups is the feed that pods share with their parents. Its facts are pushed
 // under the lock, to keep their order.
-type crews struct {
+type podGroups struct {
 	sync.Mutex
-	feed *observe.CrewFeed
+	feed *observe.PodGroupFeed
 }
 
-func (t *term) crewSource(c *crews, kind events.Kind) *source {
+func (t *term) podGroupSource(c *podGroups, kind events.Kind) *source {
 	return &source{
 		listed: func(items []observe.Seen, resourceVersion string) {
 			c.Lock()

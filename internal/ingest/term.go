@@ -98,12 +98,12 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 		}
 		watch(kind, s)
 	}
-	crews := &crews{feed: observe.NewCrewFeed(t.config, t.level).With(key)}
+	podGroups := &podGroups{feed: observe.NewPodGroupFeed(t.config, t.level).With(key)}
 	for _, kind := range podgroup.Watched(t.config.Kinds) {
-		watch(kind, t.crewSource(crews, kind))
+		watch(kind, t.podGroupSource(podGroups, kind))
 	}
 	asked := make(chan *nats.Msg, 1)
-	sub, err := in.nc.Subscribe(broker.VouchSubject, func(m *nats.Msg) {
+	sub, err := in.nc.Subscribe(broker.WatermarkSubject, func(m *nats.Msg) {
 		select {
 		case asked <- m:
 		default:
@@ -113,7 +113,7 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 		return err
 	}
 	defer func() { _ = sub.Unsubscribe() }()
-	tasks.Go(func() { t.vouch(ctx, asked, sources) })
+	tasks.Go(func() { t.watermark(ctx, asked, sources) })
 	tasks.Go(func() { t.awaitRaise(ctx) })
 	in.Logger.Info("watching the cluster", "log", log.ID(), "format", t.level)
 	err = t.publish(ctx, log)

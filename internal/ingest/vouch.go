@@ -12,10 +12,10 @@ import (
 	"github.com/docket-queue/docket/internal/service"
 )
 
-// vouch answers the scheduler's requests. It vouches for a time if every watch
+// watermark answers the scheduler's requests. It vouches for a time if every watch
 // was open from before it until after the API server was heard from again, and
 // those of the busy kinds have delivered all that it had by then.
-func (t *term) vouch(ctx context.Context, asked <-chan *nats.Msg, sources []*source) {
+func (t *term) watermark(ctx context.Context, asked <-chan *nats.Msg, sources []*source) {
 	connections := func() (sum int64, open bool) {
 		for _, s := range sources {
 			n := s.connections.Load()
@@ -26,7 +26,7 @@ func (t *term) vouch(ctx context.Context, asked <-chan *nats.Msg, sources []*sou
 		return sum, true
 	}
 	for {
-		var v events.Vouch
+		var v events.Watermark
 		select {
 		case <-ctx.Done():
 			return
@@ -48,7 +48,7 @@ func (t *term) vouch(ctx context.Context, asked <-chan *nats.Msg, sources []*sou
 		err = t.cluster.Current(ctx)
 		<-settled
 		if after, _ := connections(); after == before && err == nil {
-			t.push(events.EncodeFact(&events.Fact{Vouch: &v}))
+			t.push(events.EncodeFact(&events.Fact{Watermark: &v}))
 		}
 	}
 }

@@ -52,8 +52,8 @@ func (w worker) Changed(item observe.Seen, deleted bool) {
 	}
 }
 
-func (w worker) Linked(link events.Link, _ *kube.Client) {
-	w.push(events.EncodeFact(&events.Fact{Cluster: w.uid, Link: &link}))
+func (w worker) Linked(link events.Connection, _ *kube.Client) {
+	w.push(events.EncodeFact(&events.Fact{Cluster: w.uid, Connection: &link}))
 }
 
 func (worker) Closed() {}

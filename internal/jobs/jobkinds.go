@@ -53,9 +53,9 @@ type Progress struct {
 	Paused bool
 	// PodClass, if set, outranks the templates' priorityClassName.
 	PodClass string
-	// Misshapen is the path of a field that is not as the kind's description
+	// InvalidField is the path of a field that is not as the kind's description
 	// says. PodSets then returns one placeholder, which is never admitted.
-	Misshapen string
+	InvalidField string
 	// Detached is the path of a field whose target has no more effect on the pods
 	// that run. PodSets then says what the next run would ask for.
 	Detached string

@@ -12,17 +12,17 @@ import (
 type Basis int
 
 const (
-	// Present counts the reservations.
-	Present Basis = iota
-	// Promised counts as if every claim were fulfilled: its victims gone, and
+	// Current counts the reservations.
+	Current Basis = iota
+	// AfterPreemptions counts as if every claim were fulfilled: its victims gone, and
 	// the claimant admitted.
-	Promised
+	AfterPreemptions
 )
 
 // Account is one node's quota and usage of one pair.
 type Account struct {
-	Pair
-	Node   *Node
+	FlavorResource
+	Node   *QuotaNode
 	Parent *Account
 
 	// Quota is the node's own, and all that its children lend.
@@ -38,7 +38,7 @@ type Account struct {
 
 // Account returns the node's account of a pair. A queue has one for each pair
 // that it covers or holds, and a cohort for those of all below it.
-func (n *Node) Account(pair Pair) *Account { return n.accounts[pair] }
+func (n *QuotaNode) Account(pair FlavorResource) *Account { return n.accounts[pair] }
 
 // Ceiling returns the most that the node's own borrowing limit lets it use.
 func (a *Account) Ceiling() (ceiling Amount, limited bool) {
@@ -48,10 +48,10 @@ func (a *Account) Ceiling() (ceiling Amount, limited bool) {
 	return a.Quota.Add(AmountOf(*a.borrowingLimit).Positive()), true
 }
 
-func (n *Node) account(pair Pair) *Account {
+func (n *QuotaNode) account(pair FlavorResource) *Account {
 	a := n.accounts[pair]
 	if a == nil {
-		a = &Account{Pair: pair, Node: n}
+		a = &Account{FlavorResource: pair, Node: n}
 		if n.Parent != nil {
 			a.Parent = n.Parent.account(pair)
 			a.Capacity = a.Parent.Capacity
@@ -66,14 +66,14 @@ func (n *Node) account(pair Pair) *Account {
 }
 
 // open enters a node's own quotas, before its children lend theirs.
-func (n *Node) open(groups []events.ResourceGroup) {
+func (n *QuotaNode) open(groups []events.ResourceGroup) {
 	for _, g := range groups {
 		for _, f := range g.Flavors {
 			for _, resource := range g.Resources {
-				n.account(Pair{f.Flavor, resource}).borrowingLimit = new(int64) // unless it is listed
+				n.account(FlavorResource{f.Flavor, resource}).borrowingLimit = new(int64) // unless it is listed
 			}
 			for _, q := range f.Quotas {
-				a := n.account(Pair{f.Flavor, q.Resource})
+				a := n.account(FlavorResource{f.Flavor, q.Resource})
 				a.Quota, a.borrowingLimit, a.lendingLimit = AmountOf(q.Nominal).Positive(), q.BorrowingLimit, q.LendingLimit
 			}
 		}
@@ -81,7 +81,7 @@ func (n *Node) open(groups []events.ResourceGroup) {
 }
 
 // pool lends the parent what a node does not keep.
-func (n *Node) pool() {
+func (n *QuotaNode) pool() {
 	for _, a := range n.sorted {
 		if a.Parent == nil {
 			continue
@@ -94,7 +94,7 @@ func (n *Node) pool() {
 }
 
 // limit derives the capacities from a node down, once all quota is pooled.
-func (n *Node) limit() {
+func (n *QuotaNode) limit() {
 	for _, a := range n.sorted {
 		if a.Capacity = a.Quota; a.Parent == nil {
 			continue

@@ -49,8 +49,8 @@ func (s *State) checkStart(job *events.Job) {
 func (s *State) diverge(cause events.Divergence) {
 	s.Diverged = cmp.Or(s.Diverged, cause)
 	for _, worker := range s.All(events.KindMultiKueueCluster, "") {
-		worker.Link = nil
-		s.touchObject(worker)
+		worker.Connection = nil
+		s.markObject(worker)
 	}
 	s.checksChanged()
 }
@@ -62,7 +62,7 @@ func (s *State) noteMarks(o *Object) {
 		return
 	}
 	o.Recorded = job.Start != nil || (o.Recorded && !job.Suspended)
-	if stamp := job.Stamp; job.Crew == nil && job.Suspended && !stamp.Start && (stamp.Log == s.Log || o.Stopped == events.Stamp{}) {
+	if stamp := job.Stamp; job.PodGroup == nil && job.Suspended && !stamp.Start && (stamp.Log == s.Log || o.Stopped == events.Stamp{}) {
 		if stamp.Log != o.Stopped.Log || stamp.Cycle > o.Stopped.Cycle {
 			o.Stopped = stamp
 		}
@@ -77,26 +77,26 @@ func (s *State) replayed(job *Object, start *events.Start) bool {
 	return job.Stopped.Log == s.Log
 }
 
-// holdBack keeps the jobs of a kind out of their queues while they could not be
+// dequeueKind keeps the jobs of a kind out of their queues while they could not be
 // started. Format 1 leaves them in.
-func (s *State) holdBack(kind events.Kind, held bool) {
-	if s.Format < events.Format2 || slices.Contains(s.HeldKinds, kind) == held || (held && !slices.Contains(s.Config.Kinds, kind)) {
+func (s *State) dequeueKind(kind events.Kind, held bool) {
+	if s.Format < events.Format2 || slices.Contains(s.DequeuedKinds, kind) == held || (held && !slices.Contains(s.Config.Kinds, kind)) {
 		return
 	}
-	others := slices.DeleteFunc(slices.Clone(s.HeldKinds), func(k events.Kind) bool { return k == kind })
-	s.HeldKinds = append([]events.Kind(nil), others...)
+	others := slices.DeleteFunc(slices.Clone(s.DequeuedKinds), func(k events.Kind) bool { return k == kind })
+	s.DequeuedKinds = append([]events.Kind(nil), others...)
 	if held {
-		s.HeldKinds = append(s.HeldKinds, kind)
+		s.DequeuedKinds = append(s.DequeuedKinds, kind)
 	}
 	for job := range s.members[scope{kind: kind}] {
-		if job.Entry != nil {
-			s.settle(job.Entry)
+		if job.Bound != nil {
+			s.reindex(job.Bound)
 		}
 	}
 }
 
-func (s *State) heldBack(w *Workload) bool {
-	return w.Job != nil && slices.Contains(s.HeldKinds, w.Job.Kind)
+func (s *State) kindDequeued(w *Workload) bool {
+	return w.Job != nil && slices.Contains(s.DequeuedKinds, w.Job.Kind)
 }
 
 func (s *State) readoptAll(d *events.Readopt) error {
@@ -111,16 +111,16 @@ func (s *State) readoptAll(d *events.Readopt) error {
 	}
 	s.Log, s.Diverged, s.PodsWatchedSince = d.Log, "", 0
 	s.watchPods()
-	s.TouchAll()
+	s.MarkAllDirty()
 	return nil
 }
 
 func (s *State) readopt(w *Workload) {
 	job := s.Objects[w.JobUID]
 	s.close(w)
-	if job != nil && job.Entry == nil {
+	if job != nil && job.Bound == nil {
 		s.forgetJob(job)
-		s.touchObject(job)
+		s.markObject(job)
 	}
 }
 
@@ -141,18 +141,18 @@ func (s *State) recover(w *Workload) error {
 		return errors.New("there is no start to recover")
 	}
 	start := w.Job.Job.Start
-	if w.Reservation == nil || !SameReservation(w.Reservation, &start.Reserve) {
-		w.Reservation, w.ReservedCycle = &start.Reserve, s.Cycle
-		w.Verdicts, w.Dispatch, w.Unplaced = nil, Dispatch{}, nil
-		w.Shown = w.Object != nil && w.Object.Workload.Status.Reservation != nil
+	if w.Admission == nil || !SameAdmission(w.Admission, &start.Admission) {
+		w.Admission, w.ReservedCycle = &start.Admission, s.Cycle
+		w.CheckStates, w.Dispatch, w.TopologyFailure = nil, Dispatch{}, nil
+		w.Shown = w.Object != nil && w.Object.Workload.Status.Admission != nil
 	}
 	w.ReservedAt = start.ReservedAt
-	w.Admitted = events.Mark{True: true, Reason: "Admitted", Since: start.AdmittedAt}
+	w.Admitted = events.Condition{True: true, Reason: "Admitted", Since: start.AdmittedAt}
 	w.Adopted, w.Releasing, w.Withdrawn, w.Freed = true, false, false, false
 	w.Evictions, w.RunSeconds, w.Requeues = start.Evictions, start.RunSeconds, start.Requeues
 	w.Tried = w.Tried || len(w.Evictions) > 0
 	if w.AwaitsRequeue() {
-		w.Requeued, w.RequeueAt = s.mark(true, "BackoffFinished"), 0
+		w.Requeued, w.RequeueAt = s.condition(true, "BackoffFinished"), 0
 	}
 	s.clearEviction(w)
 	return nil
@@ -173,9 +173,9 @@ func (s *State) LacksStart(w *Workload, job *events.Job) bool {
 	switch {
 	case start == nil || w.Ended() || w.Inactive || Evictions(w.Evictions) > Evictions(start.Evictions):
 		return false
-	case w.Adopted && w.Reservation != nil && w.Evicted.True:
+	case w.Adopted && w.Admission != nil && w.Evicted.True:
 		return false // the eviction is of this start, as the next one has to wait until the release shows
-	case w.ShouldRun() && (w.Adopted || (start.Stamp == s.Stamp(w) && SameReservation(w.Reservation, &start.Reserve))):
+	case w.ShouldRun() && (w.Adopted || (start.Stamp == s.Stamp(w) && SameAdmission(w.Admission, &start.Admission))):
 		return false
 	case w.ObjectUID != "" && w.ObjectUID != start.Object:
 		return false // it is that of an earlier Workload
@@ -191,11 +191,11 @@ func (s *State) Recoverable(job *Object, now *events.Job) bool {
 	if now.Start == nil || now.Spec == nil || len(now.Spec.PodSets) == 0 || now.Prebuilt != "" || now.WorkloadName == "" {
 		return false
 	}
-	if s.replayed(job, now.Start) || (now.Crew == nil && enlarged(now)) {
+	if s.replayed(job, now.Start) || (now.PodGroup == nil && enlarged(now)) {
 		return false
 	}
 	// The log forgets a group along with its last pod, so it may have known this one.
-	known := job.Known || (now.Crew != nil && now.Crew.Shared)
+	known := job.Known || (now.PodGroup != nil && now.PodGroup.MultiPod)
 	return now.Start.Stamp.Log != s.Log || !known
 }
 
@@ -206,8 +206,8 @@ func enlarged(job *events.Job) bool {
 		if i < len(job.Needed) {
 			pods = min(pods, job.Needed[i])
 		}
-		if !slices.ContainsFunc(job.Start.Reserve.PodSets, func(a events.Assignment) bool { return a.Name == podSet.Name && a.Count >= pods }) {
-			return job.Spec.Misshapen == ""
+		if !slices.ContainsFunc(job.Start.Admission.PodSets, func(a events.PodSetAssignment) bool { return a.Name == podSet.Name && a.Count >= pods }) {
+			return job.Spec.InvalidField == ""
 		}
 	}
 	return false
@@ -215,9 +215,9 @@ func enlarged(job *events.Job) bool {
 
 // Overdrawn reports whether a Workload's queue uses more than it can get, of something that the Workload holds.
 func (w *Workload) Overdrawn() bool {
-	view := View{Basis: Present}
-	cq, uses := w.Stake()
-	return slices.ContainsFunc(uses, func(u Use) bool { return view.Overdrawn(cq.Account(u.Pair)) })
+	view := View{Basis: Current}
+	cq, uses := w.Usage()
+	return slices.ContainsFunc(uses, func(u Use) bool { return view.Overdrawn(cq.Account(u.FlavorResource)) })
 }
 
 // Inherits reports whether an object was made for an adopted reservation: by another
@@ -227,8 +227,8 @@ func (s *State) Inherits(w *Workload, stamp events.Stamp) bool {
 }
 
 // SentBefore reports whether a worker runs a job that another log has sent it.
-func (s *State) SentBefore(c *events.Copy) bool {
-	return c.Stamp.Log != s.Log && c.Taken && c.Admitted != 0 && !c.Evicted && c.Finished == ""
+func (s *State) SentBefore(c *events.RemoteWorkload) bool {
+	return c.Stamp.Log != s.Log && c.HasJob && c.Admitted != 0 && !c.Evicted && c.Finished == ""
 }
 
 // SentTo returns the worker that another log has last sent a Workload's job to, or "".
@@ -241,31 +241,31 @@ func (s *State) SentTo(w *Workload) (worker string) {
 		if c == nil || o == nil || c.Deleting || (w.ReservedCycle != 0 && !w.Adopted && !o.Connected()) {
 			continue
 		}
-		if s.SentBefore(c.Copy) && cmp.Or(c.Copy.Worker, o.Name) == o.Name && cmp.Or(cmp.Compare(c.Copy.Admitted, latest), cmp.Compare(o.Name, worker)) > 0 {
-			worker, latest = o.Name, c.Copy.Admitted
+		if s.SentBefore(c.RemoteWorkload) && cmp.Or(c.RemoteWorkload.Worker, o.Name) == o.Name && cmp.Or(cmp.Compare(c.RemoteWorkload.Admitted, latest), cmp.Compare(o.Name, worker)) > 0 {
+			worker, latest = o.Name, c.RemoteWorkload.Admitted
 		}
 	}
 	return worker
 }
 
 // Superseded reports whether a backup names a worker that the job has left since, for the one that has a copy.
-func (s *State) Superseded(w *Workload, by *events.Copy) bool {
-	if !w.Adopted || w.Dispatch.PlacedCycle != w.ReservedCycle || by == nil || !s.SentBefore(by) {
+func (s *State) Superseded(w *Workload, by *events.RemoteWorkload) bool {
+	if !w.Adopted || w.Dispatch.AssignedCycle != w.ReservedCycle || by == nil || !s.SentBefore(by) {
 		return false
 	}
-	placed := s.CopyOn(w, w.Dispatch.Worker)
+	placed := s.RemoteWorkloadOn(w, w.Dispatch.Worker)
 	return placed == nil || placed.Admitted < by.Admitted || (placed.Stamp.Log == by.Stamp.Log && placed.Stamp.Cycle < by.Stamp.Cycle)
 }
 
 // adoptSent is for a Workload that was given quota before its worker was listed.
 func (s *State) adoptSent(remote *events.Object) {
 	o := s.Named(events.KindWorkload, remote.Namespace, remote.Name)
-	if s.Format < events.Format2 || o == nil || o.Entry == nil || remote.Deleting || !s.SentBefore(remote.Copy) {
+	if s.Format < events.Format2 || o == nil || o.Bound == nil || remote.Deleting || !s.SentBefore(remote.RemoteWorkload) {
 		return
 	}
-	if w := o.Entry; w.Wanted() && !w.Remote() && !w.Adopted {
+	if w := o.Bound; w.DispatchWanted() && !w.Remote() && !w.Adopted {
 		w.Adopted = true
-		s.settle(w)
+		s.reindex(w)
 	}
 }
 

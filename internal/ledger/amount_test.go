@@ -13,7 +13,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line may still set another
+	_ = flag.Set("rapid.seed", "1") // the command bucket may still set another
 	_ = flag.Set("rapid.checks", "2000")
 	os.Exit(m.Run())
 }

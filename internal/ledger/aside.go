@@ -42,10 +42,10 @@ func (s *State) setObjectAside(o *Object, cause events.AsideCause) {
 		return
 	}
 	o.Aside = cause
-	s.touchObject(o)
+	s.markObject(o)
 	if cq := s.ClusterQueues[o.Name]; cq != nil && cq.Object == o {
-		s.Terms++
-		s.touchQueue(cq)
+		s.SpecVersion++
+		s.markQueue(cq)
 	}
 }
 
@@ -53,10 +53,10 @@ func (s *State) setObjectAside(o *Object, cause events.AsideCause) {
 func (s *State) setWorkloadAside(w *Workload, cause events.AsideCause) {
 	s.own(w)
 	w.Aside, w.ClaimedBy, w.ClaimRule = cause, 0, ""
-	s.settle(w)
-	if w.holding.cq != nil {
-		s.Terms++
-		s.touchQueue(w.holding.cq)
+	s.reindex(w)
+	if w.admissionCharge.cq != nil {
+		s.SpecVersion++
+		s.markQueue(w.admissionCharge.cq)
 	}
 }
 
@@ -71,8 +71,8 @@ func (s *State) indexAside(w *Workload) {
 // tryAgain takes back what was set aside and depends on an object that has changed.
 func (s *State) tryAgain(o *Object) {
 	s.setObjectAside(o, "")
-	if o.Entry != nil && o.Entry.Aside != "" {
-		s.setWorkloadAside(o.Entry, "")
+	if o.Bound != nil && o.Bound.Aside != "" {
+		s.setWorkloadAside(o.Bound, "")
 	}
 	if o.Kind != events.KindClusterQueue {
 		return
@@ -84,12 +84,12 @@ func (s *State) tryAgain(o *Object) {
 	}
 }
 
-// awaitObject notes since when a line's head has had all that it needs to preempt but its object.
+// awaitObject notes since when a bucket's head has had all that it needs to preempt but its object.
 func (s *State) awaitObject(w *Workload, reason *events.Reason) {
 	if s.NotesAwaiting(w, reason) {
 		s.own(w)
 		w.AwaitedAt = s.Now
-		s.touchWorkload(w)
+		s.markWorkload(w)
 	}
 }
 
@@ -98,5 +98,5 @@ func (s *State) NotesAwaiting(w *Workload, reason *events.Reason) bool {
 	return reason.Cause == events.WaitObject && s.Format > events.Format1 && w.ObjectUID == "" && w.AwaitedAt == 0
 }
 
-// LacksObject reports whether a Workload has left its line to wait for its object alone.
+// LacksObject reports whether a Workload has left its bucket to wait for its object alone.
 func (w *Workload) LacksObject() bool { return w.Uncreated && w.ObjectUID == "" }

@@ -43,14 +43,14 @@ func (s *State) CheckStatus(o *Object) CheckStatus {
 }
 
 func (s *State) fleetStatus(o *Object) CheckStatus {
-	fleet := s.Fleet(o.Name)
+	fleet := s.MultiKueueConfig(o.Name)
 	if fleet == nil {
 		return CheckStatus{Reason: BadConfig}
 	}
 	status, untried := CheckStatus{Reason: NoUsableClusters}, false
 	for _, name := range fleet.Workers {
 		worker := s.Worker(name)
-		untried = untried || (worker != nil && worker.Link == nil)
+		untried = untried || (worker != nil && worker.Connection == nil)
 		if worker.Connected() {
 			status.Active, status.Reason = true, SomeActiveClusters
 		} else {
@@ -76,9 +76,9 @@ func (s *State) Parameters(check string, kind events.Kind) *Object {
 
 // checksChanged handles what a check's status depends on.
 func (s *State) checksChanged() {
-	s.Terms++
+	s.SpecVersion++
 	for o := range s.members[scope{kind: events.KindAdmissionCheck}] {
-		s.touchObject(o)
+		s.markObject(o)
 	}
 	for _, cq := range s.ClusterQueues {
 		if len(cq.Spec.Checks) > 0 {
@@ -87,14 +87,14 @@ func (s *State) checksChanged() {
 	}
 	for _, namesakes := range s.remote {
 		for w := range namesakes {
-			s.touchWorkload(w)
+			s.markWorkload(w)
 		}
 	}
 }
 
 // CheckFaults returns the ways in which a queue's checks do not go together.
 // controller gives that of a check.
-func CheckFaults(spec *events.ClusterQueue, controller func(string) string) []events.Fault {
+func CheckFaults(spec *events.ClusterQueue, controller func(string) string) []events.InactiveCause {
 	var dispatching, partial, provisioning []string
 	for _, rule := range spec.Checks {
 		switch controller(rule.Name) {
@@ -111,15 +111,15 @@ func CheckFaults(spec *events.ClusterQueue, controller func(string) string) []ev
 
 // DispatchFaults judges a queue by its MultiKueue checks, those of them that
 // cover only some flavors, and its provisioning checks.
-func DispatchFaults(dispatching, partial, provisioning []string) (faults []events.Fault) {
+func DispatchFaults(dispatching, partial, provisioning []string) (faults []events.InactiveCause) {
 	if len(dispatching) > 1 {
-		faults = append(faults, events.Fault{Reason: events.FaultMultipleMultiKueue, Names: dispatching})
+		faults = append(faults, events.InactiveCause{Reason: events.InactiveMultipleMultiKueue, Names: dispatching})
 	}
 	if len(partial) > 0 {
-		faults = append(faults, events.Fault{Reason: events.FaultMultiKueuePerFlavor, Names: partial})
+		faults = append(faults, events.InactiveCause{Reason: events.InactiveMultiKueuePerFlavor, Names: partial})
 	}
 	if len(dispatching) > 0 && len(provisioning) > 0 {
-		faults = append(faults, events.Fault{Reason: events.FaultMultiKueueProvisioning, Names: slices.Concat(dispatching[:1], provisioning)})
+		faults = append(faults, events.InactiveCause{Reason: events.InactiveMultiKueueProvisioning, Names: slices.Concat(dispatching[:1], provisioning)})
 	}
 	return faults
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-// Party names the other side of a preemption, and outlasts that Workload.
-type Party struct {
+// WorkloadRef names the other side of a preemption, and outlasts that Workload.
+type WorkloadRef struct {
 	Namespace    string
 	Name         string
 	ClusterQueue string
@@ -31,46 +31,46 @@ func (w *Workload) UIDs() (object, job events.UID) {
 	return w.ObjectUID, w.JobUID
 }
 
-func (s *State) party(w *Workload) Party {
-	p := Party{Namespace: w.Namespace, Name: w.Name}
+func (s *State) refTo(w *Workload) WorkloadRef {
+	p := WorkloadRef{Namespace: w.Namespace, Name: w.Name}
 	if s.Format >= events.Format2 {
 		p.UID, p.JobUID = w.UIDs()
 	}
-	if w.Reservation != nil {
-		p.ClusterQueue = w.Reservation.ClusterQueue
-	} else if w.Claim != nil {
-		p.ClusterQueue = w.Claim.Reserve.ClusterQueue
+	if w.Admission != nil {
+		p.ClusterQueue = w.Admission.ClusterQueue
+	} else if w.QuotaClaim != nil {
+		p.ClusterQueue = w.QuotaClaim.Admission.ClusterQueue
 	}
 	return p
 }
 
-func (p Party) namesakeOf(other Party) bool {
+func (p WorkloadRef) namesakeOf(other WorkloadRef) bool {
 	return p.Namespace == other.Namespace && p.Name == other.Name && p.ClusterQueue == other.ClusterQueue
 }
 
-// Looping reports whether a Workload seems caught in a loop of preemptions. The
+// InPreemptionLoop reports whether a Workload seems caught in a loop of preemptions. The
 // rules allow one: a small job reclaims its queue's quota, a large one of that
 // queue preempts it and borrows, and the lender preempts that. Each loop has a
 // step that does not go down in priority, so only those steps are counted.
-func (w *Workload) Looping() bool { return w.looping }
+func (w *Workload) InPreemptionLoop() bool { return w.looping }
 
-func (s *State) upsets(preemptor, victim *Workload) int32 {
+func (s *State) chainLength(preemptor, victim *Workload) int32 {
 	if victim.Priority < preemptor.Priority {
-		return preemptor.Upsets
+		return preemptor.PreemptionChain
 	}
-	return min(preemptor.Upsets+1, s.rules().maxUpsets)
+	return min(preemptor.PreemptionChain+1, s.rules().maxChainLength)
 }
 
-func (s *State) unclaim(w *Workload, d *events.Unclaim) {
-	s.endClaim(w)
+func (s *State) dropQuotaClaim(w *Workload, d *events.DropQuotaClaim) {
+	s.endQuotaClaim(w)
 	if by := s.Workloads[d.By]; by != nil {
-		w.Outbid, w.Upsets = true, max(w.Upsets, s.upsets(by, w))
+		w.LostQuotaClaim, w.PreemptionChain = true, max(w.PreemptionChain, s.chainLength(by, w))
 	}
 }
 
 // Awaited yields the victims of a Workload's claim that still hold quota.
 func (s *State) Awaited(w *Workload) iter.Seq[*Workload] {
-	claim := w.Claim
+	claim := w.QuotaClaim
 	return func(yield func(*Workload) bool) {
 		for _, group := range claim.Victims {
 			for _, id := range group.IDs {
@@ -90,11 +90,11 @@ func (w *Workload) Preemption() *events.Decision {
 	return &events.Decision{Workload: w.ID, Evict: &events.Evict{Reason: events.EvictedPreempted, By: w.ClaimedBy, Rule: w.ClaimRule}}
 }
 
-func (s *State) claim(w *Workload, d *events.Preempt) error {
-	if w.Line == nil || w.Claim != nil {
+func (s *State) claimQuota(w *Workload, d *events.Preempt) error {
+	if w.Bucket == nil || w.QuotaClaim != nil {
 		return errors.New("only a queued Workload without a claim can make one")
 	}
-	w.Claim = d
+	w.QuotaClaim = d
 	for _, group := range d.Victims {
 		for _, id := range group.IDs {
 			v := s.Workloads[id]
@@ -103,10 +103,10 @@ func (s *State) claim(w *Workload, d *events.Preempt) error {
 			}
 			v.ClaimedBy, v.ClaimRule = w.ID, group.Rule
 			if v.Preempted.True { // for another, whose claim has ended
-				v.Preemptor = s.party(w)
+				v.Preemptor = s.refTo(w)
 			}
-			s.settle(v)
-			if party := s.party(v); len(w.Victims) < s.rules().maxNamed && (group.Rule != "" || v.Preempted.True) && !slices.ContainsFunc(w.Victims, party.namesakeOf) {
+			s.reindex(v)
+			if party := s.refTo(v); len(w.Victims) < s.rules().maxNamed && (group.Rule != "" || v.Preempted.True) && !slices.ContainsFunc(w.Victims, party.namesakeOf) {
 				w.Victims = append(w.Victims, party)
 			}
 		}
@@ -114,13 +114,13 @@ func (s *State) claim(w *Workload, d *events.Preempt) error {
 	return nil
 }
 
-func (s *State) endClaim(w *Workload) {
-	if w.Claim == nil {
+func (s *State) endQuotaClaim(w *Workload) {
+	if w.QuotaClaim == nil {
 		return
 	}
 	for v := range s.Awaited(w) {
 		v.ClaimedBy, v.ClaimRule = 0, ""
-		s.settle(v)
+		s.reindex(v)
 	}
-	w.Claim = nil
+	w.QuotaClaim = nil
 }

@@ -48,17 +48,17 @@ func moved(t events.Time, by events.Duration) events.Time {
 	return max(t.Add(by), 1)
 }
 
-func (s *State) vouch(v *events.Vouch) {
+func (s *State) watermark(v *events.Watermark) {
 	if s.Format > events.Format1 {
-		s.LastVouch = *v
+		s.LastWatermark = *v
 	}
 	if s.Doubted == 0 {
-		s.Vouched = max(s.Vouched, v.Time)
+		s.Watermark = max(s.Watermark, v.Time)
 	}
 }
 
 func (h *Header) setClock(c *events.Clock) {
-	h.Vouched = 0 // ingest is asked again
+	h.Watermark = 0 // ingest is asked again
 	// A gap that is still in doubt stays so when the next clock goes back, or nothing would take it out of the times before it.
 	if c.Doubt && (h.Gap <= 0 || c.Gap >= 0) {
 		h.Doubted, h.Gap = max(h.Now, 1), max(h.Gap, 0)+c.Gap
@@ -72,9 +72,9 @@ func (h *Header) setClock(c *events.Clock) {
 	}
 	if c.Compared {
 		h.Stepped += c.Excess
-		h.Compared, h.Skew, h.Doubted, h.Gap, h.Vouched = true, c.Skew, 0, 0, h.LastVouch.Time
+		h.Compared, h.Skew, h.Doubted, h.Gap, h.Watermark = true, c.Skew, 0, 0, h.LastWatermark.Time
 	}
-	h.LastVouch = events.Vouch{}
+	h.LastWatermark = events.Watermark{}
 }
 
 // SetClock comes before Begin, and takes a cycle's Clock, which may be nil.
@@ -90,14 +90,14 @@ func (s *State) SetClock(c *events.Clock, now events.Time) {
 	case c.Excess != 0:
 		s.shift(shift{c.Excess, before.Doubted, now})
 	case material(s.Skew) != material(before.Skew):
-		s.TouchAll()
+		s.MarkAllDirty()
 	}
 	// What was adopted so far has the API server's times.
 	if ahead := material(c.Skew - before.Skew); !before.Compared && c.Compared && ahead > 0 {
 		for _, w := range s.Workloads {
 			if w.Adopted {
-				shift{ahead, now.Add(-ClockSlack), now}.course(w.Course)
-				s.settle(w)
+				shift{ahead, now.Add(-ClockSlack), now}.course(w.WorkloadStatus)
+				s.reindex(w)
 			}
 		}
 	}
@@ -118,17 +118,17 @@ func (x shift) move(times ...*events.Time) {
 	}
 }
 
-func (x shift) course(c *Course) {
+func (x shift) course(c *WorkloadStatus) {
 	// These lie ahead, and go with the time at which they were set.
 	evicted, reserved := c.Evicted.Since, c.ReservedAt
 	x.move(&c.AwaitedAt, &c.ReservedAt, &c.DiscardedAt, &c.Admitted.Since, &c.Evicted.Since, &c.Requeued.Since, &c.Finished.Since,
-		&c.PodsReady.Since, &c.Preempted.Since, &c.Dispatch.RoundAt, &c.Dispatch.PlacedAt, &c.Dispatch.LostAt, &c.Dispatch.EndedAt)
+		&c.PodsReady.Since, &c.Preempted.Since, &c.Dispatch.RoundAt, &c.Dispatch.AssignedAt, &c.Dispatch.LostAt, &c.Dispatch.EndedAt)
 	by := events.Duration(c.Evicted.Since - evicted)
 	c.RequeueAt, c.Eviction.RequeueAt = moved(c.RequeueAt, by), moved(c.Eviction.RequeueAt, by)
 	if c.ReservedAt != reserved {
-		c.Verdicts = slices.Clone(c.Verdicts)
-		for i := range c.Verdicts {
-			c.Verdicts[i].RetryAt = moved(c.Verdicts[i].RetryAt, events.Duration(c.ReservedAt-reserved))
+		c.CheckStates = slices.Clone(c.CheckStates)
+		for i := range c.CheckStates {
+			c.CheckStates[i].RetryAt = moved(c.CheckStates[i].RetryAt, events.Duration(c.ReservedAt-reserved))
 		}
 	}
 }
@@ -141,12 +141,12 @@ func (s *State) shift(x shift) {
 	for _, w := range s.Workloads {
 		// It is the API server's time, and has to compare with that of later arrivals.
 		w.QueuedAt = min(w.QueuedAt, x.now.Add(-min(material(s.Skew), 0)))
-		if w.Course != s.blank {
-			x.course(w.Course)
+		if w.WorkloadStatus != s.blank {
+			x.course(w.WorkloadStatus)
 		}
-		s.settle(w)
+		s.reindex(w)
 	}
-	s.TouchAll()
+	s.MarkAllDirty()
 }
 
 // mendAdopted brings the times of a Workload's status into the log's. In doubt,
@@ -159,5 +159,5 @@ func (s *State) mendAdopted(w *Workload) {
 	if s.Compared {
 		x.by = max(material(s.Skew), 0)
 	}
-	x.course(w.Course)
+	x.course(w.WorkloadStatus)
 }

@@ -13,7 +13,7 @@ func (s *State) Begin(now events.Time, policy uint32) {
 	s.follow(policy)
 	s.Cycle++
 	s.Now = max(s.Now, now)
-	s.replant()
+	s.rebuildTrees()
 	if s.Synced() {
 		s.ListingSince = 0
 		s.watchPods()
@@ -50,7 +50,7 @@ func (s *State) Apply(d *events.Decision) error {
 		s.readopt(w)
 		return nil
 	}
-	if d.Bind == nil && d.Respec == nil {
+	if d.Bind == nil && d.UpdateSpec == nil {
 		s.own(w)
 	}
 	ran := w.ShouldRun()
@@ -66,18 +66,18 @@ func (s *State) Apply(d *events.Decision) error {
 	if runs := w.ShouldRun(); runs != ran {
 		w.StampCycle, w.MustStop = s.Cycle, !runs
 	}
-	s.settle(w)
-	s.touchAround(w)
+	s.reindex(w)
+	s.markAround(w)
 	return nil
 }
 
-func (s *State) touchAround(w *Workload) {
-	s.touchBrood(w.Crew())
+func (s *State) markAround(w *Workload) {
+	s.markSiblings(w.PodGroup())
 	if w.Job != nil {
-		s.touchRelatives(w.Job)
+		s.markRelatives(w.Job)
 	}
 	if w.Object != nil {
-		s.touchRelatives(w.Object)
+		s.markRelatives(w.Object)
 	}
 }
 
@@ -89,29 +89,29 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 		return s.recover(w)
 	case d.Bind != nil:
 		return s.bind(w, d.Bind)
-	case d.Respec != nil:
-		w.respec()
+	case d.UpdateSpec != nil:
+		w.updateSpec()
 	case d.Reserve != nil:
 		return s.reserve(w, d.Reserve)
 	case d.Release != nil:
 		return s.release(w, d.Release)
 	case d.Preempt != nil:
-		return s.claim(w, d.Preempt)
-	case d.Judge != nil, d.Nominate != nil, d.Place != nil, d.Contact != nil, d.Recall != nil:
+		return s.claimQuota(w, d.Preempt)
+	case d.SetCheckState != nil, d.NominateWorkers != nil, d.AssignWorker != nil, d.WorkerContact != nil, d.DeleteRemote != nil:
 		return s.dispatch(w, d)
 	case d.Relocate != nil:
 		return s.relocate(w, d.Relocate)
-	case d.Unplaced != nil:
-		w.Unplaced = d.Unplaced
-	case d.Unclaim != nil:
-		s.unclaim(w, d.Unclaim)
-	case d.Calm != nil:
-		if w.Upsets = 0; w.holding.cq != nil {
-			s.touchQueue(w.holding.cq)
+	case d.TopologyFailure != nil:
+		w.TopologyFailure = d.TopologyFailure
+	case d.DropQuotaClaim != nil:
+		s.dropQuotaClaim(w, d.DropQuotaClaim)
+	case d.ResetPreemptionChain != nil:
+		if w.PreemptionChain = 0; w.admissionCharge.cq != nil {
+			s.markQueue(w.admissionCharge.cq)
 		}
 	case d.Overdue != nil:
-		if w.Overdue, w.ClaimedBy, w.ClaimRule = true, 0, ""; w.holding.cq != nil {
-			s.touchQueue(w.holding.cq) // it is no longer a candidate
+		if w.Overdue, w.ClaimedBy, w.ClaimRule = true, 0, ""; w.admissionCharge.cq != nil {
+			s.markQueue(w.admissionCharge.cq) // it is no longer a candidate
 		}
 	case d.PodsReady != nil:
 		s.podsReady(w, d.PodsReady.Ready)
@@ -120,27 +120,27 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 	case d.Expire != nil:
 		w.Expired = true
 	case d.Admit != nil:
-		if w.Reservation == nil {
+		if w.Admission == nil {
 			return errors.New("there is no reservation to admit")
 		}
-		w.Admitted = s.mark(true, "Admitted")
+		w.Admitted = s.condition(true, "Admitted")
 	case d.Prioritize != nil:
 		value := d.Prioritize.Value
 		w.Reprioritized = w.Reprioritized || w.Priority != value || w.Class != d.Prioritize.Class
 		w.Priority, w.Class, w.ClassValue = value, d.Prioritize.Class, &value
-	case d.Reclaim != nil:
-		w.Reclaimed = d.Reclaim.Pods
+	case d.ReclaimablePods != nil:
+		w.Reclaimed = d.ReclaimablePods.Pods
 	case d.Deactivate != nil:
 		w.deactivate(d.Deactivate.Cause)
-		w.Rejector = d.Deactivate.Check
+		w.RejectedBy = d.Deactivate.Check
 	case d.Reactivate != nil:
-		w.Inactive, w.InactiveCause, w.Expired = false, "", false
+		w.Inactive, w.DeactivationCause, w.Expired = false, "", false
 	case d.Evict != nil:
 		s.evict(w, d.Evict)
 	case d.Requeue != nil:
-		w.Requeued, w.RequeueAt = s.mark(true, d.Requeue.Reason), 0
+		w.Requeued, w.RequeueAt = s.condition(true, d.Requeue.Reason), 0
 	case d.Finish != nil:
-		w.Finished, w.Conflict, w.Freed = s.mark(true, string(d.Finish.Reason)), d.Finish.Name, true
+		w.Finished, w.Conflict, w.Freed = s.condition(true, string(d.Finish.Reason)), d.Finish.Name, true
 		w.Leftover = w.hasStrays()
 		if w.Job != nil && w.Job.Job.Outcome != "" {
 			s.landed(w.Dispatch.EndedAt) // the mirror of its result
@@ -154,8 +154,8 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 	return nil
 }
 
-func (s *State) mark(status bool, reason string) events.Mark {
-	return events.Mark{True: status, Reason: reason, Since: s.Now}
+func (s *State) condition(status bool, reason string) events.Condition {
+	return events.Condition{True: status, Reason: reason, Since: s.Now}
 }
 
 func (s *State) hold(h *events.JobHold) error {
@@ -167,19 +167,19 @@ func (s *State) hold(h *events.JobHold) error {
 	if h.Cause == "" {
 		job.Hold, job.HoldCycle = events.JobHold{}, 0
 	}
-	s.touchObject(job)
-	s.touchRelatives(job)
+	s.markObject(job)
+	s.markRelatives(job)
 	return nil
 }
 
 func (s *State) open(id events.WorkloadID, d *events.Open) error {
 	source := s.Objects[cmp.Or(d.Job, d.Object)]
-	if id <= s.LastID || source == nil || source.Entry != nil || (d.Job != "" && d.Object != "") {
+	if id <= s.LastID || source == nil || source.Bound != nil || (d.Job != "" && d.Object != "") {
 		return fmt.Errorf("there is nothing to open Workload %d for", id)
 	}
 	w := &Workload{
 		ID: id, Namespace: source.Namespace, Name: source.Name, QueuedAt: d.QueuedAt,
-		Priority: d.Priority.Value, Class: d.Priority.Class, Course: s.blank,
+		Priority: d.Priority.Value, Class: d.Priority.Class, WorkloadStatus: s.blank,
 	}
 	if err := s.bind(w, &events.Bind{Job: d.Job, Object: d.Object}); err != nil {
 		return err
@@ -191,28 +191,28 @@ func (s *State) open(id events.WorkloadID, d *events.Open) error {
 		w.ClassValue = &class.Value
 	}
 	s.LastID, s.Workloads[id] = id, w
-	w.respec()
-	s.settle(w)
-	s.touchAround(w)
+	w.updateSpec()
+	s.reindex(w)
+	s.markAround(w)
 	return nil
 }
 
 func (s *State) bind(w *Workload, d *events.Bind) error {
 	if d.Job == "" && d.Object == "" {
 		s.unbind(w.Job)
-		s.forgetBereft(w)
-		w.Job, w.JobUID, w.Generated, w.MustStop, w.Shared, w.Sized = nil, "", false, false, false, false
+		s.stopAwaitingJob(w)
+		w.Job, w.JobUID, w.Generated, w.MustStop, w.MultiPod, w.FromParent = nil, "", false, false, false, false
 		return nil
 	}
 	o := s.Objects[cmp.Or(d.Job, d.Object)]
 	switch {
-	case o == nil || o.Entry != nil:
+	case o == nil || o.Bound != nil:
 		return errors.New("there is nothing free to bind")
 	case d.Job != "" && o.Job != nil && w.JobUID == "":
 		w.Job, w.JobUID, w.Generated, w.StampCycle = o, o.UID, o.Job.Prebuilt == "", s.Cycle
 		o.Known, o.Fresh, o.Hold, o.HoldCycle = true, false, events.JobHold{}, 0
-		if crew := o.Job.Crew; crew != nil {
-			w.Shared, w.Sized = crew.Shared, crew.Sized
+		if podGroup := o.Job.PodGroup; podGroup != nil {
+			w.MultiPod, w.FromParent = podGroup.MultiPod, podGroup.FromParent
 		}
 		// An adopted eviction may have been begun without a stamp.
 		w.MustStop = w.Charged() && !w.ShouldRun()
@@ -220,8 +220,8 @@ func (s *State) bind(w *Workload, d *events.Bind) error {
 		w.Object, w.ObjectUID = o, o.UID
 		s.landed(w.ReservedAt)
 		s.takeInputs(w, nil, o.Workload)
-		if line := w.Line; line != nil && line.Wait != nil && line.Wait.Cause == events.WaitObject {
-			s.touchQueue(line.Queue.ClusterQueue)
+		if bucket := w.Bucket; bucket != nil && bucket.Wait != nil && bucket.Wait.Cause == events.WaitObject {
+			s.markQueue(bucket.Queue.ClusterQueue)
 		}
 	default:
 		return errors.New("it is bound already, or the object is of another kind")
@@ -229,15 +229,15 @@ func (s *State) bind(w *Workload, d *events.Bind) error {
 	if s.Changes != nil {
 		s.Changes.Objects.add(o.UID)
 	}
-	o.Entry = w
+	o.Bound = w
 	return nil
 }
 
 func (s *State) unbind(o *Object) {
 	if o != nil {
-		o.Entry = nil
-		s.touchObject(o)
-		s.touchRelatives(o)
+		o.Bound = nil
+		s.markObject(o)
+		s.markRelatives(o)
 	}
 }
 
@@ -252,19 +252,19 @@ func (w *Workload) Source() *events.Spec {
 	return nil
 }
 
-// respec leaves a Workload whose object cannot be read with no pod sets.
-func (w *Workload) respec() {
+// updateSpec leaves a Workload whose object cannot be read with no pod sets.
+func (w *Workload) updateSpec() {
 	if w.Spec = w.Source(); w.Spec == nil {
 		w.Spec = &events.Spec{}
 	}
 }
 
 func (s *State) wait(w *Workload, d *events.Decision) error {
-	if w.Line == nil {
+	if w.Bucket == nil {
 		return fmt.Errorf("there is no queued Workload %d", w.ID)
 	}
 	if d.Wait != nil {
-		s.setWait(w.Line, d.Wait)
+		s.setWait(w.Bucket, d.Wait)
 		s.awaitObject(w, d.Wait)
 	} else {
 		s.setHead(w.Queue.ClusterQueue, w.ID)
@@ -274,12 +274,12 @@ func (s *State) wait(w *Workload, d *events.Decision) error {
 
 func (s *State) close(w *Workload) {
 	s.own(w)
-	w.Reservation, w.Dispatch, w.Discarded = nil, Dispatch{}, cmp.Or(w.Discarded, events.DiscardDeleted)
-	s.settle(w)
-	s.touchBrood(w.Crew())
+	w.Admission, w.Dispatch, w.Discarded = nil, Dispatch{}, cmp.Or(w.Discarded, events.DiscardDeleted)
+	s.reindex(w)
+	s.markSiblings(w.PodGroup())
 	delete(s.Workloads, w.ID)
 	delete(s.aside, w)
-	s.forgetBereft(w)
+	s.stopAwaitingJob(w)
 	delete(w.Queue.members, w)
 	s.pruneLocalQueue(w.Queue)
 	s.unbind(w.Job)

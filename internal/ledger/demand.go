@@ -22,24 +22,24 @@ type Demand struct {
 	Problem *events.Reason
 }
 
-// Demand computes a Workload's demand, once for all of a line.
+// Demand computes a Workload's demand, once for all of a bucket.
 func (s *State) Demand(w *Workload) *Demand {
-	line := w.Line
-	if line == nil {
+	bucket := w.Bucket
+	if bucket == nil {
 		return s.demand(w)
 	}
-	if line.demand == nil || line.terms != s.Terms {
-		line.demand, line.terms = s.demand(w), s.Terms
+	if bucket.demand == nil || bucket.specVersion != s.SpecVersion {
+		bucket.demand, bucket.specVersion = s.demand(w), s.SpecVersion
 	}
-	return line.demand
+	return bucket.demand
 }
 
 func (s *State) demand(w *Workload) *Demand {
 	if len(w.Spec.PodSets) == 0 {
 		return &Demand{Problem: &events.Reason{Cause: events.WaitUnreadable}}
 	}
-	if field := w.Spec.Misshapen; field != "" {
-		return &Demand{Problem: &events.Reason{Cause: events.WaitMisshapen, Resource: field}}
+	if field := w.Spec.InvalidField; field != "" {
+		return &Demand{Problem: &events.Reason{Cause: events.WaitInvalidField, Resource: field}}
 	}
 	rules := s.podRules(w.Namespace)
 	d := &Demand{PerPod: make([][]events.Quantity, len(w.Spec.PodSets))}

@@ -14,30 +14,30 @@ type Dispatch struct {
 	Nominated []string
 	RoundAt   events.Time
 	// Check is set with the first Worker, and stays until the release.
-	Check       string
-	Worker      string
-	PlacedAt    events.Time
-	PlacedCycle uint64
-	LostAt      events.Time // when the worker was first seen lost
-	EndedAt     events.Time // when its copy was first seen finished
-	Recalled    bool
+	Check           string
+	Worker          string
+	AssignedAt      events.Time
+	AssignedCycle   uint64
+	LostAt          events.Time // when the worker was first seen lost
+	EndedAt         events.Time // when its copy was first seen finished
+	DeleteRequested bool
 }
 
 // Remote reports whether the Workload's job runs elsewhere, so that no pod may run here.
 func (w *Workload) Remote() bool { return w.Dispatch.Check != "" }
 
-// Wanted reports whether a dispatch is to go on.
-func (w *Workload) Wanted() bool { return w.Holds() && !w.Withdrawn && !w.OnHold() }
+// DispatchWanted reports whether a dispatch is to go on.
+func (w *Workload) DispatchWanted() bool { return w.KeepsQuota() && !w.Withdrawn && !w.OnHold() }
 
-// Resides reports whether a Workload's objects are to stay on a worker.
-func (w *Workload) Resides(worker string) bool {
-	return w.Dispatch.Worker == worker && !w.Dispatch.Recalled && (!w.Ended() || !Over(w.Job))
+// StaysOnWorker reports whether a Workload's objects are to stay on a worker.
+func (w *Workload) StaysOnWorker(worker string) bool {
+	return w.Dispatch.Worker == worker && !w.Dispatch.DeleteRequested && (!w.Ended() || !JobGone(w.Job))
 }
 
 // DispatchCheck returns the MultiKueue check that a reservation has to pass or
 // has passed, or "".
 func (s *State) DispatchCheck(w *Workload) string {
-	if w.Remote() || w.Reservation == nil || w.Admitted.True {
+	if w.Remote() || w.Admission == nil || w.Admitted.True {
 		return w.Dispatch.Check
 	}
 	checks := s.Checks(w)
@@ -47,9 +47,9 @@ func (s *State) DispatchCheck(w *Workload) string {
 	return ""
 }
 
-// Cargo returns the job that would be sent to a worker, or nil. It may be of a
+// JobToDispatch returns the job that would be sent to a worker, or nil. It may be of a
 // kind that another controller queues.
-func (s *State) Cargo(w *Workload) *Object {
+func (s *State) JobToDispatch(w *Workload) *Object {
 	if w.JobUID != "" || w.Object == nil || w.Object.Owner == nil {
 		return w.Job
 	}
@@ -67,24 +67,24 @@ func (s *State) External(kind events.Kind) bool {
 	})
 }
 
-// Brood returns the Workloads of a set's crews, in order of arrival. They all go
+// Siblings returns the Workloads of a set's pod groups, in order of arrival. They all go
 // to one worker, since the set is one object.
-func (s *State) Brood(parent events.UID) (brood []*Workload) {
-	for _, o := range slices.SortedFunc(maps.Keys(s.broods[parent]), byArrival) {
-		if o.Entry != nil {
-			brood = append(brood, o.Entry)
+func (s *State) Siblings(parent events.UID) (siblings []*Workload) {
+	for _, o := range slices.SortedFunc(maps.Keys(s.siblings[parent]), byArrival) {
+		if o.Bound != nil {
+			siblings = append(siblings, o.Bound)
 		}
 	}
-	return brood
+	return siblings
 }
 
-func (s *State) touchBrood(crew *events.Crew) {
-	if crew == nil || len(s.members[scope{kind: events.KindMultiKueueCluster}]) == 0 {
+func (s *State) markSiblings(podGroup *events.PodGroup) {
+	if podGroup == nil || len(s.members[scope{kind: events.KindMultiKueueCluster}]) == 0 {
 		return
 	}
-	for o := range s.broods[crew.Parent] {
-		if w := o.Entry; w != nil && w.Reservation != nil && !w.Admitted.True {
-			s.touchWorkload(w)
+	for o := range s.siblings[podGroup.Parent] {
+		if w := o.Bound; w != nil && w.Admission != nil && !w.Admitted.True {
+			s.markWorkload(w)
 		}
 	}
 }
@@ -106,35 +106,35 @@ func (s *State) indexRemote(w *Workload) {
 }
 
 func (s *State) dispatch(w *Workload, d *events.Decision) error {
-	if w.Reservation == nil {
+	if w.Admission == nil {
 		return errors.New("there is no reservation to check or dispatch")
 	}
 	p := &w.Dispatch
 	switch {
-	case d.Judge != nil:
-		w.Verdicts = replaced(w.Verdicts, *d.Judge, true)
-		switch d.Judge.Cause {
+	case d.SetCheckState != nil:
+		w.CheckStates = replaced(w.CheckStates, *d.SetCheckState, true)
+		switch d.SetCheckState.Cause {
 		case events.JobNotCreated:
-			w.Shunned = d.Judge.Name
+			w.LastFailedWorker = d.SetCheckState.Name
 		case events.Dispatched:
-			s.landedOn(p.Worker, p.PlacedAt)
+			s.landedOn(p.Worker, p.AssignedAt)
 		}
-	case d.Nominate != nil:
-		if p.Nominated = d.Nominate.Workers; d.Nominate.Round {
+	case d.NominateWorkers != nil:
+		if p.Nominated = d.NominateWorkers.Workers; d.NominateWorkers.Round {
 			p.RoundAt = s.Now
 		}
-	case d.Place != nil && d.Place.Worker == "":
+	case d.AssignWorker != nil && d.AssignWorker.Worker == "":
 		*p = Dispatch{Check: p.Check}
-	case d.Place != nil:
-		*p = Dispatch{Check: d.Place.Check, Worker: d.Place.Worker, PlacedAt: s.Now, PlacedCycle: s.Cycle}
-	case d.Contact != nil && d.Contact.Ended:
+	case d.AssignWorker != nil:
+		*p = Dispatch{Check: d.AssignWorker.Check, Worker: d.AssignWorker.Worker, AssignedAt: s.Now, AssignedCycle: s.Cycle}
+	case d.WorkerContact != nil && d.WorkerContact.Ended:
 		p.EndedAt = s.Now
-	case d.Contact != nil && d.Contact.Lost:
+	case d.WorkerContact != nil && d.WorkerContact.Lost:
 		p.LostAt = s.Now
-	case d.Contact != nil:
+	case d.WorkerContact != nil:
 		p.LostAt = 0
 	default:
-		p.Recalled = true
+		p.DeleteRequested = true
 	}
 	return nil
 }
@@ -142,7 +142,7 @@ func (s *State) dispatch(w *Workload, d *events.Decision) error {
 func (s *State) adoptDispatch(w *Workload, check string, status *events.Status) {
 	switch {
 	case status.Worker != "":
-		w.Dispatch = Dispatch{Check: check, Worker: status.Worker, PlacedAt: s.Now, PlacedCycle: s.Cycle}
+		w.Dispatch = Dispatch{Check: check, Worker: status.Worker, AssignedAt: s.Now, AssignedCycle: s.Cycle}
 	case !w.Admitted.True:
 		w.Dispatch = Dispatch{Nominated: status.Nominated, RoundAt: s.Now}
 	}

@@ -15,9 +15,9 @@ import (
 type EntryKey struct {
 	Object   events.UID
 	Workload events.WorkloadID
-	Line     *LineKey
+	Bucket   *BucketKey
 	Head     string
-	Copy     CopyKey
+	Copy     RemoteWorkloadKey
 }
 
 // Entry is a stored part of the state. All else is derived from the entries.
@@ -27,7 +27,7 @@ type Entry struct {
 	Workload *Workload
 	Wait     *events.Reason
 	Head     events.WorkloadID
-	Copy     *Copy
+	Copy     *RemoteWorkload
 }
 
 // Entries yields the entries that changes names, with nil for one that is gone,
@@ -42,9 +42,9 @@ func (s *State) Entries(changes *Changes) iter.Seq2[EntryKey, *Entry] {
 		_ = emit(EntryKey{}) &&
 			each(changes.Objects, cmp.Compare, func(uid events.UID) bool { return emit(EntryKey{Object: uid}) }) &&
 			each(changes.Workloads, cmp.Compare, func(id events.WorkloadID) bool { return emit(EntryKey{Workload: id}) }) &&
-			each(changes.Lines, lineOrder, func(line LineKey) bool { return emit(EntryKey{Line: &line}) }) &&
+			each(changes.Buckets, bucketOrder, func(bucket BucketKey) bool { return emit(EntryKey{Bucket: &bucket}) }) &&
 			each(changes.Heads, cmp.Compare, func(name string) bool { return emit(EntryKey{Head: name}) }) &&
-			each(changes.Copies, copyOrder, func(key CopyKey) bool { return emit(EntryKey{Copy: key}) })
+			each(changes.Copies, copyOrder, func(key RemoteWorkloadKey) bool { return emit(EntryKey{Copy: key}) })
 	}
 }
 
@@ -55,14 +55,14 @@ func each[T comparable](items set[T], order func(a, b T) int, visit func(T) bool
 	return !slices.ContainsFunc(sorted, func(item T) bool { return !visit(item) })
 }
 
-func copyOrder(a, b CopyKey) int {
+func copyOrder(a, b RemoteWorkloadKey) int {
 	return cmp.Or(cmp.Compare(a.Worker, b.Worker), cmp.Compare(a.Copy, b.Copy))
 }
 
-func lineOrder(a, b LineKey) int {
+func bucketOrder(a, b BucketKey) int {
 	return cmp.Or(cmp.Compare(a.Queue.Namespace, b.Queue.Namespace), cmp.Compare(a.Queue.Name, b.Queue.Name),
-		slices.Compare(a.Shape.Hash[:], b.Shape.Hash[:]), cmp.Compare(a.Shape.Reclaimed, b.Shape.Reclaimed),
-		cmp.Compare(a.Shape.Alone, b.Shape.Alone))
+		slices.Compare(a.Scheduling.Hash[:], b.Scheduling.Hash[:]), cmp.Compare(a.Scheduling.Reclaimed, b.Scheduling.Reclaimed),
+		cmp.Compare(a.Scheduling.Alone, b.Scheduling.Alone))
 }
 
 func (s *State) everything() *Changes {
@@ -75,16 +75,16 @@ func (s *State) everything() *Changes {
 	}
 	for worker, its := range s.copies {
 		for uid := range its.byUID {
-			all.Copies.add(CopyKey{worker, uid})
+			all.Copies.add(RemoteWorkloadKey{worker, uid})
 		}
 	}
 	for name, cq := range s.ClusterQueues {
 		if cq.Head != 0 {
 			all.Heads.add(name)
 		}
-		for line := range cq.Lines {
-			if line.Wait != nil {
-				all.Lines.add(line.Key)
+		for bucket := range cq.Buckets {
+			if bucket.Wait != nil {
+				all.Buckets.add(bucket.Key)
 			}
 		}
 	}
@@ -98,11 +98,11 @@ func (s *State) entry(key EntryKey) *Entry {
 		e.Object = s.Objects[key.Object]
 	case key.Workload != 0:
 		e.Workload = s.Workloads[key.Workload]
-	case key.Line != nil:
-		if line := s.Line(*key.Line); line != nil {
-			e.Wait = line.Wait
+	case key.Bucket != nil:
+		if bucket := s.Bucket(*key.Bucket); bucket != nil {
+			e.Wait = bucket.Wait
 		}
-	case key.Copy != CopyKey{}:
+	case key.Copy != RemoteWorkloadKey{}:
 		e.Copy = s.copies[key.Copy.Worker].byUID[key.Copy.Copy]
 	case key.Head != "":
 		if cq := s.ClusterQueues[key.Head]; cq != nil {
@@ -146,9 +146,9 @@ type Stored struct {
 // Detached returns a copy of a Workload as it would be stored, for another state.
 func (w *Workload) Detached() *Workload {
 	c := w.Clone()
-	c.Job, c.Object, c.Queue, c.Line = nil, nil, nil, nil
-	c.holding, c.claiming, c.pending, c.rank, c.slot = holding{}, holding{}, false, rank{}, 0
-	c.seating = seating{}
+	c.Job, c.Object, c.Queue, c.Bucket = nil, nil, nil, nil
+	c.admissionCharge, c.claimCharge, c.pending, c.rank, c.slot = quotaCharge{}, quotaCharge{}, false, rank{}, 0
+	c.nodeCharge = nodeCharge{}
 	c.Victims = slices.Clone(c.Victims) // the other lists are replaced, never changed
 	return c
 }
@@ -186,10 +186,10 @@ func (r *Restorer) Add(e Stored) {
 		s.putCopy(e.Key.Copy.Worker, c)
 	}
 	if w := e.Entry.Workload; w != nil {
-		w.Course = cmp.Or(w.Course, s.blank)
+		w.WorkloadStatus = cmp.Or(w.WorkloadStatus, s.blank)
 		r.workloads = append(r.workloads, w)
 	}
-	if e.Key.Line != nil || e.Entry.Head != 0 {
+	if e.Key.Bucket != nil || e.Entry.Head != 0 {
 		r.waits = append(r.waits, e)
 	}
 }
@@ -206,19 +206,19 @@ func (r *Restorer) State() *State {
 	for _, o := range s.All(events.KindLocalQueue, "") {
 		s.localQueueChanged(o, nil)
 	}
-	s.replant()
+	s.rebuildTrees()
 	for _, kind := range []events.Kind{events.KindNode, events.KindNodeLoad} {
 		for o := range s.members[scope{kind: kind}] {
-			s.hostChanged(o.Name)
+			s.nodeChanged(o.Name)
 		}
 	}
 	for _, w := range r.workloads {
 		s.Workloads[w.ID] = w
 		if w.Job, w.Object = s.Objects[w.JobUID], s.Objects[w.ObjectUID]; w.Job != nil {
-			w.Job.Entry, w.JobUID = w, w.Job.UID // equal, but now one copy of the text
+			w.Job.Bound, w.JobUID = w, w.Job.UID // equal, but now one copy of the text
 		}
 		if w.Object != nil {
-			w.Object.Entry, w.ObjectUID = w, w.Object.UID
+			w.Object.Bound, w.ObjectUID = w, w.Object.UID
 			if w.Name == w.Object.Name {
 				w.Name = w.Object.Name // so that the decoded copy can be freed
 			}
@@ -226,12 +226,12 @@ func (r *Restorer) State() *State {
 		if source := w.Source(); source != w.Spec && reflect.DeepEqual(source, w.Spec) {
 			w.Spec = source
 		}
-		s.leaveBereft(w)
-		s.settle(w)
+		s.awaitJob(w)
+		s.reindex(w)
 	}
 	for _, e := range r.waits {
-		if e.Key.Line != nil && s.Line(*e.Key.Line) != nil {
-			s.Line(*e.Key.Line).Wait = e.Entry.Wait
+		if e.Key.Bucket != nil && s.Bucket(*e.Key.Bucket) != nil {
+			s.Bucket(*e.Key.Bucket).Wait = e.Entry.Wait
 		}
 		if cq := s.ClusterQueues[e.Key.Head]; cq != nil && e.Entry.Head != 0 {
 			cq.Head = e.Entry.Head

@@ -16,11 +16,11 @@ func (s *State) Observe(f *events.Fact) {
 		return
 	}
 	switch {
-	case f.Claim != nil:
-		s.Log = cmp.Or(s.Log, f.Claim.Log) // a Readopt may have replaced it
+	case f.IngestStarted != nil:
+		s.Log = cmp.Or(s.Log, f.IngestStarted.Log) // a Readopt may have replaced it
 		s.beginListing()
 		clear(s.listing)
-		for _, kind := range f.Claim.Kinds {
+		for _, kind := range f.IngestStarted.Kinds {
 			s.listing[kind] = nil
 		}
 		s.forgetUnwatched()
@@ -34,8 +34,8 @@ func (s *State) Observe(f *events.Fact) {
 		s.remove(s.Objects[f.Deleted.UID])
 	case f.Diverged != nil:
 		s.diverge(f.Diverged.Cause)
-	case f.Vouch != nil:
-		s.vouch(f.Vouch)
+	case f.Watermark != nil:
+		s.watermark(f.Watermark)
 	}
 }
 
@@ -57,14 +57,14 @@ func (s *State) configure(c *events.Config) {
 		s.PodsWatchedSince = 0
 	}
 	s.Config = *c
-	s.Terms++
+	s.SpecVersion++
 	for _, w := range s.Workloads {
-		s.settle(w)
+		s.reindex(w)
 	}
 	for _, lq := range s.LocalQueues {
 		s.weigh(lq)
 	}
-	s.TouchAll()
+	s.MarkAllDirty()
 }
 
 func (s *State) list(l *events.List) {
@@ -85,7 +85,7 @@ func (s *State) list(l *events.List) {
 		}
 		delete(s.listing, l.Kind)
 		s.noteServed(l.Kind, !l.Unserved)
-		s.holdBack(l.Kind, l.Unserved)
+		s.dequeueKind(l.Kind, l.Unserved)
 	}
 }
 
@@ -99,10 +99,10 @@ func (s *State) noteServed(kind events.Kind, served bool) {
 		return
 	}
 	if s.checksChanged(); kind == events.KindNode {
-		s.touchGround()
+		s.markNodesChanged()
 	}
 	if slices.Contains(s.Config.Kinds, kind) {
-		s.TouchAll() // its jobs, and the Workloads that wait for theirs
+		s.MarkAllDirty() // its jobs, and the Workloads that wait for theirs
 	}
 }
 
@@ -145,8 +145,8 @@ func (s *State) put(f *events.Object) {
 		s.index(o, true)
 	}
 	s.noteMarks(o)
-	if f.Workload != nil && o.Entry != nil {
-		s.takeInputs(o.Entry, old.Workload, f.Workload)
+	if f.Workload != nil && o.Bound != nil {
+		s.takeInputs(o.Bound, old.Workload, f.Workload)
 	}
 	s.changed(o, old)
 }
@@ -173,9 +173,9 @@ func (s *State) remove(o *Object) {
 	}
 	delete(s.Objects, o.UID)
 	s.index(o, false)
-	if w := o.Entry; w != nil && w.Job == o {
+	if w := o.Bound; w != nil && w.Job == o {
 		w.Job = nil
-		s.leaveBereft(w)
+		s.awaitJob(w)
 	} else if w != nil {
 		w.Object = nil
 	}
@@ -185,7 +185,7 @@ func (s *State) remove(o *Object) {
 // sameIndexes reports whether two facts of one object are surely indexed alike.
 func sameIndexes(a, b *events.Object) bool {
 	sameOwner := a.Owner == b.Owner || (a.Owner != nil && b.Owner != nil && *a.Owner == *b.Owner)
-	return sameOwner && (a.Job == nil || (a.Job.Crew == nil && b.Job.Crew == nil && a.Job.Prebuilt == b.Job.Prebuilt))
+	return sameOwner && (a.Job == nil || (a.Job.PodGroup == nil && b.Job.PodGroup == nil && a.Job.Prebuilt == b.Job.Prebuilt))
 }
 
 func (s *State) index(o *Object, present bool) {
@@ -208,12 +208,12 @@ func (s *State) index(o *Object, present bool) {
 	}
 	if o.Job != nil {
 		s.members.mark(scope{anyJob, o.Namespace}, o, present)
-		if crew := o.Job.Crew; crew != nil && crew.Parent != "" {
-			s.broods.mark(crew.Parent, o, present)
+		if podGroup := o.Job.PodGroup; podGroup != nil && podGroup.Parent != "" {
+			s.siblings.mark(podGroup.Parent, o, present)
 		}
 		if o.Job.Prebuilt != "" {
 			s.prebuilt.mark(objectName{events.KindWorkload, o.Namespace, o.Job.Prebuilt}, o, present)
-		} else if o.Job.Crew != nil && o.Job.Crew.Shared {
+		} else if o.Job.PodGroup != nil && o.Job.PodGroup.MultiPod {
 			s.prebuilt.mark(objectName{events.KindWorkload, o.Namespace, o.Job.WorkloadName}, o, present)
 		}
 	}
@@ -223,32 +223,32 @@ func (s *State) index(o *Object, present bool) {
 // removed, and touches whatever may now be decided differently.
 func (s *State) changed(o *Object, old *events.Object) {
 	defer s.tryAgain(o)
-	s.touchObject(o)
+	s.markObject(o)
 	switch o.Kind {
 	case events.KindClusterQueue:
 		s.clusterQueueChanged(o, old)
 	case events.KindLocalQueue:
 		s.localQueueChanged(o, old)
 	case events.KindNamespace:
-		s.Terms++
+		s.SpecVersion++
 		for job := range s.members[scope{anyJob, o.Name}] {
-			s.touchObject(job)
+			s.markObject(job)
 		}
-		s.touchQueuesOf(o.Name)
+		s.markQueuesOf(o.Name)
 	case events.KindLimitRange:
-		s.Terms++
-		s.touchQueuesOf(o.Namespace)
+		s.SpecVersion++
+		s.markQueuesOf(o.Namespace)
 	case events.KindRuntimeClass:
-		s.Terms++
-		s.touchQueues()
+		s.SpecVersion++
+		s.markQueues()
 	case events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck:
-		if s.Terms++; o.Kind != events.KindAdmissionCheck {
-			s.dropTerrains()
-			s.touchGround()
+		if s.SpecVersion++; o.Kind != events.KindAdmissionCheck {
+			s.dropTopologyTrees()
+			s.markNodesChanged()
 		}
 		s.referentChanged(o, old)
 	case events.KindNode, events.KindNodeLoad:
-		s.hostChanged(o.Name)
+		s.nodeChanged(o.Name)
 	case events.KindProvisioningConfig, events.KindMultiKueueConfig:
 		s.checksChanged()
 	case events.KindMultiKueueCluster:
@@ -261,25 +261,25 @@ func (s *State) changed(o *Object, old *events.Object) {
 		s.cohortChanged(o)
 	default:
 		if s.workChanged(o); old != nil && old.Job != nil {
-			s.touchBrood(old.Job.Crew)
+			s.markSiblings(old.Job.PodGroup)
 		}
 	}
 }
 
 func (s *State) workChanged(o *Object) {
-	if o.Entry != nil {
-		s.settle(o.Entry)
-		s.touchBrood(o.Entry.Crew())
+	if o.Bound != nil {
+		s.reindex(o.Bound)
+		s.markSiblings(o.Bound.PodGroup())
 	}
-	s.touchRelatives(o)
+	s.markRelatives(o)
 }
 
 // classChanged looks at every job and Workload, as classes rarely change.
 func (s *State) classChanged(class *Object) {
 	for _, o := range s.Objects {
 		named := o.Job != nil && (o.Job.Class == class.Name || o.Hold.Cause == events.HoldClassNotFound)
-		if named || (o.Entry != nil && o.Entry.Class.Name == class.Name) {
-			s.touchObject(o)
+		if named || (o.Bound != nil && o.Bound.Class.Name == class.Name) {
+			s.markObject(o)
 		}
 	}
 }

@@ -6,21 +6,21 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-// faults returns all that keeps a ClusterQueue inactive, the first to report first.
-func (s *State) faults(cq *ClusterQueue) []events.Fault {
+// inactiveCauses returns all that keeps a ClusterQueue inactive, the first to report first.
+func (s *State) inactiveCauses(cq *ClusterQueue) []events.InactiveCause {
 	switch {
 	case cq.Object == nil:
 		return nil
 	case cq.Object.Deleting:
-		return []events.Fault{{Reason: events.FaultTerminating}}
-	case cq.Object.Flaw != "":
-		return []events.Fault{{Reason: events.FaultInvalid}}
+		return []events.InactiveCause{{Reason: events.InactiveTerminating}}
+	case cq.Object.DecodeError != "":
+		return []events.InactiveCause{{Reason: events.InactiveInvalid}}
 	}
-	var faults []events.Fault
-	report := func(reason events.FaultReason, names []string, applies func(string) bool) {
+	var faults []events.InactiveCause
+	report := func(reason events.InactiveReason, names []string, applies func(string) bool) {
 		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !applies(name) })
 		if slices.Sort(names); len(names) > 0 {
-			faults = append(faults, events.Fault{Reason: reason, Names: slices.Compact(names)})
+			faults = append(faults, events.InactiveCause{Reason: reason, Names: slices.Compact(names)})
 		}
 	}
 	missing := func(kind events.Kind) func(string) bool {
@@ -34,25 +34,25 @@ func (s *State) faults(cq *ClusterQueue) []events.Fault {
 			topologies = append(topologies, f.Topology)
 		}
 	}
-	report(events.FaultInvalid, negativeQuotas(cq.Spec.Groups), func(string) bool { return true })
+	report(events.InactiveInvalid, negativeQuotas(cq.Spec.Groups), func(string) bool { return true })
 	if cq.Spec.Stop != "" {
-		faults = append(faults, events.Fault{Reason: events.FaultStopped})
+		faults = append(faults, events.InactiveCause{Reason: events.InactiveStopped})
 	}
-	if cq.above != nil && cq.fault.Reason != "" {
-		faults = append(faults, cq.fault)
+	if cq.above != nil && cq.inactiveCause.Reason != "" {
+		faults = append(faults, cq.inactiveCause)
 	}
-	report(events.FaultFlavorNotFound, flavors, missing(events.KindResourceFlavor))
-	report(events.FaultFlavorInvalid, flavors, func(name string) bool {
+	report(events.InactiveFlavorNotFound, flavors, missing(events.KindResourceFlavor))
+	report(events.InactiveFlavorInvalid, flavors, func(name string) bool {
 		return !missing(events.KindResourceFlavor)(name) && s.Flavor(name) == nil
 	})
-	report(events.FaultCheckNotFound, checks, missing(events.KindAdmissionCheck))
-	report(events.FaultCheckInactive, checks, func(name string) bool {
+	report(events.InactiveCheckNotFound, checks, missing(events.KindAdmissionCheck))
+	report(events.InactiveCheckInactive, checks, func(name string) bool {
 		o := s.Named(events.KindAdmissionCheck, "", name)
 		return o != nil && !s.CheckStatus(o).Active
 	})
 	faults = append(faults, CheckFaults(cq.Spec, s.Controller)...)
 	if !slices.ContainsFunc(checks, func(name string) bool { return s.Controller(name) == events.MultiKueueController }) {
-		report(events.FaultTopologyNotFound, topologies, missing(events.KindTopology)) // or else it is the workers' affair
+		report(events.InactiveTopologyNotFound, topologies, missing(events.KindTopology)) // or else it is the workers' affair
 	}
 	return faults
 }

@@ -32,7 +32,7 @@ func samePlacement(a, b *events.Spec, podSet int) bool {
 
 func sameShape(a, b *events.Spec) bool {
 	if a.HashVersion == b.HashVersion {
-		return a.Shape == b.Shape
+		return a.SchedulingHash == b.SchedulingHash
 	}
 	return alike(reflect.ValueOf(a.PodSets), reflect.ValueOf(b.PodSets))
 }
@@ -66,11 +66,11 @@ func every(n int, holds func(int) bool) bool {
 // job may bear a start's additions, and its object may lack what is hashed now.
 func (w *Workload) Rehashed() bool {
 	source := w.Source()
-	if w.Reservation != nil || source == nil || source.HashVersion == w.Spec.HashVersion || len(source.PodSets) == 0 {
+	if w.Admission != nil || source == nil || source.HashVersion == w.Spec.HashVersion || len(source.PodSets) == 0 {
 		return false
 	}
-	if crew := w.Crew(); w.Generated && crew != nil {
-		return crew.Settled
+	if podGroup := w.PodGroup(); w.Generated && podGroup != nil {
+		return podGroup.Settled
 	}
-	return !w.Generated || AtRest(w.Job.Job)
+	return !w.Generated || CleanlySuspended(w.Job.Job)
 }

@@ -30,36 +30,38 @@ func (v *Vector) Add(slot int, amount int64) {
 // the sums over a domain stay within 64 bits.
 const MostOfAResource = 1 << 48
 
-// Host is a node by its name. Either object may be nil.
-type Host struct {
+// NodeInfo is a node by its name. Either object may be nil.
+type NodeInfo struct {
 	Name       string
 	Node, Load *Object
 	// Room is Allocatable less what pods take that Docket has not placed.
 	Allocatable, Room Vector
 
-	node    *events.Object // as it was last entered
-	tenants []events.Tenant
+	object  *events.Object // as it was last entered
+	podSets []events.PodSetOnNode
 	leaves  []*Domain
 }
 
 // Hostname returns the value of the node's hostname label.
-func (h *Host) Hostname() string {
-	if h.node == nil {
+func (h *NodeInfo) Hostname() string {
+	if h.object == nil {
 		return ""
 	}
-	name, _ := Lookup(h.node.Labels, events.HostnameLabel)
+	name, _ := Lookup(h.object.Labels, events.HostnameLabel)
 	return name
 }
 
 // Usable reports whether pods may be placed on the node.
-func (h *Host) Usable() bool { return h.node != nil && h.node.Node.Ready && !h.node.Node.Unschedulable }
+func (h *NodeInfo) Usable() bool {
+	return h.object != nil && h.object.Node.Ready && !h.object.Node.Unschedulable
+}
 
 // Path returns the node's values of some labels, or else the first that it lacks.
-func (h *Host) Path(levels []string) (path []string, lacks string) {
+func (h *NodeInfo) Path(levels []string) (path []string, lacks string) {
 	for _, level := range levels {
 		value, found := "", false
-		if h.node != nil {
-			value, found = Lookup(h.node.Labels, level)
+		if h.object != nil {
+			value, found = Lookup(h.object.Labels, level)
 		}
 		if !found {
 			return nil, level
@@ -71,8 +73,8 @@ func (h *Host) Path(levels []string) (path []string, lacks string) {
 
 // Repels reports whether one of the node's taints keeps a pod off it, or would
 // have it evicted after a while.
-func (h *Host) Repels(tolerations []events.Toleration) bool {
-	for _, taint := range h.node.Node.Taints {
+func (h *NodeInfo) Repels(tolerations []events.Toleration) bool {
+	for _, taint := range h.object.Node.Taints {
 		lasting := func(t events.Toleration) bool { return t.Seconds == nil && Tolerates([]events.Toleration{t}, taint) }
 		if !slices.ContainsFunc(tolerations, lasting) {
 			return true
@@ -81,34 +83,34 @@ func (h *Host) Repels(tolerations []events.Toleration) bool {
 	return false
 }
 
-// Tenant returns what a pod set has on the node.
-func (h *Host) Tenant(w *Workload, podSet string) events.Tenant {
-	if i := slices.IndexFunc(h.tenants, func(t events.Tenant) bool {
+// PodSet returns what a pod set has on the node.
+func (h *NodeInfo) PodSet(w *Workload, podSet string) events.PodSetOnNode {
+	if i := slices.IndexFunc(h.podSets, func(t events.PodSetOnNode) bool {
 		return t.Namespace == w.Namespace && t.Workload == w.Name && t.PodSet == podSet
 	}); i >= 0 {
-		return h.tenants[i]
+		return h.podSets[i]
 	}
-	return events.Tenant{}
+	return events.PodSetOnNode{}
 }
 
-// ground is the nodes, and what is placed on them.
-type ground struct {
-	slots      map[string]int
-	hosts      map[string]*Host
-	byHostname map[string][]*Host
-	tenancies  map[objectName]set[*Host] // by the Workload that has pods there
-	spots      map[spotKey]*Spot
-	// terrains is a cache, by flavor. Each is kept up to date once it is built.
-	terrains map[string]*Terrain
-	placing  set[*ClusterQueue] // those with a flavor that has a Topology
-	unplaced set[*Workload]     // whose delayed placement has failed so far
-	seated   set[*Workload]
+// nodeIndex is the nodes, and what is placed on them.
+type nodeIndex struct {
+	slots           map[string]int
+	nodes           map[string]*NodeInfo
+	byHostname      map[string][]*NodeInfo
+	nodesByWorkload map[objectName]set[*NodeInfo] // by the Workload that has pods there
+	leafUsages      map[leafKey]*LeafUsage
+	// topologyTrees is a cache, by flavor. Each is kept up to date once it is built.
+	topologyTrees map[string]*TopologyTree
+	placing       set[*ClusterQueue] // those with a flavor that has a Topology
+	unplaced      set[*Workload]     // whose delayed placement has failed so far
+	assigned      set[*Workload]
 }
 
-func newGround() ground {
-	return ground{
-		slots: map[string]int{}, hosts: map[string]*Host{}, byHostname: map[string][]*Host{}, tenancies: map[objectName]set[*Host]{},
-		spots: map[spotKey]*Spot{}, terrains: map[string]*Terrain{}, placing: set[*ClusterQueue]{}, unplaced: set[*Workload]{}, seated: set[*Workload]{},
+func newNodeIndex() nodeIndex {
+	return nodeIndex{
+		slots: map[string]int{}, nodes: map[string]*NodeInfo{}, byHostname: map[string][]*NodeInfo{}, nodesByWorkload: map[objectName]set[*NodeInfo]{},
+		leafUsages: map[leafKey]*LeafUsage{}, topologyTrees: map[string]*TopologyTree{}, placing: set[*ClusterQueue]{}, unplaced: set[*Workload]{}, assigned: set[*Workload]{},
 	}
 }
 
@@ -124,7 +126,7 @@ func (s *State) addAll(v *Vector, amounts []events.Quantity, times int64) {
 	for _, q := range amounts {
 		if s.Slot(q.Resource) < 0 {
 			s.slots[q.Resource] = len(s.slots)
-			s.Terms++
+			s.SpecVersion++
 		}
 		v.Add(s.slots[q.Resource], min(max(q.Value, 0), MostOfAResource)*times)
 	}
@@ -134,162 +136,164 @@ func (s *State) addAll(v *Vector, amounts []events.Quantity, times int64) {
 func (s *State) KnowsNodes() bool { return !slices.Contains(s.Unserved, events.KindNode) }
 
 // UsesTopology reports whether pods are placed, or may be.
-func (s *State) UsesTopology() bool { return len(s.placing)+len(s.seated) > 0 }
+func (s *State) UsesTopology() bool { return len(s.placing)+len(s.assigned) > 0 }
 
-// Hosts returns the number of nodes.
-func (s *State) Hosts() int { return len(s.hosts) }
+// NodeCount returns the number of nodes.
+func (s *State) NodeCount() int { return len(s.nodes) }
 
-// HostNamed returns the node with a hostname label, or nil.
-func (s *State) HostNamed(hostname string) *Host {
-	if hosts := s.byHostname[hostname]; len(hosts) > 0 {
-		return hosts[0]
+// NodeNamed returns the node with a hostname label, or nil.
+func (s *State) NodeNamed(hostname string) *NodeInfo {
+	if nodes := s.byHostname[hostname]; len(nodes) > 0 {
+		return nodes[0]
 	}
 	return nil
 }
 
-// HostsOf returns the nodes on which a Workload has pods, in no order.
-func (s *State) HostsOf(w *Workload) (hosts []*Host) {
-	for h := range s.tenancies[objectName{namespace: w.Namespace, name: w.Name}] {
-		hosts = append(hosts, h)
+// NodesOf returns the nodes on which a Workload has pods, in no order.
+func (s *State) NodesOf(w *Workload) (nodes []*NodeInfo) {
+	for h := range s.nodesByWorkload[objectName{namespace: w.Namespace, name: w.Name}] {
+		nodes = append(nodes, h)
 	}
-	return hosts
+	return nodes
 }
 
-// hostChanged follows a Node or a NodeLoad.
-func (s *State) hostChanged(name string) {
-	h := s.hosts[name]
+// nodeChanged follows a QuotaNode or a NodeLoad.
+func (s *State) nodeChanged(name string) {
+	h := s.nodes[name]
 	if h == nil {
-		h = &Host{Name: name}
-		s.hosts[name] = h
+		h = &NodeInfo{Name: name}
+		s.nodes[name] = h
 	}
 	h.Node, h.Load = s.Named(events.KindNode, "", name), s.Named(events.KindNodeLoad, "", name)
 	var node *events.Object
 	if h.Node != nil && h.Node.Node != nil {
 		node = h.Node.Object
 	}
-	if node != h.node {
+	if node != h.object {
 		s.replaceNode(h, node)
 	}
 	var load events.NodeLoad
 	if h.Load != nil && h.Load.Load != nil {
 		load = *h.Load.Load
 	}
-	s.replaceTenants(h, load.Tenants)
+	s.replacePodSets(h, load.PodSets)
 	room := slices.Clone(h.Allocatable)
 	if s.addAll(&room, load.Taken, -1); !slices.Equal(room, h.Room) {
 		h.Room = room
 		noteChanged(h.leaves...)
-		s.groundChanged()
+		s.nodeRoomChanged()
 	}
 	if h.Node == nil && h.Load == nil {
-		delete(s.hosts, name)
+		delete(s.nodes, name)
 	}
 }
 
-func (s *State) replaceNode(h *Host, node *events.Object) {
-	s.touchSeatedOn(h)
-	s.uproot(h)
+func (s *State) replaceNode(h *NodeInfo, node *events.Object) {
+	s.markAssignedTo(h)
+	s.removeFromTopologyTrees(h)
 	if name := h.Hostname(); name != "" {
-		if s.byHostname[name] = slices.DeleteFunc(s.byHostname[name], func(other *Host) bool { return other == h }); len(s.byHostname[name]) == 0 {
+		if s.byHostname[name] = slices.DeleteFunc(s.byHostname[name], func(other *NodeInfo) bool { return other == h }); len(s.byHostname[name]) == 0 {
 			delete(s.byHostname, name)
 		}
 	}
-	if h.node, h.Allocatable = node, nil; node != nil {
+	if h.object, h.Allocatable = node, nil; node != nil {
 		s.addAll(&h.Allocatable, node.Node.Allocatable, 1)
 	}
 	if name := h.Hostname(); name != "" {
 		s.byHostname[name] = append(s.byHostname[name], h)
-		slices.SortFunc(s.byHostname[name], func(a, b *Host) int { return cmp.Compare(a.Name, b.Name) })
+		slices.SortFunc(s.byHostname[name], func(a, b *NodeInfo) int { return cmp.Compare(a.Name, b.Name) })
 	}
-	for _, t := range s.terrains {
+	for _, t := range s.topologyTrees {
 		s.enter(t, h)
 	}
-	s.touchSeatedOn(h)
-	s.touchTenants(h.tenants) // its labels say which places they are in
-	s.groundChanged()
+	s.markAssignedTo(h)
+	s.markPodSets(h.podSets) // its labels say which places they are in
+	s.nodeRoomChanged()
 }
 
-// touchTenants touches those that may have places to give back.
-func (s *State) touchTenants(tenants []events.Tenant) {
+// markPodSets touches those that may have places to give back.
+func (s *State) markPodSets(tenants []events.PodSetOnNode) {
 	for _, t := range tenants {
-		if o := s.Named(events.KindWorkload, t.Namespace, t.Workload); o != nil && o.Entry != nil && o.Entry.Reclaimed != nil {
-			s.touchWorkload(o.Entry)
+		if o := s.Named(events.KindWorkload, t.Namespace, t.Workload); o != nil && o.Bound != nil && o.Bound.Reclaimed != nil {
+			s.markWorkload(o.Bound)
 		}
 	}
 }
 
-func (s *State) touchSeatedOn(h *Host) {
-	if spot := s.spots[spotKey{path: h.Hostname()}]; spot != nil {
-		for w := range spot.Seated {
-			s.touchWorkload(w)
+func (s *State) markAssignedTo(h *NodeInfo) {
+	if spot := s.leafUsages[leafKey{path: h.Hostname()}]; spot != nil {
+		for w := range spot.Workloads {
+			s.markWorkload(w)
 		}
 	}
 }
 
-func (s *State) replaceTenants(h *Host, tenants []events.Tenant) {
-	if slices.Equal(h.tenants, tenants) {
+func (s *State) replacePodSets(h *NodeInfo, tenants []events.PodSetOnNode) {
+	if slices.Equal(h.podSets, tenants) {
 		return
 	}
-	for i, list := range [][]events.Tenant{h.tenants, tenants} {
+	for i, list := range [][]events.PodSetOnNode{h.podSets, tenants} {
 		for _, t := range list {
 			key := objectName{namespace: t.Namespace, name: t.Workload}
 			switch {
 			case i == 0:
-				if delete(s.tenancies[key], h); len(s.tenancies[key]) == 0 {
-					delete(s.tenancies, key)
+				if delete(s.nodesByWorkload[key], h); len(s.nodesByWorkload[key]) == 0 {
+					delete(s.nodesByWorkload, key)
 				}
-			case s.tenancies[key] == nil:
-				s.tenancies[key] = set[*Host]{h: {}}
+			case s.nodesByWorkload[key] == nil:
+				s.nodesByWorkload[key] = set[*NodeInfo]{h: {}}
 			default:
-				s.tenancies[key].add(h)
+				s.nodesByWorkload[key].add(h)
 			}
 		}
-		s.touchTenants(list)
+		s.markPodSets(list)
 	}
-	if h.tenants = tenants; h.node != nil && (!h.node.Node.Ready || len(h.node.Node.Taints) > 0) {
-		s.touchSeatedOn(h)
+	if h.podSets = tenants; h.object != nil && (!h.object.Node.Ready || len(h.object.Node.Taints) > 0) {
+		s.markAssignedTo(h)
 	}
 }
 
-// groundChanged has all that waits for room on nodes looked at again.
-func (s *State) groundChanged() {
-	if s.Todo == nil {
+// nodeRoomChanged has all that waits for room on nodes looked at again.
+func (s *State) nodeRoomChanged() {
+	if s.Dirty == nil {
 		return
 	}
 	for cq := range s.placing {
-		if len(cq.Lines) > 0 {
-			s.Todo.AddTree(cq.Root)
+		if len(cq.Buckets) > 0 {
+			s.Dirty.AddTree(cq.Root)
 		}
 	}
 	for w := range s.unplaced {
-		s.Todo.Workloads.Add(w.ID, w)
+		s.Dirty.Workloads.Add(w.ID, w)
 	}
 }
 
-// touchGround follows a change in what all nodes mean.
-func (s *State) touchGround() {
-	s.groundChanged()
-	for w := range s.seated {
-		s.touchWorkload(w)
+// markNodesChanged follows a change in what all nodes mean.
+func (s *State) markNodesChanged() {
+	s.nodeRoomChanged()
+	for w := range s.assigned {
+		s.markWorkload(w)
 	}
 }
 
-// HostFailed reports whether a node can no longer run a pod set that was placed on it.
-func (s *State) HostFailed(w *Workload, a *events.Assignment, hostname string) bool {
-	h := s.HostNamed(hostname)
+// NodeFailed reports whether a node can no longer run a pod set that was placed on it.
+func (s *State) NodeFailed(w *Workload, a *events.PodSetAssignment, hostname string) bool {
+	h := s.NodeNamed(hostname)
 	switch {
 	case !s.KnowsNodes():
 		return false
-	case h == nil || h.node.Node.Silent:
+	case h == nil || h.object.Node.Silent:
 		return true
-	case h.node.Node.Ready && (len(h.node.Node.Taints) == 0 || !h.Repels(s.Tolerations(w, a))):
+	case h.object.Node.Ready && (len(h.object.Node.Taints) == 0 || !h.Repels(s.Tolerations(w, a))):
 		return false
 	}
-	return !slices.ContainsFunc(h.tenants, func(t events.Tenant) bool { return t.Namespace == w.Namespace && t.Workload == w.Name && t.Bound > 0 })
+	return !slices.ContainsFunc(h.podSets, func(t events.PodSetOnNode) bool {
+		return t.Namespace == w.Namespace && t.Workload == w.Name && t.Bound > 0
+	})
 }
 
 // Tolerations returns those that a pod set has once it is started.
-func (s *State) Tolerations(w *Workload, a *events.Assignment) (all []events.Toleration) {
+func (s *State) Tolerations(w *Workload, a *events.PodSetAssignment) (all []events.Toleration) {
 	if i := w.PodSet(a.Name); i >= 0 {
 		all = append(all, w.Spec.PodSets[i].Pod.Tolerations...)
 	}
@@ -303,7 +307,7 @@ func (s *State) Tolerations(w *Workload, a *events.Assignment) (all []events.Tol
 
 // Updates returns what the checks add to a pod set that bears on its nodes.
 func (w *Workload) Updates(podSet string) (sum events.PodSetLabels) {
-	for _, entry := range w.Entries() {
+	for _, entry := range w.ShownCheckStates() {
 		for _, update := range entry.NodeSelectors {
 			if update.PodSet == podSet {
 				sum.Labels, sum.Tolerations = append(sum.Labels, update.Labels...), append(sum.Tolerations, update.Tolerations...)

@@ -21,7 +21,7 @@ func (s *State) Idle(w *Workload) (waitingFor string, since events.Time) {
 		return IdleForStop, w.Evicted.Since
 	case w.Draining():
 		return IdleForStop, w.DiscardedAt
-	case !w.Admitted.True && w.Unplaced != nil:
+	case !w.Admitted.True && w.TopologyFailure != nil:
 		return IdleForNodes, w.ReservedAt
 	case !w.Admitted.True:
 		return IdleForChecks, w.ReservedAt

@@ -14,7 +14,7 @@ func (s *State) landed(since events.Time) {
 func (s *State) landedOn(worker string, since events.Time) {
 	if o := s.Worker(worker); o != nil && s.late(since) {
 		o.Lagged = s.Now
-		s.touchObject(o)
+		s.markObject(o)
 	}
 }
 

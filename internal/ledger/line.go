@@ -9,46 +9,46 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-// Shape is equal for Workloads of a LocalQueue that fit, or fail to fit, alike.
-type Shape struct {
+// SchedulingKey is equal for Workloads of a LocalQueue that fit, or fail to fit, alike.
+type SchedulingKey struct {
 	Hash      events.Hash
 	Reclaimed string
-	// Alone gives a Workload a line of its own, if it has a claim, is Looping, is misshapen or LacksObject.
+	// Alone gives a Workload a bucket of its own, if it has a claim, is Looping, is misshapen or LacksObject.
 	Alone events.WorkloadID
 }
 
-// LineKey names a Line.
-type LineKey struct {
-	Queue QueueKey
-	Shape Shape
+// BucketKey names a Line.
+type BucketKey struct {
+	Queue      QueueKey
+	Scheduling SchedulingKey
 }
 
-// Line is the queued Workloads of one shape in one LocalQueue. If its head does
+// Bucket is the queued Workloads of one shape in one LocalQueue. If its head does
 // not fit, none of them does, so they are tried once and share one reason.
-type Line struct {
-	Key   LineKey
+type Bucket struct {
+	Key   BucketKey
 	Queue *LocalQueue
 	Wait  *events.Reason // nil until one is recorded
 	// Members is a heap in queue order: only the first is in its place.
 	Members members
 
-	// Verdict is decide's cache. It is no part of the state.
-	Verdict Verdict
+	// FitCache is decide's cache. It is no part of the state.
+	FitCache FitCache
 
-	demand *Demand // a cache, good while terms is the state's
-	terms  uint64
+	demand      *Demand // a cache, good while terms is the state's
+	specVersion uint64
 }
 
-// Verdict remembers why a line's recorded reason held: while Terms is the
+// FitCache remembers why a bucket's recorded reason held: while Terms is the
 // state's and each probe gives the same answer, it still does.
-type Verdict struct {
-	Terms  uint64
-	Probes []Probe
+type FitCache struct {
+	SpecVersion uint64
+	Probes      []Probe
 	// Nodes has a function for each placement that failed. It reports whether that still would, for the same reason.
 	Nodes []func() bool
 	// Unless Stakes is 0, they fail even without all whom this priority may preempt, while that is the state's.
-	Stakes   uint64
-	Priority int32
+	UsageVersion uint64
+	Priority     int32
 }
 
 // Probe is an amount that was sought in an account, and why it was not there.
@@ -58,18 +58,18 @@ type Probe struct {
 	Shortage events.Cause // empty if it was there
 }
 
-// Head returns the line's first Workload.
-func (l *Line) Head() *Workload { return l.Members[0] }
+// Head returns the bucket's first Workload.
+func (l *Bucket) Head() *Workload { return l.Members[0] }
 
-// Line returns a line by its key, or nil.
-func (s *State) Line(key LineKey) *Line {
+// Bucket returns a bucket by its key, or nil.
+func (s *State) Bucket(key BucketKey) *Bucket {
 	if lq := s.LocalQueues[key.Queue]; lq != nil {
-		return lq.Lines[key.Shape]
+		return lq.Buckets[key.Scheduling]
 	}
 	return nil
 }
 
-// rank is a Workload's place in its queue, as its line knows it.
+// rank is a Workload's place in its queue, as its bucket knows it.
 type rank struct {
 	priority int32
 	second   events.Time
@@ -97,8 +97,8 @@ func (s *State) queueTime(w *Workload) events.Time {
 	return w.QueuedAt
 }
 
-// First returns up to n of a line's Workloads, from its head.
-func (l *Line) First(n int) (first []*Workload) {
+// First returns up to n of a bucket's Workloads, from its head.
+func (l *Bucket) First(n int) (first []*Workload) {
 	// The next in a heap is always a child of one that was taken.
 	for open := []*Workload{l.Head()}; len(open) > 0 && len(first) < n; {
 		w := open[0]
@@ -123,23 +123,23 @@ func (m *members) Pop() any {
 	return nil
 }
 
-// Shape returns the shape of the line that the Workload is in, or would be.
-func (w *Workload) Shape() Shape {
+// SchedulingKey returns the shape of the bucket that the Workload is in, or would be.
+func (w *Workload) SchedulingKey() SchedulingKey {
 	var reclaimed []byte
 	for _, n := range w.Reclaimed {
 		reclaimed = binary.AppendVarint(reclaimed, int64(n))
 	}
-	shape := Shape{Hash: w.Spec.Shape, Reclaimed: string(reclaimed)}
-	if w.Claim != nil || w.Looping() || w.Spec.Misshapen != "" || w.LacksObject() {
+	shape := SchedulingKey{Hash: w.Spec.SchedulingHash, Reclaimed: string(reclaimed)}
+	if w.QuotaClaim != nil || w.InPreemptionLoop() || w.Spec.InvalidField != "" || w.LacksObject() {
 		shape.Alone = w.ID
 	}
 	return shape
 }
 
 // enqueue puts a Workload where it belongs: in the right place of the right
-// line, or in none.
+// bucket, or in none.
 func (s *State) enqueue(w *Workload, queued bool) {
-	if w.Line != nil && (!queued || w.Line.Queue != w.Queue || w.Line.Key.Shape != w.Shape()) {
+	if w.Bucket != nil && (!queued || w.Bucket.Queue != w.Queue || w.Bucket.Key.Scheduling != w.SchedulingKey()) {
 		s.dequeue(w)
 	}
 	place := rank{w.Priority, s.queueTime(w) / 1000}
@@ -148,46 +148,46 @@ func (s *State) enqueue(w *Workload, queued bool) {
 	switch {
 	case !queued:
 		return
-	case w.Line == nil:
-		w.Line = s.line(w.Queue, w.Shape())
-		heap.Push(&w.Line.Members, w)
+	case w.Bucket == nil:
+		w.Bucket = s.bucket(w.Queue, w.SchedulingKey())
+		heap.Push(&w.Bucket.Members, w)
 	case moved:
-		heap.Fix(&w.Line.Members, w.slot)
+		heap.Fix(&w.Bucket.Members, w.slot)
 	default:
 		return
 	}
-	if w.Line.Head() == w || moved {
-		s.touchQueue(w.Queue.ClusterQueue)
+	if w.Bucket.Head() == w || moved {
+		s.markQueue(w.Queue.ClusterQueue)
 	}
 }
 
-func (s *State) line(lq *LocalQueue, shape Shape) *Line {
-	line := lq.Lines[shape]
-	if line == nil {
-		line = &Line{Key: LineKey{lq.Key, shape}, Queue: lq}
-		lq.Lines[shape] = line
-		lq.ClusterQueue.Lines.add(line)
+func (s *State) bucket(lq *LocalQueue, shape SchedulingKey) *Bucket {
+	bucket := lq.Buckets[shape]
+	if bucket == nil {
+		bucket = &Bucket{Key: BucketKey{lq.Key, shape}, Queue: lq}
+		lq.Buckets[shape] = bucket
+		lq.ClusterQueue.Buckets.add(bucket)
 	}
-	return line
+	return bucket
 }
 
 func (s *State) dequeue(w *Workload) {
-	line := w.Line
-	if line.Head() == w {
-		s.touchQueue(line.Queue.ClusterQueue)
+	bucket := w.Bucket
+	if bucket.Head() == w {
+		s.markQueue(bucket.Queue.ClusterQueue)
 	}
-	heap.Remove(&line.Members, w.slot)
-	w.Line = nil
-	if len(line.Members) == 0 {
-		s.setWait(line, nil)
-		delete(line.Queue.Lines, line.Key.Shape)
-		delete(line.Queue.ClusterQueue.Lines, line)
+	heap.Remove(&bucket.Members, w.slot)
+	w.Bucket = nil
+	if len(bucket.Members) == 0 {
+		s.setWait(bucket, nil)
+		delete(bucket.Queue.Buckets, bucket.Key.Scheduling)
+		delete(bucket.Queue.ClusterQueue.Buckets, bucket)
 	}
 }
 
-func (s *State) setWait(line *Line, reason *events.Reason) {
-	if line.Wait != reason && s.Changes != nil {
-		s.Changes.Lines.add(line.Key)
+func (s *State) setWait(bucket *Bucket, reason *events.Reason) {
+	if bucket.Wait != reason && s.Changes != nil {
+		s.Changes.Buckets.add(bucket.Key)
 	}
-	line.Wait, line.Verdict = reason, Verdict{}
+	bucket.Wait, bucket.FitCache = reason, FitCache{}
 }

@@ -16,8 +16,8 @@ func (s *State) CountEntries() int {
 		if cq.Head != 0 {
 			n++
 		}
-		for line := range cq.Lines {
-			if line.Wait != nil {
+		for bucket := range cq.Buckets {
+			if bucket.Wait != nil {
 				n++
 			}
 		}
@@ -35,9 +35,9 @@ func (c *Changes) Has(key EntryKey) (changed bool) {
 		_, changed = c.Objects[key.Object]
 	case key.Workload != 0:
 		_, changed = c.Workloads[key.Workload]
-	case key.Line != nil:
-		_, changed = c.Lines[*key.Line]
-	case key.Copy != CopyKey{}:
+	case key.Bucket != nil:
+		_, changed = c.Buckets[*key.Bucket]
+	case key.Copy != RemoteWorkloadKey{}:
 		_, changed = c.Copies[key.Copy]
 	case key.Head != "":
 		_, changed = c.Heads[key.Head]
@@ -67,8 +67,8 @@ func (s *State) Part(part, parts uint64) iter.Seq2[EntryKey, *Entry] {
 				changes.Objects.add(uid)
 			}
 		}
-		if w.Line != nil && w.Line.Head() == w {
-			changes.Lines.add(w.Line.Key)
+		if w.Bucket != nil && w.Bucket.Head() == w {
+			changes.Buckets.add(w.Bucket.Key)
 			changes.Heads.add(w.Queue.ClusterQueue.Name)
 		}
 	}

@@ -20,7 +20,7 @@ func (s *State) sample(d *events.Sample) error {
 		return fmt.Errorf("there is no LocalQueue with UID %q to sample", d.LocalQueue)
 	}
 	o.Past = events.PastUsage{Consumed: d.Consumed, At: s.Now}
-	s.touchObject(o)
+	s.markObject(o)
 	s.weigh(s.LocalQueues[QueueKey{o.Namespace, o.Name}])
 	return nil
 }
@@ -33,7 +33,7 @@ func (s *State) weigh(lq *LocalQueue) {
 		lq.Usage = weighed(lq.Object.Past.Consumed, decay.Weights, lq.Object.LocalQueue.Weight)
 	}
 	if lq.Usage != before && lq.ClusterQueue.Spec.ByUsage {
-		s.touchQueue(lq.ClusterQueue)
+		s.markQueue(lq.ClusterQueue)
 	}
 }
 

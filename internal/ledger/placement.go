@@ -24,8 +24,8 @@ type Obstacle struct {
 // add as they are now. The checks' podSetUpdates are not among that, but they
 // can be an obstacle.
 func (s *State) Placements(w *Workload) ([]Placement, Obstacle) {
-	placements, obstacle := s.PlacementsOf(w, w.Reservation)
-	entries := w.Entries()
+	placements, obstacle := s.PlacementsOf(w, w.Admission)
+	entries := w.ShownCheckStates()
 	if obstacle != (Obstacle{}) || entries == nil {
 		return placements, obstacle
 	}
@@ -42,7 +42,7 @@ func (s *State) Placements(w *Workload) ([]Placement, Obstacle) {
 }
 
 // PlacementsOf is Placements for a reservation that the Workload might get.
-func (s *State) PlacementsOf(w *Workload, r *events.Reserve) ([]Placement, Obstacle) {
+func (s *State) PlacementsOf(w *Workload, r *events.Admission) ([]Placement, Obstacle) {
 	placements := make([]Placement, len(w.Spec.PodSets))
 	for _, a := range r.PodSets {
 		i := w.PodSet(a.Name)
@@ -81,7 +81,7 @@ func (s *State) PlacementsOf(w *Workload, r *events.Reserve) ([]Placement, Obsta
 // prebuiltJobPod returns the template of a prebuilt Workload's job, which need
 // not select the same nodes as the Workload's.
 func (s *State) prebuiltJobPod(w *Workload, podSet int) *events.Pod {
-	if w.Generated || w.Job == nil || w.Crew() != nil || !AtRest(w.Job.Job) || !s.Fits(w, w.Job.Job) {
+	if w.Generated || w.Job == nil || w.PodGroup() != nil || !CleanlySuspended(w.Job.Job) || !s.Fits(w, w.Job.Job) {
 		return nil
 	}
 	return &w.Job.Job.Spec.PodSets[podSet].Pod
@@ -95,7 +95,7 @@ func differs(labels []events.Label, l events.Label) bool {
 // Started reports whether a job that should run bears the template of its
 // present admission.
 func (s *State) Started(w *Workload, job *events.Job) bool {
-	if job.Crew != nil {
+	if job.PodGroup != nil {
 		return job.Active // its pods are started one by one
 	}
 	if job.Stopping {

@@ -59,6 +59,6 @@ func (s *State) Request(w *Workload, check string) *events.Request {
 
 func (s *State) requestChanged(o *Object) {
 	if o.Owner != nil && s.Objects[o.Owner.UID] != nil {
-		s.touchObject(s.Objects[o.Owner.UID])
+		s.markObject(s.Objects[o.Owner.UID])
 	}
 }

@@ -19,7 +19,7 @@ type LocalQueue struct {
 	Key          QueueKey
 	Object       *Object // nil if it does not exist
 	ClusterQueue *ClusterQueue
-	Lines        map[Shape]*Line
+	Buckets      map[SchedulingKey]*Bucket
 	Pending      int
 	// Usage is its past usage by weight, for admission fair sharing.
 	Usage float64
@@ -39,15 +39,15 @@ func (lq *LocalQueue) Stop() events.StopPolicy {
 // ClusterQueue is a ClusterQueue that exists, or that something names. The one
 // with no name has the LocalQueues that name none.
 type ClusterQueue struct {
-	Node
-	Spec   *events.ClusterQueue // never nil
-	Faults []events.Fault       // why it is inactive
-	Lines  set[*Line]
+	QuotaNode
+	Spec           *events.ClusterQueue   // never nil
+	InactiveCauses []events.InactiveCause // why it is inactive
+	Buckets        set[*Bucket]
 	// Each Workload that counts against it is in Running or in Draining. All
 	// three lists are in VictimOrder.
 	Running, Draining, Claimants []*Workload
 	// Head is the Workload that last blocked the queue. It means something
-	// only while a line waits behind it.
+	// only while a bucket waits behind it.
 	Head    events.WorkloadID
 	Placing Placing
 	Tally
@@ -57,7 +57,7 @@ type ClusterQueue struct {
 }
 
 // Active reports whether the queue may admit.
-func (cq *ClusterQueue) Active() bool { return cq.Object != nil && len(cq.Faults) == 0 }
+func (cq *ClusterQueue) Active() bool { return cq.Object != nil && len(cq.InactiveCauses) == 0 }
 
 // Pending counts the Workloads that wait in LocalQueues that are not stopped.
 func (cq *ClusterQueue) Pending() int {
@@ -86,18 +86,18 @@ func (cq *ClusterQueue) Waiting() iter.Seq[*Workload] {
 	}
 }
 
-// Aside returns the pending Workloads that are in no line, in no order.
+// Aside returns the pending Workloads that are in no bucket, in no order.
 func (cq *ClusterQueue) Aside() (aside []*Workload) {
 	for lq := range cq.locals {
 		queued := 0
-		for _, line := range lq.Lines {
-			queued += len(line.Members)
+		for _, bucket := range lq.Buckets {
+			queued += len(bucket.Members)
 		}
 		if queued == lq.Pending {
 			continue
 		}
 		for w := range lq.members {
-			if w.pending && w.Line == nil {
+			if w.pending && w.Bucket == nil {
 				aside = append(aside, w)
 			}
 		}
@@ -154,10 +154,10 @@ func (s *State) clusterQueue(name string) *ClusterQueue {
 	cq := s.ClusterQueues[name]
 	if cq == nil {
 		cq = &ClusterQueue{
-			Node: Node{Name: name, key: "queue/" + name}, Spec: &events.ClusterQueue{}, Lines: set[*Line]{}, locals: set[*LocalQueue]{},
+			QuotaNode: QuotaNode{Name: name, key: "queue/" + name}, Spec: &events.ClusterQueue{}, Buckets: set[*Bucket]{}, locals: set[*LocalQueue]{},
 		}
 		cq.Queue = cq
-		cq.plant(nil)
+		cq.buildTree(nil)
 		s.ClusterQueues[name] = cq
 	}
 	return cq
@@ -166,7 +166,7 @@ func (s *State) clusterQueue(name string) *ClusterQueue {
 func (s *State) localQueue(key QueueKey) *LocalQueue {
 	lq := s.LocalQueues[key]
 	if lq == nil {
-		lq = &LocalQueue{Key: key, ClusterQueue: s.clusterQueue(""), Lines: map[Shape]*Line{}, members: set[*Workload]{}}
+		lq = &LocalQueue{Key: key, ClusterQueue: s.clusterQueue(""), Buckets: map[SchedulingKey]*Bucket{}, members: set[*Workload]{}}
 		lq.ClusterQueue.locals.add(lq)
 		s.LocalQueues[key] = lq
 	}
@@ -202,19 +202,19 @@ func (s *State) clusterQueueChanged(o *Object, old *events.Object) {
 	if cq.Object != nil && o.ClusterQueue != nil {
 		cq.Spec = o.ClusterQueue
 	}
-	s.Terms++
-	s.attach(&cq.Node, cq.Spec.Cohort)
-	s.touchNamed(events.KindResourceFlavor, flavorsOf(before)...)
-	s.touchNamed(events.KindAdmissionCheck, checksOf(before)...)
+	s.SpecVersion++
+	s.attach(&cq.QuotaNode, cq.Spec.Cohort)
+	s.markNamed(events.KindResourceFlavor, flavorsOf(before)...)
+	s.markNamed(events.KindAdmissionCheck, checksOf(before)...)
 	s.recheck(cq)
 	if old == nil || before.Stop != cq.Spec.Stop {
 		for lq := range cq.locals {
-			s.touchAside(lq)
+			s.markAside(lq)
 		}
 	}
 	if len(before.Checks)+len(cq.Spec.Checks) > 0 && (!reflect.DeepEqual(before.Checks, cq.Spec.Checks) || !slices.Equal(flavorsOf(before), flavorsOf(cq.Spec))) {
 		for lq := range cq.locals {
-			s.touchMembers(lq)
+			s.markMembers(lq)
 		}
 	}
 	if before.Strict != cq.Spec.Strict && s.Changes != nil {
@@ -225,40 +225,40 @@ func (s *State) clusterQueueChanged(o *Object, old *events.Object) {
 
 // recheck derives anew whether a queue is active.
 func (s *State) recheck(cq *ClusterQueue) {
-	before := cq.Faults
-	cq.Faults = s.faults(cq)
+	before := cq.InactiveCauses
+	cq.InactiveCauses = s.inactiveCauses(cq)
 	s.notePlacing(cq)
-	s.touchQueue(cq)
+	s.markQueue(cq)
 	for _, w := range slices.Concat(cq.Running, cq.Draining) {
-		s.touchWorkload(w)
+		s.markWorkload(w)
 	}
 	for lq := range cq.locals {
-		if s.touchCounts(lq); cq.Spec.Stop != "" && !reflect.DeepEqual(before, cq.Faults) {
-			s.touchAside(lq) // they show the faults too
+		if s.markCounts(lq); cq.Spec.Stop != "" && !reflect.DeepEqual(before, cq.InactiveCauses) {
+			s.markAside(lq) // they show the faults too
 		}
 	}
 }
 
-// touchAside touches the Workloads that may wait for the queue to resume.
-func (s *State) touchAside(lq *LocalQueue) {
+// markAside touches the Workloads that may wait for the queue to resume.
+func (s *State) markAside(lq *LocalQueue) {
 	for w := range lq.members {
-		if w.Line == nil && !w.Finished.True {
-			s.touchWorkload(w)
+		if w.Bucket == nil && !w.Finished.True {
+			s.markWorkload(w)
 		}
 	}
 }
 
-// touchMembers is for a change of the checks that each has an entry for.
-func (s *State) touchMembers(lq *LocalQueue) {
+// markMembers is for a change of the checks that each has an entry for.
+func (s *State) markMembers(lq *LocalQueue) {
 	for w := range lq.members {
-		s.touchWorkload(w)
+		s.markWorkload(w)
 	}
 }
 
-func (s *State) touchNamed(kind events.Kind, names ...string) {
+func (s *State) markNamed(kind events.Kind, names ...string) {
 	for _, name := range names {
 		if o := s.Named(kind, "", name); o != nil {
-			s.touchObject(o)
+			s.markObject(o)
 		}
 	}
 }
@@ -271,36 +271,36 @@ func (s *State) localQueueChanged(o *Object, old *events.Object) {
 		old.LocalQueue.Stop == o.LocalQueue.Stop && old.LocalQueue.ClusterQueue == o.LocalQueue.ClusterQueue {
 		return // Docket's own status write came back
 	}
-	s.Terms++
+	s.SpecVersion++
 	name := ""
 	if lq.Object != nil && o.LocalQueue != nil {
 		name = o.LocalQueue.ClusterQueue
 	}
-	s.touchCounts(lq)
-	s.touchQueue(lq.ClusterQueue)
+	s.markCounts(lq)
+	s.markQueue(lq.ClusterQueue)
 	if from := lq.ClusterQueue; from.Name != name {
 		to := s.clusterQueue(name)
 		lq.ClusterQueue = to
 		delete(from.locals, lq)
 		to.locals.add(lq)
-		for _, line := range lq.Lines {
-			delete(from.Lines, line)
-			to.Lines.add(line)
+		for _, bucket := range lq.Buckets {
+			delete(from.Buckets, bucket)
+			to.Buckets.add(bucket)
 		}
-		s.touchQueue(to)
+		s.markQueue(to)
 		if len(from.Spec.Checks)+len(to.Spec.Checks) > 0 {
-			s.touchMembers(lq)
+			s.markMembers(lq)
 		}
 		s.pruneClusterQueue(from)
 	}
-	s.touchAside(lq)
+	s.markAside(lq)
 	s.pruneLocalQueue(lq)
 }
 
 // referentChanged handles a flavor, Topology or admission check.
 func (s *State) referentChanged(o *Object, old *events.Object) {
 	if old != nil && old.Flavor != nil {
-		s.touchNamed(events.KindTopology, old.Flavor.Topology)
+		s.markNamed(events.KindTopology, old.Flavor.Topology)
 	}
 	for _, cq := range s.ClusterQueues {
 		// A Workload may hold a flavor that its queue no longer lists.

@@ -10,20 +10,20 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-func (s *State) reserve(w *Workload, d *events.Reserve) error {
-	if w.Reservation != nil || w.Ended() {
+func (s *State) reserve(w *Workload, d *events.Admission) error {
+	if w.Admission != nil || w.Ended() {
 		return errors.New("quota cannot be reserved again")
 	}
 	w.Adopted = s.Format >= events.Format2 && s.SentTo(w) != ""
-	w.Reservation, w.ReservedAt, w.ReservedCycle, w.Verdicts = d, s.Now, s.Cycle, nil
+	w.Admission, w.ReservedAt, w.ReservedCycle, w.CheckStates = d, s.Now, s.Cycle, nil
 	s.clearEviction(w)
 	return nil
 }
 
 func (s *State) clearEviction(w *Workload) {
-	for _, mark := range []*events.Mark{&w.Evicted, &w.Preempted} {
+	for _, mark := range []*events.Condition{&w.Evicted, &w.Preempted} {
 		if mark.True {
-			*mark = s.mark(false, "QuotaReserved")
+			*mark = s.condition(false, "QuotaReserved")
 		}
 	}
 }
@@ -35,14 +35,14 @@ func (s *State) podsReady(w *Workload, ready bool) {
 	} else if ready {
 		reason = events.PodsStarted
 	}
-	w.PodsReady = s.mark(ready, reason)
+	w.PodsReady = s.condition(ready, reason)
 }
 
 func (w *Workload) deactivate(cause string) {
-	w.Inactive, w.InactiveCause, w.Deactivating, w.Freed = true, cause, cause != "", w.Reservation != nil
-	w.Requeues, w.RequeueAt, w.Upsets = 0, 0, 0
+	w.Inactive, w.DeactivationCause, w.Deactivating, w.Freed = true, cause, cause != "", w.Admission != nil
+	w.Requeues, w.RequeueAt, w.PreemptionChain = 0, 0, 0
 	if cause == events.ExecutionTimeExceeded {
-		w.RunSeconds, w.TimeUp = 0, w.Reservation != nil
+		w.RunSeconds, w.TimeUp = 0, w.Admission != nil
 	}
 }
 
@@ -52,14 +52,14 @@ func (s *State) evict(w *Workload, d *events.Evict) {
 		reason += "DueTo" + d.Cause
 	}
 	s.countRetries(w, d)
-	w.Evicted, w.Eviction = s.mark(true, reason), *d
+	w.Evicted, w.Eviction = s.condition(true, reason), *d
 	if by := s.Workloads[d.By]; by != nil {
-		if by.Reservation != nil { // it preempts for a delayed placement, one victim at a time
-			s.touchWorkload(by)
+		if by.Admission != nil { // it preempts for a delayed placement, one victim at a time
+			s.markWorkload(by)
 		}
-		w.Preempted, w.Preemptor, w.PreemptedUnder = s.mark(true, string(d.Rule)), s.party(by), d.Rule
-		if w.Upsets = s.upsets(by, w); s.Now-w.ReservedAt >= s.LoopStep() {
-			w.Upsets = 0
+		w.Preempted, w.Preemptor, w.PreemptedUnder = s.condition(true, string(d.Rule)), s.refTo(by), d.Rule
+		if w.PreemptionChain = s.chainLength(by, w); s.Now-w.ReservedAt >= s.LoopStep() {
+			w.PreemptionChain = 0
 		}
 	}
 	if w.RequeueAt = max(w.RequeueAt, d.RequeueAt); d.RequeueAt != 0 && d.Reason != events.EvictedAdmissionCheck {
@@ -82,7 +82,7 @@ func EvictionOrder(a, b events.EvictionCount) int {
 }
 
 func (s *State) release(w *Workload, d *events.Release) error {
-	if w.Reservation == nil {
+	if w.Admission == nil {
 		return errors.New("there is no reservation to release")
 	}
 	if w.Admitted.True {
@@ -91,17 +91,17 @@ func (s *State) release(w *Workload, d *events.Release) error {
 			ran := int64(max(s.Now-w.Admitted.Since, 0) / 1000)
 			w.RunSeconds = int32(min(int64(w.RunSeconds)+ran, math.MaxInt32))
 		}
-		if w.Admitted = s.mark(false, "NoReservation"); len(s.Checks(w)) > 0 {
+		if w.Admitted = s.condition(false, "NoReservation"); len(s.Checks(w)) > 0 {
 			w.Admitted.Reason = "NoReservationUnsatisfiedChecks"
 		}
 	}
 	if w.Evicted.True {
-		w.Requeued = s.mark(d.Requeue, w.Evicted.Reason)
+		w.Requeued = s.condition(d.Requeue, w.Evicted.Reason)
 	}
-	w.Reservation, w.ReservedAt, w.Releasing = nil, 0, true
-	w.Tried, w.Dispatch, w.Unplaced = true, Dispatch{}, nil
+	w.Admission, w.ReservedAt, w.Releasing = nil, 0, true
+	w.Tried, w.Dispatch, w.TopologyFailure = true, Dispatch{}, nil
 	w.Adopted, w.Shown, w.Withdrawn, w.Freed, w.MustStop, w.TimeUp = false, false, false, false, false, false
-	w.PodsReady, w.Victims, w.ClaimedBy, w.ClaimRule, w.Overdue = events.Mark{}, nil, 0, "", false
+	w.PodsReady, w.Victims, w.ClaimedBy, w.ClaimRule, w.Overdue = events.Condition{}, nil, 0, "", false
 	if w.Object != nil {
 		w.seeRelease(w.Object.Workload)
 	}
@@ -127,16 +127,16 @@ func (s *State) adopt(w *Workload) error {
 		w.Eviction = events.Evict{Reason: events.EvictReason(reason), Cause: cause}
 		// If it was reactivated since, it was a user who deactivated it again.
 		if reactivated := w.Requeued.True && w.Requeued.Since >= w.Evicted.Since; o.Inactive && cause != "" && !reactivated {
-			w.Inactive, w.InactiveCause = true, cause
+			w.Inactive, w.DeactivationCause = true, cause
 		}
 	}
 	w.Tried, w.Releasing = len(w.Evictions) > 0, false
 	defer s.adoptChecks(w, status)
-	if status.Reservation == nil {
+	if status.Admission == nil {
 		w.Admitted.True = false
 		return nil
 	}
-	w.Reservation, w.ReservedAt, w.Adopted, w.Shown = s.adopted(w, status.Reservation), status.Reserved.Since, true, true
+	w.Admission, w.ReservedAt, w.Adopted, w.Shown = s.adopted(w, status.Admission), status.Reserved.Since, true, true
 	w.ReservedCycle = s.Cycle
 	w.Freed = w.Finished.True || o.Inactive
 	w.TimeUp = w.Evicted.True && w.Eviction.Cause == events.ExecutionTimeExceeded

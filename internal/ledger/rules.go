@@ -7,9 +7,9 @@ import "github.com/docket-queue/docket/events"
 // format. The same goes for who is queued, in which order, and who is charged,
 // where a change has to ask for the state's Policy or Format.
 type rules struct {
-	since     uint32 // the first policy version that has them
-	maxUpsets int32
-	maxNamed  int
+	since          uint32 // the first policy version that has them
+	maxChainLength int32
+	maxNamed       int
 	// loopStep is more than a step of a loop of preemptions takes, and slowWrite
 	// shows that the actuator is far behind. Both are in milliseconds.
 	loopStep, slowWrite events.Time
@@ -21,7 +21,7 @@ const firstPolicy = 1
 var allRules = []rules{
 	// Four upsets are beyond any chain that comes to an end by itself, other
 	// than in a deep tree under constant change.
-	{since: firstPolicy, maxUpsets: 4, maxNamed: 100, loopStep: 15 * 60_000, slowWrite: 20_000},
+	{since: firstPolicy, maxChainLength: 4, maxNamed: 100, loopStep: 15 * 60_000, slowWrite: 20_000},
 }
 
 func (s *State) rules() *rules {
@@ -46,7 +46,7 @@ func (s *State) follow(policy uint32) {
 	s.Policy = policy
 	if s.rules() != before {
 		for _, w := range s.Workloads {
-			s.settle(w)
+			s.reindex(w)
 		}
 	}
 }

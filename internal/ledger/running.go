@@ -22,7 +22,7 @@ func (s *State) Running(w *Workload, job *events.Job) bool {
 func (s *State) Suffices(w *Workload, job *events.Job) bool {
 	return s.Fits(w, job) || (s.Running(w, job) && s.covers(w, job.Spec, func(i int, count int32) bool {
 		// A set's further pods stay gated, so its count can do no harm.
-		return w.Sized || count == w.AdmittedCount(i) || (count == w.Spec.PodSets[i].Count && w.Count(i) <= w.AdmittedCount(i))
+		return w.FromParent || count == w.AdmittedCount(i) || (count == w.Spec.PodSets[i].Count && w.Count(i) <= w.AdmittedCount(i))
 	}))
 }
 
@@ -41,7 +41,7 @@ func (s *State) Describes(w *Workload, job *events.Job, spec *events.Spec) bool 
 // covers reports whether no pod of a spec asks for more than the Workload's do.
 // A spec that cannot be read is no edit.
 func (s *State) covers(w *Workload, spec *events.Spec, countFits func(podSet int, count int32) bool) bool {
-	if spec == nil || spec.Misshapen != "" || len(spec.PodSets) == 0 {
+	if spec == nil || spec.InvalidField != "" || len(spec.PodSets) == 0 {
 		return true
 	}
 	if len(spec.PodSets) != len(w.Spec.PodSets) {
@@ -58,12 +58,12 @@ func (s *State) covers(w *Workload, spec *events.Spec, countFits func(podSet int
 
 // Resized reports whether a running pod asks for more than its pod set was given.
 func (s *State) Resized(w *Workload, job *events.Job) bool {
-	if job.Crew == nil || job.Crew.Sized || !job.Active {
+	if job.PodGroup == nil || job.PodGroup.FromParent || !job.Active {
 		return false
 	}
 	return slices.ContainsFunc(job.Spec.PodSets, func(asked events.PodSet) bool {
 		i := w.PodSet(asked.Name)
-		if len(w.Spec.PodSets) == 1 && !w.Shared {
+		if len(w.Spec.PodSets) == 1 && !w.MultiPod {
 			i = 0
 		}
 		return i >= 0 && s.Exceeds(w, i, &asked.Pod)
@@ -72,14 +72,14 @@ func (s *State) Resized(w *Workload, job *events.Job) bool {
 
 // bearsStart reports whether a job's templates have what a start adds, whatever has become of its stamp.
 func (s *State) bearsStart(w *Workload, job *events.Job) bool {
-	if job.Stamp == Unstamped || job.Spec == nil || job.Spec.Misshapen != "" || len(job.Spec.PodSets) != len(w.Spec.PodSets) {
+	if job.Stamp == Unstamped || job.Spec == nil || job.Spec.InvalidField != "" || len(job.Spec.PodSets) != len(w.Spec.PodSets) {
 		return true
 	}
 	if w.Generated {
 		return !slices.EqualFunc(w.Spec.PodSets, job.Spec.PodSets, func(a, b events.PodSet) bool { return a.Placement == b.Placement })
 	}
 	// A prebuilt Workload's templates were never the job's.
-	placements, _ := s.PlacementsOf(w, w.Reservation)
+	placements, _ := s.PlacementsOf(w, w.Admission)
 	for i, p := range placements {
 		for _, l := range p.NodeSelector {
 			if !slices.Contains(job.Spec.PodSets[i].Pod.NodeSelector, l) {

@@ -8,135 +8,135 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-// Spot is what usage of nodes is counted on: a hostname, which all flavors share,
+// LeafUsage is what usage of nodes is counted on: a hostname, which all flavors share,
 // or else a leaf of one flavor.
-type Spot struct {
-	Used   [2]Vector // by Basis
-	Seated set[*Workload]
-	Leaves []*Domain // in the terrains that are built
+type LeafUsage struct {
+	Used      [2]Vector // by Basis
+	Workloads set[*Workload]
+	Leaves    []*Domain // in the topology trees that are built
 
-	key spotKey
+	key leafKey
 }
 
-type spotKey struct{ flavor, path string }
+type leafKey struct{ flavor, path string }
 
-// Path returns the spot's path, as a layout has it.
-func (spot *Spot) Path() string { return spot.key.path }
+// Path returns the spot's path, as a topology assignment has it.
+func (spot *LeafUsage) Path() string { return spot.key.path }
 
-// Seat is a Workload's pods of one pod set on one spot.
-type Seat struct {
-	*Spot
-	Pods   int32
-	Layout *events.Layout
+// DomainAssignment is a Workload's pods of one pod set on one spot.
+type DomainAssignment struct {
+	*LeafUsage
+	Pods     int32
+	Topology *events.TopologyAssignment
 }
 
-// seating is what a Workload's reservation, or its claim, takes of the nodes at present.
-type seating struct {
-	reserve           *events.Reserve
+// nodeCharge is what a Workload's reservation, or its claim, takes of the nodes at present.
+type nodeCharge struct {
+	reserve           *events.Admission
 	present, promised bool
-	seats             []Seat
+	domains           []DomainAssignment
 }
 
-// Seats returns the places of a Workload's claim, or else of its reservation.
-func (w *Workload) Seats() []Seat { return w.seating.seats }
+// DomainAssignments returns the places of a Workload's claim, or else of its reservation.
+func (w *Workload) DomainAssignments() []DomainAssignment { return w.nodeCharge.domains }
 
-// Seated returns the Workloads that have places, in no order.
-func (s *State) Seated() []*Workload { return slices.Collect(maps.Keys(s.seated)) }
+// TopologyAssigned returns the Workloads that have places, in no order.
+func (s *State) TopologyAssigned() []*Workload { return slices.Collect(maps.Keys(s.assigned)) }
 
 // Unplaced returns the Workloads whose delayed placement has failed so far, in no order.
 func (s *State) Unplaced() []*Workload { return slices.Collect(maps.Keys(s.unplaced)) }
 
-// ByHost reports whether a layout names nodes.
-func ByHost(l *events.Layout) bool {
+// ByHostname reports whether a topology assignment names nodes.
+func ByHostname(l *events.TopologyAssignment) bool {
 	return l != nil && len(l.Levels) == 1 && l.Levels[0] == events.HostnameLabel
 }
 
 // Delayed reports whether a reservation has a pod set that is yet to be placed.
-func Delayed(r *events.Reserve) bool {
-	return r != nil && slices.ContainsFunc(r.PodSets, func(a events.Assignment) bool { return a.Delayed && a.Layout == nil })
+func Delayed(r *events.Admission) bool {
+	return r != nil && slices.ContainsFunc(r.PodSets, func(a events.PodSetAssignment) bool { return a.Delayed && a.Topology == nil })
 }
 
-func placed(r *events.Reserve) bool {
-	return r != nil && slices.ContainsFunc(r.PodSets, func(a events.Assignment) bool { return a.Layout != nil })
+func placed(r *events.Admission) bool {
+	return r != nil && slices.ContainsFunc(r.PodSets, func(a events.PodSetAssignment) bool { return a.Topology != nil })
 }
 
-func (s *State) spot(key spotKey) *Spot {
-	spot := s.spots[key]
+func (s *State) leafUsage(key leafKey) *LeafUsage {
+	spot := s.leafUsages[key]
 	if spot == nil {
-		spot = &Spot{key: key}
-		s.spots[key] = spot
+		spot = &LeafUsage{key: key}
+		s.leafUsages[key] = spot
 	}
 	return spot
 }
 
-func (s *State) pruneSpot(spot *Spot) {
-	if len(spot.Seated)+len(spot.Leaves) == 0 {
-		delete(s.spots, spot.key)
+func (s *State) pruneLeafUsage(spot *LeafUsage) {
+	if len(spot.Workloads)+len(spot.Leaves) == 0 {
+		delete(s.leafUsages, spot.key)
 	}
 }
 
-// seat makes the spots agree with a Workload. As with quota, nothing else changes them.
-func (s *State) seat(w *Workload) {
-	var next seating
-	if w.Charged() && placed(w.Reservation) {
-		next = seating{reserve: w.Reservation, present: true, promised: w.ClaimedBy == 0}
-	} else if !w.Charged() && w.Claim != nil && placed(&w.Claim.Reserve) {
-		next = seating{reserve: &w.Claim.Reserve, promised: true}
+// chargeNodes makes the spots agree with a Workload. As with quota, nothing else changes them.
+func (s *State) chargeNodes(w *Workload) {
+	var next nodeCharge
+	if w.Charged() && placed(w.Admission) {
+		next = nodeCharge{reserve: w.Admission, present: true, promised: w.ClaimedBy == 0}
+	} else if !w.Charged() && w.QuotaClaim != nil && placed(&w.QuotaClaim.Admission) {
+		next = nodeCharge{reserve: &w.QuotaClaim.Admission, promised: true}
 	}
-	if w.Unplaced != nil && w.Holds() {
+	if w.TopologyFailure != nil && w.KeepsQuota() {
 		s.unplaced.add(w)
 	}
 	if len(s.unplaced) > 0 {
 		if _, was := s.unplaced[w]; was || w.Draining() {
-			s.groundChanged() // room is kept for those that have victims
+			s.nodeRoomChanged() // room is kept for those that have victims
 		}
-		if w.Unplaced == nil || !w.Holds() {
+		if w.TopologyFailure == nil || !w.KeepsQuota() {
 			delete(s.unplaced, w)
 		}
 	}
-	if old := &w.seating; next.reserve == old.reserve && next.present == old.present && next.promised == old.promised {
+	if old := &w.nodeCharge; next.reserve == old.reserve && next.present == old.present && next.promised == old.promised {
 		return
 	}
-	s.Stakes++
-	s.bookSeats(w, -1)
-	w.seating = next
-	if delete(s.seated, w); next.reserve != nil {
-		s.seated.add(w)
-		w.seating.seats = s.seatsOf(next.reserve)
+	s.UsageVersion++
+	s.bookDomains(w, -1)
+	w.nodeCharge = next
+	if delete(s.assigned, w); next.reserve != nil {
+		s.assigned.add(w)
+		w.nodeCharge.domains = s.domainsOf(next.reserve)
 	}
-	s.bookSeats(w, +1)
-	s.groundChanged()
+	s.bookDomains(w, +1)
+	s.nodeRoomChanged()
 }
 
-func (s *State) seatsOf(r *events.Reserve) (seats []Seat) {
+func (s *State) domainsOf(r *events.Admission) (seats []DomainAssignment) {
 	for _, a := range r.PodSets {
-		if a.Layout == nil {
+		if a.Topology == nil {
 			continue
 		}
-		for _, d := range a.Layout.Domains {
-			key := spotKey{a.Layout.Flavor, d.Path}
-			if ByHost(a.Layout) {
+		for _, d := range a.Topology.Domains {
+			key := leafKey{a.Topology.Flavor, d.Path}
+			if ByHostname(a.Topology) {
 				key.flavor = ""
 			}
-			seats = append(seats, Seat{s.spot(key), d.Count, a.Layout})
+			seats = append(seats, DomainAssignment{s.leafUsage(key), d.Count, a.Topology})
 		}
 	}
 	return seats
 }
 
-func (s *State) bookSeats(w *Workload, sign int64) {
-	for _, seat := range w.seating.seats {
-		for basis, counts := range [...]bool{Present: w.seating.present, Promised: w.seating.promised} {
+func (s *State) bookDomains(w *Workload, sign int64) {
+	for _, seat := range w.nodeCharge.domains {
+		for basis, counts := range [...]bool{Current: w.nodeCharge.present, AfterPreemptions: w.nodeCharge.promised} {
 			if counts {
-				s.addAll(&seat.Used[basis], seat.Layout.PerPod, sign*int64(seat.Pods))
+				s.addAll(&seat.Used[basis], seat.Topology.PerPod, sign*int64(seat.Pods))
 			}
 		}
-		if noteChanged(seat.Leaves...); seat.Seated == nil {
-			seat.Seated = set[*Workload]{}
+		if noteChanged(seat.Leaves...); seat.Workloads == nil {
+			seat.Workloads = set[*Workload]{}
 		}
-		if seat.Seated.add(w); sign < 0 {
-			delete(seat.Seated, w)
-			s.pruneSpot(seat.Spot)
+		if seat.Workloads.add(w); sign < 0 {
+			delete(seat.Workloads, w)
+			s.pruneLeafUsage(seat.LeafUsage)
 		}
 	}
 }
@@ -164,23 +164,23 @@ func PodRequests(pod *events.Pod) (amounts []events.Quantity) {
 	return amounts
 }
 
-// adopted completes the layouts of a reservation that was found in a status.
-func (s *State) adopted(w *Workload, r *events.Reserve) *events.Reserve {
+// adopted completes the topology assignments of a reservation that was found in a status.
+func (s *State) adopted(w *Workload, r *events.Admission) *events.Admission {
 	if !placed(r) {
 		return r
 	}
-	own := &events.Reserve{ClusterQueue: r.ClusterQueue, PodSets: slices.Clone(r.PodSets)}
+	own := &events.Admission{ClusterQueue: r.ClusterQueue, PodSets: slices.Clone(r.PodSets)}
 	for i := range own.PodSets {
 		a := &own.PodSets[i]
-		if podSet := w.PodSet(a.Name); a.Layout != nil && podSet >= 0 {
-			a.Layout = &events.Layout{Levels: a.Layout.Levels, Domains: a.Layout.Domains, Flavor: s.PlacingFlavor(a), PerPod: s.PerPod(w, podSet)}
+		if podSet := w.PodSet(a.Name); a.Topology != nil && podSet >= 0 {
+			a.Topology = &events.TopologyAssignment{Levels: a.Topology.Levels, Domains: a.Topology.Domains, Flavor: s.PlacingFlavor(a), PerPod: s.PerPod(w, podSet)}
 		}
 	}
 	return own
 }
 
 // PlacingFlavor returns the one of a pod set's flavors that has a Topology, or "".
-func (s *State) PlacingFlavor(a *events.Assignment) string {
+func (s *State) PlacingFlavor(a *events.PodSetAssignment) string {
 	for _, c := range a.Charges {
 		if flavor := s.Flavor(c.Flavor); flavor != nil && flavor.Topology != "" {
 			return c.Flavor
@@ -190,26 +190,26 @@ func (s *State) PlacingFlavor(a *events.Assignment) string {
 }
 
 func (s *State) relocate(w *Workload, d *events.Relocate) error {
-	if w.Reservation == nil {
+	if w.Admission == nil {
 		return errors.New("there is no reservation to place")
 	}
-	next := &events.Reserve{ClusterQueue: w.Reservation.ClusterQueue, PodSets: slices.Clone(w.Reservation.PodSets)}
+	next := &events.Admission{ClusterQueue: w.Admission.ClusterQueue, PodSets: slices.Clone(w.Admission.PodSets)}
 	for _, move := range d.PodSets {
-		i := slices.IndexFunc(next.PodSets, func(a events.Assignment) bool { return a.Name == move.PodSet })
+		i := slices.IndexFunc(next.PodSets, func(a events.PodSetAssignment) bool { return a.Name == move.PodSet })
 		switch {
-		case i < 0 || (move.Layout == nil && next.PodSets[i].Layout == nil):
+		case i < 0 || (move.Topology == nil && next.PodSets[i].Topology == nil):
 			return errors.New("there is no such pod set to move")
-		case move.Layout != nil:
-			next.PodSets[i].Layout = move.Layout
+		case move.Topology != nil:
+			next.PodSets[i].Topology = move.Topology
 		default:
-			next.PodSets[i].Layout = vacated(*next.PodSets[i].Layout, move.Vacate)
+			next.PodSets[i].Topology = vacated(*next.PodSets[i].Topology, move.Vacate)
 		}
 	}
-	w.Reservation, w.Unplaced = next, nil
+	w.Admission, w.TopologyFailure = next, nil
 	return nil
 }
 
-func vacated(l events.Layout, places events.Domains) *events.Layout {
+func vacated(l events.TopologyAssignment, places events.Domains) *events.TopologyAssignment {
 	less := map[string]int32{}
 	for _, d := range places {
 		less[d.Path] += d.Count

@@ -16,7 +16,7 @@ type Share struct {
 }
 
 // Share returns a node's share.
-func (v *View) Share(n *Node) Share {
+func (v *View) Share(n *QuotaNode) Share {
 	var top Share
 	if n.Parent == nil {
 		return top

@@ -32,13 +32,13 @@ func Shrunk(a, b *events.Spec) bool {
 // Fits reports whether a job may run on a Workload's spec. A prebuilt Workload
 // names its own queue and pod sets.
 func (s *State) Fits(w *Workload, job *events.Job) bool {
-	if job.Crew != nil {
-		return !job.Crew.Settled || s.SameCharge(w, job.Spec)
+	if job.PodGroup != nil {
+		return !job.PodGroup.Settled || s.SameCharge(w, job.Spec)
 	}
 	if job.Spec == nil || job.Spec.MaxSeconds != w.Spec.MaxSeconds || len(job.Spec.PodSets) != len(w.Spec.PodSets) {
 		return false
 	}
-	untouched := AtRest(job) && !w.Admitted.True // a start adds tolerations
+	untouched := CleanlySuspended(job) && !w.Admitted.True // a start adds tolerations
 	for i := range w.Spec.PodSets {
 		own, asked := &w.Spec.PodSets[i], &job.Spec.PodSets[i]
 		switch {
@@ -56,7 +56,7 @@ func (s *State) Fits(w *Workload, job *events.Job) bool {
 func (s *State) countFits(w *Workload, podSet int, job *events.Job) bool {
 	own, count := &w.Spec.PodSets[podSet], job.Spec.PodSets[podSet].Count
 	switch {
-	case own.MinCount == 0 || AtRest(job):
+	case own.MinCount == 0 || CleanlySuspended(job):
 		return count == own.Count
 	case w.ShouldRun() && s.Started(w, job):
 		admitted := w.AdmittedCount(podSet)
@@ -67,7 +67,7 @@ func (s *State) countFits(w *Workload, podSet int, job *events.Job) bool {
 
 // AdmittedCount returns for how many pods of a pod set quota was reserved.
 func (w *Workload) AdmittedCount(podSet int) int32 {
-	for _, a := range w.Reservation.PodSets {
+	for _, a := range w.Admission.PodSets {
 		if a.Name == w.Spec.PodSets[podSet].Name {
 			return a.Count
 		}

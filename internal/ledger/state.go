@@ -22,14 +22,14 @@ import (
 
 // Header is the part of the state that belongs to no object.
 type Header struct {
-	Log      string
-	Cycle    uint64
-	Now      events.Time
-	Vouched  events.Time
-	LastID   events.WorkloadID
-	Arrivals uint64
-	Config   events.Config
-	Unserved []events.Kind // sorted
+	Log       string
+	Cycle     uint64
+	Now       events.Time
+	Watermark events.Time
+	LastID    events.WorkloadID
+	Arrivals  uint64
+	Config    events.Config
+	Unserved  []events.Kind // sorted
 	// Lagged is when a write with a deadline last landed only after slowWrite.
 	Lagged events.Time
 
@@ -39,9 +39,9 @@ type Header struct {
 	Doubted events.Time
 	Gap     events.Duration
 	// Skew is how far the log's time is ahead of the API server's, once they have been Compared.
-	Skew      events.Duration
-	Compared  bool
-	LastVouch events.Vouch
+	Skew          events.Duration
+	Compared      bool
+	LastWatermark events.Watermark
 
 	// Format is the log's level: the highest format of the records evolved so far.
 	Format events.Format
@@ -54,8 +54,8 @@ type Header struct {
 	ListingSince uint64
 	// AdoptingCycle is the last cycle that was too short for its adoptions.
 	AdoptingCycle uint64
-	// HeldKinds are the kinds of job whose Workloads do not queue, as they are Unserved.
-	HeldKinds []events.Kind
+	// DequeuedKinds are the kinds of job whose Workloads do not queue, as they are Unserved.
+	DequeuedKinds []events.Kind
 	// PodsWatchedSince is when the timeouts for ready pods were last changed, or the cluster
 	// was adopted. None of them begins earlier. It is 0 until the next cycle.
 	PodsWatchedSince events.Time
@@ -69,22 +69,22 @@ type State struct {
 	Workloads     map[events.WorkloadID]*Workload
 	ClusterQueues map[string]*ClusterQueue
 	LocalQueues   map[QueueKey]*LocalQueue
-	Cohorts       map[string]*Node
+	Cohorts       map[string]*QuotaNode
 	// Unready counts the Workloads that hold quota and lack ready pods.
 	Unready int
 
-	// Todo is what decide has yet to look at. It is nil unless someone decides.
-	Todo *Todo
+	// Dirty is what decide has yet to look at. It is nil unless someone decides.
+	Dirty *Dirty
 	// Changes is what has changed since they were last taken. It is nil unless
 	// someone takes them.
 	Changes *Changes
-	// Terms rises whenever something changes that requests are computed from or
+	// SpecVersion rises whenever something changes that requests are computed from or
 	// judged by, other than usage.
-	Terms uint64
-	// Stakes rises whenever a Workload's quota, places or rank as a victim change.
-	Stakes uint64
+	SpecVersion uint64
+	// UsageVersion rises whenever a Workload's quota, places or rank as a victim change.
+	UsageVersion uint64
 
-	blank    *Course
+	blank    *WorkloadStatus
 	named    map[scope]map[string]*Object
 	owned    index[events.UID] // by controller
 	members  index[scope]      // by kind, and by kind and namespace
@@ -92,16 +92,16 @@ type State struct {
 	// listing holds, for each kind whose list has not ended, the objects that
 	// the list has not named so far.
 	listing map[events.Kind]set[events.UID]
-	// uprooted holds the nodes whose trees the next cycle has to plant anew.
-	uprooted set[*Node]
-	// bereft holds, by the job's UID, the Workloads whose job may come back.
-	bereft map[events.UID]*Workload
-	broods index[events.UID]     // crews, by their parent
-	copies map[events.UID]copies // by worker
+	// staleTrees holds the nodes whose trees the next cycle has to plant anew.
+	staleTrees set[*QuotaNode]
+	// awaitingJob holds, by the job's UID, the Workloads whose job may come back.
+	awaitingJob map[events.UID]*Workload
+	siblings    index[events.UID]     // pod groups, by their parent
+	copies      map[events.UID]copies // by worker
 	// remote has, by name, the Workloads that have been placed on a worker. Their objects may be gone.
 	remote map[objectName]set[*Workload]
 	aside  set[*Workload]
-	ground
+	nodeIndex
 }
 
 // New returns the state of an empty log.
@@ -112,20 +112,20 @@ func New() *State {
 		Workloads:     map[events.WorkloadID]*Workload{},
 		ClusterQueues: map[string]*ClusterQueue{},
 		LocalQueues:   map[QueueKey]*LocalQueue{},
-		Cohorts:       map[string]*Node{},
-		uprooted:      set[*Node]{},
-		bereft:        map[events.UID]*Workload{},
-		broods:        index[events.UID]{},
+		Cohorts:       map[string]*QuotaNode{},
+		staleTrees:    set[*QuotaNode]{},
+		awaitingJob:   map[events.UID]*Workload{},
+		siblings:      index[events.UID]{},
 		copies:        map[events.UID]copies{},
 		remote:        map[objectName]set[*Workload]{},
 		aside:         set[*Workload]{},
-		blank:         &Course{},
+		blank:         &WorkloadStatus{},
 		named:         map[scope]map[string]*Object{},
 		owned:         index[events.UID]{},
 		members:       index[scope]{},
 		prebuilt:      index[objectName]{},
 		listing:       map[events.Kind]set[events.UID]{},
-		ground:        newGround(),
+		nodeIndex:     newNodeIndex(),
 	}
 }
 
@@ -157,11 +157,11 @@ type Object struct {
 	Past events.PastUsage
 
 	// For MultiKueueClusters:
-	Link   *events.Link // nil until it has been tried
-	Lagged events.Time  // as the Header's, for writes to it
+	Connection *events.Connection // nil until it has been tried
+	Lagged     events.Time        // as the Header's, for writes to it
 
-	// Entry is the Workload of a job or of a Workload object.
-	Entry *Workload `ledger:"derived"`
+	// Bound is the Workload of a job or of a Workload object.
+	Bound *Workload `ledger:"derived"`
 }
 
 type objectName struct {
@@ -195,7 +195,7 @@ func (s *State) Owned(job events.UID) []*Object {
 	return slices.SortedFunc(maps.Keys(s.owned[job]), byArrival)
 }
 
-// Expects reports whether a job or crew asks for the Workload of this name.
+// Expects reports whether a job or pod group asks for the Workload of this name.
 func (s *State) Expects(namespace, workload string) bool {
 	return len(s.prebuilt[objectName{events.KindWorkload, namespace, workload}]) > 0
 }
@@ -224,14 +224,14 @@ func (s *State) Adapted(o *Object) bool {
 // Manages reports whether the configuration has a job queued.
 func (s *State) Manages(job *Object) bool {
 	spec := job.Job.Spec
-	// While its parent is missing, a crew's queue is not known.
-	sized := job.Job.Crew != nil && job.Job.Crew.Sized
+	// While its parent is missing, a pod group's queue is not known.
+	sized := job.Job.PodGroup != nil && job.Job.PodGroup.FromParent
 	if spec == nil || (spec.Queue == "" && !s.Config.Unlabelled && !sized) || !slices.Contains(s.Config.Kinds, job.Kind) {
 		return false
 	}
 	// What was taken is served to its end, also after its namespace is deselected.
-	crew := job.Job.Crew
-	taken := job.Known || job.Job.Start != nil || (crew != nil && crew.Gated)
+	podGroup := job.Job.PodGroup
+	taken := job.Known || job.Job.Start != nil || (podGroup != nil && podGroup.Gated)
 	return taken || s.Selects(&s.Config.Namespaces, job.Namespace)
 }
 

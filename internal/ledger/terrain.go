@@ -8,17 +8,17 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-// Terrain is the usable nodes of a flavor, in the domains of its Topology.
-type Terrain struct {
+// TopologyTree is the usable nodes of a flavor, in the domains of its Topology.
+type TopologyTree struct {
 	Flavor string
 	Levels []string
 	// Unlabelled are usable nodes of the flavor that lack the label of some level.
-	Unlabelled set[*Host]
+	Unlabelled set[*NodeInfo]
 
-	selector []events.Label
-	byHost   bool
-	root     Domain
-	tiers    [][]*Domain // nil once a domain has come or gone
+	selector   []events.Label
+	byHostname bool
+	root       Domain
+	tiers      [][]*Domain // nil once a domain has come or gone
 	// journal is the leaves that have changed last, after as many as are forgotten.
 	journal   []*Domain
 	forgotten uint64
@@ -28,22 +28,22 @@ type Terrain struct {
 const maxJournal = 1024
 
 // Version rises with each change to the nodes, or to what is on them.
-func (t *Terrain) Version() uint64 { return t.forgotten + uint64(len(t.journal)) }
+func (t *TopologyTree) Version() uint64 { return t.forgotten + uint64(len(t.journal)) }
 
 // Since returns the leaves that have changed since a version, if they are known.
 // One that is gone has no hosts.
-func (t *Terrain) Since(version uint64) (leaves []*Domain, known bool) {
+func (t *TopologyTree) Since(version uint64) (leaves []*Domain, known bool) {
 	if version < t.forgotten {
 		return nil, false
 	}
 	return t.journal[version-t.forgotten:], true
 }
 
-func (t *Terrain) forget() { t.forgotten, t.journal = t.Version()+1, t.journal[:0] }
+func (t *TopologyTree) forget() { t.forgotten, t.journal = t.Version()+1, t.journal[:0] }
 
 func noteChanged(leaves ...*Domain) {
 	for _, leaf := range leaves {
-		t := leaf.Terrain
+		t := leaf.TopologyTree
 		if len(t.journal) == maxJournal {
 			t.forgotten, t.journal = t.forgotten+maxJournal/2, slices.Delete(t.journal, 0, maxJournal/2)
 		}
@@ -53,23 +53,23 @@ func noteChanged(leaves ...*Domain) {
 
 // Domain is a path of level values.
 type Domain struct {
-	Terrain  *Terrain
-	Value    string
-	Parent   *Domain   // that of a top domain stands for all of them
-	Children []*Domain // by value
+	TopologyTree *TopologyTree
+	Value        string
+	Parent       *Domain   // that of a top domain stands for all of them
+	Children     []*Domain // by value
 	// Index is its place in its tier, whose order is that of the paths.
 	Index int
 
 	// For a leaf:
-	Hosts []*Host
-	Spot  *Spot
-	stock Stock
-	fresh bool // its stock
+	Nodes    []*NodeInfo
+	Usage    *LeafUsage
+	capacity LeafCapacity
+	fresh    bool // its stock
 }
 
-// Stock is what a leaf's nodes and its spot come to. Placing reads that of every
+// LeafCapacity is what a leaf's nodes and its spot come to. Placing reads that of every
 // leaf, and would spend most of its time on the pointers that lead there.
-type Stock struct {
+type LeafCapacity struct {
 	Amounts []Amounts // by slot; it may end early
 	Tainted bool
 }
@@ -80,38 +80,38 @@ type Amounts struct {
 	Used              [2]int64 // by Basis
 }
 
-// Stock returns a leaf's.
-func (d *Domain) Stock() *Stock {
+// LeafCapacity returns a leaf's.
+func (d *Domain) Capacity() *LeafCapacity {
 	if !d.fresh {
-		d.takeStock()
+		d.countCapacity()
 	}
-	return &d.stock
+	return &d.capacity
 }
 
-func (d *Domain) takeStock() {
+func (d *Domain) countCapacity() {
 	slots := 0
-	for _, h := range d.Hosts {
+	for _, h := range d.Nodes {
 		slots = max(slots, len(h.Allocatable))
 	}
-	slots = max(slots, len(d.Spot.Used[Present]), len(d.Spot.Used[Promised]))
-	d.stock, d.fresh = Stock{Amounts: slices.Grow(d.stock.Amounts[:0], slots)[:slots]}, true
+	slots = max(slots, len(d.Usage.Used[Current]), len(d.Usage.Used[AfterPreemptions]))
+	d.capacity, d.fresh = LeafCapacity{Amounts: slices.Grow(d.capacity.Amounts[:0], slots)[:slots]}, true
 	for slot := range slots {
-		d.stock.Amounts[slot] = Amounts{Used: [2]int64{d.Spot.Used[0].At(slot), d.Spot.Used[1].At(slot)}}
+		d.capacity.Amounts[slot] = Amounts{Used: [2]int64{d.Usage.Used[0].At(slot), d.Usage.Used[1].At(slot)}}
 	}
-	for _, h := range d.Hosts {
-		d.stock.Tainted = d.stock.Tainted || len(h.node.Node.Taints) > 0
+	for _, h := range d.Nodes {
+		d.capacity.Tainted = d.capacity.Tainted || len(h.object.Node.Taints) > 0
 		for slot, amount := range h.Allocatable {
-			d.stock.Amounts[slot].Allocatable += amount
-			d.stock.Amounts[slot].Room += max(h.Room.At(slot), 0)
+			d.capacity.Amounts[slot].Allocatable += amount
+			d.capacity.Amounts[slot].Room += max(h.Room.At(slot), 0)
 		}
 	}
 }
 
-// ByHost reports whether each leaf is one node.
-func (t *Terrain) ByHost() bool { return t.byHost }
+// ByHostname reports whether each leaf is one node.
+func (t *TopologyTree) ByHostname() bool { return t.byHostname }
 
 // Tiers returns the domains of each level.
-func (t *Terrain) Tiers() [][]*Domain {
+func (t *TopologyTree) Tiers() [][]*Domain {
 	for above := []*Domain{&t.root}; len(t.tiers) < len(t.Levels); above = t.tiers[len(t.tiers)-1] {
 		var tier []*Domain
 		for _, parent := range above {
@@ -126,7 +126,7 @@ func (t *Terrain) Tiers() [][]*Domain {
 }
 
 // Find returns the domain of a path, or nil. That of no path stands for all nodes.
-func (t *Terrain) Find(path []string) *Domain {
+func (t *TopologyTree) Find(path []string) *Domain {
 	d := &t.root
 	for _, value := range path {
 		at, found := d.child(value)
@@ -160,13 +160,13 @@ func (s *State) LevelsOf(flavor string) []string {
 	return nil
 }
 
-// Terrain returns a flavor's, or nil if it has no Topology.
-func (s *State) Terrain(flavor string) *Terrain {
-	t := s.terrains[flavor]
+// TopologyTree returns a flavor's, or nil if it has no Topology.
+func (s *State) TopologyTree(flavor string) *TopologyTree {
+	t := s.topologyTrees[flavor]
 	if levels := s.LevelsOf(flavor); t == nil && len(levels) > 0 {
-		t = &Terrain{Flavor: flavor, Levels: levels, Unlabelled: set[*Host]{}, selector: s.Flavor(flavor).NodeLabels}
-		t.root.Terrain, t.byHost, s.terrains[flavor] = t, levels[len(levels)-1] == events.HostnameLabel, t
-		for _, h := range s.hosts {
+		t = &TopologyTree{Flavor: flavor, Levels: levels, Unlabelled: set[*NodeInfo]{}, selector: s.Flavor(flavor).NodeLabels}
+		t.root.TopologyTree, t.byHostname, s.topologyTrees[flavor] = t, levels[len(levels)-1] == events.HostnameLabel, t
+		for _, h := range s.nodes {
 			s.enter(t, h)
 		}
 	}
@@ -183,8 +183,8 @@ func Selected(selector, labels []events.Label) bool {
 	return true
 }
 
-func (s *State) enter(t *Terrain, h *Host) {
-	if !h.Usable() || !Selected(t.selector, h.node.Labels) {
+func (s *State) enter(t *TopologyTree, h *NodeInfo) {
+	if !h.Usable() || !Selected(t.selector, h.object.Labels) {
 		return
 	}
 	path, lacks := h.Path(t.Levels)
@@ -197,25 +197,25 @@ func (s *State) enter(t *Terrain, h *Host) {
 	for _, value := range path {
 		at, found := d.child(value)
 		if !found {
-			d.Children, t.tiers = slices.Insert(d.Children, at, &Domain{Terrain: t, Value: value, Parent: d}), nil
+			d.Children, t.tiers = slices.Insert(d.Children, at, &Domain{TopologyTree: t, Value: value, Parent: d}), nil
 		}
 		d = d.Children[at]
 	}
-	if d.Spot == nil {
-		key := spotKey{t.Flavor, strings.Join(path, "/")}
-		if t.ByHost() {
-			key = spotKey{path: d.Value}
+	if d.Usage == nil {
+		key := leafKey{t.Flavor, strings.Join(path, "/")}
+		if t.ByHostname() {
+			key = leafKey{path: d.Value}
 		}
-		d.Spot = s.spot(key)
-		d.Spot.Leaves = append(d.Spot.Leaves, d)
+		d.Usage = s.leafUsage(key)
+		d.Usage.Leaves = append(d.Usage.Leaves, d)
 	}
-	d.Hosts, h.leaves = append(d.Hosts, h), append(h.leaves, d)
+	d.Nodes, h.leaves = append(d.Nodes, h), append(h.leaves, d)
 	noteChanged(d)
 }
 
-// uproot takes a node out of all terrains.
-func (s *State) uproot(h *Host) {
-	for _, t := range s.terrains {
+// removeFromTopologyTrees takes a node out of all topology trees.
+func (s *State) removeFromTopologyTrees(h *NodeInfo) {
+	for _, t := range s.topologyTrees {
 		if _, listed := t.Unlabelled[h]; listed {
 			delete(t.Unlabelled, h)
 			t.forget()
@@ -223,31 +223,31 @@ func (s *State) uproot(h *Host) {
 	}
 	noteChanged(h.leaves...)
 	for _, leaf := range h.leaves {
-		if leaf.Hosts = slices.DeleteFunc(leaf.Hosts, func(other *Host) bool { return other == h }); len(leaf.Hosts) > 0 {
+		if leaf.Nodes = slices.DeleteFunc(leaf.Nodes, func(other *NodeInfo) bool { return other == h }); len(leaf.Nodes) > 0 {
 			continue
 		}
-		leaf.Spot.Leaves = slices.DeleteFunc(leaf.Spot.Leaves, func(other *Domain) bool { return other == leaf })
-		s.pruneSpot(leaf.Spot)
+		leaf.Usage.Leaves = slices.DeleteFunc(leaf.Usage.Leaves, func(other *Domain) bool { return other == leaf })
+		s.pruneLeafUsage(leaf.Usage)
 		for d := leaf; d.Parent != nil && len(d.Children) == 0; d = d.Parent {
 			at, _ := d.Parent.child(d.Value)
-			d.Parent.Children, d.Terrain.tiers = slices.Delete(d.Parent.Children, at, at+1), nil
+			d.Parent.Children, d.TopologyTree.tiers = slices.Delete(d.Parent.Children, at, at+1), nil
 		}
 	}
 	h.leaves = nil
 }
 
-// dropTerrains follows a change of a flavor or a Topology.
-func (s *State) dropTerrains() {
-	if len(s.terrains) == 0 {
+// dropTopologyTrees follows a change of a flavor or a Topology.
+func (s *State) dropTopologyTrees() {
+	if len(s.topologyTrees) == 0 {
 		return
 	}
-	clear(s.terrains)
-	for _, h := range s.hosts {
+	clear(s.topologyTrees)
+	for _, h := range s.nodes {
 		h.leaves = nil
 	}
-	for _, spot := range s.spots {
+	for _, spot := range s.leafUsages {
 		spot.Leaves = nil
-		s.pruneSpot(spot)
+		s.pruneLeafUsage(spot)
 	}
 }
 

@@ -10,17 +10,17 @@ import (
 // MaxNesting bounds the walk from a job to its ancestors.
 const MaxNesting = 10
 
-// Todo holds what may be decided differently since decide last looked. It is
+// Dirty holds what may be decided differently since decide last looked. It is
 // only a cache: whatever it lacks would decide nothing.
-type Todo struct {
+type Dirty struct {
 	Objects     Worklist[uint64, *Object] // jobs and Workload objects without an Entry
 	Workloads   Worklist[events.WorkloadID, *Workload]
-	LocalQueues Worklist[uint64, *Object] // whose past usage may be due for a sample
-	Trees       Worklist[string, *Node]   // by their roots
+	LocalQueues Worklist[uint64, *Object]    // whose past usage may be due for a sample
+	Trees       Worklist[string, *QuotaNode] // by their roots
 }
 
 // AddTree has a tree's waiting Workloads looked at again.
-func (t *Todo) AddTree(root *Node) { t.Trees.Add(root.key, root) }
+func (t *Dirty) AddTree(root *QuotaNode) { t.Trees.Add(root.key, root) }
 
 // Worklist is a set that gives up its items by rising key, so the order in
 // which they were added, which may be a map's, does not matter.
@@ -71,12 +71,12 @@ func (h *keyHeap[K]) Pop() any          { *h = (*h)[:len(*h)-1]; return nil }
 type Changes struct {
 	Objects       set[events.UID]
 	Workloads     set[events.WorkloadID]
-	Lines         set[LineKey] // whose reason changed
-	Heads         set[string]  // ClusterQueues whose blocking head changed
+	Buckets       set[BucketKey] // whose reason changed
+	Heads         set[string]    // ClusterQueues whose blocking head changed
 	ClusterQueues set[string]
 	LocalQueues   set[QueueKey]
 	Cohorts       set[string]
-	Copies        set[CopyKey]
+	Copies        set[RemoteWorkloadKey]
 }
 
 // TakeChanges returns what has changed since the last call. The first call
@@ -89,103 +89,103 @@ func (s *State) TakeChanges() *Changes {
 
 func newChanges() *Changes {
 	return &Changes{
-		Objects: set[events.UID]{}, Workloads: set[events.WorkloadID]{}, Lines: set[LineKey]{},
+		Objects: set[events.UID]{}, Workloads: set[events.WorkloadID]{}, Buckets: set[BucketKey]{},
 		Heads: set[string]{}, ClusterQueues: set[string]{}, LocalQueues: set[QueueKey]{}, Cohorts: set[string]{},
-		Copies: set[CopyKey]{},
+		Copies: set[RemoteWorkloadKey]{},
 	}
 }
 
-// TouchAll marks everything as worth a look.
-func (s *State) TouchAll() {
+// MarkAllDirty marks everything as worth a look.
+func (s *State) MarkAllDirty() {
 	for _, o := range s.Objects {
-		s.touchObject(o)
+		s.markObject(o)
 	}
 	for _, w := range s.Workloads {
-		s.touchWorkload(w)
+		s.markWorkload(w)
 	}
-	s.touchQueues()
+	s.markQueues()
 }
 
-func (s *State) touchObject(o *Object) {
+func (s *State) markObject(o *Object) {
 	if s.Changes != nil {
 		s.Changes.Objects.add(o.UID)
 	}
 	switch {
-	case o.Entry != nil:
-		s.touchWorkload(o.Entry)
-	case s.Todo == nil:
+	case o.Bound != nil:
+		s.markWorkload(o.Bound)
+	case s.Dirty == nil:
 	case o.Job != nil || o.Workload != nil:
-		s.Todo.Objects.Add(o.Arrival, o)
+		s.Dirty.Objects.Add(o.Arrival, o)
 	case o.Kind == events.KindLocalQueue:
-		s.Todo.LocalQueues.Add(o.Arrival, o)
+		s.Dirty.LocalQueues.Add(o.Arrival, o)
 	}
 }
 
-func (s *State) touchWorkload(w *Workload) {
+func (s *State) markWorkload(w *Workload) {
 	if s.Changes != nil {
 		s.Changes.Workloads.add(w.ID)
 	}
-	if s.Todo != nil {
-		s.Todo.Workloads.Add(w.ID, w)
+	if s.Dirty != nil {
+		s.Dirty.Workloads.Add(w.ID, w)
 	}
 }
 
-// touchRelatives touches the objects whose lot depends on a job or on a
+// markRelatives touches the objects whose lot depends on a job or on a
 // Workload object, other than those of its own Workload.
-func (s *State) touchRelatives(o *Object) {
+func (s *State) markRelatives(o *Object) {
 	if o.Job != nil {
-		s.touchOwned(o, o.Entry, MaxNesting+1)
+		s.markOwned(o, o.Bound, MaxNesting+1)
 		return
 	}
 	if o.Owner != nil {
-		if job := s.Objects[o.Owner.UID]; job != nil && job.Entry == nil {
-			s.touchObject(job)
+		if job := s.Objects[o.Owner.UID]; job != nil && job.Bound == nil {
+			s.markObject(job)
 		}
 	}
 	for job := range s.prebuilt[objectName{o.Kind, o.Namespace, o.Name}] {
-		s.touchObject(job)
+		s.markObject(job)
 	}
 }
 
-func (s *State) touchOwned(owner *Object, except *Workload, depth int) {
+func (s *State) markOwned(owner *Object, except *Workload, depth int) {
 	for o := range s.owned[owner.UID] {
-		if o.Entry == nil || o.Entry != except {
-			s.touchObject(o)
+		if o.Bound == nil || o.Bound != except {
+			s.markObject(o)
 		}
 		if depth > 1 {
-			s.touchOwned(o, nil, depth-1)
+			s.markOwned(o, nil, depth-1)
 		}
 	}
 }
 
-// touchQueue has the waiting Workloads of a ClusterQueue's tree looked at again.
-func (s *State) touchQueue(cq *ClusterQueue) {
+// markQueue has the waiting Workloads of a ClusterQueue's tree looked at again.
+func (s *State) markQueue(cq *ClusterQueue) {
 	if s.Changes != nil {
 		s.Changes.ClusterQueues.add(cq.Name)
 	}
-	if s.Todo != nil {
-		if s.Todo.AddTree(cq.Root); len(s.unplaced) > 0 {
-			s.groundChanged() // they may preempt, as those that wait do, and keep room from other trees
+	if s.Dirty != nil {
+		if s.Dirty.AddTree(cq.Root); len(s.unplaced) > 0 {
+			s.nodeRoomChanged() // they may preempt, as those that wait do, and keep room from other trees
 		}
 	}
 }
 
-func (s *State) touchQueues() {
+func (s *State) markQueues() {
 	for _, cq := range s.ClusterQueues {
-		s.touchQueue(cq)
+		s.markQueue(cq)
 	}
 }
 
-func (s *State) touchQueuesOf(namespace string) {
+func (s *State) markQueuesOf(namespace string) {
 	for key, lq := range s.LocalQueues {
-		if key.Namespace == namespace && len(lq.Lines) > 0 {
-			s.touchQueue(lq.ClusterQueue)
+		if key.Namespace == namespace && len(lq.Buckets) > 0 {
+			s.markQueue(lq.ClusterQueue)
 		}
 	}
 }
 
-// touchCounts notes that a LocalQueue's status may have changed.
-func (s *State) touchCounts(lq *LocalQueue) {
+// markCounts notes that a LocalQueue's status may have changed.
+func (s *State) markCounts(lq *LocalQueue) {
 	if s.Changes != nil {
 		s.Changes.LocalQueues.add(lq.Key)
 		s.Changes.ClusterQueues.add(lq.ClusterQueue.Name)

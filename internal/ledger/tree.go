@@ -8,43 +8,43 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-// Node is a ClusterQueue or a cohort, in a tree that shares quota. A queue with
+// QuotaNode is a ClusterQueue or a cohort, in a tree that shares quota. A queue with
 // no cohort, or under a cycle of cohorts, is a tree by itself.
 //
 // A change of spec takes effect when the next cycle begins, so that a list of
 // many queues plants their tree only once.
-type Node struct {
+type QuotaNode struct {
 	Name   string
 	Object *Object       // nil if it does not exist
 	Queue  *ClusterQueue // nil for a cohort
 
-	Root, Parent *Node
-	Children     []*Node // cohorts, then queues, each by name
-	Height       int     // edges to its deepest leaf
+	Root, Parent *QuotaNode
+	Children     []*QuotaNode // cohorts, then queues, each by name
+	Height       int          // edges to its deepest leaf
 	Weight       events.Weight
 	// Queues are the tree's, in the order of Children. Only a root has them.
 	Queues []*ClusterQueue
 
-	key      string
-	fault    events.Fault // what is wrong with the cohorts above it, or with itself
-	accounts map[Pair]*Account
-	sorted   []*Account        // by resource
-	lendable map[string]Amount // by resource, what a cohort's children could get at most
+	key           string
+	inactiveCause events.InactiveCause // what is wrong with the cohorts above it, or with itself
+	accounts      map[FlavorResource]*Account
+	sorted        []*Account        // by resource
+	lendable      map[string]Amount // by resource, what a cohort's children could get at most
 
 	// The links that the specs ask for, which may form a cycle.
-	above *Node
-	below set[*Node]
+	above *QuotaNode
+	below set[*QuotaNode]
 }
 
 // Key tells a cohort from a queue of the same name.
-func (n *Node) Key() string { return n.key }
+func (n *QuotaNode) Key() string { return n.key }
 
 const unitWeight = events.Weight(billion)
 
-func (s *State) cohort(name string) *Node {
+func (s *State) cohort(name string) *QuotaNode {
 	n := s.Cohorts[name]
 	if n == nil {
-		n = &Node{Name: name, key: "cohort/" + name, below: set[*Node]{}}
+		n = &QuotaNode{Name: name, key: "cohort/" + name, below: set[*QuotaNode]{}}
 		s.Cohorts[name] = n
 	}
 	return n
@@ -60,12 +60,12 @@ func (s *State) cohortChanged(o *Object) {
 }
 
 // attach puts a node under the cohort of a name, or under none.
-func (s *State) attach(n *Node, cohort string) {
-	s.uprooted.add(n)
+func (s *State) attach(n *QuotaNode, cohort string) {
+	s.staleTrees.add(n)
 	old := n.above
 	if n.above = nil; old != nil {
 		delete(old.below, n)
-		s.uprooted.add(old)
+		s.staleTrees.add(old)
 	}
 	if cohort != "" {
 		n.above = s.cohort(cohort)
@@ -76,29 +76,29 @@ func (s *State) attach(n *Node, cohort string) {
 	}
 }
 
-func (s *State) pruneCohort(n *Node) {
+func (s *State) pruneCohort(n *QuotaNode) {
 	if n.Object == nil && len(n.below) == 0 {
 		delete(s.Cohorts, n.Name)
-		delete(s.uprooted, n)
+		delete(s.staleTrees, n)
 		n.Queues, n.Children = nil, nil
 	}
 }
 
-// replant builds anew each tree that a spec has changed in.
-func (s *State) replant() {
-	for n := range s.uprooted {
-		s.Terms++
+// rebuildTrees builds anew each tree that a spec has changed in.
+func (s *State) rebuildTrees() {
+	for n := range s.staleTrees {
+		s.SpecVersion++
 		top, cycle := n.top()
 		if cycle == nil {
-			top.plant(nil)
+			top.buildTree(nil)
 		}
 		for _, m := range top.family() {
 			if cycle != nil {
 				m.isolate(cycle)
 			}
-			delete(s.uprooted, m)
+			delete(s.staleTrees, m)
 			if m.Queue == nil {
-				s.touchShares(m)
+				s.markShares(m)
 			} else if s.ClusterQueues[m.Name] == m.Queue {
 				s.recheck(m.Queue)
 			}
@@ -108,8 +108,8 @@ func (s *State) replant() {
 
 // top returns the node's root. If it has none, top returns a node of the cycle
 // above it, and the cycle's names, each the child of the next.
-func (n *Node) top() (top *Node, cycle []string) {
-	seen := set[*Node]{}
+func (n *QuotaNode) top() (top *QuotaNode, cycle []string) {
+	seen := set[*QuotaNode]{}
 	for ; n.above != nil; n = n.above {
 		if _, again := seen[n]; again {
 			cycle = []string{n.Name}
@@ -126,8 +126,8 @@ func (n *Node) top() (top *Node, cycle []string) {
 }
 
 // family returns the node and all that are attached below it.
-func (n *Node) family() []*Node {
-	nodes := []*Node{n}
+func (n *QuotaNode) family() []*QuotaNode {
+	nodes := []*QuotaNode{n}
 	for i := 0; i < len(nodes); i++ {
 		for child := range nodes[i].below {
 			if child != n {
@@ -138,19 +138,19 @@ func (n *Node) family() []*Node {
 	return nodes
 }
 
-func (n *Node) isolate(cycle []string) {
+func (n *QuotaNode) isolate(cycle []string) {
 	below := n.below
 	n.below = nil
-	n.plant(nil)
-	n.below, n.fault = below, events.Fault{Reason: events.FaultCohortCycle, Names: cycle}
+	n.buildTree(nil)
+	n.below, n.inactiveCause = below, events.InactiveCause{Reason: events.InactiveCohortCycle, Names: cycle}
 }
 
-// plant derives a subtree's shape and accounts from the specs and the stakes.
-func (n *Node) plant(parent *Node) {
-	n.Root, n.Parent, n.Height, n.Queues, n.fault = n, parent, 0, nil, events.Fault{}
-	n.accounts, n.sorted, n.lendable = map[Pair]*Account{}, nil, nil
+// buildTree derives a subtree's shape and accounts from the specs and the stakes.
+func (n *QuotaNode) buildTree(parent *QuotaNode) {
+	n.Root, n.Parent, n.Height, n.Queues, n.inactiveCause = n, parent, 0, nil, events.InactiveCause{}
+	n.accounts, n.sorted, n.lendable = map[FlavorResource]*Account{}, nil, nil
 	if parent != nil {
-		n.Root, n.fault = parent.Root, parent.fault
+		n.Root, n.inactiveCause = parent.Root, parent.inactiveCause
 	}
 	var groups []events.ResourceGroup
 	switch n.Weight = unitWeight; {
@@ -160,14 +160,14 @@ func (n *Node) plant(parent *Node) {
 	case n.Object == nil:
 	case n.Object.Cohort == nil || len(negativeQuotas(n.Object.Cohort.Groups)) > 0:
 		// Its limits are unknown, so those below might exceed them.
-		n.fault = events.Fault{Reason: events.FaultCohortInvalid, Names: []string{n.Name}}
+		n.inactiveCause = events.InactiveCause{Reason: events.InactiveCohortInvalid, Names: []string{n.Name}}
 	default:
 		n.Weight, groups = n.Object.Cohort.Weight, n.Object.Cohort.Groups
 	}
 	n.open(groups)
-	n.Children = slices.SortedFunc(maps.Keys(n.below), func(a, b *Node) int { return cmp.Compare(a.key, b.key) })
+	n.Children = slices.SortedFunc(maps.Keys(n.below), func(a, b *QuotaNode) int { return cmp.Compare(a.key, b.key) })
 	for _, child := range n.Children {
-		child.plant(n)
+		child.buildTree(n)
 		n.Height = max(n.Height, child.Height+1)
 	}
 	n.pool()
@@ -181,8 +181,8 @@ func (n *Node) plant(parent *Node) {
 	}
 }
 
-// touchShares notes that the shares of the cohorts from a node up may have changed.
-func (s *State) touchShares(n *Node) {
+// markShares notes that the shares of the cohorts from a node up may have changed.
+func (s *State) markShares(n *QuotaNode) {
 	for ; n != nil && s.Changes != nil && s.Config.FairSharing != nil; n = n.Parent {
 		if n.Queue == nil {
 			s.Changes.Cohorts.add(n.Name)

@@ -6,30 +6,30 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-// Pair is a resource in a flavor: what quota is counted in.
-type Pair struct {
+// FlavorResource is a resource in a flavor: what quota is counted in.
+type FlavorResource struct {
 	Flavor, Resource string
 }
 
 // Use is an amount of one pair.
 type Use struct {
-	Pair
+	FlavorResource
 	Amount Amount
 }
 
 // Tally is what a queue's Workloads hold. Admitted ones are counted in both.
 type Tally struct {
 	Reserving, Admitted int
-	Reserved, InUse     map[Pair]Amount
+	Reserved, InUse     map[FlavorResource]Amount
 }
 
-// holding is what a Workload's reservation, or its claim, counts for at present.
-type holding struct {
-	standing
+// quotaCharge is what a Workload's reservation, or its claim, counts for at present.
+type quotaCharge struct {
+	chargeKey
 	uses []Use
 }
 
-type standing struct {
+type chargeKey struct {
 	cq    *ClusterQueue // nil if it counts for nothing
 	lq    *LocalQueue
 	order victimRank
@@ -40,25 +40,25 @@ type standing struct {
 }
 
 // Uses returns what the Workload counts for. A pair may appear once a pod set.
-func (w *Workload) Uses() []Use { return w.holding.uses }
+func (w *Workload) Uses() []Use { return w.admissionCharge.uses }
 
-// Stake returns the ClusterQueue and amounts of a Workload's claim, or else of
+// Usage returns the ClusterQueue and amounts of a Workload's claim, or else of
 // its reservation.
-func (w *Workload) Stake() (*ClusterQueue, []Use) {
-	h := w.stake()
+func (w *Workload) Usage() (*ClusterQueue, []Use) {
+	h := w.charge()
 	return h.cq, h.uses
 }
 
-func (w *Workload) stake() *holding {
-	if w.claiming.cq != nil {
-		return &w.claiming
+func (w *Workload) charge() *quotaCharge {
+	if w.claimCharge.cq != nil {
+		return &w.claimCharge
 	}
-	return &w.holding
+	return &w.admissionCharge
 }
 
 // uses derives a Workload's usage from a reservation: the recorded charges,
 // scaled down if fewer pods are needed than were admitted. It appends to uses.
-func (w *Workload) uses(r *events.Reserve, uses []Use) []Use {
+func (w *Workload) uses(r *events.Admission, uses []Use) []Use {
 	for _, a := range r.PodSets {
 		needed := a.Count
 		if i := w.PodSet(a.Name); i >= 0 {
@@ -66,7 +66,7 @@ func (w *Workload) uses(r *events.Reserve, uses []Use) []Use {
 		}
 		for _, c := range a.Charges {
 			amount := share(max(c.Amount, 0), max(needed, 0), a.Count)
-			uses = append(uses, Use{Pair{c.Flavor, c.Resource}, AmountOf(amount)})
+			uses = append(uses, Use{FlavorResource{c.Flavor, c.Resource}, AmountOf(amount)})
 		}
 	}
 	return uses
@@ -76,46 +76,46 @@ func (w *Workload) uses(r *events.Reserve, uses []Use) []Use {
 // changes them, so quota cannot leak through a transition that forgets to give
 // it back.
 func (s *State) charge(w *Workload) {
-	var held, claimed standing
+	var held, claimed chargeKey
 	var uses []Use
 	var buffer [8]Use // spares an allocation if nothing has changed
 	if w.Charged() {
-		held = standing{
-			cq: s.clusterQueue(w.Reservation.ClusterQueue), lq: w.Queue, order: victimRank{w.Priority, w.ReservedAt, w.ID},
+		held = chargeKey{
+			cq: s.clusterQueue(w.Admission.ClusterQueue), lq: w.Queue, order: victimRank{w.Priority, w.ReservedAt, w.ID},
 			admitted: w.Admitted.True, ready: w.PodsReady.True, draining: w.Draining(), claimed: w.ClaimedBy != 0,
 		}
-		uses = w.uses(w.Reservation, buffer[:0])
-	} else if w.ClaimedBy, w.ClaimRule = 0, ""; w.Claim != nil {
-		claimed = standing{cq: s.clusterQueue(w.Claim.Reserve.ClusterQueue), order: victimRank{w.Priority, w.rank.second, w.ID}}
-		uses = w.uses(&w.Claim.Reserve, buffer[:0])
+		uses = w.uses(w.Admission, buffer[:0])
+	} else if w.ClaimedBy, w.ClaimRule = 0, ""; w.QuotaClaim != nil {
+		claimed = chargeKey{cq: s.clusterQueue(w.QuotaClaim.Admission.ClusterQueue), order: victimRank{w.Priority, w.rank.second, w.ID}}
+		uses = w.uses(&w.QuotaClaim.Admission, buffer[:0])
 	}
-	blocked, old := s.Blocked(), w.stake()
+	blocked, old := s.Blocked(), w.charge()
 	progress := held
 	progress.admitted, progress.ready = old.admitted, old.ready
-	if claimed == w.claiming.standing && progress == w.holding.standing && slices.Equal(uses, old.uses) {
+	if claimed == w.claimCharge.chargeKey && progress == w.admissionCharge.chargeKey && slices.Equal(uses, old.uses) {
 		s.progress(old, held.admitted, held.ready)
 	} else {
 		left := old.cq
 		s.count(w, -1)
-		w.holding, w.claiming = holding{standing: held}, holding{standing: claimed}
-		w.stake().uses = append([]Use(nil), uses...)
+		w.admissionCharge, w.claimCharge = quotaCharge{chargeKey: held}, quotaCharge{chargeKey: claimed}
+		w.charge().uses = append([]Use(nil), uses...)
 		if s.count(w, +1); left != nil {
 			s.pruneClusterQueue(left)
 		}
 	}
 	if s.Blocked() != blocked {
-		s.touchQueues()
+		s.markQueues()
 	}
 }
 
 // progress changes whether a holding is admitted and ready. Neither moves any
 // quota, so no queue needs another look.
-func (s *State) progress(h *holding, admitted, ready bool) {
+func (s *State) progress(h *quotaCharge, admitted, ready bool) {
 	if h.admitted != admitted {
 		h.admitted = admitted
 		h.cq.admit(h, signOf(admitted))
 		h.lq.admit(h, signOf(admitted))
-		s.touchUsage(h)
+		s.markUsage(h)
 	}
 	if h.ready != ready {
 		h.ready = ready
@@ -131,16 +131,16 @@ func signOf(rises bool) int {
 }
 
 func (s *State) count(w *Workload, sign int) {
-	h := w.stake()
+	h := w.charge()
 	cq := h.cq
 	if cq == nil {
 		return
 	}
 	cq.book(w, sign)
-	s.Stakes++
-	s.touchQueue(cq)
+	s.UsageVersion++
+	s.markQueue(cq)
 	switch {
-	case h == &w.claiming:
+	case h == &w.claimCharge:
 		cq.Claimants = enlist(cq.Claimants, w, sign)
 		return
 	case h.draining:
@@ -153,37 +153,37 @@ func (s *State) count(w *Workload, sign int) {
 	}
 	cq.count(h, sign)
 	h.lq.count(h, sign)
-	s.touchShares(&cq.Node)
-	s.touchUsage(h)
+	s.markShares(&cq.QuotaNode)
+	s.markUsage(h)
 }
 
-func (s *State) touchUsage(h *holding) {
-	if s.touchCounts(h.lq); s.Changes != nil {
+func (s *State) markUsage(h *quotaCharge) {
+	if s.markCounts(h.lq); s.Changes != nil {
 		s.Changes.ClusterQueues.add(h.cq.Name)
 	}
-	if s.Todo != nil && s.Config.UsageDecay != nil && h.lq.Object != nil {
-		s.Todo.LocalQueues.Add(h.lq.Object.Arrival, h.lq.Object)
+	if s.Dirty != nil && s.Config.UsageDecay != nil && h.lq.Object != nil {
+		s.Dirty.LocalQueues.Add(h.lq.Object.Arrival, h.lq.Object)
 	}
 }
 
 // book enters a Workload's stake in the queue's accounts, or takes it out.
 func (cq *ClusterQueue) book(w *Workload, sign int) {
-	h := w.stake()
+	h := w.charge()
 	for _, u := range h.uses {
-		account, amount := cq.account(u.Pair), u.Amount
+		account, amount := cq.account(u.FlavorResource), u.Amount
 		if sign < 0 {
 			amount = amount.Negated()
 		}
-		if h == &w.holding {
-			account.add(Present, amount)
+		if h == &w.admissionCharge {
+			account.add(Current, amount)
 		}
 		if !h.claimed {
-			account.add(Promised, amount)
+			account.add(AfterPreemptions, amount)
 		}
 	}
 }
 
-func (t *Tally) count(h *holding, sign int) {
+func (t *Tally) count(h *quotaCharge, sign int) {
 	t.Reserving += sign
 	t.Reserved = addUses(t.Reserved, h.uses, sign)
 	if h.admitted {
@@ -191,24 +191,24 @@ func (t *Tally) count(h *holding, sign int) {
 	}
 }
 
-func (t *Tally) admit(h *holding, sign int) {
+func (t *Tally) admit(h *quotaCharge, sign int) {
 	t.Admitted += sign
 	t.InUse = addUses(t.InUse, h.uses, sign)
 }
 
-func addUses(totals map[Pair]Amount, uses []Use, sign int) map[Pair]Amount {
+func addUses(totals map[FlavorResource]Amount, uses []Use, sign int) map[FlavorResource]Amount {
 	if totals == nil {
-		totals = map[Pair]Amount{}
+		totals = map[FlavorResource]Amount{}
 	}
 	for _, u := range uses {
 		amount := u.Amount
 		if sign < 0 {
 			amount = amount.Negated()
 		}
-		if total := totals[u.Pair].Add(amount); total == (Amount{}) {
-			delete(totals, u.Pair)
+		if total := totals[u.FlavorResource].Add(amount); total == (Amount{}) {
+			delete(totals, u.FlavorResource)
 		} else {
-			totals[u.Pair] = total
+			totals[u.FlavorResource] = total
 		}
 	}
 	return totals

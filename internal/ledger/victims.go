@@ -16,7 +16,7 @@ type victimRank struct {
 // VictimOrder compares Workloads that hold or claim quota: the lowest priority
 // first, then whoever has the least run time to lose.
 func VictimOrder(a, b *Workload) int {
-	x, y := &a.stake().order, &b.stake().order
+	x, y := &a.charge().order, &b.charge().order
 	if x.priority != y.priority {
 		return cmp.Compare(x.priority, y.priority)
 	}

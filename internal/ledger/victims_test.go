@@ -18,8 +18,8 @@ func TestRunningStaysSortedAsItGrowsAndShrinks(t *testing.T) {
 			cq.enlistRunning(w, -1)
 			want = enlist(want, w, -1)
 		} else {
-			w := &Workload{Course: &Course{}}
-			w.holding.order = victimRank{random.Int32N(3), events.Time(step), events.WorkloadID(step)}
+			w := &Workload{WorkloadStatus: &WorkloadStatus{}}
+			w.admissionCharge.order = victimRank{random.Int32N(3), events.Time(step), events.WorkloadID(step)}
 			cq.enlistRunning(w, +1)
 			want = enlist(want, w, +1)
 		}

@@ -30,17 +30,17 @@ func (v *View) Add(a *Account, amount Amount) {
 
 // Remove supposes that a Workload's claim, or else its reservation, is gone.
 func (v *View) Remove(w *Workload) {
-	cq, uses := w.Stake()
+	cq, uses := w.Usage()
 	for _, u := range uses {
-		v.Add(cq.accounts[u.Pair], u.Amount.Negated())
+		v.Add(cq.accounts[u.FlavorResource], u.Amount.Negated())
 	}
 }
 
 // Restore undoes Remove.
 func (v *View) Restore(w *Workload) {
-	cq, uses := w.Stake()
+	cq, uses := w.Usage()
 	for _, u := range uses {
-		v.Add(cq.accounts[u.Pair], u.Amount)
+		v.Add(cq.accounts[u.FlavorResource], u.Amount)
 	}
 }
 
@@ -57,7 +57,7 @@ func (v *View) Used(a *Account) Amount {
 func (v *View) Borrows(a *Account) bool { return a != nil && a.Quota.Less(v.Used(a)) }
 
 // BorrowsAny reports whether a node borrows in any pair.
-func (v *View) BorrowsAny(n *Node) bool {
+func (v *View) BorrowsAny(n *QuotaNode) bool {
 	for _, a := range n.sorted {
 		if v.Borrows(a) {
 			return true
@@ -94,7 +94,7 @@ func (v *View) Overdrawn(a *Account) bool { return v.free(a).Less(Amount{}) }
 
 // Holder returns the lowest node, from an account's up to the root, whose own
 // quota has room for an amount; or nil.
-func (v *View) Holder(a *Account, amount Amount) *Node {
+func (v *View) Holder(a *Account, amount Amount) *QuotaNode {
 	for ; a != nil; a = a.Parent {
 		used := v.Used(a)
 		if !a.Quota.Less(used.Add(amount)) {
@@ -107,7 +107,7 @@ func (v *View) Holder(a *Account, amount Amount) *Node {
 
 // Holds reports whether the quota of n, which is an account's node or above it,
 // has room for an amount.
-func (v *View) Holds(n *Node, a *Account, amount Amount) bool {
+func (v *View) Holds(n *QuotaNode, a *Account, amount Amount) bool {
 	for ; a.Node != n; a = a.Parent {
 		amount = amount.Sub(a.kept.Sub(v.Used(a)).Positive()).Positive()
 	}

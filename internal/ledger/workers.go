@@ -8,22 +8,22 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-// Copy is the last fact about a Workload on a worker.
-type Copy struct {
+// RemoteWorkload is the last fact about a Workload on a worker.
+type RemoteWorkload struct {
 	*events.Object
 	Unnamed bool // a list is under way, and has not named it so far
 }
 
-// CopyKey names a Copy.
-type CopyKey struct {
+// RemoteWorkloadKey names a RemoteWorkload.
+type RemoteWorkloadKey struct {
 	Worker events.UID
 	Copy   events.UID
 }
 
 // copies are those of one worker.
 type copies struct {
-	byUID  map[events.UID]*Copy
-	byName map[objectName]*Copy
+	byUID  map[events.UID]*RemoteWorkload
+	byName map[objectName]*RemoteWorkload
 }
 
 func copyName(namespace, name string) objectName {
@@ -34,33 +34,35 @@ func copyName(namespace, name string) objectName {
 func (s *State) Worker(name string) *Object { return s.Named(events.KindMultiKueueCluster, "", name) }
 
 // Connected reports whether a worker exists and its watches work.
-func (o *Object) Connected() bool { return o != nil && o.Link != nil && o.Link.Problem == "" }
+func (o *Object) Connected() bool {
+	return o != nil && o.Connection != nil && o.Connection.Problem == ""
+}
 
 // Takes reports whether a worker could run a kind of job now.
 func (o *Object) Takes(kind events.Kind) bool {
-	if kind == podGroup {
+	if kind == kindPodGroup {
 		kind = "Pod"
 	}
-	return o.Connected() && !slices.Contains(o.Link.Lacks, kind)
+	return o.Connected() && !slices.Contains(o.Connection.Lacks, kind)
 }
 
-// podGroup is the one kind of job that is no kind of object.
-const podGroup events.Kind = "PodGroup"
+// kindPodGroup is the one kind of job that is no kind of object.
+const kindPodGroup events.Kind = "PodGroup"
 
-// Fleet returns the configuration of a MultiKueue check, or nil.
-func (s *State) Fleet(check string) *events.Fleet {
+// MultiKueueConfig returns the configuration of a MultiKueue check, or nil.
+func (s *State) MultiKueueConfig(check string) *events.MultiKueueConfig {
 	if o := s.Parameters(check, events.KindMultiKueueConfig); o != nil {
-		return o.Fleet
+		return o.MultiKueueConfig
 	}
 	return nil
 }
 
-// CopyOn returns what a worker last said of the copy of a Workload's attempt, or nil.
-func (s *State) CopyOn(w *Workload, worker string) *events.Copy {
+// RemoteWorkloadOn returns what a worker last said of the copy of a Workload's attempt, or nil.
+func (s *State) RemoteWorkloadOn(w *Workload, worker string) *events.RemoteWorkload {
 	if o := s.Worker(worker); o != nil {
-		if c := s.copies[o.UID].byName[copyName(w.Namespace, w.Name)]; c != nil && !c.Deleting && s.OfAttempt(w, c.Copy.Stamp) &&
-			cmp.Or(c.Copy.Worker, worker) == worker {
-			return c.Copy
+		if c := s.copies[o.UID].byName[copyName(w.Namespace, w.Name)]; c != nil && !c.Deleting && s.OfAttempt(w, c.RemoteWorkload.Stamp) &&
+			cmp.Or(c.RemoteWorkload.Worker, worker) == worker {
+			return c.RemoteWorkload
 		}
 	}
 	return nil
@@ -73,16 +75,16 @@ func (s *State) observeWorker(f *events.Fact) {
 		return
 	}
 	switch {
-	case f.Link != nil && !reflect.DeepEqual(worker.Link, f.Link):
-		worker.Link = f.Link
-		s.touchObject(worker)
+	case f.Connection != nil && !reflect.DeepEqual(worker.Connection, f.Connection):
+		worker.Connection = f.Connection
+		s.markObject(worker)
 		s.checksChanged()
 	case f.List != nil:
 		s.listCopies(worker.UID, f.List)
-	case f.Object != nil && f.Object.Copy != nil && f.Object.UID != "":
+	case f.Object != nil && f.Object.RemoteWorkload != nil && f.Object.UID != "":
 		s.removeCopy(worker.UID, s.copies[worker.UID].byUID[f.Object.UID])
 		s.removeCopy(worker.UID, s.copies[worker.UID].byName[copyName(f.Object.Namespace, f.Object.Name)])
-		s.putCopy(worker.UID, &Copy{Object: f.Object})
+		s.putCopy(worker.UID, &RemoteWorkload{Object: f.Object})
 		s.adoptSent(f.Object)
 	case f.Deleted != nil:
 		s.removeCopy(worker.UID, s.copies[worker.UID].byUID[f.Deleted.UID])
@@ -91,10 +93,10 @@ func (s *State) observeWorker(f *events.Fact) {
 
 func (s *State) listCopies(worker events.UID, l *events.List) {
 	all := s.copies[worker].byUID
-	mark := func(c *Copy, unnamed bool) {
+	mark := func(c *RemoteWorkload, unnamed bool) {
 		if c != nil {
 			c.Unnamed = unnamed
-			s.touchCopy(worker, c)
+			s.markCopy(worker, c)
 		}
 	}
 	if l.Begin {
@@ -114,31 +116,31 @@ func (s *State) listCopies(worker events.UID, l *events.List) {
 	}
 }
 
-func (s *State) putCopy(worker events.UID, c *Copy) {
+func (s *State) putCopy(worker events.UID, c *RemoteWorkload) {
 	if s.copies[worker].byUID == nil {
-		s.copies[worker] = copies{map[events.UID]*Copy{}, map[objectName]*Copy{}}
+		s.copies[worker] = copies{map[events.UID]*RemoteWorkload{}, map[objectName]*RemoteWorkload{}}
 	}
 	s.copies[worker].byUID[c.UID], s.copies[worker].byName[copyName(c.Namespace, c.Name)] = c, c
-	s.touchCopy(worker, c)
+	s.markCopy(worker, c)
 }
 
-func (s *State) removeCopy(worker events.UID, c *Copy) {
+func (s *State) removeCopy(worker events.UID, c *RemoteWorkload) {
 	if c != nil {
 		delete(s.copies[worker].byUID, c.UID)
 		delete(s.copies[worker].byName, copyName(c.Namespace, c.Name))
-		s.touchCopy(worker, c)
+		s.markCopy(worker, c)
 	}
 }
 
-func (s *State) touchCopy(worker events.UID, c *Copy) {
+func (s *State) markCopy(worker events.UID, c *RemoteWorkload) {
 	if s.Changes != nil {
-		s.Changes.Copies.add(CopyKey{worker, c.UID})
+		s.Changes.Copies.add(RemoteWorkloadKey{worker, c.UID})
 	}
-	if o := s.Named(events.KindWorkload, c.Namespace, c.Name); o != nil && o.Entry != nil {
-		s.touchWorkload(o.Entry)
+	if o := s.Named(events.KindWorkload, c.Namespace, c.Name); o != nil && o.Bound != nil {
+		s.markWorkload(o.Bound)
 	}
 	for w := range s.remote[copyName(c.Namespace, c.Name)] {
-		s.touchWorkload(w)
+		s.markWorkload(w)
 	}
 }
 

@@ -17,9 +17,9 @@ type Workload struct {
 	JobUID    events.UID
 	ObjectUID events.UID
 	Generated bool // its spec comes from its job, not from its object
-	// As its job's crew is:
-	Shared bool
-	Sized  bool
+	// As its job's pod group is:
+	MultiPod   bool
+	FromParent bool
 	// Leftover means that pods which had no place in it have waited since it finished.
 	Leftover bool
 
@@ -35,12 +35,12 @@ type Workload struct {
 	// stopped only once it bears the stop's stamp.
 	MustStop bool
 
-	*Course // never nil in a state
+	*WorkloadStatus // never nil in a state
 
 	Job    *Object     `ledger:"derived"`
 	Object *Object     `ledger:"derived"`
 	Queue  *LocalQueue `ledger:"derived"`
-	Line   *Line       `ledger:"derived"` // nil unless it is queued
+	Bucket *Bucket     `ledger:"derived"` // nil unless it is queued
 
 	rank    rank `ledger:"derived"`
 	slot    int  `ledger:"derived"`
@@ -55,13 +55,13 @@ func (w *Workload) Ended() bool { return w.Finished.True || w.Discarded != "" }
 func (w *Workload) Pending() bool { return w.pending }
 
 // Charged reports whether the Workload counts against quota.
-func (w *Workload) Charged() bool { return w.Reservation != nil && !w.Freed }
+func (w *Workload) Charged() bool { return w.Admission != nil && !w.Freed }
 
-// Holds reports whether the Workload has quota and is to keep it.
-func (w *Workload) Holds() bool { return w.Charged() && !w.Evicted.True && !w.Ended() }
+// KeepsQuota reports whether the Workload has quota and is to keep it.
+func (w *Workload) KeepsQuota() bool { return w.Charged() && !w.Evicted.True && !w.Ended() }
 
 // ShouldRun reports whether the Workload's job is to run.
-func (w *Workload) ShouldRun() bool { return w.Holds() && w.Admitted.True }
+func (w *Workload) ShouldRun() bool { return w.KeepsQuota() && w.Admitted.True }
 
 // TimeLimit returns when an admitted Workload reaches its maximum execution time, or 0.
 func (w *Workload) TimeLimit() events.Time {
@@ -116,23 +116,25 @@ func (s *State) Stamp(w *Workload) events.Stamp {
 	return events.Stamp{Log: s.Log, Cycle: w.StampCycle, Start: w.ShouldRun()}
 }
 
-// AtRest reports whether a job is suspended, with nothing left of a start.
-func AtRest(job *events.Job) bool { return job.Suspended && !job.Stopping && !job.Stamp.Start }
+// CleanlySuspended reports whether a job is suspended, with nothing left of a start.
+func CleanlySuspended(job *events.Job) bool {
+	return job.Suspended && !job.Stopping && !job.Stamp.Start
+}
 
-// Over reports whether a job is gone, going or done, so that it needs no stop.
-func Over(job *Object) bool { return job == nil || job.Deleting || job.Job.Outcome != "" }
+// JobGone reports whether a job is gone, going or done, so that it needs no stop.
+func JobGone(job *Object) bool { return job == nil || job.Deleting || job.Job.Outcome != "" }
 
-// Halted reports whether a Workload's job was seen stopped, with no active pods.
-func (s *State) Halted(w *Workload) bool {
-	if Over(w.Job) || s.outOfReach(w) {
+// Stopped reports whether a Workload's job was seen stopped, with no active pods.
+func (s *State) Stopped(w *Workload) bool {
+	if JobGone(w.Job) || s.outOfReach(w) {
 		return true
 	}
 	job := w.Job.Job
 	if w.Dispatch.Worker != "" {
 		return false
 	}
-	if job.Crew != nil {
-		return s.crewHalted(w, job)
+	if job.PodGroup != nil {
+		return s.podGroupStopped(w, job)
 	}
 	if w.MustStop && job.Stamp != s.Stamp(w) {
 		return false
@@ -143,7 +145,7 @@ func (s *State) Halted(w *Workload) bool {
 // Restored reports whether a Workload's job is halted and needs nothing more
 // from the Workload's object.
 func (s *State) Restored(w *Workload) bool {
-	return s.Halted(w) && (Over(w.Job) || s.outOfReach(w) || !w.Job.Job.Stopping)
+	return s.Stopped(w) && (JobGone(w.Job) || s.outOfReach(w) || !w.Job.Job.Stopping)
 }
 
 // outOfReach reports whether a deleted Workload's job is of a kind that may never come back.
@@ -151,40 +153,40 @@ func (s *State) outOfReach(w *Workload) bool {
 	return w.Discarded == events.DiscardDeleted && w.Dispatch.Worker == "" && s.Unknown(w.Job.Kind)
 }
 
-// settle derives anew where a Workload is counted and queued.
-func (s *State) settle(w *Workload) {
+// reindex derives anew where a Workload is counted and queued.
+func (s *State) reindex(w *Workload) {
 	last, wasPending := w.Queue, w.pending
 	if key := (QueueKey{w.Namespace, w.Spec.Queue}); last == nil || last.Key != key {
 		w.Queue = s.localQueue(key)
 		w.Queue.members.add(w)
 	}
-	w.looping = w.Upsets >= s.rules().maxUpsets
+	w.looping = w.PreemptionChain >= s.rules().maxChainLength
 	w.Leftover = w.Leftover && w.hasStrays()
-	w.pending = w.Reservation == nil && !w.Ended() && !w.Inactive && w.Spec.GatedBy == "" && !w.OnHold() && !w.Short()
+	w.pending = w.Admission == nil && !w.Ended() && !w.Inactive && w.Spec.GatedBy == "" && !w.OnHold() && !w.NeedsReplacementPods()
 	if wasPending && (!w.pending || last != w.Queue) {
 		last.Pending--
-		s.touchCounts(last)
+		s.markCounts(last)
 	}
 	if w.pending && (!wasPending || last != w.Queue) {
 		w.Queue.Pending++
-		s.touchCounts(w.Queue)
+		s.markCounts(w.Queue)
 	}
-	queued := w.pending && w.Aside == "" && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !s.heldBack(w) && w.Bar() == nil &&
-		(w.JobUID == "" || (!Over(w.Job) && AtRest(w.Job.Job)))
+	queued := w.pending && w.Aside == "" && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !s.kindDequeued(w) && w.BlockingCheck() == nil &&
+		(w.JobUID == "" || (!JobGone(w.Job) && CleanlySuspended(w.Job.Job)))
 	if !queued {
-		s.endClaim(w)
-		w.Outbid = false
+		s.endQuotaClaim(w)
+		w.LostQuotaClaim = false
 	}
 	s.indexRemote(w)
 	s.indexAside(w)
 	s.enqueue(w, queued)
 	s.charge(w)
-	s.seat(w)
+	s.chargeNodes(w)
 	if last != nil && last != w.Queue {
 		delete(last.members, w)
 		s.pruneLocalQueue(last)
 	}
-	s.touchWorkload(w)
+	s.markWorkload(w)
 }
 
 // takeInputs reads the fields of a Workload's object that others own, and sees
@@ -202,9 +204,9 @@ func (s *State) takeInputs(w *Workload, old, now *events.Workload) {
 		s.landed(w.ReservedAt) // its rewrite
 	}
 	w.Deactivating = w.Deactivating && !now.Inactive
-	shows := now.Status.Reservation != nil
-	if w.Reservation != nil {
-		w.Withdrawn = w.Withdrawn || (w.Shown && !shows && old != nil && old.Status.Reservation != nil)
+	shows := now.Status.Admission != nil
+	if w.Admission != nil {
+		w.Withdrawn = w.Withdrawn || (w.Shown && !shows && old != nil && old.Status.Admission != nil)
 		w.Shown = w.Shown || shows
 	} else if shows && !w.Ended() {
 		// A late write, or an earlier Workload of its job, has left that. Until it is
@@ -218,7 +220,7 @@ func (s *State) takeInputs(w *Workload, old, now *events.Workload) {
 // seeRelease compares the counts too, since an object that has yet to show the
 // reservation shows none either.
 func (w *Workload) seeRelease(o *events.Workload) {
-	if o.Status.Reservation == nil && slices.Equal(o.Status.Evictions, w.Evictions) {
+	if o.Status.Admission == nil && slices.Equal(o.Status.Evictions, w.Evictions) {
 		w.Releasing = false
 	}
 }

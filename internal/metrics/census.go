@@ -39,7 +39,7 @@ func (s *scrape) takeCensus(now events.Time) {
 	}
 	for _, w := range s.state.Workloads {
 		switch {
-		case w.Line != nil:
+		case w.Bucket != nil:
 		case w.Charged():
 			s.countIdle(w, now)
 		case w.Finished.True:
@@ -50,7 +50,7 @@ func (s *scrape) takeCensus(now events.Time) {
 		}
 	}
 	for _, lq := range s.state.LocalQueues {
-		for _, line := range lq.Lines {
+		for _, line := range lq.Buckets {
 			if s.ask(line.Head(), len(line.Members)); active(line) {
 				entry(s.clusters, lq.ClusterQueue).active += len(line.Members)
 				entry(s.locals, lq).active += len(line.Members)
@@ -61,7 +61,7 @@ func (s *scrape) takeCensus(now events.Time) {
 
 // active reports whether Kueue would keep a line's Workloads in its heap, rather
 // than set them aside as inadmissible.
-func active(line *ledger.Line) bool {
+func active(line *ledger.Bucket) bool {
 	cq := line.Queue.ClusterQueue
 	if !cq.Active() || line.Queue.Stop() != "" {
 		return false
@@ -95,10 +95,10 @@ func (s *scrape) ask(w *ledger.Workload, n int) {
 }
 
 func (s *scrape) demand(w *ledger.Workload) *ledger.Demand {
-	if w.Line != nil || len(w.Spec.PodSets) == 0 || w.Spec.Misshapen != "" {
+	if w.Bucket != nil || len(w.Spec.PodSets) == 0 || w.Spec.InvalidField != "" {
 		return s.state.Demand(w) // which is cached, or quick
 	}
-	key := demandKey{w.Namespace, w.Spec.Shape}
+	key := demandKey{w.Namespace, w.Spec.SchedulingHash}
 	if d := s.demands[key]; d == nil || len(d.PerPod) != len(w.Spec.PodSets) {
 		s.demands[key] = s.state.Demand(w)
 	}

@@ -11,7 +11,7 @@ import (
 // reserved, if only with 0.
 type subtree struct {
 	admitted int
-	reserved map[ledger.Pair]ledger.Amount
+	reserved map[ledger.FlavorResource]ledger.Amount
 }
 
 func (s *scrape) cohorts() {
@@ -23,11 +23,11 @@ func (s *scrape) cohorts() {
 	if s.config.NoCohorts {
 		return
 	}
-	trees := map[*ledger.Node]*subtree{}
+	trees := map[*ledger.QuotaNode]*subtree{}
 	for _, cq := range s.state.ClusterQueues {
 		addUp(trees, cq.Parent, cq.Spec.Groups, &cq.Tally)
 		if cq.Object != nil {
-			s.place(clusterInfo, &cq.Node)
+			s.place(clusterInfo, &cq.QuotaNode)
 		}
 	}
 	for _, n := range s.state.Cohorts {
@@ -40,12 +40,12 @@ func (s *scrape) cohorts() {
 	}
 }
 
-func addUp(trees map[*ledger.Node]*subtree, from *ledger.Node, groups []events.ResourceGroup, tally *ledger.Tally) {
+func addUp(trees map[*ledger.QuotaNode]*subtree, from *ledger.QuotaNode, groups []events.ResourceGroup, tally *ledger.Tally) {
 	own := quotas(groups)
 	for n := from; n != nil; n = n.Parent {
 		tree := entry(trees, n)
 		if tree.admitted += tally.Admitted; tree.reserved == nil {
-			tree.reserved = map[ledger.Pair]ledger.Amount{}
+			tree.reserved = map[ledger.FlavorResource]ledger.Amount{}
 		}
 		for pair := range own {
 			tree.reserved[pair] = tree.reserved[pair].Add(ledger.Amount{})
@@ -57,7 +57,7 @@ func addUp(trees map[*ledger.Node]*subtree, from *ledger.Node, groups []events.R
 }
 
 // cohort leaves out amounts of 0, as Kueue does.
-func (s *scrape) cohort(n *ledger.Node, tree *subtree) {
+func (s *scrape) cohort(n *ledger.QuotaNode, tree *subtree) {
 	s.copyBook(owner{cohort: n.Name})
 	s.place(cohortInfo, n)
 	s.set(cohortAdmitted, float64(tree.admitted), n.Name)
@@ -71,7 +71,7 @@ func (s *scrape) cohort(n *ledger.Node, tree *subtree) {
 	}
 }
 
-func (s *scrape) place(f *Family, n *ledger.Node) {
+func (s *scrape) place(f *Family, n *ledger.QuotaNode) {
 	parent, root := "", ""
 	if n.Parent != nil {
 		parent = n.Parent.Name

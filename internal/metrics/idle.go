@@ -10,7 +10,7 @@ type idleKey struct{ queue, waitingFor string }
 type idleGroup struct {
 	workloads int
 	longest   float64
-	quota     map[ledger.Pair]ledger.Amount
+	quota     map[ledger.FlavorResource]ledger.Amount
 }
 
 func (s *scrape) countIdle(w *ledger.Workload, now events.Time) {
@@ -18,15 +18,15 @@ func (s *scrape) countIdle(w *ledger.Workload, now events.Time) {
 	if waitingFor == "" {
 		return
 	}
-	group := entry(s.idle, idleKey{w.Reservation.ClusterQueue, waitingFor})
+	group := entry(s.idle, idleKey{w.Admission.ClusterQueue, waitingFor})
 	if group.workloads++; group.quota == nil {
-		group.quota = map[ledger.Pair]ledger.Amount{}
+		group.quota = map[ledger.FlavorResource]ledger.Amount{}
 	}
 	if since != 0 { // an adopted condition may have no time
 		group.longest = max(group.longest, seconds(since, now))
 	}
 	for _, use := range w.Uses() {
-		group.quota[use.Pair] = group.quota[use.Pair].Add(use.Amount)
+		group.quota[use.FlavorResource] = group.quota[use.FlavorResource].Add(use.Amount)
 	}
 }
 

@@ -8,12 +8,12 @@ import (
 )
 
 // quotas has each pair once, even if a spec that no webhook saw repeats it.
-func quotas(groups []events.ResourceGroup) map[ledger.Pair]*events.Quota {
-	all := map[ledger.Pair]*events.Quota{}
+func quotas(groups []events.ResourceGroup) map[ledger.FlavorResource]*events.Quota {
+	all := map[ledger.FlavorResource]*events.Quota{}
 	for _, g := range groups {
 		for _, f := range g.Flavors {
 			for i, q := range f.Quotas {
-				all[ledger.Pair{Flavor: f.Flavor, Resource: q.Resource}] = &f.Quotas[i]
+				all[ledger.FlavorResource{Flavor: f.Flavor, Resource: q.Resource}] = &f.Quotas[i]
 			}
 		}
 	}
@@ -60,12 +60,12 @@ func (s *scrape) resources(cq *ledger.ClusterQueue, asked map[string]float64) {
 		s.set(resourcePending, ledger.Units(resource, amount), cq.Name, resource)
 	}
 	if s.state.Config.FairSharing != nil {
-		s.set(clusterShare, share(&cq.Node, math.NaN()), cq.Name, cq.Spec.Cohort)
+		s.set(clusterShare, share(&cq.QuotaNode, math.NaN()), cq.Name, cq.Spec.Cohort)
 	}
 }
 
-func share(n *ledger.Node, infinite float64) float64 {
-	view := ledger.View{Basis: ledger.Present}
+func share(n *ledger.QuotaNode, infinite float64) float64 {
+	view := ledger.View{Basis: ledger.Current}
 	if weighted := view.Share(n).Weighted(); weighted < math.MaxInt64 {
 		return float64(weighted)
 	}

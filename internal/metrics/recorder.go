@@ -83,7 +83,7 @@ func (r *Recorder) Decision(d *events.Decision) {
 		b.observe(reservedWait, queuedAt(w), s.Now, w.Class.Name)
 	case d.Finish != nil && !w.Finished.True:
 		r.booksOf(r.queueOf(w), w.Queue).count(finishedTotal, w.Class.Name)
-	case w.Reservation == nil:
+	case w.Admission == nil:
 	case d.Admit != nil:
 		r.admit(w)
 	case d.PodsReady != nil && d.PodsReady.Ready && w.PodsReady.Reason != events.WaitForRecovery:
@@ -94,14 +94,14 @@ func (r *Recorder) Decision(d *events.Decision) {
 		r.evict(w, d.Evict)
 	case d.Release != nil && w.Evicted.True:
 		r.clusterBook(r.queueOf(w)).observe(evictionLatency, w.Evicted.Since, s.Now, w.Evicted.Reason)
-	case d.Place != nil && d.Place.Worker != "":
-		r.clusterBook(r.queueOf(w)).count(placed, d.Place.Worker)
+	case d.AssignWorker != nil && d.AssignWorker.Worker != "":
+		r.clusterBook(r.queueOf(w)).count(placed, d.AssignWorker.Worker)
 	}
 }
 
 func (r *Recorder) queueOf(w *ledger.Workload) *ledger.ClusterQueue {
-	if w.Reservation != nil {
-		return r.state.ClusterQueues[w.Reservation.ClusterQueue]
+	if w.Admission != nil {
+		return r.state.ClusterQueues[w.Admission.ClusterQueue]
 	}
 	return w.Queue.ClusterQueue
 }
@@ -111,7 +111,7 @@ func queuedAt(w *ledger.Workload) events.Time { return max(w.QueuedAt, w.Requeue
 func (r *Recorder) born(w *ledger.Workload, object *ledger.Object) {
 	if r.unborn[w.ID] && w.Job != nil && object != nil && !r.state.Config.Metrics.NoCreationLatency {
 		kind := w.Job.Kind
-		if kind == podgroup.Group {
+		if kind == podgroup.NamedGroup {
 			kind = podgroup.Pod
 		}
 		name, _, _ := strings.Cut(string(kind), ".")
@@ -154,18 +154,18 @@ func (r *Recorder) evict(w *ledger.Workload, e *events.Evict) {
 func (r *Recorder) Wrote(w *writequeue.Request, now events.Time) {
 	s := r.state
 	if placed := s.Workloads[w.Places]; placed != nil && placed.ShouldRun() {
-		r.clusterBook(r.queueOf(placed)).observe(gateRemoval, placed.Admitted.Since, now, api.TopologyGate, strconv.FormatBool(placed.Shared))
+		r.clusterBook(r.queueOf(placed)).observe(gateRemoval, placed.Admitted.Since, now, api.TopologyGate, strconv.FormatBool(placed.MultiPod))
 	}
 	switch {
 	case w.Worker != "" && w.Verb == plan.Create && w.Target.Kind == events.KindWorkload:
 		original, worker := s.Named(events.KindWorkload, w.Target.Namespace, w.Target.Name), s.Objects[w.Worker]
-		if original != nil && original.Entry != nil && worker != nil {
-			r.clusterBook(r.queueOf(original.Entry)).count(dispatched, worker.Name)
+		if original != nil && original.Bound != nil && worker != nil {
+			r.clusterBook(r.queueOf(original.Bound)).count(dispatched, worker.Name)
 		}
 	case w.Ungates != "":
-		if crew := s.Objects[w.Ungates]; crew != nil && crew.Entry != nil && crew.Entry.ShouldRun() {
-			r.clusterBook(r.queueOf(crew.Entry)).observe(gateRemoval, crew.Entry.Admitted.Since, now,
-				api.AdmissionGate, strconv.FormatBool(crew.Kind != podgroup.Pod))
+		if podGroup := s.Objects[w.Ungates]; podGroup != nil && podGroup.Bound != nil && podGroup.Bound.ShouldRun() {
+			r.clusterBook(r.queueOf(podGroup.Bound)).observe(gateRemoval, podGroup.Bound.Admitted.Since, now,
+				api.AdmissionGate, strconv.FormatBool(podGroup.Kind != podgroup.Pod))
 		}
 	}
 }

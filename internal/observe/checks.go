@@ -24,10 +24,10 @@ func check(o *v1beta2.AdmissionCheck) *events.Check {
 	return fact
 }
 
-// verdicts leaves out messages, labels and annotations, which are others' texts.
-func verdicts(w *v1beta2.Workload) []events.Verdict {
-	list := each(w.Status.AdmissionChecks, func(entry v1beta2.AdmissionCheckState) events.Verdict {
-		v := events.Verdict{Check: entry.Name, State: events.CheckState(entry.State), Retries: ptr.Deref(entry.RetryCount, 0)}
+// checkStates leaves out messages, labels and annotations, which are others' texts.
+func checkStates(w *v1beta2.Workload) []events.AdmissionCheckState {
+	list := each(w.Status.AdmissionChecks, func(entry v1beta2.AdmissionCheckState) events.AdmissionCheckState {
+		v := events.AdmissionCheckState{Check: entry.Name, State: events.CheckState(entry.State), Retries: ptr.Deref(entry.RetryCount, 0)}
 		switch delay := events.Duration(ptr.Deref(entry.RequeueAfterSeconds, 0)) * 1000; entry.State {
 		case v1beta2.CheckStateRejected:
 		case v1beta2.CheckStateRetry:
@@ -47,7 +47,7 @@ func verdicts(w *v1beta2.Workload) []events.Verdict {
 		}
 		return v
 	})
-	slices.SortFunc(list, func(a, b events.Verdict) int { return cmp.Compare(a.Check, b.Check) })
+	slices.SortFunc(list, func(a, b events.AdmissionCheckState) int { return cmp.Compare(a.Check, b.Check) })
 	return list
 }
 
@@ -123,11 +123,11 @@ func request(o *autoscaling.ProvisioningRequest) *events.Request {
 }
 
 // Copy returns what a Workload on a worker says.
-func Copy(w *v1beta2.Workload) *events.Copy {
+func Copy(w *v1beta2.Workload) *events.RemoteWorkload {
 	is := func(condition string) bool { return meta.IsStatusConditionTrue(w.Status.Conditions, condition) }
-	fact := &events.Copy{
+	fact := &events.RemoteWorkload{
 		Stamp: jobs.AttemptOf(w), Reserved: is(api.ConditionQuotaReserved),
-		Taken:   len(w.OwnerReferences) > 0 || w.Labels[api.JobUIDLabel] != "" || w.Annotations[api.JobSentAnnotation] != "",
+		HasJob:  len(w.OwnerReferences) > 0 || w.Labels[api.JobUIDLabel] != "" || w.Annotations[api.JobSentAnnotation] != "",
 		Evicted: is(api.ConditionEvicted) || !ptr.Deref(w.Spec.Active, true), Unready: meta.IsStatusConditionFalse(w.Status.Conditions, api.ConditionPodsReady),
 		Worker: clip(w.Annotations[api.WorkerAnnotation]),
 	}

@@ -73,7 +73,7 @@ func Config(c *config.Configuration) *events.Config {
 		fact.Kinds = []events.Kind{jobs.BatchJob}
 	}
 	if c.Manages(api.PodFramework) {
-		fact.Kinds = append(fact.Kinds, podgroup.Pod, podgroup.Group)
+		fact.Kinds = append(fact.Kinds, podgroup.Pod, podgroup.NamedGroup)
 	}
 	if c.Manages(api.StatefulSetFramework) {
 		fact.Kinds = append(fact.Kinds, podgroup.StatefulSet)

@@ -13,7 +13,7 @@ import (
 )
 
 // Enlist enters a pod, StatefulSet or LeaderWorkerSet in an index, and returns
-// the crews that may have changed. The pod itself is kept only if whole is set.
+// the pod groups that may have changed. The pod itself is kept only if whole is set.
 func Enlist(index *podgroup.Index, item Seen, gone, whole bool) []events.UID {
 	o := item.Object
 	if item.Kind != podgroup.Pod {
@@ -31,7 +31,7 @@ func Enlist(index *podgroup.Index, item Seen, gone, whole bool) []events.UID {
 	if gone || m == nil {
 		return index.SetMember(events.UID(pod.UID), nil)
 	}
-	if !m.Key.Sized() && m.Live() {
+	if !m.Key.FromParent() && m.Live() {
 		m.Template = new(podSet(podgroup.PodSetOf(pod, m.Role)))
 	}
 	if whole {
@@ -40,25 +40,25 @@ func Enlist(index *podgroup.Index, item Seen, gone, whole bool) []events.UID {
 	return index.SetMember(m.UID, m)
 }
 
-// Crew returns a crew's fact.
-func (ob Observer) Crew(c *podgroup.Census) *events.Object {
+// PodGroup returns a pod group's fact.
+func (ob Observer) PodGroup(c *podgroup.Snapshot) *events.Object {
 	work := c.Work()
 	progress, labels := work.Progress(), work.GetLabels()
-	crew := &events.Crew{Shared: c.Kind != podgroup.Pod, Sized: c.Sized()}
+	podGroup := &events.PodGroup{MultiPod: c.Kind != podgroup.Pod, FromParent: c.FromParent()}
 	job := &events.Job{
-		Crew: crew, Suspended: progress.Suspended, Active: progress.Active, Ready: progress.Ready, Outcome: progress.Outcome,
+		PodGroup: podGroup, Suspended: progress.Suspended, Active: progress.Active, Ready: progress.Ready, Outcome: progress.Outcome,
 		WorkloadName: c.WorkloadName(ob.ShortNames), Class: labels[api.PriorityClassLabel],
 		Spec: &events.Spec{Queue: labels[api.QueueLabel], MaxSeconds: maxSeconds(labels)},
 	}
 	tally(c, job)
-	job.Start = ob.crewStart(c)
-	if c.Sized() {
+	job.Start = ob.podGroupStart(c)
+	if c.FromParent() {
 		ob.sized(c, job)
 	} else {
 		ob.mustered(c, job)
 	}
 	job.Spec.PodSets = ob.heeded(job.Spec.PodSets)
-	job.Spec.Shape = shapeOf(job.Spec.PodSets)
+	job.Spec.SchedulingHash = shapeOf(job.Spec.PodSets)
 	if ob.IgnoreGates {
 		job.Spec.GatedBy = ""
 	}
@@ -70,28 +70,28 @@ func (ob Observer) Crew(c *podgroup.Census) *events.Object {
 }
 
 // tally notes what a release has to wait for.
-func tally(c *podgroup.Census, job *events.Job) {
+func tally(c *podgroup.Snapshot, job *events.Job) {
 	for _, m := range c.Members {
 		if m.Lingering() && c.Kind != podgroup.Pod {
-			job.Crew.Lingers = max(job.Crew.Lingers, m.Overdue)
+			job.PodGroup.Lingers = max(job.PodGroup.Lingers, m.Overdue)
 		}
 		switch {
 		case !m.Waiting():
-		case !job.Crew.Gated && !m.Stamp.Start:
-			job.Crew.Gated, job.Stamp = true, m.Stamp
+		case !job.PodGroup.Gated && !m.Stamp.Start:
+			job.PodGroup.Gated, job.Stamp = true, m.Stamp
 		case m.Stamp != job.Stamp:
-			job.Crew.Gated, job.Stamp = true, events.Stamp{}
+			job.PodGroup.Gated, job.Stamp = true, events.Stamp{}
 		}
 	}
 }
 
-func (ob Observer) sized(c *podgroup.Census, job *events.Job) {
+func (ob Observer) sized(c *podgroup.Snapshot, job *events.Job) {
 	if c.Parent == nil {
-		job.Spec, job.Class, job.Crew.Obstacle = &events.Spec{}, "", events.HoldParentMissing
+		job.Spec, job.Class, job.PodGroup.Obstacle = &events.Spec{}, "", events.HoldParentMissing
 		return
 	}
-	job.Crew.Parent, job.Paused = events.UID(c.Parent.UID), c.Total() == 0 || c.Remnant()
-	job.Crew.Settled = !job.Paused
+	job.PodGroup.Parent, job.Paused = events.UID(c.Parent.UID), c.Total() == 0 || c.Remnant()
+	job.PodGroup.Settled = !job.Paused
 	if c.Parent.Labels[api.OriginLabel] != "" { // its manager has sent the Workload
 		job.Prebuilt = job.WorkloadName
 	}
@@ -101,29 +101,29 @@ func (ob Observer) sized(c *podgroup.Census, job *events.Job) {
 	}
 }
 
-func (ob Observer) mustered(c *podgroup.Census, job *events.Job) {
-	crew := job.Crew
+func (ob Observer) mustered(c *podgroup.Snapshot, job *events.Job) {
+	podGroup := job.PodGroup
 	job.Prebuilt, job.Spec.GatedBy = clip(c.Lead.Prebuilt), c.Lead.GatedBy
-	if c.Kind == podgroup.Group {
-		crew.Roles, crew.Fast = c.Roles(), c.Lead.Fast
-		crew.Renewed = crew.Gated && !c.Any(func(m *podgroup.Member) bool { return m.Ended() && m.Finalized })
+	if c.Kind == podgroup.NamedGroup {
+		podGroup.PodSets, podGroup.Fast = c.Roles(), c.Lead.Fast
+		podGroup.Renewed = podGroup.Gated && !c.Any(func(m *podgroup.Member) bool { return m.Ended() && m.Finalized })
 	}
 	if job.Active {
 		job.Spec.PodSets = runningPodSets(c, job.Start)
 		job.PodClass = c.Lead.PodClass
 		return
 	}
-	places, owners, obstacle := c.Muster()
-	switch crew.Obstacle = obstacle; obstacle {
+	places, owners, obstacle := c.Assemble()
+	switch podGroup.Obstacle = obstacle; obstacle {
 	case events.HoldPodsDisagree:
-		crew.Disputed = c.Disputed
+		podGroup.Disputed = c.Disputed
 	case events.HoldTooFewPods:
-		crew.Disputed = strconv.Itoa(int(c.Total()))
+		podGroup.Disputed = strconv.Itoa(int(c.Total()))
 	}
 	for _, place := range places {
 		podSet := *place.Model.Template
 		podSet.Count = place.Count
 		job.Spec.PodSets, job.PodClass = append(job.Spec.PodSets, podSet), cmp.Or(job.PodClass, place.Model.PodClass)
 	}
-	crew.Settled = obstacle == "" && len(owners) == len(c.Live) && !slices.ContainsFunc(owners, func(m *podgroup.Member) bool { return !m.Gated })
+	podGroup.Settled = obstacle == "" && len(owners) == len(c.Live) && !slices.ContainsFunc(owners, func(m *podgroup.Member) bool { return !m.Gated })
 }

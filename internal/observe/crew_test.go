@@ -32,7 +32,7 @@ func TestAReplicaThatWasScaledAwayNeedsNoQuota(t *testing.T) {
 		set.Spec.Template.Worker.Annotations = map[string]string{api.SuspendingParentAnnotation: api.LeaderWorkerSetFramework}
 		index := podgroup.NewIndex()
 		observe.Enlist(index, observe.Seen{Kind: podgroup.Replica, Object: set}, false, false)
-		var crews []events.UID
+		var podGroups []events.UID
 		for i, p := range c.pods {
 			o := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
 				Name: fmt.Sprint("serve-1-", i), UID: types.UID(fmt.Sprint(i)),
@@ -45,9 +45,9 @@ func TestAReplicaThatWasScaledAwayNeedsNoQuota(t *testing.T) {
 			if p.gated {
 				o.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: api.AdmissionGate}}
 			}
-			crews = observe.Enlist(index, observe.Seen{Kind: podgroup.Pod, Object: o}, false, false)
+			podGroups = observe.Enlist(index, observe.Seen{Kind: podgroup.Pod, Object: o}, false, false)
 		}
-		if got := observe.For(&events.Config{}, events.NewestFormat).Crew(index.Crew(crews[0]).Census(nil)).Job.Paused; got != c.paused {
+		if got := observe.For(&events.Config{}, events.NewestFormat).PodGroup(index.Group(podGroups[0]).Snapshot(nil)).Job.Paused; got != c.paused {
 			t.Errorf("when %s, paused is %t, want %t", name, got, c.paused)
 		}
 	}
@@ -65,8 +65,8 @@ func TestASetIsReadyWithAPodThatNoWebhookMarked(t *testing.T) {
 		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
 		index := podgroup.NewIndex()
 		observe.Enlist(index, observe.Seen{Kind: podgroup.StatefulSet, Object: set}, false, false)
-		crews := observe.Enlist(index, observe.Seen{Kind: podgroup.Pod, Object: pod}, false, false)
-		if got := index.Crew(crews[0]).Census(nil).Ready(); got != want {
+		podGroups := observe.Enlist(index, observe.Seen{Kind: podgroup.Pod, Object: pod}, false, false)
+		if got := index.Group(podGroups[0]).Snapshot(nil).Ready(); got != want {
 			t.Errorf("with %d of 2 pods reported ready, the set's readiness is %t", reported, got)
 		}
 	}

@@ -9,28 +9,28 @@ import (
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
 )
 
-// CrewFeed is a [Feed] for pods and their parents together. It says nothing
+// PodGroupFeed is a [Feed] for pods and their parents together. It says nothing
 // until each of those kinds has been listed.
-type CrewFeed struct {
+type PodGroupFeed struct {
 	observer Observer
 	labels   []string
-	kinds    []events.Kind // of the crews that are queued
+	kinds    []events.Kind // of the pod groups that are queued
 	unlisted []events.Kind
 	index    *podgroup.Index
 	last     map[events.UID]events.Hash
 }
 
-// NewCrewFeed returns the feed of the kinds podgroup.Watched(config.Kinds).
-func NewCrewFeed(config *events.Config, level events.Format) *CrewFeed {
-	return &CrewFeed{
-		observer: For(config, level), labels: config.LabelsToCopy, kinds: crewKinds(config), unlisted: podgroup.Watched(config.Kinds),
+// NewPodGroupFeed returns the feed of the kinds podgroup.Watched(config.Kinds).
+func NewPodGroupFeed(config *events.Config, level events.Format) *PodGroupFeed {
+	return &PodGroupFeed{
+		observer: For(config, level), labels: config.LabelsToCopy, kinds: podGroupKinds(config), unlisted: podgroup.Watched(config.Kinds),
 		index: podgroup.NewIndex(), last: map[events.UID]events.Hash{},
 	}
 }
 
-// crewKinds has all kinds once pods are watched, so that a pod which only claims
+// podGroupKinds has all kinds once pods are watched, so that a pod which only claims
 // to be of a kind that is not queued is let go.
-func crewKinds(config *events.Config) []events.Kind {
+func podGroupKinds(config *events.Config) []events.Kind {
 	if slices.Contains(config.Kinds, podgroup.Pod) {
 		return podgroup.Kinds
 	}
@@ -38,7 +38,7 @@ func crewKinds(config *events.Config) []events.Kind {
 }
 
 // Changed returns the facts of a watch event.
-func (f *CrewFeed) Changed(item Seen, deleted bool) (facts [][]byte) {
+func (f *PodGroupFeed) Changed(item Seen, deleted bool) (facts [][]byte) {
 	changed := Enlist(f.index, item, deleted, false)
 	if len(f.unlisted) > 0 {
 		return nil
@@ -52,17 +52,17 @@ func (f *CrewFeed) Changed(item Seen, deleted bool) (facts [][]byte) {
 }
 
 // fact returns nil if the log has it already.
-func (f *CrewFeed) fact(uid events.UID) []byte {
-	crew := f.index.Crew(uid)
+func (f *PodGroupFeed) fact(uid events.UID) []byte {
+	podGroup := f.index.Group(uid)
 	last, known := f.last[uid]
 	switch {
-	case crew == nil && known:
+	case podGroup == nil && known:
 		delete(f.last, uid)
 		return events.EncodeFact(&events.Fact{Deleted: &events.Deleted{UID: uid}})
-	case crew == nil:
+	case podGroup == nil:
 		return nil
 	}
-	fact := encode(f.observer.Crew(crew.Census(f.labels)))
+	fact := encode(f.observer.PodGroup(podGroup.Snapshot(f.labels)))
 	sum := sha256.Sum256(fact)
 	if f.last[uid] = events.Hash(sum[:]); f.last[uid] == last {
 		return nil
@@ -71,13 +71,13 @@ func (f *CrewFeed) fact(uid events.UID) []byte {
 }
 
 // With sets the Observer's Key.
-func (f *CrewFeed) With(key jobs.Key) *CrewFeed {
+func (f *PodGroupFeed) With(key jobs.Key) *PodGroupFeed {
 	f.observer = f.observer.trusting(key)
 	return f
 }
 
 // Listed returns the facts of a consistent list of one kind.
-func (f *CrewFeed) Listed(kind events.Kind, items []Seen) [][]byte {
+func (f *PodGroupFeed) Listed(kind events.Kind, items []Seen) [][]byte {
 	f.index.Clear(kind)
 	for _, item := range items {
 		Enlist(f.index, item, false, false)
@@ -86,7 +86,7 @@ func (f *CrewFeed) Listed(kind events.Kind, items []Seen) [][]byte {
 }
 
 // Unserved is Listed for a kind that cannot be listed. Its objects stay as they last were.
-func (f *CrewFeed) Unserved(kind events.Kind) (facts [][]byte) {
+func (f *PodGroupFeed) Unserved(kind events.Kind) (facts [][]byte) {
 	if kind != podgroup.Pod {
 		return f.listed(kind)
 	}
@@ -99,24 +99,24 @@ func (f *CrewFeed) Unserved(kind events.Kind) (facts [][]byte) {
 	return facts
 }
 
-func (f *CrewFeed) listed(kind events.Kind) (facts [][]byte) {
+func (f *PodGroupFeed) listed(kind events.Kind) (facts [][]byte) {
 	if f.unlisted = slices.DeleteFunc(f.unlisted, func(k events.Kind) bool { return k == kind }); len(f.unlisted) > 0 {
 		return nil
 	}
-	crews, listed := f.index.Crews(), map[events.UID]events.Hash{}
+	podGroups, listed := f.index.Groups(), map[events.UID]events.Hash{}
 	for _, kind := range f.kinds {
 		var changed [][]byte
 		var unchanged []events.UID
-		for _, crew := range crews {
-			if crew.Kind != kind {
+		for _, podGroup := range podGroups {
+			if podGroup.Kind != kind {
 				continue
 			}
-			if fact := f.fact(crew.UID); fact != nil {
+			if fact := f.fact(podGroup.UID); fact != nil {
 				changed = append(changed, fact)
 			} else {
-				unchanged = append(unchanged, crew.UID)
+				unchanged = append(unchanged, podGroup.UID)
 			}
-			listed[crew.UID] = f.last[crew.UID]
+			listed[podGroup.UID] = f.last[podGroup.UID]
 		}
 		facts = append(facts, list("", events.List{Kind: kind}, changed, unchanged)...)
 	}

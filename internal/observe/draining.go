@@ -67,8 +67,8 @@ func liveKind(item Seen) events.Kind {
 		if status(o).Finished.True && !slices.Contains(o.Finalizers, api.InUseFinalizer) {
 			return ""
 		}
-		if crew, found := podgroup.CrewOf(o); found {
-			return crew.Kind
+		if podGroup, found := podgroup.KeyOfWorkload(o); found {
+			return podGroup.Kind
 		}
 		if controller := owner(o); controller != nil {
 			return controller.Kind
@@ -88,7 +88,7 @@ func Serve(c *events.Config, before *lease.Lease, live *LiveWork, now events.Tim
 	served := lease.Served{Kinds: slices.Clone(c.Kinds), Described: slices.Clone(c.Described), Draining: map[events.Kind]events.Time{}, Origin: wider.MultiKueue.Origin}
 	anyPods := slices.ContainsFunc(podgroup.Kinds, live.has)
 	for _, kind := range dropped {
-		if live.has(kind) || (anyPods && (kind == podgroup.Pod || kind == podgroup.Group)) {
+		if live.has(kind) || (anyPods && (kind == podgroup.Pod || kind == podgroup.NamedGroup)) {
 			served.Kinds = append(served.Kinds, kind)
 			served.Draining[kind] = cmp.Or(before.Draining[kind], now)
 		}

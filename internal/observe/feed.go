@@ -27,7 +27,7 @@ const uidsPerFact = 2000
 // Opening returns the encoded facts that an ingest begins with.
 func Opening(log string, config *events.Config) [][]byte {
 	return [][]byte{
-		events.EncodeFact(&events.Fact{Claim: &events.Claim{Log: log, Kinds: slices.Concat(Watched(config), crewKinds(config), nodeFacts)}}),
+		events.EncodeFact(&events.Fact{IngestStarted: &events.IngestStarted{Log: log, Kinds: slices.Concat(Watched(config), podGroupKinds(config), nodeFacts)}}),
 		events.EncodeFact(&events.Fact{Config: config}),
 	}
 }
@@ -72,7 +72,7 @@ func (f *Feed) encode(item Seen) []byte {
 		return f.observer.Encode(item)
 	}
 	fact := header(item)
-	fact.Copy = Copy(item.Object.(*v1beta2.Workload))
+	fact.RemoteWorkload = Copy(item.Object.(*v1beta2.Workload))
 	return events.EncodeFact(&events.Fact{Cluster: f.worker, Object: fact})
 }
 

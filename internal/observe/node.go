@@ -131,7 +131,7 @@ func resized(containers []corev1.Container, statuses []corev1.ContainerStatus, r
 // load is the sum of the lodgings on one node.
 type load struct {
 	taken   map[string]int64
-	tenants map[tenancy]events.Tenant
+	tenants map[tenancy]events.PodSetOnNode
 }
 
 func (l *load) add(pod lodging, sign int32) {
@@ -163,13 +163,15 @@ func loadUID(node string) events.UID { return events.UID("load/" + node) }
 func (l *load) fact(node string) *events.Object {
 	return &events.Object{Kind: events.KindNodeLoad, UID: loadUID(node), Name: node, Load: &events.NodeLoad{
 		Taken: each(slices.Sorted(maps.Keys(l.taken)), func(name string) events.Quantity { return events.Quantity{Resource: name, Value: l.taken[name]} }),
-		Tenants: slices.SortedFunc(maps.Values(l.tenants), func(a, b events.Tenant) int {
+		PodSets: slices.SortedFunc(maps.Values(l.tenants), func(a, b events.PodSetOnNode) int {
 			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Workload, b.Workload), cmp.Compare(a.PodSet, b.PodSet))
 		}),
 	}}
 }
 
-func newLoad() *load { return &load{taken: map[string]int64{}, tenants: map[tenancy]events.Tenant{}} }
+func newLoad() *load {
+	return &load{taken: map[string]int64{}, tenants: map[tenancy]events.PodSetOnNode{}}
+}
 
 // Loads returns the NodeLoad facts of some pods, by the nodes' names.
 func Loads(pods []*corev1.Pod) []*events.Object {

@@ -22,7 +22,7 @@ import (
 )
 
 // maxFact lets a batch always take one more fact. Only a Workload with a large
-// layout comes near it.
+// topology assignment comes near it.
 const maxFact = 448 << 10
 
 // Seen is an object as it was read.
@@ -62,7 +62,7 @@ func encode(fact *events.Object) []byte {
 	}
 	small := &events.Object{
 		Kind: fact.Kind, UID: fact.UID, Namespace: fact.Namespace, Name: fact.Name, Created: fact.Created, Deleting: fact.Deleting,
-		Flaw: events.FlawTooLarge, Owner: fact.Owner,
+		DecodeError: events.ObjectTooLarge, Owner: fact.Owner,
 	}
 	if small.Job = fact.Job; small.Job != nil && small.Job.Spec != nil {
 		small.Job.Spec = &events.Spec{Queue: fact.Job.Spec.Queue}
@@ -99,13 +99,13 @@ func (ob Observer) Again(seen Seen, known *events.Spec) *events.Object {
 	fact := header(seen)
 	if w, ok := seen.Object.(*v1beta2.Workload); ok {
 		fact.Owner, fact.Workload = owner(w), ob.workload(w, seen.Unreadable, known)
-		if crew, found := podgroup.CrewOf(w); found {
-			fact.Owner, fact.Workload.Shared = &events.Owner{Kind: crew.Kind, UID: crew.UID}, true
+		if podGroup, found := podgroup.KeyOfWorkload(w); found {
+			fact.Owner, fact.Workload.MultiPod = &events.Owner{Kind: podGroup.Kind, UID: podGroup.UID}, true
 			fact.Workload.Parent = events.UID(w.Labels[api.JobUIDLabel])
 		}
 	}
 	if seen.Unreadable {
-		fact.Flaw = events.FlawUnreadable
+		fact.DecodeError = events.ObjectUnreadable
 		return fact
 	}
 	if job := jobs.Of(seen.Object); job != nil {
@@ -139,7 +139,7 @@ func (ob Observer) Again(seen Seen, known *events.Spec) *events.Object {
 	case *autoscaling.ProvisioningRequest:
 		fact.Owner, fact.Request = owner(o), request(o)
 	case *v1beta2.MultiKueueConfig:
-		fact.Fleet = &events.Fleet{Workers: each(o.Spec.Clusters, text)}
+		fact.MultiKueueConfig = &events.MultiKueueConfig{Workers: each(o.Spec.Clusters, text)}
 	case *v1beta2.Cohort:
 		fact.Cohort = &events.Cohort{Parent: o.Spec.ParentName, Groups: groups(o.Spec.ResourceGroups), Weight: weight(o.Spec.FairSharing)}
 	case *v1beta2.ClusterQueue:

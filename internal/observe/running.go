@@ -11,11 +11,11 @@ import (
 // maxVerified bounds the work for a large group whose records are all invalid.
 const maxVerified = 8
 
-// crewStart returns the record of the youngest pod that runs, and is not being stopped.
-func (ob Observer) crewStart(c *podgroup.Census) *events.Start {
+// podGroupStart returns the record of the youngest pod that runs, and is not being stopped.
+func (ob Observer) podGroupStart(c *podgroup.Snapshot) *events.Start {
 	tried := 0
 	for _, m := range slices.Backward(c.Members) {
-		if !m.Active() || m.Told || m.Record == "" {
+		if !m.Active() || m.MarkedForStop || m.Record == "" {
 			continue
 		}
 		tried++
@@ -28,7 +28,7 @@ func (ob Observer) crewStart(c *podgroup.Census) *events.Start {
 
 // runningPodSets describes a group or single pod that runs. Each pod set asks for
 // the most that one of its running pods does, so that a resize shows.
-func runningPodSets(c *podgroup.Census, start *events.Start) (podSets []events.PodSet) {
+func runningPodSets(c *podgroup.Snapshot, start *events.Start) (podSets []events.PodSet) {
 	for _, place := range c.Running() {
 		podSet := *place.Model.Template
 		podSet.Count = place.Count
@@ -42,7 +42,7 @@ func runningPodSets(c *podgroup.Census, start *events.Start) (podSets []events.P
 	if start == nil {
 		return podSets
 	}
-	for _, a := range start.Reserve.PodSets { // some of its pods may have failed since
+	for _, a := range start.Admission.PodSets { // some of its pods may have failed since
 		if i := slices.IndexFunc(podSets, func(p events.PodSet) bool { return p.Name == a.Name }); i >= 0 {
 			podSets[i].Count = max(podSets[i].Count, a.Count)
 		}

@@ -23,7 +23,7 @@ func (ob Observer) spec(o metav1.Object, queue string, podSets []v1beta2.PodSet,
 			spec.PodSets[i].MinCount = 0
 		}
 	}
-	spec.Shape = shapeOf(spec.PodSets)
+	spec.SchedulingHash = shapeOf(spec.PodSets)
 	return spec
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 )
 
-// maxPaths bounds the bytes that a fact's layouts unpack to, well below what the
+// maxPaths bounds the bytes that a fact's topology assignments unpack to, well below what the
 // log's decoder accepts. 100,000 of the longest hostnames stay below it.
 const maxPaths = 8 << 20
 
@@ -51,21 +51,21 @@ func (ob Observer) heeded(podSets []events.PodSet) []events.PodSet {
 	return podSets
 }
 
-func unplace(r *events.Reserve) {
+func unplace(r *events.Admission) {
 	for i := range r.PodSets {
-		r.PodSets[i].Layout, r.PodSets[i].Delayed = nil, false
+		r.PodSets[i].Topology, r.PodSets[i].Delayed = nil, false
 	}
 }
 
-// sprawls reports whether a fact's layouts could not be read back, however small they pack.
+// sprawls reports whether a fact's topology assignments could not be read back, however small they pack.
 func sprawls(fact *events.Object) bool {
-	if fact.Workload == nil || fact.Workload.Status.Reservation == nil {
+	if fact.Workload == nil || fact.Workload.Status.Admission == nil {
 		return false
 	}
 	bytes := 0
-	for _, a := range fact.Workload.Status.Reservation.PodSets {
-		if a.Layout != nil {
-			for _, d := range a.Layout.Domains {
+	for _, a := range fact.Workload.Status.Admission.PodSets {
+		if a.Topology != nil {
+			for _, d := range a.Topology.Domains {
 				bytes += len(d.Path)
 			}
 		}

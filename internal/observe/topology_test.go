@@ -78,32 +78,32 @@ func TestTopology(t *testing.T) {
 	})
 }
 
-func TestLargeLayoutsInFacts(t *testing.T) {
+func TestLargeTopologyAssignmentsInFacts(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, c := range []struct {
-		name    string
-		domains int
-		path    func(int) string
-		flaw    events.Flaw
+		name        string
+		domains     int
+		path        func(int) string
+		decodeError events.DecodeError
 	}{
 		{"256 KiB", 13_200, func(int) string { return fmt.Sprintf("%016x", r.Uint64()) }, ""},
-		{"beyond a fact", 30_000, func(int) string { return fmt.Sprintf("%016x", r.Uint64()) }, events.FlawTooLarge},
-		{"small only while packed", 20_000, func(i int) string { return fmt.Sprintf("%01000d", i) }, events.FlawTooLarge},
+		{"beyond a fact", 30_000, func(int) string { return fmt.Sprintf("%016x", r.Uint64()) }, events.ObjectTooLarge},
+		{"small only while packed", 20_000, func(i int) string { return fmt.Sprintf("%01000d", i) }, events.ObjectTooLarge},
 	} {
-		layout := &events.Layout{Levels: []string{events.HostnameLabel}}
+		topologyAssignment := &events.TopologyAssignment{Levels: []string{events.HostnameLabel}}
 		for i := range c.domains {
-			layout.Domains = append(layout.Domains, events.Domain{Path: c.path(i), Count: 1})
+			topologyAssignment.Domains = append(topologyAssignment.Domains, events.Domain{Path: c.path(i), Count: 1})
 		}
 		w := &v1beta2.Workload{Status: v1beta2.WorkloadStatus{
 			Conditions: []metav1.Condition{{Type: api.ConditionQuotaReserved, Status: metav1.ConditionTrue}},
-			Admission:  &v1beta2.Admission{PodSetAssignments: []v1beta2.PodSetAssignment{{TopologyAssignment: conversion.TopologyAssignment(layout)}}},
+			Admission:  &v1beta2.Admission{PodSetAssignments: []v1beta2.PodSetAssignment{{TopologyAssignment: conversion.TopologyAssignment(topologyAssignment)}}},
 		}}
 		data := observe.Observer{}.Encode(observe.Seen{Kind: events.KindWorkload, Object: w})
 		facts, err := events.DecodeFacts(events.JoinFacts([][]byte{data}))
-		if err != nil || facts[0].Object.Flaw != c.flaw {
-			t.Fatalf("%s: got %v, or another flaw than %q", c.name, err, c.flaw)
+		if err != nil || facts[0].Object.DecodeError != c.decodeError {
+			t.Fatalf("%s: got %v, or another flaw than %q", c.name, err, c.decodeError)
 		}
-		if c.flaw == "" && (len(data) < 256<<10 || !reflect.DeepEqual(facts[0].Object.Workload.Status.Reservation.PodSets[0].Layout, layout)) {
+		if c.decodeError == "" && (len(data) < 256<<10 || !reflect.DeepEqual(facts[0].Object.Workload.Status.Admission.PodSets[0].Topology, topologyAssignment)) {
 			t.Errorf("%s: the fact has %d bytes, or another layout", c.name, len(data))
 		}
 	}

@@ -39,7 +39,7 @@ func (ob Observer) job(job jobs.Job) *events.Job {
 	}
 	podSets := job.PodSets()
 	fact.Spec = ob.spec(job, queue, podSets, maxSeconds(jobLabels))
-	fact.Spec.Misshapen = clip(cmp.Or(progress.Misshapen, progress.Detached))
+	fact.Spec.InvalidField = clip(cmp.Or(progress.InvalidField, progress.Detached))
 	fact.Paused, fact.PodClass = progress.Paused, progress.PodClass
 	fact.WorkloadName = jobs.WorkloadName(job, ob.ShortNames)
 	fact.Prebuilt = clip(cmp.Or(annotations[api.PrebuiltWorkloadKey], jobLabels[api.PrebuiltWorkloadKey]))
@@ -74,8 +74,8 @@ func (ob Observer) workload(w *v1beta2.Workload, unreadable bool, known *events.
 		Orphaned: forJob && len(w.OwnerReferences) == 0,
 		Status:   status(w),
 	}
-	if ob.NoTopology && fact.Status.Reservation != nil {
-		unplace(fact.Status.Reservation)
+	if ob.NoTopology && fact.Status.Admission != nil {
+		unplace(fact.Status.Admission)
 	}
 	if ref := w.Spec.PriorityClassRef; ref != nil {
 		fact.Class = events.Class{Kind: events.Kind(ref.Kind), Name: ref.Name}
@@ -91,12 +91,12 @@ func (ob Observer) workload(w *v1beta2.Workload, unreadable bool, known *events.
 }
 
 func status(w *v1beta2.Workload) events.Status {
-	mark := func(conditionType string) events.Mark {
+	mark := func(conditionType string) events.Condition {
 		c := meta.FindStatusCondition(w.Status.Conditions, conditionType)
 		if c == nil {
-			return events.Mark{}
+			return events.Condition{}
 		}
-		return events.Mark{True: c.Status == metav1.ConditionTrue, Reason: c.Reason, Since: events.TimeOf(c.LastTransitionTime.Time)}
+		return events.Condition{True: c.Status == metav1.ConditionTrue, Reason: c.Reason, Since: events.TimeOf(c.LastTransitionTime.Time)}
 	}
 	fact := events.Status{
 		Reserved: mark(api.ConditionQuotaReserved), Admitted: mark(api.ConditionAdmitted),
@@ -106,16 +106,16 @@ func status(w *v1beta2.Workload) events.Status {
 		Reclaimable: reclaimable(w),
 		RunSeconds:  ptr.Deref(w.Status.AccumulatedPastExecutionTimeSeconds, 0),
 	}
-	if fact.Checks = verdicts(w); fact.Checks != nil {
+	if fact.Checks = checkStates(w); fact.Checks != nil {
 		fact.Clash, fact.Nominated, fact.Worker = clash(w), each(w.Status.NominatedClusterNames, text), ptr.Deref(w.Status.ClusterName, "")
 	}
 	if target := mark(api.ConditionDeactivationTarget); target.True {
 		fact.Deactivation = clip(target.Reason)
 	}
 	if fact.Reserved.True && w.Status.Admission != nil {
-		fact.Reservation = reservation(w)
+		fact.Admission = reservation(w)
 	} else if fact.Reserved.Reason != "OnHold" {
-		fact.Reserved = events.Mark{} // a reason for waiting is Docket's own output
+		fact.Reserved = events.Condition{} // a reason for waiting is Docket's own output
 	}
 	if stats := w.Status.SchedulingStats; stats != nil {
 		fact.Evictions = each(stats.Evictions, func(e v1beta2.EvictionCount) events.EvictionCount {
@@ -129,21 +129,21 @@ func status(w *v1beta2.Workload) events.Status {
 	return fact
 }
 
-func reservation(w *v1beta2.Workload) *events.Reserve {
-	assignment := func(a v1beta2.PodSetAssignment) events.Assignment {
+func reservation(w *v1beta2.Workload) *events.Admission {
+	assignment := func(a v1beta2.PodSetAssignment) events.PodSetAssignment {
 		var count int32
 		if i := podSetIndex(w, a.Name); i >= 0 {
 			count = w.Spec.PodSets[i].Count
 		}
-		return events.Assignment{
+		return events.PodSetAssignment{
 			Name: a.Name, Count: ptr.Deref(a.Count, count),
-			Layout: conversion.Layout(a.TopologyAssignment), Delayed: a.DelayedTopologyRequest != "",
+			Topology: conversion.ReadTopologyAssignment(a.TopologyAssignment), Delayed: a.DelayedTopologyRequest != "",
 			Charges: each(slices.Sorted(maps.Keys(a.Flavors)), func(name corev1.ResourceName) events.Charge {
 				return events.Charge{Resource: string(name), Flavor: a.Flavors[name], Amount: amount(name, a.ResourceUsage[name])}
 			}),
 		}
 	}
-	return &events.Reserve{ClusterQueue: w.Status.Admission.ClusterQueue, PodSets: each(w.Status.Admission.PodSetAssignments, assignment)}
+	return &events.Admission{ClusterQueue: w.Status.Admission.ClusterQueue, PodSets: each(w.Status.Admission.PodSetAssignments, assignment)}
 }
 
 func reclaimable(w *v1beta2.Workload) []int32 {

@@ -65,8 +65,8 @@ func (l *Live) concerns() []events.UID {
 	if l.Kind != events.KindWorkload {
 		return []events.UID{l.UID()}
 	}
-	if crew, found := podgroup.CrewOf(l.Object); found {
-		return []events.UID{l.UID(), crew.UID}
+	if podGroup, found := podgroup.KeyOfWorkload(l.Object); found {
+		return []events.UID{l.UID(), podGroup.UID}
 	}
 	if owner := metav1.GetControllerOfNoCopy(l.Object); owner != nil {
 		return []events.UID{l.UID(), events.UID(owner.UID)}
@@ -99,10 +99,10 @@ func (l *Live) inherit(old *Live) {
 // Cache holds the newest known version of each object, from watches and from
 // the replies to writes. A reply stands until the watch has caught up with it.
 type Cache struct {
-	// Crews holds the pods and their parents once more, by crew.
-	Crews        *podgroup.Index
-	changedCrews []events.UID
-	lobby        lobby
+	// PodGroups holds the pods and their parents once more, by pod group.
+	PodGroups        *podgroup.Index
+	changedPodGroups []events.UID
+	lobby            lobby
 
 	objects shelves
 	watched map[events.Kind]uint64 // how far each kind's watch has come
@@ -115,7 +115,7 @@ type Cache struct {
 // NewCache returns an empty cache.
 func NewCache() *Cache {
 	return &Cache{
-		Crews: podgroup.NewIndex(), lobby: newLobby(),
+		PodGroups: podgroup.NewIndex(), lobby: newLobby(),
 		objects: newShelves(), watched: map[events.Kind]uint64{}, related: map[events.UID]map[Ref]struct{}{},
 	}
 }
@@ -186,28 +186,28 @@ func (c *Cache) relate(live *Live, present bool) {
 // set replaces what a name stands for. live may be nil.
 func (c *Cache) set(ref Ref, live *Live) {
 	var old *Live
-	if c.worker != nil || !packable(ref.Kind) { // the others have no parents and no crew
+	if c.worker != nil || !packable(ref.Kind) { // the others have no parents and no pod group
 		old = c.objects.get(ref)
 	}
-	ofCrew := c.worker == nil && slices.Contains(podgroup.Kinds, ref.Kind)
+	ofPodGroup := c.worker == nil && slices.Contains(podgroup.Kinds, ref.Kind)
 	if c.worker == nil {
 		c.lobby.note(ref, live)
 	}
 	c.relate(old, false)
 	c.relate(live, true)
 	c.objects.put(ref, live)
-	if ofCrew && old != nil && (live == nil || live.UID() != old.UID()) {
-		c.changedCrews = append(c.changedCrews, observe.Enlist(c.Crews, old.Seen, true, true)...)
+	if ofPodGroup && old != nil && (live == nil || live.UID() != old.UID()) {
+		c.changedPodGroups = append(c.changedPodGroups, observe.Enlist(c.PodGroups, old.Seen, true, true)...)
 	}
-	if ofCrew && live != nil {
-		c.changedCrews = append(c.changedCrews, observe.Enlist(c.Crews, live.Seen, live.gone, true)...)
+	if ofPodGroup && live != nil {
+		c.changedPodGroups = append(c.changedPodGroups, observe.Enlist(c.PodGroups, live.Seen, live.gone, true)...)
 	}
 }
 
-// TakeChangedCrews returns the crews that may have changed since the last call.
-func (c *Cache) TakeChangedCrews() []events.UID {
-	changed := c.changedCrews
-	c.changedCrews = nil
+// TakeChangedPodGroups returns the pod groups that may have changed since the last call.
+func (c *Cache) TakeChangedPodGroups() []events.UID {
+	changed := c.changedPodGroups
+	c.changedPodGroups = nil
 	return changed
 }
 

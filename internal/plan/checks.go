@@ -42,7 +42,7 @@ func (u *unit) entries(have, want *status) {
 		old := findEntry(have.Checks, check)
 		switch {
 		case old == nil:
-		case ends && (old.State != e.State || !ptr.Equal(old.RetryCount, e.RetryCount) || ledger.Find(w.Verdicts, check).State != ""),
+		case ends && (old.State != e.State || !ptr.Equal(old.RetryCount, e.RetryCount) || ledger.FindCheckState(w.CheckStates, check).State != ""),
 			begins && old.State == v1beta2.CheckStateReady:
 			e.Message, e.RequeueAfterSeconds = u.previously(old)
 		default:
@@ -55,11 +55,11 @@ func (u *unit) entries(have, want *status) {
 	}
 }
 
-// previously words a reset, so that the last verdict can still be read.
+// previously words a reset, so that the last check state can still be read.
 func (u *unit) previously(old *entry) (message string, delay *int32) {
 	state, why, delay := string(old.State), old.Message, old.RequeueAfterSeconds
-	if v := ledger.Find(u.w.Verdicts, old.Name); v.State == events.CheckRetry || v.State == events.CheckRejected {
-		state, why = string(v.State), explain.Verdict(v)+u.autoscalerSaid(v)
+	if v := ledger.FindCheckState(u.w.CheckStates, old.Name); v.State == events.CheckRetry || v.State == events.CheckRejected {
+		state, why = string(v.State), explain.CheckState(v)+u.autoscalerSaid(v)
 		if v.RetryAt > u.w.Evicted.Since {
 			delay = new(int32((v.RetryAt - u.w.Evicted.Since) / 1000))
 		}
@@ -73,7 +73,7 @@ func (u *unit) previously(old *entry) (message string, delay *int32) {
 
 // ownEntry returns the entry of a check that Docket runs.
 func (u *unit) ownEntry(e entry, want *status) entry {
-	v, state := u.State.Verdict(u.w, e.Name), v1beta2.CheckStatePending
+	v, state := u.State.CheckState(u.w, e.Name), v1beta2.CheckStatePending
 	provisioning := u.State.Controller(e.Name) == events.ProvisioningController
 	ready := v.State == events.CheckReady && want.Admission != nil && (provisioning || want.Worker != nil || !u.w.Remote())
 	switch {
@@ -83,8 +83,8 @@ func (u *unit) ownEntry(e entry, want *status) entry {
 		}
 		return e
 	case ready:
-		state, e.Message, e.PodSetUpdates = v1beta2.CheckStateReady, explain.Verdict(v), u.provisionedUpdates(v)
-	case !u.w.Holds():
+		state, e.Message, e.PodSetUpdates = v1beta2.CheckStateReady, explain.CheckState(v), u.provisionedUpdates(v)
+	case !u.w.KeepsQuota():
 		e.PodSetUpdates = nil
 	case provisioning:
 		e.Message, e.PodSetUpdates = explain.Clean(u.provisioningNews(e.Name), maxMessage), nil
@@ -122,7 +122,7 @@ func (u *unit) checksAgree() bool {
 		return u.seen.Status.Checks == nil
 	}
 	live, logged := &u.seen.Status, &u.w.Object.Workload.Status
-	return live.Clash == "" && slices.EqualFunc(live.Checks, logged.Checks, func(a, b events.Verdict) bool { return a.Check == b.Check && a.State == b.State })
+	return live.Clash == "" && slices.EqualFunc(live.Checks, logged.Checks, func(a, b events.AdmissionCheckState) bool { return a.Check == b.Check && a.State == b.State })
 }
 
 // addUpdates adds to a start what the Workload's object holds for it.

@@ -64,7 +64,7 @@ func (c *conditions) keep(conditionType string) bool {
 	return have != nil
 }
 
-func (c *conditions) set(conditionType string, mark events.Mark, message string) {
+func (c *conditions) set(conditionType string, mark events.Condition, message string) {
 	if mark.Reason == "" {
 		return
 	}
@@ -82,7 +82,7 @@ func (c *conditions) set(conditionType string, mark events.Mark, message string)
 }
 
 // setOnce is set for a condition whose first wording stands, whoever wrote it.
-func (c *conditions) setOnce(conditionType string, mark events.Mark, message string) {
+func (c *conditions) setOnce(conditionType string, mark events.Condition, message string) {
 	if have := c.find(conditionType); have != nil && have.Status == conditionStatus(mark.True) && have.Reason == mark.Reason {
 		c.keep(conditionType)
 	} else {
@@ -97,14 +97,14 @@ func (u *unit) conditions(reserved bool, block blockage) []metav1.Condition {
 	c := &conditions{have: u.object.Status.Conditions, generation: u.object.Generation}
 	admitted := w.Admitted
 	if reserved {
-		c.setOnce(api.ConditionQuotaReserved, events.Mark{True: true, Reason: "QuotaReserved", Since: w.ReservedAt},
+		c.setOnce(api.ConditionQuotaReserved, events.Condition{True: true, Reason: "QuotaReserved", Since: w.ReservedAt},
 			explain.Reserved(w))
 	} else {
 		u.unreserved(c)
 		if admitted.True || meta.IsStatusConditionTrue(c.have, api.ConditionAdmitted) {
-			admitted = events.Mark{}
+			admitted = events.Condition{}
 			if c.find(api.ConditionAdmitted) != nil {
-				admitted = events.Mark{Reason: "NoReservation", Since: cmp.Or(w.Admitted.Since, u.Now)}
+				admitted = events.Condition{Reason: "NoReservation", Since: cmp.Or(w.Admitted.Since, u.Now)}
 			}
 		}
 	}
@@ -124,15 +124,15 @@ func (u *unit) conditions(reserved bool, block blockage) []metav1.Condition {
 		c.keep(api.ConditionDeactivationTarget) // until the deactivation that it asks for is done
 	}
 	if block.message != "" {
-		c.set(ConditionBlocked, events.Mark{True: true, Reason: block.reason, Since: u.Now}, block.message)
+		c.set(ConditionBlocked, events.Condition{True: true, Reason: block.reason, Since: u.Now}, block.message)
 	} else if block.outstanding {
 		c.keep(ConditionBlocked) // until the write has been tried again
 	}
-	if reserved && w.Holds() && w.Unplaced != nil {
-		c.set(ConditionUnplaced, events.Mark{True: true, Reason: unplacedReason, Since: u.Now}, explain.Unplaced(w.Unplaced))
+	if reserved && w.KeepsQuota() && w.TopologyFailure != nil {
+		c.set(ConditionUnplaced, events.Condition{True: true, Reason: unplacedReason, Since: u.Now}, explain.Unplaced(w.TopologyFailure))
 	}
 	if w.Aside != "" {
-		c.set(ConditionAside, events.Mark{True: true, Reason: string(w.Aside), Since: u.Now}, explain.Aside("The Workload", w.Aside))
+		c.set(ConditionAside, events.Condition{True: true, Reason: string(w.Aside), Since: u.Now}, explain.Aside("The Workload", w.Aside))
 	}
 	u.replacements(c)
 	u.podsReady(c, admitted.True)
@@ -142,11 +142,11 @@ func (u *unit) conditions(reserved bool, block blockage) []metav1.Condition {
 func (u *unit) replacements(c *conditions) {
 	const condition = api.ConditionWaitingForReplacementPods
 	w := u.w
-	switch mark := (events.Mark{Reason: "PodsReady", Since: u.Now}); {
+	switch mark := (events.Condition{Reason: "PodsReady", Since: u.Now}); {
 	case w.JobUID == "":
 	case w.Finished.True:
 		c.keep(condition)
-	case w.Short():
+	case w.NeedsReplacementPods():
 		if mark.True, mark.Reason = true, "PodsFailed"; w.Evicted.True {
 			mark.Reason = w.Evicted.Reason
 		}
@@ -167,14 +167,14 @@ func (u *unit) podsReady(c *conditions, admitted bool) {
 	case w.Finished.True:
 		c.keep(api.ConditionPodsReady)
 	case shown || (u.State.Config.PodsReady != nil && len(c.list) > 0 && (admitted || !slices.ContainsFunc(c.have, u.writesCondition))):
-		mark := events.Mark{Reason: events.WaitForStart, Since: u.Now}
+		mark := events.Condition{Reason: events.WaitForStart, Since: u.Now}
 		c.setOnce(api.ConditionPodsReady, mark, explain.PodsReady(mark))
 	}
 }
 
 func (u *unit) unreserved(c *conditions) {
 	var wait explain.Wait
-	if u.w.Reservation == nil && !u.w.Ended() {
+	if u.w.Admission == nil && !u.w.Ended() {
 		wait = explain.Waiting(u.State, u.w)
 	}
 	have := c.find(api.ConditionQuotaReserved)
@@ -182,9 +182,9 @@ func (u *unit) unreserved(c *conditions) {
 	case have != nil && have.Status != metav1.ConditionTrue && (wait.Reason == "" || wait.Brief || (have.Reason == "OnHold" && u.w.JobUID == "")):
 		c.keep(api.ConditionQuotaReserved)
 	case wait.Reason != "":
-		c.set(api.ConditionQuotaReserved, events.Mark{Reason: wait.Reason, Since: u.Now}, wait.Message)
+		c.set(api.ConditionQuotaReserved, events.Condition{Reason: wait.Reason, Since: u.Now}, wait.Message)
 	case have != nil || u.w.Releasing:
-		c.set(api.ConditionQuotaReserved, events.Mark{Reason: explain.Pending, Since: u.Now}, released)
+		c.set(api.ConditionQuotaReserved, events.Condition{Reason: explain.Pending, Since: u.Now}, released)
 	}
 }
 

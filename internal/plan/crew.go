@@ -13,97 +13,97 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// crewPlan is a crew's writes. It is kept while the crew's pods take their
+// podGroupPlan is a pod group's writes. It is kept while the pod group's pods take their
 // turns, since making it takes a look at each of them.
-type crewPlan struct {
-	own    []*Write // those that are not for a pod of a Shared crew
-	roster *roster  // nil if the crew is gone
+type podGroupPlan struct {
+	own    []*Write // those that are not for a pod of a Shared pod group
+	roster *roster  // nil if the pod group is gone
 }
 
 // Forget must be called for a unit when anything that its writes depend on has changed.
-func (p *Planner) Forget(unit events.UID) { delete(p.crews, unit) }
+func (p *Planner) Forget(unit events.UID) { delete(p.podGroups, unit) }
 
-// Pods returns the units of those of a crew's pods that may need a write. They
+// Pods returns the units of those of a pod group's pods that may need a write. They
 // are written side by side.
 func (p *Planner) Pods(unit events.UID) []events.UID {
-	if o := p.State.Objects[unit]; o != nil && o.Job != nil && o.Job.Crew != nil && o.Job.Crew.Shared {
-		if r := p.crew(o).roster; r != nil {
+	if o := p.State.Objects[unit]; o != nil && o.Job != nil && o.Job.PodGroup != nil && o.Job.PodGroup.MultiPod {
+		if r := p.podGroup(o).roster; r != nil {
 			return r.pending
 		}
 	}
 	return nil
 }
 
-// pod returns the writes of one pod of a Shared crew.
+// pod returns the writes of one pod of a Shared pod group.
 func (p *Planner) pod(m *podgroup.Member) []*Write {
-	if o := p.State.Objects[m.Key.UID]; o != nil && o.Job != nil && o.Job.Crew != nil {
-		if r := p.crew(o).roster; r != nil {
+	if o := p.State.Objects[m.Key.UID]; o != nil && o.Job != nil && o.Job.PodGroup != nil {
+		if r := p.podGroup(o).roster; r != nil {
 			return r.podWrites(m)
 		}
 	}
 	return nil
 }
 
-func (p *Planner) crew(o *ledger.Object) *crewPlan {
-	if known := p.crews[o.UID]; known != nil {
+func (p *Planner) podGroup(o *ledger.Object) *podGroupPlan {
+	if known := p.podGroups[o.UID]; known != nil {
 		return known
 	}
-	plan := &crewPlan{}
-	switch j := p.liveCrew(o); {
-	case j == nil && o.Entry != nil:
-		plan.own = p.workload(o.Entry)
+	plan := &podGroupPlan{}
+	switch j := p.livePodGroup(o); {
+	case j == nil && o.Bound != nil:
+		plan.own = p.workload(o.Bound)
 	case j == nil:
-	case o.Entry != nil:
-		plan.own, plan.roster = p.newUnit(o.Entry, j).crewWrites()
+	case o.Bound != nil:
+		plan.own, plan.roster = p.newUnit(o.Bound, j).podGroupWrites()
 	default:
-		plan.roster = p.heldCrew(j)
+		plan.roster = p.heldPodGroup(j)
 	}
-	if r := plan.roster; r != nil && r.crew.Kind == podgroup.Pod {
+	if r := plan.roster; r != nil && r.podGroup.Kind == podgroup.Pod {
 		// The pod's deed goes after the object's creation, and before its status.
 		at := slices.IndexFunc(append(plan.own, nil), func(w *Write) bool { return w == nil || w.Purpose != ForObject })
-		own := r.podWrites(r.crew.Lead)
+		own := r.podWrites(r.podGroup.Lead)
 		if len(own) > 0 && own[0].Purpose == ForJob {
 			plan.own, own = slices.Insert(plan.own, at, own[0]), own[1:]
 		}
 		plan.own = append(plan.own, own...)
 	} else if r != nil && len(r.pending) > 0 {
-		if p.crews == nil {
-			p.crews = map[events.UID]*crewPlan{}
+		if p.podGroups == nil {
+			p.podGroups = map[events.UID]*podGroupPlan{}
 		}
-		p.crews[o.UID] = plan
+		p.podGroups[o.UID] = plan
 	}
 	return plan
 }
 
-func (p *Planner) liveCrew(o *ledger.Object) *liveJob {
-	crew := p.Live.Crews.Crew(o.UID)
-	if crew == nil {
+func (p *Planner) livePodGroup(o *ledger.Object) *liveJob {
+	podGroup := p.Live.PodGroups.Group(o.UID)
+	if podGroup == nil {
 		return nil
 	}
-	census := crew.Census(p.State.Config.LabelsToCopy)
-	fact := p.observer().Crew(census)
-	return &liveJob{Work: census.Work(), now: fact.Job, logged: o, deleting: fact.Deleting, crew: census}
+	census := podGroup.Snapshot(p.State.Config.LabelsToCopy)
+	fact := p.observer().PodGroup(census)
+	return &liveJob{Work: census.Work(), now: fact.Job, logged: o, deleting: fact.Deleting, podGroup: census}
 }
 
-func (p *Planner) heldCrew(j *liveJob) *roster {
+func (p *Planner) heldPodGroup(j *liveJob) *roster {
 	r, hold := p.newRoster(j, nil), j.logged.Hold
 	r.orderHeld()
 	var news explain.Wait
 	switch block := r.blocked(); {
 	case block.message != "":
 		news = explain.Wait{Message: block.message, Stuck: true}
-	case hold.Cause == j.logged.Job.Crew.Obstacle && hold.Cause != j.now.Crew.Obstacle: // it has just passed
+	case hold.Cause == j.logged.Job.PodGroup.Obstacle && hold.Cause != j.now.PodGroup.Obstacle: // it has just passed
 	case hold.Cause != "":
 		passing := hold.Cause == events.HoldStopping || hold.Cause == events.HoldTooFewPods || hold.Cause == events.HoldParentMissing
 		news = explain.Wait{Message: explain.Hold(hold), Stuck: !passing}
-	case j.now.Paused && j.crew.Sized():
+	case j.now.Paused && j.podGroup.FromParent():
 		news = explain.Wait{Message: explain.ScaledAway}
 	}
 	r.tell(news)
 	return r
 }
 
-func (u *unit) crewWrites() ([]*Write, *roster) {
+func (u *unit) podGroupWrites() ([]*Write, *roster) {
 	r := u.newRoster(u.job, u)
 	objectWrite := u.objectWrite()
 	ready := u.live != nil && objectWrite == nil && u.specAgrees()
@@ -139,18 +139,18 @@ func (j *liveJob) parentReference() metav1.OwnerReference {
 	return metav1.OwnerReference{APIVersion: apiVersion, Kind: kind, Name: j.GetName(), UID: j.GetUID()}
 }
 
-// mark ties a new Workload to a Shared crew.
+// mark ties a new Workload to a Shared pod group.
 func (j *liveJob) mark(object *metav1.ObjectMeta) {
-	jobUID, annotations := j.crew.Marks()
+	jobUID, annotations := j.podGroup.Marks()
 	object.Labels[api.JobUIDLabel], object.OwnerReferences = jobUID, nil
 	for key, value := range annotations {
 		object.Annotations[key] = value
 	}
-	if j.crew.Sized() {
+	if j.podGroup.FromParent() {
 		object.OwnerReferences = []metav1.OwnerReference{j.parentReference()}
 		return
 	}
-	_, owners, _ := j.crew.Muster()
+	_, owners, _ := j.podGroup.Assemble()
 	for _, m := range owners {
 		object.OwnerReferences = append(object.OwnerReferences, podReference(m))
 	}
@@ -159,15 +159,15 @@ func (j *liveJob) mark(object *metav1.ObjectMeta) {
 // ownersWrite makes a group's new pods owners of its Workload. It takes off those
 // that an eviction deletes, so that the Workload outlasts them.
 func (r *roster) ownersWrite() *Write {
-	u, crew := r.u, r.crew
-	if u.live == nil || u.w.Ended() || u.object.DeletionTimestamp != nil || crew.Kind == podgroup.Pod {
+	u, podGroup := r.u, r.podGroup
+	if u.live == nil || u.w.Ended() || u.object.DeletionTimestamp != nil || podGroup.Kind == podgroup.Pod {
 		return nil
 	}
 	refs := slices.Clone(u.object.OwnerReferences)
-	jobUID, annotations := crew.Marks()
-	_, marked := podgroup.CrewOf(u.object)
-	if crew.Sized() {
-		if crew.Parent == nil || crew.Parent.DeletionTimestamp != nil || len(refs) > 0 || crew.Parent.UID != types.UID(u.w.Job.Job.Crew.Parent) {
+	jobUID, annotations := podGroup.Marks()
+	_, marked := podgroup.KeyOfWorkload(u.object)
+	if podGroup.FromParent() {
+		if podGroup.Parent == nil || podGroup.Parent.DeletionTimestamp != nil || len(refs) > 0 || podGroup.Parent.UID != types.UID(u.w.Job.Job.PodGroup.Parent) {
 			return nil
 		}
 		refs, marked = append(refs, r.job.parentReference()), false
@@ -191,11 +191,11 @@ func (r *roster) ownersWrite() *Write {
 func (r *roster) groupOwners(refs []metav1.OwnerReference) []metav1.OwnerReference {
 	w := r.u.w
 	leaving := func(m *podgroup.Member) bool {
-		return m != nil && (m.Told || (m.Active() && !r.ahead(m) && !w.ShouldRun()))
+		return m != nil && (m.MarkedForStop || (m.Active() && !r.ahead(m) && !w.ShouldRun()))
 	}
 	refs = slices.DeleteFunc(refs, func(ref metav1.OwnerReference) bool {
-		m := r.Live.Crews.Member(events.UID(ref.UID))
-		return m != nil && m.Key == r.crew.Key && leaving(m)
+		m := r.Live.PodGroups.Member(events.UID(ref.UID))
+		return m != nil && m.Key == r.podGroup.Key && leaving(m)
 	})
 	for _, m := range r.kept {
 		if !r.owners[m.UID] && !m.Terminating && !leaving(m) {

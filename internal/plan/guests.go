@@ -16,7 +16,7 @@ import (
 )
 
 // KindJobPod is the kind of the pods that JobPods selects. A Cache must hold them
-// while the state UsesTopology. Those of crews come as podgroup.Pod.
+// while the state UsesTopology. Those of pod groups come as podgroup.Pod.
 const KindJobPod events.Kind = "JobPod"
 
 // JobPods is a label selector for the pods that other controllers make from started templates.
@@ -131,7 +131,7 @@ func (p *Planner) Lead() (units []events.UID) {
 		return nil
 	}
 	p.leads, p.ledAt, p.ledCycle = true, p.Now, p.State.Cycle
-	for _, w := range p.State.Seated() {
+	for _, w := range p.State.TopologyAssigned() {
 		units = append(units, UnitOf(w))
 	}
 	return units
@@ -146,7 +146,7 @@ func (p *Planner) Guests(changed []events.UID) (units []events.UID) {
 	l := &p.Live.lobby
 	p.Live.absorb()
 	for i := 0; len(l.halls) > 0 && i < len(changed); i++ {
-		if w := p.State.Objects[changed[i]].Entry; w != nil {
+		if w := p.State.Objects[changed[i]].Bound; w != nil {
 			for _, h := range l.hallsOf(w) {
 				h.due, h.stalled = append(h.due, h.stalled...), nil
 				l.touch(h)
@@ -179,17 +179,17 @@ func (p *Planner) unitOfHall(h *hall) *unit {
 	o := p.State.Named(events.KindWorkload, h.key.namespace, h.key.workload)
 	var w *ledger.Workload
 	if o != nil {
-		w = o.Entry
+		w = o.Bound
 	} else if live := p.Live.Get(Ref{events.KindWorkload, h.key.namespace, h.key.workload}); live != nil {
 		if owner := p.fact(live).Owner; owner != nil && p.State.Objects[owner.UID] != nil {
-			w = p.State.Objects[owner.UID].Entry // the log has yet to see the object
+			w = p.State.Objects[owner.UID].Bound // the log has yet to see the object
 		}
 	}
-	if !p.leads || w == nil || !w.ShouldRun() || w.Remote() || layoutOf(w, h.key.podSet) == nil {
+	if !p.leads || w == nil || !w.ShouldRun() || w.Remote() || topologyAssignmentOf(w, h.key.podSet) == nil {
 		return nil
 	}
 	// Until its job is started, whatever pods there are belong to an earlier start.
-	if w.JobUID != "" && w.Crew() == nil {
+	if w.JobUID != "" && w.PodGroup() == nil {
 		if j := p.liveJob(w.Job); j.over() || !p.State.Started(w, j.now) {
 			return nil
 		}
@@ -200,22 +200,22 @@ func (p *Planner) unitOfHall(h *hall) *unit {
 	return nil
 }
 
-func assignmentOf(w *ledger.Workload, podSet string) *events.Assignment {
-	if i := slices.IndexFunc(w.Reservation.PodSets, func(a events.Assignment) bool { return a.Name == podSet }); i >= 0 {
-		return &w.Reservation.PodSets[i]
+func assignmentOf(w *ledger.Workload, podSet string) *events.PodSetAssignment {
+	if i := slices.IndexFunc(w.Admission.PodSets, func(a events.PodSetAssignment) bool { return a.Name == podSet }); i >= 0 {
+		return &w.Admission.PodSets[i]
 	}
-	return &events.Assignment{}
+	return &events.PodSetAssignment{}
 }
 
-func layoutOf(w *ledger.Workload, podSet string) *events.Layout {
-	return assignmentOf(w, podSet).Layout
+func topologyAssignmentOf(w *ledger.Workload, podSet string) *events.TopologyAssignment {
+	return assignmentOf(w, podSet).Topology
 }
 
 func (p *Planner) settle(h *hall, u *unit) {
 	var t terms
 	if u != nil {
 		a := assignmentOf(u.w, h.key.podSet)
-		t = terms{layout: a.Layout, ranking: u.ranking(a), stamp: p.State.Stamp(u.w), flavor: p.State.Flavor(a.Layout.Flavor)}
+		t = terms{topologyAssignment: a.Topology, ranking: u.ranking(a), stamp: p.State.Stamp(u.w), flavor: p.State.Flavor(a.Topology.Flavor)}
 		if t.token = strconv.FormatInt(int64(p.ledAt), 10) + "/"; u.w.Adopted || u.w.StampCycle <= p.ledCycle {
 			t.inherited = p.ledAt + skew
 		}
@@ -230,7 +230,7 @@ func (p *Planner) settle(h *hall, u *unit) {
 	h.offer()
 }
 
-func (u *unit) ranking(a *events.Assignment) ranking {
+func (u *unit) ranking(a *events.PodSetAssignment) ranking {
 	r, group := ranking{pods: int64(a.Count)}, ""
 	for i := range u.object.Spec.PodSets {
 		if podSet := &u.object.Spec.PodSets[i]; podSet.Name == a.Name && podSet.TopologyRequest != nil {
@@ -248,10 +248,10 @@ func (u *unit) ranking(a *events.Assignment) ranking {
 	return r
 }
 
-// usher keeps a crew's pods gated unless their pod set has a place for them.
+// usher keeps a pod group's pods gated unless their pod set has a place for them.
 func (r *roster) usher() {
 	l, w := &r.Live.lobby, r.u.w
-	if !slices.ContainsFunc(w.Reservation.PodSets, func(a events.Assignment) bool { return a.Layout != nil }) {
+	if !slices.ContainsFunc(w.Admission.PodSets, func(a events.PodSetAssignment) bool { return a.Topology != nil }) {
 		return
 	}
 	r.Live.absorb()
@@ -259,7 +259,7 @@ func (r *roster) usher() {
 	for _, m := range r.kept {
 		podSet := w.Spec.PodSets[r.places[m.UID]].Name
 		live := r.Live.Get(Ref{podgroup.Pod, m.Pod.Namespace, m.Name})
-		if r.deeds[m.UID] != ungate || layoutOf(w, podSet) == nil || live == nil {
+		if r.deeds[m.UID] != ungate || topologyAssignmentOf(w, podSet) == nil || live == nil {
 			continue
 		}
 		g := l.byRef[live.Ref()]

@@ -69,10 +69,10 @@ func (r ranking) of(pod *corev1.Pod) int64 {
 
 // terms are all that a hall's counts depend on. They are zero while no pod may be placed.
 type terms struct {
-	layout  *events.Layout
-	ranking ranking
-	stamp   events.Stamp
-	flavor  *events.Flavor
+	topologyAssignment *events.TopologyAssignment
+	ranking            ranking
+	stamp              events.Stamp
+	flavor             *events.Flavor
 	// Unless it is 0, an earlier leader may have patched the pods made until then.
 	inherited events.Time
 	token     string // begins what this leader's fences write
@@ -115,8 +115,8 @@ func (h *hall) leave(g *guest) {
 // open counts everyone again, on new terms.
 func (h *hall) open(t terms, s *slicing) {
 	*h = hall{key: h.key, guests: h.guests, refused: h.refused, terms: t, slicing: s, domains: map[string]int{}, ranks: map[int64]int{}}
-	if t.layout != nil {
-		for i, d := range t.layout.Domains {
+	if t.topologyAssignment != nil {
+		for i, d := range t.topologyAssignment.Domains {
 			h.free += int64(d.Count)
 			h.domains[d.Path], h.ends, h.room = i, append(h.ends, h.free), append(h.room, d.Count)
 		}
@@ -140,12 +140,12 @@ func (h *hall) open(t terms, s *slicing) {
 // count leaves out what an earlier admission has left behind and is not in the
 // way: a gated pod for another flavor, and one that was placed elsewhere.
 func (h *hall) count(g *guest) {
-	if g.counted = false; h.layout == nil {
+	if g.counted = false; h.topologyAssignment == nil {
 		return
 	}
 	if !g.gated {
-		g.path = pathOf(g.pod, h.layout.Levels)
-		if g.unbound() && ledger.ByHost(h.layout) {
+		g.path = pathOf(g.pod, h.topologyAssignment.Levels)
+		if g.unbound() && ledger.ByHostname(h.topologyAssignment) {
 			h.due = append(h.due, g)
 		}
 	}
@@ -246,7 +246,7 @@ func (h *hall) offer() {
 			at = h.slicing.choose(g.rank, h.room, h.first)
 		}
 		h.tally(g, -1)
-		g.path, g.offered, g.fence = h.layout.Domains[at].Path, true, false
+		g.path, g.offered, g.fence = h.topologyAssignment.Domains[at].Path, true, false
 		h.tally(g, +1)
 		h.due = append(h.due, g)
 	}

@@ -25,10 +25,10 @@ const (
 // liveJob is a job as it is now, beside what the log says of it.
 type liveJob struct {
 	jobs.Work
-	// Either the job is one object, or it is a crew.
-	adapter jobs.Job
-	live    *Live
-	crew    *podgroup.Census
+	// Either the job is one object, or it is a pod group.
+	adapter  jobs.Job
+	live     *Live
+	podGroup *podgroup.Snapshot
 
 	deleting bool
 	now      *events.Job
@@ -52,7 +52,7 @@ func (p *Planner) liveJob(o *ledger.Object) *liveJob {
 
 // over reports whether the job is gone, going or done, by either account.
 func (j *liveJob) over() bool {
-	return j == nil || ledger.Over(j.logged) || j.deleting || j.now.Outcome != ""
+	return j == nil || ledger.JobGone(j.logged) || j.deleting || j.now.Outcome != ""
 }
 
 // inQueue reports whether the job is still in the queue that the log knows of.
@@ -125,7 +125,7 @@ func (u *unit) startWith(stamp events.Stamp, additions []jobs.Addition) *Write {
 	w.Took = func(reply *Live) bool {
 		return !jobs.Of(reply.Object).Progress().Suspended && jobs.StampOf(reply.Object) == stamp
 	}
-	w.Events = j.events("Started", "Admitted by ClusterQueue "+u.w.Reservation.ClusterQueue)
+	w.Events = j.events("Started", "Admitted by ClusterQueue "+u.w.Admission.ClusterQueue)
 	return w
 }
 
@@ -136,19 +136,19 @@ func (u *unit) jobWrite(ready bool) *Write {
 	if j.over() || j.ahead(stamp) {
 		return nil
 	}
-	if expiry := u.expiry(); expiry != nil && ledger.AtRest(j.now) {
+	if expiry := u.expiry(); expiry != nil && ledger.CleanlySuspended(j.now) {
 		return expiry
 	}
 	if s.Running(w, j.now) {
 		return u.remark()
 	}
-	if w.ShouldRun() && (s.Started(w, j.now) || ledger.AtRest(j.now)) {
+	if w.ShouldRun() && (s.Started(w, j.now) || ledger.CleanlySuspended(j.now)) {
 		return u.start(stamp, ready)
 	}
 	stamp.Start = false
 	owed := w.MustStop && j.now.Stamp != stamp
 	ours := w.Charged() || j.now.Stopping || (s.Manages(w.Job) && j.inQueue())
-	if !owed && (ledger.AtRest(j.now) || !ours) {
+	if !owed && (ledger.CleanlySuspended(j.now) || !ours) {
 		return nil
 	}
 	if !j.now.Suspended && !u.mayStop() {
@@ -178,7 +178,7 @@ func (u *unit) whyStopped() string {
 		return explain.Discard(w.Discarded)
 	case w.Finished.True:
 		return explain.Finish(events.FinishReason(w.Finished.Reason), w.Conflict)
-	case w.Evicted.True && w.Reservation != nil:
+	case w.Evicted.True && w.Admission != nil:
 		return explain.Evicted(w)
 	case w.ShouldRun():
 		return "The job was resumed before Docket had placed it on its flavors"
@@ -204,7 +204,7 @@ func (u *unit) start(stamp events.Stamp, ready bool) *Write {
 	additions := make([]jobs.Addition, len(placements))
 	for i, placement := range placements {
 		additions[i] = u.addition(w.Spec.PodSets[i].Name, placement)
-		if layoutOf(w, w.Spec.PodSets[i].Name) != nil {
+		if topologyAssignmentOf(w, w.Spec.PodSets[i].Name) != nil {
 			additions[i].Gates = []corev1.PodSchedulingGate{jobs.TopologyGate}
 			maps.Copy(additions[i].Annotations, jobs.PlacedMarks(j.PodSets()[i].Template.Annotations))
 		}
@@ -218,8 +218,8 @@ func (u *unit) addition(podSet string, placement ledger.Placement) jobs.Addition
 	if len(validation.IsValidLabelValue(w.Spec.Queue)) == 0 {
 		add.Labels[api.LocalQueueLabel] = w.Spec.Queue
 	}
-	if len(validation.IsDNS1123Label(w.Reservation.ClusterQueue)) == 0 {
-		add.Labels[api.ClusterQueueLabel] = w.Reservation.ClusterQueue
+	if len(validation.IsDNS1123Label(w.Admission.ClusterQueue)) == 0 {
+		add.Labels[api.ClusterQueueLabel] = w.Admission.ClusterQueue
 	}
 	u.addUpdates(&add, podSet)
 	return add
@@ -246,7 +246,7 @@ func (p *Planner) heldJob(o *ledger.Object) []*Write {
 	stamp := events.Stamp{Log: p.State.Log, Cycle: o.HoldCycle}
 	var stop *Write
 	switch {
-	case j.ahead(stamp) || ledger.AtRest(j.now):
+	case j.ahead(stamp) || ledger.CleanlySuspended(j.now):
 	case o.Hold.Cause != events.HoldParentWaits && p.State.Recoverable(o, j.now):
 	case o.Hold.Cause == events.HoldParentWaits:
 		stop = j.stop(stamp, nil, "Suspended", why)

@@ -15,34 +15,34 @@ const ConditionUnplaced = "WaitingForPlacement"
 const unplacedReason = "SecondPassFailed"
 
 // encoded is the admission that one version of a Workload's object should show for a
-// reservation. It is kept, since a layout may have 10,000 nodes.
+// reservation. It is kept, since a topology assignment may have 10,000 nodes.
 type encoded struct {
-	of        *events.Reserve
+	of        *events.Admission
 	admission *v1beta2.Admission
 	news      []Event
 }
 
-// withLayouts returns an admission with the reservation's layouts. That is the same
+// withTopologyAssignments returns an admission with the reservation's topology assignments. That is the same
 // admission if it has them, in whatever encoding.
-func (u *unit) withLayouts(admission *v1beta2.Admission, shown *events.Reserve) *encoded {
-	e := &encoded{of: u.w.Reservation, admission: admission}
-	for i := range u.w.Reservation.PodSets {
-		a, have := &u.w.Reservation.PodSets[i], admission.PodSetAssignments[i]
-		want, old := have, &events.Layout{}
-		if shown != nil && shown.PodSets[i].Layout != nil {
-			old = shown.PodSets[i].Layout
+func (u *unit) withTopologyAssignments(admission *v1beta2.Admission, shown *events.Admission) *encoded {
+	e := &encoded{of: u.w.Admission, admission: admission}
+	for i := range u.w.Admission.PodSets {
+		a, have := &u.w.Admission.PodSets[i], admission.PodSetAssignments[i]
+		want, old := have, &events.TopologyAssignment{}
+		if shown != nil && shown.PodSets[i].Topology != nil {
+			old = shown.PodSets[i].Topology
 		}
 		switch {
-		case a.Layout == nil && u.w.Adopted:
+		case a.Topology == nil && u.w.Adopted:
 			continue
-		case a.Layout == nil || len(a.Layout.Domains) == 0:
+		case a.Topology == nil || len(a.Topology.Domains) == 0:
 			want.TopologyAssignment = nil
-		case !slices.Equal(old.Levels, a.Layout.Levels) || !slices.Equal(old.Domains, a.Layout.Domains):
-			want.TopologyAssignment = conversion.TopologyAssignment(a.Layout)
+		case !slices.Equal(old.Levels, a.Topology.Levels) || !slices.Equal(old.Domains, a.Topology.Domains):
+			want.TopologyAssignment = conversion.TopologyAssignment(a.Topology)
 			e.news = append(e.news, u.replaced(a, old)...)
 		}
 		switch {
-		case a.Delayed && a.Layout == nil:
+		case a.Delayed && a.Topology == nil:
 			want.DelayedTopologyRequest = v1beta2.DelayedTopologyRequestPending
 		case a.Delayed:
 			want.DelayedTopologyRequest = v1beta2.DelayedTopologyRequestReady
@@ -61,11 +61,11 @@ func (u *unit) withLayouts(admission *v1beta2.Admission, shown *events.Reserve) 
 }
 
 // replaced tells of places that have moved. Those that were only given back are no news.
-func (u *unit) replaced(a *events.Assignment, old *events.Layout) []Event {
+func (u *unit) replaced(a *events.PodSetAssignment, old *events.TopologyAssignment) []Event {
 	if len(old.Domains) == 0 {
 		return nil
 	}
-	lost, gained := beyond(old.Domains, a.Layout.Domains), beyond(a.Layout.Domains, old.Domains)
+	lost, gained := beyond(old.Domains, a.Topology.Domains), beyond(a.Topology.Domains, old.Domains)
 	if lost == nil || gained == nil {
 		return nil
 	}

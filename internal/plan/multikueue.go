@@ -26,7 +26,7 @@ import (
 func (u *unit) workers(have, want *status, ends bool) {
 	p := &u.w.Dispatch
 	switch external := u.State.Config.MultiKueue.ExternalDispatcher; {
-	case ends || u.w.Evicted.True && u.w.Reservation != nil:
+	case ends || u.w.Evicted.True && u.w.Admission != nil:
 	case p.Worker == "" && external:
 		want.Nominated = have.Nominated
 	case want.Admission == nil:
@@ -38,7 +38,7 @@ func (u *unit) workers(have, want *status, ends bool) {
 		}
 	case !slices.Contains(have.Nominated, p.Worker):
 		want.Nominated = []string{p.Worker}
-	case u.State.Verdict(u.w, p.Check).State == events.CheckReady:
+	case u.State.CheckState(u.w, p.Check).State == events.CheckReady:
 		want.Worker = new(p.Worker)
 	default:
 		want.Nominated = have.Nominated
@@ -57,12 +57,12 @@ func (p *Planner) worker(name string) *Planner {
 func (u *unit) dispatchNews(e entry) string {
 	w, s := u.w, u.State
 	names, lead := []string{w.Dispatch.Worker}, "Dispatching the job."
-	switch fleet := s.Fleet(e.Name); {
+	switch fleet := s.MultiKueueConfig(e.Name); {
 	case w.Dispatch.LostAt != 0:
 		return fmt.Sprintf("Worker %q is not connected. Unless it is back by %s, the job is dispatched again",
 			w.Dispatch.Worker, w.Dispatch.LostAt.Add(s.Config.MultiKueue.LostTimeout).Std().Format(time.RFC3339))
-	case s.Verdict(w, e.Name).State == events.CheckReady:
-		return explain.Verdict(events.Verdict{Cause: events.Dispatched, Name: w.Dispatch.Worker})
+	case s.CheckState(w, e.Name).State == events.CheckReady:
+		return explain.CheckState(events.AdmissionCheckState{Cause: events.Dispatched, Name: w.Dispatch.Worker})
 	case w.Remote():
 	case w.Admitted.True:
 		return "The Workload was admitted before this check applied"
@@ -75,7 +75,7 @@ func (u *unit) dispatchNews(e entry) string {
 	}
 	parts := []string{lead}
 	for _, name := range names {
-		if o := s.Worker(name); o != nil && (o.Link == nil || (o.Connected() && u.worker(name) == nil)) {
+		if o := s.Worker(name); o != nil && (o.Connection == nil || (o.Connected() && u.worker(name) == nil)) {
 			return cmp.Or(e.Message, lead) // until the connection is up
 		}
 		parts = append(parts, name+": "+explain.Clean(strings.TrimSuffix(u.workerNews(name), "."), maxMessage/len(names))+".")
@@ -86,14 +86,14 @@ func (u *unit) dispatchNews(e entry) string {
 // workerNews says what one worker is waiting for.
 func (u *unit) workerNews(name string) string {
 	w, o := u.w, u.State.Worker(name)
-	switch job := u.State.Cargo(w); {
+	switch job := u.State.JobToDispatch(w); {
 	case o == nil:
 		return "there is no such MultiKueueCluster"
 	case !o.Connected():
-		return "not connected: " + o.Link.Detail
+		return "not connected: " + o.Connection.Detail
 	case job != nil && !o.Takes(job.Kind):
 		return "does not serve " + string(job.Kind) + ", or does not let Docket watch it"
-	case !w.Remote() && w.Dispatch.Nominated == nil && w.Sized && !u.State.Config.MultiKueue.ExternalDispatcher:
+	case !w.Remote() && w.Dispatch.Nominated == nil && w.FromParent && !u.State.Config.MultiKueue.ExternalDispatcher:
 		return "not nominated, as the set's first replica chooses the worker"
 	case !w.Remote() && !slices.Contains(w.Dispatch.Nominated, name):
 		return "not nominated"
@@ -160,7 +160,7 @@ func guardedPatch(live *Live, ops []jobs.Op) *Write {
 
 // mirrorWrite is mirror for a job that is one object.
 func (u *unit) mirrorWrite() *Write {
-	if job := u.State.Cargo(u.w); job != nil && job.Job.Delegated {
+	if job := u.State.JobToDispatch(u.w); job != nil && job.Job.Delegated {
 		return u.mirror(u.w, u.Planner.live(job))
 	}
 	return nil
@@ -180,14 +180,14 @@ func (u *unit) remoteResult() string {
 
 // workerStatus shows whether a worker is connected.
 func (p *Planner) workerStatus(o *ledger.Object, live *Live, cluster *v1beta2.MultiKueueCluster) *Write {
-	if o.Link == nil {
+	if o.Connection == nil {
 		return nil
 	}
 	of := func(l *Live) *conditionsOnly {
 		return &conditionsOnly{l.Object.(*v1beta2.MultiKueueCluster).Status.Conditions}
 	}
-	reason := cmp.Or(string(o.Link.Problem), api.ConditionActive)
-	write := writeStatus(live, &conditionsOnly{p.withCondition(cluster.Status.Conditions, cluster.Generation, o.Connected(), reason, explain.Link(o.Link))}, of)
+	reason := cmp.Or(string(o.Connection.Problem), api.ConditionActive)
+	write := writeStatus(live, &conditionsOnly{p.withCondition(cluster.Status.Conditions, cluster.Generation, o.Connected(), reason, explain.Link(o.Connection))}, of)
 	if write != nil && ptr.Deref(cluster.Spec.ClusterSource.KubeConfig, v1beta2.KubeConfig{}).LocationType == v1beta2.LocationTypePath && !p.State.Config.MultiKueue.ConfinePaths {
 		write.Events = []Event{{
 			About:  corev1.ObjectReference{APIVersion: v1beta2.GroupVersion.String(), Kind: string(o.Kind), Name: o.Name, UID: cluster.UID},

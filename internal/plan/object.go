@@ -31,11 +31,11 @@ func (u *unit) objectWrite() *Write {
 		return u.reprioritize()
 	case u.job.over():
 		return nil
-	case !w.Generated && w.Shared:
+	case !w.Generated && w.MultiPod:
 		return nil // its pods become its owners
 	case !w.Generated:
 		return u.takeOver()
-	case u.seen.Status.Reservation == nil && !ledger.SameRequest(w.Spec, u.seen.Spec):
+	case u.seen.Status.Admission == nil && !ledger.SameRequest(w.Spec, u.seen.Spec):
 		return u.rewrite()
 	case u.seen.Spec != nil && u.seen.Spec.GatedBy != "" && u.seen.Spec.GatedBy != w.Spec.GatedBy:
 		return u.ungate()
@@ -45,7 +45,7 @@ func (u *unit) objectWrite() *Write {
 
 // buildable reports whether the live job is what the Workload was decided on.
 func (u *unit) buildable() bool {
-	return !u.job.over() && ledger.AtRest(u.job.now) && ledger.SameRequest(u.w.Spec, u.job.now.Spec)
+	return !u.job.over() && ledger.CleanlySuspended(u.job.now) && ledger.SameRequest(u.w.Spec, u.job.now.Spec)
 }
 
 // recovered reports whether the job was adopted while it ran, so that it is all there is to build from.
@@ -54,7 +54,7 @@ func (u *unit) recovered() bool {
 }
 
 func (u *unit) objectClass() Class {
-	if line := u.w.Line; u.w.Holds() || (line != nil && line.Wait != nil && line.Wait.Cause == events.WaitObject) {
+	if line := u.w.Bucket; u.w.KeepsQuota() || (line != nil && line.Wait != nil && line.Wait.Cause == events.WaitObject) {
 		return ClassStart
 	}
 	return ClassWorkload
@@ -88,7 +88,7 @@ func (u *unit) create() *Write {
 			object.Annotations[key] = value
 		}
 	}
-	if w.Shared {
+	if w.MultiPod {
 		j.mark(&object.ObjectMeta)
 	}
 	if w.Spec.GatedBy != "" {
@@ -155,12 +155,12 @@ func (u *unit) deactivate() *Write {
 	body := patch[activity, none]{Metadata: guard(u.object), Spec: &activity{}}
 	write := u.edit("deactivate the Workload", body, func(o *events.Workload) bool { return o.Inactive })
 	write.Class = ClassStart // the stop comes after it
-	switch cause := u.w.InactiveCause; cause {
+	switch cause := u.w.DeactivationCause; cause {
 	case events.ExecutionTimeExceeded:
 		write.Events = u.events(true, cause, explain.Deactivation(u.w, cause))
 	case events.RejectedByCheck:
 		message := explain.Deactivation(u.w, cause)
-		if e := findEntry(u.object.Status.AdmissionChecks, u.w.Rejector); e != nil && e.State == v1beta2.CheckStateRejected && e.Message != "" {
+		if e := findEntry(u.object.Status.AdmissionChecks, u.w.RejectedBy); e != nil && e.State == v1beta2.CheckStateRejected && e.Message != "" {
 			message += ": " + e.Message
 		}
 		write.Events = u.events(true, "AdmissionCheckRejected", message)

@@ -35,13 +35,13 @@ func (p *Planner) guestWrite(uid events.UID) *Write {
 	}
 	h := g.hall
 	u := p.unitOfHall(h)
-	if u == nil || h.layout != layoutOf(u.w, h.key.podSet) {
+	if u == nil || h.topologyAssignment != topologyAssignmentOf(u.w, h.key.podSet) {
 		return nil // Guests names it once the hall has followed
 	}
 	var w *Write
 	switch _, inside := h.find(g); {
 	case !g.gated:
-		if g.unbound() && ledger.ByHost(h.layout) && g.path != "" && (!inside || u.failed(g)) {
+		if g.unbound() && ledger.ByHostname(h.topologyAssignment) && g.path != "" && (!inside || u.failed(g)) {
 			w = u.strand(g)
 		}
 	case g.fence:
@@ -50,7 +50,7 @@ func (p *Planner) guestWrite(uid events.UID) *Write {
 		w = editPod(g.Live, metadata, nil)
 		w.Doing, w.Took = doingFence, func(reply *Live) bool { return reply.version != g.version }
 	case !inside:
-	case u.failed(g) && u.w.Crew() != nil && !u.w.Shared: // it is given no other place
+	case u.failed(g) && u.w.PodGroup() != nil && !u.w.MultiPod: // it is given no other place
 		w = u.strand(g)
 	case u.failed(g):
 		h.stalled = append(h.stalled, g)
@@ -69,7 +69,7 @@ func (p *Planner) guestWrite(uid events.UID) *Write {
 }
 
 func (u *unit) failed(g *guest) bool {
-	return ledger.ByHost(g.hall.layout) && u.State.HostFailed(u.w, assignmentOf(u.w, g.hall.key.podSet), g.path)
+	return ledger.ByHostname(g.hall.topologyAssignment) && u.State.NodeFailed(u.w, assignmentOf(u.w, g.hall.key.podSet), g.path)
 }
 
 func (u *unit) place(g *guest) *Write {
@@ -79,7 +79,7 @@ func (u *unit) place(g *guest) *Write {
 	for key, value := range jobs.PlacedMarks(g.pod.Annotations) {
 		metadata.Annotations[key] = &value
 	}
-	w := editPod(g.Live, metadata, &podSpec{Gates: podgroup.OtherGates(&g.pod.Spec), NodeSelector: selectorOf(g.path, g.hall.layout.Levels)})
+	w := editPod(g.Live, metadata, &podSpec{Gates: podgroup.OtherGates(&g.pod.Spec), NodeSelector: selectorOf(g.path, g.hall.topologyAssignment.Levels)})
 	w.Doing, w.Places = doingPlace, u.w.ID
 	w.Took = func(reply *Live) bool {
 		return !slices.Contains(reply.Object.(*corev1.Pod).Spec.SchedulingGates, jobs.TopologyGate)

@@ -34,7 +34,7 @@ type Planner struct {
 	Worker  events.UID
 	Home    *Planner
 
-	crews map[events.UID]*crewPlan
+	podGroups map[events.UID]*podGroupPlan
 	// These say whether and when Lead was called.
 	leads    bool
 	ledAt    events.Time
@@ -43,13 +43,13 @@ type Planner struct {
 
 // Unit returns the UID under which an object's writes are planned: a job and
 // its Workload go together, as their writes have an order. So does a pod with
-// its crew, which then names it among its Pods.
+// its pod group, which then names it among its Pods.
 func (p *Planner) Unit(uid events.UID) events.UID {
-	if m := p.Live.Crews.Member(uid); m != nil {
+	if m := p.Live.PodGroups.Member(uid); m != nil {
 		uid = m.Key.UID
 	}
-	if o := p.State.Objects[uid]; o != nil && o.Entry != nil {
-		return UnitOf(o.Entry)
+	if o := p.State.Objects[uid]; o != nil && o.Bound != nil {
+		return UnitOf(o.Bound)
 	}
 	return uid
 }
@@ -97,15 +97,15 @@ func (p *Planner) For(unit events.UID) []*Write {
 
 func (p *Planner) local(unit events.UID) []*Write {
 	o := p.State.Objects[unit]
-	switch m := p.Live.Crews.Member(unit); {
+	switch m := p.Live.PodGroups.Member(unit); {
 	case m != nil && m.Key.UID != unit:
 		return p.pod(m)
 	case o == nil || p.Unit(unit) != unit:
 		return nil
-	case o.Job != nil && o.Job.Crew != nil:
-		return p.crew(o).own
-	case o.Entry != nil:
-		return p.workload(o.Entry)
+	case o.Job != nil && o.Job.PodGroup != nil:
+		return p.podGroup(o).own
+	case o.Bound != nil:
+		return p.workload(o.Bound)
 	case o.Job != nil:
 		return p.heldJob(o)
 	}

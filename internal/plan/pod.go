@@ -21,7 +21,7 @@ const misfitReason = "ErrWorkloadCompose"
 // podWrites returns one pod's writes. Each tests the pod's resourceVersion, so
 // any stamp makes an earlier write fail.
 func (r *roster) podWrites(m *podgroup.Member) []*Write {
-	j := &liveJob{Work: r.crew.As(m), live: r.Live.Get(Ref{podgroup.Pod, m.Pod.Namespace, m.Name}), now: r.job.now, logged: r.job.logged}
+	j := &liveJob{Work: r.podGroup.As(m), live: r.Live.Get(Ref{podgroup.Pod, m.Pod.Namespace, m.Name}), now: r.job.now, logged: r.job.logged}
 	if j.live == nil || j.live.UID() != m.UID {
 		return nil
 	}
@@ -31,7 +31,7 @@ func (r *roster) podWrites(m *podgroup.Member) []*Write {
 
 // mirrorPod is for a pod that stays gated here, and runs on a worker.
 func (r *roster) mirrorPod(m *podgroup.Member) *Write {
-	if !m.Waiting() || r.crew.Sized() {
+	if !m.Waiting() || r.podGroup.FromParent() {
 		return nil
 	}
 	var w *ledger.Workload
@@ -48,7 +48,7 @@ type step struct {
 }
 
 func (r *roster) step(m *podgroup.Member) step {
-	return step{r.deeds[m.UID], m.Told, m.Finalized, m.Gated}
+	return step{r.deeds[m.UID], m.MarkedForStop, m.Finalized, m.Gated}
 }
 
 // intent is a step's write without a body, which is enough to look up its failures.
@@ -63,7 +63,7 @@ func (r *roster) intent(s step) *Write {
 // blocked returns the first failure among the pods' writes.
 func (r *roster) blocked() (b blockage) {
 	intents := map[step]*Write{}
-	for _, m := range r.crew.Members {
+	for _, m := range r.podGroup.Members {
 		s := r.step(m)
 		if s.deed == "" {
 			continue
@@ -89,14 +89,14 @@ func (r *roster) act(j *liveJob, m *podgroup.Member) *Write {
 			return nil
 		}
 	case d == fence:
-		stamp, _ := r.State.Fence(r.u.w)
+		stamp, _ := r.State.GatedPodStamp(r.u.w)
 		w = r.stamped(j.live, stamp, guard(m.Pod), nil)
 	case d == remark:
 		w = r.stamped(j.live, r.State.Stamp(r.u.w), guard(m.Pod), nil)
 	case d == letGo && m.Waiting():
 		w = editPod(j.live, guard(m.Pod), &podSpec{Gates: podgroup.OtherGates(&m.Pod.Spec)})
 		w.Took = func(reply *Live) bool { return !podgroup.IsGated(reply.Object.(*corev1.Pod)) }
-	case d == stop && !m.Told && !m.Ended():
+	case d == stop && !m.MarkedForStop && !m.Ended():
 		reason, why := r.whyStopped(m)
 		w = r.setCondition(j.live, podgroup.TerminationTarget, &corev1.PodCondition{Status: corev1.ConditionTrue, Reason: reason, Message: why})
 	case d == stop:
@@ -126,7 +126,7 @@ func (r *roster) whyStopped(m *podgroup.Member) (reason, message string) {
 		reason = "WorkloadDeleted"
 	case w.Ended():
 		reason = "NoMatchingWorkload"
-	case w.Evicted.True && w.Reservation != nil:
+	case w.Evicted.True && w.Admission != nil:
 		reason = "WorkloadEvictedDueTo" + w.Evicted.Reason
 	case w.ShouldRun() && r.outgrown(m, r.podSet(m)):
 		return "NoMatchingWorkload", "The pod was resized beyond its quota"
@@ -169,15 +169,15 @@ func (r *roster) stamped(live *Live, stamp events.Stamp, metadata guardedMeta, s
 func (r *roster) ungate(j *liveJob, m *podgroup.Member) *Write {
 	w, i := r.u.w, r.places[m.UID]
 	add := r.u.addition(w.Spec.PodSets[i].Name, r.placements[i])
-	if r.crew.Sized() {
+	if r.podGroup.FromParent() {
 		r.enrol(&add, w.Spec.PodSets[i].Name)
 	}
 	var places events.WorkloadID
-	if g := r.Live.lobby.byUID[m.UID]; layoutOf(w, w.Spec.PodSets[i].Name) != nil {
+	if g := r.Live.lobby.byUID[m.UID]; topologyAssignmentOf(w, w.Spec.PodSets[i].Name) != nil {
 		if g == nil || !g.counted || !g.sent {
 			return nil
 		}
-		maps.Copy(add.NodeSelector, selectorOf(g.path, g.hall.layout.Levels))
+		maps.Copy(add.NodeSelector, selectorOf(g.path, g.hall.topologyAssignment.Levels))
 		maps.Copy(add.Annotations, jobs.PlacedMarks(m.Pod.Annotations))
 		places = w.ID
 	}
@@ -198,8 +198,8 @@ func (r *roster) ungate(j *liveJob, m *podgroup.Member) *Write {
 	}
 	write := r.stamped(j.live, r.State.Stamp(w), metadata, spec)
 	write.Ungates, write.Places = w.JobUID, places
-	if slices.Contains(r.crew.Members[:min(len(r.crew.Members), maxTold)], m) {
-		write.Events = j.events("Started", "Admitted by ClusterQueue "+w.Reservation.ClusterQueue)
+	if slices.Contains(r.podGroup.Members[:min(len(r.podGroup.Members), maxTold)], m) {
+		write.Events = j.events("Started", "Admitted by ClusterQueue "+w.Admission.ClusterQueue)
 	}
 	return write
 }
@@ -213,9 +213,9 @@ func (r *roster) enrol(add *jobs.Addition, role string) {
 	}
 	maps.Copy(add.Annotations, map[string]string{
 		api.GroupNameKey: w.Name, api.PrebuiltWorkloadKey: w.Name, api.RoleHashAnnotation: role,
-		api.GroupTotalAnnotation: strconv.Itoa(int(r.crew.Total())), api.ServingAnnotation: "true",
+		api.GroupTotalAnnotation: strconv.Itoa(int(r.podGroup.Total())), api.ServingAnnotation: "true",
 	})
-	if r.crew.Kind == podgroup.StatefulSet {
+	if r.podGroup.Kind == podgroup.StatefulSet {
 		add.Annotations[api.FastAdmissionAnnotation] = "true"
 	}
 }

@@ -30,7 +30,7 @@ func (u *unit) provisioningWrites(ready bool) (list []*Write) {
 	}
 	kept := map[Ref]bool{}
 	for _, check := range u.State.Checks(u.w) {
-		if u.w.Holds() && u.State.Controller(check) == events.ProvisioningController {
+		if u.w.KeepsQuota() && u.State.Controller(check) == events.ProvisioningController {
 			if write := u.request(check, kept); write != nil && ready {
 				list = append(list, write)
 			}
@@ -72,7 +72,7 @@ func (u *unit) request(check string, kept map[Ref]bool) *Write {
 		kept[live.Ref()] = true
 		return u.handOver(request, kept)
 	}
-	if config == nil || u.State.Verdict(u.w, check).State != "" || u.w.Admitted.True || u.live.Unreadable {
+	if config == nil || u.State.CheckState(u.w, check).State != "" || u.w.Admitted.True || u.live.Unreadable {
 		return nil
 	}
 	name := u.w.RequestName(check)
@@ -178,7 +178,7 @@ func (u *unit) provisioningNews(check string) string {
 }
 
 // autoscalerSaid returns the autoscaler's words on the request that ended an attempt.
-func (u *unit) autoscalerSaid(v events.Verdict) string {
+func (u *unit) autoscalerSaid(v events.AdmissionCheckState) string {
 	for _, live := range u.Live.Related(u.live.UID()) {
 		if request, ok := live.Object.(*autoscaling.ProvisioningRequest); ok {
 			if c := meta.FindStatusCondition(request.Status.Conditions, string(v.Cause)); c != nil && c.Status == metav1.ConditionTrue && c.Message != "" {
@@ -190,7 +190,7 @@ func (u *unit) autoscalerSaid(v events.Verdict) string {
 }
 
 // provisionedUpdates steers every covered pod set to its nodes, merged or not.
-func (u *unit) provisionedUpdates(v events.Verdict) (updates []v1beta2.PodSetUpdate) {
+func (u *unit) provisionedUpdates(v events.AdmissionCheckState) (updates []v1beta2.PodSetUpdate) {
 	if v.Cause != events.Provisioned {
 		return nil
 	}

@@ -101,12 +101,12 @@ func (p *Planner) withCondition(have []metav1.Condition, generation int64, activ
 func (p *Planner) clusterQueue(cq *ledger.ClusterQueue, live *Live, object *v1beta2.ClusterQueue) *Write {
 	reason, message := "Ready", "Can admit new Workloads"
 	if !cq.Active() {
-		reason, message = string(cq.Faults[0].Reason), explain.Inactive(cq.Name, cq.Faults)
+		reason, message = string(cq.InactiveCauses[0].Reason), explain.Inactive(cq.Name, cq.InactiveCauses)
 	}
 	want := &clusterStatus{
 		Conditions: p.withActive(object.Status.Conditions, cq.Spec.Generation, reason, message),
 		Pending:    cq.Pending(), Reserving: cq.Reserving, Admitted: cq.Admitted,
-		Reservation: flavorUsage(cq, cq.Reserved), Usage: flavorUsage(cq, cq.InUse), Fair: p.share(&cq.Node),
+		Reservation: flavorUsage(cq, cq.Reserved), Usage: flavorUsage(cq, cq.InUse), Fair: p.share(&cq.QuotaNode),
 	}
 	write := writeStatus(live, want, func(l *Live) *clusterStatus {
 		s := &l.Object.(*v1beta2.ClusterQueue).Status
@@ -121,13 +121,13 @@ func (p *Planner) clusterQueue(cq *ledger.ClusterQueue, live *Live, object *v1be
 const maxFlavors = 64
 
 // flavorUsage lists the pairs that a queue has quota for, by flavor name.
-func flavorUsage(cq *ledger.ClusterQueue, totals map[ledger.Pair]ledger.Amount) []v1beta2.FlavorUsage {
+func flavorUsage(cq *ledger.ClusterQueue, totals map[ledger.FlavorResource]ledger.Amount) []v1beta2.FlavorUsage {
 	byName := map[string]v1beta2.FlavorUsage{}
 	for _, group := range cq.Spec.Groups {
 		for _, f := range group.Flavors {
 			usage := v1beta2.FlavorUsage{Name: f.Flavor}
 			for _, q := range f.Quotas {
-				total := totals[ledger.Pair{Flavor: f.Flavor, Resource: q.Resource}]
+				total := totals[ledger.FlavorResource{Flavor: f.Flavor, Resource: q.Resource}]
 				var borrowed ledger.Amount
 				if cq.Spec.Cohort != "" {
 					borrowed = total.Sub(ledger.AmountOf(q.Nominal)).Positive()
@@ -148,7 +148,7 @@ func flavorUsage(cq *ledger.ClusterQueue, totals map[ledger.Pair]ledger.Amount) 
 	return usages[:min(len(usages), maxFlavors)]
 }
 
-func localUsage(cq *ledger.ClusterQueue, totals map[ledger.Pair]ledger.Amount) []v1beta2.LocalQueueFlavorUsage {
+func localUsage(cq *ledger.ClusterQueue, totals map[ledger.FlavorResource]ledger.Amount) []v1beta2.LocalQueueFlavorUsage {
 	var usages []v1beta2.LocalQueueFlavorUsage
 	for _, f := range flavorUsage(cq, totals) {
 		usage := v1beta2.LocalQueueFlavorUsage{Name: f.Name}
@@ -171,7 +171,7 @@ func (p *Planner) localQueue(lq *ledger.LocalQueue, live *Live, object *v1beta2.
 		reason = "ClusterQueueDoesNotExist"
 		message = explain.QueueProblem(lq.Key, &events.Reason{Cause: events.WaitClusterQueueNotFound, ClusterQueue: cq.Name})
 	case !cq.Active():
-		reason, message = "ClusterQueueIsInactive", explain.Inactive(cq.Name, cq.Faults)
+		reason, message = "ClusterQueueIsInactive", explain.Inactive(cq.Name, cq.InactiveCauses)
 	}
 	var generation int64
 	if spec := lq.Object.LocalQueue; spec != nil {

@@ -22,16 +22,16 @@ func (u *unit) record() (record []byte, whole bool) {
 	}
 	w := u.w
 	start := &events.Start{
-		Stamp: u.State.Stamp(w), Object: u.live.UID(), Reserve: *w.Reservation, ReservedAt: w.ReservedAt, AdmittedAt: w.Admitted.Since,
+		Stamp: u.State.Stamp(w), Object: u.live.UID(), Admission: *w.Admission, ReservedAt: w.ReservedAt, AdmittedAt: w.Admitted.Since,
 		Evictions: w.Evictions, RunSeconds: w.RunSeconds, Requeues: w.Requeues,
 	}
 	u.recorded = jobs.EncodeStart(start)
 	if len(u.recorded) > maxRecord {
-		start.Reserve.PodSets = slices.Clone(start.Reserve.PodSets)
-		for i := range start.Reserve.PodSets {
-			a := &start.Reserve.PodSets[i]
-			u.clipped = u.clipped || a.Layout != nil
-			a.Layout, a.Delayed = nil, false
+		start.Admission.PodSets = slices.Clone(start.Admission.PodSets)
+		for i := range start.Admission.PodSets {
+			a := &start.Admission.PodSets[i]
+			u.clipped = u.clipped || a.Topology != nil
+			a.Topology, a.Delayed = nil, false
 		}
 		u.recorded = jobs.EncodeStart(start)
 	}
@@ -41,7 +41,7 @@ func (u *unit) record() (record []byte, whole bool) {
 // recordable reports whether the cluster would hold all of the admission after a start.
 func (u *unit) recordable() bool {
 	_, whole := u.record()
-	return whole || u.seen.Status.Reservation != nil
+	return whole || u.seen.Status.Admission != nil
 }
 
 // signed returns the annotation for the job or one of its pods, or "".

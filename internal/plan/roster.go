@@ -25,15 +25,15 @@ const (
 	remark  deed = "put the pod's annotations back"
 )
 
-// maxTold is how many of a crew's pods get the Events that say the same for all.
+// maxTold is how many of a pod group's pods get the Events that say the same for all.
 const maxTold = 5
 
-// roster is what has to be done to each of a crew's pods.
+// roster is what has to be done to each of a pod group's pods.
 type roster struct {
 	*Planner
-	job  *liveJob
-	crew *podgroup.Census
-	u    *unit // nil if it has no Workload
+	job      *liveJob
+	podGroup *podgroup.Snapshot
+	u        *unit // nil if it has no Workload
 
 	deeds map[events.UID]deed
 	// news is why pods wait. It is kept for a few of them.
@@ -49,7 +49,7 @@ type roster struct {
 }
 
 func (p *Planner) newRoster(j *liveJob, u *unit) *roster {
-	r := &roster{Planner: p, job: j, crew: j.crew, u: u, deeds: map[events.UID]deed{}, news: map[events.UID]explain.Wait{}}
+	r := &roster{Planner: p, job: j, podGroup: j.podGroup, u: u, deeds: map[events.UID]deed{}, news: map[events.UID]explain.Wait{}}
 	if u == nil {
 		return r
 	}
@@ -65,7 +65,7 @@ func (p *Planner) newRoster(j *liveJob, u *unit) *roster {
 // podSet returns the index of a pod's pod set, or -1.
 func (r *roster) podSet(m *podgroup.Member) (i int) {
 	w := r.u.w
-	if len(w.Spec.PodSets) != 1 || r.crew.Kind == podgroup.Group {
+	if len(w.Spec.PodSets) != 1 || r.podGroup.Kind == podgroup.NamedGroup {
 		i = w.PodSet(m.Role)
 	}
 	if i >= 0 && m.Waiting() && r.outgrown(m, i) {
@@ -77,13 +77,13 @@ func (r *roster) podSet(m *podgroup.Member) (i int) {
 // outgrown reports whether a pod was resized, or bears a role that is not its
 // own. A set's pods may differ from their template by what webhooks inject.
 func (r *roster) outgrown(m *podgroup.Member, podSet int) bool {
-	return podSet >= 0 && !r.crew.Sized() && r.State.Exceeds(r.u.w, podSet, &m.Asks)
+	return podSet >= 0 && !r.podGroup.FromParent() && r.State.Exceeds(r.u.w, podSet, &m.Asks)
 }
 
 // seat gives each pod set's places to its pods. Owners go first, so that a pod
 // whose ungating is under way cannot lose its place to a newcomer.
 func (r *roster) seat() {
-	podSets, live := r.u.w.Spec.PodSets, slices.Clone(r.crew.Live)
+	podSets, live := r.u.w.Spec.PodSets, slices.Clone(r.podGroup.Live)
 	slices.SortStableFunc(live, func(a, b *podgroup.Member) int {
 		return cmp.Or(podgroup.Preference(a, b), cmp.Compare(rankOf(!r.owners[a.UID]), rankOf(!r.owners[b.UID])))
 	})
@@ -113,31 +113,31 @@ func (r *roster) ahead(m *podgroup.Member) bool {
 	return m.Stamp.Log == r.State.Log && m.Stamp.Cycle > r.State.Cycle
 }
 
-// orderHeld plans for a crew that has no Workload.
+// orderHeld plans for a pod group that has no Workload.
 func (r *roster) orderHeld() {
 	s, o := r.State, r.job.logged
 	known := s.Named(events.KindNamespace, "", o.Namespace) != nil
-	for _, m := range r.crew.Members {
+	for _, m := range r.podGroup.Members {
 		switch {
 		case r.ahead(m):
 		case known && !s.Manages(o) && r.job.inQueue() && (m.Waiting() || m.Finalized):
 			r.deeds[m.UID] = letGo
 		case m.Active() && o.Hold.Cause == events.HoldStopping && r.job.inQueue() && !s.Recoverable(o, r.job.now):
 			r.deeds[m.UID] = stop
-		case m.Waiting() && o.Hold.Cause == events.HoldParentMissing && r.crew.Parent == nil && len(m.Pod.OwnerReferences) == 0:
+		case m.Waiting() && o.Hold.Cause == events.HoldParentMissing && r.podGroup.Parent == nil && len(m.Pod.OwnerReferences) == 0:
 			r.deeds[m.UID] = stop // it was orphaned before it was queued, and nothing would lift its gate
-		case m.Finalized && (m.Terminating || (m.Ended() && (ledger.Over(o) || (!m.Succeeded && o.Hold.Cause != "")))):
+		case m.Finalized && (m.Terminating || (m.Ended() && (ledger.JobGone(o) || (!m.Succeeded && o.Hold.Cause != "")))):
 			r.deeds[m.UID] = release
 		}
 	}
 }
 
-// order plans for a crew that has a Workload. Unless settled is set, the
+// order plans for a pod group that has a Workload. Unless settled is set, the
 // Workload's object or its owners have yet to be written.
 func (r *roster) order(ready, settled bool) {
 	w := r.u.w
-	stamp, fencing := r.State.Fence(w)
-	for _, m := range r.crew.Members {
+	stamp, fencing := r.State.GatedPodStamp(w)
+	for _, m := range r.podGroup.Members {
 		switch {
 		case r.ahead(m):
 		case r.mustStop(m):
@@ -158,7 +158,7 @@ func (r *roster) order(ready, settled bool) {
 		r.usher()
 	}
 	now := r.job.now
-	if outdated := now.Crew.Settled && !r.State.SameCharge(w, now.Spec); settled && !outdated && r.crew.Kind == podgroup.Group {
+	if outdated := now.PodGroup.Settled && !r.State.SameCharge(w, now.Spec); settled && !outdated && r.podGroup.Kind == podgroup.NamedGroup {
 		r.trim()
 	}
 }
@@ -173,7 +173,7 @@ func (r *roster) mustStop(m *podgroup.Member) bool {
 	case !m.Active():
 		return false
 	case w.ShouldRun():
-		return m.Told || r.unadmitted(m) || (w.Job.Hold.Name == events.HeldForResize && r.outgrown(m, r.podSet(m)))
+		return m.MarkedForStop || r.unadmitted(m) || (w.Job.Hold.Name == events.HeldForResize && r.outgrown(m, r.podSet(m)))
 	}
 	return (w.Charged() || (s.Manages(w.Job) && r.job.inQueue())) && r.u.mayStop()
 }
@@ -202,22 +202,22 @@ func (r *roster) doneWith(m *podgroup.Member) bool {
 		// Until the Workload shows that, a new log could not tell how it ended.
 		return r.u.live == nil || r.u.seen.Status.Finished.True || !m.Succeeded || m.Terminating
 	case w.Ended():
-		return m.Terminating || !m.Succeeded || ledger.Over(w.Job) || w.Finished.True
-	case r.crew.Kind == podgroup.Pod || !m.Terminating || (m.NotRetriable && !m.Gated && r.othersRun(m)):
+		return m.Terminating || !m.Succeeded || ledger.JobGone(w.Job) || w.Finished.True
+	case r.podGroup.Kind == podgroup.Pod || !m.Terminating || (m.NotRetriable && !m.Gated && r.othersRun(m)):
 		return false
 	case m.Succeeded:
 		return w.Job.Deleting && w.Job.Job.Outcome == ""
 	}
 	// The last owner to go would take the Workload with it.
-	return !m.Told || !r.owners[m.UID]
+	return !m.MarkedForStop || !r.owners[m.UID]
 }
 
 // othersRun reports whether a group has yet to end, apart from one pod.
 func (r *roster) othersRun(one *podgroup.Member) bool {
-	return r.crew.Any(func(m *podgroup.Member) bool {
+	return r.podGroup.Any(func(m *podgroup.Member) bool {
 		lingers := m != one && m.Lingering() && m.Overdue > r.Now
 		if lingers {
-			r.Wake(r.crew.UID, m.Overdue)
+			r.Wake(r.podGroup.UID, m.Overdue)
 		}
 		return lingers || m.Active()
 	})
@@ -228,7 +228,7 @@ func (r *roster) admit() {
 	u, now := r.u, r.job.now
 	var obstacle ledger.Obstacle
 	r.placements, obstacle = r.State.Placements(u.w)
-	moved := u.w.Generated && now.Spec.Queue != u.w.Spec.Queue && now.Suspended && now.Crew.Obstacle != events.HoldParentMissing
+	moved := u.w.Generated && now.Spec.Queue != u.w.Spec.Queue && now.Suspended && now.PodGroup.Obstacle != events.HoldParentMissing
 	if obstacle != (ledger.Obstacle{}) || u.object.DeletionTimestamp != nil || u.seen.Inactive || moved || now.Paused || u.w.OnHold() ||
 		r.job.over() || (!r.State.Manages(u.w.Job) && !now.Active) || !r.State.Suffices(u.w, now) {
 		return
@@ -237,18 +237,18 @@ func (r *roster) admit() {
 	for i := range room {
 		room[i] = min(u.w.Count(i), u.w.AdmittedCount(i))
 	}
-	for _, m := range r.crew.Members {
+	for _, m := range r.podGroup.Members {
 		lingers := m.Lingering() && m.Overdue > r.Now && m.Stamp == r.State.Stamp(u.w)
 		if i := r.podSet(m); i >= 0 && (m.Active() || lingers) {
 			room[i]--
 		}
-		if lingers && now.Crew.Gated {
-			r.Wake(r.crew.UID, m.Overdue)
+		if lingers && now.PodGroup.Gated {
+			r.Wake(r.podGroup.UID, m.Overdue)
 		}
 	}
 	for _, m := range r.kept {
 		if i := r.places[m.UID]; m.Waiting() && room[i] > 0 {
-			if room[i]--; r.deeds[m.UID] == "" && !r.ahead(m) && r.clash(m) == "" && (r.crew.Sized() || r.owners[m.UID]) {
+			if room[i]--; r.deeds[m.UID] == "" && !r.ahead(m) && r.clash(m) == "" && (r.podGroup.FromParent() || r.owners[m.UID]) {
 				r.deeds[m.UID] = ungate
 			}
 		}
@@ -270,7 +270,7 @@ func (r *roster) trim() {
 	for _, i := range r.places {
 		vacancies[i]--
 	}
-	for _, m := range slices.Backward(r.crew.Members) {
+	for _, m := range slices.Backward(r.podGroup.Members) {
 		if !m.Ended() || m.Live() || m.Terminating || !m.Finalized {
 			continue
 		}
@@ -282,10 +282,10 @@ func (r *roster) trim() {
 	}
 }
 
-// tell gives a few waiting pods the crew's reason, and others their own.
+// tell gives a few waiting pods the pod group's reason, and others their own.
 func (r *roster) tell(news explain.Wait) {
 	common, own := 0, 0
-	for _, m := range r.crew.Members {
+	for _, m := range r.podGroup.Members {
 		if why := r.misfit(m); why != "" && own < maxTold {
 			r.news[m.UID] = explain.Wait{Message: why, Stuck: true, Reason: misfitReason}
 			own++
@@ -299,12 +299,12 @@ func (r *roster) tell(news explain.Wait) {
 	}
 }
 
-// misfit says why a pod will not run even when its crew does.
+// misfit says why a pod will not run even when its pod group does.
 func (r *roster) misfit(m *podgroup.Member) string {
 	if r.u == nil || !m.Waiting() || r.u.w.Ended() || r.deeds[m.UID] != "" {
 		return ""
 	}
-	if key := r.crew.Difference(m, r.State.Config.LabelsToCopy); key != "" {
+	if key := r.podGroup.Difference(m, r.State.Config.LabelsToCopy); key != "" {
 		return explain.Hold(events.JobHold{Cause: events.HoldPodsDisagree, Name: key})
 	}
 	if key := r.clash(m); key != "" {
@@ -313,7 +313,7 @@ func (r *roster) misfit(m *podgroup.Member) string {
 	i := r.podSet(m)
 	_, seated := r.places[m.UID]
 	switch now := r.job.now; {
-	case seated || (i >= 0 && !r.crew.Sized()): // a group's excess pods are deleted
+	case seated || (i >= 0 && !r.podGroup.FromParent()): // a group's excess pods are deleted
 		return ""
 	case !r.State.Suffices(r.u.w, now): // its Workload is about to follow it
 		return ""

@@ -10,15 +10,15 @@ import (
 )
 
 // share returns a ClusterQueue's or cohort's share, or nil without fair sharing.
-func (p *Planner) share(n *ledger.Node) *v1beta2.FairSharingStatus {
+func (p *Planner) share(n *ledger.QuotaNode) *v1beta2.FairSharingStatus {
 	if p.State.Config.FairSharing == nil {
 		return nil
 	}
-	view := ledger.View{Basis: ledger.Present}
+	view := ledger.View{Basis: ledger.Current}
 	return &v1beta2.FairSharingStatus{WeightedShare: view.Share(n).Weighted()}
 }
 
-func (p *Planner) cohort(n *ledger.Node, live *Live) *Write {
+func (p *Planner) cohort(n *ledger.QuotaNode, live *Live) *Write {
 	type status struct {
 		Fair *v1beta2.FairSharingStatus `json:"fairSharing"`
 	}

@@ -28,8 +28,8 @@ const setSite = "set:"
 
 // SitesOf returns the sites that a change of a Workload concerns.
 func SitesOf(w *ledger.Workload) []events.UID {
-	if crew := w.Crew(); crew != nil && crew.Parent != "" {
-		return []events.UID{SiteOf(w.Namespace, w.Name), SiteOf(w.Namespace, setSite+string(crew.Parent))}
+	if podGroup := w.PodGroup(); podGroup != nil && podGroup.Parent != "" {
+		return []events.UID{SiteOf(w.Namespace, w.Name), SiteOf(w.Namespace, setSite+string(podGroup.Parent))}
 	}
 	return []events.UID{SiteOf(w.Namespace, w.Name)}
 }
@@ -56,11 +56,11 @@ func (p *Planner) site(unit events.UID) []*Write {
 	logged := p.State.Named(t.name.Kind, t.name.Namespace, t.name.Name)
 	t.original = p.Home.Live.Get(t.name)
 	if worker == nil || (t.original != nil && (logged == nil || logged.UID != t.original.UID())) ||
-		(logged != nil && (logged.Entry == nil || p.State.AwaitsJob(logged.Entry))) {
+		(logged != nil && (logged.Bound == nil || p.State.AwaitsJob(logged.Bound))) {
 		return nil // the log has yet to see it
 	}
 	if t.worker = worker.Name; logged != nil {
-		t.w = logged.Entry
+		t.w = logged.Bound
 	}
 	for _, live := range p.Live.Related(unit) {
 		orphan := t.w == nil && jobs.AttemptOf(live.Object).Log != p.State.Log
@@ -111,7 +111,7 @@ func (t *site) sentElsewhere(live *Live) bool {
 	if t.w == nil || t.w.Dispatch.Worker == t.worker {
 		return false
 	}
-	fleet := t.State.Fleet(t.State.DispatchCheck(t.w)) // Kueue has sent it
+	fleet := t.State.MultiKueueConfig(t.State.DispatchCheck(t.w)) // Kueue has sent it
 	return fleet != nil && !slices.Contains(fleet.Workers, t.worker)
 }
 
@@ -121,7 +121,7 @@ func (t *site) sentElsewhere(live *Live) bool {
 func (t *site) writes() (list []*Write) {
 	worker := t.worker
 	resides := t.resides()
-	nominated := t.w != nil && t.w.Wanted() && slices.Contains(t.w.Dispatch.Nominated, worker)
+	nominated := t.w != nil && t.w.DispatchWanted() && slices.Contains(t.w.Dispatch.Nominated, worker)
 	var edits []*Write
 	for _, clone := range t.clones {
 		if original, keep := t.keeps(clone, worker); !keep {
@@ -142,13 +142,13 @@ func (t *site) writes() (list []*Write) {
 	}
 	state := observe.Copy(t.copy.Object.(*v1beta2.Workload))
 	// Without a job, nothing on the worker would release or revive it.
-	spent := !resides && !state.Taken && ((state.Evicted && state.Admitted != 0) || t.wedged(state))
-	spent = spent || (nominated && state.Finished != "" && (!state.Taken || !t.w.Adopted || t.w.Sized))
+	spent := !resides && !state.HasJob && ((state.Evicted && state.Admitted != 0) || t.wedged(state))
+	spent = spent || (nominated && state.Finished != "" && (!state.HasJob || !t.w.Adopted || t.w.FromParent))
 	switch {
 	case (!resides && !nominated) || !t.State.OfAttempt(t.w, state.Stamp) || spent || t.differs():
 		return append(list, writes(t.remove(t.copy, ForObject))...)
 	case t.copy.Object.GetDeletionTimestamp() != nil:
-	case !t.w.Wanted():
+	case !t.w.DispatchWanted():
 		list = append(list, writes(t.recall(state))...)
 	case resides && state.Admitted != 0 && !state.Evicted && state.Finished == "":
 		list = append(list, writes(t.createClone(state), t.confirm(state), t.reprioritize())...)
@@ -162,22 +162,22 @@ func (t *site) writes() (list []*Write) {
 // when an external kind's job shows its result, so the live objects do.
 func (t *site) resides() bool {
 	w := t.w
-	if w == nil || w.Resides(t.worker) {
+	if w == nil || w.StaysOnWorker(t.worker) {
 		return w != nil
 	}
-	if w.JobUID != "" || !w.Finished.True || w.Dispatch.Worker != t.worker || w.Dispatch.Recalled {
+	if w.JobUID != "" || !w.Finished.True || w.Dispatch.Worker != t.worker || w.Dispatch.DeleteRequested {
 		return false
 	}
-	job := t.State.Cargo(w)
-	return !ledger.Over(job) && job.Job.Delegated && t.Home.mirror(w, t.Home.live(job)) != nil
+	job := t.State.JobToDispatch(w)
+	return !ledger.JobGone(job) && job.Job.Delegated && t.Home.mirror(w, t.Home.live(job)) != nil
 }
 
 // keeps reports whether a clone is to stay, and returns its original if that is known.
 func (t *site) keeps(clone *Live, worker string) (original *Live, keep bool) {
 	original = t.Home.Live.Get(clone.Ref())
 	if clone.Kind == podgroup.Replica { // it stays while any replica does
-		brood := t.State.Brood(events.UID(clone.Object.GetAnnotations()[api.OriginUIDAnnotation]))
-		return original, slices.ContainsFunc(brood, func(w *ledger.Workload) bool { return w.Resides(worker) || undecided(w, worker) })
+		siblings := t.State.Siblings(events.UID(clone.Object.GetAnnotations()[api.OriginUIDAnnotation]))
+		return original, slices.ContainsFunc(siblings, func(w *ledger.Workload) bool { return w.StaysOnWorker(worker) || undecided(w, worker) })
 	}
 	switch {
 	case t.w == nil:
@@ -197,7 +197,7 @@ func (t *site) keeps(clone *Live, worker string) (original *Live, keep bool) {
 // undecided reports whether another log may have sent the job to a worker, which
 // this one has yet to choose.
 func undecided(w *ledger.Workload, worker string) bool {
-	return w.Adopted && w.Wanted() && slices.Contains(w.Dispatch.Nominated, worker)
+	return w.Adopted && w.DispatchWanted() && slices.Contains(w.Dispatch.Nominated, worker)
 }
 
 // cloneOf reports whether an object was made from an original for a Workload's
@@ -210,7 +210,7 @@ func (p *Planner) cloneOf(w *ledger.Workload, clone, original *Live) bool {
 }
 
 func (p *Planner) placement(w *ledger.Workload) events.Stamp {
-	return events.Stamp{Log: p.State.Log, Cycle: w.Dispatch.PlacedCycle, Start: true}
+	return events.Stamp{Log: p.State.Log, Cycle: w.Dispatch.AssignedCycle, Start: true}
 }
 
 func (t *site) remove(live *Live, purpose Purpose) *Write {
@@ -235,9 +235,9 @@ func (t *site) create(purpose Purpose, ref Ref, body any, marks remote.Marks) *W
 
 // createClone makes the next clone that is missing. Only a group's pods are made
 // again once the worker has taken the job.
-func (t *site) createClone(state *events.Copy) *Write {
-	job := t.State.Cargo(t.w)
-	if ledger.Over(job) || (state.Taken && !t.w.Replaceable() && !t.State.External(job.Kind)) {
+func (t *site) createClone(state *events.RemoteWorkload) *Write {
+	job := t.State.JobToDispatch(t.w)
+	if ledger.JobGone(job) || (state.HasJob && !t.w.Replaceable() && !t.State.External(job.Kind)) {
 		return nil
 	}
 	marks := remote.Marks{Origin: t.State.Config.MultiKueue.Origin, Worker: t.worker, Workload: t.w.Name, Attempt: t.placement(t.w)}
@@ -258,15 +258,15 @@ func (t *site) createClone(state *events.Copy) *Write {
 // originals returns the objects that stand for a job on a worker.
 func (t *site) originals(job *ledger.Object) (list []*Live) {
 	home := t.Home
-	if job.Job.Crew == nil {
+	if job.Job.PodGroup == nil {
 		return []*Live{home.live(job)}
 	}
-	j := home.liveCrew(job)
+	j := home.livePodGroup(job)
 	switch {
-	case j == nil || (j.crew.Sized() && j.crew.Parent == nil):
+	case j == nil || (j.podGroup.FromParent() && j.podGroup.Parent == nil):
 		return nil
-	case j.crew.Sized():
-		return []*Live{home.Live.Get(Ref{job.Kind, job.Namespace, j.crew.Speaker()})}
+	case j.podGroup.FromParent():
+		return []*Live{home.Live.Get(Ref{job.Kind, job.Namespace, j.podGroup.Speaker()})}
 	}
 	for _, m := range home.newRoster(j, home.newUnit(t.w, j)).kept {
 		if m.Waiting() {

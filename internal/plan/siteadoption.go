@@ -35,7 +35,7 @@ func (t *site) awaitsAdoption() bool {
 		return false
 	case w.Dispatch.Worker != "":
 		return t.State.Superseded(w, sent)
-	case !w.Wanted() || w.Remote():
+	case !w.DispatchWanted() || w.Remote():
 		return true
 	case !w.Adopted:
 		return t.State.SentTo(w) == "" // the log has yet to see it
@@ -49,7 +49,7 @@ func (t *site) awaitsWorkload() bool {
 	held := slices.ContainsFunc(t.clones, func(clone *Live) bool {
 		uid := events.UID(clone.Object.GetAnnotations()[api.OriginUIDAnnotation])
 		job := t.State.Objects[t.Home.Unit(uid)]
-		return job != nil && job.Job != nil && !ledger.Over(job) && job.Hold.Cause != ""
+		return job != nil && job.Job != nil && !ledger.JobGone(job) && job.Hold.Cause != ""
 	})
 	if held {
 		t.Wake(SiteOf(t.name.Namespace, t.name.Name), t.Now+sitePause)
@@ -61,6 +61,6 @@ func (t *site) awaitsWorkload() bool {
 // were cut off the log before the Lease named them. The log is about to place it again.
 func (t *site) placementLost(clone *Live) bool {
 	w, stamp := t.w, jobs.AttemptOf(clone.Object)
-	nominated := w.Wanted() && slices.Contains(w.Dispatch.Nominated, t.worker)
+	nominated := w.DispatchWanted() && slices.Contains(w.Dispatch.Nominated, t.worker)
 	return nominated && stamp.Log == t.State.Log && stamp.Cycle >= w.ReservedCycle
 }

@@ -18,7 +18,7 @@ import (
 // has evicted before its admission. Docket does so at once, and Kueue never.
 const wedgedAfter = 10_000
 
-func (t *site) wedged(state *events.Copy) bool {
+func (t *site) wedged(state *events.RemoteWorkload) bool {
 	evicted := meta.FindStatusCondition(t.copy.Object.(*v1beta2.Workload).Status.Conditions, api.ConditionEvicted)
 	if !state.Reserved || evicted == nil || evicted.Status != metav1.ConditionTrue {
 		return false
@@ -38,7 +38,7 @@ func (t *site) differs() bool {
 		return true
 	}
 	for i := range min(len(spec.PodSets), len(t.w.Spec.PodSets)) {
-		if !t.w.Shared && !ledger.SameContent(spec, t.w.Spec, i) {
+		if !t.w.MultiPod && !ledger.SameContent(spec, t.w.Spec, i) {
 			return true
 		}
 	}
@@ -71,8 +71,8 @@ func (t *site) createCopy() *Write {
 
 // confirm notes on the copy that the job of an external kind is there, since
 // nothing on the worker need ever bind the two.
-func (t *site) confirm(state *events.Copy) *Write {
-	if job := t.State.Cargo(t.w); state.Taken || job == nil || !t.State.External(job.Kind) || len(t.clones) == 0 {
+func (t *site) confirm(state *events.RemoteWorkload) *Write {
+	if job := t.State.JobToDispatch(t.w); state.HasJob || job == nil || !t.State.External(job.Kind) || len(t.clones) == 0 {
 		return nil
 	}
 	metadata := guard(t.copy.Object)
@@ -95,10 +95,10 @@ func (t *site) reprioritize() *Write {
 }
 
 // recall asks the worker to stop the job, and not to admit it again.
-func (t *site) recall(state *events.Copy) *Write {
+func (t *site) recall(state *events.RemoteWorkload) *Write {
 	object := t.copy.Object.(*v1beta2.Workload)
 	conditions := slices.Clone(object.Status.Conditions)
-	if t.fact(t.copy).Workload.Inactive || state.Finished != "" || !state.Taken || meta.IsStatusConditionTrue(conditions, api.ConditionDeactivationTarget) {
+	if t.fact(t.copy).Workload.Inactive || state.Finished != "" || !state.HasJob || meta.IsStatusConditionTrue(conditions, api.ConditionDeactivationTarget) {
 		return nil
 	}
 	meta.SetStatusCondition(&conditions, metav1.Condition{

@@ -11,7 +11,7 @@ import (
 // of ranks. It heeds only the narrowest slices.
 type slicing struct {
 	size int64
-	// zones has, for each of the layout's domains, the span of those in its domain of the slices' level.
+	// zones has, for each of the topology assignment's domains, the span of those in its domain of the slices' level.
 	zones []span
 	homes map[int64]int // by slice, a domain where one of its pods has been
 }
@@ -19,20 +19,20 @@ type slicing struct {
 type span struct{ from, until int }
 
 // slicingOf returns nil for a pod set that has no slices, or whose nodes are never replaced.
-func (u *unit) slicingOf(a *events.Assignment) *slicing {
+func (u *unit) slicingOf(a *events.PodSetAssignment) *slicing {
 	i := u.w.PodSet(a.Name)
-	if i < 0 || !ledger.ByHost(a.Layout) {
+	if i < 0 || !ledger.ByHostname(a.Topology) {
 		return nil
 	}
-	request, levels := u.w.Spec.PodSets[i].Topology, u.State.LevelsOf(a.Layout.Flavor)
+	request, levels := u.w.Spec.PodSets[i].Topology, u.State.LevelsOf(a.Topology.Flavor)
 	if request == nil || len(request.Slices) == 0 {
 		return nil
 	}
 	narrowest := request.Slices[len(request.Slices)-1]
 	levels = levels[:slices.Index(levels, narrowest.Level)+1]
-	paths := make([][]string, len(a.Layout.Domains))
-	for i, d := range a.Layout.Domains {
-		if h := u.State.HostNamed(d.Path); h != nil {
+	paths := make([][]string, len(a.Topology.Domains))
+	for i, d := range a.Topology.Domains {
+		if h := u.State.NodeNamed(d.Path); h != nil {
 			paths[i], _ = h.Path(levels)
 		}
 	}

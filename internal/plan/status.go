@@ -155,7 +155,7 @@ func takesOff(have, want *status) bool {
 // see, and that a write would wipe out.
 func (u *unit) awaitsLog() bool {
 	w := u.w
-	if w.JobUID == "" && w.Reservation != nil && w.Shown && u.seen.Status.Reservation == nil {
+	if w.JobUID == "" && w.Admission != nil && w.Shown && u.seen.Status.Admission == nil {
 		return true // its own controller has released it
 	}
 	if u.ahead() {
@@ -175,7 +175,7 @@ func (u *unit) ahead() bool {
 		logged = &w.Object.Workload.Status
 	}
 	total := ledger.Evictions
-	reserved := live.Reservation != nil && logged.Reservation == nil && w.Reservation == nil
+	reserved := live.Admission != nil && logged.Admission == nil && w.Admission == nil
 	admitted := live.Admitted.True && !logged.Admitted.True && !w.Admitted.True
 	return ((reserved || admitted) && !w.Releasing) || total(live.Evictions) > max(total(logged.Evictions), total(w.Evictions))
 }
@@ -188,13 +188,13 @@ func (u *unit) status(have *status, ready bool, block blockage) *status {
 		c := &conditions{have: have.Conditions, generation: u.object.Generation}
 		c.list = slices.DeleteFunc(slices.Clone(have.Conditions), func(c metav1.Condition) bool { return c.Type == ConditionBlocked })
 		if block.message != "" {
-			c.set(ConditionBlocked, events.Mark{True: true, Reason: block.reason, Since: u.Now}, block.message)
+			c.set(ConditionBlocked, events.Condition{True: true, Reason: block.reason, Since: u.Now}, block.message)
 		} else {
 			c.keep(ConditionBlocked)
 		}
 		if w.Charged() && !w.Evicted.True {
 			c.list = slices.DeleteFunc(c.list, func(c metav1.Condition) bool { return c.Type == api.ConditionEvicted })
-			c.set(api.ConditionEvicted, events.Mark{True: true, Reason: string(w.Discarded), Since: w.DiscardedAt}, explain.Discard(w.Discarded)+"; "+explain.Draining(w))
+			c.set(api.ConditionEvicted, events.Condition{True: true, Reason: string(w.Discarded), Since: w.DiscardedAt}, explain.Discard(w.Discarded)+"; "+explain.Draining(w))
 		}
 		want.Conditions = c.list
 		return want.sorted()
@@ -227,7 +227,7 @@ func (u *unit) status(have *status, ready bool, block blockage) *status {
 // admission returns the admission to show. The API lets one be set or cleared
 // but not edited, so an outdated one is cleared first.
 func (u *unit) admission(ready bool) *v1beta2.Admission {
-	reserve, shown := u.w.Reservation, u.seen.Status.Reservation
+	reserve, shown := u.w.Admission, u.seen.Status.Admission
 	switch {
 	case reserve == nil:
 		return nil
@@ -235,16 +235,16 @@ func (u *unit) admission(ready bool) *v1beta2.Admission {
 		return nil
 	case u.live.encoded != nil && u.live.encoded.of == reserve:
 	case u.object.Status.Admission == nil:
-		u.live.encoded = u.withLayouts(admissionOf(reserve), nil)
-	case shown != nil && ledger.SameReservation(reserve, shown):
-		u.live.encoded = u.withLayouts(u.object.Status.Admission, shown)
+		u.live.encoded = u.withTopologyAssignments(admissionOf(reserve), nil)
+	case shown != nil && ledger.SameAdmission(reserve, shown):
+		u.live.encoded = u.withTopologyAssignments(u.object.Status.Admission, shown)
 	default:
 		return nil
 	}
 	return u.live.encoded.admission
 }
 
-func admissionOf(reserve *events.Reserve) *v1beta2.Admission {
+func admissionOf(reserve *events.Admission) *v1beta2.Admission {
 	admission := &v1beta2.Admission{ClusterQueue: reserve.ClusterQueue}
 	for _, a := range reserve.PodSets {
 		assignment := v1beta2.PodSetAssignment{Name: a.Name, Count: new(a.Count), Flavors: v1beta2.FlavorsByResource{}, ResourceUsage: corev1.ResourceList{}}
@@ -260,7 +260,7 @@ func admissionOf(reserve *events.Reserve) *v1beta2.Admission {
 // requests returns what a waiting Workload would be charged.
 func (u *unit) requests(have *status) []v1beta2.PodSetRequest {
 	w := u.w
-	if w.Line == nil || w.Line.Wait == nil {
+	if w.Bucket == nil || w.Bucket.Wait == nil {
 		return have.Requests
 	}
 	demand := u.State.Demand(w)
@@ -283,13 +283,13 @@ func (u *unit) statusClass(have, want *status) Class {
 	})
 	sameStates := slices.EqualFunc(have.Checks, want.Checks, func(a, b entry) bool { return a.Name == b.Name && a.State == b.State })
 	switch {
-	case want.Checks != nil && u.w.Holds() && !u.w.Admitted.True && (!reworded || !sameStates || !slices.Equal(have.Nominated, want.Nominated)):
+	case want.Checks != nil && u.w.KeepsQuota() && !u.w.Admitted.True && (!reworded || !sameStates || !slices.Equal(have.Nominated, want.Nominated)):
 		return ClassStart // its admission waits for that
 	case reworded && sameStates && !u.w.Releasing && (have.Admission == nil || want.Admission == nil || have.Admission == want.Admission):
 		return ClassEvent
-	case have.Conditions == nil && want.Checks == nil && u.w.Line != nil:
+	case have.Conditions == nil && want.Checks == nil && u.w.Bucket != nil:
 		return ClassEvent // it only says why it waits, and under load its admission may come first
-	case u.w.JobUID == "" && u.w.Reservation != nil:
+	case u.w.JobUID == "" && u.w.Admission != nil:
 		return ClassStart // its own controller starts and stops by the status
 	}
 	return ClassWorkload
@@ -306,7 +306,7 @@ func (u *unit) reclaimWrite(falling bool) *Write {
 	for i, n := range u.seen.Status.Reclaimable {
 		falls = falls || i >= len(w.Reclaimed) || w.Reclaimed[i] < n
 	}
-	if falls != falling || (falls && u.seen.Status.Reservation != nil) {
+	if falls != falling || (falls && u.seen.Status.Admission != nil) {
 		return nil
 	}
 	type reclaimable struct {

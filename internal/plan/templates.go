@@ -22,7 +22,7 @@ type requestPart struct {
 // requestParts returns the pods to ask the autoscaler for. Pod sets are compared
 // with their flavors added, so those that go to different nodes stay apart.
 func (u *unit) requestParts(config *events.Provisioning, policy v1beta2.PodSetMergePolicy) (parts []requestPart) {
-	placements, obstacle := u.State.PlacementsOf(u.w, u.w.Reservation)
+	placements, obstacle := u.State.PlacementsOf(u.w, u.w.Admission)
 	if obstacle != (ledger.Obstacle{}) || len(u.object.Spec.PodSets) != len(placements) {
 		return nil
 	}

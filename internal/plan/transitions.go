@@ -36,7 +36,7 @@ func (u *unit) statusEvents(have, want *status) []Event {
 			}
 			if c.Reason == explain.Gated {
 				event.Source = workloadSource
-			} else if event.Warning = !is; !is && (c.Reason != explain.Pending || u.w.Line == nil) {
+			} else if event.Warning = !is; !is && (c.Reason != explain.Pending || u.w.Bucket == nil) {
 				continue
 			}
 			event.Routine = c.Reason != explain.Gated

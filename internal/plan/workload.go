@@ -20,7 +20,7 @@ type unit struct {
 	object *v1beta2.Workload
 	seen   *events.Workload
 
-	// The record of its start, once one was made, and whether that lacks the layouts.
+	// The record of its start, once one was made, and whether that lacks the topology assignments.
 	recorded []byte
 	clipped  bool
 }
@@ -68,7 +68,7 @@ func (u *unit) events(warning bool, reason, message string) []Event {
 // specAgrees reports whether the object asks for what the Workload was given.
 func (u *unit) specAgrees() bool {
 	w := u.w
-	if w.Reservation == nil || w.Ended() || w.Shown && u.seen.Status.Reservation != nil {
+	if w.Admission == nil || w.Ended() || w.Shown && u.seen.Status.Admission != nil {
 		return true
 	}
 	if u.job == nil {
@@ -129,13 +129,13 @@ func (u *unit) news(block blockage) explain.Wait {
 	case w.Finished.True:
 		return explain.Wait{Stuck: true, Message: explain.Finish(events.FinishReason(w.Finished.Reason), w.Conflict) +
 			". Workload " + w.Name + " is finished; delete it to queue the job again"}
-	case w.Holds() && w.Unplaced != nil:
-		return explain.Wait{Message: explain.Unplaced(w.Unplaced), Stuck: true}
-	case w.Holds() && !w.Admitted.True:
+	case w.KeepsQuota() && w.TopologyFailure != nil:
+		return explain.Wait{Message: explain.Unplaced(w.TopologyFailure), Stuck: true}
+	case w.KeepsQuota() && !w.Admitted.True:
 		return u.checksNews()
 	case w.ShouldRun() && !w.Remote() && w.Job.Job.Delegated:
 		return explain.Wait{Stuck: true, Message: "The job's managedBy leaves it to MultiKueue, but its ClusterQueue has no MultiKueue check, so nothing runs it; create it again"}
-	case w.Reservation != nil:
+	case w.Admission != nil:
 		return explain.Wait{}
 	}
 	wait := explain.Waiting(u.State, w)

@@ -77,7 +77,7 @@ type Write struct {
 	Guard func(*Live) string
 	// Events are recorded once it took.
 	Events []Event
-	// Ungates names the crew, if the write lets one of its pods run.
+	// Ungates names the pod group, if the write lets one of its pods run.
 	Ungates events.UID
 	// Places names the Workload, if the write gives one of its pods a place.
 	Places events.WorkloadID

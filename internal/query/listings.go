@@ -158,12 +158,12 @@ type Flavor struct {
 
 // Domains are the usable nodes of the flavors that have a Topology.
 type Domains struct {
-	At      Moment    `json:"at"`
-	Flavors []Terrain `json:"flavors"`
+	At      Moment         `json:"at"`
+	Flavors []TopologyTree `json:"flavors"`
 }
 
-// Terrain is one flavor's leaves, by their paths.
-type Terrain struct {
+// TopologyTree is one flavor's leaves, by their paths.
+type TopologyTree struct {
 	Flavor string   `json:"flavor"`
 	Levels []string `json:"levels"`
 	// Resource is what the leaves' figures are of, in cores or units.

@@ -31,7 +31,7 @@ func TestWorkThatBreaksDecidingIsSetAside(t *testing.T) {
 				return err
 			}
 			good := f.State.Objects[logtest.Job("good", 1).Object.UID]
-			if report.Aside.Cycles != run || f.State.Objects[bad.Object.UID].Aside == "" || !good.Entry.ShouldRun() {
+			if report.Aside.Cycles != run || f.State.Objects[bad.Object.UID].Aside == "" || !good.Bound.ShouldRun() {
 				return errors.New(report.String())
 			}
 			return nil

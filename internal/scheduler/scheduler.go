@@ -200,8 +200,8 @@ func (t *term) lead(ctx context.Context) error {
 }
 
 func (t *term) run(ctx context.Context) error {
-	wake, vouch := time.NewTimer(0), time.NewTimer(0)
-	vouch.Stop()
+	wake, watermark := time.NewTimer(0), time.NewTimer(0)
+	watermark.Stop()
 	for {
 		var err error
 		t.Idle()
@@ -209,9 +209,9 @@ func (t *term) run(ctx context.Context) error {
 		case record, open := <-t.follower.Records():
 			err = t.take(record, open)
 		case <-wake.C: // at first too: a deadline may have passed while nobody led
-		case <-vouch.C:
-			_ = t.nc.Publish(broker.VouchSubject, strconv.AppendInt(nil, int64(t.clock.now()), 10)) // it is asked again soon
-			vouch.Reset(askAgain)
+		case <-watermark.C:
+			_ = t.nc.Publish(broker.WatermarkSubject, strconv.AppendInt(nil, int64(t.clock.now()), 10)) // it is asked again soon
+			watermark.Reset(askAgain)
 			continue
 		case do := <-t.tasks:
 			t.Working("answering a question, or taking a snapshot")
@@ -237,7 +237,7 @@ func (t *term) run(ctx context.Context) error {
 		if t.clock.alarm(wake, t.last.Wake); t.last.More || t.fold.Uncovered() {
 			wake.Reset(0)
 		}
-		t.clock.alarm(vouch, t.last.Vouch)
+		t.clock.alarm(watermark, t.last.Watermark)
 	}
 }
 

@@ -92,7 +92,7 @@ func TestRestartsOfIngestDoNotSwellTheLog(t *testing.T) {
 	r := start(t, History{Bytes: limit})
 	var facts [][]byte
 	for _, fact := range []events.Fact{
-		{Claim: &events.Claim{Log: r.log.ID().String(), Kinds: []events.Kind{jobs.BatchJob}}},
+		{IngestStarted: &events.IngestStarted{Log: r.log.ID().String(), Kinds: []events.Kind{jobs.BatchJob}}},
 		{List: &events.List{Kind: jobs.BatchJob, Begin: true}},
 		logtest.Succeeded(logtest.Job("first", 4)), logtest.Job("second", 4), logtest.Job("third", 4), logtest.Job("giant", 16),
 		{List: &events.List{Kind: jobs.BatchJob, End: true}},

@@ -114,7 +114,7 @@ func newScaleRig(tb *testing.B, running int, jobs bool) *scaleRig {
 	tb.Cleanup(nc.Close)
 	r.log, err = store.Open(tb.Context(), nc)
 	r.must(err)
-	r.publish(events.Fact{Claim: &events.Claim{Log: r.log.ID().String()}}, events.Fact{Config: siteConfig})
+	r.publish(events.Fact{IngestStarted: &events.IngestStarted{Log: r.log.ID().String()}}, events.Fact{Config: siteConfig})
 	for items := range slices.Chunk(r.site.setting(), scaleBatch) {
 		var facts [][]byte
 		for _, item := range items {

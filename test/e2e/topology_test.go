@@ -276,7 +276,7 @@ func admissionPatch(s *story.Story, admission any) string {
 func TestLayoutOverTenThousandNodes(t *testing.T) {
 	const nodes = 10_000
 	s := story.Shared(t)
-	layout := &events.Layout{Levels: []string{corev1.LabelHostname}}
+	layout := &events.TopologyAssignment{Levels: []string{corev1.LabelHostname}}
 	old := &v1beta1.TopologyAssignment{Levels: layout.Levels}
 	for i := range uint32(nodes) {
 		name := fmt.Sprintf("gke-training-us-central1-a3-pool-%d-%08x-%04x", i/1000, i/250*2654435761, i*40503%65536)

@@ -27,9 +27,9 @@ func dump(s *ledger.State) string {
 	for key, entry := range s.Entries(nil) {
 		fmt.Fprintf(&text, "%s %s", describe(reflect.ValueOf(stored.KeyOf(key))), describe(reflect.ValueOf(converter.Store(entry, events.NewestFormat))))
 		if w := entry.Workload; w != nil {
-			fmt.Fprintf(&text, " pending=%t charged=%t runs=%t looping=%t", w.Pending(), w.Charged(), w.ShouldRun(), w.Looping())
-			if w.Line != nil {
-				fmt.Fprintf(&text, " place=%d", slices.Index(w.Line.First(len(w.Line.Members)), w))
+			fmt.Fprintf(&text, " pending=%t charged=%t runs=%t looping=%t", w.Pending(), w.Charged(), w.ShouldRun(), w.InPreemptionLoop())
+			if w.Bucket != nil {
+				fmt.Fprintf(&text, " place=%d", slices.Index(w.Bucket.First(len(w.Bucket.Members)), w))
 			}
 		}
 		text.WriteByte('\n')

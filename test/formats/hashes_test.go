@@ -41,7 +41,7 @@ func parse[T any](line []byte) *T {
 }
 
 func specHashes(spec *events.Spec) string {
-	text := fmt.Sprintf("shape=%x", spec.Shape)
+	text := fmt.Sprintf("shape=%x", spec.SchedulingHash)
 	for _, p := range spec.PodSets {
 		text += fmt.Sprintf(" content=%x placement=%x", p.Content, p.Placement)
 	}
@@ -51,7 +51,7 @@ func specHashes(spec *events.Spec) string {
 func hashes(objects []byte) string {
 	var text strings.Builder
 	var observer observe.Observer
-	crews, runtimes := podgroup.NewIndex(), map[string]*framework.Runtime{}
+	podGroups, runtimes := podgroup.NewIndex(), map[string]*framework.Runtime{}
 	for line := range bytes.Lines(objects) {
 		head := parse[metav1.PartialObjectMetadata](line)
 		say := func(hashes ...any) { fmt.Fprint(&text, head.Kind, " ", head.Name, " ", fmt.Sprintln(hashes...)) }
@@ -70,11 +70,11 @@ func hashes(objects []byte) string {
 		case "Job":
 			job(jobs.BatchJob, parse[batchv1.Job](line))
 		case "Pod":
-			observe.Enlist(crews, observe.Seen{Kind: podgroup.Pod, Object: parse[corev1.Pod](line)}, false, false)
+			observe.Enlist(podGroups, observe.Seen{Kind: podgroup.Pod, Object: parse[corev1.Pod](line)}, false, false)
 		case "StatefulSet":
-			observe.Enlist(crews, observe.Seen{Kind: podgroup.StatefulSet, Object: parse[appsv1.StatefulSet](line)}, false, false)
+			observe.Enlist(podGroups, observe.Seen{Kind: podgroup.StatefulSet, Object: parse[appsv1.StatefulSet](line)}, false, false)
 		case "LeaderWorkerSet":
-			observe.Enlist(crews, observe.Seen{Kind: jobs.KindOf(podgroup.LWSGVK), Object: parse[podgroup.LeaderWorkerSet](line)}, false, false)
+			observe.Enlist(podGroups, observe.Seen{Kind: jobs.KindOf(podgroup.LWSGVK), Object: parse[podgroup.LeaderWorkerSet](line)}, false, false)
 		case "TrainingRuntime":
 			r := must(framework.DecodeRuntime(line))
 			runtimes[r.Namespace+"/"+r.Name] = r
@@ -84,9 +84,9 @@ func hashes(objects []byte) string {
 			job(kind.Name(), must(kind.DecodeWith(line, func(namespace, name string) *framework.Runtime { return runtimes[namespace+"/"+name] })))
 		}
 	}
-	for _, crew := range crews.Crews() {
-		census := crew.Census(nil)
-		fact := observer.Crew(census)
+	for _, podGroup := range podGroups.Groups() {
+		census := podGroup.Snapshot(nil)
+		fact := observer.PodGroup(census)
 		mark, _ := census.Marks()
 		fmt.Fprintln(&text, fact.Kind, fact.UID, mark, specHashes(fact.Job.Spec), fact.Job.WorkloadName, census.WorkloadName(true))
 	}

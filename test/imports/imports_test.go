@@ -19,12 +19,15 @@ const (
 )
 
 var pure = []string{
-	"events", "internal/api", "internal/jobs", "internal/jobs/jobrules", "internal/observe", "internal/ledger",
-	"internal/decide", "internal/explain", "internal/plan", "internal/plan/writequeue", "internal/metrics", "internal/query/sandbox", "internal/query/answer",
-	"internal/query/whatif", "internal/query", "internal/log/fastcbor", "internal/plan/packed", "internal/log/stored", "internal/log/frozen", "internal/kube/lease",
+	"events", "internal/api", "internal/jobs", "internal/observe", "internal/ledger", "internal/decide", "internal/explain",
+	"internal/plan", "internal/metrics", "internal/query", "internal/heap", "internal/kube/lease",
+	"internal/log/fastcbor", "internal/log/stored", "internal/log/frozen",
 }
 
-func isPure(name string) bool { return under(name, pure...) && name != "internal/query/httpapi" }
+// doIO are the packages beneath a pure one that carry or store what it computes.
+var doIO = []string{"internal/query/httpapi", "internal/query/relay", "internal/query/server", "internal/query/history"}
+
+func isPure(name string) bool { return under(name, pure...) && !under(name, doIO...) }
 
 var impure = []string{
 	"os", "net/http", "syscall", "log", "sync/atomic", "math/rand", "crypto/rand", "github.com/nats-io", "github.com/cockroachdb/pebble",

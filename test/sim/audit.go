@@ -20,7 +20,7 @@ type audit struct {
 	fold *fold.Fold
 	// starts has each admission of a job by its stamp. It is false once released.
 	starts map[start]bool
-	// fenced has, for a crew's admission that was released, a time before which
+	// fenced has, for a pod group's admission that was released, a time before which
 	// Docket knew of all its pods.
 	fenced         map[start]events.Time
 	grants         map[grant]int32
@@ -95,8 +95,8 @@ func (a *audit) check(d *events.Decision) {
 	if d.Recover != nil {
 		a.seen["recover"]++
 	}
-	if d.Place != nil {
-		a.checkPlace(w, d.Place)
+	if d.AssignWorker != nil {
+		a.checkPlace(w, d.AssignWorker)
 	}
 	if a.told != nil {
 		a.told(told)
@@ -117,8 +117,8 @@ func (a *audit) check(d *events.Decision) {
 		a.checkReserve(w, d.Reserve, unsampled)
 	case d.Preempt != nil:
 		a.checkClaim(w, d.Preempt)
-	case d.Unclaim != nil:
-		a.acted, a.tookOver = true, d.Unclaim.By != 0
+	case d.DropQuotaClaim != nil:
+		a.acted, a.tookOver = true, d.DropQuotaClaim.By != 0
 	case d.Evict != nil:
 		a.seen[cmp.Or(string(d.Evict.Rule), string(d.Evict.Reason))]++
 		a.checkEviction(w, d.Evict)
@@ -126,19 +126,19 @@ func (a *audit) check(d *events.Decision) {
 		a.checkRelease(w)
 	case d.Admit != nil:
 		a.checkAdmit(w)
-	case d.Judge != nil:
-		a.seen[string(d.Judge.Cause)]++
+	case d.SetCheckState != nil:
+		a.seen[string(d.SetCheckState.Cause)]++
 	}
 }
 
-func (a *audit) checkReserve(w *ledger.Workload, r *events.Reserve, unsampled *model) {
+func (a *audit) checkReserve(w *ledger.Workload, r *events.Admission, unsampled *model) {
 	s := a.fold.State
 	present, promised := modelOf(s, false), modelOf(s, true)
 	work := present.works[w.ID]
 	if work.Queue == nil || work.Queue.Name != r.ClusterQueue || !slices.Contains(work.Queue.Waiting, work) {
 		a.fail("%s is admitted to %s, but does not wait there or may not enter", w.Name, r.ClusterQueue)
 	}
-	if w.Claim != nil {
+	if w.QuotaClaim != nil {
 		promised.works[w.ID].Remove()
 		for _, v := range s.Workloads {
 			if v.ClaimedBy == w.ID {
@@ -161,14 +161,14 @@ func (a *audit) checkReserve(w *ledger.Workload, r *events.Reserve, unsampled *m
 	if unsampled != nil && s.ByUsage(w.Queue.ClusterQueue) {
 		present = unsampled // the entry penalty is the admission's effect, not its cause
 	}
-	if w.Claim == nil {
+	if w.QuotaClaim == nil {
 		a.compare(present, work, r, nil)
 	}
 	a.acted = true
 }
 
 // checkCharges compares a reservation with the requests, and returns its sum.
-func (a *audit) checkCharges(w *reference.Work, r *events.Reserve) reference.Amounts {
+func (a *audit) checkCharges(w *reference.Work, r *events.Admission) reference.Amounts {
 	for i, podSet := range w.PodSets {
 		assigned := r.PodSets[i]
 		requests := reference.Requests(podSet, assigned.Count)
@@ -184,7 +184,7 @@ func (a *audit) checkClaim(w *ledger.Workload, claim *events.Preempt) {
 	s := a.fold.State
 	m := modelOf(s, true)
 	work := m.works[w.ID]
-	request := a.checkCharges(work, &claim.Reserve)
+	request := a.checkCharges(work, &claim.Admission)
 	var victims []reference.Victim
 	for _, group := range claim.Victims {
 		for _, id := range group.IDs {
@@ -201,7 +201,7 @@ func (a *audit) checkClaim(w *ledger.Workload, claim *events.Preempt) {
 		}
 	}
 	if !a.tookOver {
-		a.compare(modelOf(s, false), work, &claim.Reserve, victims)
+		a.compare(modelOf(s, false), work, &claim.Admission, victims)
 	}
 	for _, v := range victims {
 		v.Remove()
@@ -214,7 +214,7 @@ func (a *audit) checkClaim(w *ledger.Workload, claim *events.Preempt) {
 
 // compare sets a decision beside the reference's, where neither claims nor quota
 // that is held back nor nodes have a say.
-func (a *audit) compare(m *model, work *reference.Work, r *events.Reserve, victims []reference.Victim) {
+func (a *audit) compare(m *model, work *reference.Work, r *events.Admission, victims []reference.Victim) {
 	s := a.fold.State
 	work = m.works[work.ID]
 	queue := work.Queue
@@ -262,14 +262,14 @@ func (a *audit) recount(s *ledger.State) {
 	if a.racked {
 		a.recountSeats(s)
 	}
-	for _, basis := range []ledger.Basis{ledger.Present, ledger.Promised} {
-		m, view := modelOf(s, basis == ledger.Promised), ledger.View{Basis: basis}
-		check := func(n *ledger.Node, want *reference.Node) {
+	for _, basis := range []ledger.Basis{ledger.Current, ledger.AfterPreemptions} {
+		m, view := modelOf(s, basis == ledger.AfterPreemptions), ledger.View{Basis: basis}
+		check := func(n *ledger.QuotaNode, want *reference.Node) {
 			for _, flavor := range a.traits.flavors {
 				for _, resource := range a.traits.resources {
 					var used, quota int64
 					pair := reference.Pair{Flavor: flavor, Resource: string(resource)}
-					if account := n.Account(ledger.Pair(pair)); account != nil {
+					if account := n.Account(ledger.FlavorResource(pair)); account != nil {
 						used, quota = view.Used(account).Int64(), account.Quota.Int64()
 					}
 					if used != want.Used(pair) || quota != want.Quota(pair) {
@@ -279,7 +279,7 @@ func (a *audit) recount(s *ledger.State) {
 			}
 		}
 		for name, cq := range s.ClusterQueues {
-			check(&cq.Node, m.queue(name))
+			check(&cq.QuotaNode, m.queue(name))
 		}
 		for name, cohort := range s.Cohorts {
 			if !cyclic(s, name) {

@@ -185,13 +185,13 @@ func (w *world) followAttempts(old, wl *v1beta2.Workload) {
 
 // checkAdmit wants each check of the queue that covers the reservation to be Ready.
 func (a *audit) checkAdmit(w *ledger.Workload) {
-	cq := a.fold.State.Named(events.KindClusterQueue, "", w.Reservation.ClusterQueue)
+	cq := a.fold.State.Named(events.KindClusterQueue, "", w.Admission.ClusterQueue)
 	for _, rule := range cq.ClusterQueue.Checks {
 		applies := len(rule.Flavors) == 0
-		for _, podSet := range w.Reservation.PodSets {
+		for _, podSet := range w.Admission.PodSets {
 			applies = applies || slices.ContainsFunc(podSet.Charges, func(c events.Charge) bool { return slices.Contains(rule.Flavors, c.Flavor) })
 		}
-		if applies && (w.Object == nil || ledger.Find(w.Object.Workload.Status.Checks, rule.Name).State != events.CheckReady) {
+		if applies && (w.Object == nil || ledger.FindCheckState(w.Object.Workload.Status.Checks, rule.Name).State != events.CheckReady) {
 			a.fail("%s is admitted without the check %s", w.Name, rule.Name)
 		}
 	}
@@ -199,7 +199,7 @@ func (a *audit) checkAdmit(w *ledger.Workload) {
 
 // checkEntries checks an idle Workload's checks, and reports whether it waits for one.
 func (w *world) checkEntries(wl *v1beta2.Workload, job *batchv1.Job, entry *ledger.Workload) (waits bool) {
-	holds := entry.Holds() && live(wl)
+	holds := entry.KeepsQuota() && live(wl)
 	for _, e := range wl.Status.AdmissionChecks {
 		pending := e.State == v1beta2.CheckStatePending
 		switch waits = waits || (holds && pending && !entry.Admitted.True); {

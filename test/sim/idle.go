@@ -66,7 +66,7 @@ func (w *world) checkFacts(s *ledger.State) {
 			w.fail("the log does not have %s %s as it is", fact.Kind, fact.Name)
 		}
 	}
-	observer, crews := observe.For(w.config, w.log.level), podgroup.NewIndex()
+	observer, podGroups := observe.For(w.config, w.log.level), podgroup.NewIndex()
 	if w.log.level >= events.Format2 {
 		observer.Key = signingKey
 	}
@@ -77,11 +77,11 @@ func (w *world) checkFacts(s *ledger.State) {
 	}
 	for _, kind := range podgroup.Watched(w.config.Kinds) {
 		for _, o := range cluster.List[cluster.Object](w.api, kind) {
-			observe.Enlist(crews, cluster.Seen(kind, o), false, false)
+			observe.Enlist(podGroups, cluster.Seen(kind, o), false, false)
 		}
 	}
-	for _, crew := range crews.Crews() {
-		check(observer.Crew(crew.Census(nil)))
+	for _, podGroup := range podGroups.Groups() {
+		check(observer.PodGroup(podGroup.Snapshot(nil)))
 	}
 	if slices.ContainsFunc(s.All(events.KindResourceFlavor, ""), func(o *ledger.Object) bool { return o.Flavor.Topology != "" }) {
 		for _, n := range cluster.List[cluster.Object](w.api, events.KindNode) {
@@ -98,7 +98,7 @@ func (w *world) checkFacts(s *ledger.State) {
 
 func (w *world) checkNothingLeftToDo(s *ledger.State) {
 	for _, name := range slices.Sorted(maps.Keys(s.ClusterQueues)) {
-		if len(s.ClusterQueues[name].Lines) == 0 || s.Blocked() {
+		if len(s.ClusterQueues[name].Buckets) == 0 || s.Blocked() {
 			continue
 		}
 		m := modelOf(s, false)
@@ -107,7 +107,7 @@ func (w *world) checkNothingLeftToDo(s *ledger.State) {
 			continue // it waits for a victim that is slow to stop, as checked below
 		}
 		if slices.ContainsFunc(slices.Collect(maps.Values(s.Workloads)), func(v *ledger.Workload) bool {
-			return v.Draining() && s.Workloads[v.Eviction.By] != nil && s.Workloads[v.Eviction.By].Unplaced != nil
+			return v.Draining() && s.Workloads[v.Eviction.By] != nil && s.Workloads[v.Eviction.By].TopologyFailure != nil
 		}) {
 			continue // likewise, for a delayed placement
 		}
@@ -122,7 +122,7 @@ func (w *world) checkNothingLeftToDo(s *ledger.State) {
 	}
 	draining := slices.ContainsFunc(slices.Collect(maps.Values(s.Workloads)), func(v *ledger.Workload) bool { return v.ClaimedBy != 0 })
 	for _, claimant := range s.Workloads {
-		if claimant.Claim != nil && !draining && !s.Blocked() {
+		if claimant.QuotaClaim != nil && !draining && !s.Blocked() {
 			w.fail("%s has a claim, and waits for nobody", claimant.Name)
 		}
 	}
@@ -145,7 +145,7 @@ func (w *world) checkDeadlines(s *ledger.State) {
 			missed(wl.Finished.True && wl.Object != nil && wl.Discarded == "", wl.Finished.Since.Add(*keep), "retention")
 		}
 		missed(wl.ShouldRun() && wl.Spec.MaxSeconds > 0, wl.Admitted.Since+1000*events.Time(wl.Spec.MaxSeconds), "maximum execution time")
-		missed(wl.RequeueAt != 0 && wl.Reservation == nil && !wl.Ended(), wl.RequeueAt, "backoff")
+		missed(wl.RequeueAt != 0 && wl.Admission == nil && !wl.Ended(), wl.RequeueAt, "backoff")
 		missed(wl.ClaimedBy != 0 && wl.Evicted.True, wl.Evicted.Since+stopTimeout, "time to stop")
 	}
 }

@@ -74,17 +74,17 @@ func (in *ingest) open(config *events.Config, served lease.Served, diverged [][]
 				}
 			}))
 	}
-	crews := observe.NewCrewFeed(config, in.level).With(signingKey)
+	podGroups := observe.NewPodGroupFeed(config, in.level).With(signingKey)
 	for _, kind := range podgroup.Watched(config.Kinds) {
 		in.sources = append(in.sources, in.watch(kind,
 			func(items []observe.Seen, version string) {
 				if version == "" {
-					in.push(crews.Unserved(kind)...)
+					in.push(podGroups.Unserved(kind)...)
 				} else {
-					in.push(crews.Listed(kind, items)...)
+					in.push(podGroups.Listed(kind, items)...)
 				}
 			},
-			func(item observe.Seen, deleted bool) { in.push(crews.Changed(item, deleted)...) }))
+			func(item observe.Seen, deleted bool) { in.push(podGroups.Changed(item, deleted)...) }))
 	}
 	return true
 }
@@ -110,11 +110,11 @@ func (in *ingest) worker(uid events.UID) linkSink {
 		listed:  func(_ events.Kind, items []observe.Seen, version string) { in.push(feed.Listed(items, version)...) },
 		changed: func(item observe.Seen, deleted bool) { in.pushChange(feed, item, deleted) },
 		linked: func(up bool) {
-			link := &events.Link{Problem: events.ConnectionFailed, Detail: "it is cut off"}
+			link := &events.Connection{Problem: events.ConnectionFailed, Detail: "it is cut off"}
 			if up {
-				link = &events.Link{}
+				link = &events.Connection{}
 			}
-			in.push(events.EncodeFact(&events.Fact{Cluster: uid, Link: link}))
+			in.push(events.EncodeFact(&events.Fact{Cluster: uid, Connection: link}))
 		},
 	}
 }
@@ -161,13 +161,13 @@ func (in *ingest) append(facts [][]byte) bool {
 	return true
 }
 
-func (in *ingest) vouch(asked events.Time) {
+func (in *ingest) watermark(asked events.Time) {
 	if in.holds && !slices.ContainsFunc(in.sources, func(w *watch) bool { return !w.current() }) {
-		v := &events.Vouch{Time: asked}
+		v := &events.Watermark{Time: asked}
 		if in.level > events.Format1 {
 			v.Cluster = in.millis() / 1000 * 1000
 		}
-		in.push(events.EncodeFact(&events.Fact{Vouch: v}))
+		in.push(events.EncodeFact(&events.Fact{Watermark: v}))
 	}
 }
 

@@ -175,7 +175,7 @@ func (w *world) slipConfiguration() {
 
 // unserveKind has a kind answer 404, or 403, to all who watch it.
 func (w *world) unserveKind() {
-	kind := pick(w.clock, slices.DeleteFunc(slices.Clone(w.config.Kinds), func(kind events.Kind) bool { return kind == podgroup.Group })...)
+	kind := pick(w.clock, slices.DeleteFunc(slices.Clone(w.config.Kinds), func(kind events.Kind) bool { return kind == podgroup.NamedGroup })...)
 	w.unserve(kind)
 	w.lasting(w.upTo(longestFault), func() { w.unserve("") })
 }

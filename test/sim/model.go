@@ -62,9 +62,9 @@ func checksWork(s *ledger.State, rules []events.CheckRule) bool {
 			works = s.Named(events.KindProvisioningConfig, "", scaleUp) != nil
 		case rule.Name == dispatching:
 			fleet := s.Named(events.KindMultiKueueConfig, "", dispatching)
-			works = fleet != nil && slices.ContainsFunc(fleet.Fleet.Workers, func(name string) bool {
+			works = fleet != nil && slices.ContainsFunc(fleet.MultiKueueConfig.Workers, func(name string) bool {
 				worker := s.Worker(name)
-				return worker.Connected() || (worker != nil && worker.Link == nil && check.Check.Active)
+				return worker.Connected() || (worker != nil && worker.Connection == nil && check.Check.Active)
 			})
 		}
 		if !works {
@@ -115,8 +115,8 @@ func (m *model) queue(name string) *reference.Node {
 func (m *model) add(s *ledger.State, w *ledger.Workload, promised bool) {
 	work := &reference.Work{
 		ID: w.ID, Priority: w.Priority, Queued: int64(w.QueuedAt / 1000), PodSets: slices.Clone(w.Spec.PodSets),
-		Reserved: w.ReservedAt, Evicted: w.Evicted.True || w.Discarded != "", Overdue: w.Overdue, Looping: w.Looping(),
-		Unborn: w.Line != nil && w.Line.Head().ObjectUID == "",
+		Reserved: w.ReservedAt, Evicted: w.Evicted.True || w.Discarded != "", Overdue: w.Overdue, Looping: w.InPreemptionLoop(),
+		Unborn: w.Bucket != nil && w.Bucket.Head().ObjectUID == "",
 	}
 	m.works[w.ID] = work
 	if policy := s.Config.PodsReady; w.Evicted.True &&
@@ -128,13 +128,13 @@ func (m *model) add(s *ledger.State, w *ledger.Workload, promised bool) {
 	}
 	local := s.Named(events.KindLocalQueue, w.Namespace, w.Spec.Queue)
 	switch {
-	case w.Reservation != nil:
-		work.Queue, work.Usage = m.queue(w.Reservation.ClusterQueue), usageOf(work, w.Reservation)
+	case w.Admission != nil:
+		work.Queue, work.Usage = m.queue(w.Admission.ClusterQueue), usageOf(work, w.Admission)
 		if !w.Freed && (!promised || w.ClaimedBy == 0) {
 			work.Add()
 		}
-	case w.Claim != nil && promised:
-		work.Queue, work.Usage = m.queue(w.Claim.Reserve.ClusterQueue), usageOf(work, &w.Claim.Reserve)
+	case w.QuotaClaim != nil && promised:
+		work.Queue, work.Usage = m.queue(w.QuotaClaim.Admission.ClusterQueue), usageOf(work, &w.QuotaClaim.Admission)
 		work.Add()
 	case local != nil:
 		work.Queue = m.queue(local.LocalQueue.ClusterQueue)
@@ -148,12 +148,12 @@ func (m *model) add(s *ledger.State, w *ledger.Workload, promised bool) {
 }
 
 func queued(s *ledger.State, w *ledger.Workload) bool {
-	return !w.Ended() && !w.Inactive && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !w.Short() && !w.OnHold() && w.Bar() == nil &&
-		!w.LacksObject() && (w.Job == nil || !slices.Contains(s.HeldKinds, w.Job.Kind)) &&
-		(w.JobUID == "" || (!ledger.Over(w.Job) && ledger.AtRest(w.Job.Job)))
+	return !w.Ended() && !w.Inactive && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !w.NeedsReplacementPods() && !w.OnHold() && w.BlockingCheck() == nil &&
+		!w.LacksObject() && (w.Job == nil || !slices.Contains(s.DequeuedKinds, w.Job.Kind)) &&
+		(w.JobUID == "" || (!ledger.JobGone(w.Job) && ledger.CleanlySuspended(w.Job.Job)))
 }
 
-func usageOf(w *reference.Work, r *events.Reserve) reference.Amounts {
+func usageOf(w *reference.Work, r *events.Admission) reference.Amounts {
 	usage := reference.Amounts{}
 	for i, a := range r.PodSets {
 		for _, c := range a.Charges {
@@ -168,7 +168,7 @@ func usageOf(w *reference.Work, r *events.Reserve) reference.Amounts {
 // claimsIn reports whether anyone has a claim in a tree.
 func (m *model) claimsIn(s *ledger.State, root *reference.Node) bool {
 	for _, w := range s.Workloads {
-		if w.Claim != nil && m.queue(w.Claim.Reserve.ClusterQueue).Root() == root {
+		if w.QuotaClaim != nil && m.queue(w.QuotaClaim.Admission.ClusterQueue).Root() == root {
 			return true
 		}
 	}

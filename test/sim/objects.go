@@ -42,21 +42,21 @@ func (w *world) checkCluster(s *ledger.State) {
 			w.fail("%s has two Workloads", owner.GetName())
 		}
 		workloadOf[owner] = wl
-		entry := s.Objects[events.UID(wl.UID)].Entry
-		if (entry.Crew() != nil || entry.Shared) && !entry.Remote() && entry.Admitted.True {
-			w.checkCrewWorkload(wl, entry)
+		entry := s.Objects[events.UID(wl.UID)].Bound
+		if (entry.PodGroup() != nil || entry.MultiPod) && !entry.Remote() && entry.Admitted.True {
+			w.checkPodGroupWorkload(wl, entry)
 		}
 		if job, _ := owner.(*batchv1.Job); !w.stopping(entry) {
 			w.checkWorkload(wl, job, entry)
 		}
 	}
 	for _, job := range cluster.List[*batchv1.Job](w.api, jobs.BatchJob) {
-		if entry := s.Objects[events.UID(job.UID)].Entry; !over(job) && (entry == nil || !entry.Remote() || !w.stopping(entry)) {
+		if entry := s.Objects[events.UID(job.UID)].Bound; !over(job) && (entry == nil || !entry.Remote() || !w.stopping(entry)) {
 			w.checkJob(job, workloadOf[job])
 		}
 	}
 	for _, t := range cluster.List[*cluster.Training](w.api, cluster.TrainingKind) {
-		if entry := s.Objects[events.UID(t.UID)].Entry; entry == nil || !w.stopping(entry) {
+		if entry := s.Objects[events.UID(t.UID)].Bound; entry == nil || !w.stopping(entry) {
 			w.checkTraining(t, workloadOf[t])
 		}
 	}
@@ -64,14 +64,14 @@ func (w *world) checkCluster(s *ledger.State) {
 
 // stopping reports whether a Workload's job or pods are slow to stop.
 func (w *world) stopping(entry *ledger.Workload) bool {
-	if entry.Dispatch.Worker != "" && !entry.Wanted() && !entry.Dispatch.Recalled && (!entry.Ended() || !ledger.Over(entry.Job)) {
+	if entry.Dispatch.Worker != "" && !entry.DispatchWanted() && !entry.Dispatch.DeleteRequested && (!entry.Ended() || !ledger.JobGone(entry.Job)) {
 		return true
 	}
 	if ended := entry.Dispatch.EndedAt; ended != 0 && !entry.Ended() && ended+70_000 >= w.log.audit.timersRanUntil {
 		return true // the minute that it waits for its result had not passed when timers stopped
 	}
-	if entry.Crew() != nil {
-		return entry.Discarded != "" && entry.Charged() && entry.Crew().Lingers != 0
+	if entry.PodGroup() != nil {
+		return entry.Discarded != "" && entry.Charged() && entry.PodGroup().Lingers != 0
 	}
 	return entry.Job != nil && w.api.Busy(types.UID(entry.JobUID))
 }
@@ -84,9 +84,9 @@ func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 	switch {
 	case holds != entry.Charged():
 		w.fail("Workload %s shows that it holds quota: %t; the ledger says: %t", wl.Name, holds, entry.Charged())
-	case entry.JobUID == "" && entry.Object.Workload.Shared && entry.Object.Created+70_000 >= w.log.audit.timersRanUntil:
+	case entry.JobUID == "" && entry.Object.Workload.MultiPod && entry.Object.Created+70_000 >= w.log.audit.timersRanUntil:
 		// It was created late, and the minute that it waits for its pods had not passed when timers stopped.
-	case hadJob && (ledger.Over(entry.Job) || (job != nil && over(job))) && !cluster.Is(wl, api.ConditionFinished) && (!entry.Replaceable() || !entry.Evicted.True):
+	case hadJob && (ledger.JobGone(entry.Job) || (job != nil && over(job))) && !cluster.Is(wl, api.ConditionFinished) && (!entry.Replaceable() || !entry.Evicted.True):
 		w.fail("Workload %s outlives its Job", wl.Name)
 	case (wl.DeletionTimestamp != nil || cluster.Is(wl, api.ConditionFinished)) && len(wl.Finalizers) > 0:
 		w.fail("Workload %s is done, but keeps its finalizer", wl.Name)
@@ -96,9 +96,9 @@ func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 		w.fail("Workload %s says that a write is blocked", wl.Name)
 	case live(wl) && !holds && (reason == nil || reason.Status != metav1.ConditionFalse || reason.Message == ""):
 		w.fail("Workload %s waits without a reason", wl.Name)
-	case w.restores > 0 && entry.Bar() != nil:
+	case w.restores > 0 && entry.BlockingCheck() != nil:
 		// The backup has a check's last answer, and its controller does not look again.
-	case live(wl) && !holds && entry.Line == nil && entry.RequeueAt == 0 && !entry.Short() && !entry.OnHold() &&
+	case live(wl) && !holds && entry.Bucket == nil && entry.RequeueAt == 0 && !entry.NeedsReplacementPods() && !entry.OnHold() &&
 		entry.Queue.Stop()+entry.Queue.ClusterQueue.Spec.Stop == "":
 		w.fail("Workload %s is in no queue: %s", wl.Name, reason.Message)
 	case entry.Inactive == ptr.Deref(wl.Spec.Active, true) && !entry.Ended(), entry.Priority != ptr.Deref(wl.Spec.Priority, 0) && !entry.Ended():

@@ -24,10 +24,10 @@ func told(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == podgroup.TerminationTarget })
 }
 
-func (w *world) podsOfCrew(crew events.UID) []*corev1.Pod {
+func (w *world) podsOfPodGroup(podGroup events.UID) []*corev1.Pod {
 	return slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, podgroup.Pod), func(pod *corev1.Pod) bool {
 		m := podgroup.MemberOf(pod)
-		return m == nil || m.Key.UID != crew
+		return m == nil || m.Key.UID != podGroup
 	})
 }
 
@@ -39,14 +39,14 @@ func (w *world) checkPodChange(old, pod *corev1.Pod) {
 	}
 	audit := w.writer.log.audit
 	entry := audit.fold.State.Objects[m.Key.UID]
-	current := entry != nil && entry.Entry != nil && entry.Entry.ShouldRun() && audit.fold.State.Stamp(entry.Entry) == m.Stamp
+	current := entry != nil && entry.Bound != nil && entry.Bound.ShouldRun() && audit.fold.State.Stamp(entry.Bound) == m.Stamp
 	if told(pod) && !told(old) && current && !m.Gated && !w.steady { // a story may resize it
 		w.fail("pod %s is stopped while it is admitted", pod.Name)
 	}
 	if !podgroup.IsGated(old) || m.Gated {
 		return
 	}
-	if w.seen["ungate"]++; current && entry.Entry.Remote() {
+	if w.seen["ungate"]++; current && entry.Bound.Remote() {
 		w.fail("pod %s is ungated on the manager, though it was dispatched", pod.Name)
 	}
 	if _, admitted := audit.starts[start{m.Key.UID, m.Stamp.Cycle}]; !admitted {
@@ -57,9 +57,9 @@ func (w *world) checkPodChange(old, pod *corev1.Pod) {
 	}
 }
 
-// checkCrewRelease wants no pods to run on quota that an eviction gives back.
-func (a *audit) checkCrewRelease(w *ledger.Workload) {
-	if !w.Charged() || !w.Evicted.True || a.unsure() || ledger.Over(w.Job) {
+// checkPodGroupRelease wants no pods to run on quota that an eviction gives back.
+func (a *audit) checkPodGroupRelease(w *ledger.Workload) {
+	if !w.Charged() || !w.Evicted.True || a.unsure() || ledger.JobGone(w.Job) {
 		return
 	}
 	for s := range a.starts {
@@ -71,11 +71,11 @@ func (a *audit) checkCrewRelease(w *ledger.Workload) {
 
 // checkPods checks an idle cluster's pods as a user sees them.
 func (w *world) checkPods(s *ledger.State) {
-	crews := map[events.UID]bool{}
+	podGroups := map[events.UID]bool{}
 	for _, pod := range cluster.List[*corev1.Pod](w.api, podgroup.Pod) {
-		if m := podgroup.MemberOf(pod); m != nil && !crews[m.Key.UID] {
-			crews[m.Key.UID] = true
-			w.checkCrew(m.Key, w.podsOfCrew(m.Key.UID), s.Objects[m.Key.UID].Entry)
+		if m := podgroup.MemberOf(pod); m != nil && !podGroups[m.Key.UID] {
+			podGroups[m.Key.UID] = true
+			w.checkPodGroup(m.Key, w.podsOfPodGroup(m.Key.UID), s.Objects[m.Key.UID].Bound)
 		}
 	}
 }
@@ -83,14 +83,14 @@ func (w *world) checkPods(s *ledger.State) {
 func (w *world) workloadOf(key podgroup.Key) *v1beta2.Workload {
 	for _, wl := range cluster.List[*v1beta2.Workload](w.api, events.KindWorkload) {
 		owner := metav1.GetControllerOfNoCopy(wl)
-		if crew, _ := podgroup.CrewOf(wl); crew.UID == key.UID || (owner != nil && owner.UID == types.UID(key.UID)) {
+		if podGroup, _ := podgroup.KeyOfWorkload(wl); podGroup.UID == key.UID || (owner != nil && owner.UID == types.UID(key.UID)) {
 			return wl
 		}
 	}
 	return nil
 }
 
-func (w *world) checkCrew(key podgroup.Key, members []*corev1.Pod, entry *ledger.Workload) {
+func (w *world) checkPodGroup(key podgroup.Key, members []*corev1.Pod, entry *ledger.Workload) {
 	wl, runs := w.workloadOf(key), map[string]int32{}
 	waiting := slices.DeleteFunc(slices.Clone(members), func(pod *corev1.Pod) bool { return !staying(pod) || running(pod) })
 	for _, pod := range members {
@@ -107,12 +107,12 @@ func (w *world) checkCrew(key podgroup.Key, members []*corev1.Pod, entry *ledger
 	}
 	if len(waiting) > 0 && (entry == nil || !entry.Remote()) && !slices.ContainsFunc(members, func(pod *corev1.Pod) bool { return w.api.Busy(pod.UID) }) {
 		explained := slices.ContainsFunc(waiting, func(pod *corev1.Pod) bool { return w.notice(pod.UID) != nil })
-		if !explained && (!runnable(wl) || !entry.Short() || entry.Reclaimed == nil) {
+		if !explained && (!runnable(wl) || !entry.NeedsReplacementPods() || entry.Reclaimed == nil) {
 			w.fail("pod %s waits, and no Event says why", waiting[0].Name)
 		}
 	}
 	if wl != nil && live(wl) && !slices.ContainsFunc(members, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp == nil }) &&
-		wl.Status.Admission != nil && !key.Sized() && !cluster.Is(wl, api.ConditionEvicted) {
+		wl.Status.Admission != nil && !key.FromParent() && !cluster.Is(wl, api.ConditionEvicted) {
 		w.fail("all pods of %s are deleted, but it holds quota", wl.Name)
 	}
 }
@@ -151,9 +151,9 @@ func (w *world) notice(about types.UID) *corev1.Event {
 	return nil
 }
 
-// checkCrewWorkload wants quota held only for pods that run, or that it says it waits for.
-func (w *world) checkCrewWorkload(wl *v1beta2.Workload, entry *ledger.Workload) {
-	members := w.podsOfCrew(entry.JobUID)
+// checkPodGroupWorkload wants quota held only for pods that run, or that it says it waits for.
+func (w *world) checkPodGroupWorkload(wl *v1beta2.Workload, entry *ledger.Workload) {
+	members := w.podsOfPodGroup(entry.JobUID)
 	switch {
 	case !live(wl) || wl.Status.Admission == nil || slices.ContainsFunc(members, running):
 	case slices.ContainsFunc(members, func(pod *corev1.Pod) bool { return w.api.Busy(pod.UID) }):

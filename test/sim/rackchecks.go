@@ -22,10 +22,10 @@ import (
 
 // checkRoom wants the places that a decision adds on nodes that suit them, and
 // within what each of some counts leaves.
-func (a *audit) checkRoom(w *ledger.Workload, before, after []events.Assignment, counts ...map[spot]int64) {
+func (a *audit) checkRoom(w *ledger.Workload, before, after []events.PodSetAssignment, counts ...map[spot]int64) {
 	had, has := addPlaces(map[spot]int64{}, before), addPlaces(map[spot]int64{}, after)
 	for i, assigned := range after {
-		l := assigned.Layout
+		l := assigned.Topology
 		if l == nil || len(l.Domains) == 0 {
 			continue
 		}
@@ -34,7 +34,7 @@ func (a *audit) checkRoom(w *ledger.Workload, before, after []events.Assignment,
 			a.fail("%s has too few places: %v", w.Name, l.Domains)
 		}
 		for _, d := range l.Domains {
-			if before != nil && before[i].Layout != nil && slices.ContainsFunc(before[i].Layout.Domains, func(old events.Domain) bool { return old.Path == d.Path && old.Count >= d.Count }) {
+			if before != nil && before[i].Topology != nil && slices.ContainsFunc(before[i].Topology.Domains, func(old events.Domain) bool { return old.Path == d.Path && old.Count >= d.Count }) {
 				continue
 			}
 			leaves, _ := leavesOf(a.fold.State, l.Flavor, &podSet.Pod)
@@ -68,29 +68,29 @@ func (a *audit) checkPlaces(w *ledger.Workload, d *events.Decision) {
 		for _, group := range d.Preempt.Victims {
 			victims = append(victims, group.IDs...)
 		}
-		a.checkRoom(w, nil, d.Preempt.Reserve.PodSets, placesOf(s, true, victims...))
-		if d.Preempt.Reserve.PodSets[0].Layout != nil {
+		a.checkRoom(w, nil, d.Preempt.Admission.PodSets, placesOf(s, true, victims...))
+		if d.Preempt.Admission.PodSets[0].Topology != nil {
 			a.seen["claim nodes"]++
 		}
 	case d.Relocate != nil:
 		a.seen["relocate for "+string(d.Relocate.Cause)]++
-		after := slices.Clone(w.Reservation.PodSets)
+		after := slices.Clone(w.Admission.PodSets)
 		for _, move := range d.Relocate.PodSets {
-			assigned := &after[slices.IndexFunc(after, func(a events.Assignment) bool { return a.Name == move.PodSet })]
-			assigned.Layout = cmp.Or(move.Layout, assigned.Layout)
+			assigned := &after[slices.IndexFunc(after, func(a events.PodSetAssignment) bool { return a.Name == move.PodSet })]
+			assigned.Topology = cmp.Or(move.Topology, assigned.Topology)
 		}
-		a.checkRoom(w, w.Reservation.PodSets, after, placesOf(s, false), placesOf(s, true))
+		a.checkRoom(w, w.Admission.PodSets, after, placesOf(s, false), placesOf(s, true))
 	}
 }
 
 func (a *audit) recountSeats(s *ledger.State) {
-	for basis, want := range map[ledger.Basis]map[spot]int64{ledger.Present: placesOf(s, false), ledger.Promised: placesOf(s, true)} {
+	for basis, want := range map[ledger.Basis]map[spot]int64{ledger.Current: placesOf(s, false), ledger.AfterPreemptions: placesOf(s, true)} {
 		got := map[spot]int64{}
 		for _, w := range s.Workloads {
-			for _, seat := range w.Seats() {
+			for _, seat := range w.DomainAssignments() {
 				for _, resource := range append(slices.Clone(a.traits.resources), corev1.ResourcePods) {
 					if used := seat.Used[basis].At(s.Slot(string(resource))); used != 0 {
-						got[spotOf(seat.Layout, seat.Path(), string(resource))] = used
+						got[spotOf(seat.Topology, seat.Path(), string(resource))] = used
 					}
 				}
 			}
@@ -110,9 +110,9 @@ type grant struct {
 // noteGrants keeps the most places that each domain has had, as a write may be late.
 func (a *audit) noteGrants(s *ledger.State) {
 	for _, w := range s.Workloads {
-		for i := 0; w.ShouldRun() && i < len(w.Reservation.PodSets); i++ {
-			assigned := w.Reservation.PodSets[i]
-			for _, d := range cmp.Or(assigned.Layout, &events.Layout{}).Domains {
+		for i := 0; w.ShouldRun() && i < len(w.Admission.PodSets); i++ {
+			assigned := w.Admission.PodSets[i]
+			for _, d := range cmp.Or(assigned.Topology, &events.TopologyAssignment{}).Domains {
 				key := grant{w.Namespace, w.Name, assigned.Name, d.Path, s.Stamp(w)}
 				a.grants[key] = max(a.grants[key], d.Count)
 			}
@@ -153,13 +153,13 @@ func (w *world) checkUngating(old, pod *corev1.Pod) {
 func (w *world) checkRacks(s *ledger.State) {
 	all := slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, observe.AnyPod), func(pod *corev1.Pod) bool { return !staying(pod) || podgroup.IsGated(pod) })
 	for _, wl := range cluster.List[*v1beta2.Workload](w.api, events.KindWorkload) {
-		entry := s.Objects[events.UID(wl.UID)].Entry
+		entry := s.Objects[events.UID(wl.UID)].Bound
 		if !runnable(wl) || entry.Remote() || w.stopping(entry) || cluster.Is(wl, plan.ConditionBlocked) {
 			continue
 		}
-		for i := range entry.Reservation.PodSets {
-			assigned := &entry.Reservation.PodSets[i]
-			w.checkPodSet(entry, assigned, entry.Object.Workload.Status.Reservation.PodSets[i].Layout, slices.DeleteFunc(slices.Clone(all), func(pod *corev1.Pod) bool {
+		for i := range entry.Admission.PodSets {
+			assigned := &entry.Admission.PodSets[i]
+			w.checkPodSet(entry, assigned, entry.Object.Workload.Status.Admission.PodSets[i].Topology, slices.DeleteFunc(slices.Clone(all), func(pod *corev1.Pod) bool {
 				g := w.grantOf(pod)
 				return g.namespace != wl.Namespace || g.workload != wl.Name || g.podSet != assigned.Name
 			}))
@@ -172,22 +172,22 @@ func (w *world) checkRacks(s *ledger.State) {
 	}
 }
 
-func (w *world) checkPodSet(entry *ledger.Workload, assigned *events.Assignment, shown *events.Layout, members []*corev1.Pod) {
-	l, places := cmp.Or(assigned.Layout, &events.Layout{}), map[string]int32{}
-	if !slices.Equal(l.Domains, cmp.Or(shown, &events.Layout{}).Domains) {
+func (w *world) checkPodSet(entry *ledger.Workload, assigned *events.PodSetAssignment, shown *events.TopologyAssignment, members []*corev1.Pod) {
+	l, places := cmp.Or(assigned.Topology, &events.TopologyAssignment{}), map[string]int32{}
+	if !slices.Equal(l.Domains, cmp.Or(shown, &events.TopologyAssignment{}).Domains) {
 		w.fail("Workload %s is placed on %v, and shows %v", entry.Name, l.Domains, shown)
 	}
 	needed := min(assigned.Count, entry.Count(entry.PodSet(assigned.Name)))
-	if asks := entry.Spec.PodSets[entry.PodSet(assigned.Name)].Topology != nil; (assigned.Layout != nil || (asks && !entry.Adopted)) && l.Domains.Pods() < int64(needed) {
+	if asks := entry.Spec.PodSets[entry.PodSet(assigned.Name)].Topology != nil; (assigned.Topology != nil || (asks && !entry.Adopted)) && l.Domains.Pods() < int64(needed) {
 		w.fail("Workload %s is admitted for %d pods, and has the places %v", entry.Name, needed, l.Domains)
 	}
-	alone := entry.Crew() != nil && !entry.Shared
+	alone := entry.PodGroup() != nil && !entry.MultiPod
 	for _, d := range l.Domains {
 		places[d.Path] = d.Count
 		stays := func(pod *corev1.Pod) bool {
 			return staying(pod) && pod.Spec.NodeName == d.Path && pod.Namespace == entry.Namespace && pod.Annotations[api.WorkloadAnnotation] == entry.Name
 		}
-		if ledger.ByHost(l) && !alone && !cluster.Healthy(w.api.Node(d.Path)) && !slices.ContainsFunc(cluster.List[*corev1.Pod](w.api, observe.AnyPod), stays) {
+		if ledger.ByHostname(l) && !alone && !cluster.Healthy(w.api.Node(d.Path)) && !slices.ContainsFunc(cluster.List[*corev1.Pod](w.api, observe.AnyPod), stays) {
 			w.fail("Workload %s keeps a place on %s, which has failed", entry.Name, d.Path)
 		}
 	}
@@ -195,15 +195,15 @@ func (w *world) checkPodSet(entry *ledger.Workload, assigned *events.Assignment,
 		path := w.grantOf(pod).path
 		_, inside := places[path]
 		switch places[path]--; {
-		case assigned.Layout == nil && len(pod.Spec.SchedulingGates) > 0:
+		case assigned.Topology == nil && len(pod.Spec.SchedulingGates) > 0:
 			w.fail("pod %s keeps the topology gate, though its Workload is not placed", pod.Name)
-		case assigned.Layout == nil || len(pod.Spec.SchedulingGates) > 0:
+		case assigned.Topology == nil || len(pod.Spec.SchedulingGates) > 0:
 			delete(places, path)
 		case path == "" && !w.rivalled():
 			w.fail("pod %s was ungated without a place", pod.Name)
 		case inside && places[path] < 0 && !w.rivalled():
 			w.fail("pod %s is one too many on %s", pod.Name, path)
-		case ledger.ByHost(l) && pod.Spec.NodeName == "" && !cluster.Healthy(w.api.Node(path)) && !slices.ContainsFunc(members, func(p *corev1.Pod) bool { return p.Spec.NodeName == path }) && !inside:
+		case ledger.ByHostname(l) && pod.Spec.NodeName == "" && !cluster.Healthy(w.api.Node(path)) && !slices.ContainsFunc(members, func(p *corev1.Pod) bool { return p.Spec.NodeName == path }) && !inside:
 			w.fail("pod %s waits for %s, where it has no place", pod.Name, path)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // spot is one resource of a hostname, or else of one flavor's leaf.
 type spot struct{ flavor, path, resource string }
 
-func spotOf(l *events.Layout, path, resource string) spot {
+func spotOf(l *events.TopologyAssignment, path, resource string) spot {
 	if slices.Equal(l.Levels, []string{events.HostnameLabel}) {
 		return spot{"", path, resource}
 	}
@@ -29,20 +29,20 @@ func placesOf(s *ledger.State, promised bool, without ...events.WorkloadID) map[
 	for _, w := range s.Workloads {
 		switch {
 		case slices.Contains(without, w.ID):
-		case w.Reservation != nil && !w.Freed && (!promised || w.ClaimedBy == 0):
-			addPlaces(used, w.Reservation.PodSets)
-		case w.Claim != nil && promised:
-			addPlaces(used, w.Claim.Reserve.PodSets)
+		case w.Admission != nil && !w.Freed && (!promised || w.ClaimedBy == 0):
+			addPlaces(used, w.Admission.PodSets)
+		case w.QuotaClaim != nil && promised:
+			addPlaces(used, w.QuotaClaim.Admission.PodSets)
 		}
 	}
 	return used
 }
 
-func addPlaces(used map[spot]int64, podSets []events.Assignment) map[spot]int64 {
+func addPlaces(used map[spot]int64, podSets []events.PodSetAssignment) map[spot]int64 {
 	for _, a := range podSets {
-		for i := 0; a.Layout != nil && i < len(a.Layout.Domains); i++ {
-			for _, q := range a.Layout.PerPod {
-				used[spotOf(a.Layout, a.Layout.Domains[i].Path, q.Resource)] += q.Value * int64(a.Layout.Domains[i].Count)
+		for i := 0; a.Topology != nil && i < len(a.Topology.Domains); i++ {
+			for _, q := range a.Topology.PerPod {
+				used[spotOf(a.Topology, a.Topology.Domains[i].Path, q.Resource)] += q.Value * int64(a.Topology.Domains[i].Count)
 			}
 		}
 	}
@@ -70,10 +70,10 @@ func levelsOf(s *ledger.State, flavor string) []string {
 	return nil
 }
 
-// leavesOf returns a flavor's leaves by their paths in a layout, and such a layout without domains.
-func leavesOf(s *ledger.State, flavor string, pod *events.Pod) (map[string]*leaf, *events.Layout) {
+// leavesOf returns a flavor's leaves by their paths in a topology assignment, and such a topology assignment without domains.
+func leavesOf(s *ledger.State, flavor string, pod *events.Pod) (map[string]*leaf, *events.TopologyAssignment) {
 	levels, leaves := levelsOf(s, flavor), map[string]*leaf{}
-	wanted, like := s.Named(events.KindResourceFlavor, "", flavor).Flavor.NodeLabels, &events.Layout{Flavor: flavor, Levels: levels}
+	wanted, like := s.Named(events.KindResourceFlavor, "", flavor).Flavor.NodeLabels, &events.TopologyAssignment{Flavor: flavor, Levels: levels}
 	byHost := slices.Contains(levels, events.HostnameLabel)
 	if byHost {
 		wanted, like.Levels = slices.Concat(wanted, pod.NodeSelector), levels[len(levels)-1:]

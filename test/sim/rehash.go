@@ -30,7 +30,7 @@ func (w *world) rehashed(record []byte) []byte {
 		}
 		salt := byte(w.hashVersion)
 		spec.HashVersion = w.hashVersion
-		spec.Shape[0] ^= salt
+		spec.SchedulingHash[0] ^= salt
 		for i := range spec.PodSets {
 			spec.PodSets[i].Content[0] ^= salt
 			spec.PodSets[i].Placement[0] ^= salt

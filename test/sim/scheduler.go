@@ -92,7 +92,7 @@ func (s *scheduler) cycle() {
 			s.notify()
 		}
 		s.alarm(s.last.Wake, s.notify)
-		s.alarm(s.last.Vouch, s.askForVouch)
+		s.alarm(s.last.Watermark, s.askForWatermark)
 	})
 }
 
@@ -113,11 +113,11 @@ func (s *scheduler) alarm(at events.Time, ring func()) {
 	})
 }
 
-func (s *scheduler) askForVouch() {
+func (s *scheduler) askForWatermark() {
 	for _, in := range s.ingests {
-		in.vouch(s.logTime())
+		in.watermark(s.logTime())
 	}
-	s.alarm(s.logTime()+1000, s.askForVouch)
+	s.alarm(s.logTime()+1000, s.askForWatermark)
 }
 
 func (s *scheduler) stop() {

@@ -93,16 +93,16 @@ func (a *audit) unsure() bool {
 
 // checkRelease wants no pods to run on quota that is given back.
 func (a *audit) checkRelease(w *ledger.Workload) {
-	if w.Crew() != nil {
-		a.checkCrewRelease(w)
+	if w.PodGroup() != nil {
+		a.checkPodGroupRelease(w)
 	}
 	for s := range a.starts {
 		if s.job == w.JobUID {
-			a.starts[s] = ledger.Over(w.Job)
+			a.starts[s] = ledger.JobGone(w.Job)
 		}
 	}
 	job := a.realJob(w.Job)
-	if job == nil || ledger.Over(w.Job) || a.jobs[w.JobUID].meddled || a.unsure() {
+	if job == nil || ledger.JobGone(w.Job) || a.jobs[w.JobUID].meddled || a.unsure() {
 		return
 	}
 	// The status of an eviction names no worker, so a log that adopts one cannot wait for that.
@@ -120,7 +120,7 @@ func (a *audit) checkRelease(w *ledger.Workload) {
 
 func (a *audit) checkEviction(w *ledger.Workload, e *events.Evict) {
 	s := a.fold.State
-	if by := s.Workloads[e.By]; by != nil && by.Holds() && ledger.Delayed(by.Reservation) {
+	if by := s.Workloads[e.By]; by != nil && by.KeepsQuota() && ledger.Delayed(by.Admission) {
 		a.seen["preempt for a delayed placement"]++
 		if m := modelOf(s, false); !reference.Allows(m.works[by.ID], m.works[w.ID]) {
 			a.fail("%s preempts %s against its queue's policy", by.Name, w.Name)

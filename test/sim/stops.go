@@ -60,7 +60,7 @@ func (a *audit) noteAdmission(w *ledger.Workload) {
 		note(a.fold.State.Stamp(w))
 	}
 	if w.Dispatch.Worker != "" {
-		note(events.Stamp{Log: a.fold.State.Log, Cycle: w.Dispatch.PlacedCycle, Start: true})
+		note(events.Stamp{Log: a.fold.State.Log, Cycle: w.Dispatch.AssignedCycle, Start: true})
 	}
 }
 
@@ -69,7 +69,7 @@ func (a *audit) noteCause(w *ledger.Workload, d *events.Decision) {
 	if h := d.Hold; h != nil && h.Cause == events.HoldStopping && h.Kind == events.KindWorkload && a.stops.deleted[a.fold.State.Objects[h.Job].Job.Start.Object] {
 		a.causes[h.Job] = a.stops.next()
 	}
-	if h := d.Hold; h != nil && h.Cause == events.HoldStopping && (h.Name == events.HeldForResize || a.fold.State.Objects[h.Job].Entry == nil) && a.stops.edited[h.Job] {
+	if h := d.Hold; h != nil && h.Cause == events.HoldStopping && (h.Name == events.HeldForResize || a.fold.State.Objects[h.Job].Bound == nil) && a.stops.edited[h.Job] {
 		a.causes[h.Job] = a.stops.next()
 	}
 	if w == nil {
@@ -98,11 +98,11 @@ func (a *audit) allowed(w *ledger.Workload, d *events.Decision, job events.UID) 
 	case d.Discard != nil && d.Discard.Reason == events.DiscardDeleted:
 		return a.stops.deleted[w.ObjectUID]
 	case d.Finish != nil && (d.Finish.Reason == events.Succeeded || d.Finish.Reason == events.Failed):
-		return w.Shared || w.Dispatch.EndedAt != 0 // the rest of a group that is done, or a job that has ended on its worker
+		return w.MultiPod || w.Dispatch.EndedAt != 0 // the rest of a group that is done, or a job that has ended on its worker
 	case d.Finish != nil && d.Finish.Reason == events.OwnerNotFound:
-		return w.Shared && (ledger.Over(w.Job) || unstarted) || a.stops.deleted[job] || a.stops.deleted[w.ObjectUID]
+		return w.MultiPod && (ledger.JobGone(w.Job) || unstarted) || a.stops.deleted[job] || a.stops.deleted[w.ObjectUID]
 	case d.Finish != nil, d.Discard != nil:
-		return unstarted || a.stops.edited[job] || (w.Sized && w.Job != nil && a.stops.deleted[parentOf(w)])
+		return unstarted || a.stops.edited[job] || (w.FromParent && w.Job != nil && a.stops.deleted[parentOf(w)])
 	}
 	return false
 }
@@ -178,12 +178,12 @@ func (w *world) checkRemoteStop(on *worker, c cluster.Change) {
 		return
 	}
 	job := jobOf(original)
-	if s := w.writer.fold.State; s.Objects[job] != nil && s.Objects[job].Entry != nil && s.Objects[job].Entry.Holds() {
-		check := s.DispatchCheck(s.Objects[job].Entry)
+	if s := w.writer.fold.State; s.Objects[job] != nil && s.Objects[job].Bound != nil && s.Objects[job].Bound.KeepsQuota() {
+		check := s.DispatchCheck(s.Objects[job].Bound)
 		if w.restores > 0 && check == "" {
 			return // the backup's queue does not dispatch
 		}
-		if fleet := s.Fleet(check); fleet != nil && !slices.Contains(fleet.Workers, on.name) {
+		if fleet := s.MultiKueueConfig(check); fleet != nil && !slices.Contains(fleet.Workers, on.name) {
 			return // an administrator has removed the worker
 		}
 	}
@@ -223,7 +223,7 @@ func resized(old, next cluster.Object) bool {
 // runsShown reports whether a job or pod runs, and its Workload shows why.
 func (w *world) runsShown(o cluster.Object) bool {
 	return runs(o) && w.stops.running[events.UID(o.GetUID())] != 0 && slices.ContainsFunc(cluster.List[*v1beta2.Workload](w.api, events.KindWorkload), func(wl *v1beta2.Workload) bool {
-		crew, _ := podgroup.CrewOf(wl)
-		return runnable(wl) && (metav1.IsControlledBy(wl, o) || crew.UID == jobOf(o))
+		podGroup, _ := podgroup.KeyOfWorkload(wl)
+		return runnable(wl) && (metav1.IsControlledBy(wl, o) || podGroup.UID == jobOf(o))
 	})
 }

@@ -52,9 +52,9 @@ func (w *world) checkRemoteChange(on *worker, c cluster.Change) {
 }
 
 // checkPlace wants a worker given up only after its timeout, or once it was removed.
-func (a *audit) checkPlace(w *ledger.Workload, place *events.Place) {
+func (a *audit) checkPlace(w *ledger.Workload, place *events.AssignWorker) {
 	s, p := a.fold.State, &w.Dispatch
-	switch fleet := s.Fleet(p.Check); {
+	switch fleet := s.MultiKueueConfig(p.Check); {
 	case place.Worker != "" || s.Worker(p.Worker).Connected():
 	case p.LostAt.Add(s.Config.MultiKueue.LostTimeout) > s.Now && (fleet == nil || slices.Contains(fleet.Workers, p.Worker)):
 		a.fail("%s leaves %s before its timeout", w.Name, p.Worker)
@@ -69,7 +69,7 @@ func (w *world) checkWorkers(s *ledger.State) {
 	for _, worker := range w.workers {
 		for _, there := range cluster.List[*v1beta2.Workload](worker.api, events.KindWorkload) {
 			here, _ := w.api.Get(cluster.RefOf(events.KindWorkload, there)).(*v1beta2.Workload)
-			if here != nil && w.stopping(s.Objects[events.UID(here.UID)].Entry) {
+			if here != nil && w.stopping(s.Objects[events.UID(here.UID)].Bound) {
 				continue
 			}
 			if here == nil || !live(here) || (ptr.Deref(here.Status.ClusterName, "") != worker.name && !slices.Contains(here.Status.NominatedClusterNames, worker.name)) {
@@ -117,7 +117,7 @@ func (w *world) leftOver(s *ledger.State, on *worker, o cluster.Object) {
 // checkDispatch checks an idle Workload that has quota and a MultiKueue check.
 func (w *world) checkDispatch(wl *v1beta2.Workload, job *batchv1.Job, entry *ledger.Workload) {
 	check := entryOf(wl, dispatching)
-	if check == nil || !entry.Wanted() {
+	if check == nil || !entry.DispatchWanted() {
 		return
 	}
 	for _, name := range wl.Status.NominatedClusterNames {
@@ -142,10 +142,10 @@ func (w *world) checkDispatch(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 			w.fail("Job %s does not show what its worker runs", job.Name)
 		}
 	}
-	for _, pod := range w.podsOfCrew(entry.JobUID) {
+	for _, pod := range w.podsOfPodGroup(entry.JobUID) {
 		if clone := server.Get(cluster.RefOf(podgroup.Pod, pod)); running(pod) {
 			w.fail("pod %s runs on the manager", pod.Name)
-		} else if clone == nil && staying(pod) && !entry.Sized && w.notice(pod.UID) == nil {
+		} else if clone == nil && staying(pod) && !entry.FromParent && w.notice(pod.UID) == nil {
 			w.fail("pod %s is missing on its worker", pod.Name)
 		}
 	}

@@ -19,9 +19,9 @@ const (
 	sliceBytes = 128
 )
 
-// TopologyAssignment returns a layout as a status shows it, or nil for nil.
-// Domains without pods are left out. Equal layouts give equal results.
-func TopologyAssignment(l *events.Layout) *v1beta2.TopologyAssignment {
+// TopologyAssignment returns a topology assignment as a status shows it, or nil for nil.
+// Domains without pods are left out. Equal topology assignments give equal results.
+func TopologyAssignment(l *events.TopologyAssignment) *v1beta2.TopologyAssignment {
 	if l == nil || len(l.Levels) == 0 {
 		return nil
 	}
@@ -45,12 +45,12 @@ func TopologyAssignment(l *events.Layout) *v1beta2.TopologyAssignment {
 	return a
 }
 
-// Layout returns what a status says of a layout, or nil for nil.
-func Layout(a *v1beta2.TopologyAssignment) *events.Layout {
+// ReadTopologyAssignment returns what a status says of a topology assignment, or nil for nil.
+func ReadTopologyAssignment(a *v1beta2.TopologyAssignment) *events.TopologyAssignment {
 	if a == nil {
 		return nil
 	}
-	l := &events.Layout{Levels: slices.Clone(a.Levels)}
+	l := &events.TopologyAssignment{Levels: slices.Clone(a.Levels)}
 	for _, slice := range a.Slices {
 		rows, repeats := len(slice.PodCounts.Individual), int64(1)
 		for _, level := range slice.ValuesPerLevel {

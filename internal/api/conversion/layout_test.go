@@ -13,20 +13,20 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 )
 
-func wire(t *testing.T, l *events.Layout) []byte {
+func wire(t *testing.T, l *events.TopologyAssignment) []byte {
 	t.Helper()
 	data, err := json.Marshal(conversion.TopologyAssignment(l))
 	var back v1beta2.TopologyAssignment
 	if err != nil || json.Unmarshal(data, &back) != nil {
 		t.Fatal(err)
 	}
-	if len(back.Slices) > 1000 || !reflect.DeepEqual(conversion.Layout(&back), l) {
+	if len(back.Slices) > 1000 || !reflect.DeepEqual(conversion.ReadTopologyAssignment(&back), l) {
 		t.Fatalf("%d slices, or another layout: %.300s", len(back.Slices), data)
 	}
 	return data
 }
 
-func TestLayoutAsWritten(t *testing.T) {
+func TestTopologyAssignmentAsWritten(t *testing.T) {
 	hosts := []string{events.HostnameLabel}
 	for want, domains := range map[string]events.Domains{
 		`[]`: nil,
@@ -35,13 +35,13 @@ func TestLayoutAsWritten(t *testing.T) {
 		`[{"domainCount":2,"valuesPerLevel":[{"individual":{"prefix":"aa","roots":["","a"]}}],"podCounts":{"universal":1}}]`:       {{Path: "aa", Count: 1}, {Path: "aaa", Count: 1}},
 		`[{"domainCount":2,"valuesPerLevel":[{"individual":{"suffix":".x","roots":["é","è"]}}],"podCounts":{"individual":[1,2]}}]`: {{Path: "é.x", Count: 1}, {Path: "è.x", Count: 2}},
 	} {
-		if got := string(wire(t, &events.Layout{Levels: hosts, Domains: domains})); got != `{"levels":["kubernetes.io/hostname"],"slices":`+want+`}` {
+		if got := string(wire(t, &events.TopologyAssignment{Levels: hosts, Domains: domains})); got != `{"levels":["kubernetes.io/hostname"],"slices":`+want+`}` {
 			t.Errorf("got %s, want the slices %s", got, want)
 		}
 	}
 }
 
-func TestLargeLayouts(t *testing.T) {
+func TestLargeTopologyAssignments(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, c := range []struct {
 		name   string
@@ -64,7 +64,7 @@ func TestLargeLayouts(t *testing.T) {
 		{"random", nil, 380, func(int) string { return fmt.Sprintf("%016x%016x", r.Uint64(), r.Uint64()) }},
 		{"racks", []string{"block", "rack"}, 100, func(i int) string { return fmt.Sprintf("block-%d/rack-%d", i/100, i%100) }},
 	} {
-		l := &events.Layout{Levels: c.levels}
+		l := &events.TopologyAssignment{Levels: c.levels}
 		if c.levels == nil {
 			l.Levels = []string{events.HostnameLabel}
 		}
@@ -79,7 +79,7 @@ func TestLargeLayouts(t *testing.T) {
 }
 
 func TestRepeatedDomainIsNotExpanded(t *testing.T) {
-	l := conversion.Layout(&v1beta2.TopologyAssignment{Slices: []v1beta2.TopologyAssignmentSlice{{
+	l := conversion.ReadTopologyAssignment(&v1beta2.TopologyAssignment{Slices: []v1beta2.TopologyAssignmentSlice{{
 		DomainCount: math.MaxInt32, ValuesPerLevel: []v1beta2.TopologyLevelValues{{Universal: new("n")}}, PodCounts: v1beta2.TopologyPodCounts{Universal: new(int32(2))},
 	}}})
 	if want := (events.Domains{{Path: "n", Count: math.MaxInt32}}); !reflect.DeepEqual(l.Domains, want) {

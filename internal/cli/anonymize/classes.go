@@ -62,38 +62,38 @@ var classOfType = map[reflect.Type]class{
 	reflect.TypeFor[events.EvictReason]():  reason, // other controllers write these two as well
 	reflect.TypeFor[events.FinishReason](): reason,
 
-	reflect.TypeFor[events.AsideCause]():    own,
-	reflect.TypeFor[events.Cause]():         own,
-	reflect.TypeFor[events.CheckCause]():    own,
-	reflect.TypeFor[events.CheckState]():    own,
-	reflect.TypeFor[events.DiscardReason](): own,
-	reflect.TypeFor[events.Divergence]():    own,
-	reflect.TypeFor[events.FaultReason]():   own,
-	reflect.TypeFor[events.Flaw]():          own,
-	reflect.TypeFor[events.HoldCause]():     own,
-	reflect.TypeFor[events.LinkProblem]():   own,
-	reflect.TypeFor[events.RelocateCause](): own,
-	reflect.TypeFor[events.TopologyMode]():  own,
-	reflect.TypeFor[events.Rule]():          own,
-	reflect.TypeFor[events.StopPolicy]():    own,
-	reflect.TypeFor[events.Strategy]():      own,
-	reflect.TypeFor[events.Victims]():       own,
+	reflect.TypeFor[events.AsideCause]():        own,
+	reflect.TypeFor[events.Cause]():             own,
+	reflect.TypeFor[events.CheckCause]():        own,
+	reflect.TypeFor[events.CheckState]():        own,
+	reflect.TypeFor[events.DiscardReason]():     own,
+	reflect.TypeFor[events.Divergence]():        own,
+	reflect.TypeFor[events.InactiveReason]():    own,
+	reflect.TypeFor[events.DecodeError]():       own,
+	reflect.TypeFor[events.HoldCause]():         own,
+	reflect.TypeFor[events.ConnectionProblem](): own,
+	reflect.TypeFor[events.RelocateCause]():     own,
+	reflect.TypeFor[events.TopologyMode]():      own,
+	reflect.TypeFor[events.Rule]():              own,
+	reflect.TypeFor[events.StopPolicy]():        own,
+	reflect.TypeFor[events.Strategy]():          own,
+	reflect.TypeFor[events.Victims]():           own,
 }
 
 var classOfField = fields(map[string]class{
-	`events.Assignment.Name events.PodSet.Name events.PodSet.Group events.PodSetLabels.PodSet events.Reason.PodSet events.Role.Name
-	events.Move.PodSet events.Tenant.PodSet`: podSet,
+	`events.PodSetAssignment.Name events.PodSet.Name events.PodSet.Group events.PodSetLabels.PodSet events.Reason.PodSet events.PodSetCount.Name
+	events.Move.PodSet events.PodSetOnNode.PodSet`: podSet,
 
 	`events.Block.ClusterQueue events.Charge.Flavor events.Check.Config events.CheckRule.Name events.CheckRule.Flavors events.Class.Name
-	events.ClusterQueue.Cohort events.Cohort.Parent events.Copy.Worker events.Deactivate.Check events.Evict.Checks events.Flavor.Topology
-	events.FlavorQuota.Flavor events.Fleet.Workers events.Job.WorkloadName events.Job.Prebuilt events.Job.Class events.Job.PodClass
-	events.Lease.Namespace events.Lease.Name events.LocalQueue.ClusterQueue events.Misfit.Flavor events.Misfit.For events.MultiKueue.Namespace
-	events.Nominate.Workers events.Object.Namespace events.Place.Worker events.Place.Check events.Pod.RuntimeClass events.Reason.ClusterQueue
-	events.Request.Class events.Reserve.ClusterQueue events.Spec.Queue events.Status.Nominated events.Status.Worker events.Verdict.Check
-	events.Verdict.Name events.Layout.Flavor events.Tenant.Namespace events.Tenant.Workload
-	ledger.Dispatch.Nominated ledger.Dispatch.Check ledger.Dispatch.Worker ledger.EntryKey.Head ledger.Party.Namespace ledger.Party.Name
-	ledger.Party.ClusterQueue ledger.QueueKey.Namespace ledger.QueueKey.Name ledger.Workload.Namespace ledger.Workload.Name
-	ledger.Course.Rejector ledger.Course.Shunned`: name,
+	events.ClusterQueue.Cohort events.Cohort.Parent events.RemoteWorkload.Worker events.Deactivate.Check events.Evict.Checks events.Flavor.Topology
+	events.FlavorQuota.Flavor events.MultiKueueConfig.Workers events.Job.WorkloadName events.Job.Prebuilt events.Job.Class events.Job.PodClass
+	events.Lease.Namespace events.Lease.Name events.LocalQueue.ClusterQueue events.FlavorRejection.Flavor events.FlavorRejection.For events.MultiKueue.Namespace
+	events.NominateWorkers.Workers events.Object.Namespace events.AssignWorker.Worker events.AssignWorker.Check events.Pod.RuntimeClass events.Reason.ClusterQueue
+	events.Request.Class events.Admission.ClusterQueue events.Spec.Queue events.Status.Nominated events.Status.Worker events.AdmissionCheckState.Check
+	events.AdmissionCheckState.Name events.TopologyAssignment.Flavor events.PodSetOnNode.Namespace events.PodSetOnNode.Workload
+	ledger.Dispatch.Nominated ledger.Dispatch.Check ledger.Dispatch.Worker ledger.EntryKey.Head ledger.WorkloadRef.Namespace ledger.WorkloadRef.Name
+	ledger.WorkloadRef.ClusterQueue ledger.QueueKey.Namespace ledger.QueueKey.Name ledger.Workload.Namespace ledger.Workload.Name
+	ledger.WorkloadStatus.RejectedBy ledger.WorkloadStatus.LastFailedWorker`: name,
 
 	`events.Charge.Resource events.Provisioning.Resources events.Quantity.Resource events.Quota.Resource events.ResourceGroup.Resources
 	events.ResourceWeight.Resource events.Transformation.Input events.Transformation.MultiplyBy`: resource,
@@ -101,24 +101,24 @@ var classOfField = fields(map[string]class{
 
 	// The values of a Provisioning's NodeSelector are the keys of a Request's Details.
 	`events.Config.LabelsToCopy events.Finish.Name events.Label.Key events.Provisioning.NodeSelector events.Requirement.Key
-	events.Spec.Misshapen events.Status.Clash events.Taint.Key events.Toleration.Key ledger.Course.Conflict`: key,
+	events.Spec.InvalidField events.Status.Clash events.Taint.Key events.Toleration.Key ledger.WorkloadStatus.Conflict`: key,
 	`events.Taint.Value events.Toleration.Value`: value,
 	`events.Label.Value`:                         by(func(l *events.Label) class { return valueOf(l.Key) }),
 	`events.Requirement.Values`:                  by(func(r *events.Requirement) class { return valueOf(r.Key) }),
 
-	`events.Layout.Levels events.Topology.Levels`:                 level,
+	`events.TopologyAssignment.Levels events.Topology.Levels`:                 level,
 	`events.Slice.Level events.TopologyRequest.Level`:             key,
 	`events.Domain.Path events.Evict.Nodes events.Relocate.Nodes`: path,
 
-	`events.Deactivate.Cause events.Evict.Cause events.EvictionCount.Cause events.Mark.Reason events.Requeue.Reason
-	events.Status.Deactivation ledger.Course.InactiveCause`: reason,
+	`events.Deactivate.Cause events.Evict.Cause events.EvictionCount.Cause events.Condition.Reason events.Requeue.Reason
+	events.Status.Deactivation ledger.WorkloadStatus.DeactivationCause`: reason,
 
 	// A Workload's schema allows any operator and effect.
 	`events.Check.Controller events.MultiKueue.Origin events.Requirement.Operator events.Spec.GatedBy events.Taint.Effect
 	events.Toleration.Operator events.Toleration.Effect`: opaque,
 
-	`events.Claim.Log events.Readopt.Log events.Stamp.Log ledger.Header.Log`: logID,
-	`events.Link.Detail ledger.Shape.Reclaimed`:                              own,
+	`events.IngestStarted.Log events.Readopt.Log events.Stamp.Log ledger.Header.Log`: logID,
+	`events.Connection.Detail ledger.SchedulingKey.Reclaimed`:                              own,
 	`events.Config.Described`:                                                plain((*mapper).description),
 	`events.MultiKueue.ExternalKinds`:                                        plain((*mapper).externalKind),
 
@@ -128,19 +128,19 @@ var classOfField = fields(map[string]class{
 		}
 		return m.name(text)
 	},
-	`events.Crew.Disputed`: by(func(c *events.Crew) class { return either(c.Obstacle == events.HoldTooFewPods, own, key) }),
-	`events.Misfit.Name`: by(func(m *events.Misfit) class {
+	`events.PodGroup.Disputed`: by(func(c *events.PodGroup) class { return either(c.Obstacle == events.HoldTooFewPods, own, key) }),
+	`events.FlavorRejection.Name`: by(func(m *events.FlavorRejection) class {
 		switch m.Cause {
-		case events.MisfitTaint, events.MisfitAffinity, events.MisfitLevel, events.MisfitLevelOrder, events.MisfitNodesInUse, events.MisfitNodes:
+		case events.RejectedTaint, events.RejectedAffinity, events.RejectedLevelNotFound, events.RejectedLevelOrder, events.RejectedNodesInUse, events.RejectedExceedsNodes:
 			return key
-		case events.MisfitTwoTopologies:
+		case events.RejectedSecondTopology:
 			return name
 		}
 		return resource
 	}),
-	`events.Reason.Resource`: by(func(r *events.Reason) class { return either(r.Cause == events.WaitMisshapen, key, resource) }),
-	`events.Fault.Names`: by(func(f *events.Fault) class {
-		return either(f.Reason == events.FaultInvalid, plain((*mapper).quota), name)
+	`events.Reason.Resource`: by(func(r *events.Reason) class { return either(r.Cause == events.WaitInvalidField, key, resource) }),
+	`events.InactiveCause.Names`: by(func(f *events.InactiveCause) class {
+		return either(f.Reason == events.InactiveInvalid, plain((*mapper).quota), name)
 	}),
 	`events.JobHold.Name`: by(func(h *events.JobHold) class {
 		return either(h.Cause == events.HoldTooFewPods || (h.Cause == events.HoldStopping && h.Kind == ""), own, either(h.Cause == events.HoldPodsDisagree, key, name))
@@ -173,8 +173,8 @@ var hooks = map[reflect.Type]struct{ before, after func(*mapper, reflect.Value) 
 		m.workloads[w.ObjectUID] = w.Name
 	}},
 	// Joined names do not keep their order.
-	reflect.TypeFor[events.Fault](): {after: func(_ *mapper, v reflect.Value) {
-		if f := v.Addr().Interface().(*events.Fault); f.Reason == events.FaultInvalid {
+	reflect.TypeFor[events.InactiveCause](): {after: func(_ *mapper, v reflect.Value) {
+		if f := v.Addr().Interface().(*events.InactiveCause); f.Reason == events.InactiveInvalid {
 			slices.Sort(f.Names)
 		}
 	}},

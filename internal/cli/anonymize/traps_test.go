@@ -39,7 +39,7 @@ func wantAdmitted(t *testing.T, log *logtest.Log, n int) []store.Record {
 func jobWith(name string, edit func(*events.Pod)) events.Fact {
 	job := logtest.Job(name, 1)
 	spec := job.Object.Job.Spec
-	copy(spec.Shape[:], name)
+	copy(spec.SchedulingHash[:], name)
 	edit(&spec.PodSets[0].Pod)
 	return job
 }
@@ -92,7 +92,7 @@ func TestFaultsThatJoinNames(t *testing.T) {
 	group := &queue.Object.ClusterQueue.Groups[0]
 	group.Flavors = append(group.Flavors, events.FlavorQuota{Flavor: logtest.Flavor + "-spot", Quotas: group.Flavors[0].Quotas})
 	log.Observe(queue, logtest.Job("render", 1))
-	if all := decisions(wantAdmitted(t, log, 0)); len(all[len(all)-1].Wait.Faults[0].Names) != 2 {
+	if all := decisions(wantAdmitted(t, log, 0)); len(all[len(all)-1].Wait.InactiveCauses[0].Names) != 2 {
 		t.Errorf("the last decision is %+v", all[len(all)-1].Wait)
 	}
 }
@@ -105,11 +105,11 @@ func TestCustomKindsAndForeignCauses(t *testing.T) {
 		Described: []string{`{"apiVersion":"acme.example/v7","kind":"Render","plural":"renders","suspend":"spec.asleep"}`},
 	}})
 	job, odd := logtest.Job("sunset", 1), logtest.Job("sunrise", 1)
-	job.Object.Kind, odd.Object.Kind, odd.Object.Job.Spec.Misshapen = render, render, "spec.frames[secret]"
+	job.Object.Kind, odd.Object.Kind, odd.Object.Job.Spec.InvalidField = render, render, "spec.frames[secret]"
 	workload := &events.Object{Kind: events.KindWorkload, UID: "the-workload", Namespace: logtest.Namespace, Name: "manual", Workload: &events.Workload{
 		Spec: job.Object.Job.Spec, Inactive: true,
 		Status: events.Status{
-			Evicted:   events.Mark{True: true, Reason: "DeactivatedDueToBudgetOfAcme", Since: logtest.Start},
+			Evicted:   events.Condition{True: true, Reason: "DeactivatedDueToBudgetOfAcme", Since: logtest.Start},
 			Evictions: []events.EvictionCount{{Reason: "Deactivated", Cause: "BudgetOfAcme", Count: 1}, {Reason: "FailureAtAcme", Count: 1}},
 		},
 	}}
@@ -132,7 +132,7 @@ func TestCustomKindsAndForeignCauses(t *testing.T) {
 func TestRequestNamesStayDerived(t *testing.T) {
 	for _, name := range []string{"render", strings.Repeat("long", 62)} {
 		request := func(workload, check string) string {
-			return (&ledger.Workload{Name: workload, Course: &ledger.Course{Retried: []events.Verdict{{Check: check, Retries: 2}}}}).RequestName(check)
+			return (&ledger.Workload{Name: workload, WorkloadStatus: &ledger.WorkloadStatus{Retried: []events.AdmissionCheckState{{Check: check, Retries: 2}}}}).RequestName(check)
 		}
 		facts := []events.Object{
 			{Kind: events.KindProvisioningRequest, Name: request(name, "capacity"), Owner: &events.Owner{UID: "w"}},
@@ -177,7 +177,7 @@ func TestPlacementFollowsTheOrderOfPaths(t *testing.T) {
 	var hosts []string
 	for _, d := range decisions(log.Records) {
 		if d.Reserve != nil {
-			hosts = append(hosts, d.Reserve.PodSets[0].Layout.Domains[0].Path)
+			hosts = append(hosts, d.Reserve.PodSets[0].Topology.Domains[0].Path)
 		}
 	}
 	if want := []string{"acme-host-7", "acme-host-6", "acme-host-8", "acme-host-5"}; len(hosts) < 4 || !slices.Equal(hosts[:4], want) {

@@ -76,5 +76,5 @@ func (n *narrator) knows(objects []types.UID) bool {
 // hasReason reports whether the log says why a job waits.
 func (n *narrator) hasReason(job types.UID) bool {
 	o := n.fold.State.Objects[events.UID(job)]
-	return o != nil && o.Entry != nil && o.Entry.Line != nil && explain.Waiting(n.fold.State, o.Entry).Message != ""
+	return o != nil && o.Bound != nil && o.Bound.Bucket != nil && explain.Waiting(n.fold.State, o.Bound).Message != ""
 }

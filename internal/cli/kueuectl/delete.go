@@ -84,9 +84,9 @@ func (s *Session) Delete(ctx context.Context, d Deletion) error {
 // doomed finds everything first, so that a wrong name deletes nothing.
 func (s *Session) doomed(ctx context.Context, d Deletion) (workloads []doomed, err error) {
 	add := func(o *object) error {
-		crew, _ := podgroup.CrewOf(o)
+		podGroup, _ := podgroup.KeyOfWorkload(o)
 		jobs, err := s.jobsOf(o)
-		workloads = append(workloads, doomed{target{Workload.resource(), o.GetNamespace(), o.GetName(), o.GetUID()}, jobs, crew.Kind == podgroup.Group})
+		workloads = append(workloads, doomed{target{Workload.resource(), o.GetNamespace(), o.GetName(), o.GetUID()}, jobs, podGroup.Kind == podgroup.NamedGroup})
 		return err
 	}
 	if d.All {

@@ -155,8 +155,8 @@ func fromConditions(o *object, fields workloadFields, now time.Time) query.Workl
 
 // ownerOf names a Workload's job as the log would.
 func ownerOf(o *object) query.Ref {
-	if crew, ok := podgroup.CrewOf(o); ok {
-		return query.Ref{Kind: crew.Kind, Namespace: o.GetNamespace(), Name: crew.Name}
+	if podGroup, ok := podgroup.KeyOfWorkload(o); ok {
+		return query.Ref{Kind: podGroup.Kind, Namespace: o.GetNamespace(), Name: podGroup.Name}
 	}
 	owners := o.GetOwnerReferences()
 	if len(owners) == 0 {

@@ -40,8 +40,8 @@ type cluster struct {
 	generated map[string]int      // the names made from each prefix
 	built     map[types.UID]built // by a Workload's owner
 	// queued has the work that has a fact, or that another's fact covers.
-	queued map[types.UID]bool
-	crews  *podgroup.Index
+	queued    map[types.UID]bool
+	podGroups *podgroup.Index
 	// occupants are the bound pods that are not queued.
 	occupants []*corev1.Pod
 }
@@ -57,7 +57,7 @@ func newCluster(settings *config.Configuration, budget *size, r *report) *cluste
 		report: r, budget: budget, config: observe.Config(settings), rules: jobrules.For(settings),
 		kinds: map[schema.GroupKind]*kind{}, ordered: slices.Clone(fixedKinds),
 		entries: map[types.UID]*entry{}, generated: map[string]int{}, built: map[types.UID]built{},
-		queued: map[types.UID]bool{}, crews: podgroup.NewIndex(),
+		queued: map[types.UID]bool{}, podGroups: podgroup.NewIndex(),
 	}
 	c.observer = observe.For(c.config, events.NewestFormat)
 	c.managed, _ = metav1.LabelSelectorAsSelector(settings.ManagedJobsNamespaceSelector) // the parser has checked it
@@ -80,21 +80,21 @@ func (c *cluster) admit() (facts []*events.Object) {
 			c.decode(e)
 		}
 	}
-	jobs, crews, prebuilt := map[*entry]*events.Object{}, map[*entry][]events.UID{}, map[types.UID]bool{}
+	jobs, podGroups, prebuilt := map[*entry]*events.Object{}, map[*entry][]events.UID{}, map[types.UID]bool{}
 	for _, e := range c.arrivals {
 		if e.kind.decode == nil {
-			jobs[e], crews[e] = c.work(e)
+			jobs[e], podGroups[e] = c.work(e)
 			name := cmp.Or(e.meta.Annotations[api.PrebuiltWorkloadKey], e.meta.Labels[api.PrebuiltWorkloadKey])
-			if name != "" && (jobs[e] != nil || crews[e] != nil) {
+			if name != "" && (jobs[e] != nil || podGroups[e] != nil) {
 				prebuilt[uidOf(workloadKind.GroupKind(), e.meta.Namespace, name)] = true
 			}
 		}
 	}
 	told := map[events.UID]bool{}
 	for _, e := range c.arrivals {
-		for _, uid := range crews[e] {
-			if crew := c.crews.Crew(uid); crew != nil && !told[uid] {
-				told[uid], facts = true, append(facts, c.observer.Crew(crew.Census(c.config.LabelsToCopy)))
+		for _, uid := range podGroups[e] {
+			if podGroup := c.podGroups.Group(uid); podGroup != nil && !told[uid] {
+				told[uid], facts = true, append(facts, c.observer.PodGroup(podGroup.Snapshot(c.config.LabelsToCopy)))
 			}
 		}
 		switch _, isRuntime := e.object.(*framework.Runtime); {

@@ -80,7 +80,7 @@ func TestEveryFrameworkIsQueued(t *testing.T) {
 		t.Fatalf("got %d objects and the notes %q, want the queue and 13 jobs", len(set.Objects), set.Notes)
 	}
 	for _, o := range set.Objects[1:] {
-		if job := o.Job; !job.Suspended || job.Spec.Queue != "default" || job.Spec.Misshapen != "" || !slices.Contains(set.ConfigOrDefault().Kinds, o.Kind) {
+		if job := o.Job; !job.Suspended || job.Spec.Queue != "default" || job.Spec.InvalidField != "" || !slices.Contains(set.ConfigOrDefault().Kinds, o.Kind) {
 			t.Errorf("not queued: %s", describe(o))
 		}
 	}

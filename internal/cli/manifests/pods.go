@@ -17,8 +17,8 @@ import (
 	"github.com/docket-queue/docket/internal/observe"
 )
 
-// crewBytes is the least that a replica counts for against maxBytes.
-const crewBytes = 512
+// podGroupBytes is the least that a replica counts for against maxBytes.
+const podGroupBytes = 512
 
 func (a arrival) pod() []events.UID {
 	pod := read[corev1.Pod](a)
@@ -37,7 +37,7 @@ func (a arrival) pod() []events.UID {
 }
 
 func (a arrival) enlist(pod *corev1.Pod) []events.UID {
-	return observe.Enlist(a.crews, observe.Seen{Kind: podgroup.Pod, Object: pod}, false, false)
+	return observe.Enlist(a.podGroups, observe.Seen{Kind: podgroup.Pod, Object: pod}, false, false)
 }
 
 // gate returns a pod as the webhooks leave it, or nil unless it is queued. Its
@@ -117,19 +117,19 @@ func (a arrival) server(framework string) []events.UID {
 
 var replicasPath = field.NewPath("spec", "replicas")
 
-func (a arrival) parent(seen observe.Seen, replicas *int32, crews int32) []events.UID {
+func (a arrival) parent(seen observe.Seen, replicas *int32, podGroups int32) []events.UID {
 	if podgroup.ParentOf(seen.Object) == nil {
 		a.leaveOut(a.document, notQueued)
 		return nil
 	}
-	if a.refused(negative(replicas, replicasPath)) || !a.affords(crews) {
+	if a.refused(negative(replicas, replicasPath)) || !a.affords(podGroups) {
 		return nil
 	}
-	return observe.Enlist(a.crews, seen, false, false)
+	return observe.Enlist(a.podGroups, seen, false, false)
 }
 
 // deployment makes the pods that its controller would.
-func (a arrival) deployment(d *appsv1.Deployment) (crews []events.UID) {
+func (a arrival) deployment(d *appsv1.Deployment) (podGroups []events.UID) {
 	if d.Spec.Template.Annotations[api.SuspendingParentAnnotation] != api.DeploymentFramework {
 		a.leaveOut(a.document, notQueued)
 		return nil
@@ -143,11 +143,11 @@ func (a arrival) deployment(d *appsv1.Deployment) (crews []events.UID) {
 		pod := *model
 		pod.Namespace, pod.Name = d.Namespace, fmt.Sprintf("%s-%d", d.Name, i)
 		pod.UID = uidOf(podgroup.PodGVK.GroupKind(), pod.Namespace, pod.Name)
-		crews = append(crews, a.enlist(&pod)...)
+		podGroups = append(podGroups, a.enlist(&pod)...)
 	}
-	return crews
+	return podGroups
 }
 
 func (a arrival) affords(replicas int32) bool {
-	return a.charge(replicasPath.String(), int64(replicas)*int64(max(len(a.raw), crewBytes)))
+	return a.charge(replicasPath.String(), int64(replicas)*int64(max(len(a.raw), podGroupBytes)))
 }

@@ -28,8 +28,8 @@ type arrival struct {
 	*entry
 }
 
-// work returns a job's fact, or the crews that an object has a part in.
-func (c *cluster) work(e *entry) (job *events.Object, crews []events.UID) {
+// work returns a job's fact, or the pod groups that an object has a part in.
+func (c *cluster) work(e *entry) (job *events.Object, podGroups []events.UID) {
 	a := arrival{surroundings{c, e.meta.Namespace}, e}
 	if ancestor, _ := a.QueuedAncestor(e.meta); ancestor != "" {
 		c.queued[e.meta.UID] = true
@@ -50,16 +50,16 @@ func (c *cluster) work(e *entry) (job *events.Object, crews []events.UID) {
 	case k.Framework == jobrules.JobFramework:
 		job = a.job()
 	case k.Framework == api.PodFramework:
-		crews = a.pod()
+		podGroups = a.pod()
 	default:
-		crews = a.server(k.Framework)
+		podGroups = a.server(k.Framework)
 	}
 	if job != nil && job.Job.Spec == nil && c.count() == before {
 		c.leaveOut(e.document, notQueued)
 		return nil, nil
 	}
-	c.queued[e.meta.UID] = c.queued[e.meta.UID] || job != nil || len(crews) > 0
-	return job, crews
+	c.queued[e.meta.UID] = c.queued[e.meta.UID] || job != nil || len(podGroups) > 0
+	return job, podGroups
 }
 
 // refused reports whether there was an error.
@@ -191,7 +191,7 @@ func (a arrival) framework(k *framework.Kind) *events.Object {
 	if a.refused(errs...) {
 		return nil
 	}
-	if k.GVK == framework.TrainJob && obj.Progress().Misshapen == "spec.runtimeRef" {
+	if k.GVK == framework.TrainJob && obj.Progress().InvalidField == "spec.runtimeRef" {
 		warnings = append(warnings, "spec.runtimeRef: names no usable runtime in the files, so it is never admitted; add the runtime")
 	}
 	a.warn(a.document, warnings...)

@@ -90,8 +90,8 @@ func (u *uninstaller) removeVacant(ctx context.Context) error {
 
 func vacant(w *object) bool {
 	ownerless := len(w.GetOwnerReferences()) == 0 || condition(w, api.ConditionFinished)["reason"] == string(events.OwnerNotFound)
-	crew, ok := podgroup.CrewOf(w)
-	return ok && crew.Kind == podgroup.Group && ownerless && is(w, api.ConditionEvicted)
+	podGroup, ok := podgroup.KeyOfWorkload(w)
+	return ok && podGroup.Kind == podgroup.NamedGroup && ownerless && is(w, api.ConditionEvicted)
 }
 
 // shareReplacements gives the condition WaitingForReplacementPods a second field

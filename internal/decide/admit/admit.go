@@ -33,12 +33,12 @@ const turnShare = 40
 // is nothing to do, it records why. It reports whether they used up a Turn.
 //
 // After doing anything it has the trees looked at again. Reasons are thus
-// recorded only for the usage that remains, and a line that failed early gets
+// recorded only for the usage that remains, and a bucket that failed early gets
 // another try, which may succeed: with less quota free, its first pod set may
 // take another flavor and leave room for the second.
-func Run(s *ledger.State, roots []*ledger.Node, c Cycle) (spent bool) {
-	p := &pass{s: s, cycle: c, began: c.Used(), finder: preempt.Finder{State: s}, promised: ledger.View{Basis: ledger.Promised}}
-	p.scratch.Basis = ledger.Promised
+func Run(s *ledger.State, roots []*ledger.QuotaNode, c Cycle) (spent bool) {
+	p := &pass{s: s, cycle: c, began: c.Used(), finder: preempt.Finder{State: s}, promised: ledger.View{Basis: ledger.AfterPreemptions}}
+	p.scratch.Basis = ledger.AfterPreemptions
 	top := p.enter(roots)
 	if p.reviewClaims(); !p.acted {
 		p.compete(top)
@@ -48,7 +48,7 @@ func Run(s *ledger.State, roots []*ledger.Node, c Cycle) (spent bool) {
 	}
 	if p.acted || c.Full() {
 		for _, root := range roots {
-			s.Todo.AddTree(root)
+			s.Dirty.AddTree(root)
 		}
 	}
 	return p.spent()
@@ -114,25 +114,25 @@ func (p *pass) act(seat *seat) bool {
 	switch {
 	case n.reason != nil:
 		p.holds.add(n)
-		p.refuse(seat, n.reason, ledger.Verdict{})
+		p.refuse(seat, n.reason, ledger.FitCache{})
 	case n.claims && p.failsToStart(n):
 		return false
 	case n.claims:
 		p.serve(seat)
 		if tookOver := p.claim(n); tookOver {
-			return false // the losers are back in lines that the seats may lack
+			return false // the losers are back in buckets that the seats may lack
 		}
 		if seat.moved(); seat.cq.Spec.Strict {
 			seat.blocker = n.w
 		}
 	case p.s.Blocked():
 		p.gated = true
-		p.refuse(seat, &events.Reason{Cause: events.WaitPodsReady, ClusterQueue: seat.cq.Name}, ledger.Verdict{})
+		p.refuse(seat, &events.Reason{Cause: events.WaitPodsReady, ClusterQueue: seat.cq.Name}, ledger.FitCache{})
 	default:
 		p.serve(seat)
 		p.admit(n.w, n.reserve)
 		if seat.moved(); p.s.ByUsage(seat.cq) {
-			seat.lines.Rebuild()
+			seat.buckets.Rebuild()
 		}
 		return !p.s.OneAtATime()
 	}
@@ -141,7 +141,7 @@ func (p *pass) act(seat *seat) bool {
 
 func (p *pass) serve(seat *seat) { p.served, seat.served = p.served+1, true }
 
-func (p *pass) admit(w *ledger.Workload, reserve *events.Reserve) {
+func (p *pass) admit(w *ledger.Workload, reserve *events.Admission) {
 	if sample := fairshare.Entry(p.s, w.Queue, reserve); sample != nil {
 		p.decide(*sample)
 	}

@@ -20,11 +20,11 @@ type assigner struct {
 	flexible   int   // the pod set that may get fewer pods, or -1
 	count      int32 // how many it is to get
 	preempting bool
-	pinned     *events.Reserve // if set, only its flavors are considered
-	unmetered  bool            // every eligible flavor counts as having room
-	idle       bool            // nothing counts as running
+	pinned     *events.Admission // if set, only its flavors are considered
+	unmetered  bool              // every eligible flavor counts as having room
+	idle       bool              // nothing counts as running
 
-	podSets []events.Assignment // a charge has no flavor until it is chosen
+	podSets []events.PodSetAssignment // a charge has no flavor until it is chosen
 	worst   outcome
 	placing placing
 	nodes   topology.View
@@ -78,9 +78,9 @@ func (a *assigner) assign() *events.Reason {
 
 // charge lists what each pod set takes of the resources that the queue covers.
 func (a *assigner) charge(demand *ledger.Demand) *events.Reason {
-	a.podSets = make([]events.Assignment, len(demand.PerPod))
+	a.podSets = make([]events.PodSetAssignment, len(demand.PerPod))
 	for i, perPod := range demand.PerPod {
-		podSet := events.Assignment{Name: a.w.Spec.PodSets[i].Name, Count: a.w.Count(i)}
+		podSet := events.PodSetAssignment{Name: a.w.Spec.PodSets[i].Name, Count: a.w.Count(i)}
 		if i == a.flexible {
 			podSet.Count = a.count
 		}
@@ -119,8 +119,8 @@ func (a *assigner) choose(podSet int) *events.Reason {
 		if charges[i].Flavor != "" {
 			continue
 		}
-		if misfits, found := a.scan(a.group(charges[i].Resource), together, a.pin(podSet, i)); !found {
-			return &events.Reason{Cause: events.WaitNoFit, PodSet: a.podSets[podSet].Name, Misfits: misfits}
+		if rejections, found := a.scan(a.group(charges[i].Resource), together, a.pin(podSet, i)); !found {
+			return &events.Reason{Cause: events.WaitNoFit, PodSet: a.podSets[podSet].Name, Rejections: rejections}
 		}
 	}
 	return nil
@@ -146,7 +146,7 @@ func (a *assigner) pin(podSet, charge int) string {
 }
 
 // taken sums what the pod sets take of a pair so far.
-func (a *assigner) taken(pair ledger.Pair) (sum ledger.Amount) {
+func (a *assigner) taken(pair ledger.FlavorResource) (sum ledger.Amount) {
 	for _, podSet := range a.podSets {
 		for _, c := range podSet.Charges {
 			if c.Flavor == pair.Flavor && c.Resource == pair.Resource {

@@ -16,7 +16,7 @@ const eagerEvictions = 1000
 // claim records a nominee's claim and evicts its victims. It reports whether
 // that took over another's claim.
 func (p *pass) claim(n *nominee) (tookOver bool) {
-	d := &events.Preempt{Reserve: *n.reserve}
+	d := &events.Preempt{Admission: *n.reserve}
 	add := func(rule events.Rule, v *ledger.Workload) {
 		i := slices.IndexFunc(d.Victims, func(g events.VictimGroup) bool { return g.Rule == rule })
 		if i < 0 {
@@ -26,11 +26,11 @@ func (p *pass) claim(n *nominee) (tookOver bool) {
 	}
 	for _, v := range n.victims {
 		switch {
-		case v.Claim != nil:
+		case v.QuotaClaim != nil:
 			for inherited := range p.s.Awaited(v.Workload) {
 				add("", inherited)
 			}
-			p.decide(events.Decision{Workload: v.ID, Unclaim: &events.Unclaim{By: n.w.ID}})
+			p.decide(events.Decision{Workload: v.ID, DropQuotaClaim: &events.DropQuotaClaim{By: n.w.ID}})
 			tookOver = true
 		case v.Draining():
 			add("", v.Workload)
@@ -65,8 +65,8 @@ func recordable(victims []preempt.Victim) bool {
 	const perTakeover = 4
 	size := len(victims)
 	for _, v := range victims {
-		if v.Claim != nil {
-			size += perTakeover + victimCount(v.Claim)
+		if v.QuotaClaim != nil {
+			size += perTakeover + victimCount(v.QuotaClaim)
 		}
 	}
 	return size <= maxVictims
@@ -80,7 +80,7 @@ func (p *pass) reviewClaims() {
 	for _, w := range slices.Backward(p.claimants) {
 		p.cycle.Consider(w)
 		if !p.cycle.Full() && !p.suffices(w) {
-			p.decide(events.Decision{Workload: w.ID, Unclaim: &events.Unclaim{}})
+			p.decide(events.Decision{Workload: w.ID, DropQuotaClaim: &events.DropQuotaClaim{}})
 		}
 	}
 	if p.acted {
@@ -89,7 +89,7 @@ func (p *pass) reviewClaims() {
 	for _, w := range p.claimants {
 		p.cycle.Consider(w)
 		if !p.cycle.Full() && !p.s.Blocked() && !p.awaits(w) && fitsAll(&p.present, claimed(w)) && p.nodesAreFree(w) {
-			p.admit(w, &w.Claim.Reserve)
+			p.admit(w, &w.QuotaClaim.Admission)
 		}
 	}
 	p.cycle.Consider(nil)
@@ -104,20 +104,20 @@ func (p *pass) awaits(w *ledger.Workload) bool {
 
 // claimed returns what a claim is for.
 func claimed(w *ledger.Workload) []preempt.Need {
-	return needsOf(w.Queue.ClusterQueue, w.Claim.Reserve.PodSets)
+	return needsOf(w.Queue.ClusterQueue, w.QuotaClaim.Admission.PodSets)
 }
 
 // suffices reports whether a claim is what its Workload would be charged, and
 // will fit once all victims are gone.
 func (p *pass) suffices(w *ledger.Workload) bool {
-	if w.Queue.ClusterQueue.Name != w.Claim.Reserve.ClusterQueue || unusable(p.s, w) != nil || p.behindHead(w) {
+	if w.Queue.ClusterQueue.Name != w.QuotaClaim.Admission.ClusterQueue || unusable(p.s, w) != nil || p.behindHead(w) {
 		return false
 	}
 	a := p.reassign(w)
 	if a == nil {
 		return false
 	}
-	same := slices.EqualFunc(a.podSets, a.pinned.PodSets, func(a, b events.Assignment) bool {
+	same := slices.EqualFunc(a.podSets, a.pinned.PodSets, func(a, b events.PodSetAssignment) bool {
 		return a.Name == b.Name && a.Count == b.Count && slices.Equal(a.Charges, b.Charges) && a.Delayed == b.Delayed
 	})
 	return same && !slices.ContainsFunc(claimed(w), func(n preempt.Need) bool { return p.promised.Overdrawn(n.Account) }) &&
@@ -127,7 +127,7 @@ func (p *pass) suffices(w *ledger.Workload) bool {
 // reassign gives a claimant its claim's flavors as if they had room, or returns nil.
 func (p *pass) reassign(w *ledger.Workload) *assigner {
 	a := p.claimant(w)
-	if a.pinned, a.unmetered = &w.Claim.Reserve, true; a.assign() != nil {
+	if a.pinned, a.unmetered = &w.QuotaClaim.Admission, true; a.assign() != nil {
 		return nil
 	}
 	return a
@@ -135,7 +135,7 @@ func (p *pass) reassign(w *ledger.Workload) *assigner {
 
 // nodesAreFree reports whether all that was on the nodes of a claim that suffices has gone.
 func (p *pass) nodesAreFree(w *ledger.Workload) bool {
-	return w.Seats() == nil || topology.Stands(w, p.reassign(w).placing.tasks, topology.Present)
+	return w.DomainAssignments() == nil || topology.Stands(w, p.reassign(w).placing.tasks, topology.Present)
 }
 
 // behindHead reports whether another Workload has come before w in a StrictFIFO queue.
@@ -145,8 +145,8 @@ func (p *pass) behindHead(w *ledger.Workload) bool {
 		return false
 	}
 	order := p.order(cq)
-	for line := range cq.Lines {
-		if order(line, w.Line) < 0 && unusable(p.s, line.Head()) == nil {
+	for bucket := range cq.Buckets {
+		if order(bucket, w.Bucket) < 0 && unusable(p.s, bucket.Head()) == nil {
 			return true
 		}
 	}
@@ -156,7 +156,7 @@ func (p *pass) behindHead(w *ledger.Workload) bool {
 // claimant returns an assigner for as many pods as a claim is for.
 func (p *pass) claimant(w *ledger.Workload) *assigner {
 	a := p.assigner(w)
-	if podSets := w.Claim.Reserve.PodSets; a.flexible >= 0 && a.flexible < len(podSets) {
+	if podSets := w.QuotaClaim.Admission.PodSets; a.flexible >= 0 && a.flexible < len(podSets) {
 		a.count = min(max(podSets[a.flexible].Count, w.Spec.PodSets[a.flexible].MinCount), a.count)
 	}
 	return a
@@ -166,9 +166,9 @@ func (p *pass) claimant(w *ledger.Workload) *assigner {
 func (p *pass) earlyFit(w *ledger.Workload) *nominee {
 	a := p.claimant(w)
 	if f := a.cq.Spec.Fungibility; f.StopAtPreemption || f.PreferPreemption {
-		a.pinned = &w.Claim.Reserve // it may have passed over a flavor that fits
+		a.pinned = &w.QuotaClaim.Admission // it may have passed over a flavor that fits
 	}
-	a.promised = &ledger.View{Basis: ledger.Promised}
+	a.promised = &ledger.View{Basis: ledger.AfterPreemptions}
 	a.promised.Remove(w)
 	a.nodes.Suppose(p.s, w, -1)
 	for v := range p.s.Awaited(w) {

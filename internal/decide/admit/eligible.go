@@ -24,28 +24,28 @@ func Untolerated(w *ledger.Workload, flavor *events.Flavor) (keys []string) {
 
 // ineligible says why a pod cannot run on a flavor's nodes; its Cause is empty
 // if it can.
-func ineligible(pod *events.Pod, flavor *events.Flavor) events.Misfit {
+func ineligible(pod *events.Pod, flavor *events.Flavor) events.FlavorRejection {
 	for _, taint := range flavor.Taints {
 		if repels(taint, flavor, pod) {
-			return events.Misfit{Cause: events.MisfitTaint, Name: taint.Key}
+			return events.FlavorRejection{Cause: events.RejectedTaint, Name: taint.Key}
 		}
 	}
 	// A key that the flavor lacks says nothing: its nodes may have any value.
 	for _, l := range pod.NodeSelector {
 		if value, known := ledger.Lookup(flavor.NodeLabels, l.Key); known && value != l.Value {
-			return events.Misfit{Cause: events.MisfitAffinity, Name: l.Key}
+			return events.FlavorRejection{Cause: events.RejectedAffinity, Name: l.Key}
 		}
 	}
-	var misfit events.Misfit
+	var rejection events.FlavorRejection
 	for _, term := range pod.Affinity {
 		unmet := slices.IndexFunc(term.Requirements, func(r events.Requirement) bool {
 			_, known := ledger.Lookup(flavor.NodeLabels, r.Key)
 			return known && !ledger.Meets(r, flavor.NodeLabels)
 		})
 		if unmet < 0 {
-			return events.Misfit{}
+			return events.FlavorRejection{}
 		}
-		misfit = events.Misfit{Cause: events.MisfitAffinity, Name: term.Requirements[unmet].Key}
+		rejection = events.FlavorRejection{Cause: events.RejectedAffinity, Name: term.Requirements[unmet].Key}
 	}
-	return misfit
+	return rejection
 }

@@ -29,7 +29,7 @@ func (h *holds) add(n *nominee) { h.list, h.current = append(h.list, n), false }
 // view returns the view that a need must fit in.
 func (h *holds) view(need preempt.Need, promised *ledger.View) *ledger.View {
 	if !h.current {
-		h.owned, h.all, h.current = ledger.View{Basis: ledger.Promised}, ledger.View{Basis: ledger.Promised}, true
+		h.owned, h.all, h.current = ledger.View{Basis: ledger.AfterPreemptions}, ledger.View{Basis: ledger.AfterPreemptions}, true
 		for _, n := range h.list {
 			if hold(&h.all, n); n.level == 0 {
 				hold(&h.owned, n)
@@ -58,7 +58,7 @@ func hold(view *ledger.View, n *nominee) {
 
 // leave reports whether the holds leave room for a need.
 func (h *holds) leave(need preempt.Need) bool {
-	return len(h.list) == 0 || h.view(need, &ledger.View{Basis: ledger.Promised}).Fits(need.Account, need.Amount)
+	return len(h.list) == 0 || h.view(need, &ledger.View{Basis: ledger.AfterPreemptions}).Fits(need.Account, need.Amount)
 }
 
 // allow reports whether the holds leave room for a nominee once its victims are gone.
@@ -72,16 +72,16 @@ func (h *holds) allow(n *nominee) bool {
 		}
 		return view
 	}
-	after := without(&ledger.View{Basis: ledger.Promised})
+	after := without(&ledger.View{Basis: ledger.AfterPreemptions})
 	return !slices.ContainsFunc(n.needs, func(need preempt.Need) bool {
 		return !without(h.view(need, after).Fork()).Fits(need.Account, need.Amount)
 	})
 }
 
 // keeper names the first queue that holds back a pair.
-func (h *holds) keeper(pair ledger.Pair) string {
+func (h *holds) keeper(pair ledger.FlavorResource) string {
 	for _, n := range h.list {
-		if slices.ContainsFunc(n.needs, func(need preempt.Need) bool { return need.Account.Pair == pair }) {
+		if slices.ContainsFunc(n.needs, func(need preempt.Need) bool { return need.Account.FlavorResource == pair }) {
 			return n.reserve.ClusterQueue
 		}
 	}

@@ -23,10 +23,10 @@ func Order(s *ledger.State, cq *ledger.ClusterQueue) func(a, b *ledger.Workload)
 // if its queue is not whole enough to say anything.
 func inquirer(s *ledger.State, w *ledger.Workload) *assigner {
 	cq := w.Queue.ClusterQueue
-	if cq.Object == nil || slices.ContainsFunc(cq.Faults, func(f events.Fault) bool { return f.Reason != events.FaultStopped }) {
+	if cq.Object == nil || slices.ContainsFunc(cq.InactiveCauses, func(f events.InactiveCause) bool { return f.Reason != events.InactiveStopped }) {
 		return nil
 	}
-	a := (&pass{s: s, promised: ledger.View{Basis: ledger.Promised}}).assigner(w)
+	a := (&pass{s: s, promised: ledger.View{Basis: ledger.AfterPreemptions}}).assigner(w)
 	if a.flexible >= 0 {
 		a.count = w.Spec.PodSets[a.flexible].MinCount
 	}
@@ -54,7 +54,7 @@ type Choice struct {
 // Fit is how a pod set, with those before it, stands with one flavor.
 type Fit struct {
 	Flavor   string
-	Obstacle events.Misfit
+	Obstacle events.FlavorRejection
 	Needs    []Need
 }
 
@@ -120,7 +120,7 @@ func (a *assigner) choice(podSet int, group *events.ResourceGroup, charges []*ev
 		give(charges, flavor.Flavor)
 		f := Fit{Flavor: flavor.Flavor, Obstacle: a.obstacle(flavor.Flavor, a.together(podSet))}
 		for _, c := range charges {
-			pair := ledger.Pair{Flavor: c.Flavor, Resource: c.Resource}
+			pair := ledger.FlavorResource{Flavor: c.Flavor, Resource: c.Resource}
 			n := Need{Need: preempt.Need{Account: a.cq.Account(pair), Amount: a.taken(pair)}}
 			if n.Free = a.present.Free(n.Account); a.promised.Free(n.Account).Less(n.Free) {
 				n.Free = a.promised.Free(n.Account)

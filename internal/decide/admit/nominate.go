@@ -12,7 +12,7 @@ import (
 // nominee is a Workload with flavors, and what it will do if it wins.
 type nominee struct {
 	w       *ledger.Workload
-	reserve *events.Reserve
+	reserve *events.Admission
 	needs   []preempt.Need
 	level   int // how far up it borrows
 
@@ -24,12 +24,12 @@ type nominee struct {
 }
 
 // nominate returns what a Workload can do, or else why it waits.
-func (p *pass) nominate(w *ledger.Workload) (*nominee, *events.Reason, ledger.Verdict) {
-	if w.Claim != nil {
+func (p *pass) nominate(w *ledger.Workload) (*nominee, *events.Reason, ledger.FitCache) {
+	if w.QuotaClaim != nil {
 		if n := p.earlyFit(w); n != nil {
-			return n, nil, ledger.Verdict{}
+			return n, nil, ledger.FitCache{}
 		}
-		return nil, &events.Reason{Cause: events.WaitVictims, ClusterQueue: w.Queue.ClusterQueue.Name}, ledger.Verdict{}
+		return nil, &events.Reason{Cause: events.WaitVictims, ClusterQueue: w.Queue.ClusterQueue.Name}, ledger.FitCache{}
 	}
 	a := p.assigner(w)
 	n, reason := a.try()
@@ -39,34 +39,34 @@ func (p *pass) nominate(w *ledger.Workload) (*nominee, *events.Reason, ledger.Ve
 	}
 	// Nobody is evicted for a Workload that the API server may refuse, or a job that cannot be started.
 	if n != nil && n.claims && (w.ObjectUID == "" || (w.Job != nil && p.s.Unknown(w.Job.Kind))) {
-		return nil, &events.Reason{Cause: events.WaitObject, ClusterQueue: a.cq.Name}, ledger.Verdict{}
+		return nil, &events.Reason{Cause: events.WaitObject, ClusterQueue: a.cq.Name}, ledger.FitCache{}
 	}
 	if n != nil {
-		return n, nil, ledger.Verdict{}
+		return n, nil, ledger.FitCache{}
 	}
 	if blocked != nil && holdsBack(a.cq) {
 		blocked.reason = reason
-		return blocked, nil, ledger.Verdict{}
+		return blocked, nil, ledger.FitCache{}
 	}
 	return nil, reason, a.verdict()
 }
 
 // verdict returns what a failure rests on, or nothing if that cannot be told.
-func (a *assigner) verdict() ledger.Verdict {
+func (a *assigner) verdict() ledger.FitCache {
 	if a.volatile || len(a.holds.list) > 0 || (a.cq.Spec.Strict && a.crowded == nil) {
-		return ledger.Verdict{}
+		return ledger.FitCache{}
 	}
-	verdict, view := ledger.Verdict{Terms: a.s.Terms, Probes: a.probes}, topology.View{}
+	verdict, view := ledger.FitCache{SpecVersion: a.s.SpecVersion, Probes: a.probes}, topology.View{}
 	if a.crowded != nil && (holdsBack(a.cq) || !a.finder.Helpless(a.w)) {
 		if holdsBack(a.cq) || slices.ContainsFunc(a.probes, func(p ledger.Probe) bool { return p.Shortage != "" }) {
-			return ledger.Verdict{}
+			return ledger.FitCache{}
 		}
-		verdict.Stakes, verdict.Priority, view = a.s.Stakes, a.w.Priority, preempt.Cleared(a.s, a.w)
+		verdict.UsageVersion, verdict.Priority, view = a.s.UsageVersion, a.w.Priority, preempt.Cleared(a.s, a.w)
 	}
 	for _, task := range a.crowded {
 		stands := topology.Watch(task, view)
 		if stands == nil {
-			return ledger.Verdict{}
+			return ledger.FitCache{}
 		}
 		verdict.Nodes = append(verdict.Nodes, stands)
 	}
@@ -127,7 +127,7 @@ func (a *assigner) withVictims() *nominee {
 		}
 	}
 	if n.claims && space != nil {
-		a.placing.layouts = space.Layouts()
+		a.placing.topologyAssignments = space.TopologyAssignments()
 		n.claims = a.finishPlacing() == nil
 	}
 	if !n.claims {
@@ -142,15 +142,15 @@ func (a *assigner) withVictims() *nominee {
 // nominee describes the flavors that are chosen.
 func (a *assigner) nominee() *nominee {
 	needs := needsOf(a.cq, a.podSets)
-	return &nominee{w: a.w, reserve: &events.Reserve{ClusterQueue: a.cq.Name, PodSets: a.podSets}, needs: needs, level: levelOf(a.promised, needs)}
+	return &nominee{w: a.w, reserve: &events.Admission{ClusterQueue: a.cq.Name, PodSets: a.podSets}, needs: needs, level: levelOf(a.promised, needs)}
 }
 
 // needsOf sums the pod sets' charges by pair.
-func needsOf(cq *ledger.ClusterQueue, podSets []events.Assignment) (needs []preempt.Need) {
+func needsOf(cq *ledger.ClusterQueue, podSets []events.PodSetAssignment) (needs []preempt.Need) {
 	for _, podSet := range podSets {
 		needs = slices.Grow(needs, len(podSet.Charges))
 		for _, c := range podSet.Charges {
-			account, amount := cq.Account(ledger.Pair{Flavor: c.Flavor, Resource: c.Resource}), ledger.AmountOf(c.Amount)
+			account, amount := cq.Account(ledger.FlavorResource{Flavor: c.Flavor, Resource: c.Resource}), ledger.AmountOf(c.Amount)
 			if i := slices.IndexFunc(needs, func(n preempt.Need) bool { return n.Account == account }); i >= 0 {
 				needs[i].Amount = needs[i].Amount.Add(amount)
 			} else if c.Amount > 0 {

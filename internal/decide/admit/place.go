@@ -12,31 +12,31 @@ import (
 // placing is an assignment's pod sets that go on nodes, as far as flavors are chosen.
 type placing struct {
 	tasks []topology.Task
-	// layouts are nil unless all tasks fit with no victims.
-	layouts topology.Layouts
+	// topologyAssignments are nil unless all tasks fit with no victims.
+	topologyAssignments topology.TopologyAssignments
 }
 
 // crowded reports whether some pods have no room as things are.
-func (p *placing) crowded() bool { return p.tasks != nil && p.layouts == nil }
+func (p *placing) crowded() bool { return p.tasks != nil && p.topologyAssignments == nil }
 
 // unplaceable says why a pod set cannot have a flavor, for the Topology that it has or lacks.
-func (a *assigner) unplaceable(flavor string, podSet int) events.Misfit {
+func (a *assigner) unplaceable(flavor string, podSet int) events.FlavorRejection {
 	request, placing := a.w.Spec.PodSets[podSet].Topology, a.cq.Placing
 	if placing == ledger.PlacesRemotely || (placing == ledger.PlacesNone && request == nil) {
-		return events.Misfit{}
+		return events.FlavorRejection{}
 	}
 	levels := a.s.LevelsOf(flavor)
 	switch {
 	case levels == nil && request != nil && a.takesFromNodes(flavor, podSet):
-		return events.Misfit{Cause: events.MisfitPlain}
+		return events.FlavorRejection{Cause: events.RejectedNoTopology}
 	case levels == nil:
-		return events.Misfit{}
+		return events.FlavorRejection{}
 	case request == nil && placing != ledger.PlacesAll:
-		return events.Misfit{Cause: events.MisfitUnasked}
+		return events.FlavorRejection{Cause: events.RejectedTopologyNotRequested}
 	}
 	for _, c := range a.podSets[podSet].Charges {
 		if c.Flavor != flavor && a.s.LevelsOf(c.Flavor) != nil {
-			return events.Misfit{Cause: events.MisfitTwoTopologies, Name: c.Flavor}
+			return events.FlavorRejection{Cause: events.RejectedSecondTopology, Name: c.Flavor}
 		}
 	}
 	return topology.Unfit(request, levels)
@@ -57,14 +57,14 @@ func (a *assigner) tasksIn(flavor string, podSets []int) []topology.Task {
 	podSets = slices.DeleteFunc(slices.Clone(podSets), func(i int) bool {
 		return !slices.ContainsFunc(a.podSets[i].Charges, func(c events.Charge) bool { return c.Flavor == flavor })
 	})
-	return topology.Tasks(a.s, a.w, a.s.Terrain(flavor), a.podSets, podSets)
+	return topology.Tasks(a.s, a.w, a.s.TopologyTree(flavor), a.podSets, podSets)
 }
 
 // gradeNodes lowers the grade that a flavor has by its quota to what its nodes allow.
-func (a *assigner) gradeNodes(g grade, flavor string, podSets []int, alone bool) (grade, events.Misfit, placing) {
+func (a *assigner) gradeNodes(g grade, flavor string, podSets []int, alone bool) (grade, events.FlavorRejection, placing) {
 	tasks := a.tasksIn(flavor, podSets)
 	if tasks == nil {
-		return g, events.Misfit{}, a.placing
+		return g, events.FlavorRejection{}, a.placing
 	}
 	next := placing{tasks: slices.Concat(a.placing.tasks, tasks)}
 	var failed *topology.Task
@@ -73,7 +73,7 @@ func (a *assigner) gradeNodes(g grade, flavor string, podSets []int, alone bool)
 	case a.idle:
 		failed = topology.Misplaced(next.tasks, topology.View{Scope: topology.Bare})
 	default:
-		next.layouts, failed = topology.Place(next.tasks, a.nodes)
+		next.topologyAssignments, failed = topology.Place(next.tasks, a.nodes)
 	}
 	if len(next.tasks) == 1 && failed != nil && !a.preempting {
 		a.crowded = append(a.crowded, failed)
@@ -82,12 +82,12 @@ func (a *assigner) gradeNodes(g grade, flavor string, podSets []int, alone bool)
 	}
 	switch {
 	case failed == nil:
-		return g, events.Misfit{}, next
+		return g, events.FlavorRejection{}, next
 	case a.preempting && topology.Misplaced(next.tasks, topology.View{Scope: topology.Foreign}) == nil:
 		g.outcome = min(g.outcome, a.outcomeForSpace(next.tasks, alone))
-		return g, events.Misfit{}, next
+		return g, events.FlavorRejection{}, next
 	case a.preempting: // the attempt that follows gives the reason
-		return grade{}, events.Misfit{}, next
+		return grade{}, events.FlavorRejection{}, next
 	}
 	return grade{}, topology.Why(next.tasks, failed), next
 }
@@ -114,7 +114,7 @@ func (a *assigner) needsSoFar() []preempt.Need {
 	return needsOf(a.cq, chosen)
 }
 
-// finishPlacing enters the layouts, once all flavors are chosen.
+// finishPlacing enters the topology assignments, once all flavors are chosen.
 func (a *assigner) finishPlacing() *events.Reason {
 	if a.cq.Placing == ledger.PlacesRemotely {
 		return nil
@@ -128,10 +128,10 @@ func (a *assigner) finishPlacing() *events.Reason {
 		if flavor == "" && asks {
 			return &events.Reason{Cause: events.WaitNoTopology, PodSet: podSet.Name}
 		}
-		podSet.Layout, podSet.Delayed = a.placing.layouts[i], flavor != "" && a.s.Provisions(a.cq, flavor)
+		podSet.Topology, podSet.Delayed = a.placing.topologyAssignments[i], flavor != "" && a.s.Provisions(a.cq, flavor)
 	}
-	if !recordableLayouts(a.podSets) {
-		return &events.Reason{Cause: events.WaitLayoutSize}
+	if !recordableTopologyAssignments(a.podSets) {
+		return &events.Reason{Cause: events.WaitAssignmentSize}
 	}
 	return nil
 }

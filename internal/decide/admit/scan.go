@@ -55,20 +55,20 @@ func give(charges []*events.Charge, flavor string) {
 }
 
 // obstacle says why some pod set cannot run on a flavor's nodes.
-func (a *assigner) obstacle(flavor string, podSets []int) (misfit events.Misfit) {
+func (a *assigner) obstacle(flavor string, podSets []int) (rejection events.FlavorRejection) {
 	for _, i := range podSets {
-		if misfit = ineligible(&a.w.Spec.PodSets[i].Pod, a.s.Flavor(flavor)); misfit.Cause == "" {
-			misfit = a.unplaceable(flavor, i)
+		if rejection = ineligible(&a.w.Spec.PodSets[i].Pod, a.s.Flavor(flavor)); rejection.Cause == "" {
+			rejection = a.unplaceable(flavor, i)
 		}
-		if misfit.Cause != "" {
+		if rejection.Cause != "" {
 			break
 		}
 	}
-	return misfit
+	return rejection
 }
 
 // scan gives the pod sets one flavor of a group that suits them all.
-func (a *assigner) scan(group *events.ResourceGroup, podSets []int, only string) (misfits []events.Misfit, found bool) {
+func (a *assigner) scan(group *events.ResourceGroup, podSets []int, only string) (rejections []events.FlavorRejection, found bool) {
 	charges := a.chargesIn(make([]*events.Charge, 0, 8), group, podSets)
 	var best grade
 	var placed placing
@@ -79,18 +79,18 @@ func (a *assigner) scan(group *events.ResourceGroup, podSets []int, only string)
 			continue
 		}
 		give(charges, flavor)
-		g, misfit := a.gradeFlavor(flavor, podSets, charges, len(group.Flavors) == 1)
+		g, rejection := a.gradeFlavor(flavor, podSets, charges, len(group.Flavors) == 1)
 		next := a.placing
 		if g.outcome != noFit && a.cq.Places() {
-			g, misfit, next = a.gradeNodes(g, flavor, podSets, len(group.Flavors) == 1)
+			g, rejection, next = a.gradeNodes(g, flavor, podSets, len(group.Flavors) == 1)
 		}
 		if g.endsScan(fungibility) {
 			best, chosen, placed = g, flavor, next
 			break
 		}
 		if g.outcome == noFit {
-			misfit.Flavor = flavor
-			misfits = append(misfits, misfit)
+			rejection.Flavor = flavor
+			rejections = append(rejections, rejection)
 		} else if g.beats(best, fungibility) {
 			best, chosen, placed = g, flavor, next
 		}
@@ -98,18 +98,18 @@ func (a *assigner) scan(group *events.ResourceGroup, podSets []int, only string)
 	give(charges, chosen)
 	a.worst, a.placing = min(a.worst, best.outcome), placed
 	a.volatile = a.volatile || (chosen != "" && !a.preempting && fungibility.ScanPastBorrowing) // levels have a say
-	return misfits, chosen != ""
+	return rejections, chosen != ""
 }
 
 // gradeFlavor returns the grade of a flavor's worst resource. For noFit it also
 // says why, with the most lasting cause.
-func (a *assigner) gradeFlavor(flavor string, podSets []int, charges []*events.Charge, alone bool) (grade, events.Misfit) {
-	if misfit := a.obstacle(flavor, podSets); misfit.Cause != "" {
-		return grade{}, misfit
+func (a *assigner) gradeFlavor(flavor string, podSets []int, charges []*events.Charge, alone bool) (grade, events.FlavorRejection) {
+	if rejection := a.obstacle(flavor, podSets); rejection.Cause != "" {
+		return grade{}, rejection
 	}
-	worst, why := grade{outcome: fit}, events.Misfit{}
+	worst, why := grade{outcome: fit}, events.FlavorRejection{}
 	for _, c := range charges {
-		pair := ledger.Pair{Flavor: flavor, Resource: c.Resource}
+		pair := ledger.FlavorResource{Flavor: flavor, Resource: c.Resource}
 		need := preempt.Need{Account: a.cq.Account(pair), Amount: a.taken(pair)}
 		if a.unmetered || need.Amount == (ledger.Amount{}) {
 			continue
@@ -119,8 +119,8 @@ func (a *assigner) gradeFlavor(flavor string, podSets []int, charges []*events.C
 			worst = g
 		}
 		if slices.Index(shortages, cause) > slices.Index(shortages, why.Cause) {
-			why = events.Misfit{Cause: cause, Name: c.Resource, Need: need.Amount.Int64(), Limit: need.Account.Capacity.Int64()}
-			if cause == events.MisfitHeldBack {
+			why = events.FlavorRejection{Cause: cause, Name: c.Resource, Need: need.Amount.Int64(), Limit: need.Account.Capacity.Int64()}
+			if cause == events.RejectedHeldBack {
 				why.For = a.holds.keeper(pair)
 			}
 		}
@@ -129,16 +129,16 @@ func (a *assigner) gradeFlavor(flavor string, podSets []int, charges []*events.C
 }
 
 // shortages is in rising order of how long each lasts.
-var shortages = []events.Cause{events.MisfitHeldBack, events.MisfitClaimed, events.MisfitInUse, events.MisfitCapacity}
+var shortages = []events.Cause{events.RejectedHeldBack, events.RejectedClaimed, events.RejectedInUse, events.RejectedCapacity}
 
 // shortage says why an amount does not fit both now and once all claims are
 // fulfilled. It is empty if it does.
 func shortage(present, promised *ledger.View, account *ledger.Account, amount ledger.Amount) events.Cause {
 	switch {
 	case !present.Fits(account, amount):
-		return events.MisfitInUse
+		return events.RejectedInUse
 	case !promised.Fits(account, amount):
-		return events.MisfitClaimed
+		return events.RejectedClaimed
 	}
 	return ""
 }
@@ -148,7 +148,7 @@ func shortage(present, promised *ledger.View, account *ledger.Account, amount le
 func (a *assigner) gradeNeed(need preempt.Need, alone bool) (grade, events.Cause) {
 	account, amount := need.Account, need.Amount
 	if account.Capacity.Less(amount) {
-		return grade{}, events.MisfitCapacity
+		return grade{}, events.RejectedCapacity
 	}
 	if a.idle {
 		return grade{outcome: fit}, ""
@@ -157,8 +157,8 @@ func (a *assigner) gradeNeed(need preempt.Need, alone bool) (grade, events.Cause
 	if !a.preempting {
 		a.probes = append(a.probes, ledger.Probe{Account: account, Amount: amount, Shortage: cause})
 	}
-	if cause == "" && a.w.Claim == nil && !a.holds.leave(need) {
-		return grade{}, events.MisfitHeldBack
+	if cause == "" && a.w.QuotaClaim == nil && !a.holds.leave(need) {
+		return grade{}, events.RejectedHeldBack
 	}
 	if cause != "" && (!a.preempting || !a.finder.MayPreempt(a.promised, need)) {
 		return grade{}, cause
@@ -185,7 +185,7 @@ func (a *assigner) gradeNeed(need preempt.Need, alone bool) (grade, events.Cause
 
 func (a *assigner) outcomeOf(victims []preempt.Victim) outcome {
 	for _, v := range victims {
-		if cq, _ := v.Stake(); cq == a.cq {
+		if cq, _ := v.Usage(); cq == a.cq {
 			return ownVictims
 		}
 	}

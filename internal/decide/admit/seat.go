@@ -12,20 +12,20 @@ import (
 type seat struct {
 	cq      *ledger.ClusterQueue
 	entrant *entrant
-	lines   heap.Pile[*ledger.Line] // those yet to be tried
-	nominee *nominee                // the head of the top line, or nil
-	epoch   int                     // when that was nominated
-	blocker *ledger.Workload        // the head that a StrictFIFO queue waits for
+	buckets heap.Heap[*ledger.Bucket] // those yet to be tried
+	nominee *nominee                  // the head of the top bucket, or nil
+	epoch   int                       // when that was nominated
+	blocker *ledger.Workload          // the head that a StrictFIFO queue waits for
 	served  bool
 }
 
-func byHead(a, b *ledger.Line) int { return ledger.QueueOrder(a.Head(), b.Head()) }
+func byHead(a, b *ledger.Bucket) int { return ledger.QueueOrder(a.Head(), b.Head()) }
 
-func byUsage(a, b *ledger.Line) int {
+func byUsage(a, b *ledger.Bucket) int {
 	return cmp.Or(cmp.Compare(a.Queue.Usage, b.Queue.Usage), byHead(a, b))
 }
 
-func (p *pass) order(cq *ledger.ClusterQueue) func(a, b *ledger.Line) int {
+func (p *pass) order(cq *ledger.ClusterQueue) func(a, b *ledger.Bucket) int {
 	if p.s.ByUsage(cq) {
 		return byUsage
 	}
@@ -33,42 +33,42 @@ func (p *pass) order(cq *ledger.ClusterQueue) func(a, b *ledger.Line) int {
 }
 
 func (p *pass) seat(cq *ledger.ClusterQueue) *seat {
-	lines := make([]*ledger.Line, 0, len(cq.Lines))
-	for line := range cq.Lines {
-		lines = append(lines, line)
+	buckets := make([]*ledger.Bucket, 0, len(cq.Buckets))
+	for bucket := range cq.Buckets {
+		buckets = append(buckets, bucket)
 		// Its claim may be in another queue, if it has been moved.
-		if w := line.Head(); w.Claim != nil && w.Claim.Reserve.ClusterQueue != cq.Name {
+		if w := bucket.Head(); w.QuotaClaim != nil && w.QuotaClaim.Admission.ClusterQueue != cq.Name {
 			p.claimants = append(p.claimants, w)
 		}
 	}
-	seat := &seat{cq: cq, lines: heap.Of(lines, p.order(cq))}
+	seat := &seat{cq: cq, buckets: heap.Of(buckets, p.order(cq))}
 	p.seats = append(p.seats, seat)
 	return seat
 }
 
-// moved notes that the top line's head has left it.
+// moved notes that the top bucket's head has left it.
 func (s *seat) moved() {
-	if len(s.lines.Top().Members) == 0 {
-		s.lines.Pop()
+	if len(s.buckets.Top().Members) == 0 {
+		s.buckets.Pop()
 	} else {
-		s.lines.Fix()
+		s.buckets.Fix()
 	}
 }
 
 // nominateNext finds the first Workload of a seat that can act.
 func (p *pass) nominateNext(seat *seat) {
 	seat.nominee, seat.epoch = nil, p.epoch
-	for seat.nominee == nil && seat.lines.Len() > 0 {
-		line := seat.lines.Top()
-		w := line.Head()
+	for seat.nominee == nil && seat.buckets.Len() > 0 {
+		bucket := seat.buckets.Top()
+		w := bucket.Head()
 		p.cycle.Consider(w)
-		if seat.blocker == nil && p.stillHolds(line) {
-			if seat.lines.Pop(); seat.cq.Spec.Strict {
+		if seat.blocker == nil && p.stillHolds(bucket) {
+			if seat.buckets.Pop(); seat.cq.Spec.Strict {
 				seat.blocker = w
 			}
 		} else if reason := p.aside(seat, w); reason != nil {
-			p.note(wait{line: line, reason: reason})
-			seat.lines.Pop()
+			p.note(wait{bucket: bucket, reason: reason})
+			seat.buckets.Pop()
 		} else if n, reason, verdict := p.nominate(w); n != nil {
 			seat.nominee = n
 		} else {
@@ -78,14 +78,14 @@ func (p *pass) nominateNext(seat *seat) {
 	p.cycle.Consider(nil)
 }
 
-// refuse notes why a seat's top line cannot act.
-func (p *pass) refuse(seat *seat, reason *events.Reason, verdict ledger.Verdict) {
-	line := seat.lines.Top()
+// refuse notes why a seat's top bucket cannot act.
+func (p *pass) refuse(seat *seat, reason *events.Reason, verdict ledger.FitCache) {
+	bucket := seat.buckets.Top()
 	if seat.cq.Spec.Strict {
-		seat.blocker = line.Head()
+		seat.blocker = bucket.Head()
 	}
-	p.note(wait{line, reason, verdict})
-	seat.lines.Pop()
+	p.note(wait{bucket, reason, verdict})
+	seat.buckets.Pop()
 }
 
 // aside returns why a Workload is not even tried, or nil.
@@ -112,7 +112,7 @@ func unusable(s *ledger.State, w *ledger.Workload) *events.Reason {
 	case cq.Object.Aside != "":
 		return &events.Reason{Cause: events.WaitQueueAside, ClusterQueue: cq.Name}
 	case !cq.Active():
-		return &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, Faults: cq.Faults}
+		return &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, InactiveCauses: cq.InactiveCauses}
 	case !s.Selects(cq.Spec.Namespaces, w.Namespace):
 		return &events.Reason{Cause: events.WaitNamespace, ClusterQueue: cq.Name}
 	case w.LacksObject():

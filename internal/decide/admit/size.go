@@ -22,7 +22,7 @@ const perItem, perName, perID = 48, 320, 9
 func Size(d *events.Decision) int {
 	switch {
 	case d.Reserve != nil:
-		return perItem + reserveSize(d.Reserve.ClusterQueue, d.Reserve.PodSets) + layoutsSize(d.Reserve.PodSets)
+		return perItem + reserveSize(d.Reserve.ClusterQueue, d.Reserve.PodSets) + topologyAssignmentsSize(d.Reserve.PodSets)
 	case d.Admit != nil:
 		return perItem
 	}
@@ -53,7 +53,7 @@ func valueSize(v reflect.Value) (size int) {
 	return perID // a number
 }
 
-func reserveSize(clusterQueue string, podSets []events.Assignment) int {
+func reserveSize(clusterQueue string, podSets []events.PodSetAssignment) int {
 	size := len(clusterQueue)
 	for _, a := range podSets {
 		size += perItem + len(a.Name)
@@ -64,8 +64,8 @@ func reserveSize(clusterQueue string, podSets []events.Assignment) int {
 	return size
 }
 
-// layoutSize does not count on packing, which depends on how names are spelled.
-func layoutSize(l *events.Layout) (size int) {
+// topologyAssignmentSize does not count on packing, which depends on how names are spelled.
+func topologyAssignmentSize(l *events.TopologyAssignment) (size int) {
 	if l == nil {
 		return 0
 	}
@@ -81,23 +81,23 @@ func layoutSize(l *events.Layout) (size int) {
 	return size + perName + max(perName, len(l.Flavor))
 }
 
-func layoutsSize(podSets []events.Assignment) (size int) {
+func topologyAssignmentsSize(podSets []events.PodSetAssignment) (size int) {
 	for _, a := range podSets {
-		size += layoutSize(a.Layout)
+		size += topologyAssignmentSize(a.Topology)
 	}
 	return size
 }
 
-// recordableLayouts reports whether a reservation is within its bound with its layouts, too.
-func recordableLayouts(podSets []events.Assignment) bool {
-	if size := layoutsSize(podSets); size == 0 || size+reserveSize("", podSets) <= maxReserveBytes {
+// recordableTopologyAssignments reports whether a reservation is within its bound with its topology assignments, too.
+func recordableTopologyAssignments(podSets []events.PodSetAssignment) bool {
+	if size := topologyAssignmentsSize(podSets); size == 0 || size+reserveSize("", podSets) <= maxReserveBytes {
 		return true
 	}
-	layouts := make([]*events.Layout, len(podSets))
+	topologyAssignments := make([]*events.TopologyAssignment, len(podSets))
 	for i, a := range podSets {
-		layouts[i] = a.Layout
+		topologyAssignments[i] = a.Topology
 	}
-	return reserveSize("", podSets) <= maxReserveBytes/32 && topology.Recordable(layouts...)
+	return reserveSize("", podSets) <= maxReserveBytes/32 && topology.Recordable(topologyAssignments...)
 }
 
 func victimCount(claim *events.Preempt) (n int) {

@@ -10,7 +10,7 @@ import (
 
 // entrant is a node with waiting Workloads at or below it.
 type entrant struct {
-	node     *ledger.Node // nil for the one above all roots
+	node     *ledger.QuotaNode // nil for the one above all roots
 	parent   *entrant
 	children []*entrant
 	seat     *seat // nil for a cohort
@@ -22,7 +22,7 @@ type entrant struct {
 }
 
 // enter seats the queues that have waiting Workloads, and lists the claimants.
-func (p *pass) enter(roots []*ledger.Node) *entrant {
+func (p *pass) enter(roots []*ledger.QuotaNode) *entrant {
 	top := &entrant{}
 	for _, root := range roots {
 		p.enterBelow(top, root)
@@ -30,9 +30,9 @@ func (p *pass) enter(roots []*ledger.Node) *entrant {
 	return top
 }
 
-func (p *pass) enterBelow(parent *entrant, n *ledger.Node) {
+func (p *pass) enterBelow(parent *entrant, n *ledger.QuotaNode) {
 	if cq := n.Queue; cq != nil {
-		if p.claimants = append(p.claimants, cq.Claimants...); len(cq.Lines) > 0 {
+		if p.claimants = append(p.claimants, cq.Claimants...); len(cq.Buckets) > 0 {
 			e := &entrant{node: n, parent: parent, seat: p.seat(cq)}
 			e.seat.entrant, parent.children = e, append(parent.children, e)
 		}
@@ -74,14 +74,14 @@ func (p *pass) judge(e *entrant) {
 		return
 	}
 	n, view := e.best.nominee, &p.scratch
-	if view.Reset(); n.w.Claim != nil {
+	if view.Reset(); n.w.QuotaClaim != nil {
 		view.Remove(n.w)
 	}
 	for _, need := range n.needs {
 		view.Add(need.Account, need.Amount)
 	}
 	e.share = view.Share(e.node)
-	e.borrows = slices.ContainsFunc(n.needs, func(need preempt.Need) bool { return view.Borrows(e.node.Account(need.Account.Pair)) })
+	e.borrows = slices.ContainsFunc(n.needs, func(need preempt.Need) bool { return view.Borrows(e.node.Account(need.Account.FlavorResource)) })
 }
 
 func rank(a, b *entrant, fair bool) (order int) {

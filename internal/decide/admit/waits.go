@@ -8,16 +8,16 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// wait is a line's new reason.
+// wait is a bucket's new reason.
 type wait struct {
-	line    *ledger.Line
+	bucket  *ledger.Bucket
 	reason  *events.Reason
-	verdict ledger.Verdict
+	verdict ledger.FitCache
 }
 
 func (p *pass) note(w wait) {
-	if sameReason(w.line.Wait, w.reason) && !p.s.NotesAwaiting(w.line.Head(), w.reason) {
-		w.line.Verdict = w.verdict
+	if sameReason(w.bucket.Wait, w.reason) && !p.s.NotesAwaiting(w.bucket.Head(), w.reason) {
+		w.bucket.FitCache = w.verdict
 	} else if !p.acted {
 		p.waits = append(p.waits, w)
 	}
@@ -29,21 +29,21 @@ func (p *pass) record() {
 			p.cycle.Decide(events.Decision{Workload: w.ID, Block: &events.Block{ClusterQueue: seat.cq.Name}})
 		}
 	}
-	slices.SortFunc(p.waits, func(a, b wait) int { return cmp.Compare(a.line.Head().ID, b.line.Head().ID) })
+	slices.SortFunc(p.waits, func(a, b wait) int { return cmp.Compare(a.bucket.Head().ID, b.bucket.Head().ID) })
 	for _, w := range p.waits {
 		if p.cycle.Full() {
 			return
 		}
-		p.cycle.Consider(w.line.Head())
-		p.cycle.Decide(events.Decision{Workload: w.line.Head().ID, Wait: w.reason})
-		w.line.Verdict = w.verdict
+		p.cycle.Consider(w.bucket.Head())
+		p.cycle.Decide(events.Decision{Workload: w.bucket.Head().ID, Wait: w.reason})
+		w.bucket.FitCache = w.verdict
 	}
 }
 
-// stillHolds reports whether trying a line would only give its recorded reason.
-func (p *pass) stillHolds(line *ledger.Line) bool {
-	verdict := &line.Verdict
-	if verdict.Terms == 0 || verdict.Terms != p.s.Terms || len(p.holds.list) > 0 || line.Head().Claim != nil {
+// stillHolds reports whether trying a bucket would only give its recorded reason.
+func (p *pass) stillHolds(bucket *ledger.Bucket) bool {
+	verdict := &bucket.FitCache
+	if verdict.SpecVersion == 0 || verdict.SpecVersion != p.s.SpecVersion || len(p.holds.list) > 0 || bucket.Head().QuotaClaim != nil {
 		return false
 	}
 	for _, probe := range verdict.Probes {
@@ -52,16 +52,16 @@ func (p *pass) stillHolds(line *ledger.Line) bool {
 		}
 	}
 	if verdict.Nodes != nil {
-		cleared := verdict.Stakes != 0 && verdict.Stakes == p.s.Stakes && verdict.Priority == line.Head().Priority
+		cleared := verdict.UsageVersion != 0 && verdict.UsageVersion == p.s.UsageVersion && verdict.Priority == bucket.Head().Priority
 		// A view without some Workloads is of no use once they may have moved.
-		return (cleared || (verdict.Stakes == 0 && p.finder.Helpless(line.Head()))) &&
+		return (cleared || (verdict.UsageVersion == 0 && p.finder.Helpless(bucket.Head()))) &&
 			!slices.ContainsFunc(verdict.Nodes, func(stands func() bool) bool { return !stands() })
 	}
-	return p.finder.Hopeless(line.Head(), verdict.Probes)
+	return p.finder.Hopeless(bucket.Head(), verdict.Probes)
 }
 
 func sameReason(a, b *events.Reason) bool {
 	return a != nil && a.Cause == b.Cause && a.ClusterQueue == b.ClusterQueue && a.PodSet == b.PodSet &&
-		a.Resource == b.Resource && a.Limit == b.Limit && slices.Equal(a.Misfits, b.Misfits) &&
-		slices.EqualFunc(a.Faults, b.Faults, func(a, b events.Fault) bool { return a.Reason == b.Reason && slices.Equal(a.Names, b.Names) })
+		a.Resource == b.Resource && a.Limit == b.Limit && slices.Equal(a.Rejections, b.Rejections) &&
+		slices.EqualFunc(a.InactiveCauses, b.InactiveCauses, func(a, b events.InactiveCause) bool { return a.Reason == b.Reason && slices.Equal(a.Names, b.Names) })
 }

@@ -63,7 +63,7 @@ func (a Anchor) Next(s *ledger.State, r Reading) (events.Time, *events.Clock, An
 	}
 	a = Anchor{Tied: true, Stepped: s.Stepped + c.Step + c.Excess, Boot: now.Add(-r.Uptime)}
 	// Any Clock takes back a vouch for a time that has not come.
-	if c == (events.Clock{}) && (s.Format == events.Format1 || s.Vouched <= now.Add(ledger.ClockSlack)) {
+	if c == (events.Clock{}) && (s.Format == events.Format1 || s.Watermark <= now.Add(ledger.ClockSlack)) {
 		return now, nil, a
 	}
 	return now, &c, a
@@ -92,7 +92,7 @@ func doubt(s *ledger.State, wall events.Time) events.Clock {
 
 // compare reads the API server's clock from an answer that has just come.
 func compare(s *ledger.State, now events.Time) events.Clock {
-	v := s.LastVouch
+	v := s.LastWatermark
 	if age := events.Duration(now - v.Time); age < -leastStep || age > fresh {
 		return events.Clock{}
 	}

@@ -65,12 +65,12 @@ func (s *site) observe(facts ...events.Fact) {
 	result := s.decider.CycleAt(now, set, s.fold.At.Seq)
 	s.fold.Pass(s.add(store.Cycles, events.EncodeCycle(&result.Cycle)).Position)
 	s.anchor = anchor
-	if !s.silent && result.Vouch != 0 && result.Vouch <= result.Cycle.Now {
-		v := &events.Vouch{Time: result.Cycle.Now}
+	if !s.silent && result.Watermark != 0 && result.Watermark <= result.Cycle.Now {
+		v := &events.Watermark{Time: result.Cycle.Now}
 		if s.level > events.Format1 {
 			v.Cluster = s.now.Add(s.cluster)
 		}
-		s.observe(events.Fact{Vouch: v})
+		s.observe(events.Fact{Watermark: v})
 	}
 }
 
@@ -99,7 +99,7 @@ func (s *site) submit(name string, status events.Status) *ledger.Workload {
 		Workload: &events.Workload{Spec: spec, Status: status},
 	}
 	s.observe(events.Fact{Object: o})
-	return s.fold.State.Objects[o.UID].Entry
+	return s.fold.State.Objects[o.UID].Bound
 }
 
 // expectLimit wants a Workload to be stopped at a true time, and the log to verify.
@@ -110,7 +110,7 @@ func (s *site) expectLimit(w *ledger.Workload, at events.Time) {
 		s.Fatalf("%s is stopped early", w.Name)
 	}
 	s.pass(2 * minute)
-	if w.InactiveCause != events.ExecutionTimeExceeded {
+	if w.DeactivationCause != events.ExecutionTimeExceeded {
 		s.Fatalf("%s runs on, and its limit is %d ms away", w.Name, w.TimeLimit()-s.fold.State.Now)
 	}
 	for _, cold := range []bool{false, true} {
@@ -150,9 +150,9 @@ func TestALimitFiresAfterItsTrueTime(t *testing.T) {
 				if s.must(err); report.From < began.Add(-minute) || report.To > s.now.Add(minute) || report.Workloads != 2 {
 					t.Errorf("what-if has %d Workloads, from %d to %d", report.Workloads, report.From-began, report.To-began)
 				}
-				line, err := query.Ask[query.Timeline](t.Context(), past, query.Everything, query.Request{Topic: query.AboutTimeline})
-				if s.must(err); line.Times[0] < began.Add(-minute) || line.Times[len(line.Times)-1] > s.now.Add(minute) {
-					t.Errorf("the timeline runs from %d to %d", line.Times[0]-began, line.Times[len(line.Times)-1]-began)
+				bucket, err := query.Ask[query.Timeline](t.Context(), past, query.Everything, query.Request{Topic: query.AboutTimeline})
+				if s.must(err); bucket.Times[0] < began.Add(-minute) || bucket.Times[len(bucket.Times)-1] > s.now.Add(minute) {
+					t.Errorf("the timeline runs from %d to %d", bucket.Times[0]-began, bucket.Times[len(bucket.Times)-1]-began)
 				}
 			})
 		}
@@ -203,9 +203,9 @@ func TestALogThatBeganUnderAWrongClock(t *testing.T) {
 
 func TestAdoptedTimesAreMended(t *testing.T) {
 	admitted := func(at events.Time) events.Status {
-		mark := events.Mark{True: true, Reason: "Admitted", Since: at}
-		return events.Status{Reserved: mark, Admitted: mark, Reservation: &events.Reserve{
-			ClusterQueue: logtest.ClusterQueue, PodSets: []events.Assignment{{Name: "main", Count: 1}},
+		mark := events.Condition{True: true, Reason: "Admitted", Since: at}
+		return events.Status{Reserved: mark, Admitted: mark, Admission: &events.Admission{
+			ClusterQueue: logtest.ClusterQueue, PodSets: []events.PodSetAssignment{{Name: "main", Count: 1}},
 		}}
 	}
 	s := newSite(t, events.NewestFormat, 0)

@@ -36,7 +36,7 @@ func (l *life) startLost() bool {
 	return l.Job.Job.Stamp.Start && l.Job.Job.Stamp.Log == l.s.Log
 }
 
-func (l *life) jobRuns() bool { return !ledger.Over(l.Job) && !l.Job.Job.Suspended }
+func (l *life) jobRuns() bool { return !ledger.JobGone(l.Job) && !l.Job.Job.Suspended }
 
 // showsAdmission reports whether a Workload's object tells its work to run.
 func showsAdmission(o *ledger.Object) bool {
@@ -44,7 +44,7 @@ func showsAdmission(o *ledger.Object) bool {
 		return false
 	}
 	status := &o.Workload.Status
-	return status.Reservation != nil && status.Admitted.True && !status.Evicted.True && !status.Finished.True
+	return status.Admission != nil && status.Admitted.True && !status.Evicted.True && !status.Finished.True
 }
 
 // statusAhead reports whether another manager, or a part of the log that is lost,
@@ -56,11 +56,11 @@ func (l *life) statusAhead() bool {
 	}
 	status := &l.Object.Workload.Status
 	shown, known := ledger.Evictions(status.Evictions), ledger.Evictions(l.Evictions)
-	if l.Shown && (shown > known || (l.JobUID != "" && l.Holds() && status.Evicted.True && l.Current(status))) {
+	if l.Shown && (shown > known || (l.JobUID != "" && l.KeepsQuota() && status.Evicted.True && l.Current(status))) {
 		return true
 	}
 	// Any other admission may be this log's own, written late.
-	if (l.ReservedCycle != 0 && !l.Evicted.True) || shown < known || status.Reservation == nil || status.Evicted.True || status.Finished.True {
+	if (l.ReservedCycle != 0 && !l.Evicted.True) || shown < known || status.Admission == nil || status.Evicted.True || status.Finished.True {
 		return false
 	}
 	onWorker := status.Worker != "" || len(status.Nominated) > 0
@@ -89,7 +89,7 @@ func (l *life) runsAgain() bool {
 func (l *life) yield() *events.Decision {
 	s := l.s
 	adopting := l.ReservedCycle == s.Cycle || (s.AdoptingCycle != 0 && s.AdoptingCycle+1 == s.Cycle)
-	if !adopting || !l.Adopted || !l.Holds() || l.Job == nil || !l.Job.Job.Suspended || s.DispatchCheck(l.Workload) != "" || !l.Overdrawn() {
+	if !adopting || !l.Adopted || !l.KeepsQuota() || l.Job == nil || !l.Job.Job.Suspended || s.DispatchCheck(l.Workload) != "" || !l.Overdrawn() {
 		return nil
 	}
 	return &events.Decision{Release: &events.Release{Requeue: true}}
@@ -98,7 +98,7 @@ func (l *life) yield() *events.Decision {
 // holdUnadmitted records that a job must stop which somebody else has let run, or
 // has resized. The actuator stops nothing without a decision.
 func (l *life) holdUnadmitted() *events.Decision {
-	if ledger.Over(l.Job) {
+	if ledger.JobGone(l.Job) {
 		return nil
 	}
 	var hold events.JobHold

@@ -9,9 +9,9 @@ import (
 
 // Next is a Workload's next step or, if it has none, when to ask again.
 type Next struct {
-	Decision *events.Decision
-	Wake     events.Time
-	Vouch    events.Time // a deadline that counts only once ingest has vouched for it
+	Decision  *events.Decision
+	Wake      events.Time
+	Watermark events.Time // a deadline that counts only once ingest has vouched for it
 }
 
 // life is a Workload under examination.
@@ -78,9 +78,9 @@ func (l *life) due(at events.Time) bool {
 // silentUntil is due for a deadline that is missed by something not happening.
 // That counts only if ingest would have seen it happen.
 func (l *life) silentUntil(at events.Time) bool {
-	passed := at <= min(l.s.Now, l.s.Vouched)
-	if !passed && (l.next.Vouch == 0 || at < l.next.Vouch) {
-		l.next.Vouch = at
+	passed := at <= min(l.s.Now, l.s.Watermark)
+	if !passed && (l.next.Watermark == 0 || at < l.next.Watermark) {
+		l.next.Watermark = at
 	}
 	return passed
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// followChecks admits, evicts or deactivates a Workload by its checks' verdicts.
+// followChecks admits, evicts or deactivates a Workload by its checks' check states.
 func (l *life) followChecks() *events.Decision {
 	if !l.Charged() {
 		return nil
@@ -15,7 +15,7 @@ func (l *life) followChecks() *events.Decision {
 	checks := l.s.Checks(l.Workload)
 	retry := events.Evict{Reason: events.EvictedAdmissionCheck}
 	for _, check := range checks {
-		switch v := l.s.Verdict(l.Workload, check); v.State {
+		switch v := l.s.CheckState(l.Workload, check); v.State {
 		case events.CheckRejected:
 			return &events.Decision{Deactivate: &events.Deactivate{Cause: events.RejectedByCheck, Check: check}}
 		case events.CheckRetry:
@@ -31,7 +31,7 @@ func (l *life) followChecks() *events.Decision {
 	case l.Evicted.True:
 	case retry.Checks != nil:
 		return &events.Decision{Evict: &retry}
-	case l.Admitted.True || (ledger.Delayed(l.Reservation) && !l.Remote()):
+	case l.Admitted.True || (ledger.Delayed(l.Admission) && !l.Remote()):
 	case l.lacksPlaces():
 		return &events.Decision{Release: &events.Release{Requeue: true}}
 	case l.passed(checks, ""):
@@ -45,7 +45,7 @@ func (l *life) passed(checks []string, except string) bool {
 	return !slices.ContainsFunc(checks, func(check string) bool { return check != except && !l.s.Passed(l.Workload, check) })
 }
 
-func judge(v events.Verdict) *events.Decision { return &events.Decision{Judge: &v} }
+func judge(v events.AdmissionCheckState) *events.Decision { return &events.Decision{SetCheckState: &v} }
 
 // wholeSeconds rounds a time up, so that a status can show it exactly.
 func wholeSeconds(t events.Time) events.Time { return (t + 999) / 1000 * 1000 }

@@ -23,7 +23,7 @@ func vacant(w *ledger.Workload) bool {
 func (l *life) giveUp() *events.Decision {
 	keep := l.s.Config.KeepDeactivated
 	if (!l.Inactive && l.silentUntil(max(l.Evicted.Since, l.RequeueAt)+replacementTimeout)) ||
-		(l.InactiveCause != "" && !l.Deactivating && keep != nil && l.silentUntil(l.Evicted.Since.Add(*keep))) {
+		(l.DeactivationCause != "" && !l.Deactivating && keep != nil && l.silentUntil(l.Evicted.Since.Add(*keep))) {
 		return finish(events.OwnerNotFound)
 	}
 	return nil
@@ -31,52 +31,52 @@ func (l *life) giveUp() *events.Decision {
 
 // lingers reports whether terminating pods still use a Workload's quota.
 func (l *life) lingers() bool {
-	crew := l.Crew()
-	return l.Charged() && crew != nil && !l.due(l.s.FromCluster(crew.Lingers))
+	podGroup := l.PodGroup()
+	return l.Charged() && podGroup != nil && !l.due(l.s.FromCluster(podGroup.Lingers))
 }
 
-// crewIsMissing reports whether a Workload is for pods that no list has shown.
-// Kubernetes would not collect it if it has no owner, or one with other crews.
-func (l *life) crewIsMissing() bool {
-	return l.Object.Workload.Shared && l.s.AwaitsJob(l.Workload) && !l.s.Unknown(l.Object.Owner.Kind) &&
+// podGroupIsMissing reports whether a Workload is for pods that no list has shown.
+// Kubernetes would not collect it if it has no owner, or one with other pod groups.
+func (l *life) podGroupIsMissing() bool {
+	return l.Object.Workload.MultiPod && l.s.AwaitsJob(l.Workload) && !l.s.Unknown(l.Object.Owner.Kind) &&
 		l.silentUntil(l.s.FromCluster(l.Object.Created)+arrivalTimeout)
 }
 
 // makeWay deletes a finished Workload whose name is, or may be, wanted again.
 func (l *life) makeWay() *events.Decision {
-	reason, crew := events.FinishReason(l.Finished.Reason), l.Crew()
+	reason, podGroup := events.FinishReason(l.Finished.Reason), l.PodGroup()
 	switch {
-	case l.Object == nil && crew == nil, l.JobUID != "" && (!l.Shared || !l.Generated), l.JobUID == "" && !l.Object.Workload.Shared:
+	case l.Object == nil && podGroup == nil, l.JobUID != "" && (!l.MultiPod || !l.Generated), l.JobUID == "" && !l.Object.Workload.MultiPod:
 		return nil
 	case reason == events.OwnerNotFound:
 		return discard(events.DiscardWithdrawn)
-	case reason == events.Succeeded && crew != nil && crew.Renewed && !l.Leftover && !ledger.Over(l.Job):
+	case reason == events.Succeeded && podGroup != nil && podGroup.Renewed && !l.Leftover && !ledger.JobGone(l.Job):
 		return discard(events.DiscardJobChanged)
 	}
 	return nil
 }
 
-// followCrew is followJob for pods. They cannot be edited, but they can be
+// followPodGroup is followJob for pods. They cannot be edited, but they can be
 // replaced by others, and their parent can change.
-func (l *life) followCrew(job *events.Job) *events.Decision {
+func (l *life) followPodGroup(job *events.Job) *events.Decision {
 	same := ledger.SameRequest(l.Spec, job.Spec)
 	switch {
-	case l.Reservation == nil && job.Crew.Settled && l.Job.Flaw == "" && (!same || l.Spec.GatedBy != job.Spec.GatedBy):
+	case l.Admission == nil && job.PodGroup.Settled && l.Job.DecodeError == "" && (!same || l.Spec.GatedBy != job.Spec.GatedBy):
 		return respec()
-	case l.Reservation == nil && !same && !job.Active && !job.Paused && l.Job.Flaw == "" && l.unwritten():
-		if job.Crew.Obstacle == "" {
+	case l.Admission == nil && !same && !job.Active && !job.Paused && l.Job.DecodeError == "" && l.unwritten():
+		if job.PodGroup.Obstacle == "" {
 			return respec()
 		}
 		return discard(events.DiscardJobChanged) // its object cannot be built any more
-	case !l.Holds():
+	case !l.KeepsQuota():
 		return nil
 	case l.Object == nil && !job.Active && !same:
 		return discard(events.DiscardJobChanged) // its object cannot be built any more
-	case job.Spec.Queue != l.Spec.Queue && !job.Active && job.Crew.Gated && job.Crew.Obstacle != events.HoldParentMissing,
-		job.Crew.Settled && job.Spec.Queue != l.Spec.Queue && (job.Spec.Queue != "" || !job.Active),
+	case job.Spec.Queue != l.Spec.Queue && !job.Active && job.PodGroup.Gated && job.PodGroup.Obstacle != events.HoldParentMissing,
+		job.PodGroup.Settled && job.Spec.Queue != l.Spec.Queue && (job.Spec.Queue != "" || !job.Active),
 		!l.s.Suffices(l.Workload, job):
 		return discard(events.DiscardJobChanged)
-	case l.Object != nil && l.unwritten() && (!l.Shown || l.Object.Workload.Status.Reservation == nil) && l.notWrittenSince(l.ReservedAt):
+	case l.Object != nil && l.unwritten() && (!l.Shown || l.Object.Workload.Status.Admission == nil) && l.notWrittenSince(l.ReservedAt):
 		return discard(events.DiscardJobChanged) // nor has it been rewritten
 	}
 	return nil
@@ -84,26 +84,26 @@ func (l *life) followCrew(job *events.Job) *events.Decision {
 
 // unwritten reports whether a Workload's object has yet to show its spec.
 func (l *life) unwritten() bool {
-	return l.Object == nil || (l.Object.Flaw == "" && !l.s.Describes(l.Workload, l.Job.Job, l.Object.Workload.Spec))
+	return l.Object == nil || (l.Object.DecodeError == "" && !l.s.Describes(l.Workload, l.Job.Job, l.Object.Workload.Spec))
 }
 
-// hasParent reports whether a Workload belongs to the parent that its crew has
+// hasParent reports whether a Workload belongs to the parent that its pod group has
 // now. One that was orphaned passes to the next of that name, with its pods.
-func (l *life) hasParent(crew *events.Crew) bool {
+func (l *life) hasParent(podGroup *events.PodGroup) bool {
 	if l.Object == nil || !l.Generated {
-		return crew.Parent == "" || l.Name == l.Job.Job.WorkloadName
+		return podGroup.Parent == "" || l.Name == l.Job.Job.WorkloadName
 	}
-	return crew.Parent == "" || l.Object.Workload.Orphaned || l.Object.Workload.Parent == crew.Parent
+	return podGroup.Parent == "" || l.Object.Workload.Orphaned || l.Object.Workload.Parent == podGroup.Parent
 }
 
-// crewHold says why a crew gets no Workload.
-func crewHold(s *ledger.State, job *ledger.Object) events.JobHold {
-	crew, name := job.Job.Crew, job.Job.WorkloadName
+// podGroupHold says why a pod group gets no Workload.
+func podGroupHold(s *ledger.State, job *ledger.Object) events.JobHold {
+	podGroup, name := job.Job.PodGroup, job.Job.WorkloadName
 	switch {
-	case crew == nil:
-	case crew.Obstacle != "":
-		return events.JobHold{Cause: crew.Obstacle, Name: crew.Disputed}
-	case crew.Shared && job.Job.Prebuilt == "" && s.Named(events.KindWorkload, job.Namespace, name) != nil:
+	case podGroup == nil:
+	case podGroup.Obstacle != "":
+		return events.JobHold{Cause: podGroup.Obstacle, Name: podGroup.Disputed}
+	case podGroup.MultiPod && job.Job.Prebuilt == "" && s.Named(events.KindWorkload, job.Namespace, name) != nil:
 		return events.JobHold{Cause: events.HoldNameTaken, Kind: events.KindWorkload, Name: name}
 	}
 	return events.JobHold{}

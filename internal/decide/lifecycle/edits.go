@@ -7,7 +7,7 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-func respec() *events.Decision { return &events.Decision{Respec: &events.Step{}} }
+func respec() *events.Decision { return &events.Decision{UpdateSpec: &events.Step{}} }
 
 func (l *life) followActive() *events.Decision {
 	inactive := l.Object != nil && l.Object.Workload.Inactive
@@ -17,7 +17,7 @@ func (l *life) followActive() *events.Decision {
 	case !l.Inactive && l.Object != nil && l.Object.Workload.Status.Deactivation != "":
 		return deactivate(l.Object.Workload.Status.Deactivation)
 	case l.Inactive && !l.Evicted.True:
-		return evict(events.EvictedDeactivated, l.InactiveCause)
+		return evict(events.EvictedDeactivated, l.DeactivationCause)
 	case l.Inactive && !inactive && !l.Deactivating && (l.Object == nil || l.Object.Workload.Status.Deactivation == ""):
 		return &events.Decision{Reactivate: &events.Step{}}
 	}
@@ -46,21 +46,21 @@ func (l *life) followJob() *events.Decision {
 	switch {
 	case job.Spec == nil:
 		return nil
-	case l.Reservation == nil && l.Job.Flaw != "":
+	case l.Admission == nil && l.Job.DecodeError != "":
 		return discard(events.DiscardJobChanged)
-	case job.Crew != nil:
-		return l.followCrew(job)
-	case l.Reservation == nil:
+	case job.PodGroup != nil:
+		return l.followPodGroup(job)
+	case l.Admission == nil:
 		// Until it is at rest, its template may hold what a start put there.
-		if ledger.AtRest(job) && (!ledger.SameRequest(l.Spec, job.Spec) || l.Spec.GatedBy != job.Spec.GatedBy || l.Spec.Misshapen != job.Spec.Misshapen) {
+		if ledger.CleanlySuspended(job) && (!ledger.SameRequest(l.Spec, job.Spec) || l.Spec.GatedBy != job.Spec.GatedBy || l.Spec.InvalidField != job.Spec.InvalidField) {
 			return respec()
 		}
 		return nil
-	case !l.Holds():
+	case !l.KeepsQuota():
 		return nil // it is edited in place after the release
 	}
 	moved := job.Spec.Queue != l.Spec.Queue && l.s.Manages(l.Job) && (job.Spec.Queue != "" || job.Suspended)
-	editedBeforeStart := ledger.AtRest(job) && !l.Adopted && !ledger.SameRequest(l.Spec, job.Spec)
+	editedBeforeStart := ledger.CleanlySuspended(job) && !l.Adopted && !ledger.SameRequest(l.Spec, job.Spec)
 	if moved || editedBeforeStart || l.objectEdited() || !l.s.Suffices(l.Workload, job) {
 		return discard(events.DiscardJobChanged)
 	}
@@ -70,11 +70,11 @@ func (l *life) followJob() *events.Decision {
 // objectEdited reports whether someone has made an admitted Workload's object
 // differ from its job for good.
 func (l *life) objectEdited() bool {
-	if l.Object == nil || l.Object.Flaw != "" {
+	if l.Object == nil || l.Object.DecodeError != "" {
 		return false
 	}
 	object := l.Object.Workload
-	if object.Status.Reservation != nil {
+	if object.Status.Admission != nil {
 		return l.Shown && !ledger.SameWork(l.Spec, object.Spec) && !l.s.Describes(l.Workload, l.Job.Job, object.Spec)
 	}
 	// It shows no admission until it is rewritten. That may be refused, and cannot be
@@ -85,13 +85,13 @@ func (l *life) objectEdited() bool {
 func (l *life) followObject() *events.Decision {
 	spec := l.Object.Workload.Spec
 	switch {
-	case spec == nil && (len(l.Spec.PodSets) == 0 || l.Reservation != nil):
+	case spec == nil && (len(l.Spec.PodSets) == 0 || l.Admission != nil):
 		return nil
 	case spec != nil && ledger.SameRequest(l.Spec, spec) && l.Spec.GatedBy == spec.GatedBy:
 		return nil
 	case len(l.Spec.PodSets) == 0 && spec != nil && len(spec.PodSets) == 0 && l.Spec.Queue == spec.Queue:
 		return nil
-	case l.Reservation == nil || ledger.Shrunk(l.Spec, spec):
+	case l.Admission == nil || ledger.Shrunk(l.Spec, spec):
 		return respec()
 	case l.Job != nil:
 		return finish(events.OutOfSync)
@@ -102,14 +102,14 @@ func (l *life) followObject() *events.Decision {
 
 // followPriority applies a job's new class, or a class's new value.
 func (l *life) followPriority() *events.Decision {
-	if crew := l.Crew(); crew != nil && l.Generated && l.Replaceable() && crew.Settled && l.Reservation == nil && l.Evicted.True {
+	if podGroup := l.PodGroup(); podGroup != nil && l.Generated && l.Replaceable() && podGroup.Settled && l.Admission == nil && l.Evicted.True {
 		// Its pods may all be new.
 		if own, found := priorityOf(l.s, l.Job.Job); found && own.Class != l.Class {
 			return &events.Decision{Prioritize: &own}
 		}
 	}
 	class := l.Class
-	if l.Job != nil && l.Job.Job.Class != "" && (l.Reservation == nil || class.Kind == events.KindWorkloadPriorityClass) {
+	if l.Job != nil && l.Job.Job.Class != "" && (l.Admission == nil || class.Kind == events.KindWorkloadPriorityClass) {
 		if labelled := (events.Class{Kind: events.KindWorkloadPriorityClass, Name: l.Job.Job.Class}); l.s.Class(labelled) != nil {
 			class = labelled
 		}
@@ -132,9 +132,9 @@ func (l *life) reclaim() *events.Decision {
 	var pods []int32
 	if l.Job == nil {
 		pods = l.Object.Workload.Status.Reclaimable
-	} else if crew := l.Crew(); crew != nil {
+	} else if podGroup := l.PodGroup(); podGroup != nil {
 		for _, podSet := range l.Spec.PodSets {
-			pods = append(pods, min(ledger.RoleOf(crew, podSet.Name).Succeeded, podSet.Count))
+			pods = append(pods, min(ledger.PodSetCountOf(podGroup, podSet.Name).Succeeded, podSet.Count))
 		}
 	} else if needed := l.Job.Job.Needed; len(needed) == len(l.Spec.PodSets) && (!l.Job.Job.Delegated || !l.Tried) {
 		// On a worker a job starts afresh each time, whatever its mirror has counted.
@@ -142,7 +142,7 @@ func (l *life) reclaim() *events.Decision {
 			pods = append(pods, max(l.Spec.PodSets[i].Count-n, 0))
 		}
 	}
-	if l.Reservation != nil { // quota that was given back may be in use by now
+	if l.Admission != nil { // quota that was given back may be in use by now
 		pods = slices.Grow(slices.Clone(pods), len(l.Reclaimed))
 		for i, n := range l.Reclaimed {
 			if i == len(pods) {
@@ -157,5 +157,5 @@ func (l *life) reclaim() *events.Decision {
 	if slices.Equal(pods, l.Reclaimed) {
 		return nil
 	}
-	return &events.Decision{Reclaim: &events.Reclaim{Pods: pods}}
+	return &events.Decision{ReclaimablePods: &events.ReclaimablePods{Pods: pods}}
 }

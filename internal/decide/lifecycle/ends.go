@@ -38,15 +38,15 @@ func (l *life) finish() *events.Decision {
 			return readopt(events.KindNotKnown)
 		}
 		return l.abandon(events.DiscardWithdrawn)
-	case l.JobUID != "" && ledger.Over(l.Job):
+	case l.JobUID != "" && ledger.JobGone(l.Job):
 		return finish(events.OwnerNotFound)
 	case l.Object == nil:
 		return nil
 	case l.JobUID == "" && l.Object.Workload.Status.Finished.True:
 		return finish(events.FinishReason(l.Object.Workload.Status.Finished.Reason))
-	case l.crewIsMissing():
+	case l.podGroupIsMissing():
 		return finish(events.OwnerNotFound)
-	case l.Object.Workload.Orphaned && !l.Object.Workload.Shared:
+	case l.Object.Workload.Orphaned && !l.Object.Workload.MultiPod:
 		// The garbage collector may strip the owner before the job is seen to go.
 		return finish(events.OwnerNotFound)
 	}
@@ -56,7 +56,7 @@ func (l *life) finish() *events.Decision {
 // discardUnwanted ends a Workload that no job will run on.
 func (l *life) discardUnwanted() *events.Decision {
 	if l.Job == nil {
-		if job := ownerOf(l.s, l.Object); job != nil && (job.Entry != nil || !wants(job, l.Workload)) {
+		if job := ownerOf(l.s, l.Object); job != nil && (job.Bound != nil || !wants(job, l.Workload)) {
 			return discard(events.DiscardDuplicate)
 		}
 		return nil
@@ -75,8 +75,8 @@ func (l *life) discardUnwanted() *events.Decision {
 
 // asked reports whether the job still asks for this kind of Workload.
 func (l *life) asked() bool {
-	if crew := l.Crew(); crew != nil && crew.Sized {
-		return l.hasParent(crew)
+	if podGroup := l.PodGroup(); podGroup != nil && podGroup.FromParent {
+		return l.hasParent(podGroup)
 	}
 	if l.Generated {
 		return l.Job.Job.Prebuilt == ""
@@ -86,7 +86,7 @@ func (l *life) asked() bool {
 
 // part frees a job from a finished Workload when it asks for another.
 func (l *life) part() *events.Decision {
-	if ledger.Over(l.Job) || l.asked() || !l.s.Restored(l.Workload) {
+	if ledger.JobGone(l.Job) || l.asked() || !l.s.Restored(l.Workload) {
 		return nil
 	}
 	if l.Generated {
@@ -96,7 +96,7 @@ func (l *life) part() *events.Decision {
 }
 
 func (l *life) releaseDiscarded() *events.Decision {
-	if l.Charged() && l.s.Halted(l.Workload) && !l.lingers() {
+	if l.Charged() && l.s.Stopped(l.Workload) && !l.lingers() {
 		return &events.Decision{Release: &events.Release{}}
 	}
 	return nil

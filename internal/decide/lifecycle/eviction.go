@@ -20,7 +20,7 @@ func (l *life) drain() *events.Decision {
 	if !l.Charged() || l.Evicted.True {
 		return nil
 	}
-	cq := l.s.ClusterQueues[l.Reservation.ClusterQueue]
+	cq := l.s.ClusterQueues[l.Admission.ClusterQueue]
 	switch {
 	case !l.Admitted.True:
 		closed := cq.Object == nil || cq.Object.Deleting || cq.Spec.Stop != "" || l.Queue.Object == nil || l.Queue.Stop() != ""
@@ -41,7 +41,7 @@ func (l *life) preempted() *events.Decision { return l.Preemption() }
 // calm lets a loop of preemptions be tried again. The pause grows with each
 // round, so that in a real loop every job gets to finish in the end.
 func (l *life) calm() *events.Decision {
-	if !l.Looping() || !l.ShouldRun() {
+	if !l.InPreemptionLoop() || !l.ShouldRun() {
 		return nil
 	}
 	var pause events.Time
@@ -53,7 +53,7 @@ func (l *life) calm() *events.Decision {
 	if !l.due(l.ReservedAt + max(pause, l.s.LoopStep())) {
 		return nil
 	}
-	return &events.Decision{Calm: &events.Step{}}
+	return &events.Decision{ResetPreemptionChain: &events.Step{}}
 }
 
 // overdue gives up on a Workload that does not stop. It keeps its quota, since
@@ -71,7 +71,7 @@ func (l *life) overdue() *events.Decision {
 
 // checkStart ends an admission that cannot lead to a start.
 func (l *life) checkStart() *events.Decision {
-	if l.Job == nil || !l.Holds() || (l.Remote() && l.Crew() != nil) || (l.Admitted.True && l.s.Started(l.Workload, l.Job.Job)) {
+	if l.Job == nil || !l.KeepsQuota() || (l.Remote() && l.PodGroup() != nil) || (l.Admitted.True && l.s.Started(l.Workload, l.Job.Job)) {
 		return nil
 	}
 	_, obstacle := l.s.Placements(l.Workload)
@@ -89,7 +89,7 @@ func (l *life) checkStart() *events.Decision {
 // release ends a reservation once nothing runs on it. Without a job, only the
 // Workload's own controller knows when that is.
 func (l *life) release() *events.Decision {
-	if l.Reservation == nil {
+	if l.Admission == nil {
 		return nil
 	}
 	var done bool
@@ -99,9 +99,9 @@ func (l *life) release() *events.Decision {
 		// A reactivated Workload cannot go on with quota that was freed.
 		done = l.Withdrawn || (l.Freed && !l.Inactive) || (l.Evicted.True && (!l.Admitted.True || l.Remote()))
 	case l.Evicted.True:
-		done = l.s.Halted(l.Workload) && !l.lingers()
+		done = l.s.Stopped(l.Workload) && !l.lingers()
 	default:
-		done = l.OnHold() && !l.Job.Job.Active && !l.lingers() && l.s.Fenced(l.Workload)
+		done = l.OnHold() && !l.Job.Job.Active && !l.lingers() && l.s.GatedPodsStamped(l.Workload)
 	}
 	if !done {
 		return nil
@@ -119,7 +119,7 @@ func requeuesAtOnce(reason events.EvictReason) bool {
 
 // requeue lets a Workload back in once the cause of its eviction has passed.
 func (l *life) requeue() *events.Decision {
-	if !l.AwaitsRequeue() || l.Reservation != nil || l.Inactive {
+	if !l.AwaitsRequeue() || l.Admission != nil || l.Inactive {
 		return nil
 	}
 	reason := "BackoffFinished"

@@ -21,8 +21,8 @@ func Introduce(s *ledger.State, o *ledger.Object) []events.Decision {
 
 func introduceObject(s *ledger.State, o *ledger.Object) []events.Decision {
 	job := ownerOf(s, o)
-	if job != nil && job.Entry != nil && job.Entry.ObjectUID == "" && job.Entry.Name == o.Name {
-		return []events.Decision{{Workload: job.Entry.ID, Bind: &events.Bind{Object: o.UID}}}
+	if job != nil && job.Bound != nil && job.Bound.ObjectUID == "" && job.Bound.Name == o.Name {
+		return []events.Decision{{Workload: job.Bound.ID, Bind: &events.Bind{Object: o.UID}}}
 	}
 	id := s.LastID + 1
 	priority := events.Prioritize{Class: o.Workload.Class, Value: o.Workload.Priority}
@@ -36,7 +36,7 @@ func introduceObject(s *ledger.State, o *ledger.Object) []events.Decision {
 }
 
 func hasHistory(status *events.Status) bool {
-	return status.Reservation != nil || status.Finished.True || len(status.Evictions) > 0 ||
+	return status.Admission != nil || status.Finished.True || len(status.Evictions) > 0 ||
 		status.Evicted.Reason != "" || status.Requeued.Reason != "" || status.Admitted.Reason != "" ||
 		status.Requeues > 0 || status.RequeueAt != 0
 }
@@ -64,12 +64,12 @@ func introduceJob(s *ledger.State, job *ledger.Object) []events.Decision {
 	for _, o := range s.Owned(job.UID) {
 		switch {
 		case o.Workload == nil || ownerOf(s, o) != job:
-		case o.Entry == nil:
+		case o.Bound == nil:
 			return introduceObject(s, o)
-		case o.Entry.JobUID == job.UID && !ledger.Over(job):
-			return []events.Decision{{Workload: o.Entry.ID, Readopt: &events.Readopt{Cause: events.JobNotEnded}}}
-		case wants(job, o.Entry) && (best == nil || (o.Entry.Charged() && !best.Charged())):
-			best = o.Entry
+		case o.Bound.JobUID == job.UID && !ledger.JobGone(job):
+			return []events.Decision{{Workload: o.Bound.ID, Readopt: &events.Readopt{Cause: events.JobNotEnded}}}
+		case wants(job, o.Bound) && (best == nil || (o.Bound.Charged() && !best.Charged())):
+			best = o.Bound
 		}
 	}
 	if best != nil {
@@ -102,22 +102,22 @@ func wants(job *ledger.Object, w *ledger.Workload) bool {
 
 // open gives a job a Workload, or says why it gets none.
 func open(s *ledger.State, job *ledger.Object) ([]events.Decision, events.JobHold) {
-	if ledger.Over(job) {
+	if ledger.JobGone(job) {
 		return nil, events.JobHold{}
 	}
 	if hold, child := parentHold(s, job); child || !s.Manages(job) {
 		return nil, hold
 	}
-	switch hold := crewHold(s, job); {
+	switch hold := podGroupHold(s, job); {
 	case s.Recoverable(job, job.Job):
 		priority, _ := priorityOf(s, job.Job) // it runs, even if its class is gone
 		opening := &events.Open{Job: job.UID, QueuedAt: cmp.Or(job.Created, s.Now), Priority: priority}
 		return []events.Decision{{Workload: s.LastID + 1, Open: opening}, recovery(s.LastID + 1)}, events.JobHold{}
 	case job.Job.Start != nil && job.Job.Prebuilt != "" && s.Named(events.KindWorkload, job.Namespace, job.Job.Prebuilt) == nil:
 		return nil, events.JobHold{Cause: events.HoldStopping, Kind: events.KindWorkload, Name: job.Job.Prebuilt}
-	case !ledger.AtRest(job.Job) || job.Job.Active:
+	case !ledger.CleanlySuspended(job.Job) || job.Job.Active:
 		return nil, events.JobHold{Cause: events.HoldStopping}
-	case job.Flaw != "":
+	case job.DecodeError != "":
 		return nil, events.JobHold{Cause: events.HoldTooLarge}
 	case hold.Cause != "" || job.Job.Paused:
 		return nil, hold
@@ -141,13 +141,13 @@ func takePrebuilt(s *ledger.State, job *ledger.Object) ([]events.Decision, event
 	switch {
 	case o == nil || o.Deleting:
 		return nil, hold
-	case o.Entry == nil:
+	case o.Bound == nil:
 		return introduceObject(s, o), events.JobHold{}
-	case o.Owner != nil || o.Entry.JobUID != "":
+	case o.Owner != nil || o.Bound.JobUID != "":
 		hold.Cause = events.HoldPrebuiltTaken
 		return nil, hold
 	}
-	return bindJob(s, o.Entry, job), events.JobHold{}
+	return bindJob(s, o.Bound, job), events.JobHold{}
 }
 
 // bindJob recovers a start at once, so that all that runs is charged before any Workload is looked at.
@@ -181,11 +181,11 @@ func parentHold(s *ledger.State, job *ledger.Object) (hold events.JobHold, child
 // waits reports whether an ancestor has no admission. One that runs is either about to
 // be adopted or about to be stopped, and its children wait until that is known.
 func waits(top *ledger.Object) bool {
-	w := top.Entry
+	w := top.Bound
 	if w != nil && w.ShouldRun() {
 		return false
 	}
-	return top.Job.Suspended || ledger.Over(top) || top.Hold.Cause != "" || (w != nil && (w.Ended() || w.Draining()))
+	return top.Job.Suspended || ledger.JobGone(top) || top.Hold.Cause != "" || (w != nil && (w.Ended() || w.Draining()))
 }
 
 // priorityOf resolves a job's class. If that is missing, it returns its name.

@@ -18,16 +18,16 @@ func (l *life) notWrittenSince(since events.Time) bool { return l.givenUp(since,
 
 // notTaken is notWrittenSince for the job on a worker, which only that worker's lag puts off.
 func (l *life) notTaken() bool {
-	return l.givenUp(l.Dispatch.PlacedAt, l.s.Worker(l.Dispatch.Worker).Lagged)
+	return l.givenUp(l.Dispatch.AssignedAt, l.s.Worker(l.Dispatch.Worker).Lagged)
 }
 
 func (l *life) givenUp(since, lagged events.Time) bool {
 	return l.silentUntil(min(max(since, lagged)+writeTimeout, since+mostTimeouts*writeTimeout))
 }
 
-// awaitObject lets a line go on without a head that cannot preempt for lack of its object.
+// awaitObject lets a bucket go on without a head that cannot preempt for lack of its object.
 func (l *life) awaitObject() *events.Decision {
-	if l.AwaitedAt == 0 || l.ObjectUID != "" || l.Uncreated || l.Line == nil || !l.notWrittenSince(l.AwaitedAt) {
+	if l.AwaitedAt == 0 || l.ObjectUID != "" || l.Uncreated || l.Bucket == nil || !l.notWrittenSince(l.AwaitedAt) {
 		return nil
 	}
 	return &events.Decision{Uncreated: &events.Step{}}

@@ -16,8 +16,8 @@ func (l *life) followPods() *events.Decision {
 	}
 	var ready bool
 	switch {
-	case l.Remote() && l.Crew() != nil: // a set's pods are not mirrored
-		c := l.s.CopyOn(l.Workload, l.Dispatch.Worker)
+	case l.Remote() && l.PodGroup() != nil: // a set's pods are not mirrored
+		c := l.s.RemoteWorkloadOn(l.Workload, l.Dispatch.Worker)
 		ready = (c == nil && l.PodsReady.True) || (c != nil && !c.Unready)
 	case l.Job != nil:
 		job := l.Job.Job
@@ -66,7 +66,7 @@ func backoff(wait, limit events.Duration, doublings int32) events.Duration {
 func (l *life) limitTime() *events.Decision {
 	switch {
 	case l.Spec.MaxSeconds <= 0 || l.Inactive:
-	case l.Reservation == nil && l.RunSeconds >= l.Spec.MaxSeconds, l.Charged() && l.Admitted.True && l.silentUntil(l.TimeLimit()):
+	case l.Admission == nil && l.RunSeconds >= l.Spec.MaxSeconds, l.Charged() && l.Admitted.True && l.silentUntil(l.TimeLimit()):
 		return deactivate(events.ExecutionTimeExceeded)
 	}
 	return nil
@@ -76,7 +76,7 @@ func (l *life) limitTime() *events.Decision {
 // has reactivated it.
 func (l *life) expireJob() *events.Decision {
 	keep := l.s.Config.KeepDeactivated
-	if keep == nil || l.InactiveCause == "" || l.Eviction.Reason != events.EvictedDeactivated || l.Deactivating || l.Expired || ledger.Over(l.Job) || l.Crew() != nil {
+	if keep == nil || l.DeactivationCause == "" || l.Eviction.Reason != events.EvictedDeactivated || l.Deactivating || l.Expired || ledger.JobGone(l.Job) || l.PodGroup() != nil {
 		return nil
 	}
 	if !l.silentUntil(l.Evicted.Since.Add(*keep)) {

@@ -17,38 +17,38 @@ func (l *life) dispatch() *events.Decision {
 	switch {
 	case l.Dispatch.Worker != "":
 		return nil
-	case check == "" || !l.Wanted():
+	case check == "" || !l.DispatchWanted():
 		return l.nominate(nil, false)
 	case l.Object == nil || l.s.AwaitsJob(l.Workload) || l.decided(check):
 		return nil
-	case l.Remote() || l.s.Verdict(l.Workload, check).State == events.CheckReady: // it has left its worker
-		return judge(events.Verdict{Check: check, State: events.CheckRetry, Cause: events.CopyGone})
+	case l.Remote() || l.s.CheckState(l.Workload, check).State == events.CheckReady: // it has left its worker
+		return judge(events.AdmissionCheckState{Check: check, State: events.CheckRetry, Cause: events.RemoteWorkloadGone})
 	}
-	job := l.s.Cargo(l.Workload)
+	job := l.s.JobToDispatch(l.Workload)
 	switch {
 	case job == nil && l.Object.Owner != nil && l.s.External(l.Object.Owner.Kind):
 		return nil // it has yet to be seen
-	case job == nil || (job.Job.Crew == nil && !job.Job.Portable):
-		return judge(events.Verdict{Check: check, State: events.CheckRejected, Cause: events.KindUnsupported})
-	case job.Job.Crew == nil && !job.Job.Delegated:
-		return judge(events.Verdict{Check: check, State: events.CheckRejected, Cause: events.NotDelegated})
+	case job == nil || (job.Job.PodGroup == nil && !job.Job.Portable):
+		return judge(events.AdmissionCheckState{Check: check, State: events.CheckRejected, Cause: events.KindUnsupported})
+	case job.Job.PodGroup == nil && !job.Job.Delegated:
+		return judge(events.AdmissionCheckState{Check: check, State: events.CheckRejected, Cause: events.NotDelegated})
 	}
-	fleet := l.s.Fleet(check)
-	if fleet == nil || l.Entries() == nil || !l.passed(l.s.Checks(l.Workload), check) {
+	fleet := l.s.MultiKueueConfig(check)
+	if fleet == nil || l.ShownCheckStates() == nil || !l.passed(l.s.Checks(l.Workload), check) {
 		return l.nominate(nil, false)
 	}
 	if d := l.renominate(fleet.Workers, job.Kind); d != nil {
 		return d
 	}
 	if winner := l.winner(); winner != "" {
-		return &events.Decision{Place: &events.Place{Worker: winner, Check: check}}
+		return &events.Decision{AssignWorker: &events.AssignWorker{Worker: winner, Check: check}}
 	}
 	return nil
 }
 
 // decided reports whether a check has ended the attempt.
 func (l *life) decided(check string) bool {
-	state := l.s.Verdict(l.Workload, check).State
+	state := l.s.CheckState(l.Workload, check).State
 	return state == events.CheckRetry || state == events.CheckRejected
 }
 
@@ -56,11 +56,11 @@ func (l *life) nominate(workers []string, round bool) *events.Decision {
 	if slices.Equal(workers, l.Dispatch.Nominated) {
 		return nil
 	}
-	return &events.Decision{Nominate: &events.Nominate{Workers: workers, Round: round}}
+	return &events.Decision{NominateWorkers: &events.NominateWorkers{Workers: workers, Round: round}}
 }
 
 // renominate keeps a worker that is nominated through a disconnection, as its
-// copy keeps its place in line there.
+// copy keeps its place in bucket there.
 func (l *life) renominate(fleet []string, kind events.Kind) *events.Decision {
 	config, have := &l.s.Config.MultiKueue, l.Dispatch.Nominated
 	those := func(test func(string) bool) []string {
@@ -71,7 +71,7 @@ func (l *life) renominate(fleet []string, kind events.Kind) *events.Decision {
 			return l.nominate(those(func(name string) bool { return name == worker || slices.Contains(have, name) }), false)
 		}
 	}
-	if worker, bound := l.broodsWorker(); bound {
+	if worker, bound := l.siblingsWorker(); bound {
 		return l.nominate(those(func(name string) bool { return name == worker }), false)
 	}
 	if config.ExternalDispatcher {
@@ -83,7 +83,7 @@ func (l *life) renominate(fleet []string, kind events.Kind) *events.Decision {
 	})
 	more := those(func(name string) bool { return !slices.Contains(kept, name) && l.s.Worker(name).Takes(kind) })
 	if len(kept)+len(more) > 1 {
-		more = slices.DeleteFunc(more, func(name string) bool { return name == l.Shunned })
+		more = slices.DeleteFunc(more, func(name string) bool { return name == l.LastFailedWorker })
 	}
 	if config.StepSize > 0 && len(more) > 0 {
 		if more = more[:min(len(more), int(config.StepSize))]; len(kept) > 0 && !l.due(l.Dispatch.RoundAt+round) {
@@ -93,41 +93,41 @@ func (l *life) renominate(fleet []string, kind events.Kind) *events.Decision {
 	return l.nominate(those(func(name string) bool { return slices.Contains(kept, name) || slices.Contains(more, name) }), config.StepSize > 0 && len(more) > 0)
 }
 
-// broodsWorker reports whether another replica of a set makes the choice, and
+// siblingsWorker reports whether another replica of a set makes the choice, and
 // what that is so far.
-func (l *life) broodsWorker() (worker string, bound bool) {
-	if l.Crew() == nil {
+func (l *life) siblingsWorker() (worker string, bound bool) {
+	if l.PodGroup() == nil {
 		return "", false
 	}
-	brood := l.s.Brood(l.Crew().Parent)
-	if i := slices.IndexFunc(brood, func(w *ledger.Workload) bool { return w.Dispatch.Worker != "" && !w.Finished.True }); i >= 0 {
-		return brood[i].Dispatch.Worker, true
+	siblings := l.s.Siblings(l.PodGroup().Parent)
+	if i := slices.IndexFunc(siblings, func(w *ledger.Workload) bool { return w.Dispatch.Worker != "" && !w.Finished.True }); i >= 0 {
+		return siblings[i].Dispatch.Worker, true
 	}
-	i := slices.IndexFunc(brood, (*ledger.Workload).Wanted)
-	return "", i >= 0 && brood[i] != l.Workload
+	i := slices.IndexFunc(siblings, (*ledger.Workload).DispatchWanted)
+	return "", i >= 0 && siblings[i] != l.Workload
 }
 
 // winner returns the nominated worker that admitted its copy first, or "". One
 // that has the job already, by a placement that the log lacks, goes before all.
 func (l *life) winner() (winner string) {
-	var best *events.Copy
+	var best *events.RemoteWorkload
 	var silent bool
 	for _, name := range l.Dispatch.Nominated {
-		worker, c := l.s.Worker(name), l.s.CopyOn(l.Workload, name)
+		worker, c := l.s.Worker(name), l.s.RemoteWorkloadOn(l.Workload, name)
 		// A set's later replicas are taken before they are admitted.
-		sent := c != nil && c.Taken && (c.Admitted != 0 || !l.Sized)
-		sent = sent && (l.Adopted || (!l.Sized && c.Admitted != 0 && !c.Evicted && c.Finished == ""))
+		sent := c != nil && c.HasJob && (c.Admitted != 0 || !l.FromParent)
+		sent = sent && (l.Adopted || (!l.FromParent && c.Admitted != 0 && !c.Evicted && c.Finished == ""))
 		silent = silent || (l.Adopted && worker != nil && !worker.Connected())
 		switch {
-		case l.Adopted && worker != nil && worker.Link == nil:
+		case l.Adopted && worker != nil && worker.Connection == nil:
 			return ""
 		case c == nil || (!sent && (!worker.Connected() || c.Admitted == 0 || c.Evicted || c.Finished != "")):
-		case best == nil || (!best.Taken && (sent || c.Admitted < best.Admitted)) || (sent && c.Admitted > best.Admitted):
+		case best == nil || (!best.HasJob && (sent || c.Admitted < best.Admitted)) || (sent && c.Admitted > best.Admitted):
 			winner, best = name, c
 		}
 	}
 	// A worker that cannot be asked may have the job.
-	if silent && best != nil && !best.Taken && !l.due(l.Dispatch.RoundAt.Add(l.s.Config.MultiKueue.LostTimeout)) {
+	if silent && best != nil && !best.HasJob && !l.due(l.Dispatch.RoundAt.Add(l.s.Config.MultiKueue.LostTimeout)) {
 		return ""
 	}
 	return winner

@@ -5,13 +5,13 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// provision turns the autoscaler's answers into verdicts.
+// provision turns the autoscaler's answers into check states.
 func (l *life) provision() *events.Decision {
-	if !l.Holds() {
+	if !l.KeepsQuota() {
 		return nil
 	}
 	for _, check := range l.s.Checks(l.Workload) {
-		config, have := l.s.Provisioning(check), l.s.Verdict(l.Workload, check).State
+		config, have := l.s.Provisioning(check), l.s.CheckState(l.Workload, check).State
 		if config == nil || (have != "" && have != events.CheckReady) {
 			continue
 		}
@@ -22,15 +22,15 @@ func (l *life) provision() *events.Decision {
 	return nil
 }
 
-func (l *life) provisioned(check string, config *events.Provisioning) events.Verdict {
+func (l *life) provisioned(check string, config *events.Provisioning) events.AdmissionCheckState {
 	request := l.s.Request(l.Workload, check)
 	switch {
 	case request == nil && len(l.Covered(config)) == 0:
-		return events.Verdict{Check: check, State: events.CheckReady, Cause: events.NothingToProvision}
+		return events.AdmissionCheckState{Check: check, State: events.CheckReady, Cause: events.NothingToProvision}
 	case request == nil:
-		return events.Verdict{}
+		return events.AdmissionCheckState{}
 	}
-	v, retries := events.Verdict{Check: check, Cause: request.Answer, Name: request.Class}, l.Retries(check)
+	v, retries := events.AdmissionCheckState{Check: check, Cause: request.Answer, Name: request.Class}, l.Retries(check)
 	switch failed := request.Answer == events.ProvisioningFailed || (request.Answer == events.BookingExpired && !l.Admitted.True); {
 	case failed && retries < config.MaxRetries:
 		v.State, v.RetryAt = events.CheckRetry, wholeSeconds(l.s.Now.Add(backoff(config.BackoffBase, config.BackoffMax, retries)))

@@ -32,7 +32,7 @@ func ceiling(policy events.Victims, w *ledger.Workload) int64 {
 }
 
 func allows(policy events.Victims, w, v *ledger.Workload) bool {
-	if v.Priority >= w.Priority && w.Looping() && v.Looping() {
+	if v.Priority >= w.Priority && w.InPreemptionLoop() && v.InPreemptionLoop() {
 		return false
 	}
 	if policy == events.LowerOrNewerEqualPriority && v.Priority == w.Priority {
@@ -41,9 +41,11 @@ func allows(policy events.Victims, w, v *ledger.Workload) bool {
 	return int64(v.Priority) <= ceiling(policy, w)
 }
 
-func holdsAny(v *ledger.Workload, pairs []ledger.Pair) bool {
-	_, uses := v.Stake()
-	return slices.ContainsFunc(uses, func(u ledger.Use) bool { return u.Amount != ledger.Amount{} && slices.Contains(pairs, u.Pair) })
+func holdsAny(v *ledger.Workload, pairs []ledger.FlavorResource) bool {
+	_, uses := v.Usage()
+	return slices.ContainsFunc(uses, func(u ledger.Use) bool {
+		return u.Amount != ledger.Amount{} && slices.Contains(pairs, u.FlavorResource)
+	})
 }
 
 // harm ranks candidates by what their going destroys.
@@ -51,7 +53,7 @@ func harm(v *ledger.Workload) int {
 	switch {
 	case v.Draining():
 		return 0
-	case v.Claim != nil:
+	case v.QuotaClaim != nil:
 		return 1
 	}
 	return 2
@@ -62,7 +64,7 @@ type source struct {
 	cq *ledger.ClusterQueue
 	// The two children of the lowest common ancestor. They are nil for the
 	// preemptor's own queue.
-	ours, theirs *ledger.Node
+	ours, theirs *ledger.QuotaNode
 }
 
 // candidates goes through a source's candidates, in the order of their choice.
@@ -118,36 +120,36 @@ func (c *candidates) eligible(v *ledger.Workload) bool {
 	w := c.q.w
 	// Taking a claim over is free, so without this two Workloads whose policies
 	// each allow it would do so for ever.
-	rebids := v.Claim != nil && w.Outbid && v.Priority >= w.Priority
+	rebids := v.QuotaClaim != nil && w.LostQuotaClaim && v.Priority >= w.Priority
 	return v != w && v.ClaimedBy == 0 && !v.Overdue && v.Aside == "" && !rebids && allows(c.policy, w, v) && holdsAny(v, c.q.contested)
 }
 
 // borrower is a child of a cohort that borrows in some pair.
 type borrower struct {
-	*ledger.Node
+	*ledger.QuotaNode
 	share ledger.Share // only under fair sharing
 }
 
 // borrowersOf returns a cohort's borrowing children, the highest share first.
-func (f *Finder) borrowersOf(cohort *ledger.Node) []borrower {
+func (f *Finder) borrowersOf(cohort *ledger.QuotaNode) []borrower {
 	list, known := f.borrowers[cohort]
 	if known {
 		return list
 	}
-	view := ledger.View{Basis: ledger.Promised}
+	view := ledger.View{Basis: ledger.AfterPreemptions}
 	for _, child := range cohort.Children {
 		if view.BorrowsAny(child) {
-			list = append(list, borrower{Node: child})
+			list = append(list, borrower{QuotaNode: child})
 		}
 	}
 	if f.State.Config.FairSharing != nil {
 		for i := range list {
-			list[i].share = view.Share(list[i].Node)
+			list[i].share = view.Share(list[i].QuotaNode)
 		}
 		slices.SortStableFunc(list, func(a, b borrower) int { return b.share.Compare(a.share) })
 	}
 	if f.borrowers == nil {
-		f.borrowers = map[*ledger.Node][]borrower{}
+		f.borrowers = map[*ledger.QuotaNode][]borrower{}
 	}
 	f.borrowers[cohort] = list
 	return list
@@ -155,10 +157,10 @@ func (f *Finder) borrowersOf(cohort *ledger.Node) []borrower {
 
 // descend appends the active queues from n down that borrow in a contested pair,
 // under cohorts that borrow in any.
-func (q *search) descend(sources []source, n, ours, theirs *ledger.Node) []source {
+func (q *search) descend(sources []source, n, ours, theirs *ledger.QuotaNode) []source {
 	if n.Queue == nil {
 		for _, child := range q.borrowersOf(n) {
-			sources = q.descend(sources, child.Node, ours, theirs)
+			sources = q.descend(sources, child.QuotaNode, ours, theirs)
 		}
 	} else if n.Queue.Active() && q.borrows(n) {
 		sources = append(sources, source{n.Queue, ours, theirs})

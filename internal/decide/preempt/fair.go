@@ -39,16 +39,16 @@ func (q *search) rivals() (open []*candidates) {
 		}
 	}
 	add(source{cq: q.cq})
-	for ours := &q.cq.Node; ours.Parent != nil && q.cq.Spec.Preemption.Reclaim != ""; ours = ours.Parent {
+	for ours := &q.cq.QuotaNode; ours.Parent != nil && q.cq.Spec.Preemption.Reclaim != ""; ours = ours.Parent {
 		// With no candidates on our side its share cannot fall, so no lower
 		// share will pass a test. In a busy cohort that is nearly everyone's.
-		fixed, share := len(open) == 0 && q.borrows(&q.cq.Node), q.view.Share(ours)
+		fixed, share := len(open) == 0 && q.borrows(&q.cq.QuotaNode), q.view.Share(ours)
 		for _, theirs := range q.borrowersOf(ours.Parent) {
 			if fixed && theirs.share.Compare(share) < 0 {
 				break
 			}
-			if theirs.Node != ours {
-				for _, s := range q.descend(nil, theirs.Node, ours, theirs.Node) {
+			if theirs.QuotaNode != ours {
+				for _, s := range q.descend(nil, theirs.QuotaNode, ours, theirs.QuotaNode) {
 					add(s)
 				}
 			}
@@ -61,10 +61,10 @@ func (q *search) rivals() (open []*candidates) {
 // its queue borrow and its side's share the highest. Asking for more only adds to that.
 func (f *Finder) outranked(need Need) bool {
 	view, ours := &f.scratch, need.Account.Node
-	view.Basis = ledger.Promised
+	view.Basis = ledger.AfterPreemptions
 	for ; ours.Parent != nil; ours = ours.Parent {
 		rivals := f.borrowersOf(ours.Parent)
-		if len(rivals) > 0 && rivals[0].Node == ours {
+		if len(rivals) > 0 && rivals[0].QuotaNode == ours {
 			rivals = rivals[1:]
 		}
 		if len(rivals) == 0 {
@@ -107,10 +107,10 @@ func (q *search) pick(t *target, strategy events.Strategy, first bool) (*ledger.
 	switch {
 	case t.theirs == nil:
 		return t.pop(), events.InClusterQueue
-	case !q.borrows(&t.cq.Node):
+	case !q.borrows(&t.cq.QuotaNode):
 		t.lists = nil
 		return nil, ""
-	case first && !q.borrows(&q.cq.Node):
+	case first && !q.borrows(&q.cq.QuotaNode):
 		return t.pop(), events.InCohortReclamation
 	}
 	ours := q.view.Share(t.ours)
@@ -138,9 +138,9 @@ func (q *search) pick(t *target, strategy events.Strategy, first bool) (*ledger.
 // target is a node with candidates at or below it.
 type target struct {
 	*candidates // nil for a cohort
-	node        *ledger.Node
+	node        *ledger.QuotaNode
 	parent      *target
-	children    heap.Pile[*target]
+	children    heap.Heap[*target]
 	share       ledger.Share
 	aside       [][]*ledger.Workload
 }
@@ -148,9 +148,9 @@ type target struct {
 // plant builds the tree of the queues with candidates, under a top of its own.
 func (q *search) plant(open []*candidates) (top *target, leaves []*target) {
 	top = &target{}
-	targets, children := map[*ledger.Node]*target{nil: top}, map[*target][]*target{}
-	var reach func(*ledger.Node) *target
-	reach = func(n *ledger.Node) *target {
+	targets, children := map[*ledger.QuotaNode]*target{nil: top}, map[*target][]*target{}
+	var reach func(*ledger.QuotaNode) *target
+	reach = func(n *ledger.QuotaNode) *target {
 		if targets[n] == nil {
 			t := &target{node: n, parent: reach(n.Parent), share: q.view.Share(n)}
 			targets[n], children[t.parent] = t, append(children[t.parent], t)
@@ -158,8 +158,8 @@ func (q *search) plant(open []*candidates) (top *target, leaves []*target) {
 		return targets[n]
 	}
 	for _, c := range open {
-		if q.exposed(&c.cq.Node, nil) {
-			t := reach(&c.cq.Node)
+		if q.exposed(&c.cq.QuotaNode, nil) {
+			t := reach(&c.cq.QuotaNode)
 			t.candidates, leaves = c, append(leaves, t)
 		}
 	}
@@ -171,9 +171,9 @@ func (q *search) plant(open []*candidates) (top *target, leaves []*target) {
 
 // exposed reports whether each node from n up to, but not including, until
 // borrows or is on the preemptor's path.
-func (q *search) exposed(n, until *ledger.Node) bool {
+func (q *search) exposed(n, until *ledger.QuotaNode) bool {
 	for ; n != until; n = n.Parent {
-		onPath := &q.cq.Node
+		onPath := &q.cq.QuotaNode
 		for onPath != nil && onPath != n {
 			onPath = onPath.Parent
 		}

@@ -28,7 +28,7 @@ type Victim struct {
 // Finder searches one state.
 type Finder struct {
 	State     *ledger.State
-	borrowers map[*ledger.Node][]borrower
+	borrowers map[*ledger.QuotaNode][]borrower
 	scratch   ledger.View
 }
 
@@ -41,7 +41,7 @@ type search struct {
 	w         *ledger.Workload
 	cq        *ledger.ClusterQueue
 	needs     []Need
-	contested []ledger.Pair // the pairs that do not fit
+	contested []ledger.FlavorResource // the pairs that do not fit
 	// view supposes that the victims are gone.
 	view  ledger.View
 	space *topology.Space
@@ -51,10 +51,10 @@ type search struct {
 }
 
 func (f *Finder) search(w *ledger.Workload, needs []Need, space *topology.Space) *search {
-	q := &search{Finder: f, w: w, cq: w.Queue.ClusterQueue, needs: needs, space: space, view: ledger.View{Basis: ledger.Promised}}
+	q := &search{Finder: f, w: w, cq: w.Queue.ClusterQueue, needs: needs, space: space, view: ledger.View{Basis: ledger.AfterPreemptions}}
 	for _, n := range needs {
 		if !q.view.Fits(n.Account, n.Amount) {
-			q.contested = append(q.contested, n.Account.Pair)
+			q.contested = append(q.contested, n.Account.FlavorResource)
 		}
 	}
 	if !space.Fits() {
@@ -123,8 +123,8 @@ func (q *search) spare(suffices func() bool) {
 }
 
 // borrows reports whether a node borrows in a contested pair.
-func (q *search) borrows(n *ledger.Node) bool {
-	return slices.ContainsFunc(q.contested, func(pair ledger.Pair) bool { return q.view.Borrows(n.Account(pair)) })
+func (q *search) borrows(n *ledger.QuotaNode) bool {
+	return slices.ContainsFunc(q.contested, func(pair ledger.FlavorResource) bool { return q.view.Borrows(n.Account(pair)) })
 }
 
 // Hopeless reports, without a search, that no victims can help a Workload to any
@@ -141,7 +141,7 @@ func (f *Finder) Hopeless(w *ledger.Workload, probes []ledger.Probe) bool {
 	if policy.Reclaim == "" || cq.Parent == nil {
 		return true
 	}
-	view := ledger.View{Basis: ledger.Promised}
+	view := ledger.View{Basis: ledger.AfterPreemptions}
 	return !slices.ContainsFunc(probes, func(p ledger.Probe) bool {
 		switch {
 		case p.Shortage == "":
@@ -156,8 +156,8 @@ func (f *Finder) Hopeless(w *ledger.Workload, probes []ledger.Probe) bool {
 // Helpless reports, without a search, that a Workload has no candidates at all. It errs towards false.
 func (f *Finder) Helpless(w *ledger.Workload) bool {
 	cq := w.Queue.ClusterQueue
-	for ours := &cq.Node; ours.Parent != nil && cq.Spec.Preemption.Reclaim != ""; ours = ours.Parent {
-		if slices.ContainsFunc(f.borrowersOf(ours.Parent), func(b borrower) bool { return b.Node != ours }) {
+	for ours := &cq.QuotaNode; ours.Parent != nil && cq.Spec.Preemption.Reclaim != ""; ours = ours.Parent {
+		if slices.ContainsFunc(f.borrowersOf(ours.Parent), func(b borrower) bool { return b.QuotaNode != ours }) {
 			return false
 		}
 	}
@@ -203,9 +203,9 @@ func Entitled(view *ledger.View, a *ledger.Account, amount ledger.Amount) bool {
 // that w could have preempted itself; or nil. It entitles w to claim what that
 // other claim leaves over.
 func Leaver(w *ledger.Workload, need Need) *ledger.Workload {
-	own, view := w.Queue.ClusterQueue, ledger.View{Basis: ledger.Promised}
-	reclaims := own.Spec.Preemption.Reclaim != "" && view.Holder(need.Account, need.Amount) == &own.Node
-	queues, pairs := []*ledger.ClusterQueue{own}, []ledger.Pair{need.Account.Pair}
+	own, view := w.Queue.ClusterQueue, ledger.View{Basis: ledger.AfterPreemptions}
+	reclaims := own.Spec.Preemption.Reclaim != "" && view.Holder(need.Account, need.Amount) == &own.QuotaNode
+	queues, pairs := []*ledger.ClusterQueue{own}, []ledger.FlavorResource{need.Account.FlavorResource}
 	if reclaims {
 		queues = own.Root.Queues
 	}

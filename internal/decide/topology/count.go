@@ -24,7 +24,7 @@ type count struct {
 }
 
 func (t *Task) count(view *View) *count {
-	domains := t.Terrain.Tiers()
+	domains := t.TopologyTree.Tiers()
 	c := &count{Task: t, view: view, tiers: make([][]cell, len(domains))}
 	for level := len(domains) - 1; level >= 0; level-- {
 		c.tiers[level] = make([]cell, len(domains[level]))
@@ -41,7 +41,7 @@ func (c *count) children(level int, d *ledger.Domain) []cell {
 }
 
 func (c *count) recount(level int, d *ledger.Domain) {
-	if d.Spot == nil {
+	if d.Usage == nil {
 		c.tiers[level][d.Index] = c.sliced(level, d, sum(c.children(level, d)))
 	} else {
 		c.tiers[level][d.Index] = c.sliced(level, d, c.leaf(c.view, d))
@@ -104,11 +104,11 @@ func (c *cell) add(other *cell) {
 }
 
 // follow counts again after the room on some seats has changed.
-func (c *count) follow(seats []ledger.Seat) {
+func (c *count) follow(seats []ledger.DomainAssignment) {
 	var changed []*ledger.Domain
 	for _, seat := range seats {
 		for _, leaf := range seat.Leaves {
-			if leaf.Terrain == c.Terrain {
+			if leaf.TopologyTree == c.TopologyTree {
 				changed = append(changed, leaf)
 			}
 		}

@@ -9,29 +9,29 @@ import (
 
 // Delayed returns the tasks of a reservation's pod sets that are yet to be placed, or why it has none.
 func Delayed(s *ledger.State, w *ledger.Workload) (tasks []Task, why *events.Reason) {
-	all, done := w.Reservation.PodSets, map[int]bool{}
-	waits := func(i int) bool { return all[i].Delayed && all[i].Layout == nil && w.PodSet(all[i].Name) >= 0 }
+	all, done := w.Admission.PodSets, map[int]bool{}
+	waits := func(i int) bool { return all[i].Delayed && all[i].Topology == nil && w.PodSet(all[i].Name) >= 0 }
 	for i := range all {
 		if !waits(i) || done[i] {
 			continue
 		}
 		flavor, group := s.PlacingFlavor(&all[i]), w.Spec.PodSets[w.PodSet(all[i].Name)].Group
-		terrain := s.Terrain(flavor)
+		topologyTree := s.TopologyTree(flavor)
 		var together []int
 		for j := i; j < len(all); j++ {
 			if !waits(j) || (j > i && (group == "" || w.Spec.PodSets[w.PodSet(all[j].Name)].Group != group)) {
 				continue
 			}
-			misfit := events.Misfit{Cause: events.MisfitPlain}
-			if terrain != nil {
-				misfit = Unfit(w.Spec.PodSets[w.PodSet(all[j].Name)].Topology, terrain.Levels)
+			rejection := events.FlavorRejection{Cause: events.RejectedNoTopology}
+			if topologyTree != nil {
+				rejection = Unfit(w.Spec.PodSets[w.PodSet(all[j].Name)].Topology, topologyTree.Levels)
 			}
-			if misfit.Flavor = flavor; misfit.Cause != "" {
-				return nil, &events.Reason{PodSet: all[j].Name, Misfits: []events.Misfit{misfit}}
+			if rejection.Flavor = flavor; rejection.Cause != "" {
+				return nil, &events.Reason{PodSet: all[j].Name, Rejections: []events.FlavorRejection{rejection}}
 			}
 			together, done[j] = append(together, j), true
 		}
-		tasks = append(tasks, Tasks(s, w, terrain, all, together)...)
+		tasks = append(tasks, Tasks(s, w, topologyTree, all, together)...)
 	}
 	return tasks, nil
 }
@@ -43,7 +43,7 @@ func Open(s *ledger.State, w *ledger.Workload) (open View) {
 	for _, other := range s.Unplaced() {
 		victims := stopping(other)
 		// Once the last has stopped, an earlier victim may be looked at before its preemptor is.
-		if other == w || (victims == nil && (w.Eviction.By != other.ID || w.Reservation == nil)) {
+		if other == w || (victims == nil && (w.Eviction.By != other.ID || w.Admission == nil)) {
 			continue
 		}
 		after := View{Scope: Promised}
@@ -51,11 +51,11 @@ func Open(s *ledger.State, w *ledger.Workload) (open View) {
 			after.Suppose(s, v, -1)
 		}
 		tasks, _ := Delayed(s, other)
-		layouts, _ := Place(tasks, after)
-		if layouts == nil {
+		topologyAssignments, _ := Place(tasks, after)
+		if topologyAssignments == nil {
 			continue
 		}
-		after.supposeSeats(s, seatsOf(tasks, layouts), +1)
+		after.supposeSeats(s, seatsOf(tasks, topologyAssignments), +1)
 		for spot, amounts := range after.supposed {
 			for slot, amount := range amounts {
 				if amount > 0 {
@@ -79,13 +79,13 @@ func stopping(w *ledger.Workload) (victims []*ledger.Workload) {
 	return victims
 }
 
-func seatsOf(tasks []Task, layouts Layouts) (seats []ledger.Seat) {
-	for _, l := range layouts {
-		terrain := tasks[slices.IndexFunc(tasks, func(t Task) bool { return t.Terrain.Flavor == l.Flavor })].Terrain
+func seatsOf(tasks []Task, topologyAssignments TopologyAssignments) (seats []ledger.DomainAssignment) {
+	for _, l := range topologyAssignments {
+		topologyTree := tasks[slices.IndexFunc(tasks, func(t Task) bool { return t.TopologyTree.Flavor == l.Flavor })].TopologyTree
 		left := l.Domains // in the order of the leaves
-		for _, leaf := range terrain.Tiers()[len(terrain.Levels)-1] {
-			if len(left) > 0 && leaf.Spot.Path() == left[0].Path {
-				seats, left = append(seats, ledger.Seat{Spot: leaf.Spot, Pods: left[0].Count, Layout: l}), left[1:]
+		for _, leaf := range topologyTree.Tiers()[len(topologyTree.Levels)-1] {
+			if len(left) > 0 && leaf.Usage.Path() == left[0].Path {
+				seats, left = append(seats, ledger.DomainAssignment{LeafUsage: leaf.Usage, Pods: left[0].Count, Topology: l}), left[1:]
 			}
 		}
 	}

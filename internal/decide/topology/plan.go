@@ -8,12 +8,12 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// Layouts are by the index of their pod set.
-type Layouts map[int]*events.Layout
+// TopologyAssignments are by the index of their pod set.
+type TopologyAssignments map[int]*events.TopologyAssignment
 
 // Place places tasks in order, without going back on one. If one finds no room, it returns that.
-func Place(tasks []Task, view View) (Layouts, *Task) {
-	layouts := Layouts{}
+func Place(tasks []Task, view View) (TopologyAssignments, *Task) {
+	topologyAssignments := TopologyAssignments{}
 	view = view.fork()
 	for i := range tasks {
 		t := &tasks[i]
@@ -22,15 +22,15 @@ func Place(tasks []Task, view View) (Layouts, *Task) {
 			return nil, t
 		}
 		shares := c.deal()
-		if layouts[t.Workers.PodSet] = t.layout(&t.Workers, shares); t.Leader != nil {
+		if topologyAssignments[t.Workers.PodSet] = t.topologyAssignment(&t.Workers, shares); t.Leader != nil {
 			at := shares[slices.IndexFunc(shares, func(s share) bool { return s.leader })]
-			layouts[t.Leader.PodSet] = t.layout(t.Leader, []share{{cell: at.cell, workers: 1}})
+			topologyAssignments[t.Leader.PodSet] = t.topologyAssignment(t.Leader, []share{{cell: at.cell, workers: 1}})
 		}
 		if i+1 < len(tasks) {
 			view.take(t, shares)
 		}
 	}
-	return layouts, nil
+	return topologyAssignments, nil
 }
 
 // Misplaced returns the task that Place would fail at, or nil.
@@ -47,20 +47,20 @@ func Misplaced(tasks []Task, view View) *Task {
 
 func (v *View) take(t *Task, shares []share) {
 	for _, s := range shares {
-		if change(&v.taken, s.Spot, t.Workers.wants, s.workers); s.leader {
-			change(&v.taken, s.Spot, t.Leader.wants, 1)
+		if change(&v.taken, s.Usage, t.Workers.wants, s.workers); s.leader {
+			change(&v.taken, s.Usage, t.Leader.wants, 1)
 		}
 	}
 }
 
-func (t *Task) layout(m *Member, shares []share) *events.Layout {
-	l := &events.Layout{Levels: t.Terrain.Levels, Flavor: t.Terrain.Flavor, PerPod: m.PerPod}
-	if t.Terrain.ByHost() {
+func (t *Task) topologyAssignment(m *Member, shares []share) *events.TopologyAssignment {
+	l := &events.TopologyAssignment{Levels: t.TopologyTree.Levels, Flavor: t.TopologyTree.Flavor, PerPod: m.PerPod}
+	if t.TopologyTree.ByHostname() {
 		l.Levels = []string{events.HostnameLabel}
 	}
 	for _, s := range shares {
 		if s.workers > 0 {
-			l.Domains = append(l.Domains, events.Domain{Path: s.Spot.Path(), Count: int32(s.workers)})
+			l.Domains = append(l.Domains, events.Domain{Path: s.Usage.Path(), Count: int32(s.workers)})
 		}
 	}
 	return l
@@ -71,12 +71,12 @@ func (t *Task) layout(m *Member, shares []share) *events.Layout {
 func Stands(w *ledger.Workload, tasks []Task, scope Scope) bool {
 	view := View{Scope: scope}
 	for _, t := range tasks {
-		if !slices.ContainsFunc(w.Claim.Reserve.PodSets, func(a events.Assignment) bool { return a.Layout != nil && w.PodSet(a.Name) == t.Workers.PodSet }) {
+		if !slices.ContainsFunc(w.QuotaClaim.Admission.PodSets, func(a events.PodSetAssignment) bool { return a.Topology != nil && w.PodSet(a.Name) == t.Workers.PodSet }) {
 			return false // its flavor has got a Topology since
 		}
 	}
-	for _, seat := range w.Seats() {
-		podSet := w.PodSet(nameOf(&w.Claim.Reserve, seat.Layout))
+	for _, seat := range w.DomainAssignments() {
+		podSet := w.PodSet(nameOf(&w.QuotaClaim.Admission, seat.Topology))
 		i := slices.IndexFunc(tasks, func(t Task) bool { return t.Workers.PodSet == podSet || (t.Leader != nil && t.Leader.PodSet == podSet) })
 		if i < 0 {
 			return false
@@ -86,13 +86,13 @@ func Stands(w *ledger.Workload, tasks []Task, scope Scope) bool {
 			member = t.Leader
 		}
 		j := slices.IndexFunc(seat.Leaves, func(leaf *ledger.Domain) bool {
-			return leaf.Terrain == t.Terrain && member.allows(leaf)
+			return leaf.TopologyTree == t.TopologyTree && member.allows(leaf)
 		})
-		if j < 0 || !slices.Equal(member.PerPod, seat.Layout.PerPod) {
+		if j < 0 || !slices.Equal(member.PerPod, seat.Topology.PerPod) {
 			return false
 		}
 		if scope == Present {
-			change(&view.taken, seat.Spot, member.wants, int64(seat.Pods))
+			change(&view.taken, seat.LeafUsage, member.wants, int64(seat.Pods))
 		}
 		if r := view.room(seat.Leaves[j]); slices.ContainsFunc(member.wants, func(w want) bool { return r.free(w.slot) < 0 }) {
 			return false
@@ -101,25 +101,25 @@ func Stands(w *ledger.Workload, tasks []Task, scope Scope) bool {
 	return true
 }
 
-func nameOf(r *events.Reserve, l *events.Layout) string {
-	return r.PodSets[slices.IndexFunc(r.PodSets, func(a events.Assignment) bool { return a.Layout == l })].Name
+func nameOf(r *events.Admission, l *events.TopologyAssignment) string {
+	return r.PodSets[slices.IndexFunc(r.PodSets, func(a events.PodSetAssignment) bool { return a.Topology == l })].Name
 }
 
-// maxLayoutBytes bounds a Workload's layouts as the log packs them, so that they fit
+// maxTopologyAssignmentBytes bounds a Workload's topology assignments as the log packs them, so that they fit
 // in a cycle and in the Workload's own fact. It has room for 10,000 nodes whose
 // names differ in 20 characters.
-const maxLayoutBytes = 256 << 10
+const maxTopologyAssignmentBytes = 256 << 10
 
-// Recordable reports whether a Workload's layouts, some of them nil, are within that bound.
-func Recordable(layouts ...*events.Layout) bool {
+// Recordable reports whether a Workload's topology assignments, some of them nil, are within that bound.
+func Recordable(topologyAssignments ...*events.TopologyAssignment) bool {
 	size := 0
-	for _, l := range layouts {
+	for _, l := range topologyAssignments {
 		if l != nil {
 			packed, _ := l.Domains.MarshalBinary() // it never fails
 			size += len(packed)
 		}
 	}
-	return size <= maxLayoutBytes
+	return size <= maxTopologyAssignmentBytes
 }
 
 // Best is the domain that comes nearest to holding a task.
@@ -138,7 +138,7 @@ func (t *Task) Best() Best {
 	pods := func(c *cell) int64 { return max(t.capacity(c)+t.Pods()-t.Workers.Count, 0) }
 	chosen, level := sum(now.tiers[0]), -1
 	best := Best{Level: t.Required(), Anywhere: max(chosen.pods, pods(&chosen))}
-	if chosen.Domain = t.Terrain.Find(nil); best.Level != "" {
+	if chosen.Domain = t.TopologyTree.Find(nil); best.Level != "" {
 		large := false
 		for i := range now.tiers[t.level] {
 			c, enough := &now.tiers[t.level][i], t.holds(&cleared.tiers[t.level][i])
@@ -148,7 +148,7 @@ func (t *Task) Best() Best {
 		}
 	}
 	best.Path, best.Fits = strings.Join(chosen.Path(), "/"), pods(&chosen)
-	for best.Leaves = []*ledger.Domain{chosen.Domain}; len(best.Leaves) > 0 && best.Leaves[0].Spot == nil; {
+	for best.Leaves = []*ledger.Domain{chosen.Domain}; len(best.Leaves) > 0 && best.Leaves[0].Usage == nil; {
 		var below []*ledger.Domain
 		for _, d := range best.Leaves {
 			below = append(below, d.Children...)

@@ -27,17 +27,17 @@ type mending struct {
 
 // Replace finds places for the pods on failed nodes, and keeps all others. It
 // returns no moves if it cannot.
-func Replace(s *ledger.State, w *ledger.Workload, failed func(a *events.Assignment, hostname string) bool) (moves []events.Move) {
-	m, all := &mending{s: s, w: w, places: map[int][]place{}, lost: map[int]int64{}}, w.Reservation.PodSets
+func Replace(s *ledger.State, w *ledger.Workload, failed func(a *events.PodSetAssignment, hostname string) bool) (moves []events.Move) {
+	m, all := &mending{s: s, w: w, places: map[int][]place{}, lost: map[int]int64{}}, w.Admission.PodSets
 	for i := range all {
-		if !ledger.ByHost(all[i].Layout) {
+		if !ledger.ByHostname(all[i].Topology) {
 			continue
 		}
-		levels := s.LevelsOf(all[i].Layout.Flavor)
-		for _, d := range all[i].Layout.Domains {
+		levels := s.LevelsOf(all[i].Topology.Flavor)
+		for _, d := range all[i].Topology.Domains {
 			if failed(&all[i], d.Path) {
 				m.lost[i] += int64(d.Count)
-			} else if path, lacks := s.HostNamed(d.Path).Path(levels); lacks == "" && path != nil && path[len(path)-1] == d.Path {
+			} else if path, lacks := s.NodeNamed(d.Path).Path(levels); lacks == "" && path != nil && path[len(path)-1] == d.Path {
 				m.places[i] = append(m.places[i], place{path, int64(d.Count)})
 			} else {
 				return nil // it has lost a label, so nothing can be said to be near it
@@ -49,18 +49,18 @@ func Replace(s *ledger.State, w *ledger.Workload, failed func(a *events.Assignme
 		return nil
 	}
 	for _, i := range hurt {
-		moves = append(moves, events.Move{PodSet: all[i].Name, Layout: m.layout(i)})
+		moves = append(moves, events.Move{PodSet: all[i].Name, Topology: m.topologyAssignment(i)})
 	}
 	return moves
 }
 
 func (m *mending) mend(i int) bool {
-	a := &m.w.Reservation.PodSets[i]
-	terrain, podSet := m.s.Terrain(a.Layout.Flavor), m.w.PodSet(a.Name)
-	if terrain == nil || podSet < 0 || Unfit(m.w.Spec.PodSets[podSet].Topology, terrain.Levels).Cause != "" {
+	a := &m.w.Admission.PodSets[i]
+	topologyTree, podSet := m.s.TopologyTree(a.Topology.Flavor), m.w.PodSet(a.Name)
+	if topologyTree == nil || podSet < 0 || Unfit(m.w.Spec.PodSets[podSet].Topology, topologyTree.Levels).Cause != "" {
 		return false
 	}
-	task := m.task(i, terrain)
+	task := m.task(i, topologyTree)
 	i = m.assignment(task.Workers.PodSet)
 	lost := m.missing(i)
 	if m.lost[i] = 0; m.shrunk(i) { // its slices have been broken up by pods that are done
@@ -84,36 +84,36 @@ func (m *mending) mend(i int) bool {
 }
 
 func (m *mending) assignment(podSet int) int {
-	return slices.IndexFunc(m.w.Reservation.PodSets, func(a events.Assignment) bool { return m.w.PodSet(a.Name) == podSet })
+	return slices.IndexFunc(m.w.Admission.PodSets, func(a events.PodSetAssignment) bool { return m.w.PodSet(a.Name) == podSet })
 }
 
 func (m *mending) shrunk(i int) bool {
-	a := &m.w.Reservation.PodSets[i]
+	a := &m.w.Admission.PodSets[i]
 	return m.w.Count(m.w.PodSet(a.Name)) < a.Count
 }
 
 // missing returns how many of its lost places a pod set still needs.
 func (m *mending) missing(i int) int64 {
-	if a := &m.w.Reservation.PodSets[i]; m.shrunk(i) {
-		return min(m.lost[i], int64(m.w.Count(m.w.PodSet(a.Name)))-(a.Layout.Domains.Pods()-m.lost[i]))
+	if a := &m.w.Admission.PodSets[i]; m.shrunk(i) {
+		return min(m.lost[i], int64(m.w.Count(m.w.PodSet(a.Name)))-(a.Topology.Domains.Pods()-m.lost[i]))
 	}
 	return m.lost[i]
 }
 
 // task returns that of a pod set. A leader and workers that are both lost are
 // placed as one, or the first might take the only room that the other has.
-func (m *mending) task(i int, terrain *ledger.Terrain) Task {
-	all := m.w.Reservation.PodSets
-	own := taskOf(m.s, m.w, terrain, &all[i])
+func (m *mending) task(i int, topologyTree *ledger.TopologyTree) Task {
+	all := m.w.Admission.PodSets
+	own := taskOf(m.s, m.w, topologyTree, &all[i])
 	var group []int
 	for j, a := range all {
 		name, podSet := m.w.Spec.PodSets[own.Workers.PodSet].Group, m.w.PodSet(a.Name)
-		if name != "" && podSet >= 0 && m.w.Spec.PodSets[podSet].Group == name && a.Layout != nil && a.Layout.Flavor == terrain.Flavor &&
-			Unfit(m.w.Spec.PodSets[podSet].Topology, terrain.Levels).Cause == "" {
+		if name != "" && podSet >= 0 && m.w.Spec.PodSets[podSet].Group == name && a.Topology != nil && a.Topology.Flavor == topologyTree.Flavor &&
+			Unfit(m.w.Spec.PodSets[podSet].Topology, topologyTree.Levels).Cause == "" {
 			group = append(group, j)
 		}
 	}
-	tasks := Tasks(m.s, m.w, terrain, all, group)
+	tasks := Tasks(m.s, m.w, topologyTree, all, group)
 	if len(tasks) != 1 || tasks[0].Leader == nil {
 		return own
 	}
@@ -147,7 +147,7 @@ func byPath(a, b place) int { return slices.Compare(a.path, b.path) }
 // anchor returns the domain in which a pod set, or its group, still has pods; or nil.
 func (m *mending) anchor(podSet, level int) []string {
 	group := m.w.Spec.PodSets[podSet].Group
-	for i, a := range m.w.Reservation.PodSets {
+	for i, a := range m.w.Admission.PodSets {
 		other := m.w.PodSet(a.Name)
 		if together := other == podSet || (other >= 0 && group != "" && m.w.Spec.PodSets[other].Group == group); together && len(m.places[i]) > 0 {
 			return m.places[i][0].path[:min(level+1, len(m.places[i][0].path))]
@@ -161,7 +161,7 @@ func (m *mending) add(i int, task Task, at place) bool {
 	if at.pods <= 0 {
 		return true
 	}
-	if task.Workers.Count, task.within = at.pods, task.Terrain.Find(at.path); task.within == nil {
+	if task.Workers.Count, task.within = at.pods, task.TopologyTree.Find(at.path); task.within == nil {
 		return false
 	}
 	c := task.count(&m.view)
@@ -181,8 +181,8 @@ func (m *mending) add(i int, task Task, at place) bool {
 	return true
 }
 
-func (m *mending) layout(i int) *events.Layout {
-	l := *m.w.Reservation.PodSets[i].Layout
+func (m *mending) topologyAssignment(i int) *events.TopologyAssignment {
+	l := *m.w.Admission.PodSets[i].Topology
 	l.Domains = nil
 	slices.SortStableFunc(m.places[i], byPath)
 	for _, p := range m.places[i] {
@@ -197,19 +197,19 @@ func (m *mending) layout(i int) *events.Layout {
 
 // Vacant returns the places that a pod set no longer needs, or nil. Which those
 // are is known only while each pod that it still needs is in a place.
-func Vacant(s *ledger.State, w *ledger.Workload, a *events.Assignment) (vacant events.Domains) {
+func Vacant(s *ledger.State, w *ledger.Workload, a *events.PodSetAssignment) (vacant events.Domains) {
 	podSet := w.PodSet(a.Name)
-	if a.Layout == nil || podSet < 0 || w.Count(podSet) >= a.Count || a.Layout.Domains.Pods() <= int64(w.Count(podSet)) {
+	if a.Topology == nil || podSet < 0 || w.Count(podSet) >= a.Count || a.Topology.Domains.Pods() <= int64(w.Count(podSet)) {
 		return nil
 	}
 	live, total := map[string]int32{}, int32(0)
-	for _, h := range s.HostsOf(w) {
-		if path, lacks := h.Path(a.Layout.Levels); lacks == "" {
-			tenant := h.Tenant(w, a.Name)
+	for _, h := range s.NodesOf(w) {
+		if path, lacks := h.Path(a.Topology.Levels); lacks == "" {
+			tenant := h.PodSet(w, a.Name)
 			live[strings.Join(path, "/")] += tenant.Bound + tenant.Pinned
 		}
 	}
-	for _, d := range a.Layout.Domains {
+	for _, d := range a.Topology.Domains {
 		kept := min(live[d.Path], d.Count)
 		if total += kept; kept < d.Count {
 			vacant = append(vacant, events.Domain{Path: d.Path, Count: d.Count - kept})

@@ -12,7 +12,7 @@ import (
 // were fulfilled. A nil Space has nothing to place, so it always fits.
 type Space struct {
 	// Pairs are those of the placed pod sets. Whoever holds one may be in the way.
-	Pairs []ledger.Pair
+	Pairs []ledger.FlavorResource
 
 	s      *ledger.State
 	tasks  []Task
@@ -22,7 +22,7 @@ type Space struct {
 }
 
 // NewSpace returns that of some tasks, given the Workload's assignments, or nil for none.
-func NewSpace(s *ledger.State, tasks []Task, podSets []events.Assignment) *Space {
+func NewSpace(s *ledger.State, tasks []Task, podSets []events.PodSetAssignment) *Space {
 	if len(tasks) == 0 {
 		return nil
 	}
@@ -35,7 +35,7 @@ func NewSpace(s *ledger.State, tasks []Task, podSets []events.Assignment) *Space
 			continue
 		}
 		for _, c := range podSets[i].Charges {
-			sp.Pairs = append(sp.Pairs, ledger.Pair{Flavor: c.Flavor, Resource: c.Resource})
+			sp.Pairs = append(sp.Pairs, ledger.FlavorResource{Flavor: c.Flavor, Resource: c.Resource})
 		}
 	}
 	return sp
@@ -44,13 +44,13 @@ func NewSpace(s *ledger.State, tasks []Task, podSets []events.Assignment) *Space
 func (sp *Space) suppose(w *ledger.Workload, sign int64) {
 	sp.view.Suppose(sp.s, w, sign)
 	for _, c := range sp.counts {
-		c.follow(w.Seats())
+		c.follow(w.DomainAssignments())
 	}
 }
 
 // Remove supposes that a Workload's places are free.
 func (sp *Space) Remove(w *ledger.Workload) {
-	if sp != nil && w.Seats() != nil {
+	if sp != nil && w.DomainAssignments() != nil {
 		sp.suppose(w, -1)
 		sp.gone = append(sp.gone, w)
 	}
@@ -58,7 +58,7 @@ func (sp *Space) Remove(w *ledger.Workload) {
 
 // Restore undoes Remove.
 func (sp *Space) Restore(w *ledger.Workload) {
-	if sp != nil && w.Seats() != nil {
+	if sp != nil && w.DomainAssignments() != nil {
 		sp.suppose(w, +1)
 		i := slices.Index(sp.gone, w)
 		sp.gone = slices.Delete(sp.gone, i, i+1)
@@ -83,13 +83,13 @@ func (sp *Space) Fits() bool {
 	return !slices.ContainsFunc(sp.counts, func(c *count) bool { return !c.suffices() }) && (len(sp.tasks) == 1 || Misplaced(sp.tasks, sp.view) == nil)
 }
 
-// Layouts places the tasks. They must fit.
-func (sp *Space) Layouts() Layouts {
+// TopologyAssignments places the tasks. They must fit.
+func (sp *Space) TopologyAssignments() TopologyAssignments {
 	if sp == nil {
 		return nil
 	}
-	layouts, _ := Place(sp.tasks, sp.view)
-	return layouts
+	topologyAssignments, _ := Place(sp.tasks, sp.view)
+	return topologyAssignments
 }
 
 // Clearing returns the candidates whose going would make room in one domain: the
@@ -119,7 +119,7 @@ func (sp *Space) Clearing(candidates []*ledger.Workload) (best []*ledger.Workloa
 type occupant struct {
 	*ledger.Workload
 	domain *ledger.Domain
-	seats  []ledger.Seat
+	seats  []ledger.DomainAssignment
 	size   float64 // in pods of the task
 }
 
@@ -130,8 +130,8 @@ func (c *count) occupants(candidates []*ledger.Workload, level int) [][]occupant
 		all = make([][]occupant, len(c.tiers[level]))
 	}
 	for _, w := range candidates {
-		for _, seat := range w.Seats() {
-			i := slices.IndexFunc(seat.Leaves, func(leaf *ledger.Domain) bool { return leaf.Terrain == c.Terrain })
+		for _, seat := range w.DomainAssignments() {
+			i := slices.IndexFunc(seat.Leaves, func(leaf *ledger.Domain) bool { return leaf.TopologyTree == c.TopologyTree })
 			if i < 0 {
 				continue
 			}
@@ -164,8 +164,8 @@ func standing(w *ledger.Workload) int64 {
 }
 
 // size measures a seat by the resource that it has most of, other than pods.
-func (c *count) size(seat ledger.Seat) (most float64) {
-	for _, theirs := range seat.Layout.PerPod {
+func (c *count) size(seat ledger.DomainAssignment) (most float64) {
+	for _, theirs := range seat.Topology.PerPod {
 		for _, ours := range c.Workers.PerPod {
 			if ours.Resource == theirs.Resource && ours.Resource != "pods" {
 				most = max(most, float64(theirs.Value)/float64(ours.Value))

@@ -16,9 +16,9 @@ import (
 
 // Task is one pod set to place, or a leader and its workers.
 type Task struct {
-	Terrain *ledger.Terrain
-	Workers Member
-	Leader  *Member
+	TopologyTree *ledger.TopologyTree
+	Workers      Member
+	Leader       *Member
 
 	mode events.TopologyMode
 	// level is that of the mode, and -1 if it has none.
@@ -51,30 +51,30 @@ type slice struct {
 }
 
 // Unfit says why a Topology cannot serve a request. Its Cause is empty if it can.
-func Unfit(request *events.TopologyRequest, levels []string) events.Misfit {
+func Unfit(request *events.TopologyRequest, levels []string) events.FlavorRejection {
 	if request == nil {
-		return events.Misfit{}
+		return events.FlavorRejection{}
 	}
 	last := slices.Index(levels, request.Level)
 	if last < 0 && (request.Mode == events.Required || request.Mode == events.Preferred) {
-		return events.Misfit{Cause: events.MisfitLevel, Name: request.Level}
+		return events.FlavorRejection{Cause: events.RejectedLevelNotFound, Name: request.Level}
 	}
 	for i, s := range request.Slices {
 		level := slices.Index(levels, s.Level)
 		switch {
 		case level < 0:
-			return events.Misfit{Cause: events.MisfitLevel, Name: s.Level}
+			return events.FlavorRejection{Cause: events.RejectedLevelNotFound, Name: s.Level}
 		case level < last || (i > 0 && level == last):
-			return events.Misfit{Cause: events.MisfitLevelOrder, Name: s.Level}
+			return events.FlavorRejection{Cause: events.RejectedLevelOrder, Name: s.Level}
 		}
 		last = level
 	}
-	return events.Misfit{}
+	return events.FlavorRejection{}
 }
 
 // Tasks returns the tasks of some pod sets that share a flavor, given the
 // assignments of all of a Workload's. Their requests must not be Unfit.
-func Tasks(s *ledger.State, w *ledger.Workload, t *ledger.Terrain, all []events.Assignment, podSets []int) (tasks []Task) {
+func Tasks(s *ledger.State, w *ledger.Workload, t *ledger.TopologyTree, all []events.PodSetAssignment, podSets []int) (tasks []Task) {
 	for _, i := range podSets {
 		if all[i].Count > 0 {
 			tasks = append(tasks, taskOf(s, w, t, &all[i]))
@@ -97,15 +97,15 @@ func Tasks(s *ledger.State, w *ledger.Workload, t *ledger.Terrain, all []events.
 	return []Task{workers}
 }
 
-func taskOf(s *ledger.State, w *ledger.Workload, t *ledger.Terrain, a *events.Assignment) Task {
+func taskOf(s *ledger.State, w *ledger.Workload, t *ledger.TopologyTree, a *events.PodSetAssignment) Task {
 	i := w.PodSet(a.Name)
 	podSet := &w.Spec.PodSets[i]
-	task := Task{Terrain: t, mode: events.Unconstrained, level: -1, Workers: Member{
+	task := Task{TopologyTree: t, mode: events.Unconstrained, level: -1, Workers: Member{
 		PodSet: i, Count: int64(a.Count),
 		selector: slices.Concat(podSet.Pod.NodeSelector, w.Updates(a.Name).Labels), affinity: podSet.Pod.Affinity, tolerations: s.Tolerations(w, a),
 	}}
-	if task.Workers.PerPod = s.PerPod(w, i); a.Layout != nil {
-		task.Workers.PerPod = a.Layout.PerPod
+	if task.Workers.PerPod = s.PerPod(w, i); a.Topology != nil {
+		task.Workers.PerPod = a.Topology.PerPod
 	}
 	for _, q := range task.Workers.PerPod {
 		task.Workers.wants = append(task.Workers.wants, want{s.Slot(q.Resource), min(max(q.Value, 1), ledger.MostOfAResource)})
@@ -140,16 +140,16 @@ func (t *Task) Required() string {
 	if t.mode != events.Required {
 		return ""
 	}
-	return t.Terrain.Levels[t.level]
+	return t.TopologyTree.Levels[t.level]
 }
 
 // allows reports whether the pods may run on a leaf. Leaves above the hostname
 // pool their nodes, and leave that to the cluster's scheduler.
 func (m *Member) allows(leaf *ledger.Domain) bool {
-	if !leaf.Terrain.ByHost() || (len(m.selector) == 0 && m.affinity == nil && !leaf.Stock().Tainted) {
+	if !leaf.TopologyTree.ByHostname() || (len(m.selector) == 0 && m.affinity == nil && !leaf.Capacity().Tainted) {
 		return true
 	}
-	for _, h := range leaf.Hosts {
+	for _, h := range leaf.Nodes {
 		labels := h.Node.Labels
 		matches := func(term events.Selector) bool {
 			for i, r := range term.Requirements {
@@ -171,13 +171,13 @@ func (m *Member) allows(leaf *ledger.Domain) bool {
 }
 
 // Why says why some tasks fail at one: for what runs, or for the nodes themselves.
-func Why(tasks []Task, t *Task) events.Misfit {
-	cause := events.MisfitNodesInUse
+func Why(tasks []Task, t *Task) events.FlavorRejection {
+	cause := events.RejectedNodesInUse
 	if never := Misplaced(tasks, View{Scope: Bare}); never != nil {
-		t, cause = never, events.MisfitNodes
+		t, cause = never, events.RejectedExceedsNodes
 	}
-	m := events.Misfit{Flavor: t.Terrain.Flavor, Cause: cause, Name: t.Required(), Need: t.Pods()}
-	for h := range t.Terrain.Unlabelled {
+	m := events.FlavorRejection{Flavor: t.TopologyTree.Flavor, Cause: cause, Name: t.Required(), Need: t.Pods()}
+	for h := range t.TopologyTree.Unlabelled {
 		if m.For == "" || h.Name < m.For {
 			m.For = h.Name
 		}

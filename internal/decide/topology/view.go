@@ -25,7 +25,7 @@ const (
 type View struct {
 	Scope Scope
 	// supposed changes what is promised, and taken all.
-	supposed, taken map[*ledger.Spot]ledger.Vector
+	supposed, taken map[*ledger.LeafUsage]ledger.Vector
 }
 
 func (v View) fork() View {
@@ -33,9 +33,9 @@ func (v View) fork() View {
 }
 
 // change never writes to a vector, since forks share them.
-func change(spots *map[*ledger.Spot]ledger.Vector, spot *ledger.Spot, wants []want, pods int64) {
+func change(spots *map[*ledger.LeafUsage]ledger.Vector, spot *ledger.LeafUsage, wants []want, pods int64) {
 	if *spots == nil {
-		*spots = map[*ledger.Spot]ledger.Vector{}
+		*spots = map[*ledger.LeafUsage]ledger.Vector{}
 	}
 	sum := slices.Clone((*spots)[spot])
 	for _, w := range wants {
@@ -48,19 +48,19 @@ func change(spots *map[*ledger.Spot]ledger.Vector, spot *ledger.Spot, wants []wa
 
 // Suppose has a Workload's places count once more, or with -1 no longer, in what is promised.
 func (v *View) Suppose(s *ledger.State, w *ledger.Workload, sign int64) {
-	v.supposeSeats(s, w.Seats(), sign)
+	v.supposeSeats(s, w.DomainAssignments(), sign)
 }
 
-func (v *View) supposeSeats(s *ledger.State, seats []ledger.Seat, sign int64) {
+func (v *View) supposeSeats(s *ledger.State, seats []ledger.DomainAssignment, sign int64) {
 	var wants []want
 	for i, seat := range seats {
-		if i == 0 || seat.Layout != seats[i-1].Layout {
+		if i == 0 || seat.Topology != seats[i-1].Topology {
 			wants = wants[:0]
-			for _, q := range seat.Layout.PerPod {
+			for _, q := range seat.Topology.PerPod {
 				wants = append(wants, want{s.Slot(q.Resource), min(max(q.Value, 0), ledger.MostOfAResource)})
 			}
 		}
-		change(&v.supposed, seat.Spot, wants, sign*int64(seat.Pods))
+		change(&v.supposed, seat.LeafUsage, wants, sign*int64(seat.Pods))
 	}
 }
 
@@ -72,7 +72,7 @@ type room struct {
 }
 
 func (v *View) room(leaf *ledger.Domain) room {
-	return room{v.Scope, leaf.Stock().Amounts, v.supposed[leaf.Spot], v.taken[leaf.Spot]}
+	return room{v.Scope, leaf.Capacity().Amounts, v.supposed[leaf.Usage], v.taken[leaf.Usage]}
 }
 
 func (r *room) free(slot int) int64 {
@@ -83,11 +83,11 @@ func (r *room) free(slot int) int64 {
 	free := has.Room - r.taken.At(slot)
 	switch r.scope {
 	case Both:
-		free -= max(has.Used[ledger.Present], has.Used[ledger.Promised]+r.supposed.At(slot))
+		free -= max(has.Used[ledger.Current], has.Used[ledger.AfterPreemptions]+r.supposed.At(slot))
 	case Present:
-		free -= has.Used[ledger.Present]
+		free -= has.Used[ledger.Current]
 	case Promised:
-		free -= has.Used[ledger.Promised] + r.supposed.At(slot)
+		free -= has.Used[ledger.AfterPreemptions] + r.supposed.At(slot)
 	case Bare:
 		free += has.Allocatable - has.Room
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // watch knows whether a task fits in a view, and tells from the leaves that
-// change whether it still does. It keeps no counts: each waiting line has its
+// change whether it still does. It keeps no counts: each waiting bucket has its
 // own, and 10,000 nodes would make them large.
 type watch struct {
 	Task
@@ -34,7 +34,7 @@ func Watch(t *Task, view View) func() bool {
 }
 
 func newWatch(t *Task, view View) *watch {
-	w := &watch{Task: *t, view: view, version: t.Terrain.Version()}
+	w := &watch{Task: *t, view: view, version: t.TopologyTree.Version()}
 	c := t.count(&w.view)
 	if w.fits = c.suffices(); t.Required() != "" {
 		if i := slices.IndexFunc(c.tiers[t.level], func(n cell) bool { return t.holds(&n) }); i >= 0 {
@@ -53,14 +53,14 @@ func newWatch(t *Task, view View) *watch {
 }
 
 func (w *watch) stands() bool {
-	leaves, known := w.Terrain.Since(w.version)
+	leaves, known := w.TopologyTree.Since(w.version)
 	for i, leaf := range leaves {
 		if (i == 0 || leaf != leaves[i-1]) && !w.survives(leaf) {
 			return false
 		}
 	}
 	if known {
-		w.version = w.Terrain.Version()
+		w.version = w.TopologyTree.Version()
 	}
 	return known
 }
@@ -72,7 +72,7 @@ func (w *watch) survives(leaf *ledger.Domain) bool {
 	}
 	if w.Required() != "" {
 		d := leaf
-		for range len(w.Terrain.Levels) - 1 - w.level {
+		for range len(w.TopologyTree.Levels) - 1 - w.level {
 			d = d.Parent
 		}
 		if w.fits && d != w.witness {
@@ -100,7 +100,7 @@ func (w *watch) spend(pods int64) bool {
 
 // measure counts one domain by itself.
 func (w *watch) measure(level int, d *ledger.Domain) cell {
-	if d.Spot != nil {
+	if d.Usage != nil {
 		return w.sliced(level, d, w.leaf(&w.view, d))
 	}
 	total := cell{led: -1}

@@ -81,7 +81,7 @@ func (l *lookups) controllerOf(ctx context.Context, check string) string {
 
 func (l *lookups) queueWarnings(ctx context.Context, queue *link) (warnings []string) {
 	for _, fault := range queue.Spec.checkFaults(func(check string) string { return l.controllerOf(ctx, check) }) {
-		warnings = append(warnings, strategyPath+explain.Inactive(queue.Name, []events.Fault{fault}))
+		warnings = append(warnings, strategyPath+explain.Inactive(queue.Name, []events.InactiveCause{fault}))
 	}
 	return append(warnings, queue.Spec.tooManyChecks()...)
 }
@@ -104,7 +104,7 @@ func (l *lookups) checkWarnings(ctx context.Context, check *link) (warnings []st
 		if !slices.ContainsFunc(queue.Spec.Strategy.AdmissionChecks, func(r v1beta2.AdmissionCheckStrategyRule) bool { return r.Name == check.Name }) {
 			continue
 		}
-		faults := slices.DeleteFunc(queue.Spec.checkFaults(controllerOf), func(f events.Fault) bool { return !slices.Contains(f.Names, check.Name) })
+		faults := slices.DeleteFunc(queue.Spec.checkFaults(controllerOf), func(f events.InactiveCause) bool { return !slices.Contains(f.Names, check.Name) })
 		if len(faults) > 0 {
 			warnings = append(warnings, "spec.controllerName: "+explain.Inactive(queue.Name, faults))
 		}
@@ -126,7 +126,7 @@ func (queue *linkSpec) flavors() sets.Set[string] {
 }
 
 // checkFaults returns the combinations of checks that make a ClusterQueue inactive.
-func (queue *linkSpec) checkFaults(controllerOf func(check string) string) []events.Fault {
+func (queue *linkSpec) checkFaults(controllerOf func(check string) string) []events.InactiveCause {
 	var dispatching, partial, provisioning []string
 	for _, rule := range queue.Strategy.AdmissionChecks {
 		switch controllerOf(rule.Name) {

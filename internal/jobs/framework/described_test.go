@@ -146,8 +146,8 @@ func (w *world) startedWithoutAnnotations() bool {
 	o := w.object()
 	o.Annotations = nil
 	job := observe.Observer{}.Object(observe.Seen{Kind: w.kind.Name(), Object: o}).Job
-	admitted := &ledger.Course{Reservation: &events.Reserve{}, Admitted: events.Mark{True: true}}
-	return ledger.New().Running(&ledger.Workload{Spec: w.request, Generated: true, Course: admitted}, job)
+	admitted := &ledger.WorkloadStatus{Admission: &events.Admission{}, Admitted: events.Condition{True: true}}
+	return ledger.New().Running(&ledger.Workload{Spec: w.request, Generated: true, WorkloadStatus: admitted}, job)
 }
 
 func (w *world) submit(kind, text string) {
@@ -272,7 +272,7 @@ func (w *world) showProgress() {
 	var words []string
 	for word, holds := range map[string]bool{
 		"suspended": p.Suspended, "stopping": p.Stopping, "active": p.Active, "ready": p.Ready, "paused": p.Paused, "exempt": p.Exempt,
-		"delegated": p.Portable && p.Delegated, "deleting": o.DeletionTimestamp != nil, "class " + p.PodClass: p.PodClass != "", "misshapen at " + p.Misshapen: p.Misshapen != "",
+		"delegated": p.Portable && p.Delegated, "deleting": o.DeletionTimestamp != nil, "class " + p.PodClass: p.PodClass != "", "misshapen at " + p.InvalidField: p.InvalidField != "",
 		fmt.Sprint("needs ", p.Needed): p.Needed != nil, fmt.Sprintf("%s %q", p.Outcome, p.Message): p.Outcome != "",
 	} {
 		if holds {
@@ -341,10 +341,10 @@ func (w *world) survive(t *testing.T, secret string) {
 	w.out.Reset()
 	w.admit()
 	p := w.object().Progress()
-	if strings.Contains(p.Misshapen, secret) {
-		t.Errorf("the path %q shows a value", p.Misshapen)
+	if strings.Contains(p.InvalidField, secret) {
+		t.Errorf("the path %q shows a value", p.InvalidField)
 	}
-	if p.Misshapen == "" {
+	if p.InvalidField == "" {
 		w.start(false)
 	}
 	if w.stop(w.original); !ledger.SameRequest(w.request, w.spec()) {

@@ -60,7 +60,7 @@ func (o *Object) PodSets() []v1beta2.PodSet {
 // AnnotationsPath returns the field that a pod set's annotations come from.
 func (o *Object) AnnotationsPath(podSet int) string { return o.annotationsAt[podSet] }
 
-func (o *Object) known() bool { return o.progress.Misshapen == "" && !o.progress.Exempt }
+func (o *Object) known() bool { return o.progress.InvalidField == "" && !o.progress.Exempt }
 
 func placeholder() []v1beta2.PodSet {
 	pod := corev1.PodSpec{Containers: []corev1.Container{{Name: "unknown"}}}

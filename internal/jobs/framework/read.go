@@ -165,7 +165,7 @@ func (r *reading) assemble() {
 		r.injector = own
 	}
 	if !r.progress.Exempt {
-		r.progress.Misshapen = clip(*r.root.fault, maxPath)
+		r.progress.InvalidField = clip(*r.root.fault, maxPath)
 	}
 	if !r.known() {
 		r.progress.Needed = nil

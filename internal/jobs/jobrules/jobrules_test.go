@@ -81,16 +81,16 @@ func parse(text []byte) *Job {
 }
 
 func judge(rules Rules, job, old *Job, cluster Cluster) string {
-	var verdicts []string
+	var checkStates []string
 	for _, err := range must(rules.ValidateJob(job, old, cluster)) {
-		verdicts = append(verdicts, fmt.Sprintf("%s: %s", err.Type, err.Field))
+		checkStates = append(checkStates, fmt.Sprintf("%s: %s", err.Type, err.Field))
 	}
-	if len(verdicts) == 0 {
-		verdicts = append(verdicts, "ok")
+	if len(checkStates) == 0 {
+		checkStates = append(checkStates, "ok")
 		for _, warning := range rules.JobWarnings(job, old) {
 			path, _, _ := strings.Cut(warning, ": ")
-			verdicts = append(verdicts, "warning: "+path)
+			checkStates = append(checkStates, "warning: "+path)
 		}
 	}
-	return strings.Join(verdicts, ", ")
+	return strings.Join(checkStates, ", ")
 }

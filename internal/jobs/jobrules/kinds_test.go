@@ -85,10 +85,10 @@ type webhooks struct {
 func admit(t *testing.T, cluster fakeCluster, name string, obj, old []byte) string {
 	hooks := webhooksFor(t, cluster, name)
 	p, errs, err := hooks.mutate(obj, old)
-	mutated, verdicts := obj, []string{"unchanged"}
+	mutated, checkStates := obj, []string{"unchanged"}
 	if len(p) > 0 {
 		mutated = must(must(jsonpatch.DecodePatch(must(json.Marshal(p)))).Apply(obj))
-		verdicts[0] = abridge.Replace(string(must(jsonpatch.CreateMergePatch(obj, mutated))))
+		checkStates[0] = abridge.Replace(string(must(jsonpatch.CreateMergePatch(obj, mutated))))
 		// A write may reach more than one of the mutating webhooks.
 		if again, _, _ := hooks.mutate(mutated, old); len(again) > 0 {
 			t.Errorf("a second pass over %s changes %v", mutated, again)
@@ -102,16 +102,16 @@ func admit(t *testing.T, cluster fakeCluster, name string, obj, old []byte) stri
 		t.Fatal(err)
 	}
 	if len(errs) > 0 {
-		verdicts, found = nil, nil
+		checkStates, found = nil, nil
 	}
 	for _, fault := range errs {
-		verdicts = append(verdicts, fmt.Sprintf("%s: %s", fault.Type, fault.Field))
+		checkStates = append(checkStates, fmt.Sprintf("%s: %s", fault.Type, fault.Field))
 	}
 	for _, warning := range found {
 		path, _, _ := strings.Cut(warning, ": ")
-		verdicts = append(verdicts, "warning: "+path)
+		checkStates = append(checkStates, "warning: "+path)
 	}
-	return strings.ReplaceAll(strings.Join(verdicts, "; "), api.Prefix, "@")
+	return strings.ReplaceAll(strings.Join(checkStates, "; "), api.Prefix, "@")
 }
 
 func webhooksFor(t *testing.T, cluster fakeCluster, name string) webhooks {

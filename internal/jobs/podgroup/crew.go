@@ -13,16 +13,16 @@ import (
 // maxRoles is the most pod sets that a Workload can have.
 const maxRoles = 18
 
-// Crew is the pods that share a Workload.
-type Crew struct {
+// Group is the pods that share a Workload.
+type Group struct {
 	Key
 	Members []*Member // the oldest first
 	Parent  *Parent   // nil unless it is Sized, and then while that is missing
 }
 
-// Census is a crew's pods, sorted out.
-type Census struct {
-	*Crew
+// Snapshot is a pod group's pods, sorted out.
+type Snapshot struct {
+	*Group
 	// Lead speaks for a group or single pod. It is never a terminating pod while
 	// there is another.
 	Lead *Member
@@ -33,9 +33,9 @@ type Census struct {
 	Disputed string
 }
 
-// Census sorts out a crew's pods. Those of a group must agree on some labels.
-func (c *Crew) Census(labels []string) *Census {
-	census := &Census{Crew: c, Live: make([]*Member, 0, len(c.Members))}
+// Snapshot sorts out a pod group's pods. Those of a group must agree on some labels.
+func (c *Group) Snapshot(labels []string) *Snapshot {
+	census := &Snapshot{Group: c, Live: make([]*Member, 0, len(c.Members))}
 	if len(c.Members) > 0 {
 		census.Lead = slices.MinFunc(c.Members, func(a, b *Member) int { return cmp.Compare(a.standing(), b.standing()) })
 	}
@@ -52,7 +52,7 @@ func (c *Crew) Census(labels []string) *Census {
 	return census
 }
 
-// standing is lowest for the pods that say most about their crew.
+// standing is lowest for the pods that say most about their pod group.
 func (m *Member) standing() int {
 	switch {
 	case m.Active():
@@ -68,10 +68,10 @@ func (m *Member) standing() int {
 }
 
 // Difference returns the key in which a pod differs from its group, or "".
-func (c *Census) Difference(m *Member, labels []string) string {
+func (c *Snapshot) Difference(m *Member, labels []string) string {
 	differs := func(key string) bool { return m.Labels[key] != c.Lead.Labels[key] }
 	switch {
-	case c.Kind != Group || m == c.Lead:
+	case c.Kind != NamedGroup || m == c.Lead:
 		return ""
 	case m.Total != c.Lead.Total:
 		return api.GroupTotalAnnotation
@@ -87,18 +87,18 @@ func (c *Census) Difference(m *Member, labels []string) string {
 }
 
 // Any reports whether a test holds for one of the pods.
-func (c *Crew) Any(test func(*Member) bool) bool { return slices.ContainsFunc(c.Members, test) }
+func (c *Group) Any(test func(*Member) bool) bool { return slices.ContainsFunc(c.Members, test) }
 
-// Deleting reports whether all of the crew is going.
-func (c *Crew) Deleting() bool {
-	wanted := c.Parent != nil && c.Parent.DeletionTimestamp == nil && c.index < c.Parent.crews
+// Deleting reports whether all of the pod group is going.
+func (c *Group) Deleting() bool {
+	wanted := c.Parent != nil && c.Parent.DeletionTimestamp == nil && c.index < c.Parent.podGroups
 	return !wanted && !c.Any(func(m *Member) bool { return !m.Terminating })
 }
 
-// Total is the number of pods that the crew should have.
-func (c *Census) Total() (total int32) {
+// Total is the number of pods that the pod group should have.
+func (c *Snapshot) Total() (total int32) {
 	switch {
-	case !c.Sized():
+	case !c.FromParent():
 		return c.Lead.Total
 	case c.Parent == nil:
 		return int32(len(c.Live))
@@ -111,13 +111,13 @@ func (c *Census) Total() (total int32) {
 
 // Remnant reports whether only gated workers are left of a replica that its set no
 // longer has. One that a rollout adds has a leader.
-func (c *Census) Remnant() bool {
+func (c *Snapshot) Remnant() bool {
 	return c.Kind == Replica && c.Parent != nil && c.index >= c.Parent.replicas && c.Any((*Member).Waiting) &&
 		!c.Any(func(m *Member) bool { return m.Active() || (m.Role == leaderRole && m.Live()) })
 }
 
 // Ready reports whether all pods are ready, or have succeeded.
-func (c *Census) Ready() bool {
+func (c *Snapshot) Ready() bool {
 	var ready int32
 	for _, m := range c.Live {
 		if m.Succeeded || (m.Ready && m.Active()) {
@@ -127,10 +127,10 @@ func (c *Census) Ready() bool {
 	return ready > 0 && (ready >= c.Total() || (c.Parent != nil && c.Parent.ready && !c.Any((*Member).Waiting)))
 }
 
-// Outcome says how the crew has ended, if it has.
-func (c *Census) Outcome() events.FinishReason {
+// Outcome says how the pod group has ended, if it has.
+func (c *Snapshot) Outcome() events.FinishReason {
 	switch {
-	case c.Sized() || c.Lead.Serving:
+	case c.FromParent() || c.Lead.Serving:
 		return ""
 	case c.Kind == Pod && c.Lead.Phase == corev1.PodFailed && !c.Lead.Terminating:
 		return events.Failed
@@ -141,7 +141,7 @@ func (c *Census) Outcome() events.FinishReason {
 			succeeded++
 		}
 	}
-	gaveUp := c.Any(func(m *Member) bool { return m.NotRetriable && m.Ended() && (m.Told || m.Finalized) }) &&
+	gaveUp := c.Any(func(m *Member) bool { return m.NotRetriable && m.Ended() && (m.MarkedForStop || m.Finalized) }) &&
 		!c.Any(func(m *Member) bool { return m.Waiting() || m.Active() || m.Lingering() })
 	if gaveUp || (succeeded > 0 && succeeded >= c.Total()) {
 		return events.Succeeded
@@ -150,13 +150,13 @@ func (c *Census) Outcome() events.FinishReason {
 }
 
 // Roles counts a group's live pods by role, in the order of their names.
-func (c *Census) Roles() (roles []events.Role) {
+func (c *Snapshot) Roles() (roles []events.PodSetCount) {
 	for _, m := range c.Live {
-		i, found := slices.BinarySearchFunc(roles, m.Role, func(r events.Role, name string) int { return cmp.Compare(r.Name, name) })
+		i, found := slices.BinarySearchFunc(roles, m.Role, func(r events.PodSetCount, name string) int { return cmp.Compare(r.Name, name) })
 		if !found && len(roles) > 2*maxRoles {
 			continue // no Workload has so many, and the fact must stay small
 		} else if !found {
-			roles = slices.Insert(roles, i, events.Role{Name: m.Role})
+			roles = slices.Insert(roles, i, events.PodSetCount{Name: m.Role})
 		}
 		if roles[i].Live++; m.Succeeded {
 			roles[i].Succeeded++
@@ -171,9 +171,9 @@ type Place struct {
 	Count int32
 }
 
-// Muster returns the pod sets and owners of a new Workload for a group or a
+// Assemble returns the pod sets and owners of a new Workload for a group or a
 // single pod, or else what stands in the way. A terminating pod has no part in it.
-func (c *Census) Muster() (places []Place, owners []*Member, obstacle events.HoldCause) {
+func (c *Snapshot) Assemble() (places []Place, owners []*Member, obstacle events.HoldCause) {
 	total := c.Total()
 	owners = slices.DeleteFunc(slices.Clone(c.Live), func(m *Member) bool { return m.Terminating || m.Active() || m.Template == nil })
 	switch {
@@ -209,7 +209,7 @@ func (c *Census) Muster() (places []Place, owners []*Member, obstacle events.Hol
 }
 
 // Running returns the pod sets of a group or single pod that runs.
-func (c *Census) Running() (places []Place) {
+func (c *Snapshot) Running() (places []Place) {
 	for _, m := range c.Live {
 		i, found := slices.BinarySearchFunc(places, m.Role, func(p Place, role string) int { return cmp.Compare(p.Model.Role, role) })
 		if !found && len(places) == maxRoles {

@@ -8,12 +8,12 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-// Index sorts pods and parents into crews. Each change returns the UIDs of the
-// crews that it may have changed, made or ended.
+// Index sorts pods and parents into pod groups. Each change returns the UIDs of the
+// pod groups that it may have changed, made or ended.
 type Index struct {
-	crews    map[events.UID]*Crew
-	members  map[events.UID]*Member
-	families map[familyKey]*family
+	podGroups map[events.UID]*Group
+	members   map[events.UID]*Member
+	families  map[familyKey]*family
 }
 
 type familyKey struct {
@@ -21,32 +21,32 @@ type familyKey struct {
 	namespace, name string
 }
 
-// family is a parent, which may be missing, and its crews.
+// family is a parent, which may be missing, and its pod groups.
 type family struct {
-	parent *Parent
-	crews  map[int32]*Crew
+	parent    *Parent
+	podGroups map[int32]*Group
 }
 
 // NewIndex returns an empty Index.
 func NewIndex() *Index {
-	return &Index{crews: map[events.UID]*Crew{}, members: map[events.UID]*Member{}, families: map[familyKey]*family{}}
+	return &Index{podGroups: map[events.UID]*Group{}, members: map[events.UID]*Member{}, families: map[familyKey]*family{}}
 }
 
-// Crew returns a crew, or nil.
-func (x *Index) Crew(uid events.UID) *Crew { return x.crews[uid] }
+// Group returns a pod group, or nil.
+func (x *Index) Group(uid events.UID) *Group { return x.podGroups[uid] }
 
 // Member returns a pod, or nil.
 func (x *Index) Member(uid events.UID) *Member { return x.members[uid] }
 
-// Crews returns all crews, the one with the oldest first pod first.
-func (x *Index) Crews() []*Crew {
-	age := func(c *Crew) events.Time {
+// Groups returns all pod groups, the one with the oldest first pod first.
+func (x *Index) Groups() []*Group {
+	age := func(c *Group) events.Time {
 		if len(c.Members) == 0 {
 			return 0
 		}
 		return c.Members[0].Created
 	}
-	return slices.SortedFunc(maps.Values(x.crews), func(a, b *Crew) int {
+	return slices.SortedFunc(maps.Values(x.podGroups), func(a, b *Group) int {
 		return cmp.Or(cmp.Compare(age(a), age(b)), cmp.Compare(a.parent, b.parent), cmp.Compare(a.index, b.index), cmp.Compare(a.UID, b.UID))
 	})
 }
@@ -58,23 +58,23 @@ func byAge(a, b *Member) int {
 // SetMember replaces what is known of a pod. m is nil if it is gone, or no member.
 func (x *Index) SetMember(uid events.UID, m *Member) (changed []events.UID) {
 	if old := x.members[uid]; old != nil {
-		crew := x.crews[old.Key.UID]
-		i, _ := slices.BinarySearchFunc(crew.Members, old, byAge)
-		if changed = append(changed, crew.UID); m != nil && m.Key == old.Key {
-			crew.Members[i], x.members[uid] = m, m
+		podGroup := x.podGroups[old.Key.UID]
+		i, _ := slices.BinarySearchFunc(podGroup.Members, old, byAge)
+		if changed = append(changed, podGroup.UID); m != nil && m.Key == old.Key {
+			podGroup.Members[i], x.members[uid] = m, m
 			return changed
 		}
-		crew.Members = slices.Delete(crew.Members, i, i+1)
+		podGroup.Members = slices.Delete(podGroup.Members, i, i+1)
 		delete(x.members, uid)
-		x.prune(crew)
+		x.prune(podGroup)
 	}
 	if m == nil {
 		return changed
 	}
-	crew := x.crew(m.Key)
-	i, _ := slices.BinarySearchFunc(crew.Members, m, byAge)
-	crew.Members, x.members[uid] = slices.Insert(crew.Members, i, m), m
-	return append(changed, crew.UID)
+	podGroup := x.podGroup(m.Key)
+	i, _ := slices.BinarySearchFunc(podGroup.Members, m, byAge)
+	podGroup.Members, x.members[uid] = slices.Insert(podGroup.Members, i, m), m
+	return append(changed, podGroup.UID)
 }
 
 // SetParent replaces what is known of the parent of a name. p is nil if it is
@@ -82,18 +82,18 @@ func (x *Index) SetMember(uid events.UID, m *Member) (changed []events.UID) {
 func (x *Index) SetParent(kind events.Kind, namespace, name string, p *Parent) (changed []events.UID) {
 	key := familyKey{kind, namespace, name}
 	f := x.family(key)
-	for f.parent = p; p != nil && int32(len(changed)) < p.crews; {
-		changed = append(changed, x.crew(p.key(int32(len(changed)))).UID)
+	for f.parent = p; p != nil && int32(len(changed)) < p.podGroups; {
+		changed = append(changed, x.podGroup(p.key(int32(len(changed)))).UID)
 	}
 	wanted := int32(len(changed))
-	for _, index := range slices.Sorted(maps.Keys(f.crews)) {
-		crew := f.crews[index]
-		if crew.Parent = p; index >= wanted {
-			changed = append(changed, crew.UID)
-			x.prune(crew)
+	for _, index := range slices.Sorted(maps.Keys(f.podGroups)) {
+		podGroup := f.podGroups[index]
+		if podGroup.Parent = p; index >= wanted {
+			changed = append(changed, podGroup.UID)
+			x.prune(podGroup)
 		}
 	}
-	if p == nil && len(f.crews) == 0 {
+	if p == nil && len(f.podGroups) == 0 {
 		delete(x.families, key)
 	}
 	return changed
@@ -108,40 +108,40 @@ func (x *Index) Clear(kind events.Kind) {
 	}
 	if kind == Pod {
 		clear(x.members)
-		for _, crew := range x.crews {
-			crew.Members = nil
-			x.prune(crew)
+		for _, podGroup := range x.podGroups {
+			podGroup.Members = nil
+			x.prune(podGroup)
 		}
 	}
 }
 
 func (x *Index) family(key familyKey) *family {
 	if x.families[key] == nil {
-		x.families[key] = &family{crews: map[int32]*Crew{}}
+		x.families[key] = &family{podGroups: map[int32]*Group{}}
 	}
 	return x.families[key]
 }
 
-func (x *Index) crew(key Key) *Crew {
-	crew := x.crews[key.UID]
-	if crew == nil {
-		crew = &Crew{Key: key}
-		if x.crews[key.UID] = crew; key.Sized() {
+func (x *Index) podGroup(key Key) *Group {
+	podGroup := x.podGroups[key.UID]
+	if podGroup == nil {
+		podGroup = &Group{Key: key}
+		if x.podGroups[key.UID] = podGroup; key.FromParent() {
 			f := x.family(familyKey{key.Kind, key.Namespace, key.parent})
-			crew.Parent, f.crews[key.index] = f.parent, crew
+			podGroup.Parent, f.podGroups[key.index] = f.parent, podGroup
 		}
 	}
-	return crew
+	return podGroup
 }
 
-func (x *Index) prune(crew *Crew) {
-	if len(crew.Members) > 0 || (crew.Parent != nil && crew.index < crew.Parent.crews) {
+func (x *Index) prune(podGroup *Group) {
+	if len(podGroup.Members) > 0 || (podGroup.Parent != nil && podGroup.index < podGroup.Parent.podGroups) {
 		return
 	}
-	delete(x.crews, crew.UID)
-	key := familyKey{crew.Kind, crew.Namespace, crew.parent}
+	delete(x.podGroups, podGroup.UID)
+	key := familyKey{podGroup.Kind, podGroup.Namespace, podGroup.parent}
 	if f := x.families[key]; f != nil {
-		if delete(f.crews, crew.index); f.parent == nil && len(f.crews) == 0 {
+		if delete(f.podGroups, podGroup.index); f.parent == nil && len(f.podGroups) == 0 {
 			delete(x.families, key)
 		}
 	}

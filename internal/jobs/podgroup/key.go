@@ -14,16 +14,16 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 )
 
-// The kinds of crew. All but Group are also the kinds of the objects to watch.
+// The kinds of pod group. All but Group are also the kinds of the objects to watch.
 const (
 	Pod         events.Kind = "Pod"
-	Group       events.Kind = "PodGroup"
+	NamedGroup  events.Kind = "PodGroup"
 	StatefulSet events.Kind = "StatefulSet.apps"
 	Replica     events.Kind = "LeaderWorkerSet.leaderworkerset.x-k8s.io"
 )
 
-// Kinds are all kinds of crew.
-var Kinds = []events.Kind{Pod, Group, StatefulSet, Replica}
+// Kinds are all kinds of pod group.
+var Kinds = []events.Kind{Pod, NamedGroup, StatefulSet, Replica}
 
 // The kinds as the API names them.
 var (
@@ -32,12 +32,12 @@ var (
 	LWSGVK         = schema.GroupVersionKind{Group: "leaderworkerset.x-k8s.io", Version: "v1", Kind: "LeaderWorkerSet"}
 )
 
-// Watched returns the kinds to watch for the crews among some kinds of job.
+// Watched returns the kinds to watch for the pod groups among some kinds of job.
 func Watched(kinds []events.Kind) []events.Kind {
-	return slices.DeleteFunc(slices.Clone(kinds), func(kind events.Kind) bool { return kind == Group || !slices.Contains(Kinds, kind) })
+	return slices.DeleteFunc(slices.Clone(kinds), func(kind events.Kind) bool { return kind == NamedGroup || !slices.Contains(Kinds, kind) })
 }
 
-// Key names a crew. Only a single pod's has the UID of an object; the others
+// Key names a pod group. Only a single pod's has the UID of an object; the others
 // have one made from their name.
 type Key struct {
 	Kind            events.Kind
@@ -48,14 +48,14 @@ type Key struct {
 	index  int32
 }
 
-// Sized reports whether a parent says how many pods the crew has.
-func (k Key) Sized() bool { return k.Kind == StatefulSet || k.Kind == Replica }
+// FromParent reports whether a parent says how many pods the pod group has.
+func (k Key) FromParent() bool { return k.Kind == StatefulSet || k.Kind == Replica }
 
 func named(kind events.Kind, prefix, namespace, name string) Key {
 	return Key{Kind: kind, Namespace: namespace, Name: name, UID: events.UID(prefix + "/" + namespace + "/" + name)}
 }
 
-func groupKey(namespace, name string) Key { return named(Group, "group", namespace, name) }
+func groupKey(namespace, name string) Key { return named(NamedGroup, "group", namespace, name) }
 
 func setKey(namespace, name string) Key {
 	key := named(StatefulSet, "set", namespace, name)
@@ -69,9 +69,9 @@ func replicaKey(namespace, name string, index int32) Key {
 	return key
 }
 
-// CrewOf returns the crew that a Workload was made for, unless that is a single
+// KeyOfWorkload returns the pod group that a Workload was made for, unless that is a single
 // pod, which is its controller. A prebuilt Workload has none until it is taken.
-func CrewOf(workload metav1.Object) (Key, bool) {
+func KeyOfWorkload(workload metav1.Object) (Key, bool) {
 	notes, namespace := workload.GetAnnotations(), workload.GetNamespace()
 	_, taken := workload.GetLabels()[api.JobUIDLabel]
 	awaitsJob := workload.GetLabels()[api.OriginLabel] != "" && !taken && len(workload.GetOwnerReferences()) == 0

@@ -1,8 +1,8 @@
 // Package podgroup is the adapter for work whose pods Docket gates one by one: single
 // pods, pod groups, StatefulSets and the replicas of a LeaderWorkerSet.
 //
-// The pods that share a Workload are a crew. The log holds one fact for each
-// crew, of counts only, so a crew looks to the ledger like any other job.
+// The pods that share a Workload are a pod group. The log holds one fact for each
+// pod group, of counts only, so a pod group looks to the ledger like any other job.
 package podgroup
 
 import (
@@ -47,8 +47,8 @@ type Member struct {
 	Terminating             bool
 	// Overdue is when a terminating pod no longer counts as running.
 	Overdue events.Time
-	// Told means that Docket is stopping it.
-	Told bool
+	// MarkedForStop means that Docket is stopping it.
+	MarkedForStop bool
 	// Succeeded means that it did its work, and was not merely deleted.
 	Succeeded bool
 
@@ -60,7 +60,7 @@ type Member struct {
 	Asks events.Pod
 }
 
-// MemberOf returns nil for a pod that is no part of a crew. It leaves Template and Pod unset.
+// MemberOf returns nil for a pod that is no part of a pod group. It leaves Template and Pod unset.
 func MemberOf(pod *corev1.Pod) *Member {
 	key, role, keyed := keyOf(pod)
 	if !keyed || pod.Labels[api.ManagedKey] != "true" {
@@ -72,9 +72,9 @@ func MemberOf(pod *corev1.Pod) *Member {
 		Labels: pod.Labels, Role: role, Stamp: jobs.StampOf(pod), Record: notes[jobs.RecordAnnotation], Total: 1, PodClass: pod.Spec.PriorityClassName,
 		Prebuilt: cmp.Or(notes[api.PrebuiltWorkloadKey], pod.Labels[api.PrebuiltWorkloadKey]), GatedBy: notes[api.AdmissionGatedByAnnotation],
 		Gated: IsGated(pod), Finalized: slices.Contains(pod.Finalizers, api.ManagedKey), Phase: pod.Status.Phase,
-		Ready: is(pod, corev1.PodReady), Told: is(pod, TerminationTarget), Terminating: pod.DeletionTimestamp != nil,
+		Ready: is(pod, corev1.PodReady), MarkedForStop: is(pod, TerminationTarget), Terminating: pod.DeletionTimestamp != nil,
 	}
-	if key.Kind == Group {
+	if key.Kind == NamedGroup {
 		total, err := strconv.ParseInt(notes[api.GroupTotalAnnotation], 10, 32)
 		if m.Total = int32(max(total, 0)); err != nil {
 			m.Total = 0
@@ -82,7 +82,7 @@ func MemberOf(pod *corev1.Pod) *Member {
 		m.Fast, m.Serving = notes[api.FastAdmissionAnnotation] == "true", notes[api.ServingAnnotation] == "true"
 		m.NotRetriable = notes[api.RetriableAnnotation] == "false"
 	}
-	m.Succeeded = m.Phase == corev1.PodSucceeded && !m.Serving && !key.Sized()
+	m.Succeeded = m.Phase == corev1.PodSucceeded && !m.Serving && !key.FromParent()
 	if m.Terminating {
 		grace := events.Duration(1000 * min(*cmp.Or(pod.DeletionGracePeriodSeconds, new(int64)), maxGrace))
 		due := events.TimeOf(pod.DeletionTimestamp.Time)
@@ -128,7 +128,7 @@ func (m *Member) Active() bool { return !m.Gated && !m.Ended() && !m.Terminating
 // Lingering reports whether the pod is terminating but still runs.
 func (m *Member) Lingering() bool { return m.Terminating && m.Phase == corev1.PodRunning }
 
-// Live reports whether the pod fills a place in its crew.
+// Live reports whether the pod fills a place in its pod group.
 func (m *Member) Live() bool { return m.Succeeded || m.Waiting() || m.Active() }
 
 // OtherGates returns a pod's scheduling gates without Docket's.
@@ -160,7 +160,7 @@ func podSet(name string, count int32, template corev1.PodTemplateSpec, indexLabe
 }
 
 // keyOf finds a set's pods by their own names and labels, so that they stay
-// its crew after they are orphaned.
+// its pod group after they are orphaned.
 func keyOf(pod *corev1.Pod) (key Key, role string, found bool) {
 	switch pod.Annotations[api.SuspendingParentAnnotation] {
 	case api.StatefulSetFramework:

@@ -15,12 +15,12 @@ import (
 	"github.com/docket-queue/docket/internal/jobs"
 )
 
-// work shows a crew as the object that speaks for it.
+// work shows a pod group as the object that speaks for it.
 type work struct {
 	metav1.Object
 	gvk       schema.GroupVersionKind
 	framework string
-	census    *Census
+	census    *Snapshot
 }
 
 func (w work) GVK() schema.GroupVersionKind { return w.gvk }
@@ -36,7 +36,7 @@ func (w work) PodSets() (podSets []v1beta2.PodSet) {
 	if w.census.Parent != nil {
 		return w.census.Parent.PodSets
 	}
-	places, _, _ := w.census.Muster()
+	places, _, _ := w.census.Assemble()
 	if w.census.Any((*Member).Active) {
 		places = w.census.Running()
 	}
@@ -48,8 +48,8 @@ func (w work) PodSets() (podSets []v1beta2.PodSet) {
 	return podSets
 }
 
-// Work returns the crew as its parent, or else as its Lead.
-func (c *Census) Work() jobs.Work {
+// Work returns the pod group as its parent, or else as its Lead.
+func (c *Snapshot) Work() jobs.Work {
 	switch {
 	case c.Parent == nil:
 		return c.As(c.Lead)
@@ -59,21 +59,21 @@ func (c *Census) Work() jobs.Work {
 	return work{c.Parent.ObjectMeta, LWSGVK, api.LeaderWorkerSetFramework, c}
 }
 
-// As returns the crew as one of its pods.
-func (c *Census) As(m *Member) jobs.Work {
+// As returns the pod group as one of its pods.
+func (c *Snapshot) As(m *Member) jobs.Work {
 	if m.Pod != nil {
 		return work{m.Pod, PodGVK, api.PodFramework, c}
 	}
 	return work{&metav1.ObjectMeta{Namespace: c.Namespace, Name: m.Name, UID: types.UID(m.UID), Labels: m.Labels}, PodGVK, api.PodFramework, c}
 }
 
-// WorkloadName returns the name for the crew's Workload. It is empty while a
+// WorkloadName returns the name for the pod group's Workload. It is empty while a
 // parent is missing.
-func (c *Census) WorkloadName(short bool) string {
+func (c *Snapshot) WorkloadName(short bool) string {
 	switch {
-	case c.Kind == Group:
+	case c.Kind == NamedGroup:
 		return c.Name
-	case c.Sized() && c.Parent == nil:
+	case c.FromParent() && c.Parent == nil:
 		return ""
 	}
 	speaker := c.Work()
@@ -96,9 +96,9 @@ func (set *LeaderWorkerSet) ReplicaWorkloads(short bool) (names []string) {
 // Speaker returns the name of a set's own object.
 func (k Key) Speaker() string { return k.parent }
 
-// Marks returns what ties a Workload to a crew other than a single pod: the
+// Marks returns what ties a Workload to a pod group other than a single pod: the
 // value of its job-uid label, and its annotations.
-func (c *Census) Marks() (jobUID string, annotations map[string]string) {
+func (c *Snapshot) Marks() (jobUID string, annotations map[string]string) {
 	annotations = map[string]string{api.GroupWorkloadAnnotation: "true"}
 	if c.Parent == nil {
 		sum := sha256.Sum256([]byte(c.UID))

@@ -118,7 +118,7 @@ func mirrorPod(pod *corev1.Pod, clone *Source, now metav1.Time) any {
 	}
 	if clone != nil {
 		there := clone.Object.(*corev1.Pod)
-		if m := podgroup.MemberOf(there); there.DeletionTimestamp != nil || (m != nil && m.Told) {
+		if m := podgroup.MemberOf(there); there.DeletionTimestamp != nil || (m != nil && m.MarkedForStop) {
 			return nil // how it ends now says nothing of its work
 		}
 		status = there.Status

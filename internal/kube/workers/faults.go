@@ -14,7 +14,7 @@ import (
 // fault is why a worker is not connected. This file has all that there are,
 // so that no foreign text can get into one.
 type fault struct {
-	problem events.LinkProblem
+	problem events.ConnectionProblem
 	detail  string
 }
 

@@ -116,7 +116,7 @@ func (s *story) Changed(item observe.Seen, deleted bool) {
 	s.calls <- fmt.Sprintf("changed %s deleted=%v", item.Object.GetName(), deleted)
 }
 
-func (s *story) Linked(link events.Link, client *kube.Client) {
+func (s *story) Linked(link events.Connection, client *kube.Client) {
 	if (client == nil) == (link.Problem == "") {
 		s.t.Errorf("%v came with the client %p", link, client)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/cockroachdb/datadriven"
 )
 
-// Nothing here dials: these are verdicts on text.
+// Nothing here dials: these are check states on text.
 func TestRefusals(t *testing.T) {
 	datadriven.RunTest(t, "testdata/refusals", func(t *testing.T, d *datadriven.TestData) string {
 		p := policy{loopback: d.HasArg("loopback")}

@@ -37,7 +37,7 @@ type worker struct {
 	lacks []events.Kind
 
 	// What the Sink was told last.
-	link   *events.Link
+	link   *events.Connection
 	linked *connection
 	since  time.Time
 }
@@ -165,15 +165,15 @@ func (w *worker) listed(l list) {
 func (w *worker) reportLinked() {
 	// The Sink may have blocked for longer than the session lasted.
 	if w.session.ctx.Err() == nil {
-		w.tell(events.Link{Lacks: slices.Sorted(slices.Values(w.lacks))}, w.session.conn)
+		w.tell(events.Connection{Lacks: slices.Sorted(slices.Values(w.lacks))}, w.session.conn)
 	}
 }
 
 func (w *worker) report(why *fault) {
-	w.tell(events.Link{Problem: why.problem, Detail: why.detail}, nil)
+	w.tell(events.Connection{Problem: why.problem, Detail: why.detail}, nil)
 }
 
-func (w *worker) tell(link events.Link, conn *connection) {
+func (w *worker) tell(link events.Connection, conn *connection) {
 	w.rotated = nil
 	before := w.linked
 	if w.link != nil && conn == before && w.link.Detail == link.Detail && slices.Equal(w.link.Lacks, link.Lacks) {

@@ -14,8 +14,8 @@ import (
 // never rests on it.
 const (
 	leaderPrefix = "docket-control.leader."
-	// VouchSubject is where the scheduler asks ingest to vouch for its watches.
-	VouchSubject = "docket-control.vouch"
+	// WatermarkSubject is where the scheduler asks ingest to vouch for its watches.
+	WatermarkSubject = "docket-control.vouch"
 )
 
 const (

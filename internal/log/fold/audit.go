@@ -100,8 +100,8 @@ func name(key ledger.EntryKey) string {
 	switch {
 	case key.Workload != 0:
 		return fmt.Sprint("Workload ", key.Workload)
-	case key.Line != nil:
-		return "a line of LocalQueue " + key.Line.Queue.Namespace + "/" + key.Line.Queue.Name
+	case key.Bucket != nil:
+		return "a line of LocalQueue " + key.Bucket.Queue.Namespace + "/" + key.Bucket.Queue.Name
 	case key.Head != "":
 		return "the head of ClusterQueue " + key.Head
 	}

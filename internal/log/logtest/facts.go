@@ -27,7 +27,7 @@ func (l *Log) Begin() *Log {
 // Opening is a log's first facts, of a cluster with one queue.
 func Opening(log string, gpus int64) []events.Fact {
 	return []events.Fact{
-		{Claim: &events.Claim{Log: log}},
+		{IngestStarted: &events.IngestStarted{Log: log}},
 		{Config: &events.Config{Kinds: []events.Kind{jobs.BatchJob}}},
 		object(events.Object{Kind: events.KindNamespace, Name: Namespace}),
 		object(events.Object{Kind: events.KindResourceFlavor, Name: Flavor, Flavor: &events.Flavor{}}),
@@ -64,7 +64,7 @@ func Job(name string, gpus int64) events.Fact {
 	pod := events.Pod{Containers: []events.Container{{Requests: []events.Quantity{{Resource: GPU, Value: gpus}}}}}
 	return object(events.Object{Kind: jobs.BatchJob, Namespace: Namespace, Name: name, Job: &events.Job{
 		WorkloadName: "job-" + name, Suspended: true,
-		Spec: &events.Spec{Queue: LocalQueue, Shape: events.Hash(shape[:]), PodSets: []events.PodSet{{Name: "main", Count: 1, Pod: pod}}},
+		Spec: &events.Spec{Queue: LocalQueue, SchedulingHash: events.Hash(shape[:]), PodSets: []events.PodSet{{Name: "main", Count: 1, Pod: pod}}},
 	}})
 }
 

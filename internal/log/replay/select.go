@@ -65,7 +65,7 @@ func (s *selection) take(record store.Record) (entries []Entry, err error) {
 	_, err = Watch(s.fold, record, func(cycle *events.Cycle, d *events.Decision) {
 		at := query.Moment{Time: cycle.Now, Sequence: record.Seq}
 		if s.wants(d) && !s.request.Since.After(at) && !s.request.Until.Before(at) {
-			told := explain.Sight(s.viewer.Sees).Decision(s.fold.State, d)
+			told := explain.Visibility(s.viewer.Sees).Decision(s.fold.State, d)
 			entries = append(entries, Entry{record.Seq, cycle.Number, cycle.Now, told.Action, told.Subject, told.Detail, d})
 		}
 	})
@@ -81,7 +81,7 @@ func (s *selection) wants(d *events.Decision) bool {
 	var about *ledger.Object
 	switch w := state.Workloads[d.Workload]; {
 	case w != nil:
-		wanted := s.viewer.Sees(w.Namespace) && (s.known[w.ID] || answer.Selects(q, w) || (d.Wait != nil && s.inLine(w.Line)))
+		wanted := s.viewer.Sees(w.Namespace) && (s.known[w.ID] || answer.Selects(q, w) || (d.Wait != nil && s.inLine(w.Bucket)))
 		if s.know(w.ID, wanted && d.Wait == nil); d.Close != nil {
 			delete(s.known, w.ID)
 		}
@@ -105,9 +105,9 @@ func (s *selection) know(id events.WorkloadID, wanted bool) {
 }
 
 // inLine reports whether the job that is asked for shares a line's reason.
-func (s *selection) inLine(line *ledger.Line) bool {
+func (s *selection) inLine(line *ledger.Bucket) bool {
 	for id := range s.known {
-		if w := s.fold.State.Workloads[id]; w != nil && w.Line == line {
+		if w := s.fold.State.Workloads[id]; w != nil && w.Bucket == line {
 			return true
 		}
 	}

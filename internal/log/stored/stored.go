@@ -50,17 +50,17 @@ type Course struct {
 // KeyOf returns the stored form of a key.
 func KeyOf(k ledger.EntryKey) Key {
 	key := Key{Object: k.Object, Workload: k.Workload, Head: k.Head, Copy: CopyKeyV1(k.Copy)}
-	if k.Line != nil {
-		key.Line = &LineKeyV1{Queue: QueueKeyV1(k.Line.Queue), Shape: ShapeV1(k.Line.Shape)}
+	if k.Bucket != nil {
+		key.Line = &LineKeyV1{Queue: QueueKeyV1(k.Bucket.Queue), Shape: ShapeV1(k.Bucket.Scheduling)}
 	}
 	return key
 }
 
 // Load returns the ledger's form of a key.
 func (k *Key) Load() ledger.EntryKey {
-	key := ledger.EntryKey{Object: k.Object, Workload: k.Workload, Head: k.Head, Copy: ledger.CopyKey(k.Copy)}
+	key := ledger.EntryKey{Object: k.Object, Workload: k.Workload, Head: k.Head, Copy: ledger.RemoteWorkloadKey(k.Copy)}
 	if k.Line != nil {
-		key.Line = &ledger.LineKey{Queue: ledger.QueueKey(k.Line.Queue), Shape: ledger.Shape(k.Line.Shape)}
+		key.Bucket = &ledger.BucketKey{Queue: ledger.QueueKey(k.Line.Queue), Scheduling: ledger.SchedulingKey(k.Line.Shape)}
 	}
 	return key
 }
@@ -90,10 +90,10 @@ func (c *Converter) Store(e *ledger.Entry, format events.Format) *Entry {
 	}
 	if w := e.Workload; w != nil {
 		c.entry.Workload.WorkloadV1 = workloadV1(w)
-		if w.Course != nil {
-			c.course, c.entry.Workload.Course = Course{CourseV1: courseV1(w.Course)}, &c.course
+		if w.WorkloadStatus != nil {
+			c.course, c.entry.Workload.Course = Course{CourseV1: courseV1(w.WorkloadStatus)}, &c.course
 			if v2 {
-				c.course.CourseV2, c.course.PartiesV2 = courseV2(w.Course), partiesV2(w.Course)
+				c.course.CourseV2, c.course.PartiesV2 = courseV2(w.WorkloadStatus), partiesV2(w.WorkloadStatus)
 			}
 		}
 	}
@@ -120,13 +120,13 @@ func (e *Entry) Load() ledger.Entry {
 	if w := &e.Workload; w.ID != 0 {
 		entry.Workload = w.workload()
 		if w.Course != nil {
-			entry.Workload.Course = w.course()
-			w.CourseV2.addTo(entry.Workload.Course)
-			w.addUIDs(entry.Workload.Course)
+			entry.Workload.WorkloadStatus = w.course()
+			w.CourseV2.addTo(entry.Workload.WorkloadStatus)
+			w.addUIDs(entry.Workload.WorkloadStatus)
 		}
 	}
 	if e.Copy != nil {
-		entry.Copy = &ledger.Copy{Object: e.Copy.Object, Unnamed: e.Copy.Unnamed}
+		entry.Copy = &ledger.RemoteWorkload{Object: e.Copy.Object, Unnamed: e.Copy.Unnamed}
 	}
 	return entry
 }

@@ -59,15 +59,15 @@ type HeaderV1 struct {
 
 // ObjectV1 is format 1 of an object.
 type ObjectV1 struct {
-	Object    *events.Object   `cbor:"1,keyasint"`
-	Arrival   uint64           `cbor:"2,keyasint,omitzero"`
-	Fresh     bool             `cbor:"3,keyasint,omitzero"`
-	Known     bool             `cbor:"4,keyasint,omitzero"`
-	Hold      events.JobHold   `cbor:"5,keyasint,omitzero"`
-	HoldCycle uint64           `cbor:"6,keyasint,omitzero"`
-	Past      events.PastUsage `cbor:"7,keyasint,omitzero"`
-	Link      *events.Link     `cbor:"8,keyasint,omitzero"`
-	Lagged    events.Time      `cbor:"9,keyasint,omitzero"`
+	Object    *events.Object     `cbor:"1,keyasint"`
+	Arrival   uint64             `cbor:"2,keyasint,omitzero"`
+	Fresh     bool               `cbor:"3,keyasint,omitzero"`
+	Known     bool               `cbor:"4,keyasint,omitzero"`
+	Hold      events.JobHold     `cbor:"5,keyasint,omitzero"`
+	HoldCycle uint64             `cbor:"6,keyasint,omitzero"`
+	Past      events.PastUsage   `cbor:"7,keyasint,omitzero"`
+	Link      *events.Connection `cbor:"8,keyasint,omitzero"`
+	Lagged    events.Time        `cbor:"9,keyasint,omitzero"`
 }
 
 // WorkloadV1 is format 1 of a Workload, without its course.
@@ -92,51 +92,51 @@ type WorkloadV1 struct {
 
 // CourseV1 is format 1 of a course. It shares its keys with the Workload.
 type CourseV1 struct {
-	Reclaimed      []int32                `cbor:"8,keyasint,omitzero"`
-	Reprioritized  bool                   `cbor:"13,keyasint,omitzero"`
-	Inactive       bool                   `cbor:"14,keyasint,omitzero"`
-	InactiveCause  string                 `cbor:"15,keyasint,omitzero"`
-	Reservation    *events.Reserve        `cbor:"16,keyasint,omitzero"`
-	ReservedAt     events.Time            `cbor:"17,keyasint,omitzero"`
-	Adopted        bool                   `cbor:"18,keyasint,omitzero"`
-	Shown          bool                   `cbor:"19,keyasint,omitzero"`
-	Withdrawn      bool                   `cbor:"20,keyasint,omitzero"`
-	Freed          bool                   `cbor:"21,keyasint,omitzero"`
-	Releasing      bool                   `cbor:"22,keyasint,omitzero"`
-	Admitted       events.Mark            `cbor:"23,keyasint,omitzero"`
-	Evicted        events.Mark            `cbor:"24,keyasint,omitzero"`
-	Requeued       events.Mark            `cbor:"25,keyasint,omitzero"`
-	Finished       events.Mark            `cbor:"26,keyasint,omitzero"`
-	Eviction       events.Evict           `cbor:"27,keyasint,omitzero"`
-	Conflict       string                 `cbor:"28,keyasint,omitzero"`
-	Discarded      events.DiscardReason   `cbor:"29,keyasint,omitzero"`
-	DiscardedAt    events.Time            `cbor:"47,keyasint,omitzero"`
-	Evictions      []events.EvictionCount `cbor:"30,keyasint,omitzero"`
-	RunSeconds     int32                  `cbor:"31,keyasint,omitzero"`
-	PodsReady      events.Mark            `cbor:"34,keyasint,omitzero"`
-	Requeues       int32                  `cbor:"35,keyasint,omitzero"`
-	RequeueAt      events.Time            `cbor:"36,keyasint,omitzero"`
-	Deactivating   bool                   `cbor:"37,keyasint,omitzero"`
-	Expired        bool                   `cbor:"38,keyasint,omitzero"`
-	TimeUp         bool                   `cbor:"50,keyasint,omitzero"`
-	Claim          *events.Preempt        `cbor:"39,keyasint,omitzero"`
-	Outbid         bool                   `cbor:"40,keyasint,omitzero"`
-	Victims        []PartyV1              `cbor:"41,keyasint,omitzero"`
-	ClaimedBy      events.WorkloadID      `cbor:"42,keyasint,omitzero"`
-	ClaimRule      events.Rule            `cbor:"43,keyasint,omitzero"`
-	Overdue        bool                   `cbor:"44,keyasint,omitzero"`
-	Preempted      events.Mark            `cbor:"45,keyasint,omitzero"`
-	Preemptor      PartyV1                `cbor:"46,keyasint,omitzero"`
-	PreemptedUnder events.Rule            `cbor:"48,keyasint,omitzero"`
-	Upsets         int32                  `cbor:"49,keyasint,omitzero"`
-	ReservedCycle  uint64                 `cbor:"54,keyasint,omitzero"`
-	Tried          bool                   `cbor:"55,keyasint,omitzero"`
-	Verdicts       []events.Verdict       `cbor:"56,keyasint,omitzero"`
-	Retried        []events.Verdict       `cbor:"57,keyasint,omitzero"`
-	Rejector       string                 `cbor:"58,keyasint,omitzero"`
-	Dispatch       DispatchV1             `cbor:"59,keyasint,omitzero"`
-	Shunned        string                 `cbor:"60,keyasint,omitzero"`
-	Unplaced       *events.Reason         `cbor:"61,keyasint,omitzero"`
+	Reclaimed      []int32                      `cbor:"8,keyasint,omitzero"`
+	Reprioritized  bool                         `cbor:"13,keyasint,omitzero"`
+	Inactive       bool                         `cbor:"14,keyasint,omitzero"`
+	InactiveCause  string                       `cbor:"15,keyasint,omitzero"`
+	Reservation    *events.Admission            `cbor:"16,keyasint,omitzero"`
+	ReservedAt     events.Time                  `cbor:"17,keyasint,omitzero"`
+	Adopted        bool                         `cbor:"18,keyasint,omitzero"`
+	Shown          bool                         `cbor:"19,keyasint,omitzero"`
+	Withdrawn      bool                         `cbor:"20,keyasint,omitzero"`
+	Freed          bool                         `cbor:"21,keyasint,omitzero"`
+	Releasing      bool                         `cbor:"22,keyasint,omitzero"`
+	Admitted       events.Condition             `cbor:"23,keyasint,omitzero"`
+	Evicted        events.Condition             `cbor:"24,keyasint,omitzero"`
+	Requeued       events.Condition             `cbor:"25,keyasint,omitzero"`
+	Finished       events.Condition             `cbor:"26,keyasint,omitzero"`
+	Eviction       events.Evict                 `cbor:"27,keyasint,omitzero"`
+	Conflict       string                       `cbor:"28,keyasint,omitzero"`
+	Discarded      events.DiscardReason         `cbor:"29,keyasint,omitzero"`
+	DiscardedAt    events.Time                  `cbor:"47,keyasint,omitzero"`
+	Evictions      []events.EvictionCount       `cbor:"30,keyasint,omitzero"`
+	RunSeconds     int32                        `cbor:"31,keyasint,omitzero"`
+	PodsReady      events.Condition             `cbor:"34,keyasint,omitzero"`
+	Requeues       int32                        `cbor:"35,keyasint,omitzero"`
+	RequeueAt      events.Time                  `cbor:"36,keyasint,omitzero"`
+	Deactivating   bool                         `cbor:"37,keyasint,omitzero"`
+	Expired        bool                         `cbor:"38,keyasint,omitzero"`
+	TimeUp         bool                         `cbor:"50,keyasint,omitzero"`
+	Claim          *events.Preempt              `cbor:"39,keyasint,omitzero"`
+	Outbid         bool                         `cbor:"40,keyasint,omitzero"`
+	Victims        []PartyV1                    `cbor:"41,keyasint,omitzero"`
+	ClaimedBy      events.WorkloadID            `cbor:"42,keyasint,omitzero"`
+	ClaimRule      events.Rule                  `cbor:"43,keyasint,omitzero"`
+	Overdue        bool                         `cbor:"44,keyasint,omitzero"`
+	Preempted      events.Condition             `cbor:"45,keyasint,omitzero"`
+	Preemptor      PartyV1                      `cbor:"46,keyasint,omitzero"`
+	PreemptedUnder events.Rule                  `cbor:"48,keyasint,omitzero"`
+	Upsets         int32                        `cbor:"49,keyasint,omitzero"`
+	ReservedCycle  uint64                       `cbor:"54,keyasint,omitzero"`
+	Tried          bool                         `cbor:"55,keyasint,omitzero"`
+	Verdicts       []events.AdmissionCheckState `cbor:"56,keyasint,omitzero"`
+	Retried        []events.AdmissionCheckState `cbor:"57,keyasint,omitzero"`
+	Rejector       string                       `cbor:"58,keyasint,omitzero"`
+	Dispatch       DispatchV1                   `cbor:"59,keyasint,omitzero"`
+	Shunned        string                       `cbor:"60,keyasint,omitzero"`
+	Unplaced       *events.Reason               `cbor:"61,keyasint,omitzero"`
 }
 
 // PartyV1 is the other side of a preemption.

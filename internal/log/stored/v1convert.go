@@ -7,7 +7,7 @@ func headerV1(h *ledger.Header) HeaderV1 {
 		Log:      h.Log,
 		Cycle:    h.Cycle,
 		Now:      h.Now,
-		Vouched:  h.Vouched,
+		Vouched:  h.Watermark,
 		LastID:   h.LastID,
 		Arrivals: h.Arrivals,
 		Config:   h.Config,
@@ -18,15 +18,15 @@ func headerV1(h *ledger.Header) HeaderV1 {
 
 func (h *HeaderV1) header() *ledger.Header {
 	return &ledger.Header{
-		Log:      h.Log,
-		Cycle:    h.Cycle,
-		Now:      h.Now,
-		Vouched:  h.Vouched,
-		LastID:   h.LastID,
-		Arrivals: h.Arrivals,
-		Config:   h.Config,
-		Unserved: h.Unserved,
-		Lagged:   h.Lagged,
+		Log:       h.Log,
+		Cycle:     h.Cycle,
+		Now:       h.Now,
+		Watermark: h.Vouched,
+		LastID:    h.LastID,
+		Arrivals:  h.Arrivals,
+		Config:    h.Config,
+		Unserved:  h.Unserved,
+		Lagged:    h.Lagged,
 	}
 }
 
@@ -39,22 +39,22 @@ func objectV1(o *ledger.Object) ObjectV1 {
 		Hold:      o.Hold,
 		HoldCycle: o.HoldCycle,
 		Past:      o.Past,
-		Link:      o.Link,
+		Link:      o.Connection,
 		Lagged:    o.Lagged,
 	}
 }
 
 func (o *ObjectV1) object() *ledger.Object {
 	return &ledger.Object{
-		Object:    o.Object,
-		Arrival:   o.Arrival,
-		Fresh:     o.Fresh,
-		Known:     o.Known,
-		Hold:      o.Hold,
-		HoldCycle: o.HoldCycle,
-		Past:      o.Past,
-		Link:      o.Link,
-		Lagged:    o.Lagged,
+		Object:     o.Object,
+		Arrival:    o.Arrival,
+		Fresh:      o.Fresh,
+		Known:      o.Known,
+		Hold:       o.Hold,
+		HoldCycle:  o.HoldCycle,
+		Past:       o.Past,
+		Connection: o.Link,
+		Lagged:     o.Lagged,
 	}
 }
 
@@ -66,8 +66,8 @@ func workloadV1(w *ledger.Workload) WorkloadV1 {
 		JobUID:     w.JobUID,
 		ObjectUID:  w.ObjectUID,
 		Generated:  w.Generated,
-		Shared:     w.Shared,
-		Sized:      w.Sized,
+		Shared:     w.MultiPod,
+		Sized:      w.FromParent,
 		Leftover:   w.Leftover,
 		Spec:       w.Spec,
 		QueuedAt:   w.QueuedAt,
@@ -87,8 +87,8 @@ func (w *WorkloadV1) workload() *ledger.Workload {
 		JobUID:     w.JobUID,
 		ObjectUID:  w.ObjectUID,
 		Generated:  w.Generated,
-		Shared:     w.Shared,
-		Sized:      w.Sized,
+		MultiPod:   w.Shared,
+		FromParent: w.Sized,
 		Leftover:   w.Leftover,
 		Spec:       w.Spec,
 		QueuedAt:   w.QueuedAt,
@@ -100,13 +100,13 @@ func (w *WorkloadV1) workload() *ledger.Workload {
 	}
 }
 
-func courseV1(c *ledger.Course) CourseV1 {
+func courseV1(c *ledger.WorkloadStatus) CourseV1 {
 	return CourseV1{
 		Reclaimed:      c.Reclaimed,
 		Reprioritized:  c.Reprioritized,
 		Inactive:       c.Inactive,
-		InactiveCause:  c.InactiveCause,
-		Reservation:    c.Reservation,
+		InactiveCause:  c.DeactivationCause,
+		Reservation:    c.Admission,
 		ReservedAt:     c.ReservedAt,
 		Adopted:        c.Adopted,
 		Shown:          c.Shown,
@@ -129,8 +129,8 @@ func courseV1(c *ledger.Course) CourseV1 {
 		Deactivating:   c.Deactivating,
 		Expired:        c.Expired,
 		TimeUp:         c.TimeUp,
-		Claim:          c.Claim,
-		Outbid:         c.Outbid,
+		Claim:          c.QuotaClaim,
+		Outbid:         c.LostQuotaClaim,
 		Victims:        each(c.Victims, partyV1),
 		ClaimedBy:      c.ClaimedBy,
 		ClaimRule:      c.ClaimRule,
@@ -138,74 +138,74 @@ func courseV1(c *ledger.Course) CourseV1 {
 		Preempted:      c.Preempted,
 		Preemptor:      partyV1(c.Preemptor),
 		PreemptedUnder: c.PreemptedUnder,
-		Upsets:         c.Upsets,
+		Upsets:         c.PreemptionChain,
 		ReservedCycle:  c.ReservedCycle,
 		Tried:          c.Tried,
-		Verdicts:       c.Verdicts,
+		Verdicts:       c.CheckStates,
 		Retried:        c.Retried,
-		Rejector:       c.Rejector,
-		Dispatch:       DispatchV1(c.Dispatch),
-		Shunned:        c.Shunned,
-		Unplaced:       c.Unplaced,
+		Rejector:       c.RejectedBy,
+		Dispatch:       dispatchV1(&c.Dispatch),
+		Shunned:        c.LastFailedWorker,
+		Unplaced:       c.TopologyFailure,
 	}
 }
 
-func (c *CourseV1) course() *ledger.Course {
-	return &ledger.Course{
-		Reclaimed:      c.Reclaimed,
-		Reprioritized:  c.Reprioritized,
-		Inactive:       c.Inactive,
-		InactiveCause:  c.InactiveCause,
-		Reservation:    c.Reservation,
-		ReservedAt:     c.ReservedAt,
-		Adopted:        c.Adopted,
-		Shown:          c.Shown,
-		Withdrawn:      c.Withdrawn,
-		Freed:          c.Freed,
-		Releasing:      c.Releasing,
-		Admitted:       c.Admitted,
-		Evicted:        c.Evicted,
-		Requeued:       c.Requeued,
-		Finished:       c.Finished,
-		Eviction:       c.Eviction,
-		Conflict:       c.Conflict,
-		Discarded:      c.Discarded,
-		DiscardedAt:    c.DiscardedAt,
-		Evictions:      c.Evictions,
-		RunSeconds:     c.RunSeconds,
-		PodsReady:      c.PodsReady,
-		Requeues:       c.Requeues,
-		RequeueAt:      c.RequeueAt,
-		Deactivating:   c.Deactivating,
-		Expired:        c.Expired,
-		TimeUp:         c.TimeUp,
-		Claim:          c.Claim,
-		Outbid:         c.Outbid,
-		Victims:        each(c.Victims, PartyV1.party),
-		ClaimedBy:      c.ClaimedBy,
-		ClaimRule:      c.ClaimRule,
-		Overdue:        c.Overdue,
-		Preempted:      c.Preempted,
-		Preemptor:      c.Preemptor.party(),
-		PreemptedUnder: c.PreemptedUnder,
-		Upsets:         c.Upsets,
-		ReservedCycle:  c.ReservedCycle,
-		Tried:          c.Tried,
-		Verdicts:       c.Verdicts,
-		Retried:        c.Retried,
-		Rejector:       c.Rejector,
-		Dispatch:       ledger.Dispatch(c.Dispatch),
-		Shunned:        c.Shunned,
-		Unplaced:       c.Unplaced,
+func (c *CourseV1) course() *ledger.WorkloadStatus {
+	return &ledger.WorkloadStatus{
+		Reclaimed:         c.Reclaimed,
+		Reprioritized:     c.Reprioritized,
+		Inactive:          c.Inactive,
+		DeactivationCause: c.InactiveCause,
+		Admission:         c.Reservation,
+		ReservedAt:        c.ReservedAt,
+		Adopted:           c.Adopted,
+		Shown:             c.Shown,
+		Withdrawn:         c.Withdrawn,
+		Freed:             c.Freed,
+		Releasing:         c.Releasing,
+		Admitted:          c.Admitted,
+		Evicted:           c.Evicted,
+		Requeued:          c.Requeued,
+		Finished:          c.Finished,
+		Eviction:          c.Eviction,
+		Conflict:          c.Conflict,
+		Discarded:         c.Discarded,
+		DiscardedAt:       c.DiscardedAt,
+		Evictions:         c.Evictions,
+		RunSeconds:        c.RunSeconds,
+		PodsReady:         c.PodsReady,
+		Requeues:          c.Requeues,
+		RequeueAt:         c.RequeueAt,
+		Deactivating:      c.Deactivating,
+		Expired:           c.Expired,
+		TimeUp:            c.TimeUp,
+		QuotaClaim:        c.Claim,
+		LostQuotaClaim:    c.Outbid,
+		Victims:           each(c.Victims, PartyV1.party),
+		ClaimedBy:         c.ClaimedBy,
+		ClaimRule:         c.ClaimRule,
+		Overdue:           c.Overdue,
+		Preempted:         c.Preempted,
+		Preemptor:         c.Preemptor.party(),
+		PreemptedUnder:    c.PreemptedUnder,
+		PreemptionChain:   c.Upsets,
+		ReservedCycle:     c.ReservedCycle,
+		Tried:             c.Tried,
+		CheckStates:       c.Verdicts,
+		Retried:           c.Retried,
+		RejectedBy:        c.Rejector,
+		Dispatch:          c.Dispatch.dispatch(),
+		LastFailedWorker:  c.Shunned,
+		TopologyFailure:   c.Unplaced,
 	}
 }
 
-func partyV1(p ledger.Party) PartyV1 {
+func partyV1(p ledger.WorkloadRef) PartyV1 {
 	return PartyV1{Namespace: p.Namespace, Name: p.Name, ClusterQueue: p.ClusterQueue}
 }
 
-func (p PartyV1) party() ledger.Party {
-	return ledger.Party{Namespace: p.Namespace, Name: p.Name, ClusterQueue: p.ClusterQueue}
+func (p PartyV1) party() ledger.WorkloadRef {
+	return ledger.WorkloadRef{Namespace: p.Namespace, Name: p.Name, ClusterQueue: p.ClusterQueue}
 }
 
 func each[From, To any](items []From, convert func(From) To) []To {
@@ -217,4 +217,18 @@ func each[From, To any](items []From, convert func(From) To) []To {
 		converted[i] = convert(item)
 	}
 	return converted
+}
+
+func dispatchV1(d *ledger.Dispatch) DispatchV1 {
+	return DispatchV1{
+		Nominated: d.Nominated, RoundAt: d.RoundAt, Check: d.Check, Worker: d.Worker, PlacedAt: d.AssignedAt,
+		PlacedCycle: d.AssignedCycle, LostAt: d.LostAt, EndedAt: d.EndedAt, Recalled: d.DeleteRequested,
+	}
+}
+
+func (d *DispatchV1) dispatch() ledger.Dispatch {
+	return ledger.Dispatch{
+		Nominated: d.Nominated, RoundAt: d.RoundAt, Check: d.Check, Worker: d.Worker, AssignedAt: d.PlacedAt,
+		AssignedCycle: d.PlacedCycle, LostAt: d.LostAt, EndedAt: d.EndedAt, DeleteRequested: d.Recalled,
+	}
 }

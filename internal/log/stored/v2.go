@@ -10,12 +10,12 @@ type HeaderV2 struct {
 	Format events.Format `cbor:"10,keyasint,omitzero"`
 	Policy uint32        `cbor:"11,keyasint,omitzero"`
 
-	Stepped   events.Duration `cbor:"20,keyasint,omitzero"`
-	Doubted   events.Time     `cbor:"21,keyasint,omitzero"`
-	Gap       events.Duration `cbor:"22,keyasint,omitzero"`
-	Skew      events.Duration `cbor:"23,keyasint,omitzero"`
-	Compared  bool            `cbor:"24,keyasint,omitzero"`
-	LastVouch events.Vouch    `cbor:"25,keyasint,omitzero"`
+	Stepped   events.Duration  `cbor:"20,keyasint,omitzero"`
+	Doubted   events.Time      `cbor:"21,keyasint,omitzero"`
+	Gap       events.Duration  `cbor:"22,keyasint,omitzero"`
+	Skew      events.Duration  `cbor:"23,keyasint,omitzero"`
+	Compared  bool             `cbor:"24,keyasint,omitzero"`
+	LastVouch events.Watermark `cbor:"25,keyasint,omitzero"`
 
 	Diverged      events.Divergence `cbor:"40,keyasint,omitzero"`
 	ListingSince  uint64            `cbor:"41,keyasint,omitzero"`

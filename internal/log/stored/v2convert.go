@@ -11,11 +11,11 @@ func headerV2(h *ledger.Header) HeaderV2 {
 		Gap:              h.Gap,
 		Skew:             h.Skew,
 		Compared:         h.Compared,
-		LastVouch:        h.LastVouch,
+		LastVouch:        h.LastWatermark,
 		Diverged:         h.Diverged,
 		ListingSince:     h.ListingSince,
 		AdoptingCycle:    h.AdoptingCycle,
-		HeldKinds:        h.HeldKinds,
+		HeldKinds:        h.DequeuedKinds,
 		PodsWatchedSince: h.PodsWatchedSince,
 	}
 }
@@ -28,11 +28,11 @@ func (v *HeaderV2) addTo(h *ledger.Header) {
 	h.Gap = v.Gap
 	h.Skew = v.Skew
 	h.Compared = v.Compared
-	h.LastVouch = v.LastVouch
+	h.LastWatermark = v.LastVouch
 	h.Diverged = v.Diverged
 	h.ListingSince = v.ListingSince
 	h.AdoptingCycle = v.AdoptingCycle
-	h.HeldKinds = v.HeldKinds
+	h.DequeuedKinds = v.HeldKinds
 	h.PodsWatchedSince = v.PodsWatchedSince
 }
 
@@ -50,7 +50,7 @@ func (v *ObjectV2) addTo(o *ledger.Object) {
 	o.Aside = v.Aside
 }
 
-func courseV2(c *ledger.Course) CourseV2 {
+func courseV2(c *ledger.WorkloadStatus) CourseV2 {
 	return CourseV2{
 		Aside:     c.Aside,
 		AwaitedAt: c.AwaitedAt,
@@ -58,7 +58,7 @@ func courseV2(c *ledger.Course) CourseV2 {
 	}
 }
 
-func (v *CourseV2) addTo(c *ledger.Course) {
+func (v *CourseV2) addTo(c *ledger.WorkloadStatus) {
 	c.Aside = v.Aside
 	c.AwaitedAt = v.AwaitedAt
 	c.Uncreated = v.Uncreated

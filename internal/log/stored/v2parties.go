@@ -18,13 +18,13 @@ type UIDsV2 struct {
 	JobUID events.UID `cbor:"2,keyasint,omitzero"`
 }
 
-func uidsV2(p ledger.Party) UIDsV2 { return UIDsV2{UID: p.UID, JobUID: p.JobUID} }
+func uidsV2(p ledger.WorkloadRef) UIDsV2 { return UIDsV2{UID: p.UID, JobUID: p.JobUID} }
 
-func partiesV2(c *ledger.Course) PartiesV2 {
+func partiesV2(c *ledger.WorkloadStatus) PartiesV2 {
 	return PartiesV2{PreemptorUIDs: uidsV2(c.Preemptor), VictimUIDs: each(c.Victims, uidsV2)}
 }
 
-func (p *PartiesV2) addUIDs(c *ledger.Course) {
+func (p *PartiesV2) addUIDs(c *ledger.WorkloadStatus) {
 	c.Preemptor.UID, c.Preemptor.JobUID = p.PreemptorUIDs.UID, p.PreemptorUIDs.JobUID
 	for i, uids := range p.VictimUIDs[:min(len(p.VictimUIDs), len(c.Victims))] {
 		c.Victims[i].UID, c.Victims[i].JobUID = uids.UID, uids.JobUID

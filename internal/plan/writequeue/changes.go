@@ -14,7 +14,7 @@ const rewordingPace = 50
 // crowd is Workloads that share a reason for waiting: those of a line, or all
 // who wait in a StrictFIFO ClusterQueue.
 type crowd struct {
-	line   ledger.LineKey
+	line   ledger.BucketKey
 	strict string
 }
 
@@ -51,7 +51,7 @@ func (d *Dispatcher) Changed(now events.Time) {
 			d.touch(lq.Object.UID)
 		}
 	}
-	for key := range changes.Lines {
+	for key := range changes.Buckets {
 		d.reword(crowd{line: key})
 	}
 	for name := range changes.Heads {
@@ -92,13 +92,13 @@ func (d *Dispatcher) reword(c crowd) {
 	})
 }
 
-func (d *Dispatcher) lines(c crowd) (lines []*ledger.Line) {
+func (d *Dispatcher) lines(c crowd) (lines []*ledger.Bucket) {
 	s := d.planner.State
 	if cq := s.ClusterQueues[c.strict]; cq != nil && c.strict != "" {
-		for line := range cq.Lines {
+		for line := range cq.Buckets {
 			lines = append(lines, line)
 		}
-	} else if line := s.Line(c.line); line != nil {
+	} else if line := s.Bucket(c.line); line != nil {
 		lines = append(lines, line)
 	}
 	return lines

@@ -29,7 +29,7 @@ func (d *Dispatcher) classify() {
 // gather turns what was touched into units. Those with pods are planned at once,
 // since one plan serves all their pods.
 func (d *Dispatcher) gather() {
-	for _, uid := range d.planner.Live.TakeChangedCrews() {
+	for _, uid := range d.planner.Live.TakeChangedPodGroups() {
 		d.touch(uid)
 	}
 	if len(d.dirty) == 0 {
@@ -55,9 +55,9 @@ func (d *Dispatcher) gather() {
 		unit := units[arrival]
 		o := d.planner.State.Objects[unit]
 		changed = append(changed, unit)
-		d.touchSites(o.Entry)
-		if o.Job == nil || o.Job.Crew == nil {
-			if w := o.Entry; w != nil && w.ShouldRun() && w.StampCycle > d.gathered && !d.busyUnits[unit] {
+		d.touchSites(o.Bound)
+		if o.Job == nil || o.Job.PodGroup == nil {
+			if w := o.Bound; w != nil && w.ShouldRun() && w.StampCycle > d.gathered && !d.busyUnits[unit] {
 				d.expectStart(unit, w)
 			} else {
 				d.sift(unit)

@@ -31,7 +31,7 @@ type crowd struct {
 
 func newCrowd(t *testing.T) *crowd {
 	c := &crowd{T: t, state: ledger.New(), now: 1_000_000, objects: map[string]*v1beta2.Workload{}, reasons: map[string]int{}}
-	c.state.Observe(&events.Fact{Claim: &events.Claim{Log: "log"}})
+	c.state.Observe(&events.Fact{IngestStarted: &events.IngestStarted{Log: "log"}})
 	c.d = writequeue.New(c.state, plan.NewCache())
 	return c
 }
@@ -70,7 +70,7 @@ func (c *crowd) admit(namespace string, count int) {
 }
 
 func reserve(queue string) events.Decision {
-	return events.Decision{Reserve: &events.Reserve{ClusterQueue: queue, PodSets: []events.Assignment{{Name: "main", Count: 1}}}}
+	return events.Decision{Reserve: &events.Admission{ClusterQueue: queue, PodSets: []events.PodSetAssignment{{Name: "main", Count: 1}}}}
 }
 
 // open adds Workloads, which are named by their IDs.

@@ -58,7 +58,7 @@ func newWorld(t testing.TB, podSets ...v1beta2.PodSet) *world {
 	}
 	flavor := &events.Flavor{Topology: "t", NodeLabels: []events.Label{{Key: "pool", Value: "a"}}}
 	for _, f := range []events.Fact{
-		{Claim: &events.Claim{Log: "log"}},
+		{IngestStarted: &events.IngestStarted{Log: "log"}},
 		{List: &events.List{Kind: events.KindNode, Begin: true, End: true, Unserved: true}},
 		{Object: &events.Object{Kind: events.KindTopology, Name: "t", UID: "topology", Topology: &events.Topology{Levels: []string{"rack", host}}}},
 		{Object: &events.Object{Kind: events.KindResourceFlavor, Name: "a", UID: "flavor", Flavor: flavor}},
@@ -84,12 +84,12 @@ func (w *world) decide(decisions ...events.Decision) {
 
 // place admits the Workload, or else moves it.
 func (w *world) place(levels []string, domains events.Domains) {
-	podSet, layout := w.workload.Spec.PodSets[0], &events.Layout{Levels: levels, Domains: domains, Flavor: "a"}
-	if w.state.Workloads[1].Reservation != nil {
-		w.decide(events.Decision{Relocate: &events.Relocate{PodSets: []events.Move{{PodSet: podSet.Name, Layout: layout}}}})
+	podSet, topologyAssignment := w.workload.Spec.PodSets[0], &events.TopologyAssignment{Levels: levels, Domains: domains, Flavor: "a"}
+	if w.state.Workloads[1].Admission != nil {
+		w.decide(events.Decision{Relocate: &events.Relocate{PodSets: []events.Move{{PodSet: podSet.Name, Topology: topologyAssignment}}}})
 		return
 	}
-	reserve := &events.Reserve{ClusterQueue: "cq", PodSets: []events.Assignment{{Name: podSet.Name, Count: podSet.Count, Layout: layout}}}
+	reserve := &events.Admission{ClusterQueue: "cq", PodSets: []events.PodSetAssignment{{Name: podSet.Name, Count: podSet.Count, Topology: topologyAssignment}}}
 	w.decide(events.Decision{Reserve: reserve}, events.Decision{Admit: &events.Step{}})
 }
 

@@ -42,11 +42,11 @@ func (d *Dispatcher) laneOf(unit events.UID, w *plan.Write) (l lane) {
 			l.step = stepPrepare
 		}
 	}
-	if o := d.planner.State.Objects[d.planner.Unit(unit)]; o != nil && o.Entry != nil {
-		l.namespace, l.name = o.Namespace, o.Entry.Queue.ClusterQueue.Name
-		if stops(o.Entry) {
+	if o := d.planner.State.Objects[d.planner.Unit(unit)]; o != nil && o.Bound != nil {
+		l.namespace, l.name = o.Namespace, o.Bound.Queue.ClusterQueue.Name
+		if stops(o.Bound) {
 			l.step = stepStop
-		} else if o.Entry.JobUID == "" {
+		} else if o.Bound.JobUID == "" {
 			l.step = stepBare
 		}
 	}
@@ -56,7 +56,7 @@ func (d *Dispatcher) laneOf(unit events.UID, w *plan.Write) (l lane) {
 // stops reports whether a Workload is being stopped, or cannot queue again until
 // its release shows. A deactivated or deleted one's quota is given away before its stop.
 func stops(w *ledger.Workload) bool {
-	freed := w.Reservation != nil && !w.Finished.True && (w.Inactive || (w.Discarded != "" && !ledger.Over(w.Job)))
+	freed := w.Admission != nil && !w.Finished.True && (w.Inactive || (w.Discarded != "" && !ledger.JobGone(w.Job)))
 	return freed || w.Draining() || w.Releasing
 }
 

@@ -24,7 +24,7 @@ import (
 // TestPlaces runs these commands, and after each shows the writes that follow:
 //
 //	workload  begins anew, with these pod sets
-//	layout    admits the Workload on PATH:COUNT..., or moves it; the arguments are the levels
+//	topology assignment    admits the Workload on PATH:COUNT..., or moves it; the arguments are the levels
 //	pods      makes or changes a pod for each line NAME [LABEL=VALUE]... [WORD]...
 //	nodes     lists the nodes that exist, each as NAME[@RACK]
 //	evict     evicts and releases the Workload
@@ -167,8 +167,8 @@ func TestNoPlaceIsGivenTwice(t *testing.T) {
 	for seed := range uint64(400) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			s := &storm{world: newWorld(t, indexed(6)), Rand: rand.New(rand.NewPCG(seed, 0)), orderly: seed%4 == 0}
-			s.layout = events.Domains{{Path: "a", Count: 2}, {Path: "b", Count: 1}, {Path: "c", Count: 3}}
-			s.place([]string{host}, s.layout)
+			s.topologyAssignment = events.Domains{{Path: "a", Count: 2}, {Path: "b", Count: 1}, {Path: "c", Count: 3}}
+			s.place([]string{host}, s.topologyAssignment)
 			for range 150 {
 				s.step()
 				s.check(false)
@@ -194,9 +194,9 @@ type storm struct {
 	*world
 	*rand.Rand
 	// orderly means that each pod has a rank of its own, and no node is replaced.
-	orderly    bool
-	layout     events.Domains
-	sent, late []*writequeue.Request
+	orderly            bool
+	topologyAssignment events.Domains
+	sent, late         []*writequeue.Request
 }
 
 func (s *storm) take(list *[]*writequeue.Request) *writequeue.Request {
@@ -243,16 +243,16 @@ func (s *storm) step() {
 		s.late, s.sent = append(s.late, s.sent...), nil
 		s.restart()
 	case !s.orderly:
-		s.layout = slices.Clone(s.layout)
-		s.layout[s.IntN(len(s.layout))].Path = fmt.Sprint("spare-", s.now)
-		s.place([]string{host}, s.layout)
+		s.topologyAssignment = slices.Clone(s.topologyAssignment)
+		s.topologyAssignment[s.IntN(len(s.topologyAssignment))].Path = fmt.Sprint("spare-", s.now)
+		s.place([]string{host}, s.topologyAssignment)
 	}
 }
 
 func (s *storm) check(idle bool) {
 	var places []string
 	room, waiting := map[string]int32{}, 0
-	for _, d := range s.layout {
+	for _, d := range s.topologyAssignment {
 		room[d.Path], places = d.Count, append(places, slices.Repeat([]string{d.Path}, int(d.Count))...)
 	}
 	for _, name := range s.names() {
@@ -263,12 +263,12 @@ func (s *storm) check(idle bool) {
 		case gated(pod):
 			waiting++
 		case !inside && idle:
-			s.Fatalf("%s is left on %s, which is not in %v", name, node, s.layout)
+			s.Fatalf("%s is left on %s, which is not in %v", name, node, s.topologyAssignment)
 		case !inside:
 		case left == 0:
-			s.Fatalf("%s overfills %s of %v", name, node, s.layout)
+			s.Fatalf("%s overfills %s of %v", name, node, s.topologyAssignment)
 		case s.orderly && node != places[must(strconv.Atoi(pod.Labels["i"]))]:
-			s.Fatalf("%s is on %s, which is not its rank's in %v", name, node, s.layout)
+			s.Fatalf("%s is on %s, which is not its rank's in %v", name, node, s.topologyAssignment)
 		default:
 			room[node]--
 		}

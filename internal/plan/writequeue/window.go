@@ -14,7 +14,7 @@ const (
 	maxWindow = 256
 	// jitter, in milliseconds, covers the clock's resolution.
 	jitter = 2
-	// strainSpan is about how many starts it takes to change the verdict on strain.
+	// strainSpan is about how many starts it takes to change the check state on strain.
 	strainSpan = 16
 )
 

@@ -46,7 +46,7 @@ func (d *Dispatcher) Disconnect(uid events.UID) {
 
 func (d *Dispatcher) touchDispatched() {
 	for _, w := range d.planner.State.Workloads {
-		if dispatched(w) || (w.Holds() && !w.Admitted.True) {
+		if dispatched(w) || (w.KeepsQuota() && !w.Admitted.True) {
 			d.touchWorkload(w)
 		}
 	}

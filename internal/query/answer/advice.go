@@ -27,7 +27,7 @@ type adviser struct {
 func (r Reader) advise(e *query.Explanation, w *ledger.Workload) {
 	cq := w.Queue.ClusterQueue
 	if w.Queue.Object == nil || cq.Object == nil || !r.State.Selects(cq.Spec.Namespaces, w.Namespace) ||
-		slices.ContainsFunc(cq.Faults, func(f events.Fault) bool { return f.Reason != events.FaultStopped }) {
+		slices.ContainsFunc(cq.InactiveCauses, func(f events.InactiveCause) bool { return f.Reason != events.InactiveStopped }) {
 		return // the message has the cure
 	}
 	ts := r.trials(w)
@@ -52,7 +52,7 @@ func (a *adviser) estimateStart() {
 		return slices.ContainsFunc(cq.Running, func(w *ledger.Workload) bool { return w.Spec.MaxSeconds > 0 })
 	})
 	switch a.left, a.gaveUp = effort/2, false; {
-	case a.unchanged != nil && a.unchanged.Subject.Holds():
+	case a.unchanged != nil && a.unchanged.Subject.KeepsQuota():
 		a.e.Notes = append(a.e.Notes, "Nothing needs to change: it gets quota once the work that is stopping or starting has done so")
 		return
 	case limited || a.w.RequeueAt != 0:
@@ -151,7 +151,7 @@ func (a *adviser) raisePriority() bool {
 
 // priorityOfFirst returns what would put the Workload first in line, or nil if it is.
 func (a *adviser) priorityOfFirst() (first *int32) {
-	for line := range a.w.Queue.ClusterQueue.Lines {
+	for line := range a.w.Queue.ClusterQueue.Buckets {
 		if head := line.Head(); ledger.QueueOrder(head, a.w) < 0 && head.Priority < math.MaxInt32 && (first == nil || head.Priority >= *first) {
 			first = new(head.Priority + 1)
 		}
@@ -175,7 +175,7 @@ func (a *adviser) allowPreemption() {
 // lowerCount tries fewer pods in the largest pod set.
 func (a *adviser) lowerCount() {
 	podSets := a.w.Spec.PodSets
-	if a.w.Crew() != nil || a.w.Reclaimed != nil || len(podSets) == 0 {
+	if a.w.PodGroup() != nil || a.w.Reclaimed != nil || len(podSets) == 0 {
 		return
 	}
 	largest := slices.MaxFunc(podSets, func(x, y events.PodSet) int { return cmp.Compare(x.Count, y.Count) })
@@ -191,7 +191,7 @@ func (a *adviser) tolerate() {
 	tried := 0
 	for _, choice := range admit.Choices(a.State, a.w, "") {
 		for _, fit := range choice.Fits {
-			if fit.Obstacle.Cause == events.MisfitTaint && tried < flavorsTried {
+			if fit.Obstacle.Cause == events.RejectedTaint && tried < flavorsTried {
 				tried++
 				a.offerLeast(1, func(int) remedy { return remedy{tolerate: admit.Untolerated(a.w, a.State.Flavor(fit.Flavor))} })
 			}

@@ -23,7 +23,7 @@ type Reader struct {
 	Viewer query.Viewer
 }
 
-func (r Reader) sight() explain.Sight { return r.Viewer.Sees }
+func (r Reader) sight() explain.Visibility { return r.Viewer.Sees }
 
 // MayRead refuses a question about a namespace whose names are hidden.
 func MayRead(v query.Viewer, namespace string) error {
@@ -43,8 +43,8 @@ func RefOf(w *ledger.Workload) query.Ref {
 
 // QueueOf returns the ClusterQueue in which a Workload has quota, or else waits.
 func QueueOf(w *ledger.Workload) string {
-	if w.Reservation != nil {
-		return w.Reservation.ClusterQueue
+	if w.Admission != nil {
+		return w.Admission.ClusterQueue
 	}
 	return w.Queue.ClusterQueue.Name
 }
@@ -63,7 +63,7 @@ type totals []ledger.Use
 
 func (t *totals) add(uses ...ledger.Use) {
 	for _, u := range uses {
-		if i := slices.IndexFunc(*t, func(sum ledger.Use) bool { return sum.Pair == u.Pair }); i >= 0 {
+		if i := slices.IndexFunc(*t, func(sum ledger.Use) bool { return sum.FlavorResource == u.FlavorResource }); i >= 0 {
 			(*t)[i].Amount = (*t)[i].Amount.Add(u.Amount)
 		} else if u.Amount != (ledger.Amount{}) {
 			*t = append(*t, u)
@@ -74,7 +74,7 @@ func (t *totals) add(uses ...ledger.Use) {
 func amounts(uses []ledger.Use) (list []query.Amount) {
 	var sums totals
 	sums.add(uses...)
-	slices.SortFunc(sums, func(a, b ledger.Use) int { return PairOrder(a.Pair, b.Pair) })
+	slices.SortFunc(sums, func(a, b ledger.Use) int { return PairOrder(a.FlavorResource, b.FlavorResource) })
 	for _, u := range sums {
 		list = append(list, query.Amount{Flavor: u.Flavor, Resource: u.Resource, Quantity: quantity(u.Resource, u.Amount)})
 	}

@@ -25,7 +25,7 @@ func (r Reader) explain(it subject) query.Explanation {
 	if w == nil {
 		return e
 	}
-	if w.Aside != "" && (w.Reservation != nil || w.Ended()) { // else that is its message
+	if w.Aside != "" && (w.Admission != nil || w.Ended()) { // else that is its message
 		e.Notes = append(e.Notes, explain.Aside("The Workload", w.Aside))
 	}
 	e.Worker, e.Eviction = w.Dispatch.Worker, r.eviction(w)
@@ -38,10 +38,10 @@ func (r Reader) explain(it subject) query.Explanation {
 		e.Position = &position
 	}
 	switch {
-	case w.Claim != nil:
+	case w.QuotaClaim != nil:
 		e.Holders = r.victims(w)
-	case w.Aside != "" || w.Ended() || w.Charged() || w.Spec.GatedBy != "" || w.OnHold() || w.Short() || w.Bar() != nil || r.State.AwaitsJob(w):
-	case w.Line != nil || w.Inactive || w.AwaitsRequeue():
+	case w.Aside != "" || w.Ended() || w.Charged() || w.Spec.GatedBy != "" || w.OnHold() || w.NeedsReplacementPods() || w.BlockingCheck() != nil || r.State.AwaitsJob(w):
+	case w.Bucket != nil || w.Inactive || w.AwaitsRequeue():
 		r.shortage(&e, w)
 		r.advise(&e, w)
 	}

@@ -29,12 +29,12 @@ func (r Reader) find(q query.Request) (subject, error) {
 	s := r.State
 	for _, kind := range s.Config.Kinds {
 		if job := s.Named(kind, q.Namespace, q.Name); job != nil && job.Job != nil && query.Means(q.Kind, kind) {
-			return subject{job.Entry, job}, nil
+			return subject{job.Bound, job}, nil
 		}
 	}
 	if query.Means(q.Kind, events.KindWorkload) {
-		if o := s.Named(events.KindWorkload, q.Namespace, q.Name); o != nil && o.Entry != nil {
-			return subject{o.Entry, o.Entry.Job}, nil
+		if o := s.Named(events.KindWorkload, q.Namespace, q.Name); o != nil && o.Bound != nil {
+			return subject{o.Bound, o.Bound.Job}, nil
 		}
 	}
 	if q.At != (query.Moment{}) {

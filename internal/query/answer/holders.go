@@ -27,9 +27,9 @@ func (r Reader) holders(own *ledger.ClusterQueue, needs []preempt.Need) []query.
 	for _, cq := range own.Root.Queues {
 		for _, w := range slices.Concat(cq.Running, cq.Draining, cq.Claimants) {
 			s := stake{w: w, queue: cq.Name}
-			_, uses := w.Stake()
+			_, uses := w.Usage()
 			for _, u := range uses {
-				if i := slices.IndexFunc(needs, func(n preempt.Need) bool { return n.Account.Pair == u.Pair }); i >= 0 && u.Amount != (ledger.Amount{}) {
+				if i := slices.IndexFunc(needs, func(n preempt.Need) bool { return n.Account.FlavorResource == u.FlavorResource }); i >= 0 && u.Amount != (ledger.Amount{}) {
 					s.uses, s.size = append(s.uses, u), s.size+u.Amount.Float()/needs[i].Amount.Float()
 				}
 			}

@@ -17,13 +17,13 @@ func (r Reader) placements(e *query.Explanation, w *ledger.Workload) (crowded *t
 	for _, task := range admit.Tasks(r.State, w) {
 		best := task.Best()
 		p := query.Placement{
-			PodSet: w.Spec.PodSets[task.Workers.PodSet].Name, Flavor: task.Terrain.Flavor, Pods: task.Pods(),
+			PodSet: w.Spec.PodSets[task.Workers.PodSet].Name, Flavor: task.TopologyTree.Flavor, Pods: task.Pods(),
 			Level: best.Level, Domain: best.Path, Fits: best.Fits, FitsAnywhere: best.Anywhere,
 		}
 		if p.Message = placementWords(&p); p.Fits < p.Pods {
 			p.Occupants, p.Unqueued = r.occupants(best.Leaves, task.Workers.PerPod)
 			if crowded == nil {
-				crowded = topology.NewSpace(r.State, []topology.Task{task}, []events.Assignment{{Charges: chargesIn(p.Flavor, task.Workers.PerPod)}})
+				crowded = topology.NewSpace(r.State, []topology.Task{task}, []events.PodSetAssignment{{Charges: chargesIn(p.Flavor, task.Workers.PerPod)}})
 			}
 		}
 		e.Placements = append(e.Placements, p)
@@ -59,20 +59,20 @@ func (r Reader) occupants(leaves []*ledger.Domain, sought []events.Quantity) ([]
 		for _, q := range amounts {
 			if i := slices.IndexFunc(sought, func(s events.Quantity) bool { return s.Resource == q.Resource }); i >= 0 && (q.Resource != "pods" || len(sought) == 1) {
 				amount := ledger.AmountOf(min(q.Value, ledger.MostOfAResource) * int64(pods))
-				sum.add(ledger.Use{Pair: ledger.Pair{Resource: q.Resource}, Amount: amount})
+				sum.add(ledger.Use{FlavorResource: ledger.FlavorResource{Resource: q.Resource}, Amount: amount})
 				size += amount.Float() / float64(sought[i].Value)
 			}
 		}
 		return size
 	}
 	var unqueued totals
-	spots, seated := map[*ledger.Spot]bool{}, map[*ledger.Workload]bool{}
+	spots, seated := map[*ledger.LeafUsage]bool{}, map[*ledger.Workload]bool{}
 	for _, leaf := range leaves {
-		spots[leaf.Spot] = true
-		for w := range leaf.Spot.Seated {
+		spots[leaf.Usage] = true
+		for w := range leaf.Usage.Workloads {
 			seated[w] = true
 		}
-		for _, h := range leaf.Hosts {
+		for _, h := range leaf.Nodes {
 			if h.Load != nil && h.Load.Load != nil {
 				part(&unqueued, h.Load.Load.Taken, 1)
 			}
@@ -81,9 +81,9 @@ func (r Reader) occupants(leaves []*ledger.Domain, sought []events.Quantity) ([]
 	var stakes []stake
 	for w := range seated {
 		s, uses := stake{w: w, queue: QueueOf(w)}, totals{}
-		for _, seat := range w.Seats() {
-			if spots[seat.Spot] {
-				s.size += part(&uses, seat.Layout.PerPod, seat.Pods)
+		for _, seat := range w.DomainAssignments() {
+			if spots[seat.LeafUsage] {
+				s.size += part(&uses, seat.Topology.PerPod, seat.Pods)
 			}
 		}
 		if s.uses = uses; len(uses) > 0 {

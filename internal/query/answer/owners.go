@@ -37,8 +37,8 @@ func (k ownerKinds) of(w *ledger.Workload) []query.Owner {
 	}
 	gvk, known := k[w.Job.Kind]
 	owner := query.Owner{APIVersion: gvk.GroupVersion().String(), Kind: gvk.Kind, Name: w.Job.Name, UID: w.Job.UID}
-	if crew := w.Job.Job.Crew; crew != nil && crew.Sized {
-		owner.UID = crew.Parent
+	if podGroup := w.Job.Job.PodGroup; podGroup != nil && podGroup.FromParent {
+		owner.UID = podGroup.Parent
 	}
 	if dash := strings.LastIndexByte(owner.Name, '-'); w.Job.Kind == podgroup.Replica && dash > 0 { // it is named SET-INDEX
 		owner.Name = owner.Name[:dash]

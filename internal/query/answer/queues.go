@@ -28,12 +28,12 @@ func (r Reader) Queues() query.Queues {
 	}
 	for _, o := range s.All(events.KindClusterQueue, "") {
 		cq := s.ClusterQueues[o.Name]
-		census := CensusOf(&cq.Node)
+		census := CensusOf(&cq.QuotaNode)
 		item := query.ClusterQueue{
-			Name: o.Name, Cohort: cq.Spec.Cohort, Created: o.Created, Active: cq.Active(), Quotas: census.quotas(&cq.Node), Counts: census.Counts,
+			Name: o.Name, Cohort: cq.Spec.Cohort, Created: o.Created, Active: cq.Active(), Quotas: census.quotas(&cq.QuotaNode), Counts: census.Counts,
 		}
 		if !item.Active {
-			item.Message = explain.Inactive(o.Name, cq.Faults)
+			item.Message = explain.Inactive(o.Name, cq.InactiveCauses)
 		}
 		all.ClusterQueues = append(all.ClusterQueues, item)
 	}
@@ -98,12 +98,12 @@ type Census struct {
 
 // Stock is the nominal quota of a pair, and how much is reserved.
 type Stock struct {
-	ledger.Pair
+	ledger.FlavorResource
 	Nominal, Used ledger.Amount
 }
 
 // CensusOf adds up some subtrees.
-func CensusOf(nodes ...*ledger.Node) (c Census) {
+func CensusOf(nodes ...*ledger.QuotaNode) (c Census) {
 	for nodes = slices.Clone(nodes); len(nodes) > 0; nodes = nodes[1:] {
 		n := nodes[0]
 		nodes = append(nodes, n.Children...)
@@ -127,7 +127,7 @@ func (c *Census) addNominal(groups []events.ResourceGroup) {
 	for _, g := range groups {
 		for _, f := range g.Flavors {
 			for _, q := range f.Quotas {
-				stock := c.stock(ledger.Pair{Flavor: f.Flavor, Resource: q.Resource})
+				stock := c.stock(ledger.FlavorResource{Flavor: f.Flavor, Resource: q.Resource})
 				stock.Nominal = stock.Nominal.Add(ledger.AmountOf(q.Nominal).Positive())
 			}
 		}
@@ -135,23 +135,23 @@ func (c *Census) addNominal(groups []events.ResourceGroup) {
 }
 
 // PairOrder is by flavor, and then by resource.
-func PairOrder(a, b ledger.Pair) int {
+func PairOrder(a, b ledger.FlavorResource) int {
 	return cmp.Or(cmp.Compare(a.Flavor, b.Flavor), cmp.Compare(a.Resource, b.Resource))
 }
 
-func (c *Census) stock(pair ledger.Pair) *Stock {
-	at, found := slices.BinarySearchFunc(c.Stocks, pair, func(s Stock, p ledger.Pair) int { return PairOrder(s.Pair, p) })
+func (c *Census) stock(pair ledger.FlavorResource) *Stock {
+	at, found := slices.BinarySearchFunc(c.Stocks, pair, func(s Stock, p ledger.FlavorResource) int { return PairOrder(s.FlavorResource, p) })
 	if !found {
-		c.Stocks = slices.Insert(c.Stocks, at, Stock{Pair: pair})
+		c.Stocks = slices.Insert(c.Stocks, at, Stock{FlavorResource: pair})
 	}
 	return &c.Stocks[at]
 }
 
-func (c *Census) quotas(n *ledger.Node) []query.Quota {
+func (c *Census) quotas(n *ledger.QuotaNode) []query.Quota {
 	quotas := make([]query.Quota, len(c.Stocks))
 	for i, s := range c.Stocks {
 		var most ledger.Amount
-		if a := n.Account(s.Pair); a != nil {
+		if a := n.Account(s.FlavorResource); a != nil {
 			most = a.Capacity
 		}
 		quotas[i] = query.Quota{

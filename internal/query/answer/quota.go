@@ -35,7 +35,7 @@ func (a *adviser) flavors() (names []string) {
 // raiseQuota adds what is still lacking at the end of each trial, as those ahead
 // may take it, and then takes back what is not needed.
 func (a *adviser) raiseQuota(m remedy, t *sandbox.Trial, flavor string) bool {
-	in := t.Subject.Holds()
+	in := t.Subject.KeepsQuota()
 	for round := 0; !in; round++ {
 		if round == doublings || !m.add(a.w.Queue.ClusterQueue, lacking(t, flavor), round) {
 			return false
@@ -80,7 +80,7 @@ func lacking(t *sandbox.Trial, flavor string) []admit.Need {
 	}
 	short, whole := needs(t.Subject, flavor)
 	if cq := t.Subject.Queue.ClusterQueue; short == nil && whole != nil && cq.Spec.Strict {
-		if head := t.State.Workloads[cq.Head]; head != nil && head.Line != nil && head != t.Subject {
+		if head := t.State.Workloads[cq.Head]; head != nil && head.Bucket != nil && head != t.Subject {
 			short, whole = needs(head, "")
 		}
 	}
@@ -94,16 +94,16 @@ func lacking(t *sandbox.Trial, flavor string) []admit.Need {
 func (m *remedy) add(cq *ledger.ClusterQueue, needs []admit.Need, doublings int) bool {
 	m.raises = slices.Clone(m.raises)
 	for _, n := range needs {
-		q, short := quotaOf(cq.Spec, n.Account.Pair), n.Short().Int64()
+		q, short := quotaOf(cq.Spec, n.Account.FlavorResource), n.Short().Int64()
 		if q == nil || short > math.MaxInt64>>(doublings+2) {
 			return false
 		}
 		if m.borrow && (q.BorrowingLimit == nil || n.Account.Parent == nil || !new(ledger.View).Fits(n.Account.Parent, n.Amount.Sub(own(n)))) {
 			return false
 		}
-		i := slices.IndexFunc(m.raises, func(r raise) bool { return r.Pair == n.Account.Pair })
+		i := slices.IndexFunc(m.raises, func(r raise) bool { return r.FlavorResource == n.Account.FlavorResource })
 		if i < 0 {
-			i, m.raises = len(m.raises), append(m.raises, raise{Pair: n.Account.Pair})
+			i, m.raises = len(m.raises), append(m.raises, raise{FlavorResource: n.Account.FlavorResource})
 		}
 		r := &m.raises[i]
 		r.by, r.step = plus(r.by, short<<doublings), stepOf(r.step, short, n.Amount.Int64())

@@ -11,30 +11,30 @@ import (
 
 // Domains lists the leaves of each flavor that has a Topology, or only of a ClusterQueue's.
 func (r Reader) Domains(q query.Request) (query.Domains, error) {
-	s, all := r.State, query.Domains{At: r.At, Flavors: []query.Terrain{}}
+	s, all := r.State, query.Domains{At: r.At, Flavors: []query.TopologyTree{}}
 	for _, flavor := range s.All(events.KindResourceFlavor, "") {
 		if cq := s.ClusterQueues[q.ClusterQueue]; q.ClusterQueue != "" && (cq == nil || !cq.Refers(flavor)) {
 			continue
 		}
-		if t := s.Terrain(flavor.Name); t != nil {
-			all.Flavors = append(all.Flavors, r.terrain(t))
+		if t := s.TopologyTree(flavor.Name); t != nil {
+			all.Flavors = append(all.Flavors, r.topologyTree(t))
 		}
 	}
 	return all, nil
 }
 
-func (r Reader) terrain(t *ledger.Terrain) query.Terrain {
-	item := query.Terrain{Flavor: t.Flavor, Levels: t.Levels, Resource: r.scarcest(t.Flavor), Leaves: []query.Leaf{}, Unlabelled: len(t.Unlabelled)}
+func (r Reader) topologyTree(t *ledger.TopologyTree) query.TopologyTree {
+	item := query.TopologyTree{Flavor: t.Flavor, Levels: t.Levels, Resource: r.scarcest(t.Flavor), Leaves: []query.Leaf{}, Unlabelled: len(t.Unlabelled)}
 	slot := r.State.Slot(item.Resource)
 	units := func(amount int64) float64 { return ledger.Units(item.Resource, float64(amount)) }
 	for _, leaf := range t.Tiers()[len(t.Levels)-1] {
 		var allocatable, room int64
-		for _, h := range leaf.Hosts {
+		for _, h := range leaf.Nodes {
 			allocatable, room = allocatable+h.Allocatable.At(slot), room+h.Room.At(slot)
 		}
 		item.Leaves = append(item.Leaves, query.Leaf{
 			Path: strings.Join(leaf.Path(), "/"), Allocatable: units(allocatable), Unqueued: units(allocatable - room),
-			Placed: units(leaf.Spot.Used[ledger.Present].At(slot)),
+			Placed: units(leaf.Usage.Used[ledger.Current].At(slot)),
 		})
 	}
 	return item

@@ -29,7 +29,7 @@ type remedy struct {
 
 // raise is more quota. It moves in multiples of step.
 type raise struct {
-	ledger.Pair
+	ledger.FlavorResource
 	by, step int64
 }
 
@@ -63,7 +63,7 @@ func (m remedy) apply(t *sandbox.Trial) {
 func (m remedy) spec(old *events.Spec) *events.Spec {
 	spec := *old
 	spec.PodSets = slices.Clone(spec.PodSets)
-	spec.Shape[0]++ // which gives it a line of its own
+	spec.SchedulingHash[0]++ // which gives it a line of its own
 	if m.count > 0 {
 		spec.PodSets[m.podSet].Count = m.count
 	}
@@ -88,7 +88,7 @@ func (m remedy) queue(spec events.ClusterQueue) *events.ClusterQueue {
 		spec.Groups[g].Flavors = flavors
 	}
 	for _, r := range m.raises {
-		if q := quotaOf(&spec, r.Pair); m.borrow {
+		if q := quotaOf(&spec, r.FlavorResource); m.borrow {
 			q.BorrowingLimit = new(plus(*q.BorrowingLimit, r.by))
 		} else {
 			q.Nominal = plus(q.Nominal, r.by)
@@ -102,7 +102,7 @@ func plus(a, b int64) int64 {
 	return min(ledger.AmountOf(a).Add(ledger.AmountOf(b)).Int64(), math.MaxInt64-1)
 }
 
-func quotaOf(spec *events.ClusterQueue, pair ledger.Pair) *events.Quota {
+func quotaOf(spec *events.ClusterQueue, pair ledger.FlavorResource) *events.Quota {
 	for _, g := range spec.Groups {
 		for _, f := range g.Flavors {
 			if i := slices.IndexFunc(f.Quotas, func(q events.Quota) bool { return q.Resource == pair.Resource }); i >= 0 && f.Flavor == pair.Flavor {
@@ -140,7 +140,7 @@ func (m remedy) suggestion(w *ledger.Workload, preempts int) query.Suggestion {
 	}
 	whose := "raise ClusterQueue " + cq.Name + "'s"
 	for _, r := range m.raises {
-		q := quotaOf(cq.Spec, r.Pair)
+		q := quotaOf(cq.Spec, r.FlavorResource)
 		c, from := query.Change{Setting: query.SetNominalQuota, Flavor: r.Flavor, Resource: r.Resource}, q.Nominal
 		if m.borrow {
 			c.Setting, from = query.SetBorrowingLimit, *q.BorrowingLimit

@@ -25,13 +25,13 @@ func (r Reader) shortage(e *query.Explanation, w *ledger.Workload) {
 			}
 		}
 	}
-	var pairs []ledger.Pair
+	var pairs []ledger.FlavorResource
 	var attainable []preempt.Need
 	for _, need := range short {
-		if slices.Contains(pairs, need.Account.Pair) {
+		if slices.Contains(pairs, need.Account.FlavorResource) {
 			continue
 		}
-		pairs = append(pairs, need.Account.Pair)
+		pairs = append(pairs, need.Account.FlavorResource)
 		if why := noBorrowing(need); !slices.Contains(e.Borrowing, why) {
 			e.Borrowing = append(e.Borrowing, why)
 		}
@@ -51,7 +51,7 @@ func (r Reader) shortage(e *query.Explanation, w *ledger.Workload) {
 func fitOf(podSet string, fit admit.Fit) query.Fit {
 	f := query.Fit{PodSet: podSet, Flavor: fit.Flavor}
 	if fit.Obstacle.Flavor = fit.Flavor; fit.Obstacle.Cause != "" {
-		f.Obstacle = explain.Misfit(fit.Obstacle)
+		f.Obstacle = explain.Rejection(fit.Obstacle)
 	}
 	for _, n := range fit.Needs {
 		name := n.Account.Resource
@@ -90,20 +90,20 @@ func noBorrowing(need admit.Need) string {
 }
 
 // withheldFrom sums the unused quota that nodes off an account's path do not lend.
-func withheldFrom(own *ledger.Account, root *ledger.Node) (sum ledger.Amount) {
-	var path []*ledger.Node
+func withheldFrom(own *ledger.Account, root *ledger.QuotaNode) (sum ledger.Amount) {
+	var path []*ledger.QuotaNode
 	for n := own.Node; n != nil; n = n.Parent {
 		path = append(path, n)
 	}
-	for nodes := []*ledger.Node{root}; len(nodes) > 0; nodes = append(nodes[1:], nodes[0].Children...) {
-		if a := nodes[0].Account(own.Pair); a != nil && !slices.Contains(path, nodes[0]) {
+	for nodes := []*ledger.QuotaNode{root}; len(nodes) > 0; nodes = append(nodes[1:], nodes[0].Children...) {
+		if a := nodes[0].Account(own.FlavorResource); a != nil && !slices.Contains(path, nodes[0]) {
 			sum = sum.Add(new(ledger.View).Withheld(a))
 		}
 	}
 	return sum
 }
 
-func title(n *ledger.Node) string {
+func title(n *ledger.QuotaNode) string {
 	if n.Queue != nil {
 		return "ClusterQueue " + n.Name
 	}
@@ -112,7 +112,7 @@ func title(n *ledger.Node) string {
 
 func (r Reader) noPreemption(w *ledger.Workload, needs []preempt.Need, space *topology.Space) (reasons []string) {
 	cq := w.Queue.ClusterQueue
-	if head := r.State.Workloads[cq.Head]; cq.Spec.Strict && head != nil && head != w && head.Line != nil {
+	if head := r.State.Workloads[cq.Head]; cq.Spec.Strict && head != nil && head != w && head.Bucket != nil {
 		return []string{"Only the first in a StrictFIFO queue may preempt"}
 	}
 	survey, policy := (&preempt.Finder{State: r.State}).Survey(w, needs, space), cq.Spec.Preemption

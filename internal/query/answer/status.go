@@ -25,10 +25,10 @@ const (
 // describer describes Workloads, and works out only once what holds for a whole line.
 type describer struct {
 	Reader
-	never map[*ledger.Line]*events.Reason
+	never map[*ledger.Bucket]*events.Reason
 }
 
-func (r Reader) describer() *describer { return &describer{r, map[*ledger.Line]*events.Reason{}} }
+func (r Reader) describer() *describer { return &describer{r, map[*ledger.Bucket]*events.Reason{}} }
 
 func (d *describer) describe(it subject) query.Workload {
 	w := it.Workload
@@ -43,7 +43,7 @@ func (d *describer) describe(it subject) query.Workload {
 		item.Created = w.Object.Created
 	}
 	if w.Charged() {
-		item.Nodes = explain.Layouts(w.Reservation)
+		item.Nodes = explain.TopologyAssignments(w.Admission)
 	}
 	if w.Admitted.True {
 		until := d.At.Time
@@ -92,7 +92,7 @@ func (r Reader) requests(w *ledger.Workload) []query.Amount {
 	var uses []ledger.Use
 	for i, perPod := range demand.PerPod {
 		for _, q := range perPod {
-			uses = append(uses, ledger.Use{Pair: ledger.Pair{Resource: q.Resource}, Amount: ledger.AmountOf(q.Value * int64(w.Count(i)))})
+			uses = append(uses, ledger.Use{FlavorResource: ledger.FlavorResource{Resource: q.Resource}, Amount: ledger.AmountOf(q.Value * int64(w.Count(i)))})
 		}
 	}
 	return amounts(uses)
@@ -108,7 +108,7 @@ func (d *describer) status(w *ledger.Workload) (query.Status, string) {
 		return query.Finished, explain.Discard(w.Discarded)
 	case w.Inactive:
 		return query.Deactivated, d.sight().Waiting(d.State, w).Message
-	case w.Reservation == nil:
+	case w.Admission == nil:
 		return d.waiting(w)
 	case w.Evicted.True:
 		return query.Stopping, d.sight().Evicted(w) + "; " + explain.Draining(w)
@@ -119,17 +119,17 @@ func (d *describer) status(w *ledger.Workload) (query.Status, string) {
 func (d *describer) waiting(w *ledger.Workload) (query.Status, string) {
 	wait := d.sight().Waiting(d.State, w)
 	switch {
-	case wait.Reason == explain.Inadmissible, w.Line != nil && w.Line.Wait != nil && w.Line.Wait.Cause == events.WaitNamespace:
+	case wait.Reason == explain.Inadmissible, w.Bucket != nil && w.Bucket.Wait != nil && w.Bucket.Wait.Cause == events.WaitNamespace:
 		return query.Blocked, wait.Message
-	case w.Line == nil:
+	case w.Bucket == nil:
 		return query.Held, cmp.Or(wait.Message, "It is about to join its queue")
-	case w.Claim != nil:
+	case w.QuotaClaim != nil:
 		return query.Preempting, wait.Message
 	}
-	never, known := d.never[w.Line]
+	never, known := d.never[w.Bucket]
 	if !known {
 		never = admit.NeverFits(d.State, w)
-		d.never[w.Line] = never
+		d.never[w.Bucket] = never
 	}
 	if never != nil {
 		return query.NeverFits, explain.Reason(w, never).Message
@@ -149,7 +149,7 @@ func (d *describer) holding(w *ledger.Workload) (query.Status, string) {
 		open := slices.DeleteFunc(s.Checks(w), func(check string) bool { return s.Passed(w, check) })
 		return query.QuotaReserved, d.sight().Reserved(w) + "; it waits for AdmissionCheck " + strings.Join(open, ", ")
 	case ledger.IdleForNodes:
-		return query.QuotaReserved, explain.Unplaced(w.Unplaced)
+		return query.QuotaReserved, explain.Unplaced(w.TopologyFailure)
 	case ledger.IdleForStart:
 		message, patience = "It is admitted, and its job has not been started", stuckUnstarted
 	case ledger.IdleForRecovery:

@@ -68,13 +68,13 @@ func (ts *trials) run(act func(*sandbox.Trial)) *sandbox.Trial {
 // made, and whether the Workload has quota by then.
 func (ts *trials) try(m remedy) (*sandbox.Trial, bool) {
 	t := ts.run(m.apply)
-	return t, t != nil && t.Subject.Holds()
+	return t, t != nil && t.Subject.KeepsQuota()
 }
 
 // estimate returns when the Workload gets quota if only time passes, or 0.
 func (ts *trials) estimate() events.Time {
 	t := ts.run(func(t *sandbox.Trial) {
-		for t.Settle(); !t.Subject.Holds() && !t.Shallow && t.Next() != 0 && t.Steps < ts.left && !t.Spent(); t.Settle() {
+		for t.Settle(); !t.Subject.KeepsQuota() && !t.Shallow && t.Next() != 0 && t.Steps < ts.left && !t.Spent(); t.Settle() {
 			if t.Horizon != 0 && t.Next() >= t.Horizon {
 				ts.gaveUp = true
 				return
@@ -82,7 +82,7 @@ func (ts *trials) estimate() events.Time {
 			t.RunUntil(t.Next())
 		}
 	})
-	if t == nil || !t.Subject.Holds() {
+	if t == nil || !t.Subject.KeepsQuota() {
 		ts.gaveUp = ts.gaveUp || ts.left <= 0
 		return 0
 	}

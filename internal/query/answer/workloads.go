@@ -126,7 +126,7 @@ func (l *listing) addAll(belongs func(*ledger.Workload) bool) {
 func (l *listing) addHeldJobs() {
 	var found []*ledger.Object
 	for _, o := range l.State.Objects {
-		if o.Hold.Cause != "" && o.Entry == nil && SelectsObject(&l.request, l.State, o) {
+		if o.Hold.Cause != "" && o.Bound == nil && SelectsObject(&l.request, l.State, o) {
 			found = append(found, o)
 		}
 	}

@@ -145,7 +145,7 @@ func (r *Recorder) Decision(s *ledger.State, d *events.Decision) {
 			r.Decision(s, &events.Decision{Workload: id, Readopt: d.Readopt})
 		}
 	case w == nil || !r.wants(w.Namespace):
-	case d.Wait != nil && w.Shape().Alone == 0:
+	case d.Wait != nil && w.SchedulingKey().Alone == 0:
 		r.tell(s, d, ofLine, w.Namespace, lineName(w))
 	default:
 		r.tell(s, d, ofWorkload, w.Namespace, w.Name)
@@ -176,7 +176,7 @@ func (r *Recorder) opening(s *ledger.State, d *events.Decision) {
 
 func (r *Recorder) tell(s *ledger.State, d *events.Decision, space byte, namespace, name string) *entry {
 	var mentions []string
-	told := explain.Sight(func(other string) bool {
+	told := explain.Visibility(func(other string) bool {
 		if other != namespace && (len(mentions) == 0 || mentions[len(mentions)-1] != other) {
 			mentions = append(mentions, other)
 		}
@@ -184,7 +184,7 @@ func (r *Recorder) tell(s *ledger.State, d *events.Decision, space byte, namespa
 	}).Decision(s, d)
 	e := entry{Action: told.Action, Message: told.Detail}
 	if mentions != nil {
-		if veiled := explain.Sight(func(other string) bool { return other == namespace }).Decision(s, d).Detail; veiled != e.Message {
+		if veiled := explain.Visibility(func(other string) bool { return other == namespace }).Decision(s, d).Detail; veiled != e.Message {
 			e.Veiled, e.Mentions = veiled, mentions
 		}
 	}
@@ -193,7 +193,7 @@ func (r *Recorder) tell(s *ledger.State, d *events.Decision, space byte, namespa
 }
 
 func lineName(w *ledger.Workload) string {
-	shape := w.Shape()
+	shape := w.SchedulingKey()
 	return string(shape.Hash[:]) + w.Spec.Queue + "/" + shape.Reclaimed
 }
 
@@ -207,11 +207,11 @@ func (r *Recorder) close(s *ledger.State, seq uint64) {
 		if w.Job != nil {
 			r.open = append(r.open, row{prefix(ofJob, w.Namespace, w.Job.Name), entry{Kind: w.Job.Kind, Link: w.Name}})
 		}
-		if !w.Pending() || w.Shape().Alone != 0 {
+		if !w.Pending() || w.SchedulingKey().Alone != 0 {
 			continue
 		}
 		e := entry{Action: "wait", Link: lineName(w)}
-		if line := s.Line(ledger.LineKey{Queue: w.Queue.Key, Shape: w.Shape()}); line != nil && line.Wait != nil && w.RequeueAt == 0 {
+		if line := s.Bucket(ledger.BucketKey{Queue: w.Queue.Key, Scheduling: w.SchedulingKey()}); line != nil && line.Wait != nil && w.RequeueAt == 0 {
 			e.Message = explain.Reason(w, line.Wait).Message
 		}
 		r.open = append(r.open, row{prefix(ofWorkload, w.Namespace, w.Name), e})

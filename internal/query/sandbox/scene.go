@@ -31,28 +31,28 @@ func SceneOf(s *ledger.State, subject *ledger.Workload, depth, limit int) *Scene
 	root, size := subject.Queue.ClusterQueue.Root, 0
 	for _, cq := range root.Queues {
 		for _, w := range cq.Aside() { // they come back once their queue resumes, or after a backoff
-			if w != subject && w.Bar() == nil && !s.AwaitsJob(w) {
+			if w != subject && w.BlockingCheck() == nil && !s.AwaitsJob(w) {
 				scene.work = append(scene.work, w)
 			}
 		}
 		scene.work = append(append(scene.work, scene.running(cq)...), cq.Draining...)
-		for line := range cq.Lines {
+		for line := range cq.Buckets {
 			size += min(len(line.Members), depth)
 		}
 	}
 	if scene.places = slices.ContainsFunc(root.Queues, (*ledger.ClusterQueue).Places); scene.places {
-		for _, w := range s.Seated() { // nodes are shared beyond a tree
-			if cq, _ := w.Stake(); cq.Root != root && w.Charged() {
+		for _, w := range s.TopologyAssigned() { // nodes are shared beyond a tree
+			if cq, _ := w.Usage(); cq.Root != root && w.Charged() {
 				scene.work = append(scene.work, w)
 			}
 		}
-		size += 2 * s.Hosts()
+		size += 2 * s.NodeCount()
 	}
 	if size+len(scene.work) > limit {
 		return nil
 	}
 	for _, cq := range root.Queues {
-		for line := range cq.Lines {
+		for line := range cq.Buckets {
 			first := slices.DeleteFunc(line.First(depth+1), func(w *ledger.Workload) bool { return w == subject })
 			if len(line.Members) > depth+1 {
 				scene.frontier[first[len(first)-1].ID] = true
@@ -69,7 +69,7 @@ func SceneOf(s *ledger.State, subject *ledger.Workload, depth, limit int) *Scene
 func (sc *Scene) Size() int { return len(sc.work) + len(sc.objects) }
 
 // gather finds the objects that the scheduler reads for this tree and this work.
-func (sc *Scene) gather(root *ledger.Node) {
+func (sc *Scene) gather(root *ledger.QuotaNode) {
 	s, seen := sc.source, map[*ledger.Object]bool{nil: true}
 	add := func(objects ...*ledger.Object) {
 		for _, o := range objects {
@@ -78,7 +78,7 @@ func (sc *Scene) gather(root *ledger.Node) {
 			}
 		}
 	}
-	for nodes := []*ledger.Node{root}; len(nodes) > 0; nodes = nodes[1:] {
+	for nodes := []*ledger.QuotaNode{root}; len(nodes) > 0; nodes = nodes[1:] {
 		add(nodes[0].Object)
 		nodes = append(nodes, nodes[0].Children...)
 	}
@@ -160,15 +160,15 @@ func (sc *Scene) plain(o *ledger.Object) *events.Object {
 // detach cuts a Workload loose from its job, its checks and its worker.
 func detach(w *ledger.Workload, standIn events.UID) *ledger.Workload {
 	c := w.Detached()
-	c.JobUID, c.ObjectUID, c.Generated, c.Shared, c.Sized = "", standIn, false, false, false
+	c.JobUID, c.ObjectUID, c.Generated, c.MultiPod, c.FromParent = "", standIn, false, false, false
 	c.Class, c.ClassValue, c.Reprioritized, c.Deactivating = events.Class{}, nil, false, false
 	c.Shown, c.Withdrawn, c.Releasing, c.MustStop = false, false, false, false
-	c.Verdicts, c.Retried, c.Dispatch, c.PodsReady = nil, nil, ledger.Dispatch{}, events.Mark{}
-	if w.Holds() && w.Seats() != nil && !c.Admitted.True { // its queue may be of another tree, and missing
-		c.Admitted = events.Mark{True: true, Since: c.ReservedAt}
+	c.CheckStates, c.Retried, c.Dispatch, c.PodsReady = nil, nil, ledger.Dispatch{}, events.Condition{}
+	if w.KeepsQuota() && w.DomainAssignments() != nil && !c.Admitted.True { // its queue may be of another tree, and missing
+		c.Admitted = events.Condition{True: true, Since: c.ReservedAt}
 	}
 	if c.Freed {
-		c.Reservation, c.Freed, c.Admitted = nil, false, events.Mark{}
+		c.Admission, c.Freed, c.Admitted = nil, false, events.Condition{}
 	}
 	return c
 }

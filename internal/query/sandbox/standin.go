@@ -27,7 +27,7 @@ func (w *World) react(d *events.Decision) {
 	case entry == nil:
 	case d.Deactivate != nil && d.Deactivate.Cause != "": // nobody will bring it back
 		w.Delete(entry.ObjectUID)
-	case entry.Reservation == nil:
+	case entry.Admission == nil:
 	case d.Reserve != nil, d.Adopt != nil:
 		w.run(entry)
 	case d.Evict != nil:
@@ -39,7 +39,7 @@ func (w *World) react(d *events.Decision) {
 func (w *World) during(entry *ledger.Workload, after events.Duration, do func()) {
 	if cycle := entry.ReservedCycle; after < Forever {
 		w.agenda.add(w.now.Add(after), func() {
-			if entry.Reservation != nil && entry.ReservedCycle == cycle {
+			if entry.Admission != nil && entry.ReservedCycle == cycle {
 				do()
 			}
 		})
@@ -55,13 +55,13 @@ func (w *World) run(entry *ledger.Workload) {
 		w.during(entry, after, func() { w.Edit(entry.ObjectUID, func(o *events.Workload) { edit(&o.Status) }) })
 	}
 	if policy := w.State.Config.PodsReady; policy != nil && policy.Timeout < Forever {
-		show(habits.ReadyIn, func(status *events.Status) { status.Reservation, status.PodsReady.True = entry.Reservation, true })
+		show(habits.ReadyIn, func(status *events.Status) { status.Admission, status.PodsReady.True = entry.Admission, true })
 	}
 	for _, r := range habits.GivesBack {
 		show(r.After, func(status *events.Status) { status.Reclaimable = r.Pods })
 	}
 	w.during(entry, habits.Runs, func() {
-		if entry.Holds() {
+		if entry.KeepsQuota() {
 			w.Delete(entry.ObjectUID)
 		}
 	})

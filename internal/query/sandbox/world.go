@@ -54,7 +54,7 @@ type World struct {
 // New returns an empty cluster.
 func New(now events.Time) *World {
 	s := ledger.New()
-	s.Observe(&events.Fact{Claim: &events.Claim{Log: "supposed"}})
+	s.Observe(&events.Fact{IngestStarted: &events.IngestStarted{Log: "supposed"}})
 	return on(s, now)
 }
 
@@ -155,11 +155,11 @@ func (w *World) RunUntil(end events.Time) {
 }
 
 func (w *World) cycle() {
-	w.State.Observe(&events.Fact{Vouch: &events.Vouch{Time: w.now}})
+	w.State.Observe(&events.Fact{Watermark: &events.Watermark{Time: w.now}})
 	result := w.decider.Cycle(w.now, 0)
 	w.Steps++
-	if w.news, w.wake = result.More, result.Wake; result.Vouch != 0 && result.Vouch < events.Time(Forever) && (w.wake == 0 || result.Vouch < w.wake) {
-		w.wake = result.Vouch
+	if w.news, w.wake = result.More, result.Wake; result.Watermark != 0 && result.Watermark < events.Time(Forever) && (w.wake == 0 || result.Watermark < w.wake) {
+		w.wake = result.Watermark
 	}
 	for i := range result.Cycle.Decisions {
 		w.react(&result.Cycle.Decisions[i])

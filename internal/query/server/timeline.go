@@ -29,15 +29,15 @@ type scope struct{ clusterQueue, cohort string }
 
 func sampleOf(s *ledger.State) sample {
 	taken := sample{}
-	var roots []*ledger.Node
-	note := func(n *ledger.Node, key scope) {
+	var roots []*ledger.QuotaNode
+	note := func(n *ledger.QuotaNode, key scope) {
 		if taken[key] = answer.CensusOf(n); n.Parent == nil {
 			roots = append(roots, n)
 		}
 	}
 	for name, cq := range s.ClusterQueues {
 		if name != "" {
-			note(&cq.Node, scope{clusterQueue: name})
+			note(&cq.QuotaNode, scope{clusterQueue: name})
 		}
 	}
 	for name, n := range s.Cohorts {
@@ -104,15 +104,15 @@ func (p *past) timeline(key scope, end events.Time) query.Timeline {
 	stepped := p.fold.State.Stepped
 	ss.fill(p.fold.State, end.Add(-stepped))
 	ss.list = append(ss.list, sampleOf(p.fold.State))
-	var pairs []ledger.Pair
+	var pairs []ledger.FlavorResource
 	for i, taken := range ss.list {
 		census := taken[key]
 		t.Times = append(t.Times, min(ss.time(i).Add(stepped), end))
 		t.Pending, t.Reserving = append(t.Pending, census.Pending), append(t.Reserving, census.Reserving)
 		for _, stock := range census.Stocks {
-			at, found := slices.BinarySearchFunc(pairs, stock.Pair, answer.PairOrder)
+			at, found := slices.BinarySearchFunc(pairs, stock.FlavorResource, answer.PairOrder)
 			if !found {
-				pairs = slices.Insert(pairs, at, stock.Pair)
+				pairs = slices.Insert(pairs, at, stock.FlavorResource)
 				t.Usage = slices.Insert(t.Usage, at, query.Series{
 					Flavor: stock.Flavor, Resource: stock.Resource, Nominal: make([]float64, len(ss.list)), Used: make([]float64, len(ss.list)),
 				})

@@ -51,26 +51,26 @@ type queueMeter struct {
 	since       events.Time
 	quota       []answer.Stock
 	// The sums of amount times time, by pair.
-	used, nominal map[ledger.Pair]float64
+	used, nominal map[ledger.FlavorResource]float64
 }
 
 func newMeter() *meter { return &meter{queues: map[string]*queueMeter{}} }
 
 func (m *meter) arrive(j *job, now events.Time) {
 	m.outcomes = append(m.outcomes, make([]outcome, max(j.index+1-len(m.outcomes), 0))...)
-	m.outcomes[j.index] = outcome{queue: j.queue, arrived: now, running: j.standIn.Workload.Status.Reservation != nil}
+	m.outcomes[j.index] = outcome{queue: j.queue, arrived: now, running: j.standIn.Workload.Status.Admission != nil}
 }
 
 // queue returns a queue's meter, having counted the time up to now.
 func (m *meter) queue(s *ledger.State, name string, now events.Time) *queueMeter {
 	q := m.queues[name]
 	if q == nil {
-		q = &queueMeter{since: now, used: map[ledger.Pair]float64{}, nominal: map[ledger.Pair]float64{}}
+		q = &queueMeter{since: now, used: map[ledger.FlavorResource]float64{}, nominal: map[ledger.FlavorResource]float64{}}
 		m.queues[name] = q
 	}
 	if passed := float64(now - q.since); passed > 0 {
 		for _, stock := range q.quota {
-			q.nominal[stock.Pair] += float64(passed * stock.Nominal.Float())
+			q.nominal[stock.FlavorResource] += float64(passed * stock.Nominal.Float())
 		}
 		if cq := s.ClusterQueues[name]; cq != nil {
 			for pair, amount := range cq.Reserved {
@@ -87,7 +87,7 @@ func (m *meter) requota(s *ledger.State, o *events.Object, now events.Time) {
 	if o.Kind == events.KindClusterQueue {
 		q := m.queue(s, o.Name, now)
 		if q.quota = nil; s.ClusterQueues[o.Name] != nil {
-			q.quota = answer.CensusOf(&s.ClusterQueues[o.Name].Node).Stocks
+			q.quota = answer.CensusOf(&s.ClusterQueues[o.Name].QuotaNode).Stocks
 		}
 	}
 }

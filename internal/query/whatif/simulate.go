@@ -98,7 +98,7 @@ func split(objects []*events.Object) (setting, work []*events.Object) {
 // open has the scheduler give each job its Workload, with no ClusterQueue to admit any.
 func open(config *events.Config, setting, work []*events.Object) *ledger.State {
 	s := ledger.New()
-	s.Observe(&events.Fact{Claim: &events.Claim{Log: "simulated"}})
+	s.Observe(&events.Fact{IngestStarted: &events.IngestStarted{Log: "simulated"}})
 	s.Observe(&events.Fact{Config: config})
 	for _, o := range slices.Concat(setting, work) {
 		if o.Kind != events.KindClusterQueue {
@@ -114,10 +114,10 @@ func open(config *events.Config, setting, work []*events.Object) *ledger.State {
 // entryOf returns the Workload that an object speaks for: a prebuilt one is its job's.
 func entryOf(intake *ledger.State, o *events.Object) *ledger.Workload {
 	known := intake.Objects[o.UID]
-	if known == nil || known.Entry == nil || known.Entry.Ended() || (o.Workload != nil && known.Entry.Job != nil) {
+	if known == nil || known.Bound == nil || known.Bound.Ended() || (o.Workload != nil && known.Bound.Job != nil) {
 		return nil
 	}
-	return known.Entry
+	return known.Bound
 }
 
 func outcomeOf(intake, s *ledger.State, work []*events.Object, refs map[events.UID]query.Ref) Simulation {
@@ -132,7 +132,7 @@ func outcomeOf(intake, s *ledger.State, work []*events.Object, refs map[events.U
 	for _, o := range work {
 		var job Simulated
 		if w := entryOf(intake, o); w != nil {
-			w = s.Objects[sandbox.UIDOf(w.ID)].Entry
+			w = s.Objects[sandbox.UIDOf(w.ID)].Bound
 			if job.Workload = items[answer.RefOf(w)]; w.Evicted.True && s.Workloads[w.Eviction.By] != nil {
 				job.PreemptedBy = new(refs[s.Workloads[w.Eviction.By].ObjectUID])
 			}

@@ -48,7 +48,7 @@ type intent struct {
 }
 
 func intentOf(s *ledger.State, w *ledger.Workload) intent {
-	aside := w.Inactive || (w.Reservation == nil && (w.OnHold() || w.Short() || s.AwaitsJob(w)))
+	aside := w.Inactive || (w.Admission == nil && (w.OnHold() || w.NeedsReplacementPods() || s.AwaitsJob(w)))
 	return intent{w.Spec, w.Priority, w.Class, aside}
 }
 
@@ -82,7 +82,7 @@ func NewTape() *Tape {
 	return &Tape{objects: map[events.UID]*events.Object{}, live: map[events.WorkloadID]*job{}, recorded: newMeter()}
 }
 
-func over(w *ledger.Workload) bool { return w == nil || w.Ended() || w.InactiveCause != "" }
+func over(w *ledger.Workload) bool { return w == nil || w.Ended() || w.DeactivationCause != "" }
 
 func (t *Tape) track(s *ledger.State, w *ledger.Workload) *job {
 	if j := t.live[w.ID]; j != nil {
@@ -91,9 +91,9 @@ func (t *Tape) track(s *ledger.State, w *ledger.Workload) *job {
 	j := &job{index: len(t.jobs), standIn: sandbox.StandIn(w), first: intentOf(s, w), queue: answer.QueueOf(w)}
 	j.intent, j.standIn.UID = j.first, sandbox.UIDOf(events.WorkloadID(j.index)) // a Workload may have several lives
 	j.standIn.Name = string(j.standIn.UID)
-	if w.Holds() {
+	if w.KeepsQuota() {
 		status := &j.standIn.Workload.Status
-		status.Reservation, status.Reserved.Since, status.Admitted = w.Reservation, w.ReservedAt.Add(-s.Stepped), w.Admitted
+		status.Admission, status.Reserved.Since, status.Admitted = w.Admission, w.ReservedAt.Add(-s.Stepped), w.Admitted
 		if status.Admitted.True {
 			status.Admitted.Since = status.Admitted.Since.Add(-s.Stepped)
 		}
@@ -124,8 +124,8 @@ func (t *Tape) Decision(s *ledger.State, d *events.Decision) {
 	case j.reserved == 0:
 	case d.PodsReady != nil && w.PodsReady.Reason == "":
 		j.habits.ReadyIn = ran
-	case d.Reclaim != nil:
-		j.habits.GivesBack = append(j.habits.GivesBack, sandbox.Reclaim{After: ran, Pods: d.Reclaim.Pods})
+	case d.ReclaimablePods != nil:
+		j.habits.GivesBack = append(j.habits.GivesBack, sandbox.Reclaim{After: ran, Pods: d.ReclaimablePods.Pods})
 	case d.Finish != nil, d.Discard != nil, d.Deactivate != nil && d.Deactivate.Cause != "":
 		if j.evictedAt == 0 || (d.Finish != nil && d.Finish.Reason == events.Succeeded) {
 			j.ending, j.habits.Runs = ranToEnd, ran
@@ -157,7 +157,7 @@ func (t *Tape) Cycle(s *ledger.State) {
 	} else {
 		objects, workloads = slices.Collect(maps.Keys(changes.Objects)), slices.Collect(maps.Keys(changes.Workloads))
 	}
-	if s.Terms != t.terms || t.steps == nil {
+	if s.SpecVersion != t.terms || t.steps == nil {
 		t.noteConfig(s)
 	}
 	t.noteObjects(s, objects)
@@ -168,7 +168,7 @@ func (t *Tape) Cycle(s *ledger.State) {
 }
 
 func (t *Tape) noteConfig(s *ledger.State) {
-	if t.terms = s.Terms; t.steps == nil || !same(&t.config, &s.Config) {
+	if t.terms = s.SpecVersion; t.steps == nil || !same(&t.config, &s.Config) {
 		t.config = s.Config
 		t.steps = append(t.steps, step{at: s.Steady(), config: new(s.Config)})
 	}

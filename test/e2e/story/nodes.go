@@ -56,7 +56,7 @@ func (s *Story) Placed(name, want string) *v1beta2.Workload {
 	return s.WorkloadWhen(name, "shows its places", func(w *v1beta2.Workload) error {
 		var places []string
 		for i := 0; w.Status.Admission != nil && i < len(w.Status.Admission.PodSetAssignments); i++ {
-			layout := conversion.Layout(w.Status.Admission.PodSetAssignments[i].TopologyAssignment)
+			layout := conversion.ReadTopologyAssignment(w.Status.Admission.PodSetAssignments[i].TopologyAssignment)
 			for j := 0; layout != nil && j < len(layout.Domains); j++ {
 				places = append(places, fmt.Sprint(strings.TrimPrefix(layout.Domains[j].Path, s.Global("")), ":", layout.Domains[j].Count))
 			}

@@ -45,7 +45,7 @@ type Sink interface {
 	Changed(item observe.Seen, deleted bool)
 	// Linked has a client only if the link has no Problem. Any other client
 	// from an earlier call stops working.
-	Linked(link events.Link, client *kube.Client)
+	Linked(link events.Connection, client *kube.Client)
 	// Closed is the last call: the object is gone, or the context has ended.
 	Closed()
 }

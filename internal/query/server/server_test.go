@@ -78,11 +78,11 @@ func TestALargeQueueGetsTheSameAdvice(t *testing.T) {
 	if said := fmt.Sprint(e.Suggestions); !strings.Contains(said, "priority from 1 to 2") || !strings.Contains(said, fmt.Sprint("from 3k to ", 3000+short)) {
 		t.Errorf("being %d short, it is told: %s", short, said)
 	}
-	w := c.state.Named(first.Kind, first.Namespace, first.Name).Entry
+	w := c.state.Named(first.Kind, first.Namespace, first.Name).Bound
 	for _, at := range []events.Time{e.EstimatedStart - 1, e.EstimatedStart} {
 		c.now = at
-		if c.observe(events.Fact{Vouch: &events.Vouch{Time: at}}); w.Holds() != (at == e.EstimatedStart) {
-			t.Errorf("it was to start at %d; at %d it holds quota: %t", e.EstimatedStart, at, w.Holds())
+		if c.observe(events.Fact{Watermark: &events.Watermark{Time: at}}); w.KeepsQuota() != (at == e.EstimatedStart) {
+			t.Errorf("it was to start at %d; at %d it holds quota: %t", e.EstimatedStart, at, w.KeepsQuota())
 		}
 	}
 }

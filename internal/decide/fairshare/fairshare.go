@@ -37,7 +37,7 @@ func Periodic(s *ledger.State, o *ledger.Object) (*events.Decision, events.Time)
 
 // Entry returns the sample that goes just before an admission, or nil. Its
 // penalty keeps one LocalQueue from taking everything before the next sample.
-func Entry(s *ledger.State, lq *ledger.LocalQueue, r *events.Reserve) *events.Decision {
+func Entry(s *ledger.State, lq *ledger.LocalQueue, r *events.Admission) *events.Decision {
 	decay := s.Config.UsageDecay
 	if decay == nil || decay.HalfLife <= 0 {
 		return nil

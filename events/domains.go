@@ -56,7 +56,8 @@ func (ds *Domains) UnmarshalBinary(data []byte) error {
 	bad := false
 	next := func(most int) int {
 		n, size := binary.Uvarint(data)
-		if bad = bad || size <= 0 || most < 0 || n > uint64(most); bad {
+		bad = bad || size <= 0 || most < 0 || n > uint64(most)
+		if bad {
 			return 0
 		}
 		data = data[size:]
@@ -71,7 +72,8 @@ func (ds *Domains) UnmarshalBinary(data []byte) error {
 			return errDomains
 		}
 		last, data = last[:head]+string(data[:rest])+last[len(last)-tail:], data[rest:]
-		if *ds = append(*ds, Domain{Path: last, Count: int32(next(math.MaxInt32))}); bad {
+		*ds = append(*ds, Domain{Path: last, Count: int32(next(math.MaxInt32))})
+		if bad {
 			return errDomains
 		}
 	}

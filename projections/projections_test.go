@@ -124,7 +124,8 @@ func TestFollowSeesNewCycles(t *testing.T) {
 		func() { log.Observe(logtest.Succeeded(logtest.Job("a", 8))) },
 	}
 	err := follow(t, log, "", func(s *projections.State) error {
-		if seen = append(seen, phases(s)); len(seen) > len(steps) {
+		seen = append(seen, phases(s))
+		if len(seen) > len(steps) {
 			return errEnough
 		}
 		steps[len(seen)-1]()

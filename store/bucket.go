@@ -56,7 +56,8 @@ func (l *Log) listBucket(ctx context.Context) (*bucket, error) {
 	b := &bucket{stream: stream}
 	for from := uint64(1); err == nil; {
 		var msg *jetstream.RawStreamMsg
-		if msg, err = b.next(ctx, metaPrefix+">", from); err == nil {
+		msg, err = b.next(ctx, metaPrefix+">", from)
+		if err == nil {
 			b.add(l, msg)
 			from = msg.Sequence + 1
 		}
@@ -89,7 +90,8 @@ func (b *bucket) add(l *Log, meta *jetstream.RawStreamMsg) {
 			o.seq, _ = strconv.ParseUint(seq, 10, 64)
 		}
 	}
-	if o.ModTime = meta.Time; o.seq == 0 {
+	o.ModTime = meta.Time
+	if o.seq == 0 {
 		b.foreign = append(b.foreign, o)
 	} else {
 		b.own = append(b.own, o)

@@ -58,7 +58,8 @@ func (c *cursor) run(ctx context.Context) error {
 		case c.log.nc.IsClosed():
 			return fmt.Errorf("cannot follow the log: %w", nats.ErrConnectionClosed)
 		case errors.Is(err, ErrDiverged):
-			if damaged++; damaged == tries {
+			damaged++
+			if damaged == tries {
 				return err
 			}
 		case refused(err):
@@ -128,7 +129,8 @@ func (c *cursor) next(ctx context.Context, messages jetstream.MessagesContext, s
 		if err != nil {
 			return nil, err
 		}
-		if overdue = head >= seq; overdue {
+		overdue = head >= seq
+		if overdue {
 			// A cut-off stream counts records that it will never deliver.
 			if _, err := c.log.get(ctx, seq); err != nil {
 				return nil, err

@@ -98,7 +98,8 @@ func (e *exporter) snapshot(r Record) error {
 	if len(r.Data) == 0 {
 		return fmt.Errorf("cannot export snapshot %d: it is empty", r.Seq)
 	}
-	if e.snapshotBytes += len(r.Data); e.snapshotBytes > maxSnapshot {
+	e.snapshotBytes += len(r.Data)
+	if e.snapshotBytes > maxSnapshot {
 		return fmt.Errorf("cannot export snapshot %d: it is larger than %d MiB", r.Seq, maxSnapshot>>20)
 	}
 	prefix, err := binary.Append(nil, binary.BigEndian, r.Position)
@@ -176,7 +177,8 @@ func (i *importer) run() error {
 		}
 		if kind != snapshotFrame && len(i.parts) > 0 {
 			snapshot := i.snapshot()
-			if i.parts, i.count = nil, 1; !i.yield(snapshot, nil) {
+			i.parts, i.count = nil, 1
+			if !i.yield(snapshot, nil) {
 				return nil
 			}
 		}
@@ -231,7 +233,8 @@ func (i *importer) part(payload []byte) error {
 
 func (i *importer) unpack(packed, into []byte, what string) ([]byte, error) {
 	data, err := i.decoder.DecodeAll(packed, into)
-	switch i.unpacked += int64(len(data)); {
+	i.unpacked += int64(len(data))
+	switch {
 	case errors.Is(err, zstd.ErrDecoderSizeExceeded), errors.Is(err, zstd.ErrWindowSizeExceeded):
 		return nil, i.frames.damaged(fmt.Sprintf("%s can't be decompressed within %d MiB", what, maxFrame>>20))
 	case err != nil:

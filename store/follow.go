@@ -143,7 +143,8 @@ func (l *Log) Read(ctx context.Context) iter.Seq2[Record, error] {
 		defer cancel()
 		finished := false
 		c := &cursor{log: l, at: snapshot.Position, reached: head, emit: func(r Record) error {
-			if finished = !yield(r, nil) || r.Seq == head; finished {
+			finished = !yield(r, nil) || r.Seq == head
+			if finished {
 				cancel()
 			}
 			return reading.Err()

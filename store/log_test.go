@@ -188,7 +188,8 @@ func TestWriterAndFollowerOutlastRestarts(t *testing.T) {
 	go func() { written <- fill(ctx, log, total, "fact") }()
 	var got []store.Record
 	for record := range f.Records() {
-		if got = append(got, record); len(got) == total {
+		got = append(got, record)
+		if len(got) == total {
 			break
 		}
 		if len(got)%100 == 0 {

@@ -68,7 +68,8 @@ func (d *database) scan(lower, upper []byte, visit func(key, value []byte) error
 func visitAll(keys *pebble.Iterator, visit func(key, value []byte) error) (err error) {
 	for keys.First(); keys.Valid() && err == nil; keys.Next() {
 		var value []byte
-		if value, err = keys.ValueAndErr(); err == nil {
+		value, err = keys.ValueAndErr()
+		if err == nil {
 			err = visit(keys.Key(), value)
 		}
 	}

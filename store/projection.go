@@ -57,7 +57,8 @@ func OpenProjection(dir string) (*Projection, error) {
 		return nil, fmt.Errorf("the state directory %q is in use by another process; stop that one or choose another directory (%w)", dir, err)
 	}
 	p := &Projection{dir: dir, lock: lock}
-	if err = p.open(); err != nil && !errors.Is(err, fs.ErrPermission) {
+	err = p.open()
+	if err != nil && !errors.Is(err, fs.ErrPermission) {
 		err = p.Reset()
 	}
 	if err != nil {
@@ -165,7 +166,8 @@ func (p *Projection) Save(at Position, changes iter.Seq2[[]byte, []byte]) error 
 	if changes != nil {
 		prefixed := []byte{statePrefix}
 		for key, value := range changes {
-			if prefixed = append(prefixed[:1], key...); value == nil {
+			prefixed = append(prefixed[:1], key...)
+			if value == nil {
 				_ = batch.Delete(prefixed, nil)
 			} else {
 				_ = batch.Set(prefixed, value, nil)

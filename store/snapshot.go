@@ -173,7 +173,8 @@ func (l *Log) readSnapshot(ctx context.Context, b *bucket, o object, wanted exte
 		if errors.Is(err, errNewer) {
 			return Record{}, fmt.Errorf("cannot read snapshot %d: %w", o.seq, err)
 		}
-		if snapshot = record; err != nil {
+		snapshot = record
+		if err != nil {
 			break
 		}
 	}

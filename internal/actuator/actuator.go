@@ -151,7 +151,8 @@ func (t *term) run(ctx context.Context, log *store.Log, follower *store.Follower
 		for range len(t.inbox) {
 			(<-t.inbox)()
 		}
-		if stamps = cmp.Or(stamps, t.fold.State.Log); stamps != t.fold.State.Log {
+		stamps = cmp.Or(stamps, t.fold.State.Log)
+		if stamps != t.fold.State.Log {
 			return errReadopted
 		}
 		if err := t.followKinds(ctx); err != nil {
@@ -163,7 +164,8 @@ func (t *term) run(ctx context.Context, log *store.Log, follower *store.Follower
 		if !t.leading && elected == nil && len(t.unlisted) == 0 {
 			elected = campaign()
 		}
-		switch wake.Stop(); {
+		wake.Stop()
+		switch {
 		case !t.mayWrite(ctx):
 		case t.leading:
 			t.write(ctx)

@@ -49,7 +49,8 @@ func (t *term) followKinds(ctx context.Context) error {
 		watched = append(watched, k.Name())
 	}
 	for _, kind := range old.watched {
-		if delete(t.unlisted, kind); !slices.Contains(watched, kind) {
+		delete(t.unlisted, kind)
+		if !slices.Contains(watched, kind) {
 			t.dispatcher.Listed(kind, nil, "")
 		}
 	}

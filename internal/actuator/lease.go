@@ -85,7 +85,8 @@ func (t *term) readLeases(ctx context.Context, log *store.Log, kueue events.Leas
 			if ctx.Err() != nil {
 				return
 			}
-			if t.leases.failed = err; err != nil {
+			t.leases.failed = err
+			if err != nil {
 				t.leases.gate.Lose()
 				return
 			}

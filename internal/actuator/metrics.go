@@ -135,7 +135,8 @@ func convert(desc *prometheus.Desc, s *metrics.Sample) (prometheus.Metric, error
 	var count uint64
 	upTo := make(map[float64]uint64, len(s.Buckets))
 	for i, n := range s.Counts {
-		if count += n; i < len(s.Buckets) {
+		count += n
+		if i < len(s.Buckets) {
 			upTo[s.Buckets[i]] = count
 		}
 	}

@@ -53,7 +53,8 @@ func send(ctx context.Context, client *kube.Client, limiter *rate.Limiter, r *wr
 		}
 		seen, err = client.Get(ctx, r.Target)
 	}
-	if outcome.Gone = apierrors.IsNotFound(err); err == nil {
+	outcome.Gone = apierrors.IsNotFound(err)
+	if err == nil {
 		outcome.Object = plan.NewLive(seen)
 	}
 	return outcome

@@ -57,7 +57,8 @@ func (w worker) Changed(item observe.Seen, deleted bool) {
 
 func (w worker) Linked(_ events.Connection, client *kube.Client) {
 	w.loop.post(func() {
-		if w.loop.workers[w.uid] = client; client != nil {
+		w.loop.workers[w.uid] = client
+		if client != nil {
 			w.loop.dispatcher.Connect(w.uid)
 			return
 		}

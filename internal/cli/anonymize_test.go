@@ -33,7 +33,8 @@ func TestAnonymizedExport(t *testing.T) {
 	altered, refused := filepath.Join(dir, "altered.docket"), t.TempDir()
 	check(t, os.WriteFile(altered, logtest.File(t, log.Altered(func(c *events.Cycle) { c.Decisions = nil })), 0o600))
 	got := docket(t, "log", "export", "--log", altered, "--anonymize", "-o", filepath.Join(refused, "public.docket"))
-	if wantText(t, got.stderr, "wrote nothing"); got.code != 1 || len(contents(t, refused)) > 0 {
+	wantText(t, got.stderr, "wrote nothing")
+	if got.code != 1 || len(contents(t, refused)) > 0 {
 		t.Errorf("it exited with %d, and left %v", got.code, contents(t, refused))
 	}
 }

@@ -65,7 +65,8 @@ func deleteWorkloads() *cobra.Command {
 		Example:           "  docket delete kwl job-train-18adf\n  docket delete kwl --all -n lab --dry-run client",
 		ValidArgsFunction: completeNames(kueuectl.Workload),
 		RunE: func(cmd *cobra.Command, names []string) error {
-			if d.Names = names; !yes {
+			d.Names = names
+			if !yes {
 				d.Confirm = func(ctx context.Context) error { return confirmDeletion(ctx, cmd) }
 			}
 			return cluster.session(cmd).Delete(cmd.Context(), d)

@@ -64,7 +64,8 @@ func exportAnonymized(cmd *cobra.Command, log records, path string, shown *progr
 	return writeLog(cmd, path, func(w io.Writer) (int, error) {
 		shown.begin(cmd.ErrOrStderr(), readingTheLog)
 		n, report, err := anonymize.Export(cmd.Context(), w, log, shown.at)
-		if shown.end(); err == nil {
+		shown.end()
+		if err == nil {
 			cmd.PrintErrf("Replaced the names. Amounts, times, and the order and lengths of names still show.\n%s\n", report)
 		}
 		return n, err
@@ -129,7 +130,8 @@ func replace(path string, old fs.FileInfo, write func(io.Writer) error) error {
 	if err := write(draft); err != nil {
 		return err
 	}
-	if err = cmp.Or(draft.Sync(), draft.Close()); err == nil {
+	err = cmp.Or(draft.Sync(), draft.Close())
+	if err == nil {
 		err = os.Rename(draft.Name(), path)
 	}
 	if err != nil {

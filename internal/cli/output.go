@@ -22,7 +22,8 @@ func (f *asJSON) register(cmd *cobra.Command) {
 }
 
 func (f *asJSON) Set(text string) error {
-	if *f = text == "json"; !bool(*f) && text != "text" {
+	*f = text == "json"
+	if !bool(*f) && text != "text" {
 		return errors.New("use text or json")
 	}
 	return nil

@@ -32,7 +32,8 @@ func isTerminal(w io.Writer) bool {
 
 // begin shows progress if w is a terminal, until end is called.
 func (p *progress) begin(w io.Writer, doing string) {
-	if p.at(doing, 0, 0); !isTerminal(w) {
+	p.at(doing, 0, 0)
+	if !isTerminal(w) {
 		return
 	}
 	quit, began := make(chan struct{}), time.Now()

@@ -107,7 +107,8 @@ func TestExportThatIsCutShort(t *testing.T) {
 		check(t, err)
 		cut(cmd.Process)
 		_, _ = io.Copy(io.Discard, stdout)
-		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 1 || strings.Count(stderr.String(), "\n") != 1 {
+		_ = cmd.Wait()
+		if cmd.ProcessState.ExitCode() != 1 || strings.Count(stderr.String(), "\n") != 1 {
 			t.Errorf("want exit 1 and one line, got %v and:\n%s", cmd.ProcessState, &stderr)
 		}
 		wantText(t, stderr.String(), want)

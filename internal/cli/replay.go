@@ -28,9 +28,11 @@ func replayCommand() *cobra.Command {
 		Example: "  docket replay --follow -n vision\n  docket replay --log today.docket -c research --since 2026-03-01T09:00:00Z -o json",
 		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if request.Namespace = from.overrides.Context.Namespace; job != "" {
+			request.Namespace = from.overrides.Context.Namespace
+			if job != "" {
 				named, err := jobOf(job)
-				if request.Kind, request.Name = named.Kind, named.Name; err != nil {
+				request.Kind, request.Name = named.Kind, named.Name
+				if err != nil {
 					return err
 				}
 			}
@@ -45,7 +47,8 @@ func replayCommand() *cobra.Command {
 			defer from.progress.end()
 			return from.decisions(cmd, request, func(entries iter.Seq2[replay.Entry, error]) error {
 				n, err := write(cmd.OutOrStdout(), entries)
-				switch from.progress.end(); {
+				from.progress.end()
+				switch {
 				case errors.Is(err, syscall.EPIPE), request.Follow && cmd.Context().Err() != nil:
 					return nil // the reader has seen enough
 				case n == 0 && err == nil && request == query.Request{Topic: request.Topic}:
@@ -98,7 +101,8 @@ func verifyCommand() *cobra.Command {
 			return from.read(cmd.Context(), func(log records) error {
 				from.progress.begin(cmd.ErrOrStderr(), readingTheLog)
 				report, err := replay.Verify(notingSnapshot(cmd, log), replay.Options{})
-				if from.progress.end(); err == nil {
+				from.progress.end()
+				if err == nil {
 					_, _ = fmt.Fprintln(cmd.OutOrStdout(), report) // the exit code is the verdict
 				}
 				return err

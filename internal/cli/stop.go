@@ -14,7 +14,8 @@ func stopCommand() *cobra.Command {
 		cmd := changeCommand(n, short, example, func(ctx context.Context, s *kueuectl.Session, name string, c kueuectl.Change) error {
 			return s.Stop(ctx, n, name, keep, c)
 		})
-		if cmd.ValidArgsFunction = onlyFirst(completeNames(n)); n != kueuectl.Workload {
+		cmd.ValidArgsFunction = onlyFirst(completeNames(n))
+		if n != kueuectl.Workload {
 			cmd.Flags().BoolVar(&keep, "keep-already-running", false, "let admitted Workloads finish, and only admit no more")
 		}
 		return cmd

@@ -31,7 +31,8 @@ func dashboard(t *testing.T, opener string, args ...string) (string, *bufio.Read
 	check(t, err)
 	check(t, cmd.Start())
 	t.Cleanup(func() {
-		if _ = cmd.Wait(); !cmd.ProcessState.Success() {
+		_ = cmd.Wait()
+		if !cmd.ProcessState.Success() {
 			t.Errorf("docket ui ended with %v", cmd.ProcessState)
 		}
 	})

@@ -47,7 +47,8 @@ func whatIfCommand() *cobra.Command {
 					func(done, total int) { from.progress.at("Running it again", int64(done), int64(total)) })
 				return err
 			})
-			if from.progress.end(); err != nil {
+			from.progress.end()
+			if err != nil {
 				return err
 			}
 			report.Changes = slices.Concat(report.Changes, set.Notes)
@@ -80,7 +81,8 @@ func simulateCommand() *cobra.Command {
 			}
 			sim, err := whatif.Simulate(cmd.Context(), set.ConfigOrDefault(), set.Objects,
 				func(done, total int) { p.at("Submitting the jobs", int64(done), int64(total)) })
-			if p.end(); err != nil {
+			p.end()
+			if err != nil {
 				return err
 			}
 			sim.Notes = append(sim.Notes, set.Notes...)

@@ -117,7 +117,8 @@ func placeable(leaves []*leaf, levels []string, roles []role, request *events.To
 			return honours(request, levels, all)
 		}
 		if left == 0 {
-			if r++; kept != nil {
+			r++
+			if kept != nil {
 				return try(r, 0, roles[r].Count-int32(len(kept[r])))
 			}
 			return try(r, 0, roles[r].Count)
@@ -126,7 +127,8 @@ func placeable(leaves []*leaf, levels []string, roles []role, request *events.To
 			if l := leaves[i]; l.takes(&roles[r], levels) && l.hasRoom(roles[r].Pod, 1) {
 				l.free, pods = l.free.plus(roles[r].Pod, -1), append(pods, l.path)
 				found := try(r, i, left-1)
-				if l.free, pods = l.free.plus(roles[r].Pod, +1), pods[:len(pods)-1]; found {
+				l.free, pods = l.free.plus(roles[r].Pod, +1), pods[:len(pods)-1]
+				if found {
 					return true
 				}
 			}

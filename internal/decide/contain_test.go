@@ -48,7 +48,8 @@ func TestAWorkloadWhoseDecisionIsTooLargeIsSetAsideUntilItChanges(t *testing.T) 
 	if w := bad.Bound; w.Aside != events.AsideTooLarge || !strings.Contains(explain.Waiting(f.State, w).Message, "too large") {
 		t.Fatalf("it is set aside for %q, and waits for %+v", w.Aside, explain.Waiting(f.State, w))
 	}
-	if f.expect(f.run(), 0, 0); len(*failures) != 1 {
+	f.expect(f.run(), 0, 0)
+	if len(*failures) != 1 {
 		t.Errorf("it has failed %d times", len(*failures))
 	}
 	f.editJob(bad.Bound, func(job *events.Job) { job.Spec.PodSets[0].Pod.Containers[0].Requests[0] = good })
@@ -65,7 +66,8 @@ func TestRunningWorkThatIsSetAsideKeepsItsQuota(t *testing.T) {
 	f.Dirty.Workloads.Add(w.ID, w)
 	f.run()
 	f.preemptor("q", 1, 9)
-	if f.expect(f.run(), 0, 0); w.Aside != events.AsideInternalError || !w.ShouldRun() || len(*failures) != 1 {
+	f.expect(f.run(), 0, 0)
+	if w.Aside != events.AsideInternalError || !w.ShouldRun() || len(*failures) != 1 {
 		t.Fatalf("it is set aside for %q, after %d failures, and should run: %t", w.Aside, len(*failures), w.ShouldRun())
 	}
 	f.decider = decide.New(f.State)

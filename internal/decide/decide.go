@@ -93,7 +93,8 @@ func (d *Decider) CycleAt(now events.Time, set *events.Clock, through uint64) Re
 			result.Watermark = s.Now
 		}
 	}
-	if d.backlog = c.Full(); len(c.decisions) == 0 {
+	d.backlog = c.Full()
+	if len(c.decisions) == 0 {
 		c.decisions = nil // an empty list would be encoded otherwise than a new Decider's
 	}
 	result.Cycle = events.Cycle{Number: s.Cycle, Through: through, Now: s.Now, Clock: set, Policy: Policy, Decisions: c.decisions, Format: s.Format}
@@ -172,7 +173,8 @@ func (d *Decider) sample(c *cycle, lq *ledger.Object) {
 		c.subject.object = lq
 		decision, wake = fairshare.Periodic(d.state, lq)
 	}
-	if d.samples.set(lq.UID, wake); decision != nil {
+	d.samples.set(lq.UID, wake)
+	if decision != nil {
 		c.Decide(*decision)
 	}
 }

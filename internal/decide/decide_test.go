@@ -20,7 +20,8 @@ func TestABacklogGoesOnInTheNextCycleInOrder(t *testing.T) {
 		f.submit(queue, 1, int64(i%7), 0)
 	}
 	got := f.run()
-	if f.expect(got, jobs-1, 0); got.cycles < 3 {
+	f.expect(got, jobs-1, 0)
+	if got.cycles < 3 {
 		t.Errorf("it took only %d cycles", got.cycles)
 	}
 	for i, w := range got.admitted {
@@ -42,7 +43,8 @@ func TestEvictionsGoOnInTheNextCycle(t *testing.T) {
 
 	f.preemptor("q", victims, 1)
 	got := f.run()
-	if f.expect(got, 0, victims); got.cycles < 2 {
+	f.expect(got, 0, victims)
+	if got.cycles < 2 {
 		t.Error("all evictions were in one cycle")
 	}
 	for _, w := range got.evicted[1:] {
@@ -111,7 +113,8 @@ func TestAnOverdueVictimWakesThoseWhoCountedOnIt(t *testing.T) {
 	later := f.Now + 11_000
 	f.Observe(&events.Fact{Watermark: &events.Watermark{Time: later}})
 	f.run()
-	if f.decider.Cycle(later, 0); !victim.Overdue || bucket.Wait.Cause == events.WaitObject {
+	f.decider.Cycle(later, 0)
+	if !victim.Overdue || bucket.Wait.Cause == events.WaitObject {
 		t.Errorf("overdue is %t, and it waits for %s", victim.Overdue, bucket.Wait.Cause)
 	}
 }

@@ -114,7 +114,8 @@ func (f *fixture) run() (out outcome) {
 				out.evicted = append(out.evicted, f.Workloads[d.Workload])
 			}
 		}
-		if more = result.More; f.encode && len(events.EncodeCycle(&result.Cycle)) > store.MaxRecord {
+		more = result.More
+		if f.encode && len(events.EncodeCycle(&result.Cycle)) > store.MaxRecord {
 			f.Fatalf("cycle %d does not fit in a message", result.Cycle.Number)
 		}
 	}

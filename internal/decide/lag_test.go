@@ -58,7 +58,8 @@ func leaveStale(edit func(*events.Job)) func(*fixture, *ledger.Workload) {
 		stale.Queue = "other"
 		f.objectShows(w, events.Workload{Spec: &stale})
 		f.editJob(w, func(job *events.Job) {
-			if edit(job); !job.Suspended {
+			edit(job)
+			if !job.Suspended {
 				job.Stamp = f.Stamp(w)
 			}
 		})
@@ -109,14 +110,16 @@ var awaitedWrites = []awaitedWrite{{
 
 // await admits Workloads to a new queue, which then wait for the write.
 func (write awaitedWrite) await(f *fixture, queue string, count int) (all []*ledger.Workload) {
-	if f.queue(queue, "", 100); write.remote {
+	f.queue(queue, "", 100)
+	if write.remote {
 		f.dispatch(queue)
 	}
 	for range count {
 		job := f.submit(queue, 1, 1, 0)
 		f.run()
 		w := f.Objects[job].Bound
-		if all = append(all, w); write.remote {
+		all = append(all, w)
+		if write.remote {
 			f.editJob(w, func(job *events.Job) { job.Portable, job.Delegated = true, true })
 			f.objectShows(w, events.Workload{Spec: w.Spec, Status: events.Status{Admission: w.Admission, Checks: []events.AdmissionCheckState{{Check: queue}}}})
 		}
@@ -133,7 +136,8 @@ func (write awaitedWrite) await(f *fixture, queue string, count int) (all []*led
 func (write awaitedWrite) patience(f *fixture, w *ledger.Workload, other awaitedWrite, late []*ledger.Workload) events.Time {
 	began := f.Now
 	for !write.givenUp(w) && f.Now < began+20*minute {
-		if f.pass(30 * second); len(late) > 0 && !write.givenUp(w) {
+		f.pass(30 * second)
+		if len(late) > 0 && !write.givenUp(w) {
 			other.land(f, late[0])
 			late = late[1:]
 			f.pass(0)

@@ -195,7 +195,8 @@ func (s *site) ask() {
 		workers, leader := &roles[0], s.role("b")
 		workers.Group, workers.Request = "g", &events.TopologyRequest{Mode: oneOf(s, events.Required, events.Preferred), Level: oneOf(s, s.levels...)}
 		leader.Count, leader.Group, leader.Request, leader.Disk, leader.NotIn = 1, "g", workers.Request, workers.Disk, workers.NotIn
-		if roles = append(roles, leader); s.IntN(2) == 0 {
+		roles = append(roles, leader)
+		if s.IntN(2) == 0 {
 			slices.Reverse(roles)
 		}
 	}
@@ -349,7 +350,8 @@ func (s *site) checkTopologyAssignments(w *ledger.Workload, podSets []events.Pod
 		for _, d := range a.Topology.Domains {
 			added := d.Count
 			if kept != nil {
-				if added -= kept[i][d.Path]; added == 0 {
+				added -= kept[i][d.Path]
+				if added == 0 {
 					pods = append(pods, slices.Repeat([][]string{s.pathOf(d.Path)}, int(d.Count))...)
 					continue
 				}
@@ -362,12 +364,14 @@ func (s *site) checkTopologyAssignments(w *ledger.Workload, podSets []events.Pod
 			if !s.byNode() {
 				key += " of " + a.Topology.Flavor
 			}
-			if leaves[j].free = leaves[j].free.plus(taken[key], -1); !leaves[j].hasRoom(r.Pod, int64(added)) {
+			leaves[j].free = leaves[j].free.plus(taken[key], -1)
+			if !leaves[j].hasRoom(r.Pod, int64(added)) {
 				s.failf("%s overfills %s", w.Name, d.Path)
 			}
 			taken[key], pods = taken[key].plus(r.Pod, int64(added)), append(pods, slices.Repeat([][]string{leaves[j].path}, int(d.Count))...)
 		}
-		if group = append(group, pods...); len(pods) != int(r.Count) || !slices.IsSortedFunc(pods, slices.Compare) || !honours(r.Request, s.levels, pods) {
+		group = append(group, pods...)
+		if len(pods) != int(r.Count) || !slices.IsSortedFunc(pods, slices.Compare) || !honours(r.Request, s.levels, pods) {
 			s.failf("the pod set %s of %s is on %v", r.Name, w.Name, pods)
 		}
 	}
@@ -402,7 +406,8 @@ func (s *site) checkChoice(w *ledger.Workload, r *events.Admission) {
 	}
 	for level := slices.Index(s.levels, request.Level); level >= 0 && request.Mode == events.Preferred; level-- {
 		if placeable(leaves, s.levels, roles, &events.TopologyRequest{Mode: events.Required, Level: s.levels[level], Slices: request.Slices}, nil) {
-			if s.seen["preferred and close"]++; !honours(&events.TopologyRequest{Mode: events.Required, Level: s.levels[level]}, s.levels, pods) {
+			s.seen["preferred and close"]++
+			if !honours(&events.TopologyRequest{Mode: events.Required, Level: s.levels[level]}, s.levels, pods) {
 				s.failf("%s would fit in one %s, but is on %v", w.Name, s.levels[level], pods)
 			}
 		}
@@ -412,7 +417,8 @@ func (s *site) checkChoice(w *ledger.Workload, r *events.Admission) {
 func (s *site) checkClaim(w *ledger.Workload, claim *events.Preempt) {
 	var victims, evicted []events.WorkloadID
 	for _, group := range claim.Victims {
-		if victims = append(victims, group.IDs...); group.Rule != "" {
+		victims = append(victims, group.IDs...)
+		if group.Rule != "" {
 			evicted = append(evicted, group.IDs...)
 		}
 	}
@@ -420,7 +426,8 @@ func (s *site) checkClaim(w *ledger.Workload, claim *events.Preempt) {
 	s.checkTopologyAssignments(w, claim.Admission.PodSets, nil, usage(promised).without(victims...))
 	for _, id := range evicted {
 		others := slices.DeleteFunc(slices.Clone(victims), func(other events.WorkloadID) bool { return other == id })
-		if s.seen["victim"]++; !s.preempts || s.Workloads[id].Priority >= w.Priority {
+		s.seen["victim"]++
+		if !s.preempts || s.Workloads[id].Priority >= w.Priority {
 			s.failf("%s preempts %s against the policy", w.Name, s.Workloads[id].Name)
 		}
 		if roles := s.roles[w.Name]; single(roles) && s.fits(roles, claim.Admission.PodSets[0].Topology.Flavor, usage(promised).without(others...)) {
@@ -458,7 +465,8 @@ func (s *site) checkReplacement(w *ledger.Workload, d *events.Relocate) {
 			}
 		}
 	}
-	if s.seen["replaced"]++; roles[0].Group != "" {
+	s.seen["replaced"]++
+	if roles[0].Group != "" {
 		s.seen["replaced a group"]++
 	} else if roles[0].Request != nil && roles[0].Request.Slices != nil {
 		s.seen["replaced a slice"]++
@@ -474,7 +482,8 @@ func (s *site) checkLoss(w *ledger.Workload) {
 		}
 	}
 	leaves := s.leaves(w.Admission.PodSets[0].Topology.Flavor, present, promised)
-	if s.seen["not replaceable"]++; !lost || (single(roles) && placeable(leaves, s.levels, roles, roles[0].Request, paths)) {
+	s.seen["not replaceable"]++
+	if !lost || (single(roles) && placeable(leaves, s.levels, roles, roles[0].Request, paths)) {
 		s.failf("%s is evicted, though there is room for all that it has lost", w.Name)
 	}
 }

@@ -45,11 +45,13 @@ func TestALayoutOverAllNodesFitsInACycle(t *testing.T) {
 	f.node(nodePath(largeSite), 8)
 
 	urgent := f.Objects[f.train(8*largeSite, 1, spread)]
-	if f.expect(f.run(), 0, 1); urgent.Bound.QuotaClaim == nil || len(urgent.Bound.DomainAssignments()) != largeSite {
+	f.expect(f.run(), 0, 1)
+	if urgent.Bound.QuotaClaim == nil || len(urgent.Bound.DomainAssignments()) != largeSite {
 		t.Fatalf("it claims %d nodes", len(urgent.Bound.DomainAssignments()))
 	}
 	f.remove(first)
-	if f.expect(f.run(), 1, 0); len(urgent.Bound.Admission.PodSets[0].Topology.Domains) != largeSite {
+	f.expect(f.run(), 1, 0)
+	if len(urgent.Bound.Admission.PodSets[0].Topology.Domains) != largeSite {
 		t.Errorf("it is on %d nodes", len(urgent.Bound.DomainAssignments()))
 	}
 }

@@ -71,12 +71,14 @@ func TestPlacementsAndReplacements(t *testing.T) {
 			f.node(path, gpus)
 		}
 		uid := f.train(c.pods, 0, c.request)
-		if f.run(); f.placed(uid) != c.want {
+		f.run()
+		if f.placed(uid) != c.want {
 			t.Errorf("%d pods of %+v are on %s, want %s", c.pods, c.request, f.placed(uid), c.want)
 		}
 		if c.lose != "" {
 			f.remove(events.UID("Node/" + c.lose))
-			if f.run(); f.placed(uid) != c.then {
+			f.run()
+			if f.placed(uid) != c.then {
 				t.Errorf("without %s, %d pods of %+v are on %s, want %s", c.lose, c.pods, c.request, f.placed(uid), c.then)
 			}
 		}
@@ -96,7 +98,8 @@ func TestVictimsThatClearOneDomainComeFirst(t *testing.T) {
 	f.expect(f.run(), 2, 0)
 	urgent := f.train(4, 9, rack)
 	got := f.run()
-	if f.expect(got, 0, 1); got.evicted[0] != f.Objects[whole].Bound {
+	f.expect(got, 0, 1)
+	if got.evicted[0] != f.Objects[whole].Bound {
 		t.Fatalf("it evicted %s", got.evicted[0].Name)
 	}
 	if claim := f.Objects[urgent].Bound.DomainAssignments(); len(claim) != 1 || claim[0].Path() != "n1" || claim[0].Used[ledger.AfterPreemptions].At(f.Slot("gpu")) != 4 {
@@ -104,7 +107,8 @@ func TestVictimsThatClearOneDomainComeFirst(t *testing.T) {
 	}
 	f.train(1, 0, nil)
 	f.remove(whole)
-	if f.expect(f.run(), 1, 0); f.placed(urgent) != "n1:4" {
+	f.expect(f.run(), 1, 0)
+	if f.placed(urgent) != "n1:4" {
 		t.Errorf("it is on %s", f.placed(urgent))
 	}
 }

@@ -57,7 +57,8 @@ func TestABacklogDoesNotHoldUpAnotherTeam(t *testing.T) {
 				if cycles := f.cyclesUntil(f.submit("zoo", 1, 1, 0)); cycles != 1 {
 					t.Errorf("it was admitted in cycle %d", cycles)
 				}
-				if f.run(); f.Unready != jobs+1 {
+				f.run()
+				if f.Unready != jobs+1 {
 					t.Errorf("%d were admitted in the end", f.Unready)
 				}
 			})
@@ -114,7 +115,8 @@ func TestABorrowerDoesNotPassABacklogThatNeedsItsOwnQuota(t *testing.T) {
 	f.starve("flood", "lab", jobs)
 	f.starve("borrower", "lab", 1)
 	f.queue("flood", "lab", jobs)
-	if f.expect(f.run(), jobs, 0); f.ClusterQueues["borrower"].Reserving != 0 {
+	f.expect(f.run(), jobs, 0)
+	if f.ClusterQueues["borrower"].Reserving != 0 {
 		t.Error("the borrower was admitted")
 	}
 }
@@ -125,7 +127,8 @@ func TestBorrowersKeepTheirOrderBeyondATurn(t *testing.T) {
 	f.starve("first", "lab", jobs)
 	f.starve("second", "lab", 1)
 	f.queue("lender", "lab", jobs)
-	if f.expect(f.run(), jobs, 0); f.ClusterQueues["second"].Reserving != 0 {
+	f.expect(f.run(), jobs, 0)
+	if f.ClusterQueues["second"].Reserving != 0 {
 		t.Error("the younger borrower was admitted")
 	}
 }

@@ -82,7 +82,8 @@ func where(a *events.PodSetAssignment) string {
 func relocation(d *events.Relocate) string {
 	moves := make([]string, len(d.PodSets))
 	for i, m := range d.PodSets {
-		if moves[i] = m.PodSet + " leaves " + Places(m.Vacate); m.Topology != nil {
+		moves[i] = m.PodSet + " leaves " + Places(m.Vacate)
+		if m.Topology != nil {
 			moves[i] = m.PodSet + " on " + Places(m.Topology.Domains)
 		}
 	}

@@ -222,7 +222,8 @@ func (t *term) checkAndRenew(ctx context.Context, log *store.Log) error {
 func (t *term) ensureKey(ctx context.Context) error {
 	key, err := t.cluster.SigningKey(ctx, t.namespace)
 	if apierrors.IsNotFound(err) {
-		if key = t.holder.key; key == (jobs.Key{}) {
+		key = t.holder.key
+		if key == (jobs.Key{}) {
 			_, _ = rand.Read(key[:]) // it never fails
 		}
 		err = t.cluster.CreateSigningKey(ctx, t.namespace, key)

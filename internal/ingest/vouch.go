@@ -19,7 +19,8 @@ func (t *term) watermark(ctx context.Context, asked <-chan *nats.Msg, sources []
 	connections := func() (sum int64, open bool) {
 		for _, s := range sources {
 			n := s.connections.Load()
-			if sum += n; n%2 == 0 {
+			sum += n
+			if n%2 == 0 {
 				return 0, false
 			}
 		}

@@ -51,7 +51,8 @@ func TopologyRequest(annotations map[string]string, ranks Ranks) *v1beta2.PodSet
 		return nil
 	}
 	var r v1beta2.PodSetTopologyRequest
-	if r.Required = value(api.RequiredTopologyAnnotation); r.Required == nil {
+	r.Required = value(api.RequiredTopologyAnnotation)
+	if r.Required == nil {
 		r.Preferred = value(api.PreferredTopologyAnnotation)
 	}
 	if r.Required != nil || r.Preferred != nil {
@@ -62,11 +63,15 @@ func TopologyRequest(annotations map[string]string, ranks Ranks) *v1beta2.PodSet
 		r.Unconstrained = &on
 	}
 	if text := value(api.SliceTopologyConstraintsAnnotation); text != nil {
-		if r.PodsetSliceRequiredTopologyConstraints = SliceConstraints(*text); r.PodsetSliceRequiredTopologyConstraints == nil {
+		r.PodsetSliceRequiredTopologyConstraints = SliceConstraints(*text)
+		if r.PodsetSliceRequiredTopologyConstraints == nil {
 			r.PodsetSliceRequiredTopologyConstraints = make([]v1beta2.SliceTopologyConstraint, 1)
 		}
-	} else if r.PodSetSliceRequiredTopology = value(api.SliceRequiredTopologyAnnotation); r.PodSetSliceRequiredTopology != nil {
-		r.PodSetSliceSize = new(SliceSize(annotations[api.SliceSizeAnnotation]))
+	} else {
+		r.PodSetSliceRequiredTopology = value(api.SliceRequiredTopologyAnnotation)
+		if r.PodSetSliceRequiredTopology != nil {
+			r.PodSetSliceSize = new(SliceSize(annotations[api.SliceSizeAnnotation]))
+		}
 	}
 	if ranks.Index != "" {
 		r.PodIndexLabel = &ranks.Index

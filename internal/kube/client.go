@@ -78,7 +78,8 @@ func (c *Client) add(kinds map[events.Kind]resource) (err error) {
 		if r.version.Group == "" {
 			own.APIPath = "/api"
 		}
-		if own.ContentType = runtime.ContentTypeJSON; r.fromJSON == nil {
+		own.ContentType = runtime.ContentTypeJSON
+		if r.fromJSON == nil {
 			own.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 		}
 		if c.clients[kind], err = rest.RESTClientForConfigAndClient(own, c.http); err != nil {

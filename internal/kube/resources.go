@@ -111,7 +111,8 @@ func custom[T any, P interface {
 		// Keep as much as can be read. The metadata always can be.
 		for _, part := range []sections{{whole.Metadata, whole.Spec, nil}, {whole.Metadata, nil, whole.Status}, {whole.Metadata, nil, nil}} {
 			raw, _ = json.Marshal(part) // the parts were just parsed
-			if object, fault = decode.JSON[T](raw); fault == nil {
+			object, fault = decode.JSON[T](raw)
+			if fault == nil {
 				return P(object), part.Spec == nil, nil
 			}
 		}

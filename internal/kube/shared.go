@@ -55,7 +55,8 @@ func (s *shared) join(ctx context.Context, sink Sink, follow func(context.Contex
 	})
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.members = slices.DeleteFunc(slices.Clone(s.members), func(other *member) bool { return other == m }); len(s.members) == 0 {
+	s.members = slices.DeleteFunc(slices.Clone(s.members), func(other *member) bool { return other == m })
+	if len(s.members) == 0 {
 		s.stop()
 	}
 }

@@ -44,7 +44,8 @@ func (w watchdog) RoundTrip(r *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancel(r.Context())
 	timer := time.AfterFunc(silence, cancel)
 	reply, err := w.next.RoundTrip(r.WithContext(ctx))
-	if timer.Stop(); err != nil {
+	timer.Stop()
+	if err != nil {
 		cancel()
 		return nil, err
 	}

@@ -156,7 +156,8 @@ func (w *watcher) awaitServed(ctx context.Context, cause error) (items []observe
 			return nil, "", ctx.Err()
 		case <-time.After(servedEvery):
 		}
-		if items, version, err = w.list(ctx); !w.unserved(err) {
+		items, version, err = w.list(ctx)
+		if !w.unserved(err) {
 			return items, version, err
 		}
 	}
@@ -193,7 +194,8 @@ func (w *watcher) list(ctx context.Context) (items []observe.Seen, version strin
 		if err != nil {
 			return nil, "", err
 		}
-		if items, token = append(items, page...), listMeta.GetContinue(); token == "" {
+		items, token = append(items, page...), listMeta.GetContinue()
+		if token == "" {
 			return items, listMeta.GetResourceVersion(), nil
 		}
 	}

@@ -96,7 +96,8 @@ func (n *QuotaNode) pool() {
 // limit derives the capacities from a node down, once all quota is pooled.
 func (n *QuotaNode) limit() {
 	for _, a := range n.sorted {
-		if a.Capacity = a.Quota; a.Parent == nil {
+		a.Capacity = a.Quota
+		if a.Parent == nil {
 			continue
 		}
 		a.Capacity = a.kept.Add(a.Parent.Capacity)

@@ -12,7 +12,8 @@ import (
 func (s *State) Checks(w *Workload) (names []string) {
 	cq := w.Queue.ClusterQueue
 	if w.Admission != nil {
-		if cq = s.ClusterQueues[w.Admission.ClusterQueue]; cq == nil {
+		cq = s.ClusterQueues[w.Admission.ClusterQueue]
+		if cq == nil {
 			return nil
 		}
 	}

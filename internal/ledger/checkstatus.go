@@ -101,7 +101,8 @@ func CheckFaults(spec *events.ClusterQueue, controller func(string) string) []ev
 		case events.ProvisioningController:
 			provisioning = append(provisioning, rule.Name)
 		case events.MultiKueueController:
-			if dispatching = append(dispatching, rule.Name); !coversAll(spec, rule) {
+			dispatching = append(dispatching, rule.Name)
+			if !coversAll(spec, rule) {
 				partial = append(partial, rule.Name)
 			}
 		}

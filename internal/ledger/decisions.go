@@ -106,11 +106,13 @@ func (s *State) transition(w *Workload, d *events.Decision) error {
 	case d.DropQuotaClaim != nil:
 		s.dropQuotaClaim(w, d.DropQuotaClaim)
 	case d.ResetPreemptionChain != nil:
-		if w.PreemptionChain = 0; w.admissionCharge.cq != nil {
+		w.PreemptionChain = 0
+		if w.admissionCharge.cq != nil {
 			s.markQueue(w.admissionCharge.cq)
 		}
 	case d.Overdue != nil:
-		if w.Overdue, w.ClaimedBy, w.ClaimRule = true, 0, ""; w.admissionCharge.cq != nil {
+		w.Overdue, w.ClaimedBy, w.ClaimRule = true, 0, ""
+		if w.admissionCharge.cq != nil {
 			s.markQueue(w.admissionCharge.cq) // it is no longer a candidate
 		}
 	case d.PodsReady != nil:
@@ -254,7 +256,8 @@ func (w *Workload) Source() *events.Spec {
 
 // updateSpec leaves a Workload whose object cannot be read with no pod sets.
 func (w *Workload) updateSpec() {
-	if w.Spec = w.Source(); w.Spec == nil {
+	w.Spec = w.Source()
+	if w.Spec == nil {
 		w.Spec = &events.Spec{}
 	}
 }

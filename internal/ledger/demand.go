@@ -122,7 +122,8 @@ func transform(requests resources, rules []events.Transformation) map[string]*bi
 		}
 		for _, out := range rule.Outputs {
 			amount := exactOf(out).rat()
-			if amount.Mul(amount, times); generated[out.Resource] != nil {
+			amount.Mul(amount, times)
+			if generated[out.Resource] != nil {
 				amount.Add(amount, generated[out.Resource])
 			}
 			generated[out.Resource] = amount

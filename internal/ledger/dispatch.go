@@ -97,7 +97,8 @@ func (s *State) indexRemote(w *Workload) {
 	if s.remote[name] == nil {
 		s.remote[name] = set[*Workload]{}
 	}
-	if s.remote[name].add(w); !w.Remote() {
+	s.remote[name].add(w)
+	if !w.Remote() {
 		delete(s.remote[name], w)
 	}
 	if len(s.remote[name]) == 0 {
@@ -120,7 +121,8 @@ func (s *State) dispatch(w *Workload, d *events.Decision) error {
 			s.landedOn(p.Worker, p.AssignedAt)
 		}
 	case d.NominateWorkers != nil:
-		if p.Nominated = d.NominateWorkers.Workers; d.NominateWorkers.Round {
+		p.Nominated = d.NominateWorkers.Workers
+		if d.NominateWorkers.Round {
 			p.RoundAt = s.Now
 		}
 	case d.AssignWorker != nil && d.AssignWorker.Worker == "":

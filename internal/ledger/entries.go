@@ -214,7 +214,8 @@ func (r *Restorer) State() *State {
 	}
 	for _, w := range r.workloads {
 		s.Workloads[w.ID] = w
-		if w.Job, w.Object = s.Objects[w.JobUID], s.Objects[w.ObjectUID]; w.Job != nil {
+		w.Job, w.Object = s.Objects[w.JobUID], s.Objects[w.ObjectUID]
+		if w.Job != nil {
 			w.Job.Bound, w.JobUID = w, w.Job.UID // equal, but now one copy of the text
 		}
 		if w.Object != nil {

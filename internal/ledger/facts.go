@@ -98,7 +98,8 @@ func (s *State) noteServed(kind events.Kind, served bool) {
 	default:
 		return
 	}
-	if s.checksChanged(); kind == events.KindNode {
+	s.checksChanged()
+	if kind == events.KindNode {
 		s.markNodesChanged()
 	}
 	if slices.Contains(s.Config.Kinds, kind) {
@@ -138,10 +139,12 @@ func (s *State) put(f *events.Object) {
 	if moves && old != nil {
 		s.index(o, false)
 	}
-	if o.Object = f; old == nil {
+	o.Object = f
+	if old == nil {
 		s.rejoin(o)
 	}
-	if o.Fresh = o.Fresh && f.Job.Spec != nil; moves {
+	o.Fresh = o.Fresh && f.Job.Spec != nil
+	if moves {
 		s.index(o, true)
 	}
 	s.noteMarks(o)
@@ -191,7 +194,8 @@ func sameIndexes(a, b *events.Object) bool {
 func (s *State) index(o *Object, present bool) {
 	switch home := (scope{o.Kind, o.Namespace}); {
 	case !present:
-		if delete(s.named[home], o.Name); len(s.named[home]) == 0 {
+		delete(s.named[home], o.Name)
+		if len(s.named[home]) == 0 {
 			delete(s.named, home)
 		}
 	case s.named[home] == nil:
@@ -242,7 +246,8 @@ func (s *State) changed(o *Object, old *events.Object) {
 		s.SpecVersion++
 		s.markQueues()
 	case events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck:
-		if s.SpecVersion++; o.Kind != events.KindAdmissionCheck {
+		s.SpecVersion++
+		if o.Kind != events.KindAdmissionCheck {
 			s.dropTopologyTrees()
 			s.markNodesChanged()
 		}
@@ -260,7 +265,8 @@ func (s *State) changed(o *Object, old *events.Object) {
 	case events.KindCohort:
 		s.cohortChanged(o)
 	default:
-		if s.workChanged(o); old != nil && old.Job != nil {
+		s.workChanged(o)
+		if old != nil && old.Job != nil {
 			s.markSiblings(old.Job.PodGroup)
 		}
 	}

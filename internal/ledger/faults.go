@@ -19,7 +19,8 @@ func (s *State) inactiveCauses(cq *ClusterQueue) []events.InactiveCause {
 	var faults []events.InactiveCause
 	report := func(reason events.InactiveReason, names []string, applies func(string) bool) {
 		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !applies(name) })
-		if slices.Sort(names); len(names) > 0 {
+		slices.Sort(names)
+		if len(names) > 0 {
 			faults = append(faults, events.InactiveCause{Reason: reason, Names: slices.Compact(names)})
 		}
 	}

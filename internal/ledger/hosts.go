@@ -178,7 +178,8 @@ func (s *State) nodeChanged(name string) {
 	}
 	s.replacePodSets(h, load.PodSets)
 	room := slices.Clone(h.Allocatable)
-	if s.addAll(&room, load.Taken, -1); !slices.Equal(room, h.Room) {
+	s.addAll(&room, load.Taken, -1)
+	if !slices.Equal(room, h.Room) {
 		h.Room = room
 		noteChanged(h.leaves...)
 		s.nodeRoomChanged()
@@ -192,11 +193,13 @@ func (s *State) replaceNode(h *NodeInfo, node *events.Object) {
 	s.markAssignedTo(h)
 	s.removeFromTopologyTrees(h)
 	if name := h.Hostname(); name != "" {
-		if s.byHostname[name] = slices.DeleteFunc(s.byHostname[name], func(other *NodeInfo) bool { return other == h }); len(s.byHostname[name]) == 0 {
+		s.byHostname[name] = slices.DeleteFunc(s.byHostname[name], func(other *NodeInfo) bool { return other == h })
+		if len(s.byHostname[name]) == 0 {
 			delete(s.byHostname, name)
 		}
 	}
-	if h.object, h.Allocatable = node, nil; node != nil {
+	h.object, h.Allocatable = node, nil
+	if node != nil {
 		s.addAll(&h.Allocatable, node.Node.Allocatable, 1)
 	}
 	if name := h.Hostname(); name != "" {
@@ -237,7 +240,8 @@ func (s *State) replacePodSets(h *NodeInfo, tenants []events.PodSetOnNode) {
 			key := objectName{namespace: t.Namespace, name: t.Workload}
 			switch {
 			case i == 0:
-				if delete(s.nodesByWorkload[key], h); len(s.nodesByWorkload[key]) == 0 {
+				delete(s.nodesByWorkload[key], h)
+				if len(s.nodesByWorkload[key]) == 0 {
 					delete(s.nodesByWorkload, key)
 				}
 			case s.nodesByWorkload[key] == nil:
@@ -248,7 +252,8 @@ func (s *State) replacePodSets(h *NodeInfo, tenants []events.PodSetOnNode) {
 		}
 		s.markPodSets(list)
 	}
-	if h.podSets = tenants; h.object != nil && (!h.object.Node.Ready || len(h.object.Node.Taints) > 0) {
+	h.podSets = tenants
+	if h.object != nil && (!h.object.Node.Ready || len(h.object.Node.Taints) > 0) {
 		s.markAssignedTo(h)
 	}
 }

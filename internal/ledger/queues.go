@@ -233,7 +233,8 @@ func (s *State) recheck(cq *ClusterQueue) {
 		s.markWorkload(w)
 	}
 	for lq := range cq.locals {
-		if s.markCounts(lq); cq.Spec.Stop != "" && !reflect.DeepEqual(before, cq.InactiveCauses) {
+		s.markCounts(lq)
+		if cq.Spec.Stop != "" && !reflect.DeepEqual(before, cq.InactiveCauses) {
 			s.markAside(lq) // they show the faults too
 		}
 	}

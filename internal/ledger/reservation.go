@@ -58,11 +58,13 @@ func (s *State) evict(w *Workload, d *events.Evict) {
 			s.markWorkload(by)
 		}
 		w.Preempted, w.Preemptor, w.PreemptedUnder = s.condition(true, string(d.Rule)), s.refTo(by), d.Rule
-		if w.PreemptionChain = s.chainLength(by, w); s.Now-w.ReservedAt >= s.LoopStep() {
+		w.PreemptionChain = s.chainLength(by, w)
+		if s.Now-w.ReservedAt >= s.LoopStep() {
 			w.PreemptionChain = 0
 		}
 	}
-	if w.RequeueAt = max(w.RequeueAt, d.RequeueAt); d.RequeueAt != 0 && d.Reason != events.EvictedAdmissionCheck {
+	w.RequeueAt = max(w.RequeueAt, d.RequeueAt)
+	if d.RequeueAt != 0 && d.Reason != events.EvictedAdmissionCheck {
 		w.Requeues = min(w.Requeues, math.MaxInt32-1) + 1
 	}
 
@@ -91,7 +93,8 @@ func (s *State) release(w *Workload, d *events.Release) error {
 			ran := int64(max(s.Now-w.Admitted.Since, 0) / 1000)
 			w.RunSeconds = int32(min(int64(w.RunSeconds)+ran, math.MaxInt32))
 		}
-		if w.Admitted = s.condition(false, "NoReservation"); len(s.Checks(w)) > 0 {
+		w.Admitted = s.condition(false, "NoReservation")
+		if len(s.Checks(w)) > 0 {
 			w.Admitted.Reason = "NoReservationUnsatisfiedChecks"
 		}
 	}

@@ -45,7 +45,8 @@ func ceilRat(r *big.Rat) int64 {
 		return 0
 	}
 	n, rest := new(big.Int).QuoRem(r.Num(), r.Denom(), new(big.Int))
-	if n.Add(n, big.NewInt(int64(rest.Sign()))); !n.IsInt64() {
+	n.Add(n, big.NewInt(int64(rest.Sign())))
+	if !n.IsInt64() {
 		return math.MaxInt64
 	}
 	return n.Int64()

@@ -100,7 +100,8 @@ func (s *State) chargeNodes(w *Workload) {
 	s.UsageVersion++
 	s.bookDomains(w, -1)
 	w.nodeCharge = next
-	if delete(s.assigned, w); next.reserve != nil {
+	delete(s.assigned, w)
+	if next.reserve != nil {
 		s.assigned.add(w)
 		w.nodeCharge.domains = s.domainsOf(next.reserve)
 	}
@@ -131,10 +132,12 @@ func (s *State) bookDomains(w *Workload, sign int64) {
 				s.addAll(&seat.Used[basis], seat.Topology.PerPod, sign*int64(seat.Pods))
 			}
 		}
-		if noteChanged(seat.Leaves...); seat.Workloads == nil {
+		noteChanged(seat.Leaves...)
+		if seat.Workloads == nil {
 			seat.Workloads = set[*Workload]{}
 		}
-		if seat.Workloads.add(w); sign < 0 {
+		seat.Workloads.add(w)
+		if sign < 0 {
 			delete(seat.Workloads, w)
 			s.pruneLeafUsage(seat.LeafUsage)
 		}
@@ -217,7 +220,8 @@ func vacated(l events.TopologyAssignment, places events.Domains) *events.Topolog
 	all := l.Domains
 	l.Domains = nil
 	for _, d := range all {
-		if d.Count -= less[d.Path]; d.Count > 0 {
+		d.Count -= less[d.Path]
+		if d.Count > 0 {
 			l.Domains = append(l.Domains, d)
 		}
 	}

@@ -252,7 +252,8 @@ type index[K comparable] map[K]set[*Object]
 // mark adds or removes an object, and leaves no empty set behind.
 func (x index[K]) mark(key K, o *Object, present bool) {
 	if !present {
-		if delete(x[key], o); len(x[key]) == 0 {
+		delete(x[key], o)
+		if len(x[key]) == 0 {
 			delete(x, key)
 		}
 		return

@@ -223,7 +223,8 @@ func (s *State) removeFromTopologyTrees(h *NodeInfo) {
 	}
 	noteChanged(h.leaves...)
 	for _, leaf := range h.leaves {
-		if leaf.Nodes = slices.DeleteFunc(leaf.Nodes, func(other *NodeInfo) bool { return other == h }); len(leaf.Nodes) > 0 {
+		leaf.Nodes = slices.DeleteFunc(leaf.Nodes, func(other *NodeInfo) bool { return other == h })
+		if len(leaf.Nodes) > 0 {
 			continue
 		}
 		leaf.Usage.Leaves = slices.DeleteFunc(leaf.Usage.Leaves, func(other *Domain) bool { return other == leaf })
@@ -275,7 +276,8 @@ func (s *State) notePlacing(cq *ClusterQueue) {
 	case len(plain) == len(flavors):
 		cq.Placing = PlacesNone
 	default:
-		if cq.Placing = PlacesSome; len(plain) == 0 {
+		cq.Placing = PlacesSome
+		if len(plain) == 0 {
 			cq.Placing = PlacesAll
 		}
 		s.placing.add(cq)

@@ -52,7 +52,8 @@ func (l *Worklist[K, V]) Pop() V {
 	key := l.keys[0]
 	item := l.items[key]
 	heap.Pop(&l.keys)
-	if delete(l.items, key); len(l.keys) == 0 && cap(l.keys) > keptRoom {
+	delete(l.items, key)
+	if len(l.keys) == 0 && cap(l.keys) > keptRoom {
 		*l = Worklist[K, V]{} // a map never shrinks
 	}
 	return item
@@ -164,7 +165,8 @@ func (s *State) markQueue(cq *ClusterQueue) {
 		s.Changes.ClusterQueues.add(cq.Name)
 	}
 	if s.Dirty != nil {
-		if s.Dirty.AddTree(cq.Root); len(s.unplaced) > 0 {
+		s.Dirty.AddTree(cq.Root)
+		if len(s.unplaced) > 0 {
 			s.nodeRoomChanged() // they may preempt, as those that wait do, and keep room from other trees
 		}
 	}

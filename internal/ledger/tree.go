@@ -52,7 +52,8 @@ func (s *State) cohort(name string) *QuotaNode {
 
 func (s *State) cohortChanged(o *Object) {
 	n, parent := s.cohort(o.Name), ""
-	if n.Object = s.Objects[o.UID]; n.Object != nil && o.Cohort != nil {
+	n.Object = s.Objects[o.UID]
+	if n.Object != nil && o.Cohort != nil {
 		parent = o.Cohort.Parent
 	}
 	s.attach(n, parent)
@@ -63,7 +64,8 @@ func (s *State) cohortChanged(o *Object) {
 func (s *State) attach(n *QuotaNode, cohort string) {
 	s.staleTrees.add(n)
 	old := n.above
-	if n.above = nil; old != nil {
+	n.above = nil
+	if old != nil {
 		delete(old.below, n)
 		s.staleTrees.add(old)
 	}
@@ -153,7 +155,8 @@ func (n *QuotaNode) buildTree(parent *QuotaNode) {
 		n.Root, n.inactiveCause = parent.Root, parent.inactiveCause
 	}
 	var groups []events.ResourceGroup
-	switch n.Weight = unitWeight; {
+	n.Weight = unitWeight
+	switch {
 	case n.Queue != nil:
 		n.Weight, groups = n.Queue.Spec.Weight, n.Queue.Spec.Groups
 		n.Root.Queues = append(n.Root.Queues, n.Queue)

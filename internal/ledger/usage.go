@@ -85,9 +85,12 @@ func (s *State) charge(w *Workload) {
 			admitted: w.Admitted.True, ready: w.PodsReady.True, draining: w.Draining(), claimed: w.ClaimedBy != 0,
 		}
 		uses = w.uses(w.Admission, buffer[:0])
-	} else if w.ClaimedBy, w.ClaimRule = 0, ""; w.QuotaClaim != nil {
-		claimed = chargeKey{cq: s.clusterQueue(w.QuotaClaim.Admission.ClusterQueue), order: victimRank{w.Priority, w.rank.second, w.ID}}
-		uses = w.uses(&w.QuotaClaim.Admission, buffer[:0])
+	} else {
+		w.ClaimedBy, w.ClaimRule = 0, ""
+		if w.QuotaClaim != nil {
+			claimed = chargeKey{cq: s.clusterQueue(w.QuotaClaim.Admission.ClusterQueue), order: victimRank{w.Priority, w.rank.second, w.ID}}
+			uses = w.uses(&w.QuotaClaim.Admission, buffer[:0])
+		}
 	}
 	blocked, old := s.Blocked(), w.charge()
 	progress := held
@@ -99,7 +102,8 @@ func (s *State) charge(w *Workload) {
 		s.count(w, -1)
 		w.admissionCharge, w.claimCharge = quotaCharge{chargeKey: held}, quotaCharge{chargeKey: claimed}
 		w.charge().uses = append([]Use(nil), uses...)
-		if s.count(w, +1); left != nil {
+		s.count(w, +1)
+		if left != nil {
 			s.pruneClusterQueue(left)
 		}
 	}
@@ -158,7 +162,8 @@ func (s *State) count(w *Workload, sign int) {
 }
 
 func (s *State) markUsage(h *quotaCharge) {
-	if s.markCounts(h.lq); s.Changes != nil {
+	s.markCounts(h.lq)
+	if s.Changes != nil {
 		s.Changes.ClusterQueues.add(h.cq.Name)
 	}
 	if s.Dirty != nil && s.Config.UsageDecay != nil && h.lq.Object != nil {

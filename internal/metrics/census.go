@@ -51,7 +51,8 @@ func (s *scrape) takeCensus(now events.Time) {
 	}
 	for _, lq := range s.state.LocalQueues {
 		for _, line := range lq.Buckets {
-			if s.ask(line.Head(), len(line.Members)); active(line) {
+			s.ask(line.Head(), len(line.Members))
+			if active(line) {
 				entry(s.clusters, lq.ClusterQueue).active += len(line.Members)
 				entry(s.locals, lq).active += len(line.Members)
 			}

@@ -44,7 +44,8 @@ func addUp(trees map[*ledger.QuotaNode]*subtree, from *ledger.QuotaNode, groups 
 	own := quotas(groups)
 	for n := from; n != nil; n = n.Parent {
 		tree := entry(trees, n)
-		if tree.admitted += tally.Admitted; tree.reserved == nil {
+		tree.admitted += tally.Admitted
+		if tree.reserved == nil {
 			tree.reserved = map[ledger.FlavorResource]ledger.Amount{}
 		}
 		for pair := range own {

@@ -19,7 +19,8 @@ func (s *scrape) countIdle(w *ledger.Workload, now events.Time) {
 		return
 	}
 	group := entry(s.idle, idleKey{w.Admission.ClusterQueue, waitingFor})
-	if group.workloads++; group.quota == nil {
+	group.workloads++
+	if group.quota == nil {
 		group.quota = map[ledger.FlavorResource]ledger.Amount{}
 	}
 	if since != 0 { // an adopted condition may have no time

@@ -114,7 +114,8 @@ func (ob Observer) mustered(c *podgroup.Snapshot, job *events.Job) {
 		return
 	}
 	places, owners, obstacle := c.Assemble()
-	switch podGroup.Obstacle = obstacle; obstacle {
+	podGroup.Obstacle = obstacle
+	switch obstacle {
 	case events.HoldPodsDisagree:
 		podGroup.Disputed = c.Disputed
 	case events.HoldTooFewPods:

@@ -64,7 +64,8 @@ func (f *PodGroupFeed) fact(uid events.UID) []byte {
 	}
 	fact := encode(f.observer.PodGroup(podGroup.Snapshot(f.labels)))
 	sum := sha256.Sum256(fact)
-	if f.last[uid] = events.Hash(sum[:]); f.last[uid] == last {
+	f.last[uid] = events.Hash(sum[:])
+	if f.last[uid] == last {
 		return nil
 	}
 	return fact
@@ -100,7 +101,8 @@ func (f *PodGroupFeed) Unserved(kind events.Kind) (facts [][]byte) {
 }
 
 func (f *PodGroupFeed) listed(kind events.Kind) (facts [][]byte) {
-	if f.unlisted = slices.DeleteFunc(f.unlisted, func(k events.Kind) bool { return k == kind }); len(f.unlisted) > 0 {
+	f.unlisted = slices.DeleteFunc(f.unlisted, func(k events.Kind) bool { return k == kind })
+	if len(f.unlisted) > 0 {
 		return nil
 	}
 	podGroups, listed := f.index.Groups(), map[events.UID]events.Hash{}

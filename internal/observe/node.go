@@ -137,7 +137,8 @@ type load struct {
 func (l *load) add(pod lodging, sign int32) {
 	if pod.tenant == nil {
 		take := func(resource string, amount int64) {
-			if l.taken[resource] += int64(sign) * amount; l.taken[resource] == 0 {
+			l.taken[resource] += int64(sign) * amount
+			if l.taken[resource] == 0 {
 				delete(l.taken, resource)
 			}
 		}
@@ -148,12 +149,14 @@ func (l *load) add(pod lodging, sign int32) {
 		return
 	}
 	t := l.tenants[*pod.tenant]
-	if t.Namespace, t.Workload, t.PodSet = pod.tenant.namespace, pod.tenant.workload, pod.tenant.podSet; pod.pinned {
+	t.Namespace, t.Workload, t.PodSet = pod.tenant.namespace, pod.tenant.workload, pod.tenant.podSet
+	if pod.pinned {
 		t.Pinned += sign
 	} else {
 		t.Bound += sign
 	}
-	if l.tenants[*pod.tenant] = t; t.Bound == 0 && t.Pinned == 0 {
+	l.tenants[*pod.tenant] = t
+	if t.Bound == 0 && t.Pinned == 0 {
 		delete(l.tenants, *pod.tenant)
 	}
 }

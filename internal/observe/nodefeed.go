@@ -79,7 +79,8 @@ func (f *NodeFeed) Listed(kind events.Kind, items []Seen, resourceVersion string
 		return nil
 	}
 	before := s.nodes
-	if s.listed[kind] = resourceVersion != ""; kind == events.KindNode {
+	s.listed[kind] = resourceVersion != ""
+	if kind == events.KindNode {
 		s.nodes, s.names = make(map[events.UID]seenNode, len(items)), map[string]string{}
 		for _, item := range items {
 			s.setNode(item, false)
@@ -116,7 +117,8 @@ func (f *NodeFeed) Changed(item Seen, deleted bool) (facts [][]byte) {
 	case s == nil:
 	case item.Kind == events.KindNode:
 		last, known := s.nodes[uid]
-		if s.setNode(item, deleted); deleted && known {
+		s.setNode(item, deleted)
+		if deleted && known {
 			facts = [][]byte{deletion(uid)}
 		} else if now := s.nodes[uid].fact; !bytes.Equal(now, last.fact) {
 			facts = [][]byte{now}
@@ -179,11 +181,13 @@ func (s *sight) setNode(item Seen, deleted bool) {
 	if last := s.nodes[uid]; s.names[last.hostname] == last.name {
 		delete(s.names, last.hostname)
 	}
-	if delete(s.nodes, uid); deleted {
+	delete(s.nodes, uid)
+	if deleted {
 		return
 	}
 	n := seenNode{item.Object.GetName(), item.Object.GetLabels()[events.HostnameLabel], Observer{}.Encode(item)}
-	if s.nodes[uid] = n; n.hostname != "" && n.hostname != n.name {
+	s.nodes[uid] = n
+	if n.hostname != "" && n.hostname != n.name {
 		s.names[n.hostname] = n.name
 	}
 }
@@ -194,12 +198,14 @@ func (s *sight) setPod(uid events.UID, now lodging) (nodes []string) {
 	if now.equal(last.lodging) || (!known && now.node == "") {
 		return nil
 	}
-	if delete(s.pods, uid); now.node != "" {
+	delete(s.pods, uid)
+	if now.node != "" {
 		nodes = append(nodes, s.enter(uid, now))
 	}
 	if known {
 		l := s.loads[last.home]
-		if l.add(last.lodging, -1); len(l.taken)+len(l.tenants) == 0 {
+		l.add(last.lodging, -1)
+		if len(l.taken)+len(l.tenants) == 0 {
 			delete(s.loads, last.home)
 		}
 		nodes = append(nodes, last.home)
@@ -208,7 +214,8 @@ func (s *sight) setPod(uid events.UID, now lodging) (nodes []string) {
 }
 
 func (s *sight) enter(uid events.UID, l lodging) (home string) {
-	if home = l.node; l.pinned {
+	home = l.node
+	if l.pinned {
 		home = cmp.Or(s.names[home], home)
 	}
 	if s.loads[home] == nil {
@@ -230,7 +237,8 @@ func (s *sight) recount() {
 func (s *sight) tell(node string) []byte {
 	last, known := s.told[node]
 	if s.loads[node] == nil {
-		if delete(s.told, node); known {
+		delete(s.told, node)
+		if known {
 			return deletion(loadUID(node))
 		}
 		return nil

@@ -61,7 +61,8 @@ func TestNodeFeed(t *testing.T) {
 			default:
 				o = read[corev1.Pod](t, line)
 			}
-			if o.SetUID(types.UID(o.GetName())); d.Cmd == "list" {
+			o.SetUID(types.UID(o.GetName()))
+			if d.Cmd == "list" {
 				items = append(items, observe.Seen{Kind: kind, Object: observe.Slim(o)})
 			} else {
 				facts = append(facts, feed.Changed(observe.Seen{Kind: kind, Object: o}, d.Cmd == "delete")...)

@@ -64,13 +64,16 @@ func encode(fact *events.Object) []byte {
 		Kind: fact.Kind, UID: fact.UID, Namespace: fact.Namespace, Name: fact.Name, Created: fact.Created, Deleting: fact.Deleting,
 		DecodeError: events.ObjectTooLarge, Owner: fact.Owner,
 	}
-	if small.Job = fact.Job; small.Job != nil && small.Job.Spec != nil {
+	small.Job = fact.Job
+	if small.Job != nil && small.Job.Spec != nil {
 		small.Job.Spec = &events.Spec{Queue: fact.Job.Spec.Queue}
 	}
-	if small.Workload = fact.Workload; small.Workload != nil {
+	small.Workload = fact.Workload
+	if small.Workload != nil {
 		small.Workload.Spec = nil
 	}
-	if data = events.EncodeFact(&events.Fact{Object: small}); len(data) <= maxFact && !sprawls(small) {
+	data = events.EncodeFact(&events.Fact{Object: small})
+	if len(data) <= maxFact && !sprawls(small) {
 		return data
 	}
 	small.Owner = nil
@@ -125,7 +128,8 @@ func (ob Observer) Again(seen Seen, known *events.Spec) *events.Object {
 	case *v1beta2.WorkloadPriorityClass:
 		fact.Priority = &events.PriorityClass{Value: o.Value}
 	case *v1beta2.ResourceFlavor:
-		if fact.Flavor = flavor(o); ob.NoTopology {
+		fact.Flavor = flavor(o)
+		if ob.NoTopology {
 			fact.Flavor.Topology = ""
 		}
 	case *v1beta2.Topology:

@@ -106,7 +106,8 @@ func status(w *v1beta2.Workload) events.Status {
 		Reclaimable: reclaimable(w),
 		RunSeconds:  ptr.Deref(w.Status.AccumulatedPastExecutionTimeSeconds, 0),
 	}
-	if fact.Checks = checkStates(w); fact.Checks != nil {
+	fact.Checks = checkStates(w)
+	if fact.Checks != nil {
 		fact.Clash, fact.Nominated, fact.Worker = clash(w), each(w.Status.NominatedClusterNames, text), ptr.Deref(w.Status.ClusterName, "")
 	}
 	if target := mark(api.ConditionDeactivationTarget); target.True {

@@ -79,7 +79,8 @@ func (l *Live) fact(observer observe.Observer) *events.Object {
 		l.observer, l.observed, l.spec = observer, nil, nil
 	}
 	if l.observed == nil {
-		if l.observed = observer.Again(l.Seen, l.spec); l.observed.Workload != nil {
+		l.observed = observer.Again(l.Seen, l.spec)
+		if l.observed.Workload != nil {
 			l.spec = l.observed.Workload.Spec
 		}
 	}
@@ -174,7 +175,8 @@ func (c *Cache) relate(live *Live, present bool) {
 		if c.related[parent] == nil {
 			c.related[parent] = map[Ref]struct{}{}
 		}
-		if c.related[parent][live.Ref()] = struct{}{}; !present {
+		c.related[parent][live.Ref()] = struct{}{}
+		if !present {
 			delete(c.related[parent], live.Ref())
 		}
 		if len(c.related[parent]) == 0 {

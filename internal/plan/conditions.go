@@ -147,7 +147,8 @@ func (u *unit) replacements(c *conditions) {
 	case w.Finished.True:
 		c.keep(condition)
 	case w.NeedsReplacementPods():
-		if mark.True, mark.Reason = true, "PodsFailed"; w.Evicted.True {
+		mark.True, mark.Reason = true, "PodsFailed"
+		if w.Evicted.True {
 			mark.Reason = w.Evicted.Reason
 		}
 		fallthrough
@@ -201,7 +202,8 @@ func (u *unit) evicted(c *conditions) {
 	default:
 		c.set(api.ConditionEvicted, w.Evicted, message)
 	}
-	if message = explain.Preempted(w); !w.Preempted.True {
+	message = explain.Preempted(w)
+	if !w.Preempted.True {
 		message = "Previously: " + message
 	}
 	if w.Preemptor.Name == "" { // adopted, so only its wording knows the preemptor

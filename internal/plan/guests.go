@@ -101,7 +101,8 @@ func (l *lobby) add(key hallKey, live *Live) *guest {
 }
 
 func (l *lobby) remove(g *guest) {
-	if delete(l.byRef, g.Ref()); l.byUID[g.UID()] == g {
+	delete(l.byRef, g.Ref())
+	if l.byUID[g.UID()] == g {
 		delete(l.byUID, g.UID())
 	}
 	l.touch(g.hall)
@@ -161,8 +162,10 @@ func (p *Planner) Guests(changed []events.UID) (units []events.UID) {
 				units = append(units, g.UID())
 			}
 		}
-		if h.due = nil; h.refused != nil && h.refused.hall == nil {
-			if h.refused = nil; u != nil {
+		h.due = nil
+		if h.refused != nil && h.refused.hall == nil {
+			h.refused = nil
+			if u != nil {
 				p.Wake(UnitOf(u.w), p.Now)
 			}
 		}
@@ -216,7 +219,8 @@ func (p *Planner) settle(h *hall, u *unit) {
 	if u != nil {
 		a := assignmentOf(u.w, h.key.podSet)
 		t = terms{topologyAssignment: a.Topology, ranking: u.ranking(a), stamp: p.State.Stamp(u.w), flavor: p.State.Flavor(a.Topology.Flavor)}
-		if t.token = strconv.FormatInt(int64(p.ledAt), 10) + "/"; u.w.Adopted || u.w.StampCycle <= p.ledCycle {
+		t.token = strconv.FormatInt(int64(p.ledAt), 10) + "/"
+		if u.w.Adopted || u.w.StampCycle <= p.ledCycle {
 			t.inherited = p.ledAt + skew
 		}
 	}

@@ -61,7 +61,8 @@ func (r ranking) of(pod *corev1.Pod) int64 {
 		}
 		rank += group * (r.pods / r.subGroups)
 	}
-	if rank -= offset + r.leaders; rank < 0 || rank >= r.pods {
+	rank -= offset + r.leaders
+	if rank < 0 || rank >= r.pods {
 		return noRank
 	}
 	return rank
@@ -125,7 +126,8 @@ func (h *hall) open(t terms, s *slicing) {
 		return cmp.Or(a.pod.CreationTimestamp.Compare(b.pod.CreationTimestamp.Time), cmp.Compare(a.pod.Name, b.pod.Name))
 	})
 	for _, g := range all {
-		if g.fence = false; !g.sent {
+		g.fence = false
+		if !g.sent {
 			g.path, g.offered = "", false
 		}
 		h.count(g)
@@ -140,7 +142,8 @@ func (h *hall) open(t terms, s *slicing) {
 // count leaves out what an earlier admission has left behind and is not in the
 // way: a gated pod for another flavor, and one that was placed elsewhere.
 func (h *hall) count(g *guest) {
-	if g.counted = false; h.topologyAssignment == nil {
+	g.counted = false
+	if h.topologyAssignment == nil {
 		return
 	}
 	if !g.gated {
@@ -155,12 +158,14 @@ func (h *hall) count(g *guest) {
 	if !inside && ((g.gated && !h.suits(g.pod)) || (!g.gated && earlier)) {
 		return
 	}
-	if g.counted, g.rank = true, h.ranking.of(g.pod); len(h.ends) == 0 || g.rank >= h.ends[len(h.ends)-1] {
+	g.counted, g.rank = true, h.ranking.of(g.pod)
+	if len(h.ends) == 0 || g.rank >= h.ends[len(h.ends)-1] {
 		g.rank = noRank
 	}
 	g.doubtful = g.gated && h.inherited != 0 && events.TimeOf(g.pod.CreationTimestamp.Time) <= h.inherited &&
 		!strings.HasPrefix(g.pod.Annotations[fenceAnnotation], h.token)
-	if h.tally(g, +1); g.doubtful {
+	h.tally(g, +1)
+	if g.doubtful {
 		h.doubted = append(h.doubted, g)
 	}
 	if g.gated && !g.offered {

@@ -79,7 +79,8 @@ func beyond(a, b events.Domains) (more events.Domains) {
 		counts[d.Path] = d.Count
 	}
 	for _, d := range a {
-		if d.Count -= counts[d.Path]; d.Count > 0 {
+		d.Count -= counts[d.Path]
+		if d.Count > 0 {
 			more = append(more, d)
 		}
 	}

@@ -25,7 +25,8 @@ func (p *Planner) notice(j *liveJob, news explain.Wait) *Write {
 		return nil
 	}
 	event := j.events("Waiting", news.Message)[0]
-	switch event.Warning = news.Stuck; j.logged.Hold.Cause {
+	event.Warning = news.Stuck
+	switch j.logged.Hold.Cause {
 	case events.HoldNestingTooDeep, events.HoldNameTaken:
 		event.Reason = string(j.logged.Hold.Cause)
 	case events.HoldTooFewPods, events.HoldPodsDisagree, events.HoldBadSize, events.HoldTooManyRoles:

@@ -71,7 +71,8 @@ func (r *roster) blocked() (b blockage) {
 		if intents[s] == nil {
 			intents[s] = r.intent(s)
 		}
-		if b = r.blockage(m.UID, intents[s]); b.message != "" {
+		b = r.blockage(m.UID, intents[s])
+		if b.message != "" {
 			break
 		}
 	}
@@ -85,7 +86,8 @@ func (r *roster) act(j *liveJob, m *podgroup.Member) *Write {
 	case d == "":
 		return nil
 	case d == ungate:
-		if w = r.ungate(j, m); w == nil {
+		w = r.ungate(j, m)
+		if w == nil {
 			return nil
 		}
 	case d == fence:

@@ -53,7 +53,8 @@ func (p *Planner) newRoster(j *liveJob, u *unit) *roster {
 	if u == nil {
 		return r
 	}
-	if r.owners = map[events.UID]bool{}; u.object != nil {
+	r.owners = map[events.UID]bool{}
+	if u.object != nil {
 		for _, ref := range u.object.OwnerReferences {
 			r.owners[events.UID(ref.UID)] = true
 		}
@@ -248,7 +249,8 @@ func (r *roster) admit() {
 	}
 	for _, m := range r.kept {
 		if i := r.places[m.UID]; m.Waiting() && room[i] > 0 {
-			if room[i]--; r.deeds[m.UID] == "" && !r.ahead(m) && r.clash(m) == "" && (r.podGroup.FromParent() || r.owners[m.UID]) {
+			room[i]--
+			if r.deeds[m.UID] == "" && !r.ahead(m) && r.clash(m) == "" && (r.podGroup.FromParent() || r.owners[m.UID]) {
 				r.deeds[m.UID] = ungate
 			}
 		}

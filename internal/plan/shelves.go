@@ -75,7 +75,8 @@ func (s *shelves) put(ref Ref, live *Live) {
 		if p != nil {
 			p.live = nil // the ring may still have it
 		}
-		if delete(s.byName[home], ref.Name); len(s.byName[home]) == 0 {
+		delete(s.byName[home], ref.Name)
+		if len(s.byName[home]) == 0 {
 			delete(s.byName, home)
 		}
 		return
@@ -88,20 +89,23 @@ func (s *shelves) put(ref Ref, live *Live) {
 		s.byName[home][strings.Clone(ref.Name)] = p // it may be part of a longer text
 	}
 	live.inherit(p.live)
-	if p.live, p.packed, p.version = live, (packed.Object{}), live.version; packable(ref.Kind) {
+	p.live, p.packed, p.version = live, (packed.Object{}), live.version
+	if packable(ref.Kind) {
 		s.use(p)
 	}
 }
 
 // use gives a place a turn in the ring, and packs the one whose last turn ends.
 func (s *shelves) use(p *place) {
-	if p.turns++; len(s.latest) < maxUnpacked {
+	p.turns++
+	if len(s.latest) < maxUnpacked {
 		s.latest = append(s.latest, p)
 		return
 	}
 	old := s.latest[s.next]
 	s.latest[s.next], s.next = p, (s.next+1)%maxUnpacked
-	if old.turns--; old.turns == 0 && old.live != nil {
+	old.turns--
+	if old.turns == 0 && old.live != nil {
 		s.pack(old)
 	}
 }

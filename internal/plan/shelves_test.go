@@ -27,7 +27,8 @@ func TestPackedObjectsAreStillTheCaches(t *testing.T) {
 	for i := 1; i <= n; i++ {
 		live := numbered(i, i)
 		live.Unreadable = i == unreadable
-		if c.Watched(live, false); i == gone {
+		c.Watched(live, false)
+		if i == gone {
 			c.Gone(live.Ref(), live.UID())
 		}
 	}

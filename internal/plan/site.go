@@ -59,7 +59,8 @@ func (p *Planner) site(unit events.UID) []*Write {
 		(logged != nil && (logged.Bound == nil || p.State.AwaitsJob(logged.Bound))) {
 		return nil // the log has yet to see it
 	}
-	if t.worker = worker.Name; logged != nil {
+	t.worker = worker.Name
+	if logged != nil {
 		t.w = logged.Bound
 	}
 	for _, live := range p.Live.Related(unit) {
@@ -296,7 +297,8 @@ func sitesOf(live *Live, shortNames bool) (sites []events.UID) {
 	if set, ok := o.(*podgroup.LeaderWorkerSet); ok {
 		names = append(set.ReplicaWorkloads(shortNames), setSite+set.Annotations[api.OriginUIDAnnotation])
 	} else if live.Kind != events.KindWorkload {
-		if names[0] = o.GetAnnotations()[api.PrebuiltWorkloadKey]; names[0] == "" {
+		names[0] = o.GetAnnotations()[api.PrebuiltWorkloadKey]
+		if names[0] == "" {
 			names[0] = o.GetLabels()[api.PrebuiltWorkloadKey]
 		}
 		if names[0] == "" || metav1.GetControllerOfNoCopy(o) != nil {

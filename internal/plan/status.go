@@ -96,7 +96,8 @@ func (s *status) equal(other *status) bool {
 		return false
 	}
 	a, b := *s, *other
-	if a.Conditions, b.Conditions = nil, nil; a.Admission == b.Admission {
+	a.Conditions, b.Conditions = nil, nil
+	if a.Admission == b.Admission {
 		a.Admission, b.Admission = nil, nil
 	}
 	return equality.Semantic.DeepEqual(&a, &b)

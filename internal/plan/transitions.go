@@ -36,8 +36,11 @@ func (u *unit) statusEvents(have, want *status) []Event {
 			}
 			if c.Reason == explain.Gated {
 				event.Source = workloadSource
-			} else if event.Warning = !is; !is && (c.Reason != explain.Pending || u.w.Bucket == nil) {
-				continue
+			} else {
+				event.Warning = !is
+				if !is && (c.Reason != explain.Pending || u.w.Bucket == nil) {
+					continue
+				}
 			}
 			event.Routine = c.Reason != explain.Gated
 		case c.Type == api.ConditionAdmitted && is:

@@ -169,7 +169,8 @@ type text string
 
 func (t *text) String() string { return string(*t) }
 func (t *text) Set(value string) error {
-	if *t = text(value); len(value) > 512 {
+	*t = text(value)
+	if len(value) > 512 {
 		return errors.New("no name is that long")
 	}
 	return nil
@@ -185,7 +186,8 @@ func (f *flag) String() string {
 }
 
 func (f *flag) Set(value string) error {
-	if *f = value == "true"; !bool(*f) && value != "false" {
+	*f = value == "true"
+	if !bool(*f) && value != "false" {
 		return errors.New("write true or false")
 	}
 	return nil
@@ -202,7 +204,8 @@ func (c *count) String() string {
 
 func (c *count) Set(value string) error {
 	n, err := strconv.ParseUint(value, 10, 31)
-	if *c = count(n); err != nil {
+	*c = count(n)
+	if err != nil {
 		return errors.New("write a whole number from 0")
 	}
 	return nil

@@ -36,7 +36,8 @@ func TestWorkThatBreaksDecidingIsSetAside(t *testing.T) {
 			}
 			return nil
 		})
-		if h.stop(); !strings.Contains(h.said.String(), "lab/bad") {
+		h.stop()
+		if !strings.Contains(h.said.String(), "lab/bad") {
 			t.Errorf("the scheduler's log does not name it:\n%s", h.said)
 		}
 	}

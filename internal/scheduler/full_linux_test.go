@@ -80,7 +80,8 @@ func TestFullDiskOfPebbleIsGotOver(t *testing.T) {
 	}
 	n := 0
 	h.eventually("the health check says why", func(context.Context) error {
-		if n++; n < 30 { // more than Pebble has set aside for itself
+		n++
+		if n < 30 { // more than Pebble has set aside for itself
 			job := logtest.Job(fmt.Sprint("large-", n), 1)
 			job.Object.Labels = []events.Label{{Key: "padding", Value: strings.Repeat("x", 300<<10)}}
 			observe(job)

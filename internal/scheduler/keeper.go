@@ -117,13 +117,15 @@ func (k *keeper) round(ctx context.Context, snapshot snapshotter) error {
 	k.seen = u
 	var failed error
 	if k.due(u) {
-		if failed = k.put(ctx, snapshot); failed == nil {
+		failed = k.put(ctx, snapshot)
+		if failed == nil {
 			k.unsaved = 0
 		}
 	}
 	// Even so, as the snapshot may have lacked the room that trimming makes.
 	failed = errors.Join(failed, k.log.Trim(ctx, k.history.Age, k.limit(u)))
-	if u, err = k.log.Usage(ctx); err == nil {
+	u, err = k.log.Usage(ctx)
+	if err == nil {
 		k.unsaved += max(u.Bytes-k.seen.Bytes, 0)
 		k.seen = u
 		k.gauges.show(u)

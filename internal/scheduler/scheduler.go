@@ -118,7 +118,8 @@ func (s *scheduler) serve(ctx context.Context, log *store.Log, campaign service.
 	if s.refused != f.State.Cycle+1 {
 		s.refusals = 0
 	}
-	if err = t.lead(ctx); errors.Is(err, store.ErrFull) {
+	err = t.lead(ctx)
+	if errors.Is(err, store.ErrFull) {
 		if s.refused != f.State.Cycle {
 			s.refused, s.refusals = f.State.Cycle, 0
 		}
@@ -234,7 +235,8 @@ func (t *term) run(ctx context.Context) error {
 			return err
 		}
 		// Through the select again, or a steady load would starve saves and snapshots.
-		if t.clock.alarm(wake, t.last.Wake); t.last.More || t.fold.Uncovered() {
+		t.clock.alarm(wake, t.last.Wake)
+		if t.last.More || t.fold.Uncovered() {
 			wake.Reset(0)
 		}
 		t.clock.alarm(watermark, t.last.Watermark)

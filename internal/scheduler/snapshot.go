@@ -55,7 +55,8 @@ func (t *term) snapshotOfMemory(ctx context.Context, between func(func()) error)
 	var record store.Record
 	var err error
 	ended := between(func() { record, err = t.fold.Snapshot() })
-	if err = errors.Join(ended, err); err != nil || record.Seq == 0 {
+	err = errors.Join(ended, err)
+	if err != nil || record.Seq == 0 {
 		return store.Position{}, err
 	}
 	return record.Position, t.log.PutSnapshot(ctx, record.Position, record.Data)

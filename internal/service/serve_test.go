@@ -63,7 +63,8 @@ func TestOnlyHealthAndOwnMetricsAreOpen(t *testing.T) {
 		if name, value, ok := strings.Cut(c.header, ": "); ok {
 			request.Header.Set(name, value)
 		}
-		if routes.ServeHTTP(response, request); response.Code != c.want || strings.Contains(response.Body.String(), "secret") {
+		routes.ServeHTTP(response, request)
+		if response.Code != c.want || strings.Contains(response.Body.String(), "secret") {
 			t.Errorf("%+v: got %d: %s", c, response.Code, response.Body)
 		}
 	}

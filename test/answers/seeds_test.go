@@ -30,7 +30,8 @@ func eachLog(t *testing.T, check func(t *testing.T, log []store.Record)) {
 		must(t, result.Err)
 		var file bytes.Buffer
 		must(t, result.Export(&file))
-		if check(t, read(t, &file)); t.Failed() {
+		check(t, read(t, &file))
+		if t.Failed() {
 			t.Fatalf("that was seed %d", seed)
 		}
 	}
@@ -142,7 +143,8 @@ func TestAskingChangesNothing(t *testing.T) {
 			suggestions += len(e.Suggestions)
 		}
 		after, err := f.Snapshot()
-		if must(t, err); !bytes.Equal(before.Data, after.Data) {
+		must(t, err)
+		if !bytes.Equal(before.Data, after.Data) {
 			t.Error("the state has changed")
 		}
 	})
@@ -181,7 +183,8 @@ func TestNoChangeMakesNoDifference(t *testing.T) {
 		objects := unedited(t, log)
 		report, err := server.WhatIf(t.Context(), logtest.Each(log), whatif.Changes{Objects: objects}, func(int, int) {})
 		must(t, err)
-		if given += len(objects); report.Differs {
+		given += len(objects)
+		if report.Differs {
 			t.Errorf("it differs: %+v", report)
 		}
 		for _, q := range report.ClusterQueues {

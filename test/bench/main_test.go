@@ -20,7 +20,8 @@ import (
 const inFlight = 32
 
 func TestMain(m *testing.M) {
-	if flag.Parse(); flag.Lookup("test.bench").Value.String() == "" || testing.Short() {
+	flag.Parse()
+	if flag.Lookup("test.bench").Value.String() == "" || testing.Short() {
 		return // without building the programs
 	}
 	os.Exit(story.Main(m))

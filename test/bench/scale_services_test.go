@@ -55,7 +55,8 @@ func init() {
 		go r.actuate()
 	}
 	_, _ = io.Copy(io.Discard, os.Stdin) // it lives until the benchmark ends, however that does
-	if pprof.StopCPUProfile(); r.Profile != "" {
+	pprof.StopCPUProfile()
+	if r.Profile != "" {
 		check(pprof.WriteHeapProfile(must(os.Create(r.Profile + ".heap"))))
 	}
 	os.Exit(0)
@@ -94,7 +95,8 @@ func (r *role) ingest() {
 			must(out.Write(append(binary.BigEndian.AppendUint32(nil, uint32(len(record))), record...)))
 		}
 	}
-	if observeAll(r.Site.work); r.Site.Jobs {
+	observeAll(r.Site.work)
+	if r.Site.Jobs {
 		observeAll(r.Site.workloadOf)
 	}
 	check(out.Flush())
@@ -158,7 +160,8 @@ func (r *role) actuate() {
 			}
 			recorder.Wrote(r, now)
 		}
-		if service.Alarm(wake, a.dispatcher.Wake()); sent != nil {
+		service.Alarm(wake, a.dispatcher.Wake())
+		if sent != nil {
 			wake.Reset(0)
 		}
 		if sent == nil || a.planned/scaleBatch != before/scaleBatch {

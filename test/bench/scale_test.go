@@ -194,7 +194,8 @@ func (r *scaleRig) fill() {
 	for name, pid := range pids {
 		r.ReportMetric((r.cpu(pid)-used[name])*1e6/float64(r.site.Size), name+"-cpu-µs")
 	}
-	if r.arrived = r.site.Size; r.site.Jobs {
+	r.arrived = r.site.Size
+	if r.site.Jobs {
 		for sent := 0; sent < r.site.Size; sent += scaleBatch {
 			next()
 			r.must(story.Await(func() error {

@@ -178,7 +178,8 @@ func (c *cluster) uninstall() (hooks int) {
 			if hook.Status.Phase == corev1.PodRunning {
 				c.settleRights()
 				c.run(c.containerOf(&pod{hook, &container{name: hook.Name}}))
-				if hooks++; hooks == 1 {
+				hooks++
+				if hooks == 1 {
 					c.stopPods() // Helm deletes them next
 				}
 				c.EndPods([]corev1.Pod{hook}, corev1.PodSucceeded)

@@ -73,7 +73,8 @@ func (m *machine) translate(c *container, text string) string {
 			host, port, _ := strings.Cut(address, ":")
 			to := c.name
 			if host != "" && host != "0.0.0.0" && host != "127.0.0.1" {
-				if to = m.resolve(host); to == "" {
+				to = m.resolve(host)
+				if to == "" {
 					m.Fatalf("%s is given the address %s, which leads nowhere", c.name, address)
 				}
 			}

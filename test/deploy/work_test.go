@@ -19,7 +19,8 @@ import (
 func parse(text string) (objects []*unstructured.Unstructured) {
 	for document := range strings.SplitSeq(text, "\n---\n") {
 		o := &unstructured.Unstructured{}
-		if check(yaml.Unmarshal([]byte(document), &o.Object)); o.Object != nil {
+		check(yaml.Unmarshal([]byte(document), &o.Object))
+		if o.Object != nil {
 			objects = append(objects, o)
 		}
 	}

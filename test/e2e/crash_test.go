@@ -83,7 +83,8 @@ func peak(versions []*batchv1.Job) (most int32) {
 	pods := map[string]int32{}
 	for _, job := range versions {
 		sum -= pods[job.Name]
-		if pods[job.Name] = 0; !story.Suspended(job) && !story.Ended(job) {
+		pods[job.Name] = 0
+		if !story.Suspended(job) && !story.Ended(job) {
 			pods[job.Name] = *job.Spec.Completions - job.Status.Succeeded
 		}
 		sum += pods[job.Name]

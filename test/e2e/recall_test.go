@@ -81,7 +81,8 @@ func (r recall) writesNothing(deadline time.Time) {
 	still := 0
 	r.Eventually("nobody writes", func() error {
 		last := before
-		if before, still = count(), still+1; before != last || r.Docket.Idle() != nil {
+		before, still = count(), still+1
+		if before != last || r.Docket.Idle() != nil {
 			still = 0
 		}
 		return story.Want(still >= 5, "the writes go on")

@@ -37,7 +37,8 @@ func quietWrites(s *story.Story) (writes map[string]float64) {
 	still := 0
 	s.Eventually("nobody writes", func() error {
 		before := writes
-		if writes, still = s.Writes(), still+1; !maps.Equal(before, writes) || s.Docket.Idle() != nil {
+		writes, still = s.Writes(), still+1
+		if !maps.Equal(before, writes) || s.Docket.Idle() != nil {
 			still = 0
 		}
 		return story.Want(still >= 8, "the writes go on")

@@ -101,7 +101,8 @@ func TestSetIsResizedAndRestarted(t *testing.T) {
 
 	occupying, restarts := map[types.UID]bool{}, map[string]bool{}
 	for _, pod := range recording.Versions() {
-		if delete(occupying, pod.UID); !story.Occupies(pod) {
+		delete(occupying, pod.UID)
+		if !story.Occupies(pod) {
 			continue
 		}
 		occupying[pod.UID], restarts[pod.Annotations["kubectl.kubernetes.io/restartedAt"]] = true, true

@@ -267,7 +267,8 @@ func (s scene) compactWatch() {
 
 func (s scene) listsJobsAfter(seq uint64) bool {
 	for record, err := range s.log().Read(s.Context()) {
-		if s.Must(err); record.Seq <= seq || record.Subject != store.Facts {
+		s.Must(err)
+		if record.Seq <= seq || record.Subject != store.Facts {
 			continue
 		}
 		facts, err := events.DecodeFacts(record.Data)

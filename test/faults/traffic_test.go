@@ -100,7 +100,8 @@ func (t *traffic) look(jobs []batchv1.Job) (open int) {
 		if job.Status.Succeeded > 0 || story.Ended(&job) {
 			continue
 		}
-		if open++; !story.Suspended(&job) {
+		open++
+		if !story.Suspended(&job) {
 			running++
 		}
 	}

@@ -82,7 +82,8 @@ func TestRecord(t *testing.T) {
 	for seed := range uint64(80) {
 		records, f := simulate(seed), fold.New()
 		for _, r := range records {
-			if check(f.Take(r)); r.Subject != store.Cycles {
+			check(f.Take(r))
+			if r.Subject != store.Cycles {
 				continue
 			}
 			for theme, n := range countThemes(f.State) {

@@ -140,7 +140,8 @@ func (k kueue) job(name, queue string, count, minCount, priority int32) (*batchv
 		Name: v1beta2.DefaultPodSetName, Count: count,
 		TopologyRequest: &v1beta2.PodSetTopologyRequest{PodIndexLabel: new(batchv1.JobCompletionIndexAnnotation)},
 	}
-	if job.Spec.Suspend = new(true); minCount > 0 {
+	job.Spec.Suspend = new(true)
+	if minCount > 0 {
 		job.Annotations, podSet.MinCount = map[string]string{api.MinParallelismAnnotation: fmt.Sprint(minCount)}, &minCount
 	}
 	k.Create(job)

@@ -151,7 +151,8 @@ func (k kueue) leaveChecks() []string {
 		job, w := k.job(name, "paid", 1, 0, 0)
 		w.Status.AdmissionChecks = []v1beta2.AdmissionCheckState{{Name: check.Name, State: v1beta2.CheckStatePending, LastTransitionTime: metav1.Now()}}
 		k.Must(k.Client.Status().Update(k.Context(), w, client.FieldOwner(kueueManager)))
-		if k.apply(w, admissionManager, k.reservation(w, 1)); name == "checked" {
+		k.apply(w, admissionManager, k.reservation(w, 1))
+		if name == "checked" {
 			k.answer(w)
 			k.run(job, w, 1)
 		}

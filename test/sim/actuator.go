@@ -60,12 +60,14 @@ func (a *actuator) follow(p *process, kind events.Kind) {
 	a.unlisted[kind] = true
 	p.watch(kind, func(items []observe.Seen, version string) {
 		delete(a.unlisted, kind)
-		if a.dispatcher.Listed(kind, livesOf(items), version); kind == events.KindMultiKueueCluster {
+		a.dispatcher.Listed(kind, livesOf(items), version)
+		if kind == events.KindMultiKueueCluster {
 			a.fleet.listed(items)
 		}
 		a.poke()
 	}, func(item observe.Seen, deleted bool) {
-		if a.dispatcher.Watched(plan.NewLive(item), deleted); kind == events.KindMultiKueueCluster {
+		a.dispatcher.Watched(plan.NewLive(item), deleted)
+		if kind == events.KindMultiKueueCluster {
 			a.fleet.changed(item, deleted)
 		}
 		a.poke()
@@ -121,11 +123,13 @@ func (a *actuator) read() {
 		return
 	}
 	for _, record := range a.log.records[a.fold.At.Seq:] {
-		if a.must(a.fold.Take(record)); record.Seq%scrapeEvery == 0 {
+		a.must(a.fold.Take(record))
+		if record.Seq%scrapeEvery == 0 {
 			a.scrape()
 		}
 	}
-	if a.stamps = cmp.Or(a.stamps, a.fold.State.Log); a.stamps != a.fold.State.Log {
+	a.stamps = cmp.Or(a.stamps, a.fold.State.Log)
+	if a.stamps != a.fold.State.Log {
 		a.startOver()
 		return
 	}
@@ -208,8 +212,11 @@ func (a *actuator) finish(r *writequeue.Request, server *cluster.Server, reachab
 		outcome = writequeue.Outcome{Err: errUnreachable.Error()}
 	} else if errors.Is(err, errThrottled) {
 		outcome = writequeue.Outcome{Err: err.Error(), Throttled: true, RetryAfter: 1000}
-	} else if outcome.Gone = reply == nil; reply != nil {
-		outcome.Object = plan.NewLive(cluster.Seen(r.Target.Kind, reply))
+	} else {
+		outcome.Gone = reply == nil
+		if reply != nil {
+			outcome.Object = plan.NewLive(cluster.Seen(r.Target.Kind, reply))
+		}
 	}
 	result := a.dispatcher.Done(r, outcome, a.millis())
 	if result == writequeue.Took {

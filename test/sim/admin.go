@@ -51,7 +51,8 @@ func (w *world) generate() {
 	w.enableKinds(groupActions, 3, api.PodFramework)
 	w.enableKinds(setActions, 2, api.StatefulSetFramework, api.LeaderWorkerSetFramework)
 	w.enableKinds(trainingActions, 2, "kubeflow.org/pytorchjob")
-	if w.traits.checks = w.oneIn(5) || (w.racked && w.oneIn(5)); w.traits.checks {
+	w.traits.checks = w.oneIn(5) || (w.racked && w.oneIn(5))
+	if w.traits.checks {
 		w.enable(checkActions, 1)
 	}
 	if w.oneIn(5) {
@@ -135,7 +136,8 @@ func (w *world) configure() {
 	if w.oneIn(4) {
 		c.ObjectRetentionPolicies.Workloads = config.WorkloadRetention{AfterFinished: new(seconds(0, 20)), AfterDeactivatedByKueue: new(seconds(0, 20))}
 	}
-	if c.MultiKueue.WorkerLostTimeout = seconds(5, 60); w.oneIn(4) {
+	c.MultiKueue.WorkerLostTimeout = seconds(5, 60)
+	if w.oneIn(4) {
 		c.MultiKueue.DispatcherName, c.MultiKueue.IncrementalDispatcherConfig.StepSize = config.IncrementalDispatcher, 1
 	}
 	c.ManagedJobsNamespaceSelector.MatchExpressions = append(c.ManagedJobsNamespaceSelector.MatchExpressions,
@@ -163,7 +165,8 @@ func (w *world) provide() {
 	}
 	for _, name := range w.traits.flavors {
 		flavor := &v1beta2.ResourceFlavor{ObjectMeta: metav1.ObjectMeta{Name: name}}
-		if flavor.Spec.NodeLabels = map[string]string{"pool-" + name: "yes", "zone": "one"}; name == "c" {
+		flavor.Spec.NodeLabels = map[string]string{"pool-" + name: "yes", "zone": "one"}
+		if name == "c" {
 			flavor.Spec.NodeTaints = []corev1.Taint{{Key: "spot", Effect: corev1.TaintEffectNoSchedule}}
 		}
 		if slices.Contains(w.traits.placing, name) {
@@ -198,7 +201,8 @@ func (w *world) cohortName(below int) string {
 
 func (w *world) newCohort(i, parents int) *v1beta2.Cohort {
 	cohort := &v1beta2.Cohort{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("c", i)}}
-	if cohort.Spec.ParentName, cohort.Spec.FairSharing = w.cohortName(parents), w.weight(); w.oneIn(2) {
+	cohort.Spec.ParentName, cohort.Spec.FairSharing = w.cohortName(parents), w.weight()
+	if w.oneIn(2) {
 		cohort.Spec.ResourceGroups = w.quotas(cohort.Spec.ParentName != "")
 	}
 	return cohort

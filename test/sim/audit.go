@@ -49,7 +49,8 @@ func newAudit(w *world) *audit {
 
 func (a *audit) take(record store.Record) {
 	cycle, err := a.fold.Read(record)
-	if a.must(err); cycle == nil {
+	a.must(err)
+	if cycle == nil {
 		return
 	}
 	s := a.fold.State

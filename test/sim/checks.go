@@ -137,7 +137,8 @@ func (w *world) answer(wl *v1beta2.Workload, state v1beta2.CheckState) {
 	w.submitted++
 	history, mine := w.attemptsOf(wl.UID), fmt.Sprint("t", w.submitted)
 	if state == v1beta2.CheckStateReady {
-		if history.readyIn, history.tickets = history.shown, append(history.tickets, mine); wl.Status.Admission == nil {
+		history.readyIn, history.tickets = history.shown, append(history.tickets, mine)
+		if wl.Status.Admission == nil {
 			history.readyIn = 0
 		}
 	}
@@ -171,7 +172,8 @@ func (w *world) tell(r *cluster.Request, answer events.CheckCause) {
 func (w *world) followAttempts(old, wl *v1beta2.Workload) {
 	history := w.attemptsOf(wl.UID)
 	if wl.Status.Admission != nil && old.Status.Admission == nil {
-		if history.shown++; history.shown > 1 {
+		history.shown++
+		if history.shown > 1 {
 			history.tickets = nil
 		}
 	}
@@ -202,7 +204,8 @@ func (w *world) checkEntries(wl *v1beta2.Workload, job *batchv1.Job, entry *ledg
 	holds := entry.KeepsQuota() && live(wl)
 	for _, e := range wl.Status.AdmissionChecks {
 		pending := e.State == v1beta2.CheckStatePending
-		switch waits = waits || (holds && pending && !entry.Admitted.True); {
+		waits = waits || (holds && pending && !entry.Admitted.True)
+		switch {
 		case !holds:
 		case e.State != v1beta2.CheckStateReady && !pending:
 			w.fail("Workload %s keeps its quota, though %s says %s", wl.Name, e.Name, e.State)
@@ -215,7 +218,8 @@ func (w *world) checkEntries(wl *v1beta2.Workload, job *batchv1.Job, entry *ledg
 			w.fail("Workload %s waits for an autoscaler that has nothing to answer", wl.Name)
 		}
 	}
-	if waits = waits || cluster.Is(wl, plan.ConditionUnplaced); holds && !entry.Admitted.True && !waits {
+	waits = waits || cluster.Is(wl, plan.ConditionUnplaced)
+	if holds && !entry.Admitted.True && !waits {
 		w.fail("Workload %s has quota and waits for nothing", wl.Name)
 	}
 	if job != nil && !over(job) && w.restores == 0 && !w.overlapped && w.seen["depose the actuator"] == 0 && !w.jobs[events.UID(job.UID)].meddled {

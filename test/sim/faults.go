@@ -112,7 +112,8 @@ func (w *world) stall(gap bool) {
 func (w *world) stallKind(kind events.Kind, gap bool) {
 	if watches := w.watches[kind]; len(watches) > 0 {
 		stalled := pick(w.clock, watches...)
-		if stalled.stalled = w.soon(); gap {
+		stalled.stalled = w.soon()
+		if gap {
 			stalled.next = -1
 			stalled.notify()
 		}

@@ -58,7 +58,8 @@ func (in *ingest) open(config *events.Config, served lease.Served, diverged [][]
 		feed := observe.NewFeed(kind, config, in.level).With(signingKey, served.Draining[kind])
 		in.sources = append(in.sources, in.watch(kind,
 			func(items []observe.Seen, version string) {
-				if in.push(feed.Listed(items, version)...); kind == events.KindMultiKueueCluster {
+				in.push(feed.Listed(items, version)...)
+				if kind == events.KindMultiKueueCluster {
 					workers.listed(items)
 				} else if kind == events.KindResourceFlavor {
 					in.push(in.nodes.Listed(kind, items, version)...)
@@ -66,7 +67,8 @@ func (in *ingest) open(config *events.Config, served lease.Served, diverged [][]
 				}
 			},
 			func(item observe.Seen, deleted bool) {
-				if in.pushChange(feed, item, deleted); kind == events.KindMultiKueueCluster {
+				in.pushChange(feed, item, deleted)
+				if kind == events.KindMultiKueueCluster {
 					workers.changed(item, deleted)
 				} else if kind == events.KindResourceFlavor {
 					in.push(in.nodes.Changed(item, deleted)...)
@@ -126,7 +128,8 @@ func (in *ingest) pushChange(feed *observe.Feed, item observe.Seen, deleted bool
 }
 
 func (in *ingest) push(facts ...[]byte) {
-	if in.queue = append(in.queue, facts...); len(in.queue) > 0 {
+	in.queue = append(in.queue, facts...)
+	if len(in.queue) > 0 {
 		in.once(&in.publishing, in.Lag(), in.flush)
 	}
 }

@@ -84,7 +84,8 @@ func (d *disk) Load(visit func(key, value []byte) error) (store.Position, error)
 // Save writes one batch.
 func (d *disk) Save(at store.Position, changes iter.Seq2[[]byte, []byte]) error {
 	for key, value := range changes {
-		if d.entries[string(key)] = slices.Clone(value); value == nil {
+		d.entries[string(key)] = slices.Clone(value)
+		if value == nil {
 			delete(d.entries, string(key))
 		}
 	}

@@ -39,7 +39,8 @@ func modelOf(s *ledger.State, promised bool) *model {
 			})
 		}
 		queue.Active = queue.Active && checksWork(s, spec.Checks)
-		if m.queues[o.Name] = queue; cyclic(s, spec.Cohort) {
+		m.queues[o.Name] = queue
+		if cyclic(s, spec.Cohort) {
 			queue.Active = false
 		} else {
 			m.attach(s, queue, spec.Cohort)
@@ -55,7 +56,8 @@ func checksWork(s *ledger.State, rules []events.CheckRule) bool {
 	has := map[string]bool{}
 	for _, rule := range rules {
 		check, works := s.Named(events.KindAdmissionCheck, "", rule.Name), true
-		switch has[rule.Name] = true; {
+		has[rule.Name] = true
+		switch {
 		case check == nil:
 			works = false
 		case rule.Name == scaleUp:

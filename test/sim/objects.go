@@ -149,7 +149,8 @@ func (t *tally) add(wl *v1beta2.Workload) {
 		}
 		return
 	}
-	if t.reserving++; cluster.Is(wl, api.ConditionAdmitted) {
+	t.reserving++
+	if cluster.Is(wl, api.ConditionAdmitted) {
 		t.admitted++
 	}
 	for i, a := range wl.Status.Admission.PodSetAssignments {

@@ -46,7 +46,8 @@ func (w *world) checkPodChange(old, pod *corev1.Pod) {
 	if !podgroup.IsGated(old) || m.Gated {
 		return
 	}
-	if w.seen["ungate"]++; current && entry.Bound.Remote() {
+	w.seen["ungate"]++
+	if current && entry.Bound.Remote() {
 		w.fail("pod %s is ungated on the manager, though it was dispatched", pod.Name)
 	}
 	if _, admitted := audit.starts[start{m.Key.UID, m.Stamp.Cycle}]; !admitted {
@@ -132,7 +133,8 @@ func (w *world) checkRunningPod(pod *corev1.Pod, wl *v1beta2.Workload, runs map[
 			quota = min(quota, wl.Spec.PodSets[i].Count-reclaimed.Count)
 		}
 	}
-	if runs[podSet]++; runs[podSet] > quota {
+	runs[podSet]++
+	if runs[podSet] > quota {
 		w.fail("more pods of %s run than its quota is for", wl.Name)
 	}
 	for _, flavor := range wl.Status.Admission.PodSetAssignments[i].Flavors {

@@ -151,7 +151,8 @@ func (w *world) addPod() {
 	w.submitted++
 	g := pick(w.clock, w.groups...)
 	pod := w.newPod(g.ObjectMeta, pick(w.clock, g.specs[0], g.specs[0], w.newTemplate().Spec))
-	if pod.Name = fmt.Sprint(g.Name, "-extra", w.submitted); w.oneIn(4) {
+	pod.Name = fmt.Sprint(g.Name, "-extra", w.submitted)
+	if w.oneIn(4) {
 		pod.Annotations[api.GroupTotalAnnotation] = "7"
 	}
 	w.create(podgroup.Pod, pod)
@@ -202,7 +203,8 @@ func (w *world) submitTraining() {
 	t.Spec.RunPolicy.Suspend, t.Spec.Roles = true, map[string]*cluster.Replicas{
 		"Master": {Replicas: 1, Template: w.newTemplate()}, "Worker": {Replicas: 1 + w.Int32N(2), Template: w.newTemplate()},
 	}
-	if w.askTogether(&t.Spec.Roles["Master"].Template, &t.Spec.Roles["Worker"].Template); len(w.workers) > 0 {
+	w.askTogether(&t.Spec.Roles["Master"].Template, &t.Spec.Roles["Worker"].Template)
+	if len(w.workers) > 0 {
 		t.Spec.RunPolicy.ManagedBy = api.MultiKueueManager
 	}
 	w.create(cluster.TrainingKind, t)

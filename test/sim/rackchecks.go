@@ -194,7 +194,8 @@ func (w *world) checkPodSet(entry *ledger.Workload, assigned *events.PodSetAssig
 	for _, pod := range members {
 		path := w.grantOf(pod).path
 		_, inside := places[path]
-		switch places[path]--; {
+		places[path]--
+		switch {
 		case assigned.Topology == nil && len(pod.Spec.SchedulingGates) > 0:
 			w.fail("pod %s keeps the topology gate, though its Workload is not placed", pod.Name)
 		case assigned.Topology == nil || len(pod.Spec.SchedulingGates) > 0:

@@ -40,7 +40,8 @@ var nodeActions = []action{
 		}
 	})},
 	{"taint a node, or clear it", 3, editNode(func(_ *world, n *corev1.Node) {
-		if n.Spec.Unschedulable = false; n.Spec.Taints == nil {
+		n.Spec.Unschedulable = false
+		if n.Spec.Taints == nil {
 			n.Spec.Taints = []corev1.Taint{{Key: "repair", Effect: corev1.TaintEffectNoSchedule}}
 		} else {
 			n.Spec.Taints = nil

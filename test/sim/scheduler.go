@@ -85,10 +85,12 @@ func (s *scheduler) cycle() {
 			return
 		}
 		s.anchor, s.machine.anchor, s.machine.log = anchor, anchor, s.log.id
-		if s.fold.Pass(at); s.oneIn(10) {
+		s.fold.Pass(at)
+		if s.oneIn(10) {
 			s.must(s.fold.Save(s.disk))
 		}
-		if s.busy = false; s.last.More || s.fold.Uncovered() || s.anchor.Stale(s.fold.State, s.clocks()) {
+		s.busy = false
+		if s.last.More || s.fold.Uncovered() || s.anchor.Stale(s.fold.State, s.clocks()) {
 			s.notify()
 		}
 		s.alarm(s.last.Wake, s.notify)

@@ -209,7 +209,8 @@ func (w *world) changed(c cluster.Change) {
 	w.traceChange("api", c)
 	w.checkStop(c)
 	w.checkChange(c)
-	if notify(w.watches, c.Kind); slices.Contains(cluster.PodKinds, c.Kind) {
+	notify(w.watches, c.Kind)
+	if slices.Contains(cluster.PodKinds, c.Kind) {
 		notify(w.watches, observe.AnyPod)
 	}
 }

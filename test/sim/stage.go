@@ -36,7 +36,8 @@ func (s *Stage) Configure(c *config.Configuration) {
 	kinds := s.w.config.Kinds
 	s.w.config = observe.Config(c)
 	stopAll(s.w.ingests)
-	if s.w.startIngest(); !slices.Equal(kinds, s.w.config.Kinds) {
+	s.w.startIngest()
+	if !slices.Equal(kinds, s.w.config.Kinds) {
 		stopAll(s.w.actuators)
 		s.w.startActuator()
 	}

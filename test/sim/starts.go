@@ -39,7 +39,8 @@ func (w *world) checkChange(c cluster.Change) {
 	}
 	if pod, isPod := c.New.(*corev1.Pod); isPod && !c.Deleted {
 		old, _ := c.Old.(*corev1.Pod)
-		if w.checkPodChange(old, pod); w.racked {
+		w.checkPodChange(old, pod)
+		if w.racked {
 			w.checkUngating(old, pod)
 		}
 	}

@@ -91,7 +91,8 @@ func (w *world) newJob() *batchv1.Job {
 	job := &batchv1.Job{ObjectMeta: w.newMeta(), Spec: batchv1.JobSpec{
 		Suspend: new(true), Parallelism: &pods, Completions: new(pods + pick[int32](w.clock, 0, 0, 2)), Template: w.newTemplate(),
 	}}
-	if job.Labels[api.QueueLabel] = w.queueName(); !w.oneIn(5) {
+	job.Labels[api.QueueLabel] = w.queueName()
+	if !w.oneIn(5) {
 		job.Labels[api.PriorityClassLabel] = pick(w.clock, classes...)
 	}
 	if pods > 1 && w.oneIn(6) {

@@ -105,7 +105,8 @@ func (st *statement) weight() *v1beta2.FairSharing {
 // ensure creates an object unless it exists.
 func (s *story) ensure(kind events.Kind, o cluster.Object, err error) (old cluster.Object) {
 	s.must(err)
-	if old = s.api.Get(cluster.RefOf(kind, o)); old == nil {
+	old = s.api.Get(cluster.RefOf(kind, o))
+	if old == nil {
 		s.must(s.api.Create(kind, o))
 	}
 	return old
@@ -213,7 +214,8 @@ func (st *statement) job() {
 	}
 	st.askForPlaces(job)
 	pod := &job.Spec.Template.Spec
-	if st.must(st.into(pod)); pod.Containers == nil {
+	st.must(st.into(pod))
+	if pod.Containers == nil {
 		pod.Containers = []corev1.Container{{Name: "main", Resources: corev1.ResourceRequirements{Requests: st.resources()}}}
 	}
 	st.must(st.api.Create(jobs.BatchJob, job))

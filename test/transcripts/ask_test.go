@@ -77,7 +77,8 @@ func newScene(seed uint64) scene {
 			if cohort != "" {
 				quota += pick("", "", ",borrow:1", ",lend:1")
 			}
-			if words = append(words, quota); memory {
+			words = append(words, quota)
+			if memory {
 				words = append(words, fmt.Sprintf("%s:memory=%dGi", flavor, 4+r.IntN(20)))
 			}
 		}
@@ -180,7 +181,8 @@ func changeQueue(cq *v1beta2.ClusterQueue, c query.Change) {
 // smaller returns a change of one GPU or pod less, if it is one of those.
 func smaller(c query.Change) (query.Change, bool) {
 	to, _ := strconv.Atoi(c.To)
-	if c.To = strconv.Itoa(to - 1); c.Setting == query.SetCount {
+	c.To = strconv.Itoa(to - 1)
+	if c.Setting == query.SetCount {
 		c.To = strconv.Itoa(to + 1)
 	}
 	return c, c.To != c.From && (c.Resource == "gpu" || c.Setting == query.SetCount)
@@ -203,7 +205,8 @@ func TestEachSuggestionLetsItsJobIn(t *testing.T) {
 			}
 			for _, suggestion := range e.Suggestions {
 				again := sc.play(t)
-				if again.change(e, suggestion.Changes); !again.runs(job) {
+				again.change(e, suggestion.Changes)
+				if !again.runs(job) {
 					fail("it does not run after: %s", suggestion.Message)
 				}
 				for _, c := range suggestion.Changes {
@@ -211,7 +214,8 @@ func TestEachSuggestionLetsItsJobIn(t *testing.T) {
 				}
 				if less, can := smaller(suggestion.Changes[0]); can && len(suggestion.Changes) == 1 {
 					again = sc.play(t)
-					if again.change(e, []query.Change{less}); again.runs(job) {
+					again.change(e, []query.Change{less})
+					if again.runs(job) {
 						fail("%s is enough, for: %s", less.To, suggestion.Message)
 					}
 				}
@@ -240,7 +244,8 @@ func TestJobsStartWhenEstimated(t *testing.T) {
 				estimates++
 				s.stage.Pass(at.Std().Sub(s.stage.Now()) - slack)
 				early := s.runs(job)
-				if s.stage.Pass(2 * slack); early || !s.runs(job) {
+				s.stage.Pass(2 * slack)
+				if early || !s.runs(job) {
 					t.Errorf("seed %d: %s was to start at %s; it ran before: %t, and after: %t", seed, job, at.Std(), early, s.runs(job))
 				}
 				break

@@ -73,7 +73,8 @@ func queueStatus(status *v1beta2.ClusterQueueStatus) string {
 	text := fmt.Sprintf("%s pending=%d admitted=%d", status.Conditions[0].Reason, status.PendingWorkloads, status.AdmittedWorkloads)
 	for _, f := range status.FlavorsUsage {
 		for _, r := range f.Resources {
-			if text += fmt.Sprintf(" %s:%s=%s", f.Name, r.Name, &r.Total); !r.Borrowed.IsZero() {
+			text += fmt.Sprintf(" %s:%s=%s", f.Name, r.Name, &r.Total)
+			if !r.Borrowed.IsZero() {
 				text += fmt.Sprintf(" (%s borrowed)", &r.Borrowed)
 			}
 		}

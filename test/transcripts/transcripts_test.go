@@ -80,7 +80,8 @@ func (s *story) run(d *datadriven.TestData) {
 		fallthrough
 	case "apply":
 		for statement := range strings.Lines(strings.ReplaceAll(d.Input, "\n ", " ")) {
-			if s.apply(statement); !d.HasArg("together") {
+			s.apply(statement)
+			if !d.HasArg("together") {
 				s.stage.Pass(time.Second)
 			}
 		}

@@ -60,7 +60,8 @@ func (d *decoder) value(n *yaml.Node, path string, out reflect.Value) error {
 }
 
 func (d *decoder) resolve(n *yaml.Node, path string) (*yaml.Node, error) {
-	if d.nodes++; d.nodes > maxNodes {
+	d.nodes++
+	if d.nodes > maxNodes {
 		return nil, errorAt(n, path, "the file expands to more than %d values; shorten it or use fewer aliases", maxNodes)
 	}
 	return cmp.Or(n.Alias, n), nil

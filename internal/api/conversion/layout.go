@@ -34,7 +34,8 @@ func TopologyAssignment(l *events.TopologyAssignment) *v1beta2.TopologyAssignmen
 	}
 	runs := kindred(rows)
 	for price := sliceBytes * len(l.Levels); ; price *= 2 {
-		if runs = joined(runs, price); len(runs) <= maxSlices {
+		runs = joined(runs, price)
+		if len(runs) <= maxSlices {
 			break
 		}
 	}
@@ -111,7 +112,8 @@ func (c column) with(other column) column {
 	for a, b := len(c.suffix)-1, len(other.suffix)-1; tail <= min(a, b) && c.suffix[a-tail] == other.suffix[b-tail] && c.suffix[a-tail] < utf8.RuneSelf; {
 		tail++
 	}
-	if c.varies = c.varies || other.varies || c.prefix != other.prefix; c.varies {
+	c.varies = c.varies || other.varies || c.prefix != other.prefix
+	if c.varies {
 		c.prefix, c.suffix = c.prefix[:head], c.suffix[len(c.suffix)-tail:]
 	}
 	c.shortest, c.bytes = min(c.shortest, other.shortest), c.bytes+other.bytes

@@ -72,7 +72,8 @@ func TestLargeTopologyAssignments(t *testing.T) {
 			l.Domains = append(l.Domains, events.Domain{Path: c.path(i), Count: 1 + r.Int32N(8)})
 		}
 		kib := len(wire(t, l)) >> 10
-		if t.Logf("%s: %d KiB", c.name, kib); kib > c.kib {
+		t.Logf("%s: %d KiB", c.name, kib)
+		if kib > c.kib {
 			t.Errorf("%s: want at most %d KiB", c.name, c.kib)
 		}
 	}

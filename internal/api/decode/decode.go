@@ -64,7 +64,8 @@ func mayHoldAbsurdNumber(text []byte) bool {
 	digits, inWord := 0, false
 	for i, c := range text {
 		if '0' <= c && c <= '9' {
-			if digits++; digits > maxDigits {
+			digits++
+			if digits > maxDigits {
 				return true
 			}
 			continue

@@ -42,7 +42,8 @@ func addedGates(value, oldValue string, path *field.Path) field.ErrorList {
 	}
 	var errs field.ErrorList
 	for _, gate := range splitGates(value) {
-		if left[gate]--; left[gate] < 0 {
+		left[gate]--
+		if left[gate] < 0 {
 			errs = append(errs, field.Invalid(path, gate, "cannot be added after creation; entries can only be removed"))
 		}
 	}

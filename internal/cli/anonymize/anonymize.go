@@ -92,14 +92,16 @@ func (m *mapper) data(r store.Record) ([]byte, error) {
 		return fold.EditSnapshot(r.Data, m.snapshot)
 	case store.Facts:
 		facts, err := events.DecodeFacts(r.Data)
-		if m.walk(&facts); !m.sealed {
+		m.walk(&facts)
+		if !m.sealed {
 			return nil, err
 		}
 		return events.EncodeFactsAt(events.FormatOf(r.Data), facts), err
 	}
 	cycle, err := events.DecodeCycle(r.Data)
 	cycle.Digest = nil // it is of the state under its own names
-	if m.walk(&cycle); !m.sealed {
+	m.walk(&cycle)
+	if !m.sealed {
 		return nil, err
 	}
 	return events.EncodeCycle(&cycle), err
@@ -128,7 +130,8 @@ func spool(log records) (*spooled, error) {
 	}
 	_ = os.Remove(file.Name()) // so that a kill leaves nothing behind; Windows refuses
 	s := &spooled{file: file}
-	if s.count, err = store.Export(file, log); err == nil {
+	s.count, err = store.Export(file, log)
+	if err == nil {
 		s.size, err = file.Seek(0, io.SeekCurrent)
 	}
 	if err != nil {
@@ -148,7 +151,8 @@ func (s *spooled) records(ctx context.Context, doing string, progress Progress) 
 		for record, err := range store.ReadFile(s.reader()) {
 			progress(doing, done, int64(s.count))
 			done++
-			if err = errors.Join(err, ctx.Err()); !yield(record, err) || err != nil {
+			err = errors.Join(err, ctx.Err())
+			if !yield(record, err) || err != nil {
 				return
 			}
 		}

@@ -177,7 +177,8 @@ func TestEveryTextHasAClass(t *testing.T) {
 			use(t.Elem())
 		} else if t.Kind() == reflect.Struct {
 			for f := range t.Fields() {
-				if delete(unused, t.String()+"."+f.Name); f.IsExported() && f.Tag.Get("ledger") != "derived" {
+				delete(unused, t.String()+"."+f.Name)
+				if f.IsExported() && f.Tag.Get("ledger") != "derived" {
 					use(f.Type)
 				}
 			}

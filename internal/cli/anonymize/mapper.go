@@ -252,7 +252,8 @@ func (m *mapper) requestName(text string, owner events.UID) string {
 	written, _ := strconv.Atoi(text[strings.LastIndex(text, "-")+1:]) // 0 if it is no number
 	for check := range m.checks {
 		for attempt := range maxAttempts {
-			if attempt = cmp.Or(attempt, written); derive(workload, check, attempt) == text {
+			attempt = cmp.Or(attempt, written)
+			if derive(workload, check, attempt) == text {
 				return derive(m.name(workload), m.name(check), attempt)
 			}
 			if ledger.Shortened(text+"-") == text+"-" {

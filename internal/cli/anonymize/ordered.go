@@ -118,7 +118,8 @@ func count(gap []slot, last, above slot, alphabet string, width int) bool {
 		length := len(gap[i].rest)
 		counter, found := successor(last, min(length, width), alphabet)
 		gap[i].rest = counter + strings.Repeat("x", length-len(counter))
-		if last = gap[i]; !found || (above.fixed && last.rest >= above.rest) {
+		last = gap[i]
+		if !found || (above.fixed && last.rest >= above.rest) {
 			return false
 		}
 	}

@@ -142,7 +142,8 @@ func TestRequestNamesStayDerived(t *testing.T) {
 		m := newMapper()
 		m.walk(&facts)
 		must(0, m.seal())
-		if m.walk(&facts); facts[1].Name == name || facts[0].Name != request(facts[1].Name, facts[2].Name) {
+		m.walk(&facts)
+		if facts[1].Name == name || facts[0].Name != request(facts[1].Name, facts[2].Name) {
 			t.Errorf("the request is %q, for %q and %q", facts[0].Name, facts[1].Name, facts[2].Name)
 		}
 	}

@@ -80,7 +80,8 @@ func (d *docket) awaitLog(ctx context.Context) error {
 		return err
 	}
 	return d.await(ctx, "Docket to create its log", func(ctx context.Context) (bool, error) {
-		if d.log, err = store.Open(ctx, nc); errors.Is(err, store.ErrNoLog) {
+		d.log, err = store.Open(ctx, nc)
+		if errors.Is(err, store.ErrNoLog) {
 			return false, nil
 		}
 		return err == nil, err

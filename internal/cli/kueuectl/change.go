@@ -24,7 +24,8 @@ const (
 
 // Set reads the flag.
 func (d *DryRun) Set(text string) error {
-	switch *d = DryRun(text); *d {
+	*d = DryRun(text)
+	switch *d {
 	case "none":
 		*d = ""
 	case onClient, onServer:
@@ -123,7 +124,8 @@ func (s *Session) set(ctx context.Context, n *Noun, name, field string, value an
 
 // missing is failure for a request that names an object.
 func (s *Session) missing(n *Noun, name string, err error) error {
-	switch err = failure(err); {
+	err = failure(err)
+	switch {
 	case !apierrors.IsNotFound(err):
 		return err
 	case n.Namespaced:

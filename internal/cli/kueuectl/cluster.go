@@ -124,7 +124,8 @@ func (s *Session) each(ctx context.Context, n *Noun, namespace string, opts meta
 				return err
 			}
 		}
-		if opts.Continue = page.GetContinue(); opts.Continue == "" {
+		opts.Continue = page.GetContinue()
+		if opts.Continue == "" {
 			return nil
 		}
 	}

@@ -93,7 +93,8 @@ func (s *Session) CreateLocalQueue(ctx context.Context, name, clusterQueue strin
 			return err
 		}
 		_, err = objects.Get(ctx, clusterQueue, metav1.GetOptions{})
-		if err = failure(err); apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
+		err = failure(err)
+		if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
 			return fmt.Errorf("%w; to create the LocalQueue all the same, give --ignore-unknown-cq", err)
 		} else if err != nil {
 			return err

@@ -27,7 +27,8 @@ func TestFlags(t *testing.T) {
 func showQuota(line string) (lines []string, err error) {
 	var flags [3][]string
 	for i, text := range strings.SplitN(line, "|", len(flags)) {
-		if text = strings.TrimSpace(text); text != "" {
+		text = strings.TrimSpace(text)
+		if text != "" {
 			flags[i] = strings.Split(text, ",")
 		}
 	}
@@ -36,7 +37,8 @@ func showQuota(line string) (lines []string, err error) {
 		for _, f := range g.Flavors {
 			text := fmt.Sprint(g.CoveredResources, " ", f.Name, ":")
 			for _, r := range f.Resources {
-				if text += fmt.Sprintf(" %s=%s", r.Name, &r.NominalQuota); r.BorrowingLimit != nil {
+				text += fmt.Sprintf(" %s=%s", r.Name, &r.NominalQuota)
+				if r.BorrowingLimit != nil {
 					text += " borrows " + r.BorrowingLimit.String()
 				}
 				if r.LendingLimit != nil {

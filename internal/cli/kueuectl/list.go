@@ -117,7 +117,8 @@ func (s *Session) writeRows(n *Noun, l *listing, withNamespace bool) error {
 			table = append(table, r.cells)
 		}
 	}
-	if l.NoHeaders = l.NoHeaders || l.names(); withNamespace {
+	l.NoHeaders = l.NoHeaders || l.names()
+	if withNamespace {
 		l.header = slices.Insert(l.header, 0, "NAMESPACE")
 	}
 	return writeTable(s.Out, l.printer, l.header, table)

@@ -108,7 +108,8 @@ func (s *Session) pods(ctx context.Context, f Filter, l *listing) error {
 			return err
 		}
 		opts := f.options()
-		if opts.LabelSelector = both(opts.LabelSelector, choice.selector); l.encode == nil {
+		opts.LabelSelector = both(opts.LabelSelector, choice.selector)
+		if l.encode == nil {
 			err = s.podRows(ctx, job.GetNamespace(), opts, choice, l)
 		} else {
 			err = s.each(ctx, Pod, job.GetNamespace(), opts, func(o *object) error {
@@ -148,7 +149,8 @@ func (s *Session) podRows(ctx context.Context, namespace string, opts metav1.Lis
 		if err := l.addTable(table, choice); err != nil {
 			return err
 		}
-		if opts.Continue = table.Continue; opts.Continue == "" {
+		opts.Continue = table.Continue
+		if opts.Continue == "" {
 			return nil
 		}
 	}

@@ -70,7 +70,8 @@ func (s *Session) loggedQueues(ctx context.Context, n *Noun, f Filter, l *listin
 		return err
 	}
 	t := queueTable{f, s.scope(n, f), s.now(f, answer.At), l.wide()}
-	switch l.header = t.header(n); n {
+	l.header = t.header(n)
+	switch n {
 	case ClusterQueue:
 		fill(l, answer.At, answer.ClusterQueues, 0, t.clusterQueue)
 	case Flavor:
@@ -148,7 +149,8 @@ func (t queueTable) live(n *Noun, o *object, q queueFields) (row, bool) {
 	case ClusterQueue:
 		cq := query.ClusterQueue{Name: o.GetName(), Cohort: q.Spec.CohortName, Created: created, Counts: counts}
 		if c := meta.FindStatusCondition(q.Status.Conditions, api.ConditionActive); c != nil {
-			if cq.Active = c.Status == metav1.ConditionTrue; !cq.Active {
+			cq.Active = c.Status == metav1.ConditionTrue
+			if !cq.Active {
 				cq.Message = c.Message
 			}
 		}

@@ -84,11 +84,13 @@ func (s *Session) liveWorkloads(ctx context.Context, f Filter, l *listing) error
 		}
 		w, found := known()[types.NamespacedName{Namespace: o.GetNamespace(), Name: o.GetName()}]
 		if !found {
-			if w = fromConditions(o, fields, now); w.ClusterQueue == "" {
+			w = fromConditions(o, fields, now)
+			if w.ClusterQueue == "" {
 				w.ClusterQueue = routes()[types.NamespacedName{Namespace: w.Namespace, Name: w.LocalQueue}]
 			}
 		}
-		if w.Created = events.TimeOf(o.GetCreationTimestamp().Time); w.Kind == events.KindWorkload {
+		w.Created = events.TimeOf(o.GetCreationTimestamp().Time)
+		if w.Kind == events.KindWorkload {
 			w.Ref = ownerOf(o)
 		}
 		if f.takes(w, fields.phase()) {

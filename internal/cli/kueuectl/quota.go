@@ -30,7 +30,8 @@ func parseAmounts(flag string, values []string) (amounts []amount, err error) {
 		flavor = strings.TrimSpace(flavor)
 		for pair := range strings.SplitSeq(strings.TrimSuffix(strings.TrimSpace(pairs), ";"), ";") {
 			name, text, found := strings.Cut(pair, "=")
-			if name, text = strings.TrimSpace(name), strings.TrimSpace(text); !found {
+			name, text = strings.TrimSpace(name), strings.TrimSpace(text)
+			if !found {
 				return nil, fmt.Errorf(`%s has %q; write FLAVOR:RESOURCE=QUANTITY, as in "spot:cpu=8;memory=32Gi", with commas between flavors`, flag, value)
 			}
 			if err := checkName("a flavor of "+flag, flavor); err != nil {

@@ -105,7 +105,8 @@ func (n *node) draw(rows [][]string, first, rest string, wide bool) [][]string {
 		if i == 0 && n.note != "" {
 			row = append(row, n.note)
 		}
-		if rows, lead = append(rows, row), []string{rest, "", ""}; len(n.children) > 0 {
+		rows, lead = append(rows, row), []string{rest, "", ""}
+		if len(n.children) > 0 {
 			lead[0] += "│"
 		}
 	}

@@ -22,7 +22,8 @@ const configGroup = "config." + api.Group
 func configuration(documents []*document, r *report) (c *config.Configuration, given bool) {
 	before := r.count()
 	for _, doc := range documents {
-		if doc = configurationIn(doc); doc == nil {
+		doc = configurationIn(doc)
+		if doc == nil {
 			continue
 		}
 		if given {
@@ -74,7 +75,8 @@ func configurationIn(doc *document) *document {
 // moveLines makes the lines of a text that lies in a value count from the top
 // of the file.
 func moveLines(n, value *yaml.Node) {
-	if n.Line += value.Line; value.Style != yaml.LiteralStyle {
+	n.Line += value.Line
+	if value.Style != yaml.LiteralStyle {
 		n.Line = value.Line
 	}
 	for _, inner := range n.Content {

@@ -93,7 +93,8 @@ func nodeAt(n *yaml.Node, path ...string) *yaml.Node {
 }
 
 func textAt(n *yaml.Node, path ...string) string {
-	if n = nodeAt(n, path...); n == nil || n.Tag == "!!null" {
+	n = nodeAt(n, path...)
+	if n == nil || n.Tag == "!!null" {
 		return ""
 	}
 	return n.Value
@@ -105,7 +106,8 @@ func (d *document) line(path string) int {
 	n, line := d.root, d.root.Line
 	for n != nil && path != "" {
 		var at int
-		if n, at, path = descend(n, strings.TrimPrefix(path, ".")); n != nil {
+		n, at, path = descend(n, strings.TrimPrefix(path, "."))
+		if n != nil {
 			line = at
 		}
 	}
@@ -170,7 +172,8 @@ func (d *document) decode(r *report) object {
 }
 
 func (d *document) value(n *yaml.Node, r *report) any {
-	switch n = resolved(n); n.Kind {
+	n = resolved(n)
+	switch n.Kind {
 	case yaml.MappingNode:
 		return d.mapping(n, r)
 	case yaml.SequenceNode:

@@ -178,7 +178,8 @@ func parse(text []byte) (roots []*yaml.Node, line int, err error) {
 	if start := bytes.TrimSpace(text); len(start) == 0 || (start[0] != '{' && start[0] != '[') {
 		return parseYAML(text)
 	}
-	if roots, line, err = parseJSON(text); err == nil || errors.Is(err, errTooDeep) {
+	roots, line, err = parseJSON(text)
+	if err == nil || errors.Is(err, errTooDeep) {
 		return roots, line, err
 	}
 	if roots, _, yamlErr := parseYAML(text); yamlErr == nil {
@@ -201,7 +202,8 @@ func parseYAML(text []byte) (roots []*yaml.Node, line int, _ error) {
 			return roots, 0, nil
 		} else if err != nil {
 			parts := yamlError.FindStringSubmatch(err.Error())
-			if line, _ = strconv.Atoi(parts[1]); line == 0 && !unplaced.MatchString(parts[2]) {
+			line, _ = strconv.Atoi(parts[1])
+			if line == 0 && !unplaced.MatchString(parts[2]) {
 				line = 1
 			}
 			return nil, line, fmt.Errorf("%s; the file must be JSON, or YAML that is indented with spaces", parts[2])
@@ -229,7 +231,8 @@ func (s *scale) weigh(n *yaml.Node, depth int) (weight, error) {
 	s.line = n.Line
 	if n.Alias != nil {
 		w, closed := s.anchors[n.Alias]
-		if w.repeated = w.bytes; !closed || depth+w.depth > maxDepth {
+		w.repeated = w.bytes
+		if !closed || depth+w.depth > maxDepth {
 			return w, errTooDeep
 		}
 		return w, nil
@@ -241,7 +244,8 @@ func (s *scale) weigh(n *yaml.Node, depth int) (weight, error) {
 	for _, child := range n.Content {
 		inner, err := s.weigh(child, depth+1)
 		w.add(inner.size)
-		if w.repeated, w.depth = w.repeated+inner.repeated, max(w.depth, inner.depth+1); err != nil {
+		w.repeated, w.depth = w.repeated+inner.repeated, max(w.depth, inner.depth+1)
+		if err != nil {
 			return w, err
 		} else if w.tooLarge() {
 			return w, errTooLarge

@@ -59,7 +59,8 @@ func (r *jsonReader) value(depth int) (*yaml.Node, error) {
 	case nil:
 		n.Tag = "!!null"
 	case json.Delim:
-		if n.Kind = yaml.SequenceNode; token == '{' {
+		n.Kind = yaml.SequenceNode
+		if token == '{' {
 			n.Kind = yaml.MappingNode
 		}
 		for r.More() {

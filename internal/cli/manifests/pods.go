@@ -29,7 +29,8 @@ func (a arrival) pod() []events.UID {
 		a.leaveOut(a.document, "queued only through a StatefulSet or LeaderWorkerSet")
 		return nil
 	}
-	if pod = a.gate(pod, ""); pod == nil {
+	pod = a.gate(pod, "")
+	if pod == nil {
 		return nil
 	}
 	a.warn(a.document, jobrules.PodWarnings(pod, nil)...)
@@ -49,7 +50,8 @@ func (a arrival) gate(pod *corev1.Pod, prefix string) *corev1.Pod {
 		}
 		return a.refused(errs...)
 	}
-	if defaultPod(&pod.Spec); a.exported {
+	defaultPod(&pod.Spec)
+	if a.exported {
 		a.restorePod(pod)
 	}
 	a.raw = encode(pod)
@@ -57,7 +59,8 @@ func (a arrival) gate(pod *corev1.Pod, prefix string) *corev1.Pod {
 	if refused(errs) || !a.patch(patch) {
 		return nil
 	}
-	if pod = read[corev1.Pod](a); pod == nil {
+	pod = read[corev1.Pod](a)
+	if pod == nil {
 		return nil
 	}
 	if errs, _ := a.rules.ValidatePod(pod, nil, a); refused(errs) {
@@ -76,7 +79,8 @@ var computedRole = regexp.MustCompile(`^[0-9a-f]{8}$`)
 // restorePod takes off what came with a pod's admission.
 func (a arrival) restorePod(pod *corev1.Pod) {
 	role := pod.Annotations[api.RoleHashAnnotation]
-	if pod.Spec.NodeName = ""; computedRole.MatchString(role) {
+	pod.Spec.NodeName = ""
+	if computedRole.MatchString(role) {
 		delete(pod.Annotations, api.RoleHashAnnotation)
 	}
 	if original := a.original(); original != nil {

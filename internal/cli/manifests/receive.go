@@ -52,7 +52,8 @@ func (c *cluster) receive(doc *document, namespace string) {
 	e := &entry{document: doc, kind: k, exported: child(o, "metadata")["uid"] != nil || nodeAt(doc.root, "status", "phase") != nil}
 	check := &checker{refuse: func(path, format string, args ...any) { c.refuse(doc, path, format, args...) }}
 	e.meta = c.metadata(e, o, namespace, check)
-	if delete(o, "metadata"); k.shapes != nil {
+	delete(o, "metadata")
+	if k.shapes != nil {
 		check.check(o, k.shapes()[doc.gvk.Version], "")
 	}
 	if c.count() > before {
@@ -64,7 +65,8 @@ func (c *cluster) receive(doc *document, namespace string) {
 	o["metadata"] = metav1.ObjectMeta{
 		Namespace: e.meta.Namespace, Name: e.meta.Name, UID: e.meta.UID, Generation: 1, Labels: e.meta.Labels, Annotations: e.meta.Annotations,
 	}
-	if e.raw = encode(o); doc.gvk.Version != k.Version {
+	e.raw = encode(o)
+	if doc.gvk.Version != k.Version {
 		e.raw = converted(e.raw, k)
 	}
 	if earlier := c.entries[e.meta.UID]; earlier != nil {
@@ -106,7 +108,8 @@ func (c *cluster) metadata(e *entry, o object, namespace string, check *checker)
 		c.refuseAll(e.document, field.ErrorList{fault})
 		return nil
 	}
-	if meta.Namespace = cmp.Or(meta.Namespace, namespace); e.kind.clusterWide {
+	meta.Namespace = cmp.Or(meta.Namespace, namespace)
+	if e.kind.clusterWide {
 		meta.Namespace = ""
 	}
 	if prefix := as[string](given["generateName"]); meta.Name == "" && prefix != "" {

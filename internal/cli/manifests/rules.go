@@ -122,7 +122,8 @@ func quantifier(name string, list expression, variable string, test expression) 
 	return func(v object) any {
 		items, inner, passed := as[[]any](list(v)), maps.Clone(v), 0
 		for _, item := range items {
-			if inner[variable] = item; test(inner) == true {
+			inner[variable] = item
+			if test(inner) == true {
 				passed++
 			}
 		}

@@ -177,7 +177,8 @@ func TestAWrongValueInAnyPlace(t *testing.T) {
 				}
 				turn++
 				for j, value := range values {
-					if n.Content[i] = value; *thorough || j == turn%len(values) {
+					n.Content[i] = value
+					if *thorough || j == turn%len(values) {
 						survives(t, string(must(yamlv3.Marshal(all))))
 					}
 				}

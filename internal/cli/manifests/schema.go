@@ -34,7 +34,8 @@ type shape struct {
 func compile(schema openAPI) *shape {
 	s := &shape{openAPI: &schema, fields: map[string]*shape{}, defaults: map[string][]byte{}, rules: creationRules(schema.XValidations)}
 	for name, field := range schema.Properties {
-		if s.fields[name] = compile(field); field.Default != nil {
+		s.fields[name] = compile(field)
+		if field.Default != nil {
 			s.defaults[name] = field.Default.Raw
 		}
 	}
@@ -235,9 +236,13 @@ func (c *checker) number(n int64, s *shape, path string) {
 	if s.Format == "int32" {
 		least, most = math.MinInt32, math.MaxInt32
 	}
-	if least = *cmp.Or(s.Minimum, &least); float64(n) < least {
+	least = *cmp.Or(s.Minimum, &least)
+	if float64(n) < least {
 		c.fault(path, "found %d; write at least %.0f", n, least)
-	} else if most = *cmp.Or(s.Maximum, &most); float64(n) > most {
-		c.fault(path, "found %d; write at most %.0f", n, most)
+	} else {
+		most = *cmp.Or(s.Maximum, &most)
+		if float64(n) > most {
+			c.fault(path, "found %d; write at most %.0f", n, most)
+		}
 	}
 }

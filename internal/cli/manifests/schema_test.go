@@ -73,7 +73,8 @@ func TestAgreesWithTheAPIServer(t *testing.T) {
 				refused = append(refused, "refused "+mapKey.ReplaceAllString(path, ".$1"))
 			}}
 			check.check(in.documents[0].decode(in.report), k.shapes()[version], "")
-			if slices.Sort(refused); len(refused) == 0 && !strings.HasPrefix(d.Expected, "refused") {
+			slices.Sort(refused)
+			if len(refused) == 0 && !strings.HasPrefix(d.Expected, "refused") {
 				return d.Expected
 			}
 			return strings.Join(refused, "\n")

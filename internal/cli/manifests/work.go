@@ -112,7 +112,8 @@ func read[T any](a arrival) *T {
 // patch reports whether it could be applied. Nobody else writes, so a patch's
 // tests are left out.
 func (a arrival) patch(ops []jobs.Op) bool {
-	if ops = slices.DeleteFunc(ops, func(op jobs.Op) bool { return op.Op == "test" }); len(ops) == 0 {
+	ops = slices.DeleteFunc(ops, func(op jobs.Op) bool { return op.Op == "test" })
+	if len(ops) == 0 {
 		return true
 	}
 	patch, err := jsonpatch.DecodePatch(encode(ops))
@@ -224,8 +225,11 @@ func (a arrival) restore(read func() jobs.Job) bool {
 	for i, more := 0, true; more && i < maxWrites; i++ {
 		if !a.patch(write.Ops) {
 			return false
-		} else if job = read(); job == nil {
-			return false
+		} else {
+			job = read()
+			if job == nil {
+				return false
+			}
 		}
 		write, more = job.Stop(events.Stamp{Cycle: 2}, original)
 	}

@@ -141,7 +141,8 @@ func (u *uninstaller) say(format string, args ...any) {
 
 func (u *uninstaller) removed(format string, args ...any) {
 	verb := "Removed "
-	if u.changes++; u.DryRun {
+	u.changes++
+	if u.DryRun {
 		verb = "Would remove "
 	}
 	u.say(verb+format+".", args...)

@@ -40,7 +40,8 @@ func Run(s *ledger.State, roots []*ledger.QuotaNode, c Cycle) (spent bool) {
 	p := &pass{s: s, cycle: c, began: c.Used(), finder: preempt.Finder{State: s}, promised: ledger.View{Basis: ledger.AfterPreemptions}}
 	p.scratch.Basis = ledger.AfterPreemptions
 	top := p.enter(roots)
-	if p.reviewClaims(); !p.acted {
+	p.reviewClaims()
+	if !p.acted {
 		p.compete(top)
 	}
 	if !p.acted {
@@ -122,7 +123,8 @@ func (p *pass) act(seat *seat) bool {
 		if tookOver := p.claim(n); tookOver {
 			return false // the losers are back in buckets that the seats may lack
 		}
-		if seat.moved(); seat.cq.Spec.Strict {
+		seat.moved()
+		if seat.cq.Spec.Strict {
 			seat.blocker = n.w
 		}
 	case p.s.Blocked():
@@ -131,7 +133,8 @@ func (p *pass) act(seat *seat) bool {
 	default:
 		p.serve(seat)
 		p.admit(n.w, n.reserve)
-		if seat.moved(); p.s.ByUsage(seat.cq) {
+		seat.moved()
+		if p.s.ByUsage(seat.cq) {
 			seat.buckets.Rebuild()
 		}
 		return !p.s.OneAtATime()

@@ -127,7 +127,8 @@ func (p *pass) suffices(w *ledger.Workload) bool {
 // reassign gives a claimant its claim's flavors as if they had room, or returns nil.
 func (p *pass) reassign(w *ledger.Workload) *assigner {
 	a := p.claimant(w)
-	if a.pinned, a.unmetered = &w.QuotaClaim.Admission, true; a.assign() != nil {
+	a.pinned, a.unmetered = &w.QuotaClaim.Admission, true
+	if a.assign() != nil {
 		return nil
 	}
 	return a

@@ -31,7 +31,8 @@ func (h *holds) view(need preempt.Need, promised *ledger.View) *ledger.View {
 	if !h.current {
 		h.owned, h.all, h.current = ledger.View{Basis: ledger.AfterPreemptions}, ledger.View{Basis: ledger.AfterPreemptions}, true
 		for _, n := range h.list {
-			if hold(&h.all, n); n.level == 0 {
+			hold(&h.all, n)
+			if n.level == 0 {
 				hold(&h.owned, n)
 			}
 		}

@@ -122,7 +122,8 @@ func (a *assigner) choice(podSet int, group *events.ResourceGroup, charges []*ev
 		for _, c := range charges {
 			pair := ledger.FlavorResource{Flavor: c.Flavor, Resource: c.Resource}
 			n := Need{Need: preempt.Need{Account: a.cq.Account(pair), Amount: a.taken(pair)}}
-			if n.Free = a.present.Free(n.Account); a.promised.Free(n.Account).Less(n.Free) {
+			n.Free = a.present.Free(n.Account)
+			if a.promised.Free(n.Account).Less(n.Free) {
 				n.Free = a.promised.Free(n.Account)
 			}
 			if n.Amount != (ledger.Amount{}) && !slices.Contains(f.Needs, n) {

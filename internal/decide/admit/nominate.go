@@ -78,7 +78,8 @@ func (a *assigner) verdict() ledger.FitCache {
 // each resource, but not for all at once. It also gives the reason.
 func (a *assigner) try() (*nominee, *events.Reason) {
 	policy := &a.cq.Spec.Preemption
-	if a.preempting = holdsBack(a.cq) || (!a.gated && (policy.WithinQueue != "" || policy.Reclaim != "")); a.preempting {
+	a.preempting = holdsBack(a.cq) || (!a.gated && (policy.WithinQueue != "" || policy.Reclaim != ""))
+	if a.preempting {
 		if reason := a.assign(); reason == nil {
 			if n := a.withVictims(); n != nil {
 				return n, nil
@@ -122,7 +123,8 @@ func (a *assigner) withVictims() *nominee {
 		n.claims = a.worst > noVictims
 	default:
 		var after *ledger.View
-		if n.victims, after = a.finder.Find(a.w, n.needs, space); after != nil && recordable(n.victims) {
+		n.victims, after = a.finder.Find(a.w, n.needs, space)
+		if after != nil && recordable(n.victims) {
 			n.claims, n.level = true, levelOf(after, n.needs)
 		}
 	}

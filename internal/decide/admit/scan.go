@@ -57,7 +57,8 @@ func give(charges []*events.Charge, flavor string) {
 // obstacle says why some pod set cannot run on a flavor's nodes.
 func (a *assigner) obstacle(flavor string, podSets []int) (rejection events.FlavorRejection) {
 	for _, i := range podSets {
-		if rejection = ineligible(&a.w.Spec.PodSets[i].Pod, a.s.Flavor(flavor)); rejection.Cause == "" {
+		rejection = ineligible(&a.w.Spec.PodSets[i].Pod, a.s.Flavor(flavor))
+		if rejection.Cause == "" {
 			rejection = a.unplaceable(flavor, i)
 		}
 		if rejection.Cause != "" {
@@ -167,7 +168,8 @@ func (a *assigner) gradeNeed(need preempt.Need, alone bool) (grade, events.Cause
 	switch {
 	case cause == "":
 	case a.promised.Fits(account, amount):
-		if g.outcome = noVictims; !a.gated {
+		g.outcome = noVictims
+		if !a.gated {
 			if v := preempt.Leaver(a.w, need); v != nil {
 				g.outcome = a.outcomeOf([]preempt.Victim{{Workload: v}})
 			}

@@ -63,7 +63,8 @@ func (p *pass) nominateNext(seat *seat) {
 		w := bucket.Head()
 		p.cycle.Consider(w)
 		if seat.blocker == nil && p.stillHolds(bucket) {
-			if seat.buckets.Pop(); seat.cq.Spec.Strict {
+			seat.buckets.Pop()
+			if seat.cq.Spec.Strict {
 				seat.blocker = w
 			}
 		} else if reason := p.aside(seat, w); reason != nil {

@@ -32,7 +32,8 @@ func (p *pass) enter(roots []*ledger.QuotaNode) *entrant {
 
 func (p *pass) enterBelow(parent *entrant, n *ledger.QuotaNode) {
 	if cq := n.Queue; cq != nil {
-		if p.claimants = append(p.claimants, cq.Claimants...); len(cq.Buckets) > 0 {
+		p.claimants = append(p.claimants, cq.Claimants...)
+		if len(cq.Buckets) > 0 {
 			e := &entrant{node: n, parent: parent, seat: p.seat(cq)}
 			e.seat.entrant, parent.children = e, append(parent.children, e)
 		}
@@ -59,7 +60,8 @@ func (p *pass) judgeAll(e *entrant) {
 
 // judge picks the nominee that an entrant puts forward.
 func (p *pass) judge(e *entrant) {
-	if e.best = nil; e.seat != nil && e.seat.nominee != nil {
+	e.best = nil
+	if e.seat != nil && e.seat.nominee != nil {
 		e.best = e.seat
 	}
 	// Shares of different trees say nothing about each other.
@@ -74,7 +76,8 @@ func (p *pass) judge(e *entrant) {
 		return
 	}
 	n, view := e.best.nominee, &p.scratch
-	if view.Reset(); n.w.QuotaClaim != nil {
+	view.Reset()
+	if n.w.QuotaClaim != nil {
 		view.Remove(n.w)
 	}
 	for _, need := range n.needs {

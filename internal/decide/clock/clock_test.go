@@ -142,16 +142,19 @@ func TestALimitFiresAfterItsTrueTime(t *testing.T) {
 				past := server.New(t.Context(), server.Options{Log: server.Ended(logtest.Each(s.records))})
 				for at, want := range map[events.Time]int{began.Add(minute): 1, middle.Add(minute): 2} {
 					got, err := query.Ask[query.Workloads](t.Context(), past, query.Everything, query.Request{Topic: query.AboutWorkloads, At: query.Moment{Time: at}})
-					if s.must(err); len(got.Items) != want {
+					s.must(err)
+					if len(got.Items) != want {
 						t.Errorf("%d ms in, there were %d Workloads, want %d", at-began, len(got.Items), want)
 					}
 				}
 				report, err := server.WhatIf(t.Context(), logtest.Each(s.records), whatif.Changes{}, func(int, int) {})
-				if s.must(err); report.From < began.Add(-minute) || report.To > s.now.Add(minute) || report.Workloads != 2 {
+				s.must(err)
+				if report.From < began.Add(-minute) || report.To > s.now.Add(minute) || report.Workloads != 2 {
 					t.Errorf("what-if has %d Workloads, from %d to %d", report.Workloads, report.From-began, report.To-began)
 				}
 				bucket, err := query.Ask[query.Timeline](t.Context(), past, query.Everything, query.Request{Topic: query.AboutTimeline})
-				if s.must(err); bucket.Times[0] < began.Add(-minute) || bucket.Times[len(bucket.Times)-1] > s.now.Add(minute) {
+				s.must(err)
+				if bucket.Times[0] < began.Add(-minute) || bucket.Times[len(bucket.Times)-1] > s.now.Add(minute) {
 					t.Errorf("the timeline runs from %d to %d", bucket.Times[0]-began, bucket.Times[len(bucket.Times)-1]-began)
 				}
 			})
@@ -188,7 +191,8 @@ func TestAWrongClockThatLeadsOnlyUntilTheNextFailover(t *testing.T) {
 func TestDowntimeCounts(t *testing.T) {
 	s := newSite(t, events.NewestFormat, 0)
 	w := s.submit("w", events.Status{})
-	if s.failOver(2*limit, 0); !w.Inactive {
+	s.failOver(2*limit, 0)
+	if !w.Inactive {
 		t.Error("it runs on")
 	}
 }

@@ -22,7 +22,8 @@ func (l *life) followChecks() *events.Decision {
 			if !l.s.Runs(l.Workload, check) {
 				v.RetryAt = l.s.FromCluster(v.RetryAt)
 			}
-			if retry.Checks = append(retry.Checks, check); v.RetryAt > l.s.Now {
+			retry.Checks = append(retry.Checks, check)
+			if v.RetryAt > l.s.Now {
 				retry.RequeueAt = max(retry.RequeueAt, v.RetryAt)
 			}
 		}

@@ -127,11 +127,13 @@ func (l *life) requeue() *events.Decision {
 	case strings.HasPrefix(string(cause), string(events.EvictedDeactivated)):
 		reason = "Reactivated"
 	case cause == events.EvictedClusterQueueStopped:
-		if reason = "ClusterQueueRestarted"; l.Queue.ClusterQueue.Spec.Stop != "" {
+		reason = "ClusterQueueRestarted"
+		if l.Queue.ClusterQueue.Spec.Stop != "" {
 			return nil
 		}
 	case cause == events.EvictedLocalQueueStopped:
-		if reason = "LocalQueueRestarted"; l.Queue.Stop() != "" {
+		reason = "LocalQueueRestarted"
+		if l.Queue.Stop() != "" {
 			return nil
 		}
 	case !l.due(l.RequeueAt):

@@ -39,7 +39,8 @@ func (l *life) awaitPods() *events.Decision {
 	}
 	cause, deadline := events.WaitForStart, max(l.Admitted.Since, l.s.PodsWatchedSince).Add(policy.Timeout)
 	if l.PodsReady.Reason == events.WaitForRecovery {
-		if cause, deadline = events.WaitForRecovery, max(l.PodsReady.Since, l.s.PodsWatchedSince).Add(policy.Recovery); policy.Recovery == 0 {
+		cause, deadline = events.WaitForRecovery, max(l.PodsReady.Since, l.s.PodsWatchedSince).Add(policy.Recovery)
+		if policy.Recovery == 0 {
 			return nil
 		}
 	}

@@ -86,7 +86,8 @@ func (l *life) renominate(fleet []string, kind events.Kind) *events.Decision {
 		more = slices.DeleteFunc(more, func(name string) bool { return name == l.LastFailedWorker })
 	}
 	if config.StepSize > 0 && len(more) > 0 {
-		if more = more[:min(len(more), int(config.StepSize))]; len(kept) > 0 && !l.due(l.Dispatch.RoundAt+round) {
+		more = more[:min(len(more), int(config.StepSize))]
+		if len(kept) > 0 && !l.due(l.Dispatch.RoundAt+round) {
 			more = nil
 		}
 	}

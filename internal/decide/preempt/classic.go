@@ -97,7 +97,8 @@ func (q *search) open(sources []source, holder *ledger.QuotaNode, borrowing bool
 	for _, s := range sources {
 		class, limit := classEntitled, int64(math.MaxInt64)
 		if s.ours.Height < holder.Height {
-			if class = classOther; borrowing {
+			class = classOther
+			if borrowing {
 				limit = q.borrowingCeiling()
 			}
 		}
@@ -135,7 +136,8 @@ func (q *search) sweep(others []classed, suffices func() bool) bool {
 			continue
 		}
 		v := c.pop()
-		if q.take(v, q.rule(c.class, v)); suffices() {
+		q.take(v, q.rule(c.class, v))
+		if suffices() {
 			q.spare(suffices)
 			return true
 		}

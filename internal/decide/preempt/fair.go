@@ -20,7 +20,8 @@ func (q *search) fair() bool {
 	}
 	open, found := q.rivals(), false
 	for i, strategy := range q.State.Config.FairSharing.Strategies {
-		if open, found = q.round(open, strategy, i == 0, suffices); found {
+		open, found = q.round(open, strategy, i == 0, suffices)
+		if found {
 			q.spare(suffices)
 			break
 		}
@@ -71,7 +72,8 @@ func (f *Finder) outranked(need Need) bool {
 			continue
 		}
 		view.Reset()
-		if view.Add(need.Account, need.Amount); !view.Borrows(need.Account) || view.Share(ours).Compare(rivals[0].share) <= 0 {
+		view.Add(need.Account, need.Amount)
+		if !view.Borrows(need.Account) || view.Share(ours).Compare(rivals[0].share) <= 0 {
 			return false
 		}
 	}
@@ -85,15 +87,18 @@ func (q *search) round(open []*candidates, strategy events.Strategy, first bool,
 	for root.children.Len() > 0 {
 		t := root.leaf()
 		if v, rule := q.pick(t, strategy, first); v != nil {
-			if q.take(v, rule); suffices() {
+			q.take(v, rule)
+			if suffices() {
 				return nil, true
 			}
 		}
 		q.update(t)
 	}
 	for _, t := range leaves {
-		if t.lists = t.aside; t.theirs != nil {
-			if t.seek(); !t.empty() {
+		t.lists = t.aside
+		if t.theirs != nil {
+			t.seek()
+			if !t.empty() {
 				failed = append(failed, t.candidates)
 			}
 		}
@@ -127,7 +132,8 @@ func (q *search) pick(t *target, strategy events.Strategy, first bool) (*ledger.
 		v := t.pop()
 		q.view.Remove(v)
 		passes := ours.Compare(q.view.Share(t.theirs)) <= 0
-		if q.view.Restore(v); passes {
+		q.view.Restore(v)
+		if passes {
 			return v, events.InCohortFairSharing
 		}
 		*aside = append(*aside, v)

@@ -112,7 +112,8 @@ func (q *search) spare(suffices func() bool) {
 	for i := len(q.victims) - 2; i >= 0; i-- {
 		v := q.victims[i].Workload
 		q.space.Restore(v)
-		if q.view.Restore(v); suffices() {
+		q.view.Restore(v)
+		if suffices() {
 			q.victims[i].Workload = nil
 		} else {
 			q.view.Remove(v)

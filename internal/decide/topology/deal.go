@@ -60,7 +60,8 @@ func (c *count) deal() []share {
 				next = append(next, c.fill(open(nil, c.children(level, s.Domain)), s.workers, s.leader)...)
 			}
 		}
-		if shares = next; level < pooledTo {
+		shares = next
+		if level < pooledTo {
 			shares = c.fill(pool, c.Workers.Count, c.Leader != nil)
 		}
 	}
@@ -71,7 +72,8 @@ func (c *count) deal() []share {
 // start chooses the widest domains.
 func (c *count) start() (level int, _ []share) {
 	workers, leader := c.Workers.Count, c.Leader != nil
-	if level = c.level; level < 0 && c.slices == nil {
+	level = c.level
+	if level < 0 && c.slices == nil {
 		level = len(c.tiers) - 1
 	}
 	for level = max(level, 0); ; level-- {

@@ -26,7 +26,8 @@ func Delayed(s *ledger.State, w *ledger.Workload) (tasks []Task, why *events.Rea
 			if topologyTree != nil {
 				rejection = Unfit(w.Spec.PodSets[w.PodSet(all[j].Name)].Topology, topologyTree.Levels)
 			}
-			if rejection.Flavor = flavor; rejection.Cause != "" {
+			rejection.Flavor = flavor
+			if rejection.Cause != "" {
 				return nil, &events.Reason{PodSet: all[j].Name, Rejections: []events.FlavorRejection{rejection}}
 			}
 			together, done[j] = append(together, j), true

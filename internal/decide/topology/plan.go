@@ -22,7 +22,8 @@ func Place(tasks []Task, view View) (TopologyAssignments, *Task) {
 			return nil, t
 		}
 		shares := c.deal()
-		if topologyAssignments[t.Workers.PodSet] = t.topologyAssignment(&t.Workers, shares); t.Leader != nil {
+		topologyAssignments[t.Workers.PodSet] = t.topologyAssignment(&t.Workers, shares)
+		if t.Leader != nil {
 			at := shares[slices.IndexFunc(shares, func(s share) bool { return s.leader })]
 			topologyAssignments[t.Leader.PodSet] = t.topologyAssignment(t.Leader, []share{{cell: at.cell, workers: 1}})
 		}
@@ -47,7 +48,8 @@ func Misplaced(tasks []Task, view View) *Task {
 
 func (v *View) take(t *Task, shares []share) {
 	for _, s := range shares {
-		if change(&v.taken, s.Usage, t.Workers.wants, s.workers); s.leader {
+		change(&v.taken, s.Usage, t.Workers.wants, s.workers)
+		if s.leader {
 			change(&v.taken, s.Usage, t.Leader.wants, 1)
 		}
 	}
@@ -138,7 +140,8 @@ func (t *Task) Best() Best {
 	pods := func(c *cell) int64 { return max(t.capacity(c)+t.Pods()-t.Workers.Count, 0) }
 	chosen, level := sum(now.tiers[0]), -1
 	best := Best{Level: t.Required(), Anywhere: max(chosen.pods, pods(&chosen))}
-	if chosen.Domain = t.TopologyTree.Find(nil); best.Level != "" {
+	chosen.Domain = t.TopologyTree.Find(nil)
+	if best.Level != "" {
 		large := false
 		for i := range now.tiers[t.level] {
 			c, enough := &now.tiers[t.level][i], t.holds(&cleared.tiers[t.level][i])

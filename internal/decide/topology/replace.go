@@ -63,7 +63,8 @@ func (m *mending) mend(i int) bool {
 	task := m.task(i, topologyTree)
 	i = m.assignment(task.Workers.PodSet)
 	lost := m.missing(i)
-	if m.lost[i] = 0; m.shrunk(i) { // its slices have been broken up by pods that are done
+	m.lost[i] = 0
+	if m.shrunk(i) { // its slices have been broken up by pods that are done
 		task.slices = nil
 	}
 	// The narrowest slices are made whole first, which leaves whole ones for the next.
@@ -71,7 +72,8 @@ func (m *mending) mend(i int) bool {
 		for _, gap := range gaps(m.places[i], s) {
 			part := task
 			part.slices, gap.pods = append([]slice(nil), task.slices[layer+1:]...), min(gap.pods, lost)
-			if lost -= gap.pods; !m.add(i, part, gap) {
+			lost -= gap.pods
+			if !m.add(i, part, gap) {
 				return false
 			}
 		}
@@ -135,7 +137,8 @@ func gaps(places []place, s slice) (gaps []place) {
 		for ; len(places) > 0 && slices.Equal(places[0].path[:s.level+1], gap.path); places = places[1:] {
 			gap.pods += places[0].pods
 		}
-		if gap.pods = (s.size - gap.pods%s.size) % s.size; gap.pods > 0 {
+		gap.pods = (s.size - gap.pods%s.size) % s.size
+		if gap.pods > 0 {
 			gaps = append(gaps, gap)
 		}
 	}
@@ -161,7 +164,8 @@ func (m *mending) add(i int, task Task, at place) bool {
 	if at.pods <= 0 {
 		return true
 	}
-	if task.Workers.Count, task.within = at.pods, task.TopologyTree.Find(at.path); task.within == nil {
+	task.Workers.Count, task.within = at.pods, task.TopologyTree.Find(at.path)
+	if task.within == nil {
 		return false
 	}
 	c := task.count(&m.view)
@@ -211,7 +215,8 @@ func Vacant(s *ledger.State, w *ledger.Workload, a *events.PodSetAssignment) (va
 	}
 	for _, d := range a.Topology.Domains {
 		kept := min(live[d.Path], d.Count)
-		if total += kept; kept < d.Count {
+		total += kept
+		if kept < d.Count {
 			vacant = append(vacant, events.Domain{Path: d.Path, Count: d.Count - kept})
 		}
 	}

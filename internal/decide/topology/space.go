@@ -185,7 +185,8 @@ func (sp *Space) clear(c *count, level int, occupants []occupant) (victims []*le
 	for i := 0; i < len(occupants) && !holds; i++ {
 		suppose(&occupants[i], -1)
 		victims = append(victims, occupants[i].Workload)
-		if holds = level < 0 && c.suffices(); level >= 0 {
+		holds = level < 0 && c.suffices()
+		if level >= 0 {
 			holds = c.holds(&c.tiers[level][occupants[i].domain.Index])
 		}
 	}

@@ -91,7 +91,8 @@ func Tasks(s *ledger.State, w *ledger.Workload, t *ledger.TopologyTree, all []ev
 		return tasks // only a bare Workload can have such a group
 	}
 	// A leader goes where its workers may, unless it says otherwise.
-	if workers.Leader = &leader.Workers; len(leader.Workers.selector)+len(leader.Workers.affinity) == 0 {
+	workers.Leader = &leader.Workers
+	if len(leader.Workers.selector)+len(leader.Workers.affinity) == 0 {
 		workers.Leader.selector, workers.Leader.affinity = workers.Workers.selector, workers.Workers.affinity
 	}
 	return []Task{workers}
@@ -104,7 +105,8 @@ func taskOf(s *ledger.State, w *ledger.Workload, t *ledger.TopologyTree, a *even
 		PodSet: i, Count: int64(a.Count),
 		selector: slices.Concat(podSet.Pod.NodeSelector, w.Updates(a.Name).Labels), affinity: podSet.Pod.Affinity, tolerations: s.Tolerations(w, a),
 	}}
-	if task.Workers.PerPod = s.PerPod(w, i); a.Topology != nil {
+	task.Workers.PerPod = s.PerPod(w, i)
+	if a.Topology != nil {
 		task.Workers.PerPod = a.Topology.PerPod
 	}
 	for _, q := range task.Workers.PerPod {

@@ -36,14 +36,16 @@ func Watch(t *Task, view View) func() bool {
 func newWatch(t *Task, view View) *watch {
 	w := &watch{Task: *t, view: view, version: t.TopologyTree.Version()}
 	c := t.count(&w.view)
-	if w.fits = c.suffices(); t.Required() != "" {
+	w.fits = c.suffices()
+	if t.Required() != "" {
 		if i := slices.IndexFunc(c.tiers[t.level], func(n cell) bool { return t.holds(&n) }); i >= 0 {
 			w.witness = c.tiers[t.level][i].Domain
 		}
 		return w
 	}
 	all := sum(c.tiers[0])
-	if w.margin = t.capacity(&all) - t.Workers.Count; !w.fits {
+	w.margin = t.capacity(&all) - t.Workers.Count
+	if !w.fits {
 		w.margin = t.Workers.Count - all.fit - 1
 	}
 	for _, leaf := range c.tiers[len(c.tiers)-1] {
@@ -82,8 +84,10 @@ func (w *watch) survives(leaf *ledger.Domain) bool {
 		return w.holds(&n) == w.fits
 	}
 	step := n.pods
-	if w.widest = max(w.widest, n.pods); w.fits {
-		if step = w.widest; w.Leader != nil {
+	w.widest = max(w.widest, n.pods)
+	if w.fits {
+		step = w.widest
+		if w.Leader != nil {
 			return n.led >= 0 && w.spend(2*step) // else it may have been the leader's only place
 		}
 	}

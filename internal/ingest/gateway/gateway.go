@@ -130,7 +130,8 @@ func (g *Gateway) streaming(next http.Handler) http.Handler {
 func (g *Gateway) count(who string, change int) int {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.streams[who] += change; g.streams[who] == 0 {
+	g.streams[who] += change
+	if g.streams[who] == 0 {
 		delete(g.streams, who)
 	}
 	return g.streams[who]

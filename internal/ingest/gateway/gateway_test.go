@@ -66,7 +66,8 @@ func (c *cluster) access(t *testing.T) {
 				Viewer  json.RawMessage
 				Items   []pendingWorkload
 			}
-			switch must(t, json.Unmarshal([]byte(body), &answer)); {
+			must(t, json.Unmarshal([]byte(body), &answer))
+			switch {
 			case d.HasArg("count") && len(answer.Items) > 0:
 				body = fmt.Sprintf("%d from %s", len(answer.Items), answer.Items[0].Metadata.Name)
 			case answer.Message != "" || answer.Viewer != nil:

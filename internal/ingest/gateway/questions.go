@@ -82,7 +82,8 @@ func (g *Gateway) viewer(r *http.Request, q query.Request) (query.Viewer, error)
 	}
 	names := known.Items
 	if len(names) > maxNamespaces {
-		if names = nil; q.Namespace == "" {
+		names = nil
+		if q.Namespace == "" {
 			return query.Viewer{}, query.Forbidden("over %d namespaces have queues, too many to find those of %s; name one with -n", maxNamespaces, who.GetName())
 		}
 	}
@@ -90,7 +91,8 @@ func (g *Gateway) viewer(r *http.Request, q query.Request) (query.Viewer, error)
 		names = append(names, q.Namespace)
 	}
 	slices.Sort(names)
-	if names, err = g.readable(ctx, who, slices.Compact(names)); err == nil && len(names) == 0 {
+	names, err = g.readable(ctx, who, slices.Compact(names))
+	if err == nil && len(names) == 0 {
 		err = query.Forbidden("%s may not read Workloads in any namespace that has some; ask for the right to list workloads.%s in yours", who.GetName(), api.Group)
 	}
 	return query.Viewer{Namespaces: names}, err

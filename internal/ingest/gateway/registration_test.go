@@ -151,7 +151,8 @@ func (c *cluster) besideKueue(t *testing.T) {
 	mover, err := migrate.Open(c.rest)
 	must(t, err)
 	report, err := mover.Check(t.Context(), config.Default(""))
-	if must(t, err); len(report.Blockers) != 1 || report.Blockers[0].Name != beta2 {
+	must(t, err)
+	if len(report.Blockers) != 1 || report.Blockers[0].Name != beta2 {
 		t.Errorf("the blockers are %v", report.Blockers)
 	}
 	must(t, c.objects.Resource(install.APIServiceResource).Delete(t.Context(), beta2, metav1.DeleteOptions{}))

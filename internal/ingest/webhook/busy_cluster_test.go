@@ -56,7 +56,8 @@ func (b *busyServer) next(r *http.Request) (status int, fails bool) {
 	defer b.mu.Unlock()
 	for sort, statuses := range b.failures {
 		if method, resource, _ := strings.Cut(sort, " "); r.Method == method && strings.Contains(r.URL.Path, "/"+resource) {
-			if b.failures[sort] = statuses[1:]; len(statuses) == 1 {
+			b.failures[sort] = statuses[1:]
+			if len(statuses) == 1 {
 				delete(b.failures, sort)
 			}
 			return statuses[0], true

@@ -84,7 +84,8 @@ func (c *cluster) install(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		server, err := Start(ctx, other)
-		if cancel(); err != nil || server.Wait() != nil {
+		cancel()
+		if err != nil || server.Wait() != nil {
 			t.Errorf("second replica: %v", err)
 		}
 	})

@@ -20,7 +20,8 @@ func (c *cluster) limits(t *testing.T) {
 	must := c.must(t)
 	full := func(_ *object, err error) {
 		t.Helper()
-		if wantError(t, err, "waiting Workloads in this cluster is 7", "limit is 5", "--max-waiting"); !apierrors.IsTooManyRequests(err) {
+		wantError(t, err, "waiting Workloads in this cluster is 7", "limit is 5", "--max-waiting")
+		if !apierrors.IsTooManyRequests(err) {
 			t.Errorf("got %v, want status 429", err)
 		}
 	}

@@ -54,7 +54,8 @@ func (s surroundings) readOwner(kind jobrules.Kind, name string) (*metav1.Object
 	resource := &metav1.APIResource{Name: kind.Plural, Namespaced: true}
 	if kind.Plural == "" {
 		var err error
-		if resource, err = s.discover(s.ctx, kind.GVK); resource == nil {
+		resource, err = s.discover(s.ctx, kind.GVK)
+		if resource == nil {
 			return nil, err
 		}
 	}

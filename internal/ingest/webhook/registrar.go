@@ -129,7 +129,8 @@ func (r *registrar) pass(ctx context.Context) (served []install.APIService, brok
 		note(err)
 	}
 	bundle, obstacle, err := r.survey(ctx)
-	if note(err); obstacle != "" {
+	note(err)
+	if obstacle != "" {
 		warnings = append(warnings, "they cannot work, since "+obstacle+". Until that is mended Docket registers none, there is no visibility API, and docket's commands need --server")
 	}
 	for _, a := range install.APIServices {
@@ -157,7 +158,8 @@ func (r *registrar) pass(ctx context.Context) (served []install.APIService, brok
 			r.Logger.Warn("APIServices: " + warning)
 		}
 	}
-	if r.warned = warnings; failed {
+	r.warned = warnings
+	if failed {
 		r.retry()
 	}
 	return served, broken
@@ -203,13 +205,15 @@ func (r *registrar) survey(ctx context.Context) (bundle []byte, obstacle string,
 	if r.api.Unregistered {
 		return nil, "", nil
 	}
-	if obstacle, err = r.api.Obstacle(ctx); obstacle != "" || err != nil {
+	obstacle, err = r.api.Obstacle(ctx)
+	if obstacle != "" || err != nil {
 		return nil, obstacle, err
 	}
 	if strings.Contains(r.Endpoint.Host(), ":") {
 		return nil, "a Service cannot lead to an IPv6 address; name a host in --webhook-url", nil
 	}
-	if bundle = r.material.CABundle; len(bundle) == 0 { // something else injects it into the webhooks
+	bundle = r.material.CABundle
+	if len(bundle) == 0 { // something else injects it into the webhooks
 		hooks, err := r.Core.AdmissionregistrationV1().ValidatingWebhookConfigurations().Get(ctx, install.ValidatingName, metav1.GetOptions{})
 		if err != nil {
 			return nil, "", fmt.Errorf("cannot read the webhooks' CA bundle: %w", err)

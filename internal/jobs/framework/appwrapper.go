@@ -107,7 +107,8 @@ func (all podSetInfos) start(p *patch, _ []*corev1.PodTemplateSpec, additions []
 		for _, add := range additions[:c.podSets] {
 			infos = append(infos, podOverlay{add.Labels, add.Annotations, add.NodeSelector, add.Tolerations, add.Gates})
 		}
-		if additions = additions[c.podSets:]; len(infos) > 0 {
+		additions = additions[c.podSets:]
+		if len(infos) > 0 {
 			p.put(c.infos, infos)
 		}
 	}

@@ -347,7 +347,8 @@ func (w *world) survive(t *testing.T, secret string) {
 	if p.InvalidField == "" {
 		w.start(false)
 	}
-	if w.stop(w.original); !ledger.SameRequest(w.request, w.spec()) {
+	w.stop(w.original)
+	if !ledger.SameRequest(w.request, w.spec()) {
 		t.Errorf("the stop did not restore %s", w.raw)
 	}
 }

@@ -41,7 +41,8 @@ func (r *reading) countJobs(entries config.Path, keep bool) {
 		needed[i] = max(p.replicas-succeeded[p.name], 0) * p.perReplica
 		fewer = fewer || succeeded[p.name] > 0
 	}
-	if r.progress.Ready = len(r.parts) > 0 && ready >= wanted; fewer && !keep {
+	r.progress.Ready = len(r.parts) > 0 && ready >= wanted
+	if fewer && !keep {
 		r.progress.Needed = needed
 	}
 }

@@ -86,7 +86,8 @@ func finishRayService(r *reading) {
 func finishRayJob(r *reading) {
 	cluster := r.root.at(rayJobCluster)
 	if selector := r.root.at("spec.clusterSelector"); len(typed[map[string]any](selector)) > 0 {
-		if r.progress.Exempt = true; cluster.present {
+		r.progress.Exempt = true
+		if cluster.present {
 			r.refuse(selector, "cannot be combined with rayClusterSpec; remove one of the two")
 		}
 		return

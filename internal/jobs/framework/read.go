@@ -203,7 +203,8 @@ func (r *reading) refusePrebuilt() {
 func (r *reading) readStatus(d *config.KindDescription) {
 	root, p := r.root.lenient(), &r.progress
 	p.Active, _ = passes(root, d.Active)
-	if p.Ready, _ = passes(root, d.Ready); len(d.Ready) == 0 {
+	p.Ready, _ = passes(root, d.Ready)
+	if len(d.Ready) == 0 {
 		p.Ready = !p.Suspended
 	}
 	if done, message := passes(root, d.Succeeded); done {

@@ -56,7 +56,8 @@ func (k Kind) BuiltIn() bool {
 func knownKinds(c *config.Configuration) []Kind {
 	var enabled, others []Kind
 	for _, kind := range builtIn {
-		if kind.Enabled = c.Manages(kind.Framework); kind.Enabled {
+		kind.Enabled = c.Manages(kind.Framework)
+		if kind.Enabled {
 			enabled = append(enabled, kind)
 		} else {
 			others = append(others, kind)

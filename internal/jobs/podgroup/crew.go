@@ -158,7 +158,8 @@ func (c *Snapshot) Roles() (roles []events.PodSetCount) {
 		} else if !found {
 			roles = slices.Insert(roles, i, events.PodSetCount{Name: m.Role})
 		}
-		if roles[i].Live++; m.Succeeded {
+		roles[i].Live++
+		if m.Succeeded {
 			roles[i].Succeeded++
 		}
 	}
@@ -201,7 +202,8 @@ func (c *Snapshot) Assemble() (places []Place, owners []*Member, obstacle events
 			places = slices.Insert(places, i, Place{Model: m})
 		}
 		// One that has run bears the node selector of its last flavor.
-		if places[i].Count++; m.Gated && !places[i].Model.Gated {
+		places[i].Count++
+		if m.Gated && !places[i].Model.Gated {
 			places[i].Model = m
 		}
 	}

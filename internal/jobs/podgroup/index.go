@@ -60,7 +60,8 @@ func (x *Index) SetMember(uid events.UID, m *Member) (changed []events.UID) {
 	if old := x.members[uid]; old != nil {
 		podGroup := x.podGroups[old.Key.UID]
 		i, _ := slices.BinarySearchFunc(podGroup.Members, old, byAge)
-		if changed = append(changed, podGroup.UID); m != nil && m.Key == old.Key {
+		changed = append(changed, podGroup.UID)
+		if m != nil && m.Key == old.Key {
 			podGroup.Members[i], x.members[uid] = m, m
 			return changed
 		}
@@ -88,7 +89,8 @@ func (x *Index) SetParent(kind events.Kind, namespace, name string, p *Parent) (
 	wanted := int32(len(changed))
 	for _, index := range slices.Sorted(maps.Keys(f.podGroups)) {
 		podGroup := f.podGroups[index]
-		if podGroup.Parent = p; index >= wanted {
+		podGroup.Parent = p
+		if index >= wanted {
 			changed = append(changed, podGroup.UID)
 			x.prune(podGroup)
 		}
@@ -126,7 +128,8 @@ func (x *Index) podGroup(key Key) *Group {
 	podGroup := x.podGroups[key.UID]
 	if podGroup == nil {
 		podGroup = &Group{Key: key}
-		if x.podGroups[key.UID] = podGroup; key.FromParent() {
+		x.podGroups[key.UID] = podGroup
+		if key.FromParent() {
 			f := x.family(familyKey{key.Kind, key.Namespace, key.parent})
 			podGroup.Parent, f.podGroups[key.index] = f.parent, podGroup
 		}
@@ -141,7 +144,8 @@ func (x *Index) prune(podGroup *Group) {
 	delete(x.podGroups, podGroup.UID)
 	key := familyKey{podGroup.Kind, podGroup.Namespace, podGroup.parent}
 	if f := x.families[key]; f != nil {
-		if delete(f.podGroups, podGroup.index); f.parent == nil && len(f.podGroups) == 0 {
+		delete(f.podGroups, podGroup.index)
+		if f.parent == nil && len(f.podGroups) == 0 {
 			delete(x.families, key)
 		}
 	}

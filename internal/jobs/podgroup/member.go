@@ -76,7 +76,8 @@ func MemberOf(pod *corev1.Pod) *Member {
 	}
 	if key.Kind == NamedGroup {
 		total, err := strconv.ParseInt(notes[api.GroupTotalAnnotation], 10, 32)
-		if m.Total = int32(max(total, 0)); err != nil {
+		m.Total = int32(max(total, 0))
+		if err != nil {
 			m.Total = 0
 		}
 		m.Fast, m.Serving = notes[api.FastAdmissionAnnotation] == "true", notes[api.ServingAnnotation] == "true"
@@ -168,13 +169,15 @@ func keyOf(pod *corev1.Pod) (key Key, role string, found bool) {
 		return setKey(pod.Namespace, cmp.Or(set, pod.Name)), v1beta2.DefaultPodSetName, true
 	case api.LeaderWorkerSetFramework:
 		index, err := strconv.ParseUint(pod.Labels[LWSIndexLabel], 10, 31)
-		if role = leaderRole; pod.Annotations[LWSLeaderAnnotation] != "" {
+		role = leaderRole
+		if pod.Annotations[LWSLeaderAnnotation] != "" {
 			role = workerRole
 		}
 		return replicaKey(pod.Namespace, pod.Labels[LWSNameLabel], int32(index)), role, err == nil
 	}
 	if group := cmp.Or(pod.Annotations[api.GroupNameKey], pod.Labels[api.GroupNameKey]); group != "" {
-		if role = pod.Annotations[api.RoleHashAnnotation]; role == "" {
+		role = pod.Annotations[api.RoleHashAnnotation]
+		if role == "" {
 			role = RoleHash(&pod.Spec)
 		}
 		return groupKey(pod.Namespace, group[:min(len(group), maxName+1)]), role[:min(len(role), maxName+1)], true

@@ -129,7 +129,8 @@ func lookIn(dirs []string, name string) string {
 		if err != nil {
 			continue
 		}
-		if path, err = exec.LookPath(path); err == nil {
+		path, err = exec.LookPath(path)
+		if err == nil {
 			return path
 		}
 	}

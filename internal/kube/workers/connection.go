@@ -32,7 +32,8 @@ func (f *Fleet) connect(t *target) (*connection, *fault) {
 	}}
 	proxy := t.proxy
 	if proxy == nil {
-		if proxy, _ = http.ProxyFromEnvironment(&http.Request{URL: t.server}); proxy != nil {
+		proxy, _ = http.ProxyFromEnvironment(&http.Request{URL: t.server})
+		if proxy != nil {
 			c.dialer.Control = nil // this one is the administrator's choice, and may be a sidecar
 		}
 	}

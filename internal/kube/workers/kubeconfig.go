@@ -99,7 +99,8 @@ func some[T any](entries map[string]*T, test func(*T) bool) bool {
 
 func (p policy) locate(t *target, cluster *clientapi.Cluster) *fault {
 	var err error
-	if t.server, err = url.Parse(cluster.Server); err != nil || t.server.Scheme != "https" {
+	t.server, err = url.Parse(cluster.Server)
+	if err != nil || t.server.Scheme != "https" {
 		return errNotHTTPS
 	}
 	if t.server.User != nil {
@@ -109,7 +110,8 @@ func (p policy) locate(t *target, cluster *clientapi.Cluster) *fault {
 		return why
 	}
 	// TLS goes through a proxy of any of these kinds unopened.
-	if t.proxy, err = url.Parse(cluster.ProxyURL); err != nil || !slices.Contains([]string{"http", "https", "socks5"}, t.proxy.Scheme) {
+	t.proxy, err = url.Parse(cluster.ProxyURL)
+	if err != nil || !slices.Contains([]string{"http", "https", "socks5"}, t.proxy.Scheme) {
 		return errBadProxy
 	}
 	return p.checkHost(t.proxy.Hostname())

@@ -23,7 +23,8 @@ func TestRefusals(t *testing.T) {
 					verdict = classify(err).detail
 				}
 			} else if _, why := p.parse([]byte(kubeconfigWith(d.Cmd, line))); why != nil {
-				if verdict = why.detail; why.problem != "InsecureKubeConfig" {
+				verdict = why.detail
+				if why.problem != "InsecureKubeConfig" {
 					t.Errorf("%s gives %s", line, why.problem)
 				}
 			}

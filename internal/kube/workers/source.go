@@ -152,7 +152,8 @@ func pollFile(ctx context.Context, path, folder string, out latest[reading]) {
 func readFile(path, folder string) reading {
 	if folder != "" {
 		var why *fault
-		if path, why = confine(path, folder); why != nil {
+		path, why = confine(path, folder)
+		if why != nil {
 			return reading{why: why}
 		}
 	}
@@ -188,7 +189,8 @@ func confine(path, folder string) (string, *fault) {
 		}
 		return "", errUnconfined
 	}
-	if folder, err = filepath.EvalSymlinks(folder); err != nil || !within(folder, resolved) {
+	folder, err = filepath.EvalSymlinks(folder)
+	if err != nil || !within(folder, resolved) {
 		return "", errUnconfined
 	}
 	return resolved, nil

@@ -57,7 +57,8 @@ func (w *worker) run(ctx context.Context, moved latest[location]) {
 			ended   <-chan struct{}
 		)
 		if s := w.session; s != nil {
-			if lists, ended = s.lists, s.ctx.Done(); w.held == nil {
+			lists, ended = s.lists, s.ctx.Done()
+			if w.held == nil {
 				changes = s.changes
 			}
 		}
@@ -140,12 +141,14 @@ func (w *worker) lost(why *fault) {
 }
 
 func (w *worker) listed(l list) {
-	if w.lacks = slices.DeleteFunc(w.lacks, func(kind events.Kind) bool { return kind == l.kind }); l.lacking {
+	w.lacks = slices.DeleteFunc(w.lacks, func(kind events.Kind) bool { return kind == l.kind })
+	if l.lacking {
 		w.lacks = append(w.lacks, l.kind)
 	}
 	switch {
 	case w.held != nil:
-		if w.held[l.kind] = l; len(w.held) < len(w.fleet.kinds) {
+		w.held[l.kind] = l
+		if len(w.held) < len(w.fleet.kinds) {
 			return
 		}
 		for _, kind := range w.fleet.kinds {

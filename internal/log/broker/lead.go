@@ -91,7 +91,8 @@ func awaitVacancy(ctx context.Context, nc *nats.Conn, subject string, fit func()
 		case nc.IsClosed():
 			return nats.ErrConnectionClosed
 		case nobody || errors.Is(err, context.DeadlineExceeded) || (err == nil && string(answer.Data) == unfit && fit()):
-			if missed++; missed == misses || nobody && !answered {
+			missed++
+			if missed == misses || nobody && !answered {
 				return nil
 			}
 		case err == nil && !answered:

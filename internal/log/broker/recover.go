@@ -49,7 +49,8 @@ func (e *Embedded) Supervise(ctx context.Context, health Health) {
 				return
 			case <-time.After(retryEvery):
 			}
-			if err = hasRoom(e.dataDir); err == nil {
+			err = hasRoom(e.dataDir)
+			if err == nil {
 				err = e.restart(func() error { return e.examine(true) })
 			}
 		}

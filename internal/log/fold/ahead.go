@@ -47,7 +47,8 @@ func (f *Fold) Ahead(records iter.Seq2[store.Record, error]) iter.Seq2[store.Rec
 			var table fastcbor.Table
 			size := 0
 			for record, err := range records {
-				if batch, size = append(batch, decode(record, err, &table)), size+len(record.Data); size < aheadBytes {
+				batch, size = append(batch, decode(record, err, &table)), size+len(record.Data)
+				if size < aheadBytes {
 					continue
 				}
 				select {
@@ -69,7 +70,8 @@ func (f *Fold) Ahead(records iter.Seq2[store.Record, error]) iter.Seq2[store.Rec
 		}()
 		for batch := range batches {
 			for i := range batch {
-				if f.next = &batch[i]; !yield(batch[i].record, batch[i].err) {
+				f.next = &batch[i]
+				if !yield(batch[i].record, batch[i].err) {
 					return
 				}
 			}

@@ -32,7 +32,8 @@ func Resume(ctx context.Context, log *store.Log, opts Options) (*Fold, *store.Fo
 		if err == nil && saved.At.Seq > 0 {
 			var follower *store.Follower
 			saved.Mismatched = opts.Mismatched
-			if follower, err = saved.follow(ctx, log, opts.Take); err == nil || ctx.Err() != nil {
+			follower, err = saved.follow(ctx, log, opts.Take)
+			if err == nil || ctx.Err() != nil {
 				return saved, follower, err
 			}
 		}

@@ -92,7 +92,8 @@ func WriteSnapshot(w io.Writer, from Source) error {
 			return cmp.Or(err1, err2, err3)
 		}
 		var saved progress
-		if begun = true; string(key) != progressKey || decoder.Unmarshal(value, &saved) != nil || !saved.known() {
+		begun = true
+		if string(key) != progressKey || decoder.Unmarshal(value, &saved) != nil || !saved.known() {
 			return errNotStored
 		}
 		var data bytes.Buffer
@@ -142,7 +143,8 @@ func (f *Fold) restore(r store.Record) error {
 		}
 	}
 	state := restorer.State()
-	if state.RestoreLists(s.Lists); f.State.Changes != nil {
+	state.RestoreLists(s.Lists)
+	if f.State.Changes != nil {
 		state.TakeChanges()
 	}
 	*f = Fold{State: state, At: r.Position, LastCycle: s.LastCycle, held: s.Held, unsaved: true, table: f.table, Mismatched: f.Mismatched}
@@ -175,7 +177,8 @@ func (f *Fold) streamed(data []byte) (s snapshot, r *ledger.Restorer, ok bool) {
 	var e snapshotEntry
 	for data = data[len(array):]; len(data) > 0 && data[0] == cborArray|2; n++ {
 		var err error
-		if data, err = decodeFirst(quickKey, data[1:], &e.Key, &f.table); err == nil {
+		data, err = decodeFirst(quickKey, data[1:], &e.Key, &f.table)
+		if err == nil {
 			data, err = decodeFirst(quickEntry, data, &e.Entry, &f.table)
 		}
 		if err != nil {

@@ -54,7 +54,8 @@ func Load(from Source) (*Fold, error) {
 	var e snapshotEntry
 	f, restorer, found := &Fold{}, ledger.NewRestorer(), false
 	at, err := from.Load(func(key, value []byte) error {
-		if found = true; string(key) == progressKey {
+		found = true
+		if string(key) == progressKey {
 			return decoder.Unmarshal(value, &saved)
 		}
 		err := errors.Join(decodeAll(quickKey, key, &e.Key, &f.table), decodeAll(quickEntry, value, &e.Entry, &f.table))
@@ -99,7 +100,8 @@ func (f *Fold) Save(to Sink) error {
 	for key, entry := range f.State.Entries(changes) {
 		// A whole state is too large for one batch. Until the last, the sink has no position, and Load refuses it.
 		b.add(key, entry)
-		if whole = whole || b.data.Len() >= maxChangeBytes; whole && b.data.Len() >= partBytes {
+		whole = whole || b.data.Len() >= maxChangeBytes
+		if whole && b.data.Len() >= partBytes {
 			if err := b.save(to, store.Position{}); err != nil {
 				return err
 			}

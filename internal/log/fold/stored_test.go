@@ -65,7 +65,8 @@ func TestASnapshotOfPebbleIsTheStateAtItsView(t *testing.T) {
 	wantEqual(t, folded(t, folded(t, fold.New(), snapshot), log.Records[half:]...), f)
 
 	for size := range data.Len() {
-		if snapshot.Data = data.Bytes()[:size]; fold.New().Take(snapshot) == nil {
+		snapshot.Data = data.Bytes()[:size]
+		if fold.New().Take(snapshot) == nil {
 			t.Fatalf("took a snapshot that was cut to %d of %d bytes", size, data.Len())
 		}
 	}
@@ -78,7 +79,8 @@ type crashing struct {
 }
 
 func (c *crashing) Save(at store.Position, changes iter.Seq2[[]byte, []byte]) error {
-	if c.saves++; c.saves > 1 {
+	c.saves++
+	if c.saves > 1 {
 		return nil
 	}
 	return c.Projection.Save(at, changes)

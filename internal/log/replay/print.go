@@ -36,10 +36,12 @@ func WriteText(w io.Writer, entries iter.Seq2[Entry, error]) (n int, err error) 
 			return n, cmp.Or(t.flush(), err)
 		}
 		if entry.Decision != nil {
-			if n++; n == 1 {
+			n++
+			if n == 1 {
 				t.add(row{"TIME", "CYCLE", "ACTION", "SUBJECT", "MESSAGE"})
 			}
-			if t.add(t.rowOf(&entry)); len(t.rows) < page {
+			t.add(t.rowOf(&entry))
+			if len(t.rows) < page {
 				continue
 			}
 		}

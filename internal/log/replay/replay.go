@@ -40,7 +40,8 @@ func Tell(f *fold.Fold, record store.Record) ([]Entry, error) {
 // Watch follows one record. If it is a cycle, visit sees each decision just before it is applied.
 func Watch(f *fold.Fold, record store.Record, visit func(*events.Cycle, *events.Decision)) (cycle *events.Cycle, err error) {
 	defer contain(record.Seq, &err)
-	if cycle, err = f.Read(record); cycle == nil {
+	cycle, err = f.Read(record)
+	if cycle == nil {
 		return nil, err
 	}
 	return cycle, f.Apply(cycle, func(d *events.Decision) { visit(cycle, d) })

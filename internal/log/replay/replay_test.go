@@ -47,7 +47,8 @@ func wantInOrder(t *testing.T, text string, parts ...string) {
 	rest := strings.Join(strings.Fields(text), " ")
 	for _, part := range parts {
 		var found bool
-		if _, rest, found = strings.Cut(rest, part); !found {
+		_, rest, found = strings.Cut(rest, part)
+		if !found {
 			t.Fatalf("%q is missing or out of order in:\n%s", part, text)
 		}
 	}

@@ -82,7 +82,8 @@ func (s *selection) wants(d *events.Decision) bool {
 	switch w := state.Workloads[d.Workload]; {
 	case w != nil:
 		wanted := s.viewer.Sees(w.Namespace) && (s.known[w.ID] || answer.Selects(q, w) || (d.Wait != nil && s.inLine(w.Bucket)))
-		if s.know(w.ID, wanted && d.Wait == nil); d.Close != nil {
+		s.know(w.ID, wanted && d.Wait == nil)
+		if d.Close != nil {
 			delete(s.known, w.ID)
 		}
 		return wanted

@@ -76,7 +76,8 @@ func Verify(records iter.Seq2[store.Record, error], opts Options) (Report, error
 	v := verifier{Options: opts, fold: fold.New()}
 	var failed error
 	for record, err := range records {
-		if failed = err; failed == nil {
+		failed = err
+		if failed == nil {
 			failed = v.take(record)
 		}
 		if failed != nil {

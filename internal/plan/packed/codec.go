@@ -22,7 +22,8 @@ type input struct{ data string }
 func (in *input) number() (n uint64) {
 	for shift := 0; ; shift += 7 {
 		b := in.data[0]
-		if in.data, n = in.data[1:], n|uint64(b&0x7f)<<shift; b < 0x80 {
+		in.data, n = in.data[1:], n|uint64(b&0x7f)<<shift
+		if b < 0x80 {
 			return n
 		}
 	}

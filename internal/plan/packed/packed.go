@@ -64,7 +64,8 @@ func (p *Packer) Pack(object any) (Object, bool) {
 		p.packed = p.book.dict.Encode(p.packed[:cap(p.packed)], p.flat)
 		packed.data = string(p.packed)
 	}
-	if p.uses++; 3*len(packed.data) > len(p.flat) {
+	p.uses++
+	if 3*len(packed.data) > len(p.flat) {
 		p.learn()
 	}
 	return packed, true
@@ -75,7 +76,8 @@ func (p *Packer) learn() {
 	if p.uses < minUses {
 		return
 	}
-	if p.samples = append(p.samples, p.flat[:min(len(p.flat), dictBytes)]...); len(p.samples) >= dictBytes {
+	p.samples = append(p.samples, p.flat[:min(len(p.flat), dictBytes)]...)
+	if len(p.samples) >= dictBytes {
 		p.book, p.samples, p.uses = &book{p, s2.MakeDict(p.samples, nil)}, nil, 0
 	}
 }

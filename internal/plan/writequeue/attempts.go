@@ -168,11 +168,13 @@ func (d *Dispatcher) remember(r *Request, result Result, out Outcome) {
 	case Undone:
 		a.failure = &plan.Failure{Undone: true}
 	case Throttled:
-		if a.throttled++; a.throttled > 2*freeTries { // saying so at once would only add to the load
+		a.throttled++
+		if a.throttled > 2*freeTries { // saying so at once would only add to the load
 			a.failure = &plan.Failure{Message: message}
 		}
 	case Late:
-		if free = freeTries; a.tries > 2*freeTries && r.Verb == plan.Create {
+		free = freeTries
+		if a.tries > 2*freeTries && r.Verb == plan.Create {
 			a.failure = &plan.Failure{Message: message} // someone else has the name
 		}
 	case Took:
@@ -181,11 +183,13 @@ func (d *Dispatcher) remember(r *Request, result Result, out Outcome) {
 			return
 		}
 		// If it has to be sent again and again, someone undoes it afterwards.
-		if free, a.failure = 1, nil; a.tries >= freeTries {
+		free, a.failure = 1, nil
+		if a.tries >= freeTries {
 			a.failure = &plan.Failure{Undone: true}
 		}
 	}
-	if a.notBefore = now; a.tries > free {
+	a.notBefore = now
+	if a.tries > free {
 		a.notBefore += min(events.Time(firstBackoff)<<min(a.tries-free-1, 16), maxBackoff)
 	}
 	if result == Throttled {

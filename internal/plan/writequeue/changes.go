@@ -27,12 +27,14 @@ func (d *Dispatcher) Changed(now events.Time) {
 	d.planner.Now = now
 	changes := s.TakeChanges()
 	for uid := range changes.Objects {
-		if d.touch(uid); d.planner.Workers[uid] != nil {
+		d.touch(uid)
+		if d.planner.Workers[uid] != nil {
 			d.Connect(uid) // the state may have lacked it until now
 		}
 	}
 	for id := range changes.Workloads {
-		if d.touchWorkload(s.Workloads[id]); s.Workloads[id] == nil {
+		d.touchWorkload(s.Workloads[id])
+		if s.Workloads[id] == nil {
 			d.closed(id)
 		}
 	}
@@ -86,7 +88,8 @@ func (d *Dispatcher) reword(c crowd) {
 	p := &pace{}
 	d.rewording[c] = p
 	d.alarms.set(d.planner.Now+events.Time(size*rewordingPace), func() {
-		if delete(d.rewording, c); p.outdated {
+		delete(d.rewording, c)
+		if p.outdated {
 			d.reword(c)
 		}
 	})

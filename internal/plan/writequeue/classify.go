@@ -46,7 +46,8 @@ func (d *Dispatcher) gather() {
 			guests = append(guests, uid)
 		}
 		unit := d.planner.Unit(uid)
-		if d.planner.Forget(unit); d.planner.State.Objects[unit] != nil {
+		d.planner.Forget(unit)
+		if d.planner.State.Objects[unit] != nil {
 			units[d.planner.State.Objects[unit].Arrival] = unit
 		}
 	}

@@ -22,7 +22,8 @@ func (d *Dispatcher) record(list ...plan.Event) {
 		if loaded {
 			l.name = e.Reason // so that a rare one does not wait for all the starts'
 		}
-		if d.events.push(l, e); d.events.len() > maxEvents && d.events.shed(l) {
+		d.events.push(l, e)
+		if d.events.len() > maxEvents && d.events.shed(l) {
 			d.DroppedEvents++
 		}
 	}

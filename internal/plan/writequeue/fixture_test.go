@@ -126,7 +126,8 @@ func (w *world) watch(changes int) {
 func (w *world) store(pod *corev1.Pod, deleted bool) {
 	w.version++
 	pod.ResourceVersion, w.unseen = strconv.Itoa(w.version), append(w.unseen, change{pod, deleted})
-	if w.pods[pod.Name] = pod; deleted {
+	w.pods[pod.Name] = pod
+	if deleted {
 		delete(w.pods, pod.Name)
 	}
 }

@@ -38,7 +38,8 @@ func (s step) overtakes(had step) bool { return s >= stepRetry && s > had }
 // laneOf returns a unit's lane. w is its next write, if that is known.
 func (d *Dispatcher) laneOf(unit events.UID, w *plan.Write) (l lane) {
 	if w != nil {
-		if l.namespace = w.Target.Namespace; w.Purpose == plan.ForObject {
+		l.namespace = w.Target.Namespace
+		if w.Purpose == plan.ForObject {
 			l.step = stepPrepare
 		}
 	}

@@ -191,12 +191,14 @@ func TestTooManyRequestsHalvesTheWritesAndLosesNone(t *testing.T) {
 func TestUnderLoadEachStartKeepsOneEvent(t *testing.T) {
 	c := newCrowd(t)
 	c.admit("quiet", 3)
-	if c.drain(); c.reasons["Admitted"] != 3 || c.reasons["QuotaReserved"] != 3 {
+	c.drain()
+	if c.reasons["Admitted"] != 3 || c.reasons["QuotaReserved"] != 3 {
 		t.Errorf("three Workloads get %v", c.reasons)
 	}
 	clear(c.reasons)
 	c.admit("flood", 1000)
-	if c.drain(); c.reasons["Admitted"] != 1000 || c.reasons["QuotaReserved"] != 0 {
+	c.drain()
+	if c.reasons["Admitted"] != 1000 || c.reasons["QuotaReserved"] != 0 {
 		t.Errorf("a thousand get %v", c.reasons)
 	}
 }

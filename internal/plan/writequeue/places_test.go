@@ -110,7 +110,8 @@ func (w *world) listNodes(names []string) {
 
 func (w *world) show(d *datadriven.TestData) string {
 	var sent []*writequeue.Request
-	if w.watch(len(w.unseen)); d.HasArg("unanswered") || d.HasArg("refused") {
+	w.watch(len(w.unseen))
+	if d.HasArg("unanswered") || d.HasArg("refused") {
 		sent = w.next()
 	} else {
 		sent = w.settle()
@@ -183,7 +184,8 @@ func TestNoPlaceIsGivenTwice(t *testing.T) {
 			}
 			s.settle()
 			s.check(true)
-			if s.restart(); s.settle() != nil {
+			s.restart()
+			if s.settle() != nil {
 				t.Error("a restart has caused writes")
 			}
 		})
@@ -293,7 +295,8 @@ func BenchmarkOnePod(b *testing.B) {
 			w.settle()
 			for b.Loop() {
 				w.store(w.pods["pod-7"].DeepCopy(), true)
-				if w.edit([]string{"pod-7", "i=7"}); len(w.settle()) != 1 {
+				w.edit([]string{"pod-7", "i=7"})
+				if len(w.settle()) != 1 {
 					b.Fatal("the pod did not get one write")
 				}
 			}

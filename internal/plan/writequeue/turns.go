@@ -99,7 +99,8 @@ func (d *Dispatcher) send(r *Request, class plan.Class) {
 	d.shares[class] = share{since: now}
 	r.Worker, r.sender, r.sent, r.round = d.planner.Worker, d, now, d.window.round
 	d.inFlight++
-	if r.background = class != plan.ClassStart; r.background {
+	r.background = class != plan.ClassStart
+	if r.background {
 		d.background++
 	} else {
 		d.lastStart = now

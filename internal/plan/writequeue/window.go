@@ -62,7 +62,8 @@ func (w *window) note(r *Request, result Result, now events.Time) {
 	quick := took <= 2*best+jitter
 	switch {
 	case w.size < baseWindow:
-		if w.credit++; w.credit >= w.size {
+		w.credit++
+		if w.credit >= w.size {
 			w.size, w.credit = w.size+1, 0
 		}
 	case !quick:

@@ -143,7 +143,8 @@ func (d *Dispatcher) Next(now events.Time) *Request {
 			return r
 		}
 	}
-	if d.sifted = 0; d.unsifted.len() > 0 || (len(d.slowed) > 0 && !d.loaded()) {
+	d.sifted = 0
+	if d.unsifted.len() > 0 || (len(d.slowed) > 0 && !d.loaded()) {
 		d.lookAgain(now)
 	}
 	return nil
@@ -162,7 +163,8 @@ func (d *Dispatcher) first(now events.Time) *Request {
 			return r
 		}
 		if class == plan.ClassStart {
-			if vain++; vain > maxSifted {
+			vain++
+			if vain > maxSifted {
 				d.lookAgain(now)
 				break
 			}
@@ -199,7 +201,8 @@ func (d *Dispatcher) enqueueFor(unit events.UID, w *plan.Write, class plan.Class
 func (d *Dispatcher) take(class plan.Class) *Request {
 	if class == plan.ClassEvent && d.events.len() > 0 {
 		// Events that are sent once take turns with the units.
-		if d.eventsTurn = !d.eventsTurn; d.eventsTurn || d.queues[class].len() == 0 {
+		d.eventsTurn = !d.eventsTurn
+		if d.eventsTurn || d.queues[class].len() == 0 {
 			return d.takeEvent()
 		}
 	}

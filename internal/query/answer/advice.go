@@ -51,7 +51,8 @@ func (a *adviser) estimateStart() {
 	limited := slices.ContainsFunc(a.w.Queue.ClusterQueue.Root.Queues, func(cq *ledger.ClusterQueue) bool {
 		return slices.ContainsFunc(cq.Running, func(w *ledger.Workload) bool { return w.Spec.MaxSeconds > 0 })
 	})
-	switch a.left, a.gaveUp = effort/2, false; {
+	a.left, a.gaveUp = effort/2, false
+	switch {
 	case a.unchanged != nil && a.unchanged.Subject.KeepsQuota():
 		a.e.Notes = append(a.e.Notes, "Nothing needs to change: it gets quota once the work that is stopping or starting has done so")
 		return
@@ -76,7 +77,8 @@ func (a *adviser) offer(m remedy, t *sandbox.Trial) {
 
 func (a *adviser) suggest() {
 	var in bool
-	if a.unchanged, in = a.try(remedy{}); a.unchanged == nil {
+	a.unchanged, in = a.try(remedy{})
+	if a.unchanged == nil {
 		return
 	} else if in {
 		a.offer(remedy{}, a.unchanged)

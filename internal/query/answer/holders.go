@@ -73,7 +73,8 @@ func (r Reader) name(stakes []stake) (holders []query.Holder) {
 		}
 		i := slices.IndexFunc(rest, func(t total) bool { return t.queue == s.queue || t.queue == "" })
 		if i < 0 {
-			if i, rest = len(rest), append(rest, total{}); i < namedQueues {
+			i, rest = len(rest), append(rest, total{})
+			if i < namedQueues {
 				rest[i].queue = s.queue
 			}
 		}

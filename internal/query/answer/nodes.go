@@ -20,7 +20,8 @@ func (r Reader) placements(e *query.Explanation, w *ledger.Workload) (crowded *t
 			PodSet: w.Spec.PodSets[task.Workers.PodSet].Name, Flavor: task.TopologyTree.Flavor, Pods: task.Pods(),
 			Level: best.Level, Domain: best.Path, Fits: best.Fits, FitsAnywhere: best.Anywhere,
 		}
-		if p.Message = placementWords(&p); p.Fits < p.Pods {
+		p.Message = placementWords(&p)
+		if p.Fits < p.Pods {
 			p.Occupants, p.Unqueued = r.occupants(best.Leaves, task.Workers.PerPod)
 			if crowded == nil {
 				crowded = topology.NewSpace(r.State, []topology.Task{task}, []events.PodSetAssignment{{Charges: chargesIn(p.Flavor, task.Workers.PerPod)}})
@@ -86,7 +87,8 @@ func (r Reader) occupants(leaves []*ledger.Domain, sought []events.Quantity) ([]
 				s.size += part(&uses, seat.Topology.PerPod, seat.Pods)
 			}
 		}
-		if s.uses = uses; len(uses) > 0 {
+		s.uses = uses
+		if len(uses) > 0 {
 			stakes = append(stakes, s)
 		}
 	}

@@ -40,7 +40,8 @@ func (a *adviser) raiseQuota(m remedy, t *sandbox.Trial, flavor string) bool {
 		if round == doublings || !m.add(a.w.Queue.ClusterQueue, lacking(t, flavor), round) {
 			return false
 		}
-		if t, in = a.try(m); t == nil {
+		t, in = a.try(m)
+		if t == nil {
 			return false
 		}
 	}
@@ -53,7 +54,8 @@ func (a *adviser) raiseQuota(m remedy, t *sandbox.Trial, flavor string) bool {
 		m, t = a.least(int(r.by/r.step+1-lowest), t, func(steps int) remedy {
 			less := whole
 			less.raises = slices.Clone(whole.raises)
-			if less.raises[i].by = r.by%r.step + (int64(steps)+lowest)*r.step; less.raises[i].by == 0 {
+			less.raises[i].by = r.by%r.step + (int64(steps)+lowest)*r.step
+			if less.raises[i].by == 0 {
 				less.raises = slices.Delete(less.raises, i, i+1)
 			}
 			return less

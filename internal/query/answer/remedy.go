@@ -160,7 +160,8 @@ func (m remedy) suggestion(w *ledger.Workload, preempts int) query.Suggestion {
 	if stop := cq.Spec.Stop; stop != "" {
 		add(query.Change{Setting: query.ResumeQueue, From: string(stop), To: "None"}, "resume ClusterQueue %s", cq.Name)
 	}
-	if s.Message = strings.Join(steps, ", and "); s.Message != "" {
+	s.Message = strings.Join(steps, ", and ")
+	if s.Message != "" {
 		s.Message = strings.ToUpper(s.Message[:1]) + s.Message[1:]
 	}
 	if preempts > 0 {

@@ -50,7 +50,8 @@ func (r Reader) shortage(e *query.Explanation, w *ledger.Workload) {
 
 func fitOf(podSet string, fit admit.Fit) query.Fit {
 	f := query.Fit{PodSet: podSet, Flavor: fit.Flavor}
-	if fit.Obstacle.Flavor = fit.Flavor; fit.Obstacle.Cause != "" {
+	fit.Obstacle.Flavor = fit.Flavor
+	if fit.Obstacle.Cause != "" {
 		f.Obstacle = explain.Rejection(fit.Obstacle)
 	}
 	for _, n := range fit.Needs {

@@ -52,11 +52,13 @@ func (ts *trials) run(act func(*sandbox.Trial)) *sandbox.Trial {
 		}
 		t := ts.scenes[level].Try(ts.At.Time)
 		t.MaxSteps = effort + stepsEach*ts.scenes[level].Size()
-		if act(t); t.Spent() {
+		act(t)
+		if t.Spent() {
 			ts.left = 0
 			break
 		}
-		if ts.left -= ts.scenes[level].Size() + t.Steps; !t.Shallow {
+		ts.left -= ts.scenes[level].Size() + t.Steps
+		if !t.Shallow {
 			return t
 		}
 	}

@@ -149,7 +149,8 @@ func (l *listing) count(namespace string, it subject) *query.Workload {
 		l.Hidden++
 		return nil
 	}
-	if l.Total++; l.Total <= l.request.Offset || (l.request.Limit > 0 && len(l.Items) == l.request.Limit) {
+	l.Total++
+	if l.Total <= l.request.Offset || (l.request.Limit > 0 && len(l.Items) == l.request.Limit) {
 		return nil
 	}
 	l.Items = append(l.Items, l.describe(it))
@@ -161,8 +162,10 @@ func (r Reader) position(w *ledger.Workload) (p query.Position, waiting int) {
 	cq := w.Queue.ClusterQueue
 	order := admit.Order(r.State, cq)
 	for other := range cq.Waiting() {
-		if waiting++; order(other, w) < 0 {
-			if p.InClusterQueue++; other.Queue == w.Queue {
+		waiting++
+		if order(other, w) < 0 {
+			p.InClusterQueue++
+			if other.Queue == w.Queue {
 				p.InLocalQueue++
 			}
 		}

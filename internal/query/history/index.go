@@ -187,7 +187,8 @@ func (x *Index) Prune(first uint64, from []byte) (next []byte, err error) {
 	var old [][]byte
 	seen := 0
 	err = x.disk.Scan(from, []byte{0xff}, func(key, value []byte) error {
-		if seen++; seen > step {
+		seen++
+		if seen > step {
 			next = bytes.Clone(key)
 			return errEnough
 		}

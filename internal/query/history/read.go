@@ -23,7 +23,8 @@ func Of(shelf Shelf, v query.Viewer, q query.Request) (query.History, error) {
 		if !query.Means(q.Kind, e.Kind) || (h.Kind != "" && h.Kind != e.Kind) {
 			continue
 		}
-		if h.Kind = e.Kind; e.Link == "" {
+		h.Kind = e.Kind
+		if e.Link == "" {
 			entries = append(entries, e)
 		} else {
 			entries = append(entries, r.life(e.Link)...)

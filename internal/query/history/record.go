@@ -99,7 +99,8 @@ func (r *Recorder) Take(f *fold.Fold, record store.Record) error {
 	if record.Subject == store.Snapshot {
 		from = record.Seq
 	}
-	if r.pass(from, record.Position); cycle != nil {
+	r.pass(from, record.Position)
+	if cycle != nil {
 		r.close(f.State, record.Seq)
 	}
 	return nil

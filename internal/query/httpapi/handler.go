@@ -67,7 +67,8 @@ func (r *response) Write(data []byte) (int, error) {
 		header.Set("Cache-Control", "no-store")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Trailer", failureTrailer)
-		if header.Set("Content-Type", "application/json"); r.topic == query.AboutLog {
+		header.Set("Content-Type", "application/json")
+		if r.topic == query.AboutLog {
 			header.Set("Content-Type", "application/octet-stream")
 		}
 	}

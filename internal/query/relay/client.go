@@ -44,7 +44,8 @@ func (c client) Answer(ctx context.Context, v query.Viewer, r query.Request, w i
 		return err
 	}
 	for began := time.Now(); ; {
-		if err = c.ask(ctx, standbySubject, standbyPatience, data, w); errors.Is(err, errNobody) {
+		err = c.ask(ctx, standbySubject, standbyPatience, data, w)
+		if errors.Is(err, errNobody) {
 			err = c.ask(ctx, leaderSubject, c.silence, data, w)
 		}
 		if !errors.Is(err, errNobody) || time.Since(began) > vacancy {

@@ -170,7 +170,8 @@ func TestStandbyIsAskedFirst(t *testing.T) {
 		t.Helper()
 		for deadline := time.Now().Add(time.Minute); ; {
 			got, err := r.ask()
-			if r.must(err); got == want {
+			r.must(err)
+			if got == want {
 				return
 			} else if time.Now().After(deadline) {
 				t.Fatalf("the %s answers, not the %s", got, want)
@@ -201,13 +202,15 @@ func TestFailuresKeepTheirCode(t *testing.T) {
 		return errors.New("the disk failed")
 	}, silence)
 	_, err := r.ask()
-	if r.expect(err, http.StatusInternalServerError, "is a bug"); strings.Contains(err.Error(), "hidden") {
+	r.expect(err, http.StatusInternalServerError, "is a bug")
+	if strings.Contains(err.Error(), "hidden") {
 		t.Errorf("the panic's cause got out: %v", err)
 	}
 	_, err = r.ask()
 	r.expect(err, http.StatusNotFound, "at first: no such job")
 	text, err := r.ask()
-	if r.expect(err, http.StatusInternalServerError, "the disk failed"); text != "a part" {
+	r.expect(err, http.StatusInternalServerError, "the disk failed")
+	if text != "a part" {
 		t.Errorf("got %q before the failure", text)
 	}
 	r.expect(r.asker.ask(t.Context(), leaderSubject, silence, []byte(`{"request": {"newer": 1}}`), io.Discard), http.StatusBadRequest, "upgrade")

@@ -124,7 +124,8 @@ func (s *server) answer(ctx context.Context, q question, out *sender) (err error
 		return err
 	}
 	beating.Go(func() { everyBeat(ctx, func() { _ = out.send(aliveFrame, nil) }) }) // the client minds the silence
-	if err = out.await(0); err == nil {
+	err = out.await(0)
+	if err == nil {
 		err = s.call(ctx, q, out)
 	}
 	if ctx.Err() != nil { // an Answerer may take that for the end of its stream
@@ -211,7 +212,8 @@ func (s *sender) send(kind byte, payload []byte) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f, m := frame{kind, s.position, payload}, &nats.Msg{Subject: answerPrefix + s.id}
-	switch m.Data = f.encode(); kind {
+	m.Data = f.encode()
+	switch kind {
 	case aliveFrame:
 		m.Reply = readPrefix + s.id
 	case dataFrame:

@@ -27,7 +27,8 @@ func (sc *Scene) running(cq *ledger.ClusterQueue) (kept []*ledger.Workload) {
 		}
 	}
 	horizon := events.Time(math.MaxInt64)
-	if slices.Sort(ends); len(ends) > n {
+	slices.Sort(ends)
+	if len(ends) > n {
 		horizon = ends[n]
 		sc.horizon = min(cmp.Or(sc.horizon, horizon), horizon)
 	}

@@ -40,7 +40,8 @@ func SceneOf(s *ledger.State, subject *ledger.Workload, depth, limit int) *Scene
 			size += min(len(line.Members), depth)
 		}
 	}
-	if scene.places = slices.ContainsFunc(root.Queues, (*ledger.ClusterQueue).Places); scene.places {
+	scene.places = slices.ContainsFunc(root.Queues, (*ledger.ClusterQueue).Places)
+	if scene.places {
 		for _, w := range s.TopologyAssigned() { // nodes are shared beyond a tree
 			if cq, _ := w.Usage(); cq.Root != root && w.Charged() {
 				scene.work = append(scene.work, w)
@@ -83,7 +84,8 @@ func (sc *Scene) gather(root *ledger.QuotaNode) {
 		nodes = append(nodes, nodes[0].Children...)
 	}
 	for _, w := range sc.work {
-		if add(w.Queue.Object); !seen[s.Named(events.KindNamespace, "", w.Namespace)] {
+		add(w.Queue.Object)
+		if !seen[s.Named(events.KindNamespace, "", w.Namespace)] {
 			add(s.Named(events.KindNamespace, "", w.Namespace))
 			add(s.All(events.KindLimitRange, w.Namespace)...)
 		}

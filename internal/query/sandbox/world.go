@@ -66,7 +66,8 @@ func on(s *ledger.State, now events.Time) *World {
 }
 
 func (w *World) watch(d *events.Decision) {
-	if w.Steps++; w.Watch != nil {
+	w.Steps++
+	if w.Watch != nil {
 		w.Watch(d)
 	}
 }
@@ -148,7 +149,8 @@ func (w *World) Next() events.Time {
 func (w *World) RunUntil(end events.Time) {
 	for w.now < end && !w.Spent() {
 		w.Settle()
-		if w.now = w.Next(); w.now == 0 || w.now > end {
+		w.now = w.Next()
+		if w.now == 0 || w.now > end {
 			w.now = end
 		}
 	}
@@ -158,7 +160,8 @@ func (w *World) cycle() {
 	w.State.Observe(&events.Fact{Watermark: &events.Watermark{Time: w.now}})
 	result := w.decider.Cycle(w.now, 0)
 	w.Steps++
-	if w.news, w.wake = result.More, result.Wake; result.Watermark != 0 && result.Watermark < events.Time(Forever) && (w.wake == 0 || result.Watermark < w.wake) {
+	w.news, w.wake = result.More, result.Wake
+	if result.Watermark != 0 && result.Watermark < events.Time(Forever) && (w.wake == 0 || result.Watermark < w.wake) {
 		w.wake = result.Watermark
 	}
 	for i := range result.Cycle.Decisions {

@@ -11,7 +11,8 @@ func TestAWorldThatNeverSettlesStopsAtItsLimit(t *testing.T) {
 		w.agenda.add(w.now+1, again)
 	}
 	again()
-	if w.RunUntil(1_000_000); !w.Spent() || w.Steps != w.MaxSteps {
+	w.RunUntil(1_000_000)
+	if !w.Spent() || w.Steps != w.MaxSteps {
 		t.Errorf("it took %d steps", w.Steps)
 	}
 }

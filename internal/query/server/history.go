@@ -21,15 +21,19 @@ func (a *Archive) history(ctx context.Context, v query.Viewer, q query.Request) 
 	if a.Index == nil {
 		shelf = history.Memory{}
 		trimmed, err = a.record(ctx, &history.Recorder{Shelf: shelf, Namespace: q.Namespace}, 0)
-	} else if shelf, err = a.Index, a.complete(ctx); err == nil {
-		trimmed, err = a.Log.Trimmed(ctx)
+	} else {
+		shelf, err = a.Index, a.complete(ctx)
+		if err == nil {
+			trimmed, err = a.Log.Trimmed(ctx)
+		}
 	}
 	if err != nil {
 		return query.History{}, err
 	}
 	h, err := history.Of(shelf, v, q)
 	opened := len(h.Events) > 0 && (h.Events[0].Action == "open" || h.Events[0].Action == "hold")
-	switch h.Trimmed = h.Trimmed || (trimmed && !opened); {
+	h.Trimmed = h.Trimmed || (trimmed && !opened)
+	switch {
 	case err != nil || len(h.Events) > 0:
 		return h, err
 	case q.At != query.Moment{}:
@@ -48,7 +52,8 @@ func (a *Archive) record(ctx context.Context, r *history.Recorder, through uint6
 			err = r.Take(f, record)
 		}
 		if record.Subject == store.Snapshot && err == nil {
-			if trimmed = true; a.Index != nil {
+			trimmed = true
+			if a.Index != nil {
 				err = a.Index.Trimmed(record.Position)
 			}
 		}

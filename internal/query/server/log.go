@@ -79,7 +79,8 @@ func (l Live) Follow(ctx context.Context) Records {
 	return func(yield func(store.Record, error) bool) {
 		var at store.Position
 		for record, err := range l.Log.Read(ctx) {
-			if at = record.Position; !yield(record, err) || err != nil {
+			at = record.Position
+			if !yield(record, err) || err != nil {
 				return
 			}
 		}

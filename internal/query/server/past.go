@@ -68,7 +68,8 @@ func (a *Archive) inThePast(ctx context.Context, use func(*past) error) error {
 			return err
 		}
 		a.past.expiry.Stop()
-		if a.past = nil; !retry || !errors.Is(err, store.ErrDiverged) {
+		a.past = nil
+		if !retry || !errors.Is(err, store.ErrDiverged) {
 			return err
 		}
 	}
@@ -86,7 +87,8 @@ func (a *Archive) seekTime(ctx context.Context, p *past, m query.Moment) (reache
 		}
 	} else {
 		_, err := p.seek(ctx, query.Moment{})
-		if atEnd(p.fold); err != nil { // the moment may lie before the damage
+		atEnd(p.fold)
+		if err != nil { // the moment may lie before the damage
 			p.fold = fold.New()
 		}
 	}
@@ -126,7 +128,8 @@ func (p *past) jump(m query.Moment) error {
 	for i := len(p.marks) - 1; i >= 0 && p.marks[i].Seq > p.fold.At.Seq; i-- {
 		if record := p.marks[i].Record; !m.Before(p.marks[i].last) {
 			data, err := s2.Decode(nil, record.Data)
-			if record.Data, p.fold = data, fold.New(); err != nil {
+			record.Data, p.fold = data, fold.New()
+			if err != nil {
 				return err
 			}
 			return p.fold.Take(record)
@@ -141,7 +144,8 @@ func (p *past) take(record store.Record, m query.Moment) (reached bool, err erro
 	err = replay.Contained(record.Seq, func() error {
 		return f.TakeIf(record, func(cycle *events.Cycle) bool {
 			next = query.Moment{Time: f.State.SteadyAt(cycle), Sequence: record.Seq}
-			if reached = m.Before(next); !reached {
+			reached = m.Before(next)
+			if !reached {
 				p.samples.before(f.State, next)
 			}
 			return !reached
@@ -164,7 +168,8 @@ func (p *past) mark(record store.Record) error {
 		p.unmarked = 0
 		return nil
 	}
-	if p.unmarked += len(record.Data); p.unmarked < p.spacing || record.Subject != store.Cycles {
+	p.unmarked += len(record.Data)
+	if p.unmarked < p.spacing || record.Subject != store.Cycles {
 		return nil
 	}
 	snapshot, err := p.fold.Snapshot()
@@ -173,7 +178,8 @@ func (p *past) mark(record store.Record) error {
 	}
 	p.unmarked, p.spacing = 0, max(p.spacing, 2*len(snapshot.Data))
 	snapshot.Data = append([]byte(nil), s2.Encode(nil, snapshot.Data)...) // without the spare capacity
-	if p.marks = append(p.marks, mark{snapshot, lastCycle(p.fold)}); len(p.marks) == maxMarks {
+	p.marks = append(p.marks, mark{snapshot, lastCycle(p.fold)})
+	if len(p.marks) == maxMarks {
 		p.marks, p.spacing = everyOther(p.marks), 2*p.spacing
 	}
 	return nil

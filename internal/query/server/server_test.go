@@ -41,7 +41,8 @@ type counting struct {
 func (c *counting) Read(ctx context.Context, after store.Position) server.Records {
 	return func(yield func(store.Record, error) bool) {
 		for record, err := range c.Log.Read(ctx, after) {
-			if c.read++; !yield(record, err) {
+			c.read++
+			if !yield(record, err) {
 				return
 			}
 		}
@@ -81,7 +82,8 @@ func TestALargeQueueGetsTheSameAdvice(t *testing.T) {
 	w := c.state.Named(first.Kind, first.Namespace, first.Name).Bound
 	for _, at := range []events.Time{e.EstimatedStart - 1, e.EstimatedStart} {
 		c.now = at
-		if c.observe(events.Fact{Watermark: &events.Watermark{Time: at}}); w.KeepsQuota() != (at == e.EstimatedStart) {
+		c.observe(events.Fact{Watermark: &events.Watermark{Time: at}})
+		if w.KeepsQuota() != (at == e.EstimatedStart) {
 			t.Errorf("it was to start at %d; at %d it holds quota: %t", e.EstimatedStart, at, w.KeepsQuota())
 		}
 	}
@@ -241,7 +243,8 @@ func TestALargeClusterHasFewReplaysAtOnce(t *testing.T) {
 			var again nesting
 			asked := 0
 			again = func() error {
-				if asked++; asked > 2*want {
+				asked++
+				if asked > 2*want {
 					return nil
 				}
 				return a.Answer(t.Context(), query.Everything, query.Request{Topic: query.AboutDecisions}, again)

@@ -31,7 +31,8 @@ func sampleOf(s *ledger.State) sample {
 	taken := sample{}
 	var roots []*ledger.QuotaNode
 	note := func(n *ledger.QuotaNode, key scope) {
-		if taken[key] = answer.CensusOf(n); n.Parent == nil {
+		taken[key] = answer.CensusOf(n)
+		if n.Parent == nil {
 			roots = append(roots, n)
 		}
 	}
@@ -98,7 +99,8 @@ func (p *past) timeline(key scope, end events.Time) query.Timeline {
 		return t
 	}
 	ss := p.samples // a copy, as a cycle may yet come before the end
-	if ss.list = slices.Clone(ss.list); ss.first == 0 {
+	ss.list = slices.Clone(ss.list)
+	if ss.first == 0 {
 		ss.first, ss.step = p.fold.State.Steady(), 1
 	}
 	stepped := p.fold.State.Stepped

@@ -34,7 +34,8 @@ func Explanation(w io.Writer, e query.Explanation) error {
 	for _, placement := range e.Placements {
 		p.Heading(fmt.Sprintf("Nodes of flavor %s, for pod set %s", placement.Flavor, placement.PodSet))
 		p.Row("  " + placement.Message)
-		if holders(&p, placement.Occupants); placement.Unqueued != nil {
+		holders(&p, placement.Occupants)
+		if placement.Unqueued != nil {
 			p.Row("  Pods that are not queued take " + Amounts(placement.Unqueued))
 		}
 	}

@@ -103,7 +103,8 @@ func Amounts(amounts []query.Amount) string {
 // History prints a job's life.
 func History(w io.Writer, h query.History) error {
 	var p Page
-	if p.Line("%s in namespace %s", h.Ref, h.Namespace); h.Trimmed {
+	p.Line("%s in namespace %s", h.Ref, h.Namespace)
+	if h.Trimmed {
 		p.Line("What came before is no longer kept.")
 	}
 	p.Row()

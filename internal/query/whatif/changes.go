@@ -41,7 +41,8 @@ func replace(recorded, changed *events.Object) *events.Object {
 	}
 	if o.LocalQueue != nil && recorded.LocalQueue != nil {
 		o.LocalQueue = new(*o.LocalQueue)
-		if o.LocalQueue.Past = recorded.LocalQueue.Past; o.LocalQueue.Stop == "" {
+		o.LocalQueue.Past = recorded.LocalQueue.Past
+		if o.LocalQueue.Stop == "" {
 			o.LocalQueue.Stop = recorded.LocalQueue.Stop
 		}
 	}

@@ -86,7 +86,8 @@ func (m *meter) queue(s *ledger.State, name string, now events.Time) *queueMeter
 func (m *meter) requota(s *ledger.State, o *events.Object, now events.Time) {
 	if o.Kind == events.KindClusterQueue {
 		q := m.queue(s, o.Name, now)
-		if q.quota = nil; s.ClusterQueues[o.Name] != nil {
+		q.quota = nil
+		if s.ClusterQueues[o.Name] != nil {
 			q.quota = answer.CensusOf(&s.ClusterQueues[o.Name].QuotaNode).Stocks
 		}
 	}

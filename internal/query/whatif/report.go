@@ -53,7 +53,8 @@ func (t *Tape) Report(c Changes, before, after Run) Report {
 			f.Usage = append([]Usage{}, f.Usage...)
 			empty = empty && f.Started+f.NeverStarted+len(f.Usage) == 0
 		}
-		if q.Differs = !reflect.DeepEqual(q.Before, q.After); !empty {
+		q.Differs = !reflect.DeepEqual(q.Before, q.After)
+		if !empty {
 			r.Differs, r.ClusterQueues = r.Differs || q.Differs, append(r.ClusterQueues, q)
 		}
 	}
@@ -91,7 +92,8 @@ func WriteText(w io.Writer, r Report) error {
 			unchanged = append(unchanged, q.Name)
 		}
 	}
-	if p.Row(); !r.Differs {
+	p.Row()
+	if !r.Differs {
 		p.Line("No difference.")
 	} else if unchanged != nil {
 		p.Line("No difference in: %s.", strings.Join(unchanged, ", "))

@@ -41,7 +41,8 @@ func (t *Tape) Rerun(ctx context.Context, c Changes, progress func(done, total i
 		if err := r.runUntil(ctx, t.steps[i].at); err != nil {
 			return nil, err
 		}
-		if r.take(&t.steps[i]); i%1024 == 0 {
+		r.take(&t.steps[i])
+		if i%1024 == 0 {
 			progress(i, len(t.steps))
 		}
 	}

@@ -133,7 +133,8 @@ func outcomeOf(intake, s *ledger.State, work []*events.Object, refs map[events.U
 		var job Simulated
 		if w := entryOf(intake, o); w != nil {
 			w = s.Objects[sandbox.UIDOf(w.ID)].Bound
-			if job.Workload = items[answer.RefOf(w)]; w.Evicted.True && s.Workloads[w.Eviction.By] != nil {
+			job.Workload = items[answer.RefOf(w)]
+			if w.Evicted.True && s.Workloads[w.Eviction.By] != nil {
 				job.PreemptedBy = new(refs[s.Workloads[w.Eviction.By].ObjectUID])
 			}
 		} else if o.Job != nil {
@@ -154,7 +155,8 @@ func WriteSimulation(w io.Writer, sim Simulation) error {
 	var p terminal.Page
 	starts := func(j Simulated) bool { return j.Quota != nil || j.Status == query.Running }
 	started := slices.DeleteFunc(slices.Clone(sim.Jobs), func(j Simulated) bool { return !starts(j) })
-	if p.Line("%d of %d would start.", len(started), len(sim.Jobs)); len(started) > 0 {
+	p.Line("%d of %d would start.", len(started), len(sim.Jobs))
+	if len(started) > 0 {
 		p.Heading("Would start")
 		p.Row("  NAMESPACE", "JOB", "CLUSTERQUEUE", "PRIORITY", "QUOTA")
 	}

@@ -114,7 +114,8 @@ func (t *Tape) Decision(s *ledger.State, d *events.Decision) {
 	if d.Reserve != nil {
 		j = t.track(s, w)
 	}
-	if t.recorded.decision(s, w, d, j, s.Steady()); j == nil {
+	t.recorded.decision(s, w, d, j, s.Steady())
+	if j == nil {
 		return
 	}
 	ran := events.Duration(s.Steady() - j.reserved)
@@ -133,11 +134,13 @@ func (t *Tape) Decision(s *ledger.State, d *events.Decision) {
 		j.reserved = 0
 	case d.Evict != nil:
 		j.cutShort = max(j.cutShort, ran)
-		if j.evictedAt = s.Steady(); d.Evict.Cause == events.WaitForStart {
+		j.evictedAt = s.Steady()
+		if d.Evict.Cause == events.WaitForStart {
 			j.habits.ReadyIn = sandbox.Forever
 		}
 	case d.Release != nil:
-		if j.reserved = 0; j.evictedAt != 0 {
+		j.reserved = 0
+		if j.evictedAt != 0 {
 			t.stops = append(t.stops, events.Duration(s.Steady()-j.evictedAt))
 		}
 	}
@@ -168,7 +171,8 @@ func (t *Tape) Cycle(s *ledger.State) {
 }
 
 func (t *Tape) noteConfig(s *ledger.State) {
-	if t.terms = s.SpecVersion; t.steps == nil || !same(&t.config, &s.Config) {
+	t.terms = s.SpecVersion
+	if t.steps == nil || !same(&t.config, &s.Config) {
 		t.config = s.Config
 		t.steps = append(t.steps, step{at: s.Steady(), config: new(s.Config)})
 	}
@@ -227,7 +231,8 @@ func (t *Tape) noteWorkload(s *ledger.State, id events.WorkloadID) {
 		j.submitted, t.steps = true, append(t.steps, step{at: s.Steady(), submit: j})
 	}
 	if over(w) {
-		if delete(t.live, id); j.ending != ranToEnd {
+		delete(t.live, id)
+		if j.ending != ranToEnd {
 			t.steps = append(t.steps, step{at: s.Steady(), remove: j.standIn})
 		}
 	} else if now := intentOf(s, w); now != j.intent {
@@ -270,7 +275,8 @@ func (t *Tape) guessRunTimes() {
 		case j.intent.spec.MaxSeconds > 0 || usual == nil:
 			j.habits.Runs = sandbox.Forever
 		default:
-			if j.habits.Runs = percentile(usual, 50); j.cutShort > 0 && j.habits.Runs <= j.cutShort {
+			j.habits.Runs = percentile(usual, 50)
+			if j.cutShort > 0 && j.habits.Runs <= j.cutShort {
 				j.habits.Runs = j.cutShort + max(j.habits.Runs, 1) // or it would end before its eviction
 			}
 		}

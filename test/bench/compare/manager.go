@@ -72,7 +72,8 @@ func (m *manager) start(ctx context.Context) error {
 	m.process, m.cancel, m.ended = cmd.Process, cancel, ended
 	go func() {
 		defer close(ended)
-		if _ = cmd.Wait(); alive.Err() == nil {
+		_ = cmd.Wait()
+		if alive.Err() == nil {
 			m.crashed(fmt.Errorf("%s ended with %s; its log ends:\n%s", m.binary, cmd.ProcessState, tail(log.Name())))
 		}
 	}()

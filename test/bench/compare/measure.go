@@ -40,7 +40,8 @@ func measure(ctx context.Context, opts options, progress io.Writer) (_ *results,
 			if err := b.sample(ctx, c, &s); err != nil {
 				return nil, fmt.Errorf("%s: %w", c.name, err)
 			}
-			if r.add(c.name, s); b.json != "" {
+			r.add(c.name, s)
+			if b.json != "" {
 				if err := r.save(b.json); err != nil {
 					return nil, err
 				}
@@ -56,7 +57,8 @@ func (b *bench) contenders(ctx context.Context) (all []contender, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, docket); b.kueue != "" {
+		all = append(all, docket)
+		if b.kueue != "" {
 			kueue, err := newKueue(b.kueue, b.kueueConfig)
 			if err != nil {
 				return nil, err
@@ -93,7 +95,8 @@ func (b *bench) sample(ctx context.Context, c contender, s *sample) error {
 	}
 	if b.has("scale") {
 		large := bursts[scaleFactor*b.jobs]
-		if s.addScale(bursts[b.jobs], large); !b.has("flood") {
+		s.addScale(bursts[b.jobs], large)
+		if !b.has("flood") {
 			s.addFlood("burst", large) // it has been timed anyway
 		}
 	}

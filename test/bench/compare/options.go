@@ -73,7 +73,8 @@ func parse(args []string, help io.Writer) (options, error) {
 	case flags.NArg() > 0:
 		return o, fmt.Errorf("unexpected argument %q; choose what to measure with -scenarios", flags.Arg(0))
 	}
-	if o.scenarios = strings.Split(*scenarios, ","); *scenarios == "all" {
+	o.scenarios = strings.Split(*scenarios, ",")
+	if *scenarios == "all" {
 		o.scenarios = allScenarios
 	}
 	if o.floodJobs == 0 {

@@ -62,7 +62,8 @@ const anyVersion = "0"
 // takes a resource version, and returns the one to go on from.
 func keepWatching(ctx context.Context, watch func(context.Context, string) (string, error)) (err error) {
 	for version := anyVersion; err == nil; {
-		if version, err = watch(ctx, version); err == nil {
+		version, err = watch(ctx, version)
+		if err == nil {
 			err = sleep(ctx, 10*time.Millisecond)
 		}
 	}
@@ -80,7 +81,8 @@ func (t *trial) watchJobs(ctx context.Context, version string) (string, error) {
 		if !ok {
 			return anyVersion, nil
 		}
-		if version = job.ResourceVersion; job.Spec.Suspend != nil && !*job.Spec.Suspend {
+		version = job.ResourceVersion
+		if job.Spec.Suspend != nil && !*job.Spec.Suspend {
 			t.resumed.mark(job.Namespace, job.Name)
 		}
 	}

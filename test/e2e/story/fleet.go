@@ -64,7 +64,8 @@ var threeClusters = sync.OnceValues(func() (all [3]installation, _ error) {
 		WorkerLostTimeout, ExternalKind.Kind, ExternalKind.Version, ExternalKind.Group)
 	for i, config := range []string{sharedConfig + manager, sharedConfig, sharedConfig} {
 		starts.Go(func() {
-			if all[i], errs[i] = install(config); errs[i] == nil {
+			all[i], errs[i] = install(config)
+			if errs[i] == nil {
 				_, errs[i] = all[i].cluster.controllers()
 			}
 		})

@@ -180,7 +180,8 @@ func recount(workloads []v1beta2.Workload, belongs func(*v1beta2.Workload) bool)
 		case !live(&w) || !belongs(&w):
 		case w.Status.Admission != nil:
 			t.reserving++
-			if t.reserved.charge(&w); Is(&w, api.ConditionAdmitted) {
+			t.reserved.charge(&w)
+			if Is(&w, api.ConditionAdmitted) {
 				t.admitted++
 				t.used.charge(&w)
 			}
@@ -271,7 +272,8 @@ func (s *Story) sweep() {
 			items, err := meta.ExtractList(kind.list)
 			for _, item := range items {
 				o := item.(client.Object)
-				if err = fmt.Errorf("%s remains, with the finalizers %q", o.GetName(), o.GetFinalizers()); o.GetDeletionTimestamp() == nil {
+				err = fmt.Errorf("%s remains, with the finalizers %q", o.GetName(), o.GetFinalizers())
+				if o.GetDeletionTimestamp() == nil {
 					s.Must(client.IgnoreNotFound(s.Client.Delete(s.Context(), o, client.PropagationPolicy(metav1.DeletePropagationBackground))))
 				}
 			}

@@ -29,7 +29,8 @@ func (s *Story) Apply(manifests string) {
 		o := &unstructured.Unstructured{}
 		s.Must(yaml.Unmarshal([]byte(document), o))
 		namespaced, err := s.Client.IsObjectNamespaced(o)
-		if s.Must(err); !namespaced {
+		s.Must(err)
+		if !namespaced {
 			s.Must(unstructured.SetNestedField(o.Object, s.Namespace, "metadata", "labels", storyLabel))
 		} else if o.GetNamespace() == "" {
 			o.SetNamespace(s.Namespace)

@@ -119,7 +119,8 @@ func startAll(processes ...*Process) error {
 	for _, p := range processes {
 		var answer error
 		_ = poll(func() error { // answer has the outcome
-			if _, answer = p.Get(p.readyPath); p.running() {
+			_, answer = p.Get(p.readyPath)
+			if p.running() {
 				return answer
 			}
 			answer = fmt.Errorf("it ended with %s", p.cmd.ProcessState)
@@ -232,11 +233,13 @@ func Address() string {
 	for range 1000 {
 		address := net.JoinHostPort("127.0.0.1", strconv.Itoa(20_000+rand.IntN(12_000)))
 		udp, udpErr := net.ListenPacket("udp", address)
-		if err = udpErr; err != nil {
+		err = udpErr
+		if err != nil {
 			continue
 		}
 		tcp, tcpErr := net.Listen("tcp", address)
-		if err = tcpErr; err == nil {
+		err = tcpErr
+		if err == nil {
 			err = tcp.Close()
 		}
 		if err == nil {

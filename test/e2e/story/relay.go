@@ -60,7 +60,8 @@ func (r *Relay) Mend() { r.set(false, false) }
 func (r *Relay) set(cut, frozen bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.cut, r.frozen = cut, frozen; cut {
+	r.cut, r.frozen = cut, frozen
+	if cut {
 		for socket := range r.sockets {
 			_ = socket.Close()
 		}

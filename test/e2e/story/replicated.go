@@ -78,7 +78,8 @@ func newReplicated(tb testing.TB, folder string) *Replicated {
 	r, dir := &Replicated{Replicas: map[string][]*Process{}, paused: map[*Process]bool{}}, tb.TempDir()
 	tb.Cleanup(func() {
 		for _, p := range r.processes() {
-			if p.Kill(); tb.Failed() {
+			p.Kill()
+			if tb.Failed() {
 				tb.Logf("the log of %s at %s ends:\n%s", p.Program, p.HTTP, tail(p.Logged()))
 			}
 		}

@@ -105,7 +105,8 @@ func Alone(t *testing.T, opts Options) *Story {
 		if !opts.Split {
 			s.Docket.Kill()
 		}
-		if s.verify(); *record && opts.Record != "" {
+		s.verify()
+		if *record && opts.Record != "" {
 			s.record(opts.Record)
 		}
 	})
@@ -115,7 +116,8 @@ func Alone(t *testing.T, opts Options) *Story {
 func (s *Story) begin(namespace string, readLog func()) {
 	s.Helper()
 	controllers, err := s.cluster.controllers()
-	if s.Must(err); !controllers {
+	s.Must(err)
+	if !controllers {
 		s.Skip("needs kube-controller-manager; install micromamba, or put it in KUBEBUILDER_ASSETS")
 	}
 	s.Client, s.Namespace = s.cluster.client, namespace

@@ -115,7 +115,8 @@ func (s *Server) runJob(job *batchv1.Job) {
 	case Suspended(job):
 		return
 	case status.Active != want || status.StartTime == nil:
-		if status.Active, status.Ready = want, new(min(ready, want)); status.StartTime == nil {
+		status.Active, status.Ready = want, new(min(ready, want))
+		if status.StartTime == nil {
 			status.StartTime = new(s.now())
 		}
 	case job.Annotations[NeverReady] != "" && ready > 0:

@@ -90,7 +90,8 @@ func (s *Scheduler) plan(w *Work, counts []int32, preempt bool) *Plan {
 				return nil
 			}
 			for resource, amount := range asked {
-				if flavors[resource] = flavor; amount > 0 {
+				flavors[resource] = flavor
+				if amount > 0 {
 					plan.Request[Pair{flavor, resource}] += amount
 				}
 			}
@@ -103,7 +104,8 @@ func (s *Scheduler) plan(w *Work, counts []int32, preempt bool) *Plan {
 		plan.Flavors = append(plan.Flavors, flavors)
 	}
 	if !w.Queue.Fits(plan.Request) {
-		if plan.Victims = s.victims(w, plan.Request); plan.Victims == nil {
+		plan.Victims = s.victims(w, plan.Request)
+		if plan.Victims == nil {
 			return nil
 		}
 	}

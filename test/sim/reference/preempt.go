@@ -79,7 +79,8 @@ func (h *hunt) take(v *Work, rule events.Rule) {
 func (h *hunt) end(suffices func() bool) []Victim {
 	found := suffices()
 	for i := len(h.victims) - 2; found && i >= 0; i-- {
-		if h.victims[i].Add(); suffices() {
+		h.victims[i].Add()
+		if suffices() {
 			h.victims = slices.Delete(h.victims, i, i+1)
 		} else {
 			h.victims[i].Remove()
@@ -89,7 +90,8 @@ func (h *hunt) end(suffices func() bool) []Victim {
 	for _, v := range victims {
 		v.Add()
 	}
-	if h.victims = nil; !found {
+	h.victims = nil
+	if !found {
 		return nil
 	}
 	return victims
@@ -181,7 +183,8 @@ func (h *hunt) classic() []Victim {
 			v := next(left, func(a, b *Work) int {
 				return cmp.Or(first(a.Evicted, b.Evicted), cmp.Compare(classRanks[classes[a]], classRanks[classes[b]]), byLoss(a, b))
 			})
-			if left = except(left, v); h.reclaimable(v) {
+			left = except(left, v)
+			if h.reclaimable(v) {
 				h.take(v, classRules[classes[v]])
 			}
 		}

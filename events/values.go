@@ -41,6 +41,23 @@ func (t *Time) UnmarshalText(text []byte) error {
 // Duration is a number of milliseconds.
 type Duration int64
 
+// The common durations.
+const (
+	Millisecond Duration = 1
+	Second               = 1000 * Millisecond
+	Minute               = 60 * Second
+	Hour                 = 60 * Minute
+)
+
+// DurationOf converts a duration, and drops what is less than a millisecond.
+func DurationOf(d time.Duration) Duration { return Duration(d.Milliseconds()) }
+
+// Std converts to a time.Duration.
+func (d Duration) Std() time.Duration { return time.Duration(d) * time.Millisecond }
+
+// Sub returns how much later t is than u.
+func (t Time) Sub(u Time) Duration { return Duration(t - u) }
+
 // Add returns the time that comes d later.
 func (t Time) Add(d Duration) Time { return t + Time(d) }
 

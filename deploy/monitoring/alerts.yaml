@@ -1,4 +1,4 @@
-# Prometheus rules. docs/operations.md says what to do for each alert.
+# Prometheus rules. docs/guides/alerts.md says what to do for each alert.
 groups:
 - name: docket
   rules:

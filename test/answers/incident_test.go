@@ -155,7 +155,7 @@ var session = regexp.MustCompile("(?s)```console\n\\$ docket ([^\n]*)\n.*?```")
 func TestTheDocsCommands(t *testing.T) {
 	t.Chdir(root)
 	t.Setenv("KUBECONFIG", os.DevNull)
-	for _, page := range []string{"docs/incident.md", "docs/whatif.md", "docs/topology.md"} {
+	for _, page := range []string{"docs/getting-started/incident.md", "docs/guides/whatif.md", "docs/guides/topology.md"} {
 		text, err := os.ReadFile(page)
 		must(t, err)
 		if !session.Match(text) {

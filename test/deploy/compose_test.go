@@ -136,7 +136,7 @@ func (e *engine) upControlPlane(etcd, apiServer string) string {
 	return strings.Replace(given, outside, "cluster.test:"+published.Target.String(), 1)
 }
 
-// TestCompose does what docs/install.md tells a user to, first with the trial's
+// TestCompose does what docs/guides/compose.md tells a user to, first with the trial's
 // control plane, and then with that as a cluster of their own.
 func TestCompose(t *testing.T) {
 	story.Parallel(t)

@@ -101,9 +101,9 @@ func awaitPodSets(s *story.Story, name, want string) {
 	})
 }
 
-// documentedKind returns the configuration and the object that docs/custom-kinds.md begins with.
+// documentedKind returns the configuration and the object that docs/guides/custom-kinds.md begins with.
 func documentedKind(t *testing.T) (config, object string) {
-	page, err := os.ReadFile("../../docs/custom-kinds.md")
+	page, err := os.ReadFile("../../docs/guides/custom-kinds.md")
 	blocks := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(page), -1)
 	if err != nil || len(blocks) < 2 {
 		t.Fatalf("the page has %d YAML blocks: %v", len(blocks), err)

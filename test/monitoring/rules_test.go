@@ -112,11 +112,11 @@ func TestDashboardQueriesParse(t *testing.T) {
 }
 
 func TestAllIsTestedAndDocumented(t *testing.T) {
-	page, unitTests := string(read(t, "../../docs/monitoring.md")), string(read(t, unitTestsFile))
-	runbook := string(read(t, "../../docs/operations.md"))
+	page, unitTests := string(read(t, "../../docs/reference/metrics.md")), string(read(t, unitTestsFile))
+	runbook := string(read(t, "../../docs/guides/alerts.md"))
 	for _, r := range alerts(t) {
 		if !strings.Contains(runbook, "| `"+r.Alert+"` |") || !strings.Contains(unitTests, "alertname: "+r.Alert+"\n") {
-			t.Errorf("%s needs a row in docs/operations.md and a case in %s", r.Alert, unitTestsFile)
+			t.Errorf("%s needs a row in docs/guides/alerts.md and a case in %s", r.Alert, unitTestsFile)
 		}
 	}
 	for _, f := range metrics.Families {
@@ -124,7 +124,7 @@ func TestAllIsTestedAndDocumented(t *testing.T) {
 		twin, local := strings.CutPrefix(name, "local_queue_")
 		twinned := local && (strings.Contains(page, "`"+twin+"`†") || strings.Contains(page, "`cluster_queue_"+twin+"`†"))
 		if !twinned && !strings.Contains(page, "`"+name+"`") {
-			t.Errorf("docs/monitoring.md lacks %s", f.Name)
+			t.Errorf("docs/reference/metrics.md lacks %s", f.Name)
 		}
 	}
 }

@@ -1,5 +1,5 @@
 // Package transcripts tells the scheduler's rules as stories. The commands are
-// described in docs/testing.md.
+// described in docs/internals/testing.md.
 package transcripts
 
 import (

@@ -10,9 +10,9 @@ import (
 	"github.com/docket-queue/docket/store"
 )
 
-var screenshot = flag.Bool("screenshot", false, "take docs/dashboard.png again")
+var screenshot = flag.Bool("screenshot", false, "take docs/images/dashboard.png again")
 
-// incident is the morning of docs/incident.md, as the manual's picture shows it.
+// incident is the morning of docs/getting-started/incident.md, as the manual's picture shows it.
 func incident(t *testing.T, b browser) {
 	file, err := os.Open("../../../examples/incident.docket")
 	check(t, err)
@@ -33,6 +33,6 @@ func incident(t *testing.T, b browser) {
 	b.sees("#explanation", "Place 1 of 1", "vision/sweep-", "reclaimWithinCohort is Never")
 	if *screenshot {
 		b.holds(`document.getAnimations().length === 0`)
-		b.screenshot("../../../docs/dashboard.png")
+		b.screenshot("../../../docs/images/dashboard.png")
 	}
 }

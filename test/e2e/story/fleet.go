@@ -48,7 +48,7 @@ type Worker struct {
 	*Story
 	// Relay carries the story's own connections from the manager.
 	Relay *Relay
-	// Token has the permissions that docs/multikueue.md grants.
+	// Token has the permissions that docs/guides/multikueue.md grants.
 	Token string
 	// Link is the MultiKueueCluster on the manager.
 	Link *v1beta2.MultiKueueCluster
@@ -127,7 +127,7 @@ func (w *Worker) grantAccess() (token string) {
 	return request.Status.Token
 }
 
-// Access returns the kubeconfig of docs/multikueue.md, which leads through the relay.
+// Access returns the kubeconfig of docs/guides/multikueue.md, which leads through the relay.
 func (w *Worker) Access() string {
 	w.Helper()
 	values := map[string]string{"SERVER": "https://" + w.Relay.Address, "CA": base64.StdEncoding.EncodeToString(w.cluster.Config.CAData), "TOKEN": w.Token}

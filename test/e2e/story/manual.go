@@ -10,15 +10,35 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// Listing returns the YAML block of docs/multikueue.md whose first line is "# name".
+// Listing is ListingOf docs/guides/multikueue.md.
 func (s *Story) Listing(name string) string {
 	s.Helper()
-	page, err := os.ReadFile(filepath.Join(root, "docs", "multikueue.md"))
+	return s.ListingOf("docs/guides/multikueue.md", name)
+}
+
+// ListingOf returns the YAML block of a page of the manual whose first line is "# name".
+func (s *Story) ListingOf(page, name string) string {
+	s.Helper()
+	text, err := os.ReadFile(filepath.Join(root, page))
 	s.Must(err)
-	_, rest, found := strings.Cut(string(page), "```yaml\n# "+name+"\n")
-	s.Must(Want(found, "docs/multikueue.md has no listing %s", name))
+	_, rest, found := strings.Cut(string(text), "```yaml\n# "+name+"\n")
+	s.Must(Want(found, "%s has no listing %s", page, name))
 	listing, _, _ := strings.Cut(rest, "```")
 	return listing
+}
+
+// In returns the story as seen from another namespace, which a manifest has
+// created. That namespace too is checked and emptied at the end.
+func (s *Story) In(namespace string) *Story {
+	other := *s
+	other.Namespace = namespace
+	s.Cleanup(func() {
+		if !s.Failed() {
+			other.CheckInvariants()
+			other.sweep()
+		}
+	})
+	return &other
 }
 
 // Apply is kubectl apply --server-side, in the story's namespace. The objects are

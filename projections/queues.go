@@ -4,6 +4,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // maxMessage is in bytes, and far beyond any message about sane objects.
@@ -48,7 +49,7 @@ func clusterQueue(cq *ledger.ClusterQueue) ClusterQueue {
 	for _, group := range cq.Spec.Groups {
 		for _, f := range group.Flavors {
 			for _, q := range f.Quotas {
-				reserved := cq.Reserved[ledger.FlavorResource{Flavor: f.Flavor, Resource: q.Resource}]
+				reserved := cq.Reserved[quota.FlavorResource{Flavor: f.Flavor, Resource: q.Resource}]
 				queue.Quotas = append(queue.Quotas, Quota{Flavor: f.Flavor, Resource: q.Resource, Nominal: q.Nominal, Reserved: reserved.Int64()})
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // Phase is where a Workload is in its life.
@@ -86,7 +87,7 @@ func phaseOf(s *ledger.State, w *ledger.Workload) (Phase, string) {
 
 // charges sums over the pod sets.
 func charges(w *ledger.Workload) []events.Charge {
-	totals := map[ledger.FlavorResource]ledger.Amount{}
+	totals := map[quota.FlavorResource]quota.Amount{}
 	for _, use := range w.Uses() {
 		totals[use.FlavorResource] = totals[use.FlavorResource].Add(use.Amount)
 	}

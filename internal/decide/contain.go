@@ -7,6 +7,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // Failure is a step that panicked, or whose decision no record could hold.
@@ -53,7 +54,7 @@ func Repeatable(c *events.Cycle) bool {
 type subject struct {
 	workload *ledger.Workload
 	object   *ledger.Object
-	roots    []*ledger.QuotaNode
+	roots    []*quota.Node
 }
 
 // Consider says that what follows is about one Workload, or about none.
@@ -79,7 +80,8 @@ func (d *Decider) steps(c *cycle, trees *turns) (failed bool) {
 		}()
 	}
 	for !c.Full() && d.step(c, trees) {
-		c.subject, c.torn = subject{}, false
+		c.subject = subject{}
+		c.torn = false
 	}
 	return false
 }
@@ -96,13 +98,13 @@ func (d *Decider) contain(c *cycle, cause any) {
 		panic(f)
 	}
 	// The rest of its trees is looked at again, unless nothing of them is left to set aside.
-	roots, terms := c.subject.roots, d.state.SpecVersion
+	roots, specVersion := c.subject.roots, d.state.SpecVersion
 	for _, decision := range f.Aside {
 		c.Decide(decision)
 	}
-	if f.Aside[0].Workload != 0 || d.state.SpecVersion != terms {
+	if f.Aside[0].Workload != 0 || d.state.SpecVersion != specVersion {
 		for _, root := range roots {
-			d.state.Dirty.AddTree(root)
+			d.lists.TreeChanged(root)
 		}
 	}
 	c.subject = subject{}
@@ -119,7 +121,7 @@ func (s subject) blame(cause events.AsideCause) (decisions []events.Decision) {
 		add(s.object)
 	}
 	for _, root := range s.roots {
-		for _, cq := range root.Queues {
+		for cq := range ledger.QueuesIn(root) {
 			if cq.Object != nil && len(cq.Buckets)+len(cq.Claimants) > 0 {
 				add(cq.Object)
 			}

@@ -63,7 +63,7 @@ func TestRunningWorkThatIsSetAsideKeepsItsQuota(t *testing.T) {
 	cq := f.ClusterQueues["q"]
 	delete(f.ClusterQueues, "q") // the next look at the Workload panics
 	f.decider.Contain = func(failure *decide.Failure) { *failures, f.ClusterQueues["q"] = append(*failures, failure), cq }
-	f.Dirty.Workloads.Add(w.ID, w)
+	f.Listener.WorkloadChanged(w)
 	f.run()
 	f.preemptor("q", 1, 9)
 	f.expect(f.run(), 0, 0)
@@ -81,7 +81,7 @@ func TestAQueueThatFailsIsSetAside(t *testing.T) {
 	waiting := f.Objects[f.submit("q", 3, 1, 0)]
 	f.run()
 	f.ClusterQueues["q"].Claimants = []*ledger.Workload{nil} // the next look at the cohort panics
-	f.Dirty.AddTree(f.ClusterQueues["q"].Root)
+	f.Listener.TreeChanged(f.ClusterQueues["q"].Root)
 	f.submit("other", 1, 1, 0)
 	f.expect(f.run(), 1, 0)
 	if f.ClusterQueues["q"].Object.Aside == "" || f.ClusterQueues["other"].Object.Aside != "" {

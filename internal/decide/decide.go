@@ -15,6 +15,7 @@ import (
 	"github.com/docket-queue/docket/internal/decide/fairshare"
 	"github.com/docket-queue/docket/internal/decide/lifecycle"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // Policy is the version of these rules. Raise it with any change that could
@@ -25,11 +26,13 @@ const Policy = 2
 // work: a new one decides the same.
 type Decider struct {
 	state *ledger.State
+	lists worklists
 	// Timers that punish silence run on the time that ingest has vouched for.
 	timers, watermarkTimers timers[events.WorkloadID]
 	samples                 timers[events.UID]
-	backlog                 bool              // the last cycle was full
-	given                   []events.Decision // see SetAside
+	treeTimers              timers[*quota.Node] // by their roots
+	backlog                 bool                // the last cycle was full
+	given                   []events.Decision   // see SetAside
 
 	// Watch, if set, sees each decision just before it is applied.
 	Watch func(*events.Decision)
@@ -38,14 +41,22 @@ type Decider struct {
 	Contain func(*Failure)
 }
 
-// New returns a Decider that will look at everything once.
+// New returns a Decider that will look at everything once. It becomes the state's
+// Listener, so any earlier Decider of that state must no longer be used.
 func New(s *ledger.State) *Decider {
-	s.Dirty = &ledger.Dirty{}
+	d := &Decider{
+		state:           s,
+		timers:          newTimers[events.WorkloadID](),
+		watermarkTimers: newTimers[events.WorkloadID](),
+		samples:         newTimers[events.UID](),
+		treeTimers:      newTimers[*quota.Node](),
+	}
+	s.Listener = &d.lists
 	changes := s.Changes
 	s.Changes = nil // looking changes nothing, so nothing has to be stored again
 	s.MarkAllDirty()
 	s.Changes = changes
-	return &Decider{state: s}
+	return d
 }
 
 // Result is a cycle, and when to run the next if no fact comes first.
@@ -80,14 +91,17 @@ func (d *Decider) CycleAt(now events.Time, set *events.Clock, through uint64) Re
 	if s.Synced() {
 		c.readopt()
 		d.fireTimers()
-		trees := turns{state: s}
+		trees := turns{state: s, lists: &d.lists, timers: &d.treeTimers, spent: map[*quota.Node]bool{}}
 		for d.steps(c, &trees) {
 			continue
 		}
 		c.continueAdopting()
-		result = Result{More: trees.end() || c.Full(), Wake: earliest(d.timers.next(), d.samples.next()), Watermark: d.watermarkTimers.next()}
+		result.More = trees.end() || c.Full()
+		result.Wake = earliest(d.timers.next(), earliest(d.samples.next(), d.treeTimers.next()))
+		result.Watermark = d.watermarkTimers.next()
 		if result.Watermark != 0 && result.Watermark <= s.Watermark { // ingest's clock is ahead of ours
-			result.Wake, result.Watermark = earliest(result.Wake, result.Watermark), 0
+			result.Wake = earliest(result.Wake, result.Watermark)
+			result.Watermark = 0
 		}
 		if s.Doubted != 0 {
 			result.Watermark = s.Now
@@ -105,7 +119,7 @@ func (d *Decider) CycleAt(now events.Time, set *events.Clock, through uint64) Re
 
 func (d *Decider) wake(id events.WorkloadID) {
 	if w := d.state.Workloads[id]; w != nil {
-		d.state.Dirty.Workloads.Add(id, w)
+		d.lists.WorkloadChanged(w)
 	}
 }
 
@@ -115,7 +129,13 @@ func (d *Decider) fireTimers() {
 	d.watermarkTimers.fire(min(s.Now, s.Watermark), d.wake)
 	d.samples.fire(s.Now, func(uid events.UID) {
 		if o := s.Objects[uid]; o != nil {
-			s.Dirty.LocalQueues.Add(o.Arrival, o)
+			d.lists.LocalQueueChanged(o)
+		}
+	})
+	d.treeTimers.fire(s.Now, func(root *quota.Node) {
+		// A root that is gone must not displace a new one of its name.
+		if !d.lists.trees.has(root.Key()) {
+			d.lists.TreeChanged(root)
 		}
 	})
 }
@@ -124,16 +144,15 @@ func (d *Decider) fireTimers() {
 // one. Always taking the lowest key makes the decisions independent of how much
 // else was listed. Queues come last, so that all who have arrived can compete.
 func (d *Decider) step(c *cycle, trees *turns) bool {
-	todo := d.state.Dirty
 	switch {
 	case len(d.given) > 0:
 		d.takeGiven(c)
-	case todo.Objects.Len() > 0:
-		d.introduce(c, todo.Objects.Pop())
-	case todo.Workloads.Len() > 0:
-		d.advance(c, todo.Workloads.Pop())
-	case todo.LocalQueues.Len() > 0:
-		d.sample(c, todo.LocalQueues.Pop())
+	case d.lists.objects.len() > 0:
+		d.introduce(c, d.lists.objects.pop())
+	case d.lists.workloads.len() > 0:
+		d.advance(c, d.lists.workloads.pop())
+	case d.lists.localQueues.len() > 0:
+		d.sample(c, d.lists.localQueues.pop())
 	case trees.left():
 		trees.take(c)
 	default:
@@ -226,7 +245,8 @@ func (c *cycle) Decide(d events.Decision) {
 	if err := c.state.Apply(kept); err != nil {
 		panic(fmt.Sprintf("decide made a decision that evolve refuses: %v", err))
 	}
-	c.bytes, c.torn = c.bytes+size, torn
+	c.bytes += size
+	c.torn = torn
 }
 
 // Used is in hundredths of whichever limit is nearer.

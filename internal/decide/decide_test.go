@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/ledger"
 )
 
 // The rules themselves are tested in test/transcripts and test/sim.
@@ -88,7 +87,7 @@ func TestTheEmptyCycleAfterAFullOneIsLikeAnyOther(t *testing.T) {
 	if !f.decider.Cycle(f.Now+1, 0).More {
 		t.Fatal("the cycle was not full")
 	}
-	*f.Dirty = ledger.Dirty{} // as if it had done the last of the work
+	f.decider.ClearWorklists() // as if it had done the last of the work
 	if got := f.decider.Cycle(f.Now+1, 0).Cycle.Decisions; got != nil {
 		t.Errorf("the next has the decisions %#v", got)
 	}

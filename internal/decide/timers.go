@@ -1,15 +1,16 @@
 package decide
 
 import (
-	"container/heap"
+	"cmp"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/heap"
 )
 
 // timers holds at most one deadline for each item. Deadlines derive from
 // the state, so this only says when to look again.
 type timers[T comparable] struct {
-	heap  []timer[T]
+	heap  heap.Heap[timer[T]]
 	slots map[T]int
 }
 
@@ -18,54 +19,40 @@ type timer[T comparable] struct {
 	id T
 }
 
+func newTimers[T comparable]() timers[T] {
+	slots := map[T]int{}
+	byTime := func(a, b timer[T]) int { return cmp.Compare(a.at, b.at) }
+	return timers[T]{heap.Indexed(byTime, func(t timer[T], slot int) { slots[t.id] = slot }), slots}
+}
+
 // set replaces an item's deadline; 0 removes it.
 func (t *timers[T]) set(id T, at events.Time) {
 	slot, exists := t.slots[id]
 	switch {
 	case exists && at == 0:
-		heap.Remove(t, slot)
+		t.heap.Remove(slot)
+		delete(t.slots, id)
 	case exists:
-		t.heap[slot].at = at
-		heap.Fix(t, slot)
+		t.heap.Items()[slot].at = at
+		t.heap.Fix(slot)
 	case at != 0:
-		heap.Push(t, timer[T]{at, id})
+		t.heap.Push(timer[T]{at, id})
 	}
 }
 
+// next returns the earliest deadline, or 0.
 func (t *timers[T]) next() events.Time {
-	if len(t.heap) == 0 {
+	if t.heap.Len() == 0 {
 		return 0
 	}
-	return t.heap[0].at
+	return t.heap.Top().at
 }
 
-// fire removes the deadlines that have passed, and calls due for each.
+// fire removes the deadlines that have passed, and calls due for each, in no fixed order.
 func (t *timers[T]) fire(now events.Time, due func(T)) {
-	for len(t.heap) > 0 && t.heap[0].at <= now {
-		due(t.heap[0].id)
-		heap.Pop(t)
+	for t.heap.Len() > 0 && t.heap.Top().at <= now {
+		id := t.heap.Pop().id
+		delete(t.slots, id)
+		due(id)
 	}
-}
-
-func (t *timers[T]) Len() int           { return len(t.heap) }
-func (t *timers[T]) Less(i, j int) bool { return t.heap[i].at < t.heap[j].at }
-
-func (t *timers[T]) Swap(i, j int) {
-	t.heap[i], t.heap[j] = t.heap[j], t.heap[i]
-	t.slots[t.heap[i].id], t.slots[t.heap[j].id] = i, j
-}
-
-func (t *timers[T]) Push(v any) {
-	if t.slots == nil {
-		t.slots = map[T]int{}
-	}
-	t.slots[v.(timer[T]).id] = len(t.heap)
-	t.heap = append(t.heap, v.(timer[T]))
-}
-
-func (t *timers[T]) Pop() any {
-	last := len(t.heap) - 1
-	delete(t.slots, t.heap[last].id)
-	t.heap = t.heap[:last]
-	return nil
 }

@@ -126,9 +126,9 @@ func BenchmarkNodeChange(b *testing.B) {
 			joining, tolerable := *f.Named(events.KindNode, "", nodeName(i)).Object, *f.Named(events.KindNode, "", nodeName(i)).Object
 			loads = append(loads, put(load(joining.Name, 0, 2000)), put(load(joining.Name, 0, 1000)))
 			// Its pods run on, so nothing has to be replaced.
-			for w := range f.TopologyTree("a100").Find([]string{joining.Labels[0].Value, joining.Labels[2].Value, joining.Name}).Usage.Workloads {
+			for id := range f.TopologyTree("a100").Find([]string{joining.Labels[0].Value, joining.Labels[2].Value, joining.Name}).Usage.Workloads {
 				for _, fact := range loads[len(loads)-2:] {
-					fact.Object.Load.PodSets = []events.PodSetOnNode{{Namespace: "ns", Workload: w.Name, PodSet: "main", Bound: 8}}
+					fact.Object.Load.PodSets = []events.PodSetOnNode{{Namespace: "ns", Workload: f.Workloads[id].Name, PodSet: "main", Bound: 8}}
 				}
 			}
 			f.Observe(loads[len(loads)-1])

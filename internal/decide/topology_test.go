@@ -8,7 +8,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
-	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // datacenter has the queue q, whose quota is never what is short.
@@ -102,7 +102,7 @@ func TestVictimsThatClearOneDomainComeFirst(t *testing.T) {
 	if got.evicted[0] != f.Objects[whole].Bound {
 		t.Fatalf("it evicted %s", got.evicted[0].Name)
 	}
-	if claim := f.Objects[urgent].Bound.DomainAssignments(); len(claim) != 1 || claim[0].Path() != "n1" || claim[0].Used[ledger.AfterPreemptions].At(f.Slot("gpu")) != 4 {
+	if claim := f.Objects[urgent].Bound.DomainAssignments(); len(claim) != 1 || claim[0].Path() != "n1" || claim[0].Used[quota.AfterPreemptions].At(f.Nodes.Slot("gpu")) != 4 {
 		t.Fatalf("it claims %+v", claim)
 	}
 	f.train(1, 0, nil)

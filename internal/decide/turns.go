@@ -6,6 +6,7 @@ import (
 
 	"github.com/docket-queue/docket/internal/decide/admit"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // busyShare is far less of a cycle than any turn takes.
@@ -19,61 +20,81 @@ const busyShare = 6
 // No tree's place depends on what else is listed, or a new Decider, which lists
 // all, would decide otherwise.
 type turns struct {
-	state *ledger.State
-	last  ledger.Worklist[string, *ledger.QuotaNode]
-	spent map[*ledger.QuotaNode]bool
+	state  *ledger.State
+	lists  *worklists
+	timers *timers[*quota.Node]
+
+	deferred worklist[string, *quota.Node] // the trees that go last, by their lots
+	spent    map[*quota.Node]bool
 }
 
-func (t *turns) left() bool { return t.state.Dirty.Trees.Len()+t.last.Len() > 0 }
+func (t *turns) left() bool { return t.lists.trees.len()+t.deferred.len() > 0 }
 
-// take gives the next tree its turn, or all if they compete for the one
-// admission that blockAdmission allows.
+// take gives the next trees their turn.
 func (t *turns) take(c *cycle) {
-	s, listed := t.state, &t.state.Dirty.Trees
-	var roots []*ledger.QuotaNode
-	if listed.Len() == 0 {
-		if root := t.last.Pop(); !t.spent[root] {
+	roots := t.next(c)
+	c.subject.roots = roots
+	if len(roots) == 0 {
+		return
+	}
+	result := admit.Run(t.state, roots, c, &t.lists.fits)
+	// A tree that asks to be woken now has had its turn, and means the next cycle.
+	spent := result.Wake != 0 && result.Wake <= t.state.Now
+	for _, root := range roots {
+		if result.Again || spent {
+			t.lists.TreeChanged(root)
+		}
+		if spent {
+			t.spent[root] = true
+		} else {
+			t.timers.set(root, result.Wake)
+		}
+	}
+}
+
+// next returns the tree whose turn it is, or all listed trees if they compete for
+// the one admission that blockAdmission allows. It may return none.
+func (t *turns) next(c *cycle) (roots []*quota.Node) {
+	s, listed := t.state, &t.lists.trees
+	if listed.len() == 0 {
+		if root := t.deferred.pop(); !t.spent[root] {
 			roots = append(roots, root)
 		}
 	}
-	for listed.Len() > 0 && (len(roots) == 0 || (s.OneAtATime() && !s.Blocked())) {
-		switch root := listed.Pop(); {
+	allCompete := s.OneAtATime() && !s.Blocked()
+	for listed.len() > 0 && (len(roots) == 0 || allCompete) {
+		switch root := listed.pop(); {
 		case root.Parent != nil || t.spent[root]:
 		case c.Used() >= busyShare && !s.OneAtATime() && backlogged(root):
-			t.last.Add(lot(root, s.Cycle), root)
+			t.deferred.add(lot(root, s.Cycle), root)
 		default:
 			roots = append(roots, root)
 		}
 	}
-	c.subject.roots = roots
-	if len(roots) > 0 && admit.Run(s, roots, c) {
-		if t.spent == nil {
-			t.spent = map[*ledger.QuotaNode]bool{}
-		}
-		t.spent[roots[0]] = true
-	}
+	return roots
 }
 
 // end lists the unfinished trees again, and reports whether any used up its turn.
 func (t *turns) end() (more bool) {
-	for t.last.Len() > 0 {
-		t.state.Dirty.AddTree(t.last.Pop())
+	for t.deferred.len() > 0 {
+		t.lists.TreeChanged(t.deferred.pop())
 	}
 	for root := range t.spent {
-		t.state.Dirty.AddTree(root)
+		t.lists.TreeChanged(root)
 	}
 	return len(t.spent) > 0
 }
 
-func backlogged(root *ledger.QuotaNode) bool {
+func backlogged(root *quota.Node) bool {
 	waiting := 0
-	for _, cq := range root.Queues {
+	for cq := range ledger.QueuesIn(root) {
 		waiting += cq.Pending()
 	}
 	return waiting > admit.Turn
 }
 
-func lot(root *ledger.QuotaNode, cycle uint64) string {
+// lot is a tree's place among those that go last in a cycle.
+func lot(root *quota.Node, cycle uint64) string {
 	sum := sha256.Sum256(append(binary.BigEndian.AppendUint64(nil, cycle), root.Key()...))
 	return string(sum[:])
 }

@@ -16,14 +16,14 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // Quantity returns an amount in the log's units as Kubernetes writes it.
-func Quantity(name string, amount ledger.Amount) resource.Quantity {
+func Quantity(name string, amount quota.Amount) resource.Quantity {
 	value := amount.Int64()
 	switch {
-	case ledger.AmountOf(value) != amount:
+	case quota.AmountOf(value) != amount:
 		text := amount.Big().String()
 		if name == "cpu" {
 			text += "m"
@@ -32,7 +32,7 @@ func Quantity(name string, amount ledger.Amount) resource.Quantity {
 	case name == "cpu":
 		return *resource.NewMilliQuantity(value, resource.DecimalSI)
 	case value%1024 == 0 && value%1000 != 0, value%(1<<20) == 0 && value%1e9 != 0:
-		if ledger.InBytes(name) {
+		if quota.InBytes(name) {
 			return *resource.NewQuantity(value, resource.BinarySI)
 		}
 	}
@@ -42,14 +42,14 @@ func Quantity(name string, amount ledger.Amount) resource.Quantity {
 // Average returns an amount that need not be whole, to a thousandth of a core
 // or unit at most.
 func Average(q events.Quantity) resource.Quantity {
-	if q.Resource == "cpu" || ledger.InBytes(q.Resource) || q.Value >= math.MaxInt32 || q.Value < 0 {
-		return Quantity(q.Resource, ledger.AmountOf(q.Value))
+	if q.Resource == "cpu" || quota.InBytes(q.Resource) || q.Value >= math.MaxInt32 || q.Value < 0 {
+		return Quantity(q.Resource, quota.AmountOf(q.Value))
 	}
 	return *resource.NewMilliQuantity(q.Value*1000+int64(q.Nanos)/1e6, resource.DecimalSI)
 }
 
 func amount(name string, value int64) string {
-	q := Quantity(name, ledger.AmountOf(value))
+	q := Quantity(name, quota.AmountOf(value))
 	return q.String()
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // The log says what was decided, and the cluster says what runs. This file is how
@@ -215,9 +216,9 @@ func enlarged(job *events.Job) bool {
 
 // Overdrawn reports whether a Workload's queue uses more than it can get, of something that the Workload holds.
 func (w *Workload) Overdrawn() bool {
-	view := View{Basis: Current}
+	view := quota.View{Basis: quota.Current}
 	cq, uses := w.Usage()
-	return slices.ContainsFunc(uses, func(u Use) bool { return view.Overdrawn(cq.Account(u.FlavorResource)) })
+	return slices.ContainsFunc(uses, func(u quota.Use) bool { return view.Overdrawn(cq.Account(u.FlavorResource)) })
 }
 
 // Inherits reports whether an object was made for an adopted reservation: by another

@@ -2,11 +2,12 @@ package ledger
 
 import (
 	"cmp"
-	"container/heap"
 	"encoding/binary"
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/heap"
+	"github.com/docket-queue/docket/internal/ledger/requests"
 )
 
 // SchedulingKey is equal for Workloads of a LocalQueue that fit, or fail to fit, alike.
@@ -29,37 +30,18 @@ type Bucket struct {
 	Key   BucketKey
 	Queue *LocalQueue
 	Wait  *events.Reason // nil until one is recorded
-	// Members is a heap in queue order: only the first is in its place.
-	Members members
+	// members are in queue order.
+	members heap.Heap[*Workload]
 
-	// FitCache is decide's cache. It is no part of the state.
-	FitCache FitCache
-
-	demand      *Demand // a cache, good while terms is the state's
+	demand      *requests.Demand // a cache, good while specVersion is the state's
 	specVersion uint64
 }
 
-// FitCache remembers why a bucket's recorded reason held: while Terms is the
-// state's and each probe gives the same answer, it still does.
-type FitCache struct {
-	SpecVersion uint64
-	Probes      []Probe
-	// Nodes has a function for each placement that failed. It reports whether that still would, for the same reason.
-	Nodes []func() bool
-	// Unless Stakes is 0, they fail even without all whom this priority may preempt, while that is the state's.
-	UsageVersion uint64
-	Priority     int32
-}
-
-// Probe is an amount that was sought in an account, and why it was not there.
-type Probe struct {
-	Account  *Account
-	Amount   Amount
-	Shortage events.Cause // empty if it was there
-}
-
 // Head returns the bucket's first Workload.
-func (l *Bucket) Head() *Workload { return l.Members[0] }
+func (l *Bucket) Head() *Workload { return l.members.Top() }
+
+// Members returns the bucket's Workloads, of which only the first is in its place. The caller must not change the slice.
+func (l *Bucket) Members() []*Workload { return l.members.Items() }
 
 // Bucket returns a bucket by its key, or nil.
 func (s *State) Bucket(key BucketKey) *Bucket {
@@ -103,24 +85,12 @@ func (l *Bucket) First(n int) (first []*Workload) {
 	for open := []*Workload{l.Head()}; len(open) > 0 && len(first) < n; {
 		w := open[0]
 		first, open = append(first, w), open[1:]
-		for _, child := range l.Members[min(2*w.slot+1, len(l.Members)):min(2*w.slot+3, len(l.Members))] {
+		for _, child := range l.members.Children(w.slot) {
 			at, _ := slices.BinarySearchFunc(open, child, QueueOrder)
 			open = slices.Insert(open, at, child)
 		}
 	}
 	return first
-}
-
-type members []*Workload
-
-func (m members) Len() int           { return len(m) }
-func (m members) Less(i, j int) bool { return QueueOrder(m[i], m[j]) < 0 }
-func (m members) Swap(i, j int)      { m[i], m[j] = m[j], m[i]; m[i].slot, m[j].slot = i, j }
-func (m *members) Push(w any)        { w.(*Workload).slot = len(*m); *m = append(*m, w.(*Workload)) }
-func (m *members) Pop() any {
-	last := len(*m) - 1
-	(*m)[last], *m = nil, (*m)[:last]
-	return nil
 }
 
 // SchedulingKey returns the shape of the bucket that the Workload is in, or would be.
@@ -150,9 +120,9 @@ func (s *State) enqueue(w *Workload, queued bool) {
 		return
 	case w.Bucket == nil:
 		w.Bucket = s.bucket(w.Queue, w.SchedulingKey())
-		heap.Push(&w.Bucket.Members, w)
+		w.Bucket.members.Push(w)
 	case moved:
-		heap.Fix(&w.Bucket.Members, w.slot)
+		w.Bucket.members.Fix(w.slot)
 	default:
 		return
 	}
@@ -165,6 +135,7 @@ func (s *State) bucket(lq *LocalQueue, shape SchedulingKey) *Bucket {
 	bucket := lq.Buckets[shape]
 	if bucket == nil {
 		bucket = &Bucket{Key: BucketKey{lq.Key, shape}, Queue: lq}
+		bucket.members = heap.Indexed(QueueOrder, func(w *Workload, slot int) { w.slot = slot })
 		lq.Buckets[shape] = bucket
 		lq.ClusterQueue.Buckets.add(bucket)
 	}
@@ -176,9 +147,9 @@ func (s *State) dequeue(w *Workload) {
 	if bucket.Head() == w {
 		s.markQueue(bucket.Queue.ClusterQueue)
 	}
-	heap.Remove(&bucket.Members, w.slot)
+	bucket.members.Remove(w.slot)
 	w.Bucket = nil
-	if len(bucket.Members) == 0 {
+	if bucket.members.Len() == 0 {
 		s.setWait(bucket, nil)
 		delete(bucket.Queue.Buckets, bucket.Key.Scheduling)
 		delete(bucket.Queue.ClusterQueue.Buckets, bucket)
@@ -189,5 +160,8 @@ func (s *State) setWait(bucket *Bucket, reason *events.Reason) {
 	if bucket.Wait != reason && s.Changes != nil {
 		s.Changes.Buckets.add(bucket.Key)
 	}
-	bucket.Wait, bucket.FitCache = reason, FitCache{}
+	bucket.Wait = reason
+	if s.Listener != nil {
+		s.Listener.WaitChanged(bucket)
+	}
 }

@@ -84,7 +84,7 @@ func (w *Workload) ShownCheckStates() []events.AdmissionCheckState {
 	return w.Object.Workload.Status.Checks
 }
 
-// FitCache returns what a check says of a Workload's present attempt.
+// CheckState returns what a check says of a Workload's present attempt.
 func (s *State) CheckState(w *Workload, check string) events.AdmissionCheckState {
 	switch {
 	case !s.Runs(w, check):

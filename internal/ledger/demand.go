@@ -1,145 +1,37 @@
 package ledger
 
 import (
-	"cmp"
-	"maps"
-	"math"
-	"math/big"
-	"slices"
-	"strings"
-
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger/requests"
 )
 
-// Demand is what a Workload would be charged, under the present LimitRanges,
-// RuntimeClasses and configuration.
-type Demand struct {
-	// PerPod has, for each pod set, one pod's whole amounts by resource name.
-	// Multiplied by the pod set's count they do not overflow, unless Problem
-	// is set.
-	PerPod [][]events.Quantity
-	// Problem says why it cannot be admitted to any queue.
-	Problem *events.Reason
-}
-
-// Demand computes a Workload's demand, once for all of a bucket.
-func (s *State) Demand(w *Workload) *Demand {
+// Demand returns what a Workload would be charged. It is computed once for all of a bucket.
+func (s *State) Demand(w *Workload) *requests.Demand {
 	bucket := w.Bucket
 	if bucket == nil {
-		return s.demand(w)
+		return s.computeDemand(w)
 	}
 	if bucket.demand == nil || bucket.specVersion != s.SpecVersion {
-		bucket.demand, bucket.specVersion = s.demand(w), s.SpecVersion
+		bucket.demand = s.computeDemand(w)
+		bucket.specVersion = s.SpecVersion
 	}
 	return bucket.demand
 }
 
-func (s *State) demand(w *Workload) *Demand {
-	if len(w.Spec.PodSets) == 0 {
-		return &Demand{Problem: &events.Reason{Cause: events.WaitUnreadable}}
-	}
-	if field := w.Spec.InvalidField; field != "" {
-		return &Demand{Problem: &events.Reason{Cause: events.WaitInvalidField, Resource: field}}
-	}
-	rules := s.podRules(w.Namespace)
-	d := &Demand{PerPod: make([][]events.Quantity, len(w.Spec.PodSets))}
-	for i := range w.Spec.PodSets {
-		podSet := &w.Spec.PodSets[i]
-		d.PerPod[i] = s.charged(rules.requests(&podSet.Pod, s.overhead(&podSet.Pod)))
-		for _, q := range d.PerPod[i] {
-			if q.Value < 0 {
-				rules.refuse(events.WaitNegative, q.Resource, exact{})
-			} else if q.Value > (math.MaxInt64-1)/int64(max(w.Count(i), 1)) {
-				rules.refuse(events.WaitTooLarge, q.Resource, exact{})
-			}
-		}
-		if size := undivided(podSet); size != 0 {
-			rules.refuse(events.WaitSliceSize, "", exactOf(events.Quantity{Value: size}))
-		}
-		if d.Problem == nil && rules.problem != nil {
-			d.Problem = rules.problem
-			d.Problem.PodSet = podSet.Name
-		}
-	}
-	return d
+func (s *State) computeDemand(w *Workload) *requests.Demand {
+	return s.Requests.Demand(&s.Config, w.Namespace, w.Spec, w.Count)
 }
 
-// undivided returns the size of a slice that does not divide what it is part of, or 0.
-func undivided(podSet *events.PodSet) int64 {
-	if podSet.Topology == nil {
-		return 0
+// podDefaultsChanged follows a LimitRange or a RuntimeClass that was put or removed.
+func (s *State) podDefaultsChanged(o *Object) {
+	now := &events.Object{}
+	if s.Objects[o.UID] != nil {
+		now = o.Object
 	}
-	whole := podSet.Count
-	for _, slice := range podSet.Topology.Slices {
-		if slice.Size < 1 || whole%slice.Size != 0 {
-			return int64(cmp.Or(slice.Size, -1))
-		}
-		whole = slice.Size
+	if o.Kind == events.KindLimitRange {
+		s.Requests.SetLimitRange(o.Namespace, o.Name, now.LimitRange)
+	} else {
+		s.Requests.SetRuntimeClass(o.Name, now.RuntimeClass)
 	}
-	return 0
-}
-
-func (s *State) overhead(pod *events.Pod) []events.Quantity {
-	if class := s.Named(events.KindRuntimeClass, "", pod.RuntimeClass); len(pod.Overhead) == 0 && class != nil && class.RuntimeClass != nil {
-		return class.RuntimeClass.Overhead
-	}
-	return pod.Overhead
-}
-
-// charged turns a pod's requests into what quota is charged for.
-func (s *State) charged(requests resources) []events.Quantity {
-	maps.DeleteFunc(requests, func(name string, _ exact) bool {
-		return slices.ContainsFunc(s.Config.ExcludedPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	})
-	generated := transform(requests, s.Config.Transformations)
-	for name := range generated {
-		requests.fill(resources{name: {}})
-	}
-	quantities := make([]events.Quantity, 0, len(requests))
-	for _, name := range requests.names() {
-		value := requests[name].ceil()
-		if extra := generated[name]; extra != nil && extra.Sign() > 0 {
-			value = ceilRat(extra.Add(extra, requests[name].rat()))
-		}
-		quantities = append(quantities, events.Quantity{Resource: name, Value: value})
-	}
-	return quantities
-}
-
-// transform returns the outputs, and drops from requests the inputs that they replace.
-func transform(requests resources, rules []events.Transformation) map[string]*big.Rat {
-	if len(rules) == 0 {
-		return nil
-	}
-	inputs, generated := maps.Clone(requests), map[string]*big.Rat{}
-	for _, rule := range rules {
-		if _, requested := inputs[rule.Input]; !requested {
-			continue
-		}
-		times := wholeUnits(inputs, rule.Input)
-		if _, requested := inputs[rule.MultiplyBy]; requested {
-			times.Mul(times, wholeUnits(inputs, rule.MultiplyBy))
-		}
-		for _, out := range rule.Outputs {
-			amount := exactOf(out).rat()
-			amount.Mul(amount, times)
-			if generated[out.Resource] != nil {
-				amount.Add(amount, generated[out.Resource])
-			}
-			generated[out.Resource] = amount
-		}
-		if rule.Replace {
-			delete(requests, rule.Input)
-		}
-	}
-	return generated
-}
-
-// wholeUnits gives cpu in cores, as users write their factors.
-func wholeUnits(r resources, name string) *big.Rat {
-	amount := r[name].rat()
-	if name == "cpu" {
-		amount.Quo(amount, big.NewRat(1000, 1))
-	}
-	return amount
+	s.SpecVersion++
 }

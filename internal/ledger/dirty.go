@@ -1,71 +1,27 @@
 package ledger
 
 import (
-	"cmp"
-	"container/heap"
-
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // MaxNesting bounds the walk from a job to its ancestors.
 const MaxNesting = 10
 
-// Dirty holds what may be decided differently since decide last looked. It is
-// only a cache: whatever it lacks would decide nothing.
-type Dirty struct {
-	Objects     Worklist[uint64, *Object] // jobs and Workload objects without an Entry
-	Workloads   Worklist[events.WorkloadID, *Workload]
-	LocalQueues Worklist[uint64, *Object]    // whose past usage may be due for a sample
-	Trees       Worklist[string, *QuotaNode] // by their roots
+// Listener is told at once of each part of the state about which a decision may
+// now be due. It may be told more than once, in any order, and must neither
+// read nor change the state meanwhile.
+type Listener interface {
+	// ObjectChanged is for a job or Workload object that is bound to no Workload.
+	ObjectChanged(*Object)
+	WorkloadChanged(*Workload)
+	// LocalQueueChanged is for one whose past usage may be due for a sample.
+	LocalQueueChanged(*Object)
+	// TreeChanged is for a cohort tree whose waiting Workloads may now fare differently.
+	TreeChanged(root *quota.Node)
+	// WaitChanged is for a bucket that has a new reason to wait, or is gone.
+	WaitChanged(*Bucket)
 }
-
-// AddTree has a tree's waiting Workloads looked at again.
-func (t *Dirty) AddTree(root *QuotaNode) { t.Trees.Add(root.key, root) }
-
-// Worklist is a set that gives up its items by rising key, so the order in
-// which they were added, which may be a map's, does not matter.
-type Worklist[K cmp.Ordered, V any] struct {
-	keys  keyHeap[K]
-	items map[K]V
-}
-
-// keptRoom is for how many items an empty Worklist keeps its memory.
-const keptRoom = 1 << 14
-
-// Add puts an item on the list.
-func (l *Worklist[K, V]) Add(key K, item V) {
-	if l.items == nil {
-		l.items = map[K]V{}
-	}
-	if _, listed := l.items[key]; !listed {
-		l.keys = append(l.keys, key)
-		heap.Fix(&l.keys, len(l.keys)-1)
-	}
-	l.items[key] = item
-}
-
-// Len is the number of items.
-func (l *Worklist[K, V]) Len() int { return len(l.keys) }
-
-// Pop removes and returns the item with the lowest key.
-func (l *Worklist[K, V]) Pop() V {
-	key := l.keys[0]
-	item := l.items[key]
-	heap.Pop(&l.keys)
-	delete(l.items, key)
-	if len(l.keys) == 0 && cap(l.keys) > keptRoom {
-		*l = Worklist[K, V]{} // a map never shrinks
-	}
-	return item
-}
-
-type keyHeap[K cmp.Ordered] []K
-
-func (h keyHeap[K]) Len() int           { return len(h) }
-func (h keyHeap[K]) Less(i, j int) bool { return h[i] < h[j] }
-func (h keyHeap[K]) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *keyHeap[K]) Push(key any)      { *h = append(*h, key.(K)) }
-func (h *keyHeap[K]) Pop() any          { *h = (*h)[:len(*h)-1]; return nil }
 
 // Changes names the parts of the state that were changed or removed, or whose
 // status in the cluster may have to change.
@@ -114,11 +70,11 @@ func (s *State) markObject(o *Object) {
 	switch {
 	case o.Bound != nil:
 		s.markWorkload(o.Bound)
-	case s.Dirty == nil:
+	case s.Listener == nil:
 	case o.Job != nil || o.Workload != nil:
-		s.Dirty.Objects.Add(o.Arrival, o)
+		s.Listener.ObjectChanged(o)
 	case o.Kind == events.KindLocalQueue:
-		s.Dirty.LocalQueues.Add(o.Arrival, o)
+		s.Listener.LocalQueueChanged(o)
 	}
 }
 
@@ -126,12 +82,12 @@ func (s *State) markWorkload(w *Workload) {
 	if s.Changes != nil {
 		s.Changes.Workloads.add(w.ID)
 	}
-	if s.Dirty != nil {
-		s.Dirty.Workloads.Add(w.ID, w)
+	if s.Listener != nil {
+		s.Listener.WorkloadChanged(w)
 	}
 }
 
-// markRelatives touches the objects whose lot depends on a job or on a
+// markRelatives marks the objects that depend on a job or on a
 // Workload object, other than those of its own Workload.
 func (s *State) markRelatives(o *Object) {
 	if o.Job != nil {
@@ -164,8 +120,8 @@ func (s *State) markQueue(cq *ClusterQueue) {
 	if s.Changes != nil {
 		s.Changes.ClusterQueues.add(cq.Name)
 	}
-	if s.Dirty != nil {
-		s.Dirty.AddTree(cq.Root)
+	if s.Listener != nil {
+		s.Listener.TreeChanged(cq.Root)
 		if len(s.unplaced) > 0 {
 			s.nodeRoomChanged() // they may preempt, as those that wait do, and keep room from other trees
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
 
 // EntryKey names a part of the state that is stored by itself. At most one
@@ -148,7 +149,7 @@ func (w *Workload) Detached() *Workload {
 	c := w.Clone()
 	c.Job, c.Object, c.Queue, c.Bucket = nil, nil, nil, nil
 	c.admissionCharge, c.claimCharge, c.pending, c.rank, c.slot = quotaCharge{}, quotaCharge{}, false, rank{}, 0
-	c.nodeCharge = nodeCharge{}
+	c.nodeCharge = nodes.Assignment{}
 	c.Victims = slices.Clone(c.Victims) // the other lists are replaced, never changed
 	return c
 }
@@ -207,6 +208,11 @@ func (r *Restorer) State() *State {
 		s.localQueueChanged(o, nil)
 	}
 	s.rebuildTrees()
+	for _, kind := range []events.Kind{events.KindLimitRange, events.KindRuntimeClass} {
+		for o := range s.members[scope{kind: kind}] {
+			s.podDefaultsChanged(o)
+		}
+	}
 	for _, kind := range []events.Kind{events.KindNode, events.KindNodeLoad} {
 		for o := range s.members[scope{kind: kind}] {
 			s.nodeChanged(o.Name)

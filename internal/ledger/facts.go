@@ -240,15 +240,15 @@ func (s *State) changed(o *Object, old *events.Object) {
 		}
 		s.markQueuesOf(o.Name)
 	case events.KindLimitRange:
-		s.SpecVersion++
+		s.podDefaultsChanged(o)
 		s.markQueuesOf(o.Namespace)
 	case events.KindRuntimeClass:
-		s.SpecVersion++
+		s.podDefaultsChanged(o)
 		s.markQueues()
 	case events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck:
 		s.SpecVersion++
 		if o.Kind != events.KindAdmissionCheck {
-			s.dropTopologyTrees()
+			s.Nodes.DropTrees()
 			s.markNodesChanged()
 		}
 		s.referentChanged(o, old)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // inactiveCauses returns all that keeps a ClusterQueue inactive, the first to report first.
@@ -16,12 +17,12 @@ func (s *State) inactiveCauses(cq *ClusterQueue) []events.InactiveCause {
 	case cq.Object.DecodeError != "":
 		return []events.InactiveCause{{Reason: events.InactiveInvalid}}
 	}
-	var faults []events.InactiveCause
+	var causes []events.InactiveCause
 	report := func(reason events.InactiveReason, names []string, applies func(string) bool) {
 		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !applies(name) })
 		slices.Sort(names)
 		if len(names) > 0 {
-			faults = append(faults, events.InactiveCause{Reason: reason, Names: slices.Compact(names)})
+			causes = append(causes, events.InactiveCause{Reason: reason, Names: slices.Compact(names)})
 		}
 	}
 	missing := func(kind events.Kind) func(string) bool {
@@ -35,12 +36,12 @@ func (s *State) inactiveCauses(cq *ClusterQueue) []events.InactiveCause {
 			topologies = append(topologies, f.Topology)
 		}
 	}
-	report(events.InactiveInvalid, negativeQuotas(cq.Spec.Groups), func(string) bool { return true })
+	report(events.InactiveInvalid, quota.NegativeQuotas(cq.Spec.Groups), func(string) bool { return true })
 	if cq.Spec.Stop != "" {
-		faults = append(faults, events.InactiveCause{Reason: events.InactiveStopped})
+		causes = append(causes, events.InactiveCause{Reason: events.InactiveStopped})
 	}
-	if cq.above != nil && cq.inactiveCause.Reason != "" {
-		faults = append(faults, cq.inactiveCause)
+	if cause, found := cq.CohortProblem(); found {
+		causes = append(causes, cause)
 	}
 	report(events.InactiveFlavorNotFound, flavors, missing(events.KindResourceFlavor))
 	report(events.InactiveFlavorInvalid, flavors, func(name string) bool {
@@ -51,25 +52,9 @@ func (s *State) inactiveCauses(cq *ClusterQueue) []events.InactiveCause {
 		o := s.Named(events.KindAdmissionCheck, "", name)
 		return o != nil && !s.CheckStatus(o).Active
 	})
-	faults = append(faults, CheckFaults(cq.Spec, s.Controller)...)
+	causes = append(causes, CheckFaults(cq.Spec, s.Controller)...)
 	if !slices.ContainsFunc(checks, func(name string) bool { return s.Controller(name) == events.MultiKueueController }) {
 		report(events.InactiveTopologyNotFound, topologies, missing(events.KindTopology)) // or else it is the workers' affair
 	}
-	return faults
-}
-
-// negativeQuotas returns flavor/resource for each quota or limit below zero.
-func negativeQuotas(groups []events.ResourceGroup) []string {
-	negative := func(limit *int64) bool { return limit != nil && *limit < 0 }
-	var names []string
-	for _, g := range groups {
-		for _, f := range g.Flavors {
-			for _, q := range f.Quotas {
-				if q.Nominal < 0 || negative(q.BorrowingLimit) || negative(q.LendingLimit) {
-					names = append(names, f.Flavor+"/"+q.Resource)
-				}
-			}
-		}
-	}
-	return names
+	return causes
 }

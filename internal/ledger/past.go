@@ -12,7 +12,7 @@ import (
 // Here and wherever decisions depend on floats, each product is converted
 // before it is added to. That forbids a fused multiply-add, which rounds
 // differently and which only some processors have.
-func Real(q events.Quantity) float64 { return float64(q.Value) + float64(float64(q.Nanos)/billion) }
+func Real(q events.Quantity) float64 { return float64(q.Value) + float64(float64(q.Nanos)/1e9) }
 
 func (s *State) sample(d *events.Sample) error {
 	o := s.Objects[d.LocalQueue]
@@ -54,7 +54,7 @@ func weighed(consumed []events.Quantity, weights []events.ResourceWeight, queue 
 		}
 		sum += amount
 	}
-	return sum / float64(float64(queue)/billion)
+	return sum / float64(float64(queue)/1e9)
 }
 
 // ByUsage reports whether past usage orders a ClusterQueue's LocalQueues.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger/requests"
 )
 
 // Placement is what a start adds to one pod set's template.
@@ -88,7 +89,7 @@ func (s *State) prebuiltJobPod(w *Workload, podSet int) *events.Pod {
 }
 
 func differs(labels []events.Label, l events.Label) bool {
-	value, found := Lookup(labels, l.Key)
+	value, found := requests.Lookup(labels, l.Key)
 	return found && value != l.Value
 }
 

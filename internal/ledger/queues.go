@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // QueueKey names a LocalQueue.
@@ -23,7 +24,7 @@ type LocalQueue struct {
 	Pending      int
 	// Usage is its past usage by weight, for admission fair sharing.
 	Usage float64
-	Tally
+	quota.Tally
 
 	members set[*Workload]
 }
@@ -39,7 +40,8 @@ func (lq *LocalQueue) Stop() events.StopPolicy {
 // ClusterQueue is a ClusterQueue that exists, or that something names. The one
 // with no name has the LocalQueues that name none.
 type ClusterQueue struct {
-	QuotaNode
+	quota.Node
+	Object         *Object                // nil if it does not exist
 	Spec           *events.ClusterQueue   // never nil
 	InactiveCauses []events.InactiveCause // why it is inactive
 	Buckets        set[*Bucket]
@@ -50,7 +52,7 @@ type ClusterQueue struct {
 	// only while a bucket waits behind it.
 	Head    events.WorkloadID
 	Placing Placing
-	Tally
+	quota.Tally
 
 	locals set[*LocalQueue]
 	room   []*Workload // the free part of Running's array, just before it
@@ -91,7 +93,7 @@ func (cq *ClusterQueue) Aside() (aside []*Workload) {
 	for lq := range cq.locals {
 		queued := 0
 		for _, bucket := range lq.Buckets {
-			queued += len(bucket.Members)
+			queued += len(bucket.Members())
 		}
 		if queued == lq.Pending {
 			continue
@@ -153,11 +155,8 @@ func checksOf(spec *events.ClusterQueue) []string {
 func (s *State) clusterQueue(name string) *ClusterQueue {
 	cq := s.ClusterQueues[name]
 	if cq == nil {
-		cq = &ClusterQueue{
-			QuotaNode: QuotaNode{Name: name, key: "queue/" + name}, Spec: &events.ClusterQueue{}, Buckets: set[*Bucket]{}, locals: set[*LocalQueue]{},
-		}
-		cq.Queue = cq
-		cq.buildTree(nil)
+		cq = &ClusterQueue{Spec: &events.ClusterQueue{}, Buckets: set[*Bucket]{}, locals: set[*LocalQueue]{}}
+		cq.InitQueue(name, cq)
 		s.ClusterQueues[name] = cq
 	}
 	return cq
@@ -203,7 +202,7 @@ func (s *State) clusterQueueChanged(o *Object, old *events.Object) {
 		cq.Spec = o.ClusterQueue
 	}
 	s.SpecVersion++
-	s.attach(&cq.QuotaNode, cq.Spec.Cohort)
+	s.Quota.SetQueue(&cq.Node, cq.Spec)
 	s.markNamed(events.KindResourceFlavor, flavorsOf(before)...)
 	s.markNamed(events.KindAdmissionCheck, checksOf(before)...)
 	s.recheck(cq)

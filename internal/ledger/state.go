@@ -18,6 +18,9 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
+	"github.com/docket-queue/docket/internal/ledger/quota"
+	"github.com/docket-queue/docket/internal/ledger/requests"
 )
 
 // Header is the part of the state that belongs to no object.
@@ -69,12 +72,14 @@ type State struct {
 	Workloads     map[events.WorkloadID]*Workload
 	ClusterQueues map[string]*ClusterQueue
 	LocalQueues   map[QueueKey]*LocalQueue
-	Cohorts       map[string]*QuotaNode
+	Quota         quota.Forest
+	Nodes         nodes.Index
+	Requests      requests.Calculator
 	// Unready counts the Workloads that hold quota and lack ready pods.
 	Unready int
 
-	// Dirty is what decide has yet to look at. It is nil unless someone decides.
-	Dirty *Dirty
+	// Listener is told what may now be decided differently. It is nil unless someone decides.
+	Listener Listener
 	// Changes is what has changed since they were last taken. It is nil unless
 	// someone takes them.
 	Changes *Changes
@@ -92,8 +97,6 @@ type State struct {
 	// listing holds, for each kind whose list has not ended, the objects that
 	// the list has not named so far.
 	listing map[events.Kind]set[events.UID]
-	// staleTrees holds the nodes whose trees the next cycle has to plant anew.
-	staleTrees set[*QuotaNode]
 	// awaitingJob holds, by the job's UID, the Workloads whose job may come back.
 	awaitingJob map[events.UID]*Workload
 	siblings    index[events.UID]     // pod groups, by their parent
@@ -101,7 +104,10 @@ type State struct {
 	// remote has, by name, the Workloads that have been placed on a worker. Their objects may be gone.
 	remote map[objectName]set[*Workload]
 	aside  set[*Workload]
-	nodeIndex
+
+	placing  set[*ClusterQueue] // those with a flavor that has a Topology
+	assigned set[*Workload]     // those with a topology assignment
+	unplaced set[*Workload]     // those whose delayed placement has failed so far
 }
 
 // New returns the state of an empty log.
@@ -112,8 +118,9 @@ func New() *State {
 		Workloads:     map[events.WorkloadID]*Workload{},
 		ClusterQueues: map[string]*ClusterQueue{},
 		LocalQueues:   map[QueueKey]*LocalQueue{},
-		Cohorts:       map[string]*QuotaNode{},
-		staleTrees:    set[*QuotaNode]{},
+		Quota:         quota.NewForest(),
+		Nodes:         nodes.NewIndex(),
+		Requests:      requests.NewCalculator(),
 		awaitingJob:   map[events.UID]*Workload{},
 		siblings:      index[events.UID]{},
 		copies:        map[events.UID]copies{},
@@ -125,7 +132,9 @@ func New() *State {
 		members:       index[scope]{},
 		prebuilt:      index[objectName]{},
 		listing:       map[events.Kind]set[events.UID]{},
-		nodeIndex:     newNodeIndex(),
+		placing:       set[*ClusterQueue]{},
+		assigned:      set[*Workload]{},
+		unplaced:      set[*Workload]{},
 	}
 }
 
@@ -238,7 +247,7 @@ func (s *State) Manages(job *Object) bool {
 // Selects reports whether a namespace is known and matches the selector.
 func (s *State) Selects(selector *events.Selector, namespace string) bool {
 	ns := s.Named(events.KindNamespace, "", namespace)
-	return selector != nil && ns != nil && Matches(selector.Requirements, ns.Labels)
+	return selector != nil && ns != nil && requests.Matches(selector.Requirements, ns.Labels)
 }
 
 func byArrival(a, b *Object) int { return cmp.Compare(a.Arrival, b.Arrival) }

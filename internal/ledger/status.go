@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
 
 // WorkloadStatus is what has happened to a Workload since it was opened. It is five
@@ -76,8 +77,8 @@ type WorkloadStatus struct {
 	AwaitedAt events.Time
 	Uncreated bool
 
-	admissionCharge, claimCharge quotaCharge `ledger:"derived"`
-	nodeCharge                   nodeCharge  `ledger:"derived"`
+	admissionCharge, claimCharge quotaCharge      `ledger:"derived"`
+	nodeCharge                   nodes.Assignment `ledger:"derived"`
 }
 
 // own must come before anything but a zero is written to a Workload's WorkloadStatus.

@@ -4,29 +4,13 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
-
-// FlavorResource is a resource in a flavor: what quota is counted in.
-type FlavorResource struct {
-	Flavor, Resource string
-}
-
-// Use is an amount of one pair.
-type Use struct {
-	FlavorResource
-	Amount Amount
-}
-
-// Tally is what a queue's Workloads hold. Admitted ones are counted in both.
-type Tally struct {
-	Reserving, Admitted int
-	Reserved, InUse     map[FlavorResource]Amount
-}
 
 // quotaCharge is what a Workload's reservation, or its claim, counts for at present.
 type quotaCharge struct {
 	chargeKey
-	uses []Use
+	uses []quota.Use
 }
 
 type chargeKey struct {
@@ -39,14 +23,23 @@ type chargeKey struct {
 	claimed         bool // a claim counts on its going
 }
 
-// Uses returns what the Workload counts for. A pair may appear once a pod set.
-func (w *Workload) Uses() []Use { return w.admissionCharge.uses }
+// Uses returns what the Workload counts for. A FlavorResource may appear once a pod set.
+func (w *Workload) Uses() []quota.Use { return w.admissionCharge.uses }
 
 // Usage returns the ClusterQueue and amounts of a Workload's claim, or else of
 // its reservation.
-func (w *Workload) Usage() (*ClusterQueue, []Use) {
+func (w *Workload) Usage() (*ClusterQueue, []quota.Use) {
 	h := w.charge()
 	return h.cq, h.uses
+}
+
+// QuotaCharge is Usage in the form that a [quota.View] takes.
+func (w *Workload) QuotaCharge() quota.Charge {
+	h := w.charge()
+	if h.cq == nil {
+		return quota.Charge{}
+	}
+	return quota.Charge{Queue: &h.cq.Node, Uses: h.uses}
 }
 
 func (w *Workload) charge() *quotaCharge {
@@ -58,15 +51,15 @@ func (w *Workload) charge() *quotaCharge {
 
 // uses derives a Workload's usage from a reservation: the recorded charges,
 // scaled down if fewer pods are needed than were admitted. It appends to uses.
-func (w *Workload) uses(r *events.Admission, uses []Use) []Use {
+func (w *Workload) uses(r *events.Admission, uses []quota.Use) []quota.Use {
 	for _, a := range r.PodSets {
 		needed := a.Count
 		if i := w.PodSet(a.Name); i >= 0 {
 			needed = min(needed, w.Count(i))
 		}
 		for _, c := range a.Charges {
-			amount := share(max(c.Amount, 0), max(needed, 0), a.Count)
-			uses = append(uses, Use{FlavorResource{c.Flavor, c.Resource}, AmountOf(amount)})
+			amount := quota.Prorate(max(c.Amount, 0), max(needed, 0), a.Count)
+			uses = append(uses, quota.Use{FlavorResource: quota.FlavorResource{Flavor: c.Flavor, Resource: c.Resource}, Amount: quota.AmountOf(amount)})
 		}
 	}
 	return uses
@@ -77,8 +70,8 @@ func (w *Workload) uses(r *events.Admission, uses []Use) []Use {
 // it back.
 func (s *State) charge(w *Workload) {
 	var held, claimed chargeKey
-	var uses []Use
-	var buffer [8]Use // spares an allocation if nothing has changed
+	var uses []quota.Use
+	var buffer [8]quota.Use // spares an allocation if nothing has changed
 	if w.Charged() {
 		held = chargeKey{
 			cq: s.clusterQueue(w.Admission.ClusterQueue), lq: w.Queue, order: victimRank{w.Priority, w.ReservedAt, w.ID},
@@ -101,7 +94,7 @@ func (s *State) charge(w *Workload) {
 		left := old.cq
 		s.count(w, -1)
 		w.admissionCharge, w.claimCharge = quotaCharge{chargeKey: held}, quotaCharge{chargeKey: claimed}
-		w.charge().uses = append([]Use(nil), uses...)
+		w.charge().uses = append([]quota.Use(nil), uses...)
 		s.count(w, +1)
 		if left != nil {
 			s.pruneClusterQueue(left)
@@ -112,13 +105,13 @@ func (s *State) charge(w *Workload) {
 	}
 }
 
-// progress changes whether a holding is admitted and ready. Neither moves any
+// progress changes whether a charge is admitted and ready. Neither moves any
 // quota, so no queue needs another look.
 func (s *State) progress(h *quotaCharge, admitted, ready bool) {
 	if h.admitted != admitted {
 		h.admitted = admitted
-		h.cq.admit(h, signOf(admitted))
-		h.lq.admit(h, signOf(admitted))
+		h.cq.CountAdmitted(h.uses, signOf(admitted))
+		h.lq.CountAdmitted(h.uses, signOf(admitted))
 		s.markUsage(h)
 	}
 	if h.ready != ready {
@@ -155,9 +148,13 @@ func (s *State) count(w *Workload, sign int) {
 	if !h.ready {
 		s.Unready += sign
 	}
-	cq.count(h, sign)
-	h.lq.count(h, sign)
-	s.markShares(&cq.QuotaNode)
+	cq.CountReserved(h.uses, sign)
+	h.lq.CountReserved(h.uses, sign)
+	if h.admitted {
+		cq.CountAdmitted(h.uses, sign)
+		h.lq.CountAdmitted(h.uses, sign)
+	}
+	s.markShares(&cq.Node)
 	s.markUsage(h)
 }
 
@@ -166,55 +163,18 @@ func (s *State) markUsage(h *quotaCharge) {
 	if s.Changes != nil {
 		s.Changes.ClusterQueues.add(h.cq.Name)
 	}
-	if s.Dirty != nil && s.Config.UsageDecay != nil && h.lq.Object != nil {
-		s.Dirty.LocalQueues.Add(h.lq.Object.Arrival, h.lq.Object)
+	if s.Listener != nil && s.Config.UsageDecay != nil && h.lq.Object != nil {
+		s.Listener.LocalQueueChanged(h.lq.Object)
 	}
 }
 
-// book enters a Workload's stake in the queue's accounts, or takes it out.
+// book enters a Workload's charge in the queue's accounts, or takes it out.
 func (cq *ClusterQueue) book(w *Workload, sign int) {
 	h := w.charge()
-	for _, u := range h.uses {
-		account, amount := cq.account(u.FlavorResource), u.Amount
-		if sign < 0 {
-			amount = amount.Negated()
-		}
-		if h == &w.admissionCharge {
-			account.add(Current, amount)
-		}
-		if !h.claimed {
-			account.add(AfterPreemptions, amount)
-		}
+	if h == &w.admissionCharge {
+		cq.Book(quota.Current, h.uses, sign)
 	}
-}
-
-func (t *Tally) count(h *quotaCharge, sign int) {
-	t.Reserving += sign
-	t.Reserved = addUses(t.Reserved, h.uses, sign)
-	if h.admitted {
-		t.admit(h, sign)
+	if !h.claimed {
+		cq.Book(quota.AfterPreemptions, h.uses, sign)
 	}
-}
-
-func (t *Tally) admit(h *quotaCharge, sign int) {
-	t.Admitted += sign
-	t.InUse = addUses(t.InUse, h.uses, sign)
-}
-
-func addUses(totals map[FlavorResource]Amount, uses []Use, sign int) map[FlavorResource]Amount {
-	if totals == nil {
-		totals = map[FlavorResource]Amount{}
-	}
-	for _, u := range uses {
-		amount := u.Amount
-		if sign < 0 {
-			amount = amount.Negated()
-		}
-		if total := totals[u.FlavorResource].Add(amount); total == (Amount{}) {
-			delete(totals, u.FlavorResource)
-		} else {
-			totals[u.FlavorResource] = total
-		}
-	}
-	return totals
 }

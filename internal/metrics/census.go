@@ -3,6 +3,7 @@ package metrics
 import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/requests"
 )
 
 // census is what the ledger keeps no running total of.
@@ -10,7 +11,7 @@ type census struct {
 	clusters map[*ledger.ClusterQueue]*headcount
 	locals   map[*ledger.LocalQueue]*headcount
 	idle     map[idleKey]*idleGroup
-	demands  map[demandKey]*ledger.Demand // of Workloads that are in no line
+	demands  map[demandKey]*requests.Demand // of Workloads that are in no line
 }
 
 type headcount struct {
@@ -35,7 +36,7 @@ func entry[K comparable, V any](m map[K]*V, key K) *V {
 func (s *scrape) takeCensus(now events.Time) {
 	s.census = census{
 		map[*ledger.ClusterQueue]*headcount{}, map[*ledger.LocalQueue]*headcount{},
-		map[idleKey]*idleGroup{}, map[demandKey]*ledger.Demand{},
+		map[idleKey]*idleGroup{}, map[demandKey]*requests.Demand{},
 	}
 	for _, w := range s.state.Workloads {
 		switch {
@@ -51,10 +52,10 @@ func (s *scrape) takeCensus(now events.Time) {
 	}
 	for _, lq := range s.state.LocalQueues {
 		for _, line := range lq.Buckets {
-			s.ask(line.Head(), len(line.Members))
+			s.ask(line.Head(), len(line.Members()))
 			if active(line) {
-				entry(s.clusters, lq.ClusterQueue).active += len(line.Members)
-				entry(s.locals, lq).active += len(line.Members)
+				entry(s.clusters, lq.ClusterQueue).active += len(line.Members())
+				entry(s.locals, lq).active += len(line.Members())
 			}
 		}
 	}
@@ -95,7 +96,7 @@ func (s *scrape) ask(w *ledger.Workload, n int) {
 	}
 }
 
-func (s *scrape) demand(w *ledger.Workload) *ledger.Demand {
+func (s *scrape) demand(w *ledger.Workload) *requests.Demand {
 	if w.Bucket != nil || len(w.Spec.PodSets) == 0 || w.Spec.InvalidField != "" {
 		return s.state.Demand(w) // which is cached, or quick
 	}

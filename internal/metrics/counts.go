@@ -85,7 +85,7 @@ func (r *Recorder) book(o owner, values ...string) *book {
 
 func (r *Recorder) prune() {
 	for o := range r.books {
-		if (o.queue != "" && r.state.Objects[o.queue] == nil) || (o.cohort != "" && r.state.Cohorts[o.cohort] == nil) {
+		if (o.queue != "" && r.state.Objects[o.queue] == nil) || (o.cohort != "" && r.state.Quota.Cohorts[o.cohort] == nil) {
 			delete(r.books, o)
 		}
 	}

@@ -3,6 +3,7 @@ package metrics
 import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 type idleKey struct{ queue, waitingFor string }
@@ -10,7 +11,7 @@ type idleKey struct{ queue, waitingFor string }
 type idleGroup struct {
 	workloads int
 	longest   float64
-	quota     map[ledger.FlavorResource]ledger.Amount
+	quota     map[quota.FlavorResource]quota.Amount
 }
 
 func (s *scrape) countIdle(w *ledger.Workload, now events.Time) {
@@ -21,7 +22,7 @@ func (s *scrape) countIdle(w *ledger.Workload, now events.Time) {
 	group := entry(s.idle, idleKey{w.Admission.ClusterQueue, waitingFor})
 	group.workloads++
 	if group.quota == nil {
-		group.quota = map[ledger.FlavorResource]ledger.Amount{}
+		group.quota = map[quota.FlavorResource]quota.Amount{}
 	}
 	if since != 0 { // an adopted condition may have no time
 		group.longest = max(group.longest, seconds(since, now))
@@ -36,7 +37,7 @@ func (s *scrape) idleQuota() {
 		s.set(idleWorkloads, float64(group.workloads), key.queue, key.waitingFor)
 		s.set(idleLongest, group.longest, key.queue, key.waitingFor)
 		for pair, amount := range group.quota {
-			s.set(idleQuota, ledger.Units(pair.Resource, amount.Float()), key.queue, key.waitingFor, pair.Flavor, pair.Resource)
+			s.set(idleQuota, quota.Units(pair.Resource, amount.Float()), key.queue, key.waitingFor, pair.Flavor, pair.Resource)
 		}
 	}
 }

@@ -5,15 +5,16 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // quotas has each pair once, even if a spec that no webhook saw repeats it.
-func quotas(groups []events.ResourceGroup) map[ledger.FlavorResource]*events.Quota {
-	all := map[ledger.FlavorResource]*events.Quota{}
+func quotas(groups []events.ResourceGroup) map[quota.FlavorResource]*events.Quota {
+	all := map[quota.FlavorResource]*events.Quota{}
 	for _, g := range groups {
 		for _, f := range g.Flavors {
 			for i, q := range f.Quotas {
-				all[ledger.FlavorResource{Flavor: f.Flavor, Resource: q.Resource}] = &f.Quotas[i]
+				all[quota.FlavorResource{Flavor: f.Flavor, Resource: q.Resource}] = &f.Quotas[i]
 			}
 		}
 	}
@@ -24,7 +25,7 @@ func limit(resource string, value *int64) float64 {
 	if value == nil {
 		return math.Inf(1)
 	}
-	return ledger.Units(resource, float64(*value))
+	return quota.Units(resource, float64(*value))
 }
 
 func (s *scrape) clusterQueue(cq *ledger.ClusterQueue) {
@@ -52,20 +53,20 @@ func (s *scrape) resources(cq *ledger.ClusterQueue, asked map[string]float64) {
 		s.set(nominalQuota, limit(q.Resource, &q.Nominal), values...)
 		s.set(borrowingLimit, limit(q.Resource, q.BorrowingLimit), values...)
 		s.set(lendingLimit, limit(q.Resource, q.LendingLimit), values...)
-		s.set(reservation, ledger.Units(q.Resource, cq.Reserved[pair].Float()), values...)
-		s.set(usage, ledger.Units(q.Resource, cq.InUse[pair].Float()), values...)
+		s.set(reservation, quota.Units(q.Resource, cq.Reserved[pair].Float()), values...)
+		s.set(usage, quota.Units(q.Resource, cq.InUse[pair].Float()), values...)
 		asked[q.Resource] += 0
 	}
 	for resource, amount := range asked {
-		s.set(resourcePending, ledger.Units(resource, amount), cq.Name, resource)
+		s.set(resourcePending, quota.Units(resource, amount), cq.Name, resource)
 	}
 	if s.state.Config.FairSharing != nil {
-		s.set(clusterShare, share(&cq.QuotaNode, math.NaN()), cq.Name, cq.Spec.Cohort)
+		s.set(clusterShare, share(&cq.Node, math.NaN()), cq.Name, cq.Spec.Cohort)
 	}
 }
 
-func share(n *ledger.QuotaNode, infinite float64) float64 {
-	view := ledger.View{Basis: ledger.Current}
+func share(n *quota.Node, infinite float64) float64 {
+	view := quota.View{Basis: quota.Current}
 	if weighted := view.Share(n).Weighted(); weighted < math.MaxInt64 {
 		return float64(weighted)
 	}
@@ -89,8 +90,8 @@ func (s *scrape) localQueue(lq *ledger.LocalQueue) {
 	s.set(localStatus, 0, name, namespace, "Unknown")
 	for pair := range quotas(cq.Spec.Groups) {
 		values := []string{name, namespace, pair.Flavor, pair.Resource}
-		s.set(localReservation, ledger.Units(pair.Resource, lq.Reserved[pair].Float()), values...)
-		s.set(localUsage, ledger.Units(pair.Resource, lq.InUse[pair].Float()), values...)
+		s.set(localReservation, quota.Units(pair.Resource, lq.Reserved[pair].Float()), values...)
+		s.set(localUsage, quota.Units(pair.Resource, lq.InUse[pair].Float()), values...)
 	}
 	if s.state.Config.UsageDecay != nil && cq.Spec.ByUsage {
 		s.set(pastUsage, lq.Usage, name, namespace, cq.Name)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/requests"
 	"github.com/docket-queue/docket/internal/plan"
 )
 
@@ -67,7 +68,7 @@ func (s *scrape) selected(lq *ledger.LocalQueue) bool {
 	for _, key := range slices.Sorted(maps.Keys(have)) {
 		labels = append(labels, events.Label{Key: key, Value: have[key]})
 	}
-	return ledger.Matches(requirements, labels)
+	return requests.Matches(requirements, labels)
 }
 
 func flag(on bool) float64 {

@@ -11,7 +11,8 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobs"
-	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
+	"github.com/docket-queue/docket/internal/ledger/requests"
 )
 
 // AnyPod is the kind under which all pods that have not ended are watched, queued
@@ -92,9 +93,9 @@ func takenBy(pod *corev1.Pod) []events.Quantity {
 	})
 	spec.Containers = resized(spec.Containers, pod.Status.ContainerStatuses, refused)
 	spec.InitContainers = resized(spec.InitContainers, pod.Status.InitContainerStatuses, refused)
-	takes := ledger.PodRequests(new(resourcesOf(&spec)))
+	takes := requests.OfPod(new(resourcesOf(&spec)))
 	for i := range takes {
-		takes[i].Value = min(max(takes[i].Value, 0), ledger.MostOfAResource)
+		takes[i].Value = min(max(takes[i].Value, 0), nodes.MaxAmount)
 	}
 	return takes
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobs"
-	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
 
 // guest is one version of a pod that has a place or waits for one. A patch tests
@@ -148,7 +148,7 @@ func (h *hall) count(g *guest) {
 	}
 	if !g.gated {
 		g.path = pathOf(g.pod, h.topologyAssignment.Levels)
-		if g.unbound() && ledger.ByHostname(h.topologyAssignment) {
+		if g.unbound() && nodes.ByHostname(h.topologyAssignment) {
 			h.due = append(h.due, g)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
-	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
 
 // fenceAnnotation is changed on a gated pod to make the patches under way fail.
@@ -41,7 +41,7 @@ func (p *Planner) guestWrite(uid events.UID) *Write {
 	var w *Write
 	switch _, inside := h.find(g); {
 	case !g.gated:
-		if g.unbound() && ledger.ByHostname(h.topologyAssignment) && g.path != "" && (!inside || u.failed(g)) {
+		if g.unbound() && nodes.ByHostname(h.topologyAssignment) && g.path != "" && (!inside || u.failed(g)) {
 			w = u.strand(g)
 		}
 	case g.fence:
@@ -69,7 +69,7 @@ func (p *Planner) guestWrite(uid events.UID) *Write {
 }
 
 func (u *unit) failed(g *guest) bool {
-	return ledger.ByHostname(g.hall.topologyAssignment) && u.State.NodeFailed(u.w, assignmentOf(u.w, g.hall.key.podSet), g.path)
+	return nodes.ByHostname(g.hall.topologyAssignment) && u.State.NodeFailed(u.w, assignmentOf(u.w, g.hall.key.podSet), g.path)
 }
 
 func (u *unit) place(g *guest) *Write {

@@ -15,6 +15,7 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // infrastructure plans for a queue, flavor, admission check or Topology.
@@ -25,7 +26,7 @@ func (p *Planner) infrastructure(o *ledger.Object, live *Live) []*Write {
 	case *v1beta2.ClusterQueue:
 		return writes(p.inUse(o, live), p.clusterQueue(p.State.ClusterQueues[o.Name], live, object))
 	case *v1beta2.Cohort:
-		return writes(p.cohort(p.State.Cohorts[o.Name], live))
+		return writes(p.cohort(p.State.Quota.Cohorts[o.Name], live))
 	case *v1beta2.AdmissionCheck:
 		return writes(p.checkStatus(o, live), p.inUse(o, live))
 	case *v1beta2.MultiKueueCluster:
@@ -106,7 +107,7 @@ func (p *Planner) clusterQueue(cq *ledger.ClusterQueue, live *Live, object *v1be
 	want := &clusterStatus{
 		Conditions: p.withActive(object.Status.Conditions, cq.Spec.Generation, reason, message),
 		Pending:    cq.Pending(), Reserving: cq.Reserving, Admitted: cq.Admitted,
-		Reservation: flavorUsage(cq, cq.Reserved), Usage: flavorUsage(cq, cq.InUse), Fair: p.share(&cq.QuotaNode),
+		Reservation: flavorUsage(cq, cq.Reserved), Usage: flavorUsage(cq, cq.InUse), Fair: p.share(&cq.Node),
 	}
 	write := writeStatus(live, want, func(l *Live) *clusterStatus {
 		s := &l.Object.(*v1beta2.ClusterQueue).Status
@@ -121,16 +122,16 @@ func (p *Planner) clusterQueue(cq *ledger.ClusterQueue, live *Live, object *v1be
 const maxFlavors = 64
 
 // flavorUsage lists the pairs that a queue has quota for, by flavor name.
-func flavorUsage(cq *ledger.ClusterQueue, totals map[ledger.FlavorResource]ledger.Amount) []v1beta2.FlavorUsage {
+func flavorUsage(cq *ledger.ClusterQueue, totals map[quota.FlavorResource]quota.Amount) []v1beta2.FlavorUsage {
 	byName := map[string]v1beta2.FlavorUsage{}
 	for _, group := range cq.Spec.Groups {
 		for _, f := range group.Flavors {
 			usage := v1beta2.FlavorUsage{Name: f.Flavor}
 			for _, q := range f.Quotas {
-				total := totals[ledger.FlavorResource{Flavor: f.Flavor, Resource: q.Resource}]
-				var borrowed ledger.Amount
+				total := totals[quota.FlavorResource{Flavor: f.Flavor, Resource: q.Resource}]
+				var borrowed quota.Amount
 				if cq.Spec.Cohort != "" {
-					borrowed = total.Sub(ledger.AmountOf(q.Nominal)).Positive()
+					borrowed = total.Sub(quota.AmountOf(q.Nominal)).Positive()
 				}
 				usage.Resources = append(usage.Resources, v1beta2.ResourceUsage{
 					Name:  corev1.ResourceName(q.Resource),
@@ -148,7 +149,7 @@ func flavorUsage(cq *ledger.ClusterQueue, totals map[ledger.FlavorResource]ledge
 	return usages[:min(len(usages), maxFlavors)]
 }
 
-func localUsage(cq *ledger.ClusterQueue, totals map[ledger.FlavorResource]ledger.Amount) []v1beta2.LocalQueueFlavorUsage {
+func localUsage(cq *ledger.ClusterQueue, totals map[quota.FlavorResource]quota.Amount) []v1beta2.LocalQueueFlavorUsage {
 	var usages []v1beta2.LocalQueueFlavorUsage
 	for _, f := range flavorUsage(cq, totals) {
 		usage := v1beta2.LocalQueueFlavorUsage{Name: f.Name}

@@ -7,18 +7,19 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // share returns a ClusterQueue's or cohort's share, or nil without fair sharing.
-func (p *Planner) share(n *ledger.QuotaNode) *v1beta2.FairSharingStatus {
+func (p *Planner) share(n *quota.Node) *v1beta2.FairSharingStatus {
 	if p.State.Config.FairSharing == nil {
 		return nil
 	}
-	view := ledger.View{Basis: ledger.Current}
+	view := quota.View{Basis: quota.Current}
 	return &v1beta2.FairSharingStatus{WeightedShare: view.Share(n).Weighted()}
 }
 
-func (p *Planner) cohort(n *ledger.QuotaNode, live *Live) *Write {
+func (p *Planner) cohort(n *quota.Node, live *Live) *Write {
 	type status struct {
 		Fair *v1beta2.FairSharingStatus `json:"fairSharing"`
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
 
 // slicing keeps a slice's pods together once replaced nodes have upset the order
@@ -21,7 +21,7 @@ type span struct{ from, until int }
 // slicingOf returns nil for a pod set that has no slices, or whose nodes are never replaced.
 func (u *unit) slicingOf(a *events.PodSetAssignment) *slicing {
 	i := u.w.PodSet(a.Name)
-	if i < 0 || !ledger.ByHostname(a.Topology) {
+	if i < 0 || !nodes.ByHostname(a.Topology) {
 		return nil
 	}
 	request, levels := u.w.Spec.PodSets[i].Topology, u.State.LevelsOf(a.Topology.Flavor)
@@ -32,7 +32,7 @@ func (u *unit) slicingOf(a *events.PodSetAssignment) *slicing {
 	levels = levels[:slices.Index(levels, narrowest.Level)+1]
 	paths := make([][]string, len(a.Topology.Domains))
 	for i, d := range a.Topology.Domains {
-		if h := u.State.NodeNamed(d.Path); h != nil {
+		if h := u.State.Nodes.WithHostname(d.Path); h != nil {
 			paths[i], _ = h.Path(levels)
 		}
 	}

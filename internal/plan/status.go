@@ -14,6 +14,7 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // status is the part of a Workload's status that the log owns. Its fields have
@@ -251,7 +252,7 @@ func admissionOf(reserve *events.Admission) *v1beta2.Admission {
 		assignment := v1beta2.PodSetAssignment{Name: a.Name, Count: new(a.Count), Flavors: v1beta2.FlavorsByResource{}, ResourceUsage: corev1.ResourceList{}}
 		for _, c := range a.Charges {
 			name := corev1.ResourceName(c.Resource)
-			assignment.Flavors[name], assignment.ResourceUsage[name] = c.Flavor, explain.Quantity(c.Resource, ledger.AmountOf(c.Amount))
+			assignment.Flavors[name], assignment.ResourceUsage[name] = c.Flavor, explain.Quantity(c.Resource, quota.AmountOf(c.Amount))
 		}
 		admission.PodSetAssignments = append(admission.PodSetAssignments, assignment)
 	}
@@ -272,7 +273,7 @@ func (u *unit) requests(have *status) []v1beta2.PodSetRequest {
 	for i, perPod := range demand.PerPod {
 		requests[i] = v1beta2.PodSetRequest{Name: w.Spec.PodSets[i].Name, Resources: corev1.ResourceList{}}
 		for _, q := range perPod {
-			requests[i].Resources[corev1.ResourceName(q.Resource)] = explain.Quantity(q.Resource, ledger.AmountOf(q.Value*int64(w.Count(i))))
+			requests[i].Resources[corev1.ResourceName(q.Resource)] = explain.Quantity(q.Resource, quota.AmountOf(q.Value*int64(w.Count(i))))
 		}
 	}
 	return requests

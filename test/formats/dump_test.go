@@ -29,7 +29,7 @@ func dump(s *ledger.State) string {
 		if w := entry.Workload; w != nil {
 			fmt.Fprintf(&text, " pending=%t charged=%t runs=%t looping=%t", w.Pending(), w.Charged(), w.ShouldRun(), w.InPreemptionLoop())
 			if w.Bucket != nil {
-				fmt.Fprintf(&text, " place=%d", slices.Index(w.Bucket.First(len(w.Bucket.Members)), w))
+				fmt.Fprintf(&text, " place=%d", slices.Index(w.Bucket.First(len(w.Bucket.Members())), w))
 			}
 		}
 		text.WriteByte('\n')

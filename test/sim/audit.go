@@ -9,6 +9,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/sim/reference"
@@ -263,26 +264,26 @@ func (a *audit) recount(s *ledger.State) {
 	if a.racked {
 		a.recountSeats(s)
 	}
-	for _, basis := range []ledger.Basis{ledger.Current, ledger.AfterPreemptions} {
-		m, view := modelOf(s, basis == ledger.AfterPreemptions), ledger.View{Basis: basis}
-		check := func(n *ledger.QuotaNode, want *reference.Node) {
+	for _, basis := range []quota.Basis{quota.Current, quota.AfterPreemptions} {
+		m, view := modelOf(s, basis == quota.AfterPreemptions), quota.View{Basis: basis}
+		check := func(n *quota.Node, want *reference.Node) {
 			for _, flavor := range a.traits.flavors {
 				for _, resource := range a.traits.resources {
-					var used, quota int64
+					var used, owned int64
 					pair := reference.Pair{Flavor: flavor, Resource: string(resource)}
-					if account := n.Account(ledger.FlavorResource(pair)); account != nil {
-						used, quota = view.Used(account).Int64(), account.Quota.Int64()
+					if account := n.Account(quota.FlavorResource(pair)); account != nil {
+						used, owned = view.Used(account).Int64(), account.Quota.Int64()
 					}
-					if used != want.Used(pair) || quota != want.Quota(pair) {
-						a.fail("%s uses %d of %d %v, but a recount gives %d of %d", n.Name, used, quota, pair, want.Used(pair), want.Quota(pair))
+					if used != want.Used(pair) || owned != want.Quota(pair) {
+						a.fail("%s uses %d of %d %v, but a recount gives %d of %d", n.Name, used, owned, pair, want.Used(pair), want.Quota(pair))
 					}
 				}
 			}
 		}
 		for name, cq := range s.ClusterQueues {
-			check(&cq.QuotaNode, m.queue(name))
+			check(&cq.Node, m.queue(name))
 		}
-		for name, cohort := range s.Cohorts {
+		for name, cohort := range s.Quota.Cohorts {
 			if !cyclic(s, name) {
 				check(cohort, m.cohort(s, name))
 			}

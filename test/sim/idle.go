@@ -189,9 +189,9 @@ func (w *world) checkEmpty() {
 			}
 		}
 	}
-	if s := w.log.audit.fold.State; len(s.Workloads)+len(s.ClusterQueues)+len(s.LocalQueues)+len(s.Cohorts)+s.Unready > 0 {
+	if s := w.log.audit.fold.State; len(s.Workloads)+len(s.ClusterQueues)+len(s.LocalQueues)+len(s.Quota.Cohorts)+s.Unready > 0 {
 		w.fail("the cluster is empty, but the ledger keeps %d Workloads, %d ClusterQueues, %d LocalQueues and %d cohorts",
-			len(s.Workloads), len(s.ClusterQueues), len(s.LocalQueues), len(s.Cohorts))
+			len(s.Workloads), len(s.ClusterQueues), len(s.LocalQueues), len(s.Quota.Cohorts))
 	}
 }
 

@@ -15,6 +15,8 @@ import (
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
@@ -84,12 +86,12 @@ func (a *audit) checkPlaces(w *ledger.Workload, d *events.Decision) {
 }
 
 func (a *audit) recountSeats(s *ledger.State) {
-	for basis, want := range map[ledger.Basis]map[spot]int64{ledger.Current: placesOf(s, false), ledger.AfterPreemptions: placesOf(s, true)} {
+	for basis, want := range map[quota.Basis]map[spot]int64{quota.Current: placesOf(s, false), quota.AfterPreemptions: placesOf(s, true)} {
 		got := map[spot]int64{}
 		for _, w := range s.Workloads {
 			for _, seat := range w.DomainAssignments() {
 				for _, resource := range append(slices.Clone(a.traits.resources), corev1.ResourcePods) {
-					if used := seat.Used[basis].At(s.Slot(string(resource))); used != 0 {
+					if used := seat.Used[basis].At(s.Nodes.Slot(string(resource))); used != 0 {
 						got[spotOf(seat.Topology, seat.Path(), string(resource))] = used
 					}
 				}
@@ -187,7 +189,7 @@ func (w *world) checkPodSet(entry *ledger.Workload, assigned *events.PodSetAssig
 		stays := func(pod *corev1.Pod) bool {
 			return staying(pod) && pod.Spec.NodeName == d.Path && pod.Namespace == entry.Namespace && pod.Annotations[api.WorkloadAnnotation] == entry.Name
 		}
-		if ledger.ByHostname(l) && !alone && !cluster.Healthy(w.api.Node(d.Path)) && !slices.ContainsFunc(cluster.List[*corev1.Pod](w.api, observe.AnyPod), stays) {
+		if nodes.ByHostname(l) && !alone && !cluster.Healthy(w.api.Node(d.Path)) && !slices.ContainsFunc(cluster.List[*corev1.Pod](w.api, observe.AnyPod), stays) {
 			w.fail("Workload %s keeps a place on %s, which has failed", entry.Name, d.Path)
 		}
 	}
@@ -204,7 +206,7 @@ func (w *world) checkPodSet(entry *ledger.Workload, assigned *events.PodSetAssig
 			w.fail("pod %s was ungated without a place", pod.Name)
 		case inside && places[path] < 0 && !w.rivalled():
 			w.fail("pod %s is one too many on %s", pod.Name, path)
-		case ledger.ByHostname(l) && pod.Spec.NodeName == "" && !cluster.Healthy(w.api.Node(path)) && !slices.ContainsFunc(members, func(p *corev1.Pod) bool { return p.Spec.NodeName == path }) && !inside:
+		case nodes.ByHostname(l) && pod.Spec.NodeName == "" && !cluster.Healthy(w.api.Node(path)) && !slices.ContainsFunc(members, func(p *corev1.Pod) bool { return p.Spec.NodeName == path }) && !inside:
 			w.fail("pod %s waits for %s, where it has no place", pod.Name, path)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/docket-queue/docket/internal/decide/fairshare"
 	"github.com/docket-queue/docket/internal/decide/preempt"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // Cycle takes decisions, and evolves the state by each at once.
@@ -29,16 +30,25 @@ const Turn = 256
 // turnShare ends a turn of Workloads that have many victims or pod sets, before it fills the cycle.
 const turnShare = 40
 
+// Result says when the trees of a Run need another, if nothing changes in them first.
+type Result struct {
+	// Again means as soon as the cycle allows.
+	Again bool
+	// Wake, unless it is 0, is the time. The state's present time means the next
+	// cycle: the trees have used up their Turn, and get no other in this one.
+	Wake events.Time
+}
+
 // Run admits and preempts in some trees, whose Workloads all compete. If there
-// is nothing to do, it records why. It reports whether they used up a Turn.
+// is nothing to do, it records why.
 //
-// After doing anything it has the trees looked at again. Reasons are thus
+// After doing anything it asks to be run again. Reasons are thus
 // recorded only for the usage that remains, and a bucket that failed early gets
 // another try, which may succeed: with less quota free, its first pod set may
 // take another flavor and leave room for the second.
-func Run(s *ledger.State, roots []*ledger.QuotaNode, c Cycle) (spent bool) {
-	p := &pass{s: s, cycle: c, began: c.Used(), finder: preempt.Finder{State: s}, promised: ledger.View{Basis: ledger.AfterPreemptions}}
-	p.scratch.Basis = ledger.AfterPreemptions
+func Run(s *ledger.State, roots []*quota.Node, c Cycle, cache *FitCache) Result {
+	p := &pass{s: s, cycle: c, cache: cache, began: c.Used(), finder: preempt.Finder{State: s}, promised: quota.View{Basis: quota.AfterPreemptions}}
+	p.scratch.Basis = quota.AfterPreemptions
 	top := p.enter(roots)
 	p.reviewClaims()
 	if !p.acted {
@@ -47,12 +57,11 @@ func Run(s *ledger.State, roots []*ledger.QuotaNode, c Cycle) (spent bool) {
 	if !p.acted {
 		p.record()
 	}
-	if p.acted || c.Full() {
-		for _, root := range roots {
-			s.Dirty.AddTree(root)
-		}
+	result := Result{Again: p.acted || c.Full()}
+	if p.spent() {
+		result.Wake = s.Now
 	}
-	return p.spent()
+	return result
 }
 
 // spent is never true under blockAdmission, where all trees compete at once.
@@ -64,10 +73,11 @@ func (p *pass) spent() bool {
 type pass struct {
 	s      *ledger.State
 	cycle  Cycle
+	cache  *FitCache
 	finder preempt.Finder
 	// Neither view supposes anything.
-	present, promised ledger.View
-	scratch           ledger.View // for the tournament
+	present, promised quota.View
+	scratch           quota.View // for the tournament
 
 	seats     []*seat
 	claimants []*ledger.Workload
@@ -115,7 +125,7 @@ func (p *pass) act(seat *seat) bool {
 	switch {
 	case n.reason != nil:
 		p.holds.add(n)
-		p.refuse(seat, n.reason, ledger.FitCache{})
+		p.refuse(seat, n.reason, nil)
 	case n.claims && p.failsToStart(n):
 		return false
 	case n.claims:
@@ -129,7 +139,7 @@ func (p *pass) act(seat *seat) bool {
 		}
 	case p.s.Blocked():
 		p.gated = true
-		p.refuse(seat, &events.Reason{Cause: events.WaitPodsReady, ClusterQueue: seat.cq.Name}, ledger.FitCache{})
+		p.refuse(seat, &events.Reason{Cause: events.WaitPodsReady, ClusterQueue: seat.cq.Name}, nil)
 	default:
 		p.serve(seat)
 		p.admit(n.w, n.reserve)

@@ -5,8 +5,11 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/preempt"
 	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
+	"github.com/docket-queue/docket/internal/ledger/requests"
 )
 
 // assigner chooses flavors for one Workload's pod sets, in order and without
@@ -15,7 +18,7 @@ type assigner struct {
 	*pass
 	cq       *ledger.ClusterQueue
 	w        *ledger.Workload
-	promised *ledger.View
+	promised *quota.View
 
 	flexible   int   // the pod set that may get fewer pods, or -1
 	count      int32 // how many it is to get
@@ -33,7 +36,7 @@ type assigner struct {
 	blocked *nominee
 	// probes are what the attempts without preemption have asked, and crowded what
 	// they could not place. Unless volatile is set, these alone have decided them.
-	probes   []ledger.Probe
+	probes   []preempt.Probe
 	crowded  []*topology.Task
 	volatile bool
 }
@@ -77,7 +80,7 @@ func (a *assigner) assign() *events.Reason {
 }
 
 // charge lists what each pod set takes of the resources that the queue covers.
-func (a *assigner) charge(demand *ledger.Demand) *events.Reason {
+func (a *assigner) charge(demand *requests.Demand) *events.Reason {
 	a.podSets = make([]events.PodSetAssignment, len(demand.PerPod))
 	for i, perPod := range demand.PerPod {
 		podSet := events.PodSetAssignment{Name: a.w.Spec.PodSets[i].Name, Count: a.w.Count(i)}
@@ -146,11 +149,11 @@ func (a *assigner) pin(podSet, charge int) string {
 }
 
 // taken sums what the pod sets take of a pair so far.
-func (a *assigner) taken(pair ledger.FlavorResource) (sum ledger.Amount) {
+func (a *assigner) taken(pair quota.FlavorResource) (sum quota.Amount) {
 	for _, podSet := range a.podSets {
 		for _, c := range podSet.Charges {
 			if c.Flavor == pair.Flavor && c.Resource == pair.Resource {
-				sum = sum.Add(ledger.AmountOf(c.Amount))
+				sum = sum.Add(quota.AmountOf(c.Amount))
 			}
 		}
 	}

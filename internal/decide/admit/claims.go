@@ -7,6 +7,7 @@ import (
 	"github.com/docket-queue/docket/internal/decide/preempt"
 	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // eagerEvictions are recorded with their claim even if the cycle is full. Any
@@ -169,11 +170,11 @@ func (p *pass) earlyFit(w *ledger.Workload) *nominee {
 	if f := a.cq.Spec.Fungibility; f.StopAtPreemption || f.PreferPreemption {
 		a.pinned = &w.QuotaClaim.Admission // it may have passed over a flavor that fits
 	}
-	a.promised = &ledger.View{Basis: ledger.AfterPreemptions}
-	a.promised.Remove(w)
+	a.promised = &quota.View{Basis: quota.AfterPreemptions}
+	a.promised.Remove(w.QuotaCharge())
 	a.nodes.Suppose(p.s, w, -1)
 	for v := range p.s.Awaited(w) {
-		a.promised.Restore(v)
+		a.promised.Restore(v.QuotaCharge())
 		a.nodes.Suppose(p.s, v, +1)
 	}
 	if a.assign() != nil {

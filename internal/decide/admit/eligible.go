@@ -5,10 +5,11 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/requests"
 )
 
 func repels(taint events.Taint, flavor *events.Flavor, pod *events.Pod) bool {
-	return taint.Effect != "PreferNoSchedule" && !ledger.Tolerates(pod.Tolerations, taint) && !ledger.Tolerates(flavor.Tolerations, taint)
+	return taint.Effect != "PreferNoSchedule" && !requests.Tolerates(pod.Tolerations, taint) && !requests.Tolerates(flavor.Tolerations, taint)
 }
 
 // Untolerated returns the keys of a flavor's taints that keep some of a Workload's pods off it.
@@ -32,15 +33,15 @@ func ineligible(pod *events.Pod, flavor *events.Flavor) events.FlavorRejection {
 	}
 	// A key that the flavor lacks says nothing: its nodes may have any value.
 	for _, l := range pod.NodeSelector {
-		if value, known := ledger.Lookup(flavor.NodeLabels, l.Key); known && value != l.Value {
+		if value, known := requests.Lookup(flavor.NodeLabels, l.Key); known && value != l.Value {
 			return events.FlavorRejection{Cause: events.RejectedAffinity, Name: l.Key}
 		}
 	}
 	var rejection events.FlavorRejection
 	for _, term := range pod.Affinity {
 		unmet := slices.IndexFunc(term.Requirements, func(r events.Requirement) bool {
-			_, known := ledger.Lookup(flavor.NodeLabels, r.Key)
-			return known && !ledger.Meets(r, flavor.NodeLabels)
+			_, known := requests.Lookup(flavor.NodeLabels, r.Key)
+			return known && !requests.Meets(r, flavor.NodeLabels)
 		})
 		if unmet < 0 {
 			return events.FlavorRejection{}

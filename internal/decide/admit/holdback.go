@@ -6,6 +6,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/preempt"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // holdsBack reports whether a queue's head keeps quota from those who rank after
@@ -20,16 +21,16 @@ type holds struct {
 	list []*nominee
 	// owned supposes the holds of heads that would not borrow, and all supposes
 	// every hold. Nobody's own quota is held back for a borrower.
-	owned, all ledger.View
+	owned, all quota.View
 	current    bool
 }
 
 func (h *holds) add(n *nominee) { h.list, h.current = append(h.list, n), false }
 
 // view returns the view that a need must fit in.
-func (h *holds) view(need preempt.Need, promised *ledger.View) *ledger.View {
+func (h *holds) view(need preempt.Need, promised *quota.View) *quota.View {
 	if !h.current {
-		h.owned, h.all, h.current = ledger.View{Basis: ledger.AfterPreemptions}, ledger.View{Basis: ledger.AfterPreemptions}, true
+		h.owned, h.all, h.current = quota.View{Basis: quota.AfterPreemptions}, quota.View{Basis: quota.AfterPreemptions}, true
 		for _, n := range h.list {
 			hold(&h.all, n)
 			if n.level == 0 {
@@ -43,7 +44,7 @@ func (h *holds) view(need preempt.Need, promised *ledger.View) *ledger.View {
 	return &h.all
 }
 
-func hold(view *ledger.View, n *nominee) {
+func hold(view *quota.View, n *nominee) {
 	for _, need := range n.needs {
 		most, limited := need.Account.Ceiling()
 		if n.level == 0 {
@@ -59,7 +60,7 @@ func hold(view *ledger.View, n *nominee) {
 
 // leave reports whether the holds leave room for a need.
 func (h *holds) leave(need preempt.Need) bool {
-	return len(h.list) == 0 || h.view(need, &ledger.View{Basis: ledger.AfterPreemptions}).Fits(need.Account, need.Amount)
+	return len(h.list) == 0 || h.view(need, &quota.View{Basis: quota.AfterPreemptions}).Fits(need.Account, need.Amount)
 }
 
 // allow reports whether the holds leave room for a nominee once its victims are gone.
@@ -67,20 +68,20 @@ func (h *holds) allow(n *nominee) bool {
 	if len(h.list) == 0 {
 		return true
 	}
-	without := func(view *ledger.View) *ledger.View {
+	without := func(view *quota.View) *quota.View {
 		for _, v := range n.victims {
-			view.Remove(v.Workload)
+			view.Remove(v.QuotaCharge())
 		}
 		return view
 	}
-	after := without(&ledger.View{Basis: ledger.AfterPreemptions})
+	after := without(&quota.View{Basis: quota.AfterPreemptions})
 	return !slices.ContainsFunc(n.needs, func(need preempt.Need) bool {
 		return !without(h.view(need, after).Fork()).Fits(need.Account, need.Amount)
 	})
 }
 
 // keeper names the first queue that holds back a pair.
-func (h *holds) keeper(pair ledger.FlavorResource) string {
+func (h *holds) keeper(pair quota.FlavorResource) string {
 	for _, n := range h.list {
 		if slices.ContainsFunc(n.needs, func(need preempt.Need) bool { return need.Account.FlavorResource == pair }) {
 			return n.reserve.ClusterQueue

@@ -7,6 +7,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/preempt"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // Order returns the order in which a queue's Workloads are tried.
@@ -26,7 +27,7 @@ func inquirer(s *ledger.State, w *ledger.Workload) *assigner {
 	if cq.Object == nil || slices.ContainsFunc(cq.InactiveCauses, func(f events.InactiveCause) bool { return f.Reason != events.InactiveStopped }) {
 		return nil
 	}
-	a := (&pass{s: s, promised: ledger.View{Basis: ledger.AfterPreemptions}}).assigner(w)
+	a := (&pass{s: s, promised: quota.View{Basis: quota.AfterPreemptions}}).assigner(w)
 	if a.flexible >= 0 {
 		a.count = w.Spec.PodSets[a.flexible].MinCount
 	}
@@ -62,11 +63,11 @@ type Fit struct {
 // claims are fulfilled.
 type Need struct {
 	preempt.Need
-	Free ledger.Amount
+	Free quota.Amount
 }
 
 // Short returns how much is lacking.
-func (n Need) Short() ledger.Amount { return n.Amount.Sub(n.Free).Positive() }
+func (n Need) Short() quota.Amount { return n.Amount.Sub(n.Free).Positive() }
 
 // Short returns the needs that are not met.
 func (f Fit) Short() []Need {
@@ -120,13 +121,13 @@ func (a *assigner) choice(podSet int, group *events.ResourceGroup, charges []*ev
 		give(charges, flavor.Flavor)
 		f := Fit{Flavor: flavor.Flavor, Obstacle: a.obstacle(flavor.Flavor, a.together(podSet))}
 		for _, c := range charges {
-			pair := ledger.FlavorResource{Flavor: c.Flavor, Resource: c.Resource}
+			pair := quota.FlavorResource{Flavor: c.Flavor, Resource: c.Resource}
 			n := Need{Need: preempt.Need{Account: a.cq.Account(pair), Amount: a.taken(pair)}}
 			n.Free = a.present.Free(n.Account)
 			if a.promised.Free(n.Account).Less(n.Free) {
 				n.Free = a.promised.Free(n.Account)
 			}
-			if n.Amount != (ledger.Amount{}) && !slices.Contains(f.Needs, n) {
+			if n.Amount != (quota.Amount{}) && !slices.Contains(f.Needs, n) {
 				f.Needs = append(f.Needs, n)
 			}
 		}

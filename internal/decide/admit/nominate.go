@@ -7,6 +7,7 @@ import (
 	"github.com/docket-queue/docket/internal/decide/preempt"
 	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // nominee is a Workload with flavors, and what it will do if it wins.
@@ -24,12 +25,12 @@ type nominee struct {
 }
 
 // nominate returns what a Workload can do, or else why it waits.
-func (p *pass) nominate(w *ledger.Workload) (*nominee, *events.Reason, ledger.FitCache) {
+func (p *pass) nominate(w *ledger.Workload) (*nominee, *events.Reason, *failure) {
 	if w.QuotaClaim != nil {
 		if n := p.earlyFit(w); n != nil {
-			return n, nil, ledger.FitCache{}
+			return n, nil, nil
 		}
-		return nil, &events.Reason{Cause: events.WaitVictims, ClusterQueue: w.Queue.ClusterQueue.Name}, ledger.FitCache{}
+		return nil, &events.Reason{Cause: events.WaitVictims, ClusterQueue: w.Queue.ClusterQueue.Name}, nil
 	}
 	a := p.assigner(w)
 	n, reason := a.try()
@@ -39,38 +40,16 @@ func (p *pass) nominate(w *ledger.Workload) (*nominee, *events.Reason, ledger.Fi
 	}
 	// Nobody is evicted for a Workload that the API server may refuse, or a job that cannot be started.
 	if n != nil && n.claims && (w.ObjectUID == "" || (w.Job != nil && p.s.Unknown(w.Job.Kind))) {
-		return nil, &events.Reason{Cause: events.WaitObject, ClusterQueue: a.cq.Name}, ledger.FitCache{}
+		return nil, &events.Reason{Cause: events.WaitObject, ClusterQueue: a.cq.Name}, nil
 	}
 	if n != nil {
-		return n, nil, ledger.FitCache{}
+		return n, nil, nil
 	}
 	if blocked != nil && holdsBack(a.cq) {
 		blocked.reason = reason
-		return blocked, nil, ledger.FitCache{}
+		return blocked, nil, nil
 	}
-	return nil, reason, a.verdict()
-}
-
-// verdict returns what a failure rests on, or nothing if that cannot be told.
-func (a *assigner) verdict() ledger.FitCache {
-	if a.volatile || len(a.holds.list) > 0 || (a.cq.Spec.Strict && a.crowded == nil) {
-		return ledger.FitCache{}
-	}
-	verdict, view := ledger.FitCache{SpecVersion: a.s.SpecVersion, Probes: a.probes}, topology.View{}
-	if a.crowded != nil && (holdsBack(a.cq) || !a.finder.Helpless(a.w)) {
-		if holdsBack(a.cq) || slices.ContainsFunc(a.probes, func(p ledger.Probe) bool { return p.Shortage != "" }) {
-			return ledger.FitCache{}
-		}
-		verdict.UsageVersion, verdict.Priority, view = a.s.UsageVersion, a.w.Priority, preempt.Cleared(a.s, a.w)
-	}
-	for _, task := range a.crowded {
-		stands := topology.Watch(task, view)
-		if stands == nil {
-			return ledger.FitCache{}
-		}
-		verdict.Nodes = append(verdict.Nodes, stands)
-	}
-	return verdict
+	return nil, reason, a.failure()
 }
 
 // try looks for a place at the present count, with preemption and then without.
@@ -122,7 +101,7 @@ func (a *assigner) withVictims() *nominee {
 	case fitsAll(a.promised, n.needs) && space.Fits():
 		n.claims = a.worst > noVictims
 	default:
-		var after *ledger.View
+		var after *quota.View
 		n.victims, after = a.finder.Find(a.w, n.needs, space)
 		if after != nil && recordable(n.victims) {
 			n.claims, n.level = true, levelOf(after, n.needs)
@@ -152,7 +131,7 @@ func needsOf(cq *ledger.ClusterQueue, podSets []events.PodSetAssignment) (needs 
 	for _, podSet := range podSets {
 		needs = slices.Grow(needs, len(podSet.Charges))
 		for _, c := range podSet.Charges {
-			account, amount := cq.Account(ledger.FlavorResource{Flavor: c.Flavor, Resource: c.Resource}), ledger.AmountOf(c.Amount)
+			account, amount := cq.Account(quota.FlavorResource{Flavor: c.Flavor, Resource: c.Resource}), quota.AmountOf(c.Amount)
 			if i := slices.IndexFunc(needs, func(n preempt.Need) bool { return n.Account == account }); i >= 0 {
 				needs[i].Amount = needs[i].Amount.Add(amount)
 			} else if c.Amount > 0 {
@@ -163,11 +142,11 @@ func needsOf(cq *ledger.ClusterQueue, podSets []events.PodSetAssignment) (needs 
 	return needs
 }
 
-func fitsAll(view *ledger.View, needs []preempt.Need) bool {
+func fitsAll(view *quota.View, needs []preempt.Need) bool {
 	return !slices.ContainsFunc(needs, func(n preempt.Need) bool { return !view.Fits(n.Account, n.Amount) })
 }
 
-func levelOf(view *ledger.View, needs []preempt.Need) (level int) {
+func levelOf(view *quota.View, needs []preempt.Need) (level int) {
 	for _, n := range needs {
 		level = max(level, view.Level(n.Account, n.Amount))
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/preempt"
-	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // outcome is what it takes to get a flavor, the worst first.
@@ -110,9 +110,9 @@ func (a *assigner) gradeFlavor(flavor string, podSets []int, charges []*events.C
 	}
 	worst, why := grade{outcome: fit}, events.FlavorRejection{}
 	for _, c := range charges {
-		pair := ledger.FlavorResource{Flavor: flavor, Resource: c.Resource}
+		pair := quota.FlavorResource{Flavor: flavor, Resource: c.Resource}
 		need := preempt.Need{Account: a.cq.Account(pair), Amount: a.taken(pair)}
-		if a.unmetered || need.Amount == (ledger.Amount{}) {
+		if a.unmetered || need.Amount == (quota.Amount{}) {
 			continue
 		}
 		g, cause := a.gradeNeed(need, alone)
@@ -134,7 +134,7 @@ var shortages = []events.Cause{events.RejectedHeldBack, events.RejectedClaimed, 
 
 // shortage says why an amount does not fit both now and once all claims are
 // fulfilled. It is empty if it does.
-func shortage(present, promised *ledger.View, account *ledger.Account, amount ledger.Amount) events.Cause {
+func shortage(present, promised *quota.View, account *quota.Account, amount quota.Amount) events.Cause {
 	switch {
 	case !present.Fits(account, amount):
 		return events.RejectedInUse
@@ -156,7 +156,7 @@ func (a *assigner) gradeNeed(need preempt.Need, alone bool) (grade, events.Cause
 	}
 	cause := shortage(&a.present, a.promised, account, amount)
 	if !a.preempting {
-		a.probes = append(a.probes, ledger.Probe{Account: account, Amount: amount, Shortage: cause})
+		a.probes = append(a.probes, preempt.Probe{Account: account, Amount: amount, Shortage: cause})
 	}
 	if cause == "" && a.w.QuotaClaim == nil && !a.holds.leave(need) {
 		return grade{}, events.RejectedHeldBack

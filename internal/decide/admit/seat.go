@@ -48,10 +48,10 @@ func (p *pass) seat(cq *ledger.ClusterQueue) *seat {
 
 // moved notes that the top bucket's head has left it.
 func (s *seat) moved() {
-	if len(s.buckets.Top().Members) == 0 {
+	if len(s.buckets.Top().Members()) == 0 {
 		s.buckets.Pop()
 	} else {
-		s.buckets.Fix()
+		s.buckets.Fix(0)
 	}
 }
 
@@ -62,7 +62,7 @@ func (p *pass) nominateNext(seat *seat) {
 		bucket := seat.buckets.Top()
 		w := bucket.Head()
 		p.cycle.Consider(w)
-		if seat.blocker == nil && p.stillHolds(bucket) {
+		if seat.blocker == nil && p.stillFails(bucket) {
 			seat.buckets.Pop()
 			if seat.cq.Spec.Strict {
 				seat.blocker = w
@@ -70,22 +70,22 @@ func (p *pass) nominateNext(seat *seat) {
 		} else if reason := p.aside(seat, w); reason != nil {
 			p.note(wait{bucket: bucket, reason: reason})
 			seat.buckets.Pop()
-		} else if n, reason, verdict := p.nominate(w); n != nil {
+		} else if n, reason, failure := p.nominate(w); n != nil {
 			seat.nominee = n
 		} else {
-			p.refuse(seat, reason, verdict)
+			p.refuse(seat, reason, failure)
 		}
 	}
 	p.cycle.Consider(nil)
 }
 
 // refuse notes why a seat's top bucket cannot act.
-func (p *pass) refuse(seat *seat, reason *events.Reason, verdict ledger.FitCache) {
+func (p *pass) refuse(seat *seat, reason *events.Reason, failure *failure) {
 	bucket := seat.buckets.Top()
 	if seat.cq.Spec.Strict {
 		seat.blocker = bucket.Head()
 	}
-	p.note(wait{bucket, reason, verdict})
+	p.note(wait{bucket, reason, failure})
 	seat.buckets.Pop()
 }
 

@@ -6,11 +6,12 @@ import (
 
 	"github.com/docket-queue/docket/internal/decide/preempt"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // entrant is a node with waiting Workloads at or below it.
 type entrant struct {
-	node     *ledger.QuotaNode // nil for the one above all roots
+	node     *quota.Node // nil for the one above all roots
 	parent   *entrant
 	children []*entrant
 	seat     *seat // nil for a cohort
@@ -18,11 +19,11 @@ type entrant struct {
 
 	// Under fair sharing, with that nominee's request added:
 	borrows bool
-	share   ledger.Share
+	share   quota.Share
 }
 
 // enter seats the queues that have waiting Workloads, and lists the claimants.
-func (p *pass) enter(roots []*ledger.QuotaNode) *entrant {
+func (p *pass) enter(roots []*quota.Node) *entrant {
 	top := &entrant{}
 	for _, root := range roots {
 		p.enterBelow(top, root)
@@ -30,8 +31,8 @@ func (p *pass) enter(roots []*ledger.QuotaNode) *entrant {
 	return top
 }
 
-func (p *pass) enterBelow(parent *entrant, n *ledger.QuotaNode) {
-	if cq := n.Queue; cq != nil {
+func (p *pass) enterBelow(parent *entrant, n *quota.Node) {
+	if cq := ledger.QueueAt(n); cq != nil {
 		p.claimants = append(p.claimants, cq.Claimants...)
 		if len(cq.Buckets) > 0 {
 			e := &entrant{node: n, parent: parent, seat: p.seat(cq)}
@@ -78,7 +79,7 @@ func (p *pass) judge(e *entrant) {
 	n, view := e.best.nominee, &p.scratch
 	view.Reset()
 	if n.w.QuotaClaim != nil {
-		view.Remove(n.w)
+		view.Remove(n.w.QuotaCharge())
 	}
 	for _, need := range n.needs {
 		view.Add(need.Account, need.Amount)

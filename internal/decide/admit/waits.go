@@ -12,12 +12,12 @@ import (
 type wait struct {
 	bucket  *ledger.Bucket
 	reason  *events.Reason
-	verdict ledger.FitCache
+	failure *failure
 }
 
 func (p *pass) note(w wait) {
 	if sameReason(w.bucket.Wait, w.reason) && !p.s.NotesAwaiting(w.bucket.Head(), w.reason) {
-		w.bucket.FitCache = w.verdict
+		p.cache.set(w.bucket, w.failure)
 	} else if !p.acted {
 		p.waits = append(p.waits, w)
 	}
@@ -36,28 +36,8 @@ func (p *pass) record() {
 		}
 		p.cycle.Consider(w.bucket.Head())
 		p.cycle.Decide(events.Decision{Workload: w.bucket.Head().ID, Wait: w.reason})
-		w.bucket.FitCache = w.verdict
+		p.cache.set(w.bucket, w.failure)
 	}
-}
-
-// stillHolds reports whether trying a bucket would only give its recorded reason.
-func (p *pass) stillHolds(bucket *ledger.Bucket) bool {
-	verdict := &bucket.FitCache
-	if verdict.SpecVersion == 0 || verdict.SpecVersion != p.s.SpecVersion || len(p.holds.list) > 0 || bucket.Head().QuotaClaim != nil {
-		return false
-	}
-	for _, probe := range verdict.Probes {
-		if shortage(&p.present, &p.promised, probe.Account, probe.Amount) != probe.Shortage {
-			return false
-		}
-	}
-	if verdict.Nodes != nil {
-		cleared := verdict.UsageVersion != 0 && verdict.UsageVersion == p.s.UsageVersion && verdict.Priority == bucket.Head().Priority
-		// A view without some Workloads is of no use once they may have moved.
-		return (cleared || (verdict.UsageVersion == 0 && p.finder.Helpless(bucket.Head()))) &&
-			!slices.ContainsFunc(verdict.Nodes, func(stands func() bool) bool { return !stands() })
-	}
-	return p.finder.Hopeless(bucket.Head(), verdict.Probes)
 }
 
 func sameReason(a, b *events.Reason) bool {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // negligible ends a decay, so that an idle queue stops adding to the log.
@@ -69,7 +70,7 @@ func decayed(s *ledger.State, lq *ledger.LocalQueue) map[string]float64 {
 	for _, q := range past.Consumed {
 		consumed[q.Resource] = float64(kept * ledger.Real(q))
 	}
-	inUse := map[string]ledger.Amount{}
+	inUse := map[string]quota.Amount{}
 	for pair, amount := range lq.InUse {
 		inUse[pair.Resource] = inUse[pair.Resource].Add(amount)
 	}

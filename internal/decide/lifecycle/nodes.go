@@ -8,6 +8,7 @@ import (
 	"github.com/docket-queue/docket/internal/decide/preempt"
 	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
 
 // namedNodes bounds the failed nodes that a decision names.
@@ -101,22 +102,22 @@ func (l *life) followNodes() *events.Decision {
 		return nil
 	}
 	failed := func(a *events.PodSetAssignment, hostname string) bool { return l.s.NodeFailed(l.Workload, a, hostname) }
-	var nodes []string
+	var names []string
 	for i := range l.Admission.PodSets {
 		a := &l.Admission.PodSets[i]
-		for j := 0; ledger.ByHostname(a.Topology) && j < len(a.Topology.Domains) && len(nodes) < namedNodes; j++ {
-			if hostname := a.Topology.Domains[j].Path; failed(a, hostname) && !slices.Contains(nodes, hostname) {
-				nodes = append(nodes, hostname)
+		for j := 0; nodes.ByHostname(a.Topology) && j < len(a.Topology.Domains) && len(names) < namedNodes; j++ {
+			if hostname := a.Topology.Domains[j].Path; failed(a, hostname) && !slices.Contains(names, hostname) {
+				names = append(names, hostname)
 			}
 		}
 	}
-	if nodes == nil {
+	if names == nil {
 		return nil
 	}
 	if moves := topology.Replace(l.s, l.Workload, failed); moves != nil {
-		return l.relocate(&events.Relocate{Cause: events.NodesFailed, PodSets: moves, Nodes: nodes})
+		return l.relocate(&events.Relocate{Cause: events.NodesFailed, PodSets: moves, Nodes: names})
 	}
-	return &events.Decision{Evict: &events.Evict{Reason: events.EvictedNodeFailures, Nodes: nodes}}
+	return &events.Decision{Evict: &events.Evict{Reason: events.EvictedNodeFailures, Nodes: names}}
 }
 
 // lacksPlaces reports whether a reservation left its placement to a worker, and

@@ -2,7 +2,7 @@ package lifecycle
 
 import (
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/requests"
 )
 
 // provision turns the autoscaler's answers into check states.
@@ -40,7 +40,7 @@ func (l *life) provisioned(check string, config *events.Provisioning) events.Adm
 		v.State = events.CheckReady
 		var selector []events.Label
 		for _, wanted := range config.NodeSelector {
-			if value, found := ledger.Lookup(request.Details, wanted.Value); found {
+			if value, found := requests.Lookup(request.Details, wanted.Value); found {
 				selector = append(selector, events.Label{Key: wanted.Key, Value: value})
 			}
 		}

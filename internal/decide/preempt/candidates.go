@@ -8,6 +8,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 func policyFor(w *ledger.Workload, victims *ledger.ClusterQueue) events.Victims {
@@ -41,10 +42,10 @@ func allows(policy events.Victims, w, v *ledger.Workload) bool {
 	return int64(v.Priority) <= ceiling(policy, w)
 }
 
-func holdsAny(v *ledger.Workload, pairs []ledger.FlavorResource) bool {
+func holdsAny(v *ledger.Workload, pairs []quota.FlavorResource) bool {
 	_, uses := v.Usage()
-	return slices.ContainsFunc(uses, func(u ledger.Use) bool {
-		return u.Amount != ledger.Amount{} && slices.Contains(pairs, u.FlavorResource)
+	return slices.ContainsFunc(uses, func(u quota.Use) bool {
+		return u.Amount != quota.Amount{} && slices.Contains(pairs, u.FlavorResource)
 	})
 }
 
@@ -64,7 +65,7 @@ type source struct {
 	cq *ledger.ClusterQueue
 	// The two children of the lowest common ancestor. They are nil for the
 	// preemptor's own queue.
-	ours, theirs *ledger.QuotaNode
+	ours, theirs *quota.Node
 }
 
 // candidates goes through a source's candidates, in the order of their choice.
@@ -126,30 +127,30 @@ func (c *candidates) eligible(v *ledger.Workload) bool {
 
 // borrower is a child of a cohort that borrows in some pair.
 type borrower struct {
-	*ledger.QuotaNode
-	share ledger.Share // only under fair sharing
+	*quota.Node
+	share quota.Share // only under fair sharing
 }
 
 // borrowersOf returns a cohort's borrowing children, the highest share first.
-func (f *Finder) borrowersOf(cohort *ledger.QuotaNode) []borrower {
+func (f *Finder) borrowersOf(cohort *quota.Node) []borrower {
 	list, known := f.borrowers[cohort]
 	if known {
 		return list
 	}
-	view := ledger.View{Basis: ledger.AfterPreemptions}
+	view := quota.View{Basis: quota.AfterPreemptions}
 	for _, child := range cohort.Children {
 		if view.BorrowsAny(child) {
-			list = append(list, borrower{QuotaNode: child})
+			list = append(list, borrower{Node: child})
 		}
 	}
 	if f.State.Config.FairSharing != nil {
 		for i := range list {
-			list[i].share = view.Share(list[i].QuotaNode)
+			list[i].share = view.Share(list[i].Node)
 		}
 		slices.SortStableFunc(list, func(a, b borrower) int { return b.share.Compare(a.share) })
 	}
 	if f.borrowers == nil {
-		f.borrowers = map[*ledger.QuotaNode][]borrower{}
+		f.borrowers = map[*quota.Node][]borrower{}
 	}
 	f.borrowers[cohort] = list
 	return list
@@ -157,13 +158,13 @@ func (f *Finder) borrowersOf(cohort *ledger.QuotaNode) []borrower {
 
 // descend appends the active queues from n down that borrow in a contested pair,
 // under cohorts that borrow in any.
-func (q *search) descend(sources []source, n, ours, theirs *ledger.QuotaNode) []source {
-	if n.Queue == nil {
+func (q *search) descend(sources []source, n, ours, theirs *quota.Node) []source {
+	if cq := ledger.QueueAt(n); cq == nil {
 		for _, child := range q.borrowersOf(n) {
-			sources = q.descend(sources, child.QuotaNode, ours, theirs)
+			sources = q.descend(sources, child.Node, ours, theirs)
 		}
-	} else if n.Queue.Active() && q.borrows(n) {
-		sources = append(sources, source{n.Queue, ours, theirs})
+	} else if cq.Active() && q.borrows(n) {
+		sources = append(sources, source{cq, ours, theirs})
 	}
 	return sources
 }

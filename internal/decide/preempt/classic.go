@@ -8,6 +8,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/heap"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // class orders a classic search's sources.
@@ -31,7 +32,7 @@ func (q *search) classic() bool {
 	never := policy.WhileBorrowing == ""
 	hasOwn := !q.candidates(source{cq: q.cq}, math.MaxInt64).empty()
 	// The lowest node whose quota holds the request, other than the root.
-	holder := &q.cq.QuotaNode
+	holder := &q.cq.Node
 	for holder.Parent != nil && !q.holds(holder) {
 		holder = holder.Parent
 	}
@@ -40,13 +41,13 @@ func (q *search) classic() bool {
 	}
 	sources := q.others()
 	others := q.open(sources, holder, false)
-	atQuota := slices.ContainsFunc(q.contested, func(pair ledger.FlavorResource) bool {
+	atQuota := slices.ContainsFunc(q.contested, func(pair quota.FlavorResource) bool {
 		a := q.cq.Account(pair)
 		return a != nil && !q.view.Used(a).Less(a.Quota)
 	})
 	borrowing := func() bool { return q.sweep(q.open(sources, holder, true), q.fits) }
 	nominal := func() bool {
-		return (hasOwn || holder == &q.cq.QuotaNode) && q.sweep(others, func() bool { return q.fits() && q.holds(&q.cq.QuotaNode) })
+		return (hasOwn || holder == &q.cq.Node) && q.sweep(others, func() bool { return q.fits() && q.holds(&q.cq.Node) })
 	}
 	switch {
 	case len(others) == 0 || (never && atQuota):
@@ -61,7 +62,7 @@ func (q *search) fits() bool {
 	return !slices.ContainsFunc(q.needs, func(n Need) bool { return !q.view.Fits(n.Account, n.Amount) }) && q.space.Fits()
 }
 
-func (q *search) holds(node *ledger.QuotaNode) bool {
+func (q *search) holds(node *quota.Node) bool {
 	if q.w.Charged() { // a delayed placement has no needs: its quota is in the usage
 		return !q.borrows(node)
 	}
@@ -70,10 +71,10 @@ func (q *search) holds(node *ledger.QuotaNode) bool {
 
 // others lists the other queues that may be reclaimed from.
 func (q *search) others() (sources []source) {
-	for ours := &q.cq.QuotaNode; ours.Parent != nil && q.cq.Spec.Preemption.Reclaim != ""; ours = ours.Parent {
+	for ours := &q.cq.Node; ours.Parent != nil && q.cq.Spec.Preemption.Reclaim != ""; ours = ours.Parent {
 		for _, theirs := range q.borrowersOf(ours.Parent) {
-			if theirs.QuotaNode != ours {
-				sources = q.descend(sources, theirs.QuotaNode, ours, theirs.QuotaNode)
+			if theirs.Node != ours {
+				sources = q.descend(sources, theirs.Node, ours, theirs.Node)
 			}
 		}
 	}
@@ -83,7 +84,7 @@ func (q *search) others() (sources []source) {
 // reclaimable reports whether a queue, and each cohort above it on its side,
 // still borrows in a contested pair.
 func (q *search) reclaimable(s source) bool {
-	for n := &s.cq.QuotaNode; s.theirs != nil && n != s.theirs.Parent; n = n.Parent {
+	for n := &s.cq.Node; s.theirs != nil && n != s.theirs.Parent; n = n.Parent {
 		if !q.borrows(n) {
 			return false
 		}
@@ -93,7 +94,7 @@ func (q *search) reclaimable(s source) bool {
 
 // open returns the sources that have candidates, for a preemptor that may end
 // up borrowing or not.
-func (q *search) open(sources []source, holder *ledger.QuotaNode, borrowing bool) (open []classed) {
+func (q *search) open(sources []source, holder *quota.Node, borrowing bool) (open []classed) {
 	for _, s := range sources {
 		class, limit := classEntitled, int64(math.MaxInt64)
 		if s.ours.Height < holder.Height {
@@ -144,7 +145,7 @@ func (q *search) sweep(others []classed, suffices func() bool) bool {
 		if c.empty() {
 			open.Pop()
 		} else {
-			open.Fix()
+			open.Fix(0)
 		}
 	}
 	q.view.Reset()

@@ -8,6 +8,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/heap"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // fair searches by shares. While it runs, the view includes the request.
@@ -40,16 +41,16 @@ func (q *search) rivals() (open []*candidates) {
 		}
 	}
 	add(source{cq: q.cq})
-	for ours := &q.cq.QuotaNode; ours.Parent != nil && q.cq.Spec.Preemption.Reclaim != ""; ours = ours.Parent {
+	for ours := &q.cq.Node; ours.Parent != nil && q.cq.Spec.Preemption.Reclaim != ""; ours = ours.Parent {
 		// With no candidates on our side its share cannot fall, so no lower
 		// share will pass a test. In a busy cohort that is nearly everyone's.
-		fixed, share := len(open) == 0 && q.borrows(&q.cq.QuotaNode), q.view.Share(ours)
+		fixed, share := len(open) == 0 && q.borrows(&q.cq.Node), q.view.Share(ours)
 		for _, theirs := range q.borrowersOf(ours.Parent) {
 			if fixed && theirs.share.Compare(share) < 0 {
 				break
 			}
-			if theirs.QuotaNode != ours {
-				for _, s := range q.descend(nil, theirs.QuotaNode, ours, theirs.QuotaNode) {
+			if theirs.Node != ours {
+				for _, s := range q.descend(nil, theirs.Node, ours, theirs.Node) {
 					add(s)
 				}
 			}
@@ -62,10 +63,10 @@ func (q *search) rivals() (open []*candidates) {
 // its queue borrow and its side's share the highest. Asking for more only adds to that.
 func (f *Finder) outranked(need Need) bool {
 	view, ours := &f.scratch, need.Account.Node
-	view.Basis = ledger.AfterPreemptions
+	view.Basis = quota.AfterPreemptions
 	for ; ours.Parent != nil; ours = ours.Parent {
 		rivals := f.borrowersOf(ours.Parent)
-		if len(rivals) > 0 && rivals[0].QuotaNode == ours {
+		if len(rivals) > 0 && rivals[0].Node == ours {
 			rivals = rivals[1:]
 		}
 		if len(rivals) == 0 {
@@ -112,10 +113,10 @@ func (q *search) pick(t *target, strategy events.Strategy, first bool) (*ledger.
 	switch {
 	case t.theirs == nil:
 		return t.pop(), events.InClusterQueue
-	case !q.borrows(&t.cq.QuotaNode):
+	case !q.borrows(&t.cq.Node):
 		t.lists = nil
 		return nil, ""
-	case first && !q.borrows(&q.cq.QuotaNode):
+	case first && !q.borrows(&q.cq.Node):
 		return t.pop(), events.InCohortReclamation
 	}
 	ours := q.view.Share(t.ours)
@@ -130,9 +131,9 @@ func (q *search) pick(t *target, strategy events.Strategy, first bool) (*ledger.
 	t.aside = append(t.aside, nil)
 	for aside := &t.aside[len(t.aside)-1]; !t.empty(); {
 		v := t.pop()
-		q.view.Remove(v)
+		q.view.Remove(v.QuotaCharge())
 		passes := ours.Compare(q.view.Share(t.theirs)) <= 0
-		q.view.Restore(v)
+		q.view.Restore(v.QuotaCharge())
 		if passes {
 			return v, events.InCohortFairSharing
 		}
@@ -144,19 +145,19 @@ func (q *search) pick(t *target, strategy events.Strategy, first bool) (*ledger.
 // target is a node with candidates at or below it.
 type target struct {
 	*candidates // nil for a cohort
-	node        *ledger.QuotaNode
+	node        *quota.Node
 	parent      *target
 	children    heap.Heap[*target]
-	share       ledger.Share
+	share       quota.Share
 	aside       [][]*ledger.Workload
 }
 
 // plant builds the tree of the queues with candidates, under a top of its own.
 func (q *search) plant(open []*candidates) (top *target, leaves []*target) {
 	top = &target{}
-	targets, children := map[*ledger.QuotaNode]*target{nil: top}, map[*target][]*target{}
-	var reach func(*ledger.QuotaNode) *target
-	reach = func(n *ledger.QuotaNode) *target {
+	targets, children := map[*quota.Node]*target{nil: top}, map[*target][]*target{}
+	var reach func(*quota.Node) *target
+	reach = func(n *quota.Node) *target {
 		if targets[n] == nil {
 			t := &target{node: n, parent: reach(n.Parent), share: q.view.Share(n)}
 			targets[n], children[t.parent] = t, append(children[t.parent], t)
@@ -164,8 +165,8 @@ func (q *search) plant(open []*candidates) (top *target, leaves []*target) {
 		return targets[n]
 	}
 	for _, c := range open {
-		if q.exposed(&c.cq.QuotaNode, nil) {
-			t := reach(&c.cq.QuotaNode)
+		if q.exposed(&c.cq.Node, nil) {
+			t := reach(&c.cq.Node)
 			t.candidates, leaves = c, append(leaves, t)
 		}
 	}
@@ -177,9 +178,9 @@ func (q *search) plant(open []*candidates) (top *target, leaves []*target) {
 
 // exposed reports whether each node from n up to, but not including, until
 // borrows or is on the preemptor's path.
-func (q *search) exposed(n, until *ledger.QuotaNode) bool {
+func (q *search) exposed(n, until *quota.Node) bool {
 	for ; n != until; n = n.Parent {
-		onPath := &q.cq.QuotaNode
+		onPath := &q.cq.Node
 		for onPath != nil && onPath != n {
 			onPath = onPath.Parent
 		}
@@ -227,7 +228,7 @@ func (q *search) update(t *target) {
 			t.parent.children.Pop()
 		} else {
 			t.share = q.view.Share(t.node)
-			t.parent.children.Fix()
+			t.parent.children.Fix(0)
 		}
 	}
 }

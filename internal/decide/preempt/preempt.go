@@ -11,12 +11,20 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // Need is an amount, above zero, that a Workload asks of its queue.
 type Need struct {
-	Account *ledger.Account
-	Amount  ledger.Amount
+	Account *quota.Account
+	Amount  quota.Amount
+}
+
+// Probe is an amount that was sought in an account, and why it was not there.
+type Probe struct {
+	Account  *quota.Account
+	Amount   quota.Amount
+	Shortage events.Cause // empty if it was there
 }
 
 // Victim is a Workload whose reservation or claim has to go.
@@ -28,8 +36,8 @@ type Victim struct {
 // Finder searches one state.
 type Finder struct {
 	State     *ledger.State
-	borrowers map[*ledger.QuotaNode][]borrower
-	scratch   ledger.View
+	borrowers map[*quota.Node][]borrower
+	scratch   quota.View
 }
 
 // Forget must be called whenever usage has changed.
@@ -41,9 +49,9 @@ type search struct {
 	w         *ledger.Workload
 	cq        *ledger.ClusterQueue
 	needs     []Need
-	contested []ledger.FlavorResource // the pairs that do not fit
+	contested []quota.FlavorResource // the pairs that do not fit
 	// view supposes that the victims are gone.
-	view  ledger.View
+	view  quota.View
 	space *topology.Space
 	// favoured come first among those that the policy ranks equally.
 	favoured map[*ledger.Workload]bool
@@ -51,7 +59,7 @@ type search struct {
 }
 
 func (f *Finder) search(w *ledger.Workload, needs []Need, space *topology.Space) *search {
-	q := &search{Finder: f, w: w, cq: w.Queue.ClusterQueue, needs: needs, space: space, view: ledger.View{Basis: ledger.AfterPreemptions}}
+	q := &search{Finder: f, w: w, cq: w.Queue.ClusterQueue, needs: needs, space: space, view: quota.View{Basis: quota.AfterPreemptions}}
 	for _, n := range needs {
 		if !q.view.Fits(n.Account, n.Amount) {
 			q.contested = append(q.contested, n.Account.FlavorResource)
@@ -89,7 +97,7 @@ func (q *search) order(a, b *ledger.Workload) int {
 // Find returns victims whose going makes room for needs and in a space, which do
 // not both fit, and a view without them. It leaves the space without them too.
 // If no set suffices, it returns none.
-func (f *Finder) Find(w *ledger.Workload, needs []Need, space *topology.Space) ([]Victim, *ledger.View) {
+func (f *Finder) Find(w *ledger.Workload, needs []Need, space *topology.Space) ([]Victim, *quota.View) {
 	q := f.search(w, needs, space)
 	find := q.classic
 	if f.State.Config.FairSharing != nil {
@@ -102,7 +110,7 @@ func (f *Finder) Find(w *ledger.Workload, needs []Need, space *topology.Space) (
 }
 
 func (q *search) take(v *ledger.Workload, rule events.Rule) {
-	q.view.Remove(v)
+	q.view.Remove(v.QuotaCharge())
 	q.space.Remove(v)
 	q.victims = append(q.victims, Victim{v, rule})
 }
@@ -112,11 +120,11 @@ func (q *search) spare(suffices func() bool) {
 	for i := len(q.victims) - 2; i >= 0; i-- {
 		v := q.victims[i].Workload
 		q.space.Restore(v)
-		q.view.Restore(v)
+		q.view.Restore(v.QuotaCharge())
 		if suffices() {
 			q.victims[i].Workload = nil
 		} else {
-			q.view.Remove(v)
+			q.view.Remove(v.QuotaCharge())
 			q.space.Remove(v)
 		}
 	}
@@ -124,13 +132,13 @@ func (q *search) spare(suffices func() bool) {
 }
 
 // borrows reports whether a node borrows in a contested pair.
-func (q *search) borrows(n *ledger.QuotaNode) bool {
-	return slices.ContainsFunc(q.contested, func(pair ledger.FlavorResource) bool { return q.view.Borrows(n.Account(pair)) })
+func (q *search) borrows(n *quota.Node) bool {
+	return slices.ContainsFunc(q.contested, func(pair quota.FlavorResource) bool { return q.view.Borrows(n.Account(pair)) })
 }
 
 // Hopeless reports, without a search, that no victims can help a Workload to any
 // of the amounts that it found short. It errs towards false.
-func (f *Finder) Hopeless(w *ledger.Workload, probes []ledger.Probe) bool {
+func (f *Finder) Hopeless(w *ledger.Workload, probes []Probe) bool {
 	cq := w.Queue.ClusterQueue
 	policy := &cq.Spec.Preemption
 	limit := ceiling(policy.WithinQueue, w)
@@ -142,8 +150,8 @@ func (f *Finder) Hopeless(w *ledger.Workload, probes []ledger.Probe) bool {
 	if policy.Reclaim == "" || cq.Parent == nil {
 		return true
 	}
-	view := ledger.View{Basis: ledger.AfterPreemptions}
-	return !slices.ContainsFunc(probes, func(p ledger.Probe) bool {
+	view := quota.View{Basis: quota.AfterPreemptions}
+	return !slices.ContainsFunc(probes, func(p Probe) bool {
 		switch {
 		case p.Shortage == "":
 			return false
@@ -157,8 +165,8 @@ func (f *Finder) Hopeless(w *ledger.Workload, probes []ledger.Probe) bool {
 // Helpless reports, without a search, that a Workload has no candidates at all. It errs towards false.
 func (f *Finder) Helpless(w *ledger.Workload) bool {
 	cq := w.Queue.ClusterQueue
-	for ours := &cq.QuotaNode; ours.Parent != nil && cq.Spec.Preemption.Reclaim != ""; ours = ours.Parent {
-		if slices.ContainsFunc(f.borrowersOf(ours.Parent), func(b borrower) bool { return b.QuotaNode != ours }) {
+	for ours := &cq.Node; ours.Parent != nil && cq.Spec.Preemption.Reclaim != ""; ours = ours.Parent {
+		if slices.ContainsFunc(f.borrowersOf(ours.Parent), func(b borrower) bool { return b.Node != ours }) {
 			return false
 		}
 	}
@@ -169,7 +177,7 @@ func (f *Finder) Helpless(w *ledger.Workload) bool {
 // them. What does not fit there is not helped by any victims.
 func Cleared(s *ledger.State, w *ledger.Workload) topology.View {
 	view := topology.View{Scope: topology.Promised}
-	for _, cq := range w.Queue.ClusterQueue.Root.Queues {
+	for cq := range ledger.QueuesIn(w.Queue.ClusterQueue.Root) {
 		limit := ceiling(policyFor(w, cq), w)
 		for _, list := range [...][]*ledger.Workload{cq.Running, cq.Draining, cq.Claimants} {
 			for i := 0; i < len(list) && int64(list[i].Priority) <= limit; i++ {
@@ -183,8 +191,8 @@ func Cleared(s *ledger.State, w *ledger.Workload) topology.View {
 }
 
 // MayPreempt reports whether a need is one that its queue may preempt for at all.
-func (f *Finder) MayPreempt(view *ledger.View, need Need) bool {
-	return !need.Account.Quota.Less(need.Amount) || f.WhileBorrowing(need.Account.Node.Queue) || Entitled(view, need.Account, need.Amount)
+func (f *Finder) MayPreempt(view *quota.View, need Need) bool {
+	return !need.Account.Quota.Less(need.Amount) || f.WhileBorrowing(ledger.QueueAt(need.Account.Node)) || Entitled(view, need.Account, need.Amount)
 }
 
 // WhileBorrowing reports whether a queue may preempt in order to borrow.
@@ -195,7 +203,7 @@ func (f *Finder) WhileBorrowing(cq *ledger.ClusterQueue) bool {
 
 // Entitled reports whether a queue, or a cohort above it other than the root,
 // has room for an amount in its own quota.
-func Entitled(view *ledger.View, a *ledger.Account, amount ledger.Amount) bool {
+func Entitled(view *quota.View, a *quota.Account, amount quota.Amount) bool {
 	holder := view.Holder(a, amount)
 	return holder != nil && holder.Parent != nil
 }
@@ -204,13 +212,14 @@ func Entitled(view *ledger.View, a *ledger.Account, amount ledger.Amount) bool {
 // that w could have preempted itself; or nil. It entitles w to claim what that
 // other claim leaves over.
 func Leaver(w *ledger.Workload, need Need) *ledger.Workload {
-	own, view := w.Queue.ClusterQueue, ledger.View{Basis: ledger.AfterPreemptions}
-	reclaims := own.Spec.Preemption.Reclaim != "" && view.Holder(need.Account, need.Amount) == &own.QuotaNode
-	queues, pairs := []*ledger.ClusterQueue{own}, []ledger.FlavorResource{need.Account.FlavorResource}
+	own, view := w.Queue.ClusterQueue, quota.View{Basis: quota.AfterPreemptions}
+	reclaims := own.Spec.Preemption.Reclaim != "" && view.Holder(need.Account, need.Amount) == &own.Node
+	queues, pairs := []*quota.Node{&own.Node}, []quota.FlavorResource{need.Account.FlavorResource}
 	if reclaims {
 		queues = own.Root.Queues
 	}
-	for _, cq := range queues {
+	for _, n := range queues {
+		cq := ledger.QueueAt(n)
 		policy := policyFor(w, cq)
 		for _, v := range cq.Draining {
 			if v.ClaimedBy != 0 && allows(policy, w, v) && holdsAny(v, pairs) {

@@ -29,15 +29,15 @@ func (f *Finder) Survey(w *ledger.Workload, needs []Need, space *topology.Space)
 	q := f.search(w, needs, space)
 	survey := Survey{
 		Oversized:   slices.ContainsFunc(needs, func(n Need) bool { return !f.MayPreempt(&q.view, n) }),
-		WouldBorrow: !q.holds(&q.cq.QuotaNode),
+		WouldBorrow: !q.holds(&q.cq.Node),
 	}
 	q.count(&survey.Own, source{cq: q.cq})
-	for ours := &q.cq.QuotaNode; ours.Parent != nil; ours = ours.Parent {
+	for ours := &q.cq.Node; ours.Parent != nil; ours = ours.Parent {
 		for _, theirs := range q.borrowersOf(ours.Parent) {
-			if theirs.QuotaNode == ours {
+			if theirs.Node == ours {
 				continue
 			}
-			for _, s := range q.descend(nil, theirs.QuotaNode, ours, theirs.QuotaNode) {
+			for _, s := range q.descend(nil, theirs.Node, ours, theirs.Node) {
 				q.count(&survey.Borrowers, s)
 			}
 		}

@@ -3,12 +3,12 @@ package topology
 import (
 	"slices"
 
-	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
 
 // cell is what fits in one domain.
 type cell struct {
-	*ledger.Domain
+	*nodes.Domain
 	Index int   // the domain's, at hand for sorting
 	pods  int64 // workers, whatever their slices
 	// fit is the workers in whole slices, and led those that fit beside the
@@ -24,7 +24,7 @@ type count struct {
 }
 
 func (t *Task) count(view *View) *count {
-	domains := t.TopologyTree.Tiers()
+	domains := t.Tree.ByLevel()
 	c := &count{Task: t, view: view, tiers: make([][]cell, len(domains))}
 	for level := len(domains) - 1; level >= 0; level-- {
 		c.tiers[level] = make([]cell, len(domains[level]))
@@ -35,12 +35,12 @@ func (t *Task) count(view *View) *count {
 	return c
 }
 
-func (c *count) children(level int, d *ledger.Domain) []cell {
+func (c *count) children(level int, d *nodes.Domain) []cell {
 	first := d.Children[0].Index
 	return c.tiers[level+1][first : first+len(d.Children)]
 }
 
-func (c *count) recount(level int, d *ledger.Domain) {
+func (c *count) recount(level int, d *nodes.Domain) {
 	if d.Usage == nil {
 		c.tiers[level][d.Index] = c.sliced(level, d, sum(c.children(level, d)))
 	} else {
@@ -49,7 +49,7 @@ func (c *count) recount(level int, d *ledger.Domain) {
 }
 
 // leaf looks at the room first, since labels are dearer and most nodes are full.
-func (t *Task) leaf(view *View, d *ledger.Domain) cell {
+func (t *Task) leaf(view *View, d *nodes.Domain) cell {
 	n := cell{led: -1}
 	if !t.reaches(d) {
 		return n
@@ -67,7 +67,7 @@ func (t *Task) leaf(view *View, d *ledger.Domain) cell {
 }
 
 // sliced makes a count that of a domain, in whole slices.
-func (t *Task) sliced(level int, d *ledger.Domain, n cell) cell {
+func (t *Task) sliced(level int, d *nodes.Domain, n cell) cell {
 	for _, s := range t.slices {
 		if s.level == level {
 			n.fit -= n.fit % s.size
@@ -77,7 +77,7 @@ func (t *Task) sliced(level int, d *ledger.Domain, n cell) cell {
 	return n
 }
 
-func (t *Task) reaches(leaf *ledger.Domain) bool {
+func (t *Task) reaches(leaf *nodes.Domain) bool {
 	for t.within != nil && leaf != nil && leaf != t.within {
 		leaf = leaf.Parent
 	}
@@ -104,11 +104,11 @@ func (c *cell) add(other *cell) {
 }
 
 // follow counts again after the room on some seats has changed.
-func (c *count) follow(seats []ledger.DomainAssignment) {
-	var changed []*ledger.Domain
+func (c *count) follow(seats []nodes.DomainAssignment) {
+	var changed []*nodes.Domain
 	for _, seat := range seats {
 		for _, leaf := range seat.Leaves {
-			if leaf.TopologyTree == c.TopologyTree {
+			if leaf.Tree == c.Tree {
 				changed = append(changed, leaf)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
 
 // Delayed returns the tasks of a reservation's pod sets that are yet to be placed, or why it has none.
@@ -16,15 +17,15 @@ func Delayed(s *ledger.State, w *ledger.Workload) (tasks []Task, why *events.Rea
 			continue
 		}
 		flavor, group := s.PlacingFlavor(&all[i]), w.Spec.PodSets[w.PodSet(all[i].Name)].Group
-		topologyTree := s.TopologyTree(flavor)
+		tree := s.TopologyTree(flavor)
 		var together []int
 		for j := i; j < len(all); j++ {
 			if !waits(j) || (j > i && (group == "" || w.Spec.PodSets[w.PodSet(all[j].Name)].Group != group)) {
 				continue
 			}
 			rejection := events.FlavorRejection{Cause: events.RejectedNoTopology}
-			if topologyTree != nil {
-				rejection = Unfit(w.Spec.PodSets[w.PodSet(all[j].Name)].Topology, topologyTree.Levels)
+			if tree != nil {
+				rejection = Unfit(w.Spec.PodSets[w.PodSet(all[j].Name)].Topology, tree.Levels)
 			}
 			rejection.Flavor = flavor
 			if rejection.Cause != "" {
@@ -32,7 +33,7 @@ func Delayed(s *ledger.State, w *ledger.Workload) (tasks []Task, why *events.Rea
 			}
 			together, done[j] = append(together, j), true
 		}
-		tasks = append(tasks, Tasks(s, w, topologyTree, all, together)...)
+		tasks = append(tasks, Tasks(s, w, tree, all, together)...)
 	}
 	return tasks, nil
 }
@@ -70,7 +71,7 @@ func Open(s *ledger.State, w *ledger.Workload) (open View) {
 
 // stopping returns the victims that a delayed placement still waits for.
 func stopping(w *ledger.Workload) (victims []*ledger.Workload) {
-	for _, cq := range w.Queue.ClusterQueue.Root.Queues {
+	for cq := range ledger.QueuesIn(w.Queue.ClusterQueue.Root) {
 		for _, v := range cq.Draining {
 			if v.Evicted.True && v.Eviction.By == w.ID && v.ClaimedBy == 0 && !v.Overdue {
 				victims = append(victims, v)
@@ -80,13 +81,13 @@ func stopping(w *ledger.Workload) (victims []*ledger.Workload) {
 	return victims
 }
 
-func seatsOf(tasks []Task, topologyAssignments TopologyAssignments) (seats []ledger.DomainAssignment) {
+func seatsOf(tasks []Task, topologyAssignments TopologyAssignments) (seats []nodes.DomainAssignment) {
 	for _, l := range topologyAssignments {
-		topologyTree := tasks[slices.IndexFunc(tasks, func(t Task) bool { return t.TopologyTree.Flavor == l.Flavor })].TopologyTree
+		tree := tasks[slices.IndexFunc(tasks, func(t Task) bool { return t.Tree.Flavor == l.Flavor })].Tree
 		left := l.Domains // in the order of the leaves
-		for _, leaf := range topologyTree.Tiers()[len(topologyTree.Levels)-1] {
+		for _, leaf := range tree.ByLevel()[len(tree.Levels)-1] {
 			if len(left) > 0 && leaf.Usage.Path() == left[0].Path {
-				seats, left = append(seats, ledger.DomainAssignment{LeafUsage: leaf.Usage, Pods: left[0].Count, Topology: l}), left[1:]
+				seats, left = append(seats, nodes.DomainAssignment{LeafUsage: leaf.Usage, Pods: left[0].Count, Topology: l}), left[1:]
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
 
 // TopologyAssignments are by the index of their pod set.
@@ -56,8 +57,8 @@ func (v *View) take(t *Task, shares []share) {
 }
 
 func (t *Task) topologyAssignment(m *Member, shares []share) *events.TopologyAssignment {
-	l := &events.TopologyAssignment{Levels: t.TopologyTree.Levels, Flavor: t.TopologyTree.Flavor, PerPod: m.PerPod}
-	if t.TopologyTree.ByHostname() {
+	l := &events.TopologyAssignment{Levels: t.Tree.Levels, Flavor: t.Tree.Flavor, PerPod: m.PerPod}
+	if t.Tree.ByHostname() {
 		l.Levels = []string{events.HostnameLabel}
 	}
 	for _, s := range shares {
@@ -87,8 +88,8 @@ func Stands(w *ledger.Workload, tasks []Task, scope Scope) bool {
 		if member.PodSet != podSet {
 			member = t.Leader
 		}
-		j := slices.IndexFunc(seat.Leaves, func(leaf *ledger.Domain) bool {
-			return leaf.TopologyTree == t.TopologyTree && member.allows(leaf)
+		j := slices.IndexFunc(seat.Leaves, func(leaf *nodes.Domain) bool {
+			return leaf.Tree == t.Tree && member.allows(leaf)
 		})
 		if j < 0 || !slices.Equal(member.PerPod, seat.Topology.PerPod) {
 			return false
@@ -130,7 +131,7 @@ type Best struct {
 	Path  string
 	// Fits is how many of its pods fit there, and Anywhere how many on all nodes.
 	Fits, Anywhere int64
-	Leaves         []*ledger.Domain
+	Leaves         []*nodes.Domain
 }
 
 // Best returns the domain of the required level with the most room, among those
@@ -140,7 +141,7 @@ func (t *Task) Best() Best {
 	pods := func(c *cell) int64 { return max(t.capacity(c)+t.Pods()-t.Workers.Count, 0) }
 	chosen, level := sum(now.tiers[0]), -1
 	best := Best{Level: t.Required(), Anywhere: max(chosen.pods, pods(&chosen))}
-	chosen.Domain = t.TopologyTree.Find(nil)
+	chosen.Domain = t.Tree.Find(nil)
 	if best.Level != "" {
 		large := false
 		for i := range now.tiers[t.level] {
@@ -151,8 +152,8 @@ func (t *Task) Best() Best {
 		}
 	}
 	best.Path, best.Fits = strings.Join(chosen.Path(), "/"), pods(&chosen)
-	for best.Leaves = []*ledger.Domain{chosen.Domain}; len(best.Leaves) > 0 && best.Leaves[0].Usage == nil; {
-		var below []*ledger.Domain
+	for best.Leaves = []*nodes.Domain{chosen.Domain}; len(best.Leaves) > 0 && best.Leaves[0].Usage == nil; {
+		var below []*nodes.Domain
 		for _, d := range best.Leaves {
 			below = append(below, d.Children...)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
 
 // place is some pods on a node, with that node's whole path.
@@ -30,14 +31,14 @@ type mending struct {
 func Replace(s *ledger.State, w *ledger.Workload, failed func(a *events.PodSetAssignment, hostname string) bool) (moves []events.Move) {
 	m, all := &mending{s: s, w: w, places: map[int][]place{}, lost: map[int]int64{}}, w.Admission.PodSets
 	for i := range all {
-		if !ledger.ByHostname(all[i].Topology) {
+		if !nodes.ByHostname(all[i].Topology) {
 			continue
 		}
 		levels := s.LevelsOf(all[i].Topology.Flavor)
 		for _, d := range all[i].Topology.Domains {
 			if failed(&all[i], d.Path) {
 				m.lost[i] += int64(d.Count)
-			} else if path, lacks := s.NodeNamed(d.Path).Path(levels); lacks == "" && path != nil && path[len(path)-1] == d.Path {
+			} else if path, lacks := s.Nodes.WithHostname(d.Path).Path(levels); lacks == "" && path != nil && path[len(path)-1] == d.Path {
 				m.places[i] = append(m.places[i], place{path, int64(d.Count)})
 			} else {
 				return nil // it has lost a label, so nothing can be said to be near it
@@ -56,11 +57,11 @@ func Replace(s *ledger.State, w *ledger.Workload, failed func(a *events.PodSetAs
 
 func (m *mending) mend(i int) bool {
 	a := &m.w.Admission.PodSets[i]
-	topologyTree, podSet := m.s.TopologyTree(a.Topology.Flavor), m.w.PodSet(a.Name)
-	if topologyTree == nil || podSet < 0 || Unfit(m.w.Spec.PodSets[podSet].Topology, topologyTree.Levels).Cause != "" {
+	tree, podSet := m.s.TopologyTree(a.Topology.Flavor), m.w.PodSet(a.Name)
+	if tree == nil || podSet < 0 || Unfit(m.w.Spec.PodSets[podSet].Topology, tree.Levels).Cause != "" {
 		return false
 	}
-	task := m.task(i, topologyTree)
+	task := m.task(i, tree)
 	i = m.assignment(task.Workers.PodSet)
 	lost := m.missing(i)
 	m.lost[i] = 0
@@ -104,18 +105,18 @@ func (m *mending) missing(i int) int64 {
 
 // task returns that of a pod set. A leader and workers that are both lost are
 // placed as one, or the first might take the only room that the other has.
-func (m *mending) task(i int, topologyTree *ledger.TopologyTree) Task {
+func (m *mending) task(i int, tree *nodes.Tree) Task {
 	all := m.w.Admission.PodSets
-	own := taskOf(m.s, m.w, topologyTree, &all[i])
+	own := taskOf(m.s, m.w, tree, &all[i])
 	var group []int
 	for j, a := range all {
 		name, podSet := m.w.Spec.PodSets[own.Workers.PodSet].Group, m.w.PodSet(a.Name)
-		if name != "" && podSet >= 0 && m.w.Spec.PodSets[podSet].Group == name && a.Topology != nil && a.Topology.Flavor == topologyTree.Flavor &&
-			Unfit(m.w.Spec.PodSets[podSet].Topology, topologyTree.Levels).Cause == "" {
+		if name != "" && podSet >= 0 && m.w.Spec.PodSets[podSet].Group == name && a.Topology != nil && a.Topology.Flavor == tree.Flavor &&
+			Unfit(m.w.Spec.PodSets[podSet].Topology, tree.Levels).Cause == "" {
 			group = append(group, j)
 		}
 	}
-	tasks := Tasks(m.s, m.w, topologyTree, all, group)
+	tasks := Tasks(m.s, m.w, tree, all, group)
 	if len(tasks) != 1 || tasks[0].Leader == nil {
 		return own
 	}
@@ -164,7 +165,7 @@ func (m *mending) add(i int, task Task, at place) bool {
 	if at.pods <= 0 {
 		return true
 	}
-	task.Workers.Count, task.within = at.pods, task.TopologyTree.Find(at.path)
+	task.Workers.Count, task.within = at.pods, task.Tree.Find(at.path)
 	if task.within == nil {
 		return false
 	}
@@ -207,9 +208,9 @@ func Vacant(s *ledger.State, w *ledger.Workload, a *events.PodSetAssignment) (va
 		return nil
 	}
 	live, total := map[string]int32{}, int32(0)
-	for _, h := range s.NodesOf(w) {
+	for _, h := range s.Nodes.WithPodsOf(w.Namespace, w.Name) {
 		if path, lacks := h.Path(a.Topology.Levels); lacks == "" {
-			tenant := h.PodSet(w, a.Name)
+			tenant := h.PodSet(w.Namespace, w.Name, a.Name)
 			live[strings.Join(path, "/")] += tenant.Bound + tenant.Pinned
 		}
 	}

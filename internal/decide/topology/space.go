@@ -6,13 +6,15 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // Space is the nodes' part of a search for victims. It counts as if all claims
 // were fulfilled. A nil Space has nothing to place, so it always fits.
 type Space struct {
 	// Pairs are those of the placed pod sets. Whoever holds one may be in the way.
-	Pairs []ledger.FlavorResource
+	Pairs []quota.FlavorResource
 
 	s      *ledger.State
 	tasks  []Task
@@ -35,7 +37,7 @@ func NewSpace(s *ledger.State, tasks []Task, podSets []events.PodSetAssignment) 
 			continue
 		}
 		for _, c := range podSets[i].Charges {
-			sp.Pairs = append(sp.Pairs, ledger.FlavorResource{Flavor: c.Flavor, Resource: c.Resource})
+			sp.Pairs = append(sp.Pairs, quota.FlavorResource{Flavor: c.Flavor, Resource: c.Resource})
 		}
 	}
 	return sp
@@ -118,8 +120,8 @@ func (sp *Space) Clearing(candidates []*ledger.Workload) (best []*ledger.Workloa
 // occupant is a Workload's part of one domain.
 type occupant struct {
 	*ledger.Workload
-	domain *ledger.Domain
-	seats  []ledger.DomainAssignment
+	domain *nodes.Domain
+	seats  []nodes.DomainAssignment
 	size   float64 // in pods of the task
 }
 
@@ -131,7 +133,7 @@ func (c *count) occupants(candidates []*ledger.Workload, level int) [][]occupant
 	}
 	for _, w := range candidates {
 		for _, seat := range w.DomainAssignments() {
-			i := slices.IndexFunc(seat.Leaves, func(leaf *ledger.Domain) bool { return leaf.TopologyTree == c.TopologyTree })
+			i := slices.IndexFunc(seat.Leaves, func(leaf *nodes.Domain) bool { return leaf.Tree == c.Tree })
 			if i < 0 {
 				continue
 			}
@@ -164,7 +166,7 @@ func standing(w *ledger.Workload) int64 {
 }
 
 // size measures a seat by the resource that it has most of, other than pods.
-func (c *count) size(seat ledger.DomainAssignment) (most float64) {
+func (c *count) size(seat nodes.DomainAssignment) (most float64) {
 	for _, theirs := range seat.Topology.PerPod {
 		for _, ours := range c.Workers.PerPod {
 			if ours.Resource == theirs.Resource && ours.Resource != "pods" {

@@ -12,20 +12,22 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
+	"github.com/docket-queue/docket/internal/ledger/requests"
 )
 
 // Task is one pod set to place, or a leader and its workers.
 type Task struct {
-	TopologyTree *ledger.TopologyTree
-	Workers      Member
-	Leader       *Member
+	Tree    *nodes.Tree
+	Workers Member
+	Leader  *Member
 
 	mode events.TopologyMode
 	// level is that of the mode, and -1 if it has none.
 	level  int
 	slices []slice
 	// within, if set, is the only domain to use.
-	within *ledger.Domain
+	within *nodes.Domain
 }
 
 // Member is some pods of a pod set.
@@ -74,7 +76,7 @@ func Unfit(request *events.TopologyRequest, levels []string) events.FlavorReject
 
 // Tasks returns the tasks of some pod sets that share a flavor, given the
 // assignments of all of a Workload's. Their requests must not be Unfit.
-func Tasks(s *ledger.State, w *ledger.Workload, t *ledger.TopologyTree, all []events.PodSetAssignment, podSets []int) (tasks []Task) {
+func Tasks(s *ledger.State, w *ledger.Workload, t *nodes.Tree, all []events.PodSetAssignment, podSets []int) (tasks []Task) {
 	for _, i := range podSets {
 		if all[i].Count > 0 {
 			tasks = append(tasks, taskOf(s, w, t, &all[i]))
@@ -98,10 +100,10 @@ func Tasks(s *ledger.State, w *ledger.Workload, t *ledger.TopologyTree, all []ev
 	return []Task{workers}
 }
 
-func taskOf(s *ledger.State, w *ledger.Workload, t *ledger.TopologyTree, a *events.PodSetAssignment) Task {
+func taskOf(s *ledger.State, w *ledger.Workload, t *nodes.Tree, a *events.PodSetAssignment) Task {
 	i := w.PodSet(a.Name)
 	podSet := &w.Spec.PodSets[i]
-	task := Task{TopologyTree: t, mode: events.Unconstrained, level: -1, Workers: Member{
+	task := Task{Tree: t, mode: events.Unconstrained, level: -1, Workers: Member{
 		PodSet: i, Count: int64(a.Count),
 		selector: slices.Concat(podSet.Pod.NodeSelector, w.Updates(a.Name).Labels), affinity: podSet.Pod.Affinity, tolerations: s.Tolerations(w, a),
 	}}
@@ -110,7 +112,7 @@ func taskOf(s *ledger.State, w *ledger.Workload, t *ledger.TopologyTree, a *even
 		task.Workers.PerPod = a.Topology.PerPod
 	}
 	for _, q := range task.Workers.PerPod {
-		task.Workers.wants = append(task.Workers.wants, want{s.Slot(q.Resource), min(max(q.Value, 1), ledger.MostOfAResource)})
+		task.Workers.wants = append(task.Workers.wants, want{s.Nodes.Slot(q.Resource), min(max(q.Value, 1), nodes.MaxAmount)})
 	}
 	request := podSet.Topology
 	if request == nil {
@@ -142,30 +144,18 @@ func (t *Task) Required() string {
 	if t.mode != events.Required {
 		return ""
 	}
-	return t.TopologyTree.Levels[t.level]
+	return t.Tree.Levels[t.level]
 }
 
 // allows reports whether the pods may run on a leaf. Leaves above the hostname
 // pool their nodes, and leave that to the cluster's scheduler.
-func (m *Member) allows(leaf *ledger.Domain) bool {
-	if !leaf.TopologyTree.ByHostname() || (len(m.selector) == 0 && m.affinity == nil && !leaf.Capacity().Tainted) {
+func (m *Member) allows(leaf *nodes.Domain) bool {
+	if !leaf.Tree.ByHostname() || (len(m.selector) == 0 && m.affinity == nil && !leaf.Capacity().Tainted) {
 		return true
 	}
-	for _, h := range leaf.Nodes {
-		labels := h.Node.Labels
-		matches := func(term events.Selector) bool {
-			for i, r := range term.Requirements {
-				of := labels
-				if r.Key == events.NodeNameField {
-					of = []events.Label{{Key: r.Key, Value: h.Name}}
-				}
-				if !ledger.Matches(term.Requirements[i:i+1], of) {
-					return false
-				}
-			}
-			return true
-		}
-		if !ledger.Selected(m.selector, labels) || h.Repels(m.tolerations) || (m.affinity != nil && !slices.ContainsFunc(m.affinity, matches)) {
+	for _, node := range leaf.Nodes {
+		labels := node.Object.Labels
+		if !requests.HasAll(m.selector, labels) || node.Repels(m.tolerations) || !requests.MatchesAffinity(m.affinity, node.Name, labels) {
 			return false
 		}
 	}
@@ -178,8 +168,8 @@ func Why(tasks []Task, t *Task) events.FlavorRejection {
 	if never := Misplaced(tasks, View{Scope: Bare}); never != nil {
 		t, cause = never, events.RejectedExceedsNodes
 	}
-	m := events.FlavorRejection{Flavor: t.TopologyTree.Flavor, Cause: cause, Name: t.Required(), Need: t.Pods()}
-	for h := range t.TopologyTree.Unlabelled {
+	m := events.FlavorRejection{Flavor: t.Tree.Flavor, Cause: cause, Name: t.Required(), Need: t.Pods()}
+	for h := range t.Tree.Unlabelled {
 		if m.For == "" || h.Name < m.For {
 			m.For = h.Name
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // Scope says what counts as taking room on a node.
@@ -25,7 +27,7 @@ const (
 type View struct {
 	Scope Scope
 	// supposed changes what is promised, and taken all.
-	supposed, taken map[*ledger.LeafUsage]ledger.Vector
+	supposed, taken map[*nodes.LeafUsage]nodes.Vector
 }
 
 func (v View) fork() View {
@@ -33,9 +35,9 @@ func (v View) fork() View {
 }
 
 // change never writes to a vector, since forks share them.
-func change(spots *map[*ledger.LeafUsage]ledger.Vector, spot *ledger.LeafUsage, wants []want, pods int64) {
+func change(spots *map[*nodes.LeafUsage]nodes.Vector, spot *nodes.LeafUsage, wants []want, pods int64) {
 	if *spots == nil {
-		*spots = map[*ledger.LeafUsage]ledger.Vector{}
+		*spots = map[*nodes.LeafUsage]nodes.Vector{}
 	}
 	sum := slices.Clone((*spots)[spot])
 	for _, w := range wants {
@@ -51,13 +53,13 @@ func (v *View) Suppose(s *ledger.State, w *ledger.Workload, sign int64) {
 	v.supposeSeats(s, w.DomainAssignments(), sign)
 }
 
-func (v *View) supposeSeats(s *ledger.State, seats []ledger.DomainAssignment, sign int64) {
+func (v *View) supposeSeats(s *ledger.State, seats []nodes.DomainAssignment, sign int64) {
 	var wants []want
 	for i, seat := range seats {
 		if i == 0 || seat.Topology != seats[i-1].Topology {
 			wants = wants[:0]
 			for _, q := range seat.Topology.PerPod {
-				wants = append(wants, want{s.Slot(q.Resource), min(max(q.Value, 0), ledger.MostOfAResource)})
+				wants = append(wants, want{s.Nodes.Slot(q.Resource), min(max(q.Value, 0), nodes.MaxAmount)})
 			}
 		}
 		change(&v.supposed, seat.LeafUsage, wants, sign*int64(seat.Pods))
@@ -67,27 +69,27 @@ func (v *View) supposeSeats(s *ledger.State, seats []ledger.DomainAssignment, si
 // room is one leaf under a View.
 type room struct {
 	scope           Scope
-	stock           []ledger.Amounts
-	supposed, taken ledger.Vector
+	stock           []nodes.Amounts
+	supposed, taken nodes.Vector
 }
 
-func (v *View) room(leaf *ledger.Domain) room {
+func (v *View) room(leaf *nodes.Domain) room {
 	return room{v.Scope, leaf.Capacity().Amounts, v.supposed[leaf.Usage], v.taken[leaf.Usage]}
 }
 
 func (r *room) free(slot int) int64 {
-	var has ledger.Amounts
+	var has nodes.Amounts
 	if slot >= 0 && slot < len(r.stock) {
 		has = r.stock[slot]
 	}
 	free := has.Room - r.taken.At(slot)
 	switch r.scope {
 	case Both:
-		free -= max(has.Used[ledger.Current], has.Used[ledger.AfterPreemptions]+r.supposed.At(slot))
+		free -= max(has.Used[quota.Current], has.Used[quota.AfterPreemptions]+r.supposed.At(slot))
 	case Present:
-		free -= has.Used[ledger.Current]
+		free -= has.Used[quota.Current]
 	case Promised:
-		free -= has.Used[ledger.AfterPreemptions] + r.supposed.At(slot)
+		free -= has.Used[quota.AfterPreemptions] + r.supposed.At(slot)
 	case Bare:
 		free += has.Allocatable - has.Room
 	}

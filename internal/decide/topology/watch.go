@@ -3,8 +3,24 @@ package topology
 import (
 	"slices"
 
-	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
+
+// Watch follows a task that does not fit.
+type Watch struct{ inView, onBareNodes *watch }
+
+// NewWatch returns nil if the task fits in the view.
+func NewWatch(t *Task, view View) *Watch {
+	inView := newWatch(t, view)
+	if inView.fits {
+		return nil
+	}
+	return &Watch{inView, newWatch(t, View{Scope: Bare})}
+}
+
+// StillFails reports whether the task still does not fit, and Why would say the
+// same. It errs towards false.
+func (w *Watch) StillFails() bool { return w.inView.stands() && w.onBareNodes.stands() }
 
 // watch knows whether a task fits in a view, and tells from the leaves that
 // change whether it still does. It keeps no counts: each waiting bucket has its
@@ -16,25 +32,14 @@ type watch struct {
 	fits    bool
 
 	// witness is a domain of the required level that holds the task.
-	witness *ledger.Domain
+	witness *nodes.Domain
 	// With no level required, margin is how far the capacity may move before the
 	// answer does, and widest is the most pods that a leaf has had room for.
 	margin, widest int64
 }
 
-// Watch returns nil if a task fits in a view. Otherwise its result reports whether
-// the task still does not, and Why would still say the same. That errs towards false.
-func Watch(t *Task, view View) func() bool {
-	now := newWatch(t, view)
-	if now.fits {
-		return nil
-	}
-	bare := newWatch(t, View{Scope: Bare})
-	return func() bool { return now.stands() && bare.stands() }
-}
-
 func newWatch(t *Task, view View) *watch {
-	w := &watch{Task: *t, view: view, version: t.TopologyTree.Version()}
+	w := &watch{Task: *t, view: view, version: t.Tree.Version()}
 	c := t.count(&w.view)
 	w.fits = c.suffices()
 	if t.Required() != "" {
@@ -55,26 +60,26 @@ func newWatch(t *Task, view View) *watch {
 }
 
 func (w *watch) stands() bool {
-	leaves, known := w.TopologyTree.Since(w.version)
+	leaves, known := w.Tree.Since(w.version)
 	for i, leaf := range leaves {
 		if (i == 0 || leaf != leaves[i-1]) && !w.survives(leaf) {
 			return false
 		}
 	}
 	if known {
-		w.version = w.TopologyTree.Version()
+		w.version = w.Tree.Version()
 	}
 	return known
 }
 
-func (w *watch) survives(leaf *ledger.Domain) bool {
+func (w *watch) survives(leaf *nodes.Domain) bool {
 	n := w.leaf(&w.view, leaf)
 	if !w.fits && n.pods == 0 && n.led < 0 {
 		return true
 	}
 	if w.Required() != "" {
 		d := leaf
-		for range len(w.TopologyTree.Levels) - 1 - w.level {
+		for range len(w.Tree.Levels) - 1 - w.level {
 			d = d.Parent
 		}
 		if w.fits && d != w.witness {
@@ -103,7 +108,7 @@ func (w *watch) spend(pods int64) bool {
 }
 
 // measure counts one domain by itself.
-func (w *watch) measure(level int, d *ledger.Domain) cell {
+func (w *watch) measure(level int, d *nodes.Domain) cell {
 	if d.Usage != nil {
 		return w.sliced(level, d, w.leaf(&w.view, d))
 	}

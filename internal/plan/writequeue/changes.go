@@ -44,8 +44,8 @@ func (d *Dispatcher) Changed(now events.Time) {
 		}
 	}
 	for name := range changes.Cohorts {
-		if cohort := s.Cohorts[name]; cohort != nil && cohort.Object != nil {
-			d.touch(cohort.Object.UID)
+		if cohort := s.Named(events.KindCohort, "", name); cohort != nil {
+			d.touch(cohort.UID)
 		}
 	}
 	for key := range changes.LocalQueues {
@@ -77,8 +77,8 @@ func (d *Dispatcher) reword(c crowd) {
 	}
 	size := 0
 	for _, line := range d.lines(c) {
-		size += len(line.Members)
-		for _, w := range line.Members {
+		size += len(line.Members())
+		for _, w := range line.Members() {
 			d.touchWorkload(w)
 		}
 	}

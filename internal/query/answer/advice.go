@@ -9,6 +9,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/admit"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/sandbox"
 )
@@ -48,8 +49,8 @@ func (r Reader) advise(e *query.Explanation, w *ledger.Workload) {
 }
 
 func (a *adviser) estimateStart() {
-	limited := slices.ContainsFunc(a.w.Queue.ClusterQueue.Root.Queues, func(cq *ledger.ClusterQueue) bool {
-		return slices.ContainsFunc(cq.Running, func(w *ledger.Workload) bool { return w.Spec.MaxSeconds > 0 })
+	limited := slices.ContainsFunc(a.w.Queue.ClusterQueue.Root.Queues, func(n *quota.Node) bool {
+		return slices.ContainsFunc(ledger.QueueAt(n).Running, func(w *ledger.Workload) bool { return w.Spec.MaxSeconds > 0 })
 	})
 	a.left, a.gaveUp = effort/2, false
 	switch {

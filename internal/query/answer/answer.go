@@ -12,6 +12,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/query"
 )
 
@@ -49,32 +50,32 @@ func QueueOf(w *ledger.Workload) string {
 	return w.Queue.ClusterQueue.Name
 }
 
-func quantity(resource string, amount ledger.Amount) resource.Quantity {
+func quantity(resource string, amount quota.Amount) resource.Quantity {
 	return explain.Quantity(resource, amount)
 }
 
-func words(resource string, amount ledger.Amount) string {
+func words(resource string, amount quota.Amount) string {
 	q := quantity(resource, amount)
 	return q.String()
 }
 
 // totals adds up amounts by pair.
-type totals []ledger.Use
+type totals []quota.Use
 
-func (t *totals) add(uses ...ledger.Use) {
+func (t *totals) add(uses ...quota.Use) {
 	for _, u := range uses {
-		if i := slices.IndexFunc(*t, func(sum ledger.Use) bool { return sum.FlavorResource == u.FlavorResource }); i >= 0 {
+		if i := slices.IndexFunc(*t, func(sum quota.Use) bool { return sum.FlavorResource == u.FlavorResource }); i >= 0 {
 			(*t)[i].Amount = (*t)[i].Amount.Add(u.Amount)
-		} else if u.Amount != (ledger.Amount{}) {
+		} else if u.Amount != (quota.Amount{}) {
 			*t = append(*t, u)
 		}
 	}
 }
 
-func amounts(uses []ledger.Use) (list []query.Amount) {
+func amounts(uses []quota.Use) (list []query.Amount) {
 	var sums totals
 	sums.add(uses...)
-	slices.SortFunc(sums, func(a, b ledger.Use) int { return PairOrder(a.FlavorResource, b.FlavorResource) })
+	slices.SortFunc(sums, func(a, b quota.Use) int { return PairOrder(a.FlavorResource, b.FlavorResource) })
 	for _, u := range sums {
 		list = append(list, query.Amount{Flavor: u.Flavor, Resource: u.Resource, Quantity: quantity(u.Resource, u.Amount)})
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/preempt"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/query"
 )
 
@@ -17,19 +18,19 @@ const namedHolders, namedQueues = 10, 10
 type stake struct {
 	w     *ledger.Workload
 	queue string
-	uses  []ledger.Use
+	uses  []quota.Use
 	size  float64 // as a part of the needs
 }
 
 // holders lists who has the quota in a queue's tree.
 func (r Reader) holders(own *ledger.ClusterQueue, needs []preempt.Need) []query.Holder {
 	var stakes []stake
-	for _, cq := range own.Root.Queues {
+	for cq := range ledger.QueuesIn(own.Root) {
 		for _, w := range slices.Concat(cq.Running, cq.Draining, cq.Claimants) {
 			s := stake{w: w, queue: cq.Name}
 			_, uses := w.Usage()
 			for _, u := range uses {
-				if i := slices.IndexFunc(needs, func(n preempt.Need) bool { return n.Account.FlavorResource == u.FlavorResource }); i >= 0 && u.Amount != (ledger.Amount{}) {
+				if i := slices.IndexFunc(needs, func(n preempt.Need) bool { return n.Account.FlavorResource == u.FlavorResource }); i >= 0 && u.Amount != (quota.Amount{}) {
 					s.uses, s.size = append(s.uses, u), s.size+u.Amount.Float()/needs[i].Amount.Float()
 				}
 			}

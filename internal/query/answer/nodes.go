@@ -8,6 +8,8 @@ import (
 	"github.com/docket-queue/docket/internal/decide/admit"
 	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/query"
 )
 
@@ -17,7 +19,7 @@ func (r Reader) placements(e *query.Explanation, w *ledger.Workload) (crowded *t
 	for _, task := range admit.Tasks(r.State, w) {
 		best := task.Best()
 		p := query.Placement{
-			PodSet: w.Spec.PodSets[task.Workers.PodSet].Name, Flavor: task.TopologyTree.Flavor, Pods: task.Pods(),
+			PodSet: w.Spec.PodSets[task.Workers.PodSet].Name, Flavor: task.Tree.Flavor, Pods: task.Pods(),
 			Level: best.Level, Domain: best.Path, Fits: best.Fits, FitsAnywhere: best.Anywhere,
 		}
 		p.Message = placementWords(&p)
@@ -55,28 +57,26 @@ func placementWords(p *query.Placement) string {
 }
 
 // occupants lists who takes some resources on some leaves.
-func (r Reader) occupants(leaves []*ledger.Domain, sought []events.Quantity) ([]query.Holder, []query.Amount) {
+func (r Reader) occupants(leaves []*nodes.Domain, sought []events.Quantity) ([]query.Holder, []query.Amount) {
 	part := func(sum *totals, amounts []events.Quantity, pods int32) (size float64) {
 		for _, q := range amounts {
 			if i := slices.IndexFunc(sought, func(s events.Quantity) bool { return s.Resource == q.Resource }); i >= 0 && (q.Resource != "pods" || len(sought) == 1) {
-				amount := ledger.AmountOf(min(q.Value, ledger.MostOfAResource) * int64(pods))
-				sum.add(ledger.Use{FlavorResource: ledger.FlavorResource{Resource: q.Resource}, Amount: amount})
+				amount := quota.AmountOf(min(q.Value, nodes.MaxAmount) * int64(pods))
+				sum.add(quota.Use{FlavorResource: quota.FlavorResource{Resource: q.Resource}, Amount: amount})
 				size += amount.Float() / float64(sought[i].Value)
 			}
 		}
 		return size
 	}
 	var unqueued totals
-	spots, seated := map[*ledger.LeafUsage]bool{}, map[*ledger.Workload]bool{}
+	spots, seated := map[*nodes.LeafUsage]bool{}, map[*ledger.Workload]bool{}
 	for _, leaf := range leaves {
 		spots[leaf.Usage] = true
-		for w := range leaf.Usage.Workloads {
-			seated[w] = true
+		for id := range leaf.Usage.Workloads {
+			seated[r.State.Workloads[id]] = true
 		}
 		for _, h := range leaf.Nodes {
-			if h.Load != nil && h.Load.Load != nil {
-				part(&unqueued, h.Load.Load.Taken, 1)
-			}
+			part(&unqueued, h.Load.Taken, 1)
 		}
 	}
 	var stakes []stake

@@ -8,6 +8,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/query"
 )
 
@@ -17,8 +18,8 @@ func (r Reader) Queues() query.Queues {
 	all := query.Queues{
 		At: r.At, Cohorts: []query.Cohort{}, ClusterQueues: []query.ClusterQueue{}, LocalQueues: []query.LocalQueue{}, Flavors: []query.Flavor{},
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.Cohorts)) {
-		n := s.Cohorts[name]
+	for _, name := range slices.Sorted(maps.Keys(s.Quota.Cohorts)) {
+		n := s.Quota.Cohorts[name]
 		census := CensusOf(n)
 		cohort := query.Cohort{Name: name, Quotas: census.quotas(n), Counts: census.Counts}
 		if n.Parent != nil {
@@ -28,9 +29,9 @@ func (r Reader) Queues() query.Queues {
 	}
 	for _, o := range s.All(events.KindClusterQueue, "") {
 		cq := s.ClusterQueues[o.Name]
-		census := CensusOf(&cq.QuotaNode)
+		census := CensusOf(&cq.Node)
 		item := query.ClusterQueue{
-			Name: o.Name, Cohort: cq.Spec.Cohort, Created: o.Created, Active: cq.Active(), Quotas: census.quotas(&cq.QuotaNode), Counts: census.Counts,
+			Name: o.Name, Cohort: cq.Spec.Cohort, Created: o.Created, Active: cq.Active(), Quotas: census.quotas(&cq.Node), Counts: census.Counts,
 		}
 		if !item.Active {
 			item.Message = explain.Inactive(o.Name, cq.InactiveCauses)
@@ -98,27 +99,23 @@ type Census struct {
 
 // Stock is the nominal quota of a pair, and how much is reserved.
 type Stock struct {
-	ledger.FlavorResource
-	Nominal, Used ledger.Amount
+	quota.FlavorResource
+	Nominal, Used quota.Amount
 }
 
 // CensusOf adds up some subtrees.
-func CensusOf(nodes ...*ledger.QuotaNode) (c Census) {
+func CensusOf(nodes ...*quota.Node) (c Census) {
 	for nodes = slices.Clone(nodes); len(nodes) > 0; nodes = nodes[1:] {
 		n := nodes[0]
 		nodes = append(nodes, n.Children...)
-		var groups []events.ResourceGroup
-		if cq := n.Queue; cq != nil {
-			groups = cq.Spec.Groups
+		if cq := ledger.QueueAt(n); cq != nil {
 			c.Pending, c.Reserving, c.Admitted = c.Pending+cq.Pending(), c.Reserving+cq.Reserving, c.Admitted+cq.Admitted
 			for pair, amount := range cq.Reserved {
 				stock := c.stock(pair)
 				stock.Used = stock.Used.Add(amount)
 			}
-		} else if n.Object != nil && n.Object.Cohort != nil {
-			groups = n.Object.Cohort.Groups
 		}
-		c.addNominal(groups)
+		c.addNominal(n.Groups())
 	}
 	return c
 }
@@ -127,30 +124,30 @@ func (c *Census) addNominal(groups []events.ResourceGroup) {
 	for _, g := range groups {
 		for _, f := range g.Flavors {
 			for _, q := range f.Quotas {
-				stock := c.stock(ledger.FlavorResource{Flavor: f.Flavor, Resource: q.Resource})
-				stock.Nominal = stock.Nominal.Add(ledger.AmountOf(q.Nominal).Positive())
+				stock := c.stock(quota.FlavorResource{Flavor: f.Flavor, Resource: q.Resource})
+				stock.Nominal = stock.Nominal.Add(quota.AmountOf(q.Nominal).Positive())
 			}
 		}
 	}
 }
 
 // PairOrder is by flavor, and then by resource.
-func PairOrder(a, b ledger.FlavorResource) int {
+func PairOrder(a, b quota.FlavorResource) int {
 	return cmp.Or(cmp.Compare(a.Flavor, b.Flavor), cmp.Compare(a.Resource, b.Resource))
 }
 
-func (c *Census) stock(pair ledger.FlavorResource) *Stock {
-	at, found := slices.BinarySearchFunc(c.Stocks, pair, func(s Stock, p ledger.FlavorResource) int { return PairOrder(s.FlavorResource, p) })
+func (c *Census) stock(pair quota.FlavorResource) *Stock {
+	at, found := slices.BinarySearchFunc(c.Stocks, pair, func(s Stock, p quota.FlavorResource) int { return PairOrder(s.FlavorResource, p) })
 	if !found {
 		c.Stocks = slices.Insert(c.Stocks, at, Stock{FlavorResource: pair})
 	}
 	return &c.Stocks[at]
 }
 
-func (c *Census) quotas(n *ledger.QuotaNode) []query.Quota {
+func (c *Census) quotas(n *quota.Node) []query.Quota {
 	quotas := make([]query.Quota, len(c.Stocks))
 	for i, s := range c.Stocks {
-		var most ledger.Amount
+		var most quota.Amount
 		if a := n.Account(s.FlavorResource); a != nil {
 			most = a.Capacity
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/docket-queue/docket/internal/decide/admit"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/query/sandbox"
 )
 
@@ -100,7 +101,7 @@ func (m *remedy) add(cq *ledger.ClusterQueue, needs []admit.Need, doublings int)
 		if q == nil || short > math.MaxInt64>>(doublings+2) {
 			return false
 		}
-		if m.borrow && (q.BorrowingLimit == nil || n.Account.Parent == nil || !new(ledger.View).Fits(n.Account.Parent, n.Amount.Sub(own(n)))) {
+		if m.borrow && (q.BorrowingLimit == nil || n.Account.Parent == nil || !new(quota.View).Fits(n.Account.Parent, n.Amount.Sub(own(n)))) {
 			return false
 		}
 		i := slices.IndexFunc(m.raises, func(r raise) bool { return r.FlavorResource == n.Account.FlavorResource })
@@ -114,7 +115,7 @@ func (m *remedy) add(cq *ledger.ClusterQueue, needs []admit.Need, doublings int)
 }
 
 // own returns the part of a need that a queue's unlent quota covers.
-func own(n admit.Need) ledger.Amount { return new(ledger.View).Withheld(n.Account) }
+func own(n admit.Need) quota.Amount { return new(quota.View).Withheld(n.Account) }
 
 // stepOf returns what divides all amounts, so that a search of bytes takes few
 // trials and ends on a round number. Small amounts are searched one by one.

@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/query"
 )
 
@@ -23,18 +24,18 @@ func (r Reader) Domains(q query.Request) (query.Domains, error) {
 	return all, nil
 }
 
-func (r Reader) topologyTree(t *ledger.TopologyTree) query.TopologyTree {
+func (r Reader) topologyTree(t *nodes.Tree) query.TopologyTree {
 	item := query.TopologyTree{Flavor: t.Flavor, Levels: t.Levels, Resource: r.scarcest(t.Flavor), Leaves: []query.Leaf{}, Unlabelled: len(t.Unlabelled)}
-	slot := r.State.Slot(item.Resource)
-	units := func(amount int64) float64 { return ledger.Units(item.Resource, float64(amount)) }
-	for _, leaf := range t.Tiers()[len(t.Levels)-1] {
+	slot := r.State.Nodes.Slot(item.Resource)
+	units := func(amount int64) float64 { return quota.Units(item.Resource, float64(amount)) }
+	for _, leaf := range t.ByLevel()[len(t.Levels)-1] {
 		var allocatable, room int64
 		for _, h := range leaf.Nodes {
 			allocatable, room = allocatable+h.Allocatable.At(slot), room+h.Room.At(slot)
 		}
 		item.Leaves = append(item.Leaves, query.Leaf{
 			Path: strings.Join(leaf.Path(), "/"), Allocatable: units(allocatable), Unqueued: units(allocatable - room),
-			Placed: units(leaf.Usage.Used[ledger.Current].At(slot)),
+			Placed: units(leaf.Usage.Used[quota.Current].At(slot)),
 		})
 	}
 	return item
@@ -51,7 +52,7 @@ func (r Reader) scarcest(flavor string) string {
 		}
 	}
 	devices = slices.DeleteFunc(devices, func(name string) bool {
-		return name == "cpu" || name == "pods" || ledger.InBytes(name) || r.State.Slot(name) < 0
+		return name == "cpu" || name == "pods" || quota.InBytes(name) || r.State.Nodes.Slot(name) < 0
 	})
 	if len(devices) == 0 {
 		return "cpu"

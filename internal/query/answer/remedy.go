@@ -10,6 +10,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/sandbox"
 )
@@ -29,7 +30,7 @@ type remedy struct {
 
 // raise is more quota. It moves in multiples of step.
 type raise struct {
-	ledger.FlavorResource
+	quota.FlavorResource
 	by, step int64
 }
 
@@ -99,10 +100,10 @@ func (m remedy) queue(spec events.ClusterQueue) *events.ClusterQueue {
 
 // plus adds without overflow, and stays below the amount that stands for too much.
 func plus(a, b int64) int64 {
-	return min(ledger.AmountOf(a).Add(ledger.AmountOf(b)).Int64(), math.MaxInt64-1)
+	return min(quota.AmountOf(a).Add(quota.AmountOf(b)).Int64(), math.MaxInt64-1)
 }
 
-func quotaOf(spec *events.ClusterQueue, pair ledger.FlavorResource) *events.Quota {
+func quotaOf(spec *events.ClusterQueue, pair quota.FlavorResource) *events.Quota {
 	for _, g := range spec.Groups {
 		for _, f := range g.Flavors {
 			if i := slices.IndexFunc(f.Quotas, func(q events.Quota) bool { return q.Resource == pair.Resource }); i >= 0 && f.Flavor == pair.Flavor {
@@ -145,7 +146,7 @@ func (m remedy) suggestion(w *ledger.Workload, preempts int) query.Suggestion {
 		if m.borrow {
 			c.Setting, from = query.SetBorrowingLimit, *q.BorrowingLimit
 		}
-		c.From, c.To = words(r.Resource, ledger.AmountOf(from)), words(r.Resource, ledger.AmountOf(plus(from, r.by)))
+		c.From, c.To = words(r.Resource, quota.AmountOf(from)), words(r.Resource, quota.AmountOf(plus(from, r.by)))
 		add(c, "%s %s of %s in flavor %s from %s to %s", whose, c.Setting, r.Resource, r.Flavor, c.From, c.To)
 		whose = "its"
 	}

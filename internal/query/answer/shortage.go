@@ -10,6 +10,7 @@ import (
 	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/query"
 )
 
@@ -25,7 +26,7 @@ func (r Reader) shortage(e *query.Explanation, w *ledger.Workload) {
 			}
 		}
 	}
-	var pairs []ledger.FlavorResource
+	var pairs []quota.FlavorResource
 	var attainable []preempt.Need
 	for _, need := range short {
 		if slices.Contains(pairs, need.Account.FlavorResource) {
@@ -66,12 +67,12 @@ func fitOf(podSet string, fit admit.Fit) query.Fit {
 
 // noBorrowing says why a queue's cohort does not make up what it is short of.
 func noBorrowing(need admit.Need) string {
-	own, view := need.Account, &ledger.View{}
+	own, view := need.Account, &quota.View{}
 	if own.Parent == nil {
 		return fmt.Sprintf("ClusterQueue %s is in no cohort, so it has nobody to borrow from", own.Node.Name)
 	}
 	what := fmt.Sprintf("%s in flavor %s", own.Resource, own.Flavor)
-	say := func(amount ledger.Amount) string { return words(own.Resource, amount) }
+	say := func(amount quota.Amount) string { return words(own.Resource, amount) }
 	root := own
 	for ; root.Parent != nil; root = root.Parent {
 		ceiling, limited := root.Ceiling()
@@ -84,28 +85,28 @@ func noBorrowing(need admit.Need) string {
 	if view.Fits(own, need.Amount) {
 		why += ", but a preemptor has claimed some of it"
 	}
-	if withheld := withheldFrom(own, root.Node); withheld != (ledger.Amount{}) {
+	if withheld := withheldFrom(own, root.Node); withheld != (quota.Amount{}) {
 		why += fmt.Sprintf("; a lendingLimit of others keeps back %s more", say(withheld))
 	}
 	return why
 }
 
 // withheldFrom sums the unused quota that nodes off an account's path do not lend.
-func withheldFrom(own *ledger.Account, root *ledger.QuotaNode) (sum ledger.Amount) {
-	var path []*ledger.QuotaNode
+func withheldFrom(own *quota.Account, root *quota.Node) (sum quota.Amount) {
+	var path []*quota.Node
 	for n := own.Node; n != nil; n = n.Parent {
 		path = append(path, n)
 	}
-	for nodes := []*ledger.QuotaNode{root}; len(nodes) > 0; nodes = append(nodes[1:], nodes[0].Children...) {
+	for nodes := []*quota.Node{root}; len(nodes) > 0; nodes = append(nodes[1:], nodes[0].Children...) {
 		if a := nodes[0].Account(own.FlavorResource); a != nil && !slices.Contains(path, nodes[0]) {
-			sum = sum.Add(new(ledger.View).Withheld(a))
+			sum = sum.Add(new(quota.View).Withheld(a))
 		}
 	}
 	return sum
 }
 
-func title(n *ledger.QuotaNode) string {
-	if n.Queue != nil {
+func title(n *quota.Node) string {
+	if n.IsQueue() {
 		return "ClusterQueue " + n.Name
 	}
 	return "Cohort " + n.Name

@@ -12,6 +12,7 @@ import (
 	"github.com/docket-queue/docket/internal/decide/admit"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/query"
 )
 
@@ -89,10 +90,10 @@ func (r Reader) requests(w *ledger.Workload) []query.Amount {
 	if demand.Problem != nil {
 		return nil
 	}
-	var uses []ledger.Use
+	var uses []quota.Use
 	for i, perPod := range demand.PerPod {
 		for _, q := range perPod {
-			uses = append(uses, ledger.Use{FlavorResource: ledger.FlavorResource{Resource: q.Resource}, Amount: ledger.AmountOf(q.Value * int64(w.Count(i)))})
+			uses = append(uses, quota.Use{FlavorResource: quota.FlavorResource{Resource: q.Resource}, Amount: quota.AmountOf(q.Value * int64(w.Count(i)))})
 		}
 	}
 	return amounts(uses)

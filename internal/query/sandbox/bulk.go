@@ -7,6 +7,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // A tree's queues share singledOut, but each gets fewestSingledOut.
@@ -54,7 +55,7 @@ func bulk(cq *ledger.ClusterQueue, all []*ledger.Workload) *ledger.Workload {
 			if i < 0 {
 				i, charges = len(charges), append(charges, events.Charge{Flavor: u.Flavor, Resource: u.Resource})
 			}
-			charges[i].Amount = u.Amount.Add(ledger.AmountOf(charges[i].Amount)).Int64()
+			charges[i].Amount = u.Amount.Add(quota.AmountOf(charges[i].Amount)).Int64()
 		}
 	}
 	one := all[0]

@@ -6,6 +6,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // Scene is the part of a state that bears on one waiting Workload: its cohort
@@ -29,7 +30,7 @@ type Scene struct {
 func SceneOf(s *ledger.State, subject *ledger.Workload, depth, limit int) *Scene {
 	scene := &Scene{source: s, subject: subject, work: []*ledger.Workload{subject}, frontier: map[events.WorkloadID]bool{}}
 	root, size := subject.Queue.ClusterQueue.Root, 0
-	for _, cq := range root.Queues {
+	for cq := range ledger.QueuesIn(root) {
 		for _, w := range cq.Aside() { // they come back once their queue resumes, or after a backoff
 			if w != subject && w.BlockingCheck() == nil && !s.AwaitsJob(w) {
 				scene.work = append(scene.work, w)
@@ -37,25 +38,25 @@ func SceneOf(s *ledger.State, subject *ledger.Workload, depth, limit int) *Scene
 		}
 		scene.work = append(append(scene.work, scene.running(cq)...), cq.Draining...)
 		for line := range cq.Buckets {
-			size += min(len(line.Members), depth)
+			size += min(len(line.Members()), depth)
 		}
 	}
-	scene.places = slices.ContainsFunc(root.Queues, (*ledger.ClusterQueue).Places)
+	scene.places = slices.ContainsFunc(root.Queues, func(n *quota.Node) bool { return ledger.QueueAt(n).Places() })
 	if scene.places {
 		for _, w := range s.TopologyAssigned() { // nodes are shared beyond a tree
 			if cq, _ := w.Usage(); cq.Root != root && w.Charged() {
 				scene.work = append(scene.work, w)
 			}
 		}
-		size += 2 * s.NodeCount()
+		size += 2 * s.Nodes.Len()
 	}
 	if size+len(scene.work) > limit {
 		return nil
 	}
-	for _, cq := range root.Queues {
+	for cq := range ledger.QueuesIn(root) {
 		for line := range cq.Buckets {
 			first := slices.DeleteFunc(line.First(depth+1), func(w *ledger.Workload) bool { return w == subject })
-			if len(line.Members) > depth+1 {
+			if len(line.Members()) > depth+1 {
 				scene.frontier[first[len(first)-1].ID] = true
 			}
 			scene.work = append(scene.work, first...)
@@ -70,7 +71,7 @@ func SceneOf(s *ledger.State, subject *ledger.Workload, depth, limit int) *Scene
 func (sc *Scene) Size() int { return len(sc.work) + len(sc.objects) }
 
 // gather finds the objects that the scheduler reads for this tree and this work.
-func (sc *Scene) gather(root *ledger.QuotaNode) {
+func (sc *Scene) gather(root *quota.Node) {
 	s, seen := sc.source, map[*ledger.Object]bool{nil: true}
 	add := func(objects ...*ledger.Object) {
 		for _, o := range objects {
@@ -79,8 +80,8 @@ func (sc *Scene) gather(root *ledger.QuotaNode) {
 			}
 		}
 	}
-	for nodes := []*ledger.QuotaNode{root}; len(nodes) > 0; nodes = nodes[1:] {
-		add(nodes[0].Object)
+	for nodes := []*quota.Node{root}; len(nodes) > 0; nodes = nodes[1:] {
+		add(s.ObjectAt(nodes[0]))
 		nodes = append(nodes, nodes[0].Children...)
 	}
 	for _, w := range sc.work {

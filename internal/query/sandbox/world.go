@@ -6,11 +6,12 @@
 package sandbox
 
 import (
-	"container/heap"
+	"cmp"
 	"math"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide"
+	"github.com/docket-queue/docket/internal/heap"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -123,8 +124,8 @@ func (w *World) Spent() bool { return w.MaxSteps > 0 && w.Steps >= w.MaxSteps }
 // Settle runs until nothing more happens at the present time.
 func (w *World) Settle() {
 	for !w.Spent() {
-		for len(w.agenda.items) > 0 && w.agenda.items[0].at <= w.now {
-			heap.Pop(&w.agenda).(appointment).do()
+		for w.agenda.items.Len() > 0 && w.agenda.items.Top().at <= w.now {
+			w.agenda.items.Pop().do()
 		}
 		if !w.news {
 			w.showReleases()
@@ -138,8 +139,8 @@ func (w *World) Settle() {
 
 // Next returns when something happens next, or 0 if nothing will. Settle first.
 func (w *World) Next() events.Time {
-	if len(w.agenda.items) > 0 && (w.wake == 0 || w.agenda.items[0].at < w.wake) {
-		return w.agenda.items[0].at
+	if w.agenda.items.Len() > 0 && (w.wake == 0 || w.agenda.items.Top().at < w.wake) {
+		return w.agenda.items.Top().at
 	}
 	return w.wake
 }
@@ -177,26 +178,14 @@ type appointment struct {
 
 // agenda is a heap by time, and then by the order of entry.
 type agenda struct {
-	items   []appointment
+	items   heap.Heap[appointment]
 	entered int
 }
 
 func (a *agenda) add(at events.Time, do func()) {
+	if a.entered == 0 {
+		a.items = heap.Of(nil, func(x, y appointment) int { return cmp.Or(cmp.Compare(x.at, y.at), cmp.Compare(x.order, y.order)) })
+	}
 	a.entered++
-	heap.Push(a, appointment{at, a.entered, do})
-}
-
-func (a *agenda) Len() int      { return len(a.items) }
-func (a *agenda) Swap(i, j int) { a.items[i], a.items[j] = a.items[j], a.items[i] }
-func (a *agenda) Push(item any) { a.items = append(a.items, item.(appointment)) }
-
-func (a *agenda) Less(i, j int) bool {
-	x, y := &a.items[i], &a.items[j]
-	return x.at < y.at || (x.at == y.at && x.order < y.order)
-}
-
-func (a *agenda) Pop() any {
-	last := a.items[len(a.items)-1]
-	a.items[len(a.items)-1], a.items = appointment{}, a.items[:len(a.items)-1]
-	return last
+	a.items.Push(appointment{at, a.entered, do})
 }

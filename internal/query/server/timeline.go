@@ -6,6 +6,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/answer"
@@ -29,8 +30,8 @@ type scope struct{ clusterQueue, cohort string }
 
 func sampleOf(s *ledger.State) sample {
 	taken := sample{}
-	var roots []*ledger.QuotaNode
-	note := func(n *ledger.QuotaNode, key scope) {
+	var roots []*quota.Node
+	note := func(n *quota.Node, key scope) {
 		taken[key] = answer.CensusOf(n)
 		if n.Parent == nil {
 			roots = append(roots, n)
@@ -38,10 +39,10 @@ func sampleOf(s *ledger.State) sample {
 	}
 	for name, cq := range s.ClusterQueues {
 		if name != "" {
-			note(&cq.QuotaNode, scope{clusterQueue: name})
+			note(&cq.Node, scope{clusterQueue: name})
 		}
 	}
-	for name, n := range s.Cohorts {
+	for name, n := range s.Quota.Cohorts {
 		note(n, scope{cohort: name})
 	}
 	taken[scope{}] = answer.CensusOf(roots...)
@@ -106,7 +107,7 @@ func (p *past) timeline(key scope, end events.Time) query.Timeline {
 	stepped := p.fold.State.Stepped
 	ss.fill(p.fold.State, end.Add(-stepped))
 	ss.list = append(ss.list, sampleOf(p.fold.State))
-	var pairs []ledger.FlavorResource
+	var pairs []quota.FlavorResource
 	for i, taken := range ss.list {
 		census := taken[key]
 		t.Times = append(t.Times, min(ss.time(i).Add(stepped), end))
@@ -119,7 +120,7 @@ func (p *past) timeline(key scope, end events.Time) query.Timeline {
 					Flavor: stock.Flavor, Resource: stock.Resource, Nominal: make([]float64, len(ss.list)), Used: make([]float64, len(ss.list)),
 				})
 			}
-			t.Usage[at].Nominal[i], t.Usage[at].Used[i] = ledger.Units(stock.Resource, stock.Nominal.Float()), ledger.Units(stock.Resource, stock.Used.Float())
+			t.Usage[at].Nominal[i], t.Usage[at].Used[i] = quota.Units(stock.Resource, stock.Nominal.Float()), quota.Units(stock.Resource, stock.Used.Float())
 		}
 	}
 	return t

@@ -7,6 +7,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/query/answer"
 )
 
@@ -51,7 +52,7 @@ type queueMeter struct {
 	since       events.Time
 	quota       []answer.Stock
 	// The sums of amount times time, by pair.
-	used, nominal map[ledger.FlavorResource]float64
+	used, nominal map[quota.FlavorResource]float64
 }
 
 func newMeter() *meter { return &meter{queues: map[string]*queueMeter{}} }
@@ -65,7 +66,7 @@ func (m *meter) arrive(j *job, now events.Time) {
 func (m *meter) queue(s *ledger.State, name string, now events.Time) *queueMeter {
 	q := m.queues[name]
 	if q == nil {
-		q = &queueMeter{since: now, used: map[ledger.FlavorResource]float64{}, nominal: map[ledger.FlavorResource]float64{}}
+		q = &queueMeter{since: now, used: map[quota.FlavorResource]float64{}, nominal: map[quota.FlavorResource]float64{}}
 		m.queues[name] = q
 	}
 	if passed := float64(now - q.since); passed > 0 {
@@ -88,7 +89,7 @@ func (m *meter) requota(s *ledger.State, o *events.Object, now events.Time) {
 		q := m.queue(s, o.Name, now)
 		q.quota = nil
 		if s.ClusterQueues[o.Name] != nil {
-			q.quota = answer.CensusOf(&s.ClusterQueues[o.Name].QuotaNode).Stocks
+			q.quota = answer.CensusOf(&s.ClusterQueues[o.Name].Node).Stocks
 		}
 	}
 }
@@ -155,7 +156,7 @@ func (q *queueMeter) usage(period float64) []Usage {
 	list := []Usage{}
 	for _, name := range slices.Sorted(maps.Keys(byResource)) {
 		sums := byResource[name]
-		u := Usage{Resource: name, Used: round(ledger.Units(name, sums.Used/period)), Nominal: round(ledger.Units(name, sums.Nominal/period))}
+		u := Usage{Resource: name, Used: round(quota.Units(name, sums.Used/period)), Nominal: round(quota.Units(name, sums.Nominal/period))}
 		if sums.Nominal > 0 {
 			u.Utilization = round(sums.Used / sums.Nominal)
 		}

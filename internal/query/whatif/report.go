@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/query/terminal"
 )
 
@@ -132,7 +132,7 @@ func (f Figures) use(resource string) string {
 		return "-"
 	}
 	u, scale, unit := f.Usage[i], 1.0, ""
-	if ledger.InBytes(resource) {
+	if quota.InBytes(resource) {
 		scale, unit = 1<<30, "Gi"
 	}
 	number := func(x float64) string {

@@ -1,4 +1,4 @@
-package ledger
+package requests
 
 import (
 	"maps"
@@ -25,18 +25,7 @@ func (l *limits) merge(item events.Limits) {
 // podRules computes what Kubernetes will have a pod request.
 type podRules struct {
 	container, pod limits
-	problem        *events.Reason // the first that it met
-}
-
-func (s *State) podRules(namespace string) *podRules {
-	var rules podRules
-	for _, o := range s.All(events.KindLimitRange, namespace) {
-		if o.LimitRange != nil {
-			rules.container.merge(o.LimitRange.Container)
-			rules.pod.merge(o.LimitRange.Pod)
-		}
-	}
-	return &rules
+	problem        *events.Reason // the first rule that a pod has broken
 }
 
 func (p *podRules) refuse(cause events.Cause, resource string, limit exact) {
@@ -68,7 +57,7 @@ func (p *podRules) defaulted(c *events.Container, defaults limits) (requests, li
 	return requests, limits
 }
 
-func (p *podRules) bound(bounds limits, amounts resources) {
+func (p *podRules) checkBounds(bounds limits, amounts resources) {
 	if name, over := amounts.exceeds(bounds.max); over {
 		p.refuse(events.WaitOverMax, name, bounds.max[name])
 	}
@@ -79,8 +68,8 @@ func (p *podRules) bound(bounds limits, amounts resources) {
 
 func (p *podRules) containerRequests(c *events.Container) resources {
 	requests, limits := p.defaulted(c, p.container)
-	p.bound(p.container, requests)
-	p.bound(p.container, limits)
+	p.checkBounds(p.container, requests)
+	p.checkBounds(p.container, limits)
 	return requests
 }
 
@@ -109,6 +98,6 @@ func (p *podRules) requests(pod *events.Pod, overhead []events.Quantity) resourc
 	}
 	extra, _ := p.defaulted(&events.Container{Requests: overhead}, limits{})
 	total.add(extra)
-	p.bound(p.pod, total)
+	p.checkBounds(p.pod, total)
 	return total
 }

@@ -1,4 +1,4 @@
-package ledger
+package quota
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ type Share struct {
 }
 
 // Share returns a node's share.
-func (v *View) Share(n *QuotaNode) Share {
+func (v *View) Share(n *Node) Share {
 	var top Share
 	if n.Parent == nil {
 		return top
@@ -76,5 +76,5 @@ func (s Share) Weighted() int64 {
 	case 2:
 		return math.MaxInt64
 	}
-	return ceilRat(new(big.Rat).SetFrac(product(s.borrowed, AmountOf(1000), billion), product(s.lendable, AmountOf(1), int64(s.weight))))
+	return Ceil(new(big.Rat).SetFrac(product(s.borrowed, AmountOf(1000), int64(unitWeight)), product(s.lendable, AmountOf(1), int64(s.weight))))
 }

@@ -1,4 +1,4 @@
-package ledger
+package quota
 
 import (
 	"cmp"
@@ -12,17 +12,17 @@ import (
 type Basis int
 
 const (
-	// Current counts the reservations.
+	// Current counts the quota that is reserved now.
 	Current Basis = iota
-	// AfterPreemptions counts as if every claim were fulfilled: its victims gone, and
+	// AfterPreemptions counts as if every quota claim were fulfilled: its victims gone, and
 	// the claimant admitted.
 	AfterPreemptions
 )
 
-// Account is one node's quota and usage of one pair.
+// Account is one node's quota and usage of one FlavorResource.
 type Account struct {
 	FlavorResource
-	Node   *QuotaNode
+	Node   *Node
 	Parent *Account
 
 	// Quota is the node's own, and all that its children lend.
@@ -36,9 +36,9 @@ type Account struct {
 	borrowingLimit, lendingLimit *int64
 }
 
-// Account returns the node's account of a pair. A queue has one for each pair
+// Account returns the node's account of a FlavorResource. A queue has one for each FlavorResource
 // that it covers or holds, and a cohort for those of all below it.
-func (n *QuotaNode) Account(pair FlavorResource) *Account { return n.accounts[pair] }
+func (n *Node) Account(fr FlavorResource) *Account { return n.accounts[fr] }
 
 // Ceiling returns the most that the node's own borrowing limit lets it use.
 func (a *Account) Ceiling() (ceiling Amount, limited bool) {
@@ -48,15 +48,15 @@ func (a *Account) Ceiling() (ceiling Amount, limited bool) {
 	return a.Quota.Add(AmountOf(*a.borrowingLimit).Positive()), true
 }
 
-func (n *QuotaNode) account(pair FlavorResource) *Account {
-	a := n.accounts[pair]
+func (n *Node) ensureAccount(fr FlavorResource) *Account {
+	a := n.accounts[fr]
 	if a == nil {
-		a = &Account{FlavorResource: pair, Node: n}
+		a = &Account{FlavorResource: fr, Node: n}
 		if n.Parent != nil {
-			a.Parent = n.Parent.account(pair)
+			a.Parent = n.Parent.ensureAccount(fr)
 			a.Capacity = a.Parent.Capacity
 		}
-		n.accounts[pair] = a
+		n.accounts[fr] = a
 		at, _ := slices.BinarySearchFunc(n.sorted, a, func(a, b *Account) int {
 			return cmp.Or(cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Flavor, b.Flavor))
 		})
@@ -65,23 +65,24 @@ func (n *QuotaNode) account(pair FlavorResource) *Account {
 	return a
 }
 
-// open enters a node's own quotas, before its children lend theirs.
-func (n *QuotaNode) open(groups []events.ResourceGroup) {
+// openAccounts enters a node's own quotas, before its children lend theirs.
+func (n *Node) openAccounts(groups []events.ResourceGroup) {
 	for _, g := range groups {
 		for _, f := range g.Flavors {
 			for _, resource := range g.Resources {
-				n.account(FlavorResource{f.Flavor, resource}).borrowingLimit = new(int64) // unless it is listed
+				n.ensureAccount(FlavorResource{f.Flavor, resource}).borrowingLimit = new(int64) // unless it is listed
 			}
 			for _, q := range f.Quotas {
-				a := n.account(FlavorResource{f.Flavor, q.Resource})
-				a.Quota, a.borrowingLimit, a.lendingLimit = AmountOf(q.Nominal).Positive(), q.BorrowingLimit, q.LendingLimit
+				a := n.ensureAccount(FlavorResource{f.Flavor, q.Resource})
+				a.Quota = AmountOf(q.Nominal).Positive()
+				a.borrowingLimit, a.lendingLimit = q.BorrowingLimit, q.LendingLimit
 			}
 		}
 	}
 }
 
-// pool lends the parent what a node does not keep.
-func (n *QuotaNode) pool() {
+// lendToParent lends the parent what a node does not keep.
+func (n *Node) lendToParent() {
 	for _, a := range n.sorted {
 		if a.Parent == nil {
 			continue
@@ -93,8 +94,8 @@ func (n *QuotaNode) pool() {
 	}
 }
 
-// limit derives the capacities from a node down, once all quota is pooled.
-func (n *QuotaNode) limit() {
+// deriveCapacities derives the capacities from a node down, once all quota is pooled.
+func (n *Node) deriveCapacities() {
 	for _, a := range n.sorted {
 		a.Capacity = a.Quota
 		if a.Parent == nil {
@@ -108,7 +109,7 @@ func (n *QuotaNode) limit() {
 	if len(n.Children) == 0 {
 		return
 	}
-	// A pair that the cohort has no account of, it can borrow like its parent.
+	// A FlavorResource that the cohort has no account of, it can borrow like its parent.
 	n.lendable = map[string]Amount{}
 	if n.Parent != nil {
 		maps.Copy(n.lendable, n.Parent.lendable)
@@ -121,12 +122,12 @@ func (n *QuotaNode) limit() {
 		n.lendable[a.Resource] = total
 	}
 	for _, child := range n.Children {
-		child.limit()
+		child.deriveCapacities()
 	}
 }
 
-// spill returns how a change of an account's usage changes its parent's.
-func (a *Account) spill(before, after Amount) Amount {
+// parentChange returns how a change of an account's usage changes its parent's.
+func (a *Account) parentChange(before, after Amount) Amount {
 	return after.Sub(a.kept).Positive().Sub(before.Sub(a.kept).Positive())
 }
 
@@ -134,6 +135,6 @@ func (a *Account) add(basis Basis, amount Amount) {
 	for ; a != nil && amount != (Amount{}); a = a.Parent {
 		before := a.used[basis]
 		a.used[basis] = before.Add(amount)
-		amount = a.spill(before, a.used[basis])
+		amount = a.parentChange(before, a.used[basis])
 	}
 }

@@ -1,4 +1,4 @@
-package ledger
+package requests
 
 import (
 	"slices"
@@ -63,4 +63,26 @@ func compares(left, operator, right string) bool {
 	l, errLeft := strconv.ParseInt(left, 10, 64)
 	r, errRight := strconv.ParseInt(right, 10, 64)
 	return errLeft == nil && errRight == nil && ((operator == "Gt" && l > r) || (operator == "Lt" && l < r))
+}
+
+// HasAll reports whether labels include each label of a nodeSelector.
+func HasAll(selector, labels []events.Label) bool {
+	for _, l := range selector {
+		if value, found := Lookup(labels, l.Key); !found || value != l.Value {
+			return false
+		}
+	}
+	return true
+}
+
+// MatchesAffinity reports whether a node matches any term of a pod's required
+// node affinity. If terms is nil, the pod has none, and any node matches.
+func MatchesAffinity(terms []events.Selector, nodeName string, labels []events.Label) bool {
+	unmet := func(r events.Requirement) bool {
+		if r.Key == events.NodeNameField {
+			return !Meets(r, []events.Label{{Key: r.Key, Value: nodeName}})
+		}
+		return !Meets(r, labels)
+	}
+	return terms == nil || slices.ContainsFunc(terms, func(term events.Selector) bool { return !slices.ContainsFunc(term.Requirements, unmet) })
 }

@@ -1,30 +1,30 @@
-package ledger
+package requests
 
 import (
 	"cmp"
 	"maps"
-	"math"
 	"math/big"
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 const billion = 1_000_000_000
 
 // exact is an amount before rounding: whole units, and billionths above them.
 type exact struct {
-	units Amount
+	units quota.Amount
 	nanos int32
 }
 
 func exactOf(q events.Quantity) exact {
-	return exact{AmountOf(q.Value), min(max(q.Nanos, 0), billion-1)}
+	return exact{quota.AmountOf(q.Value), min(max(q.Nanos, 0), billion-1)}
 }
 
 func (a exact) plus(b exact) exact {
 	nanos := a.nanos + b.nanos
-	return exact{a.units.Add(b.units).Add(AmountOf(int64(nanos / billion))), nanos % billion}
+	return exact{a.units.Add(b.units).Add(quota.AmountOf(int64(nanos / billion))), nanos % billion}
 }
 
 func (a exact) less(b exact) bool {
@@ -32,24 +32,13 @@ func (a exact) less(b exact) bool {
 }
 
 // ceil rounds up, to math.MaxInt64 at most.
-func (a exact) ceil() int64 { return a.units.Add(AmountOf(int64(cmp.Compare(a.nanos, 0)))).Int64() }
+func (a exact) ceil() int64 {
+	return a.units.Add(quota.AmountOf(int64(cmp.Compare(a.nanos, 0)))).Int64()
+}
 
 func (a exact) rat() *big.Rat {
 	r := new(big.Rat).SetInt(a.units.Big())
 	return r.Add(r, big.NewRat(int64(a.nanos), billion))
-}
-
-// ceilRat rounds up, to between 0 and math.MaxInt64.
-func ceilRat(r *big.Rat) int64 {
-	if r.Sign() <= 0 {
-		return 0
-	}
-	n, rest := new(big.Int).QuoRem(r.Num(), r.Denom(), new(big.Int))
-	n.Add(n, big.NewInt(int64(rest.Sign())))
-	if !n.IsInt64() {
-		return math.MaxInt64
-	}
-	return n.Int64()
 }
 
 // resources are amounts by resource name.

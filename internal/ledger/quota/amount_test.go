@@ -1,4 +1,4 @@
-package ledger
+package quota
 
 import (
 	"flag"
@@ -13,7 +13,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command bucket may still set another
+	_ = flag.Set("rapid.seed", "1") // the command line may still set another
 	_ = flag.Set("rapid.checks", "2000")
 	os.Exit(m.Run())
 }
@@ -49,7 +49,7 @@ func TestAPartOfAChargeRoundsUp(t *testing.T) {
 		amount, whole := rapid.Int64Min(0).Draw(t, "amount"), rapid.Int32Min(1).Draw(t, "whole")
 		part := rapid.Int32Range(0, whole).Draw(t, "part")
 		exact := big.NewRat(int64(part), int64(whole))
-		if got, want := share(amount, part, whole), ceilRat(exact.Mul(exact, big.NewRat(amount, 1))); got != want {
+		if got, want := Prorate(amount, part, whole), Ceil(exact.Mul(exact, big.NewRat(amount, 1))); got != want {
 			t.Fatalf("got %d, want %d", got, want)
 		}
 	})

@@ -1,4 +1,4 @@
-package ledger
+package quota
 
 import (
 	"cmp"
@@ -74,13 +74,26 @@ func (a Amount) Big() *big.Int {
 	return v.Add(v.Lsh(v, 64), new(big.Int).SetUint64(a.lo))
 }
 
-// share returns amount × part / whole, rounded up, for 0 <= part <= whole.
-func share(amount int64, part, whole int32) int64 {
+// Prorate returns amount × part / whole, rounded up, for 0 <= part <= whole.
+func Prorate(amount int64, part, whole int32) int64 {
 	if part >= whole {
 		return amount
 	}
 	p, w := int64(part), int64(whole)
 	return amount/w*p + (amount%w*p+w-1)/w
+}
+
+// Ceil rounds a fraction up, to between 0 and math.MaxInt64.
+func Ceil(r *big.Rat) int64 {
+	if r.Sign() <= 0 {
+		return 0
+	}
+	n, rest := new(big.Int).QuoRem(r.Num(), r.Denom(), new(big.Int))
+	n.Add(n, big.NewInt(int64(rest.Sign())))
+	if !n.IsInt64() {
+		return math.MaxInt64
+	}
+	return n.Int64()
 }
 
 // Units turns a number of the log's units into cores, bytes or whole units.

@@ -1,10 +1,9 @@
-package ledger
+package quota
 
 import "maps"
 
 // View answers questions about quota, with supposed changes of usage that leave
-// the state as it is. It is good until the state's usage changes, or for as
-// long as it supposes nothing.
+// the accounts as they are. What it supposes is stale once any usage is booked.
 type View struct {
 	Basis    Basis
 	supposed map[*Account]Amount
@@ -16,7 +15,7 @@ func (v *View) Fork() *View { return &View{v.Basis, maps.Clone(v.supposed)} }
 // Reset forgets what was supposed.
 func (v *View) Reset() { clear(v.supposed) }
 
-// Add supposes that a queue uses more of a pair, or less if amount is negative.
+// Add supposes that a queue uses more of a FlavorResource, or less if amount is negative.
 func (v *View) Add(a *Account, amount Amount) {
 	if v.supposed == nil {
 		v.supposed = map[*Account]Amount{}
@@ -24,23 +23,22 @@ func (v *View) Add(a *Account, amount Amount) {
 	for ; a != nil && amount != (Amount{}); a = a.Parent {
 		before := v.Used(a)
 		after := before.Add(amount)
-		v.supposed[a], amount = after, a.spill(before, after)
+		v.supposed[a] = after
+		amount = a.parentChange(before, after)
 	}
 }
 
-// Remove supposes that a Workload's claim, or else its reservation, is gone.
-func (v *View) Remove(w *Workload) {
-	cq, uses := w.Usage()
-	for _, u := range uses {
-		v.Add(cq.accounts[u.FlavorResource], u.Amount.Negated())
+// Remove supposes that a Workload's charge is gone.
+func (v *View) Remove(c Charge) {
+	for _, u := range c.Uses {
+		v.Add(c.Queue.accounts[u.FlavorResource], u.Amount.Negated())
 	}
 }
 
 // Restore undoes Remove.
-func (v *View) Restore(w *Workload) {
-	cq, uses := w.Usage()
-	for _, u := range uses {
-		v.Add(cq.accounts[u.FlavorResource], u.Amount)
+func (v *View) Restore(c Charge) {
+	for _, u := range c.Uses {
+		v.Add(c.Queue.accounts[u.FlavorResource], u.Amount)
 	}
 }
 
@@ -52,12 +50,12 @@ func (v *View) Used(a *Account) Amount {
 	return a.used[v.Basis]
 }
 
-// Borrows reports whether a node uses more of a pair than its quota. The
+// Borrows reports whether a node uses more of a FlavorResource than its quota. The
 // account may be nil.
 func (v *View) Borrows(a *Account) bool { return a != nil && a.Quota.Less(v.Used(a)) }
 
-// BorrowsAny reports whether a node borrows in any pair.
-func (v *View) BorrowsAny(n *QuotaNode) bool {
+// BorrowsAny reports whether a node borrows in any FlavorResource.
+func (v *View) BorrowsAny(n *Node) bool {
 	for _, a := range n.sorted {
 		if v.Borrows(a) {
 			return true
@@ -66,7 +64,7 @@ func (v *View) BorrowsAny(n *QuotaNode) bool {
 	return false
 }
 
-// Free returns how much more a queue can get of a pair.
+// Free returns how much more a queue can get of a FlavorResource.
 func (v *View) Free(a *Account) Amount { return v.free(a).Positive() }
 
 // free is negative where quota was lowered below usage. Clamping that on the
@@ -86,15 +84,15 @@ func (v *View) free(a *Account) Amount {
 // Withheld returns what a node does not use, and its lending limit keeps from others.
 func (v *View) Withheld(a *Account) Amount { return a.kept.Sub(v.Used(a)).Positive() }
 
-// Fits reports whether a queue can get an amount of a pair.
+// Fits reports whether a queue can get an amount of a FlavorResource.
 func (v *View) Fits(a *Account, amount Amount) bool { return !v.Free(a).Less(amount) }
 
-// Overdrawn reports whether a queue's usage of a pair is beyond what it could get.
+// Overdrawn reports whether a queue's usage of a FlavorResource is beyond what it could get.
 func (v *View) Overdrawn(a *Account) bool { return v.free(a).Less(Amount{}) }
 
 // Holder returns the lowest node, from an account's up to the root, whose own
 // quota has room for an amount; or nil.
-func (v *View) Holder(a *Account, amount Amount) *QuotaNode {
+func (v *View) Holder(a *Account, amount Amount) *Node {
 	for ; a != nil; a = a.Parent {
 		used := v.Used(a)
 		if !a.Quota.Less(used.Add(amount)) {
@@ -107,7 +105,7 @@ func (v *View) Holder(a *Account, amount Amount) *QuotaNode {
 
 // Holds reports whether the quota of n, which is an account's node or above it,
 // has room for an amount.
-func (v *View) Holds(n *QuotaNode, a *Account, amount Amount) bool {
+func (v *View) Holds(n *Node, a *Account, amount Amount) bool {
 	for ; a.Node != n; a = a.Parent {
 		amount = amount.Sub(a.kept.Sub(v.Used(a)).Positive()).Positive()
 	}

@@ -1,0 +1,93 @@
+package admit
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/internal/decide/preempt"
+	"github.com/docket-queue/docket/internal/decide/topology"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// FitCache remembers why buckets did not fit, so that they are not tried again
+// until that has changed. It only saves work. The zero value is empty.
+type FitCache struct {
+	failures map[*ledger.Bucket]*failure
+}
+
+// Forget must be called when a bucket's recorded reason changes, and when the bucket is gone.
+func (c *FitCache) Forget(bucket *ledger.Bucket) { delete(c.failures, bucket) }
+
+// set notes what a bucket's recorded reason rests on, or with nil that this is not known.
+func (c *FitCache) set(bucket *ledger.Bucket, f *failure) {
+	if f == nil {
+		c.Forget(bucket)
+		return
+	}
+	if c.failures == nil {
+		c.failures = map[*ledger.Bucket]*failure{}
+	}
+	c.failures[bucket] = f
+}
+
+// failure is what a reason to wait rests on. The reason holds while specVersion is
+// the state's and each probe and placement gives the same answer.
+type failure struct {
+	specVersion uint64
+	probes      []preempt.Probe
+	// placements are the topology placements that found no room.
+	placements []*topology.Watch
+	// Unless usageVersion is 0, the placements fail even without all whom this
+	// priority may preempt, for as long as usageVersion is the state's.
+	usageVersion uint64
+	priority     int32
+}
+
+// failure returns what the assigner's failure rests on, or nil if that cannot be told.
+func (a *assigner) failure() *failure {
+	if a.volatile || len(a.holds.list) > 0 || (a.cq.Spec.Strict && a.crowded == nil) {
+		return nil
+	}
+	f := &failure{specVersion: a.s.SpecVersion, probes: a.probes}
+	var view topology.View
+	if a.crowded != nil && (holdsBack(a.cq) || !a.finder.Helpless(a.w)) {
+		lacksQuota := slices.ContainsFunc(a.probes, func(p preempt.Probe) bool { return p.Shortage != "" })
+		if holdsBack(a.cq) || lacksQuota {
+			return nil
+		}
+		f.usageVersion = a.s.UsageVersion
+		f.priority = a.w.Priority
+		view = preempt.Cleared(a.s, a.w)
+	}
+	for _, task := range a.crowded {
+		watch := topology.NewWatch(task, view)
+		if watch == nil {
+			return nil
+		}
+		f.placements = append(f.placements, watch)
+	}
+	return f
+}
+
+// stillFails reports whether trying a bucket's head would only give the recorded reason.
+func (p *pass) stillFails(bucket *ledger.Bucket) bool {
+	f, w := p.cache.failures[bucket], bucket.Head()
+	if f == nil || f.specVersion != p.s.SpecVersion || len(p.holds.list) > 0 || w.QuotaClaim != nil {
+		return false
+	}
+	for _, probe := range f.probes {
+		if shortage(&p.present, &p.promised, probe.Account, probe.Amount) != probe.Shortage {
+			return false
+		}
+	}
+	switch {
+	case f.placements == nil:
+		return p.finder.Hopeless(w, f.probes)
+	case f.usageVersion == 0:
+		if !p.finder.Helpless(w) {
+			return false
+		}
+	case f.usageVersion != p.s.UsageVersion || f.priority != w.Priority:
+		return false // a view without some Workloads is of no use once they may have moved
+	}
+	return !slices.ContainsFunc(f.placements, func(watch *topology.Watch) bool { return !watch.StillFails() })
+}

@@ -49,32 +49,6 @@ type Watermark struct {
 	Cluster Time `cbor:"2,keyasint,omitzero" json:"cluster,omitzero" since:"2"`
 }
 
-// Kind is a kind of object. A job kind is written Kind.group, as in Job.batch.
-type Kind string
-
-// The kinds other than jobs.
-const (
-	KindNamespace             Kind = "Namespace"
-	KindLimitRange            Kind = "LimitRange"
-	KindRuntimeClass          Kind = "RuntimeClass"
-	KindPriorityClass         Kind = "PriorityClass"
-	KindWorkloadPriorityClass Kind = "WorkloadPriorityClass"
-	KindResourceFlavor        Kind = "ResourceFlavor"
-	KindTopology              Kind = "Topology"
-	KindAdmissionCheck        Kind = "AdmissionCheck"
-	KindCohort                Kind = "Cohort"
-	KindClusterQueue          Kind = "ClusterQueue"
-	KindLocalQueue            Kind = "LocalQueue"
-	KindWorkload              Kind = "Workload"
-	KindProvisioningConfig    Kind = "ProvisioningRequestConfig"
-	KindProvisioningRequest   Kind = "ProvisioningRequest"
-	KindMultiKueueConfig      Kind = "MultiKueueConfig"
-	KindMultiKueueCluster     Kind = "MultiKueueCluster"
-	// These two are listed as unserved while no flavor has a Topology.
-	KindNode     Kind = "Node"
-	KindNodeLoad Kind = "NodeLoad"
-)
-
 // DecodeError says why an object's fields are missing from its fact.
 type DecodeError string
 

@@ -10,14 +10,10 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-func (s *State) reserve(w *Workload, d *events.Admission) error {
-	if w.Admission != nil || w.Ended() {
-		return errors.New("quota cannot be reserved again")
-	}
+func (s *State) reserve(w *Workload, d *events.Admission) {
 	w.Adopted = s.Format >= events.Format2 && s.SentTo(w) != ""
 	w.Admission, w.ReservedAt, w.ReservedCycle, w.CheckStates = d, s.Now, s.Cycle, nil
 	s.clearEviction(w)
-	return nil
 }
 
 func (s *State) clearEviction(w *Workload) {
@@ -101,10 +97,9 @@ func (s *State) release(w *Workload, d *events.Release) error {
 	if w.Evicted.True {
 		w.Requeued = s.condition(d.Requeue, w.Evicted.Reason)
 	}
-	w.Admission, w.ReservedAt, w.Releasing = nil, 0, true
-	w.Tried, w.Dispatch, w.TopologyFailure = true, Dispatch{}, nil
-	w.Adopted, w.Shown, w.Withdrawn, w.Freed, w.MustStop, w.TimeUp = false, false, false, false, false, false
-	w.PodsReady, w.Victims, w.ClaimedBy, w.ClaimRule, w.Overdue = events.Condition{}, nil, 0, "", false
+	w.Attempt = Attempt{}
+	w.MustStop = false
+	w.Tried, w.Releasing = true, true
 	if w.Object != nil {
 		w.seeRelease(w.Object.Workload)
 	}

@@ -115,6 +115,16 @@ func (w *Workload) BlockingCheck() *events.AdmissionCheckState {
 	return nil
 }
 
+func (s *State) setCheckState(w *Workload, d *events.AdmissionCheckState) {
+	w.CheckStates = replaced(w.CheckStates, *d, true)
+	switch d.Cause {
+	case events.JobNotCreated:
+		w.LastFailedWorker = d.Name
+	case events.Dispatched:
+		s.landedOn(w.Dispatch.Worker, w.Dispatch.AssignedAt)
+	}
+}
+
 // Retries returns how many attempts in a row a check has ended.
 func (w *Workload) Retries(check string) int32 { return FindCheckState(w.Retried, check).Retries }
 

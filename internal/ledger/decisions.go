@@ -22,49 +22,61 @@ func (s *State) Begin(now events.Time, policy uint32) {
 
 // Apply evolves the state by a decision, and keeps parts of it.
 func (s *State) Apply(d *events.Decision) error {
-	switch {
-	case d.Hold != nil:
+	kind := d.Kind()
+	switch kind {
+	case events.NoDecision:
+		return errors.New("the decision is empty")
+	case events.DecideHold:
 		return s.hold(d.Hold)
-	case d.Sample != nil:
+	case events.DecideSample:
 		return s.sample(d.Sample)
-	case d.Aside != nil:
+	case events.DecideAside:
 		return s.setAside(d)
-	case d.Open != nil:
+	case events.DecideOpen:
 		return s.open(d.Workload, d.Open)
-	case d.Readopt != nil && d.Workload == 0:
-		return s.readoptAll(d.Readopt)
-	case d.Adopting != nil:
+	case events.DecideAdopting:
 		s.AdoptingCycle = s.Cycle
 		return nil
+	default: // a step of one Workload
+	}
+	if kind == events.DecideReadopt && d.Workload == 0 {
+		return s.readoptAll(d.Readopt)
 	}
 	w := s.Workloads[d.Workload]
-	switch {
-	case w == nil:
+	if w == nil {
 		return fmt.Errorf("there is no Workload %d", d.Workload)
-	case d.Wait != nil || d.Block != nil:
+	}
+	if err := s.step(w, kind, d); err != nil {
+		return fmt.Errorf("for Workload %d (%s/%s), %w", w.ID, w.Namespace, w.Name, err)
+	}
+	return nil
+}
+
+// step takes a step that the Workload's phase allows, and derives anew what follows from it.
+func (s *State) step(w *Workload, kind events.DecisionKind, d *events.Decision) error {
+	if phase := w.Phase(); !phase.Allows(kind) {
+		return fmt.Errorf("the step %s needs one of the phases %s, and it is %s", kind, legalIn[kind], phase)
+	}
+	switch kind {
+	case events.DecideWait, events.DecideBlock:
 		return s.wait(w, d)
-	case d.Close != nil:
+	case events.DecideClose:
 		s.close(w)
 		return nil
-	case d.Readopt != nil:
+	case events.DecideReadopt:
 		s.readopt(w)
 		return nil
-	}
-	if d.Bind == nil && d.UpdateSpec == nil {
+	case events.DecideBind, events.DecideUpdateSpec: // these leave its status alone
+	default:
 		s.own(w)
 	}
 	ran := w.ShouldRun()
-	if err := s.transition(w, d); err != nil {
-		return fmt.Errorf("for Workload %d (%s/%s), %w", w.ID, w.Namespace, w.Name, err)
-	}
-	if d.Adopt != nil || d.Recover != nil {
-		s.mendAdopted(w)
-	}
-	if d.Adopt != nil || d.Prioritize != nil {
-		s.disown(w)
+	if err := s.transition(w, kind, d); err != nil {
+		return err
 	}
 	if runs := w.ShouldRun(); runs != ran {
-		w.StampCycle, w.MustStop = s.Cycle, !runs
+		w.StampCycle = s.Cycle
+		w.MustStop = !runs
 	}
 	s.reindex(w)
 	s.markAround(w)
@@ -79,81 +91,6 @@ func (s *State) markAround(w *Workload) {
 	if w.Object != nil {
 		s.markRelatives(w.Object)
 	}
-}
-
-func (s *State) transition(w *Workload, d *events.Decision) error {
-	switch {
-	case d.Adopt != nil:
-		return s.adopt(w)
-	case d.Recover != nil:
-		return s.recover(w)
-	case d.Bind != nil:
-		return s.bind(w, d.Bind)
-	case d.UpdateSpec != nil:
-		w.updateSpec()
-	case d.Reserve != nil:
-		return s.reserve(w, d.Reserve)
-	case d.Release != nil:
-		return s.release(w, d.Release)
-	case d.Preempt != nil:
-		return s.claimQuota(w, d.Preempt)
-	case d.SetCheckState != nil, d.NominateWorkers != nil, d.AssignWorker != nil, d.WorkerContact != nil, d.DeleteRemote != nil:
-		return s.dispatch(w, d)
-	case d.Relocate != nil:
-		return s.relocate(w, d.Relocate)
-	case d.TopologyFailure != nil:
-		w.TopologyFailure = d.TopologyFailure
-	case d.DropQuotaClaim != nil:
-		s.dropQuotaClaim(w, d.DropQuotaClaim)
-	case d.ResetPreemptionChain != nil:
-		w.PreemptionChain = 0
-		if w.admissionCharge.cq != nil {
-			s.markQueue(w.admissionCharge.cq)
-		}
-	case d.Overdue != nil:
-		w.Overdue, w.ClaimedBy, w.ClaimRule = true, 0, ""
-		if w.admissionCharge.cq != nil {
-			s.markQueue(w.admissionCharge.cq) // it is no longer a candidate
-		}
-	case d.PodsReady != nil:
-		s.podsReady(w, d.PodsReady.Ready)
-	case d.Uncreated != nil:
-		w.Uncreated = true
-	case d.Expire != nil:
-		w.Expired = true
-	case d.Admit != nil:
-		if w.Admission == nil {
-			return errors.New("there is no reservation to admit")
-		}
-		w.Admitted = s.condition(true, "Admitted")
-	case d.Prioritize != nil:
-		value := d.Prioritize.Value
-		w.Reprioritized = w.Reprioritized || w.Priority != value || w.Class != d.Prioritize.Class
-		w.Priority, w.Class, w.ClassValue = value, d.Prioritize.Class, &value
-	case d.ReclaimablePods != nil:
-		w.Reclaimed = d.ReclaimablePods.Pods
-	case d.Deactivate != nil:
-		w.deactivate(d.Deactivate.Cause)
-		w.RejectedBy = d.Deactivate.Check
-	case d.Reactivate != nil:
-		w.Inactive, w.DeactivationCause, w.Expired = false, "", false
-	case d.Evict != nil:
-		s.evict(w, d.Evict)
-	case d.Requeue != nil:
-		w.Requeued, w.RequeueAt = s.condition(true, d.Requeue.Reason), 0
-	case d.Finish != nil:
-		w.Finished, w.Conflict, w.Freed = s.condition(true, string(d.Finish.Reason)), d.Finish.Name, true
-		w.Leftover = w.hasStrays()
-		if w.Job != nil && w.Job.Job.Outcome != "" {
-			s.landed(w.Dispatch.EndedAt) // the mirror of its result
-		}
-	case d.Discard != nil:
-		w.Discarded, w.DiscardedAt = d.Discard.Reason, s.Now
-		w.Freed = w.Freed || w.Discarded == events.DiscardDeleted
-	default:
-		return errors.New("the decision is empty")
-	}
-	return nil
 }
 
 func (s *State) condition(status bool, reason string) events.Condition {

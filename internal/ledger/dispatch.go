@@ -108,18 +108,10 @@ func (s *State) indexRemote(w *Workload) {
 
 func (s *State) dispatch(w *Workload, d *events.Decision) error {
 	if w.Admission == nil {
-		return errors.New("there is no reservation to check or dispatch")
+		return errors.New("there is no admission to dispatch")
 	}
 	p := &w.Dispatch
 	switch {
-	case d.SetCheckState != nil:
-		w.CheckStates = replaced(w.CheckStates, *d.SetCheckState, true)
-		switch d.SetCheckState.Cause {
-		case events.JobNotCreated:
-			w.LastFailedWorker = d.SetCheckState.Name
-		case events.Dispatched:
-			s.landedOn(p.Worker, p.AssignedAt)
-		}
 	case d.NominateWorkers != nil:
 		p.Nominated = d.NominateWorkers.Workers
 		if d.NominateWorkers.Round {

@@ -157,17 +157,15 @@ func (s *State) put(f *events.Object) {
 // wellFormed reports whether a fact has what the rest of the code relies on.
 // Ingest writes no other, but a log file may come from anywhere.
 func wellFormed(f *events.Object) bool {
-	switch f.Kind {
-	case events.KindNamespace, events.KindLimitRange, events.KindRuntimeClass, events.KindPriorityClass,
-		events.KindWorkloadPriorityClass, events.KindResourceFlavor, events.KindTopology,
-		events.KindAdmissionCheck, events.KindCohort, events.KindClusterQueue, events.KindLocalQueue,
-		events.KindProvisioningConfig, events.KindProvisioningRequest, events.KindMultiKueueConfig, events.KindMultiKueueCluster,
-		events.KindNode, events.KindNodeLoad:
-		return f.UID != "" && f.Name != "" && f.Job == nil && f.Workload == nil
-	case events.KindWorkload:
-		return f.UID != "" && f.Job == nil && f.Workload != nil
+	switch {
+	case f.UID == "":
+		return false
+	case f.Kind == events.KindWorkload:
+		return f.Job == nil && f.Workload != nil
+	case f.Kind.IsJob():
+		return f.Kind != anyJob && f.Job != nil && f.Workload == nil
 	}
-	return f.UID != "" && f.Kind != anyJob && f.Job != nil && f.Workload == nil
+	return f.Name != "" && f.Job == nil && f.Workload == nil
 }
 
 func (s *State) remove(o *Object) {
@@ -264,7 +262,9 @@ func (s *State) changed(o *Object, old *events.Object) {
 		s.classChanged(o)
 	case events.KindCohort:
 		s.cohortChanged(o)
-	default:
+	case events.KindWorkload:
+		s.workChanged(o)
+	default: // a job
 		s.workChanged(o)
 		if old != nil && old.Job != nil {
 			s.markSiblings(old.Job.PodGroup)

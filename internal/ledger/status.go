@@ -11,74 +11,91 @@ import (
 // times the size of the rest, and empty for one that has only ever waited. So
 // all those share their state's blank one, until a decision gives them their own.
 type WorkloadStatus struct {
+	Attempt
+
+	// Reclaimed is, for each pod set, how many pods need no quota any more.
 	Reclaimed []int32
-	// Reprioritized means that the object has yet to show Docket's edit of the
-	// priority. After that, the priority is the user's again.
-	Reprioritized     bool
+
+	// Its conditions. PodsReady is a part of the Attempt.
+	Admitted  events.Condition
+	Evicted   events.Condition
+	Preempted events.Condition
+	Requeued  events.Condition
+	Finished  events.Condition
+
+	// Edits of Docket's that its object has yet to show. After that, spec.priority
+	// and spec.active are the user's again.
+	Reprioritized bool
+	Deactivating  bool
+	Releasing     bool
+
+	// Its deactivation:
 	Inactive          bool
 	DeactivationCause string
+	RejectedBy        string // the check that last deactivated it
+	Expired           bool   // its job is to be deleted
 
-	Admission  *events.Admission
-	ReservedAt events.Time
-	Adopted    bool // the reservation was found in the object's status
-	Shown      bool // the object has shown the reservation
-	Withdrawn  bool // and then someone else took it off
-	Freed      bool // the reservation no longer counts
-	Releasing  bool // the object has yet to show the release
-
-	Admitted    events.Condition
-	Evicted     events.Condition
-	Requeued    events.Condition
-	Finished    events.Condition
-	Eviction    events.Evict // the last one
-	Conflict    string       // the key that made it fail to start
+	// Its end:
+	Conflict    string // the key that made it fail to start
 	Discarded   events.DiscardReason
 	DiscardedAt events.Time
-	Evictions   []events.EvictionCount
-	RunSeconds  int32
 
-	PodsReady events.Condition // absent until its pods first get ready
-	Requeues  int32
-	RequeueAt events.Time
-	// Deactivating means that the object has yet to show Docket's edit of
-	// spec.active. After that, the field is the user's again.
-	Deactivating bool
-	Expired      bool // its job is to be deleted
-	TimeUp       bool // its present admission has reached its time limit
+	// What outlasts an Attempt:
+	ReservedCycle uint64       // of its present or last one
+	Tried         bool         // it has had an earlier one
+	Eviction      events.Evict // the last one
+	Evictions     []events.EvictionCount
+	RunSeconds    int32
+	Requeues      int32
+	RequeueAt     events.Time
+	// CheckStates are those of the checks that Docket runs, in its present or last Attempt.
+	CheckStates []events.AdmissionCheckState
+	// Retried counts the Attempts in a row that each check has ended.
+	Retried          []events.AdmissionCheckState
+	LastFailedWorker string // the worker that last failed to take its job
 
 	// As a preemptor:
 	QuotaClaim     *events.Preempt
-	LostQuotaClaim bool          // it has lost a claim to another while in the queue
-	Victims        []WorkloadRef // whom it evicted for its present or next reservation
+	LostQuotaClaim bool // another has taken a claim over while it was in the queue
+	// AwaitedAt is when it first could have preempted, had it had its object.
+	// Uncreated means that this has lasted too long.
+	AwaitedAt events.Time
+	Uncreated bool
+
 	// As a victim:
-	ClaimedBy      events.WorkloadID
-	ClaimRule      events.Rule
-	Overdue        bool
-	Preempted      events.Condition
 	Preemptor      WorkloadRef
 	PreemptedUnder events.Rule
 	// PreemptionChain counts, along the chain of preemptions that last hit it, those whose
 	// victim had no lower priority than its preemptor.
 	PreemptionChain int32
 
-	ReservedCycle uint64
-	Tried         bool // it has had an earlier reservation
-	// CheckStates are those of the checks that Docket runs, on its present or last reservation.
-	CheckStates      []events.AdmissionCheckState
-	Retried          []events.AdmissionCheckState
-	RejectedBy       string // the check that last deactivated it
-	Dispatch         Dispatch
-	LastFailedWorker string // the worker that last failed to take its job
-	// TopologyFailure is why its delayed placement has failed so far.
-	TopologyFailure *events.Reason
-
 	Aside events.AsideCause // nothing is decided about it
-	// AwaitedAt is when it first could have preempted, had it had its object. Uncreated means that this has lasted too long.
-	AwaitedAt events.Time
-	Uncreated bool
 
 	admissionCharge, claimCharge quotaCharge      `ledger:"derived"`
 	nodeCharge                   nodes.Assignment `ledger:"derived"`
+}
+
+// Attempt is all that lasts from one reservation of quota to its release, which empties it.
+type Attempt struct {
+	Admission  *events.Admission // nil between attempts
+	ReservedAt events.Time
+	Adopted    bool // it was found in the cluster, not decided by this log
+	Shown      bool // the Workload's object has shown the admission
+	Withdrawn  bool // and then someone else took it off
+	Freed      bool // the admission no longer counts against quota
+	TimeUp     bool // it has reached its time limit
+	Overdue    bool // it has not stopped in time after an eviction
+
+	PodsReady events.Condition // absent until its pods first get ready
+	Dispatch  Dispatch
+	// TopologyFailure is why its delayed topology assignment has failed so far.
+	TopologyFailure *events.Reason
+
+	// Victims are those whom it has evicted. They are noted before the admission.
+	Victims []WorkloadRef
+	// ClaimedBy is the preemptor that counts on its quota, under ClaimRule.
+	ClaimedBy events.WorkloadID
+	ClaimRule events.Rule
 }
 
 // own must come before anything but a zero is written to a Workload's WorkloadStatus.

@@ -171,8 +171,7 @@ func (s *State) reindex(w *Workload) {
 		w.Queue.Pending++
 		s.markCounts(w.Queue)
 	}
-	queued := w.pending && w.Aside == "" && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !s.kindDequeued(w) && w.BlockingCheck() == nil &&
-		(w.JobUID == "" || (!JobGone(w.Job) && CleanlySuspended(w.Job.Job)))
+	queued := w.pending && s.NotQueued(w) == NoBarrier
 	if !queued {
 		s.endQuotaClaim(w)
 		w.LostQuotaClaim = false

@@ -10,13 +10,10 @@ import (
 	"github.com/docket-queue/docket/internal/jobs"
 )
 
-// Kinds are the kinds that the log has facts of.
-var Kinds = []events.Kind{
-	events.KindNamespace, events.KindLimitRange, events.KindRuntimeClass, events.KindPriorityClass,
-	events.KindWorkloadPriorityClass, events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck,
-	events.KindCohort, events.KindClusterQueue, events.KindLocalQueue, events.KindWorkload, jobs.BatchJob,
-	events.KindProvisioningConfig, events.KindProvisioningRequest, events.KindMultiKueueConfig, events.KindMultiKueueCluster,
-}
+// Kinds are the kinds that always have a Feed of their own.
+var Kinds = append(
+	slices.DeleteFunc(slices.Clone(events.ObjectKinds), func(kind events.Kind) bool { return slices.Contains(nodeFacts, kind) }),
+	jobs.BatchJob)
 
 // nodeFacts are the kinds that a NodeFeed lists.
 var nodeFacts = []events.Kind{events.KindNode, events.KindNodeLoad}
@@ -95,7 +92,7 @@ func (f *Feed) Changed(item Seen, deleted bool) []byte {
 // Listed returns the facts of a consistent list, which it sorts. That of a kind
 // which the cluster does not serve has no resourceVersion.
 func (f *Feed) Listed(items []Seen, resourceVersion string) [][]byte {
-	if jobs := f.kind == jobs.BatchJob || !slices.Contains(Kinds, f.kind); jobs && resourceVersion == "" {
+	if f.kind.IsJob() && resourceVersion == "" {
 		return [][]byte{unserved(f.kind)}
 	}
 	// Within a second, the resourceVersion is the best guess at the order of arrival.

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -21,42 +22,65 @@ type life struct {
 	next Next
 }
 
-// A transition returns the decision that it calls for, or nil.
-type transition func(*life) *events.Decision
+// A rule returns the step that it calls for, or nil.
+type rule func(*life) *events.Decision
 
-// The first transition that applies is taken, so ends come before edits, and
+// firstRules come first in every phase but the last two: ends before edits, and
 // edits before whatever depends on the spec.
-var (
-	whenDiscarded = []transition{(*life).followWorker, (*life).releaseDiscarded, (*life).overdue, (*life).close, (*life).holdUnadmitted}
-	whenFinished  = []transition{
-		(*life).giveWay, (*life).discardDeleted, (*life).followWorker, (*life).makeWay, (*life).part, (*life).expire, (*life).close,
-		(*life).holdUnadmitted,
-	}
-	whenVacant = []transition{(*life).discardDeleted, (*life).followActive, (*life).followWorker, (*life).release, (*life).requeue, (*life).giveUp}
-	whenLive   = []transition{
-		(*life).giveWay, (*life).discardDeleted, (*life).finish, (*life).discardUnwanted, (*life).yield, (*life).followActive,
-		(*life).followSpec, (*life).followPriority, (*life).release, (*life).drain, (*life).preempted,
-		(*life).provision, (*life).dispatch, (*life).followWorker, (*life).place, (*life).followChecks,
-		(*life).checkStart, (*life).followPods, (*life).limitTime, (*life).awaitPods, (*life).overdue,
-		(*life).reclaim, (*life).vacate, (*life).followNodes, (*life).requeue, (*life).calm, (*life).expireJob,
-		(*life).holdUnadmitted, (*life).awaitObject,
-	}
-)
+var firstRules = []rule{
+	(*life).giveWay,
+	(*life).discardDeleted,
+	(*life).finish,
+	(*life).discardUnwanted,
+	(*life).yield,
+	(*life).followActive,
+	(*life).followSpec,
+	(*life).followPriority,
+}
+
+func afterFirst(rules ...rule) []rule { return slices.Concat(firstRules, rules) }
+
+// rulesOf has each phase's rules. The first that calls for a step is followed.
+var rulesOf = [ledger.PhaseCount][]rule{
+	ledger.Pending:     afterFirst((*life).limitTime, (*life).reclaim, (*life).requeue, (*life).holdUnadmitted, (*life).awaitObject),
+	ledger.Preempting:  afterFirst((*life).limitTime, (*life).reclaim, (*life).holdUnadmitted, (*life).awaitObject),
+	ledger.Deactivated: afterFirst((*life).reclaim, (*life).expireJob, (*life).holdUnadmitted),
+	ledger.QuotaReserved: afterFirst(
+		(*life).release, (*life).drain, (*life).preempted,
+		(*life).provision, (*life).dispatch, (*life).followWorker, (*life).place, (*life).followChecks, (*life).checkStart,
+		(*life).reclaim, (*life).holdUnadmitted,
+	),
+	ledger.Admitted: afterFirst(
+		(*life).release, (*life).drain, (*life).preempted,
+		(*life).provision, (*life).dispatch, (*life).followWorker, (*life).place, (*life).followChecks, (*life).checkStart,
+		(*life).followPods, (*life).limitTime, (*life).awaitPods,
+		(*life).reclaim, (*life).vacate, (*life).followNodes, (*life).calm, (*life).holdUnadmitted,
+	),
+	ledger.Evicting: afterFirst(
+		(*life).release, (*life).dispatch, (*life).followWorker, (*life).followChecks,
+		(*life).limitTime, (*life).overdue, (*life).reclaim, (*life).expireJob, (*life).holdUnadmitted,
+	),
+	ledger.Finished: {
+		(*life).giveWay, (*life).discardDeleted, (*life).followWorker,
+		(*life).makeWay, (*life).part, (*life).expire, (*life).close, (*life).holdUnadmitted,
+	},
+	ledger.Discarded: {(*life).followWorker, (*life).releaseDiscarded, (*life).overdue, (*life).close, (*life).holdUnadmitted},
+}
+
+// rulesWithoutPods replace those of its phase while an evicted pod group has no pods left.
+var rulesWithoutPods = []rule{
+	(*life).discardDeleted, (*life).followActive, (*life).followWorker, (*life).release, (*life).requeue, (*life).giveUp,
+}
 
 // Advance returns a Workload's next step.
 func Advance(s *ledger.State, w *ledger.Workload) Next {
-	transitions := whenLive
-	switch {
-	case w.Discarded != "":
-		transitions = whenDiscarded
-	case w.Finished.True:
-		transitions = whenFinished
-	case vacant(w):
-		transitions = whenVacant
+	rules := rulesOf[w.Phase()]
+	if !w.Ended() && vacant(w) {
+		rules = rulesWithoutPods
 	}
 	l := &life{Workload: w, s: s}
-	for _, t := range transitions {
-		if d := t(l); d != nil {
+	for _, next := range rules {
+		if d := next(l); d != nil {
 			d.Workload = cmp.Or(d.Workload, w.ID)
 			return Next{Decision: d}
 		}

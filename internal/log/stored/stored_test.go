@@ -67,6 +67,8 @@ func fill(filler *randfill.Filler, v reflect.Value) {
 		case f.Type.Kind() == reflect.Pointer && f.Type.Elem().PkgPath() == v.Type().PkgPath():
 			value.Set(reflect.New(f.Type.Elem()))
 			fill(filler, value.Elem())
+		case f.Anonymous && f.Type.Kind() == reflect.Struct:
+			fill(filler, value)
 		default:
 			filler.Fill(value.Addr().Interface())
 		}

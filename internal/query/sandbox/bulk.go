@@ -63,8 +63,11 @@ func bulk(cq *ledger.ClusterQueue, all []*ledger.Workload) *ledger.Workload {
 		ID: one.ID, Namespace: one.Namespace, Name: one.Name, Queue: one.Queue, Priority: math.MaxInt32,
 		Spec: &events.Spec{Queue: one.Spec.Queue, PodSets: []events.PodSet{{Count: 1}}},
 		WorkloadStatus: &ledger.WorkloadStatus{
-			Admitted: events.Condition{True: true}, Overdue: true,
-			Admission: &events.Admission{ClusterQueue: cq.Name, PodSets: []events.PodSetAssignment{{Count: 1, Charges: charges}}},
+			Admitted: events.Condition{True: true},
+			Attempt: ledger.Attempt{
+				Admission: &events.Admission{ClusterQueue: cq.Name, PodSets: []events.PodSetAssignment{{Count: 1, Charges: charges}}},
+				Overdue:   true,
+			},
 		},
 	}
 }

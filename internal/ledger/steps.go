@@ -1,0 +1,112 @@
+package ledger
+
+import (
+	"errors"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// transition is what each step does to a Workload's own fields.
+func (s *State) transition(w *Workload, kind events.DecisionKind, d *events.Decision) error {
+	switch kind {
+	case events.DecideBind:
+		return s.bind(w, d.Bind)
+	case events.DecideUpdateSpec:
+		w.updateSpec()
+	case events.DecidePrioritize:
+		s.prioritize(w, d.Prioritize)
+	case events.DecideReclaimablePods:
+		w.Reclaimed = d.ReclaimablePods.Pods
+
+	case events.DecideUncreated:
+		w.Uncreated = true
+	case events.DecidePreempt:
+		return s.claimQuota(w, d.Preempt)
+	case events.DecideDropQuotaClaim:
+		s.dropQuotaClaim(w, d.DropQuotaClaim)
+	case events.DecideReserve:
+		s.reserve(w, d.Reserve)
+
+	case events.DecideSetCheckState:
+		s.setCheckState(w, d.SetCheckState)
+	case events.DecideRelocate:
+		return s.relocate(w, d.Relocate)
+	case events.DecideTopologyFailure:
+		w.TopologyFailure = d.TopologyFailure
+	case events.DecideAdmit:
+		w.Admitted = s.condition(true, "Admitted")
+	case events.DecidePodsReady:
+		s.podsReady(w, d.PodsReady.Ready)
+	case events.DecideResetPreemptionChain:
+		w.PreemptionChain = 0
+		s.markAdmittingQueue(w)
+
+	case events.DecideNominateWorkers, events.DecideAssignWorker, events.DecideWorkerContact, events.DecideDeleteRemote:
+		return s.dispatch(w, d)
+
+	case events.DecideEvict:
+		s.evict(w, d.Evict)
+	case events.DecideOverdue:
+		w.Overdue = true
+		w.ClaimedBy, w.ClaimRule = 0, ""
+		s.markAdmittingQueue(w) // it is no longer a candidate for preemption
+	case events.DecideRelease:
+		return s.release(w, d.Release)
+	case events.DecideRequeue:
+		w.Requeued = s.condition(true, d.Requeue.Reason)
+		w.RequeueAt = 0
+	case events.DecideDeactivate:
+		w.deactivate(d.Deactivate.Cause)
+		w.RejectedBy = d.Deactivate.Check
+	case events.DecideReactivate:
+		w.Inactive, w.DeactivationCause = false, ""
+		w.Expired = false
+	case events.DecideExpire:
+		w.Expired = true
+
+	case events.DecideFinish:
+		s.finish(w, d.Finish)
+	case events.DecideDiscard:
+		w.Discarded, w.DiscardedAt = d.Discard.Reason, s.Now
+		w.Freed = w.Freed || w.Discarded == events.DiscardDeleted
+
+	case events.DecideAdopt:
+		if err := s.adopt(w); err != nil {
+			return err
+		}
+		s.mendAdopted(w)
+		s.disown(w)
+	case events.DecideRecover:
+		if err := s.recover(w); err != nil {
+			return err
+		}
+		s.mendAdopted(w)
+
+	case events.NoDecision, events.DecideHold, events.DecideSample, events.DecideAside, events.DecideOpen, events.DecideAdopting,
+		events.DecideWait, events.DecideBlock, events.DecideClose, events.DecideReadopt:
+		return errors.New("the decision is no transition") // Apply and step have taken these
+	}
+	return nil
+}
+
+func (s *State) markAdmittingQueue(w *Workload) {
+	if w.admissionCharge.cq != nil {
+		s.markQueue(w.admissionCharge.cq)
+	}
+}
+
+func (s *State) prioritize(w *Workload, d *events.Prioritize) {
+	w.Reprioritized = w.Reprioritized || w.Priority != d.Value || w.Class != d.Class
+	w.Priority, w.Class, w.ClassValue = d.Value, d.Class, new(d.Value)
+	s.disown(w)
+}
+
+func (s *State) finish(w *Workload, d *events.Finish) {
+	w.Finished = s.condition(true, string(d.Reason))
+	w.Conflict = d.Name
+	w.Freed = true
+	w.Leftover = w.hasStrays()
+	if w.Job != nil && w.Job.Job.Outcome != "" {
+		s.landed(w.Dispatch.EndedAt) // the mirror of its result
+	}
+}

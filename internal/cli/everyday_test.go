@@ -11,7 +11,7 @@ import (
 func TestListingsOfALogFile(t *testing.T) {
 	const log, borrowing, reclaimed = "--log=../../test/logs/reclaim.docket", "--at=2026-12-25T12:56:35.8Z", "--at=2026-12-25T12:56:36.5Z"
 	wantText(t, succeeds(t, "tree", log, borrowing), "reclaim-guest 0 1 reclaim-gpu cpu [++++++++++++++++++++] 3 0 3")
-	wantText(t, succeeds(t, "-n", "reclaim", "list", "kwl", log, reclaimed), "job sweep guest reclaim-guest Waiting 0")
+	wantText(t, succeeds(t, "-n", "reclaim", "list", "kwl", log, reclaimed), "job sweep guest reclaim-guest Waiting 1")
 	wantText(t, succeeds(t, "list", "cq", log, reclaimed, "-o", "json"), `"name": "reclaim-owner", "cohort": "lab"`)
 
 	story := "--log=" + fileWith(t, logtest.File(t, logtest.New(t).Story().Records))

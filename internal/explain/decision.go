@@ -20,7 +20,7 @@ type Told struct {
 func Decision(s *ledger.State, d *events.Decision) Told { return Visibility(nil).Decision(s, d) }
 
 // Decision tells a decision, and names others only where they may be seen.
-func (sight Visibility) Decision(s *ledger.State, d *events.Decision) Told {
+func (v Visibility) Decision(s *ledger.State, d *events.Decision) Told {
 	w := s.Workloads[d.Workload]
 	var told Told
 	switch {
@@ -44,7 +44,7 @@ func (sight Visibility) Decision(s *ledger.State, d *events.Decision) Told {
 		told = Told{"unknown", fmt.Sprintf("#%d", d.Workload), ""}
 	default:
 		told.Subject = Name(w)
-		told.Action, told.Detail = sight.step(s, w, d)
+		told.Action, told.Detail = v.step(s, w, d)
 	}
 	const limit = 2000
 	return Told{told.Action, Clean(told.Subject, limit), Clean(told.Detail, limit)}
@@ -58,23 +58,11 @@ func Name(w *ledger.Workload) string {
 	return w.Namespace + "/" + w.Name
 }
 
-func (sight Visibility) nameOf(s *ledger.State, id events.WorkloadID) string {
-	switch w := s.Workloads[id]; {
-	case w == nil:
-		return fmt.Sprintf("#%d", id)
-	case sight.hides(w.Namespace):
-		object, job := w.UIDs()
-		return sight.Party(ledger.WorkloadRef{ClusterQueue: w.Queue.ClusterQueue.Name, UID: object, JobUID: job})
-	default:
-		return Name(w)
-	}
-}
-
-func (sight Visibility) from(s *ledger.State, claim *events.Preempt) string {
+func (v Visibility) from(s *ledger.State, claim *events.Preempt) string {
 	var names []string
 	for _, group := range claim.Victims {
 		for _, id := range group.IDs {
-			names = append(names, sight.nameOf(s, id))
+			names = append(names, v.nameOf(s, id))
 		}
 	}
 	if len(names) == 0 {
@@ -102,10 +90,10 @@ func objectName(o *ledger.Object) string {
 	return o.Namespace + "/" + o.Name
 }
 
-func (sight Visibility) step(s *ledger.State, w *ledger.Workload, d *events.Decision) (action, detail string) {
+func (v Visibility) step(s *ledger.State, w *ledger.Workload, d *events.Decision) (action, detail string) {
 	switch {
 	case d.Wait != nil:
-		return "wait", sight.reason(w, d.Wait).Message
+		return "wait", v.reason(w, d.Wait, recordedFigures).Message
 	case d.Block != nil:
 		return "block", "first in the StrictFIFO ClusterQueue " + d.Block.ClusterQueue
 	case d.Reserve != nil:
@@ -113,13 +101,13 @@ func (sight Visibility) step(s *ledger.State, w *ledger.Workload, d *events.Deci
 	case d.Admit != nil:
 		return "admit", ""
 	case d.Preempt != nil:
-		return "claim", Reservation(&d.Preempt.Admission) + sight.from(s, d.Preempt)
+		return "claim", Reservation(&d.Preempt.Admission) + v.from(s, d.Preempt)
 	case d.DropQuotaClaim != nil && d.DropQuotaClaim.By != 0:
-		return "unclaim", "taken over by " + sight.nameOf(s, d.DropQuotaClaim.By)
+		return "unclaim", "taken over by " + v.nameOf(s, d.DropQuotaClaim.By)
 	case d.DropQuotaClaim != nil:
 		return "unclaim", "the claim no longer suffices, or its queue has a new head"
 	case d.Evict != nil && d.Evict.By != 0:
-		return "evict", fmt.Sprintf("%s, for %s", d.Evict.Rule, sight.nameOf(s, d.Evict.By))
+		return "evict", fmt.Sprintf("%s, for %s", d.Evict.Rule, v.nameOf(s, d.Evict.By))
 	case d.Evict != nil && d.Evict.RequeueAt != 0:
 		return "evict", eviction(w, d.Evict) + "; backs off until " + d.Evict.RequeueAt.Std().Format(time.TimeOnly)
 	case d.Evict != nil:
@@ -167,7 +155,7 @@ func edit(w *ledger.Workload, d *events.Decision) (action, detail string) {
 	case d.Prioritize != nil:
 		return "prioritize", fmt.Sprintf("%d, from %s %s", d.Prioritize.Value, d.Prioritize.Class.Kind, d.Prioritize.Class.Name)
 	case d.ReclaimablePods != nil:
-		return "reclaim", fmt.Sprintf("pods that need no more quota: %v", d.ReclaimablePods.Pods)
+		return "reclaim", reclaimablePods(w, d.ReclaimablePods.Pods)
 	case d.Deactivate != nil:
 		return "deactivate", strings.TrimSpace(d.Deactivate.Cause + " " + d.Deactivate.Check)
 	case d.Reactivate != nil:
@@ -182,6 +170,21 @@ func edit(w *ledger.Workload, d *events.Decision) (action, detail string) {
 		return "close", ""
 	}
 	return dispatchStep(d)
+}
+
+// reclaimablePods takes a count for each pod set.
+func reclaimablePods(w *ledger.Workload, counts []int32) string {
+	var parts []string
+	for i, count := range counts[:min(len(counts), len(w.Spec.PodSets))] {
+		if count > 0 {
+			podSet := &w.Spec.PodSets[i]
+			parts = append(parts, fmt.Sprintf("%d of the %d pods of pod set %s", count, podSet.Count, podSet.Name))
+		}
+	}
+	if len(parts) == 0 {
+		return "all its pods need quota"
+	}
+	return "quota is no longer needed for " + list(parts, ", ")
 }
 
 // Reservation lists a reservation's amounts and flavors.

@@ -9,9 +9,9 @@ import (
 )
 
 // Evicted says why a Workload was last evicted.
-func (sight Visibility) Evicted(w *ledger.Workload) string {
+func (v Visibility) Evicted(w *ledger.Workload) string {
 	if w.Eviction.Reason == events.EvictedPreempted {
-		return sight.preempted(w)
+		return v.preempted(w)
 	}
 	return eviction(w, &w.Eviction)
 }
@@ -60,11 +60,11 @@ func Deactivation(w *ledger.Workload, cause string) string {
 	return deactivated + ": " + cause
 }
 
-func (sight Visibility) preempted(w *ledger.Workload) string {
+func (v Visibility) preempted(w *ledger.Workload) string {
 	if w.Preemptor == (ledger.WorkloadRef{}) {
 		return "The Workload was preempted"
 	}
-	return "Preempted for " + sight.Party(w.Preemptor) + rule(w.PreemptedUnder)
+	return "Preempted for " + v.Party(w.Preemptor) + rule(w.PreemptedUnder)
 }
 
 func rule(r events.Rule) string {
@@ -81,37 +81,10 @@ func rule(r events.Rule) string {
 	return ""
 }
 
-// Party names the other side of a preemption. One that may not be seen is known by
-// its queue and UIDs, which lead an administrator to it.
-func (sight Visibility) Party(p ledger.WorkloadRef) string {
-	if p.Name != "" && !sight.hides(p.Namespace) {
-		return fmt.Sprintf("Workload %s/%s of ClusterQueue %s", p.Namespace, p.Name, p.ClusterQueue)
-	}
-	var uids []string
-	if p.UID != "" {
-		uids = append(uids, "UID: "+string(p.UID))
-	}
-	if p.JobUID != "" {
-		uids = append(uids, "JobUID: "+string(p.JobUID))
-	}
-	if len(uids) == 0 {
-		return "a Workload of ClusterQueue " + p.ClusterQueue
-	}
-	return fmt.Sprintf("a Workload of ClusterQueue %s (%s)", p.ClusterQueue, strings.Join(uids, ", "))
-}
-
-// Victim is Party as it stands in a list of victims.
-func (sight Visibility) Victim(p ledger.WorkloadRef) string {
-	if p.Name == "" || sight.hides(p.Namespace) {
-		return sight.Party(p)
-	}
-	return p.Namespace + "/" + p.Name
-}
-
-func (sight Visibility) victims(w *ledger.Workload) string {
+func (v Visibility) victims(w *ledger.Workload) string {
 	names := make([]string, len(w.Victims))
-	for i, v := range w.Victims {
-		names[i] = sight.Victim(v)
+	for i, victim := range w.Victims {
+		names[i] = v.Victim(victim)
 	}
 	if len(names) == ledger.MaxNamed {
 		return "at least " + fmt.Sprint(len(names), " Workloads, among them ") + list(names[:maxListed], ", ")
@@ -120,18 +93,18 @@ func (sight Visibility) victims(w *ledger.Workload) string {
 }
 
 // Reserved says where a Workload has quota, and at whose expense.
-func (sight Visibility) Reserved(w *ledger.Workload) string {
+func (v Visibility) Reserved(w *ledger.Workload) string {
 	message := "Quota is reserved in ClusterQueue " + w.Admission.ClusterQueue
 	if len(w.Victims) > 0 {
-		message += ", after preempting " + sight.victims(w)
+		message += ", after preempting " + v.victims(w)
 	}
 	return message
 }
 
-func (sight Visibility) claiming(w *ledger.Workload, clusterQueue string) string {
+func (v Visibility) claiming(w *ledger.Workload, clusterQueue string) string {
 	message := "Has a claim on quota in ClusterQueue " + clusterQueue + ", and gets it once evicted Workloads have stopped"
 	if len(w.Victims) > 0 {
-		message += "; it has preempted " + sight.victims(w)
+		message += "; it has preempted " + v.victims(w)
 	}
 	return message
 }

@@ -1,8 +1,10 @@
 // Package explain puts the log's reasons and decisions into words.
 //
 // Wording may change in any release. It names the cause and, where a user can
-// do something, the cure. It holds no figures of present usage, so that a
-// message is written again only when its cause changes.
+// do something, the cure. Except for WaitingNow it holds no figures of present
+// usage, so that a message is written again only when its cause changes.
+//
+// redact.go keeps the names of one namespace out of the messages of another.
 package explain
 
 import (

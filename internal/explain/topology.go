@@ -6,8 +6,8 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-// misplaced says what is wrong with a flavor's Topology or nodes, and is empty for other causes.
-func misplaced(m events.FlavorRejection) string {
+// topologyRejection says what is wrong with a flavor's Topology or nodes, and is empty for other causes.
+func topologyRejection(m events.FlavorRejection) string {
 	pods := fmt.Sprintf("%d pods", m.Need)
 	if m.Need == 1 {
 		pods = "its pod"

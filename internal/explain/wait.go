@@ -2,8 +2,6 @@ package explain
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/docket-queue/docket/events"
@@ -31,7 +29,17 @@ type Wait struct {
 }
 
 // Waiting says why a Workload without a reservation has none.
-func (sight Visibility) Waiting(s *ledger.State, w *ledger.Workload) Wait {
+// The message stays the same while usage changes.
+func (v Visibility) Waiting(s *ledger.State, w *ledger.Workload) Wait {
+	return v.waiting(s, w, recordedFigures)
+}
+
+// WaitingNow is Waiting for somebody who asks: it also says how much quota is free.
+func (v Visibility) WaitingNow(s *ledger.State, w *ledger.Workload) Wait {
+	return v.waiting(s, w, presentFigures)
+}
+
+func (v Visibility) waiting(s *ledger.State, w *ledger.Workload, show figures) Wait {
 	switch {
 	case w.Aside != "":
 		return Wait{Reason: Pending, Message: Aside("The Workload", w.Aside), Stuck: true}
@@ -46,12 +54,12 @@ func (sight Visibility) Waiting(s *ledger.State, w *ledger.Workload) Wait {
 	case w.Spec.GatedBy != "":
 		return Wait{Reason: Gated, Message: fmt.Sprintf("Admission is held back by %s, until that is removed from the annotation %s", w.Spec.GatedBy, api.AdmissionGatedByAnnotation)}
 	case w.AwaitsRequeue() && w.Queue.Stop() != "":
-		return sight.reason(w, &events.Reason{Cause: events.WaitLocalQueueStopped})
+		return v.reason(w, &events.Reason{Cause: events.WaitLocalQueueStopped}, show)
 	case w.AwaitsRequeue() && w.Queue.ClusterQueue.Spec.Stop != "":
 		cq := w.Queue.ClusterQueue
-		return sight.reason(w, &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, InactiveCauses: cq.InactiveCauses})
+		return v.reason(w, &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, InactiveCauses: cq.InactiveCauses}, show)
 	case w.RequeueAt != 0:
-		return Wait{Reason: Pending, Message: sight.Evicted(w) + "; it queues again at " + w.RequeueAt.Std().Format(time.RFC3339)}
+		return Wait{Reason: Pending, Message: v.Evicted(w) + "; it queues again at " + w.RequeueAt.Std().Format(time.RFC3339)}
 	case w.AwaitsRequeue():
 		return Wait{Reason: Pending, Message: "The Workload is about to queue again after an eviction"}
 	case w.BlockingCheck() != nil:
@@ -69,18 +77,15 @@ func (sight Visibility) Waiting(s *ledger.State, w *ledger.Workload) Wait {
 	case w.Bucket == nil || w.Bucket.Wait == nil:
 		return Wait{}
 	}
-	return sight.queued(s, w)
+	return v.queued(s, w, show)
 }
 
-// queued adds to a line's reason whom a Workload waits behind.
-func (sight Visibility) queued(s *ledger.State, w *ledger.Workload) Wait {
-	cq, reason := w.Queue.ClusterQueue, w.Bucket.Wait
+// queued gives the reason of a Workload's bucket, or names the head that the Workload waits behind.
+func (v Visibility) queued(s *ledger.State, w *ledger.Workload, show figures) Wait {
+	cq := w.Queue.ClusterQueue
 	head := s.Workloads[cq.Head]
-	if !cq.Spec.Strict || head == nil || head.ID == w.ID || head.Bucket == nil || (head.Bucket != w.Bucket && reason.Cause != events.WaitBehindHead) {
-		return sight.reason(w, reason)
-	}
-	if head.Bucket == w.Bucket && !blocks(reason.Cause) {
-		return sight.reason(w, reason)
+	if !waitsBehind(w, head) {
+		return v.reason(w, w.Bucket.Wait, show)
 	}
 	// Names are shown only within a namespace, as RBAC would.
 	name := "a Workload of another namespace"
@@ -90,11 +95,23 @@ func (sight Visibility) queued(s *ledger.State, w *ledger.Workload) Wait {
 	return Wait{Reason: Pending, Message: fmt.Sprintf("Waiting behind %s, which is first in the StrictFIFO ClusterQueue %s and is not admitted yet", name, cq.Name)}
 }
 
-func blocks(cause events.Cause) bool {
-	return cause == events.WaitNoFit || cause == events.WaitUncovered || cause == events.WaitNoTopology || cause == events.WaitAssignmentSize || cause == events.WaitOverMax || cause == events.WaitUnderMin
+// waitsBehind reports whether the head of a StrictFIFO queue is what keeps a Workload waiting.
+func waitsBehind(w, head *ledger.Workload) bool {
+	if !w.Queue.ClusterQueue.Spec.Strict || head == nil || head.ID == w.ID || head.Bucket == nil {
+		return false
+	}
+	cause := w.Bucket.Wait.Cause
+	if head.Bucket != w.Bucket {
+		return cause == events.WaitBehindHead
+	}
+	switch cause { // the bucket's reason is the head's
+	case events.WaitNoFit, events.WaitUncovered, events.WaitNoTopology, events.WaitAssignmentSize, events.WaitOverMax, events.WaitUnderMin:
+		return true
+	}
+	return false
 }
 
-func (sight Visibility) reason(w *ledger.Workload, r *events.Reason) Wait {
+func (v Visibility) reason(w *ledger.Workload, r *events.Reason, show figures) Wait {
 	if message := QueueProblem(w.Queue.Key, r); message != "" {
 		return Wait{Reason: Inadmissible, Message: message, Stuck: true}
 	}
@@ -110,11 +127,11 @@ func (sight Visibility) reason(w *ledger.Workload, r *events.Reason) Wait {
 		}
 		return Wait{Reason: Pending, Message: "Is about to preempt in ClusterQueue " + r.ClusterQueue + ", once the Workload's object exists"}
 	case events.WaitVictims:
-		return Wait{Reason: Pending, Message: sight.claiming(w, r.ClusterQueue)}
+		return Wait{Reason: Pending, Message: v.claiming(w, r.ClusterQueue)}
 	case events.WaitPodsReady:
 		return Wait{Reason: Blocked, Message: "Fits in ClusterQueue " + r.ClusterQueue + ", and waits until all admitted Workloads have ready pods (waitForPodsReady.blockAdmission)"}
 	case events.WaitNoFit:
-		wait := noFit(r)
+		wait := noFit(w, r, show)
 		if w.InPreemptionLoop() && !wait.Stuck {
 			wait.Message += ". It was caught in a loop of preemptions, so for a while, of the others in such a loop, it preempts only those of lower priority"
 		}
@@ -175,94 +192,4 @@ func requestProblem(w *ledger.Workload, r *events.Reason) string {
 		return fmt.Sprintf("Pod set %s requests %s, for which ClusterQueue %s has no quota; add it to coveredResources, or drop the request", r.PodSet, r.Resource, r.ClusterQueue)
 	}
 	return string(r.Cause)
-}
-
-func noFit(r *events.Reason) Wait {
-	var parts []string
-	var short, crowded bool
-	for _, m := range r.Rejections {
-		parts = append(parts, Rejection(m))
-		short = short || m.Cause == events.RejectedInUse || m.Cause == events.RejectedClaimed || m.Cause == events.RejectedHeldBack
-		crowded = crowded || m.Cause == events.RejectedNodesInUse
-	}
-	checkState, stuck := "Waiting for quota", !short && !crowded
-	if stuck {
-		checkState = "Cannot fit as things are configured"
-	} else if !short {
-		checkState = "Waiting for room on nodes"
-	}
-	return Wait{Reason: Pending, Stuck: stuck, Message: fmt.Sprintf("%s in ClusterQueue %s, for pod set %s: %s", checkState, r.ClusterQueue, r.PodSet, list(parts, "; "))}
-}
-
-// Rejection says why a pod set cannot have a flavor.
-func Rejection(m events.FlavorRejection) string {
-	need, limit := amount(m.Name, m.Need), amount(m.Name, m.Limit)
-	switch m.Cause {
-	case events.RejectedTaint:
-		return fmt.Sprintf("flavor %s has the untolerated taint %s", m.Flavor, m.Name)
-	case events.RejectedAffinity:
-		return fmt.Sprintf("flavor %s does not match the pods' node selector or affinity on %s", m.Flavor, m.Name)
-	case events.RejectedCapacity:
-		return fmt.Sprintf("flavor %s allows at most %s %s, and %s is needed", m.Flavor, limit, m.Name, need)
-	case events.RejectedClaimed:
-		return fmt.Sprintf("flavor %s has %s unused, but a preemptor has claimed it (%s needed, of %s)", m.Flavor, m.Name, need, limit)
-	case events.RejectedHeldBack:
-		return fmt.Sprintf("flavor %s has %s unused, but it is kept for the head of the StrictFIFO ClusterQueue %s (%s needed, of %s)", m.Flavor, m.Name, m.For, need, limit)
-	}
-	if text := misplaced(m); text != "" {
-		return "flavor " + m.Flavor + " " + text
-	}
-	return fmt.Sprintf("flavor %s has insufficient unused quota for %s (%s needed, of %s)", m.Flavor, m.Name, need, limit)
-}
-
-// Inactive says why a ClusterQueue admits nothing.
-func Inactive(name string, faults []events.InactiveCause) string {
-	parts := make([]string, len(faults))
-	for i, f := range faults {
-		parts[i] = fault(f)
-	}
-	return fmt.Sprintf("ClusterQueue %s is inactive: %s", name, strings.Join(parts, "; "))
-}
-
-func fault(f events.InactiveCause) string {
-	names := list(f.Names, ", ")
-	switch f.Reason {
-	case events.InactiveTerminating:
-		return "it is being deleted"
-	case events.InactiveInvalid:
-		if names == "" {
-			return "its spec is too large or holds a malformed value (correct it)"
-		}
-		return "the quota for " + names + " is negative (correct it)"
-	case events.InactiveStopped:
-		return "it is stopped (set its spec.stopPolicy to None)"
-	case events.InactiveCohortCycle:
-		return "the cohorts above it form a cycle, " + list(slices.Concat(f.Names, f.Names[:min(len(f.Names), 1)]), " -> ") + " (change the spec.parentName of one)"
-	case events.InactiveCohortInvalid:
-		return "Cohort " + names + " above it is too large, malformed or has a negative quota (correct it)"
-	case events.InactiveFlavorNotFound:
-		return "ResourceFlavor " + names + " does not exist (create it)"
-	case events.InactiveFlavorInvalid:
-		return "ResourceFlavor " + names + " is too large or malformed (correct it)"
-	case events.InactiveCheckNotFound:
-		return "AdmissionCheck " + names + " does not exist (create it)"
-	case events.InactiveCheckInactive:
-		return "AdmissionCheck " + names + " is not active (see its conditions)"
-	case events.InactiveTopologyNotFound:
-		return "Topology " + names + " does not exist (create it)"
-	case events.InactiveMultipleMultiKueue:
-		return "it has several MultiKueue checks, " + names + " (keep one, and list all workers in its MultiKueueConfig)"
-	case events.InactiveMultiKueuePerFlavor:
-		return "the MultiKueue check " + names + " applies to only some of its flavors (remove that check's onFlavors)"
-	case events.InactiveMultiKueueProvisioning:
-		return MultiKueueWithProvisioning(f.Names)
-	}
-	return string(f.Reason)
-}
-
-// MultiKueueWithProvisioning names checks that cannot go together, the MultiKueue one first.
-func MultiKueueWithProvisioning(checks []string) string {
-	first := min(len(checks), 1)
-	return "it has both the MultiKueue check " + list(checks[:first], "") + " and the ProvisioningRequest check " + list(checks[first:], ", ") +
-		", which would ask for nodes in a cluster where no pod runs (provisioning belongs on the workers' ClusterQueues; remove it here)"
 }

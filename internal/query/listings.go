@@ -78,6 +78,9 @@ type Position struct {
 	InLocalQueue   int `json:"inLocalQueue"`
 }
 
+// Place is the number that people are shown: 1 for the first in its ClusterQueue.
+func (p Position) Place() int { return p.InClusterQueue + 1 }
+
 // Workloads lists those that hold quota, then those in line by their position, then the rest.
 type Workloads struct {
 	At    Moment     `json:"at"`

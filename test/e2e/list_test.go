@@ -72,7 +72,7 @@ func TestListWorkloads(t *testing.T) {
 
 	rows := []string{
 		"NAME JOB TYPE JOB NAME LOCALQUEUE CLUSTERQUEUE STATUS POSITION IN QUEUE EXEC TIME AGE", s.Workload("done").Name + " job done q @q Finished",
-		"job next q @q Waiting 0", "job giant q @q NeverFits 1", "job off q @q Deactivated", "job lost none Blocked",
+		"job next q @q Waiting 1", "job giant q @q NeverFits 2", "job off q @q Deactivated", "job lost none Blocked",
 	}
 	s.Must(story.Equal("standard error", sh.Shows("docket list kwl", rows...).Stderr, ""))
 	own := "--server http://" + s.Docket.Ingest.HTTP

@@ -60,7 +60,7 @@ func TestHistoryTimeTravelAndWhatIfOfALiveDocket(t *testing.T) {
 	workload := s.Workload("second")
 	s.Delete(second)
 	s.Gone(workload)
-	life := []string{"open", "insufficient unused quota", "reserve", "close"}
+	life := []string{"Submitted", "insufficient unused quota", "Quota reserved", "Workload removed"}
 	ask(life, "history", "job/second")
 
 	// The index is only a cache.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/internal/query"
@@ -39,7 +40,7 @@ func (s *story) ask(d *datadriven.TestData) {
 		s.must(terminal.Explanation(&out, answerOf[query.Explanation](s, query.AboutExplanation, job)))
 	} else {
 		for _, e := range answerOf[query.History](s, query.AboutHistory, job).Events {
-			fmt.Fprintln(&out, e.Time.Std().Format(time.TimeOnly), strings.TrimSuffix(e.Action+": "+e.Message, ": "))
+			fmt.Fprintln(&out, e.Time.Std().Format(time.TimeOnly), strings.TrimSuffix(explain.ActionLabel(e.Action)+": "+e.Message, ": "))
 		}
 	}
 	for line := range strings.Lines(out.String()) {

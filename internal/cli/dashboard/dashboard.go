@@ -20,6 +20,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/httpapi"
 )
@@ -57,6 +58,11 @@ func Handler(a query.Answerer, source Source, token string) http.Handler {
 	mux.HandleFunc("GET /source.json", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(source) // the browser may be gone
+	})
+	mux.HandleFunc("GET /actions.js", func(w http.ResponseWriter, _ *http.Request) {
+		labels, _ := json.Marshal(explain.ActionLabels()) // strings cannot fail
+		w.Header().Set("Content-Type", "text/javascript")
+		_, _ = fmt.Fprintf(w, "export const actionLabels = %s;\n", labels) // the browser may be gone
 	})
 	return guard(token, mux)
 }

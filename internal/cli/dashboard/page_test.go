@@ -77,7 +77,7 @@ func clicks(b browser) {
 	b.click("#line a", "tune")
 	b.sees("#explanation", "of 2", "Estimated start 2026-03-01 10:00:03", "WHAT WOULD LET IT IN", "WHY IT DOES NOT PREEMPT")
 	b.sees(".fit", "gpu 8 4 4 10")
-	b.sees("#history", "09:00:04 wait")
+	b.sees("#history", "09:00:04 Waiting")
 	b.click(".holders a", "train")
 	b.sees("#job", "train", "Holds 6 gpu in a100")
 	b.do("/back", object{}, nil)
@@ -98,7 +98,7 @@ func slider(b browser) {
 	b.sees("#line", "lab/train Preempting")
 	b.sees("#holding", "Nothing runs here")
 	b.sees("#explanation", "Preempting")
-	b.sees("#history .later", "admit")
+	b.sees("#history .later", "Admitted")
 
 	b.click(".node .name", "ads")
 	b.sees("#cards", "8 of 2 6 borrowed")
@@ -136,7 +136,7 @@ func search(b browser) {
 	b.fill("#find input", "sweep"+enter)
 	b.sees("#job", "Deleted")
 	b.click("#job a", "ads/sweep")
-	b.sees("#history", "admit", "evict")
+	b.sees("#history", "Admitted", "Evicted")
 	b.fill("#find input", "ads/nothing"+enter)
 	b.sees("#job", "no such job")
 }

@@ -36,7 +36,7 @@ func workloadRow(w query.Workload, p phase, now time.Time, wide bool) row {
 		jobType, jobName = typeOf(w.Kind), w.Name
 	}
 	if w.Position != nil {
-		position = strconv.Itoa(w.Position.InLocalQueue)
+		position = strconv.Itoa(w.Position.Place())
 	}
 	if w.RunSeconds > 0 || p == admitted {
 		ran = duration.HumanDuration(time.Duration(w.RunSeconds) * time.Second)

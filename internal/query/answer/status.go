@@ -118,7 +118,7 @@ func (d *describer) status(w *ledger.Workload) (query.Status, string) {
 }
 
 func (d *describer) waiting(w *ledger.Workload) (query.Status, string) {
-	wait := d.sight().Waiting(d.State, w)
+	wait := d.sight().WaitingNow(d.State, w)
 	switch {
 	case wait.Reason == explain.Inadmissible, w.Bucket != nil && w.Bucket.Wait != nil && w.Bucket.Wait.Cause == events.WaitNamespace:
 		return query.Blocked, wait.Message

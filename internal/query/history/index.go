@@ -14,7 +14,7 @@ import (
 )
 
 // layout is the version of keys and entries. An index of any other is rebuilt.
-const layout = 1
+const layout = 2
 
 // coverageKey comes before every entry's.
 const coverageKey = "\x00coverage"

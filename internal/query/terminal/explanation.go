@@ -17,13 +17,20 @@ var headlines = map[query.Status]string{
 	query.Running: "is running", query.Stopping: "is stopping", query.Finished: "is finished", query.NotQueued: "is not queued",
 }
 
-// Explanation prints why a job stands where it does.
+// Explanation prints why a job stands where it does. The answer comes first: the
+// cause, what would let the job in and when it may start. The evidence follows.
 func Explanation(w io.Writer, e query.Explanation) error {
 	var p Page
 	p.Line("%s in namespace %s %s.", e.Ref, e.Namespace, cmp.Or(headlines[e.Status], "is "+string(e.Status)))
 	p.Row(e.Message)
+	var suggestions []string
+	for _, s := range e.Suggestions {
+		suggestions = append(suggestions, s.Message)
+	}
+	p.List("Any one of these would let it in", suggestions)
 	p.Row()
-	facts(&p, &e)
+	summary(&p, &e)
+	p.List("Notes", e.Notes)
 	flavors(&p, e.Flavors)
 	if len(e.Holders) > 0 && e.Status == query.Preempting {
 		p.Heading("Whom it waits for")
@@ -41,57 +48,51 @@ func Explanation(w io.Writer, e query.Explanation) error {
 	}
 	p.List("Why it does not borrow", e.Borrowing)
 	p.List("Why it does not preempt", e.Preemption)
-	var suggestions []string
-	for _, s := range e.Suggestions {
-		suggestions = append(suggestions, s.Message)
-	}
-	p.List("Any one of these would let it in", suggestions)
-	p.List("Notes", e.Notes)
 	return p.Print(w)
 }
 
-func facts(p *Page, e *query.Explanation) {
-	fact := func(name, value string) {
+func summary(p *Page, e *query.Explanation) {
+	field := func(name, value string) {
 		if value != "" {
 			p.Row(name+":", value)
 		}
 	}
-	fact("As of", fmt.Sprintf("%s, record %d", Time(e.At.Time), e.At.Sequence))
-	if e.ClusterQueue != "" {
-		fact("Queue", e.LocalQueue+", of ClusterQueue "+e.ClusterQueue)
-	} else {
-		fact("Queue", e.LocalQueue)
-	}
-	if e.Workload.Workload != "" {
-		fact("Workload", fmt.Sprintf("%s, with priority %d", e.Workload.Workload, e.Priority))
-	}
-	if e.Quota == nil {
-		fact("Asks for", Amounts(e.Requests))
-	}
-	fact("Holds", Amounts(e.Quota))
-	fact("Placed on", e.Nodes)
-	fact("Worker", e.Worker)
-	if e.WaitsFor != "" && e.Since != 0 {
-		fact("Waits for", e.WaitsFor+", since "+Time(e.Since))
-	}
-	if e.RunSeconds > 0 {
-		fact("Admitted for", Span(events.Duration(e.RunSeconds*1000)))
-	}
 	if e.Position != nil {
-		fact("Place in line", fmt.Sprintf("%d of %d", e.Position.InClusterQueue+1, e.InLine))
+		field("Place in line", fmt.Sprintf("%d of %d", e.Position.Place(), e.InLine))
 	}
 	if e.EstimatedStart != 0 {
-		fact("Estimated start", fmt.Sprintf("%s, in %s, if nothing comes before it and jobs use all their time",
+		field("Estimated start", fmt.Sprintf("%s, in %s, if nothing comes before it and jobs use all their time",
 			Time(e.EstimatedStart), Span(events.Duration(e.EstimatedStart-e.At.Time))))
 	}
+	if e.ClusterQueue != "" {
+		field("Queue", e.LocalQueue+", of ClusterQueue "+e.ClusterQueue)
+	} else {
+		field("Queue", e.LocalQueue)
+	}
+	if e.Workload.Workload != "" {
+		field("Workload", fmt.Sprintf("%s, with priority %d", e.Workload.Workload, e.Priority))
+	}
+	if e.Quota == nil {
+		field("Asks for", Amounts(e.Requests))
+	}
+	field("Holds", Amounts(e.Quota))
+	field("Placed on", e.Nodes)
+	field("Worker", e.Worker)
+	if e.WaitsFor != "" && e.Since != 0 {
+		field("Waits for", e.WaitsFor+", since "+Time(e.Since))
+	}
+	if e.RunSeconds > 0 {
+		field("Admitted for", Span(events.Duration(e.RunSeconds)*events.Second))
+	}
 	if ev := e.Eviction; ev != nil {
-		fact("Last evicted", ev.Message)
+		field("Last evicted", ev.Message)
 		if ev.By != nil {
-			fact("Evicted by", fmt.Sprintf("%s in namespace %s, under the rule %s", ev.By, ev.By.Namespace, ev.Rule))
+			field("Evicted by", fmt.Sprintf("%s in namespace %s, under the rule %s", ev.By, ev.By.Namespace, ev.Rule))
 		} else {
-			fact("Under the rule", string(ev.Rule))
+			field("Under the rule", string(ev.Rule))
 		}
 	}
+	field("As of", fmt.Sprintf("%s, record %d", Time(e.At.Time), e.At.Sequence))
 }
 
 func flavors(p *Page, fits []query.Fit) {

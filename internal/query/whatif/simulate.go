@@ -170,7 +170,7 @@ func WriteSimulation(w io.Writer, sim Simulation) error {
 	for _, j := range slices.DeleteFunc(slices.Clone(sim.Jobs), starts) {
 		var place string
 		if j.Position != nil {
-			place = fmt.Sprint(j.Position.InClusterQueue + 1)
+			place = fmt.Sprint(j.Position.Place())
 		}
 		if j.PreemptedBy != nil {
 			j.Message = fmt.Sprintf("Starts, and is preempted for %s of namespace %s. %s", j.PreemptedBy, j.PreemptedBy.Namespace, j.Message)

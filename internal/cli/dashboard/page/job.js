@@ -1,5 +1,6 @@
 // The panel of one job: its explanation at the moment, and its whole history.
 
+import { actionLabels } from './actions.js'; // dashboard.go serves it, so that history has one wording
 import { orRefusal } from './api.js';
 import { h } from './dom.js';
 import { explanation } from './explanation.js';
@@ -35,6 +36,8 @@ const isLater = (event, moment) => Boolean(view.at) && event.sequence > (moment.
 const absence = (history, moment) =>
   (isLater(history.events[0], moment) ? 'It does not exist yet at this moment.' : 'It is gone at this moment.') + ' Pick a time below to see it then.';
 
+const label = (action) => (Object.hasOwn(actionLabels, action) ? actionLabels[action] : action);
+
 function events(history, moment) {
   const shown = view.events ? history.events : history.events.slice(-fewEvents);
   return h('section', { id: 'history' }, h('h3', 'History'),
@@ -43,5 +46,5 @@ function events(history, moment) {
     h('ol.events', shown.map((event, i) => h('li', { class: isLater(event, moment) && 'later' },
       (i === 0 || day(event.time) !== day(shown[i - 1].time)) && h('small.day.quiet', day(event.time)),
       h('a', { ...leads({ at: event.sequence }), title: `Move the page to ${stamp(event.time)}` }, clock(event.time)),
-      h('span', h('b', event.action), ' ', event.message)))));
+      h('span', h('b', label(event.action)), ' ', event.message)))));
 }

@@ -59,7 +59,7 @@ type Decision struct {
 	Adopting *Step    `cbor:"42,keyasint,omitzero" json:"adopting,omitzero" since:"2"` // the next cycle adopts more, so act on nothing yet
 
 	Aside     *Aside `cbor:"50,keyasint,omitzero" json:"aside,omitzero" since:"2"`
-	Uncreated *Step  `cbor:"51,keyasint,omitzero" json:"uncreated,omitzero" since:"2"` // its object is overdue, so its line goes on without it
+	Uncreated *Step  `cbor:"51,keyasint,omitzero" json:"uncreated,omitzero" since:"2"` // its object is overdue, so its bucket goes on without it
 }
 
 // Step is a decision that needs no details.

@@ -20,7 +20,7 @@ type PodGroup struct {
 	// Lingers is set while terminating pods still run, to when they cease to count.
 	Lingers Time `cbor:"8,keyasint,omitzero" json:"lingers,omitzero"`
 
-	// Unless it is Sized:
+	// Unless it is FromParent:
 	PodSets []PodSetCount `cbor:"9,keyasint,omitzero" json:"roles,omitzero"`
 	Fast    bool          `cbor:"10,keyasint,omitzero" json:"fast,omitzero"` // one pod is enough to queue
 	// Renewed means that pods wait, and none is left that has ended.

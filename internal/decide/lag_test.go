@@ -33,7 +33,7 @@ func (f *fixture) objectShows(w *ledger.Workload, object events.Workload) {
 
 // copyShows reports an admitted copy on the worker.
 func (f *fixture) copyShows(w *ledger.Workload, c events.RemoteWorkload) {
-	c.Stamp, c.Reserved, c.Admitted = f.Attempt(w), true, w.ReservedAt
+	c.Stamp, c.Reserved, c.Admitted = f.AttemptStamp(w), true, w.ReservedAt
 	f.Observe(&events.Fact{Cluster: f.Worker(w.Spec.Queue).UID, Object: &events.Object{
 		Kind: events.KindWorkload, UID: "copy/" + w.JobUID, Namespace: w.Namespace, Name: w.Name, RemoteWorkload: &c,
 	}})

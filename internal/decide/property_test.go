@@ -134,7 +134,7 @@ func (s *site) change() {
 		s.ask()
 	case n < 11: // those that were evicted stop first
 		all := slices.SortedFunc(maps.Values(s.Workloads), func(a, b *ledger.Workload) int { return cmp.Compare(a.ID, b.ID) })
-		if i := slices.IndexFunc(all, (*ledger.Workload).Draining); i >= 0 {
+		if i := slices.IndexFunc(all, (*ledger.Workload).Stopping); i >= 0 {
 			s.remove(all[i].ObjectUID)
 		} else if len(all) > 0 {
 			s.remove(oneOf(s, all...).ObjectUID)

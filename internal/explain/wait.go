@@ -64,7 +64,7 @@ func (v Visibility) waiting(s *ledger.State, w *ledger.Workload, show figures) W
 		return Wait{Reason: Pending, Message: "The Workload is about to queue again after an eviction"}
 	case w.BlockingCheck() != nil:
 		return Wait{Reason: Pending, Message: fmt.Sprintf("AdmissionCheck %s says %s; the Workload queues once its controller changes that", w.BlockingCheck().Check, w.BlockingCheck().State)}
-	case w.Bucket == nil && w.Job != nil && s.Unknown(w.Job.Kind):
+	case w.Bucket == nil && w.Job != nil && s.KindUnserved(w.Job.Kind):
 		return Wait{Reason: Pending, Stuck: true, Message: fmt.Sprintf("Docket cannot watch the kind %s; check that the cluster serves it, and that Docket may list it", w.Job.Kind)}
 	case s.AwaitsJob(w):
 		return Wait{Reason: Pending, Message: "The job that owns the Workload has not been seen; if it is gone, Kubernetes will delete the Workload"}

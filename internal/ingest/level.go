@@ -63,7 +63,7 @@ func (t *term) awaitRaise(ctx context.Context) {
 		return
 	}
 	for reported := ""; ctx.Err() == nil; {
-		formats, err := broker.Census(ctx, t.nc, services...)
+		formats, err := broker.ReplicaFormats(ctx, t.nc, services...)
 		if err == nil {
 			err = allRead(formats, t.wanted)
 		}

@@ -14,7 +14,7 @@ type nodes struct {
 	*term
 	// watch follows a kind, until its context ends, without waiting for it.
 	watch func(context.Context, events.Kind, nodeSink)
-	// sources count as open while nothing is watched, so that they hold up no vouching.
+	// sources count as open while nothing is watched, so that they hold up no watermark.
 	sources []*source
 
 	mu   sync.Mutex

@@ -12,7 +12,7 @@ import (
 	"github.com/docket-queue/docket/internal/service"
 )
 
-// watermark answers the scheduler's requests. It vouches for a time if every watch
+// watermark answers the scheduler's requests. It logs a watermark for a time if every watch
 // was open from before it until after the API server was heard from again, and
 // those of the busy kinds have delivered all that it had by then.
 func (t *term) watermark(ctx context.Context, asked <-chan *nats.Msg, sources []*source) {

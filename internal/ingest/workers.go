@@ -11,7 +11,7 @@ import (
 
 func (t *term) newFleet(ctx context.Context) *workers.Fleet {
 	return workers.New(ctx, workers.Options{Local: t.cluster, Config: t.config, Logger: t.Logger, Sink: func(_ string, uid events.UID) workers.Sink {
-		return worker{t, uid, observe.NewCopyFeed(uid)}
+		return worker{t, uid, observe.NewRemoteFeed(uid)}
 	}})
 }
 

@@ -55,7 +55,7 @@ func (s *State) evict(w *Workload, d *events.Evict) {
 		}
 		w.Preempted, w.Preemptor, w.PreemptedUnder = s.condition(true, string(d.Rule)), s.refTo(by), d.Rule
 		w.PreemptionChain = s.chainLength(by, w)
-		if s.Now-w.ReservedAt >= s.LoopStep() {
+		if s.Now.Sub(w.ReservedAt) >= s.LoopStep() {
 			w.PreemptionChain = 0
 		}
 	}
@@ -86,7 +86,7 @@ func (s *State) release(w *Workload, d *events.Release) error {
 	if w.Admitted.True {
 		// One that was stopped at its time limit gets its time afresh.
 		if !w.TimeUp {
-			ran := int64(max(s.Now-w.Admitted.Since, 0) / 1000)
+			ran := int64(max(s.Now.Sub(w.Admitted.Since), 0) / events.Second)
 			w.RunSeconds = int32(min(int64(w.RunSeconds)+ran, math.MaxInt32))
 		}
 		w.Admitted = s.condition(false, "NoReservation")

@@ -18,9 +18,9 @@ import (
 // Nothing may be done to the cluster until the rest is.
 func (s *State) Adopting() bool { return s.AdoptingCycle != 0 && s.AdoptingCycle == s.Cycle }
 
-// Unknown reports whether the jobs of a kind cannot be seen at present. The state
+// KindUnserved reports whether the jobs of a kind cannot be seen at present. The state
 // has them as they last were.
-func (s *State) Unknown(kind events.Kind) bool { return slices.Contains(s.Unserved, kind) }
+func (s *State) KindUnserved(kind events.Kind) bool { return slices.Contains(s.Unserved, kind) }
 
 // beginListing notes the last cycle that can have stamped what the lists will show.
 func (s *State) beginListing() {

@@ -47,8 +47,8 @@ func (s *State) Controller(check string) string {
 	return ""
 }
 
-// Runs reports whether it is Docket that gives a check's check state on a Workload.
-func (s *State) Runs(w *Workload, check string) bool {
+// RunsCheck reports whether it is Docket that gives a check's check state on a Workload.
+func (s *State) RunsCheck(w *Workload, check string) bool {
 	controller := s.Controller(check)
 	return controller == events.ProvisioningController || controller == events.MultiKueueController || check == w.Dispatch.Check
 }
@@ -61,10 +61,10 @@ func FindCheckState(checkStates []events.AdmissionCheckState, check string) even
 	return events.AdmissionCheckState{Check: check}
 }
 
-// Current reports whether a status shows the Workload's present attempt. The
+// ShowsAttempt reports whether a status shows the Workload's present attempt. The
 // writes that begin and end an attempt reset the entries, so only then are they
 // about this one.
-func (w *Workload) Current(status *events.Status) bool {
+func (w *Workload) ShowsAttempt(status *events.Status) bool {
 	return w.Admission != nil && w.Shown && status.Admission != nil &&
 		SameAdmission(w.Admission, status.Admission) && slices.Equal(status.Evictions, w.Evictions)
 }
@@ -78,7 +78,7 @@ func SameAdmission(a, b *events.Admission) bool {
 
 // ShownCheckStates returns what the Workload's object shows of its present attempt.
 func (w *Workload) ShownCheckStates() []events.AdmissionCheckState {
-	if w.Object == nil || len(w.Object.Workload.Status.Checks) == 0 || !w.Current(&w.Object.Workload.Status) {
+	if w.Object == nil || len(w.Object.Workload.Status.Checks) == 0 || !w.ShowsAttempt(&w.Object.Workload.Status) {
 		return nil
 	}
 	return w.Object.Workload.Status.Checks
@@ -87,7 +87,7 @@ func (w *Workload) ShownCheckStates() []events.AdmissionCheckState {
 // CheckState returns what a check says of a Workload's present attempt.
 func (s *State) CheckState(w *Workload, check string) events.AdmissionCheckState {
 	switch {
-	case !s.Runs(w, check):
+	case !s.RunsCheck(w, check):
 		return FindCheckState(w.ShownCheckStates(), check)
 	case w.Admission == nil || w.Evicted.True:
 		return events.AdmissionCheckState{Check: check}
@@ -121,7 +121,7 @@ func (s *State) setCheckState(w *Workload, d *events.AdmissionCheckState) {
 	case events.JobNotCreated:
 		w.LastFailedWorker = d.Name
 	case events.Dispatched:
-		s.landedOn(w.Dispatch.Worker, w.Dispatch.AssignedAt)
+		s.noteWriteLandedOn(w.Dispatch.Worker, w.Dispatch.AssignedAt)
 	}
 }
 
@@ -160,7 +160,7 @@ func (s *State) adoptChecks(w *Workload, status *events.Status) {
 		if entry.Retries > 0 {
 			w.Retried = append(w.Retried, events.AdmissionCheckState{Check: entry.Check, Retries: entry.Retries})
 		}
-		if w.Admission == nil || !s.Runs(w, entry.Check) {
+		if w.Admission == nil || !s.RunsCheck(w, entry.Check) {
 			continue
 		}
 		if entry.State == events.CheckReady {
@@ -172,12 +172,12 @@ func (s *State) adoptChecks(w *Workload, status *events.Status) {
 	}
 }
 
-// Attempt returns the stamp of the objects that are made for a Workload's reservation.
-func (s *State) Attempt(w *Workload) events.Stamp {
+// AttemptStamp returns the stamp of the objects that are made for a Workload's reservation.
+func (s *State) AttemptStamp(w *Workload) events.Stamp {
 	return events.Stamp{Log: s.Log, Cycle: w.ReservedCycle, Start: true}
 }
 
 // OfAttempt reports whether an object was made for a Workload's reservation.
 func (s *State) OfAttempt(w *Workload, stamp events.Stamp) bool {
-	return w.Admission != nil && (stamp == s.Attempt(w) || s.Inherits(w, stamp))
+	return w.Admission != nil && (stamp == s.AttemptStamp(w) || s.Inherits(w, stamp))
 }

@@ -9,7 +9,7 @@ import (
 
 // ClockSlack is how far two clocks may differ before one counts as wrong. It
 // allows for a Date header's whole seconds, and for a slow answer.
-const ClockSlack events.Duration = 15_000
+const ClockSlack = 15 * events.Second
 
 // Steady is Now as a clock that was never set would show it. It does not fall,
 // and adding Stepped gives the time by the present clock.
@@ -96,7 +96,7 @@ func (s *State) SetClock(c *events.Clock, now events.Time) {
 	if ahead := material(c.Skew - before.Skew); !before.Compared && c.Compared && ahead > 0 {
 		for _, w := range s.Workloads {
 			if w.Adopted {
-				shift{ahead, now.Add(-ClockSlack), now}.course(w.WorkloadStatus)
+				shift{ahead, now.Add(-ClockSlack), now}.status(w.WorkloadStatus)
 				s.reindex(w)
 			}
 		}
@@ -118,7 +118,7 @@ func (x shift) move(times ...*events.Time) {
 	}
 }
 
-func (x shift) course(c *WorkloadStatus) {
+func (x shift) status(c *WorkloadStatus) {
 	// These lie ahead, and go with the time at which they were set.
 	evicted, reserved := c.Evicted.Since, c.ReservedAt
 	x.move(&c.AwaitedAt, &c.ReservedAt, &c.DiscardedAt, &c.Admitted.Since, &c.Evicted.Since, &c.Requeued.Since, &c.Finished.Since,
@@ -142,7 +142,7 @@ func (s *State) shift(x shift) {
 		// It is the API server's time, and has to compare with that of later arrivals.
 		w.QueuedAt = min(w.QueuedAt, x.now.Add(-min(material(s.Skew), 0)))
 		if w.WorkloadStatus != s.blank {
-			x.course(w.WorkloadStatus)
+			x.status(w.WorkloadStatus)
 		}
 		s.reindex(w)
 	}
@@ -159,5 +159,5 @@ func (s *State) mendAdopted(w *Workload) {
 	if s.Compared {
 		x.by = max(material(s.Skew), 0)
 	}
-	x.course(w.WorkloadStatus)
+	x.status(w.WorkloadStatus)
 }

@@ -157,7 +157,7 @@ func (s *State) bind(w *Workload, d *events.Bind) error {
 		w.MustStop = w.Charged() && !w.ShouldRun()
 	case d.Job == "" && o.Workload != nil && w.ObjectUID == "":
 		w.Object, w.ObjectUID = o, o.UID
-		s.landed(w.ReservedAt)
+		s.noteWriteLanded(w.ReservedAt)
 		s.takeInputs(w, nil, o.Workload)
 		if bucket := w.Bucket; bucket != nil && bucket.Wait != nil && bucket.Wait.Cause == events.WaitObject {
 			s.markQueue(bucket.Queue.ClusterQueue)

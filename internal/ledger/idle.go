@@ -19,7 +19,7 @@ func (s *State) Idle(w *Workload) (waitingFor string, since events.Time) {
 	switch {
 	case w.Evicted.True:
 		return IdleForStop, w.Evicted.Since
-	case w.Draining():
+	case w.Stopping():
 		return IdleForStop, w.DiscardedAt
 	case !w.Admitted.True && w.TopologyFailure != nil:
 		return IdleForNodes, w.ReservedAt

@@ -2,20 +2,20 @@ package ledger
 
 import "github.com/docket-queue/docket/events"
 
-// landed notes that a write with a deadline has been seen. It was called for at
+// noteWriteLanded notes that a write with a deadline has been seen. It was called for at
 // since, or at 0 if nothing waited for it.
-func (s *State) landed(since events.Time) {
+func (s *State) noteWriteLanded(since events.Time) {
 	if s.late(since) {
 		s.Lagged = s.Now
 	}
 }
 
-// landedOn is landed for a write to a worker, which says nothing of other clusters.
-func (s *State) landedOn(worker string, since events.Time) {
+// noteWriteLandedOn is noteWriteLanded for a write to a worker, which says nothing of other clusters.
+func (s *State) noteWriteLandedOn(worker string, since events.Time) {
 	if o := s.Worker(worker); o != nil && s.late(since) {
 		o.Lagged = s.Now
 		s.markObject(o)
 	}
 }
 
-func (s *State) late(since events.Time) bool { return since != 0 && s.Now >= since+s.rules().slowWrite }
+func (s *State) late(since events.Time) bool { return since != 0 && s.Now >= since.Add(s.rules().slowWrite) }

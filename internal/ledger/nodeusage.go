@@ -39,7 +39,7 @@ func (s *State) chargeNodes(w *Workload) {
 		s.unplaced.add(w)
 	}
 	if len(s.unplaced) > 0 {
-		if _, was := s.unplaced[w]; was || w.Draining() {
+		if _, was := s.unplaced[w]; was || w.Stopping() {
 			s.nodeRoomChanged() // room is kept for those that have victims
 		}
 		if w.TopologyFailure == nil || !w.KeepsQuota() {

@@ -84,7 +84,7 @@ func (s *State) Awaited(w *Workload) iter.Seq[*Workload] {
 
 // Preemption returns the eviction that a claim calls for, or nil.
 func (w *Workload) Preemption() *events.Decision {
-	if w.ClaimedBy == 0 || w.Draining() {
+	if w.ClaimedBy == 0 || w.Stopping() {
 		return nil
 	}
 	return &events.Decision{Workload: w.ID, Evict: &events.Evict{Reason: events.EvictedPreempted, By: w.ClaimedBy, Rule: w.ClaimRule}}

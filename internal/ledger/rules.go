@@ -11,8 +11,8 @@ type rules struct {
 	maxChainLength int32
 	maxNamed       int
 	// loopStep is more than a step of a loop of preemptions takes, and slowWrite
-	// shows that the actuator is far behind. Both are in milliseconds.
-	loopStep, slowWrite events.Time
+	// shows that the actuator is far behind.
+	loopStep, slowWrite events.Duration
 }
 
 // firstPolicy is the only one that a reader of format 1 knows.
@@ -21,7 +21,7 @@ const firstPolicy = 1
 var allRules = []rules{
 	// Four upsets are beyond any chain that comes to an end by itself, other
 	// than in a deep tree under constant change.
-	{since: firstPolicy, maxChainLength: 4, maxNamed: 100, loopStep: 15 * 60_000, slowWrite: 20_000},
+	{since: firstPolicy, maxChainLength: 4, maxNamed: 100, loopStep: 15 * events.Minute, slowWrite: 20 * events.Second},
 }
 
 func (s *State) rules() *rules {
@@ -32,9 +32,9 @@ func (s *State) rules() *rules {
 	return &allRules[i]
 }
 
-// LoopStep is more milliseconds than a step of a loop takes. A victim that
+// LoopStep is longer than a step of a loop takes. A victim that
 // ran for longer was not preempted by one.
-func (s *State) LoopStep() events.Time { return s.rules().loopStep }
+func (s *State) LoopStep() events.Duration { return s.rules().loopStep }
 
 // follow takes up a cycle's policy version, unless a release that evolves every
 // cycle by the first may be following the same log.

@@ -225,8 +225,8 @@ func (s *State) Class(class events.Class) *events.PriorityClass {
 	return nil
 }
 
-// Adapted reports whether an object's controller is of a kind that Docket queues.
-func (s *State) Adapted(o *Object) bool {
+// OwnedByQueuedKind reports whether an object's controller is of a kind that Docket queues.
+func (s *State) OwnedByQueuedKind(o *Object) bool {
 	return o.Owner != nil && slices.Contains(s.Config.Kinds, o.Owner.Kind)
 }
 

@@ -107,6 +107,6 @@ func (s *State) finish(w *Workload, d *events.Finish) {
 	w.Freed = true
 	w.Leftover = w.hasStrays()
 	if w.Job != nil && w.Job.Job.Outcome != "" {
-		s.landed(w.Dispatch.EndedAt) // the mirror of its result
+		s.noteWriteLanded(w.Dispatch.EndedAt) // the mirror of its result
 	}
 }

@@ -75,7 +75,7 @@ func (s *State) charge(w *Workload) {
 	if w.Charged() {
 		held = chargeKey{
 			cq: s.clusterQueue(w.Admission.ClusterQueue), lq: w.Queue, order: victimRank{w.Priority, w.ReservedAt, w.ID},
-			admitted: w.Admitted.True, ready: w.PodsReady.True, draining: w.Draining(), claimed: w.ClaimedBy != 0,
+			admitted: w.Admitted.True, ready: w.PodsReady.True, draining: w.Stopping(), claimed: w.ClaimedBy != 0,
 		}
 		uses = w.uses(w.Admission, buffer[:0])
 	} else {

@@ -68,7 +68,7 @@ func (w *Workload) TimeLimit() events.Time {
 	if w.Spec.MaxSeconds <= 0 {
 		return 0
 	}
-	return w.Admitted.Since.Add((events.Duration(w.Spec.MaxSeconds) - events.Duration(w.RunSeconds)) * 1000)
+	return w.Admitted.Since.Add((events.Duration(w.Spec.MaxSeconds) - events.Duration(w.RunSeconds)) * events.Second)
 }
 
 // OnHold reports whether the Workload's job or own controller has set it aside.
@@ -84,12 +84,12 @@ func (w *Workload) AwaitsRequeue() bool {
 	return (w.Requeued.Reason != "" && !w.Requeued.True) || w.RequeueAt != 0
 }
 
-// Draining reports whether the Workload holds quota only until it has stopped.
-func (w *Workload) Draining() bool { return w.Charged() && (w.Evicted.True || w.Discarded != "") }
+// Stopping reports whether the Workload holds quota only until it has stopped.
+func (w *Workload) Stopping() bool { return w.Charged() && (w.Evicted.True || w.Discarded != "") }
 
 // AwaitsJob reports whether the Workload belongs to a job that it is not bound to.
 func (s *State) AwaitsJob(w *Workload) bool {
-	return w.JobUID == "" && w.Object != nil && s.Adapted(w.Object)
+	return w.JobUID == "" && w.Object != nil && s.OwnedByQueuedKind(w.Object)
 }
 
 // PodSet returns the index of a pod set, or -1.
@@ -142,7 +142,7 @@ func (s *State) Stopped(w *Workload) bool {
 	return (job.Suspended && !job.Active) || (!w.Charged() && !s.Manages(w.Job))
 }
 
-// Restored reports whether a Workload's job is halted and needs nothing more
+// Restored reports whether a Workload's job is stopped and needs nothing more
 // from the Workload's object.
 func (s *State) Restored(w *Workload) bool {
 	return s.Stopped(w) && (JobGone(w.Job) || s.outOfReach(w) || !w.Job.Job.Stopping)
@@ -150,7 +150,7 @@ func (s *State) Restored(w *Workload) bool {
 
 // outOfReach reports whether a deleted Workload's job is of a kind that may never come back.
 func (s *State) outOfReach(w *Workload) bool {
-	return w.Discarded == events.DiscardDeleted && w.Dispatch.Worker == "" && s.Unknown(w.Job.Kind)
+	return w.Discarded == events.DiscardDeleted && w.Dispatch.Worker == "" && s.KindUnserved(w.Job.Kind)
 }
 
 // reindex derives anew where a Workload is counted and queued.
@@ -200,7 +200,7 @@ func (s *State) takeInputs(w *Workload, old, now *events.Workload) {
 		w.Priority, w.Class = now.Priority, now.Class
 	}
 	if old != nil && w.Generated && !w.Shown && !SameRequest(w.Spec, old.Spec) && SameRequest(w.Spec, now.Spec) {
-		s.landed(w.ReservedAt) // its rewrite
+		s.noteWriteLanded(w.ReservedAt) // its rewrite
 	}
 	w.Deactivating = w.Deactivating && !now.Inactive
 	shows := now.Status.Admission != nil

@@ -28,7 +28,7 @@ func check(o *v1beta2.AdmissionCheck) *events.Check {
 func checkStates(w *v1beta2.Workload) []events.AdmissionCheckState {
 	list := each(w.Status.AdmissionChecks, func(entry v1beta2.AdmissionCheckState) events.AdmissionCheckState {
 		v := events.AdmissionCheckState{Check: entry.Name, State: events.CheckState(entry.State), Retries: ptr.Deref(entry.RetryCount, 0)}
-		switch delay := events.Duration(ptr.Deref(entry.RequeueAfterSeconds, 0)) * 1000; entry.State {
+		switch delay := events.Duration(ptr.Deref(entry.RequeueAfterSeconds, 0)) * events.Second; entry.State {
 		case v1beta2.CheckStateRejected:
 		case v1beta2.CheckStateRetry:
 			if delay > 0 {
@@ -96,8 +96,8 @@ func provisioning(o *v1beta2.ProvisioningRequestConfig) *events.Provisioning {
 	retry := ptr.Deref(o.Spec.RetryStrategy, v1beta2.ProvisioningRetryStrategy{})
 	fact := &events.Provisioning{
 		Resources: each(o.Spec.ManagedResources, text), MaxRetries: ptr.Deref(retry.BackoffLimitCount, 3),
-		BackoffBase: 1000 * events.Duration(max(ptr.Deref(retry.BackoffBaseSeconds, 60), 0)),
-		BackoffMax:  1000 * events.Duration(max(ptr.Deref(retry.BackoffMaxSeconds, 1800), 0)),
+		BackoffBase: events.Second * events.Duration(max(ptr.Deref(retry.BackoffBaseSeconds, 60), 0)),
+		BackoffMax:  events.Second * events.Duration(max(ptr.Deref(retry.BackoffMaxSeconds, 1800), 0)),
 	}
 	if updates := o.Spec.PodSetUpdates; updates != nil {
 		fact.NodeSelector = each(updates.NodeSelector, func(s v1beta2.ProvisioningNodeSelector) events.Label {
@@ -122,8 +122,8 @@ func request(o *autoscaling.ProvisioningRequest) *events.Request {
 	return fact
 }
 
-// Copy returns what a Workload on a worker says.
-func Copy(w *v1beta2.Workload) *events.RemoteWorkload {
+// RemoteWorkload returns what a Workload on a worker says.
+func RemoteWorkload(w *v1beta2.Workload) *events.RemoteWorkload {
 	is := func(condition string) bool { return meta.IsStatusConditionTrue(w.Status.Conditions, condition) }
 	fact := &events.RemoteWorkload{
 		Stamp: jobs.AttemptOf(w), Reserved: is(api.ConditionQuotaReserved),

@@ -134,7 +134,7 @@ func podsReady(w *config.WaitForPodsReady) *events.PodsReadyPolicy {
 	return &events.PodsReadyPolicy{
 		Timeout: duration(w.Timeout), Recovery: duration(w.RecoveryTimeout), Block: w.BlockAdmission,
 		KeepPlace: strategy.Timestamp == "Creation", MaxRequeues: strategy.BackoffLimitCount,
-		BackoffBase: 1000 * events.Duration(strategy.BackoffBaseSeconds), BackoffMax: 1000 * events.Duration(strategy.BackoffMaxSeconds),
+		BackoffBase: events.Second * events.Duration(strategy.BackoffBaseSeconds), BackoffMax: events.Second * events.Duration(strategy.BackoffMaxSeconds),
 	}
 }
 

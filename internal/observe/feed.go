@@ -59,8 +59,8 @@ func (ob Observer) trusting(key jobs.Key) Observer {
 	return ob
 }
 
-// NewCopyFeed returns the Feed of the Workloads on a worker.
-func NewCopyFeed(worker events.UID) *Feed {
+// NewRemoteFeed returns the Feed of the Workloads on a worker.
+func NewRemoteFeed(worker events.UID) *Feed {
 	return &Feed{worker: worker, kind: events.KindWorkload, last: map[events.UID]events.Hash{}}
 }
 
@@ -69,7 +69,7 @@ func (f *Feed) encode(item Seen) []byte {
 		return f.observer.Encode(item)
 	}
 	fact := header(item)
-	fact.RemoteWorkload = Copy(item.Object.(*v1beta2.Workload))
+	fact.RemoteWorkload = RemoteWorkload(item.Object.(*v1beta2.Workload))
 	return events.EncodeFact(&events.Fact{Cluster: f.worker, Object: fact})
 }
 

@@ -12,9 +12,9 @@ import (
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
 )
 
-// Enlist enters a pod, StatefulSet or LeaderWorkerSet in an index, and returns
+// IndexItem enters a pod, StatefulSet or LeaderWorkerSet in an index, and returns
 // the pod groups that may have changed. The pod itself is kept only if whole is set.
-func Enlist(index *podgroup.Index, item Seen, gone, whole bool) []events.UID {
+func IndexItem(index *podgroup.Index, item Seen, gone, whole bool) []events.UID {
 	o := item.Object
 	if item.Kind != podgroup.Pod {
 		var parent *podgroup.Parent
@@ -53,9 +53,9 @@ func (ob Observer) PodGroup(c *podgroup.Snapshot) *events.Object {
 	tally(c, job)
 	job.Start = ob.podGroupStart(c)
 	if c.FromParent() {
-		ob.sized(c, job)
+		ob.fromParent(c, job)
 	} else {
-		ob.mustered(c, job)
+		ob.fromPods(c, job)
 	}
 	job.Spec.PodSets = ob.heeded(job.Spec.PodSets)
 	job.Spec.SchedulingHash = shapeOf(job.Spec.PodSets)
@@ -85,7 +85,7 @@ func tally(c *podgroup.Snapshot, job *events.Job) {
 	}
 }
 
-func (ob Observer) sized(c *podgroup.Snapshot, job *events.Job) {
+func (ob Observer) fromParent(c *podgroup.Snapshot, job *events.Job) {
 	if c.Parent == nil {
 		job.Spec, job.Class, job.PodGroup.Obstacle = &events.Spec{}, "", events.HoldParentMissing
 		return
@@ -101,7 +101,7 @@ func (ob Observer) sized(c *podgroup.Snapshot, job *events.Job) {
 	}
 }
 
-func (ob Observer) mustered(c *podgroup.Snapshot, job *events.Job) {
+func (ob Observer) fromPods(c *podgroup.Snapshot, job *events.Job) {
 	podGroup := job.PodGroup
 	job.Prebuilt, job.Spec.GatedBy = clip(c.Lead.Prebuilt), c.Lead.GatedBy
 	if c.Kind == podgroup.NamedGroup {

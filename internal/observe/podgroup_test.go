@@ -31,7 +31,7 @@ func TestAReplicaThatWasScaledAwayNeedsNoQuota(t *testing.T) {
 		set.Spec.Replicas, set.Spec.Template.Size = &c.replicas, new(int32(3))
 		set.Spec.Template.Worker.Annotations = map[string]string{api.SuspendingParentAnnotation: api.LeaderWorkerSetFramework}
 		index := podgroup.NewIndex()
-		observe.Enlist(index, observe.Seen{Kind: podgroup.Replica, Object: set}, false, false)
+		observe.IndexItem(index, observe.Seen{Kind: podgroup.Replica, Object: set}, false, false)
 		var podGroups []events.UID
 		for i, p := range c.pods {
 			o := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
@@ -45,7 +45,7 @@ func TestAReplicaThatWasScaledAwayNeedsNoQuota(t *testing.T) {
 			if p.gated {
 				o.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: api.AdmissionGate}}
 			}
-			podGroups = observe.Enlist(index, observe.Seen{Kind: podgroup.Pod, Object: o}, false, false)
+			podGroups = observe.IndexItem(index, observe.Seen{Kind: podgroup.Pod, Object: o}, false, false)
 		}
 		if got := observe.For(&events.Config{}, events.NewestFormat).PodGroup(index.Group(podGroups[0]).Snapshot(nil)).Job.Paused; got != c.paused {
 			t.Errorf("when %s, paused is %t, want %t", name, got, c.paused)
@@ -64,8 +64,8 @@ func TestASetIsReadyWithAPodThatNoWebhookMarked(t *testing.T) {
 		}}
 		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
 		index := podgroup.NewIndex()
-		observe.Enlist(index, observe.Seen{Kind: podgroup.StatefulSet, Object: set}, false, false)
-		podGroups := observe.Enlist(index, observe.Seen{Kind: podgroup.Pod, Object: pod}, false, false)
+		observe.IndexItem(index, observe.Seen{Kind: podgroup.StatefulSet, Object: set}, false, false)
+		podGroups := observe.IndexItem(index, observe.Seen{Kind: podgroup.Pod, Object: pod}, false, false)
 		if got := index.Group(podGroups[0]).Snapshot(nil).Ready(); got != want {
 			t.Errorf("with %d of 2 pods reported ready, the set's readiness is %t", reported, got)
 		}

@@ -39,7 +39,7 @@ func podGroupKinds(config *events.Config) []events.Kind {
 
 // Changed returns the facts of a watch event.
 func (f *PodGroupFeed) Changed(item Seen, deleted bool) (facts [][]byte) {
-	changed := Enlist(f.index, item, deleted, false)
+	changed := IndexItem(f.index, item, deleted, false)
 	if len(f.unlisted) > 0 {
 		return nil
 	}
@@ -81,7 +81,7 @@ func (f *PodGroupFeed) With(key jobs.Key) *PodGroupFeed {
 func (f *PodGroupFeed) Listed(kind events.Kind, items []Seen) [][]byte {
 	f.index.Clear(kind)
 	for _, item := range items {
-		Enlist(f.index, item, false, false)
+		IndexItem(f.index, item, false, false)
 	}
 	return f.listed(kind)
 }

@@ -29,7 +29,7 @@ func (ob Observer) job(job jobs.Job) *events.Job {
 	}
 	// Its age is known to the second. In doubt, one that the webhook has suspended is taken.
 	created := events.TimeOf(job.GetCreationTimestamp().Time)
-	late := ob.DrainingSince != 0 && (created >= ob.DrainingSince || (!progress.Suspended && created.Add(999) >= ob.DrainingSince))
+	late := ob.DrainingSince != 0 && (created >= ob.DrainingSince || (!progress.Suspended && created.Add(events.Second) > ob.DrainingSince))
 	marked := fact.Start != nil || fact.Stamp != (events.Stamp{}) || annotations[api.StoppingAnnotation] != ""
 	if (progress.Exempt || late || (queue == "" && !ob.Unlabelled)) && !marked {
 		return fact

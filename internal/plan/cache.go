@@ -199,10 +199,10 @@ func (c *Cache) set(ref Ref, live *Live) {
 	c.relate(live, true)
 	c.objects.put(ref, live)
 	if ofPodGroup && old != nil && (live == nil || live.UID() != old.UID()) {
-		c.changedPodGroups = append(c.changedPodGroups, observe.Enlist(c.PodGroups, old.Seen, true, true)...)
+		c.changedPodGroups = append(c.changedPodGroups, observe.IndexItem(c.PodGroups, old.Seen, true, true)...)
 	}
 	if ofPodGroup && live != nil {
-		c.changedPodGroups = append(c.changedPodGroups, observe.Enlist(c.PodGroups, live.Seen, live.gone, true)...)
+		c.changedPodGroups = append(c.changedPodGroups, observe.IndexItem(c.PodGroups, live.Seen, live.gone, true)...)
 	}
 }
 

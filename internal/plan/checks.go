@@ -48,7 +48,7 @@ func (u *unit) entries(have, want *status) {
 		default:
 			e = *old
 		}
-		if u.State.Runs(w, check) && !ends && (old == nil || old.State == e.State) {
+		if u.State.RunsCheck(w, check) && !ends && (old == nil || old.State == e.State) {
 			e = u.ownEntry(e, want)
 		}
 		want.Checks = append(want.Checks, e)
@@ -99,7 +99,7 @@ func (u *unit) ownEntry(e entry, want *status) entry {
 
 // checksNews is what a job says while its Workload has quota and waits for checks.
 func (u *unit) checksNews() explain.Wait {
-	if u.object == nil || !u.w.Current(&u.seen.Status) {
+	if u.object == nil || !u.w.ShowsAttempt(&u.seen.Status) {
 		return explain.Wait{}
 	}
 	var pending []string
@@ -130,7 +130,7 @@ func (u *unit) addUpdates(add *jobs.Addition, podSet string) {
 	if u.object.Labels[api.OriginLabel] != "" {
 		add.Labels[api.WorkerPodLabel] = "true"
 	}
-	if !u.w.Current(&u.seen.Status) {
+	if !u.w.ShowsAttempt(&u.seen.Status) {
 		return
 	}
 	fill := func(to, from map[string]string) {
@@ -155,7 +155,7 @@ type appliedEntry struct {
 func (u *unit) appliedEntries(have, want *status) (applied []appliedEntry) {
 	for _, e := range want.Checks {
 		a, old := appliedEntry{entry: e}, cmp.Or(findEntry(have.Checks, e.Name), &entry{})
-		if len(e.PodSetUpdates) < len(old.PodSetUpdates) || (len(e.PodSetUpdates) > 0 && u.State.Runs(u.w, e.Name)) {
+		if len(e.PodSetUpdates) < len(old.PodSetUpdates) || (len(e.PodSetUpdates) > 0 && u.State.RunsCheck(u.w, e.Name)) {
 			a.PodSetUpdates = new(append([]v1beta2.PodSetUpdate{}, e.PodSetUpdates...))
 		}
 		applied = append(applied, a)

@@ -104,7 +104,7 @@ func (u *unit) request(check string, kept map[Ref]bool) *Write {
 
 func (u *unit) provide(check string, ref Ref, body any) *Write {
 	return &Write{
-		Class: ClassStart, Purpose: ForRequest + Purpose(check), Goal: ref.Name + jobs.FormatStamp(u.State.Attempt(u.w)),
+		Class: ClassStart, Purpose: ForRequest + Purpose(check), Goal: ref.Name + jobs.FormatStamp(u.State.AttemptStamp(u.w)),
 		Doing: "create the " + string(ref.Kind) + " " + ref.Name, Verb: Create, Target: ref, Body: body,
 	}
 }
@@ -112,7 +112,7 @@ func (u *unit) provide(check string, ref Ref, body any) *Write {
 func (u *unit) madeMeta(name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
 		Namespace: u.w.Namespace, Name: name, Labels: map[string]string{api.ManagedKey: "true"},
-		Annotations:     map[string]string{jobs.AttemptAnnotation: jobs.FormatStamp(u.State.Attempt(u.w)), madeForAnnotation: string(u.object.UID)},
+		Annotations:     map[string]string{jobs.AttemptAnnotation: jobs.FormatStamp(u.State.AttemptStamp(u.w)), madeForAnnotation: string(u.object.UID)},
 		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(u.object, workloadType.GroupVersionKind())},
 	}
 }

@@ -141,7 +141,7 @@ func (t *site) writes() (list []*Write) {
 		}
 		return list
 	}
-	state := observe.Copy(t.copy.Object.(*v1beta2.Workload))
+	state := observe.RemoteWorkload(t.copy.Object.(*v1beta2.Workload))
 	// Without a job, nothing on the worker would release or revive it.
 	spent := !resides && !state.HasJob && ((state.Evicted && state.Admitted != 0) || t.wedged(state))
 	spent = spent || (nominated && state.Finished != "" && (!state.HasJob || !t.w.Adopted || t.w.FromParent))

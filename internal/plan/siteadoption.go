@@ -21,7 +21,7 @@ func (t *site) awaitsAdoption() bool {
 	if t.copy == nil {
 		return false
 	}
-	w, sent := t.w, observe.Copy(t.copy.Object.(*v1beta2.Workload))
+	w, sent := t.w, observe.RemoteWorkload(t.copy.Object.(*v1beta2.Workload))
 	if !t.State.SentBefore(sent) {
 		return false
 	}

@@ -63,7 +63,7 @@ func remaining[PodSet any](w *ledger.Workload, podSets []PodSet, count func(*Pod
 
 func (t *site) createCopy() *Write {
 	original := t.original.Object.(*v1beta2.Workload)
-	marks := remote.Marks{Origin: t.State.Config.MultiKueue.Origin, Worker: t.worker, Attempt: t.State.Attempt(t.w)}
+	marks := remote.Marks{Origin: t.State.Config.MultiKueue.Origin, Worker: t.worker, Attempt: t.State.AttemptStamp(t.w)}
 	spec := original.Spec
 	spec.PodSets = remaining(t.w, spec.PodSets, func(p *v1beta2.PodSet) *int32 { return &p.Count })
 	return t.create(ForObject, t.name, &v1beta2.Workload{TypeMeta: workloadType, ObjectMeta: remote.Meta(original, marks), Spec: spec}, marks)

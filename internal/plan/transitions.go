@@ -74,7 +74,7 @@ func routine(list []Event) []Event {
 func (u *unit) checkEvents(have, want *status) (list []Event) {
 	for _, e := range want.Checks {
 		switch old := findEntry(have.Checks, e.Name); {
-		case old == nil || !u.State.Runs(u.w, e.Name) || (old.State == e.State && old.Message == e.Message):
+		case old == nil || !u.State.RunsCheck(u.w, e.Name) || (old.State == e.State && old.Message == e.Message):
 		case u.State.Controller(e.Name) != events.ProvisioningController:
 			if old.State != e.State {
 				list = append(list, u.events(e.State != v1beta2.CheckStateReady, "MultiKueue", e.Message)...)

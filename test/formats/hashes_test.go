@@ -70,11 +70,11 @@ func hashes(objects []byte) string {
 		case "Job":
 			job(jobs.BatchJob, parse[batchv1.Job](line))
 		case "Pod":
-			observe.Enlist(podGroups, observe.Seen{Kind: podgroup.Pod, Object: parse[corev1.Pod](line)}, false, false)
+			observe.IndexItem(podGroups, observe.Seen{Kind: podgroup.Pod, Object: parse[corev1.Pod](line)}, false, false)
 		case "StatefulSet":
-			observe.Enlist(podGroups, observe.Seen{Kind: podgroup.StatefulSet, Object: parse[appsv1.StatefulSet](line)}, false, false)
+			observe.IndexItem(podGroups, observe.Seen{Kind: podgroup.StatefulSet, Object: parse[appsv1.StatefulSet](line)}, false, false)
 		case "LeaderWorkerSet":
-			observe.Enlist(podGroups, observe.Seen{Kind: jobs.KindOf(podgroup.LWSGVK), Object: parse[podgroup.LeaderWorkerSet](line)}, false, false)
+			observe.IndexItem(podGroups, observe.Seen{Kind: jobs.KindOf(podgroup.LWSGVK), Object: parse[podgroup.LeaderWorkerSet](line)}, false, false)
 		case "TrainingRuntime":
 			r := must(framework.DecodeRuntime(line))
 			runtimes[r.Namespace+"/"+r.Name] = r

@@ -77,7 +77,7 @@ func (w *world) checkFacts(s *ledger.State) {
 	}
 	for _, kind := range podgroup.Watched(w.config.Kinds) {
 		for _, o := range cluster.List[cluster.Object](w.api, kind) {
-			observe.Enlist(podGroups, cluster.Seen(kind, o), false, false)
+			observe.IndexItem(podGroups, cluster.Seen(kind, o), false, false)
 		}
 	}
 	for _, podGroup := range podGroups.Groups() {
@@ -107,7 +107,7 @@ func (w *world) checkNothingLeftToDo(s *ledger.State) {
 			continue // it waits for a victim that is slow to stop, as checked below
 		}
 		if slices.ContainsFunc(slices.Collect(maps.Values(s.Workloads)), func(v *ledger.Workload) bool {
-			return v.Draining() && s.Workloads[v.Eviction.By] != nil && s.Workloads[v.Eviction.By].TopologyFailure != nil
+			return v.Stopping() && s.Workloads[v.Eviction.By] != nil && s.Workloads[v.Eviction.By].TopologyFailure != nil
 		}) {
 			continue // likewise, for a delayed placement
 		}

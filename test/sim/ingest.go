@@ -107,7 +107,7 @@ func (in *ingest) followNodes() {
 }
 
 func (in *ingest) worker(uid events.UID) linkSink {
-	feed := observe.NewCopyFeed(uid)
+	feed := observe.NewRemoteFeed(uid)
 	return linkSink{
 		listed:  func(_ events.Kind, items []observe.Seen, version string) { in.push(feed.Listed(items, version)...) },
 		changed: func(item observe.Seen, deleted bool) { in.pushChange(feed, item, deleted) },

@@ -189,7 +189,7 @@ func (w *world) settle() {
 
 func (w *world) draining() bool {
 	for _, entry := range w.log.audit.fold.State.Workloads {
-		if entry.Draining() {
+		if entry.Stopping() {
 			return true
 		}
 	}

@@ -38,7 +38,7 @@ func (a arrival) pod() []events.UID {
 }
 
 func (a arrival) enlist(pod *corev1.Pod) []events.UID {
-	return observe.Enlist(a.podGroups, observe.Seen{Kind: podgroup.Pod, Object: pod}, false, false)
+	return observe.IndexItem(a.podGroups, observe.Seen{Kind: podgroup.Pod, Object: pod}, false, false)
 }
 
 // gate returns a pod as the webhooks leave it, or nil unless it is queued. Its
@@ -129,7 +129,7 @@ func (a arrival) parent(seen observe.Seen, replicas *int32, podGroups int32) []e
 	if a.refused(negative(replicas, replicasPath)) || !a.affords(podGroups) {
 		return nil
 	}
-	return observe.Enlist(a.podGroups, seen, false, false)
+	return observe.IndexItem(a.podGroups, seen, false, false)
 }
 
 // deployment makes the pods that its controller would.

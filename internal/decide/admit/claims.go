@@ -33,7 +33,7 @@ func (p *pass) claim(n *nominee) (tookOver bool) {
 			}
 			p.decide(events.Decision{Workload: v.ID, DropQuotaClaim: &events.DropQuotaClaim{By: n.w.ID}})
 			tookOver = true
-		case v.Draining():
+		case v.Stopping():
 			add("", v.Workload)
 		default:
 			add(v.Rule, v.Workload)

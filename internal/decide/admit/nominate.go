@@ -39,7 +39,7 @@ func (p *pass) nominate(w *ledger.Workload) (*nominee, *events.Reason, *failure)
 		n, reason = a.tryFewer()
 	}
 	// Nobody is evicted for a Workload that the API server may refuse, or a job that cannot be started.
-	if n != nil && n.claims && (w.ObjectUID == "" || (w.Job != nil && p.s.Unknown(w.Job.Kind))) {
+	if n != nil && n.claims && (w.ObjectUID == "" || (w.Job != nil && p.s.KindUnserved(w.Job.Kind))) {
 		return nil, &events.Reason{Cause: events.WaitObject, ClusterQueue: a.cq.Name}, nil
 	}
 	if n != nil {

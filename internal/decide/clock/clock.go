@@ -15,11 +15,11 @@ import (
 
 const (
 	// leastStep is beyond the corrections of a clock that is kept in time.
-	leastStep events.Duration = 2000
+	leastStep = 2 * events.Second
 	// leastStepInFormat1 is longer, since a step raises the log's format level.
-	leastStepInFormat1 events.Duration = 60_000
+	leastStepInFormat1 = events.Minute
 	// fresh is how soon an answer must come to say anything of the API server's clock.
-	fresh events.Duration = 10_000
+	fresh = 10 * events.Second
 )
 
 // Reading is what a machine's two clocks show at one instant.
@@ -62,7 +62,7 @@ func (a Anchor) Next(s *ledger.State, r Reading) (events.Time, *events.Clock, An
 		c = compare(s, now)
 	}
 	a = Anchor{Tied: true, Stepped: s.Stepped + c.Step + c.Excess, Boot: now.Add(-r.Uptime)}
-	// Any Clock takes back a vouch for a time that has not come.
+	// Any Clock takes back a watermark for a time that has not come.
 	if c == (events.Clock{}) && (s.Format == events.Format1 || s.Watermark <= now.Add(ledger.ClockSlack)) {
 		return now, nil, a
 	}

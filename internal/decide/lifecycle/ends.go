@@ -15,38 +15,38 @@ func finish(reason events.FinishReason) *events.Decision {
 
 // abandon ends a Workload that its job no longer matches. A prebuilt one is
 // the user's, so it is kept.
-func (l *life) abandon(reason events.DiscardReason) *events.Decision {
-	if l.Generated {
+func (e *examination) abandon(reason events.DiscardReason) *events.Decision {
+	if e.Generated {
 		return discard(reason)
 	}
 	return finish(events.OutOfSync)
 }
 
-func (l *life) discardDeleted() *events.Decision {
-	if l.ObjectUID != "" && (l.Object == nil || l.Object.Deleting) {
+func (e *examination) discardDeleted() *events.Decision {
+	if e.ObjectUID != "" && (e.Object == nil || e.Object.Deleting) {
 		return discard(events.DiscardDeleted)
 	}
 	return nil
 }
 
-func (l *life) finish() *events.Decision {
+func (e *examination) finish() *events.Decision {
 	switch {
-	case l.Job != nil && l.Job.Job.Outcome != "":
-		return finish(l.Job.Job.Outcome)
-	case l.JobUID != "" && l.Job == nil && l.Object != nil && l.Object.Owner != nil && !l.s.Adapted(l.Object):
-		if l.ShouldRun() { // its kind is no longer watched, so it keeps its quota like a Workload with no job
+	case e.Job != nil && e.Job.Job.Outcome != "":
+		return finish(e.Job.Job.Outcome)
+	case e.JobUID != "" && e.Job == nil && e.Object != nil && e.Object.Owner != nil && !e.s.OwnedByQueuedKind(e.Object):
+		if e.ShouldRun() { // its kind is no longer watched, so it keeps its quota like a Workload with no job
 			return readopt(events.KindNotKnown)
 		}
-		return l.abandon(events.DiscardWithdrawn)
-	case l.JobUID != "" && ledger.JobGone(l.Job):
+		return e.abandon(events.DiscardWithdrawn)
+	case e.JobUID != "" && ledger.JobGone(e.Job):
 		return finish(events.OwnerNotFound)
-	case l.Object == nil:
+	case e.Object == nil:
 		return nil
-	case l.JobUID == "" && l.Object.Workload.Status.Finished.True:
-		return finish(events.FinishReason(l.Object.Workload.Status.Finished.Reason))
-	case l.podGroupIsMissing():
+	case e.JobUID == "" && e.Object.Workload.Status.Finished.True:
+		return finish(events.FinishReason(e.Object.Workload.Status.Finished.Reason))
+	case e.podGroupIsMissing():
 		return finish(events.OwnerNotFound)
-	case l.Object.Workload.Orphaned && !l.Object.Workload.MultiPod:
+	case e.Object.Workload.Orphaned && !e.Object.Workload.MultiPod:
 		// The garbage collector may strip the owner before the job is seen to go.
 		return finish(events.OwnerNotFound)
 	}
@@ -54,57 +54,57 @@ func (l *life) finish() *events.Decision {
 }
 
 // discardUnwanted ends a Workload that no job will run on.
-func (l *life) discardUnwanted() *events.Decision {
-	if l.Job == nil {
-		if job := ownerOf(l.s, l.Object); job != nil && (job.Bound != nil || !wants(job, l.Workload)) {
+func (e *examination) discardUnwanted() *events.Decision {
+	if e.Job == nil {
+		if job := ownerOf(e.s, e.Object); job != nil && (job.Bound != nil || !wants(job, e.Workload)) {
 			return discard(events.DiscardDuplicate)
 		}
 		return nil
 	}
 	// A job that runs is left to finish on its quota, also if a tool has reset its labels or annotations.
-	running := l.ShouldRun() && !l.Job.Job.Suspended
-	forgot := running && !l.Generated && l.Job.Job.Prebuilt == ""
-	if !l.asked() && !forgot {
-		return l.abandon(events.DiscardJobChanged)
+	running := e.ShouldRun() && !e.Job.Job.Suspended
+	forgot := running && !e.Generated && e.Job.Job.Prebuilt == ""
+	if !e.asked() && !forgot {
+		return e.abandon(events.DiscardJobChanged)
 	}
-	if _, child := parentHold(l.s, l.Job); !running && (child || !l.s.Manages(l.Job)) {
-		return l.abandon(events.DiscardWithdrawn)
+	if _, child := parentHold(e.s, e.Job); !running && (child || !e.s.Manages(e.Job)) {
+		return e.abandon(events.DiscardWithdrawn)
 	}
 	return nil
 }
 
 // asked reports whether the job still asks for this kind of Workload.
-func (l *life) asked() bool {
-	if podGroup := l.PodGroup(); podGroup != nil && podGroup.FromParent {
-		return l.hasParent(podGroup)
+func (e *examination) asked() bool {
+	if podGroup := e.PodGroup(); podGroup != nil && podGroup.FromParent {
+		return e.hasParent(podGroup)
 	}
-	if l.Generated {
-		return l.Job.Job.Prebuilt == ""
+	if e.Generated {
+		return e.Job.Job.Prebuilt == ""
 	}
-	return l.Job.Job.Prebuilt == l.Name
+	return e.Job.Job.Prebuilt == e.Name
 }
 
-// part frees a job from a finished Workload when it asks for another.
-func (l *life) part() *events.Decision {
-	if ledger.JobGone(l.Job) || l.asked() || !l.s.Restored(l.Workload) {
+// unbindJob frees a job from a finished Workload when it asks for another.
+func (e *examination) unbindJob() *events.Decision {
+	if ledger.JobGone(e.Job) || e.asked() || !e.s.Restored(e.Workload) {
 		return nil
 	}
-	if l.Generated {
+	if e.Generated {
 		return discard(events.DiscardJobChanged)
 	}
 	return &events.Decision{Bind: &events.Bind{}}
 }
 
-func (l *life) releaseDiscarded() *events.Decision {
-	if l.Charged() && l.s.Stopped(l.Workload) && !l.lingers() {
+func (e *examination) releaseDiscarded() *events.Decision {
+	if e.Charged() && e.s.Stopped(e.Workload) && !e.podsTerminating() {
 		return &events.Decision{Release: &events.Release{}}
 	}
 	return nil
 }
 
 // close forgets a Workload once nothing in the cluster depends on it.
-func (l *life) close() *events.Decision {
-	if l.Object == nil && l.s.Restored(l.Workload) && (l.Discarded != "" || l.Job == nil) {
+func (e *examination) close() *events.Decision {
+	if e.Object == nil && e.s.Restored(e.Workload) && (e.Discarded != "" || e.Job == nil) {
 		return &events.Decision{Close: &events.Step{}}
 	}
 	return nil

@@ -6,9 +6,9 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-// stopTimeout, in milliseconds, is how long a claim counts on a victim. A stop
+// stopTimeout is how long a claim counts on a victim. A stop
 // takes seconds, since terminating pods are not awaited.
-const stopTimeout = 600_000
+const stopTimeout = 10 * events.Minute
 
 func evict(reason events.EvictReason, cause string) *events.Decision {
 	return &events.Decision{Evict: &events.Evict{Reason: reason, Cause: cause}}
@@ -16,71 +16,71 @@ func evict(reason events.EvictReason, cause string) *events.Decision {
 
 // drain evicts from a queue under HoldAndDrain. A reservation that still waits
 // for its checks is dropped as soon as its queue admits nothing.
-func (l *life) drain() *events.Decision {
-	if !l.Charged() || l.Evicted.True {
+func (e *examination) drain() *events.Decision {
+	if !e.Charged() || e.Evicted.True {
 		return nil
 	}
-	cq := l.s.ClusterQueues[l.Admission.ClusterQueue]
+	cq := e.s.ClusterQueues[e.Admission.ClusterQueue]
 	switch {
-	case !l.Admitted.True:
-		closed := cq.Object == nil || cq.Object.Deleting || cq.Spec.Stop != "" || l.Queue.Object == nil || l.Queue.Stop() != ""
-		if closed && !l.Remote() {
+	case !e.Admitted.True:
+		closed := cq.Object == nil || cq.Object.Deleting || cq.Spec.Stop != "" || e.Queue.Object == nil || e.Queue.Stop() != ""
+		if closed && !e.Remote() {
 			return &events.Decision{Release: &events.Release{Requeue: true}}
 		}
 	case cq.Spec.Stop == events.HoldAndDrain:
 		return evict(events.EvictedClusterQueueStopped, "")
-	case l.Queue.Stop() == events.HoldAndDrain:
+	case e.Queue.Stop() == events.HoldAndDrain:
 		return evict(events.EvictedLocalQueueStopped, "")
 	}
 	return nil
 }
 
-// preempted evicts a victim whose eviction did not fit in its claim's cycle.
-func (l *life) preempted() *events.Decision { return l.Preemption() }
+// evictClaimed evicts a victim whose eviction did not fit in its claim's cycle.
+func (e *examination) evictClaimed() *events.Decision { return e.Preemption() }
 
-// calm lets a loop of preemptions be tried again. The pause grows with each
+// resetPreemptionChain lets a loop of preemptions be tried again. The pause grows with each
 // round, so that in a real loop every job gets to finish in the end.
-func (l *life) calm() *events.Decision {
-	if !l.InPreemptionLoop() || !l.ShouldRun() {
+func (e *examination) resetPreemptionChain() *events.Decision {
+	if !e.InPreemptionLoop() || !e.ShouldRun() {
 		return nil
 	}
-	var pause events.Time
-	for _, e := range l.Evictions {
-		if e.Reason == events.EvictedPreempted {
-			pause += events.Time(e.Count) * l.s.LoopStep()
+	var pause events.Duration
+	for _, count := range e.Evictions {
+		if count.Reason == events.EvictedPreempted {
+			pause += events.Duration(count.Count) * e.s.LoopStep()
 		}
 	}
-	if !l.due(l.ReservedAt + max(pause, l.s.LoopStep())) {
+	if !e.due(e.ReservedAt.Add(max(pause, e.s.LoopStep()))) {
 		return nil
 	}
 	return &events.Decision{ResetPreemptionChain: &events.Step{}}
 }
 
-// overdue gives up on a Workload that does not stop. It keeps its quota, since
+// noteOverdue gives up on a Workload that does not stop. It keeps its quota, since
 // its pods may run, but preemptors look for other victims.
-func (l *life) overdue() *events.Decision {
-	since := l.DiscardedAt
-	if l.Evicted.True {
-		since = l.Evicted.Since
+func (e *examination) noteOverdue() *events.Decision {
+	since := e.DiscardedAt
+	if e.Evicted.True {
+		since = e.Evicted.Since
 	}
-	if l.Draining() && !l.Overdue && l.silentUntil(since+stopTimeout) {
+	if e.Stopping() && !e.Overdue && e.silentUntil(since.Add(stopTimeout)) {
 		return &events.Decision{Overdue: &events.Step{}}
 	}
 	return nil
 }
 
 // checkStart ends an admission that cannot lead to a start.
-func (l *life) checkStart() *events.Decision {
-	if l.Job == nil || !l.KeepsQuota() || (l.Remote() && l.PodGroup() != nil) || (l.Admitted.True && l.s.Started(l.Workload, l.Job.Job)) {
+func (e *examination) checkStart() *events.Decision {
+	if e.Job == nil || !e.KeepsQuota() || (e.Remote() && e.PodGroup() != nil) || (e.Admitted.True && e.s.Started(e.Workload, e.Job.Job)) {
 		return nil
 	}
-	_, obstacle := l.s.Placements(l.Workload)
+	_, obstacle := e.s.Placements(e.Workload)
 	switch {
 	case obstacle.Conflict != "":
 		return &events.Decision{Finish: &events.Finish{Reason: events.FailedToStart, Name: obstacle.Conflict}}
 	case obstacle.MissingFlavor != "":
 		return evict(events.EvictedFlavorNotFound, "")
-	case l.ObjectUID == "" && l.notWrittenSince(l.ReservedAt):
+	case e.ObjectUID == "" && e.notWrittenSince(e.ReservedAt):
 		return evict(events.EvictedWorkloadNotCreated, "")
 	}
 	return nil
@@ -88,25 +88,25 @@ func (l *life) checkStart() *events.Decision {
 
 // release ends a reservation once nothing runs on it. Without a job, only the
 // Workload's own controller knows when that is.
-func (l *life) release() *events.Decision {
-	if l.Admission == nil {
+func (e *examination) release() *events.Decision {
+	if e.Admission == nil {
 		return nil
 	}
 	var done bool
 	switch {
-	case l.s.AwaitsJob(l.Workload) || l.Dispatch.Worker != "":
-	case l.JobUID == "":
+	case e.s.AwaitsJob(e.Workload) || e.Dispatch.Worker != "":
+	case e.JobUID == "":
 		// A reactivated Workload cannot go on with quota that was freed.
-		done = l.Withdrawn || (l.Freed && !l.Inactive) || (l.Evicted.True && (!l.Admitted.True || l.Remote()))
-	case l.Evicted.True:
-		done = l.s.Stopped(l.Workload) && !l.lingers()
+		done = e.Withdrawn || (e.Freed && !e.Inactive) || (e.Evicted.True && (!e.Admitted.True || e.Remote()))
+	case e.Evicted.True:
+		done = e.s.Stopped(e.Workload) && !e.podsTerminating()
 	default:
-		done = l.OnHold() && !l.Job.Job.Active && !l.lingers() && l.s.GatedPodsStamped(l.Workload)
+		done = e.OnHold() && !e.Job.Job.Active && !e.podsTerminating() && e.s.GatedPodsStamped(e.Workload)
 	}
 	if !done {
 		return nil
 	}
-	return &events.Decision{Release: &events.Release{Requeue: requeuesAtOnce(l.Eviction.Reason)}}
+	return &events.Decision{Release: &events.Release{Requeue: requeuesAtOnce(e.Eviction.Reason)}}
 }
 
 func requeuesAtOnce(reason events.EvictReason) bool {
@@ -118,25 +118,25 @@ func requeuesAtOnce(reason events.EvictReason) bool {
 }
 
 // requeue lets a Workload back in once the cause of its eviction has passed.
-func (l *life) requeue() *events.Decision {
-	if !l.AwaitsRequeue() || l.Admission != nil || l.Inactive {
+func (e *examination) requeue() *events.Decision {
+	if !e.AwaitsRequeue() || e.Admission != nil || e.Inactive {
 		return nil
 	}
 	reason := "BackoffFinished"
-	switch cause := events.EvictReason(l.Requeued.Reason); {
+	switch cause := events.EvictReason(e.Requeued.Reason); {
 	case strings.HasPrefix(string(cause), string(events.EvictedDeactivated)):
 		reason = "Reactivated"
 	case cause == events.EvictedClusterQueueStopped:
 		reason = "ClusterQueueRestarted"
-		if l.Queue.ClusterQueue.Spec.Stop != "" {
+		if e.Queue.ClusterQueue.Spec.Stop != "" {
 			return nil
 		}
 	case cause == events.EvictedLocalQueueStopped:
 		reason = "LocalQueueRestarted"
-		if l.Queue.Stop() != "" {
+		if e.Queue.Stop() != "" {
 			return nil
 		}
-	case !l.due(l.RequeueAt):
+	case !e.due(e.RequeueAt):
 		return nil
 	}
 	return &events.Decision{Requeue: &events.Requeue{Reason: reason}}

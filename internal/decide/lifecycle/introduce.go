@@ -44,7 +44,7 @@ func hasHistory(status *events.Status) bool {
 // ownerOf returns the job that controls an object, if it is known and of a kind
 // that is queued.
 func ownerOf(s *ledger.State, o *ledger.Object) *ledger.Object {
-	if !s.Adapted(o) {
+	if !s.OwnedByQueuedKind(o) {
 		return nil
 	}
 	if owner := s.Objects[o.Owner.UID]; owner != nil && owner.Job != nil && owner.Namespace == o.Namespace {
@@ -57,7 +57,7 @@ func introduceJob(s *ledger.State, job *ledger.Object) []events.Decision {
 	if s.Named(events.KindNamespace, "", job.Namespace) == nil {
 		return nil // whether it is managed is not known yet
 	}
-	if s.Unknown(job.Kind) {
+	if s.KindUnserved(job.Kind) {
 		return nil
 	}
 	var best *ledger.Workload
@@ -185,7 +185,7 @@ func waits(top *ledger.Object) bool {
 	if w != nil && w.ShouldRun() {
 		return false
 	}
-	return top.Job.Suspended || ledger.JobGone(top) || top.Hold.Cause != "" || (w != nil && (w.Ended() || w.Draining()))
+	return top.Job.Suspended || ledger.JobGone(top) || top.Hold.Cause != "" || (w != nil && (w.Ended() || w.Stopping()))
 }
 
 // priorityOf resolves a job's class. If that is missing, it returns its name.

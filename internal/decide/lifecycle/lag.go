@@ -3,9 +3,9 @@ package lifecycle
 import "github.com/docket-queue/docket/events"
 
 const (
-	// writeTimeout, in milliseconds, ends the wait for a write of Docket's own that
+	// writeTimeout ends the wait for a write of Docket's own that
 	// may be refused for good. It is far above the time one takes outside a flood.
-	writeTimeout = 60_000
+	writeTimeout = events.Minute
 	// mostTimeouts is how many of them a flood can put that off to.
 	mostTimeouts = 15
 )
@@ -14,20 +14,20 @@ const (
 // That is put off while others land late: the actuator is then working through a
 // flood, and giving up would only add to its writes. The deadline never comes
 // sooner, so a timer that was set earlier still fires in time.
-func (l *life) notWrittenSince(since events.Time) bool { return l.givenUp(since, l.s.Lagged) }
+func (e *examination) notWrittenSince(since events.Time) bool { return e.givenUp(since, e.s.Lagged) }
 
-// notTaken is notWrittenSince for the job on a worker, which only that worker's lag puts off.
-func (l *life) notTaken() bool {
-	return l.givenUp(l.Dispatch.AssignedAt, l.s.Worker(l.Dispatch.Worker).Lagged)
+// remoteJobOverdue is notWrittenSince for the job on a worker, which only that worker's lag puts off.
+func (e *examination) remoteJobOverdue() bool {
+	return e.givenUp(e.Dispatch.AssignedAt, e.s.Worker(e.Dispatch.Worker).Lagged)
 }
 
-func (l *life) givenUp(since, lagged events.Time) bool {
-	return l.silentUntil(min(max(since, lagged)+writeTimeout, since+mostTimeouts*writeTimeout))
+func (e *examination) givenUp(since, lagged events.Time) bool {
+	return e.silentUntil(min(max(since, lagged).Add(writeTimeout), since.Add(mostTimeouts*writeTimeout)))
 }
 
 // awaitObject lets a bucket go on without a head that cannot preempt for lack of its object.
-func (l *life) awaitObject() *events.Decision {
-	if l.AwaitedAt == 0 || l.ObjectUID != "" || l.Uncreated || l.Bucket == nil || !l.notWrittenSince(l.AwaitedAt) {
+func (e *examination) awaitObject() *events.Decision {
+	if e.AwaitedAt == 0 || e.ObjectUID != "" || e.Uncreated || e.Bucket == nil || !e.notWrittenSince(e.AwaitedAt) {
 		return nil
 	}
 	return &events.Decision{Uncreated: &events.Step{}}

@@ -10,48 +10,48 @@ func deactivate(cause string) *events.Decision {
 }
 
 // followPods notes whether an admitted Workload's pods are ready.
-func (l *life) followPods() *events.Decision {
-	if !l.ShouldRun() || (l.s.Config.PodsReady == nil && l.PodsReady.Reason == "") {
+func (e *examination) followPods() *events.Decision {
+	if !e.ShouldRun() || (e.s.Config.PodsReady == nil && e.PodsReady.Reason == "") {
 		return nil
 	}
 	var ready bool
 	switch {
-	case l.Remote() && l.PodGroup() != nil: // a set's pods are not mirrored
-		c := l.s.RemoteWorkloadOn(l.Workload, l.Dispatch.Worker)
-		ready = (c == nil && l.PodsReady.True) || (c != nil && !c.Unready)
-	case l.Job != nil:
-		job := l.Job.Job
-		ready = job.Ready && !job.Suspended && l.s.Started(l.Workload, job)
+	case e.Remote() && e.PodGroup() != nil: // a set's pods are not mirrored
+		c := e.s.RemoteWorkloadOn(e.Workload, e.Dispatch.Worker)
+		ready = (c == nil && e.PodsReady.True) || (c != nil && !c.Unready)
+	case e.Job != nil:
+		job := e.Job.Job
+		ready = job.Ready && !job.Suspended && e.s.Started(e.Workload, job)
 	default:
-		ready = l.Shown && l.Object.Workload.Status.PodsReady.True
+		ready = e.Shown && e.Object.Workload.Status.PodsReady.True
 	}
-	if ready == l.PodsReady.True {
+	if ready == e.PodsReady.True {
 		return nil
 	}
 	return &events.Decision{PodsReady: &events.PodsReady{Ready: ready}}
 }
 
 // awaitPods takes quota back from work whose pods are not ready in time.
-func (l *life) awaitPods() *events.Decision {
-	policy := l.s.Config.PodsReady
-	if policy == nil || !l.ShouldRun() || l.PodsReady.True || l.unseen() {
+func (e *examination) awaitPods() *events.Decision {
+	policy := e.s.Config.PodsReady
+	if policy == nil || !e.ShouldRun() || e.PodsReady.True || e.unseen() {
 		return nil
 	}
-	cause, deadline := events.WaitForStart, max(l.Admitted.Since, l.s.PodsWatchedSince).Add(policy.Timeout)
-	if l.PodsReady.Reason == events.WaitForRecovery {
-		cause, deadline = events.WaitForRecovery, max(l.PodsReady.Since, l.s.PodsWatchedSince).Add(policy.Recovery)
+	cause, deadline := events.WaitForStart, max(e.Admitted.Since, e.s.PodsWatchedSince).Add(policy.Timeout)
+	if e.PodsReady.Reason == events.WaitForRecovery {
+		cause, deadline = events.WaitForRecovery, max(e.PodsReady.Since, e.s.PodsWatchedSince).Add(policy.Recovery)
 		if policy.Recovery == 0 {
 			return nil
 		}
 	}
 	switch {
-	case !l.silentUntil(deadline):
+	case !e.silentUntil(deadline):
 		return nil
-	case policy.MaxRequeues != nil && l.Requeues >= *policy.MaxRequeues:
+	case policy.MaxRequeues != nil && e.Requeues >= *policy.MaxRequeues:
 		return deactivate(events.RequeuingLimitExceeded)
 	}
 	d := evict(events.EvictedPodsReadyTimeout, cause)
-	d.Evict.RequeueAt = wholeSeconds(l.s.Now.Add(backoff(policy.BackoffBase, policy.BackoffMax, l.Requeues)))
+	d.Evict.RequeueAt = wholeSeconds(e.s.Now.Add(backoff(policy.BackoffBase, policy.BackoffMax, e.Requeues)))
 	return d
 }
 
@@ -63,11 +63,11 @@ func backoff(wait, limit events.Duration, doublings int32) events.Duration {
 }
 
 // limitTime stops work at its maximum execution time. The job may have ended
-// unseen, so the deadline needs vouching.
-func (l *life) limitTime() *events.Decision {
+// unseen, so the deadline waits for the watermark.
+func (e *examination) limitTime() *events.Decision {
 	switch {
-	case l.Spec.MaxSeconds <= 0 || l.Inactive:
-	case l.Admission == nil && l.RunSeconds >= l.Spec.MaxSeconds, l.Charged() && l.Admitted.True && l.silentUntil(l.TimeLimit()):
+	case e.Spec.MaxSeconds <= 0 || e.Inactive:
+	case e.Admission == nil && e.RunSeconds >= e.Spec.MaxSeconds, e.Charged() && e.Admitted.True && e.silentUntil(e.TimeLimit()):
 		return deactivate(events.ExecutionTimeExceeded)
 	}
 	return nil
@@ -75,29 +75,29 @@ func (l *life) limitTime() *events.Decision {
 
 // expireJob ends the retention of a job that Docket deactivated, unless someone
 // has reactivated it.
-func (l *life) expireJob() *events.Decision {
-	keep := l.s.Config.KeepDeactivated
-	if keep == nil || l.DeactivationCause == "" || l.Eviction.Reason != events.EvictedDeactivated || l.Deactivating || l.Expired || ledger.JobGone(l.Job) || l.PodGroup() != nil {
+func (e *examination) expireJob() *events.Decision {
+	keep := e.s.Config.KeepDeactivated
+	if keep == nil || e.DeactivationCause == "" || e.Eviction.Reason != events.EvictedDeactivated || e.Deactivating || e.Expired || ledger.JobGone(e.Job) || e.PodGroup() != nil {
 		return nil
 	}
-	if !l.silentUntil(l.Evicted.Since.Add(*keep)) {
+	if !e.silentUntil(e.Evicted.Since.Add(*keep)) {
 		return nil
 	}
 	return &events.Decision{Expire: &events.Step{}}
 }
 
 // expire ends the retention of a finished Workload.
-func (l *life) expire() *events.Decision {
-	if keep := l.s.Config.KeepFinished; keep != nil && l.Object != nil && l.due(l.Finished.Since.Add(*keep)) {
+func (e *examination) expire() *events.Decision {
+	if keep := e.s.Config.KeepFinished; keep != nil && e.Object != nil && e.due(e.Finished.Since.Add(*keep)) {
 		return discard(events.DiscardExpired)
 	}
 	return nil
 }
 
 // unseen reports whether the job is of a kind that cannot be watched at present.
-func (l *life) unseen() bool {
-	if l.Job != nil {
-		return l.s.Unknown(l.Job.Kind)
+func (e *examination) unseen() bool {
+	if e.Job != nil {
+		return e.s.KindUnserved(e.Job.Kind)
 	}
-	return l.s.AwaitsJob(l.Workload) && l.s.Unknown(l.Object.Owner.Kind)
+	return e.s.AwaitsJob(e.Workload) && e.s.KindUnserved(e.Object.Owner.Kind)
 }

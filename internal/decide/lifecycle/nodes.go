@@ -14,42 +14,42 @@ import (
 // namedNodes bounds the failed nodes that a decision names.
 const namedNodes = 16
 
-// place puts the pods on nodes once those have been provisioned. There is no
+// assignDelayedTopology puts the pods on nodes once those have been provisioned. There is no
 // deadline: the nodes exist by then, and giving up would only ask for more.
-func (l *life) place() *events.Decision {
-	if !l.KeepsQuota() || !ledger.Delayed(l.Admission) || l.s.DispatchCheck(l.Workload) != "" || !l.passed(l.s.Checks(l.Workload), "") {
+func (e *examination) assignDelayedTopology() *events.Decision {
+	if !e.KeepsQuota() || !ledger.Delayed(e.Admission) || e.s.DispatchCheck(e.Workload) != "" || !e.passed(e.s.Checks(e.Workload), "") {
 		return nil
 	}
-	tasks, why := topology.Delayed(l.s, l.Workload)
+	tasks, why := topology.Delayed(e.s, e.Workload)
 	if why == nil {
-		topologyAssignments, failed := topology.Place(tasks, topology.Open(l.s, l.Workload))
+		topologyAssignments, failed := topology.Place(tasks, topology.Open(e.s, e.Workload))
 		if failed == nil {
-			return l.settleOn(topologyAssignments)
+			return e.assignProvisioned(topologyAssignments)
 		}
-		if d := l.makeRoom(tasks); d != nil {
+		if d := e.makeRoom(tasks); d != nil {
 			return d
 		}
-		why = &events.Reason{PodSet: l.Spec.PodSets[failed.Workers.PodSet].Name, Rejections: []events.FlavorRejection{topology.Why(tasks, failed)}}
+		why = &events.Reason{PodSet: e.Spec.PodSets[failed.Workers.PodSet].Name, Rejections: []events.FlavorRejection{topology.Why(tasks, failed)}}
 	}
-	why.Cause, why.ClusterQueue = events.WaitNoFit, l.Admission.ClusterQueue
-	if old := l.TopologyFailure; old != nil && old.PodSet == why.PodSet && slices.Equal(old.Rejections, why.Rejections) {
+	why.Cause, why.ClusterQueue = events.WaitNoFit, e.Admission.ClusterQueue
+	if old := e.TopologyFailure; old != nil && old.PodSet == why.PodSet && slices.Equal(old.Rejections, why.Rejections) {
 		return nil
 	}
 	return &events.Decision{TopologyFailure: why}
 }
 
-func (l *life) settleOn(topologyAssignments topology.TopologyAssignments) *events.Decision {
+func (e *examination) assignProvisioned(topologyAssignments topology.TopologyAssignments) *events.Decision {
 	d := &events.Relocate{Cause: events.NodesProvisioned}
-	for _, a := range l.Admission.PodSets {
+	for _, a := range e.Admission.PodSets {
 		if a.Delayed && a.Topology == nil { // one with no pods gets an empty topology assignment
-			d.PodSets = append(d.PodSets, events.Move{PodSet: a.Name, Topology: cmp.Or(topologyAssignments[l.PodSet(a.Name)], &events.TopologyAssignment{})})
+			d.PodSets = append(d.PodSets, events.Move{PodSet: a.Name, Topology: cmp.Or(topologyAssignments[e.PodSet(a.Name)], &events.TopologyAssignment{})})
 		}
 	}
-	return l.relocate(d)
+	return e.relocate(d)
 }
 
 // relocate evicts instead if the topology assignments would not fit in the log.
-func (l *life) relocate(d *events.Relocate) *events.Decision {
+func (e *examination) relocate(d *events.Relocate) *events.Decision {
 	var topologyAssignments []*events.TopologyAssignment
 	for _, move := range d.PodSets {
 		topologyAssignments = append(topologyAssignments, move.Topology)
@@ -62,34 +62,34 @@ func (l *life) relocate(d *events.Relocate) *events.Decision {
 
 // makeRoom evicts the next victim for a delayed placement. It needs no claim: it
 // has its quota, and [topology.Open] keeps the room for it.
-func (l *life) makeRoom(tasks []topology.Task) *events.Decision {
-	if cq := l.Queue.ClusterQueue; cq.Name != l.Admission.ClusterQueue || !cq.Active() {
+func (e *examination) makeRoom(tasks []topology.Task) *events.Decision {
+	if cq := e.Queue.ClusterQueue; cq.Name != e.Admission.ClusterQueue || !cq.Active() {
 		return nil
 	}
-	space := topology.NewSpace(l.s, tasks, l.Admission.PodSets)
+	space := topology.NewSpace(e.s, tasks, e.Admission.PodSets)
 	if space.Fits() {
 		return nil
 	}
-	victims, after := (&preempt.Finder{State: l.s}).Find(l.Workload, nil, space)
+	victims, after := (&preempt.Finder{State: e.s}).Find(e.Workload, nil, space)
 	if after == nil || slices.ContainsFunc(victims, func(v preempt.Victim) bool { return v.QuotaClaim != nil }) {
 		return nil
 	}
 	for _, v := range victims {
-		if !v.Draining() {
-			return &events.Decision{Workload: v.ID, Evict: &events.Evict{Reason: events.EvictedPreempted, By: l.ID, Rule: v.Rule}}
+		if !v.Stopping() {
+			return &events.Decision{Workload: v.ID, Evict: &events.Evict{Reason: events.EvictedPreempted, By: e.ID, Rule: v.Rule}}
 		}
 	}
 	return nil
 }
 
-// vacate gives back the places of pods that are done.
-func (l *life) vacate() *events.Decision {
-	if l.Reclaimed == nil || l.DomainAssignments() == nil || !l.ShouldRun() {
+// freeFinishedPodsNodes gives back the places of pods that are done.
+func (e *examination) freeFinishedPodsNodes() *events.Decision {
+	if e.Reclaimed == nil || e.DomainAssignments() == nil || !e.ShouldRun() {
 		return nil
 	}
-	for i := range l.Admission.PodSets {
-		a := &l.Admission.PodSets[i]
-		if vacant := topology.Vacant(l.s, l.Workload, a); vacant != nil {
+	for i := range e.Admission.PodSets {
+		a := &e.Admission.PodSets[i]
+		if vacant := topology.Vacant(e.s, e.Workload, a); vacant != nil {
 			return &events.Decision{Relocate: &events.Relocate{Cause: events.PodsDone, PodSets: []events.Move{{PodSet: a.Name, Vacate: vacant}}}}
 		}
 	}
@@ -97,14 +97,14 @@ func (l *life) vacate() *events.Decision {
 }
 
 // followNodes replaces failed nodes, or else evicts. A pod by itself cannot be moved.
-func (l *life) followNodes() *events.Decision {
-	if l.DomainAssignments() == nil || !l.ShouldRun() || (l.PodGroup() != nil && !l.MultiPod) {
+func (e *examination) followNodes() *events.Decision {
+	if e.DomainAssignments() == nil || !e.ShouldRun() || (e.PodGroup() != nil && !e.MultiPod) {
 		return nil
 	}
-	failed := func(a *events.PodSetAssignment, hostname string) bool { return l.s.NodeFailed(l.Workload, a, hostname) }
+	failed := func(a *events.PodSetAssignment, hostname string) bool { return e.s.NodeFailed(e.Workload, a, hostname) }
 	var names []string
-	for i := range l.Admission.PodSets {
-		a := &l.Admission.PodSets[i]
+	for i := range e.Admission.PodSets {
+		a := &e.Admission.PodSets[i]
 		for j := 0; nodes.ByHostname(a.Topology) && j < len(a.Topology.Domains) && len(names) < namedNodes; j++ {
 			if hostname := a.Topology.Domains[j].Path; failed(a, hostname) && !slices.Contains(names, hostname) {
 				names = append(names, hostname)
@@ -114,24 +114,24 @@ func (l *life) followNodes() *events.Decision {
 	if names == nil {
 		return nil
 	}
-	if moves := topology.Replace(l.s, l.Workload, failed); moves != nil {
-		return l.relocate(&events.Relocate{Cause: events.NodesFailed, PodSets: moves, Nodes: names})
+	if moves := topology.Replace(e.s, e.Workload, failed); moves != nil {
+		return e.relocate(&events.Relocate{Cause: events.NodesFailed, PodSets: moves, Nodes: names})
 	}
 	return &events.Decision{Evict: &events.Evict{Reason: events.EvictedNodeFailures, Nodes: names}}
 }
 
 // lacksPlaces reports whether a reservation left its placement to a worker, and
 // its queue has stopped dispatching since.
-func (l *life) lacksPlaces() bool {
-	cq := l.s.ClusterQueues[l.Admission.ClusterQueue]
-	if l.Remote() || l.ReservedCycle == l.s.Cycle || cq.Placing == ledger.PlacesRemotely {
+func (e *examination) lacksPlaces() bool {
+	cq := e.s.ClusterQueues[e.Admission.ClusterQueue]
+	if e.Remote() || e.ReservedCycle == e.s.Cycle || cq.Placing == ledger.PlacesRemotely {
 		return false
 	}
-	return slices.ContainsFunc(l.Admission.PodSets, func(a events.PodSetAssignment) bool {
-		i := l.PodSet(a.Name)
+	return slices.ContainsFunc(e.Admission.PodSets, func(a events.PodSetAssignment) bool {
+		i := e.PodSet(a.Name)
 		if i < 0 || a.Topology != nil || a.Count == 0 || len(a.Charges) == 0 {
 			return false
 		}
-		return l.Spec.PodSets[i].Topology != nil || cq.Placing == ledger.PlacesAll
+		return e.Spec.PodSets[i].Topology != nil || cq.Placing == ledger.PlacesAll
 	})
 }

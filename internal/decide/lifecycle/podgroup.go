@@ -5,52 +5,52 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// replacementTimeout, in milliseconds, is how long an evicted Workload keeps its
+// replacementTimeout is how long an evicted Workload keeps its
 // place while none of its pods exists. It holds no quota meanwhile.
-const replacementTimeout = 3_600_000
+const replacementTimeout = events.Hour
 
-// arrivalTimeout, in milliseconds, is how long a Workload may be ahead of its pods.
-const arrivalTimeout = 60_000
+// arrivalTimeout is how long a Workload may be ahead of its pods.
+const arrivalTimeout = events.Minute
 
-// vacant reports whether all of a Workload's pods are gone because it was
+// evictedWithoutPods reports whether all of a Workload's pods are gone because it was
 // evicted. Any other job that is gone has ended.
-func vacant(w *ledger.Workload) bool {
+func evictedWithoutPods(w *ledger.Workload) bool {
 	return w.Replaceable() && w.Evicted.True && w.Object != nil && (w.Job == nil || (w.Job.Deleting && w.Job.Job.Outcome == ""))
 }
 
-// giveUp ends the wait for replacements. A deactivated Workload stays for its
+// endWaitForPods ends the wait for replacements. A deactivated Workload stays for its
 // retention, or new pods would undo its deactivation.
-func (l *life) giveUp() *events.Decision {
-	keep := l.s.Config.KeepDeactivated
-	if (!l.Inactive && l.silentUntil(max(l.Evicted.Since, l.RequeueAt)+replacementTimeout)) ||
-		(l.DeactivationCause != "" && !l.Deactivating && keep != nil && l.silentUntil(l.Evicted.Since.Add(*keep))) {
+func (e *examination) endWaitForPods() *events.Decision {
+	keep := e.s.Config.KeepDeactivated
+	if (!e.Inactive && e.silentUntil(max(e.Evicted.Since, e.RequeueAt).Add(replacementTimeout))) ||
+		(e.DeactivationCause != "" && !e.Deactivating && keep != nil && e.silentUntil(e.Evicted.Since.Add(*keep))) {
 		return finish(events.OwnerNotFound)
 	}
 	return nil
 }
 
-// lingers reports whether terminating pods still use a Workload's quota.
-func (l *life) lingers() bool {
-	podGroup := l.PodGroup()
-	return l.Charged() && podGroup != nil && !l.due(l.s.FromCluster(podGroup.Lingers))
+// podsTerminating reports whether terminating pods still use a Workload's quota.
+func (e *examination) podsTerminating() bool {
+	podGroup := e.PodGroup()
+	return e.Charged() && podGroup != nil && !e.due(e.s.FromCluster(podGroup.Lingers))
 }
 
 // podGroupIsMissing reports whether a Workload is for pods that no list has shown.
 // Kubernetes would not collect it if it has no owner, or one with other pod groups.
-func (l *life) podGroupIsMissing() bool {
-	return l.Object.Workload.MultiPod && l.s.AwaitsJob(l.Workload) && !l.s.Unknown(l.Object.Owner.Kind) &&
-		l.silentUntil(l.s.FromCluster(l.Object.Created)+arrivalTimeout)
+func (e *examination) podGroupIsMissing() bool {
+	return e.Object.Workload.MultiPod && e.s.AwaitsJob(e.Workload) && !e.s.KindUnserved(e.Object.Owner.Kind) &&
+		e.silentUntil(e.s.FromCluster(e.Object.Created).Add(arrivalTimeout))
 }
 
-// makeWay deletes a finished Workload whose name is, or may be, wanted again.
-func (l *life) makeWay() *events.Decision {
-	reason, podGroup := events.FinishReason(l.Finished.Reason), l.PodGroup()
+// discardForName deletes a finished Workload whose name is, or may be, wanted again.
+func (e *examination) discardForName() *events.Decision {
+	reason, podGroup := events.FinishReason(e.Finished.Reason), e.PodGroup()
 	switch {
-	case l.Object == nil && podGroup == nil, l.JobUID != "" && (!l.MultiPod || !l.Generated), l.JobUID == "" && !l.Object.Workload.MultiPod:
+	case e.Object == nil && podGroup == nil, e.JobUID != "" && (!e.MultiPod || !e.Generated), e.JobUID == "" && !e.Object.Workload.MultiPod:
 		return nil
 	case reason == events.OwnerNotFound:
 		return discard(events.DiscardWithdrawn)
-	case reason == events.Succeeded && podGroup != nil && podGroup.Renewed && !l.Leftover && !ledger.JobGone(l.Job):
+	case reason == events.Succeeded && podGroup != nil && podGroup.Renewed && !e.Leftover && !ledger.JobGone(e.Job):
 		return discard(events.DiscardJobChanged)
 	}
 	return nil
@@ -58,42 +58,42 @@ func (l *life) makeWay() *events.Decision {
 
 // followPodGroup is followJob for pods. They cannot be edited, but they can be
 // replaced by others, and their parent can change.
-func (l *life) followPodGroup(job *events.Job) *events.Decision {
-	same := ledger.SameRequest(l.Spec, job.Spec)
+func (e *examination) followPodGroup(job *events.Job) *events.Decision {
+	same := ledger.SameRequest(e.Spec, job.Spec)
 	switch {
-	case l.Admission == nil && job.PodGroup.Settled && l.Job.DecodeError == "" && (!same || l.Spec.GatedBy != job.Spec.GatedBy):
-		return respec()
-	case l.Admission == nil && !same && !job.Active && !job.Paused && l.Job.DecodeError == "" && l.unwritten():
+	case e.Admission == nil && job.PodGroup.Settled && e.Job.DecodeError == "" && (!same || e.Spec.GatedBy != job.Spec.GatedBy):
+		return updateSpec()
+	case e.Admission == nil && !same && !job.Active && !job.Paused && e.Job.DecodeError == "" && e.unwritten():
 		if job.PodGroup.Obstacle == "" {
-			return respec()
+			return updateSpec()
 		}
 		return discard(events.DiscardJobChanged) // its object cannot be built any more
-	case !l.KeepsQuota():
+	case !e.KeepsQuota():
 		return nil
-	case l.Object == nil && !job.Active && !same:
+	case e.Object == nil && !job.Active && !same:
 		return discard(events.DiscardJobChanged) // its object cannot be built any more
-	case job.Spec.Queue != l.Spec.Queue && !job.Active && job.PodGroup.Gated && job.PodGroup.Obstacle != events.HoldParentMissing,
-		job.PodGroup.Settled && job.Spec.Queue != l.Spec.Queue && (job.Spec.Queue != "" || !job.Active),
-		!l.s.Suffices(l.Workload, job):
+	case job.Spec.Queue != e.Spec.Queue && !job.Active && job.PodGroup.Gated && job.PodGroup.Obstacle != events.HoldParentMissing,
+		job.PodGroup.Settled && job.Spec.Queue != e.Spec.Queue && (job.Spec.Queue != "" || !job.Active),
+		!e.s.Suffices(e.Workload, job):
 		return discard(events.DiscardJobChanged)
-	case l.Object != nil && l.unwritten() && (!l.Shown || l.Object.Workload.Status.Admission == nil) && l.notWrittenSince(l.ReservedAt):
+	case e.Object != nil && e.unwritten() && (!e.Shown || e.Object.Workload.Status.Admission == nil) && e.notWrittenSince(e.ReservedAt):
 		return discard(events.DiscardJobChanged) // nor has it been rewritten
 	}
 	return nil
 }
 
 // unwritten reports whether a Workload's object has yet to show its spec.
-func (l *life) unwritten() bool {
-	return l.Object == nil || (l.Object.DecodeError == "" && !l.s.Describes(l.Workload, l.Job.Job, l.Object.Workload.Spec))
+func (e *examination) unwritten() bool {
+	return e.Object == nil || (e.Object.DecodeError == "" && !e.s.Describes(e.Workload, e.Job.Job, e.Object.Workload.Spec))
 }
 
 // hasParent reports whether a Workload belongs to the parent that its pod group has
 // now. One that was orphaned passes to the next of that name, with its pods.
-func (l *life) hasParent(podGroup *events.PodGroup) bool {
-	if l.Object == nil || !l.Generated {
-		return podGroup.Parent == "" || l.Name == l.Job.Job.WorkloadName
+func (e *examination) hasParent(podGroup *events.PodGroup) bool {
+	if e.Object == nil || !e.Generated {
+		return podGroup.Parent == "" || e.Name == e.Job.Job.WorkloadName
 	}
-	return podGroup.Parent == "" || l.Object.Workload.Orphaned || l.Object.Workload.Parent == podGroup.Parent
+	return podGroup.Parent == "" || e.Object.Workload.Orphaned || e.Object.Workload.Parent == podGroup.Parent
 }
 
 // podGroupHold says why a pod group gets no Workload.

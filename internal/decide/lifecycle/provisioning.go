@@ -6,34 +6,34 @@ import (
 )
 
 // provision turns the autoscaler's answers into check states.
-func (l *life) provision() *events.Decision {
-	if !l.KeepsQuota() {
+func (e *examination) provision() *events.Decision {
+	if !e.KeepsQuota() {
 		return nil
 	}
-	for _, check := range l.s.Checks(l.Workload) {
-		config, have := l.s.Provisioning(check), l.s.CheckState(l.Workload, check).State
+	for _, check := range e.s.Checks(e.Workload) {
+		config, have := e.s.Provisioning(check), e.s.CheckState(e.Workload, check).State
 		if config == nil || (have != "" && have != events.CheckReady) {
 			continue
 		}
-		if v := l.provisioned(check, config); v.State != "" && v.State != have {
-			return judge(v)
+		if v := e.provisioned(check, config); v.State != "" && v.State != have {
+			return setCheckState(v)
 		}
 	}
 	return nil
 }
 
-func (l *life) provisioned(check string, config *events.Provisioning) events.AdmissionCheckState {
-	request := l.s.Request(l.Workload, check)
+func (e *examination) provisioned(check string, config *events.Provisioning) events.AdmissionCheckState {
+	request := e.s.Request(e.Workload, check)
 	switch {
-	case request == nil && len(l.Covered(config)) == 0:
+	case request == nil && len(e.Covered(config)) == 0:
 		return events.AdmissionCheckState{Check: check, State: events.CheckReady, Cause: events.NothingToProvision}
 	case request == nil:
 		return events.AdmissionCheckState{}
 	}
-	v, retries := events.AdmissionCheckState{Check: check, Cause: request.Answer, Name: request.Class}, l.Retries(check)
-	switch failed := request.Answer == events.ProvisioningFailed || (request.Answer == events.BookingExpired && !l.Admitted.True); {
+	v, retries := events.AdmissionCheckState{Check: check, Cause: request.Answer, Name: request.Class}, e.Retries(check)
+	switch failed := request.Answer == events.ProvisioningFailed || (request.Answer == events.BookingExpired && !e.Admitted.True); {
 	case failed && retries < config.MaxRetries:
-		v.State, v.RetryAt = events.CheckRetry, wholeSeconds(l.s.Now.Add(backoff(config.BackoffBase, config.BackoffMax, retries)))
+		v.State, v.RetryAt = events.CheckRetry, wholeSeconds(e.s.Now.Add(backoff(config.BackoffBase, config.BackoffMax, retries)))
 	case failed, request.Answer == events.CapacityRevoked:
 		v.State = events.CheckRejected
 	case request.Answer == events.Provisioned:

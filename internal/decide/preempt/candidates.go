@@ -52,7 +52,7 @@ func holdsAny(v *ledger.Workload, pairs []quota.FlavorResource) bool {
 // harm ranks candidates by what their going destroys.
 func harm(v *ledger.Workload) int {
 	switch {
-	case v.Draining():
+	case v.Stopping():
 		return 0
 	case v.QuotaClaim != nil:
 		return 1

@@ -159,7 +159,7 @@ func (c *count) occupants(candidates []*ledger.Workload, level int) [][]occupant
 
 // standing is a Workload's priority, and below any if it is stopping anyway.
 func standing(w *ledger.Workload) int64 {
-	if w.Draining() {
+	if w.Stopping() {
 		return -1 << 32
 	}
 	return int64(w.Priority)

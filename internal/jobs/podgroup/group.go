@@ -17,7 +17,7 @@ const maxRoles = 18
 type Group struct {
 	Key
 	Members []*Member // the oldest first
-	Parent  *Parent   // nil unless it is Sized, and then while that is missing
+	Parent  *Parent   // nil unless it is FromParent, and then while that is missing
 }
 
 // Snapshot is a pod group's pods, sorted out.
@@ -35,21 +35,21 @@ type Snapshot struct {
 
 // Snapshot sorts out a pod group's pods. Those of a group must agree on some labels.
 func (c *Group) Snapshot(labels []string) *Snapshot {
-	census := &Snapshot{Group: c, Live: make([]*Member, 0, len(c.Members))}
+	snapshot := &Snapshot{Group: c, Live: make([]*Member, 0, len(c.Members))}
 	if len(c.Members) > 0 {
-		census.Lead = slices.MinFunc(c.Members, func(a, b *Member) int { return cmp.Compare(a.standing(), b.standing()) })
+		snapshot.Lead = slices.MinFunc(c.Members, func(a, b *Member) int { return cmp.Compare(a.standing(), b.standing()) })
 	}
 	for _, m := range c.Members {
 		if !m.Live() {
 			continue
 		}
-		if key := census.Difference(m, labels); key == "" {
-			census.Live = append(census.Live, m)
+		if key := snapshot.Difference(m, labels); key == "" {
+			snapshot.Live = append(snapshot.Live, m)
 		} else {
-			census.Strays, census.Disputed = append(census.Strays, m), cmp.Or(census.Disputed, key)
+			snapshot.Strays, snapshot.Disputed = append(snapshot.Strays, m), cmp.Or(snapshot.Disputed, key)
 		}
 	}
-	return census
+	return snapshot
 }
 
 // standing is lowest for the pods that say most about their pod group.

@@ -85,7 +85,7 @@ func MemberOf(pod *corev1.Pod) *Member {
 	}
 	m.Succeeded = m.Phase == corev1.PodSucceeded && !m.Serving && !key.FromParent()
 	if m.Terminating {
-		grace := events.Duration(1000 * min(*cmp.Or(pod.DeletionGracePeriodSeconds, new(int64)), maxGrace))
+		grace := events.Second * events.Duration(min(*cmp.Or(pod.DeletionGracePeriodSeconds, new(int64)), maxGrace))
 		due := events.TimeOf(pod.DeletionTimestamp.Time)
 		m.Overdue = due.Add(grace)
 		m.Succeeded = m.Succeeded && (key.Kind == Pod || m.Finalized) && !endedAfter(pod, due.Add(-grace))

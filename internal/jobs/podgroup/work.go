@@ -20,25 +20,25 @@ type work struct {
 	metav1.Object
 	gvk       schema.GroupVersionKind
 	framework string
-	census    *Snapshot
+	snapshot  *Snapshot
 }
 
 func (w work) GVK() schema.GroupVersionKind { return w.gvk }
 func (w work) Framework() string            { return w.framework }
 
 func (w work) Progress() jobs.Progress {
-	active := w.census.Any((*Member).Active)
-	return jobs.Progress{Suspended: !active, Active: active, Ready: w.census.Ready(), Outcome: w.census.Outcome()}
+	active := w.snapshot.Any((*Member).Active)
+	return jobs.Progress{Suspended: !active, Active: active, Ready: w.snapshot.Ready(), Outcome: w.snapshot.Outcome()}
 }
 
 // PodSets needs each Member's Pod.
 func (w work) PodSets() (podSets []v1beta2.PodSet) {
-	if w.census.Parent != nil {
-		return w.census.Parent.PodSets
+	if w.snapshot.Parent != nil {
+		return w.snapshot.Parent.PodSets
 	}
-	places, _, _ := w.census.Assemble()
-	if w.census.Any((*Member).Active) {
-		places = w.census.Running()
+	places, _, _ := w.snapshot.Assemble()
+	if w.snapshot.Any((*Member).Active) {
+		places = w.snapshot.Running()
 	}
 	for _, place := range places {
 		podSet := PodSetOf(place.Model.Pod, place.Model.Role)

@@ -21,10 +21,10 @@ var reads = fmt.Sprint(readsMark, events.NewestFormat)
 // censusTime is long enough to hear from each leader a few times.
 const censusTime = 3 * patience
 
-// Census listens to the replicas that lead or stand by, and returns the newest
+// ReplicaFormats listens to the replicas that lead or stand by, and returns the newest
 // format that all those of each role read. A role of which none was heard is
 // missing. So is a replica that is frozen, cut off, or has yet to read the log.
-func Census(ctx context.Context, nc *nats.Conn, roles ...string) (map[string]events.Format, error) {
+func ReplicaFormats(ctx context.Context, nc *nats.Conn, roles ...string) (map[string]events.Format, error) {
 	heard := make(chan *nats.Msg, 1024)
 	for _, role := range roles {
 		sub, err := nc.ChanSubscribe(leaderPrefix+role, heard)

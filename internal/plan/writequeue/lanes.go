@@ -58,7 +58,7 @@ func (d *Dispatcher) laneOf(unit events.UID, w *plan.Write) (l lane) {
 // its release shows. A deactivated or deleted one's quota is given away before its stop.
 func stops(w *ledger.Workload) bool {
 	freed := w.Admission != nil && !w.Finished.True && (w.Inactive || (w.Discarded != "" && !ledger.JobGone(w.Job)))
-	return freed || w.Draining() || w.Releasing
+	return freed || w.Stopping() || w.Releasing
 }
 
 // lanes is a queue whose lanes take turns.

@@ -74,7 +74,7 @@ func describeJob(s *ledger.State, job *ledger.Object) query.Workload {
 		item.Message = explain.Aside("The job", job.Aside)
 	case job.Hold.Cause != "":
 		item.Message = explain.Hold(job.Hold)
-	case s.Adapted(job) || job.Job.Ancestor != "":
+	case s.OwnedByQueuedKind(job) || job.Job.Ancestor != "":
 		item.Status, item.Message = query.NotQueued, "The job has no Workload of its own; if its owner is queued, ask about that"
 	case !s.Manages(job):
 		item.Status = query.NotQueued

@@ -140,7 +140,7 @@ func (sc *Scene) Try(now events.Time) *Trial {
 	}
 	for _, w := range sc.work {
 		switch {
-		case !w.Draining() || w.Overdue:
+		case !w.Stopping() || w.Overdue:
 		case w.Discarded != "":
 			t.release(t.State.Workloads[w.ID])
 			t.Delete(UIDOf(w.ID))

@@ -70,9 +70,9 @@ func (v Visibility) waiting(s *ledger.State, w *ledger.Workload, show figures) W
 		return Wait{Reason: Pending, Message: "The job that owns the Workload has not been seen; if it is gone, Kubernetes will delete the Workload"}
 	case w.Bucket == nil && w.Job != nil && w.Job.Job.Active:
 		return Wait{Message: Hold(events.JobHold{Cause: events.HoldStopping})}
-	case w.Bucket != nil && w.Bucket.Wait != nil && w.Bucket.Wait.Cause == events.WaitObject && w.ObjectUID != "" && w.Bucket.Head() == w:
+	case w.Bucket != nil && w.Bucket.Wait != nil && w.Bucket.Wait.Cause == events.WaitObject && w.ObjectUID != "" && w.Bucket.Head().Workload == w:
 		return Wait{} // it is about to be tried again
-	case w.Bucket != nil && w.Bucket.Wait != nil && w.Bucket.Wait.Cause == events.WaitObject && w.Bucket.Head() != w:
+	case w.Bucket != nil && w.Bucket.Wait != nil && w.Bucket.Wait.Cause == events.WaitObject && w.Bucket.Head().Workload != w:
 		return Wait{Reason: Pending, Brief: true, Message: "Waiting behind an equal job of its LocalQueue, which is about to preempt once its Workload is created"}
 	case w.Bucket == nil || w.Bucket.Wait == nil:
 		return Wait{}

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -14,34 +13,51 @@ import (
 type SchedulingKey struct {
 	Hash      events.Hash
 	Reclaimed string
-	// Alone gives a Workload a bucket of its own, if it has a claim, is Looping, is misshapen or LacksObject.
+	// Alone gives a Workload a bucket of its own, if it has a quota claim, is in a
+	// preemption loop, has an invalid field or lacks its object.
 	Alone events.WorkloadID
 }
 
-// BucketKey names a Line.
+// BucketKey names a Bucket.
 type BucketKey struct {
 	Queue      QueueKey
 	Scheduling SchedulingKey
 }
 
-// Bucket is the queued Workloads of one shape in one LocalQueue. If its head does
-// not fit, none of them does, so they are tried once and share one reason.
+// Bucket is the requests of one LocalQueue that have the same SchedulingKey. They
+// ask for the same quota and nodes, and share one reason to wait. They may differ
+// in all else, such as priority, time limit and user.
 type Bucket struct {
 	Key   BucketKey
 	Queue *LocalQueue
 	Wait  *events.Reason // nil until one is recorded
 	// members are in queue order.
-	members heap.Heap[*Workload]
+	members heap.Heap[*Request]
 
 	demand      *requests.Demand // a cache, good while specVersion is the state's
 	specVersion uint64
 }
 
-// Head returns the bucket's first Workload.
-func (l *Bucket) Head() *Workload { return l.members.Top() }
+// Head returns the bucket's first request.
+func (b *Bucket) Head() *Request { return b.members.Top() }
 
-// Members returns the bucket's Workloads, of which only the first is in its place. The caller must not change the slice.
-func (l *Bucket) Members() []*Workload { return l.members.Items() }
+// Members returns the bucket's requests, of which only the first is in its place. The caller must not change the slice.
+func (b *Bucket) Members() []*Request { return b.members.Items() }
+
+// First returns the Workloads of a bucket's first n requests, in order.
+func (b *Bucket) First(n int) (first []*Workload) {
+	// The next in a heap is always a child of one that was taken.
+	for next := []*Request{b.Head()}; len(next) > 0 && len(first) < n; {
+		r := next[0]
+		next = next[1:]
+		first = append(first, r.Workload)
+		for _, child := range b.members.Children(int(r.slot)) {
+			at, _ := slices.BinarySearchFunc(next, child, RequestOrder)
+			next = slices.Insert(next, at, child)
+		}
+	}
+	return first
+}
 
 // Bucket returns a bucket by its key, or nil.
 func (s *State) Bucket(key BucketKey) *Bucket {
@@ -51,104 +67,65 @@ func (s *State) Bucket(key BucketKey) *Bucket {
 	return nil
 }
 
-// rank is a Workload's place in its queue, as its bucket knows it.
-type rank struct {
-	priority int32
-	second   events.Time
-}
-
-// QueueOrder compares queued Workloads: by priority, by age in whole seconds
-// as the API shows it, then by arrival.
-func QueueOrder(a, b *Workload) int {
-	return cmp.Or(
-		cmp.Compare(b.rank.priority, a.rank.priority),
-		cmp.Compare(a.rank.second, b.rank.second),
-		cmp.Compare(a.ID, b.ID))
-}
-
-// Newer reports whether a's queue timestamp is in a later second than b's.
-func Newer(a, b *Workload) bool { return a.rank.second > b.rank.second }
-
-// queueTime sends work that failed to start to the back, so that it cannot
-// keep the rest out by failing again and again.
-func (s *State) queueTime(w *Workload) events.Time {
-	keepsPlace := s.Config.PodsReady != nil && s.Config.PodsReady.KeepPlace
-	if reason := w.Eviction.Reason; w.Evicted.True && (reason == "AdmissionCheck" || (reason == events.EvictedPodsReadyTimeout && !keepsPlace)) {
-		return w.Evicted.Since
-	}
-	return w.QueuedAt
-}
-
-// First returns up to n of a bucket's Workloads, from its head.
-func (l *Bucket) First(n int) (first []*Workload) {
-	// The next in a heap is always a child of one that was taken.
-	for open := []*Workload{l.Head()}; len(open) > 0 && len(first) < n; {
-		w := open[0]
-		first, open = append(first, w), open[1:]
-		for _, child := range l.members.Children(w.slot) {
-			at, _ := slices.BinarySearchFunc(open, child, QueueOrder)
-			open = slices.Insert(open, at, child)
-		}
-	}
-	return first
-}
-
-// SchedulingKey returns the shape of the bucket that the Workload is in, or would be.
+// SchedulingKey returns the key of the bucket that the Workload is in, or would be.
 func (w *Workload) SchedulingKey() SchedulingKey {
 	var reclaimed []byte
 	for _, n := range w.Reclaimed {
 		reclaimed = binary.AppendVarint(reclaimed, int64(n))
 	}
-	shape := SchedulingKey{Hash: w.Spec.SchedulingHash, Reclaimed: string(reclaimed)}
+	key := SchedulingKey{Hash: w.Spec.SchedulingHash, Reclaimed: string(reclaimed)}
 	if w.QuotaClaim != nil || w.InPreemptionLoop() || w.Spec.InvalidField != "" || w.LacksObject() {
-		shape.Alone = w.ID
+		key.Alone = w.ID
 	}
-	return shape
+	return key
 }
 
-// enqueue puts a Workload where it belongs: in the right place of the right
-// bucket, or in none.
+// enqueue puts a Workload's request for admission where it belongs: in the right
+// place of the right bucket, or in none.
 func (s *State) enqueue(w *Workload, queued bool) {
-	if w.Bucket != nil && (!queued || w.Bucket.Queue != w.Queue || w.Bucket.Key.Scheduling != w.SchedulingKey()) {
-		s.dequeue(w)
+	r := &w.Request
+	r.Workload = w
+	if r.Bucket != nil && (!queued || r.Bucket.Queue != w.Queue || r.Bucket.Key.Scheduling != w.SchedulingKey()) {
+		s.dequeue(r)
 	}
-	place := rank{w.Priority, s.queueTime(w) / 1000}
-	moved := place != w.rank
-	w.rank = place
+	second := s.queueTime(w) / events.Time(events.Second)
+	moved := r.queuedPriority != w.Priority || r.queuedSecond != second
+	r.queuedPriority = w.Priority
+	r.queuedSecond = second
 	switch {
 	case !queued:
 		return
-	case w.Bucket == nil:
-		w.Bucket = s.bucket(w.Queue, w.SchedulingKey())
-		w.Bucket.members.Push(w)
+	case r.Bucket == nil:
+		r.Bucket = s.bucket(w.Queue, w.SchedulingKey())
+		r.Bucket.members.Push(r)
 	case moved:
-		w.Bucket.members.Fix(w.slot)
+		r.Bucket.members.Fix(int(r.slot))
 	default:
 		return
 	}
-	if w.Bucket.Head() == w || moved {
+	if r.Bucket.Head() == r || moved {
 		s.markQueue(w.Queue.ClusterQueue)
 	}
 }
 
-func (s *State) bucket(lq *LocalQueue, shape SchedulingKey) *Bucket {
-	bucket := lq.Buckets[shape]
+func (s *State) bucket(lq *LocalQueue, key SchedulingKey) *Bucket {
+	bucket := lq.Buckets[key]
 	if bucket == nil {
-		bucket = &Bucket{Key: BucketKey{lq.Key, shape}, Queue: lq}
-		bucket.members = heap.Indexed(QueueOrder, func(w *Workload, slot int) { w.slot = slot })
-		lq.Buckets[shape] = bucket
+		bucket = &Bucket{Key: BucketKey{lq.Key, key}, Queue: lq}
+		bucket.members = heap.Indexed(RequestOrder, func(r *Request, slot int) { r.slot = int32(slot) })
+		lq.Buckets[key] = bucket
 		lq.ClusterQueue.Buckets.add(bucket)
 	}
 	return bucket
 }
 
-func (s *State) dequeue(w *Workload) {
-	bucket := w.Bucket
-	if bucket.Head() == w {
+func (s *State) dequeue(r *Request) {
+	bucket := r.Bucket
+	if bucket.Head() == r {
 		s.markQueue(bucket.Queue.ClusterQueue)
 	}
-	bucket.members.Remove(w.slot)
-	w.Bucket = nil
+	bucket.members.Remove(int(r.slot))
+	r.Bucket = nil
 	if bucket.members.Len() == 0 {
 		s.setWait(bucket, nil)
 		delete(bucket.Queue.Buckets, bucket.Key.Scheduling)

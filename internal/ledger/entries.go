@@ -147,8 +147,9 @@ type Stored struct {
 // Detached returns a copy of a Workload as it would be stored, for another state.
 func (w *Workload) Detached() *Workload {
 	c := w.Clone()
-	c.Job, c.Object, c.Queue, c.Bucket = nil, nil, nil, nil
-	c.admissionCharge, c.claimCharge, c.pending, c.rank, c.slot = quotaCharge{}, quotaCharge{}, false, rank{}, 0
+	c.Job, c.Object, c.Queue = nil, nil, nil
+	c.Request = Request{}
+	c.admissionCharge, c.claimCharge, c.pending = quotaCharge{}, quotaCharge{}, false
 	c.nodeCharge = nodes.Assignment{}
 	c.Victims = slices.Clone(c.Victims) // the other lists are replaced, never changed
 	return c

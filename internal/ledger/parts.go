@@ -67,7 +67,7 @@ func (s *State) Part(part, parts uint64) iter.Seq2[EntryKey, *Entry] {
 				changes.Objects.add(uid)
 			}
 		}
-		if w.Bucket != nil && w.Bucket.Head() == w {
+		if w.Bucket != nil && w.Bucket.Head().Workload == w {
 			changes.Buckets.add(w.Bucket.Key)
 			changes.Heads.add(w.Queue.ClusterQueue.Name)
 		}

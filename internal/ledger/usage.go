@@ -81,7 +81,7 @@ func (s *State) charge(w *Workload) {
 	} else {
 		w.ClaimedBy, w.ClaimRule = 0, ""
 		if w.QuotaClaim != nil {
-			claimed = chargeKey{cq: s.clusterQueue(w.QuotaClaim.Admission.ClusterQueue), order: victimRank{w.Priority, w.rank.second, w.ID}}
+			claimed = chargeKey{cq: s.clusterQueue(w.QuotaClaim.Admission.ClusterQueue), order: victimRank{w.Priority, w.queuedSecond, w.ID}}
 			uses = w.uses(&w.QuotaClaim.Admission, buffer[:0])
 		}
 	}

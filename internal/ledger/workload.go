@@ -40,10 +40,9 @@ type Workload struct {
 	Job    *Object     `ledger:"derived"`
 	Object *Object     `ledger:"derived"`
 	Queue  *LocalQueue `ledger:"derived"`
-	Bucket *Bucket     `ledger:"derived"` // nil unless it is queued
+	// Request is its request for admission.
+	Request `ledger:"derived"`
 
-	rank    rank `ledger:"derived"`
-	slot    int  `ledger:"derived"`
 	pending bool `ledger:"derived"`
 	looping bool `ledger:"derived"`
 }

@@ -52,7 +52,7 @@ func (s *scrape) takeCensus(now events.Time) {
 	}
 	for _, lq := range s.state.LocalQueues {
 		for _, line := range lq.Buckets {
-			s.ask(line.Head(), len(line.Members()))
+			s.ask(line.Head().Workload, len(line.Members()))
 			if active(line) {
 				entry(s.clusters, lq.ClusterQueue).active += len(line.Members())
 				entry(s.locals, lq).active += len(line.Members())

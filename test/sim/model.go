@@ -118,7 +118,7 @@ func (m *model) add(s *ledger.State, w *ledger.Workload, promised bool) {
 	work := &reference.Work{
 		ID: w.ID, Priority: w.Priority, Queued: int64(w.QueuedAt / 1000), PodSets: slices.Clone(w.Spec.PodSets),
 		Reserved: w.ReservedAt, Evicted: w.Evicted.True || w.Discarded != "", Overdue: w.Overdue, Looping: w.InPreemptionLoop(),
-		Unborn: w.Bucket != nil && w.Bucket.Head().ObjectUID == "",
+		Unborn: w.Bucket != nil && w.Bucket.Head().Workload.ObjectUID == "",
 	}
 	m.works[w.ID] = work
 	if policy := s.Config.PodsReady; w.Evicted.True &&

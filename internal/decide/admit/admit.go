@@ -1,6 +1,17 @@
 // Package admit chooses which Workloads get quota, in which flavors, and at
 // whose expense.
 //
+// One [Run] is a pass over the waiting requests of a cohort tree:
+//
+//  1. The quota claims of preemptors are checked, and fulfilled if their victims
+//     have stopped (quotaclaims.go).
+//  2. Each ClusterQueue tries its buckets in order (queue.go), and proposes the
+//     first request that it finds flavors for (propose.go, assign.go). Package
+//     preempt chooses any victims, and package topology any nodes.
+//  3. The proposals compete up the tree (tournament.go). The winner is admitted, or
+//     claims its quota and has its victims evicted. Then its queue proposes again.
+//  4. If nobody could act, the reasons are recorded (reasons.go).
+//
 // It reads the state and changes it only through its Cycle, so a follower that
 // applies the same decisions reaches the same state.
 package admit
@@ -47,9 +58,9 @@ type Result struct {
 // another try, which may succeed: with less quota free, its first pod set may
 // take another flavor and leave room for the second.
 func Run(s *ledger.State, roots []*quota.Node, c Cycle, cache *FitCache) Result {
-	p := &pass{s: s, cycle: c, cache: cache, began: c.Used(), finder: preempt.Finder{State: s}, promised: quota.View{Basis: quota.AfterPreemptions}}
+	p := &pass{s: s, cycle: c, cache: cache, began: c.Used(), finder: preempt.Finder{State: s}, afterPreemptions: quota.View{Basis: quota.AfterPreemptions}}
 	p.scratch.Basis = quota.AfterPreemptions
-	top := p.enter(roots)
+	top := p.buildTournament(roots)
 	p.reviewClaims()
 	if !p.acted {
 		p.compete(top)
@@ -64,9 +75,11 @@ func Run(s *ledger.State, roots []*quota.Node, c Cycle, cache *FitCache) Result 
 	return result
 }
 
-// spent is never true under blockAdmission, where all trees compete at once.
+// spent reports whether the pass has used up its Turn. That is never so under
+// blockAdmission, where all trees compete at once.
 func (p *pass) spent() bool {
-	return (p.served >= Turn || p.served > 0 && p.cycle.Used()-p.began >= turnShare) && !p.s.OneAtATime()
+	fillsCycle := p.served > 0 && p.cycle.Used()-p.began >= turnShare
+	return (p.served >= Turn || fillsCycle) && !p.s.OneAtATime()
 }
 
 // pass goes once through the waiting Workloads.
@@ -76,89 +89,90 @@ type pass struct {
 	cache  *FitCache
 	finder preempt.Finder
 	// Neither view supposes anything.
-	present, promised quota.View
-	scratch           quota.View // for the tournament
+	current, afterPreemptions quota.View
+	scratch                   quota.View // for the tournament
 
-	seats     []*seat
+	queues    []*queueState
 	claimants []*ledger.Workload
-	holds     holds
+	held      heldQuota
 	waits     []wait
 
-	// epoch rises whenever nominees may have gone stale.
+	// epoch rises whenever proposals may have gone stale.
 	epoch  int
 	acted  bool
 	served int // how many were admitted or given a claim
-	began  int // what was Used before
-	// gated means that a Workload waits only for others' pods. Those after it
+	began  int // the cycle's Used when the pass began
+	// awaitsPodsReady means that a Workload waits only for others' pods. Those after it
 	// must not preempt, as they would count on the quota that it is to get.
-	gated bool
+	awaitsPodsReady bool
 }
 
 // compete has the winner of the tournament act, until nobody is left. Once the
 // turn is spent, a queue that has had none of it may still take one Workload
 // within its own quota, so that it does not wait for a neighbour's backlog.
-func (p *pass) compete(top *entrant) {
-	p.judgeAll(top)
+func (p *pass) compete(top *contender) {
+	p.pickAll(top)
 	for top.best != nil && !p.cycle.Full() {
-		seat := top.best
-		switch n := seat.nominee; {
-		case seat.epoch != p.epoch: // only the winner is checked again: the others can only have got worse
-			p.nominateNext(seat)
-		case p.spent() && n.reason == nil && (seat.served || n.level > 0):
-			seat.nominee = nil
-		case p.act(seat):
-			p.nominateNext(seat)
+		q := top.best
+		switch n := q.proposal; {
+		case q.epoch != p.epoch: // only the winner is checked again: the others can only have got worse
+			p.proposeNext(q)
+		case p.spent() && n.reason == nil && (q.served || n.level > 0):
+			q.proposal = nil
+		case p.act(q):
+			p.proposeNext(q)
 		default:
 			return
 		}
-		for e := seat.entrant; e != nil; e = e.parent {
-			p.judge(e)
+		for e := q.contender; e != nil; e = e.parent {
+			p.pickBest(e)
 		}
 	}
 }
 
-// act carries out a seat's nomination, and reports whether the pass can go on.
-func (p *pass) act(seat *seat) bool {
-	n := seat.nominee
+// act carries out a queue's proposal, and reports whether the pass can go on.
+func (p *pass) act(q *queueState) bool {
+	n := q.proposal
 	p.epoch++
 	p.cycle.Consider(n.w)
 	switch {
 	case n.reason != nil:
-		p.holds.add(n)
-		p.refuse(seat, n.reason, nil)
+		p.held.add(n)
+		p.refuse(q, n.reason, nil)
 	case n.claims && p.failsToStart(n):
 		return false
 	case n.claims:
-		p.serve(seat)
+		p.serve(q)
 		if tookOver := p.claim(n); tookOver {
-			return false // the losers are back in buckets that the seats may lack
+			return false // the losers are back in buckets that the queues may lack
 		}
-		seat.moved()
-		if seat.cq.Spec.Strict {
-			seat.blocker = n.w
-		}
+		q.headLeft()
+		q.blockIfStrict(n.w)
 	case p.s.Blocked():
-		p.gated = true
-		p.refuse(seat, &events.Reason{Cause: events.WaitPodsReady, ClusterQueue: seat.cq.Name}, nil)
+		p.awaitsPodsReady = true
+		p.refuse(q, &events.Reason{Cause: events.WaitPodsReady, ClusterQueue: q.cq.Name}, nil)
 	default:
-		p.serve(seat)
-		p.admit(n.w, n.reserve)
-		seat.moved()
-		if p.s.ByUsage(seat.cq) {
-			seat.buckets.Rebuild()
+		p.serve(q)
+		p.admit(n.w, n.admission)
+		q.headLeft()
+		if p.s.ByUsage(q.cq) {
+			q.buckets.Rebuild()
 		}
 		return !p.s.OneAtATime()
 	}
 	return true
 }
 
-func (p *pass) serve(seat *seat) { p.served, seat.served = p.served+1, true }
+func (p *pass) serve(q *queueState) {
+	p.served++
+	q.served = true
+}
 
-func (p *pass) admit(w *ledger.Workload, reserve *events.Admission) {
-	if sample := fairshare.Entry(p.s, w.Queue, reserve); sample != nil {
+func (p *pass) admit(w *ledger.Workload, admission *events.Admission) {
+	if sample := fairshare.Entry(p.s, w.Queue, admission); sample != nil {
 		p.decide(*sample)
 	}
-	p.decide(events.Decision{Workload: w.ID, Reserve: reserve})
+	p.decide(events.Decision{Workload: w.ID, Reserve: admission})
 	if len(p.s.Checks(w)) == 0 {
 		p.decide(events.Decision{Workload: w.ID, Admit: &events.Step{}})
 	}
@@ -167,6 +181,7 @@ func (p *pass) admit(w *ledger.Workload, reserve *events.Admission) {
 // decide makes a decision that changes usage.
 func (p *pass) decide(d events.Decision) {
 	p.cycle.Decide(d)
-	p.acted, p.holds.current = true, false
+	p.acted = true
+	p.held.fresh = false
 	p.finder.Forget()
 }

@@ -12,44 +12,52 @@ import (
 	"github.com/docket-queue/docket/internal/ledger/requests"
 )
 
-// assigner chooses flavors for one Workload's pod sets, in order and without
-// going back on a choice.
+// assigner chooses flavors for one request's pod sets, in order and without
+// going back on a choice. It asks three things of each flavor: whether it is
+// eligible, how it fits, and how that ranks in the queue's order.
 type assigner struct {
 	*pass
-	cq       *ledger.ClusterQueue
-	w        *ledger.Workload
-	promised *quota.View
+	request *ledger.Request
+	w       *ledger.Workload // the request's
+	cq      *ledger.ClusterQueue
 
-	flexible   int   // the pod set that may get fewer pods, or -1
-	count      int32 // how many it is to get
-	preempting bool
-	pinned     *events.Admission // if set, only its flavors are considered
-	unmetered  bool              // every eligible flavor counts as having room
-	idle       bool              // nothing counts as running
+	eligible eligibility
+	fit      fitter // that of the present call of assign
+	order    flavorOrder
 
+	// These are the quota and the nodes that the request sees.
+	afterPreemptions *quota.View
+	nodeView         topology.View
+
+	partial int   // the pod set that may get fewer pods, or -1
+	count   int32 // how many it is to get
+
+	// These are the result of the last call of assign.
 	podSets []events.PodSetAssignment // a charge has no flavor until it is chosen
 	worst   outcome
 	placing placing
-	nodes   topology.View
 
 	// blocked is the last assignment that found no victims.
-	blocked *nominee
-	// probes are what the attempts without preemption have asked, and crowded what
-	// they could not place. Unless volatile is set, these alone have decided them.
-	probes   []preempt.Probe
-	crowded  []*topology.Task
-	volatile bool
+	blocked *proposal
+	// probes are what the attempts without preemption have asked, and unplaced what
+	// they could not place. Unless uncacheable is set, these alone have decided them.
+	probes      []preempt.Probe
+	unplaced    []*topology.Task
+	uncacheable bool
 }
 
-func (p *pass) assigner(w *ledger.Workload) *assigner {
-	a := &assigner{pass: p, cq: w.Queue.ClusterQueue, w: w, promised: &p.promised, flexible: -1}
-	if a.cq.Places() {
-		a.nodes = topology.Open(p.s, w)
-		a.volatile = a.nodes.Supposes()
+func (p *pass) assigner(r *ledger.Request) *assigner {
+	w := r.Workload
+	cq := w.Queue.ClusterQueue
+	a := &assigner{pass: p, request: r, w: w, cq: cq, eligible: anyFlavor, order: flavorOrder(cq.Spec.Fungibility), afterPreemptions: &p.afterPreemptions, partial: -1}
+	if cq.Places() {
+		a.nodeView = topology.Available(p.s, w)
+		a.uncacheable = a.nodeView.Supposes()
 	}
 	for i := range w.Spec.PodSets {
-		if least := w.Spec.PodSets[i].MinCount; least > 0 && least < w.Count(i) {
-			a.flexible, a.count = i, w.Count(i)
+		if least := w.Spec.PodSets[i].MinCount; least > 0 && least < r.Pods(i) {
+			a.partial = i
+			a.count = r.Pods(i)
 			break
 		}
 	}
@@ -57,20 +65,22 @@ func (p *pass) assigner(w *ledger.Workload) *assigner {
 }
 
 // assign chooses all flavors, or says why it cannot.
-func (a *assigner) assign() *events.Reason {
+func (a *assigner) assign(by fitter) *events.Reason {
 	demand := a.s.Demand(a.w)
 	if demand.Problem != nil {
 		return demand.Problem
 	}
-	a.worst, a.placing = fit, placing{}
+	a.fit = by
+	a.worst = fits
+	a.placing = placing{}
 	reason := a.charge(demand)
 	for i := 0; reason == nil && i < len(a.podSets); i++ {
-		reason = a.choose(i)
+		reason = a.chooseFlavors(i)
 	}
 	if reason == nil {
 		reason = a.finishPlacing()
 	}
-	if reason == nil && reserveSize(a.cq.Name, a.podSets) > maxReserveBytes {
+	if reason == nil && admissionSize(a.cq.Name, a.podSets) > maxAdmissionBytes {
 		reason = &events.Reason{Cause: events.WaitUnreadable}
 	}
 	if reason != nil {
@@ -83,8 +93,8 @@ func (a *assigner) assign() *events.Reason {
 func (a *assigner) charge(demand *requests.Demand) *events.Reason {
 	a.podSets = make([]events.PodSetAssignment, len(demand.PerPod))
 	for i, perPod := range demand.PerPod {
-		podSet := events.PodSetAssignment{Name: a.w.Spec.PodSets[i].Name, Count: a.w.Count(i)}
-		if i == a.flexible {
+		podSet := events.PodSetAssignment{Name: a.w.Spec.PodSets[i].Name, Count: a.request.Pods(i)}
+		if i == a.partial {
 			podSet.Count = a.count
 		}
 		for _, q := range perPod {
@@ -115,14 +125,14 @@ func (a *assigner) group(resource string) *events.ResourceGroup {
 	return nil
 }
 
-// choose finds a flavor for each resource group that a pod set touches.
-func (a *assigner) choose(podSet int) *events.Reason {
+// chooseFlavors finds a flavor for each resource group that a pod set touches.
+func (a *assigner) chooseFlavors(podSet int) *events.Reason {
 	together, charges := a.together(podSet), a.podSets[podSet].Charges
 	for i := range charges {
 		if charges[i].Flavor != "" {
 			continue
 		}
-		if rejections, found := a.scan(a.group(charges[i].Resource), together, a.pin(podSet, i)); !found {
+		if rejections, found := a.chooseFlavor(a.group(charges[i].Resource), together, podSet, i); !found {
 			return &events.Reason{Cause: events.WaitNoFit, PodSet: a.podSets[podSet].Name, Rejections: rejections}
 		}
 	}
@@ -140,19 +150,18 @@ func (a *assigner) together(podSet int) (together []int) {
 	return together
 }
 
-// pin returns the only flavor that a charge may have, or "".
-func (a *assigner) pin(podSet, charge int) string {
-	if a.pinned == nil || podSet >= len(a.pinned.PodSets) || charge >= len(a.pinned.PodSets[podSet].Charges) {
-		return ""
-	}
-	return a.pinned.PodSets[podSet].Charges[charge].Flavor
+// choseAny reports whether any charge has a flavor.
+func (a *assigner) choseAny() bool {
+	return slices.ContainsFunc(a.podSets, func(podSet events.PodSetAssignment) bool {
+		return slices.ContainsFunc(podSet.Charges, func(c events.Charge) bool { return c.Flavor != "" })
+	})
 }
 
-// taken sums what the pod sets take of a pair so far.
-func (a *assigner) taken(pair quota.FlavorResource) (sum quota.Amount) {
+// taken sums what the pod sets take of a FlavorResource so far.
+func (a *assigner) taken(fr quota.FlavorResource) (sum quota.Amount) {
 	for _, podSet := range a.podSets {
 		for _, c := range podSet.Charges {
-			if c.Flavor == pair.Flavor && c.Resource == pair.Resource {
+			if c.Flavor == fr.Flavor && c.Resource == fr.Resource {
 				sum = sum.Add(quota.AmountOf(c.Amount))
 			}
 		}

@@ -8,6 +8,22 @@ import (
 	"github.com/docket-queue/docket/internal/ledger/requests"
 )
 
+// eligibility says which of the queue's flavors are looked at for a pod set's charge.
+type eligibility func(podSet, charge int, flavor string) bool
+
+func anyFlavor(int, int, string) bool { return true }
+
+// onlyFlavorsOf keeps each charge in the flavor that it has in an admission.
+func onlyFlavorsOf(admission *events.Admission) eligibility {
+	return func(podSet, charge int, flavor string) bool {
+		if podSet >= len(admission.PodSets) || charge >= len(admission.PodSets[podSet].Charges) {
+			return true
+		}
+		had := admission.PodSets[podSet].Charges[charge].Flavor
+		return had == "" || had == flavor
+	}
+}
+
 func repels(taint events.Taint, flavor *events.Flavor, pod *events.Pod) bool {
 	return taint.Effect != "PreferNoSchedule" && !requests.Tolerates(pod.Tolerations, taint) && !requests.Tolerates(flavor.Tolerations, taint)
 }
@@ -47,6 +63,20 @@ func ineligible(pod *events.Pod, flavor *events.Flavor) events.FlavorRejection {
 			return events.FlavorRejection{}
 		}
 		rejection = events.FlavorRejection{Cause: events.RejectedAffinity, Name: term.Requirements[unmet].Key}
+	}
+	return rejection
+}
+
+// obstacle says why some pod set cannot run on a flavor's nodes.
+func (a *assigner) obstacle(flavor string, podSets []int) (rejection events.FlavorRejection) {
+	for _, i := range podSets {
+		rejection = ineligible(&a.w.Spec.PodSets[i].Pod, a.s.Flavor(flavor))
+		if rejection.Cause == "" {
+			rejection = a.unplaceable(flavor, i)
+		}
+		if rejection.Cause != "" {
+			break
+		}
 	}
 	return rejection
 }

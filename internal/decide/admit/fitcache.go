@@ -44,21 +44,21 @@ type failure struct {
 
 // failure returns what the assigner's failure rests on, or nil if that cannot be told.
 func (a *assigner) failure() *failure {
-	if a.volatile || len(a.holds.list) > 0 || (a.cq.Spec.Strict && a.crowded == nil) {
+	if a.uncacheable || len(a.held.list) > 0 || (a.cq.Spec.Strict && a.unplaced == nil) {
 		return nil
 	}
 	f := &failure{specVersion: a.s.SpecVersion, probes: a.probes}
 	var view topology.View
-	if a.crowded != nil && (holdsBack(a.cq) || !a.finder.Helpless(a.w)) {
+	if a.unplaced != nil && (holdsBack(a.cq) || !a.finder.NoCandidates(a.w)) {
 		lacksQuota := slices.ContainsFunc(a.probes, func(p preempt.Probe) bool { return p.Shortage != "" })
 		if holdsBack(a.cq) || lacksQuota {
 			return nil
 		}
 		f.usageVersion = a.s.UsageVersion
 		f.priority = a.w.Priority
-		view = preempt.Cleared(a.s, a.w)
+		view = preempt.NodesWithoutCandidates(a.s, a.w)
 	}
-	for _, task := range a.crowded {
+	for _, task := range a.unplaced {
 		watch := topology.NewWatch(task, view)
 		if watch == nil {
 			return nil
@@ -70,20 +70,20 @@ func (a *assigner) failure() *failure {
 
 // stillFails reports whether trying a bucket's head would only give the recorded reason.
 func (p *pass) stillFails(bucket *ledger.Bucket) bool {
-	f, w := p.cache.failures[bucket], bucket.Head()
-	if f == nil || f.specVersion != p.s.SpecVersion || len(p.holds.list) > 0 || w.QuotaClaim != nil {
+	f, w := p.cache.failures[bucket], bucket.Head().Workload
+	if f == nil || f.specVersion != p.s.SpecVersion || len(p.held.list) > 0 || w.QuotaClaim != nil {
 		return false
 	}
 	for _, probe := range f.probes {
-		if shortage(&p.present, &p.promised, probe.Account, probe.Amount) != probe.Shortage {
+		if shortage(&p.current, &p.afterPreemptions, probe.Account, probe.Amount) != probe.Shortage {
 			return false
 		}
 	}
 	switch {
 	case f.placements == nil:
-		return p.finder.Hopeless(w, f.probes)
+		return p.finder.NoVictimsHelp(w, f.probes)
 	case f.usageVersion == 0:
-		if !p.finder.Helpless(w) {
+		if !p.finder.NoCandidates(w) {
 			return false
 		}
 	case f.usageVersion != p.s.UsageVersion || f.priority != w.Priority:

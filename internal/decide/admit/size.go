@@ -9,8 +9,8 @@ import (
 
 // These two let any one step fit in what a full cycle leaves of a message.
 const (
-	// maxReserveBytes is reached only by thousands of resources with very long names.
-	maxReserveBytes = 192 << 10
+	// maxAdmissionBytes is reached only by thousands of resources with very long names.
+	maxAdmissionBytes = 192 << 10
 	// maxVictims bounds one claim. A Workload that needs more waits.
 	maxVictims = 16_384
 )
@@ -22,7 +22,7 @@ const perItem, perName, perID = 48, 320, 9
 func Size(d *events.Decision) int {
 	switch {
 	case d.Reserve != nil:
-		return perItem + reserveSize(d.Reserve.ClusterQueue, d.Reserve.PodSets) + topologyAssignmentsSize(d.Reserve.PodSets)
+		return perItem + admissionSize(d.Reserve.ClusterQueue, d.Reserve.PodSets) + topologySizes(d.Reserve.PodSets)
 	case d.Admit != nil:
 		return perItem
 	}
@@ -53,7 +53,7 @@ func valueSize(v reflect.Value) (size int) {
 	return perID // a number
 }
 
-func reserveSize(clusterQueue string, podSets []events.PodSetAssignment) int {
+func admissionSize(clusterQueue string, podSets []events.PodSetAssignment) int {
 	size := len(clusterQueue)
 	for _, a := range podSets {
 		size += perItem + len(a.Name)
@@ -64,8 +64,8 @@ func reserveSize(clusterQueue string, podSets []events.PodSetAssignment) int {
 	return size
 }
 
-// topologyAssignmentSize does not count on packing, which depends on how names are spelled.
-func topologyAssignmentSize(l *events.TopologyAssignment) (size int) {
+// topologySize does not count on packing, which depends on how names are spelled.
+func topologySize(l *events.TopologyAssignment) (size int) {
 	if l == nil {
 		return 0
 	}
@@ -81,23 +81,23 @@ func topologyAssignmentSize(l *events.TopologyAssignment) (size int) {
 	return size + perName + max(perName, len(l.Flavor))
 }
 
-func topologyAssignmentsSize(podSets []events.PodSetAssignment) (size int) {
+func topologySizes(podSets []events.PodSetAssignment) (size int) {
 	for _, a := range podSets {
-		size += topologyAssignmentSize(a.Topology)
+		size += topologySize(a.Topology)
 	}
 	return size
 }
 
-// recordableTopologyAssignments reports whether a reservation is within its bound with its topology assignments, too.
-func recordableTopologyAssignments(podSets []events.PodSetAssignment) bool {
-	if size := topologyAssignmentsSize(podSets); size == 0 || size+reserveSize("", podSets) <= maxReserveBytes {
+// recordableTopology reports whether a admission is within its bound with its topology assignments, too.
+func recordableTopology(podSets []events.PodSetAssignment) bool {
+	if size := topologySizes(podSets); size == 0 || size+admissionSize("", podSets) <= maxAdmissionBytes {
 		return true
 	}
-	topologyAssignments := make([]*events.TopologyAssignment, len(podSets))
+	assignments := make([]*events.TopologyAssignment, len(podSets))
 	for i, a := range podSets {
-		topologyAssignments[i] = a.Topology
+		assignments[i] = a.Topology
 	}
-	return reserveSize("", podSets) <= maxReserveBytes/32 && topology.Recordable(topologyAssignments...)
+	return admissionSize("", podSets) <= maxAdmissionBytes/32 && topology.Recordable(assignments...)
 }
 
 func victimCount(claim *events.Preempt) (n int) {

@@ -9,74 +9,77 @@ import (
 	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
-// entrant is a node with waiting Workloads at or below it.
-type entrant struct {
+// contender is a node with waiting Workloads at or below it.
+type contender struct {
 	node     *quota.Node // nil for the one above all roots
-	parent   *entrant
-	children []*entrant
-	seat     *seat // nil for a cohort
-	best     *seat // whose nominee it puts forward, or nil
+	parent   *contender
+	children []*contender
+	queue    *queueState // nil for a cohort
+	best     *queueState // whose proposal it puts forward, or nil
 
-	// Under fair sharing, with that nominee's request added:
+	// Under fair sharing, with that proposal's request added:
 	borrows bool
 	share   quota.Share
 }
 
-// enter seats the queues that have waiting Workloads, and lists the claimants.
-func (p *pass) enter(roots []*quota.Node) *entrant {
-	top := &entrant{}
+// buildTournament builds the tournament of the queues that have waiting Workloads, and lists the claimants.
+func (p *pass) buildTournament(roots []*quota.Node) *contender {
+	top := &contender{}
 	for _, root := range roots {
-		p.enterBelow(top, root)
+		p.addContenders(top, root)
 	}
 	return top
 }
 
-func (p *pass) enterBelow(parent *entrant, n *quota.Node) {
+func (p *pass) addContenders(parent *contender, n *quota.Node) {
 	if cq := ledger.QueueAt(n); cq != nil {
 		p.claimants = append(p.claimants, cq.Claimants...)
 		if len(cq.Buckets) > 0 {
-			e := &entrant{node: n, parent: parent, seat: p.seat(cq)}
-			e.seat.entrant, parent.children = e, append(parent.children, e)
+			e := &contender{node: n, parent: parent, queue: p.addQueue(cq)}
+			e.queue.contender = e
+			parent.children = append(parent.children, e)
 		}
 		return
 	}
-	e := &entrant{node: n, parent: parent}
+	e := &contender{node: n, parent: parent}
 	for _, child := range n.Children {
-		p.enterBelow(e, child)
+		p.addContenders(e, child)
 	}
 	if len(e.children) > 0 {
 		parent.children = append(parent.children, e)
 	}
 }
 
-func (p *pass) judgeAll(e *entrant) {
-	if e.seat != nil {
-		p.nominateNext(e.seat)
+// pickAll has each queue make its first proposal, and plays the tournament from the leaves up.
+func (p *pass) pickAll(e *contender) {
+	if e.queue != nil {
+		p.proposeNext(e.queue)
 	}
 	for _, child := range e.children {
-		p.judgeAll(child)
+		p.pickAll(child)
 	}
-	p.judge(e)
+	p.pickBest(e)
 }
 
-// judge picks the nominee that an entrant puts forward.
-func (p *pass) judge(e *entrant) {
+// pickBest picks the proposal that a contender puts forward.
+func (p *pass) pickBest(e *contender) {
 	e.best = nil
-	if e.seat != nil && e.seat.nominee != nil {
-		e.best = e.seat
+	if e.queue != nil && e.queue.proposal != nil {
+		e.best = e.queue
 	}
 	// Shares of different trees say nothing about each other.
 	fair := p.s.Config.FairSharing != nil && e.node != nil
-	var winner *entrant
+	var winner *contender
 	for _, child := range e.children {
-		if child.best != nil && (winner == nil || rank(child, winner, fair) < 0) {
-			winner, e.best = child, child.best
+		if child.best != nil && (winner == nil || compareContenders(child, winner, fair) < 0) {
+			winner = child
+			e.best = child.best
 		}
 	}
 	if !fair || e.best == nil || e.node.Parent == nil {
 		return
 	}
-	n, view := e.best.nominee, &p.scratch
+	n, view := e.best.proposal, &p.scratch
 	view.Reset()
 	if n.w.QuotaClaim != nil {
 		view.Remove(n.w.QuotaCharge())
@@ -88,8 +91,9 @@ func (p *pass) judge(e *entrant) {
 	e.borrows = slices.ContainsFunc(n.needs, func(need preempt.Need) bool { return view.Borrows(e.node.Account(need.Account.FlavorResource)) })
 }
 
-func rank(a, b *entrant, fair bool) (order int) {
-	x, y := a.best.nominee, b.best.nominee
+// compareContenders orders two siblings by their proposals: who borrows less goes first.
+func compareContenders(a, b *contender, fair bool) (order int) {
+	x, y := a.best.proposal, b.best.proposal
 	switch {
 	case !fair:
 		order = cmp.Compare(x.level, y.level)
@@ -103,5 +107,5 @@ func rank(a, b *entrant, fair bool) (order int) {
 	if order != 0 {
 		return order
 	}
-	return ledger.QueueOrder(x.w, y.w)
+	return ledger.RequestOrder(x.request, y.request)
 }

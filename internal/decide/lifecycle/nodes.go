@@ -22,14 +22,14 @@ func (e *examination) assignDelayedTopology() *events.Decision {
 	}
 	tasks, why := topology.Delayed(e.s, e.Workload)
 	if why == nil {
-		topologyAssignments, failed := topology.Place(tasks, topology.Open(e.s, e.Workload))
+		topologyAssignments, failed := topology.Place(tasks, topology.Available(e.s, e.Workload))
 		if failed == nil {
 			return e.assignProvisioned(topologyAssignments)
 		}
 		if d := e.makeRoom(tasks); d != nil {
 			return d
 		}
-		why = &events.Reason{PodSet: e.Spec.PodSets[failed.Workers.PodSet].Name, Rejections: []events.FlavorRejection{topology.Why(tasks, failed)}}
+		why = &events.Reason{PodSet: e.Spec.PodSets[failed.Workers.PodSet].Name, Rejections: []events.FlavorRejection{topology.Rejection(tasks, failed)}}
 	}
 	why.Cause, why.ClusterQueue = events.WaitNoFit, e.Admission.ClusterQueue
 	if old := e.TopologyFailure; old != nil && old.PodSet == why.PodSet && slices.Equal(old.Rejections, why.Rejections) {
@@ -38,7 +38,7 @@ func (e *examination) assignDelayedTopology() *events.Decision {
 	return &events.Decision{TopologyFailure: why}
 }
 
-func (e *examination) assignProvisioned(topologyAssignments topology.TopologyAssignments) *events.Decision {
+func (e *examination) assignProvisioned(topologyAssignments topology.Assignments) *events.Decision {
 	d := &events.Relocate{Cause: events.NodesProvisioned}
 	for _, a := range e.Admission.PodSets {
 		if a.Delayed && a.Topology == nil { // one with no pods gets an empty topology assignment
@@ -61,16 +61,16 @@ func (e *examination) relocate(d *events.Relocate) *events.Decision {
 }
 
 // makeRoom evicts the next victim for a delayed placement. It needs no claim: it
-// has its quota, and [topology.Open] keeps the room for it.
+// has its quota, and [topology.Available] keeps the room for it.
 func (e *examination) makeRoom(tasks []topology.Task) *events.Decision {
 	if cq := e.Queue.ClusterQueue; cq.Name != e.Admission.ClusterQueue || !cq.Active() {
 		return nil
 	}
-	space := topology.NewSpace(e.s, tasks, e.Admission.PodSets)
-	if space.Fits() {
+	tracker := topology.NewFitTracker(e.s, tasks, e.Admission.PodSets)
+	if tracker.Fits() {
 		return nil
 	}
-	victims, after := (&preempt.Finder{State: e.s}).Find(e.Workload, nil, space)
+	victims, after := (&preempt.Finder{State: e.s}).FindVictims(e.Workload, nil, tracker)
 	if after == nil || slices.ContainsFunc(victims, func(v preempt.Victim) bool { return v.QuotaClaim != nil }) {
 		return nil
 	}
@@ -89,7 +89,7 @@ func (e *examination) freeFinishedPodsNodes() *events.Decision {
 	}
 	for i := range e.Admission.PodSets {
 		a := &e.Admission.PodSets[i]
-		if vacant := topology.Vacant(e.s, e.Workload, a); vacant != nil {
+		if vacant := topology.UnneededDomains(e.s, e.Workload, a); vacant != nil {
 			return &events.Decision{Relocate: &events.Relocate{Cause: events.PodsDone, PodSets: []events.Move{{PodSet: a.Name, Vacate: vacant}}}}
 		}
 	}

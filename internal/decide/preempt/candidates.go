@@ -2,7 +2,6 @@ package preempt
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"sort"
 
@@ -11,41 +10,10 @@ import (
 	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
-func policyFor(w *ledger.Workload, victims *ledger.ClusterQueue) events.Victims {
-	own := w.Queue.ClusterQueue
-	if victims == own {
-		return own.Spec.Preemption.WithinQueue
-	}
-	return own.Spec.Preemption.Reclaim
-}
-
-// ceiling returns the highest priority that a policy may let w preempt.
-func ceiling(policy events.Victims, w *ledger.Workload) int64 {
-	switch policy {
-	case events.AnyPriority:
-		return math.MaxInt64
-	case events.LowerOrNewerEqualPriority:
-		return int64(w.Priority)
-	case events.LowerPriority:
-		return int64(w.Priority) - 1
-	}
-	return math.MinInt64
-}
-
-func allows(policy events.Victims, w, v *ledger.Workload) bool {
-	if v.Priority >= w.Priority && w.InPreemptionLoop() && v.InPreemptionLoop() {
-		return false
-	}
-	if policy == events.LowerOrNewerEqualPriority && v.Priority == w.Priority {
-		return ledger.Newer(v, w)
-	}
-	return int64(v.Priority) <= ceiling(policy, w)
-}
-
-func holdsAny(v *ledger.Workload, pairs []quota.FlavorResource) bool {
+func holdsAny(v *ledger.Workload, sought []quota.FlavorResource) bool {
 	_, uses := v.Usage()
 	return slices.ContainsFunc(uses, func(u quota.Use) bool {
-		return u.Amount != quota.Amount{} && slices.Contains(pairs, u.FlavorResource)
+		return u.Amount != quota.Amount{} && slices.Contains(sought, u.FlavorResource)
 	})
 }
 
@@ -79,13 +47,13 @@ type candidates struct {
 // candidates lists those of a source up to a priority.
 func (q *search) candidates(from source, limit int64) *candidates {
 	c := &candidates{source: from, q: q, policy: policyFor(q.w, from.cq)}
-	limit = min(limit, ceiling(c.policy, q.w))
+	limit = min(limit, maxVictimPriority(c.policy, q.w))
 	for _, list := range [...][]*ledger.Workload{from.cq.Draining, from.cq.Claimants, from.cq.Running} {
 		list = list[:sort.Search(len(list), func(i int) bool { return int64(list[i].Priority) > limit })]
 		if len(list) == 0 {
 			continue
 		}
-		if len(q.favoured) > 0 {
+		if len(q.preferred) > 0 {
 			list = slices.SortedFunc(slices.Values(list), q.order)
 		}
 		if q.State.ByUsage(from.cq) {
@@ -108,6 +76,7 @@ func (c *candidates) pop() *ledger.Workload {
 	return v
 }
 
+// seek skips to the next eligible candidate.
 func (c *candidates) seek() {
 	for ; len(c.lists) > 0; c.lists = c.lists[1:] {
 		if i := slices.IndexFunc(c.lists[0], c.eligible); i >= 0 {
@@ -122,10 +91,11 @@ func (c *candidates) eligible(v *ledger.Workload) bool {
 	// Taking a claim over is free, so without this two Workloads whose policies
 	// each allow it would do so for ever.
 	rebids := v.QuotaClaim != nil && w.LostQuotaClaim && v.Priority >= w.Priority
-	return v != w && v.ClaimedBy == 0 && !v.Overdue && v.Aside == "" && !rebids && allows(c.policy, w, v) && holdsAny(v, c.q.contested)
+	available := v != w && v.ClaimedBy == 0 && !v.Overdue && v.Aside == ""
+	return available && !rebids && allows(c.policy, w, v) && holdsAny(v, c.q.contested)
 }
 
-// borrower is a child of a cohort that borrows in some pair.
+// borrower is a child of a cohort that borrows in some FlavorResource.
 type borrower struct {
 	*quota.Node
 	share quota.Share // only under fair sharing
@@ -156,12 +126,12 @@ func (f *Finder) borrowersOf(cohort *quota.Node) []borrower {
 	return list
 }
 
-// descend appends the active queues from n down that borrow in a contested pair,
+// appendBorrowers appends the active queues from n down that borrow in a contested FlavorResource,
 // under cohorts that borrow in any.
-func (q *search) descend(sources []source, n, ours, theirs *quota.Node) []source {
+func (q *search) appendBorrowers(sources []source, n, ours, theirs *quota.Node) []source {
 	if cq := ledger.QueueAt(n); cq == nil {
 		for _, child := range q.borrowersOf(n) {
-			sources = q.descend(sources, child.Node, ours, theirs)
+			sources = q.appendBorrowers(sources, child.Node, ours, theirs)
 		}
 	} else if cq.Active() && q.borrows(n) {
 		sources = append(sources, source{cq, ours, theirs})

@@ -26,55 +26,56 @@ type classed struct {
 	class class
 }
 
-// classic searches by priority and by entitlement.
-func (q *search) classic() bool {
+// searchClassic searches by priority and by entitlement.
+func (q *search) searchClassic() bool {
 	policy := &q.cq.Spec.Preemption
-	never := policy.WhileBorrowing == ""
+	neverWhileBorrowing := policy.WhileBorrowing == ""
 	hasOwn := !q.candidates(source{cq: q.cq}, math.MaxInt64).empty()
 	// The lowest node whose quota holds the request, other than the root.
 	holder := &q.cq.Node
-	for holder.Parent != nil && !q.holds(holder) {
+	for holder.Parent != nil && !q.withinQuota(holder) {
 		holder = holder.Parent
 	}
-	if !hasOwn && never && holder.Parent == nil {
+	if !hasOwn && neverWhileBorrowing && holder.Parent == nil {
 		return false
 	}
-	sources := q.others()
-	others := q.open(sources, holder, false)
-	atQuota := slices.ContainsFunc(q.contested, func(pair quota.FlavorResource) bool {
-		a := q.cq.Account(pair)
+	sources := q.otherQueues()
+	others := q.classify(sources, holder, false)
+	atQuota := slices.ContainsFunc(q.contested, func(fr quota.FlavorResource) bool {
+		a := q.cq.Account(fr)
 		return a != nil && !q.view.Used(a).Less(a.Quota)
 	})
-	borrowing := func() bool { return q.sweep(q.open(sources, holder, true), q.fits) }
+	borrowing := func() bool { return q.takeUntil(q.classify(sources, holder, true), q.fits) }
 	nominal := func() bool {
-		return (hasOwn || holder == &q.cq.Node) && q.sweep(others, func() bool { return q.fits() && q.holds(&q.cq.Node) })
+		return (hasOwn || holder == &q.cq.Node) && q.takeUntil(others, func() bool { return q.fits() && q.withinQuota(&q.cq.Node) })
 	}
 	switch {
-	case len(others) == 0 || (never && atQuota):
+	case len(others) == 0 || (neverWhileBorrowing && atQuota):
 		return borrowing()
-	case never && !slices.ContainsFunc(others, func(c classed) bool { return c.class == classEntitled }):
+	case neverWhileBorrowing && !slices.ContainsFunc(others, func(c classed) bool { return c.class == classEntitled }):
 		return nominal() || borrowing()
 	}
 	return borrowing() || nominal()
 }
 
 func (q *search) fits() bool {
-	return !slices.ContainsFunc(q.needs, func(n Need) bool { return !q.view.Fits(n.Account, n.Amount) }) && q.space.Fits()
+	return !slices.ContainsFunc(q.needs, func(n Need) bool { return !q.view.Fits(n.Account, n.Amount) }) && q.tracker.Fits()
 }
 
-func (q *search) holds(node *quota.Node) bool {
+// withinQuota reports whether a node on the preemptor's path has room for the request in its own quota.
+func (q *search) withinQuota(node *quota.Node) bool {
 	if q.w.Charged() { // a delayed placement has no needs: its quota is in the usage
 		return !q.borrows(node)
 	}
 	return !slices.ContainsFunc(q.needs, func(n Need) bool { return !q.view.Holds(node, n.Account, n.Amount) })
 }
 
-// others lists the other queues that may be reclaimed from.
-func (q *search) others() (sources []source) {
+// otherQueues lists the other queues that may be reclaimed from.
+func (q *search) otherQueues() (sources []source) {
 	for ours := &q.cq.Node; ours.Parent != nil && q.cq.Spec.Preemption.Reclaim != ""; ours = ours.Parent {
 		for _, theirs := range q.borrowersOf(ours.Parent) {
 			if theirs.Node != ours {
-				sources = q.descend(sources, theirs.Node, ours, theirs.Node)
+				sources = q.appendBorrowers(sources, theirs.Node, ours, theirs.Node)
 			}
 		}
 	}
@@ -82,7 +83,7 @@ func (q *search) others() (sources []source) {
 }
 
 // reclaimable reports whether a queue, and each cohort above it on its side,
-// still borrows in a contested pair.
+// still borrows in a contested FlavorResource.
 func (q *search) reclaimable(s source) bool {
 	for n := &s.cq.Node; s.theirs != nil && n != s.theirs.Parent; n = n.Parent {
 		if !q.borrows(n) {
@@ -92,15 +93,15 @@ func (q *search) reclaimable(s source) bool {
 	return true
 }
 
-// open returns the sources that have candidates, for a preemptor that may end
+// classify returns the sources that have candidates, for a preemptor that may end
 // up borrowing or not.
-func (q *search) open(sources []source, holder *quota.Node, borrowing bool) (open []classed) {
+func (q *search) classify(sources []source, holder *quota.Node, borrowing bool) (open []classed) {
 	for _, s := range sources {
 		class, limit := classEntitled, int64(math.MaxInt64)
 		if s.ours.Height < holder.Height {
 			class = classOther
 			if borrowing {
-				limit = q.borrowingCeiling()
+				limit = q.maxPriorityWhileBorrowing()
 			}
 		}
 		if c := q.candidates(s, limit); !c.empty() {
@@ -110,19 +111,19 @@ func (q *search) open(sources []source, holder *quota.Node, borrowing bool) (ope
 	return open
 }
 
-// borrowingCeiling is the highest priority that may be preempted in order to borrow.
-func (q *search) borrowingCeiling() int64 {
+// maxPriorityWhileBorrowing is the highest priority that may be preempted in order to borrow.
+func (q *search) maxPriorityWhileBorrowing() int64 {
 	policy := &q.cq.Spec.Preemption
-	limit := ceiling(policy.WhileBorrowing, q.w)
+	limit := maxVictimPriority(policy.WhileBorrowing, q.w)
 	if policy.Threshold != nil {
 		limit = min(limit, int64(*policy.Threshold))
 	}
 	return limit
 }
 
-// sweep takes candidates in order, from others and the preemptor's own queue,
+// takeUntil takes candidates in order, from others and the preemptor's own queue,
 // until that suffices. If it never does, it takes none.
-func (q *search) sweep(others []classed, suffices func() bool) bool {
+func (q *search) takeUntil(others []classed, suffices func() bool) bool {
 	if own := q.candidates(source{cq: q.cq}, math.MaxInt64); !own.empty() {
 		others = append(others, classed{own, classOwn})
 	}
@@ -139,7 +140,7 @@ func (q *search) sweep(others []classed, suffices func() bool) bool {
 		v := c.pop()
 		q.take(v, q.rule(c.class, v))
 		if suffices() {
-			q.spare(suffices)
+			q.spareUnneeded(suffices)
 			return true
 		}
 		if c.empty() {
@@ -149,7 +150,7 @@ func (q *search) sweep(others []classed, suffices func() bool) bool {
 		}
 	}
 	q.view.Reset()
-	q.space.Reset()
+	q.tracker.Reset()
 	q.victims = q.victims[:0]
 	return false
 }
@@ -158,7 +159,7 @@ func (q *search) rule(c class, v *ledger.Workload) events.Rule {
 	switch {
 	case c == classOwn:
 		return events.InClusterQueue
-	case c == classOther && int64(v.Priority) <= q.borrowingCeiling():
+	case c == classOther && int64(v.Priority) <= q.maxPriorityWhileBorrowing():
 		return events.InCohortReclaimWhileBorrowing
 	}
 	return events.InCohortReclamation

@@ -11,19 +11,19 @@ import (
 	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
-// fair searches by shares. While it runs, the view includes the request.
-func (q *search) fair() bool {
+// searchFair searches by shares. While it runs, the view includes the request.
+func (q *search) searchFair() bool {
 	for _, n := range q.needs {
 		q.view.Add(n.Account, n.Amount)
 	}
 	suffices := func() bool {
-		return !slices.ContainsFunc(q.needs, func(n Need) bool { return q.view.Overdrawn(n.Account) }) && q.space.Fits()
+		return !slices.ContainsFunc(q.needs, func(n Need) bool { return q.view.Overdrawn(n.Account) }) && q.tracker.Fits()
 	}
-	open, found := q.rivals(), false
+	open, found := q.fairCandidates(), false
 	for i, strategy := range q.State.Config.FairSharing.Strategies {
-		open, found = q.round(open, strategy, i == 0, suffices)
+		open, found = q.applyStrategy(open, strategy, i == 0, suffices)
 		if found {
-			q.spare(suffices)
+			q.spareUnneeded(suffices)
 			break
 		}
 	}
@@ -33,8 +33,8 @@ func (q *search) fair() bool {
 	return found
 }
 
-// rivals returns the queues that have candidates.
-func (q *search) rivals() (open []*candidates) {
+// fairCandidates returns the queues that have candidates.
+func (q *search) fairCandidates() (open []*candidates) {
 	add := func(s source) {
 		if c := q.candidates(s, math.MaxInt64); !c.empty() {
 			open = append(open, c)
@@ -44,13 +44,14 @@ func (q *search) rivals() (open []*candidates) {
 	for ours := &q.cq.Node; ours.Parent != nil && q.cq.Spec.Preemption.Reclaim != ""; ours = ours.Parent {
 		// With no candidates on our side its share cannot fall, so no lower
 		// share will pass a test. In a busy cohort that is nearly everyone's.
-		fixed, share := len(open) == 0 && q.borrows(&q.cq.Node), q.view.Share(ours)
+		fixed := len(open) == 0 && q.borrows(&q.cq.Node)
+		share := q.view.Share(ours)
 		for _, theirs := range q.borrowersOf(ours.Parent) {
 			if fixed && theirs.share.Compare(share) < 0 {
 				break
 			}
 			if theirs.Node != ours {
-				for _, s := range q.descend(nil, theirs.Node, ours, theirs.Node) {
+				for _, s := range q.appendBorrowers(nil, theirs.Node, ours, theirs.Node) {
 					add(s)
 				}
 			}
@@ -59,32 +60,32 @@ func (q *search) rivals() (open []*candidates) {
 	return open
 }
 
-// outranked reports whether, at each level where others borrow, a need would make
+// hasHighestShare reports whether, at each level where others borrow, a need would make
 // its queue borrow and its side's share the highest. Asking for more only adds to that.
-func (f *Finder) outranked(need Need) bool {
+func (f *Finder) hasHighestShare(need Need) bool {
 	view, ours := &f.scratch, need.Account.Node
 	view.Basis = quota.AfterPreemptions
 	for ; ours.Parent != nil; ours = ours.Parent {
-		rivals := f.borrowersOf(ours.Parent)
-		if len(rivals) > 0 && rivals[0].Node == ours {
-			rivals = rivals[1:]
+		others := f.borrowersOf(ours.Parent)
+		if len(others) > 0 && others[0].Node == ours {
+			others = others[1:]
 		}
-		if len(rivals) == 0 {
+		if len(others) == 0 {
 			continue
 		}
 		view.Reset()
 		view.Add(need.Account, need.Amount)
-		if !view.Borrows(need.Account) || view.Share(ours).Compare(rivals[0].share) <= 0 {
+		if !view.Borrows(need.Account) || view.Share(ours).Compare(others[0].share) <= 0 {
 			return false
 		}
 	}
 	return true
 }
 
-// round takes victims by one strategy. If they do not suffice, it returns the
+// applyStrategy takes victims by one strategy. If they do not suffice, it returns the
 // candidates that failed the strategy's test.
-func (q *search) round(open []*candidates, strategy events.Strategy, first bool, suffices func() bool) (failed []*candidates, found bool) {
-	root, leaves := q.plant(open)
+func (q *search) applyStrategy(open []*candidates, strategy events.Strategy, first bool, suffices func() bool) (failed []*candidates, found bool) {
+	root, leaves := q.buildTargets(open)
 	for root.children.Len() > 0 {
 		t := root.leaf()
 		if v, rule := q.pick(t, strategy, first); v != nil {
@@ -96,7 +97,7 @@ func (q *search) round(open []*candidates, strategy events.Strategy, first bool,
 		q.update(t)
 	}
 	for _, t := range leaves {
-		t.lists = t.aside
+		t.lists = t.skipped
 		if t.theirs != nil {
 			t.seek()
 			if !t.empty() {
@@ -107,8 +108,8 @@ func (q *search) round(open []*candidates, strategy events.Strategy, first bool,
 	return failed, false
 }
 
-// pick takes a queue's next candidate that may be preempted, and sets aside
-// those before it.
+// pick takes a queue's next candidate that may be preempted, and notes
+// those before it as skipped.
 func (q *search) pick(t *target, strategy events.Strategy, first bool) (*ledger.Workload, events.Rule) {
 	switch {
 	case t.theirs == nil:
@@ -125,11 +126,12 @@ func (q *search) pick(t *target, strategy events.Strategy, first bool) (*ledger.
 		return t.pop(), events.InCohortFairSharing
 	}
 	if strategy == events.BelowInitialShare || order > 0 {
-		t.aside, t.lists = append(t.aside, t.lists...), nil
+		t.skipped = append(t.skipped, t.lists...)
+		t.lists = nil
 		return nil, ""
 	}
-	t.aside = append(t.aside, nil)
-	for aside := &t.aside[len(t.aside)-1]; !t.empty(); {
+	t.skipped = append(t.skipped, nil)
+	for skipped := &t.skipped[len(t.skipped)-1]; !t.empty(); {
 		v := t.pop()
 		q.view.Remove(v.QuotaCharge())
 		passes := ours.Compare(q.view.Share(t.theirs)) <= 0
@@ -137,7 +139,7 @@ func (q *search) pick(t *target, strategy events.Strategy, first bool) (*ledger.
 		if passes {
 			return v, events.InCohortFairSharing
 		}
-		*aside = append(*aside, v)
+		*skipped = append(*skipped, v)
 	}
 	return nil, ""
 }
@@ -149,25 +151,28 @@ type target struct {
 	parent      *target
 	children    heap.Heap[*target]
 	share       quota.Share
-	aside       [][]*ledger.Workload
+	skipped     [][]*ledger.Workload // the candidates that failed the strategy's test
 }
 
-// plant builds the tree of the queues with candidates, under a top of its own.
-func (q *search) plant(open []*candidates) (top *target, leaves []*target) {
+// buildTargets builds the tree of the queues with candidates, under a top of its own.
+func (q *search) buildTargets(open []*candidates) (top *target, leaves []*target) {
 	top = &target{}
-	targets, children := map[*quota.Node]*target{nil: top}, map[*target][]*target{}
+	targets := map[*quota.Node]*target{nil: top}
+	children := map[*target][]*target{}
 	var reach func(*quota.Node) *target
 	reach = func(n *quota.Node) *target {
 		if targets[n] == nil {
 			t := &target{node: n, parent: reach(n.Parent), share: q.view.Share(n)}
-			targets[n], children[t.parent] = t, append(children[t.parent], t)
+			targets[n] = t
+			children[t.parent] = append(children[t.parent], t)
 		}
 		return targets[n]
 	}
 	for _, c := range open {
-		if q.exposed(&c.cq.Node, nil) {
+		if q.mayLoseQuota(&c.cq.Node, nil) {
 			t := reach(&c.cq.Node)
-			t.candidates, leaves = c, append(leaves, t)
+			t.candidates = c
+			leaves = append(leaves, t)
 		}
 	}
 	for t, list := range children {
@@ -176,9 +181,9 @@ func (q *search) plant(open []*candidates) (top *target, leaves []*target) {
 	return top, leaves
 }
 
-// exposed reports whether each node from n up to, but not including, until
+// mayLoseQuota reports whether each node from n up to, but not including, until
 // borrows or is on the preemptor's path.
-func (q *search) exposed(n, until *quota.Node) bool {
+func (q *search) mayLoseQuota(n, until *quota.Node) bool {
 	for ; n != until; n = n.Parent {
 		onPath := &q.cq.Node
 		for onPath != nil && onPath != n {
@@ -196,14 +201,14 @@ func targetOrder(a, b *target) int {
 		return order
 	}
 	if a.candidates == nil || b.candidates == nil {
-		return cmp.Or(before(a.candidates == nil, b.candidates == nil), cmp.Compare(a.node.Name, b.node.Name))
+		return cmp.Or(trueFirst(a.candidates == nil, b.candidates == nil), cmp.Compare(a.node.Name, b.node.Name))
 	}
 	x, y := a.first(), b.first()
-	return cmp.Or(cmp.Compare(harm(x), harm(y)), before(a.theirs != nil, b.theirs != nil), a.q.order(x, y))
+	return cmp.Or(cmp.Compare(harm(x), harm(y)), trueFirst(a.theirs != nil, b.theirs != nil), a.q.order(x, y))
 }
 
-// before puts true before false.
-func before(a, b bool) int {
+// trueFirst puts true before false.
+func trueFirst(a, b bool) int {
 	switch {
 	case a == b:
 		return 0
@@ -224,7 +229,7 @@ func (t *target) leaf() *target {
 func (q *search) update(t *target) {
 	for ; t.parent != nil; t = t.parent {
 		spent := t.children.Len() == 0 && (t.candidates == nil || t.empty())
-		if spent || !q.exposed(t.node, t.node.Parent) {
+		if spent || !q.mayLoseQuota(t.node, t.node.Parent) {
 			t.parent.children.Pop()
 		} else {
 			t.share = q.view.Share(t.node)

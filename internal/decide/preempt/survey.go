@@ -25,11 +25,11 @@ type Survey struct {
 }
 
 // Survey counts the candidates for needs that do not fit.
-func (f *Finder) Survey(w *ledger.Workload, needs []Need, space *topology.Space) Survey {
-	q := f.search(w, needs, space)
+func (f *Finder) Survey(w *ledger.Workload, needs []Need, tracker *topology.FitTracker) Survey {
+	q := f.search(w, needs, tracker)
 	survey := Survey{
 		Oversized:   slices.ContainsFunc(needs, func(n Need) bool { return !f.MayPreempt(&q.view, n) }),
-		WouldBorrow: !q.holds(&q.cq.Node),
+		WouldBorrow: !q.withinQuota(&q.cq.Node),
 	}
 	q.count(&survey.Own, source{cq: q.cq})
 	for ours := &q.cq.Node; ours.Parent != nil; ours = ours.Parent {
@@ -37,7 +37,7 @@ func (f *Finder) Survey(w *ledger.Workload, needs []Need, space *topology.Space)
 			if theirs.Node == ours {
 				continue
 			}
-			for _, s := range q.descend(nil, theirs.Node, ours, theirs.Node) {
+			for _, s := range q.appendBorrowers(nil, theirs.Node, ours, theirs.Node) {
 				q.count(&survey.Borrowers, s)
 			}
 		}

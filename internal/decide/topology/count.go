@@ -6,28 +6,28 @@ import (
 	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
 
-// cell is what fits in one domain.
-type cell struct {
+// domainCount is what fits in one domain.
+type domainCount struct {
 	*nodes.Domain
 	Index int   // the domain's, at hand for sorting
 	pods  int64 // workers, whatever their slices
-	// fit is the workers in whole slices, and led those that fit beside the
+	// fit is the workers in whole slices, and withLeader those that fit beside the
 	// leader. That is -1 if the leader does not fit.
-	fit, led int64
+	fit, withLeader int64
 }
 
-// count is what fits of a task in each domain, by level and index.
-type count struct {
+// counts is what fits of a task in each domain, by level and index.
+type counts struct {
 	*Task
-	view  *View
-	tiers [][]cell
+	view    *View
+	byLevel [][]domainCount
 }
 
-func (t *Task) count(view *View) *count {
+func (t *Task) count(view *View) *counts {
 	domains := t.Tree.ByLevel()
-	c := &count{Task: t, view: view, tiers: make([][]cell, len(domains))}
+	c := &counts{Task: t, view: view, byLevel: make([][]domainCount, len(domains))}
 	for level := len(domains) - 1; level >= 0; level-- {
-		c.tiers[level] = make([]cell, len(domains[level]))
+		c.byLevel[level] = make([]domainCount, len(domains[level]))
 		for _, d := range domains[level] {
 			c.recount(level, d)
 		}
@@ -35,45 +35,46 @@ func (t *Task) count(view *View) *count {
 	return c
 }
 
-func (c *count) children(level int, d *nodes.Domain) []cell {
+func (c *counts) children(level int, d *nodes.Domain) []domainCount {
 	first := d.Children[0].Index
-	return c.tiers[level+1][first : first+len(d.Children)]
+	return c.byLevel[level+1][first : first+len(d.Children)]
 }
 
-func (c *count) recount(level int, d *nodes.Domain) {
+func (c *counts) recount(level int, d *nodes.Domain) {
 	if d.Usage == nil {
-		c.tiers[level][d.Index] = c.sliced(level, d, sum(c.children(level, d)))
+		c.byLevel[level][d.Index] = c.sliced(level, d, sum(c.children(level, d)))
 	} else {
-		c.tiers[level][d.Index] = c.sliced(level, d, c.leaf(c.view, d))
+		c.byLevel[level][d.Index] = c.sliced(level, d, c.leaf(c.view, d))
 	}
 }
 
-// leaf looks at the room first, since labels are dearer and most nodes are full.
-func (t *Task) leaf(view *View, d *nodes.Domain) cell {
-	n := cell{led: -1}
+// leaf counts one leaf. It looks at the room first, since labels are dearer and most nodes are full.
+func (t *Task) leaf(view *View, d *nodes.Domain) domainCount {
+	n := domainCount{withLeader: -1}
 	if !t.reaches(d) {
 		return n
 	}
 	r := view.room(d)
-	if pods := r.fits(t.Workers.wants, nil); pods > 0 && t.Workers.allows(d) {
+	if pods := r.fits(t.Workers.perPod, nil); pods > 0 && t.Workers.allows(d) {
 		n.pods, n.fit = pods, pods
 	}
 	if t.Leader != nil {
-		if led := r.fits(t.Workers.wants, t.Leader.wants); led >= 0 && t.Leader.allows(d) {
-			n.led = min(led, n.pods)
+		if withLeader := r.fits(t.Workers.perPod, t.Leader.perPod); withLeader >= 0 && t.Leader.allows(d) {
+			n.withLeader = min(withLeader, n.pods)
 		}
 	}
 	return n
 }
 
 // sliced makes a count that of a domain, in whole slices.
-func (t *Task) sliced(level int, d *nodes.Domain, n cell) cell {
+func (t *Task) sliced(level int, d *nodes.Domain, n domainCount) domainCount {
 	for _, s := range t.slices {
 		if s.level == level {
 			n.fit -= n.fit % s.size
 		}
 	}
-	n.Domain, n.Index = d, d.Index
+	n.Domain = d
+	n.Index = d.Index
 	return n
 }
 
@@ -84,37 +85,38 @@ func (t *Task) reaches(leaf *nodes.Domain) bool {
 	return leaf != nil
 }
 
-func sum(cells []cell) cell {
-	total := cell{led: -1}
-	for i := range cells {
-		total.add(&cells[i])
+func sum(domains []domainCount) domainCount {
+	total := domainCount{withLeader: -1}
+	for i := range domains {
+		total.add(&domains[i])
 	}
 	return total
 }
 
 // add leaves the leader on the side where it displaces fewer workers.
-func (c *cell) add(other *cell) {
-	if c.led >= 0 {
-		c.led += other.fit
+func (c *domainCount) add(other *domainCount) {
+	if c.withLeader >= 0 {
+		c.withLeader += other.fit
 	}
-	if other.led >= 0 {
-		c.led = max(c.led, c.fit+other.led)
+	if other.withLeader >= 0 {
+		c.withLeader = max(c.withLeader, c.fit+other.withLeader)
 	}
-	c.pods, c.fit = c.pods+other.pods, c.fit+other.fit
+	c.pods += other.pods
+	c.fit += other.fit
 }
 
-// follow counts again after the room on some seats has changed.
-func (c *count) follow(seats []nodes.DomainAssignment) {
+// recountAbove counts again after the room on some leaves has changed.
+func (c *counts) recountAbove(domains []nodes.DomainAssignment) {
 	var changed []*nodes.Domain
-	for _, seat := range seats {
-		for _, leaf := range seat.Leaves {
+	for _, assigned := range domains {
+		for _, leaf := range assigned.Leaves {
 			if leaf.Tree == c.Tree {
 				changed = append(changed, leaf)
 			}
 		}
 	}
-	for level := len(c.tiers) - 1; level >= 0; level-- {
-		// Seats are in the order of their paths, so this spares most repeats.
+	for level := len(c.byLevel) - 1; level >= 0; level-- {
+		// Domain assignments are in the order of their paths, so this spares most repeats.
 		changed = slices.Compact(changed)
 		for i, d := range changed {
 			c.recount(level, d)
@@ -123,24 +125,24 @@ func (c *count) follow(seats []nodes.DomainAssignment) {
 	}
 }
 
-// holds reports whether a cell has room for the whole task.
-func (t *Task) holds(c *cell) bool { return t.capacity(c) >= t.Workers.Count }
+// holds reports whether a domain has room for the whole task.
+func (t *Task) holds(c *domainCount) bool { return t.capacity(c) >= t.Workers.Count }
 
-func (t *Task) capacity(c *cell) int64 {
+func (t *Task) capacity(c *domainCount) int64 {
 	if t.Leader != nil {
-		return c.led
+		return c.withLeader
 	}
 	return c.fit
 }
 
 // suffices reports whether the task can be placed.
-func (c *count) suffices() bool {
+func (c *counts) suffices() bool {
 	if c.Required() == "" {
-		all := sum(c.tiers[0])
+		all := sum(c.byLevel[0])
 		return c.holds(&all)
 	}
-	for i := range c.tiers[c.level] {
-		if c.holds(&c.tiers[c.level][i]) {
+	for i := range c.byLevel[c.level] {
+		if c.holds(&c.byLevel[c.level][i]) {
 			return true
 		}
 	}

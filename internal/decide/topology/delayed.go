@@ -8,7 +8,7 @@ import (
 	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
 
-// Delayed returns the tasks of a reservation's pod sets that are yet to be placed, or why it has none.
+// Delayed returns the tasks of an admission's pod sets that are yet to be placed, or why it has none.
 func Delayed(s *ledger.State, w *ledger.Workload) (tasks []Task, why *events.Reason) {
 	all, done := w.Admission.PodSets, map[int]bool{}
 	waits := func(i int) bool { return all[i].Delayed && all[i].Topology == nil && w.PodSet(all[i].Name) >= 0 }
@@ -16,7 +16,8 @@ func Delayed(s *ledger.State, w *ledger.Workload) (tasks []Task, why *events.Rea
 		if !waits(i) || done[i] {
 			continue
 		}
-		flavor, group := s.PlacingFlavor(&all[i]), w.Spec.PodSets[w.PodSet(all[i].Name)].Group
+		flavor := s.PlacingFlavor(&all[i])
+		group := w.Spec.PodSets[w.PodSet(all[i].Name)].Group
 		tree := s.TopologyTree(flavor)
 		var together []int
 		for j := i; j < len(all); j++ {
@@ -25,48 +26,49 @@ func Delayed(s *ledger.State, w *ledger.Workload) (tasks []Task, why *events.Rea
 			}
 			rejection := events.FlavorRejection{Cause: events.RejectedNoTopology}
 			if tree != nil {
-				rejection = Unfit(w.Spec.PodSets[w.PodSet(all[j].Name)].Topology, tree.Levels)
+				rejection = CheckRequest(w.Spec.PodSets[w.PodSet(all[j].Name)].Topology, tree.Levels)
 			}
 			rejection.Flavor = flavor
 			if rejection.Cause != "" {
 				return nil, &events.Reason{PodSet: all[j].Name, Rejections: []events.FlavorRejection{rejection}}
 			}
-			together, done[j] = append(together, j), true
+			together = append(together, j)
+			done[j] = true
 		}
 		tasks = append(tasks, Tasks(s, w, tree, all, together)...)
 	}
 	return tasks, nil
 }
 
-// Open returns the room that a Workload may take. That leaves out what others'
+// Available returns the room that a Workload may take. That leaves out what others'
 // delayed placements have evicted for, or a victim that stops first would get its
 // places back, and be evicted again and again.
-func Open(s *ledger.State, w *ledger.Workload) (open View) {
+func Available(s *ledger.State, w *ledger.Workload) (view View) {
 	for _, other := range s.Unplaced() {
 		victims := stopping(other)
 		// Once the last has stopped, an earlier victim may be looked at before its preemptor is.
 		if other == w || (victims == nil && (w.Eviction.By != other.ID || w.Admission == nil)) {
 			continue
 		}
-		after := View{Scope: Promised}
+		after := View{Scope: AfterPreemptions}
 		for _, v := range victims {
 			after.Suppose(s, v, -1)
 		}
 		tasks, _ := Delayed(s, other)
-		topologyAssignments, _ := Place(tasks, after)
-		if topologyAssignments == nil {
+		assignments, _ := Place(tasks, after)
+		if assignments == nil {
 			continue
 		}
-		after.supposeSeats(s, seatsOf(tasks, topologyAssignments), +1)
-		for spot, amounts := range after.supposed {
+		after.supposeDomains(s, domainsOf(tasks, assignments), +1)
+		for leaf, amounts := range after.supposed {
 			for slot, amount := range amounts {
 				if amount > 0 {
-					change(&open.supposed, spot, []want{{slot, amount}}, 1)
+					addPods(&view.supposed, leaf, []podRequest{{slot, amount}}, 1)
 				}
 			}
 		}
 	}
-	return open
+	return view
 }
 
 // stopping returns the victims that a delayed placement still waits for.
@@ -81,17 +83,18 @@ func stopping(w *ledger.Workload) (victims []*ledger.Workload) {
 	return victims
 }
 
-func seatsOf(tasks []Task, topologyAssignments TopologyAssignments) (seats []nodes.DomainAssignment) {
-	for _, l := range topologyAssignments {
+func domainsOf(tasks []Task, assignments Assignments) (domains []nodes.DomainAssignment) {
+	for _, l := range assignments {
 		tree := tasks[slices.IndexFunc(tasks, func(t Task) bool { return t.Tree.Flavor == l.Flavor })].Tree
 		left := l.Domains // in the order of the leaves
 		for _, leaf := range tree.ByLevel()[len(tree.Levels)-1] {
 			if len(left) > 0 && leaf.Usage.Path() == left[0].Path {
-				seats, left = append(seats, nodes.DomainAssignment{LeafUsage: leaf.Usage, Pods: left[0].Count, Topology: l}), left[1:]
+				domains = append(domains, nodes.DomainAssignment{LeafUsage: leaf.Usage, Pods: left[0].Count, Topology: l})
+				left = left[1:]
 			}
 		}
 	}
-	return seats
+	return domains
 }
 
 // Supposes reports whether a view differs from the state.

@@ -10,26 +10,26 @@ import (
 	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
 
-// place is some pods on a node, with that node's whole path.
-type place struct {
+// podsAt is some pods on a node, with that node's whole path.
+type podsAt struct {
 	path []string
 	pods int64
 }
 
-// mending is one reservation whose lost pods are placed anew.
-type mending struct {
+// replacement is one admission whose lost pods are placed anew.
+type replacement struct {
 	s    *ledger.State
 	w    *ledger.Workload
 	view View
 	// These are by the index of the assignment.
-	places map[int][]place
+	places map[int][]podsAt
 	lost   map[int]int64
 }
 
 // Replace finds places for the pods on failed nodes, and keeps all others. It
 // returns no moves if it cannot.
 func Replace(s *ledger.State, w *ledger.Workload, failed func(a *events.PodSetAssignment, hostname string) bool) (moves []events.Move) {
-	m, all := &mending{s: s, w: w, places: map[int][]place{}, lost: map[int]int64{}}, w.Admission.PodSets
+	m, all := &replacement{s: s, w: w, places: map[int][]podsAt{}, lost: map[int]int64{}}, w.Admission.PodSets
 	for i := range all {
 		if !nodes.ByHostname(all[i].Topology) {
 			continue
@@ -39,26 +39,26 @@ func Replace(s *ledger.State, w *ledger.Workload, failed func(a *events.PodSetAs
 			if failed(&all[i], d.Path) {
 				m.lost[i] += int64(d.Count)
 			} else if path, lacks := s.Nodes.WithHostname(d.Path).Path(levels); lacks == "" && path != nil && path[len(path)-1] == d.Path {
-				m.places[i] = append(m.places[i], place{path, int64(d.Count)})
+				m.places[i] = append(m.places[i], podsAt{path, int64(d.Count)})
 			} else {
 				return nil // it has lost a label, so nothing can be said to be near it
 			}
 		}
 	}
-	hurt := slices.Sorted(maps.Keys(m.lost))
-	if slices.ContainsFunc(hurt, func(i int) bool { return m.lost[i] > 0 && !m.mend(i) }) {
+	affected := slices.Sorted(maps.Keys(m.lost))
+	if slices.ContainsFunc(affected, func(i int) bool { return m.lost[i] > 0 && !m.replaceLost(i) }) {
 		return nil
 	}
-	for _, i := range hurt {
+	for _, i := range affected {
 		moves = append(moves, events.Move{PodSet: all[i].Name, Topology: m.topologyAssignment(i)})
 	}
 	return moves
 }
 
-func (m *mending) mend(i int) bool {
+func (m *replacement) replaceLost(i int) bool {
 	a := &m.w.Admission.PodSets[i]
 	tree, podSet := m.s.TopologyTree(a.Topology.Flavor), m.w.PodSet(a.Name)
-	if tree == nil || podSet < 0 || Unfit(m.w.Spec.PodSets[podSet].Topology, tree.Levels).Cause != "" {
+	if tree == nil || podSet < 0 || CheckRequest(m.w.Spec.PodSets[podSet].Topology, tree.Levels).Cause != "" {
 		return false
 	}
 	task := m.task(i, tree)
@@ -72,31 +72,32 @@ func (m *mending) mend(i int) bool {
 	for layer, s := range slices.Backward(task.slices) {
 		for _, gap := range gaps(m.places[i], s) {
 			part := task
-			part.slices, gap.pods = append([]slice(nil), task.slices[layer+1:]...), min(gap.pods, lost)
+			part.slices = append([]slice(nil), task.slices[layer+1:]...)
+			gap.pods = min(gap.pods, lost)
 			lost -= gap.pods
 			if !m.add(i, part, gap) {
 				return false
 			}
 		}
 	}
-	rest := place{pods: lost}
+	rest := podsAt{pods: lost}
 	if task.mode == events.Required {
 		rest.path = m.anchor(podSet, task.level)
 	}
 	return m.add(i, task, rest)
 }
 
-func (m *mending) assignment(podSet int) int {
+func (m *replacement) assignment(podSet int) int {
 	return slices.IndexFunc(m.w.Admission.PodSets, func(a events.PodSetAssignment) bool { return m.w.PodSet(a.Name) == podSet })
 }
 
-func (m *mending) shrunk(i int) bool {
+func (m *replacement) shrunk(i int) bool {
 	a := &m.w.Admission.PodSets[i]
 	return m.w.Count(m.w.PodSet(a.Name)) < a.Count
 }
 
 // missing returns how many of its lost places a pod set still needs.
-func (m *mending) missing(i int) int64 {
+func (m *replacement) missing(i int) int64 {
 	if a := &m.w.Admission.PodSets[i]; m.shrunk(i) {
 		return min(m.lost[i], int64(m.w.Count(m.w.PodSet(a.Name)))-(a.Topology.Domains.Pods()-m.lost[i]))
 	}
@@ -105,14 +106,14 @@ func (m *mending) missing(i int) int64 {
 
 // task returns that of a pod set. A leader and workers that are both lost are
 // placed as one, or the first might take the only room that the other has.
-func (m *mending) task(i int, tree *nodes.Tree) Task {
+func (m *replacement) task(i int, tree *nodes.Tree) Task {
 	all := m.w.Admission.PodSets
 	own := taskOf(m.s, m.w, tree, &all[i])
 	var group []int
 	for j, a := range all {
 		name, podSet := m.w.Spec.PodSets[own.Workers.PodSet].Group, m.w.PodSet(a.Name)
 		if name != "" && podSet >= 0 && m.w.Spec.PodSets[podSet].Group == name && a.Topology != nil && a.Topology.Flavor == tree.Flavor &&
-			Unfit(m.w.Spec.PodSets[podSet].Topology, tree.Levels).Cause == "" {
+			CheckRequest(m.w.Spec.PodSets[podSet].Topology, tree.Levels).Cause == "" {
 			group = append(group, j)
 		}
 	}
@@ -131,10 +132,10 @@ func (m *mending) task(i int, tree *nodes.Tree) Task {
 }
 
 // gaps returns the domains of a slice's level whose last slice is not full, with what it lacks.
-func gaps(places []place, s slice) (gaps []place) {
+func gaps(places []podsAt, s slice) (gaps []podsAt) {
 	slices.SortStableFunc(places, byPath)
 	for len(places) > 0 {
-		gap := place{path: places[0].path[:s.level+1]}
+		gap := podsAt{path: places[0].path[:s.level+1]}
 		for ; len(places) > 0 && slices.Equal(places[0].path[:s.level+1], gap.path); places = places[1:] {
 			gap.pods += places[0].pods
 		}
@@ -146,10 +147,10 @@ func gaps(places []place, s slice) (gaps []place) {
 	return gaps
 }
 
-func byPath(a, b place) int { return slices.Compare(a.path, b.path) }
+func byPath(a, b podsAt) int { return slices.Compare(a.path, b.path) }
 
 // anchor returns the domain in which a pod set, or its group, still has pods; or nil.
-func (m *mending) anchor(podSet, level int) []string {
+func (m *replacement) anchor(podSet, level int) []string {
 	group := m.w.Spec.PodSets[podSet].Group
 	for i, a := range m.w.Admission.PodSets {
 		other := m.w.PodSet(a.Name)
@@ -161,11 +162,12 @@ func (m *mending) anchor(podSet, level int) []string {
 }
 
 // add places some pods within a domain, or anywhere if that has no path.
-func (m *mending) add(i int, task Task, at place) bool {
+func (m *replacement) add(i int, task Task, at podsAt) bool {
 	if at.pods <= 0 {
 		return true
 	}
-	task.Workers.Count, task.within = at.pods, task.Tree.Find(at.path)
+	task.Workers.Count = at.pods
+	task.within = task.Tree.Find(at.path)
 	if task.within == nil {
 		return false
 	}
@@ -173,20 +175,20 @@ func (m *mending) add(i int, task Task, at place) bool {
 	if !c.suffices() {
 		return false
 	}
-	shares := c.deal()
-	m.view.take(&task, shares)
-	for _, s := range shares {
+	portions := c.distribute()
+	m.view.take(&task, portions)
+	for _, s := range portions {
 		if s.workers > 0 {
-			m.places[i] = append(m.places[i], place{s.Path(), s.workers})
+			m.places[i] = append(m.places[i], podsAt{s.Path(), s.workers})
 		}
 		if s.leader {
-			m.places[m.assignment(task.Leader.PodSet)] = []place{{s.Path(), 1}}
+			m.places[m.assignment(task.Leader.PodSet)] = []podsAt{{s.Path(), 1}}
 		}
 	}
 	return true
 }
 
-func (m *mending) topologyAssignment(i int) *events.TopologyAssignment {
+func (m *replacement) topologyAssignment(i int) *events.TopologyAssignment {
 	l := *m.w.Admission.PodSets[i].Topology
 	l.Domains = nil
 	slices.SortStableFunc(m.places[i], byPath)
@@ -200,29 +202,29 @@ func (m *mending) topologyAssignment(i int) *events.TopologyAssignment {
 	return &l
 }
 
-// Vacant returns the places that a pod set no longer needs, or nil. Which those
+// UnneededDomains returns the places that a pod set no longer needs, or nil. Which those
 // are is known only while each pod that it still needs is in a place.
-func Vacant(s *ledger.State, w *ledger.Workload, a *events.PodSetAssignment) (vacant events.Domains) {
+func UnneededDomains(s *ledger.State, w *ledger.Workload, a *events.PodSetAssignment) (unneeded events.Domains) {
 	podSet := w.PodSet(a.Name)
 	if a.Topology == nil || podSet < 0 || w.Count(podSet) >= a.Count || a.Topology.Domains.Pods() <= int64(w.Count(podSet)) {
 		return nil
 	}
 	live, total := map[string]int32{}, int32(0)
-	for _, h := range s.Nodes.WithPodsOf(w.Namespace, w.Name) {
-		if path, lacks := h.Path(a.Topology.Levels); lacks == "" {
-			tenant := h.PodSet(w.Namespace, w.Name, a.Name)
-			live[strings.Join(path, "/")] += tenant.Bound + tenant.Pinned
+	for _, node := range s.Nodes.WithPodsOf(w.Namespace, w.Name) {
+		if path, lacks := node.Path(a.Topology.Levels); lacks == "" {
+			pods := node.PodSet(w.Namespace, w.Name, a.Name)
+			live[strings.Join(path, "/")] += pods.Bound + pods.Pinned
 		}
 	}
 	for _, d := range a.Topology.Domains {
 		kept := min(live[d.Path], d.Count)
 		total += kept
 		if kept < d.Count {
-			vacant = append(vacant, events.Domain{Path: d.Path, Count: d.Count - kept})
+			unneeded = append(unneeded, events.Domain{Path: d.Path, Count: d.Count - kept})
 		}
 	}
 	if total != w.Count(podSet) {
 		return nil
 	}
-	return vacant
+	return unneeded
 }

@@ -1,10 +1,10 @@
 // Package topology places pods on the nodes of a flavor, by its Topology. It
 // changes nothing.
 //
-// Placing is two passes. The first counts, from the leaves up, how many pods fit
-// in each domain. The second chooses domains from the top down, and cannot fail
-// once the counts allow it. So whether pods fit is known from the counts alone,
-// and a search for victims only keeps those up to date.
+// [Place] makes two passes. The first counts, from the leaves up, how many pods fit
+// in each domain (count.go). The second chooses domains from the top down, and cannot
+// fail once the counts allow it (distribute.go). So whether pods fit is known from the
+// counts alone, and a search for victims only keeps those up to date (tracker.go).
 package topology
 
 import (
@@ -35,25 +35,27 @@ type Member struct {
 	PodSet int
 	Count  int64
 	PerPod []events.Quantity
-	wants  []want
+	perPod []podRequest
 
 	selector    []events.Label
 	affinity    []events.Selector
 	tolerations []events.Toleration
 }
 
-type want struct {
+// podRequest is what one pod requests of the resource in a slot.
+type podRequest struct {
 	slot   int
 	amount int64
 }
 
+// slice asks that pods come in groups of a size, each within one domain of a level.
 type slice struct {
 	level int
 	size  int64
 }
 
-// Unfit says why a Topology cannot serve a request. Its Cause is empty if it can.
-func Unfit(request *events.TopologyRequest, levels []string) events.FlavorRejection {
+// CheckRequest says why a Topology cannot serve a request. Its Cause is empty if it can.
+func CheckRequest(request *events.TopologyRequest, levels []string) events.FlavorRejection {
 	if request == nil {
 		return events.FlavorRejection{}
 	}
@@ -74,8 +76,8 @@ func Unfit(request *events.TopologyRequest, levels []string) events.FlavorReject
 	return events.FlavorRejection{}
 }
 
-// Tasks returns the tasks of some pod sets that share a flavor, given the
-// assignments of all of a Workload's. Their requests must not be Unfit.
+// Tasks returns the tasks of some pod sets that portion a flavor, given the
+// assignments of all of a Workload's. Their requests must pass CheckRequest.
 func Tasks(s *ledger.State, w *ledger.Workload, t *nodes.Tree, all []events.PodSetAssignment, podSets []int) (tasks []Task) {
 	for _, i := range podSets {
 		if all[i].Count > 0 {
@@ -95,7 +97,8 @@ func Tasks(s *ledger.State, w *ledger.Workload, t *nodes.Tree, all []events.PodS
 	// A leader goes where its workers may, unless it says otherwise.
 	workers.Leader = &leader.Workers
 	if len(leader.Workers.selector)+len(leader.Workers.affinity) == 0 {
-		workers.Leader.selector, workers.Leader.affinity = workers.Workers.selector, workers.Workers.affinity
+		workers.Leader.selector = workers.Workers.selector
+		workers.Leader.affinity = workers.Workers.affinity
 	}
 	return []Task{workers}
 }
@@ -112,14 +115,15 @@ func taskOf(s *ledger.State, w *ledger.Workload, t *nodes.Tree, a *events.PodSet
 		task.Workers.PerPod = a.Topology.PerPod
 	}
 	for _, q := range task.Workers.PerPod {
-		task.Workers.wants = append(task.Workers.wants, want{s.Nodes.Slot(q.Resource), min(max(q.Value, 1), nodes.MaxAmount)})
+		task.Workers.perPod = append(task.Workers.perPod, podRequest{s.Nodes.Slot(q.Resource), min(max(q.Value, 1), nodes.MaxAmount)})
 	}
 	request := podSet.Topology
 	if request == nil {
 		return task
 	}
 	if request.Mode == events.Required || request.Mode == events.Preferred {
-		task.mode, task.level = request.Mode, slices.Index(t.Levels, request.Level)
+		task.mode = request.Mode
+		task.level = slices.Index(t.Levels, request.Level)
 	}
 	for _, layer := range request.Slices {
 		task.slices = append(task.slices, slice{slices.Index(t.Levels, layer.Level), int64(max(layer.Size, 1))})
@@ -162,16 +166,17 @@ func (m *Member) allows(leaf *nodes.Domain) bool {
 	return true
 }
 
-// Why says why some tasks fail at one: for what runs, or for the nodes themselves.
-func Why(tasks []Task, t *Task) events.FlavorRejection {
+// Rejection says why one of some tasks finds no room: for what runs, or for the nodes themselves.
+func Rejection(tasks []Task, t *Task) events.FlavorRejection {
 	cause := events.RejectedNodesInUse
-	if never := Misplaced(tasks, View{Scope: Bare}); never != nil {
-		t, cause = never, events.RejectedExceedsNodes
+	if never := FirstWithoutRoom(tasks, View{Scope: NoPods}); never != nil {
+		t = never
+		cause = events.RejectedExceedsNodes
 	}
 	m := events.FlavorRejection{Flavor: t.Tree.Flavor, Cause: cause, Name: t.Required(), Need: t.Pods()}
-	for h := range t.Tree.Unlabelled {
-		if m.For == "" || h.Name < m.For {
-			m.For = h.Name
+	for node := range t.Tree.Unlabelled {
+		if m.For == "" || node.Name < m.For {
+			m.For = node.Name
 		}
 	}
 	return m

@@ -14,19 +14,22 @@ type Scope int
 
 // The scopes.
 const (
-	// Both counts whichever is more: what is placed now, or once all claims are fulfilled.
+	// Both counts whichever is more, Current or AfterPreemptions.
 	Both Scope = iota
-	Present
-	Promised
-	// Foreign counts only the pods that Docket has not placed, and Bare nothing.
-	Foreign
-	Bare
+	// Current counts what is placed now.
+	Current
+	// AfterPreemptions counts as if all quota claims were fulfilled.
+	AfterPreemptions
+	// UnmanagedPods counts only the pods that Docket has not placed.
+	UnmanagedPods
+	// NoPods counts nothing.
+	NoPods
 )
 
 // View is the room on the nodes, with supposed changes that leave the state as it is.
 type View struct {
 	Scope Scope
-	// supposed changes what is promised, and taken all.
+	// supposed adds to the usage after preemptions, and taken to that of every scope.
 	supposed, taken map[*nodes.LeafUsage]nodes.Vector
 }
 
@@ -34,42 +37,42 @@ func (v View) fork() View {
 	return View{v.Scope, maps.Clone(v.supposed), maps.Clone(v.taken)}
 }
 
-// change never writes to a vector, since forks share them.
-func change(spots *map[*nodes.LeafUsage]nodes.Vector, spot *nodes.LeafUsage, wants []want, pods int64) {
-	if *spots == nil {
-		*spots = map[*nodes.LeafUsage]nodes.Vector{}
+// addPods adds some pods to a leaf. It never writes to a vector, since forks share them.
+func addPods(byLeaf *map[*nodes.LeafUsage]nodes.Vector, leaf *nodes.LeafUsage, perPod []podRequest, pods int64) {
+	if *byLeaf == nil {
+		*byLeaf = map[*nodes.LeafUsage]nodes.Vector{}
 	}
-	sum := slices.Clone((*spots)[spot])
-	for _, w := range wants {
+	sum := slices.Clone((*byLeaf)[leaf])
+	for _, w := range perPod {
 		if w.slot >= 0 {
 			sum.Add(w.slot, w.amount*pods)
 		}
 	}
-	(*spots)[spot] = sum
+	(*byLeaf)[leaf] = sum
 }
 
-// Suppose has a Workload's places count once more, or with -1 no longer, in what is promised.
+// Suppose has a Workload's pods count once more, or with -1 no longer, in the usage after preemptions.
 func (v *View) Suppose(s *ledger.State, w *ledger.Workload, sign int64) {
-	v.supposeSeats(s, w.DomainAssignments(), sign)
+	v.supposeDomains(s, w.DomainAssignments(), sign)
 }
 
-func (v *View) supposeSeats(s *ledger.State, seats []nodes.DomainAssignment, sign int64) {
-	var wants []want
-	for i, seat := range seats {
-		if i == 0 || seat.Topology != seats[i-1].Topology {
-			wants = wants[:0]
-			for _, q := range seat.Topology.PerPod {
-				wants = append(wants, want{s.Nodes.Slot(q.Resource), min(max(q.Value, 0), nodes.MaxAmount)})
+func (v *View) supposeDomains(s *ledger.State, domains []nodes.DomainAssignment, sign int64) {
+	var perPod []podRequest
+	for i, assigned := range domains {
+		if i == 0 || assigned.Topology != domains[i-1].Topology {
+			perPod = perPod[:0]
+			for _, q := range assigned.Topology.PerPod {
+				perPod = append(perPod, podRequest{s.Nodes.Slot(q.Resource), min(max(q.Value, 0), nodes.MaxAmount)})
 			}
 		}
-		change(&v.supposed, seat.LeafUsage, wants, sign*int64(seat.Pods))
+		addPods(&v.supposed, assigned.LeafUsage, perPod, sign*int64(assigned.Pods))
 	}
 }
 
 // room is one leaf under a View.
 type room struct {
 	scope           Scope
-	stock           []nodes.Amounts
+	amounts         []nodes.Amounts
 	supposed, taken nodes.Vector
 }
 
@@ -79,25 +82,25 @@ func (v *View) room(leaf *nodes.Domain) room {
 
 func (r *room) free(slot int) int64 {
 	var has nodes.Amounts
-	if slot >= 0 && slot < len(r.stock) {
-		has = r.stock[slot]
+	if slot >= 0 && slot < len(r.amounts) {
+		has = r.amounts[slot]
 	}
 	free := has.Room - r.taken.At(slot)
 	switch r.scope {
 	case Both:
 		free -= max(has.Used[quota.Current], has.Used[quota.AfterPreemptions]+r.supposed.At(slot))
-	case Present:
+	case Current:
 		free -= has.Used[quota.Current]
-	case Promised:
+	case AfterPreemptions:
 		free -= has.Used[quota.AfterPreemptions] + r.supposed.At(slot)
-	case Bare:
+	case NoPods:
 		free += has.Allocatable - has.Room
 	}
 	return free
 }
 
 // fits returns how many pods fit beside one of another kind, or -1 if that one does not.
-func (r *room) fits(pods, beside []want) int64 {
+func (r *room) fits(pods, beside []podRequest) int64 {
 	for _, w := range beside {
 		if r.free(w.slot) < w.amount {
 			return -1

@@ -15,12 +15,12 @@ func NewWatch(t *Task, view View) *Watch {
 	if inView.fits {
 		return nil
 	}
-	return &Watch{inView, newWatch(t, View{Scope: Bare})}
+	return &Watch{inView, newWatch(t, View{Scope: NoPods})}
 }
 
-// StillFails reports whether the task still does not fit, and Why would say the
+// StillFails reports whether the task still does not fit, and Rejection would say the
 // same. It errs towards false.
-func (w *Watch) StillFails() bool { return w.inView.stands() && w.onBareNodes.stands() }
+func (w *Watch) StillFails() bool { return w.inView.unchanged() && w.onBareNodes.unchanged() }
 
 // watch knows whether a task fits in a view, and tells from the leaves that
 // change whether it still does. It keeps no counts: each waiting bucket has its
@@ -43,26 +43,27 @@ func newWatch(t *Task, view View) *watch {
 	c := t.count(&w.view)
 	w.fits = c.suffices()
 	if t.Required() != "" {
-		if i := slices.IndexFunc(c.tiers[t.level], func(n cell) bool { return t.holds(&n) }); i >= 0 {
-			w.witness = c.tiers[t.level][i].Domain
+		if i := slices.IndexFunc(c.byLevel[t.level], func(n domainCount) bool { return t.holds(&n) }); i >= 0 {
+			w.witness = c.byLevel[t.level][i].Domain
 		}
 		return w
 	}
-	all := sum(c.tiers[0])
+	all := sum(c.byLevel[0])
 	w.margin = t.capacity(&all) - t.Workers.Count
 	if !w.fits {
 		w.margin = t.Workers.Count - all.fit - 1
 	}
-	for _, leaf := range c.tiers[len(c.tiers)-1] {
+	for _, leaf := range c.byLevel[len(c.byLevel)-1] {
 		w.widest = max(w.widest, leaf.pods)
 	}
 	return w
 }
 
-func (w *watch) stands() bool {
+// unchanged reports whether the answer is surely the same after the latest changes.
+func (w *watch) unchanged() bool {
 	leaves, known := w.Tree.Since(w.version)
 	for i, leaf := range leaves {
-		if (i == 0 || leaf != leaves[i-1]) && !w.survives(leaf) {
+		if (i == 0 || leaf != leaves[i-1]) && !w.unchangedBy(leaf) {
 			return false
 		}
 	}
@@ -72,9 +73,10 @@ func (w *watch) stands() bool {
 	return known
 }
 
-func (w *watch) survives(leaf *nodes.Domain) bool {
+// unchangedBy is unchanged for one leaf that has changed.
+func (w *watch) unchangedBy(leaf *nodes.Domain) bool {
 	n := w.leaf(&w.view, leaf)
-	if !w.fits && n.pods == 0 && n.led < 0 {
+	if !w.fits && n.pods == 0 && n.withLeader < 0 {
 		return true
 	}
 	if w.Required() != "" {
@@ -93,7 +95,7 @@ func (w *watch) survives(leaf *nodes.Domain) bool {
 	if w.fits {
 		step = w.widest
 		if w.Leader != nil {
-			return n.led >= 0 && w.spend(2*step) // else it may have been the leader's only place
+			return n.withLeader >= 0 && w.spend(2*step) // else it may have been the leader's only place
 		}
 	}
 	if w.slices != nil {
@@ -108,11 +110,11 @@ func (w *watch) spend(pods int64) bool {
 }
 
 // measure counts one domain by itself.
-func (w *watch) measure(level int, d *nodes.Domain) cell {
+func (w *watch) measure(level int, d *nodes.Domain) domainCount {
 	if d.Usage != nil {
 		return w.sliced(level, d, w.leaf(&w.view, d))
 	}
-	total := cell{led: -1}
+	total := domainCount{withLeader: -1}
 	for _, child := range d.Children {
 		n := w.measure(level+1, child)
 		total.add(&n)

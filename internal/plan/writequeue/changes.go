@@ -78,8 +78,8 @@ func (d *Dispatcher) reword(c crowd) {
 	size := 0
 	for _, line := range d.lines(c) {
 		size += len(line.Members())
-		for _, w := range line.Members() {
-			d.touchWorkload(w)
+		for _, r := range line.Members() {
+			d.touchWorkload(r.Workload)
 		}
 	}
 	if size == 0 {

@@ -155,7 +155,7 @@ func (a *adviser) raisePriority() bool {
 // priorityOfFirst returns what would put the Workload first in line, or nil if it is.
 func (a *adviser) priorityOfFirst() (first *int32) {
 	for line := range a.w.Queue.ClusterQueue.Buckets {
-		if head := line.Head(); ledger.QueueOrder(head, a.w) < 0 && head.Priority < math.MaxInt32 && (first == nil || head.Priority >= *first) {
+		if head := line.Head().Workload; ledger.QueueOrder(head, a.w) < 0 && head.Priority < math.MaxInt32 && (first == nil || head.Priority >= *first) {
 			first = new(head.Priority + 1)
 		}
 	}

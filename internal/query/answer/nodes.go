@@ -15,7 +15,7 @@ import (
 
 // placements tells lack of room from fragmentation, in each flavor with a
 // Topology. It returns the space of the first task that does not fit, or nil.
-func (r Reader) placements(e *query.Explanation, w *ledger.Workload) (crowded *topology.Space) {
+func (r Reader) placements(e *query.Explanation, w *ledger.Workload) (crowded *topology.FitTracker) {
 	for _, task := range admit.Tasks(r.State, w) {
 		best := task.Best()
 		p := query.Placement{
@@ -26,7 +26,7 @@ func (r Reader) placements(e *query.Explanation, w *ledger.Workload) (crowded *t
 		if p.Fits < p.Pods {
 			p.Occupants, p.Unqueued = r.occupants(best.Leaves, task.Workers.PerPod)
 			if crowded == nil {
-				crowded = topology.NewSpace(r.State, []topology.Task{task}, []events.PodSetAssignment{{Charges: chargesIn(p.Flavor, task.Workers.PerPod)}})
+				crowded = topology.NewFitTracker(r.State, []topology.Task{task}, []events.PodSetAssignment{{Charges: chargesIn(p.Flavor, task.Workers.PerPod)}})
 			}
 		}
 		e.Placements = append(e.Placements, p)

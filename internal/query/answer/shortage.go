@@ -112,7 +112,7 @@ func title(n *quota.Node) string {
 	return "Cohort " + n.Name
 }
 
-func (r Reader) noPreemption(w *ledger.Workload, needs []preempt.Need, space *topology.Space) (reasons []string) {
+func (r Reader) noPreemption(w *ledger.Workload, needs []preempt.Need, space *topology.FitTracker) (reasons []string) {
 	cq := w.Queue.ClusterQueue
 	if head := r.State.Workloads[cq.Head]; cq.Spec.Strict && head != nil && head != w && head.Bucket != nil {
 		return []string{"Only the first in a StrictFIFO queue may preempt"}

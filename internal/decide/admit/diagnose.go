@@ -6,9 +6,12 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/preempt"
+	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/ledger/quota"
 )
+
+// This file answers questions about a waiting Workload. It decides nothing.
 
 // Order returns the order in which a queue's Workloads are tried.
 func Order(s *ledger.State, cq *ledger.ClusterQueue) func(a, b *ledger.Workload) int {
@@ -20,28 +23,27 @@ func Order(s *ledger.State, cq *ledger.ClusterQueue) func(a, b *ledger.Workload)
 	}
 }
 
-// inquirer returns an assigner for the fewest pods that a Workload takes, or nil
-// if its queue is not whole enough to say anything.
-func inquirer(s *ledger.State, w *ledger.Workload) *assigner {
+// diagnosingAssigner returns an assigner for the fewest pods that a Workload takes, or nil
+// if its queue is missing or too broken to say anything.
+func diagnosingAssigner(s *ledger.State, w *ledger.Workload) *assigner {
 	cq := w.Queue.ClusterQueue
 	if cq.Object == nil || slices.ContainsFunc(cq.InactiveCauses, func(f events.InactiveCause) bool { return f.Reason != events.InactiveStopped }) {
 		return nil
 	}
-	a := (&pass{s: s, promised: quota.View{Basis: quota.AfterPreemptions}}).assigner(w)
-	if a.flexible >= 0 {
-		a.count = w.Spec.PodSets[a.flexible].MinCount
+	a := (&pass{s: s, afterPreemptions: quota.View{Basis: quota.AfterPreemptions}}).assigner(&ledger.Request{Workload: w})
+	if a.partial >= 0 {
+		a.count = w.Spec.PodSets[a.partial].MinCount
 	}
 	return a
 }
 
 // NeverFits returns why a Workload would wait even if nothing ran, or nil.
 func NeverFits(s *ledger.State, w *ledger.Workload) *events.Reason {
-	a := inquirer(s, w)
+	a := diagnosingAssigner(s, w)
 	if a == nil {
 		return s.Demand(w).Problem
 	}
-	a.idle = true
-	return a.assign()
+	return a.assign(fitIfIdle{})
 }
 
 // Choice is the flavors among which a pod set gets one for a group of resources.
@@ -74,28 +76,38 @@ func (f Fit) Short() []Need {
 	return slices.DeleteFunc(slices.Clone(f.Needs), func(n Need) bool { return !n.Free.Less(n.Amount) })
 }
 
-// distance is 0 for a flavor that fits, 1 for one that could, 2 for one that is
-// too small and 3 for one that is ruled out.
-func (f Fit) distance() int {
+// distance is how far a flavor is from fitting.
+type distance int
+
+const (
+	fitsNow distance = iota
+	couldFit
+	tooSmall
+	ruledOut
+)
+
+func (f Fit) distance() distance {
 	switch {
 	case f.Obstacle.Cause != "":
-		return 3
+		return ruledOut
 	case slices.ContainsFunc(f.Needs, func(n Need) bool { return n.Account.Capacity.Less(n.Amount) }):
-		return 2
+		return tooSmall
+	case len(f.Short()) > 0:
+		return couldFit
 	}
-	return min(len(f.Short()), 1)
+	return fitsNow
 }
 
 // Choices goes through a Workload's flavors as an assignment does, but does not
 // stop at the first that fails or fits. Where several are as good, a pod set
 // counts on the one named prefer.
 func Choices(s *ledger.State, w *ledger.Workload, prefer string) []Choice {
-	return inquire(s, w, prefer, func(*assigner, int, Fit) {})
+	return visitChoices(s, w, prefer, func(*assigner, int, Fit) {})
 }
 
-// inquire is Choices. While visit sees a Fit, the pod set has that flavor.
-func inquire(s *ledger.State, w *ledger.Workload, prefer string, visit func(*assigner, int, Fit)) (choices []Choice) {
-	a, demand := inquirer(s, w), s.Demand(w)
+// visitChoices is Choices. While visit sees a Fit, the pod set has that flavor.
+func visitChoices(s *ledger.State, w *ledger.Workload, prefer string, visit func(*assigner, int, Fit)) (choices []Choice) {
+	a, demand := diagnosingAssigner(s, w), s.Demand(w)
 	if a == nil || demand.Problem != nil || a.charge(demand) != nil {
 		return nil
 	}
@@ -116,31 +128,45 @@ func inquire(s *ledger.State, w *ledger.Workload, prefer string, visit func(*ass
 }
 
 func (a *assigner) choice(podSet int, group *events.ResourceGroup, charges []*events.Charge, prefer string, visit func(*assigner, int, Fit)) Choice {
-	choice, least, best := Choice{PodSet: a.podSets[podSet].Name, Best: -1}, 3, ""
+	choice := Choice{PodSet: a.podSets[podSet].Name, Best: -1}
+	least, best := ruledOut, ""
 	for i, flavor := range group.Flavors {
-		give(charges, flavor.Flavor)
+		setFlavor(charges, flavor.Flavor)
 		f := Fit{Flavor: flavor.Flavor, Obstacle: a.obstacle(flavor.Flavor, a.together(podSet))}
 		for _, c := range charges {
-			pair := quota.FlavorResource{Flavor: c.Flavor, Resource: c.Resource}
-			n := Need{Need: preempt.Need{Account: a.cq.Account(pair), Amount: a.taken(pair)}}
-			n.Free = a.present.Free(n.Account)
-			if a.promised.Free(n.Account).Less(n.Free) {
-				n.Free = a.promised.Free(n.Account)
+			fr := quota.FlavorResource{Flavor: c.Flavor, Resource: c.Resource}
+			n := Need{Need: preempt.Need{Account: a.cq.Account(fr), Amount: a.taken(fr)}}
+			n.Free = a.current.Free(n.Account)
+			if a.afterPreemptions.Free(n.Account).Less(n.Free) {
+				n.Free = a.afterPreemptions.Free(n.Account)
 			}
 			if n.Amount != (quota.Amount{}) && !slices.Contains(f.Needs, n) {
 				f.Needs = append(f.Needs, n)
 			}
 		}
 		distance := f.distance()
-		if f.Flavor == prefer && distance < 3 && least > 0 {
-			distance = min(distance, 1) // it is about to get more quota
+		if f.Flavor == prefer && distance < ruledOut && least > fitsNow {
+			distance = min(distance, couldFit) // it is about to get more quota
 		}
-		if preferred := distance == 1 && f.Flavor == prefer; distance < least || (preferred && least == 1) {
-			choice.Best, least, best = i, distance, f.Flavor
+		if preferred := distance == couldFit && f.Flavor == prefer; distance < least || (preferred && least == couldFit) {
+			choice.Best = i
+			least = distance
+			best = f.Flavor
 		}
 		choice.Fits = append(choice.Fits, f)
 		visit(a, podSet, f)
 	}
-	give(charges, best)
+	setFlavor(charges, best)
 	return choice
+}
+
+// Tasks returns what a waiting Workload would have to place in each flavor that it
+// could have, each task by itself.
+func Tasks(s *ledger.State, w *ledger.Workload) (tasks []topology.Task) {
+	visitChoices(s, w, "", func(a *assigner, podSet int, fit Fit) {
+		if fit.Obstacle.Cause == "" {
+			tasks = append(tasks, a.tasksIn(fit.Flavor, a.together(podSet))...)
+		}
+	})
+	return tasks
 }

@@ -15,27 +15,29 @@ type wait struct {
 	failure *failure
 }
 
+// note keeps a reason for record, unless it is the one that the bucket has.
 func (p *pass) note(w wait) {
-	if sameReason(w.bucket.Wait, w.reason) && !p.s.NotesAwaiting(w.bucket.Head(), w.reason) {
+	if sameReason(w.bucket.Wait, w.reason) && !p.s.NotesAwaiting(w.bucket.Head().Workload, w.reason) {
 		p.cache.set(w.bucket, w.failure)
 	} else if !p.acted {
 		p.waits = append(p.waits, w)
 	}
 }
 
+// record decides the new reasons, and the heads that block StrictFIFO queues.
 func (p *pass) record() {
-	for _, seat := range p.seats {
-		if w := seat.blocker; w != nil && seat.cq.Head != w.ID && !p.cycle.Full() {
-			p.cycle.Decide(events.Decision{Workload: w.ID, Block: &events.Block{ClusterQueue: seat.cq.Name}})
+	for _, q := range p.queues {
+		if w := q.blocker; w != nil && q.cq.Head != w.ID && !p.cycle.Full() {
+			p.cycle.Decide(events.Decision{Workload: w.ID, Block: &events.Block{ClusterQueue: q.cq.Name}})
 		}
 	}
-	slices.SortFunc(p.waits, func(a, b wait) int { return cmp.Compare(a.bucket.Head().ID, b.bucket.Head().ID) })
+	slices.SortFunc(p.waits, func(a, b wait) int { return cmp.Compare(a.bucket.Head().Workload.ID, b.bucket.Head().Workload.ID) })
 	for _, w := range p.waits {
 		if p.cycle.Full() {
 			return
 		}
-		p.cycle.Consider(w.bucket.Head())
-		p.cycle.Decide(events.Decision{Workload: w.bucket.Head().ID, Wait: w.reason})
+		p.cycle.Consider(w.bucket.Head().Workload)
+		p.cycle.Decide(events.Decision{Workload: w.bucket.Head().Workload.ID, Wait: w.reason})
 		p.cache.set(w.bucket, w.failure)
 	}
 }

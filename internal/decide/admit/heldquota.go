@@ -16,21 +16,26 @@ func holdsBack(cq *ledger.ClusterQueue) bool {
 	return cq.Spec.Strict && cq.Parent != nil && cq.Spec.Preemption.Reclaim != events.AnyPriority
 }
 
-// holds is the quota that is held back for the rest of a pass.
-type holds struct {
-	list []*nominee
+// heldQuota is the quota that is held back for the rest of a pass.
+type heldQuota struct {
+	list []*proposal
 	// owned supposes the holds of heads that would not borrow, and all supposes
 	// every hold. Nobody's own quota is held back for a borrower.
 	owned, all quota.View
-	current    bool
+	fresh      bool // the views are up to date
 }
 
-func (h *holds) add(n *nominee) { h.list, h.current = append(h.list, n), false }
+func (h *heldQuota) add(n *proposal) {
+	h.list = append(h.list, n)
+	h.fresh = false
+}
 
 // view returns the view that a need must fit in.
-func (h *holds) view(need preempt.Need, promised *quota.View) *quota.View {
-	if !h.current {
-		h.owned, h.all, h.current = quota.View{Basis: quota.AfterPreemptions}, quota.View{Basis: quota.AfterPreemptions}, true
+func (h *heldQuota) view(need preempt.Need, afterPreemptions *quota.View) *quota.View {
+	if !h.fresh {
+		h.owned = quota.View{Basis: quota.AfterPreemptions}
+		h.all = quota.View{Basis: quota.AfterPreemptions}
+		h.fresh = true
 		for _, n := range h.list {
 			hold(&h.all, n)
 			if n.level == 0 {
@@ -38,13 +43,14 @@ func (h *holds) view(need preempt.Need, promised *quota.View) *quota.View {
 			}
 		}
 	}
-	if promised.Level(need.Account, need.Amount) == 0 {
+	if afterPreemptions.Level(need.Account, need.Amount) == 0 {
 		return &h.owned
 	}
 	return &h.all
 }
 
-func hold(view *quota.View, n *nominee) {
+// hold supposes that a proposal has its quota, as far as its queue could get that.
+func hold(view *quota.View, n *proposal) {
 	for _, need := range n.needs {
 		most, limited := need.Account.Ceiling()
 		if n.level == 0 {
@@ -58,13 +64,13 @@ func hold(view *quota.View, n *nominee) {
 	}
 }
 
-// leave reports whether the holds leave room for a need.
-func (h *holds) leave(need preempt.Need) bool {
+// leavesRoomFor reports whether the holds leave room for a need.
+func (h *heldQuota) leavesRoomFor(need preempt.Need) bool {
 	return len(h.list) == 0 || h.view(need, &quota.View{Basis: quota.AfterPreemptions}).Fits(need.Account, need.Amount)
 }
 
-// allow reports whether the holds leave room for a nominee once its victims are gone.
-func (h *holds) allow(n *nominee) bool {
+// leavesRoomAfterVictims reports whether the holds leave room for a proposal once its victims are gone.
+func (h *heldQuota) leavesRoomAfterVictims(n *proposal) bool {
 	if len(h.list) == 0 {
 		return true
 	}
@@ -80,11 +86,11 @@ func (h *holds) allow(n *nominee) bool {
 	})
 }
 
-// keeper names the first queue that holds back a pair.
-func (h *holds) keeper(pair quota.FlavorResource) string {
+// holder names the first queue that holds back a FlavorResource.
+func (h *heldQuota) holder(fr quota.FlavorResource) string {
 	for _, n := range h.list {
-		if slices.ContainsFunc(n.needs, func(need preempt.Need) bool { return need.Account.FlavorResource == pair }) {
-			return n.reserve.ClusterQueue
+		if slices.ContainsFunc(n.needs, func(need preempt.Need) bool { return need.Account.FlavorResource == fr }) {
+			return n.admission.ClusterQueue
 		}
 	}
 	return ""

@@ -14,14 +14,15 @@ import (
 // more that do not fit open the next.
 const eagerEvictions = 1000
 
-// claim records a nominee's claim and evicts its victims. It reports whether
+// claim records a proposal's claim and evicts its victims. It reports whether
 // that took over another's claim.
-func (p *pass) claim(n *nominee) (tookOver bool) {
-	d := &events.Preempt{Admission: *n.reserve}
+func (p *pass) claim(n *proposal) (tookOver bool) {
+	d := &events.Preempt{Admission: *n.admission}
 	add := func(rule events.Rule, v *ledger.Workload) {
 		i := slices.IndexFunc(d.Victims, func(g events.VictimGroup) bool { return g.Rule == rule })
 		if i < 0 {
-			i, d.Victims = len(d.Victims), append(d.Victims, events.VictimGroup{Rule: rule})
+			i = len(d.Victims)
+			d.Victims = append(d.Victims, events.VictimGroup{Rule: rule})
 		}
 		d.Victims[i].IDs = append(d.Victims[i].IDs, v.ID)
 	}
@@ -50,8 +51,8 @@ func (p *pass) claim(n *nominee) (tookOver bool) {
 
 // failsToStart ends a Workload whose flavors contradict each other, before anyone
 // is evicted for it.
-func (p *pass) failsToStart(n *nominee) bool {
-	_, obstacle := p.s.PlacementsOf(n.w, n.reserve)
+func (p *pass) failsToStart(n *proposal) bool {
+	_, obstacle := p.s.PlacementsOf(n.w, n.admission)
 	if n.w.Job == nil || obstacle.Conflict == "" {
 		return false
 	}
@@ -59,10 +60,10 @@ func (p *pass) failsToStart(n *nominee) bool {
 	return true
 }
 
-// recordable reports whether a claim on some victims fits in a cycle, with the
+// recordableVictims reports whether a claim on some victims fits in a cycle, with the
 // victims that it would inherit.
-func recordable(victims []preempt.Victim) bool {
-	// An Unclaim takes the room of this many victims.
+func recordableVictims(victims []preempt.Victim) bool {
+	// A DropQuotaClaim takes the room of this many victims.
 	const perTakeover = 4
 	size := len(victims)
 	for _, v := range victims {
@@ -80,7 +81,7 @@ func (p *pass) reviewClaims() {
 	p.claimants = slices.Compact(p.claimants)
 	for _, w := range slices.Backward(p.claimants) {
 		p.cycle.Consider(w)
-		if !p.cycle.Full() && !p.suffices(w) {
+		if !p.cycle.Full() && !p.claimSuffices(w) {
 			p.decide(events.Decision{Workload: w.ID, DropQuotaClaim: &events.DropQuotaClaim{}})
 		}
 	}
@@ -89,14 +90,17 @@ func (p *pass) reviewClaims() {
 	}
 	for _, w := range p.claimants {
 		p.cycle.Consider(w)
-		if !p.cycle.Full() && !p.s.Blocked() && !p.awaits(w) && fitsAll(&p.present, claimed(w)) && p.nodesAreFree(w) {
+		if p.cycle.Full() || p.s.Blocked() || p.awaitsVictims(w) {
+			continue
+		}
+		if fitsAll(&p.current, claimed(w)) && p.nodesAreFree(w) {
 			p.admit(w, &w.QuotaClaim.Admission)
 		}
 	}
 	p.cycle.Consider(nil)
 }
 
-func (p *pass) awaits(w *ledger.Workload) bool {
+func (p *pass) awaitsVictims(w *ledger.Workload) bool {
 	for range p.s.Awaited(w) {
 		return true
 	}
@@ -108,28 +112,28 @@ func claimed(w *ledger.Workload) []preempt.Need {
 	return needsOf(w.Queue.ClusterQueue, w.QuotaClaim.Admission.PodSets)
 }
 
-// suffices reports whether a claim is what its Workload would be charged, and
+// claimSuffices reports whether a claim is what its Workload would be charged, and
 // will fit once all victims are gone.
-func (p *pass) suffices(w *ledger.Workload) bool {
-	if w.Queue.ClusterQueue.Name != w.QuotaClaim.Admission.ClusterQueue || unusable(p.s, w) != nil || p.behindHead(w) {
+func (p *pass) claimSuffices(w *ledger.Workload) bool {
+	if w.Queue.ClusterQueue.Name != w.QuotaClaim.Admission.ClusterQueue || inadmissible(p.s, w) != nil || p.behindHead(w) {
 		return false
 	}
 	a := p.reassign(w)
 	if a == nil {
 		return false
 	}
-	same := slices.EqualFunc(a.podSets, a.pinned.PodSets, func(a, b events.PodSetAssignment) bool {
+	same := slices.EqualFunc(a.podSets, w.QuotaClaim.Admission.PodSets, func(a, b events.PodSetAssignment) bool {
 		return a.Name == b.Name && a.Count == b.Count && slices.Equal(a.Charges, b.Charges) && a.Delayed == b.Delayed
 	})
-	return same && !slices.ContainsFunc(claimed(w), func(n preempt.Need) bool { return p.promised.Overdrawn(n.Account) }) &&
-		topology.Stands(w, a.placing.tasks, topology.Promised)
+	overdrawn := func(n preempt.Need) bool { return p.afterPreemptions.Overdrawn(n.Account) }
+	return same && !slices.ContainsFunc(claimed(w), overdrawn) && topology.ClaimHolds(w, a.placing.tasks, topology.AfterPreemptions)
 }
 
 // reassign gives a claimant its claim's flavors as if they had room, or returns nil.
 func (p *pass) reassign(w *ledger.Workload) *assigner {
 	a := p.claimant(w)
-	a.pinned, a.unmetered = &w.QuotaClaim.Admission, true
-	if a.assign() != nil {
+	a.eligible = onlyFlavorsOf(&w.QuotaClaim.Admission)
+	if a.assign(fitAlways{}) != nil {
 		return nil
 	}
 	return a
@@ -137,7 +141,7 @@ func (p *pass) reassign(w *ledger.Workload) *assigner {
 
 // nodesAreFree reports whether all that was on the nodes of a claim that suffices has gone.
 func (p *pass) nodesAreFree(w *ledger.Workload) bool {
-	return w.DomainAssignments() == nil || topology.Stands(w, p.reassign(w).placing.tasks, topology.Present)
+	return w.DomainAssignments() == nil || topology.ClaimHolds(w, p.reassign(w).placing.tasks, topology.Current)
 }
 
 // behindHead reports whether another Workload has come before w in a StrictFIFO queue.
@@ -146,9 +150,9 @@ func (p *pass) behindHead(w *ledger.Workload) bool {
 	if !cq.Spec.Strict {
 		return false
 	}
-	order := p.order(cq)
+	order := p.bucketOrder(cq)
 	for bucket := range cq.Buckets {
-		if order(bucket, w.Bucket) < 0 && unusable(p.s, bucket.Head()) == nil {
+		if order(bucket, w.Bucket) < 0 && inadmissible(p.s, bucket.Head().Workload) == nil {
 			return true
 		}
 	}
@@ -157,28 +161,28 @@ func (p *pass) behindHead(w *ledger.Workload) bool {
 
 // claimant returns an assigner for as many pods as a claim is for.
 func (p *pass) claimant(w *ledger.Workload) *assigner {
-	a := p.assigner(w)
-	if podSets := w.QuotaClaim.Admission.PodSets; a.flexible >= 0 && a.flexible < len(podSets) {
-		a.count = min(max(podSets[a.flexible].Count, w.Spec.PodSets[a.flexible].MinCount), a.count)
+	a := p.assigner(&w.Request)
+	if podSets := w.QuotaClaim.Admission.PodSets; a.partial >= 0 && a.partial < len(podSets) {
+		a.count = min(max(podSets[a.partial].Count, w.Spec.PodSets[a.partial].MinCount), a.count)
 	}
 	return a
 }
 
-// earlyFit returns a place for a claimant that needs none of its victims, or nil.
-func (p *pass) earlyFit(w *ledger.Workload) *nominee {
+// fitWithoutVictims returns a proposal for a claimant that needs none of its victims, or nil.
+func (p *pass) fitWithoutVictims(w *ledger.Workload) *proposal {
 	a := p.claimant(w)
-	if f := a.cq.Spec.Fungibility; f.StopAtPreemption || f.PreferPreemption {
-		a.pinned = &w.QuotaClaim.Admission // it may have passed over a flavor that fits
+	if a.order.StopAtPreemption || a.order.PreferPreemption {
+		a.eligible = onlyFlavorsOf(&w.QuotaClaim.Admission) // it may have passed over a flavor that fits
 	}
-	a.promised = &quota.View{Basis: quota.AfterPreemptions}
-	a.promised.Remove(w.QuotaCharge())
-	a.nodes.Suppose(p.s, w, -1)
+	a.afterPreemptions = &quota.View{Basis: quota.AfterPreemptions}
+	a.afterPreemptions.Remove(w.QuotaCharge())
+	a.nodeView.Suppose(p.s, w, -1)
 	for v := range p.s.Awaited(w) {
-		a.promised.Restore(v.QuotaCharge())
-		a.nodes.Suppose(p.s, v, +1)
+		a.afterPreemptions.Restore(v.QuotaCharge())
+		a.nodeView.Suppose(p.s, v, +1)
 	}
-	if a.assign() != nil {
+	if a.assign(fitAsIs{}) != nil {
 		return nil
 	}
-	return a.nominee()
+	return a.proposal()
 }

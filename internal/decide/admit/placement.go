@@ -1,0 +1,83 @@
+package admit
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/topology"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// placing is an assignment's pod sets that go on nodes, as far as flavors are chosen.
+type placing struct {
+	tasks []topology.Task
+	// assignments are nil unless all tasks fit with no victims.
+	assignments topology.Assignments
+}
+
+// lacksRoom reports whether some pods have no room as things are.
+func (p *placing) lacksRoom() bool { return p.tasks != nil && p.assignments == nil }
+
+// unplaceable says why a pod set cannot have a flavor, for the Topology that it has or lacks.
+func (a *assigner) unplaceable(flavor string, podSet int) events.FlavorRejection {
+	request, placing := a.w.Spec.PodSets[podSet].Topology, a.cq.Placing
+	if placing == ledger.PlacesRemotely || (placing == ledger.PlacesNone && request == nil) {
+		return events.FlavorRejection{}
+	}
+	levels := a.s.LevelsOf(flavor)
+	switch {
+	case levels == nil && request != nil && a.takesFromNodes(flavor, podSet):
+		return events.FlavorRejection{Cause: events.RejectedNoTopology}
+	case levels == nil:
+		return events.FlavorRejection{}
+	case request == nil && placing != ledger.PlacesAll:
+		return events.FlavorRejection{Cause: events.RejectedTopologyNotRequested}
+	}
+	for _, c := range a.podSets[podSet].Charges {
+		if c.Flavor != flavor && a.s.LevelsOf(c.Flavor) != nil {
+			return events.FlavorRejection{Cause: events.RejectedSecondTopology, Name: c.Flavor}
+		}
+	}
+	return topology.CheckRequest(request, levels)
+}
+
+// takesFromNodes reports whether a flavor is to give a pod set something that its pods request.
+func (a *assigner) takesFromNodes(flavor string, podSet int) bool {
+	return slices.ContainsFunc(a.s.PerPod(a.w, podSet), func(q events.Quantity) bool {
+		return q.Resource != "pods" && slices.ContainsFunc(a.podSets[podSet].Charges, func(c events.Charge) bool { return c.Flavor == flavor && c.Resource == q.Resource })
+	})
+}
+
+// tasksIn returns what is to be placed now if some pod sets get a flavor.
+func (a *assigner) tasksIn(flavor string, podSets []int) []topology.Task {
+	if !a.cq.Places() || a.s.LevelsOf(flavor) == nil || a.s.Provisions(a.cq, flavor) {
+		return nil
+	}
+	podSets = slices.DeleteFunc(slices.Clone(podSets), func(i int) bool {
+		return !slices.ContainsFunc(a.podSets[i].Charges, func(c events.Charge) bool { return c.Flavor == flavor })
+	})
+	return topology.Tasks(a.s, a.w, a.s.TopologyTree(flavor), a.podSets, podSets)
+}
+
+// finishPlacing enters the topology assignments, once all flavors are chosen.
+func (a *assigner) finishPlacing() *events.Reason {
+	if a.cq.Placing == ledger.PlacesRemotely {
+		return nil
+	}
+	for i := range a.podSets {
+		podSet, asks := &a.podSets[i], a.w.Spec.PodSets[i].Topology != nil
+		if podSet.Count == 0 || (a.cq.Placing == ledger.PlacesNone && !asks) {
+			continue
+		}
+		flavor := a.s.PlacingFlavor(podSet)
+		if flavor == "" && asks {
+			return &events.Reason{Cause: events.WaitNoTopology, PodSet: podSet.Name}
+		}
+		podSet.Topology = a.placing.assignments[i]
+		podSet.Delayed = flavor != "" && a.s.Provisions(a.cq, flavor)
+	}
+	if !recordableTopology(a.podSets) {
+		return &events.Reason{Cause: events.WaitAssignmentSize}
+	}
+	return nil
+}

@@ -1,0 +1,166 @@
+package admit
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/preempt"
+	"github.com/docket-queue/docket/internal/decide/topology"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
+)
+
+// proposal is a request with flavors, and what it will do if it wins.
+type proposal struct {
+	request   *ledger.Request
+	w         *ledger.Workload // the request's
+	admission *events.Admission
+	needs     []preempt.Need
+	level     int // how far up it borrows
+
+	// claims means that it has to wait for victims, which may be others' only.
+	claims  bool
+	victims []preempt.Victim
+	// reason is set if it cannot be admitted, and only holds quota back.
+	reason *events.Reason
+}
+
+// propose returns what a request can do. If it can do nothing, it returns
+// why it waits and, if that can be told, what the reason rests on.
+func (p *pass) propose(r *ledger.Request) (*proposal, *events.Reason, *failure) {
+	w := r.Workload
+	if w.QuotaClaim != nil {
+		if n := p.fitWithoutVictims(w); n != nil {
+			return n, nil, nil
+		}
+		return nil, &events.Reason{Cause: events.WaitVictims, ClusterQueue: w.Queue.ClusterQueue.Name}, nil
+	}
+	a := p.assigner(r)
+	n, reason := a.try()
+	blocked := a.blocked
+	if n == nil && a.partial >= 0 {
+		n, reason = a.tryFewer()
+	}
+	switch {
+	case n != nil && n.claims && p.mayNeverStart(w):
+		return nil, &events.Reason{Cause: events.WaitObject, ClusterQueue: a.cq.Name}, nil
+	case n != nil:
+		return n, nil, nil
+	case blocked != nil && holdsBack(a.cq):
+		blocked.reason = reason
+		return blocked, nil, nil
+	}
+	return nil, reason, a.failure()
+}
+
+// mayNeverStart reports whether the API server may yet refuse a Workload's object,
+// or its job is of a kind that is not served. Nobody is evicted for such a one.
+func (p *pass) mayNeverStart(w *ledger.Workload) bool {
+	return w.ObjectUID == "" || (w.Job != nil && p.s.KindUnserved(w.Job.Kind))
+}
+
+// try looks for flavors at the present count, with preemption and then without.
+// The second can succeed where the first chose flavors whose victims suffice for
+// each resource, but not for all at once. It also gives the reason.
+func (a *assigner) try() (*proposal, *events.Reason) {
+	policy := &a.cq.Spec.Preemption
+	mayPreempt := !a.awaitsPodsReady && (policy.WithinQueue != "" || policy.Reclaim != "")
+	if (mayPreempt || holdsBack(a.cq)) && a.assign(fitByPreempting{}) == nil {
+		if n := a.withVictims(); n != nil {
+			return n, nil
+		}
+	}
+	reason := a.assign(fitAsIs{})
+	if reason == nil {
+		return a.proposal(), nil
+	}
+	if a.order.ScanPastBorrowing && a.choseAny() {
+		a.uncacheable = true // how far up each flavor borrows has had a say
+	}
+	return nil, reason
+}
+
+// tryFewer is partial admission: it finds the most pods that fit. The reason is that of
+// the fewest.
+func (a *assigner) tryFewer() (*proposal, *events.Reason) {
+	good, bad := a.w.Spec.PodSets[a.partial].MinCount, a.count
+	a.count = good
+	best, reason := a.try()
+	for best != nil && bad-good > 1 {
+		a.count = good + (bad-good)/2
+		if n, _ := a.try(); n != nil {
+			best = n
+			good = a.count
+		} else {
+			bad = a.count
+		}
+	}
+	return best, reason
+}
+
+// withVictims completes an assignment that may count on preemption, or returns nil.
+func (a *assigner) withVictims() *proposal {
+	n := a.proposal()
+	if !a.placing.lacksRoom() && fitsAll(a.afterPreemptions, n.needs) && fitsAll(&a.current, n.needs) {
+		return n
+	}
+	tracker := topology.NewFitTracker(a.s, a.placing.tasks, a.podSets)
+	switch {
+	case a.awaitsPodsReady:
+	case fitsAll(a.afterPreemptions, n.needs) && tracker.Fits():
+		n.claims = a.worst > noVictims
+	default:
+		var after *quota.View
+		n.victims, after = a.finder.FindVictims(a.w, n.needs, tracker)
+		if after != nil && recordableVictims(n.victims) {
+			n.claims = true
+			n.level = levelOf(after, n.needs)
+		}
+	}
+	if n.claims && tracker != nil {
+		a.placing.assignments = tracker.Place()
+		n.claims = a.finishPlacing() == nil
+	}
+	if !n.claims {
+		a.blocked = n
+	}
+	if !n.claims || !a.held.leavesRoomAfterVictims(n) {
+		return nil
+	}
+	return n
+}
+
+// proposal describes the flavors that are chosen.
+func (a *assigner) proposal() *proposal {
+	needs := needsOf(a.cq, a.podSets)
+	return &proposal{request: a.request, w: a.w, admission: &events.Admission{ClusterQueue: a.cq.Name, PodSets: a.podSets}, needs: needs, level: levelOf(a.afterPreemptions, needs)}
+}
+
+// needsOf sums the pod sets' charges by FlavorResource.
+func needsOf(cq *ledger.ClusterQueue, podSets []events.PodSetAssignment) (needs []preempt.Need) {
+	for _, podSet := range podSets {
+		needs = slices.Grow(needs, len(podSet.Charges))
+		for _, c := range podSet.Charges {
+			account := cq.Account(quota.FlavorResource{Flavor: c.Flavor, Resource: c.Resource})
+			amount := quota.AmountOf(c.Amount)
+			if i := slices.IndexFunc(needs, func(n preempt.Need) bool { return n.Account == account }); i >= 0 {
+				needs[i].Amount = needs[i].Amount.Add(amount)
+			} else if c.Amount > 0 {
+				needs = append(needs, preempt.Need{Account: account, Amount: amount})
+			}
+		}
+	}
+	return needs
+}
+
+func fitsAll(view *quota.View, needs []preempt.Need) bool {
+	return !slices.ContainsFunc(needs, func(n preempt.Need) bool { return !view.Fits(n.Account, n.Amount) })
+}
+
+// levelOf returns how far up the tree a queue has to borrow for its needs.
+func levelOf(view *quota.View, needs []preempt.Need) (level int) {
+	for _, n := range needs {
+		level = max(level, view.Level(n.Account, n.Amount))
+	}
+	return level
+}

@@ -1,0 +1,83 @@
+package preempt
+
+import (
+	"math"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
+)
+
+// policyFor returns the policy under which w may preempt in a queue.
+func policyFor(w *ledger.Workload, victims *ledger.ClusterQueue) events.Victims {
+	own := w.Queue.ClusterQueue
+	if victims == own {
+		return own.Spec.Preemption.WithinQueue
+	}
+	return own.Spec.Preemption.Reclaim
+}
+
+// maxVictimPriority returns the highest priority that a policy may let w preempt.
+func maxVictimPriority(policy events.Victims, w *ledger.Workload) int64 {
+	switch policy {
+	case events.AnyPriority:
+		return math.MaxInt64
+	case events.LowerOrNewerEqualPriority:
+		return int64(w.Priority)
+	case events.LowerPriority:
+		return int64(w.Priority) - 1
+	}
+	return math.MinInt64
+}
+
+// allows reports whether a policy lets w preempt v.
+func allows(policy events.Victims, w, v *ledger.Workload) bool {
+	if v.Priority >= w.Priority && w.InPreemptionLoop() && v.InPreemptionLoop() {
+		return false
+	}
+	if policy == events.LowerOrNewerEqualPriority && v.Priority == w.Priority {
+		return ledger.Newer(v, w)
+	}
+	return int64(v.Priority) <= maxVictimPriority(policy, w)
+}
+
+// MayPreempt reports whether a need is one that its queue may preempt for at all.
+func (f *Finder) MayPreempt(view *quota.View, need Need) bool {
+	return !need.Account.Quota.Less(need.Amount) || f.WhileBorrowing(ledger.QueueAt(need.Account.Node)) || Entitled(view, need.Account, need.Amount)
+}
+
+// WhileBorrowing reports whether a queue may preempt in order to borrow.
+func (f *Finder) WhileBorrowing(cq *ledger.ClusterQueue) bool {
+	policy := &cq.Spec.Preemption
+	return policy.WhileBorrowing != "" || (f.State.Config.FairSharing != nil && policy.Reclaim != "")
+}
+
+// Entitled reports whether a queue, or a cohort above it other than the root,
+// has room for an amount in its own quota.
+func Entitled(view *quota.View, a *quota.Account, amount quota.Amount) bool {
+	holder := view.Holder(a, amount)
+	return holder != nil && holder.Parent != nil
+}
+
+// SharedVictim returns a victim of another's claim that holds the FlavorResource of a need, and
+// that w could have preempted itself; or nil. It entitles w to claim what that
+// other claim leaves over.
+func SharedVictim(w *ledger.Workload, need Need) *ledger.Workload {
+	own, view := w.Queue.ClusterQueue, quota.View{Basis: quota.AfterPreemptions}
+	reclaims := own.Spec.Preemption.Reclaim != "" && view.Holder(need.Account, need.Amount) == &own.Node
+	queues := []*quota.Node{&own.Node}
+	sought := []quota.FlavorResource{need.Account.FlavorResource}
+	if reclaims {
+		queues = own.Root.Queues
+	}
+	for _, n := range queues {
+		cq := ledger.QueueAt(n)
+		policy := policyFor(w, cq)
+		for _, v := range cq.Draining {
+			if v.ClaimedBy != 0 && allows(policy, w, v) && holdsAny(v, sought) {
+				return v
+			}
+		}
+	}
+	return nil
+}

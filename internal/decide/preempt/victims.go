@@ -1,0 +1,136 @@
+// Package preempt chooses victims: whom a Workload may and must preempt. It changes nothing.
+//
+// [Finder.FindVictims] takes candidates (candidates.go) that the queue's policy
+// allows (policy.go) until the request fits, and then spares those that it turns
+// out not to need. The order is by priority and nominal quota (classic.go), or by
+// share under fair sharing (fair.go).
+//
+// It counts usage as if every claim were fulfilled. So nobody is evicted twice
+// for the same quota, and a claimant is a candidate like any running Workload.
+package preempt
+
+import (
+	"math"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/topology"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
+)
+
+// Need is an amount, above zero, that a Workload asks of its queue.
+type Need struct {
+	Account *quota.Account
+	Amount  quota.Amount
+}
+
+// Victim is a Workload whose quota or quota claim has to go.
+type Victim struct {
+	*ledger.Workload
+	Rule events.Rule
+}
+
+// Finder searches one state.
+type Finder struct {
+	State     *ledger.State
+	borrowers map[*quota.Node][]borrower
+	scratch   quota.View
+}
+
+// Forget must be called whenever usage has changed.
+func (f *Finder) Forget() { clear(f.borrowers) }
+
+// search is one Workload's search.
+type search struct {
+	*Finder
+	w         *ledger.Workload
+	cq        *ledger.ClusterQueue
+	needs     []Need
+	contested []quota.FlavorResource // those that do not fit
+	// view supposes that the victims are gone.
+	view    quota.View
+	tracker *topology.FitTracker
+	// preferred come first among those that the policy ranks equally.
+	preferred map[*ledger.Workload]bool
+	victims   []Victim
+}
+
+func (f *Finder) search(w *ledger.Workload, needs []Need, tracker *topology.FitTracker) *search {
+	q := &search{Finder: f, w: w, cq: w.Queue.ClusterQueue, needs: needs, tracker: tracker, view: quota.View{Basis: quota.AfterPreemptions}}
+	for _, n := range needs {
+		if !q.view.Fits(n.Account, n.Amount) {
+			q.contested = append(q.contested, n.Account.FlavorResource)
+		}
+	}
+	if !tracker.Fits() {
+		q.contested = append(q.contested, tracker.FlavorResources...)
+		q.preferOneDomain()
+	}
+	return q
+}
+
+// preferOneDomain finds the candidates that would clear one domain.
+func (q *search) preferOneDomain() {
+	var all []*ledger.Workload
+	for _, from := range append(q.otherQueues(), source{cq: q.cq}) {
+		for c := q.candidates(from, math.MaxInt64); !c.empty(); {
+			all = append(all, c.pop())
+		}
+	}
+	q.preferred = map[*ledger.Workload]bool{}
+	for _, v := range q.tracker.VictimsInOneDomain(all) {
+		q.preferred[v] = true
+	}
+}
+
+// order is the order in which candidates of the same harm and class are taken.
+func (q *search) order(a, b *ledger.Workload) int {
+	if len(q.preferred) > 0 && a.Priority == b.Priority && q.preferred[a] != q.preferred[b] {
+		return trueFirst(q.preferred[a], q.preferred[b])
+	}
+	return ledger.VictimOrder(a, b)
+}
+
+// FindVictims chooses victims for a Workload whose needs do not fit its quota, or whose
+// pods, which the tracker follows, do not fit the nodes. It also returns a view of the
+// quota without the victims, and leaves the tracker without them. If no set of
+// victims suffices, both results are nil.
+func (f *Finder) FindVictims(w *ledger.Workload, needs []Need, tracker *topology.FitTracker) ([]Victim, *quota.View) {
+	q := f.search(w, needs, tracker)
+	find := q.searchClassic
+	if f.State.Config.FairSharing != nil {
+		find = q.searchFair
+	}
+	if !find() {
+		return nil, nil
+	}
+	return q.victims, &q.view
+}
+
+func (q *search) take(v *ledger.Workload, rule events.Rule) {
+	q.view.Remove(v.QuotaCharge())
+	q.tracker.Remove(v)
+	q.victims = append(q.victims, Victim{v, rule})
+}
+
+// spareUnneeded gives back each victim that is not needed, the last chosen first.
+func (q *search) spareUnneeded(suffices func() bool) {
+	for i := len(q.victims) - 2; i >= 0; i-- {
+		v := q.victims[i].Workload
+		q.tracker.Restore(v)
+		q.view.Restore(v.QuotaCharge())
+		if suffices() {
+			q.victims[i].Workload = nil
+		} else {
+			q.view.Remove(v.QuotaCharge())
+			q.tracker.Remove(v)
+		}
+	}
+	q.victims = slices.DeleteFunc(q.victims, func(v Victim) bool { return v.Workload == nil })
+}
+
+// borrows reports whether a node borrows in a contested FlavorResource.
+func (q *search) borrows(n *quota.Node) bool {
+	return slices.ContainsFunc(q.contested, func(fr quota.FlavorResource) bool { return q.view.Borrows(n.Account(fr)) })
+}

@@ -63,6 +63,7 @@ func (a *audit) take(record store.Record) {
 	}
 	a.acted, a.tookOver = false, false
 	a.must(a.fold.Apply(cycle, a.check))
+	a.stepWatch.end()
 	a.noteAdmission(s.Workloads[a.lastDecided])
 	for _, w := range s.Workloads {
 		if w.ShouldRun() && w.JobUID != "" {
@@ -86,6 +87,7 @@ func (a *audit) check(d *events.Decision) {
 	told, w := explain.Decision(s, d), s.Workloads[d.Workload]
 	a.noteAdmission(s.Workloads[a.lastDecided])
 	a.lastDecided = d.Workload
+	a.stepWatch.begin(w, d)
 	a.noteCause(w, d)
 	if d.Readopt != nil {
 		a.seen[string(d.Readopt.Cause)]++

@@ -64,6 +64,13 @@ func (s *story) apply(line string) {
 		st.meta.Namespace = namespace
 		limits := &corev1.LimitRange{ObjectMeta: st.meta}
 		s.put(events.KindLimitRange, limits, st.into(&limits.Spec))
+	case "priorityclass":
+		class := &v1beta2.WorkloadPriorityClass{ObjectMeta: st.meta, Value: *st.number("value")}
+		if old := s.ensure(events.KindWorkloadPriorityClass, class, nil); old != nil {
+			s.must(cluster.Edit(s.api, events.KindWorkloadPriorityClass, old, func(next cluster.Object) {
+				next.(*v1beta2.WorkloadPriorityClass).Value = class.Value
+			}))
+		}
 	case "runtimeclass":
 		class := &nodev1.RuntimeClass{ObjectMeta: st.meta}
 		s.ensure(events.KindRuntimeClass, class, st.into(class))

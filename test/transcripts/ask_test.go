@@ -108,7 +108,7 @@ func newScene(seed uint64) scene {
 }
 
 func (sc scene) play(t *testing.T) *story {
-	s := &story{T: t}
+	s := &story{T: t, taken: stepsTaken{}}
 	s.reset()
 	steps := []datadriven.TestData{{Cmd: "configure", Input: sc.config}, {Cmd: "apply", Input: strings.Join(sc.statements, "\n")}}
 	for _, d := range slices.Concat(steps, sc.afterwards) {

@@ -4,6 +4,7 @@ package transcripts
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -36,11 +37,16 @@ type story struct {
 	out     strings.Builder
 	restore func()            // the last backup
 	saved   map[string]string // a Job's annotations
+	taken   stepsTaken
+	// showPhases has steps and phases shown in place of the decisions' words.
+	showPhases bool
 }
 
 func TestTranscripts(t *testing.T) {
+	taken, walked := stepsTaken{}, 0
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
-		s := &story{T: t}
+		walked++
+		s := &story{T: t, taken: taken}
 		s.reset()
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			s.T = t
@@ -50,14 +56,18 @@ func TestTranscripts(t *testing.T) {
 		})
 		s.stage.Verify()
 	})
+	if files, _ := os.ReadDir("testdata"); walked == len(files) && !t.Failed() { // or -run has chosen some
+		taken.wantAll(t)
+	}
 }
 
 func (s *story) reset() {
 	s.stage = sim.NewStage(func(told explain.Told) {
-		if !slices.Contains(bookkeeping, told.Action) && !strings.HasPrefix(told.Detail, "Is about to preempt") {
+		if !s.showPhases && !slices.Contains(bookkeeping, told.Action) && !strings.HasPrefix(told.Detail, "Is about to preempt") {
 			s.say("%s", strings.TrimSuffix(fmt.Sprintf("%s %s: %s", told.Action, told.Subject, told.Detail), ": "))
 		}
 	})
+	s.stage.WatchSteps(s.step)
 	s.api = s.stage.API()
 	s.must(s.api.Create(events.KindNamespace, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}))
 }
@@ -85,6 +95,8 @@ func (s *story) run(d *datadriven.TestData) {
 				s.stage.Pass(time.Second)
 			}
 		}
+	case "show-phases":
+		s.showPhases = true
 	case "configure":
 		c, err := config.Parse([]byte("apiVersion: config.kueue.x-k8s.io/v1beta2\nkind: Configuration\n"+d.Input), "")
 		s.must(err)

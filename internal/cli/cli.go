@@ -11,12 +11,26 @@ import (
 // Command returns the docket command with all its subcommands.
 func Command() *cobra.Command {
 	root := &cobra.Command{Use: "docket", Short: "A job queue for Kubernetes that serves Kueue's API"}
-	root.AddCommand(demoCommand(), runCommand(), logCommand(), replayCommand(), verifyCommand(), versionCommand())
-	root.AddCommand(checkCommand(), uninstallCommand())
-	root.AddCommand(uiCommand())
-	root.AddCommand(explainCommand(), historyCommand(), whatIfCommand(), simulateCommand())
-	addEveryday(root)
+	addGroup(root, "See jobs and queues", explainCommand(), historyCommand(), listCommand(), treeCommand(), uiCommand())
+	addGroup(root, "Change queues and Workloads", createCommand(), stopCommand(), resumeCommand(), deleteCommand())
+	addGroup(root, "Try things out", demoCommand(), simulateCommand(), whatIfCommand())
+	addGroup(root, "Read the log", replayCommand(), verifyCommand(), logCommand())
+	addGroup(root, "Run Docket", checkCommand(), runCommand(), uninstallCommand())
+	addGroup(root, "Passed to kubectl", kubectlCommands()...)
+	root.AddCommand(versionCommand())
+
+	showFlagSections(root)
+	walk(root, takeLeadingFlags)
+	walk(root, completeFlags)
+	actAsPlugin(root)
 	return root
+}
+
+func walk(cmd *cobra.Command, visit func(*cobra.Command)) {
+	visit(cmd)
+	for _, child := range cmd.Commands() {
+		walk(child, visit)
+	}
 }
 
 // noArgs is for commands without subcommands, where cobra.NoArgs would call a

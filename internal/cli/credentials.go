@@ -20,8 +20,9 @@ import (
 // cluster trusts for Docket's webhooks.
 type credentialed struct {
 	plain http.RoundTripper
-	// cluster is the connection without --server.
-	cluster *connection
+	// cluster loads the kubeconfig's cluster, without --server.
+	cluster func() (*rest.Config, error)
+	token   string // of --token
 
 	mu     sync.Mutex
 	secure http.RoundTripper // nil until Docket has asked
@@ -37,10 +38,10 @@ func (c *credentialed) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	_ = response.Body.Close() // nothing of it is needed
 
-	config, err := c.cluster.restConfig()
-	if token := c.cluster.overrides.AuthInfo.Token; errors.Is(err, errNoCluster) && token != "" && httpapi.NamesLoopback(r) {
-		// Nothing can vouch for the server, but the user has named both it and the token.
-		return transport.NewBearerAuthRoundTripper(token, c.plain).RoundTrip(r)
+	config, err := c.cluster()
+	if errors.Is(err, errNoCluster) && c.token != "" && httpapi.NamesLoopback(r) {
+		// Nothing can verify the server, but the user has named both it and the token.
+		return transport.NewBearerAuthRoundTripper(c.token, c.plain).RoundTrip(r)
 	}
 	if errors.Is(err, errNoCluster) {
 		return nil, errors.New("it asks who you are, and there is no kubeconfig; give --kubeconfig for its cluster, or --token with the https:// of its --metrics-addr")
@@ -85,6 +86,8 @@ func transportToDocket(ctx context.Context, cluster *rest.Config) (http.RoundTri
 		return nil, err
 	}
 	config := rest.CopyConfig(cluster)
-	config.Insecure, config.ServerName, config.CAFile, config.CAData = false, host, "", caBundle
+	config.Insecure = false
+	config.ServerName = host
+	config.CAFile, config.CAData = "", caBundle
 	return rest.TransportFor(config)
 }

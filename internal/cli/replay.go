@@ -28,7 +28,7 @@ func replayCommand() *cobra.Command {
 		Example: "  docket replay --follow -n vision\n  docket replay --log today.docket -c research --since 2026-03-01T09:00:00Z -o json",
 		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			request.Namespace = from.overrides.Context.Namespace
+			request.Namespace = from.givenNamespace()
 			if job != "" {
 				named, err := jobOf(job)
 				request.Kind, request.Name = named.Kind, named.Name
@@ -63,7 +63,9 @@ func replayCommand() *cobra.Command {
 	from.register(cmd)
 	format.register(cmd)
 	flags := cmd.Flags()
-	flags.Lookup("namespace").Usage = "only this namespace (default: all)"
+	namespace := flags.Lookup("namespace")
+	namespace.Usage = "only this namespace (default: all)"
+	delete(namespace.Annotations, sectionAnnotation) // here it is one of the filters
 	flags.StringVar(&job, "for", "", "only the job or Workload `TYPE/NAME`")
 	flags.StringVarP(&request.ClusterQueue, "clusterqueue", "c", "", "only this ClusterQueue")
 	flags.StringVarP(&request.LocalQueue, "localqueue", "q", "", "only this LocalQueue")

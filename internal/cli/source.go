@@ -37,10 +37,12 @@ type source struct {
 }
 
 func (s *source) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&s.file, "log", "", "read a `FILE` that \"docket log export\" wrote")
-	cmd.Flags().StringVar(&s.dataDir, "data-dir", "", "read the `DIR` of a \"docket run\" that has stopped or was killed")
-	cmd.Flags().StringVar(&s.natsURL, "nats-url", "", "read from the NATS server at `URL`, up to the log's present end")
-	s.credentials.Register(cmd)
+	inSection(cmd, logSection, func() {
+		cmd.Flags().StringVar(&s.file, "log", "", "read a `FILE` that \"docket log export\" wrote")
+		cmd.Flags().StringVar(&s.dataDir, "data-dir", "", "read the `DIR` of a \"docket run\" that has stopped or was killed")
+		cmd.Flags().StringVar(&s.natsURL, "nats-url", "", "read from the NATS server at `URL`, up to the log's present end")
+		s.credentials.Register(cmd)
+	})
 	s.connection.register(cmd)
 }
 

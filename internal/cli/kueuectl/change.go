@@ -71,7 +71,7 @@ func (s *Session) change(n *Noun, c Change, done string, write func() (*object, 
 	switch {
 	case err != nil:
 		return err
-	case p.encode != nil:
+	case p.encoder != nil:
 		return p.encode(s.Out, p.content(o))
 	case p.names():
 		_, err := fmt.Fprintln(s.Out, n.qualified(o.GetName()))

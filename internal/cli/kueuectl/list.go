@@ -74,7 +74,7 @@ type row struct {
 // add keeps the object only if it will be printed.
 func (l *listing) add(r row, o *object) {
 	l.rows = append(l.rows, r)
-	if l.encode != nil {
+	if l.encoder != nil {
 		l.objects = append(l.objects, l.content(o))
 	}
 }
@@ -90,9 +90,9 @@ func (s *Session) List(ctx context.Context, n *Noun, f Filter, o Output) error {
 		return err
 	}
 	switch namespace := s.scope(n, f); {
-	case l.encode != nil && l.answer != nil:
+	case l.encoder != nil && l.answer != nil:
 		return l.encode(s.Out, l.answer)
-	case l.encode != nil:
+	case l.encoder != nil:
 		return l.encode(s.Out, map[string]any{"apiVersion": n.version.String(), "kind": n.Kind + "List", "metadata": map[string]any{}, "items": l.objects})
 	case len(l.rows) == 0 && namespace != "":
 		s.note("No %ss found in namespace %s; -A looks in all.", n.Kind, namespace)
@@ -121,7 +121,7 @@ func (s *Session) writeRows(n *Noun, l *listing, withNamespace bool) error {
 	if withNamespace {
 		l.header = slices.Insert(l.header, 0, "NAMESPACE")
 	}
-	return writeTable(s.Out, l.printer, l.header, table)
+	return l.table(s.Out, l.header, table)
 }
 
 // find asks the Kubernetes API where there is one and it can answer, else the log.

@@ -109,7 +109,7 @@ func (s *Session) pods(ctx context.Context, f Filter, l *listing) error {
 		}
 		opts := f.options()
 		opts.LabelSelector = both(opts.LabelSelector, choice.selector)
-		if l.encode == nil {
+		if l.encoder == nil {
 			err = s.podRows(ctx, job.GetNamespace(), opts, choice, l)
 		} else {
 			err = s.each(ctx, Pod, job.GetNamespace(), opts, func(o *object) error {

@@ -78,7 +78,7 @@ func (s *Session) liveWorkloads(ctx context.Context, f Filter, l *listing) error
 		if err != nil || !matches(f.LocalQueue, fields.Spec.QueueName) {
 			return err
 		}
-		if (l.encode != nil || l.names()) && f.ClusterQueue == "" && len(f.Statuses) == 0 {
+		if (l.encoder != nil || l.names()) && f.ClusterQueue == "" && len(f.Statuses) == 0 {
 			l.add(row{name: o.GetName()}, o) // no status is shown or asked for
 			return nil
 		}

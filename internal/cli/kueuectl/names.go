@@ -16,7 +16,7 @@ func (s *Session) Names(ctx context.Context, n *Noun) (names []string) {
 	if n == Namespace {
 		return s.namespaces(ctx)
 	}
-	if l, err := s.find(ctx, n, Filter{}, printer{Output: Output{Format: "name"}}); err == nil {
+	if l, err := s.find(ctx, n, Filter{}, printer{Output: NewOutput("name")}); err == nil {
 		for _, r := range l.rows {
 			names = append(names, r.name)
 		}

@@ -27,7 +27,8 @@ func TestTables(t *testing.T) {
 	datadriven.RunTest(t, "testdata/tables", func(t *testing.T, d *datadriven.TestData) string {
 		var out strings.Builder
 		s := &Session{Direct: true, Namespace: "lab", Out: &out, Notes: &out, Ask: func(use func(query.Answerer) error) error { return use(answer) }}
-		o := Output{AllowMissingKeys: !d.HasArg("strict"), Format: d.Input}
+		o := NewOutput(d.Input)
+		*o.Flags.TemplatePrinterFlags.AllowMissingKeys = !d.HasArg("strict")
 		var f Filter
 		d.MaybeScanArgs(t, "status", &f.Statuses)
 		var err error

@@ -33,7 +33,7 @@ func (s *Session) Tree(ctx context.Context, at query.Moment, o Output) error {
 	if err != nil {
 		return err
 	}
-	if p.encode != nil {
+	if p.encoder != nil {
 		return p.encode(s.Out, queues)
 	}
 	var rows [][]string
@@ -48,7 +48,7 @@ func (s *Session) Tree(ctx context.Context, at query.Moment, o Output) error {
 	if slices.ContainsFunc(rows, func(row []string) bool { return len(row) > len(header) }) {
 		header = append(header, "NOTE")
 	}
-	if err := writeTable(s.Out, p, header, rows); err != nil {
+	if err := p.table(s.Out, header, rows); err != nil {
 		return err
 	}
 	if !p.NoHeaders {

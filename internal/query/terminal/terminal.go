@@ -3,6 +3,7 @@ package terminal
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -17,8 +18,13 @@ import (
 // longestCell is beyond any message of Docket's own.
 const longestCell = 4000
 
+const defaultGap = 2
+
 // Page is lines and tables.
 type Page struct {
+	// Gap is the number of spaces between columns, if not defaultGap.
+	Gap int
+
 	text  bytes.Buffer
 	table *tabwriter.Writer
 }
@@ -26,7 +32,7 @@ type Page struct {
 // Row adds a line whose cells align with those of the lines next to it.
 func (p *Page) Row(cells ...string) {
 	if p.table == nil {
-		p.table = tabwriter.NewWriter(&p.text, 0, 0, 2, ' ', 0)
+		p.table = tabwriter.NewWriter(&p.text, 0, 0, cmp.Or(p.Gap, defaultGap), ' ', 0)
 	}
 	clean := make([]string, len(cells))
 	for i, cell := range cells {
@@ -72,7 +78,7 @@ func Time(t events.Time) string { return t.Std().Format(time.RFC3339) }
 
 // Span is a length of time in its two largest units.
 func Span(d events.Duration) string {
-	const second, minute, hour, day = 1000, 60_000, 3_600_000, 86_400_000
+	const second, minute, hour, day = events.Second, events.Minute, events.Hour, 24 * events.Hour
 	switch {
 	case d <= 0:
 		return "0s"

@@ -23,7 +23,7 @@ func TestListingsOfALogFile(t *testing.T) {
 	refuses(t, "cannot list pods", "list", "pods", story, "--for", "job/giant")
 }
 
-func TestEverydayRefusals(t *testing.T) {
+func TestKueuectlRefusals(t *testing.T) {
 	for line, want := range map[string]string{
 		"list":                                   "say what to list",
 		"stop jobs x":                            `cannot stop "jobs"`,

@@ -12,23 +12,6 @@ import (
 	"github.com/docket-queue/docket/internal/query"
 )
 
-// addEveryday adds kueuectl's commands and tree, and makes all commands behave
-// as kubectl's do. Call it once the root has the others.
-func addEveryday(root *cobra.Command) {
-	root.AddCommand(listCommand(), treeCommand(), createCommand(), stopCommand(), resumeCommand(), deleteCommand())
-	root.AddCommand(kubectlCommands()...)
-	walk(root, takeLeadingFlags)
-	walk(root, completeFlags)
-	actAsPlugin(root)
-}
-
-func walk(cmd *cobra.Command, visit func(*cobra.Command)) {
-	visit(cmd)
-	for _, child := range cmd.Commands() {
-		walk(child, visit)
-	}
-}
-
 // takeLeadingFlags lets flags stand before a subcommand, which is what parses
 // them. On its way there, cobra needs to know which of them take a value.
 func takeLeadingFlags(cmd *cobra.Command) {
@@ -85,10 +68,11 @@ func allNamespacesFlag(cmd *cobra.Command, all *bool) {
 }
 
 func printFlags(cmd *cobra.Command, o *kueuectl.Output) {
-	cmd.Flags().StringVarP(&o.Format, "output", "o", "", "`FORMAT`: json, yaml, name, wide, jsonpath=TEMPLATE or go-template=TEMPLATE")
-	cmd.Flags().StringVar(&o.Template, "template", "", "the `TEMPLATE` of -o jsonpath or go-template, or the file of jsonpath-file or go-template-file")
-	cmd.Flags().BoolVar(&o.AllowMissingKeys, "allow-missing-template-keys", true, "let a template name a field that is not there")
-	cmd.Flags().BoolVar(&o.ManagedFields, "show-managed-fields", false, "print metadata.managedFields too")
+	*o = kueuectl.NewOutput("")
+	inSection(cmd, kubectlSection, func() { o.Flags.AddFlags(cmd) })
+	output := cmd.Flags().Lookup("output")
+	output.Usage = "`FORMAT`: json, yaml, name, wide, jsonpath=TEMPLATE or go-template=TEMPLATE"
+	delete(output.Annotations, sectionAnnotation) // it is too useful to stand among kubectl's
 	offer(cmd, "output", "json", "yaml", "name", "wide", "jsonpath=", "go-template=")
 }
 

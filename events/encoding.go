@@ -7,12 +7,13 @@ import (
 	"slices"
 
 	"github.com/fxamacker/cbor/v2"
-
-	"github.com/docket-queue/docket/internal/log/fastcbor"
 )
 
 // A record is its Format, and then CBOR: an array of facts, or a cycle.
 const cborArray32, cborMap = 0x9a, 0xa0
+
+// maxElements is the longest list that a record may hold.
+const maxElements = 1 << 21
 
 // ErrNewerFormat means that a later release wrote the record.
 var ErrNewerFormat = errors.New("a later release of Docket wrote it; upgrade to that release")
@@ -22,12 +23,10 @@ var (
 	decoder = must(cbor.DecOptions{
 		// Whatever was encoded must decode, or one object could stop the fold.
 		UTF8:             cbor.UTF8DecodeInvalid,
-		MaxArrayElements: fastcbor.MaxElements,
+		MaxArrayElements: maxElements,
 		// Skipping a field would give a state that differs from its writer's.
 		ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
 	}.DecMode())
-
-	quickFacts, quickCycle = fastcbor.For[[]Fact](), fastcbor.For[Cycle]()
 )
 
 func must[T any](v T, err error) T {
@@ -75,7 +74,7 @@ func EncodeFactsAt(level Format, facts []Fact) []byte {
 }
 
 // DecodeFacts reads a record of facts.
-func DecodeFacts(record []byte) ([]Fact, error) { return decode(record, quickFacts) }
+func DecodeFacts(record []byte) ([]Fact, error) { return decode[[]Fact](record) }
 
 // EncodeCycle makes the record of a cycle.
 func EncodeCycle(c *Cycle) []byte {
@@ -84,20 +83,17 @@ func EncodeCycle(c *Cycle) []byte {
 
 // DecodeCycle reads the record of a cycle.
 func DecodeCycle(record []byte) (Cycle, error) {
-	c, err := decode(record, quickCycle)
+	c, err := decode[Cycle](record)
 	c.Format = FormatOf(record)
 	return c, err
 }
 
-func decode[T any](record []byte, short fastcbor.Decoder[T]) (v T, err error) {
+func decode[T any](record []byte) (v T, err error) {
 	if len(record) == 0 || record[0] == 0 {
 		return v, errors.New("it is not a Docket record")
 	}
 	if err := FormatOf(record).Readable(); err != nil {
 		return v, err
-	}
-	if v, ok := short.Decode(record[1:], nil); ok {
-		return v, nil
 	}
 	err = decoder.Unmarshal(record[1:], &v)
 	if _, unknown := errors.AsType[*cbor.UnknownFieldError](err); unknown {

@@ -39,10 +39,6 @@ func FuzzDecode(f *testing.F) {
 	f.Add(JoinFacts([][]byte{EncodeFact(&Fact{Object: &Object{Name: "\xff", Job: &Job{Spec: &Spec{SchedulingHash: Hash{1}, PodSets: []PodSet{{Count: 1}}}}}})}))
 	f.Add([]byte("\x01\x9a\xff\xff\xff\xff"))
 	f.Fuzz(func(t *testing.T, record []byte) {
-		if len(record) > 0 {
-			agrees(t, quickCycle, nil, record[1:])
-			agrees(t, quickFacts, nil, record[1:])
-		}
 		if cycle, err := DecodeCycle(record); err == nil {
 			once := EncodeCycle(&cycle)
 			if again, err := DecodeCycle(once); err != nil || !bytes.Equal(EncodeCycle(&again), once) {

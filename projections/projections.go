@@ -1,23 +1,11 @@
-// Package projections follows Docket's log into state, and answers queries
-// about its queues and Workloads.
-//
-// [Read] folds a log that has an end, such as an exported file. [Follow] keeps
-// up with a live one. Neither writes to the log or contacts a cluster, and both
-// pass through the very states that the scheduler decided on: a fact counts
-// only once a cycle has covered it.
-//
-// Later releases may add fields and values of [Phase]. Messages are for people,
-// and their wording may change.
 package projections
 
 import (
 	"context"
 	"errors"
 	"iter"
-	"time"
 
 	"github.com/docket-queue/docket/internal/log/fold"
-	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -32,13 +20,8 @@ func (s *State) Position() store.Position { return s.fold.At }
 // [store.Log.Read] yield it.
 func Read(records iter.Seq2[store.Record, error]) (*State, error) {
 	f := fold.New()
-	for record, err := range records {
-		if err == nil {
-			err = replay.Take(f, record)
-		}
-		if err != nil {
-			return nil, err
-		}
+	if err := f.TakeAll(records); err != nil {
+		return nil, err
 	}
 	return &State{f}, nil
 }
@@ -56,74 +39,45 @@ func Read(records iter.Seq2[store.Record, error]) (*State, error) {
 // also ends a Follow so slow that trimming overtook it, open the log again and
 // follow that.
 func Follow(ctx context.Context, log *store.Log, dir string, visit func(*State) error) (err error) {
-	f := &follower{}
+	finish := func(step func() error) {
+		if failed := step(); failed != nil {
+			err = errors.Join(err, failed)
+		}
+	}
+	cache := &Cache{}
 	if dir != "" {
-		if f.disk, err = store.OpenProjection(dir); err != nil {
+		if cache.state, err = store.OpenProjection(dir); err != nil {
 			return err
 		}
-		defer func() {
-			if failed := errors.Join(f.save(), f.disk.Close()); failed != nil {
-				err = errors.Join(err, failed)
-			}
-		}()
+		defer finish(cache.Close)
 	}
-	if f.fold, f.source, err = fold.Resume(ctx, log, fold.Options{Disk: f.disk, Take: replay.Take}); err != nil {
+	f, err := Resume(ctx, log, cache, nil)
+	if err != nil {
 		return err
 	}
-	defer f.source.Close()
-	f.unsaved = true
-	return f.run(ctx, visit)
+	defer finish(f.Close)
+	defer finish(f.saveUnlessFailed)
+	return f.visitCycles(ctx, visit)
 }
 
-// saveEvery coalesces writes to Pebble. A crash costs only reading that much of
-// the log again.
-const saveEvery = time.Second
-
-type follower struct {
-	fold    *fold.Fold
-	source  *store.Follower
-	disk    *store.Projection // nil without a directory
-	unsaved bool
-}
-
-func (f *follower) run(ctx context.Context, visit func(*State) error) error {
-	state, records, head := &State{f.fold}, f.source.Records(), f.fold.At.Seq
-	save := time.NewTicker(saveEvery)
-	defer save.Stop()
-	for news := true; ctx.Err() == nil; {
-		if news && f.fold.At.Seq >= head {
+func (f *Follower) visitCycles(ctx context.Context, visit func(*State) error) error {
+	state := &State{f.fold}
+	unvisited := true
+	head := f.fold.At.Seq
+	for ctx.Err() == nil {
+		if unvisited && f.fold.At.Seq >= head {
 			if err := visit(state); err != nil {
 				return err
 			}
+			unvisited = false
 			// What has come meanwhile is read before the next visit.
-			news, head = false, f.fold.At.Seq+uint64(len(records))
+			head = f.fold.At.Seq + uint64(len(f.source.Records()))
 		}
-		select {
-		case <-save.C:
-			if err := f.save(); err != nil {
-				return err
-			}
-		case record, open := <-records:
-			if !open {
-				return f.source.Err()
-			}
-			if err := replay.Take(f.fold, record); err != nil {
-				f.unsaved = false // half a cycle must not be saved
-				return err
-			}
-			f.unsaved, news = true, news || record.Subject == store.Cycles
+		lastCycle := f.fold.LastCycle
+		if _, err := f.Step(nil, nil); err != nil {
+			return err
 		}
+		unvisited = unvisited || f.fold.LastCycle != lastCycle
 	}
 	return ctx.Err()
-}
-
-func (f *follower) save() error {
-	if f.disk == nil || !f.unsaved {
-		return nil
-	}
-	f.unsaved = false
-	if err := f.fold.Save(f.disk); err != nil {
-		return errors.Join(err, f.disk.Reset())
-	}
-	return nil
 }

@@ -11,11 +11,11 @@ import (
 func main() {
 	var flags service.Flags
 	var dataDir string
-	var history scheduler.History
+	var retention scheduler.Retention
 	cmd := &cobra.Command{Use: "scheduler", Short: "Decide, from Docket's log alone, what may run", Args: cobra.NoArgs}
 	flags.Register(cmd, ":8083")
 	cmd.Flags().StringVar(&dataDir, "data-dir", "docket-data", "directory for the projection, which is rebuilt if it is lost")
-	history.Register(cmd)
+	retention.Register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return flags.Run(cmd.Context(), "scheduler", func(env service.Env) error {
 			nc, err := flags.Connect(cmd.Context(), "docket-scheduler")
@@ -23,7 +23,7 @@ func main() {
 				return err
 			}
 			defer nc.Close()
-			return scheduler.Run(cmd.Context(), env, nc, dataDir, history)
+			return scheduler.Run(cmd.Context(), env, nc, dataDir, retention)
 		})
 	}
 	service.Main(cmd)

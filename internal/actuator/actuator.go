@@ -97,11 +97,13 @@ func (a *actuator) serve(ctx context.Context, log *store.Log, campaign service.C
 			t.watch(ctx, a.cluster, kind)
 		}
 	}
-	var follower *store.Follower
-	if t.fold, follower, err = fold.Resume(ctx, log, fold.Options{Mismatched: a.Mismatched}); err != nil {
+	t.fold = fold.New()
+	follower, err := t.fold.Resume(ctx, log)
+	if err != nil {
 		return err
 	}
 	defer follower.Close()
+	t.fold.Mismatched = a.Mismatched // no sooner, as rebuilding would give the same state
 	t.cache = plan.NewCache()
 	t.dispatcher = writequeue.New(t.fold.State, t.cache)
 	a.Logger.Info("following the log", "log", log.ID(), "sequence", t.fold.At.Seq)

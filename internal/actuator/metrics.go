@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/docket-queue/docket/internal/kube/lease"
+	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/internal/metrics"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
@@ -46,7 +47,7 @@ func newExporter(registry prometheus.Registerer) *exporter {
 // that no decision is counted by two terms.
 func (t *term) measure(ctx context.Context, log *store.Log) {
 	t.recorder = metrics.NewRecorder(t.fold.State, t.cache)
-	t.fold.Watcher = t.recorder
+	t.fold.Hooks = fold.Hooks{BeforeCycle: t.recorder.Cycle, BeforeDecision: t.recorder.Decision}
 	t.noteProgress()
 	t.exporter.leading.Store(t)
 	t.tasks.Go(func() {

@@ -12,16 +12,16 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/docket-queue/docket/internal/log/broker"
-	"github.com/docket-queue/docket/internal/query/server"
+	"github.com/docket-queue/docket/internal/log/logsource"
 	"github.com/docket-queue/docket/store"
 )
 
 var errNoNATS = errors.New("the other --nats flags need --nats-url")
 
 // openLog gives use a context that also ends when the log is out of reach.
-func (s *source) openLog(ctx context.Context, use func(context.Context, server.Log) error) error {
+func (s *source) openLog(ctx context.Context, use func(context.Context, logsource.Log) error) error {
 	var err error
-	ended := func(log records) error { return use(ctx, server.Ended(log)) }
+	ended := func(log records) error { return use(ctx, logsource.Ended(log)) }
 	switch {
 	case s.natsURL == "" && s.credentials != (broker.Credentials{}):
 		return errNoNATS
@@ -105,7 +105,7 @@ func readDataDir(ctx context.Context, dir string, use func(records) error) (err 
 
 var errLostNATS = errors.New("lost the connection to NATS before the end of the log; try again once the server is back")
 
-func readServer(ctx context.Context, url string, credentials broker.Credentials, use func(context.Context, server.Log) error) error {
+func readServer(ctx context.Context, url string, credentials broker.Credentials, use func(context.Context, logsource.Log) error) error {
 	nc, err := credentials.Connect(ctx, url, clientName)
 	if err != nil {
 		return err
@@ -117,7 +117,7 @@ func readServer(ctx context.Context, url string, credentials broker.Credentials,
 	nc.SetDisconnectErrHandler(func(*nats.Conn, error) { cancel() })
 	log, err := store.Open(ctx, nc)
 	if err == nil {
-		err = use(ctx, connected{server.Live{Log: log}, ctx})
+		err = use(ctx, connected{logsource.Live{Log: log}, ctx})
 	}
 	switch {
 	case errors.Is(err, store.ErrNoLog):
@@ -130,7 +130,7 @@ func readServer(ctx context.Context, url string, credentials broker.Credentials,
 
 // connected is a live log whose reading ends with its connection.
 type connected struct {
-	server.Live
+	logsource.Live
 	link context.Context
 }
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/docket-queue/docket/internal/log/logsource"
 	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/query/server"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -78,8 +78,8 @@ func replayCommand() *cobra.Command {
 // decisions spares a log that is read directly the way through JSON.
 func (s *source) decisions(cmd *cobra.Command, r query.Request, use func(iter.Seq2[replay.Entry, error]) error) error {
 	if s.direct() {
-		return s.openLog(cmd.Context(), func(ctx context.Context, log server.Log) error {
-			return use(replay.Select(notingSnapshot(cmd, server.RecordsFor(ctx, log, r)), query.Everything, r))
+		return s.openLog(cmd.Context(), func(ctx context.Context, log logsource.Log) error {
+			return use(replay.Select(notingSnapshot(cmd, logsource.RecordsFor(ctx, log, r)), query.Everything, r))
 		})
 	}
 	return s.open(cmd.Context(), func(a query.Answerer) error {

@@ -27,7 +27,7 @@ func runCommand() *cobra.Command {
 		},
 	}
 	logs.Register(cmd)
-	opts.History.Register(cmd)
+	opts.Retention.Register(cmd)
 	opts.Flags.Register(cmd)
 	opts.Endpoints.Register(cmd, "")
 	cmd.Flags().StringVar(&opts.DataDir, "data-dir", "docket-data", "directory for the log and the projection")

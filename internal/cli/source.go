@@ -11,10 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/internal/log/broker"
+	"github.com/docket-queue/docket/internal/log/logsource"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/httpapi"
-	"github.com/docket-queue/docket/internal/query/server"
 	"github.com/docket-queue/docket/internal/service"
+	"github.com/docket-queue/docket/projections"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -71,15 +72,14 @@ func (p patient) Answer(ctx context.Context, v query.Viewer, r query.Request, w 
 	return p.Answerer.Answer(ctx, v, r, w)
 }
 
-// open is ask without progress. A log that is read directly gives an *server.Archive.
+// open is ask without progress.
 func (s *source) open(ctx context.Context, use func(query.Answerer) error) error {
 	if s.direct() {
-		return s.openLog(ctx, func(ctx context.Context, log server.Log) error {
-			opts := server.Options{Log: log}
+		return s.openLog(ctx, func(ctx context.Context, log logsource.Log) error {
 			if s.natsURL != "" {
-				opts.Now = service.Now
+				return use(projections.NewAnswerer(ctx, log, service.Now))
 			}
-			return use(server.New(ctx, opts))
+			return use(projections.NewAnswerer(ctx, log, nil))
 		})
 	}
 	if s.credentials != (broker.Credentials{}) {
@@ -99,7 +99,7 @@ func (s *source) open(ctx context.Context, use func(query.Answerer) error) error
 // read opens the log for as long as use runs.
 func (s *source) read(ctx context.Context, use func(records) error) error {
 	if s.direct() {
-		return s.openLog(ctx, func(ctx context.Context, log server.Log) error { return use(log.Read(ctx, store.Position{})) })
+		return s.openLog(ctx, func(ctx context.Context, log logsource.Log) error { return use(log.Read(ctx, store.Position{})) })
 	}
 	return s.open(ctx, func(a query.Answerer) error {
 		return use(func(yield func(store.Record, error) bool) {

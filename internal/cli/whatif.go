@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/internal/cli/manifests"
-	"github.com/docket-queue/docket/internal/query/server"
+	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/internal/query/whatif"
 )
 
@@ -43,7 +43,7 @@ func whatIfCommand() *cobra.Command {
 			var report whatif.Report
 			from.progress.begin(cmd.ErrOrStderr(), readingTheLog)
 			err = from.read(cmd.Context(), func(log records) (err error) {
-				report, err = server.WhatIf(cmd.Context(), log, whatif.Changes{Config: set.Config, Objects: set.Objects},
+				report, err = replay.WhatIf(cmd.Context(), log, whatif.Changes{Config: set.Config, Objects: set.Objects},
 					func(done, total int) { from.progress.at("Running it again", int64(done), int64(total)) })
 				return err
 			})

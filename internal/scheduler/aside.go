@@ -22,15 +22,17 @@ type failures struct {
 }
 
 func (t *term) newDecider() *decide.Decider {
-	d, f := decide.New(t.fold.State), &t.failures
-	d.Watch = func(d *events.Decision) { t.recorder.Decision(t.fold.State, d) }
+	f := &t.failures
+	d := decide.New(t.fold.State)
+	d.Watch = t.fold.Hooks.BeforeDecision // deciding applies the decisions in the fold's place
 	d.Contain = t.report
 	if !f.retried {
 		d.TryAgain()
 		f.retried = true
 	}
 	if id := t.log.ID().String(); id != f.log {
-		f.fatal, f.log = nil, id
+		f.fatal = nil
+		f.log = id
 	}
 	for _, failure := range f.fatal {
 		d.SetAside(failure)
@@ -56,7 +58,8 @@ func (t *term) decide(now events.Time, set *events.Clock) (err error) {
 		switch cause := recover().(type) {
 		case nil:
 		case *decide.Failure:
-			t.failures.fatal, err = append(t.failures.fatal, cause), cause
+			t.failures.fatal = append(t.failures.fatal, cause)
+			err = cause
 		default:
 			panic(cause)
 		}

@@ -16,7 +16,7 @@ import (
 type logClock struct {
 	path   string
 	logger *slog.Logger
-	log    string // the ID of the anchor's
+	log    string // the ID of the log that the anchor is of
 	anchor clock.Anchor
 }
 
@@ -31,7 +31,8 @@ func openClock(path string, logger *slog.Logger) *logClock {
 	var saved anchorFile
 	data, _ := os.ReadFile(path) // without it, the API server's clock has to do
 	if json.Unmarshal(data, &saved) == nil && saved.BootID != "" && saved.BootID == service.BootID() {
-		c.log, c.anchor = saved.Log, saved.Anchor
+		c.log = saved.Log
+		c.anchor = saved.Anchor
 	}
 	return c
 }
@@ -39,7 +40,8 @@ func openClock(path string, logger *slog.Logger) *logClock {
 // follow drops the anchor of any other log.
 func (c *logClock) follow(log string) {
 	if c.log != log {
-		c.log, c.anchor = log, clock.Anchor{}
+		c.log = log
+		c.anchor = clock.Anchor{}
 	}
 }
 
@@ -50,13 +52,13 @@ func readClocks() clock.Reading {
 
 func (c *logClock) now() events.Time { return c.anchor.Now(readClocks()) }
 
-// alarm sets a timer for a time of the log's, or stops it for 0.
-func (c *logClock) alarm(timer *time.Timer, at events.Time) {
+// localTime returns when this machine reaches a time of the log's, or the zero time for 0.
+func (c *logClock) localTime(at events.Time) time.Time {
 	if at == 0 {
-		timer.Stop()
-	} else {
-		timer.Reset(at.Std().Sub(c.now().Std()))
+		return time.Time{}
 	}
+	wait := at.Std().Sub(c.now().Std())
+	return time.Now().Add(wait)
 }
 
 // keep takes the anchor of a cycle that the log has acknowledged.

@@ -43,24 +43,24 @@ func (s *scheduler) giveUp(ctx context.Context, log *store.Log, cause error) err
 	return fmt.Errorf("%w; it is now in %s, and a new log adopts what runs", damage, dir)
 }
 
-// mend lets readers past records that are lost: it stores the state, and gives up
+// repair lets readers past records that are lost: it stores the state, and gives up
 // the history before them.
-func (k *keeper) mend(ctx context.Context, snapshot snapshotter) error {
-	if time.Since(k.checked) < checkEvery {
+func (c *compactor) repair(ctx context.Context, snapshot snapshotter) error {
+	if time.Since(c.checked) < checkEvery {
 		return nil
 	}
-	err := k.log.Check(ctx)
+	err := c.log.Check(ctx)
 	damage, found := errors.AsType[*store.Damage](err)
 	if !found {
-		k.checked = time.Now()
+		c.checked = time.Now()
 		return err
 	}
-	if damage.Seq != k.lost {
-		k.lost = damage.Seq
-		k.damaged(fmt.Sprintf("%v; the state is whole, and the history up to there is dropped", damage))
+	if damage.Seq != c.lost {
+		c.lost = damage.Seq
+		c.damaged(fmt.Sprintf("%v; the state is whole, and the history up to there is dropped", damage))
 	}
-	if err := k.put(ctx, snapshot); err != nil {
+	if err := c.putSnapshot(ctx, snapshot); err != nil {
 		return err
 	}
-	return k.log.TrimPast(ctx, damage.Seq)
+	return c.log.TrimPast(ctx, damage.Seq)
 }

@@ -61,7 +61,7 @@ func runIn(t *testing.T, dir string) host {
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() { server.Supervise(ctx, env) })
-	running.Go(func() { _ = Run(ctx, env, nc, dir, History{}) }) // Pebble may report a full disk as it closes
+	running.Go(func() { _ = Run(ctx, env, nc, dir, Retention{}) }) // Pebble may report a full disk as it closes
 	h.stop = sync.OnceFunc(func() {
 		cancel()
 		running.Wait()
@@ -93,8 +93,9 @@ func (h host) works() (log *store.Log, f *fold.Fold) {
 		if log, err = store.Open(ctx, h.nc); err != nil {
 			return err
 		}
-		var follower *store.Follower
-		if f, follower, err = fold.Resume(ctx, log, fold.Options{}); err != nil {
+		f = fold.New()
+		follower, err := f.Resume(ctx, log)
+		if err != nil {
 			return err
 		}
 		follower.Close()

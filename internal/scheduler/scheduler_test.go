@@ -35,7 +35,7 @@ type rig struct {
 	js  jetstream.JetStream
 }
 
-func start(t *testing.T, history History) rig {
+func start(t *testing.T, history Retention) rig {
 	t.Parallel()
 	log, server := logtest.Embedded(t, t.TempDir())
 	log.Story()
@@ -78,7 +78,7 @@ func (r rig) wantStory(workloads int) {
 }
 
 func TestOldRecordsGoAndALostSnapshotComesBack(t *testing.T) {
-	r := start(t, History{Age: time.Second})
+	r := start(t, Retention{Age: time.Second})
 	r.await("only each subject's last record is left", func(u store.Usage) bool { return u.Records == 2 && u.Snapshot > uint64(len(r.log.Records)) })
 	r.wantStory(4)
 
@@ -89,7 +89,7 @@ func TestOldRecordsGoAndALostSnapshotComesBack(t *testing.T) {
 
 func TestRestartsOfIngestDoNotSwellTheLog(t *testing.T) {
 	const limit = 64 << 10
-	r := start(t, History{Bytes: limit})
+	r := start(t, Retention{Bytes: limit})
 	var facts [][]byte
 	for _, fact := range []events.Fact{
 		{IngestStarted: &events.IngestStarted{Log: r.log.ID().String(), Kinds: []events.Kind{jobs.BatchJob}}},
@@ -109,7 +109,7 @@ func TestRestartsOfIngestDoNotSwellTheLog(t *testing.T) {
 
 func TestFullLogRecovers(t *testing.T) {
 	const jobs = 150
-	r := start(t, History{})
+	r := start(t, Retention{})
 	r.await("the scheduler leads", func(u store.Usage) bool { return u.Head > uint64(len(r.log.Records)) })
 	stream, err := r.js.Stream(t.Context(), "DOCKET")
 	check(t, err)
@@ -137,14 +137,14 @@ func TestFullLogRecovers(t *testing.T) {
 	})
 }
 
-func TestHistoryFlags(t *testing.T) {
-	parse := func(args ...string) (h History, err error) {
+func TestRetentionFlags(t *testing.T) {
+	parse := func(args ...string) (h Retention, err error) {
 		var cmd cobra.Command
 		h.Register(&cmd)
 		err = cmd.ParseFlags(args)
 		return h, err
 	}
-	if got, err := parse("--keep-history=30d", "--keep-history-size=4Gi"); err != nil || got != (History{720 * time.Hour, 4 << 30}) {
+	if got, err := parse("--keep-history=30d", "--keep-history-size=4Gi"); err != nil || got != (Retention{720 * time.Hour, 4 << 30}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	for _, bad := range []string{"--keep-history=0", "--keep-history=-1h", "--keep-history=1.5d", "--keep-history-size=500m", "--keep-history-size=1e30", "--keep-history-size=1GB"} {

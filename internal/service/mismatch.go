@@ -28,7 +28,7 @@ func (e Env) ReportMismatch(cause error, cure string) {
 	e.Logger.Error(cure+"; please report this as a bug", "cause", cause)
 }
 
-// Mismatched is for fold.Options. It returns the error, so that the state is rebuilt, unless that was just done.
+// Mismatched is for fold.Fold. It returns the error, so that the state is rebuilt, unless that was just done.
 func (e Env) Mismatched(cause error) error {
 	switch m := e.mismatches; {
 	case time.Since(m.rebuilt) >= rebuildEvery:

@@ -14,11 +14,13 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/log/logsource"
 	"github.com/docket-queue/docket/internal/log/logtest"
+	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/answer"
-	"github.com/docket-queue/docket/internal/query/server"
 	"github.com/docket-queue/docket/internal/query/whatif"
+	"github.com/docket-queue/docket/projections"
 	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/sim"
 )
@@ -45,8 +47,8 @@ func read(t *testing.T, file io.Reader) (log []store.Record) {
 	return log
 }
 
-func over(t *testing.T, log []store.Record) *server.Archive {
-	return server.New(t.Context(), server.Options{Log: server.Ended(logtest.Each(log))})
+func over(t *testing.T, log []store.Record) query.Answerer {
+	return projections.NewAnswerer(t.Context(), logsource.Ended(logtest.Each(log)), nil)
 }
 
 func raw(t *testing.T, a query.Answerer, v query.Viewer, q query.Request) string {
@@ -181,7 +183,7 @@ func TestNoChangeMakesNoDifference(t *testing.T) {
 	started, given := 0, 0
 	eachLog(t, func(t *testing.T, log []store.Record) {
 		objects := unedited(t, log)
-		report, err := server.WhatIf(t.Context(), logtest.Each(log), whatif.Changes{Objects: objects}, func(int, int) {})
+		report, err := replay.WhatIf(t.Context(), logtest.Each(log), whatif.Changes{Objects: objects}, func(int, int) {})
 		must(t, err)
 		given += len(objects)
 		if report.Differs {

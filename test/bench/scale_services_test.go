@@ -118,12 +118,13 @@ type standIn struct {
 // actuate prints how many Workloads it has planned for and how many writes wait, whenever it has looked.
 func (r *role) actuate() {
 	ctx := context.Background()
-	f, follower, err := fold.Resume(ctx, must(store.Open(ctx, must(nats.Connect(r.NATS)))), fold.Options{})
+	f := fold.New()
+	follower, err := f.Resume(ctx, must(store.Open(ctx, must(nats.Connect(r.NATS)))))
 	check(err)
 	a := &standIn{site: &r.Site, cache: plan.NewCache()}
 	a.dispatcher = writequeue.New(f.State, a.cache)
 	recorder := metrics.NewRecorder(f.State, a.cache)
-	f.Watcher = recorder
+	f.Hooks = fold.Hooks{BeforeCycle: recorder.Cycle, BeforeDecision: recorder.Decision}
 	for _, item := range r.Site.setting() {
 		if item.Kind != events.KindNamespace {
 			a.dispatcher.Watched(a.stored(item), false)

@@ -143,7 +143,8 @@ func BenchmarkRestart(tb *testing.B) {
 
 // snapshot stores one at the head, and reports its size and how long it takes to encode.
 func (f *feeder) snapshot() {
-	state, follower, err := fold.Resume(f.Context(), f.log, fold.Options{})
+	state := fold.New()
+	follower, err := state.Resume(f.Context(), f.log)
 	f.must(err)
 	follower.Close()
 	began, used := time.Now(), f.ownCPU()

@@ -12,6 +12,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -27,6 +28,7 @@ import (
 	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/internal/log/logtest"
 	"github.com/docket-queue/docket/internal/log/replay"
+	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/projections"
 	"github.com/docket-queue/docket/store"
 )
@@ -163,6 +165,17 @@ func TestVerifyAccountsForEveryCycle(t *testing.T) {
 	})
 }
 
+// strictMonitor fails a test whose Follower cannot go on from Pebble.
+type strictMonitor struct {
+	service.Env
+	t *testing.T
+}
+
+func (m strictMonitor) Rebuilding(cause error) { m.t.Errorf("Pebble is of no use: %v", cause) }
+func (m strictMonitor) HistoryLost(cause error) {
+	m.t.Errorf("the index of histories is of no use: %v", cause)
+}
+
 func TestDataDirResumes(t *testing.T) {
 	eachFixture(t, func(t *testing.T, f fixture) {
 		dir, archive := t.TempDir(), f.read(dataDirFile)
@@ -176,20 +189,24 @@ func TestDataDirResumes(t *testing.T) {
 		if !cmp.Equal(decode(file.Bytes()), decode(f.read(trimmedFile))) {
 			t.Error("the log's records are not those that were exported")
 		}
-		_, lacking := os.Stat(filepath.Join(dir, "projection"))
-		disk := must(store.OpenProjection(filepath.Join(dir, "projection")))
-		defer func() { check(disk.Close()) }()
-		if lacking == nil {
-			wantDump(t, must(fold.Load(disk)), f.read(stateFile))
+		saved := func() *fold.Fold {
+			disk := must(store.OpenProjection(filepath.Join(dir, "projection")))
+			defer func() { check(disk.Close()) }()
+			return must(fold.Load(disk))
 		}
-		resumed, follower, err := fold.Resume(t.Context(), log, fold.Options{Disk: disk, Rebuilding: func(cause error) {
-			t.Errorf("Pebble is of no use: %v", cause)
-		}})
-		check(err)
-		follower.Close()
-		wantSameState(t, resumed, folded(f.whole...))
-		check(resumed.Save(disk))
-		wantSameState(t, must(fold.Load(disk)), resumed)
+		if _, lacking := os.Stat(filepath.Join(dir, "projection")); lacking == nil {
+			wantDump(t, saved(), f.read(stateFile))
+		}
+		cache := must(projections.OpenCache(dir))
+		env := service.NewProcess(slog.New(slog.DiscardHandler)).Service("scheduler")
+		follower := must(projections.Resume(t.Context(), log, cache, strictMonitor{env, t}))
+		wantSameState(t, follower.Fold(), folded(f.whole...))
+		for must(follower.Step(nil, nil)) != projections.Saved {
+			continue
+		}
+		check(follower.Close())
+		check(cache.Close())
+		wantSameState(t, saved(), follower.Fold())
 	})
 }
 

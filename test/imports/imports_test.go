@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -25,7 +26,7 @@ var pure = []string{
 }
 
 // doIO are the packages beneath a pure one that carry or store what it computes.
-var doIO = []string{"internal/query/httpapi", "internal/query/relay", "internal/query/server", "internal/query/history"}
+var doIO = []string{"internal/query/httpapi", "internal/query/relay", "internal/query/history"}
 
 func isPure(name string) bool { return under(name, pure...) && !under(name, doIO...) }
 
@@ -48,6 +49,24 @@ var forbidden = map[string][]string{
 	"internal/scheduler": {"internal/ingest", "internal/actuator"},
 	"internal/actuator":  {"internal/ingest", "internal/scheduler", "internal/decide"},
 	"store":              {"internal/ledger"},
+	// The fold knows nothing of those who observe it.
+	"internal/log/fold":      {"internal/decide", "internal/query", "internal/metrics", "internal/log/replay", "projections"},
+	"internal/query/history": {"internal/decide", "internal/log/replay", "projections"},
+	// Programs outside Docket import it, and should not link the services.
+	"projections": {"internal/service", "internal/scheduler", "internal/ingest", "internal/actuator", "internal/cli", "internal/log/broker"},
+}
+
+// importers lists the only packages that may import a package directly.
+var importers = map[string][]string{
+	"internal/log/fastcbor":  {"internal/log/fold"},
+	"internal/query/history": {"projections"},
+}
+
+// callers lists the only packages outside test/ that may use a function, so that
+// there is one way from the log into Pebble.
+var callers = map[string][]string{
+	"store.OpenProjection": {"projections", "internal/query/history"},
+	"fold.Load":            {"projections"},
 }
 
 func under(path string, trees ...string) bool {
@@ -147,6 +166,37 @@ func TestLayers(t *testing.T) {
 					t.Errorf("%s reaches %s through %s", tree, path, reached[i])
 				} else if !slices.Contains(reached, path) {
 					reached = append(reached, path)
+				}
+			}
+		}
+	}
+}
+
+func TestImporters(t *testing.T) {
+	for name, files := range sources(t) {
+		own, _ := importsOf(files)
+		for _, path := range own {
+			if allowed, limited := importers[path]; limited && !under(name, allowed...) {
+				t.Errorf("%s imports %s, which is only for %v", name, path, allowed)
+			}
+		}
+	}
+}
+
+func TestCallers(t *testing.T) {
+	for name, files := range sources(t) {
+		if under(name, "test") {
+			continue
+		}
+		for _, file := range files {
+			for node := range ast.Preorder(file) {
+				selector, ok := node.(*ast.SelectorExpr)
+				if !ok {
+					continue
+				}
+				function := types.ExprString(selector)
+				if allowed, limited := callers[function]; limited && !under(name, allowed...) {
+					t.Errorf("%s uses %s, which is only for %v", name, function, allowed)
 				}
 			}
 		}

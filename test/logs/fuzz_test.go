@@ -52,13 +52,14 @@ func edited(original []store.Record, edits []byte) []store.Record {
 // follow goes on past facts that cannot be decoded, to reach more of the fold.
 func follow(records []store.Record) {
 	f := fold.New()
+	f.Hooks.BeforeDecision = func(d *events.Decision) { explain.Decision(f.State, d) }
 	for _, r := range records {
 		if _, err := events.DecodeFacts(r.Data); r.Subject == store.Facts && err != nil {
 			r.Data = events.JoinFacts(nil)
 		}
 		cycle, err := f.Read(r)
 		if cycle != nil {
-			err = f.Apply(cycle, func(d *events.Decision) { explain.Decision(f.State, d) })
+			err = f.Apply(cycle)
 		}
 		if err != nil {
 			return

@@ -40,7 +40,8 @@ func (d *docket) startActuator() {
 	a := &actuator{process: process{docket: d}, log: d.log, fold: d.resume(newDisk()), unlisted: map[events.Kind]bool{}}
 	cache := plan.NewCache()
 	a.dispatcher, a.recorder = writequeue.New(a.fold.State, cache), metrics.NewRecorder(a.fold.State, cache)
-	a.fold.Watcher, a.stamps = a.recorder, a.fold.State.Log
+	a.fold.Hooks = fold.Hooks{BeforeCycle: a.recorder.Cycle, BeforeDecision: a.recorder.Decision}
+	a.stamps = a.fold.State.Log
 	a.dispatcher.Sign(signingKey)
 	a.after(a.Lag(), a.readLeases)
 	d.tickLeases()

@@ -44,8 +44,10 @@ type start struct {
 }
 
 func newAudit(w *world) *audit {
-	return &audit{world: w, fold: fold.New(), starts: map[start]bool{}, fenced: map[start]events.Time{}, grants: map[grant]int32{},
+	a := &audit{world: w, fold: fold.New(), starts: map[start]bool{}, fenced: map[start]events.Time{}, grants: map[grant]int32{},
 		admitted: map[events.WorkloadID]events.Time{}, causes: map[events.UID]int{}}
+	a.fold.Hooks.BeforeDecision = a.check
+	return a
 }
 
 func (a *audit) take(record store.Record) {
@@ -62,7 +64,7 @@ func (a *audit) take(record store.Record) {
 		a.trace("cycle %d: clock %+v at %s", cycle.Number, *cycle.Clock, cycle.Now.Std().Format(time.DateTime))
 	}
 	a.acted, a.tookOver = false, false
-	a.must(a.fold.Apply(cycle, a.check))
+	a.must(a.fold.Apply(cycle))
 	a.stepWatch.end()
 	a.noteAdmission(s.Workloads[a.lastDecided])
 	for _, w := range s.Workloads {

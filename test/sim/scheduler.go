@@ -74,7 +74,7 @@ func (s *scheduler) cycle() {
 	now, set, anchor := s.anchor.Next(s.fold.State, s.clocks())
 	s.last = s.decider.CycleAt(now, set, s.fold.At.Seq)
 	if number := s.last.Cycle.Number; number%signEvery == 0 {
-		s.fold.Sign(&s.last.Cycle, number/signEvery, []int{fold.PartEntries, 16}[number/signEvery%2])
+		s.fold.AddDigest(&s.last.Cycle, number/signEvery, []int{fold.PartEntries, 16}[number/signEvery%2])
 	}
 	data := events.EncodeCycle(&s.last.Cycle)
 	s.busy = true
@@ -85,7 +85,7 @@ func (s *scheduler) cycle() {
 			return
 		}
 		s.anchor, s.machine.anchor, s.machine.log = anchor, anchor, s.log.id
-		s.fold.Pass(at)
+		s.fold.TakeOwn(at)
 		if s.oneIn(10) {
 			s.must(s.fold.Save(s.disk))
 		}

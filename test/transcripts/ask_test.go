@@ -19,15 +19,16 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/log/logsource"
 	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/query/server"
 	"github.com/docket-queue/docket/internal/query/terminal"
+	"github.com/docket-queue/docket/projections"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
 func answerOf[T any](s *story, topic query.Topic, job string) T {
-	a := server.New(s.Context(), server.Options{Log: server.Ended(s.stage.Records()), Now: func() events.Time { return events.TimeOf(s.stage.Now()) }})
+	a := projections.NewAnswerer(s.Context(), logsource.Ended(s.stage.Records()), func() events.Time { return events.TimeOf(s.stage.Now()) })
 	answer, err := query.Ask[T](s.Context(), a, query.Everything, query.Request{Topic: topic, Namespace: namespace, Name: job})
 	s.must(err)
 	return answer

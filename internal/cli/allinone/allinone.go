@@ -22,9 +22,9 @@ import (
 type Options struct {
 	ingest.Flags
 	service.Endpoints
-	Config  *config.Configuration
-	DataDir string
-	History scheduler.History
+	Config    *config.Configuration
+	DataDir   string
+	Retention scheduler.Retention
 	// Serving, if set, is called once queues and jobs can be created. The
 	// server runs until Run returns.
 	Serving func(*broker.Embedded)
@@ -66,7 +66,7 @@ func Run(ctx context.Context, process *service.Process, opts Options) (err error
 		})
 	}
 	start("docket-scheduler", func(nc *nats.Conn) error {
-		return scheduler.Run(running, schedulerEnv, nc, opts.DataDir, opts.History)
+		return scheduler.Run(running, schedulerEnv, nc, opts.DataDir, opts.Retention)
 	})
 	group.Go(func() error {
 		return ingest.Run(running, ingestEnv, ingest.Options{

@@ -86,7 +86,7 @@ func (m *mapper) record(r store.Record) (store.Record, error) {
 func (m *mapper) data(r store.Record) ([]byte, error) {
 	switch r.Subject {
 	case store.Snapshot:
-		if err := replay.Take(fold.New(), r); err != nil { // it has the words for a newer format
+		if err := fold.New().Take(r); err != nil { // it has the words for a newer format
 			return nil, errors.Unwrap(err)
 		}
 		return fold.EditSnapshot(r.Data, m.snapshot)

@@ -5,9 +5,10 @@ import (
 	"testing"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/log/logsource"
 	"github.com/docket-queue/docket/internal/log/logtest"
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/query/server"
+	"github.com/docket-queue/docket/projections"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -47,7 +48,7 @@ func story(t *testing.T) *logtest.Log {
 
 // engine answers as docket ui --log does.
 func engine(t *testing.T, records []store.Record) query.Answerer {
-	return server.New(t.Context(), server.Options{Log: server.Ended(logtest.Each(records))})
+	return projections.NewAnswerer(t.Context(), logsource.Ended(logtest.Each(records)), nil)
 }
 
 func fact(o events.Object) events.Fact {

@@ -16,10 +16,11 @@ import (
 	"time"
 
 	"github.com/docket-queue/docket/internal/kube/localcluster"
+	"github.com/docket-queue/docket/internal/log/logsource"
 	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/query/server"
 	"github.com/docket-queue/docket/internal/query/terminal"
+	"github.com/docket-queue/docket/projections"
 )
 
 // Options configures Run.
@@ -151,7 +152,7 @@ func (d *demo) startCluster(ctx context.Context) error {
 // explain shows what "docket explain" says of a Job.
 func (d *demo) explain(ctx context.Context, job string) error {
 	d.screen.heading("Why does " + job + " wait? Ask: docket explain job/" + job)
-	e, err := query.Ask[query.Explanation](ctx, server.New(ctx, server.Options{Log: server.Live{Log: d.docket.log}}), query.Everything,
+	e, err := query.Ask[query.Explanation](ctx, projections.NewAnswerer(ctx, logsource.Live{Log: d.docket.log}, nil), query.Everything,
 		query.Request{Topic: query.AboutExplanation, Namespace: namespace, Kind: "job", Name: job})
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/internal/log/replay"
+	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -19,13 +20,16 @@ type narrator struct {
 	log      *store.Log
 	follower *store.Follower
 	fold     *fold.Fold
+	entries  *replay.Collector
 	screen   *screen
 }
 
 // newNarrator follows the log until ctx ends.
 func newNarrator(ctx context.Context, log *store.Log, screen *screen) (*narrator, error) {
 	follower, err := log.Follow(ctx, store.Position{})
-	return &narrator{log: log, follower: follower, fold: fold.New(), screen: screen}, err
+	f := fold.New()
+	entries := replay.NewCollector(f, query.Everything, query.Request{})
+	return &narrator{log: log, follower: follower, fold: f, entries: entries, screen: screen}, err
 }
 
 // catchUp shows the decisions up to the log's present end.
@@ -43,8 +47,8 @@ func (n *narrator) next() error {
 	if !open {
 		return n.follower.Err()
 	}
-	entries, err := replay.Tell(n.fold, record)
-	for _, e := range highlights(entries) {
+	err := n.fold.Take(record)
+	for _, e := range highlights(n.entries.Drain()) {
 		n.screen.decision(e.Action, strings.TrimPrefix(e.Subject, namespace+"/"), e.Detail)
 	}
 	return err

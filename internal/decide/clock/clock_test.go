@@ -8,11 +8,12 @@ import (
 	"github.com/docket-queue/docket/internal/decide/clock"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/log/logsource"
 	"github.com/docket-queue/docket/internal/log/logtest"
 	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/query/server"
 	"github.com/docket-queue/docket/internal/query/whatif"
+	"github.com/docket-queue/docket/projections"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -63,7 +64,7 @@ func (s *site) observe(facts ...events.Fact) {
 	}
 	now, set, anchor := s.anchor.Next(s.fold.State, clock.Reading{Wall: s.now.Add(s.own), Uptime: events.Duration(s.now)})
 	result := s.decider.CycleAt(now, set, s.fold.At.Seq)
-	s.fold.Pass(s.add(store.Cycles, events.EncodeCycle(&result.Cycle)).Position)
+	s.fold.TakeOwn(s.add(store.Cycles, events.EncodeCycle(&result.Cycle)).Position)
 	s.anchor = anchor
 	if !s.silent && result.Watermark != 0 && result.Watermark <= result.Cycle.Now {
 		v := &events.Watermark{Time: result.Cycle.Now}
@@ -139,7 +140,7 @@ func TestALimitFiresAfterItsTrueTime(t *testing.T) {
 				s.expectLimit(during, middle.Add(limit))
 
 				// The past is asked for by the clock as it is now.
-				past := server.New(t.Context(), server.Options{Log: server.Ended(logtest.Each(s.records))})
+				past := projections.NewAnswerer(t.Context(), logsource.Ended(logtest.Each(s.records)), nil)
 				for at, want := range map[events.Time]int{began.Add(minute): 1, middle.Add(minute): 2} {
 					got, err := query.Ask[query.Workloads](t.Context(), past, query.Everything, query.Request{Topic: query.AboutWorkloads, At: query.Moment{Time: at}})
 					s.must(err)
@@ -147,7 +148,7 @@ func TestALimitFiresAfterItsTrueTime(t *testing.T) {
 						t.Errorf("%d ms in, there were %d Workloads, want %d", at-began, len(got.Items), want)
 					}
 				}
-				report, err := server.WhatIf(t.Context(), logtest.Each(s.records), whatif.Changes{}, func(int, int) {})
+				report, err := replay.WhatIf(t.Context(), logtest.Each(s.records), whatif.Changes{}, func(int, int) {})
 				s.must(err)
 				if report.From < began.Add(-minute) || report.To > s.now.Add(minute) || report.Workloads != 2 {
 					t.Errorf("what-if has %d Workloads, from %d to %d", report.Workloads, report.From-began, report.To-began)

@@ -1,8 +1,8 @@
 // Package fastcbor decodes CBOR as Docket's own encoder writes it.
 //
-// Decoding is most of the cost of following a log, and this short way knows the
-// types in advance. It gives up on anything else; the caller then has the library
-// decode the data, or say what is wrong.
+// Decoding is most of the cost of following a log, and these decoders are fast
+// because they know the types in advance. They give up on anything else. Their one
+// user, package fold, then has the CBOR library decode the data or say what is wrong.
 package fastcbor
 
 import (
@@ -17,13 +17,25 @@ import (
 
 // CBOR's major types.
 const (
-	majorUint, majorNegative, majorBytes, majorText, majorArray, majorMap, majorSimple = 0, 1, 2, 3, 4, 5, 7
-
-	simpleFalse, simpleTrue = 20, 21
+	majorUint     = 0
+	majorNegative = 1
+	majorBytes    = 2
+	majorText     = 3
+	majorArray    = 4
+	majorMap      = 5
+	majorSimple   = 7
+	// majorUnknown stands for any item that this package does not read.
+	majorUnknown = 0xff
 )
 
-// MaxElements is the longest list that is read.
-const MaxElements = 1 << 21
+// The arguments of majorSimple.
+const (
+	simpleFalse = 20
+	simpleTrue  = 21
+)
+
+// maxElements is the longest list that is read, as in package events.
+const maxElements = 1 << 21
 
 // maxKeys bounds a struct's keys. For panics on a type with a larger one, so any test finds it.
 const maxKeys = 256
@@ -33,18 +45,19 @@ type cursor struct {
 	table *Table // may be nil
 }
 
-// head reads an item's type and its argument. It returns 0xff for what it does not know.
+// head reads an item's type and its argument.
 func (c *cursor) head() (major byte, n uint64) {
 	if len(c.data) == 0 {
-		return 0xff, 0
+		return majorUnknown, 0
 	}
-	major, n, c.data = c.data[0]>>5, uint64(c.data[0]&31), c.data[1:]
+	major, n = c.data[0]>>5, uint64(c.data[0]&31)
+	c.data = c.data[1:]
 	if n < 24 {
 		return major, n
 	}
 	size := 1 << (n - 24)
 	if n > 27 || major == majorSimple || size > len(c.data) {
-		return 0xff, 0
+		return majorUnknown, 0
 	}
 	n = 0
 	for _, b := range c.data[:size] {
@@ -123,7 +136,7 @@ func (b builder) structReader(t reflect.Type) reader {
 	var fields []reader // by key
 	for key, read := range b.fieldReaders(t) {
 		if key >= maxKeys {
-			panic(fmt.Sprintf("%s has the key %d; raise quick.maxKeys", t, key))
+			panic(fmt.Sprintf("%s has the key %d; raise fastcbor.maxKeys", t, key))
 		}
 		fields = append(fields, make([]reader, max(key+1-len(fields), 0))...)
 		fields[key] = read
@@ -193,7 +206,7 @@ func (b builder) sliceReader(t reflect.Type) reader {
 	read := b.readerOf(t.Elem())
 	return func(c *cursor, v reflect.Value) bool {
 		major, n := c.head()
-		if major != majorArray || n == 0 || n > min(uint64(len(c.data)), MaxElements) {
+		if major != majorArray || n == 0 || n > min(uint64(len(c.data)), maxElements) {
 			return false
 		}
 		v.Grow(int(n))
@@ -218,7 +231,8 @@ func readScalar(c *cursor, v reflect.Value) bool {
 		data, ok := c.bytes(majorBytes)
 		return ok && len(data) == v.Len() && copy(v.Bytes(), data) == len(data)
 	}
-	switch major, n := c.head(); {
+	major, n := c.head()
+	switch {
 	case major == majorSimple && v.Kind() == reflect.Bool && (n == simpleFalse || n == simpleTrue):
 		v.SetBool(n == simpleTrue)
 	case major == majorUint && v.CanUint() && !v.OverflowUint(n):

@@ -44,7 +44,8 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 // skip passes one item.
 func (c *cursor) skip() bool {
 	for left := uint64(1); left > 0; left-- {
-		switch major, n := c.head(); {
+		major, n := c.head()
+		switch {
 		case major == majorUint || major == majorNegative || major == majorSimple:
 		case n > uint64(len(c.data)):
 			return false
@@ -97,7 +98,8 @@ func sharing(t reflect.Type, kind byte, read reader) reader {
 			if slot.kind != kind || !slot.value.IsValid() {
 				slot.value = reflect.New(t).Elem()
 			}
-			slot.kind, slot.item = kind, append(slot.item[:0], item...)
+			slot.kind = kind
+			slot.item = append(slot.item[:0], item...)
 			slot.value.Set(v)
 		default:
 			v.Set(slot.value)

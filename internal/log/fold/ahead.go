@@ -29,8 +29,8 @@ func decode(record store.Record, err error, table *fastcbor.Table) decoded {
 			d.facts = facts
 		}
 	case store.Cycles:
-		if cycle, err := events.DecodeCycle(record.Data); err == nil {
-			d.cycle = &cycle
+		if cycle, err := decodeCycle(record.Data); err == nil {
+			d.cycle = cycle
 		}
 	}
 	return d
@@ -40,31 +40,13 @@ func decode(record store.Record, err error, table *fastcbor.Table) decoded {
 // decode the next meanwhile. It is for records that never keep a reader waiting.
 func (f *Fold) Ahead(records iter.Seq2[store.Record, error]) iter.Seq2[store.Record, error] {
 	return func(yield func(store.Record, error) bool) {
-		batches, quit := make(chan []decoded, aheadBatches), make(chan struct{})
-		go func() {
-			defer close(batches)
-			var batch []decoded
-			var table fastcbor.Table
-			size := 0
-			for record, err := range records {
-				batch, size = append(batch, decode(record, err, &table)), size+len(record.Data)
-				if size < aheadBytes {
-					continue
-				}
-				select {
-				case <-quit:
-					return
-				default:
-					batches <- batch
-					batch, size = make([]decoded, 0, len(batch)), 0
-				}
-			}
-			batches <- batch
-		}()
+		batches := make(chan []decoded, aheadBatches)
+		quit := make(chan struct{})
+		go decodeBatches(records, batches, quit)
 		defer func() {
 			close(quit)
 			f.next = nil
-			for range batches { // until it has let go of records
+			for range batches { // until decodeBatches has stopped reading
 				continue
 			}
 		}()
@@ -79,8 +61,32 @@ func (f *Fold) Ahead(records iter.Seq2[store.Record, error]) iter.Seq2[store.Rec
 	}
 }
 
-// known returns what Ahead has decoded of a record.
-func (f *Fold) known(r store.Record) decoded {
+// decodeBatches sends decoded records until they end or quit is closed.
+func decodeBatches(records iter.Seq2[store.Record, error], batches chan<- []decoded, quit <-chan struct{}) {
+	defer close(batches)
+	var batch []decoded
+	var table fastcbor.Table
+	size := 0
+	for record, err := range records {
+		batch = append(batch, decode(record, err, &table))
+		size += len(record.Data)
+		if size < aheadBytes {
+			continue
+		}
+		select {
+		case <-quit:
+			return
+		default:
+			batches <- batch
+			batch = make([]decoded, 0, len(batch))
+			size = 0
+		}
+	}
+	batches <- batch
+}
+
+// decodedAhead returns what Ahead has decoded of a record.
+func (f *Fold) decodedAhead(r store.Record) decoded {
 	if f.next == nil || f.next.record.Position != r.Position {
 		return decoded{}
 	}

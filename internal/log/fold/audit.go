@@ -3,6 +3,8 @@ package fold
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -41,7 +43,7 @@ func (a *Audit) Load(visit func(key, value []byte) error) (store.Position, error
 	found := 0
 	compare := func() error {
 		var differs error
-		found += len(b.ends) / 2
+		found += b.entries()
 		ended := a.between(func() { differs = a.compare(&b) })
 		return cmp.Or(ended, differs)
 	}
@@ -49,7 +51,7 @@ func (a *Audit) Load(visit func(key, value []byte) error) (store.Position, error
 		if string(key) != progressKey {
 			b.put(key, value)
 		}
-		if len(b.ends) >= 2*auditEntries {
+		if b.entries() >= auditEntries {
 			if err := compare(); err != nil {
 				return err
 			}
@@ -69,12 +71,14 @@ func (a *Audit) Load(visit func(key, value []byte) error) (store.Position, error
 func (a *Audit) compare(b *batch) error {
 	var key stored.Key
 	for rawKey, value := range b.take() {
-		if err := decodeAll(quickKey, rawKey, &key, nil); err != nil {
+		if err := decodeKey(rawKey, &key, nil); err != nil {
 			return fmt.Errorf("%w: Pebble has the key %x: %w", ErrMismatch, rawKey, err)
 		}
 		k := key.Load()
-		if entry := a.fold.State.Entry(k); (entry == nil || !a.same(entry, value)) && !a.changed(k) {
-			return fmt.Errorf("%w: Pebble has another entry for %s", ErrMismatch, name(k))
+		entry := a.fold.State.Entry(k)
+		equal := entry != nil && a.same(entry, value)
+		if !equal && !a.changed(k) {
+			return fmt.Errorf("%w: Pebble has another entry for %s", ErrMismatch, describe(k))
 		}
 	}
 	return nil
@@ -88,7 +92,7 @@ func (a *Audit) same(entry *ledger.Entry, value []byte) bool {
 	// Another release may have put the same in other bytes.
 	var read stored.Entry
 	want = bytes.Clone(want)
-	return decodeAll(quickEntry, value, &read, nil) == nil && bytes.Equal(want, a.encoder.encode(&read))
+	return decodeEntry(value, &read, nil) == nil && bytes.Equal(want, a.encoder.encode(&read))
 }
 
 func (a *Audit) changed(key ledger.EntryKey) bool {
@@ -96,12 +100,12 @@ func (a *Audit) changed(key ledger.EntryKey) bool {
 	return has(a.fold.State.Changes) || slices.ContainsFunc(a.since, has)
 }
 
-func name(key ledger.EntryKey) string {
+func describe(key ledger.EntryKey) string {
 	switch {
 	case key.Workload != 0:
 		return fmt.Sprint("Workload ", key.Workload)
 	case key.Bucket != nil:
-		return "a line of LocalQueue " + key.Bucket.Queue.Namespace + "/" + key.Bucket.Queue.Name
+		return "a bucket of LocalQueue " + key.Bucket.Queue.Namespace + "/" + key.Bucket.Queue.Name
 	case key.Head != "":
 		return "the head of ClusterQueue " + key.Head
 	}
@@ -111,5 +115,25 @@ func name(key ledger.EntryKey) string {
 	return "the header"
 }
 
-// Unsave has the next Save store the whole state, as a sink that was emptied needs.
-func (f *Fold) Unsave() { f.unsaved, f.audit = true, nil }
+// AuditAgainstLog returns ErrMismatch if stored state is not what the newest snapshot
+// and the log give. It builds a second state for that. Any other error means that it cannot tell.
+func AuditAgainstLog(ctx context.Context, log *store.Log, view *store.View) error {
+	f := New()
+	follower, err := f.follow(ctx, log)
+	if err != nil {
+		return err
+	}
+	defer follower.Close()
+	if err := f.takeThrough(view.At().Seq, follower); err != nil {
+		return err
+	}
+	if f.At != view.At() {
+		return errors.New("the newest snapshot is of a later state")
+	}
+	runHere := func(task func()) error {
+		task()
+		return ctx.Err()
+	}
+	_, err = f.Audit(view, runHere).Load(func(_, _ []byte) error { return nil })
+	return err
+}

@@ -48,18 +48,18 @@ func TestAnAuditFindsWhatSaveWasNotToldOf(t *testing.T) {
 	}
 }
 
-// signed returns the next cycle of a log, with a digest.
-func signed(t *testing.T, records []store.Record, turn uint64, partEntries int) store.Record {
+// withDigest returns the next cycle of a log, with a digest.
+func withDigest(t *testing.T, records []store.Record, turn uint64, partEntries int) store.Record {
 	f := folded(t, fold.New(), records...)
 	cycle := decide.New(f.State).Cycle(f.State.Now, f.At.Seq).Cycle
-	f.Sign(&cycle, turn, partEntries)
+	f.AddDigest(&cycle, turn, partEntries)
 	return store.Record{Position: store.Position{Seq: f.At.Seq + 1}, Subject: store.Cycles, Data: events.EncodeCycle(&cycle)}
 }
 
 func TestAFollowerComparesDigests(t *testing.T) {
 	records := logtest.New(t).Story().Records
 	for _, partEntries := range []int{fold.PartEntries, 4} {
-		parts := must(events.DecodeCycle(signed(t, records, 0, partEntries).Data)).Digest.Parts
+		parts := must(events.DecodeCycle(withDigest(t, records, 0, partEntries).Data)).Digest.Parts
 		for name, spoil := range map[string]func(*ledger.State){
 			"nothing":    nil,
 			"a Workload": func(s *ledger.State) { s.Workloads[s.LastID].QueuedAt++ },
@@ -73,7 +73,7 @@ func TestAFollowerComparesDigests(t *testing.T) {
 				if spoil != nil {
 					spoil(f.State)
 				}
-				if errors.Is(f.Take(signed(t, records, turn, partEntries)), fold.ErrMismatch) {
+				if errors.Is(f.Take(withDigest(t, records, turn, partEntries)), fold.ErrMismatch) {
 					found++
 				}
 			}
@@ -88,7 +88,7 @@ func TestNothingOfFormat2IsWrittenAtLevel1(t *testing.T) {
 	log := logtest.New(t)
 	log.Level = events.Format1
 	records := log.Story().Records
-	records = append(records, signed(t, records, 0, fold.PartEntries))
+	records = append(records, withDigest(t, records, 0, fold.PartEntries))
 	records = append(records, must(folded(t, fold.New(), records...).Snapshot()))
 	for _, r := range records {
 		if format := events.FormatOf(r.Data); format != events.Format1 {
@@ -136,7 +136,7 @@ func BenchmarkChecks(b *testing.B) {
 			must(0, f.Save(p))
 			b.Run("digest", func(b *testing.B) {
 				for turn := uint64(0); b.Loop(); turn++ {
-					f.Sign(&events.Cycle{Format: events.NewestFormat}, turn, fold.PartEntries)
+					f.AddDigest(&events.Cycle{Format: events.NewestFormat}, turn, fold.PartEntries)
 				}
 			})
 			for name, wrap := range map[string]func(fold.Source) fold.Source{

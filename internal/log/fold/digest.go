@@ -18,10 +18,10 @@ var ErrMismatch = errors.New("the state is not the one that the log gives")
 // PartEntries is about the most that one digest covers, which takes a few milliseconds.
 const PartEntries = 4096
 
-// Sign gives a digest to a cycle that was just decided on this fold, unless the
+// AddDigest gives a digest to a cycle that was just decided on this fold, unless the
 // log's level is too low for one. Of a state with more than partEntries, rising
 // turns take one part after another.
-func (f *Fold) Sign(cycle *events.Cycle, turn uint64, partEntries int) {
+func (f *Fold) AddDigest(cycle *events.Cycle, turn uint64, partEntries int) {
 	if cycle.Format < events.Format2 {
 		return
 	}
@@ -30,12 +30,23 @@ func (f *Fold) Sign(cycle *events.Cycle, turn uint64, partEntries int) {
 	cycle.Digest.Sum = f.sum(cycle)
 }
 
-// Compare returns ErrMismatch if the cycle that was just applied has the digest of another state.
-func (f *Fold) Compare(cycle *events.Cycle) error {
+// CheckDigest returns ErrMismatch if the cycle that was just applied has the digest of another state.
+func (f *Fold) CheckDigest(cycle *events.Cycle) error {
 	if cycle.Digest == nil || cycle.Digest.Sum == f.sum(cycle) {
 		return nil
 	}
 	return fmt.Errorf("%w: after cycle %d, in record %d, it differs from that of the scheduler that decided", ErrMismatch, cycle.Number, f.LastCycle)
+}
+
+// reportMismatch checks a cycle's digest, if someone wants to know of a mismatch.
+func (f *Fold) reportMismatch(cycle *events.Cycle) error {
+	if f.Mismatched == nil {
+		return nil
+	}
+	if err := f.CheckDigest(cycle); err != nil {
+		return f.Mismatched(err)
+	}
+	return nil
 }
 
 func (f *Fold) sum(cycle *events.Cycle) events.Hash {

@@ -21,7 +21,7 @@ type Contents struct {
 func EditSnapshot(data []byte, edit func(*Contents)) ([]byte, error) {
 	var s snapshot
 	format := events.FormatOf(data)
-	if format == 0 || format > events.NewestFormat {
+	if !readable(format) {
 		return nil, errors.New("it is not a snapshot that this release can read")
 	}
 	if err := decoder.Unmarshal(data[1:], &s); err != nil {

@@ -44,12 +44,15 @@ func (f *Fold) Snapshot() (store.Record, error) {
 	// Entries are encoded one by one, as a list of them would be as large as the state.
 	data := &bytes.Buffer{}
 	err := begin(data, f.State.Format, &snapshot{LastCycle: f.LastCycle, Held: f.held, Lists: f.State.Lists()})
-	start, n := data.Len(), uint64(0)
+	start := data.Len()
+	var n uint64
 	var e snapshotEntry
 	var converter stored.Converter
 	for key, entry := range f.State.Entries(nil) {
 		if entry != nil && err == nil {
-			e.Key, e.Entry, n = stored.KeyOf(key), *converter.Store(entry, f.State.Format), n+1
+			e.Key = stored.KeyOf(key)
+			e.Entry = *converter.Store(entry, f.State.Format)
+			n++
 			err = snapshotEncoder.MarshalToBuffer(&e, data)
 		}
 	}
@@ -59,10 +62,19 @@ func (f *Fold) Snapshot() (store.Record, error) {
 	return store.Record{Position: f.At, Subject: store.Snapshot, Data: slices.Insert(data.Bytes(), start, arrayOf(n)...)}, nil
 }
 
-// CBOR's first bytes, and the key of a snapshot's entries.
-const cborArray, cborOpenArray, cborMap, cborEnd, entriesKey = 0x80, 0x9f, 0xa0, 0xff, 4
+// The first bytes of CBOR items. A small length is added to cborArray and cborMap.
+const (
+	cborArray     = 0x80
+	cborPair      = cborArray | 2
+	cborOpenArray = 0x9f // has no length, and ends with cborEnd
+	cborMap       = 0xa0
+	cborEnd       = 0xff
+)
 
-// arrayOf returns the beginning of an array, which is its length's but for the type.
+// entriesKey is the key of snapshot.Entries, which comes last.
+const entriesKey = 4
+
+// arrayOf returns the header of an array. That is encoded like its length, except for the type.
 func arrayOf(n uint64) []byte {
 	head, _ := cbor.Marshal(n) // a number always encodes
 	head[0] |= cborArray
@@ -86,14 +98,14 @@ func WriteSnapshot(w io.Writer, from Source) error {
 	begun := false
 	_, err := from.Load(func(key, value []byte) error {
 		if begun {
-			_, err1 := w.Write([]byte{cborArray | 2})
+			_, err1 := w.Write([]byte{cborPair})
 			_, err2 := w.Write(key)
 			_, err3 := w.Write(value)
 			return cmp.Or(err1, err2, err3)
 		}
 		var saved progress
 		begun = true
-		if string(key) != progressKey || decoder.Unmarshal(value, &saved) != nil || !saved.known() {
+		if string(key) != progressKey || decoder.Unmarshal(value, &saved) != nil || !readable(saved.Layout) {
 			return errNotStored
 		}
 		var data bytes.Buffer
@@ -113,81 +125,3 @@ func WriteSnapshot(w io.Writer, from Source) error {
 }
 
 var errNotStored = errors.New("the projection does not hold a state of this release")
-
-func (f *Fold) restore(r store.Record) error {
-	data := r.Data
-	if f.handed != nil {
-		data, f.handed = f.handed, nil
-	}
-	switch {
-	case f.At.Seq != 0:
-		return fmt.Errorf("it can only come first, not after record %d", f.At.Seq)
-	case len(data) == 0 || data[0] == 0:
-		return errors.New("it is not one of Docket's")
-	}
-	if err := events.FormatOf(data).Readable(); err != nil {
-		return err
-	}
-	s, restorer, ok := f.streamed(data[1:])
-	if !ok {
-		s, restorer = snapshot{}, ledger.NewRestorer()
-		err := decoder.Unmarshal(data[1:], &s)
-		if _, unknown := errors.AsType[*cbor.UnknownFieldError](err); unknown {
-			return fmt.Errorf("it has a field that this program does not know: %w", events.ErrNewerFormat)
-		}
-		if err != nil {
-			return err
-		}
-		for _, e := range s.Entries {
-			restorer.Add(e.load())
-		}
-	}
-	state := restorer.State()
-	state.RestoreLists(s.Lists)
-	if f.State.Changes != nil {
-		state.TakeChanges()
-	}
-	*f = Fold{State: state, At: r.Position, LastCycle: s.LastCycle, held: s.Held, unsaved: true, table: f.table, Mismatched: f.Mismatched}
-	return nil
-}
-
-// streamed reads a snapshot as Docket writes it, one entry at a time. It gives up on any other.
-func (f *Fold) streamed(data []byte) (s snapshot, r *ledger.Restorer, ok bool) {
-	if len(data) == 0 || data[0] <= cborMap || data[0] > cborMap|entriesKey {
-		return s, nil, false
-	}
-	// Without its last key, the map is a snapshot with no entries.
-	rest := data[1:]
-	for range 2 * (data[0] - cborMap - 1) {
-		var err error
-		if rest, err = decoder.UnmarshalFirst(rest, new(cbor.RawMessage)); err != nil {
-			return s, nil, false
-		}
-	}
-	head := append([]byte{data[0] - 1}, data[1:len(data)-len(rest)]...)
-	if len(rest) < 2 || rest[0] != entriesKey || decoder.Unmarshal(head, &s) != nil || s.Entries != nil {
-		return s, nil, false
-	}
-	data, r = rest[1:], ledger.NewRestorer()
-	array := data[:1]
-	if size := data[0] - cborArray; size >= 24 && size < 28 {
-		array = data[:min(1+1<<(size-24), len(data))]
-	}
-	n := uint64(0)
-	var e snapshotEntry
-	for data = data[len(array):]; len(data) > 0 && data[0] == cborArray|2; n++ {
-		var err error
-		data, err = decodeFirst(quickKey, data[1:], &e.Key, &f.table)
-		if err == nil {
-			data, err = decodeFirst(quickEntry, data, &e.Entry, &f.table)
-		}
-		if err != nil {
-			return s, nil, false
-		}
-		r.Add(e.load())
-	}
-	if array[0] == cborOpenArray {
-		return s, r, len(data) == 1 && data[0] == cborEnd
-	}
-	return s, r, len(data) == 0 && bytes.Equal(array, arrayOf(n))
-}

@@ -72,7 +72,7 @@ func (l *Log) Observe(facts ...events.Fact) {
 	check(l.t, l.fold.Cover(l.fold.At.Seq))
 	for more := true; more; {
 		result := l.decider.Cycle(Start+1000*events.Time(l.fold.State.Cycle), l.fold.At.Seq)
-		l.fold.Pass(l.Put(store.Cycles, events.EncodeCycle(&result.Cycle)).Position)
+		l.fold.TakeOwn(l.Put(store.Cycles, events.EncodeCycle(&result.Cycle)).Position)
 		more = result.More
 	}
 }

@@ -67,7 +67,8 @@ type table struct {
 
 func (t *table) rowOf(e *Entry) row {
 	if e.Cycle != t.cycle || e.Cycle == 0 {
-		t.cycle, t.last = e.Cycle, row{e.Time.Std().Format(timeLayout), strconv.FormatUint(e.Cycle, 10)}
+		t.cycle = e.Cycle
+		t.last = row{e.Time.Std().Format(timeLayout), strconv.FormatUint(e.Cycle, 10)}
 	}
 	return row{t.last[0], t.last[1], e.Action, e.Subject, e.Detail}
 }
@@ -85,9 +86,12 @@ func (t *table) flush() error {
 		for i, width := range t.widths {
 			padding := spaces[:max(width-utf8.RuneCountInString(r[i]), 0)]
 			if i == 1 { // the cycle is aligned to the right
-				line, padding = append(line, padding...), ""
+				line = append(line, padding...)
+				padding = ""
 			}
-			line = append(append(append(line, r[i]...), padding...), "  "...)
+			line = append(line, r[i]...)
+			line = append(line, padding...)
+			line = append(line, "  "...)
 		}
 		_, _ = t.out.Write(append(bytes.TrimRight(append(line, r[4]...), " "), '\n')) // Flush has the error
 	}
@@ -135,7 +139,11 @@ func WriteJSON(w io.Writer, entries iter.Seq2[Entry, error]) (n int, err error) 
 func ReadJSON(r io.Reader) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		const limit = 2000
-		for in := bufio.NewReaderSize(r, 64<<10); in.Buffered() > 0 || yield(Entry{}, nil); {
+		in := bufio.NewReaderSize(r, 64<<10)
+		for {
+			if in.Buffered() == 0 && !yield(Entry{}, nil) {
+				return
+			}
 			var line query.Decision
 			text, err := in.ReadBytes('\n')
 			if errors.Is(err, io.EOF) && len(text) == 0 {

@@ -21,21 +21,23 @@ func Select(records iter.Seq2[store.Record, error], v query.Viewer, q query.Requ
 			yield(Entry{}, err)
 			return
 		}
-		s := &selection{fold: fold.New(), viewer: v, request: q, known: map[events.WorkloadID]bool{}}
+		f := fold.New()
+		collector := NewCollector(f, v, q)
 		records := records
 		if !q.Follow {
-			records = s.fold.Ahead(records)
+			records = f.Ahead(records)
 		}
 		for record, err := range records {
-			var entries []Entry
-			if err == nil && record.Seq == 0 {
-				entries = []Entry{{}}
-			} else if err == nil {
-				entries, err = s.take(record)
+			if err == nil && record.Seq != 0 {
+				err = f.Take(record)
 			}
 			if err != nil {
 				yield(Entry{}, err)
 				return
+			}
+			entries := collector.Drain()
+			if record.Seq == 0 {
+				entries = []Entry{{}}
 			}
 			for _, entry := range entries {
 				if !yield(entry, nil) {
@@ -43,48 +45,63 @@ func Select(records iter.Seq2[store.Record, error], v query.Viewer, q query.Requ
 				}
 			}
 			// A clock that was ahead may be set back, so a time ends only the wait for more.
-			if (q.Follow || q.Until.Sequence != 0) && q.Until.Before(query.Moment{Time: s.fold.State.Now, Sequence: s.fold.At.Seq + 1}) {
+			mayEnd := q.Follow || q.Until.Sequence != 0
+			if mayEnd && q.Until.Before(query.Moment{Time: f.State.Now, Sequence: f.At.Seq + 1}) {
 				return
 			}
 		}
 	}
 }
 
-type selection struct {
+// Collector words those decisions of a fold that a request asks for and a viewer may see.
+type Collector struct {
 	fold    *fold.Fold
 	viewer  query.Viewer
 	request query.Request
+	cycle   *events.Cycle // the one being applied
 	entries []Entry
 	// known has the Workloads of the job that is asked for, which outlast it.
 	known map[events.WorkloadID]bool
 }
 
-// take returns entries that are good until its next call.
-func (s *selection) take(record store.Record) (entries []Entry, err error) {
-	entries = s.entries[:0]
-	_, err = Watch(s.fold, record, func(cycle *events.Cycle, d *events.Decision) {
-		at := query.Moment{Time: cycle.Now, Sequence: record.Seq}
-		if s.wants(d) && !s.request.Since.After(at) && !s.request.Until.Before(at) {
-			told := explain.Visibility(s.viewer.Sees).Decision(s.fold.State, d)
-			entries = append(entries, Entry{record.Seq, cycle.Number, cycle.Now, told.Action, told.Subject, told.Detail, d})
-		}
-	})
-	s.entries = entries
-	return entries, err
+// NewCollector sets a fold's hooks to those of a new Collector.
+func NewCollector(f *fold.Fold, v query.Viewer, q query.Request) *Collector {
+	c := &Collector{fold: f, viewer: v, request: q, known: map[events.WorkloadID]bool{}}
+	f.Hooks = fold.Hooks{
+		BeforeCycle:    func(cycle *events.Cycle) { c.cycle = cycle },
+		BeforeDecision: c.collect,
+	}
+	return c
 }
 
-func (s *selection) wants(d *events.Decision) bool {
-	state, q := s.fold.State, &s.request
-	if s.viewer.All && q.Namespace+q.Kind+q.Name+q.ClusterQueue+q.LocalQueue == "" {
+// Drain returns the entries since its last call. They are valid until the fold takes another record.
+func (c *Collector) Drain() []Entry {
+	entries := c.entries
+	c.entries = entries[:0]
+	return entries
+}
+
+func (c *Collector) collect(d *events.Decision) {
+	at := query.Moment{Time: c.cycle.Now, Sequence: c.fold.At.Seq}
+	if !c.wants(d) || c.request.Since.After(at) || c.request.Until.Before(at) {
+		return
+	}
+	told := explain.Visibility(c.viewer.Sees).Decision(c.fold.State, d)
+	c.entries = append(c.entries, Entry{at.Sequence, c.cycle.Number, at.Time, told.Action, told.Subject, told.Detail, d})
+}
+
+func (c *Collector) wants(d *events.Decision) bool {
+	state, q := c.fold.State, &c.request
+	if c.viewer.All && q.Namespace+q.Kind+q.Name+q.ClusterQueue+q.LocalQueue == "" {
 		return true
 	}
 	var about *ledger.Object
 	switch w := state.Workloads[d.Workload]; {
 	case w != nil:
-		wanted := s.viewer.Sees(w.Namespace) && (s.known[w.ID] || answer.Selects(q, w) || (d.Wait != nil && s.inLine(w.Bucket)))
-		s.know(w.ID, wanted && d.Wait == nil)
+		wanted := c.viewer.Sees(w.Namespace) && c.selects(w, d)
+		c.remember(w.ID, wanted && d.Wait == nil)
 		if d.Close != nil {
-			delete(s.known, w.ID)
+			delete(c.known, w.ID)
 		}
 		return wanted
 	case d.Hold != nil:
@@ -94,21 +111,28 @@ func (s *selection) wants(d *events.Decision) bool {
 	case d.Open != nil:
 		about = state.Objects[d.Open.Job+d.Open.Object]
 	}
-	wanted := about != nil && s.viewer.Sees(about.Namespace) && answer.SelectsObject(q, state, about)
-	s.know(d.Workload, wanted && d.Open != nil)
+	wanted := about != nil && c.viewer.Sees(about.Namespace) && answer.SelectsObject(q, state, about)
+	c.remember(d.Workload, wanted && d.Open != nil)
 	return wanted
 }
 
-func (s *selection) know(id events.WorkloadID, wanted bool) {
-	if wanted && s.request.Name != "" {
-		s.known[id] = true
+func (c *Collector) selects(w *ledger.Workload, d *events.Decision) bool {
+	if c.known[w.ID] || answer.Selects(&c.request, w) {
+		return true
+	}
+	return d.Wait != nil && c.inBucket(w.Bucket)
+}
+
+func (c *Collector) remember(id events.WorkloadID, wanted bool) {
+	if wanted && c.request.Name != "" {
+		c.known[id] = true
 	}
 }
 
-// inLine reports whether the job that is asked for shares a line's reason.
-func (s *selection) inLine(line *ledger.Bucket) bool {
-	for id := range s.known {
-		if w := s.fold.State.Workloads[id]; w != nil && w.Bucket == line {
+// inBucket reports whether the job that is asked for shares a bucket's reason.
+func (c *Collector) inBucket(bucket *ledger.Bucket) bool {
+	for id := range c.known {
+		if w := c.fold.State.Workloads[id]; w != nil && w.Bucket == bucket {
 			return true
 		}
 	}

@@ -99,7 +99,7 @@ type verifier struct {
 }
 
 func (v *verifier) take(record store.Record) (err error) {
-	defer contain(record.Seq, &err)
+	defer fold.Contain(record.Seq, &err)
 	recorded, err := v.fold.Read(record)
 	if recorded == nil {
 		return err
@@ -107,12 +107,12 @@ func (v *verifier) take(record store.Record) (err error) {
 	if recorded.Policy != decide.Policy {
 		v.decider = nil // as when one release takes over from another
 		v.report.Skipped.add(recorded)
-		return v.fold.Apply(recorded, nil)
+		return v.fold.Apply(recorded)
 	}
 	if !decide.Repeatable(recorded) {
 		v.decider = nil
 		v.report.Aside.add(recorded)
-		return v.fold.Apply(recorded, nil)
+		return v.fold.Apply(recorded)
 	}
 	if v.decider == nil || v.Cold {
 		v.decider = decide.New(v.fold.State)
@@ -125,7 +125,7 @@ func (v *verifier) take(record store.Record) (err error) {
 	if !bytes.Equal(events.EncodeCycle(recorded), events.EncodeCycle(&decided)) {
 		return differ(record.Position, recorded, &decided)
 	}
-	if err := v.fold.Compare(recorded); err != nil {
+	if err := v.fold.CheckDigest(recorded); err != nil {
 		return fmt.Errorf("%w; please report that as a bug", err)
 	}
 	v.report.Checked.add(recorded)
@@ -171,7 +171,7 @@ func encode(d *events.Decision) []byte {
 // word folds the log up to the difference, since deciding has taken the first
 // fold past it. Until there both sides agree, so one state serves for both.
 func (d *Difference) word(records iter.Seq2[store.Record, error]) (err error) {
-	defer contain(d.At.Seq, &err)
+	defer fold.Contain(d.At.Seq, &err)
 	f := fold.New()
 	for record, err := range records {
 		if err != nil {
@@ -188,7 +188,7 @@ func (d *Difference) word(records iter.Seq2[store.Record, error]) (err error) {
 			return err
 		}
 		cycle.Decisions = cycle.Decisions[:d.Index-1]
-		if err := f.Apply(cycle, nil); err != nil {
+		if err := f.Apply(cycle); err != nil {
 			return err
 		}
 		for _, side := range []*Side{&d.Decided, &d.Recorded} {

@@ -48,7 +48,7 @@ func (c *coverage) add(s span) {
 
 var decoder, _ = cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid}.DecMode() // the options are constant, and valid
 
-// Index is a Shelf in Pebble, and is safe for concurrent use. Any failure
+// Index is a Storage in Pebble, and is safe for concurrent use. Any failure
 // empties it, and the gap is then filled from the log like any other.
 type Index struct {
 	mu      sync.Mutex
@@ -63,7 +63,7 @@ func Open(dir string) (*Index, error) {
 		return nil, err
 	}
 	x := &Index{disk: disk}
-	err = disk.Scan([]byte(coverageKey), after(coverageKey), func(_, value []byte) error { return decoder.Unmarshal(value, &x.covered) })
+	err = disk.Scan([]byte(coverageKey), prefixEnd(coverageKey), func(_, value []byte) error { return decoder.Unmarshal(value, &x.covered) })
 	if err != nil || (x.covered.Layout != 0 && x.covered.Layout != layout) {
 		if err := x.reset(); err != nil {
 			return nil, errors.Join(err, disk.Close())
@@ -72,8 +72,8 @@ func Open(dir string) (*Index, error) {
 	return x, nil
 }
 
-// after returns the first key that does not begin with a prefix.
-func after(prefix string) []byte {
+// prefixEnd returns the first key that does not begin with a prefix.
+func prefixEnd(prefix string) []byte {
 	key := []byte(prefix)
 	for key[len(key)-1] == 0xff { // its first byte never is
 		key = key[:len(key)-1]
@@ -126,13 +126,13 @@ func (x *Index) put(after uint64, through store.Position, rows []row) error {
 	}
 	if n := len(x.covered.Spans); n > 0 && after < x.covered.Spans[n-1].Through {
 		var err error
-		if rows, err = x.unsuperseded(rows); err != nil {
-			return x.check(err)
+		if rows, err = x.dropSuperseded(rows); err != nil {
+			return x.resetIfFailed(err)
 		}
 	}
 	x.covered.Layout, x.covered.Log = layout, through.Log
 	x.covered.add(span{After: after, Through: through.Seq})
-	return x.check(x.disk.Save(through, func(yield func(key, value []byte) bool) {
+	return x.resetIfFailed(x.disk.Save(through, func(yield func(key, value []byte) bool) {
 		value, _ := cbor.Marshal(&x.covered) // both types always encode
 		more := yield([]byte(coverageKey), value)
 		for i := 0; more && i < len(rows); i++ {
@@ -142,9 +142,9 @@ func (x *Index) put(after uint64, through store.Position, rows []row) error {
 	}))
 }
 
-// unsuperseded drops the links that a later record has written. Made older, they
+// dropSuperseded drops the links that a later record has written. Made older, they
 // would be pruned while the entries that they lead to remain.
-func (x *Index) unsuperseded(rows []row) (_ []row, err error) {
+func (x *Index) dropSuperseded(rows []row) (_ []row, err error) {
 	rows = slices.DeleteFunc(rows, func(r row) bool {
 		var stored entry
 		if r.prefix[0] == ofJob && err == nil {
@@ -155,7 +155,7 @@ func (x *Index) unsuperseded(rows []row) (_ []row, err error) {
 	return rows, err
 }
 
-func (x *Index) check(err error) error {
+func (x *Index) resetIfFailed(err error) error {
 	if err != nil {
 		return errors.Join(err, x.reset())
 	}
@@ -165,7 +165,7 @@ func (x *Index) check(err error) error {
 func (x *Index) scan(prefix string, visit func(entry)) error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	return x.check(x.disk.Scan([]byte(prefix), after(prefix), func(_, value []byte) error {
+	return x.resetIfFailed(x.disk.Scan([]byte(prefix), prefixEnd(prefix), func(_, value []byte) error {
 		var e entry
 		err := decoder.Unmarshal(value, &e)
 		visit(e)
@@ -182,7 +182,7 @@ func (x *Index) Prune(first uint64, from []byte) (next []byte, err error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if from == nil {
-		from = after(coverageKey)
+		from = prefixEnd(coverageKey)
 	}
 	var old [][]byte
 	seen := 0
@@ -209,5 +209,5 @@ func (x *Index) Prune(first uint64, from []byte) (next []byte, err error) {
 			}
 		})
 	}
-	return next, x.check(err)
+	return next, x.resetIfFailed(err)
 }

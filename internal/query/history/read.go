@@ -15,8 +15,8 @@ import (
 const maxEvents = 10_000
 
 // Of returns the events of the jobs, or else the Workloads, that have had a name.
-func Of(shelf Shelf, v query.Viewer, q query.Request) (query.History, error) {
-	r := &reader{shelf: shelf, namespace: q.Namespace}
+func Of(storage Storage, v query.Viewer, q query.Request) (query.History, error) {
+	r := &reader{storage: storage, namespace: q.Namespace}
 	h := query.History{Ref: query.Ref{Namespace: q.Namespace, Name: q.Name}, Events: []query.Event{}}
 	var entries []entry
 	for _, e := range slices.Concat(r.all(ofHeldJob, q.Name), r.all(ofJob, q.Name)) {
@@ -27,24 +27,26 @@ func Of(shelf Shelf, v query.Viewer, q query.Request) (query.History, error) {
 		if e.Link == "" {
 			entries = append(entries, e)
 		} else {
-			entries = append(entries, r.life(e.Link)...)
+			entries = append(entries, r.workload(e.Link)...)
 		}
 	}
 	if h.Kind == "" && query.Means(q.Kind, events.KindWorkload) {
-		h.Kind, entries = events.KindWorkload, r.life(q.Name)
+		h.Kind = events.KindWorkload
+		entries = r.workload(q.Name)
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.Index, b.Index)) })
 	for _, e := range entries {
 		event := query.Event{Moment: e.moment(), Action: e.Action, Message: e.Message}
 		if slices.ContainsFunc(e.Mentions, func(namespace string) bool { return !v.Sees(namespace) }) {
-			event.Message = e.Veiled
+			event.Message = e.Redacted
 		}
 		if !q.At.Before(event.Moment) && !repeats(h.Events, event) {
 			h.Events = append(h.Events, event)
 		}
 	}
 	if over := len(h.Events) - maxEvents; over > 0 {
-		h.Events, h.Trimmed = h.Events[over:], true
+		h.Events = h.Events[over:]
+		h.Trimmed = true
 	}
 	return h, r.err
 }
@@ -63,20 +65,20 @@ func repeats(told []query.Event, e query.Event) bool {
 }
 
 type reader struct {
-	shelf     Shelf
+	storage   Storage
 	namespace string
-	lines     map[string][]entry
+	buckets   map[string][]entry
 	err       error
 }
 
 func (r *reader) all(space byte, name string) (entries []entry) {
-	err := r.shelf.scan(prefix(space, r.namespace, name), func(e entry) { entries = append(entries, e) })
+	err := r.storage.scan(prefix(space, r.namespace, name), func(e entry) { entries = append(entries, e) })
 	r.err = cmp.Or(r.err, err)
 	return entries
 }
 
-// life returns a Workload's entries, with those of its lines while it was in them.
-func (r *reader) life(name string) []entry {
+// workload returns a Workload's entries, with those of its buckets while it was in them.
+func (r *reader) workload(name string) []entry {
 	own := r.all(ofWorkload, name)
 	entries := slices.Clone(own)
 	for i, e := range own {
@@ -87,24 +89,26 @@ func (r *reader) life(name string) []entry {
 		if i+1 < len(own) {
 			until = own[i+1].Seq
 		}
-		reasons := r.line(e.Link) // in the log's order
-		reasons = reasons[sort.Search(len(reasons), func(i int) bool { return reasons[i].Seq > e.Seq }):]
-		entries = append(entries, reasons[:sort.Search(len(reasons), func(i int) bool { return reasons[i].Seq >= until })]...)
+		reasons := r.bucket(e.Link) // in the log's order
+		first := sort.Search(len(reasons), func(i int) bool { return reasons[i].Seq > e.Seq })
+		reasons = reasons[first:]
+		end := sort.Search(len(reasons), func(i int) bool { return reasons[i].Seq >= until })
+		entries = append(entries, reasons[:end]...)
 	}
 	return entries
 }
 
-func (r *reader) line(name string) []entry {
-	if r.lines == nil {
-		r.lines = map[string][]entry{}
+func (r *reader) bucket(name string) []entry {
+	if r.buckets == nil {
+		r.buckets = map[string][]entry{}
 	}
-	if _, read := r.lines[name]; !read {
-		r.lines[name] = r.all(ofLine, name)
+	if _, read := r.buckets[name]; !read {
+		r.buckets[name] = r.all(ofBucket, name)
 	}
-	return r.lines[name]
+	return r.buckets[name]
 }
 
-// Memory is a Shelf for one pass over a log.
+// Memory is a Storage for one pass over a log.
 type Memory map[string][]entry
 
 func (m Memory) put(_ uint64, _ store.Position, rows []row) error {

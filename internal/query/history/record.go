@@ -13,7 +13,6 @@ import (
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/log/fold"
-	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/store"
 )
@@ -22,7 +21,7 @@ import (
 const (
 	ofWorkload = 'w' // then the place in the log
 	ofHeldJob  = 'h' // the same, for a job while it has no Workload
-	ofLine     = 'l' // the same; a reason for waiting is recorded once for all in a line
+	ofBucket   = 'l' // the same; a reason for waiting is recorded once for all in a bucket
 	ofJob      = 'j' // then the name of a Workload that it has had
 )
 
@@ -42,12 +41,12 @@ type entry struct {
 	Time    events.Time
 	Action  string
 	Message string
-	// Veiled is the message for those who may not see all of Mentions.
-	Veiled   string
+	// Redacted is the message for those who may not see all of Mentions.
+	Redacted string
 	Mentions []string
 	// Kind is the job's, for ofHeldJob and ofJob.
 	Kind events.Kind
-	// Link is a Workload's name for ofJob, and else the line that it waits in until its next entry.
+	// Link is a Workload's name for ofJob, and else the bucket that it waits in until its next entry.
 	Link string
 }
 
@@ -65,8 +64,8 @@ func (r *row) key() []byte {
 	return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64([]byte(r.prefix), r.Seq), r.Index)
 }
 
-// A Shelf keeps what a Recorder has made of the records after one sequence, up to another.
-type Shelf interface {
+// Storage keeps the entries of the records after one sequence, up to another. It is an *Index or a Memory.
+type Storage interface {
 	put(after uint64, through store.Position, rows []row) error
 	scan(prefix string, visit func(entry)) error
 }
@@ -74,87 +73,84 @@ type Shelf interface {
 // flushRows bounds a Recorder's memory while it catches up.
 const flushRows = 16_384
 
-// Recorder turns cycles into entries. After an error of the fold, drop it.
+// Recorder turns the cycles that a fold takes into entries. After an error of the fold, discard both.
 type Recorder struct {
-	Shelf Shelf
-	// Namespace, if set, is the only one that is recorded.
-	Namespace string
+	fold      *fold.Fold
+	storage   Storage
+	namespace string
 
+	// rows are the entries of the records after one sequence, through a position.
 	rows    []row
-	open    []row // of the cycle under way
-	touched []events.WorkloadID
 	after   uint64
 	through store.Position
-	failed  error
+	failed  error // of a flush that nobody asked for
+
+	// The entries of the cycle under way, and the Workloads that they are about.
+	cycleRows []row
+	touched   []events.WorkloadID
 }
 
-// Take follows one record, and notes its decisions.
-func (r *Recorder) Take(f *fold.Fold, record store.Record) error {
-	from := f.At.Seq
-	cycle, err := replay.Watch(f, record, func(_ *events.Cycle, d *events.Decision) { r.Decision(f.State, d) })
-	if err != nil {
-		r.open, r.touched = nil, nil
-		return err
-	}
-	if record.Subject == store.Snapshot {
-		from = record.Seq
-	}
-	r.pass(from, record.Position)
-	if cycle != nil {
-		r.close(f.State, record.Seq)
-	}
-	return nil
+// NewRecorder sets a fold's hooks to those of a new Recorder. It records one
+// namespace, or all if that is empty.
+func NewRecorder(f *fold.Fold, storage Storage, namespace string) *Recorder {
+	r := &Recorder{fold: f, storage: storage, namespace: namespace}
+	f.Hooks = fold.Hooks{BeforeDecision: r.beforeDecision, AfterRecord: r.afterRecord}
+	return r
 }
 
-// Decided notes that the log has acknowledged the cycle whose decisions were shown to Decision.
-func (r *Recorder) Decided(s *ledger.State, at store.Position) {
-	r.pass(at.Seq-1, at)
-	r.close(s, at.Seq)
-}
-
-// pass moves on by one record. If that does not follow the last, what lies between is a gap.
-func (r *Recorder) pass(from uint64, to store.Position) {
-	if from != r.through.Seq || len(r.rows) >= flushRows {
-		r.failed = r.Flush()
-		r.after = from
-	}
-	r.through = to
-}
-
-// Flush puts the whole cycles on the shelf.
+// Flush stores the entries of the whole cycles.
 func (r *Recorder) Flush() error {
 	err := r.failed
 	if r.through.Seq > r.after && err == nil {
-		err = r.Shelf.put(r.after, r.through, r.rows)
+		err = r.storage.put(r.after, r.through, r.rows)
 	}
-	r.rows, r.after, r.failed = nil, r.through.Seq, nil
+	r.rows = nil
+	r.after = r.through.Seq
+	r.failed = nil
 	return err
 }
 
-// Decision notes a decision, given the state just before it.
-func (r *Recorder) Decision(s *ledger.State, d *events.Decision) {
+func (r *Recorder) afterRecord(subject store.Subject) {
+	at := r.fold.At
+	previous := at.Seq - 1
+	if subject == store.Snapshot { // it has no decisions, so not even its own record is indexed
+		previous = at.Seq
+	}
+	gap := previous != r.through.Seq
+	if gap || len(r.rows) >= flushRows {
+		r.failed = r.Flush()
+		r.after = previous
+	}
+	r.through = at
+	if subject == store.Cycles {
+		r.endCycle(r.fold.State, at.Seq)
+	}
+}
+
+func (r *Recorder) beforeDecision(d *events.Decision) {
+	s := r.fold.State
 	w := s.Workloads[d.Workload]
 	switch {
 	case d.Hold != nil:
 		if job := s.Objects[d.Hold.Job]; job != nil && r.wants(job.Namespace) {
-			r.tell(s, d, ofHeldJob, job.Namespace, job.Name).Kind = job.Kind
+			r.add(s, d, ofHeldJob, job.Namespace, job.Name).Kind = job.Kind
 		}
 	case d.Open != nil:
 		r.opening(s, d)
 	case d.Readopt != nil && d.Workload == 0:
 		for _, id := range slices.Sorted(maps.Keys(s.Workloads)) {
-			r.Decision(s, &events.Decision{Workload: id, Readopt: d.Readopt})
+			r.beforeDecision(&events.Decision{Workload: id, Readopt: d.Readopt})
 		}
 	case w == nil || !r.wants(w.Namespace):
 	case d.Wait != nil && w.SchedulingKey().Alone == 0:
-		r.tell(s, d, ofLine, w.Namespace, lineName(w))
+		r.add(s, d, ofBucket, w.Namespace, bucketName(w))
 	default:
-		r.tell(s, d, ofWorkload, w.Namespace, w.Name)
+		r.add(s, d, ofWorkload, w.Namespace, w.Name)
 		r.touch(w.ID)
 	}
 }
 
-func (r *Recorder) wants(namespace string) bool { return r.Namespace == "" || r.Namespace == namespace }
+func (r *Recorder) wants(namespace string) bool { return r.namespace == "" || r.namespace == namespace }
 
 func (r *Recorder) touch(id events.WorkloadID) {
 	if n := len(r.touched); n == 0 || r.touched[n-1] != id {
@@ -166,16 +162,17 @@ func (r *Recorder) opening(s *ledger.State, d *events.Decision) {
 	job, object := s.Objects[d.Open.Job], s.Objects[d.Open.Object]
 	switch {
 	case job != nil && job.Job != nil && r.wants(job.Namespace):
-		r.tell(s, d, ofWorkload, job.Namespace, job.Job.WorkloadName)
+		r.add(s, d, ofWorkload, job.Namespace, job.Job.WorkloadName)
 	case object != nil && r.wants(object.Namespace):
-		r.tell(s, d, ofWorkload, object.Namespace, object.Name)
+		r.add(s, d, ofWorkload, object.Namespace, object.Name)
 	default:
 		return
 	}
 	r.touch(d.Workload)
 }
 
-func (r *Recorder) tell(s *ledger.State, d *events.Decision, space byte, namespace, name string) *entry {
+// add adds the entry of a decision, worded both for those who see all namespaces and for those who see only its own.
+func (r *Recorder) add(s *ledger.State, d *events.Decision, space byte, namespace, name string) *entry {
 	var mentions []string
 	told := explain.Visibility(func(other string) bool {
 		if other != namespace && (len(mentions) == 0 || mentions[len(mentions)-1] != other) {
@@ -185,41 +182,46 @@ func (r *Recorder) tell(s *ledger.State, d *events.Decision, space byte, namespa
 	}).Decision(s, d)
 	e := entry{Action: told.Action, Message: told.Detail}
 	if mentions != nil {
-		if veiled := explain.Visibility(func(other string) bool { return other == namespace }).Decision(s, d).Detail; veiled != e.Message {
-			e.Veiled, e.Mentions = veiled, mentions
+		ownOnly := explain.Visibility(func(other string) bool { return other == namespace })
+		if redacted := ownOnly.Decision(s, d).Detail; redacted != e.Message {
+			e.Redacted = redacted
+			e.Mentions = mentions
 		}
 	}
-	r.open = append(r.open, row{prefix(space, namespace, name), e})
-	return &r.open[len(r.open)-1].entry
+	r.cycleRows = append(r.cycleRows, row{prefix(space, namespace, name), e})
+	return &r.cycleRows[len(r.cycleRows)-1].entry
 }
 
-func lineName(w *ledger.Workload) string {
+func bucketName(w *ledger.Workload) string {
 	shape := w.SchedulingKey()
 	return string(shape.Hash[:]) + w.Spec.Queue + "/" + shape.Reclaimed
 }
 
-// close ends a cycle: it links its Workloads to their jobs and to their lines.
-func (r *Recorder) close(s *ledger.State, seq uint64) {
+// endCycle links a cycle's Workloads to their jobs and to their buckets.
+func (r *Recorder) endCycle(s *ledger.State, seq uint64) {
 	for _, id := range r.touched {
 		w := s.Workloads[id]
 		if w == nil {
 			continue
 		}
 		if w.Job != nil {
-			r.open = append(r.open, row{prefix(ofJob, w.Namespace, w.Job.Name), entry{Kind: w.Job.Kind, Link: w.Name}})
+			r.cycleRows = append(r.cycleRows, row{prefix(ofJob, w.Namespace, w.Job.Name), entry{Kind: w.Job.Kind, Link: w.Name}})
 		}
 		if !w.Pending() || w.SchedulingKey().Alone != 0 {
 			continue
 		}
-		e := entry{Action: "wait", Link: lineName(w)}
-		if line := s.Bucket(ledger.BucketKey{Queue: w.Queue.Key, Scheduling: w.SchedulingKey()}); line != nil && line.Wait != nil && w.RequeueAt == 0 {
-			e.Message = explain.Reason(w, line.Wait).Message
+		e := entry{Action: "wait", Link: bucketName(w)}
+		if bucket := s.Bucket(ledger.BucketKey{Queue: w.Queue.Key, Scheduling: w.SchedulingKey()}); bucket != nil && bucket.Wait != nil && w.RequeueAt == 0 {
+			e.Message = explain.Reason(w, bucket.Wait).Message
 		}
-		r.open = append(r.open, row{prefix(ofWorkload, w.Namespace, w.Name), e})
+		r.cycleRows = append(r.cycleRows, row{prefix(ofWorkload, w.Namespace, w.Name), e})
 	}
-	for i, open := range r.open {
-		open.Seq, open.Index, open.Time = seq, uint32(i), s.Now
-		r.rows = append(r.rows, open)
+	for i, next := range r.cycleRows {
+		next.Seq = seq
+		next.Index = uint32(i)
+		next.Time = s.Now
+		r.rows = append(r.rows, next)
 	}
-	r.open, r.touched = r.open[:0], nil
+	r.cycleRows = r.cycleRows[:0]
+	r.touched = nil
 }

@@ -1,4 +1,4 @@
-package server_test
+package projections
 
 import (
 	"context"
@@ -10,10 +10,11 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/log/logsource"
 	"github.com/docket-queue/docket/internal/log/logtest"
+	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/history"
-	"github.com/docket-queue/docket/internal/query/server"
 	"github.com/docket-queue/docket/internal/query/whatif"
 	"github.com/docket-queue/docket/store"
 )
@@ -34,11 +35,11 @@ func ask[T any](t *testing.T, a query.Answerer, q query.Request) T {
 
 // counting says how many records have been folded.
 type counting struct {
-	server.Log
+	logsource.Log
 	read int
 }
 
-func (c *counting) Read(ctx context.Context, after store.Position) server.Records {
+func (c *counting) Read(ctx context.Context, after store.Position) logsource.Records {
 	return func(yield func(store.Record, error) bool) {
 		for record, err := range c.Log.Read(ctx, after) {
 			c.read++
@@ -49,16 +50,16 @@ func (c *counting) Read(ctx context.Context, after store.Position) server.Record
 	}
 }
 
-func TestGoingBackStartsFromAMark(t *testing.T) {
+func TestGoingBackStartsFromACheckpoint(t *testing.T) {
 	file, _ := week(t, 4000)
-	log := &counting{Log: server.Ended(ended(file))}
-	a := server.New(t.Context(), server.Options{Log: log})
+	log := &counting{Log: logsource.Ended(ended(file))}
+	a := NewAnswerer(t.Context(), log, nil)
 	line := ask[query.Timeline](t, a, query.Request{Topic: query.AboutTimeline})
 	whole := log.read
 	q := query.Request{Topic: query.AboutWorkloads, At: query.Moment{Time: line.Times[len(line.Times)*9/10]}}
 	got := ask[query.Workloads](t, a, q)
-	if want := ask[query.Workloads](t, server.New(t.Context(), server.Options{Log: log.Log}), q); len(want.Items) == 0 || !reflect.DeepEqual(got, want) {
-		t.Errorf("from a mark it lists %d, and from the beginning %d", len(got.Items), len(want.Items))
+	if want := ask[query.Workloads](t, NewAnswerer(t.Context(), log.Log, nil), q); len(want.Items) == 0 || !reflect.DeepEqual(got, want) {
+		t.Errorf("from a checkpoint it lists %d, and from the beginning %d", len(got.Items), len(want.Items))
 	}
 	if again := log.read - whole; again > whole/2 {
 		t.Errorf("it read %d of %d records again", again, whole)
@@ -72,7 +73,7 @@ func TestALargeQueueGetsTheSameAdvice(t *testing.T) {
 		c.observe(c.job(1))
 		c.until(c.now + 1000)
 	}
-	a := server.New(t.Context(), server.Options{Log: server.Ended(logtest.Each(c.records))})
+	a := NewAnswerer(t.Context(), logsource.Ended(logtest.Each(c.records)), nil)
 	first := ask[query.Workloads](t, a, query.Request{Topic: query.AboutWorkloads, Pending: true, Limit: 1}).Items[0]
 	e := ask[query.Explanation](t, a, query.Request{Topic: query.AboutExplanation, Namespace: first.Namespace, Name: first.Name})
 	short := e.Flavors[0].Needs[2].Short.Value()
@@ -89,23 +90,22 @@ func TestALargeQueueGetsTheSameAdvice(t *testing.T) {
 	}
 }
 
-// live is an Archive as a scheduler has it, whose index begins after some records.
-func live(t *testing.T, log *logtest.Log, dir string, missed int) (*server.Archive, *history.Index) {
+// live is an answerer as a Follower has it, whose index begins after some records.
+func live(t *testing.T, log *logtest.Log, dir string, missed int) (*answerer, *history.Index) {
 	index, err := history.Open(dir)
 	must(t, err)
 	t.Cleanup(func() { must(t, index.Close()) })
-	f, recorder := fold.New(), &history.Recorder{Shelf: index}
-	return server.New(t.Context(), server.Options{Log: server.Live{Log: log.Log}, Index: index, Present: func(_ context.Context, use func(*fold.Fold)) error {
-		for _, record := range log.Records[f.At.Seq:] {
-			if int(record.Seq) <= missed {
-				must(t, f.Take(record))
-			} else {
-				must(t, recorder.Take(f, record))
-			}
-		}
+	f := fold.New()
+	must(t, f.TakeAll(logtest.Each(log.Records[:missed])))
+	recorder := history.NewRecorder(f, index, "")
+	a := newAnswerer(t.Context(), logsource.Live{Log: log.Log}, nil)
+	a.index = index
+	a.present = func(_ context.Context, use func(*fold.Fold)) error {
+		must(t, f.TakeAll(logtest.Each(log.Records[f.At.Seq:])))
 		defer use(f)
 		return recorder.Flush()
-	}}), index
+	}
+	return a, index
 }
 
 func actions(h query.History) (words string) {
@@ -119,7 +119,7 @@ var third = query.Request{Topic: query.AboutHistory, Namespace: logtest.Namespac
 
 func TestAGapInTheIndexIsFilledFromTheLog(t *testing.T) {
 	log := logtest.New(t).Story()
-	want := ask[query.History](t, server.New(t.Context(), server.Options{Log: server.Live{Log: log.Log}}), third)
+	want := ask[query.History](t, NewAnswerer(t.Context(), logsource.Live{Log: log.Log}, nil), third)
 	if got := actions(want); got != "open wait reserve admit" {
 		t.Fatalf("without an index it tells: %s", got)
 	}
@@ -168,7 +168,7 @@ func TestATrimmedLog(t *testing.T) {
 	}
 
 	restarted, _ := live(t, log, t.TempDir(), len(log.Records))
-	for name, a := range map[string]*server.Archive{"running": running, "restarted": restarted} {
+	for name, a := range map[string]*answerer{"running": running, "restarted": restarted} {
 		if h := ask[query.History](t, a, third); actions(h) != "reserve admit" || !h.Trimmed {
 			t.Errorf("the %s one tells %+v", name, h)
 		}
@@ -191,7 +191,7 @@ func TestEvictedWorkRunsNoShorterThanItWasSeenTo(t *testing.T) {
 		log.Observe(logtest.Queue(8, "")) // a second passes
 	}
 	log.Observe(logtest.Queue(8, events.HoldAndDrain))
-	report, err := server.WhatIf(t.Context(), logtest.Each(log.Records), whatif.Changes{}, func(int, int) {})
+	report, err := replay.WhatIf(t.Context(), logtest.Each(log.Records), whatif.Changes{}, func(int, int) {})
 	must(t, err)
 	if q := report.ClusterQueues[0]; q.Recorded.NeverStarted != 1 || !reflect.DeepEqual(q.Recorded, q.Before) {
 		t.Errorf("it was recorded as %+v, and rerun as %+v", q.Recorded, q.Before)
@@ -212,7 +212,7 @@ func TestFillingAGapLosesNothingToPruning(t *testing.T) {
 
 func TestOnlyWhoSeesAllLearnsWhyARecordFails(t *testing.T) {
 	records := logtest.New(t).Story().Altered(func(c *events.Cycle) { c.Decisions = append(c.Decisions, c.Decisions...) })
-	a := server.New(t.Context(), server.Options{Log: server.Ended(logtest.Each(records))})
+	a := NewAnswerer(t.Context(), logsource.Ended(logtest.Each(records)), nil)
 	for _, topic := range []query.Topic{query.AboutQueues, query.AboutTimeline, query.AboutDecisions} {
 		for _, v := range []query.Viewer{query.Everything, {Namespaces: []string{"other"}}} {
 			err := a.Answer(t.Context(), v, query.Request{Topic: topic}, io.Discard)
@@ -229,16 +229,17 @@ type nesting func() error
 func (n nesting) Write(data []byte) (int, error) { return len(data), n() }
 
 func TestALargeClusterHasFewReplaysAtOnce(t *testing.T) {
-	log := server.Ended(logtest.Each(logtest.New(t).Story().Records))
+	log := logsource.Ended(logtest.Each(logtest.New(t).Story().Records))
 	for objects, want := range map[int]int{50_000: 4, 150_000: 2} {
 		present := fold.New()
 		for i := range objects {
 			present.State.Objects[events.UID(fmt.Sprint(i))] = nil
 		}
-		a := server.New(t.Context(), server.Options{Log: log, Present: func(_ context.Context, use func(*fold.Fold)) error {
+		a := newAnswerer(t.Context(), log, nil)
+		a.present = func(_ context.Context, use func(*fold.Fold)) error {
 			use(present)
 			return nil
-		}})
+		}
 		for range 2 { // those that have ended no longer count
 			var again nesting
 			asked := 0
@@ -257,7 +258,7 @@ func TestALargeClusterHasFewReplaysAtOnce(t *testing.T) {
 }
 
 func TestAskingBeforeAJobExistedSaysSo(t *testing.T) {
-	a := server.New(t.Context(), server.Options{Log: server.Live{Log: logtest.New(t).Story().Log}})
+	a := NewAnswerer(t.Context(), logsource.Live{Log: logtest.New(t).Story().Log}, nil)
 	for topic, want := range map[query.Topic]string{query.AboutHistory: "no decision about it up to 2", query.AboutExplanation: "may not have existed at 2"} {
 		q := third
 		q.Topic, q.At.Sequence = topic, 2

@@ -1,4 +1,4 @@
-package server_test
+package projections
 
 import (
 	"bytes"
@@ -19,11 +19,11 @@ import (
 	"github.com/docket-queue/docket/internal/decide"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/log/logsource"
 	"github.com/docket-queue/docket/internal/log/logtest"
 	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/answer"
-	"github.com/docket-queue/docket/internal/query/server"
 	"github.com/docket-queue/docket/internal/query/whatif"
 	"github.com/docket-queue/docket/store"
 )
@@ -187,7 +187,7 @@ func week(tb testing.TB, jobs int) (file []byte, facts int) {
 	return logtest.File(tb, c.records), c.facts
 }
 
-func ended(file []byte) server.Records {
+func ended(file []byte) logsource.Records {
 	return func(yield func(store.Record, error) bool) { store.ReadFile(bytes.NewReader(file))(yield) }
 }
 
@@ -249,7 +249,7 @@ func BenchmarkWeek(b *testing.B) {
 			peak = max(peak, held[0].Value.Uint64()-held[1].Value.Uint64())
 		}
 		for b.Loop() {
-			report, err := server.WhatIf(b.Context(), ended(file), whatif.Changes{Objects: []*events.Object{queue(0, 60)}}, measure)
+			report, err := replay.WhatIf(b.Context(), ended(file), whatif.Changes{Objects: []*events.Object{queue(0, 60)}}, measure)
 			if err != nil || !report.Differs {
 				b.Fatalf("%+v, %v", report, err)
 			}

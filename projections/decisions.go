@@ -1,4 +1,4 @@
-package server
+package projections
 
 import (
 	"context"
@@ -7,9 +7,9 @@ import (
 	"net/http"
 
 	"github.com/docket-queue/docket/internal/log/fold"
+	"github.com/docket-queue/docket/internal/log/logsource"
 	"github.com/docket-queue/docket/internal/log/replay"
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/store"
 )
 
 // Each replay folds a state of its own. So that users cannot run a scheduler out
@@ -17,11 +17,12 @@ import (
 // together past replayedObjects, reckoned by the present one.
 const fewestReplays, replayedObjects = 2, 200_000
 
-func (a *Archive) decisions(ctx context.Context, v query.Viewer, q query.Request, w io.Writer) error {
+func (a *answerer) decisions(ctx context.Context, v query.Viewer, q query.Request, w io.Writer) error {
 	defer a.replays.Add(-1)
-	if n := a.replays.Add(1); n > fewestReplays && a.Present != nil {
+	n := a.replays.Add(1)
+	if n > fewestReplays && a.present != nil {
 		var objects int64
-		if err := a.Present(ctx, func(f *fold.Fold) { objects = int64(len(f.State.Objects)) }); err != nil {
+		if err := a.present(ctx, func(f *fold.Fold) { objects = int64(len(f.State.Objects)) }); err != nil {
 			return err
 		}
 		if n*objects > replayedObjects {
@@ -29,14 +30,6 @@ func (a *Archive) decisions(ctx context.Context, v query.Viewer, q query.Request
 				"the scheduler is already replaying the log for %d others, and the cluster is too large for more; ask again later, or export the log", n-1)}
 		}
 	}
-	_, err := replay.WriteJSON(w, replay.Select(RecordsFor(ctx, a.Log, q), v, q))
+	_, err := replay.WriteJSON(w, replay.Select(logsource.RecordsFor(ctx, a.log, q), v, q))
 	return err
-}
-
-// RecordsFor returns the records that a request for decisions goes through.
-func RecordsFor(ctx context.Context, log Log, q query.Request) Records {
-	if q.Follow {
-		return log.Follow(ctx)
-	}
-	return log.Read(ctx, store.Position{})
 }

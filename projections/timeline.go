@@ -1,4 +1,4 @@
-package server
+package projections
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/ledger/quota"
-	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/answer"
 )
@@ -54,10 +53,15 @@ func (ss *samples) before(s *ledger.State, next query.Moment) {
 	if next.Sequence > ss.seen {
 		ss.seen = next.Sequence
 		if ss.first == 0 {
-			ss.first, ss.step = s.Steady(), 1
+			ss.begin(s)
 		}
 		ss.fill(s, next.Time)
 	}
+}
+
+func (ss *samples) begin(s *ledger.State) {
+	ss.first = s.Steady()
+	ss.step = events.Millisecond
 }
 
 func (ss *samples) fill(s *ledger.State, until events.Time) {
@@ -65,7 +69,8 @@ func (ss *samples) fill(s *ledger.State, until events.Time) {
 		return
 	}
 	for events.Duration(until-ss.first)/ss.step >= maxSamples {
-		ss.list, ss.step = everyOther(ss.list), 2*ss.step
+		ss.list = everyOther(ss.list)
+		ss.step *= 2
 	}
 	var taken sample
 	for ss.time(len(ss.list)) < until {
@@ -78,13 +83,13 @@ func (ss *samples) fill(s *ledger.State, until events.Time) {
 
 func (ss *samples) time(i int) events.Time { return ss.first.Add(events.Duration(i) * ss.step) }
 
-func (a *Archive) timeline(ctx context.Context, q query.Request) (t query.Timeline, err error) {
+func (a *answerer) timeline(ctx context.Context, q query.Request) (t query.Timeline, err error) {
 	key := scope{q.ClusterQueue, q.Cohort}
 	if key.clusterQueue != "" && key.cohort != "" {
 		return t, query.BadRequest("give a clusterQueue or a cohort, not both")
 	}
 	err = a.inThePast(ctx, func(p *past) error {
-		p.marking = true // whoever asks for this is about to move through it
+		p.checkpointing = true // whoever asks for this is about to move through it
 		if _, err := p.seek(ctx, query.Moment{}); err != nil {
 			return err
 		}
@@ -102,7 +107,7 @@ func (p *past) timeline(key scope, end events.Time) query.Timeline {
 	ss := p.samples // a copy, as a cycle may yet come before the end
 	ss.list = slices.Clone(ss.list)
 	if ss.first == 0 {
-		ss.first, ss.step = p.fold.State.Steady(), 1
+		ss.begin(p.fold.State)
 	}
 	stepped := p.fold.State.Stepped
 	ss.fill(p.fold.State, end.Add(-stepped))
@@ -111,7 +116,8 @@ func (p *past) timeline(key scope, end events.Time) query.Timeline {
 	for i, taken := range ss.list {
 		census := taken[key]
 		t.Times = append(t.Times, min(ss.time(i).Add(stepped), end))
-		t.Pending, t.Reserving = append(t.Pending, census.Pending), append(t.Reserving, census.Reserving)
+		t.Pending = append(t.Pending, census.Pending)
+		t.Reserving = append(t.Reserving, census.Reserving)
 		for _, stock := range census.Stocks {
 			at, found := slices.BinarySearchFunc(pairs, stock.FlavorResource, answer.PairOrder)
 			if !found {
@@ -120,16 +126,9 @@ func (p *past) timeline(key scope, end events.Time) query.Timeline {
 					Flavor: stock.Flavor, Resource: stock.Resource, Nominal: make([]float64, len(ss.list)), Used: make([]float64, len(ss.list)),
 				})
 			}
-			t.Usage[at].Nominal[i], t.Usage[at].Used[i] = quota.Units(stock.Resource, stock.Nominal.Float()), quota.Units(stock.Resource, stock.Used.Float())
+			t.Usage[at].Nominal[i] = quota.Units(stock.Resource, stock.Nominal.Float())
+			t.Usage[at].Used[i] = quota.Units(stock.Resource, stock.Used.Float())
 		}
 	}
 	return t
-}
-
-// end is the present of a fold that is at the log's end.
-func (a *Archive) end(f *fold.Fold) events.Time {
-	if a.Now == nil {
-		return f.State.Now
-	}
-	return max(a.Now(), f.State.Now)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -18,18 +17,13 @@ import (
 // progressKey cannot be an entry's key, as those are CBOR maps.
 const progressKey = "\x00progress"
 
+// progress is stored with the entries, under progressKey.
 type progress struct {
 	_         struct{}      `cbor:",toarray"`
 	Layout    events.Format // the state's; a release that does not know it rebuilds the projection
 	LastCycle uint64
 	Held      []heldFacts
 }
-
-func (p *progress) known() bool { return p.Layout > 0 && p.Layout <= events.NewestFormat }
-
-var decoder, _ = cbor.DecOptions{ // the options are constant, and valid
-	UTF8: cbor.UTF8DecodeInvalid, MaxArrayElements: math.MaxInt32, ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
-}.DecMode()
 
 var encoder, _ = cbor.EncOptions{}.UserBufferEncMode() // the options are constant, and valid
 
@@ -52,13 +46,15 @@ type Sink interface {
 func Load(from Source) (*Fold, error) {
 	var saved progress
 	var e snapshotEntry
-	f, restorer, found := &Fold{}, ledger.NewRestorer(), false
+	f := &Fold{}
+	restorer := ledger.NewRestorer()
+	found := false
 	at, err := from.Load(func(key, value []byte) error {
 		found = true
 		if string(key) == progressKey {
 			return decoder.Unmarshal(value, &saved)
 		}
-		err := errors.Join(decodeAll(quickKey, key, &e.Key, &f.table), decodeAll(quickEntry, value, &e.Entry, &f.table))
+		err := errors.Join(decodeKey(key, &e.Key, &f.table), decodeEntry(value, &e.Entry, &f.table))
 		if err == nil {
 			restorer.Add(e.load())
 		}
@@ -70,17 +66,22 @@ func Load(from Source) (*Fold, error) {
 	if err != nil {
 		return nil, err
 	}
-	if at.Seq > 0 && !saved.known() {
+	if at.Seq > 0 && !readable(saved.Layout) {
 		return nil, fmt.Errorf("it has layout %d, and this release reads up to %d", saved.Layout, events.NewestFormat)
 	}
-	f.State, f.At, f.LastCycle, f.held = restorer.State(), at, saved.LastCycle, saved.Held
+	f.State = restorer.State()
+	f.At = at
+	f.LastCycle = saved.LastCycle
+	f.held = saved.Held
 	f.State.TakeChanges()
-	f.loaded = at.Seq > 0
 	return f, nil
 }
 
-// Loaded reports whether the fold began with what Save had stored.
-func (f *Fold) Loaded() bool { return f.loaded }
+// MarkUnsaved has the next Save store the whole state, as a sink that was emptied needs.
+func (f *Fold) MarkUnsaved() {
+	f.unsaved = true
+	f.audit = nil
+}
 
 // Save stores what has changed since Load or the last Save, with the position.
 // Call it only between cycles that the log has acknowledged. While a list is
@@ -89,12 +90,14 @@ func (f *Fold) Save(to Sink) error {
 	if !f.State.Synced() {
 		return nil
 	}
-	changes, whole := f.State.TakeChanges(), f.unsaved
+	changes := f.State.TakeChanges()
+	whole := f.unsaved
 	if f.audit != nil {
 		f.audit.since = append(f.audit.since, changes)
 	}
 	if whole {
-		changes, f.unsaved = nil, false
+		changes = nil
+		f.unsaved = false
 	}
 	b := batch{format: f.State.Format}
 	for key, entry := range f.State.Entries(changes) {
@@ -108,7 +111,7 @@ func (f *Fold) Save(to Sink) error {
 		}
 	}
 	b.data.WriteString(progressKey)
-	b.mark()
+	b.endItem()
 	b.encode(progress{Layout: f.State.Format, LastCycle: f.LastCycle, Held: f.held})
 	return b.save(to, f.At)
 }
@@ -123,17 +126,20 @@ type batch struct {
 	converter stored.Converter
 }
 
-func (b *batch) mark() { b.ends = append(b.ends, b.data.Len()) }
+func (b *batch) entries() int { return len(b.ends) / 2 }
+
+// endItem ends a key or a value.
+func (b *batch) endItem() { b.ends = append(b.ends, b.data.Len()) }
 
 func (b *batch) encode(v any) {
 	b.failed = errors.Join(b.failed, encoder.MarshalToBuffer(v, &b.data))
-	b.mark()
+	b.endItem()
 }
 
 func (b *batch) add(key ledger.EntryKey, entry *ledger.Entry) {
 	b.encode(new(stored.KeyOf(key)))
 	if entry == nil {
-		b.mark()
+		b.endItem()
 	} else {
 		b.encode(b.converter.Store(entry, b.format))
 	}
@@ -150,9 +156,9 @@ func (b *batch) save(to Sink, at store.Position) error {
 // put adds what is encoded already.
 func (b *batch) put(key, value []byte) {
 	b.data.Write(key)
-	b.mark()
+	b.endItem()
 	b.data.Write(value)
-	b.mark()
+	b.endItem()
 }
 
 // take empties the batch. The keys and values last until more is added.

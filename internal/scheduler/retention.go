@@ -16,22 +16,22 @@ const (
 	defaultSize = 1 << 30
 )
 
-// History is how much of the log is kept. Whichever limit is reached first
+// Retention is how much of the log is kept. Whichever limit is reached first
 // holds, and zero means the default.
-type History struct {
+type Retention struct {
 	Age   time.Duration
 	Bytes int64
 }
 
-func (h History) orDefault() History {
-	return History{cmp.Or(h.Age, defaultAge), cmp.Or(h.Bytes, defaultSize)}
+func (r Retention) orDefault() Retention {
+	return Retention{cmp.Or(r.Age, defaultAge), cmp.Or(r.Bytes, defaultSize)}
 }
 
 // Register adds the flags to a command.
-func (h *History) Register(cmd *cobra.Command) {
-	*h = h.orDefault()
-	cmd.Flags().Var((*age)(&h.Age), "keep-history", "how long the log keeps its records, such as 12h or 30d")
-	cmd.Flags().Var((*size)(&h.Bytes), "keep-history-size", "how much the log keeps at most, such as 512Mi or 4Gi")
+func (r *Retention) Register(cmd *cobra.Command) {
+	*r = r.orDefault()
+	cmd.Flags().Var((*age)(&r.Age), "keep-history", "how long the log keeps its records, such as 12h or 30d")
+	cmd.Flags().Var((*size)(&r.Bytes), "keep-history-size", "how much the log keeps at most, such as 512Mi or 4Gi")
 }
 
 type age time.Duration

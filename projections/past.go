@@ -1,4 +1,4 @@
-package server
+package projections
 
 import (
 	"context"
@@ -9,7 +9,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/log/fold"
-	"github.com/docket-queue/docket/internal/log/replay"
+	"github.com/docket-queue/docket/internal/log/logsource"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/store"
 )
@@ -17,30 +17,30 @@ import (
 const (
 	// keepPast is how long the second state stays after the last question about the past.
 	keepPast = 5 * time.Minute
-	// A mark is made after markBytes of records at least, and after several times
+	// A checkpoint is made after checkpointBytes of records at least, and after several times
 	// its own size, so that making them costs less than they save.
-	markBytes = 2 << 20
-	maxMarks  = 16
+	checkpointBytes = 2 << 20
+	maxCheckpoints  = 16
 )
 
 // past is a fold that moves to wherever it is asked. It goes forward by reading
-// on, and back by starting from a mark.
+// on, and back by starting from a checkpoint.
 type past struct {
-	log   Log
-	fold  *fold.Fold
-	marks []mark
-	// marking begins with the second question, as a command asks only one.
-	marking  bool
-	unmarked int // bytes since the last mark
-	spacing  int
-	samples  samples
+	log         logsource.Log
+	fold        *fold.Fold
+	checkpoints []checkpoint
+	// checkpointing begins with the second question, as a command asks only one.
+	checkpointing   bool
+	sinceCheckpoint int // bytes since the last checkpoint
+	spacing         int
+	samples         samples
 	// stepped turns the steady times that it goes by into those of the present clock.
 	stepped events.Duration
 	expiry  *time.Timer
 }
 
-// mark is a compressed snapshot.
-type mark struct {
+// checkpoint is a compressed snapshot.
+type checkpoint struct {
 	store.Record
 	last query.Moment // of its last cycle
 }
@@ -50,21 +50,22 @@ func lastCycle(f *fold.Fold) query.Moment {
 }
 
 // inThePast lends the past. If the log was trimmed beyond it, it starts over.
-func (a *Archive) inThePast(ctx context.Context, use func(*past) error) error {
+func (a *answerer) inThePast(ctx context.Context, use func(*past) error) error {
 	select {
-	case a.turn <- struct{}{}:
-		defer func() { <-a.turn }()
+	case a.pastLock <- struct{}{}:
+		defer func() { <-a.pastLock }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 	for retry := a.past != nil; ; retry = false {
 		if a.past == nil {
-			a.past = &past{log: a.Log, fold: fold.New(), spacing: markBytes, expiry: time.AfterFunc(keepPast, a.forget)}
+			a.past = &past{log: a.log, fold: fold.New(), spacing: checkpointBytes, expiry: time.AfterFunc(keepPast, a.forget)}
 		}
 		err := use(a.past)
-		a.past.marking = true
+		a.past.checkpointing = true
 		a.past.expiry.Reset(keepPast)
-		if _, refused := errors.AsType[*query.Error](err); err == nil || refused || errors.Is(err, ctx.Err()) {
+		_, refused := errors.AsType[*query.Error](err)
+		if err == nil || refused || errors.Is(err, ctx.Err()) {
 			return err
 		}
 		a.past.expiry.Stop()
@@ -76,13 +77,13 @@ func (a *Archive) inThePast(ctx context.Context, use func(*past) error) error {
 }
 
 // seekTime is seek for a moment by the present clock, whatever a clock showed then.
-func (a *Archive) seekTime(ctx context.Context, p *past, m query.Moment) (reached bool, err error) {
+func (a *answerer) seekTime(ctx context.Context, p *past, m query.Moment) (reached bool, err error) {
 	if m.Time == 0 || m.Sequence != 0 {
 		return p.seek(ctx, m)
 	}
 	atEnd := func(f *fold.Fold) { p.stepped = f.State.Stepped }
-	if a.Present != nil {
-		if err := a.Present(ctx, atEnd); err != nil {
+	if a.present != nil {
+		if err := a.present(ctx, atEnd); err != nil {
 			return false, err
 		}
 	} else {
@@ -95,11 +96,12 @@ func (a *Archive) seekTime(ctx context.Context, p *past, m query.Moment) (reache
 	return p.seek(ctx, query.Moment{Time: max(m.Time.Add(-p.stepped), 1)})
 }
 
-func (a *Archive) forget() {
+// forget frees the past.
+func (a *answerer) forget() {
 	select {
-	case a.turn <- struct{}{}:
+	case a.pastLock <- struct{}{}:
 		a.past = nil
-		<-a.turn
+		<-a.pastLock
 	default: // it is in use, and that sets the timer again
 	}
 }
@@ -120,15 +122,16 @@ func (p *past) seek(ctx context.Context, m query.Moment) (reached bool, err erro
 	return false, nil
 }
 
-// jump goes to the last mark that is not after a moment, unless the fold is nearer.
+// jump goes to the last checkpoint that is not after a moment, unless the fold is nearer.
 func (p *past) jump(m query.Moment) error {
 	if m.Before(lastCycle(p.fold)) {
 		p.fold = fold.New()
 	}
-	for i := len(p.marks) - 1; i >= 0 && p.marks[i].Seq > p.fold.At.Seq; i-- {
-		if record := p.marks[i].Record; !m.Before(p.marks[i].last) {
+	for i := len(p.checkpoints) - 1; i >= 0 && p.checkpoints[i].Seq > p.fold.At.Seq; i-- {
+		if record := p.checkpoints[i].Record; !m.Before(p.checkpoints[i].last) {
 			data, err := s2.Decode(nil, record.Data)
-			record.Data, p.fold = data, fold.New()
+			record.Data = data
+			p.fold = fold.New()
 			if err != nil {
 				return err
 			}
@@ -138,49 +141,52 @@ func (p *past) jump(m query.Moment) error {
 	return nil
 }
 
+// take folds a record, unless it is a cycle after a moment.
 func (p *past) take(record store.Record, m query.Moment) (reached bool, err error) {
 	f := p.fold
 	var next query.Moment
-	err = replay.Contained(record.Seq, func() error {
-		return f.TakeIf(record, func(cycle *events.Cycle) bool {
-			next = query.Moment{Time: f.State.SteadyAt(cycle), Sequence: record.Seq}
-			reached = m.Before(next)
-			if !reached {
-				p.samples.before(f.State, next)
-			}
-			return !reached
-		})
+	err = f.TakeIf(record, func(cycle *events.Cycle) bool {
+		next = query.Moment{Time: f.State.SteadyAt(cycle), Sequence: record.Seq}
+		reached = m.Before(next)
+		if !reached {
+			p.samples.before(f.State, next)
+		}
+		return !reached
 	})
 	if record.Subject == store.Snapshot && err == nil && m.Before(lastCycle(f)) {
-		next, reached = lastCycle(f), true
+		next = lastCycle(f)
+		reached = true
 	}
 	if reached && (f.LastCycle == 0 || record.Subject == store.Snapshot) {
 		return true, query.BadRequest("the log begins later, at %s with record %d", &query.Moment{Time: next.Time.Add(p.stepped)}, next.Sequence)
 	}
-	if err == nil && !reached && p.marking {
-		err = p.mark(record)
+	if err == nil && !reached && p.checkpointing {
+		err = p.maybeCheckpoint(record)
 	}
 	return reached, err
 }
 
-func (p *past) mark(record store.Record) error {
-	if n := len(p.marks); n > 0 && record.Seq <= p.marks[n-1].Seq {
-		p.unmarked = 0
+// maybeCheckpoint counts a record that was taken, and makes a checkpoint after it if one is due.
+func (p *past) maybeCheckpoint(record store.Record) error {
+	if n := len(p.checkpoints); n > 0 && record.Seq <= p.checkpoints[n-1].Seq {
+		p.sinceCheckpoint = 0
 		return nil
 	}
-	p.unmarked += len(record.Data)
-	if p.unmarked < p.spacing || record.Subject != store.Cycles {
+	p.sinceCheckpoint += len(record.Data)
+	if p.sinceCheckpoint < p.spacing || record.Subject != store.Cycles {
 		return nil
 	}
 	snapshot, err := p.fold.Snapshot()
 	if err != nil {
 		return err
 	}
-	p.unmarked, p.spacing = 0, max(p.spacing, 2*len(snapshot.Data))
+	p.sinceCheckpoint = 0
+	p.spacing = max(p.spacing, 2*len(snapshot.Data))
 	snapshot.Data = append([]byte(nil), s2.Encode(nil, snapshot.Data)...) // without the spare capacity
-	p.marks = append(p.marks, mark{snapshot, lastCycle(p.fold)})
-	if len(p.marks) == maxMarks {
-		p.marks, p.spacing = everyOther(p.marks), 2*p.spacing
+	p.checkpoints = append(p.checkpoints, checkpoint{snapshot, lastCycle(p.fold)})
+	if len(p.checkpoints) == maxCheckpoints {
+		p.checkpoints = everyOther(p.checkpoints)
+		p.spacing *= 2
 	}
 	return nil
 }

@@ -1,4 +1,5 @@
-package server
+// Package logsource reads a log in one way, whether it is in a file or in NATS.
+package logsource
 
 import (
 	"context"
@@ -23,6 +24,14 @@ type Log interface {
 	Trimmed(ctx context.Context) (bool, error)
 }
 
+// RecordsFor returns the records that a request for decisions goes through.
+func RecordsFor(ctx context.Context, log Log, q query.Request) Records {
+	if q.Follow {
+		return log.Follow(ctx)
+	}
+	return log.Read(ctx, store.Position{})
+}
+
 // Ended is a Log that no longer grows, and can only be read from its beginning.
 type Ended Records
 
@@ -33,7 +42,11 @@ func (e Ended) Read(ctx context.Context, after store.Position) Records {
 			if err == nil {
 				err = ctx.Err()
 			}
-			if (err != nil || record.Seq > after.Seq) && (!yield(record, err) || err != nil) {
+			if err != nil {
+				yield(record, err)
+				return
+			}
+			if record.Seq > after.Seq && !yield(record, nil) {
 				return
 			}
 		}
@@ -64,13 +77,18 @@ func (l Live) Read(ctx context.Context, after store.Position) Records {
 		return l.Log.Read(ctx)
 	}
 	return func(yield func(store.Record, error) bool) {
-		if head, err := l.Head(ctx); err != nil {
+		head, err := l.Head(ctx)
+		if err != nil {
 			yield(store.Record{}, err)
-		} else if head != after.Seq {
-			l.follow(ctx, after, func(r store.Record, err error) bool {
-				return (r.Seq == 0 && err == nil) || (yield(r, err) && r.Seq < head)
-			})
+			return
 		}
+		if head == after.Seq {
+			return
+		}
+		l.follow(ctx, after, func(r store.Record, err error) bool {
+			aboutToWait := r.Seq == 0 && err == nil
+			return aboutToWait || (yield(r, err) && r.Seq < head)
+		})
 	}
 }
 
@@ -101,7 +119,10 @@ func (l Live) follow(ctx context.Context, after store.Position, yield func(store
 		return
 	}
 	defer follower.Close()
-	for len(follower.Records()) > 0 || yield(store.Record{}, nil) {
+	for {
+		if len(follower.Records()) == 0 && !yield(store.Record{}, nil) {
+			return
+		}
 		record, open := <-follower.Records()
 		if !open {
 			yield(record, follower.Err())

@@ -26,16 +26,16 @@ func (f *Failure) Error() string { return "the scheduler failed to decide: " + f
 var errTooLarge = errors.New("the decision is too large for a record of the log")
 
 // SetAside has the next cycle begin by setting aside what has failed on another state.
-func (d *Decider) SetAside(f *Failure) { d.given = append(d.given, f.Aside...) }
+func (d *Decider) SetAside(f *Failure) { d.asides = append(d.asides, f.Aside...) }
 
 // TryAgain has the next cycles begin by taking back all that is set aside, other
 // than by a later SetAside.
 func (d *Decider) TryAgain() {
 	for _, w := range d.state.AsideWorkloads() {
-		d.given = append(d.given, events.Decision{Workload: w.ID, Aside: &events.Aside{}})
+		d.asides = append(d.asides, events.Decision{Workload: w.ID, Aside: &events.Aside{}})
 	}
 	for _, o := range d.state.AsideObjects() {
-		d.given = append(d.given, events.Decision{Aside: &events.Aside{Object: o.UID}})
+		d.asides = append(d.asides, events.Decision{Aside: &events.Aside{Object: o.UID}})
 	}
 }
 
@@ -60,10 +60,10 @@ type subject struct {
 // Consider says that what follows is about one Workload, or about none.
 func (c *cycle) Consider(w *ledger.Workload) { c.subject.workload = w }
 
-// takeGiven makes the next decision of SetAside and TryAgain, if its subject still exists.
-func (d *Decider) takeGiven(c *cycle) {
-	next := d.given[0]
-	d.given = d.given[1:]
+// takeAside makes the next decision of SetAside and TryAgain, if its subject still exists.
+func (d *Decider) takeAside(c *cycle) {
+	next := d.asides[0]
+	d.asides = d.asides[1:]
 	if d.state.Workloads[next.Workload] != nil || d.state.Objects[next.Aside.Object] != nil {
 		c.Decide(next)
 	}
@@ -81,13 +81,13 @@ func (d *Decider) steps(c *cycle, trees *turns) (failed bool) {
 	}
 	for !c.Full() && d.step(c, trees) {
 		c.subject = subject{}
-		c.torn = false
+		c.midDecision = false
 	}
 	return false
 }
 
 func (d *Decider) contain(c *cycle, cause any) {
-	f := &Failure{Cause: fmt.Sprint(cause), Stack: debug.Stack(), Fatal: c.torn}
+	f := &Failure{Cause: fmt.Sprint(cause), Stack: debug.Stack(), Fatal: c.midDecision}
 	why := events.AsideInternalError
 	if err, ok := cause.(error); ok && errors.Is(err, errTooLarge) {
 		why = events.AsideTooLarge
@@ -140,7 +140,8 @@ const (
 // clip cuts the texts that a decision copies from an object which nothing may have validated.
 func clip(d *events.Decision) {
 	if f := d.Finish; f != nil {
-		f.Reason, f.Name = f.Reason[:min(len(f.Reason), maxReason)], f.Name[:min(len(f.Name), maxKey)]
+		f.Reason = f.Reason[:min(len(f.Reason), maxReason)]
+		f.Name = f.Name[:min(len(f.Name), maxKey)]
 	}
 }
 
@@ -154,6 +155,7 @@ func (c *cycle) fits(estimate int) bool {
 	if c.encoded+more > maxRecord && c.decisions[len(c.decisions)-1].Aside == nil {
 		return false
 	}
-	c.measured, c.encoded = len(c.decisions), c.encoded+more
+	c.measured = len(c.decisions)
+	c.encoded += more
 	return true
 }

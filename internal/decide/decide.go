@@ -4,6 +4,15 @@
 // to the state as they are made, but they are only proposals until the log
 // acknowledges them: act on none before that, and if the publish fails, discard
 // the state and follow the log again.
+//
+// This package chooses what to look at next. The rules are in those below it:
+//
+//   - lifecycle: what happens to one Workload next, such as after an eviction
+//   - admit: who gets quota, and in which flavors
+//   - preempt: choosing victims
+//   - topology: placing pods on nodes
+//   - fairshare: the past usage of LocalQueues, for admission fair sharing
+//   - clock: the time that a cycle is asides
 package decide
 
 import (
@@ -27,12 +36,12 @@ const Policy = 2
 type Decider struct {
 	state *ledger.State
 	lists worklists
-	// Timers that punish silence run on the time that ingest has vouched for.
+	// Timeouts that punish silence run on ingest's watermark, and all others on the cycle's time.
 	timers, watermarkTimers timers[events.WorkloadID]
 	samples                 timers[events.UID]
 	treeTimers              timers[*quota.Node] // by their roots
 	backlog                 bool                // the last cycle was full
-	given                   []events.Decision   // see SetAside
+	asides                  []events.Decision   // see SetAside
 
 	// Watch, if set, sees each decision just before it is applied.
 	Watch func(*events.Decision)
@@ -66,11 +75,11 @@ type Result struct {
 	More bool
 	// Wake is when the next cycle is due, or 0.
 	Wake events.Time
-	// Watermark is when ingest should be asked to vouch for its watches, or 0.
+	// Watermark is when ingest should be asked for a watermark, or 0.
 	Watermark events.Time
 }
 
-// Cycle decides, given that the state has every fact up to sequence through.
+// Cycle decides, asides that the state has every fact up to sequence through.
 func (d *Decider) Cycle(now events.Time, through uint64) Result {
 	return d.CycleAt(now, nil, through)
 }
@@ -145,8 +154,8 @@ func (d *Decider) fireTimers() {
 // else was listed. Queues come last, so that all who have arrived can compete.
 func (d *Decider) step(c *cycle, trees *turns) bool {
 	switch {
-	case len(d.given) > 0:
-		d.takeGiven(c)
+	case len(d.asides) > 0:
+		d.takeAside(c)
 	case d.lists.objects.len() > 0:
 		d.introduce(c, d.lists.objects.pop())
 	case d.lists.workloads.len() > 0:
@@ -168,7 +177,7 @@ func (d *Decider) introduce(c *cycle, o *ledger.Object) {
 	c.subject.object = o
 	for _, decision := range lifecycle.Introduce(d.state, o) {
 		c.Decide(decision)
-		c.torn = true // they belong together
+		c.midDecision = true // they belong together
 	}
 }
 
@@ -223,8 +232,8 @@ type cycle struct {
 	// The first measured decisions take so many encoded bytes.
 	measured, encoded int
 
-	subject subject
-	torn    bool // the state is of no use if the step fails now
+	subject     subject
+	midDecision bool // the state is of no use if the step fails now
 }
 
 // Decide records a decision and evolves the state by it.
@@ -237,8 +246,8 @@ func (c *cycle) Decide(d events.Decision) {
 		c.decisions = c.decisions[:len(c.decisions)-1]
 		panic(errTooLarge)
 	}
-	torn := c.torn
-	c.torn = true
+	midDecision := c.midDecision
+	c.midDecision = true
 	if c.watch != nil {
 		c.watch(kept)
 	}
@@ -246,7 +255,7 @@ func (c *cycle) Decide(d events.Decision) {
 		panic(fmt.Sprintf("decide made a decision that evolve refuses: %v", err))
 	}
 	c.bytes += size
-	c.torn = torn
+	c.midDecision = midDecision
 }
 
 // Used is in hundredths of whichever limit is nearer.

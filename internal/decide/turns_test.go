@@ -165,3 +165,22 @@ func TestANewDeciderTakesTheSameTurns(t *testing.T) {
 		}
 	}
 }
+
+func TestATreeIsLookedAtWhenItHasAskedToBe(t *testing.T) {
+	f := newFixture(t, false)
+	f.queue("q", "", 0)
+	f.submit("q", 1, 1, 0)
+	f.expect(f.run(), 0, 0)
+	f.queue("q", "", 1)
+	f.Begin(f.Now, decide.Policy) // rebuilds the tree
+	f.decider.ClearWorklists()    // so that only the wake-up has it looked at
+	wake := f.Now.Add(events.Minute)
+	f.decider.WakeTreeAt(f.ClusterQueues["q"].Root, wake)
+
+	if early := f.decider.Cycle(wake-1, 0); early.Wake != wake || early.Cycle.Decisions != nil {
+		t.Fatalf("just before, it decides %v and wants to be woken at %d, not %d", early.Cycle.Decisions, early.Wake, wake)
+	}
+	if due := f.decider.Cycle(wake, 0).Cycle.Decisions; len(due) == 0 || due[0].Reserve == nil {
+		t.Errorf("when it is due, it decides %v", due)
+	}
+}

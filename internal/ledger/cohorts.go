@@ -50,7 +50,7 @@ func (s *State) rebuildTrees() {
 			s.markShares(n)
 			continue
 		}
-		for _, w := range slices.Concat(cq.Running, cq.Draining, cq.Claimants) {
+		for _, w := range slices.Concat(cq.Running, cq.Stopping, cq.Claimants) {
 			cq.book(w, +1)
 		}
 		if s.ClusterQueues[cq.Name] == cq {

@@ -18,4 +18,6 @@ func (s *State) noteWriteLandedOn(worker string, since events.Time) {
 	}
 }
 
-func (s *State) late(since events.Time) bool { return since != 0 && s.Now >= since.Add(s.rules().slowWrite) }
+func (s *State) late(since events.Time) bool {
+	return since != 0 && s.Now >= since.Add(s.rules().slowWrite)
+}

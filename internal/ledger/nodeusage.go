@@ -9,7 +9,7 @@ import (
 	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
 
-// DomainAssignments returns the domains of a Workload's quota claim, or else of its reservation.
+// DomainAssignments returns the domains of a Workload's quota claim, or else of its admission.
 func (w *Workload) DomainAssignments() []nodes.DomainAssignment { return w.nodeCharge.Domains }
 
 // TopologyAssigned returns the Workloads that have a topology assignment, in no order.
@@ -18,13 +18,13 @@ func (s *State) TopologyAssigned() []*Workload { return slices.Collect(maps.Keys
 // Unplaced returns the Workloads whose delayed placement has failed so far, in no order.
 func (s *State) Unplaced() []*Workload { return slices.Collect(maps.Keys(s.unplaced)) }
 
-// Delayed reports whether a reservation has a pod set that is yet to be placed.
-func Delayed(r *events.Admission) bool {
-	return r != nil && slices.ContainsFunc(r.PodSets, func(a events.PodSetAssignment) bool { return a.Delayed && a.Topology == nil })
+// Delayed reports whether an admission has a pod set that is yet to be placed.
+func Delayed(admission *events.Admission) bool {
+	return admission != nil && slices.ContainsFunc(admission.PodSets, func(a events.PodSetAssignment) bool { return a.Delayed && a.Topology == nil })
 }
 
-func placed(r *events.Admission) bool {
-	return r != nil && slices.ContainsFunc(r.PodSets, func(a events.PodSetAssignment) bool { return a.Topology != nil })
+func placed(admission *events.Admission) bool {
+	return admission != nil && slices.ContainsFunc(admission.PodSets, func(a events.PodSetAssignment) bool { return a.Topology != nil })
 }
 
 // chargeNodes makes the usage of the nodes agree with a Workload. As with quota, nothing else changes it.
@@ -66,12 +66,12 @@ func (s *State) PerPod(w *Workload, podSet int) []events.Quantity {
 	return s.Requests.OnNode(w.Namespace, &w.Spec.PodSets[podSet].Pod)
 }
 
-// adopted completes the topology assignments of a reservation that was found in a status.
-func (s *State) adopted(w *Workload, r *events.Admission) *events.Admission {
-	if !placed(r) {
-		return r
+// adopted completes the topology assignments of an admission that was found in a status.
+func (s *State) adopted(w *Workload, admission *events.Admission) *events.Admission {
+	if !placed(admission) {
+		return admission
 	}
-	own := &events.Admission{ClusterQueue: r.ClusterQueue, PodSets: slices.Clone(r.PodSets)}
+	own := &events.Admission{ClusterQueue: admission.ClusterQueue, PodSets: slices.Clone(admission.PodSets)}
 	for i := range own.PodSets {
 		a := &own.PodSets[i]
 		if podSet := w.PodSet(a.Name); a.Topology != nil && podSet >= 0 {
@@ -102,18 +102,18 @@ func (s *State) relocate(w *Workload, d *events.Relocate) error {
 	return nil
 }
 
-func vacated(l events.TopologyAssignment, places events.Domains) *events.TopologyAssignment {
+func vacated(topology events.TopologyAssignment, vacate events.Domains) *events.TopologyAssignment {
 	less := map[string]int32{}
-	for _, d := range places {
+	for _, d := range vacate {
 		less[d.Path] += d.Count
 	}
-	all := l.Domains
-	l.Domains = nil
+	all := topology.Domains
+	topology.Domains = nil
 	for _, d := range all {
 		d.Count -= less[d.Path]
 		if d.Count > 0 {
-			l.Domains = append(l.Domains, d)
+			topology.Domains = append(topology.Domains, d)
 		}
 	}
-	return &l
+	return &topology
 }

@@ -45,9 +45,9 @@ type ClusterQueue struct {
 	Spec           *events.ClusterQueue   // never nil
 	InactiveCauses []events.InactiveCause // why it is inactive
 	Buckets        set[*Bucket]
-	// Each Workload that counts against it is in Running or in Draining. All
+	// Each Workload that counts against it is in Running or in Stopping. All
 	// three lists are in VictimOrder.
-	Running, Draining, Claimants []*Workload
+	Running, Stopping, Claimants []*Workload
 	// Head is the Workload that last blocked the queue. It means something
 	// only while a bucket waits behind it.
 	Head    events.WorkloadID
@@ -88,8 +88,8 @@ func (cq *ClusterQueue) Waiting() iter.Seq[*Workload] {
 	}
 }
 
-// Aside returns the pending Workloads that are in no bucket, in no order.
-func (cq *ClusterQueue) Aside() (aside []*Workload) {
+// Unqueued returns the pending Workloads that are in no bucket, in no order.
+func (cq *ClusterQueue) Unqueued() (unqueued []*Workload) {
 	for lq := range cq.locals {
 		queued := 0
 		for _, bucket := range lq.Buckets {
@@ -100,11 +100,11 @@ func (cq *ClusterQueue) Aside() (aside []*Workload) {
 		}
 		for w := range lq.members {
 			if w.pending && w.Bucket == nil {
-				aside = append(aside, w)
+				unqueued = append(unqueued, w)
 			}
 		}
 	}
-	return aside
+	return unqueued
 }
 
 // Refers reports whether the queue's spec names a flavor or an admission check.
@@ -197,7 +197,8 @@ func (s *State) setHead(cq *ClusterQueue, head events.WorkloadID) {
 func (s *State) clusterQueueChanged(o *Object, old *events.Object) {
 	cq := s.clusterQueue(o.Name)
 	before := cq.Spec
-	cq.Object, cq.Spec = s.Objects[o.UID], &events.ClusterQueue{}
+	cq.Object = s.Objects[o.UID]
+	cq.Spec = &events.ClusterQueue{}
 	if cq.Object != nil && o.ClusterQueue != nil {
 		cq.Spec = o.ClusterQueue
 	}
@@ -208,10 +209,10 @@ func (s *State) clusterQueueChanged(o *Object, old *events.Object) {
 	s.recheck(cq)
 	if old == nil || before.Stop != cq.Spec.Stop {
 		for lq := range cq.locals {
-			s.markAside(lq)
+			s.markUnqueued(lq)
 		}
 	}
-	if len(before.Checks)+len(cq.Spec.Checks) > 0 && (!reflect.DeepEqual(before.Checks, cq.Spec.Checks) || !slices.Equal(flavorsOf(before), flavorsOf(cq.Spec))) {
+	if !sameChecks(before, cq.Spec) {
 		for lq := range cq.locals {
 			s.markMembers(lq)
 		}
@@ -222,25 +223,33 @@ func (s *State) clusterQueueChanged(o *Object, old *events.Object) {
 	s.pruneClusterQueue(cq)
 }
 
+// sameChecks reports whether two specs give every Workload the same admission checks.
+func sameChecks(a, b *events.ClusterQueue) bool {
+	if len(a.Checks)+len(b.Checks) == 0 {
+		return true
+	}
+	return reflect.DeepEqual(a.Checks, b.Checks) && slices.Equal(flavorsOf(a), flavorsOf(b))
+}
+
 // recheck derives anew whether a queue is active.
 func (s *State) recheck(cq *ClusterQueue) {
 	before := cq.InactiveCauses
 	cq.InactiveCauses = s.inactiveCauses(cq)
 	s.notePlacing(cq)
 	s.markQueue(cq)
-	for _, w := range slices.Concat(cq.Running, cq.Draining) {
+	for _, w := range slices.Concat(cq.Running, cq.Stopping) {
 		s.markWorkload(w)
 	}
 	for lq := range cq.locals {
 		s.markCounts(lq)
 		if cq.Spec.Stop != "" && !reflect.DeepEqual(before, cq.InactiveCauses) {
-			s.markAside(lq) // they show the faults too
+			s.markUnqueued(lq) // they show the causes too
 		}
 	}
 }
 
-// markAside touches the Workloads that may wait for the queue to resume.
-func (s *State) markAside(lq *LocalQueue) {
+// markUnqueued marks the Workloads that are in no bucket, as they may wait for the queue to resume.
+func (s *State) markUnqueued(lq *LocalQueue) {
 	for w := range lq.members {
 		if w.Bucket == nil && !w.Finished.True {
 			s.markWorkload(w)
@@ -248,7 +257,7 @@ func (s *State) markAside(lq *LocalQueue) {
 	}
 }
 
-// markMembers is for a change of the checks that each has an entry for.
+// markMembers marks all Workloads of a queue, whose admission checks have changed.
 func (s *State) markMembers(lq *LocalQueue) {
 	for w := range lq.members {
 		s.markWorkload(w)
@@ -267,8 +276,7 @@ func (s *State) localQueueChanged(o *Object, old *events.Object) {
 	lq := s.localQueue(QueueKey{o.Namespace, o.Name})
 	lq.Object = s.Objects[o.UID]
 	s.weigh(lq)
-	if old != nil && lq.Object != nil && old.LocalQueue != nil && o.LocalQueue != nil && old.LocalQueue.Generation == o.LocalQueue.Generation &&
-		old.LocalQueue.Stop == o.LocalQueue.Stop && old.LocalQueue.ClusterQueue == o.LocalQueue.ClusterQueue {
+	if old != nil && lq.Object != nil && sameLocalQueueSpec(old.LocalQueue, o.LocalQueue) {
 		return // Docket's own status write came back
 	}
 	s.SpecVersion++
@@ -293,8 +301,12 @@ func (s *State) localQueueChanged(o *Object, old *events.Object) {
 		}
 		s.pruneClusterQueue(from)
 	}
-	s.markAside(lq)
+	s.markUnqueued(lq)
 	s.pruneLocalQueue(lq)
+}
+
+func sameLocalQueueSpec(a, b *events.LocalQueue) bool {
+	return a != nil && b != nil && a.Generation == b.Generation && a.Stop == b.Stop && a.ClusterQueue == b.ClusterQueue
 }
 
 // referentChanged handles a flavor, Topology or admission check.

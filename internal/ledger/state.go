@@ -10,6 +10,10 @@
 // Old logs are evolved by new code, so what it does with a released fact or
 // decision must not change, unless that hangs on the state's Format or Policy.
 // Package stored holds the forms in which the state is written.
+//
+// Three parts of the state are packages of their own, which this one keeps up to
+// date: quota (the cohort trees), nodes (the topology trees) and requests (what
+// pods ask for).
 package ledger
 
 import (

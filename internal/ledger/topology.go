@@ -39,12 +39,12 @@ func (s *State) PlacingFlavor(a *events.PodSetAssignment) string {
 // Placing says which of a ClusterQueue's pod sets are placed by topology.
 type Placing int
 
-// The ways. A queue that dispatches leaves placement to its workers.
+// The values of Placing.
 const (
-	PlacesNone Placing = iota
-	PlacesSome         // those that ask
-	PlacesAll          // all its flavors have a Topology
-	PlacesRemotely
+	PlacesNone     Placing = iota
+	PlacesSome             // those that ask
+	PlacesAll              // all its flavors have a Topology
+	PlacesRemotely         // MultiKueue leaves it to the workers
 )
 
 // Places reports whether a queue has pods placed in this cluster.
@@ -52,16 +52,17 @@ func (cq *ClusterQueue) Places() bool { return cq.Placing == PlacesSome || cq.Pl
 
 func (s *State) notePlacing(cq *ClusterQueue) {
 	flavors := flavorsOf(cq.Spec)
-	plain := slices.DeleteFunc(slices.Clone(flavors), func(name string) bool { return s.Flavor(name) != nil && s.Flavor(name).Topology != "" })
+	withoutTopology := slices.DeleteFunc(slices.Clone(flavors), func(name string) bool { return s.Flavor(name) != nil && s.Flavor(name).Topology != "" })
+	multiKueue := slices.ContainsFunc(cq.Spec.Checks, func(rule events.CheckRule) bool { return s.Controller(rule.Name) == events.MultiKueueController })
 	delete(s.placing, cq)
 	switch {
-	case slices.ContainsFunc(cq.Spec.Checks, func(rule events.CheckRule) bool { return s.Controller(rule.Name) == events.MultiKueueController }):
+	case multiKueue:
 		cq.Placing = PlacesRemotely
-	case len(plain) == len(flavors):
+	case len(withoutTopology) == len(flavors):
 		cq.Placing = PlacesNone
 	default:
 		cq.Placing = PlacesSome
-		if len(plain) == 0 {
+		if len(withoutTopology) == 0 {
 			cq.Placing = PlacesAll
 		}
 		s.placing.add(cq)

@@ -7,39 +7,40 @@ import (
 	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
-// quotaCharge is what a Workload's reservation, or its claim, counts for at present.
+// quotaCharge is what a Workload's admission, or its quota claim, counts for at present.
 type quotaCharge struct {
 	chargeKey
 	uses []quota.Use
 }
 
+// chargeKey is all of a charge but its amounts. It is comparable.
 type chargeKey struct {
 	cq    *ClusterQueue // nil if it counts for nothing
 	lq    *LocalQueue
 	order victimRank
 
 	admitted, ready bool
-	draining        bool
-	claimed         bool // a claim counts on its going
+	stopping        bool
+	claimed         bool // another's quota claim counts on its going
 }
 
-// Uses returns what the Workload counts for. A FlavorResource may appear once a pod set.
+// Uses returns what the Workload counts for. A FlavorResource may appear once for each pod set.
 func (w *Workload) Uses() []quota.Use { return w.admissionCharge.uses }
 
-// Usage returns the ClusterQueue and amounts of a Workload's claim, or else of
-// its reservation.
+// Usage returns the ClusterQueue and amounts of a Workload's quota claim, or else of
+// its admission.
 func (w *Workload) Usage() (*ClusterQueue, []quota.Use) {
-	h := w.charge()
-	return h.cq, h.uses
+	c := w.charge()
+	return c.cq, c.uses
 }
 
 // QuotaCharge is Usage in the form that a [quota.View] takes.
 func (w *Workload) QuotaCharge() quota.Charge {
-	h := w.charge()
-	if h.cq == nil {
+	c := w.charge()
+	if c.cq == nil {
 		return quota.Charge{}
 	}
-	return quota.Charge{Queue: &h.cq.Node, Uses: h.uses}
+	return quota.Charge{Queue: &c.cq.Node, Uses: c.uses}
 }
 
 func (w *Workload) charge() *quotaCharge {
@@ -49,10 +50,10 @@ func (w *Workload) charge() *quotaCharge {
 	return &w.admissionCharge
 }
 
-// uses derives a Workload's usage from a reservation: the recorded charges,
+// uses derives a Workload's usage from an admission: the recorded charges,
 // scaled down if fewer pods are needed than were admitted. It appends to uses.
-func (w *Workload) uses(r *events.Admission, uses []quota.Use) []quota.Use {
-	for _, a := range r.PodSets {
+func (w *Workload) uses(admission *events.Admission, uses []quota.Use) []quota.Use {
+	for _, a := range admission.PodSets {
 		needed := a.Count
 		if i := w.PodSet(a.Name); i >= 0 {
 			needed = min(needed, w.Count(i))
@@ -69,53 +70,64 @@ func (w *Workload) uses(r *events.Admission, uses []quota.Use) []quota.Use {
 // changes them, so quota cannot leak through a transition that forgets to give
 // it back.
 func (s *State) charge(w *Workload) {
-	var held, claimed chargeKey
+	var admission, claim chargeKey
 	var uses []quota.Use
 	var buffer [8]quota.Use // spares an allocation if nothing has changed
 	if w.Charged() {
-		held = chargeKey{
-			cq: s.clusterQueue(w.Admission.ClusterQueue), lq: w.Queue, order: victimRank{w.Priority, w.ReservedAt, w.ID},
-			admitted: w.Admitted.True, ready: w.PodsReady.True, draining: w.Stopping(), claimed: w.ClaimedBy != 0,
+		admission = chargeKey{
+			cq:       s.clusterQueue(w.Admission.ClusterQueue),
+			lq:       w.Queue,
+			order:    victimRank{w.Priority, w.ReservedAt, w.ID},
+			admitted: w.Admitted.True,
+			ready:    w.PodsReady.True,
+			stopping: w.Stopping(),
+			claimed:  w.ClaimedBy != 0,
 		}
 		uses = w.uses(w.Admission, buffer[:0])
 	} else {
 		w.ClaimedBy, w.ClaimRule = 0, ""
 		if w.QuotaClaim != nil {
-			claimed = chargeKey{cq: s.clusterQueue(w.QuotaClaim.Admission.ClusterQueue), order: victimRank{w.Priority, w.queuedSecond, w.ID}}
+			claim = chargeKey{cq: s.clusterQueue(w.QuotaClaim.Admission.ClusterQueue), order: victimRank{w.Priority, w.queuedSecond, w.ID}}
 			uses = w.uses(&w.QuotaClaim.Admission, buffer[:0])
 		}
 	}
-	blocked, old := s.Blocked(), w.charge()
-	progress := held
-	progress.admitted, progress.ready = old.admitted, old.ready
-	if claimed == w.claimCharge.chargeKey && progress == w.admissionCharge.chargeKey && slices.Equal(uses, old.uses) {
-		s.progress(old, held.admitted, held.ready)
+	wasBlocked := s.Blocked()
+	old := w.charge()
+	sameQuota := claim == w.claimCharge.chargeKey && admission.sameButForProgress(w.admissionCharge.chargeKey) && slices.Equal(uses, old.uses)
+	if sameQuota {
+		s.progress(old, admission.admitted, admission.ready)
 	} else {
-		left := old.cq
+		oldQueue := old.cq
 		s.count(w, -1)
-		w.admissionCharge, w.claimCharge = quotaCharge{chargeKey: held}, quotaCharge{chargeKey: claimed}
+		w.admissionCharge = quotaCharge{chargeKey: admission}
+		w.claimCharge = quotaCharge{chargeKey: claim}
 		w.charge().uses = append([]quota.Use(nil), uses...)
 		s.count(w, +1)
-		if left != nil {
-			s.pruneClusterQueue(left)
+		if oldQueue != nil {
+			s.pruneClusterQueue(oldQueue)
 		}
 	}
-	if s.Blocked() != blocked {
+	if s.Blocked() != wasBlocked {
 		s.markQueues()
 	}
 }
 
+func (k chargeKey) sameButForProgress(other chargeKey) bool {
+	k.admitted, k.ready = other.admitted, other.ready
+	return k == other
+}
+
 // progress changes whether a charge is admitted and ready. Neither moves any
 // quota, so no queue needs another look.
-func (s *State) progress(h *quotaCharge, admitted, ready bool) {
-	if h.admitted != admitted {
-		h.admitted = admitted
-		h.cq.CountAdmitted(h.uses, signOf(admitted))
-		h.lq.CountAdmitted(h.uses, signOf(admitted))
-		s.markUsage(h)
+func (s *State) progress(c *quotaCharge, admitted, ready bool) {
+	if c.admitted != admitted {
+		c.admitted = admitted
+		c.cq.CountAdmitted(c.uses, signOf(admitted))
+		c.lq.CountAdmitted(c.uses, signOf(admitted))
+		s.markUsage(c)
 	}
-	if h.ready != ready {
-		h.ready = ready
+	if c.ready != ready {
+		c.ready = ready
 		s.Unready -= signOf(ready)
 	}
 }
@@ -127,9 +139,10 @@ func signOf(rises bool) int {
 	return -1
 }
 
+// count enters a Workload's charge in its queues, or takes it out if sign is -1.
 func (s *State) count(w *Workload, sign int) {
-	h := w.charge()
-	cq := h.cq
+	c := w.charge()
+	cq := c.cq
 	if cq == nil {
 		return
 	}
@@ -137,44 +150,44 @@ func (s *State) count(w *Workload, sign int) {
 	s.UsageVersion++
 	s.markQueue(cq)
 	switch {
-	case h == &w.claimCharge:
-		cq.Claimants = enlist(cq.Claimants, w, sign)
+	case c == &w.claimCharge:
+		cq.Claimants = updateSorted(cq.Claimants, w, sign)
 		return
-	case h.draining:
-		cq.Draining = enlist(cq.Draining, w, sign)
+	case c.stopping:
+		cq.Stopping = updateSorted(cq.Stopping, w, sign)
 	default:
-		cq.enlistRunning(w, sign)
+		cq.updateRunning(w, sign)
 	}
-	if !h.ready {
+	if !c.ready {
 		s.Unready += sign
 	}
-	cq.CountReserved(h.uses, sign)
-	h.lq.CountReserved(h.uses, sign)
-	if h.admitted {
-		cq.CountAdmitted(h.uses, sign)
-		h.lq.CountAdmitted(h.uses, sign)
+	cq.CountReserved(c.uses, sign)
+	c.lq.CountReserved(c.uses, sign)
+	if c.admitted {
+		cq.CountAdmitted(c.uses, sign)
+		c.lq.CountAdmitted(c.uses, sign)
 	}
 	s.markShares(&cq.Node)
-	s.markUsage(h)
+	s.markUsage(c)
 }
 
-func (s *State) markUsage(h *quotaCharge) {
-	s.markCounts(h.lq)
+func (s *State) markUsage(c *quotaCharge) {
+	s.markCounts(c.lq)
 	if s.Changes != nil {
-		s.Changes.ClusterQueues.add(h.cq.Name)
+		s.Changes.ClusterQueues.add(c.cq.Name)
 	}
-	if s.Listener != nil && s.Config.UsageDecay != nil && h.lq.Object != nil {
-		s.Listener.LocalQueueChanged(h.lq.Object)
+	if s.Listener != nil && s.Config.UsageDecay != nil && c.lq.Object != nil {
+		s.Listener.LocalQueueChanged(c.lq.Object)
 	}
 }
 
 // book enters a Workload's charge in the queue's accounts, or takes it out.
 func (cq *ClusterQueue) book(w *Workload, sign int) {
-	h := w.charge()
-	if h == &w.admissionCharge {
-		cq.Book(quota.Current, h.uses, sign)
+	c := w.charge()
+	if c == &w.admissionCharge {
+		cq.Book(quota.Current, c.uses, sign)
 	}
-	if !h.claimed {
-		cq.Book(quota.AfterPreemptions, h.uses, sign)
+	if !c.claimed {
+		cq.Book(quota.AfterPreemptions, c.uses, sign)
 	}
 }

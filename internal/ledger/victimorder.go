@@ -14,7 +14,8 @@ type victimRank struct {
 }
 
 // VictimOrder compares Workloads that hold or claim quota: the lowest priority
-// first, then whoever has the least run time to lose.
+// first, then whoever has the least run time to lose. Package decide/preempt
+// chooses the victims.
 func VictimOrder(a, b *Workload) int {
 	x, y := &a.charge().order, &b.charge().order
 	if x.priority != y.priority {
@@ -23,9 +24,9 @@ func VictimOrder(a, b *Workload) int {
 	return cmp.Or(cmp.Compare(y.since, x.since), cmp.Compare(y.id, x.id))
 }
 
-// enlist keeps the lists sorted as they change, so that a search for victims
-// costs what it finds and not what runs.
-func enlist(list []*Workload, w *Workload, sign int) []*Workload {
+// updateSorted adds a Workload to a list in VictimOrder, or removes it if sign is -1.
+// With sorted lists, a search for victims costs what it finds and not what runs.
+func updateSorted(list []*Workload, w *Workload, sign int) []*Workload {
 	at, _ := slices.BinarySearchFunc(list, w, VictimOrder)
 	if sign < 0 {
 		return slices.Delete(list, at, at+1)
@@ -33,16 +34,18 @@ func enlist(list []*Workload, w *Workload, sign int) []*Workload {
 	return slices.Insert(list, at, w)
 }
 
-// enlistRunning is enlist for the one list that is long. The latest admission
+// updateRunning is updateSorted for the one list that is long. The latest admission
 // comes first in its priority, so the list grows to the front, without moving
 // those behind.
-func (cq *ClusterQueue) enlistRunning(w *Workload, sign int) {
+func (cq *ClusterQueue) updateRunning(w *Workload, sign int) {
 	at, _ := slices.BinarySearchFunc(cq.Running, w, VictimOrder)
 	n := len(cq.Running)
 	if sign < 0 {
 		if at < n/2 {
 			copy(cq.Running[1:], cq.Running[:at])
-			cq.Running[0], cq.Running, cq.room = nil, cq.Running[1:], cq.room[:len(cq.room)+1]
+			cq.Running[0] = nil
+			cq.Running = cq.Running[1:]
+			cq.room = cq.room[:len(cq.room)+1]
 		} else {
 			cq.Running = slices.Delete(cq.Running, at, at+1)
 		}

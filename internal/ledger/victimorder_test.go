@@ -15,13 +15,13 @@ func TestRunningStaysSortedAsItGrowsAndShrinks(t *testing.T) {
 	for step := range 4000 {
 		if grows := step/500%2 == 0; len(want) > 0 && (random.IntN(4) == 0) == grows {
 			w := want[random.IntN(len(want))]
-			cq.enlistRunning(w, -1)
-			want = enlist(want, w, -1)
+			cq.updateRunning(w, -1)
+			want = updateSorted(want, w, -1)
 		} else {
 			w := &Workload{WorkloadStatus: &WorkloadStatus{}}
 			w.admissionCharge.order = victimRank{random.Int32N(3), events.Time(step), events.WorkloadID(step)}
-			cq.enlistRunning(w, +1)
-			want = enlist(want, w, +1)
+			cq.updateRunning(w, +1)
+			want = updateSorted(want, w, +1)
 		}
 		if !slices.Equal(cq.Running, want) || slices.ContainsFunc(cq.room, func(w *Workload) bool { return w != nil }) {
 			t.Fatalf("after step %d the list differs, or its room keeps a Workload alive", step)

@@ -114,10 +114,10 @@ func (p *pass) compete(top *contender) {
 	p.pickAll(top)
 	for top.best != nil && !p.cycle.Full() {
 		q := top.best
-		switch n := q.proposal; {
+		switch proposed := q.proposal; {
 		case q.epoch != p.epoch: // only the winner is checked again: the others can only have got worse
 			p.proposeNext(q)
-		case p.spent() && n.reason == nil && (q.served || n.level > 0):
+		case p.spent() && proposed.reason == nil && (q.served || proposed.level > 0):
 			q.proposal = nil
 		case p.act(q):
 			p.proposeNext(q)
@@ -132,28 +132,28 @@ func (p *pass) compete(top *contender) {
 
 // act carries out a queue's proposal, and reports whether the pass can go on.
 func (p *pass) act(q *queueState) bool {
-	n := q.proposal
+	proposed := q.proposal
 	p.epoch++
-	p.cycle.Consider(n.w)
+	p.cycle.Consider(proposed.w)
 	switch {
-	case n.reason != nil:
-		p.held.add(n)
-		p.refuse(q, n.reason, nil)
-	case n.claims && p.failsToStart(n):
+	case proposed.reason != nil:
+		p.held.add(proposed)
+		p.refuse(q, proposed.reason, nil)
+	case proposed.claims && p.failsToStart(proposed):
 		return false
-	case n.claims:
+	case proposed.claims:
 		p.serve(q)
-		if tookOver := p.claim(n); tookOver {
+		if tookOver := p.claim(proposed); tookOver {
 			return false // the losers are back in buckets that the queues may lack
 		}
 		q.headLeft()
-		q.blockIfStrict(n.w)
+		q.blockIfStrict(proposed.w)
 	case p.s.Blocked():
 		p.awaitsPodsReady = true
 		p.refuse(q, &events.Reason{Cause: events.WaitPodsReady, ClusterQueue: q.cq.Name}, nil)
 	default:
 		p.serve(q)
-		p.admit(n.w, n.admission)
+		p.admit(proposed.w, proposed.admission)
 		q.headLeft()
 		if p.s.ByUsage(q.cq) {
 			q.buckets.Rebuild()

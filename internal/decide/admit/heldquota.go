@@ -25,8 +25,8 @@ type heldQuota struct {
 	fresh      bool // the views are up to date
 }
 
-func (h *heldQuota) add(n *proposal) {
-	h.list = append(h.list, n)
+func (h *heldQuota) add(proposed *proposal) {
+	h.list = append(h.list, proposed)
 	h.fresh = false
 }
 
@@ -36,10 +36,10 @@ func (h *heldQuota) view(need preempt.Need, afterPreemptions *quota.View) *quota
 		h.owned = quota.View{Basis: quota.AfterPreemptions}
 		h.all = quota.View{Basis: quota.AfterPreemptions}
 		h.fresh = true
-		for _, n := range h.list {
-			hold(&h.all, n)
-			if n.level == 0 {
-				hold(&h.owned, n)
+		for _, proposed := range h.list {
+			hold(&h.all, proposed)
+			if proposed.level == 0 {
+				hold(&h.owned, proposed)
 			}
 		}
 	}
@@ -50,10 +50,10 @@ func (h *heldQuota) view(need preempt.Need, afterPreemptions *quota.View) *quota
 }
 
 // hold supposes that a proposal has its quota, as far as its queue could get that.
-func hold(view *quota.View, n *proposal) {
-	for _, need := range n.needs {
+func hold(view *quota.View, proposed *proposal) {
+	for _, need := range proposed.needs {
 		most, limited := need.Account.Ceiling()
-		if n.level == 0 {
+		if proposed.level == 0 {
 			most, limited = need.Account.Quota, true
 		}
 		amount := need.Amount
@@ -70,27 +70,27 @@ func (h *heldQuota) leavesRoomFor(need preempt.Need) bool {
 }
 
 // leavesRoomAfterVictims reports whether the holds leave room for a proposal once its victims are gone.
-func (h *heldQuota) leavesRoomAfterVictims(n *proposal) bool {
+func (h *heldQuota) leavesRoomAfterVictims(proposed *proposal) bool {
 	if len(h.list) == 0 {
 		return true
 	}
 	without := func(view *quota.View) *quota.View {
-		for _, v := range n.victims {
+		for _, v := range proposed.victims {
 			view.Remove(v.QuotaCharge())
 		}
 		return view
 	}
 	after := without(&quota.View{Basis: quota.AfterPreemptions})
-	return !slices.ContainsFunc(n.needs, func(need preempt.Need) bool {
+	return !slices.ContainsFunc(proposed.needs, func(need preempt.Need) bool {
 		return !without(h.view(need, after).Fork()).Fits(need.Account, need.Amount)
 	})
 }
 
 // holder names the first queue that holds back a FlavorResource.
 func (h *heldQuota) holder(fr quota.FlavorResource) string {
-	for _, n := range h.list {
-		if slices.ContainsFunc(n.needs, func(need preempt.Need) bool { return need.Account.FlavorResource == fr }) {
-			return n.admission.ClusterQueue
+	for _, proposed := range h.list {
+		if slices.ContainsFunc(proposed.needs, func(need preempt.Need) bool { return need.Account.FlavorResource == fr }) {
+			return proposed.admission.ClusterQueue
 		}
 	}
 	return ""

@@ -30,22 +30,22 @@ type proposal struct {
 func (p *pass) propose(r *ledger.Request) (*proposal, *events.Reason, *failure) {
 	w := r.Workload
 	if w.QuotaClaim != nil {
-		if n := p.fitWithoutVictims(w); n != nil {
-			return n, nil, nil
+		if proposed := p.fitWithoutVictims(w); proposed != nil {
+			return proposed, nil, nil
 		}
 		return nil, &events.Reason{Cause: events.WaitVictims, ClusterQueue: w.Queue.ClusterQueue.Name}, nil
 	}
 	a := p.assigner(r)
-	n, reason := a.try()
+	proposed, reason := a.try()
 	blocked := a.blocked
-	if n == nil && a.partial >= 0 {
-		n, reason = a.tryFewer()
+	if proposed == nil && a.partial >= 0 {
+		proposed, reason = a.tryFewer()
 	}
 	switch {
-	case n != nil && n.claims && p.mayNeverStart(w):
+	case proposed != nil && proposed.claims && p.mayNeverStart(w):
 		return nil, &events.Reason{Cause: events.WaitObject, ClusterQueue: a.cq.Name}, nil
-	case n != nil:
-		return n, nil, nil
+	case proposed != nil:
+		return proposed, nil, nil
 	case blocked != nil && holdsBack(a.cq):
 		blocked.reason = reason
 		return blocked, nil, nil
@@ -66,8 +66,8 @@ func (a *assigner) try() (*proposal, *events.Reason) {
 	policy := &a.cq.Spec.Preemption
 	mayPreempt := !a.awaitsPodsReady && (policy.WithinQueue != "" || policy.Reclaim != "")
 	if (mayPreempt || holdsBack(a.cq)) && a.assign(fitByPreempting{}) == nil {
-		if n := a.withVictims(); n != nil {
-			return n, nil
+		if proposed := a.withVictims(); proposed != nil {
+			return proposed, nil
 		}
 	}
 	reason := a.assign(fitAsIs{})
@@ -88,8 +88,8 @@ func (a *assigner) tryFewer() (*proposal, *events.Reason) {
 	best, reason := a.try()
 	for best != nil && bad-good > 1 {
 		a.count = good + (bad-good)/2
-		if n, _ := a.try(); n != nil {
-			best = n
+		if proposed, _ := a.try(); proposed != nil {
+			best = proposed
 			good = a.count
 		} else {
 			bad = a.count
@@ -100,34 +100,34 @@ func (a *assigner) tryFewer() (*proposal, *events.Reason) {
 
 // withVictims completes an assignment that may count on preemption, or returns nil.
 func (a *assigner) withVictims() *proposal {
-	n := a.proposal()
-	if !a.placing.lacksRoom() && fitsAll(a.afterPreemptions, n.needs) && fitsAll(&a.current, n.needs) {
-		return n
+	proposed := a.proposal()
+	if !a.placing.lacksRoom() && fitsAll(a.afterPreemptions, proposed.needs) && fitsAll(&a.current, proposed.needs) {
+		return proposed
 	}
 	tracker := topology.NewFitTracker(a.s, a.placing.tasks, a.podSets)
 	switch {
 	case a.awaitsPodsReady:
-	case fitsAll(a.afterPreemptions, n.needs) && tracker.Fits():
-		n.claims = a.worst > noVictims
+	case fitsAll(a.afterPreemptions, proposed.needs) && tracker.Fits():
+		proposed.claims = a.worst > noVictims
 	default:
 		var after *quota.View
-		n.victims, after = a.finder.FindVictims(a.w, n.needs, tracker)
-		if after != nil && recordableVictims(n.victims) {
-			n.claims = true
-			n.level = levelOf(after, n.needs)
+		proposed.victims, after = a.finder.FindVictims(a.w, proposed.needs, tracker)
+		if after != nil && recordableVictims(proposed.victims) {
+			proposed.claims = true
+			proposed.level = levelOf(after, proposed.needs)
 		}
 	}
-	if n.claims && tracker != nil {
+	if proposed.claims && tracker != nil {
 		a.placing.assignments = tracker.Place()
-		n.claims = a.finishPlacing() == nil
+		proposed.claims = a.finishPlacing() == nil
 	}
-	if !n.claims {
-		a.blocked = n
+	if !proposed.claims {
+		a.blocked = proposed
 	}
-	if !n.claims || !a.held.leavesRoomAfterVictims(n) {
+	if !proposed.claims || !a.held.leavesRoomAfterVictims(proposed) {
 		return nil
 	}
-	return n
+	return proposed
 }
 
 // proposal describes the flavors that are chosen.

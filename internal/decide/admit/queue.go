@@ -95,12 +95,12 @@ func (p *pass) tryTopBucket(q *queueState) {
 		q.ruleOutBucket()
 		return
 	}
-	n, reason, failure := p.propose(bucket.Head())
-	if n == nil {
+	proposed, reason, failure := p.propose(bucket.Head())
+	if proposed == nil {
 		p.refuse(q, reason, failure)
 		return
 	}
-	q.proposal = n
+	q.proposal = proposed
 }
 
 // refuse notes why the head of a queue's top bucket was tried in vain.

@@ -16,8 +16,8 @@ const eagerEvictions = 1000
 
 // claim records a proposal's claim and evicts its victims. It reports whether
 // that took over another's claim.
-func (p *pass) claim(n *proposal) (tookOver bool) {
-	d := &events.Preempt{Admission: *n.admission}
+func (p *pass) claim(proposed *proposal) (tookOver bool) {
+	d := &events.Preempt{Admission: *proposed.admission}
 	add := func(rule events.Rule, v *ledger.Workload) {
 		i := slices.IndexFunc(d.Victims, func(g events.VictimGroup) bool { return g.Rule == rule })
 		if i < 0 {
@@ -26,13 +26,13 @@ func (p *pass) claim(n *proposal) (tookOver bool) {
 		}
 		d.Victims[i].IDs = append(d.Victims[i].IDs, v.ID)
 	}
-	for _, v := range n.victims {
+	for _, v := range proposed.victims {
 		switch {
 		case v.QuotaClaim != nil:
 			for inherited := range p.s.Awaited(v.Workload) {
 				add("", inherited)
 			}
-			p.decide(events.Decision{Workload: v.ID, DropQuotaClaim: &events.DropQuotaClaim{By: n.w.ID}})
+			p.decide(events.Decision{Workload: v.ID, DropQuotaClaim: &events.DropQuotaClaim{By: proposed.w.ID}})
 			tookOver = true
 		case v.Stopping():
 			add("", v.Workload)
@@ -40,8 +40,8 @@ func (p *pass) claim(n *proposal) (tookOver bool) {
 			add(v.Rule, v.Workload)
 		}
 	}
-	p.decide(events.Decision{Workload: n.w.ID, Preempt: d})
-	for i, v := range n.victims {
+	p.decide(events.Decision{Workload: proposed.w.ID, Preempt: d})
+	for i, v := range proposed.victims {
 		if evict := v.Preemption(); evict != nil && (i < eagerEvictions || !p.cycle.Full()) {
 			p.decide(*evict)
 		}
@@ -51,12 +51,12 @@ func (p *pass) claim(n *proposal) (tookOver bool) {
 
 // failsToStart ends a Workload whose flavors contradict each other, before anyone
 // is evicted for it.
-func (p *pass) failsToStart(n *proposal) bool {
-	_, obstacle := p.s.PlacementsOf(n.w, n.admission)
-	if n.w.Job == nil || obstacle.Conflict == "" {
+func (p *pass) failsToStart(proposed *proposal) bool {
+	_, obstacle := p.s.PlacementsOf(proposed.w, proposed.admission)
+	if proposed.w.Job == nil || obstacle.Conflict == "" {
 		return false
 	}
-	p.decide(events.Decision{Workload: n.w.ID, Finish: &events.Finish{Reason: events.FailedToStart, Name: obstacle.Conflict}})
+	p.decide(events.Decision{Workload: proposed.w.ID, Finish: &events.Finish{Reason: events.FailedToStart, Name: obstacle.Conflict}})
 	return true
 }
 

@@ -79,16 +79,16 @@ func (p *pass) pickBest(e *contender) {
 	if !fair || e.best == nil || e.node.Parent == nil {
 		return
 	}
-	n, view := e.best.proposal, &p.scratch
+	proposed, view := e.best.proposal, &p.scratch
 	view.Reset()
-	if n.w.QuotaClaim != nil {
-		view.Remove(n.w.QuotaCharge())
+	if proposed.w.QuotaClaim != nil {
+		view.Remove(proposed.w.QuotaCharge())
 	}
-	for _, need := range n.needs {
+	for _, need := range proposed.needs {
 		view.Add(need.Account, need.Amount)
 	}
 	e.share = view.Share(e.node)
-	e.borrows = slices.ContainsFunc(n.needs, func(need preempt.Need) bool { return view.Borrows(e.node.Account(need.Account.FlavorResource)) })
+	e.borrows = slices.ContainsFunc(proposed.needs, func(need preempt.Need) bool { return view.Borrows(e.node.Account(need.Account.FlavorResource)) })
 }
 
 // compareContenders orders two siblings by their proposals: who borrows less goes first.

@@ -71,8 +71,8 @@ func decayed(s *ledger.State, lq *ledger.LocalQueue) map[string]float64 {
 		consumed[q.Resource] = float64(kept * ledger.Real(q))
 	}
 	inUse := map[string]quota.Amount{}
-	for pair, amount := range lq.InUse {
-		inUse[pair.Resource] = inUse[pair.Resource].Add(amount)
+	for fr, amount := range lq.InUse {
+		inUse[fr.Resource] = inUse[fr.Resource].Add(amount)
 	}
 	for resource, amount := range inUse {
 		consumed[resource] += float64((1 - kept) * amount.Float())

@@ -48,7 +48,7 @@ type candidates struct {
 func (q *search) candidates(from source, limit int64) *candidates {
 	c := &candidates{source: from, q: q, policy: policyFor(q.w, from.cq)}
 	limit = min(limit, maxVictimPriority(c.policy, q.w))
-	for _, list := range [...][]*ledger.Workload{from.cq.Draining, from.cq.Claimants, from.cq.Running} {
+	for _, list := range [...][]*ledger.Workload{from.cq.Stopping, from.cq.Claimants, from.cq.Running} {
 		list = list[:sort.Search(len(list), func(i int) bool { return int64(list[i].Priority) > limit })]
 		if len(list) == 0 {
 			continue

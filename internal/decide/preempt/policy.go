@@ -73,7 +73,7 @@ func SharedVictim(w *ledger.Workload, need Need) *ledger.Workload {
 	for _, n := range queues {
 		cq := ledger.QueueAt(n)
 		policy := policyFor(w, cq)
-		for _, v := range cq.Draining {
+		for _, v := range cq.Stopping {
 			if v.ClaimedBy != 0 && allows(policy, w, v) && holdsAny(v, sought) {
 				return v
 			}

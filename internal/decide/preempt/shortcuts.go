@@ -22,7 +22,7 @@ func (f *Finder) NoVictimsHelp(w *ledger.Workload, probes []Probe) bool {
 	cq := w.Queue.ClusterQueue
 	policy := &cq.Spec.Preemption
 	limit := maxVictimPriority(policy.WithinQueue, w)
-	for _, list := range [...][]*ledger.Workload{cq.Running, cq.Draining, cq.Claimants} {
+	for _, list := range [...][]*ledger.Workload{cq.Running, cq.Stopping, cq.Claimants} {
 		if len(list) > 0 && int64(list[0].Priority) <= limit {
 			return false
 		}
@@ -59,7 +59,7 @@ func NodesWithoutCandidates(s *ledger.State, w *ledger.Workload) topology.View {
 	view := topology.View{Scope: topology.AfterPreemptions}
 	for cq := range ledger.QueuesIn(w.Queue.ClusterQueue.Root) {
 		limit := maxVictimPriority(policyFor(w, cq), w)
-		for _, list := range [...][]*ledger.Workload{cq.Running, cq.Draining, cq.Claimants} {
+		for _, list := range [...][]*ledger.Workload{cq.Running, cq.Stopping, cq.Claimants} {
 			for i := 0; i < len(list) && int64(list[i].Priority) <= limit; i++ {
 				if list[i].ClaimedBy == 0 {
 					view.Suppose(s, list[i], -1)

@@ -74,7 +74,7 @@ func Available(s *ledger.State, w *ledger.Workload) (view View) {
 // stopping returns the victims that a delayed placement still waits for.
 func stopping(w *ledger.Workload) (victims []*ledger.Workload) {
 	for cq := range ledger.QueuesIn(w.Queue.ClusterQueue.Root) {
-		for _, v := range cq.Draining {
+		for _, v := range cq.Stopping {
 			if v.Evicted.True && v.Eviction.By == w.ID && v.ClaimedBy == 0 && !v.Overdue {
 				victims = append(victims, v)
 			}

@@ -8,7 +8,7 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-// Basis is a way to count usage.
+// Basis is a way to count usage. An account keeps one sum for each.
 type Basis int
 
 const (

@@ -26,7 +26,7 @@ type stake struct {
 func (r Reader) holders(own *ledger.ClusterQueue, needs []preempt.Need) []query.Holder {
 	var stakes []stake
 	for cq := range ledger.QueuesIn(own.Root) {
-		for _, w := range slices.Concat(cq.Running, cq.Draining, cq.Claimants) {
+		for _, w := range slices.Concat(cq.Running, cq.Stopping, cq.Claimants) {
 			s := stake{w: w, queue: cq.Name}
 			_, uses := w.Usage()
 			for _, u := range uses {

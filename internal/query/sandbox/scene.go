@@ -31,12 +31,12 @@ func SceneOf(s *ledger.State, subject *ledger.Workload, depth, limit int) *Scene
 	scene := &Scene{source: s, subject: subject, work: []*ledger.Workload{subject}, frontier: map[events.WorkloadID]bool{}}
 	root, size := subject.Queue.ClusterQueue.Root, 0
 	for cq := range ledger.QueuesIn(root) {
-		for _, w := range cq.Aside() { // they come back once their queue resumes, or after a backoff
+		for _, w := range cq.Unqueued() { // they come back once their queue resumes, or after a backoff
 			if w != subject && w.BlockingCheck() == nil && !s.AwaitsJob(w) {
 				scene.work = append(scene.work, w)
 			}
 		}
-		scene.work = append(append(scene.work, scene.running(cq)...), cq.Draining...)
+		scene.work = append(append(scene.work, scene.running(cq)...), cq.Stopping...)
 		for line := range cq.Buckets {
 			size += min(len(line.Members()), depth)
 		}

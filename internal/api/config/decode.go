@@ -11,13 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/docket-queue/docket/internal/api/yamlnode"
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
-
-// maxNodes bounds what YAML aliases can expand to. A real file has a few hundred.
-const maxNodes = 100_000
 
 var (
 	listIndex = regexp.MustCompile(`\[\d+\]`)
@@ -33,13 +31,12 @@ type decoder struct {
 	version string
 	written map[string]bool
 	old     v1beta1Fields
-	nodes   int
 }
 
 func (d *decoder) value(n *yaml.Node, path string, out reflect.Value) error {
-	n, err := d.resolve(n, path)
-	if err != nil || isNull(n) {
-		return err
+	n = yamlnode.Resolve(n)
+	if yamlnode.IsNull(n) {
+		return nil
 	}
 	d.written[path] = true
 	switch out.Addr().Interface().(type) {
@@ -59,14 +56,6 @@ func (d *decoder) value(n *yaml.Node, path string, out reflect.Value) error {
 	}
 }
 
-func (d *decoder) resolve(n *yaml.Node, path string) (*yaml.Node, error) {
-	d.nodes++
-	if d.nodes > maxNodes {
-		return nil, errorAt(n, path, "the file expands to more than %d values; shorten it or use fewer aliases", maxNodes)
-	}
-	return cmp.Or(n.Alias, n), nil
-}
-
 func (d *decoder) list(n *yaml.Node, path string, out reflect.Value) error {
 	if n.Kind != yaml.SequenceNode {
 		return mismatch(n, path, "a list, such as [a, b]")
@@ -84,41 +73,14 @@ func (d *decoder) mapping(n *yaml.Node, path string, out reflect.Value) error {
 	if n.Kind != yaml.MappingNode {
 		return mismatch(n, path, "a mapping of name: value")
 	}
-	// Merged mappings go first, so that the mapping's own keys override them.
-	for i := 0; i < len(n.Content); i += 2 {
-		if n.Content[i].Tag == "!!merge" {
-			if err := d.merge(n.Content[i+1], path, out); err != nil {
-				return err
-			}
-		}
+	for key, earlierLine := range yamlnode.Duplicates(n) {
+		return errorAt(key, child(path, key.Value), "already set on line %d; keep one of the two", earlierLine)
 	}
-	lines := map[string]int{}
-	for i := 0; i < len(n.Content); i += 2 {
-		key := cmp.Or(n.Content[i].Alias, n.Content[i])
-		if line, seen := lines[key.Value]; seen {
-			return errorAt(key, child(path, key.Value), "already set on line %d; keep one of the two", line)
+	for key, value := range yamlnode.Entries(n) {
+		if yamlnode.IsMerge(key) {
+			return mismatch(value, path, "a mapping of name: value")
 		}
-		lines[key.Value] = key.Line
-		if key.Tag == "!!merge" {
-			continue
-		}
-		if err := d.entry(key, n.Content[i+1], child(path, key.Value), out); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d *decoder) merge(n *yaml.Node, path string, out reflect.Value) error {
-	n, err := d.resolve(n, path)
-	if err != nil {
-		return err
-	}
-	if n.Kind != yaml.SequenceNode {
-		return d.mapping(n, path, out)
-	}
-	for _, item := range slices.Backward(n.Content) {
-		if err := d.merge(item, path, out); err != nil {
+		if err := d.entry(key, value, child(path, key.Value), out); err != nil {
 			return err
 		}
 	}
@@ -137,7 +99,7 @@ func (d *decoder) entry(key, value *yaml.Node, path string, out reflect.Value) e
 		}
 		return d.value(value, path, field)
 	}
-	if isNull(cmp.Or(value.Alias, value)) {
+	if yamlnode.IsNull(value) {
 		return errorAt(key, path, "has no value; give it one or remove it")
 	}
 	element := reflect.New(out.Type().Elem()).Elem()
@@ -180,50 +142,54 @@ func (d *decoder) field(key *yaml.Node, path string, out reflect.Value) (reflect
 }
 
 func scalar(n *yaml.Node, path string, out reflect.Value) error {
-	want, ok := "", n.Kind == yaml.ScalarNode
-	switch target := out.Addr().Interface().(type) {
-	case *metav1.Duration:
-		parsed, err := time.ParseDuration(n.Value)
-		want, ok, target.Duration = "a duration with a unit, such as 30s, 5m or 24h", ok && err == nil, parsed
-	case *resource.Quantity:
-		want, ok = "a quantity, such as 2, 500m or 5Gi", ok && !longExponent.MatchString(n.Value)
-		if ok {
-			parsed, err := resource.ParseQuantity(n.Value)
-			ok, *target = err == nil, parsed
-		}
-	case *bool:
-		want, ok = "true or false", ok && n.Decode(target) == nil
-	case *float32, *float64:
-		want, ok = "a number", ok && n.Decode(target) == nil && !math.IsNaN(out.Float()) && !math.IsInf(out.Float(), 0)
-	case *int, *int32, *time.Duration:
-		// Decoded as an integer, 1.5 would be cut down to 1.
-		var exact float64
-		want, ok = "a whole number", ok && n.Decode(&exact) == nil && exact == math.Trunc(exact)
-		if limit := math.Ldexp(1, out.Type().Bits()-1); ok && math.Abs(exact) >= limit {
-			want, ok = fmt.Sprintf("a whole number below %.0f", limit), false
-		}
-		out.SetInt(int64(exact))
-	default:
-		want, ok = "text, in quotes if it looks like a number or a truth value", ok && (n.Tag == "!!str" || n.Tag == "!!timestamp")
-		out.SetString(n.Value)
-	}
-	if !ok {
+	want, ok := decodeScalar(n, out)
+	if !ok || n.Kind != yaml.ScalarNode {
 		return mismatch(n, path, want)
 	}
 	return nil
 }
 
-func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
+// decodeScalar returns the words for what out needs, and whether n is that.
+func decodeScalar(n *yaml.Node, out reflect.Value) (want string, ok bool) {
+	switch target := out.Addr().Interface().(type) {
+	case *metav1.Duration:
+		parsed, err := time.ParseDuration(n.Value)
+		target.Duration = parsed
+		return "a duration with a unit, such as 30s, 5m or 24h", err == nil
+	case *resource.Quantity:
+		const quantity = "a quantity, such as 2, 500m or 5Gi"
+		if longExponent.MatchString(n.Value) {
+			return quantity, false
+		}
+		parsed, err := resource.ParseQuantity(n.Value)
+		*target = parsed
+		return quantity, err == nil
+	case *bool:
+		return "true or false", n.Decode(target) == nil
+	case *float32, *float64:
+		err := n.Decode(target)
+		return "a number", err == nil && !math.IsNaN(out.Float()) && !math.IsInf(out.Float(), 0)
+	case *int, *int32, *time.Duration:
+		// Decoded as an integer, 1.5 would be cut down to 1.
+		var exact float64
+		if err := n.Decode(&exact); err != nil || exact != math.Trunc(exact) {
+			return "a whole number", false
+		}
+		limit := math.Ldexp(1, out.Type().Bits()-1)
+		out.SetInt(int64(exact))
+		return fmt.Sprintf("a whole number below %.0f", limit), math.Abs(exact) < limit
+	default:
+		out.SetString(n.Value)
+		return "text, in quotes if it looks like a number or a truth value", n.Tag == "!!str" || n.Tag == "!!timestamp"
+	}
+}
 
 // child extends a path, quoting a key that could disturb a terminal.
 func child(path, key string) string {
 	if !plainKey.MatchString(key) {
 		key = strconv.Quote(key)
 	}
-	if path == "" {
-		return key
-	}
-	return path + "." + key
+	return yamlnode.Join(path, key)
 }
 
 func mismatch(n *yaml.Node, path, want string) error {

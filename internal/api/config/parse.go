@@ -3,14 +3,16 @@ package config
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
+	"github.com/docket-queue/docket/internal/api/yamlnode"
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,6 +25,9 @@ const (
 
 	header = `"apiVersion: ` + v1beta2 + `" and "kind: ` + kind + `"`
 )
+
+// maxValues bounds what YAML aliases can expand to, keys included. A real file has a few hundred.
+const maxValues = 200_000
 
 // The values of multiKueue.dispatcherName that Docket carries out itself.
 const (
@@ -50,6 +55,9 @@ func Parse(data []byte, ownNamespace string) (*Configuration, error) {
 
 // ParseNode is Parse for one document of a larger file.
 func ParseNode(root *yaml.Node, ownNamespace string) (*Configuration, error) {
+	if err := checkSize(root); err != nil {
+		return nil, err
+	}
 	version, err := versionOf(root)
 	if err != nil {
 		return nil, err
@@ -72,31 +80,36 @@ func ParseNode(root *yaml.Node, ownNamespace string) (*Configuration, error) {
 
 // onlyDocument returns the file's one document that isn't empty.
 func onlyDocument(data []byte) (*yaml.Node, error) {
-	if bytes.IndexByte(data, 0) >= 0 && !bytes.HasPrefix(data, []byte("\xff\xfe")) && !bytes.HasPrefix(data, []byte("\xfe\xff")) {
+	isUTF16 := bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
+	isUTF8 := utf8.Valid(data) && bytes.IndexByte(data, 0) < 0
+	if !isUTF8 && !isUTF16 {
 		return nil, errors.New("the file is not UTF-8 text; save it as UTF-8")
 	}
-	// JSON may escape a slash, which the YAML library refuses.
-	if json.Valid(bytes.TrimPrefix(data, []byte("\ufeff"))) {
-		data = []byte(strings.NewReplacer(`\\`, `\\`, `\/`, `/`).Replace(string(data)))
+	roots, line, err := yamlnode.Parse(bytes.TrimPrefix(data, []byte("\ufeff")))
+	roots = slices.DeleteFunc(roots, yamlnode.IsNull)
+	switch {
+	case err != nil && line > 0:
+		return nil, fmt.Errorf("line %d: %w", line, err)
+	case err != nil:
+		return nil, err
+	case len(roots) == 0:
+		return nil, errors.New("the file is empty; it needs at least " + header)
+	case len(roots) > 1:
+		return nil, fmt.Errorf("line %d starts a second document; keep only the Configuration", roots[1].Line)
 	}
-	var root *yaml.Node
-	for stream := yaml.NewDecoder(bytes.NewReader(data)); ; {
-		var doc yaml.Node
-		err := stream.Decode(&doc)
-		switch {
-		case errors.Is(err, io.EOF) && root == nil:
-			return nil, errors.New("the file is empty; it needs at least " + header)
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, fmt.Errorf("%w; the file must be YAML or JSON in UTF-8, with spaces as YAML's indentation", err)
-		case len(doc.Content) == 0 || isNull(doc.Content[0]):
-		case root != nil:
-			return nil, fmt.Errorf("line %d starts a second document; keep only the Configuration", doc.Content[0].Line)
-		default:
-			root = doc.Content[0]
-		}
+	return roots[0], nil
+}
+
+func checkSize(root *yaml.Node) error {
+	meter := yamlnode.NewMeter(yamlnode.Size{Bytes: math.MaxInt32, Values: maxValues})
+	_, err := meter.Measure(root)
+	if errors.Is(err, yamlnode.ErrTooLarge) {
+		err = fmt.Errorf("expands to more than %d values; shorten it or use fewer aliases", maxValues)
 	}
+	if err != nil {
+		return fmt.Errorf("the file (line %d): %w", meter.Line, err)
+	}
+	return nil
 }
 
 // versionOf checks the file's header before any other field, so that another
@@ -105,15 +118,8 @@ func versionOf(root *yaml.Node) (string, error) {
 	if root.Kind != yaml.MappingNode {
 		return "", errors.New("the file is not a mapping of fields; it needs at least " + header)
 	}
-	var gotVersion, gotKind string
-	for i := 0; i < len(root.Content); i += 2 {
-		switch root.Content[i].Value {
-		case "apiVersion":
-			gotVersion = root.Content[i+1].Value
-		case "kind":
-			gotKind = root.Content[i+1].Value
-		}
-	}
+	gotVersion := yamlnode.Text(root, "apiVersion")
+	gotKind := yamlnode.Text(root, "kind")
 	switch {
 	case gotKind == "ConfigMap":
 		return "", errors.New("kind: this is a ConfigMap; save the Configuration under its data as a file of its own")

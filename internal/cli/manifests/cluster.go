@@ -18,6 +18,7 @@ import (
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/api/validation"
+	"github.com/docket-queue/docket/internal/api/yamlnode"
 	"github.com/docket-queue/docket/internal/jobs/framework"
 	"github.com/docket-queue/docket/internal/jobs/jobrules"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
@@ -27,7 +28,7 @@ import (
 // cluster stands in for the one that the files would be applied to.
 type cluster struct {
 	*report
-	budget   *size
+	budget   *yamlnode.Size
 	config   *events.Config
 	rules    jobrules.Rules
 	observer observe.Observer
@@ -52,7 +53,7 @@ type built struct {
 	bytes   int64
 }
 
-func newCluster(settings *config.Configuration, budget *size, r *report) *cluster {
+func newCluster(settings *config.Configuration, budget *yamlnode.Size, r *report) *cluster {
 	c := &cluster{
 		report: r, budget: budget, config: observe.Config(settings), rules: jobrules.For(settings),
 		kinds: map[schema.GroupKind]*kind{}, ordered: slices.Clone(fixedKinds),
@@ -63,7 +64,7 @@ func newCluster(settings *config.Configuration, budget *size, r *report) *cluste
 	c.managed, _ = metav1.LabelSelectorAsSelector(settings.ManagedJobsNamespaceSelector) // the parser has checked it
 	for _, k := range c.rules.Kinds {
 		if k.Enabled && k.Framework != "" {
-			c.ordered = append(c.ordered, &kind{GroupVersionKind: k.GVK, shapes: workShapes[k.GVK]})
+			c.ordered = append(c.ordered, &kind{GroupVersionKind: k.GVK, schemas: workSchemas[k.GVK]})
 		}
 	}
 	for _, k := range c.ordered {

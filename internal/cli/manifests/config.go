@@ -12,6 +12,7 @@ import (
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/api/yamlnode"
 	"github.com/docket-queue/docket/internal/jobs/jobrules"
 )
 
@@ -51,21 +52,21 @@ func configurationIn(doc *document) *document {
 	if doc.gvk.Group == configGroup {
 		return doc
 	}
-	data := nodeAt(doc.root, "data")
+	data := yamlnode.Find(doc.root, "data")
 	if doc.gvk != corev1.SchemeGroupVersion.WithKind("ConfigMap") || data == nil {
 		return nil
 	}
-	for _, file := range entries(data) {
+	for _, file := range yamlnode.Entries(data) {
 		// Its values and aliases have not been counted, so they get bounds of their own.
 		if len(file.Value) > corev1.MaxSecretSize || !strings.Contains(file.Value, configGroup) {
 			continue
 		}
-		roots, _, _ := parse([]byte(file.Value)) // what cannot be parsed is some other file
+		roots, _, _ := yamlnode.Parse([]byte(file.Value)) // what cannot be parsed is some other file
 		for _, root := range roots {
-			w, err := (&scale{anchors: map[*yaml.Node]weight{}}).weigh(root, 0)
-			if err == nil && w.repeated <= len(file.Value) && strings.HasPrefix(textAt(root, "apiVersion"), configGroup+"/") {
+			expanded, err := yamlnode.NewMeter(sizeLimit).Measure(root)
+			if err == nil && expanded.AliasBytes <= len(file.Value) && strings.HasPrefix(yamlnode.Text(root, "apiVersion"), configGroup+"/") {
 				moveLines(root, file)
-				return &document{doc.source, root, schema.FromAPIVersionAndKind(textAt(root, "apiVersion"), textAt(root, "kind"))}
+				return &document{doc.source, root, schema.FromAPIVersionAndKind(yamlnode.Text(root, "apiVersion"), yamlnode.Text(root, "kind"))}
 			}
 		}
 	}
@@ -108,7 +109,7 @@ func defaultsFor(documents []*document) *config.Configuration {
 		if kind.Framework == "" || slices.Contains(c.Integrations.Frameworks, kind.Framework) {
 			continue
 		}
-		if !kind.BuiltIn() || textAt(doc.root, "metadata", "labels", api.QueueLabel) != "" {
+		if !kind.BuiltIn() || yamlnode.Text(doc.root, "metadata", "labels", api.QueueLabel) != "" {
 			c.Manage(kind.Framework)
 		}
 	}

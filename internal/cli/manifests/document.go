@@ -3,12 +3,11 @@ package manifests
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/docket-queue/docket/internal/api/yamlnode"
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -25,8 +24,8 @@ type header struct{ apiVersion, kind string }
 // collect finds the objects in a value. Those of a typed list may lack a header.
 func (in *input) collect(from source, n *yaml.Node, implied header) {
 	const cure = "a manifest has apiVersion, kind and metadata, each at the start of a line"
-	n = resolved(n)
-	h := header{cmp.Or(textAt(n, "apiVersion"), implied.apiVersion), cmp.Or(textAt(n, "kind"), implied.kind)}
+	n = yamlnode.Resolve(n)
+	h := header{cmp.Or(yamlnode.Text(n, "apiVersion"), implied.apiVersion), cmp.Or(yamlnode.Text(n, "kind"), implied.kind)}
 	itemKind, isList := strings.CutSuffix(h.kind, "List")
 	switch {
 	case n.Tag == "!!null", n.Kind == yaml.MappingNode && len(n.Content) == 0:
@@ -38,11 +37,11 @@ func (in *input) collect(from source, n *yaml.Node, implied header) {
 		in.fail(from, n.Line, "found %.40q in place of an object; %s", n.Value, cure)
 	case h.kind == "":
 		in.fail(from, n.Line, "kind: is missing; %s", cure)
-	case isList && nodeAt(n, "items") != nil:
+	case isList && yamlnode.Find(n, "items") != nil:
 		if itemKind == "" {
 			h.apiVersion = ""
 		}
-		in.collect(from, nodeAt(n, "items"), header{h.apiVersion, itemKind})
+		in.collect(from, yamlnode.Find(n, "items"), header{h.apiVersion, itemKind})
 	case h.apiVersion == "":
 		in.fail(from, n.Line, "apiVersion: is missing; %s", cure)
 	default:
@@ -52,86 +51,14 @@ func (in *input) collect(from source, n *yaml.Node, implied header) {
 
 // String names it in messages.
 func (d *document) String() string {
-	name := cmp.Or(textAt(d.root, "metadata", "name"), textAt(d.root, "metadata", "generateName"))
+	name := cmp.Or(yamlnode.Text(d.root, "metadata", "name"), yamlnode.Text(d.root, "metadata", "generateName"))
 	return strings.TrimSpace(fmt.Sprintf("%.63s %.253s", d.gvk.Kind, name))
 }
 
-func resolved(n *yaml.Node) *yaml.Node { return cmp.Or(n.Alias, n) }
+// line returns where a field is written, or else the nearest field above it.
+func (d *document) line(path string) int { return yamlnode.Line(d.root, path) }
 
-// entries yields a mapping's own keys, then those that it merges. The first of
-// a name counts.
-func entries(n *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
-	return func(yield func(key, value *yaml.Node) bool) {
-		for queue := []*yaml.Node{n}; len(queue) > 0; queue = queue[1:] {
-			mapping := resolved(queue[0])
-			if mapping.Kind == yaml.SequenceNode && mapping != n {
-				queue = append(queue, mapping.Content...)
-			}
-			for i := 0; mapping.Kind == yaml.MappingNode && i+1 < len(mapping.Content); i += 2 {
-				key, value := resolved(mapping.Content[i]), resolved(mapping.Content[i+1])
-				if key.Tag == "!!merge" {
-					queue = append(queue, value)
-				} else if !yield(key, value) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// nodeAt returns nil if there is no such field.
-func nodeAt(n *yaml.Node, path ...string) *yaml.Node {
-	if len(path) == 0 {
-		return n
-	}
-	for key, value := range entries(n) {
-		if key.Value == path[0] {
-			return nodeAt(value, path[1:]...)
-		}
-	}
-	return nil
-}
-
-func textAt(n *yaml.Node, path ...string) string {
-	n = nodeAt(n, path...)
-	if n == nil || n.Tag == "!!null" {
-		return ""
-	}
-	return n.Value
-}
-
-// line returns where a field such as spec.a[0].b[key] is written, or else the
-// nearest one above it.
-func (d *document) line(path string) int {
-	n, line := d.root, d.root.Line
-	for n != nil && path != "" {
-		var at int
-		n, at, path = descend(n, strings.TrimPrefix(path, "."))
-		if n != nil {
-			line = at
-		}
-	}
-	return line
-}
-
-func descend(n *yaml.Node, path string) (child *yaml.Node, line int, rest string) {
-	if n.Kind == yaml.SequenceNode {
-		index, rest, _ := strings.Cut(strings.TrimPrefix(path, "["), "]")
-		if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(n.Content) {
-			return resolved(n.Content[i]), n.Content[i].Line, rest
-		}
-	}
-	for key, value := range entries(n) {
-		for _, spelling := range []string{key.Value, "[" + key.Value + "]"} {
-			if rest, found := strings.CutPrefix(path, spelling); found && (rest == "" || rest[0] == '.' || rest[0] == '[') {
-				return value, key.Line, rest
-			}
-		}
-	}
-	return nil, 0, ""
-}
-
-// An object is a mapping of decoded values: objects, []any, strings, bools,
+// An object is a mapping of decoded Values: objects, []any, strings, bools,
 // int64s and float64s. A field that is null is absent.
 type object = map[string]any
 
@@ -152,11 +79,10 @@ func children(o object, key string) (list []object) {
 	return list
 }
 
-func join(path, key string) string {
-	if path == "" {
-		return key
-	}
-	return path + "." + key
+// as returns the zero value if value has another type.
+func as[T any](value any) T {
+	typed, _ := value.(T)
+	return typed
 }
 
 // decode returns its fields, without the status of any but a Node.
@@ -172,7 +98,7 @@ func (d *document) decode(r *report) object {
 }
 
 func (d *document) value(n *yaml.Node, r *report) any {
-	n = resolved(n)
+	n = yamlnode.Resolve(n)
 	switch n.Kind {
 	case yaml.MappingNode:
 		return d.mapping(n, r)
@@ -187,26 +113,23 @@ func (d *document) value(n *yaml.Node, r *report) any {
 }
 
 func (d *document) mapping(n *yaml.Node, r *report) object {
-	lines := map[string]int{}
-	for i := 0; i < len(n.Content); i += 2 {
-		key := resolved(n.Content[i])
-		if line, seen := lines[key.Value]; seen && key.Tag != "!!merge" {
-			cure := "keep one of the two"
-			if n == d.root {
-				cure += ", or put a line with --- between two objects"
-			}
-			r.fail(d.source, key.Line, "%s: %s: is already set on line %d; %s", d, key.Value, line, cure)
+	for key, earlierLine := range yamlnode.Duplicates(n) {
+		if yamlnode.IsMerge(key) {
+			continue
 		}
-		lines[key.Value] = key.Line
+		cure := "keep one of the two"
+		if n == d.root {
+			cure += ", or put a line with --- between two objects"
+		}
+		r.fail(d.source, key.Line, "%s: %s: is already set on line %d; %s", d, key.Value, earlierLine, cure)
 	}
-	o, seen := object{}, map[string]bool{}
-	for key, value := range entries(n) {
+	o := object{}
+	for key, value := range yamlnode.Entries(n) {
 		if key.Kind != yaml.ScalarNode {
 			r.fail(d.source, key.Line, "%s: found a mapping or a list in place of a name; if this is a template, render it first", d)
-		} else if !seen[key.Value] && value.Tag != "!!null" {
+		} else if !yamlnode.IsNull(value) {
 			o[key.Value] = d.value(value, r)
 		}
-		seen[key.Value] = true
 	}
 	return o
 }

@@ -12,22 +12,24 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// quantityType is a quantity of a built-in kind, which unlike a CRD's may be a
-// bare fraction.
-const quantityType = "quantity"
+// builtInQuantity is the title of a quantity's schema in a built-in kind. Unlike
+// a CRD's, such a quantity may be a bare fraction.
+const builtInQuantity = "quantity"
+
+var anyValue = openAPI{XPreserveUnknownFields: new(true)}
 
 // schemaOf describes one of Kubernetes' own types, so that a mistake in a Job
 // is found and worded like one in a queue.
 func schemaOf(t reflect.Type) openAPI {
 	switch {
 	case t == reflect.TypeFor[resource.Quantity]():
-		return openAPI{Type: quantityType}
+		return openAPI{Title: builtInQuantity, AnyOf: []openAPI{{Type: "string"}, {Type: "number"}}}
 	case t == reflect.TypeFor[intstr.IntOrString]():
 		return openAPI{XIntOrString: true}
 	case t == reflect.TypeFor[metav1.Time]():
 		return openAPI{Type: "string"}
 	case reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()):
-		return openAPI{}
+		return anyValue
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
@@ -35,7 +37,7 @@ func schemaOf(t reflect.Type) openAPI {
 	case reflect.Struct:
 		return structSchema(t)
 	case reflect.Map:
-		return openAPI{Type: "object", AdditionalProperties: &apiextensionsv1.JSONSchemaPropsOrBool{Schema: new(schemaOf(t.Elem()))}}
+		return openAPI{Type: "object", AdditionalProperties: &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: new(schemaOf(t.Elem()))}}
 	case reflect.Slice:
 		return openAPI{Type: "array", Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: new(schemaOf(t.Elem()))}}
 	case reflect.String:
@@ -45,7 +47,7 @@ func schemaOf(t reflect.Type) openAPI {
 	case reflect.Int32, reflect.Int64:
 		return openAPI{Type: "integer", Format: t.Kind().String()}
 	}
-	return openAPI{}
+	return anyValue
 }
 
 func structSchema(t reflect.Type) openAPI {

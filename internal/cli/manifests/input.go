@@ -10,11 +10,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/docket-queue/docket/internal/api/yamlnode"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -26,26 +24,19 @@ const (
 	// maxValues bounds memory, as a parsed value takes some 200 bytes however
 	// short it is written.
 	maxValues = 5_000_000
-	// maxDepth is three times that of the deepest real kind.
-	maxDepth = 100
 )
 
 var errTooLarge = fmt.Errorf("the input unpacks to more than %d MiB or %d million values in all; give fewer or smaller manifests",
 	maxBytes>>20, maxValues/1_000_000)
 
-// size is an amount of input.
-type size struct{ bytes, values int }
-
-func (s *size) add(more size) { s.bytes, s.values = s.bytes+more.bytes, s.values+more.values }
-
-func (s size) tooLarge() bool { return s.bytes > maxBytes || s.values > maxValues }
+var sizeLimit = yamlnode.Size{Bytes: maxBytes, Values: maxValues}
 
 // input reads files into documents.
 type input struct {
 	*report
 	stdin      io.Reader
 	files      int
-	budget     size // what has been used
+	budget     yamlnode.Size // what has been used
 	overflowed bool
 	documents  []*document
 }
@@ -104,10 +95,10 @@ func (in *input) read(from source, r io.Reader) {
 	if in.overflowed {
 		return
 	}
-	text, err := unpack(r, maxBytes-in.budget.bytes)
-	in.budget.bytes += len(text)
+	text, err := unpack(r, maxBytes-in.budget.Bytes)
+	in.budget.Bytes += len(text)
 	switch {
-	case errors.Is(err, errTooLarge), in.budget.values+separators(text) > maxValues:
+	case errors.Is(err, errTooLarge), in.budget.Values+separators(text) > maxValues:
 		in.overflow(from, 0)
 	case err != nil:
 		in.unreadable(from, err)
@@ -149,21 +140,22 @@ func separators(text []byte) (n int) {
 }
 
 func (in *input) parse(from source, text []byte) {
-	roots, line, err := parse(text)
+	roots, line, err := yamlnode.Parse(text)
 	if err != nil {
 		in.fail(from, line, "%v", err)
 		return
 	}
-	scale, before := scale{anchors: map[*yaml.Node]weight{}}, len(in.documents)
+	meter := yamlnode.NewMeter(sizeLimit)
+	before := len(in.documents)
 	for _, root := range roots {
-		w, err := scale.weigh(root, 0)
-		if err != nil && !errors.Is(err, errTooLarge) {
-			in.fail(from, scale.line, "%v", err)
+		expanded, err := meter.Measure(root)
+		if errors.Is(err, yamlnode.ErrTooDeep) {
+			in.fail(from, meter.Line, "%v", err)
 			return
 		}
-		in.budget.add(size{bytes: w.repeated, values: w.values})
-		if err != nil || in.budget.tooLarge() {
-			in.overflow(from, scale.line)
+		in.budget.Add(yamlnode.Size{Bytes: expanded.AliasBytes, Values: expanded.Values})
+		if err != nil || in.budget.Exceeds(sizeLimit) {
+			in.overflow(from, meter.Line)
 			return
 		}
 		in.collect(from, root, header{})
@@ -171,88 +163,4 @@ func (in *input) parse(from source, text []byte) {
 	if len(in.documents) == before {
 		in.remark(from.name, func(int) string { return from.name + " holds no object." })
 	}
-}
-
-// parse takes what is not JSON for YAML, which may also begin with a bracket.
-func parse(text []byte) (roots []*yaml.Node, line int, err error) {
-	if start := bytes.TrimSpace(text); len(start) == 0 || (start[0] != '{' && start[0] != '[') {
-		return parseYAML(text)
-	}
-	roots, line, err = parseJSON(text)
-	if err == nil || errors.Is(err, errTooDeep) {
-		return roots, line, err
-	}
-	if roots, _, yamlErr := parseYAML(text); yamlErr == nil {
-		return roots, 0, nil
-	}
-	return nil, line, err
-}
-
-var (
-	yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
-	// The library names no line for these errors, nor for any in the first line.
-	unplaced = regexp.MustCompile(`^(unknown anchor|control characters|invalid .*(UTF-8|Unicode))`)
-)
-
-func parseYAML(text []byte) (roots []*yaml.Node, line int, _ error) {
-	for stream := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var doc yaml.Node
-		err := stream.Decode(&doc)
-		if errors.Is(err, io.EOF) {
-			return roots, 0, nil
-		} else if err != nil {
-			parts := yamlError.FindStringSubmatch(err.Error())
-			line, _ = strconv.Atoi(parts[1])
-			if line == 0 && !unplaced.MatchString(parts[2]) {
-				line = 1
-			}
-			return nil, line, fmt.Errorf("%s; the file must be JSON, or YAML that is indented with spaces", parts[2])
-		}
-		roots = append(roots, doc.Content...)
-	}
-}
-
-var errTooDeep = fmt.Errorf("values are nested more than %d deep, or an alias holds itself; no manifest needs that", maxDepth)
-
-// weight is the size of a value with its aliases unpacked.
-type weight struct {
-	size
-	repeated int // the bytes that aliases add
-	depth    int
-}
-
-// A scale weighs values without unpacking them.
-type scale struct {
-	anchors map[*yaml.Node]weight
-	line    int // of the last value
-}
-
-func (s *scale) weigh(n *yaml.Node, depth int) (weight, error) {
-	s.line = n.Line
-	if n.Alias != nil {
-		w, closed := s.anchors[n.Alias]
-		w.repeated = w.bytes
-		if !closed || depth+w.depth > maxDepth {
-			return w, errTooDeep
-		}
-		return w, nil
-	}
-	w := weight{size: size{bytes: len(n.Value) + 1, values: 1}}
-	if depth > maxDepth {
-		return w, errTooDeep
-	}
-	for _, child := range n.Content {
-		inner, err := s.weigh(child, depth+1)
-		w.add(inner.size)
-		w.repeated, w.depth = w.repeated+inner.repeated, max(w.depth, inner.depth+1)
-		if err != nil {
-			return w, err
-		} else if w.tooLarge() {
-			return w, errTooLarge
-		}
-	}
-	if n.Anchor != "" {
-		s.anchors[n] = w
-	}
-	return w, nil
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/docket-queue/docket/internal/api/decode"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/api/validation"
+	"github.com/docket-queue/docket/internal/api/yamlnode"
 	"github.com/docket-queue/docket/internal/jobs/framework"
 )
 
@@ -27,8 +28,8 @@ import (
 type kind struct {
 	schema.GroupVersionKind
 	clusterWide bool
-	// shapes has one for each version. It is nil if only the kind's own CRD knows.
-	shapes func() map[string]*shape
+	// schemas is nil for a kind whose CRD is not Docket's.
+	schemas schemaVersions
 	// decode is nil for work, which its own webhook has to see.
 	decode func(raw []byte) (metav1.Object, field.ErrorList)
 }
@@ -61,38 +62,43 @@ var fixedKinds = []*kind{
 	{GroupVersionKind: framework.ClusterTrainingRuntime, decode: decodeRuntime, clusterWide: true},
 }
 
-// workShapes are those of the frameworks that are part of Kubernetes.
-var workShapes = map[schema.GroupVersionKind]func() map[string]*shape{
-	batchv1.SchemeGroupVersion.WithKind("Job"):        shapesOf[batchv1.Job](),
-	corev1.SchemeGroupVersion.WithKind("Pod"):         shapesOf[corev1.Pod](),
-	appsv1.SchemeGroupVersion.WithKind("Deployment"):  shapesOf[appsv1.Deployment](),
-	appsv1.SchemeGroupVersion.WithKind("StatefulSet"): shapesOf[appsv1.StatefulSet](),
+// workSchemas are those of the frameworks that are part of Kubernetes.
+var workSchemas = map[schema.GroupVersionKind]schemaVersions{
+	batchv1.SchemeGroupVersion.WithKind("Job"):        schemasOf[batchv1.Job](),
+	corev1.SchemeGroupVersion.WithKind("Pod"):         schemasOf[corev1.Pod](),
+	appsv1.SchemeGroupVersion.WithKind("Deployment"):  schemasOf[appsv1.Deployment](),
+	appsv1.SchemeGroupVersion.WithKind("StatefulSet"): schemasOf[appsv1.StatefulSet](),
 }
 
-var metadataShape = sync.OnceValue(func() *shape { return compile(schemaOf(reflect.TypeFor[metav1.ObjectMeta]())) })
+// metadataSchema is for an object that has only its metadata.
+var metadataSchema = schemasOf[metav1.PartialObjectMetadata]()()["v1"]
 
-func shapesOf[T any]() func() map[string]*shape {
-	return sync.OnceValue(func() map[string]*shape { return map[string]*shape{"v1": compile(schemaOf(reflect.TypeFor[T]()))} })
+// schemaVersions returns a kind's schema for each of its versions.
+type schemaVersions func() map[string]lazySchema
+
+func schemasOf[T any]() schemaVersions {
+	versions := map[string]lazySchema{"v1": newLazySchema(func() *openAPI { return new(schemaOf(reflect.TypeFor[T]())) })}
+	return func() map[string]lazySchema { return versions }
 }
 
 func builtIn[T any](version schema.GroupVersion, wide bool) *kind {
-	return &kind{version.WithKind(reflect.TypeFor[T]().Name()), wide, shapesOf[T](), decoder[T](nil)}
+	return &kind{version.WithKind(reflect.TypeFor[T]().Name()), wide, schemasOf[T](), decoder[T](nil)}
 }
 
 // custom reads the CRD only once it is needed, as that of Workloads is large.
 func custom[T any](plural string, wide bool, rules func(obj, old *T) field.ErrorList) *kind {
-	shapes := sync.OnceValue(func() map[string]*shape {
+	schemas := sync.OnceValue(func() map[string]lazySchema {
 		crd, err := crds.Named(plural + "." + api.Group)
 		if err != nil {
 			panic(err) // it is part of the program
 		}
-		shapes := map[string]*shape{}
+		versions := map[string]lazySchema{}
 		for _, version := range crd.Spec.Versions {
-			shapes[version.Name] = compile(*version.Schema.OpenAPIV3Schema)
+			versions[version.Name] = newLazySchema(func() *openAPI { return version.Schema.OpenAPIV3Schema })
 		}
-		return shapes
+		return versions
 	})
-	return &kind{v1beta2.GroupVersion.WithKind(reflect.TypeFor[T]().Name()), wide, shapes, decoder(rules)}
+	return &kind{v1beta2.GroupVersion.WithKind(reflect.TypeFor[T]().Name()), wide, schemas, decoder(rules)}
 }
 
 func decoder[T any](rules func(obj, old *T) field.ErrorList) func([]byte) (metav1.Object, field.ErrorList) {
@@ -116,8 +122,10 @@ func decodeRuntime(raw []byte) (metav1.Object, field.ErrorList) {
 	return runtime, nil
 }
 
+func (k *kind) schema(version string) *objectSchema { return k.schemas()[version]() }
+
 func (k *kind) serves(version string) bool {
-	return version == k.Version || k.shapes != nil && k.shapes()[version] != nil
+	return version == k.Version || k.schemas != nil && k.schemas()[version] != nil
 }
 
 // kindOf returns nil for a document that is left out or refused.
@@ -135,7 +143,7 @@ func (c *cluster) kindOf(doc *document) *kind {
 	framework := c.rules.Kind(doc.gvk.Group, doc.gvk.Kind).Framework
 	switch {
 	case k != nil && k.Kind == doc.gvk.Kind:
-		c.refuse(doc, "apiVersion", "found %.80q; write %s", textAt(doc.root, "apiVersion"), k.GroupVersion())
+		c.refuse(doc, "apiVersion", "found %.80q; write %s", yamlnode.Text(doc.root, "apiVersion"), k.GroupVersion())
 	case k != nil:
 		c.refuse(doc, "kind", "is unknown; did you mean %s?", k.Kind)
 	case doc.gvk.Group == api.Group:
@@ -147,9 +155,9 @@ func (c *cluster) kindOf(doc *document) *kind {
 		}
 		c.refuse(doc, "kind", "is unknown; %s", suggestion(doc.gvk.Kind, names, "check the apiVersion"))
 	case configurationIn(doc) != nil:
-	case framework != "" && textAt(doc.root, "metadata", "labels", api.QueueLabel) != "":
+	case framework != "" && yamlnode.Text(doc.root, "metadata", "labels", api.QueueLabel) != "":
 		c.leaveOut(doc, fmt.Sprintf("the Configuration does not turn on the framework %s", framework))
-	case textAt(doc.root, "metadata", "labels", api.QueueLabel) != "":
+	case yamlnode.Text(doc.root, "metadata", "labels", api.QueueLabel) != "":
 		c.leaveOut(doc, "Docket does not know how to queue this kind; describe it under integrations.customKinds in a Configuration")
 	default:
 		c.leaveOut(doc, "not a kind that is queued, or that queueing depends on")

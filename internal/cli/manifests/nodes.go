@@ -6,16 +6,17 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/yamlnode"
 )
 
 var (
 	nodeKind = builtIn[corev1.Node](corev1.SchemeGroupVersion, clusterWide)
 	// boundPodKind reads the pods that name a node, also where no pod is queued.
-	boundPodKind = &kind{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Pod"), shapes: workShapes[corev1.SchemeGroupVersion.WithKind("Pod")]}
+	boundPodKind = &kind{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Pod"), schemas: workSchemas[corev1.SchemeGroupVersion.WithKind("Pod")]}
 )
 
 func (d *document) isBoundPod() bool {
-	return d.gvk == boundPodKind.GroupVersionKind && textAt(d.root, "spec", "nodeName") != ""
+	return d.gvk == boundPodKind.GroupVersionKind && yamlnode.Text(d.root, "spec", "nodeName") != ""
 }
 
 // nodeStatus keeps the fields that placement reads.
@@ -60,7 +61,7 @@ func (a arrival) occupies() bool {
 			return false
 		}
 	}
-	if phase := corev1.PodPhase(textAt(a.root, "status", "phase")); phase == corev1.PodSucceeded || phase == corev1.PodFailed {
+	if phase := corev1.PodPhase(yamlnode.Text(a.root, "status", "phase")); phase == corev1.PodSucceeded || phase == corev1.PodFailed {
 		a.leaveOut(a.document, "ended, and not queued")
 		return true
 	}

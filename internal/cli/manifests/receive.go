@@ -17,6 +17,7 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/conversion"
 	"github.com/docket-queue/docket/internal/api/decode"
+	"github.com/docket-queue/docket/internal/api/yamlnode"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/framework"
 )
@@ -49,12 +50,11 @@ func (c *cluster) receive(doc *document, namespace string) {
 	}
 	before := c.count()
 	o := doc.decode(c.report)
-	e := &entry{document: doc, kind: k, exported: child(o, "metadata")["uid"] != nil || nodeAt(doc.root, "status", "phase") != nil}
-	check := &checker{refuse: func(path, format string, args ...any) { c.refuse(doc, path, format, args...) }}
-	e.meta = c.metadata(e, o, namespace, check)
+	e := &entry{document: doc, kind: k, exported: child(o, "metadata")["uid"] != nil || yamlnode.Find(doc.root, "status", "phase") != nil}
+	e.meta = c.metadata(e, o, namespace)
 	delete(o, "metadata")
-	if k.shapes != nil {
-		check.check(o, k.shapes()[doc.gvk.Version], "")
+	if k.schemas != nil {
+		c.refuseViolations(doc, k.schema(doc.gvk.Version).check(o))
 	}
 	if c.count() > before {
 		return
@@ -74,7 +74,8 @@ func (c *cluster) receive(doc *document, namespace string) {
 		*earlier = *e
 		return
 	}
-	c.entries[e.meta.UID], c.arrivals = e, append(c.arrivals, e)
+	c.entries[e.meta.UID] = e
+	c.arrivals = append(c.arrivals, e)
 }
 
 func encode(value any) []byte {
@@ -86,17 +87,14 @@ func encode(value any) []byte {
 func converted(raw []byte, k *kind) []byte {
 	raw, _ = conversion.Convert(raw, k.GroupVersion().String()) // an object of a served version
 	o, _ := decode.JSON[object](raw)
-	(&checker{refuse: func(string, string, ...any) {}}).check(*o, k.shapes()[k.Version], "")
+	k.schema(k.Version).applyDefaults(*o)
 	return encode(o)
 }
 
 // metadata returns nil after a mistake.
-func (c *cluster) metadata(e *entry, o object, namespace string, check *checker) *metav1.ObjectMeta {
+func (c *cluster) metadata(e *entry, o object, namespace string) *metav1.ObjectMeta {
 	delete(child(o, "metadata"), "managedFields")
-	if o["metadata"] != nil {
-		check.check(o["metadata"], metadataShape(), "metadata")
-	}
-	if check.faults > 0 {
+	if c.refuseViolations(e.document, metadataSchema().check(withOnlyMetadata(o))) {
 		return nil
 	}
 	given := child(o, "metadata")
@@ -127,12 +125,19 @@ func (c *cluster) metadata(e *entry, o object, namespace string, check *checker)
 		ref := &meta.OwnerReferences[i]
 		ref.UID = uidOf(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind(), meta.Namespace, ref.Name)
 	}
-	c.refuseAll(e.document, pinned(meta, apivalidation.ValidateObjectMeta(meta, !e.kind.clusterWide, validName, field.NewPath("metadata"))))
+	c.refuseAll(e.document, withLabelKeys(meta, apivalidation.ValidateObjectMeta(meta, !e.kind.clusterWide, validName, field.NewPath("metadata"))))
 	return meta
 }
 
-// pinned makes each error in the labels name its label.
-func pinned(meta *metav1.ObjectMeta, errs field.ErrorList) field.ErrorList {
+func withOnlyMetadata(o object) object {
+	if o["metadata"] == nil {
+		return object{}
+	}
+	return object{"metadata": o["metadata"]}
+}
+
+// withLabelKeys makes each error in the labels name its label.
+func withLabelKeys(meta *metav1.ObjectMeta, errs field.ErrorList) field.ErrorList {
 	if len(errs) == 0 {
 		return nil
 	}

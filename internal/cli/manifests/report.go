@@ -76,6 +76,14 @@ func (r *report) refuseAll(doc *document, errs field.ErrorList) bool {
 	return len(errs) > 0
 }
 
+// refuseViolations reports whether there was a violation.
+func (r *report) refuseViolations(doc *document, violations []violation) bool {
+	for _, v := range violations {
+		r.refuse(doc, v.path, "%s", v.message)
+	}
+	return len(violations) > 0
+}
+
 func (r *report) count() int { return len(r.mistakes) + r.unshown }
 
 func (r *report) err() error {

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"unicode"
 
+	"github.com/docket-queue/docket/internal/api/yamlnode"
 	"github.com/google/go-cmp/cmp"
 	yamlv3 "go.yaml.in/yaml/v3"
 	utf "golang.org/x/text/encoding/unicode"
@@ -103,10 +104,10 @@ func TestLimits(t *testing.T) {
 		"aliases":      {strings.NewReader(bomb("x", "[%[2]s, %[2]s, %[2]s]")), errTooLarge},
 		"merges":       {strings.NewReader(bomb("{}", "{<<: [%[2]s, %[2]s, %[2]s]}")), errTooLarge},
 		"long aliases": {strings.NewReader("- &a " + strings.Repeat("x", 1<<20) + strings.Repeat("\n- *a", 70)), errTooLarge},
-		"deep JSON":    {strings.NewReader(strings.Repeat("[", 1<<20)), errTooDeep},
-		"deep YAML":    {strings.NewReader(strings.Repeat("- ", 5000) + "x"), errTooDeep},
-		"deep aliases": {strings.NewReader(bomb("x", "[[[[%[2]s]]]]")), errTooDeep},
-		"a cycle":      {strings.NewReader("&a {<<: *a}"), errTooDeep},
+		"deep JSON":    {strings.NewReader(strings.Repeat("[", 1<<20)), yamlnode.ErrTooDeep},
+		"deep YAML":    {strings.NewReader(strings.Repeat("- ", 5000) + "x"), yamlnode.ErrTooDeep},
+		"deep aliases": {strings.NewReader(bomb("x", "[[[[%[2]s]]]]")), yamlnode.ErrTooDeep},
+		"a cycle":      {strings.NewReader("&a {<<: *a}"), yamlnode.ErrTooDeep},
 	} {
 		if _, err := Read([]string{"-"}, c.input, ""); err == nil || !strings.Contains(err.Error(), c.want.Error()) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
@@ -164,10 +165,10 @@ var thorough = flag.Bool("thorough", false, "try each wrong value in each place,
 
 // Most of the fuzzer's inputs are not YAML. These all get past the parser.
 func TestAWrongValueInAnyPlace(t *testing.T) {
-	wrong, _, _ := parseYAML([]byte(`[null, [], {}, [null], "\e", -1, 1e99, true]`))
+	wrong, _, _ := yamlnode.Parse([]byte(`[null, [], {}, [null], "\e", -1, 1e99, true]`))
 	values, turn := wrong[0].Content, 0
 	for _, text := range samples(t) {
-		roots, _, _ := parseYAML([]byte(text))
+		roots, _, _ := yamlnode.Parse([]byte(text))
 		all := &yamlv3.Node{Kind: yamlv3.SequenceNode, Content: roots}
 		var vary func(*yamlv3.Node)
 		vary = func(n *yamlv3.Node) {

@@ -2,247 +2,159 @@ package manifests
 
 import (
 	"cmp"
-	"encoding/json"
+	"context"
 	"fmt"
 	"maps"
-	"math"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
+	"sync"
 
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	kubejson "k8s.io/apimachinery/pkg/util/json"
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+	"k8s.io/kube-openapi/pkg/validation/strfmt"
+	"k8s.io/kube-openapi/pkg/validation/validate"
 
-	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/api/yamlnode"
 )
 
 type openAPI = apiextensionsv1.JSONSchemaProps
 
-// A shape is a schema that is ready for use. The API server's own code for this
-// would bring the whole server along. A test holds it to the keywords that the
-// CRDs use.
-type shape struct {
-	*openAPI
-	fields   map[string]*shape
-	element  *shape // of a list or a map
-	defaults map[string][]byte
-	pattern  *regexp.Regexp
-	rules    []rule
+// An objectSchema is one version of a kind, in the forms that the API server's code needs.
+type objectSchema struct {
+	structural *structuralschema.Structural
+	openAPI    *spec.Schema
+	// rules returns nil if the schema has no CEL rules.
+	rules func() *cel.Validator
 }
 
-func compile(schema openAPI) *shape {
-	s := &shape{openAPI: &schema, fields: map[string]*shape{}, defaults: map[string][]byte{}, rules: creationRules(schema.XValidations)}
-	for name, field := range schema.Properties {
-		s.fields[name] = compile(field)
-		if field.Default != nil {
-			s.defaults[name] = field.Default.Raw
+// A lazySchema is built when the first object needs it.
+type lazySchema func() *objectSchema
+
+func newLazySchema(source func() *openAPI) lazySchema {
+	return sync.OnceValue(func() *objectSchema {
+		s, err := newObjectSchema(source())
+		if err != nil {
+			panic(err) // every schema is part of the program
+		}
+		return s
+	})
+}
+
+func newObjectSchema(source *openAPI) (*objectSchema, error) {
+	var props apiextensions.JSONSchemaProps
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(source, &props, nil); err != nil {
+		return nil, err
+	}
+	structural, err := structuralschema.NewStructural(&props)
+	if err != nil {
+		return nil, err
+	}
+	_, converted, err := validation.NewSchemaValidator(&props)
+	if err != nil {
+		return nil, err
+	}
+	rules := sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, true, celconfig.PerCallLimit) })
+	return &objectSchema{structural: structural, openAPI: converted, rules: rules}, nil
+}
+
+// A violation is a field that its schema refuses, with the cause and the cure.
+type violation struct{ path, message string }
+
+func (s *objectSchema) applyDefaults(o object) { defaulting.Default(o, s.structural) }
+
+// check prunes, defaults and validates a new object, as the API server does with
+// strict field validation. The violations are ordered by path.
+func (s *objectSchema) check(o object) []violation {
+	unknown := pruning.PruneWithOptions(o, s.structural, false, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	s.applyDefaults(o)
+	var found []violation
+	valueValidator{schema: s.openAPI, found: &found}.Validate(o)
+	hasWrongValues := len(found) > 0
+	for _, path := range unknown {
+		parent, name := s.parentOf(path)
+		if len(parent.Properties) == 0 && hasWrongValues {
+			continue // a key of a mapping that is refused as a whole
+		}
+		cure := suggestion(name, slices.Sorted(maps.Keys(parent.Properties)), "check its indentation and the apiVersion")
+		found = append(found, violation{path, "unknown field; " + cure})
+	}
+	for _, err := range listtype.ValidateListSetsAndMaps(nil, s.structural, o) {
+		if err.Type == field.ErrorTypeDuplicate { // the others repeat a wrong type
+			found = append(found, violation{err.Field, fmt.Sprintf("repeats %s of an earlier entry; keep one of the two", encode(err.BadValue))})
 		}
 	}
-	if schema.Items != nil {
-		s.element = compile(*schema.Items.Schema)
-	} else if schema.AdditionalProperties != nil {
-		s.element = compile(*schema.AdditionalProperties.Schema)
-	}
-	if schema.Pattern != "" {
-		s.pattern = regexp.MustCompile(schema.Pattern)
-	}
-	return s
-}
-
-// A checker holds values to their shapes, and fills in the defaults.
-type checker struct {
-	refuse func(path, format string, args ...any)
-	faults int // other than broken rules
-}
-
-func (c *checker) fault(path, format string, args ...any) {
-	c.faults++
-	c.refuse(path, format, args...)
-}
-
-func (c *checker) check(value any, s *shape, path string) {
-	if want := s.mismatch(value); want != "" {
-		c.fault(path, "found %s; write %s", spelled(value), want)
-		return
-	}
-	before := c.faults
-	switch value := value.(type) {
-	case object:
-		c.object(value, s, path)
-	case []any:
-		c.list(value, s, path)
-	case string:
-		c.text(value, s, path)
-	case int64:
-		c.number(value, s, path)
-	}
-	if c.faults > before {
-		return // rules rely on the types and the bounds
-	}
-	for _, rule := range s.rules {
-		if rule.broken(value) {
-			c.refuse(path+rule.FieldPath, "%s", rule.Message)
+	if len(found) == 0 { // CEL rules rely on the types and the bounds
+		errs, _ := s.rules().Validate(context.Background(), nil, s.structural, o, nil, celconfig.RuntimeCELCostBudget)
+		for _, err := range errs {
+			found = append(found, violation{err.Field, cmp.Or(err.Detail, err.ErrorBody())})
 		}
 	}
+	slices.SortStableFunc(found, func(a, b violation) int { return cmp.Compare(a.path, b.path) })
+	return found
 }
 
-// mismatch words the type that is wanted, unless the value has it.
-func (s *shape) mismatch(value any) string {
-	var found string
-	switch value.(type) {
-	case object:
-		found = "object"
-	case []any:
-		found = "array"
-	case string:
-		found = "string"
-	case bool:
-		found = "boolean"
-	case int64:
-		found = "integer"
-	case float64:
-		found = "number"
-	}
-	switch {
-	case s.XIntOrString && found != "integer" && found != "string":
-		return `a whole number, or text in quotes such as "0.5"`
-	case s.Type == "" || s.Type == found:
-		return ""
-	case s.Type == quantityType && slices.Contains([]string{"string", "integer", "number"}, found):
-		return ""
-	}
-	return typeWords[s.Type]
-}
-
-var typeWords = map[string]string{
-	"object": "a mapping of name: value", "array": "a list, such as [a, b]", "boolean": "true or false", "integer": "a whole number",
-	"string": "text, in quotes if it looks like a number or a truth value", quantityType: "a quantity such as 2, 500m or 5Gi",
-}
-
-func spelled(value any) string {
-	switch value := value.(type) {
-	case nil:
-		return "nothing"
-	case object:
-		return "a mapping"
-	case []any:
-		return "a list"
-	case string:
-		return fmt.Sprintf("%.80q", value)
-	}
-	return fmt.Sprint(value)
-}
-
-func (c *checker) object(o object, s *shape, path string) {
-	for name, raw := range s.defaults {
-		if _, set := o[name]; !set {
-			var value any
-			_ = kubejson.Unmarshal(raw, &value) // it was parsed with the CRD
-			o[name] = value
+// parentOf splits the path of an unknown field into the schema that lacks the
+// field, and its name.
+func (s *objectSchema) parentOf(path string) (parent *structuralschema.Structural, name string) {
+	parent = s.structural
+	for {
+		end := strings.IndexAny(path, ".[")
+		if end < 0 {
+			return parent, path
 		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(o)) {
+		property, known := parent.Properties[path[:end]]
 		switch {
-		case s.fields[name] != nil:
-			c.check(o[name], s.fields[name], join(path, name))
-		case s.element != nil:
-			c.check(o[name], s.element, path+"["+name+"]")
-		case len(s.fields) > 0:
-			c.fault(join(path, name), "unknown field; %s", suggestion(name, slices.Sorted(maps.Keys(s.fields)), "check its indentation and the apiVersion"))
+		case known:
+			parent = &property
+			path = path[end:]
+		case path[0] == '[' && parent.Items != nil:
+			parent = parent.Items
+			_, path, _ = strings.Cut(path, "]")
+		default:
+			return parent, path
 		}
-	}
-	for _, name := range s.Required {
-		if _, set := o[name]; !set {
-			c.fault(join(path, name), "is required; add it")
-		}
-	}
-	c.length(len(o), s.MinProperties, s.MaxProperties, "entries", path)
-}
-
-// suggestion names what a word may be a slip for, or else the choices if they are few.
-func suggestion(word string, choices []string, otherwise string) string {
-	const few = 12
-	if near := config.Nearest(word, choices); near != "" {
-		return "did you mean " + near + "?"
-	} else if len(choices) > few {
-		return otherwise
-	}
-	return otherwise + ", or use one of " + strings.Join(choices, ", ")
-}
-
-func (c *checker) list(items []any, s *shape, path string) {
-	c.length(len(items), s.MinItems, s.MaxItems, "entries", path)
-	first := map[string]int{}
-	for i, item := range items {
-		if s.element == nil {
-			return
-		}
-		at := fmt.Sprintf("%s[%d]", path, i)
-		c.check(item, s.element, at)
-		key := s.keyOf(item)
-		if earlier, seen := first[key]; seen {
-			c.fault(at, "repeats %s of entry %d; keep one of the two", key, earlier)
-		} else if key != "" {
-			first[key] = i
-		}
+		path = strings.TrimPrefix(path, ".")
 	}
 }
 
-// keyOf returns what must be unique in a list, or "".
-func (s *shape) keyOf(item any) string {
-	var key []byte
-	if fields, ok := item.(object); ok && len(s.XListMapKeys) > 0 {
-		own := object{}
-		for _, name := range s.XListMapKeys {
-			own[name] = fields[name]
+// A valueValidator runs the API server's OpenAPI validator on one value, and has
+// it call another valueValidator for each value inside.
+//
+// One call for the whole object would be simpler. But its errors lack the schema,
+// which the cure needs, and merging them takes time quadratic in their number.
+type valueValidator struct {
+	// ValueValidator is nil: only Validate is called on the validators of inner values.
+	validate.ValueValidator
+
+	schema *spec.Schema
+	path   string
+	found  *[]violation
+}
+
+// Validate keeps the errors to itself.
+func (v valueValidator) Validate(value any) *validate.Result {
+	result := validate.NewSchemaValidator(v.schema, nil, "", strfmt.Default, v.handleInnerValues).Validate(value)
+	*v.found = append(*v.found, describeErrors(result.Errors, v.schema, v.path, value)...)
+	return &validate.Result{}
+}
+
+func (v valueValidator) handleInnerValues(options *validate.SchemaValidatorOptions) {
+	options.NewValidatorForField = func(name string, schema *spec.Schema, _ any, _ string, _ strfmt.Registry, _ ...validate.Option) validate.ValueValidator {
+		if v.schema.AdditionalProperties != nil {
+			return valueValidator{schema: schema, path: v.path + "[" + name + "]", found: v.found}
 		}
-		key, _ = json.Marshal(own) // decoded values always encode
-	} else if s.XListType != nil && *s.XListType == "set" {
-		key, _ = json.Marshal(item)
+		return valueValidator{schema: schema, path: yamlnode.Join(v.path, name), found: v.found}
 	}
-	return string(key)
-}
-
-func (c *checker) length(n int, least, most *int64, unit, path string) {
-	if least != nil && int64(n) < *least {
-		c.fault(path, "has %d %s; give at least %d", n, unit, *least)
-	} else if most != nil && int64(n) > *most {
-		c.fault(path, "has %d %s; keep at most %d", n, unit, *most)
-	}
-}
-
-func (c *checker) text(text string, s *shape, path string) {
-	var choices []string
-	for _, choice := range s.Enum {
-		choices = append(choices, strings.Trim(string(choice.Raw), `"`))
-	}
-	switch {
-	case len(choices) > 0 && !slices.Contains(choices, text):
-		c.fault(path, "found %s; write one of %s", spelled(text), strings.Join(choices, ", "))
-	case s.pattern == nil || s.pattern.MatchString(text):
-		c.length(utf8.RuneCountInString(text), s.MinLength, s.MaxLength, "characters", path)
-	case s.XIntOrString:
-		c.fault(path, "found %s; write %s", spelled(text), typeWords[quantityType])
-	case strings.HasPrefix(s.Pattern, "^[a-z0-9]"):
-		c.fault(path, "found %s; write a name of lower-case letters and digits, with hyphens only between them", spelled(text))
-	default:
-		c.fault(path, "found %s; write text that matches %s", spelled(text), s.Pattern)
-	}
-}
-
-func (c *checker) number(n int64, s *shape, path string) {
-	least, most := math.Inf(-1), math.Inf(1)
-	if s.Format == "int32" {
-		least, most = math.MinInt32, math.MaxInt32
-	}
-	least = *cmp.Or(s.Minimum, &least)
-	if float64(n) < least {
-		c.fault(path, "found %d; write at least %.0f", n, least)
-	} else {
-		most = *cmp.Or(s.Maximum, &most)
-		if float64(n) > most {
-			c.fault(path, "found %d; write at most %.0f", n, most)
-		}
+	options.NewValidatorForIndex = func(index int, schema *spec.Schema, _ any, _ string, _ strfmt.Registry, _ ...validate.Option) validate.ValueValidator {
+		return valueValidator{schema: schema, path: fmt.Sprintf("%s[%d]", v.path, index), found: v.found}
 	}
 }

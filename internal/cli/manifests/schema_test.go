@@ -1,8 +1,8 @@
 package manifests
 
 import (
-	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,37 +14,26 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 )
 
-// TestEveryKeywordOfTheCRDsIsChecked also compiles every rule.
-func TestEveryKeywordOfTheCRDsIsChecked(t *testing.T) {
-	known := strings.Fields(`type format properties additionalProperties items required default enum pattern
-		minimum maximum minLength maxLength minItems maxItems minProperties maxProperties description anyOf
-		x-kubernetes-int-or-string x-kubernetes-list-type x-kubernetes-list-map-keys x-kubernetes-map-type x-kubernetes-validations`)
-	var walk func(s *shape, path string)
-	walk = func(s *shape, path string) {
-		own := *s.openAPI
-		own.Properties, own.Items = nil, nil
-		var keywords map[string]json.RawMessage
-		if err := json.Unmarshal(encode(own), &keywords); err != nil {
-			t.Fatal(err)
-		}
-		for keyword := range keywords {
-			if !slices.Contains(known, keyword) || (keyword == "anyOf" && !s.XIntOrString) {
-				t.Errorf("%s has %s, which checker ignores", path, keyword)
-			}
-		}
-		for name, field := range s.fields {
-			walk(field, path+"."+name)
-		}
-		if s.element != nil {
-			walk(s.element, path+"[]")
+func TestEverySchemaCompiles(t *testing.T) {
+	all := slices.Collect(maps.Values(workSchemas))
+	for _, k := range fixedKinds {
+		if k.schemas != nil {
+			all = append(all, k.schemas)
 		}
 	}
-	for _, k := range fixedKinds {
-		if k.Group == api.Group {
-			for version, s := range k.shapes() {
-				walk(s, k.Kind+"."+version)
-			}
+	for _, versions := range all {
+		for _, schema := range versions() {
+			schema().check(object{})
 		}
+	}
+}
+
+// The OpenAPI validator alone would take minutes to merge this many errors.
+func TestManyWrongValuesInOneObjectAreCounted(t *testing.T) {
+	const wrong = 100_000
+	_, err := readText(shorthand.Replace("JOB\nmetadata: {name: a, finalizers: [" + strings.Repeat("1,", wrong) + "]}"))
+	if err == nil || !strings.HasSuffix(err.Error(), fmt.Sprintf("and %d more", wrong-maxMistakes)) {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -69,10 +58,9 @@ func TestAgreesWithTheAPIServer(t *testing.T) {
 			in.parse(source{}, text)
 			var refused []string
 			k := fixedKinds[slices.IndexFunc(fixedKinds, func(k *kind) bool { return k.Kind == named })]
-			check := &checker{refuse: func(path, _ string, _ ...any) {
-				refused = append(refused, "refused "+mapKey.ReplaceAllString(path, ".$1"))
-			}}
-			check.check(in.documents[0].decode(in.report), k.shapes()[version], "")
+			for _, v := range k.schema(version).check(in.documents[0].decode(in.report)) {
+				refused = append(refused, "refused "+mapKey.ReplaceAllString(v.path, ".$1"))
+			}
 			slices.Sort(refused)
 			if len(refused) == 0 && !strings.HasPrefix(d.Expected, "refused") {
 				return d.Expected

@@ -69,11 +69,11 @@ func (a arrival) refused(errs ...*field.Error) bool {
 
 // charge counts against maxBytes what an object unpacks to, or takes from another.
 func (a arrival) charge(path string, bytes int64) bool {
-	if bytes > int64(maxBytes-a.budget.bytes) {
+	if bytes > int64(maxBytes-a.budget.Bytes) {
 		a.refuse(a.document, path, "%v", errTooLarge)
 		return false
 	}
-	a.budget.bytes += int(bytes)
+	a.budget.Bytes += int(bytes)
 	return true
 }
 

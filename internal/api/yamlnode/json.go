@@ -1,4 +1,4 @@
-package manifests
+package yamlnode
 
 import (
 	"bytes"
@@ -25,7 +25,7 @@ func parseJSON(text []byte) (roots []*yaml.Node, line int, _ error) {
 	for len(bytes.TrimLeft(text[r.InputOffset():], " \t\r\n")) > 0 {
 		root, err := r.value(0)
 		switch {
-		case errors.Is(err, errTooDeep):
+		case errors.Is(err, ErrTooDeep):
 			return nil, r.line, err
 		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 			return nil, r.line, errors.New("the JSON is cut off; close its quotes and brackets")
@@ -46,7 +46,7 @@ func (r *jsonReader) token() (json.Token, error) {
 
 func (r *jsonReader) value(depth int) (*yaml.Node, error) {
 	if depth > maxDepth {
-		return nil, errTooDeep
+		return nil, ErrTooDeep
 	}
 	token, err := r.token()
 	if err != nil {

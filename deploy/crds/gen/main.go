@@ -12,7 +12,11 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-var apiPackages = []string{"./internal/api/v1beta2", "./internal/api/v1beta1"}
+const (
+	storedAPI = "./internal/api/v1beta2"
+	// deprecatedAPI needs no deepcopy functions, since no client reads it.
+	deprecatedAPI = "./internal/api/v1beta1"
+)
 
 const header = "# Generated from internal/api by `go generate ./...`. DO NOT EDIT.\n---\n"
 
@@ -42,17 +46,12 @@ func write(root string) error {
 
 // generate returns the content of each generated file, by its path under root.
 func generate(root string) (map[string][]byte, error) {
-	files := map[string][]byte{}
-	crdArgs := []string{"crd:generateEmbeddedObjectMeta=true"}
-	for _, pkg := range apiPackages {
-		code, err := controllerGen(root, "object", "paths="+pkg)
-		if err != nil {
-			return nil, err
-		}
-		files[filepath.Join(pkg, "zz_generated.deepcopy.go")] = code
-		crdArgs = append(crdArgs, "paths="+pkg)
+	code, err := controllerGen(root, "object", "paths="+storedAPI)
+	if err != nil {
+		return nil, err
 	}
-	stream, err := controllerGen(root, crdArgs...)
+	files := map[string][]byte{filepath.Join(storedAPI, "zz_generated.deepcopy.go"): code}
+	stream, err := controllerGen(root, "crd:generateEmbeddedObjectMeta=true", "paths="+storedAPI, "paths="+deprecatedAPI)
 	if err != nil {
 		return nil, err
 	}

@@ -97,10 +97,16 @@ func common(seed int64) *randfill.Filler {
 // forgotten in both the other and the conversion.
 func TestRoundTripFromStorage(t *testing.T) {
 	scheme := runtime.NewScheme()
-	if err := (&runtime.SchemeBuilder{v1beta1.AddToScheme, v1beta2.AddToScheme}).AddToScheme(scheme); err != nil {
+	if err := v1beta2.AddToScheme(scheme); err != nil {
 		t.Fatal(err)
 	}
-	for _, kind := range []string{"ClusterQueue", "Cohort", "LocalQueue", "MultiKueueCluster", "Workload"} {
+	for kind, olderObject := range map[string]any{
+		"ClusterQueue":      &v1beta1.ClusterQueue{},
+		"Cohort":            &v1beta1.Cohort{},
+		"LocalQueue":        &v1beta1.LocalQueue{},
+		"MultiKueueCluster": &v1beta1.MultiKueueCluster{},
+		"Workload":          &v1beta1.Workload{},
+	} {
 		if !conversion.NeedsWebhook(kind) {
 			t.Errorf("%s needs the webhook", kind)
 		}
@@ -111,7 +117,7 @@ func TestRoundTripFromStorage(t *testing.T) {
 			stored := must(json.Marshal(obj))
 
 			served := must(conversion.Convert(stored, older))
-			if err := decodeStrictly(served, must(scheme.New(v1beta1.GroupVersion.WithKind(kind)))); err != nil {
+			if err := decodeStrictly(served, olderObject); err != nil {
 				t.Fatalf("%s, seed %d: not v1beta1: %v", kind, seed, err)
 			}
 			back := must(scheme.New(v1beta2.GroupVersion.WithKind(kind)))
@@ -126,7 +132,7 @@ func TestRoundTripFromStorage(t *testing.T) {
 	}
 }
 
-func decodeStrictly(data []byte, into runtime.Object) error {
+func decodeStrictly(data []byte, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	return decoder.Decode(into)

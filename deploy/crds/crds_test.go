@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/yaml"
 
 	"github.com/docket-queue/docket/deploy/crds"
@@ -72,6 +73,7 @@ func TestSchemas(t *testing.T) {
 			t.Error(err)
 		}
 	})
+	ctrllog.SetLogger(ctrllog.Log.WithSink(ctrllog.NullLogSink{})) // or envtest prints a stack trace
 	if _, err := envtest.InstallCRDs(plane.Config, envtest.CRDInstallOptions{CRDs: load(t), MaxTime: installTimeout}); err != nil {
 		t.Fatal(err)
 	}

@@ -65,12 +65,11 @@ func write(path, text string) string {
 var buildLine = regexp.MustCompile(`(CGO_ENABLED=0 go build .*) -o /out/ (.*)`)
 
 var build = sync.OnceValue(func() error {
-	line := buildLine.FindStringSubmatch(read(root + "/Dockerfile"))
-	const quick = "go build -ldflags='-s -w'"
 	if !*static {
-		line[1] = quick
+		return story.InstallPrograms(bin)
 	}
-	cmd := exec.Command("sh", "-c", line[1]+` -o "$0" `+line[2]+" && "+quick+` -o "$0" github.com/nats-io/nats-server/v2`, bin)
+	line := buildLine.FindStringSubmatch(read(root + "/Dockerfile"))
+	cmd := exec.Command("sh", "-c", line[1]+` -o "$0" `+line[2]+` && go build -o "$0" github.com/nats-io/nats-server/v2`, bin)
 	cmd.Dir = root
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("cannot build the programs: %w\n%s", err, out)

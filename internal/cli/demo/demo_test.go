@@ -45,6 +45,31 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+// The demo's control plane is linked into every docket command, so what its
+// packages do as they initialise happens before even --help.
+func TestDocketStartsWithoutWritingAFile(t *testing.T) {
+	empty := t.TempDir()
+	// Not even root can make a folder beneath a file.
+	unusable := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(unusable, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, env := range [][]string{
+		{"HOME=" + empty, "TMPDIR=" + empty},
+		{"HOME=" + unusable, "TMPDIR=" + unusable},
+		{"TMPDIR=" + unusable},
+	} {
+		cmd := exec.Command(must(os.Executable()), "--help")
+		cmd.Env = append(env, asDocket+"=1")
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Errorf("with %v: %v\n%s", env, err, out)
+		}
+	}
+	if made := must(os.ReadDir(empty)); len(made) > 0 {
+		t.Errorf("docket --help made %v", made)
+	}
+}
+
 // A run is one "docket demo", with both its outputs read as one.
 type run struct {
 	t       *testing.T
@@ -63,7 +88,7 @@ func start(t *testing.T, env []string, args ...string) *run {
 	r := &run{t: t, scratch: t.TempDir()}
 	r.cmd = exec.CommandContext(ctx, must(os.Executable()), append([]string{"demo"}, args...)...)
 	r.cmd.Dir = r.scratch
-	r.cmd.Env = append(append(os.Environ(), asDocket+"=1", "TMPDIR="+r.scratch, "USE_EXISTING_CLUSTER=true", "KUBECONFIG="+usersCluster(t)), env...)
+	r.cmd.Env = append(append(os.Environ(), asDocket+"=1", "TMPDIR="+r.scratch, "KUBECONFIG="+usersCluster(t)), env...)
 	r.lines = bufio.NewScanner(must(r.cmd.StdoutPipe()))
 	r.cmd.Stderr = r.cmd.Stdout
 	if err := r.cmd.Start(); err != nil {
@@ -145,6 +170,7 @@ var story = []string{
 }
 
 func TestPlaysToTheEnd(t *testing.T) {
+	t.Parallel()
 	saved := filepath.Join(t.TempDir(), "demo.docket")
 	r := start(t, nil, "-o", saved)
 	r.expect(story...)
@@ -174,17 +200,27 @@ func withoutControllers(t *testing.T) []string {
 		t.Fatal(err)
 	}
 	found := regexp.MustCompile("kube-apiserver from (.*)").FindStringSubmatch(progress.String())[1]
-	t.Setenv("PATH", strings.Join([]string{found, os.Getenv("KUBEBUILDER_ASSETS"), os.Getenv("PATH")}, string(os.PathListSeparator)))
 	dir := t.TempDir()
 	for _, name := range []string{"etcd", "kube-apiserver", "rm"} {
-		if err := os.Symlink(must(exec.LookPath(name)), filepath.Join(dir, name)); err != nil {
+		if err := os.Symlink(findProgram(name, found, os.Getenv("KUBEBUILDER_ASSETS")), filepath.Join(dir, name)); err != nil {
 			t.Fatal(err)
 		}
 	}
 	return []string{"KUBEBUILDER_ASSETS=", "PATH=" + dir, "HOME=" + dir, "XDG_CACHE_HOME=" + dir}
 }
 
+// findProgram looks in the folders first, and then on PATH.
+func findProgram(name string, dirs ...string) string {
+	for _, dir := range dirs {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return must(filepath.Abs(path))
+		}
+	}
+	return must(exec.LookPath(name))
+}
+
 func TestEndsJobsItselfWithoutAControllerManager(t *testing.T) {
+	t.Parallel()
 	r := start(t, withoutControllers(t))
 	r.expect("no kube-controller-manager, so Jobs get no pods and the demo ends them itself")
 	r.expect(story...)
@@ -192,6 +228,7 @@ func TestEndsJobsItselfWithoutAControllerManager(t *testing.T) {
 }
 
 func TestKeepsTheClusterUntilInterrupted(t *testing.T) {
+	t.Parallel()
 	r := start(t, nil, "--keep")
 	kubeconfig := r.expect(`Verified \d+ cycles`, `Kubeconfig: (.+) Docket's messages`)
 	manifest := r.expect(`create -f '?(.+?job\.yaml)`)
@@ -217,8 +254,10 @@ func TestKeepsTheClusterUntilInterrupted(t *testing.T) {
 }
 
 func TestInterruptCleansUp(t *testing.T) {
+	t.Parallel()
 	for _, moment := range []string{"Starting etcd", "Starting Docket", "One team"} {
 		t.Run(strings.ReplaceAll(moment, " ", ""), func(t *testing.T) {
+			t.Parallel()
 			r := start(t, nil, "--keep") // so that it cannot end before the signal
 			r.expect(moment)
 			r.interrupt()

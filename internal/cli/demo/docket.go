@@ -11,7 +11,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
-	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/cli/allinone"
@@ -37,7 +36,6 @@ type docket struct {
 // logging into the demo's output.
 func silenceLibraries() {
 	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
-	ctrllog.SetLogger(klog.Background())
 }
 
 func newDocket(kubeconfig, dataDir, messagesPath string) (*docket, error) {

@@ -4,24 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
-	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 )
-
-type controllerManager struct {
-	cmd   *exec.Cmd
-	ended chan struct{}
-}
-
-func (m *controllerManager) stop() {
-	_ = m.cmd.Process.Kill() // fails only if it has ended
-	<-m.ended
-}
 
 // StartControllers starts the controllers for Jobs, CronJobs, StatefulSets,
 // namespaces and garbage collection, and returns once the Job controller works.
@@ -34,47 +21,45 @@ func (c *ControlPlane) StartControllers(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	manager, err := c.spawnControllers()
-	if err == nil {
-		err = c.awaitJobController(ctx, manager)
-	}
 	if err != nil {
-		return false, fmt.Errorf("%s did not start: %w%s", controllerName, err, c.logTail(controllerName))
+		return false, fmt.Errorf("%s did not start: %w", controllerName, err)
+	}
+	if err := c.awaitJobController(ctx, manager); err != nil {
+		return false, manager.startError(err)
 	}
 	return true, nil
 }
 
-func (c *ControlPlane) spawnControllers() (*controllerManager, error) {
+func (c *ControlPlane) spawnControllers() (*process, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.stopped {
-		return nil, errors.New("the control plane was stopped")
+		return nil, errStopped
 	}
 	if c.controllers != nil {
 		return c.controllers, nil
 	}
 	say(c.progress, "Starting %s", controllerName)
-	path, log, err := c.prepare(controllerName, c.programs.controllerManager)
+	manager, err := c.newProcess(controllerName, c.programs.controllerManager, map[string]string{
+		"kubeconfig":     c.Kubeconfig,
+		"controllers":    "job,cronjob,statefulset,garbagecollector,namespace,ttl-after-finished",
+		"leader-elect":   "false",
+		"secure-port":    "0",
+		"kube-api-qps":   "200",
+		"kube-api-burst": "400",
+	})
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(path, "--kubeconfig="+c.Kubeconfig,
-		"--controllers=job,cronjob,statefulset,garbagecollector,namespace,ttl-after-finished",
-		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=200", "--kube-api-burst=400")
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, ownProcessGroup()
-	if err := cmd.Start(); err != nil {
+	if err := manager.start(); err != nil {
 		return nil, err
 	}
-	manager := &controllerManager{cmd: cmd, ended: make(chan struct{})}
-	go func() {
-		_ = cmd.Wait() // its log says why
-		close(manager.ended)
-	}()
 	c.controllers = manager
 	return manager, nil
 }
 
 // awaitJobController waits until a suspended Job is given its condition.
-func (c *ControlPlane) awaitJobController(ctx context.Context, manager *controllerManager) error {
+func (c *ControlPlane) awaitJobController(ctx context.Context, manager *process) error {
 	jobs := c.client.BatchV1().Jobs(metav1.NamespaceSystem)
 	probe, err := jobs.Create(ctx, &batchv1.Job{
 		ObjectMeta: metav1.ObjectMeta{GenerateName: "controller-probe-"},
@@ -86,14 +71,12 @@ func (c *ControlPlane) awaitJobController(ctx context.Context, manager *controll
 	if err != nil {
 		return err
 	}
-	err = wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, startTimeout, true, func(ctx context.Context) (bool, error) {
-		select {
-		case <-manager.ended:
-			return false, errors.New("it exited")
-		default:
-		}
+	err = manager.await(ctx, func(ctx context.Context) error {
 		job, err := jobs.Get(ctx, probe.Name, metav1.GetOptions{})
-		return err == nil && len(job.Status.Conditions) > 0, err
+		if err == nil && len(job.Status.Conditions) == 0 {
+			return errors.New("the Job controller has not seen a new Job")
+		}
+		return err
 	})
 	if err != nil {
 		return err

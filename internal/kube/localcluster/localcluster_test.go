@@ -25,8 +25,7 @@ func TestJobRunsAndIsCollected(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs a control plane")
 	}
-	// Start would fail if it heeded these.
-	t.Setenv("USE_EXISTING_CLUSTER", "true")
+	// Start would fail if it heeded this.
 	t.Setenv("KUBECONFIG", t.TempDir())
 	ctx := t.Context()
 	c, err := Start(ctx, Options{Progress: t.Output()})

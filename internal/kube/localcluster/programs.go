@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
 const (
@@ -41,16 +40,17 @@ type finder struct {
 	assets       string   // KUBEBUILDER_ASSETS
 	path         []string // PATH
 	userCache    string   // empty if the user has none
-	envtestIndex string   // empty for envtest's own
+	envtestIndex string   // a URL
 }
 
 func newFinder(progress io.Writer) finder {
 	cache, _ := os.UserCacheDir() // find reports its absence, if it matters
 	return finder{
-		progress:  progress,
-		assets:    os.Getenv("KUBEBUILDER_ASSETS"),
-		path:      filepath.SplitList(os.Getenv("PATH")),
-		userCache: cache,
+		progress:     progress,
+		assets:       os.Getenv("KUBEBUILDER_ASSETS"),
+		path:         filepath.SplitList(os.Getenv("PATH")),
+		userCache:    cache,
+		envtestIndex: envtestIndexURL,
 	}
 }
 
@@ -183,29 +183,10 @@ func (f finder) fromConda(ctx context.Context, tool string) error {
 func (f finder) fromEnvtest(ctx context.Context) error {
 	say(f.progress, "Fetching envtest's Kubernetes %s into %s (once; it has no controller manager)", envtestVersion, f.envtestDir())
 	return fill(f.envtestDir(), func() error {
-		// envtest downloads only as the first step of Start. An etcd that
-		// prints its version and exits makes Start give up after that step.
-		store := &envtest.Etcd{DataDir: f.envtestDir()}
-		store.Configure().Enable("version")
-		env := &envtest.Environment{
-			ControlPlane:                 envtest.ControlPlane{Etcd: store},
-			UseExistingCluster:           new(false),
-			DownloadBinaryAssets:         true,
-			DownloadBinaryAssetsVersion:  envtestVersion,
-			DownloadBinaryAssetsIndexURL: f.envtestIndex,
-			BinaryAssetsDirectory:        f.envtestDir(),
+		if err := downloadEnvtest(ctx, f.envtestIndex, f.envtestDir()); err != nil {
+			return fmt.Errorf("cannot download envtest's release for %s/%s: %w", runtime.GOOS, runtime.GOARCH, err)
 		}
-		done := make(chan error, 1)
-		go func() { _, err := env.Start(); done <- err }()
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case err := <-done:
-			if store.Path == "" {
-				return fmt.Errorf("envtest could not download its release for %s/%s: %w", runtime.GOOS, runtime.GOARCH, err)
-			}
-			return nil
-		}
+		return nil
 	})
 }
 

@@ -122,6 +122,22 @@ func TestEnvtestIsTheLastResort(t *testing.T) {
 	}
 }
 
+func TestADamagedDownloadIsNotKept(t *testing.T) {
+	releases := fakeReleases(t)
+	f := bareFinder(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		releases(w, r)
+		if r.URL.Path == "/archive" {
+			_, _ = io.WriteString(w, "more")
+		}
+	}))
+	if _, err := f.find(t.Context()); err == nil || !strings.Contains(err.Error(), "checksum") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := os.Stat(f.envtestDir()); !os.IsNotExist(err) {
+		t.Error("its folder remains")
+	}
+}
+
 func TestNoSourceSaysWhatToInstall(t *testing.T) {
 	_, err := bareFinder(t, http.NotFoundHandler()).find(t.Context())
 	if err == nil || !strings.Contains(err.Error(), "Install micromamba") {

@@ -3,11 +3,8 @@
 package localcluster
 
 import (
-	"os"
 	"syscall"
 )
-
-var errNoProcess = os.ErrProcessDone
 
 // A tether needs a Unix shell. Elsewhere the programs end only on Stop.
 type tether struct{}

@@ -10,14 +10,12 @@ import (
 	"syscall"
 )
 
-var errNoProcess error = syscall.ESRCH
-
 // A tether ends programs when this process ends, however that happens.
 //
-// envtest starts each program in a process group of its own and offers no
-// hook to set a parent-death signal, which only Linux has anyway. So each is
-// run by a script that leaves a watcher in its group, reading a pipe that only
-// this process writes to. The kernel closes the pipe when we die.
+// A parent-death signal exists only on Linux, and would not remove the files. So
+// each program has a process group of its own, and is run by a script that leaves
+// a watcher in that group. The watcher reads a pipe that only this process writes
+// to, and which the kernel closes when this process dies.
 type tether struct {
 	dir  string
 	pipe *os.File
@@ -25,12 +23,9 @@ type tether struct {
 
 // tetherScript takes the folder and the program. It opens the pipe for writing
 // too, briefly, so that opening it to read cannot block. The group's ID cannot
-// be reused while the watcher is in it, so the kill cannot hit a stranger. The
-// watcher ignores the SIGTERM that envtest sends the group, which may come first.
+// be reused while the watcher is in it, so the kill cannot hit a stranger.
 const tetherScript = `#!/bin/sh
 dir=%s program=%s
-[ "$1" = --help ] && exec "$program" --help
-echo $$ >"$0.pid"
 exec 4<>"$dir/tether" 3<"$dir/tether" 4>&-
 (trap '' TERM; read -r why <&3 || rm -rf "$dir"; kill -s KILL -- -$$) >/dev/null 2>&1 &
 exec "$program" "$@" 3<&-

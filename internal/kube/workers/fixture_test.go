@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/docket-queue/docket/deploy/crds"
 	"github.com/docket-queue/docket/events"
@@ -75,6 +76,7 @@ func newWorld(t *testing.T) *world {
 }
 
 func (w *world) install(t *testing.T, crd *apiextensionsv1.CustomResourceDefinition) {
+	ctrllog.SetLogger(ctrllog.Log.WithSink(ctrllog.NullLogSink{})) // or envtest prints a stack trace
 	_, err := envtest.InstallCRDs(w.plane.Config, envtest.CRDInstallOptions{CRDs: []*apiextensionsv1.CustomResourceDefinition{crd}, MaxTime: eventuallyWithin})
 	must(t, err)
 }

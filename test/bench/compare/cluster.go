@@ -55,9 +55,7 @@ func startCluster(ctx context.Context, dir string) (*cluster, error) {
 }
 
 func (c *cluster) connect(token string) (err error) {
-	if c.etcd, c.apiServer, err = c.plane.PIDs(); err != nil {
-		return err
-	}
+	c.etcd, c.apiServer = c.plane.PIDs()
 	config := rest.AnonymousClientConfig(c.plane.Config)
 	config.BearerToken, config.QPS, config.DisableCompression = token, -1, true
 	config.ContentType = runtime.ContentTypeProtobuf

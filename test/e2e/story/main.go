@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"sync"
 	"testing"
+
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 // root is the module's folder, seen from test/e2e.
@@ -27,7 +28,10 @@ func Main(m *testing.M) int {
 	if testing.Short() {
 		return m.Run()
 	}
-	code, err := 1, build()
+	// Without a logger, controller-runtime's client prints a stack trace after 30 seconds.
+	ctrllog.SetLogger(ctrllog.Log.WithSink(ctrllog.NullLogSink{}))
+	code := 1
+	err := build()
 	if err == nil {
 		code = m.Run()
 	}
@@ -42,13 +46,7 @@ func build() (err error) {
 	if scratch, err = os.MkdirTemp("", "docket-e2e-"); err != nil {
 		return err
 	}
-	// Without debug information, linking takes half the time.
-	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", scratch, "./cmd/...", "github.com/nats-io/nats-server/v2")
-	cmd.Dir = root
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("cannot build the programs: %w\n%s", err, out)
-	}
-	return nil
+	return InstallPrograms(scratch)
 }
 
 // touchSources lists the programs' sources. This package imports few of them,

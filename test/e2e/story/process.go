@@ -3,11 +3,8 @@ package story
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
-	"net"
 	"net/http"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/docket-queue/docket/internal/kube/localcluster"
 )
 
 // command gives a program an empty environment and home, so that it can find
@@ -218,37 +217,22 @@ func series(page, name string) map[string]float64 {
 	return values
 }
 
+// reserved keeps the garbage collector from closing the reservations.
 var reserved struct {
 	sync.Mutex
-	ports []net.PacketConn
+	ports []io.Closer
 }
 
-// Address reserves a loopback address, on which nothing listens, for the rest
-// of the run. The kernel gives ports in this range to nobody, so a killed
-// server finds its own free again. Holding the UDP port keeps other runs off.
+// Address reserves a loopback address, on which nothing listens, for the rest of the run.
 func Address() string {
+	address, reservation, err := localcluster.ReserveAddress()
+	if err != nil {
+		panic(err)
+	}
 	reserved.Lock()
 	defer reserved.Unlock()
-	var err error
-	for range 1000 {
-		address := net.JoinHostPort("127.0.0.1", strconv.Itoa(20_000+rand.IntN(12_000)))
-		udp, udpErr := net.ListenPacket("udp", address)
-		err = udpErr
-		if err != nil {
-			continue
-		}
-		tcp, tcpErr := net.Listen("tcp", address)
-		err = tcpErr
-		if err == nil {
-			err = tcp.Close()
-		}
-		if err == nil {
-			reserved.ports = append(reserved.ports, udp)
-			return address
-		}
-		err = errors.Join(err, udp.Close())
-	}
-	panic(fmt.Errorf("no loopback port is free: %w", err))
+	reserved.ports = append(reserved.ports, reservation)
+	return address
 }
 
 func tail(lines []string) string {

@@ -40,7 +40,41 @@ type scene struct {
 	steadyPod types.UID
 }
 
-func TestFaults(t *testing.T) {
+// The faults are split between two installations, since each fault is mostly
+// a wait for a lease or an election.
+func TestFaultsOfServices(t *testing.T) {
+	causeFaults(t, func(fault faultFunc) {
+		for _, service := range story.Services {
+			fault("kill "+service, func(s scene) {
+				s.leader(service).Kill()
+				s.flows()
+			})
+			fault("pause "+service, func(s scene) { s.pauseLeader(service) })
+		}
+		fault("Pebble is deleted and corrupt", scene.losePebble)
+	})
+}
+
+func TestFaultsOfNATSAndAPIServer(t *testing.T) {
+	causeFaults(t, func(fault faultFunc) {
+		fault("kill the NATS leader", func(s scene) {
+			s.natsLeader().Kill()
+			s.flows()
+		})
+		fault("a NATS server loses its disk", scene.loseDisk)
+		fault("NATS loses its quorum", scene.loseQuorum)
+		fault("restart the API server", scene.restartAPIServer)
+		fault("leaders lose the API server", scene.cutLeadersOff)
+		fault("compacted watch", scene.compactWatch)
+		fault("wiped stream", scene.wipeStream)
+	})
+}
+
+// A faultFunc causes one fault in a subtest, and checks the recovery.
+type faultFunc func(name string, cause func(scene))
+
+// causeFaults runs the faults one after another on a new installation, under traffic.
+func causeFaults(t *testing.T, faults func(faultFunc)) {
 	whole, docket := story.Replicate(t)
 	whole.Queue(queue, quota)
 	whole.Submit(steady, queue, 1)
@@ -62,24 +96,7 @@ func TestFaults(t *testing.T) {
 		}
 	}
 	fault("full log", scene.fillLog) // first, so that the others meet a trimmed log
-	for _, service := range story.Services {
-		fault("kill "+service, func(s scene) {
-			s.leader(service).Kill()
-			s.flows()
-		})
-		fault("pause "+service, func(s scene) { s.pauseLeader(service) })
-	}
-	fault("Pebble is deleted and corrupt", scene.losePebble)
-	fault("kill the NATS leader", func(s scene) {
-		s.natsLeader().Kill()
-		s.flows()
-	})
-	fault("a NATS server loses its disk", scene.loseDisk)
-	fault("NATS loses its quorum", scene.loseQuorum)
-	fault("restart the API server", scene.restartAPIServer)
-	fault("leaders lose the API server", scene.cutLeadersOff)
-	fault("compacted watch", scene.compactWatch)
-	fault("wiped stream", scene.wipeStream)
+	faults(fault)
 }
 
 // recovers brings back what is down, and checks all that must hold after a fault.

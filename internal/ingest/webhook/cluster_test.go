@@ -26,6 +26,7 @@ func TestOnCluster(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs a control plane")
 	}
+	t.Parallel()
 	c := newCluster(t)
 	for _, step := range []struct {
 		name string

@@ -21,6 +21,7 @@ func TestKindsOnCluster(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs a control plane")
 	}
+	t.Parallel()
 	c := newCluster(t)
 	for _, step := range []struct {
 		name string

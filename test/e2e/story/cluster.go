@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	// lentClusters serve the stories that run alone, one after another. Each
-	// costs as much processor time to start as several stories do to run.
-	lentClusters = 2
+	// lentClusters serve the stories that run alone, one after another. Those
+	// stories mostly wait, so more clusters finish sooner. But each costs as much
+	// processor time to start as several stories do to run.
+	lentClusters = 4
 	// sharedSeats is how many stories use the shared cluster at a time.
 	sharedSeats = 8
 

@@ -48,6 +48,19 @@ func (k server) child() string {
 	return allOf(owned, signs)
 }
 
+// defaultedKeys are the keys of a template that jobrules.DefaultServer reads or writes.
+func (k server) defaultedKeys() (labelKeys, annotationKeys []string) {
+	labelKeys = []string{api.QueueLabel, api.PriorityClassLabel}
+	annotationKeys = []string{api.SuspendingParentAnnotation, api.PodIndexOffsetAnnotation}
+	switch k.Framework {
+	case api.DeploymentFramework:
+		labelKeys = append(labelKeys, api.ManagedKey)
+	case api.LeaderWorkerSetFramework:
+		annotationKeys = append(annotationKeys, api.PodSetGroupNameAnnotation)
+	}
+	return labelKeys, annotationKeys
+}
+
 func (s scope) mutateServers() (hooks []hook) {
 	for _, k := range s.servers() {
 		queued, ever := "true", ""
@@ -56,11 +69,12 @@ func (s scope) mutateServers() (hooks []hook) {
 			ever = anyOf(queued, differs(entry(labels, api.QueueLabel)))
 		}
 		reasons := []string{anyDiffers(labels, api.QueueLabel, api.PriorityClassLabel), allOf(queued+" != ("+k.marked()+")", differs("?spec"))}
+		labelKeys, annotationKeys := k.defaultedKeys()
 		for _, t := range k.templates {
-			reasons = append(reasons, anyDiffers(t+".?"+labels, api.QueueLabel, api.PriorityClassLabel),
-				anyDiffers(t+".?"+annotations, api.SuspendingParentAnnotation, api.PodIndexOffsetAnnotation))
+			reasons = append(reasons, anyDiffers(t+".?"+labels, labelKeys...), anyDiffers(t+".?"+annotations, annotationKeys...))
 		}
-		updates, ours := kindRule(onUpdate, k.Kind), allOf(ever, not(k.child()))
+		updates := kindRule(onUpdate, k.Kind)
+		ours := allOf(ever, not(k.child()))
 		hooks = append(append(hooks, s.creations(k.Plural, kindRule(onCreate, k.Kind), k.child())...),
 			hook{name: "updated-" + k.Plural, rules: updates, namespaces: s.managed, when: allOf(ours, anyOf(reasons...))},
 			hook{name: "other-updated-" + k.Plural, rules: updates, namespaces: s.managed, when: allOf(not(ours), anyOf(reasons...)), failOpen: true})

@@ -34,7 +34,7 @@ type past struct {
 	sinceCheckpoint int // bytes since the last checkpoint
 	spacing         int
 	samples         samples
-	// stepped turns the steady times that it goes by into those of the present clock.
+	// stepped turns steady times, which seek goes by, into those of the present clock.
 	stepped events.Duration
 	expiry  *time.Timer
 }

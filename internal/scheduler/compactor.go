@@ -28,8 +28,8 @@ type compactor struct {
 	gauges    logGauges
 	damaged   func(what string)
 
-	checked time.Time
-	lost    uint64 // the record that was last reported
+	checked time.Time // when the log was last found whole
+	lost    uint64    // the lost record that was last reported
 
 	// unsaved is the bytes appended since the newest snapshot, as of seen.
 	unsaved int64
@@ -39,7 +39,7 @@ type compactor struct {
 // A snapshotter stores the state between two acknowledged cycles, and returns its position.
 type snapshotter func(context.Context) (store.Position, error)
 
-// measure only measures, as a standby does.
+// measure keeps the gauges up to date until ctx ends, as a standby does.
 func (c *compactor) measure(ctx context.Context) {
 	c.repeat(ctx, func() error {
 		u, err := c.log.Usage(ctx)
@@ -71,7 +71,7 @@ func (c *compactor) repeat(ctx context.Context, do func() error) {
 	}
 }
 
-// limit leaves half of the stream for the time in which no scheduler runs.
+// limit returns the most bytes of history. It leaves half of the stream for the time in which no scheduler runs.
 func (c *compactor) limit(u store.Usage) int64 {
 	if u.MaxBytes == 0 {
 		return c.retention.Bytes

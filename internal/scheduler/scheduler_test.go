@@ -35,7 +35,7 @@ type rig struct {
 	js  jetstream.JetStream
 }
 
-func start(t *testing.T, history Retention) rig {
+func start(t *testing.T, retention Retention) rig {
 	t.Parallel()
 	log, server := logtest.Embedded(t, t.TempDir())
 	log.Story()
@@ -45,7 +45,7 @@ func start(t *testing.T, history Retention) rig {
 	check(t, err)
 	ended, dir := make(chan error), t.TempDir()
 	go func() {
-		ended <- Run(t.Context(), service.NewProcess(slog.New(slog.DiscardHandler)).Service("scheduler"), nc, dir, history)
+		ended <- Run(t.Context(), service.NewProcess(slog.New(slog.DiscardHandler)).Service("scheduler"), nc, dir, retention)
 	}()
 	t.Cleanup(func() { check(t, <-ended) })
 	return rig{t, log, js}

@@ -91,12 +91,15 @@ func (c *Collector) collect(d *events.Decision) {
 }
 
 func (c *Collector) wants(d *events.Decision) bool {
-	state, q := c.fold.State, &c.request
-	if c.viewer.All && q.Namespace+q.Kind+q.Name+q.ClusterQueue+q.LocalQueue == "" {
+	state := c.fold.State
+	q := &c.request
+	unfiltered := q.Namespace+q.Kind+q.Name+q.ClusterQueue+q.LocalQueue == ""
+	if c.viewer.All && unfiltered {
 		return true
 	}
 	var about *ledger.Object
-	switch w := state.Workloads[d.Workload]; {
+	w := state.Workloads[d.Workload]
+	switch {
 	case w != nil:
 		wanted := c.viewer.Sees(w.Namespace) && c.selects(w, d)
 		c.remember(w.ID, wanted && d.Wait == nil)

@@ -38,7 +38,8 @@ func (c *coverage) add(s span) {
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.After, b.After) })
 	c.Spans = spans[:1]
 	for _, next := range spans[1:] {
-		if last := &c.Spans[len(c.Spans)-1]; next.After <= last.Through {
+		last := &c.Spans[len(c.Spans)-1]
+		if next.After <= last.Through {
 			last.Through = max(last.Through, next.Through)
 		} else {
 			c.Spans = append(c.Spans, next)
@@ -130,7 +131,8 @@ func (x *Index) put(after uint64, through store.Position, rows []row) error {
 			return x.resetIfFailed(err)
 		}
 	}
-	x.covered.Layout, x.covered.Log = layout, through.Log
+	x.covered.Layout = layout
+	x.covered.Log = through.Log
 	x.covered.add(span{After: after, Through: through.Seq})
 	return x.resetIfFailed(x.disk.Save(through, func(yield func(key, value []byte) bool) {
 		value, _ := cbor.Marshal(&x.covered) // both types always encode
@@ -204,8 +206,10 @@ func (x *Index) Prune(first uint64, from []byte) (next []byte, err error) {
 	}
 	if err == nil && old != nil {
 		err = x.disk.Save(store.Position{}, func(yield func(key, value []byte) bool) {
-			for i := 0; i < len(old) && yield(old[i], nil); i++ {
-				continue
+			for _, key := range old {
+				if !yield(key, nil) {
+					return
+				}
 			}
 		})
 	}

@@ -1,6 +1,6 @@
 // Package history indexes decisions by the job that they are about.
 //
-// Like the projection, the index is a cache of the log: it holds wording, and is
+// Like the state in Pebble, the index is a cache of the log: it holds wording, and is
 // rebuilt when it is lost, damaged or of another layout.
 package history
 
@@ -33,7 +33,7 @@ func prefix(space byte, namespace, name string) string {
 	return string(key)
 }
 
-// entry is what the index holds.
+// entry is one event in a history, or a link from a job to its Workload.
 type entry struct {
 	_       struct{} `cbor:",toarray"`
 	Seq     uint64
@@ -52,6 +52,7 @@ type entry struct {
 
 func (e *entry) moment() query.Moment { return query.Moment{Time: e.Time, Sequence: e.Seq} }
 
+// row is an entry, and whose it is.
 type row struct {
 	prefix string
 	entry

@@ -22,7 +22,7 @@ import (
 	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/internal/metrics"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/cache"
 	"github.com/docket-queue/docket/internal/plan/writequeue"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
@@ -63,11 +63,11 @@ func Run(ctx context.Context, env service.Env, nc *nats.Conn, cluster *kube.Clie
 // term is one stretch of standing by and then leading, on one log.
 type term struct {
 	*actuator
-	log        *store.Log
-	fold       *fold.Fold
-	cache      *plan.Cache
-	dispatcher *writequeue.Dispatcher
-	leading    bool
+	log     *store.Log
+	fold    *fold.Fold
+	cache   *cache.Cache
+	queue   *writequeue.Queue
+	leading bool
 	// inbox carries what other goroutines want done to the state.
 	inbox       chan func()
 	done        <-chan struct{}
@@ -92,7 +92,7 @@ func (a *actuator) serve(ctx context.Context, log *store.Log, campaign service.C
 	t.kinds.client, t.workers = a.cluster, map[events.UID]*kube.Client{}
 	defer t.tasks.Wait()
 	defer cancel()
-	for _, kind := range plan.Kinds {
+	for _, kind := range cache.Kinds {
 		if kind != events.KindMultiKueueCluster { // those are watched with the configured kinds
 			t.watch(ctx, a.cluster, kind)
 		}
@@ -104,8 +104,8 @@ func (a *actuator) serve(ctx context.Context, log *store.Log, campaign service.C
 	}
 	defer follower.Close()
 	t.fold.Mismatched = a.Mismatched // no sooner, as rebuilding would give the same state
-	t.cache = plan.NewCache()
-	t.dispatcher = writequeue.New(t.fold.State, t.cache)
+	t.cache = cache.New()
+	t.queue = writequeue.New(t.fold.State, t.cache)
 	a.Logger.Info("following the log", "log", log.ID(), "sequence", t.fold.At.Seq)
 	return t.run(ctx, log, follower, campaign)
 }
@@ -125,7 +125,7 @@ func (t *term) run(ctx context.Context, log *store.Log, follower *store.Follower
 				return err
 			}
 			t.leading, elected = true, nil
-			t.measure(ctx, log)
+			t.startMetrics(ctx, log)
 			t.Logger.Info("acting", "sequence", t.fold.At.Seq)
 		case record, open := <-follower.Records():
 			if !open {
@@ -171,9 +171,9 @@ func (t *term) run(ctx context.Context, log *store.Log, follower *store.Follower
 		case !t.mayWrite(ctx):
 		case t.leading:
 			t.write(ctx)
-			service.Alarm(wake, t.dispatcher.Wake())
+			service.Alarm(wake, t.queue.Wake())
 		default:
-			t.dispatcher.StandBy(service.Now())
+			t.queue.StandBy(service.Now())
 		}
 	}
 }
@@ -189,7 +189,7 @@ func (t *term) mayWrite(ctx context.Context) bool {
 }
 
 func (t *term) write(ctx context.Context) {
-	d, now := t.dispatcher, service.Now()
+	d, now := t.queue, service.Now()
 	d.Changed(now)
 	for r := d.Next(now); r != nil; r = d.Next(now) {
 		client, limiter := t.kinds.client, t.limit.of(&t.fold.State.Config)
@@ -231,24 +231,24 @@ func (s sink) post(do func()) {
 	})
 }
 
-func livesOf(items []observe.Seen) []*plan.Live {
-	lives := make([]*plan.Live, len(items))
+func cacheObjects(items []observe.Seen) []*cache.Object {
+	objects := make([]*cache.Object, len(items))
 	for i, item := range items {
-		lives[i] = plan.NewLive(item)
+		objects[i] = cache.NewObject(item)
 	}
-	return lives
+	return objects
 }
 
 func (s sink) Listed(items []observe.Seen, resourceVersion string) {
-	lives := livesOf(items)
+	objects := cacheObjects(items)
 	s.post(func() {
 		delete(s.unlisted, s.kind)
-		s.dispatcher.Listed(s.kind, lives, resourceVersion)
+		s.queue.Listed(s.kind, objects, resourceVersion)
 	})
 }
 
 func (s sink) Changed(item observe.Seen, deleted bool) {
-	s.post(func() { s.dispatcher.Watched(plan.NewLive(item), deleted) })
+	s.post(func() { s.queue.Watched(cache.NewObject(item), deleted) })
 }
 
 func (sink) Connected(bool) {}

@@ -51,7 +51,7 @@ func (t *term) followKinds(ctx context.Context) error {
 	for _, kind := range old.watched {
 		delete(t.unlisted, kind)
 		if !slices.Contains(watched, kind) {
-			t.dispatcher.Listed(kind, nil, "")
+			t.queue.Listed(kind, nil, "")
 		}
 	}
 	ctx, cancel := context.WithCancel(ctx)

@@ -91,7 +91,7 @@ func (t *term) readLeases(ctx context.Context, log *store.Log, kueue events.Leas
 				return
 			}
 			t.leases.gate.Take(r)
-			t.dispatcher.Sign(signing)
+			t.queue.Sign(signing)
 		})
 		for waited := time.Duration(0); waited < readEvery && ctx.Err() == nil; waited += readSoon {
 			time.Sleep(readSoon)

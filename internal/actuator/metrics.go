@@ -43,9 +43,9 @@ func newExporter(registry prometheus.Registerer) *exporter {
 	return e
 }
 
-// measure begins to count. Call it when the term leads and has caught up, so
+// startMetrics begins to count. Call it when the term leads and has caught up, so
 // that no decision is counted by two terms.
-func (t *term) measure(ctx context.Context, log *store.Log) {
+func (t *term) startMetrics(ctx context.Context, log *store.Log) {
 	t.recorder = metrics.NewRecorder(t.fold.State, t.cache)
 	t.fold.Hooks = fold.Hooks{BeforeCycle: t.recorder.Cycle, BeforeDecision: t.recorder.Decision}
 	t.noteProgress()

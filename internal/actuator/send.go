@@ -16,7 +16,8 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/api/validation"
 	"github.com/docket-queue/docket/internal/kube"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
+	"github.com/docket-queue/docket/internal/plan/cache"
 	"github.com/docket-queue/docket/internal/plan/writequeue"
 	"github.com/docket-queue/docket/internal/service"
 )
@@ -27,7 +28,7 @@ const writeTimeout = 40 * time.Second
 
 // send makes a write and, if that fails, reads its target again.
 func send(ctx context.Context, client *kube.Client, limiter *rate.Limiter, r *writequeue.Request) writequeue.Outcome {
-	if err := check(r.Write); err != nil {
+	if err := validateWorkload(r.Write); err != nil {
 		return writequeue.Outcome{Err: err.Error()}
 	}
 	if err := limiter.Wait(ctx); err != nil {
@@ -48,21 +49,21 @@ func send(ctx context.Context, client *kube.Client, limiter *rate.Limiter, r *wr
 		if _, answered := errors.AsType[*apierrors.StatusError](err); !answered && r.Worker != "" {
 			outcome.Err = "the worker did not answer" // the error would quote its kubeconfig
 		}
-		if r.Unit == "" {
+		if r.Key == "" {
 			return outcome
 		}
 		seen, err = client.Get(ctx, r.Target)
 	}
 	outcome.Gone = apierrors.IsNotFound(err)
 	if err == nil {
-		outcome.Object = plan.NewLive(seen)
+		outcome.Object = cache.NewObject(seen)
 	}
 	return outcome
 }
 
-// check does the webhook's work for a new Workload, which is spared it.
-func check(w *plan.Write) error {
-	if w.Verb != plan.Create || w.Target.Kind != events.KindWorkload {
+// validateWorkload does the webhook's work for a new Workload, which is spared it.
+func validateWorkload(w *apiwrite.Write) error {
+	if w.Verb != apiwrite.Create || w.Target.Kind != events.KindWorkload {
 		return nil
 	}
 	raw, err := json.Marshal(w.Body)
@@ -81,13 +82,13 @@ func check(w *plan.Write) error {
 }
 
 func (t *term) finish(r *writequeue.Request, outcome writequeue.Outcome) {
-	result := t.dispatcher.Done(r, outcome, service.Now())
+	result := t.queue.Done(r, outcome, service.Now())
 	t.writes.WithLabelValues(string(r.Target.Kind), string(result)).Inc()
 	if result == writequeue.Took {
 		t.recorder.Wrote(r, service.Now())
 	}
 	level := slog.LevelDebug
-	if r.Target.Kind != plan.KindEvent && (result == writequeue.Refused || result == writequeue.Undone) {
+	if r.Target.Kind != apiwrite.KindEvent && (result == writequeue.Refused || result == writequeue.Undone) {
 		level = slog.LevelWarn
 	}
 	t.Logger.Log(context.Background(), level, "tried to "+r.Doing, "result", result,

@@ -9,7 +9,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 )
 
 func TestANewWorkloadIsCheckedAsTheWebhookWould(t *testing.T) {
@@ -23,8 +23,8 @@ func TestANewWorkloadIsCheckedAsTheWebhookWould(t *testing.T) {
 	} {
 		podSet := v1beta2.PodSet{Name: "main", Count: 1}
 		podSet.Template.Spec.Containers = []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{c.name: resource.MustParse(c.amount)}}}}
-		err := check(&plan.Write{
-			Verb: plan.Create, Target: plan.Ref{Kind: events.KindWorkload, Name: "w"},
+		err := validateWorkload(&apiwrite.Write{
+			Verb: apiwrite.Create, Target: apiwrite.Ref{Kind: events.KindWorkload, Name: "w"},
 			Body: &v1beta2.Workload{Spec: v1beta2.WorkloadSpec{PodSets: []v1beta2.PodSet{podSet}}},
 		})
 		if (err == nil) != (c.want == "") || (err != nil && !strings.Contains(err.Error(), c.want)) {

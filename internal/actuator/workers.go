@@ -7,13 +7,13 @@ import (
 	"github.com/docket-queue/docket/internal/kube"
 	"github.com/docket-queue/docket/internal/kube/workers"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/cache"
 )
 
 // watchWorkers connects to the worker clusters until ctx ends, in place of any
 // earlier connections.
 func (t *term) watchWorkers(ctx context.Context, client *kube.Client, config events.Config) {
-	t.dispatcher.DisconnectAll()
+	t.queue.DisconnectAll()
 	clear(t.workers)
 	workers := workers.New(ctx, workers.Options{Local: client, Config: &config, Logger: t.Logger, Sink: func(_ string, uid events.UID) workers.Sink {
 		return worker{sink{term: t, ended: ctx.Err}, uid}
@@ -47,23 +47,23 @@ type worker struct {
 }
 
 func (w worker) Listed(kind events.Kind, items []observe.Seen, resourceVersion string) {
-	lives := livesOf(items)
-	w.loop.post(func() { w.loop.dispatcher.Worker(w.uid).Listed(kind, lives, resourceVersion) })
+	objects := cacheObjects(items)
+	w.loop.post(func() { w.loop.queue.Worker(w.uid).Listed(kind, objects, resourceVersion) })
 }
 
 func (w worker) Changed(item observe.Seen, deleted bool) {
-	w.loop.post(func() { w.loop.dispatcher.Worker(w.uid).Watched(plan.NewLive(item), deleted) })
+	w.loop.post(func() { w.loop.queue.Worker(w.uid).Watched(cache.NewObject(item), deleted) })
 }
 
 func (w worker) Linked(_ events.Connection, client *kube.Client) {
 	w.loop.post(func() {
 		w.loop.workers[w.uid] = client
 		if client != nil {
-			w.loop.dispatcher.Connect(w.uid)
+			w.loop.queue.Connect(w.uid)
 			return
 		}
 		delete(w.loop.workers, w.uid)
-		w.loop.dispatcher.Disconnect(w.uid)
+		w.loop.queue.Disconnect(w.uid)
 	})
 }
 

@@ -16,8 +16,8 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
 )
 
 // Client talks to one cluster.
@@ -112,30 +112,30 @@ func (c *Client) knows(ctx context.Context, kind events.Kind) error {
 	return nil
 }
 
-func (c *Client) request(method string, ref plan.Ref) *rest.Request {
+func (c *Client) request(method string, ref apiwrite.Ref) *rest.Request {
 	return c.requestBy(c.clients[ref.Kind], method, ref)
 }
 
-func (c *Client) requestBy(client *rest.RESTClient, method string, ref plan.Ref) *rest.Request {
+func (c *Client) requestBy(client *rest.RESTClient, method string, ref apiwrite.Ref) *rest.Request {
 	return client.Verb(method).NamespaceIfScoped(ref.Namespace, ref.Namespace != "").Resource(c.resources[ref.Kind].name())
 }
 
 // Get reads an object.
-func (c *Client) Get(ctx context.Context, ref plan.Ref) (observe.Seen, error) {
+func (c *Client) Get(ctx context.Context, ref apiwrite.Ref) (observe.Seen, error) {
 	if err := c.knows(ctx, ref.Kind); err != nil {
 		return observe.Seen{}, err
 	}
 	return c.read(ref.Kind, c.request("GET", ref).Name(ref.Name).Do(ctx))
 }
 
-var patchTypes = map[plan.Verb]types.PatchType{
-	plan.JSONPatch: types.JSONPatchType, plan.MergePatch: types.MergePatchType, plan.Apply: types.ApplyYAMLPatchType,
+var patchTypes = map[apiwrite.Verb]types.PatchType{
+	apiwrite.JSONPatch: types.JSONPatchType, apiwrite.MergePatch: types.MergePatchType, apiwrite.Apply: types.ApplyYAMLPatchType,
 }
 
 // Send makes a write and returns its reply. That of a deletion has no object,
 // except for a pod, which is not gone at once. The body may be a json.RawMessage.
 // It is sent once: what to do about a 429 is up to the caller.
-func (c *Client) Send(ctx context.Context, w *plan.Write) (observe.Seen, error) {
+func (c *Client) Send(ctx context.Context, w *apiwrite.Write) (observe.Seen, error) {
 	if err := c.knows(ctx, w.Target.Kind); err != nil {
 		return observe.Seen{}, err
 	}
@@ -146,13 +146,13 @@ func (c *Client) Send(ctx context.Context, w *plan.Write) (observe.Seen, error) 
 	var r *rest.Request
 	contentType := runtime.ContentTypeJSON
 	switch w.Verb {
-	case plan.Delete:
+	case apiwrite.Delete:
 		r = c.request("DELETE", w.Target).Name(w.Target.Name).MaxRetries(0)
 		if w.Target.Kind != podgroup.Pod {
 			return observe.Seen{}, r.SetHeader("Content-Type", contentType).Body(body).Do(ctx).Error()
 		}
 		return c.read(podgroup.Pod, r.SetHeader("Content-Type", contentType).Body(body).Do(ctx))
-	case plan.Create:
+	case apiwrite.Create:
 		r = c.request("POST", w.Target)
 	default:
 		r, contentType = c.request("PATCH", w.Target).Name(w.Target.Name), string(patchTypes[w.Verb])
@@ -160,7 +160,7 @@ func (c *Client) Send(ctx context.Context, w *plan.Write) (observe.Seen, error) 
 	if w.Status {
 		r = r.SubResource("status")
 	}
-	if w.Verb == plan.Apply {
+	if w.Verb == apiwrite.Apply {
 		r = r.Param("force", "true")
 	}
 	// Warnings would be dropped, and finding them costs the API server a second parse.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/kube/lease"
-	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/store"
 )
 
@@ -22,7 +22,7 @@ import (
 func (c *Client) Lease(ctx context.Context, name events.Lease) (*coordinationv1.Lease, error) {
 	ctx, cancel := context.WithTimeout(ctx, lease.Duration)
 	defer cancel()
-	seen, err := c.Get(ctx, plan.Ref{Kind: KindLease, Namespace: name.Namespace, Name: name.Name})
+	seen, err := c.Get(ctx, apiwrite.Ref{Kind: KindLease, Namespace: name.Namespace, Name: name.Name})
 	switch {
 	case apierrors.IsNotFound(err):
 		return nil, nil
@@ -36,7 +36,7 @@ func (c *Client) Lease(ctx context.Context, name events.Lease) (*coordinationv1.
 func (c *Client) PutLease(ctx context.Context, object *coordinationv1.Lease) (*coordinationv1.Lease, error) {
 	ctx, cancel := context.WithTimeout(ctx, lease.Duration)
 	defer cancel()
-	ref := plan.Ref{Kind: KindLease, Namespace: object.Namespace}
+	ref := apiwrite.Ref{Kind: KindLease, Namespace: object.Namespace}
 	r := c.request("POST", ref)
 	if object.ResourceVersion != "" {
 		r = c.request("PUT", ref).Name(object.Name)
@@ -75,7 +75,7 @@ const keyField = "key"
 func (c *Client) SigningKey(ctx context.Context, namespace string) (jobs.Key, error) {
 	ctx, cancel := context.WithTimeout(ctx, lease.Duration)
 	defer cancel()
-	seen, err := c.Get(ctx, plan.Ref{Kind: kindSecret, Namespace: namespace, Name: lease.KeySecret})
+	seen, err := c.Get(ctx, apiwrite.Ref{Kind: kindSecret, Namespace: namespace, Name: lease.KeySecret})
 	if err != nil {
 		return jobs.Key{}, fmt.Errorf("cannot read Secret %s/%s: %w", namespace, lease.KeySecret, err)
 	}
@@ -92,7 +92,7 @@ func (c *Client) CreateSigningKey(ctx context.Context, namespace string, key job
 	ctx, cancel := context.WithTimeout(ctx, lease.Duration)
 	defer cancel()
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: lease.KeySecret}, Immutable: new(true), Data: map[string][]byte{keyField: key[:]}}
-	if err := c.request("POST", plan.Ref{Kind: kindSecret, Namespace: namespace}).Body(secret).Do(ctx).Error(); err != nil {
+	if err := c.request("POST", apiwrite.Ref{Kind: kindSecret, Namespace: namespace}).Body(secret).Do(ctx).Error(); err != nil {
 		return fmt.Errorf("cannot create Secret %s/%s: %w; check that the namespace exists, and that ingest may create Secrets in it", namespace, lease.KeySecret, err)
 	}
 	return nil

@@ -21,8 +21,8 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
 )
 
 // KindLease is the kind of coordination Leases.
@@ -60,9 +60,9 @@ var resources = map[events.Kind]resource{
 	podgroup.Pod:             {version: corev1.SchemeGroupVersion, plural: "pods", selector: api.ManagedKey + "=true", ofJobs: true},
 	podgroup.StatefulSet:     {version: appsv1.SchemeGroupVersion, plural: "statefulsets", ofJobs: true},
 	podgroup.Replica:         leaderWorkerSets(),
-	plan.KindJobPod:          {version: corev1.SchemeGroupVersion, plural: "pods", selector: plan.JobPods},
-	plan.KindEvent:           {version: corev1.SchemeGroupVersion, plural: "events", selector: plan.NoticeLabel},
-	plan.KindPodTemplate:     {version: corev1.SchemeGroupVersion, plural: "podtemplates", selector: api.ManagedKey + "=true"},
+	apiwrite.KindJobPod:      {version: corev1.SchemeGroupVersion, plural: "pods", selector: apiwrite.JobPodSelector},
+	apiwrite.KindEvent:       {version: corev1.SchemeGroupVersion, plural: "events", selector: apiwrite.WaitingEventLabel},
+	apiwrite.KindPodTemplate: {version: corev1.SchemeGroupVersion, plural: "podtemplates", selector: api.ManagedKey + "=true"},
 	KindLease:                {version: coordinationv1.SchemeGroupVersion, plural: "leases"},
 	kindSecret:               {version: corev1.SchemeGroupVersion, plural: "secrets"},
 	events.KindNode:          {version: corev1.SchemeGroupVersion, plural: "nodes", forNodes: true},

@@ -21,8 +21,8 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/decode"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
 )
 
 // Sink takes what Watch sees of one kind, from one goroutine.
@@ -164,7 +164,7 @@ func (w *watcher) awaitServed(ctx context.Context, cause error) (items []observe
 }
 
 func (w *watcher) request(client *rest.RESTClient) *rest.Request {
-	r := w.c.requestBy(client, "GET", plan.Ref{Kind: w.kind, Namespace: w.namespace}).MaxRetries(0)
+	r := w.c.requestBy(client, "GET", apiwrite.Ref{Kind: w.kind, Namespace: w.namespace}).MaxRetries(0)
 	if w.name != "" {
 		r = r.Param("fieldSelector", fields.OneTermEqualSelector("metadata.name", w.name).String())
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/log/logtest"
 	"github.com/docket-queue/docket/internal/metrics"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/cache"
 )
 
 // How long a scrape holds up the actuator. Half of the Workloads wait, and the
@@ -39,7 +39,7 @@ func BenchmarkScrape(b *testing.B) {
 		job.Object.Job.Spec.Queue = fmt.Sprint("q", i%queues)
 		observe(job)
 	}
-	recorder := metrics.NewRecorder(s, plan.NewCache())
+	recorder := metrics.NewRecorder(s, cache.New())
 	for more := true; more; {
 		result := decider.Cycle(logtest.Start, 0)
 		more = result.More

@@ -6,22 +6,22 @@ import (
 	"github.com/docket-queue/docket/internal/ledger/requests"
 )
 
-// census is what the ledger keeps no running total of.
-type census struct {
-	clusters map[*ledger.ClusterQueue]*headcount
-	locals   map[*ledger.LocalQueue]*headcount
+// workloadCounts is what the ledger keeps no running total of.
+type workloadCounts struct {
+	clusters map[*ledger.ClusterQueue]*queueCounts
+	locals   map[*ledger.LocalQueue]*queueCounts
 	idle     map[idleKey]*idleGroup
 	demands  map[demandKey]*requests.Demand // of Workloads that are in no line
 }
 
-type headcount struct {
+type queueCounts struct {
 	active, finished int
-	asked            map[string]float64 // by resource
+	requested        map[string]float64 // by resource
 }
 
 type demandKey struct {
-	namespace string
-	shape     events.Hash
+	namespace      string
+	schedulingHash events.Hash
 }
 
 func entry[K comparable, V any](m map[K]*V, key K) *V {
@@ -33,9 +33,9 @@ func entry[K comparable, V any](m map[K]*V, key K) *V {
 	return v
 }
 
-func (s *scrape) takeCensus(now events.Time) {
-	s.census = census{
-		map[*ledger.ClusterQueue]*headcount{}, map[*ledger.LocalQueue]*headcount{},
+func (s *scrape) countWorkloads(now events.Time) {
+	s.workloadCounts = workloadCounts{
+		map[*ledger.ClusterQueue]*queueCounts{}, map[*ledger.LocalQueue]*queueCounts{},
 		map[idleKey]*idleGroup{}, map[demandKey]*requests.Demand{},
 	}
 	for _, w := range s.state.Workloads {
@@ -47,15 +47,15 @@ func (s *scrape) takeCensus(now events.Time) {
 			entry(s.clusters, s.queueOf(w)).finished++
 			entry(s.locals, w.Queue).finished++
 		case w.Pending():
-			s.ask(w, 1)
+			s.addRequests(w, 1)
 		}
 	}
 	for _, lq := range s.state.LocalQueues {
-		for _, line := range lq.Buckets {
-			s.ask(line.Head().Workload, len(line.Members()))
-			if active(line) {
-				entry(s.clusters, lq.ClusterQueue).active += len(line.Members())
-				entry(s.locals, lq).active += len(line.Members())
+		for _, bucket := range lq.Buckets {
+			s.addRequests(bucket.Head().Workload, len(bucket.Members()))
+			if active(bucket) {
+				entry(s.clusters, lq.ClusterQueue).active += len(bucket.Members())
+				entry(s.locals, lq).active += len(bucket.Members())
 			}
 		}
 	}
@@ -63,15 +63,15 @@ func (s *scrape) takeCensus(now events.Time) {
 
 // active reports whether Kueue would keep a line's Workloads in its heap, rather
 // than set them aside as inadmissible.
-func active(line *ledger.Bucket) bool {
-	cq := line.Queue.ClusterQueue
-	if !cq.Active() || line.Queue.Stop() != "" {
+func active(bucket *ledger.Bucket) bool {
+	cq := bucket.Queue.ClusterQueue
+	if !cq.Active() || bucket.Queue.Stop() != "" {
 		return false
 	}
-	if line.Wait == nil {
+	if bucket.Wait == nil {
 		return true
 	}
-	switch line.Wait.Cause {
+	switch bucket.Wait.Cause {
 	case events.WaitBehindHead, events.WaitPodsReady, events.WaitVictims, events.WaitObject:
 		return true
 	case events.WaitNamespace:
@@ -80,18 +80,18 @@ func active(line *ledger.Bucket) bool {
 	return cq.Spec.Strict
 }
 
-// ask adds the requests of n Workloads like w to those of its ClusterQueue.
-func (s *scrape) ask(w *ledger.Workload, n int) {
+// addRequests adds the requests of n Workloads like w to those of its ClusterQueue.
+func (s *scrape) addRequests(w *ledger.Workload, n int) {
 	if !s.config.QueueResources || w.Queue.Stop() != "" {
 		return
 	}
 	count := entry(s.clusters, w.Queue.ClusterQueue)
-	if count.asked == nil {
-		count.asked = map[string]float64{}
+	if count.requested == nil {
+		count.requested = map[string]float64{}
 	}
 	for i, requests := range s.demand(w).PerPod {
 		for _, q := range requests {
-			count.asked[q.Resource] += float64(max(q.Value, 0)) * float64(w.Count(i)) * float64(n)
+			count.requested[q.Resource] += float64(max(q.Value, 0)) * float64(w.Count(i)) * float64(n)
 		}
 	}
 }

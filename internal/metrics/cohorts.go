@@ -27,7 +27,7 @@ func (s *scrape) cohorts() {
 	for _, cq := range s.state.ClusterQueues {
 		addUp(trees, cq.Parent, cq.Spec.Groups, &cq.Tally)
 		if cq.Object != nil {
-			s.place(clusterInfo, &cq.Node)
+			s.cohortInfo(clusterInfo, &cq.Node)
 		}
 	}
 	for _, n := range s.state.Quota.Cohorts {
@@ -59,8 +59,8 @@ func addUp(trees map[*quota.Node]*subtree, from *quota.Node, groups []events.Res
 
 // cohort leaves out amounts of 0, as Kueue does.
 func (s *scrape) cohort(n *quota.Node, tree *subtree) {
-	s.copyBook(owner{cohort: n.Name})
-	s.place(cohortInfo, n)
+	s.copySeries(owner{cohort: n.Name})
+	s.cohortInfo(cohortInfo, n)
 	s.set(cohortAdmitted, float64(tree.admitted), n.Name)
 	for pair, reserved := range tree.reserved {
 		if a := n.Account(pair); a != nil && a.Quota != (quota.Amount{}) {
@@ -72,7 +72,7 @@ func (s *scrape) cohort(n *quota.Node, tree *subtree) {
 	}
 }
 
-func (s *scrape) place(f *Family, n *quota.Node) {
+func (s *scrape) cohortInfo(f *Family, n *quota.Node) {
 	parent, root := "", ""
 	if n.Parent != nil {
 		parent = n.Parent.Name

@@ -19,13 +19,13 @@ type seriesKey struct {
 	values [3]string // those after the owner's
 }
 
-// book is an owner's counters and histograms. A nil book counts nothing.
-type book struct {
+// seriesSet is an owner's counters and histograms. A nil book counts nothing.
+type seriesSet struct {
 	values []string // the labels that name the owner
 	series map[seriesKey]*Sample
 }
 
-func (b *book) sample(f *Family, values []string) *Sample {
+func (b *seriesSet) sample(f *Family, values []string) *Sample {
 	key := seriesKey{family: f}
 	copy(key.values[:], values)
 	s := b.series[key]
@@ -39,13 +39,13 @@ func (b *book) sample(f *Family, values []string) *Sample {
 	return s
 }
 
-func (b *book) count(f *Family, values ...string) {
+func (b *seriesSet) count(f *Family, values ...string) {
 	if b != nil {
 		b.sample(f, values).Value++
 	}
 }
 
-func (b *book) observe(f *Family, from, to events.Time, values ...string) {
+func (b *seriesSet) observe(f *Family, from, to events.Time, values ...string) {
 	if b == nil {
 		return
 	}
@@ -58,51 +58,51 @@ func (b *book) observe(f *Family, from, to events.Time, values ...string) {
 // seconds is never negative, though the two times may be of different clocks.
 func seconds(from, to events.Time) float64 { return float64(max(to-from, 0)) / 1000 }
 
-// books are those of a Workload's two queues.
-type books struct{ cluster, local *book }
+// queueSeries are those of a Workload's two queues.
+type queueSeries struct{ cluster, local *seriesSet }
 
-func (b books) count(t twins, values ...string) {
+func (b queueSeries) count(t twins, values ...string) {
 	b.cluster.count(t.cluster, values...)
 	b.local.count(t.local, values...)
 }
 
-func (b books) observe(t twins, from, to events.Time, values ...string) {
+func (b queueSeries) observe(t twins, from, to events.Time, values ...string) {
 	b.cluster.observe(t.cluster, from, to, values...)
 	b.local.observe(t.local, from, to, values...)
 }
 
-func (r *Recorder) book(o owner, values ...string) *book {
-	b := r.books[o]
+func (r *Recorder) seriesOf(o owner, values ...string) *seriesSet {
+	b := r.sets[o]
 	if b == nil {
-		if len(r.books) > 2*r.kept { // so that memory is bounded even if nobody scrapes
+		if len(r.sets) > 2*r.kept { // so that memory is bounded even if nobody scrapes
 			r.prune()
 		}
-		b = &book{slices.Clone(values), map[seriesKey]*Sample{}}
-		r.books[o] = b
+		b = &seriesSet{slices.Clone(values), map[seriesKey]*Sample{}}
+		r.sets[o] = b
 	}
 	return b
 }
 
 func (r *Recorder) prune() {
-	for o := range r.books {
+	for o := range r.sets {
 		if (o.queue != "" && r.state.Objects[o.queue] == nil) || (o.cohort != "" && r.state.Quota.Cohorts[o.cohort] == nil) {
-			delete(r.books, o)
+			delete(r.sets, o)
 		}
 	}
-	r.kept = len(r.books)
+	r.kept = len(r.sets)
 }
 
-func (r *Recorder) clusterBook(cq *ledger.ClusterQueue) *book {
+func (r *Recorder) clusterQueueSeries(cq *ledger.ClusterQueue) *seriesSet {
 	if cq == nil || cq.Object == nil {
 		return nil
 	}
-	return r.book(owner{queue: cq.Object.UID}, cq.Name)
+	return r.seriesOf(owner{queue: cq.Object.UID}, cq.Name)
 }
 
-func (r *Recorder) booksOf(cq *ledger.ClusterQueue, lq *ledger.LocalQueue) books {
-	b := books{cluster: r.clusterBook(cq)}
+func (r *Recorder) queueSeries(cq *ledger.ClusterQueue, lq *ledger.LocalQueue) queueSeries {
+	b := queueSeries{cluster: r.clusterQueueSeries(cq)}
 	if lq.Object != nil && !r.state.Config.Metrics.NoLocalQueues {
-		b.local = r.book(owner{queue: lq.Object.UID}, lq.Key.Name, lq.Key.Namespace)
+		b.local = r.seriesOf(owner{queue: lq.Object.UID}, lq.Key.Name, lq.Key.Namespace)
 	}
 	return b
 }

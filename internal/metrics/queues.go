@@ -30,7 +30,7 @@ func limit(resource string, value *int64) float64 {
 
 func (s *scrape) clusterQueue(cq *ledger.ClusterQueue) {
 	count := entry(s.clusters, cq)
-	s.copyBook(owner{queue: cq.Object.UID})
+	s.copySeries(owner{queue: cq.Object.UID})
 	s.set(pending.cluster, float64(count.active), cq.Name, "active")
 	s.set(pending.cluster, float64(cq.Pending()-count.active), cq.Name, inadmissible)
 	s.set(reserving.cluster, float64(cq.Reserving), cq.Name)
@@ -40,13 +40,13 @@ func (s *scrape) clusterQueue(cq *ledger.ClusterQueue) {
 	s.set(clusterStatus, flag(!cq.Active() && !cq.Object.Deleting), cq.Name, "pending")
 	s.set(clusterStatus, flag(cq.Object.Deleting), cq.Name, "terminating")
 	if s.config.QueueResources {
-		s.resources(cq, count.asked)
+		s.resources(cq, count.requested)
 	}
 }
 
-func (s *scrape) resources(cq *ledger.ClusterQueue, asked map[string]float64) {
-	if asked == nil {
-		asked = map[string]float64{}
+func (s *scrape) resources(cq *ledger.ClusterQueue, requested map[string]float64) {
+	if requested == nil {
+		requested = map[string]float64{}
 	}
 	for pair, q := range quotas(cq.Spec.Groups) {
 		values := []string{cq.Spec.Cohort, cq.Name, pair.Flavor, pair.Resource}
@@ -55,9 +55,9 @@ func (s *scrape) resources(cq *ledger.ClusterQueue, asked map[string]float64) {
 		s.set(lendingLimit, limit(q.Resource, q.LendingLimit), values...)
 		s.set(reservation, quota.Units(q.Resource, cq.Reserved[pair].Float()), values...)
 		s.set(usage, quota.Units(q.Resource, cq.InUse[pair].Float()), values...)
-		asked[q.Resource] += 0
+		requested[q.Resource] += 0
 	}
-	for resource, amount := range asked {
+	for resource, amount := range requested {
 		s.set(resourcePending, quota.Units(resource, amount), cq.Name, resource)
 	}
 	if s.state.Config.FairSharing != nil {
@@ -79,7 +79,7 @@ func (s *scrape) localQueue(lq *ledger.LocalQueue) {
 	if !open {
 		waiting = 0
 	}
-	s.copyBook(owner{queue: lq.Object.UID})
+	s.copySeries(owner{queue: lq.Object.UID})
 	s.set(pending.local, float64(count.active), name, namespace, "active")
 	s.set(pending.local, float64(waiting-count.active), name, namespace, inadmissible)
 	s.set(reserving.local, float64(lq.Reserving), name, namespace)

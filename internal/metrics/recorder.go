@@ -8,30 +8,31 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/cache"
 	"github.com/docket-queue/docket/internal/plan/writequeue"
 )
 
 // Recorder follows one state. Only the state's owner may call it.
 type Recorder struct {
-	state *ledger.State
-	live  *plan.Cache
+	state   *ledger.State
+	objects *cache.Cache
 
-	books map[owner]*book
-	kept  int // how many books the last pruning left
+	sets map[owner]*seriesSet
+	kept int // how many books the last pruning left
 	// lastSize is how many samples the last scrape had.
 	lastSize int
-	// unborn holds the Workloads of new jobs until their objects are seen.
-	unborn map[events.WorkloadID]bool
+	// awaitingObject holds the Workloads of new jobs until their objects are seen.
+	awaitingObject map[events.WorkloadID]bool
 }
 
 // NewRecorder counts from 0. The cache has the labels of LocalQueues, which the
 // log lacks.
-func NewRecorder(state *ledger.State, live *plan.Cache) *Recorder {
-	r := &Recorder{state: state, live: live, books: map[owner]*book{}, unborn: map[events.WorkloadID]bool{}}
+func NewRecorder(state *ledger.State, live *cache.Cache) *Recorder {
+	r := &Recorder{state: state, objects: live, sets: map[owner]*seriesSet{}, awaitingObject: map[events.WorkloadID]bool{}}
 	for _, result := range []string{success, inadmissible} {
-		r.book(owner{}).sample(attempts, []string{result})
+		r.seriesOf(owner{}).sample(attempts, []string{result})
 	}
 	return r
 }
@@ -55,7 +56,7 @@ func Attempt(c *events.Cycle) (result string) {
 // Cycle counts a cycle.
 func (r *Recorder) Cycle(c *events.Cycle) {
 	if result := Attempt(c); result != "" {
-		r.book(owner{}).count(attempts, result)
+		r.seriesOf(owner{}).count(attempts, result)
 	}
 }
 
@@ -64,38 +65,38 @@ func (r *Recorder) Decision(d *events.Decision) {
 	s := r.state
 	if d.Open != nil {
 		if job := s.Objects[d.Open.Job]; job != nil && job.Fresh {
-			r.unborn[d.Workload] = true
+			r.awaitingObject[d.Workload] = true
 		}
 		return
 	}
 	w := s.Workloads[d.Workload]
 	switch {
 	case d.Readopt != nil && w == nil:
-		clear(r.unborn)
+		clear(r.awaitingObject)
 	case w == nil:
 	case d.Close != nil, d.Readopt != nil:
-		delete(r.unborn, w.ID)
+		delete(r.awaitingObject, w.ID)
 	case d.Bind != nil && d.Bind.Object != "":
-		r.born(w, s.Objects[d.Bind.Object])
+		r.objectCreated(w, s.Objects[d.Bind.Object])
 	case d.Reserve != nil:
-		b := r.booksOf(s.ClusterQueues[d.Reserve.ClusterQueue], w.Queue)
+		b := r.queueSeries(s.ClusterQueues[d.Reserve.ClusterQueue], w.Queue)
 		b.count(reservedTotal, w.Class.Name)
 		b.observe(reservedWait, queuedAt(w), s.Now, w.Class.Name)
 	case d.Finish != nil && !w.Finished.True:
-		r.booksOf(r.queueOf(w), w.Queue).count(finishedTotal, w.Class.Name)
+		r.queueSeries(r.queueOf(w), w.Queue).count(finishedTotal, w.Class.Name)
 	case w.Admission == nil:
 	case d.Admit != nil:
 		r.admit(w)
 	case d.PodsReady != nil && d.PodsReady.Ready && w.PodsReady.Reason != events.WaitForRecovery:
-		b := r.booksOf(r.queueOf(w), w.Queue)
+		b := r.queueSeries(r.queueOf(w), w.Queue)
 		b.observe(readyWait, queuedAt(w), s.Now, w.Class.Name)
 		b.observe(startWait, w.Admitted.Since, s.Now, w.Class.Name)
 	case d.Evict != nil:
 		r.evict(w, d.Evict)
 	case d.Release != nil && w.Evicted.True:
-		r.clusterBook(r.queueOf(w)).observe(evictionLatency, w.Evicted.Since, s.Now, w.Evicted.Reason)
+		r.clusterQueueSeries(r.queueOf(w)).observe(evictionLatency, w.Evicted.Since, s.Now, w.Evicted.Reason)
 	case d.AssignWorker != nil && d.AssignWorker.Worker != "":
-		r.clusterBook(r.queueOf(w)).count(placed, d.AssignWorker.Worker)
+		r.clusterQueueSeries(r.queueOf(w)).count(placed, d.AssignWorker.Worker)
 	}
 }
 
@@ -108,21 +109,21 @@ func (r *Recorder) queueOf(w *ledger.Workload) *ledger.ClusterQueue {
 
 func queuedAt(w *ledger.Workload) events.Time { return max(w.QueuedAt, w.Requeued.Since) }
 
-func (r *Recorder) born(w *ledger.Workload, object *ledger.Object) {
-	if r.unborn[w.ID] && w.Job != nil && object != nil && !r.state.Config.Metrics.NoCreationLatency {
+func (r *Recorder) objectCreated(w *ledger.Workload, object *ledger.Object) {
+	if r.awaitingObject[w.ID] && w.Job != nil && object != nil && !r.state.Config.Metrics.NoCreationLatency {
 		kind := w.Job.Kind
 		if kind == podgroup.NamedGroup {
 			kind = podgroup.Pod
 		}
 		name, _, _ := strings.Cut(string(kind), ".")
-		r.book(owner{}).observe(creationLatency, w.Job.Created, object.Created, name)
+		r.seriesOf(owner{}).observe(creationLatency, w.Job.Created, object.Created, name)
 	}
-	delete(r.unborn, w.ID)
+	delete(r.awaitingObject, w.ID)
 }
 
 func (r *Recorder) admit(w *ledger.Workload) {
 	s, cq, class := r.state, r.queueOf(w), w.Class.Name
-	b := r.booksOf(cq, w.Queue)
+	b := r.queueSeries(cq, w.Queue)
 	b.count(admittedTotal, class)
 	b.observe(admissionWait, queuedAt(w), s.Now, class)
 	if len(s.Checks(w)) > 0 {
@@ -132,12 +133,12 @@ func (r *Recorder) admit(w *ledger.Workload) {
 		return
 	}
 	for n := cq.Parent; n != nil; n = n.Parent {
-		r.book(owner{cohort: n.Name}, n.Name).count(cohortAdmittedTotal, class)
+		r.seriesOf(owner{cohort: n.Name}, n.Name).count(cohortAdmittedTotal, class)
 	}
 }
 
 func (r *Recorder) evict(w *ledger.Workload, e *events.Evict) {
-	b, reason := r.booksOf(r.queueOf(w), w.Queue), string(e.Reason)
+	b, reason := r.queueSeries(r.queueOf(w), w.Queue), string(e.Reason)
 	b.count(evictedTotal, reason, e.Cause, w.Class.Name)
 	if !slices.ContainsFunc(w.Evictions, func(c events.EvictionCount) bool { return c.Reason == e.Reason && c.Cause == e.Cause }) {
 		b.cluster.count(evictedOnce, reason, e.Cause, w.Class.Name)
@@ -146,25 +147,25 @@ func (r *Recorder) evict(w *ledger.Workload, e *events.Evict) {
 		b.cluster.observe(readyToEvicted, w.PodsReady.Since, r.state.Now, reason, e.Cause)
 	}
 	if by := r.state.Workloads[e.By]; by != nil {
-		r.clusterBook(r.queueOf(by)).count(preempted, string(e.Rule))
+		r.clusterQueueSeries(r.queueOf(by)).count(preempted, string(e.Rule))
 	}
 }
 
 // Wrote counts a write that took effect.
 func (r *Recorder) Wrote(w *writequeue.Request, now events.Time) {
 	s := r.state
-	if placed := s.Workloads[w.Places]; placed != nil && placed.ShouldRun() {
-		r.clusterBook(r.queueOf(placed)).observe(gateRemoval, placed.Admitted.Since, now, api.TopologyGate, strconv.FormatBool(placed.MultiPod))
+	if placed := s.Workloads[w.AssignsDomain]; placed != nil && placed.ShouldRun() {
+		r.clusterQueueSeries(r.queueOf(placed)).observe(gateRemoval, placed.Admitted.Since, now, api.TopologyGate, strconv.FormatBool(placed.MultiPod))
 	}
 	switch {
-	case w.Worker != "" && w.Verb == plan.Create && w.Target.Kind == events.KindWorkload:
+	case w.Worker != "" && w.Verb == apiwrite.Create && w.Target.Kind == events.KindWorkload:
 		original, worker := s.Named(events.KindWorkload, w.Target.Namespace, w.Target.Name), s.Objects[w.Worker]
 		if original != nil && original.Bound != nil && worker != nil {
-			r.clusterBook(r.queueOf(original.Bound)).count(dispatched, worker.Name)
+			r.clusterQueueSeries(r.queueOf(original.Bound)).count(dispatched, worker.Name)
 		}
 	case w.Ungates != "":
 		if podGroup := s.Objects[w.Ungates]; podGroup != nil && podGroup.Bound != nil && podGroup.Bound.ShouldRun() {
-			r.clusterBook(r.queueOf(podGroup.Bound)).observe(gateRemoval, podGroup.Bound.Admitted.Since, now,
+			r.clusterQueueSeries(r.queueOf(podGroup.Bound)).observe(gateRemoval, podGroup.Bound.Admitted.Since, now,
 				api.AdmissionGate, strconv.FormatBool(podGroup.Kind != podgroup.Pod))
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/ledger/requests"
-	"github.com/docket-queue/docket/internal/plan"
 )
 
 // scrape is one reading of the state.
@@ -15,7 +15,7 @@ type scrape struct {
 	*Recorder
 	config  *events.Metrics
 	samples []Sample
-	census
+	workloadCounts
 }
 
 // Samples returns every series, in no order. It takes one pass over the
@@ -23,8 +23,8 @@ type scrape struct {
 func (r *Recorder) Samples(now events.Time) []Sample {
 	r.prune()
 	s := &scrape{Recorder: r, config: &r.state.Config.Metrics, samples: make([]Sample, 0, r.lastSize)}
-	s.takeCensus(now)
-	s.copyBook(owner{})
+	s.countWorkloads(now)
+	s.copySeries(owner{})
 	for _, cq := range r.state.ClusterQueues {
 		if cq.Object != nil {
 			s.clusterQueue(cq)
@@ -46,8 +46,8 @@ func (s *scrape) set(f *Family, value float64, values ...string) {
 	s.samples = append(s.samples, Sample{Family: f, Values: values, Value: value})
 }
 
-func (s *scrape) copyBook(o owner) {
-	if b := s.books[o]; b != nil {
+func (s *scrape) copySeries(o owner) {
+	if b := s.sets[o]; b != nil {
 		for _, sample := range b.series {
 			s.samples = append(s.samples, Sample{sample.Family, sample.Values, sample.Value, slices.Clone(sample.Counts)})
 		}
@@ -59,7 +59,7 @@ func (s *scrape) selected(lq *ledger.LocalQueue) bool {
 	if s.config.NoLocalQueues || len(requirements) == 0 {
 		return !s.config.NoLocalQueues
 	}
-	live := s.live.Get(plan.Ref{Kind: events.KindLocalQueue, Namespace: lq.Key.Namespace, Name: lq.Key.Name})
+	live := s.objects.Get(apiwrite.Ref{Kind: events.KindLocalQueue, Namespace: lq.Key.Namespace, Name: lq.Key.Name})
 	if live == nil {
 		return false
 	}

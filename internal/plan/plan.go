@@ -1,142 +1,129 @@
 // Package plan finds the writes that make the cluster agree with the state.
 //
-// It compares levels, not edges, so a restart, a lost write and someone else's
-// edit all heal the same way; when the two agree it returns nothing. It holds no
-// policy. Every write is guarded by the live object that it was made from, so
-// one that arrives late does no harm. Where a live object is ahead of the
-// state, plan waits for the log.
+// Writes are planned for one reconcile key at a time. This package only routes a
+// key to the package that reconciles it:
+//
+//	workloads     a Workload's object and status, and the start and stop of its job
+//	pods          the pods of a pod group: their admission gates, stops and finalizers
+//	topology      ungating the pods of a topology assignment, each into its domain
+//	provisioning  ProvisioningRequests and their PodTemplates
+//	multikueue    the objects on worker clusters, and what the manager shows of them
+//	queues        the status and finalizers of queues, cohorts, flavors and checks
+//
+// They share cache (the live objects), reconcile (those beside the state) and
+// patch (the bodies of writes). Package writequeue is the caller.
+//
+// Planning compares levels, not edges, so a restart, a lost write and someone
+// else's edit all heal the same way; when cluster and state agree it returns
+// nothing. It never decides who runs. Every write is guarded by the live object
+// that it was made from, so one that arrives late does no harm. Where a live
+// object is ahead of the state, planning waits for the log.
 package plan
 
 import (
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/jobs"
-	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
+	"github.com/docket-queue/docket/internal/plan/cache"
+	"github.com/docket-queue/docket/internal/plan/multikueue"
+	"github.com/docket-queue/docket/internal/plan/pods"
+	"github.com/docket-queue/docket/internal/plan/provisioning"
+	"github.com/docket-queue/docket/internal/plan/queues"
+	"github.com/docket-queue/docket/internal/plan/reconcile"
+	"github.com/docket-queue/docket/internal/plan/topology"
+	"github.com/docket-queue/docket/internal/plan/workloads"
 )
 
-// Planner plans for one state and one cache.
+// Planner plans for one cluster. After a change to the state or the cache, call
+// Forget for each key concerned, and then For on those keys, on their PodKeys and
+// on TopologyPods.
 type Planner struct {
-	State *ledger.State
-	Live  *Cache
-	Now   events.Time
-	// Key signs the records of starts, and verifies them.
-	Key jobs.Key
-	// Failure returns how the last attempt at a write went wrong, or nil.
-	Failure func(unit events.UID, w *Write) *Failure
-	// Goes, if set, reports whether a write would be sent now. For may then leave out those after it.
-	Goes func(unit events.UID, w *Write) bool
-	// Wake asks for a unit to be planned again at a time.
-	Wake func(unit events.UID, at events.Time)
+	reconcile.Env
+	// Manager has the connected workers. It is nil in a worker's Planner.
+	Manager *multikueue.Manager
+	// Worker is nil in the local cluster's Planner.
+	Worker *multikueue.Worker
 
-	// Workers has, by the UID of its MultiKueueCluster, the planner of each worker
-	// that is connected. Such a planner has that UID and Home set, and its units are sites.
-	Workers map[events.UID]*Planner
-	Worker  events.UID
-	Home    *Planner
-
-	podGroups map[events.UID]*podGroupPlan
-	// These say whether and when Lead was called.
-	leads    bool
-	ledAt    events.Time
-	ledCycle uint64
+	workloads *workloads.Planner
+	pods      *pods.Planner
+	ungater   *topology.Ungater
 }
 
-// Unit returns the UID under which an object's writes are planned: a job and
-// its Workload go together, as their writes have an order. So does a pod with
-// its pod group, which then names it among its Pods.
-func (p *Planner) Unit(uid events.UID) events.UID {
-	if m := p.Live.PodGroups.Member(uid); m != nil {
-		uid = m.Key.UID
-	}
-	if o := p.State.Objects[uid]; o != nil && o.Bound != nil {
-		return UnitOf(o.Bound)
-	}
-	return uid
+// New returns the local cluster's Planner. The cache must still be empty.
+func New(env reconcile.Env) *Planner {
+	p := &Planner{Env: env}
+	p.Manager = multikueue.NewManager(&p.Env)
+	p.ungater = topology.NewUngater(&p.Env)
+	p.workloads = workloads.NewPlanner(&p.Env, p.ungater, p.Manager)
+	p.pods = pods.NewPlanner(&p.Env, p.workloads, p.ungater, p.Manager)
+	return p
 }
 
-// Concerned returns the units, or objects, whose writes may depend on a live object.
-func (p *Planner) Concerned(live *Live) []events.UID {
-	switch {
-	case p.Home != nil:
-		return p.Live.parents(live)
-	case live.Kind != events.KindProvisioningConfig:
-		return append(live.concerns(), p.Live.parents(live)...)
-	}
-	var units []events.UID
-	for _, cq := range p.State.ClusterQueues {
-		if len(cq.Spec.Checks) == 0 {
-			continue
-		}
-		for _, w := range cq.Running {
-			units = append(units, UnitOf(w))
-		}
-	}
-	return units
+// NewWorker returns the Planner of the worker cluster whose MultiKueueCluster has
+// a UID. Its keys are those of multikueue.Key, and it serves only For and Concerned.
+func (p *Planner) NewWorker(uid events.UID, env reconcile.Env) *Planner {
+	worker := &Planner{Env: env}
+	worker.Worker = p.Manager.NewWorker(uid, &worker.Env)
+	return worker
 }
 
-// UnitOf returns a Workload's unit.
-func UnitOf(w *ledger.Workload) events.UID {
-	if w.Job != nil {
-		return w.JobUID
-	}
-	return w.ObjectUID
-}
-
-// For returns a unit's writes, the most pressing first. Send one, put its reply
+// For returns a key's writes, the most pressing first. Send one, put its reply
 // in the cache, and ask again.
-func (p *Planner) For(unit events.UID) []*Write {
-	if p.Home != nil {
-		return p.site(unit)
+func (p *Planner) For(key events.UID) []*apiwrite.Write {
+	if p.Worker != nil {
+		return p.Worker.For(key)
 	}
-	list := p.local(unit) // first, since a roster brings guests
-	if w := p.guestWrite(unit); w != nil {
-		return append([]*Write{w}, list...)
+	writes := p.route(key) // first, since planning a pod group gives its pods to the ungater
+	if write := p.ungater.Write(key); write != nil {
+		return append([]*apiwrite.Write{write}, writes...)
 	}
-	return list
+	return writes
 }
 
-func (p *Planner) local(unit events.UID) []*Write {
-	o := p.State.Objects[unit]
-	switch m := p.Live.PodGroups.Member(unit); {
-	case m != nil && m.Key.UID != unit:
-		return p.pod(m)
-	case o == nil || p.Unit(unit) != unit:
+func (p *Planner) route(key events.UID) []*apiwrite.Write {
+	o := p.State.Objects[key]
+	member := p.Cache.PodGroups.Member(key)
+	switch {
+	case member != nil && member.Key.UID != key:
+		return p.pods.ForMember(member)
+	case o == nil || p.KeyFor(key) != key:
 		return nil
 	case o.Job != nil && o.Job.PodGroup != nil:
-		return p.podGroup(o).own
+		return p.pods.ForGroup(o)
 	case o.Bound != nil:
-		return p.workload(o.Bound)
+		return p.workloads.For(o.Bound)
 	case o.Job != nil:
-		return p.heldJob(o)
+		return p.workloads.ForHeldJob(o)
+	case o.Kind == events.KindMultiKueueCluster:
+		return apiwrite.List(p.Manager.ClusterStatus(o))
 	}
-	if live := p.live(o); live != nil {
-		return p.infrastructure(o, live)
-	}
-	return nil
+	return queues.Writes(&p.Env, o)
 }
 
-// live returns the live object for one of the state's, or nil.
-func (p *Planner) live(o *ledger.Object) *Live {
-	if live := p.Live.Get(Ref{o.Kind, o.Namespace, o.Name}); live != nil && live.UID() == o.UID {
-		return live
+// Concerned returns the keys, or objects, whose writes may depend on a live object.
+func (p *Planner) Concerned(live *cache.Object) []events.UID {
+	switch {
+	case p.Worker != nil:
+		return p.Cache.ParentsOf(live)
+	case live.Kind == events.KindProvisioningConfig:
+		return provisioning.KeysWithChecks(p.State)
 	}
-	return nil
+	return append(live.Concerns(), p.Cache.ParentsOf(live)...)
 }
 
-func (p *Planner) observer() observe.Observer {
-	observer := observe.For(&p.State.Config, p.State.Format)
-	observer.Key = p.Key
-	return observer
-}
+// Forget must be called for a key when anything that its writes depend on has changed.
+func (p *Planner) Forget(key events.UID) { p.pods.Forget(key) }
 
-func (p *Planner) fact(live *Live) *events.Object { return live.fact(p.observer()) }
+// PodKeys returns the keys of those pods of a pod group that may need a write. Each
+// pod has a key of its own, so that they are written side by side.
+func (p *Planner) PodKeys(key events.UID) []events.UID { return p.pods.Pending(key) }
 
-func writes(candidates ...*Write) []*Write {
-	var list []*Write
-	for _, w := range candidates {
-		if w != nil {
-			list = append(list, w)
-		}
-	}
-	return list
-}
+// Lead must be called before the first write is sent. It returns the keys to plan again.
+func (p *Planner) Lead() []events.UID { return p.ungater.Lead() }
+
+// IsTopologyPod reports whether a UID is that of a pod which has a topology domain
+// or waits for one. Such a pod is a key of its own.
+func (p *Planner) IsTopologyPod(uid events.UID) bool { return p.ungater.Tracks(uid) }
+
+// TopologyPods returns the keys of those pods that may need a write, after the changes
+// to the cache since the last call and to the keys given.
+func (p *Planner) TopologyPods(changed []events.UID) []events.UID { return p.ungater.Refresh(changed) }

@@ -21,10 +21,11 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/internal/metrics"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/cache"
 	"github.com/docket-queue/docket/internal/plan/writequeue"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
@@ -107,10 +108,10 @@ func (r *role) ingest() {
 
 // standIn is the actuator's loop, with an API server that accepts every write at once.
 type standIn struct {
-	site       *site
-	cache      *plan.Cache
-	dispatcher *writequeue.Dispatcher
-	version    uint64
+	site    *site
+	cache   *cache.Cache
+	queue   *writequeue.Queue
+	version uint64
 	// facts counts those of work. planned counts the Workloads whose status was first written.
 	facts, planned int
 }
@@ -121,13 +122,13 @@ func (r *role) actuate() {
 	f := fold.New()
 	follower, err := f.Resume(ctx, must(store.Open(ctx, must(nats.Connect(r.NATS)))))
 	check(err)
-	a := &standIn{site: &r.Site, cache: plan.NewCache()}
-	a.dispatcher = writequeue.New(f.State, a.cache)
+	a := &standIn{site: &r.Site, cache: cache.New()}
+	a.queue = writequeue.New(f.State, a.cache)
 	recorder := metrics.NewRecorder(f.State, a.cache)
 	f.Hooks = fold.Hooks{BeforeCycle: recorder.Cycle, BeforeDecision: recorder.Decision}
 	for _, item := range r.Site.setting() {
 		if item.Kind != events.KindNamespace {
-			a.dispatcher.Watched(a.stored(item), false)
+			a.queue.Watched(a.stored(item), false)
 		}
 	}
 	take := func(record store.Record, open bool) {
@@ -149,24 +150,24 @@ func (r *role) actuate() {
 			take(<-follower.Records(), true)
 		}
 		now := service.Now()
-		a.dispatcher.Changed(now)
+		a.queue.Changed(now)
 		var sent []*writequeue.Request
-		for r := a.dispatcher.Next(now); r != nil; r = a.dispatcher.Next(now) {
+		for r := a.queue.Next(now); r != nil; r = a.queue.Next(now) {
 			sent = append(sent, r)
 		}
 		before := a.planned
 		for _, r := range sent {
-			if result := a.dispatcher.Done(r, writequeue.Outcome{Object: a.answer(r.Write)}, now); result != writequeue.Took {
+			if result := a.queue.Done(r, writequeue.Outcome{Object: a.answer(r.Write)}, now); result != writequeue.Took {
 				panic(fmt.Sprintf("tried to %s: %s", r.Doing, result))
 			}
 			recorder.Wrote(r, now)
 		}
-		service.Alarm(wake, a.dispatcher.Wake())
+		service.Alarm(wake, a.queue.Wake())
 		if sent != nil {
 			wake.Reset(0)
 		}
 		if sent == nil || a.planned/scaleBatch != before/scaleBatch {
-			fmt.Println(a.planned, a.dispatcher.Waiting()+len(sent))
+			fmt.Println(a.planned, a.queue.Waiting()+len(sent))
 		}
 	}
 }
@@ -175,29 +176,29 @@ func (r *role) actuate() {
 func (a *standIn) watch(n int) {
 	for range n {
 		if i := a.facts; !a.site.Jobs || i < a.site.Size || i >= 2*a.site.Size {
-			a.dispatcher.Watched(a.stored(a.site.work(i)), false)
+			a.queue.Watched(a.stored(a.site.work(i)), false)
 		}
 		a.facts++
 	}
 }
 
-func (a *standIn) stored(item observe.Seen) *plan.Live {
+func (a *standIn) stored(item observe.Seen) *cache.Object {
 	a.version++
 	item.Object.SetResourceVersion(strconv.FormatUint(a.version, 10))
-	return plan.NewLive(item)
+	return cache.NewObject(item)
 }
 
 // answer returns the object as a write leaves it.
-func (a *standIn) answer(w *plan.Write) *plan.Live {
+func (a *standIn) answer(w *apiwrite.Write) *cache.Object {
 	reply := observe.Seen{Kind: w.Target.Kind}
-	if w.Verb == plan.Create {
+	if w.Verb == apiwrite.Create {
 		reply.Object = w.Body.(metav1.Object)
 		reply.Object.SetUID(uidOf(w.Target.Kind, w.Target.Name))
 		reply.Object.SetCreationTimestamp(metav1.NewTime(a.site.Created))
 		return a.stored(reply)
 	}
 	old := a.cache.Get(w.Target).Object
-	if w.Verb == plan.Apply { // the common case does without JSON, which would cost more than the actuator
+	if w.Verb == apiwrite.Apply { // the common case does without JSON, which would cost more than the actuator
 		workload := *old.(*v1beta2.Workload)
 		if len(workload.Status.Conditions) == 0 {
 			a.planned++
@@ -209,7 +210,7 @@ func (a *standIn) answer(w *plan.Write) *plan.Live {
 	reply.Object = reflect.New(reflect.TypeOf(old).Elem()).Interface().(metav1.Object)
 	data := must(json.Marshal(w.Body))
 	switch {
-	case w.Verb == plan.JSONPatch:
+	case w.Verb == apiwrite.JSONPatch:
 		data = must(must(jsonpatch.DecodePatch(data)).Apply(must(json.Marshal(old))))
 	case w.Status: // a queue's, which is written whole
 		object := reflect.ValueOf(reply.Object).Elem()

@@ -21,7 +21,7 @@ const (
 
 var pure = []string{
 	"events", "internal/api", "internal/jobs", "internal/observe", "internal/ledger", "internal/decide", "internal/explain",
-	"internal/plan", "internal/metrics", "internal/query", "internal/heap", "internal/kube/lease",
+	"internal/plan", "internal/metrics", "internal/query", "internal/heap", "internal/kube/lease", "internal/kube/apiwrite",
 	"internal/log/fastcbor", "internal/log/stored", "internal/log/frozen",
 }
 
@@ -45,7 +45,8 @@ var forbidden = map[string][]string{
 	"internal/ledger":    {"internal/api", "internal/jobs"},
 	"internal/decide":    {"internal/api", "internal/jobs"},
 	"internal/plan":      {"internal/decide"},
-	"internal/ingest":    {"internal/scheduler", "internal/actuator", "internal/decide"},
+	"internal/kube":      {"internal/plan"},
+	"internal/ingest":    {"internal/scheduler", "internal/actuator", "internal/decide", "internal/plan"},
 	"internal/scheduler": {"internal/ingest", "internal/actuator"},
 	"internal/actuator":  {"internal/ingest", "internal/scheduler", "internal/decide"},
 	"store":              {"internal/ledger"},

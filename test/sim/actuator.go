@@ -9,11 +9,12 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/kube/lease"
 	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/internal/metrics"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/cache"
 	"github.com/docket-queue/docket/internal/plan/writequeue"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
@@ -21,13 +22,13 @@ import (
 // actuator runs the real plan and dispatch as the service does.
 type actuator struct {
 	process
-	log        *log
-	fold       *fold.Fold
-	dispatcher *writequeue.Dispatcher
-	unlisted   map[events.Kind]bool
-	fleet      *fleet
-	recorder   *metrics.Recorder
-	podWatch   *process // nil unless Jobs' pods are watched
+	log      *log
+	fold     *fold.Fold
+	queue    *writequeue.Queue
+	unlisted map[events.Kind]bool
+	fleet    *fleet
+	recorder *metrics.Recorder
+	podWatch *process // nil unless Jobs' pods are watched
 
 	reading, writing bool
 	stalled          time.Time // until when it hears nothing from the log
@@ -38,11 +39,11 @@ type actuator struct {
 
 func (d *docket) startActuator() {
 	a := &actuator{process: process{docket: d}, log: d.log, fold: d.resume(newDisk()), unlisted: map[events.Kind]bool{}}
-	cache := plan.NewCache()
-	a.dispatcher, a.recorder = writequeue.New(a.fold.State, cache), metrics.NewRecorder(a.fold.State, cache)
+	objects := cache.New()
+	a.queue, a.recorder = writequeue.New(a.fold.State, objects), metrics.NewRecorder(a.fold.State, objects)
 	a.fold.Hooks = fold.Hooks{BeforeCycle: a.recorder.Cycle, BeforeDecision: a.recorder.Decision}
 	a.stamps = a.fold.State.Log
-	a.dispatcher.Sign(signingKey)
+	a.queue.Sign(signingKey)
 	a.after(a.Lag(), a.readLeases)
 	d.tickLeases()
 	d.actuators = append(d.actuators, a)
@@ -51,7 +52,7 @@ func (d *docket) startActuator() {
 	if logged := &a.fold.State.Config; len(logged.Kinds) > len(config.Kinds) { // some drain
 		config = logged
 	}
-	for _, kind := range slices.Concat(plan.Kinds, podgroup.Watched(config.Kinds), observe.Watched(config)[len(observe.Kinds):]) {
+	for _, kind := range slices.Concat(cache.Kinds, podgroup.Watched(config.Kinds), observe.Watched(config)[len(observe.Kinds):]) {
 		a.follow(&a.process, kind)
 	}
 	a.followPods()
@@ -61,13 +62,13 @@ func (a *actuator) follow(p *process, kind events.Kind) {
 	a.unlisted[kind] = true
 	p.watch(kind, func(items []observe.Seen, version string) {
 		delete(a.unlisted, kind)
-		a.dispatcher.Listed(kind, livesOf(items), version)
+		a.queue.Listed(kind, livesOf(items), version)
 		if kind == events.KindMultiKueueCluster {
 			a.fleet.listed(items)
 		}
 		a.poke()
 	}, func(item observe.Seen, deleted bool) {
-		a.dispatcher.Watched(plan.NewLive(item), deleted)
+		a.queue.Watched(cache.NewObject(item), deleted)
 		if kind == events.KindMultiKueueCluster {
 			a.fleet.changed(item, deleted)
 		}
@@ -79,19 +80,19 @@ func (a *actuator) followPods() {
 	switch wanted := a.fold.State.UsesTopology(); {
 	case wanted && a.podWatch == nil:
 		a.podWatch = &process{docket: a.docket, parent: &a.process}
-		a.follow(a.podWatch, plan.KindJobPod)
+		a.follow(a.podWatch, apiwrite.KindJobPod)
 	case !wanted && a.podWatch != nil:
 		a.podWatch.dead = true
 		a.podWatch = nil
-		delete(a.unlisted, plan.KindJobPod)
-		a.dispatcher.Listed(plan.KindJobPod, nil, "")
+		delete(a.unlisted, apiwrite.KindJobPod)
+		a.queue.Listed(apiwrite.KindJobPod, nil, "")
 	}
 }
 
-func livesOf(items []observe.Seen) []*plan.Live {
-	lives := make([]*plan.Live, len(items))
+func livesOf(items []observe.Seen) []*cache.Object {
+	lives := make([]*cache.Object, len(items))
 	for i, item := range items {
-		lives[i] = plan.NewLive(item)
+		lives[i] = cache.NewObject(item)
 	}
 	return lives
 }
@@ -99,17 +100,17 @@ func livesOf(items []observe.Seen) []*plan.Live {
 func (a *actuator) sink(uid events.UID) linkSink {
 	return linkSink{
 		listed: func(kind events.Kind, items []observe.Seen, version string) {
-			a.dispatcher.Worker(uid).Listed(kind, livesOf(items), version)
+			a.queue.Worker(uid).Listed(kind, livesOf(items), version)
 		},
 		changed: func(item observe.Seen, deleted bool) {
-			a.dispatcher.Worker(uid).Watched(plan.NewLive(item), deleted)
+			a.queue.Worker(uid).Watched(cache.NewObject(item), deleted)
 			a.poke()
 		},
 		linked: func(up bool) {
 			if up {
-				a.dispatcher.Connect(uid)
+				a.queue.Connect(uid)
 			} else {
-				a.dispatcher.Disconnect(uid)
+				a.queue.Disconnect(uid)
 			}
 			a.poke()
 		},
@@ -145,11 +146,11 @@ func (a *actuator) write() {
 		return
 	}
 	now := a.millis()
-	a.dispatcher.Changed(now)
-	for r := a.dispatcher.Next(now); r != nil; r = a.dispatcher.Next(now) {
+	a.queue.Changed(now)
+	for r := a.queue.Next(now); r != nil; r = a.queue.Next(now) {
 		a.send(r)
 	}
-	if wake := a.dispatcher.Wake(); wake != 0 && (a.wake <= now || wake < a.wake) {
+	if wake := a.queue.Wake(); wake != 0 && (a.wake <= now || wake < a.wake) {
 		a.wake = wake
 		a.after(time.Duration(wake-now)*time.Millisecond, a.poke)
 	}
@@ -216,14 +217,14 @@ func (a *actuator) finish(r *writequeue.Request, server *cluster.Server, reachab
 	} else {
 		outcome.Gone = reply == nil
 		if reply != nil {
-			outcome.Object = plan.NewLive(cluster.Seen(r.Target.Kind, reply))
+			outcome.Object = cache.NewObject(cluster.Seen(r.Target.Kind, reply))
 		}
 	}
-	result := a.dispatcher.Done(r, outcome, a.millis())
+	result := a.queue.Done(r, outcome, a.millis())
 	if result == writequeue.Took {
 		a.recorder.Wrote(r, a.millis())
 	}
-	if r.Unit != "" {
+	if r.Key != "" {
 		a.trace("actuator: %s %v %s: %s %s", r.Doing, r.Target, r.Worker, result, outcome.Err)
 	}
 	a.poke()

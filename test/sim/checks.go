@@ -14,8 +14,9 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/workloads"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -211,14 +212,14 @@ func (w *world) checkEntries(wl *v1beta2.Workload, job *batchv1.Job, entry *ledg
 			w.fail("Workload %s keeps its quota, though %s says %s", wl.Name, e.Name, e.State)
 		case pending && e.Name != budget && e.Message == "":
 			w.fail("Workload %s does not say what %s waits for", wl.Name, e.Name)
-		case pending && e.Name == scaleUp && !entry.Admitted.True && w.api.Get(plan.Ref{Kind: events.KindProvisioningConfig, Name: scaleUp}) != nil &&
+		case pending && e.Name == scaleUp && !entry.Admitted.True && w.api.Get(apiwrite.Ref{Kind: events.KindProvisioningConfig, Name: scaleUp}) != nil &&
 			!slices.ContainsFunc(cluster.List[*cluster.Request](w.api, events.KindProvisioningRequest), func(r *cluster.Request) bool {
 				return metav1.IsControlledBy(r, wl) && meta.IsStatusConditionTrue(r.Status.Conditions, string(events.BookingExpired)) == (len(r.Status.Conditions) > 0)
 			}):
 			w.fail("Workload %s waits for an autoscaler that has nothing to answer", wl.Name)
 		}
 	}
-	waits = waits || cluster.Is(wl, plan.ConditionUnplaced)
+	waits = waits || cluster.Is(wl, workloads.ConditionWaitingForPlacement)
 	if holds && !entry.Admitted.True && !waits {
 		w.fail("Workload %s has quota and waits for nothing", wl.Name)
 	}
@@ -232,7 +233,7 @@ func (w *world) checkEntries(wl *v1beta2.Workload, job *batchv1.Job, entry *ledg
 
 // checkRequests wants nothing left of attempts that have ended.
 func (w *world) checkRequests() {
-	for _, kind := range []events.Kind{events.KindProvisioningRequest, plan.KindPodTemplate} {
+	for _, kind := range []events.Kind{events.KindProvisioningRequest, apiwrite.KindPodTemplate} {
 		for _, o := range cluster.List[cluster.Object](w.api, kind) {
 			owner := w.api.Owner(o.GetNamespace(), metav1.GetControllerOfNoCopy(o))
 			if wl, isWorkload := owner.(*v1beta2.Workload); isWorkload && (!live(wl) || wl.Status.Admission == nil || cluster.Is(wl, api.ConditionEvicted)) {

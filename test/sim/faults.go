@@ -9,7 +9,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/cache"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -105,7 +105,7 @@ var faultActions = []action{
 func (w *world) soon() time.Time { return w.now.Add(w.upTo(longestFault)) }
 
 func (w *world) stall(gap bool) {
-	kind := pick(w.clock, events.KindWorkload, pick(w.clock, w.config.Kinds...), pick(w.clock, w.config.Kinds...), pick(w.clock, observe.Kinds...), pick(w.clock, plan.Kinds...))
+	kind := pick(w.clock, events.KindWorkload, pick(w.clock, w.config.Kinds...), pick(w.clock, w.config.Kinds...), pick(w.clock, observe.Kinds...), pick(w.clock, cache.Kinds...))
 	w.stallKind(kind, gap)
 }
 

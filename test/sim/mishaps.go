@@ -12,8 +12,8 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/kube/lease"
-	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
@@ -193,7 +193,7 @@ const deselected = "sim/unqueued"
 func (w *world) deselectNamespace() {
 	name := pick(w.clock, namespaces...)
 	edit := func(change func(*corev1.Namespace)) {
-		if ns, found := w.api.Get(plan.Ref{Kind: events.KindNamespace, Name: name}).(*corev1.Namespace); found {
+		if ns, found := w.api.Get(apiwrite.Ref{Kind: events.KindNamespace, Name: name}).(*corev1.Namespace); found {
 			w.must(cluster.Edit(w.api, events.KindNamespace, ns, change))
 		}
 	}

@@ -15,8 +15,9 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/workloads"
 	"github.com/docket-queue/docket/test/sim/cluster"
 	"github.com/docket-queue/docket/test/sim/reference"
 )
@@ -90,9 +91,9 @@ func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 		w.fail("Workload %s outlives its Job", wl.Name)
 	case (wl.DeletionTimestamp != nil || cluster.Is(wl, api.ConditionFinished)) && len(wl.Finalizers) > 0:
 		w.fail("Workload %s is done, but keeps its finalizer", wl.Name)
-	case holds && job != nil && cluster.Suspended(job) && !cluster.Is(wl, plan.ConditionBlocked) && !checking:
+	case holds && job != nil && cluster.Suspended(job) && !cluster.Is(wl, workloads.ConditionBlocked) && !checking:
 		w.fail("Workload %s holds quota for a suspended Job, and does not say why", wl.Name)
-	case cluster.Is(wl, plan.ConditionBlocked) && (job == nil || job.Annotations[frozen] == ""):
+	case cluster.Is(wl, workloads.ConditionBlocked) && (job == nil || job.Annotations[frozen] == ""):
 		w.fail("Workload %s says that a write is blocked", wl.Name)
 	case live(wl) && !holds && (reason == nil || reason.Status != metav1.ConditionFalse || reason.Message == ""):
 		w.fail("Workload %s waits without a reason", wl.Name)
@@ -178,7 +179,7 @@ func (w *world) checkQueueStatus(s *ledger.State) {
 	check := func(name string, shown tally, counts func(*v1beta2.Workload, *v1beta2.LocalQueue) bool) {
 		want := tally{reserved: reference.Amounts{}}
 		for _, wl := range workloads {
-			lq, _ := w.api.Get(plan.Ref{Kind: events.KindLocalQueue, Namespace: wl.Namespace, Name: wl.Spec.QueueName}).(*v1beta2.LocalQueue)
+			lq, _ := w.api.Get(apiwrite.Ref{Kind: events.KindLocalQueue, Namespace: wl.Namespace, Name: wl.Spec.QueueName}).(*v1beta2.LocalQueue)
 			if counts(wl, lq) && (wl.Status.Admission != nil || lq.Spec.StopPolicy == "") {
 				want.add(wl)
 			}

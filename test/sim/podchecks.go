@@ -12,8 +12,8 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -145,7 +145,7 @@ func (w *world) checkRunningPod(pod *corev1.Pod, wl *v1beta2.Workload, runs map[
 }
 
 func (w *world) notice(about types.UID) *corev1.Event {
-	for _, e := range cluster.List[*corev1.Event](w.api, plan.KindEvent) {
+	for _, e := range cluster.List[*corev1.Event](w.api, apiwrite.KindEvent) {
 		if e.InvolvedObject.UID == about {
 			return e
 		}

@@ -18,7 +18,7 @@ import (
 	"github.com/docket-queue/docket/internal/ledger/nodes"
 	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/workloads"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -156,7 +156,7 @@ func (w *world) checkRacks(s *ledger.State) {
 	all := slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, observe.AnyPod), func(pod *corev1.Pod) bool { return !staying(pod) || podgroup.IsGated(pod) })
 	for _, wl := range cluster.List[*v1beta2.Workload](w.api, events.KindWorkload) {
 		entry := s.Objects[events.UID(wl.UID)].Bound
-		if !runnable(wl) || entry.Remote() || w.stopping(entry) || cluster.Is(wl, plan.ConditionBlocked) {
+		if !runnable(wl) || entry.Remote() || w.stopping(entry) || cluster.Is(wl, workloads.ConditionBlocked) {
 			continue
 		}
 		for i := range entry.Admission.PodSets {

@@ -13,8 +13,8 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -31,7 +31,7 @@ var nodeActions = []action{
 			w.api.Delete(events.KindNode, n, metav1.DeletePropagationBackground)
 		}
 	}},
-	{"delete a Job's pod", 2, func(w *world) { w.deleteAny(plan.KindJobPod, metav1.DeletePropagationBackground) }},
+	{"delete a Job's pod", 2, func(w *world) { w.deleteAny(apiwrite.KindJobPod, metav1.DeletePropagationBackground) }},
 	{"let a node fail or recover", 3, editNode(func(w *world, n *corev1.Node) {
 		if ready := &n.Status.Conditions[0]; ready.Status == corev1.ConditionTrue {
 			ready.Status = pick(w.clock, corev1.ConditionFalse, corev1.ConditionUnknown)
@@ -69,7 +69,7 @@ var nodeActions = []action{
 		w.After(w.upTo(longestFault), w.provide)
 	}},
 	{"delay nodes or pods", 3, func(w *world) {
-		w.stallKind(pick(w.clock, events.KindNode, observe.AnyPod, plan.KindJobPod), w.oneIn(3))
+		w.stallKind(pick(w.clock, events.KindNode, observe.AnyPod, apiwrite.KindJobPod), w.oneIn(3))
 	}},
 }
 

@@ -15,8 +15,8 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/store"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
@@ -60,7 +60,7 @@ type world struct {
 	// settling holds the scheduler's timers back, as they may never run out.
 	settling    bool
 	lastChange  time.Time
-	sent        []*plan.Write
+	sent        []*apiwrite.Write
 	steps       int
 	submitted   int
 	groups      []*group

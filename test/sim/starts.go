@@ -11,8 +11,8 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
 	"github.com/docket-queue/docket/test/sim/reference"
 )
@@ -79,7 +79,7 @@ func (w *world) checkChange(c cluster.Change) {
 
 func (w *world) realJob(o *ledger.Object) *batchv1.Job {
 	if o != nil && o.Kind == jobs.BatchJob {
-		if job := w.api.Get(plan.Ref{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}); job != nil && events.UID(job.GetUID()) == o.UID {
+		if job := w.api.Get(apiwrite.Ref{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}); job != nil && events.UID(job.GetUID()) == o.UID {
 			return job.(*batchv1.Job)
 		}
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -173,7 +173,7 @@ func (w *world) checkRemoteStop(on *worker, c cluster.Change) {
 		return
 	}
 	// One of two has to go, as has one whose worker was given up, and a job whose copy is gone has no admission there.
-	copied := on.api.Get(plan.Ref{Kind: events.KindWorkload, Namespace: ref.Namespace, Name: c.Old.GetAnnotations()[api.PrebuiltWorkloadKey]})
+	copied := on.api.Get(apiwrite.Ref{Kind: events.KindWorkload, Namespace: ref.Namespace, Name: c.Old.GetAnnotations()[api.PrebuiltWorkloadKey]})
 	if on.abandoned || len(w.runsOn(ref, uid)) > 0 || copied == nil || !runnable(copied.(*v1beta2.Workload)) {
 		return
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -185,5 +185,5 @@ func (w *world) cleanUp() {
 
 var deletedAtEnd = []events.Kind{
 	events.KindWorkload, events.KindLocalQueue, events.KindClusterQueue, events.KindCohort, events.KindResourceFlavor,
-	events.KindTopology, events.KindAdmissionCheck, events.KindProvisioningRequest, plan.KindPodTemplate,
+	events.KindTopology, events.KindAdmissionCheck, events.KindProvisioningRequest, apiwrite.KindPodTemplate,
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -23,10 +23,10 @@ func (w *world) troubled() bool {
 }
 
 // runsOn returns the workers that run a clone of a job or pod.
-func (w *world) runsOn(ref plan.Ref, uid string) (names []string) {
+func (w *world) runsOn(ref apiwrite.Ref, uid string) (names []string) {
 	for _, worker := range w.workers {
 		if o := worker.api.Get(ref); o != nil && o.GetAnnotations()[api.OriginUIDAnnotation] == uid && cluster.Runs(o) && !worker.abandoned &&
-			worker.api.Get(plan.Ref{Kind: events.KindWorkload, Namespace: ref.Namespace, Name: o.GetAnnotations()[api.PrebuiltWorkloadKey]}) != nil {
+			worker.api.Get(apiwrite.Ref{Kind: events.KindWorkload, Namespace: ref.Namespace, Name: o.GetAnnotations()[api.PrebuiltWorkloadKey]}) != nil {
 			names = append(names, worker.name)
 		}
 	}
@@ -80,7 +80,7 @@ func (w *world) checkWorkers(s *ledger.State) {
 			for _, o := range cluster.List[cluster.Object](worker.api, kind) {
 				name := o.GetAnnotations()[api.PrebuiltWorkloadKey]
 				if name != "" && o.GetLabels()[api.OriginLabel] != "" && o.GetDeletionTimestamp() == nil &&
-					worker.api.Get(plan.Ref{Kind: events.KindWorkload, Namespace: o.GetNamespace(), Name: name}) == nil {
+					worker.api.Get(apiwrite.Ref{Kind: events.KindWorkload, Namespace: o.GetNamespace(), Name: name}) == nil {
 					w.leftOver(s, worker, o)
 				}
 			}

@@ -19,8 +19,8 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/log/logsource"
-	"github.com/docket-queue/docket/internal/plan"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/terminal"
 	"github.com/docket-queue/docket/projections"
@@ -149,7 +149,7 @@ func (s *story) change(e query.Explanation, changes []query.Change) {
 		}
 		s.stage.Pass(time.Second)
 	}
-	cq := s.api.Get(plan.Ref{Kind: events.KindClusterQueue, Name: e.ClusterQueue}).(*v1beta2.ClusterQueue)
+	cq := s.api.Get(apiwrite.Ref{Kind: events.KindClusterQueue, Name: e.ClusterQueue}).(*v1beta2.ClusterQueue)
 	s.must(cluster.Edit(s.api, events.KindClusterQueue, cq, func(cq *v1beta2.ClusterQueue) {
 		for _, c := range ofQueue {
 			changeQueue(cq, c)

@@ -16,7 +16,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -92,10 +92,10 @@ func (s *story) requests() {
 	for _, r := range cluster.List[*cluster.Request](s.api, events.KindProvisioningRequest) {
 		s.say("%s: class=%s parameters=%v", r.Name, r.Spec.Class, r.Spec.Parameters)
 		for _, podSet := range r.Spec.PodSets {
-			t := s.api.Get(plan.Ref{Kind: plan.KindPodTemplate, Namespace: namespace, Name: podSet.Template.Name}).(*corev1.PodTemplate)
+			t := s.api.Get(apiwrite.Ref{Kind: apiwrite.KindPodTemplate, Namespace: namespace, Name: podSet.Template.Name}).(*corev1.PodTemplate)
 			s.say("  %d x %s, of its %s:%s nodeSelector=%v", podSet.Count, t.Name, t.OwnerReferences[0].Kind,
 				amounts(t.Template.Spec.Containers[0].Resources.Requests), t.Template.Spec.NodeSelector)
 		}
 	}
-	s.say("%d templates", len(cluster.List[cluster.Object](s.api, plan.KindPodTemplate)))
+	s.say("%d templates", len(cluster.List[cluster.Object](s.api, apiwrite.KindPodTemplate)))
 }

@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/metrics"
-	"github.com/docket-queue/docket/internal/plan"
 )
 
 // metrics shows the series that match any line of patterns, without their empty
@@ -58,7 +58,7 @@ func reading(sample metrics.Sample) string {
 func (s *story) deleteQueues(lines string) {
 	for line := range strings.Lines(lines) {
 		words := strings.Fields(line)
-		ref := plan.Ref{Kind: events.Kind(words[0]), Name: words[1]}
+		ref := apiwrite.Ref{Kind: events.Kind(words[0]), Name: words[1]}
 		if ref.Kind == events.KindLocalQueue {
 			ref.Namespace = namespace
 		}

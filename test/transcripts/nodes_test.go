@@ -16,7 +16,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -94,7 +94,7 @@ func (s *story) ranks(name string) {
 		return n
 	}
 	var places []string
-	for _, pod := range slices.SortedFunc(slices.Values(cluster.List[*corev1.Pod](s.api, plan.KindJobPod)), func(a, b *corev1.Pod) int { return index(a) - index(b) }) {
+	for _, pod := range slices.SortedFunc(slices.Values(cluster.List[*corev1.Pod](s.api, apiwrite.KindJobPod)), func(a, b *corev1.Pod) int { return index(a) - index(b) }) {
 		if pod.Annotations[cluster.JobAnnotation] == string(s.job(name).UID) {
 			places = append(places, strconv.Itoa(index(pod))+":"+cmp.Or(pod.Spec.NodeName, "pending"))
 		}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -32,7 +32,7 @@ func (st *statement) pod() {
 
 func (s *story) actOnPods(d *datadriven.TestData) {
 	for _, arg := range d.CmdArgs {
-		pod := s.api.Get(plan.Ref{Kind: podgroup.Pod, Namespace: namespace, Name: arg.Key}).(*corev1.Pod)
+		pod := s.api.Get(apiwrite.Ref{Kind: podgroup.Pod, Namespace: namespace, Name: arg.Key}).(*corev1.Pod)
 		switch d.Cmd {
 		case "end":
 			s.api.End(pod, corev1.PodPhase(arg.Vals[0]))

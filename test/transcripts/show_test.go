@@ -13,7 +13,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
 
@@ -56,13 +56,13 @@ func (s *story) describe(name string) {
 // status shows the status of the ClusterQueue, Cohort and LocalQueue of each name.
 func (s *story) status(args []datadriven.CmdArg) {
 	for _, arg := range args {
-		if cq, ok := s.api.Get(plan.Ref{Kind: events.KindClusterQueue, Name: arg.Key}).(*v1beta2.ClusterQueue); ok {
+		if cq, ok := s.api.Get(apiwrite.Ref{Kind: events.KindClusterQueue, Name: arg.Key}).(*v1beta2.ClusterQueue); ok {
 			s.say("ClusterQueue %s: %s", cq.Name, queueStatus(&cq.Status))
 		}
-		if cohort, ok := s.api.Get(plan.Ref{Kind: events.KindCohort, Name: arg.Key}).(*v1beta2.Cohort); ok && cohort.Status.FairSharing != nil {
+		if cohort, ok := s.api.Get(apiwrite.Ref{Kind: events.KindCohort, Name: arg.Key}).(*v1beta2.Cohort); ok && cohort.Status.FairSharing != nil {
 			s.say("Cohort %s: share=%d", cohort.Name, cohort.Status.FairSharing.WeightedShare)
 		}
-		lq, ok := s.api.Get(plan.Ref{Kind: events.KindLocalQueue, Namespace: namespace, Name: arg.Key}).(*v1beta2.LocalQueue)
+		lq, ok := s.api.Get(apiwrite.Ref{Kind: events.KindLocalQueue, Namespace: namespace, Name: arg.Key}).(*v1beta2.LocalQueue)
 		if ok && lq.Status.FairSharing != nil {
 			s.say("LocalQueue %s: consumed%s", lq.Name, amounts(lq.Status.FairSharing.AdmissionFairSharingStatus.ConsumedResources))
 		}

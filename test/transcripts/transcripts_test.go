@@ -20,7 +20,7 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/jobs"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/test/sim"
 	"github.com/docket-queue/docket/test/sim/cluster"
 )
@@ -189,7 +189,7 @@ func (s *story) act(verb string, args []datadriven.CmdArg) {
 }
 
 func (s *story) job(name string) *batchv1.Job {
-	job, _ := s.api.Get(plan.Ref{Kind: jobs.BatchJob, Namespace: namespace, Name: name}).(*batchv1.Job)
+	job, _ := s.api.Get(apiwrite.Ref{Kind: jobs.BatchJob, Namespace: namespace, Name: name}).(*batchv1.Job)
 	return job
 }
 

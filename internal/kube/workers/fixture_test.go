@@ -27,9 +27,9 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/kube/localcluster"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
 )
 
 const eventuallyWithin = time.Minute
@@ -207,8 +207,8 @@ func (s *story) join(text []byte) {
 }
 
 func (s *story) create(client *kube.Client, kind events.Kind, head, name, origin, spec string) error {
-	_, err := client.Send(s.t.Context(), &plan.Write{
-		Verb: plan.Create, Target: plan.Ref{Kind: kind, Namespace: "default", Name: name},
+	_, err := client.Send(s.t.Context(), &apiwrite.Write{
+		Verb: apiwrite.Create, Target: apiwrite.Ref{Kind: kind, Namespace: "default", Name: name},
 		Body: json.RawMessage(fmt.Sprintf(`{%s, "metadata": {"name": %q, "labels": {%q: %q}}, "spec": %s}`, head, name, api.OriginLabel, origin, spec)),
 	})
 	return err

@@ -6,52 +6,52 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
-type alarm struct {
+type timer struct {
 	at   events.Time
-	ring func()
+	fire func()
 }
 
-type alarms []alarm
+type timers []timer
 
-func (a *alarms) set(at events.Time, ring func()) { heap.Push(a, alarm{at, ring}) }
+func (a *timers) set(at events.Time, ring func()) { heap.Push(a, timer{at, ring}) }
 
-func (a alarms) Len() int           { return len(a) }
-func (a alarms) Less(i, j int) bool { return a[i].at < a[j].at }
-func (a alarms) Swap(i, j int)      { a[i], a[j] = a[j], a[i] }
-func (a *alarms) Push(v any)        { *a = append(*a, v.(alarm)) }
-func (a *alarms) Pop() any {
+func (a timers) Len() int           { return len(a) }
+func (a timers) Less(i, j int) bool { return a[i].at < a[j].at }
+func (a timers) Swap(i, j int)      { a[i], a[j] = a[j], a[i] }
+func (a *timers) Push(v any)        { *a = append(*a, v.(timer)) }
+func (a *timers) Pop() any {
 	last := len(*a) - 1
 	v := (*a)[last]
-	(*a)[last], *a = alarm{}, (*a)[:last]
+	(*a)[last], *a = timer{}, (*a)[:last]
 	return v
 }
 
 // wakeAt has a unit planned again, unless that will happen sooner anyway.
-func (d *Dispatcher) wakeAt(unit events.UID, at events.Time) {
-	if set := d.wakes[unit]; set != 0 && set <= at {
+func (d *Queue) wakeAt(key events.UID, at events.Time) {
+	if set := d.wakes[key]; set != 0 && set <= at {
 		return
 	}
-	d.wakes[unit] = at
-	d.alarms.set(at, func() {
-		delete(d.wakes, unit)
-		d.touch(unit)
+	d.wakes[key] = at
+	d.timers.set(at, func() {
+		delete(d.wakes, key)
+		d.markDirty(key)
 	})
 }
 
-func (d *Dispatcher) ring(now events.Time) {
-	for len(d.alarms) > 0 && d.alarms[0].at <= now {
-		heap.Pop(&d.alarms).(alarm).ring()
+func (d *Queue) fireTimers(now events.Time) {
+	for len(d.timers) > 0 && d.timers[0].at <= now {
+		heap.Pop(&d.timers).(timer).fire()
 	}
 }
 
 // Wake returns when to call Next again if nothing else happens, or 0.
-func (d *Dispatcher) Wake() (at events.Time) {
+func (d *Queue) Wake() (at events.Time) {
 	for _, each := range append(d.connected(), d) {
-		if len(each.alarms) > 0 && (at == 0 || each.alarms[0].at < at) {
-			at = each.alarms[0].at
+		if len(each.timers) > 0 && (at == 0 || each.timers[0].at < at) {
+			at = each.timers[0].at
 		}
-		if each.again != 0 && (at == 0 || each.again < at) {
-			at = each.again
+		if each.retryAt != 0 && (at == 0 || each.retryAt < at) {
+			at = each.retryAt
 		}
 	}
 	return at

@@ -5,109 +5,109 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/plan"
 )
 
-// maxSifted is how many changed units are planned before the caller gets to
+// maxPlannedAtOnce is how many changed units are planned before the caller gets to
 // hear of others, so that a large change does not delay a small one.
-const maxSifted = 64
+const maxPlannedAtOnce = 64
 
 // classify queues each changed unit by its next write, in order of arrival.
-func (d *Dispatcher) classify() {
-	d.gather()
-	for d.unsifted.len() > 0 && d.sifted < maxSifted {
-		unit := d.unsifted.pop()
-		if _, waits := d.isUnsifted[unit]; waits {
-			delete(d.isUnsifted, unit)
-			d.consider(unit)
-			d.sifted++
+func (d *Queue) classify() {
+	d.collectDirty()
+	for d.unplanned.len() > 0 && d.planned < maxPlannedAtOnce {
+		key := d.unplanned.pop()
+		if _, waits := d.isUnplanned[key]; waits {
+			delete(d.isUnplanned, key)
+			d.planNow(key)
+			d.planned++
 		}
 	}
 }
 
-// gather turns what was touched into units. Those with pods are planned at once,
+// collectDirty turns what was touched into units. Those with pods are planned at once,
 // since one plan serves all their pods.
-func (d *Dispatcher) gather() {
-	for _, uid := range d.planner.Live.TakeChangedPodGroups() {
-		d.touch(uid)
+func (d *Queue) collectDirty() {
+	for _, uid := range d.planner.Cache.TakeChangedPodGroups() {
+		d.markDirty(uid)
 	}
 	if len(d.dirty) == 0 {
 		return
 	}
-	if d.home != nil {
-		d.classifySites()
+	if d.manager != nil {
+		d.classifyRemote()
 		return
 	}
-	units := map[uint64]events.UID{}
-	var guests, changed []events.UID
+	keys := map[uint64]events.UID{}
+	var topologyPods, changed []events.UID
 	for uid := range d.dirty {
-		if d.planner.IsGuest(uid) {
-			guests = append(guests, uid)
+		if d.planner.IsTopologyPod(uid) {
+			topologyPods = append(topologyPods, uid)
 		}
-		unit := d.planner.Unit(uid)
-		d.planner.Forget(unit)
-		if d.planner.State.Objects[unit] != nil {
-			units[d.planner.State.Objects[unit].Arrival] = unit
+		key := d.planner.KeyFor(uid)
+		d.planner.Forget(key)
+		if d.planner.State.Objects[key] != nil {
+			keys[d.planner.State.Objects[key].Arrival] = key
 		}
 	}
 	d.dirty = map[events.UID]struct{}{}
-	for _, arrival := range slices.Sorted(maps.Keys(units)) {
-		unit := units[arrival]
-		o := d.planner.State.Objects[unit]
-		changed = append(changed, unit)
-		d.touchSites(o.Bound)
+	for _, arrival := range slices.Sorted(maps.Keys(keys)) {
+		key := keys[arrival]
+		o := d.planner.State.Objects[key]
+		changed = append(changed, key)
+		d.markRemoteKeysDirty(o.Bound)
 		if o.Job == nil || o.Job.PodGroup == nil {
-			if w := o.Bound; w != nil && w.ShouldRun() && w.StampCycle > d.gathered && !d.busyUnits[unit] {
-				d.expectStart(unit, w)
+			if w := o.Bound; w != nil && w.ShouldRun() && w.StampCycle > d.collectedCycle && !d.busyKeys[key] {
+				d.expectStart(key, w)
 			} else {
-				d.sift(unit)
+				d.planLater(key)
 			}
 			continue
 		}
-		d.consider(unit)
-		for _, pod := range d.planner.Pods(unit) {
-			if have, queued := d.queued[pod]; !queued || have.class != plan.ClassStart {
-				d.consider(pod)
+		d.planNow(key)
+		for _, pod := range d.planner.PodKeys(key) {
+			if have, queued := d.queued[pod]; !queued || have.class != apiwrite.ClassStart {
+				d.planNow(pod)
 			}
 		}
 	}
-	d.gathered = d.planner.State.Cycle
-	slices.Sort(guests)
-	for _, pod := range append(d.planner.Guests(changed), guests...) {
-		d.consider(pod)
+	d.collectedCycle = d.planner.State.Cycle
+	slices.Sort(topologyPods)
+	for _, pod := range append(d.planner.TopologyPods(changed), topologyPods...) {
+		d.planNow(pod)
 	}
 }
 
 // expectStart queues a unit that was just admitted without planning it. If it
 // needs no start after all, take moves it to its class.
-func (d *Dispatcher) expectStart(unit events.UID, w *ledger.Workload) {
-	l := d.laneOf(unit, nil)
+func (d *Queue) expectStart(key events.UID, w *ledger.Workload) {
+	l := d.flowOf(key, nil)
 	if w.ObjectUID == "" || (w.JobUID != "" && !w.Generated) { // its object may have to be created or taken over first
-		l.step = stepPrepare
+		l.step = stepCreateWorkload
 	}
-	delete(d.isUnsifted, unit)
-	d.enqueue(unit, l, plan.ClassStart)
+	delete(d.isUnplanned, key)
+	d.enqueue(key, l, apiwrite.ClassStart)
 }
 
-func (d *Dispatcher) sift(unit events.UID) {
-	if _, waits := d.isUnsifted[unit]; waits || d.busyUnits[unit] {
+func (d *Queue) planLater(key events.UID) {
+	if _, waits := d.isUnplanned[key]; waits || d.busyKeys[key] {
 		return
 	}
-	l := d.laneOf(unit, nil)
+	l := d.flowOf(key, nil)
 	// One that could move no further ahead is planned when its turn comes. A queue has only its own class.
-	have, queued := d.queued[unit]
-	if !queued || (have.class != plan.ClassStart && have.class != plan.ClassQueue) || l.step.overtakes(have.step) {
-		d.isUnsifted[unit] = struct{}{}
-		d.unsifted.push(l, unit)
+	have, queued := d.queued[key]
+	if !queued || (have.class != apiwrite.ClassStart && have.class != apiwrite.ClassQueue) || l.step.overtakes(have.step) {
+		d.isUnplanned[key] = struct{}{}
+		d.unplanned.push(l, key)
 	}
 }
 
-func (d *Dispatcher) consider(unit events.UID) {
-	if d.busyUnits[unit] {
+func (d *Queue) planNow(key events.UID) {
+	if d.busyKeys[key] {
 		return
 	}
-	if w, class := d.due(unit); w != nil {
-		d.enqueueFor(unit, w, class)
+	if w, class := d.due(key); w != nil {
+		d.enqueueFor(key, w, class)
 	}
 }

@@ -13,15 +13,15 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/cache"
 	"github.com/docket-queue/docket/internal/plan/writequeue"
 )
 
-// crowd is many bare Workloads, and an API server that answers in rounds.
-type crowd struct {
+// reasonGroup is many bare Workloads, and an API server that answers in rounds.
+type reasonGroup struct {
 	*testing.T
 	state   *ledger.State
-	d       *writequeue.Dispatcher
+	d       *writequeue.Queue
 	now     events.Time
 	objects map[string]*v1beta2.Workload
 	queue   *v1beta2.ClusterQueue
@@ -29,14 +29,14 @@ type crowd struct {
 	reasons map[string]int // of the Events that it took
 }
 
-func newCrowd(t *testing.T) *crowd {
-	c := &crowd{T: t, state: ledger.New(), now: 1_000_000, objects: map[string]*v1beta2.Workload{}, reasons: map[string]int{}}
+func newCrowd(t *testing.T) *reasonGroup {
+	c := &reasonGroup{T: t, state: ledger.New(), now: 1_000_000, objects: map[string]*v1beta2.Workload{}, reasons: map[string]int{}}
 	c.state.Observe(&events.Fact{IngestStarted: &events.IngestStarted{Log: "log"}})
-	c.d = writequeue.New(c.state, plan.NewCache())
+	c.d = writequeue.New(c.state, cache.New())
 	return c
 }
 
-func (c *crowd) decide(id events.WorkloadID, decisions ...events.Decision) {
+func (c *reasonGroup) decide(id events.WorkloadID, decisions ...events.Decision) {
 	c.state.Begin(c.now, 1)
 	for _, d := range decisions {
 		d.Workload = id
@@ -46,26 +46,26 @@ func (c *crowd) decide(id events.WorkloadID, decisions ...events.Decision) {
 	}
 }
 
-func (c *crowd) store(object *v1beta2.Workload) *plan.Live {
+func (c *reasonGroup) store(object *v1beta2.Workload) *cache.Object {
 	c.version++
 	object.ResourceVersion, c.objects[object.Name] = strconv.Itoa(c.version), object
-	return plan.NewLive(observe.Seen{Kind: events.KindWorkload, Object: object})
+	return cache.NewObject(observe.Seen{Kind: events.KindWorkload, Object: object})
 }
 
-func (c *crowd) storeQueue() *plan.Live {
+func (c *reasonGroup) storeQueue() *cache.Object {
 	c.version++
 	c.queue.ResourceVersion = strconv.Itoa(c.version)
-	return plan.NewLive(observe.Seen{Kind: events.KindClusterQueue, Object: c.queue})
+	return cache.NewObject(observe.Seen{Kind: events.KindClusterQueue, Object: c.queue})
 }
 
 // localQueue puts a namespace's Workloads in the lane of the ClusterQueue of that name.
-func (c *crowd) localQueue(namespace string) {
+func (c *reasonGroup) localQueue(namespace string) {
 	c.state.Observe(&events.Fact{Object: &events.Object{
 		Kind: events.KindLocalQueue, Namespace: namespace, Name: "q", UID: "lq", LocalQueue: &events.LocalQueue{ClusterQueue: namespace},
 	}})
 }
 
-func (c *crowd) admit(namespace string, count int) {
+func (c *reasonGroup) admit(namespace string, count int) {
 	c.open(namespace, count, reserve(namespace), events.Decision{Admit: &events.Step{}})
 }
 
@@ -74,7 +74,7 @@ func reserve(queue string) events.Decision {
 }
 
 // open adds Workloads, which are named by their IDs.
-func (c *crowd) open(namespace string, count int, then ...events.Decision) {
+func (c *reasonGroup) open(namespace string, count int, then ...events.Decision) {
 	for range count {
 		id := c.state.LastID + 1
 		name := strconv.Itoa(int(id))
@@ -88,7 +88,7 @@ func (c *crowd) open(namespace string, count int, then ...events.Decision) {
 	}
 }
 
-func (c *crowd) next() (requests []*writequeue.Request) {
+func (c *reasonGroup) next() (requests []*writequeue.Request) {
 	c.d.Changed(c.now)
 	for r := c.d.Next(c.now); r != nil; r = c.d.Next(c.now) {
 		requests = append(requests, r)
@@ -96,7 +96,7 @@ func (c *crowd) next() (requests []*writequeue.Request) {
 	return requests
 }
 
-func (c *crowd) land(r *writequeue.Request) {
+func (c *reasonGroup) land(r *writequeue.Request) {
 	var out writequeue.Outcome
 	if event, ok := r.Body.(*corev1.Event); ok {
 		c.reasons[event.Reason]++
@@ -119,7 +119,7 @@ func (c *crowd) land(r *writequeue.Request) {
 }
 
 // round sends what there is room for, and answers it all after a latency.
-func (c *crowd) round(latency events.Time) []*writequeue.Request {
+func (c *reasonGroup) round(latency events.Time) []*writequeue.Request {
 	requests := c.next()
 	c.now += latency
 	for _, r := range requests {
@@ -129,7 +129,7 @@ func (c *crowd) round(latency events.Time) []*writequeue.Request {
 }
 
 // drain moves the clock only as far as the Dispatcher asks.
-func (c *crowd) drain() {
+func (c *reasonGroup) drain() {
 	for len(c.round(1)) > 0 || c.d.Wake() != 0 {
 		if c.d.Waiting() == 0 {
 			c.now = max(c.now, c.d.Wake())

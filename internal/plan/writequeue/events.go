@@ -3,7 +3,8 @@ package writequeue
 import (
 	"strconv"
 
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
+	"github.com/docket-queue/docket/internal/plan/reconcile"
 )
 
 // maxEvents bounds the Events that wait. Beyond it old ones are dropped; the
@@ -11,14 +12,14 @@ import (
 const maxEvents = 20_000
 
 // record queues Events that are sent once.
-func (d *Dispatcher) record(list ...plan.Event) {
+func (d *Queue) record(list ...apiwrite.Event) {
 	loaded := d.loaded()
 	for _, e := range list {
 		if e.Routine && loaded {
 			d.DroppedEvents++
 			continue
 		}
-		l := lane{namespace: e.About.Namespace}
+		l := flow{namespace: e.About.Namespace}
 		if loaded {
 			l.name = e.Reason // so that a rare one does not wait for all the starts'
 		}
@@ -29,12 +30,12 @@ func (d *Dispatcher) record(list ...plan.Event) {
 	}
 }
 
-func (d *Dispatcher) takeEvent() *Request {
+func (d *Queue) takeEvent() *Request {
 	now, e := d.planner.Now, d.events.pop()
 	d.lastEvent = max(d.lastEvent+1, int64(now)*1e6)
-	object := e.Object(now, strconv.FormatInt(d.lastEvent, 16))
-	return &Request{Write: &plan.Write{
-		Class: plan.ClassEvent, Purpose: plan.ForEvent, Doing: "record an Event", Verb: plan.Create,
-		Target: plan.Ref{Kind: plan.KindEvent, Namespace: object.Namespace, Name: object.Name}, Body: object,
+	object := reconcile.EventObject(e, now, strconv.FormatInt(d.lastEvent, 16))
+	return &Request{Write: &apiwrite.Write{
+		Class: apiwrite.ClassEvent, Purpose: apiwrite.ForEvent, Doing: "record an Event", Verb: apiwrite.Create,
+		Target: apiwrite.Ref{Kind: apiwrite.KindEvent, Namespace: object.Namespace, Name: object.Name}, Body: object,
 	}}
 }

@@ -16,9 +16,10 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/cache"
 	"github.com/docket-queue/docket/internal/plan/writequeue"
 )
 
@@ -35,7 +36,7 @@ func must[T any](value T, err error) T {
 type world struct {
 	testing.TB
 	state    *ledger.State
-	d        *writequeue.Dispatcher
+	d        *writequeue.Queue
 	now      events.Time
 	workload *v1beta2.Workload
 
@@ -93,27 +94,27 @@ func (w *world) place(levels []string, domains events.Domains) {
 	w.decide(events.Decision{Reserve: reserve}, events.Decision{Admit: &events.Step{}})
 }
 
-func live(pod *corev1.Pod) *plan.Live {
-	return plan.NewLive(observe.Seen{Kind: plan.KindJobPod, Object: pod})
+func live(pod *corev1.Pod) *cache.Object {
+	return cache.NewObject(observe.Seen{Kind: apiwrite.KindJobPod, Object: pod})
 }
 
 // restart replaces the actuator.
 func (w *world) restart() {
 	w.now++
-	w.d, w.status = writequeue.New(w.state, plan.NewCache()), nil
-	w.d.Listed(events.KindWorkload, []*plan.Live{plan.NewLive(observe.Seen{Kind: events.KindWorkload, Object: w.workload})}, "1")
+	w.d, w.status = writequeue.New(w.state, cache.New()), nil
+	w.d.Listed(events.KindWorkload, []*cache.Object{cache.NewObject(observe.Seen{Kind: events.KindWorkload, Object: w.workload})}, "1")
 	w.relist()
 }
 
 func (w *world) names() []string { return slices.Sorted(maps.Keys(w.pods)) }
 
 func (w *world) relist() {
-	var all []*plan.Live
+	var all []*cache.Object
 	for _, name := range w.names() {
 		all = append(all, live(w.pods[name]))
 	}
 	w.unseen = nil
-	w.d.Listed(plan.KindJobPod, all, strconv.Itoa(w.version))
+	w.d.Listed(apiwrite.KindJobPod, all, strconv.Itoa(w.version))
 }
 
 func (w *world) watch(changes int) {
@@ -148,7 +149,7 @@ func (w *world) next() (requests []*writequeue.Request) {
 	w.d.Changed(w.now)
 	for r := w.d.Next(w.now); r != nil; r = w.d.Next(w.now) {
 		switch r.Target.Kind {
-		case plan.KindJobPod:
+		case apiwrite.KindJobPod:
 			requests = append(requests, r)
 		case events.KindWorkload:
 			w.status = r

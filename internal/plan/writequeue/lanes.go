@@ -2,13 +2,13 @@ package writequeue
 
 import (
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/plan"
 )
 
-// lane is writes that wait in order. Lanes take turns, so one team's flood does
+// flow is writes that wait in order. Lanes take turns, so one team's flood does
 // not hold up another team, nor a team's new jobs its stops.
-type lane struct {
+type flow struct {
 	namespace, name string
 	step            step
 }
@@ -16,10 +16,10 @@ type lane struct {
 type step uint8
 
 const (
-	stepOther   step = iota
-	stepPrepare      // apart, so that jobs start while later ones still need their Workloads
-	stepBare         // apart, so that jobs which come for admitted Workloads start while later admissions are shown
-	stepRetry        // a start that failed goes among the statuses, but not behind them all
+	stepOther          step = iota
+	stepCreateWorkload      // apart, so that jobs start while later ones still need their Workloads
+	stepNoJob               // apart, so that jobs which come for admitted Workloads start while later admissions are shown
+	stepRetry               // a start that failed goes among the statuses, but not behind them all
 	stepStop
 	stepRetryStop // nor does a stop that failed wait behind all the releases
 )
@@ -35,20 +35,20 @@ func (s step) retry() step {
 // overtakes reports whether a unit should leave its lane for one of this step.
 func (s step) overtakes(had step) bool { return s >= stepRetry && s > had }
 
-// laneOf returns a unit's lane. w is its next write, if that is known.
-func (d *Dispatcher) laneOf(unit events.UID, w *plan.Write) (l lane) {
+// flowOf returns a unit's lane. w is its next write, if that is known.
+func (d *Queue) flowOf(key events.UID, w *apiwrite.Write) (l flow) {
 	if w != nil {
 		l.namespace = w.Target.Namespace
-		if w.Purpose == plan.ForObject {
-			l.step = stepPrepare
+		if w.Purpose == apiwrite.ForObject {
+			l.step = stepCreateWorkload
 		}
 	}
-	if o := d.planner.State.Objects[d.planner.Unit(unit)]; o != nil && o.Bound != nil {
+	if o := d.planner.State.Objects[d.planner.KeyFor(key)]; o != nil && o.Bound != nil {
 		l.namespace, l.name = o.Namespace, o.Bound.Queue.ClusterQueue.Name
 		if stops(o.Bound) {
 			l.step = stepStop
 		} else if o.Bound.JobUID == "" {
-			l.step = stepBare
+			l.step = stepNoJob
 		}
 	}
 	return l
@@ -61,18 +61,18 @@ func stops(w *ledger.Workload) bool {
 	return freed || w.Stopping() || w.Releasing
 }
 
-// lanes is a queue whose lanes take turns.
-type lanes[T any] struct {
-	waiting map[lane]*fifo[T]
-	order   fifo[lane]
+// fairQueue is a queue whose lanes take turns.
+type fairQueue[T any] struct {
+	waiting map[flow]*fifo[T]
+	order   fifo[flow]
 	size    int
 }
 
-func (q *lanes[T]) len() int { return q.size }
+func (q *fairQueue[T]) len() int { return q.size }
 
-func (q *lanes[T]) push(l lane, v T) {
+func (q *fairQueue[T]) push(l flow, v T) {
 	if q.waiting == nil {
-		q.waiting = map[lane]*fifo[T]{}
+		q.waiting = map[flow]*fifo[T]{}
 	}
 	if q.waiting[l] == nil {
 		q.waiting[l] = &fifo[T]{}
@@ -82,7 +82,7 @@ func (q *lanes[T]) push(l lane, v T) {
 	q.size++
 }
 
-func (q *lanes[T]) pop() T {
+func (q *fairQueue[T]) pop() T {
 	l := q.order.pop()
 	items := q.waiting[l]
 	if items.len() > 1 {
@@ -95,7 +95,7 @@ func (q *lanes[T]) pop() T {
 }
 
 // shed drops the oldest of a lane, unless that is its only one.
-func (q *lanes[T]) shed(l lane) bool {
+func (q *fairQueue[T]) shed(l flow) bool {
 	if q.waiting[l].len() == 1 {
 		return false
 	}

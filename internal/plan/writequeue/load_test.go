@@ -11,8 +11,9 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/cache"
 	"github.com/docket-queue/docket/internal/plan/writequeue"
 )
 
@@ -31,11 +32,11 @@ func TestARestartAmongManyRunningLetsTheCallerListenInBetween(t *testing.T) {
 	c := newCrowd(t)
 	c.admit("flood", running)
 	c.drain()
-	var all []*plan.Live
+	var all []*cache.Object
 	for _, object := range c.objects {
-		all = append(all, plan.NewLive(observe.Seen{Kind: events.KindWorkload, Object: object}))
+		all = append(all, cache.NewObject(observe.Seen{Kind: events.KindWorkload, Object: object}))
 	}
-	c.d = writequeue.New(c.state, plan.NewCache())
+	c.d = writequeue.New(c.state, cache.New())
 	c.d.Listed(events.KindWorkload, all, strconv.Itoa(c.version))
 	sent := c.next()
 	if c.d.Waiting() < running/2 || c.d.Wake() != c.now {
@@ -71,7 +72,7 @@ func TestAJobTakesItsWorkloadWhileLaterAdmissionsWait(t *testing.T) {
 	c := newCrowd(t)
 	c.admit("flood", 2000)
 	c.round(5)
-	job := plan.NewLive(observe.Seen{Kind: "Job.batch", Object: &batchv1.Job{
+	job := cache.NewObject(observe.Seen{Kind: "Job.batch", Object: &batchv1.Job{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: "flood", Name: "job", UID: "job", ResourceVersion: "1",
 			Labels: map[string]string{api.QueueLabel: "q", api.PrebuiltWorkloadKey: "1"},
@@ -81,7 +82,7 @@ func TestAJobTakesItsWorkloadWhileLaterAdmissionsWait(t *testing.T) {
 	c.state.Observe(&events.Fact{Object: observe.Observer{}.Object(job.Seen)})
 	c.d.Watched(job, false)
 	c.decide(1, events.Decision{Bind: &events.Bind{Job: "job"}})
-	if !slices.ContainsFunc(c.next(), func(r *writequeue.Request) bool { return r.Unit == "job" && r.Purpose == plan.ForObject }) {
+	if !slices.ContainsFunc(c.next(), func(r *writequeue.Request) bool { return r.Key == "job" && r.Purpose == apiwrite.ForObject }) {
 		t.Errorf("it waits among %d others", c.d.Waiting())
 	}
 }
@@ -103,7 +104,7 @@ func TestAReleaseOvertakesItsTeamsStatuses(t *testing.T) {
 }
 
 // expectPromptRetry lets a request fail once the statuses that wait are all planned.
-func (c *crowd) expectPromptRetry(sent *writequeue.Request) {
+func (c *reasonGroup) expectPromptRetry(sent *writequeue.Request) {
 	statuses := c.next()
 	for c.d.Wake() == c.now { // until all are planned
 		statuses = append(statuses, c.next()...)

@@ -17,7 +17,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/plan/workloads"
 	"github.com/docket-queue/docket/internal/plan/writequeue"
 )
 
@@ -52,8 +52,8 @@ func TestPlaces(t *testing.T) {
 				}
 				w.place(levels, domains)
 			case "pods":
-				for line := range strings.Lines(d.Input) {
-					w.edit(strings.Fields(line))
+				for bucket := range strings.Lines(d.Input) {
+					w.edit(strings.Fields(bucket))
 				}
 			case "nodes":
 				w.listNodes(strings.Fields(d.Input))
@@ -76,9 +76,9 @@ func (w *world) edit(words []string) {
 		pod = old.DeepCopy()
 	}
 	for _, word := range words[1:] {
-		switch key, value, _ := strings.Cut(word, "="); key {
+		switch id, value, _ := strings.Cut(word, "="); id {
 		case "Failed", "Succeeded":
-			pod.Status.Phase = corev1.PodPhase(key)
+			pod.Status.Phase = corev1.PodPhase(id)
 		case "terminating":
 			pod.DeletionTimestamp = new(metav1.Unix(1, 0))
 		case "bound":
@@ -86,11 +86,11 @@ func (w *world) edit(words []string) {
 		case "on":
 			pod.Spec.NodeSelector[host], pod.Spec.SchedulingGates = value, nil
 		case "pool":
-			pod.Spec.NodeSelector[key] = value
+			pod.Spec.NodeSelector[id] = value
 		case "offset":
 			pod.Annotations[api.PodIndexOffsetAnnotation] = value
 		default:
-			pod.Labels[key] = value
+			pod.Labels[id] = value
 		}
 	}
 	w.store(pod, false)
@@ -151,7 +151,7 @@ func (w *world) blockage() string {
 		w.Fatal(err)
 	}
 	for _, c := range shown.Status.Conditions {
-		if c.Type == plan.ConditionBlocked {
+		if c.Type == workloads.ConditionBlocked {
 			return c.Message
 		}
 	}

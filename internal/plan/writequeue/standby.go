@@ -2,7 +2,7 @@ package writequeue
 
 import (
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 )
 
 // staleSlack is how far a standby's queues may outgrow what last was due.
@@ -11,27 +11,27 @@ const staleSlack = 1024
 // StandBy takes the place of Changed and Next while another replica writes. It
 // plans as they do, so that a takeover has little to look at, and forgets the
 // writes that the other has made since.
-func (d *Dispatcher) StandBy(now events.Time) {
+func (d *Queue) StandBy(now events.Time) {
 	d.Changed(now)
-	for _, each := range append([]*Dispatcher{d}, d.connected()...) {
+	for _, each := range append([]*Queue{d}, d.connected()...) {
 		each.planner.Now = now
-		each.ring(now)
+		each.fireTimers(now)
 		if len(each.queued) <= 2*each.stillDue+staleSlack {
 			each.classifyAll()
 			continue
 		}
-		for unit := range each.queued {
-			each.touch(unit)
+		for key := range each.queued {
+			each.markDirty(key)
 		}
-		each.queues, each.queued = [plan.Classes]lanes[events.UID]{}, map[events.UID]place{}
+		each.queues, each.queued = [apiwrite.Classes]fairQueue[events.UID]{}, map[events.UID]position{}
 		each.classifyAll()
 		each.stillDue = len(each.queued)
 	}
 }
 
-func (d *Dispatcher) classifyAll() {
-	for more := true; more; more = d.unsifted.len() > 0 {
+func (d *Queue) classifyAll() {
+	for more := true; more; more = d.unplanned.len() > 0 {
 		d.classify()
-		d.sifted = 0
+		d.planned = 0
 	}
 }

@@ -2,24 +2,24 @@ package writequeue
 
 import (
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 )
 
 const (
-	// patience, in milliseconds, is how long a class waits before it gets the next free place.
-	patience = 500
-	// lull is the pause, in milliseconds, that ends a run of starts.
-	lull = 250
-	// handful is how many minor writes wait for a start that is in flight. More
+	// maxClassWait, in milliseconds, is how long a class waits before it gets the next free place.
+	maxClassWait = 500
+	// startsGap is the pause, in milliseconds, that ends a run of starts.
+	startsGap = 250
+	// fewWrites is how many minor writes wait for a start that is in flight. More
 	// than that show that there will be no better moment.
-	handful = 8
-	// crowded is how many waiting writes count as load.
-	crowded = 100
+	fewWrites = 8
+	// loadThreshold is how many waiting writes count as load.
+	loadThreshold = 100
 )
 
-// turns gives each class a share of the writes while earlier ones have work:
+// minShare gives each class a share of the writes while earlier ones have work:
 // one in this many.
-var turns = [plan.Classes]int{plan.ClassWorkload: 128, plan.ClassQueue: 256, plan.ClassEvent: 256}
+var minShare = [apiwrite.Classes]int{apiwrite.ClassWorkload: 128, apiwrite.ClassQueue: 256, apiwrite.ClassEvent: 256}
 
 // share is how long a class has been passed over.
 type share struct {
@@ -27,12 +27,12 @@ type share struct {
 	since  events.Time // 0 while it has nothing to send
 }
 
-// turn picks the class to send from.
-func (d *Dispatcher) turn() (pick plan.Class, found bool) {
+// nextClass picks the class to send from.
+func (d *Queue) nextClass() (pick apiwrite.Class, found bool) {
 	now, owed := d.planner.Now, false
-	for class := range plan.Classes {
+	for class := range apiwrite.Classes {
 		waiting, s := d.queues[class].len(), &d.shares[class]
-		if class == plan.ClassEvent {
+		if class == apiwrite.ClassEvent {
 			waiting += d.events.len()
 		}
 		if waiting == 0 {
@@ -43,10 +43,10 @@ func (d *Dispatcher) turn() (pick plan.Class, found bool) {
 			s.since = now
 		}
 		switch {
-		case class == plan.ClassStart:
+		case class == apiwrite.ClassStart:
 			pick, found = class, true
 		case d.background >= d.window.background():
-		case s.writes >= turns[class] || now >= s.since+patience:
+		case s.writes >= minShare[class] || now >= s.since+maxClassWait:
 			if !owed || s.since < d.shares[pick].since {
 				pick, found, owed = class, true, true
 			}
@@ -54,9 +54,9 @@ func (d *Dispatcher) turn() (pick plan.Class, found bool) {
 		case !d.yields(class, waiting):
 			pick, found = class, true
 		default:
-			d.lookAgain(s.since + patience)
+			d.lookAgain(s.since + maxClassWait)
 			if d.starting() {
-				d.lookAgain(d.lastStart + lull)
+				d.lookAgain(d.lastStart + startsGap)
 			}
 		}
 	}
@@ -64,49 +64,54 @@ func (d *Dispatcher) turn() (pick plan.Class, found bool) {
 }
 
 // yields reports whether a class leaves the API server to the starts and stops.
-func (d *Dispatcher) yields(class plan.Class, waiting int) bool {
+func (d *Queue) yields(class apiwrite.Class, waiting int) bool {
 	starts := d.inFlight - d.background
 	switch {
-	case d.strained() && (class == plan.ClassEvent || d.background > 0):
+	case d.strained() && (class == apiwrite.ClassEvent || d.background > 0):
 		return true
-	case class == plan.ClassEvent && d.starting() && d.loaded() && d.background > 0:
+	case class == apiwrite.ClassEvent && d.starting() && d.loaded() && d.background > 0:
 		return true
 	case starts == 0:
 		return false
 	}
-	return d.inFlight >= d.window.background() || (class != plan.ClassWorkload && waiting <= handful)
+	return d.inFlight >= d.window.background() || (class != apiwrite.ClassWorkload && waiting <= fewWrites)
 }
 
-func (d *Dispatcher) starting() bool { return d.planner.Now < d.lastStart+lull }
+func (d *Queue) starting() bool { return d.planner.Now < d.lastStart+startsGap }
 
 // strained reports whether starts are under way, and slowed by the API server's load.
-func (d *Dispatcher) strained() bool { return d.starting() && d.window.strained() }
+func (d *Queue) strained() bool { return d.starting() && d.window.strained() }
 
 // loaded reports whether minor writes should be coalesced.
-func (d *Dispatcher) loaded() bool { return len(d.queued)+d.events.len() > crowded }
+func (d *Queue) loaded() bool { return len(d.queued)+d.events.len() > loadThreshold }
 
-func (d *Dispatcher) lookAgain(at events.Time) {
-	if d.again == 0 || at < d.again {
-		d.again = at
+func (d *Queue) lookAgain(at events.Time) {
+	if d.retryAt == 0 || at < d.retryAt {
+		d.retryAt = at
 	}
 }
 
-func (d *Dispatcher) send(r *Request, class plan.Class) {
+func (d *Queue) send(r *Request, class apiwrite.Class) {
 	now := d.planner.Now
 	for c := range d.shares {
 		d.shares[c].writes++
 	}
 	d.shares[class] = share{since: now}
-	r.Worker, r.sender, r.sent, r.round = d.planner.Worker, d, now, d.window.round
+	if worker := d.planner.Worker; worker != nil {
+		r.Worker = worker.UID
+	}
+	r.sender = d
+	r.sent = now
+	r.round = d.window.round
 	d.inFlight++
-	r.background = class != plan.ClassStart
+	r.background = class != apiwrite.ClassStart
 	if r.background {
 		d.background++
 	} else {
 		d.lastStart = now
 	}
 	r.filled = 2*d.inFlight > d.window.size || 2*d.background > d.window.background()
-	if r.Unit != "" {
-		d.busyUnits[r.Unit], d.busyObjects[r.Target] = true, nil
+	if r.Key != "" {
+		d.busyKeys[r.Key], d.busyObjects[r.Target] = true, nil
 	}
 }

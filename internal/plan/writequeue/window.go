@@ -2,7 +2,7 @@ package writequeue
 
 import (
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 )
 
 const (
@@ -27,18 +27,18 @@ type window struct {
 	// round counts the cuts, so that the 429s of one round make one cut.
 	round int
 	// quickest is the best time of each sort of write.
-	quickest map[writeSort]events.Time
+	quickest map[writeType]events.Time
 	// strain rises while more than a third of the starts are slow.
 	strain int
 }
 
-type writeSort struct {
+type writeType struct {
 	kind   events.Kind
-	verb   plan.Verb
+	verb   apiwrite.Verb
 	status bool
 }
 
-func newWindow() window { return window{size: baseWindow, quickest: map[writeSort]events.Time{}} }
+func newWindow() window { return window{size: baseWindow, quickest: map[writeType]events.Time{}} }
 
 // background is how much of the window all but starts and stops may fill.
 func (w *window) background() int { return max(w.size/4, 1) }
@@ -48,13 +48,13 @@ func (w *window) strained() bool { return w.strain > strainSpan/2 }
 
 func (w *window) note(r *Request, result Result, now events.Time) {
 	// A cluster may limit Events by themselves.
-	if result == Throttled && r.round == w.round && r.Target.Kind != plan.KindEvent {
+	if result == Throttled && r.round == w.round && r.Target.Kind != apiwrite.KindEvent {
 		w.size, w.credit, w.round, w.strain = max(w.size/2, 1), 0, w.round+1, strainSpan
 	}
 	if result != Took {
 		return // a refusal can be quick for having done nothing
 	}
-	sort, took := writeSort{r.Target.Kind, r.Verb, r.Status}, now-r.sent
+	sort, took := writeType{r.Target.Kind, r.Verb, r.Status}, now-r.sent
 	best, known := w.quickest[sort]
 	if !known || took < best {
 		best, w.quickest[sort] = took, took

@@ -11,7 +11,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 )
 
 // JobKinds are the kinds that can own others.
@@ -26,7 +26,7 @@ func (s *Server) Owner(namespace string, ref *metav1.OwnerReference) Object {
 	if slices.Contains([]events.Kind{events.KindWorkload, events.KindProvisioningRequest}, events.Kind(ref.Kind)) {
 		kind = events.Kind(ref.Kind)
 	}
-	if o := s.Get(plan.Ref{Kind: kind, Namespace: namespace, Name: ref.Name}); o != nil && o.GetUID() == ref.UID {
+	if o := s.Get(apiwrite.Ref{Kind: kind, Namespace: namespace, Name: ref.Name}); o != nil && o.GetUID() == ref.UID {
 		return o
 	}
 	return nil
@@ -42,7 +42,7 @@ func isCollectors(finalizer string) bool {
 
 func (s *Server) wakeCollector(c Change) {
 	o := c.New
-	due := (c.Deleted && c.Kind != plan.KindEvent) || collectorWaits(o) || slices.ContainsFunc(o.GetOwnerReferences(), func(ref metav1.OwnerReference) bool {
+	due := (c.Deleted && c.Kind != apiwrite.KindEvent) || collectorWaits(o) || slices.ContainsFunc(o.GetOwnerReferences(), func(ref metav1.OwnerReference) bool {
 		owner := s.Owner(o.GetNamespace(), &ref)
 		return owner == nil || collectorWaits(owner)
 	})
@@ -56,7 +56,7 @@ func (s *Server) wakeCollector(c Change) {
 func (s *Server) collect() {
 	s.collecting = false
 	awaited := map[types.UID]bool{}
-	for _, kind := range []events.Kind{podgroup.Pod, events.KindWorkload, events.KindProvisioningRequest, plan.KindPodTemplate} {
+	for _, kind := range []events.Kind{podgroup.Pod, events.KindWorkload, events.KindProvisioningRequest, apiwrite.KindPodTemplate} {
 		for _, o := range List[Object](s, kind) {
 			s.collectOne(kind, o, awaited)
 		}

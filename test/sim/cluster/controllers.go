@@ -17,7 +17,7 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 )
 
 // Annotations that say how a Job's or a bare Workload's pods behave.
@@ -44,14 +44,14 @@ func (s *Server) wakeControllers(c Change) {
 	case *corev1.Node:
 		s.clock.After(s.clock.Lag(), func() { s.followNode(o.Name) })
 	case *batchv1.Job:
-		if placed(o) || len(s.objects[plan.KindJobPod]) > 0 {
+		if placed(o) || len(s.objects[apiwrite.KindJobPod]) > 0 {
 			s.wakeJobPods()
 		}
 		s.later(c, Suspended(o) && o.Status.Active > 0, func(o Object) { s.runJob(o.(*batchv1.Job)) })
 	case *Training:
 		s.later(c, o.Spec.RunPolicy.Suspend && len(o.Status.Roles) > 0, func(o Object) { s.runTraining(o.(*Training)) })
 	case *corev1.Pod:
-		if c.Kind == plan.KindJobPod {
+		if c.Kind == apiwrite.KindJobPod {
 			s.wakeJobPods()
 		}
 		s.later(c, o.DeletionTimestamp != nil && o.Status.Phase == corev1.PodRunning, func(o Object) { s.runPod(c.Kind, o.(*corev1.Pod)) })
@@ -127,7 +127,7 @@ func (s *Server) runJob(job *batchv1.Job) {
 		return
 	}
 	must(Edit(s, jobs.BatchJob, job, func(job *batchv1.Job) { job.Status = status }))
-	if status.Active == 0 && len(s.objects[plan.KindJobPod]) > 0 {
+	if status.Active == 0 && len(s.objects[apiwrite.KindJobPod]) > 0 {
 		s.runJobPods() // none is active once the status says so
 	}
 }

@@ -13,14 +13,14 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 )
 
 // ForeignPod is the kind of the pods that Docket neither queues nor places.
 const ForeignPod events.Kind = "ForeignPod"
 
 // PodKinds are the parts that pods are stored in, one for each of Docket's label selectors.
-var PodKinds = []events.Kind{podgroup.Pod, plan.KindJobPod, ForeignPod}
+var PodKinds = []events.Kind{podgroup.Pod, apiwrite.KindJobPod, ForeignPod}
 
 // Levels are the labels that nodes have. The model's scheduler looks at no others.
 var Levels = []string{"block", "rack", events.HostnameLabel}
@@ -58,7 +58,7 @@ func Healthy(n *corev1.Node) bool {
 
 // Node returns a node, or nil.
 func (s *Server) Node(name string) *corev1.Node {
-	n, _ := s.Get(plan.Ref{Kind: events.KindNode, Name: name}).(*corev1.Node)
+	n, _ := s.Get(apiwrite.Ref{Kind: events.KindNode, Name: name}).(*corev1.Node)
 	return n
 }
 
@@ -120,14 +120,14 @@ func (s *Server) runJobPods() {
 	for _, job := range List[*batchv1.Job](s, jobs.BatchJob) {
 		byUID[string(job.UID)] = job
 	}
-	for _, pod := range List[*corev1.Pod](s, plan.KindJobPod) {
+	for _, pod := range List[*corev1.Pod](s, apiwrite.KindJobPod) {
 		job := byUID[pod.Annotations[JobAnnotation]]
 		switch index, _ := strconv.Atoi(pod.Annotations[IndexAnnotation]); {
 		case pod.DeletionTimestamp != nil:
 		case job != nil && !Done(pod) && index < int(job.Status.Succeeded):
 			s.End(pod, corev1.PodSucceeded)
 		case job == nil || Done(pod) || job.DeletionTimestamp != nil || index >= int(job.Status.Succeeded+job.Status.Active):
-			s.Delete(plan.KindJobPod, pod, metav1.DeletePropagationBackground)
+			s.Delete(apiwrite.KindJobPod, pod, metav1.DeletePropagationBackground)
 		default:
 			has[fmt.Sprint(job.UID, "/", index)] = true
 		}
@@ -138,7 +138,7 @@ func (s *Server) runJobPods() {
 		}
 		for index := job.Status.Succeeded; index < min(job.Status.Succeeded+job.Status.Active, *job.Spec.Completions); index++ {
 			if !has[fmt.Sprint(job.UID, "/", index)] {
-				must(s.Create(plan.KindJobPod, s.podOf(job, strconv.Itoa(int(index)))))
+				must(s.Create(apiwrite.KindJobPod, s.podOf(job, strconv.Itoa(int(index)))))
 			}
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
-	"github.com/docket-queue/docket/internal/plan"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 )
 
 // blanks are the kinds that the model has types of its own for.
@@ -23,13 +23,13 @@ var blanks = map[events.Kind]Object{TrainingKind: &Training{}, podgroup.Replica:
 
 // Serve carries out one of Docket's writes. Its body goes through JSON, as it
 // would on the wire. Only a pod's deletion has a reply.
-func (s *Server) Serve(w *plan.Write) (Object, error) {
-	if w.Verb == plan.Create {
+func (s *Server) Serve(w *apiwrite.Write) (Object, error) {
+	if w.Verb == apiwrite.Create {
 		o, known := blanks[w.Target.Kind]
 		if !known {
 			o = w.Body.(Object)
 		}
-		if w.Target.Kind == plan.KindEvent && o.GetLabels()[plan.NoticeLabel] == "" {
+		if w.Target.Kind == apiwrite.KindEvent && o.GetLabels()[apiwrite.WaitingEventLabel] == "" {
 			s.Events = append(s.Events, o.(*corev1.Event)) // nobody watches it
 			return o, nil
 		}
@@ -43,7 +43,7 @@ func (s *Server) Serve(w *plan.Write) (Object, error) {
 	if old == nil {
 		return nil, ErrNotFound
 	}
-	if w.Verb == plan.Delete {
+	if w.Verb == apiwrite.Delete {
 		options := w.Body.(*metav1.DeleteOptions)
 		if *options.Preconditions.UID != old.GetUID() || *options.Preconditions.ResourceVersion != old.GetResourceVersion() {
 			return nil, fmt.Errorf("%w: a precondition failed", ErrConflict)
@@ -54,7 +54,7 @@ func (s *Server) Serve(w *plan.Write) (Object, error) {
 		}
 		return nil, nil
 	}
-	if w.Verb == plan.Apply {
+	if w.Verb == apiwrite.Apply {
 		return s.apply(w.Target, old.(*v1beta2.Workload), decodeLike(old, encode(w.Body)).(*v1beta2.Workload))
 	}
 	next, err := patched(w, old)
@@ -69,8 +69,8 @@ func (s *Server) Serve(w *plan.Write) (Object, error) {
 	return s.update(w.Target.Kind, old, next)
 }
 
-func patched(w *plan.Write, old Object) (Object, error) {
-	if w.Verb == plan.MergePatch {
+func patched(w *apiwrite.Write, old Object) (Object, error) {
+	if w.Verb == apiwrite.MergePatch {
 		next := old.DeepCopyObject().(Object)
 		return next, merge(reflect.ValueOf(next), encode(w.Body))
 	}
@@ -129,7 +129,7 @@ func merge(target reflect.Value, patch []byte) error {
 
 // apply is a forced server-side apply of a Workload's status, by the only field
 // manager that applies.
-func (s *Server) apply(ref plan.Ref, old, body *v1beta2.Workload) (Object, error) {
+func (s *Server) apply(ref apiwrite.Ref, old, body *v1beta2.Workload) (Object, error) {
 	next := *old
 	next.UID, next.ResourceVersion = body.UID, body.ResourceVersion
 	next.Status, next.Status.ReclaimablePods = body.Status, old.Status.ReclaimablePods

@@ -19,8 +19,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan"
 )
 
 // The answers that callers tell apart.
@@ -84,18 +84,18 @@ func New(clock Clock) *Server {
 }
 
 // RefOf names an object.
-func RefOf(kind events.Kind, o metav1.Object) plan.Ref {
-	return plan.Ref{Kind: kind, Namespace: o.GetNamespace(), Name: o.GetName()}
+func RefOf(kind events.Kind, o metav1.Object) apiwrite.Ref {
+	return apiwrite.Ref{Kind: kind, Namespace: o.GetNamespace(), Name: o.GetName()}
 }
 
-func (s *Server) find(ref plan.Ref) (int, bool) {
-	return slices.BinarySearchFunc(s.objects[ref.Kind], ref, func(o Object, ref plan.Ref) int {
+func (s *Server) find(ref apiwrite.Ref) (int, bool) {
+	return slices.BinarySearchFunc(s.objects[ref.Kind], ref, func(o Object, ref apiwrite.Ref) int {
 		return cmp.Or(cmp.Compare(o.GetNamespace(), ref.Namespace), cmp.Compare(o.GetName(), ref.Name))
 	})
 }
 
 // Get returns an object, or nil.
-func (s *Server) Get(ref plan.Ref) Object {
+func (s *Server) Get(ref apiwrite.Ref) Object {
 	if i, found := s.find(ref); found {
 		return s.objects[ref.Kind][i]
 	}

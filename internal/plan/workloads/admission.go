@@ -1,0 +1,114 @@
+package workloads
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/conversion"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
+	"github.com/docket-queue/docket/internal/plan/cache"
+)
+
+// admission returns the admission to show. The API lets one be set or cleared
+// but not edited, so an outdated one is cleared first.
+func (r *Reconciler) admission(ready bool) *v1beta2.Admission {
+	decided, shown := r.Desired.Admission, r.Observed.Status.Admission
+	switch {
+	case decided == nil:
+		return nil
+	case r.Object.Status.Admission == nil && !ready:
+		return nil
+	case r.Live.Admission != nil && r.Live.Admission.Of == decided:
+	case r.Object.Status.Admission == nil:
+		r.Live.Admission = r.withTopologyAssignments(admissionOf(decided), nil)
+	case shown != nil && ledger.SameAdmission(decided, shown):
+		r.Live.Admission = r.withTopologyAssignments(r.Object.Status.Admission, shown)
+	default:
+		return nil
+	}
+	return r.Live.Admission.Encoded
+}
+
+func admissionOf(decided *events.Admission) *v1beta2.Admission {
+	admission := &v1beta2.Admission{ClusterQueue: decided.ClusterQueue}
+	for _, a := range decided.PodSets {
+		assignment := v1beta2.PodSetAssignment{Name: a.Name, Count: new(a.Count), Flavors: v1beta2.FlavorsByResource{}, ResourceUsage: corev1.ResourceList{}}
+		for _, c := range a.Charges {
+			name := corev1.ResourceName(c.Resource)
+			assignment.Flavors[name], assignment.ResourceUsage[name] = c.Flavor, explain.Quantity(c.Resource, quota.AmountOf(c.Amount))
+		}
+		admission.PodSetAssignments = append(admission.PodSetAssignments, assignment)
+	}
+	return admission
+}
+
+// withTopologyAssignments returns an admission with the reservation's topology assignments. That is the same
+// admission if it has them, in whatever encoding.
+func (r *Reconciler) withTopologyAssignments(admission *v1beta2.Admission, shown *events.Admission) *cache.EncodedAdmission {
+	e := &cache.EncodedAdmission{Of: r.Desired.Admission, Encoded: admission}
+	for i := range r.Desired.Admission.PodSets {
+		a, have := &r.Desired.Admission.PodSets[i], admission.PodSetAssignments[i]
+		want, old := have, &events.TopologyAssignment{}
+		if shown != nil && shown.PodSets[i].Topology != nil {
+			old = shown.PodSets[i].Topology
+		}
+		switch {
+		case a.Topology == nil && r.Desired.Adopted:
+			continue
+		case a.Topology == nil || len(a.Topology.Domains) == 0:
+			want.TopologyAssignment = nil
+		case !slices.Equal(old.Levels, a.Topology.Levels) || !slices.Equal(old.Domains, a.Topology.Domains):
+			want.TopologyAssignment = conversion.TopologyAssignment(a.Topology)
+			e.Events = append(e.Events, r.nodeReplacedEvents(a, old)...)
+		}
+		switch {
+		case a.Delayed && a.Topology == nil:
+			want.DelayedTopologyRequest = v1beta2.DelayedTopologyRequestPending
+		case a.Delayed:
+			want.DelayedTopologyRequest = v1beta2.DelayedTopologyRequestReady
+		case !r.Desired.Adopted:
+			want.DelayedTopologyRequest = ""
+		}
+		if want.TopologyAssignment == have.TopologyAssignment && want.DelayedTopologyRequest == have.DelayedTopologyRequest {
+			continue
+		}
+		if e.Encoded == admission {
+			e.Encoded = &v1beta2.Admission{ClusterQueue: admission.ClusterQueue, PodSetAssignments: slices.Clone(admission.PodSetAssignments)}
+		}
+		e.Encoded.PodSetAssignments[i] = want
+	}
+	return e
+}
+
+// nodeReplacedEvents tells of places that have moved. Those that were only given back are no wait.
+func (r *Reconciler) nodeReplacedEvents(a *events.PodSetAssignment, old *events.TopologyAssignment) []apiwrite.Event {
+	if len(old.Domains) == 0 {
+		return nil
+	}
+	lost, gained := subtractDomains(old.Domains, a.Topology.Domains), subtractDomains(a.Topology.Domains, old.Domains)
+	if lost == nil || gained == nil {
+		return nil
+	}
+	return r.Events(false, "NodeReplaced", "Pod set "+a.Name+" has lost "+explain.Places(lost)+" to a node failure, and gets "+explain.Places(gained)+" instead")
+}
+
+// subtractDomains returns the places of a that b lacks.
+func subtractDomains(a, b events.Domains) (more events.Domains) {
+	counts := make(map[string]int32, len(b))
+	for _, d := range b {
+		counts[d.Path] = d.Count
+	}
+	for _, d := range a {
+		d.Count -= counts[d.Path]
+		if d.Count > 0 {
+			more = append(more, d)
+		}
+	}
+	return more
+}

@@ -1,0 +1,219 @@
+package workloads
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/explain"
+	"github.com/docket-queue/docket/internal/plan/patch"
+	"github.com/docket-queue/docket/internal/plan/reconcile"
+)
+
+// ConditionWaitingForPlacement is true on a Workload whose delayed placement fails.
+const ConditionWaitingForPlacement = "WaitingForPlacement"
+
+const unplacedReason = "SecondPassFailed"
+
+// ConditionBlocked is true on a Workload while a write that it waits for fails.
+const ConditionBlocked = "WriteBlocked"
+
+// ConditionAside is true on a Workload that the scheduler has failed on.
+const ConditionAside = "SetAside"
+
+// releasedMessage stands until the Workload has been tried again.
+const releasedMessage = "The Workload's quota was released"
+
+// ownedConditions are the types that Docket writes. Others are left alone.
+var ownedConditions = []string{
+	api.ConditionQuotaReserved, api.ConditionAdmitted, api.ConditionPodsReady, api.ConditionEvicted, api.ConditionPreempted,
+	api.ConditionRequeued, api.ConditionWaitingForReplacementPods, api.ConditionFinished, api.ConditionDeactivationTarget, ConditionBlocked,
+	ConditionWaitingForPlacement, ConditionAside,
+}
+
+// writesCondition leaves those about pods to a Workload's own controller, if it has one.
+func (r *Reconciler) writesCondition(c metav1.Condition) bool {
+	aboutPods := c.Type == api.ConditionPodsReady || c.Type == api.ConditionWaitingForReplacementPods
+	return slices.Contains(ownedConditions, c.Type) && (!aboutPods || r.Desired.JobUID != "")
+}
+
+// conditions builds a list of conditions, keeping times that are still right.
+type conditions struct {
+	have       []metav1.Condition
+	generation int64
+	list       []metav1.Condition
+}
+
+func (c *conditions) find(conditionType string) *metav1.Condition {
+	return meta.FindStatusCondition(c.have, conditionType)
+}
+
+// keep carries a condition over as it is, and reports whether there was one.
+func (c *conditions) keep(conditionType string) bool {
+	have := c.find(conditionType)
+	if have != nil {
+		c.list = append(c.list, *have)
+	}
+	return have != nil
+}
+
+func (c *conditions) set(conditionType string, decided events.Condition, message string) {
+	if decided.Reason == "" {
+		return
+	}
+	want := metav1.Condition{
+		Type: conditionType, Status: patch.ConditionStatus(decided.True), Reason: decided.Reason,
+		Message: explain.Clean(message, patch.MaxMessage), ObservedGeneration: c.generation, LastTransitionTime: patch.Time(decided.Since),
+	}
+	if have := c.find(conditionType); have != nil && have.Status == want.Status {
+		want.LastTransitionTime = have.LastTransitionTime
+		if have.Reason == want.Reason && have.Message == want.Message {
+			want.ObservedGeneration = have.ObservedGeneration
+		}
+	}
+	c.list = append(c.list, want)
+}
+
+// setOnce is set for a condition whose first wording stands, whoever wrote it.
+func (c *conditions) setOnce(conditionType string, decided events.Condition, message string) {
+	if have := c.find(conditionType); have != nil && have.Status == patch.ConditionStatus(decided.True) && have.Reason == decided.Reason {
+		c.keep(conditionType)
+	} else {
+		c.set(conditionType, decided, message)
+	}
+}
+
+// conditions returns the conditions that the state gives a Workload. Unless
+// reserved is set, it shows no reservation.
+func (r *Reconciler) conditions(reserved bool, block reconcile.Blockage) []metav1.Condition {
+	w := r.Desired
+	c := &conditions{have: r.Object.Status.Conditions, generation: r.Object.Generation}
+	admitted := w.Admitted
+	if reserved {
+		c.setOnce(api.ConditionQuotaReserved, events.Condition{True: true, Reason: "QuotaReserved", Since: w.ReservedAt},
+			explain.Reserved(w))
+	} else {
+		r.unreserved(c)
+		if admitted.True || meta.IsStatusConditionTrue(c.have, api.ConditionAdmitted) {
+			admitted = events.Condition{}
+			if c.find(api.ConditionAdmitted) != nil {
+				admitted = events.Condition{Reason: "NoReservation", Since: cmp.Or(w.Admitted.Since, r.Now)}
+			}
+		}
+	}
+	if admitted.True {
+		c.setOnce(api.ConditionAdmitted, admitted, "The Workload is admitted")
+	} else {
+		c.setOnce(api.ConditionAdmitted, admitted, "The Workload has no reservation")
+	}
+	r.evicted(c)
+	c.setOnce(api.ConditionRequeued, w.Requeued, explain.Requeue(w.Requeued))
+	if w.Finished.True {
+		c.setOnce(api.ConditionFinished, w.Finished, r.finishMessage())
+	} else if w.JobUID == "" {
+		c.keep(api.ConditionFinished) // an input that the log has yet to see
+	}
+	if !w.Inactive || (w.Deactivating && !r.Observed.Inactive) {
+		c.keep(api.ConditionDeactivationTarget) // until the deactivation that it asks for is done
+	}
+	if block.Failed() {
+		c.set(ConditionBlocked, events.Condition{True: true, Reason: block.Reason, Since: r.Now}, block.Message)
+	} else if block.Outstanding {
+		c.keep(ConditionBlocked) // until the write has been tried again
+	}
+	if reserved && w.KeepsQuota() && w.TopologyFailure != nil {
+		c.set(ConditionWaitingForPlacement, events.Condition{True: true, Reason: unplacedReason, Since: r.Now}, explain.Unplaced(w.TopologyFailure))
+	}
+	if w.Aside != "" {
+		c.set(ConditionAside, events.Condition{True: true, Reason: string(w.Aside), Since: r.Now}, explain.Aside("The Workload", w.Aside))
+	}
+	r.replacements(c)
+	r.podsReady(c, admitted.True)
+	return c.list
+}
+
+func (r *Reconciler) replacements(c *conditions) {
+	const condition = api.ConditionWaitingForReplacementPods
+	w := r.Desired
+	switch decided := (events.Condition{Reason: "PodsReady", Since: r.Now}); {
+	case w.JobUID == "":
+	case w.Finished.True:
+		c.keep(condition)
+	case w.NeedsReplacementPods():
+		decided.True, decided.Reason = true, "PodsFailed"
+		if w.Evicted.True {
+			decided.Reason = w.Evicted.Reason
+		}
+		fallthrough
+	case c.find(condition) != nil:
+		c.set(condition, decided, explain.Replacements(decided.True))
+	}
+}
+
+// podsReady says that no pods are ready only along with the first of the other
+// conditions or the admission, which spares a write.
+func (r *Reconciler) podsReady(c *conditions, admitted bool) {
+	w, shown := r.Desired, c.find(api.ConditionPodsReady) != nil
+	switch {
+	case w.JobUID == "":
+	case w.PodsReady.Reason != "" && admitted:
+		c.setOnce(api.ConditionPodsReady, w.PodsReady, explain.PodsReady(w.PodsReady))
+	case w.Finished.True:
+		c.keep(api.ConditionPodsReady)
+	case shown || (r.State.Config.PodsReady != nil && len(c.list) > 0 && (admitted || !slices.ContainsFunc(c.have, r.writesCondition))):
+		decided := events.Condition{Reason: events.WaitForStart, Since: r.Now}
+		c.setOnce(api.ConditionPodsReady, decided, explain.PodsReady(decided))
+	}
+}
+
+func (r *Reconciler) unreserved(c *conditions) {
+	var wait explain.Wait
+	if r.Desired.Admission == nil && !r.Desired.Ended() {
+		wait = explain.Waiting(r.State, r.Desired)
+	}
+	have := c.find(api.ConditionQuotaReserved)
+	switch {
+	case have != nil && have.Status != metav1.ConditionTrue && (wait.Reason == "" || wait.Brief || (have.Reason == "OnHold" && r.Desired.JobUID == "")):
+		c.keep(api.ConditionQuotaReserved)
+	case wait.Reason != "":
+		c.set(api.ConditionQuotaReserved, events.Condition{Reason: wait.Reason, Since: r.Now}, wait.Message)
+	case have != nil || r.Desired.Releasing:
+		c.set(api.ConditionQuotaReserved, events.Condition{Reason: explain.Pending, Since: r.Now}, releasedMessage)
+	}
+}
+
+func (r *Reconciler) evicted(c *conditions) {
+	w := r.Desired
+	message := explain.Evicted(w)
+	switch have := c.find(api.ConditionEvicted); {
+	case !w.Evicted.True && w.Eviction.Reason == "" && have != nil && have.Status == metav1.ConditionFalse:
+		c.keep(api.ConditionEvicted) // adopted
+	case !w.Evicted.True:
+		c.set(api.ConditionEvicted, w.Evicted, "Previously: "+message)
+	case w.Charged():
+		c.set(api.ConditionEvicted, w.Evicted, message+"; "+explain.Draining(w))
+	default:
+		c.set(api.ConditionEvicted, w.Evicted, message)
+	}
+	message = explain.Preempted(w)
+	if !w.Preempted.True {
+		message = "Previously: " + message
+	}
+	if w.Preemptor.Name == "" { // adopted, so only its wording knows the preemptor
+		c.setOnce(api.ConditionPreempted, w.Preempted, message)
+	} else {
+		c.set(api.ConditionPreempted, w.Preempted, message)
+	}
+}
+
+func (r *Reconciler) finishMessage() string {
+	message := cmp.Or(r.dispatch.FinishMessage(), explain.Finish(events.FinishReason(r.Desired.Finished.Reason), r.Desired.Conflict))
+	if r.Job != nil && string(r.Job.Observed.Outcome) == r.Desired.Finished.Reason {
+		return cmp.Or(r.Job.Progress().Message, message)
+	}
+	return message
+}

@@ -1,0 +1,94 @@
+// Package workloads plans the writes for a Workload and its job: the Workload's
+// object, its status and Events, and the start and stop of the job.
+//
+// The object comes first. No job starts, and no admission is shown, until the live
+// object asks for what the log has admitted; only the status may trail a start.
+// Running work is stopped only for a recorded decision. A job that is a pod group
+// is started and stopped by package pods, which uses a Reconciler for the rest.
+package workloads
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/plan/multikueue"
+	"github.com/docket-queue/docket/internal/plan/provisioning"
+	"github.com/docket-queue/docket/internal/plan/reconcile"
+	"github.com/docket-queue/docket/internal/plan/topology"
+)
+
+// Planner plans for the Workloads and jobs of the local cluster.
+type Planner struct {
+	*reconcile.Env
+	ungater    *topology.Ungater
+	multiKueue *multikueue.Manager
+}
+
+// NewPlanner returns a Planner. It asks the ungater and the manager what a Workload's status should show.
+func NewPlanner(env *reconcile.Env, ungater *topology.Ungater, manager *multikueue.Manager) *Planner {
+	return &Planner{Env: env, ungater: ungater, multiKueue: manager}
+}
+
+// Reconciler plans once for one Workload.
+type Reconciler struct {
+	*reconcile.Workload
+	ungater      *topology.Ungater
+	dispatch     multikueue.Dispatch
+	provisioning provisioning.Requests
+
+	// failedCreates are the provisioning checks for which the API server refuses an object.
+	failedCreates []string
+}
+
+// Reconciler returns the Reconciler of a Workload. job may be nil.
+func (p *Planner) Reconciler(w *ledger.Workload, job *reconcile.Job) *Reconciler {
+	wl := p.NewWorkload(w, job)
+	return &Reconciler{Workload: wl, ungater: p.ungater, dispatch: p.multiKueue.Dispatch(wl), provisioning: provisioning.For(wl)}
+}
+
+// For returns the writes of a Workload whose job, if it has one, is a single object.
+func (p *Planner) For(w *ledger.Workload) []*apiwrite.Write {
+	r := p.Reconciler(w, p.LiveJob(w.Job))
+	key := r.Key()
+	objectWrite, ready := r.ObjectWrite()
+	jobWrite := r.jobWrite(ready)
+	first := apiwrite.List(r.FewerReclaimablePods(), objectWrite, jobWrite)
+	if len(first) > 0 && p.WouldSend != nil && p.WouldSend(key, first[0]) {
+		return first
+	}
+	mirrorWrite := r.dispatch.JobStatusWrite()
+	block := p.Blockage(key, jobWrite, objectWrite)
+	if mirror := p.Blockage(key, mirrorWrite); !block.Failed() && mirror.Failed() {
+		block = mirror
+	}
+	statusWrite, block := r.StatusWrite(ready, block)
+	return slices.Concat(
+		first,
+		apiwrite.List(mirrorWrite, statusWrite),
+		r.provisioning.Writes(ready),
+		apiwrite.List(r.MoreReclaimablePods(), r.Removal(statusWrite), p.WaitingEvent(r.Job, r.WhyWaiting(block))),
+	)
+}
+
+// ObjectWrite returns the write that the Workload's object needs, or nil. ready means
+// that the object exists and asks for what the log has admitted. Until then no admission
+// may be shown, as the API server would freeze the wrong spec.
+func (r *Reconciler) ObjectWrite() (write *apiwrite.Write, ready bool) {
+	write = r.objectWrite()
+	return write, r.Live != nil && write == nil && r.specAgrees()
+}
+
+// StatusWrite returns the write that the Workload's status needs, or nil. block is that
+// of the writes that go first. The result is the first failure of those, of the ungating
+// of the Workload's pods, and of the status write itself.
+func (r *Reconciler) StatusWrite(ready bool, block reconcile.Blockage) (*apiwrite.Write, reconcile.Blockage) {
+	if ungating := r.ungater.Blockage(r.Desired); !block.Failed() && ungating.Failed() {
+		block = ungating
+	}
+	write := r.statusWrite(ready, block)
+	if !block.Failed() {
+		block = r.Blockage(r.Key(), write)
+	}
+	return write, block
+}

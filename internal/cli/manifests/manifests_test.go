@@ -111,3 +111,19 @@ func TestPaths(t *testing.T) {
 		t.Errorf("got %v, want both paths named", err)
 	}
 }
+
+func BenchmarkRead(b *testing.B) {
+	for name, manifest := range map[string]string{
+		"Jobs":      "JOB\nmetadata: {generateName: a-, QUEUED}\nspec: {parallelism: 2, template: POD}\n---\n",
+		"Workloads": "KUEUE\nkind: Workload\nmetadata: {generateName: a-}\nspec: {queueName: main, podSets: [{name: main, template: POD}]}\n---\n",
+	} {
+		text := strings.Repeat(shorthand.Replace(manifest), 1000)
+		b.Run("1000"+name, func(b *testing.B) {
+			for b.Loop() {
+				if _, err := readText(text); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -31,7 +32,7 @@ type openAPI = apiextensionsv1.JSONSchemaProps
 // An objectSchema is one version of a kind, in the forms that the API server's code needs.
 type objectSchema struct {
 	structural *structuralschema.Structural
-	openAPI    *spec.Schema
+	values     *valueValidator
 	// rules returns nil if the schema has no CEL rules.
 	rules func() *cel.Validator
 }
@@ -63,7 +64,7 @@ func newObjectSchema(source *openAPI) (*objectSchema, error) {
 		return nil, err
 	}
 	rules := sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, true, celconfig.PerCallLimit) })
-	return &objectSchema{structural: structural, openAPI: converted, rules: rules}, nil
+	return &objectSchema{structural: structural, values: newValueValidator(converted), rules: rules}, nil
 }
 
 // A violation is a field that its schema refuses, with the cause and the cure.
@@ -76,8 +77,7 @@ func (s *objectSchema) applyDefaults(o object) { defaulting.Default(o, s.structu
 func (s *objectSchema) check(o object) []violation {
 	unknown := pruning.PruneWithOptions(o, s.structural, false, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 	s.applyDefaults(o)
-	var found []violation
-	valueValidator{schema: s.openAPI, found: &found}.Validate(o)
+	found := s.values.validate(nil, "", o)
 	hasWrongValues := len(found) > 0
 	for _, path := range unknown {
 		parent, name := s.parentOf(path)
@@ -126,35 +126,51 @@ func (s *objectSchema) parentOf(path string) (parent *structuralschema.Structura
 	}
 }
 
-// A valueValidator runs the API server's OpenAPI validator on one value, and has
-// it call another valueValidator for each value inside.
+// A valueValidator runs the API server's OpenAPI validator on one value at a time.
 //
-// One call for the whole object would be simpler. But its errors lack the schema,
-// which the cure needs, and merging them takes time quadratic in their number.
+// One call for the whole object would be simpler. But that builds a validator
+// for every value anew, its errors lack the schema that the cure needs, and
+// merging them takes time quadratic in their number.
 type valueValidator struct {
-	// ValueValidator is nil: only Validate is called on the validators of inner values.
-	validate.ValueValidator
-
-	schema *spec.Schema
-	path   string
-	found  *[]violation
+	// schema has the keywords that are about the value itself.
+	schema     spec.Schema
+	validator  *validate.SchemaValidator
+	properties map[string]*valueValidator
+	element    *valueValidator // of a list or a map
 }
 
-// Validate keeps the errors to itself.
-func (v valueValidator) Validate(value any) *validate.Result {
-	result := validate.NewSchemaValidator(v.schema, nil, "", strfmt.Default, v.handleInnerValues).Validate(value)
-	*v.found = append(*v.found, describeErrors(result.Errors, v.schema, v.path, value)...)
-	return &validate.Result{}
+func newValueValidator(schema *spec.Schema) *valueValidator {
+	v := &valueValidator{schema: *schema, properties: map[string]*valueValidator{}}
+	for name, property := range schema.Properties {
+		v.properties[name] = newValueValidator(&property)
+	}
+	switch {
+	case schema.Items != nil:
+		v.element = newValueValidator(schema.Items.Schema)
+	case schema.AdditionalProperties != nil:
+		v.element = newValueValidator(schema.AdditionalProperties.Schema)
+	}
+	v.schema.Properties = nil
+	v.schema.Items = nil
+	v.schema.AdditionalProperties = nil
+	v.validator = validate.NewSchemaValidator(&v.schema, nil, "", strfmt.Default)
+	return v
 }
 
-func (v valueValidator) handleInnerValues(options *validate.SchemaValidatorOptions) {
-	options.NewValidatorForField = func(name string, schema *spec.Schema, _ any, _ string, _ strfmt.Registry, _ ...validate.Option) validate.ValueValidator {
-		if v.schema.AdditionalProperties != nil {
-			return valueValidator{schema: schema, path: v.path + "[" + name + "]", found: v.found}
+// validate appends the violations of a value, and of the values inside it, to found.
+func (v *valueValidator) validate(found []violation, path string, value any) []violation {
+	found = append(found, describeErrors(v.validator.Validate(value).Errors, &v.schema, path, value)...)
+	for name, inner := range as[object](value) {
+		if property := v.properties[name]; property != nil {
+			found = property.validate(found, yamlnode.Join(path, name), inner)
+		} else if v.element != nil {
+			found = v.element.validate(found, path+"["+name+"]", inner)
 		}
-		return valueValidator{schema: schema, path: yamlnode.Join(v.path, name), found: v.found}
 	}
-	options.NewValidatorForIndex = func(index int, schema *spec.Schema, _ any, _ string, _ strfmt.Registry, _ ...validate.Option) validate.ValueValidator {
-		return valueValidator{schema: schema, path: fmt.Sprintf("%s[%d]", v.path, index), found: v.found}
+	if v.element != nil && v.schema.Type.Contains("array") {
+		for i, item := range as[[]any](value) {
+			found = v.element.validate(found, path+"["+strconv.Itoa(i)+"]", item)
+		}
 	}
+	return found
 }

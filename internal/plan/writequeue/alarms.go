@@ -1,9 +1,10 @@
 package writequeue
 
 import (
-	"container/heap"
+	"cmp"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/heap"
 )
 
 type timer struct {
@@ -11,19 +12,13 @@ type timer struct {
 	fire func()
 }
 
-type timers []timer
+type timers struct{ heap.Heap[timer] }
 
-func (a *timers) set(at events.Time, ring func()) { heap.Push(a, timer{at, ring}) }
-
-func (a timers) Len() int           { return len(a) }
-func (a timers) Less(i, j int) bool { return a[i].at < a[j].at }
-func (a timers) Swap(i, j int)      { a[i], a[j] = a[j], a[i] }
-func (a *timers) Push(v any)        { *a = append(*a, v.(timer)) }
-func (a *timers) Pop() any {
-	last := len(*a) - 1
-	v := (*a)[last]
-	(*a)[last], *a = timer{}, (*a)[:last]
-	return v
+func (t *timers) set(at events.Time, fire func()) {
+	if t.Len() == 0 { // the zero value has no order
+		t.Heap = heap.Of(t.Items(), func(a, b timer) int { return cmp.Compare(a.at, b.at) })
+	}
+	t.Push(timer{at, fire})
 }
 
 // wakeAt has a unit planned again, unless that will happen sooner anyway.
@@ -39,16 +34,16 @@ func (d *Queue) wakeAt(key events.UID, at events.Time) {
 }
 
 func (d *Queue) fireTimers(now events.Time) {
-	for len(d.timers) > 0 && d.timers[0].at <= now {
-		heap.Pop(&d.timers).(timer).fire()
+	for d.timers.Len() > 0 && d.timers.Top().at <= now {
+		d.timers.Pop().fire()
 	}
 }
 
 // Wake returns when to call Next again if nothing else happens, or 0.
 func (d *Queue) Wake() (at events.Time) {
 	for _, each := range append(d.connected(), d) {
-		if len(each.timers) > 0 && (at == 0 || each.timers[0].at < at) {
-			at = each.timers[0].at
+		if each.timers.Len() > 0 && (at == 0 || each.timers.Top().at < at) {
+			at = each.timers.Top().at
 		}
 		if each.retryAt != 0 && (at == 0 || each.retryAt < at) {
 			at = each.retryAt

@@ -23,7 +23,7 @@ type samples struct {
 }
 
 // sample has each ClusterQueue and cohort, and under the zero scope all together.
-type sample map[scope]answer.Census
+type sample map[scope]answer.Usage
 
 type scope struct{ clusterQueue, cohort string }
 
@@ -31,7 +31,7 @@ func sampleOf(s *ledger.State) sample {
 	taken := sample{}
 	var roots []*quota.Node
 	note := func(n *quota.Node, key scope) {
-		taken[key] = answer.CensusOf(n)
+		taken[key] = answer.UsageOf(n)
 		if n.Parent == nil {
 			roots = append(roots, n)
 		}
@@ -44,7 +44,7 @@ func sampleOf(s *ledger.State) sample {
 	for name, n := range s.Quota.Cohorts {
 		note(n, scope{cohort: name})
 	}
-	taken[scope{}] = answer.CensusOf(roots...)
+	taken[scope{}] = answer.UsageOf(roots...)
 	return taken
 }
 
@@ -114,20 +114,20 @@ func (p *past) timeline(key scope, end events.Time) query.Timeline {
 	ss.list = append(ss.list, sampleOf(p.fold.State))
 	var pairs []quota.FlavorResource
 	for i, taken := range ss.list {
-		census := taken[key]
+		usage := taken[key]
 		t.Times = append(t.Times, min(ss.time(i).Add(stepped), end))
-		t.Pending = append(t.Pending, census.Pending)
-		t.Reserving = append(t.Reserving, census.Reserving)
-		for _, stock := range census.Stocks {
-			at, found := slices.BinarySearchFunc(pairs, stock.FlavorResource, answer.PairOrder)
+		t.Pending = append(t.Pending, usage.Pending)
+		t.Reserving = append(t.Reserving, usage.Reserving)
+		for _, r := range usage.Resources {
+			at, found := slices.BinarySearchFunc(pairs, r.FlavorResource, answer.FlavorResourceOrder)
 			if !found {
-				pairs = slices.Insert(pairs, at, stock.FlavorResource)
+				pairs = slices.Insert(pairs, at, r.FlavorResource)
 				t.Usage = slices.Insert(t.Usage, at, query.Series{
-					Flavor: stock.Flavor, Resource: stock.Resource, Nominal: make([]float64, len(ss.list)), Used: make([]float64, len(ss.list)),
+					Flavor: r.Flavor, Resource: r.Resource, Nominal: make([]float64, len(ss.list)), Used: make([]float64, len(ss.list)),
 				})
 			}
-			t.Usage[at].Nominal[i] = quota.Units(stock.Resource, stock.Nominal.Float())
-			t.Usage[at].Used[i] = quota.Units(stock.Resource, stock.Used.Float())
+			t.Usage[at].Nominal[i] = quota.Units(r.Resource, r.Nominal.Float())
+			t.Usage[at].Used[i] = quota.Units(r.Resource, r.Used.Float())
 		}
 	}
 	return t

@@ -9,6 +9,8 @@ import (
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/ledger/quota"
+	"github.com/docket-queue/docket/internal/query"
+	"github.com/docket-queue/docket/internal/query/answer"
 )
 
 // Phase is where a Workload is in its life.
@@ -43,46 +45,49 @@ type Workload struct {
 // of arrival. A finished one stays until it is deleted from the cluster.
 func (s *State) Workloads(namespace string) []Workload {
 	state := s.fold.State
+	describer := answer.Reader{State: state, At: query.Moment{Time: state.Now}, Viewer: query.Everything}.Describer()
 	var workloads []Workload
 	for _, id := range slices.Sorted(maps.Keys(state.Workloads)) {
 		if w := state.Workloads[id]; namespace == "" || w.Namespace == namespace {
-			workloads = append(workloads, workload(state, w))
+			workloads = append(workloads, workload(describer, w))
 		}
 	}
 	return workloads
 }
 
-func workload(s *ledger.State, w *ledger.Workload) Workload {
-	phase, message := phaseOf(s, w)
+func workload(d *answer.Describer, w *ledger.Workload) Workload {
+	status, message := d.Status(w)
+	phase := phaseOf(status, w)
+	if phase == Reserved || phase == Admitted {
+		message = ""
+	}
 	view := Workload{
-		Namespace: w.Namespace, Name: w.Name, LocalQueue: w.Spec.Queue, ClusterQueue: w.Queue.ClusterQueue.Name,
+		Namespace: w.Namespace, Name: w.Name, LocalQueue: w.Spec.Queue, ClusterQueue: answer.QueueOf(w),
 		Priority: w.Priority, Phase: phase, Message: explain.Clean(message, maxMessage), Charges: charges(w),
 	}
 	if w.Job != nil {
 		view.Job = w.Job.Name
 	}
-	if w.Admission != nil {
-		view.ClusterQueue = w.Admission.ClusterQueue
-	}
 	return view
 }
 
-func phaseOf(s *ledger.State, w *ledger.Workload) (Phase, string) {
-	switch {
-	case w.Finished.True:
-		return Finished, explain.Finish(events.FinishReason(w.Finished.Reason), w.Conflict)
-	case w.Discarded != "" && w.Charged():
-		return Stopping, explain.Discard(w.Discarded)
-	case w.Discarded != "":
-		return Finished, explain.Discard(w.Discarded)
-	case w.Admission == nil:
-		return Pending, explain.Visibility(nil).Waiting(s, w).Message
-	case w.Evicted.True:
-		return Stopping, explain.Visibility(nil).Evicted(w)
-	case w.Admitted.True:
-		return Admitted, ""
+// phaseOf puts the status that the commands show into fewer words.
+func phaseOf(status query.Status, w *ledger.Workload) Phase {
+	switch status {
+	case query.QuotaReserved:
+		return Reserved
+	case query.Starting, query.Stuck, query.Running:
+		return Admitted
+	case query.Stopping:
+		return Stopping
+	case query.Finished:
+		return Finished
+	case query.Deactivated:
+		if w.Charged() {
+			return Stopping
+		}
 	}
-	return Reserved, ""
+	return Pending
 }
 
 // charges sums over the pod sets.

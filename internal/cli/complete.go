@@ -17,18 +17,18 @@ import (
 	"github.com/docket-queue/docket/internal/query"
 )
 
-// completionPatience is how long the Tab key may hold up a shell.
-const completionPatience = 5 * time.Second
+// completionTimeout is how long the Tab key may hold up a shell.
+const completionTimeout = 5 * time.Second
 
-func hurry(cmd *cobra.Command) context.CancelFunc {
-	ctx, cancel := context.WithTimeout(cmd.Context(), completionPatience)
+func limitCompletionTime(cmd *cobra.Command) context.CancelFunc {
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 	cmd.SetContext(ctx)
 	return cancel
 }
 
-// offer completes a flag with fixed words.
-func offer(cmd *cobra.Command, flag string, words ...string) {
-	offerFrom(cmd, flag, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+// completeWords completes a flag with fixed words.
+func completeWords(cmd *cobra.Command, flag string, words ...string) {
+	completeFlag(cmd, flag, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		choices, directive := choose(words, typed)
 		if len(choices) == 1 && strings.HasSuffix(choices[0], "=") {
 			directive |= cobra.ShellCompDirectiveNoSpace
@@ -37,8 +37,8 @@ func offer(cmd *cobra.Command, flag string, words ...string) {
 	})
 }
 
-// offerFrom does nothing for a flag that the command lacks, or already completes.
-func offerFrom(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
+// completeFlag does nothing for a flag that the command lacks, or already completes.
+func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
 	_ = cmd.RegisterFlagCompletionFunc(flag, complete)
 }
 
@@ -54,13 +54,13 @@ func completeFlags(cmd *cobra.Command) {
 	if cmd.Flags().Lookup("context") == nil {
 		return
 	}
-	offerFrom(cmd, "namespace", completeNames(kueuectl.Namespace))
-	offerFrom(cmd, "clusterqueue", completeNames(kueuectl.ClusterQueue))
-	offerFrom(cmd, "localqueue", completeNames(kueuectl.LocalQueue))
-	offerFrom(cmd, "for", completeJobs)
-	offerFrom(cmd, "context", completeKeys(func(c clientcmdapi.Config) map[string]*clientcmdapi.Context { return c.Contexts }))
-	offerFrom(cmd, "cluster", completeKeys(func(c clientcmdapi.Config) map[string]*clientcmdapi.Cluster { return c.Clusters }))
-	offerFrom(cmd, "user", completeKeys(func(c clientcmdapi.Config) map[string]*clientcmdapi.AuthInfo { return c.AuthInfos }))
+	completeFlag(cmd, "namespace", completeNames(kueuectl.Namespace))
+	completeFlag(cmd, "clusterqueue", completeNames(kueuectl.ClusterQueue))
+	completeFlag(cmd, "localqueue", completeNames(kueuectl.LocalQueue))
+	completeFlag(cmd, "for", completeJobs)
+	completeFlag(cmd, "context", completeKeys(func(c clientcmdapi.Config) map[string]*clientcmdapi.Context { return c.Contexts }))
+	completeFlag(cmd, "cluster", completeKeys(func(c clientcmdapi.Config) map[string]*clientcmdapi.Cluster { return c.Clusters }))
+	completeFlag(cmd, "user", completeKeys(func(c clientcmdapi.Config) map[string]*clientcmdapi.AuthInfo { return c.AuthInfos }))
 }
 
 // typedSource is the source that the flags on the command line describe.
@@ -82,7 +82,7 @@ func typedSource(cmd *cobra.Command) *source {
 
 func completeFrom(find func(*cobra.Command, *kueuectl.Session, string) []string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		defer hurry(cmd)()
+		defer limitCompletionTime(cmd)()
 		session := typedSource(cmd).session(cmd)
 		session.Notes = io.Discard
 		return choose(find(cmd, session, typed), typed)

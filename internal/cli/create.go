@@ -22,10 +22,10 @@ func createClusterQueue() *cobra.Command {
 		})
 	choice := func(value *string, name, usage string, words []string) {
 		cmd.Flags().StringVar(value, name, words[0], usage+": "+strings.Join(words, ", "))
-		offer(cmd, name, words...)
+		completeWords(cmd, name, words...)
 	}
 	cmd.Flags().StringVar(&f.Cohort, "cohort", "", "`NAME` of the cohort in which it borrows and lends")
-	choice(&f.Strategy, "queuing-strategy", "the `STRATEGY` of its line", kueuectl.Strategies)
+	choice(&f.Strategy, "queuing-strategy", "its queueing `STRATEGY`", kueuectl.Strategies)
 	choice(&f.Reclaim, "reclaim-within-cohort", "the `POLICY` for preempting those who borrow its quota", kueuectl.ReclaimPolicies)
 	choice(&f.Within, "preemption-within-cluster-queue", "the `POLICY` for preempting its own Workloads", kueuectl.WithinPolicies)
 	cmd.Flags().StringToStringVar(&f.NamespaceSelector, "namespace-selector", nil, "take only namespaces with these labels, as `KEY=VALUE`,...")

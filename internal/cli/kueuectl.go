@@ -73,12 +73,12 @@ func printFlags(cmd *cobra.Command, o *kueuectl.Output) {
 	output := cmd.Flags().Lookup("output")
 	output.Usage = "`FORMAT`: json, yaml, name, wide, jsonpath=TEMPLATE or go-template=TEMPLATE"
 	delete(output.Annotations, sectionAnnotation) // it is too useful to stand among kubectl's
-	offer(cmd, "output", "json", "yaml", "name", "wide", "jsonpath=", "go-template=")
+	completeWords(cmd, "output", "json", "yaml", "name", "wide", "jsonpath=", "go-template=")
 }
 
 func dryRunFlag(cmd *cobra.Command, dry *kueuectl.DryRun) {
 	cmd.Flags().Var(dry, "dry-run", "change nothing: client sends no write, and server has the server check it")
-	offer(cmd, "dry-run", "none", "client", "server")
+	completeWords(cmd, "dry-run", "none", "client", "server")
 }
 
 // changeCommand returns a command that writes the one object that it names.

@@ -15,7 +15,7 @@ func listCommand() *cobra.Command {
 
 	clusterQueues := listNoun(kueuectl.ClusterQueue, &f, "  docket list cq --active=false -o wide")
 	clusterQueues.Flags().BoolSliceVar(&f.Active, "active", nil, "only those that admit work, or only the others: `true|false`")
-	offer(clusterQueues, "active", "true", "false")
+	completeWords(clusterQueues, "active", "true", "false")
 
 	localQueues := listNoun(kueuectl.LocalQueue, &f, "  docket list lq -A -c research")
 	localQueues.Flags().StringVarP(&f.ClusterQueue, "clusterqueue", "c", "", "only those that feed the ClusterQueue of this `NAME`")
@@ -26,7 +26,7 @@ func listCommand() *cobra.Command {
 	workloads.Flags().StringVarP(&f.LocalQueue, "localqueue", "q", "", "only those of the LocalQueue of this `NAME`")
 	workloads.Flags().StringVar(&f.For, "for", "", "only those of the job `TYPE/NAME`")
 	workloads.Flags().StringSliceVar(&f.Statuses, "status", nil, "only those with one of these `WORDS`: "+strings.Join(kueuectl.StatusWords(), ", "))
-	offer(workloads, "status", kueuectl.StatusWords()...)
+	completeWords(workloads, "status", kueuectl.StatusWords()...)
 
 	pods := listNoun(kueuectl.Pod, &f, "  docket list pods --for job/train")
 	pods.Use, pods.Aliases, pods.Short = "pods --for TYPE/NAME", []string{"pod", "po"}, "List the pods of a job, or of a pod's group"

@@ -52,17 +52,17 @@ func (s *source) direct() bool { return s.file+s.dataDir+s.natsURL != "" }
 
 // ask gives use something to ask, as query.Everything.
 func (s *source) ask(cmd *cobra.Command, use func(query.Answerer) error) error {
-	return s.open(cmd.Context(), func(a query.Answerer) error { return use(patient{a, s, cmd.ErrOrStderr()}) })
+	return s.open(cmd.Context(), func(a query.Answerer) error { return use(withProgress{a, s, cmd.ErrOrStderr()}) })
 }
 
-// patient shows progress until an answer begins.
-type patient struct {
+// withProgress shows progress until an answer begins.
+type withProgress struct {
 	query.Answerer
 	source *source
 	stderr io.Writer
 }
 
-func (p patient) Answer(ctx context.Context, v query.Viewer, r query.Request, w io.Writer) error {
+func (p withProgress) Answer(ctx context.Context, v query.Viewer, r query.Request, w io.Writer) error {
 	if !p.source.showing.TryLock() { // only one of several questions at a time
 		return p.Answerer.Answer(ctx, v, r, w)
 	}

@@ -40,7 +40,7 @@ printed address. It runs until it is interrupted.`,
 			defer func() { _ = listener.Close() }()
 			return from.open(cmd.Context(), func(a query.Answerer) error {
 				// Bad credentials are better told here than on an empty page.
-				first := patient{a, &from, cmd.ErrOrStderr()}
+				first := withProgress{a, &from, cmd.ErrOrStderr()}
 				if _, err := query.Ask[query.Queues](cmd.Context(), first, query.Everything, query.Request{Topic: query.AboutQueues}); err != nil {
 					return err
 				}

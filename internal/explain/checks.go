@@ -42,8 +42,8 @@ func CheckState(v events.AdmissionCheckState) string {
 	return string(v.State)
 }
 
-// by names a check, with its reason if Docket has one.
-func by(w *ledger.Workload, check string) string {
+// checkName names a check, with its reason if Docket has one.
+func checkName(w *ledger.Workload, check string) string {
 	if v := ledger.FindCheckState(w.CheckStates, check); v.Cause != "" && v.State != events.CheckReady {
 		return "AdmissionCheck " + check + " (" + CheckState(v) + ")"
 	}
@@ -56,7 +56,7 @@ func retry(w *ledger.Workload, checks []string) string {
 	}
 	names := make([]string, len(checks))
 	for i, check := range checks {
-		names[i] = by(w, check)
+		names[i] = checkName(w, check)
 	}
 	return "Another attempt was asked for by " + list(names, ", ")
 }

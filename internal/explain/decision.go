@@ -58,7 +58,7 @@ func Name(w *ledger.Workload) string {
 	return w.Namespace + "/" + w.Name
 }
 
-func (v Visibility) from(s *ledger.State, claim *events.Preempt) string {
+func (v Visibility) claimedFrom(s *ledger.State, claim *events.Preempt) string {
 	var names []string
 	for _, group := range claim.Victims {
 		for _, id := range group.IDs {
@@ -101,7 +101,7 @@ func (v Visibility) step(s *ledger.State, w *ledger.Workload, d *events.Decision
 	case d.Admit != nil:
 		return "admit", ""
 	case d.Preempt != nil:
-		return "claim", Reservation(&d.Preempt.Admission) + v.from(s, d.Preempt)
+		return "claim", Reservation(&d.Preempt.Admission) + v.claimedFrom(s, d.Preempt)
 	case d.DropQuotaClaim != nil && d.DropQuotaClaim.By != 0:
 		return "unclaim", "taken over by " + v.nameOf(s, d.DropQuotaClaim.By)
 	case d.DropQuotaClaim != nil:
@@ -198,7 +198,7 @@ func Reservation(r *events.Admission) string {
 				text += " (" + c.Flavor + ")"
 			}
 		}
-		podSets[i] = text + where(&a)
+		podSets[i] = text + onDomains(&a)
 	}
 	return "in " + r.ClusterQueue + ": " + strings.Join(podSets, ", ")
 }

@@ -53,7 +53,7 @@ func Deactivation(w *ledger.Workload, cause string) string {
 		}
 		return fmt.Sprintf("%s at its maximum execution time of %ds", deactivated, w.Spec.MaxSeconds)
 	case events.RejectedByCheck:
-		return strings.TrimSpace(deactivated + ", as it was rejected by " + by(w, w.RejectedBy))
+		return strings.TrimSpace(deactivated + ", as it was rejected by " + checkName(w, w.RejectedBy))
 	case events.RequeuingLimitExceeded:
 		return deactivated + ", as its pods were not ready in time and it has used up its backoffLimitCount"
 	}

@@ -38,7 +38,7 @@ func topologyRejection(m events.FlavorRejection) string {
 	return ""
 }
 
-// Unplaced says why a Workload with quota and provisioned nodes has no places.
+// Unplaced says why a Workload with quota and provisioned nodes has no topology assignment.
 func Unplaced(r *events.Reason) string {
 	parts := make([]string, len(r.Rejections))
 	for i, m := range r.Rejections {
@@ -56,7 +56,7 @@ func Places(domains events.Domains) string {
 	return list(parts, " ")
 }
 
-// TopologyAssignments lists some places of each pod set, and is empty if none has any.
+// TopologyAssignments lists some domains of each pod set, and is empty if none has any.
 func TopologyAssignments(r *events.Admission) string {
 	var parts []string
 	for _, a := range r.PodSets {
@@ -69,7 +69,7 @@ func TopologyAssignments(r *events.Admission) string {
 	return list(parts, ", ")
 }
 
-func where(a *events.PodSetAssignment) string {
+func onDomains(a *events.PodSetAssignment) string {
 	switch {
 	case a.Topology != nil:
 		return " on " + Places(a.Topology.Domains)

@@ -40,55 +40,91 @@ func (v Visibility) WaitingNow(s *ledger.State, w *ledger.Workload) Wait {
 }
 
 func (v Visibility) waiting(s *ledger.State, w *ledger.Workload, show figures) Wait {
-	switch {
-	case w.Aside != "":
+	switch barrier := s.NotQueued(w); barrier {
+	case ledger.NoBarrier:
+		return v.queued(s, w, show)
+	case ledger.BarrierNotPending:
+	case ledger.BarrierSetAside:
 		return Wait{Reason: Pending, Message: Aside("The Workload", w.Aside), Stuck: true}
-	case w.Inactive:
-		return Wait{Reason: Pending, Message: fmt.Sprintf("%s; set spec.active to true on Workload %s to queue it again", Deactivation(w, w.DeactivationCause), w.Name)}
-	case w.PodGroup() != nil && w.PodGroup().Gated && w.FromParent && w.OnHold():
-		return Wait{Reason: OnHold, Message: ScaledAway}
-	case w.Job != nil && w.OnHold():
-		return Wait{Reason: OnHold, Message: "The job has no pods to run as it is, so it needs no quota"}
-	case w.NeedsReplacementPods():
+	case ledger.BarrierInactive:
+		return Wait{Reason: Pending, Message: Deactivated(w)}
+	case ledger.BarrierOnHold:
+		return onHold(w)
+	case ledger.BarrierMissingPods:
 		return Wait{Reason: Pending, Message: Replacements(true)}
-	case w.Spec.GatedBy != "":
+	case ledger.BarrierGated:
 		return Wait{Reason: Gated, Message: fmt.Sprintf("Admission is held back by %s, until that is removed from the annotation %s", w.Spec.GatedBy, api.AdmissionGatedByAnnotation)}
-	case w.AwaitsRequeue() && w.Queue.Stop() != "":
-		return v.reason(w, &events.Reason{Cause: events.WaitLocalQueueStopped}, show)
-	case w.AwaitsRequeue() && w.Queue.ClusterQueue.Spec.Stop != "":
-		cq := w.Queue.ClusterQueue
-		return v.reason(w, &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, InactiveCauses: cq.InactiveCauses}, show)
-	case w.RequeueAt != 0:
-		return Wait{Reason: Pending, Message: v.Evicted(w) + "; it queues again at " + w.RequeueAt.Std().Format(time.RFC3339)}
-	case w.AwaitsRequeue():
-		return Wait{Reason: Pending, Message: "The Workload is about to queue again after an eviction"}
-	case w.BlockingCheck() != nil:
-		return Wait{Reason: Pending, Message: fmt.Sprintf("AdmissionCheck %s says %s; the Workload queues once its controller changes that", w.BlockingCheck().Check, w.BlockingCheck().State)}
-	case w.Bucket == nil && w.Job != nil && s.KindUnserved(w.Job.Kind):
-		return Wait{Reason: Pending, Stuck: true, Message: fmt.Sprintf("Docket cannot watch the kind %s; check that the cluster serves it, and that Docket may list it", w.Job.Kind)}
-	case s.AwaitsJob(w):
-		return Wait{Reason: Pending, Message: "The job that owns the Workload has not been seen; if it is gone, Kubernetes will delete the Workload"}
-	case w.Bucket == nil && w.Job != nil && w.Job.Job.Active:
-		return Wait{Message: Hold(events.JobHold{Cause: events.HoldStopping})}
-	case w.Bucket != nil && w.Bucket.Wait != nil && w.Bucket.Wait.Cause == events.WaitObject && w.ObjectUID != "" && w.Bucket.Head().Workload == w:
-		return Wait{} // it is about to be tried again
-	case w.Bucket != nil && w.Bucket.Wait != nil && w.Bucket.Wait.Cause == events.WaitObject && w.Bucket.Head().Workload != w:
-		return Wait{Reason: Pending, Brief: true, Message: "Waiting behind an equal job of its LocalQueue, which is about to preempt once its Workload is created"}
-	case w.Bucket == nil || w.Bucket.Wait == nil:
-		return Wait{}
+	case ledger.BarrierBackoff:
+		return v.awaitingRequeue(w)
+	case ledger.BarrierCheck:
+		check := w.BlockingCheck()
+		return Wait{Reason: Pending, Message: fmt.Sprintf("AdmissionCheck %s says %s; the Workload queues once its controller changes that", check.Check, check.State)}
+	case ledger.BarrierKindUnserved, ledger.BarrierJobNotSeen, ledger.BarrierJobNotStopped, ledger.BarrierReleaseNotShown:
+		return awaitingJob(s, w, barrier)
 	}
-	return v.queued(s, w, show)
+	return Wait{}
 }
 
-// queued gives the reason of a Workload's bucket, or names the head that the Workload waits behind.
+// Deactivated says why a Workload is deactivated, and how to undo that.
+func Deactivated(w *ledger.Workload) string {
+	return fmt.Sprintf("%s; set spec.active to true on Workload %s to queue it again", Deactivation(w, w.DeactivationCause), w.Name)
+}
+
+func onHold(w *ledger.Workload) Wait {
+	if w.Job == nil {
+		return Wait{} // its own controller has written the condition
+	}
+	if group := w.PodGroup(); group != nil && group.Gated && w.FromParent {
+		return Wait{Reason: OnHold, Message: ScaledAway}
+	}
+	return Wait{Reason: OnHold, Message: "The job has no pods to run as it is, so it needs no quota"}
+}
+
+func (v Visibility) awaitingRequeue(w *ledger.Workload) Wait {
+	cq := w.Queue.ClusterQueue
+	switch {
+	case w.Queue.Stop() != "":
+		return v.reason(w, &events.Reason{Cause: events.WaitLocalQueueStopped}, recordedFigures)
+	case cq.Spec.Stop != "":
+		return v.reason(w, &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, InactiveCauses: cq.InactiveCauses}, recordedFigures)
+	case w.RequeueAt != 0:
+		return Wait{Reason: Pending, Message: v.Evicted(w) + "; it queues again at " + w.RequeueAt.Std().Format(time.RFC3339)}
+	}
+	return Wait{Reason: Pending, Message: "The Workload is about to queue again after an eviction"}
+}
+
+// awaitingJob is for the barriers that end once Docket sees something in the cluster.
+func awaitingJob(s *ledger.State, w *ledger.Workload, barrier ledger.QueueBarrier) Wait {
+	switch {
+	case w.Job != nil && s.KindUnserved(w.Job.Kind): // at format level 1 this is no barrier, but it keeps the others from ending
+		return Wait{Reason: Pending, Stuck: true, Message: fmt.Sprintf("Docket cannot watch the kind %s; check that the cluster serves it, and that Docket may list it", w.Job.Kind)}
+	case barrier == ledger.BarrierJobNotSeen:
+		return Wait{Reason: Pending, Message: "The job that owns the Workload has not been seen; if it is gone, Kubernetes will delete the Workload"}
+	case w.Job != nil && w.Job.Job.Active:
+		return Wait{Message: Hold(events.JobHold{Cause: events.HoldStopping})}
+	}
+	return Wait{}
+}
+
+// queued gives the reason of a Workload's bucket, or says whom the Workload waits behind.
 func (v Visibility) queued(s *ledger.State, w *ledger.Workload, show figures) Wait {
+	if w.Bucket == nil || w.Bucket.Wait == nil {
+		return Wait{}
+	}
+	if w.Bucket.Wait.Cause == events.WaitObject {
+		if w.Bucket.Head().Workload != w {
+			return Wait{Reason: Pending, Brief: true, Message: "Waiting behind an equal job of its LocalQueue, which is about to preempt once its Workload is created"}
+		}
+		if w.ObjectUID != "" {
+			return Wait{} // it is about to be tried again
+		}
+	}
 	cq := w.Queue.ClusterQueue
 	head := s.Workloads[cq.Head]
 	if !waitsBehind(w, head) {
 		return v.reason(w, w.Bucket.Wait, show)
 	}
-	// Names are shown only within a namespace, as RBAC would.
-	name := "a Workload of another namespace"
+	name := "a Workload of another namespace" // as RBAC would hide its name
 	if head.Namespace == w.Namespace {
 		name = "Workload " + head.Name
 	}

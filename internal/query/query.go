@@ -2,6 +2,8 @@
 //
 // The JSON names, topics and parameters are a promise to users: more may be
 // added, but none renamed. Messages are for people, and may change.
+//
+// access.go says who may see which names.
 package query
 
 import (
@@ -10,7 +12,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 )
 
 // The API group and version under which questions are asked over HTTP.
@@ -38,22 +39,6 @@ func Ask[T any](ctx context.Context, a Answerer, v Viewer, r Request) (answer T,
 		return answer, fmt.Errorf("the answer about %s is not Docket's: %w; check --server", r.Topic, err)
 	}
 	return answer, nil
-}
-
-// Viewer is whose names someone may see. The rest appears as totals.
-type Viewer struct {
-	All        bool     `json:"all,omitzero"`
-	Namespaces []string `json:"namespaces,omitempty"` // sorted
-}
-
-// Everything is the Viewer of whoever has the log itself. A server ignores what
-// its client claims.
-var Everything = Viewer{All: true}
-
-// Sees reports whether the viewer may see the names in a namespace.
-func (v Viewer) Sees(namespace string) bool {
-	_, found := slices.BinarySearch(v.Namespaces, namespace)
-	return v.All || found
 }
 
 // Error is a refusal that is meant for the user.

@@ -80,7 +80,7 @@ func about(topic query.Topic, ref query.Ref, at query.Moment) query.Request {
 }
 
 func TestAnswersAboutThePast(t *testing.T) {
-	red, veiled := query.Viewer{Namespaces: []string{"red"}}, 0
+	red, redacted := query.Viewer{Namespaces: []string{"red"}}, 0
 	eachLog(t, func(t *testing.T, log []store.Record) {
 		a := over(t, log)
 		seen := raw(t, a, red, query.Request{Topic: query.AboutDecisions}) + raw(t, a, red, query.Request{Topic: query.AboutNamespaces})
@@ -105,9 +105,9 @@ func TestAnswersAboutThePast(t *testing.T) {
 		if i := strings.Index(seen, "blue"); i >= 0 {
 			t.Errorf("red was told of blue: %s", seen[max(i-300, 0):min(i+100, len(seen))])
 		}
-		veiled += strings.Count(seen, "a Workload of ClusterQueue")
+		redacted += strings.Count(seen, "a Workload of ClusterQueue")
 	})
-	if veiled == 0 {
+	if redacted == 0 {
 		t.Error("no preemption crossed namespaces")
 	}
 }

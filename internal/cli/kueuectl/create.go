@@ -114,13 +114,13 @@ func (s *Session) CreateFlavor(ctx context.Context, name string, f FlavorFlags, 
 	return s.create(ctx, Flavor, name, flavor, validation.ResourceFlavor(flavor), c)
 }
 
-// create takes the webhook's faults beforehand, so that a client's dry run finds them too.
-func (s *Session) create(ctx context.Context, n *Noun, name string, typed runtime.Object, faults field.ErrorList, c Change) error {
+// create takes what the webhook would refuse beforehand, so that a client's dry run finds them too.
+func (s *Session) create(ctx context.Context, n *Noun, name string, typed runtime.Object, invalid field.ErrorList, c Change) error {
 	if err := checkName("the name", name); err != nil {
 		return err
 	}
-	if len(faults) > 0 {
-		return fmt.Errorf("the flags make an invalid %s: %w", n.Kind, faults.ToAggregate())
+	if len(invalid) > 0 {
+		return fmt.Errorf("the flags make an invalid %s: %w", n.Kind, invalid.ToAggregate())
 	}
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
 	if err != nil {

@@ -32,8 +32,8 @@ type target struct {
 
 func (t target) String() string { return clean(t.resource.GroupResource().String() + "/" + t.name) }
 
-// doomed is a Workload with its jobs.
-type doomed struct {
+// ownedWorkload is a Workload with its jobs.
+type ownedWorkload struct {
 	target
 	jobs []target
 	// outlives means that it would wait for replacements of its pods.
@@ -49,7 +49,7 @@ func (s *Session) Delete(ctx context.Context, d Deletion) error {
 	case d.AllNamespaces && !d.All:
 		return errors.New("--all-namespaces goes with --all; for names, give their namespace with -n")
 	}
-	workloads, err := s.doomed(ctx, d)
+	workloads, err := s.toDelete(ctx, d)
 	if err != nil {
 		return err
 	}
@@ -81,12 +81,12 @@ func (s *Session) Delete(ctx context.Context, d Deletion) error {
 	return nil
 }
 
-// doomed finds everything first, so that a wrong name deletes nothing.
-func (s *Session) doomed(ctx context.Context, d Deletion) (workloads []doomed, err error) {
+// toDelete finds everything first, so that a wrong name deletes nothing.
+func (s *Session) toDelete(ctx context.Context, d Deletion) (workloads []ownedWorkload, err error) {
 	add := func(o *object) error {
 		podGroup, _ := podgroup.KeyOfWorkload(o)
 		jobs, err := s.jobsOf(o)
-		workloads = append(workloads, doomed{target{Workload.resource(), o.GetNamespace(), o.GetName(), o.GetUID()}, jobs, podGroup.Kind == podgroup.NamedGroup})
+		workloads = append(workloads, ownedWorkload{target{Workload.resource(), o.GetNamespace(), o.GetName(), o.GetUID()}, jobs, podGroup.Kind == podgroup.NamedGroup})
 		return err
 	}
 	if d.All {
@@ -129,7 +129,7 @@ func (s *Session) jobsOf(workload *object) (jobs []target, err error) {
 }
 
 // announce lists the jobs that would go, and reports whether there are any.
-func (s *Session) announce(workloads []doomed) (found bool) {
+func (s *Session) announce(workloads []ownedWorkload) (found bool) {
 	for _, w := range workloads {
 		for _, job := range w.jobs {
 			if !found {

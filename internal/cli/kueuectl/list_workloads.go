@@ -21,16 +21,16 @@ import (
 	"github.com/docket-queue/docket/internal/query"
 )
 
-// statusPatience is how long a listing waits for Docket, before it makes do
+// statusTimeout is how long a listing waits for Docket, before it makes do
 // with the conditions.
-const statusPatience = 15 * time.Second
+const statusTimeout = 15 * time.Second
 
 func workloadHeader(wide bool) []string {
 	return widened(wide, []string{"NAME", "JOB TYPE", "JOB NAME", "LOCALQUEUE", "CLUSTERQUEUE", "STATUS", "POSITION IN QUEUE", "EXEC TIME", "AGE"},
 		"PRIORITY", "MESSAGE")
 }
 
-func workloadRow(w query.Workload, p phase, now time.Time, wide bool) row {
+func workloadRow(w query.Workload, now time.Time, wide bool) row {
 	var jobType, jobName, position, ran string
 	if w.Kind != events.KindWorkload {
 		jobType, jobName = typeOf(w.Kind), w.Name
@@ -38,7 +38,7 @@ func workloadRow(w query.Workload, p phase, now time.Time, wide bool) row {
 	if w.Position != nil {
 		position = strconv.Itoa(w.Position.Place())
 	}
-	if w.RunSeconds > 0 || p == admitted {
+	if w.RunSeconds > 0 || kueueStatusOf(w) == admitted {
 		ran = duration.HumanDuration(time.Duration(w.RunSeconds) * time.Second)
 	}
 	cells := []string{cmp.Or(w.Workload, "<none>"), jobType, jobName, w.LocalQueue, w.ClusterQueue, string(w.Status), position, ran, age(w.Created, now)}
@@ -61,7 +61,7 @@ func (s *Session) loggedWorkloads(ctx context.Context, f Filter, l *listing) err
 	now := s.now(f, answer.At)
 	l.header = workloadHeader(l.wide())
 	fill(l, answer.At, answer.Items, answer.Hidden, func(w query.Workload) (row, bool) {
-		return workloadRow(w, phaseOf(w.Status), now, l.wide()), f.takes(w, phaseOf(w.Status))
+		return workloadRow(w, now, l.wide()), f.takes(w)
 	})
 	s.noteHidden(Workload, answer.Hidden)
 	return nil
@@ -93,8 +93,8 @@ func (s *Session) liveWorkloads(ctx context.Context, f Filter, l *listing) error
 		if w.Kind == events.KindWorkload {
 			w.Ref = ownerOf(o)
 		}
-		if f.takes(w, fields.phase()) {
-			l.add(workloadRow(w, fields.phase(), now, l.wide()), o)
+		if f.takes(w) {
+			l.add(workloadRow(w, now, l.wide()), o)
 		}
 		return nil
 	})
@@ -119,7 +119,7 @@ func (s *Session) eachWorkload(ctx context.Context, f Filter, visit func(*object
 
 // knownWorkloads is what the scheduler says, by the Workloads' names.
 func (s *Session) knownWorkloads(ctx context.Context, f Filter) map[types.NamespacedName]query.Workload {
-	ctx, cancel := context.WithTimeout(ctx, statusPatience)
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
 	answer, err := ask[query.Workloads](ctx, s, query.Request{Topic: query.AboutWorkloads, Namespace: s.scope(Workload, f), LocalQueue: f.LocalQueue})
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 // An error is the last thing it yields.
 func Select(records iter.Seq2[store.Record, error], v query.Viewer, q query.Request) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		if err := answer.MayRead(v, q.Namespace); err != nil {
+		if err := v.MayAskAbout(q.Namespace); err != nil {
 			yield(Entry{}, err)
 			return
 		}

@@ -154,8 +154,8 @@ func (a *adviser) raisePriority() bool {
 
 // priorityOfFirst returns what would put the Workload first in line, or nil if it is.
 func (a *adviser) priorityOfFirst() (first *int32) {
-	for line := range a.w.Queue.ClusterQueue.Buckets {
-		if head := line.Head().Workload; ledger.QueueOrder(head, a.w) < 0 && head.Priority < math.MaxInt32 && (first == nil || head.Priority >= *first) {
+	for bucket := range a.w.Queue.ClusterQueue.Buckets {
+		if head := bucket.Head().Workload; ledger.QueueOrder(head, a.w) < 0 && head.Priority < math.MaxInt32 && (first == nil || head.Priority >= *first) {
 			first = new(head.Priority + 1)
 		}
 	}

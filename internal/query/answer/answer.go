@@ -1,7 +1,7 @@
 // Package answer answers questions about one state, and changes nothing.
 //
 // It has no rules of its own: order, fit and victims come from decide, and what
-// it suggests or estimates it has tried in package suppose.
+// it suggests or estimates it has tried in package sandbox.
 package answer
 
 import (
@@ -24,15 +24,7 @@ type Reader struct {
 	Viewer query.Viewer
 }
 
-func (r Reader) sight() explain.Visibility { return r.Viewer.Sees }
-
-// MayRead refuses a question about a namespace whose names are hidden.
-func MayRead(v query.Viewer, namespace string) error {
-	if namespace == "" || v.Sees(namespace) {
-		return nil
-	}
-	return query.Forbidden("you may not read Workloads in namespace %q; ask for that right, or choose another with -n", namespace)
-}
+func (r Reader) visibility() explain.Visibility { return r.Viewer.Sees }
 
 // RefOf names a Workload's job, or else the Workload.
 func RefOf(w *ledger.Workload) query.Ref {
@@ -59,7 +51,7 @@ func words(resource string, amount quota.Amount) string {
 	return q.String()
 }
 
-// totals adds up amounts by pair.
+// totals adds up amounts by flavor and resource.
 type totals []quota.Use
 
 func (t *totals) add(uses ...quota.Use) {
@@ -75,7 +67,7 @@ func (t *totals) add(uses ...quota.Use) {
 func amounts(uses []quota.Use) (list []query.Amount) {
 	var sums totals
 	sums.add(uses...)
-	slices.SortFunc(sums, func(a, b quota.Use) int { return PairOrder(a.FlavorResource, b.FlavorResource) })
+	slices.SortFunc(sums, func(a, b quota.Use) int { return FlavorResourceOrder(a.FlavorResource, b.FlavorResource) })
 	for _, u := range sums {
 		list = append(list, query.Amount{Flavor: u.Flavor, Resource: u.Resource, Quantity: quantity(u.Resource, u.Amount)})
 	}

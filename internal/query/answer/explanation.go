@@ -17,7 +17,7 @@ func (r Reader) Explain(q query.Request) (query.Explanation, error) {
 }
 
 func (r Reader) explain(it subject) query.Explanation {
-	e := query.Explanation{At: r.At, Workload: r.describer().describe(it)}
+	e := query.Explanation{At: r.At, Workload: r.Describer().describe(it)}
 	w := it.Workload
 	if !r.State.Synced() {
 		e.Notes = append(e.Notes, "Ingest is listing the cluster, and nothing is decided until it is done")
@@ -28,7 +28,8 @@ func (r Reader) explain(it subject) query.Explanation {
 	if w.Aside != "" && (w.Admission != nil || w.Ended()) { // else that is its message
 		e.Notes = append(e.Notes, explain.Aside("The Workload", w.Aside))
 	}
-	e.Worker, e.Eviction = w.Dispatch.Worker, r.eviction(w)
+	e.Worker = w.Dispatch.Worker
+	e.Eviction = r.eviction(w)
 	if w.Charged() {
 		e.WaitsFor, e.Since = r.State.Idle(w)
 	}
@@ -40,19 +41,29 @@ func (r Reader) explain(it subject) query.Explanation {
 	switch {
 	case w.QuotaClaim != nil:
 		e.Holders = r.victims(w)
-	case w.Aside != "" || w.Ended() || w.Charged() || w.Spec.GatedBy != "" || w.OnHold() || w.NeedsReplacementPods() || w.BlockingCheck() != nil || r.State.AwaitsJob(w):
-	case w.Bucket != nil || w.Inactive || w.AwaitsRequeue():
+	case r.quotaDecides(w):
 		r.shortage(&e, w)
 		r.advise(&e, w)
 	}
 	return e
 }
 
+// quotaDecides reports whether a Workload is in its queue, or would be after it is
+// resumed or has backed off. The first barrier alone cannot tell that.
+func (r Reader) quotaDecides(w *ledger.Workload) bool {
+	if w.Aside != "" || w.Ended() || w.Charged() {
+		return false
+	}
+	heldByJob := w.OnHold() || w.NeedsReplacementPods() || r.State.AwaitsJob(w)
+	heldByController := w.Spec.GatedBy != "" || w.BlockingCheck() != nil
+	return !heldByJob && !heldByController && (w.Bucket != nil || w.Inactive || w.AwaitsRequeue())
+}
+
 func (r Reader) eviction(w *ledger.Workload) *query.Eviction {
 	if w.Eviction.Reason == "" {
 		return nil
 	}
-	e := &query.Eviction{Reason: w.Eviction.Reason, Message: r.sight().Evicted(w)}
+	e := &query.Eviction{Reason: w.Eviction.Reason, Message: r.visibility().Evicted(w)}
 	if e.Reason != events.EvictedPreempted {
 		return e
 	}

@@ -19,7 +19,7 @@ func NeedsName(v query.Viewer, q query.Request) error {
 	if q.Namespace == "" || q.Name == "" {
 		return query.BadRequest("say which job, with a namespace and a name")
 	}
-	return MayRead(v, q.Namespace)
+	return v.MayAskAbout(q.Namespace)
 }
 
 func (r Reader) find(q query.Request) (subject, error) {

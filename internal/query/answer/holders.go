@@ -14,8 +14,8 @@ import (
 // Beyond these, holders are summed by queue, and then queues into one total.
 const namedHolders, namedQueues = 10, 10
 
-// stake is what a Workload holds or claims of what is sought.
-type stake struct {
+// holding is what a Workload holds or claims of what is sought.
+type holding struct {
 	w     *ledger.Workload
 	queue string
 	uses  []quota.Use
@@ -24,63 +24,66 @@ type stake struct {
 
 // holders lists who has the quota in a queue's tree.
 func (r Reader) holders(own *ledger.ClusterQueue, needs []preempt.Need) []query.Holder {
-	var stakes []stake
+	var holdings []holding
 	for cq := range ledger.QueuesIn(own.Root) {
 		for _, w := range slices.Concat(cq.Running, cq.Stopping, cq.Claimants) {
-			s := stake{w: w, queue: cq.Name}
+			h := holding{w: w, queue: cq.Name}
 			_, uses := w.Usage()
 			for _, u := range uses {
 				if i := slices.IndexFunc(needs, func(n preempt.Need) bool { return n.Account.FlavorResource == u.FlavorResource }); i >= 0 && u.Amount != (quota.Amount{}) {
-					s.uses, s.size = append(s.uses, u), s.size+u.Amount.Float()/needs[i].Amount.Float()
+					h.uses = append(h.uses, u)
+					h.size += u.Amount.Float() / needs[i].Amount.Float()
 				}
 			}
-			if s.uses != nil {
-				stakes = append(stakes, s)
+			if h.uses != nil {
+				holdings = append(holdings, h)
 			}
 		}
 	}
-	slices.SortFunc(stakes, largestFirst)
-	return r.name(stakes)
+	slices.SortFunc(holdings, largestFirst)
+	return r.nameOrSum(holdings)
 }
 
-func largestFirst(a, b stake) int {
+func largestFirst(a, b holding) int {
 	return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.w.ID, b.w.ID))
 }
 
 // victims lists those whom a claim waits for.
 func (r Reader) victims(w *ledger.Workload) []query.Holder {
-	var stakes []stake
+	var holdings []holding
 	for v := range r.State.Awaited(w) {
-		stakes = append(stakes, stake{w: v, queue: QueueOf(v), uses: v.Uses()})
+		holdings = append(holdings, holding{w: v, queue: QueueOf(v), uses: v.Uses()})
 	}
-	return r.name(stakes)
+	return r.nameOrSum(holdings)
 }
 
-func (r Reader) name(stakes []stake) (holders []query.Holder) {
+// nameOrSum names the first holders that the viewer may see, and sums up the others by ClusterQueue.
+func (r Reader) nameOrSum(holdings []holding) (holders []query.Holder) {
 	type total struct {
 		queue     string
 		workloads int
 		uses      totals
 	}
 	var rest []total
-	d := r.describer()
-	for _, s := range stakes {
-		if len(holders) < namedHolders && r.Viewer.Sees(s.w.Namespace) {
-			status, _ := d.status(s.w)
+	d := r.Describer()
+	for _, h := range holdings {
+		if len(holders) < namedHolders && r.Viewer.Sees(h.w.Namespace) {
+			status, _ := d.Status(h.w)
 			holders = append(holders, query.Holder{
-				Job: new(RefOf(s.w)), Workloads: 1, ClusterQueue: s.queue, Quota: amounts(s.uses), Priority: s.w.Priority, Status: status, EndsBy: endsBy(s.w),
+				Job: new(RefOf(h.w)), Workloads: 1, ClusterQueue: h.queue, Quota: amounts(h.uses), Priority: h.w.Priority, Status: status, EndsBy: endsBy(h.w),
 			})
 			continue
 		}
-		i := slices.IndexFunc(rest, func(t total) bool { return t.queue == s.queue || t.queue == "" })
+		i := slices.IndexFunc(rest, func(t total) bool { return t.queue == h.queue || t.queue == "" })
 		if i < 0 {
-			i, rest = len(rest), append(rest, total{})
+			i = len(rest)
+			rest = append(rest, total{})
 			if i < namedQueues {
-				rest[i].queue = s.queue
+				rest[i].queue = h.queue
 			}
 		}
 		rest[i].workloads++
-		rest[i].uses.add(s.uses...)
+		rest[i].uses.add(h.uses...)
 	}
 	for _, t := range rest {
 		holders = append(holders, query.Holder{Workloads: t.workloads, ClusterQueue: t.queue, Quota: amounts(t.uses)})

@@ -1,14 +1,12 @@
 package answer
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/query"
 )
 
@@ -20,8 +18,8 @@ func (r Reader) Queues() query.Queues {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Quota.Cohorts)) {
 		n := s.Quota.Cohorts[name]
-		census := CensusOf(n)
-		cohort := query.Cohort{Name: name, Quotas: census.quotas(n), Counts: census.Counts}
+		usage := UsageOf(n)
+		cohort := query.Cohort{Name: name, Quotas: usage.quotas(n), Counts: usage.Counts}
 		if n.Parent != nil {
 			cohort.Parent = n.Parent.Name
 		}
@@ -29,9 +27,9 @@ func (r Reader) Queues() query.Queues {
 	}
 	for _, o := range s.All(events.KindClusterQueue, "") {
 		cq := s.ClusterQueues[o.Name]
-		census := CensusOf(&cq.Node)
+		usage := UsageOf(&cq.Node)
 		item := query.ClusterQueue{
-			Name: o.Name, Cohort: cq.Spec.Cohort, Created: o.Created, Active: cq.Active(), Quotas: census.quotas(&cq.Node), Counts: census.Counts,
+			Name: o.Name, Cohort: cq.Spec.Cohort, Created: o.Created, Active: cq.Active(), Quotas: usage.quotas(&cq.Node), Counts: usage.Counts,
 		}
 		if !item.Active {
 			item.Message = explain.Inactive(o.Name, cq.InactiveCauses)
@@ -73,7 +71,7 @@ func (r Reader) Namespaces() query.Namespaces {
 // Backlog takes at most two passes over the LocalQueues, as every ingest keeps asking for it.
 func (r Reader) Backlog(q query.Request) (query.Backlog, error) {
 	if q.Name != "" {
-		return query.Backlog{Expected: r.State.Expects(q.Namespace, q.Name)}, MayRead(r.Viewer, q.Namespace)
+		return query.Backlog{Expected: r.State.Expects(q.Namespace, q.Name)}, r.Viewer.MayAskAbout(q.Namespace)
 	}
 	var backlog query.Backlog
 	for _, lq := range r.State.LocalQueues {
@@ -89,72 +87,4 @@ func (r Reader) Backlog(q query.Request) (query.Backlog, error) {
 		}
 	}
 	return backlog, nil
-}
-
-// Census is what a queue, or all below a cohort, has and uses.
-type Census struct {
-	query.Counts
-	Stocks []Stock // by flavor and resource
-}
-
-// Stock is the nominal quota of a pair, and how much is reserved.
-type Stock struct {
-	quota.FlavorResource
-	Nominal, Used quota.Amount
-}
-
-// CensusOf adds up some subtrees.
-func CensusOf(nodes ...*quota.Node) (c Census) {
-	for nodes = slices.Clone(nodes); len(nodes) > 0; nodes = nodes[1:] {
-		n := nodes[0]
-		nodes = append(nodes, n.Children...)
-		if cq := ledger.QueueAt(n); cq != nil {
-			c.Pending, c.Reserving, c.Admitted = c.Pending+cq.Pending(), c.Reserving+cq.Reserving, c.Admitted+cq.Admitted
-			for pair, amount := range cq.Reserved {
-				stock := c.stock(pair)
-				stock.Used = stock.Used.Add(amount)
-			}
-		}
-		c.addNominal(n.Groups())
-	}
-	return c
-}
-
-func (c *Census) addNominal(groups []events.ResourceGroup) {
-	for _, g := range groups {
-		for _, f := range g.Flavors {
-			for _, q := range f.Quotas {
-				stock := c.stock(quota.FlavorResource{Flavor: f.Flavor, Resource: q.Resource})
-				stock.Nominal = stock.Nominal.Add(quota.AmountOf(q.Nominal).Positive())
-			}
-		}
-	}
-}
-
-// PairOrder is by flavor, and then by resource.
-func PairOrder(a, b quota.FlavorResource) int {
-	return cmp.Or(cmp.Compare(a.Flavor, b.Flavor), cmp.Compare(a.Resource, b.Resource))
-}
-
-func (c *Census) stock(pair quota.FlavorResource) *Stock {
-	at, found := slices.BinarySearchFunc(c.Stocks, pair, func(s Stock, p quota.FlavorResource) int { return PairOrder(s.FlavorResource, p) })
-	if !found {
-		c.Stocks = slices.Insert(c.Stocks, at, Stock{FlavorResource: pair})
-	}
-	return &c.Stocks[at]
-}
-
-func (c *Census) quotas(n *quota.Node) []query.Quota {
-	quotas := make([]query.Quota, len(c.Stocks))
-	for i, s := range c.Stocks {
-		var most quota.Amount
-		if a := n.Account(s.FlavorResource); a != nil {
-			most = a.Capacity
-		}
-		quotas[i] = query.Quota{
-			Flavor: s.Flavor, Resource: s.Resource, Nominal: quantity(s.Resource, s.Nominal), Used: quantity(s.Resource, s.Used),
-			Borrowed: quantity(s.Resource, s.Used.Sub(s.Nominal).Positive()), Most: quantity(s.Resource, most),
-		}
-	}
-	return quotas
 }

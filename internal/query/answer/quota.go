@@ -106,10 +106,12 @@ func (m *remedy) add(cq *ledger.ClusterQueue, needs []admit.Need, doublings int)
 		}
 		i := slices.IndexFunc(m.raises, func(r raise) bool { return r.FlavorResource == n.Account.FlavorResource })
 		if i < 0 {
-			i, m.raises = len(m.raises), append(m.raises, raise{FlavorResource: n.Account.FlavorResource})
+			i = len(m.raises)
+			m.raises = append(m.raises, raise{FlavorResource: n.Account.FlavorResource})
 		}
 		r := &m.raises[i]
-		r.by, r.step = plus(r.by, short<<doublings), stepOf(r.step, short, n.Amount.Int64())
+		r.by = plus(r.by, short<<doublings)
+		r.step = stepOf(r.step, short, n.Amount.Int64())
 	}
 	return len(needs) > 0
 }

@@ -49,7 +49,8 @@ func (m remedy) apply(t *sandbox.Trial) {
 	edit(w.Inactive, func(o *events.Workload) { o.Inactive = false })
 	if w.Queue.Stop() != "" {
 		o, spec := *w.Queue.Object.Object, *w.Queue.Object.LocalQueue
-		spec.Stop, o.LocalQueue = "", &spec
+		spec.Stop = ""
+		o.LocalQueue = &spec
 		t.Put(&o)
 		t.Settle()
 	}
@@ -64,7 +65,7 @@ func (m remedy) apply(t *sandbox.Trial) {
 func (m remedy) spec(old *events.Spec) *events.Spec {
 	spec := *old
 	spec.PodSets = slices.Clone(spec.PodSets)
-	spec.SchedulingHash[0]++ // which gives it a line of its own
+	spec.SchedulingHash[0]++ // which gives it a bucket of its own
 	if m.count > 0 {
 		spec.PodSets[m.podSet].Count = m.count
 	}
@@ -78,7 +79,8 @@ func (m remedy) spec(old *events.Spec) *events.Spec {
 }
 
 func (m remedy) queue(spec events.ClusterQueue) *events.ClusterQueue {
-	spec.Stop, spec.Groups = "", slices.Clone(spec.Groups)
+	spec.Stop = ""
+	spec.Groups = slices.Clone(spec.Groups)
 	spec.Preemption.WithinQueue = cmp.Or(m.withinQueue, spec.Preemption.WithinQueue)
 	spec.Preemption.Reclaim = cmp.Or(m.reclaim, spec.Preemption.Reclaim)
 	for g := range spec.Groups {
@@ -119,7 +121,8 @@ func (m remedy) suggestion(w *ledger.Workload, preempts int) query.Suggestion {
 	s, cq := query.Suggestion{Preempts: preempts}, w.Queue.ClusterQueue
 	var steps []string
 	add := func(c query.Change, format string, args ...any) {
-		s.Changes, steps = append(s.Changes, c), append(steps, fmt.Sprintf(format, args...))
+		s.Changes = append(s.Changes, c)
+		steps = append(steps, fmt.Sprintf(format, args...))
 	}
 	number := func(n int32) string { return strconv.Itoa(int(n)) }
 	for _, key := range m.tolerate {

@@ -124,11 +124,11 @@ func (r Reader) noPreemption(w *ledger.Workload, needs []preempt.Need, space *to
 	case policy.WithinQueue == "":
 		say("In its own queue: withinClusterQueue is Never")
 	case own.Allowed == 0:
-		say("In its own queue: at priority %d, withinClusterQueue: %s allows it none of %s", w.Priority, policy.WithinQueue, holding(own.Holders))
+		say("In its own queue: at priority %d, withinClusterQueue: %s allows it none of %s", w.Priority, policy.WithinQueue, withThatQuota(own.Holders))
 	case survey.Oversized:
 		say("In its own queue: it asks for more than the nominal quota, and borrowWithinCohort is Never")
 	default:
-		say("In its own queue: it may preempt %d of %s, and that would not free enough", own.Allowed, holding(own.Holders))
+		say("In its own queue: it may preempt %d of %s, and that would not free enough", own.Allowed, withThatQuota(own.Holders))
 	}
 	switch others := survey.Borrowers; {
 	case cq.Parent == nil:
@@ -137,16 +137,16 @@ func (r Reader) noPreemption(w *ledger.Workload, needs []preempt.Need, space *to
 	case policy.Reclaim == "":
 		say("In other queues: reclaimWithinCohort is Never, though some borrow what it needs")
 	case others.Allowed == 0:
-		say("In queues that borrow: at priority %d, reclaimWithinCohort: %s allows it none of %s", w.Priority, policy.Reclaim, holding(others.Holders))
+		say("In queues that borrow: at priority %d, reclaimWithinCohort: %s allows it none of %s", w.Priority, policy.Reclaim, withThatQuota(others.Holders))
 	case survey.WouldBorrow:
 		say("In queues that borrow: it would have to borrow too, and %s", whileBorrowing(r.State, policy))
 	default:
-		say("In queues that borrow: it may preempt %d of %s, and only while they borrow, which would not free enough", others.Allowed, holding(others.Holders))
+		say("In queues that borrow: it may preempt %d of %s, and only while they borrow, which would not free enough", others.Allowed, withThatQuota(others.Holders))
 	}
 	return reasons
 }
 
-func holding(n int) string { return fmt.Sprintf("the %d with that quota", n) }
+func withThatQuota(n int) string { return fmt.Sprintf("the %d with that quota", n) }
 
 func whileBorrowing(s *ledger.State, policy events.Preemption) string {
 	switch {

@@ -24,7 +24,7 @@ const (
 type trials struct {
 	Reader
 	w      *ledger.Workload
-	scenes []*sandbox.Scene // each takes four times as many of a line
+	scenes []*sandbox.Scene // each takes four times as many of a bucket
 	left   int
 	// gaveUp means that some trial could not be made.
 	gaveUp bool
@@ -39,7 +39,7 @@ func (r Reader) trials(w *ledger.Workload) *trials {
 	return &trials{Reader: r, w: w, scenes: []*sandbox.Scene{scene}, left: max(effort, fewestTrials*scene.Size())}
 }
 
-// run has act work on a copy, and again on a deeper one while it runs a line dry.
+// run has act work on a copy, and again on a deeper one while it empties a bucket.
 // It returns nil once the effort is spent.
 func (ts *trials) run(act func(*sandbox.Trial)) *sandbox.Trial {
 	for level := 0; ts.left > 0; level++ {

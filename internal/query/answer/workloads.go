@@ -13,14 +13,14 @@ import (
 
 // listing pages through the Workloads that a request selects.
 type listing struct {
-	*describer
+	*Describer
 	query.Workloads
 	request query.Request
 }
 
 // Workloads lists Workloads, and the jobs that are kept from having one.
 func (r Reader) Workloads(q query.Request) (query.Workloads, error) {
-	if err := MayRead(r.Viewer, q.Namespace); err != nil {
+	if err := r.Viewer.MayAskAbout(q.Namespace); err != nil {
 		return query.Workloads{}, err
 	}
 	if q.Namespace == "" && !r.Viewer.All && q.Name+q.LocalQueue != "" { // the count of hidden ones would confirm a guess
@@ -30,7 +30,7 @@ func (r Reader) Workloads(q query.Request) (query.Workloads, error) {
 	if err != nil {
 		return query.Workloads{}, err
 	}
-	l := &listing{describer: r.describer(), Workloads: query.Workloads{At: r.At, Items: []query.Workload{}}, request: q}
+	l := &listing{Describer: r.Describer(), Workloads: query.Workloads{At: r.At, Items: []query.Workload{}}, request: q}
 	if !q.Pending {
 		l.addAll((*ledger.Workload).Charged)
 		l.Reserving = l.Total
@@ -60,7 +60,7 @@ func inLine(w *ledger.Workload) bool {
 	return w.Pending() && w.Queue.Stop() == "" && w.Queue.ClusterQueue.Object != nil
 }
 
-// queuesFor returns the ClusterQueues whose lines may hold what a request selects.
+// queuesFor returns the ClusterQueues that may hold what a request selects.
 func (r Reader) queuesFor(q query.Request) (queues []*ledger.ClusterQueue, err error) {
 	s, only := r.State, q.ClusterQueue
 	if q.Pending && only != "" && s.Named(events.KindClusterQueue, "", only) == nil {

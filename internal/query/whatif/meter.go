@@ -50,7 +50,7 @@ type queueMeter struct {
 	preemptions int
 	lost        events.Duration
 	since       events.Time
-	quota       []answer.Stock
+	quota       []answer.ResourceUsage
 	// The sums of amount times time, by pair.
 	used, nominal map[quota.FlavorResource]float64
 }
@@ -70,8 +70,8 @@ func (m *meter) queue(s *ledger.State, name string, now events.Time) *queueMeter
 		m.queues[name] = q
 	}
 	if passed := float64(now - q.since); passed > 0 {
-		for _, stock := range q.quota {
-			q.nominal[stock.FlavorResource] += float64(passed * stock.Nominal.Float())
+		for _, r := range q.quota {
+			q.nominal[r.FlavorResource] += float64(passed * r.Nominal.Float())
 		}
 		if cq := s.ClusterQueues[name]; cq != nil {
 			for pair, amount := range cq.Reserved {
@@ -89,7 +89,7 @@ func (m *meter) requota(s *ledger.State, o *events.Object, now events.Time) {
 		q := m.queue(s, o.Name, now)
 		q.quota = nil
 		if s.ClusterQueues[o.Name] != nil {
-			q.quota = answer.CensusOf(&s.ClusterQueues[o.Name].Node).Stocks
+			q.quota = answer.UsageOf(&s.ClusterQueues[o.Name].Node).Resources
 		}
 	}
 }
@@ -147,7 +147,7 @@ func (m *meter) figures(begin, end events.Time) map[string]Figures {
 func (q *queueMeter) usage(period float64) []Usage {
 	byResource := map[string]Usage{}
 	pairs := slices.AppendSeq(slices.Collect(maps.Keys(q.used)), maps.Keys(q.nominal))
-	slices.SortFunc(pairs, answer.PairOrder)
+	slices.SortFunc(pairs, answer.FlavorResourceOrder)
 	for _, pair := range slices.Compact(pairs) {
 		u := byResource[pair.Resource]
 		u.Used, u.Nominal = u.Used+q.used[pair], u.Nominal+q.nominal[pair]

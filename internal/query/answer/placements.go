@@ -15,7 +15,7 @@ import (
 
 // placements tells lack of room from fragmentation, in each flavor with a
 // Topology. It returns the space of the first task that does not fit, or nil.
-func (r Reader) placements(e *query.Explanation, w *ledger.Workload) (crowded *topology.FitTracker) {
+func (r Reader) placements(e *query.Explanation, w *ledger.Workload) (full *topology.FitTracker) {
 	for _, task := range admit.Tasks(r.State, w) {
 		best := task.Best()
 		p := query.Placement{
@@ -25,13 +25,13 @@ func (r Reader) placements(e *query.Explanation, w *ledger.Workload) (crowded *t
 		p.Message = placementWords(&p)
 		if p.Fits < p.Pods {
 			p.Occupants, p.Unqueued = r.occupants(best.Leaves, task.Workers.PerPod)
-			if crowded == nil {
-				crowded = topology.NewFitTracker(r.State, []topology.Task{task}, []events.PodSetAssignment{{Charges: chargesIn(p.Flavor, task.Workers.PerPod)}})
+			if full == nil {
+				full = topology.NewFitTracker(r.State, []topology.Task{task}, []events.PodSetAssignment{{Charges: chargesIn(p.Flavor, task.Workers.PerPod)}})
 			}
 		}
 		e.Placements = append(e.Placements, p)
 	}
-	return crowded
+	return full
 }
 
 func chargesIn(flavor string, amounts []events.Quantity) (charges []events.Charge) {
@@ -69,29 +69,29 @@ func (r Reader) occupants(leaves []*nodes.Domain, sought []events.Quantity) ([]q
 		return size
 	}
 	var unqueued totals
-	spots, seated := map[*nodes.LeafUsage]bool{}, map[*ledger.Workload]bool{}
+	onLeaves, assigned := map[*nodes.LeafUsage]bool{}, map[*ledger.Workload]bool{}
 	for _, leaf := range leaves {
-		spots[leaf.Usage] = true
+		onLeaves[leaf.Usage] = true
 		for id := range leaf.Usage.Workloads {
-			seated[r.State.Workloads[id]] = true
+			assigned[r.State.Workloads[id]] = true
 		}
-		for _, h := range leaf.Nodes {
-			part(&unqueued, h.Load.Taken, 1)
+		for _, node := range leaf.Nodes {
+			part(&unqueued, node.Load.Taken, 1)
 		}
 	}
-	var stakes []stake
-	for w := range seated {
-		s, uses := stake{w: w, queue: QueueOf(w)}, totals{}
-		for _, seat := range w.DomainAssignments() {
-			if spots[seat.LeafUsage] {
-				s.size += part(&uses, seat.Topology.PerPod, seat.Pods)
+	var holdings []holding
+	for w := range assigned {
+		s, uses := holding{w: w, queue: QueueOf(w)}, totals{}
+		for _, domain := range w.DomainAssignments() {
+			if onLeaves[domain.LeafUsage] {
+				s.size += part(&uses, domain.Topology.PerPod, domain.Pods)
 			}
 		}
 		s.uses = uses
 		if len(uses) > 0 {
-			stakes = append(stakes, s)
+			holdings = append(holdings, s)
 		}
 	}
-	slices.SortFunc(stakes, largestFirst)
-	return r.name(stakes), amounts(unqueued)
+	slices.SortFunc(holdings, largestFirst)
+	return r.nameOrSum(holdings), amounts(unqueued)
 }

@@ -30,8 +30,9 @@ func (r Reader) topologyTree(t *nodes.Tree) query.TopologyTree {
 	units := func(amount int64) float64 { return quota.Units(item.Resource, float64(amount)) }
 	for _, leaf := range t.ByLevel()[len(t.Levels)-1] {
 		var allocatable, room int64
-		for _, h := range leaf.Nodes {
-			allocatable, room = allocatable+h.Allocatable.At(slot), room+h.Room.At(slot)
+		for _, node := range leaf.Nodes {
+			allocatable += node.Allocatable.At(slot)
+			room += node.Room.At(slot)
 		}
 		item.Leaves = append(item.Leaves, query.Leaf{
 			Path: strings.Join(leaf.Path(), "/"), Allocatable: units(allocatable), Unqueued: units(allocatable - room),

@@ -20,13 +20,13 @@ func Aside(what string, cause events.AsideCause) string {
 		what, failure(cause))
 }
 
-func aside(s *ledger.State, d *events.Decision) Told {
-	told := Told{Action: "retry", Subject: objectName(s.Objects[d.Aside.Object])}
+func aside(s *ledger.State, d *events.Decision) DecisionText {
+	text := DecisionText{Action: "retry", Subject: objectName(s.Objects[d.Aside.Object])}
 	if w := s.Workloads[d.Workload]; w != nil {
-		told.Subject = Name(w)
+		text.Subject = Name(w)
 	}
 	if d.Aside.Cause != "" {
-		told.Action, told.Detail = "aside", failure(d.Aside.Cause)
+		text.Action, text.Detail = "aside", failure(d.Aside.Cause)
 	}
-	return told
+	return text
 }

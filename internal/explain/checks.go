@@ -81,16 +81,16 @@ func CheckStatus(check *events.Check, status ledger.CheckStatus) string {
 	return "The admission check is active"
 }
 
-// Link words the condition Active of a worker.
-func Link(link *events.Connection) string {
-	if link.Problem != "" {
-		return "Not connected: " + link.Detail
+// Connection words the condition Active of a worker.
+func Connection(connection *events.Connection) string {
+	if connection.Problem != "" {
+		return "Not connected: " + connection.Detail
 	}
-	if len(link.Lacks) == 0 {
+	if len(connection.Lacks) == 0 {
 		return "Connected"
 	}
-	kinds := make([]string, len(link.Lacks))
-	for i, kind := range link.Lacks {
+	kinds := make([]string, len(connection.Lacks))
+	for i, kind := range connection.Lacks {
 		kinds[i] = string(kind)
 	}
 	return "Connected. It gets no jobs of these kinds, which it does not serve or does not let Docket watch: " + strings.Join(kinds, ", ")

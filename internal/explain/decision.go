@@ -9,45 +9,47 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// Told is a decision in words.
-type Told struct {
+// DecisionText is a decision in words.
+type DecisionText struct {
 	Action  string // one word
 	Subject string // namespace/name of the job, or else of the Workload
 	Detail  string
 }
 
-// Decision tells a decision, given the state just before it.
-func Decision(s *ledger.State, d *events.Decision) Told { return Visibility(nil).Decision(s, d) }
+// Decision words a decision, given the state just before it.
+func Decision(s *ledger.State, d *events.Decision) DecisionText {
+	return Visibility(nil).Decision(s, d)
+}
 
-// Decision tells a decision, and names others only where they may be seen.
-func (v Visibility) Decision(s *ledger.State, d *events.Decision) Told {
+// Decision words a decision, and names others only where they may be seen.
+func (v Visibility) Decision(s *ledger.State, d *events.Decision) DecisionText {
 	w := s.Workloads[d.Workload]
-	var told Told
+	var text DecisionText
 	switch {
 	case d.Hold != nil && d.Hold.Cause == "":
-		told = Told{"unhold", objectName(s.Objects[d.Hold.Job]), ""}
+		text = DecisionText{"unhold", objectName(s.Objects[d.Hold.Job]), ""}
 	case d.Hold != nil:
-		told = Told{"hold", objectName(s.Objects[d.Hold.Job]), Hold(*d.Hold)}
+		text = DecisionText{"hold", objectName(s.Objects[d.Hold.Job]), Hold(*d.Hold)}
 	case d.Open != nil && d.Open.Job != "":
-		told = Told{"open", objectName(s.Objects[d.Open.Job]), fmt.Sprintf("priority %d", d.Open.Priority.Value)}
+		text = DecisionText{"open", objectName(s.Objects[d.Open.Job]), fmt.Sprintf("priority %d", d.Open.Priority.Value)}
 	case d.Open != nil:
-		told = Told{"open", objectName(s.Objects[d.Open.Object]), fmt.Sprintf("priority %d", d.Open.Priority.Value)}
+		text = DecisionText{"open", objectName(s.Objects[d.Open.Object]), fmt.Sprintf("priority %d", d.Open.Priority.Value)}
 	case d.Sample != nil:
-		told = Told{"sample", objectName(s.Objects[d.Sample.LocalQueue]), consumed(d.Sample)}
+		text = DecisionText{"sample", objectName(s.Objects[d.Sample.LocalQueue]), consumed(d.Sample)}
 	case d.Readopt != nil && w == nil:
-		told = Told{"readopt", "cluster", Divergence(d.Readopt.Cause)}
+		text = DecisionText{"readopt", "cluster", Divergence(d.Readopt.Cause)}
 	case d.Adopting != nil:
-		told = Told{"adopting", "cluster", "the next cycle adopts more"}
+		text = DecisionText{"adopting", "cluster", "the next cycle adopts more"}
 	case d.Aside != nil:
-		told = aside(s, d)
+		text = aside(s, d)
 	case w == nil:
-		told = Told{"unknown", fmt.Sprintf("#%d", d.Workload), ""}
+		text = DecisionText{"unknown", fmt.Sprintf("#%d", d.Workload), ""}
 	default:
-		told.Subject = Name(w)
-		told.Action, told.Detail = v.step(s, w, d)
+		text.Subject = Name(w)
+		text.Action, text.Detail = v.step(s, w, d)
 	}
 	const limit = 2000
-	return Told{told.Action, Clean(told.Subject, limit), Clean(told.Detail, limit)}
+	return DecisionText{text.Action, Clean(text.Subject, limit), Clean(text.Detail, limit)}
 }
 
 // Name returns namespace/name of a Workload's job, or else of the Workload.
@@ -97,11 +99,11 @@ func (v Visibility) step(s *ledger.State, w *ledger.Workload, d *events.Decision
 	case d.Block != nil:
 		return "block", "first in the StrictFIFO ClusterQueue " + d.Block.ClusterQueue
 	case d.Reserve != nil:
-		return "reserve", Reservation(d.Reserve)
+		return "reserve", Admission(d.Reserve)
 	case d.Admit != nil:
 		return "admit", ""
 	case d.Preempt != nil:
-		return "claim", Reservation(&d.Preempt.Admission) + v.claimedFrom(s, d.Preempt)
+		return "claim", Admission(&d.Preempt.Admission) + v.claimedFrom(s, d.Preempt)
 	case d.DropQuotaClaim != nil && d.DropQuotaClaim.By != 0:
 		return "unclaim", "taken over by " + v.nameOf(s, d.DropQuotaClaim.By)
 	case d.DropQuotaClaim != nil:
@@ -115,7 +117,7 @@ func (v Visibility) step(s *ledger.State, w *ledger.Workload, d *events.Decision
 	case d.Relocate != nil:
 		return "relocate", relocation(d.Relocate)
 	case d.TopologyFailure != nil:
-		return "unplaced", Unplaced(d.TopologyFailure)
+		return "unplaced", TopologyFailure(d.TopologyFailure)
 	case d.Uncreated != nil:
 		return "uncreated", "its Workload has not been created in time, so others no longer wait behind it"
 	case d.ResetPreemptionChain != nil:
@@ -123,7 +125,7 @@ func (v Visibility) step(s *ledger.State, w *ledger.Workload, d *events.Decision
 	case d.Overdue != nil:
 		return "overdue", "it has not stopped, so no claim counts on it"
 	case d.Release != nil && w.Admission != nil:
-		return "release", Reservation(w.Admission)
+		return "release", Admission(w.Admission)
 	case d.Requeue != nil:
 		return "requeue", d.Requeue.Reason
 	case d.Finish != nil:
@@ -139,7 +141,7 @@ func edit(w *ledger.Workload, d *events.Decision) (action, detail string) {
 	case d.Adopt != nil:
 		return "adopt", "from the Workload's status"
 	case d.Recover != nil && w.Job != nil && w.Job.Job.Start != nil:
-		return "adopt", "from the record of its start, " + Reservation(&w.Job.Job.Start.Admission)
+		return "adopt", "from the record of its start, " + Admission(&w.Job.Job.Start.Admission)
 	case d.Readopt != nil:
 		return "readopt", Divergence(d.Readopt.Cause)
 	case d.Bind != nil && *d.Bind == events.Bind{}:
@@ -187,8 +189,8 @@ func reclaimablePods(w *ledger.Workload, counts []int32) string {
 	return "quota is no longer needed for " + list(parts, ", ")
 }
 
-// Reservation lists a reservation's amounts and flavors.
-func Reservation(r *events.Admission) string {
+// Admission lists an admission's amounts and flavors.
+func Admission(r *events.Admission) string {
 	podSets := make([]string, len(r.PodSets))
 	for i, a := range r.PodSets {
 		text := fmt.Sprintf("%d x %s", a.Count, a.Name)

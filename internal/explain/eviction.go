@@ -64,7 +64,7 @@ func (v Visibility) preempted(w *ledger.Workload) string {
 	if w.Preemptor == (ledger.WorkloadRef{}) {
 		return "The Workload was preempted"
 	}
-	return "Preempted for " + v.Party(w.Preemptor) + rule(w.PreemptedUnder)
+	return "Preempted for " + v.WorkloadName(w.Preemptor) + rule(w.PreemptedUnder)
 }
 
 func rule(r events.Rule) string {
@@ -109,8 +109,8 @@ func (v Visibility) claiming(w *ledger.Workload, clusterQueue string) string {
 	return message
 }
 
-// Draining says what an evicted Workload's quota waits for.
-func Draining(w *ledger.Workload) string {
+// Stopping says what an evicted Workload's quota waits for.
+func Stopping(w *ledger.Workload) string {
 	message := "its quota is held until its job is suspended and has no active pods"
 	if w.JobUID == "" {
 		message = "its quota is held until its own controller removes status.admission, or it is deactivated or deleted"

@@ -47,8 +47,8 @@ func Hold(h events.JobHold) string {
 	return string(h.Cause)
 }
 
-// NoPlace says why a pod stays gated whatever becomes of its Workload.
-func NoPlace(w *ledger.Workload) string {
+// NoPodSet says why a pod stays gated whatever becomes of its Workload.
+func NoPodSet(w *ledger.Workload) string {
 	return fmt.Sprintf("Workload %s has no pod set for this pod's %s and requests; delete the pod, and create it like the one that it replaces", w.Name, api.RoleHashAnnotation)
 }
 

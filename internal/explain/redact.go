@@ -13,11 +13,11 @@ import (
 // redacts the name of a Workload that the reader may not see.
 //
 // An answer to a question uses the asker's query.Viewer. Conditions and Events
-// use Beside, through the functions of this file that take no Visibility.
+// use OwnNamespace, through the functions of this file that take no Visibility.
 type Visibility func(namespace string) bool
 
-// Beside returns the Visibility of those who may read only a Workload's own namespace.
-func Beside(w *ledger.Workload) Visibility {
+// OwnNamespace returns the Visibility of those who may read only a Workload's own namespace.
+func OwnNamespace(w *ledger.Workload) Visibility {
 	return func(namespace string) bool { return namespace == w.Namespace }
 }
 
@@ -38,8 +38,8 @@ func redacted(ref ledger.WorkloadRef) string {
 	return fmt.Sprintf("a Workload of ClusterQueue %s (%s)", ref.ClusterQueue, strings.Join(uids, ", "))
 }
 
-// Party names the other Workload of a preemption.
-func (v Visibility) Party(ref ledger.WorkloadRef) string {
+// WorkloadName names the other Workload of a preemption.
+func (v Visibility) WorkloadName(ref ledger.WorkloadRef) string {
 	if ref.Name == "" || v.hides(ref.Namespace) {
 		return redacted(ref)
 	}
@@ -68,21 +68,21 @@ func (v Visibility) nameOf(s *ledger.State, id events.WorkloadID) string {
 }
 
 // Evicted says why a Workload was last evicted.
-func Evicted(w *ledger.Workload) string { return Beside(w).Evicted(w) }
+func Evicted(w *ledger.Workload) string { return OwnNamespace(w).Evicted(w) }
 
 // Preempted says for whom a Workload was last preempted.
-func Preempted(w *ledger.Workload) string { return Beside(w).preempted(w) }
+func Preempted(w *ledger.Workload) string { return OwnNamespace(w).preempted(w) }
 
 // Victims names those whom a Workload has preempted.
-func Victims(w *ledger.Workload) string { return Beside(w).victims(w) }
+func Victims(w *ledger.Workload) string { return OwnNamespace(w).victims(w) }
 
 // Reserved says where a Workload has quota, and at whose expense.
-func Reserved(w *ledger.Workload) string { return Beside(w).Reserved(w) }
+func Reserved(w *ledger.Workload) string { return OwnNamespace(w).Reserved(w) }
 
 // Waiting says why a Workload without a reservation has none.
-func Waiting(s *ledger.State, w *ledger.Workload) Wait { return Beside(w).Waiting(s, w) }
+func Waiting(s *ledger.State, w *ledger.Workload) Wait { return OwnNamespace(w).Waiting(s, w) }
 
 // Reason puts a recorded reason into words.
 func Reason(w *ledger.Workload, r *events.Reason) Wait {
-	return Beside(w).reason(w, r, recordedFigures)
+	return OwnNamespace(w).reason(w, r, recordedFigures)
 }

@@ -38,8 +38,8 @@ func topologyRejection(m events.FlavorRejection) string {
 	return ""
 }
 
-// Unplaced says why a Workload with quota and provisioned nodes has no topology assignment.
-func Unplaced(r *events.Reason) string {
+// TopologyFailure says why a Workload with quota and provisioned nodes has no topology assignment.
+func TopologyFailure(r *events.Reason) string {
 	parts := make([]string, len(r.Rejections))
 	for i, m := range r.Rejections {
 		parts[i] = Rejection(m)
@@ -47,8 +47,8 @@ func Unplaced(r *events.Reason) string {
 	return fmt.Sprintf("Pod set %s keeps its quota, and is placed once the nodes allow it: %s", r.PodSet, list(parts, "; "))
 }
 
-// Places lists some of a topology assignment's domains.
-func Places(domains events.Domains) string {
+// Domains lists some of a topology assignment's domains.
+func Domains(domains events.Domains) string {
 	parts := make([]string, len(domains))
 	for i, d := range domains[:min(len(domains), maxListed)] {
 		parts[i] = fmt.Sprintf("%s:%d", d.Path, d.Count)
@@ -61,9 +61,9 @@ func TopologyAssignments(r *events.Admission) string {
 	var parts []string
 	for _, a := range r.PodSets {
 		if a.Topology != nil && len(r.PodSets) == 1 {
-			return Places(a.Topology.Domains)
+			return Domains(a.Topology.Domains)
 		} else if a.Topology != nil {
-			parts = append(parts, a.Name+" on "+Places(a.Topology.Domains))
+			parts = append(parts, a.Name+" on "+Domains(a.Topology.Domains))
 		}
 	}
 	return list(parts, ", ")
@@ -72,7 +72,7 @@ func TopologyAssignments(r *events.Admission) string {
 func onDomains(a *events.PodSetAssignment) string {
 	switch {
 	case a.Topology != nil:
-		return " on " + Places(a.Topology.Domains)
+		return " on " + Domains(a.Topology.Domains)
 	case a.Delayed:
 		return " on nodes yet to be provisioned"
 	}
@@ -82,9 +82,9 @@ func onDomains(a *events.PodSetAssignment) string {
 func relocation(d *events.Relocate) string {
 	moves := make([]string, len(d.PodSets))
 	for i, m := range d.PodSets {
-		moves[i] = m.PodSet + " leaves " + Places(m.Vacate)
+		moves[i] = m.PodSet + " leaves " + Domains(m.Vacate)
 		if m.Topology != nil {
-			moves[i] = m.PodSet + " on " + Places(m.Topology.Domains)
+			moves[i] = m.PodSet + " on " + Domains(m.Topology.Domains)
 		}
 	}
 	switch text := list(moves, ", "); d.Cause {

@@ -110,7 +110,7 @@ func TestRecordTheIncident(t *testing.T) {
 	if !*record {
 		t.Skip("it runs with -record")
 	}
-	l := &lab{T: t, Stage: sim.NewStage(func(explain.Told) {}), lasts: map[string]time.Duration{}, since: map[string]time.Time{}}
+	l := &lab{T: t, Stage: sim.NewStage(func(explain.DecisionText) {}), lasts: map[string]time.Duration{}, since: map[string]time.Time{}}
 	for _, team := range []string{"vision", "speech", "search"} {
 		must(t, l.API().Create(events.KindNamespace, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: team}}))
 	}

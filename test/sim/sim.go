@@ -71,7 +71,7 @@ type world struct {
 	tracer      io.Writer
 	hashVersion uint32 // see Rehash
 	// told is set on a Stage, whose objects may be beyond the reference.
-	told      func(explain.Told)
+	told      func(explain.DecisionText)
 	stepWatch stepWatch
 }
 

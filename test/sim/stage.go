@@ -18,7 +18,7 @@ import (
 type Stage struct{ w *world }
 
 // NewStage starts Docket on an empty cluster, and tells each of its decisions.
-func NewStage(told func(explain.Told)) *Stage {
+func NewStage(told func(explain.DecisionText)) *Stage {
 	w := newWorld(0, nil)
 	w.steady, w.told, w.config = true, told, observe.Config(config.Default("kueue-system"))
 	w.startServices()

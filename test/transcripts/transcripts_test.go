@@ -62,7 +62,7 @@ func TestTranscripts(t *testing.T) {
 }
 
 func (s *story) reset() {
-	s.stage = sim.NewStage(func(told explain.Told) {
+	s.stage = sim.NewStage(func(told explain.DecisionText) {
 		if !s.showPhases && !slices.Contains(bookkeeping, told.Action) && !strings.HasPrefix(told.Detail, "Is about to preempt") {
 			s.say("%s", strings.TrimSuffix(fmt.Sprintf("%s %s: %s", told.Action, told.Subject, told.Detail), ": "))
 		}

@@ -56,7 +56,7 @@ func (g *group) whyExcluded(m *podgroup.Member) string {
 	case i >= 0:
 		return explain.Excess(g.wl.Desired, i)
 	}
-	return explain.NoPlace(g.wl.Desired)
+	return explain.NoPodSet(g.wl.Desired)
 }
 
 // conflictingKey returns a key to which a pod and an admission check give two values, or "".

@@ -95,7 +95,7 @@ func (r *Reconciler) nodeReplacedEvents(a *events.PodSetAssignment, old *events.
 	if lost == nil || gained == nil {
 		return nil
 	}
-	return r.Events(false, "NodeReplaced", "Pod set "+a.Name+" has lost "+explain.Places(lost)+" to a node failure, and gets "+explain.Places(gained)+" instead")
+	return r.Events(false, "NodeReplaced", "Pod set "+a.Name+" has lost "+explain.Domains(lost)+" to a node failure, and gets "+explain.Domains(gained)+" instead")
 }
 
 // subtractDomains returns the places of a that b lacks.

@@ -126,7 +126,7 @@ func (r *Reconciler) conditions(reserved bool, block reconcile.Blockage) []metav
 		c.keep(ConditionBlocked) // until the write has been tried again
 	}
 	if reserved && w.KeepsQuota() && w.TopologyFailure != nil {
-		c.set(ConditionWaitingForPlacement, events.Condition{True: true, Reason: unplacedReason, Since: r.Now}, explain.Unplaced(w.TopologyFailure))
+		c.set(ConditionWaitingForPlacement, events.Condition{True: true, Reason: unplacedReason, Since: r.Now}, explain.TopologyFailure(w.TopologyFailure))
 	}
 	if w.Aside != "" {
 		c.set(ConditionAside, events.Condition{True: true, Reason: string(w.Aside), Since: r.Now}, explain.Aside("The Workload", w.Aside))
@@ -195,7 +195,7 @@ func (r *Reconciler) evicted(c *conditions) {
 	case !w.Evicted.True:
 		c.set(api.ConditionEvicted, w.Evicted, "Previously: "+message)
 	case w.Charged():
-		c.set(api.ConditionEvicted, w.Evicted, message+"; "+explain.Draining(w))
+		c.set(api.ConditionEvicted, w.Evicted, message+"; "+explain.Stopping(w))
 	default:
 		c.set(api.ConditionEvicted, w.Evicted, message)
 	}

@@ -101,10 +101,10 @@ func (r *Reconciler) victimEvents(old, now *metav1.Condition) (list []apiwrite.E
 	if !strings.Contains(now.Message, victims) || strings.Contains(told, victims) {
 		return nil
 	}
-	visibility := explain.Beside(r.Desired)
+	visibility := explain.OwnNamespace(r.Desired)
 	for _, victim := range r.Desired.Victims {
 		if !strings.Contains(told, visibility.Victim(victim)) {
-			list = append(list, apiwrite.Event{About: reconcile.WorkloadReference(r.Object), Source: reconcile.AdmissionSource, Reason: "PreemptedWorkload", Message: "Preempted " + visibility.Party(victim)})
+			list = append(list, apiwrite.Event{About: reconcile.WorkloadReference(r.Object), Source: reconcile.AdmissionSource, Reason: "PreemptedWorkload", Message: "Preempted " + visibility.WorkloadName(victim)})
 		}
 	}
 	return list

@@ -200,7 +200,7 @@ func (r *Reconciler) status(have *status, ready bool, block reconcile.Blockage) 
 		}
 		if w.Charged() && !w.Evicted.True {
 			c.list = slices.DeleteFunc(c.list, func(c metav1.Condition) bool { return c.Type == api.ConditionEvicted })
-			c.set(api.ConditionEvicted, events.Condition{True: true, Reason: string(w.Discarded), Since: w.DiscardedAt}, explain.Discard(w.Discarded)+"; "+explain.Draining(w))
+			c.set(api.ConditionEvicted, events.Condition{True: true, Reason: string(w.Discarded), Since: w.DiscardedAt}, explain.Discard(w.Discarded)+"; "+explain.Stopping(w))
 		}
 		want.Conditions = c.list
 		return want.sorted()

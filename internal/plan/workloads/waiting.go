@@ -27,7 +27,7 @@ func (r *Reconciler) WhyWaiting(block reconcile.Blockage) explain.Wait {
 		return explain.Wait{Stuck: true, Message: explain.Finish(events.FinishReason(w.Finished.Reason), w.Conflict) +
 			". Workload " + w.Name + " is finished; delete it to queue the job again"}
 	case w.KeepsQuota() && w.TopologyFailure != nil:
-		return explain.Wait{Message: explain.Unplaced(w.TopologyFailure), Stuck: true}
+		return explain.Wait{Message: explain.TopologyFailure(w.TopologyFailure), Stuck: true}
 	case w.KeepsQuota() && !w.Admitted.True:
 		return r.checksWait()
 	case w.ShouldRun() && !w.Remote() && w.Job.Job.Delegated:

@@ -42,7 +42,7 @@ func (d *Describer) Status(w *ledger.Workload) (status query.Status, message str
 	case ledger.QuotaReserved, ledger.Admitted:
 		return d.holding(w)
 	case ledger.Evicting:
-		return query.Stopping, d.visibility().Evicted(w) + "; " + explain.Draining(w)
+		return query.Stopping, d.visibility().Evicted(w) + "; " + explain.Stopping(w)
 	case ledger.Deactivated:
 		return query.Deactivated, cmp.Or(d.visibility().Waiting(d.State, w).Message, explain.Deactivated(w))
 	case ledger.Finished, ledger.Discarded:
@@ -55,7 +55,7 @@ func ended(w *ledger.Workload) (query.Status, string) {
 	case w.Finished.True:
 		return query.Finished, explain.Finish(events.FinishReason(w.Finished.Reason), w.Conflict)
 	case w.Charged():
-		return query.Stopping, explain.Discard(w.Discarded) + "; " + explain.Draining(w)
+		return query.Stopping, explain.Discard(w.Discarded) + "; " + explain.Stopping(w)
 	}
 	return query.Finished, explain.Discard(w.Discarded)
 }
@@ -94,7 +94,7 @@ func (d *Describer) holding(w *ledger.Workload) (query.Status, string) {
 		unpassed := slices.DeleteFunc(s.Checks(w), func(check string) bool { return s.Passed(w, check) })
 		return query.QuotaReserved, d.visibility().Reserved(w) + "; it waits for AdmissionCheck " + strings.Join(unpassed, ", ")
 	case ledger.IdleForNodes:
-		return query.QuotaReserved, explain.Unplaced(w.TopologyFailure)
+		return query.QuotaReserved, explain.TopologyFailure(w.TopologyFailure)
 	case ledger.IdleForStart:
 		message, patience = "It is admitted, and its job has not been started", stuckUnstarted
 	case ledger.IdleForRecovery:

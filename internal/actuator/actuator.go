@@ -189,9 +189,9 @@ func (t *term) mayWrite(ctx context.Context) bool {
 }
 
 func (t *term) write(ctx context.Context) {
-	d, now := t.queue, service.Now()
-	d.Changed(now)
-	for r := d.Next(now); r != nil; r = d.Next(now) {
+	q, now := t.queue, service.Now()
+	q.Changed(now)
+	for r := q.Next(now); r != nil; r = q.Next(now) {
 		client, limiter := t.kinds.client, t.limit.of(&t.fold.State.Config)
 		if r.Worker != "" {
 			client, limiter = t.workers[r.Worker], unlimited
@@ -203,9 +203,9 @@ func (t *term) write(ctx context.Context) {
 			}
 		})
 	}
-	t.waiting.Set(float64(d.Waiting()))
-	t.dropped.Add(float64(d.DroppedEvents))
-	d.DroppedEvents = 0
+	t.waiting.Set(float64(q.Waiting()))
+	t.dropped.Add(float64(q.DroppedEvents))
+	q.DroppedEvents = 0
 }
 
 func (t *term) post(do func()) {

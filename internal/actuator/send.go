@@ -43,7 +43,7 @@ func send(ctx context.Context, client *kube.Client, limiter *rate.Limiter, r *wr
 		return writequeue.Outcome{Gone: true}
 	case apierrors.IsTooManyRequests(err):
 		seconds, _ := apierrors.SuggestsClientDelay(err)
-		return writequeue.Outcome{Err: err.Error(), Throttled: true, RetryAfter: events.Duration(seconds) * 1000}
+		return writequeue.Outcome{Err: err.Error(), Throttled: true, RetryAfter: events.Duration(seconds) * events.Second}
 	case err != nil:
 		outcome = writequeue.Outcome{Err: err.Error(), Conflict: apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)}
 		if _, answered := errors.AsType[*apierrors.StatusError](err); !answered && r.Worker != "" {

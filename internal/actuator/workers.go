@@ -24,7 +24,7 @@ func (t *term) watchWorkers(ctx context.Context, client *kube.Client, config eve
 	t.tasks.Go(func() { client.Watch(ctx, kind, clusters{sink{t, kind, ctx.Err}, workers}, t.Logger) })
 }
 
-// clusters passes the MultiKueueClusters to the loop and to the fleet.
+// clusters passes the MultiKueueClusters to the loop and to the connections of the workers.
 type clusters struct {
 	sink
 	workers *workers.Fleet

@@ -20,7 +20,7 @@ type Recorder struct {
 	objects *cache.Cache
 
 	sets map[owner]*seriesSet
-	kept int // how many books the last pruning left
+	kept int // how many sets the last pruning left
 	// lastSize is how many samples the last scrape had.
 	lastSize int
 	// awaitingObject holds the Workloads of new jobs until their objects are seen.

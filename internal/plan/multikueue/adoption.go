@@ -59,7 +59,7 @@ func (r *remoteObjects) awaitsWorkload() bool {
 }
 
 // assignmentLost reports whether a remote job was made for the present attempt by cycles that
-// were cut off the log before the Lease named them. The log is about to place it again.
+// were cut off the log before the Lease named them. The log is about to assign it again.
 func (r *remoteObjects) assignmentLost(remoteJob *cache.Object) bool {
 	w, stamp := r.desired, jobs.AttemptOf(remoteJob.Object)
 	nominated := w.DispatchWanted() && slices.Contains(w.Dispatch.Nominated, r.worker)

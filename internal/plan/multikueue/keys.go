@@ -14,7 +14,7 @@ import (
 )
 
 // Key returns the reconcile key of a Workload's objects on a worker: its remote Workload, and
-// the remote job of its job.
+// its remote job.
 func Key(namespace, workload string) events.UID {
 	return events.UID(namespace + "/" + workload)
 }

@@ -45,10 +45,10 @@ func undecided(w *ledger.Workload, worker string) bool {
 }
 
 // isRemoteJobOf reports whether an object was made from an original for a Workload's
-// present placement.
+// present assignment.
 func (m *Manager) isRemoteJobOf(w *ledger.Workload, remoteJob, original *cache.Object) bool {
 	stamp, from := jobs.AttemptOf(remoteJob.Object), remoteJob.Object.GetAnnotations()[api.OriginUIDAnnotation]
-	// The log may have lost its first placement, and made it again.
+	// The log may have lost its first assignment, and made it again.
 	own := stamp.Log == m.State.Log && stamp.Cycle >= w.ReservedCycle
 	return (own || m.State.Inherits(w, stamp)) && (from == "" || events.UID(from) == original.UID())
 }

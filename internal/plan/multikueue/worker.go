@@ -137,10 +137,13 @@ func (r *remoteObjects) writes() (list []*apiwrite.Write) {
 	}
 	state := observe.RemoteWorkload(r.remoteWorkload.Object.(*v1beta2.Workload))
 	// Without a job, nothing on the worker would release or revive it.
-	spent := !stays && !state.HasJob && ((state.Evicted && state.Admitted != 0) || r.stuckEvicted(state))
-	spent = spent || (nominated && state.Finished != "" && (!state.HasJob || !r.desired.Adopted || r.desired.FromParent))
+	evictedWithoutJob := !stays && !state.HasJob && ((state.Evicted && state.Admitted != 0) || r.stuckEvicted(state))
+	// An adopted one that has finished with its job has the result that the log still needs.
+	hasResult := nominated && state.HasJob && r.desired.Adopted && !r.desired.FromParent
+	finishedUnassigned := nominated && state.Finished != "" && !hasResult
+	unwanted := !stays && !nominated
 	switch {
-	case (!stays && !nominated) || !r.State.OfAttempt(r.desired, state.Stamp) || spent || r.differs():
+	case unwanted || !r.State.OfAttempt(r.desired, state.Stamp) || evictedWithoutJob || finishedUnassigned || r.differs():
 		return append(list, apiwrite.List(r.remove(r.remoteWorkload, apiwrite.ForObject))...)
 	case r.remoteWorkload.Object.GetDeletionTimestamp() != nil:
 	case !r.desired.DispatchWanted():

@@ -47,9 +47,9 @@ func (g *group) whyExcluded(m *podgroup.Member) string {
 		return explain.Finish(events.FailedToStart, key)
 	}
 	i := g.wl.PodSetOf(m)
-	_, assigned := g.PodSets[m.UID]
+	_, kept := g.PodSets[m.UID]
 	switch now := g.job.Observed; {
-	case assigned || (i >= 0 && !g.snapshot.FromParent()): // a group's excess pods are deleted
+	case kept || (i >= 0 && !g.snapshot.FromParent()): // a group's excess pods are deleted
 		return ""
 	case !g.State.Suffices(g.wl.Desired, now): // its Workload is about to follow it
 		return ""
@@ -62,8 +62,8 @@ func (g *group) whyExcluded(m *podgroup.Member) string {
 // conflictingKey returns a key to which a pod and an admission check give two values, or "".
 // A pod's labels and annotations are no part of its Workload.
 func (g *group) conflictingKey(m *podgroup.Member) string {
-	i, assigned := g.PodSets[m.UID]
-	if !assigned || g.wl.Object == nil || !g.wl.Desired.ShouldRun() || g.wl.Desired.Remote() {
+	i, kept := g.PodSets[m.UID]
+	if !kept || g.wl.Object == nil || !g.wl.Desired.ShouldRun() || g.wl.Desired.Remote() {
 		return ""
 	}
 	for _, update := range observe.Updates(g.wl.Object, g.wl.Desired.Spec.PodSets[i].Name) {

@@ -199,7 +199,8 @@ func (g *group) ungate(j *reconcile.Job, m *podgroup.Member) *apiwrite.Write {
 		spec.Tolerations = slices.Concat(m.Pod.Spec.Tolerations, spec.Tolerations)
 	}
 	write := g.stamped(j.Live, g.State.Stamp(w), metadata, spec)
-	write.Ungates, write.AssignsDomain = w.JobUID, assigned
+	write.Ungates = w.JobUID
+	write.AssignsDomain = assigned
 	if slices.Contains(g.snapshot.Members[:min(len(g.snapshot.Members), maxPodsWithEvents)], m) {
 		write.Events = j.Events("Started", "Admitted by ClusterQueue "+w.Admission.ClusterQueue)
 	}

@@ -48,7 +48,7 @@ func slicingOf(wl *reconcile.Workload, a *events.PodSetAssignment) *slicing {
 	return s
 }
 
-// note is told of each pod that takes a place.
+// note is told of each pod that takes room in a domain.
 func (s *slicing) note(rank int64, at int) {
 	if s != nil && rank != noRank {
 		s.lastDomain[rank/s.size] = at

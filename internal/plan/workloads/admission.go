@@ -48,7 +48,7 @@ func admissionOf(decided *events.Admission) *v1beta2.Admission {
 	return admission
 }
 
-// withTopologyAssignments returns an admission with the reservation's topology assignments. That is the same
+// withTopologyAssignments returns an admission with the log's topology assignments. That is the same
 // admission if it has them, in whatever encoding.
 func (r *Reconciler) withTopologyAssignments(admission *v1beta2.Admission, shown *events.Admission) *cache.EncodedAdmission {
 	e := &cache.EncodedAdmission{Of: r.Desired.Admission, Encoded: admission}

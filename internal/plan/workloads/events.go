@@ -27,7 +27,7 @@ func (r *Reconciler) statusEvents(have, want *status) []apiwrite.Event {
 		if c.Type == ConditionWaitingForPlacement && (old == nil || old.Message != c.Message) {
 			list = append(list, apiwrite.Event{About: about, Source: reconcile.AdmissionSource, Warning: true, Reason: c.Reason, Message: c.Message})
 		}
-		if old != nil && old.Status == c.Status && old.Reason == c.Reason && (old.Message != releasedMessage || c.Message == releasedMessage) {
+		if !isTransition(old, &c) {
 			continue
 		}
 		event := apiwrite.Event{About: about, Source: reconcile.AdmissionSource, Reason: c.Reason, Message: c.Message}
@@ -64,6 +64,15 @@ func (r *Reconciler) statusEvents(have, want *status) []apiwrite.Event {
 		list = append(list, e.Events...)
 	}
 	return append(list, r.checkEvents(have, want)...)
+}
+
+// isTransition reports whether a condition's change is worth an Event. The first reason
+// for waiting after a release is, and only the live message shows that none was given yet.
+func isTransition(old, now *metav1.Condition) bool {
+	if old == nil || old.Status != now.Status || old.Reason != now.Reason {
+		return true
+	}
+	return old.Message == releasedMessage && now.Message != releasedMessage
 }
 
 func routine(list []apiwrite.Event) []apiwrite.Event {

@@ -6,14 +6,15 @@ import (
 	"github.com/docket-queue/docket/internal/plan/cache"
 )
 
-// All in milliseconds.
 const (
-	firstBackoff = 250
+	firstBackoff = 250 * events.Millisecond
 	// maxBackoff is how long a job may idle on its quota after the obstacle to
 	// its start is gone.
-	maxBackoff = 15_000
-	// queuePace coalesces a busy queue's status, and loadedQueuePace for as long as the load lasts.
-	queuePace, loadedQueuePace = 250, 10_000
+	maxBackoff = 15 * events.Second
+	// queuePace coalesces the writes of a busy queue's status.
+	queuePace = 250 * events.Millisecond
+	// loadedQueuePace takes its place for as long as the load lasts.
+	loadedQueuePace = 10 * events.Second
 	// attemptRetention is how long a write is remembered, to notice someone undoing it.
 	attemptRetention = 2 * maxBackoff
 )
@@ -26,7 +27,7 @@ type attemptKey struct {
 	purpose apiwrite.Purpose
 }
 
-// attempt is the recent history of one of a unit's writes.
+// attempt is the recent history of one of a key's writes.
 type attempt struct {
 	goal             string
 	tries, throttled int
@@ -34,33 +35,33 @@ type attempt struct {
 	failure          *apiwrite.Failure
 }
 
-func (d *Queue) attempt(key events.UID, w *apiwrite.Write) *attempt {
-	if a := d.attempts[attemptKey{key, w.Purpose}]; a != nil && a.goal == w.Goal {
+func (q *Queue) attempt(key events.UID, w *apiwrite.Write) *attempt {
+	if a := q.attempts[attemptKey{key, w.Purpose}]; a != nil && a.goal == w.Goal {
 		return a
 	}
 	return nil
 }
 
-func (d *Queue) failure(key events.UID, w *apiwrite.Write) *apiwrite.Failure {
-	if a := d.attempt(key, w); a != nil {
+func (q *Queue) failure(key events.UID, w *apiwrite.Write) *apiwrite.Failure {
+	if a := q.attempt(key, w); a != nil {
 		return a.failure
 	}
 	return nil
 }
 
-func (d *Queue) wouldSend(key events.UID, w *apiwrite.Write) bool {
-	return d.attempt(key, w) == nil
+func (q *Queue) wouldSend(key events.UID, w *apiwrite.Write) bool {
+	return q.attempt(key, w) == nil
 }
 
-// due returns a unit's first write that is not backing off, and its class.
-func (d *Queue) due(key events.UID) (*apiwrite.Write, apiwrite.Class) {
-	for _, w := range d.planner.For(key) {
-		switch a := d.attempt(key, w); {
+// due returns a key's first write that is not backing off, and its class.
+func (q *Queue) due(key events.UID) (*apiwrite.Write, apiwrite.Class) {
+	for _, w := range q.planner.For(key) {
+		switch a := q.attempt(key, w); {
 		case a == nil:
 			return w, w.Class
-		case a.notBefore > d.planner.Now:
+		case a.notBefore > q.planner.Now:
 		case a.failure != nil:
-			return w, max(w.Class, apiwrite.ClassWorkload) // retries must not crowd out new starts
+			return w, max(w.Class, apiwrite.ClassWorkload) // retries must not delay new starts
 		default:
 			return w, w.Class
 		}
@@ -97,43 +98,43 @@ const (
 )
 
 // Done takes the outcome of a request.
-func (d *Queue) Done(r *Request, out Outcome, now events.Time) Result {
+func (q *Queue) Done(r *Request, out Outcome, now events.Time) Result {
 	return r.sender.done(r, out, now)
 }
 
-func (d *Queue) done(r *Request, out Outcome, now events.Time) Result {
-	d.planner.Now = now
-	if out.Object != nil && !d.planner.Cache.Watches(out.Object) {
+func (q *Queue) done(r *Request, out Outcome, now events.Time) Result {
+	q.planner.Now = now
+	if out.Object != nil && !q.planner.Cache.Watches(out.Object) {
 		out = Outcome{Gone: true, Err: "an object of that name exists, and is not Docket's; delete or rename it"}
 	}
-	d.inFlight--
+	q.inFlight--
 	if r.background {
-		d.background--
+		q.background--
 	}
 	result := resultOf(r, out)
-	d.window.note(r, result, now)
+	q.window.note(r, result, now)
 	if r.Key == "" {
 		if result == Throttled {
-			d.DroppedEvents++
+			q.DroppedEvents++
 		}
 		return result
 	}
-	for _, key := range append(d.busyObjects[r.Target], r.Key) {
-		d.markDirty(key)
+	for _, key := range append(q.busyObjects[r.Target], r.Key) {
+		q.markDirty(key)
 	}
-	d.markManagerDirty(r.Key)
-	delete(d.busyKeys, r.Key)
-	delete(d.busyObjects, r.Target)
+	q.markManagerDirty(r.Key)
+	delete(q.busyKeys, r.Key)
+	delete(q.busyObjects, r.Target)
 	if out.Object != nil {
-		d.planner.Cache.Read(out.Object)
-		d.markObjectDirty(out.Object) // it may be a new object of that name, and its watch event will be no news
+		q.planner.Cache.Read(out.Object)
+		q.markObjectDirty(out.Object) // it may be a new object of that name, and its watch event will be no news
 	} else if out.Gone && r.from != nil {
-		d.planner.Cache.Gone(r.Target, r.from.UID())
+		q.planner.Cache.Gone(r.Target, r.from.UID())
 	}
 	if result == Took {
-		d.record(r.Events...)
+		q.record(r.Events...)
 	}
-	d.remember(r, result, out)
+	q.remember(r, result, out)
 	return result
 }
 
@@ -155,9 +156,10 @@ func resultOf(r *Request, out Outcome) Result {
 	return Refused
 }
 
-func (d *Queue) remember(r *Request, result Result, out Outcome) {
-	id, now, message := attemptKey{r.Key, r.Purpose}, d.planner.Now, out.Err
-	a := d.attempt(r.Key, r.Write)
+func (q *Queue) remember(r *Request, result Result, out Outcome) {
+	id := attemptKey{r.Key, r.Purpose}
+	now := q.planner.Now
+	a := q.attempt(r.Key, r.Write)
 	if a == nil {
 		a = &attempt{goal: r.Goal}
 	}
@@ -167,79 +169,80 @@ func (d *Queue) remember(r *Request, result Result, out Outcome) {
 	free := 0
 	switch result {
 	case Refused:
-		a.failure = &apiwrite.Failure{Message: message}
+		a.failure = &apiwrite.Failure{Message: out.Err}
 	case Undone:
 		a.failure = &apiwrite.Failure{Undone: true}
 	case Throttled:
 		a.throttled++
 		if a.throttled > 2*freeTries { // saying so at once would only add to the load
-			a.failure = &apiwrite.Failure{Message: message}
+			a.failure = &apiwrite.Failure{Message: out.Err}
 		}
 	case Late:
 		free = freeTries
 		if a.tries > 2*freeTries && r.Verb == apiwrite.Create {
-			a.failure = &apiwrite.Failure{Message: message} // someone else has the name
+			a.failure = &apiwrite.Failure{Message: out.Err} // someone else has the name
 		}
 	case Took:
 		if r.Goal == "" {
-			d.pace(id, r)
+			q.pace(id, r)
 			return
 		}
 		// If it has to be sent again and again, someone undoes it afterwards.
-		free, a.failure = 1, nil
+		free = 1
+		a.failure = nil
 		if a.tries >= freeTries {
 			a.failure = &apiwrite.Failure{Undone: true}
 		}
 	}
 	a.notBefore = now
 	if a.tries > free {
-		a.notBefore += min(events.Time(firstBackoff)<<min(a.tries-free-1, 16), maxBackoff)
+		a.notBefore = now.Add(min(firstBackoff<<min(a.tries-free-1, 16), maxBackoff))
 	}
 	if result == Throttled {
-		a.notBefore = max(a.notBefore, now+pause(out))
+		a.notBefore = max(a.notBefore, now.Add(pause(out)))
 	}
-	d.keep(id, a)
+	q.keep(id, a)
 }
 
-func pause(out Outcome) events.Time {
-	return min(max(events.Time(out.RetryAfter), firstBackoff), maxBackoff)
+func pause(out Outcome) events.Duration {
+	return min(max(out.RetryAfter, firstBackoff), maxBackoff)
 }
 
-func (d *Queue) pace(id attemptKey, r *Request) {
-	delete(d.attempts, id)
+func (q *Queue) pace(id attemptKey, r *Request) {
+	delete(q.attempts, id)
 	switch {
 	case r.Class != apiwrite.ClassQueue || !r.Status:
-	case d.loaded() && r.Purpose == apiwrite.ForStatus:
-		d.slowed[id] = &attempt{notBefore: d.planner.Now + loadedQueuePace}
-		d.keep(id, d.slowed[id])
+	case q.loaded() && r.Purpose == apiwrite.ForStatus:
+		q.slowed[id] = &attempt{notBefore: q.planner.Now.Add(loadedQueuePace)}
+		q.keep(id, q.slowed[id])
 	default:
-		d.keep(id, &attempt{notBefore: d.planner.Now + queuePace})
+		q.keep(id, &attempt{notBefore: q.planner.Now.Add(queuePace)})
 	}
 }
 
 // resumeQueueStatuses lets the queues that were slowed catch up, once the load is over.
-func (d *Queue) resumeQueueStatuses() {
-	if len(d.slowed) == 0 || d.loaded() {
+func (q *Queue) resumeQueueStatuses() {
+	if len(q.slowed) == 0 || q.loaded() {
 		return
 	}
-	for id, a := range d.slowed {
-		if d.attempts[id] == a {
-			delete(d.attempts, id)
-			d.markDirty(id.key)
+	for id, a := range q.slowed {
+		if q.attempts[id] == a {
+			delete(q.attempts, id)
+			q.markDirty(id.key)
 		}
 	}
-	clear(d.slowed)
+	clear(q.slowed)
 }
 
-func (d *Queue) keep(id attemptKey, a *attempt) {
-	d.attempts[id] = a
-	if a.notBefore > d.planner.Now {
-		d.timers.set(a.notBefore, func() { d.markDirty(id.key) })
+func (q *Queue) keep(id attemptKey, a *attempt) {
+	q.attempts[id] = a
+	if a.notBefore > q.planner.Now {
+		q.timers.set(a.notBefore, func() { q.markDirty(id.key) })
 	}
 	notBefore := a.notBefore
-	d.timers.set(notBefore+attemptRetention, func() {
-		if d.attempts[id] == a && a.notBefore == notBefore {
-			delete(d.attempts, id)
+	q.timers.set(notBefore.Add(attemptRetention), func() {
+		if q.attempts[id] == a && a.notBefore == notBefore {
+			delete(q.attempts, id)
 		}
 	})
 }

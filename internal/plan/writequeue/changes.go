@@ -6,102 +6,102 @@ import (
 	"github.com/docket-queue/docket/internal/plan/reconcile"
 )
 
-// rewordingPace, in milliseconds for each Workload, is how long a crowd keeps
+// rewordingPace, for each Workload, is how long a reasonGroup keeps
 // its wording. A StrictFIFO queue's head changes with each admission, and would
 // otherwise cost a write for everyone behind it each time.
-const rewordingPace = 50
+const rewordingPace = 50 * events.Millisecond
 
-// reasonGroup is Workloads that share a reason for waiting: those of a line, or all
+// reasonGroup is Workloads that share a reason for waiting: those of a bucket, or all
 // who wait in a StrictFIFO ClusterQueue.
 type reasonGroup struct {
 	bucket ledger.BucketKey
 	strict string
 }
 
-// rewordPause exists while a crowd keeps its wording.
+// rewordPause exists while a reasonGroup keeps its wording.
 type rewordPause struct{ outdated bool }
 
 // Changed looks again at whatever has changed in the state since the last call.
-func (d *Queue) Changed(now events.Time) {
-	s := d.planner.State
-	d.planner.Now = now
+func (q *Queue) Changed(now events.Time) {
+	s := q.planner.State
+	q.planner.Now = now
 	changes := s.TakeChanges()
 	for uid := range changes.Objects {
-		d.markDirty(uid)
-		if d.planner.Manager.Workers[uid] != nil {
-			d.Connect(uid) // the state may have lacked it until now
+		q.markDirty(uid)
+		if q.planner.Manager.Workers[uid] != nil {
+			q.Connect(uid) // the state may have lacked it until now
 		}
 	}
 	for id := range changes.Workloads {
-		d.markWorkloadDirty(s.Workloads[id])
+		q.markWorkloadDirty(s.Workloads[id])
 		if s.Workloads[id] == nil {
-			d.closed(id)
+			q.closed(id)
 		}
 	}
 	for name := range changes.ClusterQueues {
 		if cq := s.ClusterQueues[name]; cq != nil && cq.Object != nil {
-			d.markDirty(cq.Object.UID)
+			q.markDirty(cq.Object.UID)
 		}
 	}
 	for name := range changes.Cohorts {
 		if cohort := s.Named(events.KindCohort, "", name); cohort != nil {
-			d.markDirty(cohort.UID)
+			q.markDirty(cohort.UID)
 		}
 	}
 	for id := range changes.LocalQueues {
 		if lq := s.LocalQueues[id]; lq != nil && lq.Object != nil {
-			d.markDirty(lq.Object.UID)
+			q.markDirty(lq.Object.UID)
 		}
 	}
 	for id := range changes.Buckets {
-		d.reword(reasonGroup{bucket: id})
+		q.reword(reasonGroup{bucket: id})
 	}
 	for name := range changes.Heads {
 		if cq := s.ClusterQueues[name]; cq != nil {
-			d.markWorkloadDirty(s.Workloads[cq.Head])
-			d.reword(reasonGroup{strict: name})
+			q.markWorkloadDirty(s.Workloads[cq.Head])
+			q.reword(reasonGroup{strict: name})
 		}
 	}
 }
 
-func (d *Queue) markWorkloadDirty(w *ledger.Workload) {
+func (q *Queue) markWorkloadDirty(w *ledger.Workload) {
 	if w != nil {
-		d.markDirty(reconcile.KeyOf(w))
+		q.markDirty(reconcile.KeyOf(w))
 	}
 }
 
-func (d *Queue) reword(c reasonGroup) {
-	if p := d.rewording[c]; p != nil {
+func (q *Queue) reword(group reasonGroup) {
+	if p := q.rewording[group]; p != nil {
 		p.outdated = true
 		return
 	}
 	size := 0
-	for _, bucket := range d.buckets(c) {
+	for _, bucket := range q.buckets(group) {
 		size += len(bucket.Members())
 		for _, r := range bucket.Members() {
-			d.markWorkloadDirty(r.Workload)
+			q.markWorkloadDirty(r.Workload)
 		}
 	}
 	if size == 0 {
 		return
 	}
 	p := &rewordPause{}
-	d.rewording[c] = p
-	d.timers.set(d.planner.Now+events.Time(size*rewordingPace), func() {
-		delete(d.rewording, c)
+	q.rewording[group] = p
+	q.timers.set(q.planner.Now.Add(events.Duration(size)*rewordingPace), func() {
+		delete(q.rewording, group)
 		if p.outdated {
-			d.reword(c)
+			q.reword(group)
 		}
 	})
 }
 
-func (d *Queue) buckets(c reasonGroup) (buckets []*ledger.Bucket) {
-	s := d.planner.State
-	if cq := s.ClusterQueues[c.strict]; cq != nil && c.strict != "" {
+func (q *Queue) buckets(group reasonGroup) (buckets []*ledger.Bucket) {
+	s := q.planner.State
+	if cq := s.ClusterQueues[group.strict]; cq != nil && group.strict != "" {
 		for bucket := range cq.Buckets {
 			buckets = append(buckets, bucket)
 		}
-	} else if bucket := s.Bucket(c.bucket); bucket != nil {
+	} else if bucket := s.Bucket(group.bucket); bucket != nil {
 		buckets = append(buckets, bucket)
 	}
 	return buckets

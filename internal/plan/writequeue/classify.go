@@ -9,105 +9,105 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// maxPlannedAtOnce is how many changed units are planned before the caller gets to
+// maxPlannedAtOnce is how many changed keys are planned before the caller gets to
 // hear of others, so that a large change does not delay a small one.
 const maxPlannedAtOnce = 64
 
-// classify queues each changed unit by its next write, in order of arrival.
-func (d *Queue) classify() {
-	d.collectDirty()
-	for d.unplanned.len() > 0 && d.planned < maxPlannedAtOnce {
-		key := d.unplanned.pop()
-		if _, waits := d.isUnplanned[key]; waits {
-			delete(d.isUnplanned, key)
-			d.planNow(key)
-			d.planned++
+// classify queues each changed key by its next write, in order of arrival.
+func (q *Queue) classify() {
+	q.collectDirty()
+	for q.unplanned.len() > 0 && q.planned < maxPlannedAtOnce {
+		key := q.unplanned.pop()
+		if _, waits := q.isUnplanned[key]; waits {
+			delete(q.isUnplanned, key)
+			q.planNow(key)
+			q.planned++
 		}
 	}
 }
 
-// collectDirty turns what was touched into units. Those with pods are planned at once,
+// collectDirty turns the dirty UIDs into keys. Those with pods are planned at once,
 // since one plan serves all their pods.
-func (d *Queue) collectDirty() {
-	for _, uid := range d.planner.Cache.TakeChangedPodGroups() {
-		d.markDirty(uid)
+func (q *Queue) collectDirty() {
+	for _, uid := range q.planner.Cache.TakeChangedPodGroups() {
+		q.markDirty(uid)
 	}
-	if len(d.dirty) == 0 {
+	if len(q.dirty) == 0 {
 		return
 	}
-	if d.manager != nil {
-		d.classifyRemote()
+	if q.manager != nil {
+		q.classifyRemote()
 		return
 	}
 	keys := map[uint64]events.UID{}
 	var topologyPods, changed []events.UID
-	for uid := range d.dirty {
-		if d.planner.IsTopologyPod(uid) {
+	for uid := range q.dirty {
+		if q.planner.IsTopologyPod(uid) {
 			topologyPods = append(topologyPods, uid)
 		}
-		key := d.planner.KeyFor(uid)
-		d.planner.Forget(key)
-		if d.planner.State.Objects[key] != nil {
-			keys[d.planner.State.Objects[key].Arrival] = key
+		key := q.planner.KeyFor(uid)
+		q.planner.Forget(key)
+		if q.planner.State.Objects[key] != nil {
+			keys[q.planner.State.Objects[key].Arrival] = key
 		}
 	}
-	d.dirty = map[events.UID]struct{}{}
+	q.dirty = map[events.UID]struct{}{}
 	for _, arrival := range slices.Sorted(maps.Keys(keys)) {
 		key := keys[arrival]
-		o := d.planner.State.Objects[key]
+		o := q.planner.State.Objects[key]
 		changed = append(changed, key)
-		d.markRemoteKeysDirty(o.Bound)
+		q.markRemoteKeysDirty(o.Bound)
 		if o.Job == nil || o.Job.PodGroup == nil {
-			if w := o.Bound; w != nil && w.ShouldRun() && w.StampCycle > d.collectedCycle && !d.busyKeys[key] {
-				d.expectStart(key, w)
+			if w := o.Bound; w != nil && w.ShouldRun() && w.StampCycle > q.collectedCycle && !q.busyKeys[key] {
+				q.expectStart(key, w)
 			} else {
-				d.planLater(key)
+				q.planLater(key)
 			}
 			continue
 		}
-		d.planNow(key)
-		for _, pod := range d.planner.PodKeys(key) {
-			if have, queued := d.queued[pod]; !queued || have.class != apiwrite.ClassStart {
-				d.planNow(pod)
+		q.planNow(key)
+		for _, pod := range q.planner.PodKeys(key) {
+			if have, queued := q.queued[pod]; !queued || have.class != apiwrite.ClassStart {
+				q.planNow(pod)
 			}
 		}
 	}
-	d.collectedCycle = d.planner.State.Cycle
+	q.collectedCycle = q.planner.State.Cycle
 	slices.Sort(topologyPods)
-	for _, pod := range append(d.planner.TopologyPods(changed), topologyPods...) {
-		d.planNow(pod)
+	for _, pod := range append(q.planner.TopologyPods(changed), topologyPods...) {
+		q.planNow(pod)
 	}
 }
 
-// expectStart queues a unit that was just admitted without planning it. If it
+// expectStart queues a key that was just admitted without planning it. If it
 // needs no start after all, take moves it to its class.
-func (d *Queue) expectStart(key events.UID, w *ledger.Workload) {
-	l := d.flowOf(key, nil)
+func (q *Queue) expectStart(key events.UID, w *ledger.Workload) {
+	f := q.flowOf(key, nil)
 	if w.ObjectUID == "" || (w.JobUID != "" && !w.Generated) { // its object may have to be created or taken over first
-		l.step = stepCreateWorkload
+		f.step = stepCreateWorkload
 	}
-	delete(d.isUnplanned, key)
-	d.enqueue(key, l, apiwrite.ClassStart)
+	delete(q.isUnplanned, key)
+	q.enqueue(key, f, apiwrite.ClassStart)
 }
 
-func (d *Queue) planLater(key events.UID) {
-	if _, waits := d.isUnplanned[key]; waits || d.busyKeys[key] {
+func (q *Queue) planLater(key events.UID) {
+	if _, waits := q.isUnplanned[key]; waits || q.busyKeys[key] {
 		return
 	}
-	l := d.flowOf(key, nil)
+	f := q.flowOf(key, nil)
 	// One that could move no further ahead is planned when its turn comes. A queue has only its own class.
-	have, queued := d.queued[key]
-	if !queued || (have.class != apiwrite.ClassStart && have.class != apiwrite.ClassQueue) || l.step.overtakes(have.step) {
-		d.isUnplanned[key] = struct{}{}
-		d.unplanned.push(l, key)
+	have, queued := q.queued[key]
+	if !queued || (have.class != apiwrite.ClassStart && have.class != apiwrite.ClassQueue) || f.step.overtakes(have.step) {
+		q.isUnplanned[key] = struct{}{}
+		q.unplanned.push(f, key)
 	}
 }
 
-func (d *Queue) planNow(key events.UID) {
-	if d.busyKeys[key] {
+func (q *Queue) planNow(key events.UID) {
+	if q.busyKeys[key] {
 		return
 	}
-	if w, class := d.due(key); w != nil {
-		d.enqueueFor(key, w, class)
+	if w, class := q.due(key); w != nil {
+		q.enqueueFor(key, w, class)
 	}
 }

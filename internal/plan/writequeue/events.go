@@ -12,28 +12,28 @@ import (
 const maxEvents = 20_000
 
 // record queues Events that are sent once.
-func (d *Queue) record(list ...apiwrite.Event) {
-	loaded := d.loaded()
+func (q *Queue) record(list ...apiwrite.Event) {
+	loaded := q.loaded()
 	for _, e := range list {
 		if e.Routine && loaded {
-			d.DroppedEvents++
+			q.DroppedEvents++
 			continue
 		}
-		l := flow{namespace: e.About.Namespace}
+		f := flow{namespace: e.About.Namespace}
 		if loaded {
-			l.name = e.Reason // so that a rare one does not wait for all the starts'
+			f.name = e.Reason // so that a rare one does not wait for all the starts'
 		}
-		d.events.push(l, e)
-		if d.events.len() > maxEvents && d.events.shed(l) {
-			d.DroppedEvents++
+		q.events.push(f, e)
+		if q.events.len() > maxEvents && q.events.shed(f) {
+			q.DroppedEvents++
 		}
 	}
 }
 
-func (d *Queue) takeEvent() *Request {
-	now, e := d.planner.Now, d.events.pop()
-	d.lastEvent = max(d.lastEvent+1, int64(now)*1e6)
-	object := reconcile.EventObject(e, now, strconv.FormatInt(d.lastEvent, 16))
+func (q *Queue) takeEvent() *Request {
+	now, e := q.planner.Now, q.events.pop()
+	q.lastEvent = max(q.lastEvent+1, int64(now)*1e6)
+	object := reconcile.EventObject(e, now, strconv.FormatInt(q.lastEvent, 16))
 	return &Request{Write: &apiwrite.Write{
 		Class: apiwrite.ClassEvent, Purpose: apiwrite.ForEvent, Doing: "record an Event", Verb: apiwrite.Create,
 		Target: apiwrite.Ref{Kind: apiwrite.KindEvent, Namespace: object.Namespace, Name: object.Name}, Body: object,

@@ -18,7 +18,7 @@ import (
 )
 
 func TestAFloodHoldsUpNoOtherTeam(t *testing.T) {
-	c := newCrowd(t)
+	c := newCluster(t)
 	c.admit("flood", 2000)
 	c.round(5)
 	c.admit("quiet", 1)
@@ -29,24 +29,24 @@ func TestAFloodHoldsUpNoOtherTeam(t *testing.T) {
 
 func TestARestartAmongManyRunningLetsTheCallerListenInBetween(t *testing.T) {
 	const running = 1000
-	c := newCrowd(t)
+	c := newCluster(t)
 	c.admit("flood", running)
 	c.drain()
 	var all []*cache.Object
 	for _, object := range c.objects {
 		all = append(all, cache.NewObject(observe.Seen{Kind: events.KindWorkload, Object: object}))
 	}
-	c.d = writequeue.New(c.state, cache.New())
-	c.d.Listed(events.KindWorkload, all, strconv.Itoa(c.version))
+	c.writes = writequeue.New(c.state, cache.New())
+	c.writes.Listed(events.KindWorkload, all, strconv.Itoa(c.version))
 	sent := c.next()
-	if c.d.Waiting() < running/2 || c.d.Wake() != c.now {
-		t.Fatalf("%d are left to plan, and it wakes at %d when it is %d", c.d.Waiting(), c.d.Wake(), c.now)
+	if c.writes.Waiting() < running/2 || c.writes.Wake() != c.now {
+		t.Fatalf("%d are left to plan, and it wakes at %d when it is %d", c.writes.Waiting(), c.writes.Wake(), c.now)
 	}
-	for c.d.Wake() != 0 {
+	for c.writes.Wake() != 0 {
 		sent = append(sent, c.next()...)
 	}
-	if len(sent) > 0 || c.d.Waiting() > 0 {
-		t.Errorf("it sent %d writes, and %d wait", len(sent), c.d.Waiting())
+	if len(sent) > 0 || c.writes.Waiting() > 0 {
+		t.Errorf("it sent %d writes, and %d wait", len(sent), c.writes.Waiting())
 	}
 }
 
@@ -55,7 +55,7 @@ func TestAStopOvertakesItsTeamsStarts(t *testing.T) {
 		"eviction":     {Evict: &events.Evict{Reason: events.EvictedClusterQueueStopped}},
 		"deactivation": {Deactivate: &events.Deactivate{Cause: events.ExecutionTimeExceeded}},
 	} {
-		c := newCrowd(t)
+		c := newCluster(t)
 		c.admit("flood", 2000)
 		for range 10 {
 			c.round(5)
@@ -69,7 +69,7 @@ func TestAStopOvertakesItsTeamsStarts(t *testing.T) {
 
 // A manager gives up on a worker that takes a minute to bind a job to its Workload.
 func TestAJobTakesItsWorkloadWhileLaterAdmissionsWait(t *testing.T) {
-	c := newCrowd(t)
+	c := newCluster(t)
 	c.admit("flood", 2000)
 	c.round(5)
 	job := cache.NewObject(observe.Seen{Kind: "Job.batch", Object: &batchv1.Job{
@@ -80,15 +80,15 @@ func TestAJobTakesItsWorkloadWhileLaterAdmissionsWait(t *testing.T) {
 		Spec: batchv1.JobSpec{Suspend: new(true)},
 	}})
 	c.state.Observe(&events.Fact{Object: observe.Observer{}.Object(job.Seen)})
-	c.d.Watched(job, false)
+	c.writes.Watched(job, false)
 	c.decide(1, events.Decision{Bind: &events.Bind{Job: "job"}})
 	if !slices.ContainsFunc(c.next(), func(r *writequeue.Request) bool { return r.Key == "job" && r.Purpose == apiwrite.ForObject }) {
-		t.Errorf("it waits among %d others", c.d.Waiting())
+		t.Errorf("it waits among %d others", c.writes.Waiting())
 	}
 }
 
 func TestAReleaseOvertakesItsTeamsStatuses(t *testing.T) {
-	c := newCrowd(t)
+	c := newCluster(t)
 	c.localQueue("flood")
 	c.admit("flood", 1)
 	c.drain()
@@ -99,29 +99,29 @@ func TestAReleaseOvertakesItsTeamsStatuses(t *testing.T) {
 	c.round(1)
 	c.decide(1, events.Decision{Release: &events.Release{Requeue: true}})
 	if !has(c.next(), "1") {
-		t.Errorf("the release waits among %d others", c.d.Waiting())
+		t.Errorf("the release waits among %d others", c.writes.Waiting())
 	}
 }
 
 // expectPromptRetry lets a request fail once the statuses that wait are all planned.
-func (c *reasonGroup) expectPromptRetry(sent *writequeue.Request) {
+func (c *cluster) expectPromptRetry(sent *writequeue.Request) {
 	statuses := c.next()
-	for c.d.Wake() == c.now { // until all are planned
+	for c.writes.Wake() == c.now { // until all are planned
 		statuses = append(statuses, c.next()...)
 	}
 	for _, r := range statuses {
 		c.land(r)
 	}
-	c.d.Done(sent, writequeue.Outcome{Err: "etcdserver: request timed out"}, c.now)
+	c.writes.Done(sent, writequeue.Outcome{Err: "etcdserver: request timed out"}, c.now)
 	c.round(1000)
 	isRetry := func(r *writequeue.Request) bool { return r.Target == sent.Target && r.Purpose == sent.Purpose }
 	if !slices.ContainsFunc(append(c.round(1), c.round(1)...), isRetry) {
-		c.Errorf("after its pause, it waits among %d others", c.d.Waiting())
+		c.Errorf("after its pause, it waits among %d others", c.writes.Waiting())
 	}
 }
 
 func TestARefusedStartIsNotRetriedBehindAllStatuses(t *testing.T) {
-	c := newCrowd(t)
+	c := newCluster(t)
 	c.localQueue("flood")
 	c.admit("flood", 1)
 	start := c.next()[0]
@@ -130,7 +130,7 @@ func TestARefusedStartIsNotRetriedBehindAllStatuses(t *testing.T) {
 }
 
 func TestARefusedStopIsNotRetriedBehindAllReleases(t *testing.T) {
-	c := newCrowd(t)
+	c := newCluster(t)
 	c.localQueue("flood")
 	c.admit("flood", 1)
 	c.drain()
@@ -142,7 +142,7 @@ func TestARefusedStopIsNotRetriedBehindAllReleases(t *testing.T) {
 }
 
 func TestWritesInFlightFollowTheLatency(t *testing.T) {
-	c := newCrowd(t)
+	c := newCluster(t)
 	c.admit("flood", 6000)
 	after := func(rounds int, latency events.Time) (inFlight int) {
 		for range rounds {
@@ -162,7 +162,7 @@ func TestWritesInFlightFollowTheLatency(t *testing.T) {
 }
 
 func TestTooManyRequestsHalvesTheWritesAndLosesNone(t *testing.T) {
-	c := newCrowd(t)
+	c := newCluster(t)
 	c.admit("flood", 90)
 	for _, want := range []int{32, 16, 8} {
 		requests := c.next()
@@ -170,7 +170,7 @@ func TestTooManyRequestsHalvesTheWritesAndLosesNone(t *testing.T) {
 			t.Fatalf("%d are in flight, want %d", len(requests), want)
 		}
 		for _, r := range requests {
-			c.d.Done(r, writequeue.Outcome{Err: "too many requests", Throttled: true, RetryAfter: 1000}, c.now)
+			c.writes.Done(r, writequeue.Outcome{Err: "too many requests", Throttled: true, RetryAfter: 1000}, c.now)
 		}
 	}
 	for range 900 {
@@ -190,7 +190,7 @@ func TestTooManyRequestsHalvesTheWritesAndLosesNone(t *testing.T) {
 }
 
 func TestUnderLoadEachStartKeepsOneEvent(t *testing.T) {
-	c := newCrowd(t)
+	c := newCluster(t)
 	c.admit("quiet", 3)
 	c.drain()
 	if c.reasons["Admitted"] != 3 || c.reasons["QuotaReserved"] != 3 {
@@ -205,27 +205,27 @@ func TestUnderLoadEachStartKeepsOneEvent(t *testing.T) {
 }
 
 func TestEventsGetTheirShareWhileAStartHangs(t *testing.T) {
-	c := newCrowd(t)
+	c := newCluster(t)
 	c.admit("quiet", 2)
 	c.land(c.next()[0])
 	if requests := c.next(); len(requests) > 0 {
 		t.Fatalf("%s competes with the start", requests[0].Doing)
 	}
 	for range 2 {
-		c.now = c.d.Wake()
+		c.now = c.writes.Wake()
 		c.round(0)
 	}
 	if c.reasons["QuotaReserved"]+c.reasons["Admitted"] == 0 {
-		t.Error("no Event is sent when the Dispatcher wakes")
+		t.Error("no Event is sent when the Queue wakes")
 	}
 }
 
 func TestAQueuesCountsWaitOnlyWhileTheLoadLasts(t *testing.T) {
-	c := newCrowd(t)
+	c := newCluster(t)
 	c.queue = &v1beta2.ClusterQueue{ObjectMeta: metav1.ObjectMeta{Name: "flood", UID: "queue"}}
 	queue := c.storeQueue()
 	c.state.Observe(&events.Fact{Object: observe.Observer{}.Object(queue.Seen)})
-	c.d.Watched(queue, false)
+	c.writes.Watched(queue, false)
 	c.drain()
 	shown := map[int32]bool{}
 	c.admit("flood", 4000)
@@ -237,7 +237,7 @@ func TestAQueuesCountsWaitOnlyWhileTheLoadLasts(t *testing.T) {
 	if len(shown) > 3 {
 		t.Errorf("in 5 seconds of load, the queue shows %v", shown)
 	}
-	for len(c.round(1)) > 0 || c.d.Waiting() > 0 {
+	for len(c.round(1)) > 0 || c.writes.Waiting() > 0 {
 		continue
 	}
 	if got := c.queue.Status.AdmittedWorkloads; got != 4200 {
@@ -246,16 +246,16 @@ func TestAQueuesCountsWaitOnlyWhileTheLoadLasts(t *testing.T) {
 }
 
 func TestALimitOnEventsSlowsNoStart(t *testing.T) {
-	c := newCrowd(t)
+	c := newCluster(t)
 	c.admit("quiet", 10)
 	c.round(1)
 	for requests := c.next(); len(requests) > 0; requests = c.next() {
 		for _, r := range requests {
-			c.d.Done(r, writequeue.Outcome{Err: "limit reached", Throttled: true}, c.now)
+			c.writes.Done(r, writequeue.Outcome{Err: "limit reached", Throttled: true}, c.now)
 		}
 	}
 	c.admit("flood", 50)
-	if got := len(c.next()); got != 32 || c.d.DroppedEvents != 20 {
-		t.Errorf("%d are in flight, and %d Events were dropped", got, c.d.DroppedEvents)
+	if got := len(c.next()); got != 32 || c.writes.DroppedEvents != 20 {
+		t.Errorf("%d are in flight, and %d Events were dropped", got, c.writes.DroppedEvents)
 	}
 }

@@ -11,9 +11,9 @@ const staleSlack = 1024
 // StandBy takes the place of Changed and Next while another replica writes. It
 // plans as they do, so that a takeover has little to look at, and forgets the
 // writes that the other has made since.
-func (d *Queue) StandBy(now events.Time) {
-	d.Changed(now)
-	for _, each := range append([]*Queue{d}, d.connected()...) {
+func (q *Queue) StandBy(now events.Time) {
+	q.Changed(now)
+	for _, each := range append([]*Queue{q}, q.connected()...) {
 		each.planner.Now = now
 		each.fireTimers(now)
 		if len(each.queued) <= 2*each.stillDue+staleSlack {
@@ -29,9 +29,9 @@ func (d *Queue) StandBy(now events.Time) {
 	}
 }
 
-func (d *Queue) classifyAll() {
-	for more := true; more; more = d.unplanned.len() > 0 {
-		d.classify()
-		d.planned = 0
+func (q *Queue) classifyAll() {
+	for more := true; more; more = q.unplanned.len() > 0 {
+		q.classify()
+		q.planned = 0
 	}
 }

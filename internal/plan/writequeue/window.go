@@ -12,9 +12,9 @@ const (
 	baseWindow = 32
 	// maxWindow is for a distant API server that has room to spare.
 	maxWindow = 256
-	// jitter, in milliseconds, covers the clock's resolution.
-	jitter = 2
-	// strainSpan is about how many starts it takes to change the check state on strain.
+	// jitter covers the clock's resolution.
+	jitter = 2 * events.Millisecond
+	// strainSpan is about how many starts it takes to change whether the window counts as strained.
 	strainSpan = 16
 )
 
@@ -22,12 +22,12 @@ const (
 // replies stay quick, falls back when they slow down, and is halved by a 429.
 type window struct {
 	size int
-	// credit counts replies toward regaining one of the places lost to a 429.
+	// credit counts replies toward regaining one of the slots lost to a 429.
 	credit int
 	// round counts the cuts, so that the 429s of one round make one cut.
 	round int
 	// quickest is the best time of each sort of write.
-	quickest map[writeType]events.Time
+	quickest map[writeType]events.Duration
 	// strain rises while more than a third of the starts are slow.
 	strain int
 }
@@ -38,7 +38,7 @@ type writeType struct {
 	status bool
 }
 
-func newWindow() window { return window{size: baseWindow, quickest: map[writeType]events.Time{}} }
+func newWindow() window { return window{size: baseWindow, quickest: map[writeType]events.Duration{}} }
 
 // background is how much of the window all but starts and stops may fill.
 func (w *window) background() int { return max(w.size/4, 1) }
@@ -49,22 +49,27 @@ func (w *window) strained() bool { return w.strain > strainSpan/2 }
 func (w *window) note(r *Request, result Result, now events.Time) {
 	// A cluster may limit Events by themselves.
 	if result == Throttled && r.round == w.round && r.Target.Kind != apiwrite.KindEvent {
-		w.size, w.credit, w.round, w.strain = max(w.size/2, 1), 0, w.round+1, strainSpan
+		w.size = max(w.size/2, 1)
+		w.credit = 0
+		w.round++
+		w.strain = strainSpan
 	}
 	if result != Took {
 		return // a refusal can be quick for having done nothing
 	}
-	sort, took := writeType{r.Target.Kind, r.Verb, r.Status}, now-r.sent
+	sort, took := writeType{r.Target.Kind, r.Verb, r.Status}, now.Sub(r.sent)
 	best, known := w.quickest[sort]
 	if !known || took < best {
-		best, w.quickest[sort] = took, took
+		best = took
+		w.quickest[sort] = took
 	}
 	quick := took <= 2*best+jitter
 	switch {
 	case w.size < baseWindow:
 		w.credit++
 		if w.credit >= w.size {
-			w.size, w.credit = w.size+1, 0
+			w.size++
+			w.credit = 0
 		}
 	case !quick:
 		w.size = max(w.size-1, baseWindow)

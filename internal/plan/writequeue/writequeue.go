@@ -2,9 +2,14 @@
 // to try a failed one again. It does no I/O and reads no clock.
 //
 // The caller evolves the state and then calls Changed; feeds watches to Watched
-// and Listed; sends what Next returns; and reports each outcome to Done. A unit
+// and Listed; sends what Next returns; and reports each outcome to Done. A key
 // is planned again just before its write is sent, so writes that had to wait
 // are coalesced.
+//
+// A key is a reconcile key, and has one write in flight at most. It is marked dirty
+// by a change (changes.go), planned and queued in the class of its next write
+// (classify.go), and sent when its class (classes.go) and its flow (flows.go) have
+// their turn and the window has room (window.go). attempts.go backs off what fails.
 package writequeue
 
 import (
@@ -18,7 +23,7 @@ import (
 	"github.com/docket-queue/docket/internal/plan/reconcile"
 )
 
-// position is where a unit is queued.
+// position is where a key is queued.
 type position struct {
 	class apiwrite.Class
 	step  step
@@ -28,11 +33,11 @@ type position struct {
 type Queue struct {
 	planner *plan.Planner
 	dirty   map[events.UID]struct{}
-	// unplanned are changed units that have yet to be planned.
+	// unplanned are changed keys that have yet to be planned.
 	unplanned      fairQueue[events.UID]
 	isUnplanned    map[events.UID]struct{}
 	planned        int    // since Next last had nothing
-	collectedCycle uint64 // the state's cycle when changes were last turned into units
+	collectedCycle uint64 // the state's cycle when changes were last turned into keys
 	queues         [apiwrite.Classes]fairQueue[events.UID]
 	queued         map[events.UID]position
 	shares         [apiwrite.Classes]share
@@ -41,7 +46,7 @@ type Queue struct {
 	window               window
 	lastStart, retryAt   events.Time
 	busyKeys             map[events.UID]bool
-	busyObjects          map[apiwrite.Ref][]events.UID // the units that wait for each
+	busyObjects          map[apiwrite.Ref][]events.UID // the keys that wait for each
 	inFlight, background int
 
 	attempts   map[attemptKey]*attempt
@@ -51,7 +56,7 @@ type Queue struct {
 	rewording  map[reasonGroup]*rewordPause
 	lastEvent  int64
 	eventsTurn bool
-	stillDue   int // how many units were queued when a standby last planned them all again
+	stillDue   int // how many keys were queued when a standby last planned them all again
 
 	workers    map[events.UID]*Queue
 	remoteKeys map[events.WorkloadID][]events.UID // of the Workloads that workers have objects of
@@ -63,56 +68,56 @@ type Queue struct {
 
 // New returns a Queue that will look at everything once. The cache must be empty.
 func New(s *ledger.State, objects *cache.Cache) *Queue {
-	d := newQueue()
-	d.planner = plan.New(d.env(s, objects))
-	d.workers = map[events.UID]*Queue{}
-	d.remoteKeys = map[events.WorkloadID][]events.UID{}
-	d.collectedCycle = s.Cycle
+	q := newQueue()
+	q.planner = plan.New(q.env(s, objects))
+	q.workers = map[events.UID]*Queue{}
+	q.remoteKeys = map[events.WorkloadID][]events.UID{}
+	q.collectedCycle = s.Cycle
 	s.TakeChanges()
 	for uid := range s.Objects {
-		d.markDirty(uid)
+		q.markDirty(uid)
 	}
-	return d
+	return q
 }
 
 func newQueue() *Queue {
 	return &Queue{
-		dirty: map[events.UID]struct{}{}, isUnplanned: map[events.UID]struct{}{}, queued: map[events.UID]position{}, window: newWindow(),
+		dirty: map[events.UID]struct{}{}, isUnplanned: map[events.UID]struct{}{}, queued: map[events.UID]position{}, window: newWindow(), timers: newTimers(),
 		busyKeys: map[events.UID]bool{}, busyObjects: map[apiwrite.Ref][]events.UID{},
 		attempts: map[attemptKey]*attempt{}, slowed: map[attemptKey]*attempt{}, rewording: map[reasonGroup]*rewordPause{}, wakes: map[events.UID]events.Time{},
 	}
 }
 
-func (d *Queue) env(s *ledger.State, objects *cache.Cache) reconcile.Env {
-	return reconcile.Env{State: s, Cache: objects, Failure: d.failure, WouldSend: d.wouldSend, Wake: d.wakeAt}
+func (q *Queue) env(s *ledger.State, objects *cache.Cache) reconcile.Env {
+	return reconcile.Env{State: s, Cache: objects, Failure: q.failure, WouldSend: q.wouldSend, Wake: q.wakeAt}
 }
 
 // Sign sets the key for the records of starts.
-func (d *Queue) Sign(id jobs.Key) { d.planner.SigningKey = id }
+func (q *Queue) Sign(id jobs.Key) { q.planner.SigningKey = id }
 
-func (d *Queue) markDirty(uid events.UID) { d.dirty[uid] = struct{}{} }
+func (q *Queue) markDirty(uid events.UID) { q.dirty[uid] = struct{}{} }
 
-func (d *Queue) markObjectDirty(live *cache.Object) {
-	for _, uid := range d.planner.Concerned(live) {
-		d.markDirty(uid)
-		d.markManagerDirty(uid)
+func (q *Queue) markObjectDirty(live *cache.Object) {
+	for _, uid := range q.planner.Concerned(live) {
+		q.markDirty(uid)
+		q.markManagerDirty(uid)
 	}
-	if live.Kind == events.KindWorkload && len(d.workers) > 0 {
-		d.markRemoteKeyDirty(multikueue.Key(live.Object.GetNamespace(), live.Object.GetName()), false)
+	if live.Kind == events.KindWorkload && len(q.workers) > 0 {
+		q.markRemoteKeyDirty(multikueue.Key(live.Object.GetNamespace(), live.Object.GetName()), false)
 	}
 }
 
 // Watched takes a watch event.
-func (d *Queue) Watched(live *cache.Object, deleted bool) {
-	if d.planner.Cache.Watched(live, deleted) {
-		d.markObjectDirty(live)
+func (q *Queue) Watched(live *cache.Object, deleted bool) {
+	if q.planner.Cache.Watched(live, deleted) {
+		q.markObjectDirty(live)
 	}
 }
 
 // Listed takes a consistent list of a kind.
-func (d *Queue) Listed(kind events.Kind, items []*cache.Object, resourceVersion string) {
-	for _, live := range d.planner.Cache.Listed(kind, items, resourceVersion) {
-		d.markObjectDirty(live)
+func (q *Queue) Listed(kind events.Kind, items []*cache.Object, resourceVersion string) {
+	for _, live := range q.planner.Cache.Listed(kind, items, resourceVersion) {
+		q.markObjectDirty(live)
 	}
 }
 
@@ -128,52 +133,53 @@ type Request struct {
 	sent       events.Time
 	round      int
 	background bool
-	filled     bool // it took one of the later half of the places that its class may have
+	filled     bool // it took one of the later half of the slots that its class may have
 }
 
 // Next returns the next write to send, or nil if there is none for now. The
 // state must be synced, and the cache must have listed every kind.
-func (d *Queue) Next(now events.Time) *Request {
-	d.planner.Now, d.retryAt = now, 0
-	if d.manager == nil {
-		for _, key := range d.planner.Lead() {
-			d.markDirty(key)
+func (q *Queue) Next(now events.Time) *Request {
+	q.planner.Now = now
+	q.retryAt = 0
+	if q.manager == nil {
+		for _, key := range q.planner.Lead() {
+			q.markDirty(key)
 		}
 	}
-	d.fireTimers(now)
-	d.resumeQueueStatuses()
-	d.classify()
-	if r := d.first(now); r != nil {
+	q.fireTimers(now)
+	q.resumeQueueStatuses()
+	q.classify()
+	if r := q.first(now); r != nil {
 		return r
 	}
-	for _, worker := range d.connected() {
+	for _, worker := range q.connected() {
 		if r := worker.Next(now); r != nil {
 			return r
 		}
 	}
-	d.planned = 0
-	if d.unplanned.len() > 0 || (len(d.slowed) > 0 && !d.loaded()) {
-		d.lookAgain(now)
+	q.planned = 0
+	if q.unplanned.len() > 0 || (len(q.slowed) > 0 && !q.loaded()) {
+		q.lookAgain(now)
 	}
 	return nil
 }
 
 // first returns the next write to this cluster. Expected starts may turn out to
 // be none, as after a restart, so it plans only so many in vain.
-func (d *Queue) first(now events.Time) *Request {
-	for vain := 0; d.inFlight < d.window.size; {
-		class, found := d.nextClass()
+func (q *Queue) first(now events.Time) *Request {
+	for vain := 0; q.inFlight < q.window.size; {
+		class, found := q.nextClass()
 		if !found {
 			break
 		}
-		if r := d.take(class); r != nil {
-			d.send(r, class)
+		if r := q.take(class); r != nil {
+			q.send(r, class)
 			return r
 		}
 		if class == apiwrite.ClassStart {
 			vain++
 			if vain > maxPlannedAtOnce {
-				d.lookAgain(now)
+				q.lookAgain(now)
 				break
 			}
 		}
@@ -181,55 +187,55 @@ func (d *Queue) first(now events.Time) *Request {
 	return nil
 }
 
-// Waiting counts the units and Events that wait to be written.
-func (d *Queue) Waiting() int {
-	n := len(d.queued) + d.events.len() + d.unplanned.len()
-	for _, worker := range d.workers {
+// Waiting counts the keys and Events that wait to be written.
+func (q *Queue) Waiting() int {
+	n := len(q.queued) + q.events.len() + q.unplanned.len()
+	for _, worker := range q.workers {
 		n += worker.Waiting()
 	}
 	return n
 }
 
-func (d *Queue) enqueue(key events.UID, l flow, class apiwrite.Class) {
-	if have, queued := d.queued[key]; !queued || class < have.class || (class == have.class && l.step.overtakes(have.step)) {
-		d.queued[key] = position{class, l.step}
-		d.queues[class].push(l, key)
+func (q *Queue) enqueue(key events.UID, f flow, class apiwrite.Class) {
+	if have, queued := q.queued[key]; !queued || class < have.class || (class == have.class && f.step.overtakes(have.step)) {
+		q.queued[key] = position{class, f.step}
+		q.queues[class].push(f, key)
 	}
 }
 
-func (d *Queue) enqueueFor(key events.UID, w *apiwrite.Write, class apiwrite.Class) {
-	l := d.flowOf(key, w)
+func (q *Queue) enqueueFor(key events.UID, w *apiwrite.Write, class apiwrite.Class) {
+	f := q.flowOf(key, w)
 	if class > w.Class {
-		l.step = l.step.retry()
+		f.step = f.step.retry()
 	}
-	d.enqueue(key, l, class)
+	q.enqueue(key, f, class)
 }
 
-// take returns the write of a class's first unit, if it still has one there.
-func (d *Queue) take(class apiwrite.Class) *Request {
-	if class == apiwrite.ClassEvent && d.events.len() > 0 {
-		// Events that are sent once take turns with the units.
-		d.eventsTurn = !d.eventsTurn
-		if d.eventsTurn || d.queues[class].len() == 0 {
-			return d.takeEvent()
+// take returns the write of a class's first key, if it still has one there.
+func (q *Queue) take(class apiwrite.Class) *Request {
+	if class == apiwrite.ClassEvent && q.events.len() > 0 {
+		// Events that are sent once take turns with the keys.
+		q.eventsTurn = !q.eventsTurn
+		if q.eventsTurn || q.queues[class].len() == 0 {
+			return q.takeEvent()
 		}
 	}
-	key := d.queues[class].pop()
-	if have, queued := d.queued[key]; !queued || have.class != class {
+	key := q.queues[class].pop()
+	if have, queued := q.queued[key]; !queued || have.class != class {
 		return nil
 	}
-	delete(d.queued, key)
-	w, now := d.due(key)
+	delete(q.queued, key)
+	w, dueClass := q.due(key)
 	switch {
-	case w == nil || d.busyKeys[key]:
+	case w == nil || q.busyKeys[key]:
 		return nil
-	case now > class:
-		d.enqueueFor(key, w, now)
-		return nil
-	}
-	if waiting, busy := d.busyObjects[w.Target]; busy {
-		d.busyObjects[w.Target] = append(waiting, key)
+	case dueClass > class:
+		q.enqueueFor(key, w, dueClass)
 		return nil
 	}
-	return &Request{Write: w, Key: key, from: d.planner.Cache.Get(w.Target)}
+	if waiting, busy := q.busyObjects[w.Target]; busy {
+		q.busyObjects[w.Target] = append(waiting, key)
+		return nil
+	}
+	return &Request{Write: w, Key: key, from: q.planner.Cache.Get(w.Target)}
 }

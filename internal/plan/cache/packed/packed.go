@@ -25,28 +25,28 @@ type Packer struct {
 	codec codec
 	t     reflect.Type
 
-	book         *book
+	encoding         *encoding
 	uses         int
 	samples      []byte
 	flat, packed []byte
 }
 
-// book is what objects were packed with.
-type book struct {
+// encoding is what objects were packed with.
+type encoding struct {
 	packer *Packer
 	dict   *s2.Dict // nil at first
 }
 
 // Object is a packed object.
 type Object struct {
-	book *book
+	encoding *encoding
 	data string
 }
 
 // For returns a Packer for pointers to T. It panics if T has fields that cannot be packed.
 func For[T any]() *Packer {
 	p := &Packer{codec: codecOf(reflect.TypeFor[T]()), t: reflect.TypeFor[T]()}
-	p.book, p.uses = &book{packer: p}, minUses
+	p.encoding, p.uses = &encoding{packer: p}, minUses
 	return p
 }
 
@@ -57,11 +57,11 @@ func (p *Packer) Pack(object any) (Object, bool) {
 		return Object{}, false
 	}
 	p.flat = p.codec.write(p.flat[:0], v.Elem())
-	packed := Object{book: p.book}
-	if p.book.dict == nil {
+	packed := Object{encoding: p.encoding}
+	if p.encoding.dict == nil {
 		packed.data = string(p.flat)
 	} else {
-		p.packed = p.book.dict.Encode(p.packed[:cap(p.packed)], p.flat)
+		p.packed = p.encoding.dict.Encode(p.packed[:cap(p.packed)], p.flat)
 		packed.data = string(p.packed)
 	}
 	p.uses++
@@ -78,17 +78,17 @@ func (p *Packer) learn() {
 	}
 	p.samples = append(p.samples, p.flat[:min(len(p.flat), dictBytes)]...)
 	if len(p.samples) >= dictBytes {
-		p.book, p.samples, p.uses = &book{p, s2.MakeDict(p.samples, nil)}, nil, 0
+		p.encoding, p.samples, p.uses = &encoding{p, s2.MakeDict(p.samples, nil)}, nil, 0
 	}
 }
 
 // Unpack returns a new copy of the object.
 func (o Object) Unpack() any {
-	p, in := o.book.packer, input{o.data}
-	if o.book.dict != nil {
+	p, in := o.encoding.packer, input{o.data}
+	if o.encoding.dict != nil {
 		var err error
 		p.packed = append(p.packed[:0], o.data...)
-		if p.flat, err = o.book.dict.Decode(p.flat[:cap(p.flat)], p.packed); err != nil {
+		if p.flat, err = o.encoding.dict.Decode(p.flat[:cap(p.flat)], p.packed); err != nil {
 			panic(err) // Pack wrote it
 		}
 		in.data = string(p.flat)

@@ -11,7 +11,7 @@ type workloadCounts struct {
 	clusters map[*ledger.ClusterQueue]*queueCounts
 	locals   map[*ledger.LocalQueue]*queueCounts
 	idle     map[idleKey]*idleGroup
-	demands  map[demandKey]*requests.Demand // of Workloads that are in no line
+	demands  map[demandKey]*requests.Demand // of Workloads that are in no bucket
 }
 
 type queueCounts struct {
@@ -61,7 +61,7 @@ func (s *scrape) countWorkloads(now events.Time) {
 	}
 }
 
-// active reports whether Kueue would keep a line's Workloads in its heap, rather
+// active reports whether Kueue would keep a bucket's Workloads in its heap, rather
 // than set them aside as inadmissible.
 func active(bucket *ledger.Bucket) bool {
 	cq := bucket.Queue.ClusterQueue

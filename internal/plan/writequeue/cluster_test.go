@@ -17,11 +17,11 @@ import (
 	"github.com/docket-queue/docket/internal/plan/writequeue"
 )
 
-// reasonGroup is many bare Workloads, and an API server that answers in rounds.
-type reasonGroup struct {
+// cluster is many bare Workloads, and an API server that answers in rounds.
+type cluster struct {
 	*testing.T
 	state   *ledger.State
-	d       *writequeue.Queue
+	writes  *writequeue.Queue
 	now     events.Time
 	objects map[string]*v1beta2.Workload
 	queue   *v1beta2.ClusterQueue
@@ -29,14 +29,14 @@ type reasonGroup struct {
 	reasons map[string]int // of the Events that it took
 }
 
-func newCrowd(t *testing.T) *reasonGroup {
-	c := &reasonGroup{T: t, state: ledger.New(), now: 1_000_000, objects: map[string]*v1beta2.Workload{}, reasons: map[string]int{}}
+func newCluster(t *testing.T) *cluster {
+	c := &cluster{T: t, state: ledger.New(), now: 1_000_000, objects: map[string]*v1beta2.Workload{}, reasons: map[string]int{}}
 	c.state.Observe(&events.Fact{IngestStarted: &events.IngestStarted{Log: "log"}})
-	c.d = writequeue.New(c.state, cache.New())
+	c.writes = writequeue.New(c.state, cache.New())
 	return c
 }
 
-func (c *reasonGroup) decide(id events.WorkloadID, decisions ...events.Decision) {
+func (c *cluster) decide(id events.WorkloadID, decisions ...events.Decision) {
 	c.state.Begin(c.now, 1)
 	for _, d := range decisions {
 		d.Workload = id
@@ -46,26 +46,26 @@ func (c *reasonGroup) decide(id events.WorkloadID, decisions ...events.Decision)
 	}
 }
 
-func (c *reasonGroup) store(object *v1beta2.Workload) *cache.Object {
+func (c *cluster) store(object *v1beta2.Workload) *cache.Object {
 	c.version++
 	object.ResourceVersion, c.objects[object.Name] = strconv.Itoa(c.version), object
 	return cache.NewObject(observe.Seen{Kind: events.KindWorkload, Object: object})
 }
 
-func (c *reasonGroup) storeQueue() *cache.Object {
+func (c *cluster) storeQueue() *cache.Object {
 	c.version++
 	c.queue.ResourceVersion = strconv.Itoa(c.version)
 	return cache.NewObject(observe.Seen{Kind: events.KindClusterQueue, Object: c.queue})
 }
 
-// localQueue puts a namespace's Workloads in the lane of the ClusterQueue of that name.
-func (c *reasonGroup) localQueue(namespace string) {
+// localQueue puts a namespace's Workloads in the flow of the ClusterQueue of that name.
+func (c *cluster) localQueue(namespace string) {
 	c.state.Observe(&events.Fact{Object: &events.Object{
 		Kind: events.KindLocalQueue, Namespace: namespace, Name: "q", UID: "lq", LocalQueue: &events.LocalQueue{ClusterQueue: namespace},
 	}})
 }
 
-func (c *reasonGroup) admit(namespace string, count int) {
+func (c *cluster) admit(namespace string, count int) {
 	c.open(namespace, count, reserve(namespace), events.Decision{Admit: &events.Step{}})
 }
 
@@ -74,7 +74,7 @@ func reserve(queue string) events.Decision {
 }
 
 // open adds Workloads, which are named by their IDs.
-func (c *reasonGroup) open(namespace string, count int, then ...events.Decision) {
+func (c *cluster) open(namespace string, count int, then ...events.Decision) {
 	for range count {
 		id := c.state.LastID + 1
 		name := strconv.Itoa(int(id))
@@ -83,20 +83,20 @@ func (c *reasonGroup) open(namespace string, count int, then ...events.Decision)
 			Spec:       v1beta2.WorkloadSpec{QueueName: "q", PodSets: []v1beta2.PodSet{{Name: "main", Count: 1}}},
 		})
 		c.state.Observe(&events.Fact{Object: observe.Observer{}.Object(live.Seen)})
-		c.d.Watched(live, false)
+		c.writes.Watched(live, false)
 		c.decide(id, append([]events.Decision{{Open: &events.Open{Object: events.UID(name)}}}, then...)...)
 	}
 }
 
-func (c *reasonGroup) next() (requests []*writequeue.Request) {
-	c.d.Changed(c.now)
-	for r := c.d.Next(c.now); r != nil; r = c.d.Next(c.now) {
+func (c *cluster) next() (requests []*writequeue.Request) {
+	c.writes.Changed(c.now)
+	for r := c.writes.Next(c.now); r != nil; r = c.writes.Next(c.now) {
 		requests = append(requests, r)
 	}
 	return requests
 }
 
-func (c *reasonGroup) land(r *writequeue.Request) {
+func (c *cluster) land(r *writequeue.Request) {
 	var out writequeue.Outcome
 	if event, ok := r.Body.(*corev1.Event); ok {
 		c.reasons[event.Reason]++
@@ -113,13 +113,13 @@ func (c *reasonGroup) land(r *writequeue.Request) {
 		}
 		out.Object = c.store(object)
 	}
-	if result := c.d.Done(r, out, c.now); result != writequeue.Took {
+	if result := c.writes.Done(r, out, c.now); result != writequeue.Took {
 		c.Fatalf("%s %v: %s", r.Doing, r.Target, result)
 	}
 }
 
 // round sends what there is room for, and answers it all after a latency.
-func (c *reasonGroup) round(latency events.Time) []*writequeue.Request {
+func (c *cluster) round(latency events.Time) []*writequeue.Request {
 	requests := c.next()
 	c.now += latency
 	for _, r := range requests {
@@ -128,11 +128,11 @@ func (c *reasonGroup) round(latency events.Time) []*writequeue.Request {
 	return requests
 }
 
-// drain moves the clock only as far as the Dispatcher asks.
-func (c *reasonGroup) drain() {
-	for len(c.round(1)) > 0 || c.d.Wake() != 0 {
-		if c.d.Waiting() == 0 {
-			c.now = max(c.now, c.d.Wake())
+// drain moves the clock only as far as the Queue asks.
+func (c *cluster) drain() {
+	for len(c.round(1)) > 0 || c.writes.Wake() != 0 {
+		if c.writes.Waiting() == 0 {
+			c.now = max(c.now, c.writes.Wake())
 		}
 	}
 }
@@ -144,4 +144,11 @@ func has(requests []*writequeue.Request, name string) bool {
 		}
 	}
 	return false
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }

@@ -1,4 +1,4 @@
-package writequeue_test
+package topology_test
 
 import (
 	"encoding/json"
@@ -36,7 +36,7 @@ func must[T any](value T, err error) T {
 type world struct {
 	testing.TB
 	state    *ledger.State
-	d        *writequeue.Queue
+	queue    *writequeue.Queue
 	now      events.Time
 	workload *v1beta2.Workload
 
@@ -83,8 +83,8 @@ func (w *world) decide(decisions ...events.Decision) {
 	}
 }
 
-// place admits the Workload, or else moves it.
-func (w *world) place(levels []string, domains events.Domains) {
+// assign admits the Workload, or else moves it.
+func (w *world) assign(levels []string, domains events.Domains) {
 	podSet, topologyAssignment := w.workload.Spec.PodSets[0], &events.TopologyAssignment{Levels: levels, Domains: domains, Flavor: "a"}
 	if w.state.Workloads[1].Admission != nil {
 		w.decide(events.Decision{Relocate: &events.Relocate{PodSets: []events.Move{{PodSet: podSet.Name, Topology: topologyAssignment}}}})
@@ -101,8 +101,8 @@ func live(pod *corev1.Pod) *cache.Object {
 // restart replaces the actuator.
 func (w *world) restart() {
 	w.now++
-	w.d, w.status = writequeue.New(w.state, cache.New()), nil
-	w.d.Listed(events.KindWorkload, []*cache.Object{cache.NewObject(observe.Seen{Kind: events.KindWorkload, Object: w.workload})}, "1")
+	w.queue, w.status = writequeue.New(w.state, cache.New()), nil
+	w.queue.Listed(events.KindWorkload, []*cache.Object{cache.NewObject(observe.Seen{Kind: events.KindWorkload, Object: w.workload})}, "1")
 	w.relist()
 }
 
@@ -114,12 +114,12 @@ func (w *world) relist() {
 		all = append(all, live(w.pods[name]))
 	}
 	w.unseen = nil
-	w.d.Listed(apiwrite.KindJobPod, all, strconv.Itoa(w.version))
+	w.queue.Listed(apiwrite.KindJobPod, all, strconv.Itoa(w.version))
 }
 
 func (w *world) watch(changes int) {
 	for _, c := range w.unseen[:changes] {
-		w.d.Watched(live(c.pod), c.deleted)
+		w.queue.Watched(live(c.pod), c.deleted)
 	}
 	w.unseen = w.unseen[changes:]
 }
@@ -146,15 +146,15 @@ func (w *world) newPod(name string) *corev1.Pod {
 
 // next returns the pods' writes. One of the Workload's status is kept in flight.
 func (w *world) next() (requests []*writequeue.Request) {
-	w.d.Changed(w.now)
-	for r := w.d.Next(w.now); r != nil; r = w.d.Next(w.now) {
+	w.queue.Changed(w.now)
+	for r := w.queue.Next(w.now); r != nil; r = w.queue.Next(w.now) {
 		switch r.Target.Kind {
 		case apiwrite.KindJobPod:
 			requests = append(requests, r)
 		case events.KindWorkload:
 			w.status = r
 		default:
-			w.d.Done(r, writequeue.Outcome{}, w.now)
+			w.queue.Done(r, writequeue.Outcome{}, w.now)
 		}
 	}
 	return requests
@@ -183,7 +183,7 @@ func (w *world) fail(r *writequeue.Request, answer string) {
 	if pod := w.pods[r.Target.Name]; pod != nil {
 		out.Object, out.Gone = live(pod), false
 	}
-	w.d.Done(r, out, w.now)
+	w.queue.Done(r, out, w.now)
 }
 
 // settle runs without faults until nothing is left to write, and returns what was.
@@ -195,7 +195,7 @@ func (w *world) settle() (sent []*writequeue.Request) {
 			return sent
 		}
 		for _, r := range requests {
-			w.d.Done(r, w.land(r), w.now)
+			w.queue.Done(r, w.land(r), w.now)
 		}
 		sent = append(sent, requests...)
 	}

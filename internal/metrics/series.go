@@ -19,7 +19,7 @@ type seriesKey struct {
 	values [3]string // those after the owner's
 }
 
-// seriesSet is an owner's counters and histograms. A nil book counts nothing.
+// seriesSet is an owner's counters and histograms. A nil seriesSet counts nothing.
 type seriesSet struct {
 	values []string // the labels that name the owner
 	series map[seriesKey]*Sample

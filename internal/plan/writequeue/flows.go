@@ -6,7 +6,7 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// flow is writes that wait in order. Lanes take turns, so one team's flood does
+// flow is writes that wait in order. Flows take turns, so one team's flood does
 // not hold up another team, nor a team's new jobs its stops.
 type flow struct {
 	namespace, name string
@@ -24,7 +24,7 @@ const (
 	stepRetryStop // nor does a stop that failed wait behind all the releases
 )
 
-// retry returns the step that a unit takes once its write has failed.
+// retry returns the step that a key takes once its write has failed.
 func (s step) retry() step {
 	if s == stepStop {
 		return stepRetryStop
@@ -32,26 +32,26 @@ func (s step) retry() step {
 	return stepRetry
 }
 
-// overtakes reports whether a unit should leave its lane for one of this step.
+// overtakes reports whether a key should leave its flow for one of this step.
 func (s step) overtakes(had step) bool { return s >= stepRetry && s > had }
 
-// flowOf returns a unit's lane. w is its next write, if that is known.
-func (d *Queue) flowOf(key events.UID, w *apiwrite.Write) (l flow) {
+// flowOf returns a key's flow. w is its next write, if that is known.
+func (q *Queue) flowOf(key events.UID, w *apiwrite.Write) (f flow) {
 	if w != nil {
-		l.namespace = w.Target.Namespace
+		f.namespace = w.Target.Namespace
 		if w.Purpose == apiwrite.ForObject {
-			l.step = stepCreateWorkload
+			f.step = stepCreateWorkload
 		}
 	}
-	if o := d.planner.State.Objects[d.planner.KeyFor(key)]; o != nil && o.Bound != nil {
-		l.namespace, l.name = o.Namespace, o.Bound.Queue.ClusterQueue.Name
+	if o := q.planner.State.Objects[q.planner.KeyFor(key)]; o != nil && o.Bound != nil {
+		f.namespace, f.name = o.Namespace, o.Bound.Queue.ClusterQueue.Name
 		if stops(o.Bound) {
-			l.step = stepStop
+			f.step = stepStop
 		} else if o.Bound.JobUID == "" {
-			l.step = stepNoJob
+			f.step = stepNoJob
 		}
 	}
-	return l
+	return f
 }
 
 // stops reports whether a Workload is being stopped, or cannot queue again until
@@ -61,7 +61,7 @@ func stops(w *ledger.Workload) bool {
 	return freed || w.Stopping() || w.Releasing
 }
 
-// fairQueue is a queue whose lanes take turns.
+// fairQueue is a queue whose flows take turns.
 type fairQueue[T any] struct {
 	waiting map[flow]*fifo[T]
 	order   fifo[flow]
@@ -70,36 +70,36 @@ type fairQueue[T any] struct {
 
 func (q *fairQueue[T]) len() int { return q.size }
 
-func (q *fairQueue[T]) push(l flow, v T) {
+func (q *fairQueue[T]) push(f flow, v T) {
 	if q.waiting == nil {
 		q.waiting = map[flow]*fifo[T]{}
 	}
-	if q.waiting[l] == nil {
-		q.waiting[l] = &fifo[T]{}
-		q.order.push(l)
+	if q.waiting[f] == nil {
+		q.waiting[f] = &fifo[T]{}
+		q.order.push(f)
 	}
-	q.waiting[l].push(v)
+	q.waiting[f].push(v)
 	q.size++
 }
 
 func (q *fairQueue[T]) pop() T {
-	l := q.order.pop()
-	items := q.waiting[l]
+	f := q.order.pop()
+	items := q.waiting[f]
 	if items.len() > 1 {
-		q.order.push(l)
+		q.order.push(f)
 	} else {
-		delete(q.waiting, l)
+		delete(q.waiting, f)
 	}
 	q.size--
 	return items.pop()
 }
 
-// shed drops the oldest of a lane, unless that is its only one.
-func (q *fairQueue[T]) shed(l flow) bool {
-	if q.waiting[l].len() == 1 {
+// shed drops the oldest of a flow, unless that is its only one.
+func (q *fairQueue[T]) shed(f flow) bool {
+	if q.waiting[f].len() == 1 {
 		return false
 	}
-	q.waiting[l].pop()
+	q.waiting[f].pop()
 	q.size--
 	return true
 }

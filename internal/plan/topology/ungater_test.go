@@ -1,4 +1,4 @@
-package writequeue_test
+package topology_test
 
 import (
 	"encoding/json"
@@ -21,17 +21,17 @@ import (
 	"github.com/docket-queue/docket/internal/plan/writequeue"
 )
 
-// TestPlaces runs these commands, and after each shows the writes that follow:
+// TestUngating runs these commands, and after each shows the writes that follow:
 //
 //	workload  begins anew, with these pod sets
-//	topology assignment    admits the Workload on PATH:COUNT..., or moves it; the arguments are the levels
+//	assign    admits the Workload on PATH:COUNT..., or moves it; the arguments are the levels
 //	pods      makes or changes a pod for each line NAME [LABEL=VALUE]... [WORD]...
 //	nodes     lists the nodes that exist, each as NAME[@RACK]
 //	evict     evicts and releases the Workload
 //	restart   replaces the actuator
 //
 // With "unanswered", the writes neither land nor end. With "refused", they are refused.
-func TestPlaces(t *testing.T) {
+func TestUngating(t *testing.T) {
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
 		var w *world
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
@@ -42,7 +42,7 @@ func TestPlaces(t *testing.T) {
 					d.Fatalf(t, "%v", err)
 				}
 				w = newWorld(t, podSets...)
-			case "layout":
+			case "assign":
 				levels := []string{host}
 				d.MaybeScanArgs(t, "levels", &levels)
 				var domains events.Domains
@@ -50,10 +50,10 @@ func TestPlaces(t *testing.T) {
 					path, count, _ := strings.Cut(word, ":")
 					domains = append(domains, events.Domain{Path: path, Count: int32(must(strconv.Atoi(count)))})
 				}
-				w.place(levels, domains)
+				w.assign(levels, domains)
 			case "pods":
-				for bucket := range strings.Lines(d.Input) {
-					w.edit(strings.Fields(bucket))
+				for line := range strings.Lines(d.Input) {
+					w.edit(strings.Fields(line))
 				}
 			case "nodes":
 				w.listNodes(strings.Fields(d.Input))
@@ -126,7 +126,7 @@ func (w *world) show(d *datadriven.TestData) string {
 		case r.Status:
 			lines = append(lines, fmt.Sprint(r.Target.Name, ": ", pod.Status.Phase, " ", pod.Status.Conditions[0].Type, "/", pod.Status.Conditions[0].Reason))
 		case pod.Spec.NodeSelector == nil:
-			lines = append(lines, r.Target.Name+": fenced")
+			lines = append(lines, r.Target.Name+": bumped")
 		default:
 			lines = append(lines, r.Target.Name+": "+strings.NewReplacer("map[", "", "]", "", host+":", "").Replace(fmt.Sprint(pod.Spec.NodeSelector)))
 		}
@@ -144,7 +144,7 @@ func (w *world) show(d *datadriven.TestData) string {
 // blockage returns what the Workload's next status says of a write that fails.
 func (w *world) blockage() string {
 	w.next()
-	w.d.Done(w.status, writequeue.Outcome{Conflict: true, Err: "conflict"}, w.now)
+	w.queue.Done(w.status, writequeue.Outcome{Conflict: true, Err: "conflict"}, w.now)
 	w.next()
 	var shown v1beta2.Workload
 	if err := json.Unmarshal(must(json.Marshal(w.status.Body)), &shown); err != nil {
@@ -164,18 +164,18 @@ func indexed(pods int32) v1beta2.PodSet {
 
 // Pods come and go and nodes are replaced, while patches are lost or late, the
 // watch lags, and the actuator dies.
-func TestNoPlaceIsGivenTwice(t *testing.T) {
+func TestNoDomainGetsTooManyPods(t *testing.T) {
 	for seed := range uint64(400) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			s := &storm{world: newWorld(t, indexed(6)), Rand: rand.New(rand.NewPCG(seed, 0)), orderly: seed%4 == 0}
 			s.topologyAssignment = events.Domains{{Path: "a", Count: 2}, {Path: "b", Count: 1}, {Path: "c", Count: 3}}
-			s.place([]string{host}, s.topologyAssignment)
+			s.assign([]string{host}, s.topologyAssignment)
 			for range 150 {
 				s.step()
 				s.check(false)
 			}
 			for _, r := range s.sent {
-				s.d.Done(r, s.land(r), s.now)
+				s.queue.Done(r, s.land(r), s.now)
 			}
 			s.now += 60_000 // past any backoff
 			s.settle()
@@ -231,7 +231,7 @@ func (s *storm) step() {
 		s.sent = append(s.sent, s.next()...)
 	case roll < 70 && len(s.sent) > 0:
 		r := s.take(&s.sent)
-		s.d.Done(r, s.land(r), s.now)
+		s.queue.Done(r, s.land(r), s.now)
 	case roll < 80 && len(s.sent) > 0:
 		r := s.take(&s.sent)
 		s.fail(r, "timed out")
@@ -247,7 +247,7 @@ func (s *storm) step() {
 	case !s.orderly:
 		s.topologyAssignment = slices.Clone(s.topologyAssignment)
 		s.topologyAssignment[s.IntN(len(s.topologyAssignment))].Path = fmt.Sprint("spare-", s.now)
-		s.place([]string{host}, s.topologyAssignment)
+		s.assign([]string{host}, s.topologyAssignment)
 	}
 }
 
@@ -291,7 +291,7 @@ func BenchmarkOnePod(b *testing.B) {
 				domains[i] = events.Domain{Path: fmt.Sprint("node-", i), Count: 1}
 				w.edit([]string{fmt.Sprint("pod-", i), fmt.Sprint("i=", i)})
 			}
-			w.place([]string{host}, domains)
+			w.assign([]string{host}, domains)
 			w.settle()
 			for b.Loop() {
 				w.store(w.pods["pod-7"].DeepCopy(), true)

@@ -1,0 +1,68 @@
+package pods_test
+
+import (
+	"strconv"
+	"testing"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
+	"github.com/docket-queue/docket/test/plantest"
+)
+
+const (
+	create = "create the job's Workload"
+	start  = "start the pod"
+	stop   = "stop the pod"
+	status = "update the Workload's status"
+)
+
+// submitted has some pods of a group. A size of 0 makes a single pod.
+func submitted(t *testing.T, pods, size int) *plantest.Cluster {
+	c := plantest.New(t)
+	for i := range pods {
+		c.Create(podgroup.Pod, plantest.Pod("pod"+strconv.Itoa(i), size))
+	}
+	c.Sync()
+	return c
+}
+
+func TestASinglePodStartsBetweenItsWorkloadAndTheStatus(t *testing.T) {
+	c := submitted(t, 1, 0)
+	c.Expect(create)
+	c.Send(create)
+	c.Expect(start, status)
+}
+
+func TestAGroupWaitsForAllItsPods(t *testing.T) {
+	c := submitted(t, 1, 2)
+	c.ExpectNo(create)
+	c.Create(podgroup.Pod, plantest.Pod("last", 2))
+	c.Sync()
+	c.Send(create)
+	c.Expect(status, start, start)
+}
+
+func TestAnExcessPodIsNotStarted(t *testing.T) {
+	c := submitted(t, 2, 2)
+	c.Settle()
+	c.Create(podgroup.Pod, plantest.Pod("third", 2))
+	c.Sync()
+	c.Expect("delete an excess pod")
+}
+
+func TestAPodIsToldWhyBeforeItIsDeleted(t *testing.T) {
+	c := submitted(t, 1, 0)
+	c.Settle()
+	plantest.Edit(c, events.KindWorkload, func(w *v1beta2.Workload) { w.Spec.Active = new(false) })
+	c.ExpectNo(stop)
+	c.Sync()
+	if w := c.Write(stop); !w.Status {
+		t.Fatalf("the first step is a %s, not a condition", w.Verb)
+	}
+	c.Send(stop)
+	if w := c.Write(stop); w.Verb != apiwrite.Delete {
+		t.Errorf("the second step is a %s", w.Verb)
+	}
+}

@@ -1,0 +1,36 @@
+package queues_test
+
+import (
+	"testing"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/test/plantest"
+)
+
+func TestAQueueShowsItsUsage(t *testing.T) {
+	c := plantest.New(t)
+	c.Create(jobs.BatchJob, plantest.Job(3))
+	c.Settle()
+	status := plantest.First[*v1beta2.ClusterQueue](c, events.KindClusterQueue).Status
+	if status.AdmittedWorkloads != 1 || status.FlavorsUsage[0].Resources[0].Total.Value() != 3 {
+		t.Errorf("the status is %+v", status)
+	}
+}
+
+func TestOnlyAQueueInUseKeepsItsFinalizer(t *testing.T) {
+	const release = "update the finalizers"
+	c := plantest.New(t)
+	c.Create(jobs.BatchJob, plantest.Job(1))
+	c.Settle()
+	c.Delete(events.KindClusterQueue)
+	c.Sync()
+	c.ExpectNo(release)
+
+	c = plantest.New(t)
+	c.Delete(events.KindClusterQueue)
+	c.ExpectNo(release) // until the log has the deletion, it may still admit
+	c.Sync()
+	c.Write(release)
+}

@@ -76,7 +76,8 @@ func (o *Object) Concerns() []events.UID {
 // Observe returns the fact that an observer makes of the object. It is computed once.
 func (o *Object) Observe(observer observe.Observer) *events.Object {
 	if o.observer != observer {
-		o.observer, o.observed, o.spec = observer, nil, nil
+		o.observer = observer
+		o.observed, o.spec = nil, nil
 	}
 	if o.observed == nil {
 		o.observed = observer.Again(o.Seen, o.spec)

@@ -55,7 +55,7 @@ func (e *Env) LivePodGroup(o *ledger.Object) *Job {
 	return &Job{Work: snapshot.Work(), Observed: fact.Job, Logged: o, deleting: fact.Deleting, PodGroup: snapshot}
 }
 
-// Gone reports whether the job is gone, going or done, by either account.
+// Gone reports whether the job is deleted, being deleted or finished, in the log or in the cluster.
 func (j *Job) Gone() bool {
 	return j == nil || ledger.JobGone(j.Logged) || j.deleting || j.Observed.Outcome != ""
 }

@@ -12,7 +12,8 @@ import (
 // of ranks. It heeds only the narrowest slices.
 type slicing struct {
 	size int64
-	// spans has, for each of the topology assignment's domains, the span of those in its domain of the slices' level.
+	// spans has, for each node of the assignment, the range of the nodes that share its
+	// domain at the slices' level, such as its rack.
 	spans      []span
 	lastDomain map[int64]int // by slice, a domain where one of its pods has been
 }

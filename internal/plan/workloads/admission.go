@@ -86,7 +86,7 @@ func (r *Reconciler) withTopologyAssignments(admission *v1beta2.Admission, shown
 	return e
 }
 
-// nodeReplacedEvents tells of places that have moved. Those that were only given back are no wait.
+// nodeReplacedEvents tells of pods that have moved to other nodes. Nodes that were only given back get no Event.
 func (r *Reconciler) nodeReplacedEvents(a *events.PodSetAssignment, old *events.TopologyAssignment) []apiwrite.Event {
 	if len(old.Domains) == 0 {
 		return nil
@@ -98,7 +98,7 @@ func (r *Reconciler) nodeReplacedEvents(a *events.PodSetAssignment, old *events.
 	return r.Events(false, "NodeReplaced", "Pod set "+a.Name+" has lost "+explain.Domains(lost)+" to a node failure, and gets "+explain.Domains(gained)+" instead")
 }
 
-// subtractDomains returns the places of a that b lacks.
+// subtractDomains returns what each domain of a has beyond its count in b.
 func subtractDomains(a, b events.Domains) (more events.Domains) {
 	counts := make(map[string]int32, len(b))
 	for _, d := range b {

@@ -57,8 +57,8 @@ func (r *Reconciler) jobWrite(ready bool) *apiwrite.Write {
 }
 
 // LacksAnnotations reports whether running work has lost its stamp or its record. Work that
-// Kueue has started never had them. That of a release which left no records gets one
-// only once the log can hold it, so that an upgrade writes nothing.
+// Kueue has started never had them. Work that was started by a release without records gets
+// one only once the log can hold it, so that an upgrade writes nothing.
 func (r *Reconciler) LacksAnnotations(stamp events.Stamp, recorded bool) bool {
 	if r.Live == nil {
 		return false
@@ -66,7 +66,9 @@ func (r *Reconciler) LacksAnnotations(stamp events.Stamp, recorded bool) bool {
 	if !r.Desired.Adopted && stamp != r.State.Stamp(r.Desired) {
 		return true
 	}
-	return !recorded && ((stamp.Start && stamp != ledger.Unstamped) || r.Desired.Job.Recorded) && r.SigningKey != (jobs.Key{}) && r.State.Format >= events.Format2
+	startedByDocket := (stamp.Start && stamp != ledger.Unstamped) || r.Desired.Job.Recorded
+	canRecord := r.SigningKey != (jobs.Key{}) && r.State.Format >= events.Format2
+	return !recorded && startedByDocket && canRecord
 }
 
 // restoreAnnotations puts a running job's stamp and record back.

@@ -25,7 +25,7 @@ type Packer struct {
 	codec codec
 	t     reflect.Type
 
-	encoding         *encoding
+	encoding     *encoding
 	uses         int
 	samples      []byte
 	flat, packed []byte
@@ -40,7 +40,7 @@ type encoding struct {
 // Object is a packed object.
 type Object struct {
 	encoding *encoding
-	data string
+	data     string
 }
 
 // For returns a Packer for pointers to T. It panics if T has fields that cannot be packed.

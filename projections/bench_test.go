@@ -118,7 +118,7 @@ func (c *cluster) act(d *events.Decision, w *ledger.Workload) {
 		return events.Fact{Object: &o}
 	}
 	object := func() events.Fact {
-		status := events.Status{Admission: w.Admission, Admitted: w.Admitted, Evicted: w.Evicted, Finished: w.Finished, Evictions: w.Evictions}
+		status := events.Status{Admission: w.Admission(), Admitted: w.Admitted(), Evicted: w.Evicted(), Finished: w.Finished(), Evictions: w.Evictions()}
 		return events.Fact{Object: &events.Object{
 			Kind: events.KindWorkload, UID: w.JobUID + "-w", Namespace: w.Namespace, Name: w.Name, Created: w.QueuedAt, Owner: &events.Owner{Kind: jobs.BatchJob, UID: w.JobUID},
 			Workload: &events.Workload{Spec: w.Spec, Priority: w.Priority, Class: w.Class, Status: status},
@@ -133,9 +133,9 @@ func (c *cluster) act(d *events.Decision, w *ledger.Workload) {
 				j.Stamp, j.Suspended, j.Active, j.Ready = c.state.Stamp(w), !w.ShouldRun(), w.ShouldRun(), w.ShouldRun()
 			})}
 		})
-		if run := w.Admission; d.Admit != nil && c.lasts != nil {
+		if run := w.Admission(); d.Admit != nil && c.lasts != nil {
 			after(c.lasts(), func() []events.Fact {
-				if w.Admission != run || !w.ShouldRun() {
+				if w.Admission() != run || !w.ShouldRun() {
 					return nil
 				}
 				return []events.Fact{job(func(j *events.Job) { j.Outcome = events.Succeeded })}

@@ -83,7 +83,7 @@ func phaseOf(status query.Status, w *ledger.Workload) Phase {
 	case query.Finished:
 		return Finished
 	case query.Deactivated:
-		if w.Admission != nil { // its job has not stopped yet
+		if w.Admission() != nil { // its job has not stopped yet
 			return Stopping
 		}
 	}

@@ -115,7 +115,7 @@ func (s subject) blame(cause events.AsideCause) (decisions []events.Decision) {
 		decisions = append(decisions, events.Decision{Aside: &events.Aside{Object: o.UID, Cause: cause}})
 	}
 	switch {
-	case s.workload != nil && s.workload.Aside == "":
+	case s.workload != nil && s.workload.Aside() == "":
 		return []events.Decision{{Workload: s.workload.ID, Aside: &events.Aside{Cause: cause}}}
 	case s.object != nil:
 		add(s.object)

@@ -32,8 +32,8 @@ func TestManyLongReasonsFitInTheirCycles(t *testing.T) {
 	put(events.Condition{})
 	put(events.Condition{True: true, Reason: strings.Repeat("r", 2000)})
 	for _, w := range f.Workloads {
-		if len(w.Finished.Reason) != 1024 {
-			t.Fatalf("Workload %d has a reason of %d bytes", w.ID, len(w.Finished.Reason))
+		if len(w.Finished().Reason) != 1024 {
+			t.Fatalf("Workload %d has a reason of %d bytes", w.ID, len(w.Finished().Reason))
 		}
 	}
 }
@@ -45,8 +45,8 @@ func TestAWorkloadWhoseDecisionIsTooLargeIsSetAsideUntilItChanges(t *testing.T) 
 	bad.Job.Spec.PodSets[0].Pod.Containers[0].Requests[0].Resource = strings.Repeat("x", 2<<20)
 	f.submit("q", 1, 1, 0)
 	f.expect(f.run(), 1, 0)
-	if w := bad.Bound; w.Aside != events.AsideTooLarge || !strings.Contains(explain.Waiting(f.State, w).Message, "too large") {
-		t.Fatalf("it is set aside for %q, and waits for %+v", w.Aside, explain.Waiting(f.State, w))
+	if w := bad.Bound; w.Aside() != events.AsideTooLarge || !strings.Contains(explain.Waiting(f.State, w).Message, "too large") {
+		t.Fatalf("it is set aside for %q, and waits for %+v", w.Aside(), explain.Waiting(f.State, w))
 	}
 	f.expect(f.run(), 0, 0)
 	if len(*failures) != 1 {
@@ -67,8 +67,8 @@ func TestRunningWorkThatIsSetAsideKeepsItsQuota(t *testing.T) {
 	f.run()
 	f.preemptor("q", 1, 9)
 	f.expect(f.run(), 0, 0)
-	if w.Aside != events.AsideInternalError || !w.ShouldRun() || len(*failures) != 1 {
-		t.Fatalf("it is set aside for %q, after %d failures, and should run: %t", w.Aside, len(*failures), w.ShouldRun())
+	if w.Aside() != events.AsideInternalError || !w.ShouldRun() || len(*failures) != 1 {
+		t.Fatalf("it is set aside for %q, after %d failures, and should run: %t", w.Aside(), len(*failures), w.ShouldRun())
 	}
 	f.decider = decide.New(f.State)
 	f.decider.TryAgain()

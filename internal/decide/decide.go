@@ -183,7 +183,7 @@ func (d *Decider) introduce(c *cycle, o *ledger.Object) {
 
 func (d *Decider) advance(c *cycle, w *ledger.Workload) {
 	var next lifecycle.Next
-	if d.state.Workloads[w.ID] == w && w.Aside == "" {
+	if d.state.Workloads[w.ID] == w && w.Aside() == "" {
 		c.Consider(w)
 		next = lifecycle.Advance(d.state, w)
 	}

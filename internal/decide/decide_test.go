@@ -113,7 +113,7 @@ func TestAnOverdueVictimWakesThoseWhoCountedOnIt(t *testing.T) {
 	f.Observe(&events.Fact{Watermark: &events.Watermark{Time: later}})
 	f.run()
 	f.decider.Cycle(later, 0)
-	if !victim.Overdue || bucket.Wait.Cause == events.WaitObject {
-		t.Errorf("overdue is %t, and it waits for %s", victim.Overdue, bucket.Wait.Cause)
+	if !victim.Overdue() || bucket.Wait.Cause == events.WaitObject {
+		t.Errorf("overdue is %t, and it waits for %s", victim.Overdue(), bucket.Wait.Cause)
 	}
 }

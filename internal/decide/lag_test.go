@@ -33,7 +33,7 @@ func (f *fixture) objectShows(w *ledger.Workload, object events.Workload) {
 
 // copyShows reports an admitted copy on the worker.
 func (f *fixture) copyShows(w *ledger.Workload, c events.RemoteWorkload) {
-	c.Stamp, c.Reserved, c.Admitted = f.AttemptStamp(w), true, w.ReservedAt
+	c.Stamp, c.Reserved, c.Admitted = f.AttemptStamp(w), true, w.ReservedAt()
 	f.Observe(&events.Fact{Cluster: f.Worker(w.Spec.Queue).UID, Object: &events.Object{
 		Kind: events.KindWorkload, UID: "copy/" + w.JobUID, Namespace: w.Namespace, Name: w.Name, RemoteWorkload: &c,
 	}})
@@ -47,9 +47,9 @@ type awaitedWrite struct {
 	givenUp       func(*ledger.Workload) bool
 }
 
-func wasEvicted(w *ledger.Workload) bool { return len(w.Evictions) > 0 }
+func wasEvicted(w *ledger.Workload) bool { return len(w.Evictions()) > 0 }
 
-func wasDiscarded(w *ledger.Workload) bool { return w.Discarded != "" }
+func wasDiscarded(w *ledger.Workload) bool { return w.Discarded() != "" }
 
 // leaveStale has a Workload's object differ from its job.
 func leaveStale(edit func(*events.Job)) func(*fixture, *ledger.Workload) {
@@ -105,7 +105,7 @@ var awaitedWrites = []awaitedWrite{{
 	land: func(f *fixture, w *ledger.Workload) {
 		f.editJob(w, func(job *events.Job) { job.Outcome = events.Succeeded })
 	},
-	givenUp: func(w *ledger.Workload) bool { return w.Finished.True },
+	givenUp: func(w *ledger.Workload) bool { return w.Finished().True },
 }}
 
 // await admits Workloads to a new queue, which then wait for the write.
@@ -121,7 +121,7 @@ func (write awaitedWrite) await(f *fixture, queue string, count int) (all []*led
 		all = append(all, w)
 		if write.remote {
 			f.editJob(w, func(job *events.Job) { job.Portable, job.Delegated = true, true })
-			f.objectShows(w, events.Workload{Spec: w.Spec, Status: events.Status{Admission: w.Admission, Checks: []events.AdmissionCheckState{{Check: queue}}}})
+			f.objectShows(w, events.Workload{Spec: w.Spec, Status: events.Status{Admission: w.Admission(), Checks: []events.AdmissionCheckState{{Check: queue}}}})
 		}
 	}
 	for _, w := range all {

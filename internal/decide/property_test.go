@@ -246,17 +246,17 @@ func (s *site) cycle() {
 type usage func(*ledger.Workload) *events.Admission
 
 func present(w *ledger.Workload) *events.Admission {
-	if w.Freed {
+	if w.Freed() {
 		return nil
 	}
-	return w.Admission
+	return w.Admission()
 }
 
 func promised(w *ledger.Workload) *events.Admission {
 	switch {
-	case w.QuotaClaim != nil:
-		return &w.QuotaClaim.Admission
-	case w.ClaimedBy != 0:
+	case w.QuotaClaim() != nil:
+		return &w.QuotaClaim().Admission
+	case w.ClaimedBy() != 0:
 		return nil
 	}
 	return present(w)
@@ -309,7 +309,7 @@ func (s *site) fits(roles []role, flavor string, stakes ...usage) bool {
 
 func (s *site) checkDecision(d *events.Decision) {
 	switch w := s.Workloads[d.Workload]; {
-	case d.Reserve != nil && w.QuotaClaim != nil:
+	case d.Reserve != nil && w.QuotaClaim() != nil:
 		s.checkTopologyAssignments(w, d.Reserve.PodSets, nil, present)
 		s.checkTopologyAssignments(w, d.Reserve.PodSets, nil, usage(promised).without(w.ID))
 	case d.Reserve != nil:
@@ -438,7 +438,7 @@ func (s *site) checkClaim(w *ledger.Workload, claim *events.Preempt) {
 
 // survivors returns, for each pod set, its pods on the nodes that have not failed.
 func (s *site) survivors(w *ledger.Workload) (kept []map[string]int32, lost bool) {
-	for i, a := range w.Admission.PodSets {
+	for i, a := range w.Admission().PodSets {
 		kept = append(kept, map[string]int32{})
 		for _, d := range a.Topology.Domains {
 			if m := s.machine(d.Path); m != nil && !m.unready && (!m.tainted || s.roles[w.Name][i].Tolerates) {
@@ -452,7 +452,7 @@ func (s *site) survivors(w *ledger.Workload) (kept []map[string]int32, lost bool
 }
 
 func (s *site) checkReplacement(w *ledger.Workload, d *events.Relocate) {
-	podSets, roles := slices.Clone(w.Admission.PodSets), s.roles[w.Name]
+	podSets, roles := slices.Clone(w.Admission().PodSets), s.roles[w.Name]
 	for _, move := range d.PodSets {
 		podSets[w.PodSet(move.PodSet)].Topology = move.Topology
 	}
@@ -481,7 +481,7 @@ func (s *site) checkLoss(w *ledger.Workload) {
 			paths[i] = append(paths[i], slices.Repeat([][]string{s.pathOf(name)}, int(count))...)
 		}
 	}
-	leaves := s.leaves(w.Admission.PodSets[0].Topology.Flavor, present, promised)
+	leaves := s.leaves(w.Admission().PodSets[0].Topology.Flavor, present, promised)
 	s.seen["not replaceable"]++
 	if !lost || (single(roles) && placeable(leaves, s.levels, roles, roles[0].Request, paths)) {
 		s.failf("%s is evicted, though there is room for all that it has lost", w.Name)
@@ -489,20 +489,20 @@ func (s *site) checkLoss(w *ledger.Workload) {
 }
 
 func (s *site) checkWaiting() {
-	claims := slices.ContainsFunc(slices.Collect(maps.Values(s.Workloads)), func(w *ledger.Workload) bool { return w.QuotaClaim != nil })
+	claims := slices.ContainsFunc(slices.Collect(maps.Values(s.Workloads)), func(w *ledger.Workload) bool { return w.QuotaClaim() != nil })
 	for _, w := range s.Workloads {
 		if w.ShouldRun() {
 			if _, lost := s.survivors(w); lost {
 				s.failf("%s stays on a failed node", w.Name)
 			}
 		}
-		if w.Bucket == nil || w.QuotaClaim != nil || !single(s.roles[w.Name]) || w.Bucket.Wait.Cause == events.WaitBehindHead {
+		if w.Bucket == nil || w.QuotaClaim() != nil || !single(s.roles[w.Name]) || w.Bucket.Wait.Cause == events.WaitBehindHead {
 			continue
 		}
 		s.seen["waits"]++
 		for _, flavor := range s.flavors {
 			spared := func(v *ledger.Workload) *events.Admission {
-				if v.Priority < w.Priority && v.Admission != nil && slices.ContainsFunc(v.Admission.PodSets, func(a events.PodSetAssignment) bool { return a.Topology.Flavor == flavor }) {
+				if v.Priority < w.Priority && v.Admission() != nil && slices.ContainsFunc(v.Admission().PodSets, func(a events.PodSetAssignment) bool { return a.Topology.Flavor == flavor }) {
 					return nil
 				}
 				return present(v)

@@ -46,12 +46,12 @@ func TestALayoutOverAllNodesFitsInACycle(t *testing.T) {
 
 	urgent := f.Objects[f.train(8*largeSite, 1, spread)]
 	f.expect(f.run(), 0, 1)
-	if urgent.Bound.QuotaClaim == nil || len(urgent.Bound.DomainAssignments()) != largeSite {
+	if urgent.Bound.QuotaClaim() == nil || len(urgent.Bound.DomainAssignments()) != largeSite {
 		t.Fatalf("it claims %d nodes", len(urgent.Bound.DomainAssignments()))
 	}
 	f.remove(first)
 	f.expect(f.run(), 1, 0)
-	if len(urgent.Bound.Admission.PodSets[0].Topology.Domains) != largeSite {
+	if len(urgent.Bound.Admission().PodSets[0].Topology.Domains) != largeSite {
 		t.Errorf("it is on %d nodes", len(urgent.Bound.DomainAssignments()))
 	}
 }

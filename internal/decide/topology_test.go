@@ -43,7 +43,7 @@ func (f *fixture) train(pods, priority int32, request *events.TopologyRequest) e
 
 func (f *fixture) placed(uid events.UID) string {
 	if w := f.Objects[uid].Bound; w.KeepsQuota() {
-		return explain.TopologyAssignments(w.Admission)
+		return explain.TopologyAssignments(w.Admission())
 	}
 	return "nowhere"
 }

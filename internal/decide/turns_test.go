@@ -23,7 +23,7 @@ func (f *fixture) starve(queue, cohort string, jobs int) {
 
 // cyclesUntil returns how many cycles pass until a job is admitted.
 func (f *fixture) cyclesUntil(job events.UID) (cycles int) {
-	for more := true; f.Objects[job].Bound == nil || !f.Objects[job].Bound.Admitted.True; cycles++ {
+	for more := true; f.Objects[job].Bound == nil || !f.Objects[job].Bound.Admitted().True; cycles++ {
 		if !more {
 			f.Fatalf("%s is never admitted", job)
 		}

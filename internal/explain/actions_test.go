@@ -12,7 +12,7 @@ func TestEveryDecisionHasALabel(t *testing.T) {
 	s := ledger.New()
 	s.Workloads[1] = &ledger.Workload{
 		ID: 1, Spec: &events.Spec{}, Queue: &ledger.LocalQueue{},
-		WorkloadStatus: &ledger.WorkloadStatus{Attempt: ledger.Attempt{Admission: &events.Admission{}}},
+		Status: &ledger.WorkloadStatus{Attempt: ledger.Attempt{Admission: &events.Admission{}}},
 	}
 	for field := range reflect.TypeFor[events.Decision]().Fields() {
 		if field.Type.Kind() != reflect.Pointer || field.Name == "Recover" { // which needs a started job

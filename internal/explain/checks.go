@@ -44,7 +44,7 @@ func CheckState(v events.AdmissionCheckState) string {
 
 // checkName names a check, with its reason if Docket has one.
 func checkName(w *ledger.Workload, check string) string {
-	if v := ledger.FindCheckState(w.CheckStates, check); v.Cause != "" && v.State != events.CheckReady {
+	if v := ledger.FindCheckState(w.CheckStates(), check); v.Cause != "" && v.State != events.CheckReady {
 		return "AdmissionCheck " + check + " (" + CheckState(v) + ")"
 	}
 	return "AdmissionCheck " + check

@@ -124,8 +124,8 @@ func (v Visibility) step(s *ledger.State, w *ledger.Workload, d *events.Decision
 		return "calm", "it has run long enough to be preempted like any other"
 	case d.Overdue != nil:
 		return "overdue", "it has not stopped, so no claim counts on it"
-	case d.Release != nil && w.Admission != nil:
-		return "release", Admission(w.Admission)
+	case d.Release != nil && w.Admission() != nil:
+		return "release", Admission(w.Admission())
 	case d.Requeue != nil:
 		return "requeue", d.Requeue.Reason
 	case d.Finish != nil:

@@ -10,10 +10,10 @@ import (
 
 // Evicted says why a Workload was last evicted.
 func (v Visibility) Evicted(w *ledger.Workload) string {
-	if w.Eviction.Reason == events.EvictedPreempted {
+	if w.Eviction().Reason == events.EvictedPreempted {
 		return v.preempted(w)
 	}
-	return eviction(w, &w.Eviction)
+	return eviction(w, new(w.Eviction()))
 }
 
 func eviction(w *ledger.Workload, e *events.Evict) string {
@@ -53,7 +53,7 @@ func Deactivation(w *ledger.Workload, cause string) string {
 		}
 		return fmt.Sprintf("%s at its maximum execution time of %ds", deactivated, w.Spec.MaxSeconds)
 	case events.RejectedByCheck:
-		return strings.TrimSpace(deactivated + ", as it was rejected by " + checkName(w, w.RejectedBy))
+		return strings.TrimSpace(deactivated + ", as it was rejected by " + checkName(w, w.RejectedBy()))
 	case events.RequeuingLimitExceeded:
 		return deactivated + ", as its pods were not ready in time and it has used up its backoffLimitCount"
 	}
@@ -61,10 +61,10 @@ func Deactivation(w *ledger.Workload, cause string) string {
 }
 
 func (v Visibility) preempted(w *ledger.Workload) string {
-	if w.Preemptor == (ledger.WorkloadRef{}) {
+	if w.Preemptor() == (ledger.WorkloadRef{}) {
 		return "The Workload was preempted"
 	}
-	return "Preempted for " + v.WorkloadName(w.Preemptor) + rule(w.PreemptedUnder)
+	return "Preempted for " + v.WorkloadName(w.Preemptor()) + rule(w.PreemptedUnder())
 }
 
 func rule(r events.Rule) string {
@@ -82,8 +82,8 @@ func rule(r events.Rule) string {
 }
 
 func (v Visibility) victims(w *ledger.Workload) string {
-	names := make([]string, len(w.Victims))
-	for i, victim := range w.Victims {
+	names := make([]string, len(w.Victims()))
+	for i, victim := range w.Victims() {
 		names[i] = v.Victim(victim)
 	}
 	if len(names) == ledger.MaxNamed {
@@ -94,8 +94,8 @@ func (v Visibility) victims(w *ledger.Workload) string {
 
 // Reserved says where a Workload has quota, and at whose expense.
 func (v Visibility) Reserved(w *ledger.Workload) string {
-	message := "Quota is reserved in ClusterQueue " + w.Admission.ClusterQueue
-	if len(w.Victims) > 0 {
+	message := "Quota is reserved in ClusterQueue " + w.Admission().ClusterQueue
+	if len(w.Victims()) > 0 {
 		message += ", after preempting " + v.victims(w)
 	}
 	return message
@@ -103,7 +103,7 @@ func (v Visibility) Reserved(w *ledger.Workload) string {
 
 func (v Visibility) claiming(w *ledger.Workload, clusterQueue string) string {
 	message := "Has a claim on quota in ClusterQueue " + clusterQueue + ", and gets it once evicted Workloads have stopped"
-	if len(w.Victims) > 0 {
+	if len(w.Victims()) > 0 {
 		message += "; it has preempted " + v.victims(w)
 	}
 	return message
@@ -118,10 +118,10 @@ func Stopping(w *ledger.Workload) string {
 	if w.MultiPod {
 		message = "its quota is held until none of its pods runs"
 	}
-	if w.Dispatch.Worker != "" {
-		message = fmt.Sprintf("its quota is held until its job is gone from worker %q, or that was unreachable for multiKueue.workerLostTimeout", w.Dispatch.Worker)
+	if w.Dispatch().Worker != "" {
+		message = fmt.Sprintf("its quota is held until its job is gone from worker %q, or that was unreachable for multiKueue.workerLostTimeout", w.Dispatch().Worker)
 	}
-	if w.Overdue {
+	if w.Overdue() {
 		message += ". That is overdue, so no preemptor counts on it any more"
 	}
 	return message

@@ -45,7 +45,7 @@ func (v Visibility) waiting(s *ledger.State, w *ledger.Workload, show figures) W
 		return v.queued(s, w, show)
 	case ledger.BarrierNotPending:
 	case ledger.BarrierSetAside:
-		return Wait{Reason: Pending, Message: Aside("The Workload", w.Aside), Stuck: true}
+		return Wait{Reason: Pending, Message: Aside("The Workload", w.Aside()), Stuck: true}
 	case ledger.BarrierInactive:
 		return Wait{Reason: Pending, Message: Deactivated(w)}
 	case ledger.BarrierOnHold:
@@ -67,7 +67,7 @@ func (v Visibility) waiting(s *ledger.State, w *ledger.Workload, show figures) W
 
 // Deactivated says why a Workload is deactivated, and how to undo that.
 func Deactivated(w *ledger.Workload) string {
-	return fmt.Sprintf("%s; set spec.active to true on Workload %s to queue it again", Deactivation(w, w.DeactivationCause), w.Name)
+	return fmt.Sprintf("%s; set spec.active to true on Workload %s to queue it again", Deactivation(w, w.DeactivationCause()), w.Name)
 }
 
 func onHold(w *ledger.Workload) Wait {
@@ -87,8 +87,8 @@ func (v Visibility) awaitingRequeue(w *ledger.Workload) Wait {
 		return v.reason(w, &events.Reason{Cause: events.WaitLocalQueueStopped}, recordedFigures)
 	case cq.Spec.Stop != "":
 		return v.reason(w, &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, InactiveCauses: cq.InactiveCauses}, recordedFigures)
-	case w.RequeueAt != 0:
-		return Wait{Reason: Pending, Message: v.Evicted(w) + "; it queues again at " + w.RequeueAt.Std().Format(time.RFC3339)}
+	case w.RequeueAt() != 0:
+		return Wait{Reason: Pending, Message: v.Evicted(w) + "; it queues again at " + w.RequeueAt().Std().Format(time.RFC3339)}
 	}
 	return Wait{Reason: Pending, Message: "The Workload is about to queue again after an eviction"}
 }

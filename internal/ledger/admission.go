@@ -11,13 +11,13 @@ import (
 )
 
 func (s *State) reserve(w *Workload, d *events.Admission) {
-	w.Adopted = s.Format >= events.Format2 && s.SentTo(w) != ""
-	w.Admission, w.ReservedAt, w.ReservedCycle, w.CheckStates = d, s.Now, s.Cycle, nil
+	w.Status.Adopted = s.Format >= events.Format2 && s.SentTo(w) != ""
+	w.Status.Admission, w.Status.ReservedAt, w.Status.ReservedCycle, w.Status.CheckStates = d, s.Now, s.Cycle, nil
 	s.clearEviction(w)
 }
 
 func (s *State) clearEviction(w *Workload) {
-	for _, mark := range []*events.Condition{&w.Evicted, &w.Preempted} {
+	for _, mark := range []*events.Condition{&w.Status.Evicted, &w.Status.Preempted} {
 		if mark.True {
 			*mark = s.condition(false, "QuotaReserved")
 		}
@@ -26,19 +26,19 @@ func (s *State) clearEviction(w *Workload) {
 
 func (s *State) podsReady(w *Workload, ready bool) {
 	reason := events.WaitForRecovery
-	if ready && w.PodsReady.Reason == events.WaitForRecovery {
+	if ready && w.PodsReady().Reason == events.WaitForRecovery {
 		reason = events.PodsRecovered
 	} else if ready {
 		reason = events.PodsStarted
 	}
-	w.PodsReady = s.condition(ready, reason)
+	w.Status.PodsReady = s.condition(ready, reason)
 }
 
 func (w *Workload) deactivate(cause string) {
-	w.Inactive, w.DeactivationCause, w.Deactivating, w.Freed = true, cause, cause != "", w.Admission != nil
-	w.Requeues, w.RequeueAt, w.PreemptionChain = 0, 0, 0
+	w.Status.Inactive, w.Status.DeactivationCause, w.Status.Deactivating, w.Status.Freed = true, cause, cause != "", w.Admission() != nil
+	w.Status.Requeues, w.Status.RequeueAt, w.Status.PreemptionChain = 0, 0, 0
 	if cause == events.ExecutionTimeExceeded {
-		w.RunSeconds, w.TimeUp = 0, w.Admission != nil
+		w.Status.RunSeconds, w.Status.TimeUp = 0, w.Admission() != nil
 	}
 }
 
@@ -48,30 +48,30 @@ func (s *State) evict(w *Workload, d *events.Evict) {
 		reason += "DueTo" + d.Cause
 	}
 	s.countRetries(w, d)
-	w.Evicted, w.Eviction = s.condition(true, reason), *d
+	w.Status.Evicted, w.Status.Eviction = s.condition(true, reason), *d
 	if by := s.Workloads[d.By]; by != nil {
-		if by.Admission != nil { // it preempts for a delayed placement, one victim at a time
+		if by.Admission() != nil { // it preempts for a delayed placement, one victim at a time
 			s.markWorkload(by)
 		}
-		w.Preempted, w.Preemptor, w.PreemptedUnder = s.condition(true, string(d.Rule)), s.refTo(by), d.Rule
-		w.PreemptionChain = s.chainLength(by, w)
-		if s.Now.Sub(w.ReservedAt) >= s.LoopStep() {
-			w.PreemptionChain = 0
+		w.Status.Preempted, w.Status.Preemptor, w.Status.PreemptedUnder = s.condition(true, string(d.Rule)), s.refTo(by), d.Rule
+		w.Status.PreemptionChain = s.chainLength(by, w)
+		if s.Now.Sub(w.ReservedAt()) >= s.LoopStep() {
+			w.Status.PreemptionChain = 0
 		}
 	}
-	w.RequeueAt = max(w.RequeueAt, d.RequeueAt)
+	w.Status.RequeueAt = max(w.RequeueAt(), d.RequeueAt)
 	if d.RequeueAt != 0 && d.Reason != events.EvictedAdmissionCheck {
-		w.Requeues = min(w.Requeues, math.MaxInt32-1) + 1
+		w.Status.Requeues = min(w.Requeues(), math.MaxInt32-1) + 1
 	}
 
 	// The old slice may be a fact's.
-	w.Evictions = slices.Clone(w.Evictions)
-	i := slices.IndexFunc(w.Evictions, func(c events.EvictionCount) bool { return c.Reason == d.Reason && c.Cause == d.Cause })
+	w.Status.Evictions = slices.Clone(w.Evictions())
+	i := slices.IndexFunc(w.Evictions(), func(c events.EvictionCount) bool { return c.Reason == d.Reason && c.Cause == d.Cause })
 	if i < 0 {
-		i, w.Evictions = len(w.Evictions), append(w.Evictions, events.EvictionCount{Reason: d.Reason, Cause: d.Cause})
+		i, w.Status.Evictions = len(w.Evictions()), append(w.Evictions(), events.EvictionCount{Reason: d.Reason, Cause: d.Cause})
 	}
-	w.Evictions[i].Count = min(w.Evictions[i].Count, math.MaxInt32-1) + 1
-	slices.SortFunc(w.Evictions, EvictionOrder)
+	w.Evictions()[i].Count = min(w.Evictions()[i].Count, math.MaxInt32-1) + 1
+	slices.SortFunc(w.Evictions(), EvictionOrder)
 }
 
 // EvictionOrder is the order of a Workload's eviction counts.
@@ -80,26 +80,26 @@ func EvictionOrder(a, b events.EvictionCount) int {
 }
 
 func (s *State) release(w *Workload, d *events.Release) error {
-	if w.Admission == nil {
+	if w.Admission() == nil {
 		return errors.New("there is no reservation to release")
 	}
-	if w.Admitted.True {
+	if w.Admitted().True {
 		// One that was stopped at its time limit gets its time afresh.
-		if !w.TimeUp {
-			ran := int64(max(s.Now.Sub(w.Admitted.Since), 0) / events.Second)
-			w.RunSeconds = int32(min(int64(w.RunSeconds)+ran, math.MaxInt32))
+		if !w.TimeUp() {
+			ran := int64(max(s.Now.Sub(w.Admitted().Since), 0) / events.Second)
+			w.Status.RunSeconds = int32(min(int64(w.RunSeconds())+ran, math.MaxInt32))
 		}
-		w.Admitted = s.condition(false, "NoReservation")
+		w.Status.Admitted = s.condition(false, "NoReservation")
 		if len(s.Checks(w)) > 0 {
-			w.Admitted.Reason = "NoReservationUnsatisfiedChecks"
+			w.Status.Admitted.Reason = "NoReservationUnsatisfiedChecks"
 		}
 	}
-	if w.Evicted.True {
-		w.Requeued = s.condition(d.Requeue, w.Evicted.Reason)
+	if w.Evicted().True {
+		w.Status.Requeued = s.condition(d.Requeue, w.Evicted().Reason)
 	}
-	w.Attempt = Attempt{}
+	w.Status.Attempt = Attempt{}
 	w.MustStop = false
-	w.Tried, w.Releasing = true, true
+	w.Status.Tried, w.Status.Releasing = true, true
 	if w.Object != nil {
 		w.seeRelease(w.Object.Workload)
 	}
@@ -112,34 +112,34 @@ func (s *State) adopt(w *Workload) error {
 	}
 	o := w.Object.Workload
 	status := &o.Status
-	w.Admitted, w.Evicted, w.Preempted, w.Requeued = status.Admitted, status.Evicted, status.Preempted, status.Requeued
-	w.Reclaimed, w.Evictions, w.RunSeconds, w.Requeues = status.Reclaimable, status.Evictions, status.RunSeconds, status.Requeues
+	w.Status.Admitted, w.Status.Evicted, w.Status.Preempted, w.Status.Requeued = status.Admitted, status.Evicted, status.Preempted, status.Requeued
+	w.Status.Reclaimed, w.Status.Evictions, w.Status.RunSeconds, w.Status.Requeues = status.Reclaimable, status.Evictions, status.RunSeconds, status.Requeues
 	if status.RequeueAt > s.Now {
-		w.RequeueAt = status.RequeueAt
+		w.Status.RequeueAt = status.RequeueAt
 	}
 	if status.Finished.True {
-		w.Finished = status.Finished
+		w.Status.Finished = status.Finished
 	}
-	if w.Evicted.True {
-		reason, cause, _ := strings.Cut(w.Evicted.Reason, "DueTo")
-		w.Eviction = events.Evict{Reason: events.EvictReason(reason), Cause: cause}
+	if w.Evicted().True {
+		reason, cause, _ := strings.Cut(w.Evicted().Reason, "DueTo")
+		w.Status.Eviction = events.Evict{Reason: events.EvictReason(reason), Cause: cause}
 		// If it was reactivated since, it was a user who deactivated it again.
-		if reactivated := w.Requeued.True && w.Requeued.Since >= w.Evicted.Since; o.Inactive && cause != "" && !reactivated {
-			w.Inactive, w.DeactivationCause = true, cause
+		if reactivated := w.Requeued().True && w.Requeued().Since >= w.Evicted().Since; o.Inactive && cause != "" && !reactivated {
+			w.Status.Inactive, w.Status.DeactivationCause = true, cause
 		}
 	}
-	w.Tried, w.Releasing = len(w.Evictions) > 0, false
+	w.Status.Tried, w.Status.Releasing = len(w.Evictions()) > 0, false
 	defer s.adoptChecks(w, status)
 	if status.Admission == nil {
-		w.Admitted.True = false
+		w.Status.Admitted.True = false
 		return nil
 	}
-	w.Admission, w.ReservedAt, w.Adopted, w.Shown = s.adopted(w, status.Admission), status.Reserved.Since, true, true
-	w.ReservedCycle = s.Cycle
-	w.Freed = w.Finished.True || o.Inactive
-	w.TimeUp = w.Evicted.True && w.Eviction.Cause == events.ExecutionTimeExceeded
+	w.Status.Admission, w.Status.ReservedAt, w.Status.Adopted, w.Status.Shown = s.adopted(w, status.Admission), status.Reserved.Since, true, true
+	w.Status.ReservedCycle = s.Cycle
+	w.Status.Freed = w.Finished().True || o.Inactive
+	w.Status.TimeUp = w.Evicted().True && w.Eviction().Cause == events.ExecutionTimeExceeded
 	if status.PodsReady.True || status.PodsReady.Reason == events.WaitForRecovery {
-		w.PodsReady = status.PodsReady
+		w.Status.PodsReady = status.PodsReady
 	}
 	return nil
 }

@@ -142,18 +142,18 @@ func (s *State) recover(w *Workload) error {
 		return errors.New("there is no start to recover")
 	}
 	start := w.Job.Job.Start
-	if w.Admission == nil || !SameAdmission(w.Admission, &start.Admission) {
-		w.Admission, w.ReservedCycle = &start.Admission, s.Cycle
-		w.CheckStates, w.Dispatch, w.TopologyFailure = nil, Dispatch{}, nil
-		w.Shown = w.Object != nil && w.Object.Workload.Status.Admission != nil
+	if w.Admission() == nil || !SameAdmission(w.Admission(), &start.Admission) {
+		w.Status.Admission, w.Status.ReservedCycle = &start.Admission, s.Cycle
+		w.Status.CheckStates, w.Status.Dispatch, w.Status.TopologyFailure = nil, Dispatch{}, nil
+		w.Status.Shown = w.Object != nil && w.Object.Workload.Status.Admission != nil
 	}
-	w.ReservedAt = start.ReservedAt
-	w.Admitted = events.Condition{True: true, Reason: "Admitted", Since: start.AdmittedAt}
-	w.Adopted, w.Releasing, w.Withdrawn, w.Freed = true, false, false, false
-	w.Evictions, w.RunSeconds, w.Requeues = start.Evictions, start.RunSeconds, start.Requeues
-	w.Tried = w.Tried || len(w.Evictions) > 0
+	w.Status.ReservedAt = start.ReservedAt
+	w.Status.Admitted = events.Condition{True: true, Reason: "Admitted", Since: start.AdmittedAt}
+	w.Status.Adopted, w.Status.Releasing, w.Status.Withdrawn, w.Status.Freed = true, false, false, false
+	w.Status.Evictions, w.Status.RunSeconds, w.Status.Requeues = start.Evictions, start.RunSeconds, start.Requeues
+	w.Status.Tried = w.Tried() || len(w.Evictions()) > 0
 	if w.AwaitsRequeue() {
-		w.Requeued, w.RequeueAt = s.condition(true, "BackoffFinished"), 0
+		w.Status.Requeued, w.Status.RequeueAt = s.condition(true, "BackoffFinished"), 0
 	}
 	s.clearEviction(w)
 	return nil
@@ -172,11 +172,11 @@ func Evictions(counts []events.EvictionCount) (total int64) {
 func (s *State) LacksStart(w *Workload, job *events.Job) bool {
 	start := job.Start
 	switch {
-	case start == nil || w.Ended() || w.Inactive || Evictions(w.Evictions) > Evictions(start.Evictions):
+	case start == nil || w.Ended() || w.Inactive() || Evictions(w.Evictions()) > Evictions(start.Evictions):
 		return false
-	case w.Adopted && w.Admission != nil && w.Evicted.True:
+	case w.Adopted() && w.Admission() != nil && w.Evicted().True:
 		return false // the eviction is of this start, as the next one has to wait until the release shows
-	case w.ShouldRun() && (w.Adopted || (start.Stamp == s.Stamp(w) && SameAdmission(w.Admission, &start.Admission))):
+	case w.ShouldRun() && (w.Adopted() || (start.Stamp == s.Stamp(w) && SameAdmission(w.Admission(), &start.Admission))):
 		return false
 	case w.ObjectUID != "" && w.ObjectUID != start.Object:
 		return false // it is that of an earlier Workload
@@ -184,7 +184,7 @@ func (s *State) LacksStart(w *Workload, job *events.Job) bool {
 		return false
 	}
 	earlier := start.Stamp.Log == s.Log && start.Stamp.Cycle < w.StampCycle
-	return !earlier || (!w.Tried && w.ObjectUID != "")
+	return !earlier || (!w.Tried() && w.ObjectUID != "")
 }
 
 // Recoverable is LacksStart for a job that has no Workload. now is the job's fact.
@@ -224,7 +224,7 @@ func (w *Workload) Overdrawn() bool {
 // Inherits reports whether an object was made for an adopted reservation: by another
 // log, by Kueue, or by this log before it adopted the Workload again.
 func (s *State) Inherits(w *Workload, stamp events.Stamp) bool {
-	return w.Adopted && (stamp.Log != s.Log || stamp.Cycle < w.ReservedCycle)
+	return w.Adopted() && (stamp.Log != s.Log || stamp.Cycle < w.ReservedCycle())
 }
 
 // SentBefore reports whether a worker runs a job that another log has sent it.
@@ -239,7 +239,7 @@ func (s *State) SentTo(w *Workload) (worker string) {
 	var latest events.Time
 	for uid, copies := range s.copies {
 		c, o := copies.byName[copyName(w.Namespace, w.Name)], s.Objects[uid]
-		if c == nil || o == nil || c.Deleting || (w.ReservedCycle != 0 && !w.Adopted && !o.Connected()) {
+		if c == nil || o == nil || c.Deleting || (w.ReservedCycle() != 0 && !w.Adopted() && !o.Connected()) {
 			continue
 		}
 		if s.SentBefore(c.RemoteWorkload) && cmp.Or(c.RemoteWorkload.Worker, o.Name) == o.Name && cmp.Or(cmp.Compare(c.RemoteWorkload.Admitted, latest), cmp.Compare(o.Name, worker)) > 0 {
@@ -251,10 +251,10 @@ func (s *State) SentTo(w *Workload) (worker string) {
 
 // Superseded reports whether a backup names a worker that the job has left since, for the one that has a copy.
 func (s *State) Superseded(w *Workload, by *events.RemoteWorkload) bool {
-	if !w.Adopted || w.Dispatch.AssignedCycle != w.ReservedCycle || by == nil || !s.SentBefore(by) {
+	if !w.Adopted() || w.Dispatch().AssignedCycle != w.ReservedCycle() || by == nil || !s.SentBefore(by) {
 		return false
 	}
-	placed := s.RemoteWorkloadOn(w, w.Dispatch.Worker)
+	placed := s.RemoteWorkloadOn(w, w.Dispatch().Worker)
 	return placed == nil || placed.Admitted < by.Admitted || (placed.Stamp.Log == by.Stamp.Log && placed.Stamp.Cycle < by.Stamp.Cycle)
 }
 
@@ -264,8 +264,8 @@ func (s *State) adoptSent(remote *events.Object) {
 	if s.Format < events.Format2 || o == nil || o.Bound == nil || remote.Deleting || !s.SentBefore(remote.RemoteWorkload) {
 		return
 	}
-	if w := o.Bound; w.DispatchWanted() && !w.Remote() && !w.Adopted {
-		w.Adopted = true
+	if w := o.Bound; w.DispatchWanted() && !w.Remote() && !w.Adopted() {
+		w.Status.Adopted = true
 		s.reindex(w)
 	}
 }

@@ -51,17 +51,17 @@ func (s *State) setObjectAside(o *Object, cause events.AsideCause) {
 
 // setWorkloadAside leaves it its quota. No claim counts on that any more, as nothing would release it.
 func (s *State) setWorkloadAside(w *Workload, cause events.AsideCause) {
-	s.own(w)
-	w.Aside, w.ClaimedBy, w.ClaimRule = cause, 0, ""
+	w.ensureStatus()
+	w.Status.Aside, w.Status.ClaimedBy, w.Status.ClaimRule = cause, 0, ""
 	s.reindex(w)
-	if w.admissionCharge.cq != nil {
+	if w.Status.admissionCharge.cq != nil {
 		s.SpecVersion++
-		s.markQueue(w.admissionCharge.cq)
+		s.markQueue(w.Status.admissionCharge.cq)
 	}
 }
 
 func (s *State) indexAside(w *Workload) {
-	if w.Aside != "" {
+	if w.Aside() != "" {
 		s.aside.add(w)
 	} else {
 		delete(s.aside, w)
@@ -71,7 +71,7 @@ func (s *State) indexAside(w *Workload) {
 // tryAgain takes back what was set aside and depends on an object that has changed.
 func (s *State) tryAgain(o *Object) {
 	s.setObjectAside(o, "")
-	if o.Bound != nil && o.Bound.Aside != "" {
+	if o.Bound != nil && o.Bound.Aside() != "" {
 		s.setWorkloadAside(o.Bound, "")
 	}
 	if o.Kind != events.KindClusterQueue {
@@ -87,16 +87,16 @@ func (s *State) tryAgain(o *Object) {
 // awaitObject notes since when a bucket's head has had all that it needs to preempt but its object.
 func (s *State) awaitObject(w *Workload, reason *events.Reason) {
 	if s.NotesAwaiting(w, reason) {
-		s.own(w)
-		w.AwaitedAt = s.Now
+		w.ensureStatus()
+		w.Status.AwaitedAt = s.Now
 		s.markWorkload(w)
 	}
 }
 
 // NotesAwaiting reports whether recording a reason would begin a Workload's wait for its object.
 func (s *State) NotesAwaiting(w *Workload, reason *events.Reason) bool {
-	return reason.Cause == events.WaitObject && s.Format > events.Format1 && w.ObjectUID == "" && w.AwaitedAt == 0
+	return reason.Cause == events.WaitObject && s.Format > events.Format1 && w.ObjectUID == "" && w.AwaitedAt() == 0
 }
 
 // LacksObject reports whether a Workload has left its bucket to wait for its object alone.
-func (w *Workload) LacksObject() bool { return w.Uncreated && w.ObjectUID == "" }
+func (w *Workload) LacksObject() bool { return w.Uncreated() && w.ObjectUID == "" }

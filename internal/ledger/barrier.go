@@ -23,11 +23,11 @@ const (
 // NotQueued returns the first thing that keeps a Workload out of its queue, or NoBarrier.
 func (s *State) NotQueued(w *Workload) QueueBarrier {
 	switch {
-	case w.Admission != nil || w.Ended():
+	case w.Admission() != nil || w.Ended():
 		return BarrierNotPending
-	case w.Aside != "":
+	case w.Aside() != "":
 		return BarrierSetAside
-	case w.Inactive:
+	case w.Inactive():
 		return BarrierInactive
 	case w.OnHold():
 		return BarrierOnHold
@@ -45,7 +45,7 @@ func (s *State) NotQueued(w *Workload) QueueBarrier {
 		return BarrierJobNotSeen
 	case w.JobUID != "" && (JobGone(w.Job) || !CleanlySuspended(w.Job.Job)):
 		return BarrierJobNotStopped
-	case w.Releasing:
+	case w.Releasing():
 		return BarrierReleaseNotShown
 	}
 	return NoBarrier

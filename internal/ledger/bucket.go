@@ -70,11 +70,11 @@ func (s *State) Bucket(key BucketKey) *Bucket {
 // SchedulingKey returns the key of the bucket that the Workload is in, or would be.
 func (w *Workload) SchedulingKey() SchedulingKey {
 	var reclaimed []byte
-	for _, n := range w.Reclaimed {
+	for _, n := range w.Reclaimed() {
 		reclaimed = binary.AppendVarint(reclaimed, int64(n))
 	}
 	key := SchedulingKey{Hash: w.Spec.SchedulingHash, Reclaimed: string(reclaimed)}
-	if w.QuotaClaim != nil || w.InPreemptionLoop() || w.Spec.InvalidField != "" || w.LacksObject() {
+	if w.QuotaClaim() != nil || w.InPreemptionLoop() || w.Spec.InvalidField != "" || w.LacksObject() {
 		key.Alone = w.ID
 	}
 	return key

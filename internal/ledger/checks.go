@@ -11,19 +11,19 @@ import (
 // Checks returns the sorted names of the admission checks that apply to a Workload.
 func (s *State) Checks(w *Workload) (names []string) {
 	cq := w.Queue.ClusterQueue
-	if w.Admission != nil {
-		cq = s.ClusterQueues[w.Admission.ClusterQueue]
+	if w.Admission() != nil {
+		cq = s.ClusterQueues[w.Admission().ClusterQueue]
 		if cq == nil {
 			return nil
 		}
 	}
 	for _, rule := range cq.Spec.Checks {
-		if coversAll(cq.Spec, rule) || (w.Admission != nil && coversAny(w.Admission, rule)) {
+		if coversAll(cq.Spec, rule) || (w.Admission() != nil && coversAny(w.Admission(), rule)) {
 			names = append(names, rule.Name)
 		}
 	}
 	if w.Remote() { // even if the queue has dropped it
-		names = append(names, w.Dispatch.Check)
+		names = append(names, w.Dispatch().Check)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -50,7 +50,7 @@ func (s *State) Controller(check string) string {
 // RunsCheck reports whether it is Docket that gives a check's check state on a Workload.
 func (s *State) RunsCheck(w *Workload, check string) bool {
 	controller := s.Controller(check)
-	return controller == events.ProvisioningController || controller == events.MultiKueueController || check == w.Dispatch.Check
+	return controller == events.ProvisioningController || controller == events.MultiKueueController || check == w.Dispatch().Check
 }
 
 // FindCheckState returns a check's check state, which is Pending if there is none.
@@ -65,8 +65,8 @@ func FindCheckState(checkStates []events.AdmissionCheckState, check string) even
 // writes that begin and end an attempt reset the entries, so only then are they
 // about this one.
 func (w *Workload) ShowsAttempt(status *events.Status) bool {
-	return w.Admission != nil && w.Shown && status.Admission != nil &&
-		SameAdmission(w.Admission, status.Admission) && slices.Equal(status.Evictions, w.Evictions)
+	return w.Admission() != nil && w.Shown() && status.Admission != nil &&
+		SameAdmission(w.Admission(), status.Admission) && slices.Equal(status.Evictions, w.Evictions())
 }
 
 // SameAdmission reports whether two reservations are of the same quota.
@@ -89,10 +89,10 @@ func (s *State) CheckState(w *Workload, check string) events.AdmissionCheckState
 	switch {
 	case !s.RunsCheck(w, check):
 		return FindCheckState(w.ShownCheckStates(), check)
-	case w.Admission == nil || w.Evicted.True:
+	case w.Admission() == nil || w.Evicted().True:
 		return events.AdmissionCheckState{Check: check}
 	}
-	return FindCheckState(w.CheckStates, check)
+	return FindCheckState(w.CheckStates(), check)
 }
 
 // Passed reports whether a check is Ready, and the object shows that. A start
@@ -103,7 +103,7 @@ func (s *State) Passed(w *Workload, check string) bool {
 
 // BlockingCheck returns the entry that keeps a Workload without quota from queueing, or nil.
 func (w *Workload) BlockingCheck() *events.AdmissionCheckState {
-	if w.Object == nil || w.Admission != nil || w.Releasing {
+	if w.Object == nil || w.Admission() != nil || w.Releasing() {
 		return nil
 	}
 	entries := w.Object.Workload.Status.Checks
@@ -116,28 +116,28 @@ func (w *Workload) BlockingCheck() *events.AdmissionCheckState {
 }
 
 func (s *State) setCheckState(w *Workload, d *events.AdmissionCheckState) {
-	w.CheckStates = replaced(w.CheckStates, *d, true)
+	w.Status.CheckStates = replaced(w.CheckStates(), *d, true)
 	switch d.Cause {
 	case events.JobNotCreated:
-		w.LastFailedWorker = d.Name
+		w.Status.LastFailedWorker = d.Name
 	case events.Dispatched:
-		s.noteWriteLandedOn(w.Dispatch.Worker, w.Dispatch.AssignedAt)
+		s.noteWriteLandedOn(w.Dispatch().Worker, w.Dispatch().AssignedAt)
 	}
 }
 
 // Retries returns how many attempts in a row a check has ended.
-func (w *Workload) Retries(check string) int32 { return FindCheckState(w.Retried, check).Retries }
+func (w *Workload) Retries(check string) int32 { return FindCheckState(w.Retried(), check).Retries }
 
 // countRetries keeps the counts in the ledger, since the entry of a check on one
 // flavor is removed between attempts.
 func (s *State) countRetries(w *Workload, d *events.Evict) {
 	for _, check := range slices.Concat(s.Checks(w), d.Checks) {
 		if s.CheckState(w, check).State != "" && !slices.Contains(d.Checks, check) {
-			w.Retried = replaced(w.Retried, events.AdmissionCheckState{Check: check}, false)
+			w.Status.Retried = replaced(w.Retried(), events.AdmissionCheckState{Check: check}, false)
 		}
 	}
 	for _, check := range d.Checks {
-		w.Retried = replaced(w.Retried, events.AdmissionCheckState{Check: check, Retries: min(w.Retries(check), math.MaxInt32-2) + 1}, true)
+		w.Status.Retried = replaced(w.Retried(), events.AdmissionCheckState{Check: check, Retries: min(w.Retries(check), math.MaxInt32-2) + 1}, true)
 	}
 }
 
@@ -158,13 +158,13 @@ func replaced(list []events.AdmissionCheckState, v events.AdmissionCheckState, p
 func (s *State) adoptChecks(w *Workload, status *events.Status) {
 	for _, entry := range status.Checks {
 		if entry.Retries > 0 {
-			w.Retried = append(w.Retried, events.AdmissionCheckState{Check: entry.Check, Retries: entry.Retries})
+			w.Status.Retried = append(w.Retried(), events.AdmissionCheckState{Check: entry.Check, Retries: entry.Retries})
 		}
-		if w.Admission == nil || !s.RunsCheck(w, entry.Check) {
+		if w.Admission() == nil || !s.RunsCheck(w, entry.Check) {
 			continue
 		}
 		if entry.State == events.CheckReady {
-			w.CheckStates = append(w.CheckStates, events.AdmissionCheckState{Check: entry.Check, State: events.CheckReady})
+			w.Status.CheckStates = append(w.CheckStates(), events.AdmissionCheckState{Check: entry.Check, State: events.CheckReady})
 		}
 		if s.Controller(entry.Check) == events.MultiKueueController {
 			s.adoptDispatch(w, entry.Check, status)
@@ -174,10 +174,10 @@ func (s *State) adoptChecks(w *Workload, status *events.Status) {
 
 // AttemptStamp returns the stamp of the objects that are made for a Workload's reservation.
 func (s *State) AttemptStamp(w *Workload) events.Stamp {
-	return events.Stamp{Log: s.Log, Cycle: w.ReservedCycle, Start: true}
+	return events.Stamp{Log: s.Log, Cycle: w.ReservedCycle(), Start: true}
 }
 
 // OfAttempt reports whether an object was made for a Workload's reservation.
 func (s *State) OfAttempt(w *Workload, stamp events.Stamp) bool {
-	return w.Admission != nil && (stamp == s.AttemptStamp(w) || s.Inherits(w, stamp))
+	return w.Admission() != nil && (stamp == s.AttemptStamp(w) || s.Inherits(w, stamp))
 }

@@ -95,8 +95,8 @@ func (s *State) SetClock(c *events.Clock, now events.Time) {
 	// What was adopted so far has the API server's times.
 	if ahead := material(c.Skew - before.Skew); !before.Compared && c.Compared && ahead > 0 {
 		for _, w := range s.Workloads {
-			if w.Adopted {
-				shift{ahead, now.Add(-ClockSlack), now}.status(w.WorkloadStatus)
+			if w.Adopted() {
+				shift{ahead, now.Add(-ClockSlack), now}.status(w.Status)
 				s.reindex(w)
 			}
 		}
@@ -141,8 +141,8 @@ func (s *State) shift(x shift) {
 	for _, w := range s.Workloads {
 		// It is the API server's time, and has to compare with that of later arrivals.
 		w.QueuedAt = min(w.QueuedAt, x.now.Add(-min(material(s.Skew), 0)))
-		if w.WorkloadStatus != s.blank {
-			x.status(w.WorkloadStatus)
+		if w.Status != nil {
+			x.status(w.Status)
 		}
 		s.reindex(w)
 	}
@@ -159,5 +159,5 @@ func (s *State) mendAdopted(w *Workload) {
 	if s.Compared {
 		x.by = max(material(s.Skew), 0)
 	}
-	x.status(w.WorkloadStatus)
+	x.status(w.Status)
 }

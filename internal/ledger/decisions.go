@@ -68,7 +68,7 @@ func (s *State) step(w *Workload, kind events.DecisionKind, d *events.Decision) 
 		return nil
 	case events.DecideBind, events.DecideUpdateSpec: // these leave its status alone
 	default:
-		s.own(w)
+		w.ensureStatus()
 	}
 	ran := w.ShouldRun()
 	if err := s.transition(w, kind, d); err != nil {
@@ -118,7 +118,7 @@ func (s *State) open(id events.WorkloadID, d *events.Open) error {
 	}
 	w := &Workload{
 		ID: id, Namespace: source.Namespace, Name: source.Name, QueuedAt: d.QueuedAt,
-		Priority: d.Priority.Value, Class: d.Priority.Class, WorkloadStatus: s.blank,
+		Priority: d.Priority.Value, Class: d.Priority.Class,
 	}
 	if err := s.bind(w, &events.Bind{Job: d.Job, Object: d.Object}); err != nil {
 		return err
@@ -157,7 +157,7 @@ func (s *State) bind(w *Workload, d *events.Bind) error {
 		w.MustStop = w.Charged() && !w.ShouldRun()
 	case d.Job == "" && o.Workload != nil && w.ObjectUID == "":
 		w.Object, w.ObjectUID = o, o.UID
-		s.noteWriteLanded(w.ReservedAt)
+		s.noteWriteLanded(w.ReservedAt())
 		s.takeInputs(w, nil, o.Workload)
 		if bucket := w.Bucket; bucket != nil && bucket.Wait != nil && bucket.Wait.Cause == events.WaitObject {
 			s.markQueue(bucket.Queue.ClusterQueue)
@@ -213,8 +213,8 @@ func (s *State) wait(w *Workload, d *events.Decision) error {
 }
 
 func (s *State) close(w *Workload) {
-	s.own(w)
-	w.Admission, w.Dispatch, w.Discarded = nil, Dispatch{}, cmp.Or(w.Discarded, events.DiscardDeleted)
+	w.ensureStatus()
+	w.Status.Admission, w.Status.Dispatch, w.Status.Discarded = nil, Dispatch{}, cmp.Or(w.Discarded(), events.DiscardDeleted)
 	s.reindex(w)
 	s.markSiblings(w.PodGroup())
 	delete(s.Workloads, w.ID)

@@ -24,21 +24,21 @@ type Dispatch struct {
 }
 
 // Remote reports whether the Workload's job runs elsewhere, so that no pod may run here.
-func (w *Workload) Remote() bool { return w.Dispatch.Check != "" }
+func (w *Workload) Remote() bool { return w.Dispatch().Check != "" }
 
 // DispatchWanted reports whether a dispatch is to go on.
-func (w *Workload) DispatchWanted() bool { return w.KeepsQuota() && !w.Withdrawn && !w.OnHold() }
+func (w *Workload) DispatchWanted() bool { return w.KeepsQuota() && !w.Withdrawn() && !w.OnHold() }
 
 // StaysOnWorker reports whether a Workload's objects are to stay on a worker.
 func (w *Workload) StaysOnWorker(worker string) bool {
-	return w.Dispatch.Worker == worker && !w.Dispatch.DeleteRequested && (!w.Ended() || !JobGone(w.Job))
+	return w.Dispatch().Worker == worker && !w.Dispatch().DeleteRequested && (!w.Ended() || !JobGone(w.Job))
 }
 
 // DispatchCheck returns the MultiKueue check that a reservation has to pass or
 // has passed, or "".
 func (s *State) DispatchCheck(w *Workload) string {
-	if w.Remote() || w.Admission == nil || w.Admitted.True {
-		return w.Dispatch.Check
+	if w.Remote() || w.Admission() == nil || w.Admitted().True {
+		return w.Dispatch().Check
 	}
 	checks := s.Checks(w)
 	if i := slices.IndexFunc(checks, func(name string) bool { return s.Controller(name) == events.MultiKueueController }); i >= 0 {
@@ -83,7 +83,7 @@ func (s *State) markSiblings(podGroup *events.PodGroup) {
 		return
 	}
 	for o := range s.siblings[podGroup.Parent] {
-		if w := o.Bound; w != nil && w.Admission != nil && !w.Admitted.True {
+		if w := o.Bound; w != nil && w.Admission() != nil && !w.Admitted().True {
 			s.markWorkload(w)
 		}
 	}
@@ -107,10 +107,10 @@ func (s *State) indexRemote(w *Workload) {
 }
 
 func (s *State) dispatch(w *Workload, d *events.Decision) error {
-	if w.Admission == nil {
+	if w.Admission() == nil {
 		return errors.New("there is no admission to dispatch")
 	}
-	p := &w.Dispatch
+	p := &w.Status.Dispatch
 	switch {
 	case d.NominateWorkers != nil:
 		p.Nominated = d.NominateWorkers.Workers
@@ -136,8 +136,8 @@ func (s *State) dispatch(w *Workload, d *events.Decision) error {
 func (s *State) adoptDispatch(w *Workload, check string, status *events.Status) {
 	switch {
 	case status.Worker != "":
-		w.Dispatch = Dispatch{Check: check, Worker: status.Worker, AssignedAt: s.Now, AssignedCycle: s.Cycle}
-	case !w.Admitted.True:
-		w.Dispatch = Dispatch{Nominated: status.Nominated, RoundAt: s.Now}
+		w.Status.Dispatch = Dispatch{Check: check, Worker: status.Worker, AssignedAt: s.Now, AssignedCycle: s.Cycle}
+	case !w.Admitted().True:
+		w.Status.Dispatch = Dispatch{Nominated: status.Nominated, RoundAt: s.Now}
 	}
 }

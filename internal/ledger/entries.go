@@ -149,9 +149,9 @@ func (w *Workload) Detached() *Workload {
 	c := w.Clone()
 	c.Job, c.Object, c.Queue = nil, nil, nil
 	c.Request = Request{}
-	c.admissionCharge, c.claimCharge, c.pending = quotaCharge{}, quotaCharge{}, false
-	c.nodeCharge = nodes.Assignment{}
-	c.Victims = slices.Clone(c.Victims) // the other lists are replaced, never changed
+	c.Status.admissionCharge, c.Status.claimCharge, c.pending = quotaCharge{}, quotaCharge{}, false
+	c.Status.nodeCharge = nodes.Assignment{}
+	c.Status.Victims = slices.Clone(c.Victims()) // the other lists are replaced, never changed
 	return c
 }
 
@@ -188,7 +188,6 @@ func (r *Restorer) Add(e Stored) {
 		s.putCopy(e.Key.Copy.Worker, c)
 	}
 	if w := e.Entry.Workload; w != nil {
-		w.WorkloadStatus = cmp.Or(w.WorkloadStatus, s.blank)
 		r.workloads = append(r.workloads, w)
 	}
 	if e.Key.Bucket != nil || e.Entry.Head != 0 {

@@ -66,7 +66,7 @@ func every(n int, holds func(int) bool) bool {
 // job may bear a start's additions, and its object may lack what is hashed now.
 func (w *Workload) Rehashed() bool {
 	source := w.Source()
-	if w.Admission != nil || source == nil || source.HashVersion == w.Spec.HashVersion || len(source.PodSets) == 0 {
+	if w.Admission() != nil || source == nil || source.HashVersion == w.Spec.HashVersion || len(source.PodSets) == 0 {
 		return false
 	}
 	if podGroup := w.PodGroup(); w.Generated && podGroup != nil {

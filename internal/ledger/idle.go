@@ -17,22 +17,22 @@ const (
 func (s *State) Idle(w *Workload) (waitingFor string, since events.Time) {
 	local := w.Job != nil && !w.Remote()
 	switch {
-	case w.Evicted.True:
-		return IdleForStop, w.Evicted.Since
+	case w.Evicted().True:
+		return IdleForStop, w.Evicted().Since
 	case w.Stopping():
-		return IdleForStop, w.DiscardedAt
-	case !w.Admitted.True && w.TopologyFailure != nil:
-		return IdleForNodes, w.ReservedAt
-	case !w.Admitted.True:
-		return IdleForChecks, w.ReservedAt
-	case w.PodsReady.True:
+		return IdleForStop, w.DiscardedAt()
+	case !w.Admitted().True && w.TopologyFailure() != nil:
+		return IdleForNodes, w.ReservedAt()
+	case !w.Admitted().True:
+		return IdleForChecks, w.ReservedAt()
+	case w.PodsReady().True:
 		return "", 0
-	case w.PodsReady.Reason == events.WaitForRecovery:
-		return IdleForRecovery, w.PodsReady.Since
+	case w.PodsReady().Reason == events.WaitForRecovery:
+		return IdleForRecovery, w.PodsReady().Since
 	case local && !s.Started(w, w.Job.Job):
-		return IdleForStart, w.Admitted.Since
+		return IdleForStart, w.Admitted().Since
 	case s.Config.PodsReady != nil, local && !w.Job.Job.Ready:
-		return IdleForPodsReady, w.Admitted.Since
+		return IdleForPodsReady, w.Admitted().Since
 	}
 	return "", 0
 }

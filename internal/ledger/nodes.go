@@ -28,7 +28,7 @@ func (s *State) nodeChanged(name string) {
 	}
 	for _, p := range change.PodSets {
 		// With reclaimable pods, it may have domains to give back.
-		if o := s.Named(events.KindWorkload, p.Namespace, p.Workload); o != nil && o.Bound != nil && o.Bound.Reclaimed != nil {
+		if o := s.Named(events.KindWorkload, p.Namespace, p.Workload); o != nil && o.Bound != nil && o.Bound.Reclaimed() != nil {
 			s.markWorkload(o.Bound)
 		}
 	}

@@ -10,7 +10,12 @@ import (
 )
 
 // DomainAssignments returns the domains of a Workload's quota claim, or else of its admission.
-func (w *Workload) DomainAssignments() []nodes.DomainAssignment { return w.nodeCharge.Domains }
+func (w *Workload) DomainAssignments() []nodes.DomainAssignment {
+	if w.Status == nil {
+		return nil
+	}
+	return w.Status.nodeCharge.Domains
+}
 
 // TopologyAssigned returns the Workloads that have a topology assignment, in no order.
 func (s *State) TopologyAssigned() []*Workload { return slices.Collect(maps.Keys(s.assigned)) }
@@ -30,29 +35,29 @@ func placed(admission *events.Admission) bool {
 // chargeNodes makes the usage of the nodes agree with a Workload. As with quota, nothing else changes it.
 func (s *State) chargeNodes(w *Workload) {
 	var next nodes.Charge
-	if w.Charged() && placed(w.Admission) {
-		next = nodes.Charge{Admission: w.Admission, Current: true, AfterPreemptions: w.ClaimedBy == 0}
-	} else if !w.Charged() && w.QuotaClaim != nil && placed(&w.QuotaClaim.Admission) {
-		next = nodes.Charge{Admission: &w.QuotaClaim.Admission, AfterPreemptions: true}
+	if w.Charged() && placed(w.Admission()) {
+		next = nodes.Charge{Admission: w.Admission(), Current: true, AfterPreemptions: w.ClaimedBy() == 0}
+	} else if !w.Charged() && w.QuotaClaim() != nil && placed(&w.QuotaClaim().Admission) {
+		next = nodes.Charge{Admission: &w.QuotaClaim().Admission, AfterPreemptions: true}
 	}
-	if w.TopologyFailure != nil && w.KeepsQuota() {
+	if w.TopologyFailure() != nil && w.KeepsQuota() {
 		s.unplaced.add(w)
 	}
 	if len(s.unplaced) > 0 {
 		if _, was := s.unplaced[w]; was || w.Stopping() {
 			s.nodeRoomChanged() // room is kept for those that have victims
 		}
-		if w.TopologyFailure == nil || !w.KeepsQuota() {
+		if w.TopologyFailure() == nil || !w.KeepsQuota() {
 			delete(s.unplaced, w)
 		}
 	}
-	if next == w.nodeCharge.Charge {
+	if next == w.Status.nodeCharge.Charge {
 		return
 	}
 	s.UsageVersion++
 	slots := s.Nodes.Slots()
-	s.Nodes.Unassign(w.ID, w.nodeCharge)
-	w.nodeCharge = s.Nodes.Assign(w.ID, next)
+	s.Nodes.Unassign(w.ID, w.Status.nodeCharge)
+	w.Status.nodeCharge = s.Nodes.Assign(w.ID, next)
 	s.noteNewSlots(slots)
 	delete(s.assigned, w)
 	if next.Admission != nil {
@@ -82,10 +87,10 @@ func (s *State) adopted(w *Workload, admission *events.Admission) *events.Admiss
 }
 
 func (s *State) relocate(w *Workload, d *events.Relocate) error {
-	if w.Admission == nil {
+	if w.Admission() == nil {
 		return errors.New("there is no reservation to place")
 	}
-	next := &events.Admission{ClusterQueue: w.Admission.ClusterQueue, PodSets: slices.Clone(w.Admission.PodSets)}
+	next := &events.Admission{ClusterQueue: w.Admission().ClusterQueue, PodSets: slices.Clone(w.Admission().PodSets)}
 	for _, move := range d.PodSets {
 		i := slices.IndexFunc(next.PodSets, func(a events.PodSetAssignment) bool { return a.Name == move.PodSet })
 		switch {
@@ -97,8 +102,8 @@ func (s *State) relocate(w *Workload, d *events.Relocate) error {
 			next.PodSets[i].Topology = vacated(*next.PodSets[i].Topology, move.Vacate)
 		}
 	}
-	w.Admission = next
-	w.TopologyFailure = nil
+	w.Status.Admission = next
+	w.Status.TopologyFailure = nil
 	return nil
 }
 

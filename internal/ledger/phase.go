@@ -51,19 +51,19 @@ func (p Phase) String() string { return phaseNames[p] }
 // Phase returns the Workload's phase.
 func (w *Workload) Phase() Phase {
 	switch {
-	case w.Discarded != "":
+	case w.Discarded() != "":
 		return Discarded
-	case w.Finished.True:
+	case w.Finished().True:
 		return Finished
-	case w.Admission != nil && w.Evicted.True:
+	case w.Admission() != nil && w.Evicted().True:
 		return Evicting
-	case w.Admission != nil && w.Admitted.True:
+	case w.Admission() != nil && w.Admitted().True:
 		return Admitted
-	case w.Admission != nil:
+	case w.Admission() != nil:
 		return QuotaReserved
-	case w.Inactive:
+	case w.Inactive():
 		return Deactivated
-	case w.QuotaClaim != nil:
+	case w.QuotaClaim() != nil:
 		return Preempting
 	}
 	return Pending

@@ -25,7 +25,7 @@ type Obstacle struct {
 // add as they are now. The checks' podSetUpdates are not among that, but they
 // can be an obstacle.
 func (s *State) Placements(w *Workload) ([]Placement, Obstacle) {
-	placements, obstacle := s.PlacementsOf(w, w.Admission)
+	placements, obstacle := s.PlacementsOf(w, w.Admission())
 	entries := w.ShownCheckStates()
 	if obstacle != (Obstacle{}) || entries == nil {
 		return placements, obstacle
@@ -106,7 +106,7 @@ func (s *State) Started(w *Workload, job *events.Job) bool {
 		return true
 	}
 	// An adopted job was started by another log, or by Kueue with no stamp.
-	if w.Adopted && (job.Stamp.Start || job.Start != nil || (!job.Suspended && job.Stamp == events.Stamp{})) {
+	if w.Adopted() && (job.Stamp.Start || job.Start != nil || (!job.Suspended && job.Stamp == events.Stamp{})) {
 		return true
 	}
 	return !job.Suspended && w.ShouldRun() && s.bearsStart(w, job)

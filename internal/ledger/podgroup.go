@@ -47,7 +47,7 @@ func (s *State) SameCharge(w *Workload, spec *events.Spec) bool {
 	if spec.SchedulingHash == w.Spec.SchedulingHash || len(spec.PodSets) != len(w.Spec.PodSets) {
 		return spec.SchedulingHash == w.Spec.SchedulingHash
 	}
-	own, other := s.computeDemand(w), s.computeDemand(&Workload{WorkloadStatus: s.blank, Namespace: w.Namespace, Spec: spec})
+	own, other := s.computeDemand(w), s.computeDemand(&Workload{Namespace: w.Namespace, Spec: spec})
 	for j := range other.PerPod {
 		i := w.PodSet(spec.PodSets[j].Name)
 		if !w.MultiPod {
@@ -69,7 +69,7 @@ func (s *State) Exceeds(w *Workload, podSet int, pod *events.Pod) bool {
 	if slices.EqualFunc(own.Containers, pod.Containers, same) && slices.EqualFunc(own.InitContainers, pod.InitContainers, same) && pod.Resources == nil {
 		return false
 	}
-	both := s.computeDemand(&Workload{WorkloadStatus: s.blank, Namespace: w.Namespace, Spec: &events.Spec{PodSets: []events.PodSet{{Pod: *own}, {Pod: *pod}}}}).PerPod
+	both := s.computeDemand(&Workload{Namespace: w.Namespace, Spec: &events.Spec{PodSets: []events.PodSet{{Pod: *own}, {Pod: *pod}}}}).PerPod
 	return slices.ContainsFunc(both[1], func(asked events.Quantity) bool {
 		return asked.Value > 0 && !slices.ContainsFunc(both[0], func(q events.Quantity) bool { return q.Resource == asked.Resource && q.Value >= asked.Value })
 	})

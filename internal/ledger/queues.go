@@ -251,7 +251,7 @@ func (s *State) recheck(cq *ClusterQueue) {
 // markUnqueued marks the Workloads that are in no bucket, as they may wait for the queue to resume.
 func (s *State) markUnqueued(lq *LocalQueue) {
 	for w := range lq.members {
-		if w.Bucket == nil && !w.Finished.True {
+		if w.Bucket == nil && !w.Finished().True {
 			s.markWorkload(w)
 		}
 	}

@@ -36,10 +36,10 @@ func (s *State) refTo(w *Workload) WorkloadRef {
 	if s.Format >= events.Format2 {
 		p.UID, p.JobUID = w.UIDs()
 	}
-	if w.Admission != nil {
-		p.ClusterQueue = w.Admission.ClusterQueue
-	} else if w.QuotaClaim != nil {
-		p.ClusterQueue = w.QuotaClaim.Admission.ClusterQueue
+	if w.Admission() != nil {
+		p.ClusterQueue = w.Admission().ClusterQueue
+	} else if w.QuotaClaim() != nil {
+		p.ClusterQueue = w.QuotaClaim().Admission.ClusterQueue
 	}
 	return p
 }
@@ -56,25 +56,25 @@ func (w *Workload) InPreemptionLoop() bool { return w.looping }
 
 func (s *State) chainLength(preemptor, victim *Workload) int32 {
 	if victim.Priority < preemptor.Priority {
-		return preemptor.PreemptionChain
+		return preemptor.PreemptionChain()
 	}
-	return min(preemptor.PreemptionChain+1, s.rules().maxChainLength)
+	return min(preemptor.PreemptionChain()+1, s.rules().maxChainLength)
 }
 
 func (s *State) dropQuotaClaim(w *Workload, d *events.DropQuotaClaim) {
 	s.endQuotaClaim(w)
 	if by := s.Workloads[d.By]; by != nil {
-		w.LostQuotaClaim, w.PreemptionChain = true, max(w.PreemptionChain, s.chainLength(by, w))
+		w.Status.LostQuotaClaim, w.Status.PreemptionChain = true, max(w.PreemptionChain(), s.chainLength(by, w))
 	}
 }
 
 // Awaited yields the victims of a Workload's claim that still hold quota.
 func (s *State) Awaited(w *Workload) iter.Seq[*Workload] {
-	claim := w.QuotaClaim
+	claim := w.QuotaClaim()
 	return func(yield func(*Workload) bool) {
 		for _, group := range claim.Victims {
 			for _, id := range group.IDs {
-				if v := s.Workloads[id]; v != nil && v.ClaimedBy == w.ID && !yield(v) {
+				if v := s.Workloads[id]; v != nil && v.ClaimedBy() == w.ID && !yield(v) {
 					return
 				}
 			}
@@ -84,30 +84,30 @@ func (s *State) Awaited(w *Workload) iter.Seq[*Workload] {
 
 // Preemption returns the eviction that a claim calls for, or nil.
 func (w *Workload) Preemption() *events.Decision {
-	if w.ClaimedBy == 0 || w.Stopping() {
+	if w.ClaimedBy() == 0 || w.Stopping() {
 		return nil
 	}
-	return &events.Decision{Workload: w.ID, Evict: &events.Evict{Reason: events.EvictedPreempted, By: w.ClaimedBy, Rule: w.ClaimRule}}
+	return &events.Decision{Workload: w.ID, Evict: &events.Evict{Reason: events.EvictedPreempted, By: w.ClaimedBy(), Rule: w.ClaimRule()}}
 }
 
 func (s *State) claimQuota(w *Workload, d *events.Preempt) error {
-	if w.Bucket == nil || w.QuotaClaim != nil {
+	if w.Bucket == nil || w.QuotaClaim() != nil {
 		return errors.New("only a queued Workload without a claim can make one")
 	}
-	w.QuotaClaim = d
+	w.Status.QuotaClaim = d
 	for _, group := range d.Victims {
 		for _, id := range group.IDs {
 			v := s.Workloads[id]
-			if v == nil || !v.Charged() || v.ClaimedBy != 0 {
+			if v == nil || !v.Charged() || v.ClaimedBy() != 0 {
 				return fmt.Errorf("the victim %d holds no quota to claim", id)
 			}
-			v.ClaimedBy, v.ClaimRule = w.ID, group.Rule
-			if v.Preempted.True { // for another, whose claim has ended
-				v.Preemptor = s.refTo(w)
+			v.Status.ClaimedBy, v.Status.ClaimRule = w.ID, group.Rule
+			if v.Preempted().True { // for another, whose claim has ended
+				v.Status.Preemptor = s.refTo(w)
 			}
 			s.reindex(v)
-			if party := s.refTo(v); len(w.Victims) < s.rules().maxNamed && (group.Rule != "" || v.Preempted.True) && !slices.ContainsFunc(w.Victims, party.namesakeOf) {
-				w.Victims = append(w.Victims, party)
+			if party := s.refTo(v); len(w.Victims()) < s.rules().maxNamed && (group.Rule != "" || v.Preempted().True) && !slices.ContainsFunc(w.Victims(), party.namesakeOf) {
+				w.Status.Victims = append(w.Victims(), party)
 			}
 		}
 	}
@@ -115,12 +115,12 @@ func (s *State) claimQuota(w *Workload, d *events.Preempt) error {
 }
 
 func (s *State) endQuotaClaim(w *Workload) {
-	if w.QuotaClaim == nil {
+	if w.QuotaClaim() == nil {
 		return
 	}
 	for v := range s.Awaited(w) {
-		v.ClaimedBy, v.ClaimRule = 0, ""
+		v.Status.ClaimedBy, v.Status.ClaimRule = 0, ""
 		s.reindex(v)
 	}
-	w.QuotaClaim = nil
+	w.Status.QuotaClaim = nil
 }

@@ -35,7 +35,7 @@ func (s *State) Describes(w *Workload, job *events.Job, spec *events.Spec) bool 
 	case spec == nil || job == nil || !s.Running(w, job):
 		return false
 	}
-	return w.Adopted || (spec.Queue == w.Spec.Queue && s.covers(w, spec, func(i int, count int32) bool { return count == w.Spec.PodSets[i].Count }))
+	return w.Adopted() || (spec.Queue == w.Spec.Queue && s.covers(w, spec, func(i int, count int32) bool { return count == w.Spec.PodSets[i].Count }))
 }
 
 // covers reports whether no pod of a spec asks for more than the Workload's do.
@@ -79,7 +79,7 @@ func (s *State) bearsStart(w *Workload, job *events.Job) bool {
 		return !slices.EqualFunc(w.Spec.PodSets, job.Spec.PodSets, func(a, b events.PodSet) bool { return a.Placement == b.Placement })
 	}
 	// A prebuilt Workload's templates were never the job's.
-	placements, _ := s.PlacementsOf(w, w.Admission)
+	placements, _ := s.PlacementsOf(w, w.Admission())
 	for i, p := range placements {
 		for _, l := range p.NodeSelector {
 			if !slices.Contains(job.Spec.PodSets[i].Pod.NodeSelector, l) {

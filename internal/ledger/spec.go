@@ -38,7 +38,7 @@ func (s *State) Fits(w *Workload, job *events.Job) bool {
 	if job.Spec == nil || job.Spec.MaxSeconds != w.Spec.MaxSeconds || len(job.Spec.PodSets) != len(w.Spec.PodSets) {
 		return false
 	}
-	untouched := CleanlySuspended(job) && !w.Admitted.True // a start adds tolerations
+	untouched := CleanlySuspended(job) && !w.Admitted().True // a start adds tolerations
 	for i := range w.Spec.PodSets {
 		own, asked := &w.Spec.PodSets[i], &job.Spec.PodSets[i]
 		switch {
@@ -67,7 +67,7 @@ func (s *State) countFits(w *Workload, podSet int, job *events.Job) bool {
 
 // AdmittedCount returns for how many pods of a pod set quota was reserved.
 func (w *Workload) AdmittedCount(podSet int) int32 {
-	for _, a := range w.Admission.PodSets {
+	for _, a := range w.Admission().PodSets {
 		if a.Name == w.Spec.PodSets[podSet].Name {
 			return a.Count
 		}

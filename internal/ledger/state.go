@@ -93,7 +93,6 @@ type State struct {
 	// UsageVersion rises whenever a Workload's quota, places or rank as a victim change.
 	UsageVersion uint64
 
-	blank    *WorkloadStatus
 	named    map[scope]map[string]*Object
 	owned    index[events.UID] // by controller
 	members  index[scope]      // by kind, and by kind and namespace
@@ -130,7 +129,6 @@ func New() *State {
 		copies:        map[events.UID]copies{},
 		remote:        map[objectName]set[*Workload]{},
 		aside:         set[*Workload]{},
-		blank:         &WorkloadStatus{},
 		named:         map[scope]map[string]*Object{},
 		owned:         index[events.UID]{},
 		members:       index[scope]{},

@@ -8,8 +8,8 @@ import (
 )
 
 // WorkloadStatus is what has happened to a Workload since it was opened. It is five
-// times the size of the rest, and empty for one that has only ever waited. So
-// all those share their state's blank one, until a decision gives them their own.
+// times the size of the rest, and empty for one that has only ever waited. Such a
+// Workload has none, which is what lets a million of them wait.
 type WorkloadStatus struct {
 	Attempt
 
@@ -98,23 +98,25 @@ type Attempt struct {
 	ClaimRule events.Rule
 }
 
-// own must come before anything but a zero is written to a Workload's WorkloadStatus.
-func (s *State) own(w *Workload) {
-	if w.WorkloadStatus == s.blank {
-		w.WorkloadStatus = &WorkloadStatus{}
+// ensureStatus comes before a write to the status of a Workload that may have none.
+func (w *Workload) ensureStatus() {
+	if w.Status == nil {
+		w.Status = &WorkloadStatus{}
 	}
 }
 
-// disown takes back a WorkloadStatus that has stayed empty.
-func (s *State) disown(w *Workload) {
-	if reflect.ValueOf(w.WorkloadStatus).Elem().IsZero() {
-		w.WorkloadStatus = s.blank
+func (w *Workload) dropEmptyStatus() {
+	if reflect.ValueOf(w.Status).Elem().IsZero() {
+		w.Status = nil
 	}
 }
 
-// Clone returns a copy whose fields can be set. It shares what they refer to.
+// Clone returns a copy with a status of its own, whose fields can be set. It shares what they refer to.
 func (w *Workload) Clone() *Workload {
 	c := *w
-	c.WorkloadStatus = new(*w.WorkloadStatus)
+	c.Status = &WorkloadStatus{}
+	if w.Status != nil {
+		*c.Status = *w.Status
+	}
 	return &c
 }

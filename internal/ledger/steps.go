@@ -16,10 +16,10 @@ func (s *State) transition(w *Workload, kind events.DecisionKind, d *events.Deci
 	case events.DecidePrioritize:
 		s.prioritize(w, d.Prioritize)
 	case events.DecideReclaimablePods:
-		w.Reclaimed = d.ReclaimablePods.Pods
+		w.Status.Reclaimed = d.ReclaimablePods.Pods
 
 	case events.DecideUncreated:
-		w.Uncreated = true
+		w.Status.Uncreated = true
 	case events.DecidePreempt:
 		return s.claimQuota(w, d.Preempt)
 	case events.DecideDropQuotaClaim:
@@ -32,13 +32,13 @@ func (s *State) transition(w *Workload, kind events.DecisionKind, d *events.Deci
 	case events.DecideRelocate:
 		return s.relocate(w, d.Relocate)
 	case events.DecideTopologyFailure:
-		w.TopologyFailure = d.TopologyFailure
+		w.Status.TopologyFailure = d.TopologyFailure
 	case events.DecideAdmit:
-		w.Admitted = s.condition(true, "Admitted")
+		w.Status.Admitted = s.condition(true, "Admitted")
 	case events.DecidePodsReady:
 		s.podsReady(w, d.PodsReady.Ready)
 	case events.DecideResetPreemptionChain:
-		w.PreemptionChain = 0
+		w.Status.PreemptionChain = 0
 		s.markAdmittingQueue(w)
 
 	case events.DecideNominateWorkers, events.DecideAssignWorker, events.DecideWorkerContact, events.DecideDeleteRemote:
@@ -47,35 +47,35 @@ func (s *State) transition(w *Workload, kind events.DecisionKind, d *events.Deci
 	case events.DecideEvict:
 		s.evict(w, d.Evict)
 	case events.DecideOverdue:
-		w.Overdue = true
-		w.ClaimedBy, w.ClaimRule = 0, ""
+		w.Status.Overdue = true
+		w.Status.ClaimedBy, w.Status.ClaimRule = 0, ""
 		s.markAdmittingQueue(w) // it is no longer a candidate for preemption
 	case events.DecideRelease:
 		return s.release(w, d.Release)
 	case events.DecideRequeue:
-		w.Requeued = s.condition(true, d.Requeue.Reason)
-		w.RequeueAt = 0
+		w.Status.Requeued = s.condition(true, d.Requeue.Reason)
+		w.Status.RequeueAt = 0
 	case events.DecideDeactivate:
 		w.deactivate(d.Deactivate.Cause)
-		w.RejectedBy = d.Deactivate.Check
+		w.Status.RejectedBy = d.Deactivate.Check
 	case events.DecideReactivate:
-		w.Inactive, w.DeactivationCause = false, ""
-		w.Expired = false
+		w.Status.Inactive, w.Status.DeactivationCause = false, ""
+		w.Status.Expired = false
 	case events.DecideExpire:
-		w.Expired = true
+		w.Status.Expired = true
 
 	case events.DecideFinish:
 		s.finish(w, d.Finish)
 	case events.DecideDiscard:
-		w.Discarded, w.DiscardedAt = d.Discard.Reason, s.Now
-		w.Freed = w.Freed || w.Discarded == events.DiscardDeleted
+		w.Status.Discarded, w.Status.DiscardedAt = d.Discard.Reason, s.Now
+		w.Status.Freed = w.Freed() || w.Discarded() == events.DiscardDeleted
 
 	case events.DecideAdopt:
 		if err := s.adopt(w); err != nil {
 			return err
 		}
 		s.mendAdopted(w)
-		s.disown(w)
+		w.dropEmptyStatus()
 	case events.DecideRecover:
 		if err := s.recover(w); err != nil {
 			return err
@@ -90,23 +90,23 @@ func (s *State) transition(w *Workload, kind events.DecisionKind, d *events.Deci
 }
 
 func (s *State) markAdmittingQueue(w *Workload) {
-	if w.admissionCharge.cq != nil {
-		s.markQueue(w.admissionCharge.cq)
+	if w.Status.admissionCharge.cq != nil {
+		s.markQueue(w.Status.admissionCharge.cq)
 	}
 }
 
 func (s *State) prioritize(w *Workload, d *events.Prioritize) {
-	w.Reprioritized = w.Reprioritized || w.Priority != d.Value || w.Class != d.Class
+	w.Status.Reprioritized = w.Reprioritized() || w.Priority != d.Value || w.Class != d.Class
 	w.Priority, w.Class, w.ClassValue = d.Value, d.Class, new(d.Value)
-	s.disown(w)
+	w.dropEmptyStatus()
 }
 
 func (s *State) finish(w *Workload, d *events.Finish) {
-	w.Finished = s.condition(true, string(d.Reason))
-	w.Conflict = d.Name
-	w.Freed = true
+	w.Status.Finished = s.condition(true, string(d.Reason))
+	w.Status.Conflict = d.Name
+	w.Status.Freed = true
 	w.Leftover = w.hasStrays()
 	if w.Job != nil && w.Job.Job.Outcome != "" {
-		s.noteWriteLanded(w.Dispatch.EndedAt) // the mirror of its result
+		s.noteWriteLanded(w.Dispatch().EndedAt) // the mirror of its result
 	}
 }

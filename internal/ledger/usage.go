@@ -25,11 +25,19 @@ type chargeKey struct {
 }
 
 // Uses returns what the Workload counts for. A FlavorResource may appear once for each pod set.
-func (w *Workload) Uses() []quota.Use { return w.admissionCharge.uses }
+func (w *Workload) Uses() []quota.Use {
+	if w.Status == nil {
+		return nil
+	}
+	return w.Status.admissionCharge.uses
+}
 
 // Usage returns the ClusterQueue and amounts of a Workload's quota claim, or else of
 // its admission.
 func (w *Workload) Usage() (*ClusterQueue, []quota.Use) {
+	if w.Status == nil {
+		return nil, nil
+	}
 	c := w.charge()
 	return c.cq, c.uses
 }
@@ -44,10 +52,10 @@ func (w *Workload) QuotaCharge() quota.Charge {
 }
 
 func (w *Workload) charge() *quotaCharge {
-	if w.claimCharge.cq != nil {
-		return &w.claimCharge
+	if w.Status.claimCharge.cq != nil {
+		return &w.Status.claimCharge
 	}
-	return &w.admissionCharge
+	return &w.Status.admissionCharge
 }
 
 // uses derives a Workload's usage from an admission: the recorded charges,
@@ -75,32 +83,32 @@ func (s *State) charge(w *Workload) {
 	var buffer [8]quota.Use // spares an allocation if nothing has changed
 	if w.Charged() {
 		admission = chargeKey{
-			cq:       s.clusterQueue(w.Admission.ClusterQueue),
+			cq:       s.clusterQueue(w.Admission().ClusterQueue),
 			lq:       w.Queue,
-			order:    victimRank{w.Priority, w.ReservedAt, w.ID},
-			admitted: w.Admitted.True,
-			ready:    w.PodsReady.True,
+			order:    victimRank{w.Priority, w.ReservedAt(), w.ID},
+			admitted: w.Admitted().True,
+			ready:    w.PodsReady().True,
 			stopping: w.Stopping(),
-			claimed:  w.ClaimedBy != 0,
+			claimed:  w.ClaimedBy() != 0,
 		}
-		uses = w.uses(w.Admission, buffer[:0])
+		uses = w.uses(w.Admission(), buffer[:0])
 	} else {
-		w.ClaimedBy, w.ClaimRule = 0, ""
-		if w.QuotaClaim != nil {
-			claim = chargeKey{cq: s.clusterQueue(w.QuotaClaim.Admission.ClusterQueue), order: victimRank{w.Priority, w.queuedSecond, w.ID}}
-			uses = w.uses(&w.QuotaClaim.Admission, buffer[:0])
+		w.Status.ClaimedBy, w.Status.ClaimRule = 0, ""
+		if w.QuotaClaim() != nil {
+			claim = chargeKey{cq: s.clusterQueue(w.QuotaClaim().Admission.ClusterQueue), order: victimRank{w.Priority, w.queuedSecond, w.ID}}
+			uses = w.uses(&w.QuotaClaim().Admission, buffer[:0])
 		}
 	}
 	wasBlocked := s.Blocked()
 	old := w.charge()
-	sameQuota := claim == w.claimCharge.chargeKey && admission.sameButForProgress(w.admissionCharge.chargeKey) && slices.Equal(uses, old.uses)
+	sameQuota := claim == w.Status.claimCharge.chargeKey && admission.sameButForProgress(w.Status.admissionCharge.chargeKey) && slices.Equal(uses, old.uses)
 	if sameQuota {
 		s.progress(old, admission.admitted, admission.ready)
 	} else {
 		oldQueue := old.cq
 		s.count(w, -1)
-		w.admissionCharge = quotaCharge{chargeKey: admission}
-		w.claimCharge = quotaCharge{chargeKey: claim}
+		w.Status.admissionCharge = quotaCharge{chargeKey: admission}
+		w.Status.claimCharge = quotaCharge{chargeKey: claim}
 		w.charge().uses = append([]quota.Use(nil), uses...)
 		s.count(w, +1)
 		if oldQueue != nil {
@@ -150,7 +158,7 @@ func (s *State) count(w *Workload, sign int) {
 	s.UsageVersion++
 	s.markQueue(cq)
 	switch {
-	case c == &w.claimCharge:
+	case c == &w.Status.claimCharge:
 		cq.Claimants = updateSorted(cq.Claimants, w, sign)
 		return
 	case c.stopping:
@@ -184,7 +192,7 @@ func (s *State) markUsage(c *quotaCharge) {
 // book enters a Workload's charge in the queue's accounts, or takes it out.
 func (cq *ClusterQueue) book(w *Workload, sign int) {
 	c := w.charge()
-	if c == &w.admissionCharge {
+	if c == &w.Status.admissionCharge {
 		cq.Book(quota.Current, c.uses, sign)
 	}
 	if !c.claimed {

@@ -18,8 +18,8 @@ func TestRunningStaysSortedAsItGrowsAndShrinks(t *testing.T) {
 			cq.updateRunning(w, -1)
 			want = updateSorted(want, w, -1)
 		} else {
-			w := &Workload{WorkloadStatus: &WorkloadStatus{}}
-			w.admissionCharge.order = victimRank{random.Int32N(3), events.Time(step), events.WorkloadID(step)}
+			w := &Workload{Status: &WorkloadStatus{}}
+			w.Status.admissionCharge.order = victimRank{random.Int32N(3), events.Time(step), events.WorkloadID(step)}
 			cq.updateRunning(w, +1)
 			want = updateSorted(want, w, +1)
 		}

@@ -35,7 +35,8 @@ type Workload struct {
 	// stopped only once it bears the stop's stamp.
 	MustStop bool
 
-	*WorkloadStatus // never nil in a state
+	// Status is nil while the Workload has only ever waited. Read its fields by the methods of their names.
+	Status *WorkloadStatus
 
 	Job    *Object     `ledger:"derived"`
 	Object *Object     `ledger:"derived"`
@@ -48,26 +49,26 @@ type Workload struct {
 }
 
 // Ended reports whether the Workload is finished or discarded.
-func (w *Workload) Ended() bool { return w.Finished.True || w.Discarded != "" }
+func (w *Workload) Ended() bool { return w.Finished().True || w.Discarded() != "" }
 
 // Pending reports whether the Workload counts among its queue's pending ones.
 func (w *Workload) Pending() bool { return w.pending }
 
 // Charged reports whether the Workload counts against quota.
-func (w *Workload) Charged() bool { return w.Admission != nil && !w.Freed }
+func (w *Workload) Charged() bool { return w.Admission() != nil && !w.Freed() }
 
 // KeepsQuota reports whether the Workload has quota and is to keep it.
-func (w *Workload) KeepsQuota() bool { return w.Charged() && !w.Evicted.True && !w.Ended() }
+func (w *Workload) KeepsQuota() bool { return w.Charged() && !w.Evicted().True && !w.Ended() }
 
 // ShouldRun reports whether the Workload's job is to run.
-func (w *Workload) ShouldRun() bool { return w.KeepsQuota() && w.Admitted.True }
+func (w *Workload) ShouldRun() bool { return w.KeepsQuota() && w.Admitted().True }
 
 // TimeLimit returns when an admitted Workload reaches its maximum execution time, or 0.
 func (w *Workload) TimeLimit() events.Time {
 	if w.Spec.MaxSeconds <= 0 {
 		return 0
 	}
-	return w.Admitted.Since.Add((events.Duration(w.Spec.MaxSeconds) - events.Duration(w.RunSeconds)) * events.Second)
+	return w.Admitted().Since.Add((events.Duration(w.Spec.MaxSeconds) - events.Duration(w.RunSeconds())) * events.Second)
 }
 
 // OnHold reports whether the Workload's job or own controller has set it aside.
@@ -80,11 +81,11 @@ func (w *Workload) OnHold() bool {
 
 // AwaitsRequeue reports whether the Workload waits aside after an eviction.
 func (w *Workload) AwaitsRequeue() bool {
-	return (w.Requeued.Reason != "" && !w.Requeued.True) || w.RequeueAt != 0
+	return (w.Requeued().Reason != "" && !w.Requeued().True) || w.RequeueAt() != 0
 }
 
 // Stopping reports whether the Workload holds quota only until it has stopped.
-func (w *Workload) Stopping() bool { return w.Charged() && (w.Evicted.True || w.Discarded != "") }
+func (w *Workload) Stopping() bool { return w.Charged() && (w.Evicted().True || w.Discarded() != "") }
 
 // AwaitsJob reports whether the Workload belongs to a job that it is not bound to.
 func (s *State) AwaitsJob(w *Workload) bool {
@@ -104,8 +105,8 @@ func (w *Workload) PodSet(name string) int {
 // Count returns how many pods of a pod set need quota.
 func (w *Workload) Count(podSet int) int32 {
 	count := max(w.Spec.PodSets[podSet].Count, 0)
-	if podSet < len(w.Reclaimed) {
-		count -= min(max(w.Reclaimed[podSet], 0), count)
+	if podSet < len(w.Reclaimed()) {
+		count -= min(max(w.Reclaimed()[podSet], 0), count)
 	}
 	return count
 }
@@ -129,7 +130,7 @@ func (s *State) Stopped(w *Workload) bool {
 		return true
 	}
 	job := w.Job.Job
-	if w.Dispatch.Worker != "" {
+	if w.Dispatch().Worker != "" {
 		return false
 	}
 	if job.PodGroup != nil {
@@ -149,7 +150,7 @@ func (s *State) Restored(w *Workload) bool {
 
 // outOfReach reports whether a deleted Workload's job is of a kind that may never come back.
 func (s *State) outOfReach(w *Workload) bool {
-	return w.Discarded == events.DiscardDeleted && w.Dispatch.Worker == "" && s.KindUnserved(w.Job.Kind)
+	return w.Discarded() == events.DiscardDeleted && w.Dispatch().Worker == "" && s.KindUnserved(w.Job.Kind)
 }
 
 // reindex derives anew where a Workload is counted and queued.
@@ -159,9 +160,9 @@ func (s *State) reindex(w *Workload) {
 		w.Queue = s.localQueue(key)
 		w.Queue.members.add(w)
 	}
-	w.looping = w.PreemptionChain >= s.rules().maxChainLength
+	w.looping = w.PreemptionChain() >= s.rules().maxChainLength
 	w.Leftover = w.Leftover && w.hasStrays()
-	w.pending = w.Admission == nil && !w.Ended() && !w.Inactive && w.Spec.GatedBy == "" && !w.OnHold() && !w.NeedsReplacementPods()
+	w.pending = w.Admission() == nil && !w.Ended() && !w.Inactive() && w.Spec.GatedBy == "" && !w.OnHold() && !w.NeedsReplacementPods()
 	if wasPending && (!w.pending || last != w.Queue) {
 		last.Pending--
 		s.markCounts(last)
@@ -173,13 +174,17 @@ func (s *State) reindex(w *Workload) {
 	queued := w.pending && s.NotQueued(w) == NoBarrier
 	if !queued {
 		s.endQuotaClaim(w)
-		w.LostQuotaClaim = false
+		if w.LostQuotaClaim() {
+			w.Status.LostQuotaClaim = false
+		}
 	}
 	s.indexRemote(w)
 	s.indexAside(w)
 	s.enqueue(w, queued)
-	s.charge(w)
-	s.chargeNodes(w)
+	if w.Status != nil { // or it has never had quota, nor a claim
+		s.charge(w)
+		s.chargeNodes(w)
+	}
 	if last != nil && last != w.Queue {
 		delete(last.members, w)
 		s.pruneLocalQueue(last)
@@ -190,27 +195,29 @@ func (s *State) reindex(w *Workload) {
 // takeInputs reads the fields of a Workload's object that others own, and sees
 // which of Docket's own writes have landed. old is nil when it is first bound.
 func (s *State) takeInputs(w *Workload, old, now *events.Workload) {
-	if w.Reprioritized {
-		w.Reprioritized = now.Priority != w.Priority || now.Class != w.Class
+	if w.Reprioritized() {
+		w.Status.Reprioritized = now.Priority != w.Priority || now.Class != w.Class
 	} else if now.Spec != nil {
 		if now.Class != w.Class {
 			w.ClassValue = nil
 		}
 		w.Priority, w.Class = now.Priority, now.Class
 	}
-	if old != nil && w.Generated && !w.Shown && !SameRequest(w.Spec, old.Spec) && SameRequest(w.Spec, now.Spec) {
-		s.noteWriteLanded(w.ReservedAt) // its rewrite
+	if old != nil && w.Generated && !w.Shown() && !SameRequest(w.Spec, old.Spec) && SameRequest(w.Spec, now.Spec) {
+		s.noteWriteLanded(w.ReservedAt()) // its rewrite
 	}
-	w.Deactivating = w.Deactivating && !now.Inactive
+	if w.Deactivating() && now.Inactive {
+		w.Status.Deactivating = false
+	}
 	shows := now.Status.Admission != nil
-	if w.Admission != nil {
-		w.Withdrawn = w.Withdrawn || (w.Shown && !shows && old != nil && old.Status.Admission != nil)
-		w.Shown = w.Shown || shows
+	if w.Admission() != nil {
+		w.Status.Withdrawn = w.Withdrawn() || (w.Shown() && !shows && old != nil && old.Status.Admission != nil)
+		w.Status.Shown = w.Shown() || shows
 	} else if shows && !w.Ended() {
 		// A late write, or an earlier Workload of its job, has left that. Until it is
 		// cleared, the next attempt could not be told from it.
-		s.own(w)
-		w.Releasing, w.Tried = true, true
+		w.ensureStatus()
+		w.Status.Releasing, w.Status.Tried = true, true
 	}
 	w.seeRelease(now)
 }
@@ -218,7 +225,7 @@ func (s *State) takeInputs(w *Workload, old, now *events.Workload) {
 // seeRelease compares the counts too, since an object that has yet to show the
 // reservation shows none either.
 func (w *Workload) seeRelease(o *events.Workload) {
-	if o.Status.Admission == nil && slices.Equal(o.Status.Evictions, w.Evictions) {
-		w.Releasing = false
+	if w.Releasing() && o.Status.Admission == nil && slices.Equal(o.Status.Evictions, w.Evictions()) {
+		w.Status.Releasing = false
 	}
 }

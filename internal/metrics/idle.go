@@ -19,7 +19,7 @@ func (s *scrape) countIdle(w *ledger.Workload, now events.Time) {
 	if waitingFor == "" {
 		return
 	}
-	group := entry(s.idle, idleKey{w.Admission.ClusterQueue, waitingFor})
+	group := entry(s.idle, idleKey{w.Admission().ClusterQueue, waitingFor})
 	group.workloads++
 	if group.quota == nil {
 		group.quota = map[quota.FlavorResource]quota.Amount{}

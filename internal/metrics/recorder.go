@@ -82,32 +82,32 @@ func (r *Recorder) Decision(d *events.Decision) {
 		b := r.queueSeries(s.ClusterQueues[d.Reserve.ClusterQueue], w.Queue)
 		b.count(reservedTotal, w.Class.Name)
 		b.observe(reservedWait, queuedAt(w), s.Now, w.Class.Name)
-	case d.Finish != nil && !w.Finished.True:
+	case d.Finish != nil && !w.Finished().True:
 		r.queueSeries(r.queueOf(w), w.Queue).count(finishedTotal, w.Class.Name)
-	case w.Admission == nil:
+	case w.Admission() == nil:
 	case d.Admit != nil:
 		r.admit(w)
-	case d.PodsReady != nil && d.PodsReady.Ready && w.PodsReady.Reason != events.WaitForRecovery:
+	case d.PodsReady != nil && d.PodsReady.Ready && w.PodsReady().Reason != events.WaitForRecovery:
 		b := r.queueSeries(r.queueOf(w), w.Queue)
 		b.observe(readyWait, queuedAt(w), s.Now, w.Class.Name)
-		b.observe(startWait, w.Admitted.Since, s.Now, w.Class.Name)
+		b.observe(startWait, w.Admitted().Since, s.Now, w.Class.Name)
 	case d.Evict != nil:
 		r.evict(w, d.Evict)
-	case d.Release != nil && w.Evicted.True:
-		r.clusterQueueSeries(r.queueOf(w)).observe(evictionLatency, w.Evicted.Since, s.Now, w.Evicted.Reason)
+	case d.Release != nil && w.Evicted().True:
+		r.clusterQueueSeries(r.queueOf(w)).observe(evictionLatency, w.Evicted().Since, s.Now, w.Evicted().Reason)
 	case d.AssignWorker != nil && d.AssignWorker.Worker != "":
 		r.clusterQueueSeries(r.queueOf(w)).count(placed, d.AssignWorker.Worker)
 	}
 }
 
 func (r *Recorder) queueOf(w *ledger.Workload) *ledger.ClusterQueue {
-	if w.Admission != nil {
-		return r.state.ClusterQueues[w.Admission.ClusterQueue]
+	if w.Admission() != nil {
+		return r.state.ClusterQueues[w.Admission().ClusterQueue]
 	}
 	return w.Queue.ClusterQueue
 }
 
-func queuedAt(w *ledger.Workload) events.Time { return max(w.QueuedAt, w.Requeued.Since) }
+func queuedAt(w *ledger.Workload) events.Time { return max(w.QueuedAt, w.Requeued().Since) }
 
 func (r *Recorder) objectCreated(w *ledger.Workload, object *ledger.Object) {
 	if r.awaitingObject[w.ID] && w.Job != nil && object != nil && !r.state.Config.Metrics.NoCreationLatency {
@@ -127,7 +127,7 @@ func (r *Recorder) admit(w *ledger.Workload) {
 	b.count(admittedTotal, class)
 	b.observe(admissionWait, queuedAt(w), s.Now, class)
 	if len(s.Checks(w)) > 0 {
-		b.observe(checksWait, w.ReservedAt, s.Now, class)
+		b.observe(checksWait, w.ReservedAt(), s.Now, class)
 	}
 	if cq == nil || s.Config.Metrics.NoCohorts {
 		return
@@ -140,11 +140,11 @@ func (r *Recorder) admit(w *ledger.Workload) {
 func (r *Recorder) evict(w *ledger.Workload, e *events.Evict) {
 	b, reason := r.queueSeries(r.queueOf(w), w.Queue), string(e.Reason)
 	b.count(evictedTotal, reason, e.Cause, w.Class.Name)
-	if !slices.ContainsFunc(w.Evictions, func(c events.EvictionCount) bool { return c.Reason == e.Reason && c.Cause == e.Cause }) {
+	if !slices.ContainsFunc(w.Evictions(), func(c events.EvictionCount) bool { return c.Reason == e.Reason && c.Cause == e.Cause }) {
 		b.cluster.count(evictedOnce, reason, e.Cause, w.Class.Name)
 	}
-	if w.PodsReady.True {
-		b.cluster.observe(readyToEvicted, w.PodsReady.Since, r.state.Now, reason, e.Cause)
+	if w.PodsReady().True {
+		b.cluster.observe(readyToEvicted, w.PodsReady().Since, r.state.Now, reason, e.Cause)
 	}
 	if by := r.state.Workloads[e.By]; by != nil {
 		r.clusterQueueSeries(r.queueOf(by)).count(preempted, string(e.Rule))
@@ -155,7 +155,7 @@ func (r *Recorder) evict(w *ledger.Workload, e *events.Evict) {
 func (r *Recorder) Wrote(w *writequeue.Request, now events.Time) {
 	s := r.state
 	if placed := s.Workloads[w.AssignsDomain]; placed != nil && placed.ShouldRun() {
-		r.clusterQueueSeries(r.queueOf(placed)).observe(gateRemoval, placed.Admitted.Since, now, api.TopologyGate, strconv.FormatBool(placed.MultiPod))
+		r.clusterQueueSeries(r.queueOf(placed)).observe(gateRemoval, placed.Admitted().Since, now, api.TopologyGate, strconv.FormatBool(placed.MultiPod))
 	}
 	switch {
 	case w.Worker != "" && w.Verb == apiwrite.Create && w.Target.Kind == events.KindWorkload:
@@ -165,7 +165,7 @@ func (r *Recorder) Wrote(w *writequeue.Request, now events.Time) {
 		}
 	case w.Ungates != "":
 		if podGroup := s.Objects[w.Ungates]; podGroup != nil && podGroup.Bound != nil && podGroup.Bound.ShouldRun() {
-			r.clusterQueueSeries(r.queueOf(podGroup.Bound)).observe(gateRemoval, podGroup.Bound.Admitted.Since, now,
+			r.clusterQueueSeries(r.queueOf(podGroup.Bound)).observe(gateRemoval, podGroup.Bound.Admitted().Since, now,
 				api.AdmissionGate, strconv.FormatBool(podGroup.Kind != podgroup.Pod))
 		}
 	}

@@ -43,7 +43,7 @@ func (s *scrape) countWorkloads(now events.Time) {
 		case w.Bucket != nil:
 		case w.Charged():
 			s.countIdle(w, now)
-		case w.Finished.True:
+		case w.Finished().True:
 			entry(s.clusters, s.queueOf(w)).finished++
 			entry(s.locals, w.Queue).finished++
 		case w.Pending():

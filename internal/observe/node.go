@@ -35,8 +35,8 @@ func node(o *corev1.Node) *events.Node {
 	return fact
 }
 
-// lodging is what a pod adds to the load of a node.
-type lodging struct {
+// podLoad is what a pod adds to the load of a node.
+type podLoad struct {
 	node   string            // empty if it adds nothing; a hostname if it is pinned
 	takes  []events.Quantity // unless it is a tenant
 	tenant *tenancy
@@ -45,7 +45,7 @@ type lodging struct {
 
 type tenancy struct{ namespace, workload, podSet string }
 
-func (l lodging) equal(other lodging) bool {
+func (l podLoad) equal(other podLoad) bool {
 	return l.node == other.node && l.pinned == other.pinned && slices.Equal(l.takes, other.takes) &&
 		(l.tenant == other.tenant || (l.tenant != nil && other.tenant != nil && *l.tenant == *other.tenant))
 }
@@ -53,7 +53,7 @@ func (l lodging) equal(other lodging) bool {
 // slimPod stands for a pod while a list is read.
 type slimPod struct {
 	metav1.ObjectMeta
-	lodging
+	podLoad
 }
 
 // Slim returns as much of a Node or an AnyPod as a NodeFeed reads, so that a
@@ -68,22 +68,22 @@ func Slim(object metav1.Object) metav1.Object {
 	return object
 }
 
-func lodgingOf(object metav1.Object) lodging {
+func lodgingOf(object metav1.Object) podLoad {
 	if slim, ok := object.(*slimPod); ok {
-		return slim.lodging
+		return slim.podLoad
 	}
 	pod := object.(*corev1.Pod)
 	switch placed := jobs.Placed(pod.Annotations); {
 	case pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed:
 	case placed && pod.DeletionTimestamp == nil:
-		return lodging{
+		return podLoad{
 			node: cmp.Or(pod.Spec.NodeName, pod.Spec.NodeSelector[events.HostnameLabel]), pinned: pod.Spec.NodeName == "",
 			tenant: &tenancy{pod.Namespace, clip(pod.Annotations[api.WorkloadAnnotation]), pod.Labels[api.PodSetLabel]},
 		}
 	case !placed && pod.Spec.NodeName != "":
-		return lodging{node: pod.Spec.NodeName, takes: takenBy(pod)}
+		return podLoad{node: pod.Spec.NodeName, takes: takenBy(pod)}
 	}
-	return lodging{}
+	return podLoad{}
 }
 
 func takenBy(pod *corev1.Pod) []events.Quantity {
@@ -129,13 +129,13 @@ func resized(containers []corev1.Container, statuses []corev1.ContainerStatus, r
 	return containers
 }
 
-// load is the sum of the lodgings on one node.
+// load is the sum of the podLoads on one node.
 type load struct {
 	taken   map[string]int64
 	tenants map[tenancy]events.PodSetOnNode
 }
 
-func (l *load) add(pod lodging, sign int32) {
+func (l *load) add(pod podLoad, sign int32) {
 	if pod.tenant == nil {
 		take := func(resource string, amount int64) {
 			l.taken[resource] += int64(sign) * amount

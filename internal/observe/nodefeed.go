@@ -20,7 +20,7 @@ type NodeFeed struct {
 	off     bool
 	flavors map[events.UID]bool // those that name a Topology
 	shown   shown
-	seen    *sight // nil unless it is wanted
+	seen    *watched // nil unless it is wanted
 }
 
 // NodeKinds are the kinds to watch while a NodeFeed is wanted.
@@ -35,8 +35,8 @@ const (
 	shownAll
 )
 
-// sight is what the two watches have shown.
-type sight struct {
+// watched is what the two watches have shown.
+type watched struct {
 	listed map[events.Kind]bool
 	nodes  map[events.UID]seenNode
 	names  map[string]string // of the nodes, by hostname, where the two differ
@@ -51,7 +51,7 @@ type seenNode struct {
 }
 
 type lodger struct {
-	lodging
+	podLoad
 	home string // the node whose load has it
 }
 
@@ -89,7 +89,7 @@ func (f *NodeFeed) Listed(kind events.Kind, items []Seen, resourceVersion string
 		s.pods = make(map[events.UID]lodger, len(items))
 		for _, item := range items {
 			if l := lodgingOf(item.Object); l.node != "" {
-				s.pods[events.UID(item.Object.GetUID())] = lodger{lodging: l}
+				s.pods[events.UID(item.Object.GetUID())] = lodger{podLoad: l}
 			}
 		}
 	}
@@ -124,7 +124,7 @@ func (f *NodeFeed) Changed(item Seen, deleted bool) (facts [][]byte) {
 			facts = [][]byte{now}
 		}
 	default:
-		var now lodging
+		var now podLoad
 		if !deleted {
 			now = lodgingOf(item.Object)
 		}
@@ -159,7 +159,7 @@ func (f *NodeFeed) reconsider() [][]byte {
 		return f.unserved()
 	}
 	if f.seen == nil {
-		f.seen = &sight{
+		f.seen = &watched{
 			listed: map[events.Kind]bool{}, nodes: map[events.UID]seenNode{}, names: map[string]string{},
 			pods: map[events.UID]lodger{}, loads: map[string]*load{},
 		}
@@ -176,7 +176,7 @@ func (f *NodeFeed) unserved() [][]byte {
 		list("", events.List{Kind: events.KindNodeLoad, Unserved: true}, nil, nil)...)
 }
 
-func (s *sight) setNode(item Seen, deleted bool) {
+func (s *watched) setNode(item Seen, deleted bool) {
 	uid := events.UID(item.Object.GetUID())
 	if last := s.nodes[uid]; s.names[last.hostname] == last.name {
 		delete(s.names, last.hostname)
@@ -193,9 +193,9 @@ func (s *sight) setNode(item Seen, deleted bool) {
 }
 
 // setPod returns the nodes whose loads may have changed, the fuller one first.
-func (s *sight) setPod(uid events.UID, now lodging) (nodes []string) {
+func (s *watched) setPod(uid events.UID, now podLoad) (nodes []string) {
 	last, known := s.pods[uid]
-	if now.equal(last.lodging) || (!known && now.node == "") {
+	if now.equal(last.podLoad) || (!known && now.node == "") {
 		return nil
 	}
 	delete(s.pods, uid)
@@ -204,7 +204,7 @@ func (s *sight) setPod(uid events.UID, now lodging) (nodes []string) {
 	}
 	if known {
 		l := s.loads[last.home]
-		l.add(last.lodging, -1)
+		l.add(last.podLoad, -1)
 		if len(l.taken)+len(l.tenants) == 0 {
 			delete(s.loads, last.home)
 		}
@@ -213,7 +213,7 @@ func (s *sight) setPod(uid events.UID, now lodging) (nodes []string) {
 	return slices.Compact(nodes)
 }
 
-func (s *sight) enter(uid events.UID, l lodging) (home string) {
+func (s *watched) enter(uid events.UID, l podLoad) (home string) {
 	home = l.node
 	if l.pinned {
 		home = cmp.Or(s.names[home], home)
@@ -226,15 +226,15 @@ func (s *sight) enter(uid events.UID, l lodging) (home string) {
 	return home
 }
 
-func (s *sight) recount() {
+func (s *watched) recount() {
 	clear(s.loads)
 	for uid, pod := range s.pods {
-		s.enter(uid, pod.lodging)
+		s.enter(uid, pod.podLoad)
 	}
 }
 
 // tell returns a load's fact, or nil if the log has it already.
-func (s *sight) tell(node string) []byte {
+func (s *watched) tell(node string) []byte {
 	last, known := s.told[node]
 	if s.loads[node] == nil {
 		delete(s.told, node)
@@ -254,7 +254,7 @@ func (s *sight) tell(node string) []byte {
 	return fact
 }
 
-func (s *sight) listLoads() [][]byte {
+func (s *watched) listLoads() [][]byte {
 	var changed [][]byte
 	var unchanged []events.UID
 	maps.DeleteFunc(s.told, func(node string, _ []byte) bool { return s.loads[node] == nil })
@@ -268,7 +268,7 @@ func (s *sight) listLoads() [][]byte {
 	return list("", events.List{Kind: events.KindNodeLoad}, changed, unchanged)
 }
 
-func (s *sight) listNodes(before map[events.UID]seenNode) [][]byte {
+func (s *watched) listNodes(before map[events.UID]seenNode) [][]byte {
 	var changed [][]byte
 	var unchanged []events.UID
 	for _, uid := range slices.Sorted(maps.Keys(s.nodes)) {

@@ -61,7 +61,7 @@ func TestSnapshotAnywhereChangesNothing(t *testing.T) {
 // themes are the parts of the state that only some runs have. Each gets a run of its own.
 var themes = map[string]func(*ledger.Entry) bool{
 	"pods": func(e *ledger.Entry) bool {
-		return e.Workload != nil && e.Workload.PodGroup() != nil && e.Workload.Admission != nil
+		return e.Workload != nil && e.Workload.PodGroup() != nil && e.Workload.Admission() != nil
 	},
 	"checks":  func(e *ledger.Entry) bool { return e.Object != nil && e.Object.Request != nil },
 	"workers": func(e *ledger.Entry) bool { return e.Copy != nil },

@@ -144,10 +144,10 @@ func (a *audit) checkReserve(w *ledger.Workload, r *events.Admission, unsampled 
 	if work.Queue == nil || work.Queue.Name != r.ClusterQueue || !slices.Contains(work.Queue.Waiting, work) {
 		a.fail("%s is admitted to %s, but does not wait there or may not enter", w.Name, r.ClusterQueue)
 	}
-	if w.QuotaClaim != nil {
+	if w.QuotaClaim() != nil {
 		promised.works[w.ID].Remove()
 		for _, v := range s.Workloads {
-			if v.ClaimedBy == w.ID {
+			if v.ClaimedBy() == w.ID {
 				promised.works[v.ID].Add()
 			}
 		}
@@ -160,14 +160,14 @@ func (a *audit) checkReserve(w *ledger.Workload, r *events.Admission, unsampled 
 		a.fail("%s is admitted on quota that a preemptor has claimed", w.Name)
 	}
 	for _, other := range s.Workloads {
-		if policy := s.Config.PodsReady; policy != nil && policy.Block && other.Charged() && !other.PodsReady.True {
+		if policy := s.Config.PodsReady; policy != nil && policy.Block && other.Charged() && !other.PodsReady().True {
 			a.fail("%s is admitted under blockAdmission while %s is not ready", w.Name, other.Name)
 		}
 	}
 	if unsampled != nil && s.ByUsage(w.Queue.ClusterQueue) {
 		present = unsampled // the entry penalty is the admission's effect, not its cause
 	}
-	if w.QuotaClaim == nil {
+	if w.QuotaClaim() == nil {
 		a.compare(present, work, r, nil)
 	}
 	a.acted = true

@@ -188,10 +188,10 @@ func (w *world) followAttempts(old, wl *v1beta2.Workload) {
 
 // checkAdmit wants each check of the queue that covers the reservation to be Ready.
 func (a *audit) checkAdmit(w *ledger.Workload) {
-	cq := a.fold.State.Named(events.KindClusterQueue, "", w.Admission.ClusterQueue)
+	cq := a.fold.State.Named(events.KindClusterQueue, "", w.Admission().ClusterQueue)
 	for _, rule := range cq.ClusterQueue.Checks {
 		applies := len(rule.Flavors) == 0
-		for _, podSet := range w.Admission.PodSets {
+		for _, podSet := range w.Admission().PodSets {
 			applies = applies || slices.ContainsFunc(podSet.Charges, func(c events.Charge) bool { return slices.Contains(rule.Flavors, c.Flavor) })
 		}
 		if applies && (w.Object == nil || ledger.FindCheckState(w.Object.Workload.Status.Checks, rule.Name).State != events.CheckReady) {
@@ -205,14 +205,14 @@ func (w *world) checkEntries(wl *v1beta2.Workload, job *batchv1.Job, entry *ledg
 	holds := entry.KeepsQuota() && live(wl)
 	for _, e := range wl.Status.AdmissionChecks {
 		pending := e.State == v1beta2.CheckStatePending
-		waits = waits || (holds && pending && !entry.Admitted.True)
+		waits = waits || (holds && pending && !entry.Admitted().True)
 		switch {
 		case !holds:
 		case e.State != v1beta2.CheckStateReady && !pending:
 			w.fail("Workload %s keeps its quota, though %s says %s", wl.Name, e.Name, e.State)
 		case pending && e.Name != budget && e.Message == "":
 			w.fail("Workload %s does not say what %s waits for", wl.Name, e.Name)
-		case pending && e.Name == scaleUp && !entry.Admitted.True && w.api.Get(apiwrite.Ref{Kind: events.KindProvisioningConfig, Name: scaleUp}) != nil &&
+		case pending && e.Name == scaleUp && !entry.Admitted().True && w.api.Get(apiwrite.Ref{Kind: events.KindProvisioningConfig, Name: scaleUp}) != nil &&
 			!slices.ContainsFunc(cluster.List[*cluster.Request](w.api, events.KindProvisioningRequest), func(r *cluster.Request) bool {
 				return metav1.IsControlledBy(r, wl) && meta.IsStatusConditionTrue(r.Status.Conditions, string(events.BookingExpired)) == (len(r.Status.Conditions) > 0)
 			}):
@@ -220,7 +220,7 @@ func (w *world) checkEntries(wl *v1beta2.Workload, job *batchv1.Job, entry *ledg
 		}
 	}
 	waits = waits || cluster.Is(wl, workloads.ConditionWaitingForPlacement)
-	if holds && !entry.Admitted.True && !waits {
+	if holds && !entry.Admitted().True && !waits {
 		w.fail("Workload %s has quota and waits for nothing", wl.Name)
 	}
 	if job != nil && !over(job) && w.restores == 0 && !w.overlapped && w.seen["depose the actuator"] == 0 && !w.jobs[events.UID(job.UID)].meddled {

@@ -107,7 +107,7 @@ func (w *world) checkNothingLeftToDo(s *ledger.State) {
 			continue // it waits for a victim that is slow to stop, as checked below
 		}
 		if slices.ContainsFunc(slices.Collect(maps.Values(s.Workloads)), func(v *ledger.Workload) bool {
-			return v.Stopping() && s.Workloads[v.Eviction.By] != nil && s.Workloads[v.Eviction.By].TopologyFailure != nil
+			return v.Stopping() && s.Workloads[v.Eviction().By] != nil && s.Workloads[v.Eviction().By].TopologyFailure() != nil
 		}) {
 			continue // likewise, for a delayed placement
 		}
@@ -120,9 +120,9 @@ func (w *world) checkNothingLeftToDo(s *ledger.State) {
 			w.fail("Docket is idle, but the reference finds: %s", describe(plan))
 		}
 	}
-	draining := slices.ContainsFunc(slices.Collect(maps.Values(s.Workloads)), func(v *ledger.Workload) bool { return v.ClaimedBy != 0 })
+	draining := slices.ContainsFunc(slices.Collect(maps.Values(s.Workloads)), func(v *ledger.Workload) bool { return v.ClaimedBy() != 0 })
 	for _, claimant := range s.Workloads {
-		if claimant.QuotaClaim != nil && !draining && !s.Blocked() {
+		if claimant.QuotaClaim() != nil && !draining && !s.Blocked() {
 			w.fail("%s has a claim, and waits for nobody", claimant.Name)
 		}
 	}
@@ -138,15 +138,15 @@ func (w *world) checkDeadlines(s *ledger.State) {
 			}
 		}
 		if policy := s.Config.PodsReady; policy != nil && wl.ShouldRun() {
-			missed(wl.PodsReady.Reason == "", max(wl.Admitted.Since, s.PodsWatchedSince).Add(policy.Timeout), "timeout")
-			missed(wl.PodsReady.Reason == events.WaitForRecovery && policy.Recovery > 0, max(wl.PodsReady.Since, s.PodsWatchedSince).Add(policy.Recovery), "recovery timeout")
+			missed(wl.PodsReady().Reason == "", max(wl.Admitted().Since, s.PodsWatchedSince).Add(policy.Timeout), "timeout")
+			missed(wl.PodsReady().Reason == events.WaitForRecovery && policy.Recovery > 0, max(wl.PodsReady().Since, s.PodsWatchedSince).Add(policy.Recovery), "recovery timeout")
 		}
 		if keep := s.Config.KeepFinished; keep != nil {
-			missed(wl.Finished.True && wl.Object != nil && wl.Discarded == "", wl.Finished.Since.Add(*keep), "retention")
+			missed(wl.Finished().True && wl.Object != nil && wl.Discarded() == "", wl.Finished().Since.Add(*keep), "retention")
 		}
-		missed(wl.ShouldRun() && wl.Spec.MaxSeconds > 0, wl.Admitted.Since+1000*events.Time(wl.Spec.MaxSeconds), "maximum execution time")
-		missed(wl.RequeueAt != 0 && wl.Admission == nil && !wl.Ended(), wl.RequeueAt, "backoff")
-		missed(wl.ClaimedBy != 0 && wl.Evicted.True, wl.Evicted.Since+stopTimeout, "time to stop")
+		missed(wl.ShouldRun() && wl.Spec.MaxSeconds > 0, wl.Admitted().Since+1000*events.Time(wl.Spec.MaxSeconds), "maximum execution time")
+		missed(wl.RequeueAt() != 0 && wl.Admission() == nil && !wl.Ended(), wl.RequeueAt(), "backoff")
+		missed(wl.ClaimedBy() != 0 && wl.Evicted().True, wl.Evicted().Since+stopTimeout, "time to stop")
 	}
 }
 

@@ -117,26 +117,26 @@ func (m *model) queue(name string) *reference.Node {
 func (m *model) add(s *ledger.State, w *ledger.Workload, promised bool) {
 	work := &reference.Work{
 		ID: w.ID, Priority: w.Priority, Queued: int64(w.QueuedAt / 1000), PodSets: slices.Clone(w.Spec.PodSets),
-		Reserved: w.ReservedAt, Evicted: w.Evicted.True || w.Discarded != "", Overdue: w.Overdue, Looping: w.InPreemptionLoop(),
+		Reserved: w.ReservedAt(), Evicted: w.Evicted().True || w.Discarded() != "", Overdue: w.Overdue(), Looping: w.InPreemptionLoop(),
 		Unborn: w.Bucket != nil && w.Bucket.Head().Workload.ObjectUID == "",
 	}
 	m.works[w.ID] = work
-	if policy := s.Config.PodsReady; w.Evicted.True &&
-		(w.Evicted.Reason == "AdmissionCheck" || (w.Evicted.Reason == "PodsReadyTimeout" && (policy == nil || !policy.KeepPlace))) {
-		work.Queued = int64(w.Evicted.Since / 1000)
+	if policy := s.Config.PodsReady; w.Evicted().True &&
+		(w.Evicted().Reason == "AdmissionCheck" || (w.Evicted().Reason == "PodsReadyTimeout" && (policy == nil || !policy.KeepPlace))) {
+		work.Queued = int64(w.Evicted().Since / 1000)
 	}
-	for i, n := range w.Reclaimed[:min(len(w.Reclaimed), len(work.PodSets))] {
+	for i, n := range w.Reclaimed()[:min(len(w.Reclaimed()), len(work.PodSets))] {
 		work.PodSets[i].Count = max(work.PodSets[i].Count-n, 0)
 	}
 	local := s.Named(events.KindLocalQueue, w.Namespace, w.Spec.Queue)
 	switch {
-	case w.Admission != nil:
-		work.Queue, work.Usage = m.queue(w.Admission.ClusterQueue), usageOf(work, w.Admission)
-		if !w.Freed && (!promised || w.ClaimedBy == 0) {
+	case w.Admission() != nil:
+		work.Queue, work.Usage = m.queue(w.Admission().ClusterQueue), usageOf(work, w.Admission())
+		if !w.Freed() && (!promised || w.ClaimedBy() == 0) {
 			work.Add()
 		}
-	case w.QuotaClaim != nil && promised:
-		work.Queue, work.Usage = m.queue(w.QuotaClaim.Admission.ClusterQueue), usageOf(work, &w.QuotaClaim.Admission)
+	case w.QuotaClaim() != nil && promised:
+		work.Queue, work.Usage = m.queue(w.QuotaClaim().Admission.ClusterQueue), usageOf(work, &w.QuotaClaim().Admission)
 		work.Add()
 	case local != nil:
 		work.Queue = m.queue(local.LocalQueue.ClusterQueue)
@@ -150,7 +150,7 @@ func (m *model) add(s *ledger.State, w *ledger.Workload, promised bool) {
 }
 
 func queued(s *ledger.State, w *ledger.Workload) bool {
-	return !w.Ended() && !w.Inactive && !w.Releasing && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !w.NeedsReplacementPods() && !w.OnHold() && w.BlockingCheck() == nil &&
+	return !w.Ended() && !w.Inactive() && !w.Releasing() && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !w.NeedsReplacementPods() && !w.OnHold() && w.BlockingCheck() == nil &&
 		!w.LacksObject() && (w.Job == nil || !slices.Contains(s.DequeuedKinds, w.Job.Kind)) &&
 		(w.JobUID == "" || (!ledger.JobGone(w.Job) && ledger.CleanlySuspended(w.Job.Job)))
 }
@@ -170,7 +170,7 @@ func usageOf(w *reference.Work, r *events.Admission) reference.Amounts {
 // claimsIn reports whether anyone has a claim in a tree.
 func (m *model) claimsIn(s *ledger.State, root *reference.Node) bool {
 	for _, w := range s.Workloads {
-		if w.QuotaClaim != nil && m.queue(w.QuotaClaim.Admission.ClusterQueue).Root() == root {
+		if w.QuotaClaim() != nil && m.queue(w.QuotaClaim().Admission.ClusterQueue).Root() == root {
 			return true
 		}
 	}

@@ -44,7 +44,7 @@ func (w *world) checkCluster(s *ledger.State) {
 		}
 		workloadOf[owner] = wl
 		entry := s.Objects[events.UID(wl.UID)].Bound
-		if (entry.PodGroup() != nil || entry.MultiPod) && !entry.Remote() && entry.Admitted.True {
+		if (entry.PodGroup() != nil || entry.MultiPod) && !entry.Remote() && entry.Admitted().True {
 			w.checkPodGroupWorkload(wl, entry)
 		}
 		if job, _ := owner.(*batchv1.Job); !w.stopping(entry) {
@@ -65,14 +65,14 @@ func (w *world) checkCluster(s *ledger.State) {
 
 // stopping reports whether a Workload's job or pods are slow to stop.
 func (w *world) stopping(entry *ledger.Workload) bool {
-	if entry.Dispatch.Worker != "" && !entry.DispatchWanted() && !entry.Dispatch.DeleteRequested && (!entry.Ended() || !ledger.JobGone(entry.Job)) {
+	if entry.Dispatch().Worker != "" && !entry.DispatchWanted() && !entry.Dispatch().DeleteRequested && (!entry.Ended() || !ledger.JobGone(entry.Job)) {
 		return true
 	}
-	if ended := entry.Dispatch.EndedAt; ended != 0 && !entry.Ended() && ended+70_000 >= w.log.audit.timersRanUntil {
+	if ended := entry.Dispatch().EndedAt; ended != 0 && !entry.Ended() && ended+70_000 >= w.log.audit.timersRanUntil {
 		return true // the minute that it waits for its result had not passed when timers stopped
 	}
 	if entry.PodGroup() != nil {
-		return entry.Discarded != "" && entry.Charged() && entry.PodGroup().Lingers != 0
+		return entry.Discarded() != "" && entry.Charged() && entry.PodGroup().Lingers != 0
 	}
 	return entry.Job != nil && w.api.Busy(types.UID(entry.JobUID))
 }
@@ -87,7 +87,7 @@ func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 		w.fail("Workload %s shows that it holds quota: %t; the ledger says: %t", wl.Name, holds, entry.Charged())
 	case entry.JobUID == "" && entry.Object.Workload.MultiPod && entry.Object.Created+70_000 >= w.log.audit.timersRanUntil:
 		// It was created late, and the minute that it waits for its pods had not passed when timers stopped.
-	case hadJob && (ledger.JobGone(entry.Job) || (job != nil && over(job))) && !cluster.Is(wl, api.ConditionFinished) && (!entry.Replaceable() || !entry.Evicted.True):
+	case hadJob && (ledger.JobGone(entry.Job) || (job != nil && over(job))) && !cluster.Is(wl, api.ConditionFinished) && (!entry.Replaceable() || !entry.Evicted().True):
 		w.fail("Workload %s outlives its Job", wl.Name)
 	case (wl.DeletionTimestamp != nil || cluster.Is(wl, api.ConditionFinished)) && len(wl.Finalizers) > 0:
 		w.fail("Workload %s is done, but keeps its finalizer", wl.Name)
@@ -99,10 +99,10 @@ func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 		w.fail("Workload %s waits without a reason", wl.Name)
 	case w.restores > 0 && entry.BlockingCheck() != nil:
 		// The backup has a check's last answer, and its controller does not look again.
-	case live(wl) && !holds && entry.Bucket == nil && entry.RequeueAt == 0 && !entry.NeedsReplacementPods() && !entry.OnHold() &&
+	case live(wl) && !holds && entry.Bucket == nil && entry.RequeueAt() == 0 && !entry.NeedsReplacementPods() && !entry.OnHold() &&
 		entry.Queue.Stop()+entry.Queue.ClusterQueue.Spec.Stop == "":
 		w.fail("Workload %s is in no queue: %s", wl.Name, reason.Message)
-	case entry.Inactive == ptr.Deref(wl.Spec.Active, true) && !entry.Ended(), entry.Priority != ptr.Deref(wl.Spec.Priority, 0) && !entry.Ended():
+	case entry.Inactive() == ptr.Deref(wl.Spec.Active, true) && !entry.Ended(), entry.Priority != ptr.Deref(wl.Spec.Priority, 0) && !entry.Ended():
 		w.fail("Workload %s and the ledger disagree on its activity or priority", wl.Name)
 	}
 }
@@ -171,7 +171,7 @@ func (t *tally) add(wl *v1beta2.Workload) {
 func (w *world) checkQueueStatus(s *ledger.State) {
 	workloads := slices.DeleteFunc(cluster.List[*v1beta2.Workload](w.api, events.KindWorkload), func(wl *v1beta2.Workload) bool { return !live(wl) })
 	for _, entry := range s.Workloads {
-		stale := entry.Object == nil || entry.Discarded != "" || entry.Freed || !ledger.SameWork(entry.Spec, entry.Object.Workload.Spec)
+		stale := entry.Object == nil || entry.Discarded() != "" || entry.Freed() || !ledger.SameWork(entry.Spec, entry.Object.Workload.Spec)
 		if stale && w.stopping(entry) {
 			return // its Job is slow to stop, and the object follows after that
 		}

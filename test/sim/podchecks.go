@@ -60,12 +60,12 @@ func (w *world) checkPodChange(old, pod *corev1.Pod) {
 
 // checkPodGroupRelease wants no pods to run on quota that an eviction gives back.
 func (a *audit) checkPodGroupRelease(w *ledger.Workload) {
-	if !w.Charged() || !w.Evicted.True || a.unsure() || ledger.JobGone(w.Job) {
+	if !w.Charged() || !w.Evicted().True || a.unsure() || ledger.JobGone(w.Job) {
 		return
 	}
 	for s := range a.starts {
 		if s.job == w.JobUID && a.fenced[s] == 0 && !a.faults.skew && !a.machine.wasSet {
-			a.fenced[s] = min(w.Evicted.Since, a.millis()-events.Time(longestFault.Milliseconds()))
+			a.fenced[s] = min(w.Evicted().Since, a.millis()-events.Time(longestFault.Milliseconds()))
 		}
 	}
 }
@@ -108,7 +108,7 @@ func (w *world) checkPodGroup(key podgroup.Key, members []*corev1.Pod, entry *le
 	}
 	if len(waiting) > 0 && (entry == nil || !entry.Remote()) && !slices.ContainsFunc(members, func(pod *corev1.Pod) bool { return w.api.Busy(pod.UID) }) {
 		explained := slices.ContainsFunc(waiting, func(pod *corev1.Pod) bool { return w.notice(pod.UID) != nil })
-		if !explained && (!runnable(wl) || !entry.NeedsReplacementPods() || entry.Reclaimed == nil) {
+		if !explained && (!runnable(wl) || !entry.NeedsReplacementPods() || entry.Reclaimed() == nil) {
 			w.fail("pod %s waits, and no Event says why", waiting[0].Name)
 		}
 	}

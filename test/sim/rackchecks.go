@@ -76,12 +76,12 @@ func (a *audit) checkPlaces(w *ledger.Workload, d *events.Decision) {
 		}
 	case d.Relocate != nil:
 		a.seen["relocate for "+string(d.Relocate.Cause)]++
-		after := slices.Clone(w.Admission.PodSets)
+		after := slices.Clone(w.Admission().PodSets)
 		for _, move := range d.Relocate.PodSets {
 			assigned := &after[slices.IndexFunc(after, func(a events.PodSetAssignment) bool { return a.Name == move.PodSet })]
 			assigned.Topology = cmp.Or(move.Topology, assigned.Topology)
 		}
-		a.checkRoom(w, w.Admission.PodSets, after, placesOf(s, false), placesOf(s, true))
+		a.checkRoom(w, w.Admission().PodSets, after, placesOf(s, false), placesOf(s, true))
 	}
 }
 
@@ -112,8 +112,8 @@ type grant struct {
 // noteGrants keeps the most places that each domain has had, as a write may be late.
 func (a *audit) noteGrants(s *ledger.State) {
 	for _, w := range s.Workloads {
-		for i := 0; w.ShouldRun() && i < len(w.Admission.PodSets); i++ {
-			assigned := w.Admission.PodSets[i]
+		for i := 0; w.ShouldRun() && i < len(w.Admission().PodSets); i++ {
+			assigned := w.Admission().PodSets[i]
 			for _, d := range cmp.Or(assigned.Topology, &events.TopologyAssignment{}).Domains {
 				key := grant{w.Namespace, w.Name, assigned.Name, d.Path, s.Stamp(w)}
 				a.grants[key] = max(a.grants[key], d.Count)
@@ -159,8 +159,8 @@ func (w *world) checkRacks(s *ledger.State) {
 		if !runnable(wl) || entry.Remote() || w.stopping(entry) || cluster.Is(wl, workloads.ConditionBlocked) {
 			continue
 		}
-		for i := range entry.Admission.PodSets {
-			assigned := &entry.Admission.PodSets[i]
+		for i := range entry.Admission().PodSets {
+			assigned := &entry.Admission().PodSets[i]
 			w.checkPodSet(entry, assigned, entry.Object.Workload.Status.Admission.PodSets[i].Topology, slices.DeleteFunc(slices.Clone(all), func(pod *corev1.Pod) bool {
 				g := w.grantOf(pod)
 				return g.namespace != wl.Namespace || g.workload != wl.Name || g.podSet != assigned.Name
@@ -180,7 +180,7 @@ func (w *world) checkPodSet(entry *ledger.Workload, assigned *events.PodSetAssig
 		w.fail("Workload %s is placed on %v, and shows %v", entry.Name, l.Domains, shown)
 	}
 	needed := min(assigned.Count, entry.Count(entry.PodSet(assigned.Name)))
-	if asks := entry.Spec.PodSets[entry.PodSet(assigned.Name)].Topology != nil; (assigned.Topology != nil || (asks && !entry.Adopted)) && l.Domains.Pods() < int64(needed) {
+	if asks := entry.Spec.PodSets[entry.PodSet(assigned.Name)].Topology != nil; (assigned.Topology != nil || (asks && !entry.Adopted())) && l.Domains.Pods() < int64(needed) {
 		w.fail("Workload %s is admitted for %d pods, and has the places %v", entry.Name, needed, l.Domains)
 	}
 	alone := entry.PodGroup() != nil && !entry.MultiPod

@@ -29,10 +29,10 @@ func placesOf(s *ledger.State, promised bool, without ...events.WorkloadID) map[
 	for _, w := range s.Workloads {
 		switch {
 		case slices.Contains(without, w.ID):
-		case w.Admission != nil && !w.Freed && (!promised || w.ClaimedBy == 0):
-			addPlaces(used, w.Admission.PodSets)
-		case w.QuotaClaim != nil && promised:
-			addPlaces(used, w.QuotaClaim.Admission.PodSets)
+		case w.Admission() != nil && !w.Freed() && (!promised || w.ClaimedBy() == 0):
+			addPlaces(used, w.Admission().PodSets)
+		case w.QuotaClaim() != nil && promised:
+			addPlaces(used, w.QuotaClaim().Admission.PodSets)
 		}
 	}
 	return used
@@ -125,7 +125,7 @@ func surelyPlaces(s *ledger.State, w *reference.Work, count int32, flavor string
 		return false
 	case hasCheck(cq, dispatching, flavor):
 		return true
-	case len(w.PodSets) > 1 || len(cq.Groups) > 1 || s.Workloads[w.ID].Reclaimed != nil:
+	case len(w.PodSets) > 1 || len(cq.Groups) > 1 || s.Workloads[w.ID].Reclaimed() != nil:
 		return false
 	case levels == nil:
 		return podSet.Topology == nil

@@ -109,9 +109,9 @@ func (a *audit) checkRelease(w *ledger.Workload) {
 	// The status of an eviction names no worker, so a log that adopts one cannot wait for that.
 	// A job that has moved since a backup runs on, and queues to be adopted there.
 	places := slices.DeleteFunc(a.runsOn(cluster.RefOf(jobs.BatchJob, job), string(job.UID)), func(worker string) bool {
-		return a.restores > 0 && w.Adopted && (a.unseen(worker) || !a.fold.State.Worker(worker).Connected() || a.fold.State.SentTo(w) == worker)
+		return a.restores > 0 && w.Adopted() && (a.unseen(worker) || !a.fold.State.Worker(worker).Connected() || a.fold.State.SentTo(w) == worker)
 	})
-	if len(places) > 0 && !a.troubled() && (!w.Adopted || w.Remote()) {
+	if len(places) > 0 && !a.troubled() && (!w.Adopted() || w.Remote()) {
 		a.fail("the quota of Job %s is released while it runs on %v", job.Name, places)
 	}
 	if !cluster.Suspended(job) || (job.Status.Active > 0 && !cluster.Delegated(job)) {
@@ -121,18 +121,18 @@ func (a *audit) checkRelease(w *ledger.Workload) {
 
 func (a *audit) checkEviction(w *ledger.Workload, e *events.Evict) {
 	s := a.fold.State
-	if by := s.Workloads[e.By]; by != nil && by.KeepsQuota() && ledger.Delayed(by.Admission) {
+	if by := s.Workloads[e.By]; by != nil && by.KeepsQuota() && ledger.Delayed(by.Admission()) {
 		a.seen["preempt for a delayed placement"]++
 		if m := modelOf(s, false); !reference.Allows(m.works[by.ID], m.works[w.ID]) {
 			a.fail("%s preempts %s against its queue's policy", by.Name, w.Name)
 		}
-	} else if e.Reason == events.EvictedPreempted && (w.ClaimedBy != e.By || e.By == 0) {
+	} else if e.Reason == events.EvictedPreempted && (w.ClaimedBy() != e.By || e.By == 0) {
 		a.fail("%s is preempted without a claim", w.Name)
 	}
 	if e.Cause != events.WaitForStart {
 		return
 	}
-	deadline := w.Admitted.Since.Add(s.Config.PodsReady.Timeout)
+	deadline := w.Admitted().Since.Add(s.Config.PodsReady.Timeout)
 	if s.Now < deadline {
 		a.fail("%s is evicted before its timeout", w.Name)
 	}

@@ -59,8 +59,8 @@ func (a *audit) noteAdmission(w *ledger.Workload) {
 	if w.ShouldRun() {
 		note(a.fold.State.Stamp(w))
 	}
-	if w.Dispatch.Worker != "" {
-		note(events.Stamp{Log: a.fold.State.Log, Cycle: w.Dispatch.AssignedCycle, Start: true})
+	if w.Dispatch().Worker != "" {
+		note(events.Stamp{Log: a.fold.State.Log, Cycle: w.Dispatch().AssignedCycle, Start: true})
 	}
 }
 
@@ -98,7 +98,7 @@ func (a *audit) allowed(w *ledger.Workload, d *events.Decision, job events.UID) 
 	case d.Discard != nil && d.Discard.Reason == events.DiscardDeleted:
 		return a.stops.deleted[w.ObjectUID]
 	case d.Finish != nil && (d.Finish.Reason == events.Succeeded || d.Finish.Reason == events.Failed):
-		return w.MultiPod || w.Dispatch.EndedAt != 0 // the rest of a group that is done, or a job that has ended on its worker
+		return w.MultiPod || w.Dispatch().EndedAt != 0 // the rest of a group that is done, or a job that has ended on its worker
 	case d.Finish != nil && d.Finish.Reason == events.OwnerNotFound:
 		return w.MultiPod && (ledger.JobGone(w.Job) || unstarted) || a.stops.deleted[job] || a.stops.deleted[w.ObjectUID]
 	case d.Finish != nil, d.Discard != nil:

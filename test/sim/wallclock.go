@@ -63,7 +63,7 @@ func (a *audit) checkLimit(w *ledger.Workload, d *events.Decision) {
 	case d.Release != nil:
 		delete(a.admitted, d.Workload)
 	case d.Deactivate != nil && d.Deactivate.Cause == events.ExecutionTimeExceeded:
-		limit = w.TimeLimit() - w.Admitted.Since
+		limit = w.TimeLimit() - w.Admitted().Since
 	case d.Evict != nil && d.Evict.Cause == events.WaitForStart:
 		limit = events.Time(a.fold.State.Config.PodsReady.Timeout)
 	}
@@ -77,10 +77,10 @@ func (w *world) checkTimes() {
 	audit := w.log.audit
 	for id, wl := range audit.fold.State.Workloads {
 		since, known := audit.admitted[id]
-		if off := wl.Admitted.Since - since; known && wl.Admitted.True && max(off, -off) > 2*timeSlack {
+		if off := wl.Admitted().Since - since; known && wl.Admitted().True && max(off, -off) > 2*timeSlack {
 			w.fail("the admission of %s is recorded %d ms off its time", wl.Name, off)
 		}
-		if ahead := max(wl.Admitted.Since, wl.Evicted.Since, wl.Finished.Since, wl.ReservedAt, wl.QueuedAt) - w.millis(); ahead > timeSlack {
+		if ahead := max(wl.Admitted().Since, wl.Evicted().Since, wl.Finished().Since, wl.ReservedAt(), wl.QueuedAt) - w.millis(); ahead > timeSlack {
 			w.fail("%s has a time that lies %d ms ahead", wl.Name, ahead)
 		}
 	}

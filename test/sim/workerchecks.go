@@ -53,7 +53,7 @@ func (w *world) checkRemoteChange(on *worker, c cluster.Change) {
 
 // checkPlace wants a worker given up only after its timeout, or once it was removed.
 func (a *audit) checkPlace(w *ledger.Workload, place *events.AssignWorker) {
-	s, p := a.fold.State, &w.Dispatch
+	s, p := a.fold.State, w.Dispatch()
 	switch fleet := s.MultiKueueConfig(p.Check); {
 	case place.Worker != "" || s.Worker(p.Worker).Connected():
 	case p.LostAt.Add(s.Config.MultiKueue.LostTimeout) > s.Now && (fleet == nil || slices.Contains(fleet.Workers, p.Worker)):
@@ -102,7 +102,7 @@ func (w *world) leftOver(s *ledger.State, on *worker, o cluster.Object) {
 		if entry.Name == o.GetName() && entry.Namespace == o.GetNamespace() && s.SentTo(entry) == on.name && !entry.Remote() {
 			return // it runs on until the manager has quota for it
 		}
-		if entry.Dispatch.Worker == on.name && entry.Namespace == o.GetNamespace() && w.stopping(entry) {
+		if entry.Dispatch().Worker == on.name && entry.Namespace == o.GetNamespace() && w.stopping(entry) {
 			return
 		}
 	}

@@ -106,7 +106,7 @@ var classOfField = fields(map[string]class{
 	`events.Label.Value`:                         by(func(l *events.Label) class { return valueOf(l.Key) }),
 	`events.Requirement.Values`:                  by(func(r *events.Requirement) class { return valueOf(r.Key) }),
 
-	`events.TopologyAssignment.Levels events.Topology.Levels`:                 level,
+	`events.TopologyAssignment.Levels events.Topology.Levels`:     level,
 	`events.Slice.Level events.TopologyRequest.Level`:             key,
 	`events.Domain.Path events.Evict.Nodes events.Relocate.Nodes`: path,
 
@@ -118,9 +118,9 @@ var classOfField = fields(map[string]class{
 	events.Toleration.Operator events.Toleration.Effect`: opaque,
 
 	`events.IngestStarted.Log events.Readopt.Log events.Stamp.Log ledger.Header.Log`: logID,
-	`events.Connection.Detail ledger.SchedulingKey.Reclaimed`:                              own,
-	`events.Config.Described`:                                                plain((*mapper).description),
-	`events.MultiKueue.ExternalKinds`:                                        plain((*mapper).externalKind),
+	`events.Connection.Detail ledger.SchedulingKey.Reclaimed`:                        own,
+	`events.Config.Described`:         plain((*mapper).description),
+	`events.MultiKueue.ExternalKinds`: plain((*mapper).externalKind),
 
 	`events.Object.Name`: func(m *mapper, text string, holder reflect.Value) string {
 		if o := holder.Addr().Interface().(*events.Object); m.sealed && o.Kind == events.KindProvisioningRequest && o.Owner != nil {

@@ -132,7 +132,7 @@ func TestCustomKindsAndForeignCauses(t *testing.T) {
 func TestRequestNamesStayDerived(t *testing.T) {
 	for _, name := range []string{"render", strings.Repeat("long", 62)} {
 		request := func(workload, check string) string {
-			return (&ledger.Workload{Name: workload, WorkloadStatus: &ledger.WorkloadStatus{Retried: []events.AdmissionCheckState{{Check: check, Retries: 2}}}}).RequestName(check)
+			return (&ledger.Workload{Name: workload, Status: &ledger.WorkloadStatus{Retried: []events.AdmissionCheckState{{Check: check, Retries: 2}}}}).RequestName(check)
 		}
 		facts := []events.Object{
 			{Kind: events.KindProvisioningRequest, Name: request(name, "capacity"), Owner: &events.Owner{UID: "w"}},

@@ -136,7 +136,7 @@ func shortage(current, afterPreemptions *quota.View, account *quota.Account, amo
 
 // gradeFree grades a need for which quota is free, unless another queue's head holds that back.
 func (a *assigner) gradeFree(need preempt.Need) (grade, events.Cause) {
-	if a.w.QuotaClaim == nil && !a.held.leavesRoomFor(need) {
+	if a.w.QuotaClaim() == nil && !a.held.leavesRoomFor(need) {
 		return grade{}, events.RejectedHeldBack
 	}
 	return grade{fits, a.afterPreemptions.Level(need.Account, need.Amount)}, ""

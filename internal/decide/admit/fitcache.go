@@ -71,7 +71,7 @@ func (a *assigner) failure() *failure {
 // stillFails reports whether trying a bucket's head would only give the recorded reason.
 func (p *pass) stillFails(bucket *ledger.Bucket) bool {
 	f, w := p.cache.failures[bucket], bucket.Head().Workload
-	if f == nil || f.specVersion != p.s.SpecVersion || len(p.held.list) > 0 || w.QuotaClaim != nil {
+	if f == nil || f.specVersion != p.s.SpecVersion || len(p.held.list) > 0 || w.QuotaClaim() != nil {
 		return false
 	}
 	for _, probe := range f.probes {

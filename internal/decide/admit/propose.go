@@ -29,7 +29,7 @@ type proposal struct {
 // why it waits and, if that can be told, what the reason rests on.
 func (p *pass) propose(r *ledger.Request) (*proposal, *events.Reason, *failure) {
 	w := r.Workload
-	if w.QuotaClaim != nil {
+	if w.QuotaClaim() != nil {
 		if proposed := p.fitWithoutVictims(w); proposed != nil {
 			return proposed, nil, nil
 		}

@@ -37,7 +37,7 @@ func (p *pass) addQueue(cq *ledger.ClusterQueue) *queueState {
 	for bucket := range cq.Buckets {
 		buckets = append(buckets, bucket)
 		// Its claim may be in another queue, if it has been moved.
-		if w := bucket.Head().Workload; w.QuotaClaim != nil && w.QuotaClaim.Admission.ClusterQueue != cq.Name {
+		if w := bucket.Head().Workload; w.QuotaClaim() != nil && w.QuotaClaim().Admission.ClusterQueue != cq.Name {
 			p.claimants = append(p.claimants, w)
 		}
 	}

@@ -28,7 +28,7 @@ func (p *pass) claim(proposed *proposal) (tookOver bool) {
 	}
 	for _, v := range proposed.victims {
 		switch {
-		case v.QuotaClaim != nil:
+		case v.QuotaClaim() != nil:
 			for inherited := range p.s.Awaited(v.Workload) {
 				add("", inherited)
 			}
@@ -67,8 +67,8 @@ func recordableVictims(victims []preempt.Victim) bool {
 	const perTakeover = 4
 	size := len(victims)
 	for _, v := range victims {
-		if v.QuotaClaim != nil {
-			size += perTakeover + victimCount(v.QuotaClaim)
+		if v.QuotaClaim() != nil {
+			size += perTakeover + victimCount(v.QuotaClaim())
 		}
 	}
 	return size <= maxVictims
@@ -94,7 +94,7 @@ func (p *pass) reviewClaims() {
 			continue
 		}
 		if fitsAll(&p.current, claimed(w)) && p.nodesAreFree(w) {
-			p.admit(w, &w.QuotaClaim.Admission)
+			p.admit(w, &w.QuotaClaim().Admission)
 		}
 	}
 	p.cycle.Consider(nil)
@@ -109,20 +109,20 @@ func (p *pass) awaitsVictims(w *ledger.Workload) bool {
 
 // claimed returns what a claim is for.
 func claimed(w *ledger.Workload) []preempt.Need {
-	return needsOf(w.Queue.ClusterQueue, w.QuotaClaim.Admission.PodSets)
+	return needsOf(w.Queue.ClusterQueue, w.QuotaClaim().Admission.PodSets)
 }
 
 // claimSuffices reports whether a claim is what its Workload would be charged, and
 // will fit once all victims are gone.
 func (p *pass) claimSuffices(w *ledger.Workload) bool {
-	if w.Queue.ClusterQueue.Name != w.QuotaClaim.Admission.ClusterQueue || inadmissible(p.s, w) != nil || p.behindHead(w) {
+	if w.Queue.ClusterQueue.Name != w.QuotaClaim().Admission.ClusterQueue || inadmissible(p.s, w) != nil || p.behindHead(w) {
 		return false
 	}
 	a := p.reassign(w)
 	if a == nil {
 		return false
 	}
-	same := slices.EqualFunc(a.podSets, w.QuotaClaim.Admission.PodSets, func(a, b events.PodSetAssignment) bool {
+	same := slices.EqualFunc(a.podSets, w.QuotaClaim().Admission.PodSets, func(a, b events.PodSetAssignment) bool {
 		return a.Name == b.Name && a.Count == b.Count && slices.Equal(a.Charges, b.Charges) && a.Delayed == b.Delayed
 	})
 	overdrawn := func(n preempt.Need) bool { return p.afterPreemptions.Overdrawn(n.Account) }
@@ -132,7 +132,7 @@ func (p *pass) claimSuffices(w *ledger.Workload) bool {
 // reassign gives a claimant its claim's flavors as if they had room, or returns nil.
 func (p *pass) reassign(w *ledger.Workload) *assigner {
 	a := p.claimant(w)
-	a.eligible = onlyFlavorsOf(&w.QuotaClaim.Admission)
+	a.eligible = onlyFlavorsOf(&w.QuotaClaim().Admission)
 	if a.assign(fitAlways{}) != nil {
 		return nil
 	}
@@ -162,7 +162,7 @@ func (p *pass) behindHead(w *ledger.Workload) bool {
 // claimant returns an assigner for as many pods as a claim is for.
 func (p *pass) claimant(w *ledger.Workload) *assigner {
 	a := p.assigner(&w.Request)
-	if podSets := w.QuotaClaim.Admission.PodSets; a.partial >= 0 && a.partial < len(podSets) {
+	if podSets := w.QuotaClaim().Admission.PodSets; a.partial >= 0 && a.partial < len(podSets) {
 		a.count = min(max(podSets[a.partial].Count, w.Spec.PodSets[a.partial].MinCount), a.count)
 	}
 	return a
@@ -172,7 +172,7 @@ func (p *pass) claimant(w *ledger.Workload) *assigner {
 func (p *pass) fitWithoutVictims(w *ledger.Workload) *proposal {
 	a := p.claimant(w)
 	if a.order.StopAtPreemption || a.order.PreferPreemption {
-		a.eligible = onlyFlavorsOf(&w.QuotaClaim.Admission) // it may have passed over a flavor that fits
+		a.eligible = onlyFlavorsOf(&w.QuotaClaim().Admission) // it may have passed over a flavor that fits
 	}
 	a.afterPreemptions = &quota.View{Basis: quota.AfterPreemptions}
 	a.afterPreemptions.Remove(w.QuotaCharge())

@@ -81,7 +81,7 @@ func (p *pass) pickBest(e *contender) {
 	}
 	proposed, view := e.best.proposal, &p.scratch
 	view.Reset()
-	if proposed.w.QuotaClaim != nil {
+	if proposed.w.QuotaClaim() != nil {
 		view.Remove(proposed.w.QuotaCharge())
 	}
 	for _, need := range proposed.needs {

@@ -111,7 +111,7 @@ func (s *site) expectLimit(w *ledger.Workload, at events.Time) {
 		s.Fatalf("%s is stopped early", w.Name)
 	}
 	s.pass(2 * minute)
-	if w.DeactivationCause != events.ExecutionTimeExceeded {
+	if w.DeactivationCause() != events.ExecutionTimeExceeded {
 		s.Fatalf("%s runs on, and its limit is %d ms away", w.Name, w.TimeLimit()-s.fold.State.Now)
 	}
 	for _, cold := range []bool{false, true} {
@@ -193,7 +193,7 @@ func TestDowntimeCounts(t *testing.T) {
 	s := newSite(t, events.NewestFormat, 0)
 	w := s.submit("w", events.Status{})
 	s.failOver(2*limit, 0)
-	if !w.Inactive {
+	if !w.Inactive() {
 		t.Error("it runs on")
 	}
 }

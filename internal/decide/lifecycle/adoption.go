@@ -30,7 +30,7 @@ func (e *examination) adoptFromCluster() *events.Decision {
 
 // startLost reports whether a log of format 1 has started a job by cycles that it no longer has.
 func (e *examination) startLost() bool {
-	if e.s.Format != events.Format1 || !e.jobRuns() || e.ReservedCycle != 0 || e.Tried || e.Ended() {
+	if e.s.Format != events.Format1 || !e.jobRuns() || e.ReservedCycle() != 0 || e.Tried() || e.Ended() {
 		return false
 	}
 	return e.Job.Job.Stamp.Start && e.Job.Job.Stamp.Log == e.s.Log
@@ -50,17 +50,17 @@ func showsAdmission(o *ledger.Object) bool {
 // statusAhead reports whether another manager, or a part of the log that is lost,
 // has evicted or admitted the Workload.
 func (e *examination) statusAhead() bool {
-	justAdopted := e.Adopted && e.Shown && e.ReservedCycle == e.s.Cycle
+	justAdopted := e.Adopted() && e.Shown() && e.ReservedCycle() == e.s.Cycle
 	if e.Object == nil || e.Object.Deleting || e.Ended() || justAdopted {
 		return false
 	}
 	status := &e.Object.Workload.Status
-	shown, known := ledger.Evictions(status.Evictions), ledger.Evictions(e.Evictions)
-	if e.Shown && (shown > known || (e.JobUID != "" && e.KeepsQuota() && status.Evicted.True && e.ShowsAttempt(status))) {
+	shown, known := ledger.Evictions(status.Evictions), ledger.Evictions(e.Evictions())
+	if e.Shown() && (shown > known || (e.JobUID != "" && e.KeepsQuota() && status.Evicted.True && e.ShowsAttempt(status))) {
 		return true
 	}
 	// Any other admission may be this log's own, written late.
-	if (e.ReservedCycle != 0 && !e.Evicted.True) || shown < known || status.Admission == nil || status.Evicted.True || status.Finished.True {
+	if (e.ReservedCycle() != 0 && !e.Evicted().True) || shown < known || status.Admission == nil || status.Evicted.True || status.Finished.True {
 		return false
 	}
 	onWorker := status.Worker != "" || len(status.Nominated) > 0
@@ -79,17 +79,17 @@ func (e *examination) replaced() bool {
 
 // runsAgain reports whether a job that the log has seen end runs, with its admission still shown.
 func (e *examination) runsAgain() bool {
-	reason := events.FinishReason(e.Finished.Reason)
-	ended := e.Finished.True && (reason == events.Succeeded || reason == events.Failed)
-	return ended && e.Discarded == "" && e.jobRuns() && !e.Job.Job.Delegated && !e.Remote() && showsAdmission(e.Object)
+	reason := events.FinishReason(e.Finished().Reason)
+	ended := e.Finished().True && (reason == events.Succeeded || reason == events.Failed)
+	return ended && e.Discarded() == "" && e.jobRuns() && !e.Job.Job.Delegated && !e.Remote() && showsAdmission(e.Object)
 }
 
 // releaseIdleAdopted gives up an adopted admission under which nothing runs, if what does run
 // leaves no room for it. Its status may not show yet that it was preempted.
 func (e *examination) releaseIdleAdopted() *events.Decision {
 	s := e.s
-	adopting := e.ReservedCycle == s.Cycle || (s.AdoptingCycle != 0 && s.AdoptingCycle+1 == s.Cycle)
-	if !adopting || !e.Adopted || !e.KeepsQuota() || e.Job == nil || !e.Job.Job.Suspended || s.DispatchCheck(e.Workload) != "" || !e.Overdrawn() {
+	adopting := e.ReservedCycle() == s.Cycle || (s.AdoptingCycle != 0 && s.AdoptingCycle+1 == s.Cycle)
+	if !adopting || !e.Adopted() || !e.KeepsQuota() || e.Job == nil || !e.Job.Job.Suspended || s.DispatchCheck(e.Workload) != "" || !e.Overdrawn() {
 		return nil
 	}
 	return &events.Decision{Release: &events.Release{Requeue: true}}

@@ -29,10 +29,10 @@ func (e *examination) followChecks() *events.Decision {
 		}
 	}
 	switch {
-	case e.Evicted.True:
+	case e.Evicted().True:
 	case retry.Checks != nil:
 		return &events.Decision{Evict: &retry}
-	case e.Admitted.True || (ledger.Delayed(e.Admission) && !e.Remote()):
+	case e.Admitted().True || (ledger.Delayed(e.Admission()) && !e.Remote()):
 	case e.lacksPlaces():
 		return &events.Decision{Release: &events.Release{Requeue: true}}
 	case e.passed(checks, ""):

@@ -12,13 +12,13 @@ func updateSpec() *events.Decision { return &events.Decision{UpdateSpec: &events
 func (e *examination) followActive() *events.Decision {
 	inactive := e.Object != nil && e.Object.Workload.Inactive
 	switch {
-	case inactive && !e.Inactive:
+	case inactive && !e.Inactive():
 		return deactivate("")
-	case !e.Inactive && e.Object != nil && e.Object.Workload.Status.Deactivation != "":
+	case !e.Inactive() && e.Object != nil && e.Object.Workload.Status.Deactivation != "":
 		return deactivate(e.Object.Workload.Status.Deactivation)
-	case e.Inactive && !e.Evicted.True:
-		return evict(events.EvictedDeactivated, e.DeactivationCause)
-	case e.Inactive && !inactive && !e.Deactivating && (e.Object == nil || e.Object.Workload.Status.Deactivation == ""):
+	case e.Inactive() && !e.Evicted().True:
+		return evict(events.EvictedDeactivated, e.DeactivationCause())
+	case e.Inactive() && !inactive && !e.Deactivating() && (e.Object == nil || e.Object.Workload.Status.Deactivation == ""):
 		return &events.Decision{Reactivate: &events.Step{}}
 	}
 	return nil
@@ -46,11 +46,11 @@ func (e *examination) followJob() *events.Decision {
 	switch {
 	case job.Spec == nil:
 		return nil
-	case e.Admission == nil && e.Job.DecodeError != "":
+	case e.Admission() == nil && e.Job.DecodeError != "":
 		return discard(events.DiscardJobChanged)
 	case job.PodGroup != nil:
 		return e.followPodGroup(job)
-	case e.Admission == nil:
+	case e.Admission() == nil:
 		// Until it is cleanly suspended, its template may hold what a start put there.
 		if ledger.CleanlySuspended(job) && (!ledger.SameRequest(e.Spec, job.Spec) || e.Spec.GatedBy != job.Spec.GatedBy || e.Spec.InvalidField != job.Spec.InvalidField) {
 			return updateSpec()
@@ -60,7 +60,7 @@ func (e *examination) followJob() *events.Decision {
 		return nil // it is edited in place after the release
 	}
 	moved := job.Spec.Queue != e.Spec.Queue && e.s.Manages(e.Job) && (job.Spec.Queue != "" || job.Suspended)
-	editedBeforeStart := ledger.CleanlySuspended(job) && !e.Adopted && !ledger.SameRequest(e.Spec, job.Spec)
+	editedBeforeStart := ledger.CleanlySuspended(job) && !e.Adopted() && !ledger.SameRequest(e.Spec, job.Spec)
 	if moved || editedBeforeStart || e.objectEdited() || !e.s.Suffices(e.Workload, job) {
 		return discard(events.DiscardJobChanged)
 	}
@@ -75,23 +75,23 @@ func (e *examination) objectEdited() bool {
 	}
 	object := e.Object.Workload
 	if object.Status.Admission != nil {
-		return e.Shown && !ledger.SameWork(e.Spec, object.Spec) && !e.s.Describes(e.Workload, e.Job.Job, object.Spec)
+		return e.Shown() && !ledger.SameWork(e.Spec, object.Spec) && !e.s.Describes(e.Workload, e.Job.Job, object.Spec)
 	}
 	// It shows no admission until it is rewritten. That may be refused, and cannot be
 	// done from a job that has started. The log may also just lack it so far.
-	return !e.s.Describes(e.Workload, e.Job.Job, object.Spec) && e.notWrittenSince(e.ReservedAt)
+	return !e.s.Describes(e.Workload, e.Job.Job, object.Spec) && e.notWrittenSince(e.ReservedAt())
 }
 
 func (e *examination) followObject() *events.Decision {
 	spec := e.Object.Workload.Spec
 	switch {
-	case spec == nil && (len(e.Spec.PodSets) == 0 || e.Admission != nil):
+	case spec == nil && (len(e.Spec.PodSets) == 0 || e.Admission() != nil):
 		return nil
 	case spec != nil && ledger.SameRequest(e.Spec, spec) && e.Spec.GatedBy == spec.GatedBy:
 		return nil
 	case len(e.Spec.PodSets) == 0 && spec != nil && len(spec.PodSets) == 0 && e.Spec.Queue == spec.Queue:
 		return nil
-	case e.Admission == nil || ledger.Shrunk(e.Spec, spec):
+	case e.Admission() == nil || ledger.Shrunk(e.Spec, spec):
 		return updateSpec()
 	case e.Job != nil:
 		return finish(events.OutOfSync)
@@ -102,14 +102,14 @@ func (e *examination) followObject() *events.Decision {
 
 // followPriority applies a job's new class, or a class's new value.
 func (e *examination) followPriority() *events.Decision {
-	if podGroup := e.PodGroup(); podGroup != nil && e.Generated && e.Replaceable() && podGroup.Settled && e.Admission == nil && e.Evicted.True {
+	if podGroup := e.PodGroup(); podGroup != nil && e.Generated && e.Replaceable() && podGroup.Settled && e.Admission() == nil && e.Evicted().True {
 		// Its pods may all be new.
 		if own, found := priorityOf(e.s, e.Job.Job); found && own.Class != e.Class {
 			return &events.Decision{Prioritize: &own}
 		}
 	}
 	class := e.Class
-	if e.Job != nil && e.Job.Job.Class != "" && (e.Admission == nil || class.Kind == events.KindWorkloadPriorityClass) {
+	if e.Job != nil && e.Job.Job.Class != "" && (e.Admission() == nil || class.Kind == events.KindWorkloadPriorityClass) {
 		if labelled := (events.Class{Kind: events.KindWorkloadPriorityClass, Name: e.Job.Job.Class}); e.s.Class(labelled) != nil {
 			class = labelled
 		}
@@ -136,15 +136,15 @@ func (e *examination) reclaimPods() *events.Decision {
 		for _, podSet := range e.Spec.PodSets {
 			pods = append(pods, min(ledger.PodSetCountOf(podGroup, podSet.Name).Succeeded, podSet.Count))
 		}
-	} else if needed := e.Job.Job.Needed; len(needed) == len(e.Spec.PodSets) && (!e.Job.Job.Delegated || !e.Tried) {
+	} else if needed := e.Job.Job.Needed; len(needed) == len(e.Spec.PodSets) && (!e.Job.Job.Delegated || !e.Tried()) {
 		// On a worker a job starts afresh each time, whatever its mirror has counted.
 		for i, n := range needed {
 			pods = append(pods, max(e.Spec.PodSets[i].Count-n, 0))
 		}
 	}
-	if e.Admission != nil { // quota that was given back may be in use by now
-		pods = slices.Grow(slices.Clone(pods), len(e.Reclaimed))
-		for i, n := range e.Reclaimed {
+	if e.Admission() != nil { // quota that was given back may be in use by now
+		pods = slices.Grow(slices.Clone(pods), len(e.Reclaimed()))
+		for i, n := range e.Reclaimed() {
 			if i == len(pods) {
 				pods = append(pods, n)
 			}
@@ -154,7 +154,7 @@ func (e *examination) reclaimPods() *events.Decision {
 	if !slices.ContainsFunc(pods, func(n int32) bool { return n > 0 }) {
 		pods = nil
 	}
-	if slices.Equal(pods, e.Reclaimed) {
+	if slices.Equal(pods, e.Reclaimed()) {
 		return nil
 	}
 	return &events.Decision{ReclaimablePods: &events.ReclaimablePods{Pods: pods}}

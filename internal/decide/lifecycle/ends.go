@@ -104,7 +104,7 @@ func (e *examination) releaseDiscarded() *events.Decision {
 
 // close forgets a Workload once nothing in the cluster depends on it.
 func (e *examination) close() *events.Decision {
-	if e.Object == nil && e.s.Restored(e.Workload) && (e.Discarded != "" || e.Job == nil) {
+	if e.Object == nil && e.s.Restored(e.Workload) && (e.Discarded() != "" || e.Job == nil) {
 		return &events.Decision{Close: &events.Step{}}
 	}
 	return nil

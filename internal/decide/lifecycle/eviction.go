@@ -17,12 +17,12 @@ func evict(reason events.EvictReason, cause string) *events.Decision {
 // drain evicts from a queue under HoldAndDrain. A reservation that still waits
 // for its checks is dropped as soon as its queue admits nothing.
 func (e *examination) drain() *events.Decision {
-	if !e.Charged() || e.Evicted.True {
+	if !e.Charged() || e.Evicted().True {
 		return nil
 	}
-	cq := e.s.ClusterQueues[e.Admission.ClusterQueue]
+	cq := e.s.ClusterQueues[e.Admission().ClusterQueue]
 	switch {
-	case !e.Admitted.True:
+	case !e.Admitted().True:
 		closed := cq.Object == nil || cq.Object.Deleting || cq.Spec.Stop != "" || e.Queue.Object == nil || e.Queue.Stop() != ""
 		if closed && !e.Remote() {
 			return &events.Decision{Release: &events.Release{Requeue: true}}
@@ -45,12 +45,12 @@ func (e *examination) resetPreemptionChain() *events.Decision {
 		return nil
 	}
 	var pause events.Duration
-	for _, count := range e.Evictions {
+	for _, count := range e.Evictions() {
 		if count.Reason == events.EvictedPreempted {
 			pause += events.Duration(count.Count) * e.s.LoopStep()
 		}
 	}
-	if !e.due(e.ReservedAt.Add(max(pause, e.s.LoopStep()))) {
+	if !e.due(e.ReservedAt().Add(max(pause, e.s.LoopStep()))) {
 		return nil
 	}
 	return &events.Decision{ResetPreemptionChain: &events.Step{}}
@@ -59,11 +59,11 @@ func (e *examination) resetPreemptionChain() *events.Decision {
 // noteOverdue gives up on a Workload that does not stop. It keeps its quota, since
 // its pods may run, but preemptors look for other victims.
 func (e *examination) noteOverdue() *events.Decision {
-	since := e.DiscardedAt
-	if e.Evicted.True {
-		since = e.Evicted.Since
+	since := e.DiscardedAt()
+	if e.Evicted().True {
+		since = e.Evicted().Since
 	}
-	if e.Stopping() && !e.Overdue && e.silentUntil(since.Add(stopTimeout)) {
+	if e.Stopping() && !e.Overdue() && e.silentUntil(since.Add(stopTimeout)) {
 		return &events.Decision{Overdue: &events.Step{}}
 	}
 	return nil
@@ -71,7 +71,7 @@ func (e *examination) noteOverdue() *events.Decision {
 
 // checkStart ends an admission that cannot lead to a start.
 func (e *examination) checkStart() *events.Decision {
-	if e.Job == nil || !e.KeepsQuota() || (e.Remote() && e.PodGroup() != nil) || (e.Admitted.True && e.s.Started(e.Workload, e.Job.Job)) {
+	if e.Job == nil || !e.KeepsQuota() || (e.Remote() && e.PodGroup() != nil) || (e.Admitted().True && e.s.Started(e.Workload, e.Job.Job)) {
 		return nil
 	}
 	_, obstacle := e.s.Placements(e.Workload)
@@ -80,7 +80,7 @@ func (e *examination) checkStart() *events.Decision {
 		return &events.Decision{Finish: &events.Finish{Reason: events.FailedToStart, Name: obstacle.Conflict}}
 	case obstacle.MissingFlavor != "":
 		return evict(events.EvictedFlavorNotFound, "")
-	case e.ObjectUID == "" && e.notWrittenSince(e.ReservedAt):
+	case e.ObjectUID == "" && e.notWrittenSince(e.ReservedAt()):
 		return evict(events.EvictedWorkloadNotCreated, "")
 	}
 	return nil
@@ -89,16 +89,16 @@ func (e *examination) checkStart() *events.Decision {
 // release ends a reservation once nothing runs on it. Without a job, only the
 // Workload's own controller knows when that is.
 func (e *examination) release() *events.Decision {
-	if e.Admission == nil {
+	if e.Admission() == nil {
 		return nil
 	}
 	var done bool
 	switch {
-	case e.s.AwaitsJob(e.Workload) || e.Dispatch.Worker != "":
+	case e.s.AwaitsJob(e.Workload) || e.Dispatch().Worker != "":
 	case e.JobUID == "":
 		// A reactivated Workload cannot go on with quota that was freed.
-		done = e.Withdrawn || (e.Freed && !e.Inactive) || (e.Evicted.True && (!e.Admitted.True || e.Remote()))
-	case e.Evicted.True:
+		done = e.Withdrawn() || (e.Freed() && !e.Inactive()) || (e.Evicted().True && (!e.Admitted().True || e.Remote()))
+	case e.Evicted().True:
 		done = e.s.Stopped(e.Workload) && !e.podsTerminating()
 	default:
 		done = e.OnHold() && !e.Job.Job.Active && !e.podsTerminating() && e.s.GatedPodsStamped(e.Workload)
@@ -106,7 +106,7 @@ func (e *examination) release() *events.Decision {
 	if !done {
 		return nil
 	}
-	return &events.Decision{Release: &events.Release{Requeue: requeuesAtOnce(e.Eviction.Reason)}}
+	return &events.Decision{Release: &events.Release{Requeue: requeuesAtOnce(e.Eviction().Reason)}}
 }
 
 func requeuesAtOnce(reason events.EvictReason) bool {
@@ -119,11 +119,11 @@ func requeuesAtOnce(reason events.EvictReason) bool {
 
 // requeue lets a Workload back in once the cause of its eviction has passed.
 func (e *examination) requeue() *events.Decision {
-	if !e.AwaitsRequeue() || e.Admission != nil || e.Inactive {
+	if !e.AwaitsRequeue() || e.Admission() != nil || e.Inactive() {
 		return nil
 	}
 	reason := "BackoffFinished"
-	switch cause := events.EvictReason(e.Requeued.Reason); {
+	switch cause := events.EvictReason(e.Requeued().Reason); {
 	case strings.HasPrefix(string(cause), string(events.EvictedDeactivated)):
 		reason = "Reactivated"
 	case cause == events.EvictedClusterQueueStopped:
@@ -136,7 +136,7 @@ func (e *examination) requeue() *events.Decision {
 		if e.Queue.Stop() != "" {
 			return nil
 		}
-	case !e.due(e.RequeueAt):
+	case !e.due(e.RequeueAt()):
 		return nil
 	}
 	return &events.Decision{Requeue: &events.Requeue{Reason: reason}}

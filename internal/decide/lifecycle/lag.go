@@ -18,7 +18,7 @@ func (e *examination) notWrittenSince(since events.Time) bool { return e.givenUp
 
 // remoteJobOverdue is notWrittenSince for the job on a worker, which only that worker's lag puts off.
 func (e *examination) remoteJobOverdue() bool {
-	return e.givenUp(e.Dispatch.AssignedAt, e.s.Worker(e.Dispatch.Worker).Lagged)
+	return e.givenUp(e.Dispatch().AssignedAt, e.s.Worker(e.Dispatch().Worker).Lagged)
 }
 
 func (e *examination) givenUp(since, lagged events.Time) bool {
@@ -27,7 +27,7 @@ func (e *examination) givenUp(since, lagged events.Time) bool {
 
 // awaitObject lets a bucket go on without a head that cannot preempt for lack of its object.
 func (e *examination) awaitObject() *events.Decision {
-	if e.AwaitedAt == 0 || e.ObjectUID != "" || e.Uncreated || e.Bucket == nil || !e.notWrittenSince(e.AwaitedAt) {
+	if e.AwaitedAt() == 0 || e.ObjectUID != "" || e.Uncreated() || e.Bucket == nil || !e.notWrittenSince(e.AwaitedAt()) {
 		return nil
 	}
 	return &events.Decision{Uncreated: &events.Step{}}

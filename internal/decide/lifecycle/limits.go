@@ -11,21 +11,21 @@ func deactivate(cause string) *events.Decision {
 
 // followPods notes whether an admitted Workload's pods are ready.
 func (e *examination) followPods() *events.Decision {
-	if !e.ShouldRun() || (e.s.Config.PodsReady == nil && e.PodsReady.Reason == "") {
+	if !e.ShouldRun() || (e.s.Config.PodsReady == nil && e.PodsReady().Reason == "") {
 		return nil
 	}
 	var ready bool
 	switch {
 	case e.Remote() && e.PodGroup() != nil: // a set's pods are not mirrored
-		c := e.s.RemoteWorkloadOn(e.Workload, e.Dispatch.Worker)
-		ready = (c == nil && e.PodsReady.True) || (c != nil && !c.Unready)
+		c := e.s.RemoteWorkloadOn(e.Workload, e.Dispatch().Worker)
+		ready = (c == nil && e.PodsReady().True) || (c != nil && !c.Unready)
 	case e.Job != nil:
 		job := e.Job.Job
 		ready = job.Ready && !job.Suspended && e.s.Started(e.Workload, job)
 	default:
-		ready = e.Shown && e.Object.Workload.Status.PodsReady.True
+		ready = e.Shown() && e.Object.Workload.Status.PodsReady.True
 	}
-	if ready == e.PodsReady.True {
+	if ready == e.PodsReady().True {
 		return nil
 	}
 	return &events.Decision{PodsReady: &events.PodsReady{Ready: ready}}
@@ -34,12 +34,12 @@ func (e *examination) followPods() *events.Decision {
 // awaitPods takes quota back from work whose pods are not ready in time.
 func (e *examination) awaitPods() *events.Decision {
 	policy := e.s.Config.PodsReady
-	if policy == nil || !e.ShouldRun() || e.PodsReady.True || e.unseen() {
+	if policy == nil || !e.ShouldRun() || e.PodsReady().True || e.unseen() {
 		return nil
 	}
-	cause, deadline := events.WaitForStart, max(e.Admitted.Since, e.s.PodsWatchedSince).Add(policy.Timeout)
-	if e.PodsReady.Reason == events.WaitForRecovery {
-		cause, deadline = events.WaitForRecovery, max(e.PodsReady.Since, e.s.PodsWatchedSince).Add(policy.Recovery)
+	cause, deadline := events.WaitForStart, max(e.Admitted().Since, e.s.PodsWatchedSince).Add(policy.Timeout)
+	if e.PodsReady().Reason == events.WaitForRecovery {
+		cause, deadline = events.WaitForRecovery, max(e.PodsReady().Since, e.s.PodsWatchedSince).Add(policy.Recovery)
 		if policy.Recovery == 0 {
 			return nil
 		}
@@ -47,11 +47,11 @@ func (e *examination) awaitPods() *events.Decision {
 	switch {
 	case !e.silentUntil(deadline):
 		return nil
-	case policy.MaxRequeues != nil && e.Requeues >= *policy.MaxRequeues:
+	case policy.MaxRequeues != nil && e.Requeues() >= *policy.MaxRequeues:
 		return deactivate(events.RequeuingLimitExceeded)
 	}
 	d := evict(events.EvictedPodsReadyTimeout, cause)
-	d.Evict.RequeueAt = wholeSeconds(e.s.Now.Add(backoff(policy.BackoffBase, policy.BackoffMax, e.Requeues)))
+	d.Evict.RequeueAt = wholeSeconds(e.s.Now.Add(backoff(policy.BackoffBase, policy.BackoffMax, e.Requeues())))
 	return d
 }
 
@@ -66,8 +66,8 @@ func backoff(wait, limit events.Duration, doublings int32) events.Duration {
 // unseen, so the deadline waits for the watermark.
 func (e *examination) limitTime() *events.Decision {
 	switch {
-	case e.Spec.MaxSeconds <= 0 || e.Inactive:
-	case e.Admission == nil && e.RunSeconds >= e.Spec.MaxSeconds, e.Charged() && e.Admitted.True && e.silentUntil(e.TimeLimit()):
+	case e.Spec.MaxSeconds <= 0 || e.Inactive():
+	case e.Admission() == nil && e.RunSeconds() >= e.Spec.MaxSeconds, e.Charged() && e.Admitted().True && e.silentUntil(e.TimeLimit()):
 		return deactivate(events.ExecutionTimeExceeded)
 	}
 	return nil
@@ -77,10 +77,10 @@ func (e *examination) limitTime() *events.Decision {
 // has reactivated it.
 func (e *examination) expireJob() *events.Decision {
 	keep := e.s.Config.KeepDeactivated
-	if keep == nil || e.DeactivationCause == "" || e.Eviction.Reason != events.EvictedDeactivated || e.Deactivating || e.Expired || ledger.JobGone(e.Job) || e.PodGroup() != nil {
+	if keep == nil || e.DeactivationCause() == "" || e.Eviction().Reason != events.EvictedDeactivated || e.Deactivating() || e.Expired() || ledger.JobGone(e.Job) || e.PodGroup() != nil {
 		return nil
 	}
-	if !e.silentUntil(e.Evicted.Since.Add(*keep)) {
+	if !e.silentUntil(e.Evicted().Since.Add(*keep)) {
 		return nil
 	}
 	return &events.Decision{Expire: &events.Step{}}
@@ -88,7 +88,7 @@ func (e *examination) expireJob() *events.Decision {
 
 // expire ends the retention of a finished Workload.
 func (e *examination) expire() *events.Decision {
-	if keep := e.s.Config.KeepFinished; keep != nil && e.Object != nil && e.due(e.Finished.Since.Add(*keep)) {
+	if keep := e.s.Config.KeepFinished; keep != nil && e.Object != nil && e.due(e.Finished().Since.Add(*keep)) {
 		return discard(events.DiscardExpired)
 	}
 	return nil

@@ -17,7 +17,7 @@ const namedNodes = 16
 // assignDelayedTopology puts the pods on nodes once those have been provisioned. There is no
 // deadline: the nodes exist by then, and giving up would only ask for more.
 func (e *examination) assignDelayedTopology() *events.Decision {
-	if !e.KeepsQuota() || !ledger.Delayed(e.Admission) || e.s.DispatchCheck(e.Workload) != "" || !e.passed(e.s.Checks(e.Workload), "") {
+	if !e.KeepsQuota() || !ledger.Delayed(e.Admission()) || e.s.DispatchCheck(e.Workload) != "" || !e.passed(e.s.Checks(e.Workload), "") {
 		return nil
 	}
 	tasks, why := topology.Delayed(e.s, e.Workload)
@@ -31,8 +31,8 @@ func (e *examination) assignDelayedTopology() *events.Decision {
 		}
 		why = &events.Reason{PodSet: e.Spec.PodSets[failed.Workers.PodSet].Name, Rejections: []events.FlavorRejection{topology.Rejection(tasks, failed)}}
 	}
-	why.Cause, why.ClusterQueue = events.WaitNoFit, e.Admission.ClusterQueue
-	if old := e.TopologyFailure; old != nil && old.PodSet == why.PodSet && slices.Equal(old.Rejections, why.Rejections) {
+	why.Cause, why.ClusterQueue = events.WaitNoFit, e.Admission().ClusterQueue
+	if old := e.TopologyFailure(); old != nil && old.PodSet == why.PodSet && slices.Equal(old.Rejections, why.Rejections) {
 		return nil
 	}
 	return &events.Decision{TopologyFailure: why}
@@ -40,7 +40,7 @@ func (e *examination) assignDelayedTopology() *events.Decision {
 
 func (e *examination) assignProvisioned(topologyAssignments topology.Assignments) *events.Decision {
 	d := &events.Relocate{Cause: events.NodesProvisioned}
-	for _, a := range e.Admission.PodSets {
+	for _, a := range e.Admission().PodSets {
 		if a.Delayed && a.Topology == nil { // one with no pods gets an empty topology assignment
 			d.PodSets = append(d.PodSets, events.Move{PodSet: a.Name, Topology: cmp.Or(topologyAssignments[e.PodSet(a.Name)], &events.TopologyAssignment{})})
 		}
@@ -63,15 +63,15 @@ func (e *examination) relocate(d *events.Relocate) *events.Decision {
 // makeRoom evicts the next victim for a delayed placement. It needs no claim: it
 // has its quota, and [topology.Available] keeps the room for it.
 func (e *examination) makeRoom(tasks []topology.Task) *events.Decision {
-	if cq := e.Queue.ClusterQueue; cq.Name != e.Admission.ClusterQueue || !cq.Active() {
+	if cq := e.Queue.ClusterQueue; cq.Name != e.Admission().ClusterQueue || !cq.Active() {
 		return nil
 	}
-	tracker := topology.NewFitTracker(e.s, tasks, e.Admission.PodSets)
+	tracker := topology.NewFitTracker(e.s, tasks, e.Admission().PodSets)
 	if tracker.Fits() {
 		return nil
 	}
 	victims, after := (&preempt.Finder{State: e.s}).FindVictims(e.Workload, nil, tracker)
-	if after == nil || slices.ContainsFunc(victims, func(v preempt.Victim) bool { return v.QuotaClaim != nil }) {
+	if after == nil || slices.ContainsFunc(victims, func(v preempt.Victim) bool { return v.QuotaClaim() != nil }) {
 		return nil
 	}
 	for _, v := range victims {
@@ -84,11 +84,11 @@ func (e *examination) makeRoom(tasks []topology.Task) *events.Decision {
 
 // freeFinishedPodsNodes gives back the places of pods that are done.
 func (e *examination) freeFinishedPodsNodes() *events.Decision {
-	if e.Reclaimed == nil || e.DomainAssignments() == nil || !e.ShouldRun() {
+	if e.Reclaimed() == nil || e.DomainAssignments() == nil || !e.ShouldRun() {
 		return nil
 	}
-	for i := range e.Admission.PodSets {
-		a := &e.Admission.PodSets[i]
+	for i := range e.Admission().PodSets {
+		a := &e.Admission().PodSets[i]
 		if vacant := topology.UnneededDomains(e.s, e.Workload, a); vacant != nil {
 			return &events.Decision{Relocate: &events.Relocate{Cause: events.PodsDone, PodSets: []events.Move{{PodSet: a.Name, Vacate: vacant}}}}
 		}
@@ -103,8 +103,8 @@ func (e *examination) followNodes() *events.Decision {
 	}
 	failed := func(a *events.PodSetAssignment, hostname string) bool { return e.s.NodeFailed(e.Workload, a, hostname) }
 	var names []string
-	for i := range e.Admission.PodSets {
-		a := &e.Admission.PodSets[i]
+	for i := range e.Admission().PodSets {
+		a := &e.Admission().PodSets[i]
 		for j := 0; nodes.ByHostname(a.Topology) && j < len(a.Topology.Domains) && len(names) < namedNodes; j++ {
 			if hostname := a.Topology.Domains[j].Path; failed(a, hostname) && !slices.Contains(names, hostname) {
 				names = append(names, hostname)
@@ -123,11 +123,11 @@ func (e *examination) followNodes() *events.Decision {
 // lacksPlaces reports whether a reservation left its placement to a worker, and
 // its queue has stopped dispatching since.
 func (e *examination) lacksPlaces() bool {
-	cq := e.s.ClusterQueues[e.Admission.ClusterQueue]
-	if e.Remote() || e.ReservedCycle == e.s.Cycle || cq.Placing == ledger.PlacesRemotely {
+	cq := e.s.ClusterQueues[e.Admission().ClusterQueue]
+	if e.Remote() || e.ReservedCycle() == e.s.Cycle || cq.Placing == ledger.PlacesRemotely {
 		return false
 	}
-	return slices.ContainsFunc(e.Admission.PodSets, func(a events.PodSetAssignment) bool {
+	return slices.ContainsFunc(e.Admission().PodSets, func(a events.PodSetAssignment) bool {
 		i := e.PodSet(a.Name)
 		if i < 0 || a.Topology != nil || a.Count == 0 || len(a.Charges) == 0 {
 			return false

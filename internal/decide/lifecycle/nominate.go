@@ -15,7 +15,7 @@ const dispatchRound = 5 * events.Minute
 func (e *examination) dispatch() *events.Decision {
 	check := e.s.DispatchCheck(e.Workload)
 	switch {
-	case e.Dispatch.Worker != "":
+	case e.Dispatch().Worker != "":
 		return nil
 	case check == "" || !e.DispatchWanted():
 		return e.nominate(nil, false)
@@ -53,7 +53,7 @@ func (e *examination) decided(check string) bool {
 }
 
 func (e *examination) nominate(workers []string, round bool) *events.Decision {
-	if slices.Equal(workers, e.Dispatch.Nominated) {
+	if slices.Equal(workers, e.Dispatch().Nominated) {
 		return nil
 	}
 	return &events.Decision{NominateWorkers: &events.NominateWorkers{Workers: workers, Round: round}}
@@ -62,11 +62,11 @@ func (e *examination) nominate(workers []string, round bool) *events.Decision {
 // renominate keeps a worker that is nominated through a disconnection, as its
 // copy keeps its place in the queue there.
 func (e *examination) renominate(candidates []string, kind events.Kind) *events.Decision {
-	config, have := &e.s.Config.MultiKueue, e.Dispatch.Nominated
+	config, have := &e.s.Config.MultiKueue, e.Dispatch().Nominated
 	those := func(test func(string) bool) []string {
 		return append([]string(nil), slices.DeleteFunc(slices.Clone(candidates), func(name string) bool { return !test(name) })...)
 	}
-	if e.Adopted {
+	if e.Adopted() {
 		if worker := e.s.SentTo(e.Workload); slices.Contains(candidates, worker) && !slices.Contains(have, worker) {
 			return e.nominate(those(func(name string) bool { return name == worker || slices.Contains(have, name) }), false)
 		}
@@ -83,11 +83,11 @@ func (e *examination) renominate(candidates []string, kind events.Kind) *events.
 	})
 	more := those(func(name string) bool { return !slices.Contains(kept, name) && e.s.Worker(name).Takes(kind) })
 	if len(kept)+len(more) > 1 {
-		more = slices.DeleteFunc(more, func(name string) bool { return name == e.LastFailedWorker })
+		more = slices.DeleteFunc(more, func(name string) bool { return name == e.LastFailedWorker() })
 	}
 	if config.StepSize > 0 && len(more) > 0 {
 		more = more[:min(len(more), int(config.StepSize))]
-		if len(kept) > 0 && !e.due(e.Dispatch.RoundAt.Add(dispatchRound)) {
+		if len(kept) > 0 && !e.due(e.Dispatch().RoundAt.Add(dispatchRound)) {
 			more = nil
 		}
 	}
@@ -101,8 +101,8 @@ func (e *examination) siblingsWorker() (worker string, bound bool) {
 		return "", false
 	}
 	siblings := e.s.Siblings(e.PodGroup().Parent)
-	if i := slices.IndexFunc(siblings, func(w *ledger.Workload) bool { return w.Dispatch.Worker != "" && !w.Finished.True }); i >= 0 {
-		return siblings[i].Dispatch.Worker, true
+	if i := slices.IndexFunc(siblings, func(w *ledger.Workload) bool { return w.Dispatch().Worker != "" && !w.Finished().True }); i >= 0 {
+		return siblings[i].Dispatch().Worker, true
 	}
 	i := slices.IndexFunc(siblings, (*ledger.Workload).DispatchWanted)
 	return "", i >= 0 && siblings[i] != e.Workload
@@ -113,14 +113,14 @@ func (e *examination) siblingsWorker() (worker string, bound bool) {
 func (e *examination) firstAdmittingWorker() (firstAdmittingWorker string) {
 	var best *events.RemoteWorkload
 	var silent bool
-	for _, name := range e.Dispatch.Nominated {
+	for _, name := range e.Dispatch().Nominated {
 		worker, c := e.s.Worker(name), e.s.RemoteWorkloadOn(e.Workload, name)
 		// A set's later replicas are taken before they are admitted.
 		sent := c != nil && c.HasJob && (c.Admitted != 0 || !e.FromParent)
-		sent = sent && (e.Adopted || (!e.FromParent && c.Admitted != 0 && !c.Evicted && c.Finished == ""))
-		silent = silent || (e.Adopted && worker != nil && !worker.Connected())
+		sent = sent && (e.Adopted() || (!e.FromParent && c.Admitted != 0 && !c.Evicted && c.Finished == ""))
+		silent = silent || (e.Adopted() && worker != nil && !worker.Connected())
 		switch {
-		case e.Adopted && worker != nil && worker.Connection == nil:
+		case e.Adopted() && worker != nil && worker.Connection == nil:
 			return ""
 		case c == nil || (!sent && (!worker.Connected() || c.Admitted == 0 || c.Evicted || c.Finished != "")):
 		case best == nil || (!best.HasJob && (sent || c.Admitted < best.Admitted)) || (sent && c.Admitted > best.Admitted):
@@ -128,7 +128,7 @@ func (e *examination) firstAdmittingWorker() (firstAdmittingWorker string) {
 		}
 	}
 	// A worker that cannot be asked may have the job.
-	if silent && best != nil && !best.HasJob && !e.due(e.Dispatch.RoundAt.Add(e.s.Config.MultiKueue.LostTimeout)) {
+	if silent && best != nil && !best.HasJob && !e.due(e.Dispatch().RoundAt.Add(e.s.Config.MultiKueue.LostTimeout)) {
 		return ""
 	}
 	return firstAdmittingWorker

@@ -15,15 +15,15 @@ const arrivalTimeout = events.Minute
 // evictedWithoutPods reports whether all of a Workload's pods are gone because it was
 // evicted. Any other job that is gone has ended.
 func evictedWithoutPods(w *ledger.Workload) bool {
-	return w.Replaceable() && w.Evicted.True && w.Object != nil && (w.Job == nil || (w.Job.Deleting && w.Job.Job.Outcome == ""))
+	return w.Replaceable() && w.Evicted().True && w.Object != nil && (w.Job == nil || (w.Job.Deleting && w.Job.Job.Outcome == ""))
 }
 
 // endWaitForPods ends the wait for replacements. A deactivated Workload stays for its
 // retention, or new pods would undo its deactivation.
 func (e *examination) endWaitForPods() *events.Decision {
 	keep := e.s.Config.KeepDeactivated
-	if (!e.Inactive && e.silentUntil(max(e.Evicted.Since, e.RequeueAt).Add(replacementTimeout))) ||
-		(e.DeactivationCause != "" && !e.Deactivating && keep != nil && e.silentUntil(e.Evicted.Since.Add(*keep))) {
+	if (!e.Inactive() && e.silentUntil(max(e.Evicted().Since, e.RequeueAt()).Add(replacementTimeout))) ||
+		(e.DeactivationCause() != "" && !e.Deactivating() && keep != nil && e.silentUntil(e.Evicted().Since.Add(*keep))) {
 		return finish(events.OwnerNotFound)
 	}
 	return nil
@@ -44,7 +44,7 @@ func (e *examination) podGroupIsMissing() bool {
 
 // discardForName deletes a finished Workload whose name is, or may be, wanted again.
 func (e *examination) discardForName() *events.Decision {
-	reason, podGroup := events.FinishReason(e.Finished.Reason), e.PodGroup()
+	reason, podGroup := events.FinishReason(e.Finished().Reason), e.PodGroup()
 	switch {
 	case e.Object == nil && podGroup == nil, e.JobUID != "" && (!e.MultiPod || !e.Generated), e.JobUID == "" && !e.Object.Workload.MultiPod:
 		return nil
@@ -61,9 +61,9 @@ func (e *examination) discardForName() *events.Decision {
 func (e *examination) followPodGroup(job *events.Job) *events.Decision {
 	same := ledger.SameRequest(e.Spec, job.Spec)
 	switch {
-	case e.Admission == nil && job.PodGroup.Settled && e.Job.DecodeError == "" && (!same || e.Spec.GatedBy != job.Spec.GatedBy):
+	case e.Admission() == nil && job.PodGroup.Settled && e.Job.DecodeError == "" && (!same || e.Spec.GatedBy != job.Spec.GatedBy):
 		return updateSpec()
-	case e.Admission == nil && !same && !job.Active && !job.Paused && e.Job.DecodeError == "" && e.unwritten():
+	case e.Admission() == nil && !same && !job.Active && !job.Paused && e.Job.DecodeError == "" && e.unwritten():
 		if job.PodGroup.Obstacle == "" {
 			return updateSpec()
 		}
@@ -76,7 +76,7 @@ func (e *examination) followPodGroup(job *events.Job) *events.Decision {
 		job.PodGroup.Settled && job.Spec.Queue != e.Spec.Queue && (job.Spec.Queue != "" || !job.Active),
 		!e.s.Suffices(e.Workload, job):
 		return discard(events.DiscardJobChanged)
-	case e.Object != nil && e.unwritten() && (!e.Shown || e.Object.Workload.Status.Admission == nil) && e.notWrittenSince(e.ReservedAt):
+	case e.Object != nil && e.unwritten() && (!e.Shown() || e.Object.Workload.Status.Admission == nil) && e.notWrittenSince(e.ReservedAt()):
 		return discard(events.DiscardJobChanged) // nor has it been rewritten
 	}
 	return nil

@@ -31,7 +31,7 @@ func (e *examination) provisioned(check string, config *events.Provisioning) eve
 		return events.AdmissionCheckState{}
 	}
 	v, retries := events.AdmissionCheckState{Check: check, Cause: request.Answer, Name: request.Class}, e.Retries(check)
-	switch failed := request.Answer == events.ProvisioningFailed || (request.Answer == events.BookingExpired && !e.Admitted.True); {
+	switch failed := request.Answer == events.ProvisioningFailed || (request.Answer == events.BookingExpired && !e.Admitted().True); {
 	case failed && retries < config.MaxRetries:
 		v.State, v.RetryAt = events.CheckRetry, wholeSeconds(e.s.Now.Add(backoff(config.BackoffBase, config.BackoffMax, retries)))
 	case failed, request.Answer == events.CapacityRevoked:

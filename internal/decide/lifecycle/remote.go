@@ -17,7 +17,7 @@ const (
 // followWorker follows a Workload that has been placed. It goes by the worker's
 // own facts and its timeout, never by the mirrored status.
 func (e *examination) followWorker() *events.Decision {
-	p := &e.Dispatch
+	p := e.Dispatch()
 	if p.Worker == "" || (e.Ended() && ledger.JobGone(e.Job)) {
 		return nil
 	}
@@ -40,27 +40,27 @@ func (e *examination) followWorker() *events.Decision {
 		return e.abandonWorker(events.RemoteWorkloadGone)
 	case e.DispatchWanted():
 		return e.followCopy(c)
-	case !p.DeleteRequested && (!c.HasJob || !c.Reserved || c.Finished != "" || e.due(max(e.Evicted.Since, e.DiscardedAt, e.Finished.Since, p.AssignedAt).Add(remoteStopTimeout))):
+	case !p.DeleteRequested && (!c.HasJob || !c.Reserved || c.Finished != "" || e.due(max(e.Evicted().Since, e.DiscardedAt(), e.Finished().Since, p.AssignedAt).Add(remoteStopTimeout))):
 		return &events.Decision{DeleteRemote: &events.Step{}}
 	}
 	return nil
 }
 
 func (e *examination) movedOn(config *events.MultiKueueConfig) bool {
-	return e.Adopted && config != nil && slices.ContainsFunc(config.Workers, func(name string) bool {
-		return name != e.Dispatch.Worker && e.s.Worker(name).Connected() && e.s.Superseded(e.Workload, e.s.RemoteWorkloadOn(e.Workload, name))
+	return e.Adopted() && config != nil && slices.ContainsFunc(config.Workers, func(name string) bool {
+		return name != e.Dispatch().Worker && e.s.Worker(name).Connected() && e.s.Superseded(e.Workload, e.s.RemoteWorkloadOn(e.Workload, name))
 	})
 }
 
 // ran reports whether a copy's job has come to its own end. Pods also end when
 // an eviction deletes them.
 func (e *examination) ran(c *events.RemoteWorkload) bool {
-	return c != nil && !e.Ended() && !e.Dispatch.DeleteRequested && (c.Finished == events.Succeeded || c.Finished == events.Failed) && (!c.Evicted || e.PodGroup() == nil)
+	return c != nil && !e.Ended() && !e.Dispatch().DeleteRequested && (c.Finished == events.Succeeded || c.Finished == events.Failed) && (!c.Evicted || e.PodGroup() == nil)
 }
 
 // awaitRemoteResult waits for the job's mirrored status to finish the Workload.
 func (e *examination) awaitRemoteResult(reason events.FinishReason) *events.Decision {
-	switch ended := e.Dispatch.EndedAt; {
+	switch ended := e.Dispatch().EndedAt; {
 	case ended == 0:
 		return &events.Decision{WorkerContact: &events.WorkerContact{Ended: true}}
 	case e.Job == nil && e.due(ended.Add(mirrorPause)), e.notWrittenSince(ended):
@@ -71,7 +71,7 @@ func (e *examination) awaitRemoteResult(reason events.FinishReason) *events.Deci
 
 // abandonWorker ends the attempt and, once that is done, the placement.
 func (e *examination) abandonWorker(cause events.CheckCause) *events.Decision {
-	switch p := &e.Dispatch; {
+	switch p := e.Dispatch(); {
 	case !e.DispatchWanted():
 		return &events.Decision{AssignWorker: &events.AssignWorker{}}
 	case !e.decided(p.Check):
@@ -81,7 +81,7 @@ func (e *examination) abandonWorker(cause events.CheckCause) *events.Decision {
 }
 
 func (e *examination) followCopy(c *events.RemoteWorkload) *events.Decision {
-	p := &e.Dispatch
+	p := e.Dispatch()
 	switch {
 	case c.Evicted || (c.Admitted == 0 && c.Finished == ""):
 		return e.abandonWorker(events.EvictedOnWorker)

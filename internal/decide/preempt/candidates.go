@@ -22,7 +22,7 @@ func harm(v *ledger.Workload) int {
 	switch {
 	case v.Stopping():
 		return 0
-	case v.QuotaClaim != nil:
+	case v.QuotaClaim() != nil:
 		return 1
 	}
 	return 2
@@ -90,8 +90,8 @@ func (c *candidates) eligible(v *ledger.Workload) bool {
 	w := c.q.w
 	// Taking a claim over is free, so without this two Workloads whose policies
 	// each allow it would do so for ever.
-	rebids := v.QuotaClaim != nil && w.LostQuotaClaim && v.Priority >= w.Priority
-	available := v != w && v.ClaimedBy == 0 && !v.Overdue && v.Aside == ""
+	rebids := v.QuotaClaim() != nil && w.LostQuotaClaim() && v.Priority >= w.Priority
+	available := v != w && v.ClaimedBy() == 0 && !v.Overdue() && v.Aside() == ""
 	return available && !rebids && allows(c.policy, w, v) && holdsAny(v, c.q.contested)
 }
 

@@ -74,7 +74,7 @@ func SharedVictim(w *ledger.Workload, need Need) *ledger.Workload {
 		cq := ledger.QueueAt(n)
 		policy := policyFor(w, cq)
 		for _, v := range cq.Stopping {
-			if v.ClaimedBy != 0 && allows(policy, w, v) && holdsAny(v, sought) {
+			if v.ClaimedBy() != 0 && allows(policy, w, v) && holdsAny(v, sought) {
 				return v
 			}
 		}

@@ -61,7 +61,7 @@ func NodesWithoutCandidates(s *ledger.State, w *ledger.Workload) topology.View {
 		limit := maxVictimPriority(policyFor(w, cq), w)
 		for _, list := range [...][]*ledger.Workload{cq.Running, cq.Stopping, cq.Claimants} {
 			for i := 0; i < len(list) && int64(list[i].Priority) <= limit; i++ {
-				if list[i].ClaimedBy == 0 {
+				if list[i].ClaimedBy() == 0 {
 					view.Suppose(s, list[i], -1)
 				}
 			}

@@ -47,7 +47,7 @@ func (f *Finder) Survey(w *ledger.Workload, needs []Need, tracker *topology.FitT
 
 func (q *search) count(c *Count, from source) {
 	for _, v := range slices.Concat(from.cq.Running, from.cq.Stopping, from.cq.Claimants) {
-		if v.ClaimedBy == 0 && holdsAny(v, q.contested) {
+		if v.ClaimedBy() == 0 && holdsAny(v, q.contested) {
 			c.Holders++
 		}
 	}

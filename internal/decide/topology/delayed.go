@@ -10,7 +10,7 @@ import (
 
 // Delayed returns the tasks of an admission's pod sets that are yet to be placed, or why it has none.
 func Delayed(s *ledger.State, w *ledger.Workload) (tasks []Task, why *events.Reason) {
-	all, done := w.Admission.PodSets, map[int]bool{}
+	all, done := w.Admission().PodSets, map[int]bool{}
 	waits := func(i int) bool { return all[i].Delayed && all[i].Topology == nil && w.PodSet(all[i].Name) >= 0 }
 	for i := range all {
 		if !waits(i) || done[i] {
@@ -47,7 +47,7 @@ func Available(s *ledger.State, w *ledger.Workload) (view View) {
 	for _, other := range s.Unplaced() {
 		victims := stopping(other)
 		// Once the last has stopped, an earlier victim may be looked at before its preemptor is.
-		if other == w || (victims == nil && (w.Eviction.By != other.ID || w.Admission == nil)) {
+		if other == w || (victims == nil && (w.Eviction().By != other.ID || w.Admission() == nil)) {
 			continue
 		}
 		after := View{Scope: AfterPreemptions}
@@ -75,7 +75,7 @@ func Available(s *ledger.State, w *ledger.Workload) (view View) {
 func stopping(w *ledger.Workload) (victims []*ledger.Workload) {
 	for cq := range ledger.QueuesIn(w.Queue.ClusterQueue.Root) {
 		for _, v := range cq.Stopping {
-			if v.Evicted.True && v.Eviction.By == w.ID && v.ClaimedBy == 0 && !v.Overdue {
+			if v.Evicted().True && v.Eviction().By == w.ID && v.ClaimedBy() == 0 && !v.Overdue() {
 				victims = append(victims, v)
 			}
 		}

@@ -29,7 +29,7 @@ type replacement struct {
 // Replace finds places for the pods on failed nodes, and keeps all others. It
 // returns no moves if it cannot.
 func Replace(s *ledger.State, w *ledger.Workload, failed func(a *events.PodSetAssignment, hostname string) bool) (moves []events.Move) {
-	m, all := &replacement{s: s, w: w, places: map[int][]podsAt{}, lost: map[int]int64{}}, w.Admission.PodSets
+	m, all := &replacement{s: s, w: w, places: map[int][]podsAt{}, lost: map[int]int64{}}, w.Admission().PodSets
 	for i := range all {
 		if !nodes.ByHostname(all[i].Topology) {
 			continue
@@ -56,7 +56,7 @@ func Replace(s *ledger.State, w *ledger.Workload, failed func(a *events.PodSetAs
 }
 
 func (m *replacement) replaceLost(i int) bool {
-	a := &m.w.Admission.PodSets[i]
+	a := &m.w.Admission().PodSets[i]
 	tree, podSet := m.s.TopologyTree(a.Topology.Flavor), m.w.PodSet(a.Name)
 	if tree == nil || podSet < 0 || CheckRequest(m.w.Spec.PodSets[podSet].Topology, tree.Levels).Cause != "" {
 		return false
@@ -88,17 +88,17 @@ func (m *replacement) replaceLost(i int) bool {
 }
 
 func (m *replacement) assignment(podSet int) int {
-	return slices.IndexFunc(m.w.Admission.PodSets, func(a events.PodSetAssignment) bool { return m.w.PodSet(a.Name) == podSet })
+	return slices.IndexFunc(m.w.Admission().PodSets, func(a events.PodSetAssignment) bool { return m.w.PodSet(a.Name) == podSet })
 }
 
 func (m *replacement) shrunk(i int) bool {
-	a := &m.w.Admission.PodSets[i]
+	a := &m.w.Admission().PodSets[i]
 	return m.w.Count(m.w.PodSet(a.Name)) < a.Count
 }
 
 // missing returns how many of its lost places a pod set still needs.
 func (m *replacement) missing(i int) int64 {
-	if a := &m.w.Admission.PodSets[i]; m.shrunk(i) {
+	if a := &m.w.Admission().PodSets[i]; m.shrunk(i) {
 		return min(m.lost[i], int64(m.w.Count(m.w.PodSet(a.Name)))-(a.Topology.Domains.Pods()-m.lost[i]))
 	}
 	return m.lost[i]
@@ -107,7 +107,7 @@ func (m *replacement) missing(i int) int64 {
 // task returns that of a pod set. A leader and workers that are both lost are
 // placed as one, or the first might take the only room that the other has.
 func (m *replacement) task(i int, tree *nodes.Tree) Task {
-	all := m.w.Admission.PodSets
+	all := m.w.Admission().PodSets
 	own := taskOf(m.s, m.w, tree, &all[i])
 	var group []int
 	for j, a := range all {
@@ -152,7 +152,7 @@ func byPath(a, b podsAt) int { return slices.Compare(a.path, b.path) }
 // anchor returns the domain in which a pod set, or its group, still has pods; or nil.
 func (m *replacement) anchor(podSet, level int) []string {
 	group := m.w.Spec.PodSets[podSet].Group
-	for i, a := range m.w.Admission.PodSets {
+	for i, a := range m.w.Admission().PodSets {
 		other := m.w.PodSet(a.Name)
 		if together := other == podSet || (other >= 0 && group != "" && m.w.Spec.PodSets[other].Group == group); together && len(m.places[i]) > 0 {
 			return m.places[i][0].path[:min(level+1, len(m.places[i][0].path))]
@@ -189,7 +189,7 @@ func (m *replacement) add(i int, task Task, at podsAt) bool {
 }
 
 func (m *replacement) topologyAssignment(i int) *events.TopologyAssignment {
-	l := *m.w.Admission.PodSets[i].Topology
+	l := *m.w.Admission().PodSets[i].Topology
 	l.Domains = nil
 	slices.SortStableFunc(m.places[i], byPath)
 	for _, p := range m.places[i] {

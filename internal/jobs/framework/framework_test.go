@@ -147,7 +147,7 @@ func (w *world) startedWithoutAnnotations() bool {
 	o.Annotations = nil
 	job := observe.Observer{}.Object(observe.Seen{Kind: w.kind.Name(), Object: o}).Job
 	admitted := &ledger.WorkloadStatus{Attempt: ledger.Attempt{Admission: &events.Admission{}}, Admitted: events.Condition{True: true}}
-	return ledger.New().Running(&ledger.Workload{Spec: w.request, Generated: true, WorkloadStatus: admitted}, job)
+	return ledger.New().Running(&ledger.Workload{Spec: w.request, Generated: true, Status: admitted}, job)
 }
 
 func (w *world) submit(kind, text string) {

@@ -132,7 +132,7 @@ func TestWaitingWorkloadsShareWhatIsEqual(t *testing.T) {
 	f := folded(t, fold.New(), log.Records...)
 	for _, f := range []*fold.Fold{f, folded(t, fold.New(), must(f.Snapshot()))} {
 		of := func(id events.WorkloadID) [2]any {
-			return [2]any{f.State.Workloads[id].Spec, f.State.Workloads[id].WorkloadStatus}
+			return [2]any{f.State.Workloads[id].Spec, f.State.Workloads[id].Status}
 		}
 		if first, small, second := of(1), of(2), of(3); first != second || first[0] == small[0] || first[1] == small[1] {
 			t.Error("only the two that wait should share their spec and course")

@@ -90,10 +90,10 @@ func (c *Converter) Store(e *ledger.Entry, format events.Format) *Entry {
 	}
 	if w := e.Workload; w != nil {
 		c.entry.Workload.WorkloadV1 = workloadV1(w)
-		if w.WorkloadStatus != nil {
-			c.course, c.entry.Workload.Course = Course{CourseV1: courseV1(w.WorkloadStatus)}, &c.course
+		if w.Status != nil {
+			c.course, c.entry.Workload.Course = Course{CourseV1: courseV1(w.Status)}, &c.course
 			if v2 {
-				c.course.CourseV2, c.course.PartiesV2 = courseV2(w.WorkloadStatus), partiesV2(w.WorkloadStatus)
+				c.course.CourseV2, c.course.PartiesV2 = courseV2(w.Status), partiesV2(w.Status)
 			}
 		}
 	}
@@ -120,9 +120,9 @@ func (e *Entry) Load() ledger.Entry {
 	if w := &e.Workload; w.ID != 0 {
 		entry.Workload = w.workload()
 		if w.Course != nil {
-			entry.Workload.WorkloadStatus = w.course()
-			w.CourseV2.addTo(entry.Workload.WorkloadStatus)
-			w.addUIDs(entry.Workload.WorkloadStatus)
+			entry.Workload.Status = w.course()
+			w.CourseV2.addTo(entry.Workload.Status)
+			w.addUIDs(entry.Workload.Status)
 		}
 	}
 	if e.Copy != nil {

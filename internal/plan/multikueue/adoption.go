@@ -32,16 +32,16 @@ func (r *remoteObjects) awaitsAdoption() bool {
 	switch {
 	case w == nil:
 		return r.awaitsWorkload()
-	case w.Ended() || w.Inactive || w.OnHold() || w.Dispatch.Worker == r.worker:
+	case w.Ended() || w.Inactive() || w.OnHold() || w.Dispatch().Worker == r.worker:
 		return false
-	case w.Dispatch.Worker != "":
+	case w.Dispatch().Worker != "":
 		return r.State.Superseded(w, sent)
 	case !w.DispatchWanted() || w.Remote():
 		return true
-	case !w.Adopted:
+	case !w.Adopted():
 		return r.State.SentTo(w) == "" // the log has yet to see it
 	}
-	return w.Dispatch.Nominated == nil && r.State.DispatchCheck(w) != ""
+	return w.Dispatch().Nominated == nil && r.State.DispatchCheck(w) != ""
 }
 
 // awaitsWorkload reports whether the manager holds the job back, as it does one that a
@@ -62,6 +62,6 @@ func (r *remoteObjects) awaitsWorkload() bool {
 // were cut off the log before the Lease named them. The log is about to assign it again.
 func (r *remoteObjects) assignmentLost(remoteJob *cache.Object) bool {
 	w, stamp := r.desired, jobs.AttemptOf(remoteJob.Object)
-	nominated := w.DispatchWanted() && slices.Contains(w.Dispatch.Nominated, r.worker)
-	return nominated && stamp.Log == r.State.Log && stamp.Cycle >= w.ReservedCycle
+	nominated := w.DispatchWanted() && slices.Contains(w.Dispatch().Nominated, r.worker)
+	return nominated && stamp.Log == r.State.Log && stamp.Cycle >= w.ReservedCycle()
 }

@@ -20,15 +20,15 @@ import (
 // CheckMessage is the message of a MultiKueue check.
 func (d Dispatch) CheckMessage(e v1beta2.AdmissionCheckState) string {
 	w, s := d.Desired, d.State
-	names, lead := []string{w.Dispatch.Worker}, "Dispatching the job."
+	names, lead := []string{w.Dispatch().Worker}, "Dispatching the job."
 	switch config := s.MultiKueueConfig(e.Name); {
-	case w.Dispatch.LostAt != 0:
+	case w.Dispatch().LostAt != 0:
 		return fmt.Sprintf("Worker %q is not connected. Unless it is back by %s, the job is dispatched again",
-			w.Dispatch.Worker, w.Dispatch.LostAt.Add(s.Config.MultiKueue.LostTimeout).Std().Format(time.RFC3339))
+			w.Dispatch().Worker, w.Dispatch().LostAt.Add(s.Config.MultiKueue.LostTimeout).Std().Format(time.RFC3339))
 	case s.CheckState(w, e.Name).State == events.CheckReady:
-		return explain.CheckState(events.AdmissionCheckState{Cause: events.Dispatched, Name: w.Dispatch.Worker})
+		return explain.CheckState(events.AdmissionCheckState{Cause: events.Dispatched, Name: w.Dispatch().Worker})
 	case w.Remote():
-	case w.Admitted.True:
+	case w.Admitted().True:
 		return "The Workload was admitted before this check applied"
 	case config == nil:
 		return "Waiting for the check's MultiKueueConfig; see the AdmissionCheck's conditions"
@@ -57,9 +57,9 @@ func (d Dispatch) workerMessage(name string) string {
 		return "not connected: " + o.Connection.Detail
 	case job != nil && !o.Takes(job.Kind):
 		return "does not serve " + string(job.Kind) + ", or does not let Docket watch it"
-	case !w.Remote() && w.Dispatch.Nominated == nil && w.FromParent && !d.State.Config.MultiKueue.ExternalDispatcher:
+	case !w.Remote() && w.Dispatch().Nominated == nil && w.FromParent && !d.State.Config.MultiKueue.ExternalDispatcher:
 		return "not nominated, as the set's first replica chooses the worker"
-	case !w.Remote() && !slices.Contains(w.Dispatch.Nominated, name):
+	case !w.Remote() && !slices.Contains(w.Dispatch().Nominated, name):
 		return "not nominated"
 	}
 	worker, key := d.manager.worker(name), Key(w.Namespace, w.Name)
@@ -83,9 +83,9 @@ func (d Dispatch) workerMessage(name string) string {
 
 // FinishMessage returns the worker's words on how a Workload ended, or "".
 func (d Dispatch) FinishMessage() string {
-	if worker := d.manager.worker(d.Desired.Dispatch.Worker); worker != nil {
+	if worker := d.manager.worker(d.Desired.Dispatch().Worker); worker != nil {
 		if live := worker.LiveWorkload(d.Desired.Namespace, d.Desired.Name); live != nil {
-			if c := meta.FindStatusCondition(live.Object.(*v1beta2.Workload).Status.Conditions, api.ConditionFinished); c != nil && c.Reason == d.Desired.Finished.Reason {
+			if c := meta.FindStatusCondition(live.Object.(*v1beta2.Workload).Status.Conditions, api.ConditionFinished); c != nil && c.Reason == d.Desired.Finished().Reason {
 				return c.Message
 			}
 		}

@@ -19,8 +19,8 @@ func (m *Manager) MirrorStatus(w *ledger.Workload, original *cache.Object) *apiw
 	var remoteJob *remote.Source
 	// A job that someone has half stopped is restored and started again, whatever its remote job does.
 	job := jobs.Of(original.Object)
-	if w != nil && w.Dispatch.Worker != "" && (job == nil || !w.ShouldRun() || !job.Progress().Stopping) {
-		there := m.worker(w.Dispatch.Worker)
+	if w != nil && w.Dispatch().Worker != "" && (job == nil || !w.ShouldRun() || !job.Progress().Stopping) {
+		there := m.worker(w.Dispatch().Worker)
 		if there == nil {
 			return nil
 		}

@@ -41,7 +41,7 @@ func (r *remoteObjects) keeps(remoteJob *cache.Object, worker string) (original 
 // undecided reports whether another log may have sent the job to a worker, which
 // this one has yet to choose.
 func undecided(w *ledger.Workload, worker string) bool {
-	return w.Adopted && w.DispatchWanted() && slices.Contains(w.Dispatch.Nominated, worker)
+	return w.Adopted() && w.DispatchWanted() && slices.Contains(w.Dispatch().Nominated, worker)
 }
 
 // isRemoteJobOf reports whether an object was made from an original for a Workload's
@@ -49,12 +49,12 @@ func undecided(w *ledger.Workload, worker string) bool {
 func (m *Manager) isRemoteJobOf(w *ledger.Workload, remoteJob, original *cache.Object) bool {
 	stamp, from := jobs.AttemptOf(remoteJob.Object), remoteJob.Object.GetAnnotations()[api.OriginUIDAnnotation]
 	// The log may have lost its first assignment, and made it again.
-	own := stamp.Log == m.State.Log && stamp.Cycle >= w.ReservedCycle
+	own := stamp.Log == m.State.Log && stamp.Cycle >= w.ReservedCycle()
 	return (own || m.State.Inherits(w, stamp)) && (from == "" || events.UID(from) == original.UID())
 }
 
 func (r *remoteObjects) assignmentStamp(w *ledger.Workload) events.Stamp {
-	return events.Stamp{Log: r.State.Log, Cycle: w.Dispatch.AssignedCycle, Start: true}
+	return events.Stamp{Log: r.State.Log, Cycle: w.Dispatch().AssignedCycle, Start: true}
 }
 
 // createJob makes the next remote job that is missing. Only a group's pods are made

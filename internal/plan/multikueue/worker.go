@@ -103,7 +103,7 @@ func (r *remoteObjects) sentElsewhere(live *cache.Object) bool {
 	if to := live.Object.GetAnnotations()[api.WorkerAnnotation]; to != "" {
 		return to != r.worker && r.State.Worker(to) != nil
 	}
-	if r.desired == nil || r.desired.Dispatch.Worker == r.worker {
+	if r.desired == nil || r.desired.Dispatch().Worker == r.worker {
 		return false
 	}
 	config := r.State.MultiKueueConfig(r.State.DispatchCheck(r.desired)) // Kueue has sent it
@@ -116,7 +116,7 @@ func (r *remoteObjects) sentElsewhere(live *cache.Object) bool {
 func (r *remoteObjects) writes() (list []*apiwrite.Write) {
 	worker := r.worker
 	stays := r.staysOnWorker()
-	nominated := r.desired != nil && r.desired.DispatchWanted() && slices.Contains(r.desired.Dispatch.Nominated, worker)
+	nominated := r.desired != nil && r.desired.DispatchWanted() && slices.Contains(r.desired.Dispatch().Nominated, worker)
 	var edits []*apiwrite.Write
 	for _, remoteJob := range r.remoteJobs {
 		if original, keep := r.keeps(remoteJob, worker); !keep {
@@ -139,7 +139,7 @@ func (r *remoteObjects) writes() (list []*apiwrite.Write) {
 	// Without a job, nothing on the worker would release or revive it.
 	evictedWithoutJob := !stays && !state.HasJob && ((state.Evicted && state.Admitted != 0) || r.stuckEvicted(state))
 	// An adopted one that has finished with its job has the result that the log still needs.
-	hasResult := nominated && state.HasJob && r.desired.Adopted && !r.desired.FromParent
+	hasResult := nominated && state.HasJob && r.desired.Adopted() && !r.desired.FromParent
 	finishedUnassigned := nominated && state.Finished != "" && !hasResult
 	unwanted := !stays && !nominated
 	switch {
@@ -163,7 +163,7 @@ func (r *remoteObjects) staysOnWorker() bool {
 	if w == nil || w.StaysOnWorker(r.worker) {
 		return w != nil
 	}
-	if w.JobUID != "" || !w.Finished.True || w.Dispatch.Worker != r.worker || w.Dispatch.DeleteRequested {
+	if w.JobUID != "" || !w.Finished().True || w.Dispatch().Worker != r.worker || w.Dispatch().DeleteRequested {
 		return false
 	}
 	job := r.State.JobToDispatch(w)

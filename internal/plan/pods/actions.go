@@ -109,7 +109,7 @@ func (g *group) mustStop(m *podgroup.Member) bool {
 	switch {
 	case m.Terminating:
 		return false
-	case w.Discarded == events.DiscardDeleted && !w.Finished.True && g.Owners[m.UID]:
+	case w.Discarded() == events.DiscardDeleted && !w.Finished().True && g.Owners[m.UID]:
 		return true // deleting a Workload deletes its pods, gated or not
 	case !m.Active():
 		return false
@@ -126,7 +126,7 @@ func (g *group) mustStop(m *podgroup.Member) bool {
 func (g *group) unadmitted(m *podgroup.Member) bool {
 	s, w := g.State, g.wl.Desired
 	switch {
-	case w.Adopted || m.Stamp == s.Stamp(w) || s.LacksStart(w, g.job.Observed):
+	case w.Adopted() || m.Stamp == s.Stamp(w) || s.LacksStart(w, g.job.Observed):
 		return false
 	case m.Stamp.Log == s.Log:
 		return true
@@ -139,19 +139,19 @@ func (g *group) unadmitted(m *podgroup.Member) bool {
 func (g *group) finalizerUnneeded(m *podgroup.Member) bool {
 	w := g.wl.Desired
 	if !m.Terminating && !m.Ended() {
-		reason := events.FinishReason(w.Finished.Reason)
+		reason := events.FinishReason(w.Finished().Reason)
 		neverRuns := w.Leftover || reason == events.OutOfSync || reason == events.FailedToStart
-		return m.Gated && w.Discarded == "" && neverRuns
+		return m.Gated && w.Discarded() == "" && neverRuns
 	}
 	if w.Ended() {
 		switch {
 		case m.Terminating || !m.Succeeded:
 			return true
-		case w.Finished.True && w.Discarded == "":
+		case w.Finished().True && w.Discarded() == "":
 			// Until the Workload shows that it has finished, a new log could not tell how it ended.
 			return g.wl.Live == nil || g.wl.Observed.Status.Finished.True
 		}
-		return ledger.JobGone(w.Job) || w.Finished.True
+		return ledger.JobGone(w.Job) || w.Finished().True
 	}
 	// The pod has ended or is terminating, and its Workload goes on.
 	switch {

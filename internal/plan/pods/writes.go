@@ -134,12 +134,12 @@ func (g *group) whyStopped(m *podgroup.Member) (reason, message string) {
 		return "NoMatchingWorkload", "The pod has no Workload"
 	}
 	switch w := g.wl.Desired; {
-	case w.Discarded == events.DiscardDeleted:
+	case w.Discarded() == events.DiscardDeleted:
 		reason = "WorkloadDeleted"
 	case w.Ended():
 		reason = "NoMatchingWorkload"
-	case w.Evicted.True && w.Admission != nil:
-		reason = "WorkloadEvictedDueTo" + w.Evicted.Reason
+	case w.Evicted().True && w.Admission() != nil:
+		reason = "WorkloadEvictedDueTo" + w.Evicted().Reason
 	case w.ShouldRun() && g.wl.Outgrown(m, g.wl.PodSetOf(m)):
 		return "NoMatchingWorkload", "The pod was resized beyond its quota"
 	default:
@@ -202,7 +202,7 @@ func (g *group) ungate(j *reconcile.Job, m *podgroup.Member) *apiwrite.Write {
 	write.Ungates = w.JobUID
 	write.AssignsDomain = assigned
 	if slices.Contains(g.snapshot.Members[:min(len(g.snapshot.Members), maxPodsWithEvents)], m) {
-		write.Events = j.Events("Started", "Admitted by ClusterQueue "+w.Admission.ClusterQueue)
+		write.Events = j.Events("Started", "Admitted by ClusterQueue "+w.Admission().ClusterQueue)
 	}
 	return write
 }

@@ -27,7 +27,7 @@ func (r Requests) CheckMessage(check string) (message string, failed bool) {
 		return message, false
 	}
 	switch block := r.Blockage(r.Key(), r.request(check, map[apiwrite.Ref]bool{})); {
-	case r.Desired.Admitted.True:
+	case r.Desired.Admitted().True:
 		return "The Workload was admitted before this check applied", false
 	case r.State.Provisioning(check) == nil:
 		return "Waiting for the check's ProvisioningRequestConfig; see the AdmissionCheck's conditions", false

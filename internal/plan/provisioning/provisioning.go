@@ -90,7 +90,7 @@ func (r Requests) request(check string, kept map[apiwrite.Ref]bool) *apiwrite.Wr
 		kept[live.Ref()] = true
 		return r.transferTemplates(request, kept)
 	}
-	if config == nil || r.State.CheckState(r.Desired, check).State != "" || r.Desired.Admitted.True || r.Live.Unreadable {
+	if config == nil || r.State.CheckState(r.Desired, check).State != "" || r.Desired.Admitted().True || r.Live.Unreadable {
 		return nil
 	}
 	name := r.Desired.RequestName(check)

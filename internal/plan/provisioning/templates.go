@@ -23,7 +23,7 @@ type requestPart struct {
 // requestParts returns the pods to ask the autoscaler for. Pod sets are compared
 // with their flavors added, so those that go to different nodes stay apart.
 func (r Requests) requestParts(config *events.Provisioning, policy v1beta2.PodSetMergePolicy) (parts []requestPart) {
-	placements, obstacle := r.State.PlacementsOf(r.Desired, r.Desired.Admission)
+	placements, obstacle := r.State.PlacementsOf(r.Desired, r.Desired.Admission())
 	if obstacle != (ledger.Obstacle{}) || len(r.Object.Spec.PodSets) != len(placements) {
 		return nil
 	}

@@ -86,7 +86,7 @@ func (w *world) decide(decisions ...events.Decision) {
 // assign admits the Workload, or else moves it.
 func (w *world) assign(levels []string, domains events.Domains) {
 	podSet, topologyAssignment := w.workload.Spec.PodSets[0], &events.TopologyAssignment{Levels: levels, Domains: domains, Flavor: "a"}
-	if w.state.Workloads[1].Admission != nil {
+	if w.state.Workloads[1].Admission() != nil {
 		w.decide(events.Decision{Relocate: &events.Relocate{PodSets: []events.Move{{PodSet: podSet.Name, Topology: topologyAssignment}}}})
 		return
 	}

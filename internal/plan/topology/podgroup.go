@@ -16,7 +16,7 @@ type GroupPod struct {
 
 // UsedBy reports whether any pod set of an admitted Workload has a topology assignment.
 func UsedBy(w *ledger.Workload) bool {
-	return slices.ContainsFunc(w.Admission.PodSets, func(a events.PodSetAssignment) bool { return a.Topology != nil })
+	return slices.ContainsFunc(w.Admission().PodSets, func(a events.PodSetAssignment) bool { return a.Topology != nil })
 }
 
 // AssignGroupPods gives domains to pods of a pod group, and returns those that must stay

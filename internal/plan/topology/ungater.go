@@ -254,15 +254,15 @@ func (u *Ungater) inputsOf(wl *reconcile.Workload, podSet string) inputs {
 		flavor:     u.State.Flavor(a.Topology.Flavor),
 		bumpPrefix: strconv.FormatInt(int64(u.ledAt), 10) + "/",
 	}
-	if w.Adopted || w.StampCycle <= u.ledCycle {
+	if w.Adopted() || w.StampCycle <= u.ledCycle {
 		in.inheritedUntil = u.ledAt.Add(maxClockSkew)
 	}
 	return in
 }
 
 func podSetAssignment(w *ledger.Workload, podSet string) *events.PodSetAssignment {
-	if i := slices.IndexFunc(w.Admission.PodSets, func(a events.PodSetAssignment) bool { return a.Name == podSet }); i >= 0 {
-		return &w.Admission.PodSets[i]
+	if i := slices.IndexFunc(w.Admission().PodSets, func(a events.PodSetAssignment) bool { return a.Name == podSet }); i >= 0 {
+		return &w.Admission().PodSets[i]
 	}
 	return &events.PodSetAssignment{}
 }

@@ -59,7 +59,7 @@ func TestUngating(t *testing.T) {
 				w.listNodes(strings.Fields(d.Input))
 			case "evict":
 				w.decide(events.Decision{Evict: &events.Evict{Reason: events.EvictedNodeFailures}}, events.Decision{Release: &events.Release{}})
-				w.state.Workloads[1].Releasing = false
+				w.state.Workloads[1].Status.Releasing = false
 			case "restart":
 				w.restart()
 			default:

@@ -18,7 +18,7 @@ import (
 // admission returns the admission to show. The API lets one be set or cleared
 // but not edited, so an outdated one is cleared first.
 func (r *Reconciler) admission(ready bool) *v1beta2.Admission {
-	decided, shown := r.Desired.Admission, r.Observed.Status.Admission
+	decided, shown := r.Desired.Admission(), r.Observed.Status.Admission
 	switch {
 	case decided == nil:
 		return nil
@@ -51,15 +51,15 @@ func admissionOf(decided *events.Admission) *v1beta2.Admission {
 // withTopologyAssignments returns an admission with the log's topology assignments. That is the same
 // admission if it has them, in whatever encoding.
 func (r *Reconciler) withTopologyAssignments(admission *v1beta2.Admission, shown *events.Admission) *cache.EncodedAdmission {
-	e := &cache.EncodedAdmission{Of: r.Desired.Admission, Encoded: admission}
-	for i := range r.Desired.Admission.PodSets {
-		a, have := &r.Desired.Admission.PodSets[i], admission.PodSetAssignments[i]
+	e := &cache.EncodedAdmission{Of: r.Desired.Admission(), Encoded: admission}
+	for i := range r.Desired.Admission().PodSets {
+		a, have := &r.Desired.Admission().PodSets[i], admission.PodSetAssignments[i]
 		want, old := have, &events.TopologyAssignment{}
 		if shown != nil && shown.PodSets[i].Topology != nil {
 			old = shown.PodSets[i].Topology
 		}
 		switch {
-		case a.Topology == nil && r.Desired.Adopted:
+		case a.Topology == nil && r.Desired.Adopted():
 			continue
 		case a.Topology == nil || len(a.Topology.Domains) == 0:
 			want.TopologyAssignment = nil
@@ -72,7 +72,7 @@ func (r *Reconciler) withTopologyAssignments(admission *v1beta2.Admission, shown
 			want.DelayedTopologyRequest = v1beta2.DelayedTopologyRequestPending
 		case a.Delayed:
 			want.DelayedTopologyRequest = v1beta2.DelayedTopologyRequestReady
-		case !r.Desired.Adopted:
+		case !r.Desired.Adopted():
 			want.DelayedTopologyRequest = ""
 		}
 		if want.TopologyAssignment == have.TopologyAssignment && want.DelayedTopologyRequest == have.DelayedTopologyRequest {

@@ -27,19 +27,19 @@ func findCheck(entries []checkState, check string) *checkState {
 // except by the writes that end or begin an attempt: no Ready outlasts those.
 func (r *Reconciler) fillChecks(have, want *status) {
 	w := r.Desired
-	if w.Finished.True {
+	if w.Finished().True {
 		want.Checks, want.Nominated, want.Worker = have.Checks, have.Nominated, have.Worker
 		return
 	}
-	ends := !slices.Equal(r.Observed.Status.Evictions, w.Evictions) || (have.Admission != nil && want.Admission == nil)
-	begins := w.Tried && have.Admission == nil && want.Admission != nil
+	ends := !slices.Equal(r.Observed.Status.Evictions, w.Evictions()) || (have.Admission != nil && want.Admission == nil)
+	begins := w.Tried() && have.Admission == nil && want.Admission != nil
 	r.fillWorkers(have, want, ends)
 	for _, check := range r.State.Checks(w) {
 		e := checkState{Name: check, State: v1beta2.CheckStatePending, LastTransitionTime: patch.Time(r.Now), RetryCount: positive(w.Retries(check))}
 		old := findCheck(have.Checks, check)
 		switch {
 		case old == nil:
-		case ends && (old.State != e.State || !ptr.Equal(old.RetryCount, e.RetryCount) || ledger.FindCheckState(w.CheckStates, check).State != ""),
+		case ends && (old.State != e.State || !ptr.Equal(old.RetryCount, e.RetryCount) || ledger.FindCheckState(w.CheckStates(), check).State != ""),
 			begins && old.State == v1beta2.CheckStateReady:
 			e.Message, e.RequeueAfterSeconds = r.resetMessage(old)
 		default:
@@ -55,10 +55,10 @@ func (r *Reconciler) fillChecks(have, want *status) {
 // resetMessage words a reset, so that the last check state can still be read.
 func (r *Reconciler) resetMessage(old *checkState) (message string, delay *int32) {
 	state, why, delay := string(old.State), old.Message, old.RequeueAfterSeconds
-	if v := ledger.FindCheckState(r.Desired.CheckStates, old.Name); v.State == events.CheckRetry || v.State == events.CheckRejected {
+	if v := ledger.FindCheckState(r.Desired.CheckStates(), old.Name); v.State == events.CheckRetry || v.State == events.CheckRejected {
 		state, why = string(v.State), explain.CheckState(v)+r.provisioning.AutoscalerMessage(v)
-		if v.RetryAt > r.Desired.Evicted.Since {
-			delay = new(int32((v.RetryAt - r.Desired.Evicted.Since) / 1000))
+		if v.RetryAt > r.Desired.Evicted().Since {
+			delay = new(int32((v.RetryAt - r.Desired.Evicted().Since) / 1000))
 		}
 	}
 	const reset = "Reset to Pending for another attempt. Previously "
@@ -75,7 +75,7 @@ func (r *Reconciler) ownCheck(e checkState, want *status) checkState {
 	ready := v.State == events.CheckReady && want.Admission != nil && (provisioning || want.Worker != nil || !r.Desired.Remote())
 	switch {
 	case ready && e.State == v1beta2.CheckStateReady: // its podSetUpdates are frozen
-		if !provisioning && r.Desired.Dispatch.Worker != "" {
+		if !provisioning && r.Desired.Dispatch().Worker != "" {
 			e.Message = r.dispatch.CheckMessage(e)
 		}
 		return e
@@ -119,9 +119,9 @@ func (r *Reconciler) appliedChecks(have, want *status) (applied []appliedCheck) 
 // fillWorkers fills in the nominations and the chosen worker. The API wants a worker
 // to be nominated first, and lets its name be cleared but not changed.
 func (r *Reconciler) fillWorkers(have, want *status, ends bool) {
-	p := &r.Desired.Dispatch
+	p := r.Desired.Dispatch()
 	switch external := r.State.Config.MultiKueue.ExternalDispatcher; {
-	case ends || r.Desired.Evicted.True && r.Desired.Admission != nil:
+	case ends || r.Desired.Evicted().True && r.Desired.Admission() != nil:
 	case p.Worker == "" && external:
 		want.Nominated = have.Nominated
 	case want.Admission == nil:

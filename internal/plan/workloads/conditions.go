@@ -92,16 +92,16 @@ func (c *conditions) setOnce(conditionType string, decided events.Condition, mes
 func (r *Reconciler) conditions(reserved bool, block reconcile.Blockage) []metav1.Condition {
 	w := r.Desired
 	c := &conditions{have: r.Object.Status.Conditions, generation: r.Object.Generation}
-	admitted := w.Admitted
+	admitted := w.Admitted()
 	if reserved {
-		c.setOnce(api.ConditionQuotaReserved, events.Condition{True: true, Reason: "QuotaReserved", Since: w.ReservedAt},
+		c.setOnce(api.ConditionQuotaReserved, events.Condition{True: true, Reason: "QuotaReserved", Since: w.ReservedAt()},
 			explain.Reserved(w))
 	} else {
 		r.unreserved(c)
 		if admitted.True || meta.IsStatusConditionTrue(c.have, api.ConditionAdmitted) {
 			admitted = events.Condition{}
 			if c.find(api.ConditionAdmitted) != nil {
-				admitted = events.Condition{Reason: "NoReservation", Since: cmp.Or(w.Admitted.Since, r.Now)}
+				admitted = events.Condition{Reason: "NoReservation", Since: cmp.Or(w.Admitted().Since, r.Now)}
 			}
 		}
 	}
@@ -111,13 +111,13 @@ func (r *Reconciler) conditions(reserved bool, block reconcile.Blockage) []metav
 		c.setOnce(api.ConditionAdmitted, admitted, "The Workload has no reservation")
 	}
 	r.evicted(c)
-	c.setOnce(api.ConditionRequeued, w.Requeued, explain.Requeue(w.Requeued))
-	if w.Finished.True {
-		c.setOnce(api.ConditionFinished, w.Finished, r.finishMessage())
+	c.setOnce(api.ConditionRequeued, w.Requeued(), explain.Requeue(w.Requeued()))
+	if w.Finished().True {
+		c.setOnce(api.ConditionFinished, w.Finished(), r.finishMessage())
 	} else if w.JobUID == "" {
 		c.keep(api.ConditionFinished) // an input that the log has yet to see
 	}
-	if !w.Inactive || (w.Deactivating && !r.Observed.Inactive) {
+	if !w.Inactive() || (w.Deactivating() && !r.Observed.Inactive) {
 		c.keep(api.ConditionDeactivationTarget) // until the deactivation that it asks for is done
 	}
 	if block.Failed() {
@@ -125,11 +125,11 @@ func (r *Reconciler) conditions(reserved bool, block reconcile.Blockage) []metav
 	} else if block.Outstanding {
 		c.keep(ConditionBlocked) // until the write has been tried again
 	}
-	if reserved && w.KeepsQuota() && w.TopologyFailure != nil {
-		c.set(ConditionWaitingForPlacement, events.Condition{True: true, Reason: unplacedReason, Since: r.Now}, explain.TopologyFailure(w.TopologyFailure))
+	if reserved && w.KeepsQuota() && w.TopologyFailure() != nil {
+		c.set(ConditionWaitingForPlacement, events.Condition{True: true, Reason: unplacedReason, Since: r.Now}, explain.TopologyFailure(w.TopologyFailure()))
 	}
-	if w.Aside != "" {
-		c.set(ConditionAside, events.Condition{True: true, Reason: string(w.Aside), Since: r.Now}, explain.Aside("The Workload", w.Aside))
+	if w.Aside() != "" {
+		c.set(ConditionAside, events.Condition{True: true, Reason: string(w.Aside()), Since: r.Now}, explain.Aside("The Workload", w.Aside()))
 	}
 	r.replacements(c)
 	r.podsReady(c, admitted.True)
@@ -141,12 +141,12 @@ func (r *Reconciler) replacements(c *conditions) {
 	w := r.Desired
 	switch decided := (events.Condition{Reason: "PodsReady", Since: r.Now}); {
 	case w.JobUID == "":
-	case w.Finished.True:
+	case w.Finished().True:
 		c.keep(condition)
 	case w.NeedsReplacementPods():
 		decided.True, decided.Reason = true, "PodsFailed"
-		if w.Evicted.True {
-			decided.Reason = w.Evicted.Reason
+		if w.Evicted().True {
+			decided.Reason = w.Evicted().Reason
 		}
 		fallthrough
 	case c.find(condition) != nil:
@@ -160,9 +160,9 @@ func (r *Reconciler) podsReady(c *conditions, admitted bool) {
 	w, shown := r.Desired, c.find(api.ConditionPodsReady) != nil
 	switch {
 	case w.JobUID == "":
-	case w.PodsReady.Reason != "" && admitted:
-		c.setOnce(api.ConditionPodsReady, w.PodsReady, explain.PodsReady(w.PodsReady))
-	case w.Finished.True:
+	case w.PodsReady().Reason != "" && admitted:
+		c.setOnce(api.ConditionPodsReady, w.PodsReady(), explain.PodsReady(w.PodsReady()))
+	case w.Finished().True:
 		c.keep(api.ConditionPodsReady)
 	case shown || (r.State.Config.PodsReady != nil && len(c.list) > 0 && (admitted || !slices.ContainsFunc(c.have, r.writesCondition))):
 		decided := events.Condition{Reason: events.WaitForStart, Since: r.Now}
@@ -172,7 +172,7 @@ func (r *Reconciler) podsReady(c *conditions, admitted bool) {
 
 func (r *Reconciler) unreserved(c *conditions) {
 	var wait explain.Wait
-	if r.Desired.Admission == nil && !r.Desired.Ended() {
+	if r.Desired.Admission() == nil && !r.Desired.Ended() {
 		wait = explain.Waiting(r.State, r.Desired)
 	}
 	have := c.find(api.ConditionQuotaReserved)
@@ -181,7 +181,7 @@ func (r *Reconciler) unreserved(c *conditions) {
 		c.keep(api.ConditionQuotaReserved)
 	case wait.Reason != "":
 		c.set(api.ConditionQuotaReserved, events.Condition{Reason: wait.Reason, Since: r.Now}, wait.Message)
-	case have != nil || r.Desired.Releasing:
+	case have != nil || r.Desired.Releasing():
 		c.set(api.ConditionQuotaReserved, events.Condition{Reason: explain.Pending, Since: r.Now}, releasedMessage)
 	}
 }
@@ -190,29 +190,29 @@ func (r *Reconciler) evicted(c *conditions) {
 	w := r.Desired
 	message := explain.Evicted(w)
 	switch have := c.find(api.ConditionEvicted); {
-	case !w.Evicted.True && w.Eviction.Reason == "" && have != nil && have.Status == metav1.ConditionFalse:
+	case !w.Evicted().True && w.Eviction().Reason == "" && have != nil && have.Status == metav1.ConditionFalse:
 		c.keep(api.ConditionEvicted) // adopted
-	case !w.Evicted.True:
-		c.set(api.ConditionEvicted, w.Evicted, "Previously: "+message)
+	case !w.Evicted().True:
+		c.set(api.ConditionEvicted, w.Evicted(), "Previously: "+message)
 	case w.Charged():
-		c.set(api.ConditionEvicted, w.Evicted, message+"; "+explain.Stopping(w))
+		c.set(api.ConditionEvicted, w.Evicted(), message+"; "+explain.Stopping(w))
 	default:
-		c.set(api.ConditionEvicted, w.Evicted, message)
+		c.set(api.ConditionEvicted, w.Evicted(), message)
 	}
 	message = explain.Preempted(w)
-	if !w.Preempted.True {
+	if !w.Preempted().True {
 		message = "Previously: " + message
 	}
-	if w.Preemptor.Name == "" { // adopted, so only its wording knows the preemptor
-		c.setOnce(api.ConditionPreempted, w.Preempted, message)
+	if w.Preemptor().Name == "" { // adopted, so only its wording knows the preemptor
+		c.setOnce(api.ConditionPreempted, w.Preempted(), message)
 	} else {
-		c.set(api.ConditionPreempted, w.Preempted, message)
+		c.set(api.ConditionPreempted, w.Preempted(), message)
 	}
 }
 
 func (r *Reconciler) finishMessage() string {
-	message := cmp.Or(r.dispatch.FinishMessage(), explain.Finish(events.FinishReason(r.Desired.Finished.Reason), r.Desired.Conflict))
-	if r.Job != nil && string(r.Job.Observed.Outcome) == r.Desired.Finished.Reason {
+	message := cmp.Or(r.dispatch.FinishMessage(), explain.Finish(events.FinishReason(r.Desired.Finished().Reason), r.Desired.Conflict()))
+	if r.Job != nil && string(r.Job.Observed.Outcome) == r.Desired.Finished().Reason {
 		return cmp.Or(r.Job.Progress().Message, message)
 	}
 	return message

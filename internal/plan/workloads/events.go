@@ -48,7 +48,7 @@ func (r *Reconciler) statusEvents(have, want *status) []apiwrite.Event {
 			event.Routine = c.Reason != explain.Gated
 		case c.Type == api.ConditionAdmitted && is:
 			event.Routine = r.Desired.JobUID != "" // its job has the Event Started
-		case c.Type == api.ConditionEvicted && is && (have.Admission != nil || want.Admission != nil || r.Desired.Releasing):
+		case c.Type == api.ConditionEvicted && is && (have.Admission != nil || want.Admission != nil || r.Desired.Releasing()):
 			event.Source, event.Reason = reconcile.WorkloadSource, "EvictedDueTo"+c.Reason
 		case c.Type == api.ConditionPreempted && is:
 			event.Reason = api.ConditionPreempted
@@ -111,7 +111,7 @@ func (r *Reconciler) victimEvents(old, now *metav1.Condition) (list []apiwrite.E
 		return nil
 	}
 	visibility := explain.OwnNamespace(r.Desired)
-	for _, victim := range r.Desired.Victims {
+	for _, victim := range r.Desired.Victims() {
 		if !strings.Contains(told, visibility.Victim(victim)) {
 			list = append(list, apiwrite.Event{About: reconcile.WorkloadReference(r.Object), Source: reconcile.AdmissionSource, Reason: "PreemptedWorkload", Message: "Preempted " + visibility.WorkloadName(victim)})
 		}

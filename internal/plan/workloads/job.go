@@ -63,7 +63,7 @@ func (r *Reconciler) LacksAnnotations(stamp events.Stamp, recorded bool) bool {
 	if r.Live == nil {
 		return false
 	}
-	if !r.Desired.Adopted && stamp != r.State.Stamp(r.Desired) {
+	if !r.Desired.Adopted() && stamp != r.State.Stamp(r.Desired) {
 		return true
 	}
 	startedByDocket := (stamp.Start && stamp != ledger.Unstamped) || r.Desired.Job.Recorded

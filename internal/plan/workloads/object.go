@@ -21,7 +21,7 @@ import (
 // specAgrees reports whether the object asks for what the Workload was given.
 func (r *Reconciler) specAgrees() bool {
 	w := r.Desired
-	if w.Admission == nil || w.Ended() || w.Shown && r.Observed.Status.Admission != nil {
+	if w.Admission() == nil || w.Ended() || w.Shown() && r.Observed.Status.Admission != nil {
 		return true
 	}
 	if r.Job == nil {
@@ -41,9 +41,9 @@ func (r *Reconciler) objectWrite() *apiwrite.Write {
 		return r.create()
 	case r.Object.DeletionTimestamp != nil:
 		return nil
-	case w.Deactivating && !r.Observed.Inactive:
+	case w.Deactivating() && !r.Observed.Inactive:
 		return r.deactivate()
-	case w.Reprioritized && (r.Observed.Priority != w.Priority || r.Observed.Class != w.Class):
+	case w.Reprioritized() && (r.Observed.Priority != w.Priority || r.Observed.Class != w.Class):
 		return r.reprioritize()
 	case r.Job.Gone():
 		return nil
@@ -66,7 +66,7 @@ func (r *Reconciler) buildable() bool {
 
 // recovered reports whether the job was adopted while it ran, so that it is all there is to build from.
 func (r *Reconciler) recovered() bool {
-	return !r.Job.Gone() && r.Desired.Adopted && r.Desired.Generated && r.State.Running(r.Desired, r.Job.Observed) && len(r.Job.PodSets()) > 0
+	return !r.Job.Gone() && r.Desired.Adopted() && r.Desired.Generated && r.State.Running(r.Desired, r.Job.Observed) && len(r.Job.PodSets()) > 0
 }
 
 func (r *Reconciler) objectClass() apiwrite.Class {
@@ -160,12 +160,12 @@ func (r *Reconciler) deactivate() *apiwrite.Write {
 	body := patch.Spec(patch.Guard(r.Object), &activity{})
 	write := r.Edit("deactivate the Workload", body, func(o *events.Workload) bool { return o.Inactive })
 	write.Class = apiwrite.ClassStart // the stop comes after it
-	switch cause := r.Desired.DeactivationCause; cause {
+	switch cause := r.Desired.DeactivationCause(); cause {
 	case events.ExecutionTimeExceeded:
 		write.Events = r.Events(true, cause, explain.Deactivation(r.Desired, cause))
 	case events.RejectedByCheck:
 		message := explain.Deactivation(r.Desired, cause)
-		if e := findCheck(r.Object.Status.AdmissionChecks, r.Desired.RejectedBy); e != nil && e.State == v1beta2.CheckStateRejected && e.Message != "" {
+		if e := findCheck(r.Object.Status.AdmissionChecks, r.Desired.RejectedBy()); e != nil && e.State == v1beta2.CheckStateRejected && e.Message != "" {
 			message += ": " + e.Message
 		}
 		write.Events = r.Events(true, "AdmissionCheckRejected", message)
@@ -235,17 +235,17 @@ func (r *Reconciler) Removal(status *apiwrite.Write) *apiwrite.Write {
 	if r.Live == nil || !w.Ended() || w.Charged() || !r.State.Restored(w) {
 		return nil
 	}
-	if w.Discarded == "" && status != nil && r.Failure(r.Key(), status) == nil {
+	if w.Discarded() == "" && status != nil && r.Failure(r.Key(), status) == nil {
 		return nil // it shows that it finished first
 	}
-	if write := patch.InUseFinalizer(r.Live, false, apiwrite.ClassWorkload); write != nil || w.Discarded == "" || r.Object.DeletionTimestamp != nil {
+	if write := patch.InUseFinalizer(r.Live, false, apiwrite.ClassWorkload); write != nil || w.Discarded() == "" || r.Object.DeletionTimestamp != nil {
 		return write
 	}
 	write := patch.Delete(r.Live, apiwrite.ForFinalizer, "delete the Workload")
-	if w.Discarded == events.DiscardExpired {
-		write.Events = r.Events(false, "Deleted", explain.Discard(w.Discarded))
+	if w.Discarded() == events.DiscardExpired {
+		write.Events = r.Events(false, "Deleted", explain.Discard(w.Discarded()))
 	} else {
-		write.Events = r.Job.Events("DeletedWorkload", "Deleted Workload "+w.Name+": "+explain.Discard(w.Discarded))
+		write.Events = r.Job.Events("DeletedWorkload", "Deleted Workload "+w.Name+": "+explain.Discard(w.Discarded()))
 	}
 	return write
 }

@@ -19,12 +19,12 @@ func (r *Reconciler) MoreReclaimablePods() *apiwrite.Write { return r.reclaimabl
 
 func (r *Reconciler) reclaimablePodsWrite(falling bool) *apiwrite.Write {
 	w := r.Desired
-	if r.Live == nil || r.Live.Unreadable || w.JobUID == "" || w.Ended() || slices.Equal(r.Observed.Status.Reclaimable, w.Reclaimed) {
+	if r.Live == nil || r.Live.Unreadable || w.JobUID == "" || w.Ended() || slices.Equal(r.Observed.Status.Reclaimable, w.Reclaimed()) {
 		return nil
 	}
 	falls := false
 	for i, n := range r.Observed.Status.Reclaimable {
-		falls = falls || i >= len(w.Reclaimed) || w.Reclaimed[i] < n
+		falls = falls || i >= len(w.Reclaimed()) || w.Reclaimed()[i] < n
 	}
 	if falls != falling || (falls && r.Observed.Status.Admission != nil) {
 		return nil
@@ -33,12 +33,12 @@ func (r *Reconciler) reclaimablePodsWrite(falling bool) *apiwrite.Write {
 		Pods []v1beta2.ReclaimablePod `json:"reclaimablePods"`
 	}
 	var want reclaimable
-	for i, n := range w.Reclaimed {
+	for i, n := range w.Reclaimed() {
 		if n > 0 && i < len(w.Spec.PodSets) {
 			want.Pods = append(want.Pods, v1beta2.ReclaimablePod{Name: w.Spec.PodSets[i].Name, Count: n})
 		}
 	}
-	reclaimed := w.Reclaimed
+	reclaimed := w.Reclaimed()
 	return &apiwrite.Write{
 		Class: apiwrite.ClassWorkload, Purpose: apiwrite.ForReclaim, Doing: "update the Workload's reclaimable pods",
 		Verb: apiwrite.MergePatch, Target: r.Live.Ref(), Status: true, Body: patch.Status(patch.Guard(r.Object), &want),

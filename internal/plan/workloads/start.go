@@ -52,7 +52,7 @@ func (r *Reconciler) startWith(stamp events.Stamp, additions []jobs.Addition) *a
 	w.Took = func(reply observe.Seen) bool {
 		return !jobs.Of(reply.Object).Progress().Suspended && jobs.StampOf(reply.Object) == stamp
 	}
-	w.Events = j.Events("Started", "Admitted by ClusterQueue "+r.Desired.Admission.ClusterQueue)
+	w.Events = j.Events("Started", "Admitted by ClusterQueue "+r.Desired.Admission().ClusterQueue)
 	return w
 }
 
@@ -63,8 +63,8 @@ func (r *Reconciler) Addition(podSet string, placement ledger.Placement) jobs.Ad
 	if len(validation.IsValidLabelValue(w.Spec.Queue)) == 0 {
 		add.Labels[api.LocalQueueLabel] = w.Spec.Queue
 	}
-	if len(validation.IsDNS1123Label(w.Admission.ClusterQueue)) == 0 {
-		add.Labels[api.ClusterQueueLabel] = w.Admission.ClusterQueue
+	if len(validation.IsDNS1123Label(w.Admission().ClusterQueue)) == 0 {
+		add.Labels[api.ClusterQueueLabel] = w.Admission().ClusterQueue
 	}
 	r.addUpdates(&add, podSet)
 	return add

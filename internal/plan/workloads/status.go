@@ -161,13 +161,13 @@ func takesOff(have, want *status) bool {
 // see, and that a write would wipe out.
 func (r *Reconciler) awaitsLog() bool {
 	w := r.Desired
-	if w.JobUID == "" && w.Admission != nil && w.Shown && r.Observed.Status.Admission == nil {
+	if w.JobUID == "" && w.Admission() != nil && w.Shown() && r.Observed.Status.Admission == nil {
 		return true // its own controller has released it
 	}
 	if r.objectAhead() {
 		return true
 	}
-	if w.Finished.True && r.Job != nil && w.Job.Job.Outcome != "" && r.Job.Observed.Outcome == "" {
+	if w.Finished().True && r.Job != nil && w.Job.Job.Outcome != "" && r.Job.Observed.Outcome == "" {
 		return true // the job's own words are on their way
 	}
 	return false
@@ -181,15 +181,15 @@ func (r *Reconciler) objectAhead() bool {
 		logged = &w.Object.Workload.Status
 	}
 	total := ledger.Evictions
-	reserved := live.Admission != nil && logged.Admission == nil && w.Admission == nil
-	admitted := live.Admitted.True && !logged.Admitted.True && !w.Admitted.True
-	return ((reserved || admitted) && !w.Releasing) || total(live.Evictions) > max(total(logged.Evictions), total(w.Evictions))
+	reserved := live.Admission != nil && logged.Admission == nil && w.Admission() == nil
+	admitted := live.Admitted.True && !logged.Admitted.True && !w.Admitted().True
+	return ((reserved || admitted) && !w.Releasing()) || total(live.Evictions) > max(total(logged.Evictions), total(w.Evictions()))
 }
 
 // status returns what the object should show.
 func (r *Reconciler) status(have *status, ready bool, block reconcile.Blockage) *status {
 	w := r.Desired
-	if w.Discarded != "" { // it is about to go, and only has to say what delays that
+	if w.Discarded() != "" { // it is about to go, and only has to say what delays that
 		want := *have
 		c := &conditions{have: have.Conditions, generation: r.Object.Generation}
 		c.list = slices.DeleteFunc(slices.Clone(have.Conditions), func(c metav1.Condition) bool { return c.Type == ConditionBlocked })
@@ -198,32 +198,32 @@ func (r *Reconciler) status(have *status, ready bool, block reconcile.Blockage) 
 		} else {
 			c.keep(ConditionBlocked)
 		}
-		if w.Charged() && !w.Evicted.True {
+		if w.Charged() && !w.Evicted().True {
 			c.list = slices.DeleteFunc(c.list, func(c metav1.Condition) bool { return c.Type == api.ConditionEvicted })
-			c.set(api.ConditionEvicted, events.Condition{True: true, Reason: string(w.Discarded), Since: w.DiscardedAt}, explain.Discard(w.Discarded)+"; "+explain.Stopping(w))
+			c.set(api.ConditionEvicted, events.Condition{True: true, Reason: string(w.Discarded()), Since: w.DiscardedAt()}, explain.Discard(w.Discarded())+"; "+explain.Stopping(w))
 		}
 		want.Conditions = c.list
 		return want.sorted()
 	}
 	// An admission is put on by an apply, which cannot take an entry off.
 	checks := r.State.Checks(w)
-	ready = ready && (w.Finished.True || !slices.ContainsFunc(have.Checks, func(e checkState) bool { return !slices.Contains(checks, e.Name) }))
-	want := &status{RunSeconds: positive(w.RunSeconds), Admission: r.admission(ready)}
+	ready = ready && (w.Finished().True || !slices.ContainsFunc(have.Checks, func(e checkState) bool { return !slices.Contains(checks, e.Name) }))
+	want := &status{RunSeconds: positive(w.RunSeconds()), Admission: r.admission(ready)}
 	r.fillChecks(have, want)
-	if w.RunSeconds == 0 && have.RunSeconds != nil && *have.RunSeconds == 0 {
+	if w.RunSeconds() == 0 && have.RunSeconds != nil && *have.RunSeconds == 0 {
 		want.RunSeconds = have.RunSeconds
 	}
-	if w.Requeues > 0 || w.RequeueAt != 0 {
-		want.RequeueState = &v1beta2.RequeueState{Count: positive(w.Requeues)}
+	if w.Requeues() > 0 || w.RequeueAt() != 0 {
+		want.RequeueState = &v1beta2.RequeueState{Count: positive(w.Requeues())}
 	}
-	if w.RequeueAt != 0 {
-		want.RequeueState.RequeueAt = new(patch.Time(w.RequeueAt))
+	if w.RequeueAt() != 0 {
+		want.RequeueState.RequeueAt = new(patch.Time(w.RequeueAt()))
 	}
 	if want.Admission == nil {
 		want.Requests = r.requests(have)
 	}
 	want.Conditions = r.conditions(want.Admission != nil, block)
-	for _, e := range w.Evictions {
+	for _, e := range w.Evictions() {
 		want.Stats = cmp.Or(want.Stats, &v1beta2.SchedulingStats{})
 		want.Stats.Evictions = append(want.Stats.Evictions, v1beta2.EvictionCount{Reason: string(e.Reason), UnderlyingCause: e.Cause, Count: e.Count})
 	}
@@ -256,13 +256,13 @@ func (r *Reconciler) statusClass(have, want *status) apiwrite.Class {
 	})
 	sameStates := slices.EqualFunc(have.Checks, want.Checks, func(a, b checkState) bool { return a.Name == b.Name && a.State == b.State })
 	switch {
-	case want.Checks != nil && r.Desired.KeepsQuota() && !r.Desired.Admitted.True && (!reworded || !sameStates || !slices.Equal(have.Nominated, want.Nominated)):
+	case want.Checks != nil && r.Desired.KeepsQuota() && !r.Desired.Admitted().True && (!reworded || !sameStates || !slices.Equal(have.Nominated, want.Nominated)):
 		return apiwrite.ClassStart // its admission waits for that
-	case reworded && sameStates && !r.Desired.Releasing && (have.Admission == nil || want.Admission == nil || have.Admission == want.Admission):
+	case reworded && sameStates && !r.Desired.Releasing() && (have.Admission == nil || want.Admission == nil || have.Admission == want.Admission):
 		return apiwrite.ClassEvent
 	case have.Conditions == nil && want.Checks == nil && r.Desired.Bucket != nil:
 		return apiwrite.ClassEvent // it only says why it waits, and under load its admission may come first
-	case r.Desired.JobUID == "" && r.Desired.Admission != nil:
+	case r.Desired.JobUID == "" && r.Desired.Admission() != nil:
 		return apiwrite.ClassStart // its own controller starts and stops by the status
 	}
 	return apiwrite.ClassWorkload

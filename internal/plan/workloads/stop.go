@@ -34,11 +34,11 @@ func stopJob(j *reconcile.Job, stamp events.Stamp, original []v1beta2.PodSet, re
 // WhyStopped words why the Workload's job is being stopped.
 func (r *Reconciler) WhyStopped() string {
 	switch w := r.Desired; {
-	case w.Discarded != "":
-		return explain.Discard(w.Discarded)
-	case w.Finished.True:
-		return explain.Finish(events.FinishReason(w.Finished.Reason), w.Conflict)
-	case w.Evicted.True && w.Admission != nil:
+	case w.Discarded() != "":
+		return explain.Discard(w.Discarded())
+	case w.Finished().True:
+		return explain.Finish(events.FinishReason(w.Finished().Reason), w.Conflict())
+	case w.Evicted().True && w.Admission() != nil:
 		return explain.Evicted(w)
 	case w.ShouldRun():
 		return "The job was resumed before Docket had placed it on its flavors"
@@ -58,7 +58,7 @@ func (r *Reconciler) MayStop() bool {
 // expiry deletes a job whose retention has passed, unless it was reactivated
 // just now.
 func (r *Reconciler) expiry() *apiwrite.Write {
-	if !r.Desired.Expired || r.Desired.Ended() || r.Live == nil || !r.Observed.Inactive {
+	if !r.Desired.Expired() || r.Desired.Ended() || r.Live == nil || !r.Observed.Inactive {
 		return nil
 	}
 	write := patch.Delete(r.Job.Live, apiwrite.ForJob, "delete the job")

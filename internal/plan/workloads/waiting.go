@@ -21,18 +21,18 @@ func (r *Reconciler) WhyWaiting(block reconcile.Blockage) explain.Wait {
 	switch {
 	case block.Failed():
 		return explain.Wait{Message: block.Message, Stuck: true}
-	case w.Discarded != "" || r.Job == nil:
+	case w.Discarded() != "" || r.Job == nil:
 		return explain.Wait{}
-	case w.Finished.True:
-		return explain.Wait{Stuck: true, Message: explain.Finish(events.FinishReason(w.Finished.Reason), w.Conflict) +
+	case w.Finished().True:
+		return explain.Wait{Stuck: true, Message: explain.Finish(events.FinishReason(w.Finished().Reason), w.Conflict()) +
 			". Workload " + w.Name + " is finished; delete it to queue the job again"}
-	case w.KeepsQuota() && w.TopologyFailure != nil:
-		return explain.Wait{Message: explain.TopologyFailure(w.TopologyFailure), Stuck: true}
-	case w.KeepsQuota() && !w.Admitted.True:
+	case w.KeepsQuota() && w.TopologyFailure() != nil:
+		return explain.Wait{Message: explain.TopologyFailure(w.TopologyFailure()), Stuck: true}
+	case w.KeepsQuota() && !w.Admitted().True:
 		return r.checksWait()
 	case w.ShouldRun() && !w.Remote() && w.Job.Job.Delegated:
 		return explain.Wait{Stuck: true, Message: "The job's managedBy leaves it to MultiKueue, but its ClusterQueue has no MultiKueue check, so nothing runs it; create it again"}
-	case w.Admission != nil:
+	case w.Admission() != nil:
 		return explain.Wait{}
 	}
 	wait := explain.Waiting(r.State, w)

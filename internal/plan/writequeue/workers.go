@@ -47,13 +47,13 @@ func (q *Queue) Disconnect(uid events.UID) {
 
 func (q *Queue) markDispatchedDirty() {
 	for _, w := range q.planner.State.Workloads {
-		if dispatched(w) || (w.KeepsQuota() && !w.Admitted.True) {
+		if dispatched(w) || (w.KeepsQuota() && !w.Admitted().True) {
 			q.markWorkloadDirty(w)
 		}
 	}
 }
 
-func dispatched(w *ledger.Workload) bool { return w.Remote() || w.Dispatch.Nominated != nil }
+func dispatched(w *ledger.Workload) bool { return w.Remote() || w.Dispatch().Nominated != nil }
 
 // connected returns the Queues of the connected workers. A worker has none.
 func (q *Queue) connected() (list []*Queue) {

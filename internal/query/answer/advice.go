@@ -37,13 +37,13 @@ func (r Reader) advise(e *query.Explanation, w *ledger.Workload) {
 		return
 	}
 	a := &adviser{trials: ts, e: e}
-	if w.RequeueAt == 0 {
+	if w.RequeueAt() == 0 {
 		a.suggest()
 	}
 	if ts.gaveUp {
 		e.Notes = append(e.Notes, "Not every change could be tried, as so much work is involved; there may be a smaller one")
 	}
-	if e.Status == query.Waiting || w.RequeueAt != 0 {
+	if e.Status == query.Waiting || w.RequeueAt() != 0 {
 		a.estimateStart()
 	}
 }
@@ -57,7 +57,7 @@ func (a *adviser) estimateStart() {
 	case a.unchanged != nil && a.unchanged.Subject.KeepsQuota():
 		a.e.Notes = append(a.e.Notes, "Nothing needs to change: it gets quota once the work that is stopping or starting has done so")
 		return
-	case limited || a.w.RequeueAt != 0:
+	case limited || a.w.RequeueAt() != 0:
 		a.e.EstimatedStart = a.estimate()
 	}
 	switch {
@@ -143,7 +143,7 @@ func (a *adviser) offerLeast(n int, nth func(int) remedy) bool {
 func (a *adviser) raisePriority() bool {
 	var values []int32
 	for _, w := range a.unchanged.State.Workloads {
-		if w != a.unchanged.Subject && !w.Overdue && w.Priority >= a.w.Priority {
+		if w != a.unchanged.Subject && !w.Overdue() && w.Priority >= a.w.Priority {
 			values = append(values, w.Priority, min(w.Priority, math.MaxInt32-1)+1)
 		}
 	}
@@ -178,7 +178,7 @@ func (a *adviser) allowPreemption() {
 // lowerCount tries fewer pods in the largest pod set.
 func (a *adviser) lowerCount() {
 	podSets := a.w.Spec.PodSets
-	if a.w.PodGroup() != nil || a.w.Reclaimed != nil || len(podSets) == 0 {
+	if a.w.PodGroup() != nil || a.w.Reclaimed() != nil || len(podSets) == 0 {
 		return
 	}
 	largest := slices.MaxFunc(podSets, func(x, y events.PodSet) int { return cmp.Compare(x.Count, y.Count) })

@@ -36,8 +36,8 @@ func RefOf(w *ledger.Workload) query.Ref {
 
 // QueueOf returns the ClusterQueue in which a Workload has quota, or else waits.
 func QueueOf(w *ledger.Workload) string {
-	if w.Admission != nil {
-		return w.Admission.ClusterQueue
+	if w.Admission() != nil {
+		return w.Admission().ClusterQueue
 	}
 	return w.Queue.ClusterQueue.Name
 }

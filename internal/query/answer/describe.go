@@ -16,20 +16,20 @@ func (d *Describer) describe(it subject) query.Workload {
 	}
 	item := query.Workload{
 		Ref: RefOf(w), Workload: w.Name, Created: w.QueuedAt, LocalQueue: w.Spec.Queue, ClusterQueue: QueueOf(w), Priority: w.Priority,
-		Requests: d.requests(w), Quota: amounts(w.Uses()), RunSeconds: int64(w.RunSeconds),
+		Requests: d.requests(w), Quota: amounts(w.Uses()), RunSeconds: int64(w.RunSeconds()),
 	}
 	if w.Object != nil {
 		item.Created = w.Object.Created
 	}
 	if w.Charged() {
-		item.Nodes = explain.TopologyAssignments(w.Admission)
+		item.Nodes = explain.TopologyAssignments(w.Admission())
 	}
-	if w.Admitted.True {
+	if w.Admitted().True {
 		until := d.At.Time
-		if w.Finished.True {
-			until = w.Finished.Since
+		if w.Finished().True {
+			until = w.Finished().Since
 		}
-		item.RunSeconds += int64(events.Duration(max(until-w.Admitted.Since, 0)) / events.Second)
+		item.RunSeconds += int64(events.Duration(max(until-w.Admitted().Since, 0)) / events.Second)
 	}
 	item.Status, item.Message = d.Status(w)
 	return item

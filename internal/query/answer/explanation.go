@@ -25,10 +25,10 @@ func (r Reader) explain(it subject) query.Explanation {
 	if w == nil {
 		return e
 	}
-	if w.Aside != "" && (w.Admission != nil || w.Ended()) { // else that is its message
-		e.Notes = append(e.Notes, explain.Aside("The Workload", w.Aside))
+	if w.Aside() != "" && (w.Admission() != nil || w.Ended()) { // else that is its message
+		e.Notes = append(e.Notes, explain.Aside("The Workload", w.Aside()))
 	}
-	e.Worker = w.Dispatch.Worker
+	e.Worker = w.Dispatch().Worker
 	e.Eviction = r.eviction(w)
 	if w.Charged() {
 		e.WaitsFor, e.Since = r.State.Idle(w)
@@ -39,7 +39,7 @@ func (r Reader) explain(it subject) query.Explanation {
 		e.Position = &position
 	}
 	switch {
-	case w.QuotaClaim != nil:
+	case w.QuotaClaim() != nil:
 		e.Holders = r.victims(w)
 	case r.quotaDecides(w):
 		r.shortage(&e, w)
@@ -51,26 +51,26 @@ func (r Reader) explain(it subject) query.Explanation {
 // quotaDecides reports whether a Workload is in its queue, or would be after it is
 // resumed or has backed off. The first barrier alone cannot tell that.
 func (r Reader) quotaDecides(w *ledger.Workload) bool {
-	if w.Aside != "" || w.Ended() || w.Charged() {
+	if w.Aside() != "" || w.Ended() || w.Charged() {
 		return false
 	}
 	heldByJob := w.OnHold() || w.NeedsReplacementPods() || r.State.AwaitsJob(w)
 	heldByController := w.Spec.GatedBy != "" || w.BlockingCheck() != nil
-	return !heldByJob && !heldByController && (w.Bucket != nil || w.Inactive || w.AwaitsRequeue())
+	return !heldByJob && !heldByController && (w.Bucket != nil || w.Inactive() || w.AwaitsRequeue())
 }
 
 func (r Reader) eviction(w *ledger.Workload) *query.Eviction {
-	if w.Eviction.Reason == "" {
+	if w.Eviction().Reason == "" {
 		return nil
 	}
-	e := &query.Eviction{Reason: w.Eviction.Reason, Message: r.visibility().Evicted(w)}
+	e := &query.Eviction{Reason: w.Eviction().Reason, Message: r.visibility().Evicted(w)}
 	if e.Reason != events.EvictedPreempted {
 		return e
 	}
-	e.Rule, e.ByClusterQueue = w.PreemptedUnder, w.Preemptor.ClusterQueue
-	if p := w.Preemptor; p.Name != "" && r.Viewer.Sees(p.Namespace) {
+	e.Rule, e.ByClusterQueue = w.PreemptedUnder(), w.Preemptor().ClusterQueue
+	if p := w.Preemptor(); p.Name != "" && r.Viewer.Sees(p.Namespace) {
 		e.By = &query.Ref{Kind: events.KindWorkload, Namespace: p.Namespace, Name: p.Name}
-		if by := r.State.Workloads[w.Eviction.By]; by != nil && by.Namespace == p.Namespace && by.Name == p.Name {
+		if by := r.State.Workloads[w.Eviction().By]; by != nil && by.Namespace == p.Namespace && by.Name == p.Name {
 			e.By = new(RefOf(by))
 		}
 	}

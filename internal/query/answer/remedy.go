@@ -46,7 +46,7 @@ func (m remedy) apply(t *sandbox.Trial) {
 	}
 	edit(m.count > 0 || m.tolerate != nil, func(o *events.Workload) { o.Spec = m.spec(o.Spec) })
 	edit(m.priority != nil, func(o *events.Workload) { o.Priority = *m.priority })
-	edit(w.Inactive, func(o *events.Workload) { o.Inactive = false })
+	edit(w.Inactive(), func(o *events.Workload) { o.Inactive = false })
 	if w.Queue.Stop() != "" {
 		o, spec := *w.Queue.Object.Object, *w.Queue.Object.LocalQueue
 		spec.Stop = ""
@@ -136,7 +136,7 @@ func (m remedy) suggestion(w *ledger.Workload, preempts int) query.Suggestion {
 	if m.priority != nil {
 		add(query.Change{Setting: query.SetPriority, From: number(w.Priority), To: number(*m.priority)}, "raise its priority from %d to %d", w.Priority, *m.priority)
 	}
-	if w.Inactive {
+	if w.Inactive() {
 		add(query.Change{Setting: query.SetActive, From: "false", To: "true"}, "resume Workload %s", w.Name)
 	}
 	if stop := w.Queue.Stop(); stop != "" {

@@ -33,7 +33,7 @@ func (r Reader) Describer() *Describer { return &Describer{r, map[*ledger.Bucket
 // The commands, the dashboard and package projections all take it from here.
 func (d *Describer) Status(w *ledger.Workload) (status query.Status, message string) {
 	phase := w.Phase()
-	if w.Inactive && !w.Ended() { // also while it still holds quota
+	if w.Inactive() && !w.Ended() { // also while it still holds quota
 		phase = ledger.Deactivated
 	}
 	switch phase {
@@ -52,12 +52,12 @@ func (d *Describer) Status(w *ledger.Workload) (status query.Status, message str
 
 func ended(w *ledger.Workload) (query.Status, string) {
 	switch {
-	case w.Finished.True:
-		return query.Finished, explain.Finish(events.FinishReason(w.Finished.Reason), w.Conflict)
+	case w.Finished().True:
+		return query.Finished, explain.Finish(events.FinishReason(w.Finished().Reason), w.Conflict())
 	case w.Charged():
-		return query.Stopping, explain.Discard(w.Discarded) + "; " + explain.Stopping(w)
+		return query.Stopping, explain.Discard(w.Discarded()) + "; " + explain.Stopping(w)
 	}
-	return query.Finished, explain.Discard(w.Discarded)
+	return query.Finished, explain.Discard(w.Discarded())
 }
 
 func (d *Describer) waiting(w *ledger.Workload) (query.Status, string) {
@@ -94,7 +94,7 @@ func (d *Describer) holding(w *ledger.Workload) (query.Status, string) {
 		unpassed := slices.DeleteFunc(s.Checks(w), func(check string) bool { return s.Passed(w, check) })
 		return query.QuotaReserved, d.visibility().Reserved(w) + "; it waits for AdmissionCheck " + strings.Join(unpassed, ", ")
 	case ledger.IdleForNodes:
-		return query.QuotaReserved, explain.TopologyFailure(w.TopologyFailure)
+		return query.QuotaReserved, explain.TopologyFailure(w.TopologyFailure())
 	case ledger.IdleForStart:
 		message, patience = "It is admitted, and its job has not been started", stuckUnstarted
 	case ledger.IdleForRecovery:

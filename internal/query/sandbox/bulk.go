@@ -35,7 +35,7 @@ func (sc *Scene) running(cq *ledger.ClusterQueue) (kept []*ledger.Workload) {
 	}
 	var rest []*ledger.Workload
 	for i, w := range cq.Running {
-		if end := w.TimeLimit(); i < n || (end != 0 && end < horizon) || w.ClaimedBy != 0 || w.DomainAssignments() != nil {
+		if end := w.TimeLimit(); i < n || (end != 0 && end < horizon) || w.ClaimedBy() != 0 || w.DomainAssignments() != nil {
 			kept = append(kept, w)
 		} else {
 			rest = append(rest, w)
@@ -62,7 +62,7 @@ func bulk(cq *ledger.ClusterQueue, all []*ledger.Workload) *ledger.Workload {
 	return &ledger.Workload{
 		ID: one.ID, Namespace: one.Namespace, Name: one.Name, Queue: one.Queue, Priority: math.MaxInt32,
 		Spec: &events.Spec{Queue: one.Spec.Queue, PodSets: []events.PodSet{{Count: 1}}},
-		WorkloadStatus: &ledger.WorkloadStatus{
+		Status: &ledger.WorkloadStatus{
 			Admitted: events.Condition{True: true},
 			Attempt: ledger.Attempt{
 				Admission: &events.Admission{ClusterQueue: cq.Name, PodSets: []events.PodSetAssignment{{Count: 1, Charges: charges}}},

@@ -127,7 +127,7 @@ func (sc *Scene) Try(now events.Time) *Trial {
 	for _, w := range sc.work {
 		o := StandIn(w)
 		o.Name = string(o.UID) // two may have one name, if one's object is gone
-		o.Workload.Inactive, o.Workload.Status.Reclaimable = w.Inactive, w.Reclaimed
+		o.Workload.Inactive, o.Workload.Status.Reclaimable = w.Inactive(), w.Reclaimed()
 		put(ledger.Entry{Object: &ledger.Object{Object: o}})
 		put(ledger.Entry{Workload: detach(w, o.UID)})
 	}
@@ -140,8 +140,8 @@ func (sc *Scene) Try(now events.Time) *Trial {
 	}
 	for _, w := range sc.work {
 		switch {
-		case !w.Stopping() || w.Overdue:
-		case w.Discarded != "":
+		case !w.Stopping() || w.Overdue():
+		case w.Discarded() != "":
 			t.release(t.State.Workloads[w.ID])
 			t.Delete(UIDOf(w.ID))
 		default:
@@ -164,14 +164,14 @@ func (sc *Scene) plain(o *ledger.Object) *events.Object {
 func detach(w *ledger.Workload, standIn events.UID) *ledger.Workload {
 	c := w.Detached()
 	c.JobUID, c.ObjectUID, c.Generated, c.MultiPod, c.FromParent = "", standIn, false, false, false
-	c.Class, c.ClassValue, c.Reprioritized, c.Deactivating = events.Class{}, nil, false, false
-	c.Shown, c.Withdrawn, c.Releasing, c.MustStop = false, false, false, false
-	c.CheckStates, c.Retried, c.Dispatch, c.PodsReady = nil, nil, ledger.Dispatch{}, events.Condition{}
-	if w.KeepsQuota() && w.DomainAssignments() != nil && !c.Admitted.True { // its queue may be of another tree, and missing
-		c.Admitted = events.Condition{True: true, Since: c.ReservedAt}
+	c.Class, c.ClassValue, c.Status.Reprioritized, c.Status.Deactivating = events.Class{}, nil, false, false
+	c.Status.Shown, c.Status.Withdrawn, c.Status.Releasing, c.MustStop = false, false, false, false
+	c.Status.CheckStates, c.Status.Retried, c.Status.Dispatch, c.Status.PodsReady = nil, nil, ledger.Dispatch{}, events.Condition{}
+	if w.KeepsQuota() && w.DomainAssignments() != nil && !c.Admitted().True { // its queue may be of another tree, and missing
+		c.Status.Admitted = events.Condition{True: true, Since: c.ReservedAt()}
 	}
-	if c.Freed {
-		c.Admission, c.Freed, c.Admitted = nil, false, events.Condition{}
+	if c.Freed() {
+		c.Status.Admission, c.Status.Freed, c.Status.Admitted = nil, false, events.Condition{}
 	}
 	return c
 }

@@ -27,7 +27,7 @@ func (w *World) react(d *events.Decision) {
 	case entry == nil:
 	case d.Deactivate != nil && d.Deactivate.Cause != "": // nobody will bring it back
 		w.Delete(entry.ObjectUID)
-	case entry.Admission == nil:
+	case entry.Admission() == nil:
 	case d.Reserve != nil, d.Adopt != nil:
 		w.run(entry)
 	case d.Evict != nil:
@@ -37,9 +37,9 @@ func (w *World) react(d *events.Decision) {
 
 // during does something after a time, if the present reservation still stands then.
 func (w *World) during(entry *ledger.Workload, after events.Duration, do func()) {
-	if cycle := entry.ReservedCycle; after < Forever {
+	if cycle := entry.ReservedCycle(); after < Forever {
 		w.agenda.add(w.now.Add(after), func() {
-			if entry.Admission != nil && entry.ReservedCycle == cycle {
+			if entry.Admission() != nil && entry.ReservedCycle() == cycle {
 				do()
 			}
 		})
@@ -55,7 +55,7 @@ func (w *World) run(entry *ledger.Workload) {
 		w.during(entry, after, func() { w.Edit(entry.ObjectUID, func(o *events.Workload) { edit(&o.Status) }) })
 	}
 	if policy := w.State.Config.PodsReady; policy != nil && policy.Timeout < Forever {
-		show(habits.ReadyIn, func(status *events.Status) { status.Admission, status.PodsReady.True = entry.Admission, true })
+		show(habits.ReadyIn, func(status *events.Status) { status.Admission, status.PodsReady.True = entry.Admission(), true })
 	}
 	for _, r := range habits.GivesBack {
 		show(r.After, func(status *events.Status) { status.Reclaimable = r.Pods })
@@ -80,9 +80,9 @@ func (w *World) release(entry *ledger.Workload) {
 func (w *World) showReleases() {
 	for _, entry := range w.released {
 		w.Edit(entry.ObjectUID, func(o *events.Workload) {
-			o.Status = events.Status{Evictions: entry.Evictions}
+			o.Status = events.Status{Evictions: entry.Evictions()}
 			if habits := w.habits[entry.ObjectUID]; habits == nil || len(habits.GivesBack) == 0 {
-				o.Status.Reclaimable = entry.Reclaimed
+				o.Status.Reclaimable = entry.Reclaimed()
 			}
 		})
 	}

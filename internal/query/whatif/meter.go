@@ -100,7 +100,7 @@ func (m *meter) decision(s *ledger.State, w *ledger.Workload, d *events.Decision
 	q := m.queue(s, name, now)
 	if d.Evict != nil && d.Evict.By != 0 {
 		q.preemptions++
-		q.lost += events.Duration(now - w.ReservedAt)
+		q.lost += events.Duration(now - w.ReservedAt())
 	}
 	if j != nil && (d.Reserve != nil || d.Finish != nil || d.Discard != nil) {
 		if o := &m.outcomes[j.index]; o.settled == 0 {

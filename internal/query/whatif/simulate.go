@@ -51,7 +51,7 @@ func Simulate(ctx context.Context, config *events.Config, objects []*events.Obje
 		}
 		if w := entryOf(intake, o); w != nil {
 			standIn := sandbox.StandIn(w)
-			standIn.Name, standIn.Workload.Inactive, refs[standIn.UID] = o.Name, w.Inactive, refOf(o)
+			standIn.Name, standIn.Workload.Inactive, refs[standIn.UID] = o.Name, w.Inactive(), refOf(o)
 			if world.State.Named(events.KindWorkload, o.Namespace, o.Name) != nil {
 				standIn.Name = refOf(o).String()
 			}
@@ -134,8 +134,8 @@ func outcomeOf(intake, s *ledger.State, work []*events.Object, refs map[events.U
 		if w := entryOf(intake, o); w != nil {
 			w = s.Objects[sandbox.UIDOf(w.ID)].Bound
 			job.Workload = items[answer.RefOf(w)]
-			if w.Evicted.True && s.Workloads[w.Eviction.By] != nil {
-				job.PreemptedBy = new(refs[s.Workloads[w.Eviction.By].ObjectUID])
+			if w.Evicted().True && s.Workloads[w.Eviction().By] != nil {
+				job.PreemptedBy = new(refs[s.Workloads[w.Eviction().By].ObjectUID])
 			}
 		} else if o.Job != nil {
 			e, _ := answer.Reader{State: intake, At: at, Viewer: query.Everything}.Explain(query.Request{Kind: string(o.Kind), Namespace: o.Namespace, Name: o.Name})

@@ -48,7 +48,7 @@ type intent struct {
 }
 
 func intentOf(s *ledger.State, w *ledger.Workload) intent {
-	aside := w.Inactive || (w.Admission == nil && (w.OnHold() || w.NeedsReplacementPods() || s.AwaitsJob(w)))
+	aside := w.Inactive() || (w.Admission() == nil && (w.OnHold() || w.NeedsReplacementPods() || s.AwaitsJob(w)))
 	return intent{w.Spec, w.Priority, w.Class, aside}
 }
 
@@ -82,7 +82,7 @@ func NewTape() *Tape {
 	return &Tape{objects: map[events.UID]*events.Object{}, live: map[events.WorkloadID]*job{}, recorded: newMeter()}
 }
 
-func over(w *ledger.Workload) bool { return w == nil || w.Ended() || w.DeactivationCause != "" }
+func over(w *ledger.Workload) bool { return w == nil || w.Ended() || w.DeactivationCause() != "" }
 
 func (t *Tape) track(s *ledger.State, w *ledger.Workload) *job {
 	if j := t.live[w.ID]; j != nil {
@@ -93,11 +93,11 @@ func (t *Tape) track(s *ledger.State, w *ledger.Workload) *job {
 	j.standIn.Name = string(j.standIn.UID)
 	if w.KeepsQuota() {
 		status := &j.standIn.Workload.Status
-		status.Admission, status.Reserved.Since, status.Admitted = w.Admission, w.ReservedAt.Add(-s.Stepped), w.Admitted
+		status.Admission, status.Reserved.Since, status.Admitted = w.Admission(), w.ReservedAt().Add(-s.Stepped), w.Admitted()
 		if status.Admitted.True {
 			status.Admitted.Since = status.Admitted.Since.Add(-s.Stepped)
 		}
-		status.Reclaimable, status.RunSeconds, j.reserved = w.Reclaimed, w.RunSeconds, s.Steady()
+		status.Reclaimable, status.RunSeconds, j.reserved = w.Reclaimed(), w.RunSeconds(), s.Steady()
 	}
 	t.jobs, t.live[w.ID] = append(t.jobs, j), j
 	t.recorded.arrive(j, s.Steady())
@@ -123,7 +123,7 @@ func (t *Tape) Decision(s *ledger.State, d *events.Decision) {
 	case d.Reserve != nil:
 		j.reserved, j.evictedAt, j.queue, j.habits.GivesBack = s.Steady(), 0, d.Reserve.ClusterQueue, nil
 	case j.reserved == 0:
-	case d.PodsReady != nil && w.PodsReady.Reason == "":
+	case d.PodsReady != nil && w.PodsReady().Reason == "":
 		j.habits.ReadyIn = ran
 	case d.ReclaimablePods != nil:
 		j.habits.GivesBack = append(j.habits.GivesBack, sandbox.Reclaim{After: ran, Pods: d.ReclaimablePods.Pods})

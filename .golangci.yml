@@ -23,6 +23,12 @@ linters:
 formatters:
   enable:
     - gofmt
+    - golines
+  settings:
+    golines:
+      max-len: 140
+      reformat-tags: false
+      chain-split-dots: false
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

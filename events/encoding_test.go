@@ -36,7 +36,15 @@ func TestRecordsOfALaterRelease(t *testing.T) {
 // Whatever decodes must encode again, to bytes that mean the same.
 func FuzzDecode(f *testing.F) {
 	f.Add(EncodeCycle(&Cycle{Number: 1, Decisions: []Decision{{Preempt: &Preempt{Victims: []VictimGroup{{IDs: []WorkloadID{1}}}}}}}))
-	f.Add(JoinFacts([][]byte{EncodeFact(&Fact{Object: &Object{Name: "\xff", Job: &Job{Spec: &Spec{SchedulingHash: Hash{1}, PodSets: []PodSet{{Count: 1}}}}}})}))
+	f.Add(
+		JoinFacts(
+			[][]byte{
+				EncodeFact(
+					&Fact{Object: &Object{Name: "\xff", Job: &Job{Spec: &Spec{SchedulingHash: Hash{1}, PodSets: []PodSet{{Count: 1}}}}}},
+				),
+			},
+		),
+	)
 	f.Add([]byte("\x01\x9a\xff\xff\xff\xff"))
 	f.Fuzz(func(t *testing.T, record []byte) {
 		if cycle, err := DecodeCycle(record); err == nil {

@@ -50,7 +50,10 @@ func schema(t *testing.T, format Format) (lines []string) {
 				continue
 			}
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			lines = append(lines, fmt.Sprintf("%s %s %s %s\n", typ.Name(), key, name, strings.ReplaceAll(field.Type.String(), "events.", "")))
+			lines = append(
+				lines,
+				fmt.Sprintf("%s %s %s %s\n", typ.Name(), key, name, strings.ReplaceAll(field.Type.String(), "events.", "")),
+			)
 			todo = append(todo, field.Type)
 		}
 	}
@@ -61,7 +64,11 @@ func schema(t *testing.T, format Format) (lines []string) {
 // Stored logs depend on a field's number, and scripts on its JSON name.
 func TestFormat1HasTheReleasedFields(t *testing.T) {
 	if diff := cmp.Diff(pinned("format1-fields"), schema(t, Format1)); diff != "" {
-		t.Errorf("format 1 is released, so leave its fields and testdata as they are, and tag a new field since:\"%d\":\n%s", NewestFormat, diff)
+		t.Errorf(
+			"format 1 is released, so leave its fields and testdata as they are, and tag a new field since:\"%d\":\n%s",
+			NewestFormat,
+			diff,
+		)
 	}
 	schema(t, NewestFormat)
 }

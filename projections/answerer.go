@@ -74,7 +74,10 @@ func (f *Follower) lend(ctx context.Context, use func(*fold.Fold)) error {
 func (a *answerer) Answer(ctx context.Context, v query.Viewer, q query.Request, w io.Writer) error {
 	err := a.answer(ctx, v, q, w)
 	if bad, ok := errors.AsType[*fold.RecordError](err); ok && !v.All { // its cause may hold any name
-		return fmt.Errorf("the answer failed at log record %d; whoever may read Workloads in all namespaces gets the cause by asking the same", bad.Seq)
+		return fmt.Errorf(
+			"the answer failed at log record %d; whoever may read Workloads in all namespaces gets the cause by asking the same",
+			bad.Seq,
+		)
 	}
 	return err
 }
@@ -119,7 +122,14 @@ func send[T any](w io.Writer) func(T, error) error {
 }
 
 // about answers from one state, and encodes only once it has let go of that.
-func about[T any](ctx context.Context, a *answerer, v query.Viewer, q query.Request, w io.Writer, ask func(answer.Reader, query.Request) (T, error)) error {
+func about[T any](
+	ctx context.Context,
+	a *answerer,
+	v query.Viewer,
+	q query.Request,
+	w io.Writer,
+	ask func(answer.Reader, query.Request) (T, error),
+) error {
 	var value T
 	var refusal error
 	err := a.at(ctx, q.At, func(f *fold.Fold, now events.Time) {

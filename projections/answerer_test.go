@@ -77,7 +77,10 @@ func TestALargeQueueGetsTheSameAdvice(t *testing.T) {
 	first := ask[query.Workloads](t, a, query.Request{Topic: query.AboutWorkloads, Pending: true, Limit: 1}).Items[0]
 	e := ask[query.Explanation](t, a, query.Request{Topic: query.AboutExplanation, Namespace: first.Namespace, Name: first.Name})
 	short := e.Flavors[0].Needs[2].Short.Value()
-	if said := fmt.Sprint(e.Suggestions); !strings.Contains(said, "priority from 1 to 2") || !strings.Contains(said, fmt.Sprint("from 3k to ", 3000+short)) {
+	if said := fmt.Sprint(
+		e.Suggestions,
+	); !strings.Contains(said, "priority from 1 to 2") ||
+		!strings.Contains(said, fmt.Sprint("from 3k to ", 3000+short)) {
 		t.Errorf("being %d short, it is told: %s", short, said)
 	}
 	w := c.state.Named(first.Kind, first.Namespace, first.Name).Bound
@@ -172,12 +175,25 @@ func TestATrimmedLog(t *testing.T) {
 		if h := ask[query.History](t, a, third); actions(h) != "reserve admit" || !h.Trimmed {
 			t.Errorf("the %s one tells %+v", name, h)
 		}
-		q := query.Request{Topic: query.AboutExplanation, Namespace: logtest.Namespace, Name: "third", At: query.Moment{Sequence: snapshot.Seq}}
+		q := query.Request{
+			Topic:     query.AboutExplanation,
+			Namespace: logtest.Namespace,
+			Name:      "third",
+			At:        query.Moment{Sequence: snapshot.Seq},
+		}
 		if e := ask[query.Explanation](t, a, q); e.Status != query.Waiting {
 			t.Errorf("the %s one has it %s at the snapshot", name, e.Status)
 		}
 		q.At.Sequence = 3
-		if _, err := query.Ask[query.Explanation](t.Context(), a, query.Everything, q); !strings.Contains(fmt.Sprint(err), "the log begins later") {
+		if _, err := query.Ask[query.Explanation](
+			t.Context(),
+			a,
+			query.Everything,
+			q,
+		); !strings.Contains(
+			fmt.Sprint(err),
+			"the log begins later",
+		) {
 			t.Errorf("before the snapshot, the %s one says: %v", name, err)
 		}
 	}

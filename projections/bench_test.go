@@ -55,7 +55,10 @@ func newCluster(queues int, gpus int64) *cluster {
 	}
 	for p := range 3 {
 		facts = append(facts, events.Fact{Object: &events.Object{
-			Kind: events.KindWorkloadPriorityClass, UID: events.UID(fmt.Sprint("p", p)), Name: fmt.Sprint("p", p), Priority: &events.PriorityClass{Value: int32(p)},
+			Kind:     events.KindWorkloadPriorityClass,
+			UID:      events.UID(fmt.Sprint("p", p)),
+			Name:     fmt.Sprint("p", p),
+			Priority: &events.PriorityClass{Value: int32(p)},
 		}})
 	}
 	c.observe(facts...)
@@ -64,17 +67,32 @@ func newCluster(queues int, gpus int64) *cluster {
 
 // queue is in a cohort of ten, and may preempt.
 func queue(q int, gpus int64) *events.Object {
-	return &events.Object{Kind: events.KindClusterQueue, UID: events.UID(fmt.Sprint("cq", q)), Name: fmt.Sprint("q", q), ClusterQueue: &events.ClusterQueue{
-		Cohort: fmt.Sprint("c", q/10), Weight: 1e9, Namespaces: &events.Selector{},
-		Preemption: events.Preemption{WithinQueue: events.LowerPriority, Reclaim: events.AnyPriority},
-		Groups: []events.ResourceGroup{{Resources: []string{"cpu", "memory", logtest.GPU}, Flavors: []events.FlavorQuota{{Flavor: logtest.Flavor, Quotas: []events.Quota{
-			{Resource: "cpu", Nominal: 1e9}, {Resource: "memory", Nominal: 1 << 50}, {Resource: logtest.GPU, Nominal: gpus},
-		}}}}},
-	}}
+	return &events.Object{
+		Kind: events.KindClusterQueue,
+		UID:  events.UID(fmt.Sprint("cq", q)),
+		Name: fmt.Sprint("q", q),
+		ClusterQueue: &events.ClusterQueue{
+			Cohort:     fmt.Sprint("c", q/10),
+			Weight:     1e9,
+			Namespaces: &events.Selector{},
+			Preemption: events.Preemption{WithinQueue: events.LowerPriority, Reclaim: events.AnyPriority},
+			Groups: []events.ResourceGroup{
+				{
+					Resources: []string{"cpu", "memory", logtest.GPU},
+					Flavors: []events.FlavorQuota{{Flavor: logtest.Flavor, Quotas: []events.Quota{
+						{Resource: "cpu", Nominal: 1e9}, {Resource: "memory", Nominal: 1 << 50}, {Resource: logtest.GPU, Nominal: gpus},
+					}}},
+				},
+			},
+		},
+	}
 }
 
 func (c *cluster) put(subject store.Subject, data []byte) {
-	c.records = append(c.records, store.Record{Position: store.Position{Log: uuid.Max, Seq: uint64(len(c.records) + 1)}, Subject: subject, Data: data})
+	c.records = append(
+		c.records,
+		store.Record{Position: store.Position{Log: uuid.Max, Seq: uint64(len(c.records) + 1)}, Subject: subject, Data: data},
+	)
 }
 
 func (c *cluster) observe(facts ...events.Fact) {
@@ -99,12 +117,37 @@ func (c *cluster) job(priority int) events.Fact {
 	c.jobs++
 	name, gpus := fmt.Sprint("train-", c.jobs), int64(1)<<c.IntN(4)
 	shape := sha256.Sum256(fmt.Append(nil, gpus))
-	resources := []events.Quantity{{Resource: "cpu", Value: 4000 * gpus}, {Resource: "memory", Value: gpus << 34}, {Resource: logtest.GPU, Value: gpus}}
-	podSet := events.PodSet{Name: "main", Count: 1, Content: events.Hash(shape[16:]), Pod: events.Pod{Containers: []events.Container{{Requests: resources}}}}
-	return events.Fact{Object: &events.Object{Kind: jobs.BatchJob, UID: events.UID(uuid.NewString()), Namespace: logtest.Namespace, Name: name, Created: c.now, Job: &events.Job{
-		WorkloadName: "job-" + name, Suspended: true, Class: fmt.Sprint("p", priority),
-		Spec: &events.Spec{Queue: fmt.Sprint("q", c.IntN(c.queues)), MaxSeconds: 86_400 + c.Int32N(86_400), SchedulingHash: events.Hash(shape[:]), PodSets: []events.PodSet{podSet}},
-	}}}
+	resources := []events.Quantity{
+		{Resource: "cpu", Value: 4000 * gpus},
+		{Resource: "memory", Value: gpus << 34},
+		{Resource: logtest.GPU, Value: gpus},
+	}
+	podSet := events.PodSet{
+		Name:    "main",
+		Count:   1,
+		Content: events.Hash(shape[16:]),
+		Pod:     events.Pod{Containers: []events.Container{{Requests: resources}}},
+	}
+	return events.Fact{
+		Object: &events.Object{
+			Kind:      jobs.BatchJob,
+			UID:       events.UID(uuid.NewString()),
+			Namespace: logtest.Namespace,
+			Name:      name,
+			Created:   c.now,
+			Job: &events.Job{
+				WorkloadName: "job-" + name,
+				Suspended:    true,
+				Class:        fmt.Sprint("p", priority),
+				Spec: &events.Spec{
+					Queue:          fmt.Sprint("q", c.IntN(c.queues)),
+					MaxSeconds:     86_400 + c.Int32N(86_400),
+					SchedulingHash: events.Hash(shape[:]),
+					PodSets:        []events.PodSet{podSet},
+				},
+			},
+		},
+	}
 }
 
 func (c *cluster) act(d *events.Decision, w *ledger.Workload) {
@@ -118,10 +161,21 @@ func (c *cluster) act(d *events.Decision, w *ledger.Workload) {
 		return events.Fact{Object: &o}
 	}
 	object := func() events.Fact {
-		status := events.Status{Admission: w.Admission(), Admitted: w.Admitted(), Evicted: w.Evicted(), Finished: w.Finished(), Evictions: w.Evictions()}
+		status := events.Status{
+			Admission: w.Admission(),
+			Admitted:  w.Admitted(),
+			Evicted:   w.Evicted(),
+			Finished:  w.Finished(),
+			Evictions: w.Evictions(),
+		}
 		return events.Fact{Object: &events.Object{
-			Kind: events.KindWorkload, UID: w.JobUID + "-w", Namespace: w.Namespace, Name: w.Name, Created: w.QueuedAt, Owner: &events.Owner{Kind: jobs.BatchJob, UID: w.JobUID},
-			Workload: &events.Workload{Spec: w.Spec, Priority: w.Priority, Class: w.Class, Status: status},
+			Kind:      events.KindWorkload,
+			UID:       w.JobUID + "-w",
+			Namespace: w.Namespace,
+			Name:      w.Name,
+			Created:   w.QueuedAt,
+			Owner:     &events.Owner{Kind: jobs.BatchJob, UID: w.JobUID},
+			Workload:  &events.Workload{Spec: w.Spec, Priority: w.Priority, Class: w.Class, Status: status},
 		}}
 	}
 	switch {

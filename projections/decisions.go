@@ -27,7 +27,9 @@ func (a *answerer) decisions(ctx context.Context, v query.Viewer, q query.Reques
 		}
 		if n*objects > replayedObjects {
 			return &query.Error{Code: http.StatusTooManyRequests, Message: fmt.Sprintf(
-				"the scheduler is already replaying the log for %d others, and the cluster is too large for more; ask again later, or export the log", n-1)}
+				"the scheduler is already replaying the log for %d others, and the cluster is too large for more; ask again later, or export the log",
+				n-1,
+			)}
 		}
 	}
 	_, err := replay.WriteJSON(w, replay.Select(logsource.RecordsFor(ctx, a.log, q), v, q))

@@ -158,7 +158,11 @@ func (p *past) take(record store.Record, m query.Moment) (reached bool, err erro
 		reached = true
 	}
 	if reached && (f.LastCycle == 0 || record.Subject == store.Snapshot) {
-		return true, query.BadRequest("the log begins later, at %s with record %d", &query.Moment{Time: next.Time.Add(p.stepped)}, next.Sequence)
+		return true, query.BadRequest(
+			"the log begins later, at %s with record %d",
+			&query.Moment{Time: next.Time.Add(p.stepped)},
+			next.Sequence,
+		)
 	}
 	if err == nil && !reached && p.checkpointing {
 		err = p.maybeCheckpoint(record)

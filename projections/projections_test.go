@@ -86,7 +86,10 @@ func TestFactsCountOnceCovered(t *testing.T) {
 func TestReadRefusesBadLogs(t *testing.T) {
 	log := logtest.New(t).Story()
 	file := logtest.File(t, log.Records)
-	if _, err := projections.Read(store.ReadFile(bytes.NewReader(file[:len(file)-1]))); err == nil || !strings.Contains(err.Error(), "cut off") {
+	if _, err := projections.Read(
+		store.ReadFile(bytes.NewReader(file[:len(file)-1])),
+	); err == nil ||
+		!strings.Contains(err.Error(), "cut off") {
 		t.Errorf("a cut-off file gave %v", err)
 	}
 	log.Put(store.Cycles, []byte{200})

@@ -50,7 +50,10 @@ func clusterQueue(cq *ledger.ClusterQueue) ClusterQueue {
 		for _, f := range group.Flavors {
 			for _, q := range f.Quotas {
 				reserved := cq.Reserved[quota.FlavorResource{Flavor: f.Flavor, Resource: q.Resource}]
-				queue.Quotas = append(queue.Quotas, Quota{Flavor: f.Flavor, Resource: q.Resource, Nominal: q.Nominal, Reserved: reserved.Int64()})
+				queue.Quotas = append(
+					queue.Quotas,
+					Quota{Flavor: f.Flavor, Resource: q.Resource, Nominal: q.Nominal, Reserved: reserved.Int64()},
+				)
 			}
 		}
 	}

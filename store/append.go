@@ -86,7 +86,12 @@ func (l *Log) settle(ctx context.Context, subject Subject, after uint64, sent *n
 	case refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence:
 		return 0, diverged("the log lacks record %d of %s (%s)", after, subject, refusal.Description)
 	case full(refusal):
-		return 0, fmt.Errorf("%w (%s); if the scheduler cannot trim it, give NATS more disk space, or raise max_bytes of the stream %s", ErrFull, refusal.Description, streamName)
+		return 0, fmt.Errorf(
+			"%w (%s); if the scheduler cannot trim it, give NATS more disk space, or raise max_bytes of the stream %s",
+			ErrFull,
+			refusal.Description,
+			streamName,
+		)
 	}
 	return 0, refusal
 }

@@ -225,7 +225,10 @@ func (i *importer) part(payload []byte) error {
 		return err
 	}
 	if i.unpacked > maxSnapshot {
-		return fmt.Errorf("the log file's snapshot unpacks to more than %d MiB, which Docket never writes; export the log again", maxSnapshot>>20)
+		return fmt.Errorf(
+			"the log file's snapshot unpacks to more than %d MiB, which Docket never writes; export the log again",
+			maxSnapshot>>20,
+		)
 	}
 	i.parts, i.last = append(i.parts, payload[n:]), at
 	return nil
@@ -240,7 +243,11 @@ func (i *importer) unpack(packed, into []byte, what string) ([]byte, error) {
 	case err != nil:
 		return nil, i.frames.damaged(what + " can't be decompressed")
 	case i.unpacked > freeBytes+maxRatio*i.frames.offset:
-		return nil, fmt.Errorf("the log file unpacks to more than %d MiB and %d times its size, which no real log does; export the log again", freeBytes>>20, maxRatio)
+		return nil, fmt.Errorf(
+			"the log file unpacks to more than %d MiB and %d times its size, which no real log does; export the log again",
+			freeBytes>>20,
+			maxRatio,
+		)
 	}
 	return data, nil
 }

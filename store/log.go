@@ -118,7 +118,11 @@ func Create(ctx context.Context, nc *nats.Conn, opts Options) (*Log, error) {
 		case noRoom(refusal) && opts.MaxBytes == 0 && config.MaxBytes > smallestMaxBytes:
 			config.MaxBytes /= 2
 		case noRoom(refusal):
-			return nil, fmt.Errorf("NATS has no room for a log of %d bytes; free disk space or raise its max_file_store: %w", config.MaxBytes, refusal)
+			return nil, fmt.Errorf(
+				"NATS has no room for a log of %d bytes; free disk space or raise its max_file_store: %w",
+				config.MaxBytes,
+				refusal,
+			)
 		case refusal != nil && !errors.Is(refusal, jetstream.ErrStreamNameAlreadyInUse):
 			return nil, fmt.Errorf("cannot create the log: %w", refusal)
 		}

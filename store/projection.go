@@ -30,7 +30,9 @@ const (
 )
 
 // pebbleFile matches the files that Pebble writes, but for its lock.
-var pebbleFile = regexp.MustCompile(`^(\d{6,}\.(sst|log|blob)|(MANIFEST|OPTIONS)-\d{6,}|temporary\.\d+\.dbtmp|marker\.(manifest|format-version)\..+)$`)
+var pebbleFile = regexp.MustCompile(
+	`^(\d{6,}\.(sst|log|blob)|(MANIFEST|OPTIONS)-\d{6,}|temporary\.\d+\.dbtmp|marker\.(manifest|format-version)\..+)$`,
+)
 
 // Projection keeps state that was derived from a log, with the position that
 // it was derived up to. It is a disposable cache: after a crash it may be some
@@ -54,7 +56,11 @@ func OpenProjection(dir string) (*Projection, error) {
 		return nil, fmt.Errorf("cannot lock the state directory: %w", err)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the state directory %q is in use by another process; stop that one or choose another directory (%w)", dir, err)
+		return nil, fmt.Errorf(
+			"the state directory %q is in use by another process; stop that one or choose another directory (%w)",
+			dir,
+			err,
+		)
 	}
 	p := &Projection{dir: dir, lock: lock}
 	err = p.open()

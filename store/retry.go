@@ -48,7 +48,11 @@ func retry[T any](ctx context.Context, try func(context.Context) (T, error)) (T,
 		pause = min(2*pause, lastPause)
 		if time.Since(warned) > warnAfter {
 			warned = time.Now()
-			slog.Warn("still waiting for NATS; check that it runs, and that its disk has room; a server that is not embedded needs a restart after a full disk", "error", err)
+			slog.Warn(
+				"still waiting for NATS; check that it runs, and that its disk has room; a server that is not embedded needs a restart after a full disk",
+				"error",
+				err,
+			)
 		}
 	}
 }

@@ -157,8 +157,11 @@ func (l *Log) firstUsable(ctx context.Context, b *bucket, wanted extent) (Record
 		slog.Warn("passing over a snapshot", "sequence", o.seq, "cause", err)
 	}
 	if b.log.State.FirstSeq > 1 {
-		return Record{}, diverged("its beginning is missing, and no snapshot stands for it; a scheduler that still has its state will write one, "+
-			"or else delete the stream %s to begin a new log", streamName)
+		return Record{}, diverged(
+			"its beginning is missing, and no snapshot stands for it; a scheduler that still has its state will write one, "+
+				"or else delete the stream %s to begin a new log",
+			streamName,
+		)
 	}
 	return Record{}, nil
 }

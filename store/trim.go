@@ -34,7 +34,13 @@ func (l *Log) Usage(ctx context.Context) (Usage, error) {
 		return Usage{}, err
 	}
 	state := b.log.State
-	u := Usage{Head: state.LastSeq, Records: state.Msgs, Bytes: int64(state.Bytes), MaxBytes: max(b.log.Config.MaxBytes, 0), SnapshotTime: b.log.Created}
+	u := Usage{
+		Head:         state.LastSeq,
+		Records:      state.Msgs,
+		Bytes:        int64(state.Bytes),
+		MaxBytes:     max(b.log.Config.MaxBytes, 0),
+		SnapshotTime: b.log.Created,
+	}
 	if n := len(b.own); n > 0 {
 		u.Snapshot, u.SnapshotTime = b.own[n-1].seq, b.own[n-1].ModTime
 	}

@@ -16,7 +16,11 @@ import (
 func main() {
 	var flags service.Flags
 	var opts ingest.Options
-	cmd := &cobra.Command{Use: "ingest", Short: "Publish what happens in the cluster to Docket's log, and serve the webhooks", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:   "ingest",
+		Short: "Publish what happens in the cluster to Docket's log, and serve the webhooks",
+		Args:  cobra.NoArgs,
+	}
 	flags.Register(cmd, "")
 	opts.Register(cmd)
 	opts.Connect = func(ctx context.Context) (*nats.Conn, error) { return flags.Connect(ctx, "docket-ingest") }

@@ -131,7 +131,13 @@ func (s server) send(t *testing.T, d *datadriven.TestData) (*unstructured.Unstru
 		subresource = []string{"status"}
 	}
 	patchType := map[string]types.PatchType{"patch": types.MergePatchType, "apply": types.ApplyPatchType}[d.Cmd]
-	return client.Patch(t.Context(), name, patchType, patch, metav1.PatchOptions{FieldManager: manager, FieldValidation: "Strict"}, subresource...)
+	return client.Patch(
+		t.Context(),
+		name,
+		patchType,
+		patch,
+		metav1.PatchOptions{FieldManager: manager, FieldValidation: "Strict"},
+		subresource...)
 }
 
 func (s server) resource(kind, version string) dynamic.ResourceInterface {

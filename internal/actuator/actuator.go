@@ -47,11 +47,23 @@ type actuator struct {
 func Run(ctx context.Context, env service.Env, nc *nats.Conn, cluster *kube.Client, leaseNamespace string) error {
 	metrics := promauto.With(env.Metrics)
 	a := &actuator{
-		Env: env, cluster: cluster, leaseNamespace: leaseNamespace, exporter: newExporter(env.Metrics),
-		writes:   metrics.NewCounterVec(prometheus.CounterOpts{Name: "docket_actuator_writes_total", Help: "Writes sent to the API server."}, []string{"kind", "result"}),
-		waiting:  metrics.NewGauge(prometheus.GaugeOpts{Name: "docket_actuator_writes_waiting", Help: "Objects and Events that wait for a write."}),
-		sequence: metrics.NewGauge(prometheus.GaugeOpts{Name: "docket_actuator_log_sequence", Help: "Last log sequence that the actuator has read."}),
-		dropped:  metrics.NewCounter(prometheus.CounterOpts{Name: "docket_actuator_events_dropped_total", Help: "Kubernetes Events that were dropped under load."}),
+		Env:            env,
+		cluster:        cluster,
+		leaseNamespace: leaseNamespace,
+		exporter:       newExporter(env.Metrics),
+		writes: metrics.NewCounterVec(
+			prometheus.CounterOpts{Name: "docket_actuator_writes_total", Help: "Writes sent to the API server."},
+			[]string{"kind", "result"},
+		),
+		waiting: metrics.NewGauge(
+			prometheus.GaugeOpts{Name: "docket_actuator_writes_waiting", Help: "Objects and Events that wait for a write."},
+		),
+		sequence: metrics.NewGauge(
+			prometheus.GaugeOpts{Name: "docket_actuator_log_sequence", Help: "Last log sequence that the actuator has read."},
+		),
+		dropped: metrics.NewCounter(
+			prometheus.CounterOpts{Name: "docket_actuator_events_dropped_total", Help: "Kubernetes Events that were dropped under load."},
+		),
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -88,7 +100,14 @@ func (a *actuator) serve(ctx context.Context, log *store.Log, campaign service.C
 	defer a.NotReady("not following the log")
 	defer a.Obstacle(leaseObstacle, "")
 	ctx, cancel := context.WithCancel(ctx)
-	t := &term{actuator: a, log: log, inbox: make(chan func(), inboxSize), idleSenders: make(chan func()), done: ctx.Done(), unlisted: map[events.Kind]bool{}}
+	t := &term{
+		actuator:    a,
+		log:         log,
+		inbox:       make(chan func(), inboxSize),
+		idleSenders: make(chan func()),
+		done:        ctx.Done(),
+		unlisted:    map[events.Kind]bool{},
+	}
 	t.kinds.client, t.workers = a.cluster, map[events.UID]*kube.Client{}
 	defer t.tasks.Wait()
 	defer cancel()

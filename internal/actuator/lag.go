@@ -16,8 +16,18 @@ import (
 const lagEvery = time.Second
 
 var (
-	lagRecordsDesc = prometheus.NewDesc("docket_log_lag_records", "Records that the actuator has not read, or that no cycle of the scheduler covers.", []string{"reader"}, nil)
-	lagSecondsDesc = prometheus.NewDesc("docket_log_lag_seconds", "How long the oldest of those records has waited.", []string{"reader"}, nil)
+	lagRecordsDesc = prometheus.NewDesc(
+		"docket_log_lag_records",
+		"Records that the actuator has not read, or that no cycle of the scheduler covers.",
+		[]string{"reader"},
+		nil,
+	)
+	lagSecondsDesc = prometheus.NewDesc(
+		"docket_log_lag_seconds",
+		"How long the oldest of those records has waited.",
+		[]string{"reader"},
+		nil,
+	)
 )
 
 // lag is measured outside the loop, and outside the scheduler, since either may

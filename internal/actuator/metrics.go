@@ -22,7 +22,12 @@ import (
 // Prometheus' default, so that the other metrics still get there.
 const scrapeTimeout = 5 * time.Second
 
-var pausedDesc = prometheus.NewDesc("docket_actuator_paused", "1 while the leading actuator writes nothing, for a reason.", []string{"reason"}, nil)
+var pausedDesc = prometheus.NewDesc(
+	"docket_actuator_paused",
+	"1 while the leading actuator writes nothing, for a reason.",
+	[]string{"reason"},
+	nil,
+)
 
 // exporter serves the metrics of the term that leads, and none on a standby.
 type exporter struct {
@@ -162,5 +167,8 @@ func buildInfo() prometheus.Collector {
 			}
 		}
 	}
-	return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "kueue_build_info", Help: "Docket's own build.", ConstLabels: labels}, func() float64 { return 1 })
+	return prometheus.NewGaugeFunc(
+		prometheus.GaugeOpts{Name: "kueue_build_info", Help: "Docket's own build.", ConstLabels: labels},
+		func() float64 { return 1 },
+	)
 }

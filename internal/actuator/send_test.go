@@ -22,7 +22,9 @@ func TestANewWorkloadIsCheckedAsTheWebhookWould(t *testing.T) {
 		{"memory", "1e201", "requests[memory]: Invalid value"},
 	} {
 		podSet := v1beta2.PodSet{Name: "main", Count: 1}
-		podSet.Template.Spec.Containers = []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{c.name: resource.MustParse(c.amount)}}}}
+		podSet.Template.Spec.Containers = []corev1.Container{
+			{Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{c.name: resource.MustParse(c.amount)}}},
+		}
 		err := validateWorkload(&apiwrite.Write{
 			Verb: apiwrite.Create, Target: apiwrite.Ref{Kind: events.KindWorkload, Name: "w"},
 			Body: &v1beta2.Workload{Spec: v1beta2.WorkloadSpec{PodSets: []v1beta2.PodSet{podSet}}},

@@ -115,7 +115,16 @@ func TestVerifyCatchesAnAlteredDecision(t *testing.T) {
 		if got.code != 1 || got.stdout != "" {
 			t.Errorf("got %+v", got)
 		}
-		wantText(t, got.stderr, "of cycle 4", "recorded: reserve lab/third", "gpu=1 ", "decided: reserve lab/third", "gpu=4 ", "verified 3 cycles")
+		wantText(
+			t,
+			got.stderr,
+			"of cycle 4",
+			"recorded: reserve lab/third",
+			"gpu=1 ",
+			"decided: reserve lab/third",
+			"gpu=4 ",
+			"verified 3 cycles",
+		)
 	}
 }
 

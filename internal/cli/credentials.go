@@ -44,7 +44,9 @@ func (c *credentialed) RoundTrip(r *http.Request) (*http.Response, error) {
 		return transport.NewBearerAuthRoundTripper(c.token, c.plain).RoundTrip(r)
 	}
 	if errors.Is(err, errNoCluster) {
-		return nil, errors.New("it asks who you are, and there is no kubeconfig; give --kubeconfig for its cluster, or --token with the https:// of its --metrics-addr")
+		return nil, errors.New(
+			"it asks who you are, and there is no kubeconfig; give --kubeconfig for its cluster, or --token with the https:// of its --metrics-addr",
+		)
 	}
 	if err != nil {
 		return nil, err

@@ -29,7 +29,10 @@ func deleteCommand() *cobra.Command {
 		for i, arg := range args {
 			kind, _, _ := strings.Cut(arg, "/")
 			if slices.ContainsFunc(strings.Split(kind, ","), kueuectl.Workload.Is) && !isValue(cmd, args[:i]) {
-				return fmt.Errorf("write %s workload NAME, which deletes the job too; kubectl would delete only the Workload, and the job would get another", cmd.CommandPath())
+				return fmt.Errorf(
+					"write %s workload NAME, which deletes the job too; kubectl would delete only the Workload, and the job would get another",
+					cmd.CommandPath(),
+				)
 			}
 			if !strings.HasPrefix(arg, "-") && !isValue(cmd, args[:i]) && !strings.Contains(arg, "/") {
 				break // that was the type, and names follow
@@ -49,7 +52,8 @@ func isValue(cmd *cobra.Command, before []string) (takes bool) {
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		takes = takes || (f.NoOptDefVal == "" && (word == "--"+f.Name || word == "-"+f.Shorthand))
 	})
-	return takes || slices.Contains([]string{"-f", "--filename", "-k", "--kustomize", "-l", "--selector", "--field-selector", "-o", "--output"}, word)
+	return takes ||
+		slices.Contains([]string{"-f", "--filename", "-k", "--kustomize", "-l", "--selector", "--field-selector", "-o", "--output"}, word)
 }
 
 func deleteWorkloads() *cobra.Command {

@@ -83,7 +83,8 @@ func succeeds(t *testing.T, args ...string) string {
 func refuses(t *testing.T, want string, args ...string) {
 	t.Helper()
 	got := docket(t, args...)
-	if got.code != 1 || !strings.HasPrefix(got.stderr, "docket: ") || strings.Count(got.stderr, "\n") != 1 || !strings.Contains(got.stderr, want) {
+	if got.code != 1 || !strings.HasPrefix(got.stderr, "docket: ") || strings.Count(got.stderr, "\n") != 1 ||
+		!strings.Contains(got.stderr, want) {
 		t.Errorf("docket %s: want exit 1 and one line with %q, got exit %d and:\n%s", args, want, got.code, got.stderr)
 	}
 }

@@ -18,10 +18,29 @@ func wantInOrder(t *testing.T, text string, parts ...string) {
 }
 
 func TestHelpGroupsTheCommands(t *testing.T) {
-	wantInOrder(t, succeeds(t, "--help"), "See jobs and queues:", "  explain", "Change queues and Workloads:", "  create", "Passed to kubectl:", "  get")
+	wantInOrder(
+		t,
+		succeeds(t, "--help"),
+		"See jobs and queues:",
+		"  explain",
+		"Change queues and Workloads:",
+		"  create",
+		"Passed to kubectl:",
+		"  get",
+	)
 }
 
 func TestHelpListsOwnFlagsFirst(t *testing.T) {
-	wantInOrder(t, succeeds(t, "explain", "--help"), "\nFlags:", "--at ", "--output ", "Flags to read a log", "--data-dir ", "kubectl's flags:", "--as ")
+	wantInOrder(
+		t,
+		succeeds(t, "explain", "--help"),
+		"\nFlags:",
+		"--at ",
+		"--output ",
+		"Flags to read a log",
+		"--data-dir ",
+		"kubectl's flags:",
+		"--as ",
+	)
 	wantInOrder(t, succeeds(t, "list", "kwl", "--help"), "\nFlags:", "--output ", "--status ", "kubectl's flags:", "--template ")
 }

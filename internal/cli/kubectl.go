@@ -65,7 +65,10 @@ func kubectlCommand(name, short string) *cobra.Command {
 // completeByKubectl reads cobra's own format: a line for each choice, then a colon and the directive.
 func completeByKubectl(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	defer limitCompletionTime(cmd)()
-	out, err := exec.CommandContext(cmd.Context(), "kubectl", slices.Concat([]string{cobra.ShellCompRequestCmd, cmd.Name()}, args, []string{typed})...).Output()
+	out, err := exec.CommandContext(
+		cmd.Context(),
+		"kubectl",
+		slices.Concat([]string{cobra.ShellCompRequestCmd, cmd.Name()}, args, []string{typed})...).Output()
 	lines := strings.Split(strings.TrimSpace(string(out)), "\n")
 	directive, unread := strconv.Atoi(strings.TrimPrefix(lines[len(lines)-1], ":"))
 	if err != nil || unread != nil {

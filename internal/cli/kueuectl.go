@@ -82,11 +82,20 @@ func dryRunFlag(cmd *cobra.Command, dry *kueuectl.DryRun) {
 }
 
 // changeCommand returns a command that writes the one object that it names.
-func changeCommand(n *kueuectl.Noun, short, example string, run func(context.Context, *kueuectl.Session, string, kueuectl.Change) error) *cobra.Command {
+func changeCommand(
+	n *kueuectl.Noun,
+	short, example string,
+	run func(context.Context, *kueuectl.Session, string, kueuectl.Change) error,
+) *cobra.Command {
 	var cluster connection
 	var change kueuectl.Change
 	cmd := &cobra.Command{
-		Use: n.Name() + " NAME", Aliases: n.Aliases(), Short: short, Example: example, Args: oneName, ValidArgsFunction: cobra.NoFileCompletions,
+		Use:               n.Name() + " NAME",
+		Aliases:           n.Aliases(),
+		Short:             short,
+		Example:           example,
+		Args:              oneName,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return run(cmd.Context(), cluster.session(cmd), args[0], change)
 		},

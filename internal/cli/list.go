@@ -25,7 +25,12 @@ func listCommand() *cobra.Command {
 	workloads.Flags().StringVarP(&f.ClusterQueue, "clusterqueue", "c", "", "only those that wait or run in the ClusterQueue of this `NAME`")
 	workloads.Flags().StringVarP(&f.LocalQueue, "localqueue", "q", "", "only those of the LocalQueue of this `NAME`")
 	workloads.Flags().StringVar(&f.For, "for", "", "only those of the job `TYPE/NAME`")
-	workloads.Flags().StringSliceVar(&f.Statuses, "status", nil, "only those with one of these `WORDS`: "+strings.Join(kueuectl.StatusWords(), ", "))
+	workloads.Flags().StringSliceVar(
+		&f.Statuses,
+		"status",
+		nil,
+		"only those with one of these `WORDS`: "+strings.Join(kueuectl.StatusWords(), ", "),
+	)
 	completeWords(workloads, "status", kueuectl.StatusWords()...)
 
 	pods := listNoun(kueuectl.Pod, &f, "  docket list pods --for job/train")
@@ -43,7 +48,11 @@ func listNoun(n *kueuectl.Noun, f *kueuectl.Filter, example string) *cobra.Comma
 		Use: n.Name(), Aliases: n.Aliases(), Short: "List " + n.Kind + "s", Example: example, ValidArgsFunction: cobra.NoFileCompletions,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return fmt.Errorf("%s takes no name, but got %q; use get for one object, or --log FILE for a log", cmd.CommandPath(), args[0])
+				return fmt.Errorf(
+					"%s takes no name, but got %q; use get for one object, or --log FILE for a log",
+					cmd.CommandPath(),
+					args[0],
+				)
 			}
 			return nil
 		},

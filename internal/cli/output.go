@@ -18,7 +18,10 @@ type asJSON bool
 
 func (f *asJSON) register(cmd *cobra.Command) {
 	cmd.Flags().VarP(f, "output", "o", "text or json")
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"text", "json"}, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	_ = cmd.RegisterFlagCompletionFunc(
+		"output",
+		cobra.FixedCompletions([]string{"text", "json"}, cobra.ShellCompDirectiveNoFileComp),
+	) // the flag exists
 }
 
 func (f *asJSON) Set(text string) error {

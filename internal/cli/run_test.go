@@ -30,16 +30,31 @@ func TestReadsWhatRunLeaves(t *testing.T) {
 
 	// runUntil submits a Job, and signals Docket once that has its Workload.
 	runUntil := func(signal os.Signal, name string) {
-		run := command(t, "run", "--install", "--kubeconfig", plane.Kubeconfig, "--data-dir", dir, "--http-addr", "0", "--webhook-addr", "127.0.0.1:0")
+		run := command(
+			t,
+			"run",
+			"--install",
+			"--kubeconfig",
+			plane.Kubeconfig,
+			"--data-dir",
+			dir,
+			"--http-addr",
+			"0",
+			"--webhook-addr",
+			"127.0.0.1:0",
+		)
 		run.Stderr = t.Output()
 		check(t, run.Start())
 		defer func() { _, _ = run.Process.Signal(signal), run.Wait() }()
-		check(t, wait.PollUntilContextTimeout(t.Context(), 100*time.Millisecond, 3*time.Minute, true, func(ctx context.Context) (bool, error) {
-			// Both fail while Docket starts, and the first once the Job exists.
-			_, _ = client.BatchV1().Jobs("default").Create(ctx, job(name), metav1.CreateOptions{})
-			workloads, _ := client.RESTClient().Get().AbsPath("/apis/kueue.x-k8s.io/v1beta2/workloads").DoRaw(ctx)
-			return strings.Contains(string(workloads), "job-"+name), nil
-		}))
+		check(
+			t,
+			wait.PollUntilContextTimeout(t.Context(), 100*time.Millisecond, 3*time.Minute, true, func(ctx context.Context) (bool, error) {
+				// Both fail while Docket starts, and the first once the Job exists.
+				_, _ = client.BatchV1().Jobs("default").Create(ctx, job(name), metav1.CreateOptions{})
+				workloads, _ := client.RESTClient().Get().AbsPath("/apis/kueue.x-k8s.io/v1beta2/workloads").DoRaw(ctx)
+				return strings.Contains(string(workloads), "job-"+name), nil
+			}),
+		)
 		refuses(t, "in use by a running Docket", "verify", "--data-dir", dir)
 	}
 	runUntil(os.Interrupt, "first")

@@ -24,7 +24,9 @@ const clientName = "docket-cli"
 // records can be iterated over more than once, unless they come from a pipe.
 type records = iter.Seq2[store.Record, error]
 
-var errNoCluster = errors.New("there is no kubeconfig; give --kubeconfig FILE or --server URL, or read a log with --log FILE, --data-dir DIR or --nats-url URL")
+var errNoCluster = errors.New(
+	"there is no kubeconfig; give --kubeconfig FILE or --server URL, or read a log with --log FILE, --data-dir DIR or --nats-url URL",
+)
 
 // source is the flags that say where a log is. With none, it is the live one
 // of the kubeconfig's cluster.

@@ -20,10 +20,17 @@ func stopCommand() *cobra.Command {
 		}
 		return cmd
 	}
-	return verb("stop", "Deactivate a Workload, or hold and drain a queue",
+	return verb(
+		"stop",
+		"Deactivate a Workload, or hold and drain a queue",
 		noun(kueuectl.Workload, "Evict a Workload, and keep it out of its queue", "  docket stop kwl job-train-18adf"),
-		noun(kueuectl.ClusterQueue, "Evict a ClusterQueue's Workloads, and admit no more", "  docket stop cq research --keep-already-running"),
-		noun(kueuectl.LocalQueue, "Evict a LocalQueue's Workloads, and admit no more", "  docket stop lq main -n lab"))
+		noun(
+			kueuectl.ClusterQueue,
+			"Evict a ClusterQueue's Workloads, and admit no more",
+			"  docket stop cq research --keep-already-running",
+		),
+		noun(kueuectl.LocalQueue, "Evict a LocalQueue's Workloads, and admit no more", "  docket stop lq main -n lab"),
+	)
 }
 
 func resumeCommand() *cobra.Command {

@@ -41,7 +41,12 @@ printed address. It runs until it is interrupted.`,
 			return from.open(cmd.Context(), func(a query.Answerer) error {
 				// Bad credentials are better told here than on an empty page.
 				first := withProgress{a, &from, cmd.ErrOrStderr()}
-				if _, err := query.Ask[query.Queues](cmd.Context(), first, query.Everything, query.Request{Topic: query.AboutQueues}); err != nil {
+				if _, err := query.Ask[query.Queues](
+					cmd.Context(),
+					first,
+					query.Everything,
+					query.Request{Topic: query.AboutQueues},
+				); err != nil {
 					return err
 				}
 				token := rand.Text()

@@ -27,8 +27,18 @@ func uninstallCommand() *cobra.Command {
 	}
 	target.register(cmd)
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "say what would happen, and change nothing")
-	cmd.Flags().BoolVar(&opts.WebhooksOnly, "webhooks-only", false, "remove only the webhook configurations, the APIServices and the conversion webhook, without asking whether Docket runs")
-	cmd.Flags().BoolVar(&opts.ForKueue, "for-kueue", false, "keep the finalizers, which Kueue needs, and check that it would restart no job")
+	cmd.Flags().BoolVar(
+		&opts.WebhooksOnly,
+		"webhooks-only",
+		false,
+		"remove only the webhook configurations, the APIServices and the conversion webhook, without asking whether Docket runs",
+	)
+	cmd.Flags().BoolVar(
+		&opts.ForKueue,
+		"for-kueue",
+		false,
+		"keep the finalizers, which Kueue needs, and check that it would restart no job",
+	)
 	cmd.Flags().BoolVar(&opts.Force, "force", false, "go ahead where it would refuse")
 	cmd.MarkFlagsMutuallyExclusive("webhooks-only", "for-kueue")
 	return cmd

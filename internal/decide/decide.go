@@ -120,7 +120,15 @@ func (d *Decider) CycleAt(now events.Time, set *events.Clock, through uint64) Re
 	if len(c.decisions) == 0 {
 		c.decisions = nil // an empty list would be encoded otherwise than a new Decider's
 	}
-	result.Cycle = events.Cycle{Number: s.Cycle, Through: through, Now: s.Now, Clock: set, Policy: Policy, Decisions: c.decisions, Format: s.Format}
+	result.Cycle = events.Cycle{
+		Number:    s.Cycle,
+		Through:   through,
+		Now:       s.Now,
+		Clock:     set,
+		Policy:    Policy,
+		Decisions: c.decisions,
+		Format:    s.Format,
+	}
 	result.Cycle.Format = result.Cycle.Needs()
 	s.End(&result.Cycle)
 	return result

@@ -60,10 +60,18 @@ func (f *fixture) submit(queue string, gpus, memory int64, priority int32) event
 	name, class := fmt.Sprint("job-", f.jobs), fmt.Sprint("p", priority)
 	f.put(events.Object{Kind: events.KindWorkloadPriorityClass, Name: class, Priority: &events.PriorityClass{Value: priority}})
 	shape := sha256.Sum256(fmt.Append(nil, gpus, memory))
-	pod := events.Pod{Containers: []events.Container{{Requests: []events.Quantity{{Resource: "gpu", Value: gpus}, {Resource: "memory", Value: memory}}}}}
+	pod := events.Pod{
+		Containers: []events.Container{{Requests: []events.Quantity{{Resource: "gpu", Value: gpus}, {Resource: "memory", Value: memory}}}},
+	}
 	f.put(events.Object{Kind: jobKind, Namespace: "ns", Name: name, Job: &events.Job{
-		WorkloadName: name, Suspended: true, Class: class,
-		Spec: &events.Spec{Queue: queue, SchedulingHash: events.Hash(shape[:]), PodSets: []events.PodSet{{Name: "main", Count: 1, Pod: pod}}},
+		WorkloadName: name,
+		Suspended:    true,
+		Class:        class,
+		Spec: &events.Spec{
+			Queue:          queue,
+			SchedulingHash: events.Hash(shape[:]),
+			PodSets:        []events.PodSet{{Name: "main", Count: 1, Pod: pod}},
+		},
 	}})
 	return events.UID(string(jobKind) + "/" + name)
 }

@@ -28,7 +28,15 @@ func (f *fixture) dispatch(name string) {
 }
 
 func (f *fixture) objectShows(w *ledger.Workload, object events.Workload) {
-	f.put(events.Object{Kind: events.KindWorkload, Namespace: w.Namespace, Name: w.Name, Owner: &events.Owner{Kind: jobKind, UID: w.JobUID}, Workload: &object})
+	f.put(
+		events.Object{
+			Kind:      events.KindWorkload,
+			Namespace: w.Namespace,
+			Name:      w.Name,
+			Owner:     &events.Owner{Kind: jobKind, UID: w.JobUID},
+			Workload:  &object,
+		},
+	)
 }
 
 // copyShows reports an admitted copy on the worker.
@@ -121,7 +129,13 @@ func (write awaitedWrite) await(f *fixture, queue string, count int) (all []*led
 		all = append(all, w)
 		if write.remote {
 			f.editJob(w, func(job *events.Job) { job.Portable, job.Delegated = true, true })
-			f.objectShows(w, events.Workload{Spec: w.Spec, Status: events.Status{Admission: w.Admission(), Checks: []events.AdmissionCheckState{{Check: queue}}}})
+			f.objectShows(
+				w,
+				events.Workload{
+					Spec:   w.Spec,
+					Status: events.Status{Admission: w.Admission(), Checks: []events.AdmissionCheckState{{Check: queue}}},
+				},
+			)
 		}
 	}
 	for _, w := range all {

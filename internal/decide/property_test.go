@@ -42,7 +42,13 @@ type site struct {
 func TestPlacementBesideBruteForce(t *testing.T) {
 	seen := map[string]int{}
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
-		s := &site{fixture: newFixture(t, seed%4 == 0), Rand: rand.New(rand.NewPCG(seed, 0)), seed: seed, roles: map[string][]role{}, seen: seen}
+		s := &site{
+			fixture: newFixture(t, seed%4 == 0),
+			Rand:    rand.New(rand.NewPCG(seed, 0)),
+			seed:    seed,
+			roles:   map[string][]role{},
+			seen:    seen,
+		}
 		s.build()
 		s.decider.Watch = s.checkDecision
 		for range 20 {
@@ -87,7 +93,13 @@ func (s *site) build() {
 			flavor.NodeLabels = []events.Label{{Key: "disk", Value: name}}
 		}
 		s.put(events.Object{Kind: events.KindResourceFlavor, Name: name, Flavor: flavor})
-		group.Flavors = append(group.Flavors, events.FlavorQuota{Flavor: name, Quotas: []events.Quota{{Resource: "cpu", Nominal: 1 << 40}, {Resource: "gpu", Nominal: 1 << 40}}})
+		group.Flavors = append(
+			group.Flavors,
+			events.FlavorQuota{
+				Flavor: name,
+				Quotas: []events.Quota{{Resource: "cpu", Nominal: 1 << 40}, {Resource: "gpu", Nominal: 1 << 40}},
+			},
+		)
 	}
 	cq := &events.ClusterQueue{Strict: s.IntN(5) == 0, Weight: 1e9, Namespaces: &events.Selector{}, Groups: []events.ResourceGroup{group}}
 	if s.preempts {
@@ -101,14 +113,25 @@ func (s *site) build() {
 }
 
 func quantities(a amounts) []events.Quantity {
-	return slices.DeleteFunc([]events.Quantity{{Resource: "cpu", Value: a[1] * 1000}, {Resource: "gpu", Value: a[0]}, {Resource: "pods", Value: a[2]}},
-		func(q events.Quantity) bool { return q.Value == 0 })
+	return slices.DeleteFunc(
+		[]events.Quantity{{Resource: "cpu", Value: a[1] * 1000}, {Resource: "gpu", Value: a[0]}, {Resource: "pods", Value: a[2]}},
+		func(q events.Quantity) bool { return q.Value == 0 },
+	)
 }
 
 func (s *site) join() {
 	s.named++
-	m := &machine{name: fmt.Sprint("n", s.IntN(10), s.named), tainted: s.IntN(8) == 0, has: amounts{s.Int64N(9), 2 + s.Int64N(12), 2 + s.Int64N(8)}}
-	m.labels = map[string]string{"block": oneOf(s, "b", "b", "b-2"), "rack": oneOf(s, "r1", "r2"), "disk": oneOf(s, "ssd", "ssd", "hdd"), events.HostnameLabel: m.name}
+	m := &machine{
+		name:    fmt.Sprint("n", s.IntN(10), s.named),
+		tainted: s.IntN(8) == 0,
+		has:     amounts{s.Int64N(9), 2 + s.Int64N(12), 2 + s.Int64N(8)},
+	}
+	m.labels = map[string]string{
+		"block":              oneOf(s, "b", "b", "b-2"),
+		"rack":               oneOf(s, "r1", "r2"),
+		"disk":               oneOf(s, "ssd", "ssd", "hdd"),
+		events.HostnameLabel: m.name,
+	}
 	if s.IntN(15) == 0 {
 		delete(m.labels, "block")
 	}
@@ -117,7 +140,11 @@ func (s *site) join() {
 }
 
 func (s *site) show(m *machine) {
-	o := events.Object{Kind: events.KindNode, Name: m.name, Node: &events.Node{Ready: !m.unready, Unschedulable: m.cordoned, Allocatable: quantities(m.has)}}
+	o := events.Object{
+		Kind: events.KindNode,
+		Name: m.name,
+		Node: &events.Node{Ready: !m.unready, Unschedulable: m.cordoned, Allocatable: quantities(m.has)},
+	}
 	for _, key := range slices.Sorted(maps.Keys(m.labels)) {
 		o.Labels = append(o.Labels, events.Label{Key: key, Value: m.labels[key]})
 	}
@@ -193,7 +220,10 @@ func (s *site) ask() {
 		roles = append(roles, s.role("b"))
 	case 1:
 		workers, leader := &roles[0], s.role("b")
-		workers.Group, workers.Request = "g", &events.TopologyRequest{Mode: oneOf(s, events.Required, events.Preferred), Level: oneOf(s, s.levels...)}
+		workers.Group, workers.Request = "g", &events.TopologyRequest{
+			Mode:  oneOf(s, events.Required, events.Preferred),
+			Level: oneOf(s, s.levels...),
+		}
 		leader.Count, leader.Group, leader.Request, leader.Disk, leader.NotIn = 1, "g", workers.Request, workers.Disk, workers.NotIn
 		roles = append(roles, leader)
 		if s.IntN(2) == 0 {
@@ -209,7 +239,9 @@ func (s *site) ask() {
 			pod.NodeSelector = []events.Label{{Key: "disk", Value: r.Disk}}
 		}
 		if r.NotIn != "" {
-			pod.Affinity = []events.Selector{{Requirements: []events.Requirement{{Key: "rack", Operator: "NotIn", Values: []string{r.NotIn}}}}}
+			pod.Affinity = []events.Selector{
+				{Requirements: []events.Requirement{{Key: "rack", Operator: "NotIn", Values: []string{r.NotIn}}}},
+			}
 		}
 		if r.Tolerates {
 			pod.Tolerations = []events.Toleration{{Key: "repair", Operator: "Exists"}}
@@ -219,7 +251,14 @@ func (s *site) ask() {
 	s.named++
 	name := fmt.Sprint("w", s.named)
 	s.roles[name] = roles
-	s.put(events.Object{Kind: events.KindWorkload, Namespace: "ns", Name: name, Workload: &events.Workload{Priority: s.Int32N(3), Spec: spec}})
+	s.put(
+		events.Object{
+			Kind:      events.KindWorkload,
+			Namespace: "ns",
+			Name:      name,
+			Workload:  &events.Workload{Priority: s.Int32N(3), Spec: spec},
+		},
+	)
 }
 
 // cycle also has a copy of the state decide, which knows only what is stored.
@@ -368,7 +407,12 @@ func (s *site) checkTopologyAssignments(w *ledger.Workload, podSets []events.Pod
 			if !leaves[j].hasRoom(r.Pod, int64(added)) {
 				s.failf("%s overfills %s", w.Name, d.Path)
 			}
-			taken[key], pods = taken[key].plus(r.Pod, int64(added)), append(pods, slices.Repeat([][]string{leaves[j].path}, int(d.Count))...)
+			taken[key], pods = taken[key].plus(
+				r.Pod,
+				int64(added),
+			), append(
+				pods,
+				slices.Repeat([][]string{leaves[j].path}, int(d.Count))...)
 		}
 		group = append(group, pods...)
 		if len(pods) != int(r.Count) || !slices.IsSortedFunc(pods, slices.Compare) || !honours(r.Request, s.levels, pods) {
@@ -405,7 +449,13 @@ func (s *site) checkChoice(w *ledger.Workload, r *events.Admission) {
 		}
 	}
 	for level := slices.Index(s.levels, request.Level); level >= 0 && request.Mode == events.Preferred; level-- {
-		if placeable(leaves, s.levels, roles, &events.TopologyRequest{Mode: events.Required, Level: s.levels[level], Slices: request.Slices}, nil) {
+		if placeable(
+			leaves,
+			s.levels,
+			roles,
+			&events.TopologyRequest{Mode: events.Required, Level: s.levels[level], Slices: request.Slices},
+			nil,
+		) {
 			s.seen["preferred and close"]++
 			if !honours(&events.TopologyRequest{Mode: events.Required, Level: s.levels[level]}, s.levels, pods) {
 				s.failf("%s would fit in one %s, but is on %v", w.Name, s.levels[level], pods)
@@ -430,7 +480,8 @@ func (s *site) checkClaim(w *ledger.Workload, claim *events.Preempt) {
 		if !s.preempts || s.Workloads[id].Priority >= w.Priority {
 			s.failf("%s preempts %s against the policy", w.Name, s.Workloads[id].Name)
 		}
-		if roles := s.roles[w.Name]; single(roles) && s.fits(roles, claim.Admission.PodSets[0].Topology.Flavor, usage(promised).without(others...)) {
+		if roles := s.roles[w.Name]; single(roles) &&
+			s.fits(roles, claim.Admission.PodSets[0].Topology.Flavor, usage(promised).without(others...)) {
 			s.failf("%s has no need to preempt %s", w.Name, s.Workloads[id].Name)
 		}
 	}
@@ -502,7 +553,11 @@ func (s *site) checkWaiting() {
 		s.seen["waits"]++
 		for _, flavor := range s.flavors {
 			spared := func(v *ledger.Workload) *events.Admission {
-				if v.Priority < w.Priority && v.Admission() != nil && slices.ContainsFunc(v.Admission().PodSets, func(a events.PodSetAssignment) bool { return a.Topology.Flavor == flavor }) {
+				if v.Priority < w.Priority && v.Admission() != nil &&
+					slices.ContainsFunc(
+						v.Admission().PodSets,
+						func(a events.PodSetAssignment) bool { return a.Topology.Flavor == flavor },
+					) {
 					return nil
 				}
 				return present(v)

@@ -128,11 +128,17 @@ func BenchmarkNodeChange(b *testing.B) {
 			// Its pods run on, so nothing has to be replaced.
 			for id := range f.TopologyTree("a100").Find([]string{joining.Labels[0].Value, joining.Labels[2].Value, joining.Name}).Usage.Workloads {
 				for _, fact := range loads[len(loads)-2:] {
-					fact.Object.Load.PodSets = []events.PodSetOnNode{{Namespace: "ns", Workload: f.Workloads[id].Name, PodSet: "main", Bound: 8}}
+					fact.Object.Load.PodSets = []events.PodSetOnNode{
+						{Namespace: "ns", Workload: f.Workloads[id].Name, PodSet: "main", Bound: 8},
+					}
 				}
 			}
 			f.Observe(loads[len(loads)-1])
-			tolerable.Node = &events.Node{Ready: true, Allocatable: joining.Node.Allocatable, Taints: []events.Taint{{Key: "repair", Effect: "NoSchedule"}}}
+			tolerable.Node = &events.Node{
+				Ready:       true,
+				Allocatable: joining.Node.Allocatable,
+				Taints:      []events.Taint{{Key: "repair", Effect: "NoSchedule"}},
+			}
 			taints = append(taints, put(tolerable), put(joining))
 			joining.Name += "-new"
 			joining.Labels = []events.Label{joining.Labels[0], {Key: events.HostnameLabel, Value: joining.Name}, joining.Labels[2]}

@@ -14,7 +14,13 @@ import (
 // datacenter has the queue q, whose quota is never what is short.
 func datacenter(tb testing.TB) *fixture {
 	f := newFixture(tb, false)
-	f.put(events.Object{Kind: events.KindTopology, Name: "dc", Topology: &events.Topology{Levels: []string{"block", "rack", events.HostnameLabel}}})
+	f.put(
+		events.Object{
+			Kind:     events.KindTopology,
+			Name:     "dc",
+			Topology: &events.Topology{Levels: []string{"block", "rack", events.HostnameLabel}},
+		},
+	)
 	f.put(events.Object{Kind: events.KindResourceFlavor, Name: "a100", Flavor: &events.Flavor{Topology: "dc"}})
 	f.queue("q", "", 1<<40)
 	return f
@@ -24,9 +30,14 @@ func datacenter(tb testing.TB) *fixture {
 func (f *fixture) node(path string, gpus int64) {
 	values := strings.Split(path, "/")
 	f.put(events.Object{
-		Kind: events.KindNode, Name: values[2],
-		Labels: []events.Label{{Key: "block", Value: values[0]}, {Key: events.HostnameLabel, Value: values[2]}, {Key: "rack", Value: values[1]}},
-		Node:   &events.Node{Ready: true, Allocatable: []events.Quantity{{Resource: "gpu", Value: gpus}, {Resource: "pods", Value: 110}}},
+		Kind: events.KindNode,
+		Name: values[2],
+		Labels: []events.Label{
+			{Key: "block", Value: values[0]},
+			{Key: events.HostnameLabel, Value: values[2]},
+			{Key: "rack", Value: values[1]},
+		},
+		Node: &events.Node{Ready: true, Allocatable: []events.Quantity{{Resource: "gpu", Value: gpus}, {Resource: "pods", Value: 110}}},
 	})
 }
 
@@ -35,9 +46,18 @@ func (f *fixture) train(pods, priority int32, request *events.TopologyRequest) e
 	f.jobs++
 	name, shape := fmt.Sprint("train-", f.jobs), sha256.Sum256(fmt.Append(nil, pods, request))
 	pod := events.Pod{Containers: []events.Container{{Requests: []events.Quantity{{Resource: "gpu", Value: 1}}}}}
-	f.put(events.Object{Kind: events.KindWorkload, Namespace: "ns", Name: name, Workload: &events.Workload{Priority: priority, Spec: &events.Spec{
-		Queue: "q", SchedulingHash: events.Hash(shape[:]), PodSets: []events.PodSet{{Name: "main", Count: pods, Pod: pod, Topology: request}},
-	}}})
+	f.put(
+		events.Object{
+			Kind:      events.KindWorkload,
+			Namespace: "ns",
+			Name:      name,
+			Workload: &events.Workload{Priority: priority, Spec: &events.Spec{
+				Queue:          "q",
+				SchedulingHash: events.Hash(shape[:]),
+				PodSets:        []events.PodSet{{Name: "main", Count: pods, Pod: pod, Topology: request}},
+			}},
+		},
+	)
 	return events.UID("Workload/" + name)
 }
 
@@ -49,7 +69,13 @@ func (f *fixture) placed(uid events.UID) string {
 }
 
 func TestPlacementsAndReplacements(t *testing.T) {
-	required, preferred := &events.TopologyRequest{Mode: events.Required, Level: "rack"}, &events.TopologyRequest{Mode: events.Preferred, Level: "rack"}
+	required, preferred := &events.TopologyRequest{
+		Mode:  events.Required,
+		Level: "rack",
+	}, &events.TopologyRequest{
+		Mode:  events.Preferred,
+		Level: "rack",
+	}
 	sliced := &events.TopologyRequest{Mode: events.Required, Level: "block", Slices: []events.Slice{{Level: "rack", Size: 4}}}
 	for _, c := range []struct {
 		pods             int32
@@ -102,7 +128,8 @@ func TestVictimsThatClearOneDomainComeFirst(t *testing.T) {
 	if got.evicted[0] != f.Objects[whole].Bound {
 		t.Fatalf("it evicted %s", got.evicted[0].Name)
 	}
-	if claim := f.Objects[urgent].Bound.DomainAssignments(); len(claim) != 1 || claim[0].Path() != "n1" || claim[0].Used[quota.AfterPreemptions].At(f.Nodes.Slot("gpu")) != 4 {
+	if claim := f.Objects[urgent].Bound.DomainAssignments(); len(claim) != 1 || claim[0].Path() != "n1" ||
+		claim[0].Used[quota.AfterPreemptions].At(f.Nodes.Slot("gpu")) != 4 {
 		t.Fatalf("it claims %+v", claim)
 	}
 	f.train(1, 0, nil)

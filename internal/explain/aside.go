@@ -16,8 +16,11 @@ func failure(cause events.AsideCause) string {
 
 // Aside says why something, such as "The Workload", is set aside, and what ends that.
 func Aside(what string, cause events.AsideCause) string {
-	return fmt.Sprintf("%s is set aside, as %s. It is neither started nor stopped, and keeps any quota, until it changes or the scheduler restarts",
-		what, failure(cause))
+	return fmt.Sprintf(
+		"%s is set aside, as %s. It is neither started nor stopped, and keeps any quota, until it changes or the scheduler restarts",
+		what,
+		failure(cause),
+	)
 }
 
 func aside(s *ledger.State, d *events.Decision) DecisionText {

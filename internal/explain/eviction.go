@@ -119,7 +119,10 @@ func Stopping(w *ledger.Workload) string {
 		message = "its quota is held until none of its pods runs"
 	}
 	if w.Dispatch().Worker != "" {
-		message = fmt.Sprintf("its quota is held until its job is gone from worker %q, or that was unreachable for multiKueue.workerLostTimeout", w.Dispatch().Worker)
+		message = fmt.Sprintf(
+			"its quota is held until its job is gone from worker %q, or that was unreachable for multiKueue.workerLostTimeout",
+			w.Dispatch().Worker,
+		)
 	}
 	if w.Overdue() {
 		message += ". That is overdue, so no preemptor counts on it any more"

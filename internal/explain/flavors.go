@@ -77,7 +77,14 @@ func shortage(r events.FlavorRejection, free string) string {
 	case events.RejectedHeldBack:
 		cause = fmt.Sprintf("has %s unused that is kept for the head of the StrictFIFO ClusterQueue %s", r.Name, r.For)
 	}
-	return fmt.Sprintf("flavor %s %s (%s needed, %s; the limit is %s)", r.Flavor, cause, amount(r.Name, r.Need), free, amount(r.Name, r.Limit))
+	return fmt.Sprintf(
+		"flavor %s %s (%s needed, %s; the limit is %s)",
+		r.Flavor,
+		cause,
+		amount(r.Name, r.Need),
+		free,
+		amount(r.Name, r.Limit),
+	)
 }
 
 // shortageNow is Rejection with the amount that is neither in use nor claimed.

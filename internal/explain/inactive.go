@@ -30,7 +30,10 @@ func inactiveCause(c events.InactiveCause) string {
 	case events.InactiveStopped:
 		return "it is stopped (set its spec.stopPolicy to None)"
 	case events.InactiveCohortCycle:
-		return "the cohorts above it form a cycle, " + list(slices.Concat(c.Names, c.Names[:min(len(c.Names), 1)]), " -> ") + " (change the spec.parentName of one)"
+		return "the cohorts above it form a cycle, " + list(
+			slices.Concat(c.Names, c.Names[:min(len(c.Names), 1)]),
+			" -> ",
+		) + " (change the spec.parentName of one)"
 	case events.InactiveCohortInvalid:
 		return "Cohort " + names + " above it is too large, malformed or has a negative quota (correct it)"
 	case events.InactiveFlavorNotFound:
@@ -56,6 +59,12 @@ func inactiveCause(c events.InactiveCause) string {
 // MultiKueueWithProvisioning names checks that cannot go together, the MultiKueue one first.
 func MultiKueueWithProvisioning(checks []string) string {
 	first := min(len(checks), 1)
-	return "it has both the MultiKueue check " + list(checks[:first], "") + " and the ProvisioningRequest check " + list(checks[first:], ", ") +
+	return "it has both the MultiKueue check " + list(
+		checks[:first],
+		"",
+	) + " and the ProvisioningRequest check " + list(
+		checks[first:],
+		", ",
+	) +
 		", which would ask for nodes in a cluster where no pod runs (provisioning belongs on the workers' ClusterQueues; remove it here)"
 }

@@ -49,7 +49,11 @@ func Hold(h events.JobHold) string {
 
 // NoPodSet says why a pod stays gated whatever becomes of its Workload.
 func NoPodSet(w *ledger.Workload) string {
-	return fmt.Sprintf("Workload %s has no pod set for this pod's %s and requests; delete the pod, and create it like the one that it replaces", w.Name, api.RoleHashAnnotation)
+	return fmt.Sprintf(
+		"Workload %s has no pod set for this pod's %s and requests; delete the pod, and create it like the one that it replaces",
+		w.Name,
+		api.RoleHashAnnotation,
+	)
 }
 
 // ScaledAway says why pods wait that their StatefulSet or LeaderWorkerSet has left behind.
@@ -59,9 +63,19 @@ const ScaledAway = "The set has been scaled down, and the pods that are left get
 func Excess(w *ledger.Workload, podSet int) string {
 	set := w.Spec.PodSets[podSet]
 	if w.Job != nil && podSet < len(w.Job.Job.Spec.PodSets) && w.Job.Job.Spec.PodSets[podSet].Count > set.Count {
-		return fmt.Sprintf("Workload %s has quota for %d pods of %s, and its set was enlarged while it ran; scale the set back, or to 0 and up again so that it queues anew", w.Name, set.Count, set.Name)
+		return fmt.Sprintf(
+			"Workload %s has quota for %d pods of %s, and its set was enlarged while it ran; scale the set back, or to 0 and up again so that it queues anew",
+			w.Name,
+			set.Count,
+			set.Name,
+		)
 	}
-	return fmt.Sprintf("Workload %s counts %d pods for %s, and this is one more; delete it, or enlarge its StatefulSet or LeaderWorkerSet", w.Name, set.Count, set.Name)
+	return fmt.Sprintf(
+		"Workload %s counts %d pods for %s, and this is one more; delete it, or enlarge its StatefulSet or LeaderWorkerSet",
+		w.Name,
+		set.Count,
+		set.Name,
+	)
 }
 
 // Replacements words the condition WaitingForReplacementPods.
@@ -80,7 +94,10 @@ func Finish(reason events.FinishReason, conflict string) string {
 	case events.Failed:
 		return "The job failed"
 	case events.FailedToStart:
-		return fmt.Sprintf("The job cannot start: its template, its flavors and its admission checks give the key %s different values", conflict)
+		return fmt.Sprintf(
+			"The job cannot start: its template, its flavors and its admission checks give the key %s different values",
+			conflict,
+		)
 	case events.OutOfSync:
 		return "The job does not match its prebuilt Workload, or no longer asks for it"
 	case events.OwnerNotFound:

@@ -53,12 +53,26 @@ func (v Visibility) waiting(s *ledger.State, w *ledger.Workload, show figures) W
 	case ledger.BarrierMissingPods:
 		return Wait{Reason: Pending, Message: Replacements(true)}
 	case ledger.BarrierGated:
-		return Wait{Reason: Gated, Message: fmt.Sprintf("Admission is held back by %s, until that is removed from the annotation %s", w.Spec.GatedBy, api.AdmissionGatedByAnnotation)}
+		return Wait{
+			Reason: Gated,
+			Message: fmt.Sprintf(
+				"Admission is held back by %s, until that is removed from the annotation %s",
+				w.Spec.GatedBy,
+				api.AdmissionGatedByAnnotation,
+			),
+		}
 	case ledger.BarrierBackoff:
 		return v.awaitingRequeue(w)
 	case ledger.BarrierCheck:
 		check := w.BlockingCheck()
-		return Wait{Reason: Pending, Message: fmt.Sprintf("AdmissionCheck %s says %s; the Workload queues once its controller changes that", check.Check, check.State)}
+		return Wait{
+			Reason: Pending,
+			Message: fmt.Sprintf(
+				"AdmissionCheck %s says %s; the Workload queues once its controller changes that",
+				check.Check,
+				check.State,
+			),
+		}
 	case ledger.BarrierKindUnserved, ledger.BarrierJobNotSeen, ledger.BarrierJobNotStopped, ledger.BarrierReleaseNotShown:
 		return awaitingJob(s, w, barrier)
 	}
@@ -86,7 +100,11 @@ func (v Visibility) awaitingRequeue(w *ledger.Workload) Wait {
 	case w.Queue.Stop() != "":
 		return v.reason(w, &events.Reason{Cause: events.WaitLocalQueueStopped}, recordedFigures)
 	case cq.Spec.Stop != "":
-		return v.reason(w, &events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, InactiveCauses: cq.InactiveCauses}, recordedFigures)
+		return v.reason(
+			w,
+			&events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, InactiveCauses: cq.InactiveCauses},
+			recordedFigures,
+		)
 	case w.RequeueAt() != 0:
 		return Wait{Reason: Pending, Message: v.Evicted(w) + "; it queues again at " + w.RequeueAt().Std().Format(time.RFC3339)}
 	}
@@ -97,9 +115,19 @@ func (v Visibility) awaitingRequeue(w *ledger.Workload) Wait {
 func awaitingJob(s *ledger.State, w *ledger.Workload, barrier ledger.QueueBarrier) Wait {
 	switch {
 	case w.Job != nil && s.KindUnserved(w.Job.Kind): // at format level 1 this is no barrier, but it keeps the others from ending
-		return Wait{Reason: Pending, Stuck: true, Message: fmt.Sprintf("Docket cannot watch the kind %s; check that the cluster serves it, and that Docket may list it", w.Job.Kind)}
+		return Wait{
+			Reason: Pending,
+			Stuck:  true,
+			Message: fmt.Sprintf(
+				"Docket cannot watch the kind %s; check that the cluster serves it, and that Docket may list it",
+				w.Job.Kind,
+			),
+		}
 	case barrier == ledger.BarrierJobNotSeen:
-		return Wait{Reason: Pending, Message: "The job that owns the Workload has not been seen; if it is gone, Kubernetes will delete the Workload"}
+		return Wait{
+			Reason:  Pending,
+			Message: "The job that owns the Workload has not been seen; if it is gone, Kubernetes will delete the Workload",
+		}
 	case w.Job != nil && w.Job.Job.Active:
 		return Wait{Message: Hold(events.JobHold{Cause: events.HoldStopping})}
 	}
@@ -113,7 +141,11 @@ func (v Visibility) queued(s *ledger.State, w *ledger.Workload, show figures) Wa
 	}
 	if w.Bucket.Wait.Cause == events.WaitObject {
 		if w.Bucket.Head().Workload != w {
-			return Wait{Reason: Pending, Brief: true, Message: "Waiting behind an equal job of its LocalQueue, which is about to preempt once its Workload is created"}
+			return Wait{
+				Reason:  Pending,
+				Brief:   true,
+				Message: "Waiting behind an equal job of its LocalQueue, which is about to preempt once its Workload is created",
+			}
 		}
 		if w.ObjectUID != "" {
 			return Wait{} // it is about to be tried again
@@ -128,7 +160,10 @@ func (v Visibility) queued(s *ledger.State, w *ledger.Workload, show figures) Wa
 	if head.Namespace == w.Namespace {
 		name = "Workload " + head.Name
 	}
-	return Wait{Reason: Pending, Message: fmt.Sprintf("Waiting behind %s, which is first in the StrictFIFO ClusterQueue %s and is not admitted yet", name, cq.Name)}
+	return Wait{
+		Reason:  Pending,
+		Message: fmt.Sprintf("Waiting behind %s, which is first in the StrictFIFO ClusterQueue %s and is not admitted yet", name, cq.Name),
+	}
 }
 
 // waitsBehind reports whether the head of a StrictFIFO queue is what keeps a Workload waiting.
@@ -159,13 +194,23 @@ func (v Visibility) reason(w *ledger.Workload, r *events.Reason, show figures) W
 			" is set aside, as the scheduler failed on its cohort. It admits nothing until it changes or the scheduler restarts"}
 	case events.WaitObject:
 		if w.LacksObject() {
-			return Wait{Reason: Pending, Stuck: true, Message: "Its Workload has not been created, and it cannot preempt without one; the job's Events say why"}
+			return Wait{
+				Reason:  Pending,
+				Stuck:   true,
+				Message: "Its Workload has not been created, and it cannot preempt without one; the job's Events say why",
+			}
 		}
-		return Wait{Reason: Pending, Message: "Is about to preempt in ClusterQueue " + r.ClusterQueue + ", once the Workload's object exists"}
+		return Wait{
+			Reason:  Pending,
+			Message: "Is about to preempt in ClusterQueue " + r.ClusterQueue + ", once the Workload's object exists",
+		}
 	case events.WaitVictims:
 		return Wait{Reason: Pending, Message: v.claiming(w, r.ClusterQueue)}
 	case events.WaitPodsReady:
-		return Wait{Reason: Blocked, Message: "Fits in ClusterQueue " + r.ClusterQueue + ", and waits until all admitted Workloads have ready pods (waitForPodsReady.blockAdmission)"}
+		return Wait{
+			Reason:  Blocked,
+			Message: "Fits in ClusterQueue " + r.ClusterQueue + ", and waits until all admitted Workloads have ready pods (waitForPodsReady.blockAdmission)",
+		}
 	case events.WaitNoFit:
 		wait := noFit(w, r, show)
 		if w.InPreemptionLoop() && !wait.Stuck {
@@ -201,11 +246,18 @@ func requestProblem(w *ledger.Workload, r *events.Reason) string {
 	limit := amount(r.Resource, r.Limit)
 	switch r.Cause {
 	case events.WaitNamespace:
-		return fmt.Sprintf("Namespace %s does not match the namespaceSelector of ClusterQueue %s (an absent selector matches none, {} matches all)", w.Namespace, r.ClusterQueue)
+		return fmt.Sprintf(
+			"Namespace %s does not match the namespaceSelector of ClusterQueue %s (an absent selector matches none, {} matches all)",
+			w.Namespace,
+			r.ClusterQueue,
+		)
 	case events.WaitUnreadable:
 		return "The Workload has no pod sets that Docket can read: spec.podSets is empty, too large, or holds a malformed value; correct it or delete the Workload"
 	case events.WaitInvalidField:
-		return fmt.Sprintf("The job's %s is missing, refers to something that is, or is not as the description of its kind says; correct it", r.Resource)
+		return fmt.Sprintf(
+			"The job's %s is missing, refers to something that is, or is not as the description of its kind says; correct it",
+			r.Resource,
+		)
 	case events.WaitNegative:
 		return fmt.Sprintf("Pod set %s asks for a negative amount of %s; correct the request", r.PodSet, r.Resource)
 	case events.WaitTooLarge:
@@ -213,19 +265,49 @@ func requestProblem(w *ledger.Workload, r *events.Reason) string {
 	case events.WaitRequestsPods:
 		return fmt.Sprintf("Pod set %s requests the resource pods, which is counted from its size; remove the request", r.PodSet)
 	case events.WaitOverLimit:
-		return fmt.Sprintf("Pod set %s requests more %s than its limit of %s, which may be a LimitRange's default; raise the limit", r.PodSet, r.Resource, limit)
+		return fmt.Sprintf(
+			"Pod set %s requests more %s than its limit of %s, which may be a LimitRange's default; raise the limit",
+			r.PodSet,
+			r.Resource,
+			limit,
+		)
 	case events.WaitOverMax:
-		return fmt.Sprintf("Pod set %s is above the maximum of %s %s that a LimitRange in namespace %s sets", r.PodSet, limit, r.Resource, w.Namespace)
+		return fmt.Sprintf(
+			"Pod set %s is above the maximum of %s %s that a LimitRange in namespace %s sets",
+			r.PodSet,
+			limit,
+			r.Resource,
+			w.Namespace,
+		)
 	case events.WaitUnderMin:
-		return fmt.Sprintf("Pod set %s is below the minimum of %s %s that a LimitRange in namespace %s sets", r.PodSet, limit, r.Resource, w.Namespace)
+		return fmt.Sprintf(
+			"Pod set %s is below the minimum of %s %s that a LimitRange in namespace %s sets",
+			r.PodSet,
+			limit,
+			r.Resource,
+			w.Namespace,
+		)
 	case events.WaitSliceSize:
-		return fmt.Sprintf("Pod set %s has slices of %d pods, which does not divide its count or its wider slices; change the slice size or the count", r.PodSet, r.Limit)
+		return fmt.Sprintf(
+			"Pod set %s has slices of %d pods, which does not divide its count or its wider slices; change the slice size or the count",
+			r.PodSet,
+			r.Limit,
+		)
 	case events.WaitAssignmentSize:
 		return "The names of the nodes that the Workload would run on take over 256 KiB, which Docket's log has no room for; split the job"
 	case events.WaitNoTopology:
-		return fmt.Sprintf("Pod set %s asks to be placed by topology, but takes nothing from a flavor of ClusterQueue %s that has a topologyName; request such a resource, or drop the topology annotations", r.PodSet, r.ClusterQueue)
+		return fmt.Sprintf(
+			"Pod set %s asks to be placed by topology, but takes nothing from a flavor of ClusterQueue %s that has a topologyName; request such a resource, or drop the topology annotations",
+			r.PodSet,
+			r.ClusterQueue,
+		)
 	case events.WaitUncovered:
-		return fmt.Sprintf("Pod set %s requests %s, for which ClusterQueue %s has no quota; add it to coveredResources, or drop the request", r.PodSet, r.Resource, r.ClusterQueue)
+		return fmt.Sprintf(
+			"Pod set %s requests %s, for which ClusterQueue %s has no quota; add it to coveredResources, or drop the request",
+			r.PodSet,
+			r.Resource,
+			r.ClusterQueue,
+		)
 	}
 	return string(r.Cause)
 }

@@ -36,10 +36,18 @@ func (t *term) serve(ctx context.Context, before *lease.Lease) (lease.Served, er
 	}
 	config, served := observe.Serve(t.config, before, live, service.Now())
 	if served.Origin != t.config.MultiKueue.Origin {
-		t.Logger.Warn("configuration: multiKueue.origin is not changed while jobs are on workers; restart ingest once they have ended", "origin", served.Origin)
+		t.Logger.Warn(
+			"configuration: multiKueue.origin is not changed while jobs are on workers; restart ingest once they have ended",
+			"origin",
+			served.Origin,
+		)
 	}
 	for kind := range served.Draining {
-		t.Logger.Warn("this kind is not configured, but has live work, which is served to its end; no new work of it is queued", "kind", kind)
+		t.Logger.Warn(
+			"this kind is not configured, but has live work, which is served to its end; no new work of it is queued",
+			"kind",
+			kind,
+		)
 	}
 	kinds, err := framework.Recorded(config)
 	if err != nil {

@@ -31,13 +31,32 @@ type Flags struct {
 func (f *Flags) Register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.ConfigFile, "config", "", "Kueue Configuration file (default: Kueue's defaults)")
 	cmd.Flags().StringVar(&f.WebhookAddr, "webhook-addr", "", "address for the webhooks (default: from the configuration, else :9443)")
-	cmd.Flags().StringVar(&f.WebhookURL, "webhook-url", "", "how the API server reaches the webhooks (default: --webhook-addr if that names a host, else their Service)")
+	cmd.Flags().StringVar(
+		&f.WebhookURL,
+		"webhook-url",
+		"",
+		"how the API server reaches the webhooks (default: --webhook-addr if that names a host, else their Service)",
+	)
 	f.Names.Register(cmd)
 	f.LeaseNamespace.Register(cmd)
 	cmd.Flags().BoolVar(&f.Install, "install", false, "create or update the CRDs, webhook configurations and APIServices first")
-	cmd.Flags().BoolVar(&f.NoAPIServices, "no-api-services", false, "register no APIService; then there is no visibility API, and docket's commands need --server")
-	cmd.Flags().Var((*formatFlag)(&f.RaiseFormat), "raise-format", "raise the log to this format `LEVEL` once no older replica runs; there is no rollback after that")
-	cmd.Flags().IntVar(&f.MaxWaiting, "max-waiting", defaultMaxWaiting, "while this `NUMBER` of Workloads wait, refuse new work of the namespaces with the most; 0 for no limit")
+	cmd.Flags().BoolVar(
+		&f.NoAPIServices,
+		"no-api-services",
+		false,
+		"register no APIService; then there is no visibility API, and docket's commands need --server",
+	)
+	cmd.Flags().Var(
+		(*formatFlag)(&f.RaiseFormat),
+		"raise-format",
+		"raise the log to this format `LEVEL` once no older replica runs; there is no rollback after that",
+	)
+	cmd.Flags().IntVar(
+		&f.MaxWaiting,
+		"max-waiting",
+		defaultMaxWaiting,
+		"while this `NUMBER` of Workloads wait, refuse new work of the namespaces with the most; 0 for no limit",
+	)
 }
 
 // defaultMaxWaiting is the backlog that the services are built to hold.

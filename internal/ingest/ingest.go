@@ -72,9 +72,19 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	in := &ingest{
-		Env: env, leading: opts.Leading, wanted: opts.RaiseFormat, cluster: cluster, config: observe.Config(opts.Config), namespace: opts.Config.Namespace, blocked: newBlocked(env.Metrics),
-		holder: holder{namespace: opts.LeaseNamespace.Get(), endpoint: opts.endpoint(), logs: map[string]bool{}},
-		facts:  promauto.With(env.Metrics).NewCounter(prometheus.CounterOpts{Name: "docket_ingest_facts_total", Help: "Facts that the log has acknowledged."}),
+		Env:       env,
+		leading:   opts.Leading,
+		wanted:    opts.RaiseFormat,
+		cluster:   cluster,
+		config:    observe.Config(opts.Config),
+		namespace: opts.Config.Namespace,
+		blocked:   newBlocked(env.Metrics),
+		holder:    holder{namespace: opts.LeaseNamespace.Get(), endpoint: opts.endpoint(), logs: map[string]bool{}},
+		facts: promauto.With(
+			env.Metrics,
+		).NewCounter(
+			prometheus.CounterOpts{Name: "docket_ingest_facts_total", Help: "Facts that the log has acknowledged."},
+		),
 	}
 	if opts.Alone {
 		env.Obstacle(leaseObstacle, "has yet to take the cluster's Lease")
@@ -97,9 +107,21 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 		return err
 	}
 	server, err := webhook.Start(ctx, webhook.Options{
-		REST: opts.Cluster.Config, Config: opts.Config, Addr: opts.WebhookAddr, URL: opts.WebhookURL, Names: opts.Names,
-		Install: opts.Install, Logger: env.Logger, Metrics: env.Metrics, Limit: webhook.Limit{Max: opts.MaxWaiting, Ask: in.scheduler.backlog},
-		API:        &webhook.API{Handler: way.Aggregated(), Obstacle: way.Obstacle, Unregistered: opts.NoAPIServices, Transient: opts.Alone},
+		REST:    opts.Cluster.Config,
+		Config:  opts.Config,
+		Addr:    opts.WebhookAddr,
+		URL:     opts.WebhookURL,
+		Names:   opts.Names,
+		Install: opts.Install,
+		Logger:  env.Logger,
+		Metrics: env.Metrics,
+		Limit:   webhook.Limit{Max: opts.MaxWaiting, Ask: in.scheduler.backlog},
+		API: &webhook.API{
+			Handler:      way.Aggregated(),
+			Obstacle:     way.Obstacle,
+			Unregistered: opts.NoAPIServices,
+			Transient:    opts.Alone,
+		},
 		MayInstall: in.mayInstall,
 		NotReady:   func(why string) { env.Broken("installation", why) },
 	})

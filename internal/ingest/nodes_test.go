@@ -62,7 +62,11 @@ func TestNodesAreWatchedOnDemand(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var log complaints
-	in := &ingest{Env: service.Env{Logger: slog.New(slog.NewTextHandler(&log, nil))}, cluster: must(kube.Connect(ctx, kubeconfig)), config: &events.Config{}}
+	in := &ingest{
+		Env:     service.Env{Logger: slog.New(slog.NewTextHandler(&log, nil))},
+		cluster: must(kube.Connect(ctx, kubeconfig)),
+		config:  &events.Config{},
+	}
 	term := &term{ingest: in, config: in.config, cluster: in.cluster, queue: make(chan []byte, backlog), done: ctx.Done()}
 	n, flavors := term.newNodes(&tasks), term.source(observe.NewFeed(events.KindResourceFlavor, in.config, events.NewestFormat))
 	n.follow(ctx, flavors)
@@ -101,13 +105,22 @@ func TestNodesAreWatchedOnDemand(t *testing.T) {
 		{APIGroups: []string{""}, Resources: []string{"nodes", "pods"}, Verbs: []string{"list", "watch"}},
 	}}, create))
 	must(admin.RbacV1().ClusterRoleBindings().Create(ctx, &rbacv1.ClusterRoleBinding{
-		ObjectMeta: named("ingest"), RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "ingest"}, Subjects: []rbacv1.Subject{{Kind: "User", Name: "ingest"}},
+		ObjectMeta: named(
+			"ingest",
+		),
+		RoleRef:  rbacv1.RoleRef{Kind: "ClusterRole", Name: "ingest"},
+		Subjects: []rbacv1.Subject{{Kind: "User", Name: "ingest"}},
 	}, create))
-	await("the node and its load are listed", func() bool { return s.KnowsNodes() && has(events.KindNode, "n1") && has(events.KindNodeLoad, "n1") })
+	await(
+		"the node and its load are listed",
+		func() bool { return s.KnowsNodes() && has(events.KindNode, "n1") && has(events.KindNodeLoad, "n1") },
+	)
 
 	// Each watch delivers in order, so the second change of each shows that the first gave no fact.
 	before := facts
-	node.Status.Conditions, pod.Status.Phase = []corev1.NodeCondition{{Type: corev1.NodeMemoryPressure, LastHeartbeatTime: metav1.Now()}}, corev1.PodRunning
+	node.Status.Conditions, pod.Status.Phase = []corev1.NodeCondition{
+		{Type: corev1.NodeMemoryPressure, LastHeartbeatTime: metav1.Now()},
+	}, corev1.PodRunning
 	must(core.Nodes().UpdateStatus(ctx, node, update))
 	pod = must(core.Pods("default").UpdateStatus(ctx, pod, update))
 	must(core.Nodes().Create(ctx, &corev1.Node{ObjectMeta: named("n2")}, create))

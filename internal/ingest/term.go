@@ -67,7 +67,16 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer in.Working("ending its watches")
-	t := &term{ingest: in, config: in.config, cluster: in.cluster, written: level, last: last, raised: make(chan struct{}), queue: make(chan []byte, backlog), done: ctx.Done()}
+	t := &term{
+		ingest:  in,
+		config:  in.config,
+		cluster: in.cluster,
+		written: level,
+		last:    last,
+		raised:  make(chan struct{}),
+		queue:   make(chan []byte, backlog),
+		done:    ctx.Done(),
+	}
 	if err := t.takeCluster(ctx, log); err != nil {
 		if ctx.Err() == nil {
 			in.Obstacle(leaseObstacle, "decides nothing: "+err.Error())

@@ -10,9 +10,12 @@ import (
 )
 
 func (t *term) newFleet(ctx context.Context) *workers.Fleet {
-	return workers.New(ctx, workers.Options{Local: t.cluster, Config: t.config, Logger: t.Logger, Sink: func(_ string, uid events.UID) workers.Sink {
-		return worker{t, uid, observe.NewRemoteFeed(uid)}
-	}})
+	return workers.New(
+		ctx,
+		workers.Options{Local: t.cluster, Config: t.config, Logger: t.Logger, Sink: func(_ string, uid events.UID) workers.Sink {
+			return worker{t, uid, observe.NewRemoteFeed(uid)}
+		}},
+	)
 }
 
 // thenTo passes the MultiKueueClusters on after their facts, so that the log has

@@ -12,8 +12,17 @@ const recorded = "cMt9ZgkLIVOL2Uvn725ZUqgBowFjbG9nAgcD9QJod29ya2xvYWQDogFkdGVhbQ
 
 func TestRecordOfAStart(t *testing.T) {
 	key, start := Key{1}, &events.Start{
-		Stamp: events.Stamp{Log: "log", Cycle: 7, Start: true}, Object: "workload", ReservedAt: 1000, AdmittedAt: 2000, RunSeconds: 3, Requeues: 4,
-		Evictions: []events.EvictionCount{{Reason: events.EvictedPreempted, Count: 5}},
+		Stamp: events.Stamp{
+			Log:   "log",
+			Cycle: 7,
+			Start: true,
+		},
+		Object:     "workload",
+		ReservedAt: 1000,
+		AdmittedAt: 2000,
+		RunSeconds: 3,
+		Requeues:   4,
+		Evictions:  []events.EvictionCount{{Reason: events.EvictedPreempted, Count: 5}},
 		Admission: events.Admission{ClusterQueue: "team", PodSets: []events.PodSetAssignment{
 			{Name: "main", Count: 2, Charges: []events.Charge{{Resource: "gpu", Flavor: "a100", Amount: 16}}},
 		}},

@@ -52,13 +52,28 @@ func TestOnlyAWatchThatHasDeliveredAllIsCurrent(t *testing.T) {
 	go c.Watch(t.Context(), jobs.BatchJob, sink, slog.New(slog.DiscardHandler))
 	<-opened
 
-	_, err = admin.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "team"}}, metav1.CreateOptions{})
+	_, err = admin.CoreV1().Namespaces().Create(
+		t.Context(),
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "team"}},
+		metav1.CreateOptions{},
+	)
 	must(err)
 	must(c.Current(t.Context())) // only another kind has changed
 
-	_, err = admin.BatchV1().Jobs("team").Create(t.Context(), &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Name: "train"}, Spec: batchv1.JobSpec{
-		Template: corev1.PodTemplateSpec{Spec: corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "main", Image: "none"}}}},
-	}}, metav1.CreateOptions{})
+	_, err = admin.BatchV1().Jobs(
+		"team",
+	).Create(
+		t.Context(),
+		&batchv1.Job{ObjectMeta: metav1.ObjectMeta{Name: "train"}, Spec: batchv1.JobSpec{
+			Template: corev1.PodTemplateSpec{
+				Spec: corev1.PodSpec{
+					RestartPolicy: corev1.RestartPolicyNever,
+					Containers:    []corev1.Container{{Name: "main", Image: "none"}},
+				},
+			},
+		}},
+		metav1.CreateOptions{},
+	)
 	must(err)
 	ctx, cancel := context.WithTimeout(t.Context(), 3*Settle)
 	defer cancel()

@@ -45,7 +45,11 @@ func (c *Client) Watching(context.Context) error {
 		return nil
 	}
 	w := slices.MinFunc(slices.Collect(maps.Keys(c.failures.watches)), func(a, b *watcher) int { return cmp.Compare(a.kind, b.kind) })
-	return fmt.Errorf("cannot watch the kind %s; check the API server, and Docket's rights to list and watch it: %w", w.kind, c.failures.watches[w])
+	return fmt.Errorf(
+		"cannot watch the kind %s; check the API server, and Docket's rights to list and watch it: %w",
+		w.kind,
+		c.failures.watches[w],
+	)
 }
 
 // Answered reports whether an error is the API server's answer, and not the way to it.

@@ -49,7 +49,12 @@ func (c *Client) PutLease(ctx context.Context, object *coordinationv1.Lease) (*c
 }
 
 // ReadLeases reads Docket's Lease and Kueue's, and returns the object of the first too.
-func (c *Client) ReadLeases(ctx context.Context, log *store.Log, namespace string, kueue events.Lease) (lease.Reading, *coordinationv1.Lease, error) {
+func (c *Client) ReadLeases(
+	ctx context.Context,
+	log *store.Log,
+	namespace string,
+	kueue events.Lease,
+) (lease.Reading, *coordinationv1.Lease, error) {
 	object, err := c.Lease(ctx, events.Lease{Namespace: namespace, Name: lease.Name})
 	if err != nil {
 		return lease.Reading{}, nil, err
@@ -82,7 +87,13 @@ func (c *Client) SigningKey(ctx context.Context, namespace string) (jobs.Key, er
 	var key jobs.Key
 	data := seen.Object.(*corev1.Secret).Data[keyField]
 	if len(data) != len(key) {
-		return key, fmt.Errorf("the entry %q of Secret %s/%s does not have %d bytes; delete the Secret, and Docket makes it again", keyField, namespace, lease.KeySecret, len(key))
+		return key, fmt.Errorf(
+			"the entry %q of Secret %s/%s does not have %d bytes; delete the Secret, and Docket makes it again",
+			keyField,
+			namespace,
+			lease.KeySecret,
+			len(key),
+		)
 	}
 	return jobs.Key(data), nil
 }
@@ -91,9 +102,18 @@ func (c *Client) SigningKey(ctx context.Context, namespace string) (jobs.Key, er
 func (c *Client) CreateSigningKey(ctx context.Context, namespace string, key jobs.Key) error {
 	ctx, cancel := context.WithTimeout(ctx, lease.Duration)
 	defer cancel()
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: lease.KeySecret}, Immutable: new(true), Data: map[string][]byte{keyField: key[:]}}
+	secret := &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: lease.KeySecret},
+		Immutable:  new(true),
+		Data:       map[string][]byte{keyField: key[:]},
+	}
 	if err := c.request("POST", apiwrite.Ref{Kind: kindSecret, Namespace: namespace}).Body(secret).Do(ctx).Error(); err != nil {
-		return fmt.Errorf("cannot create Secret %s/%s: %w; check that the namespace exists, and that ingest may create Secrets in it", namespace, lease.KeySecret, err)
+		return fmt.Errorf(
+			"cannot create Secret %s/%s: %w; check that the namespace exists, and that ingest may create Secrets in it",
+			namespace,
+			lease.KeySecret,
+			err,
+		)
 	}
 	return nil
 }

@@ -66,7 +66,12 @@ var resources = map[events.Kind]resource{
 	KindLease:                {version: coordinationv1.SchemeGroupVersion, plural: "leases"},
 	kindSecret:               {version: corev1.SchemeGroupVersion, plural: "secrets"},
 	events.KindNode:          {version: corev1.SchemeGroupVersion, plural: "nodes", forNodes: true},
-	observe.AnyPod:           {version: corev1.SchemeGroupVersion, plural: "pods", forNodes: true, fields: "status.phase!=Succeeded,status.phase!=Failed"},
+	observe.AnyPod: {
+		version:  corev1.SchemeGroupVersion,
+		plural:   "pods",
+		forNodes: true,
+		fields:   "status.phase!=Succeeded,status.phase!=Failed",
+	},
 
 	events.KindWorkloadPriorityClass: custom[v1beta2.WorkloadPriorityClass]("workloadpriorityclasses"),
 	events.KindResourceFlavor:        custom[v1beta2.ResourceFlavor]("resourceflavors"),

@@ -141,7 +141,13 @@ func (w *watcher) unserved(err error) bool {
 func (w *watcher) awaitServed(ctx context.Context, cause error) (items []observe.Seen, version string, err error) {
 	switch forbidden := apierrors.IsForbidden(cause); {
 	case forbidden && w.c.resources[w.kind].ofJobs:
-		w.logger.Error("jobs of this kind keep their quota, but none starts or stops; let Docket list and watch it", "kind", w.kind, "error", cause)
+		w.logger.Error(
+			"jobs of this kind keep their quota, but none starts or stops; let Docket list and watch it",
+			"kind",
+			w.kind,
+			"error",
+			cause,
+		)
 	case forbidden:
 		w.logger.Error("nothing can be placed by topology; let ingest list and watch nodes and pods in all namespaces", "error", cause)
 	default:

@@ -134,7 +134,10 @@ func (s *State) adopt(w *Workload) error {
 		w.Status.Admitted.True = false
 		return nil
 	}
-	w.Status.Admission, w.Status.ReservedAt, w.Status.Adopted, w.Status.Shown = s.adopted(w, status.Admission), status.Reserved.Since, true, true
+	w.Status.Admission, w.Status.ReservedAt, w.Status.Adopted, w.Status.Shown = s.adopted(
+		w,
+		status.Admission,
+	), status.Reserved.Since, true, true
 	w.Status.ReservedCycle = s.Cycle
 	w.Status.Freed = w.Finished().True || o.Inactive
 	w.Status.TimeUp = w.Evicted().True && w.Eviction().Cause == events.ExecutionTimeExceeded

@@ -207,7 +207,10 @@ func enlarged(job *events.Job) bool {
 		if i < len(job.Needed) {
 			pods = min(pods, job.Needed[i])
 		}
-		if !slices.ContainsFunc(job.Start.Admission.PodSets, func(a events.PodSetAssignment) bool { return a.Name == podSet.Name && a.Count >= pods }) {
+		if !slices.ContainsFunc(
+			job.Start.Admission.PodSets,
+			func(a events.PodSetAssignment) bool { return a.Name == podSet.Name && a.Count >= pods },
+		) {
 			return job.Spec.InvalidField == ""
 		}
 	}
@@ -242,7 +245,8 @@ func (s *State) SentTo(w *Workload) (worker string) {
 		if c == nil || o == nil || c.Deleting || (w.ReservedCycle() != 0 && !w.Adopted() && !o.Connected()) {
 			continue
 		}
-		if s.SentBefore(c.RemoteWorkload) && cmp.Or(c.RemoteWorkload.Worker, o.Name) == o.Name && cmp.Or(cmp.Compare(c.RemoteWorkload.Admitted, latest), cmp.Compare(o.Name, worker)) > 0 {
+		if s.SentBefore(c.RemoteWorkload) && cmp.Or(c.RemoteWorkload.Worker, o.Name) == o.Name &&
+			cmp.Or(cmp.Compare(c.RemoteWorkload.Admitted, latest), cmp.Compare(o.Name, worker)) > 0 {
 			worker, latest = o.Name, c.RemoteWorkload.Admitted
 		}
 	}

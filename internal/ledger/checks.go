@@ -137,7 +137,11 @@ func (s *State) countRetries(w *Workload, d *events.Evict) {
 		}
 	}
 	for _, check := range d.Checks {
-		w.Status.Retried = replaced(w.Retried(), events.AdmissionCheckState{Check: check, Retries: min(w.Retries(check), math.MaxInt32-2) + 1}, true)
+		w.Status.Retried = replaced(
+			w.Retried(),
+			events.AdmissionCheckState{Check: check, Retries: min(w.Retries(check), math.MaxInt32-2) + 1},
+			true,
+		)
 	}
 }
 

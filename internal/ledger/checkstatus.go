@@ -120,7 +120,10 @@ func DispatchFaults(dispatching, partial, provisioning []string) (faults []event
 		faults = append(faults, events.InactiveCause{Reason: events.InactiveMultiKueuePerFlavor, Names: partial})
 	}
 	if len(dispatching) > 0 && len(provisioning) > 0 {
-		faults = append(faults, events.InactiveCause{Reason: events.InactiveMultiKueueProvisioning, Names: slices.Concat(dispatching[:1], provisioning)})
+		faults = append(
+			faults,
+			events.InactiveCause{Reason: events.InactiveMultiKueueProvisioning, Names: slices.Concat(dispatching[:1], provisioning)},
+		)
 	}
 	return faults
 }

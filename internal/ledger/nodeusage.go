@@ -25,7 +25,8 @@ func (s *State) Unplaced() []*Workload { return slices.Collect(maps.Keys(s.unpla
 
 // Delayed reports whether an admission has a pod set that is yet to be placed.
 func Delayed(admission *events.Admission) bool {
-	return admission != nil && slices.ContainsFunc(admission.PodSets, func(a events.PodSetAssignment) bool { return a.Delayed && a.Topology == nil })
+	return admission != nil &&
+		slices.ContainsFunc(admission.PodSets, func(a events.PodSetAssignment) bool { return a.Delayed && a.Topology == nil })
 }
 
 func placed(admission *events.Admission) bool {
@@ -80,7 +81,12 @@ func (s *State) adopted(w *Workload, admission *events.Admission) *events.Admiss
 	for i := range own.PodSets {
 		a := &own.PodSets[i]
 		if podSet := w.PodSet(a.Name); a.Topology != nil && podSet >= 0 {
-			a.Topology = &events.TopologyAssignment{Levels: a.Topology.Levels, Domains: a.Topology.Domains, Flavor: s.PlacingFlavor(a), PerPod: s.PerPod(w, podSet)}
+			a.Topology = &events.TopologyAssignment{
+				Levels:  a.Topology.Levels,
+				Domains: a.Topology.Domains,
+				Flavor:  s.PlacingFlavor(a),
+				PerPod:  s.PerPod(w, podSet),
+			}
 		}
 	}
 	return own

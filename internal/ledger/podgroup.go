@@ -53,7 +53,8 @@ func (s *State) SameCharge(w *Workload, spec *events.Spec) bool {
 		if !w.MultiPod {
 			i = j
 		}
-		if i < 0 || i >= len(own.PerPod) || w.Spec.PodSets[i].Count != spec.PodSets[j].Count || !slices.Equal(own.PerPod[i], other.PerPod[j]) {
+		if i < 0 || i >= len(own.PerPod) || w.Spec.PodSets[i].Count != spec.PodSets[j].Count ||
+			!slices.Equal(own.PerPod[i], other.PerPod[j]) {
 			return false
 		}
 	}
@@ -66,19 +67,24 @@ func (s *State) Exceeds(w *Workload, podSet int, pod *events.Pod) bool {
 	same := func(a, b events.Container) bool {
 		return slices.Equal(a.Requests, b.Requests) && slices.Equal(a.Limits, b.Limits)
 	}
-	if slices.EqualFunc(own.Containers, pod.Containers, same) && slices.EqualFunc(own.InitContainers, pod.InitContainers, same) && pod.Resources == nil {
+	if slices.EqualFunc(own.Containers, pod.Containers, same) && slices.EqualFunc(own.InitContainers, pod.InitContainers, same) &&
+		pod.Resources == nil {
 		return false
 	}
-	both := s.computeDemand(&Workload{Namespace: w.Namespace, Spec: &events.Spec{PodSets: []events.PodSet{{Pod: *own}, {Pod: *pod}}}}).PerPod
+	both := s.computeDemand(
+		&Workload{Namespace: w.Namespace, Spec: &events.Spec{PodSets: []events.PodSet{{Pod: *own}, {Pod: *pod}}}},
+	).PerPod
 	return slices.ContainsFunc(both[1], func(asked events.Quantity) bool {
-		return asked.Value > 0 && !slices.ContainsFunc(both[0], func(q events.Quantity) bool { return q.Resource == asked.Resource && q.Value >= asked.Value })
+		return asked.Value > 0 &&
+			!slices.ContainsFunc(both[0], func(q events.Quantity) bool { return q.Resource == asked.Resource && q.Value >= asked.Value })
 	})
 }
 
 // hasStrays reports whether some of a Workload's pods have a role that it lacks.
 func (w *Workload) hasStrays() bool {
 	podGroup := w.PodGroup()
-	return podGroup != nil && podGroup.Gated && slices.ContainsFunc(podGroup.PodSets, func(r events.PodSetCount) bool { return w.PodSet(r.Name) < 0 })
+	return podGroup != nil && podGroup.Gated &&
+		slices.ContainsFunc(podGroup.PodSets, func(r events.PodSetCount) bool { return w.PodSet(r.Name) < 0 })
 }
 
 // podGroupStopped needs the stop's stamp only while quota waits for it. A pod that

@@ -106,7 +106,10 @@ func (s *State) claimQuota(w *Workload, d *events.Preempt) error {
 				v.Status.Preemptor = s.refTo(w)
 			}
 			s.reindex(v)
-			if party := s.refTo(v); len(w.Victims()) < s.rules().maxNamed && (group.Rule != "" || v.Preempted().True) && !slices.ContainsFunc(w.Victims(), party.namesakeOf) {
+			if party := s.refTo(
+				v,
+			); len(w.Victims()) < s.rules().maxNamed && (group.Rule != "" || v.Preempted().True) &&
+				!slices.ContainsFunc(w.Victims(), party.namesakeOf) {
 				w.Status.Victims = append(w.Victims(), party)
 			}
 		}

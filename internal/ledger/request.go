@@ -44,7 +44,8 @@ func Newer(a, b *Workload) bool { return a.queuedSecond > b.queuedSecond }
 // keep the rest out by failing again and again.
 func (s *State) queueTime(w *Workload) events.Time {
 	keepsPlace := s.Config.PodsReady != nil && s.Config.PodsReady.KeepPlace
-	if reason := w.Eviction().Reason; w.Evicted().True && (reason == "AdmissionCheck" || (reason == events.EvictedPodsReadyTimeout && !keepsPlace)) {
+	if reason := w.Eviction().Reason; w.Evicted().True &&
+		(reason == "AdmissionCheck" || (reason == events.EvictedPodsReadyTimeout && !keepsPlace)) {
 		return w.Evicted().Since
 	}
 	return w.QueuedAt

@@ -9,16 +9,18 @@ import (
 // SameWork reports whether two specs ask for the same pods, wherever they are
 // placed. A start changes nothing that it compares.
 func SameWork(a, b *events.Spec) bool {
-	return a != nil && b != nil && a.MaxSeconds == b.MaxSeconds && len(a.PodSets) == len(b.PodSets) && every(len(a.PodSets), func(i int) bool {
-		x, y := &a.PodSets[i], &b.PodSets[i]
-		return x.Name == y.Name && x.Count == y.Count && x.MinCount == y.MinCount && SameContent(a, b, i)
-	})
+	return a != nil && b != nil && a.MaxSeconds == b.MaxSeconds && len(a.PodSets) == len(b.PodSets) &&
+		every(len(a.PodSets), func(i int) bool {
+			x, y := &a.PodSets[i], &b.PodSets[i]
+			return x.Name == y.Name && x.Count == y.Count && x.MinCount == y.MinCount && SameContent(a, b, i)
+		})
 }
 
 // SameRequest reports whether two specs ask one queue for the same pods in the
 // same places.
 func SameRequest(a, b *events.Spec) bool {
-	return SameWork(a, b) && a.Queue == b.Queue && sameShape(a, b) && every(len(a.PodSets), func(i int) bool { return samePlacement(a, b, i) })
+	return SameWork(a, b) && a.Queue == b.Queue && sameShape(a, b) &&
+		every(len(a.PodSets), func(i int) bool { return samePlacement(a, b, i) })
 }
 
 // Shrunk reports whether b is a with the same or fewer pods in each pod set.

@@ -52,8 +52,14 @@ func (cq *ClusterQueue) Places() bool { return cq.Placing == PlacesSome || cq.Pl
 
 func (s *State) notePlacing(cq *ClusterQueue) {
 	flavors := flavorsOf(cq.Spec)
-	withoutTopology := slices.DeleteFunc(slices.Clone(flavors), func(name string) bool { return s.Flavor(name) != nil && s.Flavor(name).Topology != "" })
-	multiKueue := slices.ContainsFunc(cq.Spec.Checks, func(rule events.CheckRule) bool { return s.Controller(rule.Name) == events.MultiKueueController })
+	withoutTopology := slices.DeleteFunc(
+		slices.Clone(flavors),
+		func(name string) bool { return s.Flavor(name) != nil && s.Flavor(name).Topology != "" },
+	)
+	multiKueue := slices.ContainsFunc(
+		cq.Spec.Checks,
+		func(rule events.CheckRule) bool { return s.Controller(rule.Name) == events.MultiKueueController },
+	)
 	delete(s.placing, cq)
 	switch {
 	case multiKueue:

@@ -68,7 +68,10 @@ func (w *Workload) uses(admission *events.Admission, uses []quota.Use) []quota.U
 		}
 		for _, c := range a.Charges {
 			amount := quota.Prorate(max(c.Amount, 0), max(needed, 0), a.Count)
-			uses = append(uses, quota.Use{FlavorResource: quota.FlavorResource{Flavor: c.Flavor, Resource: c.Resource}, Amount: quota.AmountOf(amount)})
+			uses = append(
+				uses,
+				quota.Use{FlavorResource: quota.FlavorResource{Flavor: c.Flavor, Resource: c.Resource}, Amount: quota.AmountOf(amount)},
+			)
 		}
 	}
 	return uses
@@ -95,13 +98,17 @@ func (s *State) charge(w *Workload) {
 	} else {
 		w.Status.ClaimedBy, w.Status.ClaimRule = 0, ""
 		if w.QuotaClaim() != nil {
-			claim = chargeKey{cq: s.clusterQueue(w.QuotaClaim().Admission.ClusterQueue), order: victimRank{w.Priority, w.queuedSecond, w.ID}}
+			claim = chargeKey{
+				cq:    s.clusterQueue(w.QuotaClaim().Admission.ClusterQueue),
+				order: victimRank{w.Priority, w.queuedSecond, w.ID},
+			}
 			uses = w.uses(&w.QuotaClaim().Admission, buffer[:0])
 		}
 	}
 	wasBlocked := s.Blocked()
 	old := w.charge()
-	sameQuota := claim == w.Status.claimCharge.chargeKey && admission.sameButForProgress(w.Status.admissionCharge.chargeKey) && slices.Equal(uses, old.uses)
+	sameQuota := claim == w.Status.claimCharge.chargeKey && admission.sameButForProgress(w.Status.admissionCharge.chargeKey) &&
+		slices.Equal(uses, old.uses)
 	if sameQuota {
 		s.progress(old, admission.admitted, admission.ready)
 	} else {

@@ -88,7 +88,12 @@ const queueLabel, classLabel = "cluster_queue", "priority_class"
 
 // From decisions and writes:
 var (
-	attempts = family(Counter, "kueue_admission_attempts_total", "Cycles that reserved quota, or else found a new reason to wait.", "result")
+	attempts = family(
+		Counter,
+		"kueue_admission_attempts_total",
+		"Cycles that reserved quota, or else found a new reason to wait.",
+		"result",
+	)
 
 	reservedTotal = twin(Counter, "quota_reserved_workloads_total", "Reservations of quota.", classLabel)
 	admittedTotal = twin(Counter, "admitted_workloads_total", "Admissions.", classLabel)
@@ -109,14 +114,31 @@ var (
 		waitBuckets(14), queueLabel, "reason")
 	preempted = family(Counter, "kueue_preempted_workloads_total", "Workloads that were preempted.", "preempting_cluster_queue", "reason")
 
-	cohortAdmittedTotal = family(Counter, "kueue_cohort_subtree_admitted_workloads_total", "Admissions anywhere under the cohort.", "cohort", classLabel)
+	cohortAdmittedTotal = family(
+		Counter,
+		"kueue_cohort_subtree_admitted_workloads_total",
+		"Admissions anywhere under the cohort.",
+		"cohort",
+		classLabel,
+	)
 
-	creationLatency = histogram("kueue_workload_creation_latency_seconds", "Time from a job's creation until its Workload's.", doubling(0.01, 11), "job_kind")
-	gateRemoval     = histogram("kueue_pod_scheduling_gate_removal_seconds", "Time from the admission until a pod's gate is removed.",
+	creationLatency = histogram(
+		"kueue_workload_creation_latency_seconds",
+		"Time from a job's creation until its Workload's.",
+		doubling(0.01, 11),
+		"job_kind",
+	)
+	gateRemoval = histogram("kueue_pod_scheduling_gate_removal_seconds", "Time from the admission until a pod's gate is removed.",
 		[]float64{.005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10}, queueLabel, "name", "is_group")
 
 	dispatched = family(Counter, "multikueue_workloads_dispatched_total", "Copies of Workloads made on a worker.", queueLabel, "cluster")
-	placed     = family(Counter, "multikueue_workloads_admitted_total", "Workloads that a worker has admitted and is to run.", queueLabel, "cluster")
+	placed     = family(
+		Counter,
+		"multikueue_workloads_admitted_total",
+		"Workloads that a worker has admitted and is to run.",
+		queueLabel,
+		"cluster",
+	)
 )
 
 // From the state:
@@ -126,9 +148,29 @@ var (
 	admitted  = twin(Gauge, "admitted_active_workloads", "Workloads that are admitted and not finished.")
 	finished  = twin(Gauge, "finished_workloads", "Finished Workloads that still exist.")
 
-	clusterStatus = family(Gauge, "kueue_cluster_queue_status", "1 for the ClusterQueue's status, and 0 for the others.", queueLabel, "status")
-	localStatus   = family(Gauge, "kueue_local_queue_status", "1 for the status of the condition Active, and 0 for the others.", "name", "namespace", "active")
-	pastUsage     = family(Gauge, "kueue_local_queue_admission_fair_sharing_usage", "Past usage, by weight.", "name", "namespace", queueLabel)
+	clusterStatus = family(
+		Gauge,
+		"kueue_cluster_queue_status",
+		"1 for the ClusterQueue's status, and 0 for the others.",
+		queueLabel,
+		"status",
+	)
+	localStatus = family(
+		Gauge,
+		"kueue_local_queue_status",
+		"1 for the status of the condition Active, and 0 for the others.",
+		"name",
+		"namespace",
+		"active",
+	)
+	pastUsage = family(
+		Gauge,
+		"kueue_local_queue_admission_fair_sharing_usage",
+		"Past usage, by weight.",
+		"name",
+		"namespace",
+		queueLabel,
+	)
 
 	reservation      = byPair("resource_reservation", "Quota that is reserved.")
 	usage            = byPair("resource_usage", "Quota that admitted Workloads hold.")
@@ -138,18 +180,69 @@ var (
 	localReservation = localByPair("resource_reservation", "Quota that is reserved.")
 	localUsage       = localByPair("resource_usage", "Quota that admitted Workloads hold.")
 	resourcePending  = family(Gauge, "kueue_cluster_queue_resource_pending", "What the waiting Workloads ask for.", queueLabel, "resource")
-	clusterShare     = family(Gauge, "kueue_cluster_queue_weighted_share", "The share for fair sharing, or NaN if it borrows with weight 0.", queueLabel, "cohort")
-	clusterInfo      = family(Gauge, "kueue_cluster_queue_info", "The ClusterQueue's place in its tree.", queueLabel, "parent_cohort", "root_cohort")
+	clusterShare     = family(
+		Gauge,
+		"kueue_cluster_queue_weighted_share",
+		"The share for fair sharing, or NaN if it borrows with weight 0.",
+		queueLabel,
+		"cohort",
+	)
+	clusterInfo = family(
+		Gauge,
+		"kueue_cluster_queue_info",
+		"The ClusterQueue's place in its tree.",
+		queueLabel,
+		"parent_cohort",
+		"root_cohort",
+	)
 
 	cohortInfo     = family(Gauge, "kueue_cohort_info", "The cohort's place in its tree.", "cohort", "parent_cohort", "root_cohort")
 	cohortShare    = family(Gauge, "kueue_cohort_weighted_share", "The share for fair sharing.", "cohort")
-	cohortAdmitted = family(Gauge, "kueue_cohort_subtree_admitted_active_workloads", "Admitted Workloads anywhere under the cohort.", "cohort")
-	cohortQuota    = family(Gauge, "kueue_cohort_subtree_quota", "The cohort's own quota and all that its children lend.", "cohort", "flavor", "resource")
-	cohortReserved = family(Gauge, "kueue_cohort_subtree_resource_reservations", "Quota reserved anywhere under the cohort.", "cohort", "flavor", "resource")
+	cohortAdmitted = family(
+		Gauge,
+		"kueue_cohort_subtree_admitted_active_workloads",
+		"Admitted Workloads anywhere under the cohort.",
+		"cohort",
+	)
+	cohortQuota = family(
+		Gauge,
+		"kueue_cohort_subtree_quota",
+		"The cohort's own quota and all that its children lend.",
+		"cohort",
+		"flavor",
+		"resource",
+	)
+	cohortReserved = family(
+		Gauge,
+		"kueue_cohort_subtree_resource_reservations",
+		"Quota reserved anywhere under the cohort.",
+		"cohort",
+		"flavor",
+		"resource",
+	)
 
-	setAside = family(Gauge, "docket_set_aside", "Workloads, jobs and queues that the scheduler has failed on, and decides nothing about.", "kind")
+	setAside = family(
+		Gauge,
+		"docket_set_aside",
+		"Workloads, jobs and queues that the scheduler has failed on, and decides nothing about.",
+		"kind",
+	)
 
 	idleWorkloads = family(Gauge, "docket_idle_workloads", "Workloads that hold quota and are not running.", queueLabel, "waiting_for")
-	idleQuota     = family(Gauge, "docket_idle_quota", "Quota held by Workloads that are not running.", queueLabel, "waiting_for", "flavor", "resource")
-	idleLongest   = family(Gauge, "docket_idle_longest_seconds", "The longest that one of those Workloads has waited so far.", queueLabel, "waiting_for")
+	idleQuota     = family(
+		Gauge,
+		"docket_idle_quota",
+		"Quota held by Workloads that are not running.",
+		queueLabel,
+		"waiting_for",
+		"flavor",
+		"resource",
+	)
+	idleLongest = family(
+		Gauge,
+		"docket_idle_longest_seconds",
+		"The longest that one of those Workloads has waited so far.",
+		queueLabel,
+		"waiting_for",
+	)
 )

@@ -155,7 +155,15 @@ func (r *Recorder) evict(w *ledger.Workload, e *events.Evict) {
 func (r *Recorder) Wrote(w *writequeue.Request, now events.Time) {
 	s := r.state
 	if placed := s.Workloads[w.AssignsDomain]; placed != nil && placed.ShouldRun() {
-		r.clusterQueueSeries(r.queueOf(placed)).observe(gateRemoval, placed.Admitted().Since, now, api.TopologyGate, strconv.FormatBool(placed.MultiPod))
+		r.clusterQueueSeries(
+			r.queueOf(placed),
+		).observe(
+			gateRemoval,
+			placed.Admitted().Since,
+			now,
+			api.TopologyGate,
+			strconv.FormatBool(placed.MultiPod),
+		)
 	}
 	switch {
 	case w.Worker != "" && w.Verb == apiwrite.Create && w.Target.Kind == events.KindWorkload:

@@ -126,10 +126,13 @@ func request(o *autoscaling.ProvisioningRequest) *events.Request {
 func RemoteWorkload(w *v1beta2.Workload) *events.RemoteWorkload {
 	is := func(condition string) bool { return meta.IsStatusConditionTrue(w.Status.Conditions, condition) }
 	fact := &events.RemoteWorkload{
-		Stamp: jobs.AttemptOf(w), Reserved: is(api.ConditionQuotaReserved),
-		HasJob:  len(w.OwnerReferences) > 0 || w.Labels[api.JobUIDLabel] != "" || w.Annotations[api.JobSentAnnotation] != "",
-		Evicted: is(api.ConditionEvicted) || !ptr.Deref(w.Spec.Active, true), Unready: meta.IsStatusConditionFalse(w.Status.Conditions, api.ConditionPodsReady),
-		Worker: clip(w.Annotations[api.WorkerAnnotation]),
+		Stamp:    jobs.AttemptOf(w),
+		Reserved: is(api.ConditionQuotaReserved),
+		HasJob:   len(w.OwnerReferences) > 0 || w.Labels[api.JobUIDLabel] != "" || w.Annotations[api.JobSentAnnotation] != "",
+		Evicted: is(api.ConditionEvicted) ||
+			!ptr.Deref(w.Spec.Active, true),
+		Unready: meta.IsStatusConditionFalse(w.Status.Conditions, api.ConditionPodsReady),
+		Worker:  clip(w.Annotations[api.WorkerAnnotation]),
 	}
 	if is(api.ConditionAdmitted) {
 		fact.Admitted = max(events.TimeOf(meta.FindStatusCondition(w.Status.Conditions, api.ConditionAdmitted).LastTransitionTime.Time), 1)

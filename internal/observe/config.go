@@ -18,7 +18,12 @@ import (
 // For returns the Observer for a configuration.
 func For(c *events.Config, level events.Format) Observer {
 	return Observer{
-		Format: level, Unlabelled: c.Unlabelled, ShortNames: c.ShortNames, IgnoreGates: c.IgnoreGates, NoPartial: c.NoPartial, NoTopology: c.NoTopology,
+		Format:      level,
+		Unlabelled:  c.Unlabelled,
+		ShortNames:  c.ShortNames,
+		IgnoreGates: c.IgnoreGates,
+		NoPartial:   c.NoPartial,
+		NoTopology:  c.NoTopology,
 	}
 }
 
@@ -132,9 +137,15 @@ func podsReady(w *config.WaitForPodsReady) *events.PodsReadyPolicy {
 	}
 	strategy := &w.RequeuingStrategy
 	return &events.PodsReadyPolicy{
-		Timeout: duration(w.Timeout), Recovery: duration(w.RecoveryTimeout), Block: w.BlockAdmission,
-		KeepPlace: strategy.Timestamp == "Creation", MaxRequeues: strategy.BackoffLimitCount,
-		BackoffBase: events.Second * events.Duration(strategy.BackoffBaseSeconds), BackoffMax: events.Second * events.Duration(strategy.BackoffMaxSeconds),
+		Timeout:     duration(w.Timeout),
+		Recovery:    duration(w.RecoveryTimeout),
+		Block:       w.BlockAdmission,
+		KeepPlace:   strategy.Timestamp == "Creation",
+		MaxRequeues: strategy.BackoffLimitCount,
+		BackoffBase: events.Second * events.Duration(
+			strategy.BackoffBaseSeconds,
+		),
+		BackoffMax: events.Second * events.Duration(strategy.BackoffMaxSeconds),
 	}
 }
 

@@ -85,7 +85,12 @@ func Serve(c *events.Config, before *lease.Lease, live *LiveWork, now events.Tim
 		wider.MultiKueue.Origin = before.Origin
 	}
 	before, dropped := cmp.Or(before, &lease.Lease{}), Dropped(c, before)
-	served := lease.Served{Kinds: slices.Clone(c.Kinds), Described: slices.Clone(c.Described), Draining: map[events.Kind]events.Time{}, Origin: wider.MultiKueue.Origin}
+	served := lease.Served{
+		Kinds:     slices.Clone(c.Kinds),
+		Described: slices.Clone(c.Described),
+		Draining:  map[events.Kind]events.Time{},
+		Origin:    wider.MultiKueue.Origin,
+	}
 	anyPods := slices.ContainsFunc(podgroup.Kinds, live.has)
 	for _, kind := range dropped {
 		if live.has(kind) || (anyPods && (kind == podgroup.Pod || kind == podgroup.NamedGroup)) {

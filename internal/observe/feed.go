@@ -24,7 +24,11 @@ const uidsPerFact = 2000
 // Opening returns the encoded facts that an ingest begins with.
 func Opening(log string, config *events.Config) [][]byte {
 	return [][]byte{
-		events.EncodeFact(&events.Fact{IngestStarted: &events.IngestStarted{Log: log, Kinds: slices.Concat(Watched(config), podGroupKinds(config), nodeFacts)}}),
+		events.EncodeFact(
+			&events.Fact{
+				IngestStarted: &events.IngestStarted{Log: log, Kinds: slices.Concat(Watched(config), podGroupKinds(config), nodeFacts)},
+			},
+		),
 		events.EncodeFact(&events.Fact{Config: config}),
 	}
 }
@@ -98,7 +102,11 @@ func (f *Feed) Listed(items []Seen, resourceVersion string) [][]byte {
 	// Within a second, the resourceVersion is the best guess at the order of arrival.
 	slices.SortFunc(items, func(a, b Seen) int {
 		x, y := a.Object.GetResourceVersion(), b.Object.GetResourceVersion()
-		return cmp.Or(a.Object.GetCreationTimestamp().Compare(b.Object.GetCreationTimestamp().Time), cmp.Compare(len(x), len(y)), cmp.Compare(x, y))
+		return cmp.Or(
+			a.Object.GetCreationTimestamp().Compare(b.Object.GetCreationTimestamp().Time),
+			cmp.Compare(len(x), len(y)),
+			cmp.Compare(x, y),
+		)
 	})
 	var facts [][]byte
 	var unchanged []events.UID

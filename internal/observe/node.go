@@ -31,7 +31,10 @@ func node(o *corev1.Node) *events.Node {
 			fact.Taints = append(fact.Taints, events.Taint{Key: t.Key, Value: t.Value, Effect: string(t.Effect)})
 		}
 	}
-	slices.SortStableFunc(fact.Taints, func(a, b events.Taint) int { return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Effect, b.Effect)) })
+	slices.SortStableFunc(
+		fact.Taints,
+		func(a, b events.Taint) int { return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Effect, b.Effect)) },
+	)
 	return fact
 }
 
@@ -166,7 +169,10 @@ func loadUID(node string) events.UID { return events.UID("load/" + node) }
 
 func (l *load) fact(node string) *events.Object {
 	return &events.Object{Kind: events.KindNodeLoad, UID: loadUID(node), Name: node, Load: &events.NodeLoad{
-		Taken: each(slices.Sorted(maps.Keys(l.taken)), func(name string) events.Quantity { return events.Quantity{Resource: name, Value: l.taken[name]} }),
+		Taken: each(
+			slices.Sorted(maps.Keys(l.taken)),
+			func(name string) events.Quantity { return events.Quantity{Resource: name, Value: l.taken[name]} },
+		),
 		PodSets: slices.SortedFunc(maps.Values(l.tenants), func(a, b events.PodSetOnNode) int {
 			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Workload, b.Workload), cmp.Compare(a.PodSet, b.PodSet))
 		}),

@@ -22,8 +22,15 @@ import (
 )
 
 var expand = strings.NewReplacer(
-	"$PLACED", "namespace: ns, labels: {"+api.PodSetLabel+": main}, annotations: {"+api.WorkloadAnnotation+": w, "+api.RequiredTopologyAnnotation+": rack}",
-	"$CPU", "containers: [{name: c, resources: {requests: {cpu: 1}}}]", "$HOST", events.HostnameLabel, "@", api.Prefix)
+	"$PLACED",
+	"namespace: ns, labels: {"+api.PodSetLabel+": main}, annotations: {"+api.WorkloadAnnotation+": w, "+api.RequiredTopologyAnnotation+": rack}",
+	"$CPU",
+	"containers: [{name: c, resources: {requests: {cpu: 1}}}]",
+	"$HOST",
+	events.HostnameLabel,
+	"@",
+	api.Prefix,
+)
 
 func read[T any](t *testing.T, line string) *T {
 	t.Helper()
@@ -99,17 +106,27 @@ func BenchmarkNodeFeed(b *testing.B) {
 		}
 		return &corev1.Node{
 			ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name), Labels: labels},
-			Status:     corev1.NodeStatus{Allocatable: amounts, Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}},
+			Status: corev1.NodeStatus{
+				Allocatable: amounts,
+				Conditions:  []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
+			},
 		}
 	}
 	pod := func(i int) *corev1.Pod {
 		return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{UID: types.UID(fmt.Sprintf("%036d", i))}, Spec: corev1.PodSpec{
-			NodeName: "node-" + strconv.Itoa(i%nodeCount), Containers: []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: amounts}}},
+			NodeName: "node-" + strconv.Itoa(
+				i%nodeCount,
+			),
+			Containers: []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: amounts}}},
 		}}
 	}
 	listed := func(b *testing.B) *observe.NodeFeed {
 		feed := observe.NewNodeFeed(&events.Config{})
-		feed.Listed(events.KindResourceFlavor, []observe.Seen{{Object: &v1beta2.ResourceFlavor{Spec: v1beta2.ResourceFlavorSpec{TopologyName: "t"}}}}, "1")
+		feed.Listed(
+			events.KindResourceFlavor,
+			[]observe.Seen{{Object: &v1beta2.ResourceFlavor{Spec: v1beta2.ResourceFlavorSpec{TopologyName: "t"}}}},
+			"1",
+		)
 		nodes, pods := make([]observe.Seen, nodeCount), make([]observe.Seen, podCount)
 		for i := range nodes {
 			nodes[i] = observe.Seen{Kind: events.KindNode, Object: observe.Slim(node(i))}

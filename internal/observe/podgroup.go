@@ -126,5 +126,6 @@ func (ob Observer) fromPods(c *podgroup.Snapshot, job *events.Job) {
 		podSet.Count = place.Count
 		job.Spec.PodSets, job.PodClass = append(job.Spec.PodSets, podSet), cmp.Or(job.PodClass, place.Model.PodClass)
 	}
-	podGroup.Settled = obstacle == "" && len(owners) == len(c.Live) && !slices.ContainsFunc(owners, func(m *podgroup.Member) bool { return !m.Gated })
+	podGroup.Settled = obstacle == "" && len(owners) == len(c.Live) &&
+		!slices.ContainsFunc(owners, func(m *podgroup.Member) bool { return !m.Gated })
 }

@@ -47,7 +47,12 @@ func TestAReplicaThatWasScaledAwayNeedsNoQuota(t *testing.T) {
 			}
 			podGroups = observe.IndexItem(index, observe.Seen{Kind: podgroup.Pod, Object: o}, false, false)
 		}
-		if got := observe.For(&events.Config{}, events.NewestFormat).PodGroup(index.Group(podGroups[0]).Snapshot(nil)).Job.Paused; got != c.paused {
+		if got := observe.For(
+			&events.Config{},
+			events.NewestFormat,
+		).PodGroup(
+			index.Group(podGroups[0]).Snapshot(nil),
+		).Job.Paused; got != c.paused {
 			t.Errorf("when %s, paused is %t, want %t", name, got, c.paused)
 		}
 	}

@@ -62,7 +62,15 @@ func TestTopology(t *testing.T) {
 			case d.Cmd == "request":
 				podSets := podSetsOf(t, kind, line)
 				for i, p := range fact(&v1beta2.Workload{Spec: v1beta2.WorkloadSpec{PodSets: podSets}}).Workload.Spec.PodSets {
-					fmt.Fprintf(&out, "%s %s\n  %s group=%q selector=%v\n", p.Name, brief(podSets[i].TopologyRequest), brief(p.Topology), p.Group, p.Pod.NodeSelector)
+					fmt.Fprintf(
+						&out,
+						"%s %s\n  %s group=%q selector=%v\n",
+						p.Name,
+						brief(podSets[i].TopologyRequest),
+						brief(p.Topology),
+						p.Group,
+						p.Pod.NodeSelector,
+					)
 				}
 			case kind == "Topology":
 				fmt.Fprintln(&out, brief(fact(read[v1beta2.Topology](t, line))))
@@ -96,14 +104,17 @@ func TestLargeTopologyAssignmentsInFacts(t *testing.T) {
 		}
 		w := &v1beta2.Workload{Status: v1beta2.WorkloadStatus{
 			Conditions: []metav1.Condition{{Type: api.ConditionQuotaReserved, Status: metav1.ConditionTrue}},
-			Admission:  &v1beta2.Admission{PodSetAssignments: []v1beta2.PodSetAssignment{{TopologyAssignment: conversion.TopologyAssignment(topologyAssignment)}}},
+			Admission: &v1beta2.Admission{
+				PodSetAssignments: []v1beta2.PodSetAssignment{{TopologyAssignment: conversion.TopologyAssignment(topologyAssignment)}},
+			},
 		}}
 		data := observe.Observer{}.Encode(observe.Seen{Kind: events.KindWorkload, Object: w})
 		facts, err := events.DecodeFacts(events.JoinFacts([][]byte{data}))
 		if err != nil || facts[0].Object.DecodeError != c.decodeError {
 			t.Fatalf("%s: got %v, or another flaw than %q", c.name, err, c.decodeError)
 		}
-		if c.decodeError == "" && (len(data) < 256<<10 || !reflect.DeepEqual(facts[0].Object.Workload.Status.Admission.PodSets[0].Topology, topologyAssignment)) {
+		if c.decodeError == "" &&
+			(len(data) < 256<<10 || !reflect.DeepEqual(facts[0].Object.Workload.Status.Admission.PodSets[0].Topology, topologyAssignment)) {
 			t.Errorf("%s: the fact has %d bytes, or another layout", c.name, len(data))
 		}
 	}

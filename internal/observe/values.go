@@ -102,5 +102,11 @@ func selector(s *metav1.LabelSelector) *events.Selector {
 }
 
 func toleration(t corev1.Toleration) events.Toleration {
-	return events.Toleration{Key: t.Key, Operator: string(t.Operator), Value: t.Value, Effect: string(t.Effect), Seconds: t.TolerationSeconds}
+	return events.Toleration{
+		Key:      t.Key,
+		Operator: string(t.Operator),
+		Value:    t.Value,
+		Effect:   string(t.Effect),
+		Seconds:  t.TolerationSeconds,
+	}
 }

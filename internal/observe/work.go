@@ -48,7 +48,8 @@ func (ob Observer) job(job jobs.Job) *events.Job {
 	for i := range podSets {
 		fact.PodClass = cmp.Or(fact.PodClass, podSets[i].Template.Spec.PriorityClassName)
 	}
-	fact.Stopping, fact.Active, fact.Ready, fact.Needed = progress.Stopping, progress.Active && !progress.Delegated, progress.Ready, progress.Needed
+	fact.Stopping, fact.Active, fact.Ready, fact.Needed = progress.Stopping, progress.Active &&
+		!progress.Delegated, progress.Ready, progress.Needed
 	return fact
 }
 

@@ -24,7 +24,8 @@ func Means(written string, kind events.Kind) bool {
 		wantGroup = "kueue.x-k8s.io"
 	}
 	_, unversioned, _ := strings.Cut(group, ".")
-	named := slices.Contains([]string{want, want + "s", want + "es", strings.TrimSuffix(want, "y") + "ies"}, name) || slices.Contains(shortNames[want], name)
+	named := slices.Contains([]string{want, want + "s", want + "es", strings.TrimSuffix(want, "y") + "ies"}, name) ||
+		slices.Contains(shortNames[want], name)
 	return named && (strings.HasPrefix(wantGroup, group) || (wantGroup != "" && unversioned == wantGroup))
 }
 

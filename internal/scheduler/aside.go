@@ -49,7 +49,15 @@ func (t *term) report(f *decide.Failure) {
 	for i := range f.Aside {
 		subjects = append(subjects, explain.Decision(t.fold.State, &f.Aside[i]).Subject)
 	}
-	t.Logger.Error("failed to decide, and sets aside what it was about; please report this", "subjects", subjects, "cause", f.Cause, "stack", string(f.Stack))
+	t.Logger.Error(
+		"failed to decide, and sets aside what it was about; please report this",
+		"subjects",
+		subjects,
+		"cause",
+		f.Cause,
+		"stack",
+		string(f.Stack),
+	)
 }
 
 // decide runs a cycle. After an error the state is of no use.

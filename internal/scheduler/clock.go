@@ -68,7 +68,11 @@ func (c *logClock) keep(anchor clock.Anchor, set *events.Clock) {
 			c.logger.Warn("a clock was set, or was wrong; recorded times have moved with it", "by", time.Duration(by)*time.Millisecond)
 		}
 		if max(set.Skew, -set.Skew) > ledger.ClockSlack {
-			c.logger.Warn("this machine's clock differs from the API server's; set both by NTP", "ahead", time.Duration(set.Skew)*time.Millisecond)
+			c.logger.Warn(
+				"this machine's clock differs from the API server's; set both by NTP",
+				"ahead",
+				time.Duration(set.Skew)*time.Millisecond,
+			)
 		}
 	}
 	if anchor == c.anchor {

@@ -34,7 +34,10 @@ func (s *scheduler) giveUp(ctx context.Context, log *store.Log, cause error) err
 		return cause
 	}
 	if s.SetAside == nil {
-		return fmt.Errorf("%w; unless another scheduler still has its state, and stores a snapshot, begin a new log by deleting the stream DOCKET", damage)
+		return fmt.Errorf(
+			"%w; unless another scheduler still has its state, and stores a snapshot, begin a new log by deleting the stream DOCKET",
+			damage,
+		)
 	}
 	dir, err := s.SetAside()
 	if err != nil {

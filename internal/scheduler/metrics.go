@@ -27,8 +27,12 @@ func newCycleMetrics(registry prometheus.Registerer) cycleMetrics {
 			Name: "docket_scheduler_cycle_seconds", Help: "Time from the start of a cycle until the log has it.",
 			Buckets: prometheus.ExponentialBuckets(0.00025, 4, 8),
 		}),
-		decisions: factory.NewCounter(prometheus.CounterOpts{Name: "docket_scheduler_decisions_total", Help: "Decisions that the log has acknowledged."}),
-		sequence:  factory.NewGauge(prometheus.GaugeOpts{Name: "docket_scheduler_log_sequence", Help: "Last log sequence that the scheduler has read."}),
+		decisions: factory.NewCounter(
+			prometheus.CounterOpts{Name: "docket_scheduler_decisions_total", Help: "Decisions that the log has acknowledged."},
+		),
+		sequence: factory.NewGauge(
+			prometheus.GaugeOpts{Name: "docket_scheduler_log_sequence", Help: "Last log sequence that the scheduler has read."},
+		),
 		attempts: factory.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "kueue_admission_attempt_duration_seconds", Help: "Time taken by the cycles that kueue_admission_attempts_total counts.",
 			ConstLabels: prometheus.Labels{"replica_role": "leader"},
@@ -51,13 +55,20 @@ type logGauges struct{ bytes, maxBytes, snapshot, format prometheus.Gauge }
 func newLogGauges(registry prometheus.Registerer) logGauges {
 	factory := promauto.With(registry)
 	return logGauges{
-		bytes:    factory.NewGauge(prometheus.GaugeOpts{Name: "docket_log_bytes", Help: "Size of the log, without its snapshots."}),
-		maxBytes: factory.NewGauge(prometheus.GaugeOpts{Name: "docket_log_max_bytes", Help: "Size at which the log is full, or 0 if it has no limit."}),
+		bytes: factory.NewGauge(prometheus.GaugeOpts{Name: "docket_log_bytes", Help: "Size of the log, without its snapshots."}),
+		maxBytes: factory.NewGauge(
+			prometheus.GaugeOpts{Name: "docket_log_max_bytes", Help: "Size at which the log is full, or 0 if it has no limit."},
+		),
 		snapshot: factory.NewGauge(prometheus.GaugeOpts{
 			Name: "docket_snapshot_timestamp_seconds",
 			Help: "When the newest snapshot was stored, or else the log was created. It is the present while the log has nothing newer.",
 		}),
-		format: factory.NewGauge(prometheus.GaugeOpts{Name: "docket_log_format_level", Help: "The log's format level. Only releases that read this format can use the log."}),
+		format: factory.NewGauge(
+			prometheus.GaugeOpts{
+				Name: "docket_log_format_level",
+				Help: "The log's format level. Only releases that read this format can use the log.",
+			},
+		),
 	}
 }
 

@@ -79,7 +79,10 @@ func (r rig) wantStory(workloads int) {
 
 func TestOldRecordsGoAndALostSnapshotComesBack(t *testing.T) {
 	r := start(t, Retention{Age: time.Second})
-	r.await("only each subject's last record is left", func(u store.Usage) bool { return u.Records == 2 && u.Snapshot > uint64(len(r.log.Records)) })
+	r.await(
+		"only each subject's last record is left",
+		func(u store.Usage) bool { return u.Records == 2 && u.Snapshot > uint64(len(r.log.Records)) },
+	)
 	r.wantStory(4)
 
 	check(t, r.js.DeleteStream(t.Context(), "OBJ_DOCKET_SNAPSHOTS"))

@@ -49,7 +49,11 @@ func loadPair(dir string) (*tls.Certificate, error) {
 	}
 	pair, err := tls.LoadX509KeyPair(filepath.Join(dir, "tls.crt"), filepath.Join(dir, "tls.key"))
 	if err != nil {
-		return nil, fmt.Errorf("cannot load the certificate for metrics: %w; put tls.crt and tls.key in %s, or drop --metrics-cert-dir", err, dir)
+		return nil, fmt.Errorf(
+			"cannot load the certificate for metrics: %w; put tls.crt and tls.key in %s, or drop --metrics-cert-dir",
+			err,
+			dir,
+		)
 	}
 	return &pair, nil
 }

@@ -49,7 +49,9 @@ func (e Env) Lead(ctx context.Context, nc *nats.Conn, term Term) error {
 	// One new log can end a few terms in a row.
 	const repeatedly = 5
 	leader := promauto.With(e.Metrics).NewGauge(prometheus.GaugeOpts{
-		Name: "docket_leader", Help: "1 if this replica leads its service, and 0 if it stands by.", ConstLabels: prometheus.Labels{"component": e.name}, // a ServiceMonitor would rename "service"
+		Name:        "docket_leader",
+		Help:        "1 if this replica leads its service, and 0 if it stands by.",
+		ConstLabels: prometheus.Labels{"component": e.name}, // a ServiceMonitor would rename "service"
 	})
 	var watching sync.WaitGroup
 	defer watching.Wait()
@@ -136,7 +138,11 @@ type Replicas int
 // Register adds the flag to a command.
 func (r *Replicas) Register(cmd *cobra.Command) {
 	*r = 1
-	cmd.Flags().Var(r, "nats-replicas", "how many NATS servers hold the log and its snapshots; an existing log is raised to it, and never lowered")
+	cmd.Flags().Var(
+		r,
+		"nats-replicas",
+		"how many NATS servers hold the log and its snapshots; an existing log is raised to it, and never lowered",
+	)
 }
 
 // Set implements pflag.Value.

@@ -16,7 +16,10 @@ func serveProfiles(ctx context.Context, addr string) (stop func(), err error) {
 		return func() {}, nil
 	}
 	if host, _, err := net.SplitHostPort(addr); err != nil || !net.ParseIP(host).IsLoopback() {
-		return nil, fmt.Errorf("--pprof-addr %q is not a loopback address with a port; give one such as 127.0.0.1:6060, and reach it with kubectl port-forward", addr)
+		return nil, fmt.Errorf(
+			"--pprof-addr %q is not a loopback address with a port; give one such as 127.0.0.1:6060, and reach it with kubectl port-forward",
+			addr,
+		)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
 	if err != nil {

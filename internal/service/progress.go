@@ -65,7 +65,10 @@ func (p *progress) tick() trouble {
 	switch {
 	case p.seen == nil:
 	case p.seen.awaits && p.ticks >= awaitTicks:
-		return trouble{why: fmt.Sprintf("has waited %s for %s; check that NATS runs, and that its disk has room", took, p.seen.what), own: true}
+		return trouble{
+			why: fmt.Sprintf("has waited %s for %s; check that NATS runs, and that its disk has room", took, p.seen.what),
+			own: true,
+		}
 	case !p.seen.awaits && p.ticks >= patience:
 		t := trouble{why: fmt.Sprintf("has been %s for %s; check its CPU and its disk, or restart it", p.seen.what, took), own: true}
 		if p.ticks >= hungAfter*patience {

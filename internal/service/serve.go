@@ -48,7 +48,12 @@ func (e *Endpoints) Register(cmd *cobra.Command, httpAddr string) {
 	}
 	cmd.Flags().StringVar(&e.HTTPAddr, "http-addr", httpAddr, plain)
 	cmd.Flags().StringVar(&e.MetricsAddr, "metrics-addr", "", secure)
-	cmd.Flags().StringVar(&e.CertDir, "metrics-cert-dir", "", "directory with tls.crt and tls.key for --metrics-addr (default: a self-signed certificate)")
+	cmd.Flags().StringVar(
+		&e.CertDir,
+		"metrics-cert-dir",
+		"",
+		"directory with tls.crt and tls.key for --metrics-addr (default: a self-signed certificate)",
+	)
 	cmd.Flags().StringVar(&e.PprofAddr, "pprof-addr", "", "loopback address for Go's profiles at /debug/pprof/ (default: none)")
 	KubeconfigFlag(cmd, &e.Kubeconfig)
 }

@@ -34,9 +34,19 @@ type Process struct {
 
 // NewProcess returns a Process that logs to logger.
 func NewProcess(logger *slog.Logger) *Process {
-	p := &Process{Logger: logger, Metrics: prometheus.NewRegistry(), health: health{troubles: map[troubleKey]trouble{}}, damage: newDamageGauge()}
+	p := &Process{
+		Logger:  logger,
+		Metrics: prometheus.NewRegistry(),
+		health:  health{troubles: map[troubleKey]trouble{}},
+		damage:  newDamageGauge(),
+	}
 	p.mismatch = newMismatchGauge()
-	p.Metrics.MustRegister(p.damage, p.mismatch, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	p.Metrics.MustRegister(
+		p.damage,
+		p.mismatch,
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+	)
 	return p
 }
 
@@ -58,7 +68,14 @@ type Env struct {
 
 // Service adds a service. The process is not ready until that is.
 func (p *Process) Service(name string) Env {
-	env := Env{Logger: p.Logger.With("service", name), Metrics: p.Metrics, process: p, name: name, progress: &progress{}, mismatches: &mismatches{}}
+	env := Env{
+		Logger:     p.Logger.With("service", name),
+		Metrics:    p.Metrics,
+		process:    p,
+		name:       name,
+		progress:   &progress{},
+		mismatches: &mismatches{},
+	}
 	env.NotReady("starting")
 	return env
 }

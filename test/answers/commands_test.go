@@ -31,13 +31,21 @@ func file(t *testing.T, text string) string {
 }
 
 func TestARerunOfTheIncidentIsTrueToIt(t *testing.T) {
-	report := asJSON[whatif.Report](t, "whatif", "--log", incident, "-f", file(t, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: unrelated}\n"))
+	report := asJSON[whatif.Report](
+		t,
+		"whatif",
+		"--log",
+		incident,
+		"-f",
+		file(t, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: unrelated}\n"),
+	)
 	if report.Differs || len(report.ClusterQueues) != 3 {
 		t.Fatalf("with no change: %+v", report)
 	}
 	for _, q := range report.ClusterQueues {
 		const slack = 1 // second, for the writes that a rerun has no need of
-		if r, b := q.Recorded, q.Before; r.Started != b.Started || r.Preemptions != b.Preemptions || max(r.P95WaitSeconds-b.P95WaitSeconds, b.P95WaitSeconds-r.P95WaitSeconds) > slack {
+		if r, b := q.Recorded, q.Before; r.Started != b.Started || r.Preemptions != b.Preemptions ||
+			max(r.P95WaitSeconds-b.P95WaitSeconds, b.P95WaitSeconds-r.P95WaitSeconds) > slack {
 			t.Errorf("%s was %+v, and is rerun as %+v", q.Name, r, b)
 		}
 	}
@@ -130,8 +138,29 @@ func TestSimulateNamesWhatHasNoWorkload(t *testing.T) {
 			"spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]}}}\n"
 	}
 	const queue = "kueue.x-k8s.io/queue-name: "
-	sim := asJSON[whatif.Simulation](t, "simulate", "-f", root+"/examples/simulate/queues.yaml", "-f",
-		file(t, job("plain", "")+job("astray", queue+"cpus")+job("classless", queue+"gpus, kueue.x-k8s.io/priority-class: none")+job("fine", queue+"gpus")))
+	sim := asJSON[whatif.Simulation](
+		t,
+		"simulate",
+		"-f",
+		root+"/examples/simulate/queues.yaml",
+		"-f",
+		file(
+			t,
+			job(
+				"plain",
+				"",
+			)+job(
+				"astray",
+				queue+"cpus",
+			)+job(
+				"classless",
+				queue+"gpus, kueue.x-k8s.io/priority-class: none",
+			)+job(
+				"fine",
+				queue+"gpus",
+			),
+		),
+	)
 	var got []query.Status
 	for _, j := range sim.Jobs {
 		got = append(got, j.Status)
@@ -153,7 +182,13 @@ func TestTimeline(t *testing.T) {
 		queues := ask[query.Queues](t, a, query.Everything, query.Request{Topic: query.AboutQueues, At: query.Moment{Time: line.Times[i]}})
 		vision := queues.ClusterQueues[2]
 		if used := vision.Quotas[0].Used.AsApproximateFloat64(); used != line.Usage[0].Used[i] || vision.Pending != line.Pending[i] {
-			t.Errorf("at %s it has %v used and %d pending, and the queue %+v", line.Times[i].Std(), line.Usage[0].Used[i], line.Pending[i], vision)
+			t.Errorf(
+				"at %s it has %v used and %d pending, and the queue %+v",
+				line.Times[i].Std(),
+				line.Usage[0].Used[i],
+				line.Pending[i],
+				vision,
+			)
 		}
 	}
 }

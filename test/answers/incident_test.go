@@ -64,7 +64,10 @@ func (l *lab) apply(file string) {
 		}[kind.Kind]
 		must(l, yaml.UnmarshalStrict([]byte(document), o))
 		if old := l.API().Get(cluster.RefOf(events.Kind(kind.Kind), o)); old != nil {
-			must(l, cluster.Edit(l.API(), events.Kind(kind.Kind), old, func(next cluster.Object) { cluster.Spec(next).Set(cluster.Spec(o)) }))
+			must(
+				l,
+				cluster.Edit(l.API(), events.Kind(kind.Kind), old, func(next cluster.Object) { cluster.Spec(next).Set(cluster.Spec(o)) }),
+			)
 		} else {
 			must(l, l.API().Create(events.Kind(kind.Kind), o))
 		}
@@ -73,8 +76,12 @@ func (l *lab) apply(file string) {
 
 func (l *lab) submit(team, name string, pods int32, gpus int64, minutes, limit int, class string) {
 	job := &batchv1.Job{
-		ObjectMeta: metav1.ObjectMeta{Namespace: team, Name: name, Labels: map[string]string{api.QueueLabel: "gpus", api.MaxExecTimeLabel: fmt.Sprint(limit * 60)}},
-		Spec:       batchv1.JobSpec{Suspend: new(true), Parallelism: &pods, Completions: &pods},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: team,
+			Name:      name,
+			Labels:    map[string]string{api.QueueLabel: "gpus", api.MaxExecTimeLabel: fmt.Sprint(limit * 60)},
+		},
+		Spec: batchv1.JobSpec{Suspend: new(true), Parallelism: &pods, Completions: &pods},
 	}
 	if class != "" {
 		job.Labels[api.PriorityClassLabel] = class

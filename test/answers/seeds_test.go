@@ -88,7 +88,10 @@ func TestAnswersAboutThePast(t *testing.T) {
 			// The past is what a log that ended then would have said.
 			then := over(t, log[:at.Sequence])
 			for _, topic := range []query.Topic{query.AboutWorkloads, query.AboutQueues} {
-				if diff := cmp.Diff(raw(t, then, query.Everything, query.Request{Topic: topic}), raw(t, a, query.Everything, query.Request{Topic: topic, At: at})); diff != "" {
+				if diff := cmp.Diff(
+					raw(t, then, query.Everything, query.Request{Topic: topic}),
+					raw(t, a, query.Everything, query.Request{Topic: topic, At: at}),
+				); diff != "" {
 					t.Errorf("%s at %s: %s", topic, &at, diff)
 				}
 				seen += raw(t, a, red, query.Request{Topic: topic, At: at})

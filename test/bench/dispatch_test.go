@@ -81,7 +81,14 @@ func newFleet(tb *testing.B) *fleet {
 		f.workers = append(f.workers, worker)
 		link := &v1beta2.MultiKueueCluster{ObjectMeta: metav1.ObjectMeta{Name: name}}
 		link.Spec.ClusterSource.KubeConfig = &v1beta2.KubeConfig{Location: name}
-		f.must(f.create(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "kueue-system", Name: name}, Data: map[string][]byte{"kubeconfig": kubeconfig}}))
+		f.must(
+			f.create(
+				&corev1.Secret{
+					ObjectMeta: metav1.ObjectMeta{Namespace: "kueue-system", Name: name},
+					Data:       map[string][]byte{"kubeconfig": kubeconfig},
+				},
+			),
+		)
 		f.must(f.create(link))
 	}
 	for _, name := range f.names {
@@ -180,7 +187,14 @@ func (b bench) queue(name string, edit func(*v1beta2.ClusterQueueSpec)) *v1beta2
 	edit(&queue.Spec)
 	b.must(b.create(&v1beta2.ResourceFlavor{ObjectMeta: global}))
 	b.must(b.create(queue))
-	b.must(b.create(&v1beta2.LocalQueue{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: "q"}, Spec: v1beta2.LocalQueueSpec{ClusterQueue: name}}))
+	b.must(
+		b.create(
+			&v1beta2.LocalQueue{
+				ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: "q"},
+				Spec:       v1beta2.LocalQueueSpec{ClusterQueue: name},
+			},
+		),
+	)
 	return queue
 }
 

@@ -46,7 +46,12 @@ func uidOf(kind events.Kind, name string) types.UID {
 
 func (s *site) meta(kind events.Kind, namespace, name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
-		Namespace: namespace, Name: name, UID: uidOf(kind, name), ResourceVersion: "1", Generation: 1, CreationTimestamp: metav1.NewTime(s.Created),
+		Namespace:         namespace,
+		Name:              name,
+		UID:               uidOf(kind, name),
+		ResourceVersion:   "1",
+		Generation:        1,
+		CreationTimestamp: metav1.NewTime(s.Created),
 	}
 }
 
@@ -61,18 +66,27 @@ func (s *site) setting() (all []observe.Seen) {
 		if q%10 == 0 {
 			add(events.KindNamespace, &corev1.Namespace{ObjectMeta: s.meta(events.KindNamespace, "", teamOf(q))})
 		}
-		add(events.KindClusterQueue, &v1beta2.ClusterQueue{ObjectMeta: s.meta(events.KindClusterQueue, "", name), Spec: v1beta2.ClusterQueueSpec{
-			CohortName: teamOf(q), NamespaceSelector: &metav1.LabelSelector{}, QueueingStrategy: v1beta2.BestEffortFIFO,
-			ResourceGroups: []v1beta2.ResourceGroup{{
-				CoveredResources: []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, gpu},
-				Flavors: []v1beta2.FlavorQuotas{{Name: "a100", Resources: []v1beta2.ResourceQuota{
-					{Name: corev1.ResourceCPU, NominalQuota: resource.MustParse("1M")},
-					{Name: corev1.ResourceMemory, NominalQuota: resource.MustParse("1Pi")},
-					{Name: gpu, NominalQuota: *resource.NewQuantity(int64(s.Running), resource.DecimalSI)},
-				}}},
+		add(
+			events.KindClusterQueue,
+			&v1beta2.ClusterQueue{ObjectMeta: s.meta(events.KindClusterQueue, "", name), Spec: v1beta2.ClusterQueueSpec{
+				CohortName: teamOf(q), NamespaceSelector: &metav1.LabelSelector{}, QueueingStrategy: v1beta2.BestEffortFIFO,
+				ResourceGroups: []v1beta2.ResourceGroup{{
+					CoveredResources: []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, gpu},
+					Flavors: []v1beta2.FlavorQuotas{{Name: "a100", Resources: []v1beta2.ResourceQuota{
+						{Name: corev1.ResourceCPU, NominalQuota: resource.MustParse("1M")},
+						{Name: corev1.ResourceMemory, NominalQuota: resource.MustParse("1Pi")},
+						{Name: gpu, NominalQuota: *resource.NewQuantity(int64(s.Running), resource.DecimalSI)},
+					}}},
+				}},
 			}},
-		}})
-		add(events.KindLocalQueue, &v1beta2.LocalQueue{ObjectMeta: s.meta(events.KindLocalQueue, teamOf(q), name), Spec: v1beta2.LocalQueueSpec{ClusterQueue: name}})
+		)
+		add(
+			events.KindLocalQueue,
+			&v1beta2.LocalQueue{
+				ObjectMeta: s.meta(events.KindLocalQueue, teamOf(q), name),
+				Spec:       v1beta2.LocalQueueSpec{ClusterQueue: name},
+			},
+		)
 	}
 	return all
 }
@@ -89,8 +103,9 @@ func (s *site) template(i int) corev1.PodTemplateSpec {
 			Args: []string{"--config=/etc/trainer/config.yaml", "--seed=" + strconv.Itoa(seed)},
 			Env:  []corev1.EnvVar{{Name: "DATASET", Value: "/data/corpus"}, {Name: "LOG_LEVEL", Value: "info"}},
 			Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{
-				corev1.ResourceCPU: *resource.NewQuantity(shape, resource.DecimalSI), corev1.ResourceMemory: *resource.NewQuantity(shape<<32, resource.BinarySI),
-				gpu: *resource.NewQuantity(1, resource.DecimalSI),
+				corev1.ResourceCPU:    *resource.NewQuantity(shape, resource.DecimalSI),
+				corev1.ResourceMemory: *resource.NewQuantity(shape<<32, resource.BinarySI),
+				gpu:                   *resource.NewQuantity(1, resource.DecimalSI),
 			}},
 		}},
 	}}
@@ -103,7 +118,10 @@ func (s *site) work(i int) observe.Seen {
 		return observe.Seen{Kind: events.KindWorkload, Object: &v1beta2.Workload{
 			ObjectMeta: s.meta(events.KindWorkload, team, name),
 			Spec: v1beta2.WorkloadSpec{
-				QueueName: queue, Priority: new(int32(0)), Active: new(true), PodSets: []v1beta2.PodSet{{Name: "main", Count: 1, Template: s.template(i)}},
+				QueueName: queue,
+				Priority:  new(int32(0)),
+				Active:    new(true),
+				PodSets:   []v1beta2.PodSet{{Name: "main", Count: 1, Template: s.template(i)}},
 			},
 		}}
 	}
@@ -114,7 +132,12 @@ func (s *site) work(i int) observe.Seen {
 	uid := string(job.UID)
 	job.Labels = map[string]string{api.QueueLabel: queue}
 	job.Spec.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{batchv1.ControllerUidLabel: uid}}
-	job.Spec.Template.Labels = map[string]string{batchv1.ControllerUidLabel: uid, "controller-uid": uid, batchv1.JobNameLabel: name, "job-name": name}
+	job.Spec.Template.Labels = map[string]string{
+		batchv1.ControllerUidLabel: uid,
+		"controller-uid":           uid,
+		batchv1.JobNameLabel:       name,
+		"job-name":                 name,
+	}
 	return observe.Seen{Kind: jobs.BatchJob, Object: job}
 }
 

@@ -96,7 +96,14 @@ type report struct{ planned, waiting int }
 
 func newScaleRig(tb *testing.B, running int, jobs bool) *scaleRig {
 	r := &scaleRig{feeder: &feeder{bench: bench{B: tb}, Docket: story.NewScheduler(tb)}, facts: filepath.Join(tb.TempDir(), "facts")}
-	r.site = site{Size: *scaleSize, Queues: *scaleQueues, Running: running, Jobs: jobs, Distinct: *scaleDistinct, Created: time.Unix(time.Now().Unix(), 0)}
+	r.site = site{
+		Size:     *scaleSize,
+		Queues:   *scaleQueues,
+		Running:  running,
+		Jobs:     jobs,
+		Distinct: *scaleDistinct,
+		Created:  time.Unix(time.Now().Unix(), 0),
+	}
 	if r.site.Queues <= 0 {
 		r.site.Queues = max(r.site.Size/100, 1)
 	}
@@ -199,7 +206,10 @@ func (r *scaleRig) fill() {
 		for sent := 0; sent < r.site.Size; sent += scaleBatch {
 			next()
 			r.must(story.Await(func() error {
-				return story.Want(sent%scaleWindow != 0 || r.metric("docket_scheduler_log_sequence") > float64(r.last), "the scheduler is behind")
+				return story.Want(
+					sent%scaleWindow != 0 || r.metric("docket_scheduler_log_sequence") > float64(r.last),
+					"the scheduler is behind",
+				)
 			}))
 		}
 		r.arrived *= 2

@@ -95,8 +95,13 @@ func (f *feeder) submit(n int) (submitted, workloads []events.Fact) {
 		o := job.Object
 		o.UID = events.UID(uuid.NewString())
 		submitted, workloads = append(submitted, job), append(workloads, events.Fact{Object: &events.Object{
-			Kind: events.KindWorkload, UID: events.UID(uuid.NewString()), Namespace: o.Namespace, Name: o.Job.WorkloadName, Created: o.Created,
-			Owner: &events.Owner{Kind: jobs.BatchJob, UID: o.UID}, Workload: &events.Workload{Spec: o.Job.Spec},
+			Kind:      events.KindWorkload,
+			UID:       events.UID(uuid.NewString()),
+			Namespace: o.Namespace,
+			Name:      o.Job.WorkloadName,
+			Created:   o.Created,
+			Owner:     &events.Owner{Kind: jobs.BatchJob, UID: o.UID},
+			Workload:  &events.Workload{Spec: o.Job.Spec},
 		}})
 	}
 	f.publish(submitted...)
@@ -198,8 +203,13 @@ func (f *feeder) runBatch() {
 	var deletions []events.Fact
 	for i := range jobs {
 		logtest.Succeeded(jobs[i])
-		deletions = append(deletions,
-			events.Fact{Deleted: &events.Deleted{UID: jobs[i].Object.UID}}, events.Fact{Deleted: &events.Deleted{UID: workloads[i].Object.UID}})
+		deletions = append(
+			deletions,
+			events.Fact{
+				Deleted: &events.Deleted{UID: jobs[i].Object.UID},
+			},
+			events.Fact{Deleted: &events.Deleted{UID: workloads[i].Object.UID}},
+		)
 	}
 	f.publish(jobs...)
 	f.until(&f.finished, total)

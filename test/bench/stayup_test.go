@@ -61,9 +61,11 @@ func (b bench) ampleQueue(namespace string) {
 	b.must(b.create(&v1beta2.ResourceFlavor{ObjectMeta: meta}))
 	b.must(b.create(&v1beta2.ClusterQueue{ObjectMeta: meta, Spec: v1beta2.ClusterQueueSpec{
 		NamespaceSelector: &metav1.LabelSelector{},
-		ResourceGroups: []v1beta2.ResourceGroup{{CoveredResources: []corev1.ResourceName{corev1.ResourceCPU}, Flavors: []v1beta2.FlavorQuotas{{
-			Name: namespace, Resources: []v1beta2.ResourceQuota{{Name: corev1.ResourceCPU, NominalQuota: resource.MustParse("1M")}},
-		}}}},
+		ResourceGroups: []v1beta2.ResourceGroup{
+			{CoveredResources: []corev1.ResourceName{corev1.ResourceCPU}, Flavors: []v1beta2.FlavorQuotas{{
+				Name: namespace, Resources: []v1beta2.ResourceQuota{{Name: corev1.ResourceCPU, NominalQuota: resource.MustParse("1M")}},
+			}}},
+		},
 	}}))
 	meta.Namespace = namespace
 	b.must(b.create(&v1beta2.LocalQueue{ObjectMeta: meta, Spec: v1beta2.LocalQueueSpec{ClusterQueue: namespace}}))

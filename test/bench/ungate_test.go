@@ -73,10 +73,21 @@ func (b bench) heldGroup() func() time.Duration {
 			}}},
 		}},
 	}}
-	b.must(b.create(&v1beta2.ResourceFlavor{ObjectMeta: global, Spec: v1beta2.ResourceFlavorSpec{NodeLabels: map[string]string{"pool": name}}}))
+	b.must(
+		b.create(
+			&v1beta2.ResourceFlavor{ObjectMeta: global, Spec: v1beta2.ResourceFlavorSpec{NodeLabels: map[string]string{"pool": name}}},
+		),
+	)
 	b.must(b.create(queue))
 	b.must(b.patch(queue, `{"spec": {"stopPolicy": "Hold"}}`))
-	b.must(b.create(&v1beta2.LocalQueue{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: "q"}, Spec: v1beta2.LocalQueueSpec{ClusterQueue: name}}))
+	b.must(
+		b.create(
+			&v1beta2.LocalQueue{
+				ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: "q"},
+				Spec:       v1beta2.LocalQueueSpec{ClusterQueue: name},
+			},
+		),
+	)
 	group := story.Group{Name: "group", Queue: "q", Size: groupSize}
 	b.eachPod(name, groupSize, func(meta metav1.ObjectMeta) error { return b.create(group.Pod(meta)) })
 	b.awaitWorkload(name, group.Name, api.ConditionQuotaReserved)

@@ -178,7 +178,12 @@ func (c *cluster) may(user, request string) bool {
 	resource, subresource, _ := strings.Cut(words[1], "/")
 	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 		User: user, ResourceAttributes: &authorizationv1.ResourceAttributes{
-			Namespace: c.home, Verb: words[0], Resource: resource, Subresource: subresource, Group: strings.TrimPrefix(words[2], "core"), Name: words[3],
+			Namespace:   c.home,
+			Verb:        words[0],
+			Resource:    resource,
+			Subresource: subresource,
+			Group:       strings.TrimPrefix(words[2], "core"),
+			Name:        words[3],
 		},
 	}}
 	c.Create(review)

@@ -42,7 +42,19 @@ type project struct {
 
 func composeConfig(t *testing.T, env ...string) (p project, err error) {
 	touch("compose.yaml")
-	out, err := runTool(tool(t, "docker-compose", "docker-compose"), env, "--file", root+"/compose.yaml", "--env-file", os.DevNull, "--profile", "tools", "config", "--format", "json")
+	out, err := runTool(
+		tool(t, "docker-compose", "docker-compose"),
+		env,
+		"--file",
+		root+"/compose.yaml",
+		"--env-file",
+		os.DevNull,
+		"--profile",
+		"tools",
+		"config",
+		"--format",
+		"json",
+	)
 	if err != nil {
 		return p, err
 	}
@@ -121,9 +133,21 @@ func (e *engine) upControlPlane(etcd, apiServer string) string {
 	address := e.address("kube-apiserver", published.Target.String())
 	_, port, _ := net.SplitHostPort(address)
 	server := e.container("kube-apiserver")
-	e.Must(story.Want(slices.Contains(server.argv, "--secure-port="+published.Target.String()), "the API server's published port is not its own"))
+	e.Must(
+		story.Want(
+			slices.Contains(server.argv, "--secure-port="+published.Target.String()),
+			"the API server's published port is not its own",
+		),
+	)
 	// Streamed lists need a newer etcd than conda-forge's.
-	e.start(server, apiServer, "--secure-port="+port, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--feature-gates=WatchList=false")
+	e.start(
+		server,
+		apiServer,
+		"--secure-port="+port,
+		"--bind-address=127.0.0.1",
+		"--advertise-address=127.0.0.1",
+		"--feature-gates=WatchList=false",
+	)
 	e.Must(must(cert.ParseCertsPEM([]byte(server.files["/etc/kubernetes/tls.crt"])))[0].VerifyHostname("kube-apiserver"))
 
 	given := server.files["/etc/kubernetes/admin.kubeconfig"]
@@ -140,7 +164,19 @@ func (e *engine) upControlPlane(etcd, apiServer string) string {
 // control plane, and then with that as a cluster of their own.
 func TestCompose(t *testing.T) {
 	story.Parallel(t)
-	etcd, apiServer, controllers := tool(t, "etcd", "etcd"), tool(t, "kube-apiserver", "kubernetes-server"), tool(t, "kube-controller-manager", "kubernetes-server")
+	etcd, apiServer, controllers := tool(
+		t,
+		"etcd",
+		"etcd",
+	), tool(
+		t,
+		"kube-apiserver",
+		"kubernetes-server",
+	), tool(
+		t,
+		"kube-controller-manager",
+		"kubernetes-server",
+	)
 	e := &engine{dir: t.TempDir(), aliases: map[string]string{"cluster.test": "kube-apiserver", "workstation.test": "ingest"}}
 	var err error
 	e.project, err = composeConfig(t)

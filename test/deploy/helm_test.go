@@ -57,7 +57,11 @@ const lean = "--set=logLevel=debug,ingest.replicas=1,scheduler.replicas=1,actuat
 
 func (c *cluster) enter(namespace string) {
 	c.home = namespace
-	c.Create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace, Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"}}})
+	c.Create(
+		&corev1.Namespace{
+			ObjectMeta: metav1.ObjectMeta{Name: namespace, Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"}},
+		},
+	)
 }
 
 func (c *cluster) installDefaults() {
@@ -110,9 +114,29 @@ func (c *cluster) checkBatchRoles() {
 			})
 		}
 		c.settleRights()
-		c.expectRights(who, true, "create jobs batch", "delete rayjobs ray.io", "list workloads kueue.x-k8s.io", "get localqueues/pendingworkloads visibility.kueue.x-k8s.io")
-		c.expectRights(who, who == "admin", "patch workloads kueue.x-k8s.io", "create clusterqueues kueue.x-k8s.io", "get clusterqueues/pendingworkloads visibility.kueue.x-k8s.io")
-		c.expectRights(who, false, "patch workloads/status kueue.x-k8s.io", "create pods core", "create appwrappers workload.codeflare.dev", "create admissionchecks kueue.x-k8s.io")
+		c.expectRights(
+			who,
+			true,
+			"create jobs batch",
+			"delete rayjobs ray.io",
+			"list workloads kueue.x-k8s.io",
+			"get localqueues/pendingworkloads visibility.kueue.x-k8s.io",
+		)
+		c.expectRights(
+			who,
+			who == "admin",
+			"patch workloads kueue.x-k8s.io",
+			"create clusterqueues kueue.x-k8s.io",
+			"get clusterqueues/pendingworkloads visibility.kueue.x-k8s.io",
+		)
+		c.expectRights(
+			who,
+			false,
+			"patch workloads/status kueue.x-k8s.io",
+			"create pods core",
+			"create appwrappers workload.codeflare.dev",
+			"create admissionchecks kueue.x-k8s.io",
+		)
 	}
 }
 
@@ -122,8 +146,13 @@ func (c *cluster) upgradeToEverything() {
 		frameworks = append(frameworks, kind.Framework)
 	}
 	upgrade := []string{
-		"upgrade", "docket", chart, lean, "--set=nats.tls.enabled=true,enablePrometheus=true,history.keep=1s,multiKueue.kubeconfigSecrets={worker-login}",
-		"--set=metrics.prometheusNamespace=default", "--set-file=metrics.alertRules=" + root + "/deploy/monitoring/alerts.yaml",
+		"upgrade",
+		"docket",
+		chart,
+		lean,
+		"--set=nats.tls.enabled=true,enablePrometheus=true,history.keep=1s,multiKueue.kubeconfigSecrets={worker-login}",
+		"--set=metrics.prometheusNamespace=default",
+		"--set-file=metrics.alertRules=" + root + "/deploy/monitoring/alerts.yaml",
 		configuration(c.T, fmt.Sprintf(`
 featureGates: {SparkApplicationIntegration: true}
 fairSharing: {preemptionStrategies: [LessThanOrEqualToFinalShare]}
@@ -155,8 +184,10 @@ integrations:
 	c.awaitTrimmed(c.address("docket-nats-0", "8222"))
 	c.stop(c.pod("docket-scheduler-0").process) // or it could trim what is being read
 	c.run(&container{
-		name:  "reader",
-		argv:  strings.Fields("docket replay --nats-url=nats://docket-nats-0.docket-nats.kueue-system.svc:4222 --nats-user=reader --nats-password-file=/etc/password --nats-ca=/etc/ca"),
+		name: "reader",
+		argv: strings.Fields(
+			"docket replay --nats-url=nats://docket-nats-0.docket-nats.kueue-system.svc:4222 --nats-user=reader --nats-password-file=/etc/password --nats-ca=/etc/ca",
+		),
 		files: map[string]string{"/etc/password": kept["docket-nats"]["reader"], "/etc/ca": kept["docket-nats-tls"]["ca.crt"]},
 	})
 	c.stopPods()
@@ -189,7 +220,9 @@ func (c *cluster) checkScraping() {
 	for _, service := range services.Items {
 		p := c.backends(&service)[0]
 		for token, want := range map[string]int{"": http.StatusUnauthorized, c.token("default", "prometheus-k8s"): http.StatusOK} {
-			request := must(http.NewRequest(http.MethodGet, "https://"+c.address(p.Name, p.port(service.Spec.Ports[0].TargetPort))+"/metrics", nil))
+			request := must(
+				http.NewRequest(http.MethodGet, "https://"+c.address(p.Name, p.port(service.Spec.Ports[0].TargetPort))+"/metrics", nil),
+			)
 			request.Header.Set("Authorization", "Bearer "+token)
 			response, err := scraper.Do(request)
 			c.Must(err)
@@ -206,12 +239,22 @@ func (c *cluster) uninstallKeepsQueues() {
 	var validating admissionv1.ValidatingWebhookConfigurationList
 	var secrets corev1.SecretList
 	var roles rbacv1.ClusterRoleList
-	c.Must(cmp.Or(c.Client.List(c.Context(), &mutating), c.Client.List(c.Context(), &validating),
-		c.Client.List(c.Context(), &secrets, client.InNamespace(c.home)), c.Client.List(c.Context(), &roles, client.MatchingLabels{"app.kubernetes.io/name": "docket"})))
+	c.Must(cmp.Or(
+		c.Client.List(c.Context(), &mutating),
+		c.Client.List(c.Context(), &validating),
+		c.Client.List(
+			c.Context(),
+			&secrets,
+			client.InNamespace(c.home),
+		),
+		c.Client.List(c.Context(), &roles, client.MatchingLabels{"app.kubernetes.io/name": "docket"}),
+	))
 	c.Must(cmp.Or(story.Equal("the number of webhook configurations", len(mutating.Items)+len(validating.Items), 0),
 		story.Equal("the number of APIServices", c.apiServices(), 0), story.Equal("the number of the chart's roles", len(roles.Items), 0),
 		story.Equal("the number of Secrets, which are the worker's and the signing key", len(secrets.Items), 2)))
-	crds := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinitionList"}}
+	crds := &unstructured.UnstructuredList{
+		Object: map[string]any{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinitionList"},
+	}
 	c.Must(c.Client.List(c.Context(), crds))
 	for _, crd := range crds.Items {
 		strategy, _, _ := unstructured.NestedString(crd.Object, "spec", "conversion", "strategy")
@@ -277,10 +320,21 @@ func (c *cluster) moveToOwnServer() {
 	pair := c.secret("docket-nats-tls")
 	c.Create(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: c.home, Name: "own-tls"}, StringData: pair})
 	c.Must(story.Equal("the number of APIServices", c.apiServices(), 3))
-	c.Must(c.runHelm("upgrade", "docket", chart, lean, configuration(c.T, besideKueue), "--set=apiServices=false,multiKueue.kubeconfigSecrets={*},nats.existingSecret=logins",
-		"--set=nats.url=tls://nats.test:4222,nats.tls.enabled=true,nats.tls.existingSecret=own-tls,nats.tls.clientSecret=own-tls"))
+	c.Must(
+		c.runHelm(
+			"upgrade",
+			"docket",
+			chart,
+			lean,
+			configuration(c.T, besideKueue),
+			"--set=apiServices=false,multiKueue.kubeconfigSecrets={*},nats.existingSecret=logins",
+			"--set=nats.url=tls://nats.test:4222,nats.tls.enabled=true,nats.tls.existingSecret=own-tls,nats.tls.clientSecret=own-tls",
+		),
+	)
 	server := &container{
-		name: "nats.test", argv: []string{"nats-server", "--config", "/etc/nats.conf"}, volumes: map[string]string{"/var/nats": c.TempDir()},
+		name:    "nats.test",
+		argv:    []string{"nats-server", "--config", "/etc/nats.conf"},
+		volumes: map[string]string{"/var/nats": c.TempDir()},
 		files: map[string]string{"/etc/ca": pair["ca.crt"], "/etc/cert": pair["tls.crt"], "/etc/key": pair["tls.key"], "/etc/nats.conf": `
 listen: ":4222", http: ":8222", jetstream { store_dir: "/var/nats" }
 tls { cert_file: "/etc/cert", key_file: "/etc/key", ca_file: "/etc/ca", verify: true, timeout: 10 }

@@ -52,14 +52,21 @@ func (c *cluster) startPods() {
 	c.settleRights()
 	var sets appsv1.StatefulSetList
 	var deployments appsv1.DeploymentList
-	c.Must(cmp.Or(c.Client.List(c.Context(), &sets, client.InNamespace(c.home)), c.Client.List(c.Context(), &deployments, client.InNamespace(c.home))))
+	c.Must(
+		cmp.Or(
+			c.Client.List(c.Context(), &sets, client.InNamespace(c.home)),
+			c.Client.List(c.Context(), &deployments, client.InNamespace(c.home)),
+		),
+	)
 	var servers, services []*pod
 	for _, set := range sets.Items {
 		for i := range *set.Spec.Replicas {
 			p := podOf(c.home, fmt.Sprint(set.Name, "-", i), set.Spec.Template)
 			p.Spec.Hostname, p.Spec.Subdomain = p.Name, set.Spec.ServiceName
 			for _, claim := range set.Spec.VolumeClaimTemplates {
-				source := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name + "-" + p.Name}}
+				source := corev1.VolumeSource{
+					PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name + "-" + p.Name},
+				}
 				p.Spec.Volumes = append(p.Spec.Volumes, corev1.Volume{Name: claim.Name, VolumeSource: source})
 			}
 			servers = append(servers, p)
@@ -108,7 +115,13 @@ func (c *cluster) pod(name string) *pod {
 
 func (c *cluster) containerOf(p *pod) *container {
 	spec, process := p.Spec.Containers[0], p.process
-	c.Must(story.Want(len(p.Spec.Containers) == 1 && *spec.SecurityContext.ReadOnlyRootFilesystem, "%s should have one container, with a read-only root", p.Name))
+	c.Must(
+		story.Want(
+			len(p.Spec.Containers) == 1 && *spec.SecurityContext.ReadOnlyRootFilesystem,
+			"%s should have one container, with a read-only root",
+			p.Name,
+		),
+	)
 	process.argv, process.files, process.volumes = slices.Concat(spec.Command, spec.Args), map[string]string{}, map[string]string{}
 	var earlier []string
 	for _, variable := range spec.Env {
@@ -126,7 +139,11 @@ func (c *cluster) containerOf(p *pod) *container {
 		earlier, process.env = append(earlier, "$("+variable.Name+")", value), append(process.env, variable.Name+"="+value)
 	}
 	for _, mount := range spec.VolumeMounts {
-		c.mount(p, mount.MountPath, p.Spec.Volumes[slices.IndexFunc(p.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })])
+		c.mount(
+			p,
+			mount.MountPath,
+			p.Spec.Volumes[slices.IndexFunc(p.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })],
+		)
 	}
 	if automount := p.Spec.AutomountServiceAccountToken; automount == nil || *automount {
 		const path = "/var/run/secrets/kubeconfig"
@@ -197,8 +214,9 @@ func (c *cluster) reaches(from map[string]string, to *pod, port string) bool {
 		return must(metav1.LabelSelectorAsSelector(selector)).Matches(labels.Set(set))
 	}
 	policy := get[networkingv1.NetworkPolicy](c.Story, c.home, "docket-nats").Spec
-	return !matches(&policy.PodSelector, to.Labels) || slices.ContainsFunc(policy.Ingress, func(rule networkingv1.NetworkPolicyIngressRule) bool {
-		return (rule.Ports == nil || slices.ContainsFunc(rule.Ports, func(p networkingv1.NetworkPolicyPort) bool { return to.port(*p.Port) == port })) &&
-			(rule.From == nil || slices.ContainsFunc(rule.From, func(peer networkingv1.NetworkPolicyPeer) bool { return matches(peer.PodSelector, from) }))
-	})
+	return !matches(&policy.PodSelector, to.Labels) ||
+		slices.ContainsFunc(policy.Ingress, func(rule networkingv1.NetworkPolicyIngressRule) bool {
+			return (rule.Ports == nil || slices.ContainsFunc(rule.Ports, func(p networkingv1.NetworkPolicyPort) bool { return to.port(*p.Port) == port })) &&
+				(rule.From == nil || slices.ContainsFunc(rule.From, func(peer networkingv1.NetworkPolicyPeer) bool { return matches(peer.PodSelector, from) }))
+		})
 }

@@ -194,7 +194,9 @@ func (m *machine) stop(containers ...*container) {
 	}
 }
 
-var denial = regexp.MustCompile(`(?im)^.*((?-i:forbidden:)|(permissions?|publish|subscription|authorization) violation|authentication error).*$`)
+var denial = regexp.MustCompile(
+	`(?im)^.*((?-i:forbidden:)|(permissions?|publish|subscription|authorization) violation|authentication error).*$`,
+)
 
 // finish requires that a container ends well, was denied nothing, and wrote only to its volumes.
 func (m *machine) finish(c *container) {

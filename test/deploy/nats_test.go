@@ -28,7 +28,12 @@ func (c *cluster) checkNATSUsers(address string) {
 			if user == "route" {
 				continue
 			}
-			nc, err := nats.Connect(address, patient, nats.UserInfo(user, password), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
+			nc, err := nats.Connect(
+				address,
+				patient,
+				nats.UserInfo(user, password),
+				nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
+			)
 			c.Must(err)
 			c.Must(errors.Join(nc.Publish(subject, nil), nc.Flush()))
 			c.Must(story.Equal("whether "+user+" may publish to "+subject, nc.LastError() == nil, user == allowed))

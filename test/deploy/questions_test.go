@@ -25,9 +25,16 @@ import (
 func (c *cluster) publishEndpoints() {
 	service := get[corev1.Service](c.Story, c.home, "docket-webhook")
 	c.Must(client.IgnoreAlreadyExists(c.Client.Create(c.Context(), &discoveryv1.EndpointSlice{
-		ObjectMeta:  metav1.ObjectMeta{Namespace: c.home, Name: service.Name, Labels: map[string]string{discoveryv1.LabelServiceName: service.Name}},
-		AddressType: discoveryv1.AddressTypeIPv4, Ports: []discoveryv1.EndpointPort{{Name: &service.Spec.Ports[0].Name, Port: new(int32(9443))}},
-		Endpoints: []discoveryv1.Endpoint{{Addresses: []string{"192.0.2.1"}, Conditions: discoveryv1.EndpointConditions{Ready: new(true)}}},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: c.home,
+			Name:      service.Name,
+			Labels:    map[string]string{discoveryv1.LabelServiceName: service.Name},
+		},
+		AddressType: discoveryv1.AddressTypeIPv4,
+		Ports:       []discoveryv1.EndpointPort{{Name: &service.Spec.Ports[0].Name, Port: new(int32(9443))}},
+		Endpoints: []discoveryv1.Endpoint{
+			{Addresses: []string{"192.0.2.1"}, Conditions: discoveryv1.EndpointConditions{Ready: new(true)}},
+		},
 	})))
 }
 
@@ -55,8 +62,15 @@ func answers(s *story.Story, core kubernetes.Interface, uri string, words ...str
 // checkQuestions asks as the two users of checkBatchRoles, and as one with no role.
 func (c *cluster) checkQuestions() {
 	rules := get[rbacv1.ClusterRole](c.Story, "", "docket-query").Rules
-	c.Must(cmp.Or(story.Equal("the number of APIServices", c.apiServices(), 3),
-		story.Want(equality.Semantic.DeepEqual(rules, install.QueryRules()), "the chart's rules are %v, not %v", rules, install.QueryRules())))
+	c.Must(cmp.Or(
+		story.Equal("the number of APIServices", c.apiServices(), 3),
+		story.Want(
+			equality.Semantic.DeepEqual(rules, install.QueryRules()),
+			"the chart's rules are %v, not %v",
+			rules,
+			install.QueryRules(),
+		),
+	))
 	as := func(user string) kubernetes.Interface {
 		config := rest.CopyConfig(c.plane.Config)
 		config.Impersonate.UserName = user
@@ -68,10 +82,20 @@ func (c *cluster) checkQuestions() {
 	answers(c.Story, as("admin"), query.Path+"log?watch=true", "\x89DKT", "<nil>")
 	answers(c.Story, as("admin"), pending, "PendingWorkloadsSummary")
 	answers(c.Story, as("stranger"), query.Path+"queues", "stranger may not read Workloads")
-	c.expectRights("system:serviceaccount:kueue-system:docket-ingest", false,
-		"create clusterrolebindings rbac.authorization.k8s.io", "update apiservices apiregistration.k8s.io v1.apps", "get configmaps core docket-config")
+	c.expectRights(
+		"system:serviceaccount:kueue-system:docket-ingest",
+		false,
+		"create clusterrolebindings rbac.authorization.k8s.io",
+		"update apiservices apiregistration.k8s.io v1.apps",
+		"get configmaps core docket-config",
+	)
 }
 
 func (e *engine) seesSecondWait() {
-	answers(e.Story, e.core, "/apis/visibility.kueue.x-k8s.io/v1beta2/namespaces/default/localqueues/demo/pendingworkloads", `"name":"second"`)
+	answers(
+		e.Story,
+		e.core,
+		"/apis/visibility.kueue.x-k8s.io/v1beta2/namespaces/default/localqueues/demo/pendingworkloads",
+		`"name":"second"`,
+	)
 }

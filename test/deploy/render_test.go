@@ -13,7 +13,10 @@ import (
 )
 
 func render(t *testing.T, args ...string) (string, error) {
-	return runTool(tool(t, "helm", "kubernetes-helm"), nil, append([]string{"template", "docket", chart, "--namespace=queues", "--kube-version=1.34.0"}, args...)...)
+	return runTool(
+		tool(t, "helm", "kubernetes-helm"),
+		nil,
+		append([]string{"template", "docket", chart, "--namespace=queues", "--kube-version=1.34.0"}, args...)...)
 }
 
 func TestBadValuesNameTheCure(t *testing.T) {
@@ -51,9 +54,13 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	s := &story.Story{T: t}
 	const body = "internalCertManagement: {enable: false}\ncontroller: {cacheSyncTimeout: 120000000000} # as it is\n" +
 		"integrations: {frameworks: [deployment], externalFrameworks: [Policy.v1.example.com, Batch.v1.example.com]}\n"
-	out, err := render(t, configuration(t, body), "--set=fullnameOverride=q,enableCertManager=true,nats.replicas=3,nats.storage.className=fast,imagePullSecrets[0].name=pull",
+	out, err := render(
+		t,
+		configuration(t, body),
+		"--set=fullnameOverride=q,enableCertManager=true,nats.replicas=3,nats.storage.className=fast,imagePullSecrets[0].name=pull",
 		"--set=scheduler.nodeSelector.pool=system,scheduler.podAnnotations.a=b,actuator.replicas=1,podSecurityContext.runAsUser=null,history.keepSize=2Gi,raiseFormat=2",
-		`--set-json=actuator.extraRules=[{"apiGroups":["x"],"resources":["extras"],"verbs":["get"]}]`)
+		`--set-json=actuator.extraRules=[{"apiGroups":["x"],"resources":["extras"],"verbs":["get"]}]`,
+	)
 	s.Must(err)
 	objects := map[string]string{}
 	for _, o := range parse(out) {

@@ -106,7 +106,10 @@ func (c *cluster) useEveryRight() (leftOver []client.Object) {
 	c.Gone(workload)
 	for _, name := range []string{"topology", "unused-check"} {
 		c.Eventually(name+" has its finalizer", func() error {
-			return cmp.Or(c.Client.Get(c.Context(), client.ObjectKeyFromObject(objects[name]), objects[name]), story.Want(objects[name].GetFinalizers() != nil, "it has none"))
+			return cmp.Or(
+				c.Client.Get(c.Context(), client.ObjectKeyFromObject(objects[name]), objects[name]),
+				story.Want(objects[name].GetFinalizers() != nil, "it has none"),
+			)
 		})
 		c.Delete(objects[name])
 		c.Gone(objects[name])
@@ -117,18 +120,29 @@ func (c *cluster) useEveryRight() (leftOver []client.Object) {
 // provision plays the cluster autoscaler for one Job.
 func (c *cluster) provision() {
 	c.Queue("scaled", 1, func(spec *v1beta2.ClusterQueueSpec) {
-		spec.AdmissionChecksStrategy = &v1beta2.AdmissionChecksStrategy{AdmissionChecks: []v1beta2.AdmissionCheckStrategyRule{{Name: "scale-up"}}}
+		spec.AdmissionChecksStrategy = &v1beta2.AdmissionChecksStrategy{
+			AdmissionChecks: []v1beta2.AdmissionCheckStrategyRule{{Name: "scale-up"}},
+		}
 	})
 	c.Submit("scaled", "scaled", 1)
-	requests := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "autoscaling.x-k8s.io/v1", "kind": "ProvisioningRequestList"}}
+	requests := &unstructured.UnstructuredList{
+		Object: map[string]any{"apiVersion": "autoscaling.x-k8s.io/v1", "kind": "ProvisioningRequestList"},
+	}
 	var templates corev1.PodTemplateList
 	c.Eventually("a ProvisioningRequest owns its template", func() error {
 		c.List(requests)
 		c.List(&templates)
-		return story.Want(len(requests.Items) == 1 && len(templates.Items) == 1 && metav1.IsControlledBy(&templates.Items[0], &requests.Items[0]),
-			"there are %d requests and %d templates", len(requests.Items), len(templates.Items))
+		return story.Want(
+			len(requests.Items) == 1 && len(templates.Items) == 1 && metav1.IsControlledBy(&templates.Items[0], &requests.Items[0]),
+			"there are %d requests and %d templates",
+			len(requests.Items),
+			len(templates.Items),
+		)
 	})
-	c.PatchStatus(&requests.Items[0], `{"status": {"conditions": [{"type": "Provisioned", "status": "True", "reason": "Test", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"}]}}`)
+	c.PatchStatus(
+		&requests.Items[0],
+		`{"status": {"conditions": [{"type": "Provisioned", "status": "True", "reason": "Test", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"}]}}`,
+	)
 	c.Runs("scaled")
 	c.SetStopPolicy("scaled", v1beta2.StopPolicyHoldAndDrain)
 	c.Gone(&requests.Items[0])

@@ -35,7 +35,17 @@ func getAs(s *story.Story, user, uri string, change ...func(*rest.Config)) (stri
 	}
 	core, err := kubernetes.NewForConfig(config)
 	s.Must(err)
-	body, err := core.RESTClient().Get().RequestURI(uri).SetHeader("X-Remote-User", "admin").SetHeader("X-Remote-Group", "system:masters").DoRaw(s.Context())
+	body, err := core.RESTClient().Get().RequestURI(
+		uri,
+	).SetHeader(
+		"X-Remote-User",
+		"admin",
+	).SetHeader(
+		"X-Remote-Group",
+		"system:masters",
+	).DoRaw(
+		s.Context(),
+	)
 	return string(body), err
 }
 
@@ -44,13 +54,26 @@ func tenant(s *story.Story) string {
 	s.Helper()
 	user := s.Global("tenant")
 	s.Create(&rbacv1.Role{
-		ObjectMeta: s.Meta("reader"), Rules: []rbacv1.PolicyRule{{APIGroups: []string{api.Group}, Resources: []string{"workloads"}, Verbs: []string{"list"}}},
+		ObjectMeta: s.Meta(
+			"reader",
+		),
+		Rules: []rbacv1.PolicyRule{{APIGroups: []string{api.Group}, Resources: []string{"workloads"}, Verbs: []string{"list"}}},
 	}, &rbacv1.RoleBinding{
-		ObjectMeta: s.Meta("reader"), RoleRef: rbacv1.RoleRef{Kind: "Role", Name: "reader"}, Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: user}},
+		ObjectMeta: s.Meta(
+			"reader",
+		),
+		RoleRef:  rbacv1.RoleRef{Kind: "Role", Name: "reader"},
+		Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: user}},
 	})
 	s.Eventually("the API server knows the binding", func() error {
 		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-			User: user, ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: s.Namespace, Verb: "list", Group: api.Group, Resource: "workloads"},
+			User: user,
+			ResourceAttributes: &authorizationv1.ResourceAttributes{
+				Namespace: s.Namespace,
+				Verb:      "list",
+				Group:     api.Group,
+				Resource:  "workloads",
+			},
 		}}
 		return cmp.Or(s.Client.Create(s.Context(), review), story.Want(review.Status.Allowed, "it does not"))
 	})
@@ -92,7 +115,9 @@ func TestUsersSeeOnlyTheirOwnNames(t *testing.T) {
 		var events corev1.EventList
 		side.List(&events)
 		text, err := json.Marshal([]any{events.Items, side.Workloads()})
-		s.Must(cmp.Or(err, story.Want(!strings.Contains(string(text), other), "namespace %s is told of %s: %s", side.Namespace, other, text)))
+		s.Must(
+			cmp.Or(err, story.Want(!strings.Contains(string(text), other), "namespace %s is told of %s: %s", side.Namespace, other, text)),
+		)
 	}
 
 	docket := func(user string, args ...string) story.Result {
@@ -102,10 +127,24 @@ func TestUsersSeeOnlyTheirOwnNames(t *testing.T) {
 		return cmp.Or(story.Contains(r.Stdout+r.Stderr, words...), story.Equal("the exit code", r.Code, code))
 	}
 	explain, user := []string{"explain", "job/mine", "-n", s.Namespace}, tenant(s)
-	s.Eventually("the administrator sees who holds the quota", func() error { return says(docket("", explain...), 0, "Waiting", secret+"-runs") })
-	s.Must(says(story.Run(t, "docket", append(explain, "--kubeconfig", s.Kubeconfig(), "--server", "http://"+s.Docket.Ingest.HTTP)...), 0, secret+"-runs"))
+	s.Eventually(
+		"the administrator sees who holds the quota",
+		func() error { return says(docket("", explain...), 0, "Waiting", secret+"-runs") },
+	)
+	s.Must(
+		says(
+			story.Run(t, "docket", append(explain, "--kubeconfig", s.Kubeconfig(), "--server", "http://"+s.Docket.Ingest.HTTP)...),
+			0,
+			secret+"-runs",
+		),
+	)
 	own := docket(user, explain...)
-	s.Must(cmp.Or(says(own, 0, "Waiting", s.Global("q")), story.Want(!strings.Contains(own.Stdout, secret), "the tenant reads:\n%s", own.Stdout)))
+	s.Must(
+		cmp.Or(
+			says(own, 0, "Waiting", s.Global("q")),
+			story.Want(!strings.Contains(own.Stdout, secret), "the tenant reads:\n%s", own.Stdout),
+		),
+	)
 	s.Must(says(docket(user, "explain", "job/"+secret+"-runs", "-n", neighbour.Namespace), 1, "may not"))
 	s.Must(says(docket(s.Global("stranger"), explain...), 1, "may not read Workloads"))
 
@@ -118,10 +157,24 @@ func TestUsersSeeOnlyTheirOwnNames(t *testing.T) {
 		all, err1 := getAs(s, "", uri)
 		part, err2 := getAs(s, user, uri)
 		refusal, _ := getAs(s, s.Global("stranger"), uri)
-		s.Must(cmp.Or(err1, err2, story.Contains(refusal, "may not read Workloads"),
-			story.Want(strings.Contains(all, secret) || topic == query.AboutTimeline || topic == query.AboutDomains, "the topic %s has nothing to hide: %s", topic, all),
-			story.Want(strings.Contains(part, s.Namespace) || topic == query.AboutTimeline || topic == query.AboutDomains, "the topic %s hides the tenant's own names: %s", topic, part),
-			story.Want(!strings.Contains(part, secret), "the topic %s shows the tenant: %s", topic, part)))
+		s.Must(cmp.Or(
+			err1,
+			err2,
+			story.Contains(refusal, "may not read Workloads"),
+			story.Want(
+				strings.Contains(all, secret) || topic == query.AboutTimeline || topic == query.AboutDomains,
+				"the topic %s has nothing to hide: %s",
+				topic,
+				all,
+			),
+			story.Want(
+				strings.Contains(part, s.Namespace) || topic == query.AboutTimeline || topic == query.AboutDomains,
+				"the topic %s hides the tenant's own names: %s",
+				topic,
+				part,
+			),
+			story.Want(!strings.Contains(part, secret), "the topic %s shows the tenant: %s", topic, part),
+		))
 	}
 
 	file := filepath.Join(t.TempDir(), "log.docket")
@@ -168,10 +221,14 @@ func TestVisibilityAPI(t *testing.T) {
 				}
 				owner := all[i].OwnerReferences[0]
 				owner.Controller, owner.BlockOwnerDeletion = nil, nil
-				if it.Metadata.OwnerReferences[0] != owner || !it.Metadata.CreationTimestamp.Equal(&all[i].CreationTimestamp) || it.Metadata.Namespace != s.Namespace {
+				if it.Metadata.OwnerReferences[0] != owner || !it.Metadata.CreationTimestamp.Equal(&all[i].CreationTimestamp) ||
+					it.Metadata.Namespace != s.Namespace {
 					return fmt.Errorf("%+v differs from %+v", it.Metadata, all[i].ObjectMeta)
 				}
-				got = append(got, fmt.Sprintln(owner.Name, it.Priority, it.LocalQueueName, it.PositionInClusterQueue, it.PositionInLocalQueue))
+				got = append(
+					got,
+					fmt.Sprintln(owner.Name, it.Priority, it.LocalQueueName, it.PositionInClusterQueue, it.PositionInLocalQueue),
+				)
 			}
 			return story.Equal("the line", strings.TrimSpace(strings.Join(got, "")), strings.Join(want, "\n"))
 		})

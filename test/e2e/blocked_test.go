@@ -33,15 +33,21 @@ func ownNamespace(s *story.Story) *metav1.LabelSelector {
 // refuse has a policy deny the story's writes that fail an expression, and returns its binding.
 func refuse(s *story.Story, rule registrationv1.RuleWithOperations, expression, message string) client.Object {
 	s.Helper()
-	policy := &registrationv1.ValidatingAdmissionPolicy{ObjectMeta: s.GlobalMeta("freeze"), Spec: registrationv1.ValidatingAdmissionPolicySpec{
-		MatchConstraints: &registrationv1.MatchResources{
-			NamespaceSelector: ownNamespace(s), ResourceRules: []registrationv1.NamedRuleWithOperations{{RuleWithOperations: rule}},
+	policy := &registrationv1.ValidatingAdmissionPolicy{
+		ObjectMeta: s.GlobalMeta("freeze"),
+		Spec: registrationv1.ValidatingAdmissionPolicySpec{
+			MatchConstraints: &registrationv1.MatchResources{
+				NamespaceSelector: ownNamespace(s), ResourceRules: []registrationv1.NamedRuleWithOperations{{RuleWithOperations: rule}},
+			},
+			Validations: []registrationv1.Validation{{Expression: expression, Message: message}},
 		},
-		Validations: []registrationv1.Validation{{Expression: expression, Message: message}},
-	}}
-	binding := &registrationv1.ValidatingAdmissionPolicyBinding{ObjectMeta: s.GlobalMeta("freeze"), Spec: registrationv1.ValidatingAdmissionPolicyBindingSpec{
-		PolicyName: policy.Name, ValidationActions: []registrationv1.ValidationAction{registrationv1.Deny},
-	}}
+	}
+	binding := &registrationv1.ValidatingAdmissionPolicyBinding{
+		ObjectMeta: s.GlobalMeta("freeze"),
+		Spec: registrationv1.ValidatingAdmissionPolicyBindingSpec{
+			PolicyName: policy.Name, ValidationActions: []registrationv1.ValidationAction{registrationv1.Deny},
+		},
+	}
 	s.Create(policy, binding)
 	return binding
 }

@@ -24,13 +24,23 @@ status:
   admissionChecks:
   - {name: %s, state: Ready, message: granted, lastTransitionTime: %q, podSetUpdates: [{name: main, labels: {%[5]s: x}, nodeSelector: {%[5]s: x}}]}
 `, s.Namespace, s.Workload(job).Name, check, time.Now().UTC().Format(time.RFC3339), key))
-	s.Must(s.Client.Status().Apply(s.Context(), client.ApplyConfigurationFromUnstructured(entry), client.FieldOwner("budget-controller"), client.ForceOwnership))
+	s.Must(
+		s.Client.Status().Apply(
+			s.Context(),
+			client.ApplyConfigurationFromUnstructured(entry),
+			client.FieldOwner("budget-controller"),
+			client.ForceOwnership,
+		),
+	)
 }
 
 func TestLateReadyAdmitsNoLaterAttempt(t *testing.T) {
 	s := story.Shared(t)
 	check := s.Check("budget", "example.com/budget", "")
-	s.PatchStatus(check, `{"status": {"conditions": [{"type": "Active", "status": "True", "reason": "Active", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"}]}}`)
+	s.PatchStatus(
+		check,
+		`{"status": {"conditions": [{"type": "Active", "status": "True", "reason": "Active", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"}]}}`,
+	)
 	s.Queue("q", 1, s.Checked("budget"))
 	history := s.History()
 	s.Submit("train", "q", 1)

@@ -20,7 +20,12 @@ func TestCreateCommands(t *testing.T) {
 	flavor, cq := &v1beta2.ResourceFlavor{ObjectMeta: s.GlobalMeta("spot")}, &v1beta2.ClusterQueue{ObjectMeta: s.GlobalMeta("q")}
 	sh.Does("docket create rf @spot --dry-run server", "resourceflavor.kueue.x-k8s.io/@spot created (server dry run)")
 	sh.Does("docket create rf @spot --dry-run=client -o name", "resourceflavor.kueue.x-k8s.io/@spot")
-	s.Must(story.Want(apierrors.IsNotFound(s.Client.Get(s.Context(), client.ObjectKeyFromObject(flavor), flavor)), "a dry run made the flavor"))
+	s.Must(
+		story.Want(
+			apierrors.IsNotFound(s.Client.Get(s.Context(), client.ObjectKeyFromObject(flavor), flavor)),
+			"a dry run made the flavor",
+		),
+	)
 
 	sh.Does("docket create rf @spot --node-labels pool=spot --node-taints spot:NoSchedule --tolerations spot", "/@spot created")
 	sh.Refuses("docket create lq main -c @q", "not found", "--ignore-unknown-cq")
@@ -66,7 +71,9 @@ func TestStopAndResumeCommands(t *testing.T) {
 		s.Runs("train")
 	}
 	for _, what := range []string{"cq @q", "lq q"} {
-		s.Must(story.Equal("the policy", sh.Does("docket stop "+what+" --keep-already-running -o jsonpath={.spec.stopPolicy}").Stdout, "Hold"))
+		s.Must(
+			story.Equal("the policy", sh.Does("docket stop "+what+" --keep-already-running -o jsonpath={.spec.stopPolicy}").Stdout, "Hold"),
+		)
 	}
 	sh.Refuses("docket resume lq other", `LocalQueue "other" is not found in namespace `+s.Namespace)
 }

@@ -34,14 +34,29 @@ func TestDocketsOwnAddressNeedsAnIdentity(t *testing.T) {
 		return cmp.Or(err, story.Contains(page, s.Global("q")))
 	})
 	page, err := s.Docket.Actuator.Get("/metrics")
-	s.Must(cmp.Or(err, story.Contains(page, "docket_leader"), story.Want(!strings.Contains(page, s.Global("q")), "a scraper with no token sees the queue")))
+	s.Must(
+		cmp.Or(
+			err,
+			story.Contains(page, "docket_leader"),
+			story.Want(!strings.Contains(page, s.Global("q")), "a scraper with no token sees the queue"),
+		),
+	)
 
-	issued, err := json.Marshal(map[string]any{"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": map[string]string{"token": token}})
+	issued, err := json.Marshal(
+		map[string]any{
+			"apiVersion": "client.authentication.k8s.io/v1",
+			"kind":       "ExecCredential",
+			"status":     map[string]string{"token": token},
+		},
+	)
 	file := filepath.Join(t.TempDir(), "credential")
 	s.Must(cmp.Or(err, os.WriteFile(file, issued, 0o600)))
 	withToken := s.KubeconfigOf(&clientcmdapi.AuthInfo{Token: token})
 	withPlugin := s.KubeconfigOf(&clientcmdapi.AuthInfo{Exec: &clientcmdapi.ExecConfig{
-		APIVersion: "client.authentication.k8s.io/v1", Command: "/bin/cat", Args: []string{file}, InteractiveMode: clientcmdapi.NeverExecInteractiveMode,
+		APIVersion:      "client.authentication.k8s.io/v1",
+		Command:         "/bin/cat",
+		Args:            []string{file},
+		InteractiveMode: clientcmdapi.NeverExecInteractiveMode,
 	}})
 	explains := func(server string, code int, says string, flags ...string) {
 		s.Helper()

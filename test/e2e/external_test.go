@@ -52,7 +52,10 @@ func TestAnExternalKindsResultOutlastsItsWorkload(t *testing.T) {
 
 	obstacle := refuseStatus(f.Story, flow)
 	f.East.PatchStatus(clone, `{"status": {"phase": "Done"}}`)
-	f.East.SetCondition(f.East.Workload("etl"), metav1.Condition{Type: api.ConditionFinished, Status: metav1.ConditionTrue, Reason: "Succeeded"})
+	f.East.SetCondition(
+		f.East.Workload("etl"),
+		metav1.Condition{Type: api.ConditionFinished, Status: metav1.ConditionTrue, Reason: "Succeeded"},
+	)
 	f.Shows("etl", "Finished=True/Succeeded")
 	f.Uses("q", 0)
 	f.Stays("the worker keeps the result", cloneExists)
@@ -73,7 +76,12 @@ func refuseStatus(s *story.Story, o *unstructured.Unstructured) client.Object {
 	rule.APIGroups, rule.Resources = []string{o.GroupVersionKind().Group}, []string{"*/status"}
 	binding := refuse(s, rule, "false", "no status now")
 	s.Eventually("the API server has loaded the policy", func() error {
-		err := s.Client.Status().Patch(s.Context(), o.DeepCopy(), client.RawPatch(types.MergePatchType, []byte(`{"status": {}}`)), client.DryRunAll)
+		err := s.Client.Status().Patch(
+			s.Context(),
+			o.DeepCopy(),
+			client.RawPatch(types.MergePatchType, []byte(`{"status": {}}`)),
+			client.DryRunAll,
+		)
 		if err == nil {
 			return errors.New("a dry run succeeded")
 		}

@@ -77,12 +77,22 @@ func awaitCustom(s *story.Story, o *unstructured.Unstructured, runs bool) {
 		spec, err := json.Marshal(o.Object["spec"])
 		s.Must(err)
 		field := suspendField.FindSubmatch(spec)
-		return story.Want(field != nil && (string(field[1]) == "false") == runs && strings.Contains(string(spec), `"pool":"a100"`) == runs, "its spec is %s", spec)
+		return story.Want(
+			field != nil && (string(field[1]) == "false") == runs && strings.Contains(string(spec), `"pool":"a100"`) == runs,
+			"its spec is %s",
+			spec,
+		)
 	})
 }
 
 func pooledQueue(s *story.Story, name string, cpu int64) {
-	s.Flavor("a100", v1beta2.ResourceFlavorSpec{NodeLabels: map[string]string{"pool": "a100"}, Tolerations: []corev1.Toleration{{Key: "gpu", Operator: "Exists"}}})
+	s.Flavor(
+		"a100",
+		v1beta2.ResourceFlavorSpec{
+			NodeLabels:  map[string]string{"pool": "a100"},
+			Tolerations: []corev1.Toleration{{Key: "gpu", Operator: "Exists"}},
+		},
+	)
 	quota := s.Quota("a100", cpu)
 	quota.Resources = append(quota.Resources, v1beta2.ResourceQuota{Name: corev1.ResourceMemory, NominalQuota: resource.MustParse("8Gi")})
 	s.QueueOf(name, []v1beta2.FlavorQuotas{quota}, func(spec *v1beta2.ClusterQueueSpec) {
@@ -130,7 +140,10 @@ func TestDocumentedCustomKind(t *testing.T) {
 
 	s.SetStopPolicy("research", v1beta2.StopPolicyHoldAndDrain)
 	awaitCustom(s, first, false)
-	s.Stays("its running pods hold the quota", func() error { return story.Want(s.Workload("storm").Status.Admission != nil, "it was released") })
+	s.Stays(
+		"its running pods hold the quota",
+		func() error { return story.Want(s.Workload("storm").Status.Admission != nil, "it was released") },
+	)
 	s.PatchStatus(first, `{"status": {"runningPods": 0, "conditions": null}}`)
 	s.Uses("research", 0)
 	s.SetStopPolicy("research", v1beta2.StopPolicyNone)
@@ -188,7 +201,13 @@ waitForPodsReady: {timeout: 2s, requeuingStrategy: {backoffLimitCount: 0}}
 		s.Gone(w)
 	}
 	for _, line := range s.Docket.Ingest.Logged() {
-		s.Must(story.Want(!strings.Contains(line, "cannot watch") || !strings.Contains(line, "could not find"), "a missing kind was reported: %s", line))
+		s.Must(
+			story.Want(
+				!strings.Contains(line, "cannot watch") || !strings.Contains(line, "could not find"),
+				"a missing kind was reported: %s",
+				line,
+			),
+		)
 	}
 }
 

@@ -57,7 +57,12 @@ func submitLeaderWorkerSet(s *story.Story) *leaderWorkerSet {
 }
 
 // createSet creates a StatefulSet that has its owner's name, and whose pods share an index label.
-func (l *leaderWorkerSet) createSet(owner *metav1.OwnerReference, pod corev1.PodTemplateSpec, key, index string, first, count int32) statefulSet {
+func (l *leaderWorkerSet) createSet(
+	owner *metav1.OwnerReference,
+	pod corev1.PodTemplateSpec,
+	key, index string,
+	first, count int32,
+) statefulSet {
 	l.s.Helper()
 	selector := map[string]string{podgroup.LWSNameLabel: l.object.GetName(), key: index}
 	pod.Labels = labels.Merge(pod.Labels, selector)
@@ -89,7 +94,10 @@ func (l *leaderWorkerSet) scale(replicas int) {
 		metav1.SetMetaDataAnnotation(&template.ObjectMeta, podgroup.LWSLeaderAnnotation, leader.Name)
 		owner := metav1.NewControllerRef(leader, corev1.SchemeGroupVersion.WithKind("Pod"))
 		workers := l.createSet(owner, template, podgroup.LWSIndexLabel, strconv.Itoa(index), 1, 2)
-		l.replicas = append(l.replicas, []*corev1.Pod{leader, l.number(workers, podgroup.LWSWorkerLabel, 1), l.number(workers, podgroup.LWSWorkerLabel, 2)})
+		l.replicas = append(
+			l.replicas,
+			[]*corev1.Pod{leader, l.number(workers, podgroup.LWSWorkerLabel, 1), l.number(workers, podgroup.LWSWorkerLabel, 2)},
+		)
 	}
 	for _, pod := range slices.Concat(l.replicas[replicas:]...) {
 		l.s.Gone(pod)
@@ -98,7 +106,10 @@ func (l *leaderWorkerSet) scale(replicas int) {
 }
 
 func TestLeaderWorkerSetIsScaledByWholeReplicas(t *testing.T) {
-	s := story.Alone(t, story.Options{Config: "integrations: {frameworks: [batch/job, statefulset, leaderworkerset.x-k8s.io/leaderworkerset]}\n"})
+	s := story.Alone(
+		t,
+		story.Options{Config: "integrations: {frameworks: [batch/job, statefulset, leaderworkerset.x-k8s.io/leaderworkerset]}\n"},
+	)
 	poolQueue(s, "q", 8)
 	holds := func(workloads int, cpu int64) {
 		s.Helper()

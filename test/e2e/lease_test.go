@@ -15,7 +15,11 @@ func TestNothingHappensWhileKueueRuns(t *testing.T) {
 	s.Queue("q", 1)
 	lease := &coordinationv1.Lease{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "kueue-system", Name: "c1f6bfd2.kueue.x-k8s.io"},
-		Spec:       coordinationv1.LeaseSpec{HolderIdentity: new("kueue-0"), LeaseDurationSeconds: new(int32(3600)), RenewTime: new(metav1.NowMicro())},
+		Spec: coordinationv1.LeaseSpec{
+			HolderIdentity:       new("kueue-0"),
+			LeaseDurationSeconds: new(int32(3600)),
+			RenewTime:            new(metav1.NowMicro()),
+		},
 	}
 	s.Create(lease)
 	defer s.Delete(lease)
@@ -33,7 +37,14 @@ func TestNothingHappensWhileKueueRuns(t *testing.T) {
 	})
 
 	s.Docket.Kill()
-	expectRefusal(t, s.Docket.Ingest.Program, s.Docket.Ingest.Args, "not installing while Kueue is running", "kueue-0", "scale Kueue's Deployment to 0")
+	expectRefusal(
+		t,
+		s.Docket.Ingest.Program,
+		s.Docket.Ingest.Args,
+		"not installing while Kueue is running",
+		"kueue-0",
+		"scale Kueue's Deployment to 0",
+	)
 
 	s.Patch(lease, `{"spec": {"renewTime": "2020-01-01T00:00:00.000000Z"}}`) // as after a crash
 	s.Must(s.Docket.Start())

@@ -71,8 +71,12 @@ func TestListWorkloads(t *testing.T) {
 	s.Waits("off", "deactivated")
 
 	rows := []string{
-		"NAME JOB TYPE JOB NAME LOCALQUEUE CLUSTERQUEUE STATUS POSITION IN QUEUE EXEC TIME AGE", s.Workload("done").Name + " job done q @q Finished",
-		"job next q @q Waiting 1", "job giant q @q NeverFits 2", "job off q @q Deactivated", "job lost none Blocked",
+		"NAME JOB TYPE JOB NAME LOCALQUEUE CLUSTERQUEUE STATUS POSITION IN QUEUE EXEC TIME AGE",
+		s.Workload("done").Name + " job done q @q Finished",
+		"job next q @q Waiting 1",
+		"job giant q @q NeverFits 2",
+		"job off q @q Deactivated",
+		"job lost none Blocked",
 	}
 	s.Must(story.Equal("standard error", sh.Shows("docket list kwl", rows...).Stderr, ""))
 	own := "--server http://" + s.Docket.Ingest.HTTP
@@ -119,10 +123,21 @@ func TestListCountsWhatIsHidden(t *testing.T) {
 	s.Runs("secret")
 	theirs := metav1.ObjectMeta{Namespace: s.Global("next-door"), Name: "theirs"}
 	queue := &v1beta2.LocalQueue{ObjectMeta: theirs, Spec: v1beta2.LocalQueueSpec{ClusterQueue: s.Global("none")}}
-	s.Create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: theirs.Namespace}},
-		&rbacv1.Role{ObjectMeta: theirs, Rules: []rbacv1.PolicyRule{{APIGroups: []string{api.Group}, Resources: []string{"workloads"}, Verbs: []string{"get", "list"}}}},
-		&rbacv1.RoleBinding{ObjectMeta: theirs, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: theirs.Name}, Subjects: []rbacv1.Subject{{Kind: "User", Name: s.Global("user")}}},
-		queue)
+	s.Create(
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: theirs.Namespace}},
+		&rbacv1.Role{
+			ObjectMeta: theirs,
+			Rules: []rbacv1.PolicyRule{
+				{APIGroups: []string{api.Group}, Resources: []string{"workloads"}, Verbs: []string{"get", "list"}},
+			},
+		},
+		&rbacv1.RoleBinding{
+			ObjectMeta: theirs,
+			RoleRef:    rbacv1.RoleRef{Kind: "Role", Name: theirs.Name},
+			Subjects:   []rbacv1.Subject{{Kind: "User", Name: s.Global("user")}},
+		},
+		queue,
+	)
 
 	r := sh.Shows("docket tree -o wide --as @user", "@q 0 1")
 	s.Must(story.Contains(r.Stderr, "LocalQueues hidden from you"))
@@ -139,7 +154,11 @@ func TestListQueuesAndTree(t *testing.T) {
 	sh := s.Shell()
 	s.Flavor("spot", v1beta2.ResourceFlavorSpec{NodeLabels: map[string]string{"pool": "spot", "arch": "arm"}})
 	for _, name := range []string{"a", "b"} {
-		s.QueueOf(name, []v1beta2.FlavorQuotas{s.Quota("spot", 2)}, func(spec *v1beta2.ClusterQueueSpec) { spec.CohortName = s.Global("lab") })
+		s.QueueOf(
+			name,
+			[]v1beta2.FlavorQuotas{s.Quota("spot", 2)},
+			func(spec *v1beta2.ClusterQueueSpec) { spec.CohortName = s.Global("lab") },
+		)
 	}
 	s.QueueOf("broken", []v1beta2.FlavorQuotas{s.Quota("missing", 2)})
 	s.Submit("wide", "a", 3)
@@ -155,8 +174,10 @@ func TestListQueuesAndTree(t *testing.T) {
 		sh.Shows(docket+" list lq", "NAME CLUSTERQUEUE PENDING WORKLOADS ADMITTED WORKLOADS AGE", "a @a 1 1", "b @b 0 0")
 		s.Must(story.Equal("the LocalQueues of b", sh.Does(docket+" list lq -A -c @b -o name").Stdout, "localqueue.kueue.x-k8s.io/b\n"))
 		sh.Does(docket+" list rf", "NAME NODE LABELS AGE", "@spot arch=arm, pool=spot")
-		sh.Does(docket+" tree",
-			"@lab (cohort) 1 1 @spot cpu [###############.....] 3 4 ├─ @a 1 1 @spot cpu [#############+++++++] 3 2 1 └─ @b 0 0 @spot cpu [....................] 0 2")
+		sh.Does(
+			docket+" tree",
+			"@lab (cohort) 1 1 @spot cpu [###############.....] 3 4 ├─ @a 1 1 @spot cpu [#############+++++++] 3 2 1 └─ @b 0 0 @spot cpu [....................] 0 2",
+		)
 	}
 }
 
@@ -172,13 +193,23 @@ func TestListPods(t *testing.T) {
 
 	pods := s.Pods("train")
 	sh.Does("docket list pods -A --for job/train", "NAMESPACE NAME", s.Namespace+" "+pods[0].Name)
-	table := sh.Does("docket list pods --for job/train -o wide", "NAME READY STATUS RESTARTS AGE IP NODE", pods[0].Name, pods[1].Name).Stdout
+	table := sh.Does(
+		"docket list pods --for job/train -o wide",
+		"NAME READY STATUS RESTARTS AGE IP NODE",
+		pods[0].Name,
+		pods[1].Name,
+	).Stdout
 	s.Must(story.Equal("the number of lines", strings.Count(table, "\n"), 3))
 	for _, line := range []string{"--for pod/left -o name", "--for kwl/team -o name"} {
 		s.Must(story.Equal("the group", sh.Does("docket list po "+line).Stdout, "pod/left\npod/right\n"))
 	}
-	s.Must(story.Equal("the pods of a Workload",
-		sh.Does("docket list po -o jsonpath={.items[*].metadata.name} --for workload/"+s.Workload("other").Name).Stdout, s.Pods("other")[0].Name))
+	s.Must(story.Equal(
+		"the pods of a Workload",
+		sh.Does(
+			"docket list po -o jsonpath={.items[*].metadata.name} --for workload/"+s.Workload("other").Name,
+		).Stdout,
+		s.Pods("other")[0].Name,
+	))
 	s.Must(story.Equal("the selected pods", sh.Does("docket list po --for job/train -l no=such").Stdout, ""))
 	listsJobs(s, sh, "--for pod/right", "team")
 	sh.Refuses("docket list pods", "--for TYPE/NAME")

@@ -62,8 +62,16 @@ func TestKubeconfigsStaySecret(t *testing.T) {
 	f.Connect(1)
 	f.Queue("q", 2, f.Checked(story.DispatchCheck))
 	good := f.West.Access()
-	f.Active(f.Link("rejected", strings.Replace(good, f.West.Token, wrongToken, 1)), "False/ClientConnectionFailed", "rejects the credentials")
-	f.Active(f.Link("local", strings.Replace(good, "token: "+f.West.Token, "tokenFile: "+file, 1)), "False/InsecureKubeConfig", "local file")
+	f.Active(
+		f.Link("rejected", strings.Replace(good, f.West.Token, wrongToken, 1)),
+		"False/ClientConnectionFailed",
+		"rejects the credentials",
+	)
+	f.Active(
+		f.Link("local", strings.Replace(good, "token: "+f.West.Token, "tokenFile: "+file, 1)),
+		"False/InsecureKubeConfig",
+		"local file",
+	)
 	f.Active(f.Link("garbled", "users: "+f.West.Token), "False/InsecureKubeConfig", "not a kubeconfig")
 
 	f.Steer(f.East)
@@ -137,7 +145,10 @@ func podsRunThere(w *story.Worker, names ...string) (pods []corev1.Pod) {
 	for _, name := range names {
 		var pod corev1.Pod
 		w.Eventually("pod "+name+" runs on the worker", func() error {
-			return cmp.Or(w.Client.Get(w.Context(), client.ObjectKey{Namespace: w.Namespace, Name: name}, &pod), story.Equal("its phase", pod.Status.Phase, corev1.PodRunning))
+			return cmp.Or(
+				w.Client.Get(w.Context(), client.ObjectKey{Namespace: w.Namespace, Name: name}, &pod),
+				story.Equal("its phase", pod.Status.Phase, corev1.PodRunning),
+			)
 		})
 		pods = append(pods, pod)
 	}

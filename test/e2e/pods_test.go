@@ -29,8 +29,15 @@ func poolQueue(s *story.Story, name string, cpu int64) {
 
 // lingers returns an error unless the pod is terminating on a node of the pool.
 func lingers(pod *corev1.Pod, pool string) error {
-	return cmp.Or(story.Want(pod.DeletionTimestamp != nil, "pod %s is not deleted", pod.Name),
-		story.Want(pod.Spec.NodeName != "", "pod %s has no node", pod.Name), story.Equal("its pool", pod.Spec.NodeSelector[poolLabel], pool))
+	return cmp.Or(
+		story.Want(pod.DeletionTimestamp != nil, "pod %s is not deleted", pod.Name),
+		story.Want(
+			pod.Spec.NodeName != "",
+			"pod %s has no node",
+			pod.Name,
+		),
+		story.Equal("its pool", pod.Spec.NodeSelector[poolLabel], pool),
+	)
 }
 
 // Kueue builds the new Workload from the dying pods, and it can never fit.

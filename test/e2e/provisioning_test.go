@@ -32,7 +32,10 @@ func provisioningCheck(s *story.Story, spec v1beta2.ProvisioningRequestConfigSpe
 // firstRequest waits for the ProvisioningRequest of a Workload's first attempt.
 func firstRequest(s *story.Story, name string) *unstructured.Unstructured {
 	s.Helper()
-	request, key := &unstructured.Unstructured{}, client.ObjectKey{Namespace: s.Namespace, Name: s.Workload(name).Name + "-" + s.Global(nodesCheck) + "-1"}
+	request, key := &unstructured.Unstructured{}, client.ObjectKey{
+		Namespace: s.Namespace,
+		Name:      s.Workload(name).Name + "-" + s.Global(nodesCheck) + "-1",
+	}
 	request.SetGroupVersionKind(requestKind)
 	s.Eventually(key.Name+" exists", func() error { return s.Client.Get(s.Context(), key, request) })
 	return request
@@ -50,7 +53,9 @@ func TestProvisioning(t *testing.T) {
 	s := story.Shared(t)
 	check := provisioningCheck(s, v1beta2.ProvisioningRequestConfigSpec{
 		PodSetMergePolicy: v1beta2.IdenticalPodTemplates,
-		PodSetUpdates:     &v1beta2.ProvisioningPodSetUpdates{NodeSelector: []v1beta2.ProvisioningNodeSelector{{Key: poolLabel, ValueFromProvisioningClassDetail: "Pool"}}},
+		PodSetUpdates: &v1beta2.ProvisioningPodSetUpdates{
+			NodeSelector: []v1beta2.ProvisioningNodeSelector{{Key: poolLabel, ValueFromProvisioningClassDetail: "Pool"}},
+		},
 	})
 	s.Active(check, "False/ProvisioningRequestsNotServed", "install the cluster autoscaler's CRD")
 	s.Queue("q", 8, s.Checked(nodesCheck))
@@ -83,12 +88,22 @@ func mergedPodSetsAreAllSteered(s *story.Story) {
 	s.Helper()
 	w, large := newWorkload(s, "roles", 1), story.Template()
 	large.Spec.Containers[0].Resources.Requests[corev1.ResourceCPU] = resource.MustParse("2")
-	w.Spec.PodSets = append(w.Spec.PodSets, v1beta2.PodSet{Name: "large", Count: 1, Template: large}, v1beta2.PodSet{Name: "twin", Count: 2, Template: story.Template()})
+	w.Spec.PodSets = append(
+		w.Spec.PodSets,
+		v1beta2.PodSet{Name: "large", Count: 1, Template: large},
+		v1beta2.PodSet{Name: "twin", Count: 2, Template: story.Template()},
+	)
 	s.Create(w)
 	request := firstRequest(s, w.Name)
 	var typed autoscaling.ProvisioningRequest
 	s.Must(runtime.DefaultUnstructuredConverter.FromUnstructured(request.Object, &typed))
-	s.Must(story.Equal("the request's pod sets", fmt.Sprint(typed.Spec.PodSets), fmt.Sprintf("[{{ppt-%[1]s-main} 3} {{ppt-%[1]s-large} 1}]", typed.Name)))
+	s.Must(
+		story.Equal(
+			"the request's pod sets",
+			fmt.Sprint(typed.Spec.PodSets),
+			fmt.Sprintf("[{{ppt-%[1]s-main} 3} {{ppt-%[1]s-large} 1}]", typed.Name),
+		),
+	)
 
 	answer(s, request, "Provisioned")
 	s.Shows(w.Name, "Admitted=True")

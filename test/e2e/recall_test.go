@@ -61,7 +61,11 @@ func (r recall) preemptHalfway() {
 		if err := r.East.Client.Get(r.Context(), client.ObjectKeyFromObject(copied), copied); err != nil {
 			return client.IgnoreNotFound(err)
 		}
-		return story.Want(story.Is(copied, api.ConditionDeactivationTarget) || copied.DeletionTimestamp != nil, "it shows %v", copied.Status.Conditions)
+		return story.Want(
+			story.Is(copied, api.ConditionDeactivationTarget) || copied.DeletionTimestamp != nil,
+			"it shows %v",
+			copied.Status.Conditions,
+		)
 	})
 }
 
@@ -89,7 +93,12 @@ func (r recall) writesNothing(deadline time.Time) {
 	})
 	r.Stays("nobody writes", func() error {
 		now := count()
-		return story.Want(now == before || (!deadline.IsZero() && time.Now().After(deadline)), "the writes to manager, east and west went from %v to %v", before, now)
+		return story.Want(
+			now == before || (!deadline.IsZero() && time.Now().After(deadline)),
+			"the writes to manager, east and west went from %v to %v",
+			before,
+			now,
+		)
 	})
 }
 
@@ -137,7 +146,10 @@ func TestManagerIsKilledInAPreemption(t *testing.T) {
 	r.writesNothing(began.Add(recallTimeout))
 	r.Docket.Kill()
 	r.Must(r.East.Docket.Start())
-	r.Eventually("the worker stops the victim unseen", func() error { return story.Equal("the number of its pods", len(r.East.Pods("victim")), 0) })
+	r.Eventually(
+		"the worker stops the victim unseen",
+		func() error { return story.Equal("the number of its pods", len(r.East.Pods("victim")), 0) },
+	)
 	r.Must(r.Docket.Start())
 	r.finish()
 }

@@ -89,7 +89,11 @@ func TestLostDataDirectory(t *testing.T) {
 	s.Runs("second")
 	s.Waits("first", "deactivated")
 	s.WorkloadWhen("paused", "keeps its count of evictions", func(w *v1beta2.Workload) error {
-		return story.Want(w.Status.SchedulingStats != nil && w.Status.SchedulingStats.Evictions[0].Count == 1, "it has %v", w.Status.SchedulingStats)
+		return story.Want(
+			w.Status.SchedulingStats != nil && w.Status.SchedulingStats.Evictions[0].Count == 1,
+			"it has %v",
+			w.Status.SchedulingStats,
+		)
 	})
 	s.Must(story.Equal("the number of starts and stops", len(history.Switches()), 2))
 }

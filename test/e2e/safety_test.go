@@ -94,13 +94,26 @@ func TestARestartWithoutItsConfigurationStopsNothing(t *testing.T) {
 	args := s.Docket.Ingest.Args
 	at := slices.Index(args, "--config")
 	restart(slices.Delete(slices.Clone(args), at, at+2))
-	s.Must(story.Want(len(s.Docket.Ingest.Logged("is not configured, but has live work", "StatefulSet")) > 0, "it does not say that StatefulSets drain"))
+	s.Must(
+		story.Want(
+			len(s.Docket.Ingest.Logged("is not configured, but has live work", "StatefulSet")) > 0,
+			"it does not say that StatefulSets drain",
+		),
+	)
 	restart(args)
 
 	// The webhook would refuse this.
 	s.Docket.Kill()
-	s.Must(s.Client.SubResource("scale").Patch(s.Context(), set.StatefulSet, client.RawPatch(types.MergePatchType, []byte(`{"spec": {"replicas": 3}}`)),
-		client.WithSubResourceBody(&autoscalingv1.Scale{})))
+	s.Must(
+		s.Client.SubResource(
+			"scale",
+		).Patch(
+			s.Context(),
+			set.StatefulSet,
+			client.RawPatch(types.MergePatchType, []byte(`{"spec": {"replicas": 3}}`)),
+			client.WithSubResourceBody(&autoscalingv1.Scale{}),
+		),
+	)
 	s.Must(s.Docket.Start())
 	s.Eventually("the third pod says why it waits", func() error {
 		var pods corev1.PodList
@@ -135,7 +148,10 @@ func TestOneClusterHasOneDocket(t *testing.T) {
 	s.Docket = first
 	s.Must(first.Start())
 	s.Eventually("it adopts the cluster again", func() error {
-		return cmp.Or(story.Want(len(first.Ingest.Logged("adopting all that runs", "OtherLogActed")) > 0, "it has logged no such line"), first.Idle())
+		return cmp.Or(
+			story.Want(len(first.Ingest.Logged("adopting all that runs", "OtherLogActed")) > 0, "it has logged no such line"),
+			first.Idle(),
+		)
 	})
 	s.Waits("third")
 	s.Succeed("second")

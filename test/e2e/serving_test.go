@@ -43,7 +43,10 @@ func (set statefulSet) scale(replicas int32) {
 // restart is kubectl rollout restart.
 func (set statefulSet) restart(at string) {
 	set.s.Helper()
-	set.s.Patch(set.StatefulSet, fmt.Sprintf(`{"spec": {"template": {"metadata": {"annotations": {"kubectl.kubernetes.io/restartedAt": %q}}}}}`, at))
+	set.s.Patch(
+		set.StatefulSet,
+		fmt.Sprintf(`{"spec": {"template": {"metadata": {"annotations": {"kubectl.kubernetes.io/restartedAt": %q}}}}}`, at),
+	)
 }
 
 // await waits until the set's controller has seen its spec, and check accepts its status.
@@ -89,7 +92,11 @@ func TestSetIsResizedAndRestarted(t *testing.T) {
 
 	set.scale(3)
 	s.Shows("web", "QuotaReserved=False", "Waiting for quota")
-	s.WorkloadWhen("web", "has the new size", func(w *v1beta2.Workload) error { return story.Equal("its count", w.Spec.PodSets[0].Count, 3) })
+	s.WorkloadWhen(
+		"web",
+		"has the new size",
+		func(w *v1beta2.Workload) error { return story.Equal("its count", w.Spec.PodSets[0].Count, 3) },
+	)
 	set.await("has its pods", func(status appsv1.StatefulSetStatus) bool { return status.Replicas == 3 })
 	set.restart("second")
 	set.await("begins its rollout", func(status appsv1.StatefulSetStatus) bool { return status.UpdateRevision != status.CurrentRevision })
@@ -121,7 +128,9 @@ func TestSetsExcessPodIsToldWhyItWaitsAndHoldsNoQuota(t *testing.T) {
 	first := s.Pod("web-0")
 	stray := &corev1.Pod{ObjectMeta: s.Meta("web-7"), Spec: story.Template().Spec}
 	// It lacks the set's labels, so the set's controller disowns it and does not delete it.
-	stray.OwnerReferences, stray.Annotations = first.OwnerReferences, map[string]string{api.SuspendingParentAnnotation: api.StatefulSetFramework}
+	stray.OwnerReferences, stray.Annotations = first.OwnerReferences, map[string]string{
+		api.SuspendingParentAnnotation: api.StatefulSetFramework,
+	}
 	s.Create(stray)
 	s.Event(stray, "ErrWorkloadCompose", "this is one more")
 	s.StayGated(stray)

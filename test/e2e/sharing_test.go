@@ -64,7 +64,10 @@ func TestPartialAdmissionOfAnIndexedJob(t *testing.T) {
 }
 
 func TestTimeLimitAndRetention(t *testing.T) {
-	s := story.Alone(t, story.Options{Record: "limits", Config: "objectRetentionPolicies: {workloads: {afterFinished: 0s, afterDeactivatedByKueue: 0s}}\n"})
+	s := story.Alone(
+		t,
+		story.Options{Record: "limits", Config: "objectRetentionPolicies: {workloads: {afterFinished: 0s, afterDeactivatedByKueue: 0s}}\n"},
+	)
 	s.Queue("q", 2)
 	s.Gone(s.Submit("endless", "q", 1, story.Label(api.MaxExecTimeLabel, "1")))
 

@@ -64,9 +64,22 @@ func TestBadStartUps(t *testing.T) {
 	refuses("dead cluster", "docket ingest", []string{"--kubeconfig", deadCluster(t, dead)}, "cannot reach the cluster", dead)
 	refuses("bad kubeconfig", "docket ingest", []string{"--kubeconfig", writeFile(t, "[")}, "cannot read the kubeconfig", "--kubeconfig")
 	refuses("no NATS", "scheduler actuator", nil, "cannot connect to NATS", dead, "that the server runs")
-	refuses("bad value", "docket ingest", []string{"--config", config("waitForPodsReady: {timeout: soon}")}, "file.yaml", "waitForPodsReady.timeout", "such as 30s")
+	refuses(
+		"bad value",
+		"docket ingest",
+		[]string{"--config", config("waitForPodsReady: {timeout: soon}")},
+		"file.yaml",
+		"waitForPodsReady.timeout",
+		"such as 30s",
+	)
 	refuses("unknown field", "docket ingest", []string{"--config", config("integrations: {framework: []}")}, "integrations.framework")
-	refuses("no configuration", "docket ingest", []string{"--config", filepath.Join(t.TempDir(), "absent")}, "cannot read the configuration", "--config")
+	refuses(
+		"no configuration",
+		"docket ingest",
+		[]string{"--config", filepath.Join(t.TempDir(), "absent")},
+		"cannot read the configuration",
+		"--config",
+	)
 	refuses("bad flag", "docket ingest scheduler actuator", []string{"--log-level", "loud"}, "--log-level", "use debug")
 }
 

@@ -64,7 +64,12 @@ func TestRackInRankOrder(t *testing.T) {
 	s.Submit("plain", "q", 1)
 	s.Runs("plain")
 	pod := s.Pods("plain")[0]
-	s.Must(cmp.Or(story.Equal("the host", s.Host(&pod), "small"), story.Equal("the mode", pod.Annotations[api.UnconstrainedTopologyAnnotation], "true")))
+	s.Must(
+		cmp.Or(
+			story.Equal("the host", s.Host(&pod), "small"),
+			story.Equal("the mode", pod.Annotations[api.UnconstrainedTopologyAnnotation], "true"),
+		),
+	)
 
 	s.SetStopPolicy("q", v1beta2.StopPolicyHoldAndDrain)
 	s.Waits("train")
@@ -134,8 +139,16 @@ spec: {replicatedJobs: [{name: workers, replicas: 2, template: {spec: {paralleli
 	})
 	for _, rank := range []int{3, 0, 2, 1} {
 		pod := &corev1.Pod{ObjectMeta: s.Meta(fmt.Sprint("pod-", 9-rank)), Spec: template.Spec}
-		pod.Labels, pod.Annotations, pod.Spec.Containers = maps.Clone(template.Labels), template.Annotations, story.Template().Spec.Containers
-		pod.Labels["jobset.sigs.k8s.io/job-index"], pod.Labels[jobIndex], pod.Labels["rank"] = strconv.Itoa(rank/2), strconv.Itoa(rank%2), strconv.Itoa(rank)
+		pod.Labels, pod.Annotations, pod.Spec.Containers = maps.Clone(
+			template.Labels,
+		), template.Annotations, story.Template().Spec.Containers
+		pod.Labels["jobset.sigs.k8s.io/job-index"], pod.Labels[jobIndex], pod.Labels["rank"] = strconv.Itoa(
+			rank/2,
+		), strconv.Itoa(
+			rank%2,
+		), strconv.Itoa(
+			rank,
+		)
 		s.Create(pod.DeepCopy())
 	}
 	runOn(s, "rank", "n0 n1 n2 n3")
@@ -206,7 +219,9 @@ func TestDelayedPlacement(t *testing.T) {
 	s := story.Alone(t, story.Options{})
 	installKind(s, requestKind)
 	provisioningCheck(s, v1beta2.ProvisioningRequestConfigSpec{
-		PodSetUpdates: &v1beta2.ProvisioningPodSetUpdates{NodeSelector: []v1beta2.ProvisioningNodeSelector{{Key: poolLabel, ValueFromProvisioningClassDetail: "Pool"}}},
+		PodSetUpdates: &v1beta2.ProvisioningPodSetUpdates{
+			NodeSelector: []v1beta2.ProvisioningNodeSelector{{Key: poolLabel, ValueFromProvisioningClassDetail: "Pool"}},
+		},
 	})
 	s.Node("b1/r1/old", 2)
 	s.PlacingQueue("q", s.Checked(nodesCheck))
@@ -222,7 +237,12 @@ func TestDelayedPlacement(t *testing.T) {
 
 	s.Node("b1/r2/fresh", 2, poolLabel, "fresh")
 	w := s.Placed("train", "fresh:2")
-	s.Must(cmp.Or(story.Equal("the request", state(w), v1beta2.DelayedTopologyRequestReady), story.Want(!story.Is(w, "WaitingForPlacement"), "it still waits")))
+	s.Must(
+		cmp.Or(
+			story.Equal("the request", state(w), v1beta2.DelayedTopologyRequestReady),
+			story.Want(!story.Is(w, "WaitingForPlacement"), "it still waits"),
+		),
+	)
 	runOn(s, jobIndex, "fresh fresh")
 
 	restartWritesNothing(s, func() {})
@@ -289,7 +309,10 @@ func TestLayoutOverTenThousandNodes(t *testing.T) {
 		s.Create(w)
 		text, err := json.Marshal(assignment)
 		s.Must(err)
-		o := customObject(s, fmt.Sprintf("{apiVersion: %s/%s, kind: Workload, metadata: {namespace: %s, name: %[2]s}}", api.Group, version, s.Namespace))
+		o := customObject(
+			s,
+			fmt.Sprintf("{apiVersion: %s/%s, kind: Workload, metadata: {namespace: %s, name: %[2]s}}", api.Group, version, s.Namespace),
+		)
 		s.PatchStatus(o, fmt.Sprintf(admission, nodes, text))
 
 		var want any

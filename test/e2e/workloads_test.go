@@ -60,7 +60,10 @@ func TestBareWorkloads(t *testing.T) {
 	s.Shows("third", "QuotaReserved=False/Pending", "insufficient unused quota")
 	s.CheckInvariants()
 
-	s.SetCondition(s.Workload("first"), metav1.Condition{Type: api.ConditionFinished, Status: metav1.ConditionTrue, Reason: "Succeeded", Message: "all done"})
+	s.SetCondition(
+		s.Workload("first"),
+		metav1.Condition{Type: api.ConditionFinished, Status: metav1.ConditionTrue, Reason: "Succeeded", Message: "all done"},
+	)
 	s.Delete(s.Shows("second", "Admitted=True"))
 	s.Shows("third", "Admitted=True")
 	s.Shows("first", "Finished=True/Succeeded", "all done")

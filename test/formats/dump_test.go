@@ -25,7 +25,12 @@ func dump(s *ledger.State) string {
 	var text strings.Builder
 	var converter stored.Converter
 	for key, entry := range s.Entries(nil) {
-		fmt.Fprintf(&text, "%s %s", describe(reflect.ValueOf(stored.KeyOf(key))), describe(reflect.ValueOf(converter.Store(entry, events.NewestFormat))))
+		fmt.Fprintf(
+			&text,
+			"%s %s",
+			describe(reflect.ValueOf(stored.KeyOf(key))),
+			describe(reflect.ValueOf(converter.Store(entry, events.NewestFormat))),
+		)
 		if w := entry.Workload; w != nil {
 			fmt.Fprintf(&text, " pending=%t charged=%t runs=%t looping=%t", w.Pending(), w.Charged(), w.ShouldRun(), w.InPreemptionLoop())
 			if w.Bucket != nil {

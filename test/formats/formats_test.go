@@ -213,7 +213,10 @@ func TestDataDirResumes(t *testing.T) {
 func TestNewerSnapshotSaysToUpgrade(t *testing.T) {
 	eachFixture(t, func(t *testing.T, f fixture) {
 		f.snapshot.Data[0] = 200
-		if err := fold.New().Take(f.snapshot); err == nil || !strings.Contains(err.Error(), "format 200") || !strings.Contains(err.Error(), "upgrade") {
+		if err := fold.New().Take(
+			f.snapshot,
+		); err == nil || !strings.Contains(err.Error(), "format 200") ||
+			!strings.Contains(err.Error(), "upgrade") {
 			t.Errorf("got the error %v", err)
 		}
 	})

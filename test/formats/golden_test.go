@@ -32,7 +32,10 @@ func TestTheStateIsThatOfTheRelease(t *testing.T) {
 		for i, want := range strings.Split(string(f.read(trailFile)), "\n") {
 			if got[i] != want {
 				seq, _, _ := strings.Cut(want, " ")
-				t.Fatalf("from record %s on, evolve gives another state than it gave in its release; make the change hang on the state's Format", seq)
+				t.Fatalf(
+					"from record %s on, evolve gives another state than it gave in its release; make the change hang on the state's Format",
+					seq,
+				)
 			}
 		}
 	})

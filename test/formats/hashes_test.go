@@ -74,14 +74,22 @@ func hashes(objects []byte) string {
 		case "StatefulSet":
 			observe.IndexItem(podGroups, observe.Seen{Kind: podgroup.StatefulSet, Object: parse[appsv1.StatefulSet](line)}, false, false)
 		case "LeaderWorkerSet":
-			observe.IndexItem(podGroups, observe.Seen{Kind: jobs.KindOf(podgroup.LWSGVK), Object: parse[podgroup.LeaderWorkerSet](line)}, false, false)
+			observe.IndexItem(
+				podGroups,
+				observe.Seen{Kind: jobs.KindOf(podgroup.LWSGVK), Object: parse[podgroup.LeaderWorkerSet](line)},
+				false,
+				false,
+			)
 		case "TrainingRuntime":
 			r := must(framework.DecodeRuntime(line))
 			runtimes[r.Namespace+"/"+r.Name] = r
 		default:
 			kinds := framework.Known()
 			kind := kinds[slices.IndexFunc(kinds, func(k *framework.Kind) bool { return k.GVK.Kind == head.Kind })]
-			job(kind.Name(), must(kind.DecodeWith(line, func(namespace, name string) *framework.Runtime { return runtimes[namespace+"/"+name] })))
+			job(
+				kind.Name(),
+				must(kind.DecodeWith(line, func(namespace, name string) *framework.Runtime { return runtimes[namespace+"/"+name] })),
+			)
 		}
 	}
 	for _, podGroup := range podGroups.Groups() {

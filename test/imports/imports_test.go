@@ -54,7 +54,14 @@ var forbidden = map[string][]string{
 	"internal/log/fold":      {"internal/decide", "internal/query", "internal/metrics", "internal/log/replay", "projections"},
 	"internal/query/history": {"internal/decide", "internal/log/replay", "projections"},
 	// Programs outside Docket import it, and should not link the services.
-	"projections": {"internal/service", "internal/scheduler", "internal/ingest", "internal/actuator", "internal/cli", "internal/log/broker"},
+	"projections": {
+		"internal/service",
+		"internal/scheduler",
+		"internal/ingest",
+		"internal/actuator",
+		"internal/cli",
+		"internal/log/broker",
+	},
 }
 
 // importers lists the only packages that may import a package directly.

@@ -42,12 +42,22 @@ func TestCheck(t *testing.T) {
 	stray.Spec.SchedulingGates = slices.Clone(gates)
 	// It has no service, so the API server calls nothing.
 	visibility := &unstructured.Unstructured{Object: map[string]any{
-		"apiVersion": "apiregistration.k8s.io/v1", "kind": "APIService", "metadata": map[string]any{"name": "v1beta2.visibility." + api.Group},
-		"spec": map[string]any{"group": "visibility." + api.Group, "version": "v1beta2", "groupPriorityMinimum": int64(100), "versionPriority": int64(100)},
+		"apiVersion": "apiregistration.k8s.io/v1",
+		"kind":       "APIService",
+		"metadata":   map[string]any{"name": "v1beta2.visibility." + api.Group},
+		"spec": map[string]any{
+			"group":                "visibility." + api.Group,
+			"version":              "v1beta2",
+			"groupPriorityMinimum": int64(100),
+			"versionPriority":      int64(100),
+		},
 	}}
 	s.Create(stray, visibility)
 	lease, hooks := k.lease(), k.webhooks()
-	s.Patch(definition(s, "cohorts"), `{"metadata": {"annotations": {"cert-manager.io/inject-ca-from": "a/b", "meta.helm.sh/release-name": "kueue"}}}`)
+	s.Patch(
+		definition(s, "cohorts"),
+		`{"metadata": {"annotations": {"cert-manager.io/inject-ca-from": "a/b", "meta.helm.sh/release-name": "kueue"}}}`,
+	)
 
 	before := s.Workload("e").ResourceVersion
 	docket(s, 6, check("namespace: elsewhere\n"), "Docket would not notice it", "Job "+s.Namespace+"/a, ", "/c and 2 more", "Take care")

@@ -72,12 +72,27 @@ func (k kueue) apply(w *v1beta2.Workload, manager string, status v1beta2.Workloa
 	})
 	k.Must(err)
 	w.Status = v1beta2.WorkloadStatus{} // or the reply would be read over it
-	k.Must(k.Client.Status().Patch(k.Context(), w, client.RawPatch(types.ApplyYAMLPatchType, body), client.FieldOwner(manager), client.ForceOwnership))
+	k.Must(
+		k.Client.Status().Patch(
+			k.Context(),
+			w,
+			client.RawPatch(types.ApplyYAMLPatchType, body),
+			client.FieldOwner(manager),
+			client.ForceOwnership,
+		),
+	)
 }
 
 func condition(conditionType string, is bool, reason string) metav1.Condition {
 	status := map[bool]metav1.ConditionStatus{true: metav1.ConditionTrue, false: metav1.ConditionFalse}[is]
-	return metav1.Condition{Type: conditionType, Status: status, Reason: reason, Message: "as found", ObservedGeneration: 1, LastTransitionTime: metav1.Now()}
+	return metav1.Condition{
+		Type:               conditionType,
+		Status:             status,
+		Reason:             reason,
+		Message:            "as found",
+		ObservedGeneration: 1,
+		LastTransitionTime: metav1.Now(),
+	}
 }
 
 func conditions(list ...metav1.Condition) []metav1.Condition { return list }
@@ -97,7 +112,10 @@ func (k kueue) reservation(w *v1beta2.Workload, count int32) v1beta2.WorkloadSta
 func (k kueue) admit(w *v1beta2.Workload, count int32) {
 	k.Helper()
 	status := k.reservation(w, count)
-	status.Conditions, status.AdmissionChecks = append(status.Conditions, condition(api.ConditionAdmitted, true, "Admitted")), w.Status.AdmissionChecks
+	status.Conditions, status.AdmissionChecks = append(
+		status.Conditions,
+		condition(api.ConditionAdmitted, true, "Admitted"),
+	), w.Status.AdmissionChecks
 	k.apply(w, admissionManager, status)
 }
 
@@ -110,8 +128,12 @@ func (k kueue) ready(w *v1beta2.Workload) {
 func (k kueue) preempt(w *v1beta2.Workload) {
 	k.Helper()
 	k.apply(w, admissionManager, v1beta2.WorkloadStatus{
-		Admission:       w.Status.Admission,
-		Conditions:      append(w.Status.Conditions, condition(api.ConditionEvicted, true, "Preempted"), condition(api.ConditionPreempted, true, "InClusterQueue")),
+		Admission: w.Status.Admission,
+		Conditions: append(
+			w.Status.Conditions,
+			condition(api.ConditionEvicted, true, "Preempted"),
+			condition(api.ConditionPreempted, true, "InClusterQueue"),
+		),
 		SchedulingStats: &v1beta2.SchedulingStats{Evictions: []v1beta2.EvictionCount{{Reason: "Preempted", Count: 1}}},
 	})
 }
@@ -124,8 +146,13 @@ func (k kueue) release(w *v1beta2.Workload) {
 		return c.Type == api.ConditionQuotaReserved || c.Type == api.ConditionAdmitted || c.Type == api.ConditionWaitingForReplacementPods
 	})
 	k.apply(w, admissionManager, v1beta2.WorkloadStatus{
-		Conditions:      append(carried, condition(api.ConditionQuotaReserved, false, "Pending"), condition(api.ConditionAdmitted, false, "NoReservation")),
-		AdmissionChecks: w.Status.AdmissionChecks, SchedulingStats: w.Status.SchedulingStats,
+		Conditions: append(
+			carried,
+			condition(api.ConditionQuotaReserved, false, "Pending"),
+			condition(api.ConditionAdmitted, false, "NoReservation"),
+		),
+		AdmissionChecks: w.Status.AdmissionChecks,
+		SchedulingStats: w.Status.SchedulingStats,
 	})
 	if w.Status.Admission != nil {
 		k.Fatalf("an apply as %s left the admission on %s, whose field managers are %+v", admissionManager, w.Name, w.ManagedFields)
@@ -145,7 +172,10 @@ func (k kueue) job(name, queue string, count, minCount, priority int32) (*batchv
 		job.Annotations, podSet.MinCount = map[string]string{api.MinParallelismAnnotation: fmt.Sprint(minCount)}, &minCount
 	}
 	k.Create(job)
-	podSet.Template = corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{batchv1.JobNameLabel: name}}, Spec: job.Spec.Template.Spec}
+	podSet.Template = corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{batchv1.JobNameLabel: name}},
+		Spec:       job.Spec.Template.Spec,
+	}
 	w := &v1beta2.Workload{
 		ObjectMeta: k.Meta(jobs.WorkloadName(jobs.Of(job), false)),
 		Spec:       v1beta2.WorkloadSpec{QueueName: queue, Priority: &priority, PodSets: []v1beta2.PodSet{*podSet.DeepCopy()}},
@@ -208,10 +238,14 @@ func (k kueue) group(g story.Group) (members []*corev1.Pod, w *v1beta2.Workload)
 		k.Create(pod)
 		members, w.OwnerReferences = append(members, pod), append(w.OwnerReferences, ownerOf("Pod", "v1", pod))
 	}
-	w.Spec.PodSets = []v1beta2.PodSet{{
-		Name: members[0].Annotations[api.RoleHashAnnotation], Count: int32(g.Size), Template: corev1.PodTemplateSpec{Spec: *members[0].Spec.DeepCopy()},
-		TopologyRequest: &v1beta2.PodSetTopologyRequest{PodIndexLabel: new(api.Prefix + "pod-group-pod-index")},
-	}}
+	w.Spec.PodSets = []v1beta2.PodSet{
+		{
+			Name:            members[0].Annotations[api.RoleHashAnnotation],
+			Count:           int32(g.Size),
+			Template:        corev1.PodTemplateSpec{Spec: *members[0].Spec.DeepCopy()},
+			TopologyRequest: &v1beta2.PodSetTopologyRequest{PodIndexLabel: new(api.Prefix + "pod-group-pod-index")},
+		},
+	}
 	return members, k.create(w)
 }
 
@@ -231,20 +265,44 @@ func (k kueue) runPods(members []*corev1.Pod, w *v1beta2.Workload) {
 func (k kueue) statefulSet(name, queue string, replicas int32) (members []*corev1.Pod, w *v1beta2.Workload) {
 	k.Helper()
 	template := story.Template()
-	template.Labels, template.Annotations = map[string]string{"app": name}, map[string]string{api.SuspendingParentAnnotation: api.StatefulSetFramework}
-	template.Spec.RestartPolicy, template.Spec.TerminationGracePeriodSeconds, template.Spec.SchedulingGates = corev1.RestartPolicyAlways, new(int64(1)), slices.Clone(gates)
+	template.Labels, template.Annotations = map[string]string{
+		"app": name,
+	}, map[string]string{
+		api.SuspendingParentAnnotation: api.StatefulSetFramework,
+	}
+	template.Spec.RestartPolicy, template.Spec.TerminationGracePeriodSeconds, template.Spec.SchedulingGates = corev1.RestartPolicyAlways, new(
+		int64(1),
+	), slices.Clone(
+		gates,
+	)
 	set := &appsv1.StatefulSet{ObjectMeta: k.Meta(name), Spec: appsv1.StatefulSetSpec{
-		Replicas: &replicas, Selector: &metav1.LabelSelector{MatchLabels: template.Labels}, Template: template, PodManagementPolicy: appsv1.ParallelPodManagement,
+		Replicas:            &replicas,
+		Selector:            &metav1.LabelSelector{MatchLabels: template.Labels},
+		Template:            template,
+		PodManagementPolicy: appsv1.ParallelPodManagement,
 	}}
 	set.Labels = map[string]string{api.QueueLabel: queue}
 	k.Create(set)
-	census := podgroup.Snapshot{Group: &podgroup.Group{Key: podgroup.Key{Kind: podgroup.StatefulSet, Name: name}, Parent: podgroup.ParentOf(set)}}
-	w = &v1beta2.Workload{ObjectMeta: k.Meta(census.WorkloadName(false)), Spec: v1beta2.WorkloadSpec{QueueName: queue, Priority: new(int32(0)), PodSets: []v1beta2.PodSet{{
-		Name: v1beta2.DefaultPodSetName, Count: replicas, Template: corev1.PodTemplateSpec{Spec: set.Spec.Template.Spec},
-		TopologyRequest: &v1beta2.PodSetTopologyRequest{PodIndexLabel: new(appsv1.PodIndexLabel)},
-	}}}}
-	w.Labels, w.OwnerReferences = map[string]string{api.JobUIDLabel: string(set.UID)}, []metav1.OwnerReference{ownerOf("StatefulSet", "apps/v1", set)}
-	w.Annotations = map[string]string{api.GroupWorkloadAnnotation: "true", api.OwnerGVKAnnotation: podgroup.StatefulSetGVK.String(), api.OwnerNameAnnotation: name}
+	census := podgroup.Snapshot{
+		Group: &podgroup.Group{Key: podgroup.Key{Kind: podgroup.StatefulSet, Name: name}, Parent: podgroup.ParentOf(set)},
+	}
+	w = &v1beta2.Workload{
+		ObjectMeta: k.Meta(census.WorkloadName(false)),
+		Spec: v1beta2.WorkloadSpec{QueueName: queue, Priority: new(int32(0)), PodSets: []v1beta2.PodSet{{
+			Name: v1beta2.DefaultPodSetName, Count: replicas, Template: corev1.PodTemplateSpec{Spec: set.Spec.Template.Spec},
+			TopologyRequest: &v1beta2.PodSetTopologyRequest{PodIndexLabel: new(appsv1.PodIndexLabel)},
+		}}},
+	}
+	w.Labels, w.OwnerReferences = map[string]string{
+		api.JobUIDLabel: string(set.UID),
+	}, []metav1.OwnerReference{
+		ownerOf("StatefulSet", "apps/v1", set),
+	}
+	w.Annotations = map[string]string{
+		api.GroupWorkloadAnnotation: "true",
+		api.OwnerGVKAnnotation:      podgroup.StatefulSetGVK.String(),
+		api.OwnerNameAnnotation:     name,
+	}
 	for i := range replicas {
 		pod := &corev1.Pod{ObjectMeta: k.Meta(fmt.Sprint(name, "-", i))}
 		k.Eventually(pod.Name+" exists", func() error { return k.Client.Get(k.Context(), client.ObjectKeyFromObject(pod), pod) })
@@ -269,7 +327,11 @@ func (k kueue) lease() *coordinationv1.Lease {
 	k.Helper()
 	lease := &coordinationv1.Lease{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "kueue-system", Name: "c1f6bfd2.kueue.x-k8s.io"},
-		Spec:       coordinationv1.LeaseSpec{HolderIdentity: new("kueue-0"), LeaseDurationSeconds: new(int32(3600)), RenewTime: new(metav1.NowMicro())},
+		Spec: coordinationv1.LeaseSpec{
+			HolderIdentity:       new("kueue-0"),
+			LeaseDurationSeconds: new(int32(3600)),
+			RenewTime:            new(metav1.NowMicro()),
+		},
 	}
 	k.Create(lease)
 	return lease
@@ -278,12 +340,15 @@ func (k kueue) lease() *coordinationv1.Lease {
 // webhooks makes a configuration whose one webhook has no rules, so is never called.
 func (k kueue) webhooks() *admissionv1.ValidatingWebhookConfiguration {
 	k.Helper()
-	hooks := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: "renamed-webhooks"}, Webhooks: []admissionv1.ValidatingWebhook{{
-		Name: "vworkload.kb.io", SideEffects: new(admissionv1.SideEffectClassNone), AdmissionReviewVersions: []string{"v1"},
-		ClientConfig: admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{
-			Namespace: "kueue-system", Name: "kueue-webhook-service", Path: new("/validate-kueue-x-k8s-io-v1beta2-workload"),
+	hooks := &admissionv1.ValidatingWebhookConfiguration{
+		ObjectMeta: metav1.ObjectMeta{Name: "renamed-webhooks"},
+		Webhooks: []admissionv1.ValidatingWebhook{{
+			Name: "vworkload.kb.io", SideEffects: new(admissionv1.SideEffectClassNone), AdmissionReviewVersions: []string{"v1"},
+			ClientConfig: admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{
+				Namespace: "kueue-system", Name: "kueue-webhook-service", Path: new("/validate-kueue-x-k8s-io-v1beta2-workload"),
+			}},
 		}},
-	}}}
+	}
 	k.Create(hooks)
 	return hooks
 }

@@ -72,7 +72,10 @@ func TestTakeOverAndGoBack(t *testing.T) {
 	// Docket can take off what Kueue put on.
 	s.Patch(s.Workload("partial"), `{"spec": {"active": false}}`)
 	s.WorkloadWhen("partial", "is released", func(w *v1beta2.Workload) error {
-		return cmp.Or(story.Want(w.Status.Admission == nil, "it has its admission"), story.Equal("the parallelism", *s.Job("partial").Spec.Parallelism, 5))
+		return cmp.Or(
+			story.Want(w.Status.Admission == nil, "it has its admission"),
+			story.Equal("the parallelism", *s.Job("partial").Spec.Parallelism, 5),
+		)
 	})
 	s.Patch(s.Workload("partial"), `{"spec": {"active": true}}`)
 	s.Runs("partial")
@@ -84,7 +87,13 @@ func TestTakeOverAndGoBack(t *testing.T) {
 	unhooked(s)
 	for _, name := range []string{"train", "group", "mended", "checked", "unchecked", "partial", "alpha", "boss"} {
 		w := s.Workload(name)
-		s.Must(story.Want(w.Status.Admission != nil && slices.Contains(w.Finalizers, api.InUseFinalizer), "%s has lost its admission or finalizer", name))
+		s.Must(
+			story.Want(
+				w.Status.Admission != nil && slices.Contains(w.Finalizers, api.InUseFinalizer),
+				"%s has lost its admission or finalizer",
+				name,
+			),
+		)
 		k.release(w)
 	}
 	for _, name := range []string{"train", "checked", "unchecked", "partial", "alpha", "boss", "told", "stopped"} {
@@ -130,7 +139,11 @@ func (k kueue) leaveRunning() []string {
 	// Docket rewords this condition, so the Workload is written to.
 	members, w := k.group(story.Group{Name: "mended", Queue: "main", Size: 1})
 	k.runPods(members, w)
-	k.apply(w, "kueue-job-controller", v1beta2.WorkloadStatus{Conditions: conditions(condition(api.ConditionWaitingForReplacementPods, false, "PodsReady"))})
+	k.apply(
+		w,
+		"kueue-job-controller",
+		v1beta2.WorkloadStatus{Conditions: conditions(condition(api.ConditionWaitingForReplacementPods, false, "PodsReady"))},
+	)
 
 	k.queue("part", 3)
 	job, w = k.job("partial", "part", 5, 2, 0)
@@ -140,16 +153,23 @@ func (k kueue) leaveRunning() []string {
 
 // leaveChecks leaves a Job that has passed its check, and one that waits for it.
 func (k kueue) leaveChecks() []string {
-	check := &v1beta2.AdmissionCheck{ObjectMeta: k.GlobalMeta("budget"), Spec: v1beta2.AdmissionCheckSpec{ControllerName: "example.com/budget"}}
+	check := &v1beta2.AdmissionCheck{
+		ObjectMeta: k.GlobalMeta("budget"),
+		Spec:       v1beta2.AdmissionCheckSpec{ControllerName: "example.com/budget"},
+	}
 	k.Create(check)
 	check.Status.Conditions = conditions(condition(api.ConditionActive, true, "Active"))
 	k.Must(k.Client.Status().Update(k.Context(), check))
 	k.queue("paid", 2, func(spec *v1beta2.ClusterQueueSpec) {
-		spec.AdmissionChecksStrategy = &v1beta2.AdmissionChecksStrategy{AdmissionChecks: []v1beta2.AdmissionCheckStrategyRule{{Name: check.Name}}}
+		spec.AdmissionChecksStrategy = &v1beta2.AdmissionChecksStrategy{
+			AdmissionChecks: []v1beta2.AdmissionCheckStrategyRule{{Name: check.Name}},
+		}
 	})
 	for _, name := range []string{"checked", "unchecked"} {
 		job, w := k.job(name, "paid", 1, 0, 0)
-		w.Status.AdmissionChecks = []v1beta2.AdmissionCheckState{{Name: check.Name, State: v1beta2.CheckStatePending, LastTransitionTime: metav1.Now()}}
+		w.Status.AdmissionChecks = []v1beta2.AdmissionCheckState{
+			{Name: check.Name, State: v1beta2.CheckStatePending, LastTransitionTime: metav1.Now()},
+		}
 		k.Must(k.Client.Status().Update(k.Context(), w, client.FieldOwner(kueueManager)))
 		k.apply(w, admissionManager, k.reservation(w, 1))
 		if name == "checked" {

@@ -57,11 +57,22 @@ func TestUninstall(t *testing.T) {
 	s.Must(story.Equal("the number of webhook configurations", len(mutating.Items)+len(validating.Items), 0))
 	strategy, _, _ := unstructured.NestedString(definition(s, "workloads").Object, "spec", "conversion", "strategy")
 	s.Must(story.Equal("the Workloads' conversion", strategy, "None"))
-	s.Must(story.Want(slices.Equal(s.ClusterQueue("q").Finalizers, []string{"example.com/other"}), "the queue has the finalizers %q", s.ClusterQueue("q").Finalizers))
+	s.Must(
+		story.Want(
+			slices.Equal(s.ClusterQueue("q").Finalizers, []string{"example.com/other"}),
+			"the queue has the finalizers %q",
+			s.ClusterQueue("q").Finalizers,
+		),
+	)
 	for _, w := range s.Workloads() {
 		s.Must(story.Want(len(w.Finalizers) == 0, "%s keeps its finalizer", w.Name))
 	}
-	s.Must(story.Want(!story.Suspended(s.Job("runs")) && story.Suspended(s.Job("waits")) && story.Gated(s.Pod(gatedPod.Name)), "work was started or stopped"))
+	s.Must(
+		story.Want(
+			!story.Suspended(s.Job("runs")) && story.Suspended(s.Job("waits")) && story.Gated(s.Pod(gatedPod.Name)),
+			"work was started or stopped",
+		),
+	)
 
 	// What it says of waiting and new work is true.
 	unhooked(s)
@@ -112,7 +123,10 @@ func TestObjectsStoredByAnOldKueueKeepTheirFields(t *testing.T) {
 	s.Docket.Actuator.Kill() // its first write would store the queue anew
 	installing := s.Docket.Ingest.Args
 	s.Docket.Ingest.Kill()
-	s.Docket.Ingest.Args = slices.DeleteFunc(slices.Clone(installing), func(arg string) bool { return arg == "--install" }) // or it would repair the CRD
+	s.Docket.Ingest.Args = slices.DeleteFunc(
+		slices.Clone(installing),
+		func(arg string) bool { return arg == "--install" },
+	) // or it would repair the CRD
 	s.Must(s.Docket.Ingest.Start())
 	storeAsV1beta1 := func(old bool) {
 		patch := fmt.Sprintf(`[{"op": "test", "path": "/spec/versions/0/name", "value": "v1beta1"},

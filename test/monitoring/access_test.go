@@ -52,8 +52,16 @@ func checkAccess(s *story.Story, secure string) {
 	s.Helper()
 	scraper := account(s, "scraper", rbacv1.PolicyRule{NonResourceURLs: []string{"/metrics"}, Verbs: []string{"get"}})
 	nobody := account(s, "nobody")
-	tokens := rbacv1.PolicyRule{APIGroups: []string{"authentication.k8s.io"}, Resources: []string{"tokenreviews"}, Verbs: []string{"create"}}
-	access := rbacv1.PolicyRule{APIGroups: []string{"authorization.k8s.io"}, Resources: []string{"subjectaccessreviews"}, Verbs: []string{"create"}}
+	tokens := rbacv1.PolicyRule{
+		APIGroups: []string{"authentication.k8s.io"},
+		Resources: []string{"tokenreviews"},
+		Verbs:     []string{"create"},
+	}
+	access := rbacv1.PolicyRule{
+		APIGroups: []string{"authorization.k8s.io"},
+		Resources: []string{"subjectaccessreviews"},
+		Verbs:     []string{"create"},
+	}
 	routes, halfBlind := routesAs(s, account(s, "docket", tokens, access)), routesAs(s, account(s, "half-blind", tokens))
 
 	s.Eventually("the scraper gets in", func() error { return story.Equal("the status", fromAfar(routes, "/metrics", scraper), 200) })

@@ -42,7 +42,12 @@ func TestServed(t *testing.T) {
 	shows(s, "kueue_preempted_workloads_total", 1, `reason="InClusterQueue"`)
 	shows(s, "kueue_pod_scheduling_gate_removal_seconds_count", 2, `is_group="true"`, `name="kueue.x-k8s.io/admission"`)
 	shows(s, "kueue_admission_attempt_duration_seconds_count", 4, `result="success"`)
-	s.Must(story.Want(len(scrape(s).having("kueue_local_queue_status", `name="checked"`)) == 0, "a LocalQueue that is not selected has metrics"))
+	s.Must(
+		story.Want(
+			len(scrape(s).having("kueue_local_queue_status", `name="checked"`)) == 0,
+			"a LocalQueue that is not selected has metrics",
+		),
+	)
 
 	queries, variables := panels(t)
 	for _, r := range slices.Concat(alerts(t), queries) {
@@ -73,11 +78,19 @@ func TestServed(t *testing.T) {
 // whose check nobody answers.
 func work(s *story.Story) {
 	s.Helper()
-	check := &v1beta2.AdmissionCheck{ObjectMeta: s.GlobalMeta("manual"), Spec: v1beta2.AdmissionCheckSpec{ControllerName: "example.com/manual"}}
+	check := &v1beta2.AdmissionCheck{
+		ObjectMeta: s.GlobalMeta("manual"),
+		Spec:       v1beta2.AdmissionCheckSpec{ControllerName: "example.com/manual"},
+	}
 	s.Create(check, &v1beta2.WorkloadPriorityClass{ObjectMeta: s.GlobalMeta("high"), Value: 10})
-	s.PatchStatus(check, `{"status": {"conditions": [{"type": "Active", "status": "True", "reason": "Active", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"}]}}`)
+	s.PatchStatus(
+		check,
+		`{"status": {"conditions": [{"type": "Active", "status": "True", "reason": "Active", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"}]}}`,
+	)
 	s.Queue("checked", 3, func(spec *v1beta2.ClusterQueueSpec) {
-		spec.AdmissionChecksStrategy = &v1beta2.AdmissionChecksStrategy{AdmissionChecks: []v1beta2.AdmissionCheckStrategyRule{{Name: check.Name}}}
+		spec.AdmissionChecksStrategy = &v1beta2.AdmissionChecksStrategy{
+			AdmissionChecks: []v1beta2.AdmissionCheckStrategyRule{{Name: check.Name}},
+		}
 	})
 	s.Queue("pods", 2)
 	s.Queue("q", 2, func(spec *v1beta2.ClusterQueueSpec) {

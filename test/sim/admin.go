@@ -77,10 +77,16 @@ func (w *world) generate() {
 	}
 	w.configure()
 	for _, name := range namespaces {
-		w.create(events.KindNamespace, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"tier": "gold"}}})
+		w.create(
+			events.KindNamespace,
+			&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"tier": "gold"}}},
+		)
 	}
 	for i, name := range classes {
-		w.create(events.KindWorkloadPriorityClass, &v1beta2.WorkloadPriorityClass{ObjectMeta: metav1.ObjectMeta{Name: name}, Value: int32(i)})
+		w.create(
+			events.KindWorkloadPriorityClass,
+			&v1beta2.WorkloadPriorityClass{ObjectMeta: metav1.ObjectMeta{Name: name}, Value: int32(i)},
+		)
 	}
 	for i := range w.traits.cohorts {
 		if i > 0 || w.oneIn(2) {
@@ -122,7 +128,10 @@ func (w *world) configure() {
 		c.FairSharing = &config.FairSharing{PreemptionStrategies: pick(w.clock, both, both, both[:1], both[1:])}
 	}
 	if w.oneIn(5) {
-		c.AdmissionFairSharing = &config.AdmissionFairSharing{UsageHalfLifeTime: seconds(0, 30, 600), UsageSamplingInterval: seconds(60, 300)}
+		c.AdmissionFairSharing = &config.AdmissionFairSharing{
+			UsageHalfLifeTime:     seconds(0, 30, 600),
+			UsageSamplingInterval: seconds(60, 300),
+		}
 	}
 	if w.oneIn(2) {
 		c.WaitForPodsReady = &config.WaitForPodsReady{
@@ -134,7 +143,10 @@ func (w *world) configure() {
 		}
 	}
 	if w.oneIn(4) {
-		c.ObjectRetentionPolicies.Workloads = config.WorkloadRetention{AfterFinished: new(seconds(0, 20)), AfterDeactivatedByKueue: new(seconds(0, 20))}
+		c.ObjectRetentionPolicies.Workloads = config.WorkloadRetention{
+			AfterFinished:           new(seconds(0, 20)),
+			AfterDeactivatedByKueue: new(seconds(0, 20)),
+		}
 	}
 	c.MultiKueue.WorkerLostTimeout = seconds(5, 60)
 	if w.oneIn(4) {
@@ -179,7 +191,11 @@ func (w *world) provide() {
 		w.create(events.KindClusterQueue, &v1beta2.ClusterQueue{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: w.queueSpec()})
 		for _, namespace := range namespaces {
 			w.create(events.KindLocalQueue, &v1beta2.LocalQueue{
-				ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Spec: v1beta2.LocalQueueSpec{ClusterQueue: name, FairSharing: w.weight()},
+				ObjectMeta: metav1.ObjectMeta{
+					Namespace: namespace,
+					Name:      name,
+				},
+				Spec: v1beta2.LocalQueueSpec{ClusterQueue: name, FairSharing: w.weight()},
 			})
 		}
 	}
@@ -243,7 +259,13 @@ func (w *world) queueSpec() v1beta2.ClusterQueueSpec {
 		CohortName: w.cohortName(w.traits.cohorts), FairSharing: w.weight(), QueueingStrategy: v1beta2.BestEffortFIFO,
 		NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"tier": "gold"}},
 		Preemption: &v1beta2.ClusterQueuePreemption{
-			WithinClusterQueue:  pick[v1beta2.PreemptionPolicy](w.clock, "Never", "LowerPriority", "LowerPriority", "LowerOrNewerEqualPriority"),
+			WithinClusterQueue: pick[v1beta2.PreemptionPolicy](
+				w.clock,
+				"Never",
+				"LowerPriority",
+				"LowerPriority",
+				"LowerOrNewerEqualPriority",
+			),
 			ReclaimWithinCohort: pick[v1beta2.PreemptionPolicy](w.clock, "Never", "LowerPriority", "Any", "Any"),
 		},
 		FlavorFungibility: &v1beta2.FlavorFungibility{
@@ -257,7 +279,10 @@ func (w *world) queueSpec() v1beta2.ClusterQueueSpec {
 		f.Preference = v1beta2.PreemptionOverBorrowing
 	}
 	if spec.Preemption.ReclaimWithinCohort != "Never" && w.oneIn(3) {
-		spec.Preemption.BorrowWithinCohort = &v1beta2.BorrowWithinCohort{Policy: "LowerPriority", MaxPriorityThreshold: pick(w.clock, nil, new(int32(0)))}
+		spec.Preemption.BorrowWithinCohort = &v1beta2.BorrowWithinCohort{
+			Policy:               "LowerPriority",
+			MaxPriorityThreshold: pick(w.clock, nil, new(int32(0))),
+		}
 	}
 	if w.traits.strict && w.oneIn(2) {
 		spec.QueueingStrategy = v1beta2.StrictFIFO
@@ -314,7 +339,10 @@ var adminActions = []action{
 		editAny(w, events.KindCohort, func(c *v1beta2.Cohort) { c.Spec = w.newCohort(0, w.traits.cohorts).Spec })
 	}},
 	{"delete a queue, cohort or flavor", 1, func(w *world) {
-		w.deleteAny(pick(w.clock, events.KindClusterQueue, events.KindLocalQueue, events.KindCohort, events.KindResourceFlavor), metav1.DeletePropagationBackground)
+		w.deleteAny(
+			pick(w.clock, events.KindClusterQueue, events.KindLocalQueue, events.KindCohort, events.KindResourceFlavor),
+			metav1.DeletePropagationBackground,
+		)
 		w.After(w.upTo(longestFault), w.provide)
 	}},
 	{"change a priority class", 1, func(w *world) {

@@ -179,7 +179,8 @@ func (a *audit) checkCharges(w *reference.Work, r *events.Admission) reference.A
 		assigned := r.PodSets[i]
 		requests := reference.Requests(podSet, assigned.Count)
 		wrong := slices.ContainsFunc(assigned.Charges, func(c events.Charge) bool { return requests[c.Resource] != c.Amount })
-		if wrong || len(assigned.Charges) != len(requests) || assigned.Count > podSet.Count || assigned.Count < min(podSet.Count, cmp.Or(podSet.MinCount, podSet.Count)) {
+		if wrong || len(assigned.Charges) != len(requests) || assigned.Count > podSet.Count ||
+			assigned.Count < min(podSet.Count, cmp.Or(podSet.MinCount, podSet.Count)) {
 			a.fail("Workload %d is charged %v for %d pods that ask for %v", w.ID, assigned, podSet.Count, requests)
 		}
 	}
@@ -279,7 +280,15 @@ func (a *audit) recount(s *ledger.State) {
 						used, owned = view.Used(account).Int64(), account.Quota.Int64()
 					}
 					if used != want.Used(pair) || owned != want.Quota(pair) {
-						a.fail("%s uses %d of %d %v, but a recount gives %d of %d", n.Name, used, owned, pair, want.Used(pair), want.Quota(pair))
+						a.fail(
+							"%s uses %d of %d %v, but a recount gives %d of %d",
+							n.Name,
+							used,
+							owned,
+							pair,
+							want.Used(pair),
+							want.Quota(pair),
+						)
 					}
 				}
 			}

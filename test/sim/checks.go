@@ -54,10 +54,19 @@ var checkActions = []action{
 	}},
 }
 
-var states = []v1beta2.CheckState{v1beta2.CheckStateReady, v1beta2.CheckStateReady, v1beta2.CheckStateRetry, v1beta2.CheckStatePending, v1beta2.CheckStateRejected}
+var states = []v1beta2.CheckState{
+	v1beta2.CheckStateReady,
+	v1beta2.CheckStateReady,
+	v1beta2.CheckStateRetry,
+	v1beta2.CheckStatePending,
+	v1beta2.CheckStateRejected,
+}
 
 func (w *world) provideCheck(name, controller string, config events.Kind) {
-	check := &v1beta2.AdmissionCheck{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: v1beta2.AdmissionCheckSpec{ControllerName: controller}}
+	check := &v1beta2.AdmissionCheck{
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Spec:       v1beta2.AdmissionCheckSpec{ControllerName: controller},
+	}
 	if config != "" {
 		check.Spec.Parameters = &v1beta2.AdmissionCheckParameters{APIGroup: api.Group, Kind: string(config), Name: name}
 	} else {
@@ -69,11 +78,14 @@ func (w *world) provideCheck(name, controller string, config events.Kind) {
 func (w *world) provideChecks() {
 	w.provideCheck(budget, "sim/budget", "")
 	w.provideCheck(scaleUp, events.ProvisioningController, events.KindProvisioningConfig)
-	w.create(events.KindProvisioningConfig, &v1beta2.ProvisioningRequestConfig{ObjectMeta: metav1.ObjectMeta{Name: scaleUp}, Spec: v1beta2.ProvisioningRequestConfigSpec{
-		ProvisioningClassName: "class", PodSetMergePolicy: pick(w.clock, "", v1beta2.IdenticalWorkloadSchedulingRequirements),
-		ManagedResources: pick(w.clock, nil, nil, []corev1.ResourceName{corev1.ResourceCPU}),
-		RetryStrategy:    &v1beta2.ProvisioningRetryStrategy{BackoffLimitCount: new(w.Int32N(3)), BackoffBaseSeconds: new(w.Int32N(4))},
-	}})
+	w.create(
+		events.KindProvisioningConfig,
+		&v1beta2.ProvisioningRequestConfig{ObjectMeta: metav1.ObjectMeta{Name: scaleUp}, Spec: v1beta2.ProvisioningRequestConfigSpec{
+			ProvisioningClassName: "class", PodSetMergePolicy: pick(w.clock, "", v1beta2.IdenticalWorkloadSchedulingRequirements),
+			ManagedResources: pick(w.clock, nil, nil, []corev1.ResourceName{corev1.ResourceCPU}),
+			RetryStrategy:    &v1beta2.ProvisioningRetryStrategy{BackoffLimitCount: new(w.Int32N(3)), BackoffBaseSeconds: new(w.Int32N(4))},
+		}},
+	)
 }
 
 func (w *world) checkRules(spec *v1beta2.ClusterQueueSpec) {
@@ -113,7 +125,8 @@ func (w *world) attemptsOf(uid types.UID) *attempts {
 func (w *world) runBudget(wl *v1beta2.Workload) {
 	entry, history := entryOf(wl, budget), w.attemptsOf(wl.UID)
 	asked := entry != nil && entry.State == v1beta2.CheckStatePending && wl.Status.Admission != nil && !cluster.Is(wl, api.ConditionEvicted)
-	barred := entry != nil && wl.Status.Admission == nil && entry.State != v1beta2.CheckStatePending && entry.State != v1beta2.CheckStateReady
+	barred := entry != nil && wl.Status.Admission == nil && entry.State != v1beta2.CheckStatePending &&
+		entry.State != v1beta2.CheckStateReady
 	if history.answered || (!asked && !barred) || !live(wl) {
 		return
 	}
@@ -166,7 +179,10 @@ func (w *world) runAutoscaler(r *cluster.Request) {
 }
 
 func (w *world) tell(r *cluster.Request, answer events.CheckCause) {
-	meta.SetStatusCondition(&r.Status.Conditions, metav1.Condition{Type: string(answer), Status: metav1.ConditionTrue, LastTransitionTime: metav1.NewTime(w.now)})
+	meta.SetStatusCondition(
+		&r.Status.Conditions,
+		metav1.Condition{Type: string(answer), Status: metav1.ConditionTrue, LastTransitionTime: metav1.NewTime(w.now)},
+	)
 }
 
 // followAttempts wants no Ready of an earlier attempt to admit a later one.
@@ -179,7 +195,8 @@ func (w *world) followAttempts(old, wl *v1beta2.Workload) {
 		}
 	}
 	entry := entryOf(wl, budget)
-	admits := cluster.Is(wl, api.ConditionAdmitted) && !cluster.Is(old, api.ConditionAdmitted) && w.restores == 0 && !w.overlapped && w.seen["depose the actuator"] == 0
+	admits := cluster.Is(wl, api.ConditionAdmitted) && !cluster.Is(old, api.ConditionAdmitted) && w.restores == 0 && !w.overlapped &&
+		w.seen["depose the actuator"] == 0
 	if admits && entry != nil && entry.State == v1beta2.CheckStateReady && history.shown > 1 && history.readyIn != history.shown {
 		w.fail("Workload %s is admitted on a Ready from before its reservation", wl.Name)
 	}
@@ -192,7 +209,8 @@ func (a *audit) checkAdmit(w *ledger.Workload) {
 	for _, rule := range cq.ClusterQueue.Checks {
 		applies := len(rule.Flavors) == 0
 		for _, podSet := range w.Admission().PodSets {
-			applies = applies || slices.ContainsFunc(podSet.Charges, func(c events.Charge) bool { return slices.Contains(rule.Flavors, c.Flavor) })
+			applies = applies ||
+				slices.ContainsFunc(podSet.Charges, func(c events.Charge) bool { return slices.Contains(rule.Flavors, c.Flavor) })
 		}
 		if applies && (w.Object == nil || ledger.FindCheckState(w.Object.Workload.Status.Checks, rule.Name).State != events.CheckReady) {
 			a.fail("%s is admitted without the check %s", w.Name, rule.Name)
@@ -214,7 +232,8 @@ func (w *world) checkEntries(wl *v1beta2.Workload, job *batchv1.Job, entry *ledg
 			w.fail("Workload %s does not say what %s waits for", wl.Name, e.Name)
 		case pending && e.Name == scaleUp && !entry.Admitted().True && w.api.Get(apiwrite.Ref{Kind: events.KindProvisioningConfig, Name: scaleUp}) != nil &&
 			!slices.ContainsFunc(cluster.List[*cluster.Request](w.api, events.KindProvisioningRequest), func(r *cluster.Request) bool {
-				return metav1.IsControlledBy(r, wl) && meta.IsStatusConditionTrue(r.Status.Conditions, string(events.BookingExpired)) == (len(r.Status.Conditions) > 0)
+				return metav1.IsControlledBy(r, wl) &&
+					meta.IsStatusConditionTrue(r.Status.Conditions, string(events.BookingExpired)) == (len(r.Status.Conditions) > 0)
 			}):
 			w.fail("Workload %s waits for an autoscaler that has nothing to answer", wl.Name)
 		}
@@ -223,8 +242,12 @@ func (w *world) checkEntries(wl *v1beta2.Workload, job *batchv1.Job, entry *ledg
 	if holds && !entry.Admitted().True && !waits {
 		w.fail("Workload %s has quota and waits for nothing", wl.Name)
 	}
-	if job != nil && !over(job) && w.restores == 0 && !w.overlapped && w.seen["depose the actuator"] == 0 && !w.jobs[events.UID(job.UID)].meddled {
-		if has := job.Spec.Template.Spec.NodeSelector[ticket]; has != "" && (cluster.Suspended(job) || !slices.Contains(w.attemptsOf(wl.UID).tickets, has)) && !w.api.Busy(job.UID) && !w.jobs[events.UID(job.UID)].bereft {
+	if job != nil && !over(job) && w.restores == 0 && !w.overlapped && w.seen["depose the actuator"] == 0 &&
+		!w.jobs[events.UID(job.UID)].meddled {
+		if has := job.Spec.Template.Spec.NodeSelector[ticket]; has != "" &&
+			(cluster.Suspended(job) || !slices.Contains(w.attemptsOf(wl.UID).tickets, has)) &&
+			!w.api.Busy(job.UID) &&
+			!w.jobs[events.UID(job.UID)].bereft {
 			w.fail("Job %s bears the podSetUpdates of an earlier attempt", job.Name)
 		}
 	}
@@ -236,7 +259,8 @@ func (w *world) checkRequests() {
 	for _, kind := range []events.Kind{events.KindProvisioningRequest, apiwrite.KindPodTemplate} {
 		for _, o := range cluster.List[cluster.Object](w.api, kind) {
 			owner := w.api.Owner(o.GetNamespace(), metav1.GetControllerOfNoCopy(o))
-			if wl, isWorkload := owner.(*v1beta2.Workload); isWorkload && (!live(wl) || wl.Status.Admission == nil || cluster.Is(wl, api.ConditionEvicted)) {
+			if wl, isWorkload := owner.(*v1beta2.Workload); isWorkload &&
+				(!live(wl) || wl.Status.Admission == nil || cluster.Is(wl, api.ConditionEvicted)) {
 				w.fail("%s %s outlasts its attempt", kind, o.GetName())
 			}
 		}

@@ -105,7 +105,14 @@ var faultActions = []action{
 func (w *world) soon() time.Time { return w.now.Add(w.upTo(longestFault)) }
 
 func (w *world) stall(gap bool) {
-	kind := pick(w.clock, events.KindWorkload, pick(w.clock, w.config.Kinds...), pick(w.clock, w.config.Kinds...), pick(w.clock, observe.Kinds...), pick(w.clock, cache.Kinds...))
+	kind := pick(
+		w.clock,
+		events.KindWorkload,
+		pick(w.clock, w.config.Kinds...),
+		pick(w.clock, w.config.Kinds...),
+		pick(w.clock, observe.Kinds...),
+		pick(w.clock, cache.Kinds...),
+	)
 	w.stallKind(kind, gap)
 }
 

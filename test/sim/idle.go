@@ -139,7 +139,11 @@ func (w *world) checkDeadlines(s *ledger.State) {
 		}
 		if policy := s.Config.PodsReady; policy != nil && wl.ShouldRun() {
 			missed(wl.PodsReady().Reason == "", max(wl.Admitted().Since, s.PodsWatchedSince).Add(policy.Timeout), "timeout")
-			missed(wl.PodsReady().Reason == events.WaitForRecovery && policy.Recovery > 0, max(wl.PodsReady().Since, s.PodsWatchedSince).Add(policy.Recovery), "recovery timeout")
+			missed(
+				wl.PodsReady().Reason == events.WaitForRecovery && policy.Recovery > 0,
+				max(wl.PodsReady().Since, s.PodsWatchedSince).Add(policy.Recovery),
+				"recovery timeout",
+			)
 		}
 		if keep := s.Config.KeepFinished; keep != nil {
 			missed(wl.Finished().True && wl.Object != nil && wl.Discarded() == "", wl.Finished().Since.Add(*keep), "retention")

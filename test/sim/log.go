@@ -25,7 +25,13 @@ type log struct {
 }
 
 func (d *docket) newLog() {
-	d.log = &log{last: map[store.Subject]uint64{}, audit: newAudit(d.world), level: events.NewestFormat, first: events.NewestFormat, notes: map[uint64]uint64{}}
+	d.log = &log{
+		last:  map[store.Subject]uint64{},
+		audit: newAudit(d.world),
+		level: events.NewestFormat,
+		first: events.NewestFormat,
+		notes: map[uint64]uint64{},
+	}
 	binary.BigEndian.PutUint32(d.log.id[:], d.Uint32())
 	d.logs = append(d.logs, d.log)
 }

@@ -74,7 +74,14 @@ func (w *world) rewindLog(lost int) {
 	old := w.log
 	w.kill()
 	old.lost = true
-	w.log = &log{id: old.id, last: map[store.Subject]uint64{}, notes: maps.Clone(old.notes), audit: newAudit(w), level: old.first, first: old.first}
+	w.log = &log{
+		id:    old.id,
+		last:  map[store.Subject]uint64{},
+		notes: maps.Clone(old.notes),
+		audit: newAudit(w),
+		level: old.first,
+		first: old.first,
+	}
 	w.logs, w.disk = append(w.logs, w.log), newDisk()
 	w.log.audit.replaying = true
 	for _, record := range old.records[:max(len(old.records)-lost, 0)] {
@@ -175,7 +182,9 @@ func (w *world) slipConfiguration() {
 
 // unserveKind has a kind answer 404, or 403, to all who watch it.
 func (w *world) unserveKind() {
-	kind := pick(w.clock, slices.DeleteFunc(slices.Clone(w.config.Kinds), func(kind events.Kind) bool { return kind == podgroup.NamedGroup })...)
+	kind := pick(
+		w.clock,
+		slices.DeleteFunc(slices.Clone(w.config.Kinds), func(kind events.Kind) bool { return kind == podgroup.NamedGroup })...)
 	w.unserve(kind)
 	w.lasting(w.upTo(longestFault), func() { w.unserve("") })
 }

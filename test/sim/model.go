@@ -35,7 +35,8 @@ func modelOf(s *ledger.State, promised bool) *model {
 		queue := &reference.Node{Name: o.Name, Spec: spec, Groups: spec.Groups, Weight: spec.Weight, Active: !o.Deleting && spec.Stop == ""}
 		for _, group := range spec.Groups {
 			queue.Active = queue.Active && !slices.ContainsFunc(group.Flavors, func(f events.FlavorQuota) bool {
-				return m.Flavors[f.Flavor] == nil || (m.Flavors[f.Flavor].Topology != "" && levelsOf(s, f.Flavor) == nil && !hasCheck(spec, dispatching, f.Flavor))
+				return m.Flavors[f.Flavor] == nil ||
+					(m.Flavors[f.Flavor].Topology != "" && levelsOf(s, f.Flavor) == nil && !hasCheck(spec, dispatching, f.Flavor))
 			})
 		}
 		queue.Active = queue.Active && checksWork(s, spec.Checks)
@@ -150,8 +151,11 @@ func (m *model) add(s *ledger.State, w *ledger.Workload, promised bool) {
 }
 
 func queued(s *ledger.State, w *ledger.Workload) bool {
-	return !w.Ended() && !w.Inactive() && !w.Releasing() && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !w.NeedsReplacementPods() && !w.OnHold() && w.BlockingCheck() == nil &&
-		!w.LacksObject() && (w.Job == nil || !slices.Contains(s.DequeuedKinds, w.Job.Kind)) &&
+	return !w.Ended() && !w.Inactive() && !w.Releasing() && !w.AwaitsRequeue() && !s.AwaitsJob(w) && !w.NeedsReplacementPods() &&
+		!w.OnHold() &&
+		w.BlockingCheck() == nil &&
+		!w.LacksObject() &&
+		(w.Job == nil || !slices.Contains(s.DequeuedKinds, w.Job.Kind)) &&
 		(w.JobUID == "" || (!ledger.JobGone(w.Job) && ledger.CleanlySuspended(w.Job.Job)))
 }
 
@@ -160,7 +164,11 @@ func usageOf(w *reference.Work, r *events.Admission) reference.Amounts {
 	for i, a := range r.PodSets {
 		for _, c := range a.Charges {
 			if c.Amount > 0 && i < len(w.PodSets) {
-				usage[reference.Pair{Flavor: c.Flavor, Resource: c.Resource}] += c.Amount / int64(a.Count) * int64(min(a.Count, w.PodSets[i].Count))
+				usage[reference.Pair{Flavor: c.Flavor, Resource: c.Resource}] += c.Amount / int64(
+					a.Count,
+				) * int64(
+					min(a.Count, w.PodSets[i].Count),
+				)
 			}
 		}
 	}

@@ -65,7 +65,8 @@ func (w *world) checkCluster(s *ledger.State) {
 
 // stopping reports whether a Workload's job or pods are slow to stop.
 func (w *world) stopping(entry *ledger.Workload) bool {
-	if entry.Dispatch().Worker != "" && !entry.DispatchWanted() && !entry.Dispatch().DeleteRequested && (!entry.Ended() || !ledger.JobGone(entry.Job)) {
+	if entry.Dispatch().Worker != "" && !entry.DispatchWanted() && !entry.Dispatch().DeleteRequested &&
+		(!entry.Ended() || !ledger.JobGone(entry.Job)) {
 		return true
 	}
 	if ended := entry.Dispatch().EndedAt; ended != 0 && !entry.Ended() && ended+70_000 >= w.log.audit.timersRanUntil {
@@ -102,7 +103,8 @@ func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 	case live(wl) && !holds && entry.Bucket == nil && entry.RequeueAt() == 0 && !entry.NeedsReplacementPods() && !entry.OnHold() &&
 		entry.Queue.Stop()+entry.Queue.ClusterQueue.Spec.Stop == "":
 		w.fail("Workload %s is in no queue: %s", wl.Name, reason.Message)
-	case entry.Inactive() == ptr.Deref(wl.Spec.Active, true) && !entry.Ended(), entry.Priority != ptr.Deref(wl.Spec.Priority, 0) && !entry.Ended():
+	case entry.Inactive() == ptr.Deref(wl.Spec.Active, true) && !entry.Ended(),
+		entry.Priority != ptr.Deref(wl.Spec.Priority, 0) && !entry.Ended():
 		w.fail("Workload %s and the ledger disagree on its activity or priority", wl.Name)
 	}
 }
@@ -130,7 +132,8 @@ func (w *world) checkJob(job *batchv1.Job, wl *v1beta2.Workload) {
 		w.fail("Job %s runs %d pods on quota for %d", job.Name, pods, *assignment.Count)
 	}
 	for _, flavor := range assignment.Flavors {
-		if job.Spec.Template.Spec.NodeSelector["pool-"+flavor] != "yes" && (w.restores == 0 || !w.jobs[events.UID(job.UID)].meddled) { // a backup may have it as a user resumed it
+		if job.Spec.Template.Spec.NodeSelector["pool-"+flavor] != "yes" &&
+			(w.restores == 0 || !w.jobs[events.UID(job.UID)].meddled) { // a backup may have it as a user resumed it
 			w.fail("Job %s does not run on its flavor %s", job.Name, flavor)
 		}
 	}
@@ -162,14 +165,21 @@ func (t *tally) add(wl *v1beta2.Workload) {
 			}
 		}
 		for name, amount := range a.ResourceUsage {
-			t.reserved[reference.Pair{Flavor: a.Flavors[name], Resource: string(name)}] += amount.MilliValue() / int64(max(*a.Count, 1)) * int64(min(pods, *a.Count))
+			t.reserved[reference.Pair{Flavor: a.Flavors[name], Resource: string(name)}] += amount.MilliValue() / int64(
+				max(*a.Count, 1),
+			) * int64(
+				min(pods, *a.Count),
+			)
 		}
 	}
 }
 
 // checkQueueStatus counts again from the Workload objects.
 func (w *world) checkQueueStatus(s *ledger.State) {
-	workloads := slices.DeleteFunc(cluster.List[*v1beta2.Workload](w.api, events.KindWorkload), func(wl *v1beta2.Workload) bool { return !live(wl) })
+	workloads := slices.DeleteFunc(
+		cluster.List[*v1beta2.Workload](w.api, events.KindWorkload),
+		func(wl *v1beta2.Workload) bool { return !live(wl) },
+	)
 	for _, entry := range s.Workloads {
 		stale := entry.Object == nil || entry.Discarded() != "" || entry.Freed() || !ledger.SameWork(entry.Spec, entry.Object.Workload.Spec)
 		if stale && w.stopping(entry) {

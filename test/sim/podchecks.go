@@ -106,7 +106,8 @@ func (w *world) checkPodGroup(key podgroup.Key, members []*corev1.Pod, entry *le
 			w.fail("pod %s is deleted, but keeps its finalizer", pod.Name)
 		}
 	}
-	if len(waiting) > 0 && (entry == nil || !entry.Remote()) && !slices.ContainsFunc(members, func(pod *corev1.Pod) bool { return w.api.Busy(pod.UID) }) {
+	if len(waiting) > 0 && (entry == nil || !entry.Remote()) &&
+		!slices.ContainsFunc(members, func(pod *corev1.Pod) bool { return w.api.Busy(pod.UID) }) {
 		explained := slices.ContainsFunc(waiting, func(pod *corev1.Pod) bool { return w.notice(pod.UID) != nil })
 		if !explained && (!runnable(wl) || !entry.NeedsReplacementPods() || entry.Reclaimed() == nil) {
 			w.fail("pod %s waits, and no Event says why", waiting[0].Name)

@@ -132,7 +132,10 @@ func (w *world) fill(g *group, suffix string) {
 }
 
 func (w *world) podsOf(g *group) []*corev1.Pod {
-	return slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, podgroup.Pod), func(pod *corev1.Pod) bool { return pod.Labels[api.GroupNameKey] != g.Name })
+	return slices.DeleteFunc(
+		cluster.List[*corev1.Pod](w.api, podgroup.Pod),
+		func(pod *corev1.Pod) bool { return pod.Labels[api.GroupNameKey] != g.Name },
+	)
 }
 
 func (w *world) replacePods() {
@@ -159,7 +162,10 @@ func (w *world) addPod() {
 }
 
 func (w *world) endPod() {
-	running := slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, podgroup.Pod), func(pod *corev1.Pod) bool { return pod.Status.Phase != corev1.PodRunning || podgroup.IsGated(pod) })
+	running := slices.DeleteFunc(
+		cluster.List[*corev1.Pod](w.api, podgroup.Pod),
+		func(pod *corev1.Pod) bool { return pod.Status.Phase != corev1.PodRunning || podgroup.IsGated(pod) },
+	)
 	if len(running) > 0 {
 		w.api.End(pick(w.clock, running...), pick(w.clock, corev1.PodSucceeded, corev1.PodSucceeded, corev1.PodFailed))
 	}

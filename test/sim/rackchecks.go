@@ -36,7 +36,11 @@ func (a *audit) checkRoom(w *ledger.Workload, before, after []events.PodSetAssig
 			a.fail("%s has too few places: %v", w.Name, l.Domains)
 		}
 		for _, d := range l.Domains {
-			if before != nil && before[i].Topology != nil && slices.ContainsFunc(before[i].Topology.Domains, func(old events.Domain) bool { return old.Path == d.Path && old.Count >= d.Count }) {
+			if before != nil && before[i].Topology != nil &&
+				slices.ContainsFunc(
+					before[i].Topology.Domains,
+					func(old events.Domain) bool { return old.Path == d.Path && old.Count >= d.Count },
+				) {
 				continue
 			}
 			leaves, _ := leavesOf(a.fold.State, l.Flavor, &podSet.Pod)
@@ -45,7 +49,10 @@ func (a *audit) checkRoom(w *ledger.Workload, before, after []events.PodSetAssig
 			}
 			for _, q := range l.PerPod {
 				at := spotOf(l, d.Path, q.Resource)
-				if slices.ContainsFunc(counts, func(used map[spot]int64) bool { return used[at]-had[at]+has[at] > leaves[d.Path].room[q.Resource] }) {
+				if slices.ContainsFunc(
+					counts,
+					func(used map[spot]int64) bool { return used[at]-had[at]+has[at] > leaves[d.Path].room[q.Resource] },
+				) {
 					a.fail("%s overfills %v", w.Name, at)
 				}
 			}
@@ -124,7 +131,12 @@ func (a *audit) noteGrants(s *ledger.State) {
 
 // grantOf has no path unless the pod has a place.
 func (w *world) grantOf(pod *corev1.Pod) grant {
-	g := grant{namespace: pod.Namespace, workload: pod.Annotations[api.WorkloadAnnotation], podSet: pod.Labels[api.PodSetLabel], stamp: jobs.StampOf(pod)}
+	g := grant{
+		namespace: pod.Namespace,
+		workload:  pod.Annotations[api.WorkloadAnnotation],
+		podSet:    pod.Labels[api.PodSetLabel],
+		stamp:     jobs.StampOf(pod),
+	}
 	var path []string
 	for _, level := range w.traits.levels {
 		if value := pod.Spec.NodeSelector[level]; value != "" {
@@ -141,11 +153,15 @@ func (w *world) rivalled() bool { return w.overlapped || w.seen["depose the actu
 // checkUngating checks a pod's place as it reaches the cluster.
 func (w *world) checkUngating(old, pod *corev1.Pod) {
 	g := w.grantOf(pod)
-	if old == nil || len(old.Spec.SchedulingGates) == 0 || len(pod.Spec.SchedulingGates) > 0 || g.path == "" || w.writer == nil || w.rivalled() {
+	if old == nil || len(old.Spec.SchedulingGates) == 0 || len(pod.Spec.SchedulingGates) > 0 || g.path == "" || w.writer == nil ||
+		w.rivalled() {
 		return
 	}
 	w.seen["give a place"]++
-	there := slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, observe.AnyPod), func(other *corev1.Pod) bool { return !staying(other) || w.grantOf(other) != g })
+	there := slices.DeleteFunc(
+		cluster.List[*corev1.Pod](w.api, observe.AnyPod),
+		func(other *corev1.Pod) bool { return !staying(other) || w.grantOf(other) != g },
+	)
 	if places := w.writer.log.audit.grants[g]; len(there) > int(places) {
 		w.fail("pod %s makes %d on %s, which has %d places", pod.Name, len(there), g.path, places)
 	}
@@ -153,7 +169,10 @@ func (w *world) checkUngating(old, pod *corev1.Pod) {
 
 // checkRacks checks an idle cluster's placed pods as a user sees them.
 func (w *world) checkRacks(s *ledger.State) {
-	all := slices.DeleteFunc(cluster.List[*corev1.Pod](w.api, observe.AnyPod), func(pod *corev1.Pod) bool { return !staying(pod) || podgroup.IsGated(pod) })
+	all := slices.DeleteFunc(
+		cluster.List[*corev1.Pod](w.api, observe.AnyPod),
+		func(pod *corev1.Pod) bool { return !staying(pod) || podgroup.IsGated(pod) },
+	)
 	for _, wl := range cluster.List[*v1beta2.Workload](w.api, events.KindWorkload) {
 		entry := s.Objects[events.UID(wl.UID)].Bound
 		if !runnable(wl) || entry.Remote() || w.stopping(entry) || cluster.Is(wl, workloads.ConditionBlocked) {
@@ -161,10 +180,15 @@ func (w *world) checkRacks(s *ledger.State) {
 		}
 		for i := range entry.Admission().PodSets {
 			assigned := &entry.Admission().PodSets[i]
-			w.checkPodSet(entry, assigned, entry.Object.Workload.Status.Admission.PodSets[i].Topology, slices.DeleteFunc(slices.Clone(all), func(pod *corev1.Pod) bool {
-				g := w.grantOf(pod)
-				return g.namespace != wl.Namespace || g.workload != wl.Name || g.podSet != assigned.Name
-			}))
+			w.checkPodSet(
+				entry,
+				assigned,
+				entry.Object.Workload.Status.Admission.PodSets[i].Topology,
+				slices.DeleteFunc(slices.Clone(all), func(pod *corev1.Pod) bool {
+					g := w.grantOf(pod)
+					return g.namespace != wl.Namespace || g.workload != wl.Name || g.podSet != assigned.Name
+				}),
+			)
 		}
 	}
 	for _, job := range cluster.List[*batchv1.Job](w.api, jobs.BatchJob) {
@@ -174,22 +198,30 @@ func (w *world) checkRacks(s *ledger.State) {
 	}
 }
 
-func (w *world) checkPodSet(entry *ledger.Workload, assigned *events.PodSetAssignment, shown *events.TopologyAssignment, members []*corev1.Pod) {
+func (w *world) checkPodSet(
+	entry *ledger.Workload,
+	assigned *events.PodSetAssignment,
+	shown *events.TopologyAssignment,
+	members []*corev1.Pod,
+) {
 	l, places := cmp.Or(assigned.Topology, &events.TopologyAssignment{}), map[string]int32{}
 	if !slices.Equal(l.Domains, cmp.Or(shown, &events.TopologyAssignment{}).Domains) {
 		w.fail("Workload %s is placed on %v, and shows %v", entry.Name, l.Domains, shown)
 	}
 	needed := min(assigned.Count, entry.Count(entry.PodSet(assigned.Name)))
-	if asks := entry.Spec.PodSets[entry.PodSet(assigned.Name)].Topology != nil; (assigned.Topology != nil || (asks && !entry.Adopted())) && l.Domains.Pods() < int64(needed) {
+	if asks := entry.Spec.PodSets[entry.PodSet(assigned.Name)].Topology != nil; (assigned.Topology != nil || (asks && !entry.Adopted())) &&
+		l.Domains.Pods() < int64(needed) {
 		w.fail("Workload %s is admitted for %d pods, and has the places %v", entry.Name, needed, l.Domains)
 	}
 	alone := entry.PodGroup() != nil && !entry.MultiPod
 	for _, d := range l.Domains {
 		places[d.Path] = d.Count
 		stays := func(pod *corev1.Pod) bool {
-			return staying(pod) && pod.Spec.NodeName == d.Path && pod.Namespace == entry.Namespace && pod.Annotations[api.WorkloadAnnotation] == entry.Name
+			return staying(pod) && pod.Spec.NodeName == d.Path && pod.Namespace == entry.Namespace &&
+				pod.Annotations[api.WorkloadAnnotation] == entry.Name
 		}
-		if nodes.ByHostname(l) && !alone && !cluster.Healthy(w.api.Node(d.Path)) && !slices.ContainsFunc(cluster.List[*corev1.Pod](w.api, observe.AnyPod), stays) {
+		if nodes.ByHostname(l) && !alone && !cluster.Healthy(w.api.Node(d.Path)) &&
+			!slices.ContainsFunc(cluster.List[*corev1.Pod](w.api, observe.AnyPod), stays) {
 			w.fail("Workload %s keeps a place on %s, which has failed", entry.Name, d.Path)
 		}
 	}

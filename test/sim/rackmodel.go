@@ -73,7 +73,14 @@ func levelsOf(s *ledger.State, flavor string) []string {
 // leavesOf returns a flavor's leaves by their paths in a topology assignment, and such a topology assignment without domains.
 func leavesOf(s *ledger.State, flavor string, pod *events.Pod) (map[string]*leaf, *events.TopologyAssignment) {
 	levels, leaves := levelsOf(s, flavor), map[string]*leaf{}
-	wanted, like := s.Named(events.KindResourceFlavor, "", flavor).Flavor.NodeLabels, &events.TopologyAssignment{Flavor: flavor, Levels: levels}
+	wanted, like := s.Named(
+		events.KindResourceFlavor,
+		"",
+		flavor,
+	).Flavor.NodeLabels, &events.TopologyAssignment{
+		Flavor: flavor,
+		Levels: levels,
+	}
 	byHost := slices.Contains(levels, events.HostnameLabel)
 	if byHost {
 		wanted, like.Levels = slices.Concat(wanted, pod.NodeSelector), levels[len(levels)-1:]
@@ -112,7 +119,8 @@ func hasCheck(cq *events.ClusterQueue, check, flavor string) bool {
 }
 
 func uneven(podSet events.PodSet) bool {
-	return podSet.Topology != nil && slices.ContainsFunc(podSet.Topology.Slices, func(s events.Slice) bool { return podSet.Count%s.Size != 0 })
+	return podSet.Topology != nil &&
+		slices.ContainsFunc(podSet.Topology.Slices, func(s events.Slice) bool { return podSet.Count%s.Size != 0 })
 }
 
 // surelyPlaces reports whether nodes cannot keep a Workload from a flavor. It
@@ -158,5 +166,6 @@ func surelyPlaces(s *ledger.State, w *reference.Work, count int32, flavor string
 	for key, fits := range inSlices {
 		inDomains[key[0]] += fits - fits%size
 	}
-	return hasCheck(cq, scaleUp, flavor) || slices.ContainsFunc(slices.Collect(maps.Values(inDomains)), func(fits int64) bool { return fits >= int64(count) })
+	return hasCheck(cq, scaleUp, flavor) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(inDomains)), func(fits int64) bool { return fits >= int64(count) })
 }

@@ -48,7 +48,9 @@ var nodeActions = []action{
 		}
 	})},
 	{"drain a node", 2, editNode(func(w *world, n *corev1.Node) {
-		n.Spec.Unschedulable, n.Spec.Taints = true, []corev1.Taint{{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}}
+		n.Spec.Unschedulable, n.Spec.Taints = true, []corev1.Taint{
+			{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule},
+		}
 		w.After(w.Lag(), func() {
 			for _, pod := range cluster.List[*corev1.Pod](w.api, observe.AnyPod) {
 				if pod.Spec.NodeName == n.Name {
@@ -60,7 +62,14 @@ var nodeActions = []action{
 	{"start a foreign pod", 3, func(w *world) {
 		if nodes := cluster.List[*corev1.Node](w.api, events.KindNode); len(nodes) > 0 {
 			w.submitted++
-			w.create(cluster.ForeignPod, cluster.NewForeignPod(fmt.Sprint("f", w.submitted), pick(w.clock, nodes...).Name, w.newTemplate().Spec.Containers[0].Resources.Requests))
+			w.create(
+				cluster.ForeignPod,
+				cluster.NewForeignPod(
+					fmt.Sprint("f", w.submitted),
+					pick(w.clock, nodes...).Name,
+					w.newTemplate().Spec.Containers[0].Resources.Requests,
+				),
+			)
 		}
 	}},
 	{"delete a foreign pod", 2, func(w *world) { w.deleteAny(cluster.ForeignPod, metav1.DeletePropagationBackground) }},

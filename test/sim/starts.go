@@ -54,7 +54,11 @@ func (w *world) checkChange(c cluster.Change) {
 		return
 	}
 	history, was, stamp := w.jobs[uid], jobs.StampOf(c.Old), jobs.StampOf(job)
-	if ready := ptr.Deref(job.Status.Ready, 0); cluster.Suspended(job) || stamp != was || ready+job.Status.Succeeded < min(*job.Spec.Parallelism, *job.Spec.Completions) {
+	if ready := ptr.Deref(
+		job.Status.Ready,
+		0,
+	); cluster.Suspended(job) || stamp != was ||
+		ready+job.Status.Succeeded < min(*job.Spec.Parallelism, *job.Spec.Completions) {
 		history.readySince = 0
 	} else if history.readySince == 0 {
 		history.readySince = w.millis()
@@ -64,7 +68,8 @@ func (w *world) checkChange(c cluster.Change) {
 	if stamp == was {
 		return
 	}
-	if stamp.Log == was.Log && stamp.Cycle < was.Cycle && !history.meddled && w.writer != nil && (stamp.Start || !w.writer.log.audit.stale) {
+	if stamp.Log == was.Log && stamp.Cycle < was.Cycle && !history.meddled && w.writer != nil &&
+		(stamp.Start || !w.writer.log.audit.stale) {
 		w.fail("Job %s had the stamp %v, and got the older %v", job.Name, was, stamp)
 	}
 	if !stamp.Start || w.writer == nil {
@@ -79,7 +84,10 @@ func (w *world) checkChange(c cluster.Change) {
 
 func (w *world) realJob(o *ledger.Object) *batchv1.Job {
 	if o != nil && o.Kind == jobs.BatchJob {
-		if job := w.api.Get(apiwrite.Ref{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}); job != nil && events.UID(job.GetUID()) == o.UID {
+		if job := w.api.Get(
+			apiwrite.Ref{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name},
+		); job != nil &&
+			events.UID(job.GetUID()) == o.UID {
 			return job.(*batchv1.Job)
 		}
 	}
@@ -109,7 +117,8 @@ func (a *audit) checkRelease(w *ledger.Workload) {
 	// The status of an eviction names no worker, so a log that adopts one cannot wait for that.
 	// A job that has moved since a backup runs on, and queues to be adopted there.
 	places := slices.DeleteFunc(a.runsOn(cluster.RefOf(jobs.BatchJob, job), string(job.UID)), func(worker string) bool {
-		return a.restores > 0 && w.Adopted() && (a.unseen(worker) || !a.fold.State.Worker(worker).Connected() || a.fold.State.SentTo(w) == worker)
+		return a.restores > 0 && w.Adopted() &&
+			(a.unseen(worker) || !a.fold.State.Worker(worker).Connected() || a.fold.State.SentTo(w) == worker)
 	})
 	if len(places) > 0 && !a.troubled() && (!w.Adopted() || w.Remote()) {
 		a.fail("the quota of Job %s is released while it runs on %v", job.Name, places)

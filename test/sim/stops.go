@@ -38,7 +38,12 @@ type admission struct {
 }
 
 func newStops() stops {
-	return stops{admitted: map[admission]int{}, running: map[events.UID]int{}, edited: map[events.UID]bool{}, deleted: map[events.UID]bool{}}
+	return stops{
+		admitted: map[admission]int{},
+		running:  map[events.UID]int{},
+		edited:   map[events.UID]bool{},
+		deleted:  map[events.UID]bool{},
+	}
 }
 
 func (s *stops) next() int {
@@ -66,10 +71,13 @@ func (a *audit) noteAdmission(w *ledger.Workload) {
 
 // noteCause sees a decision just before it is applied.
 func (a *audit) noteCause(w *ledger.Workload, d *events.Decision) {
-	if h := d.Hold; h != nil && h.Cause == events.HoldStopping && h.Kind == events.KindWorkload && a.stops.deleted[a.fold.State.Objects[h.Job].Job.Start.Object] {
+	if h := d.Hold; h != nil && h.Cause == events.HoldStopping && h.Kind == events.KindWorkload &&
+		a.stops.deleted[a.fold.State.Objects[h.Job].Job.Start.Object] {
 		a.causes[h.Job] = a.stops.next()
 	}
-	if h := d.Hold; h != nil && h.Cause == events.HoldStopping && (h.Name == events.HeldForResize || a.fold.State.Objects[h.Job].Bound == nil) && a.stops.edited[h.Job] {
+	if h := d.Hold; h != nil && h.Cause == events.HoldStopping &&
+		(h.Name == events.HeldForResize || a.fold.State.Objects[h.Job].Bound == nil) &&
+		a.stops.edited[h.Job] {
 		a.causes[h.Job] = a.stops.next()
 	}
 	if w == nil {
@@ -138,7 +146,8 @@ func jobOf(o cluster.Object) events.UID {
 // checkStop sees each change of the cluster.
 func (w *world) checkStop(c cluster.Change) {
 	s, uid := &w.stops, events.UID(c.New.GetUID())
-	if c.Deleted || c.New.GetDeletionTimestamp() != nil || (c.Old != nil && len(c.Old.GetOwnerReferences()) > 0 && len(c.New.GetOwnerReferences()) == 0) {
+	if c.Deleted || c.New.GetDeletionTimestamp() != nil ||
+		(c.Old != nil && len(c.Old.GetOwnerReferences()) > 0 && len(c.New.GetOwnerReferences()) == 0) {
 		s.deleted[uid] = true
 	}
 	if c.Old == nil {
@@ -173,7 +182,9 @@ func (w *world) checkRemoteStop(on *worker, c cluster.Change) {
 		return
 	}
 	// One of two has to go, as has one whose worker was given up, and a job whose copy is gone has no admission there.
-	copied := on.api.Get(apiwrite.Ref{Kind: events.KindWorkload, Namespace: ref.Namespace, Name: c.Old.GetAnnotations()[api.PrebuiltWorkloadKey]})
+	copied := on.api.Get(
+		apiwrite.Ref{Kind: events.KindWorkload, Namespace: ref.Namespace, Name: c.Old.GetAnnotations()[api.PrebuiltWorkloadKey]},
+	)
 	if on.abandoned || len(w.runsOn(ref, uid)) > 0 || copied == nil || !runnable(copied.(*v1beta2.Workload)) {
 		return
 	}
@@ -222,8 +233,9 @@ func resized(old, next cluster.Object) bool {
 
 // runsShown reports whether a job or pod runs, and its Workload shows why.
 func (w *world) runsShown(o cluster.Object) bool {
-	return runs(o) && w.stops.running[events.UID(o.GetUID())] != 0 && slices.ContainsFunc(cluster.List[*v1beta2.Workload](w.api, events.KindWorkload), func(wl *v1beta2.Workload) bool {
-		podGroup, _ := podgroup.KeyOfWorkload(wl)
-		return runnable(wl) && (metav1.IsControlledBy(wl, o) || podGroup.UID == jobOf(o))
-	})
+	return runs(o) && w.stops.running[events.UID(o.GetUID())] != 0 &&
+		slices.ContainsFunc(cluster.List[*v1beta2.Workload](w.api, events.KindWorkload), func(wl *v1beta2.Workload) bool {
+			podGroup, _ := podgroup.KeyOfWorkload(wl)
+			return runnable(wl) && (metav1.IsControlledBy(wl, o) || podGroup.UID == jobOf(o))
+		})
 }

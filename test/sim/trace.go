@@ -34,8 +34,17 @@ func (w *world) traceChange(where string, c cluster.Change) {
 			o.Status.StartTime != nil, o.Labels[api.QueueLabel], o.Spec.Template.Spec.NodeSelector, jobs.StampOf(o))
 		text += " " + o.Annotations[api.StoppingAnnotation]
 	case *corev1.Pod:
-		text = fmt.Sprintf("gated=%t %s told=%t finalizers=%d role=%s queue=%s total=%s %v", podgroup.IsGated(o), o.Status.Phase, told(o), len(o.Finalizers),
-			o.Annotations[api.RoleHashAnnotation], o.Labels[api.QueueLabel], o.Annotations[api.GroupTotalAnnotation], jobs.StampOf(o))
+		text = fmt.Sprintf(
+			"gated=%t %s told=%t finalizers=%d role=%s queue=%s total=%s %v",
+			podgroup.IsGated(o),
+			o.Status.Phase,
+			told(o),
+			len(o.Finalizers),
+			o.Annotations[api.RoleHashAnnotation],
+			o.Labels[api.QueueLabel],
+			o.Annotations[api.GroupTotalAnnotation],
+			jobs.StampOf(o),
+		)
 		if w.racked {
 			text += fmt.Sprintf(" gates=%d place=%s node=%s", len(o.Spec.SchedulingGates), w.grantOf(o).path, o.Spec.NodeName)
 		}
@@ -54,7 +63,13 @@ func (w *world) traceChange(where string, c cluster.Change) {
 		for _, entry := range o.Status.AdmissionChecks {
 			text += fmt.Sprintf(" %s:%s", entry.Name, entry.State)
 		}
-		text += fmt.Sprint(" ", o.Status.NominatedClusterNames, ptr.Deref(o.Status.ClusterName, ""), " ", o.Annotations[jobs.AttemptAnnotation])
+		text += fmt.Sprint(
+			" ",
+			o.Status.NominatedClusterNames,
+			ptr.Deref(o.Status.ClusterName, ""),
+			" ",
+			o.Annotations[jobs.AttemptAnnotation],
+		)
 	case *cluster.Request:
 		text = fmt.Sprint(o.Annotations[jobs.AttemptAnnotation], " ", asJSON(o.Status))
 	default:

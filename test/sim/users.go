@@ -34,7 +34,11 @@ var userActions = []action{
 	{"change a Workload's priority", 2, func(w *world) {
 		editAny(w, events.KindWorkload, func(wl *v1beta2.Workload) { wl.Spec.Priority = new(w.Int32N(4)) })
 	}},
-	{"change a Job's class", 1, editJob(func(w *world, job *batchv1.Job) { job.Labels[api.PriorityClassLabel] = pick(w.clock, classes...) })},
+	{
+		"change a Job's class",
+		1,
+		editJob(func(w *world, job *batchv1.Job) { job.Labels[api.PriorityClassLabel] = pick(w.clock, classes...) }),
+	},
 	{"move a Job", 1, editJob(func(w *world, job *batchv1.Job) { job.Labels[api.QueueLabel] = w.queueName() })},
 	{"resize a Job", 1, editJob(func(w *world, job *batchv1.Job) { job.Spec.Parallelism = new(1 + w.Int32N(4)) })},
 	{"suspend or resume a Job by hand", 1, editJob(func(_ *world, job *batchv1.Job) { job.Spec.Suspend = new(!cluster.Suspended(job)) })},
@@ -56,7 +60,12 @@ func (w *world) queueName() string { return fmt.Sprint("q", w.IntN(w.traits.queu
 func (w *world) newMeta() metav1.ObjectMeta {
 	w.submitted++
 	meta := metav1.ObjectMeta{
-		Namespace: pick(w.clock, namespaces...), Name: fmt.Sprint("w", w.submitted), Labels: map[string]string{}, Annotations: map[string]string{},
+		Namespace: pick(
+			w.clock,
+			namespaces...),
+		Name:        fmt.Sprint("w", w.submitted),
+		Labels:      map[string]string{},
+		Annotations: map[string]string{},
 	}
 	if w.traits.odd && w.oneIn(5) {
 		meta.Annotations[cluster.NeverReady] = "true"
@@ -124,7 +133,10 @@ func (w *world) submitBare() {
 	wl := &v1beta2.Workload{ObjectMeta: w.newMeta(), Spec: v1beta2.WorkloadSpec{QueueName: w.queueName(), Priority: new(w.Int32N(3))}}
 	wl.Annotations[cluster.Bare] = "true"
 	for i := range pick(w.clock, 1, 1, 2) {
-		wl.Spec.PodSets = append(wl.Spec.PodSets, v1beta2.PodSet{Name: fmt.Sprint("set", i), Count: 1 + w.Int32N(3), Template: w.newTemplate()})
+		wl.Spec.PodSets = append(
+			wl.Spec.PodSets,
+			v1beta2.PodSet{Name: fmt.Sprint("set", i), Count: 1 + w.Int32N(3), Template: w.newTemplate()},
+		)
 		wl.Spec.PodSets[i].TopologyRequest = requestOf(&wl.Spec.PodSets[i].Template)
 	}
 	if last := &wl.Spec.PodSets[len(wl.Spec.PodSets)-1]; w.oneIn(6) {
@@ -140,8 +152,11 @@ func (w *world) submitPrebuilt() {
 	w.create(events.KindWorkload, &v1beta2.Workload{
 		ObjectMeta: metav1.ObjectMeta{Namespace: job.Namespace, Name: job.Labels[api.PrebuiltWorkloadKey]},
 		Spec: v1beta2.WorkloadSpec{
-			QueueName: job.Labels[api.QueueLabel], Priority: new(w.Int32N(3)),
-			PodSets: []v1beta2.PodSet{{Name: "main", Count: *job.Spec.Parallelism, Template: job.Spec.Template, TopologyRequest: requestOf(&job.Spec.Template)}},
+			QueueName: job.Labels[api.QueueLabel],
+			Priority:  new(w.Int32N(3)),
+			PodSets: []v1beta2.PodSet{
+				{Name: "main", Count: *job.Spec.Parallelism, Template: job.Spec.Template, TopologyRequest: requestOf(&job.Spec.Template)},
+			},
 		},
 	})
 	w.create(jobs.BatchJob, job)
@@ -149,7 +164,10 @@ func (w *world) submitPrebuilt() {
 
 // endPods has some pods of a running Job or bare Workload end.
 func (w *world) endPods() {
-	found := slices.DeleteFunc(cluster.List[*batchv1.Job](w.api, jobs.BatchJob), func(job *batchv1.Job) bool { return job.Status.Active == 0 || cluster.Delegated(job) })
+	found := slices.DeleteFunc(
+		cluster.List[*batchv1.Job](w.api, jobs.BatchJob),
+		func(job *batchv1.Job) bool { return job.Status.Active == 0 || cluster.Delegated(job) },
+	)
 	bare := slices.DeleteFunc(cluster.List[*v1beta2.Workload](w.api, events.KindWorkload), func(wl *v1beta2.Workload) bool {
 		return wl.Annotations[cluster.Bare] == "" || !cluster.Is(wl, api.ConditionAdmitted) || cluster.Is(wl, api.ConditionFinished)
 	})

@@ -80,7 +80,13 @@ func (w *world) checkTimes() {
 		if off := wl.Admitted().Since - since; known && wl.Admitted().True && max(off, -off) > 2*timeSlack {
 			w.fail("the admission of %s is recorded %d ms off its time", wl.Name, off)
 		}
-		if ahead := max(wl.Admitted().Since, wl.Evicted().Since, wl.Finished().Since, wl.ReservedAt(), wl.QueuedAt) - w.millis(); ahead > timeSlack {
+		if ahead := max(
+			wl.Admitted().Since,
+			wl.Evicted().Since,
+			wl.Finished().Since,
+			wl.ReservedAt(),
+			wl.QueuedAt,
+		) - w.millis(); ahead > timeSlack {
 			w.fail("%s has a time that lies %d ms ahead", wl.Name, ahead)
 		}
 	}

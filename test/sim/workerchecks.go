@@ -25,8 +25,13 @@ func (w *world) troubled() bool {
 // runsOn returns the workers that run a clone of a job or pod.
 func (w *world) runsOn(ref apiwrite.Ref, uid string) (names []string) {
 	for _, worker := range w.workers {
-		if o := worker.api.Get(ref); o != nil && o.GetAnnotations()[api.OriginUIDAnnotation] == uid && cluster.Runs(o) && !worker.abandoned &&
-			worker.api.Get(apiwrite.Ref{Kind: events.KindWorkload, Namespace: ref.Namespace, Name: o.GetAnnotations()[api.PrebuiltWorkloadKey]}) != nil {
+		if o := worker.api.Get(
+			ref,
+		); o != nil && o.GetAnnotations()[api.OriginUIDAnnotation] == uid && cluster.Runs(o) &&
+			!worker.abandoned &&
+			worker.api.Get(
+				apiwrite.Ref{Kind: events.KindWorkload, Namespace: ref.Namespace, Name: o.GetAnnotations()[api.PrebuiltWorkloadKey]},
+			) != nil {
 			names = append(names, worker.name)
 		}
 	}
@@ -72,7 +77,8 @@ func (w *world) checkWorkers(s *ledger.State) {
 			if here != nil && w.stopping(s.Objects[events.UID(here.UID)].Bound) {
 				continue
 			}
-			if here == nil || !live(here) || (ptr.Deref(here.Status.ClusterName, "") != worker.name && !slices.Contains(here.Status.NominatedClusterNames, worker.name)) {
+			if here == nil || !live(here) ||
+				(ptr.Deref(here.Status.ClusterName, "") != worker.name && !slices.Contains(here.Status.NominatedClusterNames, worker.name)) {
 				w.leftOver(s, worker, there)
 			}
 		}
@@ -107,7 +113,8 @@ func (w *world) leftOver(s *ledger.State, on *worker, o cluster.Object) {
 		}
 	}
 	for _, job := range s.Objects {
-		if job.Job != nil && job.Hold.Cause != "" && job.Job.WorkloadName == o.GetName() && job.Namespace == o.GetNamespace() && jobs.AttemptOf(o).Log != s.Log {
+		if job.Job != nil && job.Hold.Cause != "" && job.Job.WorkloadName == o.GetName() && job.Namespace == o.GetNamespace() &&
+			jobs.AttemptOf(o).Log != s.Log {
 			return // or until it can queue there
 		}
 	}

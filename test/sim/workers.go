@@ -45,7 +45,11 @@ type worker struct {
 var workerActions = []action{
 	{"let work on a worker end", 6, func(w *world) { w.endWork(pick(w.clock, w.workers...).api) }},
 	{"cut a worker off", 5, func(w *world) {
-		pick(w.clock, w.workers...).cutOff(w.soon(), pick(w.clock, []role{observing, acting}, []role{observing, acting}, []role{observing}, []role{acting})...)
+		pick(
+			w.clock,
+			w.workers...).cutOff(
+			w.soon(),
+			pick(w.clock, []role{observing, acting}, []role{observing, acting}, []role{observing}, []role{acting})...)
 	}},
 	{"fill or empty a worker", 3, func(w *world) {
 		server := pick(w.clock, w.workers...).api
@@ -55,7 +59,14 @@ var workerActions = []action{
 		server := pick(w.clock, w.workers...).api
 		for _, wl := range cluster.List[*v1beta2.Workload](server, events.KindWorkload) {
 			if cluster.Is(wl, api.ConditionAdmitted) && w.oneIn(2) {
-				w.must(cluster.Edit(server, events.KindWorkload, wl, func(wl *v1beta2.Workload) { server.Set(wl, api.ConditionEvicted, true, "Preempted") }))
+				w.must(
+					cluster.Edit(
+						server,
+						events.KindWorkload,
+						wl,
+						func(wl *v1beta2.Workload) { server.Set(wl, api.ConditionEvicted, true, "Preempted") },
+					),
+				)
 			}
 		}
 	}},
@@ -113,7 +124,13 @@ func (w *world) worker(name string) *worker { return w.workers[slices.Index(w.wo
 
 func (w *world) provideWorkers() {
 	w.provideCheck(dispatching, events.MultiKueueController, events.KindMultiKueueConfig)
-	w.create(events.KindMultiKueueConfig, &v1beta2.MultiKueueConfig{ObjectMeta: metav1.ObjectMeta{Name: dispatching}, Spec: v1beta2.MultiKueueConfigSpec{Clusters: w.workerNames()}})
+	w.create(
+		events.KindMultiKueueConfig,
+		&v1beta2.MultiKueueConfig{
+			ObjectMeta: metav1.ObjectMeta{Name: dispatching},
+			Spec:       v1beta2.MultiKueueConfigSpec{Clusters: w.workerNames()},
+		},
+	)
 	for _, worker := range w.workers {
 		w.create(events.KindMultiKueueCluster, &v1beta2.MultiKueueCluster{ObjectMeta: metav1.ObjectMeta{Name: worker.name}})
 	}
@@ -230,7 +247,15 @@ func (l *link) follow() {
 	}
 	for _, kind := range kinds {
 		listed := func(items []observe.Seen, version string) { l.linkSink.listed(kind, items, version) }
-		w := &watch{process: l.watching, server: l.to.api, label: api.OriginLabel, kind: kind, listed: listed, changed: l.linkSink.changed, next: -1}
+		w := &watch{
+			process: l.watching,
+			server:  l.to.api,
+			label:   api.OriginLabel,
+			kind:    kind,
+			listed:  listed,
+			changed: l.linkSink.changed,
+			next:    -1,
+		}
 		l.to.watches[kind] = append(l.to.watches[kind], w)
 		w.deliver()
 	}

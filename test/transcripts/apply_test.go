@@ -144,7 +144,9 @@ func (st *statement) quotas() (groups []v1beta2.ResourceGroup) {
 		quota := v1beta2.ResourceQuota{Name: corev1.ResourceName(name), NominalQuota: resource.MustParse(parts[0])}
 		for _, part := range parts[1:] {
 			limit, amount, _ := strings.Cut(part, ":")
-			*map[string]**resource.Quantity{"borrow": &quota.BorrowingLimit, "lend": &quota.LendingLimit}[limit] = new(resource.MustParse(amount))
+			*map[string]**resource.Quantity{"borrow": &quota.BorrowingLimit, "lend": &quota.LendingLimit}[limit] = new(
+				resource.MustParse(amount),
+			)
 		}
 		last := &flavors[len(flavors)-1]
 		last.Resources = append(last.Resources, quota)
@@ -172,8 +174,12 @@ func (st *statement) clusterQueue() {
 		CohortName: st.take("cohort"), FairSharing: st.weight(), NamespaceSelector: &metav1.LabelSelector{},
 		QueueingStrategy: v1beta2.QueueingStrategy(st.take("queueingStrategy")), StopPolicy: v1beta2.StopPolicy(st.take("stopPolicy")),
 		Preemption: &v1beta2.ClusterQueuePreemption{
-			WithinClusterQueue: policy("withinClusterQueue"), ReclaimWithinCohort: policy("reclaimWithinCohort"),
-			BorrowWithinCohort: &v1beta2.BorrowWithinCohort{Policy: policy("borrowWithinCohort"), MaxPriorityThreshold: st.number("maxPriorityThreshold")},
+			WithinClusterQueue:  policy("withinClusterQueue"),
+			ReclaimWithinCohort: policy("reclaimWithinCohort"),
+			BorrowWithinCohort: &v1beta2.BorrowWithinCohort{
+				Policy:               policy("borrowWithinCohort"),
+				MaxPriorityThreshold: st.number("maxPriorityThreshold"),
+			},
 		},
 		FlavorFungibility: &v1beta2.FlavorFungibility{
 			WhenCanBorrow:  v1beta2.FlavorFungibilityPolicy(cmp.Or(st.take("whenCanBorrow"), "MayStopSearch")),
@@ -196,7 +202,10 @@ func (st *statement) localQueue(clusterQueue string) {
 
 // job takes the arguments that it does not know as requests, and the YAML as the pod's spec.
 func (st *statement) job() {
-	job := &batchv1.Job{ObjectMeta: st.meta, Spec: batchv1.JobSpec{Suspend: new(true), Parallelism: cmp.Or(st.number("pods"), new(int32(1)))}}
+	job := &batchv1.Job{
+		ObjectMeta: st.meta,
+		Spec:       batchv1.JobSpec{Suspend: new(true), Parallelism: cmp.Or(st.number("pods"), new(int32(1)))},
+	}
 	job.Namespace, job.Spec.Completions = namespace, cmp.Or(st.number("completions"), job.Spec.Parallelism)
 	job.Labels, job.Annotations = map[string]string{api.QueueLabel: st.take("queue")}, map[string]string{}
 	if st.take("delegated") != "" {

@@ -28,7 +28,11 @@ import (
 )
 
 func answerOf[T any](s *story, topic query.Topic, job string) T {
-	a := projections.NewAnswerer(s.Context(), logsource.Ended(s.stage.Records()), func() events.Time { return events.TimeOf(s.stage.Now()) })
+	a := projections.NewAnswerer(
+		s.Context(),
+		logsource.Ended(s.stage.Records()),
+		func() events.Time { return events.TimeOf(s.stage.Now()) },
+	)
 	answer, err := query.Ask[T](s.Context(), a, query.Everything, query.Request{Topic: topic, Namespace: namespace, Name: job})
 	s.must(err)
 	return answer
@@ -70,9 +74,16 @@ func newScene(seed uint64) scene {
 	for q := range queues {
 		cohort := pick("", "cohort=top", "cohort=top", "cohort=left")
 		words := []string{
-			fmt.Sprint("clusterqueue q", q), cohort, pick("", "", "queueingStrategy=StrictFIFO"),
+			fmt.Sprint("clusterqueue q", q),
+			cohort,
+			pick("", "", "queueingStrategy=StrictFIFO"),
 			pick("", "withinClusterQueue=LowerPriority", "withinClusterQueue=LowerOrNewerEqualPriority"),
-			pick("", "reclaimWithinCohort=Any", "reclaimWithinCohort=LowerPriority", "reclaimWithinCohort=Any borrowWithinCohort=LowerPriority"),
+			pick(
+				"",
+				"reclaimWithinCohort=Any",
+				"reclaimWithinCohort=LowerPriority",
+				"reclaimWithinCohort=Any borrowWithinCohort=LowerPriority",
+			),
 		}
 		for _, flavor := range flavors {
 			quota := fmt.Sprintf("%s:gpu=%d", flavor, 1+r.IntN(6))
@@ -88,7 +99,15 @@ func newScene(seed uint64) scene {
 	}
 	for j := range 4 + r.IntN(12) {
 		name, pods := fmt.Sprint("j", j), 1+r.IntN(4)
-		line := fmt.Sprintf("job %s queue=q%d pods=%d gpu=%d priority=%d %s", name, r.IntN(queues), pods, 1+r.IntN(2), 10*r.IntN(3), pick("", "maxSeconds=600", "maxSeconds=900"))
+		line := fmt.Sprintf(
+			"job %s queue=q%d pods=%d gpu=%d priority=%d %s",
+			name,
+			r.IntN(queues),
+			pods,
+			1+r.IntN(2),
+			10*r.IntN(3),
+			pick("", "maxSeconds=600", "maxSeconds=900"),
+		)
 		if memory {
 			line += fmt.Sprintf(" memory=%dGi", 1+r.IntN(4))
 		}
@@ -101,7 +120,9 @@ func newScene(seed uint64) scene {
 	case 0:
 		sc.afterwards = []datadriven.TestData{{Cmd: "deactivate", CmdArgs: []datadriven.CmdArg{{Key: pick(sc.jobs...)}}}}
 	case 1:
-		sc.afterwards = []datadriven.TestData{{Cmd: "apply", Input: "localqueue q0 clusterqueue=q0 stopPolicy=" + pick("Hold", "HoldAndDrain")}}
+		sc.afterwards = []datadriven.TestData{
+			{Cmd: "apply", Input: "localqueue q0 clusterqueue=q0 stopPolicy=" + pick("Hold", "HoldAndDrain")},
+		}
 	case 2:
 		sc.afterwards = []datadriven.TestData{{Cmd: "apply", Input: sc.statements[3] + " stopPolicy=" + pick("Hold", "HoldAndDrain")}}
 	}
@@ -133,7 +154,10 @@ func (s *story) change(e query.Explanation, changes []query.Change) {
 		switch c.Setting {
 		case query.AddToleration:
 			editJob(func(job *batchv1.Job) {
-				job.Spec.Template.Spec.Tolerations = append(job.Spec.Template.Spec.Tolerations, corev1.Toleration{Key: c.To, Operator: corev1.TolerationOpExists})
+				job.Spec.Template.Spec.Tolerations = append(
+					job.Spec.Template.Spec.Tolerations,
+					corev1.Toleration{Key: c.To, Operator: corev1.TolerationOpExists},
+				)
 			})
 		case query.SetCount:
 			editJob(func(job *batchv1.Job) { job.Spec.Parallelism = new(int32(number)) })
@@ -200,7 +224,15 @@ func TestEachSuggestionLetsItsJobIn(t *testing.T) {
 		for _, job := range waiting[max(len(waiting)-2, 0):] {
 			e := answerOf[query.Explanation](s, query.AboutExplanation, job)
 			fail := func(format string, args ...any) {
-				t.Errorf("seed %d, %s: %s\n%s\n%s\n%v", seed, job, fmt.Sprintf(format, args...), sc.config, strings.Join(sc.statements, "\n"), sc.afterwards)
+				t.Errorf(
+					"seed %d, %s: %s\n%s\n%s\n%v",
+					seed,
+					job,
+					fmt.Sprintf(format, args...),
+					sc.config,
+					strings.Join(sc.statements, "\n"),
+					sc.afterwards,
+				)
 			}
 			if len(e.Suggestions) == 0 {
 				fail("it is %s, and nothing is suggested", e.Status)

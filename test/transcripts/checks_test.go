@@ -25,11 +25,18 @@ func (st *statement) check() {
 	check := &v1beta2.AdmissionCheck{ObjectMeta: st.meta, Spec: v1beta2.AdmissionCheckSpec{ControllerName: "example.com/check"}}
 	check.Status.Conditions = []metav1.Condition{{Type: api.ConditionActive, Status: metav1.ConditionTrue}}
 	if st.take("provisioning") != "" {
-		config := &v1beta2.ProvisioningRequestConfig{ObjectMeta: st.meta, Spec: v1beta2.ProvisioningRequestConfigSpec{ProvisioningClassName: "atomic"}}
+		config := &v1beta2.ProvisioningRequestConfig{
+			ObjectMeta: st.meta,
+			Spec:       v1beta2.ProvisioningRequestConfigSpec{ProvisioningClassName: "atomic"},
+		}
 		st.put(events.KindProvisioningConfig, config, st.into(&config.Spec))
 		check.Spec = v1beta2.AdmissionCheckSpec{
 			ControllerName: events.ProvisioningController,
-			Parameters:     &v1beta2.AdmissionCheckParameters{APIGroup: api.Group, Kind: string(events.KindProvisioningConfig), Name: check.Name},
+			Parameters: &v1beta2.AdmissionCheckParameters{
+				APIGroup: api.Group,
+				Kind:     string(events.KindProvisioningConfig),
+				Name:     check.Name,
+			},
 		}
 	}
 	st.ensure(events.KindAdmissionCheck, check, nil)
@@ -81,7 +88,10 @@ func (s *story) direct(d *datadriven.TestData) {
 	case "autoscaler":
 		for _, r := range cluster.List[*cluster.Request](s.api, events.KindProvisioningRequest) {
 			s.must(cluster.Edit(s.api, events.KindProvisioningRequest, r, func(r *cluster.Request) {
-				meta.SetStatusCondition(&r.Status.Conditions, metav1.Condition{Type: args[0], Status: metav1.ConditionTrue, LastTransitionTime: metav1.NewTime(s.stage.Now())})
+				meta.SetStatusCondition(
+					&r.Status.Conditions,
+					metav1.Condition{Type: args[0], Status: metav1.ConditionTrue, LastTransitionTime: metav1.NewTime(s.stage.Now())},
+				)
 				s.must(yaml.UnmarshalStrict([]byte(cmp.Or(d.Input, "{}")), &r.Status))
 			}))
 		}

@@ -69,7 +69,9 @@ func (s *story) meddle(verb string, job *batchv1.Job) {
 	case "kueue-evicts":
 		editWorkload(func(w *v1beta2.Workload) {
 			s.api.Set(w, api.ConditionEvicted, true, string(events.EvictedPreempted))
-			w.Status.SchedulingStats = &v1beta2.SchedulingStats{Evictions: []v1beta2.EvictionCount{{Reason: string(events.EvictedPreempted), Count: 1}}}
+			w.Status.SchedulingStats = &v1beta2.SchedulingStats{
+				Evictions: []v1beta2.EvictionCount{{Reason: string(events.EvictedPreempted), Count: 1}},
+			}
 		})
 	default:
 		s.Fatalf("unknown command %q", verb)

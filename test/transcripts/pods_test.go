@@ -21,7 +21,10 @@ func gpus(amount string) corev1.ResourceRequirements {
 
 // pod takes the YAML as its metadata.
 func (st *statement) pod() {
-	pod := &corev1.Pod{ObjectMeta: st.meta, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Resources: gpus(cmp.Or(st.take("gpu"), "1"))}}}}
+	pod := &corev1.Pod{
+		ObjectMeta: st.meta,
+		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Resources: gpus(cmp.Or(st.take("gpu"), "1"))}}},
+	}
 	pod.Namespace, pod.Labels, pod.Annotations = namespace, map[string]string{api.QueueLabel: st.take("queue")}, map[string]string{}
 	if group := st.take("group"); group != "" {
 		pod.Labels[api.GroupNameKey], pod.Annotations[api.GroupTotalAnnotation] = group, st.take("size")
@@ -46,7 +49,14 @@ func (s *story) actOnPods(d *datadriven.TestData) {
 
 func (s *story) pods() {
 	for _, pod := range cluster.List[*corev1.Pod](s.api, podgroup.Pod) {
-		text := fmt.Sprintf("%s: %s gated=%t finalizer=%t deleted=%t", pod.Name, pod.Status.Phase, podgroup.IsGated(pod), len(pod.Finalizers) > 0, pod.DeletionTimestamp != nil)
+		text := fmt.Sprintf(
+			"%s: %s gated=%t finalizer=%t deleted=%t",
+			pod.Name,
+			pod.Status.Phase,
+			podgroup.IsGated(pod),
+			len(pod.Finalizers) > 0,
+			pod.DeletionTimestamp != nil,
+		)
 		for _, c := range pod.Status.Conditions {
 			if c.Type == podgroup.ConditionQueued {
 				text += ": " + c.Message

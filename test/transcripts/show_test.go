@@ -36,7 +36,10 @@ func (s *story) describe(name string) {
 		s.say("  %s=%s/%s: %s", c.Type, c.Status, c.Reason, c.Message)
 	}
 	for _, e := range w.Status.AdmissionChecks {
-		s.say("  %s", strings.TrimSpace(fmt.Sprintf("check %s: %s after %d retries: %s", e.Name, e.State, ptr.Deref(e.RetryCount, 0), e.Message)))
+		s.say(
+			"  %s",
+			strings.TrimSpace(fmt.Sprintf("check %s: %s after %d retries: %s", e.Name, e.State, ptr.Deref(e.RetryCount, 0), e.Message)),
+		)
 	}
 	if w.Status.ClusterName != nil || w.Status.NominatedClusterNames != nil {
 		s.say("  worker=%s nominated=%v", ptr.Deref(w.Status.ClusterName, ""), w.Status.NominatedClusterNames)
@@ -59,7 +62,8 @@ func (s *story) status(args []datadriven.CmdArg) {
 		if cq, ok := s.api.Get(apiwrite.Ref{Kind: events.KindClusterQueue, Name: arg.Key}).(*v1beta2.ClusterQueue); ok {
 			s.say("ClusterQueue %s: %s", cq.Name, queueStatus(&cq.Status))
 		}
-		if cohort, ok := s.api.Get(apiwrite.Ref{Kind: events.KindCohort, Name: arg.Key}).(*v1beta2.Cohort); ok && cohort.Status.FairSharing != nil {
+		if cohort, ok := s.api.Get(apiwrite.Ref{Kind: events.KindCohort, Name: arg.Key}).(*v1beta2.Cohort); ok &&
+			cohort.Status.FairSharing != nil {
 			s.say("Cohort %s: share=%d", cohort.Name, cohort.Status.FairSharing.WeightedShare)
 		}
 		lq, ok := s.api.Get(apiwrite.Ref{Kind: events.KindLocalQueue, Namespace: namespace, Name: arg.Key}).(*v1beta2.LocalQueue)

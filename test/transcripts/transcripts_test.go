@@ -109,7 +109,8 @@ func (s *story) run(d *datadriven.TestData) {
 		jobs := d.CmdArgs
 		s.api.Refuses = func(kind events.Kind, o cluster.Object) bool {
 			owner := metav1.GetControllerOf(o)
-			return kind == events.KindWorkload && owner != nil && slices.ContainsFunc(jobs, func(a datadriven.CmdArg) bool { return a.Key == owner.Name })
+			return kind == events.KindWorkload && owner != nil &&
+				slices.ContainsFunc(jobs, func(a datadriven.CmdArg) bool { return a.Key == owner.Name })
 		}
 	case "lose-log":
 		s.stage.LoseLog()
@@ -181,7 +182,14 @@ func (s *story) act(verb string, args []datadriven.CmdArg) {
 		case "delete":
 			s.api.Delete(jobs.BatchJob, job, metav1.DeletePropagationBackground)
 		case "deactivate", "reactivate":
-			s.must(cluster.Edit(s.api, events.KindWorkload, s.workload(job), func(w *v1beta2.Workload) { w.Spec.Active = new(verb == "reactivate") }))
+			s.must(
+				cluster.Edit(
+					s.api,
+					events.KindWorkload,
+					s.workload(job),
+					func(w *v1beta2.Workload) { w.Spec.Active = new(verb == "reactivate") },
+				),
+			)
 		default:
 			s.meddle(verb, job)
 		}

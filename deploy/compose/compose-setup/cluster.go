@@ -73,18 +73,27 @@ func externalCluster(path, earlier string) ([]byte, error) {
 	}
 	for _, login := range config.AuthInfos {
 		if login.Exec != nil || login.AuthProvider != nil {
-			return nil, errors.New("DOCKET_KUBECONFIG logs in through a plugin, which the image lacks; give one with a token or a client certificate")
+			return nil, errors.New(
+				"DOCKET_KUBECONFIG logs in through a plugin, which the image lacks; give one with a token or a client certificate",
+			)
 		}
 		if login.ClientCertificate+login.ClientKey+login.TokenFile+cluster.CertificateAuthority != "" {
 			return nil, errors.New("DOCKET_KUBECONFIG names other files; give the output of kubectl config view --minify --flatten")
 		}
 	}
 	if u, err := url.Parse(cluster.Server); err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()) {
-		return nil, fmt.Errorf("DOCKET_KUBECONFIG has the server %s, which in a container is that container; give an address that it can reach", cluster.Server)
+		return nil, fmt.Errorf(
+			"DOCKET_KUBECONFIG has the server %s, which in a container is that container; give an address that it can reach",
+			cluster.Server,
+		)
 	}
 	// Only an empty log adopts what runs in a cluster. Another's would stop it.
 	if _, was, err := currentContext(earlier); err == nil && was.Server != cluster.Server {
-		return nil, fmt.Errorf("the log is that of %s, and DOCKET_KUBECONFIG names %s; to begin a new one, run docker compose down --volumes", was.Server, cluster.Server)
+		return nil, fmt.Errorf(
+			"the log is that of %s, and DOCKET_KUBECONFIG names %s; to begin a new one, run docker compose down --volumes",
+			was.Server,
+			cluster.Server,
+		)
 	}
 	return clientcmd.Write(*config)
 }

@@ -43,7 +43,12 @@ func setUp(v volumes, users, external, server, published string) (err error) {
 	if err != nil {
 		return err
 	}
-	return errors.Join(v.write("ingest/kubeconfig", kubeconfig), v.write("actuator/kubeconfig", kubeconfig), passwords(v, users), v.handOver())
+	return errors.Join(
+		v.write("ingest/kubeconfig", kubeconfig),
+		v.write("actuator/kubeconfig", kubeconfig),
+		passwords(v, users),
+		v.handOver(),
+	)
 }
 
 // passwords writes them before the users, as NATS finds a variable only in its own file.

@@ -32,7 +32,14 @@ func TestExternalKubeconfigs(t *testing.T) {
 		if err := v.write("given", []byte(c.kubeconfig)); err != nil {
 			t.Fatal(err)
 		}
-		if err := setUp(v, os.DevNull, v.path("given"), "", ""); (err == nil) != (c.want == "") || (err != nil && !strings.Contains(err.Error(), c.want)) {
+		if err := setUp(
+			v,
+			os.DevNull,
+			v.path("given"),
+			"",
+			"",
+		); (err == nil) != (c.want == "") ||
+			(err != nil && !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("%s: got %v, want %q", c.kubeconfig, err, c.want)
 		}
 		text, _ := os.ReadFile(v.path("nats/users.conf"))
@@ -41,7 +48,10 @@ func TestExternalKubeconfigs(t *testing.T) {
 	if len(passwords) != 1 || passwords[""] {
 		t.Errorf("the passwords were not kept: %v", passwords)
 	}
-	if text, _ := os.ReadFile(v.path("actuator/kubeconfig")); !strings.Contains(string(text), "token: new") || strings.Contains(string(text), "unrelated") {
+	if text, _ := os.ReadFile(
+		v.path("actuator/kubeconfig"),
+	); !strings.Contains(string(text), "token: new") ||
+		strings.Contains(string(text), "unrelated") {
 		t.Errorf("the actuator should have the last good login and no other, and has:\n%s", text)
 	}
 }

@@ -43,7 +43,14 @@ func (c *Configuration) Unhonoured() []string {
 	}
 	for i, name := range c.Integrations.Frameworks {
 		if name == sparkFramework && !c.Gate(sparkGate) {
-			sentences = append(sentences, fmt.Sprintf("integrations.frameworks[%d] has no effect: turn on the feature gate %s to queue SparkApplications.", i, sparkGate))
+			sentences = append(
+				sentences,
+				fmt.Sprintf(
+					"integrations.frameworks[%d] has no effect: turn on the feature gate %s to queue SparkApplications.",
+					i,
+					sparkGate,
+				),
+			)
 		}
 	}
 	for _, setting := range unhonoured {

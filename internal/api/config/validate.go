@@ -62,7 +62,10 @@ func (r Resources) validate(p *problems) {
 	}
 	for i, prefix := range r.ExcludeResourcePrefixes {
 		if prefix == "" {
-			p.add(fmt.Sprintf("resources.excludeResourcePrefixes[%d]", i), "an empty prefix would exempt every resource from quota; remove it")
+			p.add(
+				fmt.Sprintf("resources.excludeResourcePrefixes[%d]", i),
+				"an empty prefix would exempt every resource from quota; remove it",
+			)
 		}
 	}
 	for i, t := range r.Transformations {
@@ -169,7 +172,11 @@ func (c *Configuration) validateMultiKueue(p *problems) {
 		}
 	}
 	if c.written["multiKueue.incrementalDispatcherConfig"] && m.DispatcherName != IncrementalDispatcher {
-		p.add("multiKueue.incrementalDispatcherConfig", "belongs to another dispatcher; remove it, or set dispatcherName to %s", IncrementalDispatcher)
+		p.add(
+			"multiKueue.incrementalDispatcherConfig",
+			"belongs to another dispatcher; remove it, or set dispatcherName to %s",
+			IncrementalDispatcher,
+		)
 	}
 	if step := m.IncrementalDispatcherConfig.StepSize; step < 1 {
 		p.add("multiKueue.incrementalDispatcherConfig.stepSize", "found %d; use 1 or more", step)

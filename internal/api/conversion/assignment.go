@@ -68,7 +68,10 @@ func ReadTopologyAssignment(a *v1beta2.TopologyAssignment) *events.TopologyAssig
 				pods = slice.PodCounts.Individual[i]
 			}
 			if pods > 0 && repeats > 0 {
-				l.Domains = append(l.Domains, events.Domain{Path: pathOf(slice.ValuesPerLevel, i), Count: int32(min(int64(pods)*repeats, math.MaxInt32))})
+				l.Domains = append(
+					l.Domains,
+					events.Domain{Path: pathOf(slice.ValuesPerLevel, i), Count: int32(min(int64(pods)*repeats, math.MaxInt32))},
+				)
 			}
 		}
 	}
@@ -155,7 +158,8 @@ func kindred(rows []row) (runs []run) {
 			one.columns[level] = column{prefix: value, suffix: value, shortest: len(value), bytes: len(value)}
 		}
 		above, last := len(r.values)-1, len(runs)-1
-		if i > 0 && runs[last].rows < maxSliceDomains && stem(r) == stem(rows[i-1]) && slices.Equal(r.values[:above], rows[i-1].values[:above]) {
+		if i > 0 && runs[last].rows < maxSliceDomains && stem(r) == stem(rows[i-1]) &&
+			slices.Equal(r.values[:above], rows[i-1].values[:above]) {
 			runs[last] = runs[last].with(one)
 		} else {
 			runs = append(runs, one)
@@ -181,7 +185,10 @@ func joined(runs []run, price int) (out []run) {
 }
 
 func (r run) slice(rows []row) v1beta2.TopologyAssignmentSlice {
-	slice := v1beta2.TopologyAssignmentSlice{DomainCount: int32(len(rows)), ValuesPerLevel: make([]v1beta2.TopologyLevelValues, len(r.columns))}
+	slice := v1beta2.TopologyAssignmentSlice{
+		DomainCount:    int32(len(rows)),
+		ValuesPerLevel: make([]v1beta2.TopologyLevelValues, len(r.columns)),
+	}
 	for level, c := range r.columns {
 		if !c.varies {
 			slice.ValuesPerLevel[level].Universal = new(c.prefix)

@@ -35,7 +35,9 @@ func TestTopologyAssignmentAsWritten(t *testing.T) {
 		`[{"domainCount":2,"valuesPerLevel":[{"individual":{"prefix":"aa","roots":["","a"]}}],"podCounts":{"universal":1}}]`:       {{Path: "aa", Count: 1}, {Path: "aaa", Count: 1}},
 		`[{"domainCount":2,"valuesPerLevel":[{"individual":{"suffix":".x","roots":["é","è"]}}],"podCounts":{"individual":[1,2]}}]`: {{Path: "é.x", Count: 1}, {Path: "è.x", Count: 2}},
 	} {
-		if got := string(wire(t, &events.TopologyAssignment{Levels: hosts, Domains: domains})); got != `{"levels":["kubernetes.io/hostname"],"slices":`+want+`}` {
+		if got := string(
+			wire(t, &events.TopologyAssignment{Levels: hosts, Domains: domains}),
+		); got != `{"levels":["kubernetes.io/hostname"],"slices":`+want+`}` {
 			t.Errorf("got %s, want the slices %s", got, want)
 		}
 	}
@@ -80,9 +82,13 @@ func TestLargeTopologyAssignments(t *testing.T) {
 }
 
 func TestRepeatedDomainIsNotExpanded(t *testing.T) {
-	l := conversion.ReadTopologyAssignment(&v1beta2.TopologyAssignment{Slices: []v1beta2.TopologyAssignmentSlice{{
-		DomainCount: math.MaxInt32, ValuesPerLevel: []v1beta2.TopologyLevelValues{{Universal: new("n")}}, PodCounts: v1beta2.TopologyPodCounts{Universal: new(int32(2))},
-	}}})
+	l := conversion.ReadTopologyAssignment(&v1beta2.TopologyAssignment{Slices: []v1beta2.TopologyAssignmentSlice{
+		{
+			DomainCount:    math.MaxInt32,
+			ValuesPerLevel: []v1beta2.TopologyLevelValues{{Universal: new("n")}},
+			PodCounts:      v1beta2.TopologyPodCounts{Universal: new(int32(2))},
+		},
+	}})
 	if want := (events.Domains{{Path: "n", Count: math.MaxInt32}}); !reflect.DeepEqual(l.Domains, want) {
 		t.Errorf("got %v", l.Domains)
 	}

@@ -45,7 +45,10 @@ func resourceGroups(groups []v1beta2.ResourceGroup) field.ErrorList {
 		for j, flavor := range group.Flavors {
 			path := groupsPath.Index(i).Child("flavors").Index(j)
 			if flavors.Has(flavor.Name) {
-				errs = append(errs, field.Invalid(path.Child("name"), flavor.Name, "is already listed; list each flavor once, in one group"))
+				errs = append(
+					errs,
+					field.Invalid(path.Child("name"), flavor.Name, "is already listed; list each flavor once, in one group"),
+				)
 			}
 			flavors.Insert(flavor.Name)
 			errs = append(errs, flavorQuotas(flavor.Resources, group.CoveredResources, path.Child("resources"))...)

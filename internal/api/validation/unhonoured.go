@@ -41,8 +41,11 @@ func Unhonoured(obj runtime.Object) []string {
 func DeprecatedPath(cluster *v1beta2.MultiKueueCluster, confined bool) []string {
 	var w warnings
 	source := cluster.Spec.ClusterSource.KubeConfig
-	w.add(!confined && source != nil && source.LocationType == v1beta2.LocationTypePath, specPath.Child("clusterSource", "kubeConfig", "locationType"),
-		"Path is deprecated while it can name any file; use a Secret, or turn on the feature gate MultiKueueKubeConfigPathValidation")
+	w.add(
+		!confined && source != nil && source.LocationType == v1beta2.LocationTypePath,
+		specPath.Child("clusterSource", "kubeConfig", "locationType"),
+		"Path is deprecated while it can name any file; use a Secret, or turn on the feature gate MultiKueueKubeConfigPathValidation",
+	)
 	return w
 }
 
@@ -60,7 +63,11 @@ func (w *warnings) workload(wl *v1beta2.Workload) {
 		podSet, path := &wl.Spec.PodSets[i], podSetsPath.Index(i)
 		w.add(len(podSet.Template.Spec.ResourceClaims) > 0, path.Child("template", "spec", "resourceClaims"), noResourceClaims)
 		if r, path := podSet.TopologyRequest, path.Child("topologyRequest"); r != nil {
-			w.add(r.SubGroupCount != nil && *r.SubGroupCount < 0, path.Child("subGroupCount"), "a negative count means nothing and is ignored")
+			w.add(
+				r.SubGroupCount != nil && *r.SubGroupCount < 0,
+				path.Child("subGroupCount"),
+				"a negative count means nothing and is ignored",
+			)
 		}
 	}
 	w.add(len(wl.Spec.PreemptionGates) > 0, specPath.Child("preemptionGates"), noGates)

@@ -122,7 +122,10 @@ func frozenPodSetUpdates(wl, old *v1beta2.Workload) field.ErrorList {
 		for _, before := range old.Status.AdmissionChecks {
 			staysReady := check.Name == before.Name && check.State == v1beta2.CheckStateReady && before.State == check.State
 			if staysReady && !semantic.DeepEqual(check.PodSetUpdates, before.PodSetUpdates) {
-				errs = append(errs, field.Forbidden(checksPath.Index(i).Child("podSetUpdates"), "cannot change while the check stays Ready"))
+				errs = append(
+					errs,
+					field.Forbidden(checksPath.Index(i).Child("podSetUpdates"), "cannot change while the check stays Ready"),
+				)
 			}
 		}
 	}

@@ -146,7 +146,10 @@ func anonymized(t *testing.T, log []store.Record) []store.Record {
 }
 
 func TestRecordedLogs(t *testing.T) {
-	paths := slices.Concat(must(filepath.Glob("../../../test/logs/*.docket")), must(filepath.Glob("../../../test/formats/testdata/*/*.docket")))
+	paths := slices.Concat(
+		must(filepath.Glob("../../../test/logs/*.docket")),
+		must(filepath.Glob("../../../test/formats/testdata/*/*.docket")),
+	)
 	if len(paths) < 10 {
 		t.Fatalf("found only %q", paths)
 	}
@@ -204,7 +207,10 @@ func TestWritesNothingThatDoesNotVerify(t *testing.T) {
 	altered := logtest.Altered(t, log, func(c *events.Cycle) { c.Decisions = nil })
 	var file bytes.Buffer
 	_, _, err := Export(t.Context(), &file, logtest.Each(altered), unseen)
-	if _, differs := errors.AsType[*replay.Difference](err); !differs || !strings.Contains(err.Error(), "under its own names") || file.Len() > 0 {
+	if _, differs := errors.AsType[*replay.Difference](
+		err,
+	); !differs || !strings.Contains(err.Error(), "under its own names") ||
+		file.Len() > 0 {
 		t.Errorf("wrote %d bytes, with the error %v", file.Len(), err)
 	}
 }

@@ -131,7 +131,12 @@ var classOfField = fields(map[string]class{
 	`events.PodGroup.Disputed`: by(func(c *events.PodGroup) class { return either(c.Obstacle == events.HoldTooFewPods, own, key) }),
 	`events.FlavorRejection.Name`: by(func(m *events.FlavorRejection) class {
 		switch m.Cause {
-		case events.RejectedTaint, events.RejectedAffinity, events.RejectedLevelNotFound, events.RejectedLevelOrder, events.RejectedNodesInUse, events.RejectedExceedsNodes:
+		case events.RejectedTaint,
+			events.RejectedAffinity,
+			events.RejectedLevelNotFound,
+			events.RejectedLevelOrder,
+			events.RejectedNodesInUse,
+			events.RejectedExceedsNodes:
 			return key
 		case events.RejectedSecondTopology:
 			return name
@@ -143,7 +148,11 @@ var classOfField = fields(map[string]class{
 		return either(f.Reason == events.InactiveInvalid, plain((*mapper).quota), name)
 	}),
 	`events.JobHold.Name`: by(func(h *events.JobHold) class {
-		return either(h.Cause == events.HoldTooFewPods || (h.Cause == events.HoldStopping && h.Kind == ""), own, either(h.Cause == events.HoldPodsDisagree, key, name))
+		return either(
+			h.Cause == events.HoldTooFewPods || (h.Cause == events.HoldStopping && h.Kind == ""),
+			own,
+			either(h.Cause == events.HoldPodsDisagree, key, name),
+		)
 	}),
 })
 

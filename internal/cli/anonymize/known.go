@@ -21,7 +21,14 @@ const hugePages = corev1.ResourceHugePagesPrefix
 var (
 	// specialResources have a meaning in the ledger, so no other may become one.
 	specialResources = []string{"cpu", "memory", "pods", hugePages}
-	knownResources   = []string{"ephemeral-storage", hugePages + "2Mi", hugePages + "1Gi", "nvidia.com/gpu", "amd.com/gpu", "google.com/tpu"}
+	knownResources   = []string{
+		"ephemeral-storage",
+		hugePages + "2Mi",
+		hugePages + "1Gi",
+		"nvidia.com/gpu",
+		"amd.com/gpu",
+		"google.com/tpu",
+	}
 
 	knownKeys = []string{corev1.LabelMetadataName, api.QueueLabel, api.GroupTotalAnnotation, events.HostnameLabel, events.NodeNameField}
 
@@ -36,7 +43,11 @@ var (
 		WaitForRecovery WaitForStart WorkloadNotCreated`)
 
 	knownKinds = func() []events.Kind {
-		kinds := slices.Concat(observe.Kinds, podgroup.Kinds, []events.Kind{events.KindNode, events.KindNodeLoad, "*", "CronJob.batch", "Deployment.apps", "ReplicaSet.apps"})
+		kinds := slices.Concat(
+			observe.Kinds,
+			podgroup.Kinds,
+			[]events.Kind{events.KindNode, events.KindNodeLoad, "*", "CronJob.batch", "Deployment.apps", "ReplicaSet.apps"},
+		)
 		for _, k := range framework.Known() {
 			kinds = append(kinds, k.Name())
 		}

@@ -246,7 +246,10 @@ func (m *mapper) requestName(text string, owner events.UID) string {
 		return m.name(text)
 	}
 	derive := func(workload, check string, attempt int) string {
-		w := ledger.Workload{Name: workload, Status: &ledger.WorkloadStatus{Retried: []events.AdmissionCheckState{{Check: check, Retries: int32(attempt - 1)}}}}
+		w := ledger.Workload{
+			Name:   workload,
+			Status: &ledger.WorkloadStatus{Retried: []events.AdmissionCheckState{{Check: check, Retries: int32(attempt - 1)}}},
+		}
 		return w.RequestName(check)
 	}
 	written, _ := strconv.Atoi(text[strings.LastIndex(text, "-")+1:]) // 0 if it is no number

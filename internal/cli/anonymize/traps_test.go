@@ -46,7 +46,14 @@ func jobWith(name string, edit func(*events.Pod)) events.Fact {
 
 func TestExcludedPrefixes(t *testing.T) {
 	log := logtest.New(t).Begin()
-	log.Observe(events.Fact{Config: &events.Config{Kinds: []events.Kind{jobs.BatchJob}, ExcludedPrefixes: []string{"acme.example/", "acme.example/li", "eph"}}})
+	log.Observe(
+		events.Fact{
+			Config: &events.Config{
+				Kinds:            []events.Kind{jobs.BatchJob},
+				ExcludedPrefixes: []string{"acme.example/", "acme.example/li", "eph"},
+			},
+		},
+	)
 	for i, resource := range []string{"acme.example/licence", "acme.example/fpga", "ephemeral-storage", "acme.example.org/fpga", "acme.examplf/x", "hugepages-32Mi"} {
 		log.Observe(jobWith(fmt.Sprint("render-", i), func(pod *events.Pod) {
 			pod.Containers = append(pod.Containers, events.Container{Requests: []events.Quantity{{Resource: resource, Value: 1}}})
@@ -63,7 +70,9 @@ func TestNumericLabels(t *testing.T) {
 	for i, test := range []string{"Gt 8192", "Gt 40960", "Lt 131072", "Lt -40961", "In 040960", "Gt large", "Around 40960"} {
 		operator, value, _ := strings.Cut(test, " ")
 		log.Observe(jobWith(fmt.Sprint("render-", i), func(pod *events.Pod) {
-			pod.Affinity = []events.Selector{{Requirements: []events.Requirement{{Key: "acme.example/vram", Operator: operator, Values: []string{value}}}}}
+			pod.Affinity = []events.Selector{
+				{Requirements: []events.Requirement{{Key: "acme.example/vram", Operator: operator, Values: []string{value}}}},
+			}
 		}))
 	}
 	if after := texts(wantAdmitted(t, log, 2)); after["40960"] || after["8192"] {
@@ -106,15 +115,27 @@ func TestCustomKindsAndForeignCauses(t *testing.T) {
 	}})
 	job, odd := logtest.Job("sunset", 1), logtest.Job("sunrise", 1)
 	job.Object.Kind, odd.Object.Kind, odd.Object.Job.Spec.InvalidField = render, render, "spec.frames[secret]"
-	workload := &events.Object{Kind: events.KindWorkload, UID: "the-workload", Namespace: logtest.Namespace, Name: "manual", Workload: &events.Workload{
-		Spec: job.Object.Job.Spec, Inactive: true,
-		Status: events.Status{
-			Evicted:   events.Condition{True: true, Reason: "DeactivatedDueToBudgetOfAcme", Since: logtest.Start},
-			Evictions: []events.EvictionCount{{Reason: "Deactivated", Cause: "BudgetOfAcme", Count: 1}, {Reason: "FailureAtAcme", Count: 1}},
+	workload := &events.Object{
+		Kind:      events.KindWorkload,
+		UID:       "the-workload",
+		Namespace: logtest.Namespace,
+		Name:      "manual",
+		Workload: &events.Workload{
+			Spec: job.Object.Job.Spec, Inactive: true,
+			Status: events.Status{
+				Evicted: events.Condition{True: true, Reason: "DeactivatedDueToBudgetOfAcme", Since: logtest.Start},
+				Evictions: []events.EvictionCount{
+					{Reason: "Deactivated", Cause: "BudgetOfAcme", Count: 1},
+					{Reason: "FailureAtAcme", Count: 1},
+				},
+			},
 		},
-	}}
+	}
 	log.Observe(job, odd, events.Fact{Object: workload})
-	log.Observe(events.Fact{List: &events.List{Kind: render, End: true, Unserved: true}}, events.Fact{List: &events.List{Kind: "Alpha.acme.example", End: true, Unserved: true}})
+	log.Observe(
+		events.Fact{List: &events.List{Kind: render, End: true, Unserved: true}},
+		events.Fact{List: &events.List{Kind: "Alpha.acme.example", End: true, Unserved: true}},
+	)
 	renamed := wantAdmitted(t, log, 1)
 	for text := range texts(renamed) {
 		if strings.Contains(strings.ToLower(text), "acme") {
@@ -132,7 +153,9 @@ func TestCustomKindsAndForeignCauses(t *testing.T) {
 func TestRequestNamesStayDerived(t *testing.T) {
 	for _, name := range []string{"render", strings.Repeat("long", 62)} {
 		request := func(workload, check string) string {
-			return (&ledger.Workload{Name: workload, Status: &ledger.WorkloadStatus{Retried: []events.AdmissionCheckState{{Check: check, Retries: 2}}}}).RequestName(check)
+			return (&ledger.Workload{Name: workload, Status: &ledger.WorkloadStatus{Retried: []events.AdmissionCheckState{{Check: check, Retries: 2}}}}).RequestName(
+				check,
+			)
 		}
 		facts := []events.Object{
 			{Kind: events.KindProvisioningRequest, Name: request(name, "capacity"), Owner: &events.Owner{UID: "w"}},
@@ -157,17 +180,28 @@ func TestPlacementFollowsTheOrderOfPaths(t *testing.T) {
 	for i, value := range []string{"west", "9000", "east-2", "10000", "east"} {
 		name := fmt.Sprint("acme-host-", 9-i)
 		facts = append(facts, events.Fact{Object: &events.Object{
-			Kind: events.KindNode, UID: events.UID("uid-" + name), Name: name, Labels: []events.Label{{Key: rack, Value: value}, {Key: events.HostnameLabel, Value: name}},
-			Node: &events.Node{Ready: true, Allocatable: []events.Quantity{{Resource: "nvidia.com/gpu", Value: 1}, {Resource: "pods", Value: 10}}},
+			Kind:   events.KindNode,
+			UID:    events.UID("uid-" + name),
+			Name:   name,
+			Labels: []events.Label{{Key: rack, Value: value}, {Key: events.HostnameLabel, Value: name}},
+			Node: &events.Node{
+				Ready:       true,
+				Allocatable: []events.Quantity{{Resource: "nvidia.com/gpu", Value: 1}, {Resource: "pods", Value: 10}},
+			},
 		}})
 	}
 	flavor := logtest.Opening("", 8)[3]
 	flavor.Object.Flavor.Topology = "acme-racks"
 	log.Observe(append(facts, flavor, events.Fact{Object: &events.Object{
-		Kind: events.KindTopology, UID: "the-topology", Name: "acme-racks", Topology: &events.Topology{Levels: []string{rack, events.HostnameLabel}},
+		Kind:     events.KindTopology,
+		UID:      "the-topology",
+		Name:     "acme-racks",
+		Topology: &events.Topology{Levels: []string{rack, events.HostnameLabel}},
 	}})...)
 	log.Observe(jobWith("pinned", func(pod *events.Pod) {
-		pod.Affinity = []events.Selector{{Requirements: []events.Requirement{{Key: events.NodeNameField, Operator: "In", Values: []string{"acme-host-7"}}}}}
+		pod.Affinity = []events.Selector{
+			{Requirements: []events.Requirement{{Key: events.NodeNameField, Operator: "In", Values: []string{"acme-host-7"}}}},
+		}
 	}))
 	for i, level := range []string{rack, rack, rack, "acme.example/hall"} {
 		job := jobWith(fmt.Sprint("render-", i), func(*events.Pod) {})

@@ -202,7 +202,9 @@ func (b browser) eval(expression string, args ...any) (value string) {
 func (b browser) text(selector string) string {
 	b.t.Helper()
 	return strings.Join(strings.Fields(b.eval(
-		`[...document.querySelectorAll(arguments[0])].filter((e) => e.checkVisibility()).map((e) => e.innerText).join(' ')`, selector)), " ")
+		`[...document.querySelectorAll(arguments[0])].filter((e) => e.checkVisibility()).map((e) => e.innerText).join(' ')`,
+		selector,
+	)), " ")
 }
 
 func eventually(t *testing.T, attempt func() error) {

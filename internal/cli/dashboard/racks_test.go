@@ -14,15 +14,34 @@ var racksPicture = flag.String("racks", "", "save a picture of the racks in this
 // racks has two racks of three nodes with two GPUs, and a job that only their sum would hold.
 func racks(t *testing.T, b browser) {
 	log := logtest.New(t)
-	facts := append(logtest.Opening(log.ID().String(), 100),
-		fact(events.Object{Kind: events.KindTopology, Name: "dc", Topology: &events.Topology{Levels: []string{"rack", events.HostnameLabel}}}),
+	facts := append(
+		logtest.Opening(log.ID().String(), 100),
+		fact(
+			events.Object{
+				Kind:     events.KindTopology,
+				Name:     "dc",
+				Topology: &events.Topology{Levels: []string{"rack", events.HostnameLabel}},
+			},
+		),
 		fact(events.Object{Kind: events.KindResourceFlavor, Name: logtest.Flavor, Flavor: &events.Flavor{Topology: "dc"}}),
-		fact(events.Object{Kind: events.KindNodeLoad, Name: "n5", Load: &events.NodeLoad{Taken: []events.Quantity{{Resource: logtest.GPU, Value: 1}}}}))
+		fact(
+			events.Object{
+				Kind: events.KindNodeLoad,
+				Name: "n5",
+				Load: &events.NodeLoad{Taken: []events.Quantity{{Resource: logtest.GPU, Value: 1}}},
+			},
+		),
+	)
 	for i := range 6 {
 		name := fmt.Sprint("n", i)
 		facts = append(facts, fact(events.Object{
-			Kind: events.KindNode, Name: name, Labels: []events.Label{{Key: events.HostnameLabel, Value: name}, {Key: "rack", Value: fmt.Sprint("r", i/3)}},
-			Node: &events.Node{Ready: true, Allocatable: []events.Quantity{{Resource: logtest.GPU, Value: 2}, {Resource: "pods", Value: 10}}},
+			Kind:   events.KindNode,
+			Name:   name,
+			Labels: []events.Label{{Key: events.HostnameLabel, Value: name}, {Key: "rack", Value: fmt.Sprint("r", i/3)}},
+			Node: &events.Node{
+				Ready:       true,
+				Allocatable: []events.Quantity{{Resource: logtest.GPU, Value: 2}, {Resource: "pods", Value: 10}},
+			},
 		}))
 	}
 	log.Observe(facts...)

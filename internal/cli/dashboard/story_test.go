@@ -65,7 +65,14 @@ func team(name, cohort string, gpus int64) []events.Fact {
 	return []events.Fact{
 		fact(events.Object{Kind: events.KindNamespace, Name: name}),
 		fact(events.Object{Kind: events.KindClusterQueue, Name: name, ClusterQueue: queue}),
-		fact(events.Object{Kind: events.KindLocalQueue, Namespace: name, Name: logtest.LocalQueue, LocalQueue: &events.LocalQueue{ClusterQueue: name}}),
+		fact(
+			events.Object{
+				Kind:       events.KindLocalQueue,
+				Namespace:  name,
+				Name:       logtest.LocalQueue,
+				LocalQueue: &events.LocalQueue{ClusterQueue: name},
+			},
+		),
 	}
 }
 

@@ -60,7 +60,15 @@ func (c *cluster) create(ctx context.Context, manifests []byte) error {
 			return err
 		}
 		plural, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind())
-		made, err := c.objects.Resource(plural).Namespace(o.GetNamespace()).Create(ctx, &o, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
+		made, err := c.objects.Resource(
+			plural,
+		).Namespace(
+			o.GetNamespace(),
+		).Create(
+			ctx,
+			&o,
+			metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict},
+		)
 		if err != nil {
 			return fmt.Errorf("cannot create %s %s: %w", o.GetKind(), o.GetName(), err)
 		}
@@ -113,7 +121,10 @@ func (c *cluster) end(ctx context.Context, name string) error {
 
 // endPods does a kubelet's part, and leaves the rest to the Job controller.
 func (c *cluster) endPods(ctx context.Context, job string) error {
-	pods, err := c.pods.List(ctx, metav1.ListOptions{LabelSelector: batchv1.JobNameLabel + "=" + job, FieldSelector: "status.phase=Running"})
+	pods, err := c.pods.List(
+		ctx,
+		metav1.ListOptions{LabelSelector: batchv1.JobNameLabel + "=" + job, FieldSelector: "status.phase=Running"},
+	)
 	if err != nil {
 		return err
 	}

@@ -55,7 +55,9 @@ type demo struct {
 func Run(ctx context.Context, opts Options) error {
 	silenceLibraries()
 	d := &demo{Options: opts, screen: newScreen(opts.Out)}
-	d.screen.say("Docket queues Kubernetes Jobs. This demo runs it on a throwaway control plane on this machine, and leaves your own cluster alone.")
+	d.screen.say(
+		"Docket queues Kubernetes Jobs. This demo runs it on a throwaway control plane on this machine, and leaves your own cluster alone.",
+	)
 	d.screen.gap()
 	var err error
 	if d.plane, err = localcluster.Start(ctx, localcluster.Options{Progress: opts.Out}); err != nil {

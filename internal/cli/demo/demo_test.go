@@ -243,7 +243,11 @@ func TestKeepsTheClusterUntilInterrupted(t *testing.T) {
 	}
 	mine := must(jobs.Create(t.Context(), &job, metav1.CreateOptions{})).Name
 	r.expect("wait " + mine)
-	if err := jobs.Delete(t.Context(), "train-2", metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}); err != nil {
+	if err := jobs.Delete(
+		t.Context(),
+		"train-2",
+		metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)},
+	); err != nil {
 		t.Fatal(err)
 	}
 	r.expect("admit " + mine)

@@ -46,7 +46,11 @@ func (d *demo) suggestNext() {
 	d.screen.heading("What to try next")
 	d.suggest("Keep the cluster running, and submit Jobs to it with kubectl:", d.Command+" demo --keep")
 	if path := Quote(d.Export.Path); d.Export.Path != "" {
-		d.suggest("Read every decision in the saved log, and check them again:", d.Command+" replay --log "+path, d.Command+" verify --log "+path)
+		d.suggest(
+			"Read every decision in the saved log, and check them again:",
+			d.Command+" replay --log "+path,
+			d.Command+" verify --log "+path,
+		)
 		d.suggest("Look at it in a browser:", d.Command+" ui --log "+path)
 	} else {
 		d.suggest("Save the log, and read every decision in it:", d.Command+" demo -o demo.docket", d.Command+" replay --log demo.docket")

@@ -21,9 +21,17 @@ import (
 // The values that the flags of create clusterqueue take. The first is the default.
 var (
 	Strategies      = []string{string(v1beta2.BestEffortFIFO), string(v1beta2.StrictFIFO)}
-	ReclaimPolicies = []string{string(v1beta2.PreemptionPolicyNever), string(v1beta2.PreemptionPolicyLowerPriority), string(v1beta2.PreemptionPolicyAny)}
-	WithinPolicies  = []string{
-		string(v1beta2.PreemptionPolicyNever), string(v1beta2.PreemptionPolicyLowerPriority), string(v1beta2.PreemptionPolicyLowerOrNewerEqualPriority),
+	ReclaimPolicies = []string{
+		string(v1beta2.PreemptionPolicyNever),
+		string(v1beta2.PreemptionPolicyLowerPriority),
+		string(v1beta2.PreemptionPolicyAny),
+	}
+	WithinPolicies = []string{
+		string(
+			v1beta2.PreemptionPolicyNever,
+		),
+		string(v1beta2.PreemptionPolicyLowerPriority),
+		string(v1beta2.PreemptionPolicyLowerOrNewerEqualPriority),
 	}
 )
 
@@ -110,7 +118,9 @@ func (s *Session) CreateFlavor(ctx context.Context, name string, f FlavorFlags, 
 	if err := cmp.Or(taintErr, err); err != nil {
 		return err
 	}
-	flavor := &v1beta2.ResourceFlavor{Spec: v1beta2.ResourceFlavorSpec{NodeLabels: f.NodeLabels, NodeTaints: taints, Tolerations: tolerations}}
+	flavor := &v1beta2.ResourceFlavor{
+		Spec: v1beta2.ResourceFlavorSpec{NodeLabels: f.NodeLabels, NodeTaints: taints, Tolerations: tolerations},
+	}
 	return s.create(ctx, Flavor, name, flavor, validation.ResourceFlavor(flavor), c)
 }
 

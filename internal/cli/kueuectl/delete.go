@@ -86,7 +86,14 @@ func (s *Session) toDelete(ctx context.Context, d Deletion) (workloads []ownedWo
 	add := func(o *object) error {
 		podGroup, _ := podgroup.KeyOfWorkload(o)
 		jobs, err := s.jobsOf(o)
-		workloads = append(workloads, ownedWorkload{target{Workload.resource(), o.GetNamespace(), o.GetName(), o.GetUID()}, jobs, podGroup.Kind == podgroup.NamedGroup})
+		workloads = append(
+			workloads,
+			ownedWorkload{
+				target{Workload.resource(), o.GetNamespace(), o.GetName(), o.GetUID()},
+				jobs,
+				podGroup.Kind == podgroup.NamedGroup,
+			},
+		)
 		return err
 	}
 	if d.All {
@@ -119,7 +126,11 @@ func (s *Session) jobsOf(workload *object) (jobs []target, err error) {
 		}
 		mapping, err := kinds.RESTMapping(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind())
 		if err != nil {
-			return nil, fmt.Errorf("cannot find the owner of Workload %s: %s; to delete only the Workload, use kubectl", workload.GetName(), clean(err.Error()))
+			return nil, fmt.Errorf(
+				"cannot find the owner of Workload %s: %s; to delete only the Workload, use kubectl",
+				workload.GetName(),
+				clean(err.Error()),
+			)
 		}
 		if mapping.Scope.Name() == meta.RESTScopeNameNamespace {
 			jobs = append(jobs, target{mapping.Resource, workload.GetNamespace(), owner.Name, owner.UID})
@@ -147,7 +158,9 @@ func (s *Session) delete(ctx context.Context, t target, name string, dry DryRun)
 	if dry != onClient {
 		// By default a Job orphans its pods, and its Workload too.
 		err := s.client.Resource(t.resource).Namespace(t.namespace).Delete(ctx, t.name, metav1.DeleteOptions{
-			DryRun: dry.option(), Preconditions: &metav1.Preconditions{UID: &t.uid}, PropagationPolicy: new(metav1.DeletePropagationBackground),
+			DryRun:            dry.option(),
+			Preconditions:     &metav1.Preconditions{UID: &t.uid},
+			PropagationPolicy: new(metav1.DeletePropagationBackground),
 		})
 		if apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
 			return false, nil

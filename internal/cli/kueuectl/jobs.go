@@ -66,7 +66,11 @@ func (s *Session) resourceFor(word string) (schema.GroupVersionResource, error) 
 	if err != nil {
 		return resource, err
 	}
-	if mapping, err := kinds.RESTMapping(kind.GroupKind(), kind.Version); err == nil && mapping.Scope.Name() != meta.RESTScopeNameNamespace {
+	if mapping, err := kinds.RESTMapping(
+		kind.GroupKind(),
+		kind.Version,
+	); err == nil &&
+		mapping.Scope.Name() != meta.RESTScopeNameNamespace {
 		return resource, fmt.Errorf("--for names a %s, which is not a job; write TYPE/NAME, such as job/train", kind.Kind)
 	}
 	return resource, nil
@@ -85,7 +89,8 @@ func (s *Session) eachWorkloadOf(ctx context.Context, job *object, opts metav1.L
 		return err
 	}
 	return s.each(ctx, Workload, job.GetNamespace(), opts, func(o *object) error {
-		if o.GetUID() == job.GetUID() || slices.ContainsFunc(o.GetOwnerReferences(), func(r metav1.OwnerReference) bool { return r.UID == job.GetUID() }) {
+		if o.GetUID() == job.GetUID() ||
+			slices.ContainsFunc(o.GetOwnerReferences(), func(r metav1.OwnerReference) bool { return r.UID == job.GetUID() }) {
 			return visit(o)
 		}
 		return nil

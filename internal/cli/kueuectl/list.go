@@ -93,7 +93,10 @@ func (s *Session) List(ctx context.Context, n *Noun, f Filter, o Output) error {
 	case l.encoder != nil && l.answer != nil:
 		return l.encode(s.Out, l.answer)
 	case l.encoder != nil:
-		return l.encode(s.Out, map[string]any{"apiVersion": n.version.String(), "kind": n.Kind + "List", "metadata": map[string]any{}, "items": l.objects})
+		return l.encode(
+			s.Out,
+			map[string]any{"apiVersion": n.version.String(), "kind": n.Kind + "List", "metadata": map[string]any{}, "items": l.objects},
+		)
 	case len(l.rows) == 0 && namespace != "":
 		s.note("No %ss found in namespace %s; -A looks in all.", n.Kind, namespace)
 		return nil

@@ -46,7 +46,14 @@ func widened(wide bool, cells []string, more ...string) []string {
 }
 
 func (t queueTable) clusterQueue(q query.ClusterQueue) (row, bool) {
-	cells := []string{q.Name, q.Cohort, strconv.Itoa(q.Pending), strconv.Itoa(q.Admitted), strconv.FormatBool(q.Active), age(q.Created, t.now)}
+	cells := []string{
+		q.Name,
+		q.Cohort,
+		strconv.Itoa(q.Pending),
+		strconv.Itoa(q.Admitted),
+		strconv.FormatBool(q.Active),
+		age(q.Created, t.now),
+	}
 	return row{"", q.Name, widened(t.wide, cells, q.Message)}, !slices.Contains(t.Active, !q.Active)
 }
 

@@ -26,8 +26,12 @@ import (
 const statusTimeout = 15 * time.Second
 
 func workloadHeader(wide bool) []string {
-	return widened(wide, []string{"NAME", "JOB TYPE", "JOB NAME", "LOCALQUEUE", "CLUSTERQUEUE", "STATUS", "POSITION IN QUEUE", "EXEC TIME", "AGE"},
-		"PRIORITY", "MESSAGE")
+	return widened(
+		wide,
+		[]string{"NAME", "JOB TYPE", "JOB NAME", "LOCALQUEUE", "CLUSTERQUEUE", "STATUS", "POSITION IN QUEUE", "EXEC TIME", "AGE"},
+		"PRIORITY",
+		"MESSAGE",
+	)
 }
 
 func workloadRow(w query.Workload, now time.Time, wide bool) row {
@@ -41,7 +45,17 @@ func workloadRow(w query.Workload, now time.Time, wide bool) row {
 	if w.RunSeconds > 0 || kueueStatusOf(w) == admitted {
 		ran = duration.HumanDuration(time.Duration(w.RunSeconds) * time.Second)
 	}
-	cells := []string{cmp.Or(w.Workload, "<none>"), jobType, jobName, w.LocalQueue, w.ClusterQueue, string(w.Status), position, ran, age(w.Created, now)}
+	cells := []string{
+		cmp.Or(w.Workload, "<none>"),
+		jobType,
+		jobName,
+		w.LocalQueue,
+		w.ClusterQueue,
+		string(w.Status),
+		position,
+		ran,
+		age(w.Created, now),
+	}
 	return row{w.Namespace, w.Workload, widened(wide, cells, fmt.Sprint(w.Priority), w.Message)}
 }
 
@@ -52,7 +66,13 @@ func typeOf(kind events.Kind) string {
 }
 
 func (s *Session) loggedWorkloads(ctx context.Context, f Filter, l *listing) error {
-	r := query.Request{Topic: query.AboutWorkloads, Namespace: s.scope(Workload, f), ClusterQueue: f.ClusterQueue, LocalQueue: f.LocalQueue, At: f.At}
+	r := query.Request{
+		Topic:        query.AboutWorkloads,
+		Namespace:    s.scope(Workload, f),
+		ClusterQueue: f.ClusterQueue,
+		LocalQueue:   f.LocalQueue,
+		At:           f.At,
+	}
 	r.Kind, r.Name, _ = strings.Cut(f.For, "/")
 	answer, err := ask[query.Workloads](ctx, s, r)
 	if err != nil {
@@ -121,9 +141,16 @@ func (s *Session) eachWorkload(ctx context.Context, f Filter, visit func(*object
 func (s *Session) knownWorkloads(ctx context.Context, f Filter) map[types.NamespacedName]query.Workload {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
-	answer, err := ask[query.Workloads](ctx, s, query.Request{Topic: query.AboutWorkloads, Namespace: s.scope(Workload, f), LocalQueue: f.LocalQueue})
+	answer, err := ask[query.Workloads](
+		ctx,
+		s,
+		query.Request{Topic: query.AboutWorkloads, Namespace: s.scope(Workload, f), LocalQueue: f.LocalQueue},
+	)
 	if err != nil {
-		s.note("Docket does not answer, so statuses are only what the conditions show: no positions, and no NeverFits, Preempting or Stuck. The cause: %v", err)
+		s.note(
+			"Docket does not answer, so statuses are only what the conditions show: no positions, and no NeverFits, Preempting or Stuck. The cause: %v",
+			err,
+		)
 	}
 	known := make(map[types.NamespacedName]query.Workload, len(answer.Items))
 	for _, w := range answer.Items {
@@ -165,5 +192,9 @@ func ownerOf(o *object) query.Ref {
 		return query.Ref{Kind: events.KindWorkload, Namespace: o.GetNamespace(), Name: o.GetName()}
 	}
 	owner := owners[max(0, slices.IndexFunc(owners, func(r metav1.OwnerReference) bool { return r.Controller != nil && *r.Controller }))]
-	return query.Ref{Kind: jobs.KindOf(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind)), Namespace: o.GetNamespace(), Name: owner.Name}
+	return query.Ref{
+		Kind:      jobs.KindOf(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind)),
+		Namespace: o.GetNamespace(),
+		Name:      owner.Name,
+	}
 }

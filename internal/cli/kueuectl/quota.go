@@ -32,7 +32,11 @@ func parseAmounts(flag string, values []string) (amounts []amount, err error) {
 			name, text, found := strings.Cut(pair, "=")
 			name, text = strings.TrimSpace(name), strings.TrimSpace(text)
 			if !found {
-				return nil, fmt.Errorf(`%s has %q; write FLAVOR:RESOURCE=QUANTITY, as in "spot:cpu=8;memory=32Gi", with commas between flavors`, flag, value)
+				return nil, fmt.Errorf(
+					`%s has %q; write FLAVOR:RESOURCE=QUANTITY, as in "spot:cpu=8;memory=32Gi", with commas between flavors`,
+					flag,
+					value,
+				)
 			}
 			if err := checkName("a flavor of "+flag, flavor); err != nil {
 				return nil, err
@@ -46,7 +50,13 @@ func parseAmounts(flag string, values []string) (amounts []amount, err error) {
 				a.quantity, err = resource.ParseQuantity(text)
 			}
 			if !plain || err != nil {
-				return nil, fmt.Errorf("%s gives %s of flavor %s as %q; write a quantity from 0, such as 8, 500m or 32Gi", flag, name, flavor, text)
+				return nil, fmt.Errorf(
+					"%s gives %s of flavor %s as %q; write a quantity from 0, such as 8, 500m or 32Gi",
+					flag,
+					name,
+					flavor,
+					text,
+				)
 			}
 			if slices.ContainsFunc(amounts, func(b amount) bool { return b.flavor == a.flavor && b.resource == a.resource }) {
 				return nil, fmt.Errorf("%s gives %s of flavor %s twice; keep one", flag, name, flavor)
@@ -84,7 +94,12 @@ func resourceGroups(nominal, borrowing, lending []string) ([]v1beta2.ResourceGro
 			f := &flavors[i]
 			if !slices.Contains(covered(*f), a.resource) {
 				if i < complete {
-					return nil, fmt.Errorf("%s names %s of flavor %s, which --nominal-quota does not; add it there, if only as 0", flag.name, a.resource, a.flavor)
+					return nil, fmt.Errorf(
+						"%s names %s of flavor %s, which --nominal-quota does not; add it there, if only as 0",
+						flag.name,
+						a.resource,
+						a.flavor,
+					)
 				}
 				f.Resources = append(f.Resources, v1beta2.ResourceQuota{Name: a.resource})
 			}

@@ -55,7 +55,8 @@ func checkStatuses(words []string) error {
 
 func (f Filter) takes(w query.Workload) bool {
 	named := func(word string) bool {
-		return strings.EqualFold(word, "all") || strings.EqualFold(word, string(w.Status)) || strings.EqualFold(word, string(kueueStatusOf(w)))
+		return strings.EqualFold(word, "all") || strings.EqualFold(word, string(w.Status)) ||
+			strings.EqualFold(word, string(kueueStatusOf(w)))
 	}
 	return matches(f.ClusterQueue, w.ClusterQueue) && matches(f.LocalQueue, w.LocalQueue) &&
 		(len(f.Statuses) == 0 || slices.ContainsFunc(f.Statuses, named))

@@ -26,7 +26,13 @@ func TestTables(t *testing.T) {
 	var answer recorded
 	datadriven.RunTest(t, "testdata/tables", func(t *testing.T, d *datadriven.TestData) string {
 		var out strings.Builder
-		s := &Session{Direct: true, Namespace: "lab", Out: &out, Notes: &out, Ask: func(use func(query.Answerer) error) error { return use(answer) }}
+		s := &Session{
+			Direct:    true,
+			Namespace: "lab",
+			Out:       &out,
+			Notes:     &out,
+			Ask:       func(use func(query.Answerer) error) error { return use(answer) },
+		}
 		o := NewOutput(d.Input)
 		*o.Flags.TemplatePrinterFlags.AllowMissingKeys = !d.HasArg("strict")
 		var f Filter

@@ -22,7 +22,12 @@ func splitTaint(flag, text string) (corev1.Taint, error) {
 	case key+value != "" && len(k8svalidation.IsQualifiedName(key)) > 0:
 		return t, fmt.Errorf("%s has %q, whose key is %q; write it as a label's key, such as spot or example.com/gpu", flag, text, key)
 	case len(k8svalidation.IsValidLabelValue(value)) > 0:
-		return t, fmt.Errorf("%s has %q, whose value is %q; use at most 63 letters, digits, -, _ and ., with a letter or digit at each end", flag, text, value)
+		return t, fmt.Errorf(
+			"%s has %q, whose value is %q; use at most 63 letters, digits, -, _ and ., with a letter or digit at each end",
+			flag,
+			text,
+			value,
+		)
 	}
 	return t, nil
 }

@@ -44,7 +44,11 @@ func (s *Session) Tree(ctx context.Context, at query.Moment, o Output) error {
 		s.note("No ClusterQueues found.")
 		return nil
 	}
-	header := widened(p.wide(), []string{"NAME", "PENDING", "ADMITTED", "FLAVOR", "RESOURCE", "USAGE", "USED", "NOMINAL", "BORROWED"}, "MOST")
+	header := widened(
+		p.wide(),
+		[]string{"NAME", "PENDING", "ADMITTED", "FLAVOR", "RESOURCE", "USAGE", "USED", "NOMINAL", "BORROWED"},
+		"MOST",
+	)
 	if slices.ContainsFunc(rows, func(row []string) bool { return len(row) > len(header) }) {
 		header = append(header, "NOTE")
 	}

@@ -132,7 +132,8 @@ func (c *cluster) decode(e *entry) {
 func (c *cluster) madeForWork(workload *entry) bool {
 	for _, k := range []schema.GroupVersionKind{podgroup.StatefulSetGVK, podgroup.LWSGVK} {
 		notes := workload.meta.Annotations
-		if notes[api.OwnerGVKAnnotation] == k.String() && c.queued[uidOf(k.GroupKind(), workload.meta.Namespace, notes[api.OwnerNameAnnotation])] {
+		if notes[api.OwnerGVKAnnotation] == k.String() &&
+			c.queued[uidOf(k.GroupKind(), workload.meta.Namespace, notes[api.OwnerNameAnnotation])] {
 			return true
 		}
 	}

@@ -64,9 +64,14 @@ func configurationIn(doc *document) *document {
 		roots, _, _ := yamlnode.Parse([]byte(file.Value)) // what cannot be parsed is some other file
 		for _, root := range roots {
 			expanded, err := yamlnode.NewMeter(sizeLimit).Measure(root)
-			if err == nil && expanded.AliasBytes <= len(file.Value) && strings.HasPrefix(yamlnode.Text(root, "apiVersion"), configGroup+"/") {
+			if err == nil && expanded.AliasBytes <= len(file.Value) &&
+				strings.HasPrefix(yamlnode.Text(root, "apiVersion"), configGroup+"/") {
 				moveLines(root, file)
-				return &document{doc.source, root, schema.FromAPIVersionAndKind(yamlnode.Text(root, "apiVersion"), yamlnode.Text(root, "kind"))}
+				return &document{
+					doc.source,
+					root,
+					schema.FromAPIVersionAndKind(yamlnode.Text(root, "apiVersion"), yamlnode.Text(root, "kind")),
+				}
 			}
 		}
 	}

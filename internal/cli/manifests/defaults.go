@@ -59,7 +59,10 @@ func defaultPod(spec *corev1.PodSpec) {
 		for i := range containers {
 			c := &containers[i]
 			c.Resources.Requests = filled(c.Resources.Requests, c.Resources.Limits)
-			c.VolumeMounts = slices.DeleteFunc(c.VolumeMounts, func(m corev1.VolumeMount) bool { return strings.HasPrefix(m.Name, "kube-api-access-") })
+			c.VolumeMounts = slices.DeleteFunc(
+				c.VolumeMounts,
+				func(m corev1.VolumeMount) bool { return strings.HasPrefix(m.Name, "kube-api-access-") },
+			)
 		}
 	}
 	spec.Priority = nil

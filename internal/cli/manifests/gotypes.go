@@ -37,7 +37,10 @@ func schemaOf(t reflect.Type) openAPI {
 	case reflect.Struct:
 		return structSchema(t)
 	case reflect.Map:
-		return openAPI{Type: "object", AdditionalProperties: &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: new(schemaOf(t.Elem()))}}
+		return openAPI{
+			Type:                 "object",
+			AdditionalProperties: &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: new(schemaOf(t.Elem()))},
+		}
 	case reflect.Slice:
 		return openAPI{Type: "array", Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: new(schemaOf(t.Elem()))}}
 	case reflect.String:

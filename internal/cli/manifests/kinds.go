@@ -169,7 +169,8 @@ func (c *cluster) kindOf(doc *document) *kind {
 // project may use a name again, but only in a group with a dot.
 func (c *cluster) resembled(gvk schema.GroupVersionKind) *kind {
 	for _, k := range c.ordered {
-		sameGroup := gvk.Group == k.Group || !strings.Contains(gvk.Group, ".") || k.Group == api.Group && strings.HasPrefix(gvk.Group, "kueue.")
+		sameGroup := gvk.Group == k.Group || !strings.Contains(gvk.Group, ".") ||
+			k.Group == api.Group && strings.HasPrefix(gvk.Group, "kueue.")
 		if sameGroup && strings.EqualFold(gvk.Kind, k.Kind) {
 			return k
 		}

@@ -80,7 +80,8 @@ func TestEveryFrameworkIsQueued(t *testing.T) {
 		t.Fatalf("got %d objects and the notes %q, want the queue and 13 jobs", len(set.Objects), set.Notes)
 	}
 	for _, o := range set.Objects[1:] {
-		if job := o.Job; !job.Suspended || job.Spec.Queue != "default" || job.Spec.InvalidField != "" || !slices.Contains(set.ConfigOrDefault().Kinds, o.Kind) {
+		if job := o.Job; !job.Suspended || job.Spec.Queue != "default" || job.Spec.InvalidField != "" ||
+			!slices.Contains(set.ConfigOrDefault().Kinds, o.Kind) {
 			t.Errorf("not queued: %s", describe(o))
 		}
 	}
@@ -107,7 +108,8 @@ func TestPaths(t *testing.T) {
 	}
 	empty := t.TempDir()
 	_, err = Read([]string{"missing.yaml", empty}, nil, "")
-	if err == nil || !strings.Contains(err.Error(), "missing.yaml: cannot be read") || !strings.Contains(err.Error(), empty+": the directory has no") {
+	if err == nil || !strings.Contains(err.Error(), "missing.yaml: cannot be read") ||
+		!strings.Contains(err.Error(), empty+": the directory has no") {
 		t.Errorf("got %v, want both paths named", err)
 	}
 }

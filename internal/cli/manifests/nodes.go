@@ -12,7 +12,10 @@ import (
 var (
 	nodeKind = builtIn[corev1.Node](corev1.SchemeGroupVersion, clusterWide)
 	// boundPodKind reads the pods that name a node, also where no pod is queued.
-	boundPodKind = &kind{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Pod"), schemas: workSchemas[corev1.SchemeGroupVersion.WithKind("Pod")]}
+	boundPodKind = &kind{
+		GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Pod"),
+		schemas:          workSchemas[corev1.SchemeGroupVersion.WithKind("Pod")],
+	}
 )
 
 func (d *document) isBoundPod() bool {

@@ -25,7 +25,8 @@ func (a arrival) pod() []events.UID {
 	if pod == nil || a.refused(noContainers(&pod.Spec, field.NewPath("spec"))) {
 		return nil
 	}
-	if parent := pod.Annotations[api.SuspendingParentAnnotation]; parent == api.StatefulSetFramework || parent == api.LeaderWorkerSetFramework {
+	if parent := pod.Annotations[api.SuspendingParentAnnotation]; parent == api.StatefulSetFramework ||
+		parent == api.LeaderWorkerSetFramework {
 		a.leaveOut(a.document, "queued only through a StatefulSet or LeaderWorkerSet")
 		return nil
 	}

@@ -63,7 +63,12 @@ func (c *cluster) receive(doc *document, namespace string) {
 		defaultContainers(o)
 	}
 	o["metadata"] = metav1.ObjectMeta{
-		Namespace: e.meta.Namespace, Name: e.meta.Name, UID: e.meta.UID, Generation: 1, Labels: e.meta.Labels, Annotations: e.meta.Annotations,
+		Namespace:   e.meta.Namespace,
+		Name:        e.meta.Name,
+		UID:         e.meta.UID,
+		Generation:  1,
+		Labels:      e.meta.Labels,
+		Annotations: e.meta.Annotations,
 	}
 	e.raw = encode(o)
 	if doc.gvk.Version != k.Version {
@@ -125,7 +130,10 @@ func (c *cluster) metadata(e *entry, o object, namespace string) *metav1.ObjectM
 		ref := &meta.OwnerReferences[i]
 		ref.UID = uidOf(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind(), meta.Namespace, ref.Name)
 	}
-	c.refuseAll(e.document, withLabelKeys(meta, apivalidation.ValidateObjectMeta(meta, !e.kind.clusterWide, validName, field.NewPath("metadata"))))
+	c.refuseAll(
+		e.document,
+		withLabelKeys(meta, apivalidation.ValidateObjectMeta(meta, !e.kind.clusterWide, validName, field.NewPath("metadata"))),
+	)
 	return meta
 }
 

@@ -128,7 +128,14 @@ func (r *report) warn(doc *document, warnings ...string) {
 			if count > 1 {
 				others = fmt.Sprintf(" and %d more", count-1)
 			}
-			return fmt.Sprintf("%s:%d: %s%s: %s.", doc.source.name, doc.line(leadingPath(warning)), doc, others, strings.TrimSuffix(warning, "."))
+			return fmt.Sprintf(
+				"%s:%d: %s%s: %s.",
+				doc.source.name,
+				doc.line(leadingPath(warning)),
+				doc,
+				others,
+				strings.TrimSuffix(warning, "."),
+			)
 		})
 	}
 }

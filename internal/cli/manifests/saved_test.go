@@ -45,7 +45,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		value := string(must(yaml.YAMLToJSON([]byte(doc))))
 		values = append(values, strings.ReplaceAll(value, "/", `\/`))
 		header := regexp.MustCompile(`"apiVersion":"(.*?)","kind":"(.*?)",`).FindStringSubmatch(value)
-		typed = append(typed, fmt.Sprintf(`{"apiVersion":%q,"kind":"%sList","items":[%s]}`, header[1], header[2], strings.Replace(value, header[0], "", 1)))
+		typed = append(
+			typed,
+			fmt.Sprintf(`{"apiVersion":%q,"kind":"%sList","items":[%s]}`, header[1], header[2], strings.Replace(value, header[0], "", 1)),
+		)
 	}
 	list := `{"apiVersion": "v1", "kind": "List", "items": [` + strings.Join(values, ",\n\t") + "]}"
 	want := mustRead(t, clean).Objects

@@ -89,7 +89,10 @@ func (s *objectSchema) check(o object) []violation {
 	}
 	for _, err := range listtype.ValidateListSetsAndMaps(nil, s.structural, o) {
 		if err.Type == field.ErrorTypeDuplicate { // the others repeat a wrong type
-			found = append(found, violation{err.Field, fmt.Sprintf("repeats %s of an earlier entry; keep one of the two", encode(err.BadValue))})
+			found = append(
+				found,
+				violation{err.Field, fmt.Sprintf("repeats %s of an earlier entry; keep one of the two", encode(err.BadValue))},
+			)
 		}
 	}
 	if len(found) == 0 { // CEL rules rely on the types and the bounds

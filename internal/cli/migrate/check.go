@@ -141,7 +141,10 @@ func (k *checker) workloadAdvice(w *v1beta2.Workload) (advice []string) {
 		switch kind := k.rules.Kind(owner.Group, owner.Kind); {
 		case kind.Framework == "": // another controller starts and stops it
 		case !kind.Enabled:
-			advice = append(advice, fmt.Sprintf("nothing would start or stop its %s; add %s to integrations.frameworks", owner.Kind, kind.Framework))
+			advice = append(
+				advice,
+				fmt.Sprintf("nothing would start or stop its %s; add %s to integrations.frameworks", owner.Kind, kind.Framework),
+			)
 		case k.unmanaged[w.Namespace]:
 			advice = append(advice, "managedJobsNamespaceSelector leaves out its namespace, so its job would not be queued")
 		}
@@ -230,7 +233,12 @@ func (k *checker) unlabelledPods(ctx context.Context) error {
 	return k.eachOf(ctx, podResource, which, func(o *object) error {
 		pod, err := as[corev1.Pod](o)
 		if err == nil && podgroup.IsGated(pod) && pod.DeletionTimestamp == nil {
-			k.Blockers = append(k.Blockers, about(o, "it is gated but lacks the label "+api.ManagedKey+", so Docket would never start it; delete it, and its controller makes another")...)
+			k.Blockers = append(
+				k.Blockers,
+				about(
+					o,
+					"it is gated but lacks the label "+api.ManagedKey+", so Docket would never start it; delete it, and its controller makes another",
+				)...)
 		}
 		return err
 	})

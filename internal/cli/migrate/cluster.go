@@ -63,7 +63,12 @@ func (c *Cluster) each(ctx context.Context, resource schema.GroupVersionResource
 	return c.eachOf(ctx, resource, metav1.ListOptions{LabelSelector: selector}, visit)
 }
 
-func (c *Cluster) eachOf(ctx context.Context, resource schema.GroupVersionResource, which metav1.ListOptions, visit func(*object) error) error {
+func (c *Cluster) eachOf(
+	ctx context.Context,
+	resource schema.GroupVersionResource,
+	which metav1.ListOptions,
+	visit func(*object) error,
+) error {
 	pages := pager.New(func(ctx context.Context, opts metav1.ListOptions) (runtime.Object, error) {
 		list, err := c.objects.Resource(resource).List(ctx, opts)
 		if apierrors.IsNotFound(err) {

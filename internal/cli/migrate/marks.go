@@ -111,7 +111,16 @@ func (u *uninstaller) shareReplacements(ctx context.Context) error {
 			same.SetGroupVersionKind(workloadResource.GroupVersion().WithKind("Workload"))
 			same.SetName(w.GetName())
 			same.SetResourceVersion(w.GetResourceVersion())
-			_, err := u.objects.Resource(workloadResource).Namespace(w.GetNamespace()).ApplyStatus(ctx, w.GetName(), same, metav1.ApplyOptions{FieldManager: "docket-uninstall"})
+			_, err := u.objects.Resource(
+				workloadResource,
+			).Namespace(
+				w.GetNamespace(),
+			).ApplyStatus(
+				ctx,
+				w.GetName(),
+				same,
+				metav1.ApplyOptions{FieldManager: "docket-uninstall"},
+			)
 			return err
 		})
 		if err != nil {
@@ -123,7 +132,15 @@ func (u *uninstaller) shareReplacements(ctx context.Context) error {
 
 func (u *uninstaller) deleteWorkload(ctx context.Context, w *object) error {
 	unchanged := &metav1.Preconditions{UID: new(w.GetUID()), ResourceVersion: new(w.GetResourceVersion())}
-	err := u.objects.Resource(workloadResource).Namespace(w.GetNamespace()).Delete(ctx, w.GetName(), metav1.DeleteOptions{Preconditions: unchanged})
+	err := u.objects.Resource(
+		workloadResource,
+	).Namespace(
+		w.GetNamespace(),
+	).Delete(
+		ctx,
+		w.GetName(),
+		metav1.DeleteOptions{Preconditions: unchanged},
+	)
 	if err != nil && !apierrors.IsNotFound(err) {
 		return err
 	}
@@ -139,7 +156,13 @@ func (u *uninstaller) unmark(ctx context.Context, m mark, resource schema.GroupV
 		// Not even as a dry run, which the webhooks that are still there would refuse.
 		if !u.DryRun {
 			if err := u.unmarkOne(ctx, m, resource, o); err != nil {
-				return fmt.Errorf("cannot remove %s from %s %s: %w; run this again once that is mended", m.name, o.GetKind(), nameOf(o), err)
+				return fmt.Errorf(
+					"cannot remove %s from %s %s: %w; run this again once that is mended",
+					m.name,
+					o.GetKind(),
+					nameOf(o),
+					err,
+				)
 			}
 		}
 		marked, kind = marked+1, o.GetKind()
@@ -158,7 +181,17 @@ func (u *uninstaller) unmarkOne(ctx context.Context, m mark, resource schema.Gro
 			return nil
 		}
 		patch, _ := json.Marshal(map[string]any{"metadata": metadata}) // only strings
-		_, err := u.objects.Resource(resource).Namespace(o.GetNamespace()).Patch(ctx, o.GetName(), types.MergePatchType, patch, metav1.PatchOptions{})
+		_, err := u.objects.Resource(
+			resource,
+		).Namespace(
+			o.GetNamespace(),
+		).Patch(
+			ctx,
+			o.GetName(),
+			types.MergePatchType,
+			patch,
+			metav1.PatchOptions{},
+		)
 		return err
 	})
 }

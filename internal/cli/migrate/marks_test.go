@@ -26,7 +26,11 @@ func TestKueueWritesToAVacantWorkloadMeanwhile(t *testing.T) {
 		"it is another":      {func(w *object) { w.SetUID("another") }, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := &object{Object: map[string]any{"status": map[string]any{"conditions": []any{map[string]any{"type": api.ConditionEvicted, "status": "True"}}}}}
+			w := &object{
+				Object: map[string]any{
+					"status": map[string]any{"conditions": []any{map[string]any{"type": api.ConditionEvicted, "status": "True"}}},
+				},
+			}
 			w.SetGroupVersionKind(workloadResource.GroupVersion().WithKind("Workload"))
 			w.SetName("group")
 			w.SetLabels(map[string]string{api.JobUIDLabel: "group"})

@@ -62,7 +62,12 @@ func (k *checker) webhooks(ctx context.Context) error {
 	visit := func(o *object) error {
 		hooks, err := as[admissionv1.ValidatingWebhookConfiguration](o) // a mutating one has the same fields
 		if err == nil && slices.ContainsFunc(hooks.Webhooks, callsKueue) {
-			k.Blockers = append(k.Blockers, about(o, "it is Kueue's, and refuses writes to jobs, pods and queues once Kueue has stopped; delete it when Docket's own exist")...)
+			k.Blockers = append(
+				k.Blockers,
+				about(
+					o,
+					"it is Kueue's, and refuses writes to jobs, pods and queues once Kueue has stopped; delete it when Docket's own exist",
+				)...)
 		}
 		return err
 	}
@@ -80,7 +85,12 @@ func callsKueue(hook admissionv1.ValidatingWebhook) bool {
 func (k *checker) apiServices(ctx context.Context) error {
 	return k.each(ctx, install.APIServiceResource, "", func(o *object) error {
 		if strings.HasSuffix(o.GetName(), "."+api.VisibilityGroup) && !install.OwnsAPIService(o) {
-			k.Blockers = append(k.Blockers, about(o, "it is Kueue's, and once Kueue has stopped it keeps namespaces from being deleted, and Docket from serving the visibility API; delete it then")...)
+			k.Blockers = append(
+				k.Blockers,
+				about(
+					o,
+					"it is Kueue's, and once Kueue has stopped it keeps namespaces from being deleted, and Docket from serving the visibility API; delete it then",
+				)...)
 		}
 		return nil
 	})
@@ -104,8 +114,15 @@ func (k *checker) definition(live, shipped *crd) {
 		*list = append(*list, Finding{Kind: "CustomResourceDefinition", Name: live.Name, Message: fmt.Sprintf(format, args...)})
 	}
 	for _, stored := range live.Status.StoredVersions {
-		if !slices.ContainsFunc(shipped.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == stored }) {
-			add(&k.Blockers, "status.storedVersions: Docket cannot read %s; upgrade to Kueue v0.19 and migrate the stored objects first", stored)
+		if !slices.ContainsFunc(
+			shipped.Spec.Versions,
+			func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == stored },
+		) {
+			add(
+				&k.Blockers,
+				"status.storedVersions: Docket cannot read %s; upgrade to Kueue v0.19 and migrate the stored objects first",
+				stored,
+			)
 		}
 	}
 	if live.Annotations[injectCAAnnotation] != "" && k.config.InternalCertManagement.Enable {

@@ -32,11 +32,18 @@ func (c *Cluster) docketRuns(ctx context.Context) (bool, error) {
 	probe := &object{}
 	probe.SetGroupVersionKind(v1beta2.GroupVersion.WithKind("ResourceFlavor"))
 	probe.SetGenerateName("docket-probe-")
-	_, err = c.objects.Resource(v1beta2.GroupVersion.WithResource("resourceflavors")).Create(ctx, probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	_, err = c.objects.Resource(
+		v1beta2.GroupVersion.WithResource("resourceflavors"),
+	).Create(
+		ctx,
+		probe,
+		metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}},
+	)
 	switch {
 	case err == nil:
 		return true, nil
-	case apierrors.IsNotFound(err), strings.Contains(err.Error(), "failed calling webhook") && strings.Contains(err.Error(), install.NameSuffix):
+	case apierrors.IsNotFound(err),
+		strings.Contains(err.Error(), "failed calling webhook") && strings.Contains(err.Error(), install.NameSuffix):
 		return false, nil
 	}
 	return false, fmt.Errorf("cannot tell whether Docket still runs: %w; if it does not, pass --force", err)

@@ -49,7 +49,12 @@ func (u *uninstaller) removeWebhooks(ctx context.Context) error {
 }
 
 func (u *uninstaller) remover() install.Remover {
-	return install.Remover{Core: u.core, Objects: u.objects, DryRun: u.dryRun(), Removed: func(kind, name string) { u.removed("%s %s", kind, name) }}
+	return install.Remover{
+		Core:    u.core,
+		Objects: u.objects,
+		DryRun:  u.dryRun(),
+		Removed: func(kind, name string) { u.removed("%s %s", kind, name) },
+	}
 }
 
 // removeConversion also stops serving v1beta1. Without a webhook, the API server
@@ -84,7 +89,15 @@ func (u *uninstaller) removeConversion(ctx context.Context, name string) error {
 func (u *uninstaller) storeAgain(ctx context.Context, of *crd) error {
 	client := u.objects.Resource(resourceOf(of))
 	return u.each(ctx, resourceOf(of), "", func(o *object) error {
-		_, err := client.Namespace(o.GetNamespace()).Patch(ctx, o.GetName(), types.MergePatchType, []byte("{}"), metav1.PatchOptions{DryRun: u.dryRun()})
+		_, err := client.Namespace(
+			o.GetNamespace(),
+		).Patch(
+			ctx,
+			o.GetName(),
+			types.MergePatchType,
+			[]byte("{}"),
+			metav1.PatchOptions{DryRun: u.dryRun()},
+		)
 		if apierrors.IsNotFound(err) {
 			return nil
 		}

@@ -77,7 +77,9 @@ func (u *uninstaller) remove(ctx context.Context, steps ...step) error {
 	return nil
 }
 
-var errRunning = errors.New("not uninstalling while Docket runs: its webhooks answer, and it would put back what is removed; stop it first, or pass --force")
+var errRunning = errors.New(
+	"not uninstalling while Docket runs: its webhooks answer, and it would put back what is removed; stop it first, or pass --force",
+)
 
 func (u *uninstaller) refusal(ctx context.Context, cfg *config.Configuration, work *survey) error {
 	switch runs, err := u.docketRuns(ctx); {
@@ -94,10 +96,17 @@ func (u *uninstaller) refusal(ctx context.Context, cfg *config.Configuration, wo
 	case err != nil:
 		return err
 	case len(leases) > 0 && !u.ForKueue:
-		return fmt.Errorf("not removing the finalizers while Kueue holds Lease %s/%s, since they are Kueue's too; pass --for-kueue", leases[0].Namespace, leases[0].Name)
+		return fmt.Errorf(
+			"not removing the finalizers while Kueue holds Lease %s/%s, since they are Kueue's too; pass --for-kueue",
+			leases[0].Namespace,
+			leases[0].Name,
+		)
 	case len(leases) == 0 && u.ForKueue && len(work.unshown) > 0: // once Kueue runs, holding it up helps nobody
-		return fmt.Errorf("not handing over yet: Docket had started or stopped %s, but not yet written that to the Workload, so Kueue would undo it; "+
-			"start Docket, let it catch up and stop it again, or pass --force", some(work.unshown))
+		return fmt.Errorf(
+			"not handing over yet: Docket had started or stopped %s, but not yet written that to the Workload, so Kueue would undo it; "+
+				"start Docket, let it catch up and stop it again, or pass --force",
+			some(work.unshown),
+		)
 	}
 	return nil
 }
@@ -109,7 +118,10 @@ func (u *uninstaller) sayWithoutManager(work *survey) {
 	u.sayOf(work.waiting, "Waiting", "They wait until a queue manager is installed. To run a Job without one:\n"+
 		`  kubectl patch job NAME -p '{"spec": {"suspend": false}}'`)
 	if work.gatedPods > 0 {
-		u.say("Gated: %s. They too wait. To run one:\n  kubectl patch pod NAME -p '{\"spec\": {\"schedulingGates\": null}}'", count(work.gatedPods, "pod"))
+		u.say(
+			"Gated: %s. They too wait. To run one:\n  kubectl patch pod NAME -p '{\"spec\": {\"schedulingGates\": null}}'",
+			count(work.gatedPods, "pod"),
+		)
 	}
 	u.say("New jobs and pods start at once, with or without the label %s.", api.QueueLabel)
 }

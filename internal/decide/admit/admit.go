@@ -58,7 +58,14 @@ type Result struct {
 // another try, which may succeed: with less quota free, its first pod set may
 // take another flavor and leave room for the second.
 func Run(s *ledger.State, roots []*quota.Node, c Cycle, cache *FitCache) Result {
-	p := &pass{s: s, cycle: c, cache: cache, began: c.Used(), finder: preempt.Finder{State: s}, afterPreemptions: quota.View{Basis: quota.AfterPreemptions}}
+	p := &pass{
+		s:                s,
+		cycle:            c,
+		cache:            cache,
+		began:            c.Used(),
+		finder:           preempt.Finder{State: s},
+		afterPreemptions: quota.View{Basis: quota.AfterPreemptions},
+	}
 	p.scratch.Basis = quota.AfterPreemptions
 	top := p.buildTournament(roots)
 	p.reviewClaims()

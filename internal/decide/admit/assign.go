@@ -49,7 +49,16 @@ type assigner struct {
 func (p *pass) assigner(r *ledger.Request) *assigner {
 	w := r.Workload
 	cq := w.Queue.ClusterQueue
-	a := &assigner{pass: p, request: r, w: w, cq: cq, eligible: anyFlavor, order: flavorOrder(cq.Spec.Fungibility), afterPreemptions: &p.afterPreemptions, partial: -1}
+	a := &assigner{
+		pass:             p,
+		request:          r,
+		w:                w,
+		cq:               cq,
+		eligible:         anyFlavor,
+		order:            flavorOrder(cq.Spec.Fungibility),
+		afterPreemptions: &p.afterPreemptions,
+		partial:          -1,
+	}
 	if cq.Places() {
 		a.nodeView = topology.Available(p.s, w)
 		a.uncacheable = a.nodeView.Supposes()
@@ -102,7 +111,10 @@ func (a *assigner) charge(demand *requests.Demand) *events.Reason {
 			switch {
 			case q.Resource == "pods":
 			case a.group(q.Resource) != nil:
-				podSet.Charges = append(slices.Grow(podSet.Charges, len(perPod)-len(podSet.Charges)), events.Charge{Resource: q.Resource, Amount: amount})
+				podSet.Charges = append(
+					slices.Grow(podSet.Charges, len(perPod)-len(podSet.Charges)),
+					events.Charge{Resource: q.Resource, Amount: amount},
+				)
 			case amount > 0 && !a.s.Config.IgnoreUncovered:
 				return &events.Reason{Cause: events.WaitUncovered, PodSet: podSet.Name, Resource: q.Resource}
 			}

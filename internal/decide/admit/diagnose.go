@@ -27,7 +27,8 @@ func Order(s *ledger.State, cq *ledger.ClusterQueue) func(a, b *ledger.Workload)
 // if its queue is missing or too broken to say anything.
 func diagnosingAssigner(s *ledger.State, w *ledger.Workload) *assigner {
 	cq := w.Queue.ClusterQueue
-	if cq.Object == nil || slices.ContainsFunc(cq.InactiveCauses, func(f events.InactiveCause) bool { return f.Reason != events.InactiveStopped }) {
+	if cq.Object == nil ||
+		slices.ContainsFunc(cq.InactiveCauses, func(f events.InactiveCause) bool { return f.Reason != events.InactiveStopped }) {
 		return nil
 	}
 	a := (&pass{s: s, afterPreemptions: quota.View{Basis: quota.AfterPreemptions}}).assigner(&ledger.Request{Workload: w})
@@ -127,7 +128,13 @@ func visitChoices(s *ledger.State, w *ledger.Workload, prefer string, visit func
 	return choices
 }
 
-func (a *assigner) choice(podSet int, group *events.ResourceGroup, charges []*events.Charge, prefer string, visit func(*assigner, int, Fit)) Choice {
+func (a *assigner) choice(
+	podSet int,
+	group *events.ResourceGroup,
+	charges []*events.Charge,
+	prefer string,
+	visit func(*assigner, int, Fit),
+) Choice {
 	choice := Choice{PodSet: a.podSets[podSet].Name, Best: -1}
 	least, best := ruledOut, ""
 	for i, flavor := range group.Flavors {

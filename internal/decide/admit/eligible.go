@@ -25,7 +25,8 @@ func onlyFlavorsOf(admission *events.Admission) eligibility {
 }
 
 func repels(taint events.Taint, flavor *events.Flavor, pod *events.Pod) bool {
-	return taint.Effect != "PreferNoSchedule" && !requests.Tolerates(pod.Tolerations, taint) && !requests.Tolerates(flavor.Tolerations, taint)
+	return taint.Effect != "PreferNoSchedule" && !requests.Tolerates(pod.Tolerations, taint) &&
+		!requests.Tolerates(flavor.Tolerations, taint)
 }
 
 // Untolerated returns the keys of a flavor's taints that keep some of a Workload's pods off it.

@@ -28,7 +28,11 @@ func setFlavor(charges []*events.Charge, flavor string) {
 
 // chooseFlavor gives some pod sets one flavor of a group that suits them all. The scan is
 // on behalf of one charge of one of them.
-func (a *assigner) chooseFlavor(group *events.ResourceGroup, podSets []int, podSet, charge int) (rejections []events.FlavorRejection, found bool) {
+func (a *assigner) chooseFlavor(
+	group *events.ResourceGroup,
+	podSets []int,
+	podSet, charge int,
+) (rejections []events.FlavorRejection, found bool) {
 	charges := a.chargesIn(make([]*events.Charge, 0, 8), group, podSets)
 	alone := len(group.Flavors) == 1
 	var best struct {

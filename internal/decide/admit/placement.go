@@ -44,7 +44,11 @@ func (a *assigner) unplaceable(flavor string, podSet int) events.FlavorRejection
 // takesFromNodes reports whether a flavor is to give a pod set something that its pods request.
 func (a *assigner) takesFromNodes(flavor string, podSet int) bool {
 	return slices.ContainsFunc(a.s.PerPod(a.w, podSet), func(q events.Quantity) bool {
-		return q.Resource != "pods" && slices.ContainsFunc(a.podSets[podSet].Charges, func(c events.Charge) bool { return c.Flavor == flavor && c.Resource == q.Resource })
+		return q.Resource != "pods" &&
+			slices.ContainsFunc(
+				a.podSets[podSet].Charges,
+				func(c events.Charge) bool { return c.Flavor == flavor && c.Resource == q.Resource },
+			)
 	})
 }
 

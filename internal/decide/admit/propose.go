@@ -133,7 +133,13 @@ func (a *assigner) withVictims() *proposal {
 // proposal describes the flavors that are chosen.
 func (a *assigner) proposal() *proposal {
 	needs := needsOf(a.cq, a.podSets)
-	return &proposal{request: a.request, w: a.w, admission: &events.Admission{ClusterQueue: a.cq.Name, PodSets: a.podSets}, needs: needs, level: levelOf(a.afterPreemptions, needs)}
+	return &proposal{
+		request:   a.request,
+		w:         a.w,
+		admission: &events.Admission{ClusterQueue: a.cq.Name, PodSets: a.podSets},
+		needs:     needs,
+		level:     levelOf(a.afterPreemptions, needs),
+	}
 }
 
 // needsOf sums the pod sets' charges by FlavorResource.

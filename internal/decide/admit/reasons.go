@@ -45,5 +45,9 @@ func (p *pass) record() {
 func sameReason(a, b *events.Reason) bool {
 	return a != nil && a.Cause == b.Cause && a.ClusterQueue == b.ClusterQueue && a.PodSet == b.PodSet &&
 		a.Resource == b.Resource && a.Limit == b.Limit && slices.Equal(a.Rejections, b.Rejections) &&
-		slices.EqualFunc(a.InactiveCauses, b.InactiveCauses, func(a, b events.InactiveCause) bool { return a.Reason == b.Reason && slices.Equal(a.Names, b.Names) })
+		slices.EqualFunc(
+			a.InactiveCauses,
+			b.InactiveCauses,
+			func(a, b events.InactiveCause) bool { return a.Reason == b.Reason && slices.Equal(a.Names, b.Names) },
+		)
 }

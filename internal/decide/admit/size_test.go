@@ -50,7 +50,14 @@ func TestSizeIsAtLeastTheEncoders(t *testing.T) {
 			d := events.Decision{Workload: math.MaxUint64}
 			fill(t, reflect.ValueOf(&d).Elem().FieldByIndex(field.Index), lengths[0], lengths[1])
 			if took := len(events.EncodeCycle(&events.Cycle{Decisions: []events.Decision{d}})) - empty; Size(&d) < took {
-				t.Errorf("a %s with texts of %d bytes and lists of %d takes %d bytes, and Size says %d", field.Name, lengths[0], lengths[1], took, Size(&d))
+				t.Errorf(
+					"a %s with texts of %d bytes and lists of %d takes %d bytes, and Size says %d",
+					field.Name,
+					lengths[0],
+					lengths[1],
+					took,
+					Size(&d),
+				)
 			}
 		}
 	}

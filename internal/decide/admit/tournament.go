@@ -88,7 +88,10 @@ func (p *pass) pickBest(e *contender) {
 		view.Add(need.Account, need.Amount)
 	}
 	e.share = view.Share(e.node)
-	e.borrows = slices.ContainsFunc(proposed.needs, func(need preempt.Need) bool { return view.Borrows(e.node.Account(need.Account.FlavorResource)) })
+	e.borrows = slices.ContainsFunc(
+		proposed.needs,
+		func(need preempt.Need) bool { return view.Borrows(e.node.Account(need.Account.FlavorResource)) },
+	)
 }
 
 // compareContenders orders two siblings by their proposals: who borrows less goes first.

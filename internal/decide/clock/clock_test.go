@@ -142,7 +142,12 @@ func TestALimitFiresAfterItsTrueTime(t *testing.T) {
 				// The past is asked for by the clock as it is now.
 				past := projections.NewAnswerer(t.Context(), logsource.Ended(logtest.Each(s.records)), nil)
 				for at, want := range map[events.Time]int{began.Add(minute): 1, middle.Add(minute): 2} {
-					got, err := query.Ask[query.Workloads](t.Context(), past, query.Everything, query.Request{Topic: query.AboutWorkloads, At: query.Moment{Time: at}})
+					got, err := query.Ask[query.Workloads](
+						t.Context(),
+						past,
+						query.Everything,
+						query.Request{Topic: query.AboutWorkloads, At: query.Moment{Time: at}},
+					)
 					s.must(err)
 					if len(got.Items) != want {
 						t.Errorf("%d ms in, there were %d Workloads, want %d", at-began, len(got.Items), want)

@@ -98,7 +98,10 @@ func sample(lq *ledger.Object, consumed map[string]float64) *events.Decision {
 		case units >= math.MaxInt64:
 			d.Consumed = append(d.Consumed, events.Quantity{Resource: resource, Value: math.MaxInt64})
 		case units > 0 || fraction >= negligible:
-			d.Consumed = append(d.Consumed, events.Quantity{Resource: resource, Value: int64(units), Nanos: int32(min(fraction*1e9, 1e9-1))})
+			d.Consumed = append(
+				d.Consumed,
+				events.Quantity{Resource: resource, Value: int64(units), Nanos: int32(min(fraction*1e9, 1e9-1))},
+			)
 		}
 	}
 	return &events.Decision{Sample: d}

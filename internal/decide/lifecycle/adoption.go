@@ -60,7 +60,8 @@ func (e *examination) statusAhead() bool {
 		return true
 	}
 	// Any other admission may be this log's own, written late.
-	if (e.ReservedCycle() != 0 && !e.Evicted().True) || shown < known || status.Admission == nil || status.Evicted.True || status.Finished.True {
+	if (e.ReservedCycle() != 0 && !e.Evicted().True) || shown < known || status.Admission == nil || status.Evicted.True ||
+		status.Finished.True {
 		return false
 	}
 	onWorker := status.Worker != "" || len(status.Nominated) > 0
@@ -89,7 +90,8 @@ func (e *examination) runsAgain() bool {
 func (e *examination) releaseIdleAdopted() *events.Decision {
 	s := e.s
 	adopting := e.ReservedCycle() == s.Cycle || (s.AdoptingCycle != 0 && s.AdoptingCycle+1 == s.Cycle)
-	if !adopting || !e.Adopted() || !e.KeepsQuota() || e.Job == nil || !e.Job.Job.Suspended || s.DispatchCheck(e.Workload) != "" || !e.Overdrawn() {
+	if !adopting || !e.Adopted() || !e.KeepsQuota() || e.Job == nil || !e.Job.Job.Suspended || s.DispatchCheck(e.Workload) != "" ||
+		!e.Overdrawn() {
 		return nil
 	}
 	return &events.Decision{Release: &events.Release{Requeue: true}}

@@ -52,7 +52,8 @@ func (e *examination) followJob() *events.Decision {
 		return e.followPodGroup(job)
 	case e.Admission() == nil:
 		// Until it is cleanly suspended, its template may hold what a start put there.
-		if ledger.CleanlySuspended(job) && (!ledger.SameRequest(e.Spec, job.Spec) || e.Spec.GatedBy != job.Spec.GatedBy || e.Spec.InvalidField != job.Spec.InvalidField) {
+		if ledger.CleanlySuspended(job) &&
+			(!ledger.SameRequest(e.Spec, job.Spec) || e.Spec.GatedBy != job.Spec.GatedBy || e.Spec.InvalidField != job.Spec.InvalidField) {
 			return updateSpec()
 		}
 		return nil
@@ -102,7 +103,8 @@ func (e *examination) followObject() *events.Decision {
 
 // followPriority applies a job's new class, or a class's new value.
 func (e *examination) followPriority() *events.Decision {
-	if podGroup := e.PodGroup(); podGroup != nil && e.Generated && e.Replaceable() && podGroup.Settled && e.Admission() == nil && e.Evicted().True {
+	if podGroup := e.PodGroup(); podGroup != nil && e.Generated && e.Replaceable() && podGroup.Settled && e.Admission() == nil &&
+		e.Evicted().True {
 		// Its pods may all be new.
 		if own, found := priorityOf(e.s, e.Job.Job); found && own.Class != e.Class {
 			return &events.Decision{Prioritize: &own}

@@ -132,7 +132,9 @@ func open(s *ledger.State, job *ledger.Object) ([]events.Decision, events.JobHol
 	if job.Fresh && job.Created != 0 {
 		queuedAt = job.Created
 	}
-	return []events.Decision{{Workload: s.LastID + 1, Open: &events.Open{Job: job.UID, QueuedAt: queuedAt, Priority: priority}}}, events.JobHold{}
+	return []events.Decision{
+		{Workload: s.LastID + 1, Open: &events.Open{Job: job.UID, QueuedAt: queuedAt, Priority: priority}},
+	}, events.JobHold{}
 }
 
 func takePrebuilt(s *ledger.State, job *ledger.Object) ([]events.Decision, events.JobHold) {

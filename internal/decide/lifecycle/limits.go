@@ -77,7 +77,9 @@ func (e *examination) limitTime() *events.Decision {
 // has reactivated it.
 func (e *examination) expireJob() *events.Decision {
 	keep := e.s.Config.KeepDeactivated
-	if keep == nil || e.DeactivationCause() == "" || e.Eviction().Reason != events.EvictedDeactivated || e.Deactivating() || e.Expired() || ledger.JobGone(e.Job) || e.PodGroup() != nil {
+	if keep == nil || e.DeactivationCause() == "" || e.Eviction().Reason != events.EvictedDeactivated || e.Deactivating() || e.Expired() ||
+		ledger.JobGone(e.Job) ||
+		e.PodGroup() != nil {
 		return nil
 	}
 	if !e.silentUntil(e.Evicted().Since.Add(*keep)) {

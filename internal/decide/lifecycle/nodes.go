@@ -29,7 +29,10 @@ func (e *examination) assignDelayedTopology() *events.Decision {
 		if d := e.makeRoom(tasks); d != nil {
 			return d
 		}
-		why = &events.Reason{PodSet: e.Spec.PodSets[failed.Workers.PodSet].Name, Rejections: []events.FlavorRejection{topology.Rejection(tasks, failed)}}
+		why = &events.Reason{
+			PodSet:     e.Spec.PodSets[failed.Workers.PodSet].Name,
+			Rejections: []events.FlavorRejection{topology.Rejection(tasks, failed)},
+		}
 	}
 	why.Cause, why.ClusterQueue = events.WaitNoFit, e.Admission().ClusterQueue
 	if old := e.TopologyFailure(); old != nil && old.PodSet == why.PodSet && slices.Equal(old.Rejections, why.Rejections) {
@@ -42,7 +45,10 @@ func (e *examination) assignProvisioned(topologyAssignments topology.Assignments
 	d := &events.Relocate{Cause: events.NodesProvisioned}
 	for _, a := range e.Admission().PodSets {
 		if a.Delayed && a.Topology == nil { // one with no pods gets an empty topology assignment
-			d.PodSets = append(d.PodSets, events.Move{PodSet: a.Name, Topology: cmp.Or(topologyAssignments[e.PodSet(a.Name)], &events.TopologyAssignment{})})
+			d.PodSets = append(
+				d.PodSets,
+				events.Move{PodSet: a.Name, Topology: cmp.Or(topologyAssignments[e.PodSet(a.Name)], &events.TopologyAssignment{})},
+			)
 		}
 	}
 	return e.relocate(d)
@@ -90,7 +96,9 @@ func (e *examination) freeFinishedPodsNodes() *events.Decision {
 	for i := range e.Admission().PodSets {
 		a := &e.Admission().PodSets[i]
 		if vacant := topology.UnneededDomains(e.s, e.Workload, a); vacant != nil {
-			return &events.Decision{Relocate: &events.Relocate{Cause: events.PodsDone, PodSets: []events.Move{{PodSet: a.Name, Vacate: vacant}}}}
+			return &events.Decision{
+				Relocate: &events.Relocate{Cause: events.PodsDone, PodSets: []events.Move{{PodSet: a.Name, Vacate: vacant}}},
+			}
 		}
 	}
 	return nil

@@ -91,7 +91,10 @@ func (e *examination) renominate(candidates []string, kind events.Kind) *events.
 			more = nil
 		}
 	}
-	return e.nominate(those(func(name string) bool { return slices.Contains(kept, name) || slices.Contains(more, name) }), config.StepSize > 0 && len(more) > 0)
+	return e.nominate(
+		those(func(name string) bool { return slices.Contains(kept, name) || slices.Contains(more, name) }),
+		config.StepSize > 0 && len(more) > 0,
+	)
 }
 
 // siblingsWorker reports whether another replica of a set makes the choice, and

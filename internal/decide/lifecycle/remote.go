@@ -48,14 +48,16 @@ func (e *examination) followWorker() *events.Decision {
 
 func (e *examination) movedOn(config *events.MultiKueueConfig) bool {
 	return e.Adopted() && config != nil && slices.ContainsFunc(config.Workers, func(name string) bool {
-		return name != e.Dispatch().Worker && e.s.Worker(name).Connected() && e.s.Superseded(e.Workload, e.s.RemoteWorkloadOn(e.Workload, name))
+		return name != e.Dispatch().Worker && e.s.Worker(name).Connected() &&
+			e.s.Superseded(e.Workload, e.s.RemoteWorkloadOn(e.Workload, name))
 	})
 }
 
 // ran reports whether a copy's job has come to its own end. Pods also end when
 // an eviction deletes them.
 func (e *examination) ran(c *events.RemoteWorkload) bool {
-	return c != nil && !e.Ended() && !e.Dispatch().DeleteRequested && (c.Finished == events.Succeeded || c.Finished == events.Failed) && (!c.Evicted || e.PodGroup() == nil)
+	return c != nil && !e.Ended() && !e.Dispatch().DeleteRequested && (c.Finished == events.Succeeded || c.Finished == events.Failed) &&
+		(!c.Evicted || e.PodGroup() == nil)
 }
 
 // awaitRemoteResult waits for the job's mirrored status to finish the Workload.

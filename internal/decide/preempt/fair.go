@@ -84,7 +84,12 @@ func (f *Finder) hasHighestShare(need Need) bool {
 
 // applyStrategy takes victims by one strategy. If they do not suffice, it returns the
 // candidates that failed the strategy's test.
-func (q *search) applyStrategy(open []*candidates, strategy events.Strategy, first bool, suffices func() bool) (failed []*candidates, found bool) {
+func (q *search) applyStrategy(
+	open []*candidates,
+	strategy events.Strategy,
+	first bool,
+	suffices func() bool,
+) (failed []*candidates, found bool) {
 	root, leaves := q.buildTargets(open)
 	for root.children.Len() > 0 {
 		t := root.leaf()

@@ -43,7 +43,8 @@ func allows(policy events.Victims, w, v *ledger.Workload) bool {
 
 // MayPreempt reports whether a need is one that its queue may preempt for at all.
 func (f *Finder) MayPreempt(view *quota.View, need Need) bool {
-	return !need.Account.Quota.Less(need.Amount) || f.WhileBorrowing(ledger.QueueAt(need.Account.Node)) || Entitled(view, need.Account, need.Amount)
+	return !need.Account.Quota.Less(need.Amount) || f.WhileBorrowing(ledger.QueueAt(need.Account.Node)) ||
+		Entitled(view, need.Account, need.Amount)
 }
 
 // WhileBorrowing reports whether a queue may preempt in order to borrow.

@@ -73,13 +73,19 @@ func (t *Task) topologyAssignment(m *Member, portions []portion) *events.Topolog
 func ClaimHolds(w *ledger.Workload, tasks []Task, scope Scope) bool {
 	view := View{Scope: scope}
 	for _, t := range tasks {
-		if !slices.ContainsFunc(w.QuotaClaim().Admission.PodSets, func(a events.PodSetAssignment) bool { return a.Topology != nil && w.PodSet(a.Name) == t.Workers.PodSet }) {
+		if !slices.ContainsFunc(
+			w.QuotaClaim().Admission.PodSets,
+			func(a events.PodSetAssignment) bool { return a.Topology != nil && w.PodSet(a.Name) == t.Workers.PodSet },
+		) {
 			return false // its flavor has got a Topology since
 		}
 	}
 	for _, assigned := range w.DomainAssignments() {
 		podSet := w.PodSet(nameOf(&w.QuotaClaim().Admission, assigned.Topology))
-		i := slices.IndexFunc(tasks, func(t Task) bool { return t.Workers.PodSet == podSet || (t.Leader != nil && t.Leader.PodSet == podSet) })
+		i := slices.IndexFunc(
+			tasks,
+			func(t Task) bool { return t.Workers.PodSet == podSet || (t.Leader != nil && t.Leader.PodSet == podSet) },
+		)
 		if i < 0 {
 			return false
 		}

@@ -154,7 +154,9 @@ func (m *replacement) anchor(podSet, level int) []string {
 	group := m.w.Spec.PodSets[podSet].Group
 	for i, a := range m.w.Admission().PodSets {
 		other := m.w.PodSet(a.Name)
-		if together := other == podSet || (other >= 0 && group != "" && m.w.Spec.PodSets[other].Group == group); together && len(m.places[i]) > 0 {
+		if together := other == podSet ||
+			(other >= 0 && group != "" && m.w.Spec.PodSets[other].Group == group); together &&
+			len(m.places[i]) > 0 {
 			return m.places[i][0].path[:min(level+1, len(m.places[i][0].path))]
 		}
 	}

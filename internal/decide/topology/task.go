@@ -107,8 +107,14 @@ func taskOf(s *ledger.State, w *ledger.Workload, t *nodes.Tree, a *events.PodSet
 	i := w.PodSet(a.Name)
 	podSet := &w.Spec.PodSets[i]
 	task := Task{Tree: t, mode: events.Unconstrained, level: -1, Workers: Member{
-		PodSet: i, Count: int64(a.Count),
-		selector: slices.Concat(podSet.Pod.NodeSelector, w.Updates(a.Name).Labels), affinity: podSet.Pod.Affinity, tolerations: s.Tolerations(w, a),
+		PodSet: i,
+		Count:  int64(a.Count),
+		selector: slices.Concat(
+			podSet.Pod.NodeSelector,
+			w.Updates(a.Name).Labels,
+		),
+		affinity:    podSet.Pod.Affinity,
+		tolerations: s.Tolerations(w, a),
 	}}
 	task.Workers.PerPod = s.PerPod(w, i)
 	if a.Topology != nil {

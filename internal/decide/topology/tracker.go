@@ -82,7 +82,8 @@ func (ft *FitTracker) Fits() bool {
 	if ft == nil {
 		return true
 	}
-	return !slices.ContainsFunc(ft.counts, func(c *counts) bool { return !c.suffices() }) && (len(ft.tasks) == 1 || FirstWithoutRoom(ft.tasks, ft.view) == nil)
+	return !slices.ContainsFunc(ft.counts, func(c *counts) bool { return !c.suffices() }) &&
+		(len(ft.tasks) == 1 || FirstWithoutRoom(ft.tasks, ft.view) == nil)
 }
 
 // Place places the tasks. They must fit.
@@ -152,7 +153,11 @@ func (c *counts) occupants(candidates []*ledger.Workload, level int) [][]occupan
 	}
 	for _, list := range all {
 		slices.SortFunc(list, func(a, b occupant) int {
-			return cmp.Or(cmp.Compare(victimPriority(a.Workload), victimPriority(b.Workload)), cmp.Compare(b.size, a.size), ledger.VictimOrder(a.Workload, b.Workload))
+			return cmp.Or(
+				cmp.Compare(victimPriority(a.Workload), victimPriority(b.Workload)),
+				cmp.Compare(b.size, a.size),
+				ledger.VictimOrder(a.Workload, b.Workload),
+			)
 		})
 	}
 	return all

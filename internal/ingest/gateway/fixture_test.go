@@ -168,7 +168,10 @@ func (c *cluster) start(t *testing.T, change func(*webhook.Options)) {
 		change(&opts)
 	}
 	var err error
-	c.gateway, err = New(ctx, Options{REST: opts.REST, Answerer: c.answerer, Visibility: opts.Config.Gate(api.VisibilityGate), Logger: opts.Logger})
+	c.gateway, err = New(
+		ctx,
+		Options{REST: opts.REST, Answerer: c.answerer, Visibility: opts.Config.Gate(api.VisibilityGate), Logger: opts.Logger},
+	)
 	must(t, err)
 	opts.API.Handler = c.gateway.Aggregated()
 	server, err := webhook.Start(ctx, opts)
@@ -187,16 +190,37 @@ func (c *cluster) grant(t *testing.T, to rbacv1.Subject, namespace, right string
 	must(t, err)
 	ref, subjects := rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name}, []rbacv1.Subject{to}
 	if namespace == "" {
-		_, err = c.core.RbacV1().ClusterRoleBindings().Create(ctx, &rbacv1.ClusterRoleBinding{ObjectMeta: meta, RoleRef: ref, Subjects: subjects}, create)
+		_, err = c.core.RbacV1().ClusterRoleBindings().Create(
+			ctx,
+			&rbacv1.ClusterRoleBinding{ObjectMeta: meta, RoleRef: ref, Subjects: subjects},
+			create,
+		)
 	} else {
-		_, _ = c.core.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}, create) // it may exist
-		_, err = c.core.RbacV1().RoleBindings(namespace).Create(ctx, &rbacv1.RoleBinding{ObjectMeta: meta, RoleRef: ref, Subjects: subjects}, create)
+		_, _ = c.core.CoreV1().Namespaces().Create(
+			ctx,
+			&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}},
+			create,
+		) // it may exist
+		_, err = c.core.RbacV1().RoleBindings(
+			namespace,
+		).Create(
+			ctx,
+			&rbacv1.RoleBinding{ObjectMeta: meta, RoleRef: ref, Subjects: subjects},
+			create,
+		)
 	}
 	must(t, err)
 	resource, subresource, _ := strings.Cut(words[1], "/")
 	spec := authorizationv1.SubjectAccessReviewSpec{
-		User: to.Name, Groups: []string{to.Name},
-		ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: namespace, Verb: words[0], Resource: resource, Subresource: subresource, Group: words[2]},
+		User:   to.Name,
+		Groups: []string{to.Name},
+		ResourceAttributes: &authorizationv1.ResourceAttributes{
+			Namespace:   namespace,
+			Verb:        words[0],
+			Resource:    resource,
+			Subresource: subresource,
+			Group:       words[2],
+		},
 	}
 	eventually(t, "the authorizer knows of "+right, func() error {
 		review, err := c.core.AuthorizationV1().SubjectAccessReviews().Create(ctx, &authorizationv1.SubjectAccessReview{Spec: spec}, create)

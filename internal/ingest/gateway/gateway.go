@@ -77,7 +77,10 @@ func callerOf(r *http.Request) user.Info { return r.Context().Value(callerKey{})
 
 var (
 	errStopping = query.Unavailable("the ingest that was answering is stopping; ask again")
-	errTooLong  = &query.Error{Code: http.StatusGatewayTimeout, Message: fmt.Sprintf("no answer came within %v; export the log, and ask with --log", answerTimeout)}
+	errTooLong  = &query.Error{
+		Code:    http.StatusGatewayTimeout,
+		Message: fmt.Sprintf("no answer came within %v; export the log, and ask with --log", answerTimeout),
+	}
 )
 
 func (g *Gateway) handler(identify func(*http.Request) (user.Info, error)) http.Handler {
@@ -119,7 +122,13 @@ func (g *Gateway) streaming(next http.Handler) http.Handler {
 		who := callerOf(r).GetName()
 		defer g.count(who, -1)
 		if g.count(who, 1) > maxStreamsEach {
-			httpapi.Refuse(w, &query.Error{Code: http.StatusTooManyRequests, Message: fmt.Sprintf("%s has %d streams open; end one first", who, maxStreamsEach)})
+			httpapi.Refuse(
+				w,
+				&query.Error{
+					Code:    http.StatusTooManyRequests,
+					Message: fmt.Sprintf("%s has %d streams open; end one first", who, maxStreamsEach),
+				},
+			)
 			return
 		}
 		_ = http.NewResponseController(w).SetWriteDeadline(time.Time{})

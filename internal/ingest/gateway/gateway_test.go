@@ -93,7 +93,10 @@ func (c *cluster) reviewsAreKept(t *testing.T) {
 
 func (c *cluster) direct(t *testing.T) {
 	accounts := c.core.CoreV1().ServiceAccounts("default")
-	must(t, failure(accounts.Create(t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "robot"}}, metav1.CreateOptions{})))
+	must(
+		t,
+		failure(accounts.Create(t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "robot"}}, metav1.CreateOptions{})),
+	)
 	issued, err := accounts.CreateToken(t.Context(), "robot", &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
 	must(t, err)
 	c.grant(t, subject("system:serviceaccount:default:robot"), "red", "list workloads kueue.x-k8s.io")
@@ -114,7 +117,12 @@ func (c *cluster) direct(t *testing.T) {
 	expect(t, get(t, secure, path, token), `200 {"Viewer":{"namespaces":["red"]}`)
 	expect(t, get(t, secure, query.Path+"log", token), "403 ", `may not list the resource \"log\"`)
 	expect(t, get(t, secure, query.Path+"log?watch=true", token), "403 ", "may not watch")
-	expect(t, get(t, secure, "/apis/visibility.kueue.x-k8s.io/v1beta2/clusterqueues/q/pendingworkloads", token), "403 ", "clusterqueues/pendingworkloads")
+	expect(
+		t,
+		get(t, secure, "/apis/visibility.kueue.x-k8s.io/v1beta2/clusterqueues/q/pendingworkloads", token),
+		"403 ",
+		"clusterqueues/pendingworkloads",
+	)
 
 	expect(t, get(t, secure, path, token, "Impersonate-User: admin"), "403 ", "may not impersonate")
 
@@ -133,8 +141,11 @@ func (c *cluster) direct(t *testing.T) {
 
 func (c *cluster) onlyTheProxy(t *testing.T) {
 	ask := func(cert, key []byte, headers ...string) string {
-		return get(t, &rest.Config{Host: "https://" + c.addr, TLSClientConfig: rest.TLSClientConfig{Insecure: true, CertData: cert, KeyData: key}},
-			query.Path+"queues", headers...)
+		return get(
+			t,
+			&rest.Config{Host: "https://" + c.addr, TLSClientConfig: rest.TLSClientConfig{Insecure: true, CertData: cert, KeyData: key}},
+			query.Path+"queues",
+			headers...)
 	}
 	admin := []string{"X-Remote-User: admin", "X-Remote-Group: system:masters"}
 	authority, cert, key, err := certs.FrontProxy()
@@ -166,7 +177,9 @@ func (c *cluster) streams(t *testing.T) {
 	must(t, err)
 	var open []*http.Response
 	for range maxStreamsEach {
-		response, err := admin.Get(strings.TrimSuffix(c.rest.Host, "/") + query.Path + "decisions?follow=true&watch=true") //nolint:bodyclose // below
+		response, err := admin.Get(
+			strings.TrimSuffix(c.rest.Host, "/") + query.Path + "decisions?follow=true&watch=true",
+		) //nolint:bodyclose // below
 		must(t, err)
 		expect(t, response.Status, "200")
 		open = append(open, response) //nolint:bodyclose // below

@@ -36,14 +36,24 @@ func (g *Gateway) routeQuestions(routes *http.ServeMux) {
 		}
 		// With no verbs: an answer is no Kubernetes list, so tools that list whatever they can must pass it by.
 		name := string(topic)
-		resources = append(resources, metav1.APIResource{Name: name, Kind: strings.ToUpper(name[:1]) + name[1:] + "Answer", Verbs: metav1.Verbs{}})
+		resources = append(
+			resources,
+			metav1.APIResource{Name: name, Kind: strings.ToUpper(name[:1]) + name[1:] + "Answer", Verbs: metav1.Verbs{}},
+		)
 	}
 	routeDiscovery(routes, query.Group+"/"+query.Version, resources)
 }
 
 func routeDiscovery(routes *http.ServeMux, groupVersion string, resources []metav1.APIResource) {
 	serve := func(w http.ResponseWriter, _ *http.Request) {
-		writeJSON(w, metav1.APIResourceList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "APIResourceList"}, GroupVersion: groupVersion, APIResources: resources})
+		writeJSON(
+			w,
+			metav1.APIResourceList{
+				TypeMeta:     metav1.TypeMeta{APIVersion: "v1", Kind: "APIResourceList"},
+				GroupVersion: groupVersion,
+				APIResources: resources,
+			},
+		)
 	}
 	routes.HandleFunc("GET /apis/"+groupVersion, serve)
 	routes.HandleFunc("GET /apis/"+groupVersion+"/{$}", serve)
@@ -67,14 +77,21 @@ func verbOf(r *http.Request) string {
 // viewer is a httpapi.Identify.
 func (g *Gateway) viewer(r *http.Request, q query.Request) (query.Viewer, error) {
 	ctx, who := r.Context(), callerOf(r)
-	if err := g.reviews.Require(ctx, who, auth.Action{Verb: verbOf(r), APIGroup: query.Group, APIVersion: query.Version, Resource: string(q.Topic)}); err != nil {
+	if err := g.reviews.Require(
+		ctx,
+		who,
+		auth.Action{Verb: verbOf(r), APIGroup: query.Group, APIVersion: query.Version, Resource: string(q.Topic)},
+	); err != nil {
 		return query.Viewer{}, err
 	}
 	switch all, err := g.readsWorkloads(ctx, who, metav1.NamespaceAll); {
 	case err != nil || all:
 		return query.Viewer{All: all}, err
 	case q.Topic == query.AboutLog:
-		return query.Viewer{}, query.Forbidden("the log holds the names of every namespace, and %s may not list Workloads in all; ask an administrator for it", who.GetName())
+		return query.Viewer{}, query.Forbidden(
+			"the log holds the names of every namespace, and %s may not list Workloads in all; ask an administrator for it",
+			who.GetName(),
+		)
 	}
 	known, err := query.Ask[query.Namespaces](ctx, g.Answerer, query.Everything, query.Request{Topic: query.AboutNamespaces})
 	if err != nil {
@@ -84,7 +101,11 @@ func (g *Gateway) viewer(r *http.Request, q query.Request) (query.Viewer, error)
 	if len(names) > maxNamespaces {
 		names = nil
 		if q.Namespace == "" {
-			return query.Viewer{}, query.Forbidden("over %d namespaces have queues, too many to find those of %s; name one with -n", maxNamespaces, who.GetName())
+			return query.Viewer{}, query.Forbidden(
+				"over %d namespaces have queues, too many to find those of %s; name one with -n",
+				maxNamespaces,
+				who.GetName(),
+			)
 		}
 	}
 	if q.Namespace != "" {
@@ -93,7 +114,11 @@ func (g *Gateway) viewer(r *http.Request, q query.Request) (query.Viewer, error)
 	slices.Sort(names)
 	names, err = g.readable(ctx, who, slices.Compact(names))
 	if err == nil && len(names) == 0 {
-		err = query.Forbidden("%s may not read Workloads in any namespace that has some; ask for the right to list workloads.%s in yours", who.GetName(), api.Group)
+		err = query.Forbidden(
+			"%s may not read Workloads in any namespace that has some; ask for the right to list workloads.%s in yours",
+			who.GetName(),
+			api.Group,
+		)
 	}
 	return query.Viewer{Namespaces: names}, err
 }
@@ -119,7 +144,12 @@ func (g *Gateway) readable(ctx context.Context, who user.Info, namespaces []stri
 
 func (g *Gateway) readsWorkloads(ctx context.Context, who user.Info, namespace string) (bool, error) {
 	for _, verb := range []string{"list", "get"} {
-		if may, err := g.reviews.May(ctx, who, auth.Action{Verb: verb, APIGroup: api.Group, Resource: "workloads", Namespace: namespace}); may || err != nil {
+		if may, err := g.reviews.May(
+			ctx,
+			who,
+			auth.Action{Verb: verb, APIGroup: api.Group, Resource: "workloads", Namespace: namespace},
+		); may ||
+			err != nil {
 			return may, err
 		}
 	}

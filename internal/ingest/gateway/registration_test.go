@@ -54,18 +54,39 @@ func (c *cluster) awaitServed(t *testing.T) {
 		eventually(t, a.Name()+" is offered", func() error { return holds(fmt.Sprintf("[%s]", fmt.Sprint(c.fault(a))), "[<nil>]") })
 	}
 	must(t, failure(c.core.Discovery().ServerPreferredResources()))
-	eventually(t, "a question is answered", func() error { return holds(get(t, c.as("nobody"), query.Path+"queues"), "may not read Workloads") })
+	eventually(
+		t,
+		"a question is answered",
+		func() error { return holds(get(t, c.as("nobody"), query.Path+"queues"), "may not read Workloads") },
+	)
 }
 
 func (c *cluster) patch(t *testing.T, name, patch string) {
 	t.Helper()
-	must(t, failure(c.objects.Resource(install.APIServiceResource).Patch(t.Context(), name, types.MergePatchType, []byte(patch), metav1.PatchOptions{})))
+	must(
+		t,
+		failure(
+			c.objects.Resource(
+				install.APIServiceResource,
+			).Patch(
+				t.Context(),
+				name,
+				types.MergePatchType,
+				[]byte(patch),
+				metav1.PatchOptions{},
+			),
+		),
+	)
 }
 
 func (c *cluster) restart(t *testing.T) {
 	c.stop()
 	c.patch(t, questions, `{"metadata": {"labels": {"look": "now"}}}`)
-	eventually(t, "the API server misses Docket", func() error { return holds(fmt.Sprint(c.fault(install.APIServices[0])), "failing or missing response") })
+	eventually(
+		t,
+		"the API server misses Docket",
+		func() error { return holds(fmt.Sprint(c.fault(install.APIServices[0])), "failing or missing response") },
+	)
 	c.start(t, func(o *webhook.Options) { o.Install = false })
 	c.awaitServed(t)
 
@@ -90,7 +111,12 @@ func (c *cluster) restart(t *testing.T) {
 func (c *cluster) renewal(t *testing.T) {
 	c.start(t, nil)
 	cfg := config.Default("")
-	secret := certs.Secret{Client: c.core.CoreV1(), Namespace: cfg.Namespace, Name: cfg.InternalCertManagement.WebhookSecretName, Logger: c.gateway.Logger}
+	secret := certs.Secret{
+		Client:    c.core.CoreV1(),
+		Namespace: cfg.Namespace,
+		Name:      cfg.InternalCertManagement.WebhookSecretName,
+		Logger:    c.gateway.Logger,
+	}
 	secret.Hosts = []string{"another.test"} // so it makes a new one, as for a replica at another address
 	material, err := secret.Refresh(t.Context(), time.Now())
 	must(t, err)
@@ -166,7 +192,11 @@ func (c *cluster) repair(t *testing.T) {
 	eventually(t, "Docket puts them back", func() error { return c.registers(all) })
 	services := c.core.CoreV1().Services("kueue-system")
 	must(t, services.Delete(t.Context(), "docket-api", metav1.DeleteOptions{}))
-	eventually(t, "Docket puts their Service back", func() error { return failure(services.Get(t.Context(), "docket-api", metav1.GetOptions{})) })
+	eventually(
+		t,
+		"Docket puts their Service back",
+		func() error { return failure(services.Get(t.Context(), "docket-api", metav1.GetOptions{})) },
+	)
 	c.awaitServed(t)
 }
 

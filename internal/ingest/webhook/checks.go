@@ -101,16 +101,28 @@ func (l *lookups) checkWarnings(ctx context.Context, check *link) (warnings []st
 	queues := l.clusterQueues.all(ctx)
 	slices.SortFunc(queues, func(a, b *link) int { return cmp.Compare(a.Name, b.Name) })
 	for _, queue := range queues {
-		if !slices.ContainsFunc(queue.Spec.Strategy.AdmissionChecks, func(r v1beta2.AdmissionCheckStrategyRule) bool { return r.Name == check.Name }) {
+		if !slices.ContainsFunc(
+			queue.Spec.Strategy.AdmissionChecks,
+			func(r v1beta2.AdmissionCheckStrategyRule) bool { return r.Name == check.Name },
+		) {
 			continue
 		}
-		faults := slices.DeleteFunc(queue.Spec.checkFaults(controllerOf), func(f events.InactiveCause) bool { return !slices.Contains(f.Names, check.Name) })
+		faults := slices.DeleteFunc(
+			queue.Spec.checkFaults(controllerOf),
+			func(f events.InactiveCause) bool { return !slices.Contains(f.Names, check.Name) },
+		)
 		if len(faults) > 0 {
 			warnings = append(warnings, "spec.controllerName: "+explain.Inactive(queue.Name, faults))
 		}
 	}
 	if more := len(warnings) - maxQueuesNamed; more > 0 {
-		warnings = append(warnings[:maxQueuesNamed], fmt.Sprintf("spec.controllerName: this check leaves more ClusterQueues inactive, %d in all; see their conditions", len(warnings)))
+		warnings = append(
+			warnings[:maxQueuesNamed],
+			fmt.Sprintf(
+				"spec.controllerName: this check leaves more ClusterQueues inactive, %d in all; see their conditions",
+				len(warnings),
+			),
+		)
 	}
 	return warnings
 }

@@ -113,7 +113,13 @@ func (c *cluster) restart(t *testing.T) {
 const pod = `template: {spec: {restartPolicy: Never, containers: [{name: main, image: busybox}]}}`
 
 func (c *cluster) job(namespace, metadata, spec string) (*unstructured.Unstructured, error) {
-	return c.create(`{apiVersion: batch/v1, kind: Job, metadata: {generateName: j-, namespace: %s, %s}, spec: {%s, %s}}`, namespace, metadata, pod, spec)
+	return c.create(
+		`{apiVersion: batch/v1, kind: Job, metadata: {generateName: j-, namespace: %s, %s}, spec: {%s, %s}}`,
+		namespace,
+		metadata,
+		pod,
+		spec,
+	)
 }
 
 func (c *cluster) workload(cpu string) (*unstructured.Unstructured, error) {
@@ -161,7 +167,11 @@ func (c *cluster) refusals(t *testing.T) {
 	} {
 		refused(path)(c.job("default", metadata, ""))
 	}
-	running := c.must(t)(c.job("default", `labels: {@queue-name: q, @priority-class: p}, annotations: {@job-min-parallelism: "1"}`, "parallelism: 3"))
+	running := c.must(
+		t,
+	)(
+		c.job("default", `labels: {@queue-name: q, @priority-class: p}, annotations: {@job-min-parallelism: "1"}`, "parallelism: 3"),
+	)
 	c.must(t)(c.patch(running, `spec: {suspend: false}`))
 	for path, patch := range map[string]string{
 		"labels[@queue-name]":                             `metadata: {labels: {@queue-name: null}}`,
@@ -192,7 +202,11 @@ func (c *cluster) warns(t *testing.T) {
 	const job = `{apiVersion: batch/v1, kind: Job, metadata: {generateName: j-, namespace: default, ` + queued + `}, spec: {template: {
 		metadata: {%s}, spec: {restartPolicy: Never, containers: [{name: main, image: busybox}], %s}}}}`
 	warned("spec.template.spec.resourceClaims")(c.create(job, "", `resourceClaims: [{name: gpu, resourceClaimName: gpu}]`))
-	warned("spec.quotaManagement")(c.create(`{kind: MultiKueueConfig, metadata: {name: fleet}, spec: {clusters: [a], quotaManagement: Automated}}`))
+	warned(
+		"spec.quotaManagement",
+	)(
+		c.create(`{kind: MultiKueueConfig, metadata: {name: fleet}, spec: {clusters: [a], quotaManagement: Automated}}`),
+	)
 	const worker = `{kind: MultiKueueCluster, metadata: {generateName: w-}, spec: {clusterSource: {%s}}}`
 	warned("spec.clusterSource.clusterProfileRef")(c.create(worker, `clusterProfileRef: {name: a}`))
 	warned("spec.clusterSource.kubeConfig.locationType")(c.create(worker, `kubeConfig: {locationType: Path, location: /a}`))
@@ -236,7 +250,11 @@ func (c *cluster) outage(t *testing.T) {
 	flavor := must(c.create(`{kind: ResourceFlavor, metadata: {name: f}}`))
 	queue := must(c.create(`{kind: ClusterQueue, metadata: {name: outage}}`))
 	eventually(t, "the namespace with a default queue is listed", func() bool {
-		hooks, err := c.core.AdmissionregistrationV1().MutatingWebhookConfigurations().Get(t.Context(), install.MutatingName, metav1.GetOptions{})
+		hooks, err := c.core.AdmissionregistrationV1().MutatingWebhookConfigurations().Get(
+			t.Context(),
+			install.MutatingName,
+			metav1.GetOptions{},
+		)
 		return err == nil && strings.Contains(hooks.String(), "[team]")
 	})
 	c.stop(t)
@@ -264,7 +282,11 @@ func (c *cluster) outage(t *testing.T) {
 // served reports whether every webhook and conversion trusts just this bundle,
 // and the server presents this certificate.
 func (c *cluster) served(t *testing.T, want certs.Material) bool {
-	hooks, err := c.core.AdmissionregistrationV1().ValidatingWebhookConfigurations().Get(t.Context(), install.ValidatingName, metav1.GetOptions{})
+	hooks, err := c.core.AdmissionregistrationV1().ValidatingWebhookConfigurations().Get(
+		t.Context(),
+		install.ValidatingName,
+		metav1.GetOptions{},
+	)
 	if err != nil || !bytes.Equal(hooks.Webhooks[0].ClientConfig.CABundle, want.CABundle) {
 		return false
 	}
@@ -318,7 +340,13 @@ func (c *cluster) renews(t *testing.T) {
 
 func (c *cluster) repairs(t *testing.T) {
 	secrets, name := c.core.CoreV1().Secrets(c.config.Namespace), c.secret().Name
-	if _, err := secrets.Patch(t.Context(), name, types.MergePatchType, []byte(`{"data":{"tls.key":"eA==","ca.crt":null}}`), metav1.PatchOptions{}); err != nil {
+	if _, err := secrets.Patch(
+		t.Context(),
+		name,
+		types.MergePatchType,
+		[]byte(`{"data":{"tls.key":"eA==","ca.crt":null}}`),
+		metav1.PatchOptions{},
+	); err != nil {
 		t.Fatal(err)
 	}
 	eventually(t, "the Secret is repaired", func() bool {
@@ -346,7 +374,11 @@ func (c *cluster) managesAll(t *testing.T) {
 	must := c.must(t)
 	must(c.create(`{kind: WorkloadPriorityClass, metadata: {name: default}, value: 1}`))
 	eventually(t, "a Workload loses its minCount", func() bool {
-		workload := must(c.create(`{kind: Workload, metadata: {generateName: w-, namespace: default}, spec: {podSets: [{count: 2, minCount: 1, ` + pod + `}]}}`))
+		workload := must(
+			c.create(
+				`{kind: Workload, metadata: {generateName: w-, namespace: default}, spec: {podSets: [{count: 2, minCount: 1, ` + pod + `}]}}`,
+			),
+		)
 		return !strings.Contains(fmt.Sprint(workload.Object["spec"]), "minCount")
 	})
 	job := must(c.job("default", "", ""))

@@ -80,8 +80,14 @@ func (c *cluster) options(withInstall bool) Options {
 	cfg := rest.CopyConfig(c.rest)
 	cfg.Wrap(func(next http.RoundTripper) http.RoundTripper { return writeRecorder{next, &c.writes} })
 	return Options{
-		REST: cfg, Config: c.config, Addr: c.addr, Install: withInstall, Limit: c.limit, Logger: slog.New(slog.NewTextHandler(c.root.Output(), nil)),
-		MayInstall: c.mayInstall, NotReady: func(why string) { c.notReady.Store(why) },
+		REST:       cfg,
+		Config:     c.config,
+		Addr:       c.addr,
+		Install:    withInstall,
+		Limit:      c.limit,
+		Logger:     slog.New(slog.NewTextHandler(c.root.Output(), nil)),
+		MayInstall: c.mayInstall,
+		NotReady:   func(why string) { c.notReady.Store(why) },
 	}
 }
 
@@ -129,7 +135,15 @@ func (c *cluster) create(format string, args ...any) (*unstructured.Unstructured
 }
 
 func (c *cluster) patch(obj *unstructured.Unstructured, patch string, subresources ...string) (*unstructured.Unstructured, error) {
-	return c.resource(obj).Patch(c.root.Context(), obj.GetName(), types.MergePatchType, toJSON(patch), metav1.PatchOptions{}, subresources...)
+	return c.resource(
+		obj,
+	).Patch(
+		c.root.Context(),
+		obj.GetName(),
+		types.MergePatchType,
+		toJSON(patch),
+		metav1.PatchOptions{},
+		subresources...)
 }
 
 func (c *cluster) resource(obj *unstructured.Unstructured) dynamic.ResourceInterface {

@@ -14,7 +14,13 @@ const (
 )
 
 func (c *cluster) ray(kind, namespace, metadata, spec string) (*object, error) {
-	return c.create(`{apiVersion: ray.io/v1, kind: %s, metadata: {generateName: r-, namespace: %s, %s}, spec: {%s}}`, kind, namespace, metadata, spec)
+	return c.create(
+		`{apiVersion: ray.io/v1, kind: %s, metadata: {generateName: r-, namespace: %s, %s}, spec: {%s}}`,
+		kind,
+		namespace,
+		metadata,
+		spec,
+	)
 }
 
 func (c *cluster) rayJob(namespace, metadata string) (*object, error) {
@@ -39,7 +45,9 @@ func (c *cluster) suspendsFrameworks(t *testing.T) {
 	want(t, marks(must(c.pod("team", ownedBy(child), ""))), "")
 
 	// A user's kind may share its name with a built-in one.
-	own := must(c.create(`{apiVersion: example.com/v1, kind: Job, metadata: {name: own, namespace: team}, spec: {pod: {spec: {%s}}}}`, containers))
+	own := must(
+		c.create(`{apiVersion: example.com/v1, kind: Job, metadata: {name: own, namespace: team}, spec: {pod: {spec: {%s}}}}`, containers),
+	)
 	if held, _, _ := unstructured.NestedBool(own.Object, "spec", "policy", "hold"); !held {
 		t.Errorf("not held: %v", own.Object["spec"])
 	}

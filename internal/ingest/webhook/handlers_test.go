@@ -42,7 +42,20 @@ func review(t *testing.T, path, kind, obj, old string) *response {
 	if kind == "Job" {
 		group = "batch"
 	}
-	reply := post(t, path, toJSON(fmt.Sprintf(`request: {uid: u, operation: %s, kind: {group: %s, kind: %s}, object: %s, oldObject: %s}`, operation, group, kind, obj, old)))
+	reply := post(
+		t,
+		path,
+		toJSON(
+			fmt.Sprintf(
+				`request: {uid: u, operation: %s, kind: {group: %s, kind: %s}, object: %s, oldObject: %s}`,
+				operation,
+				group,
+				kind,
+				obj,
+				old,
+			),
+		),
+	)
 	var answer admissionv1.AdmissionReview
 	if err := json.Unmarshal(reply.Body.Bytes(), &answer); err != nil || answer.Response.UID != "u" {
 		t.Fatalf("bad reply %s: %v", reply.Body, err)

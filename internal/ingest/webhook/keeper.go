@@ -93,7 +93,13 @@ func newKeeper(installer *install.Installer, c clients, cluster *lookups, opts O
 	if opts.API != nil {
 		retry := time.AfterFunc(retryInterval, k.poke)
 		retry.Stop()
-		k.registrar = &registrar{Installer: installer, api: opts.API, creates: opts.Install || opts.API.Transient, installs: opts.Install, retry: func() { retry.Reset(retryInterval) }}
+		k.registrar = &registrar{
+			Installer: installer,
+			api:       opts.API,
+			creates:   opts.Install || opts.API.Transient,
+			installs:  opts.Install,
+			retry:     func() { retry.Reset(retryInterval) },
+		}
 	}
 	if opts.API != nil && !opts.API.Unregistered {
 		k.watch(newInformer(c.metadata, corev1.SchemeGroupVersion.WithResource("configmaps"), metav1.NamespaceSystem, auth.ConfigMap), wake)
@@ -177,7 +183,9 @@ func (k *keeper) keep(ctx context.Context) {
 			pause, reported = minPause, ""
 			k.notReady("")
 			if repaired && !repairs.Allow() {
-				k.logger.Warn("something keeps changing what Docket has installed; find it in the managedFields of the objects that were just installed, and stop it")
+				k.logger.Warn(
+					"something keeps changing what Docket has installed; find it in the managedFields of the objects that were just installed, and stop it",
+				)
 				pause = repairInterval
 			}
 			continue

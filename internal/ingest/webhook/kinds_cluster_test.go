@@ -88,7 +88,13 @@ const (
 )
 
 func (c *cluster) pod(namespace, metadata, spec string) (*object, error) {
-	return c.create(`{apiVersion: v1, kind: Pod, metadata: {generateName: p-, namespace: %s, %s}, spec: {%s, %s}}`, namespace, metadata, containers, spec)
+	return c.create(
+		`{apiVersion: v1, kind: Pod, metadata: {generateName: p-, namespace: %s, %s}, spec: {%s, %s}}`,
+		namespace,
+		metadata,
+		containers,
+		spec,
+	)
 }
 
 // server makes a Deployment or StatefulSet. template is its template's annotations.
@@ -127,7 +133,9 @@ func marks(pod *object) string {
 }
 
 func parentIn(obj *object, template string) string {
-	name, _, _ := unstructured.NestedString(obj.Object, append(strings.Split(template, "."), "metadata", "annotations", api.SuspendingParentAnnotation)...)
+	name, _, _ := unstructured.NestedString(
+		obj.Object,
+		append(strings.Split(template, "."), "metadata", "annotations", api.SuspendingParentAnnotation)...)
 	return name
 }
 
@@ -205,7 +213,15 @@ const ungate = `{metadata: {labels: {@podset: main, @local-queue-name: q, @clust
 	spec: {schedulingGates: null, nodeSelector: {pool: a}}}`
 
 func (c *cluster) checksPods(t *testing.T) {
-	pod := c.must(t)(c.pod("default", `labels: {@queue-name: q, @pod-group-name: g}, annotations: {@pod-group-total-count: "2", @retriable-in-group: "false"}`, ""))
+	pod := c.must(
+		t,
+	)(
+		c.pod(
+			"default",
+			`labels: {@queue-name: q, @pod-group-name: g}, annotations: {@pod-group-total-count: "2", @retriable-in-group: "false"}`,
+			"",
+		),
+	)
 	c.calls(t, 1)(c.patch(pod, `metadata: {labels: {@queue-name: other}}`))
 	c.calls(t, 0)(c.patch(pod, ungate))
 	c.calls(t, 0)(c.patch(pod, `status: {conditions: [{type: TerminationTarget, status: "True"}]}`, "status"))
@@ -265,11 +281,28 @@ func (c *cluster) marksServers(t *testing.T) {
 		want(t, parentIn(must(c.server(kind, "team", "", "")), "spec.template"), name)
 		server := must(c.server(kind, "default", "", "@pod-suspending-parent: "+name))
 		want(t, parentIn(server, "spec.template"), "")
-		want(t, parentIn(must(c.patch(server, `spec: {template: {metadata: {annotations: {@pod-suspending-parent: `+name+`}}}}`)), "spec.template"), "")
+		want(
+			t,
+			parentIn(
+				must(c.patch(server, `spec: {template: {metadata: {annotations: {@pod-suspending-parent: `+name+`}}}}`)),
+				"spec.template",
+			),
+			"",
+		)
 		want(t, parentIn(must(c.patch(server, `metadata: {`+queued+`}`)), "spec.template"), name)
 		want(t, parentIn(must(c.patch(server, `spec: {template: {metadata: {annotations: null}}}`)), "spec.template"), name)
-		c.calls(t, 0)(c.patch(server, `{metadata: {finalizers: [example.com/a]}, spec: {template: {metadata: {annotations: {restartedAt: now}}}}}`))
-		refusedAt(t, "spec.template.metadata.annotations")(c.patch(server, `spec: {template: {metadata: {annotations: {@podset-slice-size: "2"}}}}`))
+		c.calls(
+			t,
+			0,
+		)(
+			c.patch(server, `{metadata: {finalizers: [example.com/a]}, spec: {template: {metadata: {annotations: {restartedAt: now}}}}}`),
+		)
+		refusedAt(
+			t,
+			"spec.template.metadata.annotations",
+		)(
+			c.patch(server, `spec: {template: {metadata: {annotations: {@podset-slice-size: "2"}}}}`),
+		)
 		refusedAt(t, "spec.template.spec.nodeName")(c.patch(server, `spec: {template: {spec: {nodeName: a}}}`))
 		refusedAt(t, "labels[@queue-name]")(c.patch(server, `metadata: {labels: {@queue-name: null}}`))
 		must(c.patch(server, `status: {replicas: 1, readyReplicas: 1}`, "status"))
@@ -277,7 +310,11 @@ func (c *cluster) marksServers(t *testing.T) {
 	}
 	set := must(c.server("StatefulSet", "default", queued, ""))
 	refusedAt(t, "spec.template.spec.nodeSelector")(c.patch(set, `spec: {template: {spec: {nodeSelector: {a: b}}}}`))
-	want(t, marks(c.calls(t, 1)(c.pod("default", `annotations: {@pod-suspending-parent: statefulset}, `+ownedBy(set), ""))), "managed gates=2 hash")
+	want(
+		t,
+		marks(c.calls(t, 1)(c.pod("default", `annotations: {@pod-suspending-parent: statefulset}, `+ownedBy(set), ""))),
+		"managed gates=2 hash",
+	)
 
 	lws := must(c.leaderWorkerSet(queued))
 	want(t, parentIn(lws, lwsWorkers), api.LeaderWorkerSetFramework)

@@ -133,7 +133,11 @@ func (l *limiter) count(ctx context.Context, counted time.Time) time.Time {
 		l.arrived.Add(-before)
 		return time.Now()
 	case time.Since(counted) > countLasts && l.reached(l.waiting.Swap(0)):
-		l.logger.Warn("accepting all new work, whatever --max-waiting says, until a scheduler counts the waiting Workloads again", "error", err)
+		l.logger.Warn(
+			"accepting all new work, whatever --max-waiting says, until a scheduler counts the waiting Workloads again",
+			"error",
+			err,
+		)
 	}
 	return counted
 }

@@ -14,8 +14,18 @@ type Names struct{ service, secret string }
 
 // Register adds the flags to a command.
 func (n *Names) Register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&n.service, "webhook-service", "", "have the API server call the webhooks through the Service of this `NAME` in Docket's namespace")
-	cmd.Flags().StringVar(&n.secret, "webhook-secret", "", "`NAME` of the Secret for the webhooks' certificate (default: from the configuration)")
+	cmd.Flags().StringVar(
+		&n.service,
+		"webhook-service",
+		"",
+		"have the API server call the webhooks through the Service of this `NAME` in Docket's namespace",
+	)
+	cmd.Flags().StringVar(
+		&n.secret,
+		"webhook-secret",
+		"",
+		"`NAME` of the Secret for the webhooks' certificate (default: from the configuration)",
+	)
 }
 
 func (n Names) check(opts Options) error {

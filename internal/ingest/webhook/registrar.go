@@ -86,7 +86,11 @@ func (r *registrar) end(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
 	if err := r.WithdrawAPIServices(ctx); err != nil {
-		r.Logger.Warn("APIServices are left behind, and keep namespaces from being deleted; start Docket again, or run docket uninstall --webhooks-only", "error", err)
+		r.Logger.Warn(
+			"APIServices are left behind, and keep namespaces from being deleted; start Docket again, or run docket uninstall --webhooks-only",
+			"error",
+			err,
+		)
 	}
 }
 
@@ -118,7 +122,10 @@ func (r *registrar) pass(ctx context.Context) (served []install.APIService, brok
 	note := func(err error) {
 		switch {
 		case errors.Is(err, install.ErrForeign):
-			warnings = append(warnings, err.Error()+"; once nothing serves it, as when Kueue has stopped, delete it, and Docket's --install makes its own")
+			warnings = append(
+				warnings,
+				err.Error()+"; once nothing serves it, as when Kueue has stopped, delete it, and Docket's --install makes its own",
+			)
 		case err != nil:
 			warnings, failed = append(warnings, err.Error()), true
 		}
@@ -131,7 +138,10 @@ func (r *registrar) pass(ctx context.Context) (served []install.APIService, brok
 	bundle, obstacle, err := r.survey(ctx)
 	note(err)
 	if obstacle != "" {
-		warnings = append(warnings, "they cannot work, since "+obstacle+". Until that is mended Docket registers none, there is no visibility API, and docket's commands need --server")
+		warnings = append(
+			warnings,
+			"they cannot work, since "+obstacle+". Until that is mended Docket registers none, there is no visibility API, and docket's commands need --server",
+		)
 	}
 	for _, a := range install.APIServices {
 		wanted := slices.Contains(r.APIServices, a)
@@ -214,7 +224,11 @@ func (r *registrar) survey(ctx context.Context) (bundle []byte, obstacle string,
 	}
 	bundle = r.material.CABundle
 	if len(bundle) == 0 { // something else injects it into the webhooks
-		hooks, err := r.Core.AdmissionregistrationV1().ValidatingWebhookConfigurations().Get(ctx, install.ValidatingName, metav1.GetOptions{})
+		hooks, err := r.Core.AdmissionregistrationV1().ValidatingWebhookConfigurations().Get(
+			ctx,
+			install.ValidatingName,
+			metav1.GetOptions{},
+		)
 		if err != nil {
 			return nil, "", fmt.Errorf("cannot read the webhooks' CA bundle: %w", err)
 		} else if len(hooks.Webhooks) > 0 {

@@ -27,7 +27,11 @@ func failure[T any](_ T, err error) error { return err }
 
 // hooks returns the mutating webhooks, or none.
 func (c *cluster) hooks(t *testing.T) []admissionv1.MutatingWebhook {
-	live, err := c.core.AdmissionregistrationV1().MutatingWebhookConfigurations().Get(t.Context(), install.MutatingName, metav1.GetOptions{})
+	live, err := c.core.AdmissionregistrationV1().MutatingWebhookConfigurations().Get(
+		t.Context(),
+		install.MutatingName,
+		metav1.GetOptions{},
+	)
 	if err != nil {
 		return nil
 	}
@@ -35,7 +39,10 @@ func (c *cluster) hooks(t *testing.T) []admissionv1.MutatingWebhook {
 }
 
 func (c *cluster) deleteHooks(t *testing.T) {
-	check(t, c.core.AdmissionregistrationV1().MutatingWebhookConfigurations().Delete(t.Context(), install.MutatingName, metav1.DeleteOptions{}))
+	check(
+		t,
+		c.core.AdmissionregistrationV1().MutatingWebhookConfigurations().Delete(t.Context(), install.MutatingName, metav1.DeleteOptions{}),
+	)
 }
 
 func (c *cluster) saysNotReady(t *testing.T, why string) {
@@ -63,7 +70,8 @@ func (c *cluster) putsBack(t *testing.T) {
 
 	const cohorts, topologies = "cohorts." + api.Group, "topologies." + api.Group
 	check(t, failure(c.crds.Patch(ctx, cohorts, types.MergePatchType, toJSON(
-		`spec: {conversion: {webhook: {clientConfig: {url: null, service: {namespace: old, name: kueue, path: /convert}}}}}`), metav1.PatchOptions{})))
+		`spec: {conversion: {webhook: {clientConfig: {url: null, service: {namespace: old, name: kueue, path: /convert}}}}}`,
+	), metav1.PatchOptions{})))
 	eventually(t, "the conversion is Docket's again", func() bool {
 		live, err := c.crds.Get(ctx, cohorts, metav1.GetOptions{})
 		return err == nil && live.Spec.Conversion.Webhook.ClientConfig.Service == nil

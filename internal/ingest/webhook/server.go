@@ -194,7 +194,10 @@ func endpointOf(opts Options, bound net.Addr) (install.Endpoint, error) {
 	host, _, _ := net.SplitHostPort(opts.Addr)
 	_, port, _ := net.SplitHostPort(bound.String())
 	if opts.Names.service != "" || host == "" || net.ParseIP(host).IsUnspecified() {
-		return install.AtService(opts.Config.Namespace, cmp.Or(opts.Names.service, opts.Config.InternalCertManagement.WebhookServiceName)), nil
+		return install.AtService(
+			opts.Config.Namespace,
+			cmp.Or(opts.Names.service, opts.Config.InternalCertManagement.WebhookServiceName),
+		), nil
 	}
 	return install.AtURL("https://" + net.JoinHostPort(host, port))
 }

@@ -24,10 +24,22 @@ func (c *cluster) spares(t *testing.T) {
 	)
 	must(c.patch(workload, `status: {conditions: [`+waiting+`]}`, "status"))
 	user, actuator := c.writer(t, "user"), c.writer(t, "actuator", install.SkipValidationVerb)
-	own := metav1.PatchOptions{FieldManager: api.FieldManager, FieldValidation: metav1.FieldValidationIgnore, DryRun: []string{metav1.DryRunAll}}
+	own := metav1.PatchOptions{
+		FieldManager:    api.FieldManager,
+		FieldValidation: metav1.FieldValidationIgnore,
+		DryRun:          []string{metav1.DryRunAll},
+	}
 	plain := metav1.PatchOptions{DryRun: own.DryRun}
 	try := func(by *cluster, options metav1.PatchOptions, patch string, subresources ...string) error {
-		_, err := by.resource(workload).Patch(t.Context(), workload.GetName(), types.MergePatchType, toJSON(patch), options, subresources...)
+		_, err := by.resource(
+			workload,
+		).Patch(
+			t.Context(),
+			workload.GetName(),
+			types.MergePatchType,
+			toJSON(patch),
+			options,
+			subresources...)
 		return err
 	}
 	const finish, reserve = `status: {conditions: [` + waiting + `, ` + finished + `]}`, `status: {conditions: [` + reserved + `, ` + finished + `]}`
@@ -50,12 +62,22 @@ func (c *cluster) spares(t *testing.T) {
 // writer returns the cluster as a user sees it who may patch Workloads.
 func (c *cluster) writer(t *testing.T, name string, verbs ...string) *cluster {
 	rbac, meta := c.core.RbacV1(), metav1.ObjectMeta{Name: name}
-	rule := rbacv1.PolicyRule{APIGroups: []string{api.Group}, Resources: []string{"workloads", "workloads/status"}, Verbs: append(verbs, "patch")}
-	if _, err := rbac.ClusterRoles().Create(t.Context(), &rbacv1.ClusterRole{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{rule}}, metav1.CreateOptions{}); err != nil {
+	rule := rbacv1.PolicyRule{
+		APIGroups: []string{api.Group},
+		Resources: []string{"workloads", "workloads/status"},
+		Verbs:     append(verbs, "patch"),
+	}
+	if _, err := rbac.ClusterRoles().Create(
+		t.Context(),
+		&rbacv1.ClusterRole{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{rule}},
+		metav1.CreateOptions{},
+	); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := rbac.ClusterRoleBindings().Create(t.Context(), &rbacv1.ClusterRoleBinding{
-		ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: name}, Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: name}},
+		ObjectMeta: meta,
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: name},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: name}},
 	}, metav1.CreateOptions{}); err != nil {
 		t.Fatal(err)
 	}

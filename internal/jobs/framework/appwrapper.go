@@ -19,7 +19,15 @@ var wrapped = map[string][]config.PodSetDescription{
 	"v1 Pod":              {{Template: "template"}},
 	"apps/v1 Deployment":  {{At: "template.spec", Template: "template", Replicas: "replicas"}},
 	"apps/v1 StatefulSet": {{At: "template.spec", Template: "template", Replicas: "replicas"}},
-	"batch/v1 Job":        {{At: "template.spec", Template: "template", PodsPerReplica: "parallelism", MaxPodsPerReplica: "completions", PodIndexLabel: jobs.JobRanks.Index}},
+	"batch/v1 Job": {
+		{
+			At:                "template.spec",
+			Template:          "template",
+			PodsPerReplica:    "parallelism",
+			MaxPodsPerReplica: "completions",
+			PodIndexLabel:     jobs.JobRanks.Index,
+		},
+	},
 
 	"jobset.x-k8s.io/v1alpha2 JobSet": {replicatedJobs("template.spec")},
 	"kubeflow.org/v1 PyTorchJob":      replicaSpecs("template.spec.pytorchReplicaSpecs", "Master", "Worker"),

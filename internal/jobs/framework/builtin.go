@@ -24,7 +24,10 @@ var builtIn = []*Kind{
 	}, finishJobSet),
 
 	newKind(kubeflow("v1", trainingOperator, "PyTorchJob", "spec.pytorchReplicaSpecs", "Master", "Worker"), finishKubeflow),
-	newKind(kubeflow("v1", trainingOperator, "TFJob", "spec.tfReplicaSpecs", "Chief", "Master", "PS", "Worker", "Evaluator"), finishKubeflow),
+	newKind(
+		kubeflow("v1", trainingOperator, "TFJob", "spec.tfReplicaSpecs", "Chief", "Master", "PS", "Worker", "Evaluator"),
+		finishKubeflow,
+	),
 	newKind(kubeflow("v1", trainingOperator, "XGBoostJob", "spec.xgbReplicaSpecs", "Master", "Worker"), finishKubeflow),
 	newKind(kubeflow("v1", trainingOperator, "PaddleJob", "spec.paddleReplicaSpecs", "Master", "Worker"), finishKubeflow),
 	newKind(kubeflow("v1", trainingOperator, "JAXJob", "spec.jaxReplicaSpecs", "Worker"), finishKubeflow),
@@ -105,7 +108,12 @@ func replicaSpecs(roles config.Path, keys ...string) (podSets []config.PodSetDes
 }
 
 func replicaSpec(key string) config.PodSetDescription {
-	return config.PodSetDescription{Name: strings.ToLower(key), Template: "template", Replicas: "replicas", PodIndexLabel: "training.kubeflow.org/replica-index"}
+	return config.PodSetDescription{
+		Name:          strings.ToLower(key),
+		Template:      "template",
+		Replicas:      "replicas",
+		PodIndexLabel: "training.kubeflow.org/replica-index",
+	}
 }
 
 func replicatedJobs(spec config.Path) config.PodSetDescription {

@@ -122,7 +122,11 @@ func (w *world) configure(text string) {
 	c := must(config.Parse([]byte("apiVersion: config.kueue.x-k8s.io/v1beta2\nkind: Configuration\n"+text), ""))
 	fact := observe.Config(c)
 	w.kinds = must(framework.Recorded(fact))
-	if !slices.EqualFunc(w.kinds, framework.Enabled(c), func(a, b *framework.Kind) bool { return a.GVK == b.GVK && a.External == b.External }) {
+	if !slices.EqualFunc(
+		w.kinds,
+		framework.Enabled(c),
+		func(a, b *framework.Kind) bool { return a.GVK == b.GVK && a.External == b.External },
+	) {
 		panic("the log's kinds differ from the configuration's")
 	}
 	for _, k := range w.kinds {
@@ -205,7 +209,10 @@ func (w *world) start(placed bool) {
 	stamp := events.Stamp{Log: "log", Cycle: w.cycle, Start: true}
 	var additions []jobs.Addition
 	for _, p := range w.original {
-		additions = append(additions, jobs.Addition{Labels: map[string]string{api.PodSetLabel: p.Name}, NodeSelector: map[string]string{"pool": "a"}})
+		additions = append(
+			additions,
+			jobs.Addition{Labels: map[string]string{api.PodSetLabel: p.Name}, NodeSelector: map[string]string{"pool": "a"}},
+		)
 	}
 	additions[0].Annotations = map[string]string{api.WorkloadAnnotation: "wl"}
 	additions[0].Tolerations = []corev1.Toleration{{Key: "spot", Operator: corev1.TolerationOpExists}}
@@ -309,31 +316,35 @@ func TestAnyShapeIsSurvived(t *testing.T) {
 	const secret = "Top Secret"
 	for _, file := range must(os.ReadDir("testdata")) {
 		w, spoiled := newWorld(), false
-		datadriven.RunTestFromString(t, string(must(os.ReadFile("testdata/"+file.Name()))), func(t *testing.T, d *datadriven.TestData) string {
-			if d.Cmd == "configure" || d.Cmd == "runtime" {
-				w.run(t, d)
-			}
-			if d.Cmd != "create" || spoiled {
+		datadriven.RunTestFromString(
+			t,
+			string(must(os.ReadFile("testdata/"+file.Name()))),
+			func(t *testing.T, d *datadriven.TestData) string {
+				if d.Cmd == "configure" || d.Cmd == "runtime" {
+					w.run(t, d)
+				}
+				if d.Cmd != "create" || spoiled {
+					return d.Expected
+				}
+				spoiled = true
+				var tree map[string]any
+				if err := json.Unmarshal(fromYAML(d.Input), &tree); err != nil {
+					t.Fatal(err)
+				}
+				for _, junk := range []any{nil, secret, -1, []any{nil, secret}, map[string]any{}} {
+					spoil(tree, junk, func() {
+						w.submit(d.CmdArgs[0].Key, string(must(json.Marshal(tree))))
+						defer func() {
+							if fault := recover(); fault != nil {
+								t.Fatalf("%v: %s", fault, w.raw)
+							}
+						}()
+						w.survive(t, secret)
+					})
+				}
 				return d.Expected
-			}
-			spoiled = true
-			var tree map[string]any
-			if err := json.Unmarshal(fromYAML(d.Input), &tree); err != nil {
-				t.Fatal(err)
-			}
-			for _, junk := range []any{nil, secret, -1, []any{nil, secret}, map[string]any{}} {
-				spoil(tree, junk, func() {
-					w.submit(d.CmdArgs[0].Key, string(must(json.Marshal(tree))))
-					defer func() {
-						if fault := recover(); fault != nil {
-							t.Fatalf("%v: %s", fault, w.raw)
-						}
-					}()
-					w.survive(t, secret)
-				})
-			}
-			return d.Expected
-		})
+			},
+		)
 	}
 }
 

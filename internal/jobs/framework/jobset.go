@@ -16,7 +16,10 @@ func finishJobSet(r *reading) {
 func mayRestart(spec node) bool {
 	policy := spec.lenient().key("failurePolicy")
 	return policy.key("maxRestarts").count(0) > 0 ||
-		slices.ContainsFunc(policy.all("rules[*].action"), func(action node) bool { return strings.HasSuffix(action.text(), "IgnoreMaxRestarts") })
+		slices.ContainsFunc(
+			policy.all("rules[*].action"),
+			func(action node) bool { return strings.HasSuffix(action.text(), "IgnoreMaxRestarts") },
+		)
 }
 
 func (r *reading) asksForPlaces() bool {

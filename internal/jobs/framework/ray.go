@@ -77,7 +77,8 @@ func finishRayService(r *reading) {
 	// The cleanup of Redis runs on the service's quota while its operator holds
 	// the deletion up, so it counts as deleted only once it is gone. Not so if
 	// the garbage collector waits for the Workload, or takes it from its owner.
-	collected := slices.Contains(r.Finalizers, metav1.FinalizerDeleteDependents) || slices.Contains(r.Finalizers, metav1.FinalizerOrphanDependents)
+	collected := slices.Contains(r.Finalizers, metav1.FinalizerDeleteDependents) ||
+		slices.Contains(r.Finalizers, metav1.FinalizerOrphanDependents)
 	if r.faultTolerant(cluster) && len(r.Finalizers) > 0 && !collected && !r.progress.Suspended {
 		r.DeletionTimestamp = nil
 	}

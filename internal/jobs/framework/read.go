@@ -150,7 +150,8 @@ func (r *reading) assemble() {
 	var own slots
 	for _, p := range r.parts {
 		name, count := strings.ToLower(p.name), int64(p.replicas)*int64(p.perReplica)
-		if len(validation.IsDNS1123Label(name)) > 0 || slices.ContainsFunc(r.podSets, func(s v1beta2.PodSet) bool { return s.Name == name }) {
+		if len(validation.IsDNS1123Label(name)) > 0 ||
+			slices.ContainsFunc(r.podSets, func(s v1beta2.PodSet) bool { return s.Name == name }) {
 			p.nameAt.amiss()
 		}
 		if count > math.MaxInt32 {
@@ -159,7 +160,13 @@ func (r *reading) assemble() {
 		p.template = storable(p.template)
 		r.annotationsAt = append(r.annotationsAt, cmp.Or(p.annotationsAt, p.at.path))
 		request := jobs.TopologyRequest(p.template.Annotations, p.ranks)
-		r.podSets, own = append(r.podSets, v1beta2.PodSet{Name: name, Count: int32(count), Template: p.template, TopologyRequest: request}), append(own, p.slot)
+		r.podSets, own = append(
+			r.podSets,
+			v1beta2.PodSet{Name: name, Count: int32(count), Template: p.template, TopologyRequest: request},
+		), append(
+			own,
+			p.slot,
+		)
 	}
 	if r.injector == nil {
 		r.injector = own

@@ -29,7 +29,10 @@ func finishTrainJob(r *reading) {
 	if i := slices.IndexFunc(entries, func(e node) bool { return e.key("manager").text() == PatchManager }); i >= 0 {
 		jobs := entries[i].at(patchedJobs)
 		own.jobs, own.filled = &jobs.place, len(jobs.items()) > 0
-		placed = slices.ContainsFunc(jobs.items(), func(job node) bool { return job.lenient().at("template.spec.template.spec.schedulingGates").present })
+		placed = slices.ContainsFunc(
+			jobs.items(),
+			func(job node) bool { return job.lenient().at("template.spec.template.spec.schedulingGates").present },
+		)
 		entries = slices.Delete(entries, i, i+1)
 	} else if _, isList := list.value.([]any); isList || (!list.present && len(list.missing) == 0) {
 		var p patch

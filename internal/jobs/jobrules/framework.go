@@ -81,7 +81,14 @@ func frameworkWarnings(obj *framework.Object) (w warnings) {
 	}
 	// The webhook reads no training runtimes.
 	if at := progress.InvalidField; at != "" && (obj.GVK() != framework.TrainJob || at != "spec.runtimeRef") {
-		w = append(w, fmt.Sprintf("%s: is missing or not as Docket expects in a %s, which is not admitted until that is corrected", at, obj.GVK().Kind))
+		w = append(
+			w,
+			fmt.Sprintf(
+				"%s: is missing or not as Docket expects in a %s, which is not admitted until that is corrected",
+				at,
+				obj.GVK().Kind,
+			),
+		)
 	}
 	w.elastic(frameworkMeta(obj), "a resized job stops and queues again")
 	for _, set := range obj.PodSets() {

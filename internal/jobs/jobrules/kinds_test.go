@@ -19,8 +19,30 @@ import (
 )
 
 var (
-	expand  = strings.NewReplacer("@", api.Prefix, "$ANCESTOR", api.AncestorAnnotation, "$LWS", api.LeaderWorkerSetFramework, "$POD", "spec: {containers: [{name: a}]}")
-	abridge = strings.NewReplacer(api.Prefix, "@", api.AncestorAnnotation, "$ANCESTOR", api.LeaderWorkerSetFramework, "$LWS", `":`, ": ", `"`, "", ",", ", ")
+	expand = strings.NewReplacer(
+		"@",
+		api.Prefix,
+		"$ANCESTOR",
+		api.AncestorAnnotation,
+		"$LWS",
+		api.LeaderWorkerSetFramework,
+		"$POD",
+		"spec: {containers: [{name: a}]}",
+	)
+	abridge = strings.NewReplacer(
+		api.Prefix,
+		"@",
+		api.AncestorAnnotation,
+		"$ANCESTOR",
+		api.LeaderWorkerSetFramework,
+		"$LWS",
+		`":`,
+		": ",
+		`"`,
+		"",
+		",",
+		", ",
+	)
 )
 
 // In testdata/kinds, each line is an object in YAML, with the shorthands of
@@ -32,7 +54,13 @@ func TestKinds(t *testing.T) {
 		stored := map[string]*metav1.ObjectMeta{}
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			rules := For(configFor(d))
-			cluster := fakeCluster{queue: d.HasArg("default-queue"), class: d.HasArg("default-class"), far: d.HasArg("default-is-far"), rules: rules, owners: stored}
+			cluster := fakeCluster{
+				queue:  d.HasArg("default-queue"),
+				class:  d.HasArg("default-class"),
+				far:    d.HasArg("default-is-far"),
+				rules:  rules,
+				owners: stored,
+			}
 			var out []string
 			var first []byte
 			for i, line := range strings.Split(d.Input, "\n") {

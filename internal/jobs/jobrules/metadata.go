@@ -91,7 +91,10 @@ func (m Meta) valueErrors() field.ErrorList {
 	}
 	if text, ok := m.Labels[api.MaxExecTimeLabel]; ok {
 		if seconds, err := strconv.ParseInt(text, 10, 32); err != nil || seconds <= 0 {
-			errs = append(errs, field.Invalid(labelPath(api.MaxExecTimeLabel), text, "must be a whole number of seconds from 1 to 2147483647"))
+			errs = append(
+				errs,
+				field.Invalid(labelPath(api.MaxExecTimeLabel), text, "must be a whole number of seconds from 1 to 2147483647"),
+			)
 		}
 	}
 	return errs
@@ -140,7 +143,9 @@ func ancestorErrors(job, old *metav1.ObjectMeta) field.ErrorList {
 	if uid := job.Annotations[key]; uid == "" || uid == old.Annotations[key] {
 		return nil
 	}
-	return field.ErrorList{field.Forbidden(annotationPath(key), "is set only by Docket, on a new job whose owner is queued; leave it as it was")}
+	return field.ErrorList{
+		field.Forbidden(annotationPath(key), "is set only by Docket, on a new job whose owner is queued; leave it as it was"),
+	}
 }
 
 func queueRemovalErrors(job, old Meta, cluster Queues) (field.ErrorList, error) {
@@ -148,7 +153,9 @@ func queueRemovalErrors(job, old Meta, cluster Queues) (field.ErrorList, error) 
 		return nil, nil
 	}
 	if job.idle != "" { // its gated pods would be left behind
-		return field.ErrorList{field.Forbidden(labelPath(api.QueueLabel), "cannot be removed; name another queue, or create the object again without it")}, nil
+		return field.ErrorList{
+			field.Forbidden(labelPath(api.QueueLabel), "cannot be removed; name another queue, or create the object again without it"),
+		}, nil
 	}
 	if exists, err := cluster.HasDefaultQueue(); err != nil || !exists {
 		return nil, err

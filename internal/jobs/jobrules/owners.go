@@ -69,7 +69,9 @@ func knownKinds(c *config.Configuration) []Kind {
 		}
 		return list
 	}
-	enabled = append(enabled, describe(slices.DeleteFunc(framework.Enabled(c), func(k *framework.Kind) bool { return k.External }), true)...)
+	enabled = append(
+		enabled,
+		describe(slices.DeleteFunc(framework.Enabled(c), func(k *framework.Kind) bool { return k.External }), true)...)
 	for _, name := range c.Integrations.ExternalFrameworks {
 		if gvk, _ := schema.ParseKindArg(name); gvk != nil {
 			enabled = append(enabled, Kind{GVK: *gvk, Enabled: true})

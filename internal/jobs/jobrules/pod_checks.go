@@ -57,7 +57,8 @@ func groupOf(pod *corev1.Pod) (string, *field.Path) {
 }
 
 func groupErrors(pod *corev1.Pod) field.ErrorList {
-	if parent := pod.Annotations[api.SuspendingParentAnnotation]; parent == api.StatefulSetFramework || parent == api.LeaderWorkerSetFramework {
+	if parent := pod.Annotations[api.SuspendingParentAnnotation]; parent == api.StatefulSetFramework ||
+		parent == api.LeaderWorkerSetFramework {
 		return nil // its parent decides its group
 	}
 	name, path := groupOf(pod)
@@ -70,7 +71,10 @@ func groupErrors(pod *corev1.Pod) field.ErrorList {
 	}
 	errs := nameErrors(name, path, "Workload")
 	if !hasTotal {
-		errs = append(errs, field.Required(annotationPath(api.GroupTotalAnnotation), "a pod of a group must give the number of its members"))
+		errs = append(
+			errs,
+			field.Required(annotationPath(api.GroupTotalAnnotation), "a pod of a group must give the number of its members"),
+		)
 	} else if n, err := strconv.ParseInt(total, 10, 32); err != nil || n < 1 {
 		errs = append(errs, field.Invalid(annotationPath(api.GroupTotalAnnotation), total, "must be a whole number from 1 to 2147483647"))
 	}
@@ -79,7 +83,10 @@ func groupErrors(pod *corev1.Pod) field.ErrorList {
 	}
 	if role := pod.Annotations[api.RoleHashAnnotation]; role != "" {
 		if problems := utilvalidation.IsDNS1123Label(role); len(problems) > 0 {
-			errs = append(errs, field.Invalid(annotationPath(api.RoleHashAnnotation), role, "no pod set can have this name: "+strings.Join(problems, "; ")))
+			errs = append(
+				errs,
+				field.Invalid(annotationPath(api.RoleHashAnnotation), role, "no pod set can have this name: "+strings.Join(problems, "; ")),
+			)
 		}
 	}
 	return errs

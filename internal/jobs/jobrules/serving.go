@@ -47,7 +47,12 @@ func DecodeServer(framework string, raw []byte) (*Server, *field.Error) {
 		if fault != nil {
 			return nil, fault
 		}
-		return &Server{framework: framework, meta: &d.ObjectMeta, templates: []template{{TemplatePath, &d.Spec.Template}}, ready: d.Status.ReadyReplicas}, nil
+		return &Server{
+			framework: framework,
+			meta:      &d.ObjectMeta,
+			templates: []template{{TemplatePath, &d.Spec.Template}},
+			ready:     d.Status.ReadyReplicas,
+		}, nil
 	case api.StatefulSetFramework:
 		set, fault := decode.JSON[appsv1.StatefulSet](raw)
 		if fault != nil {

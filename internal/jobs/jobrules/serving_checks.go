@@ -60,9 +60,16 @@ func (s *Server) scaleErrors(to int32) field.ErrorList {
 	switch {
 	case to == 0 || to == s.replicas:
 	case s.replicas != 0:
-		return field.ErrorList{field.Forbidden(path, fmt.Sprintf("a queued StatefulSet is admitted whole; scale it from %d to 0, and then to %d", s.replicas, to))}
+		return field.ErrorList{
+			field.Forbidden(
+				path,
+				fmt.Sprintf("a queued StatefulSet is admitted whole; scale it from %d to 0, and then to %d", s.replicas, to),
+			),
+		}
 	case s.existing != 0:
-		return field.ErrorList{field.Forbidden(path, fmt.Sprintf("the set is still scaling down; wait until status.replicas, which is %d, is 0", s.existing))}
+		return field.ErrorList{
+			field.Forbidden(path, fmt.Sprintf("the set is still scaling down; wait until status.replicas, which is %d, is 0", s.existing)),
+		}
 	}
 	return nil
 }

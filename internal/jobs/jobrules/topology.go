@@ -74,8 +74,17 @@ func (w wish) errors() (errs field.ErrorList) {
 
 func levelErrors(path *field.Path, level string) field.ErrorList {
 	if len(level) > maxLevel || len(utilvalidation.IsQualifiedName(level)) > 0 {
-		return field.ErrorList{field.Invalid(path, level,
-			fmt.Sprintf("must be the node label of one of the Topology's levels, such as %s, in at most %d characters", corev1.LabelHostname, maxLevel))}
+		return field.ErrorList{
+			field.Invalid(
+				path,
+				level,
+				fmt.Sprintf(
+					"must be the node label of one of the Topology's levels, such as %s, in at most %d characters",
+					corev1.LabelHostname,
+					maxLevel,
+				),
+			),
+		}
 	}
 	return nil
 }
@@ -102,8 +111,17 @@ func sizeErrors(path *field.Path, written any, size, pods int32, whole string) f
 	case size < 1:
 		return field.ErrorList{field.Invalid(path, written, "must be a whole number of pods, 1 or more")}
 	case pods%size != 0:
-		return field.ErrorList{field.Invalid(path, written,
-			fmt.Sprintf("must divide the number of pods in %s, which is %d, or some would get no place; change one of the two", whole, pods))}
+		return field.ErrorList{
+			field.Invalid(
+				path,
+				written,
+				fmt.Sprintf(
+					"must divide the number of pods in %s, which is %d, or some would get no place; change one of the two",
+					whole,
+					pods,
+				),
+			),
+		}
 	}
 	return nil
 }
@@ -112,13 +130,25 @@ func (w wish) layerErrors() (errs field.ErrorList) {
 	path, text := w.path.Key(layersKey), w.annotations[layersKey]
 	layers := jobs.SliceConstraints(text)
 	if layers == nil {
-		return field.ErrorList{field.Invalid(path, text,
-			fmt.Sprintf(`must be a JSON list of 1 to %d slices, the widest first, such as [{"topology": "example.com/rack", "size": 8}]`, jobs.MaxSliceLayers))}
+		return field.ErrorList{
+			field.Invalid(
+				path,
+				text,
+				fmt.Sprintf(
+					`must be a JSON list of 1 to %d slices, the widest first, such as [{"topology": "example.com/rack", "size": 8}]`,
+					jobs.MaxSliceLayers,
+				),
+			),
+		}
 	}
 	pods, whole := w.pods, "the pod set"
 	for i, layer := range layers {
 		at := path.Index(i)
-		errs = slices.Concat(errs, levelErrors(at.Child("topology"), layer.Topology), sizeErrors(at.Child("size"), layer.Size, layer.Size, pods, whole))
+		errs = slices.Concat(
+			errs,
+			levelErrors(at.Child("topology"), layer.Topology),
+			sizeErrors(at.Child("size"), layer.Size, layer.Size, pods, whole),
+		)
 		if slices.ContainsFunc(layers[:i], func(above v1beta2.SliceTopologyConstraint) bool { return above.Topology == layer.Topology }) {
 			errs = append(errs, field.Invalid(at.Child("topology"), layer.Topology, "is in the list twice; give each level one size"))
 		}
@@ -133,13 +163,19 @@ func (w wish) groupErrors() (errs field.ErrorList) {
 	}
 	path, name := w.path.Key(groupKey), w.annotations[groupKey]
 	if strings.Trim(name, "0123456789") == "" || len(name) > maxGroupName {
-		errs = append(errs, field.Invalid(path, name, fmt.Sprintf("must be a name of at most %d characters, and not a number", maxGroupName)))
+		errs = append(
+			errs,
+			field.Invalid(path, name, fmt.Sprintf("must be a name of at most %d characters, and not a number", maxGroupName)),
+		)
 	}
 	if sliced := w.among(sliceLevelKey, sliceSizeKey, layersKey); len(sliced) > 0 {
 		errs = append(errs, field.Forbidden(path, "cannot be combined with "+sliced[0]+"; remove one of them"))
 	}
 	if !w.has(requiredKey) && !w.has(preferredKey) {
-		errs = append(errs, field.Forbidden(path, "needs the level at which the group is to stay together; add "+requiredKey+" or "+preferredKey))
+		errs = append(
+			errs,
+			field.Forbidden(path, "needs the level at which the group is to stay together; add "+requiredKey+" or "+preferredKey),
+		)
 	}
 	return errs
 }
@@ -149,14 +185,24 @@ func (w wish) partnerErrors(all []wish) field.ErrorList {
 		return nil
 	}
 	name := w.annotations[groupKey]
-	group := slices.DeleteFunc(slices.Clone(all), func(other wish) bool { return !other.has(groupKey) || other.annotations[groupKey] != name })
+	group := slices.DeleteFunc(
+		slices.Clone(all),
+		func(other wish) bool { return !other.has(groupKey) || other.annotations[groupKey] != name },
+	)
 	differ := func(key string) bool { return group[0].annotations[key] != group[1].annotations[key] }
 	var why string
 	switch {
 	case len(group) != 2:
-		why = fmt.Sprintf("a group is two pod sets, a leader and its workers, but this name is on %d; put it on exactly two, or remove it", len(group))
+		why = fmt.Sprintf(
+			"a group is two pod sets, a leader and its workers, but this name is on %d; put it on exactly two, or remove it",
+			len(group),
+		)
 	case group[0].pods != 1 && group[1].pods != 1:
-		why = fmt.Sprintf("one pod set of a group is its leader, but these have %d and %d pods; give one of them 1", group[0].pods, group[1].pods)
+		why = fmt.Sprintf(
+			"one pod set of a group is its leader, but these have %d and %d pods; give one of them 1",
+			group[0].pods,
+			group[1].pods,
+		)
 	case differ(requiredKey) || differ(preferredKey):
 		why = "the two pod sets of a group are placed as one; give both the same " + requiredKey + ", or the same " + preferredKey
 	default:
@@ -172,7 +218,8 @@ func (r Rules) jobPlacementErrors(job, old *Job) field.ErrorList {
 		}
 		// A child's template speaks of its parent's whole pod set.
 		annotations := j.Spec.Template.Metadata.Annotations
-		if j.Metadata.Annotations[api.AncestorAnnotation] != "" || (len(j.Metadata.OwnerReferences) > 0 && old == nil && jobs.Placed(annotations)) {
+		if j.Metadata.Annotations[api.AncestorAnnotation] != "" ||
+			(len(j.Metadata.OwnerReferences) > 0 && old == nil && jobs.Placed(annotations)) {
 			return nil
 		}
 		return []wish{{field.NewPath(TemplatePath, "metadata", "annotations"), annotations, j.podCount()}}
@@ -185,7 +232,8 @@ func (r Rules) jobPlacementErrors(job, old *Job) field.ErrorList {
 
 func (r Rules) podPlacementErrors(pod *corev1.Pod) field.ErrorList {
 	w := wish{field.NewPath("metadata", "annotations"), pod.Annotations, 1}
-	if parent := pod.Annotations[api.SuspendingParentAnnotation]; r.NoTopology || parent == api.StatefulSetFramework || parent == api.LeaderWorkerSetFramework {
+	if parent := pod.Annotations[api.SuspendingParentAnnotation]; r.NoTopology || parent == api.StatefulSetFramework ||
+		parent == api.LeaderWorkerSetFramework {
 		return nil // its parent was checked
 	}
 	if group, _ := groupOf(pod); group != "" { // one pod does not show the group's pod sets

@@ -47,7 +47,12 @@ func (x *Index) Groups() []*Group {
 		return c.Members[0].Created
 	}
 	return slices.SortedFunc(maps.Values(x.podGroups), func(a, b *Group) int {
-		return cmp.Or(cmp.Compare(age(a), age(b)), cmp.Compare(a.parent, b.parent), cmp.Compare(a.index, b.index), cmp.Compare(a.UID, b.UID))
+		return cmp.Or(
+			cmp.Compare(age(a), age(b)),
+			cmp.Compare(a.parent, b.parent),
+			cmp.Compare(a.index, b.index),
+			cmp.Compare(a.UID, b.UID),
+		)
 	})
 }
 

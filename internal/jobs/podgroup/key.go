@@ -34,7 +34,10 @@ var (
 
 // Watched returns the kinds to watch for the pod groups among some kinds of job.
 func Watched(kinds []events.Kind) []events.Kind {
-	return slices.DeleteFunc(slices.Clone(kinds), func(kind events.Kind) bool { return kind == NamedGroup || !slices.Contains(Kinds, kind) })
+	return slices.DeleteFunc(
+		slices.Clone(kinds),
+		func(kind events.Kind) bool { return kind == NamedGroup || !slices.Contains(Kinds, kind) },
+	)
 }
 
 // Key names a pod group. Only a single pod's has the UID of an object; the others

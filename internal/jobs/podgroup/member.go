@@ -68,11 +68,27 @@ func MemberOf(pod *corev1.Pod) *Member {
 	}
 	notes := pod.Annotations
 	m := &Member{
-		Key: key, UID: events.UID(pod.UID), Name: pod.Name, Created: events.TimeOf(pod.CreationTimestamp.Time),
-		Labels: pod.Labels, Role: role, Stamp: jobs.StampOf(pod), Record: notes[jobs.RecordAnnotation], Total: 1, PodClass: pod.Spec.PriorityClassName,
-		Prebuilt: cmp.Or(notes[api.PrebuiltWorkloadKey], pod.Labels[api.PrebuiltWorkloadKey]), GatedBy: notes[api.AdmissionGatedByAnnotation],
-		Gated: IsGated(pod), Finalized: slices.Contains(pod.Finalizers, api.ManagedKey), Phase: pod.Status.Phase,
-		Ready: is(pod, corev1.PodReady), MarkedForStop: is(pod, TerminationTarget), Terminating: pod.DeletionTimestamp != nil,
+		Key:      key,
+		UID:      events.UID(pod.UID),
+		Name:     pod.Name,
+		Created:  events.TimeOf(pod.CreationTimestamp.Time),
+		Labels:   pod.Labels,
+		Role:     role,
+		Stamp:    jobs.StampOf(pod),
+		Record:   notes[jobs.RecordAnnotation],
+		Total:    1,
+		PodClass: pod.Spec.PriorityClassName,
+		Prebuilt: cmp.Or(
+			notes[api.PrebuiltWorkloadKey],
+			pod.Labels[api.PrebuiltWorkloadKey],
+		),
+		GatedBy:       notes[api.AdmissionGatedByAnnotation],
+		Gated:         IsGated(pod),
+		Finalized:     slices.Contains(pod.Finalizers, api.ManagedKey),
+		Phase:         pod.Status.Phase,
+		Ready:         is(pod, corev1.PodReady),
+		MarkedForStop: is(pod, TerminationTarget),
+		Terminating:   pod.DeletionTimestamp != nil,
 	}
 	if key.Kind == NamedGroup {
 		total, err := strconv.ParseInt(notes[api.GroupTotalAnnotation], 10, 32)
@@ -114,7 +130,10 @@ func IsGated(pod *corev1.Pod) bool {
 }
 
 func is(pod *corev1.Pod, condition corev1.PodConditionType) bool {
-	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == condition && c.Status == corev1.ConditionTrue })
+	return slices.ContainsFunc(
+		pod.Status.Conditions,
+		func(c corev1.PodCondition) bool { return c.Type == condition && c.Status == corev1.ConditionTrue },
+	)
 }
 
 // Ended reports whether the pod's containers are done.
@@ -157,7 +176,12 @@ func podSet(name string, count int32, template corev1.PodTemplateSpec, indexLabe
 	spec := &template.Spec
 	spec.SchedulingGates, spec.NodeName, spec.EphemeralContainers = OtherGates(spec), "", nil
 	spec.Containers, spec.InitContainers = jobs.WithLastEnv(spec.Containers), jobs.WithLastEnv(spec.InitContainers)
-	return v1beta2.PodSet{Name: name, Count: count, Template: template, TopologyRequest: jobs.TopologyRequest(template.Annotations, jobs.Ranks{Index: indexLabel})}
+	return v1beta2.PodSet{
+		Name:            name,
+		Count:           count,
+		Template:        template,
+		TopologyRequest: jobs.TopologyRequest(template.Annotations, jobs.Ranks{Index: indexLabel}),
+	}
 }
 
 // keyOf finds a set's pods by their own names and labels, so that they stay

@@ -36,7 +36,13 @@ func ParentOf(object metav1.Object) *Parent {
 	case *appsv1.StatefulSet:
 		if o.Spec.Template.Annotations[api.SuspendingParentAnnotation] == api.StatefulSetFramework {
 			main := podSet(v1beta2.DefaultPodSetName, ptr.Deref(o.Spec.Replicas, 1), o.Spec.Template, appsv1.PodIndexLabel)
-			return &Parent{ObjectMeta: o.ObjectMeta.DeepCopy(), Kind: StatefulSet, PodSets: []v1beta2.PodSet{main}, podGroups: 1, ready: o.Status.ReadyReplicas >= main.Count}
+			return &Parent{
+				ObjectMeta: o.ObjectMeta.DeepCopy(),
+				Kind:       StatefulSet,
+				PodSets:    []v1beta2.PodSet{main},
+				podGroups:  1,
+				ready:      o.Status.ReadyReplicas >= main.Count,
+			}
 		}
 	case *LeaderWorkerSet:
 		spec := &o.Spec.Template
@@ -49,7 +55,14 @@ func ParentOf(object metav1.Object) *Parent {
 			podSets = []v1beta2.PodSet{podSet(leaderRole, 1, *spec.Leader, ""), podSet(workerRole, size-1, spec.Worker, LWSWorkerLabel)}
 		}
 		replicas := ptr.Deref(o.Spec.Replicas, 1)
-		return &Parent{ObjectMeta: o.DeepCopy(), Kind: Replica, PodSets: podSets, replicas: replicas, podGroups: min(replicas, maxReplicas), ready: o.Status.ReadyReplicas >= replicas}
+		return &Parent{
+			ObjectMeta: o.DeepCopy(),
+			Kind:       Replica,
+			PodSets:    podSets,
+			replicas:   replicas,
+			podGroups:  min(replicas, maxReplicas),
+			ready:      o.Status.ReadyReplicas >= replicas,
+		}
 	}
 	return nil
 }

@@ -64,7 +64,12 @@ func (c *Snapshot) As(m *Member) jobs.Work {
 	if m.Pod != nil {
 		return work{m.Pod, PodGVK, api.PodFramework, c}
 	}
-	return work{&metav1.ObjectMeta{Namespace: c.Namespace, Name: m.Name, UID: types.UID(m.UID), Labels: m.Labels}, PodGVK, api.PodFramework, c}
+	return work{
+		&metav1.ObjectMeta{Namespace: c.Namespace, Name: m.Name, UID: types.UID(m.UID), Labels: m.Labels},
+		PodGVK,
+		api.PodFramework,
+		c,
+	}
 }
 
 // WorkloadName returns the name for the pod group's Workload. It is empty while a
@@ -87,7 +92,10 @@ func (c *Snapshot) WorkloadName(short bool) string {
 // ReplicaWorkloads returns the names of the Workloads of a set that a manager has sent.
 func (set *LeaderWorkerSet) ReplicaWorkloads(short bool) (names []string) {
 	for index := range min(max(ptr.Deref(set.Spec.Replicas, 1), 1), maxReplicas) {
-		replica := &metav1.ObjectMeta{Name: replicaKey(set.Namespace, set.Name, index).Name, UID: types.UID(set.Annotations[api.OriginUIDAnnotation])}
+		replica := &metav1.ObjectMeta{
+			Name: replicaKey(set.Namespace, set.Name, index).Name,
+			UID:  types.UID(set.Annotations[api.OriginUIDAnnotation]),
+		}
 		names = append(names, jobs.WorkloadName(work{Object: replica, gvk: LWSGVK}, short))
 	}
 	return names

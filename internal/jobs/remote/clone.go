@@ -76,7 +76,11 @@ func Clone(source Source, marks Marks) any {
 		pod.Spec.Priority, pod.Spec.PreemptionPolicy = nil, nil // the worker's API server derives them
 		return pod
 	case *appsv1.StatefulSet:
-		return &appsv1.StatefulSet{TypeMeta: metav1.TypeMeta{APIVersion: "apps/v1", Kind: podgroup.StatefulSetGVK.Kind}, ObjectMeta: meta, Spec: o.Spec}
+		return &appsv1.StatefulSet{
+			TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: podgroup.StatefulSetGVK.Kind},
+			ObjectMeta: meta,
+			Spec:       o.Spec,
+		}
 	case *podgroup.LeaderWorkerSet:
 		delete(meta.Annotations, api.PrebuiltWorkloadKey) // it has one for each replica
 	}
@@ -106,7 +110,10 @@ func cloneCustom(source Source, meta metav1.ObjectMeta) any {
 		managedBy, suspend := o.Paths()
 		unstructured.RemoveNestedField(fields, strings.Split(string(managedBy), ".")...)
 		if suspend != "" && !strings.Contains(string(suspend), "[") {
-			_ = unstructured.SetNestedField(fields, true, strings.Split(string(suspend), ".")...) // or else it is misshapen, and never dispatched
+			_ = unstructured.SetNestedField(
+				fields,
+				true,
+				strings.Split(string(suspend), ".")...) // or else it is misshapen, and never dispatched
 		}
 		if patches, found, _ := unstructured.NestedSlice(fields, "spec", "runtimePatches"); found && o.GVK() == framework.TrainJob {
 			_ = unstructured.SetNestedSlice(fields, slices.DeleteFunc(patches, func(patch any) bool {
@@ -164,7 +171,14 @@ func Forward(original Source, clone metav1.Object) (ops []jobs.Op) {
 				ops = append(ops, jobs.Op{Op: "remove", Path: "/spec/" + name})
 			}
 		}
-		ops = append(ops, jobs.Op{Op: "add", Path: jobs.KeyPath("/metadata/annotations", generationAnnotation), Value: strconv.FormatInt(original.GetGeneration(), 10)})
+		ops = append(
+			ops,
+			jobs.Op{
+				Op:    "add",
+				Path:  jobs.KeyPath("/metadata/annotations", generationAnnotation),
+				Value: strconv.FormatInt(original.GetGeneration(), 10),
+			},
+		)
 	}
 	return ops
 }

@@ -131,8 +131,16 @@ func mirrorPod(pod *corev1.Pod, clone *Source, now metav1.Time) any {
 		status.Conditions[i].ObservedGeneration = 0
 	}
 	if !slices.ContainsFunc(status.Conditions, scheduled) {
-		gated := corev1.PodCondition{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonSchedulingGated, LastTransitionTime: now}
-		if i := slices.IndexFunc(have.Conditions, func(c corev1.PodCondition) bool { return c.Type == gated.Type && c.Reason == gated.Reason }); i >= 0 {
+		gated := corev1.PodCondition{
+			Type:               corev1.PodScheduled,
+			Status:             corev1.ConditionFalse,
+			Reason:             corev1.PodReasonSchedulingGated,
+			LastTransitionTime: now,
+		}
+		if i := slices.IndexFunc(
+			have.Conditions,
+			func(c corev1.PodCondition) bool { return c.Type == gated.Type && c.Reason == gated.Reason },
+		); i >= 0 {
 			gated = have.Conditions[i]
 		}
 		status.Conditions = append(status.Conditions, gated)

@@ -90,7 +90,9 @@ func limited(base *rest.Config, qps int) *rest.Config {
 func unauthorized(why string) error { return &query.Error{Code: http.StatusUnauthorized, Message: why} }
 
 // ErrAnonymous refuses a request that has no credentials.
-var ErrAnonymous = unauthorized("say who you are: send a Kubernetes token in the header Authorization: Bearer TOKEN, or a client certificate over HTTPS")
+var ErrAnonymous = unauthorized(
+	"say who you are: send a Kubernetes token in the header Authorization: Bearer TOKEN, or a client certificate over HTTPS",
+)
 
 // Anonymous reports whether a request has no credentials.
 func Anonymous(r *http.Request) bool {
@@ -101,7 +103,11 @@ func hasCertificate(r *http.Request) bool { return r.TLS != nil && len(r.TLS.Pee
 
 func (rv *Reviewer) unavailable(cause error) error {
 	rv.failures.Do(func() {
-		rv.logger.Warn("refusing callers who cannot be reviewed; check that the cluster answers, and lets Docket create tokenreviews and subjectaccessreviews", "cause", cause)
+		rv.logger.Warn(
+			"refusing callers who cannot be reviewed; check that the cluster answers, and lets Docket create tokenreviews and subjectaccessreviews",
+			"cause",
+			cause,
+		)
 	})
 	return query.Unavailable("your rights cannot be reviewed now; ask again, or see Docket's log")
 }
@@ -165,8 +171,10 @@ func (rv *Reviewer) Proxied(r *http.Request) (who user.Info, err error) {
 		who, err = rv.verify(r, func(t *trusted) authenticator.Request { return t.proxy })
 	}
 	if who == nil && err == nil {
-		return nil, unauthorized("only the API server may ask at this address, and it must name a user in one of its --requestheader-username-headers; " +
-			"ask it, or give --server the --http-addr of ingest")
+		return nil, unauthorized(
+			"only the API server may ask at this address, and it must name a user in one of its --requestheader-username-headers; " +
+				"ask it, or give --server the --http-addr of ingest",
+		)
 	}
 	return who, err
 }
@@ -200,5 +208,11 @@ func (rv *Reviewer) Require(ctx context.Context, who user.Info, a Action) error 
 		return query.Forbidden("%s may not %s the nonResourceURL %q; bind it to a ClusterRole that may", who.GetName(), a.Verb, a.Path)
 	}
 	resource := strings.TrimSuffix(a.Resource+"/"+a.Subresource, "/")
-	return query.Forbidden("%s may not %s the resource %q of the API group %q; ask for a role that may", who.GetName(), a.Verb, resource, a.APIGroup)
+	return query.Forbidden(
+		"%s may not %s the resource %q of the API group %q; ask for a role that may",
+		who.GetName(),
+		a.Verb,
+		resource,
+		a.APIGroup,
+	)
 }

@@ -32,8 +32,13 @@ func TestTheFrontProxyIsAsTheClusterSays(t *testing.T) {
 		{"requestheader-client-ca-file", "", "no front-proxy authority"},
 	} {
 		data := map[string]string{
-			"requestheader-client-ca-file": string(authority), "requestheader-username-headers": `["A", "B"]`, "requestheader-uid-headers": `["U"]`,
-			"requestheader-group-headers": `["G", "H"]`, "requestheader-extra-headers-prefix": `["X-"]`,
+			"requestheader-client-ca-file": string(
+				authority,
+			),
+			"requestheader-username-headers":     `["A", "B"]`,
+			"requestheader-uid-headers":          `["U"]`,
+			"requestheader-group-headers":        `["G", "H"]`,
+			"requestheader-extra-headers-prefix": `["X-"]`,
 		}
 		data[c.key] = c.value
 		trusted := parse(data)

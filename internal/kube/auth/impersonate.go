@@ -19,7 +19,10 @@ func (rv *Reviewer) impersonated(r *http.Request, who user.Info) (user.Info, err
 	for header := range r.Header {
 		known := header == authenticationv1.ImpersonateUserHeader || header == authenticationv1.ImpersonateGroupHeader
 		if strings.HasPrefix(header, "Impersonate-") && (!known || name == "") {
-			return nil, query.BadRequest("%s is not honoured here; give only --as, with or without --as-group, or ask through the API server", header)
+			return nil, query.BadRequest(
+				"%s is not honoured here; give only --as, with or without --as-group, or ask through the API server",
+				header,
+			)
 		}
 	}
 	if name == "" {

@@ -149,7 +149,12 @@ func (in *Installer) PublishToAPIService(ctx context.Context, a APIService, caBu
 // TouchAPIService has the API server look again at once. By itself it takes up
 // to 30 seconds to find a server back, and a minute to mend its discovery.
 func (in *Installer) TouchAPIService(ctx context.Context, a APIService) error {
-	return in.editAPIService(ctx, a, onlyOwn, func(live *object) { annotate(live, touchAnnotation, time.Now().UTC().Format(time.RFC3339Nano)) })
+	return in.editAPIService(
+		ctx,
+		a,
+		onlyOwn,
+		func(live *object) { annotate(live, touchAnnotation, time.Now().UTC().Format(time.RFC3339Nano)) },
+	)
 }
 
 func (in *Installer) editAPIService(ctx context.Context, a APIService, r reach, change func(*object)) error {
@@ -255,7 +260,14 @@ func (in *Installer) APIServiceFault(ctx context.Context, a APIService) (string,
 }
 
 func (in *Installer) discoveryFault(ctx context.Context, a APIService) (string, error) {
-	body, err := in.Core.Discovery().RESTClient().Get().AbsPath("/apis").SetHeader("Accept", discovery.AcceptV2+","+discovery.AcceptV1).DoRaw(ctx)
+	body, err := in.Core.Discovery().RESTClient().Get().AbsPath(
+		"/apis",
+	).SetHeader(
+		"Accept",
+		discovery.AcceptV2+","+discovery.AcceptV1,
+	).DoRaw(
+		ctx,
+	)
 	var groups apidiscoveryv2.APIGroupDiscoveryList // empty from a server that aggregates nothing
 	if err == nil {
 		err = json.Unmarshal(body, &groups)

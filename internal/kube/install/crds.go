@@ -75,7 +75,13 @@ func (in *Installer) KeepCRDs(ctx context.Context, caBundle []byte, cached func(
 		})
 		if in.Owns {
 			e.blank = func() *crd {
-				return &crd{ObjectMeta: metav1.ObjectMeta{Name: want.Name, Labels: maps.Clone(want.Labels), Annotations: maps.Clone(want.Annotations)}}
+				return &crd{
+					ObjectMeta: metav1.ObjectMeta{
+						Name:        want.Name,
+						Labels:      maps.Clone(want.Labels),
+						Annotations: maps.Clone(want.Annotations),
+					},
+				}
 			}
 		}
 		live, err := e.run(ctx, in)
@@ -108,19 +114,31 @@ func (in *Installer) specOf(want *crd, caBundle []byte) apiextensionsv1.CustomRe
 func (in *Installer) awaitEstablished(ctx context.Context, live *crd) error {
 	name := live.Name
 	if live.DeletionTimestamp != nil {
-		return fmt.Errorf("CustomResourceDefinition %s is being deleted; remove the finalizers of its objects, wait until it is gone and try again", name)
+		return fmt.Errorf(
+			"CustomResourceDefinition %s is being deleted; remove the finalizers of its objects, wait until it is gone and try again",
+			name,
+		)
 	}
-	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, establishTimeout, true, func(ctx context.Context) (done bool, err error) {
-		if !apihelpers.IsCRDConditionTrue(live, apiextensionsv1.Established) {
-			if live, err = in.CRDs.Get(ctx, name, metav1.GetOptions{}); err != nil {
-				return false, err
+	err := wait.PollUntilContextTimeout(
+		ctx,
+		100*time.Millisecond,
+		establishTimeout,
+		true,
+		func(ctx context.Context) (done bool, err error) {
+			if !apihelpers.IsCRDConditionTrue(live, apiextensionsv1.Established) {
+				if live, err = in.CRDs.Get(ctx, name, metav1.GetOptions{}); err != nil {
+					return false, err
+				}
 			}
-		}
-		if apihelpers.IsCRDConditionFalse(live, apiextensionsv1.NamesAccepted) {
-			return false, fmt.Errorf("another CRD has one of its names: %s", apihelpers.FindCRDCondition(live, apiextensionsv1.NamesAccepted).Message)
-		}
-		return apihelpers.IsCRDConditionTrue(live, apiextensionsv1.Established), nil
-	})
+			if apihelpers.IsCRDConditionFalse(live, apiextensionsv1.NamesAccepted) {
+				return false, fmt.Errorf(
+					"another CRD has one of its names: %s",
+					apihelpers.FindCRDCondition(live, apiextensionsv1.NamesAccepted).Message,
+				)
+			}
+			return apihelpers.IsCRDConditionTrue(live, apiextensionsv1.Established), nil
+		},
+	)
 	if err != nil {
 		return fmt.Errorf("CustomResourceDefinition %s was not established: %w", name, err)
 	}
@@ -142,7 +160,11 @@ func (in *Installer) checkCRD(ctx context.Context, live *crd) error {
 		return v.Served && v.Name == v1beta2.GroupVersion.Version
 	})
 	if !served || (conversion.NeedsWebhook(live.Spec.Names.Kind) && ownConversion(live) == nil) {
-		return fmt.Errorf("CustomResourceDefinition %s is not Docket's: it must serve v1beta2 and convert through Docket's webhook; %s", live.Name, runInstall)
+		return fmt.Errorf(
+			"CustomResourceDefinition %s is not Docket's: it must serve v1beta2 and convert through Docket's webhook; %s",
+			live.Name,
+			runInstall,
+		)
 	}
 	return in.awaitEstablished(ctx, live)
 }

@@ -29,7 +29,10 @@ func Identity(ctx context.Context, cluster *rest.Config) (host string, caBundle 
 	}
 	webhook := ownConversion(live)
 	if webhook == nil {
-		return "", nil, fmt.Errorf("the kubeconfig's cluster has no Docket, as its CustomResourceDefinition %s converts through none; check --kubeconfig and --context", identityCRD)
+		return "", nil, fmt.Errorf(
+			"the kubeconfig's cluster has no Docket, as its CustomResourceDefinition %s converts through none; check --kubeconfig and --context",
+			identityCRD,
+		)
 	}
 	if webhook.Service != nil {
 		return AtService(webhook.Service.Namespace, webhook.Service.Name).Host(), webhook.CABundle, nil

@@ -28,7 +28,11 @@ type Remover struct {
 
 // Remover returns one that logs what it removes.
 func (in *Installer) Remover() Remover {
-	return Remover{Core: in.Core, Objects: in.Objects, Removed: func(kind, name string) { in.Logger.Info("removed", "kind", kind, "name", name) }}
+	return Remover{
+		Core:    in.Core,
+		Objects: in.Objects,
+		Removed: func(kind, name string) { in.Logger.Info("removed", "kind", kind, "name", name) },
+	}
 }
 
 // APIService removes one, and with that of the questions the Service that Docket made for them all.

@@ -24,9 +24,17 @@ func QueryRules() []rbacv1.PolicyRule {
 	for _, topic := range slices.DeleteFunc(query.Topics(), func(t query.Topic) bool { return t == query.AboutLog }) {
 		rule.Resources = append(rule.Resources, string(topic))
 	}
-	return []rbacv1.PolicyRule{rule, {
-		APIGroups: []string{apiextensionsv1.GroupName}, Resources: []string{"customresourcedefinitions"}, ResourceNames: []string{identityCRD}, Verbs: []string{"get"},
-	}}
+	return []rbacv1.PolicyRule{
+		rule,
+		{
+			APIGroups: []string{
+				apiextensionsv1.GroupName,
+			},
+			Resources:     []string{"customresourcedefinitions"},
+			ResourceNames: []string{identityCRD},
+			Verbs:         []string{"get"},
+		},
+	}
 }
 
 // ApplyQueryRole gives every user QueryRules. It leaves that to others, such as
@@ -34,7 +42,11 @@ func QueryRules() []rbacv1.PolicyRule {
 func (in *Installer) ApplyQueryRole(ctx context.Context) error {
 	review, err := in.Core.AuthorizationV1().SelfSubjectAccessReviews().Create(ctx, &authorizationv1.SelfSubjectAccessReview{
 		Spec: authorizationv1.SelfSubjectAccessReviewSpec{
-			ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: "create", Group: rbacv1.GroupName, Resource: "clusterrolebindings"},
+			ResourceAttributes: &authorizationv1.ResourceAttributes{
+				Verb:     "create",
+				Group:    rbacv1.GroupName,
+				Resource: "clusterrolebindings",
+			},
 		},
 	}, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 	if err != nil {
@@ -56,7 +68,10 @@ func (in *Installer) ApplyQueryRole(ctx context.Context) error {
 	}
 	// An administrator who has narrowed its subjects keeps them.
 	_, err = edit[rbacv1.ClusterRoleBinding]{
-		client: in.Core.RbacV1().ClusterRoleBindings(), kind: "ClusterRoleBinding", name: queryRole, change: unchanged[rbacv1.ClusterRoleBinding],
+		client: in.Core.RbacV1().ClusterRoleBindings(),
+		kind:   "ClusterRoleBinding",
+		name:   queryRole,
+		change: unchanged[rbacv1.ClusterRoleBinding],
 		blank: func() *rbacv1.ClusterRoleBinding {
 			return &rbacv1.ClusterRoleBinding{
 				ObjectMeta: ownMeta(queryRole), RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: queryRole},

@@ -107,7 +107,10 @@ func (s scope) creations(name string, rules []admissionv1.RuleWithOperations, ch
 	}
 	hooks := []hook{queued}
 	if child != "" {
-		hooks = append(hooks, hook{name: "child-" + name, rules: rules, namespaces: s.managed, objects: s.queued(), when: child, failOpen: true})
+		hooks = append(
+			hooks,
+			hook{name: "child-" + name, rules: rules, namespaces: s.managed, objects: s.queued(), when: child, failOpen: true},
+		)
 	}
 	if s.ManageJobsWithoutQueueName {
 		return hooks

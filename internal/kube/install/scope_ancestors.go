@@ -16,7 +16,11 @@ func (s scope) validateAncestors() (hooks []hook) {
 	}
 	if len(jobs) > 0 && !s.ManageJobsWithoutQueueName {
 		hooks = append(hooks, hook{
-			name: "ancestors", rules: kindRule(onUpdate, jobs...), namespaces: s.managed, objects: labelled(without(api.QueueLabel)), when: forged,
+			name:       "ancestors",
+			rules:      kindRule(onUpdate, jobs...),
+			namespaces: s.managed,
+			objects:    labelled(without(api.QueueLabel)),
+			when:       forged,
 		})
 	}
 	var servers []jobrules.Kind

@@ -29,7 +29,10 @@ func (s scope) madeByFramework() string {
 	if len(names) == 0 {
 		return ""
 	}
-	return "object.metadata.?ownerReferences.orValue([]).exists(o, o.?controller.orValue(false) && o.kind in [" + strings.Join(names, ", ") + "])"
+	return "object.metadata.?ownerReferences.orValue([]).exists(o, o.?controller.orValue(false) && o.kind in [" + strings.Join(
+		names,
+		", ",
+	) + "])"
 }
 
 func (s scope) mutateFrameworks() []hook {
@@ -51,6 +54,13 @@ func (s scope) validateFrameworks() []hook {
 	edited := allOf(not(differs(entry(annotations, jobs.StampAnnotation))), differs("?spec"), not(keys))
 	return []hook{
 		{name: "frameworks", rules: rules, namespaces: s.managed, objects: s.queued(), when: byOperation(not(child), keys)},
-		{name: "other-frameworks", rules: rules, namespaces: s.managed, objects: s.queued(), when: byOperation(child, edited), failOpen: true},
+		{
+			name:       "other-frameworks",
+			rules:      rules,
+			namespaces: s.managed,
+			objects:    s.queued(),
+			when:       byOperation(child, edited),
+			failOpen:   true,
+		},
 	}
 }

@@ -53,7 +53,11 @@ func newJobNeedsChecking() string {
 func jobUpdateNeedsChecking() string {
 	return anyOf(keysDiffer(jobrules.CheckedLabels, jobrules.CheckedAnnotations), allOf(
 		anyOf(differs("spec.?parallelism"), differs("spec.?completions")),
-		anyOf(has(entry(annotations, api.MinParallelismAnnotation)), has(entry(annotations, api.CompletionsEqualParallelismAnnotation)))), jobPlacementEdited())
+		anyOf(
+			has(entry(annotations, api.MinParallelismAnnotation)),
+			has(entry(annotations, api.CompletionsEqualParallelismAnnotation)),
+		),
+	), jobPlacementEdited())
 }
 
 // jobPlacementEdited leaves out a start, which replaces the stamp, and the restore
@@ -61,7 +65,12 @@ func jobUpdateNeedsChecking() string {
 func jobPlacementEdited() string {
 	const notes = "spec.template.?metadata.?annotations"
 	sliced := anyOf(has(entry(notes, api.SliceSizeAnnotation)), has(entry(notes, api.SliceTopologyConstraintsAnnotation)))
-	return allOf(hasOurKey(notes, api.WorkloadAnnotation),
+	return allOf(
+		hasOurKey(notes, api.WorkloadAnnotation),
 		not(anyDiffers(annotations, jobs.StampAnnotation, api.StoppingAnnotation)),
-		anyOf(anyDiffers(notes, jobrules.TopologyAnnotations...), allOf(sliced, anyOf(differs("spec.?parallelism"), differs("spec.?completions")))))
+		anyOf(
+			anyDiffers(notes, jobrules.TopologyAnnotations...),
+			allOf(sliced, anyOf(differs("spec.?parallelism"), differs("spec.?completions"))),
+		),
+	)
 }

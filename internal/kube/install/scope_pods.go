@@ -35,10 +35,30 @@ func (s scope) mutatePods() []hook {
 	if served != "" {
 		hooks = append(hooks, hook{name: "serving-pods", rules: pods, namespaces: s.managed, objects: labelled(unqueued), when: served})
 	}
-	return append(hooks,
-		hook{name: defaultQueuePrefix + "pods", rules: pods, namespaces: s.withDefault, objects: labelled(unqueued, fresh), when: not(served)},
-		hook{name: defaultQueuePrefix + "child-pods", rules: pods, namespaces: s.withDefault, objects: labelled(unqueued, started), failOpen: true},
-		hook{name: "other-pods", rules: pods, namespaces: s.managed, objects: labelled(unqueued, fresh, without(api.ManagedKey)), failOpen: true})
+	return append(
+		hooks,
+		hook{
+			name:       defaultQueuePrefix + "pods",
+			rules:      pods,
+			namespaces: s.withDefault,
+			objects:    labelled(unqueued, fresh),
+			when:       not(served),
+		},
+		hook{
+			name:       defaultQueuePrefix + "child-pods",
+			rules:      pods,
+			namespaces: s.withDefault,
+			objects:    labelled(unqueued, started),
+			failOpen:   true,
+		},
+		hook{
+			name:       "other-pods",
+			rules:      pods,
+			namespaces: s.managed,
+			objects:    labelled(unqueued, fresh, without(api.ManagedKey)),
+			failOpen:   true,
+		},
+	)
 }
 
 // namesServingParent leaves out Deployments, whose pods need a queue label.

@@ -68,16 +68,27 @@ func (s scope) mutateServers() (hooks []hook) {
 			queued = has(entry(labels, api.QueueLabel))
 			ever = anyOf(queued, differs(entry(labels, api.QueueLabel)))
 		}
-		reasons := []string{anyDiffers(labels, api.QueueLabel, api.PriorityClassLabel), allOf(queued+" != ("+k.marked()+")", differs("?spec"))}
+		reasons := []string{
+			anyDiffers(labels, api.QueueLabel, api.PriorityClassLabel),
+			allOf(queued+" != ("+k.marked()+")", differs("?spec")),
+		}
 		labelKeys, annotationKeys := k.defaultedKeys()
 		for _, t := range k.templates {
 			reasons = append(reasons, anyDiffers(t+".?"+labels, labelKeys...), anyDiffers(t+".?"+annotations, annotationKeys...))
 		}
 		updates := kindRule(onUpdate, k.Kind)
 		ours := allOf(ever, not(k.child()))
-		hooks = append(append(hooks, s.creations(k.Plural, kindRule(onCreate, k.Kind), k.child())...),
+		hooks = append(
+			append(hooks, s.creations(k.Plural, kindRule(onCreate, k.Kind), k.child())...),
 			hook{name: "updated-" + k.Plural, rules: updates, namespaces: s.managed, when: allOf(ours, anyOf(reasons...))},
-			hook{name: "other-updated-" + k.Plural, rules: updates, namespaces: s.managed, when: allOf(not(ours), anyOf(reasons...)), failOpen: true})
+			hook{
+				name:       "other-updated-" + k.Plural,
+				rules:      updates,
+				namespaces: s.managed,
+				when:       allOf(not(ours), anyOf(reasons...)),
+				failOpen:   true,
+			},
+		)
 	}
 	return hooks
 }

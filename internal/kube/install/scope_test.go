@@ -262,7 +262,13 @@ func (d *differential) expectCall(webhooks []webhook.WebhookAccessor, w write, e
 			continue
 		}
 		d.reported[effect] = true
-		d.Errorf("no webhook is called in the namespace %q, but the rules would %s\nobject: %s\nold:    %s", w.namespace, effect, w.object, w.old)
+		d.Errorf(
+			"no webhook is called in the namespace %q, but the rules would %s\nobject: %s\nold:    %s",
+			w.namespace,
+			effect,
+			w.object,
+			w.old,
+		)
 	}
 }
 

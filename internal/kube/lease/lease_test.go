@@ -20,7 +20,12 @@ func renewal(count uint64, seconds int) *Lease {
 
 func TestALeaseReadsAsItWasWritten(t *testing.T) {
 	want := renewal(3, 0)
-	want.Hash, want.Served = events.Hash{7}, Served{Kinds: []events.Kind{"Pod"}, Draining: map[events.Kind]events.Time{"Pod": events.TimeOf(noon)}}
+	want.Hash, want.Served = events.Hash{
+		7,
+	}, Served{
+		Kinds:    []events.Kind{"Pod"},
+		Draining: map[events.Kind]events.Time{"Pod": events.TimeOf(noon)},
+	}
 	var object coordinationv1.Lease
 	if got := Read(&object); got != nil {
 		t.Errorf("a Lease with no holder reads as %+v", got)

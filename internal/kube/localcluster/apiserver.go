@@ -104,7 +104,9 @@ func (c *ControlPlane) configureClients(url string, admin rest.TLSClientConfig) 
 		CurrentContext: contextName,
 		Contexts:       map[string]*clientcmdapi.Context{contextName: {Cluster: contextName, AuthInfo: contextName}},
 		Clusters:       map[string]*clientcmdapi.Cluster{contextName: {Server: url, CertificateAuthorityData: admin.CAData}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{contextName: {ClientCertificateData: admin.CertData, ClientKeyData: admin.KeyData}},
+		AuthInfos: map[string]*clientcmdapi.AuthInfo{
+			contextName: {ClientCertificateData: admin.CertData, ClientKeyData: admin.KeyData},
+		},
 	}, c.Kubeconfig)
 }
 

@@ -83,7 +83,10 @@ func TestCondaInstallsOnceOverAnInterruptedInstall(t *testing.T) {
 	}
 	finders.Wait()
 	calls, _ := os.ReadFile(filepath.Join(f.path[0], "calls"))
-	want := "mamba create --yes --prefix " + f.condaDir() + " --override-channels --channel conda-forge " + strings.Join(condaPackages, " ") + "\n"
+	want := "mamba create --yes --prefix " + f.condaDir() + " --override-channels --channel conda-forge " + strings.Join(
+		condaPackages,
+		" ",
+	) + "\n"
 	if string(calls) != want {
 		t.Errorf("got calls %q, want %q", calls, want)
 	}

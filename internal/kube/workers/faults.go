@@ -48,8 +48,10 @@ var (
 	errNotHTTPS     = insecure("its server is not an https:// URL; use one")
 	errBadProxy     = insecure("its proxy-url is not an http, https or socks5 URL; correct or remove it")
 	errBadHost      = insecure("its server or proxy is neither an IP address nor a DNS name; correct the URL")
-	errLocalHost    = insecure("its server or proxy has a loopback, link-local or unspecified address; use one that other machines can reach")
-	errBadPEM       = insecure("a certificate or key in it cannot be used; give base64 of PEM, and a key that fits the certificate")
+	errLocalHost    = insecure(
+		"its server or proxy has a loopback, link-local or unspecified address; use one that other machines can reach",
+	)
+	errBadPEM = insecure("a certificate or key in it cannot be used; give base64 of PEM, and a key that fits the certificate")
 
 	errUnreachable  = failed("the server cannot be reached; check that it runs, its address and the network")
 	errUnknownName  = failed("the server's name does not resolve; check the name and DNS")

@@ -77,7 +77,10 @@ func newWorld(t *testing.T) *world {
 
 func (w *world) install(t *testing.T, crd *apiextensionsv1.CustomResourceDefinition) {
 	ctrllog.SetLogger(ctrllog.Log.WithSink(ctrllog.NullLogSink{})) // or envtest prints a stack trace
-	_, err := envtest.InstallCRDs(w.plane.Config, envtest.CRDInstallOptions{CRDs: []*apiextensionsv1.CustomResourceDefinition{crd}, MaxTime: eventuallyWithin})
+	_, err := envtest.InstallCRDs(
+		w.plane.Config,
+		envtest.CRDInstallOptions{CRDs: []*apiextensionsv1.CustomResourceDefinition{crd}, MaxTime: eventuallyWithin},
+	)
 	must(t, err)
 }
 
@@ -94,14 +97,24 @@ type story struct {
 
 func (w *world) story(t *testing.T, config events.Config) *story {
 	_, name, _ := strings.Cut(t.Name(), "/")
-	s := &story{world: w, t: t, name: name, calls: make(chan string, 100), items: make(chan observe.Seen, 100), linked: newLatest[*kube.Client]()}
+	s := &story{
+		world:  w,
+		t:      t,
+		name:   name,
+		calls:  make(chan string, 100),
+		items:  make(chan observe.Seen, 100),
+		linked: newLatest[*kube.Client](),
+	}
 	config.MultiKueue = events.MultiKueue{Origin: name, Namespace: "default"}
 	config.Kinds = append(config.Kinds, jobs.BatchJob)
 	ctx, cancel := context.WithCancel(t.Context())
-	s.fleet = New(ctx, Options{Local: w.local, Config: &config, Logger: slog.New(slog.DiscardHandler), Sink: func(_ string, uid events.UID) Sink {
-		s.calls <- "sink " + string(uid)
-		return s
-	}})
+	s.fleet = New(
+		ctx,
+		Options{Local: w.local, Config: &config, Logger: slog.New(slog.DiscardHandler), Sink: func(_ string, uid events.UID) Sink {
+			s.calls <- "sink " + string(uid)
+			return s
+		}},
+	)
 	t.Cleanup(func() {
 		cancel()
 		s.fleet.Wait()
@@ -208,8 +221,11 @@ func (s *story) join(text []byte) {
 
 func (s *story) create(client *kube.Client, kind events.Kind, head, name, origin, spec string) error {
 	_, err := client.Send(s.t.Context(), &apiwrite.Write{
-		Verb: apiwrite.Create, Target: apiwrite.Ref{Kind: kind, Namespace: "default", Name: name},
-		Body: json.RawMessage(fmt.Sprintf(`{%s, "metadata": {"name": %q, "labels": {%q: %q}}, "spec": %s}`, head, name, api.OriginLabel, origin, spec)),
+		Verb:   apiwrite.Create,
+		Target: apiwrite.Ref{Kind: kind, Namespace: "default", Name: name},
+		Body: json.RawMessage(
+			fmt.Sprintf(`{%s, "metadata": {"name": %q, "labels": {%q: %q}}, "spec": %s}`, head, name, api.OriginLabel, origin, spec),
+		),
 	})
 	return err
 }

@@ -127,7 +127,14 @@ func rotation(t *testing.T, w *world) {
 func file(t *testing.T, w *world) {
 	s := w.story(t, events.Config{})
 	path, text := filepath.Join(t.TempDir(), "kubeconfig"), s.kubeconfig(s.relay())
-	s.fleet.Changed(cluster("worker", "1", v1beta2.ClusterSource{KubeConfig: &v1beta2.KubeConfig{Location: path, LocationType: v1beta2.LocationTypePath}}), false)
+	s.fleet.Changed(
+		cluster(
+			"worker",
+			"1",
+			v1beta2.ClusterSource{KubeConfig: &v1beta2.KubeConfig{Location: path, LocationType: v1beta2.LocationTypePath}},
+		),
+		false,
+	)
 	s.expect("sink 1", errNoFile.detail)
 	must(t, os.WriteFile(path+".new", text, 0o600))
 	must(t, os.Rename(path+".new", path))
@@ -151,10 +158,16 @@ func kinds(t *testing.T, w *world) {
 		ObjectMeta: metav1.ObjectMeta{Name: "mice.example.com"},
 		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
 			Group: "example.com", Scope: "Namespaced", Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: "Mouse", Plural: "mice"},
-			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
-				Name: "v1", Served: true, Storage: true,
-				Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}},
-			}},
+			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{
+				{
+					Name:    "v1",
+					Served:  true,
+					Storage: true,
+					Schema: &apiextensionsv1.CustomResourceValidation{
+						OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)},
+					},
+				},
+			},
 		},
 	})
 	s.expect("listed 0 "+kind, whole)
@@ -173,11 +186,14 @@ func rights(t *testing.T, w *world) {
 	grant := func(verb, group, resource string) {
 		meta := metav1.ObjectMeta{Name: verb + "-" + resource}
 		_, err := s.admin.RbacV1().ClusterRoles().Create(t.Context(), &rbacv1.ClusterRole{
-			ObjectMeta: meta, Rules: []rbacv1.PolicyRule{{Verbs: []string{verb}, APIGroups: []string{group}, Resources: []string{resource}}},
+			ObjectMeta: meta,
+			Rules:      []rbacv1.PolicyRule{{Verbs: []string{verb}, APIGroups: []string{group}, Resources: []string{resource}}},
 		}, metav1.CreateOptions{})
 		must(t, err)
 		_, err = s.admin.RbacV1().ClusterRoleBindings().Create(t.Context(), &rbacv1.ClusterRoleBinding{
-			ObjectMeta: meta, Subjects: []rbacv1.Subject{{Kind: "User", Name: "manager"}}, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: meta.Name},
+			ObjectMeta: meta,
+			Subjects:   []rbacv1.Subject{{Kind: "User", Name: "manager"}},
+			RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: meta.Name},
 		}, metav1.CreateOptions{})
 		must(t, err)
 	}

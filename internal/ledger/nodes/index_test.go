@@ -33,7 +33,12 @@ func load(taken int64, podSets ...events.PodSetOnNode) *events.Object {
 
 // podsOn is a charge for pods of one GPU each.
 func podsOn(hostname string, pods int32) nodes.Charge {
-	topology := &events.TopologyAssignment{Flavor: "a100", Levels: levels[1:], PerPod: gpus(1), Domains: events.Domains{{Path: hostname, Count: pods}}}
+	topology := &events.TopologyAssignment{
+		Flavor:  "a100",
+		Levels:  levels[1:],
+		PerPod:  gpus(1),
+		Domains: events.Domains{{Path: hostname, Count: pods}},
+	}
 	return nodes.Charge{Admission: &events.Admission{PodSets: []events.PodSetAssignment{{Topology: topology}}}, Current: true}
 }
 
@@ -109,7 +114,8 @@ func TestAnUpdateSaysWhomItConcerns(t *testing.T) {
 		{name: "the placed pod leaves", node: failed, load: load(2), assigned: true, podSets: true},
 	} {
 		change := x.Update("n1", step.node, step.load)
-		if change.Room != step.room || slices.Contains(change.Assigned, 7) != step.assigned || slices.Contains(change.PodSets, pods) != step.podSets {
+		if change.Room != step.room || slices.Contains(change.Assigned, 7) != step.assigned ||
+			slices.Contains(change.PodSets, pods) != step.podSets {
 			t.Errorf("%s: the change is %+v", step.name, change)
 		}
 		if found := x.WithPodsOf("ns", "train"); (len(found) > 0) != step.hasPods {

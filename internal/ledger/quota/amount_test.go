@@ -63,7 +63,11 @@ func TestSharesCompareExactly(t *testing.T) {
 		draw := func(name string) int64 { return rapid.Int64Min(2).Draw(t, name) }
 		a := Share{AmountOf(draw("borrowed")), AmountOf(draw("lendable")), events.Weight(draw("weight"))}
 		// Twice the amounts, give or take one, is too close for a float.
-		b := Share{a.borrowed.Add(a.borrowed).Add(AmountOf(rapid.Int64Range(-1, 1).Draw(t, "offset"))), a.lendable.Add(a.lendable), a.weight}
+		b := Share{
+			a.borrowed.Add(a.borrowed).Add(AmountOf(rapid.Int64Range(-1, 1).Draw(t, "offset"))),
+			a.lendable.Add(a.lendable),
+			a.weight,
+		}
 		if rapid.Bool().Draw(t, "far") {
 			b.weight = events.Weight(draw("other weight"))
 		}

@@ -76,5 +76,7 @@ func (s Share) Weighted() int64 {
 	case 2:
 		return math.MaxInt64
 	}
-	return Ceil(new(big.Rat).SetFrac(product(s.borrowed, AmountOf(1000), int64(unitWeight)), product(s.lendable, AmountOf(1), int64(s.weight))))
+	return Ceil(
+		new(big.Rat).SetFrac(product(s.borrowed, AmountOf(1000), int64(unitWeight)), product(s.lendable, AmountOf(1), int64(s.weight))),
+	)
 }

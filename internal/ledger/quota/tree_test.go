@@ -17,7 +17,9 @@ func newForest() *forest { return &forest{quota.NewForest()} }
 
 func groups(q events.Quota) []events.ResourceGroup {
 	q.Resource = gpu.Resource
-	return []events.ResourceGroup{{Resources: []string{gpu.Resource}, Flavors: []events.FlavorQuota{{Flavor: gpu.Flavor, Quotas: []events.Quota{q}}}}}
+	return []events.ResourceGroup{
+		{Resources: []string{gpu.Resource}, Flavors: []events.FlavorQuota{{Flavor: gpu.Flavor, Quotas: []events.Quota{q}}}},
+	}
 }
 
 func (f *forest) queue(name, cohort string, q events.Quota) *quota.Node {

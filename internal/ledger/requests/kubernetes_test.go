@@ -72,7 +72,9 @@ func required(terms ...corev1.NodeSelectorTerm) *corev1.Affinity {
 	if terms == nil {
 		return nil
 	}
-	return &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: terms}}}
+	return &corev1.Affinity{
+		NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: terms}},
+	}
 }
 
 // expectBothAnswers guards against a generator whose cases nearly all end alike.
@@ -110,7 +112,15 @@ func TestNodesMatchAsInKubernetes(t *testing.T) {
 func kubernetesTolerates(tolerations []events.Toleration, taint events.Taint) bool {
 	var theirs []corev1.Toleration
 	for _, t := range tolerations {
-		theirs = append(theirs, corev1.Toleration{Key: t.Key, Operator: corev1.TolerationOperator(t.Operator), Value: t.Value, Effect: corev1.TaintEffect(t.Effect)})
+		theirs = append(
+			theirs,
+			corev1.Toleration{
+				Key:      t.Key,
+				Operator: corev1.TolerationOperator(t.Operator),
+				Value:    t.Value,
+				Effect:   corev1.TaintEffect(t.Effect),
+			},
+		)
 	}
 	const withComparisons = true
 	theirTaint := &corev1.Taint{Key: taint.Key, Value: taint.Value, Effect: corev1.TaintEffect(taint.Effect)}
@@ -126,7 +136,10 @@ func TestTaintsAreToleratedAsInKubernetes(t *testing.T) {
 		var tolerations []events.Toleration
 		for range g.IntN(5) {
 			operator := oneOf(g, "", "Equal", "Exists", "Gt", "Lt")
-			tolerations = append(tolerations, events.Toleration{Key: oneOf(g, "", g.key()), Operator: operator, Value: g.value(), Effect: oneOf(g, "", effect())})
+			tolerations = append(
+				tolerations,
+				events.Toleration{Key: oneOf(g, "", g.key()), Operator: operator, Value: g.value(), Effect: oneOf(g, "", effect())},
+			)
 		}
 		got, want := requests.Tolerates(tolerations, taint), kubernetesTolerates(tolerations, taint)
 		if got != want {

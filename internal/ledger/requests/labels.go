@@ -84,5 +84,6 @@ func MatchesAffinity(terms []events.Selector, nodeName string, labels []events.L
 		}
 		return !Meets(r, labels)
 	}
-	return terms == nil || slices.ContainsFunc(terms, func(term events.Selector) bool { return !slices.ContainsFunc(term.Requirements, unmet) })
+	return terms == nil ||
+		slices.ContainsFunc(terms, func(term events.Selector) bool { return !slices.ContainsFunc(term.Requirements, unmet) })
 }

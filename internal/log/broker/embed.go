@@ -102,7 +102,10 @@ func EmbedCopy(dataDir string) (*Embedded, error) {
 	remove := func() error { return os.RemoveAll(scratch) }
 	// The wrapper hides ReadLink: a copied link would lead back to the original.
 	if err := os.CopyFS(scratch, struct{ fs.FS }{original}); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot copy the log in %q; it must be plain readable files, and TMPDIR must have room: %w", dataDir, err), remove())
+		return nil, errors.Join(
+			fmt.Errorf("cannot copy the log in %q; it must be plain readable files, and TMPDIR must have room: %w", dataDir, err),
+			remove(),
+		)
 	}
 	return (&Embedded{storeDir: scratch, release: remove}).open()
 }

@@ -85,7 +85,10 @@ func inspectStream(dir, stream string) (found []finding, err error) {
 		return nil, err
 	}
 	if reached := lastIndexed(index, stream); reached > last {
-		found = append(found, finding{what: fmt.Sprintf("the stream %s has lost its records %d to %d", stream, last+1, reached), torn: reached == last+1})
+		found = append(
+			found,
+			finding{what: fmt.Sprintf("the stream %s has lost its records %d to %d", stream, last+1, reached), torn: reached == last+1},
+		)
 	}
 	return found, nil
 }
@@ -114,7 +117,8 @@ func wholeMessages(block []byte, key string) (rest []byte, last uint64) {
 		if binary.LittleEndian.Uint32(block)&hasHeaders != 0 {
 			body += 4
 		}
-		if size > len(block) || size < body+sumBytes || !matches(block[size-sumBytes:size], key, block[4:20], block[headBytes:subjectEnd], block[body:size-sumBytes]) {
+		if size > len(block) || size < body+sumBytes ||
+			!matches(block[size-sumBytes:size], key, block[4:20], block[headBytes:subjectEnd], block[body:size-sumBytes]) {
 			break
 		}
 		last = max(last, binary.LittleEndian.Uint64(block[4:])&^(erased|tombstone))

@@ -43,7 +43,10 @@ func (e *Embedded) Supervise(ctx context.Context, health Health) {
 			err = errors.New(cause)
 		}
 		for err != nil {
-			health.Obstacle("disk", fmt.Sprintf("cannot write to the data directory; free some disk space, and Docket goes on by itself: %v", err))
+			health.Obstacle(
+				"disk",
+				fmt.Sprintf("cannot write to the data directory; free some disk space, and Docket goes on by itself: %v", err),
+			)
 			select {
 			case <-ctx.Done():
 				return

@@ -34,7 +34,12 @@ func TestRecordsDecodeAsWithTheLibrary(t *testing.T) {
 		func(*float32, randfill.Continue) {}, func(*float64, randfill.Continue) {}) // only a configuration has those
 	var table fastcbor.Table
 	fastFacts, fastCycle := fastcbor.For[[]events.Fact](), fastcbor.For[events.Cycle]()
-	sharing := fastcbor.For[[]events.Fact](reflect.TypeFor[*events.Workload](), reflect.TypeFor[*events.Spec](), reflect.TypeFor[[]events.Container](), reflect.TypeFor[string]())
+	sharing := fastcbor.For[[]events.Fact](
+		reflect.TypeFor[*events.Workload](),
+		reflect.TypeFor[*events.Spec](),
+		reflect.TypeFor[[]events.Container](),
+		reflect.TypeFor[string](),
+	)
 	for range 300 {
 		var fact events.Fact
 		var cycle events.Cycle

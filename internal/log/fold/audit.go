@@ -33,7 +33,13 @@ type Audit struct {
 // Audit begins an audit of a source that holds the fold as it is now. Its Load
 // may run on another goroutine; between must then run a task on the fold's.
 func (f *Fold) Audit(source Source, between func(task func()) error) *Audit {
-	f.audit = &Audit{source: source, fold: f, between: between, entries: f.State.CountEntries(), encoder: entryEncoder{format: f.State.Format}}
+	f.audit = &Audit{
+		source:  source,
+		fold:    f,
+		between: between,
+		entries: f.State.CountEntries(),
+		encoder: entryEncoder{format: f.State.Format},
+	}
 	return f.audit
 }
 

@@ -106,7 +106,8 @@ func TestNothingOfFormat2IsWrittenAtLevel1(t *testing.T) {
 	f := folded(t, must(fold.Load(p)), log.Records[before:]...)
 	must(0, f.Save(p))
 	s := must(fold.Load(p)).State
-	if last := log.Records[len(log.Records)-1]; s.Format != events.Format2 || s.Policy != decide.Policy || events.FormatOf(last.Data) != events.Format2 {
+	if last := log.Records[len(log.Records)-1]; s.Format != events.Format2 || s.Policy != decide.Policy ||
+		events.FormatOf(last.Data) != events.Format2 {
 		t.Errorf("the state has format %d and policy %d, and the last cycle format %d", s.Format, s.Policy, last.Data[0])
 	}
 }

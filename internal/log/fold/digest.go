@@ -35,7 +35,12 @@ func (f *Fold) CheckDigest(cycle *events.Cycle) error {
 	if cycle.Digest == nil || cycle.Digest.Sum == f.sum(cycle) {
 		return nil
 	}
-	return fmt.Errorf("%w: after cycle %d, in record %d, it differs from that of the scheduler that decided", ErrMismatch, cycle.Number, f.LastCycle)
+	return fmt.Errorf(
+		"%w: after cycle %d, in record %d, it differs from that of the scheduler that decided",
+		ErrMismatch,
+		cycle.Number,
+		f.LastCycle,
+	)
 }
 
 // reportMismatch checks a cycle's digest, if someone wants to know of a mismatch.

@@ -102,7 +102,10 @@ func (f *Fold) read(r store.Record, wanted func(*events.Cycle) bool) (*events.Cy
 		return nil, f.takeSnapshot(r.Position, r.Data)
 	}
 	if r.Seq != f.At.Seq+1 {
-		return nil, &RecordError{r.Seq, fmt.Errorf("record %d should come first; the log's beginning or a part of it is missing", f.At.Seq+1)}
+		return nil, &RecordError{
+			r.Seq,
+			fmt.Errorf("record %d should come first; the log's beginning or a part of it is missing", f.At.Seq+1),
+		}
 	}
 	// A new state is at the newest format level, but a log may begin at the first.
 	if r.Seq == 1 && f.State.Cycle == 0 && events.FormatOf(r.Data) == events.Format1 {

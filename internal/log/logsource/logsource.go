@@ -56,7 +56,10 @@ func (e Ended) Read(ctx context.Context, after store.Position) Records {
 // Follow implements Log.
 func (Ended) Follow(context.Context) Records {
 	return func(yield func(store.Record, error) bool) {
-		yield(store.Record{}, query.BadRequest("this log has ended, so there is nothing to follow; leave out --follow, or ask a live Docket"))
+		yield(
+			store.Record{},
+			query.BadRequest("this log has ended, so there is nothing to follow; leave out --follow, or ask a live Docket"),
+		)
 	}
 }
 

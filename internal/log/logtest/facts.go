@@ -32,7 +32,14 @@ func Opening(log string, gpus int64) []events.Fact {
 		object(events.Object{Kind: events.KindNamespace, Name: Namespace}),
 		object(events.Object{Kind: events.KindResourceFlavor, Name: Flavor, Flavor: &events.Flavor{}}),
 		Queue(gpus, ""),
-		object(events.Object{Kind: events.KindLocalQueue, Namespace: Namespace, Name: LocalQueue, LocalQueue: &events.LocalQueue{ClusterQueue: ClusterQueue}}),
+		object(
+			events.Object{
+				Kind:       events.KindLocalQueue,
+				Namespace:  Namespace,
+				Name:       LocalQueue,
+				LocalQueue: &events.LocalQueue{ClusterQueue: ClusterQueue},
+			},
+		),
 	}
 }
 
@@ -63,8 +70,13 @@ func Job(name string, gpus int64) events.Fact {
 	shape := sha256.Sum256(fmt.Append(nil, gpus))
 	pod := events.Pod{Containers: []events.Container{{Requests: []events.Quantity{{Resource: GPU, Value: gpus}}}}}
 	return object(events.Object{Kind: jobs.BatchJob, Namespace: Namespace, Name: name, Job: &events.Job{
-		WorkloadName: "job-" + name, Suspended: true,
-		Spec: &events.Spec{Queue: LocalQueue, SchedulingHash: events.Hash(shape[:]), PodSets: []events.PodSet{{Name: "main", Count: 1, Pod: pod}}},
+		WorkloadName: "job-" + name,
+		Suspended:    true,
+		Spec: &events.Spec{
+			Queue:          LocalQueue,
+			SchedulingHash: events.Hash(shape[:]),
+			PodSets:        []events.PodSet{{Name: "main", Count: 1, Pod: pod}},
+		},
 	}})
 }
 

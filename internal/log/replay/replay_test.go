@@ -92,7 +92,11 @@ func TestLongLogsLoseNoLine(t *testing.T) {
 	if admitted, headings := strings.Count(out, " admit "), strings.Count(out, "TIME"); err != nil || admitted != 2000 || headings != 1 {
 		t.Errorf("got %d admissions under %d headings, and the error %v", admitted, headings, err)
 	}
-	if report, err := replay.Verify(logtest.Each(log.Records), replay.Options{Cold: true}); err != nil || report.Checked != count(log.Cycles()) {
+	if report, err := replay.Verify(
+		logtest.Each(log.Records),
+		replay.Options{Cold: true},
+	); err != nil ||
+		report.Checked != count(log.Cycles()) {
 		t.Errorf("got %v and the error %v", report, err)
 	}
 }
@@ -114,9 +118,13 @@ func TestJSONHasTheDocumentedFields(t *testing.T) {
 			t.Errorf("unexpected fields in %s", line)
 		}
 	}
-	wantInOrder(t, strings.Join(lines, ""),
+	wantInOrder(
+		t,
+		strings.Join(lines, ""),
 		`{"time":"2026-03-01T09:00:01.000Z","cycle":2,"record":4,"action":"reserve","namespace":"lab","name":"first","workloadID":1,"message":"in research`,
-		`"decision":{"reserve":{"clusterQueue":"research"`, `{"resource":"nvidia.com/gpu","flavor":"a100","amount":4}`)
+		`"decision":{"reserve":{"clusterQueue":"research"`,
+		`{"resource":"nvidia.com/gpu","flavor":"a100","amount":4}`,
+	)
 }
 
 func TestNamesStayText(t *testing.T) {

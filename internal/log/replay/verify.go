@@ -52,7 +52,11 @@ func (r Report) String() string {
 		return r.checked()
 	}
 	rest := Report{Checked: r.Checked, Skipped: r.Skipped}
-	return fmt.Sprintf("%s Did not decide %s again, in which the scheduler set aside what it had failed on, or took it back.", rest.checked(), r.Aside)
+	return fmt.Sprintf(
+		"%s Did not decide %s again, in which the scheduler set aside what it had failed on, or took it back.",
+		rest.checked(),
+		r.Aside,
+	)
 }
 
 func (r Report) checked() string {
@@ -60,8 +64,11 @@ func (r Report) checked() string {
 	case r == Report{}:
 		return "Checked nothing: the log has no cycles yet."
 	case r.Checked.Cycles == 0:
-		return fmt.Sprintf("Checked nothing: skipped %s, as none has this release's policy version %d. Verify with the release that wrote them.",
-			r.Skipped, decide.Policy)
+		return fmt.Sprintf(
+			"Checked nothing: skipped %s, as none has this release's policy version %d. Verify with the release that wrote them.",
+			r.Skipped,
+			decide.Policy,
+		)
 	case r.Skipped.Cycles == 0:
 		return fmt.Sprintf("Verified %s: deciding again gave the same. Skipped none.", r.Checked)
 	}

@@ -14,7 +14,12 @@ import (
 )
 
 // WhatIf reruns a log without some changes and with them.
-func WhatIf(ctx context.Context, records iter.Seq2[store.Record, error], changes whatif.Changes, progress func(done, total int)) (whatif.Report, error) {
+func WhatIf(
+	ctx context.Context,
+	records iter.Seq2[store.Record, error],
+	changes whatif.Changes,
+	progress func(done, total int),
+) (whatif.Report, error) {
 	tape, last, err := tapeOf(records)
 	if err != nil {
 		return whatif.Report{}, err

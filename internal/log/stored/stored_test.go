@@ -94,7 +94,10 @@ func TestEveryValueComesBack(t *testing.T) {
 		key := KeyOf(want.Key)
 		all := cmp.Exporter(func(reflect.Type) bool { return true })
 		if diff := cmp.Diff(want, ledger.Stored{Key: key.Load(), Entry: read.Load()}, all); diff != "" {
-			t.Fatalf("a field would be lost at a restart: store it in the newest format, or tag it ledger:\"derived\" if Restorer.State computes it again\n%s", diff)
+			t.Fatalf(
+				"a field would be lost at a restart: store it in the newest format, or tag it ledger:\"derived\" if Restorer.State computes it again\n%s",
+				diff,
+			)
 		}
 	}
 }

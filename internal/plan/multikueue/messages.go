@@ -75,8 +75,15 @@ func (d Dispatch) workerMessage(name string) string {
 	if reserved != nil && reserved.Status == metav1.ConditionFalse {
 		return reserved.Message
 	}
-	if i := slices.IndexFunc(status.AdmissionChecks, func(e v1beta2.AdmissionCheckState) bool { return e.State != v1beta2.CheckStateReady }); i >= 0 && reserved != nil {
-		return strings.TrimSuffix("has quota, and waits for AdmissionCheck "+status.AdmissionChecks[i].Name+": "+status.AdmissionChecks[i].Message, ": ")
+	if i := slices.IndexFunc(
+		status.AdmissionChecks,
+		func(e v1beta2.AdmissionCheckState) bool { return e.State != v1beta2.CheckStateReady },
+	); i >= 0 &&
+		reserved != nil {
+		return strings.TrimSuffix(
+			"has quota, and waits for AdmissionCheck "+status.AdmissionChecks[i].Name+": "+status.AdmissionChecks[i].Message,
+			": ",
+		)
 	}
 	return "no answer yet"
 }
@@ -85,7 +92,11 @@ func (d Dispatch) workerMessage(name string) string {
 func (d Dispatch) FinishMessage() string {
 	if worker := d.manager.worker(d.Desired.Dispatch().Worker); worker != nil {
 		if live := worker.LiveWorkload(d.Desired.Namespace, d.Desired.Name); live != nil {
-			if c := meta.FindStatusCondition(live.Object.(*v1beta2.Workload).Status.Conditions, api.ConditionFinished); c != nil && c.Reason == d.Desired.Finished().Reason {
+			if c := meta.FindStatusCondition(
+				live.Object.(*v1beta2.Workload).Status.Conditions,
+				api.ConditionFinished,
+			); c != nil &&
+				c.Reason == d.Desired.Finished().Reason {
 				return c.Message
 			}
 		}

@@ -78,8 +78,21 @@ func (m *Manager) ClusterStatus(o *ledger.Object) *apiwrite.Write {
 		return &patch.Conditions{Conditions: l.Object.(*v1beta2.MultiKueueCluster).Status.Conditions}
 	}
 	reason := cmp.Or(string(o.Connection.Problem), api.ConditionActive)
-	write := patch.StatusIfChanged(live, &patch.Conditions{Conditions: m.WithActiveCondition(cluster.Status.Conditions, cluster.Generation, o.Connected(), reason, explain.Connection(o.Connection))}, of)
-	if write != nil && ptr.Deref(cluster.Spec.ClusterSource.KubeConfig, v1beta2.KubeConfig{}).LocationType == v1beta2.LocationTypePath && !m.State.Config.MultiKueue.ConfinePaths {
+	write := patch.StatusIfChanged(
+		live,
+		&patch.Conditions{
+			Conditions: m.WithActiveCondition(
+				cluster.Status.Conditions,
+				cluster.Generation,
+				o.Connected(),
+				reason,
+				explain.Connection(o.Connection),
+			),
+		},
+		of,
+	)
+	if write != nil && ptr.Deref(cluster.Spec.ClusterSource.KubeConfig, v1beta2.KubeConfig{}).LocationType == v1beta2.LocationTypePath &&
+		!m.State.Config.MultiKueue.ConfinePaths {
 		write.Events = []apiwrite.Event{{
 			About:  corev1.ObjectReference{APIVersion: v1beta2.GroupVersion.String(), Kind: string(o.Kind), Name: o.Name, UID: cluster.UID},
 			Source: reconcile.WorkloadSource, Warning: true, Reason: "DeprecatedPathUsage",

@@ -21,7 +21,10 @@ func (r *remoteObjects) keeps(remoteJob *cache.Object, worker string) (original 
 	original = r.manager.Cache.Get(remoteJob.Ref())
 	if remoteJob.Kind == podgroup.Replica { // it stays while any replica does
 		siblings := r.State.Siblings(events.UID(remoteJob.Object.GetAnnotations()[api.OriginUIDAnnotation]))
-		return original, slices.ContainsFunc(siblings, func(w *ledger.Workload) bool { return w.StaysOnWorker(worker) || undecided(w, worker) })
+		return original, slices.ContainsFunc(
+			siblings,
+			func(w *ledger.Workload) bool { return w.StaysOnWorker(worker) || undecided(w, worker) },
+		)
 	}
 	switch {
 	case r.desired == nil:
@@ -64,7 +67,12 @@ func (r *remoteObjects) createJob(state *events.RemoteWorkload) *apiwrite.Write 
 	if ledger.JobGone(job) || (state.HasJob && !r.desired.Replaceable() && !r.State.External(job.Kind)) {
 		return nil
 	}
-	marks := remote.Marks{Origin: r.State.Config.MultiKueue.Origin, Worker: r.worker, Workload: r.desired.Name, Attempt: r.assignmentStamp(r.desired)}
+	marks := remote.Marks{
+		Origin:   r.State.Config.MultiKueue.Origin,
+		Worker:   r.worker,
+		Workload: r.desired.Name,
+		Attempt:  r.assignmentStamp(r.desired),
+	}
 	for _, podSet := range r.remoteWorkload.Object.(*v1beta2.Workload).Spec.PodSets {
 		marks.Pods += podSet.Count
 	}

@@ -69,7 +69,12 @@ func (r *remoteObjects) createWorkload() *apiwrite.Write {
 	marks := remote.Marks{Origin: r.State.Config.MultiKueue.Origin, Worker: r.worker, Attempt: r.State.AttemptStamp(r.desired)}
 	spec := original.Spec
 	spec.PodSets = remaining(r.desired, spec.PodSets, func(p *v1beta2.PodSet) *int32 { return &p.Count })
-	return r.create(apiwrite.ForObject, r.name, &v1beta2.Workload{TypeMeta: reconcile.WorkloadType, ObjectMeta: remote.Meta(original, marks), Spec: spec}, marks)
+	return r.create(
+		apiwrite.ForObject,
+		r.name,
+		&v1beta2.Workload{TypeMeta: reconcile.WorkloadType, ObjectMeta: remote.Meta(original, marks), Spec: spec},
+		marks,
+	)
 }
 
 // markJobSent notes on the remote Workload that the job of an external kind is there, since
@@ -81,8 +86,13 @@ func (r *remoteObjects) markJobSent(state *events.RemoteWorkload) *apiwrite.Writ
 	metadata := patch.Guard(r.remoteWorkload.Object)
 	metadata.Annotations = map[string]*string{api.JobSentAnnotation: new("true")}
 	return &apiwrite.Write{
-		Class: apiwrite.ClassStart, Purpose: apiwrite.ForCondition, Goal: string(r.remoteWorkload.UID()), Doing: "mark the Workload on the worker", Verb: apiwrite.MergePatch, Target: r.name,
-		Body: patch.Metadata(metadata),
+		Class:   apiwrite.ClassStart,
+		Purpose: apiwrite.ForCondition,
+		Goal:    string(r.remoteWorkload.UID()),
+		Doing:   "mark the Workload on the worker",
+		Verb:    apiwrite.MergePatch,
+		Target:  r.name,
+		Body:    patch.Metadata(metadata),
 	}
 }
 
@@ -92,8 +102,13 @@ func (r *remoteObjects) reprioritize() *apiwrite.Write {
 		return nil
 	}
 	return &apiwrite.Write{
-		Class: apiwrite.ClassWorkload, Purpose: apiwrite.ForStatus, Goal: fmt.Sprint(w.Priority, w.Class), Doing: "update the priority on the worker", Verb: apiwrite.MergePatch, Target: r.name,
-		Body: patch.Spec(patch.Guard(r.remoteWorkload.Object), &patch.PrioritySpec{Value: w.Priority, Class: patch.ClassRef(w.Class)}),
+		Class:   apiwrite.ClassWorkload,
+		Purpose: apiwrite.ForStatus,
+		Goal:    fmt.Sprint(w.Priority, w.Class),
+		Doing:   "update the priority on the worker",
+		Verb:    apiwrite.MergePatch,
+		Target:  r.name,
+		Body:    patch.Spec(patch.Guard(r.remoteWorkload.Object), &patch.PrioritySpec{Value: w.Priority, Class: patch.ClassRef(w.Class)}),
 	}
 }
 
@@ -101,7 +116,8 @@ func (r *remoteObjects) reprioritize() *apiwrite.Write {
 func (r *remoteObjects) deactivate(state *events.RemoteWorkload) *apiwrite.Write {
 	object := r.remoteWorkload.Object.(*v1beta2.Workload)
 	conditions := slices.Clone(object.Status.Conditions)
-	if r.Observe(r.remoteWorkload).Workload.Inactive || state.Finished != "" || !state.HasJob || meta.IsStatusConditionTrue(conditions, api.ConditionDeactivationTarget) {
+	if r.Observe(r.remoteWorkload).Workload.Inactive || state.Finished != "" || !state.HasJob ||
+		meta.IsStatusConditionTrue(conditions, api.ConditionDeactivationTarget) {
 		return nil
 	}
 	meta.SetStatusCondition(&conditions, metav1.Condition{
@@ -109,7 +125,13 @@ func (r *remoteObjects) deactivate(state *events.RemoteWorkload) *apiwrite.Write
 		Message: "The Workload has lost its quota on the manager", LastTransitionTime: patch.Time(r.Now),
 	})
 	return &apiwrite.Write{
-		Class: apiwrite.ClassStart, Purpose: apiwrite.ForCondition, Goal: string(object.UID), Doing: "stop the job on the worker", Verb: apiwrite.MergePatch, Target: r.name, Status: true,
-		Body: patch.Status(patch.Guard(object), &patch.Conditions{Conditions: conditions}),
+		Class:   apiwrite.ClassStart,
+		Purpose: apiwrite.ForCondition,
+		Goal:    string(object.UID),
+		Doing:   "stop the job on the worker",
+		Verb:    apiwrite.MergePatch,
+		Target:  r.name,
+		Status:  true,
+		Body:    patch.Status(patch.Guard(object), &patch.Conditions{Conditions: conditions}),
 	}
 }

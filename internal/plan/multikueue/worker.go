@@ -90,7 +90,13 @@ func (r *remoteObjects) strayJob() *cache.Object {
 	if owner == nil {
 		return nil
 	}
-	job := r.Cache.Get(apiwrite.Ref{Kind: jobs.KindOf(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind)), Namespace: r.name.Namespace, Name: owner.Name})
+	job := r.Cache.Get(
+		apiwrite.Ref{
+			Kind:      jobs.KindOf(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind)),
+			Namespace: r.name.Namespace,
+			Name:      owner.Name,
+		},
+	)
 	if job == nil || job.Object.GetUID() != owner.UID || keysOfObject(job, false) != nil {
 		return nil
 	}
@@ -185,7 +191,12 @@ func (r *remoteObjects) remove(live *cache.Object, purpose apiwrite.Purpose) *ap
 
 func (r *remoteObjects) create(purpose apiwrite.Purpose, ref apiwrite.Ref, body any, marks remote.Marks) *apiwrite.Write {
 	return &apiwrite.Write{
-		Class: apiwrite.ClassStart, Purpose: purpose, Goal: fmt.Sprint(ref.Name, marks.Attempt), Doing: "create the " + string(ref.Kind) + " on the worker",
-		Verb: apiwrite.Create, Target: ref, Body: body,
+		Class:   apiwrite.ClassStart,
+		Purpose: purpose,
+		Goal:    fmt.Sprint(ref.Name, marks.Attempt),
+		Doing:   "create the " + string(ref.Kind) + " on the worker",
+		Verb:    apiwrite.Create,
+		Target:  ref,
+		Body:    body,
 	}
 }

@@ -90,7 +90,10 @@ func Delete(live *cache.Object, purpose apiwrite.Purpose, doing string) *apiwrit
 	return &apiwrite.Write{
 		Class: apiwrite.ClassWorkload, Purpose: purpose, Doing: doing, Verb: apiwrite.Delete, Target: live.Ref(),
 		Body: &metav1.DeleteOptions{
-			Preconditions:     &metav1.Preconditions{UID: new(live.Object.GetUID()), ResourceVersion: new(live.Object.GetResourceVersion())},
+			Preconditions: &metav1.Preconditions{
+				UID:             new(live.Object.GetUID()),
+				ResourceVersion: new(live.Object.GetResourceVersion()),
+			},
 			PropagationPolicy: new(metav1.DeletePropagationBackground),
 		},
 	}
@@ -126,7 +129,11 @@ type PrioritySpec struct {
 func ClassRef(class events.Class) *v1beta2.PriorityClassRef {
 	switch class.Kind {
 	case events.KindWorkloadPriorityClass:
-		return &v1beta2.PriorityClassRef{Group: v1beta2.WorkloadPriorityClassGroup, Kind: v1beta2.WorkloadPriorityClassKind, Name: class.Name}
+		return &v1beta2.PriorityClassRef{
+			Group: v1beta2.WorkloadPriorityClassGroup,
+			Kind:  v1beta2.WorkloadPriorityClassKind,
+			Name:  class.Name,
+		}
 	case events.KindPriorityClass:
 		return &v1beta2.PriorityClassRef{Group: v1beta2.PodPriorityClassGroup, Kind: v1beta2.PodPriorityClassKind, Name: class.Name}
 	}

@@ -26,7 +26,8 @@ func (g *group) ownersWrite() *apiwrite.Write {
 	jobUID, annotations := podGroup.Marks()
 	_, marked := podgroup.KeyOfWorkload(wl.Object)
 	if podGroup.FromParent() {
-		if podGroup.Parent == nil || podGroup.Parent.DeletionTimestamp != nil || len(refs) > 0 || podGroup.Parent.UID != types.UID(wl.Desired.Job.Job.PodGroup.Parent) {
+		if podGroup.Parent == nil || podGroup.Parent.DeletionTimestamp != nil || len(refs) > 0 ||
+			podGroup.Parent.UID != types.UID(wl.Desired.Job.Job.PodGroup.Parent) {
 			return nil
 		}
 		refs, marked = append(refs, g.job.ParentReference()), false
@@ -37,7 +38,9 @@ func (g *group) ownersWrite() *apiwrite.Write {
 		return nil
 	}
 	metadata := patch.Guard(wl.Object)
-	metadata.OwnerReferences, metadata.Labels, metadata.Annotations = &refs, map[string]string{api.JobUIDLabel: jobUID}, map[string]*string{}
+	metadata.OwnerReferences, metadata.Labels, metadata.Annotations = &refs, map[string]string{
+		api.JobUIDLabel: jobUID,
+	}, map[string]*string{}
 	for key, value := range annotations {
 		metadata.Annotations[key] = &value
 	}

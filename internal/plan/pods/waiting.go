@@ -67,7 +67,10 @@ func (g *group) conflictingKey(m *podgroup.Member) string {
 		return ""
 	}
 	for _, update := range observe.Updates(g.wl.Object, g.wl.Desired.Spec.PodSets[i].Name) {
-		if key := cmp.Or(observe.DifferingKey(m.Pod.Labels, update.Labels), observe.DifferingKey(m.Pod.Annotations, update.Annotations)); key != "" {
+		if key := cmp.Or(
+			observe.DifferingKey(m.Pod.Labels, update.Labels),
+			observe.DifferingKey(m.Pod.Annotations, update.Annotations),
+		); key != "" {
 			return key
 		}
 	}
@@ -89,5 +92,9 @@ func (g *group) queuedConditionWrite(j *reconcile.Job, pod *corev1.Pod, wait exp
 	case have != nil && have.Message == explain.Clean(wait.Message, patch.MaxMessage):
 		return nil
 	}
-	return g.setCondition(j.Live, podgroup.ConditionQueued, &corev1.PodCondition{Status: corev1.ConditionFalse, Reason: explain.Inadmissible, Message: wait.Message})
+	return g.setCondition(
+		j.Live,
+		podgroup.ConditionQueued,
+		&corev1.PodCondition{Status: corev1.ConditionFalse, Reason: explain.Inadmissible, Message: wait.Message},
+	)
 }

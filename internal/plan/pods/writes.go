@@ -109,7 +109,11 @@ func (g *group) actionWrite(j *reconcile.Job, m *podgroup.Member) *apiwrite.Writ
 		w.Took = func(reply observe.Seen) bool { return !podgroup.IsGated(reply.Object.(*corev1.Pod)) }
 	case a == stop && !m.MarkedForStop && !m.Ended():
 		reason, why := g.whyStopped(m)
-		w = g.setCondition(j.Live, podgroup.TerminationTarget, &corev1.PodCondition{Status: corev1.ConditionTrue, Reason: reason, Message: why})
+		w = g.setCondition(
+			j.Live,
+			podgroup.TerminationTarget,
+			&corev1.PodCondition{Status: corev1.ConditionTrue, Reason: reason, Message: why},
+		)
 	case a == stop:
 		_, why := g.whyStopped(m)
 		w = patch.Delete(j.Live, apiwrite.ForJob, "")
@@ -236,7 +240,10 @@ func (g *group) setCondition(live *cache.Object, conditionType corev1.PodConditi
 		Conditions []corev1.PodCondition `json:"conditions"`
 	}
 	pod := live.Object.(*corev1.Pod)
-	conditions := slices.DeleteFunc(slices.Clone(pod.Status.Conditions), func(c corev1.PodCondition) bool { return c.Type == conditionType })
+	conditions := slices.DeleteFunc(
+		slices.Clone(pod.Status.Conditions),
+		func(c corev1.PodCondition) bool { return c.Type == conditionType },
+	)
 	if want != nil {
 		want.Type, want.LastTransitionTime, want.Message = conditionType, patch.Time(g.Now), explain.Clean(want.Message, patch.MaxMessage)
 		conditions = append(conditions, *want)

@@ -41,7 +41,11 @@ func (r Requests) CheckMessage(check string) (message string, failed bool) {
 func (r Requests) AutoscalerMessage(v events.AdmissionCheckState) string {
 	for _, live := range r.Cache.Related(r.Live.UID()) {
 		if request, ok := live.Object.(*autoscaling.ProvisioningRequest); ok {
-			if c := meta.FindStatusCondition(request.Status.Conditions, string(v.Cause)); c != nil && c.Status == metav1.ConditionTrue && c.Message != "" {
+			if c := meta.FindStatusCondition(
+				request.Status.Conditions,
+				string(v.Cause),
+			); c != nil && c.Status == metav1.ConditionTrue &&
+				c.Message != "" {
 				return ": " + c.Message
 			}
 		}
@@ -54,7 +58,12 @@ func (r Requests) PodSetUpdates(v events.AdmissionCheckState) (updates []v1beta2
 	if v.Cause != events.Provisioned {
 		return nil
 	}
-	update := v1beta2.PodSetUpdate{Annotations: map[string]string{api.ConsumeRequestAnnotation: r.Desired.RequestName(v.Check), api.ProvisioningClassAnnotation: v.Name}}
+	update := v1beta2.PodSetUpdate{
+		Annotations: map[string]string{
+			api.ConsumeRequestAnnotation:    r.Desired.RequestName(v.Check),
+			api.ProvisioningClassAnnotation: v.Name,
+		},
+	}
 	for _, selector := range v.NodeSelectors {
 		update.NodeSelector = reconcile.LabelMap(selector.Labels)
 	}

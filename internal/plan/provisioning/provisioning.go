@@ -69,7 +69,9 @@ func (r Requests) Writes(ready bool) (list []*apiwrite.Write) {
 }
 
 func (r Requests) liveRequest(check string) *cache.Object {
-	live := r.Cache.Get(apiwrite.Ref{Kind: events.KindProvisioningRequest, Namespace: r.Desired.Namespace, Name: r.Desired.RequestName(check)})
+	live := r.Cache.Get(
+		apiwrite.Ref{Kind: events.KindProvisioningRequest, Namespace: r.Desired.Namespace, Name: r.Desired.RequestName(check)},
+	)
 	if live == nil || !metav1.IsControlledBy(live.Object, r.Object) || !r.State.OfAttempt(r.Desired, jobs.AttemptOf(live.Object)) {
 		return nil
 	}
@@ -101,11 +103,22 @@ func (r Requests) request(check string, kept map[apiwrite.Ref]bool) *apiwrite.Wr
 	var next *apiwrite.Write
 	complete := true
 	for _, part := range r.requestParts(r.State.Provisioning(check), config.PodSetMergePolicy) {
-		ref := apiwrite.Ref{Kind: apiwrite.KindPodTemplate, Namespace: r.Desired.Namespace, Name: ledger.Shortened("ppt-" + name + "-" + part.name)}
-		request.Spec.PodSets = append(request.Spec.PodSets, autoscaling.PodSet{Template: autoscaling.Reference{Name: ref.Name}, Count: part.count})
+		ref := apiwrite.Ref{
+			Kind:      apiwrite.KindPodTemplate,
+			Namespace: r.Desired.Namespace,
+			Name:      ledger.Shortened("ppt-" + name + "-" + part.name),
+		}
+		request.Spec.PodSets = append(
+			request.Spec.PodSets,
+			autoscaling.PodSet{Template: autoscaling.Reference{Name: ref.Name}, Count: part.count},
+		)
 		live := r.Cache.Get(ref)
 		if live == nil && next == nil {
-			template := &corev1.PodTemplate{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: string(apiwrite.KindPodTemplate)}, ObjectMeta: r.objectMeta(ref.Name), Template: part.template}
+			template := &corev1.PodTemplate{
+				TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: string(apiwrite.KindPodTemplate)},
+				ObjectMeta: r.objectMeta(ref.Name),
+				Template:   part.template,
+			}
 			next = r.create(check, ref, template)
 		}
 		// One that a request owns goes with that request.
@@ -122,15 +135,25 @@ func (r Requests) request(check string, kept map[apiwrite.Ref]bool) *apiwrite.Wr
 
 func (r Requests) create(check string, ref apiwrite.Ref, body any) *apiwrite.Write {
 	return &apiwrite.Write{
-		Class: apiwrite.ClassStart, Purpose: apiwrite.ForRequest + apiwrite.Purpose(check), Goal: ref.Name + jobs.FormatStamp(r.State.AttemptStamp(r.Desired)),
-		Doing: "create the " + string(ref.Kind) + " " + ref.Name, Verb: apiwrite.Create, Target: ref, Body: body,
+		Class:   apiwrite.ClassStart,
+		Purpose: apiwrite.ForRequest + apiwrite.Purpose(check),
+		Goal:    ref.Name + jobs.FormatStamp(r.State.AttemptStamp(r.Desired)),
+		Doing:   "create the " + string(ref.Kind) + " " + ref.Name,
+		Verb:    apiwrite.Create,
+		Target:  ref,
+		Body:    body,
 	}
 }
 
 func (r Requests) objectMeta(name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
-		Namespace: r.Desired.Namespace, Name: name, Labels: map[string]string{api.ManagedKey: "true"},
-		Annotations:     map[string]string{jobs.AttemptAnnotation: jobs.FormatStamp(r.State.AttemptStamp(r.Desired)), cache.MadeForAnnotation: string(r.Object.UID)},
+		Namespace: r.Desired.Namespace,
+		Name:      name,
+		Labels:    map[string]string{api.ManagedKey: "true"},
+		Annotations: map[string]string{
+			jobs.AttemptAnnotation:  jobs.FormatStamp(r.State.AttemptStamp(r.Desired)),
+			cache.MadeForAnnotation: string(r.Object.UID),
+		},
 		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(r.Object, reconcile.WorkloadType.GroupVersionKind())},
 	}
 }
@@ -167,8 +190,13 @@ func (r Requests) transferTemplates(request *autoscaling.ProvisioningRequest, ke
 			metadata := patch.Guard(live.Object)
 			metadata.OwnerReferences = &[]metav1.OwnerReference{*metav1.NewControllerRef(request, requestGVK)}
 			next = &apiwrite.Write{
-				Class: apiwrite.ClassWorkload, Purpose: apiwrite.ForCleanUp, Doing: "update a PodTemplate's owner", Verb: apiwrite.MergePatch, Target: ref, Body: patch.Metadata(metadata),
-				Took: func(reply observe.Seen) bool { return metav1.IsControlledBy(reply.Object, request) },
+				Class:   apiwrite.ClassWorkload,
+				Purpose: apiwrite.ForCleanUp,
+				Doing:   "update a PodTemplate's owner",
+				Verb:    apiwrite.MergePatch,
+				Target:  ref,
+				Body:    patch.Metadata(metadata),
+				Took:    func(reply observe.Seen) bool { return metav1.IsControlledBy(reply.Object, request) },
 			}
 		}
 	}

@@ -27,7 +27,11 @@ func (p planner) cohort(n *quota.Node, live *cache.Object) *apiwrite.Write {
 	type status struct {
 		Fair *v1beta2.FairSharingStatus `json:"fairSharing"`
 	}
-	return patch.StatusIfChanged(live, &status{p.share(n)}, func(l observe.Seen) *status { return &status{l.Object.(*v1beta2.Cohort).Status.FairSharing} })
+	return patch.StatusIfChanged(
+		live,
+		&status{p.share(n)},
+		func(l observe.Seen) *status { return &status{l.Object.(*v1beta2.Cohort).Status.FairSharing} },
+	)
 }
 
 // pastUsage returns what a LocalQueue has consumed, or nil without admission

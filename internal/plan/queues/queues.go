@@ -104,7 +104,13 @@ func (p planner) clusterQueue(cq *ledger.ClusterQueue, live *cache.Object, objec
 	write := patch.StatusIfChanged(live, want, func(l observe.Seen) *clusterStatus {
 		s := &l.Object.(*v1beta2.ClusterQueue).Status
 		return &clusterStatus{
-			s.Conditions, int(s.PendingWorkloads), int(s.ReservingWorkloads), int(s.AdmittedWorkloads), s.FlavorsReservation, s.FlavorsUsage, s.FairSharing,
+			s.Conditions,
+			int(s.PendingWorkloads),
+			int(s.ReservingWorkloads),
+			int(s.AdmittedWorkloads),
+			s.FlavorsReservation,
+			s.FlavorsUsage,
+			s.FairSharing,
 		}
 	})
 	return separateConditionChange(write, object.Status.Conditions, want.Conditions)
@@ -178,7 +184,13 @@ func (p planner) localQueue(lq *ledger.LocalQueue, live *cache.Object, object *v
 	write := patch.StatusIfChanged(live, want, func(l observe.Seen) *localStatus {
 		s := &l.Object.(*v1beta2.LocalQueue).Status
 		return &localStatus{
-			s.Conditions, int(s.PendingWorkloads), int(s.ReservingWorkloads), int(s.AdmittedWorkloads), s.FlavorsReservation, s.FlavorsUsage, s.FairSharing,
+			s.Conditions,
+			int(s.PendingWorkloads),
+			int(s.ReservingWorkloads),
+			int(s.AdmittedWorkloads),
+			s.FlavorsReservation,
+			s.FlavorsUsage,
+			s.FairSharing,
 		}
 	})
 	return separateConditionChange(write, object.Status.Conditions, want.Conditions)
@@ -193,6 +205,12 @@ func (p planner) checkStatus(o *ledger.Object, live *cache.Object) *apiwrite.Wri
 	of := func(l observe.Seen) *patch.Conditions {
 		return &patch.Conditions{Conditions: l.Object.(*v1beta2.AdmissionCheck).Status.Conditions}
 	}
-	conditions := p.WithActiveCondition(of(live.Seen).Conditions, live.Object.GetGeneration(), status.Active, status.Reason, explain.CheckStatus(o.Check, status))
+	conditions := p.WithActiveCondition(
+		of(live.Seen).Conditions,
+		live.Object.GetGeneration(),
+		status.Active,
+		status.Reason,
+		explain.CheckStatus(o.Check, status),
+	)
 	return patch.StatusIfChanged(live, &patch.Conditions{Conditions: conditions}, of)
 }

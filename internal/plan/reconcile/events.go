@@ -23,12 +23,20 @@ const (
 
 // WorkloadReference names a Workload in an Event.
 func WorkloadReference(w *v1beta2.Workload) corev1.ObjectReference {
-	return corev1.ObjectReference{APIVersion: v1beta2.GroupVersion.String(), Kind: "Workload", Namespace: w.Namespace, Name: w.Name, UID: w.UID}
+	return corev1.ObjectReference{
+		APIVersion: v1beta2.GroupVersion.String(),
+		Kind:       "Workload",
+		Namespace:  w.Namespace,
+		Name:       w.Name,
+		UID:        w.UID,
+	}
 }
 
 // Events returns one Event about the Workload's object.
 func (wl *Workload) Events(warning bool, reason, message string) []apiwrite.Event {
-	return []apiwrite.Event{{About: WorkloadReference(wl.Object), Source: WorkloadSource, Warning: warning, Reason: reason, Message: message}}
+	return []apiwrite.Event{
+		{About: WorkloadReference(wl.Object), Source: WorkloadSource, Warning: warning, Reason: reason, Message: message},
+	}
 }
 
 func (j *Job) reference() corev1.ObjectReference {
@@ -53,11 +61,20 @@ func EventObject(e apiwrite.Event, now events.Time, suffix string) *corev1.Event
 	const maxPrefix = 200
 	prefix := strings.TrimRight(e.About.Name[:min(len(e.About.Name), maxPrefix)], ".-")
 	object := &corev1.Event{
-		TypeMeta:       metav1.TypeMeta{APIVersion: "v1", Kind: "Event"},
-		ObjectMeta:     metav1.ObjectMeta{Namespace: cmp.Or(e.About.Namespace, metav1.NamespaceDefault), Name: fmt.Sprintf("%s.%s", prefix, suffix)},
-		InvolvedObject: e.About, Type: corev1.EventTypeNormal, Reason: e.Reason, Message: explain.Clean(e.Message, maxEventMessage),
-		Source: corev1.EventSource{Component: e.Source}, ReportingController: e.Source,
-		FirstTimestamp: patch.Time(now), LastTimestamp: patch.Time(now), Count: 1,
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Event"},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: cmp.Or(e.About.Namespace, metav1.NamespaceDefault),
+			Name:      fmt.Sprintf("%s.%s", prefix, suffix),
+		},
+		InvolvedObject:      e.About,
+		Type:                corev1.EventTypeNormal,
+		Reason:              e.Reason,
+		Message:             explain.Clean(e.Message, maxEventMessage),
+		Source:              corev1.EventSource{Component: e.Source},
+		ReportingController: e.Source,
+		FirstTimestamp:      patch.Time(now),
+		LastTimestamp:       patch.Time(now),
+		Count:               1,
 	}
 	if e.Warning {
 		object.Type = corev1.EventTypeWarning

@@ -21,8 +21,16 @@ func (wl *Workload) record() (record []byte, whole bool) {
 	}
 	w := wl.Desired
 	start := &events.Start{
-		Stamp: wl.State.Stamp(w), Object: wl.Live.UID(), Admission: *w.Admission(), ReservedAt: w.ReservedAt(), AdmittedAt: w.Admitted().Since,
-		Evictions: w.Evictions(), RunSeconds: w.RunSeconds(), Requeues: w.Requeues(),
+		Stamp: wl.State.Stamp(
+			w,
+		),
+		Object:     wl.Live.UID(),
+		Admission:  *w.Admission(),
+		ReservedAt: w.ReservedAt(),
+		AdmittedAt: w.Admitted().Since,
+		Evictions:  w.Evictions(),
+		RunSeconds: w.RunSeconds(),
+		Requeues:   w.Requeues(),
 	}
 	wl.recorded = jobs.EncodeStart(start)
 	if len(wl.recorded) > maxRecord {

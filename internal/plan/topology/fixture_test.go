@@ -90,7 +90,10 @@ func (w *world) assign(levels []string, domains events.Domains) {
 		w.decide(events.Decision{Relocate: &events.Relocate{PodSets: []events.Move{{PodSet: podSet.Name, Topology: topologyAssignment}}}})
 		return
 	}
-	reserve := &events.Admission{ClusterQueue: "cq", PodSets: []events.PodSetAssignment{{Name: podSet.Name, Count: podSet.Count, Topology: topologyAssignment}}}
+	reserve := &events.Admission{
+		ClusterQueue: "cq",
+		PodSets:      []events.PodSetAssignment{{Name: podSet.Name, Count: podSet.Count, Topology: topologyAssignment}},
+	}
 	w.decide(events.Decision{Reserve: reserve}, events.Decision{Admit: &events.Step{}})
 }
 
@@ -136,8 +139,14 @@ func (w *world) store(pod *corev1.Pod, deleted bool) {
 func (w *world) newPod(name string) *corev1.Pod {
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: "ns", Name: name, UID: types.UID(name + "/" + strconv.Itoa(w.version)), CreationTimestamp: metav1.Unix(int64(w.now)/1000, 0),
-			Labels: map[string]string{api.PodSetLabel: w.workload.Spec.PodSets[0].Name}, Annotations: map[string]string{api.WorkloadAnnotation: "wl"},
+			Namespace:         "ns",
+			Name:              name,
+			UID:               types.UID(name + "/" + strconv.Itoa(w.version)),
+			CreationTimestamp: metav1.Unix(int64(w.now)/1000, 0),
+			Labels: map[string]string{
+				api.PodSetLabel: w.workload.Spec.PodSets[0].Name,
+			},
+			Annotations: map[string]string{api.WorkloadAnnotation: "wl"},
 		},
 		Spec:   corev1.PodSpec{SchedulingGates: []corev1.PodSchedulingGate{jobs.TopologyGate}, NodeSelector: map[string]string{}},
 		Status: corev1.PodStatus{Phase: corev1.PodPending},

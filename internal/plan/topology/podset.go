@@ -74,7 +74,15 @@ func (ps *podSet) remove(p *podVersion) {
 
 // recount starts over with new inputs. Only the pods for which a patch may exist keep their domains.
 func (ps *podSet) recount(in inputs, s *slicing) {
-	*ps = podSet{key: ps.key, pods: ps.pods, refused: ps.refused, inputs: in, slicing: s, domainByPath: map[string]int{}, podsByRank: map[int64]int{}}
+	*ps = podSet{
+		key:          ps.key,
+		pods:         ps.pods,
+		refused:      ps.refused,
+		inputs:       in,
+		slicing:      s,
+		domainByPath: map[string]int{},
+		podsByRank:   map[int64]int{},
+	}
 	if in.assignment != nil {
 		for i, d := range in.assignment.Domains {
 			ps.domainByPath[d.Path] = i

@@ -58,7 +58,10 @@ func TestUngating(t *testing.T) {
 			case "nodes":
 				w.listNodes(strings.Fields(d.Input))
 			case "evict":
-				w.decide(events.Decision{Evict: &events.Evict{Reason: events.EvictedNodeFailures}}, events.Decision{Release: &events.Release{}})
+				w.decide(
+					events.Decision{Evict: &events.Evict{Reason: events.EvictedNodeFailures}},
+					events.Decision{Release: &events.Release{}},
+				)
 				w.state.Workloads[1].Status.Releasing = false
 			case "restart":
 				w.restart()
@@ -124,11 +127,17 @@ func (w *world) show(d *datadriven.TestData) string {
 		}
 		switch {
 		case r.Status:
-			lines = append(lines, fmt.Sprint(r.Target.Name, ": ", pod.Status.Phase, " ", pod.Status.Conditions[0].Type, "/", pod.Status.Conditions[0].Reason))
+			lines = append(
+				lines,
+				fmt.Sprint(r.Target.Name, ": ", pod.Status.Phase, " ", pod.Status.Conditions[0].Type, "/", pod.Status.Conditions[0].Reason),
+			)
 		case pod.Spec.NodeSelector == nil:
 			lines = append(lines, r.Target.Name+": bumped")
 		default:
-			lines = append(lines, r.Target.Name+": "+strings.NewReplacer("map[", "", "]", "", host+":", "").Replace(fmt.Sprint(pod.Spec.NodeSelector)))
+			lines = append(
+				lines,
+				r.Target.Name+": "+strings.NewReplacer("map[", "", "]", "", host+":", "").Replace(fmt.Sprint(pod.Spec.NodeSelector)),
+			)
 		}
 		if d.HasArg("refused") {
 			w.fail(r, "a webhook says no")

@@ -114,16 +114,35 @@ func (u *Ungater) fail(p *podVersion) *apiwrite.Write {
 		Conditions []corev1.PodCondition `json:"conditions"`
 	}
 	message := "The pod was placed on node " + p.path + ", which can no longer take it"
-	conditions := slices.DeleteFunc(slices.Clone(p.pod.Status.Conditions), func(c corev1.PodCondition) bool { return c.Type == terminatedCondition })
+	conditions := slices.DeleteFunc(
+		slices.Clone(p.pod.Status.Conditions),
+		func(c corev1.PodCondition) bool { return c.Type == terminatedCondition },
+	)
 	conditions = append(conditions, corev1.PodCondition{
-		Type: terminatedCondition, Status: corev1.ConditionTrue, Reason: nodeFailedReason, Message: message, LastTransitionTime: patch.Time(u.Now),
+		Type:               terminatedCondition,
+		Status:             corev1.ConditionTrue,
+		Reason:             nodeFailedReason,
+		Message:            message,
+		LastTransitionTime: patch.Time(u.Now),
 	})
-	about := corev1.ObjectReference{APIVersion: "v1", Kind: podgroup.PodGVK.Kind, Namespace: p.pod.Namespace, Name: p.pod.Name, UID: p.pod.UID}
+	about := corev1.ObjectReference{
+		APIVersion: "v1",
+		Kind:       podgroup.PodGVK.Kind,
+		Namespace:  p.pod.Namespace,
+		Name:       p.pod.Name,
+		UID:        p.pod.UID,
+	}
 	return &apiwrite.Write{
-		Goal: "fail", Doing: "end a pod whose node has failed", Verb: apiwrite.MergePatch, Target: p.Ref(), Status: true,
+		Goal:   "fail",
+		Doing:  "end a pod whose node has failed",
+		Verb:   apiwrite.MergePatch,
+		Target: p.Ref(),
+		Status: true,
 		Body:   patch.Status(patch.Guard(p.pod), &status{corev1.PodFailed, conditions}),
 		Took:   func(reply observe.Seen) bool { return reply.Object.(*corev1.Pod).Status.Phase == corev1.PodFailed },
-		Events: []apiwrite.Event{{About: about, Source: reconcile.WorkloadSource, Warning: true, Reason: nodeFailedReason, Message: message}},
+		Events: []apiwrite.Event{
+			{About: about, Source: reconcile.WorkloadSource, Warning: true, Reason: nodeFailedReason, Message: message},
+		},
 	}
 }
 

@@ -38,7 +38,12 @@ func (r *Reconciler) admission(ready bool) *v1beta2.Admission {
 func admissionOf(decided *events.Admission) *v1beta2.Admission {
 	admission := &v1beta2.Admission{ClusterQueue: decided.ClusterQueue}
 	for _, a := range decided.PodSets {
-		assignment := v1beta2.PodSetAssignment{Name: a.Name, Count: new(a.Count), Flavors: v1beta2.FlavorsByResource{}, ResourceUsage: corev1.ResourceList{}}
+		assignment := v1beta2.PodSetAssignment{
+			Name:          a.Name,
+			Count:         new(a.Count),
+			Flavors:       v1beta2.FlavorsByResource{},
+			ResourceUsage: corev1.ResourceList{},
+		}
 		for _, c := range a.Charges {
 			name := corev1.ResourceName(c.Resource)
 			assignment.Flavors[name], assignment.ResourceUsage[name] = c.Flavor, explain.Quantity(c.Resource, quota.AmountOf(c.Amount))
@@ -79,7 +84,10 @@ func (r *Reconciler) withTopologyAssignments(admission *v1beta2.Admission, shown
 			continue
 		}
 		if e.Encoded == admission {
-			e.Encoded = &v1beta2.Admission{ClusterQueue: admission.ClusterQueue, PodSetAssignments: slices.Clone(admission.PodSetAssignments)}
+			e.Encoded = &v1beta2.Admission{
+				ClusterQueue:      admission.ClusterQueue,
+				PodSetAssignments: slices.Clone(admission.PodSetAssignments),
+			}
 		}
 		e.Encoded.PodSetAssignments[i] = want
 	}
@@ -95,7 +103,11 @@ func (r *Reconciler) nodeReplacedEvents(a *events.PodSetAssignment, old *events.
 	if lost == nil || gained == nil {
 		return nil
 	}
-	return r.Events(false, "NodeReplaced", "Pod set "+a.Name+" has lost "+explain.Domains(lost)+" to a node failure, and gets "+explain.Domains(gained)+" instead")
+	return r.Events(
+		false,
+		"NodeReplaced",
+		"Pod set "+a.Name+" has lost "+explain.Domains(lost)+" to a node failure, and gets "+explain.Domains(gained)+" instead",
+	)
 }
 
 // subtractDomains returns what each domain of a has beyond its count in b.

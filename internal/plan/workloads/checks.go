@@ -35,7 +35,12 @@ func (r *Reconciler) fillChecks(have, want *status) {
 	begins := w.Tried() && have.Admission == nil && want.Admission != nil
 	r.fillWorkers(have, want, ends)
 	for _, check := range r.State.Checks(w) {
-		e := checkState{Name: check, State: v1beta2.CheckStatePending, LastTransitionTime: patch.Time(r.Now), RetryCount: positive(w.Retries(check))}
+		e := checkState{
+			Name:               check,
+			State:              v1beta2.CheckStatePending,
+			LastTransitionTime: patch.Time(r.Now),
+			RetryCount:         positive(w.Retries(check)),
+		}
 		old := findCheck(have.Checks, check)
 		switch {
 		case old == nil:

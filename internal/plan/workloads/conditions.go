@@ -126,10 +126,18 @@ func (r *Reconciler) conditions(reserved bool, block reconcile.Blockage) []metav
 		c.keep(ConditionBlocked) // until the write has been tried again
 	}
 	if reserved && w.KeepsQuota() && w.TopologyFailure() != nil {
-		c.set(ConditionWaitingForPlacement, events.Condition{True: true, Reason: unplacedReason, Since: r.Now}, explain.TopologyFailure(w.TopologyFailure()))
+		c.set(
+			ConditionWaitingForPlacement,
+			events.Condition{True: true, Reason: unplacedReason, Since: r.Now},
+			explain.TopologyFailure(w.TopologyFailure()),
+		)
 	}
 	if w.Aside() != "" {
-		c.set(ConditionAside, events.Condition{True: true, Reason: string(w.Aside()), Since: r.Now}, explain.Aside("The Workload", w.Aside()))
+		c.set(
+			ConditionAside,
+			events.Condition{True: true, Reason: string(w.Aside()), Since: r.Now},
+			explain.Aside("The Workload", w.Aside()),
+		)
 	}
 	r.replacements(c)
 	r.podsReady(c, admitted.True)

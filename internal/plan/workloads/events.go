@@ -25,7 +25,10 @@ func (r *Reconciler) statusEvents(have, want *status) []apiwrite.Event {
 			list = append(list, r.victimEvents(old, &c)...)
 		}
 		if c.Type == ConditionWaitingForPlacement && (old == nil || old.Message != c.Message) {
-			list = append(list, apiwrite.Event{About: about, Source: reconcile.AdmissionSource, Warning: true, Reason: c.Reason, Message: c.Message})
+			list = append(
+				list,
+				apiwrite.Event{About: about, Source: reconcile.AdmissionSource, Warning: true, Reason: c.Reason, Message: c.Message},
+			)
 		}
 		if !isTransition(old, &c) {
 			continue
@@ -35,7 +38,15 @@ func (r *Reconciler) statusEvents(have, want *status) []apiwrite.Event {
 		switch {
 		case c.Type == api.ConditionQuotaReserved:
 			if old != nil && old.Reason == explain.Gated {
-				list = append(list, apiwrite.Event{About: about, Source: reconcile.WorkloadSource, Reason: "AdmissionGateCleared", Message: "Admission is no longer held back"})
+				list = append(
+					list,
+					apiwrite.Event{
+						About:   about,
+						Source:  reconcile.WorkloadSource,
+						Reason:  "AdmissionGateCleared",
+						Message: "Admission is no longer held back",
+					},
+				)
 			}
 			if c.Reason == explain.Gated {
 				event.Source = reconcile.WorkloadSource
@@ -53,7 +64,9 @@ func (r *Reconciler) statusEvents(have, want *status) []apiwrite.Event {
 		case c.Type == api.ConditionPreempted && is:
 			event.Reason = api.ConditionPreempted
 		case c.Type == api.ConditionFinished && is:
-			list = append(list, routine(r.Job.Events("FinishedWorkload", "Workload "+r.Desired.Namespace+"/"+r.Desired.Name+" is finished"))...)
+			list = append(
+				list,
+				routine(r.Job.Events("FinishedWorkload", "Workload "+r.Desired.Namespace+"/"+r.Desired.Name+" is finished"))...)
 			continue
 		default:
 			continue
@@ -113,7 +126,15 @@ func (r *Reconciler) victimEvents(old, now *metav1.Condition) (list []apiwrite.E
 	visibility := explain.OwnNamespace(r.Desired)
 	for _, victim := range r.Desired.Victims() {
 		if !strings.Contains(told, visibility.Victim(victim)) {
-			list = append(list, apiwrite.Event{About: reconcile.WorkloadReference(r.Object), Source: reconcile.AdmissionSource, Reason: "PreemptedWorkload", Message: "Preempted " + visibility.WorkloadName(victim)})
+			list = append(
+				list,
+				apiwrite.Event{
+					About:   reconcile.WorkloadReference(r.Object),
+					Source:  reconcile.AdmissionSource,
+					Reason:  "PreemptedWorkload",
+					Message: "Preempted " + visibility.WorkloadName(victim),
+				},
+			)
 		}
 	}
 	return list

@@ -66,11 +66,13 @@ func (r *Reconciler) buildable() bool {
 
 // recovered reports whether the job was adopted while it ran, so that it is all there is to build from.
 func (r *Reconciler) recovered() bool {
-	return !r.Job.Gone() && r.Desired.Adopted() && r.Desired.Generated && r.State.Running(r.Desired, r.Job.Observed) && len(r.Job.PodSets()) > 0
+	return !r.Job.Gone() && r.Desired.Adopted() && r.Desired.Generated && r.State.Running(r.Desired, r.Job.Observed) &&
+		len(r.Job.PodSets()) > 0
 }
 
 func (r *Reconciler) objectClass() apiwrite.Class {
-	if bucket := r.Desired.Bucket; r.Desired.KeepsQuota() || (bucket != nil && bucket.Wait != nil && bucket.Wait.Cause == events.WaitObject) {
+	if bucket := r.Desired.Bucket; r.Desired.KeepsQuota() ||
+		(bucket != nil && bucket.Wait != nil && bucket.Wait.Cause == events.WaitObject) {
 		return apiwrite.ClassStart
 	}
 	return apiwrite.ClassWorkload
@@ -165,7 +167,11 @@ func (r *Reconciler) deactivate() *apiwrite.Write {
 		write.Events = r.Events(true, cause, explain.Deactivation(r.Desired, cause))
 	case events.RejectedByCheck:
 		message := explain.Deactivation(r.Desired, cause)
-		if e := findCheck(r.Object.Status.AdmissionChecks, r.Desired.RejectedBy()); e != nil && e.State == v1beta2.CheckStateRejected && e.Message != "" {
+		if e := findCheck(
+			r.Object.Status.AdmissionChecks,
+			r.Desired.RejectedBy(),
+		); e != nil && e.State == v1beta2.CheckStateRejected &&
+			e.Message != "" {
 			message += ": " + e.Message
 		}
 		write.Events = r.Events(true, "AdmissionCheckRejected", message)
@@ -220,7 +226,10 @@ func (r *Reconciler) takeOver() *apiwrite.Write {
 	metadata := patch.Guard(r.Object)
 	metadata.Labels = map[string]string{api.JobUIDLabel: uid}
 	if metav1.GetControllerOfNoCopy(r.Object) == nil {
-		refs := slices.DeleteFunc(slices.Clone(r.Object.OwnerReferences), func(ref metav1.OwnerReference) bool { return ref.UID == r.Job.GetUID() })
+		refs := slices.DeleteFunc(
+			slices.Clone(r.Object.OwnerReferences),
+			func(ref metav1.OwnerReference) bool { return ref.UID == r.Job.GetUID() },
+		)
 		metadata.OwnerReferences = new(append(refs, *metav1.NewControllerRef(r.Job, r.Job.GVK())))
 	}
 	write := r.Edit("make the job its Workload's owner", patch.Metadata(metadata), nil)
@@ -238,7 +247,12 @@ func (r *Reconciler) Removal(status *apiwrite.Write) *apiwrite.Write {
 	if w.Discarded() == "" && status != nil && r.Failure(r.Key(), status) == nil {
 		return nil // it shows that it finished first
 	}
-	if write := patch.InUseFinalizer(r.Live, false, apiwrite.ClassWorkload); write != nil || w.Discarded() == "" || r.Object.DeletionTimestamp != nil {
+	if write := patch.InUseFinalizer(
+		r.Live,
+		false,
+		apiwrite.ClassWorkload,
+	); write != nil || w.Discarded() == "" ||
+		r.Object.DeletionTimestamp != nil {
 		return write
 	}
 	write := patch.Delete(r.Live, apiwrite.ForFinalizer, "delete the Workload")

@@ -75,9 +75,11 @@ func (s *status) sorted() *status {
 	s.Requests = inOrder(s.Requests, func(a, b v1beta2.PodSetRequest) int { return cmp.Compare(a.Name, b.Name) })
 	s.Checks = inOrder(s.Checks, func(a, b checkState) int { return cmp.Compare(a.Name, b.Name) })
 	if s.Stats != nil {
-		s.Stats = &v1beta2.SchedulingStats{Evictions: slices.SortedFunc(slices.Values(s.Stats.Evictions), func(a, b v1beta2.EvictionCount) int {
-			return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.UnderlyingCause, b.UnderlyingCause))
-		})}
+		s.Stats = &v1beta2.SchedulingStats{
+			Evictions: slices.SortedFunc(slices.Values(s.Stats.Evictions), func(a, b v1beta2.EvictionCount) int {
+				return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.UnderlyingCause, b.UnderlyingCause))
+			}),
+		}
 	}
 	return s
 }
@@ -153,7 +155,8 @@ func takesOff(have, want *status) bool {
 	target := func(s *status) bool {
 		return meta.FindStatusCondition(s.Conditions, api.ConditionDeactivationTarget) != nil
 	}
-	return (have.Nominated != nil && want.Nominated == nil) || (have.Worker != nil && want.Worker == nil) || (target(have) && !target(want)) ||
+	return (have.Nominated != nil && want.Nominated == nil) || (have.Worker != nil && want.Worker == nil) ||
+		(target(have) && !target(want)) ||
 		slices.ContainsFunc(have.Checks, func(e checkState) bool { return findCheck(want.Checks, e.Name) == nil })
 }
 
@@ -200,14 +203,19 @@ func (r *Reconciler) status(have *status, ready bool, block reconcile.Blockage) 
 		}
 		if w.Charged() && !w.Evicted().True {
 			c.list = slices.DeleteFunc(c.list, func(c metav1.Condition) bool { return c.Type == api.ConditionEvicted })
-			c.set(api.ConditionEvicted, events.Condition{True: true, Reason: string(w.Discarded()), Since: w.DiscardedAt()}, explain.Discard(w.Discarded())+"; "+explain.Stopping(w))
+			c.set(
+				api.ConditionEvicted,
+				events.Condition{True: true, Reason: string(w.Discarded()), Since: w.DiscardedAt()},
+				explain.Discard(w.Discarded())+"; "+explain.Stopping(w),
+			)
 		}
 		want.Conditions = c.list
 		return want.sorted()
 	}
 	// An admission is put on by an apply, which cannot take an entry off.
 	checks := r.State.Checks(w)
-	ready = ready && (w.Finished().True || !slices.ContainsFunc(have.Checks, func(e checkState) bool { return !slices.Contains(checks, e.Name) }))
+	ready = ready &&
+		(w.Finished().True || !slices.ContainsFunc(have.Checks, func(e checkState) bool { return !slices.Contains(checks, e.Name) }))
 	want := &status{RunSeconds: positive(w.RunSeconds()), Admission: r.admission(ready)}
 	r.fillChecks(have, want)
 	if w.RunSeconds() == 0 && have.RunSeconds != nil && *have.RunSeconds == 0 {
@@ -225,7 +233,10 @@ func (r *Reconciler) status(have *status, ready bool, block reconcile.Blockage) 
 	want.Conditions = r.conditions(want.Admission != nil, block)
 	for _, e := range w.Evictions() {
 		want.Stats = cmp.Or(want.Stats, &v1beta2.SchedulingStats{})
-		want.Stats.Evictions = append(want.Stats.Evictions, v1beta2.EvictionCount{Reason: string(e.Reason), UnderlyingCause: e.Cause, Count: e.Count})
+		want.Stats.Evictions = append(
+			want.Stats.Evictions,
+			v1beta2.EvictionCount{Reason: string(e.Reason), UnderlyingCause: e.Cause, Count: e.Count},
+		)
 	}
 	return want.sorted()
 }

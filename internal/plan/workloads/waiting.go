@@ -31,7 +31,10 @@ func (r *Reconciler) WhyWaiting(block reconcile.Blockage) explain.Wait {
 	case w.KeepsQuota() && !w.Admitted().True:
 		return r.checksWait()
 	case w.ShouldRun() && !w.Remote() && w.Job.Job.Delegated:
-		return explain.Wait{Stuck: true, Message: "The job's managedBy leaves it to MultiKueue, but its ClusterQueue has no MultiKueue check, so nothing runs it; create it again"}
+		return explain.Wait{
+			Stuck:   true,
+			Message: "The job's managedBy leaves it to MultiKueue, but its ClusterQueue has no MultiKueue check, so nothing runs it; create it again",
+		}
 	case w.Admission() != nil:
 		return explain.Wait{}
 	}
@@ -42,7 +45,9 @@ func (r *Reconciler) WhyWaiting(block reconcile.Blockage) explain.Wait {
 	if class := (events.Class{Kind: events.KindWorkloadPriorityClass, Name: w.Job.Job.Class}); class.Name != "" &&
 		class != w.Class && r.State.Class(class) == nil && wait.Message != "" {
 		wait.Stuck = true
-		wait.Message += ". It keeps its old priority, as " + explain.Hold(events.JobHold{Cause: events.HoldClassNotFound, Kind: class.Kind, Name: class.Name})
+		wait.Message += ". It keeps its old priority, as " + explain.Hold(
+			events.JobHold{Cause: events.HoldClassNotFound, Kind: class.Kind, Name: class.Name},
+		)
 	}
 	return wait
 }

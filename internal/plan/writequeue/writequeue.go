@@ -82,9 +82,17 @@ func New(s *ledger.State, objects *cache.Cache) *Queue {
 
 func newQueue() *Queue {
 	return &Queue{
-		dirty: map[events.UID]struct{}{}, isUnplanned: map[events.UID]struct{}{}, queued: map[events.UID]position{}, window: newWindow(), timers: newTimers(),
-		busyKeys: map[events.UID]bool{}, busyObjects: map[apiwrite.Ref][]events.UID{},
-		attempts: map[attemptKey]*attempt{}, slowed: map[attemptKey]*attempt{}, rewording: map[reasonGroup]*rewordPause{}, wakes: map[events.UID]events.Time{},
+		dirty:       map[events.UID]struct{}{},
+		isUnplanned: map[events.UID]struct{}{},
+		queued:      map[events.UID]position{},
+		window:      newWindow(),
+		timers:      newTimers(),
+		busyKeys:    map[events.UID]bool{},
+		busyObjects: map[apiwrite.Ref][]events.UID{},
+		attempts:    map[attemptKey]*attempt{},
+		slowed:      map[attemptKey]*attempt{},
+		rewording:   map[reasonGroup]*rewordPause{},
+		wakes:       map[events.UID]events.Time{},
 	}
 }
 

@@ -65,7 +65,10 @@ func (a *adviser) estimateStart() {
 	case a.gaveUp:
 		a.e.Notes = append(a.e.Notes, "No estimate of its start: too much work comes before it")
 	default:
-		a.e.Notes = append(a.e.Notes, "No estimate of its start: it would still wait once all work that declares a maximum execution time has ended")
+		a.e.Notes = append(
+			a.e.Notes,
+			"No estimate of its start: it would still wait once all work that declares a maximum execution time has ended",
+		)
 	}
 }
 
@@ -155,7 +158,8 @@ func (a *adviser) raisePriority() bool {
 // priorityOfFirst returns what would put the Workload first in line, or nil if it is.
 func (a *adviser) priorityOfFirst() (first *int32) {
 	for bucket := range a.w.Queue.ClusterQueue.Buckets {
-		if head := bucket.Head().Workload; ledger.QueueOrder(head, a.w) < 0 && head.Priority < math.MaxInt32 && (first == nil || head.Priority >= *first) {
+		if head := bucket.Head().Workload; ledger.QueueOrder(head, a.w) < 0 && head.Priority < math.MaxInt32 &&
+			(first == nil || head.Priority >= *first) {
 			first = new(head.Priority + 1)
 		}
 	}

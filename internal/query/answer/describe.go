@@ -36,7 +36,11 @@ func (d *Describer) describe(it subject) query.Workload {
 }
 
 func describeJob(s *ledger.State, job *ledger.Object) query.Workload {
-	item := query.Workload{Ref: query.Ref{Kind: job.Kind, Namespace: job.Namespace, Name: job.Name}, Created: job.Created, Status: query.Held}
+	item := query.Workload{
+		Ref:     query.Ref{Kind: job.Kind, Namespace: job.Namespace, Name: job.Name},
+		Created: job.Created,
+		Status:  query.Held,
+	}
 	if job.Job.Spec != nil {
 		item.LocalQueue = job.Job.Spec.Queue
 	}
@@ -71,7 +75,10 @@ func (r Reader) requests(w *ledger.Workload) []query.Amount {
 	var uses []quota.Use
 	for i, perPod := range demand.PerPod {
 		for _, q := range perPod {
-			uses = append(uses, quota.Use{FlavorResource: quota.FlavorResource{Resource: q.Resource}, Amount: quota.AmountOf(q.Value * int64(w.Count(i)))})
+			uses = append(
+				uses,
+				quota.Use{FlavorResource: quota.FlavorResource{Resource: q.Resource}, Amount: quota.AmountOf(q.Value * int64(w.Count(i)))},
+			)
 		}
 	}
 	return amounts(uses)

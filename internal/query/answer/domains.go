@@ -25,7 +25,13 @@ func (r Reader) Domains(q query.Request) (query.Domains, error) {
 }
 
 func (r Reader) topologyTree(t *nodes.Tree) query.TopologyTree {
-	item := query.TopologyTree{Flavor: t.Flavor, Levels: t.Levels, Resource: r.scarcest(t.Flavor), Leaves: []query.Leaf{}, Unlabelled: len(t.Unlabelled)}
+	item := query.TopologyTree{
+		Flavor:     t.Flavor,
+		Levels:     t.Levels,
+		Resource:   r.scarcest(t.Flavor),
+		Leaves:     []query.Leaf{},
+		Unlabelled: len(t.Unlabelled),
+	}
 	slot := r.State.Nodes.Slot(item.Resource)
 	units := func(amount int64) float64 { return quota.Units(item.Resource, float64(amount)) }
 	for _, leaf := range t.ByLevel()[len(t.Levels)-1] {

@@ -54,5 +54,11 @@ func NotFound(q query.Request, hint string) error {
 	case query.Means(q.Kind, "LeaderWorkerSet.leaderworkerset.x-k8s.io"):
 		hint = "its replicas are queued one by one, as NAME-0, NAME-1 and so on; " + hint
 	}
-	return query.NotFound("Docket knows no %s %q in namespace %q; check -n, and that its kind is queued; %s", cmp.Or(q.Kind, "job"), q.Name, q.Namespace, hint)
+	return query.NotFound(
+		"Docket knows no %s %q in namespace %q; check -n, and that its kind is queued; %s",
+		cmp.Or(q.Kind, "job"),
+		q.Name,
+		q.Namespace,
+		hint,
+	)
 }

@@ -30,7 +30,11 @@ func (r Reader) holders(own *ledger.ClusterQueue, needs []preempt.Need) []query.
 			h := holding{w: w, queue: cq.Name}
 			_, uses := w.Usage()
 			for _, u := range uses {
-				if i := slices.IndexFunc(needs, func(n preempt.Need) bool { return n.Account.FlavorResource == u.FlavorResource }); i >= 0 && u.Amount != (quota.Amount{}) {
+				if i := slices.IndexFunc(
+					needs,
+					func(n preempt.Need) bool { return n.Account.FlavorResource == u.FlavorResource },
+				); i >= 0 &&
+					u.Amount != (quota.Amount{}) {
 					h.uses = append(h.uses, u)
 					h.size += u.Amount.Float() / needs[i].Amount.Float()
 				}
@@ -70,7 +74,15 @@ func (r Reader) nameOrSum(holdings []holding) (holders []query.Holder) {
 		if len(holders) < namedHolders && r.Viewer.Sees(h.w.Namespace) {
 			status, _ := d.Status(h.w)
 			holders = append(holders, query.Holder{
-				Job: new(RefOf(h.w)), Workloads: 1, ClusterQueue: h.queue, Quota: amounts(h.uses), Priority: h.w.Priority, Status: status, EndsBy: endsBy(h.w),
+				Job: new(
+					RefOf(h.w),
+				),
+				Workloads:    1,
+				ClusterQueue: h.queue,
+				Quota:        amounts(h.uses),
+				Priority:     h.w.Priority,
+				Status:       status,
+				EndsBy:       endsBy(h.w),
 			})
 			continue
 		}

@@ -26,7 +26,11 @@ func (r Reader) placements(e *query.Explanation, w *ledger.Workload) (full *topo
 		if p.Fits < p.Pods {
 			p.Occupants, p.Unqueued = r.occupants(best.Leaves, task.Workers.PerPod)
 			if full == nil {
-				full = topology.NewFitTracker(r.State, []topology.Task{task}, []events.PodSetAssignment{{Charges: chargesIn(p.Flavor, task.Workers.PerPod)}})
+				full = topology.NewFitTracker(
+					r.State,
+					[]topology.Task{task},
+					[]events.PodSetAssignment{{Charges: chargesIn(p.Flavor, task.Workers.PerPod)}},
+				)
 			}
 		}
 		e.Placements = append(e.Placements, p)
@@ -47,9 +51,19 @@ func placementWords(p *query.Placement) string {
 	case p.Fits >= p.Pods:
 		return fmt.Sprintf("The nodes have room for its %d pods", p.Pods)
 	case p.FitsAnywhere >= p.Pods && p.Level != "":
-		return fmt.Sprintf("Fragmented: %d pods fit on all nodes together, but it needs %d in one domain, and %s", p.FitsAnywhere, p.Pods, best)
+		return fmt.Sprintf(
+			"Fragmented: %d pods fit on all nodes together, but it needs %d in one domain, and %s",
+			p.FitsAnywhere,
+			p.Pods,
+			best,
+		)
 	case p.FitsAnywhere >= p.Pods:
-		return fmt.Sprintf("Fragmented: %d pods fit on all nodes together, but only %d of its %d in whole slices", p.FitsAnywhere, p.Fits, p.Pods)
+		return fmt.Sprintf(
+			"Fragmented: %d pods fit on all nodes together, but only %d of its %d in whole slices",
+			p.FitsAnywhere,
+			p.Fits,
+			p.Pods,
+		)
 	case p.Domain != "":
 		return fmt.Sprintf("Too little room: %d of its %d pods fit on all nodes together, and %s", p.FitsAnywhere, p.Pods, best)
 	}
@@ -60,7 +74,11 @@ func placementWords(p *query.Placement) string {
 func (r Reader) occupants(leaves []*nodes.Domain, sought []events.Quantity) ([]query.Holder, []query.Amount) {
 	part := func(sum *totals, amounts []events.Quantity, pods int32) (size float64) {
 		for _, q := range amounts {
-			if i := slices.IndexFunc(sought, func(s events.Quantity) bool { return s.Resource == q.Resource }); i >= 0 && (q.Resource != "pods" || len(sought) == 1) {
+			if i := slices.IndexFunc(
+				sought,
+				func(s events.Quantity) bool { return s.Resource == q.Resource },
+			); i >= 0 &&
+				(q.Resource != "pods" || len(sought) == 1) {
 				amount := quota.AmountOf(min(q.Value, nodes.MaxAmount) * int64(pods))
 				sum.add(quota.Use{FlavorResource: quota.FlavorResource{Resource: q.Resource}, Amount: amount})
 				size += amount.Float() / float64(sought[i].Value)

@@ -14,7 +14,11 @@ import (
 func (r Reader) Queues() query.Queues {
 	s := r.State
 	all := query.Queues{
-		At: r.At, Cohorts: []query.Cohort{}, ClusterQueues: []query.ClusterQueue{}, LocalQueues: []query.LocalQueue{}, Flavors: []query.Flavor{},
+		At:            r.At,
+		Cohorts:       []query.Cohort{},
+		ClusterQueues: []query.ClusterQueue{},
+		LocalQueues:   []query.LocalQueue{},
+		Flavors:       []query.Flavor{},
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Quota.Cohorts)) {
 		n := s.Quota.Cohorts[name]
@@ -29,7 +33,12 @@ func (r Reader) Queues() query.Queues {
 		cq := s.ClusterQueues[o.Name]
 		usage := UsageOf(&cq.Node)
 		item := query.ClusterQueue{
-			Name: o.Name, Cohort: cq.Spec.Cohort, Created: o.Created, Active: cq.Active(), Quotas: usage.quotas(&cq.Node), Counts: usage.Counts,
+			Name:    o.Name,
+			Cohort:  cq.Spec.Cohort,
+			Created: o.Created,
+			Active:  cq.Active(),
+			Quotas:  usage.quotas(&cq.Node),
+			Counts:  usage.Counts,
 		}
 		if !item.Active {
 			item.Message = explain.Inactive(o.Name, cq.InactiveCauses)

@@ -101,7 +101,8 @@ func (m *remedy) add(cq *ledger.ClusterQueue, needs []admit.Need, doublings int)
 		if q == nil || short > math.MaxInt64>>(doublings+2) {
 			return false
 		}
-		if m.borrow && (q.BorrowingLimit == nil || n.Account.Parent == nil || !new(quota.View).Fits(n.Account.Parent, n.Amount.Sub(own(n)))) {
+		if m.borrow &&
+			(q.BorrowingLimit == nil || n.Account.Parent == nil || !new(quota.View).Fits(n.Account.Parent, n.Amount.Sub(own(n)))) {
 			return false
 		}
 		i := slices.IndexFunc(m.raises, func(r raise) bool { return r.FlavorResource == n.Account.FlavorResource })

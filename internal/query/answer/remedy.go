@@ -108,7 +108,11 @@ func plus(a, b int64) int64 {
 func quotaOf(spec *events.ClusterQueue, pair quota.FlavorResource) *events.Quota {
 	for _, g := range spec.Groups {
 		for _, f := range g.Flavors {
-			if i := slices.IndexFunc(f.Quotas, func(q events.Quota) bool { return q.Resource == pair.Resource }); i >= 0 && f.Flavor == pair.Flavor {
+			if i := slices.IndexFunc(
+				f.Quotas,
+				func(q events.Quota) bool { return q.Resource == pair.Resource },
+			); i >= 0 &&
+				f.Flavor == pair.Flavor {
 				return &f.Quotas[i]
 			}
 		}
@@ -134,7 +138,12 @@ func (m remedy) suggestion(w *ledger.Workload, preempts int) query.Suggestion {
 			"lower the number of pods in pod set %s from %d to %d", podSet.Name, podSet.Count, m.count)
 	}
 	if m.priority != nil {
-		add(query.Change{Setting: query.SetPriority, From: number(w.Priority), To: number(*m.priority)}, "raise its priority from %d to %d", w.Priority, *m.priority)
+		add(
+			query.Change{Setting: query.SetPriority, From: number(w.Priority), To: number(*m.priority)},
+			"raise its priority from %d to %d",
+			w.Priority,
+			*m.priority,
+		)
 	}
 	if w.Inactive() {
 		add(query.Change{Setting: query.SetActive, From: "false", To: "true"}, "resume Workload %s", w.Name)

@@ -124,7 +124,12 @@ func (r Reader) noPreemption(w *ledger.Workload, needs []preempt.Need, space *to
 	case policy.WithinQueue == "":
 		say("In its own queue: withinClusterQueue is Never")
 	case own.Allowed == 0:
-		say("In its own queue: at priority %d, withinClusterQueue: %s allows it none of %s", w.Priority, policy.WithinQueue, withThatQuota(own.Holders))
+		say(
+			"In its own queue: at priority %d, withinClusterQueue: %s allows it none of %s",
+			w.Priority,
+			policy.WithinQueue,
+			withThatQuota(own.Holders),
+		)
 	case survey.Oversized:
 		say("In its own queue: it asks for more than the nominal quota, and borrowWithinCohort is Never")
 	default:
@@ -137,11 +142,20 @@ func (r Reader) noPreemption(w *ledger.Workload, needs []preempt.Need, space *to
 	case policy.Reclaim == "":
 		say("In other queues: reclaimWithinCohort is Never, though some borrow what it needs")
 	case others.Allowed == 0:
-		say("In queues that borrow: at priority %d, reclaimWithinCohort: %s allows it none of %s", w.Priority, policy.Reclaim, withThatQuota(others.Holders))
+		say(
+			"In queues that borrow: at priority %d, reclaimWithinCohort: %s allows it none of %s",
+			w.Priority,
+			policy.Reclaim,
+			withThatQuota(others.Holders),
+		)
 	case survey.WouldBorrow:
 		say("In queues that borrow: it would have to borrow too, and %s", whileBorrowing(r.State, policy))
 	default:
-		say("In queues that borrow: it may preempt %d of %s, and only while they borrow, which would not free enough", others.Allowed, withThatQuota(others.Holders))
+		say(
+			"In queues that borrow: it may preempt %d of %s, and only while they borrow, which would not free enough",
+			others.Allowed,
+			withThatQuota(others.Holders),
+		)
 	}
 	return reasons
 }

@@ -58,7 +58,11 @@ func FlavorResourceOrder(a, b quota.FlavorResource) int {
 }
 
 func (u *Usage) resourceUsage(pair quota.FlavorResource) *ResourceUsage {
-	at, found := slices.BinarySearchFunc(u.Resources, pair, func(s ResourceUsage, p quota.FlavorResource) int { return FlavorResourceOrder(s.FlavorResource, p) })
+	at, found := slices.BinarySearchFunc(
+		u.Resources,
+		pair,
+		func(s ResourceUsage, p quota.FlavorResource) int { return FlavorResourceOrder(s.FlavorResource, p) },
+	)
 	if !found {
 		u.Resources = slices.Insert(u.Resources, at, ResourceUsage{FlavorResource: pair})
 	}

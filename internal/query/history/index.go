@@ -64,7 +64,11 @@ func Open(dir string) (*Index, error) {
 		return nil, err
 	}
 	x := &Index{disk: disk}
-	err = disk.Scan([]byte(coverageKey), prefixEnd(coverageKey), func(_, value []byte) error { return decoder.Unmarshal(value, &x.covered) })
+	err = disk.Scan(
+		[]byte(coverageKey),
+		prefixEnd(coverageKey),
+		func(_, value []byte) error { return decoder.Unmarshal(value, &x.covered) },
+	)
 	if err != nil || (x.covered.Layout != 0 && x.covered.Layout != layout) {
 		if err := x.reset(); err != nil {
 			return nil, errors.Join(err, disk.Close())

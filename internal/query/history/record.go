@@ -212,7 +212,10 @@ func (r *Recorder) endCycle(s *ledger.State, seq uint64) {
 			continue
 		}
 		e := entry{Action: "wait", Link: bucketName(w)}
-		if bucket := s.Bucket(ledger.BucketKey{Queue: w.Queue.Key, Scheduling: w.SchedulingKey()}); bucket != nil && bucket.Wait != nil && w.RequeueAt() == 0 {
+		if bucket := s.Bucket(
+			ledger.BucketKey{Queue: w.Queue.Key, Scheduling: w.SchedulingKey()},
+		); bucket != nil && bucket.Wait != nil &&
+			w.RequeueAt() == 0 {
 			e.Message = explain.Reason(w, bucket.Wait).Message
 		}
 		r.cycleRows = append(r.cycleRows, row{prefix(ofWorkload, w.Namespace, w.Name), e})

@@ -80,8 +80,11 @@ func (c *Client) refusal(response *http.Response) error {
 	switch ours := response.Header.Get(ownHeader) != ""; {
 	case ours:
 	case response.StatusCode == http.StatusNotFound:
-		return query.Unavailable("%s does not serve the API group %s; is Docket installed there? Or give --server the --http-addr of its ingest",
-			c.base.Redacted(), query.Group)
+		return query.Unavailable(
+			"%s does not serve the API group %s; is Docket installed there? Or give --server the --http-addr of its ingest",
+			c.base.Redacted(),
+			query.Group,
+		)
 	case response.StatusCode == http.StatusServiceUnavailable:
 		message += "; is Docket's ingest running? See: kubectl describe apiservice " + query.Version + "." + query.Group
 	}

@@ -103,7 +103,12 @@ func (r *rig) ask() (string, error) {
 func (r *rig) follow(ctx context.Context) <-chan error {
 	begun, ended := make(chan error, 2), make(chan error, 1)
 	go func() {
-		err := r.asker.Answer(ctx, query.Everything, query.Request{Topic: query.AboutDecisions}, writer(func([]byte) error { begun <- nil; return nil }))
+		err := r.asker.Answer(
+			ctx,
+			query.Everything,
+			query.Request{Topic: query.AboutDecisions},
+			writer(func([]byte) error { begun <- nil; return nil }),
+		)
 		begun <- err
 		ended <- err
 	}()
@@ -122,7 +127,10 @@ func TestLargeAnswerArrivesWholeAndNoFasterThanItIsRead(t *testing.T) {
 	r := newRig(t)
 	want := make([]byte, 24<<20)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(want)
-	asked := question{query.Viewer{Namespaces: []string{"a", "b"}}, query.Request{Topic: query.AboutLog, At: query.Moment{Time: 1_700_000_000_123}}}
+	asked := question{
+		query.Viewer{Namespaces: []string{"a", "b"}},
+		query.Request{Topic: query.AboutLog, At: query.Moment{Time: 1_700_000_000_123}},
+	}
 	var sent atomic.Int64
 	r.serve(leaderSubject, func(_ context.Context, q question, w io.Writer) error {
 		if !reflect.DeepEqual(q, asked) {
@@ -213,7 +221,11 @@ func TestFailuresKeepTheirCode(t *testing.T) {
 	if text != "a part" {
 		t.Errorf("got %q before the failure", text)
 	}
-	r.expect(r.asker.ask(t.Context(), leaderSubject, silence, []byte(`{"request": {"newer": 1}}`), io.Discard), http.StatusBadRequest, "upgrade")
+	r.expect(
+		r.asker.ask(t.Context(), leaderSubject, silence, []byte(`{"request": {"newer": 1}}`), io.Discard),
+		http.StatusBadRequest,
+		"upgrade",
+	)
 }
 
 func TestEachSideNoticesThatTheOtherHasGone(t *testing.T) {
@@ -298,7 +310,11 @@ func TestStreamsAreBoundedAndKeepNoQuestionOut(t *testing.T) {
 	for range maxStreams {
 		r.follow(t.Context())
 	}
-	r.expect(r.asker.Answer(t.Context(), query.Everything, query.Request{Topic: query.AboutLog}, io.Discard), http.StatusTooManyRequests, "ask again later")
+	r.expect(
+		r.asker.Answer(t.Context(), query.Everything, query.Request{Topic: query.AboutLog}, io.Discard),
+		http.StatusTooManyRequests,
+		"ask again later",
+	)
 	for range 2 * maxQuestions { // each gives its seat back
 		_, err := r.ask()
 		r.must(err)

@@ -137,7 +137,15 @@ func (s *server) answer(ctx context.Context, q question, out *sender) (err error
 func (s *server) call(ctx context.Context, q question, out *sender) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			slog.Error("a question made the scheduler panic; it goes on", "topic", q.Request.Topic, "panic", cause, "stack", string(debug.Stack()))
+			slog.Error(
+				"a question made the scheduler panic; it goes on",
+				"topic",
+				q.Request.Topic,
+				"panic",
+				cause,
+				"stack",
+				string(debug.Stack()),
+			)
 			// The cause may hold a name that the viewer must not see.
 			err = errors.New("the scheduler failed on this question, which is a bug; its log has the details")
 		}

@@ -124,7 +124,15 @@ func holders(p *Page, holders []query.Holder) {
 	for _, h := range holders {
 		if h.Job == nil {
 			others := fmt.Sprintf("(%d others)", h.Workloads)
-			p.Row("  ", strings.Replace(others, "(1 others)", "(1 other)", 1), cmp.Or(h.ClusterQueue, "(several)"), "", "", Amounts(h.Quota), "")
+			p.Row(
+				"  ",
+				strings.Replace(others, "(1 others)", "(1 other)", 1),
+				cmp.Or(h.ClusterQueue, "(several)"),
+				"",
+				"",
+				Amounts(h.Quota),
+				"",
+			)
 			continue
 		}
 		var end string

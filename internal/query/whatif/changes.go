@@ -121,7 +121,13 @@ func (t *Tape) describe(c Changes) (lines []string) {
 		}
 	}
 	if ignored > 0 {
-		lines = append(lines, fmt.Sprintf("Jobs and Workloads in the files (%d) are left out, as the work comes from the log; try those with docket simulate", ignored))
+		lines = append(
+			lines,
+			fmt.Sprintf(
+				"Jobs and Workloads in the files (%d) are left out, as the work comes from the log; try those with docket simulate",
+				ignored,
+			),
+		)
 	}
 	return lines
 }

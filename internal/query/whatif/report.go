@@ -42,7 +42,14 @@ func (t *Tape) Empty() bool { return t.begin == 0 }
 
 // Report compares the rerun without changes to that with them.
 func (t *Tape) Report(c Changes, before, after Run) Report {
-	r := Report{From: t.begin.Add(t.stepped), To: t.end.Add(t.stepped), Workloads: len(t.jobs), Changes: t.describe(c), Assumptions: t.assumptions(), ClusterQueues: []Comparison{}}
+	r := Report{
+		From:          t.begin.Add(t.stepped),
+		To:            t.end.Add(t.stepped),
+		Workloads:     len(t.jobs),
+		Changes:       t.describe(c),
+		Assumptions:   t.assumptions(),
+		ClusterQueues: []Comparison{},
+	}
 	recorded := t.recorded.figures(t.begin, t.end)
 	names := slices.Concat(slices.Collect(maps.Keys(recorded)), slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
 	slices.Sort(names)
@@ -67,19 +74,37 @@ func (t *Tape) assumptions() []string {
 		count[j.ending]++
 	}
 	return []string{
-		fmt.Sprintf("Work that ran to its end (%d) holds quota for as long as in its last run, on any flavor, and starts afresh after a preemption", count[ranToEnd]),
-		fmt.Sprintf("Work that was still running when the log ended (%d) runs until then, or until its maximum execution time", count[stillRuns]),
-		fmt.Sprintf("Work that never ran, or never to its end (%d), runs for its maximum execution time, or else for the median of its queue, "+
-			"or else of all queues (on top of a longer run that was cut short), or else until the log ends; if it was deleted, it goes when it did", count[neverRan]),
+		fmt.Sprintf(
+			"Work that ran to its end (%d) holds quota for as long as in its last run, on any flavor, and starts afresh after a preemption",
+			count[ranToEnd],
+		),
+		fmt.Sprintf(
+			"Work that was still running when the log ended (%d) runs until then, or until its maximum execution time",
+			count[stillRuns],
+		),
+		fmt.Sprintf(
+			"Work that never ran, or never to its end (%d), runs for its maximum execution time, or else for the median of its queue, "+
+				"or else of all queues (on top of a longer run that was cut short), or else until the log ends; if it was deleted, it goes when it did",
+			count[neverRan],
+		),
 		"Everything arrives, and is edited, when it did: nobody submits earlier because a job ended sooner",
-		fmt.Sprintf("Evicted work takes %s to stop, the recorded median; admission checks pass, and their time counts as run time", terminal.Span(t.stopTime())),
+		fmt.Sprintf(
+			"Evicted work takes %s to stop, the recorded median; admission checks pass, and their time counts as run time",
+			terminal.Span(t.stopTime()),
+		),
 	}
 }
 
 // WriteText prints the report.
 func WriteText(w io.Writer, r Report) error {
 	var p terminal.Page
-	p.Line("Reran %d Workloads over %s, from %s to %s.", r.Workloads, terminal.Span(events.Duration(r.To-r.From)), terminal.Time(r.From), terminal.Time(r.To))
+	p.Line(
+		"Reran %d Workloads over %s, from %s to %s.",
+		r.Workloads,
+		terminal.Span(events.Duration(r.To-r.From)),
+		terminal.Time(r.From),
+		terminal.Time(r.To),
+	)
 	p.List("Changes", r.Changes)
 	var unchanged []string
 	for _, q := range r.ClusterQueues {

@@ -138,7 +138,13 @@ func outcomeOf(intake, s *ledger.State, work []*events.Object, refs map[events.U
 				job.PreemptedBy = new(refs[s.Workloads[w.Eviction().By].ObjectUID])
 			}
 		} else if o.Job != nil {
-			e, _ := answer.Reader{State: intake, At: at, Viewer: query.Everything}.Explain(query.Request{Kind: string(o.Kind), Namespace: o.Namespace, Name: o.Name})
+			e, _ := answer.Reader{
+				State:  intake,
+				At:     at,
+				Viewer: query.Everything,
+			}.Explain(
+				query.Request{Kind: string(o.Kind), Namespace: o.Namespace, Name: o.Name},
+			)
 			job.Workload = e.Workload
 			job.Status, job.Message = cmp.Or(job.Status, query.NotQueued), cmp.Or(job.Message, "The Configuration does not enable its kind")
 		} else {
@@ -161,7 +167,13 @@ func WriteSimulation(w io.Writer, sim Simulation) error {
 		p.Row("  NAMESPACE", "JOB", "CLUSTERQUEUE", "PRIORITY", "QUOTA")
 	}
 	for _, j := range started {
-		p.Row("  "+j.Namespace, j.String(), j.ClusterQueue, fmt.Sprint(j.Priority), strings.TrimSuffix(terminal.Amounts(j.Quota)+" on "+j.Nodes, " on "))
+		p.Row(
+			"  "+j.Namespace,
+			j.String(),
+			j.ClusterQueue,
+			fmt.Sprint(j.Priority),
+			strings.TrimSuffix(terminal.Amounts(j.Quota)+" on "+j.Nodes, " on "),
+		)
 	}
 	if len(started) < len(sim.Jobs) {
 		p.Heading("Would not get quota")
@@ -173,7 +185,12 @@ func WriteSimulation(w io.Writer, sim Simulation) error {
 			place = fmt.Sprint(j.Position.Place())
 		}
 		if j.PreemptedBy != nil {
-			j.Message = fmt.Sprintf("Starts, and is preempted for %s of namespace %s. %s", j.PreemptedBy, j.PreemptedBy.Namespace, j.Message)
+			j.Message = fmt.Sprintf(
+				"Starts, and is preempted for %s of namespace %s. %s",
+				j.PreemptedBy,
+				j.PreemptedBy.Namespace,
+				j.Message,
+			)
 		}
 		p.Row("  "+j.Namespace, j.String(), string(j.Status), place, j.Message)
 	}

@@ -40,7 +40,13 @@ func (t *trial) floodBacklog(ctx context.Context, jobs int) (flooded, error) {
 
 // flood times the bystander when idle, and then from begin until the last of the
 // flood's Workloads is admitted: those writes can be in its way too.
-func (t *trial) flood(ctx context.Context, of team, jobs int, pace time.Duration, prepare, begin func(context.Context) error) (f flooded, err error) {
+func (t *trial) flood(
+	ctx context.Context,
+	of team,
+	jobs int,
+	pace time.Duration,
+	prepare, begin func(context.Context) error,
+) (f flooded, err error) {
 	f.jobs = jobs
 	if f.idle, err = t.idleDelays(ctx); err != nil {
 		return f, err

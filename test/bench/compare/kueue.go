@@ -148,7 +148,10 @@ func (k *kueue) createWebhooks(ctx context.Context, c *cluster, url string, ca [
 		for i, hook := range hooks.Webhooks {
 			service := hook.ClientConfig.Service
 			if service == nil || service.Path == nil {
-				return fmt.Errorf("the webhook %s in -kueue-config has no clientConfig.service.path; use the folder as Kueue ships it", hook.Name)
+				return fmt.Errorf(
+					"the webhook %s in -kueue-config has no clientConfig.service.path; use the folder as Kueue ships it",
+					hook.Name,
+				)
 			}
 			hooks.Webhooks[i].ClientConfig = admissionv1.WebhookClientConfig{URL: new(url + *service.Path), CABundle: ca}
 		}

@@ -27,7 +27,13 @@ func (b *bench) onFreshCluster(ctx context.Context, c contender, s *sample, scen
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	b.say("  starting a control plane")
-	t := &trial{bench: b, sample: s, resumed: newSightings("resumed"), queued: newSightings("given a Workload"), admitted: newSightings("shown as admitted")}
+	t := &trial{
+		bench:    b,
+		sample:   s,
+		resumed:  newSightings("resumed"),
+		queued:   newSightings("given a Workload"),
+		admitted: newSightings("shown as admitted"),
+	}
 	if t.cluster, err = startCluster(ctx, dir); err != nil {
 		return err
 	}

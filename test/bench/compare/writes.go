@@ -14,7 +14,9 @@ import (
 type writes map[string]float64
 
 // The API server sorts the labels.
-var writeMetric = regexp.MustCompile(`^apiserver_request_total\{.*\bresource="([^"]*)".*\bsubresource="([^"]*)".*\bverb="(POST|PUT|PATCH|APPLY|DELETE\w*)".*\} (\S+)`)
+var writeMetric = regexp.MustCompile(
+	`^apiserver_request_total\{.*\bresource="([^"]*)".*\bsubresource="([^"]*)".*\bverb="(POST|PUT|PATCH|APPLY|DELETE\w*)".*\} (\S+)`,
+)
 
 // writes costs the API server some CPU, so it is never called while Jobs are timed.
 func (c *cluster) writes(ctx context.Context) (writes, error) {

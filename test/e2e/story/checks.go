@@ -31,7 +31,10 @@ func (s *Story) Checked(names ...string) func(*v1beta2.ClusterQueueSpec) {
 	return func(spec *v1beta2.ClusterQueueSpec) {
 		spec.AdmissionChecksStrategy = &v1beta2.AdmissionChecksStrategy{}
 		for _, name := range names {
-			spec.AdmissionChecksStrategy.AdmissionChecks = append(spec.AdmissionChecksStrategy.AdmissionChecks, v1beta2.AdmissionCheckStrategyRule{Name: s.Global(name)})
+			spec.AdmissionChecksStrategy.AdmissionChecks = append(
+				spec.AdmissionChecksStrategy.AdmissionChecks,
+				v1beta2.AdmissionCheckStrategyRule{Name: s.Global(name)},
+			)
 		}
 	}
 }
@@ -64,7 +67,10 @@ func (s *Story) Active(o client.Object, want string, words ...string) {
 			conditions = o.Status.Conditions
 		}
 		c := cmp.Or(meta.FindStatusCondition(conditions, api.ConditionActive), &metav1.Condition{})
-		return cmp.Or(Want(string(c.Status)+"/"+c.Reason == want, "it shows %s/%s: %s", c.Status, c.Reason, c.Message), Contains(c.Message, words...))
+		return cmp.Or(
+			Want(string(c.Status)+"/"+c.Reason == want, "it shows %s/%s: %s", c.Status, c.Reason, c.Message),
+			Contains(c.Message, words...),
+		)
 	})
 }
 

@@ -47,7 +47,20 @@ func newDocket(c *cluster, dir string, opts Options) (*Docket, error) {
 	listen, monitor, natsConfig := Address(), Address(), filepath.Join(dir, "nats.conf")
 	d.NATSURL = "nats://" + listen
 	nats := []string{"--nats-url", d.NATSURL}
-	d.Ingest, d.Scheduler, d.Actuator = service("ingest", nats, ingest, kube), service("scheduler", nats, data), service("actuator", nats, kube)
+	d.Ingest, d.Scheduler, d.Actuator = service(
+		"ingest",
+		nats,
+		ingest,
+		kube,
+	), service(
+		"scheduler",
+		nats,
+		data,
+	), service(
+		"actuator",
+		nats,
+		kube,
+	)
 	d.NATS = &Process{Program: "nats-server", Args: []string{"--config", natsConfig}, HTTP: monitor, readyPath: "/healthz"}
 	return d, os.WriteFile(natsConfig, fmt.Appendf(nil, "listen: %q\nhttp: %q\njetstream { store_dir: %q, sync_interval: always }\n",
 		listen, monitor, filepath.Join(dir, "nats")), 0o600)

@@ -122,7 +122,9 @@ func (f *Fleet) Workers() []*Worker { return []*Worker{f.East, f.West} }
 func (w *Worker) grantAccess() (token string) {
 	w.Helper()
 	w.Apply(w.Listing("access.yaml"))
-	account, request := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: docketNamespace, Name: "multikueue"}}, &authenticationv1.TokenRequest{}
+	account, request := &corev1.ServiceAccount{
+		ObjectMeta: metav1.ObjectMeta{Namespace: docketNamespace, Name: "multikueue"},
+	}, &authenticationv1.TokenRequest{}
 	w.Must(w.Client.SubResource("token").Create(w.Context(), account, request))
 	return request.Status.Token
 }
@@ -130,7 +132,11 @@ func (w *Worker) grantAccess() (token string) {
 // Access returns the kubeconfig of docs/guides/multikueue.md, which leads through the relay.
 func (w *Worker) Access() string {
 	w.Helper()
-	values := map[string]string{"SERVER": "https://" + w.Relay.Address, "CA": base64.StdEncoding.EncodeToString(w.cluster.Config.CAData), "TOKEN": w.Token}
+	values := map[string]string{
+		"SERVER": "https://" + w.Relay.Address,
+		"CA":     base64.StdEncoding.EncodeToString(w.cluster.Config.CAData),
+		"TOKEN":  w.Token,
+	}
 	return os.Expand(w.Listing("kubeconfig.yaml"), func(name string) string { return values[name] })
 }
 
@@ -155,7 +161,12 @@ func (f *Fleet) Link(name, kubeconfig string) *v1beta2.MultiKueueCluster {
 func (f *Fleet) Connect(cpu int64) {
 	f.Helper()
 	f.East.Link, f.West.Link = f.Link("east", f.East.Access()), f.Link("west", f.West.Access())
-	f.Create(&v1beta2.MultiKueueConfig{ObjectMeta: f.GlobalMeta(DispatchCheck), Spec: v1beta2.MultiKueueConfigSpec{Clusters: []string{f.East.Link.Name, f.West.Link.Name}}})
+	f.Create(
+		&v1beta2.MultiKueueConfig{
+			ObjectMeta: f.GlobalMeta(DispatchCheck),
+			Spec:       v1beta2.MultiKueueConfigSpec{Clusters: []string{f.East.Link.Name, f.West.Link.Name}},
+		},
+	)
 	check := f.Check(DispatchCheck, events.MultiKueueController, string(events.KindMultiKueueConfig))
 	for _, w := range f.Workers() {
 		w.Queue("q", cpu)
@@ -195,7 +206,10 @@ func (f *Fleet) RunsOn(w *Worker, name string) {
 	w.Runs(name)
 	f.Eventually("the manager's Job "+name+" shows its pods", func() error {
 		job := f.Job(name)
-		return cmp.Or(Want(!Suspended(job), "it is suspended"), Equal("the number of its active pods", job.Status.Active, *job.Spec.Parallelism))
+		return cmp.Or(
+			Want(!Suspended(job), "it is suspended"),
+			Equal("the number of its active pods", job.Status.Active, *job.Spec.Parallelism),
+		)
 	})
 	f.Must(Equal("the number of its pods on the manager", len(f.Pods(name)), 0))
 }

@@ -39,7 +39,10 @@ func (s *Story) CheckInvariants() {
 		workloads := s.Workloads()
 		for _, w := range workloads {
 			done := Is(&w, api.ConditionFinished) || w.DeletionTimestamp != nil
-			errs = append(errs, Want(!done || !slices.Contains(w.Finalizers, api.InUseFinalizer), "Workload %s is done, but has our finalizer", w.Name))
+			errs = append(
+				errs,
+				Want(!done || !slices.Contains(w.Finalizers, api.InUseFinalizer), "Workload %s is done, but has our finalizer", w.Name),
+			)
 		}
 		for _, job := range jobs.Items {
 			errs = append(errs, checkJob(&job, workloads, notices.Items))
@@ -200,7 +203,13 @@ func (t tally) check(queue string, want tally) error {
 
 func checkLocalQueue(lq *v1beta2.LocalQueue, workloads []v1beta2.Workload) error {
 	s := lq.Status
-	shown := tally{s.PendingWorkloads, s.ReservingWorkloads, s.AdmittedWorkloads, localUsage(s.FlavorsReservation), localUsage(s.FlavorsUsage)}
+	shown := tally{
+		s.PendingWorkloads,
+		s.ReservingWorkloads,
+		s.AdmittedWorkloads,
+		localUsage(s.FlavorsReservation),
+		localUsage(s.FlavorsUsage),
+	}
 	return shown.check("LocalQueue "+lq.Name, recount(workloads, func(w *v1beta2.Workload) bool { return w.Spec.QueueName == lq.Name }))
 }
 
@@ -214,7 +223,13 @@ func checkClusterQueue(cq *v1beta2.ClusterQueue, locals []v1beta2.LocalQueue, wo
 		})
 	})
 	s := cq.Status
-	shown := tally{s.PendingWorkloads, s.ReservingWorkloads, s.AdmittedWorkloads, clusterUsage(s.FlavorsReservation), clusterUsage(s.FlavorsUsage)}
+	shown := tally{
+		s.PendingWorkloads,
+		s.ReservingWorkloads,
+		s.AdmittedWorkloads,
+		clusterUsage(s.FlavorsReservation),
+		clusterUsage(s.FlavorsUsage),
+	}
 	return errors.Join(shown.check("ClusterQueue "+cq.Name, counted), checkLimits(cq, counted.reserved),
 		Want(cq.DeletionTimestamp == nil || counted.reserving > 0, "ClusterQueue %s is deleted and unused, but still there", cq.Name))
 }
@@ -274,7 +289,11 @@ func (s *Story) sweep() {
 				o := item.(client.Object)
 				err = fmt.Errorf("%s remains, with the finalizers %q", o.GetName(), o.GetFinalizers())
 				if o.GetDeletionTimestamp() == nil {
-					s.Must(client.IgnoreNotFound(s.Client.Delete(s.Context(), o, client.PropagationPolicy(metav1.DeletePropagationBackground))))
+					s.Must(
+						client.IgnoreNotFound(
+							s.Client.Delete(s.Context(), o, client.PropagationPolicy(metav1.DeletePropagationBackground)),
+						),
+					)
 				}
 			}
 			return err

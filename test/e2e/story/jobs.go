@@ -72,7 +72,10 @@ func (s *Story) Pods(job string) []corev1.Pod {
 	s.Helper()
 	var pods corev1.PodList
 	s.List(&pods, client.MatchingLabels{batchv1.JobNameLabel: job})
-	return slices.DeleteFunc(pods.Items, func(p corev1.Pod) bool { return p.Status.Phase != corev1.PodRunning || p.DeletionTimestamp != nil })
+	return slices.DeleteFunc(
+		pods.Items,
+		func(p corev1.Pod) bool { return p.Status.Phase != corev1.PodRunning || p.DeletionTimestamp != nil },
+	)
 }
 
 // Runs waits until each Job has all its pods running, and shows its admission.

@@ -34,7 +34,10 @@ func (s *Story) Node(path string, cpu int64, labels ...string) *corev1.Node {
 	s.Helper()
 	values := strings.Split(path, "/")
 	node := &corev1.Node{ObjectMeta: s.GlobalMeta(values[2]), Status: corev1.NodeStatus{
-		Capacity:   corev1.ResourceList{corev1.ResourceCPU: *resource.NewQuantity(cpu, resource.DecimalSI), corev1.ResourcePods: resource.MustParse("110")},
+		Capacity: corev1.ResourceList{
+			corev1.ResourceCPU:  *resource.NewQuantity(cpu, resource.DecimalSI),
+			corev1.ResourcePods: resource.MustParse("110"),
+		},
 		Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
 	}}
 	node.Labels[Block], node.Labels[Rack], node.Labels[corev1.LabelHostname] = values[0], values[1], node.Name

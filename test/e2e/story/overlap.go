@@ -45,7 +45,8 @@ func (f *Fleet) WatchForDouble(name string) func() time.Time {
 			for event := range stream.ResultChan() {
 				var other, again batchv1.Job
 				job, ok := event.Object.(*batchv1.Job)
-				if !ok || !runs(job) || !runsOn(there, &other) || !runsOn(here, &again) || again.UID != job.UID || again.Generation != job.Generation {
+				if !ok || !runs(job) || !runsOn(there, &other) || !runsOn(here, &again) || again.UID != job.UID ||
+					again.Generation != job.Generation {
 					continue
 				}
 				mu.Lock()

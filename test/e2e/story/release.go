@@ -19,7 +19,9 @@ const (
 	Released = "released/"
 )
 
-var errNoRelease = errors.New("needs git, and the commit " + releaseCommit + " of the last release; in a shallow clone, run git fetch --unshallow")
+var errNoRelease = errors.New(
+	"needs git, and the commit " + releaseCommit + " of the last release; in a shallow clone, run git fetch --unshallow",
+)
 
 // needRelease skips a test if the last release's source is not to be had.
 func needRelease(t *testing.T) {

@@ -55,7 +55,11 @@ func replicate(t *testing.T, folder string) (*Story, *Replicated) {
 	t.Helper()
 	r := newReplicated(t, folder)
 	s := &Story{T: t, cluster: r.cluster, Docket: &Docket{
-		Ingest: r.Replicas["ingest"][0], Scheduler: r.Replicas["scheduler"][0], Actuator: r.Replicas["actuator"][0], NATS: r.NATS[0], NATSURL: r.NATSURL,
+		Ingest:    r.Replicas["ingest"][0],
+		Scheduler: r.Replicas["scheduler"][0],
+		Actuator:  r.Replicas["actuator"][0],
+		NATS:      r.NATS[0],
+		NATSURL:   r.NATSURL,
 	}}
 	s.begin(namespaceFor(t.Name()), s.verify)
 	return s, r
@@ -118,7 +122,10 @@ cluster { name: docket, listen: %q, routes: ["nats://%s"] }
 `, name, listen, monitor, filepath.Join(dir, name), route, strings.Join(routes, `", "nats://`)), 0o600); err != nil {
 			return err
 		}
-		r.NATS = append(r.NATS, &Process{Program: "nats-server", Args: []string{"--config", config}, HTTP: monitor, readyPath: "/healthz?js-server-only=true"})
+		r.NATS = append(
+			r.NATS,
+			&Process{Program: "nats-server", Args: []string{"--config", config}, HTTP: monitor, readyPath: "/healthz?js-server-only=true"},
+		)
 		urls = append(urls, "nats://"+listen)
 	}
 	r.NATSURL = strings.Join(urls, ",")
@@ -138,7 +145,10 @@ func (r *Replicated) describeServices(dir, folder string) (err error) {
 		} {
 			address := Address()
 			r.Replicas[name] = append(r.Replicas[name], &Process{
-				Program: folder + name, Args: append(args, "--nats-url", r.NATSURL, "--nats-replicas", "3", "--http-addr", address), HTTP: address, readyPath: "/readyz",
+				Program:   folder + name,
+				Args:      append(args, "--nats-url", r.NATSURL, "--nats-replicas", "3", "--http-addr", address),
+				HTTP:      address,
+				readyPath: "/readyz",
 			})
 		}
 	}
@@ -250,12 +260,19 @@ func NewScheduler(b *testing.B, args ...string) *Docket {
 	dir, listen, monitor, address := b.TempDir(), Address(), Address(), Address()
 	d := &Docket{DataDir: filepath.Join(dir, "data"), NATSURL: "nats://" + listen}
 	config := filepath.Join(dir, "nats.conf")
-	if err := os.WriteFile(config, fmt.Appendf(nil, "listen: %q\nhttp: %q\njetstream { store_dir: %q, sync_interval: always }\n", listen, monitor, dir), 0o600); err != nil {
+	if err := os.WriteFile(
+		config,
+		fmt.Appendf(nil, "listen: %q\nhttp: %q\njetstream { store_dir: %q, sync_interval: always }\n", listen, monitor, dir),
+		0o600,
+	); err != nil {
 		b.Fatal(err)
 	}
 	d.NATS = &Process{Program: "nats-server", Args: []string{"--config", config}, HTTP: monitor, readyPath: "/healthz"}
 	d.Scheduler = &Process{
-		Program: "scheduler", Args: append(args, "--nats-url", d.NATSURL, "--data-dir", d.DataDir, "--http-addr", address), HTTP: address, readyPath: "/readyz",
+		Program:   "scheduler",
+		Args:      append(args, "--nats-url", d.NATSURL, "--data-dir", d.DataDir, "--http-addr", address),
+		HTTP:      address,
+		readyPath: "/readyz",
 	}
 	b.Cleanup(d.NATS.Kill)
 	b.Cleanup(d.Scheduler.Kill)

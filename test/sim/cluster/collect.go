@@ -42,10 +42,11 @@ func isCollectors(finalizer string) bool {
 
 func (s *Server) wakeCollector(c Change) {
 	o := c.New
-	due := (c.Deleted && c.Kind != apiwrite.KindEvent) || collectorWaits(o) || slices.ContainsFunc(o.GetOwnerReferences(), func(ref metav1.OwnerReference) bool {
-		owner := s.Owner(o.GetNamespace(), &ref)
-		return owner == nil || collectorWaits(owner)
-	})
+	due := (c.Deleted && c.Kind != apiwrite.KindEvent) || collectorWaits(o) ||
+		slices.ContainsFunc(o.GetOwnerReferences(), func(ref metav1.OwnerReference) bool {
+			owner := s.Owner(o.GetNamespace(), &ref)
+			return owner == nil || collectorWaits(owner)
+		})
 	if due && !s.collecting {
 		s.collecting = true
 		s.clock.After(s.clock.Lag(), s.collect)

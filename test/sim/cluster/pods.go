@@ -31,7 +31,10 @@ func Gate(pod *corev1.Pod) *corev1.Pod {
 	if pod.Annotations[api.SuspendingParentAnnotation] == "" {
 		pod.Finalizers = []string{api.ManagedKey}
 	}
-	pod.Spec.SchedulingGates, pod.Status.Phase = []corev1.PodSchedulingGate{{Name: api.AdmissionGate}, {Name: api.TopologyGate}}, corev1.PodPending
+	pod.Spec.SchedulingGates, pod.Status.Phase = []corev1.PodSchedulingGate{
+		{Name: api.AdmissionGate},
+		{Name: api.TopologyGate},
+	}, corev1.PodPending
 	return pod
 }
 
@@ -45,7 +48,9 @@ func (s *Server) End(pod *corev1.Pod, phase corev1.PodPhase) {
 	must(Edit(s, s.KindOf(pod), pod, func(pod *corev1.Pod) {
 		setReady(pod, false)
 		pod.Status.Phase = phase
-		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{FinishedAt: s.now()}}}}
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{
+			{State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{FinishedAt: s.now()}}},
+		}
 	}))
 }
 

@@ -28,7 +28,8 @@ func validate(old, next Object) error {
 		before, _ := old.(*batchv1.Job)
 		return errors.Join(kubernetesJobRules(before, next), docketJobRules(before, next))
 	case *corev1.Pod:
-		if before, _ := old.(*corev1.Pod); before != nil && len(before.Spec.SchedulingGates) == 0 && !same(before.Spec.NodeSelector, next.Spec.NodeSelector) {
+		if before, _ := old.(*corev1.Pod); before != nil && len(before.Spec.SchedulingGates) == 0 &&
+			!same(before.Spec.NodeSelector, next.Spec.NodeSelector) {
 			return errors.New("spec.nodeSelector can change only while the pod is gated")
 		}
 	case *v1beta2.Workload:
@@ -84,10 +85,14 @@ func Is(w *v1beta2.Workload, condition string) bool {
 }
 
 func workloadSchemaRules(old, next *v1beta2.Workload) error {
-	if slices.ContainsFunc(next.Status.Conditions, func(c metav1.Condition) bool { return c.Reason == "" || c.LastTransitionTime.Unix() <= 0 }) {
+	if slices.ContainsFunc(
+		next.Status.Conditions,
+		func(c metav1.Condition) bool { return c.Reason == "" || c.LastTransitionTime.Unix() <= 0 },
+	) {
 		return errors.New("status.conditions: each needs a reason and a time")
 	}
-	if name := next.Status.ClusterName; name != nil && (len(next.Status.NominatedClusterNames) > 0 || *name != ptr.Deref(old.Status.ClusterName, *name)) {
+	if name := next.Status.ClusterName; name != nil &&
+		(len(next.Status.NominatedClusterNames) > 0 || *name != ptr.Deref(old.Status.ClusterName, *name)) {
 		return errors.New("status.clusterName excludes nominations, and cannot change")
 	}
 	if old == nil || !Is(old, api.ConditionQuotaReserved) {

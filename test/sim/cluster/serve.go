@@ -19,7 +19,11 @@ import (
 )
 
 // blanks are the kinds that the model has types of its own for.
-var blanks = map[events.Kind]Object{TrainingKind: &Training{}, podgroup.Replica: &LeaderWorkerSet{}, events.KindProvisioningRequest: &Request{}}
+var blanks = map[events.Kind]Object{
+	TrainingKind:                   &Training{},
+	podgroup.Replica:               &LeaderWorkerSet{},
+	events.KindProvisioningRequest: &Request{},
+}
 
 // Serve carries out one of Docket's writes. Its body goes through JSON, as it
 // would on the wire. Only a pod's deletion has a reply.

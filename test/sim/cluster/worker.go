@@ -75,7 +75,11 @@ func (s *Server) manage() {
 			run := false
 			for _, w := range copies {
 				if w.Namespace == o.GetNamespace() && slices.Contains(prebuilt(o), w.Name) {
-					owned[w], run = append(owned[w], o), Is(w, api.ConditionAdmitted) && !Is(w, api.ConditionEvicted) && w.Labels[api.JobUIDLabel] != ""
+					owned[w], run = append(
+						owned[w],
+						o,
+					), Is(w, api.ConditionAdmitted) && !Is(w, api.ConditionEvicted) &&
+						w.Labels[api.JobUIDLabel] != ""
 				}
 			}
 			if o.GetLabels()[api.OriginLabel] != "" {

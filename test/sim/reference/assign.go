@@ -83,7 +83,10 @@ func (s *Scheduler) plan(w *Work, counts []int32, preempt bool) *Plan {
 				continue
 			}
 			if s.Places != nil {
-				group.Flavors = slices.DeleteFunc(slices.Clone(group.Flavors), func(f events.FlavorQuota) bool { return !s.Places(w, counts[i], f.Flavor) })
+				group.Flavors = slices.DeleteFunc(
+					slices.Clone(group.Flavors),
+					func(f events.FlavorQuota) bool { return !s.Places(w, counts[i], f.Flavor) },
+				)
 			}
 			flavor := s.scan(w, &podSet.Pod, group, asked, plan.Request, preempt)
 			if flavor == "" {
@@ -131,7 +134,14 @@ func compareOutcomes(a, b outcome, f events.Fungibility) int {
 	return cmp.Or(cmp.Compare(a.mode, b.mode), cmp.Compare(a.level, b.level))
 }
 
-func (s *Scheduler) scan(w *Work, pod *events.Pod, group events.ResourceGroup, asked map[string]int64, taken Amounts, preempt bool) (chosen string) {
+func (s *Scheduler) scan(
+	w *Work,
+	pod *events.Pod,
+	group events.ResourceGroup,
+	asked map[string]int64,
+	taken Amounts,
+	preempt bool,
+) (chosen string) {
 	f, best := w.Queue.Spec.Fungibility, outcome{mode: noFit}
 	for _, flavor := range group.Flavors {
 		if !eligible(pod, s.Flavors[flavor.Flavor]) {
@@ -158,7 +168,10 @@ func (s *Scheduler) scan(w *Work, pod *events.Pod, group events.ResourceGroup, a
 // eligible knows node selectors, and tolerations by key.
 func eligible(pod *events.Pod, flavor *events.Flavor) bool {
 	for _, taint := range flavor.Taints {
-		if !slices.ContainsFunc(slices.Concat(pod.Tolerations, flavor.Tolerations), func(t events.Toleration) bool { return t.Key == taint.Key }) {
+		if !slices.ContainsFunc(
+			slices.Concat(pod.Tolerations, flavor.Tolerations),
+			func(t events.Toleration) bool { return t.Key == taint.Key },
+		) {
 			return false
 		}
 	}
@@ -200,7 +213,10 @@ func (s *Scheduler) outcome(w *Work, p Pair, r int64, preempt bool) outcome {
 
 // InLine returns a queue's waiting Workloads in order.
 func (n *Node) InLine() []*Work {
-	return slices.SortedFunc(slices.Values(n.Waiting), func(a, b *Work) int { return cmp.Or(cmp.Compare(a.Past, b.Past), bySeniority(a, b)) })
+	return slices.SortedFunc(
+		slices.Values(n.Waiting),
+		func(a, b *Work) int { return cmp.Or(cmp.Compare(a.Past, b.Past), bySeniority(a, b)) },
+	)
 }
 
 func bySeniority(a, b *Work) int {

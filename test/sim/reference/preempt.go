@@ -26,7 +26,8 @@ func Allows(w, v *Work) bool {
 	if v.Queue == w.Queue {
 		policy = w.Queue.Spec.Preemption.WithinQueue
 	}
-	if !v.Queue.Active || v.Queue.Root() != w.Queue.Root() || policy == "" || v.Overdue || (w.Looping && v.Looping && v.Priority >= w.Priority) {
+	if !v.Queue.Active || v.Queue.Root() != w.Queue.Root() || policy == "" || v.Overdue ||
+		(w.Looping && v.Looping && v.Priority >= w.Priority) {
 		return false
 	}
 	return policy == events.AnyPriority || v.Priority < w.Priority ||
@@ -155,7 +156,10 @@ func (h *hunt) class(v *Work) byte {
 var (
 	classRanks = map[byte]int{'H': 0, 'B': 1, 'N': 1, 'S': 2}
 	classRules = map[byte]events.Rule{
-		'H': events.InCohortReclamation, 'B': events.InCohortReclaimWhileBorrowing, 'N': events.InCohortReclamation, 'S': events.InClusterQueue,
+		'H': events.InCohortReclamation,
+		'B': events.InCohortReclaimWhileBorrowing,
+		'N': events.InCohortReclamation,
+		'S': events.InClusterQueue,
 	}
 )
 

@@ -43,9 +43,13 @@ func TestSimilarObjectsTakeLittleRoom(t *testing.T) {
 	var last Object
 	for i := range 1000 {
 		job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: "research", Name: fmt.Sprint("train-", i)}}
-		job.Spec.Template.Spec.Containers = []corev1.Container{{
-			Name: "main", Image: "example.com/research/trainer:v1.2.3", Command: []string{"python", "-m", "trainer.main", "--config=/etc/trainer/config.yaml"},
-		}}
+		job.Spec.Template.Spec.Containers = []corev1.Container{
+			{
+				Name:    "main",
+				Image:   "example.com/research/trainer:v1.2.3",
+				Command: []string{"python", "-m", "trainer.main", "--config=/etc/trainer/config.yaml"},
+			},
+		}
 		last, _ = packer.Pack(job)
 	}
 	if 3*len(last.data) > len(packer.flat) {

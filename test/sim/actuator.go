@@ -210,11 +210,12 @@ func (a *actuator) finish(r *writequeue.Request, server *cluster.Server, reachab
 		outcome.Err, outcome.Conflict = err.Error(), errors.Is(err, cluster.ErrConflict)
 		reply = server.Get(r.Target)
 	}
-	if !reachable {
+	switch {
+	case !reachable:
 		outcome = writequeue.Outcome{Err: errUnreachable.Error()}
-	} else if errors.Is(err, errThrottled) {
-		outcome = writequeue.Outcome{Err: err.Error(), Throttled: true, RetryAfter: 1000}
-	} else {
+	case errors.Is(err, errThrottled):
+		outcome = writequeue.Outcome{Err: err.Error(), Throttled: true, RetryAfter: events.Second}
+	default:
 		outcome.Gone = reply == nil
 		if reply != nil {
 			outcome.Object = cache.NewObject(cluster.Seen(r.Target.Kind, reply))

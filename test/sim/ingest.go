@@ -59,18 +59,20 @@ func (in *ingest) open(config *events.Config, served lease.Served, diverged [][]
 		in.sources = append(in.sources, in.watch(kind,
 			func(items []observe.Seen, version string) {
 				in.push(feed.Listed(items, version)...)
-				if kind == events.KindMultiKueueCluster {
+				switch kind {
+				case events.KindMultiKueueCluster:
 					workers.listed(items)
-				} else if kind == events.KindResourceFlavor {
+				case events.KindResourceFlavor:
 					in.push(in.nodes.Listed(kind, items, version)...)
 					in.followNodes()
 				}
 			},
 			func(item observe.Seen, deleted bool) {
 				in.pushChange(feed, item, deleted)
-				if kind == events.KindMultiKueueCluster {
+				switch kind {
+				case events.KindMultiKueueCluster:
 					workers.changed(item, deleted)
-				} else if kind == events.KindResourceFlavor {
+				case events.KindResourceFlavor:
 					in.push(in.nodes.Changed(item, deleted)...)
 					in.followNodes()
 				}

@@ -60,7 +60,7 @@ func TestDocketStartsWithoutWritingAFile(t *testing.T) {
 		{"TMPDIR=" + unusable},
 	} {
 		cmd := exec.Command(must(os.Executable()), "--help")
-		cmd.Env = append(env, asDocket+"=1")
+		cmd.Env = append([]string{asDocket + "=1"}, env...)
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Errorf("with %v: %v\n%s", env, err, out)
 		}

@@ -22,8 +22,11 @@ func TestEverySchemaCompiles(t *testing.T) {
 		}
 	}
 	for _, versions := range all {
+		if len(versions()) == 0 {
+			t.Error("a kind has no schema")
+		}
 		for _, schema := range versions() {
-			schema().check(object{})
+			schema().check(object{}) // it panics if it does not compile
 		}
 	}
 }

@@ -225,11 +225,10 @@ func (a arrival) restore(read func() jobs.Job) bool {
 	for i, more := 0, true; more && i < maxWrites; i++ {
 		if !a.patch(write.Ops) {
 			return false
-		} else {
-			job = read()
-			if job == nil {
-				return false
-			}
+		}
+		job = read()
+		if job == nil {
+			return false
 		}
 		write, more = job.Stop(events.Stamp{Cycle: 2}, original)
 	}

@@ -177,9 +177,8 @@ func (c *cluster) streams(t *testing.T) {
 	must(t, err)
 	var open []*http.Response
 	for range maxStreamsEach {
-		response, err := admin.Get(
-			strings.TrimSuffix(c.rest.Host, "/") + query.Path + "decisions?follow=true&watch=true",
-		) //nolint:bodyclose // below
+		url := strings.TrimSuffix(c.rest.Host, "/") + query.Path + "decisions?follow=true&watch=true"
+		response, err := admin.Get(url) //nolint:bodyclose // below
 		must(t, err)
 		expect(t, response.Status, "200")
 		open = append(open, response) //nolint:bodyclose // below

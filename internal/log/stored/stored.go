@@ -108,20 +108,20 @@ func (e *Entry) Load() ledger.Entry {
 	entry := ledger.Entry{Wait: e.Wait, Head: e.Head}
 	if h := e.Header; h != nil {
 		entry.Header = h.header()
-		h.HeaderV2.addTo(entry.Header)
+		h.addTo(entry.Header)
 		if h.Format == 0 { // format 1 has neither field
 			entry.Header.Format, entry.Header.Policy = events.Format1, 1
 		}
 	}
 	if o := &e.Object; o.Object != nil {
 		entry.Object = o.object()
-		o.ObjectV2.addTo(entry.Object)
+		o.addTo(entry.Object)
 	}
 	if w := &e.Workload; w.ID != 0 {
 		entry.Workload = w.workload()
 		if w.Course != nil {
 			entry.Workload.Status = w.course()
-			w.CourseV2.addTo(entry.Workload.Status)
+			w.addTo(entry.Workload.Status)
 			w.addUIDs(entry.Workload.Status)
 		}
 	}

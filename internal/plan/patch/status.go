@@ -10,7 +10,7 @@ import (
 	"github.com/docket-queue/docket/internal/plan/cache"
 )
 
-// MaxMessage, the most bytes in a condition's message, is far below the API's limit, yet holds any reason worth reading.
+// MaxMessage is the most bytes in a condition's message. It is far below the API's limit, yet holds any reason worth reading.
 const MaxMessage = 4000
 
 // ConditionStatus returns True or False.

@@ -25,7 +25,7 @@ type Decision struct {
 	Bind                 *Bind                `cbor:"4,keyasint,omitzero" json:"bind,omitzero"`
 	UpdateSpec           *Step                `cbor:"5,keyasint,omitzero" json:"respec,omitzero"` // take the spec anew from the job, or else the object
 	Prioritize           *Prioritize          `cbor:"6,keyasint,omitzero" json:"prioritize,omitzero"`
-	Wait                 *Reason              `cbor:"7,keyasint,omitzero" json:"wait,omitzero"` // holds for all of this Workload's queue and shape
+	Wait                 *Reason              `cbor:"7,keyasint,omitzero" json:"wait,omitzero"` // holds for all of this Workload's bucket
 	Block                *Block               `cbor:"8,keyasint,omitzero" json:"block,omitzero"`
 	Reserve              *Admission           `cbor:"9,keyasint,omitzero" json:"reserve,omitzero"`
 	Admit                *Step                `cbor:"10,keyasint,omitzero" json:"admit,omitzero"`

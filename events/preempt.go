@@ -2,7 +2,7 @@ package events
 
 // Preempt gives a waiting Workload a claim: the quota that it will get once its
 // victims have stopped. An Evict follows for each victim that still runs. The
-// claim ends with a Admission or an DropQuotaClaim, or when the Workload leaves its queue.
+// claim ends with a Reserve or a DropQuotaClaim, or when the Workload leaves its queue.
 type Preempt struct {
 	Admission Admission     `cbor:"1,keyasint,omitzero" json:"reserve,omitzero"`
 	Victims   []VictimGroup `cbor:"2,keyasint,omitzero" json:"victims,omitzero"`

@@ -96,7 +96,7 @@ const (
 	PodsDone         RelocateCause = "PodsDone"
 )
 
-// Move gives a pod set a new Layout, or else takes some places out of the one that it has.
+// Move gives a pod set a new TopologyAssignment, or else takes some places out of the one that it has.
 type Move struct {
 	PodSet   string              `cbor:"1,keyasint,omitzero" json:"podSet,omitzero"`
 	Topology *TopologyAssignment `cbor:"2,keyasint,omitzero" json:"layout,omitzero"`

@@ -42,7 +42,7 @@ type Workload struct {
 	// Orphaned means that it was made for a job and has lost its owners.
 	Orphaned bool   `cbor:"5,keyasint,omitzero" json:"orphaned,omitzero"`
 	Status   Status `cbor:"6,keyasint,omitzero" json:"status,omitzero"`
-	// MultiPod means that it is for a Shared pod group, which its fact has as its Owner.
+	// MultiPod means that it is for a MultiPod pod group, which its fact has as its Owner.
 	MultiPod bool `cbor:"7,keyasint,omitzero" json:"shared,omitzero"`
 	Parent   UID  `cbor:"8,keyasint,omitzero" json:"parent,omitzero"` // the pod group's, when it was last marked
 }
@@ -64,7 +64,7 @@ type Spec struct {
 	// InvalidField is the path of a field of the job that cannot be read. The pod
 	// sets then say nothing about what runs.
 	InvalidField string `cbor:"6,keyasint,omitzero" json:"misshapen,omitzero"`
-	// HashVersion is that of Shape and of the pod sets' hashes, and 0 for the first,
+	// HashVersion is that of SchedulingHash and of the pod sets' hashes, and 0 for the first,
 	// which is the only one so far. Another needs a new format, so that ingest and
 	// the actuator take it up together.
 	HashVersion uint32 `cbor:"7,keyasint,omitzero" json:"hashVersion,omitzero" since:"2"`

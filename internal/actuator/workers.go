@@ -30,7 +30,7 @@ func (t *term) watchWorkers(ctx context.Context, client *kube.Client, config eve
 // clusters passes the MultiKueueClusters to the loop and to the connections of the workers.
 type clusters struct {
 	sink
-	workers *workers.Fleet
+	workers *workers.Pool
 }
 
 func (c clusters) Listed(items []observe.Seen, resourceVersion string) {

@@ -46,9 +46,9 @@ func (t *term) checkLevel(ctx context.Context, log *store.Log) error {
 	return err
 }
 
-// censusEvery is the pause between two looks for older replicas. During each, one
+// replicaCheckEvery is the pause between two looks for older replicas. During each, one
 // that finds no leader takes seconds longer to be sure of that.
-const censusEvery = 5 * time.Second
+const replicaCheckEvery = 5 * time.Second
 
 // services are those that must all read a format before the level is raised to it.
 var services = []string{"ingest", "scheduler", "actuator"}
@@ -77,7 +77,7 @@ func (t *term) awaitRaise(ctx context.Context) {
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(censusEvery):
+		case <-time.After(replicaCheckEvery):
 		}
 	}
 }

@@ -95,7 +95,7 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 		sources = append(sources, s)
 		tasks.Go(func() { t.cluster.Watch(ctx, kind, s, in.Logger) })
 	}
-	workers := t.newFleet(ctx)
+	workers := t.newPool(ctx)
 	tasks.Go(workers.Wait)
 	for _, kind := range observe.Watched(t.config) {
 		s := t.source(observe.NewFeed(kind, t.config, t.level).With(key, draining[kind]))

@@ -9,7 +9,7 @@ import (
 	"github.com/docket-queue/docket/internal/observe"
 )
 
-func (t *term) newFleet(ctx context.Context) *workers.Fleet {
+func (t *term) newPool(ctx context.Context) *workers.Pool {
 	return workers.New(
 		ctx,
 		workers.Options{Local: t.cluster, Config: t.config, Logger: t.Logger, Sink: func(_ string, uid events.UID) workers.Sink {
@@ -20,7 +20,7 @@ func (t *term) newFleet(ctx context.Context) *workers.Fleet {
 
 // thenTo passes the MultiKueueClusters on after their facts, so that the log has
 // each before anything that its worker says.
-func (s *source) thenTo(workers *workers.Fleet) {
+func (s *source) thenTo(workers *workers.Pool) {
 	listed, changed := s.listed, s.changed
 	s.listed = func(items []observe.Seen, resourceVersion string) {
 		listed(items, resourceVersion)

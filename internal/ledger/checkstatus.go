@@ -31,7 +31,7 @@ func (s *State) CheckStatus(o *Object) CheckStatus {
 	case o.Check == nil:
 		return CheckStatus{}
 	case o.Check.Controller == events.MultiKueueController:
-		return s.fleetStatus(o)
+		return s.configStatus(o)
 	case o.Check.Controller != events.ProvisioningController:
 		return CheckStatus{Active: o.Check.Active}
 	case s.Provisioning(o.Name) == nil:
@@ -42,13 +42,13 @@ func (s *State) CheckStatus(o *Object) CheckStatus {
 	return CheckStatus{Active: true, Reason: CheckActive}
 }
 
-func (s *State) fleetStatus(o *Object) CheckStatus {
-	fleet := s.MultiKueueConfig(o.Name)
-	if fleet == nil {
+func (s *State) configStatus(o *Object) CheckStatus {
+	config := s.MultiKueueConfig(o.Name)
+	if config == nil {
 		return CheckStatus{Reason: BadConfig}
 	}
 	status, untried := CheckStatus{Reason: NoUsableClusters}, false
-	for _, name := range fleet.Workers {
+	for _, name := range config.Workers {
 		worker := s.Worker(name)
 		untried = untried || (worker != nil && worker.Connection == nil)
 		if worker.Connected() {

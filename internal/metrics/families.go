@@ -50,17 +50,17 @@ func histogram(name, help string, buckets []float64, labels ...string) *Family {
 	return f
 }
 
-// twins are a metric of ClusterQueues and the same of LocalQueues.
-type twins struct{ cluster, local *Family }
+// familyPair are a metric of ClusterQueues and the same of LocalQueues.
+type familyPair struct{ cluster, local *Family }
 
-func twin(kind Type, name, help string, labels ...string) twins {
-	return twins{
+func twin(kind Type, name, help string, labels ...string) familyPair {
+	return familyPair{
 		family(kind, "kueue_"+name, help, slices.Concat([]string{queueLabel}, labels)...),
 		family(kind, "kueue_local_queue_"+name, help, slices.Concat([]string{"name", "namespace"}, labels)...),
 	}
 }
 
-func waits(name, help string, clusterBuckets int) twins {
+func waits(name, help string, clusterBuckets int) familyPair {
 	t := twin(Histogram, name, help, classLabel)
 	t.cluster.Buckets, t.local.Buckets = waitBuckets(clusterBuckets), waitBuckets(14)
 	return t

@@ -61,12 +61,12 @@ func seconds(from, to events.Time) float64 { return float64(max(to-from, 0)) / 1
 // queueSeries are those of a Workload's two queues.
 type queueSeries struct{ cluster, local *seriesSet }
 
-func (b queueSeries) count(t twins, values ...string) {
+func (b queueSeries) count(t familyPair, values ...string) {
 	b.cluster.count(t.cluster, values...)
 	b.local.count(t.local, values...)
 }
 
-func (b queueSeries) observe(t twins, from, to events.Time, values ...string) {
+func (b queueSeries) observe(t familyPair, from, to events.Time, values ...string) {
 	b.cluster.observe(t.cluster, from, to, values...)
 	b.local.observe(t.local, from, to, values...)
 }

@@ -42,11 +42,11 @@ func node(o *corev1.Node) *events.Node {
 type podLoad struct {
 	node   string            // empty if it adds nothing; a hostname if it is pinned
 	takes  []events.Quantity // unless it is a tenant
-	tenant *tenancy
+	tenant *podSetRef
 	pinned bool
 }
 
-type tenancy struct{ namespace, workload, podSet string }
+type podSetRef struct{ namespace, workload, podSet string }
 
 func (l podLoad) equal(other podLoad) bool {
 	return l.node == other.node && l.pinned == other.pinned && slices.Equal(l.takes, other.takes) &&
@@ -81,7 +81,7 @@ func lodgingOf(object metav1.Object) podLoad {
 	case placed && pod.DeletionTimestamp == nil:
 		return podLoad{
 			node: cmp.Or(pod.Spec.NodeName, pod.Spec.NodeSelector[events.HostnameLabel]), pinned: pod.Spec.NodeName == "",
-			tenant: &tenancy{pod.Namespace, clip(pod.Annotations[api.WorkloadAnnotation]), pod.Labels[api.PodSetLabel]},
+			tenant: &podSetRef{pod.Namespace, clip(pod.Annotations[api.WorkloadAnnotation]), pod.Labels[api.PodSetLabel]},
 		}
 	case !placed && pod.Spec.NodeName != "":
 		return podLoad{node: pod.Spec.NodeName, takes: takenBy(pod)}
@@ -135,7 +135,7 @@ func resized(containers []corev1.Container, statuses []corev1.ContainerStatus, r
 // load is the sum of the podLoads on one node.
 type load struct {
 	taken   map[string]int64
-	tenants map[tenancy]events.PodSetOnNode
+	tenants map[podSetRef]events.PodSetOnNode
 }
 
 func (l *load) add(pod podLoad, sign int32) {
@@ -180,7 +180,7 @@ func (l *load) fact(node string) *events.Object {
 }
 
 func newLoad() *load {
-	return &load{taken: map[string]int64{}, tenants: map[tenancy]events.PodSetOnNode{}}
+	return &load{taken: map[string]int64{}, tenants: map[podSetRef]events.PodSetOnNode{}}
 }
 
 // Loads returns the NodeLoad facts of some pods, by the nodes' names.

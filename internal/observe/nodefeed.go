@@ -40,7 +40,7 @@ type watched struct {
 	listed map[events.Kind]bool
 	nodes  map[events.UID]seenNode
 	names  map[string]string // of the nodes, by hostname, where the two differ
-	pods   map[events.UID]lodger
+	pods   map[events.UID]countedPod
 	loads  map[string]*load
 	told   map[string][]byte // each load's last fact
 }
@@ -50,7 +50,7 @@ type seenNode struct {
 	fact           []byte
 }
 
-type lodger struct {
+type countedPod struct {
 	podLoad
 	home string // the node whose load has it
 }
@@ -86,10 +86,10 @@ func (f *NodeFeed) Listed(kind events.Kind, items []Seen, resourceVersion string
 			s.setNode(item, false)
 		}
 	} else {
-		s.pods = make(map[events.UID]lodger, len(items))
+		s.pods = make(map[events.UID]countedPod, len(items))
 		for _, item := range items {
 			if l := lodgingOf(item.Object); l.node != "" {
-				s.pods[events.UID(item.Object.GetUID())] = lodger{podLoad: l}
+				s.pods[events.UID(item.Object.GetUID())] = countedPod{podLoad: l}
 			}
 		}
 	}
@@ -161,7 +161,7 @@ func (f *NodeFeed) reconsider() [][]byte {
 	if f.seen == nil {
 		f.seen = &watched{
 			listed: map[events.Kind]bool{}, nodes: map[events.UID]seenNode{}, names: map[string]string{},
-			pods: map[events.UID]lodger{}, loads: map[string]*load{},
+			pods: map[events.UID]countedPod{}, loads: map[string]*load{},
 		}
 	}
 	return nil
@@ -222,7 +222,7 @@ func (s *watched) enter(uid events.UID, l podLoad) (home string) {
 		s.loads[home] = newLoad()
 	}
 	s.loads[home].add(l, +1)
-	s.pods[uid] = lodger{l, home}
+	s.pods[uid] = countedPod{l, home}
 	return home
 }
 

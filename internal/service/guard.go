@@ -36,7 +36,7 @@ func newReviewer(kubeconfig string, logger *slog.Logger) (*auth.Reviewer, error)
 	var reviews *auth.Reviewer
 	if err == nil {
 		config.UserAgent = "docket"
-		reviews, err = auth.New(config, auth.Keep{Allowed: time.Minute, Refused: 10 * time.Second}, logger)
+		reviews, err = auth.New(config, auth.CacheTTL{Allowed: time.Minute, Refused: 10 * time.Second}, logger)
 	}
 	if err != nil && kubeconfig != "" {
 		return nil, fmt.Errorf("cannot read the kubeconfig: %w; pass a valid one with --kubeconfig", err)

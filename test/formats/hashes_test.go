@@ -93,10 +93,10 @@ func hashes(objects []byte) string {
 		}
 	}
 	for _, podGroup := range podGroups.Groups() {
-		census := podGroup.Snapshot(nil)
-		fact := observer.PodGroup(census)
-		mark, _ := census.Marks()
-		fmt.Fprintln(&text, fact.Kind, fact.UID, mark, specHashes(fact.Job.Spec), fact.Job.WorkloadName, census.WorkloadName(true))
+		snapshot := podGroup.Snapshot(nil)
+		fact := observer.PodGroup(snapshot)
+		mark, _ := snapshot.Marks()
+		fmt.Fprintln(&text, fact.Kind, fact.UID, mark, specHashes(fact.Job.Spec), fact.Job.WorkloadName, snapshot.WorkloadName(true))
 	}
 	return text.String()
 }

@@ -283,11 +283,11 @@ func (k kueue) statefulSet(name, queue string, replicas int32) (members []*corev
 	}}
 	set.Labels = map[string]string{api.QueueLabel: queue}
 	k.Create(set)
-	census := podgroup.Snapshot{
+	snapshot := podgroup.Snapshot{
 		Group: &podgroup.Group{Key: podgroup.Key{Kind: podgroup.StatefulSet, Name: name}, Parent: podgroup.ParentOf(set)},
 	}
 	w = &v1beta2.Workload{
-		ObjectMeta: k.Meta(census.WorkloadName(false)),
+		ObjectMeta: k.Meta(snapshot.WorkloadName(false)),
 		Spec: v1beta2.WorkloadSpec{QueueName: queue, Priority: new(int32(0)), PodSets: []v1beta2.PodSet{{
 			Name: v1beta2.DefaultPodSetName, Count: replicas, Template: corev1.PodTemplateSpec{Spec: set.Spec.Template.Spec},
 			TopologyRequest: &v1beta2.PodSetTopologyRequest{PodIndexLabel: new(appsv1.PodIndexLabel)},

@@ -45,7 +45,7 @@ func (d *demo) take(ctx context.Context, st step, open []string) error {
 			return fmt.Errorf("cannot end Job %s: %w", st.end, err)
 		}
 	}
-	var seen census
+	var seen settled
 	err := d.await(ctx, strings.Join(st.running, " and ")+" to run and the rest to wait", func() (_ bool, err error) {
 		if seen, err = d.count(ctx, open); err != nil {
 			return false, err
@@ -70,15 +70,15 @@ func (d *demo) await(ctx context.Context, what string, done func() (bool, error)
 	})
 }
 
-// A census is the Jobs that have come to rest, one way or the other.
-type census struct{ running, suspended []string }
+// settled is the Jobs that have come to rest, one way or the other.
+type settled struct{ running, suspended []string }
 
-func (d *demo) count(ctx context.Context, names []string) (census, error) {
+func (d *demo) count(ctx context.Context, names []string) (settled, error) {
 	jobs, err := d.cluster.list(ctx)
 	if err != nil {
-		return census{}, err
+		return settled{}, err
 	}
-	var c census
+	var c settled
 	for _, name := range names {
 		switch j := jobs[name]; {
 		case j == nil:
@@ -93,7 +93,7 @@ func (d *demo) count(ctx context.Context, names []string) (census, error) {
 
 func suspended(j *batchv1.Job) bool { return j.Spec.Suspend != nil && *j.Spec.Suspend }
 
-func (c census) String() string {
+func (c settled) String() string {
 	text := "Running: " + strings.Join(c.running, ", ") + "."
 	if len(c.suspended) > 0 {
 		text += " Suspended: " + strings.Join(c.suspended, ", ") + "."

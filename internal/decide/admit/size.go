@@ -88,7 +88,7 @@ func topologySizes(podSets []events.PodSetAssignment) (size int) {
 	return size
 }
 
-// recordableTopology reports whether a admission is within its bound with its topology assignments, too.
+// recordableTopology reports whether an admission is within its bound with its topology assignments, too.
 func recordableTopology(podSets []events.PodSetAssignment) bool {
 	if size := topologySizes(podSets); size == 0 || size+admissionSize("", podSets) <= maxAdmissionBytes {
 		return true

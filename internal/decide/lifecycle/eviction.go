@@ -6,6 +6,9 @@ import (
 	"github.com/docket-queue/docket/events"
 )
 
+// After an Evict, package plan/workloads stops the job, or plan/pods its pods. Once the log shows
+// that, release frees the quota, and requeue lets the Workload back into its queue.
+
 // stopTimeout is how long a claim counts on a victim. A stop
 // takes seconds, since terminating pods are not awaited.
 const stopTimeout = 10 * events.Minute

@@ -54,7 +54,7 @@ type Gateway struct {
 
 // New sends no request. The answers under way end with ctx.
 func New(ctx context.Context, opts Options) (*Gateway, error) {
-	reviews, err := auth.New(opts.REST, auth.Keep{Allowed: keepVerdict, Refused: keepVerdict}, opts.Logger)
+	reviews, err := auth.New(opts.REST, auth.CacheTTL{Allowed: keepVerdict, Refused: keepVerdict}, opts.Logger)
 	if err != nil {
 		return nil, err
 	}

@@ -122,8 +122,8 @@ func admit(decide func(context.Context, *request) (*response, error)) answerer {
 	}
 }
 
-func (h *handlers) around(ctx context.Context, req *request) surroundings {
-	return surroundings{h.cluster, h.rules, h.limiter, ctx, req.Namespace}
+func (h *handlers) around(ctx context.Context, req *request) requestLookups {
+	return requestLookups{h.cluster, h.rules, h.limiter, ctx, req.Namespace}
 }
 
 func allowed() *response { return &response{Allowed: true} }

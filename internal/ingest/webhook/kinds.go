@@ -20,8 +20,8 @@ import (
 
 // A kindHandler hands the requests for one kind of work to its rules.
 type kindHandler interface {
-	mutate(*request, surroundings) (*response, error)
-	validate(*request, surroundings) (*response, error)
+	mutate(*request, requestLookups) (*response, error)
+	validate(*request, requestLookups) (*response, error)
 }
 
 // handlerFor returns nil unless Docket queues the request's kind.
@@ -59,7 +59,7 @@ func decodePair[T any](req *request) (obj, old *T, refusal *response) {
 
 type jobHandler struct{}
 
-func (jobHandler) mutate(req *request, s surroundings) (*response, error) {
+func (jobHandler) mutate(req *request, s requestLookups) (*response, error) {
 	job, old, refusal := decodePair[jobrules.Job](req)
 	if refusal != nil || old != nil {
 		return cmp.Or(refusal, allowed()), nil
@@ -68,7 +68,7 @@ func (jobHandler) mutate(req *request, s surroundings) (*response, error) {
 	return s.created(req, s.rules.JobArrival(job), p, nil, err)
 }
 
-func (jobHandler) validate(req *request, s surroundings) (*response, error) {
+func (jobHandler) validate(req *request, s requestLookups) (*response, error) {
 	job, old, refusal := decodePair[jobrules.Job](req)
 	if refusal != nil {
 		return refusal, nil
@@ -79,7 +79,7 @@ func (jobHandler) validate(req *request, s surroundings) (*response, error) {
 
 type podHandler struct{}
 
-func (podHandler) mutate(req *request, s surroundings) (*response, error) {
+func (podHandler) mutate(req *request, s requestLookups) (*response, error) {
 	pod, old, refusal := decodePair[corev1.Pod](req)
 	if refusal != nil || old != nil {
 		return cmp.Or(refusal, allowed()), nil
@@ -88,7 +88,7 @@ func (podHandler) mutate(req *request, s surroundings) (*response, error) {
 	return s.created(req, s.rules.PodArrival(pod), p, errs, err)
 }
 
-func (podHandler) validate(req *request, s surroundings) (*response, error) {
+func (podHandler) validate(req *request, s requestLookups) (*response, error) {
 	pod, old, refusal := decodePair[corev1.Pod](req)
 	if refusal != nil {
 		return refusal, nil
@@ -110,7 +110,7 @@ func strip(_ context.Context, req *request) (*response, error) {
 type serverHandler string
 
 // decode has an answer if the object cannot be read. A repair is judged like a new object.
-func (h serverHandler) decode(req *request, s surroundings) (obj, old *jobrules.Server, answer *response) {
+func (h serverHandler) decode(req *request, s requestLookups) (obj, old *jobrules.Server, answer *response) {
 	obj, fault := jobrules.DecodeServer(string(h), req.Object.Raw)
 	if fault != nil {
 		return nil, nil, unreadable(req, s, fault)
@@ -122,7 +122,7 @@ func (h serverHandler) decode(req *request, s surroundings) (obj, old *jobrules.
 }
 
 // unreadable refuses only work that would be queued.
-func unreadable(req *request, s surroundings, fault *field.Error) *response {
+func unreadable(req *request, s requestLookups, fault *field.Error) *response {
 	obj, _, refusal := decodePair[metav1.PartialObjectMetadata](req)
 	if refusal != nil {
 		return refusal
@@ -133,7 +133,7 @@ func unreadable(req *request, s surroundings, fault *field.Error) *response {
 	return verdict(req, field.ErrorList{fault}, nil)
 }
 
-func (h serverHandler) mutate(req *request, s surroundings) (*response, error) {
+func (h serverHandler) mutate(req *request, s requestLookups) (*response, error) {
 	obj, old, answer := h.decode(req, s)
 	if answer != nil {
 		return answer, nil
@@ -145,7 +145,7 @@ func (h serverHandler) mutate(req *request, s surroundings) (*response, error) {
 	return s.created(req, s.rules.ServerArrival(obj), p, errs, err)
 }
 
-func (h serverHandler) validate(req *request, s surroundings) (*response, error) {
+func (h serverHandler) validate(req *request, s requestLookups) (*response, error) {
 	obj, old, answer := h.decode(req, s)
 	if answer != nil {
 		return answer, nil
@@ -167,7 +167,7 @@ func (h frameworkHandler) decode(req *request) (obj, old *framework.Object, refu
 	return obj, old, nil
 }
 
-func (h frameworkHandler) mutate(req *request, s surroundings) (*response, error) {
+func (h frameworkHandler) mutate(req *request, s requestLookups) (*response, error) {
 	obj, old, refusal := h.decode(req)
 	if refusal != nil || old != nil {
 		return cmp.Or(refusal, allowed()), nil
@@ -176,7 +176,7 @@ func (h frameworkHandler) mutate(req *request, s surroundings) (*response, error
 	return s.created(req, s.rules.FrameworkArrival(obj), p, nil, err)
 }
 
-func (h frameworkHandler) validate(req *request, s surroundings) (*response, error) {
+func (h frameworkHandler) validate(req *request, s requestLookups) (*response, error) {
 	obj, old, refusal := h.decode(req)
 	if refusal != nil {
 		return refusal, nil
@@ -186,7 +186,7 @@ func (h frameworkHandler) validate(req *request, s surroundings) (*response, err
 }
 
 // validateScale reads the StatefulSet, since a Scale has nothing to tell a queued one by.
-func validateScale(req *request, s surroundings) (*response, error) {
+func validateScale(req *request, s requestLookups) (*response, error) {
 	scale, _, refusal := decodePair[autoscalingv1.Scale](req)
 	if refusal != nil {
 		return refusal, nil

@@ -31,7 +31,7 @@ const (
 	countPatience = 10 * time.Second
 	// lookUpPatience is within the time of a webhook that fails open.
 	lookUpPatience = 1500 * time.Millisecond
-	// maxLookUps leaves most of a scheduler's seats to users' questions.
+	// maxLookUps leaves most of a scheduler's slots to users' questions.
 	maxLookUps = 8
 	// begunFor is how long the scheduler may take to see an accepted object, and
 	// maxBegun is more groups than begin in that time. For the rest it is believed.
@@ -155,7 +155,7 @@ func (l *limiter) arrive() (waiting int64, full bool) {
 }
 
 // refusal returns nil if the object may be created.
-func (l *limiter) refusal(req *request, s surroundings, a jobrules.Arrival) *response {
+func (l *limiter) refusal(req *request, s requestLookups, a jobrules.Arrival) *response {
 	if !a.New {
 		return nil
 	}
@@ -186,7 +186,7 @@ func (l *limiter) refusal(req *request, s surroundings, a jobrules.Arrival) *res
 
 // mayHaveBegun reports whether a shared Workload exists, or a job or pod that
 // needs it. In doubt it does: a wrong no would leave accepted work incomplete.
-func (l *limiter) mayHaveBegun(s surroundings, workload cache.ObjectName) bool {
+func (l *limiter) mayHaveBegun(s requestLookups, workload cache.ObjectName) bool {
 	if _, lately := l.begun.Get(workload); lately {
 		return true
 	}

@@ -57,7 +57,7 @@ func TestTheLimitFollowsTheCount(t *testing.T) {
 			synctest.Wait()
 			asked, refused := b.asked.Swap(0), int64(0)
 			for range step.arrivals {
-				if l.refusal(&request{}, surroundings{}, jobrules.Arrival{New: true}) != nil {
+				if l.refusal(&request{}, requestLookups{}, jobrules.Arrival{New: true}) != nil {
 					refused++
 				}
 			}

@@ -117,7 +117,7 @@ func (l *links) all(ctx context.Context) (all []*link) {
 	return all
 }
 
-func (s surroundings) Dispatches(localQueue string) (bool, error) {
+func (s requestLookups) Dispatches(localQueue string) (bool, error) {
 	local, err := s.localQueues.get(s.ctx, s.namespace, localQueue)
 	if err != nil {
 		return false, err

@@ -24,7 +24,7 @@ func TestLinksAreReadOnlyWhenTheCacheLags(t *testing.T) {
 	queue := parse(`kind: ClusterQueue, metadata: {name: q}, spec: {admissionChecksStrategy: {admissionChecks: [{name: c}]}}`)
 	check := parse(`kind: AdmissionCheck, metadata: {name: c}, spec: {controllerName: @multikueue}`)
 	client := dynamicfake.NewSimpleDynamicClient(runtime.NewScheme(), local, queue, check)
-	s := surroundings{newLookups(nil, nil, client), jobrules.Rules{}, nil, t.Context(), "team"}
+	s := requestLookups{newLookups(nil, nil, client), jobrules.Rules{}, nil, t.Context(), "team"}
 	arrives := func(obj *object) {
 		if err := s.linksOf(obj.GetKind()).informer.GetStore().Add(linkOf(obj)); err != nil {
 			t.Fatal(err)

@@ -80,8 +80,8 @@ func (l *lookups) defaultQueueNamespaces() []string {
 	return namespaces
 }
 
-// surroundings answers for one request.
-type surroundings struct {
+// requestLookups answers for one request.
+type requestLookups struct {
 	*lookups
 	rules     jobrules.Rules
 	limiter   *limiter
@@ -89,15 +89,15 @@ type surroundings struct {
 	namespace string
 }
 
-func (s surroundings) HasDefaultQueue() (bool, error) {
+func (s requestLookups) HasDefaultQueue() (bool, error) {
 	return s.hasDefault(s.defaultQueues, localQueues, s.namespace)
 }
 
-func (s surroundings) HasDefaultPriorityClass() (bool, error) {
+func (s requestLookups) HasDefaultPriorityClass() (bool, error) {
 	return s.hasDefault(s.defaultClass, priorityClasses, "")
 }
 
-func (s surroundings) hasDefault(cached cache.SharedIndexInformer, resource schema.GroupVersionResource, namespace string) (bool, error) {
+func (s requestLookups) hasDefault(cached cache.SharedIndexInformer, resource schema.GroupVersionResource, namespace string) (bool, error) {
 	if _, found, _ := cached.GetStore().GetByKey(cache.NewObjectName(namespace, jobrules.DefaultName).String()); found {
 		return true, nil
 	}
@@ -106,7 +106,7 @@ func (s surroundings) hasDefault(cached cache.SharedIndexInformer, resource sche
 }
 
 // read returns nil if there is no such object.
-func (s surroundings) read(resource schema.GroupVersionResource, namespace, name string) (*metav1.ObjectMeta, error) {
+func (s requestLookups) read(resource schema.GroupVersionResource, namespace, name string) (*metav1.ObjectMeta, error) {
 	obj, err := s.client.Resource(resource).Namespace(namespace).Get(s.ctx, name, metav1.GetOptions{})
 	switch {
 	case apierrors.IsNotFound(err):

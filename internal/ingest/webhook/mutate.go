@@ -59,7 +59,7 @@ func patched(req *request, p jobrules.Patch, errs field.ErrorList, err error) (*
 }
 
 // created is patched for a new object, which the limit may refuse.
-func (s surroundings) created(req *request, a jobrules.Arrival, p jobrules.Patch, errs field.ErrorList, err error) (*response, error) {
+func (s requestLookups) created(req *request, a jobrules.Arrival, p jobrules.Patch, errs field.ErrorList, err error) (*response, error) {
 	if err == nil && len(errs) == 0 {
 		if refusal := s.limiter.refusal(req, s, a); refusal != nil {
 			return refusal, nil

@@ -31,7 +31,7 @@ type controllerKey struct {
 
 // QueuedAncestor remembers only a yes: a stale no would gate the pods of a
 // job that has just been queued and admitted.
-func (s surroundings) QueuedAncestor(obj *metav1.ObjectMeta) (types.UID, error) {
+func (s requestLookups) QueuedAncestor(obj *metav1.ObjectMeta) (types.UID, error) {
 	ref := metav1.GetControllerOfNoCopy(obj)
 	if ref == nil {
 		return "", nil
@@ -47,7 +47,7 @@ func (s surroundings) QueuedAncestor(obj *metav1.ObjectMeta) (types.UID, error) 
 	return found, err
 }
 
-func (s surroundings) readOwner(kind jobrules.Kind, name string) (*metav1.ObjectMeta, error) {
+func (s requestLookups) readOwner(kind jobrules.Kind, name string) (*metav1.ObjectMeta, error) {
 	if name == "" || len(rest.IsValidPathSegmentName(name)) > 0 {
 		return nil, nil
 	}

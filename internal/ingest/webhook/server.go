@@ -73,7 +73,7 @@ type Options struct {
 // Server is a running webhook server.
 type Server struct {
 	addr   net.Addr
-	keeper *keeper
+	keeper *maintainer
 	tasks  sync.WaitGroup
 	err    error
 }
@@ -132,7 +132,7 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 	}
 	persist := func(step func(context.Context) error) error { return installer.Persist(ctx, step, opts.NotReady) }
 	cluster := newLookups(c.metadata, c.core, c.dynamic)
-	k := newKeeper(installer, c, cluster, opts)
+	k := newMaintainer(installer, c, cluster, opts)
 	s.keeper = k
 	limiter, err := newLimiter(opts)
 	if err != nil {
@@ -231,7 +231,7 @@ type certSource interface {
 	Refresh(ctx context.Context, now time.Time) (certs.Material, error)
 }
 
-func httpServer(routes http.Handler, k *keeper, opts Options) *http.Server {
+func httpServer(routes http.Handler, k *maintainer, opts Options) *http.Server {
 	limits := opts.Config.TLSOptions()
 	server := &http.Server{
 		Handler:      routes,

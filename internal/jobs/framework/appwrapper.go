@@ -41,7 +41,7 @@ func wrappedRay(cluster config.Path) []config.PodSetDescription {
 	return groups
 }
 
-func finishAppWrapper(r *reading) {
+func completeAppWrapper(r *reading) {
 	list := r.root.at("spec.components")
 	components, statuses := list.items(), r.root.lenient().all("status.componentStatus[*]")
 	if r.progress.Delegated { // its status is a worker's, which comes only after dispatch

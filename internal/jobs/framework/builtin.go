@@ -21,17 +21,17 @@ var builtIn = []*Kind{
 		PodSets:   []config.PodSetDescription{replicatedJobs("spec")},
 		Active:    set("status.replicatedJobsStatus[*].active"),
 		Succeeded: condition("Completed"), Failed: condition("Failed"),
-	}, finishJobSet),
+	}, completeJobSet),
 
-	newKind(kubeflow("v1", trainingOperator, "PyTorchJob", "spec.pytorchReplicaSpecs", "Master", "Worker"), finishKubeflow),
+	newKind(kubeflow("v1", trainingOperator, "PyTorchJob", "spec.pytorchReplicaSpecs", "Master", "Worker"), completeKubeflow),
 	newKind(
 		kubeflow("v1", trainingOperator, "TFJob", "spec.tfReplicaSpecs", "Chief", "Master", "PS", "Worker", "Evaluator"),
-		finishKubeflow,
+		completeKubeflow,
 	),
-	newKind(kubeflow("v1", trainingOperator, "XGBoostJob", "spec.xgbReplicaSpecs", "Master", "Worker"), finishKubeflow),
-	newKind(kubeflow("v1", trainingOperator, "PaddleJob", "spec.paddleReplicaSpecs", "Master", "Worker"), finishKubeflow),
-	newKind(kubeflow("v1", trainingOperator, "JAXJob", "spec.jaxReplicaSpecs", "Worker"), finishKubeflow),
-	newKind(kubeflow("v2beta1", "kubeflow.org/mpi-operator", "MPIJob", "spec.mpiReplicaSpecs", "Launcher", "Worker"), finishMPIJob),
+	newKind(kubeflow("v1", trainingOperator, "XGBoostJob", "spec.xgbReplicaSpecs", "Master", "Worker"), completeKubeflow),
+	newKind(kubeflow("v1", trainingOperator, "PaddleJob", "spec.paddleReplicaSpecs", "Master", "Worker"), completeKubeflow),
+	newKind(kubeflow("v1", trainingOperator, "JAXJob", "spec.jaxReplicaSpecs", "Worker"), completeKubeflow),
+	newKind(kubeflow("v2beta1", "kubeflow.org/mpi-operator", "MPIJob", "spec.mpiReplicaSpecs", "Launcher", "Worker"), completeMPIJob),
 
 	newKind(config.KindDescription{
 		APIVersion: "ray.io/v1", Kind: "RayJob", Plural: "rayjobs", Suspend: "spec.suspend",
@@ -45,39 +45,39 @@ var builtIn = []*Kind{
 		Succeeded: append(oneOf(rayJobState, "Complete", "Failed"), oneOf("status.jobStatus", "SUCCEEDED")...),
 		Failed:    oneOf(rayJobState, "Complete", "Failed"),
 		Message:   "status.message",
-	}, finishRayJob),
+	}, completeRayJob),
 	newKind(config.KindDescription{
 		APIVersion: "ray.io/v1", Kind: "RayCluster", Plural: "rayclusters", Suspend: "spec.suspend",
 		ManagedBy: managedBy, Operator: rayOperator,
 		PodSets: rayGroups("spec"),
 		Active:  oneOf("status.state", "ready"), Ready: oneOf("status.state", "ready"),
-	}, finishRayCluster),
+	}, completeRayCluster),
 	newKind(config.KindDescription{
 		APIVersion: "ray.io/v1", Kind: "RayService", Plural: "rayservices", Suspend: rayServiceCluster + ".suspend",
 		ManagedBy: managedBy, Operator: rayOperator,
 		PodSets: rayGroups(rayServiceCluster),
 		Active:  condition("Ready"), Ready: condition("Ready"),
-	}, finishRayService),
+	}, completeRayService),
 
 	newKind(config.KindDescription{
 		APIVersion: TrainJob.GroupVersion().String(), Kind: TrainJob.Kind, Plural: "trainjobs", Suspend: "spec.suspend",
 		ManagedBy: managedBy, Operator: "trainer.kubeflow.org/trainjob-controller",
 		Active:    set("status.jobsStatus[*].active"),
 		Succeeded: condition("Complete"), Failed: condition("Failed"),
-	}, finishTrainJob),
+	}, completeTrainJob),
 	newKind(config.KindDescription{
 		APIVersion: "workload.codeflare.dev/v1beta2", Kind: "AppWrapper", Plural: "appwrappers", Suspend: "spec.suspend",
 		ManagedBy: managedBy, Operator: "workload.codeflare.dev/appwrapper-controller",
 		Active: condition("QuotaReserved"), Ready: condition("PodsReady"),
 		Succeeded: oneOf("status.phase", "Succeeded"),
 		Failed:    append(oneOf("status.phase", "Failed"), config.Test{Condition: "ResourcesDeployed", Not: true}),
-	}, finishAppWrapper),
+	}, completeAppWrapper),
 	newKind(config.KindDescription{
 		APIVersion: "sparkoperator.k8s.io/v1beta2", Kind: "SparkApplication", Plural: "sparkapplications", Suspend: "spec.suspend",
 		Active: oneOf(sparkState, "RUNNING"), Ready: oneOf(sparkState, "RUNNING"),
 		Succeeded: oneOf(sparkState, "COMPLETED"), Failed: oneOf(sparkState, "FAILED", "SUBMISSION_FAILED"),
 		Message: "status.applicationState.errorMessage",
-	}, finishSpark),
+	}, completeSpark),
 }
 
 func condition(name string) []config.Test { return []config.Test{{Condition: name}} }

@@ -8,7 +8,8 @@ import (
 	"github.com/docket-queue/docket/internal/jobs"
 )
 
-func finishJobSet(r *reading) {
+// completeJobSet reads what the paths in a JobSet's description cannot say. That description is in builtin.go.
+func completeJobSet(r *reading) {
 	r.countJobs("status.replicatedJobsStatus[*]", mayRestart(r.root.key("spec")) && r.asksForPlaces())
 }
 

@@ -3,8 +3,8 @@
 // few built-in kinds add code for what paths cannot say.
 //
 // Any object with readable metadata decodes. One that does not fit its
-// description is Misshapen, and can still be stopped. Only the spec can be
-// misshapen: a status that cannot be read says nothing, since a slip of the
+// description has an InvalidField, and can still be stopped. Only the spec can be
+// invalid: a status that cannot be read says nothing, since a slip of the
 // operator's must not make running work look edited.
 package framework
 
@@ -31,12 +31,12 @@ type Kind struct {
 	External bool
 
 	description config.KindDescription
-	// finish reads what the description cannot say, after all that it can.
-	finish func(*reading)
+	// complete reads what the description cannot say, after all that it can.
+	complete func(*reading)
 }
 
 func newKind(d config.KindDescription, finish func(*reading)) *Kind {
-	return &Kind{Framework: d.Framework(), GVK: d.GVK(), Plural: d.Plural, description: d, finish: finish}
+	return &Kind{Framework: d.Framework(), GVK: d.GVK(), Plural: d.Plural, description: d, complete: finish}
 }
 
 // Name returns the log's name for the kind.

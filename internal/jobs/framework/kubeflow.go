@@ -7,9 +7,9 @@ import (
 	"github.com/docket-queue/docket/internal/api/config"
 )
 
-// finishKubeflow adds the roles that the description does not list. The Training
+// completeKubeflow adds the roles that the description does not list. The Training
 // Operator takes a role's key in any case, so their pods would run uncharged.
-func finishKubeflow(r *reading) {
+func completeKubeflow(r *reading) {
 	listed := r.kind.description.PodSets
 	roles := listed[0].At[:strings.LastIndex(string(listed[0].At), ".")]
 	prefix := string(roles) + "."

@@ -2,9 +2,9 @@ package framework
 
 import "github.com/docket-queue/docket/internal/api"
 
-// finishMPIJob numbers the workers from 1 if the launcher is worker 0, unless
+// completeMPIJob numbers the workers from 1 if the launcher is worker 0, unless
 // the two are placed as one group.
-func finishMPIJob(r *reading) {
+func completeMPIJob(r *reading) {
 	worker := r.root.at("spec.mpiReplicaSpecs.Worker.template")
 	if !r.root.at("spec.runLauncherAsWorker").flag() || !worker.present {
 		return

@@ -31,7 +31,7 @@ func (r *reading) head() *corev1.PodSpec {
 	return &r.parts[0].template.Spec
 }
 
-func finishRayCluster(r *reading) { r.rayCluster(r.root.key("spec")) }
+func completeRayCluster(r *reading) { r.rayCluster(r.root.key("spec")) }
 
 // rayCluster charges the head for what KubeRay runs beside or after it.
 func (r *reading) rayCluster(cluster node) {
@@ -71,7 +71,7 @@ func atLeast(resources *corev1.ResourceRequirements, floor corev1.ResourceList) 
 	}
 }
 
-func finishRayService(r *reading) {
+func completeRayService(r *reading) {
 	cluster := r.root.at(rayServiceCluster)
 	r.rayCluster(cluster)
 	// The cleanup of Redis runs on the service's quota while its operator holds
@@ -84,7 +84,7 @@ func finishRayService(r *reading) {
 	}
 }
 
-func finishRayJob(r *reading) {
+func completeRayJob(r *reading) {
 	cluster := r.root.at(rayJobCluster)
 	if selector := r.root.at("spec.clusterSelector"); len(typed[map[string]any](selector)) > 0 {
 		r.progress.Exempt = true

@@ -71,8 +71,8 @@ func (k *Kind) DecodeWith(raw []byte, runtimes Runtimes) (*Object, error) {
 	r.progress.PodClass = clip(root.at(d.PriorityClass).text(), maxName+1)
 	r.parts = findParts(root, d.PodSets)
 	r.readStatus(d)
-	if k.finish != nil {
-		k.finish(r)
+	if k.complete != nil {
+		k.complete(r)
 	}
 	r.assemble()
 	return r.Object, nil

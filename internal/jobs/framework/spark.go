@@ -16,7 +16,7 @@ import (
 
 const sparkState = "status.applicationState.state"
 
-func finishSpark(r *reading) {
+func completeSpark(r *reading) {
 	spec := r.root.key("spec")
 	r.refusePrebuilt()
 	if mode := spec.key("mode"); mode.text() != "" && mode.text() != "cluster" {

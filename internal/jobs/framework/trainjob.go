@@ -20,9 +20,9 @@ const (
 	trainerNode = "node"
 )
 
-// finishTrainJob renders the runtime's Jobs as Trainer would. Docket's own
+// completeTrainJob renders the runtime's Jobs as Trainer would. Docket's own
 // patch is left out, so a start does not change the pod sets.
-func finishTrainJob(r *reading) {
+func completeTrainJob(r *reading) {
 	list := r.root.at("spec.runtimePatches")
 	entries := list.items()
 	own, placed := &runtimePatch{list: list.place}, false

@@ -29,25 +29,25 @@ const (
 var TopologyAnnotations = []string{requiredKey, preferredKey, unconstrainedKey, sliceLevelKey, sliceSizeKey, layersKey, groupKey}
 
 // A wish is what one pod set's template says about its placement.
-type wish struct {
+type topologyRequest struct {
 	path        *field.Path // of the annotations
 	annotations map[string]string
 	pods        int32 // 0 if any slice would do
 }
 
-func (w wish) has(key string) bool {
+func (w topologyRequest) has(key string) bool {
 	_, found := w.annotations[key]
 	return found
 }
 
-func (w wish) among(keys ...string) []string {
+func (w topologyRequest) among(keys ...string) []string {
 	return slices.DeleteFunc(keys, func(key string) bool { return !w.has(key) })
 }
 
 // placementErrors checks all pod sets of one Workload, and leaves out the errors
 // that they had before.
-func (r Rules) placementErrors(now, before []wish) field.ErrorList {
-	check := func(wishes []wish) (errs field.ErrorList) {
+func (r Rules) placementErrors(now, before []topologyRequest) field.ErrorList {
+	check := func(wishes []topologyRequest) (errs field.ErrorList) {
 		for _, w := range wishes {
 			errs = slices.Concat(errs, w.errors(), w.partnerErrors(wishes))
 		}
@@ -59,7 +59,7 @@ func (r Rules) placementErrors(now, before []wish) field.ErrorList {
 	return newErrors(check(now), check(before))
 }
 
-func (w wish) errors() (errs field.ErrorList) {
+func (w topologyRequest) errors() (errs field.ErrorList) {
 	if modes := w.among(requiredKey, preferredKey, unconstrainedKey); len(modes) > 1 {
 		errs = append(errs, field.Forbidden(w.path.Key(modes[1]), "cannot be combined with "+modes[0]+"; remove one of them"))
 	}
@@ -89,7 +89,7 @@ func levelErrors(path *field.Path, level string) field.ErrorList {
 	return nil
 }
 
-func (w wish) sliceErrors() field.ErrorList {
+func (w topologyRequest) sliceErrors() field.ErrorList {
 	switch pair := w.among(sliceLevelKey, sliceSizeKey); {
 	case w.has(layersKey) && len(pair) > 0:
 		return field.ErrorList{field.Forbidden(w.path.Key(layersKey), "cannot be combined with "+pair[0]+"; move that slice into the list")}
@@ -126,7 +126,7 @@ func sizeErrors(path *field.Path, written any, size, pods int32, whole string) f
 	return nil
 }
 
-func (w wish) layerErrors() (errs field.ErrorList) {
+func (w topologyRequest) layerErrors() (errs field.ErrorList) {
 	path, text := w.path.Key(layersKey), w.annotations[layersKey]
 	layers := jobs.SliceConstraints(text)
 	if layers == nil {
@@ -157,7 +157,7 @@ func (w wish) layerErrors() (errs field.ErrorList) {
 	return errs
 }
 
-func (w wish) groupErrors() (errs field.ErrorList) {
+func (w topologyRequest) groupErrors() (errs field.ErrorList) {
 	if !w.has(groupKey) {
 		return nil
 	}
@@ -180,14 +180,14 @@ func (w wish) groupErrors() (errs field.ErrorList) {
 	return errs
 }
 
-func (w wish) partnerErrors(all []wish) field.ErrorList {
+func (w topologyRequest) partnerErrors(all []topologyRequest) field.ErrorList {
 	if !w.has(groupKey) {
 		return nil
 	}
 	name := w.annotations[groupKey]
 	group := slices.DeleteFunc(
 		slices.Clone(all),
-		func(other wish) bool { return !other.has(groupKey) || other.annotations[groupKey] != name },
+		func(other topologyRequest) bool { return !other.has(groupKey) || other.annotations[groupKey] != name },
 	)
 	differ := func(key string) bool { return group[0].annotations[key] != group[1].annotations[key] }
 	var why string
@@ -212,7 +212,7 @@ func (w wish) partnerErrors(all []wish) field.ErrorList {
 }
 
 func (r Rules) jobPlacementErrors(job, old *Job) field.ErrorList {
-	wishes := func(j *Job) []wish {
+	wishes := func(j *Job) []topologyRequest {
 		if j == nil || !r.queued(&j.Metadata) {
 			return nil
 		}
@@ -222,7 +222,7 @@ func (r Rules) jobPlacementErrors(job, old *Job) field.ErrorList {
 			(len(j.Metadata.OwnerReferences) > 0 && old == nil && jobs.Placed(annotations)) {
 			return nil
 		}
-		return []wish{{field.NewPath(TemplatePath, "metadata", "annotations"), annotations, j.podCount()}}
+		return []topologyRequest{{field.NewPath(TemplatePath, "metadata", "annotations"), annotations, j.podCount()}}
 	}
 	if old != nil && jobs.StampOf(&job.Metadata) != jobs.StampOf(&old.Metadata) {
 		return nil // a start may lower the count to any number
@@ -231,7 +231,7 @@ func (r Rules) jobPlacementErrors(job, old *Job) field.ErrorList {
 }
 
 func (r Rules) podPlacementErrors(pod *corev1.Pod) field.ErrorList {
-	w := wish{field.NewPath("metadata", "annotations"), pod.Annotations, 1}
+	w := topologyRequest{field.NewPath("metadata", "annotations"), pod.Annotations, 1}
 	if parent := pod.Annotations[api.SuspendingParentAnnotation]; r.NoTopology || parent == api.StatefulSetFramework ||
 		parent == api.LeaderWorkerSetFramework {
 		return nil // its parent was checked
@@ -240,15 +240,15 @@ func (r Rules) podPlacementErrors(pod *corev1.Pod) field.ErrorList {
 		w.pods = 0
 		return w.errors()
 	}
-	return r.placementErrors([]wish{w}, nil)
+	return r.placementErrors([]topologyRequest{w}, nil)
 }
 
-func (s *Server) wishes() (wishes []wish) {
+func (s *Server) wishes() (wishes []topologyRequest) {
 	if !s.queued() {
 		return nil
 	}
 	for _, t := range s.templates {
-		w := wish{field.NewPath(t.path, "metadata", "annotations"), t.Annotations, 1}
+		w := topologyRequest{field.NewPath(t.path, "metadata", "annotations"), t.Annotations, 1}
 		if s.framework == api.StatefulSetFramework {
 			w.pods = s.replicas
 		} else if t.path == WorkerTemplatePath {
@@ -259,13 +259,13 @@ func (s *Server) wishes() (wishes []wish) {
 	return wishes
 }
 
-func frameworkWishes(obj *framework.Object) (wishes []wish) {
+func frameworkWishes(obj *framework.Object) (wishes []topologyRequest) {
 	if obj == nil {
 		return nil
 	}
 	for i, set := range obj.PodSets() {
 		if len(set.Template.Annotations) > 0 {
-			wishes = append(wishes, wish{field.NewPath(obj.AnnotationsPath(i)), set.Template.Annotations, set.Count})
+			wishes = append(wishes, topologyRequest{field.NewPath(obj.AnnotationsPath(i)), set.Template.Annotations, set.Count})
 		}
 	}
 	return wishes

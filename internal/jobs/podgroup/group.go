@@ -166,15 +166,15 @@ func (c *Snapshot) Roles() (roles []events.PodSetCount) {
 	return roles
 }
 
-// Place is one pod set of a Workload that is yet to be built.
-type Place struct {
+// PlannedPodSet is one pod set of a Workload that is yet to be built.
+type PlannedPodSet struct {
 	Model *Member
 	Count int32
 }
 
 // Assemble returns the pod sets and owners of a new Workload for a group or a
 // single pod, or else what stands in the way. A terminating pod has no part in it.
-func (c *Snapshot) Assemble() (places []Place, owners []*Member, obstacle events.HoldCause) {
+func (c *Snapshot) Assemble() (places []PlannedPodSet, owners []*Member, obstacle events.HoldCause) {
 	total := c.Total()
 	owners = slices.DeleteFunc(slices.Clone(c.Live), func(m *Member) bool { return m.Terminating || m.Active() || m.Template == nil })
 	switch {
@@ -190,16 +190,16 @@ func (c *Snapshot) Assemble() (places []Place, owners []*Member, obstacle events
 			model = owners[i] // see below
 		}
 		owners = slices.DeleteFunc(owners, func(m *Member) bool { return m.Role != model.Role })
-		return []Place{{model, total}}, owners[:min(len(owners), int(total))], ""
+		return []PlannedPodSet{{model, total}}, owners[:min(len(owners), int(total))], ""
 	}
 	slices.SortStableFunc(owners, Preference)
 	owners = owners[:total]
 	for _, m := range owners {
-		i, found := slices.BinarySearchFunc(places, m.Role, func(p Place, role string) int { return cmp.Compare(p.Model.Role, role) })
+		i, found := slices.BinarySearchFunc(places, m.Role, func(p PlannedPodSet, role string) int { return cmp.Compare(p.Model.Role, role) })
 		if !found && len(places) == maxRoles {
 			return nil, nil, events.HoldTooManyRoles
 		} else if !found {
-			places = slices.Insert(places, i, Place{Model: m})
+			places = slices.Insert(places, i, PlannedPodSet{Model: m})
 		}
 		// One that has run bears the node selector of its last flavor.
 		places[i].Count++
@@ -211,14 +211,14 @@ func (c *Snapshot) Assemble() (places []Place, owners []*Member, obstacle events
 }
 
 // Running returns the pod sets of a group or single pod that runs.
-func (c *Snapshot) Running() (places []Place) {
+func (c *Snapshot) Running() (places []PlannedPodSet) {
 	for _, m := range c.Live {
-		i, found := slices.BinarySearchFunc(places, m.Role, func(p Place, role string) int { return cmp.Compare(p.Model.Role, role) })
+		i, found := slices.BinarySearchFunc(places, m.Role, func(p PlannedPodSet, role string) int { return cmp.Compare(p.Model.Role, role) })
 		if !found && len(places) == maxRoles {
 			continue
 		}
 		if !found {
-			places = slices.Insert(places, i, Place{Model: m})
+			places = slices.Insert(places, i, PlannedPodSet{Model: m})
 		}
 		places[i].Count++
 		if m.Active() && !places[i].Model.Active() {

@@ -43,8 +43,8 @@ const (
 	reviewTimeout = 10 * time.Second
 )
 
-// Keep is how long a revoked token or binding works on, and how long a new binding may go unnoticed.
-type Keep struct{ Allowed, Refused time.Duration }
+// CacheTTL is how long a revoked token or binding works on, and how long a new binding may go unnoticed.
+type CacheTTL struct{ Allowed, Refused time.Duration }
 
 // Action is what a caller wants to do. Its User is ignored.
 type Action = authorizer.AttributesRecord
@@ -61,7 +61,7 @@ type Reviewer struct {
 }
 
 // New sends no request.
-func New(config *rest.Config, keep Keep, logger *slog.Logger) (*Reviewer, error) {
+func New(config *rest.Config, keep CacheTTL, logger *slog.Logger) (*Reviewer, error) {
 	who, whoErr := authentication.NewForConfig(limited(config, tokenQPS))
 	may, mayErr := authorization.NewForConfig(limited(config, accessQPS))
 	maps, mapsErr := core.NewForConfig(limited(config, accessQPS))

@@ -97,16 +97,16 @@ func (in *Installer) RepairAPIService(ctx context.Context, a APIService, caBundl
 	return in.applyAPIService(ctx, a, caBundle, takeBack)
 }
 
-// reach is which APIServices an edit applies to.
-type reach int
+// editScope is which APIServices an edit applies to.
+type editScope int
 
 const (
-	onlyOwn reach = iota
+	onlyOwn editScope = iota
 	createOwn
 	takeBack
 )
 
-func (in *Installer) applyAPIService(ctx context.Context, a APIService, caBundle []byte, r reach) error {
+func (in *Installer) applyAPIService(ctx context.Context, a APIService, caBundle []byte, r editScope) error {
 	if err := in.applyAlias(ctx); err != nil {
 		return err
 	}
@@ -157,7 +157,7 @@ func (in *Installer) TouchAPIService(ctx context.Context, a APIService) error {
 	)
 }
 
-func (in *Installer) editAPIService(ctx context.Context, a APIService, r reach, change func(*object)) error {
+func (in *Installer) editAPIService(ctx context.Context, a APIService, r editScope, change func(*object)) error {
 	client := in.Objects.Resource(APIServiceResource)
 	err := retry.OnError(retry.DefaultBackoff, lostRace, func() error {
 		live, err := client.Get(ctx, a.Name(), metav1.GetOptions{})

@@ -23,7 +23,7 @@ type connection struct {
 	sockets map[*socket]bool
 }
 
-func (f *Fleet) connect(t *target) (*connection, *fault) {
+func (f *Pool) connect(t *target) (*connection, *fault) {
 	c := &connection{sockets: map[*socket]bool{}, dialer: net.Dialer{
 		Timeout: silence,
 		// Over HTTP/1.1, each watch has a socket that the probe never uses.

@@ -89,7 +89,7 @@ type story struct {
 	*world
 	t      *testing.T
 	name   string
-	fleet  *Fleet
+	pool   *Pool
 	calls  chan string
 	items  chan observe.Seen
 	linked latest[*kube.Client]
@@ -108,7 +108,7 @@ func (w *world) story(t *testing.T, config events.Config) *story {
 	config.MultiKueue = events.MultiKueue{Origin: name, Namespace: "default"}
 	config.Kinds = append(config.Kinds, jobs.BatchJob)
 	ctx, cancel := context.WithCancel(t.Context())
-	s.fleet = New(
+	s.pool = New(
 		ctx,
 		Options{Local: w.local, Config: &config, Logger: slog.New(slog.DiscardHandler), Sink: func(_ string, uid events.UID) Sink {
 			s.calls <- "sink " + string(uid)
@@ -117,7 +117,7 @@ func (w *world) story(t *testing.T, config events.Config) *story {
 	)
 	t.Cleanup(func() {
 		cancel()
-		s.fleet.Wait()
+		s.pool.Wait()
 	})
 	return s
 }
@@ -215,7 +215,7 @@ func (s *story) fromSecret() observe.Seen {
 
 func (s *story) join(text []byte) {
 	s.setSecret(text)
-	s.fleet.Changed(s.fromSecret(), false)
+	s.pool.Changed(s.fromSecret(), false)
 	s.expect("sink 1")
 }
 

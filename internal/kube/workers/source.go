@@ -55,7 +55,7 @@ func (r reading) same(other reading) bool {
 }
 
 // read follows a location until stop is called. A reading may come twice.
-func (f *Fleet) read(ctx context.Context, at location) (_ latest[reading], stop func()) {
+func (f *Pool) read(ctx context.Context, at location) (_ latest[reading], stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	out := newLatest[reading]()
 	var running sync.WaitGroup
@@ -79,7 +79,7 @@ func (f *Fleet) read(ctx context.Context, at location) (_ latest[reading], stop 
 
 // watchSecret keeps the last reading while the manager's API server is away,
 // since that says nothing about the worker.
-func (f *Fleet) watchSecret(ctx context.Context, name string, out latest[reading]) {
+func (f *Pool) watchSecret(ctx context.Context, name string, out latest[reading]) {
 	sink := &secretSink{out: out}
 	overdue := time.AfterFunc(silence, func() { sink.fail(errSecretUnreadable) })
 	defer overdue.Stop()

@@ -20,9 +20,9 @@ const (
 
 // worker is the state of one MultiKueueCluster's goroutine.
 type worker struct {
-	fleet *Fleet
-	name  string
-	sink  Sink
+	pool *Pool
+	name string
+	sink Sink
 
 	reading         *reading
 	target          *target // nil unless the reading was accepted
@@ -66,7 +66,7 @@ func (w *worker) run(ctx context.Context, moved latest[location]) {
 		case <-ctx.Done():
 		case at := <-moved:
 			stopReading()
-			readings, stopReading = w.fleet.read(ctx, at)
+			readings, stopReading = w.pool.read(ctx, at)
 		case r := <-readings:
 			w.use(ctx, r)
 		case <-w.retry:
@@ -95,7 +95,7 @@ func (w *worker) use(ctx context.Context, r reading) {
 	w.reading, w.target, w.retry, w.delay, w.patience = &r, nil, nil, firstRetry, silence
 	why := r.why
 	if why == nil {
-		w.target, why = w.fleet.policy.parse(r.text)
+		w.target, why = w.pool.policy.parse(r.text)
 	}
 	if why != nil {
 		w.report(why)
@@ -108,12 +108,12 @@ func (w *worker) use(ctx context.Context, r reading) {
 }
 
 func (w *worker) attempt(ctx context.Context) {
-	conn, why := w.fleet.connect(w.target)
+	conn, why := w.pool.connect(w.target)
 	if why != nil {
 		w.report(why)
 		return
 	}
-	w.session, w.held, w.lacks = startSession(ctx, conn, w.fleet.kinds, w.patience), map[events.Kind]list{}, nil
+	w.session, w.held, w.lacks = startSession(ctx, conn, w.pool.kinds, w.patience), map[events.Kind]list{}, nil
 }
 
 func (w *worker) endSession() {
@@ -148,10 +148,10 @@ func (w *worker) listed(l list) {
 	switch {
 	case w.held != nil:
 		w.held[l.kind] = l
-		if len(w.held) < len(w.fleet.kinds) {
+		if len(w.held) < len(w.pool.kinds) {
 			return
 		}
-		for _, kind := range w.fleet.kinds {
+		for _, kind := range w.pool.kinds {
 			w.sink.Listed(kind, w.held[kind].items, w.held[kind].version)
 		}
 		w.held, w.since = nil, time.Now()
@@ -183,7 +183,7 @@ func (w *worker) tell(link events.Connection, conn *connection) {
 		return
 	}
 	w.link, w.linked = &link, conn
-	if logger := w.fleet.opts.Logger.With("worker", w.name); conn == nil {
+	if logger := w.pool.opts.Logger.With("worker", w.name); conn == nil {
 		before.close() // first, as the Sink may wait for a write that hangs
 		logger.Warn("a worker is not connected", "reason", link.Problem, "detail", link.Detail)
 		w.sink.Linked(link, nil)

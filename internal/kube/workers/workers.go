@@ -50,8 +50,8 @@ type Sink interface {
 	Closed()
 }
 
-// Fleet holds the workers.
-type Fleet struct {
+// Pool holds the workers.
+type Pool struct {
 	opts      Options
 	ctx       context.Context
 	described []*framework.Kind
@@ -74,12 +74,12 @@ type member struct {
 }
 
 // New returns a Fleet without workers, which runs until ctx ends.
-func New(ctx context.Context, opts Options) *Fleet {
+func New(ctx context.Context, opts Options) *Pool {
 	kinds, err := framework.Recorded(opts.Config)
 	if err != nil {
 		opts.Logger.Error("a kind of job is not watched on workers", "error", err)
 	}
-	f := &Fleet{
+	f := &Pool{
 		opts: opts, policy: policy{loopback: onLoopback(opts.Local.Config.Host)}, workers: map[string]*member{},
 		ctx:       klog.NewContext(ctx, klog.Logger{}), // client-go would log addresses and answers
 		described: slices.DeleteFunc(kinds, func(k *framework.Kind) bool { return k.Name() == spark }),
@@ -100,7 +100,7 @@ func New(ctx context.Context, opts Options) *Fleet {
 const spark events.Kind = "SparkApplication.sparkoperator.k8s.io"
 
 // Listed takes every MultiKueueCluster that exists. It does not block.
-func (f *Fleet) Listed(clusters []observe.Seen) {
+func (f *Pool) Listed(clusters []observe.Seen) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	exists := map[string]bool{}
@@ -116,7 +116,7 @@ func (f *Fleet) Listed(clusters []observe.Seen) {
 }
 
 // Changed takes one MultiKueueCluster. It does not block.
-func (f *Fleet) Changed(cluster observe.Seen, deleted bool) {
+func (f *Pool) Changed(cluster observe.Seen, deleted bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !deleted {
@@ -127,7 +127,7 @@ func (f *Fleet) Changed(cluster observe.Seen, deleted bool) {
 }
 
 // Wait returns once the context has ended and everything has stopped.
-func (f *Fleet) Wait() {
+func (f *Pool) Wait() {
 	<-f.ctx.Done()
 	f.mu.Lock() // a put that began in time finishes first
 	clear(f.workers)
@@ -140,7 +140,7 @@ func (m *member) remove() {
 	m.cancel()
 }
 
-func (f *Fleet) put(item observe.Seen) {
+func (f *Pool) put(item observe.Seen) {
 	cluster, ok := item.Object.(*v1beta2.MultiKueueCluster)
 	if !ok || f.ctx.Err() != nil {
 		return
@@ -156,7 +156,7 @@ func (f *Fleet) put(item observe.Seen) {
 	m.moved.set(at)
 }
 
-func (f *Fleet) start(name string, uid events.UID, before *member) *member {
+func (f *Pool) start(name string, uid events.UID, before *member) *member {
 	ctx, cancel := context.WithCancel(f.ctx)
 	m := &member{uid: uid, moved: newLatest[location](), cancel: cancel, stopped: make(chan struct{})}
 	f.workers[name] = m
@@ -168,7 +168,7 @@ func (f *Fleet) start(name string, uid events.UID, before *member) *member {
 		if before != nil {
 			<-before.stopped
 		}
-		w := &worker{fleet: f, name: name, sink: f.opts.Sink(name, uid)}
+		w := &worker{pool: f, name: name, sink: f.opts.Sink(name, uid)}
 		w.run(ctx, m.moved)
 		w.sink.Closed()
 		f.mu.Lock()

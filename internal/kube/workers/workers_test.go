@@ -27,7 +27,7 @@ var (
 	whole           = "linked, lacks []"
 )
 
-func TestFleet(t *testing.T) {
+func TestPool(t *testing.T) {
 	w := newWorld(t)
 	// The stories mostly wait, so they all run at once, whatever -parallel says.
 	var stories sync.WaitGroup
@@ -69,7 +69,7 @@ func cut(t *testing.T, w *world) {
 	if s.createJob(client, "late", s.name) == nil {
 		t.Error("the old client still writes")
 	}
-	s.fleet.Changed(s.fromSecret(), true)
+	s.pool.Changed(s.fromSecret(), true)
 	s.expect("closed")
 	eventually(t, "the sockets close", r.idle)
 }
@@ -101,7 +101,7 @@ func hanging(t *testing.T, w *world) {
 
 func rotation(t *testing.T, w *world) {
 	s := w.story(t, events.Config{})
-	s.fleet.Changed(s.fromSecret(), false)
+	s.pool.Changed(s.fromSecret(), false)
 	s.expect("sink 1", errNoSecret.detail)
 	s.setSecret(nil)
 	s.expect(errNoKey.detail)
@@ -127,7 +127,7 @@ func rotation(t *testing.T, w *world) {
 func file(t *testing.T, w *world) {
 	s := w.story(t, events.Config{})
 	path, text := filepath.Join(t.TempDir(), "kubeconfig"), s.kubeconfig(s.relay())
-	s.fleet.Changed(
+	s.pool.Changed(
 		cluster(
 			"worker",
 			"1",
@@ -141,7 +141,7 @@ func file(t *testing.T, w *world) {
 	s.expect(listedJobs, listedWorkloads, whole)
 
 	s.setSecret(text) // the same text elsewhere is no change
-	s.fleet.Changed(s.fromSecret(), false)
+	s.pool.Changed(s.fromSecret(), false)
 	must(t, s.createJob(<-s.linked, "moved", s.name))
 	s.expect("changed moved deleted=false")
 	s.setSecret([]byte("{"))
@@ -210,14 +210,14 @@ func rights(t *testing.T, w *world) {
 func members(t *testing.T, w *world) {
 	s := w.story(t, events.Config{})
 	profile := v1beta2.ClusterSource{ClusterProfileRef: &v1beta2.ClusterProfileRef{Name: "p"}}
-	s.fleet.Listed([]observe.Seen{cluster("worker", "1", profile)})
+	s.pool.Listed([]observe.Seen{cluster("worker", "1", profile)})
 	s.expect("sink 1", errProfile.detail)
-	s.fleet.Listed([]observe.Seen{cluster("worker", "1", profile)})
-	s.fleet.Listed([]observe.Seen{cluster("worker", "2", profile)})
+	s.pool.Listed([]observe.Seen{cluster("worker", "1", profile)})
+	s.pool.Listed([]observe.Seen{cluster("worker", "2", profile)})
 	s.expect("closed", "sink 2", errProfile.detail)
-	s.fleet.Changed(cluster("worker", "1", profile), true)
-	s.fleet.Changed(cluster("worker", "2", v1beta2.ClusterSource{}), false)
+	s.pool.Changed(cluster("worker", "1", profile), true)
+	s.pool.Changed(cluster("worker", "2", v1beta2.ClusterSource{}), false)
 	s.expect(errNoLocation.detail)
-	s.fleet.Listed(nil)
+	s.pool.Listed(nil)
 	s.expect("closed")
 }

@@ -40,7 +40,7 @@ type Workload struct {
 	*Course // nil once read, if all of it is zero
 }
 
-// Course is a ledger.Course in any format.
+// Course is a ledger.WorkloadStatus in any format.
 type Course struct {
 	CourseV1
 	CourseV2

@@ -13,7 +13,7 @@ type Key struct {
 	Copy     CopyKeyV1         `cbor:"5,keyasint,omitzero"`
 }
 
-// LineKeyV1 names a line.
+// LineKeyV1 names a bucket.
 type LineKeyV1 struct {
 	Queue QueueKeyV1 `cbor:"1,keyasint,omitzero"`
 	Shape ShapeV1    `cbor:"2,keyasint,omitzero"`
@@ -25,7 +25,7 @@ type QueueKeyV1 struct {
 	Name      string `cbor:"2,keyasint,omitzero"`
 }
 
-// ShapeV1 tells the lines of a LocalQueue apart.
+// ShapeV1 tells the buckets of a LocalQueue apart.
 type ShapeV1 struct {
 	Hash      events.Hash       `cbor:"1,keyasint,omitzero"`
 	Reclaimed string            `cbor:"2,keyasint,omitzero"`
@@ -70,7 +70,7 @@ type ObjectV1 struct {
 	Lagged    events.Time        `cbor:"9,keyasint,omitzero"`
 }
 
-// WorkloadV1 is format 1 of a Workload, without its course.
+// WorkloadV1 is format 1 of a Workload, without its WorkloadStatus.
 type WorkloadV1 struct {
 	ID         events.WorkloadID `cbor:"1,keyasint,omitzero"`
 	Namespace  string            `cbor:"2,keyasint,omitzero"`
@@ -90,7 +90,7 @@ type WorkloadV1 struct {
 	MustStop   bool              `cbor:"33,keyasint,omitzero"`
 }
 
-// CourseV1 is format 1 of a course. It shares its keys with the Workload.
+// CourseV1 is format 1 of a WorkloadStatus. It shares its keys with the Workload.
 type CourseV1 struct {
 	Reclaimed      []int32                      `cbor:"8,keyasint,omitzero"`
 	Reprioritized  bool                         `cbor:"13,keyasint,omitzero"`

@@ -32,7 +32,7 @@ type ObjectV2 struct {
 	Aside    events.AsideCause `cbor:"20,keyasint,omitzero"`
 }
 
-// CourseV2 is what format 2 adds to a course. Its keys begin at 80.
+// CourseV2 is what format 2 adds to a WorkloadStatus. Its keys begin at 80.
 type CourseV2 struct {
 	Aside     events.AsideCause `cbor:"90,keyasint,omitzero"`
 	AwaitedAt events.Time       `cbor:"91,keyasint,omitzero"`

@@ -5,7 +5,7 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
-// PartiesV2 is what format 2 adds to the parties of a course. It shares the keys of CourseV2.
+// PartiesV2 is what format 2 adds to the parties of a WorkloadStatus. It shares the keys of CourseV2.
 type PartiesV2 struct {
 	PreemptorUIDs UIDsV2 `cbor:"100,keyasint,omitzero"`
 	// VictimUIDs is in the order of the victims.

@@ -315,7 +315,7 @@ func TestStreamsAreBoundedAndKeepNoQuestionOut(t *testing.T) {
 		http.StatusTooManyRequests,
 		"ask again later",
 	)
-	for range 2 * maxQuestions { // each gives its seat back
+	for range 2 * maxQuestions { // each gives its slot back
 		_, err := r.ask()
 		r.must(err)
 	}

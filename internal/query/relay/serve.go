@@ -57,7 +57,7 @@ func (s *server) serve(ctx context.Context, subject string) error {
 	defer func() { _ = sub.Unsubscribe() }()
 	serving, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer stop(errStopping)
-	seats := map[bool]chan struct{}{false: make(chan struct{}, maxQuestions), true: make(chan struct{}, maxStreams)}
+	slots := map[bool]chan struct{}{false: make(chan struct{}, maxQuestions), true: make(chan struct{}, maxStreams)}
 	for {
 		m, err := sub.NextMsgWithContext(ctx)
 		switch {
@@ -78,17 +78,17 @@ func (s *server) serve(ctx context.Context, subject string) error {
 			out.end(err)
 			continue
 		}
-		seat := seats[q.Request.Topic.Streams()]
+		slot := slots[q.Request.Topic.Streams()]
 		select {
-		case seat <- struct{}{}:
+		case slot <- struct{}{}:
 			answers.Go(func() {
 				err := s.answer(serving, q, out)
-				<-seat
+				<-slot
 				out.end(err)
 			})
 		default:
 			out.end(&query.Error{Code: http.StatusTooManyRequests, Message: fmt.Sprintf(
-				"the scheduler is already answering %d such questions; ask again later, or run more replicas of it", cap(seat))})
+				"the scheduler is already answering %d such questions; ask again later, or run more replicas of it", cap(slot))})
 		}
 	}
 }

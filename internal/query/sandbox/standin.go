@@ -38,7 +38,7 @@ func (w *World) react(d *events.Decision) {
 // during does something after a time, if the present reservation still stands then.
 func (w *World) during(entry *ledger.Workload, after events.Duration, do func()) {
 	if cycle := entry.ReservedCycle(); after < Forever {
-		w.agenda.add(w.now.Add(after), func() {
+		w.timers.add(w.now.Add(after), func() {
 			if entry.Admission() != nil && entry.ReservedCycle() == cycle {
 				do()
 			}
@@ -47,20 +47,20 @@ func (w *World) during(entry *ledger.Workload, after events.Duration, do func())
 }
 
 func (w *World) run(entry *ledger.Workload) {
-	habits := w.habits[entry.ObjectUID]
-	if habits == nil {
-		habits = &Habits{Runs: Forever}
+	behavior := w.behavior[entry.ObjectUID]
+	if behavior == nil {
+		behavior = &Behavior{Runs: Forever}
 	}
 	show := func(after events.Duration, edit func(*events.Status)) {
 		w.during(entry, after, func() { w.Edit(entry.ObjectUID, func(o *events.Workload) { edit(&o.Status) }) })
 	}
 	if policy := w.State.Config.PodsReady; policy != nil && policy.Timeout < Forever {
-		show(habits.ReadyIn, func(status *events.Status) { status.Admission, status.PodsReady.True = entry.Admission(), true })
+		show(behavior.ReadyIn, func(status *events.Status) { status.Admission, status.PodsReady.True = entry.Admission(), true })
 	}
-	for _, r := range habits.GivesBack {
+	for _, r := range behavior.GivesBack {
 		show(r.After, func(status *events.Status) { status.Reclaimable = r.Pods })
 	}
-	w.during(entry, habits.Runs, func() {
+	w.during(entry, behavior.Runs, func() {
 		if entry.KeepsQuota() {
 			w.Delete(entry.ObjectUID)
 		}
@@ -81,7 +81,7 @@ func (w *World) showReleases() {
 	for _, entry := range w.released {
 		w.Edit(entry.ObjectUID, func(o *events.Workload) {
 			o.Status = events.Status{Evictions: entry.Evictions()}
-			if habits := w.habits[entry.ObjectUID]; habits == nil || len(habits.GivesBack) == 0 {
+			if behavior := w.behavior[entry.ObjectUID]; behavior == nil || len(behavior.GivesBack) == 0 {
 				o.Status.Reclaimable = entry.Reclaimed()
 			}
 		})

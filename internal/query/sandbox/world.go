@@ -18,8 +18,8 @@ import (
 // Forever is the run time of work that is not known to end.
 const Forever = events.Duration(math.MaxInt64 / 4)
 
-// Habits say how a stand-in behaves each time it gets quota.
-type Habits struct {
+// Behavior say how a stand-in behaves each time it gets quota.
+type Behavior struct {
 	Runs      events.Duration
 	ReadyIn   events.Duration
 	GivesBack []Reclaim
@@ -44,8 +44,8 @@ type World struct {
 	MaxSteps int
 
 	decider  *decide.Decider
-	habits   map[events.UID]*Habits
-	agenda   agenda
+	behavior map[events.UID]*Behavior
+	timers   timers
 	released []*ledger.Workload // whose objects have yet to show that
 	now      events.Time
 	wake     events.Time // when the scheduler is due, or 0
@@ -61,7 +61,7 @@ func New(now events.Time) *World {
 
 func on(s *ledger.State, now events.Time) *World {
 	s.Doubted, s.Gap = 0, 0 // no clock is wrong here
-	w := &World{State: s, decider: decide.New(s), habits: map[events.UID]*Habits{}, now: now, news: true}
+	w := &World{State: s, decider: decide.New(s), behavior: map[events.UID]*Behavior{}, now: now, news: true}
 	w.decider.Watch = w.watch
 	return w
 }
@@ -98,13 +98,13 @@ func unchecked(o *events.Object) *events.Object {
 
 // Delete deletes an object or a stand-in, if it exists.
 func (w *World) Delete(uid events.UID) {
-	delete(w.habits, uid)
+	delete(w.behavior, uid)
 	w.observe(events.Fact{Deleted: &events.Deleted{UID: uid}})
 }
 
 // Submit creates a stand-in. One whose status has a reservation keeps that.
-func (w *World) Submit(o *events.Object, habits *Habits) {
-	w.habits[o.UID] = habits
+func (w *World) Submit(o *events.Object, behavior *Behavior) {
+	w.behavior[o.UID] = behavior
 	w.observe(events.Fact{Object: o})
 }
 
@@ -124,8 +124,8 @@ func (w *World) Spent() bool { return w.MaxSteps > 0 && w.Steps >= w.MaxSteps }
 // Settle runs until nothing more happens at the present time.
 func (w *World) Settle() {
 	for !w.Spent() {
-		for w.agenda.items.Len() > 0 && w.agenda.items.Top().at <= w.now {
-			w.agenda.items.Pop().do()
+		for w.timers.items.Len() > 0 && w.timers.items.Top().at <= w.now {
+			w.timers.items.Pop().do()
 		}
 		if !w.news {
 			w.showReleases()
@@ -139,8 +139,8 @@ func (w *World) Settle() {
 
 // Next returns when something happens next, or 0 if nothing will. Settle first.
 func (w *World) Next() events.Time {
-	if w.agenda.items.Len() > 0 && (w.wake == 0 || w.agenda.items.Top().at < w.wake) {
-		return w.agenda.items.Top().at
+	if w.timers.items.Len() > 0 && (w.wake == 0 || w.timers.items.Top().at < w.wake) {
+		return w.timers.items.Top().at
 	}
 	return w.wake
 }
@@ -170,22 +170,22 @@ func (w *World) cycle() {
 	}
 }
 
-type appointment struct {
+type timer struct {
 	at    events.Time
 	order int
 	do    func()
 }
 
-// agenda is a heap by time, and then by the order of entry.
-type agenda struct {
-	items   heap.Heap[appointment]
+// timers is a heap by time, and then by the order of entry.
+type timers struct {
+	items   heap.Heap[timer]
 	entered int
 }
 
-func (a *agenda) add(at events.Time, do func()) {
+func (a *timers) add(at events.Time, do func()) {
 	if a.entered == 0 {
-		a.items = heap.Of(nil, func(x, y appointment) int { return cmp.Or(cmp.Compare(x.at, y.at), cmp.Compare(x.order, y.order)) })
+		a.items = heap.Of(nil, func(x, y timer) int { return cmp.Or(cmp.Compare(x.at, y.at), cmp.Compare(x.order, y.order)) })
 	}
 	a.entered++
-	a.items.Push(appointment{at, a.entered, do})
+	a.items.Push(timer{at, a.entered, do})
 }

@@ -8,7 +8,7 @@ func TestAWorldThatNeverSettlesStopsAtItsLimit(t *testing.T) {
 	var again func()
 	again = func() { // there is always more to do, a moment later
 		w.news = true
-		w.agenda.add(w.now+1, again)
+		w.timers.add(w.now+1, again)
 	}
 	again()
 	w.RunUntil(1_000_000)

@@ -111,7 +111,7 @@ func (r *rerun) take(s *step) {
 		r.follow(&workload, j.first)
 		o.Workload, r.jobs[o.UID] = &workload, j
 		r.meter.arrive(j, r.Now())
-		r.Submit(&o, &j.habits)
+		r.Submit(&o, &j.behavior)
 	case s.edit != nil:
 		r.Edit(s.edit.standIn.UID, func(w *events.Workload) { r.follow(w, s.intent) })
 	}

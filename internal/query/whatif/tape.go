@@ -54,12 +54,12 @@ func intentOf(s *ledger.State, w *ledger.Workload) intent {
 
 // job is one Workload, from when the log first has it until it ends.
 type job struct {
-	index   int
-	standIn *events.Object
-	first   intent
-	habits  sandbox.Habits
-	ending  ending
-	queue   string
+	index    int
+	standIn  *events.Object
+	first    intent
+	behavior sandbox.Behavior
+	ending   ending
+	queue    string
 	// cutShort is the longest that it ran before an eviction.
 	cutShort events.Duration
 
@@ -121,22 +121,22 @@ func (t *Tape) Decision(s *ledger.State, d *events.Decision) {
 	ran := events.Duration(s.Steady() - j.reserved)
 	switch {
 	case d.Reserve != nil:
-		j.reserved, j.evictedAt, j.queue, j.habits.GivesBack = s.Steady(), 0, d.Reserve.ClusterQueue, nil
+		j.reserved, j.evictedAt, j.queue, j.behavior.GivesBack = s.Steady(), 0, d.Reserve.ClusterQueue, nil
 	case j.reserved == 0:
 	case d.PodsReady != nil && w.PodsReady().Reason == "":
-		j.habits.ReadyIn = ran
+		j.behavior.ReadyIn = ran
 	case d.ReclaimablePods != nil:
-		j.habits.GivesBack = append(j.habits.GivesBack, sandbox.Reclaim{After: ran, Pods: d.ReclaimablePods.Pods})
+		j.behavior.GivesBack = append(j.behavior.GivesBack, sandbox.Reclaim{After: ran, Pods: d.ReclaimablePods.Pods})
 	case d.Finish != nil, d.Discard != nil, d.Deactivate != nil && d.Deactivate.Cause != "":
 		if j.evictedAt == 0 || (d.Finish != nil && d.Finish.Reason == events.Succeeded) {
-			j.ending, j.habits.Runs = ranToEnd, ran
+			j.ending, j.behavior.Runs = ranToEnd, ran
 		}
 		j.reserved = 0
 	case d.Evict != nil:
 		j.cutShort = max(j.cutShort, ran)
 		j.evictedAt = s.Steady()
 		if d.Evict.Cause == events.WaitForStart {
-			j.habits.ReadyIn = sandbox.Forever
+			j.behavior.ReadyIn = sandbox.Forever
 		}
 	case d.Release != nil:
 		j.reserved = 0
@@ -244,7 +244,7 @@ func (t *Tape) noteWorkload(s *ledger.State, id events.WorkloadID) {
 func (t *Tape) End(s *ledger.State) {
 	for id, j := range t.live {
 		if j.reserved != 0 && j.evictedAt == 0 {
-			j.ending, j.habits.Runs = stillRuns, sandbox.Forever
+			j.ending, j.behavior.Runs = stillRuns, sandbox.Forever
 		}
 		t.recorded.outcomes[j.index].queue = answer.QueueOf(s.Workloads[id])
 	}
@@ -259,7 +259,7 @@ func (t *Tape) guessRunTimes() {
 	times := map[string][]events.Duration{}
 	for _, j := range t.jobs {
 		if j.ending == ranToEnd {
-			times[j.queue], times[anyQueue] = append(times[j.queue], j.habits.Runs), append(times[anyQueue], j.habits.Runs)
+			times[j.queue], times[anyQueue] = append(times[j.queue], j.behavior.Runs), append(times[anyQueue], j.behavior.Runs)
 		}
 	}
 	for _, list := range times {
@@ -273,11 +273,11 @@ func (t *Tape) guessRunTimes() {
 		switch {
 		case j.ending != neverRan:
 		case j.intent.spec.MaxSeconds > 0 || usual == nil:
-			j.habits.Runs = sandbox.Forever
+			j.behavior.Runs = sandbox.Forever
 		default:
-			j.habits.Runs = percentile(usual, 50)
-			if j.cutShort > 0 && j.habits.Runs <= j.cutShort {
-				j.habits.Runs = j.cutShort + max(j.habits.Runs, 1) // or it would end before its eviction
+			j.behavior.Runs = percentile(usual, 50)
+			if j.cutShort > 0 && j.behavior.Runs <= j.cutShort {
+				j.behavior.Runs = j.cutShort + max(j.behavior.Runs, 1) // or it would end before its eviction
 			}
 		}
 	}

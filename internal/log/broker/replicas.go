@@ -18,8 +18,8 @@ const readsMark = " reads="
 
 var reads = fmt.Sprint(readsMark, events.NewestFormat)
 
-// censusTime is long enough to hear from each leader a few times.
-const censusTime = 3 * patience
+// listenTime is long enough to hear from each leader a few times.
+const listenTime = 3 * patience
 
 // ReplicaFormats listens to the replicas that lead or stand by, and returns the newest
 // format that all those of each role read. A role of which none was heard is
@@ -34,7 +34,7 @@ func ReplicaFormats(ctx context.Context, nc *nats.Conn, roles ...string) (map[st
 		defer func() { _ = sub.Unsubscribe() }()
 	}
 	formats := map[string]events.Format{}
-	for end := time.After(censusTime); ; {
+	for end := time.After(listenTime); ; {
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()

@@ -45,7 +45,7 @@ const (
 // A keeper keeps the certificate, the published CA bundles and the list of
 // namespaces with a default queue current, and repairs what was installed. Every
 // replica runs one.
-type keeper struct {
+type maintainer struct {
 	installer *install.Installer
 	source    certSource
 	interval  time.Duration
@@ -64,8 +64,8 @@ type keeper struct {
 	unanswered int
 }
 
-func newKeeper(installer *install.Installer, c clients, cluster *lookups, opts Options) *keeper {
-	k := &keeper{
+func newMaintainer(installer *install.Installer, c clients, cluster *lookups, opts Options) *maintainer {
+	k := &maintainer{
 		installer: installer, cluster: cluster, logger: opts.Logger, notReady: opts.NotReady, wake: make(chan struct{}, 1),
 		source: certs.Folder(opts.Config.Webhook.CertDir), interval: folderInterval,
 	}
@@ -121,7 +121,7 @@ func newKeeper(installer *install.Installer, c clients, cluster *lookups, opts O
 	return k
 }
 
-func (k *keeper) watch(informer cache.SharedIndexInformer, changed func(name string)) {
+func (k *maintainer) watch(informer cache.SharedIndexInformer, changed func(name string)) {
 	notify := func(obj any) {
 		if name, err := cache.DeletionHandlingObjectToName(obj); err == nil {
 			changed(name.Name)
@@ -132,19 +132,19 @@ func (k *keeper) watch(informer cache.SharedIndexInformer, changed func(name str
 	})
 }
 
-func (k *keeper) listen(informer cache.SharedIndexInformer, handler cache.ResourceEventHandler) {
+func (k *maintainer) listen(informer cache.SharedIndexInformer, handler cache.ResourceEventHandler) {
 	_, _ = informer.AddEventHandler(handler) // fails only once the informer has stopped
 	k.informers = append(k.informers, informer)
 }
 
-func (k *keeper) poke() {
+func (k *maintainer) poke() {
 	select {
 	case k.wake <- struct{}{}:
 	default:
 	}
 }
 
-func (k *keeper) run(ctx context.Context) {
+func (k *maintainer) run(ctx context.Context) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	for _, informer := range k.informers {
@@ -169,7 +169,7 @@ func (k *keeper) run(ctx context.Context) {
 	k.keep(ctx)
 }
 
-func (k *keeper) keep(ctx context.Context) {
+func (k *maintainer) keep(ctx context.Context) {
 	ticker := time.NewTicker(k.interval)
 	defer ticker.Stop()
 	repairs, reported := rate.NewLimiter(rate.Every(repairInterval), repairBurst), ""
@@ -204,7 +204,7 @@ func (k *keeper) keep(ctx context.Context) {
 
 // await returns once there may be something to do, or false once ctx has ended.
 // No watch tells that a replica at another address has gone, so it asks.
-func (k *keeper) await(ctx context.Context, tick <-chan time.Time) bool {
+func (k *maintainer) await(ctx context.Context, tick <-chan time.Time) bool {
 	for {
 		var probe <-chan time.Time
 		if k.installer.Elsewhere() == "" {
@@ -233,9 +233,9 @@ func (k *keeper) await(ctx context.Context, tick <-chan time.Time) bool {
 }
 
 // abandoned takes two probes, as a new certificate can fail one.
-func (k *keeper) abandoned() bool { return k.unanswered > 1 }
+func (k *maintainer) abandoned() bool { return k.unanswered > 1 }
 
-func (k *keeper) refresh(ctx context.Context) error {
+func (k *maintainer) refresh(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	material, err := k.source.Refresh(ctx, time.Now())
@@ -255,14 +255,14 @@ func (k *keeper) refresh(ctx context.Context) error {
 	return cmp.Or(err, k.register(ctx, material))
 }
 
-func (k *keeper) register(ctx context.Context, material certs.Material) error {
+func (k *maintainer) register(ctx context.Context, material certs.Material) error {
 	if k.registrar == nil {
 		return nil
 	}
 	return k.registrar.update(ctx, material)
 }
 
-func (k *keeper) publish(ctx context.Context, caBundle []byte) error {
+func (k *maintainer) publish(ctx context.Context, caBundle []byte) error {
 	webhooksErr := k.installer.KeepWebhooks(ctx, caBundle, k.cluster.defaultQueueNamespaces())
 	cached := k.cachedCRD
 	if !bytes.Equal(caBundle, k.crdBundle) {
@@ -277,7 +277,7 @@ func (k *keeper) publish(ctx context.Context, caBundle []byte) error {
 	return cmp.Or(webhooksErr, err)
 }
 
-func (k *keeper) cachedCRD(name string) metav1.Object {
+func (k *maintainer) cachedCRD(name string) metav1.Object {
 	found, _, _ := k.crds.GetStore().GetByKey(name) // it cannot fail
 	o, _ := found.(metav1.Object)
 	return o

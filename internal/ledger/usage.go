@@ -44,11 +44,11 @@ func (w *Workload) Usage() (*ClusterQueue, []quota.Use) {
 
 // QuotaCharge is Usage in the form that a [quota.View] takes.
 func (w *Workload) QuotaCharge() quota.Charge {
-	c := w.charge()
-	if c.cq == nil {
+	cq, uses := w.Usage()
+	if cq == nil {
 		return quota.Charge{}
 	}
-	return quota.Charge{Queue: &c.cq.Node, Uses: c.uses}
+	return quota.Charge{Queue: &cq.Node, Uses: uses}
 }
 
 func (w *Workload) charge() *quotaCharge {

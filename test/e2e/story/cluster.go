@@ -15,12 +15,12 @@ import (
 )
 
 const (
-	// lentClusters serve the stories that run alone, one after another. Those
-	// stories mostly wait, so more clusters finish sooner. But each costs as much
-	// processor time to start as several stories do to run.
-	lentClusters = 4
-	// sharedSeats is how many stories use the shared cluster at a time.
-	sharedSeats = 8
+	// lentClusters serve the stories that run alone, one after another. Each
+	// costs as much processor time to start as several stories do to run. On two
+	// cores, more would finish no sooner, and would make large requests time out.
+	lentClusters = 2
+	// sharedSlots is how many stories use the shared cluster at a time.
+	sharedSlots = 8
 
 	sharedConfig = "integrations: {frameworks: [batch/job, pod, statefulset]}\n"
 )
@@ -94,7 +94,7 @@ var lent = func() chan *cluster {
 	return clusters
 }()
 
-var seats = make(chan struct{}, sharedSeats)
+var seats = make(chan struct{}, sharedSlots)
 
 type installation struct {
 	cluster *cluster

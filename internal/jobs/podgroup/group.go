@@ -195,7 +195,11 @@ func (c *Snapshot) Assemble() (places []PlannedPodSet, owners []*Member, obstacl
 	slices.SortStableFunc(owners, Preference)
 	owners = owners[:total]
 	for _, m := range owners {
-		i, found := slices.BinarySearchFunc(places, m.Role, func(p PlannedPodSet, role string) int { return cmp.Compare(p.Model.Role, role) })
+		i, found := slices.BinarySearchFunc(
+			places,
+			m.Role,
+			func(p PlannedPodSet, role string) int { return cmp.Compare(p.Model.Role, role) },
+		)
 		if !found && len(places) == maxRoles {
 			return nil, nil, events.HoldTooManyRoles
 		} else if !found {
@@ -213,7 +217,11 @@ func (c *Snapshot) Assemble() (places []PlannedPodSet, owners []*Member, obstacl
 // Running returns the pod sets of a group or single pod that runs.
 func (c *Snapshot) Running() (places []PlannedPodSet) {
 	for _, m := range c.Live {
-		i, found := slices.BinarySearchFunc(places, m.Role, func(p PlannedPodSet, role string) int { return cmp.Compare(p.Model.Role, role) })
+		i, found := slices.BinarySearchFunc(
+			places,
+			m.Role,
+			func(p PlannedPodSet, role string) int { return cmp.Compare(p.Model.Role, role) },
+		)
 		if !found && len(places) == maxRoles {
 			continue
 		}

@@ -16,6 +16,8 @@ type Start struct {
 	GrownCycle uint64 `cbor:"9,keyasint,omitzero" json:"grownCycle,omitzero"`
 	// Unproven is how many pods of an elastic job need not be ready, since they were added last.
 	Unproven int32 `cbor:"70,keyasint,omitzero" json:"unproven,omitzero"`
+	// Limit is what a QueuePolicy holds this run to.
+	Limit TimeLimit `cbor:"195,keyasint,omitzero" json:"limit,omitzero"`
 }
 
 // Divergence is why the log no longer knows what runs.

@@ -91,6 +91,9 @@ type Object struct {
 
 	ClaimTemplate *ClaimTemplate `cbor:"85,keyasint,omitzero" json:"claimTemplate,omitzero" since:"2"`
 	DeviceClass   *DeviceClass   `cbor:"86,keyasint,omitzero" json:"deviceClass,omitzero" since:"2"`
+
+	QueuePolicy *QueuePolicy `cbor:"195,keyasint,omitzero" json:"queuePolicy,omitzero" since:"2"`
+	Reservation *Reservation `cbor:"196,keyasint,omitzero" json:"reservation,omitzero" since:"2"`
 }
 
 // Owner is an object's controller.

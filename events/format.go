@@ -28,6 +28,8 @@ const (
 var laterValues = map[any]Format{
 	KindClaimTemplate:         Format2,
 	KindDeviceClass:           Format2,
+	KindQueuePolicy:           Format2,
+	KindReservation:           Format2,
 	WaitDevices:               Format2,
 	WaitPreemptionGate:        Format2,
 	BadClusterProfile:         Format2,

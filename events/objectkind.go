@@ -29,12 +29,18 @@ const (
 	// These two are listed only while the configuration maps a DeviceClass.
 	KindClaimTemplate Kind = "ResourceClaimTemplate"
 	KindDeviceClass   Kind = "DeviceClass"
+	// These two are listed only in a log of format 2.
+	KindQueuePolicy Kind = "QueuePolicy"
+	KindReservation Kind = "Reservation"
 )
+
+// PolicyKinds are Docket's own kinds, which Kueue lacks.
+var PolicyKinds = []Kind{KindQueuePolicy, KindReservation}
 
 // DeviceKinds are the kinds that say what claimed devices are charged.
 var DeviceKinds = []Kind{KindClaimTemplate, KindDeviceClass}
 
-// ObjectKinds are all other kinds but jobs. Any kind that is in neither list is one of job.
+// ObjectKinds are all other kinds but jobs. Any kind that is in none of the lists is one of job.
 var ObjectKinds = []Kind{
 	KindNamespace, KindLimitRange, KindRuntimeClass, KindPriorityClass, KindWorkloadPriorityClass,
 	KindResourceFlavor, KindTopology, KindAdmissionCheck, KindCohort, KindClusterQueue, KindLocalQueue, KindWorkload,
@@ -43,5 +49,5 @@ var ObjectKinds = []Kind{
 
 // IsJob reports whether a kind is one of job.
 func (k Kind) IsJob() bool {
-	return !slices.Contains(ObjectKinds, k) && !slices.Contains(DeviceKinds, k)
+	return !slices.Contains(ObjectKinds, k) && !slices.Contains(DeviceKinds, k) && !slices.Contains(PolicyKinds, k)
 }

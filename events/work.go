@@ -94,6 +94,12 @@ type Spec struct {
 	HashVersion uint32 `cbor:"7,keyasint,omitzero" json:"hashVersion,omitzero" since:"2"`
 	// PreferenceHash covers SchedulingHash and the pods' Preferred. It is zero if they have none.
 	PreferenceHash Hash `cbor:"105,keyasint,omitzero" json:"preferenceHash,omitzero" since:"2"`
+
+	// User is whoever created the job or Workload, if the webhook has seen that.
+	User string `cbor:"195,keyasint,omitzero" json:"user,omitzero" since:"2"`
+	// DeadlineSeconds is a Job's activeDeadlineSeconds, and Serving means that a job has no end. A Workload's fact has neither.
+	DeadlineSeconds int32 `cbor:"196,keyasint,omitzero" json:"deadlineSeconds,omitzero" since:"2"`
+	Serving         bool  `cbor:"197,keyasint,omitzero" json:"serving,omitzero" since:"2"`
 }
 
 // ClaimsField is the InvalidField of a spec whose pods claim devices, in a log of format 1.
@@ -169,6 +175,8 @@ type Status struct {
 	Deactivation string   `cbor:"16,keyasint,omitzero" json:"deactivation,omitzero"`
 	Nominated    []string `cbor:"17,keyasint,omitzero" json:"nominated,omitzero"`
 	Worker       string   `cbor:"18,keyasint,omitzero" json:"worker,omitzero"`
+
+	Limit TimeLimit `cbor:"195,keyasint,omitzero" json:"limit,omitzero" since:"2"` // of its Admission
 }
 
 // Condition is a condition without its wording. An absent one has no Reason.

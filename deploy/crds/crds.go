@@ -1,4 +1,4 @@
-// Package crds embeds the CustomResourceDefinitions of the kueue.x-k8s.io API.
+// Package crds embeds the CustomResourceDefinitions of the kueue.x-k8s.io API, and of Docket's own kinds.
 //
 // The YAML files are generated from the types in internal/api. They have no
 // spec.conversion, since only an installer knows the webhook's address and
@@ -21,8 +21,15 @@ import (
 var files embed.FS
 
 // All returns every CRD, ordered by name. The caller may change them.
-func All() ([]*apiextensionsv1.CustomResourceDefinition, error) {
-	names, err := fs.Glob(files, "*.yaml")
+func All() ([]*apiextensionsv1.CustomResourceDefinition, error) { return matching("*.yaml") }
+
+// Shared is All without Docket's own kinds, which Kueue lacks.
+func Shared() ([]*apiextensionsv1.CustomResourceDefinition, error) {
+	return matching("*.kueue.x-k8s.io.yaml")
+}
+
+func matching(pattern string) ([]*apiextensionsv1.CustomResourceDefinition, error) {
+	names, err := fs.Glob(files, pattern)
 	if err != nil {
 		return nil, err
 	}

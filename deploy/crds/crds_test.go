@@ -30,14 +30,17 @@ import (
 func load(t *testing.T) []*apiextensionsv1.CustomResourceDefinition {
 	t.Helper()
 	all, err := crds.All()
-	if err != nil || len(all) != 11 {
-		t.Fatalf("got %d CRDs and error %v, want 11", len(all), err)
+	if err != nil || len(all) != 13 {
+		t.Fatalf("got %d CRDs and error %v, want 13", len(all), err)
 	}
 	return all
 }
 
-func TestEveryKindServesBothVersionsAndFitsKubectlApply(t *testing.T) {
+func TestEveryKindOfKueuesServesBothVersionsAndFitsKubectlApply(t *testing.T) {
 	for _, crd := range load(t) {
+		if crd.Spec.Group != api.Group {
+			continue
+		}
 		if len(crd.Spec.Versions) != 2 {
 			t.Errorf("%s has %d versions", crd.Name, len(crd.Spec.Versions))
 		}
@@ -116,7 +119,7 @@ func (s server) send(t *testing.T, d *datadriven.TestData) (*unstructured.Unstru
 	if err := yaml.Unmarshal([]byte(d.Input), &obj.Object); err != nil {
 		t.Fatal(err)
 	}
-	obj.SetGroupVersionKind(schema.GroupVersionKind{Group: api.Group, Version: version, Kind: kind})
+	obj.SetGroupVersionKind(schema.GroupVersionKind{Group: s.definition(kind).Spec.Group, Version: version, Kind: kind})
 	obj.SetName(name)
 	client := s.resource(kind, version)
 	if d.Cmd == "create" {
@@ -140,9 +143,13 @@ func (s server) send(t *testing.T, d *datadriven.TestData) (*unstructured.Unstru
 		subresource...)
 }
 
+func (s server) definition(kind string) *apiextensionsv1.CustomResourceDefinition {
+	return s.crds[slices.IndexFunc(s.crds, func(c *apiextensionsv1.CustomResourceDefinition) bool { return c.Spec.Names.Kind == kind })]
+}
+
 func (s server) resource(kind, version string) dynamic.ResourceInterface {
-	crd := s.crds[slices.IndexFunc(s.crds, func(c *apiextensionsv1.CustomResourceDefinition) bool { return c.Spec.Names.Kind == kind })]
-	client := s.client.Resource(schema.GroupVersionResource{Group: api.Group, Version: version, Resource: crd.Spec.Names.Plural})
+	crd := s.definition(kind)
+	client := s.client.Resource(schema.GroupVersionResource{Group: crd.Spec.Group, Version: version, Resource: crd.Spec.Names.Plural})
 	if crd.Spec.Scope == apiextensionsv1.NamespaceScoped {
 		return client.Namespace(metav1.NamespaceDefault)
 	}

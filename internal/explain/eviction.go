@@ -60,10 +60,7 @@ func Deactivation(w *ledger.Workload, cause string) string {
 	case "":
 		return deactivated
 	case events.ExecutionTimeExceeded:
-		if w.Spec.MaxSeconds == 0 { // its job was edited since
-			return deactivated + " at its maximum execution time"
-		}
-		return fmt.Sprintf("%s at its maximum execution time of %ds", deactivated, w.Spec.MaxSeconds)
+		return deactivated + " " + timeExceeded(w)
 	case events.RejectedByCheck:
 		return strings.TrimSpace(deactivated + ", as it was rejected by " + checkName(w, w.RejectedBy()))
 	case events.RequeuingLimitExceeded:

@@ -19,6 +19,8 @@ var barrierReasons = map[ledger.QueueBarrier]string{
 	ledger.BarrierGated:        api.ReasonAdmissionGated,
 	ledger.BarrierKindUnserved: api.ReasonMisconfigured,
 
+	ledger.BarrierOverMaxRunTime: api.ReasonMisconfigured,
+
 	ledger.BarrierNotPending:      api.ReasonPendingEvaluation,
 	ledger.BarrierSetAside:        api.ReasonPendingEvaluation,
 	ledger.BarrierMissingPods:     api.ReasonPendingEvaluation,

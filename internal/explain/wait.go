@@ -61,6 +61,8 @@ func (v Visibility) waiting(s *ledger.State, w *ledger.Workload, show figures) W
 			return wait
 		}
 		return Wait{Reason: Gated, Message: gate}
+	case ledger.BarrierOverMaxRunTime:
+		return overMaxRunTime(w)
 	case ledger.BarrierBackoff:
 		return v.awaitingRequeue(w)
 	case ledger.BarrierCheck:

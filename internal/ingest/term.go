@@ -101,7 +101,7 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 	unready := &unreadyJobs{term: t}
 	podGroups := &podGroups{feed: observe.NewPodGroupFeed(t.config, t.level).With(key)}
 	ofDefaults := map[events.Kind]*source{}
-	for _, kind := range observe.Watched(t.config) {
+	for _, kind := range observe.WatchedAt(t.config, t.level) {
 		feed := observe.NewFeed(kind, t.config, t.level).With(key, draining[kind])
 		s := t.source(feed)
 		switch {

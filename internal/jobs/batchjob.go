@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,6 +64,9 @@ func (j batchJob) Progress() Progress {
 
 		Cleanup:  CleansUpRedis(&j.ObjectMeta),
 		Portable: true, Delegated: j.delegated(),
+	}
+	if deadline := j.Spec.ActiveDeadlineSeconds; deadline != nil {
+		p.DeadlineSeconds = int32(min(max(*deadline, 1), math.MaxInt32))
 	}
 	for _, c := range j.Status.Conditions {
 		if c.Status == corev1.ConditionTrue && c.Type == batchv1.JobComplete {

@@ -78,6 +78,10 @@ type Progress struct {
 	// Portable means that its kind has a managedBy field, and Delegated that this
 	// names MultiKueue.
 	Portable, Delegated bool
+	// DeadlineSeconds, unless 0, is how long its controller lets each run last.
+	DeadlineSeconds int32
+	// Serving means that it has no end.
+	Serving bool
 	// Elastic is nil unless it may be resized while it runs.
 	Elastic *Elastic
 }

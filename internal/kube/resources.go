@@ -19,6 +19,7 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/autoscaling"
 	"github.com/docket-queue/docket/internal/api/decode"
+	"github.com/docket-queue/docket/internal/api/v1alpha1"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
@@ -47,6 +48,8 @@ type resource struct {
 	only func(metav1.Object) bool
 	// forDevices marks the kinds of resource.k8s.io. While they are forbidden, only work with claims waits.
 	forDevices bool
+	// ofPolicies marks the kinds that Kueue lacks. Queueing goes on while they are missing or forbidden.
+	ofPolicies bool
 	// fromJSON is set for custom resources. Their items are decoded one by
 	// one, since the API server stores values that their Go types refuse.
 	fromJSON func([]byte) (object metav1.Object, unreadable bool, err error)
@@ -99,12 +102,20 @@ var resources = map[events.Kind]resource{
 	events.KindMultiKueueCluster:     custom[v1beta2.MultiKueueCluster]("multikueueclusters"),
 	events.KindProvisioningRequest:   provisioningRequests(),
 	kindClusterProfile:               clusterProfiles(),
+
+	events.KindQueuePolicy: ofPolicies(custom[v1alpha1.QueuePolicy]("queuepolicies")),
+	events.KindReservation: ofPolicies(custom[v1alpha1.Reservation]("reservations")),
 }
 
 func (r resource) leavesOut(o metav1.Object) bool { return r.only != nil && !r.only(o) }
 
 func ofDevices(plural string) resource {
 	return resource{version: resourcev1.SchemeGroupVersion, plural: plural, optional: true, forDevices: true}
+}
+
+func ofPolicies(r resource) resource {
+	r.version, r.optional, r.ofPolicies = v1alpha1.GroupVersion, true, true
+	return r
 }
 
 func leaderWorkerSets() resource {

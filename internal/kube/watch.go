@@ -134,8 +134,8 @@ func (w *watcher) run(ctx context.Context) error {
 
 func (w *watcher) unserved(err error) bool {
 	r := w.c.resources[w.kind]
-	return !w.strict &&
-		((r.optional && apierrors.IsNotFound(err)) || ((r.forNodes || r.forDevices || r.ofJobs || r.only != nil) && apierrors.IsForbidden(err)))
+	dispensable := r.forNodes || r.forDevices || r.ofJobs || r.ofPolicies || r.only != nil
+	return !w.strict && ((r.optional && apierrors.IsNotFound(err)) || (dispensable && apierrors.IsForbidden(err)))
 }
 
 // awaitServed reports the kind as empty, and returns its first list.
@@ -153,6 +153,8 @@ func (w *watcher) awaitServed(ctx context.Context, cause error) (items []observe
 		w.logger.Error("no stuck pod can be forced out; let the actuator list and watch nodes and pods in all namespaces", "error", cause)
 	case forbidden && w.c.resources[w.kind].forDevices:
 		w.logger.Error("claimed devices cannot be charged in full; let ingest list and watch this kind", "kind", w.kind, "error", cause)
+	case forbidden && w.c.resources[w.kind].ofPolicies:
+		w.logger.Error("changes of this kind are not heeded; let ingest and the actuator list and watch it", "kind", w.kind, "error", cause)
 	case forbidden:
 		w.logger.Error("nothing can be placed by topology; let ingest list and watch nodes and pods in all namespaces", "error", cause)
 	default:

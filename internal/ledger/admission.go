@@ -11,6 +11,7 @@ import (
 )
 
 func (s *State) reserve(w *Workload, d *events.Admission) {
+	w.Status.Limit = w.limitToGive()
 	w.Status.Adopted = s.Format >= events.Format2 && s.SentTo(w) != ""
 	w.Status.Admission, w.Status.ReservedAt, w.Status.ReservedCycle, w.Status.CheckStates = d, s.Now, s.Cycle, nil
 	s.clearEviction(w)
@@ -44,6 +45,7 @@ func (s *State) deactivate(w *Workload, cause string) {
 	w.Status.Freed = w.Admission() != nil && (w.Freed() || !s.outlastsDeactivation(w))
 	w.Status.Requeues, w.Status.RequeueAt, w.Status.PreemptionChain = 0, 0, 0
 	if cause == events.ExecutionTimeExceeded {
+		w.Status.Limit = w.GivenLimit()
 		w.Status.RunSeconds, w.Status.TimeUp = 0, w.Admission() != nil
 	}
 }
@@ -144,7 +146,7 @@ func (s *State) adopt(w *Workload) error {
 		w,
 		status.Admission,
 	), status.Reserved.Since, true, true
-	w.Status.ReservedCycle = s.Cycle
+	w.Status.ReservedCycle, w.Status.Limit = s.Cycle, status.Limit
 	w.Status.Freed = w.Finished().True || (o.Inactive && !s.outlastsDeactivation(w))
 	w.Status.TimeUp = w.Evicted().True && w.Eviction().Cause == events.ExecutionTimeExceeded
 	if status.PodsReady.True || status.PodsReady.Reason == events.WaitForRecovery {

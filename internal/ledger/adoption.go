@@ -164,7 +164,7 @@ func (s *State) recover(w *Workload) error {
 		w.Status.Shown = w.Object != nil && w.Object.Workload.Status.Admission != nil
 		s.recoverDispatch(w)
 	}
-	w.Status.ReservedAt = start.ReservedAt
+	w.Status.ReservedAt, w.Status.Limit = start.ReservedAt, start.Limit
 	w.Status.Admitted = events.Condition{True: true, Reason: "Admitted", Since: start.AdmittedAt}
 	w.Status.Adopted, w.Status.Releasing, w.Status.Withdrawn, w.Status.Freed = true, false, false, false
 	w.Status.Revoked = false

@@ -12,6 +12,7 @@ const (
 	BarrierOnHold                       // its job or its own controller needs no quota for now
 	BarrierMissingPods                  // some of its group's pods have to be replaced
 	BarrierGated                        // the annotation admission-gated-by
+	BarrierOverMaxRunTime               // see [Workload.ExceedsMaxRunTime]
 	BarrierBackoff                      // it waits to be requeued after an eviction
 	BarrierCheck                        // see [Workload.BlockingCheck]
 	BarrierKindUnserved                 // its job's kind cannot be watched
@@ -35,6 +36,8 @@ func (s *State) NotQueued(w *Workload) QueueBarrier {
 		return BarrierMissingPods
 	case w.Spec.GatedBy != "":
 		return BarrierGated
+	case w.ExceedsMaxRunTime():
+		return BarrierOverMaxRunTime
 	case w.AwaitsRequeue():
 		return BarrierBackoff
 	case w.BlockingCheck() != nil:

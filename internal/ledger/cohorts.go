@@ -34,6 +34,7 @@ func (s *State) ObjectAt(n *quota.Node) *Object {
 }
 
 func (s *State) cohortChanged(o *Object) {
+	s.policies.stale = true // a cohort that goes may leave no tree to rebuild
 	if s.Objects[o.UID] == nil {
 		s.Quota.DeleteCohort(o.Name)
 	} else {
@@ -41,10 +42,11 @@ func (s *State) cohortChanged(o *Object) {
 	}
 }
 
-// rebuildTrees makes the changes of ClusterQueues and Cohorts since the last cycle take effect.
+// rebuildTrees makes the changes of ClusterQueues, Cohorts and QueuePolicies since the last cycle take effect.
 func (s *State) rebuildTrees() {
 	for _, n := range s.Quota.Rebuild() {
 		s.SpecVersion++
+		s.policies.stale = true
 		cq := QueueAt(n)
 		if cq == nil {
 			s.markShares(n)
@@ -57,6 +59,7 @@ func (s *State) rebuildTrees() {
 			s.recheck(cq)
 		}
 	}
+	s.resolvePolicies()
 }
 
 // markShares notes that the shares of the cohorts from a node up may have changed.

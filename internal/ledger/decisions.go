@@ -165,6 +165,7 @@ func (s *State) bind(w *Workload, d *events.Bind) error {
 		}
 		// An adopted eviction may have been begun without a stamp.
 		w.MustStop = w.Charged() && !w.ShouldRun()
+		w.limitLateJob()
 	case d.Job == "" && o.Workload != nil && w.ObjectUID == "":
 		w.Object, w.ObjectUID = o, o.UID
 		s.noteWriteLanded(w.ReservedAt())

@@ -207,6 +207,8 @@ func (r *Restorer) State() *State {
 	for _, o := range s.All(events.KindLocalQueue, "") {
 		s.localQueueChanged(o, nil)
 	}
+	s.policyChanged()
+	s.reservationChanged()
 	s.rebuildTrees()
 	for _, kind := range []events.Kind{events.KindLimitRange, events.KindRuntimeClass} {
 		for o := range s.members[scope{kind: kind}] {

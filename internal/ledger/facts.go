@@ -277,6 +277,10 @@ func (s *State) changed(o *Object, old *events.Object) {
 		s.classChanged(o)
 	case events.KindCohort:
 		s.cohortChanged(o)
+	case events.KindQueuePolicy:
+		s.policyChanged()
+	case events.KindReservation:
+		s.reservationChanged()
 	case events.KindWorkload:
 		s.workChanged(o)
 	default: // a job

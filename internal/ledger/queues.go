@@ -69,6 +69,8 @@ type ClusterQueue struct {
 	// only while a bucket waits behind it.
 	Head    events.WorkloadID
 	Placing Placing
+	// Policies has the sections of QueuePolicies that apply to it.
+	Policies Policies
 	quota.Tally
 
 	locals set[*LocalQueue]
@@ -315,6 +317,9 @@ func (s *State) localQueueChanged(o *Object, old *events.Object) {
 		s.markQueue(to)
 		if len(from.Spec.Checks)+len(to.Spec.Checks) > 0 {
 			s.markMembers(lq)
+		}
+		if from.Policies != to.Policies {
+			s.reindexMembers(lq)
 		}
 		s.pruneClusterQueue(from)
 	}

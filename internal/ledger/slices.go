@@ -346,6 +346,9 @@ func (s *State) inheritTime(w *Workload) {
 		ran := max(s.Now.Sub(old.Admitted().Since), 0) / events.Second
 		w.Status.RunSeconds = clamped(int64(old.RunSeconds()) + int64(ran))
 		w.Status.Admitted.Since = min(old.Admitted().Since.Add(ran*events.Second), s.Now)
+		if limit := &w.Status.Limit; limit.Deadline { // it is the same run
+			limit.Seconds = max(limit.Seconds-clamped(int64(ran)), 1)
+		}
 	}
 }
 

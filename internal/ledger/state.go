@@ -118,6 +118,8 @@ type State struct {
 	// automatedVersion is the SpecVersion at which the queues with automated quota were last marked.
 	automatedVersion uint64
 
+	policies policyIndex
+
 	placing  set[*ClusterQueue] // those with a flavor that has a Topology
 	assigned set[*Workload]     // those with a topology assignment
 	unplaced set[*Workload]     // those whose delayed placement has failed so far

@@ -46,6 +46,7 @@ type WorkloadStatus struct {
 	Eviction      events.Evict // the last one
 	Evictions     []events.EvictionCount
 	RunSeconds    int32
+	Limit         events.TimeLimit // of its present or last one
 	Requeues      int32
 	RequeueAt     events.Time
 	// CheckStates are those of the checks that Docket runs, in its present or last Attempt.

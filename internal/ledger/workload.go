@@ -64,14 +64,6 @@ func (w *Workload) KeepsQuota() bool { return w.Charged() && !w.Evicted().True &
 // ShouldRun reports whether the Workload's job is to run.
 func (w *Workload) ShouldRun() bool { return w.KeepsQuota() && w.Admitted().True }
 
-// TimeLimit returns when an admitted Workload reaches its maximum execution time, or 0.
-func (w *Workload) TimeLimit() events.Time {
-	if w.Spec.MaxSeconds <= 0 {
-		return 0
-	}
-	return w.Admitted().Since.Add((events.Duration(w.Spec.MaxSeconds) - events.Duration(w.RunSeconds())) * events.Second)
-}
-
 // OnHold reports whether the Workload's job or own controller has set it aside.
 func (w *Workload) OnHold() bool {
 	if w.Job != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/autoscaling"
+	"github.com/docket-queue/docket/internal/api/v1alpha1"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
@@ -167,6 +168,10 @@ func (ob Observer) Again(seen Seen, known *events.Spec) *events.Object {
 		fact.ClusterQueue = clusterQueue(o)
 	case *v1beta2.LocalQueue:
 		fact.LocalQueue = localQueue(o)
+	case *v1alpha1.QueuePolicy:
+		fact.QueuePolicy, fact.DecodeError = queuePolicy(o)
+	case *v1alpha1.Reservation:
+		fact.Reservation, fact.DecodeError = reservationSpec(o)
 	}
 	return fact
 }

@@ -41,6 +41,7 @@ func (ob Observer) job(job jobs.Job) *events.Job {
 	podSets := job.PodSets()
 	fact.Spec = ob.spec(job, queue, podSets, maxSeconds(jobLabels))
 	fact.Spec.InvalidField = clip(cmp.Or(progress.InvalidField, progress.Detached, fact.Spec.InvalidField))
+	ob.addTimeFields(fact.Spec, progress.DeadlineSeconds, progress.Serving)
 	fact.Paused, fact.PodClass = progress.Paused, progress.PodClass
 	fact.WorkloadName = jobs.WorkloadName(job, ob.ShortNames)
 	fact.Prebuilt = clip(cmp.Or(annotations[api.PrebuiltWorkloadKey], jobLabels[api.PrebuiltWorkloadKey]))
@@ -85,6 +86,7 @@ func (ob Observer) workload(w *v1beta2.Workload, unreadable bool, known *events.
 	if ob.Format >= events.Format2 {
 		fact.Boost, _ = api.PriorityBoost(w.Annotations)
 		fact.ShrunkFor = jobs.ShrunkFor(w)
+		fact.Status.Limit = timeLimit(w, &fact.Status)
 	}
 	if ob.NoTopology && fact.Status.Admission != nil {
 		unplace(fact.Status.Admission)
@@ -95,7 +97,8 @@ func (ob Observer) workload(w *v1beta2.Workload, unreadable bool, known *events.
 	}
 	switch {
 	case unreadable:
-	case known != nil && known.GatedBy == ob.gates(w): // an annotation is no part of a generation
+	case known != nil && known.GatedBy == ob.gates(w) && known.User == ob.user(w.Annotations[api.UserAnnotation]):
+		// An annotation is no part of a generation.
 		fact.Spec = known
 	default:
 		fact.Spec = ob.spec(w, w.Spec.QueueName, w.Spec.PodSets, ptr.Deref(w.Spec.MaximumExecutionTimeSeconds, 0))

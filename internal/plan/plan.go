@@ -11,6 +11,7 @@
 //	multikueue    the objects on worker clusters, and what the manager shows of them
 //	recovery      forcing out the pods that are stuck on unreachable nodes
 //	queues        the status and finalizers of queues, cohorts, flavors and checks
+//	policies      the status of QueuePolicies and Reservations
 //
 // They share cache (the live objects), reconcile (those beside the state) and
 // patch (the bodies of writes). Package writequeue is the caller.
@@ -29,6 +30,7 @@ import (
 	"github.com/docket-queue/docket/internal/plan/elastic"
 	"github.com/docket-queue/docket/internal/plan/multikueue"
 	"github.com/docket-queue/docket/internal/plan/pods"
+	"github.com/docket-queue/docket/internal/plan/policies"
 	"github.com/docket-queue/docket/internal/plan/provisioning"
 	"github.com/docket-queue/docket/internal/plan/queues"
 	"github.com/docket-queue/docket/internal/plan/reconcile"
@@ -92,6 +94,8 @@ func (p *Planner) route(key events.UID) []*apiwrite.Write {
 	switch {
 	case recovery.IsKey(key):
 		return apiwrite.List(recovery.Write(&p.Env, key))
+	case policies.IsKey(key):
+		return apiwrite.List(policies.Unlogged(&p.Env, key))
 	case member != nil && member.Key.UID != key:
 		return p.pods.ForMember(member)
 	case o == nil || p.KeyFor(key) != key:
@@ -104,6 +108,8 @@ func (p *Planner) route(key events.UID) []*apiwrite.Write {
 		return p.workloads.ForHeldJob(o)
 	case o.Kind == events.KindClusterQueue:
 		return append(p.Manager.QuotaWrites(o), queues.Writes(&p.Env, o)...)
+	case policies.Plans(o.Kind):
+		return apiwrite.List(policies.Write(&p.Env, o))
 	case o.Kind == events.KindMultiKueueCluster:
 		return apiwrite.List(p.Manager.ClusterStatus(o))
 	}
@@ -117,6 +123,8 @@ func (p *Planner) Concerned(live *cache.Object) []events.UID {
 		return p.Cache.ParentsOf(live)
 	case live.Kind == apiwrite.KindTerminatingPod || live.Kind == apiwrite.KindUnreachableNode:
 		return recovery.Concerned(p.Cache, live)
+	case policies.Plans(live.Kind):
+		return policies.Concerned(live)
 	case live.Kind == events.KindProvisioningConfig:
 		return provisioning.KeysWithChecks(p.State)
 	}
@@ -138,8 +146,9 @@ func (p *Planner) Lead() []events.UID { return p.ungater.Lead() }
 
 // IsPodKey reports whether a UID stands for a pod that is a key of its own: one that has
 // a topology domain or waits for one, one of an elastic job, or one that may have to be forced out.
+// A policy that the log cannot hold is planned in the same way.
 func (p *Planner) IsPodKey(uid events.UID) bool {
-	return p.ungater.Tracks(uid) || p.elastic.Tracks(uid) || recovery.IsKey(uid)
+	return p.ungater.Tracks(uid) || p.elastic.Tracks(uid) || recovery.IsKey(uid) || policies.IsKey(uid)
 }
 
 // PodsToUngate returns the keys of the placed or elastic pods that may need a write, after the changes

@@ -75,7 +75,7 @@ func (w *world) checkFacts(s *ledger.State) {
 	if w.log.level >= events.Format2 {
 		observer.Key = signingKey
 	}
-	for _, kind := range observe.Watched(w.config) {
+	for _, kind := range observe.WatchedAt(w.config, w.log.level) {
 		for _, o := range cluster.List[cluster.Object](w.api, kind) {
 			check(observer.Object(cluster.Seen(kind, o)))
 		}

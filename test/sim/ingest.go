@@ -58,7 +58,7 @@ func (in *ingest) open(config *events.Config, served lease.Served, diverged even
 	workers.sink = func(uid events.UID) linkSink { return in.worker(uid, config) }
 	in.nodes = observe.NewNodeFeed(config, in.level)
 	podGroups := observe.NewPodGroupFeed(config, in.level).With(signingKey)
-	for _, kind := range observe.Watched(config) {
+	for _, kind := range observe.WatchedAt(config, in.level) {
 		feed := observe.NewFeed(kind, config, in.level).With(signingKey, served.Draining[kind])
 		in.sources = append(in.sources, in.watch(kind,
 			func(items []observe.Seen, version string) {

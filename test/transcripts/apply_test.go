@@ -44,6 +44,10 @@ func (s *story) apply(line string) {
 		st.clusterQueue()
 	case "localqueue":
 		st.localQueue(st.take("clusterqueue"))
+	case "policy":
+		st.queuePolicy()
+	case "reservation":
+		st.reservation()
 	case "job":
 		st.job()
 	case "pod":
@@ -236,6 +240,7 @@ func (st *statement) job() {
 		st.ensure(events.KindWorkloadPriorityClass, class, nil)
 		job.Labels[api.PriorityClassLabel] = class.Name
 	}
+	st.askForTime(job)
 	st.askForPlaces(job)
 	pod := &job.Spec.Template.Spec
 	st.must(st.into(pod))

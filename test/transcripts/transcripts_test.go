@@ -139,6 +139,11 @@ func (s *story) run(d *datadriven.TestData) {
 	case "reasons":
 		s.reasons()
 		return
+	case "policies":
+		s.showPolicies()
+		return
+	case "deadline":
+		s.setDeadlines(d.CmdArgs)
 	case "mark":
 		s.mark(d.Input)
 	case "delete-queue":

@@ -16,6 +16,7 @@ const (
 	storedAPI = "./internal/api/v1beta2"
 	// deprecatedAPI needs no deepcopy functions, since no client reads it.
 	deprecatedAPI = "./internal/api/v1beta1"
+	ownAPI        = "./internal/api/v1alpha1"
 )
 
 const header = "# Generated from internal/api by `go generate ./...`. DO NOT EDIT.\n---\n"
@@ -46,12 +47,15 @@ func write(root string) error {
 
 // generate returns the content of each generated file, by its path under root.
 func generate(root string) (map[string][]byte, error) {
-	code, err := controllerGen(root, "object", "paths="+storedAPI)
-	if err != nil {
-		return nil, err
+	files := map[string][]byte{}
+	for _, api := range []string{storedAPI, ownAPI} {
+		code, err := controllerGen(root, "object", "paths="+api)
+		if err != nil {
+			return nil, err
+		}
+		files[filepath.Join(api, "zz_generated.deepcopy.go")] = code
 	}
-	files := map[string][]byte{filepath.Join(storedAPI, "zz_generated.deepcopy.go"): code}
-	stream, err := controllerGen(root, "crd:generateEmbeddedObjectMeta=true", "paths="+storedAPI, "paths="+deprecatedAPI)
+	stream, err := controllerGen(root, "crd:generateEmbeddedObjectMeta=true", "paths="+storedAPI, "paths="+deprecatedAPI, "paths="+ownAPI)
 	if err != nil {
 		return nil, err
 	}

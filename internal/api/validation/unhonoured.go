@@ -5,6 +5,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1alpha1"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 )
 
@@ -38,12 +39,14 @@ func FeaturesOf(gate func(string) bool) Features {
 	}
 }
 
-// Unhonoured returns a warning for each setting of a v1beta2 object that differs
+// Unhonoured returns a warning for each setting of an object that differs
 // from the default but that Docket does not act on. Each is one sentence that
 // starts with the field's path.
 func Unhonoured(obj runtime.Object, on Features) []string {
 	var w warnings
 	switch obj := obj.(type) {
+	case *v1alpha1.QueuePolicy:
+		w = UnsupportedSections(obj)
 	case *v1beta2.Cohort:
 		w.add(obj.Status.EffectiveQuotas != nil, statusPath.Child("effectiveQuotas"), noEffectiveQuotas)
 	case *v1beta2.ClusterQueue:

@@ -99,6 +99,9 @@ var classOfField = fields(map[string]class{
 	ledger.WorkloadStatus.RejectedBy ledger.WorkloadStatus.LastFailedWorker events.OpenPreemptionGate.Worker ledger.Attempt.OpenGates
 	events.Workload.Replaces events.Open.Name`: name,
 
+	`events.QueuePolicy.ClusterQueues events.QueuePolicy.Cohorts events.Reservation.ClusterQueue events.Reservation.Cohort
+	events.Reservation.Flavor events.Spec.User`: name,
+
 	`events.Charge.Resource events.Provisioning.Resources events.Quantity.Resource events.Quota.Resource events.ResourceGroup.Resources
 	events.ResourceWeight.Resource events.Transformation.Input events.Transformation.MultiplyBy`: resource,
 	`events.Config.ExcludedPrefixes`: prefix,

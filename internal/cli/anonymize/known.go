@@ -50,6 +50,7 @@ var (
 		kinds := slices.Concat(
 			observe.Kinds,
 			events.DeviceKinds,
+			events.PolicyKinds,
 			podgroup.Kinds,
 			[]events.Kind{events.KindNode, events.KindNodeLoad, "*", "CronJob.batch", "Deployment.apps", "ReplicaSet.apps"},
 		)

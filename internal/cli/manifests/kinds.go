@@ -18,6 +18,7 @@ import (
 	"github.com/docket-queue/docket/deploy/crds"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/decode"
+	"github.com/docket-queue/docket/internal/api/v1alpha1"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/api/validation"
 	"github.com/docket-queue/docket/internal/api/yamlnode"
@@ -54,6 +55,8 @@ var fixedKinds = []*kind{
 	custom[v1beta2.Topology]("topologies", clusterWide, nil),
 	custom[v1beta2.WorkloadPriorityClass]("workloadpriorityclasses", clusterWide, nil),
 	workloadKind,
+	customIn(v1alpha1.GroupVersion, "queuepolicies", clusterWide, onCreation(validation.QueuePolicy)),
+	customIn(v1alpha1.GroupVersion, "reservations", clusterWide, onCreation(validation.Reservation)),
 	nodeKind,
 	builtIn[corev1.Namespace](corev1.SchemeGroupVersion, clusterWide),
 	builtIn[corev1.LimitRange](corev1.SchemeGroupVersion, namespaced),
@@ -86,10 +89,18 @@ func builtIn[T any](version schema.GroupVersion, wide bool) *kind {
 	return &kind{version.WithKind(reflect.TypeFor[T]().Name()), wide, schemasOf[T](), decoder[T](nil)}
 }
 
-// custom reads the CRD only once it is needed, as that of Workloads is large.
 func custom[T any](plural string, wide bool, rules func(obj, old *T) field.ErrorList) *kind {
+	return customIn(v1beta2.GroupVersion, plural, wide, rules)
+}
+
+func onCreation[T any](rules func(*T) field.ErrorList) func(obj, old *T) field.ErrorList {
+	return func(obj, _ *T) field.ErrorList { return rules(obj) }
+}
+
+// customIn reads the CRD only once it is needed, as that of Workloads is large.
+func customIn[T any](stored schema.GroupVersion, plural string, wide bool, rules func(obj, old *T) field.ErrorList) *kind {
 	schemas := sync.OnceValue(func() map[string]lazySchema {
-		crd, err := crds.Named(plural + "." + api.Group)
+		crd, err := crds.Named(plural + "." + stored.Group)
 		if err != nil {
 			panic(err) // it is part of the program
 		}
@@ -99,7 +110,7 @@ func custom[T any](plural string, wide bool, rules func(obj, old *T) field.Error
 		}
 		return versions
 	})
-	return &kind{v1beta2.GroupVersion.WithKind(reflect.TypeFor[T]().Name()), wide, schemas, decoder(rules)}
+	return &kind{stored.WithKind(reflect.TypeFor[T]().Name()), wide, schemas, decoder(rules)}
 }
 
 func decoder[T any](rules func(obj, old *T) field.ErrorList) func([]byte) (metav1.Object, field.ErrorList) {
@@ -153,10 +164,10 @@ func (c *cluster) kindOf(doc *document) *kind {
 		c.refuse(doc, "kind", "is unknown; did you mean %s?", k.Kind)
 	case api.AlphaKindWarning(doc.gvk.Group, doc.gvk.Kind) != "":
 		c.leaveOut(doc, api.AlphaKindWarning(doc.gvk.Group, doc.gvk.Kind))
-	case doc.gvk.Group == api.Group:
+	case doc.gvk.Group == api.Group || doc.gvk.Group == v1alpha1.GroupVersion.Group:
 		var names []string
 		for _, k := range fixedKinds {
-			if k.Group == api.Group {
+			if k.Group == doc.gvk.Group {
 				names = append(names, k.Kind)
 			}
 		}
@@ -177,7 +188,8 @@ func (c *cluster) kindOf(doc *document) *kind {
 func (c *cluster) resembled(gvk schema.GroupVersionKind) *kind {
 	for _, k := range c.ordered {
 		sameGroup := gvk.Group == k.Group || !strings.Contains(gvk.Group, ".") ||
-			k.Group == api.Group && strings.HasPrefix(gvk.Group, "kueue.")
+			(k.Group == api.Group || k.Group == v1alpha1.GroupVersion.Group) && (strings.HasPrefix(gvk.Group, "kueue.") ||
+				strings.HasPrefix(gvk.Group, "docket"))
 		if sameGroup && strings.EqualFold(gvk.Kind, k.Kind) {
 			return k
 		}

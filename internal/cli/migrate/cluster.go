@@ -53,7 +53,7 @@ func Open(config *rest.Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	shipped, err := crds.All()
+	shipped, err := crds.Shared()
 	return &Cluster{core, extensions.CustomResourceDefinitions(), objects, shipped}, err
 }
 

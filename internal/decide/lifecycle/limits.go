@@ -65,12 +65,20 @@ func backoff(wait, limit events.Duration, doublings int32) events.Duration {
 // limitTime stops work at its maximum execution time. The job may have ended
 // unseen, so the deadline waits for the watermark.
 func (e *examination) limitTime() *events.Decision {
+	end := e.EnforcedTimeLimit()
 	switch {
-	case e.Spec.MaxSeconds <= 0 || e.Inactive() || e.TimeUp():
-	case e.Admission() == nil && e.RunSeconds() >= e.Spec.MaxSeconds, e.Charged() && e.Admitted().True && e.silentUntil(e.TimeLimit()):
+	case end == 0 || e.Inactive() || e.TimeUp():
+	case e.Admission() == nil && e.timeSpent(), e.Charged() && e.Admitted().True && e.silentUntil(end):
 		return deactivate(events.ExecutionTimeExceeded)
 	}
 	return nil
+}
+
+// timeSpent reports whether a waiting Workload's earlier runs have used up its time. A queue's
+// default counts only once it is in the queue, since its job may yet turn out to get none.
+func (e *examination) timeSpent() bool {
+	total := e.MaxExecutionSeconds()
+	return total > 0 && e.RunSeconds() >= total && (e.Spec.MaxSeconds > 0 || e.Bucket != nil)
 }
 
 // expireJob ends the retention of a job that Docket deactivated, unless someone

@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1alpha1"
 	"github.com/docket-queue/docket/internal/jobs/jobrules"
 	"github.com/docket-queue/docket/internal/kube/auth"
 	"github.com/docket-queue/docket/internal/kube/certs"
@@ -86,7 +87,7 @@ func newMaintainer(installer *install.Installer, c clients, cluster *lookups, op
 	k.watch(newInformer(c.metadata, registration.WithResource("validatingwebhookconfigurations"), "", install.ValidatingName), wake)
 	k.crds = newInformer(c.metadata, apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions"), "", "")
 	k.watch(k.crds, func(name string) {
-		if strings.HasSuffix(name, "."+api.Group) {
+		if strings.HasSuffix(name, "."+api.Group) || strings.HasSuffix(name, "."+v1alpha1.GroupVersion.Group) {
 			k.poke()
 		}
 	})

@@ -10,6 +10,7 @@ const rayServiceCluster = "spec.rayClusterConfig"
 
 func completeRayService(r *reading) {
 	cluster := r.root.at(rayServiceCluster)
+	r.progress.Serving = true
 	r.suspendService()
 	r.rayCluster(rayServiceCluster)
 	r.followClusters("status.activeServiceStatus.rayClusterName")

@@ -42,6 +42,8 @@ type Member struct {
 	Total                       int32
 	Prebuilt, GatedBy, PodClass string
 	Fast, Serving, NotRetriable bool
+	OfDeployment                bool
+	User                        string
 
 	Gated, Finalized, Ready bool
 	Phase                   corev1.PodPhase
@@ -99,6 +101,7 @@ func MemberOf(pod *corev1.Pod) *Member {
 		MarkedForStop: jobs.PodIs(pod, TerminationTarget),
 		Terminating:   pod.DeletionTimestamp != nil,
 	}
+	m.OfDeployment, m.User = notes[api.SuspendingParentAnnotation] == api.DeploymentFramework, notes[api.UserAnnotation]
 	m.Restored = m.Gated && notes[api.WorkloadAnnotation] != ""
 	if key.Kind == NamedGroup {
 		total, err := strconv.ParseInt(notes[api.GroupTotalAnnotation], 10, 32)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,10 +15,12 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/docket-queue/docket/deploy/crds"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/conversion"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 )
@@ -85,6 +88,9 @@ func (in *Installer) KeepCRDs(ctx context.Context, caBundle []byte, cached func(
 			}
 		}
 		live, err := e.run(ctx, in)
+		if dispensable(want, err) {
+			return nil
+		}
 		if err == nil {
 			err = in.checkCRD(ctx, live)
 		}
@@ -148,6 +154,10 @@ func (in *Installer) awaitEstablished(ctx context.Context, live *crd) error {
 func (in *Installer) checkCRDs(ctx context.Context) error {
 	return eachCRD(func(want *crd) error {
 		live, err := in.editCRD(want.Name, unchanged).run(ctx, in)
+		if dispensable(want, err) {
+			in.Logger.Warn("a kind of Docket's own cannot be used yet", "kind", want.Spec.Names.Kind, "cause", err)
+			return nil
+		}
 		if err != nil {
 			return err
 		}
@@ -155,7 +165,16 @@ func (in *Installer) checkCRDs(ctx context.Context) error {
 	})
 }
 
+// dispensable reports whether an error says that one of Docket's own kinds is missing or out of
+// reach, as after an upgrade that left the CRDs or the RBAC rules alone. Queueing goes on without it.
+func dispensable(want *crd, err error) bool {
+	return want.Spec.Group != api.Group && (errors.As(err, new(missingError)) || apierrors.IsForbidden(err))
+}
+
 func (in *Installer) checkCRD(ctx context.Context, live *crd) error {
+	if live.Spec.Group != api.Group {
+		return in.awaitEstablished(ctx, live)
+	}
 	served := slices.ContainsFunc(live.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
 		return v.Served && v.Name == v1beta2.GroupVersion.Version
 	})

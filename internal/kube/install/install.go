@@ -150,12 +150,14 @@ func (e edit[T]) run(ctx context.Context, in *Installer) (stored *T, err error) 
 	})
 	switch {
 	case apierrors.IsNotFound(err):
-		return nil, fmt.Errorf("the cluster has no %s %s; %s", e.kind, e.name, runInstall)
+		return nil, missingError{fmt.Errorf("the cluster has no %s %s; %s", e.kind, e.name, runInstall)}
 	case err != nil:
 		return nil, fmt.Errorf("%s %s: %w", e.kind, e.name, err)
 	}
 	return stored, nil
 }
+
+type missingError struct{ error }
 
 func lostRace(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 

@@ -54,4 +54,6 @@ type CourseV2 struct {
 	Replaces events.WorkloadID `cbor:"170,keyasint,omitzero"`
 	Unproven int32             `cbor:"171,keyasint,omitzero"`
 	Shrink   *ShrinkV2         `cbor:"155,keyasint,omitzero"`
+
+	Limit events.TimeLimit `cbor:"195,keyasint,omitzero"`
 }

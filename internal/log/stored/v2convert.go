@@ -66,6 +66,7 @@ func courseV2(c *ledger.WorkloadStatus) CourseV2 {
 		AwaitedAt: c.AwaitedAt,
 		Uncreated: c.Uncreated,
 		Revoked:   c.Revoked,
+		Limit:     c.Limit,
 
 		FormerFlavors: c.FormerFlavors,
 
@@ -84,6 +85,7 @@ func (v *CourseV2) addTo(c *ledger.WorkloadStatus) {
 	c.AwaitedAt = v.AwaitedAt
 	c.Uncreated = v.Uncreated
 	c.Revoked = v.Revoked
+	c.Limit = v.Limit
 	c.FormerFlavors = v.FormerFlavors
 	c.GrownCycle = v.GrownCycle
 	c.Replaces = v.Replaces

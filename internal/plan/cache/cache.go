@@ -179,4 +179,5 @@ var Kinds = []events.Kind{
 	events.KindResourceFlavor, events.KindTopology, events.KindAdmissionCheck, events.KindCohort, events.KindClusterQueue,
 	events.KindLocalQueue, events.KindWorkload, jobs.BatchJob, apiwrite.KindEvent,
 	events.KindProvisioningConfig, events.KindProvisioningRequest, apiwrite.KindPodTemplate, events.KindMultiKueueCluster,
+	events.KindQueuePolicy, events.KindReservation,
 }

@@ -33,6 +33,7 @@ func (wl *Workload) record() (record []byte, whole bool) {
 		Requeues:   w.Requeues(),
 		GrownCycle: w.GrownCycle(),
 		Unproven:   w.Status.Unproven,
+		Limit:      w.Status.Limit,
 	}
 	wl.recorded = jobs.EncodeStart(start)
 	if len(wl.recorded) > maxRecord {

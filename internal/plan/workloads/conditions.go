@@ -33,6 +33,7 @@ var ownedConditions = []string{
 	api.ConditionQuotaReserved, api.ConditionAdmitted, api.ConditionPodsReady, api.ConditionEvicted, api.ConditionPreempted,
 	api.ConditionRequeued, api.ConditionWaitingForReplacementPods, api.ConditionFinished, api.ConditionDeactivationTarget, ConditionBlocked,
 	ConditionWaitingForPlacement, ConditionAside, ConditionUnchargedDevices, api.ConditionBlockedOnPreemptionGates,
+	api.ConditionTimeLimited,
 }
 
 // writesCondition leaves those about pods to a Workload's own controller, if it has one.
@@ -100,6 +101,7 @@ func (r *Reconciler) conditions(reserved bool, block reconcile.Blockage) []metav
 	if reserved {
 		c.setOnce(api.ConditionQuotaReserved, events.Condition{True: true, Reason: "QuotaReserved", Since: w.ReservedAt()},
 			explain.Reserved(w))
+		r.timeLimited(c)
 	} else {
 		r.unreserved(c)
 	}

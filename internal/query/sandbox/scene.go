@@ -99,6 +99,7 @@ func (sc *Scene) gather(root *quota.Node) {
 	for _, kind := range []events.Kind{events.KindResourceFlavor, events.KindTopology, events.KindRuntimeClass, events.KindDeviceClass} {
 		add(s.All(kind, "")...)
 	}
+	add(slices.Concat(s.QueuePolicies(), s.Reservations())...)
 	if sc.places {
 		add(slices.Concat(s.All(events.KindNode, ""), s.All(events.KindNodeLoad, ""))...)
 	}
@@ -172,6 +173,7 @@ func (sc *Scene) plain(o *ledger.Object) *events.Object {
 // detach cuts a Workload loose from its job, its checks and its worker.
 func detach(w *ledger.Workload, standIn events.UID) *ledger.Workload {
 	c := w.Detached()
+	c.Spec = w.SpecWithoutJob()
 	c.JobUID, c.ObjectUID, c.Generated, c.MultiPod, c.FromParent = "", standIn, false, false, false
 	c.Class, c.ClassValue, c.Status.Reprioritized, c.Status.Deactivating = events.Class{}, nil, false, false
 	c.Status.Shown, c.Status.Withdrawn, c.Status.Releasing, c.MustStop = false, false, false, false

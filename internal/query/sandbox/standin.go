@@ -16,7 +16,7 @@ func UIDOf(id events.WorkloadID) events.UID {
 func StandIn(w *ledger.Workload) *events.Object {
 	return &events.Object{
 		Kind: events.KindWorkload, UID: UIDOf(w.ID), Namespace: w.Namespace, Name: w.Name, Created: w.QueuedAt,
-		Workload: &events.Workload{Spec: w.Spec, Priority: w.Priority, Boost: w.AskedBoost()},
+		Workload: &events.Workload{Spec: w.SpecWithoutJob(), Priority: w.Priority, Boost: w.AskedBoost()},
 	}
 }
 

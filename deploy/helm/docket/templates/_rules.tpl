@@ -10,6 +10,7 @@
   resources: [admissionchecks, clusterqueues, cohorts, localqueues, multikueueclusters, multikueueconfigs,
     provisioningrequestconfigs, resourceflavors, topologies, workloadpriorityclasses, workloads]
   verbs: [get, list, watch]
+- {apiGroups: [docket-queue.github.io], resources: [queuepolicies, reservations], verbs: [list, watch]}
 {{- range $kinds.watched }}
 - {apiGroups: [{{ quote .group }}], resources: [{{ quote .resource }}], verbs: [list, watch]}
 {{- range $group, $resources := .reads }}
@@ -38,6 +39,8 @@
   resources: [customresourcedefinitions]
   verbs: [get, update]
   resourceNames: {{- include "docket.crdNames" . | trim | nindent 2 }}
+  - queuepolicies.docket-queue.github.io
+  - reservations.docket-queue.github.io
 - {apiGroups: [admissionregistration.k8s.io], resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations], verbs: [create]}
 - apiGroups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
@@ -65,6 +68,8 @@
 - apiGroups: [kueue.x-k8s.io]
   resources: [admissionchecks/status, clusterqueues/status, cohorts/status, localqueues/status, multikueueclusters/status, workloads/status]
   verbs: [patch]
+- {apiGroups: [docket-queue.github.io], resources: [queuepolicies, reservations], verbs: [get, list, watch]}
+- {apiGroups: [docket-queue.github.io], resources: [queuepolicies/status, reservations/status], verbs: [patch]}
 - {apiGroups: [""], resources: [events], verbs: [get, list, watch, create, patch]}
 - {apiGroups: [""], resources: [podtemplates], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [get, list, watch, create, delete]}

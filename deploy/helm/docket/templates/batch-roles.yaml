@@ -38,6 +38,7 @@ metadata: {{- include "docket.clusterMeta" (list $ "batch-admin") | nindent 2 }}
 rules:
 - {apiGroups: [kueue.x-k8s.io], resources: [clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloads], verbs: {{ $edit }}}
 - {apiGroups: [kueue.x-k8s.io], resources: [clusterqueues/status, cohorts/status], verbs: [get]}
+- {apiGroups: [docket-queue.github.io], resources: [queuepolicies, reservations], verbs: {{ $edit }}}
 - {apiGroups: [visibility.kueue.x-k8s.io], resources: [clusterqueues/pendingworkloads], verbs: [get, list, watch]}
 - {apiGroups: [query.docket-queue.github.io], resources: [log], verbs: [list, watch]}
 {{- end }}

@@ -107,6 +107,7 @@ func (d *Decider) CycleAt(now events.Time, set *events.Clock, through uint64) Re
 		c.continueAdopting()
 		result.More = trees.end() || c.Full()
 		result.Wake = earliest(d.timers.next(), earliest(d.samples.next(), d.treeTimers.next()))
+		result.Wake = earliest(result.Wake, s.NextDue())
 		result.Watermark = earliest(d.watermarkTimers.next(), s.NextQueueTimeout())
 		if result.Watermark != 0 && result.Watermark <= s.Watermark { // ingest's clock is ahead of ours
 			result.Wake = earliest(result.Wake, result.Watermark)

@@ -14,6 +14,7 @@ func (s *State) reserve(w *Workload, d *events.Admission) {
 	w.Status.Limit = w.limitToGive()
 	w.Status.Adopted = s.Format >= events.Format2 && s.SentTo(w) != ""
 	w.Status.Admission, w.Status.ReservedAt, w.Status.ReservedCycle, w.Status.CheckStates = d, s.Now, s.Cycle, nil
+	w.Status.HeadStart = w.headStart()
 	s.clearEviction(w)
 }
 

@@ -32,21 +32,36 @@ type Bucket struct {
 	Key   BucketKey
 	Queue *LocalQueue
 	Wait  *events.Reason // nil until one is recorded
-	// members are in queue order.
+	// members are by priority and age, which without backfill is the queue's order.
 	members heap.Heap[*Request]
+	// lanes is nil until the members have to be told apart: with backfill, or for FirstWithin.
+	lanes    map[likeness]*lane
+	byLimit  *limitTree
+	backfill bool
 
 	demand      *requests.Demand // a cache, good while specVersion is the state's
 	specVersion uint64
 }
 
 // Head returns the bucket's first request.
-func (b *Bucket) Head() *Request { return b.members.Top() }
+func (b *Bucket) Head() *Request {
+	if b.backfill {
+		return b.byLimit.head()
+	}
+	return b.members.Top()
+}
 
-// Members returns the bucket's requests, of which only the first is in its place. The caller must not change the slice.
+// Members returns the bucket's requests, in no order. The caller must not change the slice.
 func (b *Bucket) Members() []*Request { return b.members.Items() }
 
 // First returns the Workloads of a bucket's first n requests, in order.
 func (b *Bucket) First(n int) (first []*Workload) {
+	if b.backfill {
+		for all := heap.Of(slices.Clone(b.Members()), RequestOrder); all.Len() > 0 && len(first) < n; {
+			first = append(first, all.Pop().Workload)
+		}
+		return first
+	}
 	// The next in a heap is always a child of one that was taken.
 	for next := []*Request{b.Head()}; len(next) > 0 && len(first) < n; {
 		r := next[0]
@@ -95,20 +110,24 @@ func (s *State) enqueue(w *Workload, queued bool) {
 	}
 	second := s.queueTime(w) / events.Time(events.Second)
 	moved := r.queuedPriority != w.EffectivePriority() || r.queuedSecond != second
+	if moved {
+		s.leaveLane(r)
+	}
 	r.queuedPriority = w.EffectivePriority()
 	r.queuedSecond = second
+	joins := r.Bucket == nil
 	switch {
 	case !queued:
 		return
-	case r.Bucket == nil:
+	case joins:
 		r.Bucket = s.bucket(w.Queue, w.SchedulingKey())
 		r.Bucket.members.Push(r)
 	case moved:
 		r.Bucket.members.Fix(int(r.slot))
-	default:
-		return
 	}
-	if r.Bucket.Head() == r || moved {
+	s.followBackfill(r.Bucket)
+	s.placeInLane(r)
+	if moved || (joins && r.Bucket.Head() == r) {
 		s.markQueue(w.Queue.ClusterQueue)
 	}
 }
@@ -117,7 +136,7 @@ func (s *State) bucket(lq *LocalQueue, key SchedulingKey) *Bucket {
 	bucket := lq.Buckets[key]
 	if bucket == nil {
 		bucket = &Bucket{Key: BucketKey{lq.Key, key}, Queue: lq}
-		bucket.members = heap.Indexed(RequestOrder, func(r *Request, slot int) { r.slot = int32(slot) })
+		bucket.members = heap.Indexed(arrivalOrder, func(r *Request, slot int) { r.slot = int32(slot) })
 		lq.Buckets[key] = bucket
 		lq.ClusterQueue.Buckets.add(bucket)
 	}
@@ -129,6 +148,7 @@ func (s *State) dequeue(r *Request) {
 	if bucket.Head() == r {
 		s.markQueue(bucket.Queue.ClusterQueue)
 	}
+	s.leaveLane(r)
 	bucket.members.Remove(int(r.slot))
 	r.Bucket = nil
 	if bucket.members.Len() == 0 {

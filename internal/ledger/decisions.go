@@ -16,6 +16,7 @@ func (s *State) Begin(now events.Time, policy uint32) {
 	s.timeQuietStops()
 	s.rebuildTrees()
 	s.timeWorkerQueues()
+	s.noteDue()
 	if s.Synced() {
 		s.ListingSince = 0
 		s.watchPods()
@@ -73,13 +74,16 @@ func (s *State) step(w *Workload, kind events.DecisionKind, d *events.Decision) 
 	default:
 		w.ensureStatus()
 	}
-	ran := w.ShouldRun()
+	ran, run := w.ShouldRun(), w.run()
 	if err := s.transition(w, kind, d); err != nil {
 		return err
 	}
 	if runs := w.ShouldRun(); runs != ran {
 		w.StampCycle = s.Cycle
 		w.MustStop = !runs
+		if ran {
+			s.learn(w, run)
+		}
 	}
 	s.reindex(w)
 	s.markAround(w)

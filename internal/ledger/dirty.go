@@ -34,6 +34,7 @@ type Changes struct {
 	LocalQueues   set[QueueKey]
 	Cohorts       set[string]
 	Copies        set[RemoteWorkloadKey]
+	Histories     set[Submitter]
 }
 
 // TakeChanges returns what has changed since the last call. The first call
@@ -48,7 +49,7 @@ func newChanges() *Changes {
 	return &Changes{
 		Objects: set[events.UID]{}, Workloads: set[events.WorkloadID]{}, Buckets: set[BucketKey]{},
 		Heads: set[string]{}, ClusterQueues: set[string]{}, LocalQueues: set[QueueKey]{}, Cohorts: set[string]{},
-		Copies: set[RemoteWorkloadKey]{},
+		Copies: set[RemoteWorkloadKey]{}, Histories: set[Submitter]{},
 	}
 }
 

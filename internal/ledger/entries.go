@@ -19,6 +19,7 @@ type EntryKey struct {
 	Bucket   *BucketKey
 	Head     string
 	Copy     RemoteWorkloadKey
+	History  Submitter
 }
 
 // Entry is a stored part of the state. All else is derived from the entries.
@@ -29,6 +30,7 @@ type Entry struct {
 	Wait     *events.Reason
 	Head     events.WorkloadID
 	Copy     *RemoteWorkload
+	History  *History
 }
 
 // Entries yields the entries that changes names, with nil for one that is gone,
@@ -45,7 +47,8 @@ func (s *State) Entries(changes *Changes) iter.Seq2[EntryKey, *Entry] {
 			each(changes.Workloads, cmp.Compare, func(id events.WorkloadID) bool { return emit(EntryKey{Workload: id}) }) &&
 			each(changes.Buckets, bucketOrder, func(bucket BucketKey) bool { return emit(EntryKey{Bucket: &bucket}) }) &&
 			each(changes.Heads, cmp.Compare, func(name string) bool { return emit(EntryKey{Head: name}) }) &&
-			each(changes.Copies, copyOrder, func(key RemoteWorkloadKey) bool { return emit(EntryKey{Copy: key}) })
+			each(changes.Copies, copyOrder, func(key RemoteWorkloadKey) bool { return emit(EntryKey{Copy: key}) }) &&
+			each(changes.Histories, submitterOrder, func(by Submitter) bool { return emit(EntryKey{History: by}) })
 	}
 }
 
@@ -79,6 +82,9 @@ func (s *State) everything() *Changes {
 			all.Copies.add(RemoteWorkloadKey{worker, uid})
 		}
 	}
+	for by := range s.histories {
+		all.Histories.add(by)
+	}
 	for name, cq := range s.ClusterQueues {
 		if cq.Head != 0 {
 			all.Heads.add(name)
@@ -105,6 +111,8 @@ func (s *State) entry(key EntryKey) *Entry {
 		}
 	case key.Copy != RemoteWorkloadKey{}:
 		e.Copy = s.copies[key.Copy.Worker].byUID[key.Copy.Copy]
+	case key.History != Submitter{}:
+		e.History = s.histories[key.History]
 	case key.Head != "":
 		if cq := s.ClusterQueues[key.Head]; cq != nil {
 			e.Head = cq.Head
@@ -187,6 +195,9 @@ func (r *Restorer) Add(e Stored) {
 	if c := e.Entry.Copy; c != nil {
 		s.putCopy(e.Key.Copy.Worker, c)
 	}
+	if h := e.Entry.History; h != nil {
+		s.histories[e.Key.History] = h
+	}
 	if w := e.Entry.Workload; w != nil {
 		r.workloads = append(r.workloads, w)
 	}
@@ -198,6 +209,7 @@ func (r *Restorer) Add(e Stored) {
 // State derives the rest, and ends the Restorer's use.
 func (r *Restorer) State() *State {
 	s := r.state
+	s.due.through = s.clusterNow()
 	for _, o := range s.All(events.KindClusterQueue, "") {
 		s.clusterQueueChanged(o, nil)
 	}

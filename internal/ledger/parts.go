@@ -8,7 +8,7 @@ import (
 
 // CountEntries returns how many entries the state has.
 func (s *State) CountEntries() int {
-	n := 1 + len(s.Objects) + len(s.Workloads)
+	n := 1 + len(s.Objects) + len(s.Workloads) + len(s.histories)
 	for _, its := range s.copies {
 		n += len(its.byUID)
 	}
@@ -39,6 +39,8 @@ func (c *Changes) Has(key EntryKey) (changed bool) {
 		_, changed = c.Buckets[*key.Bucket]
 	case key.Copy != RemoteWorkloadKey{}:
 		_, changed = c.Copies[key.Copy]
+	case key.History != Submitter{}:
+		_, changed = c.Histories[key.History]
 	case key.Head != "":
 		_, changed = c.Heads[key.Head]
 	default:
@@ -73,6 +75,11 @@ func (s *State) Part(part, parts uint64) iter.Seq2[EntryKey, *Entry] {
 		}
 	}
 	delete(changes.Heads, "") // that of a LocalQueue which does not exist
+	for by, h := range s.histories {
+		if uint64(h.Workload)%parts == part {
+			changes.Histories.add(by)
+		}
+	}
 	for in, objects := range s.members {
 		if in.namespace != "" {
 			continue

@@ -1,6 +1,10 @@
 package ledger
 
-import "github.com/docket-queue/docket/events"
+import (
+	"cmp"
+
+	"github.com/docket-queue/docket/events"
+)
 
 // newerMargin is how much newer a victim of equal priority has to be, in seconds, under Config.NewerByMargin.
 const newerMargin = 5 * 60
@@ -40,10 +44,13 @@ func (s *State) Newer(a, b *Workload) bool {
 
 // CohortOrder compares the requests of different ClusterQueues.
 func (s *State) CohortOrder(a, b *Request) int {
-	if s.Config.NoCohortPriority {
-		return ageOrder(a, b)
+	if !s.Config.NoCohortPriority && a.queuedPriority != b.queuedPriority {
+		return cmp.Compare(b.queuedPriority, a.queuedPriority)
 	}
-	return RequestOrder(a, b)
+	if shareBackfill(a.Workload.Queue.ClusterQueue, b.Workload.Queue.ClusterQueue) {
+		return standingOrder(a, b)
+	}
+	return ageOrder(a, b)
 }
 
 // yieldsToBorrower reports whether a Workload has to queue behind the borrower that preempted it.

@@ -318,7 +318,7 @@ func (s *State) localQueueChanged(o *Object, old *events.Object) {
 		if len(from.Spec.Checks)+len(to.Spec.Checks) > 0 {
 			s.markMembers(lq)
 		}
-		if from.Policies != to.Policies {
+		if from.Policies != to.Policies || to.Backfills() { // each queue has histories of its own
 			s.reindexMembers(lq)
 		}
 		s.pruneClusterQueue(from)

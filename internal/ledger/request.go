@@ -16,15 +16,26 @@ type Request struct {
 	// These are its place in the queue, as its bucket knows it.
 	queuedSecond   events.Time
 	queuedPriority int64
-	slot           int32 // in the bucket's heap
+	slot           int32  // in the bucket's heap
+	place          *place // nil unless the bucket has lanes
 }
 
 // Pods returns for how many pods of a pod set the request is.
 func (r *Request) Pods(podSet int) int32 { return r.Workload.Count(podSet) }
 
-// RequestOrder compares requests as a queue does: by priority, by age in whole
-// seconds as the API shows it, then by arrival.
+// RequestOrder compares requests as a queue does: by priority, and then by age or, with backfill, as order.go says.
 func RequestOrder(a, b *Request) int {
+	if a.queuedPriority != b.queuedPriority {
+		return cmp.Compare(b.queuedPriority, a.queuedPriority)
+	}
+	if a.place == nil && b.place == nil {
+		return ageOrder(a, b)
+	}
+	return standingOrder(a, b)
+}
+
+// arrivalOrder compares requests by priority, by age in whole seconds as the API shows it, then by arrival.
+func arrivalOrder(a, b *Request) int {
 	if a.queuedPriority != b.queuedPriority {
 		return cmp.Compare(b.queuedPriority, a.queuedPriority)
 	}

@@ -120,6 +120,10 @@ type State struct {
 
 	policies policyIndex
 
+	histories map[Submitter]*History
+	lanes     laneIndex
+	due       dueList
+
 	placing  set[*ClusterQueue] // those with a flavor that has a Topology
 	assigned set[*Workload]     // those with a topology assignment
 	unplaced set[*Workload]     // those whose delayed placement has failed so far
@@ -146,6 +150,9 @@ func New() *State {
 		members:       index[scope]{},
 		prebuilt:      index[objectName]{},
 		listing:       map[events.Kind]set[events.UID]{},
+		histories:     map[Submitter]*History{},
+		lanes:         laneIndex{},
+		due:           newDueList(),
 		placing:       set[*ClusterQueue]{},
 		assigned:      set[*Workload]{},
 		unplaced:      set[*Workload]{},

@@ -95,6 +95,9 @@ type Attempt struct {
 	// It asks for an eviction, and is never set in a log of format 1.
 	Revoked bool
 
+	// HeadStart is by how many minutes backfill had put it ahead of long work.
+	HeadStart int32
+
 	// GrownCycle is the cycle that last enlarged the admission, or 0.
 	GrownCycle uint64
 

@@ -1,7 +1,6 @@
 package admit
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/docket-queue/docket/events"
@@ -12,16 +11,6 @@ import (
 )
 
 // This file answers questions about a waiting Workload. It decides nothing.
-
-// Order returns the order in which a queue's Workloads are tried.
-func Order(s *ledger.State, cq *ledger.ClusterQueue) func(a, b *ledger.Workload) int {
-	if !s.ByUsage(cq) {
-		return ledger.QueueOrder
-	}
-	return func(a, b *ledger.Workload) int {
-		return cmp.Or(cmp.Compare(a.Queue.Usage, b.Queue.Usage), ledger.QueueOrder(a, b))
-	}
-}
 
 // diagnosingAssigner returns an assigner for the fewest pods that a Workload takes, or nil
 // if its queue is missing or too broken to say anything.

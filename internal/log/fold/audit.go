@@ -112,6 +112,8 @@ func describe(key ledger.EntryKey) string {
 		return fmt.Sprint("Workload ", key.Workload)
 	case key.Bucket != nil:
 		return "a bucket of LocalQueue " + key.Bucket.Queue.Namespace + "/" + key.Bucket.Queue.Name
+	case key.History != ledger.Submitter{}:
+		return "the run times of a user of ClusterQueue " + key.History.ClusterQueue
 	case key.Head != "":
 		return "the head of ClusterQueue " + key.Head
 	}

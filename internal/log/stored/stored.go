@@ -11,6 +11,16 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
+// Key names an Entry. At most one field is set; with none it names the Header.
+type Key struct {
+	Object   events.UID        `cbor:"1,keyasint,omitzero"`
+	Workload events.WorkloadID `cbor:"2,keyasint,omitzero"`
+	Line     *LineKeyV1        `cbor:"3,keyasint,omitzero"`
+	Head     string            `cbor:"4,keyasint,omitzero"`
+	Copy     CopyKeyV1         `cbor:"5,keyasint,omitzero"`
+	KeyV2
+}
+
 // Entry is one part of the state. One of its fields is set. Those of which there
 // are millions are no pointers, so that reading them makes no garbage.
 type Entry struct {
@@ -20,6 +30,7 @@ type Entry struct {
 	Wait     *events.Reason    `cbor:"4,keyasint,omitzero"`
 	Head     events.WorkloadID `cbor:"5,keyasint,omitzero"`
 	Copy     *CopyV1           `cbor:"6,keyasint,omitzero"`
+	EntryV2
 }
 
 // Header is a ledger.Header in any format.
@@ -50,6 +61,7 @@ type Course struct {
 // KeyOf returns the stored form of a key.
 func KeyOf(k ledger.EntryKey) Key {
 	key := Key{Object: k.Object, Workload: k.Workload, Head: k.Head, Copy: CopyKeyV1(k.Copy)}
+	key.History = SubmitterV2(k.History)
 	if k.Bucket != nil {
 		key.Line = &LineKeyV1{Queue: QueueKeyV1(k.Bucket.Queue), Shape: ShapeV1(k.Bucket.Scheduling)}
 	}
@@ -59,6 +71,7 @@ func KeyOf(k ledger.EntryKey) Key {
 // Load returns the ledger's form of a key.
 func (k *Key) Load() ledger.EntryKey {
 	key := ledger.EntryKey{Object: k.Object, Workload: k.Workload, Head: k.Head, Copy: ledger.RemoteWorkloadKey(k.Copy)}
+	key.History = ledger.Submitter(k.History)
 	if k.Line != nil {
 		key.Bucket = &ledger.BucketKey{Queue: ledger.QueueKey(k.Line.Queue), Scheduling: ledger.SchedulingKey(k.Line.Shape)}
 	}
@@ -75,7 +88,7 @@ type Converter struct {
 // Store returns an entry in a format. The result lasts until the next call.
 func (c *Converter) Store(e *ledger.Entry, format events.Format) *Entry {
 	v2 := format >= events.Format2
-	c.entry = Entry{Wait: e.Wait, Head: e.Head}
+	c.entry = Entry{Wait: e.Wait, Head: e.Head, EntryV2: EntryV2{History: historyV2(e.History)}}
 	if h := e.Header; h != nil {
 		c.entry.Header = &Header{HeaderV1: headerV1(h)}
 		if v2 {
@@ -105,7 +118,7 @@ func (c *Converter) Store(e *ledger.Entry, format events.Format) *Entry {
 
 // Load returns the ledger's form of an entry, which shares its facts and lists.
 func (e *Entry) Load() ledger.Entry {
-	entry := ledger.Entry{Wait: e.Wait, Head: e.Head}
+	entry := ledger.Entry{Wait: e.Wait, Head: e.Head, History: e.History.history()}
 	if h := e.Header; h != nil {
 		entry.Header = h.header()
 		h.addTo(entry.Header)

@@ -4,15 +4,6 @@ import "github.com/docket-queue/docket/events"
 
 // Nothing in this file may change: released snapshots consist of these types.
 
-// Key names an Entry. At most one field is set; with none it names the Header.
-type Key struct {
-	Object   events.UID        `cbor:"1,keyasint,omitzero"`
-	Workload events.WorkloadID `cbor:"2,keyasint,omitzero"`
-	Line     *LineKeyV1        `cbor:"3,keyasint,omitzero"`
-	Head     string            `cbor:"4,keyasint,omitzero"`
-	Copy     CopyKeyV1         `cbor:"5,keyasint,omitzero"`
-}
-
 // LineKeyV1 names a bucket.
 type LineKeyV1 struct {
 	Queue QueueKeyV1 `cbor:"1,keyasint,omitzero"`

@@ -46,6 +46,8 @@ type CourseV2 struct {
 	FormerFlavors []events.Object   `cbor:"105,keyasint,omitzero"`
 	Revoked       bool              `cbor:"110,keyasint,omitzero"`
 
+	HeadStart int32 `cbor:"210,keyasint,omitzero"`
+
 	GrownCycle uint64 `cbor:"130,keyasint,omitzero"`
 
 	OpenGates    []string    `cbor:"125,keyasint,omitzero"`

@@ -70,6 +70,7 @@ func courseV2(c *ledger.WorkloadStatus) CourseV2 {
 
 		FormerFlavors: c.FormerFlavors,
 
+		HeadStart:  c.HeadStart,
 		GrownCycle: c.GrownCycle,
 		Replaces:   c.Replaces,
 		Unproven:   c.Unproven,
@@ -87,6 +88,7 @@ func (v *CourseV2) addTo(c *ledger.WorkloadStatus) {
 	c.Revoked = v.Revoked
 	c.Limit = v.Limit
 	c.FormerFlavors = v.FormerFlavors
+	c.HeadStart = v.HeadStart
 	c.GrownCycle = v.GrownCycle
 	c.Replaces = v.Replaces
 	c.Unproven = v.Unproven

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/decide/admit"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/query"
 )
@@ -41,7 +40,7 @@ func (r Reader) Workloads(q query.Request) (query.Workloads, error) {
 	}
 	for _, cq := range queues {
 		ahead := map[*ledger.LocalQueue]int{}
-		for i, w := range slices.SortedFunc(cq.Waiting(), admit.Order(r.State, cq)) {
+		for i, w := range slices.SortedFunc(cq.Waiting(), r.State.Order(cq)) {
 			if item := l.add(w); item != nil {
 				item.Position = &query.Position{InClusterQueue: i, InLocalQueue: ahead[w.Queue]}
 				item.Owners = owners.of(w)
@@ -160,7 +159,7 @@ func (l *listing) count(namespace string, it subject) *query.Workload {
 // position counts without sorting, as only one place is needed.
 func (r Reader) position(w *ledger.Workload) (p query.Position, waiting int) {
 	cq := w.Queue.ClusterQueue
-	order := admit.Order(r.State, cq)
+	order := r.State.Order(cq)
 	for other := range cq.Waiting() {
 		waiting++
 		if order(other, w) < 0 {

@@ -1,0 +1,141 @@
+package ledger
+
+import (
+	"cmp"
+	"sort"
+
+	"github.com/docket-queue/docket/events"
+)
+
+// In a queue with backfill, a request stands where one without a delay would that came its delay later. So work that is
+// expected to be short goes first, waiting counts for all, and time alone changes the order only when a request gets due:
+// that is, once it has waited bookAfter, and goes ahead of all that have not.
+
+const (
+	// DefaultBookAfter is the bookAfter of a policy that gives none.
+	DefaultBookAfter = 72 * events.Hour
+	// hourDelay is the delay of a job of an hour. It grows with the fourth root of the run time, so a minute has 11 hours.
+	// Steeper curves do a little worse on real traces.
+	hourDelay = 30 * events.Hour
+	// longDelay is that of a job of 33 hours or more. Without a top, even cutting the longest work in two would pay.
+	longDelay = 72 * events.Hour
+	// unknownRunTime is taken for a job with no limit and no history. It is long, so that declaring a limit pays.
+	unknownRunTime = 7 * day
+)
+
+func delayFor(expected events.Duration) events.Duration {
+	const hour, unit = int64(events.Hour / events.Second), int64(hourDelay / events.Second)
+	mean := squareRoot(int64(wholeSeconds(expected)) * hour)
+	return min(events.Duration(squareRoot(mean*(unit*unit/hour)))*events.Second, longDelay)
+}
+
+// squareRoot rounds up, and takes no floats, so that every machine finds the same order.
+func squareRoot(square int64) int64 {
+	return int64(sort.Search(1<<27, func(n int) bool { return int64(n)*int64(n) >= square }))
+}
+
+// Backfills reports whether a QueuePolicy gives the queue backfill.
+func (cq *ClusterQueue) Backfills() bool { return cq.Policies.Backfill.Spec != nil }
+
+// Strict reports whether the queue's head blocks the rest. Backfill replaces StrictFIFO.
+func (cq *ClusterQueue) Strict() bool { return cq.Spec.Strict && !cq.Backfills() }
+
+// BookAfter returns after how long a job is due in a queue with backfill.
+func (cq *ClusterQueue) BookAfter() events.Duration {
+	if policy := cq.Policies.Backfill.Spec; policy != nil && policy.BookAfter != nil {
+		return *policy.BookAfter
+	}
+	return DefaultBookAfter
+}
+
+// Backfilled reports whether the request waits in a queue with backfill.
+func (r *Request) Backfilled() bool { return r.place != nil && r.Bucket.backfill }
+
+// Due reports whether the request has waited its queue's bookAfter.
+func (r *Request) Due() bool { return r.place != nil && r.place.due }
+
+// ExpectedRunTime returns the run time that a Backfilled request has its place by.
+func (r *Request) ExpectedRunTime() events.Duration { return r.place.lane.expected }
+
+// standing is a request's rank among those of its priority.
+type standing struct {
+	due    bool
+	second events.Time
+}
+
+func standingOf(second events.Time, due bool, delay events.Duration) standing {
+	if due {
+		return standing{true, second}
+	}
+	return standing{false, second + events.Time(delay/events.Second)}
+}
+
+func (r *Request) standing() standing {
+	if r.place == nil {
+		return standing{second: r.queuedSecond}
+	}
+	return standingOf(r.queuedSecond, r.place.due, r.place.lane.delay)
+}
+
+func (a standing) compare(b standing) int {
+	switch {
+	case a.due == b.due:
+		return cmp.Compare(a.second, b.second)
+	case a.due:
+		return -1
+	}
+	return 1
+}
+
+// standingOrder is RequestOrder without the priority.
+func standingOrder(a, b *Request) int {
+	if order := a.standing().compare(b.standing()); order != 0 {
+		return order
+	}
+	return ageOrder(a, b)
+}
+
+// Order returns the order in which a queue's Workloads are tried. One that is pending but in no bucket stands where it would.
+func (s *State) Order(cq *ClusterQueue) func(a, b *Workload) int {
+	byUsage := s.ByUsage(cq)
+	switch {
+	case cq.Backfills():
+		return func(a, b *Workload) int {
+			if a.queuedPriority != b.queuedPriority {
+				return cmp.Compare(b.queuedPriority, a.queuedPriority)
+			}
+			x, y := s.standingIfQueued(a), s.standingIfQueued(b)
+			if byUsage && !x.due && !y.due && a.Queue.Usage != b.Queue.Usage {
+				return cmp.Compare(a.Queue.Usage, b.Queue.Usage)
+			}
+			if order := x.compare(y); order != 0 {
+				return order
+			}
+			return ageOrder(&a.Request, &b.Request)
+		}
+	case byUsage:
+		return func(a, b *Workload) int { return cmp.Or(cmp.Compare(a.Queue.Usage, b.Queue.Usage), QueueOrder(a, b)) }
+	}
+	return QueueOrder
+}
+
+func (s *State) standingIfQueued(w *Workload) standing {
+	if w.place != nil {
+		return w.standing()
+	}
+	_, delay := s.delayOf(likenessOf(w))
+	return standingOf(w.queuedSecond, w.dueAt() <= s.clusterNow(), delay)
+}
+
+// delayOf returns how long such a request is taken to run, and by how much it is set back.
+func (s *State) delayOf(l likeness) (expected, delay events.Duration) {
+	expected = cmp.Or(s.expected(l).RunTime, unknownRunTime)
+	return expected, delayFor(expected) + s.handicap(l.Submitter)
+}
+
+// shareBackfill reports whether two queues have backfill from one cohort. Only then do their delays
+// compare, or a queue with backfill would lose to any neighbour that has none.
+func shareBackfill(a, b *ClusterQueue) bool {
+	x, y := &a.Policies.Backfill, &b.Policies.Backfill
+	return x.Spec != nil && x.Spec == y.Spec && x.Cohort != "" && y.Cohort != ""
+}

@@ -2,12 +2,18 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/cli/manifests"
 	"github.com/docket-queue/docket/internal/log/replay"
+	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/whatif"
 )
 
@@ -25,25 +31,65 @@ func (f filenames) read(cmd *cobra.Command, args []string, namespace string) (*m
 	return manifests.Read(slices.Concat([]string(f), args), cmd.InOrStdin(), namespace)
 }
 
+// since is a moment in the log, which may also be written as an age.
+type since struct{ query.Moment }
+
+func (s *since) Set(text string) error {
+	age, err := time.ParseDuration(text)
+	if days, inDays := strings.CutSuffix(text, "d"); inDays {
+		age, err = time.ParseDuration(days + "h")
+		age = min(age, math.MaxInt64/24) * 24
+	}
+	if err == nil && age > 0 {
+		s.Moment = query.Moment{Time: max(events.TimeOf(time.Now().Add(-age)), 1)}
+	} else if err := s.Moment.Set(text); err != nil {
+		return fmt.Errorf("%w, or an age such as 7d or 12h", err)
+	}
+	return nil
+}
+
+func (*since) Type() string { return "AGE|TIME|SEQUENCE" }
+
+func removals(names []string) (refs []query.Ref, err error) {
+	for _, text := range names {
+		kind, name, _ := strings.Cut(text, "/")
+		kind, _, _ = strings.Cut(kind, ".") // kubectl's -o name adds the group
+		i := slices.IndexFunc(events.PolicyKinds, func(k events.Kind) bool { return query.Means(kind, k) })
+		if i < 0 || kind == "" || name == "" {
+			return nil, fmt.Errorf("--remove takes queuepolicy/NAME or reservation/NAME, but got %q", text)
+		}
+		refs = append(refs, query.Ref{Kind: events.PolicyKinds[i], Name: name})
+	}
+	return refs, nil
+}
+
 func whatIfCommand() *cobra.Command {
 	var from source
 	var format asJSON
 	var files filenames
+	var begin since
+	var remove []string
 	cmd := &cobra.Command{
 		Use:   "whatif -f FILE...",
 		Short: "Rerun a log's work under changed queues, and compare",
-		Long: "Rerun the recorded arrivals and run times twice, without the changes and with them, and compare each ClusterQueue.\n" +
+		Long: "Rerun the recorded arrivals and run times twice, without the changes and with them, and compare the two.\n" +
 			"An object in the files replaces the recorded one of its name. Nothing in the cluster is changed.",
-		Example: "  kubectl get clusterqueue research -o yaml > changed.yaml   # and edit it\n  docket whatif -f changed.yaml",
+		Example: "  kubectl get clusterqueue research -o yaml > changed.yaml   # and edit it\n  docket whatif -f changed.yaml\n" +
+			"  docket whatif -f backfill.yaml --since 7d\n  docket whatif --remove queuepolicy/research",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			set, err := files.read(cmd, args, from.namespace())
+			removed, err := removals(remove)
+			set := &manifests.Set{}
+			if err == nil && (removed == nil || len(files)+len(args) > 0) {
+				set, err = files.read(cmd, args, from.namespace())
+			}
 			if err != nil {
 				return err
 			}
+			changes := whatif.Changes{Config: set.Config, Objects: set.Objects, Remove: removed, Since: begin.Moment}
 			var report whatif.Report
 			from.progress.begin(cmd.ErrOrStderr(), readingTheLog)
 			err = from.read(cmd.Context(), func(log records) (err error) {
-				report, err = replay.WhatIf(cmd.Context(), log, whatif.Changes{Config: set.Config, Objects: set.Objects},
+				report, err = replay.WhatIf(cmd.Context(), log, changes,
 					func(done, total int) { from.progress.at("Running it again", int64(done), int64(total)) })
 				return err
 			})
@@ -57,40 +103,8 @@ func whatIfCommand() *cobra.Command {
 	}
 	from.register(cmd)
 	format.register(cmd)
-	files.register(cmd, "changed queues, flavors, priority classes or a Configuration")
-	return cmd
-}
-
-func simulateCommand() *cobra.Command {
-	var format asJSON
-	var files filenames
-	var namespace string
-	cmd := &cobra.Command{
-		Use:   "simulate -f FILE...",
-		Short: "Show what would start and what would wait, with no cluster",
-		Long: "Create the queues of some manifests in an imagined cluster, and then their jobs, one after another.\n" +
-			"Show which start and where, and which wait and why.",
-		Example: "  docket simulate -f queues.yaml -f jobs.yaml",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			var p progress
-			p.begin(cmd.ErrOrStderr(), "Reading the files")
-			defer p.end()
-			set, err := files.read(cmd, args, namespace)
-			if err != nil {
-				return err
-			}
-			sim, err := whatif.Simulate(cmd.Context(), set.ConfigOrDefault(), set.Objects,
-				func(done, total int) { p.at("Submitting the jobs", int64(done), int64(total)) })
-			p.end()
-			if err != nil {
-				return err
-			}
-			sim.Notes = append(sim.Notes, set.Notes...)
-			return show(cmd.OutOrStdout(), format, sim, whatif.WriteSimulation)
-		},
-	}
-	format.register(cmd)
-	files.register(cmd, "queues and jobs")
-	cmd.Flags().StringVarP(&namespace, "namespace", "n", "default", "for objects that name none")
+	files.register(cmd, "changed queues, flavors, policies, Reservations, priority classes or a Configuration")
+	cmd.Flags().Var(&begin, "since", "rerun only from then on, beginning with what ran and waited then")
+	cmd.Flags().StringSliceVar(&remove, "remove", nil, "leave out a recorded `KIND/NAME`: a queuepolicy or a reservation")
 	return cmd
 }

@@ -162,7 +162,8 @@ var session = regexp.MustCompile("(?s)```console\n\\$ docket ([^\n]*)\n.*?```")
 func TestTheDocsCommands(t *testing.T) {
 	t.Chdir(root)
 	t.Setenv("KUBECONFIG", os.DevNull)
-	for _, page := range []string{"docs/getting-started/incident.md", "docs/guides/whatif.md", "docs/guides/topology.md"} {
+	for _, name := range []string{"getting-started/incident", "guides/whatif", "guides/topology", "guides/slurm"} {
+		page := "docs/" + name + ".md"
 		text, err := os.ReadFile(page)
 		must(t, err)
 		if !session.Match(text) {

@@ -40,7 +40,7 @@ func TestTheGuideToDevicesCanBeSimulated(t *testing.T) {
 		if err != nil || len(set.Notes) > 0 {
 			t.Fatalf("got the error %v, or notes in %+v", err, set)
 		}
-		sim, err := whatif.Simulate(t.Context(), set.ConfigOrDefault(), set.Objects, func(int, int) {})
+		sim, err := whatif.Simulate(t.Context(), set.ConfigOrDefault(), set.Objects, 1000, func(int, int) {})
 		if err != nil {
 			t.Fatal(err)
 		}

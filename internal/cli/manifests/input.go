@@ -1,10 +1,8 @@
 package manifests
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -13,8 +11,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/internal/api/yamlnode"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/docket-queue/docket/internal/cli/textfile"
 )
 
 const (
@@ -95,39 +92,16 @@ func (in *input) read(from source, r io.Reader) {
 	if in.overflowed {
 		return
 	}
-	text, err := unpack(r, maxBytes-in.budget.Bytes)
+	text, err := textfile.Read(r, maxBytes-in.budget.Bytes)
 	in.budget.Bytes += len(text)
 	switch {
-	case errors.Is(err, errTooLarge), in.budget.Values+separators(text) > maxValues:
+	case errors.Is(err, textfile.ErrTooLarge), in.budget.Values+separators(text) > maxValues:
 		in.overflow(from, 0)
 	case err != nil:
 		in.unreadable(from, err)
 	default:
 		in.parse(from, text)
 	}
-}
-
-// unpack returns UTF-8.
-func unpack(r io.Reader, limit int) ([]byte, error) {
-	packed := &io.LimitedReader{R: r, N: int64(limit) + 1}
-	buffered := bufio.NewReader(packed)
-	r = buffered
-	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
-		unzipped, err := gzip.NewReader(r)
-		if err != nil {
-			return nil, err
-		}
-		r = unzipped
-	}
-	text, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
-	if len(text) > limit || packed.N == 0 {
-		return nil, errTooLarge
-	}
-	if err == nil {
-		text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
-	}
-	// Files that were joined keep their byte order marks.
-	return bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n")), err
 }
 
 // separators estimates the values of a text before the parser allocates them.

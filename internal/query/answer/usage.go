@@ -41,6 +41,13 @@ func UsageOf(nodes ...*quota.Node) (u Usage) {
 	return u
 }
 
+// NominalOf returns the nominal quotas of one ClusterQueue or cohort.
+func NominalOf(groups []events.ResourceGroup) []ResourceUsage {
+	var u Usage
+	u.addNominal(groups)
+	return u.Resources
+}
+
 func (u *Usage) addNominal(groups []events.ResourceGroup) {
 	for _, g := range groups {
 		for _, f := range g.Flavors {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/docket-queue/docket/events"
@@ -25,7 +26,7 @@ func (w *World) react(d *events.Decision) {
 	entry := w.State.Workloads[d.Workload]
 	switch {
 	case entry == nil:
-	case d.Deactivate != nil && d.Deactivate.Cause != "": // nobody will bring it back
+	case d.Finish != nil, d.Deactivate != nil && d.Deactivate.Cause != "": // nobody will bring it back
 		w.Delete(entry.ObjectUID)
 	case entry.Admission() == nil:
 	case d.Reserve != nil, d.Adopt != nil:
@@ -60,9 +61,16 @@ func (w *World) run(entry *ledger.Workload) {
 	for _, r := range behavior.GivesBack {
 		show(r.After, func(status *events.Status) { status.Reclaimable = r.Pods })
 	}
-	w.during(entry, behavior.Runs, func() {
+	runs, outcome := behavior.Runs, cmp.Or(behavior.Outcome, events.Succeeded)
+	if deadline := events.Duration(entry.Spec.DeadlineSeconds) * events.Second; deadline > 0 && deadline < runs {
+		runs, outcome = deadline, events.Failed // Kubernetes ends such a Job, and not the scheduler
+	}
+	// It finishes before it goes, so that the scheduler learns from it as from a real job.
+	w.during(entry, runs, func() {
 		if entry.KeepsQuota() {
-			w.Delete(entry.ObjectUID)
+			w.Edit(entry.ObjectUID, func(o *events.Workload) {
+				o.Status.Finished = events.Condition{True: true, Reason: string(outcome), Since: w.now}
+			})
 		}
 	})
 }

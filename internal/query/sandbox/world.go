@@ -23,6 +23,8 @@ type Behavior struct {
 	Runs      events.Duration
 	ReadyIn   events.Duration
 	GivesBack []Reclaim
+	// Outcome is how it ends after Runs. Empty means that it succeeds.
+	Outcome events.FinishReason
 }
 
 // Reclaim is how many pods of each pod set are done, some time into a run.

@@ -3,6 +3,7 @@ package whatif
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/query"
@@ -12,6 +13,33 @@ import (
 type Changes struct {
 	Config  *events.Config // nil to keep the recorded one
 	Objects []*events.Object
+	// Remove names recorded objects that are to be left out.
+	Remove []query.Ref
+	// Since, if it is set, is where in the log both reruns begin.
+	Since query.Moment
+}
+
+// earlier moves the times of the Reservations back by how far a log's clock was stepped.
+func (c Changes) earlier(by events.Duration) Changes {
+	c.Objects = slices.Clone(c.Objects)
+	for i, o := range c.Objects {
+		c.Objects[i] = reservedLater(o, -by)
+	}
+	return c
+}
+
+// Check refuses changes that cannot be made to a tape.
+func (t *Tape) Check(c Changes) error {
+	named := c.byName()
+	for _, ref := range c.Remove {
+		if named[ref] != nil {
+			return fmt.Errorf("%s %s is both in the files and to be removed; leave out one", ref.Kind, ref.Name)
+		}
+		if !slices.ContainsFunc(t.steps, func(s step) bool { return s.put != nil && refOf(s.put) == ref }) {
+			return fmt.Errorf("there is no %s %q to remove in this part of the log; check the name", ref.Kind, ref.Name)
+		}
+	}
+	return nil
 }
 
 func refOf(o *events.Object) query.Ref {
@@ -62,6 +90,14 @@ func sameSpec(a, b *events.Object) bool {
 			o.ClusterQueue = new(*o.ClusterQueue)
 			o.ClusterQueue.Generation = 0
 		}
+		if o.QueuePolicy != nil {
+			o.QueuePolicy = new(*o.QueuePolicy)
+			o.QueuePolicy.Generation = 0
+		}
+		if o.Reservation != nil {
+			o.Reservation = new(*o.Reservation)
+			o.Reservation.Generation = 0
+		}
 		if lq := o.LocalQueue; lq != nil {
 			o.LocalQueue = &events.LocalQueue{ClusterQueue: lq.ClusterQueue, Stop: lq.Stop, Weight: lq.Weight}
 		}
@@ -73,7 +109,7 @@ func sameSpec(a, b *events.Object) bool {
 // describe says what becomes of each change.
 func (t *Tape) describe(c Changes) (lines []string) {
 	type versions struct{ same, other int }
-	named, seen := c.byName(), map[query.Ref]versions{}
+	named, seen := c.earlier(t.stepped).byName(), map[query.Ref]versions{}
 	var configs versions
 	count := func(v versions, same bool) versions {
 		if same {
@@ -119,6 +155,9 @@ func (t *Tape) describe(c Changes) (lines []string) {
 		default:
 			lines = append(lines, what+" has no effect on a rerun, in which admission checks pass at once")
 		}
+	}
+	for _, ref := range c.Remove {
+		lines = append(lines, fmt.Sprintf("%s %s is removed", ref.Kind, ref.Name))
 	}
 	if ignored > 0 {
 		lines = append(

@@ -1,8 +1,6 @@
 package whatif
 
 import (
-	"maps"
-	"math"
 	"slices"
 
 	"github.com/docket-queue/docket/events"
@@ -11,169 +9,128 @@ import (
 	"github.com/docket-queue/docket/internal/query/answer"
 )
 
-// Figures are one ClusterQueue's in one run. A wait lasts until the first
-// reservation; for work that got none, until it left or the log ended.
-type Figures struct {
-	Started           int     `json:"started"`
-	NeverStarted      int     `json:"neverStarted"`
-	MedianWaitSeconds float64 `json:"medianWaitSeconds"`
-	P95WaitSeconds    float64 `json:"p95WaitSeconds"`
-	// Preemptions are those that the queue's own Workloads suffered, and
-	// LostSeconds is how long those had held quota, in all.
-	Preemptions int     `json:"preemptions"`
-	LostSeconds float64 `json:"lostSeconds"`
-	Usage       []Usage `json:"usage"`
-}
-
-// Usage is a resource's averages over the whole time, in all flavors, and in cores, bytes or units.
-type Usage struct {
-	Resource string  `json:"resource"`
-	Used     float64 `json:"used"`
-	Nominal  float64 `json:"nominal"`
-	// Utilization is Used by Nominal. Borrowing takes it above 1, and it is 0 with no nominal quota.
-	Utilization float64 `json:"utilization"`
-}
-
-// meter measures one run, the recorded one or a rerun.
+// meter measures one run: a recorded one, a rerun or a trace.
 type meter struct {
 	outcomes []outcome // by the job's index
-	queues   map[string]*queueMeter
+	nodes    map[nodeName]*nodeMeter
 }
+
+// noJob is the index of a Workload whose wait is not measured.
+const noJob = -1
 
 type outcome struct {
 	queue            string
+	flavors          []string    // those that it first got
 	arrived, settled events.Time // settled is when it first got quota, or left
 	started, running bool        // running means from before the log
 }
 
-type queueMeter struct {
-	preemptions int
-	lost        events.Duration
+// nodeName names a ClusterQueue or a cohort.
+type nodeName struct {
+	name   string
+	cohort bool
+}
+
+type nodeMeter struct {
 	since       events.Time
 	quota       []answer.ResourceUsage
-	// The sums of amount times time, by pair.
-	used, nominal map[quota.FlavorResource]float64
+	sums        map[quota.FlavorResource]*usageSum
+	preemptions []preemption
 }
 
-func newMeter() *meter { return &meter{queues: map[string]*queueMeter{}} }
+// usageSum has sums of amount times milliseconds.
+type usageSum struct{ used, nominal, lost float64 }
 
-func (m *meter) arrive(j *job, now events.Time) {
-	m.outcomes = append(m.outcomes, make([]outcome, max(j.index+1-len(m.outcomes), 0))...)
-	m.outcomes[j.index] = outcome{queue: j.queue, arrived: now, running: j.standIn.Workload.Status.Admission != nil}
+type preemption struct {
+	flavors []string
+	lost    events.Duration
 }
 
-// queue returns a queue's meter, having counted the time up to now.
-func (m *meter) queue(s *ledger.State, name string, now events.Time) *queueMeter {
-	q := m.queues[name]
-	if q == nil {
-		q = &queueMeter{since: now, used: map[quota.FlavorResource]float64{}, nominal: map[quota.FlavorResource]float64{}}
-		m.queues[name] = q
+func newMeter() *meter { return &meter{nodes: map[nodeName]*nodeMeter{}} }
+
+func (m *meter) arrive(index int, o outcome) {
+	m.outcomes = append(m.outcomes, make([]outcome, max(index+1-len(m.outcomes), 0))...)
+	m.outcomes[index] = o
+}
+
+func (n *nodeMeter) sum(pair quota.FlavorResource) *usageSum {
+	if n.sums[pair] == nil {
+		n.sums[pair] = &usageSum{}
 	}
-	if passed := float64(now - q.since); passed > 0 {
-		for _, r := range q.quota {
-			q.nominal[r.FlavorResource] += float64(passed * r.Nominal.Float())
+	return n.sums[pair]
+}
+
+// node returns a queue's or cohort's meter, having counted the time up to now.
+func (m *meter) node(s *ledger.State, name nodeName, now events.Time) *nodeMeter {
+	n := m.nodes[name]
+	if n == nil {
+		n = &nodeMeter{since: now, sums: map[quota.FlavorResource]*usageSum{}}
+		m.nodes[name] = n
+	}
+	if passed := float64(now - n.since); passed > 0 {
+		for _, r := range n.quota {
+			n.sum(r.FlavorResource).nominal += float64(passed * r.Nominal.Float())
 		}
-		if cq := s.ClusterQueues[name]; cq != nil {
+		if cq := s.ClusterQueues[name.name]; cq != nil && !name.cohort {
 			for pair, amount := range cq.Reserved {
-				q.used[pair] += float64(passed * amount.Float())
+				n.sum(pair).used += float64(passed * amount.Float())
 			}
 		}
-		q.since = now
+		n.since = now
 	}
-	return q
+	return n
 }
 
 // requota must follow each change of an object.
 func (m *meter) requota(s *ledger.State, o *events.Object, now events.Time) {
-	if o.Kind == events.KindClusterQueue {
-		q := m.queue(s, o.Name, now)
-		q.quota = nil
-		if s.ClusterQueues[o.Name] != nil {
-			q.quota = answer.UsageOf(&s.ClusterQueues[o.Name].Node).Resources
+	if o.Kind != events.KindClusterQueue && o.Kind != events.KindCohort {
+		return
+	}
+	n := m.node(s, nodeName{o.Name, o.Kind == events.KindCohort}, now)
+	switch present := s.Named(o.Kind, "", o.Name); {
+	case present != nil && present.ClusterQueue != nil:
+		n.quota = answer.NominalOf(present.ClusterQueue.Groups)
+	case present != nil && present.Cohort != nil:
+		n.quota = answer.NominalOf(present.Cohort.Groups)
+	default:
+		n.quota = nil
+	}
+}
+
+// decision takes a decision just before it is applied, which is when usage changes.
+func (m *meter) decision(s *ledger.State, w *ledger.Workload, d *events.Decision, index int, now events.Time) {
+	name := answer.QueueOf(w)
+	n := m.node(s, nodeName{name: name}, now)
+	if d.Evict != nil && d.Evict.By != 0 {
+		lost := now.Sub(w.ReservedAt().Add(-s.Stepped))
+		n.preemptions = append(n.preemptions, preemption{flavorsOf(w.Admission()), lost})
+		for _, use := range w.Uses() {
+			n.sum(use.FlavorResource).lost += float64(float64(lost) * use.Amount.Float())
+		}
+	}
+	if index != noJob && (d.Reserve != nil || d.Finish != nil || d.Discard != nil) {
+		if o := &m.outcomes[index]; o.settled == 0 {
+			o.queue, o.flavors, o.settled, o.started = name, flavorsOf(d.Reserve), now, d.Reserve != nil
 		}
 	}
 }
 
-// decision takes a decision just before it is applied, which is when usage changes. j may be nil.
-func (m *meter) decision(s *ledger.State, w *ledger.Workload, d *events.Decision, j *job, now events.Time) {
-	name := answer.QueueOf(w)
-	q := m.queue(s, name, now)
-	if d.Evict != nil && d.Evict.By != 0 {
-		q.preemptions++
-		q.lost += events.Duration(now - w.ReservedAt())
+func flavorsOf(admission *events.Admission) (names []string) {
+	if admission == nil {
+		return nil
 	}
-	if j != nil && (d.Reserve != nil || d.Finish != nil || d.Discard != nil) {
-		if o := &m.outcomes[j.index]; o.settled == 0 {
-			o.queue, o.settled, o.started = name, now, d.Reserve != nil
+	for _, podSet := range admission.PodSets {
+		for _, c := range podSet.Charges {
+			if !slices.Contains(names, c.Flavor) {
+				names = append(names, c.Flavor)
+			}
 		}
 	}
+	return names
 }
 
 func (m *meter) end(s *ledger.State, now events.Time) {
-	for name := range m.queues {
-		m.queue(s, name, now)
+	for name := range m.nodes {
+		m.node(s, name, now)
 	}
-}
-
-func (m *meter) figures(begin, end events.Time) map[string]Figures {
-	all, waits := map[string]Figures{}, map[string][]events.Duration{}
-	for name, q := range m.queues {
-		all[name] = Figures{Preemptions: q.preemptions, LostSeconds: seconds(q.lost), Usage: q.usage(float64(max(end-begin, 1)))}
-	}
-	for _, o := range m.outcomes {
-		f := all[o.queue]
-		switch {
-		case o.running:
-			continue
-		case o.started:
-			f.Started++
-		case o.settled == 0:
-			o.settled = end
-			fallthrough
-		default:
-			f.NeverStarted++
-		}
-		all[o.queue], waits[o.queue] = f, append(waits[o.queue], events.Duration(o.settled-o.arrived))
-	}
-	for name, list := range waits {
-		f := all[name]
-		slices.Sort(list)
-		f.MedianWaitSeconds, f.P95WaitSeconds = seconds(percentile(list, 50)), seconds(percentile(list, 95))
-		all[name] = f
-	}
-	return all
-}
-
-func (q *queueMeter) usage(period float64) []Usage {
-	byResource := map[string]Usage{}
-	pairs := slices.AppendSeq(slices.Collect(maps.Keys(q.used)), maps.Keys(q.nominal))
-	slices.SortFunc(pairs, answer.FlavorResourceOrder)
-	for _, pair := range slices.Compact(pairs) {
-		u := byResource[pair.Resource]
-		u.Used, u.Nominal = u.Used+q.used[pair], u.Nominal+q.nominal[pair]
-		byResource[pair.Resource] = u
-	}
-	list := []Usage{}
-	for _, name := range slices.Sorted(maps.Keys(byResource)) {
-		sums := byResource[name]
-		u := Usage{Resource: name, Used: round(quota.Units(name, sums.Used/period)), Nominal: round(quota.Units(name, sums.Nominal/period))}
-		if sums.Nominal > 0 {
-			u.Utilization = round(sums.Used / sums.Nominal)
-		}
-		list = append(list, u)
-	}
-	return list
-}
-
-// round keeps four decimals, so that the order of additions makes no difference.
-func round(x float64) float64 { return math.Round(x*1e4) / 1e4 }
-
-func seconds(d events.Duration) float64 { return float64(d) / 1000 }
-
-// percentile returns the least of some sorted values that p percent do not exceed, or 0 of none.
-func percentile(sorted []events.Duration, p int) events.Duration {
-	if len(sorted) == 0 {
-		return 0
-	}
-	return sorted[(len(sorted)*p+99)/100-1]
 }

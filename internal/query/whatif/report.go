@@ -1,17 +1,16 @@
 package whatif
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/docket-queue/docket/events"
-	"github.com/docket-queue/docket/internal/ledger/quota"
+	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/terminal"
 )
 
@@ -20,14 +19,22 @@ type Report struct {
 	From      events.Time `json:"from"`
 	To        events.Time `json:"to"`
 	Workloads int         `json:"workloads"`
-	// Differs reports whether any queue's Before and After do.
+	// Differs reports whether any figure or job does, between Before and After.
 	Differs       bool         `json:"differs"`
 	Changes       []string     `json:"changes"`
 	Assumptions   []string     `json:"assumptions"`
+	Total         Comparison   `json:"total"`
 	ClusterQueues []Comparison `json:"clusterQueues"`
+	// Flavors count a job for each flavor that it first got.
+	Flavors []Comparison `json:"flavors"`
+	// Sooner and Later count the jobs whose wait the changes shorten and lengthen.
+	Sooner int `json:"sooner"`
+	Later  int `json:"later"`
+	// Jobs are those that gain most, and then those that lose most.
+	Jobs []JobChange `json:"jobs"`
 }
 
-// Comparison is one ClusterQueue. Work whose LocalQueue leads nowhere has one with no name.
+// Comparison is the cluster, a ClusterQueue or a flavor. Work whose LocalQueue leads nowhere has a ClusterQueue with no name.
 type Comparison struct {
 	Name    string `json:"name"`
 	Differs bool   `json:"differs"`
@@ -37,36 +44,94 @@ type Comparison struct {
 	After    Figures `json:"after"`
 }
 
+// JobChange is a job whose wait differs between the reruns.
+type JobChange struct {
+	query.Ref
+	User   string  `json:"user,omitzero"`
+	Before JobWait `json:"before"`
+	After  JobWait `json:"after"`
+}
+
+// JobWait is a job's wait in one rerun.
+type JobWait struct {
+	ClusterQueue string  `json:"clusterQueue"`
+	Started      bool    `json:"started"`
+	WaitSeconds  float64 `json:"waitSeconds"`
+}
+
+// mostChanged jobs are listed in each direction, so that those who gain cannot hide those who pay.
+const mostChanged = 5
+
 // Empty reports whether the log had no whole state to begin from.
 func (t *Tape) Empty() bool { return t.begin == 0 }
 
 // Report compares the rerun without changes to that with them.
 func (t *Tape) Report(c Changes, before, after Run) Report {
+	recorded := t.figures(t.recorded)
 	r := Report{
 		From:          t.begin.Add(t.stepped),
 		To:            t.end.Add(t.stepped),
 		Workloads:     len(t.jobs),
 		Changes:       t.describe(c),
 		Assumptions:   t.assumptions(),
-		ClusterQueues: []Comparison{},
+		Total:         compare("", recorded.total, before.total, after.total),
+		ClusterQueues: compareAll(recorded.queues, before.queues, after.queues),
+		Flavors:       compareAll(recorded.flavors, before.flavors, after.flavors),
 	}
-	recorded := t.recorded.figures(t.begin, t.end)
-	names := slices.Concat(slices.Collect(maps.Keys(recorded)), slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		q := Comparison{Name: name, Recorded: recorded[name], Before: before[name], After: after[name]}
-		empty := true
-		for _, f := range []*Figures{&q.Recorded, &q.Before, &q.After} {
-			f.Usage = append([]Usage{}, f.Usage...)
-			empty = empty && f.Started+f.NeverStarted+len(f.Usage) == 0
-		}
-		q.Differs = !reflect.DeepEqual(q.Before, q.After)
-		if !empty {
-			r.Differs, r.ClusterQueues = r.Differs || q.Differs, append(r.ClusterQueues, q)
-		}
-	}
+	sooner, later := t.changedJobs(before, after)
+	r.Sooner, r.Later = len(sooner), len(later)
+	r.Jobs = append(append([]JobChange{}, sooner[:min(r.Sooner, mostChanged)]...), later[:min(r.Later, mostChanged)]...)
+	r.Differs = r.Total.Differs || len(r.Jobs) > 0 || slices.ContainsFunc(r.ClusterQueues, func(q Comparison) bool { return q.Differs })
 	return r
 }
+
+func compare(name string, recorded, before, after Figures) Comparison {
+	c := Comparison{Name: name, Recorded: recorded, Before: before, After: after}
+	for _, f := range []*Figures{&c.Recorded, &c.Before, &c.After} {
+		f.Usage, f.UsageByFlavor = append([]Usage{}, f.Usage...), append([]Usage{}, f.UsageByFlavor...)
+	}
+	c.Differs = !reflect.DeepEqual(c.Before, c.After)
+	return c
+}
+
+func compareAll(recorded, before, after map[string]Figures) []Comparison {
+	names := slices.Concat(slices.Collect(maps.Keys(recorded)), slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
+	slices.Sort(names)
+	list := []Comparison{}
+	for _, name := range slices.Compact(names) {
+		list = append(list, compare(name, recorded[name], before[name], after[name]))
+	}
+	return list
+}
+
+// changedJobs returns each list with the largest change first.
+func (t *Tape) changedJobs(before, after Run) (sooner, later []JobChange) {
+	waitIn := func(run Run, j *job) JobWait {
+		if j.index >= len(run.outcomes) {
+			return JobWait{}
+		}
+		o := &run.outcomes[j.index]
+		if o.running || o.arrived == 0 {
+			return JobWait{}
+		}
+		return JobWait{o.queue, o.started, seconds(o.waitUntil(t.end))}
+	}
+	for _, j := range t.jobs {
+		c := JobChange{j.ref, j.user, waitIn(before, j), waitIn(after, j)}
+		switch {
+		case c.by() < 0 || (c.by() == 0 && c.After.Started && !c.Before.Started):
+			sooner = append(sooner, c)
+		case c.by() > 0 || c.After.Started != c.Before.Started:
+			later = append(later, c)
+		}
+	}
+	slices.SortStableFunc(sooner, func(a, b JobChange) int { return cmp.Compare(a.by(), b.by()) })
+	slices.SortStableFunc(later, func(a, b JobChange) int { return cmp.Compare(b.by(), a.by()) })
+	return sooner, later
+}
+
+// by returns how many seconds longer the job waits.
+func (c JobChange) by() float64 { return c.After.WaitSeconds - c.Before.WaitSeconds }
 
 func (t *Tape) assumptions() []string {
 	var count [stillRuns + 1]int
@@ -106,17 +171,12 @@ func WriteText(w io.Writer, r Report) error {
 		terminal.Time(r.To),
 	)
 	p.List("Changes", r.Changes)
-	var unchanged []string
-	for _, q := range r.ClusterQueues {
-		if q.Name == "" {
-			q.Name = "(none)"
-		}
-		if q.Differs || !r.Differs {
-			q.write(&p)
-		} else {
-			unchanged = append(unchanged, q.Name)
-		}
+	r.Total.write(&p, "Cluster")
+	unchanged := r.writeEach(&p, r.ClusterQueues, queueTitle)
+	if len(r.Flavors) > 1 { // or its figures are the cluster's
+		unchanged = append(unchanged, r.writeEach(&p, r.Flavors, func(name string) string { return "Flavor " + name })...)
 	}
+	r.writeJobs(&p)
 	p.Row()
 	if !r.Differs {
 		p.Line("No difference.")
@@ -128,43 +188,36 @@ func WriteText(w io.Writer, r Report) error {
 	return p.Print(w)
 }
 
-func (q *Comparison) write(p *terminal.Page) {
-	p.Row()
-	p.Row("ClusterQueue "+q.Name, "RECORDED", "BEFORE", "AFTER")
-	row := func(name string, cell func(Figures) string) {
-		p.Row("  "+name, cell(q.Recorded), cell(q.Before), cell(q.After))
-	}
-	span := func(seconds float64) string { return terminal.Span(events.Duration(math.Round(seconds * 1000))) }
-	row("Started", func(f Figures) string { return strconv.Itoa(f.Started) })
-	row("Never started", func(f Figures) string { return strconv.Itoa(f.NeverStarted) })
-	row("Wait, median", func(f Figures) string { return span(f.MedianWaitSeconds) })
-	row("Wait, p95", func(f Figures) string { return span(f.P95WaitSeconds) })
-	var resources []string
-	for _, u := range slices.Concat(q.Recorded.Usage, q.Before.Usage, q.After.Usage) {
-		resources = append(resources, u.Resource)
-	}
-	slices.Sort(resources)
-	for _, name := range slices.Compact(resources) {
-		row("Use of "+name, func(f Figures) string { return f.use(name) })
-	}
-	row("Preempted", func(f Figures) string { return strconv.Itoa(f.Preemptions) })
-	row("Run time lost", func(f Figures) string { return span(f.LostSeconds) })
+func (c *Comparison) write(p *terminal.Page, title string) {
+	writeFigures(p, []string{title, "RECORDED", "BEFORE", "AFTER"}, c.Recorded, c.Before, c.After)
 }
 
-func (f Figures) use(resource string) string {
-	i := slices.IndexFunc(f.Usage, func(u Usage) bool { return u.Resource == resource })
-	if i < 0 {
-		return "-"
+// writeEach returns the titles of those that it leaves out, as only others differ.
+func (r *Report) writeEach(p *terminal.Page, list []Comparison, title func(name string) string) (unchanged []string) {
+	for _, c := range list {
+		if c.Differs || !r.Differs {
+			c.write(p, title(c.Name))
+		} else {
+			unchanged = append(unchanged, title(c.Name))
+		}
 	}
-	u, scale, unit := f.Usage[i], 1.0, ""
-	if quota.InBytes(resource) {
-		scale, unit = 1<<30, "Gi"
+	return unchanged
+}
+
+func (r *Report) writeJobs(p *terminal.Page) {
+	if len(r.Jobs) == 0 {
+		return
 	}
-	number := func(x float64) string {
-		return strings.TrimSuffix(strconv.FormatFloat(x/scale, 'f', 1, 64), ".0") + unit
+	p.Heading(fmt.Sprintf("Waits are shorter for %s, and longer for %d. These change most:", Count(r.Sooner, "job"), r.Later))
+	p.Row("  NAMESPACE", "JOB", "CLUSTERQUEUE", "BEFORE", "AFTER")
+	for _, j := range r.Jobs {
+		p.Row("  "+j.Namespace, j.String(), j.After.ClusterQueue, j.Before.text(), j.After.text())
 	}
-	if u.Nominal == 0 {
-		return number(u.Used) + " of 0"
+}
+
+func (w JobWait) text() string {
+	if !w.Started {
+		return span(w.WaitSeconds) + ", never started"
 	}
-	return fmt.Sprintf("%.0f%% (%s of %s)", 100*u.Utilization, number(u.Used), number(u.Nominal))
+	return span(w.WaitSeconds)
 }

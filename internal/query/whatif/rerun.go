@@ -10,44 +10,50 @@ import (
 	"github.com/docket-queue/docket/internal/query/sandbox"
 )
 
-// Run is the figures of one rerun, by ClusterQueue.
-type Run map[string]Figures
-
 type rerun struct {
 	*sandbox.World
 	meter   *meter
 	config  *events.Config
 	changed map[query.Ref]*events.Object
+	removed []query.Ref
 	jobs    map[events.UID]*job
 }
 
 // Rerun plays an ended tape under some changes, and tells progress how many of
 // its steps are done. Several may play one tape at a time.
 func (t *Tape) Rerun(ctx context.Context, c Changes, progress func(done, total int)) (Run, error) {
-	r := &rerun{World: sandbox.New(t.begin), meter: newMeter(), config: c.Config, changed: c.byName(), jobs: map[events.UID]*job{}}
+	c = c.earlier(t.stepped)
+	r := &rerun{
+		World: sandbox.New(t.begin), meter: newMeter(), jobs: map[events.UID]*job{},
+		config: c.Config, changed: c.byName(), removed: c.Remove,
+	}
 	r.StopsIn = t.stopTime()
 	r.Watch = func(d *events.Decision) {
 		if w := r.State.Workloads[d.Workload]; w != nil {
-			r.meter.decision(r.State, w, d, r.jobs[w.ObjectUID], r.Now())
+			r.meter.decision(r.State, w, d, r.jobs[w.ObjectUID].measured(), r.Now())
 		}
 		if d.Close != nil {
 			delete(r.jobs, r.State.Workloads[d.Workload].ObjectUID)
 		}
 	}
 	for _, o := range t.newAmong(c) {
+		if o.QueuePolicy != nil { // as if it were applied today, an older policy that is as near wins
+			o = new(*o)
+			o.Created = t.end
+		}
 		r.put(o)
 	}
 	for i := range t.steps {
-		if err := r.runUntil(ctx, t.steps[i].at); err != nil {
-			return nil, err
+		if err := runUntil(ctx, r.World, t.steps[i].at); err != nil {
+			return Run{}, err
 		}
 		r.take(&t.steps[i])
 		if i%1024 == 0 {
 			progress(i, len(t.steps))
 		}
 	}
-	if err := r.runUntil(ctx, t.end); err != nil {
-		return nil, err
+	if err := runUntil(ctx, r.World, t.end); err != nil {
+		return Run{}, err
 	}
 	r.Settle()
 	for _, w := range r.State.Workloads {
@@ -56,20 +62,25 @@ func (t *Tape) Rerun(ctx context.Context, c Changes, progress func(done, total i
 		}
 	}
 	r.meter.end(r.State, t.end)
-	return r.meter.figures(t.begin, t.end), nil
+	return t.figures(r.meter), nil
 }
 
 // runUntil goes from event to event, since a changed configuration may make very many.
-func (r *rerun) runUntil(ctx context.Context, end events.Time) error {
-	for r.Now() < end && ctx.Err() == nil {
-		r.Settle()
-		if next := r.Next(); next != 0 && next < end {
-			r.RunUntil(next)
+func runUntil(ctx context.Context, w *sandbox.World, end events.Time) error {
+	for w.Now() < end && ctx.Err() == nil {
+		w.Settle()
+		if next := w.Next(); next != 0 && next < end {
+			w.RunUntil(next)
 		} else {
-			r.RunUntil(end)
+			w.RunUntil(end)
 		}
 	}
 	return ctx.Err()
+}
+
+// figures counts the waits of work that never got quota too, or a job that starves would not show.
+func (t *Tape) figures(m *meter) Run {
+	return m.run(t.begin, t.end, func(o *outcome) events.Duration { return o.waitUntil(t.end) })
 }
 
 func (t *Tape) stopTime() events.Duration {
@@ -98,6 +109,7 @@ func (r *rerun) take(s *step) {
 		r.Configure(*r.config)
 	case s.config != nil:
 		r.Configure(*s.config)
+	case s.put != nil && slices.Contains(r.removed, refOf(s.put)):
 	case s.put != nil && r.changed[refOf(s.put)] != nil:
 		r.put(replace(s.put, r.changed[refOf(s.put)]))
 	case s.put != nil:
@@ -110,7 +122,7 @@ func (r *rerun) take(s *step) {
 		o, workload := *j.standIn, *j.standIn.Workload
 		r.follow(&workload, j.first)
 		o.Workload, r.jobs[o.UID] = &workload, j
-		r.meter.arrive(j, r.Now())
+		r.meter.arrive(j.index, j.arrival(r.Now()))
 		r.Submit(&o, &j.behavior)
 	case s.edit != nil:
 		r.Edit(s.edit.standIn.UID, func(w *events.Workload) { r.follow(w, s.intent) })

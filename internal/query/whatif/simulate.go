@@ -31,14 +31,17 @@ type Simulated struct {
 	PreemptedBy *query.Ref `json:"preemptedBy,omitempty"`
 }
 
-// instant is when everything happens. No answer shows it.
-const instant events.Time = 1_000_000
-
 // Simulate creates the queues and all else, and then the jobs one after another.
-// None of them ends.
-func Simulate(ctx context.Context, config *events.Config, objects []*events.Object, progress func(done, total int)) (Simulation, error) {
+// None of them ends, and everything happens at one instant.
+func Simulate(
+	ctx context.Context,
+	config *events.Config,
+	objects []*events.Object,
+	instant events.Time,
+	progress func(done, total int),
+) (Simulation, error) {
 	setting, work := split(objects)
-	intake := open(config, setting, work)
+	intake := open(config, setting, work, instant)
 	world := sandbox.New(instant)
 	world.Configure(*config)
 	for _, o := range setting {
@@ -62,30 +65,41 @@ func Simulate(ctx context.Context, config *events.Config, objects []*events.Obje
 	}
 	world.Settle()
 	sim := outcomeOf(intake, world.State, work, refs)
-	for _, o := range setting {
-		if o.ClusterQueue != nil && len(o.ClusterQueue.Checks) > 0 {
-			sim.Notes = append(sim.Notes, fmt.Sprintf("The admission checks of ClusterQueue %s are taken to exist and to pass", o.Name))
-		}
-	}
+	sim.Notes = checkNotes(setting)
 	return sim, nil
 }
 
-// split puts work apart, and adds the namespaces that no manifest creates.
-func split(objects []*events.Object) (setting, work []*events.Object) {
+func checkNotes(setting []*events.Object) (notes []string) {
+	for _, o := range setting {
+		if o.ClusterQueue != nil && len(o.ClusterQueue.Checks) > 0 {
+			notes = append(notes, fmt.Sprintf("The admission checks of ClusterQueue %s are taken to exist and to pass", o.Name))
+		}
+	}
+	return notes
+}
+
+// split puts work apart, and adds the namespaces that no manifest creates: those of the objects, and some more.
+func split(objects []*events.Object, more ...string) (setting, work []*events.Object) {
 	namespaces := map[string]bool{"": true}
 	for _, o := range objects {
 		if o.Kind == events.KindNamespace {
 			namespaces[o.Name] = true
 		}
 	}
-	for _, o := range objects {
-		if !namespaces[o.Namespace] {
-			namespaces[o.Namespace] = true
+	create := func(name string) {
+		if !namespaces[name] {
+			namespaces[name] = true
 			setting = append(setting, &events.Object{
-				Kind: events.KindNamespace, UID: events.UID("namespace/" + o.Namespace), Name: o.Namespace,
-				Labels: []events.Label{{Key: "kubernetes.io/metadata.name", Value: o.Namespace}},
+				Kind: events.KindNamespace, UID: events.UID("namespace/" + name), Name: name,
+				Labels: []events.Label{{Key: "kubernetes.io/metadata.name", Value: name}},
 			})
 		}
+	}
+	for _, name := range more {
+		create(name)
+	}
+	for _, o := range objects {
+		create(o.Namespace)
 		if o.Job != nil || o.Workload != nil {
 			work = append(work, o)
 		} else {
@@ -96,7 +110,7 @@ func split(objects []*events.Object) (setting, work []*events.Object) {
 }
 
 // open has the scheduler give each job its Workload, with no ClusterQueue to admit any.
-func open(config *events.Config, setting, work []*events.Object) *ledger.State {
+func open(config *events.Config, setting, work []*events.Object, instant events.Time) *ledger.State {
 	s := ledger.New()
 	s.Observe(&events.Fact{IngestStarted: &events.IngestStarted{Log: "simulated"}})
 	s.Observe(&events.Fact{Config: config})
@@ -121,7 +135,7 @@ func entryOf(intake *ledger.State, o *events.Object) *ledger.Workload {
 }
 
 func outcomeOf(intake, s *ledger.State, work []*events.Object, refs map[events.UID]query.Ref) Simulation {
-	at := query.Moment{Time: instant}
+	at := query.Moment{Time: s.Now}
 	end := answer.Reader{State: s, At: at, Viewer: query.Everything}
 	sim := Simulation{Jobs: []Simulated{}, ClusterQueues: end.Queues().ClusterQueues}
 	listed, _ := end.Workloads(query.Request{}) // nothing is refused to who sees all

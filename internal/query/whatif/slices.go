@@ -28,7 +28,7 @@ func (t *Tape) noteGrowth(s *ledger.State, w *ledger.Workload, d *events.Decisio
 		piece.Spec = ledger.WithCounts(piece.Spec, added)
 		part := t.newJob(s, piece)
 		part.submitted, part.reserved = true, s.Steady()
-		t.recorded.decision(s, w, &events.Decision{Reserve: w.Admission()}, part, s.Steady())
+		t.recorded.decision(s, w, &events.Decision{Reserve: w.Admission()}, part.index, s.Steady())
 		t.steps, j.parts = append(t.steps, step{at: s.Steady(), submit: part}), append(j.parts, part)
 	default:
 		return false

@@ -4,10 +4,12 @@ package whatif
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/answer"
 	"github.com/docket-queue/docket/internal/query/sandbox"
 )
@@ -50,12 +52,18 @@ type intent struct {
 
 func intentOf(s *ledger.State, w *ledger.Workload) intent {
 	aside := w.Inactive() || (w.Admission() == nil && (w.OnHold() || w.NeedsReplacementPods() || s.AwaitsJob(w)))
-	return intent{w.Spec, w.Priority, w.AskedBoost(), w.Class, aside}
+	return intent{w.SpecWithoutJob(), w.Priority, w.AskedBoost(), w.Class, aside}
+}
+
+func (in intent) declaresLimit() bool {
+	return in.spec.MaxSeconds > 0 || in.spec.DeadlineSeconds > 0
 }
 
 // job is one Workload, from when the log first has it until it ends.
 type job struct {
 	index    int
+	ref      query.Ref
+	user     string
 	standIn  *events.Object
 	first    intent
 	behavior sandbox.Behavior
@@ -69,6 +77,19 @@ type job struct {
 	submitted           bool
 	intent              intent
 	reserved, evictedAt events.Time // of its present reservation
+}
+
+// measured returns the job's index in a meter. The job may be nil.
+func (j *job) measured() int {
+	if j == nil {
+		return noJob
+	}
+	return j.index
+}
+
+// arrival returns what a meter knows of the job when it comes.
+func (j *job) arrival(now events.Time) outcome {
+	return outcome{queue: j.queue, arrived: now, running: j.standIn.Workload.Status.Admission != nil}
 }
 
 type ending int
@@ -97,7 +118,7 @@ func (t *Tape) track(s *ledger.State, w *ledger.Workload) *job {
 func (t *Tape) newJob(s *ledger.State, w *ledger.Workload) *job {
 	j := &job{index: len(t.jobs), standIn: sandbox.StandIn(w), first: intentOf(s, w), queue: answer.QueueOf(w)}
 	j.intent, j.standIn.UID = j.first, sandbox.UIDOf(events.WorkloadID(j.index)) // a Workload may have several lives
-	j.standIn.Name = string(j.standIn.UID)
+	j.standIn.Name, j.ref, j.user = string(j.standIn.UID), answer.RefOf(w.Principal()), w.User()
 	if w.KeepsQuota() {
 		status := &j.standIn.Workload.Status
 		status.Admission, status.Reserved.Since, status.Admitted = w.Admission(), w.ReservedAt().Add(-s.Stepped), w.Admitted()
@@ -105,9 +126,10 @@ func (t *Tape) newJob(s *ledger.State, w *ledger.Workload) *job {
 			status.Admitted.Since = status.Admitted.Since.Add(-s.Stepped)
 		}
 		status.Reclaimable, status.RunSeconds, j.reserved = w.Reclaimed(), w.RunSeconds(), s.Steady()
+		status.Limit = w.GivenLimit()
 	}
 	t.jobs = append(t.jobs, j)
-	t.recorded.arrive(j, s.Steady())
+	t.recorded.arrive(j.index, j.arrival(s.Steady()))
 	return j
 }
 
@@ -121,7 +143,7 @@ func (t *Tape) Decision(s *ledger.State, d *events.Decision) {
 	if d.Reserve != nil {
 		j = t.track(s, w)
 	}
-	t.recorded.decision(s, w, d, j, s.Steady())
+	t.recorded.decision(s, w, d, j.measured(), s.Steady())
 	if j == nil || t.noteGrowth(s, w, d, j) {
 		return
 	}
@@ -139,7 +161,7 @@ func (t *Tape) Decision(s *ledger.State, d *events.Decision) {
 		j.behavior.GivesBack = append(j.behavior.GivesBack, sandbox.Reclaim{After: ran, Pods: d.ReclaimablePods.Pods})
 	case d.Finish != nil, d.Discard != nil, d.Deactivate != nil && d.Deactivate.Cause != "":
 		if j.evictedAt == 0 || (d.Finish != nil && d.Finish.Reason == events.Succeeded) {
-			j.ending, j.behavior.Runs = ranToEnd, ran
+			j.ending, j.behavior.Runs, j.behavior.Outcome = ranToEnd, ran, outcomeAfter(d)
 		}
 		j.reserved = 0
 	case d.Evict != nil:
@@ -154,6 +176,17 @@ func (t *Tape) Decision(s *ledger.State, d *events.Decision) {
 			t.stops = append(t.stops, events.Duration(s.Steady()-j.evictedAt))
 		}
 	}
+}
+
+// outcomeAfter returns how a stand-in ends whose job was ended by a decision.
+func outcomeAfter(d *events.Decision) events.FinishReason {
+	switch {
+	case d.Finish != nil:
+		return d.Finish.Reason
+	case d.Discard != nil:
+		return events.OwnerNotFound
+	}
+	return events.Failed
 }
 
 // Cycle notes what has changed in a cycle. It takes the state's changes for that.
@@ -193,7 +226,7 @@ func bears(kind events.Kind) bool {
 	switch kind {
 	case events.KindNamespace, events.KindLimitRange, events.KindRuntimeClass, events.KindResourceFlavor, events.KindTopology,
 		events.KindCohort, events.KindClusterQueue, events.KindLocalQueue, events.KindNode, events.KindNodeLoad,
-		events.KindClaimTemplate, events.KindDeviceClass:
+		events.KindClaimTemplate, events.KindDeviceClass, events.KindQueuePolicy, events.KindReservation:
 		return true
 	}
 	return false
@@ -217,10 +250,18 @@ func (t *Tape) noteObjects(s *ledger.State, uids []events.UID) {
 			if lq := put.LocalQueue; lq != nil {
 				put.LocalQueue = &events.LocalQueue{ClusterQueue: lq.ClusterQueue, Stop: lq.Stop, Weight: lq.Weight, Past: o.Past}
 			}
-			t.steps, t.objects[uid] = append(t.steps, step{at: s.Steady(), put: &put}), o.Object
+			t.steps, t.objects[uid] = append(t.steps, step{at: s.Steady(), put: onSteadyClock(s, &put)}), o.Object
 			t.recorded.requota(s, o.Object, s.Steady())
 		}
 	}
+}
+
+// onSteadyClock returns an object with a Reservation's times as a rerun has them.
+func onSteadyClock(s *ledger.State, o *events.Object) *events.Object {
+	if o.Reservation == nil {
+		return o
+	}
+	return reservedLater(o, s.FromCluster(o.Reservation.Start).Sub(o.Reservation.Start)-s.Stepped)
 }
 
 func arrival(s *ledger.State, uid events.UID) uint64 {
@@ -255,6 +296,9 @@ func (t *Tape) noteWorkload(s *ledger.State, id events.WorkloadID) {
 }
 
 func (t *Tape) intend(s *ledger.State, j *job, now intent) {
+	if now.spec != j.intent.spec && reflect.DeepEqual(now.spec, j.intent.spec) { // it may be a new copy
+		now.spec = j.intent.spec
+	}
 	if now != j.intent {
 		j.intent, t.steps = now, append(t.steps, step{at: s.Steady(), edit: j, intent: now})
 	}
@@ -294,7 +338,7 @@ func (t *Tape) guessRunTimes() {
 		}
 		switch {
 		case j.ending != neverRan:
-		case j.intent.spec.MaxSeconds > 0 || usual == nil:
+		case j.intent.declaresLimit() || usual == nil:
 			j.behavior.Runs = sandbox.Forever
 		default:
 			j.behavior.Runs = percentile(usual, 50)

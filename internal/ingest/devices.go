@@ -10,8 +10,8 @@ import (
 	"github.com/docket-queue/docket/internal/observe/devices"
 )
 
-// slicesEvery is how long changes of ResourceSlices are gathered. Each look at them goes over all devices,
-// and a driver that restarts publishes a slice on every node.
+// slicesEvery is how long changes of ResourceSlices are gathered. Each look at them may give every template
+// a new fact, and a driver that restarts publishes a slice on every node.
 const slicesEvery = 250 * time.Millisecond
 
 // deviceFeed is the feed that the kinds of resource.k8s.io share. Its facts are pushed under the lock, to keep their order.

@@ -100,13 +100,17 @@ type DevicesChange struct {
 // A claim is made from its template when its pod is created. So a template that is replaced leaves the pods that
 // exist as they are, and makes later ones larger or smaller, as a LimitRange does. See largerpods.go.
 
-func (d *podDefaults) applyDevices(change DevicesChange) {
+// applyDevices returns the templates whose claims now come to something else.
+func (d *podDefaults) applyDevices(change DevicesChange) (templates []defaultsKey) {
 	for _, o := range change.Objects {
-		if o.Kind == events.KindClaimTemplate {
-			d.SetClaimTemplate(o.Namespace, o.Name, o.ClaimTemplate)
-		} else {
+		if o.Kind != events.KindClaimTemplate {
 			d.SetDeviceClass(o.Name, o)
+			continue
 		}
+		if !d.SameClaim(o.Namespace, o.Name, o.ClaimTemplate) {
+			templates = append(templates, defaultsKey{o.Kind, o.Namespace, o.Name})
+		}
+		d.SetClaimTemplate(o.Namespace, o.Name, o.ClaimTemplate)
 	}
 	for pod, held := range change.Pods {
 		if held == nil {
@@ -115,32 +119,19 @@ func (d *podDefaults) applyDevices(change DevicesChange) {
 			d.held[pod] = held.Requests
 		}
 	}
+	return templates
 }
 
 // DevicesChanged tells a Feed of jobs about devices.
 func (f *Feed) DevicesChanged(change DevicesChange) {
-	f.defaults.applyDevices(change)
-	templates, namespaces := map[defaultsKey]bool{}, map[string]bool{}
-	for _, o := range change.Objects {
-		templates[defaultsKey{o.Kind, o.Namespace, o.Name}] = true
+	for _, template := range f.defaults.applyDevices(change) {
+		for j := range f.started.claiming[template] {
+			j.rise(f.defaults.risen(j.fact, true))
+		}
 	}
 	for _, held := range change.Pods {
 		if held != nil {
-			namespaces[held.Namespace] = true
-		}
-	}
-	if len(templates)+len(namespaces) == 0 {
-		return
-	}
-	for _, j := range f.started {
-		changed := func(name string) bool {
-			return templates[defaultsKey{events.KindClaimTemplate, j.fact.Namespace, name}]
-		}
-		uses := func(p events.PodSet) bool { return slices.ContainsFunc(p.Pod.Claims, changed) }
-		if len(templates) > 0 && slices.ContainsFunc(j.fact.Job.Spec.PodSets, uses) {
-			j.rise(f.defaults.risen(j.fact, true))
-		} else if j.risen != nil && namespaces[j.fact.Namespace] {
-			j.due = true
+			f.started.allocatedIn[held.Namespace] = true
 		}
 	}
 }

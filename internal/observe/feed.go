@@ -58,7 +58,7 @@ type Feed struct {
 	last     map[events.UID]events.Hash
 	unready  map[events.UID]*unreadyJob
 	quiet    map[events.UID]*quietJob
-	started  map[events.UID]*startedJob
+	started  startedJobs
 	ray      map[events.UID]*elasticRayJob
 	defaults podDefaults
 }
@@ -68,7 +68,7 @@ func NewFeed(kind events.Kind, config *events.Config, level events.Format) *Feed
 	return &Feed{
 		kind: kind, observer: For(config, level), last: map[events.UID]events.Hash{},
 		unready: map[events.UID]*unreadyJob{}, quiet: map[events.UID]*quietJob{},
-		started: map[events.UID]*startedJob{}, ray: map[events.UID]*elasticRayJob{}, defaults: newPodDefaults(config),
+		started: newStartedJobs(), ray: map[events.UID]*elasticRayJob{}, defaults: newPodDefaults(config),
 	}
 }
 
@@ -113,7 +113,7 @@ func (f *Feed) Gone(uid events.UID) []byte {
 	delete(f.last, uid)
 	delete(f.unready, uid)
 	delete(f.quiet, uid)
-	delete(f.started, uid)
+	f.started.remove(uid)
 	delete(f.ray, uid)
 	return events.EncodeFact(&events.Fact{Cluster: f.worker, Deleted: &events.Deleted{UID: uid}})
 }
@@ -158,7 +158,11 @@ func (f *Feed) Listed(items []Seen, resourceVersion string) [][]byte {
 	maps.DeleteFunc(f.unready, func(uid events.UID, _ *unreadyJob) bool { return listed[uid] == events.Hash{} })
 	maps.DeleteFunc(f.quiet, func(uid events.UID, _ *quietJob) bool { return listed[uid] == events.Hash{} })
 	maps.DeleteFunc(f.ray, func(uid events.UID, _ *elasticRayJob) bool { return listed[uid] == events.Hash{} })
-	maps.DeleteFunc(f.started, func(uid events.UID, _ *startedJob) bool { return listed[uid] == events.Hash{} })
+	for uid := range f.started.byUID {
+		if listed[uid] == (events.Hash{}) {
+			f.started.remove(uid)
+		}
+	}
 	return list(f.worker, events.List{Kind: f.kind, Unserved: resourceVersion == ""}, facts, unchanged)
 }
 

@@ -18,30 +18,21 @@ import (
 // the others as they are. Only the pods can tell which is which. Those of a pod group are
 // watched. Those of any other job are listed, but only once a default is above its admission.
 
-// startedJob is a job that runs under the record of a start.
-type startedJob struct {
-	fact *events.Object
-	// risen has the resources whose defaults have been above its admission. Pods outlast a default that falls again.
-	risen []string
-	// due means that its pods may have changed since they were listed.
-	due bool
-}
-
 // noteStarted keeps or forgets a job, and completes its fact by what its pods last showed.
 func (f *Feed) noteStarted(fact *events.Object) {
-	job, known := fact.Job, f.started[fact.UID]
+	job, known := fact.Job, f.started.byUID[fact.UID]
 	switch {
 	case job == nil || job.Start == nil || job.Spec == nil || job.Delegated:
-		delete(f.started, fact.UID)
+		f.started.remove(fact.UID)
 	case known != nil && known.fact.Job.Start.Stamp == job.Start.Stamp:
 		job.LargerPods = known.fact.Job.LargerPods
 		if !ledger.SameAdmission(&known.fact.Job.Start.Admission, &job.Start.Admission) { // a pod set may have got its first pods
 			known.rise(f.defaults.risen(fact, !f.defaults.config.IgnoreUncovered))
 		}
-		known.fact, known.due = fact, known.risen != nil
+		f.started.put(&startedJob{fact, known.risen, known.risen != nil})
 	default:
 		risen := f.defaults.risen(fact, !f.defaults.config.IgnoreUncovered)
-		f.started[fact.UID] = &startedJob{fact, risen, risen != nil}
+		f.started.put(&startedJob{fact, risen, risen != nil})
 	}
 }
 
@@ -50,7 +41,7 @@ func (f *Feed) DefaultsChanged(change DefaultsChange) {
 	f.defaults.apply(f.observer, change)
 	// Where admissions may leave resources out, only an edit makes one that is missing worth a look.
 	missingCounts := !f.defaults.config.IgnoreUncovered || !change.Listed
-	for _, j := range f.started {
+	for _, j := range f.started.byUID {
 		if change.bearsOn(j.fact.Namespace) {
 			j.rise(f.defaults.risen(j.fact, missingCounts))
 		}
@@ -64,7 +55,7 @@ func (j *startedJob) rise(resources []string) {
 
 // RecheckSizes makes all jobs due whose defaults have risen. A pod may be replaced without a change to its job.
 func (f *Feed) RecheckSizes() {
-	for _, j := range f.started {
+	for _, j := range f.started.byUID {
 		j.due = j.risen != nil
 	}
 }
@@ -72,18 +63,19 @@ func (f *Feed) RecheckSizes() {
 // TakeSizesDue returns the namespaces whose pods PodsListed should be shown, and takes that as done.
 func (f *Feed) TakeSizesDue() []string {
 	namespaces := map[string]bool{}
-	for _, j := range f.started {
-		if j.due {
+	for _, j := range f.started.byUID {
+		if j.due || (j.risen != nil && f.started.allocatedIn[j.fact.Namespace]) {
 			j.due, namespaces[j.fact.Namespace] = false, true
 		}
 	}
+	clear(f.started.allocatedIn)
 	return slices.Sorted(maps.Keys(namespaces))
 }
 
 // largerPodFacts returns the facts of the jobs whose size a namespace's pods change.
 func (f *Feed) largerPodFacts(namespace string, pods []Seen) (facts [][]byte) {
 	uids, live := []events.UID{}, map[string][]sizedPod{}
-	for uid, j := range f.started {
+	for uid, j := range f.started.byUID {
 		if j.risen != nil && j.fact.Namespace == namespace {
 			uids, live[workloadOf(j.fact.Job)] = append(uids, uid), nil
 		}
@@ -98,7 +90,7 @@ func (f *Feed) largerPodFacts(namespace string, pods []Seen) (facts [][]byte) {
 	}
 	slices.Sort(uids)
 	for _, uid := range uids {
-		j := f.started[uid]
+		j := f.started.byUID[uid]
 		job, counts := j.fact.Job, func(name string) bool { return slices.Contains(j.risen, name) }
 		job.LargerPods = f.defaults.larger(job.Start, live[workloadOf(job)], counts)
 		if fact := f.unlessRepeated(uid, encode(j.fact)); fact != nil {

@@ -64,13 +64,10 @@ func (s *watched) recountPods(pods map[events.UID]*HeldDevices) (facts [][]byte)
 }
 
 func (s *watched) recountNodes(nodes map[string][]events.Quantity) (facts [][]byte) {
-	if len(nodes) == 0 {
-		return nil
-	}
-	for _, uid := range slices.Sorted(maps.Keys(s.nodes)) {
-		n := s.nodes[uid]
-		if devices, changed := nodes[n.name]; changed {
-			n.fact = encodedWithDevices(n.plain, devices)
+	for _, name := range slices.Sorted(maps.Keys(nodes)) {
+		if uid, known := s.uids[name]; known {
+			n := s.nodes[uid]
+			n.fact = encodedWithDevices(n.plain, nodes[name])
 			s.nodes[uid], facts = n, append(facts, n.fact)
 		}
 	}

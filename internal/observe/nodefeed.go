@@ -44,7 +44,8 @@ type watched struct {
 	policy events.TopologyPolicy
 	listed map[events.Kind]bool
 	nodes  map[events.UID]seenNode
-	names  map[string]string // of the nodes, by hostname, where the two differ
+	uids   map[string]events.UID // of the nodes, by name
+	names  map[string]string     // of the nodes, by hostname, where the two differ
 	pods   map[events.UID]countedPod
 	loads  map[string]*load
 	told   map[string][]byte // each load's last fact
@@ -96,7 +97,7 @@ func (f *NodeFeed) Listed(kind events.Kind, items []Seen, resourceVersion string
 	before := s.nodes
 	s.listed[kind] = resourceVersion != ""
 	if kind == events.KindNode {
-		s.nodes, s.names = make(map[events.UID]seenNode, len(items)), map[string]string{}
+		s.nodes, s.uids, s.names = make(map[events.UID]seenNode, len(items)), map[string]events.UID{}, map[string]string{}
 		for _, item := range items {
 			s.setNode(item, false)
 		}
@@ -176,7 +177,7 @@ func (f *NodeFeed) reconsider() [][]byte {
 	if f.seen == nil {
 		f.seen = &watched{
 			level: f.level, policy: f.policy, listed: map[events.Kind]bool{}, nodes: map[events.UID]seenNode{}, names: map[string]string{},
-			pods: map[events.UID]countedPod{}, loads: map[string]*load{}, devices: f.devices,
+			uids: map[string]events.UID{}, pods: map[events.UID]countedPod{}, loads: map[string]*load{}, devices: f.devices,
 		}
 	}
 	return nil
@@ -196,6 +197,9 @@ func (s *watched) setNode(item Seen, deleted bool) {
 	if last := s.nodes[uid]; s.names[last.hostname] == last.name {
 		delete(s.names, last.hostname)
 	}
+	if name := item.Object.GetName(); s.uids[name] == uid {
+		delete(s.uids, name)
+	}
 	delete(s.nodes, uid)
 	if deleted {
 		return
@@ -203,7 +207,7 @@ func (s *watched) setNode(item Seen, deleted bool) {
 	n := seenNode{name: item.Object.GetName(), hostname: item.Object.GetLabels()[events.HostnameLabel]}
 	n.plain = Observer{Topology: s.policy}.Encode(item)
 	n.fact = encodedWithDevices(n.plain, s.devices.nodes[n.name])
-	s.nodes[uid] = n
+	s.nodes[uid], s.uids[n.name] = n, uid
 	if n.hostname != "" && n.hostname != n.name {
 		s.names[n.hostname] = n.name
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/docket-queue/docket/events"
@@ -36,6 +37,13 @@ func (d *devices) SetClaimTemplate(namespace, name string, template *events.Clai
 // ClaimTemplate returns a ResourceClaimTemplate's fact, or nil.
 func (d *devices) ClaimTemplate(namespace, name string) *events.ClaimTemplate {
 	return d.templates[templateName{namespace, name}]
+}
+
+// SameClaim reports whether one claim of a template's new fact, which may be nil, comes to the same as before.
+func (d *devices) SameClaim(namespace, name string, template *events.ClaimTemplate) bool {
+	was := d.ClaimTemplate(namespace, name)
+	return was != nil && template != nil && was.Fault == template.Fault &&
+		slices.Equal(was.OnNode, template.OnNode) && reflect.DeepEqual(was.Requests, template.Requests)
 }
 
 // SetDeviceClass takes a DeviceClass's fact, or forgets it if that has no DeviceClass.

@@ -19,7 +19,8 @@ import (
 type claims struct {
 	pods    map[events.UID]events.UID // by claim
 	byPod   map[events.UID]map[events.UID]*claim
-	touched map[events.UID]bool // pods
+	byPool  map[poolName]counts[events.UID] // the devices of each pod
+	touched map[events.UID]bool             // pods
 	told    map[events.UID]*observe.HeldDevices
 }
 
@@ -31,7 +32,7 @@ type claim struct {
 
 func newClaims() claims {
 	return claims{
-		pods: map[events.UID]events.UID{}, byPod: map[events.UID]map[events.UID]*claim{},
+		pods: map[events.UID]events.UID{}, byPod: map[events.UID]map[events.UID]*claim{}, byPool: map[poolName]counts[events.UID]{},
 		touched: map[events.UID]bool{}, told: map[events.UID]*observe.HeldDevices{},
 	}
 }
@@ -56,6 +57,7 @@ func holder(o *resourcev1.ResourceClaim) events.UID {
 func (c *claims) set(o *resourcev1.ResourceClaim, deleted bool) {
 	uid := events.UID(o.UID)
 	if pod, known := c.pods[uid]; known {
+		c.countPools(pod, c.byPod[pod][uid], -1)
 		delete(c.pods, uid)
 		delete(c.byPod[pod], uid)
 		c.touched[pod] = true
@@ -69,6 +71,26 @@ func (c *claims) set(o *resourcev1.ResourceClaim, deleted bool) {
 	}
 	c.byPod[pod][uid] = &claim{o.Namespace, o.Spec.Devices.Requests, o.Status.Allocation.Devices.Results}
 	c.pods[uid], c.touched[pod] = pod, true
+	c.countPools(pod, c.byPod[pod][uid], 1)
+}
+
+func (c *claims) countPools(pod events.UID, held *claim, sign int64) {
+	for _, result := range held.results {
+		name := poolName{result.Driver, result.Pool}
+		if c.byPool[name] == nil {
+			c.byPool[name] = counts[events.UID]{}
+		}
+		c.byPool[name].add(pod, sign)
+		if len(c.byPool[name]) == 0 {
+			delete(c.byPool, name)
+		}
+	}
+}
+
+func (c *claims) touchPool(name poolName) {
+	for pod := range c.byPool[name] {
+		c.touched[pod] = true
+	}
 }
 
 func (c *claims) touchAll() {
@@ -81,6 +103,7 @@ func (c *claims) clear() {
 	c.touchAll()
 	clear(c.pods)
 	clear(c.byPod)
+	clear(c.byPool)
 }
 
 // take returns the pods whose devices have changed.

@@ -145,19 +145,22 @@ func TestTheBoundOfOneNodeIsWhatASearchFinds(t *testing.T) {
 		var needs []need
 		var claim, wanted [][]device
 		for range rapid.IntRange(1, 3).Draw(t, "requests") {
-			n := need{count: rapid.Int64Range(1, 2).Draw(t, "count")}
+			var found matches
 			for i := range node.Devices {
 				if rapid.Bool().Draw(t, "matches") {
-					n.devices = append(n.devices, device{node, i})
+					found.devices = append(found.devices, device{node, i})
 				}
 			}
-			needs, claim = append(needs, n), append(claim, slices.Repeat([][]device{n.devices}, int(n.count))...)
+			n := need{&selection{bySlice: map[*slice]matches{node: found}}, rapid.Int64Range(1, 2).Draw(t, "count")}
+			needs, claim = append(needs, n), append(claim, slices.Repeat([][]device{found.devices}, int(n.count))...)
 		}
+		b := newBound(needs)
+		b.add(node, 1)
 		var want int64
 		for wanted = claim; allocates(wanted, map[device]bool{}); wanted = slices.Concat(wanted, claim) {
 			want++
 		}
-		if got := *maxClaims(needs); got != want {
+		if got := *b.claims(); got != want {
 			t.Fatalf("the bound is %d, and a search finds %d", got, want)
 		}
 	})
@@ -262,8 +265,8 @@ func TestTemplatesThatComeAndGoLeaveNothingBehind(t *testing.T) {
 			f.Take()
 		}
 	}
-	if n := len(f.selections); n > 5*maxCounted || len(f.told) != 1 {
-		t.Errorf("the feed keeps %d selections and %d facts", n, len(f.told))
+	if n := len(f.selections); n+len(f.tallies) > 10*maxCounted || len(f.told) != 1 {
+		t.Errorf("the feed keeps %d selections, %d tallies and %d facts", n, len(f.tallies), len(f.told))
 	}
 }
 

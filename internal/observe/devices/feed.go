@@ -3,10 +3,13 @@
 // It evaluates selectors with Kubernetes' own library, against the devices in ResourceSlices. The log gets one
 // small fact for each ResourceClaimTemplate and DeviceClass, and never a device, an expression or an error's text.
 // So the scheduler needs no CEL, and an old log gives the same decisions whatever becomes of the library.
+//
+// Only a selector that is new is run on all devices. After that, a change costs its own devices, once for each
+// different set of requests, and then the templates, nodes and pods whose amounts it alters.
 package devices
 
 import (
-	"cmp"
+	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -28,30 +31,25 @@ var Kinds = []events.Kind{events.KindClaimTemplate, events.KindDeviceClass, obse
 type Feed struct {
 	*index
 	unlisted  []events.Kind
-	templates map[events.UID]*template
+	templates templates
 	claims    claims
 	feeds     map[events.Kind]*observe.Feed
 
 	// What Take has yet to see:
-	relisted  map[events.Kind]bool
-	touched   map[events.UID]bool // templates
-	staleAll  bool                // classes or slices have changed
-	told      map[events.UID]*events.Object
-	toldNodes map[string][]events.Quantity
-}
-
-type template struct {
-	metav1.ObjectMeta
-	requests []resourcev1.DeviceRequest
-	key      requestsKey
+	relisted       map[events.Kind]bool
+	classesChanged bool
+	// What it last said:
+	told          map[events.UID]*events.Object
+	toldResources nodeResources
+	toldNodes     map[string][]events.Quantity
 }
 
 // NewFeed returns the Feed for some mappings, whose selectors have passed Check.
 func NewFeed(mappings []config.DeviceClassMapping) *Feed {
 	f := &Feed{
-		index: newIndex(mappings), unlisted: slices.Clone(Kinds), templates: map[events.UID]*template{}, claims: newClaims(),
-		feeds: map[events.Kind]*observe.Feed{}, relisted: map[events.Kind]bool{}, touched: map[events.UID]bool{},
-		told: map[events.UID]*events.Object{},
+		index: newIndex(mappings), unlisted: slices.Clone(Kinds), templates: newTemplates(), claims: newClaims(),
+		feeds: map[events.Kind]*observe.Feed{}, relisted: map[events.Kind]bool{},
+		told: map[events.UID]*events.Object{}, toldNodes: map[string][]events.Quantity{},
 	}
 	for _, kind := range events.DeviceKinds {
 		f.feeds[kind] = observe.NewFeed(kind, &events.Config{}, events.Format2)
@@ -62,13 +60,15 @@ func NewFeed(mappings []config.DeviceClassMapping) *Feed {
 // Listed takes a consistent list. One without a resourceVersion means that the kind cannot be watched.
 func (f *Feed) Listed(kind events.Kind, items []observe.Seen, resourceVersion string) {
 	f.unlisted = slices.DeleteFunc(f.unlisted, func(k events.Kind) bool { return k == kind })
-	f.unwatched[kind], f.relisted[kind], f.staleAll = resourceVersion == "", true, true
+	f.unwatched[kind], f.relisted[kind], f.classesChanged = resourceVersion == "", true, true
 	switch {
 	case kind == observe.ResourceSlice:
-		f.clearSlices()
+		for uid := range f.slices {
+			f.dropSlice(uid)
+		}
 	case resourceVersion == "": // what was known stays
 	case kind == events.KindClaimTemplate:
-		clear(f.templates)
+		f.templates = newTemplates()
 	case kind == events.KindDeviceClass:
 		clear(f.classes)
 	default:
@@ -81,23 +81,17 @@ func (f *Feed) Listed(kind events.Kind, items []observe.Seen, resourceVersion st
 
 // Changed takes a watch event.
 func (f *Feed) Changed(item observe.Seen, deleted bool) {
-	uid := events.UID(item.Object.GetUID())
 	switch o := item.Object.(type) {
 	case *resourcev1.ResourceClaimTemplate:
-		f.touched[uid] = true
-		delete(f.templates, uid)
-		if requests := o.Spec.Spec.Devices.Requests; !deleted {
-			f.templates[uid] = &template{identity(o), requests, keyOf(requests)}
-		}
+		f.templates.set(o, deleted)
 	case *resourcev1.DeviceClass:
 		delete(f.classes, o.Name)
 		if !deleted {
 			f.classes[o.Name] = o
 		}
-		f.staleAll = true
+		f.classesChanged = true
 	case *resourcev1.ResourceSlice:
 		f.setSlice(o, deleted)
-		f.staleAll = true
 	case *resourcev1.ResourceClaim:
 		f.claims.set(o, deleted)
 	}
@@ -116,23 +110,37 @@ func (f *Feed) Take() (change observe.DevicesChange, facts [][]byte) {
 	if len(f.unlisted) > 0 {
 		return change, nil
 	}
-	if f.staleAll {
-		f.refresh()
+	counted, local, nodes := maps.Clone(f.counted), f.local, map[string]bool{}
+	if f.classesChanged {
+		f.findExtended()
 		f.claims.touchAll()
-		facts = f.tell(&change, events.KindDeviceClass, f.classItems(), true)
+		facts = f.tell(&change, events.KindDeviceClass, f.classItems(), maps.Keys(f.told))
 	}
-	counted := len(f.counted)
-	facts = append(facts, f.tell(&change, events.KindClaimTemplate, f.templateItems(), f.staleAll)...)
-	if len(f.counted) != counted {
+	stale := f.classesChanged || len(f.unsettled) > 0 || f.templates.overgrown()
+	if stale {
+		var changed map[poolName]bool
+		changed, nodes = f.refresh()
+		for name := range changed {
+			f.claims.touchPool(name)
+		}
+		f.templates.evaluateAll(f.index)
+		for class, was := range local {
+			if f.classes[class] != nil && f.isLocal(class) != was {
+				f.claims.touchAll()
+			}
+		}
+	}
+	facts = append(facts, f.tellTemplates(&change)...)
+	recounted := !maps.Equal(counted, f.counted)
+	if recounted {
 		f.claims.touchAll()
 	}
-	if f.staleAll || len(f.counted) != counted {
-		change.Nodes = f.nodeChanges()
+	if stale || recounted {
+		change.Nodes = f.nodeChanges(nodes)
 	}
 	change.Pods = f.claims.take(f.index)
 	clear(f.relisted)
-	clear(f.touched)
-	f.staleAll = f.overgrown(len(f.templates))
+	f.classesChanged = false
 	return change, facts
 }
 
@@ -146,37 +154,22 @@ func (f *Feed) classItems() (items []observe.Seen) {
 	return items
 }
 
-// templateItems evaluates the templates that may have changed, the oldest first.
-func (f *Feed) templateItems() (items []observe.Seen) {
-	var templates []*template
-	if f.staleAll {
-		templates = slices.Collect(maps.Values(f.templates))
-	} else {
-		for uid := range f.touched {
-			if t := f.templates[uid]; t != nil {
-				templates = append(templates, t)
-			}
-		}
+func (f *Feed) tellTemplates(change *observe.DevicesChange) [][]byte {
+	whole := f.relisted[events.KindClaimTemplate]
+	items, touched := f.templates.take(f.index, whole)
+	if whole {
+		return f.tell(change, events.KindClaimTemplate, items, maps.Keys(f.told))
 	}
-	slices.SortFunc(templates, func(a, b *template) int {
-		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.UID, b.UID))
-	})
-	for _, t := range templates {
-		evaluated := &observe.Evaluated{ObjectMeta: t.ObjectMeta, Template: f.template(t.key, t.requests)}
-		items = append(items, observe.Seen{Kind: events.KindClaimTemplate, Object: evaluated})
-	}
-	return items
+	return f.tell(change, events.KindClaimTemplate, items, maps.Keys(touched))
 }
 
-// tell returns the facts of some objects of a kind, which are all that exist if whole is set.
-func (f *Feed) tell(change *observe.DevicesChange, kind events.Kind, items []observe.Seen, whole bool) (facts [][]byte) {
+// tell returns the facts of some objects of a kind. Those of the candidates that are not among them are gone.
+func (f *Feed) tell(
+	change *observe.DevicesChange, kind events.Kind, items []observe.Seen, candidates iter.Seq[events.UID],
+) (facts [][]byte) {
 	present := make(map[events.UID]bool, len(items))
 	for _, item := range items {
 		present[events.UID(item.Object.GetUID())] = true
-	}
-	candidates := maps.Keys(f.touched)
-	if whole {
-		candidates = maps.Keys(f.told)
 	}
 	feed, relisted := f.feeds[kind], f.relisted[kind]
 	for _, uid := range slices.Sorted(candidates) { // first, as a name may have passed to another object
@@ -210,19 +203,22 @@ func (f *Feed) tell(change *observe.DevicesChange, kind events.Kind, items []obs
 	return facts
 }
 
-func (f *Feed) nodeChanges() map[string][]events.Quantity {
-	now, changes := f.onNodes(), map[string][]events.Quantity{}
-	for name := range f.toldNodes {
-		if now[name] == nil {
-			changes[name] = nil
-		}
-	}
-	for name, devices := range now {
+// nodeChanges takes the nodes whose slices have changed.
+func (f *Feed) nodeChanges(nodes map[string]bool) map[string][]events.Quantity {
+	resources, changes := f.nodeResources(), map[string][]events.Quantity{}
+	resources.addNodesBeyond(f.toldResources, nodes)
+	f.toldResources.addNodesBeyond(resources, nodes)
+	f.toldResources = resources
+	delete(nodes, "")
+	for name := range nodes {
+		devices := resources.of(name)
 		if !slices.Equal(devices, f.toldNodes[name]) {
-			changes[name] = devices
+			changes[name], f.toldNodes[name] = devices, devices
+		}
+		if devices == nil {
+			delete(f.toldNodes, name)
 		}
 	}
-	f.toldNodes = now
 	return changes
 }
 

@@ -3,7 +3,6 @@ package devices
 import (
 	"cmp"
 	"maps"
-	"slices"
 
 	resourcev1 "k8s.io/api/resource/v1"
 	"k8s.io/utils/ptr"
@@ -16,28 +15,19 @@ import (
 
 // index holds the classes and devices, and what has been worked out from them.
 type index struct {
+	pools
 	mappings  []config.DeviceClassMapping
 	unwatched map[events.Kind]bool
 	classes   map[string]*resourcev1.DeviceClass
-	slices    map[events.UID]*slice
-	// selections outlast a refresh, so that a selector runs only on the slices that are new to it.
+	extended  map[string]string // the extended resource of each class that backs one
+	// These outlast a refresh, so that it has to look only at the slices that have changed.
 	selections map[selectionKey]*selection
+	tallies    map[tallyKey]*keptTally
 
 	// These are good until the next refresh.
-	usable    []*slice // by driver, pool and name
-	pools     map[poolName][]*slice
-	extended  map[string]string // the extended resource of each class that backs one
-	local     map[string]bool   // whether each device of a class is on one node
-	evaluated map[requestsKey]*events.ClaimTemplate
+	local map[string]bool // whether each device of a class is on one node
 	// counted has the selections that are counted on each node beside the classes, by the names that they have there.
 	counted map[string]*selection
-}
-
-type poolName struct{ driver, pool string }
-
-type slice struct {
-	name string
-	*resourcev1.ResourceSliceSpec
 }
 
 // device is one of a slice's.
@@ -57,37 +47,52 @@ func (d device) shareable() bool { return ptr.Deref(d.spec().AllowMultipleAlloca
 
 func newIndex(mappings []config.DeviceClassMapping) *index {
 	return &index{
-		mappings: mappings, unwatched: map[events.Kind]bool{}, classes: map[string]*resourcev1.DeviceClass{},
-		slices: map[events.UID]*slice{}, selections: map[selectionKey]*selection{},
+		pools: newPools(), mappings: mappings, unwatched: map[events.Kind]bool{}, classes: map[string]*resourcev1.DeviceClass{},
+		selections: map[selectionKey]*selection{}, tallies: map[tallyKey]*keptTally{},
 	}
 }
 
-func (x *index) setSlice(o *resourcev1.ResourceSlice, deleted bool) {
-	uid := events.UID(o.UID)
-	if old := x.slices[uid]; old != nil {
-		delete(x.slices, uid)
-		for _, s := range x.selections {
-			delete(s.bySlice, old)
+// refresh follows a change of classes or slices, and returns the pools and nodes that are concerned.
+// It drops the selections and tallies that nothing has used since the last time.
+func (x *index) refresh() (changed map[poolName]bool, nodes map[string]bool) {
+	x.counted, x.local = map[string]*selection{}, map[string]bool{}
+	maps.DeleteFunc(x.selections, func(_ selectionKey, s *selection) bool { return !s.used })
+	maps.DeleteFunc(x.tallies, func(_ tallyKey, t *keptTally) bool { return !t.used })
+	for _, s := range x.selections {
+		s.used = false
+	}
+	for _, t := range x.tallies {
+		t.used = false
+	}
+	changed, x.unsettled, nodes = x.unsettled, map[poolName]bool{}, map[string]bool{}
+	for name := range changed {
+		for _, s := range x.settle(name) {
+			x.recount(s)
+			for i := range s.Devices {
+				nodes[device{s, i}.node()] = true
+			}
 		}
 	}
-	if !deleted {
-		x.slices[uid] = &slice{o.Name, &o.Spec}
+	return changed, nodes
+}
+
+// recount follows a slice that has become usable, or has ceased to be.
+func (x *index) recount(s *slice) {
+	if s.usable {
+		for _, t := range x.tallies {
+			t.add(s, 1)
+		}
+		return
+	}
+	for _, t := range x.tallies {
+		t.add(s, -1)
+	}
+	for _, selection := range x.selections {
+		delete(selection.bySlice, s)
 	}
 }
 
-func (x *index) clearSlices() {
-	clear(x.slices)
-	clear(x.selections)
-}
-
-// refresh follows a change of classes or slices. It drops the selections that nothing has used since the last time.
-func (x *index) refresh() {
-	x.evaluated, x.counted, x.local = map[requestsKey]*events.ClaimTemplate{}, map[string]*selection{}, map[string]bool{}
-	maps.DeleteFunc(x.selections, func(_ selectionKey, s *selection) bool { return !s.used })
-	for _, s := range x.selections {
-		s.used, s.all = false, nil
-	}
-	x.findUsable()
+func (x *index) findExtended() {
 	var classes []*events.Object
 	for name, class := range x.classes {
 		classes = append(classes, &events.Object{
@@ -99,43 +104,6 @@ func (x *index) refresh() {
 	for resource, class := range requests.BackingClasses(classes) {
 		x.extended[class] = resource
 	}
-}
-
-// overgrown reports whether so many templates have come and gone that it is time for a refresh.
-func (x *index) overgrown(templates int) bool { return len(x.evaluated) > 2*templates+maxCounted }
-
-// findUsable takes only a pool's newest generation, and only once all its slices exist.
-func (x *index) findUsable() {
-	x.usable, x.pools = nil, map[poolName][]*slice{}
-	for _, s := range x.slices {
-		name := poolName{s.Driver, s.Pool.Name}
-		switch pool := x.pools[name]; {
-		case pool == nil || s.Pool.Generation > pool[0].Pool.Generation:
-			x.pools[name] = []*slice{s}
-		case s.Pool.Generation == pool[0].Pool.Generation:
-			x.pools[name] = append(pool, s)
-		}
-	}
-	for _, pool := range x.pools {
-		if !slices.ContainsFunc(pool, func(s *slice) bool { return s.Pool.ResourceSliceCount > int64(len(pool)) }) {
-			x.usable = append(x.usable, pool...)
-		}
-	}
-	slices.SortFunc(x.usable, func(a, b *slice) int {
-		return cmp.Or(cmp.Compare(a.Driver, b.Driver), cmp.Compare(a.Pool.Name, b.Pool.Name), cmp.Compare(a.name, b.name))
-	})
-}
-
-// find returns an allocated device, also from a pool that is incomplete.
-func (x *index) find(driver, pool, name string) (device, bool) {
-	for _, s := range x.pools[poolName{driver, pool}] {
-		for i := range s.Devices {
-			if s.Devices[i].Name == name {
-				return device{s, i}, true
-			}
-		}
-	}
-	return device{}, false
 }
 
 func (x *index) blind() bool {

@@ -1,6 +1,8 @@
 package devices
 
 import (
+	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -36,20 +38,44 @@ func product(a, b int64) int64 {
 	return a * b
 }
 
-// largestAmount returns the most that a source charges for one of some devices, since Kubernetes may allocate any of them.
-func largestAmount(
-	charged string, source config.DeviceClassSource, asked *resourcev1.CapacityRequirements, devices []device,
-) (largest int64, cause events.DeviceCause) {
-	cause = events.DevicesNothingToCharge
-	for _, d := range devices {
-		switch amount, fault := amountOf(charged, source, asked, d); {
-		case fault == "":
-			largest, cause = max(largest, amount), ""
-		case fault == events.DevicesOverCapacity && cause != "":
-			cause = fault
+// sizes is the tally of what a source charges for each device of a selection.
+type sizes struct {
+	selection *selection
+	amountOf  func(device) (int64, events.DeviceCause)
+	amounts   counts[int64]
+	tooSmall  int64 // devices that cannot give what is asked
+}
+
+// sizes takes the source's position in its entry.
+func (x *index) sizes(s *selection, entry *config.DeviceClassMapping, source int, asked *resourcev1.CapacityRequirements) *sizes {
+	capacity, _ := json.Marshal(asked) // API types always encode
+	return tallyOf(x, tallyKey{s, fmt.Sprintf("sizes %s %d %s", entry.Name, source, capacity)}, func() *sizes {
+		return &sizes{selection: s, amounts: counts[int64]{}, amountOf: func(d device) (int64, events.DeviceCause) {
+			return amountOf(string(entry.Name), entry.Sources[source], asked, d)
+		}}
+	})
+}
+
+func (z *sizes) add(s *slice, sign int64) {
+	for _, d := range z.selection.in(s).devices {
+		switch amount, fault := z.amountOf(d); fault {
+		case "":
+			z.amounts.add(amount, sign)
+		case events.DevicesOverCapacity:
+			z.tooSmall += sign
 		}
 	}
-	return largest, cause
+}
+
+// largest returns the most that is charged for one of the devices, since Kubernetes may allocate any of them.
+func (z *sizes) largest() (int64, events.DeviceCause) {
+	switch {
+	case len(z.amounts) > 0:
+		return slices.Max(slices.Collect(maps.Keys(z.amounts))), ""
+	case z.tooSmall > 0:
+		return 0, events.DevicesOverCapacity
+	}
+	return 0, events.DevicesNothingToCharge
 }
 
 // amountOf returns what a source charges for one device, in the units of the resource that is charged.

@@ -3,7 +3,6 @@ package devices
 import (
 	"encoding/hex"
 	"maps"
-	"slices"
 
 	resourcev1 "k8s.io/api/resource/v1"
 
@@ -28,7 +27,7 @@ func (s *selection) resource() string { return selectionPrefix + hex.EncodeToStr
 
 // count has a request's selection counted on each node from now on.
 func (x *index) count(s *selection, selectors []resourcev1.DeviceSelector) {
-	if len(selectors) > 0 && s != nil && len(x.counted) < maxCounted && x.matching(s).fault.Cause == "" {
+	if len(selectors) > 0 && s != nil && len(x.counted) < maxCounted && x.matching(s).fault().Cause == "" {
 		x.counted[s.resource()] = s
 	}
 }
@@ -53,14 +52,16 @@ func (x *index) isLocal(class string) bool {
 	if !known {
 		// A class with no devices counts too, or its pods would be tied to nodes that can never run them.
 		found := x.matching(x.ofClass(nil, class))
-		local = found.fault.Cause == "" && !slices.ContainsFunc(found.devices, func(d device) bool { return d.node() == "" })
+		local = found.fault().Cause == "" && found.claims[""] == 0
 		x.local[class] = local
 	}
 	return local
 }
 
-// onNodes returns the resources of each node that has devices.
-func (x *index) onNodes() map[string][]events.Quantity {
+// nodeResources are the devices that are counted on each node, by the names that they have there.
+type nodeResources map[string]*matching
+
+func (x *index) nodeResources() nodeResources {
 	selections := maps.Clone(x.counted)
 	for class := range x.classes {
 		if x.entriesOf(class) != nil || x.extended[class] != "" {
@@ -70,23 +71,34 @@ func (x *index) onNodes() map[string][]events.Quantity {
 			selections[name] = x.ofClass(nil, class)
 		}
 	}
-	nodes := map[string]amounts{}
+	resources := nodeResources{}
 	for name, s := range selections {
-		for _, d := range x.matching(s).devices {
-			node, claims := d.node(), int64(1)
-			if d.shareable() {
-				claims = manyClaims
-			}
-			if nodes[node] == nil {
-				nodes[node] = amounts{}
-			}
-			nodes[node].add(name, claims)
+		if found := x.matching(s); found.fault().Cause == "" {
+			resources[name] = found
 		}
 	}
-	delete(nodes, "")
-	sorted := make(map[string][]events.Quantity, len(nodes))
-	for node, a := range nodes {
-		sorted[node] = a.sorted()
+	return resources
+}
+
+// of is nil for a node with no devices.
+func (r nodeResources) of(node string) []events.Quantity {
+	has := amounts{}
+	for name, found := range r {
+		if claims := found.claims[node]; claims > 0 {
+			has.add(name, claims)
+		}
 	}
-	return sorted
+	return has.sorted()
+}
+
+// addNodesBeyond adds the nodes that have a resource which is not the same among others.
+func (r nodeResources) addNodesBeyond(others nodeResources, nodes map[string]bool) {
+	for name, found := range r {
+		if others[name] == found {
+			continue
+		}
+		for node := range found.claims {
+			nodes[node] = true
+		}
+	}
 }

@@ -22,11 +22,8 @@ type selection struct {
 	selectionKey
 	hash    events.Hash // of the whole chain
 	program *cel.CompilationResult
-	bySlice map[*slice]matches
-
-	// These are reset by a refresh.
-	used bool
-	all  *matches
+	bySlice map[*slice]matches // of usable slices
+	used    bool               // since the last refresh
 }
 
 // selectionKey has either a driver or an expression. The nil selection has all devices.
@@ -117,25 +114,6 @@ func (s *selection) compileFault() (fault events.DeviceFault) {
 	return fault
 }
 
-// matching returns a selection's devices in all usable slices.
-func (x *index) matching(s *selection) matches {
-	if s != nil && s.all != nil {
-		return *s.all
-	}
-	all := matches{fault: s.compileFault()}
-	for i := 0; i < len(x.usable) && all.fault.Cause == ""; i++ {
-		some := s.in(x.usable[i])
-		all.devices, all.fault = append(all.devices, some.devices...), some.fault
-	}
-	if all.fault.Cause != "" {
-		all.devices = nil
-	}
-	if s != nil {
-		s.all = &all
-	}
-	return all
-}
-
 func (s *selection) in(of *slice) (found matches) {
 	if s == nil {
 		for i := range of.Devices {
@@ -146,7 +124,9 @@ func (s *selection) in(of *slice) (found matches) {
 	found, known := s.bySlice[of]
 	if !known {
 		found = s.filter(s.parent.in(of))
-		s.bySlice[of] = found
+		if of.usable {
+			s.bySlice[of] = found
+		}
 	}
 	return found
 }

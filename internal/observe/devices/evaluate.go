@@ -2,8 +2,6 @@ package devices
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/json"
 	"slices"
 
 	resourcev1 "k8s.io/api/resource/v1"
@@ -12,22 +10,6 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/config"
 )
-
-// requestsKey is equal for templates that ask for the same, so that each job may have its own at little cost.
-type requestsKey [sha256.Size]byte
-
-func keyOf(requests []resourcev1.DeviceRequest) requestsKey {
-	data, _ := json.Marshal(requests) // API types always encode
-	return sha256.Sum256(data)
-}
-
-// template returns a template's fact, which the caller must not change.
-func (x *index) template(key requestsKey, requests []resourcev1.DeviceRequest) *events.ClaimTemplate {
-	if x.evaluated[key] == nil {
-		x.evaluated[key] = x.evaluate(requests)
-	}
-	return x.evaluated[key]
-}
 
 func (x *index) evaluate(requests []resourcev1.DeviceRequest) *events.ClaimTemplate {
 	fact, onNode := &events.ClaimTemplate{}, amounts{}
@@ -44,21 +26,22 @@ func (x *index) evaluate(requests []resourcev1.DeviceRequest) *events.ClaimTempl
 		}
 		fact.Requests = append(fact.Requests, request)
 		if chosen != nil {
-			needs = append(needs, need{chosen.devices, request.Count})
+			needs = append(needs, need{chosen.usable, request.Count})
 			x.count(chosen.selection, r.Exactly.Selectors)
 		}
 		if x.entriesOf(request.Class) != nil && !x.blind() {
 			x.addOnNode(onNode, request.Class, r.Exactly.Selectors, request.Count)
 		}
 	}
-	fact.MaxClaims, fact.OnNode = maxClaims(needs), onNode.sorted()
+	fact.MaxClaims, fact.OnNode = x.maxClaims(needs), onNode.sorted()
 	return fact
 }
 
 // candidates are the devices among which a request gets its own.
 type candidates struct {
 	selection *selection
-	devices   []device
+	// usable is the selection, or the part of it that a source picks.
+	usable *selection
 }
 
 // request evaluates one. It has no candidates if the present devices have no say in its admission.
@@ -89,36 +72,35 @@ func (x *index) request(r *resourcev1.ExactDeviceRequest) (fact events.DeviceReq
 	if measured {
 		return x.measured(fact, r, entries, chosen)
 	}
-	found := x.matching(chosen)
-	return fact, &candidates{chosen, found.devices}, found.fault
+	return fact, &candidates{chosen, chosen}, x.matching(chosen).fault()
 }
 
 // measured adds up the sources of each entry. A selector has to work only on the devices that a source picks.
 func (x *index) measured(
 	fact events.DeviceRequest, r *resourcev1.ExactDeviceRequest, entries []*config.DeviceClassMapping, chosen *selection,
 ) (events.DeviceRequest, *candidates, events.DeviceFault) {
-	total, fewest := amounts{}, []device(nil)
+	total, fewest := amounts{}, (*matching)(nil)
 	for _, entry := range entries {
 		for i, source := range entry.Sources {
 			_, amount := source.Amount()
 			found := x.matching(x.narrowed(x.ofClass(x.ofSource(i, amount), fact.Class), events.OfRequest, r.Selectors))
-			if found.fault.Cause != "" {
-				return fact, nil, found.fault
+			if fault := found.fault(); fault.Cause != "" {
+				return fact, nil, fault
 			}
-			largest, cause := largestAmount(string(entry.Name), source, r.Capacity, found.devices)
+			largest, cause := x.sizes(found.selection, entry, i, r.Capacity).largest()
 			if cause != "" {
 				return fact, nil, events.DeviceFault{Cause: cause}
 			}
 			total.add(string(entry.Name), product(largest, fact.Count))
-			if fewest == nil || len(found.devices) < len(fewest) {
-				fewest = found.devices
+			if fewest == nil || found.devices < fewest.devices {
+				fewest = found
 			}
 		}
 	}
 	fact.Measured = total.sorted()
 	// Kubernetes knows nothing of the sources, and may allocate any of the chosen.
-	if all := x.matching(chosen); all.fault.Cause == "" && int64(len(fewest)) >= fact.Count {
-		return fact, &candidates{chosen, all.devices}, all.fault
+	if x.matching(chosen).fault().Cause == "" && fewest.devices >= fact.Count {
+		return fact, &candidates{chosen, chosen}, events.DeviceFault{}
 	}
-	return fact, &candidates{chosen, fewest}, events.DeviceFault{}
+	return fact, &candidates{chosen, fewest.selection}, events.DeviceFault{}
 }

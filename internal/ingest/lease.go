@@ -63,6 +63,8 @@ type hold struct {
 	noted atomic.Uint64
 	// failing makes the facts wait, since an API server that was away may come back from a backup.
 	failing atomic.Bool
+	// firstWatermark is before when the scheduler's requests get no answer.
+	firstWatermark time.Time
 }
 
 // takeCluster waits until the cluster is free, logs the term's opening with whatever
@@ -101,6 +103,7 @@ func (t *term) takeCluster(ctx context.Context, log *store.Log) error {
 	}
 	t.config = opening.Config
 	t.format1.Store(t.written == events.Format1)
+	t.hold.firstWatermark = lease.FirstWatermark(t.written, r.Docket, time.Now())
 	found := cmp.Or(r.Docket, &lease.Lease{})
 	t.hold.object = cmp.Or(object, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: h.namespace, Name: lease.Name}})
 	t.hold.lease = lease.Lease{

@@ -35,7 +35,7 @@ func (t *term) watermark(ctx context.Context, asked <-chan *nats.Msg, sources []
 			v.Time = askedAt(request)
 		}
 		before, open := connections()
-		if !open {
+		if !open || time.Now().Before(t.hold.firstWatermark) {
 			continue
 		}
 		date, err := t.cluster.Date(ctx)

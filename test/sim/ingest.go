@@ -27,6 +27,8 @@ type ingest struct {
 	configured *events.Config
 	lapse      lease.Lapse
 	held       *lease.Lease // as it last wrote it
+
+	firstWatermark time.Time
 	// renewals is what its process remembers of an earlier term, and noted what its facts note.
 	renewals, noted      uint64
 	empty, paused, holds bool
@@ -189,7 +191,7 @@ func (in *ingest) append(facts [][]byte) bool {
 }
 
 func (in *ingest) watermark(asked events.Time) {
-	if in.holds && !slices.ContainsFunc(in.sources, func(w *watch) bool { return !w.current() }) {
+	if in.holds && !in.now.Before(in.firstWatermark) && !slices.ContainsFunc(in.sources, func(w *watch) bool { return !w.current() }) {
 		v := &events.Watermark{Time: asked}
 		if in.level > events.Format1 {
 			v.Cluster = in.millis() / 1000 * 1000

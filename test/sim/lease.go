@@ -137,6 +137,7 @@ func (in *ingest) takeCluster() {
 		in.stop()
 		return
 	}
+	in.firstWatermark = lease.FirstWatermark(in.level, r.Docket, in.now)
 	next := lease.Lease{Log: id, Term: in.last, Renewals: known.Renewals, Kueue: r.Kueue.Mark, Served: served}
 	if r.Docket != nil {
 		next.Renewals = max(next.Renewals, r.Docket.Renewals)

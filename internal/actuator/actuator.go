@@ -96,15 +96,14 @@ type term struct {
 	tasks       sync.WaitGroup
 	idleSenders chan func()
 
-	unlisted map[events.Kind]bool
-	kinds    configuredKinds
-	stopPods context.CancelFunc // nil unless jobs' pods are watched
-	workers  map[events.UID]*kube.Client
-	recovery recoveryWatches
-	leases   leases
-	limit    limit
-	recorder *metrics.Recorder // nil until it leads
-	lag      lag
+	unlisted  map[events.Kind]bool
+	kinds     configuredKinds
+	stopWatch map[events.Kind]context.CancelFunc // of the kinds that are watched only while they are needed
+	workers   map[events.UID]*kube.Client
+	leases    leases
+	limit     limit
+	recorder  *metrics.Recorder // nil until it leads
+	lag       lag
 }
 
 func (a *actuator) serve(ctx context.Context, log *store.Log, campaign service.Campaign) (err error) {
@@ -118,6 +117,7 @@ func (a *actuator) serve(ctx context.Context, log *store.Log, campaign service.C
 		idleSenders: make(chan func()),
 		done:        ctx.Done(),
 		unlisted:    map[events.Kind]bool{},
+		stopWatch:   map[events.Kind]context.CancelFunc{},
 	}
 	t.kinds.client, t.workers = a.cluster, map[events.UID]*kube.Client{}
 	defer t.tasks.Wait()

@@ -84,7 +84,8 @@ func (s *simulation) run(cmd *cobra.Command, args []string) error {
 	case traced:
 		return s.play(cmd, set)
 	}
-	sim, err := whatif.Simulate(cmd.Context(), set.ConfigOrDefault(), set.Objects, cmp.Or(s.start.Time, events.TimeOf(time.Now())), s.submitted)
+	now := cmp.Or(s.start.Time, events.TimeOf(time.Now()))
+	sim, err := whatif.Simulate(cmd.Context(), set.ConfigOrDefault(), set.Objects, now, s.submitted)
 	s.progress.end()
 	if err != nil {
 		return err

@@ -55,6 +55,11 @@ func TestHistoryTimeTravelAndWhatIfOfALiveDocket(t *testing.T) {
 		t.Errorf("with more quota: %+v", q)
 	}
 
+	policy := filepath.Join(t.TempDir(), "policy.yaml")
+	s.Must(os.WriteFile(policy, []byte("{apiVersion: docket-queue.github.io/v1alpha1, kind: QueuePolicy, metadata: {name: brief}, "+
+		"spec: {clusterQueues: ["+cq.Name+"], runTime: {default: 1s}}}"), 0o600))
+	ask([]string{"QueuePolicy brief is new", "Wait, longest"}, "whatif", "-f", policy, "--since", "1h")
+
 	s.Succeed("first")
 	s.Runs("second")
 	workload := s.Workload("second")

@@ -90,7 +90,9 @@ func (r *reader) csvJob(c *csvColumns, row []string) *job {
 		r.bad(c.name.of(row), "give each job a name")
 	}
 	j.user, j.pods = c.user.of(row).text, 1
-	j.queue = queueName{cmp.Or(c.namespace.of(row).text, r.Namespace), cmp.Or(c.queue.of(row).text, defaultName)}
+	j.queue = queueName{ // Kubernetes' names have no capitals
+		cmp.Or(strings.ToLower(c.namespace.of(row).text), r.Namespace), cmp.Or(strings.ToLower(c.queue.of(row).text), defaultName),
+	}
 	if limit := c.limit.of(row); limit.text != "" {
 		j.limit = wholeSeconds(r.span(limit))
 	}

@@ -53,6 +53,10 @@ func TestRowsOfOneSecondKeepTheirOrder(t *testing.T) {
 	wantRuns(t, play(t, oneQueue("nvidia.com/gpu=1", ""), header+"z,0,1,,,1\na,0,1,,,1\n"), "z 0-1 Finished; a 1-2 Finished")
 }
 
+func TestQueuesAreNamedInAnyCase(t *testing.T) {
+	wantRuns(t, play(t, oneQueue("cpu=1", ""), "name,submit,duration,namespace,queue,cpu\na,0,1,Default,DEFAULT,1\n"), "a 0-1 Finished")
+}
+
 func TestWhatIsNotUsedIsNoted(t *testing.T) {
 	s := playWith(t, queuesFrom(t, oneQueue("nvidia.com/gpu=8", "")), "March\nname,submit,duration,limt,GPUs,\na,0,1,5,8,x\nb,0,1,5,8,\n",
 		Options{Resources: map[string]string{"GPUs": "nvidia.com/gpu", "cards": "nvidia.com/gpu"}})
@@ -79,7 +83,8 @@ func TestMistakesNameTheLineAndTheCause(t *testing.T) {
 		{header + "a,-1,1,,u,1\n", `submit is "-1"`},
 		{header + "a,01/02/2026,1,,u,1\n", "or a date from 1970 on"},
 		{header + "a,1772355600000,1,,u,1\n", "not milliseconds"},
-		{header + "a,5,1,,u,1\nb,2026-03-01,1,,u,1\n", "stdin:3: submit is \"2026-03-01\"; write all times as seconds or all as dates, as in line 2"},
+		{header + "a,46082.375,1,,u,1\nb,46082.3753472,1,,u,1\n", `stdin:3: submit is "46082.3753472"; that looks like a spreadsheet's`},
+		{header + "a,5,1,,u,1\nb,2026-03-01,1,,u,1\n", "write all times as seconds or all as dates, as in line 2"},
 		{header + "a,0,NaN,,u,1\n", `duration is "NaN"`},
 		{header + "a,0,10:30,,u,1\n", `duration is "10:30"`},
 		{header + "a,0,1,1e10,u,1\n", `limit is "1e10"`},

@@ -15,6 +15,8 @@ import (
 
 const header = "name,submit,duration,limit,user,nvidia.com/gpu\n"
 
+var backfill = object("QueuePolicy", "name: p", "spec: {clusterQueues: [default], backfill: {}}")
+
 type generated struct{ submit, duration, limit, user, gpus int }
 
 // generate loads some GPUs to about 80%. Its times are whole minutes, so that many events coincide.
@@ -119,6 +121,32 @@ func TestAPolicyLimitsTheJobs(t *testing.T) {
 	wantRuns(t, s, "none 0-100 Stopped; own 0-150 Finished; over NeverStarted")
 }
 
+func TestBackfillLearnsFromATracesJobs(t *testing.T) {
+	const trace = header + "slow-1,0,7000,7200,slow,1\nquick-1,0,60,7200,quick,1\nbusy,8000,600,,other,1\n" +
+		"slow-2,8010,7000,7200,slow,1\nquick-2,8020,60,7200,quick,1\n"
+	s := play(t, oneQueue("nvidia.com/gpu=1", "")+backfill, trace)
+	if quick, slow := s.Jobs[4].Runs[0].Start, s.Jobs[3].Runs[0].Start; quick != 8600 || slow != 8660 {
+		t.Errorf("quick-2 starts at %v, and slow-2 at %v", quick, slow)
+	}
+}
+
+func TestPoliciesWithNoEffectAreNoted(t *testing.T) {
+	s := play(t, oneQueue("nvidia.com/gpu=8", "")+backfill+
+		object("QueuePolicy", "name: astray", "spec: {clusterQueues: [typo], backfill: {}}")+
+		reservation("later", "2030-01-01T00:00:00Z", "2030-01-02T00:00:00Z"), header+"a,0,60,,u,1\n")
+	wantNotes(t, s.Notes, "QueuePolicy astray is not in force as written: Not found: ClusterQueue typo",
+		"Reservation later is not in force as written: It lies outside the trace, which runs from 1970-01-01T00:00:00Z to 1970-01-01T00:01:00Z")
+	if len(s.Notes) != 2 {
+		t.Errorf("got %q", s.Notes)
+	}
+}
+
+// reservation keeps all 8 GPUs of cohort lab empty.
+func reservation(name, start, end string) string {
+	return object("Reservation", "name: "+name,
+		fmt.Sprintf("spec: {cohort: lab, flavor: default, resources: {nvidia.com/gpu: 8}, start: %q, end: %q}", start, end))
+}
+
 func TestPreemptedJobsRunAgain(t *testing.T) {
 	s := play(t, oneQueue("nvidia.com/gpu=8", "preemption: {withinClusterQueue: LowerPriority},"),
 		"name,submit,duration,limit,priority,pods,nvidia.com/gpu\nlow,0,3600,,0,2,2\ntight,0,3600,3600,0,1,4\nhigh,1800,60,,1,1,8\n")
@@ -144,8 +172,8 @@ func TestJobsThatCannotStartAreReportedAndTheRunEnds(t *testing.T) {
 }
 
 func TestTheTotalCountsACohortsOwnQuota(t *testing.T) {
-	cohort := object("Cohort", "name: lab",
-		"spec: {resourceGroups: [{coveredResources: [nvidia.com/gpu], flavors: [{name: default, resources: [{name: nvidia.com/gpu, nominalQuota: 6}]}]}]}")
+	cohort := object("Cohort", "name: lab", "spec: {resourceGroups: [{coveredResources: [nvidia.com/gpu], "+
+		"flavors: [{name: default, resources: [{name: nvidia.com/gpu, nominalQuota: 6}]}]}]}")
 	s := play(t, oneQueue("nvidia.com/gpu=2", "cohortName: lab,")+cohort, header+"a,0,60,,u,4\n")
 	if all, own := s.Total.Usage[0].Utilization, s.ClusterQueues[0].Usage[0].Utilization; all != 0.5 || own != 2 {
 		t.Errorf("the cluster's utilization is %v, and the queue's %v", all, own)
@@ -164,9 +192,10 @@ func TestTheSchedulerSeesNoDuration(t *testing.T) {
 }
 
 func TestNamesStayText(t *testing.T) {
-	s := play(t, oneQueue("nvidia.com/gpu=1", ""), "name,submit,duration,queue,nvidia.com/gpu,\x1b[2J\n\x1b[1m,0,1,,1,\n\"a\nb\",0,1,\x1b]0;,1,\n")
+	s := play(t, oneQueue("cpu=1", ""), "name,submit,duration,queue,cpu,\x1b[2J\n\x1b[1m,0,1,,1,\n\"a\nb\",0,1,\x1b]0;,1,\n")
 	var text strings.Builder
-	if err := whatif.WriteSchedule(&text, s); err != nil || strings.Contains(text.String(), "\x1b") || !strings.Contains(text.String(), `a\nb`) {
+	err := whatif.WriteSchedule(&text, s)
+	if err != nil || strings.Contains(text.String(), "\x1b") || !strings.Contains(text.String(), `a\nb`) {
 		t.Errorf("got %q, %v", text.String(), err)
 	}
 }
@@ -184,7 +213,7 @@ func BenchmarkTrace(b *testing.B) {
 	} else {
 		gpus = "640"
 	}
-	for _, c := range [][2]string{{"plain", ""}, {"backfill", object("QueuePolicy", "name: p", "spec: {clusterQueues: [default], backfill: {}}")}} {
+	for _, c := range [][2]string{{"plain", ""}, {"backfill", backfill}} {
 		b.Run(c[0], func(b *testing.B) {
 			set := queuesFrom(b, oneQueue("nvidia.com/gpu="+gpus, "")+c[1])
 			var s whatif.Schedule

@@ -32,7 +32,9 @@ type queues struct {
 }
 
 func queuesOf(config *events.Config, objects []*events.Object) queues {
-	q := queues{local: map[queueName]string{}, covered: map[string][]string{}, flavors: map[string]*events.Flavor{}, classes: map[string]int32{}}
+	q := queues{
+		local: map[queueName]string{}, covered: map[string][]string{}, flavors: map[string]*events.Flavor{}, classes: map[string]int32{},
+	}
 	for _, o := range objects {
 		switch {
 		case o.LocalQueue != nil:
@@ -159,11 +161,11 @@ func (r *reader) routeNotes() (notes []string) {
 // mapped returns the resource that --resource gives for a name in the trace, or "".
 func (r *reader) mapped(from string) string { return r.Resources[from] }
 
-// checkResources also makes the trace's names lower case, as they are read.
+// checkResources also spells the trace's names as they are read.
 func (r *reader) checkResources() {
 	lower := map[string]string{}
 	for _, from := range slices.Sorted(maps.Keys(r.Resources)) {
-		lower[strings.ToLower(from)] = r.Resources[from]
+		lower[keyOf(from)] = r.Resources[from]
 		if !slices.Contains(r.queues.resources, r.Resources[from]) {
 			r.fail("--resource names %.60q, which no ClusterQueue covers; use one of: %s", r.Resources[from], r.queues.allResources())
 		}
@@ -200,7 +202,8 @@ func (r *reader) request(j *job, from, resource string, amount float64) {
 	case resource == cpu:
 		amount *= 1000
 	}
-	i, found := slices.BinarySearchFunc(j.requests, resource, func(q events.Quantity, name string) int { return cmp.Compare(q.Resource, name) })
+	byName := func(q events.Quantity, name string) int { return cmp.Compare(q.Resource, name) }
+	i, found := slices.BinarySearchFunc(j.requests, resource, byName)
 	if !found {
 		j.requests = slices.Insert(j.requests, i, events.Quantity{Resource: resource})
 	}

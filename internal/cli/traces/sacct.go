@@ -27,6 +27,14 @@ type sacctColumns struct {
 // sacctRun is what tells apart the runs of a job that was requeued, or jobs whose number came round again.
 type sacctRun struct{ id, submit, start string }
 
+// sacctFile is what has been read of a file.
+type sacctFile struct {
+	*sacctColumns
+	jobs map[sacctRun]int // with its index in the trace
+	runs map[string]int   // by JobID
+	tres map[string]bool
+}
+
 func (r *reader) readSacct(t *table) {
 	r.trace.Format, r.marks.point.proven = whatif.FormatSacct, true
 	c := &sacctColumns{
@@ -51,23 +59,18 @@ func (r *reader) readSacct(t *table) {
 	if !r.checkHeader(t) {
 		return
 	}
-	seen, runs, names := map[sacctRun]bool{}, map[string]int{}, map[string]bool{}
+	file := &sacctFile{sacctColumns: c, jobs: map[sacctRun]int{}, runs: map[string]int{}, tres: map[string]bool{}}
 	for row := range r.rows(t) {
-		run := sacctRun{c.id.of(row).text, c.submit.of(row).text, c.start.of(row).text}
-		switch {
-		case run.id == "":
-			r.bad(c.id.of(row), "give each job its number")
-		case strings.Contains(run.id, "."):
+		switch id := c.id.of(row); {
+		case id.text == "":
+			r.bad(id, "give each job its number")
+		case strings.Contains(id.text, "."):
 			r.note("Job steps are part of their jobs, and are not run by themselves")
-		case seen[run]:
-			r.noteJob("Run once, though the trace has them again")
 		default:
-			seen[run] = true
-			runs[run.id]++
-			r.sacctJob(c, row, runs[run.id], names)
+			r.sacctRow(file, row)
 		}
 	}
-	r.checkMapped(func(from string) bool { return names[from] })
+	r.checkMapped(func(from string) bool { return file.tres[from] })
 }
 
 // unset reports whether sacct has no time for something that has not happened.
@@ -75,20 +78,35 @@ func unset(c cell) bool {
 	return c.text == "" || strings.EqualFold(c.text, "Unknown") || strings.EqualFold(c.text, "None")
 }
 
-// sacctJob adds the nth run under one JobID, and its TRES to names.
-func (r *reader) sacctJob(c *sacctColumns, row []string, nth int, names map[string]bool) {
-	j := &job{name: c.id.of(row).text, user: c.user.of(row).text, waited: whatif.Unknown}
-	if why := r.sacctTimes(c, row, j); why != "" {
+func (r *reader) sacctRow(f *sacctFile, row []string) {
+	j := &job{name: f.id.of(row).text, user: f.user.of(row).text, waited: whatif.Unknown}
+	if why := r.sacctTimes(f.sacctColumns, row, j); why != "" {
 		r.noteJob(why)
 		return
 	}
-	if !r.route(j, c.account.of(row).text, strings.Split(c.partition.of(row).text, ",")...) {
+	run := sacctRun{j.name, f.submit.of(row).text, f.start.of(row).text}
+	if at, seen := f.jobs[run]; seen { // the earlier of two exports may have found it still running
+		r.trace.Jobs[at].Duration = max(r.trace.Jobs[at].Duration, j.duration)
+		r.noteJob("Run once, though the trace has them again")
 		return
 	}
-	if nth > 1 {
+	if !r.route(j, f.account.of(row).text, strings.Split(f.partition.of(row).text, ",")...) {
+		return
+	}
+	f.runs[run.id]++
+	if nth := f.runs[run.id]; nth > 1 {
 		j.name += "#" + itoa(nth)
 		r.noteJob("Run as jobs of their own, though an earlier row has their JobID")
 	}
+	at := len(r.trace.Jobs)
+	r.sacctJob(f.sacctColumns, row, j, f.tres)
+	if len(r.trace.Jobs) > at {
+		f.jobs[run] = at
+	}
+}
+
+// sacctJob adds a routed job to the trace, and its TRES to names.
+func (r *reader) sacctJob(c *sacctColumns, row []string, j *job, names map[string]bool) {
 	if strings.Contains(j.name, "+") {
 		r.noteJob("The components of heterogeneous jobs start independently")
 	}
@@ -135,7 +153,7 @@ func (r *reader) sacctTimes(c *sacctColumns, row []string, j *job) string {
 	}
 	running := (c.end.exists() && unset(end)) || strings.HasPrefix(state, "RUNNING")
 	switch {
-	case strings.EqualFold(elapsed.title, "ElapsedRaw") && c.elapsed.exists():
+	case keyOf(elapsed.title) == "elapsedraw" && c.elapsed.exists():
 		j.duration = r.span(elapsed)
 	case c.elapsed.exists():
 		j.duration = r.slurmSpan(elapsed)
@@ -173,7 +191,7 @@ func (r *reader) timelimit(c cell) int32 {
 	case text == "partition_limit" || text == "invalid":
 		r.noteJob("With the Timelimit " + c.text + ", they have only the limit that a QueuePolicy gives them")
 		return 0
-	case strings.EqualFold(c.title, "TimelimitRaw"):
+	case keyOf(c.title) == "timelimitraw":
 		return int32(min(60*int64(r.whole(c, 0)), math.MaxInt32))
 	}
 	return wholeSeconds(r.slurmSpan(c))

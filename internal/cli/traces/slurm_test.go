@@ -59,7 +59,7 @@ var history = strings.ReplaceAll(`JobID|JobName|User|Account|Partition|QOS|State
 9|b|bo|vision|gpu_long|high|CANCELLED by 5|@00:20|@00:20|None|@00:40|00:00:00|UNLIMITED|cpu=1|
 10|b|bo|vision|gpu_long|high|CANCELLED by 5|@00:20|@00:20|@00:40|@00:40|00:00:00|UNLIMITED|cpu=1|
 11+0|c|bo|vision|gpu_long|high|REQUEUED|@00:40|@00:40|@00:40|@00:50|00:00:10|Partition_Limit|gres/gpu:v100=1|gres/gpu:v100=1
-11+0|c|bo|vision|gpu_long|high|RUNNING|@00:50|@00:50|@02:00|Unknown|2-00:00:01|UNLIMITED|cpu=1|cpu=1
+11+0|c|bo|vision|gpu_long|high|RUNNING|@00:50|@00:50|@02:00|Unknown|1-00:00:01|UNLIMITED|cpu=1|cpu=1
 11+0|c|bo|vision|gpu_long|high|RUNNING|@00:50|@00:50|@02:00|Unknown|2-00:00:01|UNLIMITED|cpu=1|cpu=1
 12|d|cy|vision|bigmem|high|FAILED|@00:55|@00:55|@00:55|@00:56|00:00:01|10:00|cpu=1|cpu=1
 `, "@", "2026-03-01T09:")
@@ -88,7 +88,8 @@ func TestSacct(t *testing.T) {
 }
 
 func TestSacctWithOtherFields(t *testing.T) {
-	_, jobs := describe(t, oneQueue("cpu=64", ""), "JobIDRaw|UID|Submit|Start|End|TimelimitRaw|NCPUS|NNodes\n5|1001|100|130|190|2|6|3\n", Options{})
+	const raw = "JobIDRaw|UID|Submit|Start|End|Timelimit Raw|NCPUS|NNodes\n5|1001|100|130|190|2|6|3\n"
+	_, jobs := describe(t, oneQueue("cpu=64", ""), raw, Options{})
 	wantJobs(t, jobs, "5 default/default 1001 at=100 ran=60 waited=30 limit=120 priority=0 3x cpu=2000")
 
 	_, jobs = describe(t, oneQueue("memory=1Ti amd.com/gpu=8 example.com/slice=8", ""),

@@ -7,13 +7,15 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/docket-queue/docket/internal/query/whatif"
 )
 
 // table is a header and the text below it.
 type table struct {
 	separator string
 	titles    []string // as written
-	keys      []string // in lower case
+	keys      []string // see keyOf
 	used      []bool
 	body      string
 	// unquoted means that a quote is a character like any other, as in sacct's output.
@@ -22,7 +24,7 @@ type table struct {
 
 // tableOf returns nil unless a line is a header.
 func tableOf(header, body string) *table {
-	keys := strings.ToLower(header)
+	keys := keyOf(header)
 	if !strings.Contains(keys, "name") && !strings.Contains(keys, "submit") && !strings.Contains(keys, "jobid") {
 		return nil
 	}
@@ -30,7 +32,7 @@ func tableOf(header, body string) *table {
 		t := &table{separator: separator, body: body}
 		for title := range strings.SplitSeq(header, separator) {
 			title = strings.TrimSpace(strings.Trim(strings.TrimSpace(title), `"`))
-			t.titles, t.keys, t.used = append(t.titles, title), append(t.keys, strings.ToLower(title)), append(t.used, false)
+			t.titles, t.keys, t.used = append(t.titles, title), append(t.keys, keyOf(title)), append(t.used, false)
 		}
 		slurm := t.has("jobid") || t.has("jobidraw")
 		if len(t.keys) > 1 && (slurm || t.has("submit") || (t.has("name") && t.has("duration"))) {
@@ -40,6 +42,9 @@ func tableOf(header, body string) *table {
 	}
 	return nil
 }
+
+// keyOf returns a column's name in lower case, and without spaces.
+func keyOf(title string) string { return strings.ReplaceAll(strings.ToLower(title), " ", "") }
 
 func (t *table) has(key string) bool { return slices.Contains(t.keys, key) }
 
@@ -107,7 +112,7 @@ func (r *reader) rows(t *table) iter.Seq[[]string] {
 				row[i] = strings.TrimSpace(row[i])
 			}
 			comment := len(row) == 1 && strings.HasPrefix(row[0], "#")
-			if comment || !slices.ContainsFunc(row, filled) || slices.EqualFunc(row, t.keys, strings.EqualFold) {
+			if comment || !slices.ContainsFunc(row, filled) || slices.EqualFunc(row, t.titles, strings.EqualFold) {
 				continue // joined files repeat their header
 			}
 			if row = r.fit(t, row); row != nil && !yield(row) {
@@ -127,7 +132,7 @@ func (r *reader) fit(t *table, row []string) []string {
 		if t.unquoted {
 			cure = "leave out of sacct's --format the fields that may hold a | or a line break, such as JobName"
 		}
-		r.fail("the row has %d values, and the header %d; %s", len(row), len(t.keys), cure)
+		r.fail("the row has %s, and the header %d; %s", whatif.Count(len(row), "value"), len(t.keys), cure)
 		return nil
 	}
 	for i, text := range row[:n] {

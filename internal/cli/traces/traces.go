@@ -62,6 +62,7 @@ type reader struct {
 	// Whether the times are dates is settled by the first, in line timesFrom.
 	dated     bool
 	timesFrom int
+	serials   serials
 
 	trace     whatif.Trace
 	notes     map[string]int // with the number of jobs, or 0
@@ -82,6 +83,7 @@ func Read(path string, stdin io.Reader, config *events.Config, objects []*events
 		r.parse(text)
 	}
 	r.checkMarks()
+	r.checkSerials()
 	r.trace.Notes = r.allNotes()
 	if r.mistakes == nil && len(r.trace.Jobs) == 0 {
 		r.line = 0

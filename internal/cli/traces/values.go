@@ -140,6 +140,29 @@ func date(text string) (events.Time, bool) {
 	return 0, false
 }
 
+// serials finds out whether a spreadsheet has turned dates into days since 1900. Those of
+// the years 1970 to 2100 lie in a narrow range, and have more decimals than a clock gives.
+type serials struct {
+	ruledOut bool
+	example  cell
+	line     int
+}
+
+func (s *serials) see(c cell, n float64, line int) {
+	s.ruledOut = s.ruledOut || n < 25_569 || n > 73_051
+	if mark := strings.IndexAny(c.text, ".,"); s.line == 0 && mark >= 0 && len(c.text)-mark > 4 {
+		s.example, s.line = c, line
+	}
+}
+
+func (r *reader) checkSerials() {
+	if s := r.serials; s.line != 0 && !s.ruledOut {
+		r.line = s.line
+		r.bad(s.example, "that looks like a spreadsheet's count of days; write dates such as 2026-03-01 09:30:00, "+
+			"or seconds with three decimals at most")
+	}
+}
+
 // moment reads seconds, or a date as the time since 1970.
 func (r *reader) moment(c cell) events.Duration {
 	seconds, isNumber := r.number(c)
@@ -147,6 +170,9 @@ func (r *reader) moment(c cell) events.Duration {
 	if !isNumber {
 		t, isDate := date(c.text)
 		at, ok = events.Duration(t), isDate && t >= 0
+	}
+	if isNumber {
+		r.serials.see(c, seconds, r.line)
 	}
 	if ok && r.timesFrom == 0 {
 		r.dated, r.timesFrom = !isNumber, r.line

@@ -8,6 +8,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger/quota"
+	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/answer"
 )
 
@@ -50,6 +51,7 @@ type Run struct {
 	total           Figures
 	queues, flavors map[string]Figures
 	outcomes        []outcome
+	troubles        map[query.Ref]string
 }
 
 // waitList gathers Waits.
@@ -147,7 +149,7 @@ func (m *meter) run(begin, end events.Time, wait func(*outcome) events.Duration)
 		}
 	}
 	period := max(end.Sub(begin), 1)
-	return Run{total.figures(period), queues.figures(period), flavors.figures(period), m.outcomes}
+	return Run{total: total.figures(period), queues: queues.figures(period), flavors: flavors.figures(period), outcomes: m.outcomes}
 }
 
 func byNodeName(a, b nodeName) int {

@@ -72,8 +72,8 @@ func (t *Tape) Report(c Changes, before, after Run) Report {
 		From:          t.begin.Add(t.stepped),
 		To:            t.end.Add(t.stepped),
 		Workloads:     len(t.jobs),
-		Changes:       t.describe(c),
-		Assumptions:   t.assumptions(),
+		Changes:       slices.Concat(t.describe(c), newTroubles(c, before, after)),
+		Assumptions:   slices.Concat(t.assumptions(), t.policyAssumptions(c)),
 		Total:         compare("", recorded.total, before.total, after.total),
 		ClusterQueues: compareAll(recorded.queues, before.queues, after.queues),
 		Flavors:       compareAll(recorded.flavors, before.flavors, after.flavors),
@@ -83,6 +83,13 @@ func (t *Tape) Report(c Changes, before, after Run) Report {
 	r.Jobs = append(append([]JobChange{}, sooner[:min(r.Sooner, mostChanged)]...), later[:min(r.Later, mostChanged)]...)
 	r.Differs = r.Total.Differs || len(r.Jobs) > 0 || slices.ContainsFunc(r.ClusterQueues, func(q Comparison) bool { return q.Differs })
 	return r
+}
+
+// newTroubles tells of the policies and Reservations that are not in force, if they are in the files or the changes did that.
+func newTroubles(c Changes, before, after Run) []string {
+	named, troubles := c.byName(), maps.Clone(after.troubles)
+	maps.DeleteFunc(troubles, func(ref query.Ref, trouble string) bool { return named[ref] == nil && before.troubles[ref] == trouble })
+	return troubleNotes(troubles)
 }
 
 func compare(name string, recorded, before, after Figures) Comparison {
@@ -158,6 +165,27 @@ func (t *Tape) assumptions() []string {
 			terminal.Span(t.stopTime()),
 		),
 	}
+}
+
+// policyAssumptions are those that matter only to some changes.
+func (t *Tape) policyAssumptions(c Changes) (lines []string) {
+	var timedOut, anonymous int
+	for _, j := range t.jobs {
+		if j.timedOut {
+			timedOut++
+		}
+		if j.user == "" {
+			anonymous++
+		}
+	}
+	if timedOut > 0 {
+		lines = append(lines, fmt.Sprintf("Work that was stopped at a time limit (%d) runs no longer under a longer one", timedOut))
+	}
+	backfills := func(o *events.Object) bool { return o.QueuePolicy != nil && o.QueuePolicy.Backfill != nil }
+	if anonymous > 0 && slices.ContainsFunc(c.Objects, backfills) {
+		lines = append(lines, fmt.Sprintf("For work whose user the log does not have (%d), backfill learns run times by namespace", anonymous))
+	}
+	return lines
 }
 
 // WriteText prints the report.

@@ -7,12 +7,10 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/answer"
-	"github.com/docket-queue/docket/internal/query/sandbox"
 )
 
 type rerun struct {
-	*sandbox.World
-	meter   *meter
+	runner
 	config  *events.Config
 	changed map[query.Ref]*events.Object
 	removed []query.Ref
@@ -24,9 +22,10 @@ type rerun struct {
 func (t *Tape) Rerun(ctx context.Context, c Changes, progress func(done, total int)) (Run, error) {
 	c = c.earlier(t.stepped)
 	r := &rerun{
-		World: sandbox.New(t.begin), meter: newMeter(), jobs: map[events.UID]*job{},
+		runner: newRunner(t.begin), jobs: map[events.UID]*job{},
 		config: c.Config, changed: c.byName(), removed: c.Remove,
 	}
+	r.State.LearnFrom(t.learned)
 	r.StopsIn = t.stopTime()
 	r.Watch = func(d *events.Decision) {
 		if w := r.State.Workloads[d.Workload]; w != nil {
@@ -40,11 +39,14 @@ func (t *Tape) Rerun(ctx context.Context, c Changes, progress func(done, total i
 		if o.QueuePolicy != nil { // as if it were applied today, an older policy that is as near wins
 			o = new(*o)
 			o.Created = t.end
+		} else if o.Reservation != nil {
+			o = new(*o)
+			o.Created = t.begin
 		}
 		r.put(o)
 	}
 	for i := range t.steps {
-		if err := runUntil(ctx, r.World, t.steps[i].at); err != nil {
+		if err := r.runUntil(ctx, t.steps[i].at); err != nil {
 			return Run{}, err
 		}
 		r.take(&t.steps[i])
@@ -52,30 +54,19 @@ func (t *Tape) Rerun(ctx context.Context, c Changes, progress func(done, total i
 			progress(i, len(t.steps))
 		}
 	}
-	if err := runUntil(ctx, r.World, t.end); err != nil {
+	if err := r.runUntil(ctx, t.end); err != nil {
 		return Run{}, err
 	}
-	r.Settle()
+	r.settle()
 	for _, w := range r.State.Workloads {
 		if o := &r.meter.outcomes[r.jobs[w.ObjectUID].index]; o.settled == 0 {
 			o.queue = answer.QueueOf(w)
 		}
 	}
 	r.meter.end(r.State, t.end)
-	return t.figures(r.meter), nil
-}
-
-// runUntil goes from event to event, since a changed configuration may make very many.
-func runUntil(ctx context.Context, w *sandbox.World, end events.Time) error {
-	for w.Now() < end && ctx.Err() == nil {
-		w.Settle()
-		if next := w.Next(); next != 0 && next < end {
-			w.RunUntil(next)
-		} else {
-			w.RunUntil(end)
-		}
-	}
-	return ctx.Err()
+	run := t.figures(r.meter)
+	run.troubles = r.troubles
+	return run, nil
 }
 
 // figures counts the waits of work that never got quota too, or a job that starves would not show.
@@ -96,11 +87,6 @@ func (t *Tape) newAmong(c Changes) []*events.Object {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(c.Objects), func(o *events.Object) bool { return !bears(o.Kind) || recorded[refOf(o)] })
-}
-
-func (r *rerun) put(o *events.Object) {
-	r.Put(o)
-	r.meter.requota(r.State, o, r.Now())
 }
 
 func (r *rerun) take(s *step) {

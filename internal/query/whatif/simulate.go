@@ -42,7 +42,7 @@ func Simulate(
 ) (Simulation, error) {
 	setting, work := split(objects)
 	intake := open(config, setting, work, instant)
-	world := sandbox.New(instant)
+	world := newRunner(instant)
 	world.Configure(*config)
 	for _, o := range setting {
 		world.Put(o)
@@ -63,9 +63,9 @@ func Simulate(
 		}
 		progress(i, len(work))
 	}
-	world.Settle()
+	world.settle()
 	sim := outcomeOf(intake, world.State, work, refs)
-	sim.Notes = checkNotes(setting)
+	sim.Notes = slices.Concat(troubleNotes(world.troubles), checkNotes(setting))
 	return sim, nil
 }
 

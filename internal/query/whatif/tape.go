@@ -23,6 +23,7 @@ type Tape struct {
 	jobs       []*job
 	stops      []events.Duration // from each eviction to its release
 	recorded   *meter
+	learned    *ledger.State // it has only what was known of run times at the beginning
 
 	terms   uint64
 	config  events.Config
@@ -71,6 +72,8 @@ type job struct {
 	queue    string
 	// cutShort is the longest that it ran before an eviction.
 	cutShort events.Duration
+	// timedOut means that it was stopped at a time limit, so nobody knows how long it needed.
+	timedOut bool
 
 	// While the tape is made:
 	parts               []*job // the others of an elastic job
@@ -102,7 +105,7 @@ const (
 
 // NewTape returns an empty Tape.
 func NewTape() *Tape {
-	return &Tape{objects: map[events.UID]*events.Object{}, live: map[events.WorkloadID]*job{}, recorded: newMeter()}
+	return &Tape{objects: map[events.UID]*events.Object{}, live: map[events.WorkloadID]*job{}, recorded: newMeter(), learned: ledger.New()}
 }
 
 func over(w *ledger.Workload) bool { return w == nil || w.Ended() || w.DeactivationCause() != "" }
@@ -119,6 +122,7 @@ func (t *Tape) newJob(s *ledger.State, w *ledger.Workload) *job {
 	j := &job{index: len(t.jobs), standIn: sandbox.StandIn(w), first: intentOf(s, w), queue: answer.QueueOf(w)}
 	j.intent, j.standIn.UID = j.first, sandbox.UIDOf(events.WorkloadID(j.index)) // a Workload may have several lives
 	j.standIn.Name, j.ref, j.user = string(j.standIn.UID), answer.RefOf(w.Principal()), w.User()
+	j.standIn.Created = w.QueuedAt.Add(-s.Stepped) // backfill counts its wait from then
 	if w.KeepsQuota() {
 		status := &j.standIn.Workload.Status
 		status.Admission, status.Reserved.Since, status.Admitted = w.Admission(), w.ReservedAt().Add(-s.Stepped), w.Admitted()
@@ -162,6 +166,7 @@ func (t *Tape) Decision(s *ledger.State, d *events.Decision) {
 	case d.Finish != nil, d.Discard != nil, d.Deactivate != nil && d.Deactivate.Cause != "":
 		if j.evictedAt == 0 || (d.Finish != nil && d.Finish.Reason == events.Succeeded) {
 			j.ending, j.behavior.Runs, j.behavior.Outcome = ranToEnd, ran, outcomeAfter(d)
+			j.timedOut = d.Deactivate != nil && d.Deactivate.Cause == events.ExecutionTimeExceeded
 		}
 		j.reserved = 0
 	case d.Evict != nil:
@@ -199,6 +204,7 @@ func (t *Tape) Cycle(s *ledger.State) {
 	var workloads []events.WorkloadID
 	if changes := s.TakeChanges(); changes == nil {
 		t.begin = s.Steady()
+		t.learned.LearnFrom(s)
 		objects, workloads = slices.Collect(maps.Keys(s.Objects)), slices.Collect(maps.Keys(s.Workloads))
 	} else {
 		objects, workloads = slices.Collect(maps.Keys(changes.Objects)), slices.Collect(maps.Keys(changes.Workloads))

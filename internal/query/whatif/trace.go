@@ -54,11 +54,10 @@ const (
 
 // player plays one trace.
 type player struct {
-	*sandbox.World
+	runner
 	trace *Trace
 	// zero is the World's time at the trace's second 0. It is Origin, unless that is too early for a log's clock.
 	zero    events.Time
-	meter   *meter
 	results []TraceResult
 	live    map[events.UID]int // the index of each stand-in
 	// last is when a job last arrived, started or stopped.
@@ -68,23 +67,28 @@ type player struct {
 }
 
 // Play submits a trace's jobs at their times to the queues among some objects, and runs until nothing more happens.
-func Play(ctx context.Context, config *events.Config, objects []*events.Object, t *Trace, progress func(done, total int)) (Schedule, error) {
+func Play(
+	ctx context.Context,
+	config *events.Config,
+	objects []*events.Object,
+	t *Trace,
+	progress func(done, total int),
+) (Schedule, error) {
 	const earliest = events.Time(24 * events.Hour)
-	p := &player{trace: t, zero: t.Origin, meter: newMeter(), results: make([]TraceResult, len(t.Jobs)), live: map[events.UID]int{}}
+	p := &player{trace: t, zero: t.Origin, results: make([]TraceResult, len(t.Jobs)), live: map[events.UID]int{}}
 	if p.zero.Add(t.Jobs[0].Submit) < earliest {
 		p.zero += earliest
 	}
 	begin := p.zero.Add(t.Jobs[0].Submit)
-	p.World = sandbox.New(begin)
+	p.runner = newRunner(begin)
 	p.Watch = p.watch
 	p.Configure(*config)
 	setting, work := split(objects, t.namespaces()...)
 	for _, o := range setting {
-		p.Put(reservedLater(o, p.zero.Sub(t.Origin)))
-		p.meter.requota(p.State, o, begin)
+		p.put(reservedLater(o, p.zero.Sub(t.Origin)))
 	}
 	for i := range t.Jobs {
-		if err := runUntil(ctx, p.World, p.zero.Add(t.Jobs[i].Submit)); err != nil {
+		if err := p.runUntil(ctx, p.zero.Add(t.Jobs[i].Submit)); err != nil {
 			return Schedule{}, err
 		}
 		p.submit(i)
@@ -92,7 +96,7 @@ func Play(ctx context.Context, config *events.Config, objects []*events.Object, 
 			progress(i, len(t.Jobs))
 		}
 	}
-	for p.Settle(); len(p.live) > 0 && p.Next() != 0 && !p.stalled(); p.Settle() {
+	for p.settle(); len(p.live) > 0 && p.Next() != 0 && !p.stalled(); p.settle() {
 		if err := ctx.Err(); err != nil {
 			return Schedule{}, err
 		}
@@ -209,16 +213,14 @@ func (p *player) describeRest() {
 }
 
 // notes names the policies and Reservations that had no effect.
-func (p *player) notes(setting []*events.Object, begin events.Time) (notes []string) {
+func (p *player) notes(setting []*events.Object, begin events.Time) []string {
 	shift := p.zero.Sub(p.trace.Origin)
 	from, to := begin.Add(-shift), p.last.Add(-shift)
 	for _, o := range setting {
 		if r := o.Reservation; r != nil && (r.End <= from || r.Start > to) {
-			notes = append(notes, fmt.Sprintf(
-				"Reservation %s lies outside the trace, which runs from %s to %s; say when the trace begins with --start",
-				o.Name, terminal.Time(from), terminal.Time(to),
-			))
+			p.troubles[refOf(o)] = fmt.Sprintf("It lies outside the trace, which runs from %s to %s; say when the trace begins with --start",
+				terminal.Time(from), terminal.Time(to))
 		}
 	}
-	return notes
+	return troubleNotes(p.troubles)
 }

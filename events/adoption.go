@@ -18,6 +18,8 @@ type Start struct {
 	Unproven int32 `cbor:"70,keyasint,omitzero" json:"unproven,omitzero"`
 	// Limit is what a QueuePolicy holds this run to.
 	Limit TimeLimit `cbor:"195,keyasint,omitzero" json:"limit,omitzero"`
+	// Counts are those of an elastic job's slice. They are nil unless it has shrunk below its admission.
+	Counts []int32 `cbor:"187,keyasint,omitzero" json:"counts,omitzero"`
 }
 
 // Divergence is why the log no longer knows what runs.

@@ -9,6 +9,8 @@ type Elastic struct {
 	Units []int32 `cbor:"2,keyasint,omitzero" json:"units,omitzero"`
 	// MinCounts is, for each pod set, the fewest pods that a preemptor may leave it. It is nil unless the job asks to be shrunk.
 	MinCounts []int32 `cbor:"155,keyasint,omitzero" json:"minCounts,omitzero"`
+	// ShrinksFor has the log and cycle of the last Shrink that the actuator has noted on the job.
+	ShrinksFor Stamp `cbor:"185,keyasint,omitzero" json:"shrinksFor,omitzero"`
 }
 
 // FixedSizeField is the InvalidField of an elastic job that runs while slices are off, or the log is of

@@ -69,6 +69,8 @@ type Workload struct {
 	Replaces string `cbor:"70,keyasint,omitzero" json:"replaces,omitzero" since:"2"`
 	// ShrunkFor has the log and cycle of the last Shrink whose surplus pods were all seen stopping.
 	ShrunkFor Stamp `cbor:"155,keyasint,omitzero" json:"shrunkFor,omitzero" since:"2"`
+	// ExcessPods means that pods of its elastic job were ungated by hand, and have got no quota in time.
+	ExcessPods bool `cbor:"186,keyasint,omitzero" json:"excessPods,omitzero" since:"2"`
 }
 
 // Class refers to a PriorityClass or a WorkloadPriorityClass.

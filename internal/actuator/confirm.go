@@ -16,19 +16,29 @@ func unconfirmed(ctx context.Context, client *kube.Client, c *apiwrite.Confirmat
 	if c == nil {
 		return nil
 	}
-	switch date, err := client.Date(ctx); {
-	case err != nil:
-		return &writequeue.Outcome{Err: err.Error()}
-	case date.IsZero():
-		return &writequeue.Outcome{Err: "the API server's answers have no Date header to tell the time by; let the proxy pass it on"}
-	case events.TimeOf(date) < c.NotBefore:
-		return &writequeue.Outcome{Err: "it is too early by the API server's clock", Conflict: true}
+	if outcome := tooEarly(ctx, client, c.NotBefore); outcome != nil {
+		return outcome
 	}
 	switch seen, err := client.Get(ctx, c.Object); {
 	case apierrors.IsNotFound(err) || (err == nil && !c.Holds(seen.Object)):
 		return &writequeue.Outcome{Err: c.Object.Name + " is no longer as it was last seen", Conflict: true}
 	case err != nil:
 		return &writequeue.Outcome{Err: err.Error()}
+	}
+	return nil
+}
+
+func tooEarly(ctx context.Context, client *kube.Client, notBefore events.Time) *writequeue.Outcome {
+	if notBefore == 0 {
+		return nil
+	}
+	switch date, err := client.Date(ctx); {
+	case err != nil:
+		return &writequeue.Outcome{Err: err.Error()}
+	case date.IsZero():
+		return &writequeue.Outcome{Err: "the API server's answers have no Date header to tell the time by; let the proxy pass it on"}
+	case events.TimeOf(date) < notBefore:
+		return &writequeue.Outcome{Err: "it is too early by the API server's clock", Conflict: true}
 	}
 	return nil
 }

@@ -165,6 +165,9 @@ func (s *State) recover(w *Workload) error {
 		s.recoverDispatch(w)
 	}
 	w.Status.ReservedAt, w.Status.Limit = start.ReservedAt, start.Limit
+	if w.Object == nil && start.Counts != nil && len(start.Counts) == len(w.Spec.PodSets) {
+		w.Spec = WithCounts(w.Spec, start.Counts) // the job may ask for more again
+	}
 	w.Status.Admitted = events.Condition{True: true, Reason: "Admitted", Since: start.AdmittedAt}
 	w.Status.Adopted, w.Status.Releasing, w.Status.Withdrawn, w.Status.Freed = true, false, false, false
 	w.Status.Revoked = false

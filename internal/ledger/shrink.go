@@ -50,6 +50,15 @@ func (w *Workload) podsGivenUp() (pods int64) {
 	return pods
 }
 
+// ShrunkCounts returns the counts of an admitted slice, or nil unless some are below its admission's.
+func (w *Workload) ShrunkCounts() []int32 {
+	whole := func(i int) bool { return w.Spec.PodSets[i].Count >= w.AdmittedCount(i) }
+	if w.Job == nil || !w.Job.Job.GatesPods() || every(len(w.Spec.PodSets), whole) {
+		return nil
+	}
+	return Counts(w.Spec)
+}
+
 // Shrinkable reports whether a preemptor may take some of a Workload's pods in place of all.
 func (w *Workload) Shrinkable() bool { return w.Status != nil && w.Status.admissionCharge.shrinkable }
 

@@ -22,6 +22,7 @@ func (ob Observer) addElastic(fact *events.Job, job jobs.Job, elastic *jobs.Elas
 	case elastic == nil || (fact.Delegated && !jobs.ResizesOnWorker(jobs.KindOf(job.GVK()))):
 	case ob.slices():
 		fact.WorkloadName, fact.Elastic = jobs.SliceName(job, elastic, ob.ShortNames), &events.Elastic{Units: elastic.Units}
+		fact.Elastic.ShrinksFor = jobs.ShrinksFor(job)
 		if !fact.Ready {
 			fact.Elastic.ReadyPods = elastic.ReadyPods
 		}

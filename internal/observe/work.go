@@ -85,8 +85,8 @@ func (ob Observer) workload(w *v1beta2.Workload, unreadable bool, known *events.
 	}
 	if ob.Format >= events.Format2 {
 		fact.Boost, _ = api.PriorityBoost(w.Annotations)
-		fact.ShrunkFor = jobs.ShrunkFor(w)
 		fact.Status.Limit = timeLimit(w, &fact.Status)
+		fact.ShrunkFor, fact.ExcessPods = jobs.ShrunkFor(w), jobs.HasExcessPods(w)
 	}
 	if ob.NoTopology && fact.Status.Admission != nil {
 		unplace(fact.Status.Admission)

@@ -31,7 +31,8 @@ type actuator struct {
 	podWatch *process // nil unless Jobs' pods are watched
 
 	reading, writing bool
-	stalled          time.Time // until when it hears nothing from the log
+	stalled          time.Time     // until when it hears nothing from the log
+	podWritesLate    time.Duration // if set, each of its patches of an elastic gate lands that late
 	wake             events.Time
 	gate             lease.Gate
 	stamps           string // the log's name in them
@@ -167,9 +168,6 @@ var (
 
 // send lets a request land even if its sender has died meanwhile.
 func (a *actuator) send(r *writequeue.Request) {
-	if r.LiftsElasticGate != 0 && a != a.actuators[len(a.actuators)-1] {
-		return // not simulated: two actuators may choose different pods for the same quota
-	}
 	a.sent = append(a.sent, r.Write)
 	server, reachable := a.api, func() bool { return true }
 	if l := a.fleet.links[r.Worker]; l != nil {
@@ -190,22 +188,36 @@ func (a *actuator) send(r *writequeue.Request) {
 		return reply, err
 	}
 	a.After(a.Lag(), func() {
+		if !confirmed(server, r.Confirm) {
+			a.after(a.Lag(), func() { a.done(r, writequeue.Outcome{Err: "it is not confirmed", Conflict: true}) })
+			return
+		}
 		var reply cluster.Object
 		err := errTimeout
-		switch a.writeFault() {
-		case writeLost:
+		switch fault := a.writeFault(); {
+		case a.podWritesLate > 0 && r.LiftsElasticGate != 0:
+			a.After(a.podWritesLate, func() { _, _ = land() })
+		case fault == writeLost:
 			if a.millis()%2 == 0 {
 				err = errThrottled
 			}
-		case writeLate:
+		case fault == writeLate:
 			a.After(a.upTo(longestFault), func() { _, _ = land() })
-		case replyLost:
+		case fault == replyLost:
 			_, _ = land()
 		default:
 			reply, err = land()
 		}
 		a.after(a.Lag(), func() { a.finish(r, server, reachable(), reply, err) })
 	})
+}
+
+func confirmed(server *cluster.Server, c *apiwrite.Confirmation) bool {
+	if c == nil {
+		return true
+	}
+	o := server.Get(c.Object)
+	return o != nil && c.Holds(cluster.Seen(c.Object.Kind, o).Object)
 }
 
 func (a *actuator) finish(r *writequeue.Request, server *cluster.Server, reachable bool, reply cluster.Object, err error) {
@@ -225,6 +237,10 @@ func (a *actuator) finish(r *writequeue.Request, server *cluster.Server, reachab
 			outcome.Object = cache.NewObject(cluster.Seen(r.Target.Kind, reply))
 		}
 	}
+	a.done(r, outcome)
+}
+
+func (a *actuator) done(r *writequeue.Request, outcome writequeue.Outcome) {
 	result := a.queue.Done(r, outcome, a.millis())
 	if result == writequeue.Took {
 		a.recorder.Wrote(r, a.millis())

@@ -56,6 +56,7 @@ var elasticActions = []action{
 func (w *world) addElasticJobs() {
 	if w.elastic != nil {
 		w.enable(elasticActions, 1)
+		w.enable(lateElasticActions, 2)
 		w.shrinks = w.elastic.oneIn(2)
 	}
 }

@@ -79,12 +79,7 @@ var faultActions = []action{
 	}},
 	{"depose ingest", 1, func(w *world) { depose(w, w.ingests, w.startIngest) }},
 	{"depose the scheduler", 1, func(w *world) { depose(w, w.schedulers, w.startScheduler) }},
-	{"depose the actuator", 2, func(w *world) {
-		for _, a := range w.actuators {
-			a.stalled = w.now.Add(time.Hour) // it is cut off from NATS, but not from the cluster
-		}
-		depose(w, w.actuators, w.startActuator)
-	}},
+	{"depose the actuator", 2, (*world).deposeActuators},
 	{"set the clock", 2, (*world).setClock},
 	{"lose Pebble", 1, func(w *world) {
 		stopAll(w.schedulers)

@@ -123,7 +123,7 @@ func TestSeeds(t *testing.T) {
 	}
 	wanted := slices.Clone(rare)
 	for _, a := range slices.Concat(userActions, groupActions, setActions, trainingActions, checkActions, workerActions, nodeActions,
-		topologyEdits, adminActions, deviceActions, elasticActions, faultActions, mishapActions) {
+		topologyEdits, adminActions, deviceActions, elasticActions, lateElasticActions, faultActions, mishapActions) {
 		wanted = append(wanted, a.name)
 	}
 	for _, what := range wanted {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/kube/apiwrite"
@@ -64,7 +66,17 @@ func TestElasticPodsThatWereUngatedByHandStayOnlyWithQuota(t *testing.T) {
 			}
 			all := s.ungatedPods()
 			s.stage.Start()
-			s.stage.Pass(5 * time.Minute)
+			s.stage.Pass(50 * time.Second)
+			s.scaleBriefly("sweep", 5) // an edit gives them no more time
+			s.scaleBriefly("sweep", 4)
+			s.stage.DelayWatches(events.KindWorkload, 30*time.Second)
+			s.stage.Pass(25 * time.Second)
+			s.wantPods("sweep", "suspend=false, 4 pods ungated, 0 gated") // nothing is decided yet
+			s.stage.Pass(15 * time.Second)
+			const decisions = "hold default/sweep: A pod lost its gate before Docket had started it, so it has to stop\nunhold default/sweep\n"
+			if strings.Contains(s.out.String(), decisions) != (quota != "4") {
+				t.Errorf("the log has:\n%s", s.out.String())
+			}
 			s.wantPods("sweep", "suspend=false, "+want)
 			left := s.ungatedPods()
 			lost := slices.ContainsFunc(admitted, func(uid types.UID) bool { return !slices.Contains(left, uid) })

@@ -29,6 +29,9 @@ func (st *statement) askForSlices(job *batchv1.Job) {
 		job.Annotations[api.ElasticJobAnnotation] = "true"
 		job.Spec.Template.Spec.SchedulingGates = append(job.Spec.Template.Spec.SchedulingGates, jobs.ElasticGate)
 	}
+	if st.take("indexed") != "" {
+		job.Spec.CompletionMode = new(batchv1.IndexedCompletion)
+	}
 	if least := st.take("shrinksTo"); least != "" {
 		job.Annotations[api.PartialPreemptionAnnotation], job.Annotations[api.MinParallelismAnnotation] = "true", least
 	}

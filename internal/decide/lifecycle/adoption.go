@@ -132,8 +132,11 @@ func (e *examination) holdUnadmitted() *events.Decision {
 }
 
 // ungatedByHand reports whether a pod of an admitted group runs that Docket did not start. Those
-// of an adopted group may have been started by a Kueue that leaves no marks.
+// of an adopted group may have been started by a Kueue that leaves no marks. Of an elastic job's, only the actuator knows.
 func (e *examination) ungatedByHand() bool {
+	if e.Job.Job.GatesPods() {
+		return e.Object != nil && e.Object.Workload.ExcessPods
+	}
 	podGroup := e.PodGroup()
 	return podGroup != nil && podGroup.Obstacle == "" && podGroup.Disputed != "" && !e.Adopted()
 }

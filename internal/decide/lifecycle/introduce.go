@@ -76,7 +76,7 @@ func introduceJob(s *ledger.State, job *ledger.Object) []events.Decision {
 			best = o.Bound
 		}
 	}
-	if best != nil {
+	if best != nil && !outlivesItsSlice(s, job, best) {
 		return bindJob(s, best, job)
 	}
 	decision, hold := open(s, job)
@@ -91,6 +91,12 @@ func introduceJob(s *ledger.State, job *ledger.Object) []events.Decision {
 	}
 	hold.Job = job.UID
 	return []events.Decision{{Hold: &hold}}
+}
+
+// outlivesItsSlice reports whether a Workload only waited to replace the one that a job runs on, which is gone.
+func outlivesItsSlice(s *ledger.State, job *ledger.Object, w *ledger.Workload) bool {
+	return w.Object != nil && w.Object.Workload.Replaces != "" && !w.Charged() &&
+		s.Recoverable(job, job.Job) && job.Job.Start.Object != w.ObjectUID
 }
 
 // suitsBetter compares two Workloads that a job would take.

@@ -32,6 +32,9 @@ func sizeIndex(sizes []podSetSize, name string) int {
 type ChildCluster struct {
 	metav1.ObjectMeta
 	sizes []podSetSize
+	// templates are in the order of sizes. They are nil unless it has or has had a parent.
+	templates     slots
+	madeForParent bool
 }
 
 // DecodeChildCluster reads a RayCluster from JSON. It fails only if the metadata cannot be read.
@@ -40,8 +43,14 @@ func DecodeChildCluster(raw []byte) (*ChildCluster, error) {
 	if err != nil {
 		return nil, err
 	}
+	origin := metadata.Labels[rayOriginLabel]
 	metadata.Labels, metadata.Annotations = nil, nil
-	child := &ChildCluster{ObjectMeta: metadata, sizes: []podSetSize{{rayHead, 1}}}
+	child := &ChildCluster{ObjectMeta: metadata, sizes: []podSetSize{{rayHead, 1}}, madeForParent: origin == "RayJob" || origin == "RayService"}
+	if child.madeForParent || len(child.OwnerReferences) > 0 {
+		for _, group := range append([]node{root.at("spec.headGroupSpec")}, root.all("spec.workerGroupSpecs[*]")...) {
+			child.templates = append(child.templates, marksOf(group))
+		}
+	}
 	for _, at := range root.all("spec.workerGroupSpecs[*]") {
 		group := &part{at: at}
 		pods := int64(workersOf(group)) * int64(max(at.key("numOfHosts").count(1), 1))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 
@@ -15,10 +16,14 @@ import (
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan/patch"
 	"github.com/docket-queue/docket/internal/plan/reconcile"
+	"github.com/docket-queue/docket/internal/plan/topology"
 )
 
 // A partial preemption deletes pods and leaves the job's spec alone, so there is nothing for an autoscaler to
 // undo. The job's controller makes the pods again, and they wait at the gate like those of any growth.
+//
+// No actuator may ungate those on the old quota. So the job is marked first, which stops each whose log lacks
+// the shrink. Then the gated pods that one may have sent a patch for are fenced: they get a new version.
 
 // rayReplicaLabel is the same on the hosts of one replica.
 const rayReplicaLabel = "ray.io/worker-group-replica-name"
@@ -33,26 +38,61 @@ func (ps *podSet) beyondShrink(w *ledger.Workload, name string) int {
 	return max(len(ps.ungated)-int(shrink.Counts[i]), 0)
 }
 
-// hasShrunk reports whether no pod has to go. With no pods at all, their first list may be outstanding.
-func (c *chain) hasShrunk(w *ledger.Workload) bool {
+func (u *Ungater) shrinkStamp(w *ledger.Workload) events.Stamp {
+	return events.Stamp{Log: u.State.Log, Cycle: w.Shrink().Cycle}
+}
+
+// fencePrefix begins the annotation of a pod that gets a new version. It is empty unless the job is marked as shrinking.
+func (u *Ungater) fencePrefix(w *ledger.Workload) string {
+	if !w.Shrinking() || w.Elastic() == nil || w.Elastic().ShrinksFor != u.shrinkStamp(w) {
+		return ""
+	}
+	return jobs.FormatStamp(u.shrinkStamp(w)) + "/"
+}
+
+// findUnfenced picks the waiting pods that the quota from before a shrink may have covered: those of the lowest versions.
+func (u *Ungater) findUnfenced(w *ledger.Workload, name string, ps *podSet) {
+	ps.unfenced = nil
+	i, prefix := w.PodSet(name), u.fencePrefix(w)
+	if prefix == "" || i < 0 || w.PodsKept(i) == w.PodsWithQuota(i) {
+		return
+	}
+	pods := slices.DeleteFunc(slices.SortedFunc(maps.Keys(ps.waiting), byVersion), func(p *pod) bool {
+		return strings.HasPrefix(p.object().Annotations[topology.BumpAnnotation], prefix)
+	})
+	fenced := len(ps.waiting) - len(pods)
+	ps.unfenced = map[events.UID]bool{}
+	for _, p := range pods[:min(max(int(w.PodsWithQuota(i))-fenced, 0), len(pods))] {
+		ps.unfenced[p.UID()], u.due = true, append(u.due, p.UID())
+	}
+}
+
+// hasShrunk reports whether no pod has to go, or can still be ungated. With no pods at all, their first list may be outstanding.
+func (u *Ungater) hasShrunk(c *chain, w *ledger.Workload) bool {
+	if u.fencePrefix(w) == "" || len(c.podSets) == 0 {
+		return false
+	}
 	for name, ps := range c.podSets {
-		if ps.beyondShrink(w, name) > 0 {
+		if ps.beyondShrink(w, name) > 0 || len(ps.unfenced) > 0 {
 			return false
 		}
 	}
-	return len(c.podSets) > 0
+	return c.newest == nil || u.watchHasReached(c, c.newest.Object.GetResourceVersion())
 }
 
 // chooseLeaving picks the pods to delete. One that was picked stays so, since its deletion may be under way.
 func (u *Ungater) chooseLeaving(c *chain, w *ledger.Workload) {
-	if shrunk := w.Shrinking() && c.hasShrunk(w); shrunk != c.shrunk {
+	for name, ps := range c.podSets {
+		u.findUnfenced(w, name, ps)
+	}
+	if shrunk := u.hasShrunk(c, w); shrunk != c.shrunk {
 		c.shrunk = shrunk
-		u.Wake(c.job, u.Now) // for ShrunkWrite
+		u.Wake(c.job, u.Now) // for shrinkWrite
 	}
 	for name, ps := range c.podSets {
 		before, count := ps.leaving, ps.beyondShrink(w, name)
 		ps.leaving = nil
-		if count == 0 {
+		if count == 0 || (w.Shrinking() && u.fencePrefix(w) == "") {
 			continue
 		}
 		ps.leaving = map[events.UID]bool{}
@@ -103,15 +143,18 @@ func removal(p *pod) *apiwrite.Write {
 	return write
 }
 
-// ShrunkWrite tells the scheduler, through the Workload's object, that the pods which it gives up are all stopping.
-func (u *Ungater) ShrunkWrite(wl *reconcile.Workload) *apiwrite.Write {
+// shrinkWrite first marks the job. In the end it tells the scheduler, through the
+// Workload's object, that the pods which the job gives up are all stopping.
+func (u *Ungater) shrinkWrite(c *chain, wl *reconcile.Workload) *apiwrite.Write {
 	w := wl.Desired
-	if !w.Shrinking() || !w.ShouldRun() || wl.Live == nil {
+	if !w.Shrinking() || w.Elastic() == nil || u.workloadOf(c) == nil {
 		return nil
 	}
-	u.catchUp()
-	stamp, c := events.Stamp{Log: u.State.Log, Cycle: w.Shrink().Cycle}, u.chains[u.jobs[w.JobUID]]
-	if wl.Observed.ShrunkFor == stamp || c == nil || c.job != w.JobUID || !c.hasShrunk(w) {
+	stamp := u.shrinkStamp(w)
+	if w.Elastic().ShrinksFor != stamp {
+		return markShrinking(wl.Job, stamp)
+	}
+	if wl.Observed.ShrunkFor == stamp || !u.hasShrunk(c, w) {
 		return nil
 	}
 	const reason = "PartiallyPreempted"
@@ -122,5 +165,14 @@ func (u *Ungater) ShrunkWrite(wl *reconcile.Workload) *apiwrite.Write {
 		Verb: apiwrite.MergePatch, Target: wl.Live.Ref(), Body: patch.Metadata(metadata),
 		Took:   func(reply observe.Seen) bool { return reply.Object.GetAnnotations()[jobs.ShrunkAnnotation] == text },
 		Events: append(wl.Events(false, reason, message), wl.Job.Events(reason, message)...),
+	}
+}
+
+func markShrinking(job *reconcile.Job, stamp events.Stamp) *apiwrite.Write {
+	return &apiwrite.Write{
+		Class: apiwrite.ClassStart, Purpose: apiwrite.ForShrink, Doing: "note on the job that it has to shrink",
+		Verb: apiwrite.JSONPatch, Target: job.Live.Ref(), Body: jobs.MarkShrinking(job, stamp),
+		Guard: func(live observe.Seen) string { return edition(live.Object) },
+		Took:  func(reply observe.Seen) bool { return jobs.ShrinksFor(reply.Object) == stamp },
 	}
 }

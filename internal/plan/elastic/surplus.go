@@ -9,7 +9,9 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/kube/apiwrite"
+	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan/cache"
 	"github.com/docket-queue/docket/internal/plan/patch"
 	"github.com/docket-queue/docket/internal/plan/reconcile"
@@ -17,6 +19,8 @@ import (
 
 // While the webhook is down, anybody can ungate a pod. Such a pod stays if the job gets quota for it soon, and else is
 // deleted. One that Docket has ungated never is, so a cache that lags behind a shrink costs no pod.
+//
+// The log has no pods, and only a decision may stop one. So the slice's object gets a note, which the scheduler answers with a hold.
 
 // surplusGrace lets a growth be admitted, and a controller delete what it no longer wants.
 const surplusGrace = events.Minute
@@ -39,10 +43,37 @@ func (u *Ungater) findSurplus(wl *reconcile.Workload, name string, ps *podSet) {
 		}
 	}
 	switch {
-	case len(ps.surplus) == 0:
+	case wl == nil: // an edit of the job gives them no more time
+	case len(ps.surplus) == 0 && ps.deleteAt != 0:
 		ps.deleteAt = 0
-	case ps.deleteAt == 0:
+		u.Wake(wl.Key(), u.Now) // the note can go
+	case len(ps.surplus) > 0 && ps.deleteAt == 0:
 		ps.deleteAt = u.Now.Add(surplusGrace)
+		u.Wake(wl.Key(), u.Now) // surplusWrite keeps the time
+	}
+}
+
+// surplusWrite has the slice's object say whether pods are due to be deleted. A log of format 1 cannot be told.
+func (u *Ungater) surplusWrite(c *chain, wl *reconcile.Workload) *apiwrite.Write {
+	due := false
+	for _, ps := range c.podSets {
+		if ps.deleteAt > u.Now {
+			u.Wake(wl.Key(), ps.deleteAt)
+		}
+		due = due || (ps.deleteAt != 0 && ps.deleteAt <= u.Now)
+	}
+	if due == wl.Observed.ExcessPods || u.State.Format < events.Format2 {
+		return nil
+	}
+	metadata := patch.Guard(wl.Object)
+	metadata.Annotations = map[string]*string{jobs.ExcessPodsAnnotation: nil}
+	if due {
+		metadata.Annotations[jobs.ExcessPodsAnnotation] = new("true")
+	}
+	return &apiwrite.Write{
+		Class: apiwrite.ClassStart, Purpose: apiwrite.ForElasticGate, Doing: "note on the Workload whether pods run without quota",
+		Verb: apiwrite.MergePatch, Target: wl.Live.Ref(), Body: patch.Metadata(metadata),
+		Took: func(reply observe.Seen) bool { return jobs.HasExcessPods(reply.Object) == due },
 	}
 }
 
@@ -72,11 +103,10 @@ func (u *Ungater) belongsTo(p *pod, wl *reconcile.Workload) bool {
 }
 
 func (u *Ungater) deleteSurplus(p *pod) *apiwrite.Write {
-	if u.Now < p.podSet.deleteAt {
-		u.Wake(p.UID(), p.podSet.deleteAt)
+	wl := u.workloadOf(p.chain)
+	if wl == nil || u.Now < p.podSet.deleteAt || wl.Desired.Job.Hold.Name != events.HeldForUngating {
 		return nil
 	}
-	wl := u.workloadOf(p.chain)
 	if u.podsOverQuota(wl, p.object().Labels[api.PodSetLabel], p.podSet) < len(p.podSet.surplus) {
 		return nil
 	}

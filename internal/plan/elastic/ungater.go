@@ -1,14 +1,15 @@
 // Package elastic lifts the scheduling gate from an elastic job's pods, as far as the job has quota.
-// It also deletes the pods that a partial preemption takes (shrink.go).
+// It also deletes the pods that a partial preemption takes (shrink.go), those that were ungated
+// by hand and have no quota (surplus.go), and the gated pods of a job that is gone (orphans.go).
 //
-// A patch may land after its request has timed out. So a pod that was chosen keeps its place until
-// it is ungated or gone, or the quota falls. The choice is by rank and name, so a new leader makes the same.
+// A patch may land long after it was planned, and a deposed leader may go on planning from an old state. Two rules make
+// that harmless. All actuators choose pods in an order that later pods cannot upset (order.go). And each patch is sent
+// only if the API server still has the job as the log does, so the pod is older than whatever lowers the quota next.
 //
 // The caller calls Note for each key that has changed, then Refresh, and Write for the pods that Refresh returns.
 package elastic
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -38,6 +39,8 @@ type Ungater struct {
 	chains map[chainKey]*chain
 	byRef  map[apiwrite.Ref]*pod
 	byUID  map[events.UID]*pod
+	// byCluster has the chains without a job, by their pods' RayClusters.
+	byCluster map[events.UID]*chain
 
 	changedJobs   []events.UID
 	changedPods   []apiwrite.Ref
@@ -55,12 +58,16 @@ type chain struct {
 	refused *pod   // one whose write has failed
 	clash   string // a key that keeps pods gated which have quota
 	shrunk  bool   // a partial preemption has left it no surplus pods
+	// newest is the latest change to one of its pods that the cache has, or nil.
+	newest *cache.Object
 }
 
 type podSet struct {
 	ungated, waiting, chosen map[*pod]bool
-	// leaving are those of the ungated that a partial preemption takes.
-	leaving map[events.UID]bool
+	// inTheWay, unless it is nil, is a waiting pod whose version has to change before another can be chosen.
+	inTheWay *pod
+	// leaving are those of the ungated that a partial preemption takes. unfenced are waiting pods that might take their place.
+	leaving, unfenced map[events.UID]bool
 
 	// ungatedByOthers are among the ungated. Those of them that are surplus go at deleteAt.
 	ungatedByOthers, surplus map[*pod]bool
@@ -80,6 +87,7 @@ func NewUngater(env *reconcile.Env) *Ungater {
 	u := &Ungater{
 		Env: env, jobs: map[events.UID]chainKey{}, chains: map[chainKey]*chain{},
 		byRef: map[apiwrite.Ref]*pod{}, byUID: map[events.UID]*pod{}, changedChains: map[*chain]bool{},
+		byCluster: map[events.UID]*chain{},
 	}
 	others := env.Cache.OnPodChange
 	env.Cache.OnPodChange = func(ref apiwrite.Ref, live *cache.Object) {
@@ -96,8 +104,12 @@ func (u *Ungater) NeedsPods() bool { return len(u.jobs) > 0 || u.Now < u.watchUn
 
 // Note is told of each reconcile key that has changed.
 func (u *Ungater) Note(key events.UID) {
-	if _, known := u.jobs[key]; known || gatesPods(u.State.Objects[key]) {
+	o := u.State.Objects[key]
+	if _, known := u.jobs[key]; known || gatesPods(o) || u.isOrphanedSlice(o) {
 		u.changedJobs = append(u.changedJobs, key)
+	}
+	if c := u.byCluster[key]; c != nil {
+		u.changedChains[c] = true
 	}
 }
 
@@ -162,12 +174,15 @@ func (u *Ungater) chain(key chainKey) *chain {
 
 func (u *Ungater) readPod(ref apiwrite.Ref) {
 	old, live := u.byRef[ref], u.Cache.Get(ref)
-	wasChosen := old != nil && old.podSet.chosen[old] && live != nil && live.UID() == old.UID()
+	wasChosen := old != nil && old.podSet.chosen[old] && live != nil && live.UID() == old.UID() && live.Version() == old.Version()
 	if old != nil {
 		u.remove(old)
 	}
 	if live == nil {
 		return
+	}
+	if old != nil && (old.chain.newest == nil || old.chain.newest.Version() < live.Version()) {
+		old.chain.newest = live
 	}
 	object := live.Object.(*corev1.Pod)
 	key, name := chainKey{object.Namespace, jobs.ChainOf(object.Annotations)}, object.Labels[api.PodSetLabel]
@@ -219,6 +234,10 @@ func (u *Ungater) choose(c *chain) {
 	maps.DeleteFunc(c.podSets, func(_ string, ps *podSet) bool { return len(ps.ungated)+len(ps.waiting)+len(ps.chosen) == 0 })
 	if len(c.podSets) == 0 && c.job == "" {
 		delete(u.chains, c.key)
+		u.forgetClusters(c)
+	}
+	if c.job == "" {
+		u.findOrphans(c)
 	}
 	wl := u.workloadOf(c)
 	for name, ps := range c.podSets {
@@ -227,37 +246,11 @@ func (u *Ungater) choose(c *chain) {
 	if wl == nil {
 		return
 	}
-	u.chooseLeaving(c, wl.Desired)
 	conflict := ""
 	for name, ps := range c.podSets {
-		room := quotaOf(wl, name) - len(ps.ungated)
-		if len(ps.chosen) > room {
-			maps.Copy(ps.waiting, ps.chosen)
-			clear(ps.chosen)
-		}
-		if len(ps.chosen) >= room {
-			continue
-		}
-		add := additionFor(wl, name)
-		byPlace := topology.PlaceOrder(wl, name)
-		order := func(a, b *pod) int {
-			return cmp.Or(byPlace(a.object(), b.object()), cmp.Compare(a.Ref().Name, b.Ref().Name))
-		}
-		for _, p := range slices.SortedFunc(maps.Keys(ps.waiting), order) {
-			if len(ps.chosen) == room {
-				break
-			}
-			if topology.AwaitsDomain(wl.Desired, name, p.object()) {
-				continue
-			}
-			if key := clash(p.object(), add); key != "" {
-				conflict = max(conflict, key)
-				continue
-			}
-			delete(ps.waiting, p)
-			ps.chosen[p], u.due = true, append(u.due, p.UID())
-		}
+		conflict = max(conflict, u.fill(wl, name, ps))
 	}
+	u.chooseLeaving(c, wl.Desired)
 	if conflict != c.clash {
 		c.clash = conflict
 		u.Wake(c.job, u.Now)
@@ -280,10 +273,14 @@ func (u *Ungater) workloadOf(c *chain) *reconcile.Workload {
 	return nil
 }
 
-// editedSince reports whether a job is of another generation than the log has. A job that was shrunk and enlarged
-// again has new pods, whose quota a later cycle may have given away. A slice's name covers the generation.
+// editedSince reports whether a job has changed in a way that lowers its quota, for all that the log knows. A job that was
+// shrunk and enlarged again has new pods, whose quota a later cycle may have given away. A slice's name covers the generation.
 func editedSince(logged, live *events.Job) bool {
-	return logged.Elastic != nil && live.Elastic != nil && logged.WorkloadName != live.WorkloadName
+	if logged.Elastic == nil || live.Elastic == nil {
+		return false
+	}
+	return logged.WorkloadName != live.WorkloadName || logged.Elastic.ShrinksFor != live.Elastic.ShrinksFor ||
+		!slices.Equal(ledger.Counts(logged.Spec), ledger.Counts(live.Spec))
 }
 
 // quotaOf returns how many pods of a pod set may run. The cluster has to show
@@ -295,6 +292,9 @@ func quotaOf(wl *reconcile.Workload, podSet string) int {
 		return 0
 	}
 	pods := min(w.PodsKept(i), wl.Observed.Spec.PodSets[i].Count)
+	if job := w.Job.Job; job.Elastic != nil && !job.Spec.Misshapen() && ledger.SamePodSets(w.Spec, job.Spec) {
+		pods = min(pods, job.Spec.PodSets[i].Count) // the quota beyond that is freed with no further edit
+	}
 	if shown := wl.Observed.Status.Admission; w.GrownCycle() != 0 && shown != nil {
 		if at := slices.IndexFunc(shown.PodSets, func(a events.PodSetAssignment) bool { return a.Name == podSet }); at >= 0 {
 			pods = min(pods, shown.PodSets[at].Count)

@@ -1,10 +1,12 @@
 package elastic
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
@@ -19,17 +21,21 @@ import (
 // Tracks reports whether a UID is that of an elastic job's live pod.
 func (u *Ungater) Tracks(uid events.UID) bool { return u.byUID[uid] != nil }
 
-// Write returns the write that lifts a pod's gate, or deletes a pod that has to go. It is nil if neither is due.
+// Write returns the write that lifts a pod's gate, changes its version or deletes it. It is nil if none is due.
 func (u *Ungater) Write(uid events.UID) *apiwrite.Write {
 	if u.byUID[uid] == nil {
 		return nil
 	}
 	u.catchUp()
 	p := u.byUID[uid]
-	if p != nil && p.podSet.surplus[p] {
+	switch {
+	case p == nil:
+		return nil
+	case p.chain.job == "":
+		return u.orphanWrite(p)
+	case p.podSet.surplus[p]:
 		return u.deleteSurplus(p)
-	}
-	if p == nil || (!p.podSet.chosen[p] && !p.podSet.leaving[uid]) {
+	case !p.podSet.chosen[p] && !p.podSet.leaving[uid] && !p.podSet.unfenced[uid] && p.podSet.inTheWay != p:
 		return nil
 	}
 	wl, name := u.workloadOf(p.chain), p.object().Labels[api.PodSetLabel]
@@ -41,7 +47,10 @@ func (u *Ungater) Write(uid events.UID) *apiwrite.Write {
 		write = removal(p)
 	case ps.chosen[p] && len(ps.ungated)+len(ps.chosen) <= quotaOf(wl, name):
 		write = ungate(p, additionFor(wl, name))
-		write.LiftsElasticGate = wl.Desired.ID
+		write.LiftsElasticGate, write.Confirm = wl.Desired.ID, unedited(wl.Job)
+		write.Goal += edition(wl.Job) // so that it does not back off once the log has an edit
+	case ps.unfenced[uid] || ps.inTheWay == p:
+		write = bump(p, u.fencePrefix(wl.Desired))
 	default:
 		return nil
 	}
@@ -50,6 +59,37 @@ func (u *Ungater) Write(uid events.UID) *apiwrite.Write {
 		u.Wake(wl.Key(), u.Now)
 	}
 	return write
+}
+
+// edition has all of a job that editedSince compares.
+func edition(job metav1.Object) string {
+	annotations := job.GetAnnotations()
+	return fmt.Sprintf("%s %d %q", job.GetUID(), job.GetGeneration(), []string{
+		annotations[api.RayClusterGenerationAnnotation], annotations[api.RayClusterSizesAnnotation], annotations[jobs.ShrinkingAnnotation],
+	})
+}
+
+// unedited has the API server asked for the job, since the watch of jobs may lag behind that of pods.
+func unedited(job *reconcile.Job) *apiwrite.Confirmation {
+	seen := edition(job)
+	return &apiwrite.Confirmation{Object: job.Live.Ref(), Holds: func(now metav1.Object) bool { return edition(now) == seen }}
+}
+
+// JobWrite returns what the Ungater has to note on a Workload or its job, or nil.
+func (u *Ungater) JobWrite(wl *reconcile.Workload) *apiwrite.Write {
+	w := wl.Desired
+	if !w.ShouldRun() || wl.Live == nil || wl.Job.Gone() || !w.Job.Job.GatesPods() {
+		return nil
+	}
+	u.catchUp()
+	c := u.chains[u.jobs[w.JobUID]]
+	if c == nil || c.job != w.JobUID {
+		return nil
+	}
+	if write := u.shrinkWrite(c, wl); write != nil {
+		return write
+	}
+	return u.surplusWrite(c, wl)
 }
 
 // additionFor returns what a slice's checks give to the pods that it ungates.

@@ -34,6 +34,7 @@ func (wl *Workload) record() (record []byte, whole bool) {
 		GrownCycle: w.GrownCycle(),
 		Unproven:   w.Status.Unproven,
 		Limit:      w.Status.Limit,
+		Counts:     w.ShrunkCounts(),
 	}
 	wl.recorded = jobs.EncodeStart(start)
 	if len(wl.recorded) > maxRecord {

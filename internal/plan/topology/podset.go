@@ -165,7 +165,7 @@ func (ps *podSet) isInherited(p *podVersion) bool {
 	if !p.gated || ps.inheritedUntil == 0 {
 		return false
 	}
-	bumped := strings.HasPrefix(p.pod.Annotations[bumpAnnotation], ps.bumpPrefix)
+	bumped := strings.HasPrefix(p.pod.Annotations[BumpAnnotation], ps.bumpPrefix)
 	return !bumped && events.TimeOf(p.pod.CreationTimestamp.Time) <= ps.inheritedUntil
 }
 

@@ -12,13 +12,14 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/ledger/nodes"
 	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/internal/plan/cache"
 	"github.com/docket-queue/docket/internal/plan/patch"
 	"github.com/docket-queue/docket/internal/plan/reconcile"
 )
 
-// bumpAnnotation is changed on a gated pod, so that its resourceVersion changes and
+// BumpAnnotation is changed on a gated pod, so that its resourceVersion changes and
 // the patches under way fail.
-const bumpAnnotation = "docket-queue.github.io/fence"
+const BumpAnnotation = "docket-queue.github.io/fence"
 
 // A pod that can never run on its node ends with this condition and reason.
 const (
@@ -63,7 +64,7 @@ func (u *Ungater) nextWrite(w *ledger.Workload, p *podVersion) *apiwrite.Write {
 			return u.fail(p, p.path)
 		}
 	case p.needsBump:
-		return bump(p)
+		return Bump(p.Object, ps.bumpPrefix)
 	case !hasDomain:
 	case u.nodeFailed(w, p):
 		if w.PodGroup() != nil && !w.MultiPod { // a single pod is given no other node
@@ -98,14 +99,14 @@ func ungate(w *ledger.Workload, p *podVersion) *apiwrite.Write {
 	return write
 }
 
-// bump changes a pod's resourceVersion.
-func bump(p *podVersion) *apiwrite.Write {
-	metadata := patch.Guard(p.pod)
-	metadata.Annotations = map[string]*string{bumpAnnotation: new(p.podSet.bumpPrefix + p.pod.ResourceVersion)}
-	write := patch.Pod(p.Object, metadata, nil)
+// Bump changes a pod's resourceVersion. The annotation's new value begins with a prefix.
+func Bump(pod *cache.Object, prefix string) *apiwrite.Write {
+	metadata := patch.Guard(pod.Object)
+	metadata.Annotations = map[string]*string{BumpAnnotation: new(prefix + metadata.ResourceVersion)}
+	write := patch.Pod(pod, metadata, nil)
 	write.Goal = "bump"
 	write.Doing = "annotate a pod that waits for its place"
-	write.Took = func(reply observe.Seen) bool { return reply.Object.GetResourceVersion() != p.pod.ResourceVersion }
+	write.Took = func(reply observe.Seen) bool { return reply.Object.GetResourceVersion() != metadata.ResourceVersion }
 	return write
 }
 

@@ -42,9 +42,11 @@ func (r *Reconciler) writesCondition(c metav1.Condition) bool {
 	return slices.Contains(ownedConditions, c.Type) && (!aboutPods || r.hasHadJob())
 }
 
-// hasHadJob is also true of a slice that has handed its job to the next.
+// hasHadJob is also true of a slice that waits for its job, or has ended and left the job to another.
 func (r *Reconciler) hasHadJob() bool {
-	return r.Desired.JobUID != "" || r.Desired.Finished().Reason == events.SliceReplaced
+	w := r.Desired
+	withdrawn := w.Finished().True && r.Observed.Replaces != ""
+	return w.Principal().JobUID != "" || w.Finished().Reason == events.SliceReplaced || withdrawn
 }
 
 // conditions builds a list of conditions, keeping times that are still right.
@@ -169,10 +171,10 @@ func (r *Reconciler) replacements(c *conditions) {
 // conditions or the admission, which spares a write.
 func (r *Reconciler) podsReady(c *conditions, admitted bool) {
 	w, shown := r.Desired, c.find(api.ConditionPodsReady) != nil
-	switch {
+	switch ready := w.Principal().PodsReady(); { // a replacement is about to get that with the job
 	case !r.hasHadJob():
-	case w.PodsReady().Reason != "" && admitted:
-		c.setOnce(api.ConditionPodsReady, w.PodsReady(), explain.PodsReady(w.PodsReady()))
+	case ready.Reason != "" && admitted:
+		c.setOnce(api.ConditionPodsReady, ready, explain.PodsReady(ready))
 	case w.Finished().True:
 		c.keep(api.ConditionPodsReady)
 	case shown || (r.State.Config.PodsReady != nil && len(c.list) > 0 && (admitted || !slices.ContainsFunc(c.have, r.writesCondition))):

@@ -17,7 +17,7 @@ func findGate(states []gateState, name string) int {
 }
 
 // preemptionGates gives each gate of the spec a state. The positions are their controllers',
-// except in the write that shows an eviction, which closes all.
+// except in the write that shows an eviction, which closes all. A replacement's follow the running slice's too.
 func (r *Reconciler) preemptionGates(have []gateState) (want []gateState) {
 	if r.Desired.Finished().True {
 		return have
@@ -25,7 +25,9 @@ func (r *Reconciler) preemptionGates(have []gateState) (want []gateState) {
 	evicts := !slices.Equal(r.Observed.Status.Evictions, r.Desired.Evictions())
 	for _, gate := range r.Object.Spec.PreemptionGates {
 		closed := gateState{Name: gate.Name, Position: v1beta2.PreemptionGateClosed, LastTransitionTime: patch.Time(r.Now)}
-		switch i := findGate(have, gate.Name); {
+		switch i, inherited := findGate(have, gate.Name), r.inheritedPosition(gate.Name, have); {
+		case inherited != nil && !evicts:
+			want = append(want, *inherited)
 		case i >= 0 && (!evicts || have[i].Position == closed.Position):
 			want = append(want, have[i])
 		case i >= 0 || r.State.Config.MultiKueue.OrchestratePreemption:

@@ -3,10 +3,35 @@ package workloads
 import (
 	"fmt"
 
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/framework"
 	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/observe"
+	"github.com/docket-queue/docket/internal/plan/patch"
 )
+
+// regateClusters puts back what was taken off the RayClusters of a running elastic job while the webhook was down.
+func (r *Reconciler) regateClusters() *apiwrite.Write {
+	j := r.Job
+	if j.Gone() || !j.Observed.GatesPods() || !r.State.Running(r.Desired, j.Observed) || jobs.ChainName(j) == "" {
+		return nil
+	}
+	for _, live := range r.Cache.Related(j.Live.UID()) {
+		child, isCluster := live.Object.(*framework.ChildCluster)
+		if !isCluster || child.Namespace != j.GetNamespace() || child.DeletionTimestamp != nil {
+			continue
+		}
+		podSets := j.PodSets()
+		if ops := child.Regate(podSets); ops != nil {
+			write := patch.JSON(live, ops)
+			write.Class, write.Purpose, write.Goal = apiwrite.ClassStart, apiwrite.ForChildGates, string(live.UID())
+			write.Doing = "put the scheduling gate back on the RayCluster " + child.Name
+			write.Took = func(reply observe.Seen) bool { return reply.Object.(*framework.ChildCluster).Regate(podSets) == nil }
+			return write
+		}
+	}
+	return nil
+}
 
 // copyClusterSizes has an elastic RayJob or RayService show the counts of its RayClusters, from
 // where they reach the log. It goes before a start, which must not find those of an earlier run.

@@ -36,7 +36,7 @@ func (r *Reconciler) replacementWrites(p *Planner) (writes []*apiwrite.Write, bl
 	n.replaced = r
 	objectWrite, ready := n.ObjectWrite()
 	statusWrite, block := n.StatusWrite(ready, env.Blockage(n.Key(), objectWrite))
-	for _, w := range append(apiwrite.List(objectWrite, statusWrite), n.provisioning.Writes(ready)...) {
+	for _, w := range append(apiwrite.List(objectWrite, n.inheritWrite(), statusWrite), n.provisioning.Writes(ready)...) {
 		writes = append(writes, apart(w))
 	}
 	return writes, block
@@ -151,7 +151,7 @@ func (r *Reconciler) setCounts() *apiwrite.Write {
 	})
 }
 
-// recorded reports whether the job has the record of its start. An elastic job's has to follow each growth.
+// recorded reports whether the job has the record of its start. An elastic job's has to follow each resize.
 func (r *Reconciler) recorded() bool {
 	w, start := r.Desired, r.Job.Observed.Start
 	if start == nil || w.Elastic() == nil || r.Live == nil {
@@ -159,8 +159,8 @@ func (r *Reconciler) recorded() bool {
 	}
 	ahead := start.Stamp.Log == r.State.Log && start.GrownCycle > r.State.Cycle
 	shown := r.Observed.Status.Admission != nil && ledger.SameAdmission(w.Admission(), r.Observed.Status.Admission)
-	return ahead || !shown ||
-		(start.Object == r.Live.UID() && ledger.SameAdmission(w.Admission(), &start.Admission) && samePlaces(w, start))
+	return ahead || !shown || (start.Object == r.Live.UID() && ledger.SameAdmission(w.Admission(), &start.Admission) &&
+		samePlaces(w, start) && slices.Equal(start.Counts, w.ShrunkCounts()))
 }
 
 // samePlaces reports whether a record has a Workload's topology assignments, unless it has had no room for any.

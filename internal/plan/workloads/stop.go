@@ -69,7 +69,9 @@ func (r *Reconciler) MayStop() bool {
 	if r.State.LacksStart(r.Desired, r.Job.Observed) || (r.Live != nil && r.objectAhead()) {
 		return false
 	}
-	return (r.Desired.MustStop && !r.Desired.RunsAhead()) || r.Desired.Job.Hold.Cause == events.HoldStopping
+	hold := r.Desired.Job.Hold
+	onlyExcess := hold.Name == events.HeldForUngating && r.Job.PodGroup == nil
+	return (r.Desired.MustStop && !r.Desired.RunsAhead()) || (hold.Cause == events.HoldStopping && !onlyExcess)
 }
 
 // expiry deletes a job whose retention has passed, unless it was reactivated

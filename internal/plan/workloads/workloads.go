@@ -57,14 +57,15 @@ func (p *Planner) For(w *ledger.Workload) []*apiwrite.Write {
 	key := r.Key()
 	objectWrite, ready := r.ObjectWrite()
 	jobWrite := r.jobWrite(ready)
-	first := apiwrite.List(r.copyClusterSizes(), r.FewerReclaimablePods(), objectWrite, jobWrite, p.elastic.ShrunkWrite(r.Workload))
+	regate, note := r.regateClusters(), p.elastic.JobWrite(r.Workload)
+	first := apiwrite.List(regate, r.copyClusterSizes(), r.FewerReclaimablePods(), objectWrite, jobWrite, note)
 	if len(first) > 0 && p.WouldSend != nil && p.WouldSend(key, first[0]) {
 		return first
 	}
 	mirrorWrite := r.dispatch.JobStatusWrite()
 	block := p.Blockage(key, jobWrite, objectWrite)
-	if mirror := p.Blockage(key, mirrorWrite); !block.Failed() && mirror.Failed() {
-		block = mirror
+	if other := p.Blockage(key, mirrorWrite, regate, note); !block.Failed() && other.Failed() {
+		block = other
 	}
 	if ungating := p.elastic.Blockage(w); !block.Failed() && ungating.Failed() {
 		block = ungating

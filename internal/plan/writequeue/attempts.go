@@ -3,6 +3,7 @@ package writequeue
 import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/kube/apiwrite"
+	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/plan/cache"
 )
 
@@ -33,6 +34,7 @@ type attempt struct {
 	tries, throttled int
 	notBefore        events.Time
 	failure          *apiwrite.Failure
+	putOff           bool // it has waited once for a change that was about to come
 }
 
 func (q *Queue) attempt(key events.UID, w *apiwrite.Write) *attempt {
@@ -217,6 +219,17 @@ func (q *Queue) pace(id attemptKey, r *Request) {
 		q.keep(id, q.slowed[id])
 	default:
 		q.keep(id, &attempt{notBefore: q.planner.Now.Add(queuePace)})
+	}
+}
+
+// putOffStatus has a queue's next status wait for one queuePace, unless it waits already or has done so. queue may be nil.
+func (q *Queue) putOffStatus(queue *ledger.Object) {
+	if queue == nil {
+		return
+	}
+	id, now := attemptKey{queue.UID, apiwrite.ForStatus}, q.planner.Now
+	if a := q.attempts[id]; a == nil || (!a.putOff && a.tries == 0 && a.notBefore <= now) {
+		q.keep(id, &attempt{notBefore: now.Add(queuePace), putOff: true})
 	}
 }
 

@@ -36,6 +36,10 @@ func (q *Queue) Changed(now events.Time) {
 		q.markWorkloadDirty(s.Workloads[id])
 		if s.Workloads[id] == nil {
 			q.closed(id)
+		} else if w := s.Workloads[id]; w.Replaced() != nil && w.ShouldRun() {
+			// Its queues count both slices for a moment, which is not worth a write.
+			q.putOffStatus(w.Queue.Object)
+			q.putOffStatus(s.Named(events.KindClusterQueue, "", w.Admission().ClusterQueue))
 		}
 	}
 	for name := range changes.ClusterQueues {

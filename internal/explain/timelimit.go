@@ -43,7 +43,7 @@ func overMaxRunTime(w *ledger.Workload) Wait {
 	case w.JobUID == "":
 		field = "spec.maximumExecutionTimeSeconds"
 	}
-	return Wait{Reason: Inadmissible, Stuck: true, Message: fmt.Sprintf(
+	return Wait{Reason: Pending, Stuck: true, Message: fmt.Sprintf(
 		"Its time limit of %s is above the maximum of %s that QueuePolicy %s sets for ClusterQueue %s; lower %s to %d or less",
 		Duration(w.DeclaredLimit()), Duration(most), cq.Policies.RunTime.Policy, cq.Name, field, most/events.Second)}
 }
@@ -54,12 +54,13 @@ func timeExceeded(w *ledger.Workload) string {
 	if w.Status != nil {
 		given = w.Status.Limit
 	}
-	switch limit := Duration(events.Duration(given.Seconds) * events.Second); {
+	switch {
 	case given.Deadline && (w.Spec.MaxSeconds == 0 || given.Seconds < w.Spec.MaxSeconds):
-		return "after the activeDeadlineSeconds that it was admitted with, " + limit
+		return "after the activeDeadlineSeconds that it was admitted with"
 	case w.Spec.MaxSeconds != 0:
 		return fmt.Sprintf("at its maximum execution time of %ds", w.Spec.MaxSeconds)
 	case given.Seconds != 0:
+		limit := Duration(events.Duration(given.Seconds) * events.Second)
 		return "at its queue's default time limit of " + limit + " (a job can declare its own with the label " + api.MaxExecTimeLabel + ")"
 	}
 	return "at its maximum execution time" // its job was edited since

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -69,6 +71,9 @@ func (i Integrations) validate(p *problems) {
 	}
 	for n := range i.CustomKinds {
 		i.CustomKinds[n].validate(p, fmt.Sprintf("integrations.customKinds[%d]", n))
+	}
+	if i.UserLabel != "" && len(validation.IsQualifiedName(i.UserLabel)) > 0 {
+		p.add("integrations.userLabel", "found %q; write the key of a label, such as example.com/submitted-by", i.UserLabel)
 	}
 }
 

@@ -56,6 +56,8 @@ type Integrations struct {
 	LabelKeysToCopy    []string `json:"labelKeysToCopy"`
 	// CustomKinds is Docket's own: Kueue does not know it.
 	CustomKinds []KindDescription `json:"customKinds,omitempty"`
+	// UserLabel is Docket's own too. It names the user of work that a controller creates.
+	UserLabel string `json:"userLabel,omitempty"`
 }
 
 // Resources says how pod requests become quota.

@@ -26,6 +26,7 @@ func Workload(obj, old *v1beta2.Workload) field.ErrorList {
 	if old != nil {
 		oldGates = old.Annotations[api.AdmissionGatedByAnnotation]
 		errs = append(errs, frozenPodSets(obj, old)...)
+		errs = append(errs, User(obj.Annotations, old.Annotations)...)
 		errs = append(errs, statusChanges(obj, old)...)
 	}
 	errs = append(errs, AdmissionGatedBy(obj.Annotations[api.AdmissionGatedByAnnotation], oldGates, old != nil,

@@ -53,7 +53,7 @@ func (c *Cluster) Check(ctx context.Context, cfg *config.Configuration) (*Report
 	}
 	for _, do := range []step{
 		k.leases, k.webhooks, k.apiServices, k.definitions, k.namespaces, k.ownKinds, k.jobs, k.servers, k.pods, k.unlabelledPods,
-		k.alphaKinds, k.sidePrograms,
+		k.policies, k.alphaKinds, k.sidePrograms,
 	} {
 		if err := do(ctx); err != nil {
 			return nil, err

@@ -64,6 +64,7 @@ func (c *Cluster) Uninstall(ctx context.Context, cfg *config.Configuration, opts
 	}
 	u.say("\nThe queues and the CRDs stay.")
 	outlook(work)
+	u.sayPoliciesLapse(ctx)
 	return nil
 }
 

@@ -55,21 +55,26 @@ func editedFramework(req *request, s requestLookups, h frameworkHandler, obj, ol
 
 // repaired returns a request and its object after a patch.
 func (h frameworkHandler) repaired(req *request, p jobrules.Patch) (*request, *framework.Object, error) {
-	text, err := json.Marshal(p)
-	if err != nil {
-		return nil, nil, err
-	}
-	ops, err := jsonpatch.DecodePatch(text)
-	if err != nil {
-		return nil, nil, err
-	}
-	after := *req
-	after.Object.Raw, err = ops.Apply(req.Object.Raw)
+	after, err := afterPatch(req, p)
 	if err != nil {
 		return nil, nil, err
 	}
 	obj, err := h.kind.Decode(after.Object.Raw)
-	return &after, obj, err
+	return after, obj, err
+}
+
+func afterPatch(req *request, p jobrules.Patch) (*request, error) {
+	text, err := json.Marshal(p)
+	if err != nil {
+		return nil, err
+	}
+	ops, err := jsonpatch.DecodePatch(text)
+	if err != nil {
+		return nil, err
+	}
+	after := *req
+	after.Object.Raw, err = ops.Apply(req.Object.Raw)
+	return &after, err
 }
 
 // editedJob answers an update. meta is the job's own, and first is what has been found so far.

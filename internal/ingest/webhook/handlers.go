@@ -137,7 +137,10 @@ func admit(decide func(context.Context, *request) (*response, error)) answerer {
 }
 
 func (h *handlers) around(ctx context.Context, req *request) requestLookups {
-	return requestLookups{lookups: h.cluster, rules: h.rules, limiter: h.limiter, ctx: ctx, namespace: req.Namespace, writer: req.UserInfo}
+	return requestLookups{
+		lookups: h.cluster, rules: h.rules, limiter: h.limiter, ctx: ctx, namespace: req.Namespace, writer: req.UserInfo,
+		owners: map[ownerKey]*metav1.ObjectMeta{},
+	}
 }
 
 func allowed() *response { return &response{Allowed: true} }

@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"context"
+	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
@@ -69,6 +70,7 @@ func (jobHandler) mutate(req *request, s requestLookups) (*response, error) {
 	plausible := job.Spec.Suspend || job.Spec.Template.Metadata.Labels[api.PodSetLabel] != ""
 	return s.disowning(req, &job.Metadata, plausible, func(first jobrules.Patch) (*response, error) {
 		p, err := s.rules.DefaultJob(job, s)
+		p = append(p, s.rules.MarkUser(&job.Metadata, s)...)
 		return s.created(req, s.rules.JobArrival(job), append(first, p...), nil, err)
 	})
 }
@@ -93,7 +95,7 @@ func (podHandler) mutate(req *request, s requestLookups) (*response, error) {
 		return editedPod(req, s, pod, old)
 	}
 	p, errs, err := s.rules.DefaultPod(pod, podLookups{s})
-	p = append(p, s.rules.MarkDeployment(pod, s.readOwner)...)
+	p = slices.Concat(p, s.rules.MarkDeployment(pod, s.readOwner), s.rules.MarkPodUser(pod, s))
 	return s.created(req, s.rules.PodArrival(pod), p, errs, err)
 }
 
@@ -125,8 +127,9 @@ func (h *handlers) drain(ctx context.Context, req *request) (*response, error) {
 	if refusal != nil || old != nil {
 		return allowed(), nil
 	}
-	p, err := h.rules.DefaultDrainingPod(pod, h.around(ctx, req))
-	return patched(req, p, nil, err)
+	s := h.around(ctx, req)
+	p, err := h.rules.DefaultDrainingPod(pod, s)
+	return patched(req, append(p, h.rules.MarkPodUser(pod, s)...), nil, err)
 }
 
 // A serverHandler is the name of a serving framework.
@@ -167,6 +170,7 @@ func (h serverHandler) mutate(req *request, s requestLookups) (*response, error)
 	}
 	return s.disowning(req, obj.Metadata(), true, func(first jobrules.Patch) (*response, error) {
 		p, errs, err := s.rules.DefaultServer(obj, old, s)
+		p = append(p, s.rules.MarkUser(obj.Metadata(), s)...)
 		return s.created(req, s.rules.ServerArrival(obj), append(first, p...), errs, err)
 	})
 }
@@ -203,6 +207,7 @@ func (h frameworkHandler) mutate(req *request, s requestLookups) (*response, err
 	}
 	return s.disowning(req, &obj.ObjectMeta, true, func(first jobrules.Patch) (*response, error) {
 		p, err := s.rules.DefaultFramework(obj, s)
+		p = append(p, s.rules.MarkUser(&obj.ObjectMeta, s)...)
 		return s.created(req, s.rules.FrameworkArrival(obj), append(first, p...), nil, err)
 	})
 }

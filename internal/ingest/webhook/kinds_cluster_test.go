@@ -36,6 +36,7 @@ func TestKindsOnCluster(t *testing.T) {
 		{"frameworks", c.suspendsFrameworks},
 		{"no edit starts a pod", c.guardsEdits},
 		{"a user cannot name a controller", c.disowns},
+		{"work keeps its creator as its user", c.users},
 		{"what a pod makes queues by itself", c.queuesWhatPodsMake},
 		{"a label from a later webhook", c.seesLateLabel},
 		{"a Spark driver cannot add executors", c.limitsExecutors},
@@ -64,6 +65,7 @@ func (c *cluster) installKinds(t *testing.T) {
 		APIVersion: "example.com/v1", Kind: "Job", Plural: "jobs", Suspend: "spec.policy.hold",
 		PodSets: []config.PodSetDescription{{Name: "main", Template: "spec.pod"}},
 	}}
+	c.config.Integrations.UserLabel = "example.com/by"
 	c.config.Integrations.ExternalFrameworks = []string{"Flow.v1.example.com", "Missing.v1.example.org"}
 	c.start(t, true)
 	must(c.create(`{apiVersion: v1, kind: Namespace, metadata: {name: team}}`))

@@ -52,6 +52,8 @@ type lookups struct {
 	covered *utilcache.LRUExpireCache
 	// inherited maps the controllerKeys of pods to the queue that those inherit, or to "".
 	inherited *utilcache.LRUExpireCache
+	// users maps controllerKeys to what OwnersUser has found.
+	users *utilcache.LRUExpireCache
 	// resources maps the GVKs of external frameworks to their *metav1.APIResource.
 	resources sync.Map
 }
@@ -64,6 +66,7 @@ func newLookups(client metadata.Interface, core kubernetes.Interface, whole dyna
 		core:          core,
 		whole:         whole,
 		inherited:     utilcache.NewLRUExpireCache(maxCovered),
+		users:         utilcache.NewLRUExpireCache(maxCovered),
 		covered:       utilcache.NewLRUExpireCache(maxCovered),
 		client:        client,
 		defaultQueues: newInformer(client, localQueues, metav1.NamespaceAll, jobrules.DefaultName),
@@ -113,6 +116,8 @@ type requestLookups struct {
 	ctx       context.Context
 	namespace string
 	writer    authenticationv1.UserInfo
+	// owners, unless it is nil, has those that were read for this request.
+	owners map[ownerKey]*metav1.ObjectMeta
 }
 
 func (s requestLookups) HasDefaultQueue() (bool, error) {

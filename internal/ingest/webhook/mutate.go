@@ -23,11 +23,18 @@ type mutable struct {
 			MinCount json.RawMessage `json:"minCount"`
 		} `json:"podSets"`
 	} `json:"spec"`
+	Status *struct{} `json:"status"`
 }
 
 func (h *handlers) mutate(ctx context.Context, req *request) (*response, error) {
 	if handler := h.handlerFor(req); handler != nil {
+		if req.OldObject.Raw != nil {
+			return keepingUser(req, h.around(ctx, req), handler)
+		}
 		return handler.mutate(req, h.around(ctx, req))
+	}
+	if req.Kind.Group == api.Group && req.Kind.Kind == "Workload" && req.OldObject.Raw != nil {
+		return restoreWorkloadUser(req)
 	}
 	if req.Operation != admissionv1.Create || req.Kind.Group != api.Group {
 		return allowed(), nil
@@ -44,6 +51,7 @@ func (h *handlers) mutate(ctx context.Context, req *request) (*response, error) 
 		if !h.config.Gate("PartialAdmission") {
 			p = dropMinCounts(obj)
 		}
+		return h.newWorkload(ctx, req, obj, p)
 	}
 	return patched(req, p, nil, nil)
 }

@@ -75,12 +75,17 @@ type accessReviewer interface {
 	May(ctx context.Context, who user.Info, a auth.Action) (bool, error)
 }
 
-// WriterControls says yes in doubt, since a wrong no would take a child from its operator.
-func (s requestLookups) WriterControls(kind jobrules.Kind) bool {
+func (s requestLookups) writerInfo() user.Info {
 	who := &user.DefaultInfo{Name: s.writer.Username, UID: s.writer.UID, Groups: s.writer.Groups, Extra: map[string][]string{}}
 	for key, values := range s.writer.Extra {
 		who.Extra[key] = values
 	}
+	return who
+}
+
+// WriterControls says yes in doubt, since a wrong no would take a child from its operator.
+func (s requestLookups) WriterControls(kind jobrules.Kind) bool {
+	who := s.writerInfo()
 	return slices.ContainsFunc([]string{"update", "patch"}, func(verb string) bool {
 		may, err := s.access.May(s.ctx, who, auth.Action{
 			Verb: verb, Namespace: s.namespace, APIGroup: kind.GVK.Group, Resource: kind.Plural, Subresource: "status",
@@ -135,7 +140,20 @@ func (s requestLookups) readOwner(kind jobrules.Kind, name string) (*metav1.Obje
 	if !resource.Namespaced {
 		namespace = ""
 	}
-	return s.read(kind.GVK.GroupVersion().WithResource(resource.Name), namespace, name)
+	key := ownerKey{kind.GVK.GroupVersion().WithResource(resource.Name), name}
+	if owner, known := s.owners[key]; known {
+		return owner, nil
+	}
+	owner, err := s.read(key.resource, namespace, name)
+	if err == nil && s.owners != nil {
+		s.owners[key] = owner
+	}
+	return owner, err
+}
+
+type ownerKey struct {
+	resource schema.GroupVersionResource
+	name     string
 }
 
 // discover returns nil while the cluster doesn't serve the kind.

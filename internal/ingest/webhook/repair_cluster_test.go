@@ -141,7 +141,7 @@ func (c *cluster) laterPrevails(t *testing.T) {
 	few := len(c.hooks(t))
 	stop := c.another(t, func(o *Options) {
 		o.URL, o.Config = "https://"+c.addr, config.Default("")
-		o.Config.FeatureGates = map[string]bool{"PartialAdmission": false}
+		o.Config.Manage(api.PodFramework)
 	})
 	more := len(c.hooks(t))
 	if more <= few {

@@ -58,7 +58,7 @@ func (h *handlers) validate(ctx context.Context, req *request) (*response, error
 		if req.Kind.Kind == "Workload" {
 			check = h.validateWorkload
 		}
-		answer := check(req, validation.FeaturesOf(func(gate string) bool { return h.config.Gate(gate) && !h.rules.Format1 }))
+		answer := check(req, h.features())
 		if answer.Allowed && req.Kind.Kind == "Workload" && req.Operation == admissionv1.Create {
 			answer = cmp.Or(h.limitWorkload(ctx, req), answer)
 		}
@@ -71,6 +71,10 @@ func (h *handlers) validate(ctx context.Context, req *request) (*response, error
 		return verdict(req, nil, []string{"kind: " + warning}), nil
 	}
 	return allowed(), nil
+}
+
+func (h *handlers) features() validation.Features {
+	return validation.FeaturesOf(func(gate string) bool { return h.config.Gate(gate) && !h.rules.Format1 })
 }
 
 // validateWorkload applies the feature gates, and warns of a new boost that has no effect.
@@ -87,7 +91,6 @@ func (h *handlers) validateWorkload(req *request, on validation.Features) *respo
 	return answer
 }
 
-// limitWorkload is here since a new Workload need not pass a mutating webhook.
 func (h *handlers) limitWorkload(ctx context.Context, req *request) *response {
 	if _, full := h.limiter.arrive(); !full { // spares the decoding
 		return nil

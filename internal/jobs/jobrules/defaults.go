@@ -30,6 +30,8 @@ type Rules struct {
 	GroupResize                                                                                 bool
 	Workloads                                                                                   validation.WorkloadGates
 	Slices                                                                                      SliceRules
+	// UserLabel, unless it is empty, names the user of work that a controller creates.
+	UserLabel string
 	// NoMultiKueue means that no new job is left to MultiKueue.
 	NoMultiKueue bool
 	// ExcludedPrefixes begin the names of the resources that need no quota.
@@ -62,6 +64,7 @@ func For(c *config.Configuration) Rules {
 			Negative:      !c.Gate("WorkloadValidateResourcesAreNonNegative"),
 		},
 		AdmitsClaims:     c.AdmitsClaims(),
+		UserLabel:        c.Integrations.UserLabel,
 		ExcludedPrefixes: c.Resources.ExcludeResourcePrefixes,
 	}
 }

@@ -27,7 +27,7 @@ var (
 	CheckedAnnotations = []string{
 		api.PrebuiltWorkloadKey, api.AdmissionGatedByAnnotation, api.ElasticJobAnnotation,
 		api.MinParallelismAnnotation, api.CompletionsEqualParallelismAnnotation, api.AncestorAnnotation,
-		api.WaitForPodsReadyAnnotation, api.PartialPreemptionAnnotation,
+		api.WaitForPodsReadyAnnotation, api.PartialPreemptionAnnotation, api.UserAnnotation,
 	}
 )
 
@@ -111,7 +111,7 @@ func nameErrors(name string, path *field.Path, kind string) field.ErrorList {
 }
 
 func (r Rules) changeErrors(job, old Meta) field.ErrorList {
-	errs := ancestorErrors(job.ObjectMeta, old.ObjectMeta)
+	errs := append(ancestorErrors(job.ObjectMeta, old.ObjectMeta), r.userErrors(job.ObjectMeta, old.ObjectMeta)...)
 	forbid := func(path *field.Path, why string) { errs = append(errs, field.Forbidden(path, why)) }
 	changed := func(label string) bool { return job.Labels[label] != old.Labels[label] }
 

@@ -136,9 +136,7 @@ func (s scope) creations(name string, rules []admissionv1.RuleWithOperations, ch
 
 func mutatingHooks(c *config.Configuration, defaultQueueNamespaces []string) []hook {
 	hooks := []hook{{name: "protect", rules: ownRule(onCreate, "clusterqueues", "resourceflavors")}}
-	if !c.Gate("PartialAdmission") {
-		hooks = append(hooks, hook{name: "whole-workloads", rules: ownRule(onCreate, "workloads")})
-	}
+	hooks = append(hooks, mutateWorkloads(c.Gate("PartialAdmission")))
 	s := newScope(c, defaultQueueNamespaces)
 	return slices.Concat(hooks, s.mutateJobs(), s.mutatePods(), s.mutateServers(), s.mutateFrameworks(), s.guardEdits(), guardElasticPods())
 }

@@ -27,6 +27,11 @@ func (s scope) guardEdits() (hooks []hook) {
 	covered := has(entry(annotations, api.AncestorAnnotation))
 	child := anyOf(covered, s.madeByFramework())
 	adopted := allOf(owned, queued, differs("metadata.?ownerReferences"))
+	// A job gets its user as it joins a queue, and then keeps it.
+	user := differs(userEntry)
+	if !s.ManageJobsWithoutQueueName {
+		user = anyOf(user, allOf(queued, "!oldObject."+entry(labels, api.QueueLabel)+".hasValue()"))
+	}
 	add := func(h hook) {
 		h.when, h.failOpen = allOf(h.when, not(byActuator())), true
 		hooks = append(hooks, h)
@@ -40,18 +45,20 @@ func (s scope) guardEdits() (hooks []hook) {
 		resized := allOf(counts, anyOf(child, allOf(queued, not(isSuspended("object")))))
 		enlarged := allOf(child, anyOf(differs("spec.template.spec.?containers"), differs("spec.template.spec.?initContainers")))
 		elastic := elasticJobEdited(differs("spec.?template"))
-		add(hook{name: "edited-jobs", rules: kindRule(onUpdate, kind), when: anyOf(resumed, resized, enlarged, adopted, elastic)})
+		add(hook{name: "edited-jobs", rules: kindRule(onUpdate, kind), when: anyOf(resumed, resized, enlarged, adopted, elastic, user)})
 	}
 	if kinds := s.frameworks(); len(kinds) > 0 {
 		edited := anyOf(
 			allOf(anyOf(queued, child), differs("?spec")),
 			adopted,
+			user,
 			elasticJobEdited(anyDiffers(annotations, framework.ClusterAnnotations...)),
 		)
 		add(hook{name: "edited-frameworks", rules: kindRule(onUpdate, kinds...), when: edited})
 	}
 	if kind, enabled := s.Integration(api.PodFramework); enabled {
-		add(hook{name: "edited-pods", rules: kindRule(onUpdate, kind), objects: labelled(with(api.ManagedKey)), when: podIsUngated})
+		edited := anyOf(podIsUngated, differs(userEntry))
+		add(hook{name: "edited-pods", rules: kindRule(onUpdate, kind), objects: labelled(with(api.ManagedKey)), when: edited})
 	}
 	return hooks
 }

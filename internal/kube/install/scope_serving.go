@@ -70,6 +70,7 @@ func (s scope) mutateServers() (hooks []hook) {
 		}
 		reasons := []string{
 			anyDiffers(labels, api.QueueLabel, api.PriorityClassLabel),
+			differs(userEntry),
 			allOf(queued+" != ("+k.marked()+")", differs("?spec")),
 		}
 		labelKeys, annotationKeys := k.defaultedKeys()

@@ -6,13 +6,28 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 )
 
+var userEntry = entry(annotations, api.UserAnnotation)
+
+// mutateWorkloads gives a new Workload its user, and puts back one that an update leaves out.
+// The actuator's own have their job's user, and need it only to lose their minCount.
+func mutateWorkloads(partialAdmission bool) hook {
+	created := "true"
+	if partialAdmission {
+		created = not(byActuator())
+	}
+	lost := allOf(not(has(userEntry)), differs(userEntry))
+	return hook{name: "users-workloads", rules: ownRule(onWrite, "workloads"), when: byOperation(created, lost), again: true}
+}
+
 // workloadNeedsChecking leaves out the two writes that each job costs the
 // actuator, and the one with which a Workload's own controller finishes it. It also
 // leaves out the actuator's growth of a Workload with quota, which nobody else may write.
+// A new Workload that has its user was checked by the mutating webhook.
 func workloadNeedsChecking() string {
 	onStatus := "request.?subResource.orValue('') == 'status'"
 	grows := allOf(has("?status.?admission"), differs("?spec.?podSets"))
 	return allOf(
+		anyOf("oldObject != null", not(has(userEntry))),
 		not(allOf(anyOf(onStatus, "oldObject == null", grows), byActuator())),
 		"(oldObject == null || ("+onStatus+" ? "+not(onlyFinishes())+" : "+anyOf(differs("?spec"), differs(annotations))+"))",
 	)

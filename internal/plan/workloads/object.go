@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -128,6 +129,9 @@ func (r *Reconciler) creation(j *reconcile.Job, podSets []v1beta2.PodSet, annota
 	}
 	if r.replaced != nil {
 		inherit(object, r.replaced.Object)
+	}
+	if user := cmp.Or(w.User(), j.GetAnnotations()[api.UserAnnotation]); user != "" { // a log of format 1 lacks it
+		object.Annotations[api.UserAnnotation] = user
 	}
 	if w.Spec.GatedBy != "" {
 		object.Annotations[api.AdmissionGatedByAnnotation] = w.Spec.GatedBy

@@ -10,6 +10,7 @@ import (
 	clientscheme "k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/docket-queue/docket/internal/api/v1alpha1"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/kube/localcluster"
 )
@@ -57,7 +58,7 @@ func stopClusters() (err error) {
 
 var scheme = sync.OnceValues(func() (*runtime.Scheme, error) {
 	s := runtime.NewScheme()
-	return s, errors.Join(clientscheme.AddToScheme(s), v1beta2.AddToScheme(s))
+	return s, errors.Join(clientscheme.AddToScheme(s), v1beta2.AddToScheme(s), v1alpha1.AddToScheme(s))
 })
 
 func startCluster(progress bool) (*cluster, error) {

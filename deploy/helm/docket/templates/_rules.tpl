@@ -63,8 +63,8 @@
 - {apiGroups: [kueue.x-k8s.io], resources: [cohorts, localqueues, multikueueclusters, provisioningrequestconfigs], verbs: [get, list, watch]}
 - {apiGroups: [kueue.x-k8s.io], resources: [admissionchecks, clusterqueues, resourceflavors, topologies], verbs: [get, list, watch, patch]}
 - {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [get, list, watch, create, patch, delete]}
-# It checks its own Workloads, which spares them the webhook.
-- {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [skip-validation]}
+# It checks its own Workloads, which spares them the webhook, and gives them their job's user.
+- {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [skip-validation, name-user]}
 - apiGroups: [kueue.x-k8s.io]
   resources: [admissionchecks/status, clusterqueues/status, cohorts/status, localqueues/status, multikueueclusters/status, workloads/status]
   verbs: [patch]

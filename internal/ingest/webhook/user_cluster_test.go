@@ -1,0 +1,96 @@
+package webhook
+
+import (
+	"testing"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+
+	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/jobs/jobrules"
+)
+
+// submitter returns the cluster as a user sees it who may submit work, and has these further rights on it.
+func (c *cluster) submitter(t *testing.T, name string, verbs ...string) *cluster {
+	rbac, meta := c.core.RbacV1(), metav1.ObjectMeta{Name: name}
+	rule := rbacv1.PolicyRule{
+		APIGroups: []string{"", "apps", "batch", api.Group},
+		Resources: []string{"pods", "deployments", "jobs", "workloads"},
+		Verbs:     append(verbs, "create", "patch"),
+	}
+	check(t, failure(rbac.ClusterRoles().Create(t.Context(),
+		&rbacv1.ClusterRole{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{rule}}, metav1.CreateOptions{})))
+	check(t, failure(rbac.ClusterRoleBindings().Create(t.Context(), &rbacv1.ClusterRoleBinding{
+		ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: name}, Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: name}},
+	}, metav1.CreateOptions{})))
+	config := rest.CopyConfig(c.rest)
+	config.Impersonate.UserName = name
+	as := &cluster{root: t, clients: clients{dynamic: dynamic.NewForConfigOrDie(config)}}
+	eventually(t, "the role takes effect", func() bool { return failure(as.job("default", "", "")) == nil })
+	return as
+}
+
+func (c *cluster) users(t *testing.T) {
+	const (
+		forged   = `annotations: {` + api.UserAnnotation + `: carol}`
+		labelled = `labels: {@queue-name: q, example.com/by: dave}`
+		sent     = `labels: {@queue-name: q, @multikueue-origin: manager}, ` + forged
+	)
+	wantUser := func(want string) func(*object, error) *object {
+		return func(o *object, err error) *object {
+			t.Helper()
+			check(t, err)
+			if got := o.GetAnnotations()[api.UserAnnotation]; got != want {
+				t.Errorf("%s %s has the user %q, want %q", o.GetKind(), o.GetName(), got, want)
+			}
+			return o
+		}
+	}
+	alice, bob := c.submitter(t, "alice"), c.submitter(t, "bob")
+	pipeline, manager := c.submitter(t, "system:pipeline"), c.submitter(t, "manager", jobrules.NameUserVerb)
+	const podSpec = `spec: {containers: [{name: main, image: busybox}]}`
+	kinds := []func(as *cluster, metadata string) (*object, error){
+		func(as *cluster, metadata string) (*object, error) { return as.job("default", metadata, "") },
+		func(as *cluster, metadata string) (*object, error) {
+			return as.bareWorkload("generateName: w-, " + metadata)
+		},
+		func(as *cluster, metadata string) (*object, error) {
+			return as.create(`{apiVersion: v1, kind: Pod, metadata: {generateName: p-, namespace: default, %s}, %s}`, metadata, podSpec)
+		},
+		func(as *cluster, metadata string) (*object, error) {
+			return as.create(`{apiVersion: apps/v1, kind: Deployment, metadata: {generateName: d-, namespace: default, %s},
+				spec: {selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a}}, %s}}}`, metadata, podSpec)
+		},
+	}
+	var deployment *object
+	for _, create := range kinds {
+		wantUser("alice")(create(alice, labelled))
+		wantUser("dave")(create(pipeline, labelled))
+		wantUser("system:pipeline")(create(pipeline, queued))
+		wantUser("alice")(create(alice, sent))
+		wantUser("carol")(create(manager, sent))
+		deployment = wantUser("alice")(create(alice, queued+", "+forged))
+		wantError(t, failure(bob.patch(deployment, `metadata: {`+forged+`}`)), api.UserAnnotation, "cannot change")
+		wantUser("alice")(bob.patch(deployment, `metadata: {annotations: {`+api.UserAnnotation+`: null}}`))
+	}
+
+	// A job that is not queued is left alone, and belongs to whoever queues it.
+	wantUser("")(alice.job("default", "", ""))
+	later := wantUser("carol")(alice.job("default", forged, "suspend: true"))
+	wantUser("bob")(bob.patch(later, `metadata: {`+queued+`}`))
+
+	// A Deployment's pod has the Deployment's user, unless someone merely names the owner.
+	set := c.must(t)(c.create(`{apiVersion: apps/v1, kind: ReplicaSet, metadata: {generateName: r-, namespace: default, %s},
+		spec: {selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a}}, %s}}}`, ownedBy(deployment), podSpec))
+	replica := queued + `, annotations: {@pod-suspending-parent: deployment}, ` + ownedBy(set)
+	wantUser("alice")(kinds[2](c, replica))
+	wantUser("bob")(kinds[2](bob, replica))
+
+	// The API server drops a new Workload's status, so a fault in it must not cost the user.
+	wantUser("alice")(alice.create(`{kind: Workload, metadata: {generateName: w-, namespace: default},
+		spec: {podSets: [{%s}]}, status: {reclaimablePods: [{name: none, count: 1}]}}`, pod))
+	wantError(t, failure(alice.create(`{kind: Workload, metadata: {generateName: w-, namespace: default, %s},
+		spec: {podSets: [{name: a, count: 2, minCount: 1, %[2]s}, {name: b, count: 2, minCount: 1, %[2]s}]}}`, forged, pod)), "minCount")
+}

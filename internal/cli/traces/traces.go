@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	// maxJobs take some minutes to play, and about 2 GB.
+	// maxJobs take about a minute to play, and 1 GB.
 	maxJobs = 1_000_000
 	// maxBytes and maxLines hold that many jobs of sacct, with their steps.
 	maxBytes, maxLines = 256 << 20, 5 * maxJobs

@@ -41,7 +41,7 @@ func Open(log string, config *events.Config, level events.Format, diverged event
 	o.Config, o.Lacks = config.At(level)
 	started := &events.IngestStarted{
 		Log:   log,
-		Kinds: slices.Concat(Watched(o.Config), podGroupKinds(o.Config), nodeFacts, deviceKinds(o.Config)),
+		Kinds: slices.Concat(WatchedAt(o.Config, level), podGroupKinds(o.Config), nodeFacts, deviceKinds(o.Config)),
 	}
 	o.Facts = [][]byte{events.EncodeFact(&events.Fact{IngestStarted: started}), events.EncodeFact(&events.Fact{Config: o.Config})}
 	o.Facts = append(o.Facts, last...)
@@ -130,7 +130,7 @@ func (f *Feed) unlessRepeated(uid events.UID, fact []byte) []byte {
 // Listed returns the facts of a consistent list, which it sorts. That of a kind
 // which the cluster does not serve has no resourceVersion.
 func (f *Feed) Listed(items []Seen, resourceVersion string) [][]byte {
-	if f.kind.IsJob() && resourceVersion == "" {
+	if resourceVersion == "" && (f.kind.IsJob() || slices.Contains(events.PolicyKinds, f.kind)) {
 		return [][]byte{Unserved(f.kind)}
 	}
 	// Within a second, the resourceVersion is the best guess at the order of arrival.

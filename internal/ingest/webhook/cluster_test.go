@@ -36,6 +36,7 @@ func TestOnCluster(t *testing.T) {
 		{"install waits for Kueue to stop", c.kueueRunning},
 		{"install", c.install},
 		{"a restart writes nothing", c.restart},
+		{"Docket's own kinds may be missing", c.lacksOwnKinds},
 		{"install outlasts a busy API server", c.busy},
 		{"refusals name the field", c.refusals},
 		{"warnings", c.warns},
@@ -107,6 +108,20 @@ func (c *cluster) restart(t *testing.T) {
 		if writes := c.writes.take(); len(writes) > 0 {
 			t.Errorf("install=%t wrote %v", withInstall, writes)
 		}
+	}
+}
+
+func (c *cluster) lacksOwnKinds(t *testing.T) {
+	const name = "queuepolicies.docket-queue.github.io"
+	exists := func() bool { return failure(c.crds.Get(t.Context(), name, metav1.GetOptions{})) == nil }
+	c.stop(t)
+	check(t, c.crds.Delete(t.Context(), name, metav1.DeleteOptions{}))
+	eventually(t, "the CRD is gone", func() bool { return !exists() })
+	c.start(t, false)
+	c.stop(t)
+	c.start(t, true)
+	if !exists() {
+		t.Error("--install did not bring the CRD back")
 	}
 }
 

@@ -66,6 +66,10 @@ type Decision struct {
 	OpenPreemptionGate *OpenPreemptionGate `cbor:"125,keyasint,omitzero" json:"openPreemptionGate,omitzero" since:"2"`
 	Resize             *Resize             `cbor:"70,keyasint,omitzero" json:"resize,omitzero" since:"2"`
 	Shrink             *Shrink             `cbor:"155,keyasint,omitzero" json:"shrink,omitzero" since:"2"`
+
+	Book   *Booking `cbor:"218,keyasint,omitzero" json:"book,omitzero" since:"2"`
+	Unbook *Unbook  `cbor:"219,keyasint,omitzero" json:"unbook,omitzero" since:"2"`
+	EndBy  *EndBy   `cbor:"220,keyasint,omitzero" json:"endBy,omitzero" since:"2"`
 }
 
 // Step is a decision that needs no details.

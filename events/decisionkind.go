@@ -48,6 +48,9 @@ const (
 	DecideResize
 	DecideShrink
 	DecideOpenPreemptionGate
+	DecideBook
+	DecideUnbook
+	DecideEndBy
 )
 
 // DecisionKinds is the number of kinds, with NoDecision.
@@ -97,6 +100,9 @@ var decisionNames = [...]string{
 	DecideResize:               "Resize",
 	DecideShrink:               "Shrink",
 	DecideOpenPreemptionGate:   "OpenPreemptionGate",
+	DecideBook:                 "Book",
+	DecideUnbook:               "Unbook",
+	DecideEndBy:                "EndBy",
 }
 
 func (k DecisionKind) String() string { return decisionNames[k] }
@@ -188,6 +194,12 @@ func (d *Decision) Kind() DecisionKind {
 		return DecideShrink
 	case d.OpenPreemptionGate != nil:
 		return DecideOpenPreemptionGate
+	case d.Book != nil:
+		return DecideBook
+	case d.Unbook != nil:
+		return DecideUnbook
+	case d.EndBy != nil:
+		return DecideEndBy
 	}
 	return NoDecision
 }

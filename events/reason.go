@@ -85,6 +85,8 @@ type FlavorRejection struct {
 	Need   int64  `cbor:"4,keyasint,omitzero" json:"need,omitzero"`
 	Limit  int64  `cbor:"5,keyasint,omitzero" json:"limit,omitzero"` // the most that the queue could ever give
 	For    string `cbor:"6,keyasint,omitzero" json:"for,omitzero"`   // the ClusterQueue that holds it back
+
+	Booked WorkloadID `cbor:"218,keyasint,omitzero" json:"booked,omitzero" since:"2"` // the Workload that it is kept for
 }
 
 // InactiveCause is one thing that keeps a ClusterQueue inactive.

@@ -286,19 +286,24 @@ func (s *site) ask() {
 	)
 }
 
-// cycle also has a copy of the state decide, which knows only what is stored.
-func (s *site) cycle() {
+// restored returns a copy of the state that knows only what is stored.
+func (f *fixture) restored() *ledger.State {
 	var entries []ledger.Stored
 	var converter stored.Converter
-	for key, entry := range s.Entries(nil) {
+	for key, entry := range f.Entries(nil) {
 		var read stored.Entry
-		data, err := cbor.Marshal(converter.Store(entry, s.Format))
+		data, err := cbor.Marshal(converter.Store(entry, f.Format))
 		if err != nil || cbor.Unmarshal(data, &read) != nil {
-			s.failf("cannot store %+v", key)
+			f.Fatalf("cannot store %+v", key)
 		}
 		entries = append(entries, ledger.Stored{Key: key, Entry: read.Load()})
 	}
-	want := decide.New(ledger.Restore(entries)).Cycle(s.Now+1, 0)
+	return ledger.Restore(entries)
+}
+
+// cycle also has a restored state decide.
+func (s *site) cycle() {
+	want := decide.New(s.restored()).Cycle(s.Now+1, 0)
 	if got := s.decider.Cycle(s.Now+1, 0); got.More || !bytes.Equal(events.EncodeCycle(&got.Cycle), events.EncodeCycle(&want.Cycle)) {
 		one, _ := json.Marshal(got.Cycle)
 		other, _ := json.Marshal(want.Cycle)

@@ -123,11 +123,13 @@ func objectName(o *ledger.Object) string {
 func (v Visibility) step(s *ledger.State, w *ledger.Workload, d *events.Decision) (action, detail string) {
 	switch {
 	case d.Wait != nil:
-		return "wait", v.reason(w, d.Wait, recordedFigures).Message
+		return "wait", v.reason(s, w, d.Wait, recordedFigures).Message
 	case d.Block != nil:
 		return "block", "first in the StrictFIFO ClusterQueue " + d.Block.ClusterQueue
 	case d.Reserve != nil:
 		return "reserve", Admission(d.Reserve)
+	case d.Book != nil, d.Unbook != nil, d.EndBy != nil:
+		return bookingStep(w, d)
 	case d.Grow != nil:
 		return "grow", growth(w, d.Grow)
 	case d.Resize != nil:

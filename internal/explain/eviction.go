@@ -45,6 +45,8 @@ func eviction(w *ledger.Workload, e *events.Evict) string {
 		return "A flavor that it was given was deleted before the job started"
 	case events.EvictedWorkloadNotCreated:
 		return "The Workload's object could not be created in time"
+	case events.EvictedGapMissed:
+		return "Its admission checks did not pass in time for it to end before its quota is kept for another, so it has not started"
 	case events.EvictedJobChanged:
 		return "The job no longer matches its prebuilt Workload"
 	case events.EvictedPodDefaultsChanged:

@@ -20,7 +20,7 @@ const (
 )
 
 // noFit says why a pod set gets none of its flavors.
-func noFit(w *ledger.Workload, r *events.Reason, show figures) Wait {
+func (v Visibility) noFit(s *ledger.State, w *ledger.Workload, r *events.Reason, show figures) Wait {
 	var parts []string
 	var lacksQuota, lacksNodes bool
 	for _, rejection := range r.Rejections {
@@ -35,6 +35,10 @@ func noFit(w *ledger.Workload, r *events.Reason, show figures) Wait {
 			lacksQuota = true
 		case events.RejectedNodesInUse:
 			lacksNodes = true
+		case events.RejectedBooked:
+			lacksQuota, text = true, v.keptFor(s, rejection)
+		case events.RejectedNodesBooked:
+			lacksNodes, text = true, v.keptFor(s, rejection)
 		}
 		parts = append(parts, text)
 	}

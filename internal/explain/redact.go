@@ -91,6 +91,6 @@ func Reserved(w *ledger.Workload) string { return OwnNamespace(w).Reserved(w) }
 func Waiting(s *ledger.State, w *ledger.Workload) Wait { return OwnNamespace(w).Waiting(s, w) }
 
 // Reason puts a recorded reason into words.
-func Reason(w *ledger.Workload, r *events.Reason) Wait {
-	return OwnNamespace(w).reason(w, r, recordedFigures)
+func Reason(s *ledger.State, w *ledger.Workload, r *events.Reason) Wait {
+	return OwnNamespace(w).reason(s, w, r, recordedFigures)
 }

@@ -76,8 +76,10 @@ var causeReasons = map[events.Cause]string{
 	events.RejectedInUse:    api.ReasonWaitingForQuota,
 	events.RejectedClaimed:  api.ReasonWaitingForQuota,
 	events.RejectedHeldBack: api.ReasonWaitingForQuota,
+	events.RejectedBooked:   api.ReasonWaitingForQuota,
 
 	events.RejectedNodesInUse:   api.ReasonTopologyPlacementFailed,
+	events.RejectedNodesBooked:  api.ReasonTopologyPlacementFailed,
 	events.RejectedExceedsNodes: api.ReasonTopologyPlacementFailed,
 	events.WaitAssignmentSize:   api.ReasonTopologyPlacementFailed,
 }

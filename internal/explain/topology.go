@@ -7,7 +7,7 @@ import (
 )
 
 // topologyRejection says what is wrong with a flavor's Topology or nodes, and is empty for other causes.
-func topologyRejection(m events.FlavorRejection) string {
+func podsWithin(m events.FlavorRejection) string {
 	pods := fmt.Sprintf("%d pods", m.Need)
 	if m.Need == 1 {
 		pods = "its pod"
@@ -15,6 +15,11 @@ func topologyRejection(m events.FlavorRejection) string {
 	if m.Name != "" {
 		pods += " within one " + m.Name
 	}
+	return pods
+}
+
+func topologyRejection(m events.FlavorRejection) string {
+	pods := podsWithin(m)
 	var unlabelled string
 	if m.For != "" {
 		unlabelled = fmt.Sprintf(" (node %s is left out, as it lacks the label of a level)", m.For)

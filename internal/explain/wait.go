@@ -42,7 +42,7 @@ func (v Visibility) WaitingNow(s *ledger.State, w *ledger.Workload) Wait {
 func (v Visibility) waiting(s *ledger.State, w *ledger.Workload, show figures) Wait {
 	switch barrier := s.NotQueued(w); barrier {
 	case ledger.NoBarrier:
-		return v.queued(s, w, show)
+		return withBooking(w, v.queued(s, w, show))
 	case ledger.BarrierNotPending:
 	case ledger.BarrierSetAside:
 		return Wait{Reason: Pending, Message: Aside("The Workload", w.Aside()), Stuck: true}
@@ -56,7 +56,7 @@ func (v Visibility) waiting(s *ledger.State, w *ledger.Workload, show figures) W
 		gate := fmt.Sprintf(
 			"Admission is held back by %s, until that is removed from the annotation %s", w.Spec.GatedBy, api.AdmissionGatedByAnnotation)
 		if fault := faultOfQueue(s, w); fault != nil {
-			wait := v.reason(w, fault, show)
+			wait := v.reason(s, w, fault, show)
 			wait.Message += ". " + gate
 			return wait
 		}
@@ -64,7 +64,7 @@ func (v Visibility) waiting(s *ledger.State, w *ledger.Workload, show figures) W
 	case ledger.BarrierOverMaxRunTime:
 		return overMaxRunTime(w)
 	case ledger.BarrierBackoff:
-		return v.awaitingRequeue(w)
+		return v.awaitingRequeue(s, w)
 	case ledger.BarrierCheck:
 		check := w.BlockingCheck()
 		return Wait{
@@ -96,13 +96,14 @@ func onHold(w *ledger.Workload) Wait {
 	return Wait{Reason: OnHold, Message: "The job has no pods to run as it is, so it needs no quota"}
 }
 
-func (v Visibility) awaitingRequeue(w *ledger.Workload) Wait {
+func (v Visibility) awaitingRequeue(s *ledger.State, w *ledger.Workload) Wait {
 	cq := w.Queue.ClusterQueue
 	switch {
 	case w.Queue.Stop() != "":
-		return v.reason(w, &events.Reason{Cause: events.WaitLocalQueueStopped}, recordedFigures)
+		return v.reason(s, w, &events.Reason{Cause: events.WaitLocalQueueStopped}, recordedFigures)
 	case cq.Spec.Stop != "":
 		return v.reason(
+			s,
 			w,
 			&events.Reason{Cause: events.WaitQueueInactive, ClusterQueue: cq.Name, InactiveCauses: cq.InactiveCauses},
 			recordedFigures,
@@ -156,7 +157,7 @@ func (v Visibility) queued(s *ledger.State, w *ledger.Workload, show figures) Wa
 	cq := w.Queue.ClusterQueue
 	head := s.Workloads[cq.Head]
 	if !waitsBehind(w, head) {
-		return v.reason(w, w.Bucket.Wait, show)
+		return v.reason(s, w, w.Bucket.Wait, show)
 	}
 	name := "a Workload of another namespace" // as RBAC would hide its name
 	if head.Namespace == w.Namespace {
@@ -184,7 +185,7 @@ func waitsBehind(w, head *ledger.Workload) bool {
 	return cause.BreaksLimitRange()
 }
 
-func (v Visibility) reason(w *ledger.Workload, r *events.Reason, show figures) Wait {
+func (v Visibility) reason(s *ledger.State, w *ledger.Workload, r *events.Reason, show figures) Wait {
 	if message := QueueProblem(w.Queue.Key, r); message != "" {
 		return Wait{Reason: Inadmissible, Message: message, Stuck: true}
 	}
@@ -224,7 +225,7 @@ func (v Visibility) reason(w *ledger.Workload, r *events.Reason, show figures) W
 			Message: "Fits in ClusterQueue " + r.ClusterQueue + ", and waits until all admitted Workloads have ready pods (waitForPodsReady.blockAdmission)",
 		}
 	case events.WaitNoFit:
-		wait := noFit(w, r, show)
+		wait := v.noFit(s, w, r, show)
 		if w.InPreemptionLoop() && !wait.Stuck {
 			wait.Message += ". It was caught in a loop of preemptions, so for a while, of the others in such a loop, it preempts only those of lower priority"
 		}

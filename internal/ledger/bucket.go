@@ -14,7 +14,7 @@ import (
 type SchedulingKey struct {
 	Hash      events.Hash
 	Reclaimed string // the counts, and then any gatedKey
-	// Alone gives a Workload a bucket of its own, if it has a quota claim, is in a
+	// Alone gives a Workload a bucket of its own, if it has a quota claim or a booking, is in a
 	// preemption loop, has an invalid field, lacks its object or is a replacement.
 	Alone events.WorkloadID
 }
@@ -94,7 +94,7 @@ func (w *Workload) SchedulingKey() SchedulingKey {
 		key.Hash = cmp.Or(w.Spec.PreferenceHash, key.Hash)
 	}
 	elastic := w.Replaced() != nil || w.ElasticWithLevel()
-	if w.QuotaClaim() != nil || w.InPreemptionLoop() || w.Spec.InvalidField != "" || w.LacksObject() || elastic {
+	if w.QuotaClaim() != nil || w.Booking() != nil || w.InPreemptionLoop() || w.Spec.InvalidField != "" || w.LacksObject() || elastic {
 		key.Alone = w.ID
 	}
 	return key

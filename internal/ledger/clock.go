@@ -122,6 +122,7 @@ func (x shift) status(c *WorkloadStatus) {
 	// These lie ahead, and go with the time at which they were set.
 	evicted, reserved := c.Evicted.Since, c.ReservedAt
 	x.move(&c.GateOpenedAt)
+	x.shiftBooking(c)
 	x.move(&c.AwaitedAt, &c.ReservedAt, &c.DiscardedAt, &c.Admitted.Since, &c.Evicted.Since, &c.Requeued.Since, &c.Finished.Since,
 		&c.PodsReady.Since, &c.Preempted.Since, &c.Dispatch.RoundAt, &c.Dispatch.AssignedAt, &c.Dispatch.LostAt, &c.Dispatch.EndedAt)
 	by := events.Duration(c.Evicted.Since - evicted)

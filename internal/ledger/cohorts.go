@@ -60,6 +60,7 @@ func (s *State) rebuildTrees() {
 		}
 	}
 	s.resolvePolicies()
+	s.trackEnds()
 }
 
 // markShares notes that the shares of the cohorts from a node up may have changed.

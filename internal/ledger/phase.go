@@ -99,6 +99,9 @@ var legalIn = [events.DecisionKinds]phases{
 	events.DecidePreempt:        1 << Pending,
 	events.DecideDropQuotaClaim: waiting,
 	events.DecideReserve:        waiting,
+	events.DecideBook:           waiting,
+	events.DecideUnbook:         waiting,
+	events.DecideEndBy:          1<<Preempting | 1<<QuotaReserved,
 
 	// With quota:
 	events.DecideOpenPreemptionGate:   keepingQuota,

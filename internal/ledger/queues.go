@@ -65,6 +65,8 @@ type ClusterQueue struct {
 	// Each Workload that counts against it is in Running or in Stopping. All
 	// three lists are in VictimOrder.
 	Running, Stopping, Claimants []*Workload
+	// Booked are those of its waiting Workloads that have a booking, in BookingOrder.
+	Booked []*Workload
 	// Head is the Workload that last blocked the queue. It means something
 	// only while a bucket waits behind it.
 	Head    events.WorkloadID
@@ -313,6 +315,9 @@ func (s *State) localQueueChanged(o *Object, old *events.Object) {
 		for _, bucket := range lq.Buckets {
 			delete(from.Buckets, bucket)
 			to.Buckets.add(bucket)
+		}
+		for _, w := range slices.Clone(from.Booked) {
+			s.reindex(w)
 		}
 		s.markQueue(to)
 		if len(from.Spec.Checks)+len(to.Spec.Checks) > 0 {

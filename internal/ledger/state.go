@@ -113,6 +113,10 @@ type State struct {
 	// remote has, by name, the Workloads that have been placed on a worker. Their objects may be gone.
 	remote map[objectName]set[*Workload]
 	aside  set[*Workload]
+	// booked has the queue that lists each booked Workload.
+	booked map[*Workload]*ClusterQueue
+	// tracksEnds means that the accounts know when their usage ends.
+	tracksEnds bool
 	// justStopped are the jobs whose QuietSince the next cycle sets.
 	justStopped []*Object
 	// automatedVersion is the SpecVersion at which the queues with automated quota were last marked.
@@ -145,6 +149,7 @@ func New() *State {
 		copies:        map[events.UID]copies{},
 		remote:        map[objectName]set[*Workload]{},
 		aside:         set[*Workload]{},
+		booked:        map[*Workload]*ClusterQueue{},
 		named:         map[scope]map[string]*Object{},
 		owned:         index[events.UID]{},
 		members:       index[scope]{},

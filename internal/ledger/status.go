@@ -55,6 +55,12 @@ type WorkloadStatus struct {
 	Retried          []events.AdmissionCheckState
 	LastFailedWorker string // the worker that last failed to take its job
 
+	// Booking lasts while it is in its queue. BookedAt is when that was last decided.
+	Booking  *events.Booking
+	BookedAt events.Time
+	// EndsBy, unless it is 0, is by when it has to end. It lasts from a claim or reservation of quota to the admission.
+	EndsBy events.Time
+
 	// As a preemptor:
 	QuotaClaim     *events.Preempt
 	LostQuotaClaim bool // another has taken a claim over while it was in the queue

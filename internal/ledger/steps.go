@@ -28,6 +28,12 @@ func (s *State) transition(w *Workload, kind events.DecisionKind, d *events.Deci
 		s.dropQuotaClaim(w, d.DropQuotaClaim)
 	case events.DecideReserve:
 		s.reserve(w, d.Reserve)
+	case events.DecideBook:
+		return s.bookWorkload(w, d.Book)
+	case events.DecideUnbook:
+		s.setBooking(w, nil)
+	case events.DecideEndBy:
+		w.Status.EndsBy = d.EndBy.Time
 
 	case events.DecideSetCheckState:
 		s.setCheckState(w, d.SetCheckState)

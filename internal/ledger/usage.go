@@ -12,6 +12,7 @@ type quotaCharge struct {
 	chargeKey
 	uses []quota.Use
 	kept []quota.Use // what a shrink will leave of uses, or nil
+	end  events.Time // when the accounts have it end, or 0
 }
 
 // chargeKey is all of a charge but its amounts. It is comparable.
@@ -123,12 +124,16 @@ func (s *State) charge(w *Workload) {
 		slices.Equal(uses, old.uses) && slices.Equal(kept, old.kept)
 	if sameQuota {
 		s.progress(old, admission.admitted, admission.ready)
+		s.moveEnd(w)
 	} else {
 		oldQueue := old.cq
 		s.count(w, -1)
 		w.Status.admissionCharge = quotaCharge{chargeKey: admission, kept: kept}
 		w.Status.claimCharge = quotaCharge{chargeKey: claim}
 		w.charge().uses = append([]quota.Use(nil), uses...)
+		if c := w.charge(); c.cq != nil {
+			c.end = s.trackedEnd(w)
+		}
 		s.count(w, +1)
 		if oldQueue != nil {
 			s.pruneClusterQueue(oldQueue)
@@ -220,4 +225,5 @@ func (cq *ClusterQueue) book(w *Workload, sign int) {
 	if !c.claimed {
 		cq.Book(quota.AfterPreemptions, c.afterPreemptions(), sign)
 	}
+	c.bookEnd(sign)
 }

@@ -173,6 +173,7 @@ func (s *State) reindex(w *Workload) {
 			w.Status.LostQuotaClaim = false
 		}
 	}
+	s.indexBooking(w, queued)
 	s.indexRemote(w)
 	s.indexAside(w)
 	s.enqueue(w, queued)

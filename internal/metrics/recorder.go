@@ -94,6 +94,8 @@ func (r *Recorder) Decision(d *events.Decision) {
 		b.observe(reservedWait, queuedAt(w), s.Now, w.Class.Name)
 	case d.Finish != nil && !w.Finished().True:
 		r.finish(w, d.Finish.Reason)
+	case d.Book != nil, d.Unbook != nil:
+		r.book(w, d.Book)
 	case w.Admission() == nil:
 	case d.Admit != nil:
 		r.admit(w)

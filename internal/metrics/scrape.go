@@ -38,6 +38,7 @@ func (r *Recorder) Samples(now events.Time) []Sample {
 	}
 	s.cohorts()
 	s.idleQuota()
+	s.bookings(now)
 	s.setAside()
 	s.unadmittedInClusterQueues()
 	s.addCustomLabels()

@@ -80,6 +80,7 @@ var classOfType = map[reflect.Type]class{
 	reflect.TypeFor[events.ShrinkOutcome]():     own,
 	reflect.TypeFor[events.StopPolicy]():        own,
 	reflect.TypeFor[events.Strategy]():          own,
+	reflect.TypeFor[events.UnbookReason]():      own,
 	reflect.TypeFor[events.Victims]():           own,
 }
 
@@ -148,6 +149,7 @@ var classOfField = fields(map[string]class{
 			events.RejectedLevelNotFound,
 			events.RejectedLevelOrder,
 			events.RejectedNodesInUse,
+			events.RejectedNodesBooked,
 			events.RejectedExceedsNodes:
 			return key
 		case events.RejectedSecondTopology:

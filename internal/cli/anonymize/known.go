@@ -44,7 +44,7 @@ var (
 		MaximumExecutionTimeExceeded NodeFailures NoReservation NoReservationUnsatisfiedChecks OnHold OutOfSync OwnerNotFound Pending
 		PodsReady PodsReadyTimeout Preempted QuotaReserved Reactivated Recovered RequeuingLimitExceeded Started Succeeded UnsatisfiedChecks
 		JobChanged PodDefaultsChanged AdmissionRemoved ExternalRequest WaitForRecovery WaitForStart WorkloadNotCreated
-		PendingDelayedTopologyRequests UnsatisfiedAdmissionChecks WorkloadSliceReplaced`)
+		BackfillGapMissed PendingDelayedTopologyRequests UnsatisfiedAdmissionChecks WorkloadSliceReplaced`)
 
 	knownKinds = func() []events.Kind {
 		kinds := slices.Concat(

@@ -5,6 +5,7 @@
 //
 //  1. The quota claims of preemptors are checked, and fulfilled if their victims
 //     have stopped (quotaclaims.go).
+//     Then the bookings are checked (book.go). What they keep binds all that follows (keep.go).
 //  2. Each ClusterQueue tries its buckets in order (queue.go), and proposes the
 //     first request that it finds flavors for (propose.go, assign.go). Package
 //     preempt chooses any victims, and package topology any nodes.
@@ -70,12 +71,16 @@ func Run(s *ledger.State, roots []*quota.Node, c Cycle, cache *FitCache) Result 
 	top := p.buildTournament(roots)
 	p.reviewClaims()
 	if !p.acted {
+		p.loadKeeps(roots...)
+		p.reviewBookings(roots)
+	}
+	if !p.acted {
 		p.compete(top)
 	}
 	if !p.acted {
 		p.record()
 	}
-	result := Result{Again: p.acted || c.Full()}
+	result := Result{Again: p.acted || c.Full(), Wake: p.wake}
 	if p.spent() {
 		result.Wake = s.Now
 	}
@@ -103,6 +108,15 @@ type pass struct {
 	claimants []*ledger.Workload
 	held      heldQuota
 	waits     []wait
+
+	// keeps are in the order of their times. otherPlaces is nil until bookedPlaces fills it.
+	keeps, otherPlaces []*keep
+	// shorter is the longest limit with which the last request might have fared better, or 0.
+	shorter events.Duration
+	wake    events.Time
+	// These are scratch space for a taker.
+	later       quota.View
+	keepsOfNeed []*keep
 
 	// epoch rises whenever proposals may have gone stale.
 	epoch  int
@@ -142,7 +156,12 @@ func (p *pass) act(q *queueState) bool {
 	proposed := q.proposal
 	p.epoch++
 	p.cycle.Consider(proposed.w)
+	// When a booking begins or ends, its Workload changes buckets and the others' keeps are stale.
+	booked, endBy := proposed.w.Booking() != nil, p.endByFor(proposed)
 	switch {
+	case proposed.books != nil:
+		p.decide(events.Decision{Workload: proposed.w.ID, Book: proposed.books})
+		return false
 	case proposed.reason != nil:
 		p.held.add(proposed)
 		p.refuse(q, proposed.reason, nil)
@@ -150,7 +169,9 @@ func (p *pass) act(q *queueState) bool {
 		return false
 	case proposed.claims:
 		p.serve(q)
-		if tookOver := p.claim(proposed); tookOver {
+		tookOver := p.claim(proposed)
+		p.setEndBy(proposed.w, endBy)
+		if tookOver || booked {
 			return false // the losers are back in buckets that the queues may lack
 		}
 		q.headLeft()
@@ -162,6 +183,10 @@ func (p *pass) act(q *queueState) bool {
 		p.serve(q)
 		if !p.growInPlace(proposed) {
 			p.admit(proposed.w, proposed.admission)
+			p.setEndBy(proposed.w, endBy)
+		}
+		if booked {
+			return false
 		}
 		q.headLeft()
 		if p.s.ByUsage(q.cq) {

@@ -29,6 +29,11 @@ type assigner struct {
 	// These are the quota and the nodes that the request sees.
 	afterPreemptions *quota.View
 	nodeView         topology.View
+	kept             taker
+	// keptBy is the keep for which the last need was refused, or nil.
+	keptBy *keep
+	// keptFromPreempting are the flavors in which it has victims, and would delay a keep.
+	keptFromPreempting []events.FlavorRejection
 
 	partial int   // the pod set that may get fewer pods, or -1
 	count   int32 // how many it is to get
@@ -50,6 +55,8 @@ type assigner struct {
 	probes      []preempt.Probe
 	unplaced    []*topology.Task
 	uncacheable bool
+	// passed means that some flavor had the quota for a pod set.
+	passed bool
 }
 
 func (p *pass) assigner(r *ledger.Request) *assigner {
@@ -63,6 +70,7 @@ func (p *pass) assigner(r *ledger.Request) *assigner {
 		eligible:         anyFlavor,
 		order:            flavorOrderOf(&p.s.Config, cq.Spec),
 		afterPreemptions: &p.afterPreemptions,
+		kept:             p.taker(w, allJuniors),
 		partial:          -1,
 	}
 	if cq.Places() {

@@ -44,6 +44,10 @@ func (fitAsIs) nodes(a *assigner, g grade, tasks []topology.Task, _ bool) (grade
 	if failed != nil {
 		return grade{}, topology.Rejection(tasks, failed), placing{}
 	}
+	assignments, rejection := a.placeAsIs(tasks, assignments)
+	if assignments == nil {
+		return grade{}, rejection, placing{}
+	}
 	return g, events.FlavorRejection{}, placing{tasks, assignments}
 }
 
@@ -74,7 +78,8 @@ func (fitByPreempting) quota(a *assigner, need preempt.Need, alone bool) (grade,
 	case alone: // leave it to the search for the whole request
 		g.outcome = ownVictims
 	default:
-		if victims, after := a.finder.FindVictims(a.w, []preempt.Need{need}, nil); after != nil {
+		needs := []preempt.Need{need}
+		if victims, after := a.finder.FindVictims(a.w, needs, nil); after != nil && a.leavesKeeps(needs, victims) {
 			g = grade{a.outcomeOf(victims), after.Level(need.Account, need.Amount)}
 		}
 	}
@@ -88,6 +93,11 @@ func (fitByPreempting) nodes(a *assigner, g grade, tasks []topology.Task, alone 
 			return grade{}, events.FlavorRejection{}, placing{}
 		}
 		g.outcome = min(g.outcome, a.outcomeOnNodes(tasks, alone))
+		return g, events.FlavorRejection{}, placing{tasks: tasks}
+	}
+	assignments, _ = a.placeAsIs(tasks, assignments)
+	if assignments == nil && g.outcome == fits {
+		return grade{}, events.FlavorRejection{}, placing{}
 	}
 	return g, events.FlavorRejection{}, placing{tasks, assignments}
 }
@@ -134,8 +144,12 @@ func shortage(current, afterPreemptions *quota.View, account *quota.Account, amo
 	return ""
 }
 
-// gradeFree grades a need for which quota is free, unless another queue's head holds that back.
+// gradeFree grades a need for which quota is free, unless that is kept for another, or another queue's head holds it back.
 func (a *assigner) gradeFree(need preempt.Need) (grade, events.Cause) {
+	a.keptBy = a.kept.delayed(need)
+	if a.keptBy != nil {
+		return grade{}, a.keptBy.cause
+	}
 	if a.w.QuotaClaim() == nil && !a.held.leavesRoomFor(need) {
 		return grade{}, events.RejectedHeldBack
 	}

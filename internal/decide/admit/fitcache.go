@@ -34,6 +34,8 @@ func (c *FitCache) set(bucket *ledger.Bucket, f *failure) {
 type failure struct {
 	specVersion uint64
 	probes      []preempt.Probe
+	// passed means that some flavor had the quota for a pod set, so a keep could change the reason.
+	passed bool
 	// placements are the topology placements that found no room.
 	placements []*topology.Watch
 	// Unless usageVersion is 0, the placements fail even without all whom this
@@ -47,7 +49,7 @@ func (a *assigner) failure() *failure {
 	if a.uncacheable || len(a.held.list) > 0 || (a.cq.Spec.Strict && a.unplaced == nil) {
 		return nil
 	}
-	f := &failure{specVersion: a.s.SpecVersion, probes: a.probes}
+	f := &failure{specVersion: a.s.SpecVersion, probes: a.probes, passed: a.passed}
 	var view topology.View
 	if a.unplaced != nil && (holdsBack(a.cq) || !a.finder.NoCandidates(a.w)) {
 		lacksQuota := slices.ContainsFunc(a.probes, func(p preempt.Probe) bool { return p.Shortage != "" })
@@ -71,7 +73,10 @@ func (a *assigner) failure() *failure {
 // stillFails reports whether trying a bucket's head would only give the recorded reason.
 func (p *pass) stillFails(bucket *ledger.Bucket) bool {
 	f, w := p.cache.failures[bucket], bucket.Head().Workload
-	if f == nil || f.specVersion != p.s.SpecVersion || len(p.held.list) > 0 || w.QuotaClaim() != nil {
+	if f == nil || f.specVersion != p.s.SpecVersion || len(p.held.list) > 0 || w.QuotaClaim() != nil || w.Booking() != nil {
+		return false
+	}
+	if f.passed && len(p.keeps) > 0 && p.touchesKeep(w, f.probes) {
 		return false
 	}
 	for _, probe := range f.probes {

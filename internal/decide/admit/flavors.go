@@ -90,23 +90,32 @@ func (a *assigner) gradeFlavor(flavor string, podSets []int, charges []*events.C
 		return grade{}, rejection
 	}
 	worst, why := grade{outcome: fits}, events.FlavorRejection{}
+	var keptBy *keep
 	for _, c := range charges {
 		fr := quota.FlavorResource{Flavor: flavor, Resource: c.Resource}
 		need := preempt.Need{Account: a.cq.Account(fr), Amount: a.taken(fr)}
 		if need.Amount == (quota.Amount{}) {
 			continue
 		}
+		a.keptBy = nil
 		g, cause := a.fit.quota(a, need, alone)
 		worst = a.order.worse(worst, g)
 		if slices.Index(shortages, cause) > slices.Index(shortages, why.Cause) {
 			why = events.FlavorRejection{Cause: cause, Name: c.Resource, Need: need.Amount.Int64(), Limit: need.Account.Capacity.Int64()}
+			keptBy = a.keptBy
 			if cause == events.RejectedHeldBack {
 				why.For = a.held.holder(fr)
 			}
 		}
 	}
+	if keptBy != nil {
+		a.refusedBy(&a.kept, keptBy, &why)
+	}
+	a.passed = a.passed || worst.outcome == fits
 	return worst, why
 }
 
 // shortages is in rising order of how long each lasts.
-var shortages = []events.Cause{events.RejectedHeldBack, events.RejectedClaimed, events.RejectedInUse, events.RejectedCapacity}
+var shortages = []events.Cause{
+	events.RejectedHeldBack, events.RejectedBooked, events.RejectedClaimed, events.RejectedInUse, events.RejectedCapacity,
+}

@@ -4,19 +4,23 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/preempt"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // FitsGrowth reports whether a Workload's queues are open, and have the quota free that a Grow adds.
-// It may borrow, but takes nothing that a preemptor has claimed. It does not wait behind other
-// Workloads, since the other answer would cost the job all its pods.
-func FitsGrowth(w *ledger.Workload, d *events.Grow) bool {
+// It may borrow, but takes nothing that a preemptor has claimed, and delays no keep. It does not wait
+// behind other Workloads, since the other answer would cost the job all its pods.
+func FitsGrowth(s *ledger.State, w *ledger.Workload, d *events.Grow) bool {
 	cq, _ := w.Usage()
 	if cq == nil || !cq.Active() || w.Queue.ClusterQueue != cq || w.Queue.Stop() != "" {
 		return false
 	}
 	current, afterPreemptions := quota.View{Basis: quota.Current}, quota.View{Basis: quota.AfterPreemptions}
+	p := &pass{s: s}
+	p.loadKeeps(cq.Root)
+	kept := p.taker(w, allJuniors)
 	for _, extra := range w.ExtraUses(d) {
 		if extra.Amount == (quota.Amount{}) {
 			continue
@@ -27,6 +31,10 @@ func FitsGrowth(w *ledger.Workload, d *events.Grow) bool {
 		}
 		current.Add(account, extra.Amount)
 		afterPreemptions.Add(account, extra.Amount)
+		added := current.Used(account).Sub(p.current.Used(account))
+		if kept.delayed(preempt.Need{Account: account, Amount: added}) != nil {
+			return false
+		}
 	}
 	return true
 }

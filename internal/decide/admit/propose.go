@@ -27,6 +27,8 @@ type proposal struct {
 	victims []preempt.Victim
 	// reason is set if it cannot be admitted, and only holds quota back.
 	reason *events.Reason
+	// books is set if it cannot be admitted, and is to be booked.
+	books *events.Booking
 }
 
 // gated reports whether it has victims, and may not preempt them yet.
@@ -36,6 +38,7 @@ func (p *proposal) gated() bool { return len(p.victims) > 0 && p.w.ClosedPreempt
 // why it waits and, if that can be told, what the reason rests on.
 func (p *pass) propose(r *ledger.Request) (*proposal, *events.Reason, *failure) {
 	w := r.Workload
+	p.shorter = 0
 	if w.QuotaClaim() != nil {
 		if proposed := p.fitWithoutVictims(w); proposed != nil {
 			return proposed, nil, nil
@@ -51,6 +54,10 @@ func (p *pass) propose(r *ledger.Request) (*proposal, *events.Reason, *failure) 
 	if w.Replaced() != nil && (proposed == nil || proposed.gated()) {
 		proposed = cmp.Or(a.tryFreePart(), proposed)
 	}
+	if w.Booking() != nil && (proposed == nil || proposed.claims || proposed.inPart) {
+		proposed = cmp.Or(p.takeBooking(w), proposed)
+	}
+	a.kept.wakeWhenLate()
 	switch {
 	case proposed != nil && proposed.gated():
 		return nil, &events.Reason{Cause: events.WaitPreemptionGate, ClusterQueue: a.cq.Name}, nil
@@ -86,6 +93,7 @@ func (a *assigner) try() (*proposal, *events.Reason) {
 	if reason == nil {
 		return a.proposal(), nil
 	}
+	a.blameKeeps(reason)
 	if a.order.ScanPastBorrowing && a.choseAny() {
 		a.uncacheable = true // how far up each flavor borrows has had a say
 	}
@@ -129,8 +137,13 @@ func (a *assigner) withVictims() *proposal {
 			proposed.level = levelOf(after, proposed.needs)
 		}
 	}
+	if proposed.claims && !a.leavesKeeps(proposed.needs, proposed.victims) {
+		return nil
+	}
 	if proposed.claims && tracker != nil {
-		a.placing.assignments = tracker.Place()
+		if !a.placeAfterVictims(tracker, proposed.victims) {
+			return nil
+		}
 		proposed.claims = a.finishPlacing() == nil
 	}
 	if !proposed.claims {

@@ -86,8 +86,11 @@ func (p *pass) tryTopBucket(q *queueState) {
 	w := bucket.Head().Workload
 	p.cycle.Consider(w)
 	if q.blocker == nil && p.stillFails(bucket) {
-		q.blockIfStrict(w)
-		q.ruleOutBucket()
+		q.proposal = p.proposeBooking(bucket.Head(), bucket.Wait)
+		if q.proposal == nil {
+			q.blockIfStrict(w)
+			q.ruleOutBucket()
+		}
 		return
 	}
 	if reason := p.notTried(q, w); reason != nil {
@@ -96,6 +99,9 @@ func (p *pass) tryTopBucket(q *queueState) {
 		return
 	}
 	proposed, reason, failure := p.propose(bucket.Head())
+	if proposed == nil {
+		proposed = p.proposeBooking(bucket.Head(), reason)
+	}
 	if proposed == nil {
 		p.refuse(q, reason, failure)
 		return

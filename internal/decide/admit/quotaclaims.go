@@ -126,11 +126,15 @@ func (p *pass) claimSuffices(w *ledger.Workload) bool {
 	if a == nil {
 		return false
 	}
-	same := slices.EqualFunc(a.podSets, w.QuotaClaim().Admission.PodSets, func(a, b events.PodSetAssignment) bool {
-		return a.Name == b.Name && a.Count == b.Count && slices.Equal(a.Charges, b.Charges) && a.Delayed == b.Delayed
-	})
+	same := sameCharges(a.podSets, w.QuotaClaim().Admission.PodSets)
 	overdrawn := func(n preempt.Need) bool { return p.afterPreemptions.Overdrawn(n.Account) }
 	return same && !slices.ContainsFunc(claimed(w), overdrawn) && topology.ClaimHolds(w, a.placing.tasks, topology.AfterPreemptions)
+}
+
+func sameCharges(a, b []events.PodSetAssignment) bool {
+	return slices.EqualFunc(a, b, func(a, b events.PodSetAssignment) bool {
+		return a.Name == b.Name && a.Count == b.Count && slices.Equal(a.Charges, b.Charges) && a.Delayed == b.Delayed
+	})
 }
 
 // reassign gives a claimant its claim's flavors as if they had room, or returns nil.
@@ -181,9 +185,11 @@ func (p *pass) fitWithoutVictims(w *ledger.Workload) *proposal {
 	a.afterPreemptions = &quota.View{Basis: quota.AfterPreemptions}
 	a.afterPreemptions.Remove(w.QuotaCharge())
 	a.nodeView.Suppose(p.s, w, -1)
+	a.kept.gone = []preempt.Victim{{Workload: w}}
 	for v := range p.s.Awaited(w) {
 		a.afterPreemptions.Restore(v.QuotaCharge())
 		a.nodeView.Suppose(p.s, v, +1)
+		a.kept.back = append(a.kept.back, v)
 	}
 	if a.assign(fitAsIs{}) != nil {
 		return nil

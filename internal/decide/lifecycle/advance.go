@@ -52,6 +52,7 @@ var rulesOf = [ledger.PhaseCount][]rule{
 		(*examination).awaitObject,
 	),
 	ledger.Preempting: afterFirst(
+		(*examination).startInTime,
 		(*examination).limitTime,
 		(*examination).reclaimPods,
 		(*examination).holdUnadmitted,
@@ -64,6 +65,7 @@ var rulesOf = [ledger.PhaseCount][]rule{
 		(*examination).drain,
 		(*examination).followPodDefaults,
 		(*examination).evictClaimed,
+		(*examination).startInTime,
 		(*examination).provision,
 		(*examination).dispatch,
 		(*examination).followWorker,

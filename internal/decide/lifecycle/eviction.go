@@ -173,7 +173,7 @@ func requeuesAtOnce(eviction events.Evict) bool {
 	}
 	switch eviction.Reason {
 	case events.EvictedPreempted, events.EvictedFlavorNotFound, events.EvictedWorkloadNotCreated, events.EvictedNodeFailures,
-		events.EvictedPodDefaultsChanged:
+		events.EvictedPodDefaultsChanged, events.EvictedGapMissed:
 		return true
 	}
 	return false

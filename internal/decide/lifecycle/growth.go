@@ -16,7 +16,7 @@ func (e *examination) grow() *events.Decision {
 		return nil
 	}
 	if e.growsInPlace() {
-		if d := e.s.Enlarged(e.Workload, growth); d != nil && admit.FitsGrowth(e.Workload, d) {
+		if d := e.s.Enlarged(e.Workload, growth); d != nil && admit.FitsGrowth(e.s, e.Workload, d) {
 			return &events.Decision{Grow: d}
 		}
 	}

@@ -91,20 +91,32 @@ func assignedLevels(t *nodes.Tree) []string {
 // ClaimHolds reports whether the places of a claim are still on usable nodes that suit
 // it, and within their room in a scope. Only for Current is the claim not counted there yet.
 func ClaimHolds(w *ledger.Workload, tasks []Task, scope Scope) bool {
-	if !w.KeepsPlaces(&w.QuotaClaim().Admission) {
+	view := View{Scope: scope, Ignores: LiveStrays} // a claim waits for pods that terminate, but others may never go
+	return placesHold(w, &w.QuotaClaim().Admission, w.DomainAssignments(), tasks, view, scope != Current)
+}
+
+// placesHold is ClaimHolds for any admission, whose domains the view may have counted already.
+func placesHold(
+	w *ledger.Workload,
+	admission *events.Admission,
+	domains []nodes.DomainAssignment,
+	tasks []Task,
+	view View,
+	counted bool,
+) bool {
+	if !w.KeepsPlaces(admission) {
 		return false
 	}
-	view := View{Scope: scope, Ignores: LiveStrays} // a claim waits for pods that terminate, but others may never go
 	for _, t := range tasks {
 		if !slices.ContainsFunc(
-			w.QuotaClaim().Admission.PodSets,
+			admission.PodSets,
 			func(a events.PodSetAssignment) bool { return a.Topology != nil && w.PodSet(a.Name) == t.Workers.PodSet },
 		) {
 			return false // its flavor has got a Topology since
 		}
 	}
-	for _, assigned := range w.DomainAssignments() {
-		podSet := w.PodSet(nameOf(&w.QuotaClaim().Admission, assigned.Topology))
+	for _, assigned := range domains {
+		podSet := w.PodSet(nameOf(admission, assigned.Topology))
 		i := slices.IndexFunc(
 			tasks,
 			func(t Task) bool { return t.Workers.PodSet == podSet || (t.Leader != nil && t.Leader.PodSet == podSet) },
@@ -122,7 +134,7 @@ func ClaimHolds(w *ledger.Workload, tasks []Task, scope Scope) bool {
 		if j < 0 || !slices.Equal(member.PerPod, assigned.Topology.PerPod) {
 			return false
 		}
-		if scope == Current {
+		if !counted {
 			addPods(&view.taken, assigned.LeafUsage, member.perPod, int64(assigned.Pods))
 		}
 		if r := view.room(assigned.Leaves[j]); slices.ContainsFunc(member.perPod, func(w podRequest) bool { return r.free(w.slot) < 0 }) {

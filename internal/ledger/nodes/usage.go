@@ -66,10 +66,6 @@ func (x *Index) Assign(id events.WorkloadID, charge Charge) Assignment {
 		if podSet.Topology == nil {
 			continue
 		}
-		flavor := podSet.Topology.Flavor
-		if ByHostname(podSet.Topology) {
-			flavor = ""
-		}
 		booked := &PodSet{Charge: charge, id: id, name: podSetName{workloadName{charge.Namespace, charge.Name}, podSet.Name}}
 		booked.noteNodeChoice(podSet.Name)
 		x.addAll(&booked.PerPod, podSet.Topology.PerPod, 1)
@@ -78,7 +74,7 @@ func (x *Index) Assign(id events.WorkloadID, charge Charge) Assignment {
 			x.podSets.add(booked)
 		}
 		for _, d := range domains {
-			usage := x.leafUsage(leafKey{flavor, d.Path})
+			usage := x.leafUsage(keyOf(podSet.Topology, d.Path))
 			if usage.Workloads == nil {
 				usage.Workloads = map[events.WorkloadID]struct{}{}
 			}
@@ -121,6 +117,18 @@ func (x *Index) book(a Assignment, sign int64) {
 		}
 		noteChanged(d.Leaves...)
 	}
+}
+
+// UsageOf returns the usage of a domain of a topology assignment, or nil if it has neither a leaf nor pods.
+func (x *Index) UsageOf(t *events.TopologyAssignment, path string) *LeafUsage {
+	return x.leafUsages[keyOf(t, path)]
+}
+
+func keyOf(t *events.TopologyAssignment, path string) leafKey {
+	if ByHostname(t) {
+		return leafKey{"", path}
+	}
+	return leafKey{t.Flavor, path}
 }
 
 func (x *Index) leafUsage(key leafKey) *LeafUsage {

@@ -34,6 +34,10 @@ type Account struct {
 	// used is, for a cohort, what its children use beyond what they keep.
 	used                         [2]Amount
 	borrowingLimit, lendingLimit *int64
+
+	// ends has when the usage at and beneath it ends, and bends the accounts beneath it that keep some quota.
+	ends  *ends
+	bends []*Account
 }
 
 // Account returns the node's account of a FlavorResource. A queue has one for each FlavorResource
@@ -89,6 +93,9 @@ func (n *Node) lendToParent() {
 		}
 		if a.lendingLimit != nil {
 			a.kept = a.Quota.Sub(AmountOf(*a.lendingLimit).Positive()).Positive()
+		}
+		if a.kept != (Amount{}) {
+			a.noteBend()
 		}
 		a.Parent.Quota = a.Parent.Quota.Add(a.Quota.Sub(a.kept))
 	}

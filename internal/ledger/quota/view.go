@@ -1,16 +1,22 @@
 package quota
 
-import "maps"
+import (
+	"maps"
+
+	"github.com/docket-queue/docket/events"
+)
 
 // View answers questions about quota, with supposed changes of usage that leave
 // the accounts as they are. What it supposes is stale once any usage is booked.
 type View struct {
-	Basis    Basis
+	Basis Basis
+	// At, unless it is 0, leaves out what has ended by then. It needs the Basis AfterPreemptions.
+	At       events.Time
 	supposed map[*Account]Amount
 }
 
 // Fork returns a view that supposes the same, and changes by itself.
-func (v *View) Fork() *View { return &View{v.Basis, maps.Clone(v.supposed)} }
+func (v *View) Fork() *View { return &View{v.Basis, v.At, maps.Clone(v.supposed)} }
 
 // Reset forgets what was supposed.
 func (v *View) Reset() { clear(v.supposed) }
@@ -46,6 +52,9 @@ func (v *View) Restore(c Charge) {
 func (v *View) Used(a *Account) Amount {
 	if used, supposed := v.supposed[a]; supposed {
 		return used
+	}
+	if v.At != 0 {
+		return a.usedAt(v.At)
 	}
 	return a.used[v.Basis]
 }

@@ -57,5 +57,9 @@ type CourseV2 struct {
 	Unproven int32             `cbor:"171,keyasint,omitzero"`
 	Shrink   *ShrinkV2         `cbor:"155,keyasint,omitzero"`
 
+	Booking  *events.Booking `cbor:"218,keyasint,omitzero"`
+	BookedAt events.Time     `cbor:"219,keyasint,omitzero"`
+	EndsBy   events.Time     `cbor:"220,keyasint,omitzero"`
+
 	Limit events.TimeLimit `cbor:"195,keyasint,omitzero"`
 }

@@ -78,6 +78,10 @@ func courseV2(c *ledger.WorkloadStatus) CourseV2 {
 
 		OpenGates:    c.OpenGates,
 		GateOpenedAt: c.GateOpenedAt,
+
+		Booking:  c.Booking,
+		BookedAt: c.BookedAt,
+		EndsBy:   c.EndsBy,
 	}
 }
 
@@ -95,4 +99,7 @@ func (v *CourseV2) addTo(c *ledger.WorkloadStatus) {
 	c.Shrink = v.Shrink.shrink()
 	c.OpenGates = v.OpenGates
 	c.GateOpenedAt = v.GateOpenedAt
+	c.Booking = v.Booking
+	c.BookedAt = v.BookedAt
+	c.EndsBy = v.EndsBy
 }

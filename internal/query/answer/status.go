@@ -77,7 +77,7 @@ func (d *Describer) waiting(w *ledger.Workload) (query.Status, string) {
 		d.neverFits[w.Bucket] = never
 	}
 	if never != nil {
-		return query.NeverFits, explain.Reason(w, never).Message
+		return query.NeverFits, explain.Reason(d.State, w, never).Message
 	}
 	return query.Waiting, cmp.Or(wait.Message, "It is about to be tried")
 }

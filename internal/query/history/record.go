@@ -219,7 +219,7 @@ func (r *Recorder) endCycle(s *ledger.State, seq uint64) {
 			ledger.BucketKey{Queue: w.Queue.Key, Scheduling: w.SchedulingKey()},
 		); bucket != nil && bucket.Wait != nil &&
 			w.RequeueAt() == 0 {
-			e.Message = explain.Reason(w, bucket.Wait).Message
+			e.Message = explain.Reason(s, w, bucket.Wait).Message
 		}
 		r.cycleRows = append(r.cycleRows, row{prefix(ofWorkload, w.Namespace, w.Name), e})
 	}

@@ -1,0 +1,249 @@
+package admit
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/preempt"
+	"github.com/docket-queue/docket/internal/decide/topology"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
+)
+
+const (
+	// bookingDepth is how many Workloads of a queue are booked for a flavor. The next is booked when one of them
+	// starts. Each is planned around those before it, so more would cost time and rebookings, and no schedule gets better.
+	bookingDepth = 4
+	// maxBookings bounds a queue's bookings over all flavors and priorities.
+	maxBookings = 64
+
+	// A booking moves to an earlier time only if that cuts its wait by one part in rebookParts, and by
+	// leastGain. So it moves at most some dozens of times, however many jobs end before their limits.
+	rebookParts = 8
+	leastGain   = 5 * events.Second
+)
+
+// mayBook reports whether a Workload that waits for a reason is to be booked, if it can ever start.
+func mayBook(w *ledger.Workload, reason *events.Reason) bool {
+	cq := w.Queue.ClusterQueue
+	if !cq.Backfills() || reason.Cause != events.WaitNoFit || w.Booking() != nil || !w.Due() {
+		return false
+	}
+	awaits := func(c events.Charge) bool {
+		return slices.ContainsFunc(reason.Rejections, func(r events.FlavorRejection) bool { return r.Flavor == c.Flavor && passes(r) })
+	}
+	ahead := 0
+	for _, other := range cq.Booked {
+		competes := slices.ContainsFunc(other.Booking().Admission.PodSets, func(a events.PodSetAssignment) bool {
+			return slices.ContainsFunc(a.Charges, awaits)
+		})
+		if competes && other.EffectivePriority() >= w.EffectivePriority() {
+			ahead++
+		}
+	}
+	return ahead < bookingDepth && len(cq.Booked) < maxBookings && slices.ContainsFunc(reason.Rejections, passes)
+}
+
+// passes reports whether waiting can end a rejection.
+func passes(r events.FlavorRejection) bool {
+	return r.Cause == events.RejectedNodesInUse || r.Cause == events.RejectedNodesBooked ||
+		(r.Cause != events.RejectedCapacity && slices.Contains(shortages, r.Cause))
+}
+
+// proposeBooking returns the proposal to book a request that was tried in vain, or nil.
+func (p *pass) proposeBooking(r *ledger.Request, reason *events.Reason) *proposal {
+	w := r.Workload
+	if !mayBook(w, reason) {
+		return nil
+	}
+	a := p.bookingPlanner(w, allJuniors)
+	booking := a.book()
+	if booking == nil {
+		return nil
+	}
+	for _, other := range bookedIn(p.s, a.cq.Root) {
+		booking.Rank = max(booking.Rank, other.Booking().Rank+1)
+	}
+	proposed := a.proposal()
+	proposed.books = booking
+	return proposed
+}
+
+// bookingPlanner leaves out the keeps that last only for the pass, since a booking outlasts them.
+func (p *pass) bookingPlanner(w *ledger.Workload, juniorsBefore events.Time) *assigner {
+	a := p.planner(w, juniorsBefore)
+	a.kept.keeps = slices.DeleteFunc(a.kept.keeps, func(k *keep) bool { return k.keeper != nil && k.booking == nil })
+	return a
+}
+
+// book returns the booking of the earliest start, or one with no time, or nil if no end of running work would help.
+func (a *assigner) book() *events.Booking {
+	start := a.earliest(anyTime)
+	switch {
+	case start == quota.NoEnd && a.assign(&fitAt{start: start}) == nil:
+		return &events.Booking{Admission: *a.proposal().admission}
+	case start == quota.NoEnd || a.w.EndAfter(start) <= start: // an elastic job would end before it could grow
+		return nil
+	}
+	return &events.Booking{Admission: *a.proposal().admission, Start: start}
+}
+
+// reviewBookings ends the bookings that cannot be met, and moves those that no longer hold or can be much sooner.
+// The seniors go first, and are never moved for a junior.
+func (p *pass) reviewBookings(roots []*quota.Node) {
+	for _, root := range roots {
+		for _, w := range bookedIn(p.s, root) {
+			p.cycle.Consider(w)
+			d := p.reviewBooking(w)
+			if d == nil || p.cycle.Full() {
+				continue
+			}
+			if d.Book != nil && p.keepForNow(w) {
+				break
+			}
+			p.decide(*d)
+			p.loadKeeps(roots...)
+		}
+	}
+	p.cycle.Consider(nil)
+}
+
+// reviewBooking returns the decision that a booking calls for, or nil.
+func (p *pass) reviewBooking(w *ledger.Workload) *events.Decision {
+	unbook := func(reason events.UnbookReason) *events.Decision {
+		return &events.Decision{Workload: w.ID, Unbook: &events.Unbook{Reason: reason}}
+	}
+	old := w.Booking()
+	p.wakeAt(old.Start) // from then on it gives way to no junior
+	var next *events.Booking
+	switch {
+	case !w.Queue.ClusterQueue.Backfills():
+		return unbook(events.UnbookedNoPolicy)
+	case inadmissible(p.s, w) != nil:
+		return unbook(events.UnbookedUnmet)
+	case w.QuotaClaim() != nil:
+		return nil
+	case p.bookingHolds(w):
+		next = p.sooner(w)
+	default:
+		next = p.bookingPlanner(w, noJuniors).book()
+		if next == nil {
+			return unbook(events.UnbookedUnmet)
+		}
+	}
+	if next == nil || (next.Start == old.Start && reflect.DeepEqual(next.Admission, old.Admission)) {
+		return nil
+	}
+	next.Rank = old.Rank
+	return &events.Decision{Workload: w.ID, Book: next}
+}
+
+// sooner returns a booking that is worth a decision in place of one that holds, or nil. What it must gain does
+// not depend on the present time, so that time alone calls for no decision.
+func (p *pass) sooner(w *ledger.Workload) *events.Booking {
+	last := anyTime
+	if start := w.Booking().Start; start != 0 {
+		last = start.Add(-max(start.Sub(w.BookedAt())/rebookParts, leastGain))
+	}
+	a := p.bookingPlanner(w, allJuniors)
+	start := a.earliest(last)
+	if start == quota.NoEnd || w.EndAfter(start) <= start {
+		return nil
+	}
+	return &events.Booking{Admission: *a.proposal().admission, Start: start}
+}
+
+// keepForNow spares the log a new booking for a Workload that can act in this pass, and keeps its quota until then.
+func (p *pass) keepForNow(w *ledger.Workload) bool {
+	if p.acted || p.s.Blocked() {
+		return false
+	}
+	proposed, _, _ := p.propose(&w.Request)
+	if proposed == nil || proposed.reason != nil {
+		return false
+	}
+	k := p.keepFor(w, proposed.admission, p.s.Now)
+	k.booking = w.Booking()
+	p.keeps = slices.DeleteFunc(p.keeps, func(old *keep) bool { return old.keeper == w })
+	p.addKeep(k)
+	return true
+}
+
+// asBooked returns an assigner with the flavors of a Workload's booking, or nil if it would now be charged otherwise.
+func (p *pass) asBooked(w *ledger.Workload, juniorsBefore events.Time) *assigner {
+	booked := &w.Booking().Admission
+	a := p.bookingPlanner(w, juniorsBefore)
+	if w.Booking().Start != 0 && juniorsBefore == noJuniors {
+		// It was planned around these. Since then they may have come to keep more, which must not cost it its time.
+		a.kept.keeps = slices.DeleteFunc(a.kept.keeps, func(k *keep) bool {
+			return k.booking != nil && k.booking.Start == 0 && k.keeper.BookedAt() <= w.BookedAt()
+		})
+	}
+	a.eligible = onlyFlavorsOf(booked)
+	if a.assign(fitAlways{}) != nil || !sameCharges(a.podSets, booked.PodSets) {
+		return nil
+	}
+	return a
+}
+
+// bookingHolds reports whether a booking's assignment fits at its time, after those of its seniors.
+func (p *pass) bookingHolds(w *ledger.Workload) bool {
+	b := w.Booking()
+	a := p.asBooked(w, noJuniors)
+	if a == nil {
+		return false
+	}
+	start, needs := cmp.Or(b.Start, quota.NoEnd), a.needsSoFar()
+	if slices.ContainsFunc(needs, func(need preempt.Need) bool { return a.kept.firstFit(need, start, start) != start }) {
+		return false
+	}
+	places, exist := p.s.PlacesOf(w, &b.Admission)
+	view := topology.AtOn(p.s, start, places).Beside(p.s, start, a.kept.overlapping(a.kept.keepsOnNodes(needs), start))
+	return exist && topology.HasRoom(w, &b.Admission, places, a.placing.tasks, view)
+}
+
+// takeBooking proposes the very assignment that a Workload is booked for, if that is free. The bookings that
+// were planned around it have no say. Nor does it matter if the usual search, which never goes back on a choice, misses it.
+func (p *pass) takeBooking(w *ledger.Workload) *proposal {
+	b := w.Booking()
+	juniorsBefore := cmp.Or(b.Start, allJuniors)
+	if juniorsBefore <= p.s.Now {
+		juniorsBefore = noJuniors
+	}
+	i := slices.IndexFunc(p.keeps, func(k *keep) bool { return k.keeper == w })
+	if i < 0 || !fitsAll(&p.current, p.keeps[i].needs) {
+		return nil
+	}
+	a := p.asBooked(w, juniorsBefore)
+	if a == nil {
+		return nil
+	}
+	defer a.kept.wakeWhenLate()
+	proposed := a.proposal()
+	proposed.admission = &b.Admission
+	for _, need := range proposed.needs {
+		heldBack := !p.held.leavesRoomFor(need) && !p.keeps[i].outranks(p.held.list)
+		if heldBack || shortage(&p.current, &p.afterPreemptions, need.Account, need.Amount) != "" || a.kept.delayed(need) != nil {
+			return nil
+		}
+	}
+	places, exist := p.s.PlacesOf(w, &b.Admission)
+	later := a.nodeView.Beside(p.s, 0, keptPlaces(a.kept.runsInto(proposed.needs)))
+	later.Scope = topology.AfterPreemptions
+	for _, view := range []topology.View{{Scope: topology.Current}, later} {
+		if !exist || !topology.HasRoom(w, &b.Admission, places, a.placing.tasks, view) {
+			return nil
+		}
+	}
+	return proposed
+}
+
+// outranks reports whether a keep binds all the heads of StrictFIFO queues that hold quota back.
+func (k *keep) outranks(heads []*proposal) bool {
+	return !slices.ContainsFunc(heads, func(head *proposal) bool {
+		owns := head.level == 0 && !k.scope.Contains(&head.w.Queue.ClusterQueue.Node)
+		return owns || !k.binds(head.w, noJuniors)
+	})
+}

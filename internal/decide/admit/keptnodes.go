@@ -1,0 +1,149 @@
+package admit
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/preempt"
+	"github.com/docket-queue/docket/internal/decide/topology"
+	"github.com/docket-queue/docket/internal/ledger/quota"
+)
+
+// keepsOnNodes returns the keeps that have places, and a say in some needs.
+func (t *taker) keepsOnNodes(needs []preempt.Need) (keeps []*keep) {
+	for _, k := range t.keeps {
+		hasSay := func(need preempt.Need) bool { return slices.Contains(t.keepsOf(need), k) }
+		if k.places != nil && (k.scope.Contains(&t.cq.Node) || slices.ContainsFunc(needs, hasSay)) {
+			keeps = append(keeps, k)
+		}
+	}
+	return keeps
+}
+
+// runsInto returns the keeps on nodes that the job does not end in time for.
+func (t *taker) runsInto(needs []preempt.Need) []*keep {
+	return slices.DeleteFunc(t.keepsOnNodes(needs), t.endsInTime)
+}
+
+func keptPlaces(keeps []*keep) []topology.Kept {
+	kept := make([]topology.Kept, len(keeps))
+	for i, k := range keeps {
+		kept[i] = topology.Kept{Domains: k.places, From: k.from, Until: k.until}
+	}
+	return kept
+}
+
+// bookedPlaces returns the keeps of all bookings that have places, in any tree.
+func (p *pass) bookedPlaces() []*keep {
+	if p.otherPlaces == nil {
+		p.otherPlaces = []*keep{}
+		for _, w := range p.s.Booked() {
+			if k := p.bookedKeep(w, nil); k != nil && k.places != nil {
+				p.otherPlaces = append(p.otherPlaces, k)
+			}
+		}
+	}
+	return p.otherPlaces
+}
+
+// placeAsIs is placeBesideKeeps for a job that has no victims.
+func (a *assigner) placeAsIs(tasks []topology.Task, assignments topology.Assignments) (topology.Assignments, events.FlavorRejection) {
+	return a.placeBesideKeeps(&a.kept, tasks, assignments, func(kept []topology.Kept) topology.Assignments {
+		beside, _ := topology.Place(tasks, a.nodeView.Beside(a.s, 0, kept))
+		return beside
+	})
+}
+
+// placeFunc places a request's tasks beside some kept places, or returns nil.
+type placeFunc func([]topology.Kept) topology.Assignments
+
+// placeBesideKeeps takes the places that tasks get if nothing is kept, and returns places that delay
+// no keep which binds the job. If there are none, the rejection names the first such keep.
+// The job also keeps off the nodes of other bookings if it can.
+func (a *assigner) placeBesideKeeps(
+	t *taker,
+	tasks []topology.Task,
+	assignments topology.Assignments,
+	place placeFunc,
+) (topology.Assignments, events.FlavorRejection) {
+	if len(t.keeps) == 0 && !a.s.HasBookings() {
+		return assignments, events.FlavorRejection{}
+	}
+	binding := t.runsInto(a.needsSoFar())
+	all := slices.Clone(binding)
+	for _, k := range a.bookedPlaces() {
+		listed := slices.ContainsFunc(binding, func(other *keep) bool { return other.keeper == k.keeper })
+		if k.keeper != a.w && !listed && !t.endsInTime(k) {
+			all = append(all, k)
+		}
+	}
+	if len(all) > len(binding) {
+		if avoiding := place(keptPlaces(all)); avoiding != nil {
+			return avoiding, events.FlavorRejection{}
+		}
+	}
+	if len(binding) == 0 {
+		return assignments, events.FlavorRejection{}
+	}
+	if beside := place(keptPlaces(binding)); beside != nil {
+		return beside, events.FlavorRejection{}
+	}
+	first := 0
+	for first+1 < len(binding) && place(keptPlaces(binding[:first+1])) != nil {
+		first++
+	}
+	task := &tasks[len(tasks)-1]
+	rejection := events.FlavorRejection{
+		Flavor: task.Tree.Flavor, Cause: events.RejectedNodesBooked, Name: task.Required(), Need: task.Pods(),
+	}
+	a.refusedBy(t, binding[first], &rejection)
+	return nil, rejection
+}
+
+// overlapping returns the keeps that cover some of the time from a start to the job's end.
+func (t *taker) overlapping(keeps []*keep, start events.Time) []topology.Kept {
+	if start == quota.NoEnd {
+		return nil
+	}
+	end := t.w.EndAfter(start)
+	return keptPlaces(slices.DeleteFunc(slices.Clone(keeps), func(k *keep) bool { return k.until <= start || end <= k.from }))
+}
+
+// placeAt places tasks that are to start at a time, or returns nil.
+func (t *taker) placeAt(start events.Time, tasks []topology.Task, keeps []*keep) topology.Assignments {
+	s := t.p.s
+	if start == quota.NoEnd {
+		return topology.PlaceAfterFewest(s, tasks)
+	}
+	assignments, _ := topology.Place(tasks, topology.At(s, start).Beside(s, start, t.overlapping(keeps, start)))
+	return assignments
+}
+
+// firstRoom returns the first time after one, and up to another, at which tasks can be placed; or quota.NoEnd.
+func (t *taker) firstRoom(after, last events.Time, tasks []topology.Task, keeps []*keep) events.Time {
+	var times []events.Time
+	for _, w := range t.p.s.TopologyAssigned() {
+		times = append(times, w.End())
+	}
+	for _, k := range keeps {
+		times = append(times, k.until)
+	}
+	times = slices.DeleteFunc(times, func(at events.Time) bool { return at <= after || at > last })
+	slices.Sort(times)
+	times = slices.Compact(times)
+	// Waiting only adds room, for as long as the job runs into no further keep.
+	runsInto := func(start events.Time) int {
+		end := t.w.EndAfter(start)
+		return sort.Search(len(keeps), func(i int) bool { return end <= keeps[i].from })
+	}
+	for len(times) > 0 {
+		n := sort.Search(len(times), func(i int) bool { return runsInto(times[i]) > runsInto(times[0]) })
+		fits := func(i int) bool { return t.placeAt(times[i], tasks, keeps) != nil }
+		if fits(n - 1) {
+			return times[sort.Search(n-1, fits)]
+		}
+		times = times[n:]
+	}
+	return quota.NoEnd
+}

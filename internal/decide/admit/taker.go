@@ -1,0 +1,179 @@
+package admit
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/preempt"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
+)
+
+// taker is a Workload that wants quota, with the keeps that it must leave room for.
+type taker struct {
+	p  *pass
+	w  *ledger.Workload
+	cq *ledger.ClusterQueue
+	// keeps are those that bind it, in the order of their times.
+	keeps []*keep
+	// end is its End if it gets the quota now.
+	end events.Time
+	// gone count for nothing if it does, and back count again.
+	gone []preempt.Victim
+	back []*ledger.Workload
+
+	// slack is for how long its answers stay true: until it no longer ends in time for some keep.
+	slack events.Duration
+}
+
+// Which of the bookings that were made after its own bind a booked Workload: those that begin before this.
+const (
+	noJuniors  events.Time = 0
+	allJuniors             = quota.Forever
+)
+
+func (p *pass) taker(w *ledger.Workload, juniorsBefore events.Time) taker {
+	t := taker{p: p, w: w, cq: w.Queue.ClusterQueue, slack: -1}
+	if len(p.keeps) == 0 && !p.s.HasBookings() {
+		return t
+	}
+	if w.Admission() != nil {
+		t.cq, _ = w.Usage()
+	}
+	t.end = w.EndAfter(p.s.Now)
+	for _, k := range p.keeps {
+		if k.root == t.cq.Root && k.binds(w, juniorsBefore) {
+			t.keeps = append(t.keeps, k)
+		}
+	}
+	return t
+}
+
+func (k *keep) binds(w *ledger.Workload, juniorsBefore events.Time) bool {
+	switch {
+	case k.keeper == nil:
+		return true
+	case k.keeper == w:
+		return false
+	case k.keeper.EffectivePriority() != w.EffectivePriority():
+		return k.keeper.EffectivePriority() > w.EffectivePriority()
+	case w.Booking() == nil:
+		return true
+	case k.booking == nil:
+		return false
+	}
+	return ledger.BookingOrder(k.keeper, w) < 0 || (k.booking.Start != 0 && k.from < juniorsBefore)
+}
+
+// without returns the taker for a job whose victims are gone.
+func (t taker) without(victims []preempt.Victim) *taker {
+	t.gone = slices.Concat(t.gone, victims)
+	return &t
+}
+
+// usageAt returns the usage at a time, which is 0 for now, without the work that has ended by another.
+// The view is good until the next call.
+func (t *taker) usageAt(ended, _ events.Time) *quota.View {
+	view := &t.p.later
+	view.Reset()
+	view.Basis, view.At = quota.AfterPreemptions, ended
+	for _, v := range t.gone {
+		if v.End() > ended {
+			v.RemoveFrom(view)
+		}
+	}
+	for _, w := range t.back {
+		if w.End() > ended {
+			view.Restore(w.QuotaCharge())
+		}
+	}
+	return view
+}
+
+// viewAt returns the usage of a FlavorResource at a time, with some keeps served if they cover that time.
+func (t *taker) viewAt(at events.Time, fr quota.FlavorResource, keeps []*keep) *quota.View {
+	view := t.usageAt(at, at)
+	for _, k := range keeps {
+		if k.keeper != nil && k.from <= at && at < k.until {
+			need := k.need(fr)
+			view.AddWithinLimits(need.Account, need.Amount)
+		}
+	}
+	return view
+}
+
+// keepsOf returns the keeps that have a say in a need. Outside its scope, a keep has none in a
+// queue's own quota, nor in that of a cohort which the keeper is not in. The list is good until the next call.
+func (t *taker) keepsOf(need preempt.Need) []*keep {
+	keeps := t.p.keepsOfNeed[:0]
+	for _, k := range t.keeps {
+		kept := k.need(need.Account.FlavorResource)
+		if kept == nil {
+			continue
+		}
+		if k.keeper != nil && !k.scope.Contains(&t.cq.Node) {
+			if holder := t.usageAt(0, 0).Holder(need.Account, need.Amount); holder != nil && !holder.Contains(kept.Account.Node) {
+				continue
+			}
+		}
+		keeps = append(keeps, k)
+	}
+	t.p.keepsOfNeed = keeps
+	return keeps
+}
+
+// harms reports whether one of the keeps of a need would go short, if the need were still held at its time.
+func (t *taker) harms(k *keep, need preempt.Need, keeps []*keep) bool {
+	fr := need.Account.FlavorResource
+	return t.viewAt(k.from, fr, keeps).Exceeds(need.Account, need.Amount, k.need(fr).Account)
+}
+
+// delayed returns the first keep that a need would delay, or nil.
+func (t *taker) delayed(need preempt.Need) *keep {
+	if len(t.keeps) == 0 {
+		return nil
+	}
+	keeps := t.keepsOf(need)
+	for _, k := range keeps {
+		if t.harms(k, need, keeps) && !t.endsInTime(k) {
+			return k
+		}
+	}
+	return nil
+}
+
+// endsInTime reports whether the job is gone when a keep begins, and notes for how long that stays so.
+func (t *taker) endsInTime(k *keep) bool {
+	slack := k.deadline().Sub(t.end)
+	if slack >= 0 && (t.slack < 0 || slack < t.slack) {
+		t.slack = slack
+	}
+	return slack >= 0
+}
+
+// wakeWhenLate has the tree looked at again once the answers so far may change with no event.
+func (t *taker) wakeWhenLate() {
+	if t.slack >= 0 && t.w.Replaced() == nil { // a replacement's end does not move
+		t.p.wakeAt(t.p.s.Now.Add(t.slack + 1))
+	}
+}
+
+// touchesKeep reports whether any amount that a request found free is one that a keep needs.
+func (p *pass) touchesKeep(w *ledger.Workload, probes []preempt.Probe) bool {
+	t := p.taker(w, allJuniors)
+	t.end = quota.Forever
+	return slices.ContainsFunc(probes, func(probe preempt.Probe) bool {
+		return probe.Shortage == "" && t.delayed(preempt.Need{Account: probe.Account, Amount: probe.Amount}) != nil
+	})
+}
+
+// refusedBy completes the rejection of a flavor that a keep is in the way of, and notes the longest limit that would do.
+func (a *assigner) refusedBy(t *taker, k *keep, rejection *events.FlavorRejection) {
+	rejection.For = k.name
+	if k.keeper != nil {
+		rejection.Booked = k.keeper.ID
+	}
+	delay := t.end.Sub(a.w.EndAfter(a.s.Now))
+	a.shorter = max(a.shorter, k.deadline().Sub(a.s.Now)-delay)
+	a.uncacheable = true
+}

@@ -20,6 +20,9 @@ var actionLabels = map[string]string{
 	"uncreated": "Skipped",
 	"claim":     "Preempting",
 	"unclaim":   "Quota claim lost",
+	"book":      "Booked",
+	"unbook":    "Booking ended",
+	"deadline":  "Deadline",
 
 	// While it has quota:
 	"reserve":  "Quota reserved",

@@ -157,7 +157,7 @@ func (p *pass) sooner(w *ledger.Workload) *events.Booking {
 
 // keepForNow spares the log a new booking for a Workload that can act in this pass, and keeps its quota until then.
 func (p *pass) keepForNow(w *ledger.Workload) bool {
-	if p.acted || p.s.Blocked() {
+	if p.s.Blocked() {
 		return false
 	}
 	proposed, _, _ := p.propose(&w.Request)

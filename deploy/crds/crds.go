@@ -28,16 +28,24 @@ func Shared() ([]*apiextensionsv1.CustomResourceDefinition, error) {
 	return matching("*.kueue.x-k8s.io.yaml")
 }
 
-func matching(pattern string) ([]*apiextensionsv1.CustomResourceDefinition, error) {
-	names, err := fs.Glob(files, pattern)
-	if err != nil {
-		return nil, err
-	}
-	all := make([]*apiextensionsv1.CustomResourceDefinition, len(names))
+// Names returns the names of all CRDs, in order.
+func Names() []string { return namesMatching("*.yaml") }
+
+func namesMatching(pattern string) []string {
+	names, _ := fs.Glob(files, pattern) // it fails only for a malformed pattern
 	for i, name := range names {
-		if all[i], err = Named(strings.TrimSuffix(name, ".yaml")); err != nil {
+		names[i] = strings.TrimSuffix(name, ".yaml")
+	}
+	return names
+}
+
+func matching(pattern string) (all []*apiextensionsv1.CustomResourceDefinition, _ error) {
+	for _, name := range namesMatching(pattern) {
+		crd, err := Named(name)
+		if err != nil {
 			return nil, err
 		}
+		all = append(all, crd)
 	}
 	return all, nil
 }

@@ -31,20 +31,14 @@ const establishTimeout = time.Minute
 
 type crd = apiextensionsv1.CustomResourceDefinition
 
-// shipped is parsed once, and must not be changed.
-var shipped = sync.OnceValues(crds.All)
-
 // eachCRD calls do for the CRDs at once, and returns the first error.
 // ClusterQueue waits for the rest: an API server loads changes in order, so
 // one that converts ClusterQueues has caught up with the other kinds too.
-func eachCRD(do func(*crd) error) error {
-	all, err := shipped()
-	if err != nil {
-		return err
-	}
+func eachCRD(do func(name string) error) error {
+	all := crds.Names()
 	errs := make([]error, len(all))
 	var calls sync.WaitGroup
-	last := slices.IndexFunc(all, func(c *crd) bool { return c.Spec.Names.Kind == "ClusterQueue" })
+	last := slices.Index(all, "clusterqueues."+api.Group)
 	for i := range all {
 		if i != last {
 			calls.Go(func() { errs[i] = do(all[i]) })
@@ -62,13 +56,17 @@ func (in *Installer) editCRD(name string, change func(*crd) bool) edit[crd] {
 // KeepCRDs repairs the CRDs, and publishes the CA bundle. They are large, so one
 // is not read if cached, which may be nil, has a version that was found right.
 func (in *Installer) KeepCRDs(ctx context.Context, caBundle []byte, cached func(name string) metav1.Object) error {
-	return eachCRD(func(want *crd) error {
+	return eachCRD(func(name string) error {
 		if cached != nil {
-			if o := cached(want.Name); o != nil && o.GetDeletionTimestamp() == nil && in.marks.accepts(o) {
+			if o := cached(name); o != nil && o.GetDeletionTimestamp() == nil && in.marks.accepts(o) {
 				return nil
 			}
 		}
-		e := in.editCRD(want.Name, func(live *crd) bool {
+		want, err := crds.Named(name) // the schemas take megabytes, and are seldom needed, so they are not kept
+		if err != nil {
+			return err
+		}
+		e := in.editCRD(name, func(live *crd) bool {
 			return in.settle(live, func() bool { return publishTo(live, caBundle) }, func() bool {
 				spec := in.specOf(want, in.bundleFor(caBundle, conversionBundle(live)))
 				changed := !equality.Semantic.DeepEqual(live.Spec, spec)
@@ -88,7 +86,7 @@ func (in *Installer) KeepCRDs(ctx context.Context, caBundle []byte, cached func(
 			}
 		}
 		live, err := e.run(ctx, in)
-		if dispensable(want, err) {
+		if dispensable(name, err) {
 			return nil
 		}
 		if err == nil {
@@ -103,7 +101,7 @@ func (in *Installer) KeepCRDs(ctx context.Context, caBundle []byte, cached func(
 
 // specOf returns a CRD's spec as the API server would store it.
 func (in *Installer) specOf(want *crd, caBundle []byte) apiextensionsv1.CustomResourceDefinitionSpec {
-	spec := want.Spec // the schemas are shared, and only read
+	spec := want.Spec
 	spec.Conversion = &apiextensionsv1.CustomResourceConversion{Strategy: apiextensionsv1.NoneConverter}
 	if conversion.NeedsWebhook(spec.Names.Kind) {
 		client := in.Endpoint.conversion()
@@ -152,10 +150,10 @@ func (in *Installer) awaitEstablished(ctx context.Context, live *crd) error {
 }
 
 func (in *Installer) checkCRDs(ctx context.Context) error {
-	return eachCRD(func(want *crd) error {
-		live, err := in.editCRD(want.Name, unchanged).run(ctx, in)
-		if dispensable(want, err) {
-			in.Logger.Warn("a kind of Docket's own cannot be used yet", "kind", want.Spec.Names.Kind, "cause", err)
+	return eachCRD(func(name string) error {
+		live, err := in.editCRD(name, unchanged).run(ctx, in)
+		if dispensable(name, err) {
+			in.Logger.Warn("a kind of Docket's own cannot be used yet", "crd", name, "cause", err)
 			return nil
 		}
 		if err != nil {
@@ -167,8 +165,8 @@ func (in *Installer) checkCRDs(ctx context.Context) error {
 
 // dispensable reports whether an error says that one of Docket's own kinds is missing or out of
 // reach, as after an upgrade that left the CRDs or the RBAC rules alone. Queueing goes on without it.
-func dispensable(want *crd, err error) bool {
-	return want.Spec.Group != api.Group && (errors.As(err, new(missingError)) || apierrors.IsForbidden(err))
+func dispensable(name string, err error) bool {
+	return !strings.HasSuffix(name, "."+api.Group) && (errors.As(err, new(missingError)) || apierrors.IsForbidden(err))
 }
 
 func (in *Installer) checkCRD(ctx context.Context, live *crd) error {

@@ -12,8 +12,8 @@ import (
 	"github.com/docket-queue/docket/internal/api/v1alpha1"
 )
 
-// No webhook sees Docket's own kinds. Their CRDs refuse the usual slips, and an object
-// with any other fault is stored, is not in force, and says why in its status.
+// The CRDs of Docket's own kinds refuse the usual slips. An object with any other fault
+// is stored with a warning, is not in force, and says why in its status.
 
 // longest keeps a duration's seconds within a Workload's maximumExecutionTimeSeconds.
 const longest = math.MaxInt32 * time.Second

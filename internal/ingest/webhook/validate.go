@@ -14,6 +14,7 @@ import (
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/decode"
+	"github.com/docket-queue/docket/internal/api/v1alpha1"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/api/validation"
 	"github.com/docket-queue/docket/internal/jobs/jobrules"
@@ -66,6 +67,9 @@ func (h *handlers) validate(ctx context.Context, req *request) (*response, error
 			answer.Warnings = append(answer.Warnings, h.advise(ctx, req)...)
 		}
 		return answer, nil
+	}
+	if req.Kind.Group == v1alpha1.GroupVersion.Group {
+		return verdict(req, nil, h.policyWarnings(req)), nil
 	}
 	if warning := api.AlphaKindWarning(req.Kind.Group, req.Kind.Kind); warning != "" {
 		return verdict(req, nil, []string{"kind: " + warning}), nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/api/v1alpha1"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs/jobrules"
 )
@@ -173,6 +174,7 @@ func validatingHooks(c *config.Configuration) []hook {
 			rules: slices.Concat(
 				ownRule(onWrite, "localqueues", "admissionchecks", "multikueueconfigs", "multikueueclusters"),
 				rule(onWrite, api.Group, api.AlphaVersion, alphaKinds...),
+				rule(onWrite, v1alpha1.GroupVersion.Group, v1alpha1.GroupVersion.Version, "queuepolicies", "reservations"),
 			),
 		},
 	}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1alpha1"
 	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -39,8 +40,7 @@ func Unlogged(env *reconcile.Env, key events.UID) *apiwrite.Write {
 	if live == nil || env.State.Format >= events.Format2 {
 		return nil
 	}
-	return outOfForce(env, live, "FormatLevelTooLow",
-		"Docket's log has format level 1, which cannot hold this kind; raise the level with --raise-format=2, or raiseFormat in the chart")
+	return outOfForce(env, live, "FormatLevelTooLow", "A log at format level 1 cannot hold this kind; "+api.RaiseFormat)
 }
 
 // Write returns the write for a QueuePolicy or Reservation of the state, or nil.

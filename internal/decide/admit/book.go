@@ -16,6 +16,8 @@ const (
 	// bookingDepth is how many Workloads of a queue are booked for a flavor. The next is booked when one of them
 	// starts. Each is planned around those before it, so more would cost time and rebookings, and no schedule gets better.
 	bookingDepth = 4
+	// treeBookings is how many a cohort tree has before the depth is one. So many queues cost little, and each gets its turn.
+	treeBookings = 16
 	// maxBookings bounds a queue's bookings over all flavors and priorities.
 	maxBookings = 64
 
@@ -26,7 +28,7 @@ const (
 )
 
 // mayBook reports whether a Workload that waits for a reason is to be booked, if it can ever start.
-func mayBook(w *ledger.Workload, reason *events.Reason) bool {
+func (p *pass) mayBook(w *ledger.Workload, reason *events.Reason) bool {
 	cq := w.Queue.ClusterQueue
 	if !cq.Backfills() || reason.Cause != events.WaitNoFit || w.Booking() != nil || !w.Due() {
 		return false
@@ -43,7 +45,20 @@ func mayBook(w *ledger.Workload, reason *events.Reason) bool {
 			ahead++
 		}
 	}
-	return ahead < bookingDepth && len(cq.Booked) < maxBookings && slices.ContainsFunc(reason.Rejections, passes)
+	if ahead >= bookingDepth || len(cq.Booked) >= maxBookings || !slices.ContainsFunc(reason.Rejections, passes) {
+		return false
+	}
+	return ahead == 0 || p.fewerBookings(treeBookings, func(k *keep) bool { return k.root == cq.Root })
+}
+
+// fewerBookings reports whether fewer than n bookings pass a test.
+func (p *pass) fewerBookings(n int, counts func(*keep) bool) bool {
+	for i := 0; i < len(p.keeps) && n > 0; i++ {
+		if k := p.keeps[i]; k.booking != nil && counts(k) {
+			n--
+		}
+	}
+	return n > 0
 }
 
 // passes reports whether waiting can end a rejection.
@@ -55,7 +70,7 @@ func passes(r events.FlavorRejection) bool {
 // proposeBooking returns the proposal to book a request that was tried in vain, or nil.
 func (p *pass) proposeBooking(r *ledger.Request, reason *events.Reason) *proposal {
 	w := r.Workload
-	if !mayBook(w, reason) {
+	if !p.mayBook(w, reason) {
 		return nil
 	}
 	a := p.bookingPlanner(w, allJuniors)
@@ -141,8 +156,13 @@ func (p *pass) reviewBooking(w *ledger.Workload) *events.Decision {
 }
 
 // sooner returns a booking that is worth a decision in place of one that holds, or nil. What it must gain does
-// not depend on the present time, so that time alone calls for no decision.
+// not depend on the present time, so that time alone calls for no decision. Only the bookings
+// that come first for their quota move, or one early end would move all of a cohort's.
 func (p *pass) sooner(w *ledger.Workload) *events.Booking {
+	own := p.keepOf(w)
+	if own == nil || !p.fewerBookings(bookingDepth, func(k *keep) bool { return k.from < own.from && k.competesWith(own) }) {
+		return nil
+	}
 	last := anyTime
 	if start := w.Booking().Start; start != 0 {
 		last = start.Add(-max(start.Sub(w.BookedAt())/rebookParts, leastGain))
@@ -212,8 +232,8 @@ func (p *pass) takeBooking(w *ledger.Workload) *proposal {
 	if juniorsBefore <= p.s.Now {
 		juniorsBefore = noJuniors
 	}
-	i := slices.IndexFunc(p.keeps, func(k *keep) bool { return k.keeper == w })
-	if i < 0 || !fitsAll(&p.current, p.keeps[i].needs) {
+	own := p.keepOf(w)
+	if own == nil || !fitsAll(&p.current, own.needs) {
 		return nil
 	}
 	a := p.asBooked(w, juniorsBefore)
@@ -224,7 +244,7 @@ func (p *pass) takeBooking(w *ledger.Workload) *proposal {
 	proposed := a.proposal()
 	proposed.admission = &b.Admission
 	for _, need := range proposed.needs {
-		heldBack := !p.held.leavesRoomFor(need) && !p.keeps[i].outranks(p.held.list)
+		heldBack := !p.held.leavesRoomFor(need) && !own.outranks(p.held.list)
 		if heldBack || shortage(&p.current, &p.afterPreemptions, need.Account, need.Amount) != "" || a.kept.delayed(need) != nil {
 			return nil
 		}
@@ -238,6 +258,20 @@ func (p *pass) takeBooking(w *ledger.Workload) *proposal {
 		}
 	}
 	return proposed
+}
+
+// keepOf returns the keep of a Workload's booking, or nil.
+func (p *pass) keepOf(w *ledger.Workload) *keep {
+	if i := slices.IndexFunc(p.keeps, func(k *keep) bool { return k.keeper == w && k.booking != nil }); i >= 0 {
+		return p.keeps[i]
+	}
+	return nil
+}
+
+// competesWith reports whether two keeps have a FlavorResource of one tree in common.
+func (k *keep) competesWith(other *keep) bool {
+	return k.root == other.root &&
+		slices.ContainsFunc(k.needs, func(n preempt.Need) bool { return other.need(n.Account.FlavorResource) != nil })
 }
 
 // outranks reports whether a keep binds all the heads of StrictFIFO queues that hold quota back.

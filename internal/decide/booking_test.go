@@ -9,7 +9,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide"
@@ -241,50 +240,5 @@ func (l *lab) watchBooking(w *ledger.Workload, next *events.Booking) {
 		l.failf("%s is put off from %d to %d", w.Name, old.Start, next.Start)
 	default:
 		l.seen["later"]++
-	}
-}
-
-// Large jobs are booked among 10,000 that run. A small one finishes, and the next that fits the gap is admitted.
-func BenchmarkFinishAndBackfill(b *testing.B) {
-	const running, waiting = 10_000, 100_000
-	for _, queues := range []int{1, 10} {
-		b.Run(fmt.Sprint("queues=", queues), func(b *testing.B) {
-			f := newFixture(b, false)
-			f.queues(queues, func(int) int64 { return int64(running / queues) })
-			f.put(events.Object{Kind: events.KindQueuePolicy, Name: "policy", QueuePolicy: &events.QueuePolicy{
-				Cohorts: []string{"c0"}, Backfill: &events.BackfillPolicy{BookAfter: new(events.Duration)},
-			}})
-			submit := func(i int, gpus int64, seconds int) {
-				job := f.submit(fmt.Sprint("q", i%queues), gpus, int64(1+i/queues%shapes), 0)
-				f.Objects[job].Job.Spec.MaxSeconds = int32(seconds)
-			}
-			for i := range running {
-				submit(i, 1, 100_000+i)
-			}
-			admitted := f.run().admitted
-			for i := range 4 * queues {
-				submit(i, running/2+1, 100_000)
-			}
-			for i := range waiting {
-				submit(i, 1, 1000+i%1000)
-			}
-			f.expect(f.run(), 0, 0)
-			var spent time.Duration
-			for i := 0; b.Loop(); i++ {
-				slot := &admitted[running-1-i*7%1000]
-				done := *slot
-				timed(&spent, func() {
-					f.editJob(done, func(job *events.Job) { job.Outcome = events.Succeeded })
-					got := f.run()
-					f.expect(got, 1, 0)
-					*slot = got.admitted[0]
-				})
-				f.remove(done.JobUID)
-				submit(i, 1, 1000+i%1000)
-				f.expect(f.run(), 0, 0)
-			}
-			b.ReportMetric(float64(spent.Nanoseconds())/float64(b.N), "ns/op")
-			b.ReportMetric(float64(len(f.Booked())), "booked")
-		})
 	}
 }

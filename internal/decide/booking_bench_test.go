@@ -51,7 +51,7 @@ func BenchmarkFinishAndBackfill(b *testing.B) {
 	}
 }
 
-// Each of 10,000 nodes runs a job, and two large ones are booked. A job finishes, and the next is placed beside the bookings.
+// Each of 10,000 nodes runs a job, and two large ones are booked. A job finishes, and a short one takes its node.
 func BenchmarkFinishAndBackfillOnNodes(b *testing.B) {
 	f := largeDatacenter(b)
 	f.queue("q", "lab", 1<<40)
@@ -68,18 +68,15 @@ func BenchmarkFinishAndBackfillOnNodes(b *testing.B) {
 	f.expect(f.run(), 0, 0)
 	var spent time.Duration
 	for i := 0; b.Loop(); i++ {
-		train(8, "rack", 100_000+i*7919%largeSite)
+		train(8, "rack", 1000)
 		f.expect(f.run(), 0, 0)
 		slot := &admitted[i*997%largeSite]
 		timed(&spent, func() {
 			f.remove((*slot).ObjectUID)
-			if got := f.run(); len(got.admitted) > 0 {
-				*slot = got.admitted[0]
-			}
+			got := f.run()
+			f.expect(got, 1, 0)
+			*slot = got.admitted[0]
 		})
-		for _, w := range f.Booked()[2:] {
-			f.remove(w.ObjectUID)
-		}
 	}
 	b.ReportMetric(float64(spent.Nanoseconds())/float64(b.N), "ns/op")
 }

@@ -33,6 +33,9 @@ type EndBy struct {
 // EvictedGapMissed is the reason when a Workload has not been admitted in time for its EndBy.
 const EvictedGapMissed EvictReason = "BackfillGapMissed"
 
+// RejectedKeptAhead is for quota that a Workload of the ClusterQueue For keeps from those behind it, before it is booked.
+const RejectedKeptAhead Cause = "QuotaKeptAhead"
+
 // Causes of a FlavorRejection. For is the ClusterQueue of the Workload that is Booked.
 const (
 	RejectedBooked      Cause = "QuotaBooked" // it is free, but the request could run into the booking

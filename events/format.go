@@ -42,6 +42,7 @@ var laterValues = map[any]Format{
 	RejectedElasticLevel:      Format2,
 	NodesRecovered:            Format2,
 	WaitOverRatio:             Format2,
+	RejectedKeptAhead:         Format2,
 	RejectedBooked:            Format2,
 	RejectedNodesBooked:       Format2,
 	EvictedGapMissed:          Format2,

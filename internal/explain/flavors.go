@@ -35,6 +35,8 @@ func (v Visibility) noFit(s *ledger.State, w *ledger.Workload, r *events.Reason,
 			lacksQuota = true
 		case events.RejectedNodesInUse:
 			lacksNodes = true
+		case events.RejectedKeptAhead:
+			lacksQuota, text = true, keptAhead(rejection)
 		case events.RejectedBooked:
 			lacksQuota, text = true, v.keptFor(s, rejection)
 		case events.RejectedNodesBooked:
@@ -81,6 +83,12 @@ func otherNodes(r events.FlavorRejection) string {
 		return fmt.Sprintf("flavor %s has no node for pods whose nodeSelectorTerms are all empty", r.Flavor)
 	}
 	return fmt.Sprintf("flavor %s does not match the pods' node selector or affinity on %s", r.Flavor, r.Name)
+}
+
+// keptAhead is also true while the quota is in use, since a bucket keeps this reason then.
+func keptAhead(r events.FlavorRejection) string {
+	return fmt.Sprintf("flavor %s has insufficient unused quota for %s beside what is kept for jobs ahead in ClusterQueue %s (%s needed)",
+		r.Flavor, r.Name, r.For, amount(r.Name, r.Need))
 }
 
 // shortage says that a flavor's quota is taken. The limit is the most that the queue could get.

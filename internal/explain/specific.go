@@ -72,11 +72,12 @@ var causeReasons = map[events.Cause]string{
 	events.RejectedElasticLevel:         api.ReasonNoMatchingFlavor,
 	events.RejectedLevelOrder:           api.ReasonNoMatchingFlavor,
 
-	events.RejectedCapacity: api.ReasonExceedsMaxQuota,
-	events.RejectedInUse:    api.ReasonWaitingForQuota,
-	events.RejectedClaimed:  api.ReasonWaitingForQuota,
-	events.RejectedHeldBack: api.ReasonWaitingForQuota,
-	events.RejectedBooked:   api.ReasonWaitingForQuota,
+	events.RejectedCapacity:  api.ReasonExceedsMaxQuota,
+	events.RejectedInUse:     api.ReasonWaitingForQuota,
+	events.RejectedClaimed:   api.ReasonWaitingForQuota,
+	events.RejectedHeldBack:  api.ReasonWaitingForQuota,
+	events.RejectedKeptAhead: api.ReasonWaitingForQuota,
+	events.RejectedBooked:    api.ReasonWaitingForQuota,
 
 	events.RejectedNodesInUse:   api.ReasonTopologyPlacementFailed,
 	events.RejectedNodesBooked:  api.ReasonTopologyPlacementFailed,

@@ -171,7 +171,7 @@ func (v Visibility) queued(s *ledger.State, w *ledger.Workload, show figures) Wa
 
 // waitsBehind reports whether the head of a StrictFIFO queue is what keeps a Workload waiting.
 func waitsBehind(w, head *ledger.Workload) bool {
-	if !w.Queue.ClusterQueue.Spec.Strict || head == nil || head.ID == w.ID || head.Bucket == nil {
+	if !w.Queue.ClusterQueue.Strict() || head == nil || head.ID == w.ID || head.Bucket == nil {
 		return false
 	}
 	cause := w.Bucket.Wait.Cause

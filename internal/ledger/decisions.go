@@ -174,7 +174,8 @@ func (s *State) bind(w *Workload, d *events.Bind) error {
 		w.Object, w.ObjectUID = o, o.UID
 		s.noteWriteLanded(w.ReservedAt())
 		s.takeInputs(w, nil, o.Workload)
-		if bucket := w.Bucket; bucket != nil && bucket.Wait != nil && bucket.Wait.Cause == events.WaitObject {
+		// The first of a lane may be tried without being the head, and then has no reason of its own.
+		if bucket := w.Bucket; bucket != nil && bucket.Wait != nil && (bucket.Wait.Cause == events.WaitObject || w.leadsLane()) {
 			s.markQueue(bucket.Queue.ClusterQueue)
 		}
 	default:

@@ -24,6 +24,8 @@ type place struct {
 	due           bool
 }
 
+func (r *Request) leadsLane() bool { return r.place != nil && r.place.slot == 0 }
+
 // laneIndex has the lanes of all queues with backfill, by declared limit.
 type laneIndex map[Submitter]map[int32]set[*lane]
 
@@ -103,7 +105,7 @@ func (s *State) placeInLane(r *Request) {
 	moves := r.place != nil
 	s.leaveLane(r)
 	s.joinLane(r, key, dueAt)
-	if moves || r.place.slot == 0 { // the first of a lane may fit where the bucket's head does not
+	if moves || r.leadsLane() { // the first of a lane may fit where the bucket's head does not
 		s.markQueue(b.Queue.ClusterQueue)
 	}
 }
@@ -128,7 +130,7 @@ func (s *State) joinLane(r *Request, key likeness, dueAt events.Time) {
 	switch {
 	case isNew:
 		l.edit(func(lanes *heap.Heap[*lane]) { lanes.Push(l) })
-	case r.place.slot == 0:
+	case r.leadsLane():
 		l.fix()
 	}
 }
@@ -160,6 +162,7 @@ func (s *State) reorder(lanes set[*lane]) {
 		if expected, delay := s.delayOf(l.key); expected != l.expected || delay != l.delay {
 			l.expected, l.delay = expected, delay
 			l.fix()
+			s.OrderVersion++
 			s.markQueue(l.bucket.Queue.ClusterQueue)
 		}
 	}

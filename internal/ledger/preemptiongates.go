@@ -26,7 +26,7 @@ func (w *Workload) ClosedPreemptionGates() (names []string) {
 func (w *Workload) BlockedOnPreemptionGates() bool {
 	reason := w.TopologyFailure()
 	if !w.KeepsQuota() {
-		if w.Bucket == nil || (w.Queue.ClusterQueue.Spec.Strict && w.Bucket.Head().Workload != w) {
+		if w.Bucket == nil || (w.Queue.ClusterQueue.Strict() && w.Bucket.Head().Workload != w) {
 			return false
 		}
 		reason = w.Bucket.Wait

@@ -98,6 +98,8 @@ type State struct {
 	SpecVersion uint64
 	// UsageVersion rises whenever a Workload's quota, places or rank as a victim change.
 	UsageVersion uint64
+	// OrderVersion rises whenever what is learned moves some waiting requests.
+	OrderVersion uint64
 
 	named    map[scope]map[string]*Object
 	owned    index[events.UID] // by controller

@@ -8,7 +8,8 @@
 //     Then the bookings are checked (book.go). What they keep binds all that follows (keep.go).
 //  2. Each ClusterQueue tries its buckets in order (queue.go), and proposes the
 //     first request that it finds flavors for (propose.go, assign.go). Package
-//     preempt chooses any victims, and package topology any nodes.
+//     preempt chooses any victims, and package topology any nodes. With backfill, the first that
+//     lack quota hold some against those behind them (holds.go).
 //  3. The proposals compete up the tree (tournament.go). The winner is admitted, or
 //     claims its quota and has its victims evicted. Then its queue proposes again.
 //  4. If nobody could act, the reasons are recorded (reasons.go).
@@ -164,21 +165,25 @@ func (p *pass) act(q *queueState) bool {
 		return false
 	case proposed.reason != nil:
 		p.held.add(proposed)
-		p.refuse(q, proposed.reason, nil)
+		p.refuse(q, proposed.reason, nil, 0)
 	case proposed.claims && p.failsToStart(proposed):
 		return false
 	case proposed.claims:
 		p.serve(q)
+		order := p.s.OrderVersion
 		tookOver := p.claim(proposed)
 		p.setEndBy(proposed.w, endBy)
 		if tookOver || booked {
 			return false // the losers are back in buckets that the queues may lack
 		}
-		q.headLeft()
+		if p.s.OrderVersion != order {
+			return false // something was learned from the victims' runs
+		}
+		p.candidateLeft(q)
 		q.blockIfStrict(proposed.w)
 	case p.s.Blocked():
 		p.awaitsPodsReady = true
-		p.refuse(q, &events.Reason{Cause: events.WaitPodsReady, ClusterQueue: q.cq.Name}, nil)
+		p.refuse(q, &events.Reason{Cause: events.WaitPodsReady, ClusterQueue: q.cq.Name}, nil, 0)
 	default:
 		p.serve(q)
 		if !p.growInPlace(proposed) {
@@ -188,9 +193,9 @@ func (p *pass) act(q *queueState) bool {
 		if booked {
 			return false
 		}
-		q.headLeft()
+		p.candidateLeft(q)
 		if p.s.ByUsage(q.cq) {
-			q.buckets.Rebuild()
+			q.candidates.Rebuild()
 		}
 		return !p.s.OneAtATime()
 	}

@@ -17,6 +17,7 @@ type fitAt struct {
 	start events.Time
 	// next is the first later time, up to last, at which something fits that did not.
 	next, last events.Time
+	quotaOnly  bool
 }
 
 func (f *fitAt) quota(a *assigner, need preempt.Need, _ bool) (grade, events.Cause) {
@@ -30,7 +31,10 @@ func (f *fitAt) quota(a *assigner, need preempt.Need, _ bool) (grade, events.Cau
 	return grade{fits, a.kept.usageAt(f.start, f.start).Level(need.Account, need.Amount)}, ""
 }
 
-func (f *fitAt) nodes(a *assigner, g grade, tasks []topology.Task, _ bool) (grade, events.FlavorRejection, placing) {
+func (f *fitAt) nodes(a *assigner, g grade, tasks []topology.Task, alone bool) (grade, events.FlavorRejection, placing) {
+	if f.quotaOnly {
+		return fitAlways{}.nodes(a, g, tasks, alone)
+	}
 	keeps := a.kept.keepsOnNodes(a.needsSoFar())
 	assignments := a.kept.placeAt(f.start, tasks, keeps)
 	if assignments == nil {
@@ -118,21 +122,16 @@ func (p *pass) planner(w *ledger.Workload, juniorsBefore events.Time) *assigner 
 // earliest assigns flavors and places for the first start, up to a time, that the limits of running work
 // and the keeps allow. It returns quota.NoEnd if there is none.
 func (a *assigner) earliest(last events.Time) events.Time {
-	for start := a.s.Now; start <= last; {
-		fit := &fitAt{start: start, next: quota.NoEnd, last: last}
-		if a.assign(fit) == nil {
+	return a.earliestFrom(a.s.Now, fitAt{last: last})
+}
+
+func (a *assigner) earliestFrom(start events.Time, fit fitAt) events.Time {
+	for start <= fit.last {
+		fit.start, fit.next = start, quota.NoEnd
+		if a.assign(&fit) == nil {
 			return start
 		}
 		start = fit.next
 	}
 	return quota.NoEnd
-}
-
-// planKeep returns a keep for a Workload's earliest start, or nil if that has no time. It decides nothing.
-func (p *pass) planKeep(w *ledger.Workload) *keep {
-	a := p.planner(w, allJuniors)
-	if start := a.earliest(anyTime); start < w.EndAfter(start) && start != quota.NoEnd {
-		return p.keepFor(w, a.proposal().admission, start)
-	}
-	return nil
 }

@@ -46,7 +46,7 @@ type failure struct {
 
 // failure returns what the assigner's failure rests on, or nil if that cannot be told.
 func (a *assigner) failure() *failure {
-	if a.uncacheable || len(a.held.list) > 0 || (a.cq.Spec.Strict && a.unplaced == nil) {
+	if a.uncacheable || len(a.held.list) > 0 || (a.cq.Strict() && a.unplaced == nil) {
 		return nil
 	}
 	f := &failure{specVersion: a.s.SpecVersion, probes: a.probes, passed: a.passed}

@@ -117,5 +117,6 @@ func (a *assigner) gradeFlavor(flavor string, podSets []int, charges []*events.C
 
 // shortages is in rising order of how long each lasts.
 var shortages = []events.Cause{
-	events.RejectedHeldBack, events.RejectedBooked, events.RejectedClaimed, events.RejectedInUse, events.RejectedCapacity,
+	events.RejectedHeldBack, events.RejectedKeptAhead, events.RejectedBooked,
+	events.RejectedClaimed, events.RejectedInUse, events.RejectedCapacity,
 }

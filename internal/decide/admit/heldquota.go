@@ -13,7 +13,7 @@ import (
 // it, while it waits for more. Otherwise small borrowers would starve it. A
 // queue that can reclaim from anyone has no need to.
 func holdsBack(cq *ledger.ClusterQueue) bool {
-	return cq.Spec.Strict && cq.Parent != nil && cq.Spec.Preemption.Reclaim != events.AnyPriority
+	return cq.Strict() && cq.Parent != nil && cq.Spec.Preemption.Reclaim != events.AnyPriority
 }
 
 // heldQuota is the quota that is held back for the rest of a pass.

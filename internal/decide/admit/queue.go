@@ -1,8 +1,6 @@
 package admit
 
 import (
-	"cmp"
-
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/heap"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -10,62 +8,81 @@ import (
 
 // queueState is a ClusterQueue's part in a pass.
 type queueState struct {
-	cq        *ledger.ClusterQueue
-	contender *contender
-	buckets   heap.Heap[*ledger.Bucket] // those yet to be tried
-	proposal  *proposal                 // for the head of the top bucket, or nil
-	epoch     int                       // the pass's, when the proposal was made
-	blocker   *ledger.Workload          // the head that a StrictFIFO queue waits for
-	served    bool                      // it has admitted or claimed in this pass
+	cq         *ledger.ClusterQueue
+	contender  *contender
+	candidates heap.Heap[candidate] // one for each bucket that is yet to be ruled out
+	proposal   *proposal            // for the top candidate, or nil
+	epoch      int                  // the pass's, when the proposal was made
+	blocker    *ledger.Workload     // the head that a StrictFIFO queue waits for
+	served     bool                 // it has admitted or claimed in this pass
+	// These count the holds that its requests have, and the searches for them.
+	holds, holdPlans int
 }
 
-func byHead(a, b *ledger.Bucket) int { return ledger.RequestOrder(a.Head(), b.Head()) }
-
-func byUsage(a, b *ledger.Bucket) int {
-	return cmp.Or(cmp.Compare(a.Queue.Usage, b.Queue.Usage), byHead(a, b))
-}
-
-func (p *pass) bucketOrder(cq *ledger.ClusterQueue) func(a, b *ledger.Bucket) int {
-	if p.s.ByUsage(cq) {
-		return byUsage
-	}
-	return byHead
+// candidate is the member of a bucket that is tried next.
+type candidate struct {
+	*ledger.Request
+	bucket *ledger.Bucket
+	// within is 0 for the bucket's head. Otherwise that was refused, and this is the first whose limit is no longer.
+	within events.Duration
 }
 
 func (p *pass) addQueue(cq *ledger.ClusterQueue) *queueState {
-	buckets := make([]*ledger.Bucket, 0, len(cq.Buckets))
+	heads := make([]candidate, 0, len(cq.Buckets))
 	for bucket := range cq.Buckets {
-		buckets = append(buckets, bucket)
+		heads = append(heads, candidate{Request: bucket.Head(), bucket: bucket})
 		// Its claim may be in another queue, if it has been moved.
 		if w := bucket.Head().Workload; w.QuotaClaim() != nil && w.QuotaClaim().Admission.ClusterQueue != cq.Name {
 			p.claimants = append(p.claimants, w)
 		}
 	}
-	q := &queueState{cq: cq, buckets: heap.Of(buckets, p.bucketOrder(cq))}
+	order := p.s.Order(cq)
+	q := &queueState{cq: cq, candidates: heap.Of(heads, func(a, b candidate) int { return order(a.Workload, b.Workload) })}
 	p.queues = append(p.queues, q)
 	return q
 }
 
-// headLeft notes that the top bucket's head has left the bucket.
-func (q *queueState) headLeft() {
-	if len(q.buckets.Top().Members()) == 0 {
-		q.buckets.Pop()
+// takeNext replaces the top candidate by its bucket's first member within a limit, or with 0 by the head.
+func (p *pass) takeNext(q *queueState, within events.Duration) {
+	top := &q.candidates.Items()[0]
+	switch {
+	case len(top.bucket.Members()) == 0:
+		top.Request = nil
+	case within == 0:
+		top.Request = top.bucket.Head()
+	default:
+		top.Request, top.within = p.s.FirstWithin(top.bucket, within), within
+	}
+	if top.Request == nil {
+		q.candidates.Pop()
 	} else {
-		q.buckets.Fix(0)
+		q.candidates.Fix(0)
 	}
 }
 
-// ruleOutBucket gives up on the top bucket for this pass, because its head cannot act.
+// candidateLeft notes that the top candidate has left its bucket.
+func (p *pass) candidateLeft(q *queueState) { p.takeNext(q, q.candidates.Top().within) }
+
+// passOver gives up on the top candidate for this pass, and on all of its bucket whose limits are longer than shorter.
 //
-// This is the one place that concludes "the head does not fit, so no member
-// does". That is sound while a fit depends only on what the members share: their
-// LocalQueue, their SchedulingKey, and a priority no higher than the head's. A
-// rule that looks at a time limit or a user must try other members from here.
-func (q *queueState) ruleOutBucket() { q.buckets.Pop() }
+// This is the one place that concludes "this does not fit, so those behind it do not". That is sound while a fit
+// depends only on the time limit and on what the members share: their LocalQueue, their SchedulingKey, and a
+// priority no higher than the candidate's. A rule that looks at the user must try other members from here.
+func (p *pass) passOver(q *queueState, shorter events.Duration) {
+	top := q.candidates.Top()
+	if shorter > 0 && top.Workload.RunLimit() != 0 {
+		shorter = min(shorter, top.Workload.RunLimit()-events.Second)
+	}
+	if shorter < events.Second || q.blocker != nil || len(top.bucket.Members()) == 1 {
+		q.candidates.Pop()
+		return
+	}
+	p.takeNext(q, shorter)
+}
 
 // blockIfStrict has the rest of a StrictFIFO queue wait behind a Workload.
 func (q *queueState) blockIfStrict(w *ledger.Workload) {
-	if q.cq.Spec.Strict {
+	if q.cq.Strict() {
 		q.blocker = w
 	}
 }
@@ -73,50 +90,71 @@ func (q *queueState) blockIfStrict(w *ledger.Workload) {
 // proposeNext finds the first request of a queue that can act.
 func (p *pass) proposeNext(q *queueState) {
 	q.proposal = nil
-	q.epoch = p.epoch
-	for q.proposal == nil && q.buckets.Len() > 0 {
-		p.tryTopBucket(q)
+	for q.proposal == nil && q.candidates.Len() > 0 {
+		if top := q.candidates.Top(); top.within == 0 {
+			p.tryHead(q, top.bucket)
+		} else {
+			p.tryShorter(q, top.Request)
+		}
 	}
+	q.epoch = p.epoch
 	p.cycle.Consider(nil)
 }
 
-// tryTopBucket either gives the queue a proposal, or rules out a bucket.
-func (p *pass) tryTopBucket(q *queueState) {
-	bucket := q.buckets.Top()
-	w := bucket.Head().Workload
-	p.cycle.Consider(w)
+// tryHead either gives the queue a proposal, or passes over the head of its top bucket.
+func (p *pass) tryHead(q *queueState, bucket *ledger.Bucket) {
+	r := bucket.Head()
+	p.cycle.Consider(r.Workload)
 	if q.blocker == nil && p.stillFails(bucket) {
-		q.proposal = p.proposeBooking(bucket.Head(), bucket.Wait)
+		q.proposal = p.proposeBooking(r, bucket.Wait)
 		if q.proposal == nil {
-			q.blockIfStrict(w)
-			q.ruleOutBucket()
+			p.holdQuota(q, r, bucket.Wait)
+			q.blockIfStrict(r.Workload)
+			p.passOver(q, 0)
 		}
 		return
 	}
-	if reason := p.notTried(q, w); reason != nil {
+	if reason := p.notTried(q, r.Workload); reason != nil {
 		p.note(wait{bucket: bucket, reason: reason})
-		q.ruleOutBucket()
+		p.passOver(q, 0)
 		return
 	}
-	proposed, reason, failure := p.propose(bucket.Head())
+	proposed, reason, failure := p.propose(r)
+	shorter := p.shorter
 	if proposed == nil {
-		proposed = p.proposeBooking(bucket.Head(), reason)
+		proposed = p.proposeBooking(r, reason)
 	}
 	if proposed == nil {
-		p.refuse(q, reason, failure)
+		p.holdQuota(q, r, reason)
+		p.refuse(q, reason, failure, shorter)
 		return
 	}
 	q.proposal = proposed
 }
 
-// refuse notes why the head of a queue's top bucket was tried in vain.
-func (p *pass) refuse(q *queueState, reason *events.Reason, failure *failure) {
-	bucket := q.buckets.Top()
-	p.note(wait{bucket, reason, failure})
-	if w := bucket.Head().Workload; q.cq.Spec.Strict && blocksQueue(p.s, w) {
-		q.blockIfStrict(w)
+// tryShorter is tryHead for a member that may end in time where the head does not. It has no reason of its own.
+func (p *pass) tryShorter(q *queueState, r *ledger.Request) {
+	p.cycle.Consider(r.Workload)
+	if q.blocker != nil {
+		p.passOver(q, 0)
+		return
 	}
-	q.ruleOutBucket()
+	q.proposal, _, _ = p.propose(r)
+	if q.proposal == nil {
+		p.passOver(q, p.shorter)
+	}
+}
+
+// refuse notes why a queue's top candidate was tried in vain, and passes over it.
+func (p *pass) refuse(q *queueState, reason *events.Reason, failure *failure, shorter events.Duration) {
+	top := q.candidates.Top()
+	if top.within == 0 {
+		p.note(wait{top.bucket, reason, failure})
+	}
+	if q.cq.Strict() && blocksQueue(p.s, top.Workload) {
+		q.blockIfStrict(top.Workload)
+	}
+	p.passOver(q, shorter)
 }
 
 // notTried returns why a Workload is not even tried, or nil.

@@ -155,12 +155,12 @@ func (p *pass) nodesAreFree(w *ledger.Workload) bool {
 // behindHead reports whether another Workload has come before w in a StrictFIFO queue.
 func (p *pass) behindHead(w *ledger.Workload) bool {
 	cq := w.Queue.ClusterQueue
-	if !cq.Spec.Strict {
+	if !cq.Strict() {
 		return false
 	}
-	order := p.bucketOrder(cq)
+	order := p.s.Order(cq)
 	for bucket := range cq.Buckets {
-		if order(bucket, w.Bucket) < 0 && inadmissible(p.s, bucket.Head().Workload) == nil && blocksQueue(p.s, bucket.Head().Workload) {
+		if head := bucket.Head().Workload; order(head, w) < 0 && inadmissible(p.s, head) == nil && blocksQueue(p.s, head) {
 			return true
 		}
 	}

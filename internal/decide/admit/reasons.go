@@ -17,7 +17,7 @@ type wait struct {
 
 // note keeps a reason for record, unless it is the one that the bucket has.
 func (p *pass) note(w wait) {
-	w.reason = p.lastingReason(w.bucket, w.reason)
+	w.reason = steadyReason(w.bucket, p.lastingReason(w.bucket, w.reason))
 	if sameReason(w.bucket.Wait, w.reason) && !p.s.NotesAwaiting(w.bucket.Head().Workload, w.reason) {
 		p.cache.set(w.bucket, w.failure)
 	} else if !p.acted {

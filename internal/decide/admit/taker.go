@@ -145,6 +145,13 @@ func (t *taker) delayed(need preempt.Need) *keep {
 // endsInTime reports whether the job is gone when a keep begins, and notes for how long that stays so.
 func (t *taker) endsInTime(k *keep) bool {
 	slack := k.deadline().Sub(t.end)
+	switch {
+	case k.endsBy == 0:
+	case t.w.Replaced() != nil: // it gets no timer, so its answer must not change with the time
+		slack = k.from.Sub(t.end)
+	case slack > 0: // a hold's endsBy comes nearer as fast as the job's end recedes
+		slack /= 2
+	}
 	if slack >= 0 && (t.slack < 0 || slack < t.slack) {
 		t.slack = slack
 	}
@@ -170,7 +177,7 @@ func (p *pass) touchesKeep(w *ledger.Workload, probes []preempt.Probe) bool {
 // refusedBy completes the rejection of a flavor that a keep is in the way of, and notes the longest limit that would do.
 func (a *assigner) refusedBy(t *taker, k *keep, rejection *events.FlavorRejection) {
 	rejection.For = k.name
-	if k.keeper != nil {
+	if k.booking != nil {
 		rejection.Booked = k.keeper.ID
 	}
 	delay := t.end.Sub(a.w.EndAfter(a.s.Now))

@@ -1,0 +1,84 @@
+package admit
+
+import (
+	"slices"
+
+	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/ledger"
+)
+
+// Until a request is due for a booking, smaller ones could take each bit of quota that comes free. So the first in a queue
+// with backfill hold quota against those behind them. A hold is a keep that lasts one pass, and promises nothing. Booking
+// them at once does far worse on real traces, since short work that comes later can then no longer go first.
+
+const (
+	// maxHolds is how many requests of a queue hold quota. More gain nothing on real traces.
+	maxHolds = 8
+	// maxHoldPlans bounds the work for those that turn out to get none.
+	maxHoldPlans = 2 * maxHolds
+	// After a queue's first, only requests that are expected to be this short hold quota. Longer ones would idle more than they gain.
+	shortRun = events.Hour
+)
+
+// holdQuota gives the head of a queue's top bucket, which has just been refused, any hold that it deserves.
+func (p *pass) holdQuota(q *queueState, r *ledger.Request, reason *events.Reason) {
+	switch {
+	case !r.Backfilled() || reason.Cause != events.WaitNoFit || r.Workload.Booking() != nil:
+		return
+	case q.holds == maxHolds || q.holdPlans == maxHoldPlans || (q.holds > 0 && r.ExpectedRunTime() > shortRun):
+		return
+	}
+	q.holdPlans++
+	k, borrows := p.planHold(r.Workload)
+	// Others would borrow what its own queue leaves alone, and it has no more right to that than they have.
+	if k == nil || (borrows && p.hasRival(q)) {
+		return
+	}
+	k.cause, k.scope, k.places = events.RejectedKeptAhead, &q.cq.Node, nil
+	// Most jobs end well before their limits, so it is enough that half of a limit is over in time.
+	k.endsBy = max(k.from, k.from.Add(k.from.Sub(p.s.Now)))
+	q.holds++
+	p.addKeep(k)
+	p.epoch++
+}
+
+// planHold returns the keep of the first time at which a Workload has its quota, or nil if it has that already or no such
+// time is known. The search does not begin at the present, so that time alone changes no hold. It leaves the nodes out,
+// as placing pods at each time would cost too much for each pass.
+func (p *pass) planHold(w *ledger.Workload) (k *keep, borrows bool) {
+	a := p.planner(w, allJuniors)
+	start := a.earliestFrom(atOnce, fitAt{last: anyTime, quotaOnly: true})
+	if start == atOnce || start > anyTime || w.EndAfter(start) <= start {
+		return nil, false
+	}
+	proposed := a.proposal()
+	return p.keepFor(w, proposed.admission, start), levelOf(a.kept.usageAt(start, start), proposed.needs) > 0
+}
+
+// hasRival reports whether work waits in another queue of the same tree.
+func (p *pass) hasRival(q *queueState) bool {
+	return slices.ContainsFunc(p.queues, func(other *queueState) bool { return other != q && other.cq.Root == q.cq.Root })
+}
+
+// steadyReason leaves a bucket that has waited for a hold with that reason while the quota is in use, which its words
+// also cover. In a busy queue the two would alternate, and each change rewrites the status of all the bucket's members.
+func steadyReason(bucket *ledger.Bucket, reason *events.Reason) *events.Reason {
+	old := bucket.Wait
+	if old == nil || !bucket.Head().Backfilled() || len(old.Rejections) != len(reason.Rejections) {
+		return reason
+	}
+	steady := reason
+	for i, was := range old.Rejections {
+		inUse := was
+		inUse.Cause, inUse.For = events.RejectedInUse, ""
+		if was.Cause != events.RejectedKeptAhead || was.For != reason.ClusterQueue || reason.Rejections[i] != inUse {
+			continue
+		}
+		if steady == reason {
+			steady = new(*reason)
+			steady.Rejections = slices.Clone(reason.Rejections)
+		}
+		steady.Rejections[i] = was
+	}
+	return steady
+}

@@ -52,7 +52,7 @@ func (t *taker) firstFit(need preempt.Need, start, last events.Time) events.Time
 		}
 		return quota.Forever
 	}
-	keeps := t.keepsOf(need)
+	keeps := t.rivalsFor(need)
 	fitsAt := func(at events.Time) bool {
 		return t.viewAt(at, need.Account.FlavorResource, keeps).Fits(need.Account, need.Amount)
 	}

@@ -73,8 +73,11 @@ func (a *assigner) failure() *failure {
 // stillFails reports whether trying a bucket's head would only give the recorded reason.
 func (p *pass) stillFails(bucket *ledger.Bucket) bool {
 	f, w := p.cache.failures[bucket], bucket.Head().Workload
-	if f == nil || f.specVersion != p.s.SpecVersion || len(p.held.list) > 0 || w.QuotaClaim() != nil || w.Booking() != nil {
+	if f == nil || f.specVersion != p.s.SpecVersion || len(p.held.list) > 0 || w.QuotaClaim() != nil {
 		return false
+	}
+	if f.passed && w.Booking() != nil && len(w.Spec.PodSets) > 1 {
+		return false // its booking may be an assignment that the search misses
 	}
 	if f.passed && len(p.keeps) > 0 && p.touchesKeep(w, f.probes) {
 		return false

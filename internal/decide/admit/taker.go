@@ -122,6 +122,21 @@ func (t *taker) keepsOf(need preempt.Need) []*keep {
 	return keeps
 }
 
+// rivalsFor is keepsOf, but leaves out all if the need and they fit together even now, as most do in all but one resource.
+func (t *taker) rivalsFor(need preempt.Need) []*keep {
+	keeps, total := t.keepsOf(need), need.Amount
+	if len(keeps) < 2 || t.p.s.HasReservations() {
+		return keeps
+	}
+	for _, k := range keeps {
+		total = total.Add(k.need(need.Account.FlavorResource).Amount)
+	}
+	if t.usageAt(0, 0).FitsEveryLimit(need.Account, total) {
+		return nil
+	}
+	return keeps
+}
+
 // harms reports whether one of the keeps of a need would go short, if the need were still held at its time.
 func (t *taker) harms(k *keep, need preempt.Need, keeps []*keep) bool {
 	fr := need.Account.FlavorResource
@@ -133,7 +148,7 @@ func (t *taker) delayed(need preempt.Need) *keep {
 	if len(t.keeps) == 0 {
 		return nil
 	}
-	keeps := t.keepsOf(need)
+	keeps := t.rivalsFor(need)
 	for _, k := range keeps {
 		if t.harms(k, need, keeps) && !t.endsInTime(k) {
 			return k

@@ -81,16 +81,29 @@ func (v *View) Exceeds(a *Account, amount Amount, other *Account) bool {
 	for ; a != nil && amount != (Amount{}); a = a.Parent {
 		before := v.Used(a)
 		after := before.Add(amount)
-		limit, limited := a.Ceiling()
-		if a.Parent == nil {
-			limit, limited = a.Quota, true
-		}
-		if limited && limit.Less(after) && a.Node.Contains(other.Node) {
+		if a.overLimit(after) && a.Node.Contains(other.Node) {
 			return true
 		}
 		amount = a.parentChange(before, after)
 	}
 	return false
+}
+
+// FitsEveryLimit reports whether each account from one upwards has room for all of an amount.
+func (v *View) FitsEveryLimit(a *Account, amount Amount) bool {
+	for a != nil && !a.overLimit(v.Used(a).Add(amount)) {
+		a = a.Parent
+	}
+	return a == nil
+}
+
+// overLimit reports whether a usage is beyond a root's quota, or another account's borrowing limit.
+func (a *Account) overLimit(used Amount) bool {
+	if a.Parent == nil {
+		return a.Quota.Less(used)
+	}
+	ceiling, limited := a.Ceiling()
+	return limited && ceiling.Less(used)
 }
 
 // Contains reports whether a node is n, or beneath it.

@@ -47,6 +47,8 @@ type Job struct {
 	LargerPods []PodSetUsage `cbor:"31,keyasint,omitzero" json:"largerPods,omitzero" since:"2"`
 	// Elastic is nil unless its counts may change while it runs.
 	Elastic *Elastic `cbor:"70,keyasint,omitzero" json:"elastic,omitzero" since:"2"`
+	// Injected has, for each pod set, what a start by topology has added outside its template.
+	Injected []PodSetLabels `cbor:"192,keyasint,omitzero" json:"injected,omitzero" since:"2"`
 }
 
 // Workload holds a Workload object's fields.
@@ -67,6 +69,8 @@ type Workload struct {
 	Boost int32 `cbor:"135,keyasint,omitzero" json:"boost,omitzero" since:"2"`
 	// Replaces names the slice that it was made to replace.
 	Replaces string `cbor:"70,keyasint,omitzero" json:"replaces,omitzero" since:"2"`
+	// TakesPart means that it is a replacement from a manager that makes do with fewer pods, and asks for the rest again.
+	TakesPart bool `cbor:"191,keyasint,omitzero" json:"takesPart,omitzero" since:"2"`
 	// ShrunkFor has the log and cycle of the last Shrink whose surplus pods were all seen stopping.
 	ShrunkFor Stamp `cbor:"155,keyasint,omitzero" json:"shrunkFor,omitzero" since:"2"`
 	// ExcessPods means that pods of its elastic job were ungated by hand, and have got no quota in time.

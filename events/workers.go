@@ -75,6 +75,8 @@ type RemoteWorkload struct {
 	Gate *RemoteGate `cbor:"125,keyasint,omitzero" json:"gate,omitzero" since:"2"`
 	// Counts are those of its pod sets, if it is a slice of an elastic job.
 	Counts []int32 `cbor:"150,keyasint,omitzero" json:"counts,omitzero" since:"2"`
+	// Needed is how many pods of each pod set its job can still run. It is nil while all can.
+	Needed []int32 `cbor:"190,keyasint,omitzero" json:"needed,omitzero" since:"2"`
 }
 
 // NominateWorkers replaces the workers that are to get a copy of a Workload.

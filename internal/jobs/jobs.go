@@ -73,6 +73,8 @@ type Progress struct {
 	Detached string
 	// Injected means that it holds a start's additions, outside the templates of PodSets.
 	Injected bool
+	// Additions are those, as far as they bear on nodes, for each pod set that has some.
+	Additions []Addition
 	// Exempt means that it is not queued, whatever its labels say.
 	Exempt bool
 	// Portable means that its kind has a managedBy field, and Delegated that this

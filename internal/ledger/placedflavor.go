@@ -55,8 +55,14 @@ func (s *State) StartedPod(w *Workload, podSet int) *events.Pod {
 	if w.Job == nil || w.PodGroup() != nil || !s.Running(w, w.Job.Job) {
 		return &noPod
 	}
-	if spec := w.Job.Job.Spec; spec != nil && len(spec.PodSets) == len(w.Spec.PodSets) {
-		return &spec.PodSets[podSet].Pod
+	job := w.Job.Job
+	switch {
+	case job.Spec == nil || len(job.Spec.PodSets) != len(w.Spec.PodSets):
+		return &noPod
+	case len(job.Injected) != len(job.Spec.PodSets):
+		return &job.Spec.PodSets[podSet].Pod
 	}
-	return &noPod
+	pod, added := job.Spec.PodSets[podSet].Pod, job.Injected[podSet]
+	pod.NodeSelector, pod.Tolerations = slices.Concat(pod.NodeSelector, added.Labels), slices.Concat(pod.Tolerations, added.Tolerations)
+	return &pod
 }

@@ -54,6 +54,7 @@ func (ob Observer) job(job jobs.Job) *events.Job {
 		!progress.Delegated, progress.Ready, progress.Needed
 	if ob.Format >= events.Format2 {
 		fact.Lingering, fact.LingersUntil, fact.PodsIn = progress.Lingering, progress.LingersUntil, progress.PodsIn
+		fact.Injected = injected(progress.Additions)
 	}
 	ob.addGrowth(fact, job)
 	ob.addElastic(fact, job, progress.Elastic)

@@ -64,6 +64,9 @@ func completeAppWrapper(r *reading) {
 		}
 		r.progress.Injected = r.progress.Injected || len(c.lenient().key("podSetInfos").items()) > 0
 		written := c.key("podSetInfos")
+		for _, info := range c.lenient().key("podSetInfos").items() {
+			r.progress.Additions = append(r.progress.Additions, as[podOverlay](info).addition())
+		}
 		r.parts, infos = append(r.parts, parts...), append(infos, component{written.place, written.value, len(parts)})
 	}
 	if len(r.parts) == 0 {

@@ -87,3 +87,7 @@ type podOverlay struct {
 	Tolerations  []corev1.Toleration        `json:"tolerations,omitempty"`
 	Gates        []corev1.PodSchedulingGate `json:"schedulingGates,omitempty"`
 }
+
+func (o podOverlay) addition() jobs.Addition {
+	return jobs.Addition{NodeSelector: o.NodeSelector, Tolerations: o.Tolerations, Gates: o.Gates}
+}

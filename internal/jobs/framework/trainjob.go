@@ -29,6 +29,9 @@ func completeTrainJob(r *reading) {
 	if i := slices.IndexFunc(entries, func(e node) bool { return e.key("manager").text() == PatchManager }); i >= 0 {
 		jobs := entries[i].at(patchedJobs)
 		own.jobs, own.filled = &jobs.place, len(jobs.items()) > 0
+		for _, job := range jobs.lenient().items() {
+			r.progress.Additions = append(r.progress.Additions, as[podOverlay](job.at("template.spec.template.spec")).addition())
+		}
 		entries = slices.Delete(entries, i, i+1)
 	} else if _, isList := list.value.([]any); isList || (!list.present && len(list.missing) == 0) {
 		var p patch

@@ -146,14 +146,6 @@ func (w *Workload) Addition() *Workload {
 	return c
 }
 
-// PodsWanted returns how many pods of a pod set a job would run if it had the quota.
-func (s *State) PodsWanted(job *events.Job, podSet int) int32 {
-	if s.Config.NoReclaim {
-		return job.Spec.PodSets[podSet].Count
-	}
-	return podsAtWork(job, podSet)
-}
-
 // SamePodSets reports whether two specs, of which the second may be nil, have the same pod sets in the same order.
 func SamePodSets(a, b *events.Spec) bool {
 	return b != nil && slices.EqualFunc(a.PodSets, b.PodSets, func(x, y events.PodSet) bool { return x.Name == y.Name })
@@ -178,7 +170,7 @@ func (s *State) WantsMorePods(w *Workload) bool {
 	if JobGone(w.Job) || !w.ShouldRun() || !SamePodSets(w.Spec, w.Job.Job.Spec) {
 		return false
 	}
-	return !every(len(w.Spec.PodSets), func(i int) bool { return s.PodsWanted(w.Job.Job, i) <= w.chargedCount(i) })
+	return !every(len(w.Spec.PodSets), func(i int) bool { return s.PodsWanted(w, i) <= w.chargedCount(i) })
 }
 
 // Widened returns the step that gives a running slice an admission which was found for its replacement, or nil if it cannot have that.
@@ -277,6 +269,9 @@ func (s *State) reindexSlices(w *Workload) {
 		s.unlink(w)
 	default:
 		s.markWorkload(w.Replaced())
+		if w.Bucket != nil && !w.Replaced().Generated { // its object says whether it takes a part
+			s.markQueue(w.Queue.ClusterQueue)
+		}
 	}
 }
 

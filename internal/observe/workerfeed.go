@@ -63,7 +63,7 @@ func (f *Feed) encodeRemote(item Seen) []byte {
 		}
 		if f.observer.Format >= events.Format2 {
 			fact.RemoteWorkload.EvictedFor = evictedFor(o)
-			fact.RemoteWorkload.Counts = sliceCounts(o)
+			fact.RemoteWorkload.Counts, fact.RemoteWorkload.Needed = admittedCounts(o), neededPods(o)
 		}
 	case *v1beta2.LocalQueue:
 		fact.LocalQueue = &events.LocalQueue{ClusterQueue: clip(o.Spec.ClusterQueue)}
@@ -89,4 +89,32 @@ func evictedFor(w *v1beta2.Workload) events.EvictReason {
 		return events.EvictedDeactivated
 	}
 	return ""
+}
+
+// admittedCounts is sliceCounts for a copy, which its worker may have admitted in part.
+func admittedCounts(w *v1beta2.Workload) []int32 {
+	counts := sliceCounts(w)
+	for i := range counts {
+		for _, a := range ptr.Deref(w.Status.Admission, v1beta2.Admission{}).PodSetAssignments {
+			if a.Name == w.Spec.PodSets[i].Name && a.Count != nil {
+				counts[i] = min(counts[i], *a.Count)
+			}
+		}
+	}
+	return counts
+}
+
+// neededPods returns the counts of a copy's pod sets without their reclaimable pods, or nil if there are none.
+func neededPods(w *v1beta2.Workload) []int32 {
+	if len(w.Status.ReclaimablePods) == 0 {
+		return nil
+	}
+	return each(w.Spec.PodSets, func(p v1beta2.PodSet) int32 {
+		for _, r := range w.Status.ReclaimablePods {
+			if r.Name == p.Name {
+				return max(p.Count-max(r.Count, 0), 0)
+			}
+		}
+		return p.Count
+	})
 }

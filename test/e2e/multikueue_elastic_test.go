@@ -45,6 +45,7 @@ func TestMultiKueueResizesAnElasticJob(t *testing.T) {
 	f.East.Submit("other", "q", 1)
 	f.East.Runs("other")
 	f.Patch(job, `{"spec": {"parallelism": 4}}`)
+	running(3)
 	f.Eventually("the replacement says what its worker lacks", func() error {
 		var messages []string
 		for _, w := range f.Workloads() {

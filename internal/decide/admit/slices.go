@@ -91,8 +91,8 @@ func (a *assigner) beyondCapacity(charges []*events.Charge) events.FlavorRejecti
 // tryFreePart finds the most pods that a replacement can add without victims, for one pod set after the other. It returns nil for none.
 func (a *assigner) tryFreePart() (best *proposal) {
 	old := a.w.Replaced()
-	if !old.Generated {
-		return nil // a prebuilt replacement's counts are not Docket's to lower
+	if !old.Generated && (a.w.Object == nil || !a.w.Object.Workload.TakesPart) {
+		return nil // whoever has built it would not ask for the rest again
 	}
 	a.counts = make([]int32, len(a.w.Spec.PodSets))
 	defer func() { a.counts = nil }()
@@ -127,10 +127,11 @@ func (a *assigner) tryFreePart() (best *proposal) {
 }
 
 // growInPlace gives a part of a growth to the slice that runs, so that the replacement keeps its place for
-// the rest. It reports whether it could: new pods that have to pass checks need a slice of their own.
+// the rest. It reports whether it could: new pods that have to pass checks need a slice of their own,
+// and so do those of a prebuilt slice, which its manager only ever lowers.
 func (p *pass) growInPlace(proposed *proposal) bool {
 	old := proposed.w.Replaced()
-	if !proposed.inPart || len(p.s.Checks(old)) > 0 {
+	if !proposed.inPart || !old.Generated || len(p.s.Checks(old)) > 0 {
 		return false
 	}
 	d := old.Widened(proposed.admission)

@@ -152,8 +152,7 @@ func (e *examination) reclaimPods() *events.Decision {
 		for _, podSet := range e.Spec.PodSets {
 			pods = append(pods, min(ledger.PodSetCountOf(podGroup, podSet.Name).Succeeded, podSet.Count))
 		}
-	} else if needed := e.Job.Job.Needed; len(needed) == len(e.Spec.PodSets) && (!e.Job.Job.Delegated || !e.Tried()) {
-		// On a worker a job starts afresh each time, whatever its mirror has counted.
+	} else if needed := e.s.PodsNeeded(e.Workload); len(needed) == len(e.Spec.PodSets) {
 		growth := e.WaitingGrowth()
 		for i, n := range needed {
 			if growth != nil {

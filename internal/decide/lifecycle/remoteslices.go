@@ -34,6 +34,9 @@ func (e *examination) followReplacementsCopy() *events.Decision {
 	case c.Evicted || (ready && c.Admitted == 0):
 		return e.abandonWorker(events.EvictedOnWorker)
 	case c.Admitted != 0 && !ready && !e.decided(p.Check):
+		if d := e.shrinkWithCopy(); d != nil { // the worker had room for only a part
+			return d
+		}
 		return setCheckState(events.AdmissionCheckState{Check: p.Check, State: events.CheckReady, Cause: events.Dispatched, Name: p.Worker})
 	}
 	return nil

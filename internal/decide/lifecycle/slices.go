@@ -189,7 +189,7 @@ func (e *examination) followWantedSize() *events.Decision {
 	}
 	job := old.Job.Job
 	return e.resize(func(i int) (count, pods int32) {
-		count, pods = max(job.Spec.PodSets[i].Count, old.PodsWithQuota(i)), max(e.s.PodsWanted(job, i), old.PodsWithQuota(i))
+		count, pods = max(job.Spec.PodSets[i].Count, old.PodsWithQuota(i)), max(e.s.PodsWanted(old, i), old.PodsWithQuota(i))
 		if e.Charged() {
 			return min(count, e.coveredCount(i)), min(pods, e.PodsWithQuota(i))
 		}

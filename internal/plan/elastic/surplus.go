@@ -84,7 +84,7 @@ func (u *Ungater) podsOverQuota(wl *reconcile.Workload, name string, ps *podSet)
 	}
 	w := wl.Desired
 	i := w.PodSet(name)
-	if i < 0 || !u.State.WantsMorePods(w) || u.State.PodsWanted(w.Job.Job, i) <= w.PodsWithQuota(i) {
+	if i < 0 || !u.State.WantsMorePods(w) || u.State.PodsWanted(w, i) <= w.PodsWithQuota(i) {
 		return 0
 	}
 	quota := w.PodsWithQuota(i)

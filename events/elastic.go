@@ -7,6 +7,8 @@ type Elastic struct {
 	ReadyPods int32 `cbor:"1,keyasint,omitzero" json:"readyPods,omitzero"`
 	// Units is, for each pod set, how many pods are of use only together. It is nil if that is 1 for all.
 	Units []int32 `cbor:"2,keyasint,omitzero" json:"units,omitzero"`
+	// Upgrades means that larger templates leave its pods alone, and are for those of a second cluster.
+	Upgrades bool `cbor:"193,keyasint,omitzero" json:"upgrades,omitzero"`
 	// MinCounts is, for each pod set, the fewest pods that a preemptor may leave it. It is nil unless the job asks to be shrunk.
 	MinCounts []int32 `cbor:"155,keyasint,omitzero" json:"minCounts,omitzero"`
 	// ShrinksFor has the log and cycle of the last Shrink that the actuator has noted on the job.

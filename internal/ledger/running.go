@@ -21,6 +21,9 @@ func (s *State) Running(w *Workload, job *events.Job) bool {
 // Suffices is Fits, but lets a running job go on while it asks for no more than it was given.
 func (s *State) Suffices(w *Workload, job *events.Job) bool {
 	runs := s.Running(w, job) || w.RunsAhead()
+	if runs && s.Outgrown(w, job) && !w.gainsClaims(job) {
+		return true
+	}
 	return s.Fits(w, job) || (runs && !w.gainsClaims(job) && s.covers(w, job.Spec, func(i int, count int32) bool {
 		// A set's further pods stay gated, so its count can do no harm. Where it may be resized,
 		// it queues again once its rollout has made the first new pod.

@@ -220,7 +220,7 @@ func (s *State) openReplacement(id events.WorkloadID, d *events.Open) error {
 		return fmt.Errorf("there is nothing for Workload %d to replace", id)
 	}
 	w := &Workload{
-		ID: id, Namespace: old.Namespace, Name: d.Name, Spec: old.Spec, QueuedAt: d.QueuedAt,
+		ID: id, Namespace: old.Namespace, Name: d.Name, Spec: s.NextSpec(old), QueuedAt: d.QueuedAt,
 		Priority: d.Priority.Value, Class: d.Priority.Class, ClassValue: old.ClassValue,
 	}
 	if err := link(w, old); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/jobs/framework"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -23,6 +24,9 @@ func (ob Observer) addElastic(fact *events.Job, job jobs.Job, elastic *jobs.Elas
 	case ob.slices():
 		fact.WorkloadName, fact.Elastic = jobs.SliceName(job, elastic, ob.ShortNames), &events.Elastic{Units: elastic.Units}
 		fact.Elastic.ShrinksFor = jobs.ShrinksFor(job)
+		if service, described := job.(*framework.Object); described {
+			fact.Elastic.Upgrades = service.UpgradesBeside()
+		}
 		if !fact.Ready {
 			fact.Elastic.ReadyPods = elastic.ReadyPods
 		}
@@ -81,3 +85,6 @@ func workloadOfPod(pod *corev1.Pod) string {
 	}
 	return pod.Annotations[api.WorkloadAnnotation]
 }
+
+// PodResources returns what a template asks for, as facts have it.
+func PodResources(spec *corev1.PodSpec) *events.Pod { return new(resourcesOf(spec)) }

@@ -100,6 +100,29 @@ func TestElasticRayServiceUpgrade(t *testing.T) {
 	})
 }
 
+// The second cluster waits until all pods of both have quota at the larger size.
+func TestElasticRayServiceUpgradeToLargerPods(t *testing.T) {
+	roomy := elasticService
+	roomy.cpu = 8
+	forBothConfigurations(t, roomy, func(s *scene) {
+		original := s.startsBesideRivals()
+		s.Must(s.Client.Patch(s.Context(), s.job, client.RawPatch(types.JSONPatchType, []byte(`[
+			{"op": "add", "path": "/spec/rayClusterConfig/workerGroupSpecs/0/template/spec/containers/0/resources/requests/cpu",
+			 "value": "2"}]`))))
+		s.hasPods(3, 2)
+		s.keeps(original)
+
+		// The room of a small worker is for its like, though the large one has waited longer.
+		s.Delete(&original[slices.IndexFunc(original, func(p corev1.Pod) bool { return p.Labels["ray.io/node-type"] == "worker" })])
+		s.hasPods(3, 2)
+
+		s.Succeed("small")
+		s.replaces(original)
+		s.hasPods(4, 0)
+		s.Uses(queue, 12)
+	})
+}
+
 // startsBesideRivals returns the subject's first pods, once two CPUs are all that is free.
 func (s *scene) startsBesideRivals() []corev1.Pod {
 	s.Helper()

@@ -94,6 +94,9 @@ func (a *assigner) tryFreePart() (best *proposal) {
 	if !old.Generated && (a.w.Object == nil || !a.w.Object.Workload.TakesPart) {
 		return nil // whoever has built it would not ask for the rest again
 	}
+	if !ledger.SameButCounts(old.Spec, a.w.Spec) {
+		return nil // half of a second cluster is of no use
+	}
 	a.counts = make([]int32, len(a.w.Spec.PodSets))
 	defer func() { a.counts = nil }()
 	for i := range a.counts {

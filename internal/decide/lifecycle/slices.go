@@ -42,7 +42,7 @@ func canResize(s *ledger.State, w *ledger.Workload) bool {
 
 // grows is false during a shrink, or a replacement with quota would take over the pods that are given up.
 func grows(s *ledger.State, w *ledger.Workload) bool {
-	return canResize(s, w) && s.Started(w, w.Job.Job) && !w.Shrinking() && s.WantsMorePods(w)
+	return canResize(s, w) && s.Started(w, w.Job.Job) && !w.Shrinking() && (s.WantsMorePods(w) || s.Outgrown(w, w.Job.Job))
 }
 
 // resize returns the step that gives each pod set a count, of which some pods need quota. It is nil if nothing changes.
@@ -176,6 +176,10 @@ func (e *examination) withdraw() *events.Decision {
 	}
 	if old := e.Replaced(); !old.Generated && (e.Object == nil || !ledger.SameButCounts(old.Spec, e.Object.Workload.Spec)) {
 		return finish(events.OutOfSync)
+	}
+	if elastic := e.Elastic(); elastic != nil && elastic.Upgrades && e.Replaced().Generated &&
+		!ledger.SameButCounts(e.s.NextSpec(e.Replaced()), e.Spec) {
+		return finish(events.OutOfSync) // the next is for pods of the new size
 	}
 	return withdrawal(e.s, e.Replaced())
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
 )
 
@@ -35,7 +36,11 @@ type ChildCluster struct {
 	// templates are in the order of sizes. They are nil unless it has or has had a parent.
 	templates     slots
 	madeForParent bool
+	podSets       []v1beta2.PodSet
 }
+
+// PodSets is nil unless it is a RayService's, whose clusters may have pods of different sizes.
+func (c *ChildCluster) PodSets() []v1beta2.PodSet { return c.podSets }
 
 // DecodeChildCluster reads a RayCluster from JSON. It fails only if the metadata cannot be read.
 func DecodeChildCluster(raw []byte) (*ChildCluster, error) {
@@ -49,6 +54,12 @@ func DecodeChildCluster(raw []byte) (*ChildCluster, error) {
 	if child.madeForParent || len(child.OwnerReferences) > 0 {
 		for _, group := range append([]node{root.at("spec.headGroupSpec")}, root.all("spec.workerGroupSpecs[*]")...) {
 			child.templates = append(child.templates, marksOf(group))
+		}
+	}
+	if owner := metav1.GetControllerOfNoCopy(child); owner != nil && owner.Kind == "RayService" {
+		kind := withTemplates[slices.IndexFunc(withTemplates, func(k *Kind) bool { return k.Name() == jobs.RayCluster })]
+		if whole, err := kind.Decode(raw); err == nil {
+			child.podSets = whole.PodSets()
 		}
 	}
 	for _, at := range root.all("spec.workerGroupSpecs[*]") {

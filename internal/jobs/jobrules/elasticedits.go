@@ -41,16 +41,6 @@ func (r Rules) resizesFreely(job jobs.Job) bool {
 	return !slices.ContainsFunc(job.PodSets(), func(set v1beta2.PodSet) bool { return !r.onlyResized(set, job) })
 }
 
-// largerUpgradeErrors refuses a zero-downtime upgrade to larger pods, which would stop the service instead.
-func largerUpgradeErrors(job jobs.Job, grown v1beta2.PodSet) field.ErrorList {
-	service, described := job.(*framework.Object)
-	if !described || !service.UpgradesBeside() || !jobs.MarkedElastic(job) || !counted(&grown.Template) {
-		return nil
-	}
-	return field.ErrorList{field.Forbidden(field.NewPath("spec", "rayClusterConfig"), "the pods of pod set "+grown.Name+
-		" would be larger than those that the service has quota for; set spec.active to false on its Workload first")}
-}
-
 // KeepElastic returns the patch that gives an edited Ray object back its gates, the marks by which its
 // pods are counted, and the counts of its clusters. Like KeepStart, it is mostly for kubectl apply and replace.
 func (r Rules) KeepElastic(obj, old *framework.Object, around Surroundings) (Patch, error) {

@@ -18,8 +18,8 @@ func (r Rules) guardGrowth(job, old jobs.Job) Verdict {
 	if len(grown) == 0 {
 		return Verdict{}
 	}
-	if errs := largerUpgradeErrors(job, grown[0]); errs != nil {
-		return Verdict{Errors: errs}
+	if upgradesBeside(job, grown[0]) {
+		return Verdict{Errors: r.upgradeErrors(job, old, grown)}
 	}
 	v, ok := r.postponed(job, old)
 	if ok {

@@ -42,7 +42,7 @@ func (u *Ungater) fill(wl *reconcile.Workload, name string, ps *podSet) (conflic
 		if topology.AwaitsDomain(wl.Desired, name, p.object()) {
 			continue // no actuator ungates this version
 		}
-		if len(ps.chosen)+len(next) == room {
+		if len(ps.chosen)+len(next) == room || u.tooLarge(wl, name, p) {
 			others = append(others, p)
 		} else if key := clash(p.object(), add); key != "" {
 			others, conflict = append(others, p), max(conflict, key)

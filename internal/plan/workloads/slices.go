@@ -50,15 +50,39 @@ func withReplacement(own, replacement []*apiwrite.Write) []*apiwrite.Write {
 	return append(own, replacement...)
 }
 
-// createReplacement copies the slice that runs, whose templates are those from before the job's start.
 func (r *Reconciler) createReplacement() *apiwrite.Write {
 	old := r.replaced
-	if r.Desired.ObjectUID != "" || old.Job.Gone() || old.Live == nil || !ledger.SameButCounts(r.Desired.Spec, old.Observed.Spec) {
+	if r.Desired.ObjectUID != "" || old.Job.Gone() {
+		return nil
+	}
+	podSets := r.replacementPodSets()
+	if podSets == nil {
 		return nil
 	}
 	annotations := map[string]string{api.SliceReplacementForAnnotation: old.Desired.Namespace + "/" + old.Desired.Name}
 	old.markSlice(annotations)
-	return r.creation(old.Job, r.withCounts(old.Object.Spec.PodSets), annotations)
+	return r.creation(old.Job, podSets, annotations)
+}
+
+// replacementPodSets copies the slice that runs, whose templates are those from before the job's start. Larger
+// pods are taken from the job. It returns nil if neither shows the pods that the log has for the replacement.
+func (r *Reconciler) replacementPodSets() []v1beta2.PodSet {
+	spec, old := r.Desired.Spec, r.replaced
+	switch {
+	case old.Live == nil || !ledger.SamePodSets(spec, old.Observed.Spec):
+		return nil
+	case ledger.SameButCounts(spec, old.Observed.Spec):
+		return r.withCounts(old.Object.Spec.PodSets)
+	case old.Job.Gone() || ledger.SameButCounts(spec, old.Desired.Spec) || !ledger.SameButCounts(spec, old.Job.Observed.Spec):
+		return nil
+	}
+	podSets := r.withCounts(old.Object.Spec.PodSets)
+	for i, asked := range old.Job.PodSets() {
+		pod, before := asked.Template.Spec, &podSets[i].Template.Spec
+		pod.NodeSelector, pod.Tolerations, pod.SchedulingGates = before.NodeSelector, before.Tolerations, before.SchedulingGates
+		podSets[i].Template.Spec = pod
+	}
+	return podSets
 }
 
 // sliced reports whether the Workload is an elastic job's. That is so without slices too, if the job's pods are gated.
@@ -126,8 +150,10 @@ func (r *Reconciler) replacementWrite() *apiwrite.Write {
 		if r.misSized() {
 			return r.setCounts()
 		}
-	case old.Live != nil && ledger.SameButCounts(spec, old.Observed.Spec):
-		return r.rewriteWith(r.withCounts(old.Object.Spec.PodSets), ledger.SameWork)
+	default:
+		if podSets := r.replacementPodSets(); podSets != nil {
+			return r.rewriteWith(podSets, ledger.SameWork)
+		}
 	}
 	return nil
 }

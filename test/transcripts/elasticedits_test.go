@@ -10,7 +10,6 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/docket-queue/docket/events"
@@ -59,10 +58,7 @@ func TestElasticPodsThatWereUngatedByHandStayOnlyWithQuota(t *testing.T) {
 			s.stage.Stop()
 			s.scale("sweep", "4")
 			for _, pod := range slices.Clone(cluster.List[*corev1.Pod](s.api, apiwrite.KindJobPod)) {
-				s.must(cluster.Edit(s.api, apiwrite.KindJobPod, pod, func(pod *corev1.Pod) {
-					owner := metav1.NewControllerRef(s.job("sweep"), batchv1.SchemeGroupVersion.WithKind("Job"))
-					pod.OwnerReferences, pod.Spec.SchedulingGates = []metav1.OwnerReference{*owner}, nil
-				}))
+				s.must(cluster.Edit(s.api, apiwrite.KindJobPod, pod, func(pod *corev1.Pod) { pod.Spec.SchedulingGates = nil }))
 			}
 			all := s.ungatedPods()
 			s.stage.Start()

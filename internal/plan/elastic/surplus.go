@@ -5,14 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/observe"
-	"github.com/docket-queue/docket/internal/plan/cache"
 	"github.com/docket-queue/docket/internal/plan/patch"
 	"github.com/docket-queue/docket/internal/plan/reconcile"
 )
@@ -33,7 +30,7 @@ func (p *pod) ungatedByDocket() bool {
 func (u *Ungater) findSurplus(wl *reconcile.Workload, name string, ps *podSet) {
 	ps.surplus = nil
 	if over := u.podsOverQuota(wl, name, ps); over > 0 {
-		pods := slices.DeleteFunc(slices.Collect(maps.Keys(ps.ungatedByOthers)), func(p *pod) bool { return !u.belongsTo(p, wl) })
+		pods := slices.Collect(maps.Keys(ps.ungatedByOthers))
 		slices.SortFunc(pods, func(a, b *pod) int {
 			return cmp.Or(b.object().CreationTimestamp.Compare(a.object().CreationTimestamp.Time), cmp.Compare(b.Ref().Name, a.Ref().Name))
 		})
@@ -92,14 +89,6 @@ func (u *Ungater) podsOverQuota(wl *reconcile.Workload, name string, ps *podSet)
 		quota = max(quota, next.PodsWithQuota(i))
 	}
 	return len(ps.ungated) - int(quota)
-}
-
-// belongsTo reports whether a pod is controlled by a Workload's job or one of its RayClusters. A copy of a template names the slice too.
-func (u *Ungater) belongsTo(p *pod, wl *reconcile.Workload) bool {
-	owner, job := metav1.GetControllerOfNoCopy(p.object()), wl.Desired.JobUID
-	return owner != nil && (events.UID(owner.UID) == job || slices.ContainsFunc(u.Cache.Related(job), func(o *cache.Object) bool {
-		return o.Kind == apiwrite.KindChildCluster && o.UID() == events.UID(owner.UID)
-	}))
 }
 
 func (u *Ungater) deleteSurplus(p *pod) *apiwrite.Write {

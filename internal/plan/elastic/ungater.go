@@ -54,6 +54,8 @@ type chainKey struct{ namespace, name string }
 type chain struct {
 	key     chainKey
 	job     events.UID // empty while no job is known
+	owners  owners
+	pods    map[*pod]bool // those of its pod sets, and copies
 	podSets map[string]*podSet
 	refused *pod   // one whose write has failed
 	clash   string // a key that keeps pods gated which have quota
@@ -129,6 +131,9 @@ func (u *Ungater) catchUp() {
 	for _, uid := range u.changedJobs {
 		u.readJob(uid)
 	}
+	for c := range u.changedChains {
+		u.followOwners(c)
+	}
 	for _, ref := range u.changedPods {
 		u.readPod(ref)
 	}
@@ -167,7 +172,7 @@ func (u *Ungater) readJob(uid events.UID) {
 
 func (u *Ungater) chain(key chainKey) *chain {
 	if u.chains[key] == nil {
-		u.chains[key] = &chain{key: key, podSets: map[string]*podSet{}}
+		u.chains[key] = &chain{key: key, pods: map[*pod]bool{}, podSets: map[string]*podSet{}}
 	}
 	return u.chains[key]
 }
@@ -202,7 +207,9 @@ func (u *Ungater) readPod(ref apiwrite.Ref) {
 	}
 	p := &pod{Object: live, chain: c, podSet: c.podSets[name]}
 	u.byRef[ref], u.byUID[p.UID()], u.changedChains[c] = p, p, true
+	c.pods[p] = true
 	switch {
+	case p.isCopy():
 	case !gated:
 		p.podSet.ungated[p] = true
 		if !p.ungatedByDocket() {
@@ -218,6 +225,7 @@ func (u *Ungater) readPod(ref apiwrite.Ref) {
 func (u *Ungater) remove(p *pod) {
 	delete(u.byRef, p.Ref())
 	delete(u.byUID, p.UID())
+	delete(p.chain.pods, p)
 	delete(p.podSet.ungated, p)
 	delete(p.podSet.waiting, p)
 	delete(p.podSet.chosen, p)
@@ -232,7 +240,7 @@ func (u *Ungater) remove(p *pod) {
 // choose fills each pod set of a chain up to its quota.
 func (u *Ungater) choose(c *chain) {
 	maps.DeleteFunc(c.podSets, func(_ string, ps *podSet) bool { return len(ps.ungated)+len(ps.waiting)+len(ps.chosen) == 0 })
-	if len(c.podSets) == 0 && c.job == "" {
+	if len(c.pods) == 0 && c.job == "" {
 		delete(u.chains, c.key)
 		u.forgetClusters(c)
 	}

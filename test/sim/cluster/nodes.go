@@ -184,7 +184,7 @@ func (s *Server) runJobPods() {
 	for _, pod := range List[*corev1.Pod](s, apiwrite.KindJobPod) {
 		job := byUID[pod.Annotations[JobAnnotation]]
 		switch index, _ := strconv.Atoi(pod.Annotations[IndexAnnotation]); {
-		case pod.DeletionTimestamp != nil:
+		case pod.DeletionTimestamp != nil || pod.Annotations[JobAnnotation] == "":
 		case job != nil && !Done(pod) && index < int(job.Status.Succeeded):
 			s.End(pod, corev1.PodSucceeded)
 		case job == nil || Done(pod) || job.DeletionTimestamp != nil || index >= int(job.Status.Succeeded+job.Status.Active):
@@ -209,6 +209,7 @@ func (s *Server) podOf(job *batchv1.Job, index string) *corev1.Pod {
 	template := job.Spec.Template.DeepCopy()
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec, Status: corev1.PodStatus{Phase: corev1.PodPending}}
 	pod.Namespace, pod.Name = job.Namespace, fmt.Sprint(job.Name, "-", index, "-", s.version)
+	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(job, batchv1.SchemeGroupVersion.WithKind("Job"))}
 	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, JobAnnotation, string(job.UID))
 	pod.Annotations[IndexAnnotation] = index
 	if indexed(job) {

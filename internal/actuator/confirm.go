@@ -16,7 +16,7 @@ func unconfirmed(ctx context.Context, client *kube.Client, c *apiwrite.Confirmat
 	if c == nil {
 		return nil
 	}
-	if outcome := tooEarly(ctx, client, c.NotBefore); outcome != nil {
+	if outcome := tooEarly(ctx, client, c.Due); outcome != nil {
 		return outcome
 	}
 	switch seen, err := client.Get(ctx, c.Object); {
@@ -28,8 +28,8 @@ func unconfirmed(ctx context.Context, client *kube.Client, c *apiwrite.Confirmat
 	return nil
 }
 
-func tooEarly(ctx context.Context, client *kube.Client, notBefore events.Time) *writequeue.Outcome {
-	if notBefore == 0 {
+func tooEarly(ctx context.Context, client *kube.Client, due func(events.Time) bool) *writequeue.Outcome {
+	if due == nil {
 		return nil
 	}
 	switch date, err := client.Date(ctx); {
@@ -37,7 +37,7 @@ func tooEarly(ctx context.Context, client *kube.Client, notBefore events.Time) *
 		return &writequeue.Outcome{Err: err.Error()}
 	case date.IsZero():
 		return &writequeue.Outcome{Err: "the API server's answers have no Date header to tell the time by; let the proxy pass it on"}
-	case events.TimeOf(date) < notBefore:
+	case !due(events.TimeOf(date)):
 		return &writequeue.Outcome{Err: "it is too early by the API server's clock", Conflict: true}
 	}
 	return nil

@@ -53,9 +53,10 @@ func TestAWriteIsSentOnlyOnceTheAPIServerConfirmsIt(t *testing.T) {
 				}
 			})
 			node := apiwrite.Ref{Kind: apiwrite.KindUnreachableNode, Name: "dead"}
+			isDue := func(now events.Time) bool { return now >= events.TimeOf(due) }
 			outcome := send(t.Context(), client, unlimited, events.Allowed{}, &writequeue.Request{Write: &apiwrite.Write{
 				Verb: apiwrite.Delete, Target: apiwrite.Ref{Kind: apiwrite.KindTerminatingPod, Namespace: "lab", Name: "train"},
-				Confirm: &apiwrite.Confirmation{NotBefore: events.TimeOf(due), Object: node, Holds: apiwrite.IsUnreachableNode},
+				Confirm: &apiwrite.Confirmation{Due: isDue, Object: node, Holds: apiwrite.IsUnreachableNode},
 			}})
 			if sent.Load() != (c.want == "") || !strings.Contains(outcome.Err, c.want) {
 				t.Errorf("sent: %t, with the outcome %+v", sent.Load(), outcome)

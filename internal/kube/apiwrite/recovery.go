@@ -30,8 +30,8 @@ func IsTerminatingPod(pod metav1.Object) bool {
 // A Confirmation is a write's precondition on something other than its target.
 // The API server cannot test that, so the sender asks for it just before the write.
 type Confirmation struct {
-	// NotBefore is a time by the API server's clock, or 0.
-	NotBefore events.Time
+	// Due, unless it is nil, must pass the time by the API server's clock.
+	Due func(events.Time) bool
 	// Object must exist, and pass Holds.
 	Object Ref
 	Holds  func(metav1.Object) bool

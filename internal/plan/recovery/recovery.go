@@ -82,7 +82,9 @@ func Write(env *reconcile.Env, key events.UID) *apiwrite.Write {
 		return nil // only finalizers keep it
 	}
 	write.Class, write.Goal = apiwrite.ClassStart, string(pod.UID)
-	write.Confirm = &apiwrite.Confirmation{NotBefore: due, Object: node, Holds: apiwrite.IsUnreachableNode}
+	write.Confirm = &apiwrite.Confirmation{
+		Due: func(now events.Time) bool { return now >= due }, Object: node, Holds: apiwrite.IsUnreachableNode,
+	}
 	return write
 }
 

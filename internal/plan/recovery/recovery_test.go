@@ -82,7 +82,7 @@ func (s *scene) serve(since time.Duration) string {
 			s.queue.Done(r, writequeue.Outcome{}, at(since))
 			continue
 		}
-		if c := r.Confirm; c == nil || c.NotBefore != at(time.Minute) || c.Object.Name != "dead" {
+		if c := r.Confirm; c == nil || c.Due(at(time.Minute)-1) || !c.Due(at(time.Minute)) || c.Object.Name != "dead" {
 			s.Fatalf("the write to %s is confirmed by %+v", r.Doing, c)
 		}
 		if options, ok := r.Body.(*metav1.DeleteOptions); ok && *options.Preconditions.UID == s.pod.UID {

@@ -33,9 +33,9 @@ func (e *examination) drain() *events.Decision {
 	}
 	cq := e.s.ClusterQueues[e.Admission().ClusterQueue]
 	switch {
-	case !e.Admitted().True:
+	case !e.Admitted().True && !e.RunsAhead():
 		closed := cq.Object == nil || cq.Object.Deleting || cq.Spec.Stop != "" || e.Queue.Object == nil || e.Queue.Stop() != ""
-		if closed && !e.Remote() {
+		if closed && !e.Remote() && !e.mayBeSent() {
 			return &events.Decision{Release: &events.Release{Requeue: true}}
 		}
 	case cq.Spec.Stop == events.HoldAndDrain:

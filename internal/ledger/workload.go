@@ -44,9 +44,10 @@ type Workload struct {
 	// Request is its request for admission.
 	Request `ledger:"derived"`
 
-	pending bool  `ledger:"derived"`
-	looping bool  `ledger:"derived"`
-	boost   int32 `ledger:"derived"`
+	pending      bool         `ledger:"derived"`
+	looping      bool         `ledger:"derived"`
+	metricLabels MetricLabels `ledger:"derived"`
+	boost        int32        `ledger:"derived"`
 }
 
 // Ended reports whether the Workload is finished or discarded.
@@ -155,6 +156,7 @@ func (s *State) reindex(w *Workload) {
 		w.Queue.members.add(w)
 	}
 	s.deriveBoost(w)
+	s.deriveMetricLabels(w)
 	w.looping = w.PreemptionChain() >= s.rules().maxChainLength
 	w.Leftover = w.Leftover && w.hasStrays()
 	w.pending = w.Admission() == nil && !w.Ended() && !w.Inactive() && w.Spec.GatedBy == "" && !w.OnHold() && !w.NeedsReplacementPods()

@@ -89,14 +89,6 @@ func labelsOf(o *ledger.Object) []events.Label {
 	return o.Labels
 }
 
-// workloadLabels takes the job's values until the Workload's object exists, as that will get them.
-func workloadLabels(w *ledger.Workload) []events.Label {
-	if w.Object != nil {
-		return w.Object.Labels
-	}
-	return labelsOf(w.Job)
-}
-
 func valueOf(label *events.CustomLabel, have []events.Label) string {
 	value, found := requests.Lookup(have, label.Name)
 	if len(label.Tracked) > 0 && (!found || !slices.Contains(label.Tracked, value)) {
@@ -167,22 +159,22 @@ func (s *scrape) addCustomLabels() {
 	}
 }
 
-// workloadValues has a Workload's values of the custom labels, of which Workloads have at most two.
-type workloadValues [2]string
+// breakdown counts Workloads by their custom labels, of which few combinations are in use. It is nil while they have none.
+type breakdown []labelledCount
 
-// breakdown counts Workloads by their custom labels. It is nil while they have none.
-type breakdown map[workloadValues]int
-
-func (b *breakdown) add(values workloadValues) {
-	if *b == nil {
-		*b = breakdown{}
-	}
-	(*b)[values]++
+type labelledCount struct {
+	labels ledger.MetricLabels
+	count  int
 }
 
-func (s *scrape) valuesOf(w *ledger.Workload) (values workloadValues) {
-	appendValues(values[:0], s.custom.workload, workloadLabels(w))
-	return values
+func (b *breakdown) add(labels ledger.MetricLabels) {
+	for i := range *b {
+		if (*b)[i].labels == labels {
+			(*b)[i].count++
+			return
+		}
+	}
+	*b = append(*b, labelledCount{labels, 1})
 }
 
 // setByWorkload is set for a gauge that has the custom labels of Workloads. With no Workloads
@@ -192,7 +184,15 @@ func (s *scrape) setByWorkload(f *Family, total int, counts breakdown, values ..
 	if len(counts) == 0 {
 		s.set(f, float64(total), append(values, make([]string, n)...)...)
 	}
-	for custom, count := range counts {
-		s.set(f, float64(count), slices.Concat(values, custom[:n])...)
+	for _, c := range counts {
+		all := append(make([]string, 0, len(values)+n), values...)
+		for i, label := range s.custom.workload {
+			if at := int(c.labels[i]); at > 0 {
+				all = append(all, label.Tracked[at-1])
+			} else {
+				all = append(all, untracked)
+			}
+		}
+		s.set(f, float64(c.count), all...)
 	}
 }

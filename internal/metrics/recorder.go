@@ -141,7 +141,7 @@ func (r *Recorder) admit(w *ledger.Workload) {
 	b := r.queueSeries(cq, w.Queue)
 	b.cluster.count(admittedTotal.cluster, class)
 	b.cluster.observe(admissionWait.cluster, queuedAt(w), s.Now, class)
-	local := appendValues([]string{class}, r.custom.workload, workloadLabels(w))
+	local := appendValues([]string{class}, r.custom.workload, w.MetricLabelValues())
 	b.local.count(admittedTotal.local, local...)
 	b.local.observe(admissionWait.local, queuedAt(w), s.Now, local...)
 	if len(s.Checks(w)) > 0 {

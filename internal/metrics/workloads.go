@@ -74,7 +74,7 @@ func (s *scrape) countUnqueued(w *ledger.Workload, now events.Time) {
 	case w.Charged():
 		s.countIdle(w, now)
 		if w.Admitted().True && s.custom.workload != nil {
-			values := s.valuesOf(w)
+			values := w.MetricLabels()
 			entry(s.clusters, s.queueOf(w)).admittedBy.add(values)
 			entry(s.locals, w.Queue).admittedBy.add(values)
 		}
@@ -115,7 +115,7 @@ func (s *scrape) countPending(lq *ledger.LocalQueue, active bool, equal ...*ledg
 	}
 	if s.custom.workload != nil {
 		for _, request := range equal {
-			byLabels.add(s.valuesOf(request.Workload))
+			byLabels.add(request.Workload.MetricLabels())
 		}
 	}
 }

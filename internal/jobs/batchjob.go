@@ -120,6 +120,8 @@ func (j batchJob) needed() []int32 {
 // After its parallelism is lowered, those are the pods that its controller has yet to delete.
 func (j batchJob) atWork(needed []int32) []int32 {
 	switch {
+	case j.suspended() && !j.delegated() && MarkedElastic(j) && j.Status.Active > j.count(): // its user may resume it before they go
+		return []int32{j.Status.Active}
 	case j.suspended() || j.delegated():
 		return needed
 	case j.Spec.Completions == nil && j.Status.Succeeded > 0: // a work queue gets no new pod after a success

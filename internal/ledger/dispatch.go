@@ -43,6 +43,19 @@ func (s *State) DispatchCheck(w *Workload) string {
 	if w.Remote() || w.Admission() == nil || w.Admitted().True {
 		return w.Dispatch().Check
 	}
+	return s.multiKueueCheck(w)
+}
+
+// UnknownWorkerCheck returns the MultiKueue check of a job that was adopted from the record of its
+// start, which names no worker, until some worker has shown the job. Otherwise it returns "".
+func (s *State) UnknownWorkerCheck(w *Workload) string {
+	if !w.Adopted() || !w.ShouldRun() || w.Remote() || w.Job == nil || !w.Job.Job.Delegated {
+		return ""
+	}
+	return s.multiKueueCheck(w)
+}
+
+func (s *State) multiKueueCheck(w *Workload) string {
 	checks := s.Checks(w)
 	if i := slices.IndexFunc(checks, func(name string) bool { return s.Controller(name) == events.MultiKueueController }); i >= 0 {
 		return checks[i]
@@ -143,4 +156,10 @@ func (s *State) adoptDispatch(w *Workload, check string, status *events.Status) 
 	case !w.Admitted().True:
 		w.Status.Dispatch = Dispatch{Nominated: status.Nominated, RoundAt: s.Now}
 	}
+}
+
+// HasCopy reports whether a worker has a Workload of this one's name, from whichever attempt.
+func (s *State) HasCopy(worker string, w *Workload) bool {
+	o := s.Worker(worker)
+	return o != nil && s.copies[o.UID].byName[copyName(w.Namespace, w.Name)] != nil
 }

@@ -54,7 +54,8 @@ func (w *world) checkCluster(s *ledger.State) {
 		}
 	}
 	for _, job := range cluster.List[*batchv1.Job](w.api, jobs.BatchJob) {
-		if entry := s.Objects[events.UID(job.UID)].Bound; !over(job) && (entry == nil || !entry.Remote() || !w.stopping(entry)) {
+		if entry := s.Objects[events.UID(job.UID)].Bound; !over(job) && !w.stopsQuietly(entry) &&
+			(entry == nil || !entry.Remote() || !w.stopping(entry)) {
 			w.checkJob(job, workloadOf[job])
 		}
 	}
@@ -77,7 +78,13 @@ func (w *world) stopping(entry *ledger.Workload) bool {
 	if entry.PodGroup() != nil {
 		return (entry.Discarded() != "" || entry.Revoked()) && entry.Charged() && entry.PodGroup().Lingers != 0
 	}
-	return entry.Job != nil && w.api.Busy(types.UID(entry.JobUID))
+	return entry.Job != nil && (w.api.Busy(types.UID(entry.JobUID)) || w.stopsQuietly(entry))
+}
+
+// stopsQuietly reports whether a job showed no pods at its stop, and its 4 seconds of waiting for some had not passed when timers stopped.
+func (w *world) stopsQuietly(entry *ledger.Workload) bool {
+	return entry != nil && entry.Job != nil && entry.Stopping() && entry.Job.QuietSince != 0 &&
+		entry.Job.QuietSince+5000 >= w.log.audit.timersRanUntil
 }
 
 func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *ledger.Workload) {

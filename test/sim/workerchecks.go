@@ -59,6 +59,11 @@ func (w *world) checkRemoteChange(on *worker, c cluster.Change) {
 // checkPlace wants a worker given up only after its timeout, or once it was removed.
 func (a *audit) checkPlace(w *ledger.Workload, place *events.AssignWorker) {
 	s, p := a.fold.State, w.Dispatch()
+	for _, name := range p.Nominated { // an adopted job waits that long for a worker that may have it
+		if w.Adopted() && a.unseen(name) && !s.Worker(name).Connected() && p.RoundAt.Add(s.Config.MultiKueue.LostTimeout) <= s.Now {
+			a.worker(name).abandoned = true
+		}
+	}
 	switch fleet := s.MultiKueueConfig(p.Check); {
 	case place.Worker != "" || s.Worker(p.Worker).Connected():
 	case p.LostAt.Add(s.Config.MultiKueue.LostTimeout) > s.Now && (fleet == nil || slices.Contains(fleet.Workers, p.Worker)):

@@ -1,6 +1,7 @@
 package transcripts
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -244,5 +245,37 @@ func TestGrowthWritesEachStatusOnce(t *testing.T) {
 	// The new slice is created and admitted. The old one finishes, and loses its finalizer.
 	if writes[events.KindWorkload] != 4 || writes[events.KindClusterQueue] != 1 || writes[events.KindLocalQueue] != 1 {
 		t.Errorf("got the changes %v", writes)
+	}
+}
+
+func TestReplacedSliceFinishesThoughItsAdmissionWasRemoved(t *testing.T) {
+	s := gated(t, "", "cpu=2")
+	s.submit("job sweep queue=q pods=1 completions=100 cpu=1 elastic")
+	first := s.workload(s.job("sweep"))
+	s.api.Webhook = func(_, next cluster.Object) error {
+		if w, isWorkload := next.(*v1beta2.Workload); isWorkload && cluster.Is(w, api.ConditionFinished) {
+			return errors.New("not yet")
+		}
+		return nil
+	}
+	s.scaleBriefly("sweep", 2)
+	s.must(cluster.Edit(s.api, events.KindWorkload, s.slicesOf(s.job("sweep"))[0], s.api.RemoveAdmission))
+	s.api.Webhook = nil
+	s.stage.Pass(time.Minute)
+	if !cluster.Is(s.slicesOf(s.job("sweep"))[0], api.ConditionFinished) {
+		t.Errorf("%s is not finished", first.Name)
+	}
+	s.wantPods("sweep", "suspend=false, 2 pods ungated, 0 gated")
+}
+
+func TestSuspendedJobKeepsTheQuotaOfItsPodsThroughAShrink(t *testing.T) {
+	s := gated(t, "", "cpu=2")
+	s.submit("job sweep queue=q pods=2 completions=100 cpu=1 elastic slow=1h", "job next queue=q cpu=1")
+	s.stage.DelayActuator(time.Minute)
+	s.meddle("suspend", s.job("sweep"))
+	s.out.Reset()
+	s.scaleBriefly("sweep", 1)
+	if strings.Contains(s.out.String(), "resize") {
+		t.Errorf("while both pods run:\n%s", s.out.String())
 	}
 }

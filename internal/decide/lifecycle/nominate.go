@@ -13,6 +13,9 @@ const dispatchRound = 5 * events.Minute
 
 // dispatch finds a worker for a Workload that has none.
 func (e *examination) dispatch() *events.Decision {
+	if check := e.s.UnknownWorkerCheck(e.Workload); check != "" {
+		return e.findWorker(check)
+	}
 	check := e.s.DispatchCheck(e.Workload)
 	switch {
 	case e.Dispatch().Worker != "":
@@ -46,6 +49,21 @@ func (e *examination) dispatch() *events.Decision {
 		return &events.Decision{AssignWorker: &events.AssignWorker{Worker: winner, Check: check}}
 	}
 	return e.orchestratePreemption()
+}
+
+// findWorker is for a job that was adopted with no word of its worker. It is dispatched again if no worker has anything of it.
+func (e *examination) findWorker(check string) *events.Decision {
+	if worker := e.s.SentTo(e.Workload); worker != "" {
+		return &events.Decision{AssignWorker: &events.AssignWorker{Worker: worker, Check: check}}
+	}
+	config := e.s.MultiKueueConfig(check)
+	mayHaveIt := func(name string) bool {
+		return e.s.Worker(name) != nil && (!e.s.Worker(name).Connected() || e.s.HasCopy(name, e.Workload))
+	}
+	if config == nil || e.decided(check) || slices.ContainsFunc(config.Workers, mayHaveIt) {
+		return e.nominate(nil, false)
+	}
+	return setCheckState(events.AdmissionCheckState{Check: check, State: events.CheckRetry, Cause: events.RemoteWorkloadGone})
 }
 
 // decided reports whether a check has ended the attempt.

@@ -38,7 +38,7 @@ func (r *remoteObjects) awaitsAdoption() bool {
 		return r.State.Superseded(w, sent)
 	case r.State.SentLater(w, sent):
 		return false
-	case !w.DispatchWanted() || w.Remote():
+	case !w.DispatchWanted() || w.Remote() || r.State.UnknownWorkerCheck(w) != "":
 		return true
 	case !w.Adopted():
 		return r.State.SentTo(w) == "" // the log has yet to see it

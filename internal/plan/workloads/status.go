@@ -173,7 +173,8 @@ func takesOff(have, want *status) bool {
 // see, and that a write would wipe out.
 func (r *Reconciler) awaitsLog() bool {
 	w := r.Desired
-	if w.JobUID == "" && w.Admission() != nil && w.Shown() && r.Observed.Status.Admission == nil {
+	pastSlice := w.Finished().True && r.hasHadJob()
+	if w.JobUID == "" && !pastSlice && w.Admission() != nil && w.Shown() && r.Observed.Status.Admission == nil {
 		return true // its own controller has released it
 	}
 	if r.objectAhead() || r.requestsEviction() {

@@ -5,15 +5,22 @@ import (
 	"testing"
 )
 
-func TestRightsToUngatePodsNeedNoTopology(t *testing.T) {
+func TestRightsToUngatePodsOutlastTheFeatureGates(t *testing.T) {
 	t.Parallel()
-	for gate, want := range map[string]bool{"": true, ", ElasticJobsViaWorkloadSlices: false": false} {
+	for gate, deletes := range map[string]bool{"": true, ", ElasticJobsViaWorkloadSlices: false": false} {
 		out, err := render(
 			t,
-			configuration(t, "integrations: {frameworks: [batch/job]}\nfeatureGates: {TopologyAwareScheduling: false"+gate+"}"),
+			configuration(t, "integrations: {frameworks: [ray.io/rayjob]}\nfeatureGates: {TopologyAwareScheduling: false"+gate+"}"),
 		)
-		if err != nil || strings.Contains(out, "[pods], verbs: [get, list, watch, patch, delete]") != want {
-			t.Errorf("%q: got %v, or want the rights to be there: %t", gate, err, want)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for rule, want := range map[string]bool{
+			"[pods], verbs: [get, list, watch, patch]": true, "[pods], verbs: [delete]": deletes, `["rayclusters"], verbs: [get, patch]`: true,
+		} {
+			if strings.Contains(out, rule) != want {
+				t.Errorf("%q: want the rule %s to be there: %t", gate, rule, want)
+			}
 		}
 	}
 }

@@ -1,14 +1,14 @@
 # The resource of each built-in integration. "serving" kinds are queued through
-# their pods; the batch roles may edit those with "batch".
+# their pods; the batch roles may edit those with "batch". The actuator keeps the elastic gate on the children in "gates".
 batch/job: {group: batch, resource: jobs, batch: true}
 pod: {group: "", resource: pods}
 deployment: {group: apps, resource: deployments, serving: true, unwatched: true}
 statefulset: {group: apps, resource: statefulsets, serving: true}
 leaderworkerset.x-k8s.io/leaderworkerset: {group: leaderworkerset.x-k8s.io, resource: leaderworkersets, serving: true, batch: true}
 jobset.x-k8s.io/jobset: {group: jobset.x-k8s.io, resource: jobsets, batch: true}
-ray.io/rayjob: {group: ray.io, resource: rayjobs, batch: true, reads: {ray.io: [rayclusters]}}
+ray.io/rayjob: {group: ray.io, resource: rayjobs, batch: true, reads: {ray.io: [rayclusters]}, gates: {ray.io: [rayclusters]}}
 ray.io/raycluster: {group: ray.io, resource: rayclusters, batch: true}
-ray.io/rayservice: {group: ray.io, resource: rayservices, batch: true, reads: {ray.io: [rayclusters]}}
+ray.io/rayservice: {group: ray.io, resource: rayservices, batch: true, reads: {ray.io: [rayclusters]}, gates: {ray.io: [rayclusters]}}
 workload.codeflare.dev/appwrapper: {group: workload.codeflare.dev, resource: appwrappers}
 trainer.kubeflow.org/trainjob:
   group: trainer.kubeflow.org

@@ -73,14 +73,15 @@
 - {apiGroups: [""], resources: [events], verbs: [get, list, watch, create, patch]}
 - {apiGroups: [""], resources: [podtemplates], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [get, list, watch, create, delete]}
-{{- if (include "docket.settings" . | fromYaml).topology }}
-# It sends pods to their nodes, and fails those whose node is lost.
+# It ungates pods: those that it sends to their nodes, and those of elastic jobs, which may outlast their feature gate.
 - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, patch]}
+{{- if (include "docket.settings" . | fromYaml).topology }}
+# It fails the placed pods whose node is lost.
 - {apiGroups: [""], resources: [pods/status], verbs: [patch]}
 {{- end }}
 {{- if (include "docket.settings" . | fromYaml).elastic }}
-# It ungates the pods of elastic jobs, and deletes those that a preemptor takes, or that were ungated by hand and have no quota.
-- {apiGroups: [""], resources: [pods], verbs: [get, list, watch, patch, delete]}
+# It deletes an elastic job's pods that a preemptor takes, that were ungated by hand and have no quota, or that were orphaned behind the gate.
+- {apiGroups: [""], resources: [pods], verbs: [delete]}
 {{- end }}
 {{- if (include "docket.settings" . | fromYaml).failureRecovery }}
 # It forces out the pods that are stuck on unreachable nodes.
@@ -97,6 +98,9 @@
 - {apiGroups: [{{ quote .group }}], resources: ["{{ .resource }}/finalizers"], verbs: [update]}
 {{- range $group, $resources := .reads }}
 - {apiGroups: [{{ quote $group }}], resources: {{ toJson $resources }}, verbs: [list, watch]}
+{{- end }}
+{{- range $group, $resources := .gates }}
+- {apiGroups: [{{ quote $group }}], resources: {{ toJson $resources }}, verbs: [get, patch]}
 {{- end }}
 {{- end }}
 {{ include "docket.rules.lease" . }}

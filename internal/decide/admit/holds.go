@@ -14,7 +14,7 @@ import (
 const (
 	// maxHolds is how many requests of a queue hold quota. More gain nothing on real traces.
 	maxHolds = 8
-	// maxHoldPlans bounds the work for those that turn out to get none.
+	// maxHoldPlans bounds the work in a cohort tree, also for those that turn out to get none. Each queue may still plan one.
 	maxHoldPlans = 2 * maxHolds
 	// After a queue's first, only requests that are expected to be this short hold quota. Longer ones would idle more than they gain.
 	shortRun = events.Hour
@@ -25,7 +25,7 @@ func (p *pass) holdQuota(q *queueState, r *ledger.Request, reason *events.Reason
 	switch {
 	case !r.Backfilled() || reason.Cause != events.WaitNoFit || r.Workload.Booking() != nil:
 		return
-	case q.holds == maxHolds || q.holdPlans == maxHoldPlans || (q.holds > 0 && r.ExpectedRunTime() > shortRun):
+	case q.holds == maxHolds || (q.holds > 0 && r.ExpectedRunTime() > shortRun) || !p.mayPlanHold(q):
 		return
 	}
 	q.holdPlans++
@@ -40,6 +40,19 @@ func (p *pass) holdQuota(q *queueState, r *ledger.Request, reason *events.Reason
 	q.holds++
 	p.addKeep(k)
 	p.epoch++
+}
+
+func (p *pass) mayPlanHold(q *queueState) bool {
+	if q.holdPlans == 0 {
+		return true
+	}
+	plans := 0
+	for _, other := range p.queues {
+		if other.cq.Root == q.cq.Root {
+			plans += other.holdPlans
+		}
+	}
+	return plans < maxHoldPlans
 }
 
 // planHold returns the keep of the first time at which a Workload has its quota, or nil if it has that already or no such

@@ -20,6 +20,8 @@ func (w *Workload) End() events.Time {
 	switch {
 	case w.Replaced() != nil:
 		return w.Replaced().End()
+	case w.Overdue(): // it may never stop, and no quota is to idle for that
+		return quota.Forever
 	case w.Admitted().True:
 		return w.EndAfter(0)
 	case w.EndsBy() != 0:

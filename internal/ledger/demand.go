@@ -81,13 +81,7 @@ func (s *State) podDefaultsChanged(o *Object) {
 // longer fit the pods to come, and Workloads that wait show their demands, even where their reason stays the same.
 func (s *State) demandsChanged(cause *Object) {
 	s.SpecVersion++
-	bears := func(w *Workload) bool {
-		if cause == nil || cause.Namespace == "" {
-			return true
-		}
-		claims := func(p events.PodSet) bool { return slices.Contains(p.Pod.Claims, cause.Name) }
-		return w.Namespace == cause.Namespace && (cause.Kind != events.KindClaimTemplate || slices.ContainsFunc(w.Spec.PodSets, claims))
-	}
+	bears := func(w *Workload) bool { return cause == nil || cause.Namespace == "" || w.Namespace == cause.Namespace }
 	for _, cq := range s.ClusterQueues {
 		for _, w := range cq.Running {
 			if w.podsToCome() && bears(w) {

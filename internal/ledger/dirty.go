@@ -19,7 +19,7 @@ type Listener interface {
 	LocalQueueChanged(*Object)
 	// TreeChanged is for a cohort tree whose waiting Workloads may now fare differently.
 	TreeChanged(root *quota.Node)
-	// WaitChanged is for a bucket that has a new reason to wait, or is gone.
+	// WaitChanged is for a bucket that has a new reason to wait, asks for something else, or is gone.
 	WaitChanged(*Bucket)
 }
 

@@ -11,12 +11,14 @@ import (
 
 // devicesChanged follows a ResourceClaimTemplate or a DeviceClass that was put or removed.
 func (s *State) devicesChanged(o *Object) {
-	s.setDevices(o)
 	if o.Kind == events.KindClaimTemplate {
-		s.markQueuesOf(o.Namespace)
-	} else {
-		s.markQueues()
+		sameClaim := s.Objects[o.UID] != nil && s.Requests.SameClaim(o.Namespace, o.Name, o.ClaimTemplate)
+		s.setDevices(o)
+		s.templateChanged(o, sameClaim)
+		return
 	}
+	s.setDevices(o)
+	s.markQueues()
 	s.demandsChanged(o)
 	s.nodeRoomChanged()
 }

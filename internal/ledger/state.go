@@ -94,7 +94,7 @@ type State struct {
 	// Recorded has the decisions of the cycle that is being verified. It is nil at any other time.
 	Recorded []events.Decision
 	// SpecVersion rises whenever something changes that requests are computed from or
-	// judged by, other than usage.
+	// judged by, other than usage and claim templates.
 	SpecVersion uint64
 	// UsageVersion rises whenever a Workload's quota, places or rank as a victim change.
 	UsageVersion uint64
@@ -115,6 +115,8 @@ type State struct {
 	// remote has, by name, the Workloads that have been placed on a worker. Their objects may be gone.
 	remote map[objectName]set[*Workload]
 	aside  set[*Workload]
+	// templateUsers has the Workloads with resource claims that have not ended.
+	templateUsers templateUsers
 	// booked has the queue that lists each booked Workload.
 	booked map[*Workload]*ClusterQueue
 	// tracksEnds means that the accounts know when their usage ends.
@@ -151,6 +153,7 @@ func New() *State {
 		copies:        map[events.UID]copies{},
 		remote:        map[objectName]set[*Workload]{},
 		aside:         set[*Workload]{},
+		templateUsers: newTemplateUsers(),
 		booked:        map[*Workload]*ClusterQueue{},
 		named:         map[scope]map[string]*Object{},
 		owned:         index[events.UID]{},

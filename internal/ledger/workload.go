@@ -178,6 +178,7 @@ func (s *State) reindex(w *Workload) {
 	s.indexBooking(w, queued)
 	s.indexRemote(w)
 	s.indexAside(w)
+	s.templateUsers.reindex(w)
 	s.enqueue(w, queued)
 	if w.Status != nil { // or it has never had quota, nor a claim
 		s.charge(w)

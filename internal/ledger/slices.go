@@ -198,20 +198,16 @@ func NameStem(name string) string { return name[:strings.LastIndexByte(name, '-'
 
 // FreeSliceName returns the name for an elastic job's next slice. That is Kueue's, unless the job has had a slice in this generation.
 func (s *State) FreeSliceName(job *Object) string {
-	taken := func(name string) bool {
-		return s.Named(events.KindWorkload, job.Namespace, name) != nil || (job.Bound != nil && job.Bound.Name == name)
-	}
 	name := job.Job.WorkloadName
-	if taken(name) { // any free name is right, and in an anonymized log the recorded one is no hash of the last
-		next := func(d events.Decision) bool { return d.Open != nil && d.Workload == s.LastID+1 }
-		if i := slices.IndexFunc(s.Recorded, next); i >= 0 {
-			name = s.Recorded[i].Open.Name
-		}
-	}
-	for taken(name) {
+	for s.SliceNameTaken(job, name) {
 		name = NameStem(name) + fmt.Sprintf("%x", sha256.Sum256([]byte(name)))[:nodes.NameHashLength]
 	}
 	return name
+}
+
+// SliceNameTaken reports whether an elastic job's next slice cannot have a name.
+func (s *State) SliceNameTaken(job *Object, name string) bool {
+	return s.Named(events.KindWorkload, job.Namespace, name) != nil || (job.Bound != nil && job.Bound.Name == name)
 }
 
 func (s *State) openReplacement(id events.WorkloadID, d *events.Open) error {

@@ -91,8 +91,6 @@ type State struct {
 	// Changes is what has changed since they were last taken. It is nil unless
 	// someone takes them.
 	Changes *Changes
-	// Recorded has the decisions of the cycle that is being verified. It is nil at any other time.
-	Recorded []events.Decision
 	// SpecVersion rises whenever something changes that requests are computed from or
 	// judged by, other than usage and claim templates.
 	SpecVersion uint64

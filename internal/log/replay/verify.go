@@ -124,9 +124,8 @@ func (v *verifier) take(record store.Record) (err error) {
 	if v.decider == nil || v.Cold {
 		v.decider = decide.New(v.fold.State)
 	}
-	v.fold.State.Recorded = recorded.Decisions
+	v.decider.Watch = func(d *events.Decision) { takeSpareName(v.fold.State, d, recorded) }
 	decided := v.decider.CycleAt(recorded.Now, recorded.Clock, recorded.Through).Cycle
-	v.fold.State.Recorded = nil
 	// A log's first cycle may have been decided before its first facts told the level.
 	decided.Format = max(decided.Format, recorded.Format)
 	decided.Digest = recorded.Digest

@@ -93,7 +93,7 @@ func (w *Workload) SchedulingKey() SchedulingKey {
 	if len(w.Spec.PodSets) > 1 { // the nodes that one prefers may be those that the next needs
 		key.Hash = cmp.Or(w.Spec.PreferenceHash, key.Hash)
 	}
-	elastic := w.Replaced() != nil || w.ElasticWithLevel()
+	elastic := w.Replaced() != nil || w.Beside() != nil || w.ElasticWithLevel()
 	if w.QuotaClaim() != nil || w.Booking() != nil || w.InPreemptionLoop() || w.Spec.InvalidField != "" || w.LacksObject() || elastic {
 		key.Alone = w.ID
 	}

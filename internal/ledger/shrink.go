@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -64,19 +65,28 @@ func (w *Workload) Shrinkable() bool { return w.Status != nil && w.Status.admiss
 
 // shrinkable leaves out one that is placed, since it would matter which pods go.
 func (s *State) shrinkable(w *Workload) bool {
-	if JobGone(w.Job) || w.Elastic() == nil || w.Elastic().MinCounts == nil || !w.Generated || !w.ShouldRun() || w.Remote() ||
-		w.Object == nil {
+	elastic := w.shrinksAs()
+	if elastic == nil || len(elastic.MinCounts) != len(w.Spec.PodSets) || !w.ShouldRun() || w.Remote() || w.Object == nil {
+		return false
+	}
+	if slices.ContainsFunc(w.Admission().PodSets, func(a events.PodSetAssignment) bool { return a.Topology != nil || a.Delayed }) {
+		return false
+	}
+	if w.supposed().Shrinks != nil {
+		return true
+	}
+	if JobGone(w.Job) || !w.Generated {
 		return false
 	}
 	job := w.Job.Job
-	placed := func(a events.PodSetAssignment) bool { return a.Topology != nil || a.Delayed }
-	return !job.Suspended && s.Resizable(w, job) && SamePodSets(w.Spec, job.Spec) && !job.Spec.Misshapen() &&
-		len(job.Elastic.MinCounts) == len(w.Spec.PodSets) && !slices.ContainsFunc(w.Admission().PodSets, placed)
+	return !job.Suspended && s.Resizable(w, job) && SamePodSets(w.Spec, job.Spec) && !job.Spec.Misshapen()
 }
+
+func (w *Workload) shrinksAs() *events.Elastic { return cmp.Or(w.Elastic(), w.supposed().Shrinks) }
 
 // SpareUnits returns how many times a Shrinkable Workload can give up how many pods of a pod set.
 func (w *Workload) SpareUnits(podSet int) (units, size int32) {
-	elastic, size := w.Elastic(), 1
+	elastic, size := w.shrinksAs(), 1
 	if podSet < len(elastic.Units) {
 		size = max(elastic.Units[podSet], 1)
 	}

@@ -205,6 +205,8 @@ type Object struct {
 
 	// Bound is the Workload of a job or of a Workload object.
 	Bound *Workload `ledger:"derived"`
+	// Supposed is nil outside an imagined cluster.
+	Supposed *Supposed `ledger:"derived"`
 }
 
 type objectName struct {

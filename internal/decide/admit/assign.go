@@ -77,9 +77,9 @@ func (p *pass) assigner(r *ledger.Request) *assigner {
 		a.nodeView = topology.Available(p.s, w)
 		a.uncacheable = a.nodeView.Supposes()
 	}
-	if w.Elastic() != nil {
+	if w.Elastic() != nil || w.Beside() != nil {
 		a.eligible = a.suitsElasticJob
-		a.uncacheable = a.uncacheable || w.Replaced() != nil
+		a.uncacheable = a.uncacheable || w.Replaced() != nil || w.Beside() != nil
 	}
 	for i := range w.Spec.PodSets {
 		if podSet := &w.Spec.PodSets[i]; podSet.MinCount != 0 && podSet.Fewest() < r.Pods(i) {

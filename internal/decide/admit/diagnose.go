@@ -127,7 +127,7 @@ func (a *assigner) choice(
 	choice := Choice{PodSet: a.podSets[podSet].Name, Best: -1}
 	least, best := ruledOut, ""
 	for _, flavor := range group.Flavors {
-		if a.w.Replaced() != nil && !a.keepsFlavor(podSet, group, flavor.Flavor) {
+		if !a.keepsFlavor(podSet, group, flavor.Flavor) {
 			continue
 		}
 		setFlavor(charges, flavor.Flavor)

@@ -42,7 +42,7 @@ func blocksQueue(s *ledger.State, w *ledger.Workload) bool {
 // suitsElasticJob is the eligibility of flavors for a slice.
 func (a *assigner) suitsElasticJob(podSet, charge int, flavor string) bool {
 	group := a.group(a.podSets[podSet].Charges[charge].Resource)
-	if a.w.Replaced() != nil {
+	if a.w.Replaced() != nil || a.w.Beside() != nil {
 		return a.keepsFlavor(podSet, group, flavor)
 	}
 	return a.mayServeLater(podSet, group, flavor)
@@ -50,7 +50,7 @@ func (a *assigner) suitsElasticJob(podSet, charge int, flavor string) bool {
 
 // keepsFlavor reports whether the slice that is to be replaced has given a pod set no other flavor of a group.
 func (a *assigner) keepsFlavor(podSet int, group *events.ResourceGroup, flavor string) bool {
-	admission := a.w.Replaced().Admission()
+	admission := a.w.Beside()
 	return admission == nil || !slices.ContainsFunc(admission.PodSets, func(had events.PodSetAssignment) bool {
 		return had.Name == a.podSets[podSet].Name &&
 			slices.ContainsFunc(had.Charges, func(c events.Charge) bool { return c.Flavor != flavor && a.group(c.Resource) == group })

@@ -43,7 +43,7 @@ func (r Reader) advise(e *query.Explanation, w *ledger.Workload) {
 	if ts.gaveUp {
 		e.Notes = append(e.Notes, "Not every change could be tried, as so much work is involved; there may be a smaller one")
 	}
-	if e.Status == query.Waiting || w.RequeueAt() != 0 {
+	if (e.Status == query.Waiting || w.RequeueAt() != 0) && w.Replaced() == nil { // a growth would seem to start as its job ends
 		a.estimateStart()
 	}
 }
@@ -104,8 +104,10 @@ func (a *adviser) suggest() {
 	if a.e.Status != query.NeverFits {
 		a.allowPreemption()
 	}
-	a.lowerCount()
-	a.tolerate()
+	if a.w.Replaced() == nil { // a growth takes what is free anyway, and keeps its flavors
+		a.lowerCount()
+		a.tolerate()
+	}
 	slices.SortStableFunc(a.e.Suggestions, func(x, y query.Suggestion) int {
 		return cmp.Or(cmp.Compare(x.Preempts, y.Preempts), cmp.Compare(len(x.Changes), len(y.Changes)))
 	})
@@ -146,7 +148,7 @@ func (a *adviser) offerLeast(n int, nth func(int) remedy) bool {
 func (a *adviser) raisePriority() bool {
 	var values []int32
 	for _, w := range a.unchanged.State.Workloads {
-		if w != a.unchanged.Subject && !w.Overdue() && w.EffectivePriority() >= a.w.EffectivePriority() {
+		if w != a.unchanged.Subject && w.ObjectUID != a.unchanged.Slice && !w.Overdue() && w.EffectivePriority() >= a.w.EffectivePriority() {
 			values = append(values, a.priorityFor(w.EffectivePriority()), a.priorityFor(w.EffectivePriority()+1))
 		}
 	}

@@ -46,7 +46,7 @@ func (r Reader) explain(it subject) query.Explanation {
 		e.Holders = r.victims(w)
 	case r.quotaDecides(w):
 		r.shortage(&e, w)
-		if w.Replaced() == nil { // a trial would not keep a growth to its flavors
+		if w.Replaced() == nil || !w.ElasticWithLevel() { // a trial would not keep a growth to its job's domain
 			r.advise(&e, w)
 		}
 	}

@@ -45,6 +45,9 @@ func (m remedy) apply(t *sandbox.Trial) {
 		}
 	}
 	edit(m.count > 0 || m.tolerate != nil, func(o *events.Workload) { o.Spec = m.spec(o.Spec) })
+	if m.priority != nil { // a job's class reaches both its slices
+		t.Edit(t.Slice, func(o *events.Workload) { o.Priority = *m.priority })
+	}
 	edit(m.priority != nil, func(o *events.Workload) { o.Priority = *m.priority })
 	edit(w.Inactive(), func(o *events.Workload) { o.Inactive = false })
 	if w.Queue.Stop() != "" {

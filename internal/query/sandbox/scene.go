@@ -109,6 +109,8 @@ func (sc *Scene) gather(root *quota.Node) {
 type Trial struct {
 	*World
 	Subject *ledger.Workload
+	// Slice is, if the subject is a growth, the stand-in for the pods that run.
+	Slice events.UID
 	// Shallow means that the scene took too few from some line, so that the trial says nothing.
 	Shallow bool
 	// Horizon, unless 0, is the time from which the trial says nothing.
@@ -131,6 +133,7 @@ func (sc *Scene) Try(now events.Time) *Trial {
 		put(ledger.Entry{Object: &ledger.Object{Object: sc.plain(o), Arrival: o.Arrival, Past: o.Past}})
 	}
 	for _, w := range sc.work {
+		supposed := w.ToSuppose()
 		w = w.Addition()
 		o := StandIn(w)
 		o.Name = string(o.UID) // two may have one name, if one's object is gone
@@ -138,18 +141,23 @@ func (sc *Scene) Try(now events.Time) *Trial {
 		for _, name := range w.ClosedPreemptionGates() {
 			o.Workload.PreemptionGates = append(o.Workload.PreemptionGates, events.PreemptionGate{Name: name})
 		}
-		put(ledger.Entry{Object: &ledger.Object{Object: o}})
+		put(ledger.Entry{Object: &ledger.Object{Object: o, Supposed: supposed}})
 		put(ledger.Entry{Workload: detach(w, o.UID)})
 	}
 	t := &Trial{World: on(ledger.Restore(entries), max(now, header.Now)), Horizon: sc.horizon}
+	if old := sc.subject.Replaced(); old != nil {
+		t.Slice = UIDOf(old.ID)
+	}
 	t.Subject, t.Watch = t.State.Workloads[sc.subject.ID], func(d *events.Decision) {
 		t.Shallow = t.Shallow || ((d.Reserve != nil || d.Preempt != nil) && sc.frontier[d.Workload])
-		if d.Evict != nil && d.Evict.By != 0 {
+		if (d.Evict != nil && d.Evict.By != 0) || (d.Shrink != nil && d.Shrink.By != 0) {
 			t.Evictions++
 		}
 	}
 	for _, w := range sc.work {
 		switch {
+		case w.Shrinking() && w.KeepsQuota():
+			t.shrink(t.State.Workloads[w.ID])
 		case !w.Stopping() || w.Overdue():
 		case w.Discarded() != "":
 			t.release(t.State.Workloads[w.ID])

@@ -23,6 +23,8 @@ type Behavior struct {
 	Runs      events.Duration
 	ReadyIn   events.Duration
 	GivesBack []Reclaim
+	// Supposed is nil unless it stands for an elastic job.
+	Supposed *ledger.Supposed
 	// Outcome is how it ends after Runs. Empty means that it succeeds.
 	Outcome events.FinishReason
 }
@@ -47,6 +49,7 @@ type World struct {
 
 	decider  *decide.Decider
 	behavior map[events.UID]*Behavior
+	shrunk   map[events.UID]*shrunk
 	timers   timers
 	released []*ledger.Workload // whose objects have yet to show that
 	now      events.Time
@@ -64,7 +67,7 @@ func New(now events.Time) *World {
 func on(s *ledger.State, now events.Time) *World {
 	s.Doubted, s.Gap = 0, 0 // no clock is wrong here
 	w := &World{State: s, decider: decide.New(s), behavior: map[events.UID]*Behavior{}, now: now, news: true}
-	w.decider.Watch = w.watch
+	w.decider.Watch, w.shrunk = w.watch, map[events.UID]*shrunk{}
 	return w
 }
 
@@ -101,6 +104,7 @@ func unchecked(o *events.Object) *events.Object {
 // Delete deletes an object or a stand-in, if it exists.
 func (w *World) Delete(uid events.UID) {
 	delete(w.behavior, uid)
+	w.forgetShrunk(uid)
 	w.observe(events.Fact{Deleted: &events.Deleted{UID: uid}})
 }
 
@@ -108,6 +112,9 @@ func (w *World) Delete(uid events.UID) {
 func (w *World) Submit(o *events.Object, behavior *Behavior) {
 	w.behavior[o.UID] = behavior
 	w.observe(events.Fact{Object: o})
+	if behavior != nil && behavior.Supposed != nil {
+		w.State.Objects[o.UID].Supposed = behavior.Supposed
+	}
 }
 
 // Edit changes a stand-in, if it exists.
@@ -115,6 +122,7 @@ func (w *World) Edit(uid events.UID, edit func(*events.Workload)) {
 	if old := w.State.Objects[uid]; old != nil {
 		o, workload := *old.Object, *old.Workload
 		edit(&workload)
+		w.keepShrunk(old, &workload)
 		o.Workload = &workload
 		w.observe(events.Fact{Object: &o})
 	}
@@ -169,6 +177,7 @@ func (w *World) cycle() {
 	}
 	for i := range result.Cycle.Decisions {
 		w.react(&result.Cycle.Decisions[i])
+		w.followShrink(&result.Cycle.Decisions[i])
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/answer"
+	"github.com/docket-queue/docket/internal/query/sandbox"
 )
 
 type rerun struct {
@@ -59,6 +60,9 @@ func (t *Tape) Rerun(ctx context.Context, c Changes, progress func(done, total i
 	}
 	r.settle()
 	for _, w := range r.State.Workloads {
+		if sandbox.IsRegrowth(w) {
+			continue
+		}
 		if o := &r.meter.outcomes[r.jobs[w.ObjectUID].index]; o.settled == 0 {
 			o.queue = answer.QueueOf(w)
 		}

@@ -58,7 +58,7 @@ func Simulate(
 			if world.State.Named(events.KindWorkload, o.Namespace, o.Name) != nil {
 				standIn.Name = refOf(o).String()
 			}
-			world.Submit(standIn, nil)
+			world.Submit(standIn, &sandbox.Behavior{Runs: sandbox.Forever, Supposed: w.ToSuppose()})
 			world.Settle()
 		}
 		progress(i, len(work))

@@ -115,6 +115,9 @@ func (t *Tape) track(s *ledger.State, w *ledger.Workload) *job {
 		return j
 	}
 	t.live[w.ID] = t.newJob(s, w.Addition())
+	if w.Replaced() == nil { // in another run, a growth's job may have other flavors
+		t.live[w.ID].behavior.Supposed = w.ToSuppose()
+	}
 	return t.live[w.ID]
 }
 

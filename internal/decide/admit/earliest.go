@@ -52,13 +52,20 @@ func (t *taker) firstFit(need preempt.Need, start, last events.Time) events.Time
 		}
 		return quota.Forever
 	}
-	keeps := t.rivalsFor(need)
+	keeps, varies := t.rivalsFor(need), t.meetsOutsider(need)
+	all := keeps
+	if varies {
+		all = t.keeps
+	}
 	fitsAt := func(at events.Time) bool {
+		if varies {
+			keeps = t.keepsFrom(at, need)
+		}
 		return t.viewAt(at, need.Account.FlavorResource, keeps).Fits(need.Account, need.Amount)
 	}
 	for start <= last {
 		if !fitsAt(start) {
-			start = nextFit(need.Account, start, keeps, fitsAt)
+			start = nextFit(need.Account, start, all, fitsAt)
 			continue
 		}
 		k := t.firstHarmedAfter(start, need, keeps)

@@ -102,24 +102,73 @@ func (t *taker) viewAt(at events.Time, fr quota.FlavorResource, keeps []*keep) *
 	return view
 }
 
-// keepsOf returns the keeps that have a say in a need. Outside its scope, a keep has none in a
-// queue's own quota, nor in that of a cohort which the keeper is not in. The list is good until the next call.
-func (t *taker) keepsOf(need preempt.Need) []*keep {
-	keeps := t.p.keepsOfNeed[:0]
+// keepsOf returns the keeps that have a say in a need that begins now. The list is good until the next call.
+func (t *taker) keepsOf(need preempt.Need) []*keep { return t.keepsFrom(0, need) }
+
+// keepsFrom is keepsOf for a need that begins at a time. Outside its scope, a keep has no say in a queue's own quota, nor
+// in that of a cohort which the keeper is not in, unless a booking that has a say must fit beside it.
+func (t *taker) keepsFrom(start events.Time, need preempt.Need) []*keep {
+	fr, keeps := need.Account.FlavorResource, t.p.keepsOfNeed[:0]
+	var holder *quota.Node
+	if t.meetsOutsider(need) {
+		holder = t.holderAt(start, t.w, need)
+	}
+	skipped := false
 	for _, k := range t.keeps {
-		kept := k.need(need.Account.FlavorResource)
-		if kept == nil {
-			continue
+		switch {
+		case k.need(fr) == nil:
+		case k.hasSay(need, holder):
+			keeps = append(keeps, k)
+		default:
+			skipped = true
 		}
-		if k.keeper != nil && !k.scope.Contains(&t.cq.Node) {
-			if holder := t.usageAt(0, 0).Holder(need.Account, need.Amount); holder != nil && !holder.Contains(kept.Account.Node) {
-				continue
-			}
-		}
-		keeps = append(keeps, k)
 	}
 	t.p.keepsOfNeed = keeps
-	return keeps
+	if !skipped || len(keeps) == 0 {
+		return keeps
+	}
+	return slices.DeleteFunc(slices.Clone(t.keeps), func(k *keep) bool {
+		return k.need(fr) == nil || !slices.ContainsFunc(keeps, func(own *keep) bool { return own == k || t.yields(own, k, need) })
+	})
+}
+
+// reaches reports whether a keep may keep even the own quota of a need's queue.
+func (k *keep) reaches(need preempt.Need) bool {
+	return k.keeper == nil || k.scope.Contains(need.Account.Node)
+}
+
+func (t *taker) meetsOutsider(need preempt.Need) bool {
+	return slices.ContainsFunc(t.keeps, func(k *keep) bool { return !k.reaches(need) && k.need(need.Account.FlavorResource) != nil })
+}
+
+// hasSay takes the lowest node whose quota holds the need, or nil.
+func (k *keep) hasSay(need preempt.Need, holder *quota.Node) bool {
+	return k.reaches(need) || holder == nil || holder.Contains(k.need(need.Account.FlavorResource).Account.Node)
+}
+
+// holderAt returns the lowest node whose quota holds a Workload's need at a time, which is 0 for now; or nil. It goes by
+// that time, or a short job could make a booked one a borrower for a while, and so put it behind other queues' bookings.
+func (t *taker) holderAt(at events.Time, w *ledger.Workload, need preempt.Need, beside ...preempt.Need) *quota.Node {
+	view := t.usageAt(at, at)
+	for _, k := range t.keeps {
+		kept := k.need(need.Account.FlavorResource)
+		if kept != nil && k.keeper != nil && k.keeper != w && k.from <= at && at < k.until && k.reaches(need) {
+			view.AddWithinLimits(kept.Account, kept.Amount)
+		}
+	}
+	for _, other := range beside {
+		view.Add(other.Account, other.Amount)
+	}
+	return view.Holder(need.Account, need.Amount)
+}
+
+// yields reports whether a keep is a booking that would have to fit beside another booking, if the taker had a need.
+func (t *taker) yields(k, other *keep, taken preempt.Need) bool {
+	if k.booking == nil || k.booking.Start == 0 || other.booking == nil || other.until <= k.from || k.until <= other.from {
+		return false
+	}
+	need := *k.need(taken.Account.FlavorResource)
+	return other.binds(k.keeper, noJuniors) && other.hasSay(need, t.holderAt(k.from, k.keeper, need, taken))
 }
 
 // rivalsFor is keepsOf, but leaves out all if the need and they fit together even now, as most do in all but one resource.

@@ -20,7 +20,7 @@ const dawn = events.Time(1000 * events.Hour)
 
 // timedJob is a job with a user and a limit, and what becomes of it.
 type timedJob struct {
-	user        string
+	user, queue string // the queue is q unless it is given
 	gpus        int64
 	limit, runs events.Duration
 	priority    int32
@@ -50,7 +50,7 @@ func (f *fixture) backfill(bookAfter *events.Duration) {
 	}})
 }
 
-// offer submits a job to q at a time.
+// offer submits a job at a time.
 func (f *fixture) offer(j *timedJob, at events.Time) events.UID {
 	f.jobs++
 	name, class := fmt.Sprint("job-", f.jobs), ""
@@ -63,7 +63,7 @@ func (f *fixture) offer(j *timedJob, at events.Time) events.UID {
 	f.Observe(&events.Fact{Object: &events.Object{
 		Kind: jobKind, Namespace: "ns", Name: name, UID: events.UID(name), Created: at,
 		Job: &events.Job{WorkloadName: name, Suspended: true, Class: class, Spec: &events.Spec{
-			Queue: "q", User: j.user, MaxSeconds: int32(j.limit / events.Second),
+			Queue: cmp.Or(j.queue, "q"), User: j.user, MaxSeconds: int32(j.limit / events.Second),
 			SchedulingHash: events.Hash(shape[:]), PodSets: []events.PodSet{{Name: "main", Count: 1, Pod: pod}},
 		}},
 	}})

@@ -1,7 +1,9 @@
 package decide_test
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -9,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -189,4 +192,58 @@ func checkRestoredOrder(t *testing.T, s *ledger.State, where string) {
 	if !slices.Equal(line(restored), line(s)) || restored.NextDue() != s.NextDue() {
 		t.Fatalf("%s: a restored state has another order", where)
 	}
+}
+
+// Holds, lanes and timers are not stored. So at any time, with or without news, a restored state must decide as the live one does.
+func TestHoldsFollowFromTheState(t *testing.T) {
+	held := 0
+	for seed := range uint64(8) {
+		rng := rand.New(rand.NewPCG(seed, 3))
+		f := newBackfillFixture(t, 8)
+		queues := []string{"q"}
+		if seed%2 == 1 {
+			queues = append(queues, "other")
+			f.queue("q", "lab", 8)
+			f.queue("other", "lab", 4)
+		}
+		f.backfill(new(events.Duration(1+rng.IntN(30)) * events.Hour))
+		for step := range 150 {
+			now := f.Now.Add(events.Duration(rng.IntN(900)) * events.Second)
+			queue := queues[rng.IntN(len(queues))]
+			switch running, n := f.ClusterQueues[queue].Running, rng.IntN(100); {
+			case n < 35:
+				job := f.offer(&timedJob{
+					queue: queue, user: fmt.Sprint("user-", rng.IntN(3)), gpus: 1 << rng.IntN(4),
+					limit: events.Duration(rng.IntN(12)) * 20 * events.Minute, priority: rng.Int32N(8) / 7,
+				}, now)
+				if class := f.Objects[job].Job.Class; class != "" {
+					f.createObject(job, 1) // so that it may preempt
+				}
+			case n < 60 && len(running) > 0:
+				f.end(running[rng.IntN(len(running))], events.Succeeded)
+			case n < 75:
+				for _, w := range slices.Clone(f.ClusterQueues[queue].Stopping) {
+					f.stop(w)
+				}
+			}
+			want := decide.New(restore(t, f.State)).Cycle(now, 0)
+			got := f.decider.Cycle(now, 0)
+			if !bytes.Equal(events.EncodeCycle(&got.Cycle), events.EncodeCycle(&want.Cycle)) {
+				t.Fatalf("seed %d, step %d: it decides\n%s\nbut a restored state decides\n%s", seed, step, asJSON(got.Cycle), asJSON(want.Cycle))
+			}
+			for _, d := range got.Cycle.Decisions {
+				if d.Wait != nil && len(d.Wait.Rejections) > 0 && d.Wait.Rejections[0].Cause == events.RejectedKeptAhead {
+					held++
+				}
+			}
+		}
+	}
+	if held < 8 {
+		t.Errorf("only %d buckets have waited for a hold", held)
+	}
+}
+
+func asJSON(cycle events.Cycle) []byte {
+	text, _ := json.Marshal(cycle)
+	return text
 }

@@ -137,7 +137,7 @@ func active(bucket *ledger.Bucket) bool {
 		return false
 	}
 	// Kueue keeps a preemptor at the head of its queue, and tries nothing behind it.
-	return cq.Spec.Strict || len(cq.Claimants) > 0 || slices.ContainsFunc(bucket.Wait.Rejections, keptForAnother)
+	return cq.Strict() || len(cq.Claimants) > 0 || slices.ContainsFunc(bucket.Wait.Rejections, keptForAnother)
 }
 
 // keptForAnother reports whether a flavor has room that goes to another Workload first. Kueue tries such a request in every cycle.

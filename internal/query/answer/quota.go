@@ -82,7 +82,7 @@ func lacking(t *sandbox.Trial, flavor string) []admit.Need {
 		return short, whole
 	}
 	short, whole := needs(t.Subject, flavor)
-	if cq := t.Subject.Queue.ClusterQueue; short == nil && whole != nil && cq.Spec.Strict {
+	if cq := t.Subject.Queue.ClusterQueue; short == nil && whole != nil && cq.Strict() {
 		if head := t.State.Workloads[cq.Head]; head != nil && head.Bucket != nil && head != t.Subject {
 			short, whole = needs(head, "")
 		}

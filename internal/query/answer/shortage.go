@@ -114,7 +114,7 @@ func title(n *quota.Node) string {
 
 func (r Reader) noPreemption(w *ledger.Workload, needs []preempt.Need, space *topology.FitTracker) (reasons []string) {
 	cq := w.Queue.ClusterQueue
-	if head := r.State.Workloads[cq.Head]; cq.Spec.Strict && head != nil && head != w && head.Bucket != nil {
+	if head := r.State.Workloads[cq.Head]; cq.Strict() && head != nil && head != w && head.Bucket != nil {
 		return []string{"Only the first in a StrictFIFO queue may preempt"}
 	}
 	if w.BlockedOnPreemptionGates() {

@@ -220,7 +220,7 @@ func (p *pass) bookingHolds(w *ledger.Workload) bool {
 		return false
 	}
 	places, exist := p.s.PlacesOf(w, &b.Admission)
-	view := topology.AtOn(p.s, start, places).Beside(p.s, start, a.kept.overlapping(a.kept.keepsOnNodes(needs), start))
+	view := topology.AtOn(p.s, start, places).Beside(p.s, start, a.kept.overlapping(a.kept.keepsOnNodes(start, needs), start))
 	return exist && topology.HasRoom(w, &b.Admission, places, a.placing.tasks, view)
 }
 

@@ -35,10 +35,10 @@ func (f *fitAt) nodes(a *assigner, g grade, tasks []topology.Task, alone bool) (
 	if f.quotaOnly {
 		return fitAlways{}.nodes(a, g, tasks, alone)
 	}
-	keeps := a.kept.keepsOnNodes(a.needsSoFar())
-	assignments := a.kept.placeAt(f.start, tasks, keeps)
+	needs := a.needsSoFar()
+	assignments := a.kept.placeAt(f.start, tasks, a.kept.keepsOnNodes(f.start, needs))
 	if assignments == nil {
-		f.next = min(f.next, a.kept.firstRoom(f.start, min(f.last, f.next), tasks, keeps))
+		f.next = min(f.next, a.kept.firstRoom(f.start, min(f.last, f.next), tasks, needs))
 		return grade{}, events.FlavorRejection{Cause: events.RejectedNodesInUse}, placing{}
 	}
 	return g, events.FlavorRejection{}, placing{tasks, assignments}

@@ -85,7 +85,7 @@ func (t *taker) latestEnd(admission *events.Admission, since events.Time) events
 	}
 	needs := needsOf(t.cq, admission.PodSets)
 	places, _ := t.p.s.PlacesOf(t.w, admission)
-	onNodes := t.keepsOnNodes(needs)
+	onNodes := t.keepsOnNodes(0, needs)
 	for _, k := range t.keeps {
 		if k.from < since || (k.keeper != nil && k.booking == nil) {
 			continue

@@ -10,10 +10,10 @@ import (
 	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
-// keepsOnNodes returns the keeps that have places, and a say in some needs.
-func (t *taker) keepsOnNodes(needs []preempt.Need) (keeps []*keep) {
+// keepsOnNodes returns the keeps that have places, and a say in some needs that begin at a time, which is 0 for now.
+func (t *taker) keepsOnNodes(start events.Time, needs []preempt.Need) (keeps []*keep) {
 	for _, k := range t.keeps {
-		hasSay := func(need preempt.Need) bool { return slices.Contains(t.keepsOf(need), k) }
+		hasSay := func(need preempt.Need) bool { return slices.Contains(t.keepsFrom(start, need), k) }
 		if k.places != nil && (k.scope.Contains(&t.cq.Node) || slices.ContainsFunc(needs, hasSay)) {
 			keeps = append(keeps, k)
 		}
@@ -23,7 +23,7 @@ func (t *taker) keepsOnNodes(needs []preempt.Need) (keeps []*keep) {
 
 // runsInto returns the keeps on nodes that the job does not end in time for.
 func (t *taker) runsInto(needs []preempt.Need) []*keep {
-	return slices.DeleteFunc(t.keepsOnNodes(needs), t.endsInTime)
+	return slices.DeleteFunc(t.keepsOnNodes(0, needs), t.endsInTime)
 }
 
 func keptPlaces(keeps []*keep) []topology.Kept {
@@ -121,7 +121,8 @@ func (t *taker) placeAt(start events.Time, tasks []topology.Task, keeps []*keep)
 }
 
 // firstRoom returns the first time after one, and up to another, at which tasks can be placed; or quota.NoEnd.
-func (t *taker) firstRoom(after, last events.Time, tasks []topology.Task, keeps []*keep) events.Time {
+func (t *taker) firstRoom(after, last events.Time, tasks []topology.Task, needs []preempt.Need) events.Time {
+	keeps := slices.DeleteFunc(slices.Clone(t.keeps), func(k *keep) bool { return k.places == nil })
 	var times []events.Time
 	for _, w := range t.p.s.TopologyAssigned() {
 		times = append(times, w.End())
@@ -139,7 +140,7 @@ func (t *taker) firstRoom(after, last events.Time, tasks []topology.Task, keeps 
 	}
 	for len(times) > 0 {
 		n := sort.Search(len(times), func(i int) bool { return runsInto(times[i]) > runsInto(times[0]) })
-		fits := func(i int) bool { return t.placeAt(times[i], tasks, keeps) != nil }
+		fits := func(i int) bool { return t.placeAt(times[i], tasks, t.keepsOnNodes(times[i], needs)) != nil }
 		if fits(n - 1) {
 			return times[sort.Search(n-1, fits)]
 		}

@@ -12,11 +12,13 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1alpha1"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/test/e2e/story"
@@ -69,8 +71,13 @@ func TestTakeOverFromALaterKueue(t *testing.T) {
 		return story.Equal("the field", later, "yes")
 	})
 
+	policy := &v1alpha1.QueuePolicy{ObjectMeta: s.GlobalMeta("thrift")}
+	policy.Spec.Budget = &runtime.RawExtension{Raw: []byte(`{"period": "Month"}`)}
+	s.Create(policy)
+	docket(s, 0, uninstall("--for-kueue", "--force", "--dry-run"), "Only Docket heeds QueuePolicy "+policy.Name)
+
 	check := []string{"check", "--config", configFile(s, withLaterGates)}
-	docket(s, 6, check, "spec.later: Docket's CRD lacks this field", "status.effectiveQuotas", "PreemptionConfig")
+	docket(s, 6, check, "spec.later: Docket's CRD lacks this field", "status.effectiveQuotas", "PreemptionConfig", "spec.budget")
 	s.Patch(cohort, `{"spec": {"later": null}}`)
 	docket(s, 2, check, "Nothing stands in the way", "turn on these featureGates", "WorkloadPriorityClassDefaulting")
 	generation := s.Job("train").Generation

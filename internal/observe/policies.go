@@ -44,7 +44,9 @@ func queuePolicy(o *v1alpha1.QueuePolicy) (*events.QueuePolicy, events.DecodeErr
 		}
 	}
 	if s := o.Spec.Preemption; s != nil {
-		fact.Preemption = &events.PreemptionPolicy{MinRunTime: read(s.MinRunTime, time.Millisecond), Notice: read(s.Notice, time.Millisecond)}
+		fact.Preemption = &events.PreemptionPolicy{
+			MinRunTime: read(s.MinRunTime, time.Millisecond), Notice: read(s.Notice, time.Millisecond),
+		}
 	}
 	return fact, ""
 }

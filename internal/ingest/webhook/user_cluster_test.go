@@ -23,7 +23,8 @@ func (c *cluster) submitter(t *testing.T, name string, verbs ...string) *cluster
 	check(t, failure(rbac.ClusterRoles().Create(t.Context(),
 		&rbacv1.ClusterRole{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{rule}}, metav1.CreateOptions{})))
 	check(t, failure(rbac.ClusterRoleBindings().Create(t.Context(), &rbacv1.ClusterRoleBinding{
-		ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: name}, Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: name}},
+		ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: name},
+		Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: name}},
 	}, metav1.CreateOptions{})))
 	config := rest.CopyConfig(c.rest)
 	config.Impersonate.UserName = name

@@ -113,7 +113,7 @@ func policyStatusOf(s *ledger.State, o *ledger.Object, live *v1alpha1.QueuePolic
 				entry.Sections = append(entry.Sections, from.section)
 			default:
 				entry.Overruled = append(entry.Overruled, v1alpha1.OverruledSection{Section: from.section, By: from.policy})
-				overruled = append(overruled, fmt.Sprintf("%s by the %s QueuePolicy %s", from.section, advantage(o, name, from), from.policy))
+				overruled = append(overruled, from.section+" by the "+advantage(o, name, from)+" QueuePolicy "+from.policy)
 			}
 		}
 		if entry.Sections != nil {

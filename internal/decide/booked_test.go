@@ -1,6 +1,7 @@
 package decide_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -73,5 +74,30 @@ func TestABookedJobIsNamedOnlyToThoseWhoMaySeeIt(t *testing.T) {
 	}
 	if text := explain.Visibility(nil).Waiting(f.State, small).Message; !strings.Contains(text, "booked for ns/"+large.Name) {
 		t.Errorf("an administrator is told: %s", text)
+	}
+}
+
+func TestABookingInALargeClusterMovesSoonerOnItsOwnNodes(t *testing.T) {
+	f := datacenter(t)
+	f.queue("q", "lab", 100)
+	f.bookAtOnce("lab")
+	f.node("b/r1/n1", 4)
+	for i := range 600 {
+		f.node(fmt.Sprint("b/cpus/c", i), 0)
+	}
+	train := func(pods, seconds int32) *ledger.Workload {
+		o := f.Objects[f.train(pods, 0, &events.TopologyRequest{Mode: events.Required, Level: "rack"})]
+		o.Workload.Spec.MaxSeconds = seconds
+		f.run()
+		return o.Bound
+	}
+	long, short, large := train(1, 3600), train(1, 600), train(4, 600)
+	if got := large.Booking().Start; got != long.End() {
+		t.Errorf("it is booked for %d, want %d", got, long.End())
+	}
+	f.remove(long.ObjectUID)
+	f.run()
+	if got := large.Booking().Start; got != short.End() {
+		t.Errorf("it is then booked for %d, want %d", got, short.End())
 	}
 }

@@ -82,7 +82,8 @@ func (l *lab) groups() []events.ResourceGroup {
 		if l.IntN(4) == 0 {
 			gpu.BorrowingLimit = new(l.Int64N(5))
 		}
-		group.Flavors = append(group.Flavors, events.FlavorQuota{Flavor: flavor, Quotas: []events.Quota{{Resource: "cpu", Nominal: 6}, gpu}})
+		quotas := []events.Quota{{Resource: "cpu", Nominal: 6}, gpu}
+		group.Flavors = append(group.Flavors, events.FlavorQuota{Flavor: flavor, Quotas: quotas})
 	}
 	l.tell(group)
 	return []events.ResourceGroup{group}
@@ -95,7 +96,8 @@ func (l *lab) build() {
 	flavor := &events.Flavor{}
 	if l.placed {
 		flavor.Topology = "dc"
-		l.put(events.Object{Kind: events.KindTopology, Name: "dc", Topology: &events.Topology{Levels: []string{"rack", events.HostnameLabel}}})
+		levels := []string{"rack", events.HostnameLabel}
+		l.put(events.Object{Kind: events.KindTopology, Name: "dc", Topology: &events.Topology{Levels: levels}})
 		for i := range 4 {
 			name := fmt.Sprint("n", i)
 			l.put(events.Object{
@@ -136,9 +138,9 @@ func (l *lab) build() {
 func (l *lab) submit() {
 	spec := &events.Spec{Queue: fmt.Sprint("q", l.IntN(3))}
 	for _, name := range []string{"a", "b"}[:1+l.IntN(6)/5] {
-		podSet := events.PodSet{Name: name, Count: 1 + l.Int32N(3)*l.Int32N(3), Pod: events.Pod{
-			Containers: []events.Container{{Requests: []events.Quantity{{Resource: "cpu", Value: 1}, {Resource: "gpu", Value: 1 + l.Int64N(2)}}}},
-		}}
+		podSet := events.PodSet{Name: name, Count: 1 + l.Int32N(3)*l.Int32N(3)}
+		requests := []events.Quantity{{Resource: "cpu", Value: 1}, {Resource: "gpu", Value: 1 + l.Int64N(2)}}
+		podSet.Pod.Containers = []events.Container{{Requests: requests}}
 		if l.placed && l.IntN(2) == 0 {
 			podSet.Topology = &events.TopologyRequest{Mode: events.Required, Level: "rack"}
 		}

@@ -25,6 +25,9 @@ const (
 	// leastGain. So it moves at most some dozens of times, however many jobs end before their limits.
 	rebookParts = 8
 	leastGain   = 5 * events.Second
+	// searchedNodes is among how many nodes each pass looks for places that are free sooner. That takes
+	// several placements, so in a larger cluster a booking moves sooner only on the places that it has.
+	searchedNodes = 512
 )
 
 // mayBook reports whether a Workload that waits for a reason is to be booked, if it can ever start.
@@ -167,12 +170,18 @@ func (p *pass) sooner(w *ledger.Workload) *events.Booking {
 	if start := w.Booking().Start; start != 0 {
 		last = start.Add(-max(start.Sub(w.BookedAt())/rebookParts, leastGain))
 	}
-	a := p.bookingPlanner(w, allJuniors)
-	start := a.earliest(last)
-	if start == quota.NoEnd || w.EndAfter(start) <= start {
+	next := &events.Booking{Admission: w.Booking().Admission}
+	if own.places != nil && p.s.Nodes.Len() > searchedNodes {
+		next.Start = p.asBooked(w, allJuniors).earliestAsBooked(own.places, last)
+	} else {
+		a := p.bookingPlanner(w, allJuniors)
+		next.Start = a.earliest(last)
+		next.Admission.PodSets = a.podSets
+	}
+	if next.Start == quota.NoEnd || w.EndAfter(next.Start) <= next.Start {
 		return nil
 	}
-	return &events.Booking{Admission: *a.proposal().admission, Start: start}
+	return next
 }
 
 // keepForNow spares the log a new booking for a Workload that can act in this pass, and keeps its quota until then.
@@ -220,8 +229,7 @@ func (p *pass) bookingHolds(w *ledger.Workload) bool {
 		return false
 	}
 	places, exist := p.s.PlacesOf(w, &b.Admission)
-	view := topology.AtOn(p.s, start, places).Beside(p.s, start, a.kept.overlapping(a.kept.keepsOnNodes(start, needs), start))
-	return exist && topology.HasRoom(w, &b.Admission, places, a.placing.tasks, view)
+	return exist && a.kept.roomAt(start, places, a.placing.tasks, needs)
 }
 
 // takeBooking proposes the very assignment that a Workload is booked for, if that is free. The bookings that

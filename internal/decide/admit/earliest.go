@@ -5,6 +5,7 @@ import (
 	"github.com/docket-queue/docket/internal/decide/preempt"
 	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
 	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
@@ -38,7 +39,8 @@ func (f *fitAt) nodes(a *assigner, g grade, tasks []topology.Task, alone bool) (
 	needs := a.needsSoFar()
 	assignments := a.kept.placeAt(f.start, tasks, a.kept.keepsOnNodes(f.start, needs))
 	if assignments == nil {
-		f.next = min(f.next, a.kept.firstRoom(f.start, min(f.last, f.next), tasks, needs))
+		room := func(start events.Time) bool { return a.kept.placeAt(start, tasks, a.kept.keepsOnNodes(start, needs)) != nil }
+		f.next = min(f.next, a.kept.firstRoom(f.start, min(f.last, f.next), a.s.TopologyAssigned(), room))
 		return grade{}, events.FlavorRejection{Cause: events.RejectedNodesInUse}, placing{}
 	}
 	return g, events.FlavorRejection{}, placing{tasks, assignments}
@@ -139,6 +141,27 @@ func (a *assigner) earliestFrom(start events.Time, fit fitAt) events.Time {
 			return start
 		}
 		start = fit.next
+	}
+	return quota.NoEnd
+}
+
+// earliestAsBooked is earliest for an assigner that has the flavors of its Workload's booking, and keeps the places too.
+func (a *assigner) earliestAsBooked(places []nodes.DomainAssignment, last events.Time) events.Time {
+	needs, holders := a.needsSoFar(), topology.Holders(a.s, places)
+	room := func(start events.Time) bool { return a.kept.roomAt(start, places, a.placing.tasks, needs) }
+	for start := a.s.Now; start <= last; {
+		next := start
+		for _, need := range needs {
+			next = max(next, a.kept.firstFit(need, start, last))
+		}
+		switch {
+		case next != start:
+			start = next
+		case room(start):
+			return start
+		default:
+			start = a.kept.firstRoom(start, last, holders, room)
+		}
 	}
 	return quota.NoEnd
 }

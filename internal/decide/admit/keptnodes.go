@@ -7,6 +7,8 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/preempt"
 	"github.com/docket-queue/docket/internal/decide/topology"
+	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
 	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
@@ -120,11 +122,18 @@ func (t *taker) placeAt(start events.Time, tasks []topology.Task, keeps []*keep)
 	return assignments
 }
 
-// firstRoom returns the first time after one, and up to another, at which tasks can be placed; or quota.NoEnd.
-func (t *taker) firstRoom(after, last events.Time, tasks []topology.Task, needs []preempt.Need) events.Time {
+// roomAt reports whether the places of the job's booking have room for it from a start on.
+func (t *taker) roomAt(start events.Time, places []nodes.DomainAssignment, tasks []topology.Task, needs []preempt.Need) bool {
+	view := topology.AtOn(t.p.s, start, places).Beside(t.p.s, start, t.overlapping(t.keepsOnNodes(start, needs), start))
+	return topology.HasRoom(t.w, &t.w.Booking().Admission, places, tasks, view)
+}
+
+// firstRoom returns the first time after one, and up to another, at which the end of a holder or
+// of a keep has made room for the job; or quota.NoEnd.
+func (t *taker) firstRoom(after, last events.Time, holders []*ledger.Workload, room func(events.Time) bool) events.Time {
 	keeps := slices.DeleteFunc(slices.Clone(t.keeps), func(k *keep) bool { return k.places == nil })
 	var times []events.Time
-	for _, w := range t.p.s.TopologyAssigned() {
+	for _, w := range holders {
 		times = append(times, w.End())
 	}
 	for _, k := range keeps {
@@ -140,7 +149,7 @@ func (t *taker) firstRoom(after, last events.Time, tasks []topology.Task, needs 
 	}
 	for len(times) > 0 {
 		n := sort.Search(len(times), func(i int) bool { return runsInto(times[i]) > runsInto(times[0]) })
-		fits := func(i int) bool { return t.placeAt(times[i], tasks, t.keepsOnNodes(times[i], needs)) != nil }
+		fits := func(i int) bool { return room(times[i]) }
 		if fits(n - 1) {
 			return times[sort.Search(n-1, fits)]
 		}

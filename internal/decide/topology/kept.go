@@ -18,9 +18,11 @@ type Kept struct {
 func endsBy(w *ledger.Workload, t events.Time) bool { return w.ClaimedBy() == 0 && w.End() <= t }
 
 // At returns the room that there will be at a time, once all whose limits end by then have gone.
-func At(s *ledger.State, t events.Time) View {
+func At(s *ledger.State, t events.Time) View { return without(s, t, s.TopologyAssigned()) }
+
+func without(s *ledger.State, t events.Time, holders []*ledger.Workload) View {
 	view := View{Scope: AfterPreemptions}
-	for _, w := range s.TopologyAssigned() {
+	for _, w := range holders {
 		if endsBy(w, t) {
 			view.Suppose(s, w, -1)
 		}
@@ -30,16 +32,21 @@ func At(s *ledger.State, t events.Time) View {
 
 // AtOn is At for a view that is asked only about the leaves of some domains.
 func AtOn(s *ledger.State, t events.Time, domains []nodes.DomainAssignment) View {
-	view, seen := View{Scope: AfterPreemptions}, map[events.WorkloadID]bool{}
+	return without(s, t, Holders(s, domains))
+}
+
+// Holders returns the Workloads that have places on the leaves of some domains, in no order.
+func Holders(s *ledger.State, domains []nodes.DomainAssignment) (holders []*ledger.Workload) {
+	seen := map[events.WorkloadID]bool{}
 	for _, d := range domains {
 		for id := range d.Workloads {
-			if !seen[id] && endsBy(s.Workloads[id], t) {
-				view.Suppose(s, s.Workloads[id], -1)
+			if !seen[id] {
+				holders = append(holders, s.Workloads[id])
+				seen[id] = true
 			}
-			seen[id] = true
 		}
 	}
-	return view
+	return holders
 }
 
 // Beside returns the view for pods that start at its time, which is 0 for now, and that

@@ -18,7 +18,8 @@ func TestViewAtBesideRemoval(t *testing.T) {
 			if r.IntN(2) == 0 {
 				q.LendingLimit = new(r.Int64N(10))
 			}
-			return []events.ResourceGroup{{Resources: []string{"gpu"}, Flavors: []events.FlavorQuota{{Flavor: "a100", Quotas: []events.Quota{q}}}}}
+			flavor := events.FlavorQuota{Flavor: "a100", Quotas: []events.Quota{q}}
+			return []events.ResourceGroup{{Resources: []string{"gpu"}, Flavors: []events.FlavorQuota{flavor}}}
 		}
 		f := NewForest()
 		f.SetCohort("team", &events.Cohort{Parent: "lab", Groups: groups()})

@@ -20,6 +20,8 @@ type Start struct {
 	Limit TimeLimit `cbor:"195,keyasint,omitzero" json:"limit,omitzero"`
 	// Counts are those of an elastic job's slice. They are nil unless it has shrunk below its admission.
 	Counts []int32 `cbor:"187,keyasint,omitzero" json:"counts,omitzero"`
+	// RanBefore is for how long an elastic job had run on earlier slices at AdmittedAt.
+	RanBefore Duration `cbor:"228,keyasint,omitzero" json:"ranBefore,omitzero"`
 }
 
 // Divergence is why the log no longer knows what runs.

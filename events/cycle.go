@@ -70,6 +70,9 @@ type Decision struct {
 	Book   *Booking `cbor:"218,keyasint,omitzero" json:"book,omitzero" since:"2"`
 	Unbook *Unbook  `cbor:"219,keyasint,omitzero" json:"unbook,omitzero" since:"2"`
 	EndBy  *EndBy   `cbor:"220,keyasint,omitzero" json:"endBy,omitzero" since:"2"`
+
+	Notify *Notice `cbor:"228,keyasint,omitzero" json:"notify,omitzero" since:"2"`
+	Spare  *Step   `cbor:"229,keyasint,omitzero" json:"spare,omitzero" since:"2"` // withdraw its notice
 }
 
 // Step is a decision that needs no details.
@@ -206,6 +209,8 @@ type Evict struct {
 	Checks []string `cbor:"6,keyasint,omitzero" json:"checks,omitzero"`
 	// For EvictedNodeFailures, some of those:
 	Nodes []string `cbor:"7,keyasint,omitzero" json:"nodes,omitzero"`
+	// For EvictedPreempted, in place of By:
+	Reservation string `cbor:"228,keyasint,omitzero" json:"reservation,omitzero" since:"2"`
 }
 
 // Release takes a Workload's reservation away.

@@ -51,6 +51,8 @@ const (
 	DecideBook
 	DecideUnbook
 	DecideEndBy
+	DecideNotify
+	DecideSpare
 )
 
 // DecisionKinds is the number of kinds, with NoDecision.
@@ -103,6 +105,8 @@ var decisionNames = [...]string{
 	DecideBook:                 "Book",
 	DecideUnbook:               "Unbook",
 	DecideEndBy:                "EndBy",
+	DecideNotify:               "Notify",
+	DecideSpare:                "Spare",
 }
 
 func (k DecisionKind) String() string { return decisionNames[k] }
@@ -200,6 +204,10 @@ func (d *Decision) Kind() DecisionKind {
 		return DecideUnbook
 	case d.EndBy != nil:
 		return DecideEndBy
+	case d.Notify != nil:
+		return DecideNotify
+	case d.Spare != nil:
+		return DecideSpare
 	}
 	return NoDecision
 }

@@ -47,6 +47,11 @@ var laterValues = map[any]Format{
 	RejectedNodesBooked:       Format2,
 	EvictedGapMissed:          Format2,
 	EvictedAdmissionRemoved:   Format2,
+	ForReservation:            Format2,
+	RejectedForPreemptor:      Format2,
+	RejectedReserved:          Format2,
+	RejectedReservedLater:     Format2,
+	RejectedUntilReserved:     Format2,
 }
 
 // FormatOf returns a record's format, or 0 if it is empty.

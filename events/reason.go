@@ -14,6 +14,8 @@ type Reason struct {
 	Devices DeviceFault `cbor:"85,keyasint,omitzero" json:"devices,omitzero" since:"2"` // for WaitDevices
 	// Nodes is only for the TopologyFailure of an admitted Workload: some failed nodes that it has no replacement for.
 	Nodes []string `cbor:"105,keyasint,omitzero" json:"nodes,omitzero" since:"2"`
+	// Protection is nil unless a QueuePolicy makes it wait for its victims.
+	Protection *Protection `cbor:"228,keyasint,omitzero" json:"protection,omitzero" since:"2"`
 }
 
 // Cause is a kind of reason.
@@ -87,6 +89,8 @@ type FlavorRejection struct {
 	For    string `cbor:"6,keyasint,omitzero" json:"for,omitzero"`   // the ClusterQueue that holds it back
 
 	Booked WorkloadID `cbor:"218,keyasint,omitzero" json:"booked,omitzero" since:"2"` // the Workload that it is kept for
+	// Time is when the quota is kept from, or until.
+	Time Time `cbor:"228,keyasint,omitzero" json:"time,omitzero" since:"2"`
 }
 
 // InactiveCause is one thing that keeps a ClusterQueue inactive.

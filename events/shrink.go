@@ -9,6 +9,8 @@ type Shrink struct {
 	Rule   Rule       `cbor:"3,keyasint,omitzero" json:"rule,omitzero"`
 	// Outcome, in place of the other fields, ends the shrink that is under way.
 	Outcome ShrinkOutcome `cbor:"4,keyasint,omitzero" json:"outcome,omitzero"`
+	// StopAt, unless it is 0, is the end of its notice. No pod goes before the Outcome ShrinkBegun.
+	StopAt Time `cbor:"228,keyasint,omitzero" json:"stopAt,omitzero"`
 }
 
 // ShrinkOutcome is how a shrink ends, unless its Workload is evicted.

@@ -96,14 +96,15 @@ type term struct {
 	tasks       sync.WaitGroup
 	idleSenders chan func()
 
-	unlisted  map[events.Kind]bool
-	kinds     configuredKinds
-	stopWatch map[events.Kind]context.CancelFunc // of the kinds that are watched only while they are needed
-	workers   map[events.UID]*kube.Client
-	leases    leases
-	limit     limit
-	recorder  *metrics.Recorder // nil until it leads
-	lag       lag
+	unlisted   map[events.Kind]bool
+	kinds      configuredKinds
+	stopWatch  map[events.Kind]context.CancelFunc // of the kinds that are watched only while they are needed
+	workers    map[events.UID]*kube.Client
+	workerPods map[events.UID]workerPodWatch
+	leases     leases
+	limit      limit
+	recorder   *metrics.Recorder // nil until it leads
+	lag        lag
 }
 
 func (a *actuator) serve(ctx context.Context, log *store.Log, campaign service.Campaign) (err error) {
@@ -117,6 +118,7 @@ func (a *actuator) serve(ctx context.Context, log *store.Log, campaign service.C
 		idleSenders: make(chan func()),
 		done:        ctx.Done(),
 		unlisted:    map[events.Kind]bool{},
+		workerPods:  map[events.UID]workerPodWatch{},
 		stopWatch:   map[events.Kind]context.CancelFunc{},
 	}
 	t.kinds.client, t.workers = a.cluster, map[events.UID]*kube.Client{}
@@ -206,7 +208,8 @@ func (t *term) run(ctx context.Context, log *store.Log, follower *store.Follower
 		default:
 			t.queue.StandBy(service.Now())
 		}
-		t.followPods(ctx) // planning finds the elastic jobs
+		t.followPods(ctx) // planning finds the elastic jobs, and those under notice
+		t.followWorkerPods(ctx)
 	}
 }
 

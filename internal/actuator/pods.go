@@ -7,10 +7,16 @@ import (
 	"github.com/docket-queue/docket/internal/kube/apiwrite"
 )
 
-// followPods watches jobs' pods only while some may have to be placed or ungated. No write is sent until they are listed.
+// followPods watches jobs' pods only while some may have to be placed, ungated or told of a notice.
+// For the first two, no write is sent until they are listed.
 func (t *term) followPods(ctx context.Context) {
-	if began := t.watchWhile(ctx, t.queue.NeedsJobPods(), apiwrite.KindJobPod); began {
-		t.unlisted[apiwrite.KindJobPod] = true
+	const kind = apiwrite.KindJobPod
+	needed := t.queue.NeedsJobPods()
+	t.watchWhile(ctx, t.queue.NoticesNeedPods() || needed, kind)
+	if needed && !t.cache.Knows(kind) {
+		t.unlisted[kind] = true
+	} else {
+		delete(t.unlisted, kind)
 	}
 }
 
@@ -21,7 +27,7 @@ func (t *term) followRecovery(ctx context.Context) {
 }
 
 // watchWhile begins or ends the watch of a kind that is not always needed.
-func (t *term) watchWhile(ctx context.Context, wanted bool, kind events.Kind) (began bool) {
+func (t *term) watchWhile(ctx context.Context, wanted bool, kind events.Kind) {
 	stop, runs := t.stopWatch[kind]
 	switch {
 	case wanted && !runs:
@@ -34,5 +40,4 @@ func (t *term) watchWhile(ctx context.Context, wanted bool, kind events.Kind) (b
 		delete(t.unlisted, kind)
 		t.queue.Listed(kind, nil, "")
 	}
-	return wanted && !runs
 }

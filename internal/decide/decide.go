@@ -108,6 +108,9 @@ func (d *Decider) CycleAt(now events.Time, set *events.Clock, through uint64) Re
 		result.More = trees.end() || c.Full()
 		result.Wake = earliest(d.timers.next(), earliest(d.samples.next(), d.treeTimers.next()))
 		result.Wake = earliest(result.Wake, s.NextDue())
+		if next := s.NextReservationTime(); next > s.Now {
+			result.Wake = earliest(result.Wake, next)
+		}
 		result.Watermark = earliest(d.watermarkTimers.next(), s.NextQueueTimeout())
 		if result.Watermark != 0 && result.Watermark <= s.Watermark { // ingest's clock is ahead of ours
 			result.Wake = earliest(result.Wake, result.Watermark)

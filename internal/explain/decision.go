@@ -144,6 +144,12 @@ func (v Visibility) step(s *ledger.State, w *ledger.Workload, d *events.Decision
 		return "unclaim", "taken over by " + v.nameOf(s, d.DropQuotaClaim.By)
 	case d.DropQuotaClaim != nil:
 		return "unclaim", "the claim no longer suffices, or its queue has a new head"
+	case d.Notify != nil:
+		return "notice", v.noticeStep(s, d.Notify)
+	case d.Spare != nil:
+		return "spare", "it is no longer needed as a victim"
+	case d.Evict != nil && d.Evict.Reservation != "":
+		return "evict", "for Reservation " + d.Evict.Reservation
 	case d.Evict != nil && d.Evict.Cause == events.ShrinkTimeout:
 		return "evict", fmt.Sprintf("%s, for %s", d.Evict.Rule, v.nameOf(s, d.Evict.By)) + notShrunk
 	case d.Evict != nil && d.Evict.By != 0:

@@ -72,6 +72,9 @@ func Deactivation(w *ledger.Workload, cause string) string {
 }
 
 func (v Visibility) preempted(w *ledger.Workload) string {
+	if w.PreemptedUnder() == events.ForReservation && w.Eviction().Reservation != "" {
+		return "Preempted for Reservation " + w.Eviction().Reservation
+	}
 	if w.Preemptor() == (ledger.WorkloadRef{}) {
 		return "The Workload was preempted"
 	}

@@ -31,6 +31,8 @@ func (v Visibility) noFit(s *ledger.State, w *ledger.Workload, r *events.Reason,
 			if show == presentFigures {
 				text = shortageNow(w.Queue.ClusterQueue, rejection)
 			}
+		case events.RejectedForPreemptor, events.RejectedReserved, events.RejectedReservedLater, events.RejectedUntilReserved:
+			lacksQuota = true
 		case events.RejectedHeldBack:
 			lacksQuota = true
 		case events.RejectedNodesInUse:
@@ -68,6 +70,9 @@ func Rejection(r events.FlavorRejection) string {
 	case events.RejectedCapacity:
 		return fmt.Sprintf("flavor %s allows at most %s %s, and %s is needed", r.Flavor, limit, r.Name, need)
 	}
+	if text := timedRejection(r); text != "" {
+		return text
+	}
 	if text := topologyRejection(r); text != "" {
 		return "flavor " + r.Flavor + " " + text
 	}
@@ -95,6 +100,10 @@ func keptAhead(r events.FlavorRejection) string {
 func shortage(r events.FlavorRejection, free string) string {
 	cause := "has insufficient unused quota for " + r.Name // Kueue's phrase, which users search for
 	switch r.Cause {
+	case events.RejectedInUse:
+		if r.For != "" {
+			cause += fmt.Sprintf(", of which Reservation %s keeps some until %s", r.For, instant(r.Time))
+		}
 	case events.RejectedClaimed:
 		cause = fmt.Sprintf("has %s unused that a preemptor has claimed", r.Name)
 	case events.RejectedHeldBack:

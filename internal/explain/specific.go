@@ -79,6 +79,11 @@ var causeReasons = map[events.Cause]string{
 	events.RejectedKeptAhead: api.ReasonWaitingForQuota,
 	events.RejectedBooked:    api.ReasonWaitingForQuota,
 
+	events.RejectedForPreemptor:  api.ReasonWaitingForQuota,
+	events.RejectedReserved:      api.ReasonWaitingForQuota,
+	events.RejectedReservedLater: api.ReasonWaitingForQuota,
+	events.RejectedUntilReserved: api.ReasonWaitingForQuota,
+
 	events.RejectedNodesInUse:   api.ReasonTopologyPlacementFailed,
 	events.RejectedNodesBooked:  api.ReasonTopologyPlacementFailed,
 	events.RejectedExceedsNodes: api.ReasonTopologyPlacementFailed,

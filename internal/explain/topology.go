@@ -60,7 +60,8 @@ func TopologyFailure(r *events.Reason) string {
 	if r.Cause == events.WaitPreemptionGate {
 		parts = append(parts, "it would preempt, but one of its spec.preemptionGates is closed")
 	}
-	return fmt.Sprintf("Pod set %s keeps its quota, and is placed once the nodes allow it: %s", r.PodSet, list(parts, "; "))
+	return fmt.Sprintf("Pod set %s keeps its quota, and is placed once the nodes allow it: %s", r.PodSet, list(parts, "; ")) +
+		awaitedProtection(r.Protection)
 }
 
 // Domains lists some of a topology assignment's domains.

@@ -218,7 +218,7 @@ func (v Visibility) reason(s *ledger.State, w *ledger.Workload, r *events.Reason
 	case events.WaitCannotGrow:
 		return cannotGrow(r)
 	case events.WaitVictims:
-		return Wait{Reason: Pending, Message: v.claiming(w, r.ClusterQueue)}
+		return Wait{Reason: Pending, Message: v.claiming(w, r.ClusterQueue) + awaitedProtection(r.Protection)}
 	case events.WaitPodsReady:
 		return Wait{
 			Reason:  Blocked,
@@ -226,6 +226,7 @@ func (v Visibility) reason(s *ledger.State, w *ledger.Workload, r *events.Reason
 		}
 	case events.WaitNoFit:
 		wait := v.noFit(s, w, r, show)
+		wait.Message += protectionFor(w, r)
 		if w.InPreemptionLoop() && !wait.Stuck {
 			wait.Message += ". It was caught in a loop of preemptions, so for a while, of the others in such a loop, it preempts only those of lower priority"
 		}

@@ -69,6 +69,7 @@ var resources = map[events.Kind]resource{
 	podgroup.StatefulSet:     {version: appsv1.SchemeGroupVersion, plural: "statefulsets", ofJobs: true},
 	podgroup.Replica:         leaderWorkerSets(),
 	apiwrite.KindJobPod:      {version: corev1.SchemeGroupVersion, plural: "pods", selector: apiwrite.JobPodSelector},
+	apiwrite.KindWorkerPod:   {version: corev1.SchemeGroupVersion, plural: "pods", selector: api.PodSetLabel},
 	apiwrite.KindEvent:       {version: corev1.SchemeGroupVersion, plural: "events", selector: apiwrite.WaitingEventLabel},
 	apiwrite.KindPodTemplate: {version: corev1.SchemeGroupVersion, plural: "podtemplates", selector: api.ManagedKey + "=true"},
 	KindLease:                {version: coordinationv1.SchemeGroupVersion, plural: "leases"},

@@ -8,11 +8,12 @@ import (
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobs/framework"
+	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
 // ForWorker returns a Client for a MultiKueue worker, without contacting it.
-// Its lists and watches show its queues, and of other kinds only what has this origin.
+// Its lists and watches show its queues and started pods, and of other kinds only what has this origin.
 // The config has to bring a Transport of its own.
 func ForWorker(config *rest.Config, kinds []*framework.Kind, origin string) (*Client, error) {
 	c, err := newClient(config)
@@ -25,7 +26,7 @@ func ForWorker(config *rest.Config, kinds []*framework.Kind, origin string) (*Cl
 		return nil, err
 	}
 	for kind, r := range c.resources {
-		if !slices.Contains(ledger.WorkerQueueKinds, kind) {
+		if !slices.Contains(ledger.WorkerQueueKinds, kind) && kind != apiwrite.KindWorkerPod {
 			r.selector = api.OriginLabel + "=" + origin
 			c.resources[kind] = r
 		}

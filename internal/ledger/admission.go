@@ -62,11 +62,17 @@ func (s *State) evict(w *Workload, d *events.Evict) {
 		if by.Admission() != nil { // it preempts for a delayed placement, one victim at a time
 			s.markWorkload(by)
 		}
+		if w.Notice() != nil && by.QuotaClaim() != nil {
+			s.noteVictim(by, w)
+		}
 		w.Status.Preempted, w.Status.Preemptor, w.Status.PreemptedUnder = s.condition(true, string(d.Rule)), s.refTo(by), d.Rule
 		w.Status.PreemptionChain = s.chainLength(by, w)
 		if s.Now.Sub(w.ReservedAt()) >= s.LoopStep() {
 			w.Status.PreemptionChain = 0
 		}
+	}
+	if d.Reservation != "" {
+		w.Status.Preempted, w.Status.Preemptor, w.Status.PreemptedUnder = s.condition(true, string(d.Rule)), WorkloadRef{}, d.Rule
 	}
 	w.Status.RequeueAt = max(w.RequeueAt(), d.RequeueAt)
 	if d.RequeueAt != 0 && d.Reason != events.EvictedAdmissionCheck {

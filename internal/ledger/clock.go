@@ -89,7 +89,7 @@ func (s *State) SetClock(c *events.Clock, now events.Time) {
 		s.shift(shift{c.Step, math.MaxInt64, now})
 	case c.Excess != 0:
 		s.shift(shift{c.Excess, before.Doubted, now})
-	case material(s.Skew) != material(before.Skew):
+	case material(s.Skew) != material(before.Skew), s.Doubted != before.Doubted && (s.HasPolicies() || s.HasReservations()):
 		s.MarkAllDirty()
 	}
 	// What was adopted so far has the API server's times.
@@ -122,6 +122,7 @@ func (x shift) status(c *WorkloadStatus) {
 	// These lie ahead, and go with the time at which they were set.
 	evicted, reserved := c.Evicted.Since, c.ReservedAt
 	x.move(&c.GateOpenedAt)
+	x.notices(c)
 	x.shiftBooking(c)
 	x.move(&c.AwaitedAt, &c.ReservedAt, &c.DiscardedAt, &c.Admitted.Since, &c.Evicted.Since, &c.Requeued.Since, &c.Finished.Since,
 		&c.PodsReady.Since, &c.Preempted.Since, &c.Dispatch.RoundAt, &c.Dispatch.AssignedAt, &c.Dispatch.LostAt, &c.Dispatch.EndedAt)

@@ -60,6 +60,7 @@ func (s *State) rebuildTrees() {
 		}
 	}
 	s.resolvePolicies()
+	s.followReservations()
 	s.trackEnds()
 }
 

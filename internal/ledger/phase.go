@@ -111,6 +111,8 @@ var legalIn = [events.DecisionKinds]phases{
 	events.DecideAdmit:                1 << QuotaReserved,
 	events.DecideGrow:                 1 << Admitted,
 	events.DecideShrink:               1 << Admitted,
+	events.DecideNotify:               1 << Admitted,
+	events.DecideSpare:                1 << Admitted,
 	events.DecidePodsReady:            1 << Admitted,
 	events.DecideResetPreemptionChain: 1 << Admitted,
 

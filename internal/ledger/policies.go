@@ -75,18 +75,7 @@ func (s *State) PreemptionAgainst(victim, preemptor *ClusterQueue) Section[event
 	if victim == preemptor || victim.Policies.Preemption.Spec == nil {
 		return victim.Policies.Preemption
 	}
-	common := victim.Parent
-	for common != nil && !isAbove(common, &preemptor.Node) {
-		common = common.Parent
-	}
-	return s.CohortPolicies(common).Preemption
-}
-
-func isAbove(cohort, n *quota.Node) bool {
-	for n != nil && n != cohort {
-		n = n.Parent
-	}
-	return n != nil
+	return s.CohortPolicies(commonCohort(&victim.Node, &preemptor.Node)).Preemption
 }
 
 // oldestFirst returns the objects of a kind. Within one second of the API server's, the log's order tells their age.
@@ -105,6 +94,7 @@ func (s *State) resolvePolicies() {
 		return
 	}
 	s.policies.stale = false
+	s.reserved.stale = true
 	for o := range s.members[scope{kind: events.KindReservation}] {
 		s.markObject(o) // what it names may have come or gone
 	}
@@ -186,6 +176,7 @@ func (s *State) ReservationNode(r *events.Reservation) *quota.Node {
 
 // reservationChanged looks at all Reservations, since each has to fit beside the earlier ones.
 func (s *State) reservationChanged() {
+	s.reserved.stale = true
 	s.policies.reservations = slices.DeleteFunc(s.oldestFirst(events.KindReservation), func(o *Object) bool { return o.Reservation == nil })
 	for _, o := range s.policies.reservations {
 		s.markObject(o)

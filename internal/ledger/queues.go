@@ -65,6 +65,8 @@ type ClusterQueue struct {
 	// Each Workload that counts against it is in Running or in Stopping. All
 	// three lists are in VictimOrder.
 	Running, Stopping, Claimants []*Workload
+	// Noticed are those of Running that are to be stopped or shrunk once their notice ends.
+	Noticed []*Workload
 	// Booked are those of its waiting Workloads that have a booking, in BookingOrder.
 	Booked []*Workload
 	// Head is the Workload that last blocked the queue. It means something

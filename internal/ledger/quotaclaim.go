@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/docket-queue/docket/events"
@@ -86,14 +85,6 @@ func (s *State) Awaited(w *Workload) iter.Seq[*Workload] {
 	}
 }
 
-// Preemption returns the eviction that a claim calls for, or nil.
-func (w *Workload) Preemption() *events.Decision {
-	if w.ClaimedBy() == 0 || w.Stopping() {
-		return nil
-	}
-	return &events.Decision{Workload: w.ID, Evict: &events.Evict{Reason: events.EvictedPreempted, By: w.ClaimedBy(), Rule: w.ClaimRule()}}
-}
-
 func (s *State) claimQuota(w *Workload, d *events.Preempt) error {
 	if w.Bucket == nil || w.QuotaClaim() != nil {
 		return errors.New("only a queued Workload without a claim can make one")
@@ -110,11 +101,8 @@ func (s *State) claimQuota(w *Workload, d *events.Preempt) error {
 				v.Status.Preemptor = s.refTo(w)
 			}
 			s.reindex(v)
-			if party := s.refTo(
-				v,
-			); len(w.Victims()) < s.rules().maxNamed && (group.Rule != "" || v.Preempted().True) &&
-				!slices.ContainsFunc(w.Victims(), party.namesakeOf) {
-				w.Status.Victims = append(w.Victims(), party)
+			if (group.Rule != "" || v.Preempted().True) && !v.UnderNotice() {
+				s.noteVictim(w, v)
 			}
 		}
 	}

@@ -23,6 +23,8 @@ type Shrink struct {
 	Cycle uint64
 	Since events.Time
 	Done  bool
+	// StopAt, unless it is 0, is the end of its notice, for which it still waits.
+	StopAt events.Time
 }
 
 // Shrink returns Status.Shrink.
@@ -114,6 +116,9 @@ func (c *quotaCharge) afterPreemptions() []quota.Use {
 }
 
 func (s *State) shrink(w *Workload, d *events.Shrink) error {
+	if d.Outcome == events.ShrinkBegun {
+		return s.beginShrink(w)
+	}
 	if d.Outcome != "" {
 		return w.endShrink(d.Outcome)
 	}
@@ -121,15 +126,15 @@ func (s *State) shrink(w *Workload, d *events.Shrink) error {
 	if by == nil || by.QuotaClaim() == nil || len(d.Counts) != len(w.Spec.PodSets) {
 		return errors.New("a shrink needs a preemptor with a claim, and a count for each pod set")
 	}
-	next := &Shrink{Counts: d.Counts, By: by.ID, Preemptor: s.refTo(by), Rule: d.Rule, Cycle: s.Cycle, Since: s.Now}
+	next := &Shrink{Counts: d.Counts, By: by.ID, Preemptor: s.refTo(by), Rule: d.Rule, Cycle: s.Cycle, Since: s.Now, StopAt: d.StopAt}
 	if w.Shrinking() {
-		next.Since = w.Shrink().Since
+		next.Since, next.StopAt = w.Shrink().Since, max(d.StopAt, w.Shrink().StopAt)
 	}
 	w.Status.Shrink, w.Status.PreemptionChain = next, s.chainLength(by, w)
-	if party := s.refTo(w); len(by.Victims()) < s.rules().maxNamed && !slices.ContainsFunc(by.Victims(), party.namesakeOf) {
-		by.Status.Victims = append(by.Victims(), party)
-		s.markWorkload(by)
+	if next.StopAt == 0 {
+		s.noteVictim(by, w)
 	}
+	s.markAdmittingQueue(w)
 	return nil
 }
 

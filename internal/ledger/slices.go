@@ -336,6 +336,7 @@ func (s *State) inheritTime(w *Workload) {
 	if old := w.Replaced(); old != nil {
 		ran := max(s.Now.Sub(old.Admitted().Since), 0) / events.Second
 		w.Status.RunSeconds = clamped(int64(old.RunSeconds()) + int64(ran))
+		w.Status.RanBefore = old.Status.RanBefore + ran*events.Second
 		w.Status.Admitted.Since = min(old.Admitted().Since.Add(ran*events.Second), s.Now)
 		if limit := &w.Status.Limit; limit.Deadline { // it is the same run
 			limit.Seconds = max(limit.Seconds-clamped(int64(ran)), 1)
@@ -368,6 +369,7 @@ func (s *State) handOver(old *Workload, reason events.FinishReason) error {
 	if w.PodsReady().Reason == "" {
 		w.Status.PodsReady.Since = old.AwaitsPodsSince()
 	}
+	w.Status.Notice, old.Status.Notice = old.Notice(), nil
 	w.Status.GrownCycle, w.Status.Requeues = s.Cycle, old.Requeues()
 	w.Status.PreemptionChain = max(w.PreemptionChain(), old.PreemptionChain())
 	w.Status.FormerFlavors = slices.Concat(old.Status.FormerFlavors, w.Status.FormerFlavors)

@@ -85,6 +85,8 @@ type State struct {
 	Unready int
 	// Shrinkable counts the Workloads that are.
 	Shrinkable int
+	// Noticed counts the Workloads that are to be stopped or shrunk once their notice ends.
+	Noticed int
 
 	// Listener is told what may now be decided differently. It is nil unless someone decides.
 	Listener Listener
@@ -133,6 +135,8 @@ type State struct {
 	placing  set[*ClusterQueue] // those with a flavor that has a Topology
 	assigned set[*Workload]     // those with a topology assignment
 	unplaced set[*Workload]     // those whose delayed placement has failed so far
+
+	reserved reservationIndex
 }
 
 // New returns the state of an empty log.

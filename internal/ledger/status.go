@@ -127,6 +127,11 @@ type Attempt struct {
 	Unproven int32
 	// Shrink is its latest partial preemption, or nil.
 	Shrink *Shrink
+
+	// RanBefore is for how long an elastic job had run on earlier slices when this one was admitted.
+	RanBefore events.Duration
+	// Notice is nil unless it has been told that it will be preempted.
+	Notice *Notice
 }
 
 // ensureStatus comes before a write to the status of a Workload that may have none.

@@ -44,6 +44,7 @@ func (s *State) transition(w *Workload, kind events.DecisionKind, d *events.Deci
 	case events.DecideAdmit:
 		w.Status.Admitted = s.condition(true, "Admitted")
 		s.inheritTime(w)
+		s.beginProtection(w)
 	case events.DecideGrow:
 		return s.grow(w, d.Grow)
 	case events.DecideShrink:
@@ -59,6 +60,10 @@ func (s *State) transition(w *Workload, kind events.DecisionKind, d *events.Deci
 	case events.DecideOpenPreemptionGate:
 		s.openPreemptionGate(w, d.OpenPreemptionGate)
 
+	case events.DecideNotify:
+		return s.notify(w, d.Notify)
+	case events.DecideSpare:
+		s.spare(w)
 	case events.DecideEvict:
 		s.evict(w, d.Evict)
 	case events.DecideOverdue:

@@ -25,6 +25,7 @@ type chargeKey struct {
 	stopping        bool
 	claimed         bool // another's quota claim counts on its going
 	shrinkable      bool
+	noticed         bool // it runs on until its notice ends
 }
 
 // Uses returns what the Workload counts for. A FlavorResource may appear once for each pod set.
@@ -106,6 +107,7 @@ func (s *State) charge(w *Workload) {
 			stopping:   w.Stopping(),
 			claimed:    w.ClaimedBy() != 0,
 			shrinkable: s.shrinkable(w),
+			noticed:    w.UnderNotice() || w.AwaitsShrink(),
 		}
 		uses = w.uses(w.Admission(), buffer[:0])
 	} else {
@@ -181,6 +183,7 @@ func (s *State) count(w *Workload, sign int) {
 	cq.book(w, sign)
 	s.UsageVersion++
 	s.markQueue(cq)
+	s.markReservationsIn(cq.Root)
 	switch {
 	case c == &w.Status.claimCharge:
 		cq.Claimants = updateSorted(cq.Claimants, w, sign)
@@ -192,6 +195,10 @@ func (s *State) count(w *Workload, sign int) {
 	}
 	if !c.ready {
 		s.Unready += sign
+	}
+	if c.noticed {
+		cq.Noticed = updateSorted(cq.Noticed, w, sign)
+		s.Noticed += sign
 	}
 	if c.shrinkable {
 		s.Shrinkable += sign

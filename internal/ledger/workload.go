@@ -181,6 +181,7 @@ func (s *State) reindex(w *Workload) {
 	s.templateUsers.reindex(w)
 	s.enqueue(w, queued)
 	if w.Status != nil { // or it has never had quota, nor a claim
+		w.adoptRun()
 		s.charge(w)
 		s.chargeNodes(w)
 	}

@@ -101,8 +101,11 @@ func (r *Recorder) Decision(d *events.Decision) {
 		r.admit(w)
 	case d.PodsReady != nil && d.PodsReady.Ready:
 		r.podsReady(w)
-	case d.Shrink != nil && s.Workloads[d.Shrink.By] != nil:
-		r.clusterQueueSeries(r.queueOf(s.Workloads[d.Shrink.By])).count(shrunk, string(d.Shrink.Rule))
+	case d.Shrink != nil:
+		r.notice(w, d)
+		r.shrink(w, d.Shrink)
+	case d.Notify != nil, d.Spare != nil:
+		r.notice(w, d)
 	case d.Evict != nil:
 		r.evict(w, d.Evict)
 	case d.Release != nil && w.Evicted().True:

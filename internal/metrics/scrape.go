@@ -40,6 +40,8 @@ func (r *Recorder) Samples(now events.Time) []Sample {
 	s.idleQuota()
 	s.bookings(now)
 	s.setAside()
+	s.protections()
+	s.reservations()
 	s.unadmittedInClusterQueues()
 	s.addCustomLabels()
 	r.lastSize = len(s.samples)

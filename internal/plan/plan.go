@@ -7,6 +7,7 @@
 //	pods          the pods of a pod group: their admission gates, stops and finalizers
 //	topology      ungating the pods of a topology assignment, each into its domain
 //	elastic       ungating the pods of an elastic job, as far as it has quota
+//	notice        the time at which a victim is stopped, on its job and its pods
 //	provisioning  ProvisioningRequests and their PodTemplates
 //	multikueue    the objects on worker clusters, and what the manager shows of them
 //	recovery      forcing out the pods that are stuck on unreachable nodes
@@ -29,6 +30,7 @@ import (
 	"github.com/docket-queue/docket/internal/plan/cache"
 	"github.com/docket-queue/docket/internal/plan/elastic"
 	"github.com/docket-queue/docket/internal/plan/multikueue"
+	"github.com/docket-queue/docket/internal/plan/notice"
 	"github.com/docket-queue/docket/internal/plan/pods"
 	"github.com/docket-queue/docket/internal/plan/policies"
 	"github.com/docket-queue/docket/internal/plan/provisioning"
@@ -53,6 +55,7 @@ type Planner struct {
 	pods      *pods.Planner
 	ungater   *topology.Ungater
 	elastic   *elastic.Ungater
+	notices   *notice.Marker
 }
 
 // New returns the local cluster's Planner. The cache must still be empty.
@@ -62,7 +65,9 @@ func New(env reconcile.Env) *Planner {
 	p.ungater = topology.NewUngater(&p.Env)
 	p.elastic = elastic.NewUngater(&p.Env)
 	p.ungater.Chains = p.elastic
-	p.workloads = workloads.NewPlanner(&p.Env, p.ungater, p.elastic, p.Manager)
+	p.notices = notice.NewMarker(&p.Env, false)
+	p.notices.Leaves = p.elastic.Leaves
+	p.workloads = workloads.NewPlanner(&p.Env, p.ungater, p.elastic, p.notices, p.Manager)
 	p.pods = pods.NewPlanner(&p.Env, p.workloads, p.ungater, p.Manager)
 	return p
 }
@@ -72,12 +77,16 @@ func New(env reconcile.Env) *Planner {
 func (p *Planner) NewWorker(uid events.UID, env reconcile.Env) *Planner {
 	worker := &Planner{Env: env}
 	worker.Worker = p.Manager.NewWorker(uid, &worker.Env)
+	worker.notices = worker.Worker.Notices
 	return worker
 }
 
 // For returns a key's writes, the most pressing first. Send one, put its reply
 // in the cache, and ask again.
 func (p *Planner) For(key events.UID) []*apiwrite.Write {
+	if notice.IsKey(key) {
+		return apiwrite.List(p.notices.PodWrite(key))
+	}
 	if p.Worker != nil {
 		return p.Worker.For(key)
 	}
@@ -120,7 +129,7 @@ func (p *Planner) route(key events.UID) []*apiwrite.Write {
 func (p *Planner) Concerned(live *cache.Object) []events.UID {
 	switch {
 	case p.Worker != nil:
-		return p.Cache.ParentsOf(live)
+		return append(p.Cache.ParentsOf(live), p.notices.Concerned(live)...)
 	case live.Kind == apiwrite.KindTerminatingPod || live.Kind == apiwrite.KindUnreachableNode:
 		return recovery.Concerned(p.Cache, live)
 	case policies.Plans(live.Kind):
@@ -128,13 +137,16 @@ func (p *Planner) Concerned(live *cache.Object) []events.UID {
 	case live.Kind == events.KindProvisioningConfig:
 		return provisioning.KeysWithChecks(p.State)
 	}
-	return append(live.Concerns(), p.Cache.ParentsOf(live)...)
+	return append(append(live.Concerns(), p.Cache.ParentsOf(live)...), p.notices.Concerned(live)...)
 }
 
 // Forget must be called for a key when anything that its writes depend on has changed.
 func (p *Planner) Forget(key events.UID) {
 	p.pods.Forget(key)
 	p.elastic.Note(key)
+	if p.State.Objects[key] == nil {
+		p.notices.Forget(key)
+	}
 }
 
 // PodKeys returns the keys of those pods of a pod group that may need a write. Each
@@ -145,10 +157,10 @@ func (p *Planner) PodKeys(key events.UID) []events.UID { return p.pods.Pending(k
 func (p *Planner) Lead() []events.UID { return p.ungater.Lead() }
 
 // IsPodKey reports whether a UID stands for a pod that is a key of its own: one that has
-// a topology domain or waits for one, one of an elastic job, or one that may have to be forced out.
+// a topology domain or waits for one, one of an elastic job, one to be told of a notice, or one that may have to be forced out.
 // A policy that the log cannot hold is planned in the same way.
 func (p *Planner) IsPodKey(uid events.UID) bool {
-	return p.ungater.Tracks(uid) || p.elastic.Tracks(uid) || recovery.IsKey(uid) || policies.IsKey(uid)
+	return p.ungater.Tracks(uid) || p.elastic.Tracks(uid) || recovery.IsKey(uid) || notice.IsKey(uid) || policies.IsKey(uid)
 }
 
 // PodsToUngate returns the keys of the placed or elastic pods that may need a write, after the changes
@@ -160,3 +172,6 @@ func (p *Planner) PodsToUngate(changed []events.UID) []events.UID {
 
 // NeedsJobPods reports whether the cache has to hold the pods of jobs. Planning may change the answer.
 func (p *Planner) NeedsJobPods() bool { return p.State.UsesTopology() || p.elastic.NeedsPods() }
+
+// NoticesNeedPods reports whether it should hold them for a notice, which no other write waits for. It also serves for a worker.
+func (p *Planner) NoticesNeedPods() bool { return p.notices.NeedsPods() }

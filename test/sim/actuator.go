@@ -78,7 +78,7 @@ func (a *actuator) follow(p *process, kind events.Kind) {
 }
 
 func (a *actuator) followPods() {
-	switch wanted := a.queue.NeedsJobPods(); {
+	switch wanted := a.queue.NoticesNeedPods() || a.queue.NeedsJobPods(); {
 	case wanted && a.podWatch == nil:
 		a.podWatch = &process{docket: a.docket, parent: &a.process}
 		a.follow(a.podWatch, apiwrite.KindJobPod)

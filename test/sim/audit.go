@@ -172,11 +172,11 @@ func (a *audit) checkReserve(w *ledger.Workload, r *events.Admission, unsampled 
 		}
 	}
 	request := a.checkCharges(work, r)
-	if !work.Queue.Fits(request) {
+	if !work.Queue.Fits(request) && !s.HasReservations() {
 		a.fail("%s is admitted beyond the limits of %s", w.Name, r.ClusterQueue)
 	}
 	a.checkRoomBesideLivePods(r.ClusterQueue, request)
-	if !promised.queue(r.ClusterQueue).Fits(request) {
+	if !promised.queue(r.ClusterQueue).Fits(request) && !s.HasReservations() {
 		a.fail("%s is admitted on quota that a preemptor has claimed", w.Name)
 	}
 	for _, other := range s.Workloads {
@@ -260,7 +260,7 @@ func (a *audit) compare(m *model, work *reference.Work, r *events.Admission, vic
 	if line := queue.InLine(); queue.Spec.Strict && slices.ContainsFunc(line[:slices.Index(line, work)], blocks) {
 		a.fail("Workload %d overtakes the head of the StrictFIFO queue %s", work.ID, queue.Name)
 	}
-	if m.claimsIn(s, queue.Root()) || s.Blocked() || holdBack(queue) || a.racked || s.Shrinkable > 0 {
+	if m.claimsIn(s, queue.Root()) || s.Blocked() || holdBack(queue) || a.racked || s.Shrinkable > 0 || protects(s) {
 		return
 	}
 	a.seen["compared"]++
@@ -279,6 +279,13 @@ func (a *audit) compare(m *model, work *reference.Work, r *events.Admission, vic
 	if describe(got) != describe(want) {
 		a.fail("Docket decides: %s\nthe reference: %s", describe(got), describe(want))
 	}
+}
+
+// protects reports whether a state has rules that the reference scheduler lacks: a minimum run time, a notice or a Reservation.
+func protects(s *ledger.State) bool {
+	return s.HasReservations() || slices.ContainsFunc(s.QueuePolicies(), func(o *ledger.Object) bool {
+		return o.QueuePolicy != nil && o.QueuePolicy.Preemption != nil
+	})
 }
 
 func describe(p *reference.Plan) string {

@@ -142,7 +142,8 @@ func (a *audit) checkEviction(w *ledger.Workload, e *events.Evict) {
 		if m := modelOf(s, false); !m.Allows(m.works[by.ID], m.works[w.ID]) {
 			a.fail("%s preempts %s against its queue's policy", by.Name, w.Name)
 		}
-	} else if e.Reason == events.EvictedPreempted && e.Cause != events.ShrinkTimeout && (w.ClaimedBy() != e.By || e.By == 0) {
+	} else if e.Reason == events.EvictedPreempted && e.Cause != events.ShrinkTimeout && e.Reservation == "" &&
+		(w.ClaimedBy() != e.By || e.By == 0) {
 		a.fail("%s is preempted without a claim", w.Name)
 	}
 	if e.Cause != events.WaitForStart {

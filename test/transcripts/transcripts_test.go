@@ -136,6 +136,9 @@ func (s *story) run(d *datadriven.TestData) {
 	case "metrics":
 		s.metrics(d.Input)
 		return
+	case "marks":
+		s.showMarks(d.CmdArgs)
+		return
 	case "reasons":
 		s.reasons()
 		return

@@ -98,7 +98,7 @@ var classOfField = fields(map[string]class{
 	ledger.Dispatch.Nominated ledger.Dispatch.Check ledger.Dispatch.Worker ledger.EntryKey.Head ledger.WorkloadRef.Namespace ledger.WorkloadRef.Name
 	ledger.WorkloadRef.ClusterQueue ledger.QueueKey.Namespace ledger.QueueKey.Name ledger.Workload.Namespace ledger.Workload.Name
 	ledger.WorkloadStatus.RejectedBy ledger.WorkloadStatus.LastFailedWorker events.OpenPreemptionGate.Worker ledger.Attempt.OpenGates
-	events.Workload.Replaces events.Open.Name`: name,
+	events.Workload.Replaces events.Open.Name events.Notice.Reservation events.Evict.Reservation events.Protection.Policy`: name,
 
 	`events.QueuePolicy.ClusterQueues events.QueuePolicy.Cohorts events.Reservation.ClusterQueue events.Reservation.Cohort
 	events.Reservation.Flavor events.Spec.User ledger.Submitter.ClusterQueue ledger.Submitter.User ledger.Submitter.Namespace`: name,

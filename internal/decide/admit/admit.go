@@ -4,7 +4,8 @@
 // One [Run] is a pass over the waiting requests of a cohort tree:
 //
 //  1. The quota claims of preemptors are checked, and fulfilled if their victims
-//     have stopped (quotaclaims.go).
+//     have stopped (quotaclaims.go). Victims that are no longer needed are spared (notices.go),
+//     and Reservations get theirs (reservations.go).
 //     Then the bookings are checked (book.go). What they keep binds all that follows (keep.go).
 //  2. Each ClusterQueue tries its buckets in order (queue.go), and proposes the
 //     first request that it finds flavors for (propose.go, assign.go). Package
@@ -70,17 +71,30 @@ func Run(s *ledger.State, roots []*quota.Node, c Cycle, cache *FitCache) Result 
 	}
 	p.scratch.Basis = quota.AfterPreemptions
 	top := p.buildTournament(roots)
+	p.noticed = noticedIn(s, roots)
 	p.reviewClaims()
 	if !p.acted {
 		p.loadKeeps(roots...)
+		p.spareUnneeded()
+	}
+	for _, root := range roots {
+		if !p.acted {
+			p.preemptForReservations(root)
+		}
+	}
+	if !p.acted {
 		p.reviewBookings(roots)
 	}
 	if !p.acted {
 		p.compete(top)
 	}
 	if !p.acted {
+		p.spareUnclaimed()
+	}
+	if !p.acted {
 		p.record()
 	}
+	p.wakeAt(p.finder.NextUnprotected())
 	result := Result{Again: p.acted || c.Full(), Wake: p.wake}
 	if p.spent() {
 		result.Wake = s.Now
@@ -109,6 +123,10 @@ type pass struct {
 	claimants []*ledger.Workload
 	held      heldQuota
 	waits     []wait
+
+	// noticed were under notice when the pass began. inReservations are those whom a Reservation counts on.
+	noticed        []*ledger.Workload
+	inReservations map[*ledger.Workload]bool
 
 	// keeps are in the order of their times. otherPlaces is nil until bookedPlaces fills it.
 	keeps, otherPlaces []*keep

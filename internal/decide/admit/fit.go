@@ -137,6 +137,9 @@ func exceedsCapacity(need preempt.Need) bool { return need.Account.Capacity.Less
 func shortage(current, afterPreemptions *quota.View, account *quota.Account, amount quota.Amount) events.Cause {
 	switch {
 	case !current.Fits(account, amount):
+		if current.FitsUnreserved(account, amount) {
+			return events.RejectedReserved
+		}
 		return events.RejectedInUse
 	case !afterPreemptions.Fits(account, amount):
 		return events.RejectedClaimed
@@ -150,7 +153,7 @@ func (a *assigner) gradeFree(need preempt.Need) (grade, events.Cause) {
 	if a.keptBy != nil {
 		return grade{}, a.keptBy.cause
 	}
-	if a.w.QuotaClaim() == nil && !a.held.leavesRoomFor(need) {
+	if a.w.QuotaClaim() == nil && !a.held.leavesRoomFor(need) && !a.afterPreemptions.WithinReserved(need.Account, need.Amount) {
 		return grade{}, events.RejectedHeldBack
 	}
 	return grade{fits, a.afterPreemptions.Level(need.Account, need.Amount)}, ""

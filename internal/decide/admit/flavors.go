@@ -111,12 +111,13 @@ func (a *assigner) gradeFlavor(flavor string, podSets []int, charges []*events.C
 	if keptBy != nil {
 		a.refusedBy(&a.kept, keptBy, &why)
 	}
+	a.nameReservation(&why, flavor)
 	a.passed = a.passed || worst.outcome == fits
 	return worst, why
 }
 
 // shortages is in rising order of how long each lasts.
 var shortages = []events.Cause{
-	events.RejectedHeldBack, events.RejectedKeptAhead, events.RejectedBooked,
-	events.RejectedClaimed, events.RejectedInUse, events.RejectedCapacity,
+	events.RejectedHeldBack, events.RejectedKeptAhead, events.RejectedBooked, events.RejectedForPreemptor, events.RejectedReservedLater,
+	events.RejectedClaimed, events.RejectedReserved, events.RejectedInUse, events.RejectedCapacity,
 }

@@ -23,7 +23,7 @@ const (
 // holdQuota gives the head of a queue's top bucket, which has just been refused, any hold that it deserves.
 func (p *pass) holdQuota(q *queueState, r *ledger.Request, reason *events.Reason) {
 	switch {
-	case !r.Backfilled() || reason.Cause != events.WaitNoFit || r.Workload.Booking() != nil:
+	case !r.Backfilled() || reason.Cause != events.WaitNoFit || r.Workload.Booking() != nil || reason.Protection != nil:
 		return
 	case q.holds == maxHolds || (q.holds > 0 && r.ExpectedRunTime() > shortRun) || !p.mayPlanHold(q):
 		return

@@ -31,6 +31,8 @@ type keep struct {
 	booking   *events.Booking // nil unless it is in the log
 	// scope is the node beneath which it may keep even a queue's own quota.
 	scope *quota.Node
+	// victims are those whom the keeper is to preempt at from, once they have had their minimum run time.
+	victims []preempt.Victim
 }
 
 // atOnce is the from of a keep that does not wait for any end.
@@ -110,7 +112,7 @@ func (p *pass) listKeeps(root *quota.Node) (keeps []*keep) {
 			keeps = append(keeps, k)
 		}
 	}
-	return keeps
+	return append(keeps, p.reservedKeeps(root)...)
 }
 
 // loadKeeps gives the pass the keeps of some trees, in place of any that it has.

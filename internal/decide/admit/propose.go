@@ -43,8 +43,9 @@ func (p *pass) propose(r *ledger.Request) (*proposal, *events.Reason, *failure) 
 		if proposed := p.fitWithoutVictims(w); proposed != nil {
 			return proposed, nil, nil
 		}
-		return nil, &events.Reason{Cause: events.WaitVictims, ClusterQueue: w.Queue.ClusterQueue.Name}, nil
+		return nil, p.claiming(w), nil
 	}
+	p.finder.BeginAttempt()
 	a := p.assigner(r)
 	proposed, reason := a.try()
 	blocked := a.blocked
@@ -56,6 +57,9 @@ func (p *pass) propose(r *ledger.Request) (*proposal, *events.Reason, *failure) 
 	}
 	if w.Booking() != nil && (proposed == nil || proposed.claims || proposed.inPart) {
 		proposed = cmp.Or(p.takeBooking(w), proposed)
+	}
+	if proposed == nil {
+		a.awaitProtection(reason)
 	}
 	a.kept.wakeWhenLate()
 	switch {

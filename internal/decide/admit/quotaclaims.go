@@ -14,7 +14,7 @@ import (
 // more that do not fit open the next.
 const eagerEvictions = 1000
 
-// claim records a proposal's claim and evicts or shrinks its victims. It reports whether
+// claim records a proposal's claim and evicts or shrinks its victims, or gives them notice. It reports whether
 // that took over another's claim.
 func (p *pass) claim(proposed *proposal) (tookOver bool) {
 	d := &events.Preempt{Admission: *proposed.admission}
@@ -30,7 +30,7 @@ func (p *pass) claim(proposed *proposal) (tookOver bool) {
 		switch {
 		case v.QuotaClaim() != nil:
 			for inherited := range p.s.Awaited(v.Workload) {
-				add("", inherited)
+				add(preempt.RuleAfterTakeover(proposed.w, inherited), inherited)
 			}
 			p.decide(events.Decision{Workload: v.ID, DropQuotaClaim: &events.DropQuotaClaim{By: proposed.w.ID}})
 			tookOver = true
@@ -42,12 +42,15 @@ func (p *pass) claim(proposed *proposal) (tookOver bool) {
 			add(v.Rule, v.Workload)
 		}
 	}
+	stopAt := p.noticeEnd(proposed.victims)
 	p.decide(events.Decision{Workload: proposed.w.ID, Preempt: d})
 	for i, v := range proposed.victims {
 		if v.Keeps != nil {
-			p.decide(events.Decision{Workload: v.ID, Shrink: &events.Shrink{Counts: v.Keeps, By: proposed.w.ID, Rule: v.Rule}})
-		} else if evict := v.Preemption(); evict != nil && (i < eagerEvictions || !p.cycle.Full()) {
-			p.decide(*evict)
+			shrink := &events.Shrink{Counts: v.Keeps, By: proposed.w.ID, Rule: v.Rule, StopAt: stopAt}
+			p.decide(events.Decision{Workload: v.ID, Shrink: shrink})
+		} else if step, notBefore := p.s.ClaimedPreemption(v.Workload, stopAt); step != nil && notBefore == 0 &&
+			(i < eagerEvictions || !p.cycle.Full()) {
+			p.decide(*step)
 		}
 	}
 	return tookOver
@@ -85,7 +88,7 @@ func (p *pass) reviewClaims() {
 	p.claimants = slices.Compact(p.claimants)
 	for _, w := range slices.Backward(p.claimants) {
 		p.cycle.Consider(w)
-		if !p.cycle.Full() && !p.claimSuffices(w) {
+		if !p.cycle.Full() && (!p.claimSuffices(w) || !p.mayStopAll(w)) {
 			p.decide(events.Decision{Workload: w.ID, DropQuotaClaim: &events.DropQuotaClaim{}})
 		}
 	}

@@ -73,10 +73,10 @@ func (t taker) without(victims []preempt.Victim) *taker {
 
 // usageAt returns the usage at a time, which is 0 for now, without the work that has ended by another.
 // The view is good until the next call.
-func (t *taker) usageAt(ended, _ events.Time) *quota.View {
+func (t *taker) usageAt(ended, at events.Time) *quota.View {
 	view := &t.p.later
 	view.Reset()
-	view.Basis, view.At = quota.AfterPreemptions, ended
+	view.Basis, view.At, view.ReservedAt = quota.AfterPreemptions, ended, max(at, t.p.s.SureNow())
 	for _, v := range t.gone {
 		if v.End() > ended {
 			v.RemoveFrom(view)
@@ -93,6 +93,9 @@ func (t *taker) usageAt(ended, _ events.Time) *quota.View {
 // viewAt returns the usage of a FlavorResource at a time, with some keeps served if they cover that time.
 func (t *taker) viewAt(at events.Time, fr quota.FlavorResource, keeps []*keep) *quota.View {
 	view := t.usageAt(at, at)
+	for _, v := range t.victimsOf(keeps, at) {
+		v.RemoveFrom(view)
+	}
 	for _, k := range keeps {
 		if k.keeper != nil && k.from <= at && at < k.until {
 			need := k.need(fr)
@@ -108,6 +111,11 @@ func (t *taker) keepsOf(need preempt.Need) []*keep { return t.keepsFrom(0, need)
 // keepsFrom is keepsOf for a need that begins at a time. Outside its scope, a keep has no say in a queue's own quota, nor
 // in that of a cohort which the keeper is not in, unless a booking that has a say must fit beside it.
 func (t *taker) keepsFrom(start events.Time, need preempt.Need) []*keep {
+	if len(t.keeps) > 0 && t.withinReservation(start, need) {
+		return slices.DeleteFunc(slices.Clone(t.keeps), func(k *keep) bool {
+			return k.keeper != nil || k.need(need.Account.FlavorResource) == nil
+		})
+	}
 	fr, keeps := need.Account.FlavorResource, t.p.keepsOfNeed[:0]
 	var holder *quota.Node
 	if t.meetsOutsider(need) {
@@ -189,6 +197,9 @@ func (t *taker) rivalsFor(need preempt.Need) []*keep {
 // harms reports whether one of the keeps of a need would go short, if the need were still held at its time.
 func (t *taker) harms(k *keep, need preempt.Need, keeps []*keep) bool {
 	fr := need.Account.FlavorResource
+	if k.keeper == nil {
+		return !t.viewAt(k.from, fr, keeps).Leaves(need.Account, need.Amount)
+	}
 	return t.viewAt(k.from, fr, keeps).Exceeds(need.Account, need.Amount, k.need(fr).Account)
 }
 
@@ -241,6 +252,9 @@ func (p *pass) touchesKeep(w *ledger.Workload, probes []preempt.Probe) bool {
 // refusedBy completes the rejection of a flavor that a keep is in the way of, and notes the longest limit that would do.
 func (a *assigner) refusedBy(t *taker, k *keep, rejection *events.FlavorRejection) {
 	rejection.For = k.name
+	if k.keeper == nil || k.victims != nil {
+		rejection.Cause, rejection.Time = k.cause, k.from
+	}
 	if k.booking != nil {
 		rejection.Booked = k.keeper.ID
 	}

@@ -46,9 +46,6 @@ func (e *examination) drain() *events.Decision {
 	return nil
 }
 
-// evictClaimed evicts a victim whose eviction did not fit in its claim's cycle.
-func (e *examination) evictClaimed() *events.Decision { return e.Preemption() }
-
 // resetPreemptionChain lets a loop of preemptions be tried again. The pause grows with each
 // round, so that in a real loop every job gets to finish in the end.
 func (e *examination) resetPreemptionChain() *events.Decision {

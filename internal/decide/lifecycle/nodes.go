@@ -18,13 +18,15 @@ func (e *examination) assignDelayedTopology() *events.Decision {
 	}
 	tasks, why := topology.Delayed(e.s, e.Workload)
 	cause := events.WaitNoFit
+	var protection *events.Protection
 	if why == nil {
 		topologyAssignments, failed := topology.PlaceDelayed(e.s, e.Workload, tasks)
 		if failed == nil {
 			return e.assignProvisioned(topologyAssignments)
 		}
-		if d := e.makeRoom(tasks); d != nil {
-			if e.ClosedPreemptionGates() == nil {
+		var d *events.Decision
+		if d, protection = e.makeRoom(tasks); d != nil {
+			if e.ClosedPreemptionGates() == nil || d.Spare != nil {
 				return d
 			}
 			cause = events.WaitPreemptionGate
@@ -34,9 +36,9 @@ func (e *examination) assignDelayedTopology() *events.Decision {
 			Rejections: []events.FlavorRejection{topology.Rejection(tasks, failed)},
 		}
 	}
-	why.Cause, why.ClusterQueue = cause, e.Admission().ClusterQueue
+	why.Cause, why.ClusterQueue, why.Protection = cause, e.Admission().ClusterQueue, protection
 	if old := e.TopologyFailure(); old != nil && old.Cause == cause && old.PodSet == why.PodSet &&
-		slices.Equal(old.Rejections, why.Rejections) {
+		slices.Equal(old.Rejections, why.Rejections) && old.Protection.Equal(protection) {
 		return nil
 	}
 	return &events.Decision{TopologyFailure: why}
@@ -65,26 +67,36 @@ func (e *examination) relocate(d *events.Relocate) *events.Decision {
 	return &events.Decision{Relocate: d}
 }
 
-// makeRoom evicts the next victim for a delayed placement. It needs no claim: it
+// makeRoom preempts the next victim for a delayed placement, or says what protects them. It needs no claim: it
 // has its quota, and [topology.Available] keeps the room for it.
-func (e *examination) makeRoom(tasks []topology.Task) *events.Decision {
-	if cq := e.Queue.ClusterQueue; cq.Name != e.Admission().ClusterQueue || !cq.Active() {
-		return nil
+func (e *examination) makeRoom(tasks []topology.Task) (*events.Decision, *events.Protection) {
+	var victims []preempt.Victim
+	finder := &preempt.Finder{State: e.s}
+	if cq := e.Queue.ClusterQueue; cq.Name == e.Admission().ClusterQueue && cq.Active() {
+		victims = e.victimsForRoom(finder, tasks)
 	}
+	if d := e.spareOthers(victims); d != nil {
+		return d, nil
+	}
+	if victims != nil {
+		e.awaitProtections(finder)
+		return e.preemptForRoom(victims)
+	}
+	protection := finder.FirstChance(func() bool { return e.victimsForRoom(finder, tasks) != nil })
+	e.awaitProtections(finder)
+	return nil, protection
+}
+
+func (e *examination) victimsForRoom(finder *preempt.Finder, tasks []topology.Task) []preempt.Victim {
 	tracker := topology.NewFitTracker(e.s, tasks, e.Admission().PodSets)
 	if tracker.Fits() {
 		return nil
 	}
-	victims, after := (&preempt.Finder{State: e.s}).FindVictims(e.Workload, nil, tracker)
-	if after == nil || slices.ContainsFunc(victims, func(v preempt.Victim) bool { return v.QuotaClaim() != nil }) {
+	victims, _ := finder.FindVictims(e.Workload, nil, tracker)
+	if slices.ContainsFunc(victims, func(v preempt.Victim) bool { return v.QuotaClaim() != nil }) {
 		return nil
 	}
-	for _, v := range victims {
-		if !v.Stopping() {
-			return &events.Decision{Workload: v.ID, Evict: &events.Evict{Reason: events.EvictedPreempted, By: e.ID, Rule: v.Rule}}
-		}
-	}
-	return nil
+	return victims
 }
 
 // freeFinishedPodsNodes gives back the places of pods that are done, or that an elastic job has shed.

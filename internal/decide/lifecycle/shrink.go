@@ -16,6 +16,9 @@ func (e *examination) followShrink() *events.Decision {
 	if e.Object != nil && e.Object.Workload.ShrunkFor == (events.Stamp{Log: e.s.Log, Cycle: shrink.Cycle}) {
 		return &events.Decision{Shrink: &events.Shrink{Outcome: events.Shrunk}}
 	}
+	if shrink.StopAt != 0 {
+		return e.endShrinkNotice()
+	}
 	if !e.silentUntil(shrink.Since.Add(shrinkTimeout)) {
 		return nil
 	}

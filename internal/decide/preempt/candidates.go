@@ -45,11 +45,13 @@ type candidates struct {
 	q      *search
 	policy events.Victims
 	lists  [][]*ledger.Workload
+	// protection is what counts against this preemptor.
+	protection ledger.Section[events.PreemptionPolicy]
 }
 
 // candidates lists those of a source up to a priority.
 func (q *search) candidates(from source, limit int64) *candidates {
-	c := &candidates{source: from, q: q, policy: policyFor(q.w, from.cq)}
+	c := &candidates{source: from, q: q, policy: policyFor(q.w, from.cq), protection: q.State.PreemptionAgainst(from.cq, q.cq)}
 	limit = min(limit, maxVictimPriority(c.policy, q.w))
 	for _, list := range holdersUpTo(q.State, q.w, from.cq, limit) {
 		if len(list) == 0 {
@@ -104,7 +106,8 @@ func (c *candidates) seek() {
 func (c *candidates) eligible(v *ledger.Workload) bool {
 	w := c.q.w
 	available := v != w && v != w.Replaced() && v.ClaimedBy() == 0 && !v.Overdue() && v.Aside() == ""
-	return available && (c.preemptible(v) || claimGoesByShare(c.q.State, w, v)) && holdsAny(v, c.q.contested) && c.q.mayTake(v)
+	return available && (c.preemptible(v) || claimGoesByShare(c.q.State, w, v)) && holdsAny(v, c.q.contested) && c.q.mayTake(v) &&
+		!c.shielded(v)
 }
 
 // preemptible reports whether the policy lets the preemptor take a Workload's quota or claim.

@@ -43,7 +43,7 @@ func (q *search) searchClassic() bool {
 	others := q.classify(sources, holder, false)
 	atQuota := slices.ContainsFunc(q.contested, func(fr quota.FlavorResource) bool {
 		a := q.cq.Account(fr)
-		return a != nil && !q.view.Used(a).Less(a.Quota)
+		return a != nil && !q.view.Used(a).Less(q.view.Own(a))
 	})
 	borrowing := func() bool { return q.takeUntil(q.classify(sources, holder, true), q.fits) }
 	nominal := func() bool {

@@ -2,6 +2,7 @@ package preempt
 
 import (
 	"math"
+	"slices"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -72,7 +73,7 @@ func claimGoesByShare(s *ledger.State, w, v *ledger.Workload) bool {
 
 // MayPreempt reports whether a need is one that its queue may preempt for at all.
 func (f *Finder) MayPreempt(view *quota.View, need Need) bool {
-	return !need.Account.Quota.Less(need.Amount) || f.WhileBorrowing(ledger.QueueAt(need.Account.Node)) ||
+	return !view.Own(need.Account).Less(need.Amount) || f.WhileBorrowing(ledger.QueueAt(need.Account.Node)) ||
 		Entitled(view, need.Account, need.Amount)
 }
 
@@ -103,7 +104,7 @@ func SharedVictim(s *ledger.State, w *ledger.Workload, need Need) *ledger.Worklo
 	for _, n := range queues {
 		cq := ledger.QueueAt(n)
 		policy := policyFor(w, cq)
-		for _, v := range cq.Stopping {
+		for _, v := range slices.Concat(cq.Stopping, cq.Noticed) {
 			if v.ClaimedBy() != 0 && allows(s, policy, w, v) && holdsAny(v, sought) {
 				return v
 			}

@@ -9,8 +9,8 @@ import (
 )
 
 // Count is how many Workloads hold what is sought, and how many of them the
-// preemptor's policy allows it to take.
-type Count struct{ Holders, Allowed int }
+// preemptor's policy allows it to take: now, and only after their minimum run time.
+type Count struct{ Holders, Allowed, Protected int }
 
 // Survey is what a search for victims has to work with.
 type Survey struct {
@@ -51,7 +51,9 @@ func (q *search) count(c *Count, from source) {
 			c.Holders++
 		}
 	}
+	q.BeginAttempt()
 	for allowed := q.candidates(from, math.MaxInt64); !allowed.empty(); allowed.pop() {
 		c.Allowed++
 	}
+	c.Protected += len(q.protections.passed)
 }

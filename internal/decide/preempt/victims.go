@@ -50,9 +50,10 @@ func (v Victim) restoreTo(view *quota.View) {
 
 // Finder searches one state.
 type Finder struct {
-	State     *ledger.State
-	borrowers map[*quota.Node][]borrower
-	scratch   quota.View
+	State       *ledger.State
+	borrowers   map[*quota.Node][]borrower
+	scratch     quota.View
+	protections protections
 }
 
 // Forget must be called whenever usage has changed.
@@ -74,6 +75,8 @@ type search struct {
 	// shrinksOnly means that it stops nobody. Any limits are the highest priorities that it may shrink.
 	shrinksOnly bool
 	limits      map[*ledger.ClusterQueue]int64
+	// reservedAt, unless it is 0, is when the Reservation was made that entitles it to its needs.
+	reservedAt events.Time
 }
 
 func (f *Finder) search(w *ledger.Workload, needs []Need, tracker *topology.FitTracker) *search {
@@ -83,6 +86,7 @@ func (f *Finder) search(w *ledger.Workload, needs []Need, tracker *topology.FitT
 			q.contested = append(q.contested, n.Account.FlavorResource)
 		}
 	}
+	q.reservedAt = q.entitlingReservation()
 	if !tracker.Fits() {
 		q.contested = append(q.contested, tracker.FlavorResources...)
 		q.preferOneDomain()

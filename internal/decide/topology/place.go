@@ -91,8 +91,13 @@ func assignedLevels(t *nodes.Tree) []string {
 // ClaimHolds reports whether the places of a claim are still on usable nodes that suit
 // it, and within their room in a scope. Only for Current is the claim not counted there yet.
 func ClaimHolds(w *ledger.Workload, tasks []Task, scope Scope) bool {
-	view := View{Scope: scope, Ignores: LiveStrays} // a claim waits for pods that terminate, but others may never go
-	return placesHold(w, &w.QuotaClaim().Admission, w.DomainAssignments(), tasks, view, scope != Current)
+	return ClaimHoldsIn(View{Scope: scope}, w, tasks)
+}
+
+// ClaimHoldsIn is ClaimHolds for a view that supposes something.
+func ClaimHoldsIn(view View, w *ledger.Workload, tasks []Task) bool {
+	view.Ignores = LiveStrays // a claim waits for pods that terminate, but others may never go
+	return placesHold(w, &w.QuotaClaim().Admission, w.DomainAssignments(), tasks, view, view.Scope != Current)
 }
 
 // placesHold is ClaimHolds for any admission, whose domains the view may have counted already.

@@ -61,7 +61,7 @@ func Meta(o metav1.Object, marks Marks) metav1.ObjectMeta {
 		delete(meta.Labels, key)
 	}
 	for _, key := range []string{
-		jobs.StampAnnotation, jobs.RecordAnnotation, jobs.GrowthAnnotation,
+		jobs.StampAnnotation, jobs.RecordAnnotation, jobs.GrowthAnnotation, jobs.StopAtAnnotation, jobs.OriginStopAtAnnotation,
 		api.StoppingAnnotation, api.AncestorAnnotation, corev1.LastAppliedConfigAnnotation,
 	} {
 		delete(meta.Annotations, key)

@@ -21,8 +21,11 @@ const KindPodTemplate events.Kind = "PodTemplate"
 const WaitingEventLabel = "docket-queue.github.io/notice"
 
 // KindJobPod is the kind of the pods that JobPodSelector selects. They are watched
-// while the state UsesTopology, or has an elastic job. The pods of pod groups have the kind podgroup.Pod.
+// while the state UsesTopology, has an elastic job, or has given notice. The pods of pod groups have the kind podgroup.Pod.
 const KindJobPod events.Kind = "JobPod"
+
+// KindWorkerPod is the kind of all pods that a MultiKueue worker has started. They are watched only for a notice.
+const KindWorkerPod events.Kind = "WorkerPod"
 
 // JobPodSelector is a label selector for the pods that other controllers make from started templates.
 const JobPodSelector = api.PodSetLabel + "," + api.ManagedKey + "!=true"

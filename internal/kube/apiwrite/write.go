@@ -52,6 +52,7 @@ const (
 	ForTopology    Purpose = "place"
 	ForElasticGate Purpose = "elastic-gate"
 	ForShrink      Purpose = "shrink"
+	ForNotice      Purpose = "notice"
 	ForReplacement Purpose = "replacement/" // followed by the purpose that it has for that Workload
 )
 

@@ -38,6 +38,8 @@ type Account struct {
 	// ends has when the usage at and beneath it ends, and bends the accounts beneath it that keep some quota.
 	ends  *ends
 	bends []*Account
+
+	reserved *reservations // nil unless some quota is reserved in it or beneath it
 }
 
 // Account returns the node's account of a FlavorResource. A queue has one for each FlavorResource

@@ -69,7 +69,7 @@ func (v *View) AddWithinLimits(a *Account, amount Amount) {
 		before := v.Used(a)
 		after := before.Add(amount)
 		v.supposed[a] = after
-		if ceiling, limited := a.Ceiling(); limited {
+		if ceiling, limited := v.ceiling(a); limited {
 			after = before.Add(lesser(amount, ceiling.Sub(before).Positive()))
 		}
 		amount = a.parentChange(before, after)
@@ -78,8 +78,9 @@ func (v *View) AddWithinLimits(a *Account, amount Amount) {
 
 // Exceeds reports whether a queue's amount would go beyond a limit that also bounds another account.
 func (v *View) Exceeds(a *Account, amount Amount, other *Account) bool {
+	amount = amount.Sub(v.Idle(a)).Positive()
 	for ; a != nil && amount != (Amount{}); a = a.Parent {
-		before := v.Used(a)
+		before := v.held(a)
 		after := before.Add(amount)
 		if a.overLimit(after) && a.Node.Contains(other.Node) {
 			return true

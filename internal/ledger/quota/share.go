@@ -23,7 +23,7 @@ func (v *View) Share(n *Node) Share {
 	}
 	var borrowed Amount
 	for i, a := range n.sorted {
-		borrowed = borrowed.Add(v.Used(a).Sub(a.Quota).Positive())
+		borrowed = borrowed.Add(v.Used(a).Sub(v.Own(a)).Positive())
 		if borrowed == (Amount{}) || (i+1 < len(n.sorted) && n.sorted[i+1].Resource == a.Resource) {
 			continue
 		}

@@ -27,6 +27,7 @@ type Node struct {
 	accounts      map[FlavorResource]*Account
 	sorted        []*Account        // by resource
 	lendable      map[string]Amount // by resource, what a cohort's children could get at most
+	reserving     []*Account        // for a root, the accounts of its tree that know of reserved quota
 
 	// These are what the specs ask for, as of the next Rebuild. The links may form a cycle.
 	spec  spec
@@ -208,6 +209,7 @@ func (n *Node) build(parent *Node) {
 	n.Queues = nil
 	n.accounts = map[FlavorResource]*Account{}
 	n.sorted = nil
+	n.reserving = nil
 	n.lendable = nil
 	n.inactiveCause = events.InactiveCause{}
 	if parent != nil {

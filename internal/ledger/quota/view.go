@@ -13,10 +13,16 @@ type View struct {
 	// At, unless it is 0, leaves out what has ended by then. It needs the Basis AfterPreemptions.
 	At       events.Time
 	supposed map[*Account]Amount
+	// ReservedAt, unless it is 0, is the time whose reserved quota counts, in place of At.
+	ReservedAt events.Time
 }
 
 // Fork returns a view that supposes the same, and changes by itself.
-func (v *View) Fork() *View { return &View{v.Basis, v.At, maps.Clone(v.supposed)} }
+func (v *View) Fork() *View {
+	fork := *v
+	fork.supposed = maps.Clone(v.supposed)
+	return &fork
+}
 
 // Reset forgets what was supposed.
 func (v *View) Reset() { clear(v.supposed) }
@@ -61,7 +67,7 @@ func (v *View) Used(a *Account) Amount {
 
 // Borrows reports whether a node uses more of a FlavorResource than its quota. The
 // account may be nil.
-func (v *View) Borrows(a *Account) bool { return a != nil && a.Quota.Less(v.Used(a)) }
+func (v *View) Borrows(a *Account) bool { return a != nil && v.Own(a).Less(v.Used(a)) }
 
 // BorrowsAny reports whether a node borrows in any FlavorResource.
 func (v *View) BorrowsAny(n *Node) bool {
@@ -76,14 +82,21 @@ func (v *View) BorrowsAny(n *Node) bool {
 // Free returns how much more a queue can get of a FlavorResource.
 func (v *View) Free(a *Account) Amount { return v.free(a).Positive() }
 
-// free is negative where quota was lowered below usage. Clamping that on the
-// way down would let a child use kept quota that is lent out and in use.
 func (v *View) free(a *Account) Amount {
+	if a.nearReserved() {
+		return v.freeBesideReserved(a, true)
+	}
+	return v.freeByLimits(a)
+}
+
+// freeByLimits is negative where quota was lowered below usage. Clamping that on the
+// way down would let a child use kept quota that is lent out and in use.
+func (v *View) freeByLimits(a *Account) Amount {
 	used := v.Used(a)
 	if a.Parent == nil {
 		return a.Quota.Sub(used)
 	}
-	shared := v.free(a.Parent)
+	shared := v.freeByLimits(a.Parent)
 	if ceiling, limited := a.Ceiling(); limited {
 		shared = lesser(shared, ceiling.Sub(a.kept).Sub(used.Sub(a.kept).Positive()))
 	}
@@ -104,7 +117,7 @@ func (v *View) Overdrawn(a *Account) bool { return v.free(a).Less(Amount{}) }
 func (v *View) Holder(a *Account, amount Amount) *Node {
 	for ; a != nil; a = a.Parent {
 		used := v.Used(a)
-		if !a.Quota.Less(used.Add(amount)) {
+		if !v.Own(a).Less(used.Add(amount)) {
 			return a.Node
 		}
 		amount = amount.Sub(a.kept.Sub(used).Positive())
@@ -118,7 +131,7 @@ func (v *View) Holds(n *Node, a *Account, amount Amount) bool {
 	for ; a.Node != n; a = a.Parent {
 		amount = amount.Sub(a.kept.Sub(v.Used(a)).Positive()).Positive()
 	}
-	return !a.Quota.Less(v.Used(a).Add(amount))
+	return !v.Own(a).Less(v.Used(a).Add(amount))
 }
 
 // Level says how far up a queue has to borrow for an amount: 0 if not at all,

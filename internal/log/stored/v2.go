@@ -62,4 +62,7 @@ type CourseV2 struct {
 	EndsBy   events.Time     `cbor:"220,keyasint,omitzero"`
 
 	Limit events.TimeLimit `cbor:"195,keyasint,omitzero"`
+
+	RanBefore events.Duration `cbor:"228,keyasint,omitzero"`
+	Notice    *NoticeV2       `cbor:"229,keyasint,omitzero"`
 }

@@ -75,6 +75,8 @@ func courseV2(c *ledger.WorkloadStatus) CourseV2 {
 		Replaces:   c.Replaces,
 		Unproven:   c.Unproven,
 		Shrink:     shrinkV2(c.Shrink),
+		RanBefore:  c.RanBefore,
+		Notice:     noticeV2(c.Notice),
 
 		OpenGates:    c.OpenGates,
 		GateOpenedAt: c.GateOpenedAt,
@@ -97,6 +99,8 @@ func (v *CourseV2) addTo(c *ledger.WorkloadStatus) {
 	c.Replaces = v.Replaces
 	c.Unproven = v.Unproven
 	c.Shrink = v.Shrink.shrink()
+	c.RanBefore = v.RanBefore
+	c.Notice = v.Notice.notice()
 	c.OpenGates = v.OpenGates
 	c.GateOpenedAt = v.GateOpenedAt
 	c.Booking = v.Booking

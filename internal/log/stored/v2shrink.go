@@ -17,6 +17,7 @@ type ShrinkV2 struct {
 	Cycle         uint64            `cbor:"6,keyasint,omitzero"`
 	Since         events.Time       `cbor:"7,keyasint,omitzero"`
 	Done          bool              `cbor:"8,keyasint,omitzero"`
+	StopAt        events.Time       `cbor:"11,keyasint,omitzero"`
 }
 
 func shrinkV2(s *ledger.Shrink) *ShrinkV2 {
@@ -26,7 +27,7 @@ func shrinkV2(s *ledger.Shrink) *ShrinkV2 {
 	return &ShrinkV2{
 		Counts: s.Counts, By: s.By, PreemptorUIDs: uidsV2(s.Preemptor),
 		Namespace: s.Preemptor.Namespace, Name: s.Preemptor.Name, ClusterQueue: s.Preemptor.ClusterQueue,
-		Rule: s.Rule, Cycle: s.Cycle, Since: s.Since, Done: s.Done,
+		Rule: s.Rule, Cycle: s.Cycle, Since: s.Since, Done: s.Done, StopAt: s.StopAt,
 	}
 }
 
@@ -36,5 +37,7 @@ func (v *ShrinkV2) shrink() *ledger.Shrink {
 	}
 	by := ledger.WorkloadRef{Namespace: v.Namespace, Name: v.Name, ClusterQueue: v.ClusterQueue}
 	by.UID, by.JobUID = v.PreemptorUIDs.UID, v.PreemptorUIDs.JobUID
-	return &ledger.Shrink{Counts: v.Counts, By: v.By, Preemptor: by, Rule: v.Rule, Cycle: v.Cycle, Since: v.Since, Done: v.Done}
+	return &ledger.Shrink{
+		Counts: v.Counts, By: v.By, Preemptor: by, Rule: v.Rule, Cycle: v.Cycle, Since: v.Since, Done: v.Done, StopAt: v.StopAt,
+	}
 }

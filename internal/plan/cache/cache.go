@@ -58,7 +58,7 @@ func NewForWorker(config *events.Config, keys func(*Object) []events.UID) *Cache
 func (c *Cache) Watches(live *Object) bool {
 	switch labels := live.Object.GetLabels(); {
 	case c.worker != nil:
-		return labels[api.OriginLabel] == c.worker.MultiKueue.Origin
+		return labels[api.OriginLabel] == c.worker.MultiKueue.Origin || live.Kind == apiwrite.KindWorkerPod
 	case live.Kind == apiwrite.KindPodTemplate || live.Kind == events.KindProvisioningRequest:
 		return labels[api.ManagedKey] == "true"
 	}
@@ -72,7 +72,7 @@ func (c *Cache) set(ref apiwrite.Ref, live *Object) {
 		old = c.objects.get(ref)
 	}
 	ofPodGroup := c.worker == nil && slices.Contains(podgroup.Kinds, ref.Kind)
-	if c.OnPodChange != nil && (ref.Kind == apiwrite.KindJobPod || ref.Kind == podgroup.Pod) {
+	if c.OnPodChange != nil && (ref.Kind == apiwrite.KindJobPod || ref.Kind == podgroup.Pod || ref.Kind == apiwrite.KindWorkerPod) {
 		c.OnPodChange(ref, live.unlessGone())
 	}
 	c.relate(old, false)

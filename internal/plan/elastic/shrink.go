@@ -103,10 +103,18 @@ func (u *Ungater) chooseLeaving(c *chain, w *ledger.Workload) {
 	}
 }
 
+// Leaves reports whether a pod is one that its job has to give up.
+func (u *Ungater) Leaves(pod events.UID) bool {
+	u.catchUp()
+	p := u.byUID[pod]
+	return p != nil && p.podSet.leaving[pod]
+}
+
 // leastLoss keeps the hosts of a replica together. Otherwise it puts first the pods that have done the least work.
 func leastLoss(a, b *pod) int {
 	x, y := a.object(), b.object()
 	return cmp.Or(
+		trueFirst(x.Annotations[jobs.StopAtAnnotation] != "", y.Annotations[jobs.StopAtAnnotation] != ""), // an earlier leader has told it
 		cmp.Compare(y.Labels[rayReplicaLabel], x.Labels[rayReplicaLabel]),
 		trueFirst(!a.tracked(), !b.tracked()), // an earlier leader has begun with it
 		trueFirst(x.Spec.NodeName == "", y.Spec.NodeName == ""),

@@ -43,7 +43,7 @@ func (u *Ungater) Write(uid events.UID) *apiwrite.Write {
 	switch ps := p.podSet; {
 	case wl == nil:
 		return nil
-	case ps.leaving[uid] && len(ps.leaving) <= ps.beyondShrink(wl.Desired, name):
+	case ps.leaving[uid] && !wl.Desired.AwaitsShrink() && len(ps.leaving) <= ps.beyondShrink(wl.Desired, name):
 		write = removal(p)
 	case ps.chosen[p] && len(ps.ungated)+len(ps.chosen) <= quotaOf(wl, name):
 		write = ungate(p, additionFor(wl, name))

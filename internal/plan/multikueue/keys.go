@@ -41,6 +41,9 @@ func WorkloadRef(key events.UID) apiwrite.Ref {
 // that an operator gives its parent's labels are part of none.
 func keysOfObject(live *cache.Object, shortNames bool) (keys []events.UID) {
 	o := live.Object
+	if isWorkerPod(live) {
+		return nil
+	}
 	names := []string{o.GetName()}
 	if set, ok := o.(*podgroup.LeaderWorkerSet); ok {
 		names = append(set.ReplicaWorkloads(shortNames), setKeyPrefix+set.Annotations[api.OriginUIDAnnotation])

@@ -26,6 +26,7 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan/cache"
+	"github.com/docket-queue/docket/internal/plan/notice"
 	"github.com/docket-queue/docket/internal/plan/patch"
 	"github.com/docket-queue/docket/internal/plan/reconcile"
 )
@@ -48,7 +49,7 @@ func NewManager(env *reconcile.Env) *Manager {
 
 // NewWorker returns a Worker. Add it to Workers once its cache has listed every kind.
 func (m *Manager) NewWorker(uid events.UID, env *reconcile.Env) *Worker {
-	return &Worker{Env: env, UID: uid, manager: m}
+	return &Worker{Env: env, UID: uid, Notices: notice.NewMarker(env, true), manager: m}
 }
 
 // NewWorkerCache returns an empty cache for a worker's Env.

@@ -19,6 +19,7 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan/cache"
+	"github.com/docket-queue/docket/internal/plan/notice"
 	"github.com/docket-queue/docket/internal/plan/patch"
 	"github.com/docket-queue/docket/internal/plan/reconcile"
 )
@@ -28,6 +29,7 @@ type Worker struct {
 	*reconcile.Env
 	// UID is that of the worker's MultiKueueCluster.
 	UID     events.UID
+	Notices *notice.Marker
 	manager *Manager
 }
 
@@ -82,7 +84,7 @@ func (w *Worker) For(key events.UID) []*apiwrite.Write {
 	if job := cmp.Or(r.strayJob(), r.jobOfEarlierSlice()); job != nil {
 		r.remoteJobs = append(r.remoteJobs, job)
 	}
-	return r.writes()
+	return append(r.writes(), r.noticeWrites()...)
 }
 
 // strayJob returns the job that controls an orphaned remote Workload without naming it, or

@@ -66,6 +66,8 @@ func Write(env *reconcile.Env, o *ledger.Object) *apiwrite.Write {
 		return outOfForce(env, live, invalid, faults.ToAggregate().Error())
 	case o.DecodeError != "" || generation != live.Object.GetGeneration():
 		return nil // the log and the cache have different versions of it
+	case o.Reservation != nil && env.State.Reservation(o.UID) == nil:
+		return nil // no cycle has judged it yet
 	case o.QueuePolicy != nil:
 		return policyWrite(env, live, policyStatusOf(env.State, o, live.Object.(*v1alpha1.QueuePolicy)))
 	}

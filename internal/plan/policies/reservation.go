@@ -8,8 +8,10 @@ import (
 
 	"github.com/docket-queue/docket/internal/api/v1alpha1"
 	"github.com/docket-queue/docket/internal/api/validation"
+	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/plan/cache"
 	"github.com/docket-queue/docket/internal/plan/patch"
@@ -59,17 +61,19 @@ func reservationWrite(env *reconcile.Env, live *cache.Object, s reservationStatu
 }
 
 func reservationStatusOf(s *ledger.State, o *ledger.Object) reservationStatus {
-	spec := o.Reservation
-	var missing string
+	r := s.Reservation(o.UID)
+	status := reservationStatus{verdict: verdict{reason: string(r.Phase), message: explain.Reservation(s, r)}}
 	switch {
-	case s.ReservationNode(spec) == nil && spec.ClusterQueue != "":
-		missing = "ClusterQueue " + spec.ClusterQueue
-	case s.ReservationNode(spec) == nil:
-		missing = "Cohort " + spec.Cohort
-	case s.Flavor(spec.Flavor) == nil:
-		missing = "ResourceFlavor " + spec.Flavor
-	default:
-		return reservationStatus{verdict: verdict{reason: "Unsupported", message: "This release of Docket keeps no quota for Reservations"}}
+	case r.InForce():
+		status.active, status.reason, status.phase = true, inForce, string(r.Phase)
+	case r.Phase == ledger.ReservationEnded:
+		status.phase = string(r.Phase)
+	case r.Phase == ledger.ReservationNotCovered && s.Flavor(r.Spec.Flavor) == nil:
+		status.reason, status.message = notFound, "ResourceFlavor "+r.Spec.Flavor+" does not exist; create it, or name another"
 	}
-	return reservationStatus{verdict: verdict{reason: notFound, message: missing + " does not exist; create it, or name another"}}
+	status.shortfall = corev1.ResourceList{}
+	for _, q := range s.Shortfall(r) {
+		status.shortfall[corev1.ResourceName(q.Resource)] = explain.Quantity(q.Resource, quota.AmountOf(q.Value))
+	}
+	return status
 }

@@ -33,6 +33,7 @@ func (wl *Workload) record() (record []byte, whole bool) {
 		Requeues:   w.Requeues(),
 		GrownCycle: w.GrownCycle(),
 		Unproven:   w.Status.Unproven,
+		RanBefore:  w.Status.RanBefore,
 		Limit:      w.Status.Limit,
 		Counts:     w.ShrunkCounts(),
 	}

@@ -32,7 +32,7 @@ const previously = "Previously: "
 var ownedConditions = []string{
 	api.ConditionQuotaReserved, api.ConditionAdmitted, api.ConditionPodsReady, api.ConditionEvicted, api.ConditionPreempted,
 	api.ConditionRequeued, api.ConditionWaitingForReplacementPods, api.ConditionFinished, api.ConditionDeactivationTarget, ConditionBlocked,
-	ConditionWaitingForPlacement, ConditionAside, ConditionUnchargedDevices, api.ConditionBlockedOnPreemptionGates,
+	ConditionWaitingForPlacement, ConditionAside, ConditionUnchargedDevices, api.ConditionBlockedOnPreemptionGates, ConditionNotice,
 	api.ConditionTimeLimited,
 }
 
@@ -144,6 +144,7 @@ func (r *Reconciler) conditions(reserved bool, block reconcile.Blockage) []metav
 		)
 	}
 	r.blockedOnGates(c)
+	r.underNotice(c)
 	r.replacements(c)
 	r.podsReady(c, admitted)
 	return c.list

@@ -75,6 +75,7 @@ func (r *Reconciler) statusEvents(have, want *status) []apiwrite.Event {
 	if e := r.Live.Admission; e != nil && e.Encoded == want.Admission {
 		list = append(list, e.Events...)
 	}
+	list = append(list, r.noticeEvents(have, want)...)
 	return append(list, r.checkEvents(have, want)...)
 }
 

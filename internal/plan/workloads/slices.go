@@ -32,7 +32,7 @@ func (r *Reconciler) replacementWrites(p *Planner) (writes []*apiwrite.Write, bl
 	}
 	env := *p.Env
 	env.Failure = func(key events.UID, w *apiwrite.Write) *apiwrite.Failure { return p.Failure(key, apart(w)) }
-	n := NewPlanner(&env, p.ungater, p.elastic, p.multiKueue).Reconciler(next, nil)
+	n := NewPlanner(&env, p.ungater, p.elastic, p.notices, p.multiKueue).Reconciler(next, nil)
 	n.replaced = r
 	objectWrite, ready := n.ObjectWrite()
 	statusWrite, block := n.StatusWrite(ready, env.Blockage(n.Key(), objectWrite))

@@ -306,6 +306,8 @@ func (r *Reconciler) statusClass(have, want *status) apiwrite.Class {
 	switch {
 	case want.Checks != nil && r.Desired.KeepsQuota() && !r.Desired.Admitted().True && (!reworded || !sameStates || !slices.Equal(have.Nominated, want.Nominated)):
 		return apiwrite.ClassStart // its admission waits for that
+	case r.Desired.UnderNotice() || r.Desired.AwaitsShrink():
+		return apiwrite.ClassStart // its time runs
 	case reworded && sameStates && !r.Desired.Releasing() && (have.Admission == nil || want.Admission == nil || have.Admission == want.Admission):
 		return apiwrite.ClassEvent
 	case have.Conditions == nil && want.Checks == nil && r.Desired.Bucket != nil:

@@ -14,6 +14,7 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/plan/elastic"
 	"github.com/docket-queue/docket/internal/plan/multikueue"
+	"github.com/docket-queue/docket/internal/plan/notice"
 	"github.com/docket-queue/docket/internal/plan/provisioning"
 	"github.com/docket-queue/docket/internal/plan/reconcile"
 	"github.com/docket-queue/docket/internal/plan/topology"
@@ -24,12 +25,19 @@ type Planner struct {
 	*reconcile.Env
 	ungater    *topology.Ungater
 	elastic    *elastic.Ungater
+	notices    *notice.Marker
 	multiKueue *multikueue.Manager
 }
 
-// NewPlanner returns a Planner. It asks the ungaters and the manager what a Workload's status should show.
-func NewPlanner(env *reconcile.Env, ungater *topology.Ungater, elasticUngater *elastic.Ungater, manager *multikueue.Manager) *Planner {
-	return &Planner{Env: env, ungater: ungater, elastic: elasticUngater, multiKueue: manager}
+// NewPlanner returns a Planner. It asks the ungaters, the marker and the manager what a Workload's status should show.
+func NewPlanner(
+	env *reconcile.Env,
+	ungater *topology.Ungater,
+	elasticUngater *elastic.Ungater,
+	notices *notice.Marker,
+	manager *multikueue.Manager,
+) *Planner {
+	return &Planner{Env: env, ungater: ungater, elastic: elasticUngater, notices: notices, multiKueue: manager}
 }
 
 // Reconciler plans once for one Workload.
@@ -38,6 +46,9 @@ type Reconciler struct {
 	ungater      *topology.Ungater
 	dispatch     multikueue.Dispatch
 	provisioning provisioning.Requests
+	notices      *notice.Marker
+	// mark is the write that gives its job the time of its notice or takes that off, or nil.
+	mark *apiwrite.Write
 	// replaced is nil unless the Workload is a replacement.
 	replaced *Reconciler
 
@@ -48,7 +59,10 @@ type Reconciler struct {
 // Reconciler returns the Reconciler of a Workload. job may be nil.
 func (p *Planner) Reconciler(w *ledger.Workload, job *reconcile.Job) *Reconciler {
 	wl := p.NewWorkload(w, job)
-	return &Reconciler{Workload: wl, ungater: p.ungater, dispatch: p.multiKueue.Dispatch(wl), provisioning: provisioning.For(wl)}
+	return &Reconciler{
+		Workload: wl, ungater: p.ungater, dispatch: p.multiKueue.Dispatch(wl), provisioning: provisioning.For(wl),
+		notices: p.notices, mark: p.notices.JobWrite(wl),
+	}
 }
 
 // For returns the writes of a Workload whose job, if it has one, is a single object.
@@ -76,7 +90,7 @@ func (p *Planner) For(w *ledger.Workload) []*apiwrite.Write {
 		block = replacementBlock
 	}
 	return append(first, withReplacement(slices.Concat(
-		apiwrite.List(mirrorWrite, statusWrite),
+		apiwrite.List(mirrorWrite, statusWrite, r.mark),
 		r.provisioning.Writes(ready),
 		apiwrite.List(r.MoreReclaimablePods(), r.Removal(statusWrite), p.WaitingEvent(r.Job, r.WhyWaiting(block))),
 	), replacement)...)
@@ -96,6 +110,9 @@ func (r *Reconciler) ObjectWrite() (write *apiwrite.Write, ready bool) {
 func (r *Reconciler) StatusWrite(ready bool, block reconcile.Blockage) (*apiwrite.Write, reconcile.Blockage) {
 	if ungating := r.ungater.Blockage(r.Desired); !block.Failed() && ungating.Failed() {
 		block = ungating
+	}
+	if marking := r.markingBlockage(); !block.Failed() && marking.Failed() {
+		block = marking
 	}
 	write := r.statusWrite(ready, block)
 	if !block.Failed() {

@@ -106,6 +106,9 @@ func (q *Queue) Sign(id jobs.Key) { q.planner.SigningKey = id }
 // NeedsJobPods reports whether the pods of jobs have to be watched. Ask again after Next and StandBy.
 func (q *Queue) NeedsJobPods() bool { return q.planner.NeedsJobPods() }
 
+// NoticesNeedPods is NeedsJobPods for the pods that are told of a notice. No other write waits for their list.
+func (q *Queue) NoticesNeedPods() bool { return q.planner.NoticesNeedPods() }
+
 func (q *Queue) markDirty(uid events.UID) { q.dirty[uid] = struct{}{} }
 
 func (q *Queue) markObjectDirty(live *cache.Object) {

@@ -28,6 +28,9 @@ func (r Reader) explain(it subject) query.Explanation {
 	if w.Aside() != "" && (w.Admission() != nil || w.Ended()) { // else that is its message
 		e.Notes = append(e.Notes, explain.Aside("The Workload", w.Aside()))
 	}
+	if protected := explain.Protected(r.State, w); protected != "" {
+		e.Notes = append(e.Notes, protected)
+	}
 	e.Worker = w.Dispatch().Worker
 	e.Eviction = r.eviction(w)
 	if w.Charged() {

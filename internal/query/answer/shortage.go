@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -33,7 +34,7 @@ func (r Reader) shortage(e *query.Explanation, w *ledger.Workload) {
 			continue
 		}
 		pairs = append(pairs, need.Account.FlavorResource)
-		if why := noBorrowing(need); !slices.Contains(e.Borrowing, why) {
+		if why := cmp.Or(r.reserved(need), noBorrowing(need)); !slices.Contains(e.Borrowing, why) {
 			e.Borrowing = append(e.Borrowing, why)
 		}
 		if !need.Account.Capacity.Less(need.Amount) {
@@ -126,6 +127,8 @@ func (r Reader) noPreemption(w *ledger.Workload, needs []preempt.Need, space *to
 	case own.Holders == 0:
 	case policy.WithinQueue == "":
 		say("In its own queue: withinClusterQueue is Never")
+	case own.Protected > 0:
+		say("In its own queue: %s", stillProtected(own))
 	case own.Allowed == 0:
 		say(
 			"In its own queue: at priority %d, withinClusterQueue: %s allows it none of %s%s",
@@ -145,6 +148,8 @@ func (r Reader) noPreemption(w *ledger.Workload, needs []preempt.Need, space *to
 		say("In other queues: none borrows what it needs, and nominal quota is never taken away")
 	case policy.Reclaim == "":
 		say("In other queues: reclaimWithinCohort is Never, though some borrow what it needs")
+	case others.Protected > 0:
+		say("In queues that borrow: %s", stillProtected(others))
 	case others.Allowed == 0:
 		say(
 			"In queues that borrow: at priority %d, reclaimWithinCohort: %s allows it none of %s%s",

@@ -76,7 +76,7 @@ func (d *Describer) waiting(w *ledger.Workload) (query.Status, string) {
 		never = admit.NeverFits(d.State, w)
 		d.neverFits[w.Bucket] = never
 	}
-	if never != nil {
+	if never != nil && !awaitsReservation(never) {
 		return query.NeverFits, explain.Reason(d.State, w, never).Message
 	}
 	return query.Waiting, cmp.Or(wait.Message, "It is about to be tried")
@@ -88,6 +88,9 @@ func (d *Describer) holding(w *ledger.Workload) (query.Status, string) {
 		return query.Stuck, explain.TopologyFailure(w.TopologyFailure())
 	}
 	waitsFor, since := s.Idle(w)
+	if _, notice := d.visibility().Notice(w); notice != "" {
+		return query.Running, notice
+	}
 	var message string
 	patience := stuckUnready
 	switch waitsFor {

@@ -33,6 +33,8 @@ var actionLabels = map[string]string{
 	"resize":   "Resized",
 	"shrink":   "Shrinking for a preemptor",
 	"shrunk":   "Shrunk",
+	"notice":   "Given notice",
+	"spare":    "Spared",
 	"ready":    "Pods ready",
 	"unready":  "Pods not ready",
 	"relocate": "Nodes changed",

@@ -1,6 +1,8 @@
 package transcripts
 
 import (
+	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -22,8 +24,12 @@ func (s *story) finishAfter(d time.Duration, job string) {
 
 // withPolicy returns the changes that put a QueuePolicy on the ClusterQueue q.
 func (s *story) withPolicy(name, sections string) whatif.Changes {
-	set, err := manifests.Read([]string{"-"}, strings.NewReader("{apiVersion: docket-queue.github.io/v1alpha1, kind: QueuePolicy, "+
-		"metadata: {name: "+name+"}, spec: {clusterQueues: [q], "+sections+"}}"), "")
+	return s.with("QueuePolicy", name, "clusterQueues: [q], "+sections)
+}
+
+func (s *story) with(kind, name, spec string) whatif.Changes {
+	text := fmt.Sprintf("{apiVersion: docket-queue.github.io/v1alpha1, kind: %s, metadata: {name: %s}, spec: {%s}}", kind, name, spec)
+	set, err := manifests.Read([]string{"-"}, strings.NewReader(text), "")
 	s.must(err)
 	return whatif.Changes{Objects: set.Objects}
 }
@@ -92,6 +98,37 @@ func TestWhatIfChangesAndRemovesARecordedPolicy(t *testing.T) {
 	}
 	wantChanged(t, s.whatIf(s.withPolicy("old", "runTime: {max: 48h}")), "slow-2", "quick-2")
 	wantChanged(t, s.whatIf(whatif.Changes{Remove: []query.Ref{{Kind: events.KindQueuePolicy, Name: "old"}}}), "slow-2", "quick-2")
+}
+
+func TestWhatIfAddsChangesAndRemovesAReservation(t *testing.T) {
+	s := gated(t, "", "cohort=lab cpu=2")
+	s.stage.Pass(time.Second)
+	begin := s.stage.Now().Truncate(time.Second)
+	keep := func(name string, cpu int, until time.Duration) whatif.Changes {
+		return s.with("Reservation", name, fmt.Sprintf("cohort: lab, flavor: any, resources: {cpu: %d}, start: %q, end: %q",
+			cpu, begin.UTC().Format(time.RFC3339), begin.Add(until).UTC().Format(time.RFC3339)))
+	}
+	s.apply("reservation repair cohort=lab start=0s end=10m cpu=1")
+	s.apply("job wide queue=q cpu=2")
+	s.finishAfter(time.Hour, "wide")
+	for name, c := range map[string]struct {
+		changes whatif.Changes
+		minutes float64
+	}{
+		"as recorded": {keep("repair", 1, 10*time.Minute), 10},
+		"changed":     {keep("repair", 1, 5*time.Minute), 5},
+		"added":       {keep("more", 1, 20*time.Minute), 20},
+		"removed":     {whatif.Changes{Remove: []query.Ref{{Kind: events.KindReservation, Name: "repair"}}}, 0},
+	} {
+		r := s.whatIf(c.changes)
+		if math.Round(r.Total.Before.LongestWaitSeconds/60) != 10 || math.Round(r.Total.After.LongestWaitSeconds/60) != c.minutes ||
+			len(r.Changes) != 1 {
+			t.Errorf("%s: got %q and %+v", name, r.Changes, r.Total)
+		}
+	}
+	if r := s.whatIf(keep("huge", 3, time.Hour)); r.Differs || !strings.Contains(r.Changes[1], "Reservation huge is not in force") {
+		t.Errorf("got %q and %+v", r.Changes, r.Total)
+	}
 }
 
 func TestWhatIfKnowsAJobsDeadline(t *testing.T) {

@@ -147,6 +147,32 @@ func reservation(name, start, end string) string {
 		fmt.Sprintf("spec: {cohort: lab, flavor: default, resources: {nvidia.com/gpu: 8}, start: %q, end: %q}", start, end))
 }
 
+func TestAReservationFallsAtItsTimeOfTheTrace(t *testing.T) {
+	const trace = header + "short,0,60,600,u,1\nlong,0,60,601,u,1\n"
+	const want = "short 0-60 Finished; long 3600-3660 Finished"
+	queues := oneQueue("nvidia.com/gpu=8", "cohortName: lab,")
+	wantRuns(t, play(t, queues+reservation("r", "1970-01-01T00:10:00Z", "1970-01-01T01:00:00Z"), trace), want)
+
+	queues += reservation("r", "2026-03-01T09:10:00Z", "2026-03-01T10:00:00Z")
+	start, _ := date("2026-03-01 09:00")
+	wantRuns(t, playWith(t, queuesFrom(t, queues), trace, Options{Start: start}), want)
+	s := play(t, queues+reservation("second", "2026-03-01T09:20:00Z", "2026-03-01T09:30:00Z"),
+		strings.ReplaceAll(trace, ",0,", ",2026-03-01 09:00,"))
+	wantRuns(t, s, want)
+	wantNotes(t, s.Notes, "Reservation second is not in force as written: Earlier Reservations (r)")
+	if len(s.Notes) != 1 {
+		t.Errorf("got %q", s.Notes)
+	}
+}
+
+func TestAVictimRunsThroughItsProtectionAndNotice(t *testing.T) {
+	queues := oneQueue("cpu=1", "preemption: {withinClusterQueue: LowerPriority},") +
+		object("QueuePolicy", "name: p", "spec: {clusterQueues: [default], preemption: {minRunTime: 100s, notice: 20s}}")
+	const head, high = "name,submit,duration,priority,cpu\n", "high,10,5,1,1\n"
+	wantRuns(t, play(t, queues, head+"low,0,500,0,1\n"+high), "low 0-120 125-625 Finished; high 120-125 Finished")
+	wantRuns(t, play(t, queues, head+"low,0,110,0,1\n"+high), "low 0-110 Finished; high 110-115 Finished")
+}
+
 func TestPreemptedJobsRunAgain(t *testing.T) {
 	s := play(t, oneQueue("nvidia.com/gpu=8", "preemption: {withinClusterQueue: LowerPriority},"),
 		"name,submit,duration,limit,priority,pods,nvidia.com/gpu\nlow,0,3600,,0,2,2\ntight,0,3600,3600,0,1,4\nhigh,1800,60,,1,1,8\n")

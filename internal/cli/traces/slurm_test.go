@@ -51,7 +51,8 @@ var site = object("ResourceFlavor", "name: a100", "spec: {nodeLabels: {gpu: a100
 	object("WorkloadPriorityClass", "name: high", "value: 100")
 
 // Each @ stands for a date and an hour.
-var history = strings.ReplaceAll(`JobID|JobName|User|Account|Partition|QOS|State|Submit|Eligible|Start|End|Elapsed|Timelimit|ReqTRES|AllocTRES
+var history = strings.ReplaceAll(`
+JobID|JobName|User|Account|Partition|QOS|State|Submit|Eligible|Start|End|Elapsed|Timelimit|ReqTRES|AllocTRES
 7|say "hi|ann|vision|gpu_long|high|COMPLETED|@00:00|@00:00|@01:00|@11:00|00:10:00|1-00:00:00|cpu=1,gres/gpu:h100=5|billing=9,cpu=8,gres/gpu:h100=5,gres/gpu=5,mem=1.50G,node=2
 7.batch|batch||vision|||COMPLETED|@01:00|@01:00|@01:00|@11:00|00:10:00|||cpu=4,node=1
 8_1|a|bo|Bio_Lab|debug|normal|TIMEOUT|@00:10|@00:30|@00:30|@01:35|00:01:05|01:00|gres/gpu=1|cpu=2,gres/gpu:a100=1,license/matlab=1,node=1
@@ -80,10 +81,13 @@ func TestSacct(t *testing.T) {
 	if got := trace.Origin.Std().Format("2006-01-02 15:04"); got != "2026-03-01 09:00" {
 		t.Errorf("it begins at %s", got)
 	}
-	s := play(t, site, strings.ReplaceAll(history, "\n", "|\n")) // as --parsable writes it
+	s := play(t, site, strings.ReplaceAll(history[1:], "\n", "|\n")) // as --parsable writes it
 	wantRuns(t, s, "7 0-600 Finished; 8_1 30-90 Stopped; 11+0 40-50 Finished; 11+0#2 50-172851 Finished")
 	if s.Jobs[0].Runs[0].Flavors[0] != "h100" || s.Total.Recorded.LongestWaitSeconds != 70 {
 		t.Errorf("got %+v and %+v", s.Jobs[0], s.Total.Recorded)
+	}
+	if a, h := s.Flavors[0], s.Flavors[1]; a.Name != "a100" || a.Started != 3 || h.Started != 1 || h.Usage[1].Nominal != 8 {
+		t.Errorf("the flavors are %+v", s.Flavors)
 	}
 }
 

@@ -106,6 +106,8 @@ func TestElasticRayServiceUpgradeToLargerPods(t *testing.T) {
 	roomy.cpu = 8
 	forBothConfigurations(t, roomy, func(s *scene) {
 		original := s.startsBesideRivals()
+		s.Submit("rest", queue, 4, func(job *batchv1.Job) { job.Spec.Template.Labels = map[string]string{rivalLabel: "rest"} })
+		s.Runs("rest")
 		s.Must(s.Client.Patch(s.Context(), s.job, client.RawPatch(types.JSONPatchType, []byte(`[
 			{"op": "add", "path": "/spec/rayClusterConfig/workerGroupSpecs/0/template/spec/containers/0/resources/requests/cpu",
 			 "value": "2"}]`))))
@@ -117,6 +119,7 @@ func TestElasticRayServiceUpgradeToLargerPods(t *testing.T) {
 		s.hasPods(3, 2)
 
 		s.Succeed("small")
+		s.Succeed("rest")
 		s.replaces(original)
 		s.hasPods(4, 0)
 		s.Uses(queue, 12)

@@ -173,6 +173,7 @@ func TestASeedAlwaysGoesTheSameWay(t *testing.T) {
 // The default seeds have none of these races.
 func TestRareRaces(t *testing.T) {
 	for seed, race := range map[uint64]string{
+		593:   "a set stays on its worker beside the copy of a replica that has no Workload any more",
 		7726:  "a group gets the object of its earlier Workload, which shows an admission to another queue",
 		9154:  "a set gets the object of its earlier Workload, and a check answers for that one",
 		10393: "a reservation is shown only after its release, and the next is the same",

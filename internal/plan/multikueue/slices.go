@@ -88,8 +88,8 @@ func (r *remoteObjects) resizeJob(original, remoteJob *cache.Object) *apiwrite.W
 // they only fall, since the worker gives away the quota of the pods that have gone.
 func (r *remoteObjects) remoteCounts(remoteJob *cache.Object) []int32 {
 	w := r.desired
-	if r.remoteWorkload == nil || !w.ShouldRun() || ledger.JobGone(w.Job) || !remote.Resizable(remoteJob.Kind, remoteJob.Object) ||
-		remoteJob.Object.GetDeletionTimestamp() != nil {
+	if w == nil || r.remoteWorkload == nil || !w.ShouldRun() || ledger.JobGone(w.Job) ||
+		!remote.Resizable(remoteJob.Kind, remoteJob.Object) || remoteJob.Object.GetDeletionTimestamp() != nil {
 		return nil
 	}
 	counts, sent, has := ledger.Counts(w.Spec), r.copyPodSets(), remote.Counts(remoteJob.Object)

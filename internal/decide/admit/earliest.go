@@ -39,7 +39,9 @@ func (f *fitAt) nodes(a *assigner, g grade, tasks []topology.Task, alone bool) (
 	needs := a.needsSoFar()
 	assignments := a.kept.placeAt(f.start, tasks, a.kept.keepsOnNodes(f.start, needs))
 	if assignments == nil {
-		room := func(start events.Time) bool { return a.kept.placeAt(start, tasks, a.kept.keepsOnNodes(start, needs)) != nil }
+		room := func(start events.Time) bool {
+			return a.kept.placeAt(start, tasks, a.kept.keepsOnNodes(start, needs)) != nil
+		}
 		f.next = min(f.next, a.kept.firstRoom(f.start, min(f.last, f.next), a.s.TopologyAssigned(), room))
 		return grade{}, events.FlavorRejection{Cause: events.RejectedNodesInUse}, placing{}
 	}
@@ -109,8 +111,7 @@ func (t *taker) fitsWhenIdle(need preempt.Need) bool {
 		return false
 	}
 	for _, k := range t.keepsOf(need) {
-		kept := k.need(need.Account.FlavorResource).Account
-		if k.keeper == nil && t.usageAt(quota.NoEnd, k.from).Exceeds(need.Account, need.Amount, kept) && !t.endsInTime(k) {
+		if k.keeper == nil && !t.usageAt(quota.NoEnd, k.from).Leaves(need.Account, need.Amount) && !t.endsInTime(k) {
 			return false
 		}
 	}

@@ -24,10 +24,7 @@ func (a *assigner) afterVictims(victims []preempt.Victim) *taker {
 	}
 	var notice events.Duration
 	for _, v := range victims {
-		cq, _ := v.Usage()
-		if policy := a.s.PreemptionAgainst(cq, a.cq).Spec; policy != nil {
-			notice = max(notice, policy.Notice)
-		}
+		notice = max(notice, ledger.NoticeOf(v.Workload))
 	}
 	t.end = t.end.Add(notice + stopAllowance)
 	return t

@@ -54,9 +54,9 @@ func protectionFor(w *ledger.Workload, r *events.Reason) string {
 }
 
 // Protected says until when a Workload that runs is no victim within its own queue. It is empty once that has passed.
-func Protected(s *ledger.State, w *ledger.Workload) string {
+func Protected(s *ledger.State, w *ledger.Workload, now events.Time) string {
 	cq, _ := w.Usage()
-	if cq == nil || w.ProtectedUntil(cq.Policies.Preemption) <= s.Now {
+	if cq == nil || w.ProtectedUntil(cq.Policies.Preemption) <= now {
 		return ""
 	}
 	section := cq.Policies.Preemption

@@ -8,6 +8,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger/nodes"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // Booking returns Status.Booking.
@@ -25,6 +26,9 @@ func (w *Workload) BookedAt() events.Time {
 	}
 	return w.Status.BookedAt
 }
+
+// BookedUses returns the quota that is kept for a booked Workload.
+func (w *Workload) BookedUses() []quota.Use { return w.uses(&w.Booking().Admission, nil) }
 
 // BookingOrder compares booked Workloads. Whoever comes first is the senior, and does not give way to the other.
 func BookingOrder(a, b *Workload) int {

@@ -31,8 +31,13 @@ type Explanation struct {
 	Preemption []string `json:"preemption,omitempty"`
 	// Suggestions were each tried on a copy of the state, and each gets it quota by itself.
 	Suggestions []Suggestion `json:"suggestions,omitempty"`
-	// EstimatedStart supposes that nothing arrives, and that jobs use all their maximum execution time.
+	// EstimatedStart supposes that nothing arrives, and that jobs use all their time limit or, if they declare none, a learned run time.
 	EstimatedStart events.Time `json:"estimatedStart,omitzero"`
+	Estimate       *Estimate   `json:"estimate,omitempty"`
+	// Booking is its own, and KeptForOthers has the bookings and Reservations that it waits for.
+	Booking       *Booking `json:"booking,omitempty"`
+	KeptForOthers Schedule `json:"keptForOthers,omitzero"`
+	PassedBy      *Passing `json:"passedBy,omitempty"`
 	// Notes say what could not be worked out, and why.
 	Notes []string `json:"notes,omitempty"`
 }
@@ -117,9 +122,10 @@ const (
 	SetBorrowingLimit Setting = "borrowingLimit"
 	SetWithinQueue    Setting = "withinClusterQueue"
 	SetReclaim        Setting = "reclaimWithinCohort"
-	SetPriority       Setting = "priority"   // of the Workload
-	SetCount          Setting = "count"      // of a pod set
-	AddToleration     Setting = "toleration" // of the taint whose key is To
+	SetPriority       Setting = "priority"           // of the Workload
+	SetCount          Setting = "count"              // of a pod set
+	AddToleration     Setting = "toleration"         // of the taint whose key is To
+	SetMaxExecTime    Setting = "maxExecTimeSeconds" // the job's label, or a Workload's maximumExecutionTimeSeconds
 )
 
 // Change sets one field.

@@ -103,6 +103,7 @@ type Queues struct {
 	Flavors       []Flavor       `json:"flavors"`
 	// HiddenLocalQueues is how many more there are, in namespaces that the viewer may not read.
 	HiddenLocalQueues int `json:"hiddenLocalQueues,omitzero"`
+	Schedule
 }
 
 // Quota is the quota and use of one resource in one flavor. A cohort's counts all below it.

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/jobs"
@@ -116,6 +117,11 @@ func newScene(seed uint64) scene {
 		}
 		sc.statements, sc.jobs = append(sc.statements, line), append(sc.jobs, name)
 	}
+	if seed%4 == 3 {
+		names := strings.Join([]string{"q0", "q1", "q2"}[:queues], ",")
+		policy := "policy p queues=" + names + " " + pick("{backfill: {bookAfter: 0s}}", "{backfill: {}}", "{preemption: {notice: 2s}}")
+		sc.statements = slices.Insert(sc.statements, 3+queues, policy)
+	}
 	switch r.IntN(6) {
 	case 0:
 		sc.afterwards = []datadriven.TestData{{Cmd: "deactivate", CmdArgs: []datadriven.CmdArg{{Key: pick(sc.jobs...)}}}}
@@ -161,6 +167,8 @@ func (s *story) change(e query.Explanation, changes []query.Change) {
 			})
 		case query.SetCount:
 			editJob(func(job *batchv1.Job) { job.Spec.Parallelism = new(int32(number)) })
+		case query.SetMaxExecTime:
+			editJob(func(job *batchv1.Job) { job.Labels[api.MaxExecTimeLabel] = c.To })
 		case query.SetPriority:
 			editWorkload(func(w *v1beta2.Workload) { w.Spec.Priority = new(int32(number)) })
 		case query.SetActive:

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -85,6 +86,9 @@ func (c *cluster) submit(ctx context.Context, j job) error {
 	o.Name, o.GenerateName, o.Labels[api.QueueLabel] = j.name, "", j.queue
 	if j.class != "" {
 		o.Labels[api.PriorityClassLabel] = j.class
+	}
+	if j.limit != 0 {
+		o.Labels[api.MaxExecTimeLabel] = strconv.Itoa(int(j.limit.Seconds()))
 	}
 	o.Spec.Template.Spec.Containers[0].Resources.Limits[gpu] = *resource.NewQuantity(j.gpus, resource.DecimalSI)
 	if _, err := c.jobs.Create(ctx, &o, metav1.CreateOptions{}); err != nil {

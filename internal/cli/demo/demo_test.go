@@ -166,6 +166,7 @@ var story = []string{
 	"admit train-1", "admit train-2", "wait giant", "Running: train-1, train-2. Suspended: train-3, giant.",
 	"finish train-1", "admit urgent", "finish urgent", "admit train-3", "Running: train-2, train-3. Suspended: giant.",
 	"admit sweep", "evict sweep", "admit dictate", "Running: dictate. Suspended: sweep.", "finish dictate", "admit sweep",
+	"admit prepare", "book pretrain", "admit eval-1", "admit eval-2", "Suspended: pretrain, ablate.", "admit pretrain",
 	`Verified \d+ cycles`, "job/finetune in namespace default is waiting", "from 4 to 6", "Who holds that quota", "job/sweep",
 }
 

@@ -24,7 +24,7 @@ func (d *demo) play(ctx context.Context, s scene) error {
 		for _, j := range st.submit {
 			open = append(open, j.name)
 		}
-		open = slices.DeleteFunc(open, func(name string) bool { return name == st.end })
+		open = slices.DeleteFunc(open, func(name string) bool { return slices.Contains(st.end, name) })
 		if err := d.take(ctx, st, open); err != nil {
 			return err
 		}
@@ -40,9 +40,9 @@ func (d *demo) take(ctx context.Context, st step, open []string) error {
 			return err
 		}
 	}
-	if st.end != "" {
-		if err := d.cluster.end(ctx, st.end); err != nil {
-			return fmt.Errorf("cannot end Job %s: %w", st.end, err)
+	for _, name := range st.end {
+		if err := d.cluster.end(ctx, name); err != nil {
+			return fmt.Errorf("cannot end Job %s: %w", name, err)
 		}
 	}
 	var seen settled

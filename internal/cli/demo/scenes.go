@@ -1,9 +1,12 @@
 package demo
 
-import _ "embed" // for the manifests
+import (
+	_ "embed" // for the manifests
+	"time"
+)
 
 // scenes are played in order, on one cluster.
-var scenes = []scene{oneTeam, twoTeams}
+var scenes = []scene{oneTeam, twoTeams, largeJob}
 
 // explained is a Job that still waits at the end.
 const explained = "finetune"
@@ -20,7 +23,7 @@ type scene struct {
 type step struct {
 	caption string
 	submit  []job
-	end     string
+	end     []string
 	running []string
 }
 
@@ -29,6 +32,7 @@ type job struct {
 	name, queue string
 	gpus        int64
 	class       string
+	limit       time.Duration
 }
 
 var (
@@ -38,6 +42,8 @@ var (
 	oneTeamQueues []byte
 	//go:embed scenes/two-teams.yaml
 	twoTeamsQueues []byte
+	//go:embed scenes/large-job.yaml
+	largeJobQueues []byte
 )
 
 var oneTeam = scene{
@@ -58,11 +64,11 @@ var oneTeam = scene{
 		running: []string{"train-1", "train-2"},
 	}, {
 		caption: "train-1 ends. Priority goes before age.",
-		end:     "train-1",
+		end:     []string{"train-1"},
 		running: []string{"train-2", "urgent"},
 	}, {
 		caption: "urgent ends, which makes room for the next in line.",
-		end:     "urgent",
+		end:     []string{"urgent"},
 		running: []string{"train-2", "train-3"},
 	}},
 }
@@ -80,11 +86,37 @@ var twoTeams = scene{
 		running: []string{"dictate"},
 	}, {
 		caption: "dictate ends, and vision borrows again.",
-		end:     "dictate",
+		end:     []string{"dictate"},
 		running: []string{"sweep"},
 	}, {
 		caption: "vision submits a Job of 4 GPUs, and only 2 are left.",
 		submit:  []job{{name: explained, queue: "vision", gpus: 4}},
 		running: []string{"sweep"},
+	}},
+}
+
+var largeJob = scene{
+	title:  "A large Job: the ClusterQueue llm has 8 GPUs, and a QueuePolicy with backfill",
+	queues: largeJobQueues,
+	steps: []step{{
+		caption: "Submit a Job of 4 GPUs, with a time limit of an hour.",
+		submit:  []job{{name: "prepare", queue: "llm", gpus: 4, limit: time.Hour}},
+		running: []string{"prepare"},
+	}, {
+		caption: "Submit a Job that needs all 8. It is booked for when that hour is up.",
+		submit:  []job{{name: "pretrain", queue: "llm", gpus: 8, limit: 12 * time.Hour}},
+		running: []string{"prepare"},
+	}, {
+		caption: "4 GPUs are free until then. A Job of six hours would delay pretrain, but two of ten minutes fill the gap.",
+		submit: []job{
+			{name: "ablate", queue: "llm", gpus: 2, limit: 6 * time.Hour},
+			{name: "eval-1", queue: "llm", gpus: 2, limit: 10 * time.Minute},
+			{name: "eval-2", queue: "llm", gpus: 2, limit: 10 * time.Minute},
+		},
+		running: []string{"prepare", "eval-1", "eval-2"},
+	}, {
+		caption: "The three that run end early, and so pretrain starts early.",
+		end:     []string{"eval-1", "eval-2", "prepare"},
+		running: []string{"pretrain"},
 	}},
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/docket-queue/docket/internal/query"
+	"github.com/docket-queue/docket/internal/query/terminal"
 )
 
 // node is a cohort, a ClusterQueue or a LocalQueue.
@@ -54,6 +55,15 @@ func (s *Session) Tree(ctx context.Context, at query.Moment, o Output) error {
 	}
 	if err := p.table(s.Out, header, rows); err != nil {
 		return err
+	}
+	// Without headers, a script could not tell the second table's rows from the first's.
+	if kept := terminal.ScheduleRows(queues.Schedule); kept != nil && !p.NoHeaders {
+		if _, err := fmt.Fprintln(s.Out); err != nil {
+			return err
+		}
+		if err := p.table(s.Out, terminal.ScheduleHeader, kept); err != nil {
+			return err
+		}
 	}
 	if !p.NoHeaders {
 		s.note("%s own quota in use   %s borrowed   %s not used here", ownMark, borrowedMark, freeMark)

@@ -9,7 +9,6 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/admit"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/sandbox"
 )
@@ -48,30 +47,6 @@ func (r Reader) advise(e *query.Explanation, w *ledger.Workload) {
 	}
 }
 
-func (a *adviser) estimateStart() {
-	limited := slices.ContainsFunc(a.w.Queue.ClusterQueue.Root.Queues, func(n *quota.Node) bool {
-		return slices.ContainsFunc(ledger.QueueAt(n).Running, func(w *ledger.Workload) bool { return w.Spec.MaxSeconds > 0 })
-	})
-	a.left, a.gaveUp = effort/2, false
-	switch {
-	case a.unchanged != nil && a.unchanged.Subject.KeepsQuota():
-		a.e.Notes = append(a.e.Notes, "Nothing needs to change: it gets quota once the work that is stopping or starting has done so")
-		return
-	case limited || a.w.RequeueAt() != 0:
-		a.e.EstimatedStart = a.estimate()
-	}
-	switch {
-	case a.e.EstimatedStart != 0:
-	case a.gaveUp:
-		a.e.Notes = append(a.e.Notes, "No estimate of its start: too much work comes before it")
-	default:
-		a.e.Notes = append(
-			a.e.Notes,
-			"No estimate of its start: it would still wait once all work that declares a maximum execution time has ended",
-		)
-	}
-}
-
 func (a *adviser) offer(m remedy, t *sandbox.Trial) {
 	s := m.suggestion(a.w, t.Evictions)
 	if s.Changes != nil && !slices.ContainsFunc(a.e.Suggestions, func(other query.Suggestion) bool { return other.Message == s.Message }) {
@@ -107,6 +82,7 @@ func (a *adviser) suggest() {
 	if a.w.Replaced() == nil { // a growth takes what is free anyway, and keeps its flavors
 		a.lowerCount()
 		a.tolerate()
+		a.shortenLimit()
 	}
 	slices.SortStableFunc(a.e.Suggestions, func(x, y query.Suggestion) int {
 		return cmp.Or(cmp.Compare(x.Preempts, y.Preempts), cmp.Compare(len(x.Changes), len(y.Changes)))
@@ -164,10 +140,11 @@ func (a *adviser) priorityFor(effective int64) int32 {
 
 // priorityOfFirst returns what would put the Workload first in line, or nil if it is.
 func (a *adviser) priorityOfFirst() (first *int32) {
+	order := a.State.Order(a.w.Queue.ClusterQueue)
 	for bucket := range a.w.Queue.ClusterQueue.Buckets {
 		head := bucket.Head().Workload
 		equal := a.priorityFor(head.EffectivePriority())
-		if ledger.QueueOrder(head, a.w) < 0 && equal < math.MaxInt32 && (first == nil || equal >= *first) {
+		if order(head, a.w) < 0 && equal < math.MaxInt32 && (first == nil || equal >= *first) {
 			first = new(equal + 1)
 		}
 	}

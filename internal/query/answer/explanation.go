@@ -28,7 +28,7 @@ func (r Reader) explain(it subject) query.Explanation {
 	if w.Aside() != "" && (w.Admission() != nil || w.Ended()) { // else that is its message
 		e.Notes = append(e.Notes, explain.Aside("The Workload", w.Aside()))
 	}
-	if protected := explain.Protected(r.State, w); protected != "" {
+	if protected := explain.Protected(r.State, w, r.At.Time); protected != "" {
 		e.Notes = append(e.Notes, protected)
 	}
 	e.Worker = w.Dispatch().Worker
@@ -44,6 +44,10 @@ func (r Reader) explain(it subject) query.Explanation {
 		position, e.InLine = r.position(w)
 		e.Position = &position
 	}
+	if w.Booking() != nil {
+		e.Booking = new(r.booking(w))
+	}
+	e.KeptForOthers = r.waitedFor(w)
 	switch {
 	case w.QuotaClaim() != nil:
 		e.Holders = r.victims(w)

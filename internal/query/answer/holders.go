@@ -30,11 +30,7 @@ func (r Reader) holders(own *ledger.ClusterQueue, needs []preempt.Need) []query.
 			h := holding{w: w, queue: cq.Name}
 			_, uses := w.Usage()
 			for _, u := range uses {
-				if i := slices.IndexFunc(
-					needs,
-					func(n preempt.Need) bool { return n.Account.FlavorResource == u.FlavorResource },
-				); i >= 0 &&
-					u.Amount != (quota.Amount{}) {
+				if i := sought(needs, u); i >= 0 {
 					h.uses = append(h.uses, u)
 					h.size += u.Amount.Float() / needs[i].Amount.Float()
 				}
@@ -46,6 +42,13 @@ func (r Reader) holders(own *ledger.ClusterQueue, needs []preempt.Need) []query.
 	}
 	slices.SortFunc(holdings, largestFirst)
 	return r.nameOrSum(holdings)
+}
+
+// sought returns the index of the need that a use takes from, or -1.
+func sought(needs []preempt.Need, u quota.Use) int {
+	return slices.IndexFunc(needs, func(n preempt.Need) bool {
+		return n.Account.FlavorResource == u.FlavorResource && u.Amount != (quota.Amount{})
+	})
 }
 
 func largestFirst(a, b holding) int {

@@ -19,6 +19,7 @@ func (r Reader) Queues() query.Queues {
 		ClusterQueues: []query.ClusterQueue{},
 		LocalQueues:   []query.LocalQueue{},
 		Flavors:       []query.Flavor{},
+		Schedule:      r.schedule(),
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Quota.Cohorts)) {
 		n := s.Quota.Cohorts[name]

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -18,11 +19,12 @@ import (
 // remedy is some changes for a waiting Workload. Each also undoes whatever
 // deactivation or stop policy is in its way.
 type remedy struct {
-	tolerate []string // keys of taints
-	podSet   int
-	count    int32 // for podSet, unless 0
-	priority *int32
-	raises   []raise
+	tolerate   []string // keys of taints
+	podSet     int
+	count      int32 // for podSet, unless 0
+	maxSeconds int32 // unless 0
+	priority   *int32
+	raises     []raise
 	// Preemption policies, unless empty:
 	withinQueue, reclaim events.Victims
 	borrow               bool // the raises are of borrowing limits, not of nominal quota
@@ -44,7 +46,7 @@ func (m remedy) apply(t *sandbox.Trial) {
 			t.Settle()
 		}
 	}
-	edit(m.count > 0 || m.tolerate != nil, func(o *events.Workload) { o.Spec = m.spec(o.Spec) })
+	edit(m.count > 0 || m.tolerate != nil || m.maxSeconds > 0, func(o *events.Workload) { o.Spec = m.spec(o.Spec) })
 	if m.priority != nil { // a job's class reaches both its slices
 		t.Edit(t.Slice, func(o *events.Workload) { o.Priority = *m.priority })
 	}
@@ -63,6 +65,7 @@ func (m remedy) apply(t *sandbox.Trial) {
 		t.Put(&o)
 	}
 	t.Settle()
+	t.AwaitNotice()
 }
 
 func (m remedy) spec(old *events.Spec) *events.Spec {
@@ -72,6 +75,9 @@ func (m remedy) spec(old *events.Spec) *events.Spec {
 	spec.PreferenceHash = events.Hash{}
 	if m.count > 0 {
 		spec.PodSets[m.podSet].Count = m.count
+	}
+	if m.maxSeconds > 0 {
+		spec.MaxSeconds = m.maxSeconds + int32(timeToEdit/events.Second)
 	}
 	for i := range spec.PodSets {
 		pod := &spec.PodSets[i].Pod
@@ -140,6 +146,14 @@ func (m remedy) suggestion(w *ledger.Workload, preempts int) query.Suggestion {
 		podSet := &w.Spec.PodSets[m.podSet]
 		add(query.Change{Setting: query.SetCount, PodSet: podSet.Name, From: number(podSet.Count), To: number(m.count)},
 			"lower the number of pods in pod set %s from %d to %d", podSet.Name, podSet.Count, m.count)
+	}
+	if m.maxSeconds > 0 {
+		c := query.Change{Setting: query.SetMaxExecTime, To: number(m.maxSeconds)}
+		if w.Spec.MaxSeconds > 0 {
+			c.From = number(w.Spec.MaxSeconds)
+		}
+		add(c, "set its maximum execution time to %d seconds (%s), if that is enough for it",
+			m.maxSeconds, time.Duration(m.maxSeconds)*time.Second)
 	}
 	if m.priority != nil {
 		add(

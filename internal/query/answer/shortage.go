@@ -44,6 +44,9 @@ func (r Reader) shortage(e *query.Explanation, w *ledger.Workload) {
 	if len(attainable) > 0 {
 		e.Holders = r.holders(w.Queue.ClusterQueue, attainable)
 	}
+	if e.Status == query.Waiting {
+		e.PassedBy = r.passing(w, attainable)
+	}
 	space := r.placements(e, w)
 	if (len(attainable) > 0 || space != nil) && (e.Status == query.Waiting || w.Replaced() != nil) {
 		e.Preemption = r.noPreemption(w, attainable, space)

@@ -1,7 +1,6 @@
 package answer
 
 import (
-	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/query/sandbox"
 )
@@ -71,22 +70,4 @@ func (ts *trials) run(act func(*sandbox.Trial)) *sandbox.Trial {
 func (ts *trials) try(m remedy) (*sandbox.Trial, bool) {
 	t := ts.run(m.apply)
 	return t, t != nil && t.Subject.KeepsQuota()
-}
-
-// estimate returns when the Workload gets quota if only time passes, or 0.
-func (ts *trials) estimate() events.Time {
-	t := ts.run(func(t *sandbox.Trial) {
-		for t.Settle(); !t.Subject.KeepsQuota() && !t.Shallow && t.Next() != 0 && t.Steps < ts.left && !t.Spent(); t.Settle() {
-			if t.Horizon != 0 && t.Next() >= t.Horizon {
-				ts.gaveUp = true
-				return
-			}
-			t.RunUntil(t.Next())
-		}
-	})
-	if t == nil || !t.Subject.KeepsQuota() {
-		ts.gaveUp = ts.gaveUp || ts.left <= 0
-		return 0
-	}
-	return t.Now()
 }

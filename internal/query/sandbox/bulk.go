@@ -23,7 +23,7 @@ func (sc *Scene) running(cq *ledger.ClusterQueue) (kept []*ledger.Workload) {
 	}
 	var ends []events.Time
 	for _, w := range cq.Running[n:] {
-		if end := w.TimeLimit(); end != 0 {
+		if end := sc.expectedEnd(w); end != 0 {
 			ends = append(ends, end)
 		}
 	}
@@ -34,8 +34,15 @@ func (sc *Scene) running(cq *ledger.ClusterQueue) (kept []*ledger.Workload) {
 		sc.horizon = min(cmp.Or(sc.horizon, horizon), horizon)
 	}
 	var rest []*ledger.Workload
+	unprotected := 0
 	for i, w := range cq.Running {
-		if end := w.TimeLimit(); i < n || (end != 0 && end < horizon) || w.ClaimedBy() != 0 || w.DomainAssignments() != nil {
+		victim := i < n
+		if w.ProtectedUntil(cq.Policies.Preemption) <= sc.source.Now {
+			unprotected++
+			victim = unprotected <= n
+		}
+		going := w.ClaimedBy() != 0 || w.UnderNotice()
+		if end := sc.expectedEnd(w); victim || going || (end != 0 && end < horizon) || w.DomainAssignments() != nil {
 			kept = append(kept, w)
 		} else {
 			rest = append(rest, w)

@@ -117,6 +117,10 @@ type Trial struct {
 	Horizon events.Time
 	// Evictions counts the preemptions.
 	Evictions int
+	// Learned is kept up to date after Expect.
+	Learned Learned
+
+	scene *Scene
 }
 
 // Try returns a copy of the scene, in which all that is stopping is about to have
@@ -144,7 +148,8 @@ func (sc *Scene) Try(now events.Time) *Trial {
 		put(ledger.Entry{Object: &ledger.Object{Object: o, Supposed: supposed}})
 		put(ledger.Entry{Workload: detach(w, o.UID)})
 	}
-	t := &Trial{World: on(ledger.Restore(entries), max(now, header.Now)), Horizon: sc.horizon}
+	entries = append(entries, sc.source.HistoryEntries(sc.work)...)
+	t := &Trial{World: on(ledger.Restore(entries), max(now, header.Now)), Horizon: sc.horizon, scene: sc}
 	if old := sc.subject.Replaced(); old != nil {
 		t.Slice = UIDOf(old.ID)
 	}

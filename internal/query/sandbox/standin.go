@@ -61,9 +61,17 @@ func (w *World) run(entry *ledger.Workload) {
 	for _, r := range behavior.GivesBack {
 		show(r.After, func(status *events.Status) { status.Reclaimable = r.Pods })
 	}
+	w.end(entry, behavior, 0)
+}
+
+// end has a stand-in finish in its time, of which it has already had some.
+func (w *World) end(entry *ledger.Workload, behavior *Behavior, had events.Duration) {
 	runs, outcome := behavior.Runs, cmp.Or(behavior.Outcome, events.Succeeded)
 	if deadline := events.Duration(entry.Spec.DeadlineSeconds) * events.Second; deadline > 0 && deadline < runs {
 		runs, outcome = deadline, events.Failed // Kubernetes ends such a Job, and not the scheduler
+	}
+	if runs < Forever {
+		runs = max(runs-had, 0)
 	}
 	// It finishes before it goes, so that the scheduler learns from it as from a real job.
 	w.during(entry, runs, func() {

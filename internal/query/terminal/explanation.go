@@ -27,10 +27,14 @@ func Explanation(w io.Writer, e query.Explanation) error {
 	for _, s := range e.Suggestions {
 		suggestions = append(suggestions, s.Message)
 	}
+	if e.PassedBy != nil {
+		p.List("Later jobs pass it", []string{e.PassedBy.Message})
+	}
 	p.List("Any one of these would let it in", suggestions)
 	p.Row()
 	summary(&p, &e)
 	p.List("Notes", e.Notes)
+	keptForOthers(&p, e.KeptForOthers)
 	flavors(&p, e.Flavors)
 	if len(e.Holders) > 0 && e.Status == query.Preempting {
 		p.Heading("Whom it waits for")
@@ -60,9 +64,15 @@ func summary(p *Page, e *query.Explanation) {
 	if e.Position != nil {
 		field("Place in line", fmt.Sprintf("%d of %d", e.Position.Place(), e.InLine))
 	}
-	if e.EstimatedStart != 0 {
-		field("Estimated start", fmt.Sprintf("%s, in %s, if nothing comes before it and jobs use all their time",
-			Time(e.EstimatedStart), Span(events.Duration(e.EstimatedStart-e.At.Time))))
+	in := func(t events.Time) string { return Time(t) + ", in " + Span(t.Sub(e.At.Time)) }
+	if e.Booking != nil && e.Booking.Start != 0 {
+		field("Booked to start by", in(e.Booking.Start))
+	}
+	if e.Estimate != nil {
+		field("Estimated start", in(e.EstimatedStart)+", "+e.Estimate.Message)
+		field("Confidence", string(e.Estimate.Confidence))
+	} else if e.EstimatedStart != 0 { // the scheduler may be of an earlier release
+		field("Estimated start", in(e.EstimatedStart))
 	}
 	if e.ClusterQueue != "" {
 		field("Queue", e.LocalQueue+", of ClusterQueue "+e.ClusterQueue)

@@ -3,6 +3,7 @@
 import { h } from './dom.js';
 import { amounts, between, brief, count, duration, flavors, number, plural, priorityOf, sentence, stamp } from './format.js';
 import { badge, jobLink, queueLink, table } from './parts.js';
+import { entries, keeper, when } from './schedule.js';
 
 const section = (title, ...body) => h('section', h('h3', title), body);
 const reasons = (title, list) => list?.length > 0 && section(title, list.map((text) => h('p', sentence(text))));
@@ -10,8 +11,10 @@ const reasons = (title, list) => list?.length > 0 && section(title, list.map((te
 export const explanation = (e, now) => h('div', { id: 'explanation' },
   h('p.verdict', badge(e.status), ' ', e.position && h('b', `Place ${count(e.position.inClusterQueue + 1)}`, e.inLine > 0 && ` of ${count(e.inLine)}`)),
   e.message && h('p', sentence(e.message)),
+  e.passedBy && section('Later jobs pass it', h('p', e.passedBy.message)),
   e.suggestions?.length > 0 && section('What would let it in', h('ul.suggestions', e.suggestions.map((s) => h('li', sentence(s.message))))),
   facts(e, now),
+  e.keptForOthers && section('Kept for others', h('ul.holders', entries(e.keptForOthers).map((x) => kept(x, now)))),
   e.flavors?.length > 0 && section('What it needs', e.flavors.map((f) => fit(f, e.flavors.some((other) => other.podSet !== f.podSet)))),
   e.placements?.map((p) => section(`Nodes of ${p.flavor}, for ${p.podSet}`, h('p', p.message),
     p.occupants?.length > 0 && h('ul.holders', p.occupants.map((x) => holder(x, now))),
@@ -22,9 +25,15 @@ export const explanation = (e, now) => h('div', { id: 'explanation' },
   e.eviction && eviction(e.eviction),
   reasons('Notes', e.notes));
 
+const ahead = (time, now) => [stamp(time), h('span.quiet', ` in\u00a0${between(now, time)}`)];
+
+const kept = (x, now) => h('li', h('span', keeper(x)), h('span', amounts(x.quota)), h('small.quiet', when(x, now)));
+
 function facts(e, now) {
   const rows = [
-    ['Estimated start', e.estimatedStart && [stamp(e.estimatedStart), h('span.quiet', ` in\u00a0${between(now, e.estimatedStart)}`)]],
+    ['Booked to start by', e.booking?.start && ahead(e.booking.start, now)],
+    ['Estimated start', e.estimatedStart && ahead(e.estimatedStart, now)],
+    ['Confidence', e.estimate && [e.estimate.confidence, h('span.quiet', `, ${e.estimate.message}`)]],
     ['Waits for', e.waitsFor && [e.waitsFor, e.since && h('span.quiet', ` (${between(e.since, now)} so far)`)]],
     ['Queue', (e.localQueue || e.clusterQueue) && [e.localQueue, e.clusterQueue && [' → ', queueLink(e.clusterQueue)]]],
     ['Priority', priorityOf(e)],

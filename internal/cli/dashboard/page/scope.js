@@ -7,6 +7,7 @@ import { ancestors, fullest, queuesBelow } from './hierarchy.js';
 import { lists } from './lists.js';
 import { badge, empty, offsetOf, pager, pageSize, queueLink, table } from './parts.js';
 import { racks } from './racks.js';
+import { schedule } from './schedule.js';
 import { manyQueues, usage } from './tree.js';
 import { link, toScope, view } from './view.js';
 
@@ -24,6 +25,7 @@ export function scope({ queues, tree, jobs, domains, now }, timeline) {
       h('p.quiet', subtitle(node, queues))),
     node.active === false && h('p.notice', badge('Inactive'), ' ', sentence(node.message ?? '')),
     bare ? empty('There are no ClusterQueues at this moment.') : cards(node, timeline, view.at && now),
+    schedule(node, queues, now),
     (node.type === 'cohort' || queuesBelow(node).length > manyQueues) && members(node),
     domains && racks(domains.flavors),
     jobs && lists(node, jobs, now),

@@ -12,7 +12,7 @@ let changed;
 
 export let view = read(location.hash.slice(1));
 
-export const firstPages = { line: '', holding: '', other: '', members: '', racks: '' };
+export const firstPages = { line: '', holding: '', other: '', members: '', racks: '', schedule: '' };
 export const noJob = { namespace: '', kind: '', name: '', find: '' };
 export const toScope = ({ cohort = '', queue = '' }) => ({ ...firstPages, cohort, queue });
 export const toJob = ({ namespace, kind, name }) => ({ ...noJob, namespace, kind, name });

@@ -124,7 +124,8 @@ func checkExplanation(t *testing.T, a query.Answerer, v query.Viewer, item query
 	must(t, err)
 	var e query.Explanation
 	must(t, json.Unmarshal([]byte(out.String()), &e))
-	if e.Workload.Workload == item.Workload && (e.Status != item.Status || !cmp.Equal(e.Position, item.Position)) {
+	grows := item.Quota != nil && e.InLine > 0 // the explanation's place is then that of the growth
+	if e.Workload.Workload == item.Workload && (e.Status != item.Status || (!grows && !cmp.Equal(e.Position, item.Position))) {
 		t.Errorf("%s at %s is listed as %s, %v, and explained as %s, %v", item.Ref, &at, item.Status, item.Position, e.Status, e.Position)
 	}
 	return out.String() + raw(t, a, v, about(query.AboutHistory, item.Ref, query.Moment{}))

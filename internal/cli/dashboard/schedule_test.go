@@ -34,7 +34,7 @@ func schedule(t *testing.T, b browser) {
 	b.sees("#schedule", "llm/pretrain", "starts within 59m", "Reservation deadline", "starts in 2h", "Reservation upgrade", "empty in lab")
 	b.holds(`[...document.querySelectorAll('#schedule rect')].map((bar) => bar.getBoundingClientRect())` +
 		`.every((box, i, all) => all.length >= 3 && box.width > 0 && (i === 0 || all[i - 1].left <= box.left))`)
-	b.sees("#explanation", "Kept for others", "llm/pretrain", "maximum execution time to 2700 seconds")
+	b.sees("#explanation", "KEPT FOR OTHERS", "llm/pretrain", "maximum execution time to 2700 seconds")
 	if *schedulePicture != "" {
 		b.screenshot(*schedulePicture)
 	}

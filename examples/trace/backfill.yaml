@@ -4,4 +4,5 @@ metadata:
   name: backfill
 spec:
   clusterQueues: [gpu]
-  backfill: {}
+  backfill:
+    bookAfter: 2h # the default, 72h, is longer than this history

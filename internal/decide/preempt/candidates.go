@@ -45,15 +45,15 @@ type candidates struct {
 	q      *search
 	policy events.Victims
 	lists  [][]*ledger.Workload
-	// protection is what counts against this preemptor.
-	protection ledger.Section[events.PreemptionPolicy]
 }
 
 // candidates lists those of a source up to a priority.
 func (q *search) candidates(from source, limit int64) *candidates {
-	c := &candidates{source: from, q: q, policy: policyFor(q.w, from.cq), protection: q.State.PreemptionAgainst(from.cq, q.cq)}
+	c := &candidates{source: from, q: q, policy: policyFor(q.w, from.cq)}
 	limit = min(limit, maxVictimPriority(c.policy, q.w))
-	for _, list := range holdersUpTo(q.State, q.w, from.cq, limit) {
+	lists := holdersUpTo(q.State, q.w, from.cq, limit)
+	lists[running] = q.withoutProtected(from.cq, lists[running])
+	for _, list := range lists {
 		if len(list) == 0 {
 			continue
 		}
@@ -73,14 +73,15 @@ func (q *search) candidates(from source, limit int64) *candidates {
 // holdersUpTo returns those who hold or claim a queue's quota, the least harm first, but
 // for those whose priority keeps them from being w's candidates.
 func holdersUpTo(s *ledger.State, w *ledger.Workload, cq *ledger.ClusterQueue, limit int64) [3][]*ledger.Workload {
-	upToLimit := func(list []*ledger.Workload) []*ledger.Workload {
-		return list[:sort.Search(len(list), func(i int) bool { return list[i].EffectivePriority() > limit })]
-	}
 	claimants := cq.Claimants
 	if !competesByShare(s, w, cq) {
-		claimants = upToLimit(claimants)
+		claimants = upToPriority(claimants, limit)
 	}
-	return [...][]*ledger.Workload{upToLimit(cq.Stopping), claimants, upToLimit(cq.Running)}
+	return [...][]*ledger.Workload{upToPriority(cq.Stopping, limit), claimants, upToPriority(cq.Running, limit)}
+}
+
+func upToPriority(list []*ledger.Workload, limit int64) []*ledger.Workload {
+	return list[:sort.Search(len(list), func(i int) bool { return list[i].EffectivePriority() > limit })]
 }
 
 func (c *candidates) empty() bool             { return len(c.lists) == 0 }

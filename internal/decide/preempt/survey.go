@@ -4,8 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // Count is how many Workloads hold what is sought, and how many of them the
@@ -51,9 +53,13 @@ func (q *search) count(c *Count, from source) {
 			c.Holders++
 		}
 	}
-	q.BeginAttempt()
-	for allowed := q.candidates(from, math.MaxInt64); !allowed.empty(); allowed.pop() {
-		c.Allowed++
+	allowedAt := func(at events.Time) (n int) {
+		q.protections.at = at
+		for allowed := q.candidates(from, math.MaxInt64); !allowed.empty(); allowed.pop() {
+			n++
+		}
+		return n
 	}
-	c.Protected += len(q.protections.passed)
+	ever, now := allowedAt(quota.Forever), allowedAt(0)
+	c.Allowed, c.Protected = c.Allowed+now, c.Protected+ever-now
 }

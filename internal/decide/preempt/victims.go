@@ -57,7 +57,10 @@ type Finder struct {
 }
 
 // Forget must be called whenever usage has changed.
-func (f *Finder) Forget() { clear(f.borrowers) }
+func (f *Finder) Forget() {
+	clear(f.borrowers)
+	clear(f.protections.ofQueues)
+}
 
 // search is one Workload's search.
 type search struct {

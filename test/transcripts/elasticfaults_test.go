@@ -112,19 +112,24 @@ func TestTwoActuatorsUngateNoMorePodsThanHaveQuota(t *testing.T) {
 }
 
 func TestLateUngatingTakesNoQuotaFromAPreemptor(t *testing.T) {
-	s := gated(t, "", "cpu=3 withinClusterQueue=LowerPriority")
-	s.submit("job sweep queue=q pods=3 completions=100 cpu=1 elastic shrinksTo=1")
-	s.stage.DelayUngating(10 * time.Second)
-	s.deletePod("sweep", "2")
-	stop := s.stage.DeposeActuator()
-	s.apply("job urgent queue=q cpu=2 priority=9")
-	s.stage.Pass(2 * time.Second)
-	stop()
-	ungated, _ := s.countPodWrites()
-	s.stage.Pass(time.Minute)
-	s.wantPods("sweep", "suspend=false, 1 pods ungated, 2 gated")
-	if *ungated != 0 || cluster.Suspended(s.job("urgent")) {
-		t.Errorf("%d pods were ungated after the shrink, or the preemptor waits", *ungated)
+	for _, deposed := range []bool{false, true} {
+		s := gated(t, "", "cpu=3 withinClusterQueue=LowerPriority")
+		s.submit("job sweep queue=q pods=3 completions=100 cpu=1 elastic shrinksTo=1")
+		stop := func() {}
+		if deposed { // it sees pods go, and has quota for those that follow
+			stop = s.stage.DeposeActuator()
+		} else { // a patch is under way
+			s.stage.DelayUngating(10 * time.Second)
+			s.deletePod("sweep", "2")
+		}
+		ungated, _ := s.countPodWrites()
+		s.submit("job urgent queue=q cpu=2 priority=9")
+		stop()
+		s.stage.Pass(time.Minute)
+		s.wantPods("sweep", "suspend=false, 1 pods ungated, 2 gated")
+		if *ungated != 0 || cluster.Suspended(s.job("urgent")) {
+			t.Errorf("deposed %t: %d pods were ungated during or after the shrink, or the preemptor waits", deposed, *ungated)
+		}
 	}
 }
 

@@ -40,5 +40,6 @@ func schedule(t *testing.T, b browser) {
 	}
 	b.click("#schedule a.job", "pretrain")
 	b.sees("#explanation", "Booked to start by", "Confidence High")
-	b.visit(t, page).sees("#schedule", "Reservation typo", "not in force", "ClusterQueue lmm does not exist")
+	b.click("h1 a", "Cluster")
+	b.sees("#schedule", "Reservation typo", "not in force", "ClusterQueue lmm does not exist")
 }

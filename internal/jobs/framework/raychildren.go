@@ -50,7 +50,8 @@ func DecodeChildCluster(raw []byte) (*ChildCluster, error) {
 	}
 	origin := metadata.Labels[rayOriginLabel]
 	metadata.Labels, metadata.Annotations = nil, nil
-	child := &ChildCluster{ObjectMeta: metadata, sizes: []podSetSize{{rayHead, 1}}, madeForParent: origin == "RayJob" || origin == "RayService"}
+	child := &ChildCluster{ObjectMeta: metadata, sizes: []podSetSize{{rayHead, 1}}}
+	child.madeForParent = origin == "RayJob" || origin == "RayService"
 	if child.madeForParent || len(child.OwnerReferences) > 0 {
 		for _, group := range append([]node{root.at("spec.headGroupSpec")}, root.all("spec.workerGroupSpecs[*]")...) {
 			child.templates = append(child.templates, marksOf(group))

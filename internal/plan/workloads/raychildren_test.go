@@ -34,7 +34,8 @@ func (c *child) set(raw []byte) {
 	c.version++
 	c.raw = must(jsonpatch.MergePatch(raw, []byte(`{"metadata": {"name": "child", "namespace": "lab", "uid": "uid-of-child", `+
 		`"resourceVersion": "`+strconv.Itoa(c.version)+`"}}`)))
-	c.Planner.Cache.Watched(cache.NewObject(observe.Seen{Kind: apiwrite.KindChildCluster, Object: must(framework.DecodeChildCluster(c.raw))}), false)
+	seen := observe.Seen{Kind: apiwrite.KindChildCluster, Object: must(framework.DecodeChildCluster(c.raw))}
+	c.Planner.Cache.Watched(cache.NewObject(seen), false)
 }
 
 func (c *child) patch(w *apiwrite.Write) {
@@ -53,8 +54,8 @@ func (c *child) marks() string {
 	_ = must(0, json.Unmarshal(c.raw, &cluster))
 	var all []string
 	for _, g := range append([]group{cluster.Spec.HeadGroupSpec}, cluster.Spec.WorkerGroupSpecs...) {
-		t := g.Template
-		all = append(all, fmt.Sprintf("%v %s %t", t.Spec.SchedulingGates, t.Labels[api.PodSetLabel], t.Annotations[api.SliceNameAnnotation] != ""))
+		t, named := g.Template, g.Template.Annotations[api.SliceNameAnnotation] != ""
+		all = append(all, fmt.Sprintf("%v %s %t", t.Spec.SchedulingGates, t.Labels[api.PodSetLabel], named))
 	}
 	return strings.ReplaceAll(strings.Join(all, "; "), api.Prefix, "")
 }

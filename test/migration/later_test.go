@@ -101,7 +101,8 @@ func TestTakeOverFromALaterKueue(t *testing.T) {
 	refusal := s.Client.Patch(s.Context(), s.ClusterQueue("stale"),
 		client.RawPatch(types.MergePatchType, []byte(`{"spec": {"stopPolicy": "Hold"}}`)))
 	s.Must(story.Contains(fmt.Sprint(refusal), "onFlavors[0]", "must be a flavor"))
-	s.Delete(rules) // or the next story on this cluster would be warned of it
+	s.Delete(policy)
+	s.Delete(rules) // or the next story on this cluster would be warned of these
 
 	labelsWithTheDeployment(s)
 	ordersByShape(s)

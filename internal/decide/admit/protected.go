@@ -8,6 +8,10 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
+// maxPreemptorKeeps is for how many requests of a queue quota is kept while they wait for a minimum run time.
+// Each is tested beside all the others. The next gets its turn when one of them has started.
+const maxPreemptorKeeps = 4
+
 // awaitProtection follows an attempt that has failed. If the request lacks only victims that have had
 // their minimum run time, it has the reason say until when, and keeps what the request will need then.
 // Otherwise new work would take that, be protected in turn, and put the request off for ever.
@@ -47,8 +51,9 @@ func (p *pass) keepForPreemptor(then *proposal, from events.Time) {
 	if booking := then.w.Booking(); booking != nil {
 		k.until = min(k.until, booking.Start) // from then on its booking keeps as much
 	}
-	kept := func(other *keep) bool { return other.victims != nil && other.keeper.Bucket == then.w.Bucket }
-	if k.until <= from || len(then.victims) == 0 || slices.ContainsFunc(p.keeps, kept) {
+	ahead := slices.DeleteFunc(slices.Clone(p.keeps), func(other *keep) bool { return other.victims == nil || other.name != k.name })
+	kept := slices.ContainsFunc(ahead, func(other *keep) bool { return other.keeper.Bucket == then.w.Bucket })
+	if k.until <= from || len(then.victims) == 0 || kept || len(ahead) >= maxPreemptorKeeps {
 		return
 	}
 	k.cause, k.victims = events.RejectedForPreemptor, then.victims

@@ -39,10 +39,13 @@ func finalizer(name string) mark {
 
 var stamp = mark{"the annotation " + jobs.StampAnnotation, func(o *object) map[string]any {
 	notes := o.GetAnnotations()
-	if notes[jobs.StampAnnotation] == "" && notes[jobs.RecordAnnotation] == "" && notes[jobs.GrowthAnnotation] == "" {
+	if notes[jobs.StampAnnotation] == "" && notes[jobs.RecordAnnotation] == "" && notes[jobs.GrowthAnnotation] == "" &&
+		notes[jobs.StopAtAnnotation] == "" {
 		return nil
 	}
-	return map[string]any{"annotations": map[string]any{jobs.StampAnnotation: nil, jobs.RecordAnnotation: nil, jobs.GrowthAnnotation: nil}}
+	return map[string]any{"annotations": map[string]any{
+		jobs.StampAnnotation: nil, jobs.RecordAnnotation: nil, jobs.GrowthAnnotation: nil, jobs.StopAtAnnotation: nil,
+	}}
 }}
 
 func (u *uninstaller) removeFinalizers(ctx context.Context) error {

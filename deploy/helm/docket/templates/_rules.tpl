@@ -74,6 +74,7 @@
 - {apiGroups: [""], resources: [podtemplates], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [get, list, watch, create, delete]}
 # It ungates pods: those that it sends to their nodes, and those of elastic jobs, which may outlast their feature gate.
+# It also tells a victim's pods when they will be stopped.
 - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, patch]}
 {{- if (include "docket.settings" . | fromYaml).topology }}
 # It fails the placed pods whose node is lost.

@@ -37,6 +37,8 @@ func Mirror(original Source, clone *Source, now metav1.Time) any {
 	switch {
 	case clone == nil && (!here.Suspended || here.Outcome != ""), isBatch && here.Outcome != "":
 		return nil
+	case here.Outcome != "" && jobs.Of(clone.Object).Progress().Outcome == "":
+		return nil // the clone was read before its end
 	case clone == nil && isBatch:
 		return changed(&batch.Status, idleJob(batch.Status, now))
 	case clone == nil && (here.Active || here.Ready) && !empty(fieldsOf(original)["status"]):

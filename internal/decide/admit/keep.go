@@ -31,6 +31,8 @@ type keep struct {
 	booking   *events.Booking // nil unless it is in the log
 	// scope is the node beneath which it may keep even a queue's own quota.
 	scope *quota.Node
+	// holders are, for each need of a booking, the lowest node whose quota holds it. They are nil until disregards asks.
+	holders []*quota.Node
 	// victims are those whom the keeper is to preempt at from, once they have had their minimum run time.
 	victims []preempt.Victim
 }
@@ -57,16 +59,18 @@ func (p *pass) keepFor(w *ledger.Workload, admission *events.Admission, start ev
 	cq := w.Queue.ClusterQueue
 	k := &keep{
 		root: cq.Root, needs: needsOf(cq, w.AddedBy(admission.PodSets)), from: start, until: max(w.EndAfter(start), start+1),
-		cause: events.RejectedBooked, name: cq.Name, keeper: w, admission: admission, scope: &cq.Node,
+		cause: events.RejectedBooked, name: cq.Name, keeper: w, admission: admission, scope: p.scopeOf(cq),
 	}
 	if slices.ContainsFunc(k.needs, func(n preempt.Need) bool { return n.Account == nil }) {
 		return nil
 	}
-	if cohort := p.s.Quota.Cohorts[cq.Policies.Backfill.Cohort]; cohort != nil {
-		k.scope = cohort
-	}
 	k.places, _ = p.s.PlacesOf(w, admission)
 	return k
+}
+
+// scopeOf returns the scope of what is kept for a queue's Workloads.
+func (p *pass) scopeOf(cq *ledger.ClusterQueue) *quota.Node {
+	return cmp.Or(p.s.Quota.Cohorts[cq.Policies.Backfill.Cohort], &cq.Node)
 }
 
 // bookedKeep returns the keep of a Workload's booking. It is nil while a claim has taken its place.

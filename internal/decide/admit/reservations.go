@@ -17,6 +17,9 @@ import (
 func (p *pass) reservedKeeps(root *quota.Node) (keeps []*keep) {
 	for _, r := range p.s.ReservationsIn(root) {
 		k := &keep{root: root, from: max(r.Start, p.s.SureNow()), until: r.End, cause: events.RejectedReservedLater, name: r.Name}
+		if r.Phase == ledger.ReservationActive {
+			k.cause = events.RejectedReserved
+		}
 		for _, kept := range r.Quota {
 			k.needs = append(k.needs, preempt.Need{Account: kept.Account, Amount: kept.Amount})
 		}

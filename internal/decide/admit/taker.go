@@ -42,7 +42,7 @@ func (p *pass) taker(w *ledger.Workload, juniorsBefore events.Time) taker {
 	}
 	t.end = w.EndAfter(p.s.Now)
 	for _, k := range p.keeps {
-		if k.root == t.cq.Root && k.binds(w, juniorsBefore) {
+		if k.root == t.cq.Root && (k.binds(w, juniorsBefore) || p.disregards(k, w)) {
 			t.keeps = append(t.keeps, k)
 		}
 	}
@@ -63,6 +63,26 @@ func (k *keep) binds(w *ledger.Workload, juniorsBefore events.Time) bool {
 		return false
 	}
 	return ledger.BookingOrder(k.keeper, w) < 0 || (k.booking.Start != 0 && k.from < juniorsBefore)
+}
+
+// disregards reports whether a booking was not planned around a senior's, as it is for quota of its own that the senior
+// may not keep. Then it is the senior who gives way.
+func (p *pass) disregards(k *keep, senior *ledger.Workload) bool {
+	if k.booking == nil || k.booking.Start == 0 || k.keeper == senior || k.keeper.EffectivePriority() != senior.EffectivePriority() {
+		return false
+	}
+	cq := senior.Queue.ClusterQueue
+	if p.scopeOf(cq).Contains(&k.keeper.Queue.ClusterQueue.Node) {
+		return false
+	}
+	if k.holders == nil {
+		unbound := func(other *keep) bool { return other.root != k.root || !other.binds(k.keeper, noJuniors) }
+		t := taker{p: p, keeps: slices.DeleteFunc(slices.Clone(p.keeps), unbound)}
+		for _, need := range k.needs {
+			k.holders = append(k.holders, t.holderAt(k.from, k.keeper, need))
+		}
+	}
+	return slices.ContainsFunc(k.holders, func(holder *quota.Node) bool { return holder != nil && !holder.Contains(&cq.Node) })
 }
 
 // without returns the taker for a job whose victims are gone.
@@ -254,6 +274,9 @@ func (a *assigner) refusedBy(t *taker, k *keep, rejection *events.FlavorRejectio
 	rejection.For = k.name
 	if k.keeper == nil || k.victims != nil {
 		rejection.Cause, rejection.Time = k.cause, k.from
+	}
+	if k.cause == events.RejectedReserved {
+		rejection.Time = k.until // its from is the present, which must not be part of a reason
 	}
 	if k.booking != nil {
 		rejection.Booked = k.keeper.ID

@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -78,6 +79,7 @@ func (a *actuator) follow(p *process, kind events.Kind) {
 }
 
 func (a *actuator) followPods() {
+	a.followWorkerPods()
 	switch wanted := a.queue.NoticesNeedPods() || a.queue.NeedsJobPods(); {
 	case wanted && a.podWatch == nil:
 		a.podWatch = &process{docket: a.docket, parent: &a.process}
@@ -87,6 +89,24 @@ func (a *actuator) followPods() {
 		a.podWatch = nil
 		delete(a.unlisted, apiwrite.KindJobPod)
 		a.queue.Listed(apiwrite.KindJobPod, nil, "")
+	}
+}
+
+// followWorkerPods lists a worker's pods while a notice needs them. Its jobs have none in the model.
+func (a *actuator) followWorkerPods() {
+	for _, uid := range slices.Sorted(maps.Keys(a.fleet.links)) {
+		l := a.fleet.links[uid]
+		if l.watching == nil || l.watching.dead {
+			continue
+		}
+		switch wanted := a.queue.Worker(uid).NoticesNeedPods(); {
+		case wanted && l.podsListed != l.watching:
+			l.podsListed = l.watching
+			a.queue.Worker(uid).Listed(apiwrite.KindWorkerPod, nil, l.to.api.Version())
+		case !wanted && l.podsListed == l.watching:
+			l.podsListed = nil
+			a.queue.Worker(uid).Listed(apiwrite.KindWorkerPod, nil, "")
+		}
 	}
 }
 

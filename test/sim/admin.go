@@ -102,6 +102,7 @@ func (w *world) generate() {
 		}
 	}
 	w.provide()
+	w.addPolicies()
 }
 
 // enable lets each action happen, with a chance of one in n.

@@ -42,6 +42,7 @@ type audit struct {
 	lastDecided     events.WorkloadID
 	// unsampled is the model before the last decision, if that was a sample.
 	unsampled *model
+	timeAudit
 }
 
 type start struct {
@@ -52,7 +53,7 @@ type start struct {
 func newAudit(w *world) *audit {
 	a := &audit{world: w, fold: fold.New(), starts: map[start]bool{}, fenced: map[start]events.Time{}, grants: map[grant]int32{},
 		admitted: map[events.WorkloadID]events.Time{}, causes: map[events.UID]int{}, awaitsStop: map[events.UID]bool{},
-		endedInCluster: map[events.WorkloadID]bool{}, firstAdmitted: map[events.WorkloadID]events.Time{}}
+		endedInCluster: map[events.WorkloadID]bool{}, firstAdmitted: map[events.WorkloadID]events.Time{}, timeAudit: newTimeAudit()}
 	a.fold.Hooks.BeforeDecision = a.check
 	return a
 }
@@ -69,10 +70,12 @@ func (a *audit) take(record store.Record) {
 	}
 	if cycle.Clock != nil {
 		a.trace("cycle %d: clock %+v at %s", cycle.Number, *cycle.Clock, cycle.Now.Std().Format(time.DateTime))
+		a.excuseAll("a clock is set")
 	}
 	a.acted, a.tookOver = false, false
 	a.must(a.fold.Apply(cycle))
 	a.stepWatch.end()
+	a.checkPromisesAt(s.Now)
 	a.noteAdmission(s.Workloads[a.lastDecided])
 	for _, w := range s.Workloads {
 		if w.ShouldRun() && w.JobUID != "" {
@@ -119,6 +122,7 @@ func (a *audit) check(d *events.Decision) {
 	}
 	a.trace("cycle %d: %s %s #%d %s", s.Cycle, told.Action, told.Subject, d.Workload, told.Detail)
 	a.seen[told.Action]++
+	a.checkTiming(w, d)
 	a.checkLimit(w, d)
 	if a.racked {
 		a.checkPlaces(w, d)
@@ -172,13 +176,14 @@ func (a *audit) checkReserve(w *ledger.Workload, r *events.Admission, unsampled 
 		}
 	}
 	request := a.checkCharges(work, r)
-	if !work.Queue.Fits(request) && !s.HasReservations() {
+	if !work.Queue.Fits(request) {
 		a.fail("%s is admitted beyond the limits of %s", w.Name, r.ClusterQueue)
 	}
 	a.checkRoomBesideLivePods(r.ClusterQueue, request)
-	if !promised.queue(r.ClusterQueue).Fits(request) && !s.HasReservations() {
+	if !promised.queue(r.ClusterQueue).Fits(request) {
 		a.fail("%s is admitted on quota that a preemptor has claimed", w.Name)
 	}
+	a.checkKept(promised, w, request, false)
 	for _, other := range s.Workloads {
 		if policy := s.Config.PodsReady; policy != nil && policy.Block && other.Charged() && !other.PodsReady().True {
 			a.fail("%s is admitted under blockAdmission while %s is not ready", w.Name, other.Name)
@@ -247,6 +252,7 @@ func (a *audit) checkClaim(w *ledger.Workload, claim *events.Preempt) {
 	if !work.Queue.Fits(request) {
 		a.fail("the evictions for %s do not suffice", w.Name)
 	}
+	a.checkKept(m, w, request, true)
 	a.acted, a.tookOver = true, false
 }
 
@@ -257,15 +263,21 @@ func (a *audit) compare(m *model, work *reference.Work, r *events.Admission, vic
 	work = m.works[work.ID]
 	queue := work.Queue
 	blocks := func(w *reference.Work) bool { return m.Blocks(w) && (w.Replaces == nil || !a.racked) }
-	if line := queue.InLine(); queue.Spec.Strict && slices.ContainsFunc(line[:slices.Index(line, work)], blocks) {
+	if line := queue.InLine(); m.Strict(queue) && slices.ContainsFunc(line[:slices.Index(line, work)], blocks) {
 		a.fail("Workload %d overtakes the head of the StrictFIFO queue %s", work.ID, queue.Name)
 	}
-	if m.claimsIn(s, queue.Root()) || s.Blocked() || holdBack(queue) || a.racked || s.Shrinkable > 0 || protects(s) {
+	if m.claimsIn(s, queue.Root()) || s.Blocked() || m.holdBack(queue) || a.racked || s.Shrinkable > 0 {
+		return
+	}
+	if !a.acted && m.Backfills(queue) {
+		a.checkBackfillOrder(m, work)
+	}
+	if !m.unpromised(work) {
 		return
 	}
 	a.seen["compared"]++
 	want := m.Try(work, true)
-	if !a.acted && !queue.Spec.Strict { // later in a cycle, the losers of a round are not looked at again
+	if !a.acted && !queue.Spec.Strict && m.timeless(queue.Root()) { // later in a cycle, the losers of a round are not looked at again
 		want = m.Next(queue.Root(), true)
 	}
 	got := &reference.Plan{Work: work, Victims: victims}
@@ -279,13 +291,6 @@ func (a *audit) compare(m *model, work *reference.Work, r *events.Admission, vic
 	if describe(got) != describe(want) {
 		a.fail("Docket decides: %s\nthe reference: %s", describe(got), describe(want))
 	}
-}
-
-// protects reports whether a state has rules that the reference scheduler lacks: a minimum run time, a notice or a Reservation.
-func protects(s *ledger.State) bool {
-	return s.HasReservations() || slices.ContainsFunc(s.QueuePolicies(), func(o *ledger.Object) bool {
-		return o.QueuePolicy != nil && o.QueuePolicy.Preemption != nil
-	})
 }
 
 func describe(p *reference.Plan) string {

@@ -57,6 +57,7 @@ func (a *audit) checkGrow(w *ledger.Workload, d *events.Grow) {
 			a.fail("%s grows by %v, which %s does not have free", w.Name, extra, d.Admission.ClusterQueue)
 		}
 	}
+	a.checkKept(modelOf(s, true), w, extra, false)
 	a.checkRoomBesideLivePods(d.Admission.ClusterQueue, extra)
 }
 

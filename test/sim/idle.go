@@ -41,6 +41,7 @@ func (w *world) checkIdle() {
 	w.checkWorkers(s)
 	w.checkGates(s)
 	w.checkQueueStatus(s)
+	w.checkPolicies(s)
 
 	resumed := w.resume(w.schedulers[0].disk).State
 	w.log.audit.recount(resumed)
@@ -109,7 +110,7 @@ func (w *world) checkNothingLeftToDo(s *ledger.State) {
 		if len(s.ClusterQueues[name].Buckets) == 0 || s.Blocked() {
 			continue
 		}
-		m := modelOf(s, false)
+		m := w.idleModel(s, false)
 		queue := m.queue(name)
 		if m.claimsIn(s, queue.Root()) {
 			continue // it waits for a victim that is slow to stop, as checked below
@@ -124,8 +125,12 @@ func (w *world) checkNothingLeftToDo(s *ledger.State) {
 				return surelyPlaces(s, work, count, flavor)
 			}
 		}
+		if !m.timeless(queue.Root()) {
+			w.checkNoQuotaIdles(m, queue)
+			continue
+		}
 		// holdBack assumes more than Docket holds back. That can steer an early pod set off the flavor that a later one needs.
-		plain, held := m.Next(queue, false), holdBack(queue)
+		plain, held := m.Next(queue, false), m.holdBack(queue)
 		if plan := m.Next(queue, !held && !w.racked); plan != nil && (!held || plain != nil) {
 			w.fail("Docket is idle, but the reference finds: %s", describe(plan))
 		}

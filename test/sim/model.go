@@ -15,17 +15,24 @@ type model struct {
 	reference.Scheduler
 	queues, cohorts map[string]*reference.Node
 	works           map[events.WorkloadID]*reference.Work
+	// verdicts has the reason that each valid Reservation should show.
+	verdicts map[string]string
+	// sharesNodes means that work of any flavor and tree may compete for nodes.
+	sharesNodes bool
 }
 
 // modelOf counts the reservations or, if promised is set, counts as if every
 // claim were fulfilled.
-func modelOf(s *ledger.State, promised bool) *model {
+func modelOf(s *ledger.State, promised bool) *model { return modelAt(s, promised, s.SureNow()) }
+
+func modelAt(s *ledger.State, promised bool, now events.Time) *model {
 	m := &model{
-		Scheduler: reference.Scheduler{Flavors: map[string]*events.Flavor{}, Config: &s.Config},
+		Scheduler: reference.Scheduler{Flavors: map[string]*events.Flavor{}, Config: &s.Config, Now: now},
 		queues:    map[string]*reference.Node{}, cohorts: map[string]*reference.Node{}, works: map[events.WorkloadID]*reference.Work{},
 	}
 	for _, o := range s.All(events.KindResourceFlavor, "") {
 		m.Flavors[o.Name] = o.Flavor
+		m.sharesNodes = m.sharesNodes || o.Flavor.Topology != ""
 	}
 	for _, o := range s.All(events.KindCohort, "") {
 		m.cohort(s, o.Name)
@@ -47,8 +54,10 @@ func modelOf(s *ledger.State, promised bool) *model {
 			m.attach(s, queue, spec.Cohort)
 		}
 	}
+	m.addPolicies(s)
 	for _, id := range slices.Sorted(maps.Keys(s.Workloads)) {
 		m.add(s, s.Workloads[id], promised)
+		m.addTiming(s, s.Workloads[id], m.works[id], promised)
 	}
 	return m
 }
@@ -209,9 +218,9 @@ func (m *model) claimsIn(s *ledger.State, root *reference.Node) bool {
 
 // holdBack has the head of each other StrictFIFO queue in a tree keep all that
 // it might, in every flavor, and reports whether there was one.
-func holdBack(from *reference.Node) (held bool) {
+func (m *model) holdBack(from *reference.Node) (held bool) {
 	for _, queue := range from.Root().Queues() {
-		if queue == from || !queue.Spec.Strict || queue.Spec.Preemption.Reclaim == events.AnyPriority || len(queue.Waiting) == 0 {
+		if queue == from || !m.Strict(queue) || queue.Spec.Preemption.Reclaim == events.AnyPriority || len(queue.Waiting) == 0 {
 			continue
 		}
 		hold := &reference.Work{Queue: queue, Usage: reference.Amounts{}, Overdue: true}

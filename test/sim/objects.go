@@ -112,6 +112,7 @@ func (w *world) checkWorkload(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 	case w.restores > 0 && entry.BlockingCheck() != nil:
 		// The backup has a check's last answer, and its controller does not look again.
 	case live(wl) && !holds && entry.Bucket == nil && entry.RequeueAt() == 0 && !entry.NeedsReplacementPods() && !entry.OnHold() &&
+		!overMaxRunTime(w.log.audit.fold.State, entry) &&
 		entry.Queue.Stop()+entry.Queue.ClusterQueue.Spec.Stop == "":
 		w.fail("Workload %s is in no queue: %s", wl.Name, reason.Message)
 	case entry.Inactive() == ptr.Deref(wl.Spec.Active, true) && !entry.Ended(),

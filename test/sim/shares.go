@@ -32,7 +32,7 @@ func (w *world) checkShares(s *ledger.State) {
 		}
 		m := modelOf(s, true)
 		claim := m.works[id]
-		if holdBack(claim.Queue) {
+		if m.holdBack(claim.Queue) || !m.timeless(claim.Queue.Root()) {
 			continue
 		}
 		for _, queue := range claim.Queue.Root().Queues() {

@@ -52,6 +52,8 @@ type world struct {
 	elastic *clock
 	// shrinks means that most of those allow partial preemption.
 	shrinks bool
+	// timing is nil in a seed that has no QueuePolicies and Reservations.
+	timing *timing
 	// orchestrates turns preemption gates on.
 	orchestrates bool
 
@@ -115,7 +117,7 @@ func Run(seed uint64, trace io.Writer) Result {
 	w.varied = seed%variedEvery == 0
 	w.orchestrates = seed%orchestratedEvery == 2
 	w.switched = seed%switchedEvery == 0
-	w.elastic = elasticChance(seed)
+	w.elastic, w.timing = elasticChance(seed), timingChance(seed)
 	w.api.Guard = w.guard
 	return w.attempt(w.run)
 }
@@ -236,6 +238,7 @@ func (w *world) changed(c cluster.Change) {
 	w.checkChange(c)
 	w.noteUnseenEnd(c)
 	w.checkNewPods(c)
+	w.endInTime(c)
 	notify(w.watches, c.Kind)
 	if slices.Contains(cluster.PodKinds, c.Kind) {
 		notify(w.watches, observe.AnyPod)

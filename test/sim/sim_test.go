@@ -21,6 +21,7 @@ var (
 	trace   = flag.Bool("trace", false, "print all that happens; use it with -seeds 1")
 	racks   = flag.Bool("racks", false, "run only the seeds that have a Topology")
 	elastic = flag.Bool("elastic", false, "run only the seeds that may have elastic Jobs")
+	timed   = flag.Bool("policies", false, "run only the seeds that have QueuePolicies and Reservations")
 	all     = flag.Bool("all", false, "go on after a seed has failed")
 )
 
@@ -79,6 +80,20 @@ var rare = []string{
 	"relocate for PodsDone",
 	"relocate for Provisioned",
 	"NodeFailures",
+	"get a limit from a policy",
+	"book the earliest start",
+	"book with no time",
+	"start by the booked time",
+	"fill the gap before a booking",
+	"pass a job that stands ahead",
+	"wait with a booking, or behind one",
+	"leave quota idle for a promise",
+	"preempt after a minimum run time",
+	"stop after a notice",
+	"spare",
+	"fill the gap before a Reservation",
+	"use a Reservation beyond the nominal quota",
+	"keep the way of a Reservation clear",
 }
 
 func TestSeeds(t *testing.T) {
@@ -96,7 +111,8 @@ func TestSeeds(t *testing.T) {
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			for n := next.Add(1) - 1; n < *seeds && (*all || !t.Failed()); n = next.Add(1) - 1 {
-				if (*racks && (*first+n)%rackedEvery != 0) || (*elastic && !hasElasticJobs(*first+n)) {
+				if (*racks && (*first+n)%rackedEvery != 0) || (*elastic && !hasElasticJobs(*first+n)) ||
+					(*timed && !hasPolicies(*first+n)) {
 					continue
 				}
 				result := Run(*first+n, tracer)
@@ -118,12 +134,13 @@ func TestSeeds(t *testing.T) {
 	for _, what := range slices.Sorted(maps.Keys(seen)) {
 		t.Logf("%8d %s", seen[what], what)
 	}
-	if *racks || *elastic {
+	if *racks || *elastic || *timed {
 		return
 	}
 	wanted := slices.Clone(rare)
 	for _, a := range slices.Concat(userActions, groupActions, setActions, trainingActions, checkActions, workerActions, nodeActions,
-		topologyEdits, adminActions, deviceActions, elasticActions, lateElasticActions, faultActions, mishapActions) {
+		topologyEdits, adminActions, deviceActions, elasticActions, lateElasticActions, faultActions, mishapActions, timingActions, policyActions,
+		reservationActions) {
 		wanted = append(wanted, a.name)
 	}
 	for _, what := range wanted {
@@ -190,6 +207,7 @@ func TestRareRaces(t *testing.T) {
 		17967: "the reference finds other flavors beside quota that it assumes to be held back",
 		11219: "an excess pod is needed after all, once it has lost its finalizer",
 		17795: "a pod joins a group that has ended, while the log still shows an earlier pod waiting",
+		473:   "a Reservation that has started refuses a job beside a booking, and time passes",
 	} {
 		if result := Run(seed, nil); result.Err != nil {
 			t.Errorf("when %s: %v", race, result.Err)

@@ -74,6 +74,7 @@ func (w *world) newMeta() metav1.ObjectMeta {
 	if w.traits.odd && w.oneIn(3) {
 		meta.Annotations[cluster.SlowToStop] = pick(w.clock, "5s", "40s", "15m", "15m")
 	}
+	w.askForTime(&meta)
 	return meta
 }
 
@@ -120,6 +121,7 @@ func (w *world) newJob() *batchv1.Job {
 	}
 	w.askForRanks(job)
 	w.askForSlices(job)
+	w.declareDeadline(job)
 	return job
 }
 
@@ -137,6 +139,7 @@ func (w *world) submitBare() { w.create(events.KindWorkload, w.newBare()) }
 func (w *world) newBare() *v1beta2.Workload {
 	wl := &v1beta2.Workload{ObjectMeta: w.newMeta(), Spec: v1beta2.WorkloadSpec{QueueName: w.queueName(), Priority: new(w.Int32N(3))}}
 	wl.Annotations[cluster.Bare] = "true"
+	declareLimit(wl)
 	for i := range pick(w.clock, 1, 1, 2) {
 		wl.Spec.PodSets = append(
 			wl.Spec.PodSets,
@@ -209,4 +212,5 @@ func (w *world) cleanUp() {
 var deletedAtEnd = []events.Kind{
 	events.KindWorkload, events.KindLocalQueue, events.KindClusterQueue, events.KindCohort, events.KindResourceFlavor,
 	events.KindTopology, events.KindAdmissionCheck, events.KindProvisioningRequest, apiwrite.KindPodTemplate,
+	events.KindQueuePolicy, events.KindReservation,
 }

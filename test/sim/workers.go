@@ -179,8 +179,10 @@ type link struct {
 	closed bool
 	// watching is nil while it is down.
 	watching *process
-	reported bool
-	checking bool
+	// podsListed is the connection over which the worker's pods were listed, or nil.
+	podsListed *process
+	reported   bool
+	checking   bool
 }
 
 func (f *fleet) listed(clusters []observe.Seen) {

@@ -13,6 +13,13 @@ type Scheduler struct {
 	Config  *events.Config
 	// Places, if set, reports whether a flavor's nodes allow a pod set of some size.
 	Places func(w *Work, count int32, flavor string) bool
+
+	Now          events.Time
+	Policies     []*Policy      // the oldest first
+	Reservations []*Reservation // those in force
+	// heeds means that a request also has to leave later Reservations, and the promises.
+	heeds    bool
+	promises []Promise
 }
 
 // Plan is how a Workload gets quota.
@@ -116,6 +123,9 @@ func (s *Scheduler) plan(w *Work, counts []int32, preempt bool) *Plan {
 		plan.Flavors = append(plan.Flavors, flavors)
 	}
 	plan.Request = w.Added(plan.Request)
+	if s.heeds && (!w.Queue.Fits(plan.Request) || !s.leavesPromises(w, plan.Request)) {
+		return nil
+	}
 	if !w.Queue.Fits(plan.Request) {
 		plan.Victims = s.victims(w, plan.Request)
 		if plan.Victims == nil {
@@ -205,7 +215,7 @@ func (s *Scheduler) outcome(w *Work, p Pair, whole int64, preempt bool) outcome 
 	switch {
 	case r == 0:
 		return outcome{}
-	case whole > queue.capacity(p):
+	case whole > max(queue.capacity(p), queue.reserved[p]), s.heeds && !s.leavesPromises(w, request):
 		return outcome{mode: noFit}
 	case queue.Fits(request):
 		return outcome{fits, queue.level(request)}
@@ -247,7 +257,7 @@ func (s *Scheduler) Next(n *Node, preempt bool) *Plan {
 		if plan != nil && plan.Victims != nil && (w.Unborn || w.Gated) {
 			plan = nil
 		}
-		if plan != nil || (n.Spec.Strict && s.Blocks(w)) {
+		if plan != nil || (s.Strict(n) && s.Blocks(w)) {
 			return plan
 		}
 	}

@@ -27,7 +27,7 @@ func (s *Scheduler) Allows(w, v *Work) bool {
 		policy = w.Queue.Spec.Preemption.WithinQueue
 	}
 	if !v.Queue.Active || v.Queue.Root() != w.Queue.Root() || policy == "" || v.Overdue || (w.Replaces != nil && w.Replaces.ID == v.ID) ||
-		(w.Looping && v.Looping && v.Priority >= w.Priority) {
+		(w.Looping && v.Looping && v.Priority >= w.Priority) || s.Protected(v, w.Queue) {
 		return false
 	}
 	var margin int64

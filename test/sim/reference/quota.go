@@ -24,6 +24,7 @@ type Node struct {
 	Children []*Node
 	Groups   []events.ResourceGroup
 	Weight   events.Weight
+	reserved Amounts // by the Reservations that hold
 
 	// For queues:
 	Spec    *events.ClusterQueue
@@ -47,6 +48,7 @@ type Work struct {
 	Replaces *Slice
 	// Served, if set, reports whether the cluster has the devices for pod sets of some sizes.
 	Served func(counts []int32) bool
+	Timing
 
 	// While it holds quota:
 	Usage    Amounts
@@ -171,7 +173,7 @@ func (n *Node) capacity(p Pair) int64 {
 // Fits reports whether a queue can get a request.
 func (n *Node) Fits(request Amounts) bool {
 	for p, r := range request {
-		if r > max(0, n.free(p)) {
+		if r > max(0, n.available(p)) {
 			return false
 		}
 	}
@@ -181,7 +183,7 @@ func (n *Node) Fits(request Amounts) bool {
 // Borrows reports whether a node borrows in any of some pairs.
 func (n *Node) Borrows(pairs Amounts) bool {
 	for p := range pairs {
-		if n.Used(p) > n.Quota(p) {
+		if n.Used(p) > n.owned(p) {
 			return true
 		}
 	}
@@ -194,7 +196,7 @@ func (n *Node) holds(queue *Node, request Amounts) bool {
 		for below := queue; below != n; below = below.Parent {
 			r = max(0, r-below.unusedKept(p))
 		}
-		if n.Used(p)+r > n.Quota(p) {
+		if n.Used(p)+r > n.owned(p) {
 			return false
 		}
 	}
@@ -226,7 +228,7 @@ func (n *Node) Share() Share {
 	}
 	borrowed, lendable := map[string]int64{}, map[string]int64{}
 	for p := range n.Root().pairs() {
-		borrowed[p.Resource] += max(0, n.Used(p)-n.Quota(p))
+		borrowed[p.Resource] += max(0, n.Used(p)-n.owned(p))
 		lendable[p.Resource] += n.Parent.capacity(p)
 	}
 	for resource, total := range lendable {

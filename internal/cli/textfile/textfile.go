@@ -7,7 +7,9 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -15,7 +17,7 @@ import (
 // ErrTooLarge means that a file, or what it unpacks to, is beyond the limit.
 var ErrTooLarge = errors.New("the file is too large")
 
-// Read returns UTF-8. The file may be gzipped, and UTF-16 if it has a byte order mark.
+// Read returns UTF-8. The file may be gzipped, Windows-1252, or UTF-16 if it has a byte order mark.
 func Read(r io.Reader, limit int) ([]byte, error) {
 	packed := &io.LimitedReader{R: r, N: int64(limit) + 1}
 	buffered := bufio.NewReader(packed)
@@ -32,7 +34,11 @@ func Read(r io.Reader, limit int) ([]byte, error) {
 		return nil, ErrTooLarge
 	}
 	if err == nil {
-		text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
+		fallback := unicode.UTF8
+		if !utf8.Valid(text) {
+			fallback = charmap.Windows1252 // as spreadsheets save it; names that differ then stay different
+		}
+		text, _, err = transform.Bytes(unicode.BOMOverride(fallback.NewDecoder()), text)
 	}
 	// Files that were joined keep their byte order marks.
 	return bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n")), err

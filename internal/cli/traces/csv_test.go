@@ -34,6 +34,7 @@ func TestSavedFormsGiveTheSameResult(t *testing.T) {
 		"spaces":         with(",", " , ", "\n", " \n"),
 		"quotes":         with("name", `"name"`, "ann", ` "ann"`, "90.5", `"90,5"`),
 		"blank lines":    "\n# made by hand\n" + with("\n", "\n\n  \n") + "# the end",
+		"comments":       with("j11", "  # from March, by \"hand\nj11"),
 		"empty column":   with("\n", ",\n"),
 		"joined":         with("j11", header+"j11"),
 		"other numbers":  with("3600", "3.6E+03", ",4\n", ",4.0\n", "5400", "1:30:00", "7200", "2h", ",30,,", ",30,0,"),
@@ -51,6 +52,19 @@ func TestSavedFormsGiveTheSameResult(t *testing.T) {
 
 func TestRowsOfOneSecondKeepTheirOrder(t *testing.T) {
 	wantRuns(t, play(t, oneQueue("nvidia.com/gpu=1", ""), header+"z,0,1,,,1\na,0,1,,,1\n"), "z 0-1 Finished; a 1-2 Finished")
+}
+
+func TestARowThatIsCommentedOutDoesNotRun(t *testing.T) {
+	s := play(t, oneQueue("nvidia.com/gpu=1", ""), header+"#a,0,5,,,1\n\"#b\",0,1,,,1\n")
+	wantRuns(t, s, "#b 0-1 Finished")
+	if len(s.Notes) != 1 || !strings.Contains(s.Notes[0], "begin with #") {
+		t.Errorf("the notes are %q", s.Notes)
+	}
+}
+
+func TestNamesInASpreadsheetsEncodingStayApart(t *testing.T) {
+	s := play(t, oneQueue("nvidia.com/gpu=1", ""), header+"m\xfcller,0,1,,,1\nm\xf6ller,0,1,,,1\n")
+	wantRuns(t, s, "müller 0-1 Finished; möller 1-2 Finished")
 }
 
 func TestQueuesAreNamedInAnyCase(t *testing.T) {

@@ -111,8 +111,7 @@ func (r *reader) rows(t *table) iter.Seq[[]string] {
 			for i := range row {
 				row[i] = strings.TrimSpace(row[i])
 			}
-			comment := len(row) == 1 && strings.HasPrefix(row[0], "#")
-			if comment || !slices.ContainsFunc(row, filled) || slices.EqualFunc(row, t.titles, strings.EqualFold) {
+			if !slices.ContainsFunc(row, filled) || slices.EqualFunc(row, t.titles, strings.EqualFold) {
 				continue // joined files repeat their header
 			}
 			if row = r.fit(t, row); row != nil && !yield(row) {
@@ -143,18 +142,38 @@ func (r *reader) fit(t *table, row []string) []string {
 	return row
 }
 
+// withoutComments empties the lines that begin with #, so that the others keep their numbers.
+func (r *reader) withoutComments(t *table) string {
+	if !strings.Contains(t.body, "#") {
+		return t.body
+	}
+	var body strings.Builder
+	for line := range strings.Lines(t.body) {
+		if strings.HasPrefix(strings.TrimSpace(line), "#") {
+			padded := !strings.Contains(strings.TrimRight(line, t.separator+"\n"), t.separator) // as a spreadsheet saves a comment
+			if strings.Count(line, t.separator) >= len(t.keys)-1 && !padded {
+				r.noteJob("Left out, as their rows begin with #; put quotes around a name that does")
+			}
+			line = "\n"
+		}
+		body.WriteString(line)
+	}
+	return body.String()
+}
+
 func (r *reader) records(t *table) iter.Seq[[]string] {
 	header := r.line
 	return func(yield func([]string) bool) {
+		body := r.withoutComments(t)
 		if t.unquoted {
-			for line := range r.lines(t.body, header+1) {
+			for line := range r.lines(body, header+1) {
 				if !yield(strings.Split(line, t.separator)) {
 					return
 				}
 			}
 			return
 		}
-		in := csv.NewReader(strings.NewReader(t.body))
+		in := csv.NewReader(strings.NewReader(body))
 		in.Comma, in.FieldsPerRecord, in.ReuseRecord = rune(t.separator[0]), -1, true
 		in.TrimLeadingSpace = t.separator != "\t" // or it would swallow empty cells
 		for !r.givenUp() {

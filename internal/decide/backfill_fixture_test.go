@@ -21,6 +21,7 @@ const dawn = events.Time(1000 * events.Hour)
 // timedJob is a job with a user and a limit, and what becomes of it.
 type timedJob struct {
 	user, queue string // the queue is q unless it is given
+	namespace   string // ns unless it is given
 	gpus        int64
 	limit, runs events.Duration
 	priority    int32
@@ -61,7 +62,7 @@ func (f *fixture) offer(j *timedJob, at events.Time) events.UID {
 	shape := sha256.Sum256(fmt.Append(nil, j.gpus))
 	pod := events.Pod{Containers: []events.Container{{Requests: []events.Quantity{{Resource: "gpu", Value: j.gpus}}}}}
 	f.Observe(&events.Fact{Object: &events.Object{
-		Kind: jobKind, Namespace: "ns", Name: name, UID: events.UID(name), Created: at,
+		Kind: jobKind, Namespace: cmp.Or(j.namespace, "ns"), Name: name, UID: events.UID(name), Created: at,
 		Job: &events.Job{WorkloadName: name, Suspended: true, Class: class, Spec: &events.Spec{
 			Queue: cmp.Or(j.queue, "q"), User: j.user, MaxSeconds: int32(j.limit / events.Second),
 			SchedulingHash: events.Hash(shape[:]), PodSets: []events.PodSet{{Name: "main", Count: 1, Pod: pod}},

@@ -69,6 +69,9 @@ func TestWhatIsLearned(t *testing.T) {
 	want("of another size", timedJob{user: "ann", gpus: 2, limit: 10 * hour}, 40*minute, 3, false)
 	want("of another limit", timedJob{user: "ann", gpus: 1, limit: 9 * hour}, 9*hour, 0, false)
 	want("of another user", timedJob{user: "bob", gpus: 1, limit: 10 * hour}, 10*hour, 0, false)
+	f.put(events.Object{Kind: events.KindNamespace, Name: "other"})
+	f.put(events.Object{Kind: events.KindLocalQueue, Namespace: "other", Name: "lq", LocalQueue: &events.LocalQueue{ClusterQueue: "q"}})
+	want("of another namespace", timedJob{user: "ann", namespace: "other", queue: "lq", gpus: 1, limit: 10 * hour}, 10*hour, 0, false)
 	want("with no limit", timedJob{user: "ann", gpus: 1}, 0, 0, false)
 
 	f.remove("QueuePolicy/policy")

@@ -18,7 +18,8 @@ const (
 	catchingUp = 10 * events.Second
 )
 
-// Submitter is whose runs count as alike: one user's in one ClusterQueue. Where the user is not known, the namespace stands in.
+// Submitter is whose runs count as alike: one user's in one namespace and ClusterQueue. The user may be unknown.
+// The namespace keeps teams apart whose jobs one account creates, as that of CronJobs or of a pipeline does.
 type Submitter struct {
 	ClusterQueue string
 	User         string
@@ -79,11 +80,7 @@ func wholeSeconds(d events.Duration) int32 { return clamped(int64(d / events.Sec
 
 // Submitter returns whose History the Workload adds to.
 func (w *Workload) Submitter() Submitter {
-	by := Submitter{ClusterQueue: w.Queue.ClusterQueue.Name, User: w.User()}
-	if by.User == "" {
-		by.Namespace = w.Namespace
-	}
-	return by
+	return Submitter{ClusterQueue: w.Queue.ClusterQueue.Name, User: w.User(), Namespace: w.Namespace}
 }
 
 // Expected returns how long a Workload's present or next run is likely to last, in a queue with or without backfill.

@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1alpha1"
 )
 
@@ -77,13 +76,4 @@ func Reservation(obj *v1alpha1.Reservation) (errs field.ErrorList) {
 		errs = append(errs, field.Invalid(specPath.Child("end"), spec.End.UTC().Format(time.RFC3339), "must be after start"))
 	}
 	return sorted(errs)
-}
-
-// User refuses a change of the annotation that names a job's or Workload's user.
-func User(annotations, old map[string]string) field.ErrorList {
-	if annotations[api.UserAnnotation] == old[api.UserAnnotation] {
-		return nil
-	}
-	return field.ErrorList{field.Forbidden(field.NewPath("metadata", "annotations").Key(api.UserAnnotation),
-		"is set by Docket to whoever creates the object, and cannot change; leave it as it was")}
 }

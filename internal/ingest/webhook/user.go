@@ -63,7 +63,7 @@ func keepingUser(req *request, s requestLookups, handler kindHandler) (*response
 	if refusal != nil {
 		return refusal, nil
 	}
-	kept := s.rules.KeepUser(&job.ObjectMeta, &old.ObjectMeta, s)
+	kept := s.rules.KeepUser(&job.ObjectMeta, &old.ObjectMeta, !sameSpec(req), s)
 	if len(kept.Patch) == 0 && len(kept.Errors) == 0 {
 		return handler.mutate(req, s)
 	}
@@ -90,7 +90,7 @@ func keepingUser(req *request, s requestLookups, handler kindHandler) (*response
 		}
 	}
 	both, err := patched(req, append(kept.Patch, rest...), nil, nil)
-	both.Warnings = answer.Warnings
+	both.Warnings = append(kept.Warnings, answer.Warnings...)
 	return both, err
 }
 
@@ -119,11 +119,13 @@ func (h *handlers) newWorkload(ctx context.Context, req *request, obj *mutable, 
 	return answer, err
 }
 
-// restoreWorkloadUser is for an update that leaves the annotation out.
 func restoreWorkloadUser(req *request) (*response, error) {
 	workload, old, refusal := decodePair[metav1.PartialObjectMetadata](req)
-	if refusal != nil || workload.Annotations[api.UserAnnotation] != "" {
+	if refusal != nil {
 		return allowed(), nil
 	}
-	return patched(req, jobrules.SetUser(&workload.ObjectMeta, old.Annotations[api.UserAnnotation]), nil, nil)
+	kept := jobrules.RestoreUser(&workload.ObjectMeta, &old.ObjectMeta, !sameSpec(req))
+	answer, err := patched(req, kept.Patch, kept.Errors, nil)
+	answer.Warnings = kept.Warnings
+	return answer, err
 }

@@ -3,10 +3,13 @@ package webhook
 import (
 	"testing"
 
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/yaml"
 
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobs/jobrules"
@@ -81,6 +84,30 @@ func (c *cluster) users(t *testing.T) {
 	wantUser("")(alice.job("default", "", ""))
 	later := wantUser("carol")(alice.job("default", forged, "suspend: true"))
 	wantUser("bob")(bob.patch(later, `metadata: {`+queued+`}`))
+
+	// No label that looks like Docket's lets a name be carried into a queue.
+	dressed := c.must(t)(bob.patch(c.must(t)(bob.job("default", forged, "suspend: true")), `metadata: {labels: {@managed: "true"}}`))
+	wantUser("bob")(bob.patch(dressed, `metadata: {`+queued+`}`))
+
+	// A manifest that was saved from another's object can be applied again and again.
+	saved := &object{}
+	check(t, yaml.Unmarshal([]byte(`{apiVersion: batch/v1, kind: Job, metadata: {name: saved, labels: {`+api.QueueLabel+`: q}, `+
+		forged+`}, spec: {`+pod+`}}`), saved))
+	jobs := bob.dynamic.Resource(batchv1.SchemeGroupVersion.WithResource("jobs")).Namespace("default")
+	for range 2 {
+		wantUser("bob")(jobs.Apply(t.Context(), "saved", saved, metav1.ApplyOptions{FieldManager: "gitops"}))
+	}
+	wantUser("alice")(bob.patch(deployment, `{metadata: {`+forged+`}, spec: {replicas: 2}}`))
+	wantUser("alice")(bob.patch(c.must(t)(kinds[1](alice, queued)),
+		`metadata: {annotations: {`+api.UserAnnotation+`: carol, `+corev1.LastAppliedConfigAnnotation+`: "`+api.UserAnnotation+`"}}`))
+
+	// Naming another's object as the owner does not make a job theirs, nor what that job makes.
+	wantUser("bob")(kinds[0](bob, queued+", "+ownedBy(deployment)))
+	wantUser("bob")(kinds[3](bob, queued+", "+ownedBy(deployment)))
+	between := c.must(t)(bob.job("default", ownedBy(deployment), ""))
+	if made := c.must(t)(kinds[2](c, queued+", "+ownedBy(between))); made.GetAnnotations()[api.UserAnnotation] == "alice" {
+		t.Error("a pod has the user of an owner that makes no Jobs")
+	}
 
 	// A Deployment's pod has the Deployment's user, unless someone merely names the owner.
 	set := c.must(t)(c.create(`{apiVersion: apps/v1, kind: ReplicaSet, metadata: {generateName: r-, namespace: default, %s},

@@ -1,7 +1,7 @@
 package jobrules
 
 import (
-	"cmp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -41,24 +41,29 @@ func (r Rules) MarkUser(job *metav1.ObjectMeta, creator Creator) Patch {
 	if !r.hasUser(job) {
 		return nil
 	}
-	user, owned := creator.OwnersUser(job)
-	if !owned {
-		user = r.ownUser(job, creator)
-	}
-	return SetUser(job, user)
+	owner, _ := r.controller(job)
+	leadersWorkers := owner.name() == podgroup.Pod && job.Labels[podgroup.LWSNameLabel] != ""
+	return r.markUser(job, leadersWorkers || job.Annotations[api.AncestorAnnotation] != "", creator)
 }
 
-// MarkPodUser is MarkUser for a new pod. Anyone can name an owner, so a pod that is queued by itself
-// has its owner's user only if that owner or its controller creates it. A set's pods go by the set anyway.
+// MarkPodUser is MarkUser for a new pod.
 func (r Rules) MarkPodUser(pod *corev1.Pod, creator Creator) Patch {
 	if !managed(pod) {
 		return nil
 	}
-	kind, ref := r.controller(&pod.ObjectMeta)
-	if ref != nil && !ofSet(pod) && !creator.WriterIsPod(ref.UID) && !creator.WriterControls(kind) {
-		return SetUser(&pod.ObjectMeta, r.ownUser(&pod.ObjectMeta, creator))
+	return r.markUser(&pod.ObjectMeta, ofSet(pod), creator)
+}
+
+// markUser gives a part of queued work its owner's user. Anyone can name an owner, so work
+// that is queued by itself has that user only if the owner or its controller creates it.
+func (r Rules) markUser(obj *metav1.ObjectMeta, part bool, creator Creator) Patch {
+	if kind, ref := r.controller(obj); ref != nil {
+		user, owned := creator.OwnersUser(obj)
+		if owned && (part || creator.WriterIsPod(ref.UID) || creator.WriterControls(kind)) {
+			return SetUser(obj, user)
+		}
 	}
-	return r.MarkUser(&pod.ObjectMeta, creator)
+	return SetUser(obj, r.ownUser(obj, creator))
 }
 
 // MarkWorkloadUser is MarkUser for a new Workload. One that Docket makes for a job has the job's user.
@@ -91,46 +96,69 @@ func SetUser(obj *metav1.ObjectMeta, user string) (p Patch) {
 	return p
 }
 
-// KeepUser judges an update of a job. A user that is merely missing is put back, since tools that write whole manifests leave it out.
-func (r Rules) KeepUser(job, old *metav1.ObjectMeta, creator Creator) Verdict {
-	if !r.hasUser(old) && r.queued(job) {
+func (r Rules) joinsQueue(job, old *metav1.ObjectMeta) bool { return !r.queued(old) && r.queued(job) }
+
+// KeepUser judges an update of a job, which may also change its spec.
+func (r Rules) KeepUser(job, old *metav1.ObjectMeta, specChanged bool, creator Creator) Verdict {
+	switch {
+	case r.joinsQueue(job, old):
 		return Verdict{Patch: r.MarkUser(job, creator)}
-	}
-	if !r.hasUser(old) {
+	case !r.hasUser(old):
 		return Verdict{}
 	}
-	user := cmp.Or(job.Annotations[api.UserAnnotation], old.Annotations[api.UserAnnotation])
-	if user != old.Annotations[api.UserAnnotation] {
-		return Verdict{Errors: r.userErrors(job, old)}
+	return RestoreUser(job, old, specChanged)
+}
+
+// RestoreUser refuses only an edit of the user by hand. A whole manifest may leave the annotation
+// out or, if it was saved from another object, have that one's. The rest of it must still apply.
+func RestoreUser(obj, old *metav1.ObjectMeta, specChanged bool) Verdict {
+	var v Verdict
+	user := old.Annotations[api.UserAnnotation]
+	if given := obj.Annotations[api.UserAnnotation]; given != "" && given != user {
+		if !specChanged && !appliesUser(obj) {
+			return Verdict{Errors: validation.User(obj.Annotations, old.Annotations)}
+		}
+		v.Warnings = []string{annotationPath(api.UserAnnotation).String() + ": stays as Docket has set it; remove it from the manifest"}
 	}
-	return Verdict{Patch: SetUser(job, user)}
+	v.Patch = SetUser(obj, user)
+	return v
+}
+
+// appliesUser reports whether a manifest that was applied, on the client or the server, has the annotation.
+func appliesUser(obj *metav1.ObjectMeta) bool {
+	return strings.Contains(obj.Annotations[corev1.LastAppliedConfigAnnotation], api.UserAnnotation) ||
+		slices.ContainsFunc(obj.ManagedFields, func(e metav1.ManagedFieldsEntry) bool {
+			return e.Operation == metav1.ManagedFieldsOperationApply && e.FieldsV1 != nil &&
+				strings.Contains(e.FieldsV1.GetRawString(), api.UserAnnotation)
+		})
 }
 
 func (r Rules) userErrors(job, old *metav1.ObjectMeta) field.ErrorList {
-	if !r.hasUser(old) {
+	if !r.hasUser(old) || r.joinsQueue(job, old) {
 		return nil
 	}
 	return validation.User(job.Annotations, old.Annotations)
 }
 
-// FindOwnersUser returns the user of an object's topmost queued owner, and whether it has such an owner.
+// FindOwnersUser returns the user of an object's nearest queued owner that has one, and whether it has a queued owner.
 // An owner that is older than Docket has no user, and neither has one that cannot be read.
 func (r Rules) FindOwnersUser(obj *metav1.ObjectMeta, read OwnerReader) (user string, owned bool, _ error) {
-	for range maxDepth {
+	var below Kind
+	for depth := 0; depth < maxDepth && user == ""; depth++ {
 		kind, ref := r.controller(obj)
-		if ref == nil {
+		if ref == nil || (depth > 0 && !kind.makes(below.name())) {
 			break
 		}
 		owner, err := readController(kind, ref, read)
 		if err != nil {
-			return user, true, err
+			return "", true, err
 		} else if owner == nil {
 			break
 		}
 		if kind.Enabled && r.hasUser(owner) && (kind.name() != podgroup.Pod || owner.Labels[api.ManagedKey] == "true") {
 			user, owned = owner.Annotations[api.UserAnnotation], true
 		}
-		obj = owner
+		obj, below = owner, kind
 	}
 	return user, owned, nil
 }

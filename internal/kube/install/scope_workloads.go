@@ -8,15 +8,14 @@ import (
 
 var userEntry = entry(annotations, api.UserAnnotation)
 
-// mutateWorkloads gives a new Workload its user, and puts back one that an update leaves out.
+// mutateWorkloads gives a new Workload its user, and keeps that through updates.
 // The actuator's own have their job's user, and need it only to lose their minCount.
 func mutateWorkloads(partialAdmission bool) hook {
 	created := "true"
 	if partialAdmission {
 		created = not(byActuator())
 	}
-	lost := allOf(not(has(userEntry)), differs(userEntry))
-	return hook{name: "users-workloads", rules: ownRule(onWrite, "workloads"), when: byOperation(created, lost), again: true}
+	return hook{name: "users-workloads", rules: ownRule(onWrite, "workloads"), when: byOperation(created, differs(userEntry)), again: true}
 }
 
 // workloadNeedsChecking leaves out the two writes that each job costs the

@@ -28,7 +28,7 @@ func TimeLimited(limit events.TimeLimit) (reason, message string) {
 		return "", ""
 	case limit.Deadline:
 		return api.ReasonActiveDeadline, api.TimeLimitMessage(limit.Seconds) +
-			" for this run, by the Job's activeDeadlineSeconds when it got quota"
+			" for this run, by the job's activeDeadlineSeconds when it got quota"
 	}
 	return api.ReasonQueueDefault, api.TimeLimitMessage(limit.Seconds) + " for all runs together, by the queue's default when it got quota"
 }
@@ -39,7 +39,7 @@ func overMaxRunTime(w *ledger.Workload) Wait {
 	field := "the label " + api.MaxExecTimeLabel
 	switch {
 	case w.DeclaredLimit() != events.Duration(w.Spec.MaxSeconds)*events.Second:
-		field = "the Job's spec.activeDeadlineSeconds"
+		field = "the job's activeDeadlineSeconds"
 	case w.JobUID == "":
 		field = "spec.maximumExecutionTimeSeconds"
 	}

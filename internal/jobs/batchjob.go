@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,7 +65,7 @@ func (j batchJob) Progress() Progress {
 		Portable: true, Delegated: j.delegated(),
 	}
 	if deadline := j.Spec.ActiveDeadlineSeconds; deadline != nil {
-		p.DeadlineSeconds = int32(min(max(*deadline, 1), math.MaxInt32))
+		p.DeadlineSeconds = DeadlineSeconds(*deadline)
 	}
 	for _, c := range j.Status.Conditions {
 		if c.Status == corev1.ConditionTrue && c.Type == batchv1.JobComplete {

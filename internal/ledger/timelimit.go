@@ -7,8 +7,8 @@ import (
 )
 
 // A Workload can have three limits. Its maximum execution time and its queue's default count
-// all its runs, and Docket enforces them. A Job's activeDeadlineSeconds counts only the present
-// run, since Kubernetes starts that clock anew after each suspension, and Kubernetes enforces it.
+// all its runs, and Docket enforces them. A job's activeDeadlineSeconds counts only the present
+// run, since the job's controller starts that clock anew after each suspension, and enforces it.
 
 // deadlineGrace lets Kubernetes fail a Job at its own deadline, before Docket steps in. That is needed only
 // if the Job's user has raised the deadline, or has suspended the Job for a moment to restart its clock.
@@ -23,36 +23,6 @@ func least[T ~int64](a, b T) T {
 	}
 	return min(a, b)
 }
-
-// jobSpec returns the spec of the Workload's job, or else its own. That lacks what only a job says, or has it as it once was.
-func (w *Workload) jobSpec() *events.Spec {
-	if job := w.Principal().Job; job != nil && job.Job.Spec != nil {
-		return job.Job.Spec
-	}
-	return w.Spec
-}
-
-// User returns whoever created the Workload's job, or "" if that is not known.
-func (w *Workload) User() string {
-	if !w.Generated && w.Spec.User != "" {
-		return w.Spec.User
-	}
-	return w.jobSpec().User
-}
-
-// SpecWithoutJob returns a spec that gives the Workload the same user and limits if it has no job.
-func (w *Workload) SpecWithoutJob() *events.Spec {
-	job := w.jobSpec()
-	if w.Spec.User == w.User() && w.Spec.DeadlineSeconds == job.DeadlineSeconds && w.Spec.Serving == job.Serving {
-		return w.Spec
-	}
-	spec := *w.Spec
-	spec.User, spec.DeadlineSeconds, spec.Serving = w.User(), job.DeadlineSeconds, job.Serving
-	return &spec
-}
-
-// Serving reports whether the Workload's job is of a kind that has no end.
-func (w *Workload) Serving() bool { return w.jobSpec().Serving }
 
 // DeclaredLimit returns the lower of the Workload's maximum execution time and its Job's deadline, or 0.
 func (w *Workload) DeclaredLimit() events.Duration {
@@ -73,20 +43,26 @@ func (w *Workload) GivenLimit() events.TimeLimit {
 	return w.limitToGive()
 }
 
+// heldToLimit reports whether the Workload's queue has a policy that goes by time limits.
+func (w *Workload) heldToLimit() bool {
+	return w.Queue != nil && (w.Queue.ClusterQueue.Policies.RunTime.Spec != nil || w.Queue.ClusterQueue.Backfills())
+}
+
+// ChangesHeldLimit reports whether an edit of the spec would undo what a policy went by when the Workload got its quota.
+func (w *Workload) ChangesHeldLimit(edited *events.Spec) bool {
+	return edited.MaxSeconds != w.Spec.MaxSeconds && w.heldToLimit()
+}
+
 func (w *Workload) limitToGive() events.TimeLimit {
 	if running := w.Replaced(); running != nil {
 		return running.Status.Limit
 	}
-	if w.Queue == nil {
-		return events.TimeLimit{}
-	}
-	policies := &w.Queue.ClusterQueue.Policies
-	if policies.RunTime.Spec == nil && policies.Backfill.Spec == nil {
+	if !w.heldToLimit() {
 		return events.TimeLimit{}
 	}
 	var policy events.RunTimePolicy
-	if policies.RunTime.Spec != nil {
-		policy = *policies.RunTime.Spec
+	if section := w.Queue.ClusterQueue.Policies.RunTime.Spec; section != nil {
+		policy = *section
 	}
 	switch job := w.jobSpec(); {
 	case job.DeadlineSeconds > 0: // above the maximum if the job came after its prebuilt Workload's reservation

@@ -106,7 +106,7 @@ func (e *examination) followObject() *events.Decision {
 		return nil
 	case e.lowered():
 		return e.shrinkWithObject()
-	case e.Admission() == nil || ledger.Shrunk(e.Spec, spec):
+	case e.Admission() == nil || (ledger.Shrunk(e.Spec, spec) && !e.ChangesHeldLimit(spec)):
 		return updateSpec()
 	case e.Job != nil:
 		return e.endOutOfSync()

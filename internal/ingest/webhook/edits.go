@@ -98,7 +98,7 @@ func editedJob(
 	if err != nil {
 		return nil, err
 	}
-	return amended(req, s, handler, first, disowned, guarded)
+	return amended(req, s, handler, first, disowned, guarded, jobrules.GuardDeadline(job, old))
 }
 
 func editedPod(req *request, s requestLookups, pod, old *corev1.Pod) (*response, error) {

@@ -21,6 +21,7 @@ func completeKubeflow(r *reading) {
 		}
 	}
 	r.cleanPods()
+	r.readDeadline("spec.runPolicy")
 	r.shrinksInPlace()
 }
 

@@ -4,6 +4,7 @@ import "github.com/docket-queue/docket/internal/api"
 
 func completeMPIJob(r *reading) {
 	r.cleanPods()
+	r.readDeadline("spec.runPolicy")
 	r.offsetWorkers()
 	r.shrinksInPlace()
 	// The eviction of a worker fails the job, but the operator cleans up only once the launcher has ended.

@@ -38,6 +38,7 @@ func completeRayJob(r *reading) {
 		r.refuse(shutdown, "the cluster would run on after its quota is freed; set it to true")
 	}
 	r.refuseInvalidEdits()
+	r.readDeadline("spec")
 	r.readRayJobState()
 	r.readClusterDeletion()
 	r.followClusters("status.rayClusterName")

@@ -23,6 +23,7 @@ const (
 // completeTrainJob renders the runtime's Jobs as Trainer would. Docket's own
 // patch is left out, so a start does not change the pod sets.
 func completeTrainJob(r *reading) {
+	r.readDeadline("spec")
 	list := r.root.at("spec.runtimePatches")
 	entries := list.items()
 	own := &runtimePatch{list: list.place}

@@ -45,7 +45,9 @@ func (s scope) guardEdits() (hooks []hook) {
 		resized := allOf(counts, anyOf(child, allOf(queued, not(isSuspended("object")))))
 		enlarged := allOf(child, anyOf(differs("spec.template.spec.?containers"), differs("spec.template.spec.?initContainers")))
 		elastic := elasticJobEdited(differs("spec.?template"))
-		add(hook{name: "edited-jobs", rules: kindRule(onUpdate, kind), when: anyOf(resumed, resized, enlarged, adopted, elastic, user)})
+		prolonged := allOf(queued, not(isSuspended("object")), differs("spec.?activeDeadlineSeconds"))
+		edited := anyOf(resumed, resized, enlarged, adopted, elastic, user, prolonged)
+		add(hook{name: "edited-jobs", rules: kindRule(onUpdate, kind), when: edited})
 	}
 	if kinds := s.frameworks(); len(kinds) > 0 {
 		edited := anyOf(

@@ -51,8 +51,8 @@ func (t *term) watchWorkerPods(ctx context.Context, uid events.UID, client *kube
 	})
 	t.tasks.Go(func() {
 		defer overdue.Stop()
-		// Its errors could quote the kubeconfig.
-		client.Watch(ctx, apiwrite.KindWorkerPod, workerPods{worker{sink{term: t, ended: ctx.Err}, uid}, overdue}, slog.New(slog.DiscardHandler))
+		silent := slog.New(slog.DiscardHandler) // its errors could quote the kubeconfig
+		client.Watch(ctx, apiwrite.KindWorkerPod, workerPods{worker{sink{term: t, ended: ctx.Err}, uid}, overdue}, silent)
 	})
 }
 

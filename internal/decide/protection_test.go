@@ -75,7 +75,7 @@ func TestALeapOfTheClockEndsNoProtectionUntilItIsConfirmed(t *testing.T) {
 func TestALeapOfTheClockStartsNoReservationUntilItIsConfirmed(t *testing.T) {
 	f, _ := protectedScene(t, 1, events.PreemptionPolicy{})
 	f.put(events.Object{Kind: events.KindReservation, Name: "repairs", Reservation: &events.Reservation{
-		Cohort: "lab", Flavor: f.ClusterQueues["q"].Spec.Groups[0].Flavors[0].Flavor, Resources: []events.Quantity{{Resource: "gpu", Value: 1}},
+		Cohort: "lab", Flavor: "a100", Resources: []events.Quantity{{Resource: "gpu", Value: 1}},
 		Start: f.Now.Add(day / 2), End: f.Now.Add(2 * day), Preempt: true,
 	}})
 	f.expect(f.run(), 0, 0)

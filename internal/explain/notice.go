@@ -19,7 +19,8 @@ func (v Visibility) Notice(w *ledger.Workload) (events.Rule, string) {
 	case w.UnderNotice() && notice.Reservation != "":
 		return notice.Rule, "Will be preempted at " + instant(notice.StopAt) + " for Reservation " + notice.Reservation
 	case w.UnderNotice():
-		return notice.Rule, "Will be preempted at " + instant(notice.StopAt) + " for " + v.WorkloadName(notice.Preemptor) + rule(notice.Rule)
+		return notice.Rule, fmt.Sprintf("Will be preempted at %s for %s%s",
+			instant(notice.StopAt), v.WorkloadName(notice.Preemptor), rule(notice.Rule))
 	case w.AwaitsShrink():
 		return shrink.Rule, fmt.Sprintf("Will be shrunk to %s at %s for %s%s",
 			resized(w, shrink.Counts), instant(shrink.StopAt), v.WorkloadName(shrink.Preemptor), rule(shrink.Rule))
@@ -60,7 +61,8 @@ func Protected(s *ledger.State, w *ledger.Workload, now events.Time) string {
 		return ""
 	}
 	section := cq.Policies.Preemption
-	text := fmt.Sprintf("By the minRunTime of QueuePolicy %s it is not preempted before %s", section.Policy, nextSecond(w.ProtectedUntil(section)))
+	text := fmt.Sprintf("By the minRunTime of QueuePolicy %s it is not preempted before %s",
+		section.Policy, nextSecond(w.ProtectedUntil(section)))
 	if cq.Parent != nil && s.CohortPolicies(cq.Root).Preemption.Spec != section.Spec {
 		text += ". Against other queues, only a policy on a cohort that holds both counts"
 	}

@@ -77,7 +77,8 @@ func timedRejection(r events.FlavorRejection) string {
 		return fmt.Sprintf("flavor %s is kept for a Workload of ClusterQueue %s that preempts at %s, after its victims' minRunTime, "+
 			"so only a job whose time limit ends by then may take it", r.Flavor, r.For, nextSecond(r.Time))
 	case events.RejectedReserved:
-		return fmt.Sprintf("flavor %s has %s unused that Reservation %s keeps until %s (%s needed)", r.Flavor, r.Name, r.For, instant(r.Time), need)
+		return fmt.Sprintf("flavor %s has %s unused that Reservation %s keeps until %s (%s needed)",
+			r.Flavor, r.Name, r.For, instant(r.Time), need)
 	case events.RejectedReservedLater:
 		return fmt.Sprintf("flavor %s has its %s kept by Reservation %s from %s, so only a job whose time limit ends by then may take it "+
 			"(%s needed)", r.Flavor, r.Name, r.For, instant(r.Time), need)

@@ -141,7 +141,9 @@ func (s *State) judgeReservation(o *Object, now events.Time) *Reservation {
 			r.Phase, r.Lacking = ReservationNotCovered, events.Quantity{Resource: q.Resource}
 			return r
 		}
-		next := quota.Reserved{Account: r.Node.Account(fr), Amount: quota.AmountOf(q.Value), Start: r.Start, End: r.End, Active: r.Start <= now}
+		next := quota.Reserved{
+			Account: r.Node.Account(fr), Amount: quota.AmountOf(q.Value), Start: r.Start, End: r.End, Active: r.Start <= now,
+		}
 		if !s.honours(r, next, now) {
 			return r
 		}

@@ -14,8 +14,9 @@ var (
 	awaitProtection = family(Gauge, "docket_requests_awaiting_min_run_time",
 		"Different requests that could preempt, but for their victims' minimum run time.", queueLabel)
 
-	reservationStatus = family(Gauge, "docket_reservation_status", "1 for the reason of a Reservation's condition.", "reservation", "reason")
-	reservationShort  = family(Gauge, "docket_reservation_shortfall",
+	reservationStatus = family(Gauge, "docket_reservation_status",
+		"1 for a Reservation's phase, or for why it is not in force.", "reservation", "reason")
+	reservationShort = family(Gauge, "docket_reservation_shortfall",
 		"Reserved quota that other work holds, or may hold at the start.", "reservation", "flavor", "resource")
 )
 

@@ -34,7 +34,8 @@ func policyInForce(s *story.Story, policy *v1alpha1.QueuePolicy) {
 	s.Eventually("the policy is in force", func() error {
 		err := s.Client.Get(s.Context(), client.ObjectKeyFromObject(policy), policy)
 		c := meta.FindStatusCondition(policy.Status.Conditions, api.ConditionActive)
-		return cmp.Or(err, story.Want(c != nil && c.Status == metav1.ConditionTrue && c.ObservedGeneration == policy.Generation, "it is not"))
+		active := c != nil && c.Status == metav1.ConditionTrue && c.ObservedGeneration == policy.Generation
+		return cmp.Or(err, story.Want(active, "it is not"))
 	})
 }
 

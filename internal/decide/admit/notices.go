@@ -164,7 +164,8 @@ func (p *pass) sparePods(v *ledger.Workload) {
 		counts[i] = kept + int32(more)*size
 	}
 	if !slices.Equal(counts, shrink.Counts) {
-		p.decide(events.Decision{Workload: v.ID, Shrink: &events.Shrink{Counts: counts, By: shrink.By, Rule: shrink.Rule, StopAt: shrink.StopAt}})
+		raised := &events.Shrink{Counts: counts, By: shrink.By, Rule: shrink.Rule, StopAt: shrink.StopAt}
+		p.decide(events.Decision{Workload: v.ID, Shrink: raised})
 	}
 }
 

@@ -28,7 +28,8 @@ func (p *pass) reservedKeeps(root *quota.Node) (keeps []*keep) {
 	return keeps
 }
 
-// withinReservation reports whether what is reserved for a queue has room for a need that begins at a time. No Workload's keep binds it then.
+// withinReservation reports whether what is reserved for a queue has room for a need that begins at a time.
+// No Workload's keep binds it then.
 func (t *taker) withinReservation(start events.Time, need preempt.Need) bool {
 	return t.p.s.HasReservations() && t.usageAt(start, start).WithinReserved(need.Account, need.Amount)
 }

@@ -61,7 +61,8 @@ func timeExceeded(w *ledger.Workload) string {
 		return fmt.Sprintf("at its maximum execution time of %ds", w.Spec.MaxSeconds)
 	case given.Seconds != 0:
 		limit := Duration(events.Duration(given.Seconds) * events.Second)
-		return "at its queue's default time limit of " + limit + " (a job can declare its own with the label " + api.MaxExecTimeLabel + ")"
+		return "at its time limit of " + limit + ", from its queue's default (a job can declare its own with the label " +
+			api.MaxExecTimeLabel + ")"
 	}
 	return "at its maximum execution time" // its job was edited since
 }

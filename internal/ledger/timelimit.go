@@ -70,7 +70,20 @@ func (w *Workload) limitToGive() events.TimeLimit {
 	case w.Spec.MaxSeconds > 0 || job.Serving:
 		return events.TimeLimit{}
 	}
-	return events.TimeLimit{Seconds: int32(cmp.Or(policy.Default, policy.Max) / events.Second)}
+	return events.TimeLimit{Seconds: w.totalByDefault(wholeSeconds(cmp.Or(policy.Default, policy.Max)))}
+}
+
+// totalByDefault returns the limit for all runs that a default, which may be 0, comes to. Earlier runs count only against
+// the default that they had. Otherwise a new or lower one would deactivate preempted jobs as it is applied.
+func (w *Workload) totalByDefault(byDefault int32) int32 {
+	if byDefault == 0 || w.Status == nil {
+		return byDefault
+	}
+	total := clamped(int64(w.RunSeconds()) + int64(byDefault))
+	if last := w.Status.Limit; last.Seconds > 0 && !last.Deadline {
+		return min(total, max(last.Seconds, byDefault))
+	}
+	return total
 }
 
 // MaxExecutionSeconds returns for how long the Workload may be admitted in all its runs, or 0.

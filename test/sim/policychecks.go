@@ -74,7 +74,7 @@ func (a *audit) checkTiming(w *ledger.Workload, d *events.Decision) {
 func (a *audit) noteLimits(w *ledger.Workload, queue string) {
 	m := modelOf(a.fold.State, false)
 	own, serves := declared(w)
-	given, _ := m.LimitsIn(m.queue(queue), own, serves)
+	given, _ := m.LimitsIn(m.queue(queue), own, serves, pastOf(w))
 	if w.Replaced() == nil {
 		a.given[w.ID] = givenLimits{own, given}
 	}

@@ -65,6 +65,14 @@ func declared(w *ledger.Workload) (limits reference.Limits, serves bool) {
 	return reference.Limits{Total: seconds(w.Spec.MaxSeconds), PerRun: seconds(spec.DeadlineSeconds)}, spec.Serving
 }
 
+func pastOf(w *ledger.Workload) reference.Past {
+	past := reference.Past{Ran: seconds(w.RunSeconds())}
+	if w.Status != nil && !w.Status.Limit.Deadline {
+		past.ByDefault = seconds(w.Status.Limit.Seconds)
+	}
+	return past
+}
+
 // heldTo returns the limits of a Workload that has quota. checkGivenLimit sees to those that a policy gave it.
 func heldTo(w *ledger.Workload) reference.Limits {
 	limits, _ := declared(w)
@@ -91,7 +99,7 @@ func endOf(w *ledger.Workload) events.Time {
 func overMaxRunTime(s *ledger.State, w *ledger.Workload) bool {
 	m := modelOf(s, false)
 	limits, serves := declared(w)
-	_, allowed := m.LimitsIn(m.works[w.ID].Queue, limits, serves)
+	_, allowed := m.LimitsIn(m.works[w.ID].Queue, limits, serves, pastOf(w))
 	return !allowed
 }
 
@@ -102,7 +110,7 @@ func (m *model) addTiming(s *ledger.State, w *ledger.Workload, work *reference.W
 	}
 	var limits reference.Limits
 	limits, work.Serves = declared(w)
-	limits, allowed := m.LimitsIn(work.Queue, limits, work.Serves)
+	limits, allowed := m.LimitsIn(work.Queue, limits, work.Serves, pastOf(w))
 	if !allowed && work.Replaces == nil {
 		work.Queue.Waiting = slices.DeleteFunc(work.Queue.Waiting, func(other *reference.Work) bool { return other == work })
 	}

@@ -73,14 +73,32 @@ func (l Limits) Left(ran events.Duration) events.Duration {
 	return left
 }
 
+// Past is what a job's earlier runs come to.
+type Past struct {
+	Ran       events.Duration
+	ByDefault events.Duration // the Total that the last one had from a default, or 0
+}
+
+// withDefault leaves a job the whole default, unless it has used a part of one already.
+func (p Past) withDefault(byDefault events.Duration) Limits {
+	if byDefault == 0 {
+		return Limits{}
+	}
+	left := byDefault
+	if p.ByDefault != 0 {
+		left = min(left, max(p.ByDefault, byDefault)-p.Ran)
+	}
+	return Limits{Total: p.Ran + left}
+}
+
 // LimitsIn returns the limits that a job gets in a queue, and whether it may enter with those that it declares.
-func (s *Scheduler) LimitsIn(queue *Node, declared Limits, serves bool) (given Limits, allowed bool) {
+func (s *Scheduler) LimitsIn(queue *Node, declared Limits, serves bool, past Past) (given Limits, allowed bool) {
 	p, _ := s.Nearest(queue, RunTime)
 	switch {
 	case p == nil:
 		return declared, true
 	case declared == Limits{} && !serves:
-		return Limits{Total: cmp.Or(p.RunTime.Default, p.RunTime.Max)}, true
+		return past.withDefault(cmp.Or(p.RunTime.Default, p.RunTime.Max)), true
 	}
 	allowed = p.RunTime.Max == 0 || declared.Left(0) <= p.RunTime.Max
 	if p.RunTime.Max != 0 {

@@ -49,6 +49,18 @@ func (p *pass) bookedPlaces() []*keep {
 	return p.otherPlaces
 }
 
+// BookedPlaces returns the booked places that a Workload with quota does not end in time for.
+func BookedPlaces(s *ledger.State, w *ledger.Workload) []topology.Kept {
+	if !s.HasBookings() {
+		return nil
+	}
+	p, end := &pass{s: s}, w.EndAfter(s.Now)
+	if w.Admitted().True {
+		end = w.End()
+	}
+	return keptPlaces(slices.DeleteFunc(p.bookedPlaces(), func(k *keep) bool { return end <= k.from }))
+}
+
 // placeAsIs is placeBesideKeeps for a job that has no victims.
 func (a *assigner) placeAsIs(tasks []topology.Task, assignments topology.Assignments) (topology.Assignments, events.FlavorRejection) {
 	return a.placeBesideKeeps(&a.kept, tasks, assignments, func(kept []topology.Kept) topology.Assignments {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/admit"
 	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger/nodes"
 )
@@ -26,7 +27,7 @@ func (e *examination) followNodes() *events.Decision {
 		return nil
 	}
 	failed := func(a *events.PodSetAssignment, hostname string) bool { return e.s.NodeFailed(e.Workload, a, hostname) }
-	if moves := topology.Replace(e.s, e.Workload, failed); moves != nil {
+	if moves := topology.Replace(e.s, e.Workload, admit.BookedPlaces(e.s, e.Workload), failed); moves != nil {
 		return e.relocate(&events.Relocate{Cause: events.NodesFailed, PodSets: moves, Nodes: names})
 	}
 	if d, waits := e.reclaimAddedPlaces(names); waits {

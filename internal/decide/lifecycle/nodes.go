@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/decide/admit"
 	"github.com/docket-queue/docket/internal/decide/preempt"
 	"github.com/docket-queue/docket/internal/decide/topology"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -20,7 +21,7 @@ func (e *examination) assignDelayedTopology() *events.Decision {
 	cause := events.WaitNoFit
 	var protection *events.Protection
 	if why == nil {
-		topologyAssignments, failed := topology.PlaceDelayed(e.s, e.Workload, tasks)
+		topologyAssignments, failed := topology.PlaceDelayed(e.s, e.Workload, admit.BookedPlaces(e.s, e.Workload), tasks)
 		if failed == nil {
 			return e.assignProvisioned(topologyAssignments)
 		}

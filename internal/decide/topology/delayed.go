@@ -40,15 +40,16 @@ func Delayed(s *ledger.State, w *ledger.Workload) (tasks []Task, why *events.Rea
 	return tasks, nil
 }
 
-// PlaceDelayed is Place for a Workload that has its quota. If there is no other room, it takes
-// that of terminating pods. They may be its victims', which would get it back otherwise.
-func PlaceDelayed(s *ledger.State, w *ledger.Workload, tasks []Task) (Assignments, *Task) {
-	view := Available(s, w)
-	if assignments, failed := Place(tasks, view); failed == nil {
-		return assignments, nil
+// PlaceDelayed is Place for a Workload that has its quota. If there is no other room, it takes booked
+// places, and the room of terminating pods. Those may be its victims', which would get it back otherwise.
+func PlaceDelayed(s *ledger.State, w *ledger.Workload, booked []Kept, tasks []Task) (assignments Assignments, failed *Task) {
+	for _, view := range Available(s, w).withFallbacks(s, booked) {
+		assignments, failed = Place(tasks, view)
+		if failed == nil {
+			break
+		}
 	}
-	view.Ignores = TerminatingStrays
-	return Place(tasks, view)
+	return assignments, failed
 }
 
 // Available returns the room that a Workload may take. That leaves out what others'

@@ -22,8 +22,11 @@ func At(s *ledger.State, t events.Time) View { return without(s, t, s.TopologyAs
 
 func without(s *ledger.State, t events.Time, holders []*ledger.Workload) View {
 	view := View{Scope: AfterPreemptions}
-	for _, w := range holders {
+	for i, w := range holders {
 		if endsBy(w, t) {
+			if view.supposed == nil {
+				view.supposed = make(map[*nodes.LeafUsage]nodes.Vector, len(holders)-i)
+			}
 			view.Suppose(s, w, -1)
 		}
 	}
@@ -36,8 +39,9 @@ func AtOn(s *ledger.State, t events.Time, domains []nodes.DomainAssignment) View
 }
 
 // Holders returns the Workloads that have places on the leaves of some domains, in no order.
-func Holders(s *ledger.State, domains []nodes.DomainAssignment) (holders []*ledger.Workload) {
-	seen := map[events.WorkloadID]bool{}
+func Holders(s *ledger.State, domains []nodes.DomainAssignment) []*ledger.Workload {
+	holders := make([]*ledger.Workload, 0, len(domains))
+	seen := make(map[events.WorkloadID]bool, len(domains))
 	for _, d := range domains {
 		for id := range d.Workloads {
 			if !seen[id] {
@@ -68,16 +72,31 @@ func (v View) Beside(s *ledger.State, start events.Time, kept []Kept, gone ...*l
 				then.Suppose(s, w, -1)
 			}
 		}
+		pooled := map[*nodes.LeafUsage][]keptPods{}
 		for _, other := range kept {
 			if other.From <= at && at < other.Until {
 				then.supposeDomains(s, other.Domains, +1)
+				addPooled(pooled, s, other.Domains)
 			}
 		}
 		for _, d := range k.Domains {
 			v.supposed[d.LeafUsage] = fuller(v.supposed[d.LeafUsage], then.supposed[d.LeafUsage])
+			if pods := pooled[d.LeafUsage]; pods != nil {
+				v.keepInPool(d.LeafUsage, keptPool{&then, pods})
+			}
 		}
 	}
 	return v
+}
+
+// withFallbacks returns the views in which a Workload that has its quota looks for places, the best first.
+func (v View) withFallbacks(s *ledger.State, booked []Kept) []View {
+	lastResort := v
+	lastResort.Ignores = TerminatingStrays
+	if len(booked) == 0 {
+		return []View{v, lastResort}
+	}
+	return []View{v.Beside(s, 0, booked), v, lastResort}
 }
 
 func fuller(a, b nodes.Vector) nodes.Vector {

@@ -102,6 +102,11 @@ func (v *View) pool(leaf *nodes.Domain, scope Scope) pool {
 			p.addUnbound(assigned)
 		}
 	}
+	if supposes {
+		for _, kept := range v.keptPools[leaf.Usage] {
+			p.keepRoom(kept)
+		}
+	}
 	return p
 }
 

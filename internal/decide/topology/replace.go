@@ -27,13 +27,15 @@ type replacement struct {
 	tasks  map[int]Task
 }
 
-// Replace finds places for the pods on failed nodes, and keeps all others. It
-// returns no moves if it cannot.
-func Replace(s *ledger.State, w *ledger.Workload, failed func(a *events.PodSetAssignment, hostname string) bool) []events.Move {
-	if moves := replaceIn(View{}, s, w, failed); moves != nil {
-		return moves
+// Replace finds places for the pods on failed nodes, and keeps all others. It returns no moves if it cannot.
+// To delay a booking, or to wait for terminating pods, is better than an eviction.
+func Replace(s *ledger.State, w *ledger.Workload, booked []Kept, failed func(*events.PodSetAssignment, string) bool) []events.Move {
+	for _, view := range (View{}).withFallbacks(s, booked) {
+		if moves := replaceIn(view, s, w, failed); moves != nil {
+			return moves
+		}
 	}
-	return replaceIn(View{Ignores: TerminatingStrays}, s, w, failed) // to wait for those is better than an eviction
+	return nil
 }
 
 func replaceIn(view View, s *ledger.State, w *ledger.Workload, failed func(*events.PodSetAssignment, string) bool) (moves []events.Move) {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/ledger/nodes"
 	"github.com/docket-queue/docket/internal/ledger/quota"
@@ -36,6 +37,7 @@ type View struct {
 	// These say the same of the leaves above the hostname, pod by pod.
 	supposedTimes map[nodes.DomainAssignment]int64
 	takenBy       map[*nodes.LeafUsage][]memberPods
+	keptPools     map[*nodes.LeafUsage][]keptPool
 }
 
 // Strays names one of the two kinds of stray pods in a [nodes.Capacity].
@@ -54,7 +56,9 @@ type memberPods struct {
 }
 
 func (v View) fork() View {
-	return View{v.Scope, v.Ignores, maps.Clone(v.supposed), maps.Clone(v.taken), maps.Clone(v.supposedTimes), maps.Clone(v.takenBy)}
+	v.supposed, v.taken = maps.Clone(v.supposed), maps.Clone(v.taken)
+	v.supposedTimes, v.takenBy, v.keptPools = maps.Clone(v.supposedTimes), maps.Clone(v.takenBy), maps.Clone(v.keptPools)
+	return v
 }
 
 // addPods adds some pods to a leaf or node. It never writes to a vector, since forks share them.
@@ -80,10 +84,7 @@ func (v *View) supposeDomains(s *ledger.State, domains []nodes.DomainAssignment,
 	var perPod []podRequest
 	for i, assigned := range domains {
 		if i == 0 || assigned.Topology != domains[i-1].Topology {
-			perPod = perPod[:0]
-			for _, q := range assigned.Topology.PerPod {
-				perPod = append(perPod, podRequest{s.Nodes.Slot(q.Resource), min(max(q.Value, 0), nodes.MaxAmount)})
-			}
+			perPod = appendRequests(perPod[:0], s, assigned.Topology)
 		}
 		addPods(&v.supposed, assigned.LeafUsage, perPod, sign*int64(assigned.Pods))
 		if !nodes.ByHostname(assigned.Topology) {
@@ -93,6 +94,14 @@ func (v *View) supposeDomains(s *ledger.State, domains []nodes.DomainAssignment,
 			v.supposedTimes[assigned] += sign
 		}
 	}
+}
+
+// appendRequests appends what each pod of an assignment takes.
+func appendRequests(perPod []podRequest, s *ledger.State, assigned *events.TopologyAssignment) []podRequest {
+	for _, q := range assigned.PerPod {
+		perPod = append(perPod, podRequest{s.Nodes.Slot(q.Resource), min(max(q.Value, 0), nodes.MaxAmount)})
+	}
+	return perPod
 }
 
 // room is one leaf or node under a View.

@@ -26,7 +26,9 @@ func (r Reader) passing(w *ledger.Workload, needs []preempt.Need) *query.Passing
 			if other.ID < w.ID || other.QueuedAt < w.QueuedAt || other.Adopted() || other.EffectivePriority() > w.EffectivePriority() {
 				continue
 			}
-			uses := slices.DeleteFunc(slices.Clone(other.Uses()), func(u quota.Use) bool { return sought(needs, u) < 0 })
+			uses := slices.DeleteFunc(slices.Clone(other.Uses()), func(u quota.Use) bool {
+				return sought(needs, u) < 0 || (cq != own && r.hasReserved(cq, u))
+			})
 			if len(uses) > 0 {
 				p.Workloads++
 				held.add(uses...)
@@ -42,9 +44,19 @@ func (r Reader) passing(w *ledger.Workload, needs []preempt.Need) *query.Passing
 	if p.Workloads == 1 {
 		p.Message = "A later job has passed it, and holds quota that it needs. "
 	}
-	borrows := slices.ContainsFunc(needs, func(n preempt.Need) bool { return n.Account.Quota.Less(n.Amount) })
-	p.Message += againstPassing(w, ofOthers && borrows)
+	p.Message += againstPassing(w, ofOthers && mustBorrow(needs))
 	return &p
+}
+
+// hasReserved reports whether a queue has a Reservation for some quota now. No booking would keep that from it.
+func (r Reader) hasReserved(cq *ledger.ClusterQueue, use quota.Use) bool {
+	return slices.ContainsFunc(r.State.ReservationsIn(cq.Root), func(reservation *ledger.Reservation) bool {
+		return reservation.Phase == ledger.ReservationActive && reservation.Node == &cq.Node && reservation.In(use.FlavorResource) != nil
+	})
+}
+
+func mustBorrow(needs []preempt.Need) bool {
+	return slices.ContainsFunc(needs, func(n preempt.Need) bool { return n.Account.Quota.Less(n.Amount) })
 }
 
 // againstPassing says what ends the passing. Only a policy on a cohort keeps other queues from their own quota.

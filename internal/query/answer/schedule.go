@@ -47,7 +47,8 @@ func (r Reader) waitedFor(w *ledger.Workload) (named query.Schedule) {
 }
 
 func namesReservation(r events.FlavorRejection) bool {
-	return r.Cause == events.RejectedReserved || r.Cause == events.RejectedReservedLater || r.Cause == events.RejectedUntilReserved
+	return r.Cause == events.RejectedInUse || r.Cause == events.RejectedReserved ||
+		r.Cause == events.RejectedReservedLater || r.Cause == events.RejectedUntilReserved
 }
 
 func byStart(s query.Schedule) query.Schedule {

@@ -46,6 +46,7 @@ func (r Reader) shortage(e *query.Explanation, w *ledger.Workload) {
 	}
 	if e.Status == query.Waiting {
 		e.PassedBy = r.passing(w, attainable)
+		r.noteBooking(e, w, attainable)
 	}
 	space := r.placements(e, w)
 	if (len(attainable) > 0 || space != nil) && (e.Status == query.Waiting || w.Replaced() != nil) {

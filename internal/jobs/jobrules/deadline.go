@@ -2,8 +2,8 @@ package jobrules
 
 import "github.com/docket-queue/docket/internal/jobs"
 
-const keepsItsLimit = "activeDeadlineSeconds: does not prolong this run, which a QueuePolicy holds to the limit that it was admitted with; " +
-	"the condition TimeLimited of the job's Workload shows that limit"
+const keepsItsLimit = "activeDeadlineSeconds: does not prolong this run, which a QueuePolicy holds to the limit " +
+	"that it was admitted with; the condition TimeLimited of the job's Workload shows that limit"
 
 // GuardDeadline warns of an edit that is meant to give a running job more time than Docket will.
 func GuardDeadline(job, old jobs.Job) Verdict {

@@ -72,6 +72,10 @@ func (t *taker) firstFit(need preempt.Need, start, last events.Time) events.Time
 			start = nextFit(need.Account, start, all, fitsAt)
 			continue
 		}
+		if stop := t.awaitedNotice(start, need, keeps); stop != 0 {
+			start = min(stop, nextFit(need.Account, start, all, func(events.Time) bool { return true }))
+			continue
+		}
 		k := t.firstHarmedAfter(start, need, keeps)
 		if k == nil {
 			return start

@@ -15,7 +15,13 @@ import (
 // keepsOnNodes returns the keeps that have places, and a say in some needs that begin at a time, which is 0 for now.
 func (t *taker) keepsOnNodes(start events.Time, needs []preempt.Need) (keeps []*keep) {
 	for _, k := range t.keeps {
-		hasSay := func(need preempt.Need) bool { return slices.Contains(t.keepsFrom(start, need), k) }
+		hasSay := func(need preempt.Need) bool {
+			if k.need(need.Account.FlavorResource) != nil {
+				return slices.Contains(t.keepsFrom(start, need), k)
+			}
+			holder := t.holderAt(start, t.w, need) // it may borrow in another flavor that has the same nodes
+			return holder == nil || holder.Contains(&k.keeper.Queue.ClusterQueue.Node)
+		}
 		if k.places != nil && (k.scope.Contains(&t.cq.Node) || slices.ContainsFunc(needs, hasSay)) {
 			keeps = append(keeps, k)
 		}

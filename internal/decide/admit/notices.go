@@ -37,6 +37,32 @@ func (p *pass) noticeEnd(victims []preempt.Victim) (end events.Time) {
 	return end
 }
 
+// awaitedNotice returns when the next notice ends, if a need does not fit at a time beside the victims that
+// then still run; and else 0. The views count a claim in place of its victims, who may hold more.
+func (t *taker) awaitedNotice(at events.Time, need preempt.Need, keeps []*keep) (next events.Time) {
+	var view *quota.View
+	var claimants []*ledger.Workload
+	for _, v := range t.p.noticed {
+		by := t.p.preemptorOf(v)
+		if by == nil || !v.UnderNotice() || by.Queue.ClusterQueue.Root != t.cq.Root || min(v.Notice().StopAt, v.End()) <= at {
+			continue
+		}
+		if view == nil {
+			view = t.viewAt(at, need.Account.FlavorResource, keeps)
+		}
+		view.Restore(v.QuotaCharge())
+		if by.End() > at && !slices.Contains(claimants, by) {
+			claimants = append(claimants, by)
+			view.Remove(by.QuotaCharge())
+		}
+		next = min(cmp.Or(next, quota.NoEnd), v.Notice().StopAt)
+	}
+	if view == nil || view.Fits(need.Account, need.Amount) {
+		return 0
+	}
+	return next
+}
+
 // claiming is the reason of a Workload that has a claim.
 func (p *pass) claiming(w *ledger.Workload) *events.Reason {
 	reason := &events.Reason{Cause: events.WaitVictims, ClusterQueue: w.Queue.ClusterQueue.Name}

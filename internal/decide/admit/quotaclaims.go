@@ -125,6 +125,9 @@ func (p *pass) claimSuffices(w *ledger.Workload) bool {
 	if w.Queue.ClusterQueue.Name != w.QuotaClaim().Admission.ClusterQueue || inadmissible(p.s, w) != nil || p.behindHead(w) {
 		return false
 	}
+	if p.runsIntoReservation(w) {
+		return false
+	}
 	a := p.reassign(w)
 	if a == nil {
 		return false

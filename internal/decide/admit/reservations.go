@@ -28,6 +28,17 @@ func (p *pass) reservedKeeps(root *quota.Node) (keeps []*keep) {
 	return keeps
 }
 
+// runsIntoReservation reports whether a claimant that started now would take what a Reservation keeps. That may be newer than the claim.
+func (p *pass) runsIntoReservation(w *ledger.Workload) bool {
+	if !p.s.HasReservations() {
+		return false
+	}
+	cq := w.Queue.ClusterQueue
+	t := taker{p: p, w: w, cq: cq, keeps: p.reservedKeeps(cq.Root), end: w.EndAfter(p.s.Now), gone: []preempt.Victim{{Workload: w}}, slack: -1}
+	defer t.wakeWhenLate()
+	return slices.ContainsFunc(claimed(w), func(need preempt.Need) bool { return t.delayed(need) != nil })
+}
+
 // withinReservation reports whether what is reserved for a queue has room for a need that begins at a time.
 // No Workload's keep binds it then.
 func (t *taker) withinReservation(start events.Time, need preempt.Need) bool {

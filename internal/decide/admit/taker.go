@@ -217,6 +217,11 @@ func (t *taker) rivalsFor(need preempt.Need) []*keep {
 // harms reports whether one of the keeps of a need would go short, if the need were still held at its time.
 func (t *taker) harms(k *keep, need preempt.Need, keeps []*keep) bool {
 	fr := need.Account.FlavorResource
+	preempts := func(other *keep) bool { return other.victims != nil }
+	// What is promised must not rest on a preemption that may never come.
+	if !preempts(k) && slices.ContainsFunc(keeps, preempts) && t.harms(k, need, slices.DeleteFunc(slices.Clone(keeps), preempts)) {
+		return true
+	}
 	if k.keeper == nil {
 		return !t.viewAt(k.from, fr, keeps).Leaves(need.Account, need.Amount)
 	}

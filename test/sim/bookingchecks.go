@@ -274,7 +274,10 @@ func (a *audit) checkBook(w *ledger.Workload, b *events.Booking) {
 		a.fail("%s is booked for a time at which it would not fit", w.Name)
 	}
 	others := slices.ContainsFunc(work.Queue.Booked(), func(other *reference.Work) bool { return other != work })
-	if others || a.racked || s.Doubted != 0 || (len(work.PodSets) > 1 && len(a.traits.flavors) > 1) {
+	for _, other := range s.Workloads { // it holds its quota for longer than the model says
+		others = others || other.UnderNotice()
+	}
+	if others || work.Replaces != nil || a.racked || s.Doubted != 0 || (len(work.PodSets) > 1 && len(a.traits.flavors) > 1) {
 		return
 	}
 	a.seen["book the earliest start"]++

@@ -122,6 +122,9 @@ func (m *model) addTiming(s *ledger.State, w *ledger.Workload, work *reference.W
 	if w.Admission() != nil || work.Replaces != nil || (promised && w.QuotaClaim() != nil) {
 		work.End = endOf(w)
 	}
+	if w.Overdue() { // nothing counts on its stop
+		work.End, work.Limit, work.Serves = 0, 0, true
+	}
 	if run := w.Principal(); w.KeepsQuota() {
 		work.Began = run.ReservedAt()
 		if run.Admitted().True {

@@ -152,11 +152,15 @@ func (n *Node) free(p Pair) int64 {
 	if n.Parent == nil {
 		return n.Quota(p) - n.Used(p)
 	}
-	shared := n.Parent.free(p)
+	return n.unusedKept(p) + n.mayBorrow(p, n.Parent.free(p))
+}
+
+// mayBorrow is how much of what its parent has free a node can get.
+func (n *Node) mayBorrow(p Pair, shared int64) int64 {
 	if limit := n.own(p).BorrowingLimit; limit != nil {
-		shared = min(shared, n.Quota(p)-n.kept(p)-max(0, n.Used(p)-n.kept(p))+*limit)
+		return min(shared, n.Quota(p)-n.kept(p)-max(0, n.Used(p)-n.kept(p))+*limit)
 	}
-	return n.unusedKept(p) + shared
+	return shared
 }
 
 func (n *Node) capacity(p Pair) int64 {

@@ -151,14 +151,18 @@ func (n *Node) available(p Pair) int64 {
 		filler.Add()
 		defer filler.Remove()
 	}
-	var kept int64 // by lending limits, which give way only if nothing else is left
-	for above := n; above.Parent != nil; above = above.Parent {
-		kept += above.unusedKept(p)
-	}
-	if beyond := max(n.free(p), min(kept, left)); beyond > 0 {
+	if beyond := max(n.free(p), min(n.unlent(p), left)); beyond > 0 {
 		return own + beyond
 	}
 	return min(own, unused)
+}
+
+// unlent is what lending limits keep for a node. It gives way to a Reservation only if nothing else is left.
+func (n *Node) unlent(p Pair) int64 {
+	if n.Parent == nil {
+		return 0
+	}
+	return n.unusedKept(p) + max(0, n.mayBorrow(p, n.Parent.unlent(p)))
 }
 
 // RunsInto returns the first Reservation that would go short if a queue had a request until a time, or nil.

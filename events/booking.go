@@ -34,6 +34,7 @@ type EndBy struct {
 const EvictedGapMissed EvictReason = "BackfillGapMissed"
 
 // RejectedKeptAhead is for quota that a Workload of the ClusterQueue For keeps from those behind it, before it is booked.
+// Booked is that Workload, or 0 in a long queue.
 const RejectedKeptAhead Cause = "QuotaKeptAhead"
 
 // Causes of a FlavorRejection. For is the ClusterQueue of the Workload that is Booked.

@@ -70,10 +70,40 @@ func BenchmarkBackfill(b *testing.B) {
 	}
 }
 
-// The scheduler sleeps until a job is due, and a cycle before that neither changes nor computes anything.
+// One user has 100,000 jobs waiting, and a run ends that changes the user's handicap.
+func BenchmarkHandicapChange(b *testing.B) {
+	for _, limits := range []events.Duration{100, 100_000} {
+		b.Run(fmt.Sprint("limits=", int64(limits)), func(b *testing.B) {
+			f := newBackfillFixture(b, 1)
+			f.backfill(new(1_000_000 * events.Hour))
+			for i := range events.Duration(100_000) {
+				f.offer(&timedJob{user: "ann", gpus: 2, limit: events.Hour + i%limits*events.Second}, f.Now)
+			}
+			var spent time.Duration
+			for i := events.Duration(0); b.Loop(); i++ {
+				// The runs have a head start in turn, and each outweighs the past.
+				f.runAt(f.Now.Add(10 * week))
+				uid := f.offer(&timedJob{user: "ann", gpus: 1, limit: (3+i%2*33)*events.Hour + i*events.Second}, f.Now)
+				admitted, _ := f.runAt(f.Now)
+				before := f.Handicap(admitted[0])
+				timed(&spent, func() {
+					f.end(admitted[0], events.Succeeded)
+					f.runAt(f.Now.Add(2 * events.Hour))
+				})
+				if f.Handicap(admitted[0]) == before {
+					b.Fatal("the handicap has not changed")
+				}
+				f.remove(uid)
+			}
+			b.ReportMetric(float64(spent.Nanoseconds())/float64(b.N), "ns/op")
+		})
+	}
+}
+
+// The scheduler sleeps until a job is aged, and a cycle before that neither changes nor computes anything.
 func TestBackfillRestsWhileNothingChanges(t *testing.T) {
 	c := newCrowd(t, 100, 1000, events.Minute)
-	if _, wake := c.runAt(c.Now); wake != dawn.Add(events.Minute) {
+	if _, wake := c.runAt(c.Now); wake != dawn.Add(events.Minute/3) {
 		t.Errorf("it asks to be woken after %s", wake.Sub(dawn).Std())
 	}
 	allocations := testing.AllocsPerRun(10, func() {

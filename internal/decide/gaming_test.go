@@ -42,6 +42,15 @@ var tactics = []struct {
 		task.limit += events.Duration(i) * events.Second
 		return []timedJob{task}
 	}},
+	{"with a limit that is far too long", func(task timedJob, _ int) []timedJob {
+		task.limit *= 10
+		return []timedJob{task}
+	}},
+	{"with a limit that is too short, and again once it is stopped", func(task timedJob, _ int) []timedJob {
+		stopped := task
+		stopped.limit, stopped.runs, stopped.deleted = events.Hour, events.Hour, true
+		return []timedJob{stopped, task}
+	}},
 	{"with no limit", func(task timedJob, _ int) []timedJob {
 		task.limit = 0
 		return []timedJob{task}

@@ -165,12 +165,40 @@ func TestBucketsKeepTheirOrder(t *testing.T) {
 	}
 }
 
+// Users with very many different limits have lanes apart from the others'.
+func TestVeryManyLimitsKeepTheirOrder(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 4))
+	f := newBackfillFixture(t, 1)
+	f.backfill(new(10_000 * events.Hour))
+	for i := range events.Duration(1800) {
+		f.offer(&timedJob{user: fmt.Sprint("user-", rng.IntN(5)/2), gpus: 1, limit: 3*events.Hour + (1800-i)*events.Minute}, f.Now)
+	}
+	f.runAt(f.Now)
+	handicaps := map[events.Duration]bool{}
+	for step := range 40 {
+		w := f.ClusterQueues["q"].Running[0]
+		f.end(w, events.Succeeded)
+		f.runAt(f.Now.Add(2 * events.Hour))
+		handicaps[f.Handicap(w)] = true
+		checkOrder(t, f.State, rng, fmt.Sprint("step ", step))
+	}
+	checkRestoredOrder(t, f.State, "at the end")
+	if len(handicaps) < 10 {
+		t.Errorf("there were only %d handicaps", len(handicaps))
+	}
+}
+
 func checkOrder(t *testing.T, s *ledger.State, rng *rand.Rand, where string) {
 	for bucket := range s.ClusterQueues["q"].Buckets {
 		all := bucket.First(len(bucket.Members()))
-		if bucket.Head().Workload != all[0] || !slices.IsSortedFunc(all, s.Order(bucket.Queue.ClusterQueue)) ||
-			!slices.IsSortedFunc(all, func(a, b *ledger.Workload) int { return documentedOrder(s, a, b) }) {
+		if bucket.Head().Workload != all[0] || !slices.IsSortedFunc(all, func(a, b *ledger.Workload) int { return documentedOrder(s, a, b) }) {
 			t.Fatalf("%s: a bucket is out of order", where)
+		}
+		switch cq := bucket.Queue.ClusterQueue; {
+		case cq.Short() && bucket.FirstIfShort().Workload != slices.MinFunc(all, s.Order(cq)):
+			t.Fatalf("%s: another request is the first in a short queue", where)
+		case !cq.Short() && !slices.IsSortedFunc(all, s.Order(cq)):
+			t.Fatalf("%s: a bucket and its queue have different orders", where)
 		}
 		limit := all[rng.IntN(len(all))].RunLimit() - events.Duration(rng.IntN(2))
 		var want *ledger.Request
@@ -199,12 +227,18 @@ func checkRestoredOrder(t *testing.T, s *ledger.State, where string) {
 
 // Holds, lanes and timers are not stored. So at any time, with or without news, a restored state must decide as the live one does.
 func TestHoldsFollowFromTheState(t *testing.T) {
-	held := 0
-	for seed := range uint64(8) {
+	held, agedFirst := 0, 0
+	for seed := range uint64(16) {
 		rng := rand.New(rand.NewPCG(seed, 3))
 		f := newBackfillFixture(t, 8)
+		if seed >= 8 { // enough run for the queue to be short
+			f.queue("q", "", 16)
+			for range 12 {
+				f.offer(&timedJob{user: "early", gpus: 1}, f.Now)
+			}
+		}
 		queues := []string{"q"}
-		if seed%2 == 1 {
+		if seed < 8 && seed%2 == 1 {
 			queues = append(queues, "other")
 			f.queue("q", "lab", 8)
 			f.queue("other", "lab", 4)
@@ -234,6 +268,9 @@ func TestHoldsFollowFromTheState(t *testing.T) {
 			if !bytes.Equal(events.EncodeCycle(&got.Cycle), events.EncodeCycle(&want.Cycle)) {
 				t.Fatalf("seed %d, step %d: it decides\n%s\nbut a restored state decides\n%s", seed, step, asJSON(got.Cycle), asJSON(want.Cycle))
 			}
+			if cq := f.ClusterQueues["q"]; cq.Short() && slices.ContainsFunc(slices.Collect(cq.Waiting()), (*ledger.Workload).Aged) {
+				agedFirst++
+			}
 			for _, d := range got.Cycle.Decisions {
 				if d.Wait != nil && len(d.Wait.Rejections) > 0 && d.Wait.Rejections[0].Cause == events.RejectedKeptAhead {
 					held++
@@ -241,12 +278,39 @@ func TestHoldsFollowFromTheState(t *testing.T) {
 			}
 		}
 	}
-	if held < 8 {
-		t.Errorf("only %d buckets have waited for a hold", held)
+	if held < 8 || agedFirst < 8 {
+		t.Errorf("only %d buckets have waited for a hold, and an aged job has gone first in %d steps", held, agedFirst)
 	}
 }
 
 func asJSON(cycle events.Cycle) []byte {
 	text, _ := json.Marshal(cycle)
 	return text
+}
+
+// Each new name would rewrite the status of all who wait.
+func TestALongQueueNamesNoHolder(t *testing.T) {
+	f := newBackfillFixture(t, 4)
+	offer := func(gpus int64, limit events.Duration) *ledger.Workload {
+		uid := f.offer(&timedJob{gpus: gpus, limit: limit}, f.Now)
+		f.runAt(f.Now)
+		return f.Objects[uid].Bound
+	}
+	offer(2, events.Hour)
+	large, waiter := offer(4, events.Hour), offer(1, 0)
+	want := func(holder events.WorkloadID) {
+		t.Helper()
+		if got := waiter.Bucket.Wait.Rejections[0]; got.Cause != events.RejectedKeptAhead || got.Booked != holder {
+			t.Fatalf("with %d waiting, the reason is %+v", f.ClusterQueues["q"].Queued(), got)
+		}
+	}
+	for range ledger.FewQueued - 2 {
+		offer(1, 0)
+	}
+	want(large.ID)
+	last := offer(1, 0)
+	want(0)
+	f.remove(last.JobUID)
+	f.runAt(f.Now)
+	want(large.ID)
 }

@@ -38,7 +38,7 @@ func (v Visibility) noFit(s *ledger.State, w *ledger.Workload, r *events.Reason,
 		case events.RejectedNodesInUse:
 			lacksNodes = true
 		case events.RejectedKeptAhead:
-			lacksQuota, text = true, keptAhead(rejection)
+			lacksQuota, text = true, v.keptAhead(s, rejection)
 		case events.RejectedBooked:
 			lacksQuota, text = true, v.keptFor(s, rejection)
 		case events.RejectedNodesBooked:
@@ -90,10 +90,14 @@ func otherNodes(r events.FlavorRejection) string {
 	return fmt.Sprintf("flavor %s does not match the pods' node selector or affinity on %s", r.Flavor, r.Name)
 }
 
-// keptAhead is also true while the quota is in use, since a bucket keeps this reason then.
-func keptAhead(r events.FlavorRejection) string {
-	return fmt.Sprintf("flavor %s has insufficient unused quota for %s beside what is kept for jobs ahead in ClusterQueue %s (%s needed)",
-		r.Flavor, r.Name, r.For, amount(r.Name, r.Need))
+// keptAhead is also true while the quota is in use, since a bucket may keep this reason then.
+func (v Visibility) keptAhead(s *ledger.State, r events.FlavorRejection) string {
+	whom := "jobs ahead in ClusterQueue " + r.For
+	if s.Workloads[r.Booked] != nil {
+		whom = v.nameOf(s, r.Booked) + ", which is ahead in line"
+	}
+	return fmt.Sprintf("flavor %s has insufficient unused quota for %s beside what is kept for %s (%s needed)",
+		r.Flavor, r.Name, whom, amount(r.Name, r.Need))
 }
 
 // shortage says that a flavor's quota is taken. The limit is the most that the queue could get.

@@ -37,6 +37,7 @@ type Bucket struct {
 	// lanes is nil until the members have to be told apart: with backfill, or for FirstWithin.
 	lanes    map[likeness]*lane
 	byLimit  *limitTree
+	apart    map[*submitterLanes]*limitTree // see maxSharedLanes
 	backfill bool
 
 	demand      *requests.Demand // a cache, good while specVersion is the state's
@@ -45,10 +46,14 @@ type Bucket struct {
 
 // Head returns the bucket's first request.
 func (b *Bucket) Head() *Request {
-	if b.backfill {
-		return b.byLimit.head()
+	if !b.backfill {
+		return b.members.Top()
 	}
-	return b.members.Top()
+	head := b.byLimit.head()
+	for _, tree := range b.apart {
+		head = earlier(head, tree.head())
+	}
+	return head
 }
 
 // Members returns the bucket's requests, in no order. The caller must not change the slice.
@@ -127,6 +132,9 @@ func (s *State) enqueue(w *Workload, queued bool) {
 	}
 	s.followBackfill(r.Bucket)
 	s.placeInLane(r)
+	if joins {
+		s.noteLength(r.Bucket)
+	}
 	if moved || (joins && r.Bucket.Head() == r) {
 		s.markQueue(w.Queue.ClusterQueue)
 	}
@@ -148,6 +156,7 @@ func (s *State) dequeue(r *Request) {
 	if bucket.Head() == r {
 		s.markQueue(bucket.Queue.ClusterQueue)
 	}
+	s.noteLength(bucket)
 	s.leaveLane(r)
 	bucket.members.Remove(int(r.slot))
 	r.Bucket = nil

@@ -19,7 +19,7 @@ const (
 	heavyWork = wholeQueue * int64(day/events.Second)
 	// maxWork keeps the sums from overflowing. It is ten years of the whole queue.
 	maxWork = 3650 * heavyWork
-	// handicapStep is the least change of a Handicap. Each one moves all of a user's lanes.
+	// handicapStep is the least change of a Handicap. Each one moves some of a user's lanes.
 	handicapStep = 60
 )
 

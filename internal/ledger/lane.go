@@ -14,42 +14,35 @@ type lane struct {
 	slot    int // among the lanes of its limit
 	// Both are zero without backfill.
 	expected, delay events.Duration
+	// apart is set if the lane is in a tree of its Submitter's own. Its delay then leaves the handicap out.
+	apart *submitterLanes
+}
+
+// setBack returns the lane's delay with its Submitter's handicap.
+func (l *lane) setBack() events.Duration {
+	if l.apart != nil {
+		return l.delay + l.apart.handicap
+	}
+	return l.delay
+}
+
+func (s *State) delayOfLane(l *lane) (expected, delay events.Duration) {
+	expected, delay = s.delayOf(l.key)
+	if l.apart != nil {
+		delay -= s.handicap(l.key.Submitter)
+	}
+	return expected, delay
 }
 
 // place is where a request is in its lane.
 type place struct {
 	lane          *lane
 	slot, dueSlot int32
-	dueAt         events.Time
-	due           bool
+	stage         stage
+	until         events.Time
 }
 
 func (r *Request) leadsLane() bool { return r.place != nil && r.place.slot == 0 }
-
-// laneIndex has the lanes of all queues with backfill, by declared limit.
-type laneIndex map[Submitter]map[int32]set[*lane]
-
-func (x laneIndex) add(l *lane) {
-	by, limit := l.key.Submitter, l.key.declared
-	if x[by] == nil {
-		x[by] = map[int32]set[*lane]{}
-	}
-	if x[by][limit] == nil {
-		x[by][limit] = set[*lane]{}
-	}
-	x[by][limit].add(l)
-}
-
-func (x laneIndex) remove(l *lane) {
-	by, limit := l.key.Submitter, l.key.declared
-	delete(x[by][limit], l)
-	if len(x[by][limit]) == 0 {
-		delete(x[by], limit)
-	}
-	if len(x[by]) == 0 {
-		delete(x, by)
-	}
-}
 
 // FirstWithin returns a bucket's first request that has a RunLimit, and one no longer than limit, or nil.
 // A bucket without backfill gets its lanes only here, so that they cost nothing where nobody asks.
@@ -57,10 +50,15 @@ func (s *State) FirstWithin(b *Bucket, limit events.Duration) *Request {
 	if b.lanes == nil {
 		b.lanes = map[likeness]*lane{}
 		for _, r := range b.Members() {
-			s.joinLane(r, s.laneKey(r), 0)
+			s.joinLane(r, s.laneKey(r), place{})
 		}
 	}
-	return b.byLimit.firstWithin(uint32(wholeSeconds(limit)))
+	within := uint32(wholeSeconds(limit))
+	first := b.byLimit.firstWithin(within)
+	for _, tree := range b.apart {
+		first = earlier(first, tree.firstWithin(within))
+	}
+	return first
 }
 
 func (s *State) laneKey(r *Request) likeness {
@@ -95,22 +93,22 @@ func (s *State) placeInLane(r *Request) {
 		return
 	}
 	key := s.laneKey(r)
-	var dueAt events.Time
+	var next place
 	if b.backfill {
-		dueAt = r.Workload.dueAt()
+		next.stage, next.until = s.stageOf(r.Workload)
 	}
-	if p := r.place; p != nil && p.lane.key == key && p.dueAt == dueAt && p.due == (b.backfill && dueAt <= s.clusterNow()) {
+	if p := r.place; p != nil && p.lane.key == key && p.stage == next.stage && p.until == next.until {
 		return
 	}
 	moves := r.place != nil
 	s.leaveLane(r)
-	s.joinLane(r, key, dueAt)
+	s.joinLane(r, key, next)
 	if moves || r.leadsLane() { // the first of a lane may fit where the bucket's head does not
 		s.markQueue(b.Queue.ClusterQueue)
 	}
 }
 
-func (s *State) joinLane(r *Request, key likeness, dueAt events.Time) {
+func (s *State) joinLane(r *Request, key likeness, at place) {
 	b := r.Bucket
 	l := b.lanes[key]
 	isNew := l == nil
@@ -118,12 +116,12 @@ func (s *State) joinLane(r *Request, key likeness, dueAt events.Time) {
 		l = &lane{key: key, bucket: b, members: heap.Indexed(RequestOrder, func(r *Request, slot int) { r.place.slot = int32(slot) })}
 		b.lanes[key] = l
 		if b.backfill {
-			l.expected, l.delay = s.delayOf(key)
-			s.lanes.add(l)
+			s.indexLane(l)
+			l.expected, l.delay = s.delayOfLane(l)
 		}
 	}
-	r.place = &place{lane: l, dueAt: dueAt, due: b.backfill && dueAt <= s.clusterNow()}
-	if b.backfill && !r.place.due {
+	at.lane, r.place = l, &at
+	if b.backfill && at.stage != stageDue {
 		s.due.requests.Push(r)
 	}
 	l.members.Push(r)
@@ -141,7 +139,7 @@ func (s *State) leaveLane(r *Request) {
 		return
 	}
 	l, wasFirst := p.lane, p.slot == 0
-	if l.bucket.backfill && !p.due {
+	if l.bucket.backfill && p.stage != stageDue {
 		s.due.requests.Remove(int(p.dueSlot))
 	}
 	l.members.Remove(int(p.slot))
@@ -159,18 +157,12 @@ func (s *State) leaveLane(r *Request) {
 // reorder moves some lanes to where their History now puts them.
 func (s *State) reorder(lanes set[*lane]) {
 	for l := range lanes {
-		if expected, delay := s.delayOf(l.key); expected != l.expected || delay != l.delay {
+		if expected, delay := s.delayOfLane(l); expected != l.expected || delay != l.delay {
 			l.expected, l.delay = expected, delay
 			l.fix()
 			s.OrderVersion++
 			s.markQueue(l.bucket.Queue.ClusterQueue)
 		}
-	}
-}
-
-func (s *State) reorderAllOf(by Submitter) {
-	for _, lanes := range s.lanes[by] {
-		s.reorder(lanes)
 	}
 }
 
@@ -181,5 +173,16 @@ func (l *lane) edit(change func(*heap.Heap[*lane])) {
 	if l.key.limit != 0 {
 		limit = uint32(wholeSeconds(l.key.limit))
 	}
-	l.bucket.byLimit = l.bucket.byLimit.edit(limit, topBit, change)
+	b := l.bucket
+	if l.apart == nil {
+		b.byLimit = b.byLimit.edit(limit, topBit, change)
+		return
+	}
+	if b.apart == nil {
+		b.apart = map[*submitterLanes]*limitTree{}
+	}
+	b.apart[l.apart] = b.apart[l.apart].edit(limit, topBit, change)
+	if b.apart[l.apart] == nil {
+		delete(b.apart, l.apart)
+	}
 }

@@ -171,11 +171,10 @@ func (s *State) learn(w *Workload, r run) {
 		}
 	}
 	if w.Queue.ClusterQueue.Backfills() && s.history(l.Submitter, w).Balance.charge(s.Steady(), ran, w.shareOfQueue(), r.headStart) {
-		s.reorderAllOf(l.Submitter)
-		return
+		s.followHandicap(l.Submitter)
 	}
 	for _, limit := range slices.Compact(changed) {
-		s.reorder(s.lanes[l.Submitter][limit])
+		s.reorderLimit(l.Submitter, limit)
 	}
 }
 
@@ -227,7 +226,10 @@ func (s *State) forgetOldest() {
 	}
 	delete(s.histories, oldest)
 	s.markHistory(oldest)
-	s.reorderAllOf(oldest)
+	s.followHandicap(oldest)
+	for _, sort := range its.Sorts {
+		s.reorderLimit(oldest, sort.Limit)
+	}
 }
 
 func (s *State) markHistory(by Submitter) {

@@ -9,7 +9,8 @@ import (
 
 // In a queue with backfill, a request stands where one without a delay would that came its delay later. So work that is
 // expected to be short goes first, waiting counts for all, and time alone changes the order only when a request gets due:
-// that is, once it has waited bookAfter, and goes ahead of all that have not.
+// that is, once it has waited bookAfter, and goes ahead of all that have not. While a queue is Short, the Aged requests come
+// next. Only State.Order and Bucket.FirstIfShort know that, so that a change of the queue's length moves no lane.
 
 const (
 	// DefaultBookAfter is the bookAfter of a policy that gives none.
@@ -21,6 +22,8 @@ const (
 	longDelay = 72 * events.Hour
 	// unknownRunTime is taken for a job with no limit and no history. It is long, so that declaring a limit pays.
 	unknownRunTime = 7 * day
+	// FewQueued is up to how many requests of a queue say whose hold they wait for. Each new name rewrites their status.
+	FewQueued = 100
 )
 
 func delayFor(expected events.Duration) events.Duration {
@@ -52,7 +55,40 @@ func (cq *ClusterQueue) BookAfter() events.Duration {
 func (r *Request) Backfilled() bool { return r.place != nil && r.Bucket.backfill }
 
 // Due reports whether the request has waited its queue's bookAfter.
-func (r *Request) Due() bool { return r.place != nil && r.place.due }
+func (r *Request) Due() bool { return r.place != nil && r.place.stage == stageDue }
+
+// Aged reports whether the request has waited a third of its queue's bookAfter, but is not Due.
+func (r *Request) Aged() bool { return r.place != nil && r.place.stage == stageAged }
+
+// Queued counts the requests in the queue's buckets.
+func (cq *ClusterQueue) Queued() (n int) {
+	for b := range cq.Buckets {
+		n += len(b.Members())
+	}
+	return n
+}
+
+// Short reports whether so few wait that Aged requests go first. In a long queue that would
+// delay much short work, and on real traces the longest wait would hardly fall.
+func (cq *ClusterQueue) Short() bool { return cq.Queued() <= cq.mostIfShort() }
+
+func (cq *ClusterQueue) mostIfShort() int { return len(cq.Running) / 2 }
+
+// FirstIfShort returns the bucket's first request in a queue that is Short.
+func (b *Bucket) FirstIfShort() *Request {
+	head, oldest := b.Head(), b.members.Top()
+	if oldest.Aged() && !head.Due() {
+		return oldest
+	}
+	return head
+}
+
+// noteLength has a queue looked at again if a bucket's gain or loss may have taken it past a length at which decisions differ.
+func (s *State) noteLength(b *Bucket) {
+	if cq := b.Queue.ClusterQueue; len(s.lanes) > 0 && len(b.Members()) <= max(cq.mostIfShort(), FewQueued)+1 {
+		s.markQueue(cq)
+	}
+}
 
 // ExpectedRunTime returns the run time that a Backfilled request has its place by.
 func (r *Request) ExpectedRunTime() events.Duration { return r.place.lane.expected }
@@ -74,7 +110,7 @@ func (r *Request) standing() standing {
 	if r.place == nil {
 		return standing{second: r.queuedSecond}
 	}
-	return standingOf(r.queuedSecond, r.place.due, r.place.lane.delay)
+	return standingOf(r.queuedSecond, r.Due(), r.place.lane.setBack())
 }
 
 func (a standing) compare(b standing) int {
@@ -100,11 +136,15 @@ func (s *State) Order(cq *ClusterQueue) func(a, b *Workload) int {
 	byUsage := s.ByUsage(cq)
 	switch {
 	case cq.Backfills():
+		short := cq.Short()
 		return func(a, b *Workload) int {
 			if a.queuedPriority != b.queuedPriority {
 				return cmp.Compare(b.queuedPriority, a.queuedPriority)
 			}
 			x, y := s.standingIfQueued(a), s.standingIfQueued(b)
+			if short && !x.due && !y.due && (a.Aged() || b.Aged()) {
+				return agedOrder(&a.Request, &b.Request)
+			}
 			if byUsage && !x.due && !y.due && a.Queue.Usage != b.Queue.Usage {
 				return cmp.Compare(a.Queue.Usage, b.Queue.Usage)
 			}
@@ -119,12 +159,24 @@ func (s *State) Order(cq *ClusterQueue) func(a, b *Workload) int {
 	return QueueOrder
 }
 
+// agedOrder puts Aged requests first, and the oldest of them.
+func agedOrder(a, b *Request) int {
+	switch {
+	case a.Aged() == b.Aged():
+		return ageOrder(a, b)
+	case a.Aged():
+		return -1
+	}
+	return 1
+}
+
 func (s *State) standingIfQueued(w *Workload) standing {
 	if w.place != nil {
 		return w.standing()
 	}
 	_, delay := s.delayOf(likenessOf(w))
-	return standingOf(w.queuedSecond, w.dueAt() <= s.clusterNow(), delay)
+	stage, _ := s.stageOf(w)
+	return standingOf(w.queuedSecond, stage == stageDue, delay)
 }
 
 // delayOf returns how long such a request is taken to run, and by how much it is set back.

@@ -12,15 +12,19 @@ import (
 // until that has changed. It only saves work. The zero value is empty.
 type FitCache struct {
 	failures map[*ledger.Bucket]*failure
+	bare     map[*ledger.Bucket]*bareWatches
 }
 
 // Forget must be called when a bucket's recorded reason changes, and when the bucket is gone.
-func (c *FitCache) Forget(bucket *ledger.Bucket) { delete(c.failures, bucket) }
+func (c *FitCache) Forget(bucket *ledger.Bucket) {
+	delete(c.failures, bucket)
+	delete(c.bare, bucket)
+}
 
 // set notes what a bucket's recorded reason rests on, or with nil that this is not known.
 func (c *FitCache) set(bucket *ledger.Bucket, f *failure) {
 	if f == nil {
-		c.Forget(bucket)
+		delete(c.failures, bucket)
 		return
 	}
 	if c.failures == nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // Until a request is due for a booking, smaller ones could take each bit of quota that comes free. So the first in a queue
@@ -16,7 +17,7 @@ const (
 	maxHolds = 8
 	// maxHoldPlans bounds the work in a cohort tree, also for those that turn out to get none. Each queue may still plan one.
 	maxHoldPlans = 2 * maxHolds
-	// After a queue's first, only requests that are expected to be this short hold quota. Longer ones would idle more than they gain.
+	// After a queue's first, only requests that are aged, or expected to be this short, hold quota. Others would idle more than they gain.
 	shortRun = events.Hour
 )
 
@@ -25,18 +26,22 @@ func (p *pass) holdQuota(q *queueState, r *ledger.Request, reason *events.Reason
 	switch {
 	case !r.Backfilled() || reason.Cause != events.WaitNoFit || r.Workload.Booking() != nil || reason.Protection != nil:
 		return
-	case q.holds == maxHolds || (q.holds > 0 && r.ExpectedRunTime() > shortRun) || !p.mayPlanHold(q):
+	case q.holds == maxHolds || (q.holds > 0 && r.ExpectedRunTime() > shortRun && !r.Aged()) || !p.mayPlanHold(q):
 		return
 	}
 	q.holdPlans++
-	k, borrows := p.planHold(r.Workload)
+	k, borrows := p.planHold(r.Workload, q.short && r.Aged())
 	// Others would borrow what its own queue leaves alone, and it has no more right to that than they have.
 	if k == nil || (borrows && p.hasRival(q)) {
 		return
 	}
 	k.cause, k.scope, k.places = events.RejectedKeptAhead, &q.cq.Node, nil
-	// Most jobs end well before their limits, so it is enough that half of a limit is over in time.
-	k.endsBy = max(k.from, k.from.Add(k.from.Sub(p.s.Now)))
+	// Most jobs end well before their limits, so it is enough that half of a limit is over in time, or later two thirds.
+	grace := max(k.from.Sub(p.s.Now), 0)
+	if r.Aged() {
+		grace /= 2
+	}
+	k.endsBy = k.from.Add(grace)
 	q.holds++
 	p.addKeep(k)
 	p.epoch++
@@ -55,17 +60,27 @@ func (p *pass) mayPlanHold(q *queueState) bool {
 	return plans < maxHoldPlans
 }
 
-// planHold returns the keep of the first time at which a Workload has its quota, or nil if it has that already or no such
-// time is known. The search does not begin at the present, so that time alone changes no hold. It leaves the nodes out,
-// as placing pods at each time would cost too much for each pass.
-func (p *pass) planHold(w *ledger.Workload) (k *keep, borrows bool) {
+// planHold returns the keep of the first time at which a Workload has its quota, or nil if it has that already. If no such
+// time is known, the keep is of whatever comes free with evenWithNoTime, and nil otherwise. The search does not begin at the present,
+// so that time alone changes no hold. It leaves out what runs on the nodes, as placing pods at each time would cost too much.
+func (p *pass) planHold(w *ledger.Workload, evenWithNoTime bool) (k *keep, borrows bool) {
 	a := p.planner(w, allJuniors)
 	start := a.earliestFrom(atOnce, fitAt{last: anyTime, quotaOnly: true})
-	if start == atOnce || start > anyTime || w.EndAfter(start) <= start {
+	noTime := start == quota.NoEnd
+	switch {
+	case noTime && (!evenWithNoTime || a.assign(&fitAt{start: start, quotaOnly: true}) != nil):
+		return nil, false
+	case !noTime && (start == atOnce || w.EndAfter(start) <= start):
+		return nil, false
+	case !a.placeable():
 		return nil, false
 	}
 	proposed := a.proposal()
-	return p.keepFor(w, proposed.admission, start), levelOf(a.kept.usageAt(start, start), proposed.needs) > 0
+	k = p.keepFor(w, proposed.admission, start)
+	if k != nil && noTime {
+		k.from, k.until = atOnce, quota.Forever
+	}
+	return k, levelOf(a.kept.usageAt(start, start), proposed.needs) > 0
 }
 
 // hasRival reports whether work waits in another queue of the same tree.
@@ -73,8 +88,20 @@ func (p *pass) hasRival(q *queueState) bool {
 	return slices.ContainsFunc(p.queues, func(other *queueState) bool { return other != q && other.cq.Root == q.cq.Root })
 }
 
-// steadyReason leaves a bucket that has waited for a hold with that reason while the quota is in use, which its words
-// also cover. In a busy queue the two would alternate, and each change rewrites the status of all the bucket's members.
+// withFewNames leaves out whose holds a bucket waits for, if its queue is too long to rewrite for each new one.
+func (q *queueState) withFewNames(reason *events.Reason) *events.Reason {
+	if q.queued > ledger.FewQueued {
+		for i := range reason.Rejections {
+			if r := &reason.Rejections[i]; r.Cause == events.RejectedKeptAhead {
+				r.Booked = 0
+			}
+		}
+	}
+	return reason
+}
+
+// steadyReason leaves a bucket that has waited for an unnamed hold with that reason while the quota is in use, which
+// its words also cover. In a busy queue the two would alternate, and each change rewrites the status of all the bucket's members.
 func steadyReason(bucket *ledger.Bucket, reason *events.Reason) *events.Reason {
 	old := bucket.Wait
 	if old == nil || !bucket.Head().Backfilled() || len(old.Rejections) != len(reason.Rejections) {

@@ -17,6 +17,17 @@ type queueState struct {
 	served     bool                 // it has admitted or claimed in this pass
 	// These count the holds that its requests have, and the searches for them.
 	holds, holdPlans int
+	// Both are as when the pass began. short is false without backfill.
+	queued int
+	short  bool
+}
+
+// headOf returns the member of a bucket that is tried first.
+func (q *queueState) headOf(bucket *ledger.Bucket) *ledger.Request {
+	if q.short {
+		return bucket.FirstIfShort()
+	}
+	return bucket.Head()
 }
 
 // candidate is the member of a bucket that is tried next.
@@ -28,16 +39,18 @@ type candidate struct {
 }
 
 func (p *pass) addQueue(cq *ledger.ClusterQueue) *queueState {
+	q := &queueState{cq: cq, short: cq.Backfills() && cq.Short()}
 	heads := make([]candidate, 0, len(cq.Buckets))
 	for bucket := range cq.Buckets {
-		heads = append(heads, candidate{Request: bucket.Head(), bucket: bucket})
+		q.queued += len(bucket.Members())
+		heads = append(heads, candidate{Request: q.headOf(bucket), bucket: bucket})
 		// Its claim may be in another queue, if it has been moved.
 		if w := bucket.Head().Workload; w.QuotaClaim() != nil && w.QuotaClaim().Admission.ClusterQueue != cq.Name {
 			p.claimants = append(p.claimants, w)
 		}
 	}
 	order := p.s.Order(cq)
-	q := &queueState{cq: cq, candidates: heap.Of(heads, func(a, b candidate) int { return order(a.Workload, b.Workload) })}
+	q.candidates = heap.Of(heads, func(a, b candidate) int { return order(a.Workload, b.Workload) })
 	p.queues = append(p.queues, q)
 	return q
 }
@@ -49,7 +62,7 @@ func (p *pass) takeNext(q *queueState, within events.Duration) {
 	case len(top.bucket.Members()) == 0:
 		top.Request = nil
 	case within == 0:
-		top.Request = top.bucket.Head()
+		top.Request = q.headOf(top.bucket)
 	default:
 		top.Request, top.within = p.s.FirstWithin(top.bucket, within), within
 	}
@@ -103,7 +116,7 @@ func (p *pass) proposeNext(q *queueState) {
 
 // tryHead either gives the queue a proposal, or passes over the head of its top bucket.
 func (p *pass) tryHead(q *queueState, bucket *ledger.Bucket) {
-	r := bucket.Head()
+	r := q.headOf(bucket)
 	p.cycle.Consider(r.Workload)
 	if q.blocker == nil && p.stillFails(bucket) {
 		q.proposal = p.proposeBooking(r, bucket.Wait)
@@ -149,7 +162,7 @@ func (p *pass) tryShorter(q *queueState, r *ledger.Request) {
 func (p *pass) refuse(q *queueState, reason *events.Reason, failure *failure, shorter events.Duration) {
 	top := q.candidates.Top()
 	if top.within == 0 {
-		p.note(wait{top.bucket, reason, failure})
+		p.note(wait{top.bucket, q.withFewNames(reason), failure})
 	}
 	if q.cq.Strict() && blocksQueue(p.s, top.Workload) {
 		q.blockIfStrict(top.Workload)

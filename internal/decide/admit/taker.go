@@ -249,7 +249,7 @@ func (t *taker) endsInTime(k *keep) bool {
 	case k.endsBy == 0:
 	case t.w.Replaced() != nil: // it gets no timer, so its answer must not change with the time
 		slack = k.from.Sub(t.end)
-	case slack > 0: // a hold's endsBy comes nearer as fast as the job's end recedes
+	case slack > 0: // a hold's endsBy comes nearer at most as fast as the job's end recedes
 		slack /= 2
 	}
 	if slack >= 0 && (t.slack < 0 || slack < t.slack) {
@@ -283,7 +283,7 @@ func (a *assigner) refusedBy(t *taker, k *keep, rejection *events.FlavorRejectio
 	if k.cause == events.RejectedReserved {
 		rejection.Time = k.until // its from is the present, which must not be part of a reason
 	}
-	if k.booking != nil {
+	if k.booking != nil || k.cause == events.RejectedKeptAhead {
 		rejection.Booked = k.keeper.ID
 	}
 	delay := t.end.Sub(a.w.EndAfter(a.s.Now))

@@ -137,6 +137,7 @@ func (m *model) addTiming(s *ledger.State, w *ledger.Workload, work *reference.W
 			work.Due = 1
 		default:
 			work.Due = s.FromCluster(events.Time(work.Queued * 1000).Add(after + seconds(w.RunSeconds())))
+			work.Aged = work.Due.Add(after/3 - after)
 		}
 	}
 	if b := w.Booking(); b != nil {
@@ -153,6 +154,11 @@ func (m *model) ahead(a, b *reference.Work) bool {
 		return a.Priority > b.Priority
 	}
 	return m.due(a) && (!m.due(b) || a.Queued < b.Queued)
+}
+
+// mayHoldWithNoTime reports whether a Workload is aged, and enough run for its queue to be short.
+func (m *model) mayHoldWithNoTime(w *reference.Work) bool {
+	return w.Aged != 0 && w.Aged <= m.Now && !m.due(w) && len(w.Queue.Holders) >= 2
 }
 
 // promisesAgainst returns all that may be kept from a Workload for others that wait, or more: their bookings, their
@@ -176,10 +182,11 @@ func (m *model) promisesAgainst(w *reference.Work) (promises []reference.Promise
 				promises = append(promises, promise)
 			}
 			if m.Backfills(queue) && (queue != w.Queue || !m.ahead(w, other)) && (w.Booking == nil || other.Priority > w.Priority) {
-				if from := m.Earliest(other, false); from != reference.Never {
-					if from == m.Now {
-						from = 0 // also what is past its limit is in its way
-					}
+				from := m.Earliest(other, false)
+				if from == m.Now || m.mayHoldWithNoTime(other) {
+					from = 0 // also what is past its limit is in its way
+				}
+				if from != reference.Never {
 					promises = append(promises, reference.Promise{Work: other, Request: other.Anywhere(), From: from, Until: reference.Never})
 				}
 			}

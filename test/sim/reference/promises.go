@@ -16,9 +16,9 @@ const Never events.Time = math.MaxInt64
 type Timing struct {
 	Limit  events.Duration // of its next run, or 0
 	Serves bool
-	// Due is when it has waited bookAfter.
-	Due     events.Time
-	Booking *Booking
+	// Due is when it has waited bookAfter, and Aged when a third of that. Aged is 0 if it is due at once.
+	Due, Aged events.Time
+	Booking   *Booking
 
 	// Began is when a holder's run began. It is 0 for one that has nothing to lose.
 	Began events.Time

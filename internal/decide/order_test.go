@@ -191,7 +191,8 @@ func TestVeryManyLimitsKeepTheirOrder(t *testing.T) {
 func checkOrder(t *testing.T, s *ledger.State, rng *rand.Rand, where string) {
 	for bucket := range s.ClusterQueues["q"].Buckets {
 		all := bucket.First(len(bucket.Members()))
-		if bucket.Head().Workload != all[0] || !slices.IsSortedFunc(all, func(a, b *ledger.Workload) int { return documentedOrder(s, a, b) }) {
+		if bucket.Head().Workload != all[0] ||
+			!slices.IsSortedFunc(all, func(a, b *ledger.Workload) int { return documentedOrder(s, a, b) }) {
 			t.Fatalf("%s: a bucket is out of order", where)
 		}
 		switch cq := bucket.Queue.ClusterQueue; {

@@ -10,9 +10,10 @@ import (
 
 // Large jobs are booked among 10,000 that run. A small one finishes, and the next that fits the gap is admitted.
 func BenchmarkFinishAndBackfill(b *testing.B) {
-	const running, waiting = 10_000, 100_000
-	for _, queues := range []int{1, 10} {
-		b.Run(fmt.Sprint("queues=", queues), func(b *testing.B) {
+	const running = 10_000
+	for _, size := range [][2]int{{1, 100_000}, {10, 100_000}, {1, 900}, {10, 900}} { // more are booked if few wait
+		queues, waiting := size[0], size[1]
+		b.Run(fmt.Sprintf("queues=%d/waiting=%d", queues, waiting), func(b *testing.B) {
 			f := newFixture(b, false)
 			f.queues(queues, func(int) int64 { return int64(running / queues) })
 			f.bookAtOnce("c0")

@@ -30,6 +30,9 @@ func (p *pass) holdQuota(q *queueState, r *ledger.Request, reason *events.Reason
 		return
 	}
 	q.holdPlans++
+	if p.alwaysBorrows(r.Workload, reason) && p.hasRival(q) {
+		return // which spares the search
+	}
 	k, borrows := p.planHold(r.Workload, q.short && r.Aged())
 	// Others would borrow what its own queue leaves alone, and it has no more right to that than they have.
 	if k == nil || (borrows && p.hasRival(q)) {
@@ -81,6 +84,17 @@ func (p *pass) planHold(w *ledger.Workload, evenWithNoTime bool) (k *keep, borro
 		k.from, k.until = atOnce, quota.Forever
 	}
 	return k, levelOf(a.kept.usageAt(start, start), proposed.needs) > 0
+}
+
+// alwaysBorrows reports whether a reason shows that a Workload needs more than its queue's own quota, in each flavor that it lacks.
+func (p *pass) alwaysBorrows(w *ledger.Workload, reason *events.Reason) bool {
+	if len(w.Spec.PodSets) > 1 || p.s.HasReservations() {
+		return false
+	}
+	return !slices.ContainsFunc(reason.Rejections, func(r events.FlavorRejection) bool {
+		account := w.Queue.ClusterQueue.Account(quota.FlavorResource{Flavor: r.Flavor, Resource: r.Name})
+		return !slices.Contains(shortages, r.Cause) || account == nil || !account.Quota.Less(quota.AmountOf(r.Need))
+	})
 }
 
 // hasRival reports whether work waits in another queue of the same tree.

@@ -147,7 +147,7 @@ func (t *taker) keepsFrom(start events.Time, need preempt.Need) []*keep {
 		case k.need(fr) == nil:
 		case k.hasSay(need, holder):
 			keeps = append(keeps, k)
-		default:
+		case k.booking != nil:
 			skipped = true
 		}
 	}

@@ -1,6 +1,8 @@
 package topology
 
 import (
+	"maps"
+	"math"
 	"slices"
 
 	"github.com/docket-queue/docket/internal/ledger"
@@ -48,11 +50,54 @@ func (p *pool) keepRoom(kept keptPool) {
 		left := then.pack(pods.perPod, pods.count, busy)
 		then.pack(pods.perPod, left, func(int) bool { return true })
 	}
-	if p.supposed == nil {
-		p.supposed = map[int]nodes.Vector{}
+	if p.spare == nil {
+		p.unkept, p.supposed = p.supposed, make(map[int]nodes.Vector, len(p.Nodes))
+		maps.Copy(p.supposed, p.unkept)
+	}
+	for _, pods := range kept.pods {
+		spare := keptPods{perPod: pods.perPod}
+		for node := range p.Nodes {
+			r := then.room(node)
+			spare.count += r.fits(pods.perPod, nil)
+		}
+		p.spare = append(p.spare, spare)
 	}
 	for node := range p.Nodes {
 		addPods(&then.supposed, node, requestsOf(then.taken[node]), 1)
 		p.supposed[node] = fuller(p.supposed[node], then.supposed[node])
 	}
+}
+
+// harmless returns how many of a member's pods leave room for the kept ones, whichever nodes kube-scheduler
+// gives them. It prefers the emptiest, and those are the very ones that are being drained.
+func (p *pool) harmless(m *Member) int64 {
+	most := int64(math.MaxInt64)
+	for node := 0; p.spare != nil && node < len(p.Nodes); node++ {
+		beside, open := p.room(node), p.room(node)
+		open.supposed = p.unkept[node]
+		if fit := beside.fits(m.perPod, nil); fit < open.fits(m.perPod, nil) && p.allows(m, node) {
+			most = min(most, fit)
+		}
+	}
+	if most == math.MaxInt64 {
+		return most
+	}
+	further := int64(math.MaxInt32)
+	for _, spare := range p.spare {
+		further = min(further, spare.count/displaced(spare.perPod, m.perPod))
+	}
+	return most + further
+}
+
+// displaced returns how many kept pods another pod can take the room of, at most.
+func displaced(kept, other []podRequest) int64 {
+	most := int64(1)
+	for _, k := range kept {
+		for _, o := range other {
+			if o.slot == k.slot && k.amount > 0 {
+				most = max(most, (o.amount+k.amount-1)/k.amount)
+			}
+		}
+	}
+	return most
 }

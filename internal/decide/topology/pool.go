@@ -21,6 +21,9 @@ type pool struct {
 	*nodes.Pool
 	supposed, taken map[int]nodes.Vector // by the node's index
 	unbound         []equalPods
+	// If pods are kept on the leaf, unkept is supposed without them, and spare is how many more of each kind would fit then.
+	unkept map[int]nodes.Vector
+	spare  []keptPods
 }
 
 type equalPods struct {
@@ -52,7 +55,7 @@ func (t *Task) fitInPool(view *View, d *nodes.Domain) nodes.Fit {
 			p := view.pool(d, scope)
 			p.packOthers(&t.Workers)
 			pods, withLeader := p.count(&t.Workers, t.Leader)
-			fit.Pods = min(fit.Pods, pods)
+			fit.Pods = min(fit.Pods, pods, p.harmless(&t.Workers))
 			fit.WithLeader = min(fit.WithLeader, withLeader, fit.Pods)
 		}
 	}
@@ -196,5 +199,5 @@ func (v *View) keepsRoomFor(m *Member, pods int64, leaf *nodes.Domain) bool {
 	}
 	p := v.pool(leaf, v.Scope)
 	fit, _ := p.count(m, nil)
-	return fit >= pods
+	return min(fit, p.harmless(m)) >= pods
 }

@@ -77,6 +77,8 @@ type RemoteWorkload struct {
 	Counts []int32 `cbor:"150,keyasint,omitzero" json:"counts,omitzero" since:"2"`
 	// Needed is how many pods of each pod set its job can still run. It is nil while all can.
 	Needed []int32 `cbor:"190,keyasint,omitzero" json:"needed,omitzero" since:"2"`
+	// Job is the manager's job that it was sent for, if it is a slice.
+	Job UID `cbor:"260,keyasint,omitzero" json:"job,omitzero" since:"2"`
 }
 
 // NominateWorkers replaces the workers that are to get a copy of a Workload.

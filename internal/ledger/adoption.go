@@ -276,8 +276,8 @@ func (s *State) SentBefore(c *events.RemoteWorkload) bool {
 // that has had quota does not go back to a worker that is lost.
 func (s *State) SentTo(w *Workload) (worker string) {
 	var latest events.Time
-	for uid, copies := range s.copies {
-		c, o := copies.byName[copyName(w.Namespace, w.Name)], s.Objects[uid]
+	for uid := range s.copies {
+		c, o := s.copyOn(w, uid), s.Objects[uid]
 		if c == nil || o == nil || c.Deleting || (w.ReservedCycle() != 0 && !w.Adopted() && !o.Connected()) {
 			continue
 		}
@@ -293,7 +293,7 @@ func (s *State) SentTo(w *Workload) (worker string) {
 // it gave up on the one that has c.
 func (s *State) SentLater(w *Workload, c *events.RemoteWorkload) bool {
 	latest := s.Worker(s.SentTo(w))
-	return latest.Connected() && s.copies[latest.UID].byName[copyName(w.Namespace, w.Name)].RemoteWorkload.Admitted > c.Admitted
+	return latest.Connected() && s.copyOn(w, latest.UID).RemoteWorkload.Admitted > c.Admitted
 }
 
 // Superseded reports whether a backup names a worker that the job has left since, for the one that has a copy.
@@ -306,14 +306,22 @@ func (s *State) Superseded(w *Workload, by *events.RemoteWorkload) bool {
 }
 
 // adoptSent is for a Workload that was given quota before its worker was listed.
-func (s *State) adoptSent(remote *events.Object) {
-	o := s.Named(events.KindWorkload, remote.Namespace, remote.Name)
-	if s.Format < events.Format2 || o == nil || o.Bound == nil || remote.Deleting || !s.SentBefore(remote.RemoteWorkload) {
+func (s *State) adoptSent(worker events.UID, c *RemoteWorkload) {
+	if s.Format < events.Format2 || c.Deleting || !s.SentBefore(c.RemoteWorkload) {
 		return
 	}
-	if w := o.Bound; w.DispatchWanted() && !w.Remote() && !w.Adopted() {
-		w.Status.Adopted = true
-		s.reindex(w)
+	adopt := func(w *Workload) {
+		if w != nil && w.DispatchWanted() && (!w.Remote() || w.Replaced() != nil) && !w.Adopted() && s.copyOn(w, worker) == c {
+			w.Status.Adopted = true
+			s.reindex(w)
+		}
+	}
+	if o := s.Named(events.KindWorkload, c.Namespace, c.Name); o != nil {
+		adopt(o.Bound)
+	}
+	if w := s.workloadOfJob(c.RemoteWorkload.Job); w != nil {
+		adopt(w)
+		adopt(w.Replacement())
 	}
 }
 

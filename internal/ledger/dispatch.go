@@ -158,8 +158,8 @@ func (s *State) adoptDispatch(w *Workload, check string, status *events.Status) 
 	}
 }
 
-// HasCopy reports whether a worker has a Workload of this one's name, from whichever attempt.
+// HasCopy reports whether a worker has a copy of a Workload, from whichever attempt.
 func (s *State) HasCopy(worker string, w *Workload) bool {
 	o := s.Worker(worker)
-	return o != nil && s.copies[o.UID].byName[copyName(w.Namespace, w.Name)] != nil
+	return o != nil && s.copyOn(w, o.UID) != nil
 }

@@ -207,7 +207,8 @@ func (s *State) FreeSliceName(job *Object) string {
 
 // SliceNameTaken reports whether an elastic job's next slice cannot have a name.
 func (s *State) SliceNameTaken(job *Object, name string) bool {
-	return s.Named(events.KindWorkload, job.Namespace, name) != nil || (job.Bound != nil && job.Bound.Name == name)
+	return s.Named(events.KindWorkload, job.Namespace, name) != nil ||
+		(job.Bound != nil && (job.Bound.Name == name || s.sentSliceNamed(job, name)))
 }
 
 func (s *State) openReplacement(id events.WorkloadID, d *events.Open) error {

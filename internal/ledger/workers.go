@@ -24,6 +24,7 @@ type RemoteWorkloadKey struct {
 type copies struct {
 	byUID  map[events.UID]*RemoteWorkload
 	byName map[objectName]*RemoteWorkload
+	byJob  map[events.UID]set[*RemoteWorkload] // only slices
 }
 
 func copyName(namespace, name string) objectName {
@@ -67,7 +68,7 @@ func (s *State) MultiKueueConfig(check string) *events.MultiKueueConfig {
 // RemoteWorkloadOn returns what a worker last said of the copy of a Workload's attempt, or nil.
 func (s *State) RemoteWorkloadOn(w *Workload, worker string) *events.RemoteWorkload {
 	if o := s.Worker(worker); o != nil {
-		if c := s.copies[o.UID].byName[copyName(w.Namespace, w.Name)]; c != nil && !c.Deleting && s.OfAttempt(w, c.RemoteWorkload.Stamp) &&
+		if c := s.copyOn(w, o.UID); c != nil && !c.Deleting && s.OfAttempt(w, c.RemoteWorkload.Stamp) &&
 			cmp.Or(c.RemoteWorkload.Worker, worker) == worker {
 			return c.RemoteWorkload
 		}
@@ -97,7 +98,7 @@ func (s *State) observeWorker(f *events.Fact) {
 		s.removeCopy(worker.UID, s.copies[worker.UID].byName[c.name()])
 		s.putCopy(worker.UID, c)
 		if c.RemoteWorkload != nil {
-			s.adoptSent(f.Object)
+			s.adoptSent(worker.UID, c)
 		}
 	case f.Deleted != nil:
 		s.removeCopy(worker.UID, s.copies[worker.UID].byUID[f.Deleted.UID])
@@ -136,9 +137,10 @@ func (s *State) listCopies(worker events.UID, l *events.List) {
 
 func (s *State) putCopy(worker events.UID, c *RemoteWorkload) {
 	if s.copies[worker].byUID == nil {
-		s.copies[worker] = copies{map[events.UID]*RemoteWorkload{}, map[objectName]*RemoteWorkload{}}
+		s.copies[worker] = copies{map[events.UID]*RemoteWorkload{}, map[objectName]*RemoteWorkload{}, map[events.UID]set[*RemoteWorkload]{}}
 	}
 	s.copies[worker].byUID[c.UID], s.copies[worker].byName[c.name()] = c, c
+	s.copies[worker].indexSlice(c, true)
 	s.markCopy(worker, c)
 }
 
@@ -146,6 +148,7 @@ func (s *State) removeCopy(worker events.UID, c *RemoteWorkload) {
 	if c != nil {
 		delete(s.copies[worker].byUID, c.UID)
 		delete(s.copies[worker].byName, c.name())
+		s.copies[worker].indexSlice(c, false)
 		s.markCopy(worker, c)
 	}
 }
@@ -160,6 +163,9 @@ func (s *State) markCopy(worker events.UID, c *RemoteWorkload) {
 	}
 	if o := s.Named(events.KindWorkload, c.Namespace, c.Name); o != nil && o.Bound != nil {
 		s.markWorkload(o.Bound)
+	}
+	if w := s.workloadOfJob(c.RemoteWorkload.Job); w != nil {
+		s.markWorkload(w)
 	}
 	for w := range s.remote[copyName(c.Namespace, c.Name)] {
 		s.markWorkload(w)

@@ -8,6 +8,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
+	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -64,6 +65,7 @@ func (f *Feed) encodeRemote(item Seen) []byte {
 		if f.observer.Format >= events.Format2 {
 			fact.RemoteWorkload.EvictedFor = evictedFor(o)
 			fact.RemoteWorkload.Counts, fact.RemoteWorkload.Needed = admittedCounts(o), neededPods(o)
+			fact.RemoteWorkload.Job = SliceJob(o)
 		}
 	case *v1beta2.LocalQueue:
 		fact.LocalQueue = &events.LocalQueue{ClusterQueue: clip(o.Spec.ClusterQueue)}
@@ -102,6 +104,14 @@ func admittedCounts(w *v1beta2.Workload) []int32 {
 		}
 	}
 	return counts
+}
+
+// SliceJob returns the manager's job that a slice's copy was sent for. It is empty for any other copy.
+func SliceJob(w *v1beta2.Workload) events.UID {
+	if !jobs.MarkedElastic(w) {
+		return ""
+	}
+	return events.UID(clip(w.Annotations[api.OriginUIDAnnotation]))
 }
 
 // neededPods returns the counts of a copy's pod sets without their reclaimable pods, or nil if there are none.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -42,5 +43,14 @@ func TestElasticGateOfARayJobsCluster(t *testing.T) {
 		running := slices.DeleteFunc(workers.Items, func(pod corev1.Pod) bool { return pod.Status.Phase != corev1.PodRunning })
 		return story.Equal("their number", len(running), 4)
 	})
-	s.keeps(slices.DeleteFunc(original, func(pod corev1.Pod) bool { return pod.Labels["ray.io/cluster"] == "" }))
+	s.keeps(original)
+
+	submitters := client.HasLabels{batchv1.JobNameLabel}
+	failed := s.pods(submitters)
+	s.Must(story.Equal("the submitter's pods", len(failed), 1))
+	s.EndPods(failed, corev1.PodFailed)
+	s.Eventually("the submitter's next pod runs", func() error {
+		runs := func(pod corev1.Pod) bool { return pod.UID != failed[0].UID && pod.Status.Phase == corev1.PodRunning }
+		return story.Want(slices.ContainsFunc(s.pods(submitters), runs), "it does not")
+	})
 }

@@ -45,7 +45,9 @@ func alone(mishap func(*world)) func(*world) {
 
 // lasting ends a mishap after a time.
 func (w *world) lasting(d time.Duration, end func()) {
-	w.mishapUntil = w.now.Add(d + time.Millisecond)
+	if until := w.now.Add(d + time.Millisecond); until.After(w.mishapUntil) { // devices are unserved during other mishaps
+		w.mishapUntil = until
+	}
 	w.After(d, func() {
 		end()
 		w.tickLeases()

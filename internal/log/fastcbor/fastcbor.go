@@ -38,7 +38,7 @@ const (
 const maxElements = 1 << 21
 
 // maxKeys bounds a struct's keys. For panics on a type with a larger one, so any test finds it.
-const maxKeys = 256
+const maxKeys = 320
 
 type cursor struct {
 	data  []byte

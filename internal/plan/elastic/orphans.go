@@ -6,6 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/framework"
 	"github.com/docket-queue/docket/internal/kube/apiwrite"
@@ -17,8 +18,12 @@ import (
 
 // What a job leaves behind after --cascade=orphan is its user's, and nothing would ever ungate it. Its gated pods are
 // deleted, as they have never had quota. Its RayCluster first loses the gate, or KubeRay would make such pods again.
+// The template of a RayJob's submitter Job cannot change, so the gate is lifted from each pod of that.
 
-const rayClusterLabel = "ray.io/cluster"
+const (
+	rayClusterLabel = "ray.io/cluster"
+	submitterPodSet = "submitter"
+)
 
 // isOrphanedSlice reports whether an object is all that is left to tell of such a job.
 func (u *Ungater) isOrphanedSlice(o *ledger.Object) bool {
@@ -34,10 +39,13 @@ func (u *Ungater) findOrphans(c *chain) {
 	for _, ps := range c.podSets {
 		for _, pods := range []map[*pod]bool{ps.ungated, ps.waiting, ps.chosen} {
 			for p := range pods {
-				if owner := metav1.GetControllerOfNoCopy(p.object()); owner != nil && owner.Kind == "RayCluster" {
-					u.byCluster[events.UID(owner.UID)] = c
+				if owner := metav1.GetControllerOfNoCopy(p.object()); owner != nil {
+					u.byOwner[events.UID(owner.UID)] = c
 				}
-				if p.lostItsOwner() || u.orphanedCluster(p) != nil {
+				if u.ofOrphanedSubmitter(p) {
+					u.submitters[p] = true
+				}
+				if p.lostItsOwner() || u.orphanedCluster(p) != nil || u.submitters[p] {
 					u.due = append(u.due, p.UID())
 				}
 			}
@@ -45,8 +53,8 @@ func (u *Ungater) findOrphans(c *chain) {
 	}
 }
 
-func (u *Ungater) forgetClusters(c *chain) {
-	maps.DeleteFunc(u.byCluster, func(_ events.UID, other *chain) bool { return other == c })
+func (u *Ungater) forgetOwners(c *chain) {
+	maps.DeleteFunc(u.byOwner, func(_ events.UID, other *chain) bool { return other == c })
 }
 
 // lostItsOwner reports whether a pod was made by a controller, and has none now.
@@ -71,8 +79,29 @@ func (u *Ungater) orphanedCluster(p *pod) *cache.Object {
 	return live
 }
 
+// ofOrphanedSubmitter reports whether a pod's Job has lost its RayJob, and either needs no quota or has its own.
+func (u *Ungater) ofOrphanedSubmitter(p *pod) bool {
+	owner := metav1.GetControllerOfNoCopy(p.object())
+	if owner == nil || owner.Kind != "Job" {
+		return false
+	}
+	submits, o := p.object().Labels[api.PodSetLabel] == submitterPodSet, u.State.Objects[events.UID(owner.UID)]
+	switch {
+	case o == nil || o.Job == nil: // the log need not have Jobs
+		return submits && u.isOrphanedSlice(u.State.Named(events.KindWorkload, p.chain.key.namespace, p.chain.key.name))
+	case o.Owner != nil:
+		return false
+	case o.Bound != nil:
+		return u.State.Running(o.Bound, o.Job) && o.Job.Spec != nil && o.Job.Elastic == nil && !o.Job.GatesPods()
+	}
+	return submits && !u.State.Manages(o)
+}
+
 // orphanWrite returns the next write for a pod whose chain has no job, or nil.
 func (u *Ungater) orphanWrite(p *pod) *apiwrite.Write {
+	if !p.podSet.ungated[p] && u.ofOrphanedSubmitter(p) {
+		return ungate(p, jobs.Addition{})
+	}
 	cluster := u.orphanedCluster(p)
 	if cluster != nil {
 		if ops := cluster.Object.(*framework.ChildCluster).WithoutGates(); ops != nil {

@@ -39,8 +39,10 @@ type Ungater struct {
 	chains map[chainKey]*chain
 	byRef  map[apiwrite.Ref]*pod
 	byUID  map[events.UID]*pod
-	// byCluster has the chains without a job, by their pods' RayClusters.
-	byCluster map[events.UID]*chain
+	// byOwner has the chains without a job, by their pods' controllers.
+	byOwner map[events.UID]*chain
+	// submitters are the pods of orphaned submitter Jobs. Each may be followed by another, which is gated.
+	submitters map[*pod]bool
 
 	changedJobs   []events.UID
 	changedPods   []apiwrite.Ref
@@ -89,7 +91,7 @@ func NewUngater(env *reconcile.Env) *Ungater {
 	u := &Ungater{
 		Env: env, jobs: map[events.UID]chainKey{}, chains: map[chainKey]*chain{},
 		byRef: map[apiwrite.Ref]*pod{}, byUID: map[events.UID]*pod{}, changedChains: map[*chain]bool{},
-		byCluster: map[events.UID]*chain{},
+		byOwner: map[events.UID]*chain{}, submitters: map[*pod]bool{},
 	}
 	others := env.Cache.OnPodChange
 	env.Cache.OnPodChange = func(ref apiwrite.Ref, live *cache.Object) {
@@ -102,7 +104,7 @@ func NewUngater(env *reconcile.Env) *Ungater {
 }
 
 // NeedsPods reports whether the cache has to hold the pods of jobs.
-func (u *Ungater) NeedsPods() bool { return len(u.jobs) > 0 || u.Now < u.watchUntil }
+func (u *Ungater) NeedsPods() bool { return len(u.jobs)+len(u.submitters) > 0 || u.Now < u.watchUntil }
 
 // Note is told of each reconcile key that has changed.
 func (u *Ungater) Note(key events.UID) {
@@ -110,7 +112,7 @@ func (u *Ungater) Note(key events.UID) {
 	if _, known := u.jobs[key]; known || gatesPods(o) || u.isOrphanedSlice(o) {
 		u.changedJobs = append(u.changedJobs, key)
 	}
-	if c := u.byCluster[key]; c != nil {
+	if c := u.byOwner[key]; c != nil {
 		u.changedChains[c] = true
 	}
 }
@@ -226,6 +228,10 @@ func (u *Ungater) remove(p *pod) {
 	delete(u.byRef, p.Ref())
 	delete(u.byUID, p.UID())
 	delete(p.chain.pods, p)
+	if u.submitters[p] {
+		delete(u.submitters, p)
+		u.watchUntil = u.Now.Add(linger)
+	}
 	delete(p.podSet.ungated, p)
 	delete(p.podSet.waiting, p)
 	delete(p.podSet.chosen, p)
@@ -242,7 +248,7 @@ func (u *Ungater) choose(c *chain) {
 	maps.DeleteFunc(c.podSets, func(_ string, ps *podSet) bool { return len(ps.ungated)+len(ps.waiting)+len(ps.chosen) == 0 })
 	if len(c.pods) == 0 && c.job == "" {
 		delete(u.chains, c.key)
-		u.forgetClusters(c)
+		u.forgetOwners(c)
 	}
 	if c.job == "" {
 		u.findOrphans(c)

@@ -24,11 +24,15 @@ func Key(namespace, workload string) events.UID {
 const setKeyPrefix = "set:"
 
 // KeysOf returns the keys that a change of a Workload concerns.
-func KeysOf(w *ledger.Workload) []events.UID {
+func KeysOf(s *ledger.State, w *ledger.Workload) []events.UID {
 	if podGroup := w.PodGroup(); podGroup != nil && podGroup.Parent != "" {
 		return []events.UID{Key(w.Namespace, w.Name), Key(w.Namespace, setKeyPrefix+string(podGroup.Parent))}
 	}
-	return []events.UID{Key(w.Namespace, w.Name)}
+	keys := []events.UID{Key(w.Namespace, w.Name)}
+	for _, name := range s.OtherCopyNames(w) {
+		keys = append(keys, Key(w.Namespace, name))
+	}
+	return keys
 }
 
 // WorkloadRef returns the name of a key's Workload.

@@ -62,11 +62,11 @@ func (d Dispatch) workerMessage(name string) string {
 	case !w.Remote() && !slices.Contains(w.Dispatch().Nominated, name):
 		return "not nominated"
 	}
-	worker, key := d.manager.worker(name), Key(w.Namespace, w.Name)
+	worker, key := d.manager.worker(name), Key(w.Namespace, d.State.CopyName(w, name))
 	if block := worker.Blockage(key, worker.For(key)...); block.Failed() {
 		return block.Message
 	}
-	live := worker.LiveWorkload(w.Namespace, w.Name)
+	live := worker.LiveWorkload(w.Namespace, WorkloadRef(key).Name)
 	if live == nil || w.Remote() {
 		return "no answer yet"
 	}
@@ -91,7 +91,7 @@ func (d Dispatch) workerMessage(name string) string {
 // FinishMessage returns the worker's words on how a Workload ended, or "".
 func (d Dispatch) FinishMessage() string {
 	if worker := d.manager.worker(d.Desired.Dispatch().Worker); worker != nil {
-		if live := worker.LiveWorkload(d.Desired.Namespace, d.Desired.Name); live != nil {
+		if live := worker.LiveWorkload(d.Desired.Namespace, d.State.CopyName(d.Desired, d.Desired.Dispatch().Worker)); live != nil {
 			if c := meta.FindStatusCondition(
 				live.Object.(*v1beta2.Workload).Status.Conditions,
 				api.ConditionFinished,

@@ -81,7 +81,7 @@ func (r *remoteObjects) createJob(state *events.RemoteWorkload) *apiwrite.Write 
 	marks := remote.Marks{
 		Origin:   r.State.Config.MultiKueue.Origin,
 		Worker:   r.worker,
-		Workload: r.desired.Name,
+		Workload: r.name.Name,
 		Attempt:  r.assignmentStamp(r.desired),
 
 		NameInLabel: r.State.Config.NameInLabel,

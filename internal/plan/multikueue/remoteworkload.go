@@ -37,7 +37,7 @@ func (r *remoteObjects) stuckEvicted(state *events.RemoteWorkload) bool {
 // differs reports whether someone has edited the remote Workload to ask for something else.
 func (r *remoteObjects) differs() bool {
 	spec := r.Observe(r.remoteWorkload).Workload.Spec
-	slice := jobs.MarkedElastic(r.remoteWorkload.Object) && r.desired.Remote() // its counts follow by an edit
+	slice := jobs.MarkedElastic(r.remoteWorkload.Object) && (r.desired.Remote() || undecided(r.desired, r.worker)) // its counts follow by an edit
 	same := func(a, b events.PodSet) bool { return a.Name == b.Name && (a.Count == b.Count || slice) }
 	if spec == nil || spec.Queue != r.desired.Spec.Queue {
 		return true
@@ -74,6 +74,7 @@ func (r *remoteObjects) createWorkload() *apiwrite.Write {
 	spec.PodSets = remaining(r.desired, spec.PodSets, func(p *v1beta2.PodSet) *int32 { return &p.Count })
 	object := &v1beta2.Workload{TypeMeta: reconcile.WorkloadType, ObjectMeta: remote.Meta(original, marks), Spec: spec}
 	r.setBoost(object.Annotations)
+	r.markSlice(object)
 	return r.create(apiwrite.ForObject, r.name, object, marks)
 }
 

@@ -72,7 +72,7 @@ func (r *remoteObjects) resizeJob(original, remoteJob *cache.Object) *apiwrite.W
 	if counts == nil {
 		return nil
 	}
-	name := r.desired.Name
+	name := r.name.Name
 	ops := remote.Resize(original.Object, remoteJob.Object, name, counts)
 	if ops == nil {
 		return nil
@@ -92,8 +92,8 @@ func (r *remoteObjects) remoteCounts(remoteJob *cache.Object) []int32 {
 		!remote.Resizable(remoteJob.Kind, remoteJob.Object) || remoteJob.Object.GetDeletionTimestamp() != nil {
 		return nil
 	}
-	counts, sent, has := ledger.Counts(w.Spec), r.copyPodSets(), remote.Counts(remoteJob.Object)
-	named, job := remote.PrebuiltName(remoteJob.Object) == w.Name, w.Job.Job
+	counts, sent, has := r.sliceCounts(), r.copyPodSets(), remote.Counts(remoteJob.Object)
+	named, job := remote.PrebuiltName(remoteJob.Object) == r.name.Name, w.Job.Job
 	follows := job.Elastic != nil && ledger.SamePodSets(w.Spec, job.Spec) && !job.Spec.Misshapen()
 	if len(sent) != len(counts) || len(has) != len(counts) || (named && !follows) {
 		return nil
@@ -116,12 +116,12 @@ func (r *remoteObjects) copyPodSets() []v1beta2.PodSet {
 
 // lowerCopy lowers a copy's counts to those of its slice, and to the pods that its job still has.
 func (r *remoteObjects) lowerCopy() *apiwrite.Write {
-	podSets, counts := slices.Clone(r.copyPodSets()), ledger.Counts(r.desired.Spec)
+	podSets, counts := slices.Clone(r.copyPodSets()), r.sliceCounts()
 	if !jobs.MarkedElastic(r.remoteWorkload.Object) || len(podSets) != len(counts) {
 		return nil
 	}
 	for _, remoteJob := range r.remoteJobs {
-		if r.remoteCounts(remoteJob) == nil || remote.PrebuiltName(remoteJob.Object) != r.desired.Name {
+		if r.remoteCounts(remoteJob) == nil || remote.PrebuiltName(remoteJob.Object) != r.name.Name {
 			return nil
 		}
 		needed := jobs.Of(remoteJob.Object).Progress().Needed
@@ -179,8 +179,8 @@ func (r *remoteObjects) resize(original, remoteJob *cache.Object) *apiwrite.Writ
 // Message is CheckMessage, with what keeps an elastic job from its new size on its worker.
 func (d Dispatch) Message(e v1beta2.AdmissionCheckState) string {
 	w := d.Desired
-	name, key := w.Dispatch().Worker, Key(w.Namespace, w.Name)
-	worker := d.manager.worker(name)
+	name := w.Dispatch().Worker
+	worker, key := d.manager.worker(name), Key(w.Namespace, d.State.CopyName(w, name))
 	if w.Elastic() == nil || worker == nil {
 		return d.CheckMessage(e)
 	}

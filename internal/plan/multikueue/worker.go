@@ -38,7 +38,7 @@ type remoteObjects struct {
 	*Worker
 	worker   string
 	name     apiwrite.Ref
-	desired  *ledger.Workload // nil if the manager has no Workload of this name
+	desired  *ledger.Workload // nil if the manager has no Workload that this name stands for
 	original *cache.Object    // the Workload's object on the manager, or nil
 
 	remoteWorkload *cache.Object
@@ -59,6 +59,7 @@ func (w *Worker) For(key events.UID) []*apiwrite.Write {
 	if logged != nil {
 		r.desired = logged.Bound
 	}
+	r.desired = r.standsFor(r.desired)
 	keepOrphans := s.Config.MultiKueue.KeepOrphans || strings.HasPrefix(name.Name, setKeyPrefix)
 	for _, live := range w.Cache.Related(key) {
 		orphan := r.desired == nil && jobs.AttemptOf(live.Object).Log != s.Log
@@ -77,7 +78,7 @@ func (w *Worker) For(key events.UID) []*apiwrite.Write {
 	if r.awaitsAdoption() {
 		return nil
 	}
-	if r.leftToLaterSlice() {
+	if r.leftToLaterSlice() || r.pastSliceOfSentJob() || r.sliceUnlogged() {
 		w.Wake(key, w.Now.Add(recheckEvery))
 		return nil
 	}
@@ -143,7 +144,7 @@ func (r *remoteObjects) writes() (list []*apiwrite.Write) {
 	}
 	list = append(list, edits...)
 	if r.remoteWorkload == nil {
-		if (nominated || (stays && awaitsGrowth(r.desired))) && r.original != nil {
+		if (nominated || (stays && awaitsGrowth(r.desired))) && r.original != nil && !r.underOtherName() {
 			list = append(list, r.createWorkload())
 		}
 		return list

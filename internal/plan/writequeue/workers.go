@@ -83,7 +83,7 @@ func (q *Queue) markRemoteKeysDirty(w *ledger.Workload) {
 	if w == nil || len(q.workers) == 0 {
 		return
 	}
-	for _, key := range slices.Concat(multikueue.KeysOf(w), q.remoteKeys[w.ID]) {
+	for _, key := range slices.Concat(multikueue.KeysOf(q.planner.State, w), q.remoteKeys[w.ID]) {
 		if q.markRemoteKeyDirty(key, dispatched(w)) && !slices.Contains(q.remoteKeys[w.ID], key) {
 			q.remoteKeys[w.ID] = append(q.remoteKeys[w.ID], key)
 		}
@@ -124,5 +124,8 @@ func (q *Queue) markManagerDirty(key events.UID) {
 	name := multikueue.WorkloadRef(key)
 	if o := q.planner.State.Named(name.Kind, name.Namespace, name.Name); o != nil {
 		q.manager.markDirty(o.UID)
+	}
+	if _, w := q.planner.State.SentSlice(q.planner.Worker.UID, name.Namespace, name.Name); w != nil {
+		q.manager.markWorkloadDirty(w)
 	}
 }

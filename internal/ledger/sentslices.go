@@ -98,6 +98,16 @@ func (s *State) workloadOfJob(uid events.UID) *Workload {
 	return nil
 }
 
+// ReplacedOnWorker reports whether a replacement is from a backup, and its job has gone on to a later slice since.
+func (s *State) ReplacedOnWorker(w *Workload) bool {
+	worker := s.Worker(w.Replaced().Dispatch().Worker)
+	if worker == nil {
+		return false
+	}
+	c, _ := s.SentSlice(worker.UID, w.Namespace, w.Name)
+	return c != nil && c.Job != "" && c.Stamp.Log != s.Log && c.Finished == events.SliceReplaced
+}
+
 // sentSliceNamed reports whether a worker has a slice of a job under a name.
 func (s *State) sentSliceNamed(job *Object, name string) bool {
 	for _, all := range s.copies {

@@ -82,7 +82,7 @@ func (d dispatched) want(manager, worker string) {
 		d.Fatalf("the manager has %q and the worker %q, want %q and %q\n%s", here, there, manager, worker, d.out.String())
 	}
 	if now := cluster.List[*batchv1.Job](d.worker, jobs.BatchJob)[0]; now.UID != d.sent.UID || cluster.Suspended(now) {
-		d.Fatal("the remote Job was restarted")
+		d.Fatalf("the remote Job was restarted\n%s", d.out.String())
 	}
 }
 

@@ -72,6 +72,8 @@ func (e *examination) shrink() *events.Decision {
 	switch {
 	case !canResize(e.s, e.Workload):
 		return nil
+	case e.Remote() && e.Job.Job.Suspended: // it is from a backup, and can be started only at the size that it has
+		return nil
 	case e.Remote():
 		return e.shrinkWithCopy()
 	}
@@ -171,7 +173,7 @@ func withdrawal(s *ledger.State, old *ledger.Workload) *events.Decision {
 }
 
 func (e *examination) withdraw() *events.Decision {
-	if e.Object != nil && e.Object.Workload.Status.Finished.True {
+	if (e.Object != nil && e.Object.Workload.Status.Finished.True) || e.s.ReplacedOnWorker(e.Workload) {
 		return finish(events.OutOfSync)
 	}
 	if old := e.Replaced(); !old.Generated && (e.Object == nil || !ledger.SameButCounts(old.Spec, e.Object.Workload.Spec)) {

@@ -98,6 +98,9 @@ func (r *remoteObjects) remoteCounts(remoteJob *cache.Object) []int32 {
 	if len(sent) != len(counts) || len(has) != len(counts) || (named && !follows) {
 		return nil
 	}
+	if !named && observe.RemoteWorkload(r.remoteWorkload.Object.(*v1beta2.Workload)).Finished != "" {
+		return nil // the job has gone on to a later slice
+	}
 	for i := range counts {
 		counts[i] = min(counts[i], sent[i].Count)
 		if follows {

@@ -8,7 +8,6 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
-	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
@@ -106,11 +105,8 @@ func admittedCounts(w *v1beta2.Workload) []int32 {
 	return counts
 }
 
-// SliceJob returns the manager's job that a slice's copy was sent for. It is empty for any other copy.
+// SliceJob returns the manager's elastic job that a copy was sent for. It is empty for any other copy.
 func SliceJob(w *v1beta2.Workload) events.UID {
-	if !jobs.MarkedElastic(w) {
-		return ""
-	}
 	return events.UID(clip(w.Annotations[api.OriginUIDAnnotation]))
 }
 

@@ -37,7 +37,7 @@ func (r *remoteObjects) sliceUnlogged() bool {
 		return false
 	}
 	logged, _ := r.State.SentSlice(r.UID, r.name.Namespace, r.name.Name)
-	return logged == nil || !r.State.SentBefore(logged)
+	return logged == nil || !r.State.SentBefore(logged) || (logged.Job == "" && r.State.Format >= events.Format2)
 }
 
 // pastSliceOfSentJob reports whether another log's copy has had a job that goes on here.
@@ -51,10 +51,15 @@ func (r *remoteObjects) pastSliceOfSentJob() bool {
 
 // markSlice has a slice's copy name its job, and the slices before it as the worker knows them.
 func (r *remoteObjects) markSlice(object *v1beta2.Workload) {
-	if !jobs.MarkedElastic(object) || r.desired.Elastic() == nil {
+	job := r.desired.Principal().Job
+	if job == nil || !jobs.ResizesOnWorker(job.Kind) {
 		return
 	}
-	object.Annotations[api.OriginUIDAnnotation] = string(r.desired.Principal().JobUID)
+	// That goes for a job which has no slices so far, too: its Workload gets another name once they are turned on.
+	if live := r.manager.LiveObject(job); r.desired.Elastic() == nil && (live == nil || !jobs.MarkedElastic(live.Object)) {
+		return
+	}
+	object.Annotations[api.OriginUIDAnnotation] = string(job.UID)
 	old := r.desired.Replaced()
 	if old == nil {
 		return

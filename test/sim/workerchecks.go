@@ -120,8 +120,12 @@ func (w *world) leftOver(s *ledger.State, on *worker, o cluster.Object) {
 		return
 	}
 	for _, entry := range s.Workloads {
-		if entry.Name == o.GetName() && entry.Namespace == o.GetNamespace() && s.SentTo(entry) == on.name && !entry.Remote() {
+		stands := s.CopyName(entry, on.name) == o.GetName() && entry.Namespace == o.GetNamespace()
+		if stands && s.SentTo(entry) == on.name && !entry.Remote() {
 			return // it runs on until the manager has quota for it
+		}
+		if stands && w.restores > 0 && entry.Name != o.GetName() && entry.DispatchWanted() && entry.Dispatch().Worker == on.name {
+			return // it is of a slice that the backup lacks
 		}
 		if entry.Dispatch().Worker == on.name && entry.Namespace == o.GetNamespace() && w.stopping(entry) {
 			return
@@ -155,7 +159,13 @@ func (w *world) checkDispatch(wl *v1beta2.Workload, job *batchv1.Job, entry *led
 		w.fail("Workload %s does not name its worker", wl.Name)
 	}
 	server := w.worker(*wl.Status.ClusterName).api
-	if there, _ := server.Get(cluster.RefOf(events.KindWorkload, wl)).(*v1beta2.Workload); !runnable(there) {
+	sent := cluster.RefOf(events.KindWorkload, wl)
+	if job != nil && w.restores > 0 && jobs.MarkedElastic(job) { // the backup may lack the slice that it runs on
+		if clone := server.Get(cluster.RefOf(jobs.BatchJob, job)); clone != nil && entry.Replaced() == nil {
+			sent.Name = clone.GetAnnotations()[api.PrebuiltWorkloadKey]
+		}
+	}
+	if there, _ := server.Get(sent).(*v1beta2.Workload); !runnable(there) {
 		w.fail("Workload %s holds quota, but is not admitted on its worker", wl.Name)
 	}
 	if job != nil && !cluster.Suspended(job) {

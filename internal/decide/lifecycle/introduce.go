@@ -206,11 +206,19 @@ func parentHold(s *ledger.State, job *ledger.Object) (hold events.JobHold, child
 			top = o
 		}
 	}
-	if top != nil && waits(top) && (!job.Job.Cleanup || !ownerOf(s, job).Deleting) {
+	if top != nil && waits(top) && !leftRunning(top, job) && (!job.Job.Cleanup || !ownerOf(s, job).Deleting) {
 		hold = events.JobHold{Cause: events.HoldParentWaits, Kind: top.Kind, Name: top.Name}
 	}
 	// The log lacks the kinds that are not queued, so it cannot see past them.
 	return hold, top != nil || (job.Owner != nil && job.Job.Ancestor != "")
+}
+
+// leftRunning reports whether a job runs under an ancestor that is being deleted. It either goes too or is
+// orphaned, and then is its user's. Nothing would start it again after a stop.
+func leftRunning(top, job *ledger.Object) bool {
+	w := top.Bound
+	going := top.Deleting || (w != nil && w.Object != nil && w.Object.Workload.Orphaned)
+	return going && !top.Job.Suspended && !job.Job.Suspended && job.Job.Active && job.Hold.Cause == ""
 }
 
 // waits reports whether an ancestor has no admission. One that runs is either about to

@@ -218,7 +218,7 @@ func parentHold(s *ledger.State, job *ledger.Object) (hold events.JobHold, child
 func leftRunning(top, job *ledger.Object) bool {
 	w := top.Bound
 	going := top.Deleting || (w != nil && w.Object != nil && w.Object.Workload.Orphaned)
-	return going && !top.Job.Suspended && !job.Job.Suspended && job.Job.Active && job.Hold.Cause == ""
+	return going && !top.Job.Suspended && !job.Job.Suspended && job.Hold.Cause == ""
 }
 
 // waits reports whether an ancestor has no admission. One that runs is either about to

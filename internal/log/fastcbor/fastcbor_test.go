@@ -10,7 +10,7 @@ func TestLargeKeys(t *testing.T) {
 	type wide struct {
 		A int `cbor:"1,keyasint"`
 		B int `cbor:"65,keyasint"`
-		C int `cbor:"255,keyasint"`
+		C int `cbor:"319,keyasint"`
 	}
 	want := wide{1, 2, 3}
 	data, err := cbor.Marshal(want)
@@ -26,6 +26,6 @@ func TestLargeKeys(t *testing.T) {
 		}
 	}()
 	For[struct {
-		A int `cbor:"256,keyasint"`
+		A int `cbor:"320,keyasint"`
 	}]()
 }

@@ -37,7 +37,8 @@ func (r *remoteObjects) stuckEvicted(state *events.RemoteWorkload) bool {
 // differs reports whether someone has edited the remote Workload to ask for something else.
 func (r *remoteObjects) differs() bool {
 	spec := r.Observe(r.remoteWorkload).Workload.Spec
-	slice := jobs.MarkedElastic(r.remoteWorkload.Object) && (r.desired.Remote() || undecided(r.desired, r.worker)) // its counts follow by an edit
+	// A slice's counts follow by an edit.
+	slice := jobs.MarkedElastic(r.remoteWorkload.Object) && (r.desired.Remote() || undecided(r.desired, r.worker))
 	same := func(a, b events.PodSet) bool { return a.Name == b.Name && (a.Count == b.Count || slice) }
 	if spec == nil || spec.Queue != r.desired.Spec.Queue {
 		return true

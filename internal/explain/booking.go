@@ -38,7 +38,7 @@ func withBooking(w *ledger.Workload, wait Wait) Wait {
 func (v Visibility) keptFor(s *ledger.State, r events.FlavorRejection) string {
 	keeper := s.Workloads[r.Booked]
 	name := "a Workload of ClusterQueue " + r.For
-	if keeper != nil {
+	if keeper != nil && !v.hides(keeper.Namespace) { // the UIDs that would stand for its name may yet change
 		name = v.nameOf(s, r.Booked)
 	}
 	if r.Cause == events.RejectedNodesBooked {

@@ -47,7 +47,8 @@ func (a *audit) checkTiming(w *ledger.Workload, d *events.Decision) {
 		return
 	}
 	a.followPromises(w, d)
-	if d.Reserve != nil || d.Preempt != nil || d.Grow != nil || (d.Book != nil && d.Book.Start != 0 && d.Book.Start <= a.delayed[w.ID].start) {
+	inTime := d.Book != nil && d.Book.Start != 0 && d.Book.Start <= a.delayed[w.ID].start
+	if d.Reserve != nil || d.Preempt != nil || d.Grow != nil || inTime {
 		delete(a.delayed, w.ID)
 	}
 	a.checkProtection(w, d)

@@ -34,7 +34,8 @@ func (p *pass) runsIntoReservation(w *ledger.Workload) bool {
 		return false
 	}
 	cq := w.Queue.ClusterQueue
-	t := taker{p: p, w: w, cq: cq, keeps: p.reservedKeeps(cq.Root), end: w.EndAfter(p.s.Now), gone: []preempt.Victim{{Workload: w}}, slack: -1}
+	t := taker{p: p, w: w, cq: cq, keeps: p.reservedKeeps(cq.Root), end: w.EndAfter(p.s.Now), slack: -1}
+	t.gone = []preempt.Victim{{Workload: w}}
 	defer t.wakeWhenLate()
 	return slices.ContainsFunc(claimed(w), func(need preempt.Need) bool { return t.delayed(need) != nil })
 }

@@ -142,7 +142,9 @@ func (s *Scheduler) EntitledAt(t events.Time, queue *Node, request Amounts, book
 func (s *Scheduler) Delays(w *Work, request Amounts) *Work {
 	all := w.Queue.Booked()
 	for _, b := range all {
-		follows := slices.ContainsFunc(all, func(senior *Work) bool { return senior.Binds(b) && senior.Booking.Request.Meets(b.Booking.Request) })
+		follows := slices.ContainsFunc(all, func(senior *Work) bool {
+			return senior.Binds(b) && senior.Booking.Request.Meets(b.Booking.Request)
+		})
 		planned := w.Booking != nil && w.Booking.Start != 0
 		if start := b.Booking.Start; !b.Binds(w) || w.EndAfter(s.Now) <= start || (start == 0 && (follows || planned)) {
 			continue

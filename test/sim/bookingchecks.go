@@ -104,6 +104,12 @@ func (a *audit) followPromises(w *ledger.Workload, d *events.Decision) {
 	if work.Booking != nil && (d.Reserve != nil || d.Preempt != nil) {
 		if start := work.Booking.Start; start != 0 && s.Now > start {
 			a.excuseJuniors(m, work, "a job that is booked before it starts late")
+			for _, b := range work.Queue.Booked() {
+				if p := a.promises[b.ID]; p != nil && b.Priority == work.Priority && work.EndAfter(start) <= p.start &&
+					m.standsOn(b, work.Booking.Request, work.EndAfter(s.Now)) {
+					p.excuseBy("a job that is booked before it starts late")
+				}
+			}
 		}
 		if d.Preempt != nil || len(work.Queue.Spec.Checks) > 0 {
 			a.excuseJuniors(m, work, "a job that is booked before it waits for checks or victims")

@@ -134,7 +134,9 @@ func (a *audit) checkBackfillOrder(m *model, work *reference.Work) {
 		}
 		a.seen["pass a job that stands ahead"]++
 		// A booked job that can start now keeps its quota from now on.
-		starts := func(b *reference.Work) bool { return b != other && b != work && b.Binds(other) && m.Try(b, true) != nil }
+		starts := func(b *reference.Work) bool {
+			return b != other && b != work && b.Binds(other) && m.Try(b, true) != nil
+		}
 		if m.surelyStarts(other, false) != nil && !slices.ContainsFunc(work.Queue.Booked(), starts) {
 			a.fail("Workload %d passes %d, which stands ahead of it and could start", work.ID, other.ID)
 		}

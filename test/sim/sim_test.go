@@ -139,8 +139,8 @@ func TestSeeds(t *testing.T) {
 	}
 	wanted := slices.Clone(rare)
 	for _, a := range slices.Concat(userActions, groupActions, setActions, trainingActions, checkActions, workerActions, nodeActions,
-		topologyEdits, adminActions, deviceActions, elasticActions, lateElasticActions, faultActions, mishapActions, timingActions, policyActions,
-		reservationActions) {
+		topologyEdits, adminActions, deviceActions, elasticActions, lateElasticActions, faultActions, mishapActions,
+		timingActions, policyActions, reservationActions) {
 		wanted = append(wanted, a.name)
 	}
 	for _, what := range wanted {
@@ -208,6 +208,8 @@ func TestRareRaces(t *testing.T) {
 		11219: "an excess pod is needed after all, once it has lost its finalizer",
 		17795: "a pod joins a group that has ended, while the log still shows an earlier pod waiting",
 		473:   "a Reservation that has started refuses a job beside a booking, and time passes",
+		3673:  "a booked job starts a little late, and its end was the start of an earlier booking",
+		3697:  "two bookings are late, and each has some quota of its own",
 	} {
 		if result := Run(seed, nil); result.Err != nil {
 			t.Errorf("when %s: %v", race, result.Err)

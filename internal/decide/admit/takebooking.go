@@ -24,6 +24,13 @@ func (p *pass) takeBooking(w *ledger.Workload) *proposal {
 	if a == nil {
 		return nil
 	}
+	if juniorsBefore == noJuniors {
+		// Its time has come, always a little late. Its equals that are booked after its end leave the quota to it, so it must take that.
+		a.kept.keeps = slices.DeleteFunc(a.kept.keeps, func(k *keep) bool {
+			return k.booking != nil && k.keeper.EffectivePriority() == w.EffectivePriority() && k.from > p.s.Now &&
+				k.from >= w.EndAfter(b.Start)
+		})
+	}
 	defer a.kept.wakeWhenLate()
 	proposed := a.proposal()
 	proposed.admission = &b.Admission

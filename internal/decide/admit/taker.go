@@ -71,6 +71,9 @@ func (p *pass) disregards(k *keep, senior *ledger.Workload) bool {
 	if k.booking == nil || k.booking.Start == 0 || k.keeper == senior || k.keeper.EffectivePriority() != senior.EffectivePriority() {
 		return false
 	}
+	if b := senior.Booking(); b != nil && b.Start != 0 && b.Start <= p.s.Now {
+		return false // or two that are late would wait for each other
+	}
 	cq := senior.Queue.ClusterQueue
 	if p.scopeOf(cq).Contains(&k.keeper.Queue.ClusterQueue.Node) {
 		return false

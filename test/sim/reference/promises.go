@@ -145,6 +145,10 @@ func (s *Scheduler) Delays(w *Work, request Amounts) *Work {
 		follows := slices.ContainsFunc(all, func(senior *Work) bool {
 			return senior.Binds(b) && senior.Booking.Request.Meets(b.Booking.Request)
 		})
+		if own := w.Booking; own != nil && own.Start != 0 && own.Start <= s.Now && w.Priority == b.Priority &&
+			w.EndAfter(own.Start) <= b.Booking.Start {
+			continue // it is late, and keeps its turn
+		}
 		planned := w.Booking != nil && w.Booking.Start != 0
 		if start := b.Booking.Start; !b.Binds(w) || w.EndAfter(s.Now) <= start || (start == 0 && (follows || planned)) {
 			continue

@@ -267,7 +267,13 @@ func TestHoldsFollowFromTheState(t *testing.T) {
 			want := decide.New(restore(t, f.State)).Cycle(now, 0)
 			got := f.decider.Cycle(now, 0)
 			if !bytes.Equal(events.EncodeCycle(&got.Cycle), events.EncodeCycle(&want.Cycle)) {
-				t.Fatalf("seed %d, step %d: it decides\n%s\nbut a restored state decides\n%s", seed, step, asJSON(got.Cycle), asJSON(want.Cycle))
+				t.Fatalf(
+					"seed %d, step %d: it decides\n%s\nbut a restored state decides\n%s",
+					seed,
+					step,
+					asJSON(got.Cycle),
+					asJSON(want.Cycle),
+				)
 			}
 			if cq := f.ClusterQueues["q"]; cq.Short() && slices.ContainsFunc(slices.Collect(cq.Waiting()), (*ledger.Workload).Aged) {
 				agedFirst++

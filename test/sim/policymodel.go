@@ -22,7 +22,10 @@ func (m *model) addPolicies(s *ledger.State) {
 	for _, o := range oldestFirst(s, events.KindQueuePolicy) {
 		if o.QueuePolicy != nil {
 			spec := *o.QueuePolicy
-			spec.ClusterQueues = slices.DeleteFunc(slices.Clone(spec.ClusterQueues), func(name string) bool { return m.queues[name] == nil })
+			spec.ClusterQueues = slices.DeleteFunc(
+				slices.Clone(spec.ClusterQueues),
+				func(name string) bool { return m.queues[name] == nil },
+			)
 			m.Policies = append(m.Policies, &reference.Policy{Name: o.Name, QueuePolicy: &spec})
 		}
 	}
@@ -32,7 +35,11 @@ func (m *model) addPolicies(s *ledger.State) {
 			continue
 		}
 		r := &reference.Reservation{
-			Name: o.Name, Amounts: reference.Amounts{}, Start: s.FromCluster(spec.Start), End: s.FromCluster(spec.End), Preempt: spec.Preempt,
+			Name:    o.Name,
+			Amounts: reference.Amounts{},
+			Start:   s.FromCluster(spec.Start),
+			End:     s.FromCluster(spec.End),
+			Preempt: spec.Preempt,
 		}
 		if m.Flavors[spec.Flavor] != nil {
 			r.Node = cmp.Or(m.queues[spec.ClusterQueue], m.cohorts[spec.Cohort])
@@ -187,7 +194,10 @@ func (m *model) promisesAgainst(w *reference.Work) (promises []reference.Promise
 					from = 0 // also what is past its limit is in its way
 				}
 				if from != reference.Never {
-					promises = append(promises, reference.Promise{Work: other, Request: other.Anywhere(), From: from, Until: reference.Never})
+					promises = append(
+						promises,
+						reference.Promise{Work: other, Request: other.Anywhere(), From: from, Until: reference.Never},
+					)
 				}
 			}
 			if busy && m.awaitsProtection(other) {

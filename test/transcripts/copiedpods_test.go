@@ -31,7 +31,9 @@ func TestACopyOfATemplateTakesNoRoomOfItsJob(t *testing.T) {
 		s.do("wait 5m")
 		s.wantPods("sweep", "suspend=false, 4 pods ungated, 0 gated")
 		get := func(name string) cluster.Object {
-			return s.api.Get(cluster.RefOf(apiwrite.KindJobPod, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}))
+			return s.api.Get(
+				cluster.RefOf(apiwrite.KindJobPod, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}),
+			)
 		}
 		if !jobs.HasElasticGate(&get("gated-copy").(*corev1.Pod).Spec) || get("ungated-copy").GetDeletionTimestamp() != nil {
 			t.Error("a copy was ungated or deleted")

@@ -61,7 +61,8 @@ func (s *story) slowAndQuick() events.Time {
 
 func wantChanged(t *testing.T, r whatif.Report, sooner, later string) {
 	t.Helper()
-	if r.Sooner != 1 || r.Later != 1 || r.Jobs[0].Name != sooner || r.Jobs[1].Name != later || !strings.HasPrefix(sooner, r.Jobs[0].User+"-") {
+	if r.Sooner != 1 || r.Later != 1 || r.Jobs[0].Name != sooner || r.Jobs[1].Name != later ||
+		!strings.HasPrefix(sooner, r.Jobs[0].User+"-") {
 		t.Errorf("%s should start sooner and %s later, but got %+v", sooner, later, r.Jobs)
 	}
 }

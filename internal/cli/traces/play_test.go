@@ -134,8 +134,12 @@ func TestPoliciesWithNoEffectAreNoted(t *testing.T) {
 	s := play(t, oneQueue("nvidia.com/gpu=8", "")+backfill+
 		object("QueuePolicy", "name: astray", "spec: {clusterQueues: [typo], backfill: {}}")+
 		reservation("later", "2030-01-01T00:00:00Z", "2030-01-02T00:00:00Z"), header+"a,0,60,,u,1\n")
-	wantNotes(t, s.Notes, "QueuePolicy astray is not in force as written: Not found: ClusterQueue typo",
-		"Reservation later is not in force as written: It lies outside the trace, which runs from 1970-01-01T00:00:00Z to 1970-01-01T00:01:00Z")
+	wantNotes(
+		t,
+		s.Notes,
+		"QueuePolicy astray is not in force as written: Not found: ClusterQueue typo",
+		"Reservation later is not in force as written: It lies outside the trace, which runs from 1970-01-01T00:00:00Z to 1970-01-01T00:01:00Z",
+	)
 	if len(s.Notes) != 2 {
 		t.Errorf("got %q", s.Notes)
 	}

@@ -74,10 +74,23 @@ func TestSacct(t *testing.T) {
 		"11+0 default/gpu-long bo at=40 ran=10 waited=0 limit=0 priority=100 1x nvidia.com/gpu=1",
 		"11+0#2 default/gpu-long bo at=50 ran=172801 waited=70 limit=0 priority=100 1x cpu=1000",
 	)
-	wantNotes(t, trace.Notes, `The column "jobname" is not used`, "Job steps", "never ran (3 jobs)", "Still running", "Run once",
-		"Not counted: mem, as ClusterQueue gpus does not cover memory (1 job)", "--resource license/matlab=RESOURCE", "QOS normal has priority 0",
-		"type v100", "Partition_Limit", "heterogeneous", "(1 job; partitions: bigmem; accounts: vision)",
-		"LocalQueue default in namespace bio-lab (1 job; partitions: debug; accounts: Bio_Lab)")
+	wantNotes(
+		t,
+		trace.Notes,
+		`The column "jobname" is not used`,
+		"Job steps",
+		"never ran (3 jobs)",
+		"Still running",
+		"Run once",
+		"Not counted: mem, as ClusterQueue gpus does not cover memory (1 job)",
+		"--resource license/matlab=RESOURCE",
+		"QOS normal has priority 0",
+		"type v100",
+		"Partition_Limit",
+		"heterogeneous",
+		"(1 job; partitions: bigmem; accounts: vision)",
+		"LocalQueue default in namespace bio-lab (1 job; partitions: debug; accounts: Bio_Lab)",
+	)
 	if got := trace.Origin.Std().Format("2006-01-02 15:04"); got != "2026-03-01 09:00" {
 		t.Errorf("it begins at %s", got)
 	}

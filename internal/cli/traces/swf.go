@@ -88,7 +88,11 @@ func (r *reader) readSWF(text string) {
 func (r *reader) swfLine(fields []string) *swfJob {
 	if len(fields) != swfFields {
 		if len(fields) > 0 {
-			r.fail("the line has %d fields, and the Standard Workload Format has %d; write -1 for one that is not known", len(fields), swfFields)
+			r.fail(
+				"the line has %d fields, and the Standard Workload Format has %d; write -1 for one that is not known",
+				len(fields),
+				swfFields,
+			)
 		}
 		return nil
 	}
@@ -134,7 +138,8 @@ func (r *reader) swfJob(f *swfJob) {
 		r.noteJob("Submitted at their own times, and not after their preceding jobs")
 	}
 	resource := cpu
-	if covered := r.coveredFor(j); !slices.Contains(covered, cpu) && slices.Contains(covered, gpuOf(covered)) && r.mapped(processors) == "" {
+	covered := r.coveredFor(j)
+	if !slices.Contains(covered, cpu) && slices.Contains(covered, gpuOf(covered)) && r.mapped(processors) == "" {
 		resource = gpuOf(covered)
 		r.noteJob("A processor counts as one " + resource)
 	}

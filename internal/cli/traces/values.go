@@ -69,7 +69,10 @@ func (r *reader) checkMarks() {
 	for _, mark := range []decimalMark{r.marks.comma, r.marks.point} {
 		if mark.line != 0 && !mark.proven {
 			r.line = mark.line
-			r.bad(mark.doubt, "that may be a fraction or have a thousands separator; write it without the separator, or with a fourth decimal")
+			r.bad(
+				mark.doubt,
+				"that may be a fraction or have a thousands separator; write it without the separator, or with a fourth decimal",
+			)
 		}
 	}
 }

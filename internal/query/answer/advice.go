@@ -124,7 +124,8 @@ func (a *adviser) offerLeast(n int, nth func(int) remedy) bool {
 func (a *adviser) raisePriority() bool {
 	var values []int32
 	for _, w := range a.unchanged.State.Workloads {
-		if w != a.unchanged.Subject && w.ObjectUID != a.unchanged.Slice && !w.Overdue() && w.EffectivePriority() >= a.w.EffectivePriority() {
+		if w != a.unchanged.Subject && w.ObjectUID != a.unchanged.Slice && !w.Overdue() &&
+			w.EffectivePriority() >= a.w.EffectivePriority() {
 			values = append(values, a.priorityFor(w.EffectivePriority()), a.priorityFor(w.EffectivePriority()+1))
 		}
 	}

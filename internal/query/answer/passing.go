@@ -73,7 +73,7 @@ func againstPassing(w *ledger.Workload, needsCohort bool) string {
 	case needsCohort && section.Cohort != cq.Root.Name:
 		return fmt.Sprintf("It needs quota of other queues, which QueuePolicy %s cannot book. Move that policy's backfill to Cohort %s",
 			section.Policy, cq.Root.Name)
-	case w.Request.Due():
+	case w.Due():
 		return "It is booked once the jobs ahead of it have started"
 	}
 	return fmt.Sprintf("By the bookAfter of QueuePolicy %s, it goes ahead of later jobs once it has waited %s",

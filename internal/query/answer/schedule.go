@@ -19,7 +19,10 @@ func (r Reader) schedule() (all query.Schedule) {
 	for _, o := range r.State.All(events.KindReservation, "") {
 		switch reservation := r.State.Reservation(o.UID); {
 		case reservation == nil:
-			all.Reservations = append(all.Reservations, query.Reservation{Name: o.Name, Message: "Its spec is invalid; its status says why"})
+			all.Reservations = append(
+				all.Reservations,
+				query.Reservation{Name: o.Name, Message: "Its spec is invalid; its status says why"},
+			)
 		case reservation.Phase != ledger.ReservationEnded:
 			all.Reservations = append(all.Reservations, r.reservation(reservation))
 		}
@@ -39,7 +42,10 @@ func (r Reader) waitedFor(w *ledger.Workload) (named query.Schedule) {
 		}
 	}
 	for _, reservation := range r.State.ReservationsIn(root) {
-		if slices.ContainsFunc(rejections, func(x events.FlavorRejection) bool { return namesReservation(x) && x.For == reservation.Name }) {
+		if slices.ContainsFunc(
+			rejections,
+			func(x events.FlavorRejection) bool { return namesReservation(x) && x.For == reservation.Name },
+		) {
 			named.Reservations = append(named.Reservations, r.reservation(reservation))
 		}
 	}
@@ -77,7 +83,10 @@ func (r Reader) reservation(reservation *ledger.Reservation) query.Reservation {
 	spec := reservation.Spec
 	inFlavor := func(quantities []events.Quantity) (list []query.Amount) {
 		for _, q := range quantities {
-			list = append(list, query.Amount{Flavor: spec.Flavor, Resource: q.Resource, Quantity: quantity(q.Resource, quota.AmountOf(q.Value))})
+			list = append(
+				list,
+				query.Amount{Flavor: spec.Flavor, Resource: q.Resource, Quantity: quantity(q.Resource, quota.AmountOf(q.Value))},
+			)
 		}
 		return list
 	}

@@ -183,7 +183,10 @@ func (t *Tape) policyAssumptions(c Changes) (lines []string) {
 	}
 	backfills := func(o *events.Object) bool { return o.QueuePolicy != nil && o.QueuePolicy.Backfill != nil }
 	if anonymous > 0 && slices.ContainsFunc(c.Objects, backfills) {
-		lines = append(lines, fmt.Sprintf("For work whose user the log does not have (%d), backfill learns run times by namespace", anonymous))
+		lines = append(
+			lines,
+			fmt.Sprintf("For work whose user the log does not have (%d), backfill learns run times by namespace", anonymous),
+		)
 	}
 	return lines
 }

@@ -141,7 +141,14 @@ func (p *player) submit(index int) {
 	p.results[index] = TraceResult{Name: j.Name, Submit: seconds(j.Submit), Runs: []TraceRun{}, Outcome: NeverStarted}
 	p.meter.arrive(index, outcome{arrived: p.Now()})
 	p.Submit(
-		&events.Object{Kind: events.KindWorkload, UID: uid, Namespace: j.Namespace, Name: string(uid), Created: p.Now(), Workload: j.Workload},
+		&events.Object{
+			Kind:      events.KindWorkload,
+			UID:       uid,
+			Namespace: j.Namespace,
+			Name:      string(uid),
+			Created:   p.Now(),
+			Workload:  j.Workload,
+		},
 		&sandbox.Behavior{Runs: j.Duration},
 	)
 }
@@ -218,8 +225,11 @@ func (p *player) notes(setting []*events.Object, begin events.Time) []string {
 	from, to := begin.Add(-shift), p.last.Add(-shift)
 	for _, o := range setting {
 		if r := o.Reservation; r != nil && (r.End <= from || r.Start > to) {
-			p.troubles[refOf(o)] = fmt.Sprintf("It lies outside the trace, which runs from %s to %s; say when the trace begins with --start",
-				terminal.Time(from), terminal.Time(to))
+			p.troubles[refOf(o)] = fmt.Sprintf(
+				"It lies outside the trace, which runs from %s to %s; say when the trace begins with --start",
+				terminal.Time(from),
+				terminal.Time(to),
+			)
 		}
 	}
 	return troubleNotes(p.troubles)

@@ -1,6 +1,6 @@
 package jobs
 
-// StopAtAnnotation, on a job and its pods, is the time at which a preemption will stop them, in RFC 3339.
+// StopAtAnnotation is the time at which a preemption will stop a job and its pods, which all bear it, in RFC 3339.
 const StopAtAnnotation = "docket-queue.github.io/stop-at"
 
 // OriginStopAtAnnotation is beside it on a MultiKueue worker, and is the time that the manager has given.

@@ -98,7 +98,7 @@ func (w *world) addPolicies() {
 
 func numbered(prefix string, n int) (names []v1alpha1.Name) {
 	for i := range n {
-		names = append(names, v1alpha1.Name(fmt.Sprint(prefix, i)))
+		names = append(names, fmt.Sprint(prefix, i))
 	}
 	return names
 }
@@ -144,7 +144,7 @@ func (w *world) putReservation() {
 	t := w.timing
 	start := w.now.Add(pick[time.Duration](t.clock, -5, 2, 8, 20, 45, 300) * time.Second).Truncate(time.Second)
 	spec := v1alpha1.ReservationSpec{
-		Flavor: v1alpha1.Name(pick(t.clock, w.traits.flavors...)), Resources: corev1.ResourceList{}, Preempt: t.oneIn(2),
+		Flavor: pick(t.clock, w.traits.flavors...), Resources: corev1.ResourceList{}, Preempt: t.oneIn(2),
 		Start: metav1.NewTime(start), End: metav1.NewTime(start.Add(pick[time.Duration](t.clock, 10, 30, 60, 400, 3000) * time.Second)),
 	}
 	for i, name := range w.traits.resources {

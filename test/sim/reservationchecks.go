@@ -103,7 +103,7 @@ func (w *world) checkWayIsCleared(s *ledger.State) {
 func (w *world) checkReservationStatus(s *ledger.State) {
 	m := w.idleModel(s, false)
 	for _, o := range cluster.List[*v1alpha1.Reservation](w.api, events.KindReservation) {
-		if cyclic(s, string(o.Spec.Cohort)) || inCycle(s, string(o.Spec.ClusterQueue)) {
+		if cyclic(s, o.Spec.Cohort) || inCycle(s, o.Spec.ClusterQueue) {
 			continue // its tree admits nothing
 		}
 		r, reason, phase := m.reservation(o.Name), m.verdicts[o.Name], ""

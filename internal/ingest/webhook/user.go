@@ -90,7 +90,7 @@ func keepingUser(req *request, s requestLookups, handler kindHandler) (*response
 		}
 	}
 	both, err := patched(req, append(kept.Patch, rest...), nil, nil)
-	both.Warnings = append(kept.Warnings, answer.Warnings...)
+	both.Warnings = slices.Concat(kept.Warnings, answer.Warnings)
 	return both, err
 }
 

@@ -210,6 +210,7 @@ func TestRareRaces(t *testing.T) {
 		473:   "a Reservation that has started refuses a job beside a booking, and time passes",
 		3673:  "a booked job starts a little late, and its end was the start of an earlier booking",
 		3697:  "two bookings are late, and each has some quota of its own",
+		3985:  "a booking needs the nodes of a victim that is under notice",
 	} {
 		if result := Run(seed, nil); result.Err != nil {
 			t.Errorf("when %s: %v", race, result.Err)

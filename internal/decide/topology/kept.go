@@ -30,7 +30,48 @@ func without(s *ledger.State, t events.Time, holders []*ledger.Workload) View {
 			view.Suppose(s, w, -1)
 		}
 	}
+	if s.Noticed > 0 {
+		view.supposeNoticed(s, t, holders)
+	}
 	return view
+}
+
+// FreedAt returns when a holder's places come free: at its limit, or sooner if it is a claim's victim under notice.
+func FreedAt(w *ledger.Workload) events.Time {
+	if w.UnderNotice() && w.ClaimedBy() != 0 {
+		return min(w.Notice().StopAt, w.End())
+	}
+	return w.End()
+}
+
+// supposeNoticed has the victims count that still run at a time. The usage after preemptions has their
+// claimants in their place, who never run beside them. So each leaf counts whichever is more.
+func (v *View) supposeNoticed(s *ledger.State, t events.Time, holders []*ledger.Workload) {
+	var meanwhile View
+	claimants := map[*ledger.Workload]bool{}
+	for _, w := range holders {
+		by := s.Workloads[w.ClaimedBy()]
+		if by == nil || !w.UnderNotice() || FreedAt(w) <= t {
+			continue
+		}
+		if len(claimants) == 0 {
+			meanwhile = v.fork()
+		}
+		meanwhile.Suppose(s, w, +1)
+		if !claimants[by] && !endsBy(by, t) {
+			meanwhile.Suppose(s, by, -1)
+		}
+		claimants[by] = true
+	}
+	for leaf, used := range meanwhile.supposed {
+		meanwhile.supposed[leaf] = fuller(used, v.supposed[leaf])
+	}
+	for domain, times := range meanwhile.supposedTimes {
+		meanwhile.supposedTimes[domain] = max(times, v.supposedTimes[domain])
+	}
+	if len(claimants) > 0 {
+		v.supposed, v.supposedTimes = meanwhile.supposed, meanwhile.supposedTimes
+	}
 }
 
 // AtOn is At for a view that is asked only about the leaves of some domains.

@@ -211,6 +211,7 @@ func TestRareRaces(t *testing.T) {
 		3673:  "a booked job starts a little late, and its end was the start of an earlier booking",
 		3697:  "two bookings are late, and each has some quota of its own",
 		3985:  "a booking needs the nodes of a victim that is under notice",
+		1167:  "a job runs into its queue's Reservation, and older work leaves just enough of that for a booking",
 	} {
 		if result := Run(seed, nil); result.Err != nil {
 			t.Errorf("when %s: %v", race, result.Err)

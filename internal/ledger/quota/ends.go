@@ -78,7 +78,12 @@ func (v *View) AddWithinLimits(a *Account, amount Amount) {
 
 // Exceeds reports whether a queue's amount would go beyond a limit that also bounds another account.
 func (v *View) Exceeds(a *Account, amount Amount, other *Account) bool {
-	amount = amount.Sub(v.Idle(a)).Positive()
+	if reserved := lesser(amount, v.Idle(a)); reserved != (Amount{}) {
+		if unused, _ := v.unused(a); unused.Less(reserved) {
+			return true // work that is older than the Reservation still has it
+		}
+		amount = amount.Sub(reserved)
+	}
 	for ; a != nil && amount != (Amount{}); a = a.Parent {
 		before := v.held(a)
 		after := before.Add(amount)

@@ -56,7 +56,7 @@ func (t *taker) firstFit(need preempt.Need, start, last events.Time) events.Time
 		}
 		return quota.Forever
 	}
-	keeps, varies := t.rivalsFor(need), t.meetsOutsider(need)
+	keeps, varies := t.rivalsFor(need), t.meetsOutsider(need) || t.meetsReservation(need)
 	all := keeps
 	if varies {
 		all = t.keeps

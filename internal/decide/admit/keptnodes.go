@@ -142,7 +142,16 @@ func (t *taker) placeAt(start events.Time, tasks []topology.Task, keeps []*keep)
 
 // roomAt reports whether the places of the job's booking have room for it from a start on.
 func (t *taker) roomAt(start events.Time, places []nodes.DomainAssignment, tasks []topology.Task, needs []preempt.Need) bool {
-	view := topology.AtOn(t.p.s, start, places).Beside(t.p.s, start, t.overlapping(t.keepsOnNodes(start, needs), start))
+	s := t.p.s
+	view := topology.AtOn(s, start, places)
+	var gone []*ledger.Workload
+	for _, v := range t.gone {
+		if v.End() > start {
+			view.Suppose(s, v.Workload, -1)
+			gone = append(gone, v.Workload)
+		}
+	}
+	view = view.Beside(s, start, t.overlapping(t.keepsOnNodes(start, needs), start), gone...)
 	return topology.HasRoom(t.w, &t.w.Booking().Admission, places, tasks, view)
 }
 

@@ -138,11 +138,25 @@ func (p *pass) bookingHolds(w *ledger.Workload) bool {
 		return false
 	}
 	start, needs := cmp.Or(b.Start, quota.NoEnd), a.needsSoFar()
-	if slices.ContainsFunc(needs, func(need preempt.Need) bool { return a.kept.firstFit(need, start, start) != start }) {
-		return false
-	}
 	places, exist := p.s.PlacesOf(w, &b.Admission)
-	return exist && a.kept.roomAt(start, places, a.placing.tasks, needs)
+	holds := func(t *taker) bool {
+		return exist && !slices.ContainsFunc(needs, func(need preempt.Need) bool { return t.firstFit(need, start, start) != start }) &&
+			t.roomAt(start, places, a.placing.tasks, needs)
+	}
+	// It may have been planned without a claim's victims. They count again if the claim ends first, but they still stop.
+	return holds(&a.kept) || (p.s.Now < b.Start && holds(a.kept.without(stoppingIn(a.cq.Root))))
+}
+
+// stoppingIn returns the Workloads of a tree that are stopping, and that no claim counts on.
+func stoppingIn(root *quota.Node) (stopping []preempt.Victim) {
+	for cq := range ledger.QueuesIn(root) {
+		for _, v := range cq.Stopping {
+			if v.ClaimedBy() == 0 && !v.Overdue() {
+				stopping = append(stopping, preempt.Victim{Workload: v})
+			}
+		}
+	}
+	return stopping
 }
 
 // keepOf returns the keep of a Workload's booking, or nil.

@@ -41,9 +41,23 @@ func (p *pass) runsIntoReservation(w *ledger.Workload) bool {
 }
 
 // withinReservation reports whether what is reserved for a queue has room for a need that begins at a time.
-// No Workload's keep binds it then.
+// No Workload's keep binds it then. A start that is only planned comes after the bookings that will have begun.
 func (t *taker) withinReservation(start events.Time, need preempt.Need) bool {
-	return t.p.s.HasReservations() && t.usageAt(start, start).WithinReserved(need.Account, need.Amount)
+	if !t.p.s.HasReservations() {
+		return false
+	}
+	view := t.usageAt(start, start)
+	for _, k := range t.keeps {
+		kept := k.need(need.Account.FlavorResource)
+		if kept != nil && k.booking != nil && k.booking.Start != 0 && k.from <= start && start < k.until {
+			view.AddWithinLimits(kept.Account, kept.Amount)
+		}
+	}
+	return view.WithinReserved(need.Account, need.Amount)
+}
+
+func (t *taker) meetsReservation(need preempt.Need) bool {
+	return slices.ContainsFunc(t.keeps, func(k *keep) bool { return k.keeper == nil && k.need(need.Account.FlavorResource) != nil })
 }
 
 // preemptForReservations clears the way for the Reservations that ask for it, the first to start first.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -56,7 +57,8 @@ func TestAClustersDumpReadsAsItsManifests(t *testing.T) {
 			s.Must(err)
 			dump = append(dump, string(text))
 		}
-		if diff := gocmp.Diff(facts(clean), facts(strings.Join(dump, "---\n"))); diff != "" {
+		user := cmpopts.IgnoreFields(events.Spec{}, "User") // only the cluster knows who applied them
+		if diff := gocmp.Diff(facts(clean), facts(strings.Join(dump, "---\n")), user); diff != "" {
 			t.Errorf("the dump in %s differs:\n%s", version, diff)
 		}
 	}

@@ -60,6 +60,7 @@ func (m *rayModel) createWorker(name string) *corev1.Pod {
 	pod := &corev1.Pod{ObjectMeta: m.Meta(name), Spec: story.Template().Spec}
 	pod.Labels, pod.Annotations = group.Template.Labels, group.Template.Annotations
 	pod.Spec.SchedulingGates = group.Template.Spec.SchedulingGates
+	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(m.cluster, m.cluster.GroupVersionKind())}
 	m.Create(pod)
 	return pod
 }

@@ -93,7 +93,7 @@ func TestTwoActuatorsUngateNoMorePodsThanHaveQuota(t *testing.T) {
 		for _, goesOn := range []bool{false, true} {
 			t.Run(fmt.Sprint(mode, " the first goes on: ", goesOn), func(t *testing.T) {
 				s := gated(t, "", "cpu=2")
-				s.submit("job sweep queue=q pods=2 completions=100 cpu=1 elastic " + mode)
+				s.submit("job sweep queue=q pods=2 completions=100 cpu=1 elastic" + mode)
 				s.scale("sweep", "3")
 				s.stage.DelayUngating(10 * time.Second)
 				s.act("finish-pod", []datadriven.CmdArg{{Key: "sweep"}})
@@ -139,7 +139,7 @@ func TestWhichGatedPodGoesFirst(t *testing.T) {
 		"indexed": "2 3 run after 8 writes to gated pods", // each goes past four others
 	} {
 		s := gated(t, "", "cpu=2")
-		s.submit("job sweep queue=q pods=2 completions=100 cpu=1 elastic" + mode)
+		s.submit(strings.TrimSpace("job sweep queue=q pods=2 completions=100 cpu=1 elastic " + mode))
 		s.scale("sweep", "6")
 		_, annotated := s.countPodWrites()
 		s.deletePod("sweep", "0")

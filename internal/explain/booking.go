@@ -10,7 +10,7 @@ import (
 
 // nextSecond shows a time that must not seem earlier than it is.
 func nextSecond(t events.Time) string {
-	return t.Add(events.Second - 1).Std().Format(time.RFC3339)
+	return ledger.NextSecond(t).Std().Format(time.RFC3339)
 }
 
 // Booked says what a booking promises a Workload.

@@ -44,8 +44,13 @@ func (s *State) NoticeEnd(v *Workload) events.Time {
 	if NoticeOf(v) == 0 {
 		return 0
 	}
+	return NextSecond(s.Now.Add(NoticeOf(v)))
+}
+
+// NextSecond rounds a time up to the whole seconds that are shown, so that it never seems earlier than it is.
+func NextSecond(t events.Time) events.Time {
 	const second = events.Time(events.Second)
-	return (s.Now.Add(NoticeOf(v)) + second - 1) / second * second
+	return (t + second - 1) / second * second
 }
 
 // Preemption returns the next step in preempting a victim, and the time before which it may not be taken. The step is its

@@ -71,7 +71,7 @@ func (r Reader) booking(w *ledger.Workload) query.Booking {
 		item.Job = new(RefOf(w.Principal()))
 	}
 	if b.Start != 0 {
-		item.Start = b.Start.Add(events.Second-1) / events.Time(events.Second) * events.Time(events.Second) // never earlier than promised
+		item.Start = ledger.NextSecond(b.Start)
 		if limit := w.RunLimit(); limit != 0 && w.Replaced() == nil {
 			item.End = item.Start.Add(limit)
 		}

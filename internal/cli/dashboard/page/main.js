@@ -7,6 +7,7 @@ import { hierarchy } from './hierarchy.js';
 import { gatherJob, job } from './job.js';
 import { gatherLists } from './lists.js';
 import { Loader } from './loader.js';
+import { pageOf, showTabs } from './pages.js';
 import { scope } from './scope.js';
 import { gatherMatches, matches } from './search.js';
 import { showSlider } from './slider.js';
@@ -25,11 +26,13 @@ const sameScope = (a, b) => a?.queue === b.queue && a?.cohort === b.cohort;
 const askedTime = ({ at }) => (/^\d{4}-.*T.*Z$/.test(at) && Date.parse(at) ? new Date(at).toISOString() : undefined);
 
 async function gather(ask, wanted) {
+  const page = pageOf(wanted);
   const queues = await ask('queues', { at: wanted.at });
   const tree = hierarchy(queues);
-  const node = tree.select(wanted);
+  const node = !page && tree.select(wanted);
   return {
-    queues, tree,
+    queues, tree, page,
+    ofPage: await page?.gather(ask, wanted),
     now: queues.at.time,
     jobs: node && node.type !== 'cohort' && await gatherLists(ask, wanted),
     domains: node && node.type !== 'cohort' && queues.flavors?.some((f) => f.topology) && await ask('domains', { clusterQueue: wanted.queue, at: wanted.at }),
@@ -47,7 +50,8 @@ const answers = new Loader(gather, ({ data, error, refresh }) => {
   if (!sameScope(before, view)) $('#scope').scrollTop = 0;
   if (before && (view.name || view.find) && ['namespace', 'name', 'find'].some((field) => before[field] !== view[field])) enterPanel();
   const mayPass = error && (!error.code || error.code >= 429);
-  return (mayPass || (source.live && !view.at)) && refreshMs;
+  if (mayPass) return refreshMs;
+  return source.live && (pageOf(view) ? pageOf(view).refreshMs : !view.at && refreshMs);
 });
 
 const timelines = new Loader(
@@ -63,13 +67,15 @@ const timelines = new Loader(
 function draw() {
   const { data } = shown;
   showTree(data?.tree);
-  show($('#scope'), data && scope(data, timeline.of && sameScope(timeline.of, view) ? timeline.data : undefined));
+  showTabs();
+  const charts = timeline.of && sameScope(timeline.of, view) ? timeline.data : undefined;
+  show($('#scope'), data && (data.page ? data.page.draw(data.ofPage) : scope(data, charts)));
   const panel = data?.job ? job(data.job, data.queues.at, data.now) : data?.matches && matches(data.matches);
   show($('#job'), panel);
   $('#job').hidden = !panel;
   $('#failure').hidden = !failure;
   show($('#failure span'), failure && sentence(failure.message), failure && data && ' What is shown may be out of date.');
-  document.title = [view.name, view.queue ?? view.cohort, 'Docket'].filter(Boolean).join(' · ');
+  document.title = [view.name, pageOf(view)?.title ?? view.queue ?? view.cohort, 'Docket'].filter(Boolean).join(' · ');
   drawState();
 }
 

@@ -14,7 +14,7 @@ export let view = read(location.hash.slice(1));
 
 export const firstPages = { line: '', holding: '', other: '', members: '', racks: '', schedule: '' };
 export const noJob = { namespace: '', kind: '', name: '', find: '' };
-export const toScope = ({ cohort = '', queue = '' }) => ({ ...firstPages, cohort, queue });
+export const toScope = ({ cohort = '', queue = '' }) => ({ ...firstPages, page: '', cohort, queue });
 export const toJob = ({ namespace, kind, name }) => ({ ...noJob, namespace, kind, name });
 
 // go sets some fields; an empty one is removed. A passing change is no step for the Back button.

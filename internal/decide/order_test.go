@@ -226,9 +226,9 @@ func checkRestoredOrder(t *testing.T, s *ledger.State, where string) {
 	}
 }
 
-// Holds, lanes and timers are not stored. So at any time, with or without news, a restored state must decide as the live one does.
-func TestHoldsFollowFromTheState(t *testing.T) {
-	held, agedFirst := 0, 0
+// Provisional bookings, lanes and timers are not stored. So at any time, a restored state must decide as the live one does.
+func TestProvisionalBookingsFollowFromTheState(t *testing.T) {
+	kept, agedFirst := 0, 0
 	for seed := range uint64(16) {
 		rng := rand.New(rand.NewPCG(seed, 3))
 		f := newBackfillFixture(t, 8)
@@ -280,13 +280,13 @@ func TestHoldsFollowFromTheState(t *testing.T) {
 			}
 			for _, d := range got.Cycle.Decisions {
 				if d.Wait != nil && len(d.Wait.Rejections) > 0 && d.Wait.Rejections[0].Cause == events.RejectedKeptAhead {
-					held++
+					kept++
 				}
 			}
 		}
 	}
-	if held < 8 || agedFirst < 8 {
-		t.Errorf("only %d buckets have waited for a hold, and an aged job has gone first in %d steps", held, agedFirst)
+	if kept < 8 || agedFirst < 8 {
+		t.Errorf("only %d buckets have waited for a provisional booking, and an aged job has gone first in %d steps", kept, agedFirst)
 	}
 }
 
@@ -296,7 +296,7 @@ func asJSON(cycle events.Cycle) []byte {
 }
 
 // Each new name would rewrite the status of all who wait.
-func TestALongQueueNamesNoHolder(t *testing.T) {
+func TestALongQueueNamesNoKeeper(t *testing.T) {
 	f := newBackfillFixture(t, 4)
 	offer := func(gpus int64, limit events.Duration) *ledger.Workload {
 		uid := f.offer(&timedJob{gpus: gpus, limit: limit}, f.Now)
@@ -305,9 +305,9 @@ func TestALongQueueNamesNoHolder(t *testing.T) {
 	}
 	offer(2, events.Hour)
 	large, waiter := offer(4, events.Hour), offer(1, 0)
-	want := func(holder events.WorkloadID) {
+	want := func(keeper events.WorkloadID) {
 		t.Helper()
-		if got := waiter.Bucket.Wait.Rejections[0]; got.Cause != events.RejectedKeptAhead || got.Booked != holder {
+		if got := waiter.Bucket.Wait.Rejections[0]; got.Cause != events.RejectedKeptAhead || got.Booked != keeper {
 			t.Fatalf("with %d waiting, the reason is %+v", f.ClusterQueues["q"].Queued(), got)
 		}
 	}

@@ -163,13 +163,13 @@ func (m *model) ahead(a, b *reference.Work) bool {
 	return m.due(a) && (!m.due(b) || a.Queued < b.Queued)
 }
 
-// mayHoldWithNoTime reports whether a Workload is aged, and enough run for its queue to be short.
-func (m *model) mayHoldWithNoTime(w *reference.Work) bool {
+// mayKeepWithNoTime reports whether a Workload is aged, and enough run for its queue to be short.
+func (m *model) mayKeepWithNoTime(w *reference.Work) bool {
 	return w.Aged != 0 && w.Aged <= m.Now && !m.due(w) && len(w.Queue.Holders) >= 2
 }
 
 // promisesAgainst returns all that may be kept from a Workload for others that wait, or more: their bookings, their
-// holds, and what they will need once their victims have had their minimum run time.
+// provisional bookings, and what they will need once their victims have had their minimum run time.
 func (m *model) promisesAgainst(w *reference.Work) (promises []reference.Promise) {
 	queues := w.Queue.Root().Queues()
 	busy := slices.ContainsFunc(queues, func(queue *reference.Node) bool { return len(queue.Holders) > 0 })
@@ -190,7 +190,7 @@ func (m *model) promisesAgainst(w *reference.Work) (promises []reference.Promise
 			}
 			if m.Backfills(queue) && (queue != w.Queue || !m.ahead(w, other)) && (w.Booking == nil || other.Priority > w.Priority) {
 				from := m.Earliest(other, false)
-				if from == m.Now || m.mayHoldWithNoTime(other) {
+				if from == m.Now || m.mayKeepWithNoTime(other) {
 					from = 0 // also what is past its limit is in its way
 				}
 				if from != reference.Never {

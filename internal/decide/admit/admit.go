@@ -10,7 +10,7 @@
 //  2. Each ClusterQueue tries its buckets in order (queue.go), and proposes the
 //     first request that it finds flavors for (propose.go, assign.go). Package
 //     preempt chooses any victims, and package topology any nodes. With backfill, the first that
-//     lack quota hold some against those behind them (holds.go).
+//     lack quota keep some from those behind them (provisional.go).
 //  3. The proposals compete up the tree (tournament.go). The winner is admitted, or
 //     claims its quota and has its victims evicted. Then its queue proposes again.
 //  4. If nobody could act, the reasons are recorded (reasons.go).

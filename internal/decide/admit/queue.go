@@ -15,8 +15,8 @@ type queueState struct {
 	epoch      int                  // the pass's, when the proposal was made
 	blocker    *ledger.Workload     // the head that a StrictFIFO queue waits for
 	served     bool                 // it has admitted or claimed in this pass
-	// These count the holds that its requests have, and the searches for them.
-	holds, holdPlans int
+	// These count the provisional bookings that its requests have, and the searches for them.
+	provisional, plans int
 	// Both are as when the pass began. short is false without backfill.
 	queued int
 	short  bool
@@ -121,7 +121,7 @@ func (p *pass) tryHead(q *queueState, bucket *ledger.Bucket) {
 	if q.blocker == nil && p.stillFails(bucket) {
 		q.proposal = p.proposeBooking(r, bucket.Wait)
 		if q.proposal == nil {
-			p.holdQuota(q, r, bucket.Wait)
+			p.bookProvisionally(q, r, bucket.Wait)
 			q.blockIfStrict(r.Workload)
 			p.passOver(q, 0)
 		}
@@ -138,7 +138,7 @@ func (p *pass) tryHead(q *queueState, bucket *ledger.Bucket) {
 		proposed = p.proposeBooking(r, reason)
 	}
 	if proposed == nil {
-		p.holdQuota(q, r, reason)
+		p.bookProvisionally(q, r, reason)
 		p.refuse(q, reason, failure, shorter)
 		return
 	}

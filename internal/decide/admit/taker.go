@@ -252,7 +252,7 @@ func (t *taker) endsInTime(k *keep) bool {
 	case k.endsBy == 0:
 	case t.w.Replaced() != nil: // it gets no timer, so its answer must not change with the time
 		slack = k.from.Sub(t.end)
-	case slack > 0: // a hold's endsBy comes nearer at most as fast as the job's end recedes
+	case slack > 0: // a provisional booking's endsBy comes nearer at most as fast as the job's end recedes
 		slack /= 2
 	}
 	if slack >= 0 && (t.slack < 0 || slack < t.slack) {

@@ -9,31 +9,31 @@ import (
 )
 
 // Until a request is due for a booking, smaller ones could take each bit of quota that comes free. So the first in a queue
-// with backfill hold quota against those behind them. A hold is a keep that lasts one pass, and promises nothing. Booking
-// them at once does far worse on real traces, since short work that comes later can then no longer go first.
+// with backfill get a provisional booking: a keep against those behind them, which lasts one pass and promises nothing.
+// Booking them at once does far worse on real traces, since short work that comes later can then no longer go first.
 
 const (
-	// maxHolds is how many requests of a queue hold quota. More gain nothing on real traces.
-	maxHolds = 8
-	// maxHoldPlans bounds the work in a cohort tree, also for those that turn out to get none. Each queue may still plan one.
-	maxHoldPlans = 2 * maxHolds
-	// After a queue's first, only requests that are aged, or expected to be this short, hold quota. Others would idle more than they gain.
+	// maxProvisional is how many requests of a queue are booked provisionally. More gain nothing on real traces.
+	maxProvisional = 8
+	// maxPlans bounds the work in a cohort tree, also for those that turn out to get none. Each queue may still plan one.
+	maxPlans = 2 * maxProvisional
+	// After a queue's first, only requests that are aged, or expected to be this short, get one. Others would idle more than they gain.
 	shortRun = events.Hour
 )
 
-// holdQuota gives the head of a queue's top bucket, which has just been refused, any hold that it deserves.
-func (p *pass) holdQuota(q *queueState, r *ledger.Request, reason *events.Reason) {
+// bookProvisionally gives the head of a queue's top bucket, which has just been refused, any provisional booking that it deserves.
+func (p *pass) bookProvisionally(q *queueState, r *ledger.Request, reason *events.Reason) {
 	switch {
 	case !r.Backfilled() || reason.Cause != events.WaitNoFit || r.Workload.Booking() != nil || reason.Protection != nil:
 		return
-	case q.holds == maxHolds || (q.holds > 0 && r.ExpectedRunTime() > shortRun && !r.Aged()) || !p.mayPlanHold(q):
+	case q.provisional == maxProvisional || (q.provisional > 0 && r.ExpectedRunTime() > shortRun && !r.Aged()) || !p.mayPlan(q):
 		return
 	}
-	q.holdPlans++
+	q.plans++
 	if p.alwaysBorrows(r.Workload, reason) && p.hasRival(q) {
 		return // which spares the search
 	}
-	k, borrows := p.planHold(r.Workload, q.short && r.Aged())
+	k, borrows := p.planProvisional(r.Workload, q.short && r.Aged())
 	// Others would borrow what its own queue leaves alone, and it has no more right to that than they have.
 	if k == nil || (borrows && p.hasRival(q)) {
 		return
@@ -45,28 +45,28 @@ func (p *pass) holdQuota(q *queueState, r *ledger.Request, reason *events.Reason
 		grace /= 2
 	}
 	k.endsBy = k.from.Add(grace)
-	q.holds++
+	q.provisional++
 	p.addKeep(k)
 	p.epoch++
 }
 
-func (p *pass) mayPlanHold(q *queueState) bool {
-	if q.holdPlans == 0 {
+func (p *pass) mayPlan(q *queueState) bool {
+	if q.plans == 0 {
 		return true
 	}
 	plans := 0
 	for _, other := range p.queues {
 		if other.cq.Root == q.cq.Root {
-			plans += other.holdPlans
+			plans += other.plans
 		}
 	}
-	return plans < maxHoldPlans
+	return plans < maxPlans
 }
 
-// planHold returns the keep of the first time at which a Workload has its quota, or nil if it has that already. If no such
+// planProvisional returns the keep of the first time at which a Workload has its quota, or nil if it has that already. If no such
 // time is known, the keep is of whatever comes free with evenWithNoTime, and nil otherwise. The search does not begin at the present,
-// so that time alone changes no hold. It leaves out what runs on the nodes, as placing pods at each time would cost too much.
-func (p *pass) planHold(w *ledger.Workload, evenWithNoTime bool) (k *keep, borrows bool) {
+// so that time alone changes no keep. It leaves out what runs on the nodes, as placing pods at each time would cost too much.
+func (p *pass) planProvisional(w *ledger.Workload, evenWithNoTime bool) (k *keep, borrows bool) {
 	a := p.planner(w, allJuniors)
 	start := a.earliestFrom(atOnce, fitAt{last: anyTime, quotaOnly: true})
 	noTime := start == quota.NoEnd
@@ -102,7 +102,7 @@ func (p *pass) hasRival(q *queueState) bool {
 	return slices.ContainsFunc(p.queues, func(other *queueState) bool { return other != q && other.cq.Root == q.cq.Root })
 }
 
-// withFewNames leaves out whose holds a bucket waits for, if its queue is too long to rewrite for each new one.
+// withFewNames leaves out whose provisional bookings a bucket waits for, if its queue is too long to rewrite for each new one.
 func (q *queueState) withFewNames(reason *events.Reason) *events.Reason {
 	if q.queued > ledger.FewQueued {
 		for i := range reason.Rejections {
@@ -114,7 +114,7 @@ func (q *queueState) withFewNames(reason *events.Reason) *events.Reason {
 	return reason
 }
 
-// steadyReason leaves a bucket that has waited for an unnamed hold with that reason while the quota is in use, which
+// steadyReason leaves a bucket that has waited for an unnamed provisional booking with that reason while the quota is in use, which
 // its words also cover. In a busy queue the two would alternate, and each change rewrites the status of all the bucket's members.
 func steadyReason(bucket *ledger.Bucket, reason *events.Reason) *events.Reason {
 	old := bucket.Wait

@@ -54,6 +54,6 @@ func aboutAJob[T any](topic query.Topic, asText func(io.Writer, T) error, cmd *c
 	cmd.ValidArgsFunction = onlyFirst(completeJobs)
 	from.register(cmd)
 	format.register(cmd)
-	cmd.Flags().Var(&at, "at", "answer as of a time, or of a record in the log")
+	cmd.Flags().Var(momentFlag{&at}, "at", "answer as of a time, an age such as 10m, or a record in the log")
 	return cmd
 }

@@ -71,7 +71,7 @@ func tableFlags(cmd *cobra.Command, from *source, at *query.Moment, o *kueuectl.
 	from.register(cmd)
 	printFlags(cmd, o)
 	cmd.Flags().BoolVar(&o.NoHeaders, "no-headers", false, "print a table without its header")
-	cmd.Flags().Var(at, "at", "show the past: a time such as 2026-03-01T09:30:00Z, or a record's sequence")
+	cmd.Flags().Var(momentFlag{at}, "at", "show the past: a time such as 2026-03-01T09:30:00Z, an age such as 10m, or a record's sequence")
 }
 
 func treeCommand() *cobra.Command {

@@ -69,8 +69,8 @@ func replayCommand() *cobra.Command {
 	flags.StringVar(&job, "for", "", "only the job or Workload `TYPE/NAME`")
 	flags.StringVarP(&request.ClusterQueue, "clusterqueue", "c", "", "only this ClusterQueue")
 	flags.StringVarP(&request.LocalQueue, "localqueue", "q", "", "only this LocalQueue")
-	flags.Var(&request.Since, "since", "only from this time or record on")
-	flags.Var(&request.Until, "until", "only up to this time or record")
+	flags.Var(momentFlag{&request.Since}, "since", "only from this time, age or record on")
+	flags.Var(momentFlag{&request.Until}, "until", "only up to this time, age or record")
 	flags.BoolVarP(&request.Follow, "follow", "f", false, "go on printing as decisions are made")
 	return cmd
 }

@@ -11,21 +11,8 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/cli/manifests"
 	"github.com/docket-queue/docket/internal/cli/traces"
-	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/whatif"
 )
-
-// timeFlag is a moment that cannot be a record's sequence.
-type timeFlag struct{ query.Moment }
-
-func (f *timeFlag) Set(text string) error {
-	if f.Moment.Set(text) != nil || f.Time == 0 {
-		return errors.New("give a time such as 2026-03-01T09:30:00Z (UTC unless it says otherwise)")
-	}
-	return nil
-}
-
-func (*timeFlag) Type() string { return "TIME" }
 
 // simulation is the flags of docket simulate.
 type simulation struct {

@@ -3,10 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -31,25 +29,6 @@ func (f filenames) read(cmd *cobra.Command, args []string, namespace string) (*m
 	return manifests.Read(slices.Concat([]string(f), args), cmd.InOrStdin(), namespace)
 }
 
-// since is a moment in the log, which may also be written as an age.
-type since struct{ query.Moment }
-
-func (s *since) Set(text string) error {
-	age, err := time.ParseDuration(text)
-	if days, inDays := strings.CutSuffix(text, "d"); inDays {
-		age, err = time.ParseDuration(days + "h")
-		age = min(age, math.MaxInt64/24) * 24
-	}
-	if err == nil && age > 0 {
-		s.Moment = query.Moment{Time: max(events.TimeOf(time.Now().Add(-age)), 1)}
-	} else if err := s.Moment.Set(text); err != nil {
-		return fmt.Errorf("%w, or an age such as 7d or 12h", err)
-	}
-	return nil
-}
-
-func (*since) Type() string { return "AGE|TIME|SEQUENCE" }
-
 func removals(names []string) (refs []query.Ref, err error) {
 	for _, text := range names {
 		kind, name, _ := strings.Cut(text, "/")
@@ -67,7 +46,7 @@ func whatIfCommand() *cobra.Command {
 	var from source
 	var format asJSON
 	var files filenames
-	var begin since
+	var begin query.Moment
 	var remove []string
 	cmd := &cobra.Command{
 		Use:   "whatif -f FILE...",
@@ -85,7 +64,7 @@ func whatIfCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			changes := whatif.Changes{Config: set.Config, Objects: set.Objects, Remove: removed, Since: begin.Moment}
+			changes := whatif.Changes{Config: set.Config, Objects: set.Objects, Remove: removed, Since: begin}
 			var report whatif.Report
 			from.progress.begin(cmd.ErrOrStderr(), readingTheLog)
 			err = from.read(cmd.Context(), func(log records) (err error) {
@@ -104,7 +83,7 @@ func whatIfCommand() *cobra.Command {
 	from.register(cmd)
 	format.register(cmd)
 	files.register(cmd, "changed queues, flavors, policies, Reservations, priority classes or a Configuration")
-	cmd.Flags().Var(&begin, "since", "rerun only from then on, beginning with what ran and waited then")
+	cmd.Flags().Var(momentFlag{&begin}, "since", "rerun only from then on, beginning with what ran and waited then")
 	cmd.Flags().StringSliceVar(&remove, "remove", nil, "leave out a recorded `KIND/NAME`: a queuepolicy or a reservation")
 	return cmd
 }

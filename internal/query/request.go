@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/docket-queue/docket/events"
 )
@@ -78,21 +77,6 @@ type Moment struct {
 	Sequence uint64      `json:"sequence,omitzero"`
 }
 
-// Set reads a flag or a parameter.
-func (m *Moment) Set(text string) error {
-	if sequence, err := strconv.ParseUint(text, 10, 64); err == nil && sequence > 0 {
-		*m = Moment{Sequence: sequence}
-		return nil
-	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, "2006-01-02T15:04", "2006-01-02 15:04", time.DateOnly} {
-		if t, err := time.Parse(layout, text); err == nil && t.UnixMilli() > 0 {
-			*m = Moment{Time: events.TimeOf(t)}
-			return nil
-		}
-	}
-	return errors.New("give a time such as 2026-03-01T09:30:00Z (UTC unless it says otherwise), or a record's sequence from 1")
-}
-
 func (m *Moment) String() string {
 	switch {
 	case m.Sequence != 0:
@@ -103,9 +87,6 @@ func (m *Moment) String() string {
 	}
 	return ""
 }
-
-// Type names the flag's value in help.
-func (*Moment) Type() string { return "TIME|SEQUENCE" }
 
 // Before reports whether the moment comes before a cycle. The present never does.
 func (m Moment) Before(cycle Moment) bool {

@@ -3,12 +3,12 @@ package scheduler
 import (
 	"cmp"
 	"errors"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/docket-queue/docket/internal/query"
 )
 
 const (
@@ -37,13 +37,8 @@ func (r *Retention) Register(cmd *cobra.Command) {
 type age time.Duration
 
 func (a *age) Set(text string) error {
-	d, err := time.ParseDuration(text)
-	if number, ok := strings.CutSuffix(text, "d"); ok {
-		var days uint64
-		days, err = strconv.ParseUint(number, 10, 16)
-		d = time.Duration(days) * 24 * time.Hour
-	}
-	if err != nil || d < time.Second {
+	d, ok := query.ParseAge(text)
+	if !ok || d < time.Second {
 		return errors.New("give a time of at least 1s, such as 12h or 30d")
 	}
 	*a = age(d)

@@ -150,7 +150,7 @@ func TestRetentionFlags(t *testing.T) {
 	if got, err := parse("--keep-history=30d", "--keep-history-size=4Gi"); err != nil || got != (Retention{720 * time.Hour, 4 << 30}) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	for _, bad := range []string{"--keep-history=0", "--keep-history=-1h", "--keep-history=1.5d", "--keep-history-size=500m", "--keep-history-size=1e30", "--keep-history-size=1GB"} {
+	for _, bad := range []string{"--keep-history=0", "--keep-history=-1h", "--keep-history=1w", "--keep-history-size=500m", "--keep-history-size=1e30", "--keep-history-size=1GB"} {
 		if _, err := parse(bad); err == nil || !strings.Contains(err.Error(), "such as") {
 			t.Errorf("%s gives the error %v", bad, err)
 		}

@@ -46,7 +46,7 @@ func TestWhatIfAndSimulateRefuse(t *testing.T) {
 	const log = "whatif --log " + incident
 	for command, want := range map[string]string{
 		log + " -f " + reclaim + " --since 2026-03-02":    "the log ends at 2026-03-01T15:44",
-		log + " -f " + reclaim + " --since soon":          "or an age such as 7d",
+		log + " -f " + reclaim + " --since soon":          "an age such as 10m",
 		log + " --remove queuepolicies/typo":              `there is no QueuePolicy "typo" to remove`,
 		log + " --remove clusterqueue/vision":             "takes queuepolicy/NAME or reservation/NAME",
 		"simulate -f - --trace -":                         "only one of -f and --trace",

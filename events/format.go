@@ -52,6 +52,8 @@ var laterValues = map[any]Format{
 	RejectedReserved:          Format2,
 	RejectedReservedLater:     Format2,
 	RejectedUntilReserved:     Format2,
+	WaitUserAtCap:             Format2,
+	WaitOverUserCap:           Format2,
 }
 
 // FormatOf returns a record's format, or 0 if it is empty.

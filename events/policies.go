@@ -8,6 +8,8 @@ type QueuePolicy struct {
 	RunTime       *RunTimePolicy    `cbor:"4,keyasint,omitzero" json:"runTime,omitzero"`
 	Backfill      *BackfillPolicy   `cbor:"5,keyasint,omitzero" json:"backfill,omitzero"`
 	Preemption    *PreemptionPolicy `cbor:"6,keyasint,omitzero" json:"preemption,omitzero"`
+	PerUser       *PerUserPolicy    `cbor:"7,keyasint,omitzero" json:"perUser,omitzero"`
+	Budget        *BudgetPolicy     `cbor:"8,keyasint,omitzero" json:"budget,omitzero"`
 }
 
 // RunTimePolicy bounds how long work is admitted, in whole seconds. Zero is no bound.
@@ -26,6 +28,45 @@ type PreemptionPolicy struct {
 	MinRunTime Duration `cbor:"1,keyasint,omitzero" json:"minRunTime,omitzero"`
 	Notice     Duration `cbor:"2,keyasint,omitzero" json:"notice,omitzero"`
 }
+
+// PerUserPolicy limits each user of a queue.
+type PerUserPolicy struct {
+	Resources []Quantity `cbor:"1,keyasint,omitzero" json:"resources,omitzero"` // sorted, whole and not negative
+	Waiting   int32      `cbor:"2,keyasint,omitzero" json:"waiting,omitzero"`   // 0 is no limit
+}
+
+// Causes that lie in the cap on a user. Resource is what is capped, and Limit is the cap.
+const (
+	WaitUserAtCap   Cause = "UserAtCap"      // it would fit under the cap if its user held less
+	WaitOverUserCap Cause = "ExceedsUserCap" // it alone is more than the cap
+)
+
+// BudgetPolicy limits the resource-hours that a queue uses in a period.
+type BudgetPolicy struct {
+	Period   Period `cbor:"1,keyasint,omitzero" json:"period,omitzero"`
+	TimeZone string `cbor:"2,keyasint,omitzero" json:"timeZone,omitzero"` // "" is UTC
+	// Hours is sorted, and in the units of quota: for cpu, thousandths of a CPU for an hour.
+	Hours    []Quantity `cbor:"3,keyasint,omitzero" json:"hours,omitzero"`
+	Scavenge bool       `cbor:"4,keyasint,omitzero" json:"scavenge,omitzero"`
+	// Offsets has the rules of the time zone, so that all readers of the log find the same periods.
+	Offsets []ZoneOffset `cbor:"5,keyasint,omitzero" json:"offsets,omitzero"`
+}
+
+// ZoneOffset is how far a time zone is ahead of UTC, from a time on.
+type ZoneOffset struct {
+	From   Time     `cbor:"1,keyasint,omitzero" json:"from,omitzero"`
+	Offset Duration `cbor:"2,keyasint,omitzero" json:"offset,omitzero"`
+}
+
+// Period is a part of the calendar.
+type Period string
+
+// The periods.
+const (
+	PeriodDay   Period = "Day"
+	PeriodWeek  Period = "Week"
+	PeriodMonth Period = "Month"
+)
 
 // Reservation holds a valid Reservation's spec. It names either a ClusterQueue or a cohort.
 type Reservation struct {

@@ -78,10 +78,46 @@ spec:
                       rule: self.matches('^([0-9]{1,9}([.][0-9]+)?(ms|s|m|h))+$')
                 type: object
               budget:
-                description: Budget has no effect in this release, and the status
-                  says so.
+                description: Budget limits the resource-hours that each queue uses
+                  in a period.
+                properties:
+                  hours:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: Hours has the budget of each resource, over all flavors.
+                      It may be a fraction, such as 500m.
+                    maxProperties: 16
+                    minProperties: 1
+                    type: object
+                  period:
+                    description: Period is a day, week or month of the calendar. A
+                      week begins on Monday.
+                    enum:
+                    - Day
+                    - Week
+                    - Month
+                    type: string
+                  timeZone:
+                    description: TimeZone, such as Europe/Berlin, says when a period
+                      begins. The default is UTC.
+                    maxLength: 64
+                    type: string
+                  whenSpent:
+                    description: |-
+                      WhenSpent says what new work does once a budget is spent. With Hold, the default, it waits.
+                      With Scavenge it runs only on what no other queue wants, and is anyone's first victim.
+                    enum:
+                    - Hold
+                    - Scavenge
+                    type: string
+                required:
+                - hours
+                - period
                 type: object
-                x-kubernetes-preserve-unknown-fields: true
               clusterQueues:
                 description: ClusterQueues are queues that the policy applies to.
                 items:
@@ -104,10 +140,27 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               perUser:
-                description: PerUser has no effect in this release, and the status
-                  says so.
+                description: PerUser limits what one user holds, and has waiting,
+                  in each queue.
+                properties:
+                  resources:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: Resources caps what one user holds in each queue,
+                      over all flavors. A job over the cap waits, and blocks nobody.
+                    maxProperties: 64
+                    type: object
+                  waiting:
+                    description: Waiting is how many jobs one user may have waiting
+                      in each queue. Further ones are refused.
+                    format: int32
+                    minimum: 1
+                    type: integer
                 type: object
-                x-kubernetes-preserve-unknown-fields: true
               preemption:
                 description: Preemption protects running jobs.
                 properties:
@@ -190,7 +243,8 @@ spec:
                             description: By is the name of the QueuePolicy that applies.
                             type: string
                           section:
-                            description: Section is runTime, backfill or preemption.
+                            description: Section is runTime, backfill, preemption,
+                              perUser or budget.
                             type: string
                         required:
                         - by

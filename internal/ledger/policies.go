@@ -21,6 +21,8 @@ type Policies struct {
 	RunTime    Section[events.RunTimePolicy]
 	Backfill   Section[events.BackfillPolicy]
 	Preemption Section[events.PreemptionPolicy]
+	PerUser    Section[events.PerUserPolicy]
+	Budget     Section[events.BudgetPolicy]
 }
 
 // SectionsOf returns a valid policy's sections as they apply through a cohort, or with "" to a queue that it names.
@@ -30,6 +32,8 @@ func SectionsOf(policy *Object, cohort string) Policies {
 		RunTime:    sectionOf(spec.RunTime, policy, cohort),
 		Backfill:   sectionOf(spec.Backfill, policy, cohort),
 		Preemption: sectionOf(spec.Preemption, policy, cohort),
+		PerUser:    sectionOf(spec.PerUser, policy, cohort),
+		Budget:     sectionOf(spec.Budget, policy, cohort),
 	}
 }
 
@@ -46,6 +50,8 @@ func (p Policies) or(next Policies) Policies {
 		RunTime:    cmp.Or(p.RunTime, next.RunTime),
 		Backfill:   cmp.Or(p.Backfill, next.Backfill),
 		Preemption: cmp.Or(p.Preemption, next.Preemption),
+		PerUser:    cmp.Or(p.PerUser, next.PerUser),
+		Budget:     cmp.Or(p.Budget, next.Budget),
 	}
 }
 

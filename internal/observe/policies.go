@@ -48,6 +48,21 @@ func queuePolicy(o *v1alpha1.QueuePolicy) (*events.QueuePolicy, events.DecodeErr
 			MinRunTime: read(s.MinRunTime, time.Millisecond), Notice: read(s.Notice, time.Millisecond),
 		}
 	}
+	if s := o.Spec.PerUser; s != nil {
+		fact.PerUser = &events.PerUserPolicy{Resources: quantities(s.Resources)}
+		for i := range fact.PerUser.Resources {
+			fact.PerUser.Resources[i].Nanos = 0 // nobody can hold a part of a unit
+		}
+		if s.Waiting != nil {
+			fact.PerUser.Waiting = *s.Waiting
+		}
+	}
+	if s := o.Spec.Budget; s != nil {
+		fact.Budget = &events.BudgetPolicy{
+			Period: events.Period(s.Period), TimeZone: s.TimeZone,
+			Hours: quantities(s.Hours), Scavenge: s.WhenSpent == "Scavenge",
+		}
+	}
 	return fact, ""
 }
 

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -72,7 +71,7 @@ func TestTakeOverFromALaterKueue(t *testing.T) {
 	})
 
 	policy := &v1alpha1.QueuePolicy{ObjectMeta: s.GlobalMeta("thrift")}
-	policy.Spec.Budget = &runtime.RawExtension{Raw: []byte(`{"period": "Month"}`)}
+	policy.Spec.Budget = &v1alpha1.Budget{Period: "Day", TimeZone: "Berlin", Hours: corev1.ResourceList{"cpu": resource.MustParse("1")}}
 	s.Create(policy)
 	docket(s, 0, uninstall("--for-kueue", "--force", "--dry-run"), "Only Docket heeds QueuePolicy "+policy.Name)
 

@@ -3,8 +3,8 @@ package v1alpha1
 import (
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // QueuePolicy says how ClusterQueues schedule in time. For each section, the nearest policy
@@ -51,12 +51,10 @@ type QueuePolicySpec struct {
 	Backfill *Backfill `json:"backfill,omitempty"`
 	// Preemption protects running jobs.
 	Preemption *Preemption `json:"preemption,omitempty"`
-	// PerUser has no effect in this release, and the status says so.
-	// +kubebuilder:pruning:PreserveUnknownFields
-	PerUser *runtime.RawExtension `json:"perUser,omitempty"`
-	// Budget has no effect in this release, and the status says so.
-	// +kubebuilder:pruning:PreserveUnknownFields
-	Budget *runtime.RawExtension `json:"budget,omitempty"`
+	// PerUser limits what one user holds, and has waiting, in each queue.
+	PerUser *PerUser `json:"perUser,omitempty"`
+	// Budget limits the resource-hours that each queue uses in a period.
+	Budget *Budget `json:"budget,omitempty"`
 }
 
 // Duration is a length of time, such as 90s, 30m or 1h30m.
@@ -97,6 +95,34 @@ type Preemption struct {
 	Notice Duration `json:"notice,omitempty"`
 }
 
+// PerUser has the limits for each user of a queue.
+type PerUser struct {
+	// Resources caps what one user holds in each queue, over all flavors. A job over the cap waits, and blocks nobody.
+	// +kubebuilder:validation:MaxProperties=64
+	Resources corev1.ResourceList `json:"resources,omitempty"`
+	// Waiting is how many jobs one user may have waiting in each queue. Further ones are refused.
+	// +kubebuilder:validation:Minimum=1
+	Waiting *int32 `json:"waiting,omitempty"`
+}
+
+// Budget has the resource-hours that each queue may use in a period, counted from admission to release.
+type Budget struct {
+	// Period is a day, week or month of the calendar. A week begins on Monday.
+	// +kubebuilder:validation:Enum=Day;Week;Month
+	Period string `json:"period"`
+	// TimeZone, such as Europe/Berlin, says when a period begins. The default is UTC.
+	// +kubebuilder:validation:MaxLength=64
+	TimeZone string `json:"timeZone,omitempty"`
+	// Hours has the budget of each resource, over all flavors. It may be a fraction, such as 500m.
+	// +kubebuilder:validation:MinProperties=1
+	// +kubebuilder:validation:MaxProperties=16
+	Hours corev1.ResourceList `json:"hours"`
+	// WhenSpent says what new work does once a budget is spent. With Hold, the default, it waits.
+	// With Scavenge it runs only on what no other queue wants, and is anyone's first victim.
+	// +kubebuilder:validation:Enum=Hold;Scavenge
+	WhenSpent string `json:"whenSpent,omitempty"`
+}
+
 // QueuePolicyStatus says where a policy is in force.
 type QueuePolicyStatus struct {
 	// Conditions has Active, which is true while some section is in force on some queue.
@@ -125,7 +151,7 @@ type CoveredQueue struct {
 
 // OverruledSection names the policy that a section comes from instead.
 type OverruledSection struct {
-	// Section is runTime, backfill or preemption.
+	// Section is runTime, backfill, preemption, perUser or budget.
 	Section string `json:"section"`
 	// By is the name of the QueuePolicy that applies.
 	By string `json:"by"`

@@ -1,11 +1,14 @@
 package validation
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
 	"time"
+	_ "time/tzdata" // the image has no time zones
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/docket-queue/docket/internal/api/v1alpha1"
@@ -40,15 +43,49 @@ func QueuePolicy(obj *v1alpha1.QueuePolicy) (errs field.ErrorList) {
 		read(s.MinRunTime, 0, "preemption", "minRunTime")
 		read(s.Notice, 0, "preemption", "notice")
 	}
+	if s := obj.Spec.PerUser; s != nil {
+		errs = append(errs, perUser(s, specPath.Child("perUser"))...)
+	}
+	if s := obj.Spec.Budget; s != nil {
+		errs = append(errs, budget(s, specPath.Child("budget"))...)
+	}
 	return sorted(errs)
 }
 
-// UnsupportedSections returns a sentence for each section of a policy that Docket does not act on.
-func UnsupportedSections(obj *v1alpha1.QueuePolicy) []string {
-	var w warnings
-	w.add(obj.Spec.Budget != nil, specPath.Child("budget"), "this release of Docket has no budgets, so the section has no effect")
-	w.add(obj.Spec.PerUser != nil, specPath.Child("perUser"), "this release of Docket has no limits per user, so the section has no effect")
-	return w
+func perUser(s *v1alpha1.PerUser, path *field.Path) field.ErrorList {
+	errs := notNegative(s.Resources, path.Child("resources"))
+	if s.Waiting != nil && *s.Waiting < 1 {
+		errs = append(errs, field.Invalid(path.Child("waiting"), *s.Waiting, "must be at least 1; leave it out for no limit"))
+	}
+	return errs
+}
+
+func budget(s *v1alpha1.Budget, path *field.Path) field.ErrorList {
+	errs := notNegative(s.Hours, path.Child("hours"))
+	if len(s.Hours) == 0 {
+		errs = append(errs, field.Required(path.Child("hours"), "give the hours of some resource"))
+	}
+	oneOf := func(name, value string, values ...string) {
+		if !slices.Contains(values, value) {
+			errs = append(errs, field.NotSupported(path.Child(name), value, values))
+		}
+	}
+	oneOf("period", s.Period, "Day", "Week", "Month")
+	oneOf("whenSpent", cmp.Or(s.WhenSpent, "Hold"), "Hold", "Scavenge")
+	// Local would differ from one replica to the next.
+	if _, err := time.LoadLocation(s.TimeZone); err != nil || s.TimeZone == "Local" {
+		errs = append(errs, field.Invalid(path.Child("timeZone"), s.TimeZone, "must be the name of a time zone, such as Europe/Berlin"))
+	}
+	return errs
+}
+
+func notNegative(list corev1.ResourceList, path *field.Path) (errs field.ErrorList) {
+	for _, name := range slices.Sorted(maps.Keys(list)) {
+		if amount := list[name]; amount.Sign() < 0 {
+			errs = append(errs, field.Invalid(path.Key(string(name)), amount.String(), "must not be negative"))
+		}
+	}
+	return errs
 }
 
 // Reservation returns what keeps a Reservation out of force, whatever else the cluster holds.

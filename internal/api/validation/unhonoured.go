@@ -5,7 +5,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/api/v1alpha1"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 )
 
@@ -45,8 +44,6 @@ func FeaturesOf(gate func(string) bool) Features {
 func Unhonoured(obj runtime.Object, on Features) []string {
 	var w warnings
 	switch obj := obj.(type) {
-	case *v1alpha1.QueuePolicy:
-		w = UnsupportedSections(obj)
 	case *v1beta2.Cohort:
 		w.add(obj.Status.EffectiveQuotas != nil, statusPath.Child("effectiveQuotas"), noEffectiveQuotas)
 	case *v1beta2.ClusterQueue:

@@ -76,6 +76,7 @@ var classOfType = map[reflect.Type]class{
 	reflect.TypeFor[events.ConnectionProblem](): own,
 	reflect.TypeFor[events.RelocateCause]():     own,
 	reflect.TypeFor[events.TopologyMode]():      own,
+	reflect.TypeFor[events.Period]():            own,
 	reflect.TypeFor[events.Rule]():              own,
 	reflect.TypeFor[events.ShrinkOutcome]():     own,
 	reflect.TypeFor[events.StopPolicy]():        own,
@@ -131,9 +132,12 @@ var classOfField = fields(map[string]class{
 	events.Toleration.Operator events.Toleration.Effect events.PreemptionGate.Name`: opaque,
 
 	`events.IngestStarted.Log events.Readopt.Log events.Stamp.Log ledger.Header.Log`: logID,
-	`events.Connection.Detail ledger.SchedulingKey.Reclaimed`:                        own,
-	`events.Config.Described`:         plain((*mapper).description),
-	`events.MultiKueue.ExternalKinds`: plain((*mapper).externalKind),
+	// The periods of a replay must begin when they did.
+	`events.BudgetPolicy.TimeZone`: own,
+
+	`events.Connection.Detail ledger.SchedulingKey.Reclaimed`: own,
+	`events.Config.Described`:                                 plain((*mapper).description),
+	`events.MultiKueue.ExternalKinds`:                         plain((*mapper).externalKind),
 
 	`events.Object.Name`: func(m *mapper, text string, holder reflect.Value) string {
 		if o := holder.Addr().Interface().(*events.Object); m.sealed && o.Kind == events.KindProvisioningRequest && o.Owner != nil {

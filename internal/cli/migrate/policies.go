@@ -20,7 +20,7 @@ var policyKinds = []struct {
 	{"reservations", decodeOwn[v1alpha1.Reservation]},
 }
 
-// policies reports the QueuePolicies and Reservations whose spec keeps them, or a part of them, out of force.
+// policies reports the QueuePolicies and Reservations whose spec keeps them out of force.
 func (k *checker) policies(ctx context.Context) error {
 	for _, kind := range policyKinds {
 		err := k.each(ctx, v1alpha1.GroupVersion.WithResource(kind.plural), "", func(o *object) error {
@@ -33,7 +33,6 @@ func (k *checker) policies(ctx context.Context) error {
 			switch typed := typed.(type) {
 			case *v1alpha1.QueuePolicy:
 				faults = validation.QueuePolicy(typed)
-				k.warn(o, validation.UnsupportedSections(typed)...)
 			case *v1alpha1.Reservation:
 				faults = validation.Reservation(typed)
 			default:

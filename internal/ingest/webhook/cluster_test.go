@@ -223,7 +223,7 @@ func (c *cluster) warns(t *testing.T) {
 		c.create(`{kind: MultiKueueConfig, metadata: {name: fleet}, spec: {clusters: [a], quotaManagement: Automated}}`),
 	)
 	const own = `{apiVersion: docket-queue.github.io/v1alpha1, kind: %s, metadata: {name: a}, spec: {%s}}`
-	warned("spec.budget")(c.create(own, "QueuePolicy", `budget: {period: Month}`))
+	warned("spec.budget.timeZone")(c.create(own, "QueuePolicy", `budget: {period: Day, hours: {cpu: 1}, timeZone: Berlin}`))
 	warned("spec.resources[cpu]")(c.create(own, "Reservation",
 		`cohort: lab, flavor: a, resources: {cpu: 0}, start: "2030-01-01T00:00:00Z", end: "2030-01-02T00:00:00Z"`))
 	const worker = `{kind: MultiKueueCluster, metadata: {generateName: w-}, spec: {clusterSource: {%s}}}`

@@ -16,7 +16,7 @@ func (h *handlers) policyWarnings(req *request) (warnings []string) {
 		if policy, fault := decode.JSON[v1alpha1.QueuePolicy](req.Object.Raw); fault != nil {
 			faults = append(faults, fault)
 		} else {
-			faults, warnings = validation.QueuePolicy(policy), validation.UnsupportedSections(policy)
+			faults = validation.QueuePolicy(policy)
 		}
 	} else if reservation, fault := decode.JSON[v1alpha1.Reservation](req.Object.Raw); fault != nil {
 		faults = append(faults, fault)

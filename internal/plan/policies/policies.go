@@ -1,7 +1,7 @@
 // Package policies plans the status of QueuePolicies and Reservations.
 //
 // A status follows from the state, and from the live spec only where the log
-// leaves something out: why a spec is invalid, and the sections that have no effect.
+// leaves something out: why a spec is invalid.
 package policies
 
 import (
@@ -69,7 +69,7 @@ func Write(env *reconcile.Env, o *ledger.Object) *apiwrite.Write {
 	case o.Reservation != nil && env.State.Reservation(o.UID) == nil:
 		return nil // no cycle has judged it yet
 	case o.QueuePolicy != nil:
-		return policyWrite(env, live, policyStatusOf(env.State, o, live.Object.(*v1alpha1.QueuePolicy)))
+		return policyWrite(env, live, policyStatusOf(env.State, o))
 	}
 	return reservationWrite(env, live, reservationStatusOf(env.State, o))
 }

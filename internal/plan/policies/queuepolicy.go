@@ -63,6 +63,8 @@ func sources(p ledger.Policies) []source {
 		{"runTime", p.RunTime.Policy, p.RunTime.Cohort},
 		{"backfill", p.Backfill.Policy, p.Backfill.Cohort},
 		{"preemption", p.Preemption.Policy, p.Preemption.Cohort},
+		{"perUser", p.PerUser.Policy, p.PerUser.Cohort},
+		{"budget", p.Budget.Policy, p.Budget.Cohort},
 	}
 }
 
@@ -100,7 +102,7 @@ func coverageOf(s *ledger.State, o *ledger.Object) coverage {
 	return c
 }
 
-func policyStatusOf(s *ledger.State, o *ledger.Object, live *v1alpha1.QueuePolicy) policyStatus {
+func policyStatusOf(s *ledger.State, o *ledger.Object) policyStatus {
 	var status policyStatus
 	var overruled []string
 	covers, own := coverageOf(s, o), sources(ledger.SectionsOf(o, ""))
@@ -123,9 +125,8 @@ func policyStatusOf(s *ledger.State, o *ledger.Object, live *v1alpha1.QueuePolic
 			status.queues = append(status.queues, entry)
 		}
 	}
-	unsupported := validation.UnsupportedSections(live)
 	hasSection := slices.ContainsFunc(own, func(from source) bool { return from.policy != "" })
-	status.verdict = covers.verdict(status.count, hasSection, overruled, unsupported)
+	status.verdict = covers.verdict(status.count, hasSection, overruled)
 	return status
 }
 
@@ -139,7 +140,7 @@ func advantage(loser *ledger.Object, queue string, winner source) string {
 }
 
 // verdict has a sentence for each thing that the policy asks for in vain.
-func (c coverage) verdict(count int32, hasSection bool, overruled, unsupported []string) verdict {
+func (c coverage) verdict(count int32, hasSection bool, overruled []string) verdict {
 	v := verdict{active: count > 0 || c.betweenQueues}
 	var sentences []string
 	add := func(reason, sentence string) {
@@ -154,17 +155,14 @@ func (c coverage) verdict(count int32, hasSection bool, overruled, unsupported [
 		sentences = append(sentences, "In force against preemption by other queues of its cohort")
 	case len(c.queues) == 0 && c.missing == nil:
 		add("NoQueues", "It covers no ClusterQueue; name some in spec.clusterQueues, or their cohort in spec.cohorts")
-	case !hasSection && unsupported == nil:
-		add("NoSections", "It has no section; add runTime, backfill or preemption")
+	case !hasSection:
+		add("NoSections", "It has no section; add runTime, backfill, preemption, perUser or budget")
 	}
 	if overruled != nil {
 		add("Overruled", "Overruled: "+some(overruled))
 	}
 	if c.missing != nil {
 		add(notFound, "Not found: "+some(c.missing))
-	}
-	for _, warning := range unsupported {
-		add("Unsupported", warning)
 	}
 	if v.active && v.reason == "" {
 		v.reason = inForce

@@ -1,16 +1,13 @@
 package policies
 
-import (
-	"github.com/docket-queue/docket/internal/api/v1alpha1"
-	"github.com/docket-queue/docket/internal/ledger"
-)
+import "github.com/docket-queue/docket/internal/ledger"
 
 // Trouble returns what the status of a QueuePolicy or Reservation would say, unless it is wholly in force.
 // It is for an imagined cluster, which has no live objects.
 func Trouble(s *ledger.State, o *ledger.Object) string {
 	switch {
 	case o.QueuePolicy != nil:
-		if status := policyStatusOf(s, o, &v1alpha1.QueuePolicy{}); status.reason != inForce {
+		if status := policyStatusOf(s, o); status.reason != inForce {
 			return status.message
 		}
 	case o.Reservation != nil:

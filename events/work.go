@@ -75,6 +75,8 @@ type Workload struct {
 	ShrunkFor Stamp `cbor:"155,keyasint,omitzero" json:"shrunkFor,omitzero" since:"2"`
 	// ExcessPods means that pods of its elastic job were ungated by hand, and have got no quota in time.
 	ExcessPods bool `cbor:"186,keyasint,omitzero" json:"excessPods,omitzero" since:"2"`
+	// Noticed means that it shows a notice of a preemption, so the actuator has told its job.
+	Noticed bool `cbor:"272,keyasint,omitzero" json:"noticed,omitzero" since:"2"`
 }
 
 // Class refers to a PriorityClass or a WorkloadPriorityClass.

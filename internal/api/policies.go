@@ -9,6 +9,9 @@ import (
 // UserAnnotation names whoever created a job. The webhook sets it, and nobody can change it.
 const UserAnnotation = "docket-queue.github.io/user"
 
+// ConditionNotice is true on a victim from its notice until it is stopped or spared. Its reason is the rule.
+const ConditionNotice = "PreemptionNotice"
+
 // ConditionTimeLimited is true on a Workload that has quota, and that a QueuePolicy holds to a time limit.
 // A new log reads the limit back from it, so the beginning of its message must not change.
 const ConditionTimeLimited = "TimeLimited"

@@ -116,6 +116,9 @@ func (a *audit) followPromises(w *ledger.Workload, d *events.Decision) {
 		}
 		delete(a.promises, w.ID)
 	}
+	if w.Object != nil && !w.Object.Workload.Noticed && ((d.Notify != nil && w.UnderNotice()) || (d.Shrink != nil && w.AwaitsShrink())) {
+		a.excuseAll("a victim is told late")
+	}
 	if d.Adopt != nil || d.Readopt != nil || d.Recover != nil {
 		a.excuseAll("work is adopted")
 	}

@@ -8,11 +8,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
-	"github.com/docket-queue/docket/internal/plan/workloads"
 	"github.com/docket-queue/docket/test/sim/cluster"
 	"github.com/docket-queue/docket/test/sim/reference"
 )
@@ -96,6 +96,9 @@ func (a *audit) checkNoticeGiven(w *ledger.Workload, stopAt events.Time) {
 
 func (a *audit) checkNoticeHasRun(w *ledger.Workload, stopAt events.Time) {
 	a.seen["stop after a notice"]++
+	if w.Object != nil && !w.Object.Workload.Noticed && ledger.NoticeOf(w) != 0 {
+		a.fail("%s is stopped, and was never told", w.Name)
+	}
 	if a.fold.State.Now < stopAt || a.millis().Add(a.trueSlack()) < a.noticeEnds[w.ID] {
 		a.fail("%s is stopped before its notice has run", w.Name)
 	}
@@ -120,7 +123,7 @@ func (w *world) checkNotices(s *ledger.State) {
 	}
 	for _, wl := range cluster.List[*v1beta2.Workload](w.api, events.KindWorkload) {
 		entry := s.Objects[events.UID(wl.UID)].Bound
-		if shown := cluster.Is(wl, workloads.ConditionNotice); entry != nil && runnable(wl) &&
+		if shown := cluster.Is(wl, api.ConditionNotice); entry != nil && runnable(wl) &&
 			shown != (entry.UnderNotice() || entry.AwaitsShrink()) {
 			w.fail("Workload %s shows a notice: %t", wl.Name, shown)
 		}

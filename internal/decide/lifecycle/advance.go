@@ -81,6 +81,7 @@ var rulesOf = [ledger.PhaseCount][]rule{
 		(*examination).release,
 		(*examination).drain,
 		(*examination).followPodDefaults,
+		(*examination).prolongNotice,
 		(*examination).evictClaimed,
 		(*examination).provision,
 		(*examination).dispatch,

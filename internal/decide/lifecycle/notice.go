@@ -8,6 +8,42 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
+const (
+	// tellingTime is how much of a notice may pass before the victim is told.
+	tellingTime = 5 * events.Second
+	// maxProlonged ends the wait for a Workload whose status cannot be written at all.
+	maxProlonged = 24 * events.Hour
+)
+
+// prolongNotice puts off the stop of a victim that has not been told, as in an outage, so that it still gets its whole notice.
+func (e *examination) prolongNotice() *events.Decision {
+	switch {
+	case e.Object == nil || e.Object.Workload.Noticed:
+	case e.UnderNotice():
+		next := e.Notice().Notice
+		if next.StopAt = e.prolonged(e.Notice().Since, next.StopAt); next.StopAt != 0 && (next.By == 0 || e.s.Workloads[next.By] != nil) {
+			return &events.Decision{Notify: &next}
+		}
+	case e.AwaitsShrink():
+		old := e.Shrink()
+		if at, by := e.prolonged(old.Since, old.StopAt), e.s.Workloads[old.By]; at != 0 && by != nil && by.QuotaClaim() != nil {
+			return &events.Decision{Shrink: &events.Shrink{Counts: old.Counts, By: old.By, Rule: old.Rule, StopAt: at}}
+		}
+	}
+	return nil
+}
+
+// prolonged returns a later end for a notice once less than its length is left, and else 0.
+// The margin grows with the delay, so a long outage takes few decisions.
+func (e *examination) prolonged(since, stopAt events.Time) events.Time {
+	length := ledger.NoticeOf(e.Workload)
+	tooLate := min(max(since, stopAt.Add(-length)).Add(tellingTime), stopAt)
+	if length == 0 || stopAt.Sub(since) > maxProlonged+length || !e.due(tooLate) {
+		return 0
+	}
+	return e.s.NoticeEnd(e.Workload).Add(min(length, e.s.Now.Sub(since)/events.Second*events.Second))
+}
+
 // evictClaimed evicts a victim once its notice has passed, or one whose eviction did not fit in its claim's cycle.
 func (e *examination) evictClaimed() *events.Decision {
 	if d, notBefore := e.s.ClaimedPreemption(e.Workload, 0); d != nil && e.due(notBefore) {

@@ -32,7 +32,7 @@ const previously = "Previously: "
 var ownedConditions = []string{
 	api.ConditionQuotaReserved, api.ConditionAdmitted, api.ConditionPodsReady, api.ConditionEvicted, api.ConditionPreempted,
 	api.ConditionRequeued, api.ConditionWaitingForReplacementPods, api.ConditionFinished, api.ConditionDeactivationTarget, ConditionBlocked,
-	ConditionWaitingForPlacement, ConditionAside, ConditionUnchargedDevices, api.ConditionBlockedOnPreemptionGates, ConditionNotice,
+	ConditionWaitingForPlacement, ConditionAside, ConditionUnchargedDevices, api.ConditionBlockedOnPreemptionGates, api.ConditionNotice,
 	api.ConditionTimeLimited,
 }
 

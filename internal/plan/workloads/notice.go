@@ -4,18 +4,16 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/kube/apiwrite"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/plan/reconcile"
 )
 
-// ConditionNotice is true on a victim from its notice until it is stopped or spared. Its reason is the rule.
-const ConditionNotice = "PreemptionNotice"
-
 func (r *Reconciler) underNotice(c *conditions) {
 	if rule, message := explain.OwnNamespace(r.Desired).Notice(r.Desired); message != "" {
-		c.set(ConditionNotice, events.Condition{True: true, Reason: string(rule), Since: r.Now}, message)
+		c.set(api.ConditionNotice, events.Condition{True: true, Reason: string(rule), Since: r.Now}, message)
 	}
 }
 
@@ -29,11 +27,11 @@ func (r *Reconciler) markingBlockage() reconcile.Blockage {
 
 // noticeEvents tells the Workload and its job of a notice, and of its withdrawal.
 func (r *Reconciler) noticeEvents(have, want *status) []apiwrite.Event {
-	old, now := meta.FindStatusCondition(have.Conditions, ConditionNotice), meta.FindStatusCondition(want.Conditions, ConditionNotice)
+	old, now := meta.FindStatusCondition(have.Conditions, api.ConditionNotice), meta.FindStatusCondition(want.Conditions, api.ConditionNotice)
 	w := r.Desired
 	switch {
 	case now != nil && (old == nil || old.Message != now.Message):
-		list := append(r.Events(true, ConditionNotice, now.Message), r.Job.Events(ConditionNotice, now.Message)...)
+		list := append(r.Events(true, api.ConditionNotice, now.Message), r.Job.Events(api.ConditionNotice, now.Message)...)
 		list[len(list)-1].Warning = true
 		return list
 	case now == nil && old != nil && w.ShouldRun() && w.Shrink() == nil && !r.evictedSince():

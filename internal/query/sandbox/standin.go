@@ -13,11 +13,11 @@ func UIDOf(id events.WorkloadID) events.UID {
 	return events.UID("stand-in/" + strconv.FormatUint(uint64(id), 10))
 }
 
-// StandIn returns the object of a Workload's stand-in, with no status.
+// StandIn returns the object of a Workload's stand-in, with no status. It knows of any notice at once.
 func StandIn(w *ledger.Workload) *events.Object {
 	return &events.Object{
 		Kind: events.KindWorkload, UID: UIDOf(w.ID), Namespace: w.Namespace, Name: w.Name, Created: w.QueuedAt,
-		Workload: &events.Workload{Spec: w.SpecWithoutJob(), Priority: w.Priority, Boost: w.AskedBoost()},
+		Workload: &events.Workload{Spec: w.SpecWithoutJob(), Priority: w.Priority, Boost: w.AskedBoost(), Noticed: true},
 	}
 }
 

@@ -140,6 +140,7 @@ func (p *player) submit(index int) {
 	p.live[uid], p.last, p.stepsAtLast, p.preemptions = index, p.Now(), p.Steps, 0
 	p.results[index] = TraceResult{Name: j.Name, Submit: seconds(j.Submit), Runs: []TraceRun{}, Outcome: NeverStarted}
 	p.meter.arrive(index, outcome{arrived: p.Now()})
+	j.Workload.Noticed = true // as any stand-in
 	p.Submit(
 		&events.Object{
 			Kind:      events.KindWorkload,

@@ -32,6 +32,7 @@ type answerer struct {
 	pastLock chan struct{}
 	past     *past
 	filler   gapFiller
+	recorded recorded
 	replays  atomic.Int64 // under way
 }
 
@@ -100,6 +101,10 @@ func (a *answerer) answer(ctx context.Context, v query.Viewer, q query.Request, 
 		return send[query.History](w)(a.history(ctx, v, q))
 	case query.AboutTimeline:
 		return send[query.Timeline](w)(a.timeline(ctx, q))
+	case query.AboutPreemptions:
+		return send[query.Preemptions](w)(a.preemptions(ctx, v, q))
+	case query.AboutSearch:
+		return send[query.Workloads](w)(a.search(ctx, v, q))
 	case query.AboutDecisions:
 		return a.decisions(ctx, v, q, w)
 	case query.AboutLog:
@@ -132,14 +137,24 @@ func about[T any](
 ) error {
 	var value T
 	var refusal error
-	err := a.at(ctx, q.At, func(f *fold.Fold, now events.Time) {
-		defer fold.Contain(f.At.Seq, &refusal)
-		value, refusal = ask(answer.Reader{State: f.State, At: query.Moment{Time: now, Sequence: f.LastCycle}, Viewer: v}, q)
-	})
+	err := a.read(ctx, v, q.At, func(r answer.Reader) { value, refusal = ask(r, q) })
 	if err != nil {
 		return err
 	}
 	return send[T](w)(value, refusal)
+}
+
+// read lends the state of a moment, as a viewer may see it.
+func (a *answerer) read(ctx context.Context, v query.Viewer, m query.Moment, use func(answer.Reader)) error {
+	var failure error
+	err := a.at(ctx, m, func(f *fold.Fold, now events.Time) {
+		defer fold.Contain(f.At.Seq, &failure)
+		use(answer.Reader{State: f.State, At: query.Moment{Time: now, Sequence: f.LastCycle}, Viewer: v})
+	})
+	if err != nil {
+		return err
+	}
+	return failure
 }
 
 // at lends the fold as of a moment, with the time that it then was.

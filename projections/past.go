@@ -34,6 +34,11 @@ type past struct {
 	sinceCheckpoint int // bytes since the last checkpoint
 	spacing         int
 	samples         samples
+	preemptions     preemptions
+	// These save reading on, as a view asks several questions about one moment. next is the
+	// cycle that follows the one in the record beforeNext, and last ends a log that has ended.
+	next             query.Moment
+	beforeNext, last uint64
 	// stepped turns steady times, which seek goes by, into those of the present clock.
 	stepped events.Duration
 	expiry  *time.Timer
@@ -86,7 +91,7 @@ func (a *answerer) seekTime(ctx context.Context, p *past, m query.Moment) (reach
 		if err := a.present(ctx, atEnd); err != nil {
 			return false, err
 		}
-	} else {
+	} else if p.last == 0 {
 		_, err := p.seek(ctx, query.Moment{})
 		atEnd(p.fold)
 		if err != nil { // the moment may lie before the damage
@@ -111,6 +116,12 @@ func (p *past) seek(ctx context.Context, m query.Moment) (reached bool, err erro
 	if err := p.jump(m); err != nil {
 		return false, err
 	}
+	switch {
+	case p.last != 0 && p.fold.At.Seq == p.last:
+		return false, nil
+	case p.beforeNext != 0 && p.fold.LastCycle == p.beforeNext && m.Before(p.next):
+		return true, nil
+	}
 	for record, err := range p.fold.Ahead(p.log.Read(ctx, p.fold.At)) {
 		if err == nil {
 			reached, err = p.take(record, m)
@@ -118,6 +129,9 @@ func (p *past) seek(ctx context.Context, m query.Moment) (reached bool, err erro
 		if err != nil || reached {
 			return reached, err
 		}
+	}
+	if _, ended := p.log.(logsource.Ended); ended {
+		p.last, p.stepped = p.fold.At.Seq, p.fold.State.Stepped
 	}
 	return false, nil
 }
@@ -148,8 +162,10 @@ func (p *past) take(record store.Record, m query.Moment) (reached bool, err erro
 	err = f.TakeIf(record, func(cycle *events.Cycle) bool {
 		next = query.Moment{Time: f.State.SteadyAt(cycle), Sequence: record.Seq}
 		reached = m.Before(next)
+		p.next, p.beforeNext = next, f.LastCycle
 		if !reached {
 			p.samples.before(f.State, next)
+			p.preemptions.watch(f, record.Seq)
 		}
 		return !reached
 	})

@@ -27,24 +27,25 @@ type sample map[scope]answer.Usage
 
 type scope struct{ clusterQueue, cohort string }
 
+func scopeOf(q query.Request) (scope, error) {
+	if q.ClusterQueue != "" && q.Cohort != "" {
+		return scope{}, query.BadRequest("give a clusterQueue or a cohort, not both")
+	}
+	return scope{q.ClusterQueue, q.Cohort}, nil
+}
+
 func sampleOf(s *ledger.State) sample {
 	taken := sample{}
-	var roots []*quota.Node
-	note := func(n *quota.Node, key scope) {
-		taken[key] = answer.UsageOf(n)
-		if n.Parent == nil {
-			roots = append(roots, n)
+	for n, usage := range answer.UsagesOf(s) {
+		switch {
+		case n == nil:
+			taken[scope{}] = *usage
+		case !n.IsQueue():
+			taken[scope{cohort: n.Name}] = *usage
+		case n.Name != "":
+			taken[scope{clusterQueue: n.Name}] = *usage
 		}
 	}
-	for name, cq := range s.ClusterQueues {
-		if name != "" {
-			note(&cq.Node, scope{clusterQueue: name})
-		}
-	}
-	for name, n := range s.Quota.Cohorts {
-		note(n, scope{cohort: name})
-	}
-	taken[scope{}] = answer.UsageOf(roots...)
 	return taken
 }
 
@@ -84,9 +85,9 @@ func (ss *samples) fill(s *ledger.State, until events.Time) {
 func (ss *samples) time(i int) events.Time { return ss.first.Add(events.Duration(i) * ss.step) }
 
 func (a *answerer) timeline(ctx context.Context, q query.Request) (t query.Timeline, err error) {
-	key := scope{q.ClusterQueue, q.Cohort}
-	if key.clusterQueue != "" && key.cohort != "" {
-		return t, query.BadRequest("give a clusterQueue or a cohort, not both")
+	key, err := scopeOf(q)
+	if err != nil {
+		return t, err
 	}
 	err = a.inThePast(ctx, func(p *past) error {
 		p.checkpointing = true // whoever asks for this is about to move through it
@@ -100,7 +101,9 @@ func (a *answerer) timeline(ctx context.Context, q query.Request) (t query.Timel
 }
 
 func (p *past) timeline(key scope, end events.Time) query.Timeline {
-	t := query.Timeline{Times: []events.Time{}, Pending: []int{}, Reserving: []int{}, Usage: []query.Series{}}
+	t := query.Timeline{
+		Times: []events.Time{}, Pending: []int{}, Reserving: []int{}, Blocked: []int{}, Usage: []query.Series{}, Preemptions: []int{},
+	}
 	if p.fold.LastCycle == 0 {
 		return t
 	}
@@ -118,17 +121,21 @@ func (p *past) timeline(key scope, end events.Time) query.Timeline {
 		t.Times = append(t.Times, min(ss.time(i).Add(stepped), end))
 		t.Pending = append(t.Pending, usage.Pending)
 		t.Reserving = append(t.Reserving, usage.Reserving)
+		t.Blocked = append(t.Blocked, usage.Blocked)
 		for _, r := range usage.Resources {
 			at, found := slices.BinarySearchFunc(pairs, r.FlavorResource, answer.FlavorResourceOrder)
 			if !found {
 				pairs = slices.Insert(pairs, at, r.FlavorResource)
 				t.Usage = slices.Insert(t.Usage, at, query.Series{
 					Flavor: r.Flavor, Resource: r.Resource, Nominal: make([]float64, len(ss.list)), Used: make([]float64, len(ss.list)),
+					Lent: make([]float64, len(ss.list)),
 				})
 			}
 			t.Usage[at].Nominal[i] = quota.Units(r.Resource, r.Nominal.Float())
 			t.Usage[at].Used[i] = quota.Units(r.Resource, r.Used.Float())
+			t.Usage[at].Lent[i] = quota.Units(r.Resource, r.Lent.Float())
 		}
 	}
+	p.preemptions.mark(&t, key, stepped)
 	return t
 }

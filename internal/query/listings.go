@@ -31,6 +31,8 @@ const (
 	Stopping      Status = "Stopping" // it is evicted, and still holds quota
 	Finished      Status = "Finished"
 	NotQueued     Status = "NotQueued" // only in an Explanation: Docket leaves the job alone
+	Deleted       Status = "Deleted"   // only in a search: nothing is left but its history
+	Absent        Status = "Absent"    // only in a search in the past: it came later, or was gone by then
 )
 
 // Amount is some of a resource in a flavor.
@@ -103,6 +105,8 @@ type Queues struct {
 	Flavors       []Flavor       `json:"flavors"`
 	// HiddenLocalQueues is how many more there are, in namespaces that the viewer may not read.
 	HiddenLocalQueues int `json:"hiddenLocalQueues,omitzero"`
+	// Blocked is how many Workloads wait in no line, as their LocalQueue is stopped or missing, or their ClusterQueue is missing.
+	Blocked int `json:"blocked,omitzero"`
 	Schedule
 }
 
@@ -113,6 +117,12 @@ type Quota struct {
 	Nominal  resource.Quantity `json:"nominal"`
 	Used     resource.Quantity `json:"used"`
 	Borrowed resource.Quantity `json:"borrowed"` // the part of Used that is beyond Nominal
+	// Lent is the part of Nominal that others borrow. For a cohort, those are outside it.
+	Lent resource.Quantity `json:"lent,omitzero"`
+	// Shared is the part of a Cohort's own quota, which is no member's, that is borrowed.
+	Shared resource.Quantity `json:"shared,omitzero"`
+	// Idle is the part of Used that is held by work that does not run.
+	Idle resource.Quantity `json:"idle,omitzero"`
 	// Most is the most that it could use if nothing else ran.
 	Most resource.Quantity `json:"most"`
 }
@@ -122,6 +132,10 @@ type Counts struct {
 	Pending   int `json:"pending"`
 	Reserving int `json:"reserving"`
 	Admitted  int `json:"admitted"`
+	// Idle ones are among the reserving, and do not run. Blocked ones wait in a stopped LocalQueue, and are
+	// not among the pending. A LocalQueue has neither count.
+	Idle    int `json:"idle,omitzero"`
+	Blocked int `json:"blocked,omitzero"`
 }
 
 // Cohort is a Cohort that exists, or that something names.
@@ -209,7 +223,10 @@ type Timeline struct {
 	Times     []events.Time `json:"times"`
 	Pending   []int         `json:"pending"`
 	Reserving []int         `json:"reserving"`
+	Blocked   []int         `json:"blocked"`
 	Usage     []Series      `json:"usage"`
+	// Preemptions counts those since the time before, in which it lost quota or gained it.
+	Preemptions []int `json:"preemptions"`
 }
 
 // Series is one resource of one flavor over time, in cores, bytes or units.
@@ -218,4 +235,7 @@ type Series struct {
 	Resource string    `json:"resource"`
 	Nominal  []float64 `json:"nominal"`
 	Used     []float64 `json:"used"`
+	Lent     []float64 `json:"lent"`
+	// Preemptions counts those of the Timeline that freed some of it.
+	Preemptions []int `json:"preemptions"`
 }

@@ -20,6 +20,8 @@ const (
 	AboutWorkloads   Topic = "workloads"   // Workloads
 	AboutQueues      Topic = "queues"      // Queues
 	AboutTimeline    Topic = "timeline"    // Timeline
+	AboutPreemptions Topic = "preemptions" // Preemptions
+	AboutSearch      Topic = "search"      // Workloads, by name, with those that are gone
 	AboutDomains     Topic = "domains"     // Domains
 	AboutNamespaces  Topic = "namespaces"  // Namespaces
 	AboutDecisions   Topic = "decisions"   // a stream of Decision, one a line
@@ -33,9 +35,11 @@ const AboutBacklog Topic = "backlog"
 var parameters = map[Topic][]string{
 	AboutExplanation: {"namespace", "kind", "name", "at"},
 	AboutHistory:     {"namespace", "kind", "name", "at"},
-	AboutWorkloads:   {"namespace", "kind", "name", "clusterQueue", "localQueue", "pending", "offset", "limit", "at"},
+	AboutWorkloads:   {"namespace", "kind", "name", "clusterQueue", "localQueue", "pending", "stage", "match", "offset", "limit", "at"},
 	AboutQueues:      {"at"},
 	AboutTimeline:    {"clusterQueue", "cohort"},
+	AboutPreemptions: {"clusterQueue", "cohort", "match", "offset", "limit", "at"},
+	AboutSearch:      {"match", "offset", "limit", "at"},
 	AboutDomains:     {"clusterQueue", "at"},
 	AboutNamespaces:  {},
 	AboutDecisions:   {"namespace", "kind", "name", "clusterQueue", "localQueue", "since", "until", "follow"},
@@ -58,6 +62,9 @@ type Request struct {
 	Cohort       string `json:"cohort,omitzero"`
 	ClusterQueue string `json:"clusterQueue,omitzero"`
 	LocalQueue   string `json:"localQueue,omitzero"`
+	// Match is a part of a job's name; see Matcher. What it finds in hidden namespaces is not even counted.
+	Match string `json:"match,omitzero"`
+	Stage Stage  `json:"stage,omitzero"`
 	// Pending selects the Workloads that have a Position, in that order. A queue
 	// that it names must exist.
 	Pending bool `json:"pending,omitzero"`
@@ -109,7 +116,7 @@ func (r *Request) fields() map[string]field {
 		"namespace": (*text)(&r.Namespace), "kind": (*text)(&r.Kind), "name": (*text)(&r.Name), "cohort": (*text)(&r.Cohort),
 		"clusterQueue": (*text)(&r.ClusterQueue), "localQueue": (*text)(&r.LocalQueue), "pending": (*flag)(&r.Pending),
 		"offset": (*count)(&r.Offset), "limit": (*count)(&r.Limit), "at": &r.At, "since": &r.Since, "until": &r.Until,
-		"follow": (*flag)(&r.Follow),
+		"follow": (*flag)(&r.Follow), "match": (*text)(&r.Match), "stage": &r.Stage,
 	}
 }
 

@@ -154,6 +154,7 @@ func TestUsersSeeOnlyTheirOwnNames(t *testing.T) {
 		if topic == query.AboutExplanation || topic == query.AboutHistory {
 			uri += mine
 		}
+		nameless := topic == query.AboutTimeline || topic == query.AboutDomains || topic == query.AboutPreemptions
 		all, err1 := getAs(s, "", uri)
 		part, err2 := getAs(s, user, uri)
 		refusal, _ := getAs(s, s.Global("stranger"), uri)
@@ -162,13 +163,13 @@ func TestUsersSeeOnlyTheirOwnNames(t *testing.T) {
 			err2,
 			story.Contains(refusal, "may not read Workloads"),
 			story.Want(
-				strings.Contains(all, secret) || topic == query.AboutTimeline || topic == query.AboutDomains,
+				strings.Contains(all, secret) || nameless,
 				"the topic %s has nothing to hide: %s",
 				topic,
 				all,
 			),
 			story.Want(
-				strings.Contains(part, s.Namespace) || topic == query.AboutTimeline || topic == query.AboutDomains,
+				strings.Contains(part, s.Namespace) || nameless,
 				"the topic %s hides the tenant's own names: %s",
 				topic,
 				part,

@@ -13,7 +13,10 @@ import (
 // Queues lists the cohorts, queues and flavors.
 func (r Reader) Queues() query.Queues {
 	s := r.State
+	usages := UsagesOf(s)
+	usages.addIdle(s)
 	all := query.Queues{
+		Blocked:       usages[nil].Blocked,
 		At:            r.At,
 		Cohorts:       []query.Cohort{},
 		ClusterQueues: []query.ClusterQueue{},
@@ -23,7 +26,7 @@ func (r Reader) Queues() query.Queues {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Quota.Cohorts)) {
 		n := s.Quota.Cohorts[name]
-		usage := UsageOf(n)
+		usage := usages[n]
 		cohort := query.Cohort{Name: name, Quotas: usage.quotas(n), Counts: usage.Counts}
 		if n.Parent != nil {
 			cohort.Parent = n.Parent.Name
@@ -32,7 +35,7 @@ func (r Reader) Queues() query.Queues {
 	}
 	for _, o := range s.All(events.KindClusterQueue, "") {
 		cq := s.ClusterQueues[o.Name]
-		usage := UsageOf(&cq.Node)
+		usage := usages[&cq.Node]
 		item := query.ClusterQueue{
 			Name:    o.Name,
 			Cohort:  cq.Spec.Cohort,

@@ -20,6 +20,8 @@ type Usage struct {
 type ResourceUsage struct {
 	quota.FlavorResource
 	Nominal, Used quota.Amount
+	// Only Usages has these. See query.Quota.
+	Lent, Shared, Idle quota.Amount
 }
 
 // UsageOf adds up some subtrees.
@@ -28,7 +30,9 @@ func UsageOf(nodes ...*quota.Node) (u Usage) {
 		n := nodes[0]
 		nodes = append(nodes, n.Children...)
 		if cq := ledger.QueueAt(n); cq != nil {
-			u.Pending += cq.Pending()
+			if cq.Object != nil {
+				u.Pending += cq.Pending()
+			}
 			u.Reserving += cq.Reserving
 			u.Admitted += cq.Admitted
 			for pair, amount := range cq.Reserved {
@@ -86,6 +90,7 @@ func (u *Usage) quotas(n *quota.Node) []query.Quota {
 		quotas[i] = query.Quota{
 			Flavor: s.Flavor, Resource: s.Resource, Nominal: quantity(s.Resource, s.Nominal), Used: quantity(s.Resource, s.Used),
 			Borrowed: quantity(s.Resource, s.Used.Sub(s.Nominal).Positive()), Most: quantity(s.Resource, most),
+			Lent: quantity(s.Resource, s.Lent), Shared: quantity(s.Resource, s.Shared), Idle: quantity(s.Resource, s.Idle),
 		}
 	}
 	return quotas

@@ -15,6 +15,7 @@ type listing struct {
 	*Describer
 	query.Workloads
 	request query.Request
+	matcher *query.Matcher // nil unless the request has a Match
 }
 
 // Workloads lists Workloads, and the jobs that are kept from having one.
@@ -30,6 +31,12 @@ func (r Reader) Workloads(q query.Request) (query.Workloads, error) {
 		return query.Workloads{}, err
 	}
 	l := &listing{Describer: r.Describer(), Workloads: query.Workloads{At: r.At, Items: []query.Workload{}}, request: q}
+	if q.Match != "" {
+		l.matcher = query.NewMatcher(q.Match)
+	}
+	if q.Stage != "" {
+		return l.stage()
+	}
 	if !q.Pending {
 		l.addAll((*ledger.Workload).Charged)
 		l.Reserving = l.Total
@@ -40,7 +47,11 @@ func (r Reader) Workloads(q query.Request) (query.Workloads, error) {
 	}
 	for _, cq := range queues {
 		ahead := map[*ledger.LocalQueue]int{}
-		for i, w := range slices.SortedFunc(cq.Waiting(), r.State.Order(cq)) {
+		line := slices.Collect(cq.Waiting())
+		if l.reaches(len(line)) {
+			slices.SortFunc(line, r.State.Order(cq))
+		}
+		for i, w := range line {
 			if item := l.add(w); item != nil {
 				item.Position = &query.Position{InClusterQueue: i, InLocalQueue: ahead[w.Queue]}
 				item.Owners = owners.of(w)
@@ -55,9 +66,32 @@ func (r Reader) Workloads(q query.Request) (query.Workloads, error) {
 	return l.Workloads, nil
 }
 
-func inLine(w *ledger.Workload) bool {
-	return w.Pending() && w.Queue.Stop() == "" && w.Queue.ClusterQueue.Object != nil
+func (l *listing) stage() (query.Workloads, error) {
+	if l.request.Pending {
+		return query.Workloads{}, query.BadRequest("give pending or a stage, not both")
+	}
+	switch l.request.Stage {
+	case query.StageHolding:
+		l.addAll((*ledger.Workload).Charged)
+		l.Reserving = l.Total
+	case query.StageIdle:
+		l.addAll(func(w *ledger.Workload) bool { return idle(l.State, w) })
+		l.Reserving = l.Total
+	case query.StageOutside:
+		l.addAll(func(w *ledger.Workload) bool { return !w.Charged() && !inLine(w) && !w.Ended() })
+		l.addHeldJobs()
+	case query.StageEnded:
+		l.addAll(func(w *ledger.Workload) bool { return !w.Charged() && w.Ended() })
+	}
+	return l.Workloads, nil
 }
+
+// reaches reports whether any of the next so many could be on the page. If not, their order does not matter.
+func (l *listing) reaches(next int) bool {
+	return l.Total+next > l.request.Offset && (l.request.Limit == 0 || len(l.Items) < l.request.Limit)
+}
+
+func inLine(w *ledger.Workload) bool { return w.Pending() && feedsLine(w.Queue) }
 
 // queuesFor returns the ClusterQueues that may hold what a request selects.
 func (r Reader) queuesFor(q query.Request) (queues []*ledger.ClusterQueue, err error) {
@@ -125,7 +159,7 @@ func (l *listing) addAll(belongs func(*ledger.Workload) bool) {
 func (l *listing) addHeldJobs() {
 	var found []*ledger.Object
 	for _, o := range l.State.Objects {
-		if o.Hold.Cause != "" && o.Bound == nil && SelectsObject(&l.request, l.State, o) {
+		if o.Hold.Cause != "" && o.Bound == nil && SelectsObject(&l.request, l.State, o) && (l.matcher == nil || l.matchesJob(l.matcher, o)) {
 			found = append(found, o)
 		}
 	}
@@ -137,7 +171,7 @@ func (l *listing) addHeldJobs() {
 
 // add returns the Workload's item, if it is on the page.
 func (l *listing) add(w *ledger.Workload) *query.Workload {
-	if !Selects(&l.request, w) {
+	if !Selects(&l.request, w) || (l.matcher != nil && !l.matches(l.matcher, w)) {
 		return nil
 	}
 	return l.count(w.Namespace, subject{Workload: w})

@@ -14,7 +14,7 @@ import (
 )
 
 // layout is the version of keys and entries. An index of any other is rebuilt.
-const layout = 2
+const layout = 3
 
 // coverageKey comes before every entry's.
 const coverageKey = "\x00coverage"
@@ -153,7 +153,7 @@ func (x *Index) put(after uint64, through store.Position, rows []row) error {
 func (x *Index) dropSuperseded(rows []row) (_ []row, err error) {
 	rows = slices.DeleteFunc(rows, func(r row) bool {
 		var stored entry
-		if r.prefix[0] == ofJob && err == nil {
+		if isLink(r.prefix) && err == nil {
 			err = x.disk.Scan(r.key(), append(r.key(), 0), func(_, value []byte) error { return decoder.Unmarshal(value, &stored) })
 		}
 		return stored.Seq > r.Seq
@@ -179,12 +179,14 @@ func (x *Index) scan(prefix string, visit func(entry)) error {
 	}))
 }
 
+// keysPerStep is how many keys a long scan takes while it has the index locked.
+const keysPerStep = 4096
+
 var errEnough = errors.New("enough for one step")
 
 // Prune drops some of the entries before a sequence, from a key on, so that the
 // index is never locked for long. It returns the key to go on from, or nil.
 func (x *Index) Prune(first uint64, from []byte) (next []byte, err error) {
-	const step = 4096
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if from == nil {
@@ -194,7 +196,7 @@ func (x *Index) Prune(first uint64, from []byte) (next []byte, err error) {
 	seen := 0
 	err = x.disk.Scan(from, []byte{0xff}, func(key, value []byte) error {
 		seen++
-		if seen > step {
+		if seen > keysPerStep {
 			next = bytes.Clone(key)
 			return errEnough
 		}

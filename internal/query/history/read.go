@@ -113,7 +113,7 @@ type Memory map[string][]entry
 
 func (m Memory) put(_ uint64, _ store.Position, rows []row) error {
 	for _, r := range rows {
-		again := r.prefix[0] == ofJob &&
+		again := isLink(r.prefix) &&
 			slices.ContainsFunc(m[r.prefix], func(e entry) bool { return e.Link == r.Link && e.Kind == r.Kind })
 		if !again {
 			m[r.prefix] = append(m[r.prefix], r.entry)

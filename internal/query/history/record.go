@@ -24,7 +24,12 @@ const (
 	ofHeldJob  = 'h' // the same, for a job while it has no Workload
 	ofBucket   = 'l' // the same; a reason for waiting is recorded once for all in a bucket
 	ofJob      = 'j' // then the name of a Workload that it has had
+	// ofBareWorkload is like ofJob, for a Workload that has no job. It lets a search pass over the many keys of ofWorkload.
+	ofBareWorkload = 'b'
 )
+
+// isLink reports whether a key is written once for a name, and not for each place in the log.
+func isLink(key string) bool { return key[0] == ofJob || key[0] == ofBareWorkload }
 
 func prefix(space byte, namespace, name string) string {
 	key := []byte{space}
@@ -60,7 +65,7 @@ type row struct {
 }
 
 func (r *row) key() []byte {
-	if r.prefix[0] == ofJob {
+	if isLink(r.prefix) {
 		return []byte(r.prefix + r.Link + "/" + string(r.Kind))
 	}
 	return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64([]byte(r.prefix), r.Seq), r.Index)
@@ -70,6 +75,7 @@ func (r *row) key() []byte {
 type Storage interface {
 	put(after uint64, through store.Position, rows []row) error
 	scan(prefix string, visit func(entry)) error
+	names(visit func(query.Ref)) error
 }
 
 // flushRows bounds a Recorder's memory while it catches up.
@@ -210,6 +216,8 @@ func (r *Recorder) endCycle(s *ledger.State, seq uint64) {
 		}
 		if job := w.Principal().Job; job != nil {
 			r.cycleRows = append(r.cycleRows, row{prefix(ofJob, w.Namespace, job.Name), entry{Kind: job.Kind, Link: w.Name}})
+		} else if w.Principal().JobUID == "" {
+			r.cycleRows = append(r.cycleRows, row{prefix(ofBareWorkload, w.Namespace, w.Name), entry{Kind: events.KindWorkload}})
 		}
 		if !w.Pending() || w.SchedulingKey().Alone != 0 {
 			continue

@@ -1,9 +1,12 @@
 package answers
 
 import (
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/docket-queue/docket/internal/cli/lint"
 	"github.com/docket-queue/docket/internal/query/whatif"
 )
 
@@ -58,5 +61,31 @@ func TestWhatIfAndSimulateRefuse(t *testing.T) {
 		if _, err := docket(t, strings.Fields(command)...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", command, err, want)
 		}
+	}
+}
+
+func TestSimulateChecksAPullRequest(t *testing.T) {
+	sound := root + "/examples/simulate/queues.yaml"
+	text, err := os.ReadFile(sound)
+	if err != nil {
+		t.Fatal(err)
+	}
+	changed := file(t, strings.Replace(string(text), "cohortName: lab", "cohortName: lba", 1))
+	type result struct {
+		lint.Findings
+		Notes []string
+	}
+	if r := asJSON[result](t, "simulate", "-f", sound, "--strict", "--base", sound); r.Problems != nil || r.Changes == nil || len(r.Changes) > 0 {
+		t.Errorf("a sound file beside itself gives %+v", r)
+	}
+	r := asJSON[result](t, "simulate", "-f", changed, "--base", sound)
+	if len(r.Problems) == 0 || r.Problems[0].File != changed || r.Problems[0].Line != 29 || !slices.Contains(r.Notes, r.Problems[0].String()) {
+		t.Fatalf("a misspelt cohort gives %+v", r)
+	}
+	if c := r.Changes[0]; c.Before.Ceiling.Value() != 16 || c.After.Ceiling.Value() != 8 {
+		t.Errorf("the ceiling goes from %+v to %+v", c.Before, c.After)
+	}
+	if _, err := docket(t, "simulate", "-f", changed, "--strict"); err == nil || !strings.Contains(err.Error(), changed+":29: ") {
+		t.Errorf("--strict gives %v", err)
 	}
 }

@@ -45,6 +45,7 @@ type cluster struct {
 	podGroups *podgroup.Index
 	// occupants are the bound pods that are not queued.
 	occupants []*corev1.Pod
+	places    map[events.UID]place
 }
 
 // built is what a job asked for before it was started.
@@ -59,7 +60,7 @@ func newCluster(settings *config.Configuration, budget *yamlnode.Size, r *report
 		kinds: map[schema.GroupKind]*kind{}, ordered: slices.Concat(fixedKinds, deviceKinds),
 		mappings: settings.Resources.DeviceClassMappings,
 		entries:  map[types.UID]*entry{}, generated: map[string]int{}, built: map[types.UID]built{},
-		queued: map[types.UID]bool{}, podGroups: podgroup.NewIndex(),
+		queued: map[types.UID]bool{}, podGroups: podgroup.NewIndex(), places: map[events.UID]place{},
 	}
 	c.observer = observe.For(c.config, events.NewestFormat)
 	c.managed, _ = metav1.LabelSelectorAsSelector(settings.ManagedJobsNamespaceSelector) // the parser has checked it
@@ -94,6 +95,7 @@ func (c *cluster) admit() (facts []*events.Object) {
 	}
 	told := map[events.UID]bool{}
 	for _, e := range c.arrivals {
+		before := len(facts)
 		for _, uid := range podGroups[e] {
 			if podGroup := c.podGroups.Group(uid); podGroup != nil && !told[uid] {
 				told[uid], facts = true, append(facts, c.observer.PodGroup(podGroup.Snapshot(c.config.LabelsToCopy)))
@@ -107,6 +109,9 @@ func (c *cluster) admit() (facts []*events.Object) {
 			c.leaveOut(e.document, ownedByWork)
 		default:
 			facts = append(facts, c.fact(e))
+		}
+		for _, fact := range facts[before:] {
+			c.places[fact.UID] = placeOf(e)
 		}
 	}
 	return append(c.withDevices(facts), observe.Loads(c.occupants)...)

@@ -135,6 +135,6 @@ func (in *input) parse(from source, text []byte) {
 		in.collect(from, root, header{})
 	}
 	if len(in.documents) == before {
-		in.remark(from.name, func(int) string { return from.name + " holds no object." })
+		in.problem(from.name, Problem{File: from.name, Line: 1, Message: "the file holds no object; fill it, or leave it out"})
 	}
 }

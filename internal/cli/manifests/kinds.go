@@ -163,7 +163,7 @@ func (c *cluster) kindOf(doc *document) *kind {
 	case k != nil:
 		c.refuse(doc, "kind", "is unknown; did you mean %s?", k.Kind)
 	case api.AlphaKindWarning(doc.gvk.Group, doc.gvk.Kind) != "":
-		c.leaveOut(doc, api.AlphaKindWarning(doc.gvk.Group, doc.gvk.Kind))
+		c.ignore(doc, api.AlphaKindWarning(doc.gvk.Group, doc.gvk.Kind))
 	case doc.gvk.Group == api.Group || doc.gvk.Group == v1alpha1.GroupVersion.Group:
 		var names []string
 		for _, k := range fixedKinds {
@@ -174,9 +174,9 @@ func (c *cluster) kindOf(doc *document) *kind {
 		c.refuse(doc, "kind", "is unknown; %s", suggestion(doc.gvk.Kind, names, "check the apiVersion"))
 	case configurationIn(doc) != nil:
 	case framework != "" && yamlnode.Text(doc.root, "metadata", "labels", api.QueueLabel) != "":
-		c.leaveOut(doc, fmt.Sprintf("the Configuration does not turn on the framework %s", framework))
+		c.ignore(doc, fmt.Sprintf("the Configuration does not turn on the framework %s", framework))
 	case yamlnode.Text(doc.root, "metadata", "labels", api.QueueLabel) != "":
-		c.leaveOut(doc, "Docket does not know how to queue this kind; describe it under integrations.customKinds in a Configuration")
+		c.ignore(doc, "Docket does not know how to queue this kind; describe it under integrations.customKinds in a Configuration")
 	default:
 		c.leaveOut(doc, "not a kind that is queued, or that queueing depends on")
 	}

@@ -30,7 +30,10 @@ type Set struct {
 	Objects []*events.Object
 	// Notes say what was left out and why, and which fields are not honoured.
 	Notes []string
+	// Problems are those of the Notes that the files' author would want to mend.
+	Problems []Problem
 
+	places   map[events.UID]place
 	defaults *events.Config
 }
 
@@ -67,13 +70,13 @@ func Read(paths []string, stdin io.Reader, namespace string) (*Set, error) {
 	for _, doc := range in.documents {
 		c.receive(doc, namespace)
 	}
-	set := &Set{Objects: c.admit(), defaults: c.config}
+	set := &Set{Objects: c.admit(), places: c.places, defaults: c.config}
 	if given {
 		set.Config = c.config
 	}
 	if err := r.err(); err != nil {
 		return nil, err
 	}
-	set.Notes = r.notes()
+	set.Notes, set.Problems = r.notes(), r.problems()
 	return set, nil
 }

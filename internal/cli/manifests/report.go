@@ -38,6 +38,8 @@ type mistake struct {
 type remark struct {
 	count int
 	text  func(count int) string
+	// first is the first object's problem, or nil for a remark that is none.
+	first *Problem
 }
 
 // source is a file, and its place among the files.
@@ -119,25 +121,40 @@ func (r *report) leaveOut(doc *document, why string) {
 	})
 }
 
+// problem counts the objects that share a key.
+func (r *report) problem(key string, first Problem) {
+	r.remark(key, func(count int) string {
+		counted := first
+		counted.Others = count - 1
+		return counted.String()
+	})
+	r.byKey[key].first = cmp.Or(r.byKey[key].first, &first)
+}
+
 // warn names only the first of the documents that get one warning. Most
 // warnings begin with the path of a field.
 func (r *report) warn(doc *document, warnings ...string) {
 	for _, warning := range warnings {
-		r.remark(warning, func(count int) string {
-			others := ""
-			if count > 1 {
-				others = fmt.Sprintf(" and %d more", count-1)
-			}
-			return fmt.Sprintf(
-				"%s:%d: %s%s: %s.",
-				doc.source.name,
-				doc.line(leadingPath(warning)),
-				doc,
-				others,
-				strings.TrimSuffix(warning, "."),
-			)
-		})
+		if known := r.byKey[warning]; known != nil {
+			known.count++
+			continue
+		}
+		r.problem(warning, Problem{File: doc.source.name, Line: doc.line(leadingPath(warning)), Object: doc.String(), Message: warning})
 	}
+}
+
+// ignore is leaveOut for an object whose author expects it to be queued, or to count.
+func (r *report) ignore(doc *document, why string) { r.warn(doc, "is left out: "+why) }
+
+func (r *report) problems() (problems []Problem) {
+	for _, remark := range r.remarks {
+		if remark.first != nil && remark.first.Message != mayKeepFlavor {
+			problem := *remark.first
+			problem.Others = remark.count - 1
+			problems = append(problems, problem)
+		}
+	}
+	return problems
 }
 
 func leadingPath(text string) string {
@@ -150,7 +167,7 @@ func (r *report) notes() (notes []string) {
 		if i == maxNotes {
 			return append(notes, fmt.Sprintf("There are %d more notes.", len(r.remarks)-i))
 		}
-		notes = append(notes, explain.Clean(remark.text(remark.count), maxLine))
+		notes = append(notes, explain.Clean(remark.text(remark.count), 2*maxLine))
 	}
 	return notes
 }

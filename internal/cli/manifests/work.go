@@ -40,7 +40,11 @@ func (c *cluster) work(e *entry) (job *events.Object, podGroups []events.UID) {
 		return nil, nil
 	}
 	if !c.manages(e.meta.Namespace) {
-		c.leaveOut(e.document, "managedJobsNamespaceSelector does not select the namespace "+e.meta.Namespace)
+		leaveOut := c.leaveOut
+		if e.meta.Labels[api.QueueLabel] != "" {
+			leaveOut = c.ignore
+		}
+		leaveOut(e.document, "managedJobsNamespaceSelector does not select the namespace "+e.meta.Namespace)
 		return nil, nil
 	}
 	before := c.count()

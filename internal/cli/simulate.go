@@ -109,7 +109,7 @@ func (s *simulation) submit(cmd *cobra.Command, set *manifests.Set, found *lint.
 		return err
 	}
 	found.Problems = lint.Problems(set, sim.Jobs, now)
-	sim.Notes = append(sim.Notes, found.Notes(set, bool(s.format))...)
+	sim.Notes = found.Notes(append(sim.Notes, set.Notes...), bool(s.format))
 	type result struct {
 		whatif.Simulation
 		*lint.Findings
@@ -136,7 +136,7 @@ func (s *simulation) play(cmd *cobra.Command, set *manifests.Set, found *lint.Fi
 		return err
 	}
 	found.Problems = lint.Problems(set, nil, now)
-	schedule.Notes = append(schedule.Notes, found.Notes(set, bool(s.format))...)
+	schedule.Notes = found.Notes(append(schedule.Notes, set.Notes...), bool(s.format))
 	type result struct {
 		whatif.Schedule
 		*lint.Findings

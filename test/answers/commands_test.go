@@ -165,7 +165,7 @@ func TestSimulateNamesWhatHasNoWorkload(t *testing.T) {
 	for _, j := range sim.Jobs {
 		got = append(got, j.Status)
 	}
-	if want := []query.Status{query.Blocked, query.Held, query.Running}; !slices.Equal(got, want) || len(sim.Notes) != 1 {
+	if want := []query.Status{query.Blocked, query.Held, query.Running}; !slices.Equal(got, want) || len(sim.Notes) != 3 {
 		t.Errorf("got %+v, want %v", sim, want)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -28,14 +29,17 @@ func (f Findings) texts() (texts []string) {
 	return texts
 }
 
-// Notes returns the files' notes without the problems or, for JSON, with each of them once.
-func (f Findings) Notes(set *manifests.Set, withProblems bool) []string {
+// Notes returns some notes without those that a problem repeats or, for JSON, with each problem among them.
+func (f Findings) Notes(notes []string, withProblems bool) []string {
 	texts := f.texts()
-	notes := slices.DeleteFunc(slices.Clone(set.Notes), func(note string) bool { return slices.Contains(texts, note) })
 	if withProblems {
-		return append(notes, texts...)
+		return append(notes, slices.DeleteFunc(texts, func(text string) bool { return slices.Contains(notes, text) })...)
 	}
-	return notes
+	return slices.DeleteFunc(notes, func(note string) bool {
+		return slices.Contains(texts, note) || slices.ContainsFunc(f.Problems, func(p manifests.Problem) bool {
+			return strings.HasPrefix(note, p.Object+" ") && strings.HasSuffix(note, p.Message)
+		})
+	})
 }
 
 // Write prints the changes, and then the problems.

@@ -45,7 +45,7 @@ func (l *linter) checkReferences() {
 		}
 	}
 	for _, o := range slices.Concat(l.byKind[events.KindQueuePolicy], l.byKind[events.KindReservation]) {
-		if message, found := policies.Problem(l.s, l.s.Objects[o.UID]); found {
+		if message := policies.Mistake(l.s, l.s.Objects[o.UID]); message != "" {
 			l.report(o, "spec", "%s", message)
 		}
 	}

@@ -17,3 +17,14 @@ func Trouble(s *ledger.State, o *ledger.Object) string {
 	}
 	return ""
 }
+
+// Mistake is Trouble without what is meant to happen: a Reservation ends, and a nearer policy overrules part of another.
+func Mistake(s *ledger.State, o *ledger.Object) string {
+	switch {
+	case o.Reservation != nil && s.Reservation(o.UID).Phase == ledger.ReservationEnded:
+	case o.QueuePolicy != nil && policyStatusOf(s, o).active && coverageOf(s, o).missing == nil:
+	default:
+		return Trouble(s, o)
+	}
+	return ""
+}

@@ -22,6 +22,7 @@ const (
 	AboutTimeline    Topic = "timeline"    // Timeline
 	AboutPreemptions Topic = "preemptions" // Preemptions
 	AboutSearch      Topic = "search"      // Workloads, by name, with those that are gone
+	AboutReport      Topic = "report"      // Report, or its CSV
 	AboutDomains     Topic = "domains"     // Domains
 	AboutNamespaces  Topic = "namespaces"  // Namespaces
 	AboutDecisions   Topic = "decisions"   // a stream of Decision, one a line
@@ -40,6 +41,7 @@ var parameters = map[Topic][]string{
 	AboutTimeline:    {"clusterQueue", "cohort"},
 	AboutPreemptions: {"clusterQueue", "cohort", "match", "offset", "limit", "at"},
 	AboutSearch:      {"match", "offset", "limit", "at"},
+	AboutReport:      {"by", "since", "until", "timeZone", "namespace", "clusterQueue", "resource", "format"},
 	AboutDomains:     {"clusterQueue", "at"},
 	AboutNamespaces:  {},
 	AboutDecisions:   {"namespace", "kind", "name", "clusterQueue", "localQueue", "since", "until", "follow"},
@@ -75,6 +77,8 @@ type Request struct {
 	Since  Moment `json:"since,omitzero"`
 	Until  Moment `json:"until,omitzero"`
 	Follow bool   `json:"follow,omitzero"`
+
+	Report ReportOptions `json:"report,omitzero"`
 }
 
 // Moment is a point in the log, by time or by sequence. The zero Moment is the
@@ -112,6 +116,13 @@ type field interface {
 }
 
 func (r *Request) fields() map[string]field {
+	if o := &r.Report; r.Topic == AboutReport { // its times are read once its zone is known
+		return map[string]field{
+			"by": (*text)(&o.By), "since": (*text)(&o.Since), "until": (*text)(&o.Until), "timeZone": (*text)(&o.TimeZone),
+			"namespace": (*text)(&r.Namespace), "clusterQueue": (*text)(&r.ClusterQueue), "resource": (*text)(&o.Resource),
+			"format": (*text)(&o.Format),
+		}
+	}
 	return map[string]field{
 		"namespace": (*text)(&r.Namespace), "kind": (*text)(&r.Kind), "name": (*text)(&r.Name), "cohort": (*text)(&r.Cohort),
 		"clusterQueue": (*text)(&r.ClusterQueue), "localQueue": (*text)(&r.LocalQueue), "pending": (*flag)(&r.Pending),

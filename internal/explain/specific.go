@@ -55,6 +55,9 @@ var causeReasons = map[events.Cause]string{
 
 	events.WaitPreemptionGate: Gated,
 
+	events.WaitUserAtCap:   api.ReasonWaitingForQuota,
+	events.WaitOverUserCap: api.ReasonExceedsMaxQuota,
+
 	events.WaitPodsReady:  api.ReasonWaitingForPodsReady,
 	events.WaitVictims:    api.ReasonWaitingForPreemptedWorkloads,
 	events.WaitBehindHead: api.ReasonPendingEvaluation,

@@ -17,6 +17,8 @@ type SchedulingKey struct {
 	// Alone gives a Workload a bucket of its own, if it has a quota claim or a booking, is in a
 	// preemption loop, has an invalid field, lacks its object or is a replacement.
 	Alone events.WorkloadID
+	// User is set only in a queue that CapsUsers.
+	User string
 }
 
 // BucketKey names a Bucket.
@@ -27,11 +29,12 @@ type BucketKey struct {
 
 // Bucket is the requests of one LocalQueue that have the same SchedulingKey. They
 // ask for the same quota and nodes, and share one reason to wait. They may differ
-// in all else, such as priority, time limit and user.
+// in all else, such as priority, time limit and, without a cap, user.
 type Bucket struct {
 	Key   BucketKey
 	Queue *LocalQueue
 	Wait  *events.Reason // nil until one is recorded
+	User  *UserUsage     // nil unless its queue CapsUsers
 	// members are by priority and age, which without backfill is the queue's order.
 	members heap.Heap[*Request]
 	// lanes is nil until the members have to be told apart: with backfill, or for FirstWithin.
@@ -102,6 +105,9 @@ func (w *Workload) SchedulingKey() SchedulingKey {
 	if w.QuotaClaim() != nil || w.Booking() != nil || w.InPreemptionLoop() || w.Spec.InvalidField != "" || w.LacksObject() || elastic {
 		key.Alone = w.ID
 	}
+	if w.Queue != nil && w.Queue.ClusterQueue.CapsUsers() {
+		key.User = w.User()
+	}
 	return key
 }
 
@@ -127,9 +133,11 @@ func (s *State) enqueue(w *Workload, queued bool) {
 	case joins:
 		r.Bucket = s.bucket(w.Queue, w.SchedulingKey())
 		r.Bucket.members.Push(r)
+		w.Queue.ClusterQueue.queued++
 	case moved:
 		r.Bucket.members.Fix(int(r.slot))
 	}
+	s.setUser(r.Bucket, r.pendingFor)
 	s.followBackfill(r.Bucket)
 	s.placeInLane(r)
 	if joins {
@@ -159,9 +167,11 @@ func (s *State) dequeue(r *Request) {
 	s.noteLength(bucket)
 	s.leaveLane(r)
 	bucket.members.Remove(int(r.slot))
+	bucket.Queue.ClusterQueue.queued--
 	r.Bucket = nil
 	if bucket.members.Len() == 0 {
 		s.setWait(bucket, nil)
+		s.setUser(bucket, nil)
 		delete(bucket.Queue.Buckets, bucket.Key.Scheduling)
 		delete(bucket.Queue.ClusterQueue.Buckets, bucket)
 	}

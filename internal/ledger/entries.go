@@ -66,7 +66,7 @@ func copyOrder(a, b RemoteWorkloadKey) int {
 func bucketOrder(a, b BucketKey) int {
 	return cmp.Or(cmp.Compare(a.Queue.Namespace, b.Queue.Namespace), cmp.Compare(a.Queue.Name, b.Queue.Name),
 		slices.Compare(a.Scheduling.Hash[:], b.Scheduling.Hash[:]), cmp.Compare(a.Scheduling.Reclaimed, b.Scheduling.Reclaimed),
-		cmp.Compare(a.Scheduling.Alone, b.Scheduling.Alone))
+		cmp.Compare(a.Scheduling.Alone, b.Scheduling.Alone), cmp.Compare(a.Scheduling.User, b.Scheduling.User))
 }
 
 func (s *State) everything() *Changes {

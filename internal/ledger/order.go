@@ -61,12 +61,7 @@ func (r *Request) Due() bool { return r.place != nil && r.place.stage == stageDu
 func (r *Request) Aged() bool { return r.place != nil && r.place.stage == stageAged }
 
 // Queued counts the requests in the queue's buckets.
-func (cq *ClusterQueue) Queued() (n int) {
-	for b := range cq.Buckets {
-		n += len(b.Members())
-	}
-	return n
-}
+func (cq *ClusterQueue) Queued() int { return cq.queued }
 
 // Short reports whether so few wait that Aged requests go first. In a long queue that would
 // delay much short work, and on real traces the longest wait would hardly fall.

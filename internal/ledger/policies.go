@@ -148,6 +148,7 @@ func (s *State) policiesApplied(cq *ClusterQueue) {
 	for lq := range cq.locals {
 		s.reindexMembers(lq)
 	}
+	s.recountUsers(cq)
 }
 
 func (s *State) reindexMembers(lq *LocalQueue) {

@@ -77,8 +77,11 @@ type ClusterQueue struct {
 	Policies Policies
 	quota.Tally
 
-	locals set[*LocalQueue]
-	room   []*Workload // the free part of Running's array, just before it
+	locals   set[*LocalQueue]
+	users    map[UserKey]*UserUsage
+	queued   int
+	arrivals *arrivalCounts
+	room     []*Workload // the free part of Running's array, just before it
 }
 
 // Active reports whether the queue may admit.
@@ -317,6 +320,8 @@ func (s *State) localQueueChanged(o *Object, old *events.Object) {
 		for _, bucket := range lq.Buckets {
 			delete(from.Buckets, bucket)
 			to.Buckets.add(bucket)
+			from.queued -= len(bucket.Members())
+			to.queued += len(bucket.Members())
 		}
 		for _, w := range slices.Clone(from.Booked) {
 			s.reindex(w)
@@ -325,7 +330,7 @@ func (s *State) localQueueChanged(o *Object, old *events.Object) {
 		if len(from.Spec.Checks)+len(to.Spec.Checks) > 0 {
 			s.markMembers(lq)
 		}
-		if from.Policies != to.Policies || to.Backfills() { // each queue has histories of its own
+		if from.Policies != to.Policies || to.Backfills() || to.Policies.PerUser.Spec != nil { // histories and users are by queue
 			s.reindexMembers(lq)
 		}
 		s.pruneClusterQueue(from)

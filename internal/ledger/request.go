@@ -18,6 +18,8 @@ type Request struct {
 	queuedPriority int64
 	slot           int32  // in the bucket's heap
 	place          *place // nil unless the bucket has lanes
+
+	pendingFor *UserUsage // nil unless the Workload is pending under a perUser section
 }
 
 // Pods returns for how many pods of a pod set the request is.

@@ -19,6 +19,7 @@ type quotaCharge struct {
 type chargeKey struct {
 	cq    *ClusterQueue // nil if it counts for nothing
 	lq    *LocalQueue
+	user  *UserUsage
 	order victimRank
 
 	admitted, ready bool
@@ -109,6 +110,7 @@ func (s *State) charge(w *Workload) {
 			shrinkable: s.shrinkable(w),
 			noticed:    w.UnderNotice() || w.AwaitsShrink(),
 		}
+		admission.user = admission.cq.userOf(w)
 		uses = w.uses(w.Admission(), buffer[:0])
 	} else {
 		w.Status.ClaimedBy, w.Status.ClaimRule = 0, ""
@@ -117,6 +119,7 @@ func (s *State) charge(w *Workload) {
 				cq:    s.clusterQueue(w.QuotaClaim().Admission.ClusterQueue),
 				order: victimRank{w.EffectivePriority(), w.queuedSecond, w.ID},
 			}
+			claim.user = claim.cq.userOf(w)
 			uses = w.uses(&w.QuotaClaim().Admission, buffer[:0])
 		}
 	}
@@ -181,6 +184,7 @@ func (s *State) count(w *Workload, sign int) {
 		return
 	}
 	cq.book(w, sign)
+	c.user.hold(c.uses, sign)
 	s.UsageVersion++
 	s.markQueue(cq)
 	s.markReservationsIn(cq.Root)

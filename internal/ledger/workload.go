@@ -168,6 +168,7 @@ func (s *State) reindex(w *Workload) {
 		w.Queue.Pending++
 		s.markCounts(w.Queue)
 	}
+	w.countPendingUser()
 	queued := w.pending && s.NotQueued(w) == NoBarrier
 	if !queued {
 		s.endQuotaClaim(w)

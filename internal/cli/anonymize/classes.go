@@ -102,7 +102,8 @@ var classOfField = fields(map[string]class{
 	events.Workload.Replaces events.Open.Name events.Notice.Reservation events.Evict.Reservation events.Protection.Policy`: name,
 
 	`events.QueuePolicy.ClusterQueues events.QueuePolicy.Cohorts events.Reservation.ClusterQueue events.Reservation.Cohort
-	events.Reservation.Flavor events.Spec.User ledger.Submitter.ClusterQueue ledger.Submitter.User ledger.Submitter.Namespace`: name,
+	events.Reservation.Flavor events.Spec.User ledger.Submitter.ClusterQueue ledger.Submitter.User ledger.Submitter.Namespace
+	ledger.SchedulingKey.User`: name,
 
 	`events.Charge.Resource events.Provisioning.Resources events.Quantity.Resource events.Quota.Resource events.ResourceGroup.Resources
 	events.ResourceWeight.Resource events.Transformation.Input events.Transformation.MultiplyBy`: resource,

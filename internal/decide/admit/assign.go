@@ -35,6 +35,9 @@ type assigner struct {
 	// keptFromPreempting are the flavors in which it has victims, and would delay a keep.
 	keptFromPreempting []events.FlavorRejection
 
+	// diagnosing means that what its user holds is left out.
+	diagnosing bool
+
 	partial int   // the pod set that may get fewer pods, or -1
 	count   int32 // how many it is to get
 	// counts, unless nil, are the pods of a replacement that takes only a part of its growth.
@@ -71,7 +74,6 @@ func (p *pass) assigner(r *ledger.Request) *assigner {
 		order:            flavorOrderOf(&p.s.Config, cq.Spec),
 		afterPreemptions: &p.afterPreemptions,
 		kept:             p.taker(w, allJuniors),
-		partial:          -1,
 	}
 	if cq.Places() {
 		a.nodeView = topology.Available(p.s, w)
@@ -81,14 +83,19 @@ func (p *pass) assigner(r *ledger.Request) *assigner {
 		a.eligible = a.suitsElasticJob
 		a.uncacheable = a.uncacheable || w.Replaced() != nil || w.Beside() != nil
 	}
-	for i := range w.Spec.PodSets {
-		if podSet := &w.Spec.PodSets[i]; podSet.MinCount != 0 && podSet.Fewest() < r.Pods(i) {
-			a.partial = i
-			a.count = r.Pods(i)
-			break
+	a.findPartial()
+	return a
+}
+
+// findPartial finds the pod set that may get fewer pods, and begins with all of them.
+func (a *assigner) findPartial() {
+	a.partial = -1
+	for i := range a.w.Spec.PodSets {
+		if podSet := &a.w.Spec.PodSets[i]; podSet.MinCount != 0 && podSet.Fewest() < a.request.Pods(i) {
+			a.partial, a.count = i, a.request.Pods(i)
+			return
 		}
 	}
-	return a
 }
 
 // assign chooses all flavors, or says why it cannot.
@@ -102,6 +109,10 @@ func (a *assigner) assign(by fitter) *events.Reason {
 	a.placing = placing{}
 	a.lookaheads = 0
 	reason := a.charge(demand)
+	if reason == nil {
+		reason = a.overCap(a.diagnosing)
+		a.uncacheable = a.uncacheable || reason != nil
+	}
 	if reason == nil {
 		reason = a.s.TooFewDevices(a.w, func(podSet int) int32 { return a.podSets[podSet].Count })
 	}

@@ -21,6 +21,7 @@ func diagnosingAssigner(s *ledger.State, w *ledger.Workload) *assigner {
 		return nil
 	}
 	a := (&pass{s: s, afterPreemptions: quota.View{Basis: quota.AfterPreemptions}}).assigner(&ledger.Request{Workload: w})
+	a.diagnosing = true
 	if a.partial >= 0 {
 		a.count = w.Spec.PodSets[a.partial].Fewest()
 	}

@@ -13,12 +13,14 @@ import (
 type FitCache struct {
 	failures map[*ledger.Bucket]*failure
 	bare     map[*ledger.Bucket]*bareWatches
+	atCap    map[*ledger.UserUsage]capVersion
 }
 
 // Forget must be called when a bucket's recorded reason changes, and when the bucket is gone.
 func (c *FitCache) Forget(bucket *ledger.Bucket) {
 	delete(c.failures, bucket)
 	delete(c.bare, bucket)
+	delete(c.atCap, bucket.User)
 }
 
 // set notes what a bucket's recorded reason rests on, or with nil that this is not known.
@@ -78,6 +80,9 @@ func (a *assigner) failure() *failure {
 func (p *pass) stillFails(bucket *ledger.Bucket) bool {
 	f, w := p.cache.failures[bucket], bucket.Head().Workload
 	if f == nil || f.specVersion != p.s.SpecVersion || len(p.held.list) > 0 || w.QuotaClaim() != nil {
+		return false
+	}
+	if bucket.User != nil && OverCap(p.s, w) != nil {
 		return false
 	}
 	if f.passed && w.Booking() != nil && len(w.Spec.PodSets) > 1 {

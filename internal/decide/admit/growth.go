@@ -10,11 +10,11 @@ import (
 )
 
 // FitsGrowth reports whether a Workload's queues are open, and have the quota free that a Grow adds.
-// It may borrow, but takes nothing that a preemptor has claimed, and delays no keep. It does not wait
-// behind other Workloads, since the other answer would cost the job all its pods.
+// It may borrow, but takes nothing that a preemptor has claimed, delays no keep, and passes no cap on its user.
+// It does not wait behind other Workloads, since the other answer would cost the job all its pods.
 func FitsGrowth(s *ledger.State, w *ledger.Workload, d *events.Grow) bool {
 	cq, _ := w.Usage()
-	if cq == nil || !cq.Active() || w.Queue.ClusterQueue != cq || w.Queue.Stop() != "" {
+	if cq == nil || !cq.Active() || w.Queue.ClusterQueue != cq || w.Queue.Stop() != "" || growsOverCap(w, cq, w.ExtraUses(d)) {
 		return false
 	}
 	current, afterPreemptions := quota.View{Basis: quota.Current}, quota.View{Basis: quota.AfterPreemptions}

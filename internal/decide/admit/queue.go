@@ -39,10 +39,12 @@ type candidate struct {
 }
 
 func (p *pass) addQueue(cq *ledger.ClusterQueue) *queueState {
-	q := &queueState{cq: cq, short: cq.Backfills() && cq.Short()}
-	heads := make([]candidate, 0, len(cq.Buckets))
-	for bucket := range cq.Buckets {
-		q.queued += len(bucket.Members())
+	q := &queueState{cq: cq, queued: cq.Queued(), short: cq.Backfills() && cq.Short()}
+	var heads []candidate
+	if !cq.CapsUsers() {
+		heads = make([]candidate, 0, len(cq.Buckets))
+	}
+	for bucket := range p.bucketsToTry(cq) {
 		heads = append(heads, candidate{Request: q.headOf(bucket), bucket: bucket})
 		// Its claim may be in another queue, if it has been moved.
 		if w := bucket.Head().Workload; w.QuotaClaim() != nil && w.QuotaClaim().Admission.ClusterQueue != cq.Name {
@@ -80,7 +82,7 @@ func (p *pass) candidateLeft(q *queueState) { p.takeNext(q, q.candidates.Top().w
 //
 // This is the one place that concludes "this does not fit, so those behind it do not". That is sound while a fit
 // depends only on the time limit and on what the members share: their LocalQueue, their SchedulingKey, and a
-// priority no higher than the candidate's. A rule that looks at the user must try other members from here.
+// priority no higher than the candidate's. Where the user has a say, that is in the key.
 func (p *pass) passOver(q *queueState, shorter events.Duration) {
 	top := q.candidates.Top()
 	if shorter > 0 && top.Workload.RunLimit() != 0 {
@@ -193,6 +195,9 @@ func inadmissible(s *ledger.State, w *ledger.Workload) *events.Reason {
 		return &events.Reason{Cause: events.WaitObject, ClusterQueue: cq.Name}
 	case w.Replaced() != nil:
 		return cannotGrow(s, w)
+	}
+	if reason := OverCap(s, w); reason != nil {
+		return reason
 	}
 	return s.TooFewDevices(w, w.FewestPods)
 }

@@ -34,9 +34,10 @@ func cannotGrow(s *ledger.State, w *ledger.Workload) *events.Reason {
 	return reason
 }
 
-// blocksQueue reports whether others wait behind a StrictFIFO queue's head. A growth that could never be met holds up only itself.
+// blocksQueue reports whether others wait behind a StrictFIFO queue's head. A growth that could
+// never be met, or is over its user's cap, holds up only itself.
 func blocksQueue(s *ledger.State, w *ledger.Workload) bool {
-	return w.Replaced() == nil || NeverFits(s, w) == nil
+	return w.Replaced() == nil || (NeverFits(s, w) == nil && OverCap(s, w) == nil)
 }
 
 // suitsElasticJob is the eligibility of flavors for a slice.

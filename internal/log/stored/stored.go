@@ -63,7 +63,9 @@ func KeyOf(k ledger.EntryKey) Key {
 	key := Key{Object: k.Object, Workload: k.Workload, Head: k.Head, Copy: CopyKeyV1(k.Copy)}
 	key.History = SubmitterV2(k.History)
 	if k.Bucket != nil {
-		key.Line = &LineKeyV1{Queue: QueueKeyV1(k.Bucket.Queue), Shape: ShapeV1(k.Bucket.Scheduling)}
+		of := k.Bucket.Scheduling
+		key.Line = &LineKeyV1{Queue: QueueKeyV1(k.Bucket.Queue), Shape: ShapeV1{Hash: of.Hash, Reclaimed: of.Reclaimed, Alone: of.Alone}}
+		key.LineUser = of.User
 	}
 	return key
 }
@@ -73,7 +75,9 @@ func (k *Key) Load() ledger.EntryKey {
 	key := ledger.EntryKey{Object: k.Object, Workload: k.Workload, Head: k.Head, Copy: ledger.RemoteWorkloadKey(k.Copy)}
 	key.History = ledger.Submitter(k.History)
 	if k.Line != nil {
-		key.Bucket = &ledger.BucketKey{Queue: ledger.QueueKey(k.Line.Queue), Scheduling: ledger.SchedulingKey(k.Line.Shape)}
+		shape := k.Line.Shape
+		of := ledger.SchedulingKey{Hash: shape.Hash, Reclaimed: shape.Reclaimed, Alone: shape.Alone, User: k.LineUser}
+		key.Bucket = &ledger.BucketKey{Queue: ledger.QueueKey(k.Line.Queue), Scheduling: of}
 	}
 	return key
 }

@@ -7,7 +7,8 @@ import (
 
 // KeyV2 is what format 2 adds to a Key.
 type KeyV2 struct {
-	History SubmitterV2 `cbor:"210,keyasint,omitzero"`
+	History  SubmitterV2 `cbor:"210,keyasint,omitzero"`
+	LineUser string      `cbor:"277,keyasint,omitzero"`
 }
 
 // EntryV2 is what format 2 adds to an Entry.

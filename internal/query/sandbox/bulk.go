@@ -15,7 +15,7 @@ const singledOut, fewestSingledOut = 256, 16
 
 // running returns a queue's running Workloads. Of very many, it returns only the
 // first victims and the first to end, and one more that holds the quota of all
-// others and is never evicted.
+// others and is never evicted. Under a cap, each user has such a one.
 func (sc *Scene) running(cq *ledger.ClusterQueue) (kept []*ledger.Workload) {
 	n := max(singledOut/len(cq.Root.Queues), fewestSingledOut)
 	if len(cq.Running) <= 2*n {
@@ -48,10 +48,19 @@ func (sc *Scene) running(cq *ledger.ClusterQueue) (kept []*ledger.Workload) {
 			rest = append(rest, w)
 		}
 	}
-	if rest == nil {
-		return kept
+	if !cq.CapsUsers() && rest != nil {
+		return append(kept, bulk(cq, rest))
 	}
-	return append(kept, bulk(cq, rest))
+	byUser := map[ledger.UserKey][]*ledger.Workload{}
+	for _, w := range rest {
+		byUser[w.UserKey()] = append(byUser[w.UserKey()], w)
+	}
+	for _, w := range rest {
+		if theirs := byUser[w.UserKey()]; theirs[0] == w {
+			kept = append(kept, bulk(cq, theirs))
+		}
+	}
+	return kept
 }
 
 func bulk(cq *ledger.ClusterQueue, all []*ledger.Workload) *ledger.Workload {
@@ -68,7 +77,7 @@ func bulk(cq *ledger.ClusterQueue, all []*ledger.Workload) *ledger.Workload {
 	one := all[0]
 	return &ledger.Workload{
 		ID: one.ID, Namespace: one.Namespace, Name: one.Name, Queue: one.Queue, Priority: math.MaxInt32,
-		Spec: &events.Spec{Queue: one.Spec.Queue, PodSets: []events.PodSet{{Count: 1}}},
+		Spec: &events.Spec{Queue: one.Spec.Queue, User: one.User(), PodSets: []events.PodSet{{Count: 1}}},
 		Status: &ledger.WorkloadStatus{
 			Admitted: events.Condition{True: true},
 			Attempt: ledger.Attempt{

@@ -65,6 +65,7 @@ printed address. It runs until it is interrupted.`,
 	from.register(cmd)
 	cmd.Flags().StringVar(&address, "http-addr", "127.0.0.1:0", "loopback `ADDRESS` to listen on; port 0 is any free one")
 	cmd.Flags().BoolVar(&noBrowser, "no-browser", false, "only print the address")
+	cmd.AddCommand(uiServeCommand())
 	return cmd
 }
 

@@ -14,8 +14,8 @@ import (
 // rereadAfter is how long a renewed certificate may go unnoticed.
 const rereadAfter = time.Second
 
-// certificate serves the pair in dir, as it is renewed, or else a self-signed one.
-func certificate(dir string, logger *slog.Logger) (func(*tls.ClientHelloInfo) (*tls.Certificate, error), error) {
+// Certificate serves the pair in dir, as it is renewed, or else a self-signed one.
+func Certificate(dir string, logger *slog.Logger) (func(*tls.ClientHelloInfo) (*tls.Certificate, error), error) {
 	current, err := loadPair(dir)
 	if err != nil {
 		return nil, err
@@ -49,11 +49,7 @@ func loadPair(dir string) (*tls.Certificate, error) {
 	}
 	pair, err := tls.LoadX509KeyPair(filepath.Join(dir, "tls.crt"), filepath.Join(dir, "tls.key"))
 	if err != nil {
-		return nil, fmt.Errorf(
-			"cannot load the certificate for metrics: %w; put tls.crt and tls.key in %s, or drop --metrics-cert-dir",
-			err,
-			dir,
-		)
+		return nil, fmt.Errorf("cannot load the certificate: %w; put tls.crt and tls.key in %s", err, dir)
 	}
 	return &pair, nil
 }

@@ -154,9 +154,9 @@ func (e *Endpoints) tlsConfig(get func(*tls.ClientHelloInfo) (*tls.Certificate, 
 }
 
 func (e *Endpoints) listenTLS(ctx context.Context, logger *slog.Logger) (net.Listener, error) {
-	get, err := certificate(e.CertDir, logger)
+	get, err := Certificate(e.CertDir, logger)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w, or drop --metrics-cert-dir", err)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", e.MetricsAddr)
 	if err != nil {

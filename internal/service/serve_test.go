@@ -100,7 +100,7 @@ func TestRenewedCertificateIsServed(t *testing.T) {
 	newChain, newKey, err := cert.GenerateSelfSignedCertKey("new", nil, nil)
 	must(t, err)
 	write(oldChain, oldKey)
-	get, err := certificate(dir, quiet)
+	get, err := Certificate(dir, quiet)
 	must(t, err)
 	expect := func(host string) {
 		t.Helper()

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -23,6 +24,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/docket-queue/docket/internal/cli/dashboard/login/logintest"
 	"github.com/docket-queue/docket/internal/kube/localcluster"
 	"github.com/docket-queue/docket/test/e2e/story"
 )
@@ -30,9 +32,10 @@ import (
 // A cluster is a control plane whose kubelet, DNS and Service proxy the test plays.
 type cluster struct {
 	*machine
-	plane *localcluster.ControlPlane
-	helm  string
-	dir   string
+	plane  *localcluster.ControlPlane
+	helm   string
+	issuer *logintest.Issuer
+	dir    string
 	// home is the release's namespace.
 	home string
 
@@ -57,6 +60,7 @@ rules: [{level: Metadata, userGroups: ["system:serviceaccounts"]}]
 func newCluster(t *testing.T) *cluster {
 	c := &cluster{helm: tool(t, "helm", "kubernetes-helm"), dir: must(os.MkdirTemp(bin, "cluster-"))}
 	c.machine = newMachine(&story.Story{T: t}, c.lookUp)
+	c.issuer = logintest.NewIssuer(t, time.Now)
 	socket := filepath.Join(c.dir, "proxy")
 	proxy, listener := &http.Server{Handler: http.HandlerFunc(c.proxy)}, must(net.Listen("unix", socket))
 	plane, err := localcluster.Start(t.Context(), localcluster.Options{APIServerFlags: map[string]string{
@@ -64,6 +68,12 @@ func newCluster(t *testing.T) *cluster {
 		"enable-admission-plugins":    "OwnerReferencesPermissionEnforcement",
 		"audit-policy-file":           write(c.dir+"/audit.yaml", auditPolicy),
 		"audit-log-path":              c.dir + "/audit.log",
+		"oidc-issuer-url":             c.issuer.URL,
+		"oidc-client-id":              logintest.ClientID,
+		"oidc-ca-file":                c.issuer.CAFile,
+		"oidc-signing-algs":           "ES256",
+		"oidc-username-prefix":        "sso:",
+		"oidc-required-claim":         "trusted=yes",
 	}})
 	c.Must(err)
 	c.plane, c.Client = plane, clientFor(plane.Config)

@@ -80,20 +80,25 @@ func (c *cluster) startPods() {
 	c.setPods(slices.Concat(servers, services))
 	c.publishEndpoints()
 	// A kubelet would restart a service that came before NATS.
-	for _, group := range [][]*pod{servers, services} {
-		for _, p := range group {
-			trial := p.DeepCopy()
-			trial.Name += "-trial"
-			c.Must(c.Client.Create(c.Context(), trial, client.DryRunAll)) // the namespace enforces the restricted standard
-			c.start(c.containerOf(p), "")
-		}
-		for _, p := range group {
-			spec := p.Spec.Containers[0]
-			c.Must(story.Want(spec.ReadinessProbe != nil && spec.LivenessProbe != nil, "%s lacks a probe", p.Name))
-			c.await(p.process, func() error {
-				return cmp.Or(c.passes(p, spec.StartupProbe), c.passes(p, spec.ReadinessProbe), c.passes(p, spec.LivenessProbe))
-			})
-		}
+	c.launch(servers)
+	c.launch(services)
+}
+
+// launch runs pods, and waits until each passes its probes.
+func (c *cluster) launch(pods []*pod) {
+	c.Helper()
+	for _, p := range pods {
+		trial := p.DeepCopy()
+		trial.Name += "-trial"
+		c.Must(c.Client.Create(c.Context(), trial, client.DryRunAll)) // the namespace enforces the restricted standard
+		c.start(c.containerOf(p), "")
+	}
+	for _, p := range pods {
+		spec := p.Spec.Containers[0]
+		c.Must(story.Want(spec.ReadinessProbe != nil && spec.LivenessProbe != nil, "%s lacks a probe", p.Name))
+		c.await(p.process, func() error {
+			return cmp.Or(c.passes(p, spec.StartupProbe), c.passes(p, spec.ReadinessProbe), c.passes(p, spec.LivenessProbe))
+		})
 	}
 }
 

@@ -115,6 +115,57 @@ nats:
     requests: {cpu: 200m, memory: 256Mi}
     limits: {memory: 2Gi}
 
+# The dashboard, for viewers who sign in. Each sees what their own rights allow. It takes the same values for
+# placement, podAnnotations and podLabels as the services.
+dashboard:
+  enabled: false
+  # The address that browsers open, such as https://docket.example.com. It needs a host name to itself.
+  url: ""
+  # Viewers may sign in with a Kubernetes token.
+  tokenLogin: true
+  # Viewers may sign in at this issuer. Register the redirect URI URL/auth/callback there.
+  oidc:
+    issuer: ""
+    clientID: ""
+    # A Secret with the key clientSecret. Default: a public client.
+    existingSecret: ""
+    # The issuer's CA, if that is no public one: --set-file dashboard.oidc.ca=ca.crt
+    ca: ""
+    scopes: [openid, email, profile]
+    # Only for an API server that does not trust the issuer. The dashboard may then act as these groups and users of
+    # the issuer's, each with the prefix before it, and as nobody else. Only they can sign in.
+    impersonate:
+      groups: []
+      users: []
+      prefix: "oidc:"
+      groupsClaim: groups
+      userClaim: email
+  session:
+    lifetime: 12h
+    # A Secret with at least 32 random bytes under the key "key". Default: the dashboard makes a key.
+    existingSecret: ""
+  ingress:
+    enabled: false
+    className: ""
+    annotations: {}
+    # A Secret with tls.crt and tls.key for the host of url. Default: the controller's own certificate.
+    tlsSecret: ""
+  service:
+    type: ClusterIP
+    annotations: {}
+  # A Secret with tls.crt and tls.key, with which the pods serve HTTPS themselves.
+  tlsSecret: ""
+  # Opens only the dashboard's port, to the NetworkPolicy peers in allowFrom, or else to all.
+  networkPolicy: true
+  allowFrom: []
+  # Such as HTTPS_PROXY and NO_PROXY, to reach the issuer.
+  env: []
+  replicas: 2
+  podDisruptionBudget: true
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+    limits: {memory: 512Mi}
+
 # cert-manager makes the webhooks' certificate. Needs internalCertManagement.enable: false in the Configuration.
 enableCertManager: false
 certManager:

@@ -1,8 +1,9 @@
 // Package dashboard serves the dashboard: a page that asks the questions of package query.
 //
-// It lends whatever its Answerer may see to whoever reaches it. So it listens on
+// Handler lends whatever its Answerer may see to whoever reaches it. So it listens on
 // loopback only, and everything lies below a random path. A cookie would not do:
 // browsers send those to every port of a host, also to another user's server.
+// Package login serves the same page to viewers who sign in.
 package dashboard
 
 import (
@@ -42,10 +43,17 @@ type Source struct {
 	Name string `json:"name"`
 	// Live means that the present moves on, so the page asks again.
 	Live bool `json:"live"`
+	// Hosted means that the viewer has signed in, and has not started the dashboard.
+	Hosted bool `json:"hosted,omitzero"`
 }
 
 // Handler serves the page and its answers below /token/.
 func Handler(a query.Answerer, source Source, token string) http.Handler {
+	return guard(token, Page(a, source))
+}
+
+// Page serves the page and its answers to anyone. Its caller must check who asks, and call SetHeaders.
+func Page(a query.Answerer, source Source) http.Handler {
 	page, _ := fs.Sub(embedded, "page") // it fails only for a malformed name
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(page))
@@ -64,19 +72,23 @@ func Handler(a query.Answerer, source Source, token string) http.Handler {
 		w.Header().Set("Content-Type", "text/javascript")
 		_, _ = fmt.Fprintf(w, "export const actionLabels = %s;\n", labels) // the browser may be gone
 	})
-	return guard(token, mux)
+	return mux
+}
+
+// SetHeaders keeps other sites and caches from a response.
+func SetHeaders(header http.Header) {
+	header.Set("Content-Security-Policy", policy)
+	header.Set("Cross-Origin-Opener-Policy", "same-origin")
+	header.Set("Cross-Origin-Resource-Policy", "same-origin")
+	header.Set("Referrer-Policy", "no-referrer")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Cache-Control", "no-store")
 }
 
 func guard(token string, next http.Handler) http.Handler {
 	next = http.StripPrefix("/"+token, next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		header := w.Header()
-		header.Set("Content-Security-Policy", policy)
-		header.Set("Cross-Origin-Opener-Policy", "same-origin")
-		header.Set("Cross-Origin-Resource-Policy", "same-origin")
-		header.Set("Referrer-Policy", "no-referrer")
-		header.Set("X-Content-Type-Options", "nosniff")
-		header.Set("Cache-Control", "no-store")
+		SetHeaders(w.Header())
 		given, _, slash := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 		switch {
 		case !httpapi.NamesLoopback(r) || subtle.ConstantTimeCompare([]byte(given), []byte(token)) != 1:

@@ -1,6 +1,6 @@
-{{- range $component := list "ingest" "scheduler" "actuator" "nats" }}
+{{- range $component := compact (list "ingest" "scheduler" "actuator" "nats" (and (.Values.dashboard).enabled "dashboard")) }}
 {{- $own := get $.Values $component }}
-{{- if and $own.podDisruptionBudget (gt (int $own.replicas) 1) (not $own.url) }}
+{{- if and $own.podDisruptionBudget (gt (int $own.replicas) 1) (not (and (eq $component "nats") $own.url)) }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -16,7 +16,7 @@
   {{- fail "controllerManager is a value of Kueue's chart; set image, ingest, scheduler and actuator instead, and featureGates in the Configuration" }}
 {{- end }}
 {{- if or $v.enableAlphaAPIs $v.enableKueueViz $v.enableVisibilityAPF }}
-  {{- fail "Docket does not honour enableAlphaAPIs, enableKueueViz or enableVisibilityAPF; remove them" }}
+  {{- fail "Docket does not honour enableAlphaAPIs, enableKueueViz or enableVisibilityAPF; remove them, and for a dashboard set dashboard.enabled" }}
 {{- end }}
 {{- if and $v.enableCertManager $s.ownCertificate }}
   {{- fail "enableCertManager needs internalCertManagement.enable: false in the Configuration" }}

@@ -1,10 +1,12 @@
 // Asks the questions of package query.
 
+import { signedFetch } from './session.js';
+
 // A refusal is an Error with the HTTP status as its code.
 export async function get(path) {
   let response;
   try {
-    response = await fetch(path);
+    response = await signedFetch(path);
   } catch {
     throw new Error('Cannot reach “docket ui”. If it has ended, start it again and open the address that it prints.');
   }

@@ -10,6 +10,7 @@ import { Loader } from './loader.js';
 import { pageOf, showTabs } from './pages.js';
 import { scope } from './scope.js';
 import { gatherMatches, matches } from './search.js';
+import { showViewer } from './session.js';
 import { showSlider } from './slider.js';
 import { showTree } from './tree.js';
 import { go, noJob, view, watchView } from './view.js';
@@ -113,6 +114,7 @@ document.addEventListener('keydown', (event) => {
 });
 $('#failure button').addEventListener('click', () => load({ afresh: true }));
 show($('#source'), source.name);
+if (source.hosted) showViewer();
 show($('#present'), source.live ? 'Now' : 'End');
 watchView(load);
 load({ afresh: true });

@@ -80,6 +80,7 @@ func Run(s *ledger.State, roots []*quota.Node, c Cycle, cache *FitCache) Result 
 	for _, root := range roots {
 		if !p.acted {
 			p.preemptForReservations(root)
+			p.wakeAtNextEnd(root)
 		}
 	}
 	if !p.acted {
@@ -124,7 +125,7 @@ type pass struct {
 	held      heldQuota
 	waits     []wait
 
-	// noticed were under notice when the pass began. inReservations are those whom a Reservation counts on.
+	// noticed have been under notice since the pass began. inReservations are those whom a Reservation counts on.
 	noticed        []*ledger.Workload
 	inReservations map[*ledger.Workload]bool
 

@@ -32,8 +32,8 @@ type assigner struct {
 	kept             taker
 	// keptBy is the keep for which the last need was refused, or nil.
 	keptBy *keep
-	// keptFromPreempting are the flavors in which it has victims, and would delay a keep.
-	keptFromPreempting []events.FlavorRejection
+	// keptFromPreempting is for blameKeeps.
+	keptFromPreempting []keptRejection
 
 	// diagnosing means that what its user holds is left out.
 	diagnosing bool

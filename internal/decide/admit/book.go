@@ -33,9 +33,7 @@ func AwaitsBooking(s *ledger.State, w *ledger.Workload) bool {
 	if w.Bucket == nil || w.Bucket.Wait == nil || !wantsBooking(w, w.Bucket.Wait) {
 		return false
 	}
-	p := &pass{s: s}
-	p.loadKeeps(w.Queue.ClusterQueue.Root)
-	return !p.withinBookingBounds(w, w.Bucket.Wait)
+	return !passWithKeeps(s, w.Queue.ClusterQueue.Root).withinBookingBounds(w, w.Bucket.Wait)
 }
 
 // withinBookingBounds reports whether there may be a further booking, for a Workload that waits for a reason.

@@ -72,8 +72,8 @@ func (t *taker) firstFit(need preempt.Need, start, last events.Time) events.Time
 			start = nextFit(need.Account, start, all, fitsAt)
 			continue
 		}
-		if stop := t.awaitedNotice(start, need, keeps); stop != 0 {
-			start = min(stop, nextFit(need.Account, start, all, func(events.Time) bool { return true }))
+		if view, end := t.viewIfSpared(start, need.Account.FlavorResource, keeps); view != nil && !view.Fits(need.Account, need.Amount) {
+			start = min(end, nextFit(need.Account, start, all, func(events.Time) bool { return true }))
 			continue
 		}
 		k := t.firstHarmedAfter(start, need, keeps)

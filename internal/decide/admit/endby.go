@@ -30,8 +30,15 @@ func (a *assigner) afterVictims(victims []preempt.Victim) *taker {
 	return t
 }
 
+// keptRejection is a flavor in which a Workload has victims, and would delay a keep.
+type keptRejection struct {
+	events.FlavorRejection
+	// whole means that the victims suffice for all of the request, and not just for this need.
+	whole bool
+}
+
 // leavesKeeps reports whether some needs delay no keep once their victims are gone. If they do, it notes why.
-func (a *assigner) leavesKeeps(needs []preempt.Need, victims []preempt.Victim) bool {
+func (a *assigner) leavesKeeps(needs []preempt.Need, victims []preempt.Victim, whole bool) bool {
 	if len(a.kept.keeps) == 0 {
 		return true
 	}
@@ -44,7 +51,7 @@ func (a *assigner) leavesKeeps(needs []preempt.Need, victims []preempt.Victim) b
 				Need: need.Amount.Int64(), Limit: need.Account.Capacity.Int64(),
 			}
 			a.refusedBy(t, k, &rejection)
-			a.keptFromPreempting = append(a.keptFromPreempting, rejection)
+			a.keptFromPreempting = append(a.keptFromPreempting, keptRejection{rejection, whole})
 			return false
 		}
 	}
@@ -57,16 +64,20 @@ func (a *assigner) placeAfterVictims(tracker *topology.FitTracker, victims []pre
 	assignments, rejection := a.placeBesideKeeps(t, a.placing.tasks, tracker.Place(), tracker.PlaceBeside)
 	a.placing.assignments, a.kept.slack = assignments, t.slack
 	if rejection.Cause != "" {
-		a.keptFromPreempting = append(a.keptFromPreempting, rejection)
+		a.keptFromPreempting = append(a.keptFromPreempting, keptRejection{rejection, true})
 	}
 	return rejection.Cause == ""
 }
 
-// blameKeeps has a reason name the keeps for whose sake the Workload does not preempt.
+// blameKeeps has a reason name the keeps for whose sake the Workload does not preempt. A keep takes the place only of a
+// shortage that the victims would have ended. Any other would be untrue, and the FitCache would not know when it changes.
 func (a *assigner) blameKeeps(reason *events.Reason) {
 	for _, kept := range a.keptFromPreempting {
-		if i := slices.IndexFunc(reason.Rejections, func(r events.FlavorRejection) bool { return r.Flavor == kept.Flavor }); i >= 0 {
-			reason.Rejections[i] = kept
+		i := slices.IndexFunc(reason.Rejections, func(r events.FlavorRejection) bool {
+			return r.Flavor == kept.Flavor && passes(r) && (kept.whole || (r.Name == kept.Name && r.Need == kept.Need))
+		})
+		if i >= 0 {
+			reason.Rejections[i] = kept.FlavorRejection
 		}
 	}
 	a.keptFromPreempting = nil
@@ -120,8 +131,7 @@ func LatestEnd(s *ledger.State, w *ledger.Workload) events.Time {
 	if cq == nil || (w.Admission() == nil && cq != w.Queue.ClusterQueue) {
 		return 0
 	}
-	p := &pass{s: s}
-	p.loadKeeps(cq.Root)
+	p := passWithKeeps(s, cq.Root)
 	t := p.taker(w, noJuniors)
 	admission := w.Admission()
 	if admission == nil {

@@ -79,7 +79,7 @@ func (fitByPreempting) quota(a *assigner, need preempt.Need, alone bool) (grade,
 		g.outcome = ownVictims
 	default:
 		needs := []preempt.Need{need}
-		if victims, after := a.finder.FindVictims(a.w, needs, nil); after != nil && a.leavesKeeps(needs, victims) {
+		if victims, after := a.finder.FindVictims(a.w, needs, nil); after != nil && a.leavesKeeps(needs, victims, false) {
 			g = grade{a.outcomeOf(victims), after.Level(need.Account, need.Amount)}
 		}
 	}

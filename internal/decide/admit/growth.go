@@ -18,8 +18,7 @@ func FitsGrowth(s *ledger.State, w *ledger.Workload, d *events.Grow) bool {
 		return false
 	}
 	current, afterPreemptions := quota.View{Basis: quota.Current}, quota.View{Basis: quota.AfterPreemptions}
-	p := &pass{s: s}
-	p.loadKeeps(cq.Root)
+	p := passWithKeeps(s, cq.Root)
 	kept := p.taker(w, allJuniors)
 	for _, extra := range w.ExtraUses(d) {
 		if extra.Amount == (quota.Amount{}) {

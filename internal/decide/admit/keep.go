@@ -119,6 +119,13 @@ func (p *pass) listKeeps(root *quota.Node) (keeps []*keep) {
 	return append(keeps, p.reservedKeeps(root)...)
 }
 
+// passWithKeeps returns a pass that can only tell what is kept in a tree.
+func passWithKeeps(s *ledger.State, root *quota.Node) *pass {
+	p := &pass{s: s, noticed: noticedIn(s, []*quota.Node{root})}
+	p.loadKeeps(root)
+	return p
+}
+
 // loadKeeps gives the pass the keeps of some trees, in place of any that it has.
 func (p *pass) loadKeeps(roots ...*quota.Node) {
 	p.keeps, p.otherPlaces = nil, nil

@@ -161,7 +161,7 @@ func (t *taker) firstRoom(after, last events.Time, holders []*ledger.Workload, r
 	keeps := slices.DeleteFunc(slices.Clone(t.keeps), func(k *keep) bool { return k.places == nil })
 	var times []events.Time
 	for _, w := range holders {
-		times = append(times, topology.FreedAt(w))
+		times = append(times, w.End())
 	}
 	for _, k := range keeps {
 		times = append(times, k.until)

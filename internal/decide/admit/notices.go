@@ -37,46 +37,6 @@ func (p *pass) noticeEnd(victims []preempt.Victim) (end events.Time) {
 	return end
 }
 
-// awaitedNotice returns when the next notice ends, if a need does not fit at a time beside the victims that
-// then still run; and else 0. The views count a claim in place of its victims, who may hold more.
-func (t *taker) awaitedNotice(at events.Time, need preempt.Need, keeps []*keep) (next events.Time) {
-	var view *quota.View
-	var claimants []*ledger.Workload
-	for _, v := range t.p.noticed {
-		by, stop := t.p.preemptorOf(v), stopOf(v)
-		if by == nil || by.Queue.ClusterQueue.Root != t.cq.Root || min(stop, v.End()) <= at {
-			continue
-		}
-		if view == nil {
-			view = t.viewAt(at, need.Account.FlavorResource, keeps)
-		}
-		if v.ClaimedBy() == 0 {
-			view.Remove(v.QuotaCharge()) // the pods that it keeps
-		}
-		view.Restore(v.ChargeAt(nil))
-		if by.End() > at && !slices.Contains(claimants, by) {
-			claimants = append(claimants, by)
-			view.Remove(by.QuotaCharge())
-		}
-		next = min(cmp.Or(next, quota.NoEnd), stop)
-	}
-	if view == nil || view.Fits(need.Account, need.Amount) {
-		return 0
-	}
-	return next
-}
-
-// stopOf returns when a victim's notice ends, for all of its pods or for some; or 0 if it has none.
-func stopOf(v *ledger.Workload) events.Time {
-	switch {
-	case v.UnderNotice() && v.ClaimedBy() != 0:
-		return v.Notice().StopAt
-	case v.AwaitsShrink():
-		return v.Shrink().StopAt
-	}
-	return 0
-}
-
 // claiming is the reason of a Workload that has a claim.
 func (p *pass) claiming(w *ledger.Workload) *events.Reason {
 	reason := &events.Reason{Cause: events.WaitVictims, ClusterQueue: w.Queue.ClusterQueue.Name}

@@ -141,7 +141,7 @@ func (a *assigner) withVictims() *proposal {
 			proposed.level = levelOf(after, proposed.needs)
 		}
 	}
-	if proposed.claims && !a.leavesKeeps(proposed.needs, proposed.victims) {
+	if proposed.claims && !a.leavesKeeps(proposed.needs, proposed.victims, true) {
 		return nil
 	}
 	if proposed.claims && tracker != nil {

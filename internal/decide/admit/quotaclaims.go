@@ -52,6 +52,9 @@ func (p *pass) claim(proposed *proposal) (tookOver bool) {
 			(i < eagerEvictions || !p.cycle.Full()) {
 			p.decide(*step)
 		}
+		if maySpare(v.Workload) && !slices.Contains(p.noticed, v.Workload) {
+			p.noticed = append(p.noticed, v.Workload)
+		}
 	}
 	return tookOver
 }

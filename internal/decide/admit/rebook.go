@@ -25,13 +25,14 @@ const (
 // The seniors go first, and are never moved for a junior.
 func (p *pass) reviewBookings(roots []*quota.Node) {
 	for _, root := range roots {
-		for _, w := range bookedIn(p.s, root) {
+		booked := bookedIn(p.s, root)
+		for i, w := range booked {
 			p.cycle.Consider(w)
 			d := p.reviewBooking(w)
 			if d == nil || p.cycle.Full() {
 				continue
 			}
-			if d.Book != nil && p.keepForNow(w) {
+			if d.Book != nil && (slices.ContainsFunc(booked[:i], p.startsEarly) || p.keepForNow(w)) {
 				break
 			}
 			p.decide(*d)
@@ -59,7 +60,7 @@ func (p *pass) reviewBooking(w *ledger.Workload) *events.Decision {
 	case p.bookingHolds(w):
 		next = p.sooner(w)
 	default:
-		next = p.bookingPlanner(w, noJuniors).book()
+		next = p.rebook(w)
 		if next == nil {
 			return unbook(events.UnbookedUnmet)
 		}
@@ -69,6 +70,15 @@ func (p *pass) reviewBooking(w *ledger.Workload) *events.Decision {
 	}
 	next.Rank = old.Rank
 	return &events.Decision{Workload: w.ID, Book: next}
+}
+
+// rebook returns a booking in place of one that no longer holds, or nil. It puts off its juniors only to keep its own time.
+func (p *pass) rebook(w *ledger.Workload) *events.Booking {
+	a := p.bookingPlanner(w, allJuniors)
+	if start := a.earliest(w.Booking().Start); start != quota.NoEnd && start < w.EndAfter(start) {
+		return &events.Booking{Admission: *a.proposal().admission, Start: start}
+	}
+	return p.bookingPlanner(w, noJuniors).book()
 }
 
 // sooner returns a booking that is worth a decision in place of one that holds, or nil. What it must gain does
@@ -95,6 +105,12 @@ func (p *pass) sooner(w *ledger.Workload) *events.Booking {
 		return nil
 	}
 	return next
+}
+
+// startsEarly is keepForNow for a booking that gains too little to be moved. A junior that does move must not take its turn.
+func (p *pass) startsEarly(w *ledger.Workload) bool {
+	own := p.keepOf(w)
+	return own != nil && fitsAll(&p.current, own.needs) && p.keepForNow(w)
 }
 
 // keepForNow spares the log a new booking for a Workload that can act in this pass, and keeps its quota until then.

@@ -28,6 +28,18 @@ func (p *pass) reservedKeeps(root *quota.Node) (keeps []*keep) {
 	return keeps
 }
 
+// wakeAtNextEnd has a tree looked at again when the next limit passes in what a Reservation keeps now.
+// Its views are of the present, so they leave that work out from then on, though it is stopped only later.
+func (p *pass) wakeAtNextEnd(root *quota.Node) {
+	for _, r := range p.s.ReservationsIn(root) {
+		for _, kept := range r.Quota {
+			if kept.Active {
+				p.wakeAt(kept.Account.FirstEnd(p.s.Now, quota.NoEnd, func(events.Time) bool { return true }))
+			}
+		}
+	}
+}
+
 // runsIntoReservation reports whether a claimant that started now would take what a Reservation keeps. That may be newer than the claim.
 func (p *pass) runsIntoReservation(w *ledger.Workload) bool {
 	if !p.s.HasReservations() {

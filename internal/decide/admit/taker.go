@@ -199,13 +199,14 @@ func (t *taker) yields(k, other *keep, taken preempt.Need) bool {
 		return false
 	}
 	need := *k.need(taken.Account.FlavorResource)
-	return other.binds(k.keeper, noJuniors) && other.hasSay(need, t.holderAt(k.from, k.keeper, need, taken))
+	binds := other.binds(k.keeper, noJuniors) || t.p.disregards(other, k.keeper)
+	return binds && other.hasSay(need, t.holderAt(k.from, k.keeper, need, taken))
 }
 
 // rivalsFor is keepsOf, but leaves out all if the need and they fit together even now, as most do in all but one resource.
 func (t *taker) rivalsFor(need preempt.Need) []*keep {
 	keeps, total := t.keepsOf(need), need.Amount
-	if len(keeps) < 2 || t.p.s.HasReservations() {
+	if len(keeps) < 2 || t.p.s.HasReservations() || len(t.p.noticed) > 0 {
 		return keeps
 	}
 	for _, k := range keeps {
@@ -225,10 +226,22 @@ func (t *taker) harms(k *keep, need preempt.Need, keeps []*keep) bool {
 	if !preempts(k) && slices.ContainsFunc(keeps, preempts) && t.harms(k, need, slices.DeleteFunc(slices.Clone(keeps), preempts)) {
 		return true
 	}
-	if k.keeper == nil {
-		return !t.viewAt(k.from, fr, keeps).Leaves(need.Account, need.Amount)
+	if k.shortIn(t.viewAt(k.from, fr, keeps), need) {
+		return true
 	}
-	return t.viewAt(k.from, fr, keeps).Exceeds(need.Account, need.Amount, k.need(fr).Account)
+	if len(t.p.noticed) == 0 || !k.promised() {
+		return false
+	}
+	view, _ := t.viewIfSpared(k.from, fr, keeps)
+	return view != nil && k.shortIn(view, need)
+}
+
+// shortIn reports whether a keep would go short beside a need, in a view of its time.
+func (k *keep) shortIn(view *quota.View, need preempt.Need) bool {
+	if k.keeper == nil {
+		return !view.Leaves(need.Account, need.Amount)
+	}
+	return view.Exceeds(need.Account, need.Amount, k.need(need.Account.FlavorResource).Account)
 }
 
 // delayed returns the first keep that a need would delay, or nil.

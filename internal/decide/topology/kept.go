@@ -36,22 +36,14 @@ func without(s *ledger.State, t events.Time, holders []*ledger.Workload) View {
 	return view
 }
 
-// FreedAt returns when a holder's places come free: at its limit, or sooner if it is a claim's victim under notice.
-func FreedAt(w *ledger.Workload) events.Time {
-	if w.UnderNotice() && w.ClaimedBy() != 0 {
-		return min(w.Notice().StopAt, w.End())
-	}
-	return w.End()
-}
-
-// supposeNoticed has the victims count that still run at a time. The usage after preemptions has their
-// claimants in their place, who never run beside them. So each leaf counts whichever is more.
+// supposeNoticed has the victims under notice count until their limits, as they may be spared. The usage after preemptions
+// has their claimants in their place, who never run beside them. So each leaf counts whichever is more.
 func (v *View) supposeNoticed(s *ledger.State, t events.Time, holders []*ledger.Workload) {
 	var meanwhile View
 	claimants := map[*ledger.Workload]bool{}
 	for _, w := range holders {
 		by := s.Workloads[w.ClaimedBy()]
-		if by == nil || !w.UnderNotice() || FreedAt(w) <= t {
+		if by == nil || !w.UnderNotice() || w.End() <= t {
 			continue
 		}
 		if len(claimants) == 0 {

@@ -43,6 +43,7 @@ type audit struct {
 	// unsampled is the model before the last decision, if that was a sample.
 	unsampled *model
 	timeAudit
+	lessons
 }
 
 type start struct {
@@ -75,6 +76,8 @@ func (a *audit) take(record store.Record) {
 	a.acted, a.tookOver = false, false
 	a.must(a.fold.Apply(cycle))
 	a.stepWatch.end()
+	a.learn()
+	a.checkLines()
 	a.checkPromisesAt(s.Now)
 	a.noteAdmission(s.Workloads[a.lastDecided])
 	for _, w := range s.Workloads {
@@ -94,6 +97,7 @@ func (a *audit) take(record store.Record) {
 // check sees a decision just before it is applied.
 func (a *audit) check(d *events.Decision) {
 	s := a.fold.State
+	a.watchRun(d)
 	if a.replaying {
 		return
 	}
@@ -270,7 +274,7 @@ func (a *audit) compare(m *model, work *reference.Work, r *events.Admission, vic
 		return
 	}
 	if !a.acted && m.Backfills(queue) {
-		a.checkBackfillOrder(m, work)
+		a.checkBackfillOrder(m.knowOrder(s, &a.runs), work)
 	}
 	if !m.unpromised(work) {
 		return

@@ -116,8 +116,10 @@ func (a *audit) followPromises(w *ledger.Workload, d *events.Decision) {
 		}
 		delete(a.promises, w.ID)
 	}
-	if w.Object != nil && !w.Object.Workload.Noticed && ((d.Notify != nil && w.UnderNotice()) || (d.Shrink != nil && w.AwaitsShrink())) {
-		a.excuseAll("a victim is told late")
+	// The claimant then takes other quota than its victim's, which is its right if it need not give way.
+	if by := claimantOf(s, w); by != nil && (d.Spare != nil || (d.Shrink != nil && d.Shrink.Outcome != events.ShrinkBegun)) {
+		claimant := m.works[by.ID]
+		a.excuseFor(m, claimant, usageOf(claimant, &by.QuotaClaim().Admission), 0, reference.Never)
 	}
 	if d.Adopt != nil || d.Readopt != nil || d.Recover != nil {
 		a.excuseAll("work is adopted")
@@ -130,6 +132,18 @@ func (a *audit) followPromises(w *ledger.Workload, d *events.Decision) {
 		a.promises[w.ID] = &promise{start: d.Book.Start, terms: m.termsOf(s, work.Queue.Root()), others: map[events.WorkloadID]standing{}}
 		a.promises[w.ID].follow(m, work)
 	}
+}
+
+// claimantOf returns the Workload for whose claim another is under notice, or nil.
+func claimantOf(s *ledger.State, v *ledger.Workload) *ledger.Workload {
+	by := s.Workloads[v.ClaimedBy()]
+	if v.AwaitsShrink() {
+		by = s.Workloads[v.Shrink().By]
+	}
+	if by == nil || by.QuotaClaim() == nil {
+		return nil
+	}
+	return by
 }
 
 func (a *audit) breakPromise(w *ledger.Workload, how string) {

@@ -191,6 +191,12 @@ func (w *world) checkElasticJob(job *batchv1.Job, wl *v1beta2.Workload) {
 	}
 	quota = min(quota, *wl.Status.Admission.PodSetAssignments[0].Count)
 	resizable := w.log.level >= events.Format2 && job.Labels[api.PrebuiltWorkloadKey] == ""
+	if entry := w.log.audit.fold.State.Objects[events.UID(wl.UID)].Bound; entry != nil && entry.AwaitsShrink() {
+		// It keeps the pods that run, and starts none that would have to go at the end of its notice.
+		if least := min(wanted, quota, entry.Shrink().Counts[0]); least <= ungated && ungated < min(wanted, quota) {
+			ungated = min(wanted, quota)
+		}
+	}
 	switch grows := len(w.unfinishedSlices(job)) > 1; {
 	case w.api.Busy(job.UID):
 	case ungated != min(wanted, quota):

@@ -19,6 +19,9 @@ type model struct {
 	verdicts map[string]string
 	// sharesNodes means that work of any flavor and tree may compete for nodes.
 	sharesNodes bool
+	// Both are nil until knowOrder. surplus is how many more run in a queue than twice those that wait.
+	runs    *reference.Runs
+	surplus map[*reference.Node]int
 }
 
 // modelOf counts the reservations or, if promised is set, counts as if every

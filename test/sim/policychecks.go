@@ -145,7 +145,7 @@ func (a *audit) checkBackfillOrder(m *model, work *reference.Work) {
 
 // idleModel is a model of the last time at which all timers must have fired, unless a cycle came after that.
 func (w *world) idleModel(s *ledger.State, promised bool) *model {
-	return modelAt(s, promised, max(s.Now, w.log.audit.timersRanUntil.Add(-timerGrace)))
+	return modelAt(s, promised, max(s.Now, w.log.audit.timersRanUntil.Add(-timerGrace))).knowOrder(s, &w.log.audit.runs)
 }
 
 // checkNoQuotaIdles is checkNothingLeftToDo for a queue in a tree that may keep quota from a time on.

@@ -124,6 +124,7 @@ func (m *model) addTiming(s *ledger.State, w *ledger.Workload, work *reference.W
 	if w.Admission() != nil {
 		limits = heldTo(w)
 	}
+	work.Sort = sortOf(w)
 	work.Limit = limits.Left(seconds(w.RunSeconds()))
 	work.Serves = work.Serves && work.Limit == 0
 	if w.Admission() != nil || work.Replaces != nil || (promised && w.QuotaClaim() != nil) {
@@ -154,18 +155,9 @@ func (m *model) addTiming(s *ledger.State, w *ledger.Workload, work *reference.W
 
 func (m *model) due(w *reference.Work) bool { return w.Due != 0 && w.Due <= m.Now }
 
-// ahead reports whether one Workload surely stands before another of its queue, which has backfill.
-// The rest of the order rests on what was learned.
-func (m *model) ahead(a, b *reference.Work) bool {
-	if a.Priority != b.Priority {
-		return a.Priority > b.Priority
-	}
-	return m.due(a) && (!m.due(b) || a.Queued < b.Queued)
-}
-
 // mayKeepWithNoTime reports whether a Workload is aged, and enough run for its queue to be short.
 func (m *model) mayKeepWithNoTime(w *reference.Work) bool {
-	return w.Aged != 0 && w.Aged <= m.Now && !m.due(w) && len(w.Queue.Holders) >= 2
+	return m.aged(w) && len(w.Queue.Holders) >= 2
 }
 
 // promisesAgainst returns all that may be kept from a Workload for others that wait, or more: their bookings, their
@@ -230,8 +222,11 @@ func (m *model) timeless(root *reference.Node) bool {
 
 // surelyStarts returns how a Workload can get quota and break no promise, or nil if it may not be able to.
 func (m *model) surelyStarts(w *reference.Work, preempt bool) *reference.Plan {
+	if plan := m.Try(w, true); w.Gated && plan != nil && plan.Victims != nil {
+		return nil // it waits for its gate, also if fewer pods or another flavor would need no victims
+	}
 	if m.unpromised(w) {
-		if plan := m.Try(w, preempt); plan != nil && (plan.Victims == nil || (!w.Unborn && !w.Gated)) {
+		if plan := m.Try(w, preempt); plan != nil && (plan.Victims == nil || !w.Unborn) {
 			return plan
 		}
 		return nil

@@ -95,7 +95,17 @@ func (s *scheduler) cycle() {
 		}
 		s.alarm(s.last.Wake, s.notify)
 		s.alarm(s.last.Watermark, s.askForWatermark)
+		s.wakeForNothing()
 	})
+}
+
+// wakeForNothing runs a cycle that nothing calls for, as any other tree's fact would. A new
+// Decider must then decide nothing either, so verify finds what time alone changes with no timer.
+func (s *scheduler) wakeForNothing() {
+	if t := s.timing; t != nil && t.oneIn(2) {
+		soon := s.logTime() + events.Time(t.upTo(20*time.Second).Milliseconds())
+		s.alarm(max(pick(t.clock, soon, s.last.Wake-1, s.last.Watermark), 0), s.notify)
+	}
 }
 
 // alarm rings at a time on the scheduler's clock, unless another cycle comes first.

@@ -86,6 +86,7 @@ var rare = []string{
 	"start by the booked time",
 	"fill the gap before a booking",
 	"pass a job that stands ahead",
+	"stand before an older job, by what was learned",
 	"wait with a booking, or behind one",
 	"leave quota idle for a promise",
 	"preempt after a minimum run time",

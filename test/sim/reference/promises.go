@@ -16,6 +16,7 @@ const Never events.Time = math.MaxInt64
 type Timing struct {
 	Limit  events.Duration // of its next run, or 0
 	Serves bool
+	Sort   Sort
 	// Due is when it has waited bookAfter, and Aged when a third of that. Aged is 0 if it is due at once.
 	Due, Aged events.Time
 	Booking   *Booking

@@ -4,7 +4,7 @@ kind: ClusterRole
 metadata: {{- include "docket.clusterMeta" (list $ "ingest" "query") | nindent 2 }}
 rules:
 - apiGroups: [query.docket-queue.github.io]
-  resources: [decisions, domains, explanation, history, namespaces, preemptions, queues, search, timeline, workloads]
+  resources: [decisions, domains, explanation, history, namespaces, preemptions, queues, report, search, timeline, workloads]
   verbs: [list, watch]
 # Its CA bundle tells the commands whether a --server is Docket.
 - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: [cohorts.kueue.x-k8s.io], verbs: [get]}

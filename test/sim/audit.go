@@ -128,6 +128,7 @@ func (a *audit) check(d *events.Decision) {
 	a.seen[told.Action]++
 	a.checkTiming(w, d)
 	a.checkLimit(w, d)
+	a.checkCap(w, d)
 	if a.racked {
 		a.checkPlaces(w, d)
 	}

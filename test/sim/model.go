@@ -62,6 +62,7 @@ func modelAt(s *ledger.State, promised bool, now events.Time) *model {
 		m.add(s, s.Workloads[id], promised)
 		m.addTiming(s, s.Workloads[id], m.works[id], promised)
 	}
+	m.addCaps(s)
 	return m
 }
 

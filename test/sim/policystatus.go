@@ -48,7 +48,7 @@ func (m *model) coverageOf(s *ledger.State, p *reference.Policy) (status v1alpha
 			continue
 		}
 		entry := v1alpha1.CoveredQueue{Name: name}
-		for _, section := range []reference.Section{reference.RunTime, reference.Backfill, reference.Preemption} {
+		for _, section := range []reference.Section{reference.RunTime, reference.Backfill, reference.Preemption, reference.PerUser} {
 			if winner, _ := m.Nearest(m.queues[name], section); winner == p {
 				entry.Sections = append(entry.Sections, string(section))
 			} else if p.Has(section) {

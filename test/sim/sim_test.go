@@ -81,6 +81,7 @@ var rare = []string{
 	"relocate for Provisioned",
 	"NodeFailures",
 	"get a limit from a policy",
+	"wait for the cap on a user",
 	"book the earliest start",
 	"book with no time",
 	"start by the booked time",

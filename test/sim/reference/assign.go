@@ -123,6 +123,9 @@ func (s *Scheduler) plan(w *Work, counts []int32, preempt bool) *Plan {
 		plan.Flavors = append(plan.Flavors, flavors)
 	}
 	plan.Request = w.Added(plan.Request)
+	if w.OverCap(plan.Request) {
+		return nil
+	}
 	if s.heeds && (!w.Queue.Fits(plan.Request) || !s.leavesPromises(w, plan.Request)) {
 		return nil
 	}

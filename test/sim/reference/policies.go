@@ -21,12 +21,13 @@ const (
 	RunTime    Section = "runTime"
 	Backfill   Section = "backfill"
 	Preemption Section = "preemption"
+	PerUser    Section = "perUser"
 )
 
 // Has reports whether a policy has a section.
 func (p *Policy) Has(section Section) bool {
 	return (section == RunTime && p.RunTime != nil) || (section == Backfill && p.Backfill != nil) ||
-		(section == Preemption && p.Preemption != nil)
+		(section == Preemption && p.Preemption != nil) || (section == PerUser && p.PerUser != nil)
 }
 
 // Names reports whether a policy names a queue or cohort.

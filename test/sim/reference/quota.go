@@ -48,6 +48,8 @@ type Work struct {
 	Replaces *Slice
 	// Served, if set, reports whether the cluster has the devices for pod sets of some sizes.
 	Served func(counts []int32) bool
+	// Room is how much more of each capped resource its user may have.
+	Room map[string]int64
 	Timing
 
 	// While it holds quota:

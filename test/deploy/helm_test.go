@@ -41,6 +41,7 @@ func TestChart(t *testing.T) {
 		c.StandIn(schema.GroupVersionKind{Group: words[0], Version: words[1], Kind: words[2]}, words[3])
 	}
 	c.installDefaults()
+	c.checkDashboard()
 	c.upgradeToEverything()
 	c.uninstallKeepsQueues()
 	c.installBesideKueue()

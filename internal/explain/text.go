@@ -51,8 +51,7 @@ func Average(q events.Quantity) resource.Quantity {
 }
 
 func amount(name string, value int64) string {
-	q := Quantity(name, quota.AmountOf(value))
-	return q.String()
+	return Readable(name, Quantity(name, quota.AmountOf(value)))
 }
 
 // Clean makes text from users or servers safe to show: it escapes control

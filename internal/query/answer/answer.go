@@ -47,8 +47,7 @@ func quantity(resource string, amount quota.Amount) resource.Quantity {
 }
 
 func words(resource string, amount quota.Amount) string {
-	q := quantity(resource, amount)
-	return q.String()
+	return explain.Readable(resource, quantity(resource, amount))
 }
 
 // totals adds up amounts by flavor and resource.

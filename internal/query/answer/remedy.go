@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/ledger/quota"
 	"github.com/docket-queue/docket/internal/query"
@@ -176,8 +177,13 @@ func (m remedy) suggestion(w *ledger.Workload, preempts int) query.Suggestion {
 		if m.borrow {
 			c.Setting, from = query.SetBorrowingLimit, *q.BorrowingLimit
 		}
-		c.From, c.To = words(r.Resource, quota.AmountOf(from)), words(r.Resource, quota.AmountOf(plus(from, r.by)))
-		add(c, "%s %s of %s in flavor %s from %s to %s", whose, c.Setting, r.Resource, r.Flavor, c.From, c.To)
+		before, after := quantity(r.Resource, quota.AmountOf(from)), quantity(r.Resource, quota.AmountOf(plus(from, r.by)))
+		c.From, c.To = before.String(), after.String()
+		to := c.To // it is to be typed, so it stays exact
+		if readable := explain.Readable(r.Resource, after); readable != to {
+			to += " (" + readable + ")"
+		}
+		add(c, "%s %s of %s in flavor %s from %s to %s", whose, c.Setting, r.Resource, r.Flavor, explain.Readable(r.Resource, before), to)
 		whose = "its"
 	}
 	policy := func(setting query.Setting, from, to events.Victims) {

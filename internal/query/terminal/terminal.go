@@ -10,6 +10,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/query"
@@ -94,11 +96,19 @@ func Span(d events.Duration) string {
 	return strings.TrimSuffix(fmt.Sprintf("%dd%02dh", d/day, d%day/hour), "00h")
 }
 
+// Quantities are cells with some amounts of one resource.
+func Quantities(name string, amounts ...resource.Quantity) (cells []string) {
+	for _, amount := range amounts {
+		cells = append(cells, explain.Readable(name, amount))
+	}
+	return cells
+}
+
 // Amounts lists amounts, each run of them with its flavor.
 func Amounts(amounts []query.Amount) string {
 	var words []string
 	for i, a := range amounts {
-		words = append(words, a.Resource+"="+a.Quantity.String())
+		words = append(words, a.Resource+"="+explain.Readable(a.Resource, a.Quantity))
 		if a.Flavor != "" && (i+1 == len(amounts) || amounts[i+1].Flavor != a.Flavor) {
 			words = append(words, "("+a.Flavor+")")
 		}

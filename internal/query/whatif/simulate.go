@@ -214,7 +214,8 @@ func WriteSimulation(w io.Writer, sim Simulation) error {
 	}
 	for _, cq := range sim.ClusterQueues {
 		for _, q := range cq.Quotas {
-			p.Row("  "+cq.Name, q.Flavor, q.Resource, q.Used.String(), q.Nominal.String(), q.Borrowed.String())
+			figures := terminal.Quantities(q.Resource, q.Used, q.Nominal, q.Borrowed)
+			p.Row(append([]string{"  " + cq.Name, q.Flavor, q.Resource}, figures...)...)
 		}
 	}
 	p.List("Notes", sim.Notes)

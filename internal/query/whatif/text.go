@@ -28,6 +28,11 @@ func amount(resource string, x float64) string {
 	unit := ""
 	if quota.InBytes(resource) {
 		x, unit = x/(1<<30), "Gi"
+		if size := math.Abs(x); size >= 10_000 {
+			x, unit = x/1024, "Ti"
+		} else if size > 0 && size < 1 {
+			x, unit = x*1024, "Mi"
+		}
 	}
 	return strings.TrimSuffix(strconv.FormatFloat(x, 'f', 1, 64), ".0") + unit
 }

@@ -15,8 +15,10 @@ func explainCommand() *cobra.Command {
 		Use:   "explain TYPE/NAME",
 		Short: "Say why a job waits, and what would let it in",
 		Long: "Say where a job or a Workload stands and why. For one that waits: its place in line, what it lacks, who has that,\n" +
-			"why it may not borrow or preempt, the smallest changes that would let it in, and when it may start.",
-		Example: "  docket explain job/train -n vision\n  docket explain job/train -n vision --at 2026-03-01T09:30:00Z --log today.docket",
+			"why it may not borrow or preempt, the smallest changes that would let it in, and when it may start.\n" +
+			"For one that is admitted: why its pods do not run. Given a pod, answer for the pod's job.",
+		Example: "  docket explain job/train -n vision\n  docket explain pod/train-x7k2p -n vision\n" +
+			"  docket explain job/train -n vision --at 2026-03-01T09:30:00Z --log today.docket",
 	})
 }
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/docket-queue/docket/internal/cli/inspect"
 	"github.com/docket-queue/docket/internal/log/broker"
 	"github.com/docket-queue/docket/internal/log/logsource"
 	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/query/httpapi"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/projections"
 	"github.com/docket-queue/docket/store"
@@ -79,9 +79,9 @@ func (s *source) open(ctx context.Context, use func(query.Answerer) error) error
 	if s.direct() {
 		return s.openLog(ctx, func(ctx context.Context, log logsource.Log) error {
 			if s.natsURL != "" {
-				return use(projections.NewAnswerer(ctx, log, service.Now))
+				return use(inspect.Answerer(projections.NewAnswerer(ctx, log, service.Now), nil))
 			}
-			return use(projections.NewAnswerer(ctx, log, nil))
+			return use(inspect.Answerer(projections.NewAnswerer(ctx, log, nil), nil))
 		})
 	}
 	if s.credentials != (broker.Credentials{}) {
@@ -91,7 +91,7 @@ func (s *source) open(ctx context.Context, use func(query.Answerer) error) error
 	if err != nil {
 		return err
 	}
-	client, err := httpapi.NewClient(config)
+	client, err := inspect.Connect(config)
 	if err != nil {
 		return err
 	}

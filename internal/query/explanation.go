@@ -10,10 +10,15 @@ import (
 type Explanation struct {
 	At Moment `json:"at"`
 	Workload
+	// ViaPod is the pod that was asked about, if the answer is about its job.
+	ViaPod string `json:"viaPod,omitzero"`
 
 	// For work that holds quota and does not run: what it waits for, and since when.
 	WaitsFor string      `json:"waitsFor,omitzero"`
 	Since    events.Time `json:"since,omitzero"`
+	// PodCount is how many pods the quota that it holds is for, and Pods what they say.
+	PodCount int   `json:"podCount,omitzero"`
+	Pods     *Pods `json:"pods,omitempty"`
 	// Worker is the cluster that it was dispatched to.
 	Worker string `json:"worker,omitzero"`
 	// Eviction is its last one, if it has had any.
@@ -141,6 +146,8 @@ type Change struct {
 // History is the life of a job, or of all that have borne its name.
 type History struct {
 	Ref
+	// ViaPod is as in an Explanation.
+	ViaPod string  `json:"viaPod,omitzero"`
 	Events []Event `json:"events"`
 	// Trimmed means that the log no longer reaches back to the beginning.
 	Trimmed bool `json:"trimmed,omitzero"`

@@ -35,6 +35,7 @@ func (r Reader) explain(it subject) query.Explanation {
 	e.Eviction = r.eviction(w)
 	if w.Charged() {
 		e.WaitsFor, e.Since = r.State.Idle(w)
+		e.PodCount = podCount(w)
 	}
 	if next := w.Replacement(); next != nil {
 		w = next // the rest is about the growth that waits
@@ -58,6 +59,14 @@ func (r Reader) explain(it subject) query.Explanation {
 		}
 	}
 	return e
+}
+
+// podCount allows for a partial admission, and for pods whose quota has been given back.
+func podCount(w *ledger.Workload) (pods int) {
+	for i, podSet := range w.Admission().PodSets[:min(len(w.Admission().PodSets), len(w.Spec.PodSets))] {
+		pods += int(min(podSet.Count, w.Count(i)))
+	}
+	return pods
 }
 
 // quotaDecides reports whether a Workload is in its queue, or would be after it is

@@ -48,7 +48,7 @@ func NotFound(q query.Request, hint string) error {
 	switch {
 	case q.Kind == "":
 	case query.Means(q.Kind, "Pod"):
-		hint = "for a pod of a group or a set, ask about podgroup/NAME or statefulset/NAME; " + hint
+		hint = "a log has no pods of jobs, groups or sets, so ask about job/NAME, podgroup/NAME or statefulset/NAME; " + hint
 	case query.Means(q.Kind, "Deployment.apps"):
 		hint = "a Deployment's pods are queued one by one, so ask about pod/NAME"
 	case query.Means(q.Kind, "LeaderWorkerSet.leaderworkerset.x-k8s.io"):

@@ -20,7 +20,7 @@ func (r Reader) Matching(m *query.Matcher) (found []query.Ref) {
 		}
 	}
 	for _, o := range r.State.Objects {
-		if o.Hold.Cause != "" && o.Bound == nil && r.matchesJob(m, o) {
+		if awaitsWorkload(o) && r.matchesJob(m, o) {
 			found = append(found, refOfJob(o))
 		}
 	}

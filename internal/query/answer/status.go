@@ -115,7 +115,7 @@ func (d *Describer) holding(w *ledger.Workload) (query.Status, string) {
 	if since == 0 || idle < patience {
 		return query.Starting, message
 	}
-	look := "the pods' Events say why; the quota may be more than the nodes have"
+	look := "the cause is in the pods' statuses or Events"
 	if waitsFor == ledger.IdleForStart {
 		look = "the conditions of Workload " + w.Name + " name a write that fails; if none does, check the actuator"
 	}

@@ -156,10 +156,15 @@ func (l *listing) addAll(belongs func(*ledger.Workload) bool) {
 	}
 }
 
+// awaitsWorkload reports whether an object is a job that is kept from having a Workload.
+func awaitsWorkload(o *ledger.Object) bool {
+	return o.Bound == nil && (o.Hold.Cause != "" || (o.Aside != "" && o.Job != nil && o.Job.Outcome == ""))
+}
+
 func (l *listing) addHeldJobs() {
 	var found []*ledger.Object
 	for _, o := range l.State.Objects {
-		if o.Hold.Cause != "" && o.Bound == nil && SelectsObject(&l.request, l.State, o) && (l.matcher == nil || l.matchesJob(l.matcher, o)) {
+		if awaitsWorkload(o) && SelectsObject(&l.request, l.State, o) && (l.matcher == nil || l.matchesJob(l.matcher, o)) {
 			found = append(found, o)
 		}
 	}

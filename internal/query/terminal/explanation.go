@@ -21,8 +21,10 @@ var headlines = map[query.Status]string{
 // cause, what would let the job in and when it may start. The evidence follows.
 func Explanation(w io.Writer, e query.Explanation) error {
 	var p Page
+	viaPod(&p, e.ViaPod, e.Ref)
 	p.Line("%s in namespace %s %s.", e.Ref, e.Namespace, cmp.Or(headlines[e.Status], "is "+string(e.Status)))
 	p.Row(e.Message)
+	Pods(&p, e.Pods)
 	var suggestions []string
 	for _, s := range e.Suggestions {
 		suggestions = append(suggestions, s.Message)
@@ -106,7 +108,9 @@ func summary(p *Page, e *query.Explanation) {
 			field("Under the rule", string(ev.Rule))
 		}
 	}
-	field("As of", fmt.Sprintf("%s, record %d", Time(e.At.Time), e.At.Sequence))
+	if e.At != (query.Moment{}) { // a pod that is not queued is not in the log
+		field("As of", fmt.Sprintf("%s, record %d", Time(e.At.Time), e.At.Sequence))
+	}
 }
 
 func flavors(p *Page, fits []query.Fit) {
@@ -122,7 +126,7 @@ func flavors(p *Page, fits []query.Fit) {
 			continue
 		}
 		for _, n := range f.Needs {
-			p.Row("  "+f.PodSet, f.Flavor, n.Resource, n.Needed.String(), n.Free.String(), n.Short.String(), n.Most.String())
+			p.Row(append([]string{"  " + f.PodSet, f.Flavor, n.Resource}, Quantities(n.Resource, n.Needed, n.Free, n.Short, n.Most)...)...)
 		}
 	}
 	for _, line := range obstacles {

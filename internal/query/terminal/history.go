@@ -12,6 +12,7 @@ import (
 // History prints a job's life.
 func History(w io.Writer, h query.History) error {
 	var p Page
+	viaPod(&p, h.ViaPod, h.Ref)
 	p.Line("%s in namespace %s", h.Ref, h.Namespace)
 	if h.Trimmed {
 		p.Line("What came before is no longer kept.")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -44,6 +45,8 @@ func listCommand() *cobra.Command {
 func listNoun(n *kueuectl.Noun, f *kueuectl.Filter, example string) *cobra.Command {
 	var from source
 	var out kueuectl.Output
+	var watching bool
+	var watch kueuectl.Watch
 	cmd := &cobra.Command{
 		Use: n.Name(), Aliases: n.Aliases(), Short: "List " + n.Kind + "s", Example: example, ValidArgsFunction: cobra.NoFileCompletions,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -56,8 +59,21 @@ func listNoun(n *kueuectl.Noun, f *kueuectl.Filter, example string) *cobra.Comma
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return from.session(cmd).List(cmd.Context(), n, *f, out) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			switch {
+			case watching || watch.Only:
+				return from.session(cmd).Watch(cmd.Context(), n, *f, out, watch)
+			case watch.Events:
+				return errors.New("--output-watch-events goes with --watch")
+			}
+			return from.session(cmd).List(cmd.Context(), n, *f, out)
+		},
 	}
+	cmd.Flags().BoolVarP(&watching, "watch", "w", false, "after the list, print each row that changes")
+	inSection(cmd, kubectlSection, func() {
+		cmd.Flags().BoolVar(&watch.Only, "watch-only", false, "print each row that changes, without the list before")
+		cmd.Flags().BoolVar(&watch.Events, "output-watch-events", false, "say of each row whether it was ADDED, MODIFIED or DELETED")
+	})
 	tableFlags(cmd, &from, &f.At, &out)
 	cmd.Flags().StringVarP(&f.Labels, "selector", "l", "", "only those whose labels match the `SELECTOR`, such as team=ads")
 	cmd.Flags().StringVar(&f.Fields, "field-selector", "", "only those whose fields match the `SELECTOR`, such as metadata.name=main")
@@ -76,18 +92,35 @@ func tableFlags(cmd *cobra.Command, from *source, at *query.Moment, o *kueuectl.
 
 func treeCommand() *cobra.Command {
 	var from source
-	var at query.Moment
+	var f kueuectl.TreeFilter
 	var out kueuectl.Output
 	cmd := &cobra.Command{
-		Use:   "tree",
+		Use:   "tree [NAME]",
 		Short: "Show the cohorts and queues, with what each uses and borrows",
 		Long: "Show the cohorts and their ClusterQueues, with a bar for each flavor and resource.\n" +
+			"With the NAME of a cohort or a queue, show only that and what is below it.\n" +
 			"-o wide adds the LocalQueues, and the most that each could use if nothing else ran.",
-		Example:           "  docket tree\n  docket tree --log today.docket --at 2026-03-01T09:30:00Z",
-		Args:              noArgs,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(cmd *cobra.Command, _ []string) error { return from.session(cmd).Tree(cmd.Context(), at, out) },
+		Example: "  docket tree\n  docket tree lab --resource gpu\n  docket tree --log today.docket --at 2026-03-01T09:30:00Z",
+		Args: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case len(args) == 0:
+				return nil
+			case strings.HasSuffix(args[0], ".docket") && !from.direct():
+				return noArgs(cmd, args)
+			}
+			return oneName(cmd, args)
+		},
+		ValidArgsFunction: onlyFirst(completeFrom(func(cmd *cobra.Command, s *kueuectl.Session, _ string) []string {
+			return s.TreeNames(cmd.Context())
+		})),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				f.Name = args[0]
+			}
+			return from.session(cmd).Tree(cmd.Context(), f, out)
+		},
 	}
-	tableFlags(cmd, &from, &at, &out)
+	tableFlags(cmd, &from, &f.At, &out)
+	cmd.Flags().StringSliceVarP(&f.Resources, "resource", "r", nil, "only the quota of these `RESOURCES`; gpu also means nvidia.com/gpu")
 	return cmd
 }

@@ -107,6 +107,9 @@ func pageSize() (int64, error) {
 
 // each lists a page at a time, so that a table need not hold whole objects.
 func (s *Session) each(ctx context.Context, n *Noun, namespace string, opts metav1.ListOptions, visit func(*object) error) error {
+	if s.mirror.holds(n) {
+		return s.mirror.each(namespace, opts.LabelSelector, visit)
+	}
 	objects, err := s.objects(n, namespace)
 	if err != nil {
 		return err

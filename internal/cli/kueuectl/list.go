@@ -57,26 +57,32 @@ func (s *Session) scope(n *Noun, f Filter) string {
 	return s.Namespace
 }
 
-// listing is what list has found. It has either objects or an answer.
+// listing is what list has found. It has an answer if that came from the log.
 type listing struct {
 	printer
-	header  []string
-	rows    []row
-	objects []map[string]any
-	answer  any
+	header []string
+	rows   []row
+	answer any
 }
 
 type row struct {
 	namespace, name string
 	cells           []string
+	// job and message are those of a Workload. A job that has no Workload has a row with no name.
+	job     query.Ref
+	message string
+	// value is what an encoder prints, and version its resourceVersion if it has one.
+	value   any
+	version string
 }
 
 // add keeps the object only if it will be printed.
 func (l *listing) add(r row, o *object) {
-	l.rows = append(l.rows, r)
+	r.namespace, r.name, r.version = o.GetNamespace(), o.GetName(), o.GetResourceVersion()
 	if l.encoder != nil {
-		l.objects = append(l.objects, l.content(o))
+		r.value = l.content(o)
 	}
+	l.rows = append(l.rows, r)
 }
 
 // List prints the objects of a noun.
@@ -93,9 +99,13 @@ func (s *Session) List(ctx context.Context, n *Noun, f Filter, o Output) error {
 	case l.encoder != nil && l.answer != nil:
 		return l.encode(s.Out, l.answer)
 	case l.encoder != nil:
+		items := []any{}
+		for _, r := range l.rows {
+			items = append(items, r.value)
+		}
 		return l.encode(
 			s.Out,
-			map[string]any{"apiVersion": n.version.String(), "kind": n.Kind + "List", "metadata": map[string]any{}, "items": l.objects},
+			map[string]any{"apiVersion": n.version.String(), "kind": n.Kind + "List", "metadata": map[string]any{}, "items": items},
 		)
 	case len(l.rows) == 0 && namespace != "":
 		s.note("No %ss found in namespace %s; -A looks in all.", n.Kind, namespace)
@@ -104,27 +114,36 @@ func (s *Session) List(ctx context.Context, n *Noun, f Filter, o Output) error {
 		s.note("No %ss found.", n.Kind)
 		return nil
 	}
-	return s.writeRows(n, l, n.Namespaced && f.AllNamespaces)
-}
-
-func (s *Session) writeRows(n *Noun, l *listing, withNamespace bool) error {
+	withNamespace := n.Namespaced && f.AllNamespaces
 	var table [][]string
 	for _, r := range l.rows {
-		switch {
-		case l.names() && r.name == "":
-		case l.names():
-			table = append(table, []string{n.qualified(r.name)})
-		case withNamespace:
-			table = append(table, slices.Insert(r.cells, 0, r.namespace))
-		default:
-			table = append(table, r.cells)
+		if cells := l.line(n, r, withNamespace); cells != nil {
+			table = append(table, cells)
 		}
 	}
 	l.NoHeaders = l.NoHeaders || l.names()
-	if withNamespace {
-		l.header = slices.Insert(l.header, 0, "NAMESPACE")
+	defer s.noteWithoutWorkload(l, l.rows)
+	return l.table(s.Out, l.heading(withNamespace), table)
+}
+
+// line is what is printed of a row, or nil.
+func (l *listing) line(n *Noun, r row, withNamespace bool) []string {
+	switch {
+	case l.names() && r.name == "":
+		return nil
+	case l.names():
+		return []string{n.qualified(r.name)}
+	case withNamespace:
+		return slices.Concat([]string{r.namespace}, r.cells)
 	}
-	return l.table(s.Out, l.header, table)
+	return r.cells
+}
+
+func (l *listing) heading(withNamespace bool) []string {
+	if withNamespace {
+		return slices.Concat([]string{"NAMESPACE"}, l.header)
+	}
+	return l.header
 }
 
 // find asks the Kubernetes API where there is one and it can answer, else the log.
@@ -132,7 +151,7 @@ func (s *Session) find(ctx context.Context, n *Noun, f Filter, p printer) (*list
 	if err := f.check(); err != nil {
 		return nil, err
 	}
-	l := &listing{printer: p, objects: []map[string]any{}}
+	l := &listing{printer: p}
 	if !s.Direct && f.At == (query.Moment{}) {
 		err := s.fromCluster(ctx, n, f, l)
 		if !errors.Is(err, errUnserved) {

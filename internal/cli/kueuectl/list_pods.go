@@ -8,13 +8,14 @@ import (
 	"fmt"
 	"strings"
 
-	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes/scheme"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/cli/inspect"
 )
 
 // podChoice picks a job's pods: the server by the selector, then keep.
@@ -27,22 +28,11 @@ func bySelector(selector string) podChoice {
 	return podChoice{selector, func(metav1.Object) bool { return true }}
 }
 
-// nameLabels are the labels in which operators put a job's name on its pods.
-var nameLabels = map[string]string{
-	"Job.batch":                                batchv1.JobNameLabel,
-	"JobSet.jobset.x-k8s.io":                   "jobset.sigs.k8s.io/jobset-name",
-	"TrainJob.trainer.kubeflow.org":            "jobset.sigs.k8s.io/jobset-name",
-	"RayCluster.ray.io":                        rayClusterLabel,
-	"SparkApplication.sparkoperator.k8s.io":    "sparkoperator.k8s.io/app-name",
-	"AppWrapper.workload.codeflare.dev":        "workload.codeflare.dev/appwrapper",
-	"LeaderWorkerSet.leaderworkerset.x-k8s.io": "leaderworkerset.sigs.k8s.io/name",
-}
-
 const rayClusterLabel = "ray.io/cluster"
 
 func (s *Session) podsOf(ctx context.Context, job *object) (podChoice, error) {
 	kind := job.GroupVersionKind().GroupKind()
-	if label := nameLabels[kind.String()]; label != "" {
+	if label := inspect.NameLabel(events.Kind(kind.String())); label != "" {
 		return bySelector(label + "=" + job.GetName()), nil
 	}
 	switch kind.Group {
@@ -172,7 +162,7 @@ func (l *listing) addTable(table metav1.Table, choice podChoice) error {
 		if !choice.keep(&pod) {
 			continue
 		}
-		r := row{namespace: pod.Namespace, name: pod.Name}
+		r := row{namespace: pod.Namespace, name: pod.Name, version: pod.ResourceVersion}
 		for _, i := range shown {
 			r.cells = append(r.cells, fmt.Sprint(from.Cells[i]))
 		}

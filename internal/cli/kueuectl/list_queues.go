@@ -54,12 +54,12 @@ func (t queueTable) clusterQueue(q query.ClusterQueue) (row, bool) {
 		strconv.FormatBool(q.Active),
 		age(q.Created, t.now),
 	}
-	return row{"", q.Name, widened(t.wide, cells, q.Message)}, !slices.Contains(t.Active, !q.Active)
+	return row{name: q.Name, cells: widened(t.wide, cells, q.Message)}, !slices.Contains(t.Active, !q.Active)
 }
 
 func (t queueTable) localQueue(q query.LocalQueue) (row, bool) {
 	cells := []string{q.Name, q.ClusterQueue, strconv.Itoa(q.Pending), strconv.Itoa(q.Admitted), age(q.Created, t.now)}
-	return row{q.Namespace, q.Name, widened(t.wide, cells, strconv.FormatBool(q.Stopped))},
+	return row{namespace: q.Namespace, name: q.Name, cells: widened(t.wide, cells, strconv.FormatBool(q.Stopped))},
 		matches(t.namespace, q.Namespace) && matches(t.ClusterQueue, q.ClusterQueue)
 }
 
@@ -68,7 +68,7 @@ func (t queueTable) flavor(f query.Flavor) (row, bool) {
 	for _, label := range f.NodeLabels {
 		pairs = append(pairs, label.Key+"="+label.Value)
 	}
-	return row{"", f.Name, []string{f.Name, strings.Join(pairs, ", "), age(f.Created, t.now)}}, true
+	return row{name: f.Name, cells: []string{f.Name, strings.Join(pairs, ", "), age(f.Created, t.now)}}, true
 }
 
 func (s *Session) loggedQueues(ctx context.Context, n *Noun, f Filter, l *listing) error {
@@ -102,6 +102,7 @@ func fill[T any](l *listing, at query.Moment, items []T, hidden int, toRow func(
 	kept := []T{}
 	for _, item := range items {
 		if r, ok := toRow(item); ok {
+			r.value = item
 			l.rows, kept = append(l.rows, r), append(kept, item)
 		}
 	}

@@ -55,7 +55,8 @@ func workloadRow(w query.Workload, now time.Time, wide bool) row {
 		ran,
 		age(w.Created, now),
 	}
-	return row{w.Namespace, w.Workload, widened(wide, cells, query.PriorityText(w.Priority, w.Boost), w.Message)}
+	cells = widened(wide, cells, query.PriorityText(w.Priority, w.Boost), w.Message)
+	return row{namespace: w.Namespace, name: w.Workload, cells: cells, job: w.Ref, message: w.Message}
 }
 
 // typeOf is a kind as one types it: job, for Job.batch.
@@ -88,20 +89,30 @@ func (s *Session) loggedWorkloads(ctx context.Context, f Filter, l *listing) err
 
 func (s *Session) liveWorkloads(ctx context.Context, f Filter, l *listing) error {
 	now := time.Now()
-	// An empty listing needs neither.
-	known := sync.OnceValue(func() map[types.NamespacedName]query.Workload { return s.knownWorkloads(ctx, f) })
+	// Not every listing needs these.
+	all := sync.OnceValue(func() []query.Workload { return s.knownWorkloads(ctx, f) })
+	known := sync.OnceValue(func() map[query.Ref]query.Workload {
+		byName := make(map[query.Ref]query.Workload, len(all()))
+		for _, w := range all() {
+			byName[workloadRef(w.Namespace, w.Workload)] = w
+		}
+		return byName
+	})
 	routes := sync.OnceValue(func() map[types.NamespacedName]string { return s.routes(ctx, f) })
 	l.header = workloadHeader(l.wide())
-	return s.eachWorkload(ctx, f, func(o *object) error {
+	// The other formats print Workload objects, and the selectors are about those.
+	withJobs, listed := l.encoder == nil && !l.names() && f.Labels+f.Fields == "", map[query.Ref]bool{}
+	err := s.eachWorkload(ctx, f, func(o *object) error {
+		listed[workloadRef(o.GetNamespace(), o.GetName())] = true
 		fields, err := fieldsOf[workloadFields](o)
 		if err != nil || !matches(f.LocalQueue, fields.Spec.QueueName) {
 			return err
 		}
 		if (l.encoder != nil || l.names()) && f.ClusterQueue == "" && len(f.Statuses) == 0 {
-			l.add(row{name: o.GetName()}, o) // no status is shown or asked for
+			l.add(row{}, o) // no status is shown or asked for
 			return nil
 		}
-		w, found := known()[types.NamespacedName{Namespace: o.GetNamespace(), Name: o.GetName()}]
+		w, found := known()[workloadRef(o.GetNamespace(), o.GetName())]
 		if !found {
 			w = fromConditions(o, fields, now)
 			if w.ClusterQueue == "" {
@@ -117,6 +128,10 @@ func (s *Session) liveWorkloads(ctx context.Context, f Filter, l *listing) error
 		}
 		return nil
 	})
+	if err == nil && withJobs {
+		l.addJobs(f, all(), listed, now)
+	}
+	return err
 }
 
 // eachWorkload visits those that the selectors and --for let through.
@@ -136,8 +151,8 @@ func (s *Session) eachWorkload(ctx context.Context, f Filter, visit func(*object
 	return nil
 }
 
-// knownWorkloads is what the scheduler says, by the Workloads' names.
-func (s *Session) knownWorkloads(ctx context.Context, f Filter) map[types.NamespacedName]query.Workload {
+// knownWorkloads is what the scheduler says.
+func (s *Session) knownWorkloads(ctx context.Context, f Filter) []query.Workload {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
 	answer, err := ask[query.Workloads](
@@ -151,11 +166,7 @@ func (s *Session) knownWorkloads(ctx context.Context, f Filter) map[types.Namesp
 			err,
 		)
 	}
-	known := make(map[types.NamespacedName]query.Workload, len(answer.Items))
-	for _, w := range answer.Items {
-		known[types.NamespacedName{Namespace: w.Namespace, Name: w.Workload}] = w
-	}
-	return known
+	return answer.Items
 }
 
 // routes is the ClusterQueue of each LocalQueue.

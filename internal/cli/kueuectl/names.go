@@ -24,6 +24,19 @@ func (s *Session) Names(ctx context.Context, n *Noun) (names []string) {
 	return names
 }
 
+// TreeNames returns the cohorts and ClusterQueues, for completion.
+func (s *Session) TreeNames(ctx context.Context) (names []string) {
+	answer, _ := ask[query.Queues](ctx, s, query.Request{Topic: query.AboutQueues}) // a failure gives none
+	for _, c := range answer.Cohorts {
+		names = append(names, c.Name)
+	}
+	for _, q := range answer.ClusterQueues {
+		names = append(names, q.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // namespaces asks Docket for a user who may not list them.
 func (s *Session) namespaces(ctx context.Context) (names []string) {
 	if !s.Direct && s.each(ctx, Namespace, "", metav1.ListOptions{}, func(o *object) error {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -126,10 +127,14 @@ func (p printer) encode(w io.Writer, value any) error {
 
 // content is what is printed of an object.
 func (p printer) content(o *object) map[string]any {
-	if !p.ShowManagedFields {
-		o.SetManagedFields(nil)
+	metadata, ok := o.Object["metadata"].(map[string]any)
+	if p.ShowManagedFields || !ok {
+		return o.Object
 	}
-	return o.Object
+	content, metadata := maps.Clone(o.Object), maps.Clone(metadata) // a watch shares the object with its informer
+	delete(metadata, "managedFields")
+	content["metadata"] = metadata
+	return content
 }
 
 // table prints rows as kubectl spaces them. A row may be shorter than the header.

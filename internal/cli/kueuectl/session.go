@@ -33,6 +33,7 @@ type Session struct {
 	config *rest.Config
 	client dynamic.Interface
 	mapper meta.RESTMapper
+	mirror *mirror // only during a watch
 }
 
 // maxText bounds a text from a server or a log. The longest name has 253 bytes.

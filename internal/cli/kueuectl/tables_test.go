@@ -42,7 +42,10 @@ func TestTables(t *testing.T) {
 		case "answer":
 			answer, err = yaml.YAMLToJSON([]byte(d.Input))
 		case "tree":
-			err = s.Tree(t.Context(), query.Moment{}, o)
+			var tree TreeFilter
+			d.MaybeScanArgs(t, "name", &tree.Name)
+			d.MaybeScanArgs(t, "resource", &tree.Resources)
+			err = s.Tree(t.Context(), tree, o)
 		case "workloads":
 			err = s.List(t.Context(), Workload, f, o)
 		default:

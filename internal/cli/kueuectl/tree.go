@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/docket-queue/docket/internal/explain"
 	"github.com/docket-queue/docket/internal/query"
 	"github.com/docket-queue/docket/internal/query/terminal"
 )
@@ -22,7 +25,7 @@ type node struct {
 }
 
 // Tree prints the cohorts and their queues, with what each uses.
-func (s *Session) Tree(ctx context.Context, at query.Moment, o Output) error {
+func (s *Session) Tree(ctx context.Context, f TreeFilter, o Output) error {
 	p, err := o.printer()
 	if err != nil {
 		return err
@@ -30,7 +33,10 @@ func (s *Session) Tree(ctx context.Context, at query.Moment, o Output) error {
 	if p.names() {
 		return errors.New("a tree has no -o name; use docket list")
 	}
-	queues, err := ask[query.Queues](ctx, s, query.Request{Topic: query.AboutQueues, At: at})
+	queues, err := ask[query.Queues](ctx, s, query.Request{Topic: query.AboutQueues, At: f.At})
+	if err == nil {
+		err = f.narrow(&queues, s.Namespace)
+	}
 	if err != nil {
 		return err
 	}
@@ -135,12 +141,13 @@ func (n *node) draw(rows [][]string, first, rest string, wide bool) [][]string {
 }
 
 func quotaCells(q query.Quota, wide bool) []string {
+	text := func(amount resource.Quantity) string { return explain.Readable(q.Resource, amount) }
 	borrowed := ""
 	if !q.Borrowed.IsZero() {
-		borrowed = q.Borrowed.String()
+		borrowed = text(q.Borrowed)
 	}
 	usage := bar(q.Nominal.AsApproximateFloat64(), q.Used.AsApproximateFloat64(), q.Borrowed.AsApproximateFloat64())
-	return widened(wide, []string{q.Flavor, q.Resource, usage, q.Used.String(), q.Nominal.String(), borrowed}, q.Most.String())
+	return widened(wide, []string{q.Flavor, q.Resource, usage, text(q.Used), text(q.Nominal), borrowed}, text(q.Most))
 }
 
 const (

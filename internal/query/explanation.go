@@ -29,7 +29,7 @@ type Explanation struct {
 	Flavors []Fit `json:"flavors,omitempty"`
 	// Placements say how it stands with the nodes of each flavor that has a Topology.
 	Placements []Placement `json:"placements,omitempty"`
-	// Holders have the quota that it is short of, the largest first.
+	// Holders have the quota that it is short of, or its user's cap, the largest first.
 	Holders []Holder `json:"holders,omitempty"`
 	// Borrowing and Preemption say why those do not get it in.
 	Borrowing  []string `json:"borrowing,omitempty"`
@@ -130,6 +130,7 @@ const (
 	SetPriority       Setting = "priority"           // of the Workload
 	SetCount          Setting = "count"              // of a pod set
 	AddToleration     Setting = "toleration"         // of the taint whose key is To
+	SetUserCap        Setting = "perUser"            // a resource of the QueuePolicy's perUser.resources
 	SetMaxExecTime    Setting = "maxExecTimeSeconds" // the job's label, or a Workload's maximumExecutionTimeSeconds
 )
 

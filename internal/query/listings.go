@@ -206,7 +206,7 @@ type Namespaces struct {
 }
 
 // Backlog is what the limit on waiting Workloads is judged by. A request that
-// names a Workload gets only Expected, and any other the counts.
+// names a Workload gets only Expected, one that names a LocalQueue only User, and any other the rest.
 type Backlog struct {
 	// Waiting counts the pending Workloads, also of LocalQueues that are missing or stopped.
 	Waiting int `json:"waiting"`
@@ -214,6 +214,20 @@ type Backlog struct {
 	Namespaces map[string]int `json:"namespaces,omitempty"`
 	// Expected is whether a job or pod group asks for that Workload.
 	Expected bool `json:"expected,omitzero"`
+	// LimitsUsers is whether some QueuePolicy limits how many Workloads a user has waiting.
+	LimitsUsers bool `json:"limitsUsers,omitzero"`
+	// User is nil unless there is such a limit on the LocalQueue's ClusterQueue.
+	User *UserBacklog `json:"user,omitempty"`
+}
+
+// UserBacklog is what the request's User has waiting in a ClusterQueue.
+type UserBacklog struct {
+	ClusterQueue string `json:"clusterQueue"`
+	Policy       string `json:"policy"`
+	Limit        int    `json:"limit"`
+	Waiting      int    `json:"waiting"`
+	// Arrivals rises with each new Workload of the user's, also one that starts at once. Only its rise means anything.
+	Arrivals uint32 `json:"arrivals"`
 }
 
 // Timeline samples a ClusterQueue, a cohort or the whole cluster at even steps,

@@ -67,6 +67,8 @@ type Request struct {
 	// Match is a part of a job's name; see Matcher. What it finds in hidden namespaces is not even counted.
 	Match string `json:"match,omitzero"`
 	Stage Stage  `json:"stage,omitzero"`
+	// User is only for a Backlog.
+	User string `json:"user,omitzero"`
 	// Pending selects the Workloads that have a Position, in that order. A queue
 	// that it names must exist.
 	Pending bool `json:"pending,omitzero"`

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -40,7 +41,7 @@ const (
 
 var workloads = v1beta2.GroupVersion.WithResource("workloads")
 
-// Limit bounds the number of waiting Workloads. The zero Limit is none.
+// Limit bounds the number of waiting Workloads. The zero Limit is none, also for the users that a QueuePolicy limits.
 type Limit struct {
 	Max int
 	// Ask asks a scheduler a question of the topic query.AboutBacklog.
@@ -75,6 +76,13 @@ type limiter struct {
 	// begun has the cache.ObjectNames of the shared Workloads whose first object
 	// this replica has lately accepted.
 	begun *utilcache.LRUExpireCache
+
+	// These are for the limits on users. users maps a submitter to its *userCount.
+	userLimits     atomic.Bool
+	policyExpected atomic.Int64 // until when, in nanoseconds
+	usersMu        sync.Mutex
+	users          *utilcache.LRUExpireCache
+	refusedUsers   prometheus.Counter
 }
 
 func newLimiter(opts Options) (*limiter, error) {
@@ -84,6 +92,10 @@ func newLimiter(opts Options) (*limiter, error) {
 		refused: prometheus.NewCounter(prometheus.CounterOpts{
 			Name: "docket_webhook_limit_refusals_total", Help: "New work that was refused because too many Workloads wait.",
 		}),
+		users: utilcache.NewLRUExpireCache(maxSubmitters),
+		refusedUsers: prometheus.NewCounter(prometheus.CounterOpts{
+			Name: "docket_webhook_user_limit_refusals_total", Help: "New work that was refused because its user has too many Workloads waiting.",
+		}),
 	}
 	if opts.Metrics == nil {
 		return l, nil
@@ -91,7 +103,7 @@ func newLimiter(opts Options) (*limiter, error) {
 	waiting := prometheus.NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "docket_webhook_waiting_workloads", Help: "The count that is held against --max-waiting; 0 while there is none.",
 	}, func() float64 { return float64(l.waiting.Load()) })
-	if err := errors.Join(opts.Metrics.Register(l.refused), opts.Metrics.Register(waiting)); err != nil {
+	if err := errors.Join(opts.Metrics.Register(l.refused), opts.Metrics.Register(l.refusedUsers), opts.Metrics.Register(waiting)); err != nil {
 		return nil, fmt.Errorf("cannot register the webhooks' metrics: %w", err)
 	}
 	return l, nil
@@ -100,7 +112,7 @@ func newLimiter(opts Options) (*limiter, error) {
 func (l *limiter) reached(count int64) bool { return l.Max > 0 && count >= int64(l.Max) }
 
 func (l *limiter) run(ctx context.Context) {
-	if l.Max == 0 {
+	if l.Ask == nil {
 		return
 	}
 	var counted time.Time
@@ -129,7 +141,10 @@ func (l *limiter) count(ctx context.Context, counted time.Time) time.Time {
 		if l.reached(int64(backlog.Waiting)) {
 			l.shares.Store(sharesOf(l.Max, backlog.Namespaces))
 		}
-		l.waiting.Store(int64(backlog.Waiting))
+		if l.Max > 0 {
+			l.waiting.Store(int64(backlog.Waiting))
+		}
+		l.userLimits.Store(backlog.LimitsUsers)
 		l.arrived.Add(-before)
 		return time.Now()
 	case time.Since(counted) > countLasts && l.reached(l.waiting.Swap(0)):
@@ -159,29 +174,48 @@ func (l *limiter) refusal(req *request, s requestLookups, a jobrules.Arrival) *r
 	if !a.New {
 		return nil
 	}
-	shared, stored := cache.NewObjectName(req.Namespace, a.Workload), req.DryRun == nil || !*req.DryRun
-	waiting, full := l.arrive()
-	shares := l.shares.Load()
-	if !full || !shares.refuses(req.Namespace) {
-		if a.Workload != "" && stored {
-			l.begun.Add(shared, nil, begunFor)
+	why, refused := l.shareRefusal(req), l.refused
+	if why == "" {
+		why, refused = l.userRefusal(s.ctx, req, a), l.refusedUsers
+	}
+	shared := cache.NewObjectName(req.Namespace, a.Workload)
+	switch {
+	case why == "":
+		if isStored(req) {
+			l.begin(shared)
 		}
 		return nil
-	}
-	if a.Workload != "" && l.mayHaveBegun(s, shared) {
+	case a.Workload != "" && l.mayHaveBegun(s, shared):
 		return nil
-	}
-	if stored {
-		l.refused.Inc()
+	case isStored(req):
+		refused.Inc()
 	}
 	// Without a time to retry after, so that clients show it at once.
 	return &response{Result: &metav1.Status{
-		Status: metav1.StatusFailure, Code: http.StatusTooManyRequests, Reason: metav1.StatusReasonTooManyRequests,
-		Message: fmt.Sprintf("the queues are full: the number of waiting Workloads in this cluster is %d, and Docket's limit is %d. "+
-			"Namespace %s has %d of them, and its share is %d. "+
-			"This %s was not created; submit it again once some have started or been deleted, or ask an administrator to raise --max-waiting",
-			waiting, l.Max, req.Namespace, shares.waiting[req.Namespace], shares.each, req.Kind.Kind),
+		Status: metav1.StatusFailure, Code: http.StatusTooManyRequests, Reason: metav1.StatusReasonTooManyRequests, Message: why,
 	}}
+}
+
+// shareRefusal returns why a namespace may submit no more, or "".
+func (l *limiter) shareRefusal(req *request) string {
+	waiting, full := l.arrive()
+	shares := l.shares.Load()
+	if !full || !shares.refuses(req.Namespace) {
+		return ""
+	}
+	return fmt.Sprintf("the queues are full: the number of waiting Workloads in this cluster is %d, and Docket's limit is %d. "+
+		"Namespace %s has %d of them, and its share is %d. "+
+		"This %s was not created; submit it again once some have started or been deleted, or ask an administrator to raise --max-waiting",
+		waiting, l.Max, req.Namespace, shares.waiting[req.Namespace], shares.each, req.Kind.Kind)
+}
+
+func isStored(req *request) bool { return req.DryRun == nil || !*req.DryRun }
+
+// begin notes that an object of a shared Workload was accepted. One that shares none has no name here.
+func (l *limiter) begin(shared cache.ObjectName) {
+	if shared.Name != "" {
+		l.begun.Add(shared, nil, begunFor)
+	}
 }
 
 // mayHaveBegun reports whether a shared Workload exists, or a job or pod that
@@ -199,12 +233,19 @@ func (l *limiter) mayHaveBegun(s requestLookups, workload cache.ObjectName) bool
 	if found, err := s.read(workloads, workload.Namespace, workload.Name); found != nil || err != nil {
 		return true
 	}
+	backlog, err := l.lookUp(s.ctx, query.Request{Topic: query.AboutBacklog, Namespace: workload.Namespace, Name: workload.Name})
+	return backlog.Expected || err != nil
+}
+
+// lookUp asks the scheduler a question that a creation waits for.
+func (l *limiter) lookUp(ctx context.Context, r query.Request) (query.Backlog, error) {
+	ctx, cancel := context.WithTimeout(ctx, lookUpPatience)
+	defer cancel()
 	select {
 	case l.lookUps <- struct{}{}:
 		defer func() { <-l.lookUps }()
-	case <-s.ctx.Done():
-		return true
+	case <-ctx.Done():
+		return query.Backlog{}, ctx.Err()
 	}
-	backlog, err := l.Ask(s.ctx, query.Request{Topic: query.AboutBacklog, Namespace: workload.Namespace, Name: workload.Name})
-	return backlog.Expected || err != nil
+	return l.Ask(ctx, r)
 }

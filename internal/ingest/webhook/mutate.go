@@ -19,7 +19,8 @@ import (
 type mutable struct {
 	Metadata metav1.ObjectMeta `json:"metadata"`
 	Spec     struct {
-		PodSets []struct {
+		QueueName string `json:"queueName"`
+		PodSets   []struct {
 			MinCount json.RawMessage `json:"minCount"`
 		} `json:"podSets"`
 	} `json:"spec"`

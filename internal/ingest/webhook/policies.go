@@ -17,6 +17,9 @@ func (h *handlers) policyWarnings(req *request) (warnings []string) {
 			faults = append(faults, fault)
 		} else {
 			faults = validation.QueuePolicy(policy)
+			if section := policy.Spec.PerUser; section != nil && section.Waiting != nil {
+				h.limiter.expectPolicy()
+			}
 		}
 	} else if reservation, fault := decode.JSON[v1alpha1.Reservation](req.Object.Raw); fault != nil {
 		faults = append(faults, fault)

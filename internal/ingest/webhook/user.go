@@ -111,10 +111,11 @@ func (h *handlers) newWorkload(ctx context.Context, req *request, obj *mutable, 
 	if !found.Allowed {
 		return patched(req, append(p, jobrules.SetUser(meta, "")...), nil, nil)
 	}
-	if refusal := h.limitWorkload(ctx, req); refusal != nil {
+	p = append(p, h.rules.MarkWorkloadUser(meta, h.around(ctx, req))...)
+	if refusal := h.limitWorkload(ctx, req, meta.Annotations[api.UserAnnotation]); refusal != nil {
 		return refusal, nil
 	}
-	answer, err := patched(req, append(p, h.rules.MarkWorkloadUser(meta, h.around(ctx, req))...), nil, nil)
+	answer, err := patched(req, p, nil, nil)
 	answer.Warnings = found.Warnings
 	return answer, err
 }

@@ -61,7 +61,7 @@ func (h *handlers) validate(ctx context.Context, req *request) (*response, error
 		}
 		answer := check(req, h.features())
 		if answer.Allowed && req.Kind.Kind == "Workload" && req.Operation == admissionv1.Create {
-			answer = cmp.Or(h.limitWorkload(ctx, req), answer)
+			answer = cmp.Or(h.limitWorkload(ctx, req, ""), answer)
 		}
 		if answer.Allowed && req.SubResource == "" {
 			answer.Warnings = append(answer.Warnings, h.advise(ctx, req)...)
@@ -95,15 +95,15 @@ func (h *handlers) validateWorkload(req *request, on validation.Features) *respo
 	return answer
 }
 
-func (h *handlers) limitWorkload(ctx context.Context, req *request) *response {
-	if _, full := h.limiter.arrive(); !full { // spares the decoding
+func (h *handlers) limitWorkload(ctx context.Context, req *request, user string) *response {
+	if _, full := h.limiter.arrive(); !full && !h.limiter.limitsUsers() { // spares the decoding
 		return nil
 	}
-	workload, _, refusal := decodePair[metav1.PartialObjectMetadata](req)
+	workload, _, refusal := decodePair[mutable](req)
 	if refusal != nil {
 		return refusal
 	}
-	return h.limiter.refusal(req, h.around(ctx, req), jobrules.WorkloadArrival(&workload.ObjectMeta))
+	return h.limiter.refusal(req, h.around(ctx, req), jobrules.WorkloadArrival(&workload.Metadata, workload.Spec.QueueName, user))
 }
 
 func validator[T any, P interface {

@@ -10,7 +10,7 @@ import (
 	"github.com/docket-queue/docket/internal/jobs/framework"
 )
 
-// An Arrival says what an object that is being created, and has its defaults,
+// An Arrival says what an object that is being created, and has its defaults and its user,
 // adds to the queues.
 type Arrival struct {
 	// New is false if it is not queued, or is plainly a part of work that exists.
@@ -18,6 +18,8 @@ type Arrival struct {
 	// Workload is set if it is, or names, a Workload that other objects may name
 	// too. It is new only if it is the first of them.
 	Workload string
+	// Queue is its LocalQueue, and User its user, if it is new.
+	Queue, User string
 }
 
 // JobArrival judges a batch/v1 Job.
@@ -44,11 +46,11 @@ func (r Rules) PodArrival(pod *corev1.Pod) Arrival {
 }
 
 // WorkloadArrival judges a Workload. One that was made for a job is not new.
-func WorkloadArrival(workload *metav1.ObjectMeta) Arrival {
+func WorkloadArrival(workload *metav1.ObjectMeta, queue, user string) Arrival {
 	if len(workload.OwnerReferences) > 0 || workload.Labels[api.JobUIDLabel] != "" || fromManager(workload) {
 		return Arrival{}
 	}
-	return Arrival{New: true, Workload: workload.Name}
+	return Arrival{New: true, Workload: workload.Name, Queue: queue, User: user}
 }
 
 // arrival does not ask whether a known controller is queued. If it is not, as
@@ -58,7 +60,7 @@ func (r Rules) arrival(obj *metav1.ObjectMeta, group string) Arrival {
 		return Arrival{}
 	}
 	prebuilt, _ := Meta{ObjectMeta: obj}.prebuilt()
-	return Arrival{New: true, Workload: cmp.Or(group, prebuilt)}
+	return Arrival{New: true, Workload: cmp.Or(group, prebuilt), Queue: obj.Labels[api.QueueLabel], User: obj.Annotations[api.UserAnnotation]}
 }
 
 // fromManager reports whether a MultiKueue manager has accepted the work, and given it quota.

@@ -72,6 +72,8 @@ func sources(p ledger.Policies) []source {
 type coverage struct {
 	queues  map[string]*ledger.ClusterQueue
 	missing []string
+	// uncovered are the resources that it caps, and that none of its queues has quota for.
+	uncovered []string
 	// betweenQueues means that its preemption section counts on some cohort, whatever that cohort's queues have.
 	betweenQueues bool
 }
@@ -105,7 +107,9 @@ func coverageOf(s *ledger.State, o *ledger.Object) coverage {
 func policyStatusOf(s *ledger.State, o *ledger.Object) policyStatus {
 	var status policyStatus
 	var overruled []string
-	covers, own := coverageOf(s, o), sources(ledger.SectionsOf(o, ""))
+	covers := coverageOf(s, o)
+	covers.uncovered = uncoveredCaps(o, covers.queues)
+	own := sources(ledger.SectionsOf(o, ""))
 	for _, name := range slices.Sorted(maps.Keys(covers.queues)) {
 		entry := v1alpha1.CoveredQueue{Name: name}
 		for i, from := range sources(covers.queues[name].Policies) {
@@ -128,6 +132,31 @@ func policyStatusOf(s *ledger.State, o *ledger.Object) policyStatus {
 	hasSection := slices.ContainsFunc(own, func(from source) bool { return from.policy != "" })
 	status.verdict = covers.verdict(status.count, hasSection, overruled)
 	return status
+}
+
+// uncoveredCaps finds the slips among a policy's caps. Only what a queue has quota for is counted, and so capped.
+func uncoveredCaps(o *ledger.Object, queues map[string]*ledger.ClusterQueue) (uncovered []string) {
+	covered, inForce := map[string]bool{}, false
+	for _, cq := range queues {
+		if cq.Policies.PerUser.Policy != o.Name {
+			continue
+		}
+		inForce = true
+		for _, group := range cq.Spec.Groups {
+			for _, resource := range group.Resources {
+				covered[resource] = true
+			}
+		}
+	}
+	if !inForce || o.QueuePolicy.PerUser == nil {
+		return nil
+	}
+	for _, limit := range o.QueuePolicy.PerUser.Resources {
+		if !covered[limit.Resource] {
+			uncovered = append(uncovered, limit.Resource)
+		}
+	}
+	return uncovered
 }
 
 // advantage says why a queue takes a section from another policy.
@@ -163,6 +192,9 @@ func (c coverage) verdict(count int32, hasSection bool, overruled []string) verd
 	}
 	if c.missing != nil {
 		add(notFound, "Not found: "+some(c.missing))
+	}
+	if c.uncovered != nil {
+		add("NotCovered", "spec.perUser.resources has no effect on "+some(c.uncovered)+", which none of its queues has in coveredResources")
 	}
 	if v.active && v.reason == "" {
 		v.reason = inForce

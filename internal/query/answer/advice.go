@@ -63,6 +63,13 @@ func (a *adviser) suggest() {
 		a.offer(remedy{}, a.unchanged)
 		return
 	}
+	if waitsForCap(a.w) { // no more quota or priority would help
+		a.raiseCap()
+		if a.w.Replaced() == nil {
+			a.lowerCount()
+		}
+		return
+	}
 	outranks := a.e.Status != query.NeverFits && a.raisePriority()
 	flavors, found := a.flavors(), false
 	if a.e.Position == nil || a.e.Position.InClusterQueue <= longLine {

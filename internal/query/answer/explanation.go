@@ -53,7 +53,11 @@ func (r Reader) explain(it subject) query.Explanation {
 	case w.QuotaClaim() != nil:
 		e.Holders = r.victims(w)
 	case r.quotaDecides(w):
-		r.shortage(&e, w)
+		if waitsForCap(w) {
+			r.capShortage(&e, w)
+		} else {
+			r.shortage(&e, w)
+		}
 		if w.Replaced() == nil || !w.ElasticWithLevel() { // a trial would not keep a growth to its job's domain
 			r.advise(&e, w)
 		}

@@ -86,7 +86,10 @@ func (r Reader) Backlog(q query.Request) (query.Backlog, error) {
 	if q.Name != "" {
 		return query.Backlog{Expected: r.State.Expects(q.Namespace, q.Name)}, r.Viewer.MayAskAbout(q.Namespace)
 	}
-	var backlog query.Backlog
+	if q.LocalQueue != "" {
+		return query.Backlog{User: r.userBacklog(q)}, r.Viewer.MayAskAbout(q.Namespace)
+	}
+	backlog := query.Backlog{LimitsUsers: r.State.LimitsWaiting()}
 	for _, lq := range r.State.LocalQueues {
 		backlog.Waiting += lq.Pending
 	}

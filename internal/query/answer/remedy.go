@@ -26,6 +26,7 @@ type remedy struct {
 	maxSeconds int32 // unless 0
 	priority   *int32
 	raises     []raise
+	caps       []events.Quantity // on each user
 	// Preemption policies, unless empty:
 	withinQueue, reclaim events.Victims
 	borrow               bool // the raises are of borrowing limits, not of nominal quota
@@ -59,6 +60,9 @@ func (m remedy) apply(t *sandbox.Trial) {
 		o.LocalQueue = &spec
 		t.Put(&o)
 		t.Settle()
+	}
+	if m.caps != nil {
+		setCaps(t, m.caps)
 	}
 	if cq := w.Queue.ClusterQueue; m.raises != nil || m.withinQueue+m.reclaim != "" || cq.Spec.Stop != "" {
 		o := *cq.Object.Object
@@ -169,6 +173,12 @@ func (m remedy) suggestion(w *ledger.Workload, preempts int) query.Suggestion {
 	}
 	if stop := w.Queue.Stop(); stop != "" {
 		add(query.Change{Setting: query.ResumeLocalQueue, From: string(stop), To: "None"}, "resume LocalQueue %s", w.Spec.Queue)
+	}
+	for _, to := range m.caps {
+		from := cq.UserCaps()[capOf(cq.UserCaps(), to.Resource)]
+		c := query.Change{Setting: query.SetUserCap, Resource: to.Resource}
+		c.From, c.To = words(to.Resource, quota.AmountOf(from.Value)), words(to.Resource, quota.AmountOf(to.Value))
+		add(c, "raise QueuePolicy %s's cap on each user's %s from %s to %s", cq.Policies.PerUser.Policy, to.Resource, c.From, c.To)
 	}
 	whose := "raise ClusterQueue " + cq.Name + "'s"
 	for _, r := range m.raises {

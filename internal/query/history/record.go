@@ -204,7 +204,11 @@ func (r *Recorder) add(s *ledger.State, d *events.Decision, space byte, namespac
 
 func bucketName(w *ledger.Workload) string {
 	shape := w.SchedulingKey()
-	return string(shape.Hash[:]) + w.Spec.Queue + "/" + shape.Reclaimed
+	name := string(shape.Hash[:]) + w.Spec.Queue + "/" + shape.Reclaimed
+	if shape.User != "" {
+		name += "/of " + shape.User
+	}
+	return name
 }
 
 // endCycle links a cycle's Workloads to their jobs and to their buckets.

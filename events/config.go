@@ -19,6 +19,8 @@ type Config struct {
 
 	Devices Devices `cbor:"85,keyasint,omitzero" json:"devices,omitzero" since:"2" setting:"resources.deviceClassMappings and the DRA gates"`
 
+	// Observing means that Kueue runs the cluster. The log then records what Kueue decides, and nothing acts on it.
+	Observing bool `cbor:"273,keyasint,omitzero" json:"observing,omitzero" since:"2" setting:"--observe"`
 	// KueueLease is the lease whose holder means that Kueue still runs.
 	KueueLease Lease `cbor:"9,keyasint,omitzero" json:"kueueLease,omitzero"`
 	// QPS and Burst limit the writes to the cluster, if QPS is positive.

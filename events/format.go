@@ -52,6 +52,9 @@ var laterValues = map[any]Format{
 	RejectedReserved:          Format2,
 	RejectedReservedLater:     Format2,
 	RejectedUntilReserved:     Format2,
+	WaitKueueAdmits:           Format2,
+	WaitKueuePreempts:         Format2,
+	WaitKueueReleases:         Format2,
 	WaitUserAtCap:             Format2,
 	WaitOverUserCap:           Format2,
 }

@@ -35,6 +35,13 @@ const (
 	WaitQueueAside           Cause = "ClusterQueueSetAside"
 )
 
+// Causes under Config.Observing. Each says what Docket would do in Kueue's place.
+const (
+	WaitKueueAdmits   Cause = "KueueToAdmit"
+	WaitKueuePreempts Cause = "KueueToPreempt"
+	WaitKueueReleases Cause = "KueueToRelease" // its victims are evicted, and still hold their quota
+)
+
 // Causes that lie in a request.
 const (
 	WaitUnreadable     Cause = "Unreadable"

@@ -77,6 +77,8 @@ type Workload struct {
 	ExcessPods bool `cbor:"186,keyasint,omitzero" json:"excessPods,omitzero" since:"2"`
 	// Noticed means that it shows a notice of a preemption, so the actuator has told its job.
 	Noticed bool `cbor:"272,keyasint,omitzero" json:"noticed,omitzero" since:"2"`
+	// Preemptor is the Workload that its condition Preempted names. It is left out unless Config.Observing.
+	Preemptor UID `cbor:"274,keyasint,omitzero" json:"preemptor,omitzero" since:"2"`
 }
 
 // Class refers to a PriorityClass or a WorkloadPriorityClass.

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/internal/ingest"
-	"github.com/docket-queue/docket/internal/kube"
 	"github.com/docket-queue/docket/internal/service"
 )
 
@@ -31,7 +30,7 @@ func main() {
 		flags.Configure(opts.Config)
 		return flags.Run(cmd.Context(), "ingest", func(env service.Env) error {
 			env.ServesWebhooks()
-			if opts.Cluster, err = kube.Connect(cmd.Context(), flags.Kubeconfig); err != nil {
+			if opts.Cluster, err = opts.ConnectTo(cmd.Context(), flags.Kubeconfig); err != nil {
 				return err
 			}
 			return ingest.Run(cmd.Context(), env, opts)

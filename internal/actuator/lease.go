@@ -50,6 +50,9 @@ func (t *term) holdsCluster(ctx context.Context) bool {
 		t.tasks.Go(func() { t.readLeases(ctx, t.log, kueue) })
 	}
 	closed := l.gate.Closed(s.Format, t.fold.Covers)
+	if s.Config.Observing {
+		closed = "the log only observes Kueue; start ingest without --observe once Kueue has stopped"
+	}
 	l.closed = closed
 	l.hurry.Store(closed == lease.Pending && l.failed == nil)
 	var why string

@@ -58,6 +58,10 @@ var causeReasons = map[events.Cause]string{
 	events.WaitUserAtCap:   api.ReasonWaitingForQuota,
 	events.WaitOverUserCap: api.ReasonExceedsMaxQuota,
 
+	events.WaitKueueAdmits:   api.ReasonPendingEvaluation,
+	events.WaitKueuePreempts: api.ReasonPendingEvaluation,
+	events.WaitKueueReleases: api.ReasonWaitingForPreemptedWorkloads,
+
 	events.WaitPodsReady:  api.ReasonWaitingForPodsReady,
 	events.WaitVictims:    api.ReasonWaitingForPreemptedWorkloads,
 	events.WaitBehindHead: api.ReasonPendingEvaluation,

@@ -217,6 +217,8 @@ func (v Visibility) reason(s *ledger.State, w *ledger.Workload, r *events.Reason
 		return Wait{Reason: Inadmissible, Message: deviceProblem(w, r), Stuck: true}
 	case events.WaitUserAtCap, events.WaitOverUserCap:
 		return userCap(w, r)
+	case events.WaitKueueAdmits, events.WaitKueuePreempts, events.WaitKueueReleases:
+		return awaitsKueue(r)
 	case events.WaitCannotGrow:
 		return cannotGrow(r)
 	case events.WaitVictims:

@@ -1,11 +1,14 @@
 package ingest
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/ingest/webhook"
+	"github.com/docket-queue/docket/internal/kube"
 	"github.com/docket-queue/docket/internal/service"
 )
 
@@ -15,6 +18,7 @@ type Flags struct {
 	WebhookAddr    string
 	WebhookURL     string
 	Install        bool
+	Observe        bool
 	NoAPIServices  bool
 	MaxWaiting     int
 	LeaseNamespace service.LeaseNamespace
@@ -32,9 +36,11 @@ func (f *Flags) Register(cmd *cobra.Command) {
 		"",
 		"how the API server reaches the webhooks (default: --webhook-addr if that names a host, else their Service)",
 	)
+	cmd.Flags().BoolVar(&f.Observe, "observe", false, "only record what a live Kueue decides; write nothing to the cluster")
 	f.Names.Register(cmd)
 	f.LeaseNamespace.Register(cmd)
 	cmd.Flags().BoolVar(&f.Install, "install", false, "create or update the CRDs, webhook configurations and APIServices first")
+	cmd.MarkFlagsMutuallyExclusive("observe", "install")
 	cmd.Flags().BoolVar(
 		&f.NoAPIServices,
 		"no-api-services",
@@ -60,4 +66,12 @@ const defaultMaxWaiting = 1_000_000
 // Configuration reads the configuration file, or gives the defaults.
 func (f *Flags) Configuration() (*config.Configuration, error) {
 	return service.Configuration(f.ConfigFile)
+}
+
+// ConnectTo connects to the cluster, in such a way that an observer cannot write.
+func (f *Flags) ConnectTo(ctx context.Context, kubeconfig string) (*kube.Client, error) {
+	if f.Observe {
+		return kube.ConnectReadOnly(ctx, kubeconfig)
+	}
+	return kube.Connect(ctx, kubeconfig)
 }

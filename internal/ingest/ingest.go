@@ -97,7 +97,10 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 		),
 	}
 	in.deviceMappings = opts.Config.Resources.DeviceClassMappings
-	if opts.Alone {
+	in.config.Observing = opts.Observe
+	if opts.Observe && opts.Alone {
+		env.Obstacle(leaseObstacle, "has yet to list the cluster")
+	} else if opts.Alone {
 		env.Obstacle(leaseObstacle, "has yet to take the cluster's Lease")
 	}
 	connected := make(chan struct{})
@@ -117,31 +120,14 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	if err != nil {
 		return err
 	}
-	go in.followLevel(ctx)
-	server, err := webhook.Start(ctx, webhook.Options{
-		REST:    opts.Cluster.Config,
-		Config:  opts.Config,
-		Addr:    opts.WebhookAddr,
-		URL:     opts.WebhookURL,
-		Names:   opts.Names,
-		Install: opts.Install,
-		Logger:  env.Logger,
-		Metrics: env.Metrics,
-		Limit:   webhook.Limit{Max: opts.MaxWaiting, Ask: in.scheduler.backlog},
-		API: &webhook.API{
-			Handler:      way.Aggregated(),
-			Obstacle:     way.Obstacle,
-			Unregistered: opts.NoAPIServices,
-			Transient:    opts.Alone,
-		},
-		MayInstall: in.mayInstall,
-		Format1:    in.format1.Load,
-		NotReady:   func(why string) { env.Broken("installation", why) },
-	})
+	serve := in.serveWebhooks
+	if opts.Observe {
+		serve = in.serveQuestions
+	}
+	wait, err := serve(ctx, opts, way)
 	if err != nil {
 		return err
 	}
-	env.ServeAPIs(way.Direct(), server.Certificate)
 	env.Ready()
 	go env.Monitor(ctx, service.Probe{Name: "API server", Ask: cluster.Reachable, Webhooks: true})
 	go env.Monitor(ctx, service.Probe{Name: "watches", Ask: cluster.Watching, Shared: kube.Answered})
@@ -150,7 +136,7 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	}
 	served := make(chan error, 1)
 	go func() {
-		served <- server.Wait()
+		served <- wait()
 		cancel()
 	}()
 
@@ -160,6 +146,36 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 	}
 	cancel()
 	return errors.Join(err, <-served)
+}
+
+// serveWebhooks also serves questions. It returns a function that waits until the server has ended.
+func (in *ingest) serveWebhooks(ctx context.Context, opts Options, way *gateway.Gateway) (wait func() error, err error) {
+	go in.followLevel(ctx)
+	server, err := webhook.Start(ctx, webhook.Options{
+		REST:    opts.Cluster.Config,
+		Config:  opts.Config,
+		Addr:    opts.WebhookAddr,
+		URL:     opts.WebhookURL,
+		Names:   opts.Names,
+		Install: opts.Install,
+		Logger:  in.Logger,
+		Metrics: in.Metrics,
+		Limit:   webhook.Limit{Max: opts.MaxWaiting, Ask: in.scheduler.backlog},
+		API: &webhook.API{
+			Handler:      way.Aggregated(),
+			Obstacle:     way.Obstacle,
+			Unregistered: opts.NoAPIServices,
+			Transient:    opts.Alone,
+		},
+		MayInstall: in.mayInstall,
+		Format1:    in.format1.Load,
+		NotReady:   func(why string) { in.Broken("installation", why) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	in.ServeAPIs(way.Direct(), server.Certificate)
+	return server.Wait, nil
 }
 
 // endpoint is equal for the replicas of one installation.

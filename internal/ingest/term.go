@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -47,6 +48,8 @@ type term struct {
 	raised  chan struct{} // see awaitRaise
 	queue   chan []byte
 	done    <-chan struct{}
+	// unlisted counts the kinds that an observer has yet to list.
+	unlisted atomic.Int32
 }
 
 func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Campaign) error {
@@ -78,21 +81,30 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 		queue:   make(chan []byte, backlog),
 		done:    ctx.Done(),
 	}
-	if err := t.takeCluster(ctx, log); err != nil {
+	acts, begin := !in.config.Observing, t.beginObserving
+	if acts {
+		begin = t.takeCluster
+	}
+	if err := begin(ctx, log); err != nil {
 		if ctx.Err() == nil {
 			in.Obstacle(leaseObstacle, "decides nothing: "+err.Error())
 		}
 		return err
 	}
-	if in.leading != nil {
+	if acts && in.leading != nil {
 		in.leading()
 	}
 	t.level = t.written
 	key, draining := in.holder.key, t.hold.lease.Draining
-	tasks.Go(func() { cancel(t.keepCluster(ctx, log)) })
+	if acts {
+		tasks.Go(func() { cancel(t.keepCluster(ctx, log)) })
+	}
 	nodes := t.newNodes(&tasks)
 	sources := slices.Clone(nodes.sources)
 	watch := func(kind events.Kind, s *source) {
+		if !acts {
+			t.awaitList(s)
+		}
 		sources = append(sources, s)
 		tasks.Go(func() { t.cluster.Watch(ctx, kind, s, in.Logger) })
 	}
@@ -105,9 +117,12 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 		feed := observe.NewFeed(kind, t.config, t.level).With(key, draining[kind])
 		s := t.source(feed)
 		switch {
+		case t.ignores(kind):
+			s.listed(nil, "0")
+			continue
 		case kind.IsJob():
 			unready.follow(feed, s)
-		case kind == events.KindMultiKueueCluster:
+		case kind == events.KindMultiKueueCluster && acts:
 			s.thenTo(workers)
 		case kind == events.KindResourceFlavor:
 			nodes.follow(ctx, s)
@@ -130,6 +145,9 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 		for _, kind := range devices.Kinds {
 			watch(kind, feed.source(kind))
 		}
+	}
+	if !acts {
+		t.oneListed()
 	}
 	asked := make(chan *nats.Msg, 1)
 	sub, err := in.nc.Subscribe(broker.WatermarkSubject, func(m *nats.Msg) {

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/transport"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
@@ -35,6 +36,10 @@ type Client struct {
 // Connect finds a cluster as kubectl does, or from inside a pod, and checks
 // that it answers.
 func Connect(ctx context.Context, kubeconfig string) (*Client, error) {
+	return connect(ctx, kubeconfig, nil)
+}
+
+func connect(ctx context.Context, kubeconfig string, wrap transport.WrapperFunc) (*Client, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = kubeconfig
 	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
@@ -43,6 +48,7 @@ func Connect(ctx context.Context, kubeconfig string) (*Client, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the kubeconfig: %w; pass a valid one with --kubeconfig", err)
 	}
+	config.Wrap(wrap)
 	c, err := newClient(config)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)

@@ -15,6 +15,9 @@ func (s *State) reserve(w *Workload, d *events.Admission) {
 	w.Status.Adopted = s.Format >= events.Format2 && s.SentTo(w) != ""
 	w.Status.Admission, w.Status.ReservedAt, w.Status.ReservedCycle, w.Status.CheckStates = d, s.Now, s.Cycle, nil
 	w.Status.HeadStart = w.headStart()
+	if s.Config.Observing { // it is taken from the object, and its start will have no stamp
+		w.Status.Adopted, w.Status.Shown = true, true
+	}
 	s.clearEviction(w)
 }
 
@@ -114,7 +117,7 @@ func (s *State) release(w *Workload, d *events.Release) error {
 	}
 	w.Status.Attempt = Attempt{}
 	w.MustStop = false
-	w.Status.Tried, w.Status.Releasing = true, true
+	w.Status.Tried, w.Status.Releasing = true, !s.Config.Observing
 	if w.Object != nil {
 		w.seeRelease(w.Object.Workload)
 	}
@@ -149,10 +152,8 @@ func (s *State) adopt(w *Workload) error {
 		w.Status.Admitted.True = false
 		return nil
 	}
-	w.Status.Admission, w.Status.ReservedAt, w.Status.Adopted, w.Status.Shown = s.adopted(
-		w,
-		status.Admission,
-	), status.Reserved.Since, true, true
+	w.Status.Admission, w.Status.ReservedAt = s.AdoptedAdmission(w, status.Admission), status.Reserved.Since
+	w.Status.Adopted, w.Status.Shown = true, true
 	w.Status.ReservedCycle, w.Status.Limit = s.Cycle, status.Limit
 	w.Status.Freed = w.Finished().True || (o.Inactive && !s.outlastsDeactivation(w))
 	w.Status.TimeUp = w.Evicted().True && w.Eviction().Cause == events.ExecutionTimeExceeded

@@ -49,6 +49,9 @@ func (s *State) Controller(check string) string {
 
 // RunsCheck reports whether it is Docket that gives a check's check state on a Workload.
 func (s *State) RunsCheck(w *Workload, check string) bool {
+	if s.Config.Observing {
+		return false
+	}
 	controller := s.Controller(check)
 	return controller == events.ProvisioningController || controller == events.MultiKueueController || check == w.Dispatch().Check
 }

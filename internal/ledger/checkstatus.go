@@ -31,6 +31,8 @@ func (s *State) CheckStatus(o *Object) CheckStatus {
 	switch {
 	case o.Check == nil:
 		return CheckStatus{}
+	case s.Config.Observing:
+		return CheckStatus{Active: o.Check.Active}
 	case o.Check.Controller == events.MultiKueueController && s.Config.MultiKueue.Off:
 		return CheckStatus{Reason: MultiKueueDisabled}
 	case o.Check.Controller == events.MultiKueueController:

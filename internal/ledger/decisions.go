@@ -162,7 +162,7 @@ func (s *State) bind(w *Workload, d *events.Bind) error {
 	case o == nil || o.Bound != nil:
 		return errors.New("there is nothing free to bind")
 	case d.Job != "" && o.Job != nil && w.JobUID == "":
-		w.Job, w.JobUID, w.Generated, w.StampCycle = o, o.UID, o.Job.Prebuilt == "", s.Cycle
+		w.Job, w.JobUID, w.Generated, w.StampCycle = o, o.UID, o.Job.Prebuilt == "" && !s.Config.Observing, s.Cycle
 		o.Known, o.Fresh, o.Hold, o.HoldCycle = true, false, events.JobHold{}, 0
 		if podGroup := o.Job.PodGroup; podGroup != nil {
 			w.MultiPod, w.FromParent = podGroup.MultiPod, podGroup.FromParent

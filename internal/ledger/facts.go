@@ -59,8 +59,12 @@ func (s *State) configure(c *events.Config) {
 		s.PodsWatchedSince = 0
 	}
 	switchesMultiKueue := s.Config.MultiKueue.Off != c.MultiKueue.Off
+	switchesMode := s.Config.Observing != c.Observing
 	s.Config = *c
-	if switchesMultiKueue {
+	if switchesMode && s.Cycle > 0 {
+		s.diverge(events.KueueActed)
+	}
+	if switchesMultiKueue || switchesMode {
 		s.checksChanged()
 	}
 	if !c.MultiKueue.AutomateQuota {

@@ -92,8 +92,8 @@ func (s *State) adoptedPerPod(w *Workload, podSet int) []events.Quantity {
 	return s.PerPod(w, podSet)
 }
 
-// adopted completes the topology assignments of an admission that was found in a status.
-func (s *State) adopted(w *Workload, admission *events.Admission) *events.Admission {
+// AdoptedAdmission completes the topology assignments of an admission that was found in a status.
+func (s *State) AdoptedAdmission(w *Workload, admission *events.Admission) *events.Admission {
 	if !placed(admission) {
 		return admission
 	}

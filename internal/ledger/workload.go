@@ -221,7 +221,7 @@ func (s *State) takeInputs(w *Workload, old, now *events.Workload) {
 			w.Status.Revoked = true
 		}
 		w.Status.Shown = w.Shown() || shows
-	} else if shows && !w.Ended() {
+	} else if shows && !w.Ended() && !s.Config.Observing {
 		// A late write, or an earlier Workload of its job, has left that. Until it is
 		// cleared, the next attempt could not be told from it.
 		w.ensureStatus()

@@ -19,6 +19,7 @@ import (
 func For(c *events.Config, level events.Format) Observer {
 	return Observer{
 		Format:      level,
+		Observing:   c.Observing,
 		Unlabelled:  c.Unlabelled,
 		ShortNames:  c.ShortNames,
 		IgnoreGates: c.IgnoreGates,

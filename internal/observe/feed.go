@@ -38,6 +38,9 @@ func Open(log string, config *events.Config, level events.Format, diverged event
 		fact := &events.Fact{Diverged: &events.Diverged{Cause: diverged}}
 		level, last = max(level, fact.Needs()), [][]byte{events.EncodeFact(fact)}
 	}
+	if config.Observing { // an earlier level would leave that out, and the log would decide
+		level = max(level, events.Format2)
+	}
 	o.Config, o.Lacks = config.At(level)
 	started := &events.IngestStarted{
 		Log:   log,

@@ -46,6 +46,7 @@ type Observer struct {
 	// DrainingSince, unless it is 0, is from when on new jobs are not queued.
 	DrainingSince events.Time
 
+	Observing   bool
 	Unlabelled  bool // jobs are queued even without a queue's name
 	ShortNames  bool
 	IgnoreGates bool

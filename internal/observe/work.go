@@ -91,6 +91,9 @@ func (ob Observer) workload(w *v1beta2.Workload, unreadable bool, known *events.
 		fact.Noticed = meta.IsStatusConditionTrue(w.Status.Conditions, api.ConditionNotice)
 		fact.TakesPart = fact.Replaces != "" && jobs.AttemptOf(w) != events.Stamp{} // only Docket stamps its copies
 	}
+	if ob.Observing {
+		fact.Preemptor = preemptor(w)
+	}
 	if ob.NoTopology && fact.Status.Admission != nil {
 		unplace(fact.Status.Admission)
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/docket-queue/docket/internal/actuator"
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/ingest"
-	"github.com/docket-queue/docket/internal/kube"
 	"github.com/docket-queue/docket/internal/log/broker"
 	"github.com/docket-queue/docket/internal/scheduler"
 	"github.com/docket-queue/docket/internal/service"
@@ -32,7 +31,7 @@ type Options struct {
 
 // Run runs until ctx ends or a service fails.
 func Run(ctx context.Context, process *service.Process, opts Options) (err error) {
-	cluster, err := kube.Connect(ctx, opts.Kubeconfig)
+	cluster, err := opts.ConnectTo(ctx, opts.Kubeconfig)
 	if err != nil {
 		return service.Stopped(ctx, err)
 	}
@@ -41,7 +40,11 @@ func Run(ctx context.Context, process *service.Process, opts Options) (err error
 		return err
 	}
 	defer func() { err = errors.Join(err, server.Close()) }()
-	ingestEnv, schedulerEnv, actuatorEnv := process.Service("ingest"), process.Service("scheduler"), process.Service("actuator")
+	ingestEnv, schedulerEnv := process.Service("ingest"), process.Service("scheduler")
+	var actuatorEnv service.Env
+	if !opts.Observe {
+		actuatorEnv = process.Service("actuator")
+	}
 	stop, err := process.Serve(ctx, opts.Endpoints)
 	if err != nil {
 		return err

@@ -145,6 +145,10 @@ func Advance(s *ledger.State, w *ledger.Workload) Next {
 	}
 	rules := rulesOf[w.Phase()]
 	switch {
+	case s.Config.Observing && w.Ended():
+		rules = observingRulesAfterEnd
+	case s.Config.Observing:
+		rules = observingRules
 	case w.Replaced() != nil:
 		rules = replacementRules
 	case !w.Ended() && evictedWithoutPods(w):

@@ -33,7 +33,11 @@ func introduceObject(s *ledger.State, o *ledger.Object) []events.Decision {
 	decisions := []events.Decision{{Workload: id, Open: &events.Open{Object: o.UID, QueuedAt: o.Created, Priority: priority}}}
 	// If the log knows the job, the status is what this log once had written,
 	// and has since taken back.
-	if hasHistory(&o.Workload.Status) && (job == nil || !job.Known) {
+	adopts := hasHistory(&o.Workload.Status) && (job == nil || !job.Known)
+	if s.Config.Observing {
+		adopts = adoptsObserved(s, &o.Workload.Status)
+	}
+	if adopts {
 		decisions = append(decisions, events.Decision{Workload: id, Adopt: &events.Step{}})
 	}
 	return decisions
@@ -125,6 +129,9 @@ func open(s *ledger.State, job *ledger.Object) ([]events.Decision, events.JobHol
 	}
 	if hold, child := parentHold(s, job); child || !s.Manages(job) {
 		return nil, hold
+	}
+	if s.Config.Observing {
+		return awaitWorkload(s, job)
 	}
 	switch hold := podGroupHold(s, job); {
 	case s.Recoverable(job, job.Job):

@@ -66,6 +66,7 @@ func New(now events.Time) *World {
 
 func on(s *ledger.State, now events.Time) *World {
 	s.Doubted, s.Gap = 0, 0 // no clock is wrong here
+	s.Config.Observing = false
 	w := &World{State: s, decider: decide.New(s), behavior: map[events.UID]*Behavior{}, now: now, news: true}
 	w.decider.Watch, w.shrunk = w.watch, map[events.UID]*shrunk{}
 	return w
@@ -87,7 +88,10 @@ func (w *World) observe(f events.Fact) {
 }
 
 // Configure replaces the configuration.
-func (w *World) Configure(c events.Config) { w.observe(events.Fact{Config: &c}) }
+func (w *World) Configure(c events.Config) {
+	c.Observing = false // there is no Kueue here
+	w.observe(events.Fact{Config: &c})
+}
 
 // Put creates or replaces an object that is not work.
 func (w *World) Put(o *events.Object) { w.observe(events.Fact{Object: unchecked(o)}) }

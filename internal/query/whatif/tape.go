@@ -224,9 +224,11 @@ func (t *Tape) Cycle(s *ledger.State) {
 
 func (t *Tape) noteConfig(s *ledger.State) {
 	t.terms = s.SpecVersion
-	if t.steps == nil || !same(&t.config, &s.Config) {
-		t.config = s.Config
-		t.steps = append(t.steps, step{at: s.Steady(), config: new(s.Config)})
+	config := s.Config
+	config.Observing = false // it is no setting that a file could differ in
+	if t.steps == nil || !same(&t.config, &config) {
+		t.config = config
+		t.steps = append(t.steps, step{at: s.Steady(), config: &config})
 	}
 }
 

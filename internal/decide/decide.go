@@ -201,6 +201,11 @@ func (d *Decider) advance(c *cycle, w *ledger.Workload) {
 	}
 	d.timers.set(w.ID, next.Wake)
 	d.watermarkTimers.set(w.ID, next.Watermark)
+	if next.Decision != nil && next.Decision.Reserve != nil && w.Queue.Object != nil { // Kueue's, which counts against the queue as any other
+		if sample := fairshare.Entry(d.state, w.Queue, next.Decision.Reserve); sample != nil {
+			c.Decide(*sample)
+		}
+	}
 	if next.Decision != nil {
 		c.Decide(*next.Decision)
 		if next.Decision.Workload != w.ID { // a step of another may have made way for one of its own

@@ -185,6 +185,8 @@ func (p *pass) act(q *queueState) bool {
 	case proposed.reason != nil:
 		p.held.add(proposed)
 		p.refuse(q, proposed.reason, nil, 0)
+	case p.s.Config.Observing && (proposed.claims || !p.s.Blocked()):
+		p.leaveToKueue(q)
 	case proposed.claims && p.failsToStart(proposed):
 		return false
 	case proposed.claims:

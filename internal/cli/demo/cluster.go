@@ -34,6 +34,7 @@ const (
 
 // cluster does to the control plane what a user and the nodes would.
 type cluster struct {
+	config         *rest.Config
 	objects        dynamic.Interface
 	jobs           batchclient.JobInterface
 	pods           coreclient.PodInterface
@@ -48,7 +49,9 @@ func newCluster(config *rest.Config, hasControllers bool) (*cluster, error) {
 	if err := cmp.Or(objectsErr, batchErr, coreErr); err != nil {
 		return nil, err
 	}
-	return &cluster{objects: objects, jobs: batch.Jobs(namespace), pods: core.Pods(namespace), hasControllers: hasControllers}, nil
+	return &cluster{
+		config: config, objects: objects, jobs: batch.Jobs(namespace), pods: core.Pods(namespace), hasControllers: hasControllers,
+	}, nil
 }
 
 func (c *cluster) create(ctx context.Context, manifests []byte) error {
@@ -77,7 +80,7 @@ func (c *cluster) create(ctx context.Context, manifests []byte) error {
 	}
 }
 
-// submit leaves suspending the Job to Docket's webhook.
+// submit leaves suspending the Job, and noting its user, to Docket's webhook.
 func (c *cluster) submit(ctx context.Context, j job) error {
 	var o batchv1.Job
 	if err := yaml.UnmarshalStrict(jobManifest, &o); err != nil {
@@ -91,7 +94,13 @@ func (c *cluster) submit(ctx context.Context, j job) error {
 		o.Labels[api.MaxExecTimeLabel] = strconv.Itoa(int(j.limit.Seconds()))
 	}
 	o.Spec.Template.Spec.Containers[0].Resources.Limits[gpu] = *resource.NewQuantity(j.gpus, resource.DecimalSI)
-	if _, err := c.jobs.Create(ctx, &o, metav1.CreateOptions{}); err != nil {
+	config := rest.CopyConfig(c.config)
+	config.Impersonate = rest.ImpersonationConfig{UserName: j.user, Groups: []string{"system:masters"}}
+	asUser, err := batchclient.NewForConfig(config)
+	if err != nil {
+		return err
+	}
+	if _, err := asUser.Jobs(namespace).Create(ctx, &o, metav1.CreateOptions{}); err != nil {
 		return fmt.Errorf("cannot submit Job %s: %w", j.name, err)
 	}
 	return nil

@@ -24,7 +24,9 @@ func (d *demo) keep(ctx context.Context) error {
 	kubectl := d.kubectl() + " --kubeconfig " + Quote(d.plane.Kubeconfig)
 	d.suggest("In another terminal, look at the queues and at why a Job waits:",
 		kubectl+" get clusterqueues,workloads", kubectl+" describe job giant",
-		d.Command+" explain job/giant --kubeconfig "+Quote(d.plane.Kubeconfig), d.Command+" ui --kubeconfig "+Quote(d.plane.Kubeconfig))
+		d.Command+" explain job/giant --kubeconfig "+Quote(d.plane.Kubeconfig))
+	d.suggest("See it in a browser. Its Usage tab counts the GPU-hours of each team and user, and the two teams' budgets.",
+		d.Command+" ui --kubeconfig "+Quote(d.plane.Kubeconfig))
 	d.suggest("Submit a Job of your own, and make room for it. No Job ends by itself here.",
 		kubectl+" create -f "+Quote(manifest), kubectl+" delete job train-2")
 	d.screen.caption("Further decisions appear below.")

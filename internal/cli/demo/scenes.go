@@ -30,6 +30,7 @@ type step struct {
 // A job is what sets a Job apart from jobManifest.
 type job struct {
 	name, queue string
+	user        string
 	gpus        int64
 	class       string
 	limit       time.Duration
@@ -52,15 +53,15 @@ var oneTeam = scene{
 	steps: []step{{
 		caption: "Submit three Jobs of 4 GPUs, and one of 16.",
 		submit: []job{
-			{name: "train-1", queue: "research", gpus: 4},
-			{name: "train-2", queue: "research", gpus: 4},
-			{name: "train-3", queue: "research", gpus: 4},
-			{name: "giant", queue: "research", gpus: 16},
+			{name: "train-1", queue: "research", user: "ada", gpus: 4},
+			{name: "train-2", queue: "research", user: "ada", gpus: 4},
+			{name: "train-3", queue: "research", user: "ben", gpus: 4},
+			{name: "giant", queue: "research", user: "ben", gpus: 16},
 		},
 		running: []string{"train-1", "train-2"},
 	}, {
 		caption: "Submit a Job of 2 GPUs with a high priority.",
-		submit:  []job{{name: "urgent", queue: "research", gpus: 2, class: "high"}},
+		submit:  []job{{name: "urgent", queue: "research", user: "chloe", gpus: 2, class: "high"}},
 		running: []string{"train-1", "train-2"},
 	}, {
 		caption: "train-1 ends. Priority goes before age.",
@@ -78,11 +79,11 @@ var twoTeams = scene{
 	queues: twoTeamsQueues,
 	steps: []step{{
 		caption: "speech is idle, so vision can borrow for a Job of 6 GPUs.",
-		submit:  []job{{name: "sweep", queue: "vision", gpus: 6}},
+		submit:  []job{{name: "sweep", queue: "vision", user: "dev", gpus: 6}},
 		running: []string{"sweep"},
 	}, {
 		caption: "speech wants its 4 GPUs back. It gets them once the borrower has stopped.",
-		submit:  []job{{name: "dictate", queue: "speech", gpus: 4}},
+		submit:  []job{{name: "dictate", queue: "speech", user: "emma", gpus: 4}},
 		running: []string{"dictate"},
 	}, {
 		caption: "dictate ends, and vision borrows again.",
@@ -90,7 +91,7 @@ var twoTeams = scene{
 		running: []string{"sweep"},
 	}, {
 		caption: "vision submits a Job of 4 GPUs, and only 2 are left.",
-		submit:  []job{{name: explained, queue: "vision", gpus: 4}},
+		submit:  []job{{name: explained, queue: "vision", user: "farid", gpus: 4}},
 		running: []string{"sweep"},
 	}},
 }
@@ -100,18 +101,18 @@ var largeJob = scene{
 	queues: largeJobQueues,
 	steps: []step{{
 		caption: "Submit a Job of 4 GPUs, with a time limit of an hour.",
-		submit:  []job{{name: "prepare", queue: "llm", gpus: 4, limit: time.Hour}},
+		submit:  []job{{name: "prepare", queue: "llm", user: "grace", gpus: 4, limit: time.Hour}},
 		running: []string{"prepare"},
 	}, {
 		caption: "Submit a Job that needs all 8. It is booked for when that hour is up.",
-		submit:  []job{{name: "pretrain", queue: "llm", gpus: 8, limit: 12 * time.Hour}},
+		submit:  []job{{name: "pretrain", queue: "llm", user: "grace", gpus: 8, limit: 12 * time.Hour}},
 		running: []string{"prepare"},
 	}, {
 		caption: "4 GPUs are free until then. A Job of six hours would delay pretrain, but two of ten minutes fill the gap.",
 		submit: []job{
-			{name: "ablate", queue: "llm", gpus: 2, limit: 6 * time.Hour},
-			{name: "eval-1", queue: "llm", gpus: 2, limit: 10 * time.Minute},
-			{name: "eval-2", queue: "llm", gpus: 2, limit: 10 * time.Minute},
+			{name: "ablate", queue: "llm", user: "hugo", gpus: 2, limit: 6 * time.Hour},
+			{name: "eval-1", queue: "llm", user: "hugo", gpus: 2, limit: 10 * time.Minute},
+			{name: "eval-2", queue: "llm", user: "ada", gpus: 2, limit: 10 * time.Minute},
 		},
 		running: []string{"prepare", "eval-1", "eval-2"},
 	}, {

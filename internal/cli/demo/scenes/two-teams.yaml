@@ -52,3 +52,14 @@ metadata:
   namespace: default
 spec:
   clusterQueue: speech
+---
+apiVersion: docket-queue.github.io/v1alpha1
+kind: QueuePolicy
+metadata:
+  name: lab
+spec:
+  clusterQueues: [vision, speech]
+  budget:
+    period: Month
+    hours:
+      nvidia.com/gpu: 500

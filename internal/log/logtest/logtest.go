@@ -20,7 +20,7 @@ import (
 	"github.com/docket-queue/docket/store"
 )
 
-// Start is when every log begins. Each cycle comes a second after the last.
+// Start is when every log begins. Each cycle comes a second after the last, but for SkipTo.
 var Start = events.TimeOf(time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC))
 
 // Log is a log, and the one writer of both its subjects.
@@ -35,6 +35,7 @@ type Log struct {
 	last    map[store.Subject]uint64
 	fold    *fold.Fold
 	decider *decide.Decider
+	skipped events.Time
 }
 
 // Embedded creates a log in a data directory, as docket run does. The server
@@ -71,11 +72,17 @@ func (l *Log) Observe(facts ...events.Fact) {
 	check(l.t, l.fold.Take(l.Put(store.Facts, events.EncodeFactsAt(l.Level, facts))))
 	check(l.t, l.fold.Cover(l.fold.At.Seq))
 	for more := true; more; {
-		result := l.decider.Cycle(Start+1000*events.Time(l.fold.State.Cycle), l.fold.At.Seq)
+		result := l.decider.Cycle(l.next(), l.fold.At.Seq)
 		l.fold.TakeOwn(l.Put(store.Cycles, events.EncodeCycle(&result.Cycle)).Position)
 		more = result.More
 	}
 }
+
+// next is the time of the next cycle.
+func (l *Log) next() events.Time { return Start + 1000*events.Time(l.fold.State.Cycle) + l.skipped }
+
+// SkipTo sets the time of the next cycle. No timer fires before that.
+func (l *Log) SkipTo(now events.Time) { l.skipped += now - l.next() }
 
 // Put appends any bytes. Observe cannot follow a Put of the test's own.
 func (l *Log) Put(subject store.Subject, data []byte) store.Record {

@@ -2,10 +2,11 @@
 
 import { $, h, show } from './dom.js';
 
+const changeMs = 20_000; // longer than the server waits for the issuer
 let hosted = false;
 
 // One at a time, in all tabs: many issuers take a refresh token only once, and a renewal must not undo a sign-out.
-const change = (path) => navigator.locks.request('session', () => fetch(path, { method: 'POST' }));
+const change = (path) => navigator.locks.request('session', () => fetch(path, { method: 'POST', signal: AbortSignal.timeout(changeMs) }));
 
 function leave(why) {
   location.replace(`auth/sign-in?why=${why}${why === 'expired' ? location.hash : ''}`);

@@ -41,10 +41,15 @@ func TestPage(t *testing.T) {
 	t.Run("search", func(t *testing.T) { search(b.visit(t, page, notFound)) })
 	t.Run("keyboard", func(t *testing.T) { keyboard(b.visit(t, page)) })
 	t.Run("markup", func(t *testing.T) { markup(b.visit(t, page)) })
-	t.Run("mistakes", func(t *testing.T) { mistakes(b.visit(t, page+"#queue=nowhere", notFound, "status of 400")) })
+	t.Run("mistakes", func(t *testing.T) { mistakes(b.visit(t, page+"#queue=nowhere", notFound)) })
 	t.Run("hidden", func(t *testing.T) { hidden(t, b, a) })
 	t.Run("slow", func(t *testing.T) { slow(t, b, a) })
 	t.Run("live", func(t *testing.T) { live(t, b, a) })
+	t.Run("filter", func(t *testing.T) { filter(b.visit(t, page)) })
+	t.Run("paused", func(t *testing.T) { paused(t, b, a) })
+	t.Run("focus", func(t *testing.T) { focus(t, b) })
+	t.Run("wording", func(t *testing.T) { wording(t, b, a) })
+	t.Run("administration", func(t *testing.T) { administration(t, b) })
 	t.Run("thousand", func(t *testing.T) { thousand(t, b) })
 	t.Run("opening", func(t *testing.T) { opening(t, b, page) })
 	t.Run("incident", func(t *testing.T) { incident(t, b) })
@@ -71,7 +76,7 @@ func opening(t *testing.T, b browser, page string) {
 func clicks(b browser) {
 	b.sees("#tree", "Cluster 48 waiting 8 / 12 gpu", "company 2 waiting 6 / 10 gpu", "research 2 waiting 6 / 8 gpu")
 	b.click(".node.cohort .name", "lab")
-	b.sees("#scope", "company / lab", "research 6 / 8 gpu 2 1", "ads 0 / 2 gpu 0 0")
+	b.sees("#scope", "company / lab", "research 6 / 8 gpu 6 not running 2 1", "ads 0 / 2 gpu 0 0")
 	b.click("#members a", "research")
 	b.sees("#line", "lab/tune Waiting 0 8 gpu", "lab/giant NeverFits")
 	b.sees("#holding", "lab/train", "6 gpu in a100")
@@ -141,6 +146,11 @@ func search(b browser) {
 	b.sees("#history", "Admitted", "Evicted")
 	b.fill("#find input", "ads/nothing"+enter)
 	b.sees("#job", "no such job")
+	b.fill("#find input", "Job/E"+enter)
+	b.sees("#job", "1–20 of 50", "batch/item-00")
+	b.click(`#job [aria-label="Last page"]`, "")
+	b.sees("#job", "ads/sweep Job Deleted lab/tune Job Waiting")
+	b.holds(`document.activeElement.ariaLabel === 'Last page'`)
 }
 
 func keyboard(b browser) {
@@ -154,7 +164,7 @@ func keyboard(b browser) {
 	b.holds(`!document.querySelector('#tree').textContent.includes('research')`)
 	b.press(":focus", right+down+down+enter)
 	b.sees("h1", "lab / research")
-	b.press("#holding a", enter)
+	b.press("#holding a.job", enter)
 	b.holds(`document.activeElement.id === 'job'`)
 	b.press(":focus", escape)
 	b.holds(`document.querySelector('#job').hidden && document.activeElement.textContent === 'lab/train'`)
@@ -168,23 +178,22 @@ func markup(b browser) {
 	b.sees("#explanation", "ClusterQueue "+hostile, hostile+"/"+hostile)
 	b.sees("#history", hostile)
 	b.sees("#state", "End of the log")
+	b.fill("#match", "<img")
+	b.sees("#line", "1 that match", hostile+"2")
+	b.fill("#find input", hostile+enter)
+	b.sees("#job", "Search for "+hostile, hostile+"/"+hostile+"2")
 	b.holds(`document.querySelector('#panels img') === null`)
 }
 
 func mistakes(b browser) {
 	b.sees("#scope", "no such ClusterQueue")
 	b.click("#scope a", "Show the cluster")
-	b.fill("#moment input", "<b>noon"+enter)
-	b.sees("#failure", "<b>noon", "give a time such as")
-	b.click("#present", "")
 	b.sees("#line", "In line 48")
 	b.holds(`document.querySelector('#failure').hidden`)
 }
 
 func hidden(t *testing.T, b browser, a query.Answerer) {
-	b = b.visit(t, serve(t, answerFunc(func(ctx context.Context, _ query.Viewer, r query.Request, w io.Writer) error {
-		return a.Answer(ctx, query.Viewer{Namespaces: []string{"lab"}}, r, w)
-	}), false), "status of 400", "status of 403")
+	b = b.visit(t, serve(t, seenFrom(a, "lab"), false))
 	b.sees("#line", "In line 48", "lab/tune", "46 are hidden")
 	b.sees("#holding", "Holding quota 3", "lab/train", "2 are hidden")
 	b.click(".node .name", "batch")
@@ -192,7 +201,7 @@ func hidden(t *testing.T, b browser, a query.Answerer) {
 	b.fill("#find input", "tune"+enter)
 	b.sees("#job", "lab/tune Job Waiting")
 	b.fill("#find input", "batch/item-01"+enter)
-	b.sees("#job .empty", "batch")
+	b.sees("#job .empty", "no such job in the namespaces that you may read")
 }
 
 // slow holds the first question about the past back while the slider moves on.
@@ -246,6 +255,7 @@ func live(t *testing.T, b browser, a query.Answerer) {
 		}
 		return a.Answer(ctx, v, r, w)
 	}), true), "status of 503")
+	b.hurry()
 	b.sees("#state", "Live")
 	b.press(`.node[tabindex="0"]`, end)
 	second.Store(0)

@@ -1,22 +1,19 @@
 // Asks the questions of package query.
 
+import { exact } from './moment.js';
 import { signedFetch } from './session.js';
 
-// A refusal is an Error with the HTTP status as its code.
-export async function get(path) {
-  let response;
-  try {
-    response = await signedFetch(path);
-  } catch {
-    throw new Error('Cannot reach “docket ui”. If it has ended, start it again and open the address that it prints.');
-  }
+// A failure is an Error with the HTTP status as its code, or 0 if there was no whole answer. failure.js has the words for it.
+export async function get(path, signal) {
+  const failure = (code, message = '') => Object.assign(new Error(message), { code, timedOut: Boolean(signal?.aborted) });
+  const response = await signedFetch(path, { signal }).catch(() => Promise.reject(failure(0)));
   const body = await response.json().catch(() => null);
   if (response.ok && body) return body;
-  throw Object.assign(new Error(body?.message ?? `The answer broke off (HTTP ${response.status}).`), { code: response.status });
+  throw failure(response.ok ? 502 : response.status, typeof body?.message === 'string' ? body.message : '');
 }
 
 export function address(topic, parameters) {
-  const given = Object.entries(parameters).filter(([, value]) => value);
+  const given = Object.entries({ ...parameters, at: exact(parameters.at) }).filter(([, value]) => value);
   return `apis/query.docket-queue.github.io/v1/${topic}?${new URLSearchParams(given)}`;
 }
 

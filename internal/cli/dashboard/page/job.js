@@ -4,7 +4,8 @@ import { actionLabels } from './actions.js'; // dashboard.go serves it, so that 
 import { orRefusal } from './api.js';
 import { h } from './dom.js';
 import { explanation } from './explanation.js';
-import { clock, day, kind, sentence, stamp } from './format.js';
+import { plain } from './failure.js';
+import { clock, day, kind, stamp } from './format.js';
 import { empty } from './parts.js';
 import { leads, noJob, view } from './view.js';
 
@@ -26,7 +27,7 @@ export function job({ explanation: e, history }, moment, now) {
   const known = history.events?.length > 0;
   return [
     panelTitle([kind(e.kind ?? history.kind ?? view.kind ?? 'Job'), view.namespace && ` in ${view.namespace}`], view.name),
-    !e.refusal ? explanation(e, now) : empty(known && e.refusal.code === 404 ? absence(history, moment) : sentence(e.refusal.message)),
+    !e.refusal ? explanation(e, now) : empty(known && e.refusal.code === 404 ? absence(history, moment) : plain(e.refusal)),
     known && events(history, moment),
   ];
 }

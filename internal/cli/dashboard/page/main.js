@@ -1,32 +1,50 @@
 // Asks what the view needs, and hands the answers to the panels.
 
-import { get, orRefusal } from './api.js';
-import { $, show } from './dom.js';
-import { sentence } from './format.js';
+import { orRefusal } from './api.js';
+import { $, h, show } from './dom.js';
+import { outsideLog } from './failure.js';
+import { stamp } from './format.js';
 import { hierarchy } from './hierarchy.js';
 import { gatherJob, job } from './job.js';
-import { gatherLists } from './lists.js';
+import { gatherLists, showFilter } from './lists.js';
 import { Loader } from './loader.js';
+import { timeOf } from './moment.js';
 import { pageOf, showTabs } from './pages.js';
+import { closePanel, showPanel, subjectOf } from './panel.js';
+import { gatherPreemptions } from './preemptions.js';
 import { scope } from './scope.js';
 import { gatherMatches, matches } from './search.js';
 import { showViewer } from './session.js';
-import { showSlider } from './slider.js';
+import { hint, showSlider } from './slider.js';
+import { learnSource, source } from './source.js';
+import { noteOutcome, showState } from './state.js';
 import { showTree } from './tree.js';
-import { go, noJob, view, watchView } from './view.js';
+import { go, link, noJob, view, watchView } from './view.js';
 
 const refreshMs = 3_000;
-const timelineRefreshMs = 15_000;
+// The charts and the preemptions come from a second state, which has to read the log.
+const pastRefreshMs = 15_000;
 
-const source = await get('source.json').catch(() => ({ name: '', live: true })); // the first question will say what is wrong
 let shown = {}; // the view on the page, and its data
-let failure;
 let timeline = {}; // the last one, and the view that it is of
+let preemptions = {}; // likewise
 
-const sameScope = (a, b) => a?.queue === b.queue && a?.cohort === b.cohort;
-const askedTime = ({ at }) => (/^\d{4}-.*T.*Z$/.test(at) && Date.parse(at) ? new Date(at).toISOString() : undefined);
+const same = (fields) => (a, b) => Boolean(a) && fields.every((field) => a[field] === b[field]);
+const sameScope = same(['queue', 'cohort']);
+const samePreemptions = same(['queue', 'cohort', 'at', 'match', 'preemptions']);
+const sameButForPanel = (a, b) => same(Object.keys({ ...a, ...b }).filter((field) => !(field in noJob)))(a, b);
+
+// pace is how often the view is asked for again, or 0 for never.
+const pace = () => (!source.live ? 0 : pageOf(view) ? pageOf(view).refreshMs ?? 0 : view.at ? 0 : refreshMs);
+
+function showSource() {
+  show($('#source'), source.name);
+  if (source.hosted) showViewer();
+  show($('#present'), source.live ? 'Now' : 'End');
+}
 
 async function gather(ask, wanted) {
+  if (await learnSource()) showSource();
   const page = pageOf(wanted);
   const queues = await ask('queues', { at: wanted.at });
   const tree = hierarchy(queues);
@@ -38,68 +56,102 @@ async function gather(ask, wanted) {
     jobs: node && node.type !== 'cohort' && await gatherLists(ask, wanted),
     domains: node && node.type !== 'cohort' && queues.flavors?.some((f) => f.topology) && await ask('domains', { clusterQueue: wanted.queue, at: wanted.at }),
     job: wanted.name && await gatherJob(ask, wanted),
-    matches: wanted.find && await gatherMatches(ask, wanted, queues),
+    matches: wanted.find && await gatherMatches(ask, wanted),
   };
 }
 
-const answers = new Loader(gather, ({ data, error, refresh }) => {
-  failure = error;
+// moveIntoLog goes to the log's beginning or end, if the view's moment lies beyond it.
+function moveIntoLog({ data, error }) {
+  const nearest = error ? outsideLog(error) : timeOf(view.at) > data.now && { at: '' };
+  if (!nearest || nearest.at === (view.at ?? '')) return false;
+  const shownAlready = data && stamp(timeOf(view.at)) === stamp(data.now);
+  go({ at: nearest.at }, { passing: true });
+  if (nearest.time) hint(`The log begins at ${stamp(nearest.time)}.`);
+  else if (!shownAlready) hint(source.live ? 'That has not happened yet, so this is the present.' : 'The log ends before that, so this is its end.');
+  return true;
+}
+
+// What was true a moment ago is still of use after a failure. Another view's answers would mislead.
+function stillOfUse({ view: of, data }) {
+  if (!data || of.at !== view.at) return undefined;
+  if (!sameButForPanel(of, view) || data.failed) return { tree: data.tree, now: data.now, failed: true };
+  return subjectOf(of) === subjectOf(view) ? data : { ...data, job: undefined, matches: undefined };
+}
+
+const answers = new Loader(gather, (outcome) => {
+  if (moveIntoLog(outcome)) return 0;
+  const retry = noteOutcome(outcome);
   const before = shown.view;
-  // What was true a moment ago is still of use. Another view's answers would mislead.
-  if (!error || !refresh) shown = { view, data };
-  draw();
-  if (!sameScope(before, view)) $('#scope').scrollTop = 0;
-  if (before && (view.name || view.find) && ['namespace', 'name', 'find'].some((field) => before[field] !== view[field])) enterPanel();
-  const mayPass = error && (!error.code || error.code >= 429);
-  if (mayPass) return refreshMs;
-  return source.live && (pageOf(view) ? pageOf(view).refreshMs : !view.at && refreshMs);
+  shown = { view, data: outcome.data ?? stillOfUse(shown) };
+  draw({ enter: Boolean(before) });
+  if (!sameScope(before, view) || before.page !== view.page) scrollToScope(before || view.queue || view.cohort);
+  // Only now, or a slider that is being dragged would have two moments asked about in turn.
+  if (pageOf(view)) preemptionLists.stop();
+  else if (outcome.data && (before?.page || !samePreemptions(preemptions.asked, view))) loadPreemptions();
+  return retry ? refreshMs : pace();
 });
 
-const timelines = new Loader(
-  (ask, { queue, cohort }) => orRefusal(ask('timeline', queue ? { clusterQueue: queue } : { cohort })),
-  ({ view: of, data, error }) => {
-    timeline = { of, data: data ?? { refusal: error } };
+// In a narrow window the tree is above the scope, and scrolls with it.
+function scrollToScope(chosen) {
+  $('#scope').scrollTop = 0;
+  if (chosen) $('#browse').scrollTop = $('#sidebar').offsetHeight;
+}
+
+// ofThePast loads something that the page can be shown without. After a failure it keeps what it had.
+function ofThePast(gatherPart, keep) {
+  return new Loader((ask, wanted) => orRefusal(gatherPart(ask, wanted)), ({ view: of, data, error }) => {
+    keep(of, data, error);
     if (answers.loading) drawState();
     else draw();
     // In the past, a refresh would only make the server wind its second state to the end and back.
-    return (error || (source.live && !view.at)) && timelineRefreshMs;
+    return error ? refreshMs : source.live && !view.at && pastRefreshMs;
   });
+}
 
-function draw() {
+const timelines = ofThePast(
+  (ask, { queue, cohort }) => ask('timeline', queue ? { clusterQueue: queue } : { cohort }),
+  (of, data, error) => (timeline = { of, data: data ?? (sameScope(timeline.of, of) ? timeline.data : { refusal: error }) }));
+
+const preemptionLists = ofThePast(gatherPreemptions, (of, data, error) => {
+  preemptions = { ...preemptions, of, data: data ?? (samePreemptions(preemptions.of, of) ? preemptions.data : { refusal: error }) };
+});
+
+function loadPreemptions() {
+  preemptions.asked = view;
+  preemptionLists.load(view, { afresh: true });
+}
+
+function middle(data) {
+  if (!shown.view) return null;
+  if (!data || data.failed) return h('p.empty', 'There is no answer to show. ', view.at && link({ at: '' }, source.live ? 'Go to the present' : 'Go to the log’s end'));
+  if (data.page) return data.page.draw(data.ofPage);
+  // Another page of the same list stays until the wanted one comes, and so does the focus on its pager.
+  const listed = same(['queue', 'cohort', 'at'])(preemptions.of, view);
+  return scope(data, sameScope(timeline.of, view) ? timeline.data : undefined, listed ? preemptions.data : undefined);
+}
+
+function draw({ enter = true } = {}) {
   const { data } = shown;
-  showTree(data?.tree);
   showTabs();
-  const charts = timeline.of && sameScope(timeline.of, view) ? timeline.data : undefined;
-  show($('#scope'), data && (data.page ? data.page.draw(data.ofPage) : scope(data, charts)));
-  const panel = data?.job ? job(data.job, data.queues.at, data.now) : data?.matches && matches(data.matches);
-  show($('#job'), panel);
-  $('#job').hidden = !panel;
-  $('#failure').hidden = !failure;
-  show($('#failure span'), failure && sentence(failure.message), failure && data && ' What is shown may be out of date.');
+  showTree(data?.tree);
+  showPanel(data?.job ? job(data.job, data.queues.at, data.now) : data?.matches && matches(data.matches), shown.view, { enter });
+  show($('#scope'), middle(data));
+  showFilter();
   document.title = [view.name, pageOf(view)?.title ?? view.queue ?? view.cohort, 'Docket'].filter(Boolean).join(' · ');
   drawState();
 }
 
+const drawBadge = () => showState(answers, { past: view.at && !pageOf(view), refreshMs: pace(), hasData: Boolean(shown.data) });
+
 function drawState() {
-  const [tone, text] = answers.loading ? ['loading', 'Loading…'] : failure ? ['bad', 'No answer']
-    : view.at ? ['borrowed', 'In the past'] : source.live ? ['good', 'Live'] : ['', 'End of the log'];
-  $('#state').className = `badge ${tone}`;
-  show($('#state'), text);
-  $('#panels').ariaBusy = String(answers.loading);
-  showSlider(timeline.data, askedTime(view) ?? (shown.view?.at === view.at ? shown.data?.now : undefined));
-}
-
-let opener; // where the keyboard returns to from the job's panel
-
-function enterPanel() {
-  if (!$('#job').contains(document.activeElement)) opener = document.activeElement;
-  $('#job').scrollTop = 0;
-  $('#job').focus({ preventScroll: true });
+  drawBadge();
+  showSlider(timeline.data, (shown.view?.at === view.at ? shown.data?.now : undefined) ?? timeOf(view.at));
 }
 
 let charted;
 
 function load(options) {
+  if (!subjectOf(view)) closePanel(); // that needs no answer
   answers.load(view, options);
   const returned = source.live && charted?.at && !view.at;
   if (options || returned || !sameScope(charted, view)) timelines.load(view, { afresh: true });
@@ -107,14 +159,7 @@ function load(options) {
   drawState();
 }
 
-document.addEventListener('keydown', (event) => {
-  if (event.key !== 'Escape' || $('#job').hidden || event.target.matches('input:not([type=range])')) return;
-  go(noJob);
-  opener?.focus();
-});
 $('#failure button').addEventListener('click', () => load({ afresh: true }));
-show($('#source'), source.name);
-if (source.hosted) showViewer();
-show($('#present'), source.live ? 'Now' : 'End');
+setInterval(drawBadge, 500); // an answer that does not come is no event
 watchView(load);
 load({ afresh: true });

@@ -3,7 +3,7 @@
 import { h, svg } from './dom.js';
 import { amounts, between, count, flavors, sentence, stamp } from './format.js';
 import { ancestors, queuesBelow } from './hierarchy.js';
-import { badge, jobLink, offsetOf, pager, pageSize, queueLink, table } from './parts.js';
+import { badge, jobLink, offsetOf, pager, pageSize, queueLink, table, unseenJob } from './parts.js';
 import { link, toScope, view } from './view.js';
 
 const [minute, hour, day] = [60e3, 3600e3, 86400e3];
@@ -16,7 +16,7 @@ export function entries({ bookings = [], reservations = [] }) {
   return [...bookings.map((b) => ({ ...b, booked: true })), ...reservations].sort((a, b) => sortable(a) - sortable(b));
 }
 
-export const keeper = (e) => (!e.booked ? `Reservation ${e.name}` : e.job ? jobLink(e.job) : h('span.quiet', 'a job that you may not see'));
+export const keeper = (e) => (!e.booked ? `Reservation ${e.name}` : e.job ? jobLink(e.job) : unseenJob());
 
 export function when(e, now) {
   if (e.booked) return e.start ? `starts within ${between(now, e.start)}` : 'waits for work with no time limit';
@@ -38,7 +38,7 @@ export function schedule(node, queues, now) {
     h('div.heading', h('h2', 'Booked and reserved ', h('span.quiet', count(all.length))), pager('schedule', all.length)),
     table([
       ['For', (e) => [keeper(e), h('small.quiet', place(e))], 'keeper'],
-      ['Quota', (e) => [amounts(e.quota), h('small.quiet', flavors(e.quota))], 'amounts'],
+      ['Quota', (e) => [amounts(e.quota), h('small.quiet', flavors(e.quota))], 'amounts optional'],
       ['When', (e) => [when(e, now), e.shortfall ? h('small.bad', `short of ${amounts(e.shortfall)}`) : h('small.quiet', e.start && stamp(e.start))]],
       [axis(scale), (e) => (e.booked || e.inForce ? bar(e, scale) : h('span', { title: e.message }, badge('Inactive'), ' ', sentence(e.message))), 'wide'],
     ], shown));

@@ -1,40 +1,26 @@
-// Finds a job by its name.
+// Finds jobs by a part of their name, also those that are gone.
 
 import { orRefusal } from './api.js';
 import { $, h } from './dom.js';
-import { count, kind, sentence } from './format.js';
+import { plain } from './failure.js';
+import { kind } from './format.js';
 import { panelTitle } from './job.js';
-import { badge, empty, jobLink, table } from './parts.js';
+import { badge, empty, gatherPage, jobKey, jobLink, pager, table } from './parts.js';
 import { go, noJob, view } from './view.js';
 
-const mostMatches = 50;
+export const gatherMatches = (ask, { find, found, at }) => orRefusal(gatherPage(ask, 'search', { match: find, at }, found));
 
-// A history is kept by namespace, and a file is read once for each that is asked about.
-const mostNamespaces = 10;
+const absent = 'It did not exist yet at this moment, or was gone by then';
 
-// One question finds the jobs of the moment, for a viewer who may read every namespace.
-// Anything else takes a look into each.
-export async function gatherMatches(ask, { find, at }, queues) {
-  const [name, namespace] = find.split('/').reverse();
-  if (!name) return { items: [], thorough: true };
-  const present = (ns) => orRefusal(ask('workloads', { namespace: ns, name, at, limit: mostMatches }));
-  const found = await present(namespace);
-  if (found.total > 0 || (namespace && found.refusal)) return found;
-  const namespaces = namespace ? [namespace] : [...new Set(queues.localQueues?.map((q) => q.namespace))];
-  const items = [];
-  for (const ns of namespaces.length <= mostNamespaces ? namespaces : []) {
-    const here = found.refusal ? await present(ns) : found;
-    items.push(...(here.total > 0 ? here.items : [await orRefusal(ask('history', { namespace: ns, name }))]));
-  }
-  return { items: items.filter((item) => !item.refusal), thorough: Boolean(namespace) };
-}
-
-export const matches = ({ items, total, thorough, refusal }) => [
-  panelTitle('Jobs named', view.find),
-  refusal ? empty(sentence(refusal.message)) : items.length
-    ? table([['Job', jobLink, 'wide'], ['Kind', (w) => kind(w.kind)], ['Status', (w) => badge(w.status ?? (view.at ? 'Absent' : 'Deleted'))]], items)
-    : empty(thorough ? 'The log knows no such job.' : 'Found none by that name alone. Check its spelling, or write namespace/name.'),
-  total > items?.length && h('p.quiet', `There are ${count(total)}. Write namespace/name for one of the others.`),
+export const matches = ({ items, total, refusal }) => [
+  panelTitle('Search for', view.find),
+  refusal ? empty(plain(refusal)) : total === 0
+    ? empty('The log has no such job in the namespaces that you may read. Try a shorter part of its name.')
+    : h('section', { id: 'found' }, h('div.heading', pager('found', total)), table([
+      ['Job', jobLink, 'wide'],
+      ['Kind', (w) => kind(w.kind)],
+      ['Status', (w) => h('span', { title: w.status === 'Absent' ? absent : w.message }, badge(w.status))],
+    ], items, { key: jobKey })),
 ];
 
 const field = $('#find input');

@@ -1,9 +1,10 @@
 // The quota tree. It is one stop for Tab, and the arrow keys move within it.
 
 import { $, h, show } from './dom.js';
-import { amount, brief, count } from './format.js';
-import { ancestors, fullest, queuesBelow } from './hierarchy.js';
-import { badge, empty, meter } from './parts.js';
+import { count } from './format.js';
+import { ancestors, queuesBelow } from './hierarchy.js';
+import { badge, empty } from './parts.js';
+import { usage } from './usagebar.js';
 import { leads, toScope, view } from './view.js';
 
 // With more queues than this, cohorts begin closed, and the tree is no overview.
@@ -40,24 +41,20 @@ function draw() {
 }
 
 function row(n, level, open) {
-  const quota = fullest(n);
   const folds = n.type === 'cohort' && n.children.length > 0;
   return h(`a.node.${n.type}.level${Math.min(level, 7)}`, {
-    ...leads(toScope(n.scope)), role: 'treeitem', tabindex: -1, 'data-id': n.id,
+    ...leads(toScope(n.scope)), role: 'treeitem', tabindex: -1, 'data-key': n.id,
     'aria-level': level, 'aria-selected': String(n === selected), 'aria-expanded': folds && String(open),
   },
   h('span.twist', { 'aria-hidden': 'true' }),
   h('span.name.clip', { title: n.name }, n.name),
   h('span.marks', n.active === false && badge('Inactive'),
-    n.pending > 0 && h('span.badge.waiting', { title: `${count(n.pending)} waiting` }, count(n.pending), h('span.unseen', ' waiting'))),
-  quota && usage(quota));
+    n.pending > 0 && h('span.badge.waiting', `${count(n.pending)} waiting`)),
+  usage(n));
 }
 
-export const usage = (q) => h('span.usage', { title: `${q.resource} in ${q.flavor}` }, meter(q),
-  h('span.clip', `${amount(q.used, q.resource)} / ${amount(q.nominal, q.resource)} ${brief(q.resource)}`));
-
 function fold(item, open) {
-  opened.set(item.dataset.id, open);
+  opened.set(item.dataset.key, open);
   draw();
 }
 

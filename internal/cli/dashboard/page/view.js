@@ -12,9 +12,9 @@ let changed;
 
 export let view = read(location.hash.slice(1));
 
-export const firstPages = { line: '', holding: '', other: '', members: '', racks: '', schedule: '' };
-export const noJob = { namespace: '', kind: '', name: '', find: '' };
-export const toScope = ({ cohort = '', queue = '' }) => ({ ...firstPages, page: '', cohort, queue });
+export const firstPages = { line: '', holding: '', other: '', ended: '', members: '', racks: '', schedule: '', loans: '', preemptions: '' };
+export const noJob = { namespace: '', kind: '', name: '', find: '', found: '' };
+export const toScope = ({ cohort = '', queue = '' }) => ({ ...firstPages, page: '', match: '', idle: '', cohort, queue });
 export const toJob = ({ namespace, kind, name }) => ({ ...noJob, namespace, kind, name });
 
 // go sets some fields; an empty one is removed. A passing change is no step for the Back button.
@@ -42,6 +42,6 @@ export function watchView(listener) {
     const target = event.target.closest('[data-go]');
     if (!target || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    go(read(target.dataset.go));
+    if (target.ariaDisabled !== 'true') go(read(target.dataset.go));
   });
 }

@@ -72,7 +72,7 @@ func (s *Session) Tree(ctx context.Context, f TreeFilter, o Output) error {
 		}
 	}
 	if !p.NoHeaders {
-		s.note("%s own quota in use   %s borrowed   %s not used here", ownMark, borrowedMark, freeMark)
+		s.note("%s own quota in use   %s borrowed   %s lent   %s unused", ownMark, borrowedMark, lentMark, freeMark)
 	}
 	if p.wide() {
 		s.noteHidden(LocalQueue, queues.HiddenLocalQueues)
@@ -122,8 +122,8 @@ func (n *node) draw(rows [][]string, first, rest string, wide bool) [][]string {
 			usage = quotaCells(n.quotas[i], wide)
 		}
 		row := slices.Concat(lead, usage)
-		if i == 0 && n.note != "" {
-			row = append(row, n.note)
+		if note := n.noteOf(i); note != "" {
+			row = append(row, note)
 		}
 		rows, lead = append(rows, row), []string{rest, "", ""}
 		if len(n.children) > 0 {
@@ -140,34 +140,62 @@ func (n *node) draw(rows [][]string, first, rest string, wide bool) [][]string {
 	return rows
 }
 
+// noteOf says what the figures in a node's row do not.
+func (n *node) noteOf(row int) string {
+	var notes []string
+	if row < len(n.quotas) {
+		q := n.quotas[row]
+		if !q.Lent.IsZero() {
+			notes = append(notes, explain.Readable(q.Resource, q.Lent)+" lent")
+		}
+		if !q.Idle.IsZero() {
+			notes = append(notes, explain.Readable(q.Resource, q.Idle)+" not running")
+		}
+	}
+	if row == 0 && n.Blocked > 0 {
+		notes = append(notes, fmt.Sprint(n.Blocked, " pending in a stopped LocalQueue"))
+	}
+	if row == 0 && n.note != "" {
+		notes = append(notes, n.note)
+	}
+	return strings.Join(notes, "; ")
+}
+
 func quotaCells(q query.Quota, wide bool) []string {
 	text := func(amount resource.Quantity) string { return explain.Readable(q.Resource, amount) }
 	borrowed := ""
 	if !q.Borrowed.IsZero() {
 		borrowed = text(q.Borrowed)
 	}
-	usage := bar(q.Nominal.AsApproximateFloat64(), q.Used.AsApproximateFloat64(), q.Borrowed.AsApproximateFloat64())
-	return widened(wide, []string{q.Flavor, q.Resource, usage, text(q.Used), text(q.Nominal), borrowed}, text(q.Most))
+	return widened(wide, []string{q.Flavor, q.Resource, bar(q), text(q.Used), text(q.Nominal), borrowed}, text(q.Most))
 }
 
 const (
-	barWidth                        = 20
-	ownMark, borrowedMark, freeMark = "#", "+", "."
+	barWidth                                  = 20
+	ownMark, borrowedMark, lentMark, freeMark = "#", "+", "-", "."
 )
 
-// bar spans the nominal quota, or the use if that is more. No part that exists
-// is rounded away, so a bar is full or empty only if the quota is.
-func bar(nominal, used, borrowed float64) string {
-	first, second, mark := used, nominal-used, freeMark
+// bar spans the nominal quota, or the use if that is more.
+func bar(q query.Quota) string {
+	nominal, used := q.Nominal.AsApproximateFloat64(), q.Used.AsApproximateFloat64()
+	borrowed, lent := q.Borrowed.AsApproximateFloat64(), q.Lent.AsApproximateFloat64()
 	if borrowed > 0 {
-		first, second, mark = used-borrowed, borrowed, borrowedMark
+		own := cellsOf(barWidth, used-borrowed, borrowed)
+		return "[" + strings.Repeat(ownMark, own) + strings.Repeat(borrowedMark, barWidth-own) + "]"
 	}
-	cells := 0
+	own := cellsOf(barWidth, used, nominal-used)
+	away := cellsOf(barWidth-own, lent, nominal-used-lent)
+	return "[" + strings.Repeat(ownMark, own) + strings.Repeat(lentMark, away) + strings.Repeat(freeMark, barWidth-own-away) + "]"
+}
+
+// cellsOf returns the first of two parts' share of some cells. Where there is room, no part that
+// exists is rounded away, so a bar is full or empty only if the quota is.
+func cellsOf(width int, first, second float64) int {
 	switch share := first / (first + second); {
-	case first > 0 && second > 0 && !math.IsNaN(share):
-		cells = min(max(int(math.Round(share*barWidth)), 1), barWidth-1)
+	case width > 0 && first > 0 && second > 0 && !math.IsNaN(share):
+		return min(max(int(math.Round(share*float64(width))), 1), width-1)
 	case first > 0:
-		cells = barWidth
+		return width
 	}
-	return fmt.Sprintf("[%s%s]", strings.Repeat(ownMark, cells), strings.Repeat(mark, barWidth-cells))
+	return 0
 }

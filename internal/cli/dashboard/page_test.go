@@ -56,6 +56,7 @@ func TestPage(t *testing.T) {
 	t.Run("racks", func(t *testing.T) { racks(t, b) })
 	t.Run("schedule", func(t *testing.T) { schedule(t, b) })
 	t.Run("sign-in", func(t *testing.T) { signIn(t, b, a) })
+	t.Run("pods", func(t *testing.T) { podCauses(t, b, a) })
 	t.Run("empty", func(t *testing.T) {
 		b.visit(t, serve(t, engine(t, logtest.New(t).Records), false)).sees("#scope", "There are no ClusterQueues", "Nothing waits")
 	})

@@ -1,8 +1,9 @@
 // Why a job stands where it does. The reasons are the scheduler's; this only lays them out.
 
 import { h } from './dom.js';
-import { amounts, between, brief, count, duration, flavors, number, plural, priorityOf, sentence, stamp } from './format.js';
+import { amounts, between, brief, count, duration, flavors, number, plural, priorityOf, quantity, sentence, stamp } from './format.js';
 import { badge, jobLink, queueLink, table } from './parts.js';
+import { pods } from './pods.js';
 import { entries, keeper, when } from './schedule.js';
 
 const section = (title, ...body) => h('section', h('h3', title), body);
@@ -11,6 +12,7 @@ const reasons = (title, list) => list?.length > 0 && section(title, list.map((te
 export const explanation = (e, now) => h('div', { id: 'explanation' },
   h('p.verdict', badge(e.status), ' ', e.position && h('b', `Place ${count(e.position.inClusterQueue + 1)}`, e.inLine > 0 && ` of ${count(e.inLine)}`)),
   e.message && h('p', sentence(e.message)),
+  pods(e.pods, now),
   e.passedBy && section('Later jobs pass it', h('p', e.passedBy.message)),
   e.suggestions?.length > 0 && section('What would let it in', h('ul.suggestions', e.suggestions.map((s) => h('li', sentence(s.message))))),
   facts(e, now),
@@ -51,10 +53,11 @@ function fit(f, severalPodSets) {
   if (f.obstacle) return h('p.fit', h('b', name), ': ', f.obstacle);
   return h('div.fit', table([
     [name, (n) => h('span', { title: n.resource }, brief(n.resource)), 'wide'],
-    ['Needs', (n) => n.needed, 'number'],
-    ['Free', (n) => n.free, 'number'],
-    ['Short', (n) => (number(n.short) > 0 ? h('b.bad', n.short) : '–'), 'number'],
-    ['At most', (n) => h('span', { title: 'What would be free if nothing ran', class: number(n.most) < number(n.needed) && 'bad' }, n.most), 'number'],
+    ['Needs', (n) => quantity(n.needed, n.resource), 'number'],
+    ['Free', (n) => quantity(n.free, n.resource), 'number'],
+    ['Short', (n) => (number(n.short) > 0 ? h('b.bad', quantity(n.short, n.resource)) : '–'), 'number'],
+    ['At most', (n) => h('span', { title: 'What would be free if nothing ran', class: number(n.most) < number(n.needed) && 'bad' },
+      quantity(n.most, n.resource)), 'number'],
   ], f.needs ?? []));
 }
 

@@ -18,16 +18,24 @@ export function number(quantity) {
   return Number(digits) * (factors[suffix] ?? 1);
 }
 
+const inBytes = (resource) => /memory$|storage$|^hugepages-/.test(resource);
+
 export function amount(value, resource) {
-  const bytes = /memory|storage|^hugepages-/.test(resource);
-  const units = bytes ? ['Ei', 'Pi', 'Ti', 'Gi', 'Mi', 'Ki'] : ['E', 'P', 'T', 'G', 'M'];
+  const units = inBytes(resource) ? ['Ei', 'Pi', 'Ti', 'Gi', 'Mi', 'Ki'] : ['E', 'P', 'T', 'G', 'M'];
   const unit = units.find((u) => value >= factors[u]) ?? '';
   return (value / (factors[unit] ?? 1)).toLocaleString('en-US', { maximumFractionDigits: value < 1 ? 3 : 2 }) + unit;
 }
 
+// quantity writes a Kubernetes quantity as the commands do: bytes of over four digits in a larger unit, with ~ if that is not exact.
+export function quantity(text, resource) {
+  if (!inBytes(resource) || !/^\d{5}/.test(text)) return text;
+  const rounded = amount(number(text), resource).replaceAll(',', '');
+  return number(rounded) === number(text) ? rounded : `~${rounded}`;
+}
+
 // brief drops the vendor from nvidia.com/gpu.
 export const brief = (resource) => resource.slice(resource.lastIndexOf('/') + 1);
-export const amounts = (list) => (list ?? []).map((a) => `${a.quantity} ${brief(a.resource)}`).join(', ');
+export const amounts = (list) => (list ?? []).map((a) => `${quantity(a.quantity, a.resource)} ${brief(a.resource)}`).join(', ');
 export const flavors = (list) => [...new Set((list ?? []).map((a) => a.flavor).filter(Boolean))].join(', ');
 export const kind = (text) => text.split('.')[0];
 

@@ -13,11 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 	core "k8s.io/client-go/kubernetes/typed/core/v1"
-	"k8s.io/client-go/rest"
 
 	"github.com/docket-queue/docket/internal/cli/dashboard/login"
-	"github.com/docket-queue/docket/internal/query"
-	"github.com/docket-queue/docket/internal/query/httpapi"
+	"github.com/docket-queue/docket/internal/cli/inspect"
 	"github.com/docket-queue/docket/internal/service"
 )
 
@@ -70,7 +68,7 @@ func (s *uiServer) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.Logger, s.Now, s.Connect = process.Logger, time.Now, askCluster
+	s.Logger, s.Now, s.Connect = process.Logger, time.Now, inspect.Connect
 	s.Cluster, err = s.cluster.restConfig()
 	if errors.Is(err, errNoCluster) {
 		return errors.New("there is no kubeconfig; give --kubeconfig FILE, or run it in a pod")
@@ -145,6 +143,3 @@ func (s *uiServer) serve(ctx context.Context, handler http.Handler) error {
 	_ = server.Shutdown(grace) // the page asks its slow questions again
 	return nil
 }
-
-// askCluster asks with a configuration's credentials, and no others.
-func askCluster(config *rest.Config) (query.Answerer, error) { return httpapi.NewClient(config) }

@@ -33,7 +33,13 @@ const viewers = `
  rules: [{apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [list]}]}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: viewer}, roleRef: {kind: ClusterRole, name: viewer},
- subjects: [{kind: User, name: "sso:ada"}, {kind: Group, name: "oidc:vision"}]}
+ subjects: [{kind: User, name: "sso:ada"}, {kind: User, name: "sso:grace"}, {kind: Group, name: "oidc:vision"}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: pods},
+ rules: [{apiGroups: ["", batch], resources: [pods, events, jobs], verbs: [get, list]}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: pods}, roleRef: {kind: Role, name: pods},
+ subjects: [{kind: User, name: "sso:grace"}, {kind: Group, name: "oidc:vision"}]}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: viewer, namespace: speech},
  roleRef: {kind: ClusterRole, name: viewer},
@@ -70,6 +76,11 @@ func (c *cluster) checkDashboard() {
 			return story.Want(page.Code == http.StatusOK && strings.Contains(page.Text, `"second"`) == job, "it is %+v", page)
 		})
 	}
+	seesPods := func(b *logintest.Browser, want bool) {
+		c.Helper()
+		text := b.Get(query.Path + "explanation?kind=job&name=second&namespace=" + c.Namespace).Text
+		c.Must(cmp.Or(story.Contains(text, `"pods":{`), story.Want(strings.Contains(text, `"ready":1`) == want, "it explains: %s", text)))
+	}
 	const account = "system:serviceaccount:kueue-system:docket-dashboard"
 	never := []string{
 		"list workloads kueue.x-k8s.io", "list pods core", "create secrets core", "get secrets core docket-nats",
@@ -92,6 +103,9 @@ func (c *cluster) checkDashboard() {
 		sees(bob, "sso:bob", false)
 		sees(guest, "system:serviceaccount:speech:guest", false)
 	}
+	grace, _ := signIn(logintest.Claims{"sub": "grace", "trusted": "yes"})
+	seesPods(grace, true)
+	seesPods(ada, false)
 	// This API server takes no token without the claim "trusted", so it can also play one that does not know the issuer.
 	_, refusal := signIn(logintest.Claims{"sub": "ada"})
 	c.Must(story.Contains(refusal.Text, "does not accept its tokens", "dashboard.oidc.impersonate"))
@@ -105,6 +119,7 @@ func (c *cluster) checkDashboard() {
 	bob, _ = signIn(logintest.Claims{"email": "bob@lab", "groups": []string{"system:masters"}})
 	sees(ada, "ada@lab", true)
 	sees(bob, "bob@lab", false)
+	seesPods(ada, true)
 }
 
 func (c *cluster) startDashboard(values ...string) (stop func()) {

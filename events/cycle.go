@@ -16,7 +16,7 @@ type Cycle struct {
 }
 
 // Decision is one step in the life of a Workload, or a reason to wait. Exactly
-// one of its pointers is set. Hold, Sample, Readopt, Adopting and Aside need no Workload.
+// one of its pointers is set. Hold, Sample, Budget, Readopt, Adopting and Aside need no Workload.
 type Decision struct {
 	Workload WorkloadID `cbor:"1,keyasint,omitzero" json:"workload,omitzero"`
 
@@ -73,6 +73,8 @@ type Decision struct {
 
 	Notify *Notice `cbor:"228,keyasint,omitzero" json:"notify,omitzero" since:"2"`
 	Spare  *Step   `cbor:"229,keyasint,omitzero" json:"spare,omitzero" since:"2"` // withdraw its notice
+
+	Budget *BudgetReading `cbor:"284,keyasint,omitzero" json:"budget,omitzero" since:"2"`
 }
 
 // Step is a decision that needs no details.

@@ -53,6 +53,7 @@ const (
 	DecideEndBy
 	DecideNotify
 	DecideSpare
+	DecideBudget
 )
 
 // DecisionKinds is the number of kinds, with NoDecision.
@@ -107,6 +108,7 @@ var decisionNames = [...]string{
 	DecideEndBy:                "EndBy",
 	DecideNotify:               "Notify",
 	DecideSpare:                "Spare",
+	DecideBudget:               "Budget",
 }
 
 func (k DecisionKind) String() string { return decisionNames[k] }
@@ -208,6 +210,8 @@ func (d *Decision) Kind() DecisionKind {
 		return DecideNotify
 	case d.Spare != nil:
 		return DecideSpare
+	case d.Budget != nil:
+		return DecideBudget
 	}
 	return NoDecision
 }

@@ -10,6 +10,8 @@ type QueuePolicy struct {
 	Preemption    *PreemptionPolicy `cbor:"6,keyasint,omitzero" json:"preemption,omitzero"`
 	PerUser       *PerUserPolicy    `cbor:"7,keyasint,omitzero" json:"perUser,omitzero"`
 	Budget        *BudgetPolicy     `cbor:"8,keyasint,omitzero" json:"budget,omitzero"`
+	// Readings are the hours that its status showed when its spec was read.
+	Readings []BudgetReading `cbor:"284,keyasint,omitzero" json:"readings,omitzero"`
 }
 
 // RunTimePolicy bounds how long work is admitted, in whole seconds. Zero is no bound.

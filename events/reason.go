@@ -16,6 +16,9 @@ type Reason struct {
 	Nodes []string `cbor:"105,keyasint,omitzero" json:"nodes,omitzero" since:"2"`
 	// Protection is nil unless a QueuePolicy makes it wait for its victims.
 	Protection *Protection `cbor:"228,keyasint,omitzero" json:"protection,omitzero" since:"2"`
+	// Until is for WaitBudget. Scavenges is for WaitNoFit: it may have only quota that nobody else wants.
+	Until     Time `cbor:"284,keyasint,omitzero" json:"until,omitzero" since:"2"`
+	Scavenges bool `cbor:"285,keyasint,omitzero" json:"scavenges,omitzero" since:"2"`
 }
 
 // Cause is a kind of reason.

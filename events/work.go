@@ -187,6 +187,8 @@ type Status struct {
 	Worker       string   `cbor:"18,keyasint,omitzero" json:"worker,omitzero"`
 
 	Limit TimeLimit `cbor:"195,keyasint,omitzero" json:"limit,omitzero" since:"2"` // of its Admission
+	// Scavenges means that its Admission is beyond its queue's budget.
+	Scavenges bool `cbor:"284,keyasint,omitzero" json:"scavenges,omitzero" since:"2"`
 }
 
 // Condition is a condition without its wording. An absent one has no Reason.

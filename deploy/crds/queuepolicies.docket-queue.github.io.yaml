@@ -229,6 +229,51 @@ spec:
                   description: CoveredQueue is a ClusterQueue that a policy names,
                     or that is beneath a cohort which it names.
                   properties:
+                    budget:
+                      description: Budget has the hours that the queue has used and
+                        has left, if it takes its budget from this policy.
+                      properties:
+                        countedUntil:
+                          description: CountedUntil is the time of the figures. While
+                            work runs, they are renewed every five minutes.
+                          format: date-time
+                          type: string
+                        periodEnd:
+                          description: PeriodEnd is when the next period begins.
+                          format: date-time
+                          type: string
+                        periodStart:
+                          description: PeriodStart is when the period began. The three
+                            times are absent while nothing is used.
+                          format: date-time
+                          type: string
+                        resources:
+                          description: Resources has the figures of each resource.
+                          items:
+                            description: BudgetHours has resource-hours as decimal
+                              quantities, such as 12.5, or 12.5Gi for memory.
+                            properties:
+                              left:
+                                description: Left are those that remain of the budget.
+                                type: string
+                              name:
+                                description: Name is the resource's.
+                                type: string
+                              spent:
+                                description: Spent means that none remain.
+                                type: boolean
+                              used:
+                                description: Used are the hours that the queue has
+                                  used in the period.
+                                type: string
+                            required:
+                            - left
+                            - name
+                            - used
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
                     name:
                       description: Name is the ClusterQueue's.
                       type: string

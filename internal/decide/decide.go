@@ -12,6 +12,7 @@
 //   - preempt: choosing victims
 //   - topology: placing pods on nodes
 //   - fairshare: the past usage of LocalQueues, for admission fair sharing
+//   - budget: when a ClusterQueue's budget is read
 //   - clock: the time that a cycle is asides
 package decide
 
@@ -21,6 +22,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide/admit"
+	"github.com/docket-queue/docket/internal/decide/budget"
 	"github.com/docket-queue/docket/internal/decide/fairshare"
 	"github.com/docket-queue/docket/internal/decide/lifecycle"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -39,10 +41,13 @@ type Decider struct {
 	// Timeouts that punish silence run on ingest's watermark, and all others on the cycle's time.
 	timers, watermarkTimers timers[events.WorkloadID]
 	samples                 timers[events.UID]
+	readings                timers[string]      // of budgets, by ClusterQueue
 	treeTimers              timers[*quota.Node] // by their roots
 	backlog                 bool                // the last cycle was full
 	asides                  []events.Decision   // see SetAside
 
+	// Unshown means that nobody reads a status, as in an imagined cluster. A budget is then read only when that has an effect.
+	Unshown bool
 	// Watch, if set, sees each decision just before it is applied.
 	Watch func(*events.Decision)
 	// Contain, if set, is told of each step that fails, whose subject is then set
@@ -58,6 +63,7 @@ func New(s *ledger.State) *Decider {
 		timers:          newTimers[events.WorkloadID](),
 		watermarkTimers: newTimers[events.WorkloadID](),
 		samples:         newTimers[events.UID](),
+		readings:        newTimers[string](),
 		treeTimers:      newTimers[*quota.Node](),
 	}
 	s.Listener = &d.lists
@@ -107,7 +113,7 @@ func (d *Decider) CycleAt(now events.Time, set *events.Clock, through uint64) Re
 		c.continueAdopting()
 		result.More = trees.end() || c.Full()
 		result.Wake = earliest(d.timers.next(), earliest(d.samples.next(), d.treeTimers.next()))
-		result.Wake = earliest(result.Wake, s.NextDue())
+		result.Wake = earliest(result.Wake, earliest(s.NextDue(), d.readings.next()))
 		if next := s.NextReservationTime(); next > s.Now {
 			result.Wake = earliest(result.Wake, next)
 		}
@@ -153,6 +159,7 @@ func (d *Decider) fireTimers() {
 			d.lists.LocalQueueChanged(o)
 		}
 	})
+	d.readings.fire(s.Now, d.lists.BudgetChanged)
 	d.treeTimers.fire(s.Now, func(root *quota.Node) {
 		// A root that is gone must not displace a new one of its name.
 		if !d.lists.trees.has(root.Key()) {
@@ -174,6 +181,8 @@ func (d *Decider) step(c *cycle, trees *turns) bool {
 		d.advance(c, d.lists.workloads.pop())
 	case d.lists.localQueues.len() > 0:
 		d.sample(c, d.lists.localQueues.pop())
+	case d.lists.budgets.len() > 0:
+		d.readBudget(c, d.lists.budgets.pop())
 	case trees.left():
 		trees.take(c)
 	default:
@@ -224,6 +233,20 @@ func (d *Decider) sample(c *cycle, lq *ledger.Object) {
 	d.samples.set(lq.UID, wake)
 	if decision != nil {
 		c.Decide(*decision)
+	}
+}
+
+func (d *Decider) readBudget(c *cycle, queue string) {
+	if cq := d.state.ClusterQueues[queue]; cq != nil && cq.Object != nil {
+		if cq.Object.Aside != "" {
+			return
+		}
+		c.subject.object = cq.Object
+	}
+	reading, wake := budget.Review(d.state, queue, !d.Unshown)
+	d.readings.set(queue, wake)
+	if reading != nil {
+		c.Decide(events.Decision{Budget: reading})
 	}
 }
 

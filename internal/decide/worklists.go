@@ -17,6 +17,7 @@ type worklists struct {
 	objects     worklist[uint64, *ledger.Object] // by arrival
 	workloads   worklist[events.WorkloadID, *ledger.Workload]
 	localQueues worklist[uint64, *ledger.Object] // by arrival
+	budgets     worklist[string, string]         // by ClusterQueue
 	trees       worklist[string, *quota.Node]    // by their roots' keys
 	// fits spares the buckets of a listed tree that would only wait as before.
 	fits admit.FitCache
@@ -27,6 +28,7 @@ func (l *worklists) WorkloadChanged(w *ledger.Workload) { l.workloads.add(w.ID, 
 func (l *worklists) LocalQueueChanged(o *ledger.Object) { l.localQueues.add(o.Arrival, o) }
 func (l *worklists) TreeChanged(root *quota.Node)       { l.trees.add(root.Key(), root) }
 func (l *worklists) WaitChanged(b *ledger.Bucket)       { l.fits.Forget(b) }
+func (l *worklists) BudgetChanged(queue string)         { l.budgets.add(queue, queue) }
 
 // worklist is a set that gives up its items by rising key, so the order in
 // which they were added, which may be a map's, does not matter.

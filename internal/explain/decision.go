@@ -39,6 +39,8 @@ func (v Visibility) Decision(s *ledger.State, d *events.Decision) DecisionText {
 		text = DecisionText{"open", objectName(s.Objects[d.Open.Object]), fmt.Sprintf("priority %d", d.Open.Priority.Value)}
 	case d.Sample != nil:
 		text = DecisionText{"sample", objectName(s.Objects[d.Sample.LocalQueue]), consumed(d.Sample)}
+	case d.Budget != nil:
+		text = readingText(s, d.Budget)
 	case d.Readopt != nil && w == nil:
 		text = DecisionText{"readopt", "cluster", Divergence(d.Readopt.Cause)}
 	case d.Adopting != nil:
@@ -127,7 +129,7 @@ func (v Visibility) step(s *ledger.State, w *ledger.Workload, d *events.Decision
 	case d.Block != nil:
 		return "block", "first in the StrictFIFO ClusterQueue " + d.Block.ClusterQueue
 	case d.Reserve != nil:
-		return "reserve", Admission(d.Reserve)
+		return "reserve", reserveText(s, w, d.Reserve)
 	case d.Book != nil, d.Unbook != nil, d.EndBy != nil:
 		return bookingStep(w, d)
 	case d.Grow != nil:

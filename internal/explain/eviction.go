@@ -47,6 +47,8 @@ func eviction(w *ledger.Workload, e *events.Evict) string {
 		return "The Workload's object could not be created in time"
 	case events.EvictedGapMissed:
 		return "Its admission checks did not pass in time for it to end before its quota is kept for another, so it has not started"
+	case events.EvictedBudgetSpent:
+		return "Its queue's budget ran out before its admission checks had passed, so it has not started"
 	case events.EvictedJobChanged:
 		return "The job no longer matches its prebuilt Workload"
 	case events.EvictedPodDefaultsChanged:
@@ -89,6 +91,8 @@ func rule(r events.Rule) string {
 		return ", which takes back quota that was lent"
 	case events.InCohortReclaimWhileBorrowing:
 		return ", which borrows at a higher priority"
+	case events.Scavenging:
+		return ", since it ran beyond its queue's budget"
 	case events.InCohortFairSharing:
 		return ", whose side of the cohort has a lower share"
 	}

@@ -54,6 +54,7 @@ var causeReasons = map[events.Cause]string{
 	events.WaitQueueAside:        api.ReasonSuspended,
 
 	events.WaitPreemptionGate: Gated,
+	events.WaitBudget:         api.ReasonWaitingForQuota,
 
 	events.WaitUserAtCap:   api.ReasonWaitingForQuota,
 	events.WaitOverUserCap: api.ReasonExceedsMaxQuota,

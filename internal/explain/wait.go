@@ -219,6 +219,8 @@ func (v Visibility) reason(s *ledger.State, w *ledger.Workload, r *events.Reason
 		return userCap(w, r)
 	case events.WaitKueueAdmits, events.WaitKueuePreempts, events.WaitKueueReleases:
 		return awaitsKueue(r)
+	case events.WaitBudget:
+		return heldByBudget(w, r)
 	case events.WaitCannotGrow:
 		return cannotGrow(r)
 	case events.WaitVictims:
@@ -230,7 +232,7 @@ func (v Visibility) reason(s *ledger.State, w *ledger.Workload, r *events.Reason
 		}
 	case events.WaitNoFit:
 		wait := v.noFit(s, w, r, show)
-		wait.Message += protectionFor(w, r)
+		wait.Message += protectionFor(w, r) + scavengingNote(r)
 		if w.InPreemptionLoop() && !wait.Stuck {
 			wait.Message += ". It was caught in a loop of preemptions, so for a while, of the others in such a loop, it preempts only those of lower priority"
 		}

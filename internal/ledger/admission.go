@@ -12,6 +12,7 @@ import (
 
 func (s *State) reserve(w *Workload, d *events.Admission) {
 	w.Status.Limit = w.limitToGive()
+	w.Status.Scavenges = s.scavengesWith(w, d)
 	w.Status.Adopted = s.Format >= events.Format2 && s.SentTo(w) != ""
 	w.Status.Admission, w.Status.ReservedAt, w.Status.ReservedCycle, w.Status.CheckStates = d, s.Now, s.Cycle, nil
 	w.Status.HeadStart = w.headStart()
@@ -155,6 +156,7 @@ func (s *State) adopt(w *Workload) error {
 	w.Status.Admission, w.Status.ReservedAt = s.AdoptedAdmission(w, status.Admission), status.Reserved.Since
 	w.Status.Adopted, w.Status.Shown = true, true
 	w.Status.ReservedCycle, w.Status.Limit = s.Cycle, status.Limit
+	w.Status.Scavenges = status.Scavenges
 	w.Status.Freed = w.Finished().True || (o.Inactive && !s.outlastsDeactivation(w))
 	w.Status.TimeUp = w.Evicted().True && w.Eviction().Cause == events.ExecutionTimeExceeded
 	if status.PodsReady.True || status.PodsReady.Reason == events.WaitForRecovery {

@@ -115,6 +115,7 @@ func (s *State) readoptAll(d *events.Readopt) error {
 			s.forgetJob(o)
 		}
 	}
+	s.doubtMeters(d.Cause)
 	s.Log, s.Diverged, s.PodsWatchedSince = d.Log, "", 0
 	s.watchPods()
 	s.MarkAllDirty()

@@ -82,8 +82,10 @@ func (s *State) SetClock(c *events.Clock, now events.Time) {
 	if c == nil {
 		return
 	}
+	s.countBefore(c, now)
 	before := s.Header
 	s.setClock(c)
+	s.followDate(&before, now)
 	switch {
 	case c.Step != 0:
 		s.shift(shift{c.Step, math.MaxInt64, now})

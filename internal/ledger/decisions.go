@@ -12,7 +12,9 @@ import (
 func (s *State) Begin(now events.Time, policy uint32) {
 	s.follow(policy)
 	s.Cycle++
+	last := s.Now
 	s.Now = max(s.Now, now)
+	s.tidyMeters(last)
 	s.timeQuietStops()
 	s.rebuildTrees()
 	s.timeWorkerQueues()
@@ -34,6 +36,8 @@ func (s *State) Apply(d *events.Decision) error {
 		return s.hold(d.Hold)
 	case events.DecideSample:
 		return s.sample(d.Sample)
+	case events.DecideBudget:
+		return s.readBudget(d.Budget)
 	case events.DecideAside:
 		return s.setAside(d)
 	case events.DecideOpen:

@@ -21,6 +21,8 @@ type Listener interface {
 	TreeChanged(root *quota.Node)
 	// WaitChanged is for a bucket that has a new reason to wait, asks for something else, or is gone.
 	WaitChanged(*Bucket)
+	// BudgetChanged is for a ClusterQueue whose budget may be due for a reading, or at another time.
+	BudgetChanged(queue string)
 }
 
 // Changes names the parts of the state that were changed or removed, or whose
@@ -35,6 +37,8 @@ type Changes struct {
 	Cohorts       set[string]
 	Copies        set[RemoteWorkloadKey]
 	Histories     set[Submitter]
+	Meters        set[string] // by ClusterQueue
+	PastSlots     set[string]
 }
 
 // TakeChanges returns what has changed since the last call. The first call
@@ -49,7 +53,7 @@ func newChanges() *Changes {
 	return &Changes{
 		Objects: set[events.UID]{}, Workloads: set[events.WorkloadID]{}, Buckets: set[BucketKey]{},
 		Heads: set[string]{}, ClusterQueues: set[string]{}, LocalQueues: set[QueueKey]{}, Cohorts: set[string]{},
-		Copies: set[RemoteWorkloadKey]{}, Histories: set[Submitter]{},
+		Copies: set[RemoteWorkloadKey]{}, Histories: set[Submitter]{}, Meters: set[string]{}, PastSlots: set[string]{},
 	}
 }
 
@@ -62,6 +66,7 @@ func (s *State) MarkAllDirty() {
 		s.markWorkload(w)
 	}
 	s.markQueues()
+	s.markBudgets()
 }
 
 func (s *State) markObject(o *Object) {

@@ -20,6 +20,9 @@ type EntryKey struct {
 	Head     string
 	Copy     RemoteWorkloadKey
 	History  Submitter
+	// These two name a ClusterQueue.
+	Meter     string
+	PastSlots string
 }
 
 // Entry is a stored part of the state. All else is derived from the entries.
@@ -31,6 +34,9 @@ type Entry struct {
 	Head     events.WorkloadID
 	Copy     *RemoteWorkload
 	History  *History
+
+	Meter     *Meter
+	PastSlots *PastSlots
 }
 
 // Entries yields the entries that changes names, with nil for one that is gone,
@@ -48,7 +54,9 @@ func (s *State) Entries(changes *Changes) iter.Seq2[EntryKey, *Entry] {
 			each(changes.Buckets, bucketOrder, func(bucket BucketKey) bool { return emit(EntryKey{Bucket: &bucket}) }) &&
 			each(changes.Heads, cmp.Compare, func(name string) bool { return emit(EntryKey{Head: name}) }) &&
 			each(changes.Copies, copyOrder, func(key RemoteWorkloadKey) bool { return emit(EntryKey{Copy: key}) }) &&
-			each(changes.Histories, submitterOrder, func(by Submitter) bool { return emit(EntryKey{History: by}) })
+			each(changes.Histories, submitterOrder, func(by Submitter) bool { return emit(EntryKey{History: by}) }) &&
+			each(changes.Meters, cmp.Compare, func(name string) bool { return emit(EntryKey{Meter: name}) }) &&
+			each(changes.PastSlots, cmp.Compare, func(name string) bool { return emit(EntryKey{PastSlots: name}) })
 	}
 }
 
@@ -85,6 +93,12 @@ func (s *State) everything() *Changes {
 	for by := range s.histories {
 		all.Histories.add(by)
 	}
+	for name := range s.meters.present {
+		all.Meters.add(name)
+	}
+	for name := range s.meters.past {
+		all.PastSlots.add(name)
+	}
 	for name, cq := range s.ClusterQueues {
 		if cq.Head != 0 {
 			all.Heads.add(name)
@@ -113,6 +127,10 @@ func (s *State) entry(key EntryKey) *Entry {
 		e.Copy = s.copies[key.Copy.Worker].byUID[key.Copy.Copy]
 	case key.History != Submitter{}:
 		e.History = s.histories[key.History]
+	case key.Meter != "":
+		e.Meter = s.meters.present[key.Meter]
+	case key.PastSlots != "":
+		e.PastSlots = s.meters.past[key.PastSlots]
 	case key.Head != "":
 		if cq := s.ClusterQueues[key.Head]; cq != nil {
 			e.Head = cq.Head
@@ -198,6 +216,7 @@ func (r *Restorer) Add(e Stored) {
 	if h := e.Entry.History; h != nil {
 		s.histories[e.Key.History] = h
 	}
+	s.meters.restore(e)
 	if w := e.Entry.Workload; w != nil {
 		r.workloads = append(r.workloads, w)
 	}

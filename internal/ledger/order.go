@@ -128,6 +128,13 @@ func standingOrder(a, b *Request) int {
 
 // Order returns the order in which a queue's Workloads are tried. One that is pending but in no bucket stands where it would.
 func (s *State) Order(cq *ClusterQueue) func(a, b *Workload) int {
+	if cq.Scavenges() {
+		return s.scavengersLast(s.orderWithinBudget(cq))
+	}
+	return s.orderWithinBudget(cq)
+}
+
+func (s *State) orderWithinBudget(cq *ClusterQueue) func(a, b *Workload) int {
 	byUsage := s.ByUsage(cq)
 	switch {
 	case cq.Backfills():

@@ -8,7 +8,7 @@ import (
 
 // CountEntries returns how many entries the state has.
 func (s *State) CountEntries() int {
-	n := 1 + len(s.Objects) + len(s.Workloads) + len(s.histories)
+	n := 1 + len(s.Objects) + len(s.Workloads) + len(s.histories) + len(s.meters.present) + len(s.meters.past)
 	for _, its := range s.copies {
 		n += len(its.byUID)
 	}
@@ -41,6 +41,10 @@ func (c *Changes) Has(key EntryKey) (changed bool) {
 		_, changed = c.Copies[key.Copy]
 	case key.History != Submitter{}:
 		_, changed = c.Histories[key.History]
+	case key.Meter != "":
+		_, changed = c.Meters[key.Meter]
+	case key.PastSlots != "":
+		_, changed = c.PastSlots[key.PastSlots]
 	case key.Head != "":
 		_, changed = c.Heads[key.Head]
 	default:
@@ -90,6 +94,9 @@ func (s *State) Part(part, parts uint64) iter.Seq2[EntryKey, *Entry] {
 			}
 			if o.Arrival%parts == part {
 				changes.Objects.add(o.UID)
+				if o.Kind == events.KindClusterQueue {
+					changes.Meters.add(o.Name)
+				}
 			}
 		}
 	}

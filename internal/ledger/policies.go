@@ -101,6 +101,7 @@ func (s *State) resolvePolicies() {
 	}
 	s.policies.stale = false
 	s.reserved.stale = true
+	defer s.markBudgets()
 	for o := range s.members[scope{kind: events.KindReservation}] {
 		s.markObject(o) // what it names may have come or gone
 	}

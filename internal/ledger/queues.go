@@ -75,6 +75,8 @@ type ClusterQueue struct {
 	Placing Placing
 	// Policies has the sections of QueuePolicies that apply to it.
 	Policies Policies
+	// Scavenging counts those of Running and Stopping that are.
+	Scavenging int
 	quota.Tally
 
 	locals   set[*LocalQueue]
@@ -82,6 +84,8 @@ type ClusterQueue struct {
 	queued   int
 	arrivals *arrivalCounts
 	room     []*Workload // the free part of Running's array, just before it
+	// spent is the last reading of its budget, if that has some resource spent.
+	spent *events.BudgetReading
 }
 
 // Active reports whether the queue may admit.
@@ -183,6 +187,7 @@ func (s *State) clusterQueue(name string) *ClusterQueue {
 	if cq == nil {
 		cq = &ClusterQueue{Spec: &events.ClusterQueue{}, Buckets: set[*Bucket]{}, locals: set[*LocalQueue]{}}
 		cq.InitQueue(name, cq)
+		cq.spent = spentIn(s.Reading(name))
 		s.ClusterQueues[name] = cq
 	}
 	return cq
@@ -230,6 +235,7 @@ func (s *State) clusterQueueChanged(o *Object, old *events.Object) {
 	}
 	s.SpecVersion++
 	s.Quota.SetQueue(&cq.Node, cq.Spec)
+	s.markBudget(o.Name)
 	s.markNamed(events.KindResourceFlavor, flavorsOf(before)...)
 	s.markNamed(events.KindAdmissionCheck, checksOf(before)...)
 	s.recheck(cq)

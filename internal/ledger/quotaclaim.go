@@ -58,7 +58,7 @@ func (p WorkloadRef) namesakeOf(other WorkloadRef) bool {
 func (w *Workload) InPreemptionLoop() bool { return w.looping }
 
 func (s *State) chainLength(preemptor, victim *Workload) int32 {
-	if victim.EffectivePriority() < preemptor.EffectivePriority() {
+	if victim.EffectivePriority() < preemptor.EffectivePriority() || victim.Scavenging() {
 		return preemptor.PreemptionChain()
 	}
 	return min(preemptor.PreemptionChain()+1, s.rules().maxChainLength)

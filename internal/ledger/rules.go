@@ -59,4 +59,5 @@ func (s *State) Raise(format events.Format) { s.Format = max(s.Format, format) }
 func (s *State) End(c *events.Cycle) {
 	s.Raise(c.Format)
 	s.follow(c.Policy)
+	s.followTallies()
 }

@@ -68,6 +68,12 @@ type Header struct {
 	PodsWatchedSince events.Time
 	// BackSince is when the latest ingest had first listed everything. It is 0 until then.
 	BackSince events.Time
+
+	// Metering means that the Meters run. They begin once what runs is adopted.
+	Metering bool
+	// Leap is how far the API server's clock has been set, lately and in all. LeaptAt is the meterTime of the last time.
+	Leap    events.Duration
+	LeaptAt events.Time
 }
 
 // State is everything that the log says.
@@ -87,6 +93,8 @@ type State struct {
 	Shrinkable int
 	// Noticed counts the Workloads that are to be stopped or shrunk once their notice ends.
 	Noticed int
+	// Scavenging counts the Workloads that are.
+	Scavenging int
 
 	// Listener is told what may now be decided differently. It is nil unless someone decides.
 	Listener Listener
@@ -137,6 +145,7 @@ type State struct {
 	unplaced set[*Workload]     // those whose delayed placement has failed so far
 
 	reserved reservationIndex
+	meters   meters
 }
 
 // New returns the state of an empty log.
@@ -165,6 +174,7 @@ func New() *State {
 		histories:     map[Submitter]*History{},
 		lanes:         laneIndex{},
 		due:           newDueList(),
+		meters:        newMeters(),
 		placing:       set[*ClusterQueue]{},
 		assigned:      set[*Workload]{},
 		unplaced:      set[*Workload]{},

@@ -132,6 +132,9 @@ type Attempt struct {
 	RanBefore events.Duration
 	// Notice is nil unless it has been told that it will be preempted.
 	Notice *Notice
+
+	// Scavenges means that it was given quota beyond its queue's budget, which has had no hours for it since.
+	Scavenges bool
 }
 
 // ensureStatus comes before a write to the status of a Workload that may have none.

@@ -106,7 +106,7 @@ func (s *State) transition(w *Workload, kind events.DecisionKind, d *events.Deci
 		s.mendAdopted(w)
 
 	case events.NoDecision, events.DecideHold, events.DecideSample, events.DecideAside, events.DecideOpen, events.DecideAdopting,
-		events.DecideWait, events.DecideBlock, events.DecideClose, events.DecideReadopt:
+		events.DecideBudget, events.DecideWait, events.DecideBlock, events.DecideClose, events.DecideReadopt:
 		return errors.New("the decision is no transition") // Apply and step have taken these
 	}
 	return nil

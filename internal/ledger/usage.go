@@ -27,6 +27,7 @@ type chargeKey struct {
 	claimed         bool // another's quota claim counts on its going
 	shrinkable      bool
 	noticed         bool // it runs on until its notice ends
+	scavenging      bool
 }
 
 // Uses returns what the Workload counts for. A FlavorResource may appear once for each pod set.
@@ -110,6 +111,7 @@ func (s *State) charge(w *Workload) {
 			shrinkable: s.shrinkable(w),
 			noticed:    w.UnderNotice() || w.AwaitsShrink(),
 		}
+		admission.scavenging = w.Status.Scavenges && admission.cq.spent != nil
 		admission.user = admission.cq.userOf(w)
 		uses = w.uses(w.Admission(), buffer[:0])
 	} else {
@@ -207,6 +209,10 @@ func (s *State) count(w *Workload, sign int) {
 	if c.shrinkable {
 		s.Shrinkable += sign
 	}
+	if c.scavenging {
+		cq.Scavenging += sign
+		s.Scavenging += sign
+	}
 	cq.CountReserved(c.uses, sign)
 	c.lq.CountReserved(c.uses, sign)
 	if c.admitted {
@@ -219,6 +225,7 @@ func (s *State) count(w *Workload, sign int) {
 
 func (s *State) markUsage(c *quotaCharge) {
 	s.markCounts(c.lq)
+	s.markMeter(c.cq)
 	if s.Changes != nil {
 		s.Changes.ClusterQueues.add(c.cq.Name)
 	}

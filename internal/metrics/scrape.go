@@ -42,6 +42,7 @@ func (r *Recorder) Samples(now events.Time) []Sample {
 	s.setAside()
 	s.protections()
 	s.reservations()
+	s.budgets(now)
 	s.unadmittedInClusterQueues()
 	s.addCustomLabels()
 	r.lastSize = len(s.samples)

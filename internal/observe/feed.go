@@ -108,6 +108,12 @@ func (f *Feed) Changed(item Seen, deleted bool) []byte {
 	if deleted {
 		return f.Gone(uid)
 	}
+	if relevant, differs := withoutStatus(item); differs {
+		if f.unlessRepeated(uid, f.encode(relevant)) == nil {
+			return nil
+		}
+		return f.encode(item)
+	}
 	return f.unlessRepeated(uid, f.encode(item))
 }
 

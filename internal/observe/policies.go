@@ -60,8 +60,9 @@ func queuePolicy(o *v1alpha1.QueuePolicy) (*events.QueuePolicy, events.DecodeErr
 	if s := o.Spec.Budget; s != nil {
 		fact.Budget = &events.BudgetPolicy{
 			Period: events.Period(s.Period), TimeZone: s.TimeZone,
-			Hours: quantities(s.Hours), Scavenge: s.WhenSpent == "Scavenge",
+			Hours: quantities(s.Hours), Scavenge: s.WhenSpent == "Scavenge", Offsets: ZoneOffsets(s.TimeZone),
 		}
+		fact.Readings = readings(o)
 	}
 	return fact, ""
 }

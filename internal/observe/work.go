@@ -87,6 +87,7 @@ func (ob Observer) workload(w *v1beta2.Workload, unreadable bool, known *events.
 	if ob.Format >= events.Format2 {
 		fact.Boost, _ = api.PriorityBoost(w.Annotations)
 		fact.Status.Limit = timeLimit(w, &fact.Status)
+		fact.Status.Scavenges = scavenges(w, &fact.Status)
 		fact.ShrunkFor, fact.ExcessPods = jobs.ShrunkFor(w), jobs.HasExcessPods(w)
 		fact.Noticed = meta.IsStatusConditionTrue(w.Status.Conditions, api.ConditionNotice)
 		fact.TakesPart = fact.Replaces != "" && jobs.AttemptOf(w) != events.Stamp{} // only Docket stamps its copies

@@ -154,6 +154,7 @@ type ClusterQueue struct {
 	Active  bool        `json:"active"`
 	Message string      `json:"message,omitzero"` // why it is not active
 	Quotas  []Quota     `json:"quotas"`
+	Budget  *Budget     `json:"budget,omitzero"`
 	Counts
 }
 

@@ -68,7 +68,11 @@ func (w *world) checkFacts(s *ledger.State) {
 	check := func(fact *events.Object) {
 		count++
 		encoded := func(o *events.Object) []byte { return events.EncodeFact(&events.Fact{Object: o}) }
-		if logged := s.Objects[fact.UID]; logged == nil || !bytes.Equal(encoded(fact), encoded(logged.Object)) {
+		logged := s.Objects[fact.UID]
+		if logged != nil && logged.QueuePolicy != nil && fact.QueuePolicy != nil { // a change of the status is no fact
+			fact.QueuePolicy.Readings = logged.QueuePolicy.Readings
+		}
+		if logged == nil || !bytes.Equal(encoded(fact), encoded(logged.Object)) {
 			w.fail("the log does not have %s %s as it is", fact.Kind, fact.Name)
 		}
 	}

@@ -83,6 +83,7 @@ func (s *story) showPolicies() {
 				parts = append(parts, lost.Section+" from "+lost.By)
 			}
 			s.say("  %s: [%s]", queue.Name, strings.Join(parts, ", "))
+			s.showBudget(queue.Budget)
 		}
 	}
 	for _, r := range cluster.List[*v1alpha1.Reservation](s.api, events.KindReservation) {

@@ -29,7 +29,7 @@ import (
 const namespace = "default"
 
 // bookkeeping is the decisions that a transcript leaves out.
-var bookkeeping = []string{"open", "bind", "admit", "ready", "close", "block"}
+var bookkeeping = []string{"open", "bind", "admit", "ready", "close", "block", "meter"}
 
 type story struct {
 	*testing.T

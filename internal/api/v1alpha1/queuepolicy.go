@@ -147,6 +147,8 @@ type CoveredQueue struct {
 	// Overruled are the sections that the queue takes from a nearer or older policy.
 	// +listType=atomic
 	Overruled []OverruledSection `json:"overruled,omitempty"`
+	// Budget has the hours that the queue has used and has left, if it takes its budget from this policy.
+	Budget *BudgetStatus `json:"budget,omitempty"`
 }
 
 // OverruledSection names the policy that a section comes from instead.

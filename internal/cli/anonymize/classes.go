@@ -107,7 +107,9 @@ var classOfField = fields(map[string]class{
 
 	`events.Charge.Resource events.Provisioning.Resources events.Quantity.Resource events.Quota.Resource events.ResourceGroup.Resources
 	events.ResourceWeight.Resource events.Transformation.Input events.Transformation.MultiplyBy`: resource,
-	`events.Config.ExcludedPrefixes`: prefix,
+	`events.BudgetReading.Spent ledger.Counter.Resource`:                                resource,
+	`events.BudgetReading.ClusterQueue ledger.EntryKey.Meter ledger.EntryKey.PastSlots`: name,
+	`events.Config.ExcludedPrefixes`:                                                    prefix,
 
 	`events.DeviceClass.ExtendedResource events.DeviceMapping.Resource`:                                                              resource,
 	`events.DeviceFault.Class events.DeviceFault.Template events.DeviceMapping.Classes events.DeviceRequest.Class events.Pod.Claims`: name,

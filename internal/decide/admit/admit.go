@@ -158,7 +158,7 @@ func (p *pass) compete(top *contender) {
 		switch proposed := q.proposal; {
 		case q.epoch != p.epoch: // only the winner is checked again: the others can only have got worse
 			p.proposeNext(q)
-		case p.spent() && proposed.reason == nil && (q.served || proposed.level > 0):
+		case p.spent() && proposed.reason == nil && (q.served || proposed.level > 0 || proposed.scavenges):
 			q.proposal = nil
 		case p.act(q):
 			p.proposeNext(q)

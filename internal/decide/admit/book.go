@@ -25,7 +25,7 @@ const (
 // wantsBooking reports whether a Workload that waits for a reason is due for a booking, if it can ever start.
 func wantsBooking(w *ledger.Workload, reason *events.Reason) bool {
 	return w.Queue.ClusterQueue.Backfills() && reason.Cause == events.WaitNoFit && w.Booking() == nil && w.Due() &&
-		slices.ContainsFunc(reason.Rejections, passes)
+		!reason.Scavenges && slices.ContainsFunc(reason.Rejections, passes)
 }
 
 // AwaitsBooking reports whether a Workload would be booked if there were fewer bookings ahead of it.

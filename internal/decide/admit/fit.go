@@ -63,7 +63,7 @@ func (fitByPreempting) quota(a *assigner, need preempt.Need, alone bool) (grade,
 	if cause == "" {
 		return a.gradeFree(need)
 	}
-	if !a.finder.MayPreempt(a.afterPreemptions, need) {
+	if !a.finder.MayPreempt(a.afterPreemptions, need) && !a.finder.FitsWithoutScavengers(need) {
 		return grade{}, cause
 	}
 	g := grade{noVictims, a.afterPreemptions.Level(need.Account, need.Amount)}

@@ -59,7 +59,7 @@ func (a *assigner) failure() *failure {
 	var view topology.View
 	if a.unplaced != nil && (holdsBack(a.cq) || !a.finder.NoCandidates(a.w)) {
 		lacksQuota := slices.ContainsFunc(a.probes, func(p preempt.Probe) bool { return p.Shortage != "" })
-		if holdsBack(a.cq) || lacksQuota {
+		if holdsBack(a.cq) || lacksQuota || a.finder.HasScavengers(a.cq) {
 			return nil
 		}
 		f.usageVersion = a.s.UsageVersion

@@ -76,10 +76,13 @@ func (p *pass) reclaimsFrom(v *ledger.Workload) bool {
 }
 
 // spareUnneeded spares what the claims can do without by now, before anybody else gets the quota that has come free.
-// Other queues' Workloads come first, and then those with the most to lose.
+// Other queues' Workloads come first, and then those with the most to lose. Scavengers come last.
 func (p *pass) spareUnneeded() {
 	rank := func(v *ledger.Workload) int {
-		if p.reclaimsFrom(v) {
+		switch {
+		case v.Scavenging():
+			return 2
+		case p.reclaimsFrom(v):
 			return 0
 		}
 		return 1

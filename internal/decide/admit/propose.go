@@ -21,6 +21,8 @@ type proposal struct {
 
 	// inPart means that it is for fewer pods than a replacement asks for.
 	inPart bool
+	// scavenges means that it is beyond its queue's budget, and so comes after all others.
+	scavenges bool
 
 	// claims means that it has to wait for victims, which may be others' only.
 	claims  bool
@@ -73,6 +75,9 @@ func (p *pass) propose(r *ledger.Request) (*proposal, *events.Reason, *failure) 
 		blocked.reason = reason
 		return blocked, nil, nil
 	}
+	if reason.Cause == events.WaitNoFit {
+		reason.Scavenges = p.s.Scavenges(w)
+	}
 	return nil, reason, a.failure()
 }
 
@@ -87,8 +92,8 @@ func (p *pass) mayNeverStart(w *ledger.Workload) bool {
 // each resource, but not for all at once. It also gives the reason.
 func (a *assigner) try() (*proposal, *events.Reason) {
 	policy := &a.cq.Spec.Preemption
-	mayPreempt := !a.awaitsPodsReady && (policy.WithinQueue != "" || policy.Reclaim != "")
-	if (mayPreempt || holdsBack(a.cq)) && a.assign(fitByPreempting{}) == nil {
+	mayPreempt := !a.awaitsPodsReady && (policy.WithinQueue != "" || policy.Reclaim != "" || a.finder.HasScavengers(a.cq))
+	if (mayPreempt || holdsBack(a.cq)) && !a.s.Scavenges(a.w) && a.assign(fitByPreempting{}) == nil {
 		if proposed := a.withVictims(); proposed != nil {
 			return proposed, nil
 		}
@@ -167,6 +172,7 @@ func (a *assigner) proposal() *proposal {
 		w:         a.w,
 		admission: &events.Admission{ClusterQueue: a.cq.Name, PodSets: a.podSets},
 		needs:     needs,
+		scavenges: a.s.Scavenges(a.w),
 		level:     levelOf(a.afterPreemptions, needs),
 	}
 }

@@ -24,7 +24,8 @@ const (
 // bookProvisionally gives the head of a queue's top bucket, which has just been refused, any provisional booking that it deserves.
 func (p *pass) bookProvisionally(q *queueState, r *ledger.Request, reason *events.Reason) {
 	switch {
-	case !r.Backfilled() || reason.Cause != events.WaitNoFit || r.Workload.Booking() != nil || reason.Protection != nil:
+	case !r.Backfilled() || reason.Cause != events.WaitNoFit || r.Workload.Booking() != nil || reason.Protection != nil,
+		reason.Scavenges:
 		return
 	case q.provisional == maxProvisional || (q.provisional > 0 && r.ExpectedRunTime() > shortRun && !r.Aged()) || !p.mayPlan(q):
 		return

@@ -1,6 +1,8 @@
 package admit
 
 import (
+	"cmp"
+
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/heap"
 	"github.com/docket-queue/docket/internal/ledger"
@@ -194,7 +196,10 @@ func inadmissible(s *ledger.State, w *ledger.Workload) *events.Reason {
 	case w.LacksObject():
 		return &events.Reason{Cause: events.WaitObject, ClusterQueue: cq.Name}
 	case w.Replaced() != nil:
-		return cannotGrow(s, w)
+		return cmp.Or(cannotGrow(s, w), s.HeldByBudget(w))
+	}
+	if reason := s.HeldByBudget(w); reason != nil {
+		return reason
 	}
 	if reason := OverCap(s, w); reason != nil {
 		return reason

@@ -128,7 +128,7 @@ func (p *pass) claimSuffices(w *ledger.Workload) bool {
 	if w.Queue.ClusterQueue.Name != w.QuotaClaim().Admission.ClusterQueue || inadmissible(p.s, w) != nil || p.behindHead(w) {
 		return false
 	}
-	if p.runsIntoReservation(w) {
+	if p.s.Scavenges(w) || p.runsIntoReservation(w) {
 		return false
 	}
 	a := p.reassign(w)

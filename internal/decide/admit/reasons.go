@@ -46,7 +46,7 @@ func (p *pass) record() {
 func sameReason(a, b *events.Reason) bool {
 	return a != nil && a.Cause == b.Cause && a.ClusterQueue == b.ClusterQueue && a.PodSet == b.PodSet &&
 		a.Resource == b.Resource && a.Limit == b.Limit && a.Devices == b.Devices && slices.Equal(a.Rejections, b.Rejections) &&
-		a.Protection.Equal(b.Protection) &&
+		a.Protection.Equal(b.Protection) && a.Until == b.Until && a.Scavenges == b.Scavenges &&
 		slices.EqualFunc(
 			a.InactiveCauses,
 			b.InactiveCauses,

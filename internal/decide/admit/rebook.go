@@ -53,7 +53,7 @@ func (p *pass) reviewBooking(w *ledger.Workload) *events.Decision {
 	switch {
 	case !w.Queue.ClusterQueue.Backfills():
 		return unbook(events.UnbookedNoPolicy)
-	case inadmissible(p.s, w) != nil:
+	case p.s.Scavenges(w), inadmissible(p.s, w) != nil:
 		return unbook(events.UnbookedUnmet)
 	case w.QuotaClaim() != nil:
 		return nil

@@ -42,7 +42,7 @@ func (p *pass) taker(w *ledger.Workload, juniorsBefore events.Time) taker {
 	}
 	t.end = w.EndAfter(p.s.Now)
 	for _, k := range p.keeps {
-		if k.root == t.cq.Root && (k.binds(w, juniorsBefore) || p.disregards(k, w)) {
+		if k.root == t.cq.Root && (k.binds(w, juniorsBefore) || p.disregards(k, w) || (k.keeper != w && p.s.Scavenges(w))) {
 			t.keeps = append(t.keeps, k)
 		}
 	}

@@ -98,6 +98,10 @@ func (p *pass) pickBest(e *contender) {
 func (p *pass) compareContenders(a, b *contender, fair bool) (order int) {
 	x, y := a.best.proposal, b.best.proposal
 	switch {
+	case x.scavenges && !y.scavenges:
+		return 1
+	case y.scavenges && !x.scavenges:
+		return -1
 	case !fair:
 		order = cmp.Compare(x.level, y.level)
 	case a.borrows == b.borrows || p.s.Config.FairSharing.AdmitByShare:

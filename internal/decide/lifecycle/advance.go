@@ -66,6 +66,7 @@ var rulesOf = [ledger.PhaseCount][]rule{
 		(*examination).followPodDefaults,
 		(*examination).evictClaimed,
 		(*examination).startInTime,
+		(*examination).keepToBudget,
 		(*examination).provision,
 		(*examination).dispatch,
 		(*examination).followWorker,

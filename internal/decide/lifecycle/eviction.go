@@ -170,7 +170,7 @@ func requeuesAtOnce(eviction events.Evict) bool {
 	}
 	switch eviction.Reason {
 	case events.EvictedPreempted, events.EvictedFlavorNotFound, events.EvictedWorkloadNotCreated, events.EvictedNodeFailures,
-		events.EvictedPodDefaultsChanged, events.EvictedGapMissed:
+		events.EvictedPodDefaultsChanged, events.EvictedGapMissed, events.EvictedBudgetSpent:
 		return true
 	}
 	return false

@@ -105,10 +105,12 @@ func (c *candidates) seek() {
 }
 
 func (c *candidates) eligible(v *ledger.Workload) bool {
-	w := c.q.w
-	available := v != w && v != w.Replaced() && v.ClaimedBy() == 0 && !v.Overdue() && v.Aside() == ""
-	return available && (c.preemptible(v) || claimGoesByShare(c.q.State, w, v)) && holdsAny(v, c.q.contested) && c.q.mayTake(v) &&
-		!c.shielded(v)
+	return c.q.available(v) && !v.Scavenging() && (c.preemptible(v) || claimGoesByShare(c.q.State, c.q.w, v)) &&
+		holdsAny(v, c.q.contested) && c.q.mayTake(v) && !c.shielded(v)
+}
+
+func (q *search) available(v *ledger.Workload) bool {
+	return v != q.w && v != q.w.Replaced() && v.ClaimedBy() == 0 && !v.Overdue() && v.Aside() == ""
 }
 
 // preemptible reports whether the policy lets the preemptor take a Workload's quota or claim.

@@ -149,9 +149,7 @@ func (q *search) takeUntil(others []classed, suffices func() bool) bool {
 			open.Fix(0)
 		}
 	}
-	q.view.Reset()
-	q.tracker.Reset()
-	q.victims = q.victims[:0]
+	q.startOver()
 	return false
 }
 

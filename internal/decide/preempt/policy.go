@@ -33,6 +33,9 @@ func maxVictimPriority(policy events.Victims, w *ledger.Workload) int64 {
 
 // allows reports whether a policy lets w preempt v.
 func allows(s *ledger.State, policy events.Victims, w, v *ledger.Workload) bool {
+	if v.Scavenging() {
+		return true
+	}
 	if continuesLoop(w, v) {
 		return false
 	}

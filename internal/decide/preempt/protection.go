@@ -180,6 +180,8 @@ func RuleAfterTakeover(w, v *ledger.Workload) events.Rule {
 	switch cq, _ := v.Usage(); {
 	case !v.UnderNotice():
 		return ""
+	case v.Scavenging():
+		return events.Scavenging
 	case cq == w.Queue.ClusterQueue:
 		return events.InClusterQueue
 	case v.ClaimRule() == events.InClusterQueue:

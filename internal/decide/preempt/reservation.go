@@ -35,6 +35,7 @@ func (q *search) entitlingReservation() (made events.Time) {
 // is of the time at which they are to be gone, and is left without them. Those that it lacks already are in gone.
 //
 // It keeps to those that are under notice. Among them, and then among the others, it takes first from queues that borrow.
+// Scavengers come before all those others.
 func (f *Finder) ForReservation(r *ledger.Reservation, view *quota.View, gone map[*ledger.Workload]bool) (victims []*ledger.Workload) {
 	s := f.State
 	short := func() []quota.Amount {
@@ -57,6 +58,7 @@ func (f *Finder) ForReservation(r *ledger.Reservation, view *quota.View, gone ma
 	for _, comesNow := range []func(*ledger.Workload) bool{
 		func(v *ledger.Workload) bool { return v.UnderNotice() && borrows(v) },
 		(*ledger.Workload).UnderNotice,
+		(*ledger.Workload).Scavenging,
 		borrows,
 		func(*ledger.Workload) bool { return true },
 	} {

@@ -20,6 +20,12 @@ type Probe struct {
 // of the amounts that it found short. It errs towards false.
 func (f *Finder) NoVictimsHelp(w *ledger.Workload, probes []Probe) bool {
 	cq := w.Queue.ClusterQueue
+	switch {
+	case f.State.Scavenges(w):
+		return true
+	case f.HasScavengers(cq):
+		return f.noScavengersHelp(w, probes)
+	}
 	policy := &cq.Spec.Preemption
 	limit := maxVictimPriority(policy.WithinQueue, w)
 	for _, list := range [...][]*ledger.Workload{cq.Running, cq.Stopping, cq.Claimants} {

@@ -13,7 +13,9 @@ import (
 // maxShrinks is for one preemptor, so that they fit in the cycle of its claim. Further victims are stopped.
 const maxShrinks = 200
 
-func (v Victim) stopsWork() bool { return v.Keeps == nil && harm(v.Workload) == running }
+func (v Victim) stopsWork() bool {
+	return v.Keeps == nil && harm(v.Workload) == running && !v.Scavenging()
+}
 
 // shrinkInstead returns a search that succeeds without stopping anyone, or nil. It takes from the
 // queues that q has taken from, at no higher priorities.
@@ -29,7 +31,7 @@ func (q *search) shrinkInstead(found bool) *search {
 		next.limits = map[*ledger.ClusterQueue]int64{}
 		for _, v := range q.victims {
 			cq, _ := v.Usage()
-			if limit, known := next.limits[cq]; !known || limit < v.EffectivePriority() {
+			if limit, known := next.limits[cq]; !v.Scavenging() && (!known || limit < v.EffectivePriority()) {
 				next.limits[cq] = v.EffectivePriority()
 			}
 		}
@@ -68,7 +70,7 @@ func fewestPods(v *ledger.Workload) []int32 {
 
 // victim returns a candidate with the most that this search takes from it.
 func (q *search) victim(v *ledger.Workload) Victim {
-	if q.shrinksOnly {
+	if q.shrinksOnly && !v.Scavenging() {
 		return Victim{Workload: v, Keeps: fewestPods(v)}
 	}
 	return Victim{Workload: v}

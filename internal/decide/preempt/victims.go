@@ -4,6 +4,7 @@
 // allows (policy.go) until the request fits, and then spares those that it turns
 // out not to need. The order is by priority and nominal quota (classic.go), or by
 // share under fair sharing (fair.go). An elastic victim may only have to shrink (shrink.go).
+// Work beyond its budget goes before all that (scavengers.go).
 //
 // It counts usage as if every claim were fulfilled. So nobody is evicted twice
 // for the same quota, and a claimant is a candidate like any running Workload.
@@ -54,11 +55,14 @@ type Finder struct {
 	borrowers   map[*quota.Node][]borrower
 	scratch     quota.View
 	protections protections
+	// unscavenged has, by their roots, the trees without their scavengers.
+	unscavenged map[*quota.Node]*quota.View
 }
 
 // Forget must be called whenever usage has changed.
 func (f *Finder) Forget() {
 	clear(f.borrowers)
+	clear(f.unscavenged)
 	clear(f.protections.ofQueues)
 }
 
@@ -136,7 +140,14 @@ func (f *Finder) FindVictims(w *ledger.Workload, needs []Need, tracker *topology
 }
 
 func (q *search) find() bool {
-	if q.State.Config.FairSharing != nil {
+	switch scavengers := q.HasScavengers(q.cq); {
+	case q.State.Scavenges(q.w):
+		return false
+	case scavengers && q.takeScavengers():
+		return true
+	case scavengers && !q.mayPreemptOthers():
+		return false
+	case q.State.Config.FairSharing != nil:
 		return q.searchFair()
 	}
 	return q.searchClassic()

@@ -114,6 +114,8 @@ func describe(key ledger.EntryKey) string {
 		return "a bucket of LocalQueue " + key.Bucket.Queue.Namespace + "/" + key.Bucket.Queue.Name
 	case key.History != ledger.Submitter{}:
 		return "the run times of a user of ClusterQueue " + key.History.ClusterQueue
+	case key.Meter+key.PastSlots != "":
+		return "the hours of ClusterQueue " + key.Meter + key.PastSlots
 	case key.Head != "":
 		return "the head of ClusterQueue " + key.Head
 	}

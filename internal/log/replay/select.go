@@ -107,6 +107,8 @@ func (c *Collector) wants(d *events.Decision) bool {
 			delete(c.known, w.ID)
 		}
 		return wanted
+	case d.Budget != nil:
+		return q.Namespace+q.Kind+q.Name+q.LocalQueue == "" && (q.ClusterQueue == "" || q.ClusterQueue == d.Budget.ClusterQueue)
 	case d.Hold != nil:
 		about = state.Objects[d.Hold.Job]
 	case d.Sample != nil:

@@ -61,7 +61,7 @@ type Course struct {
 // KeyOf returns the stored form of a key.
 func KeyOf(k ledger.EntryKey) Key {
 	key := Key{Object: k.Object, Workload: k.Workload, Head: k.Head, Copy: CopyKeyV1(k.Copy)}
-	key.History = SubmitterV2(k.History)
+	key.History, key.Meter, key.PastSlots = SubmitterV2(k.History), k.Meter, k.PastSlots
 	if k.Bucket != nil {
 		of := k.Bucket.Scheduling
 		key.Line = &LineKeyV1{Queue: QueueKeyV1(k.Bucket.Queue), Shape: ShapeV1{Hash: of.Hash, Reclaimed: of.Reclaimed, Alone: of.Alone}}
@@ -73,7 +73,7 @@ func KeyOf(k ledger.EntryKey) Key {
 // Load returns the ledger's form of a key.
 func (k *Key) Load() ledger.EntryKey {
 	key := ledger.EntryKey{Object: k.Object, Workload: k.Workload, Head: k.Head, Copy: ledger.RemoteWorkloadKey(k.Copy)}
-	key.History = ledger.Submitter(k.History)
+	key.History, key.Meter, key.PastSlots = ledger.Submitter(k.History), k.Meter, k.PastSlots
 	if k.Line != nil {
 		shape := k.Line.Shape
 		of := ledger.SchedulingKey{Hash: shape.Hash, Reclaimed: shape.Reclaimed, Alone: shape.Alone, User: k.LineUser}
@@ -93,6 +93,7 @@ type Converter struct {
 func (c *Converter) Store(e *ledger.Entry, format events.Format) *Entry {
 	v2 := format >= events.Format2
 	c.entry = Entry{Wait: e.Wait, Head: e.Head, EntryV2: EntryV2{History: historyV2(e.History)}}
+	c.entry.Meter, c.entry.PastSlots = meterV2(e.Meter), pastSlotsV2(e.PastSlots)
 	if h := e.Header; h != nil {
 		c.entry.Header = &Header{HeaderV1: headerV1(h)}
 		if v2 {
@@ -122,7 +123,7 @@ func (c *Converter) Store(e *ledger.Entry, format events.Format) *Entry {
 
 // Load returns the ledger's form of an entry, which shares its facts and lists.
 func (e *Entry) Load() ledger.Entry {
-	entry := ledger.Entry{Wait: e.Wait, Head: e.Head, History: e.History.history()}
+	entry := ledger.Entry{Wait: e.Wait, Head: e.Head, History: e.History.history(), Meter: e.Meter.meter(), PastSlots: e.PastSlots.pastSlots()}
 	if h := e.Header; h != nil {
 		entry.Header = h.header()
 		h.addTo(entry.Header)

@@ -24,6 +24,10 @@ type HeaderV2 struct {
 
 	PodsWatchedSince events.Time `cbor:"44,keyasint,omitzero"`
 	BackSince        events.Time `cbor:"45,keyasint,omitzero"`
+
+	Metering bool            `cbor:"284,keyasint,omitzero"`
+	Leap     events.Duration `cbor:"285,keyasint,omitzero"`
+	LeaptAt  events.Time     `cbor:"286,keyasint,omitzero"`
 }
 
 // ObjectV2 is what format 2 adds to an object. Its keys begin at 10.
@@ -65,4 +69,6 @@ type CourseV2 struct {
 
 	RanBefore events.Duration `cbor:"228,keyasint,omitzero"`
 	Notice    *NoticeV2       `cbor:"229,keyasint,omitzero"`
+
+	Scavenges bool `cbor:"284,keyasint,omitzero"`
 }

@@ -18,6 +18,9 @@ func headerV2(h *ledger.Header) HeaderV2 {
 		HeldKinds:        h.DequeuedKinds,
 		PodsWatchedSince: h.PodsWatchedSince,
 		BackSince:        h.BackSince,
+		Metering:         h.Metering,
+		Leap:             h.Leap,
+		LeaptAt:          h.LeaptAt,
 	}
 }
 
@@ -36,6 +39,9 @@ func (v *HeaderV2) addTo(h *ledger.Header) {
 	h.DequeuedKinds = v.HeldKinds
 	h.PodsWatchedSince = v.PodsWatchedSince
 	h.BackSince = v.BackSince
+	h.Metering = v.Metering
+	h.Leap = v.Leap
+	h.LeaptAt = v.LeaptAt
 }
 
 func objectV2(o *ledger.Object) ObjectV2 {
@@ -77,6 +83,7 @@ func courseV2(c *ledger.WorkloadStatus) CourseV2 {
 		Shrink:     shrinkV2(c.Shrink),
 		RanBefore:  c.RanBefore,
 		Notice:     noticeV2(c.Notice),
+		Scavenges:  c.Scavenges,
 
 		OpenGates:    c.OpenGates,
 		GateOpenedAt: c.GateOpenedAt,
@@ -101,6 +108,7 @@ func (v *CourseV2) addTo(c *ledger.WorkloadStatus) {
 	c.Shrink = v.Shrink.shrink()
 	c.RanBefore = v.RanBefore
 	c.Notice = v.Notice.notice()
+	c.Scavenges = v.Scavenges
 	c.OpenGates = v.OpenGates
 	c.GateOpenedAt = v.GateOpenedAt
 	c.Booking = v.Booking

@@ -7,13 +7,17 @@ import (
 
 // KeyV2 is what format 2 adds to a Key.
 type KeyV2 struct {
-	History  SubmitterV2 `cbor:"210,keyasint,omitzero"`
-	LineUser string      `cbor:"277,keyasint,omitzero"`
+	History   SubmitterV2 `cbor:"210,keyasint,omitzero"`
+	LineUser  string      `cbor:"277,keyasint,omitzero"`
+	Meter     string      `cbor:"284,keyasint,omitzero"`
+	PastSlots string      `cbor:"285,keyasint,omitzero"`
 }
 
 // EntryV2 is what format 2 adds to an Entry.
 type EntryV2 struct {
-	History *HistoryV2 `cbor:"210,keyasint,omitzero"`
+	History   *HistoryV2   `cbor:"210,keyasint,omitzero"`
+	Meter     *MeterV2     `cbor:"284,keyasint,omitzero"`
+	PastSlots *PastSlotsV2 `cbor:"285,keyasint,omitzero"`
 }
 
 // SubmitterV2 is a ledger.Submitter.

@@ -69,7 +69,10 @@ func Write(env *reconcile.Env, o *ledger.Object) *apiwrite.Write {
 	case o.Reservation != nil && env.State.Reservation(o.UID) == nil:
 		return nil // no cycle has judged it yet
 	case o.QueuePolicy != nil:
-		return policyWrite(env, live, policyStatusOf(env.State, o))
+		if status := policyStatusOf(env.State, o); status.addBudgets(env.State, o) {
+			return policyWrite(env, live, status)
+		}
+		return nil
 	}
 	return reservationWrite(env, live, reservationStatusOf(env.State, o))
 }

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api/v1alpha1"
 	"github.com/docket-queue/docket/internal/api/validation"
 	"github.com/docket-queue/docket/internal/kube/apiwrite"
@@ -52,7 +53,11 @@ func policyWrite(env *reconcile.Env, live *cache.Object, s policyStatus) *apiwri
 		return &status{have.Conditions, have.ClusterQueueCount, have.ClusterQueues}
 	}
 	conditions := env.WithActiveCondition(of(live.Seen).Conditions, live.Object.GetGeneration(), s.active, s.reason, s.message)
-	return patch.StatusIfChanged(live, &status{conditions, s.count, s.queues}, of)
+	write := patch.StatusIfChanged(live, &status{conditions, s.count, s.queues}, of)
+	if write != nil {
+		write.Events = spentEvents(env.State, of(live.Seen).Queues, s.queues)
+	}
+	return write
 }
 
 // source is where a section comes from.
@@ -72,6 +77,8 @@ func sources(p ledger.Policies) []source {
 type coverage struct {
 	queues  map[string]*ledger.ClusterQueue
 	missing []string
+	// budget is the policy's, or nil.
+	budget *events.BudgetPolicy
 	// uncovered are the resources that it caps, and that none of its queues has quota for.
 	uncovered []string
 	// betweenQueues means that its preemption section counts on some cohort, whatever that cohort's queues have.
@@ -79,7 +86,7 @@ type coverage struct {
 }
 
 func coverageOf(s *ledger.State, o *ledger.Object) coverage {
-	c := coverage{queues: map[string]*ledger.ClusterQueue{}}
+	c := coverage{queues: map[string]*ledger.ClusterQueue{}, budget: o.QueuePolicy.Budget}
 	for _, name := range o.QueuePolicy.ClusterQueues {
 		if cq := s.ClusterQueues[name]; cq != nil && cq.Object != nil {
 			c.queues[name] = cq
@@ -195,6 +202,9 @@ func (c coverage) verdict(count int32, hasSection bool, overruled []string) verd
 	}
 	if c.uncovered != nil {
 		add("NotCovered", "spec.perUser.resources has no effect on "+some(c.uncovered)+", which none of its queues has in coveredResources")
+	}
+	if names := c.uncounted(); names != nil {
+		add(notFound, "None of its queues has quota for "+some(names)+" of spec.budget.hours")
 	}
 	if v.active && v.reason == "" {
 		v.reason = inForce

@@ -33,7 +33,7 @@ var ownedConditions = []string{
 	api.ConditionQuotaReserved, api.ConditionAdmitted, api.ConditionPodsReady, api.ConditionEvicted, api.ConditionPreempted,
 	api.ConditionRequeued, api.ConditionWaitingForReplacementPods, api.ConditionFinished, api.ConditionDeactivationTarget, ConditionBlocked,
 	ConditionWaitingForPlacement, ConditionAside, ConditionUnchargedDevices, api.ConditionBlockedOnPreemptionGates, api.ConditionNotice,
-	api.ConditionTimeLimited,
+	api.ConditionTimeLimited, api.ConditionBudgetSpent,
 }
 
 // writesCondition leaves those about pods to a Workload's own controller, if it has one.
@@ -104,6 +104,7 @@ func (r *Reconciler) conditions(reserved bool, block reconcile.Blockage) []metav
 		c.setOnce(api.ConditionQuotaReserved, events.Condition{True: true, Reason: "QuotaReserved", Since: w.ReservedAt()},
 			explain.Reserved(w))
 		r.timeLimited(c)
+		r.budgetSpent(c)
 	} else {
 		r.unreserved(c)
 	}

@@ -70,6 +70,9 @@ func (a *adviser) suggest() {
 		}
 		return
 	}
+	if a.suggestBudget() {
+		return
+	}
 	outranks := a.e.Status != query.NeverFits && a.raisePriority()
 	flavors, found := a.flavors(), false
 	if a.e.Position == nil || a.e.Position.InClusterQueue <= longLine {

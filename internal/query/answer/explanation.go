@@ -31,6 +31,7 @@ func (r Reader) explain(it subject) query.Explanation {
 	if protected := explain.Protected(r.State, w, r.At.Time); protected != "" {
 		e.Notes = append(e.Notes, protected)
 	}
+	e.Notes = append(e.Notes, r.budgetNotes(w)...)
 	e.Worker = w.Dispatch().Worker
 	e.Eviction = r.eviction(w)
 	if w.Charged() {

@@ -44,6 +44,7 @@ func (r Reader) Queues() query.Queues {
 			Quotas:  usage.quotas(&cq.Node),
 			Counts:  usage.Counts,
 		}
+		item.Budget = r.Budget(cq)
 		if !item.Active {
 			item.Message = explain.Inactive(o.Name, cq.InactiveCauses)
 		}

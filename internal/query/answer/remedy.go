@@ -26,6 +26,7 @@ type remedy struct {
 	maxSeconds int32 // unless 0
 	priority   *int32
 	raises     []raise
+	budget     []events.Quantity // hours
 	caps       []events.Quantity // on each user
 	// Preemption policies, unless empty:
 	withinQueue, reclaim events.Victims
@@ -64,6 +65,7 @@ func (m remedy) apply(t *sandbox.Trial) {
 	if m.caps != nil {
 		setCaps(t, m.caps)
 	}
+	raiseBudget(t, m.budget)
 	if cq := w.Queue.ClusterQueue; m.raises != nil || m.withinQueue+m.reclaim != "" || cq.Spec.Stop != "" {
 		o := *cq.Object.Object
 		o.ClusterQueue = m.queue(*cq.Spec)
@@ -179,6 +181,10 @@ func (m remedy) suggestion(w *ledger.Workload, preempts int) query.Suggestion {
 		c := query.Change{Setting: query.SetUserCap, Resource: to.Resource}
 		c.From, c.To = words(to.Resource, quota.AmountOf(from.Value)), words(to.Resource, quota.AmountOf(to.Value))
 		add(c, "raise QueuePolicy %s's cap on each user's %s from %s to %s", cq.Policies.PerUser.Policy, to.Resource, c.From, c.To)
+	}
+	for _, hours := range m.budget {
+		c := budgetChange(cq, hours)
+		add(c, "raise QueuePolicy %s's budget of %s from %s to %s hours", cq.Policies.Budget.Policy, c.Resource, c.From, c.To)
 	}
 	whose := "raise ClusterQueue " + cq.Name + "'s"
 	for _, r := range m.raises {

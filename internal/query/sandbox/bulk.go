@@ -34,12 +34,16 @@ func (sc *Scene) running(cq *ledger.ClusterQueue) (kept []*ledger.Workload) {
 		sc.horizon = min(cmp.Or(sc.horizon, horizon), horizon)
 	}
 	var rest []*ledger.Workload
-	unprotected := 0
+	unprotected, scavengers := 0, 0
 	for i, w := range cq.Running {
 		victim := i < n
 		if w.ProtectedUntil(cq.Policies.Preemption) <= sc.source.Now {
 			unprotected++
 			victim = unprotected <= n
+		}
+		if w.Scavenging() {
+			scavengers++
+			victim = victim || scavengers <= n
 		}
 		going := w.ClaimedBy() != 0 || w.UnderNotice()
 		if end := sc.expectedEnd(w); victim || going || (end != 0 && end < horizon) || w.DomainAssignments() != nil {

@@ -149,6 +149,11 @@ func (sc *Scene) Try(now events.Time) *Trial {
 		put(ledger.Entry{Workload: detach(w, o.UID)})
 	}
 	entries = append(entries, sc.source.HistoryEntries(sc.work)...)
+	for cq := range ledger.QueuesIn(sc.subject.Queue.ClusterQueue.Root) {
+		if cq.Policies.Budget.Spec != nil {
+			entries = append(entries, sc.source.MeterEntries(cq.Name)...)
+		}
+	}
 	t := &Trial{World: on(ledger.Restore(entries), max(now, header.Now)), Horizon: sc.horizon, scene: sc}
 	if old := sc.subject.Replaced(); old != nil {
 		t.Slice = UIDOf(old.ID)

@@ -68,6 +68,7 @@ func on(s *ledger.State, now events.Time) *World {
 	s.Doubted, s.Gap = 0, 0 // no clock is wrong here
 	s.Config.Observing = false
 	w := &World{State: s, decider: decide.New(s), behavior: map[events.UID]*Behavior{}, now: now, news: true}
+	w.decider.Unshown = true
 	w.decider.Watch, w.shrunk = w.watch, map[events.UID]*shrunk{}
 	return w
 }

@@ -92,7 +92,7 @@ func sameSpec(a, b *events.Object) bool {
 		}
 		if o.QueuePolicy != nil {
 			o.QueuePolicy = new(*o.QueuePolicy)
-			o.QueuePolicy.Generation = 0
+			o.QueuePolicy.Generation, o.QueuePolicy.Readings = 0, nil
 		}
 		if o.Reservation != nil {
 			o.Reservation = new(*o.Reservation)

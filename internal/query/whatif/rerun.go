@@ -27,6 +27,7 @@ func (t *Tape) Rerun(ctx context.Context, c Changes, progress func(done, total i
 		config: c.Config, changed: c.byName(), removed: c.Remove,
 	}
 	r.State.LearnFrom(t.learned)
+	r.State.MeterFrom(t.learned)
 	r.StopsIn = t.stopTime()
 	r.Watch = func(d *events.Decision) {
 		if w := r.State.Workloads[d.Workload]; w != nil {

@@ -23,7 +23,7 @@ type Tape struct {
 	jobs       []*job
 	stops      []events.Duration // from each eviction to its release
 	recorded   *meter
-	learned    *ledger.State // it has only what was known of run times at the beginning
+	learned    *ledger.State // it has only what was known of run times, and the hours used, at the beginning
 
 	terms   uint64
 	config  events.Config
@@ -133,7 +133,7 @@ func (t *Tape) newJob(s *ledger.State, w *ledger.Workload) *job {
 			status.Admitted.Since = status.Admitted.Since.Add(-s.Stepped)
 		}
 		status.Reclaimable, status.RunSeconds, j.reserved = w.Reclaimed(), w.RunSeconds(), s.Steady()
-		status.Limit = w.GivenLimit()
+		status.Limit, status.Scavenges = w.GivenLimit(), w.Scavenging()
 	}
 	t.jobs = append(t.jobs, j)
 	t.recorded.arrive(j.index, j.arrival(s.Steady()))
@@ -208,6 +208,7 @@ func (t *Tape) Cycle(s *ledger.State) {
 	if changes := s.TakeChanges(); changes == nil {
 		t.begin = s.Steady()
 		t.learned.LearnFrom(s)
+		t.learned.MeterFrom(s)
 		objects, workloads = slices.Collect(maps.Keys(s.Objects)), slices.Collect(maps.Keys(s.Workloads))
 	} else {
 		objects, workloads = slices.Collect(maps.Keys(changes.Objects)), slices.Collect(maps.Keys(changes.Workloads))

@@ -93,6 +93,21 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: Work in {{ $labels.cluster_queue }} holds quota, and has waited {{ $value | humanizeDuration }} for {{ $labels.waiting_for }}.
+  - alert: DocketBudgetRunningOut
+    expr: |
+      min by (cluster_queue, resource) (docket_cluster_queue_budget_runs_out_seconds)
+      < max by (cluster_queue, resource) (docket_cluster_queue_budget_period_seconds) / 10
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: ClusterQueue {{ $labels.cluster_queue }} will have spent its budget of {{ $labels.resource }} in {{ $value | humanizeDuration }}.
+  - alert: DocketBudgetLow
+    expr: |
+      max by (cluster_queue, resource) (docket_cluster_queue_budget_used_hours / (docket_cluster_queue_budget_limit_hours > 0)) > 0.9
+      and on (cluster_queue, resource) docket_cluster_queue_budget_renews_seconds > docket_cluster_queue_budget_period_seconds / 10
+    labels: {severity: warning}
+    annotations:
+      summary: ClusterQueue {{ $labels.cluster_queue }} has used {{ $value | humanizePercentage }} of its budget of {{ $labels.resource }}.
   - alert: DocketQueueInactive
     expr: |
       sum by (cluster_queue) (kueue_pending_workloads) > 0

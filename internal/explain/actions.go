@@ -72,6 +72,8 @@ var actionLabels = map[string]string{
 	"aside":      "Set aside",
 	"retry":      "Tried again",
 	"sample":     "Usage sampled",
+	"budget":     "Budget changed",
+	"meter":      "Budget read",
 }
 
 // ActionLabel returns plain words for an action. An action of a newer release stays as it is.

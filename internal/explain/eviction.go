@@ -92,7 +92,7 @@ func rule(r events.Rule) string {
 	case events.InCohortReclaimWhileBorrowing:
 		return ", which borrows at a higher priority"
 	case events.Scavenging:
-		return ", since it ran beyond its queue's budget"
+		return ", since this Workload is beyond its queue's budget"
 	case events.InCohortFairSharing:
 		return ", whose side of the cohort has a lower share"
 	}

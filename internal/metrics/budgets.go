@@ -13,10 +13,10 @@ var (
 	budgetLimit   = budgetFamily("limit_hours", "The resource-hours that the queue may use in a period.")
 	budgetUsed    = budgetFamily("used_hours", "The resource-hours that it has used in this period.")
 	budgetRunsOut = budgetFamily("runs_out_seconds", "Time until they are spent at the present rate, if that is within this period.")
+	budgetPeriod  = budgetFamily("period_seconds", "The length of the present period.")
+	budgetRenews  = budgetFamily("renews_seconds", "Time until the next period begins.")
 
-	budgetPeriod = family(Gauge, "docket_cluster_queue_budget_period_seconds", "The length of the present period.", queueLabel)
-	budgetRenews = family(Gauge, "docket_cluster_queue_budget_renews_seconds", "Time until the next period begins.", queueLabel)
-	scavenging   = family(Gauge, "docket_scavenging_workloads", "Workloads that hold quota beyond their queue's budget.", queueLabel)
+	scavenging = family(Gauge, "docket_scavenging_workloads", "Workloads that hold quota beyond their queue's budget.", queueLabel)
 )
 
 func (s *scrape) budgets(now events.Time) {
@@ -25,10 +25,10 @@ func (s *scrape) budgets(now events.Time) {
 		if b == nil {
 			continue
 		}
-		s.set(budgetPeriod, seconds(b.Start, b.End), cq.Name)
-		s.set(budgetRenews, seconds(b.At, b.End), cq.Name)
 		s.set(scavenging, float64(cq.Scavenging), cq.Name)
 		for _, r := range b.Resources {
+			s.set(budgetPeriod, seconds(b.Start, b.End), cq.Name, r.Resource)
+			s.set(budgetRenews, seconds(b.At, b.End), cq.Name, r.Resource)
 			s.set(budgetLimit, quota.UnitHours(r.Resource, r.Limit), cq.Name, r.Resource)
 			s.set(budgetUsed, quota.UnitHours(r.Resource, r.Used), cq.Name, r.Resource)
 			if r.RunsOut != 0 {

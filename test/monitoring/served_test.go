@@ -7,8 +7,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/docket-queue/docket/internal/api"
+	"github.com/docket-queue/docket/internal/api/v1alpha1"
 	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/test/e2e/story"
 )
@@ -96,6 +101,7 @@ func work(s *story.Story) {
 		}
 	})
 	s.Queue("pods", 2)
+	s.Create(shortBudget(s, "pods"))
 	s.Queue("q", 2, func(spec *v1beta2.ClusterQueueSpec) {
 		spec.Preemption = &v1beta2.ClusterQueuePreemption{WithinClusterQueue: "LowerPriority"}
 	})
@@ -111,6 +117,18 @@ func work(s *story.Story) {
 	s.Submit("urgent", "q", 2, story.Label(api.PriorityClassLabel, s.Global("high")))
 	s.Runs("urgent")
 	s.Submit("last", "q", 2)
+}
+
+// shortBudget would run out within the day, which has some hours left in its time zone.
+func shortBudget(s *story.Story, queue string) *v1alpha1.QueuePolicy {
+	budget := &v1alpha1.Budget{Period: "Day", Hours: corev1.ResourceList{"cpu": resource.MustParse("2")}}
+	if time.Now().UTC().Hour() >= 18 {
+		budget.TimeZone = "Etc/GMT+12"
+	}
+	return &v1alpha1.QueuePolicy{
+		ObjectMeta: s.GlobalMeta("budget"),
+		Spec:       v1alpha1.QueuePolicySpec{ClusterQueues: []v1alpha1.Name{s.Global(queue)}, Budget: budget},
+	}
 }
 
 // page is the lines of /metrics, of all three services.

@@ -71,6 +71,14 @@ func (s *Session) Tree(ctx context.Context, f TreeFilter, o Output) error {
 			return err
 		}
 	}
+	if budgets := terminal.BudgetRows(queues.ClusterQueues); budgets != nil && !p.NoHeaders {
+		if _, err := fmt.Fprintln(s.Out); err != nil {
+			return err
+		}
+		if err := p.table(s.Out, terminal.BudgetHeader, budgets); err != nil {
+			return err
+		}
+	}
 	if !p.NoHeaders {
 		s.note("%s own quota in use   %s borrowed   %s lent   %s unused", ownMark, borrowedMark, lentMark, freeMark)
 	}

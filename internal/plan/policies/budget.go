@@ -101,20 +101,3 @@ func spentResources(queue v1alpha1.CoveredQueue) (names []string) {
 	}
 	return names
 }
-
-// uncounted returns the resources of a policy's budget for which none of the queues that it covers has quota.
-func (c coverage) uncounted() (names []string) {
-	if c.budget == nil || len(c.queues) == 0 {
-		return nil
-	}
-	for _, hours := range c.budget.Hours {
-		covered := false
-		for _, cq := range c.queues {
-			covered = covered || cq.Covers(hours.Resource)
-		}
-		if !covered {
-			names = append(names, hours.Resource)
-		}
-	}
-	return names
-}

@@ -77,16 +77,14 @@ func sources(p ledger.Policies) []source {
 type coverage struct {
 	queues  map[string]*ledger.ClusterQueue
 	missing []string
-	// budget is the policy's, or nil.
-	budget *events.BudgetPolicy
-	// uncovered are the resources that it caps, and that none of its queues has quota for.
+	// uncovered has a sentence for each section with resources that none of its queues has quota for.
 	uncovered []string
 	// betweenQueues means that its preemption section counts on some cohort, whatever that cohort's queues have.
 	betweenQueues bool
 }
 
 func coverageOf(s *ledger.State, o *ledger.Object) coverage {
-	c := coverage{queues: map[string]*ledger.ClusterQueue{}, budget: o.QueuePolicy.Budget}
+	c := coverage{queues: map[string]*ledger.ClusterQueue{}}
 	for _, name := range o.QueuePolicy.ClusterQueues {
 		if cq := s.ClusterQueues[name]; cq != nil && cq.Object != nil {
 			c.queues[name] = cq
@@ -115,7 +113,12 @@ func policyStatusOf(s *ledger.State, o *ledger.Object) policyStatus {
 	var status policyStatus
 	var overruled []string
 	covers := coverageOf(s, o)
-	covers.uncovered = uncoveredCaps(o, covers.queues)
+	if spec := o.QueuePolicy.PerUser; spec != nil {
+		covers.findUncovered("perUser.resources", spec.Resources, func(p *ledger.Policies) bool { return p.PerUser.Policy == o.Name })
+	}
+	if spec := o.QueuePolicy.Budget; spec != nil {
+		covers.findUncovered("budget.hours", spec.Hours, func(p *ledger.Policies) bool { return p.Budget.Policy == o.Name })
+	}
 	own := sources(ledger.SectionsOf(o, ""))
 	for _, name := range slices.Sorted(maps.Keys(covers.queues)) {
 		entry := v1alpha1.CoveredQueue{Name: name}
@@ -141,29 +144,18 @@ func policyStatusOf(s *ledger.State, o *ledger.Object) policyStatus {
 	return status
 }
 
-// uncoveredCaps finds the slips among a policy's caps. Only what a queue has quota for is counted, and so capped.
-func uncoveredCaps(o *ledger.Object, queues map[string]*ledger.ClusterQueue) (uncovered []string) {
-	covered, inForce := map[string]bool{}, false
-	for _, cq := range queues {
-		if cq.Policies.PerUser.Policy != o.Name {
-			continue
-		}
-		inForce = true
-		for _, group := range cq.Spec.Groups {
-			for _, resource := range group.Resources {
-				covered[resource] = true
-			}
+// findUncovered finds the slips among a field's resources. Only what a queue has quota for is counted.
+func (c *coverage) findUncovered(field string, limits []events.Quantity, applies func(*ledger.Policies) bool) {
+	queues := slices.DeleteFunc(slices.Collect(maps.Values(c.queues)), func(cq *ledger.ClusterQueue) bool { return !applies(&cq.Policies) })
+	var names []string
+	for _, limit := range limits {
+		if !slices.ContainsFunc(queues, func(cq *ledger.ClusterQueue) bool { return cq.Covers(limit.Resource) }) {
+			names = append(names, limit.Resource)
 		}
 	}
-	if !inForce || o.QueuePolicy.PerUser == nil {
-		return nil
+	if len(queues) > 0 && names != nil {
+		c.uncovered = append(c.uncovered, "spec."+field+" has no effect on "+some(names)+", which none of its queues has in coveredResources")
 	}
-	for _, limit := range o.QueuePolicy.PerUser.Resources {
-		if !covered[limit.Resource] {
-			uncovered = append(uncovered, limit.Resource)
-		}
-	}
-	return uncovered
 }
 
 // advantage says why a queue takes a section from another policy.
@@ -200,11 +192,8 @@ func (c coverage) verdict(count int32, hasSection bool, overruled []string) verd
 	if c.missing != nil {
 		add(notFound, "Not found: "+some(c.missing))
 	}
-	if c.uncovered != nil {
-		add("NotCovered", "spec.perUser.resources has no effect on "+some(c.uncovered)+", which none of its queues has in coveredResources")
-	}
-	if names := c.uncounted(); names != nil {
-		add(notFound, "None of its queues has quota for "+some(names)+" of spec.budget.hours")
+	for _, sentence := range c.uncovered {
+		add("NotCovered", sentence)
 	}
 	if v.active && v.reason == "" {
 		v.reason = inForce

@@ -37,6 +37,11 @@ func (r Reader) Budget(cq *ledger.ClusterQueue) *query.Budget {
 	return answer
 }
 
+// spentFor reports whether a spent budget holds a waiting Workload, or has it scavenge.
+func (r Reader) spentFor(w *ledger.Workload) bool {
+	return r.State.HeldByBudget(w) != nil || r.State.Scavenges(w)
+}
+
 // budgetNotes says how a spent budget bears on a Workload.
 func (r Reader) budgetNotes(w *ledger.Workload) (notes []string) {
 	if _, message := explain.BudgetSpent(r.State, w); message != "" {
@@ -45,7 +50,7 @@ func (r Reader) budgetNotes(w *ledger.Workload) (notes []string) {
 	if next := w.Replacement(); next != nil {
 		w = next
 	}
-	if !w.Pending() || (r.State.HeldByBudget(w) == nil && !r.State.Scavenges(w)) {
+	if !w.Pending() || !r.spentFor(w) {
 		return notes
 	}
 	if b := r.State.Budget(w.Queue.ClusterQueue, r.At.Time); b != nil {
@@ -71,7 +76,7 @@ const untimedRun = events.Hour
 func (a *adviser) largerBudget() (hours []events.Quantity) {
 	s, w := a.State, a.w
 	b := s.Budget(w.Queue.ClusterQueue, a.At.Time)
-	if b == nil || (s.HeldByBudget(w) == nil && !s.Scavenges(w)) {
+	if b == nil || !a.spentFor(w) {
 		return nil
 	}
 	for _, of := range b.Resources {

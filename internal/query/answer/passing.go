@@ -12,9 +12,10 @@ import (
 	"github.com/docket-queue/docket/internal/query"
 )
 
-// passing returns the work that has passed a Workload and still runs, or nil. A booked Workload cannot be delayed by any.
+// passing returns the work that has passed a Workload and still runs, or nil. A booked Workload cannot be delayed by any,
+// and one beyond its budget is meant to be.
 func (r Reader) passing(w *ledger.Workload, needs []preempt.Need) *query.Passing {
-	if w.Booking() != nil || w.Bucket == nil {
+	if w.Booking() != nil || w.Bucket == nil || r.spentFor(w) {
 		return nil
 	}
 	own := w.Queue.ClusterQueue

@@ -119,6 +119,9 @@ func title(n *quota.Node) string {
 
 func (r Reader) noPreemption(w *ledger.Workload, needs []preempt.Need, space *topology.FitTracker) (reasons []string) {
 	cq := w.Queue.ClusterQueue
+	if r.spentFor(w) {
+		return []string{"Work beyond its queue's budget preempts nobody"}
+	}
 	if head := r.State.Workloads[cq.Head]; cq.Strict() && head != nil && head != w && head.Bucket != nil {
 		return []string{"Only the first in a StrictFIFO queue may preempt"}
 	}

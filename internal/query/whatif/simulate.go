@@ -218,6 +218,12 @@ func WriteSimulation(w io.Writer, sim Simulation) error {
 			p.Row(append([]string{"  " + cq.Name, q.Flavor, q.Resource}, figures...)...)
 		}
 	}
+	if budgets := terminal.BudgetRows(sim.ClusterQueues); budgets != nil {
+		p.Heading("Budgets")
+		for _, row := range append([][]string{terminal.BudgetHeader}, budgets...) {
+			p.Row(append([]string{"  " + row[0]}, row[1:]...)...)
+		}
+	}
 	p.List("Notes", sim.Notes)
 	return p.Print(w)
 }

@@ -202,6 +202,36 @@ tests:
     - exp_labels: {severity: warning, cluster_queue: gpu, waiting_for: AdmissionChecks}
       exp_annotations: {summary: "Work in gpu holds quota, and has waited 2h 0m 0s for AdmissionChecks."}
 
+- name: a budget alerts before it is spent, unless that is far off or it is about to renew
+  interval: 1m
+  input_series:
+  - {series: 'docket_cluster_queue_budget_period_seconds{cluster_queue="fast", resource="gpu"}', values: 86400x60}
+  - {series: 'docket_cluster_queue_budget_renews_seconds{cluster_queue="fast", resource="gpu"}', values: 40000-60x60}
+  - {series: 'docket_cluster_queue_budget_runs_out_seconds{cluster_queue="fast", resource="gpu"}', values: 9600-60x60}
+  - {series: 'docket_cluster_queue_budget_limit_hours{cluster_queue="fast", resource="gpu"}', values: 100x60}
+  - {series: 'docket_cluster_queue_budget_used_hours{cluster_queue="fast", resource="gpu"}', values: 65+1x60}
+  - {series: 'docket_cluster_queue_budget_period_seconds{cluster_queue="fast", resource="tpu"}', values: 86400x60}
+  - {series: 'docket_cluster_queue_budget_renews_seconds{cluster_queue="fast", resource="tpu"}', values: 40000-60x60}
+  - {series: 'docket_cluster_queue_budget_limit_hours{cluster_queue="fast", resource="tpu"}', values: 0x60}
+  - {series: 'docket_cluster_queue_budget_used_hours{cluster_queue="fast", resource="tpu"}', values: 1x60}
+  - {series: 'docket_cluster_queue_budget_period_seconds{cluster_queue="late", resource="gpu"}', values: 86400x60}
+  - {series: 'docket_cluster_queue_budget_renews_seconds{cluster_queue="late", resource="gpu"}', values: 7200-60x60}
+  - {series: 'docket_cluster_queue_budget_limit_hours{cluster_queue="late", resource="gpu"}', values: 100x60}
+  - {series: 'docket_cluster_queue_budget_used_hours{cluster_queue="late", resource="gpu"}', values: 95x60}
+  alert_rule_test:
+  - {alertname: DocketBudgetRunningOut, eval_time: 15m}
+  - {alertname: DocketBudgetLow, eval_time: 15m}
+  - alertname: DocketBudgetRunningOut
+    eval_time: 30m
+    exp_alerts:
+    - exp_labels: {severity: warning, cluster_queue: fast, resource: gpu}
+      exp_annotations: {summary: "ClusterQueue fast will have spent its budget of gpu in 2h 10m 0s."}
+  - alertname: DocketBudgetLow
+    eval_time: 30m
+    exp_alerts:
+    - exp_labels: {severity: warning, cluster_queue: fast, resource: gpu}
+      exp_annotations: {summary: "ClusterQueue fast has used 95% of its budget of gpu."}
+
 - name: a full queue, or an inactive one that nobody waits in, is no alert
   interval: 1m
   input_series:

@@ -21,16 +21,15 @@ var errNoNATS = errors.New("the other --nats flags need --nats-url")
 // openLog gives use a context that also ends when the log is out of reach.
 func (s *source) openLog(ctx context.Context, use func(context.Context, logsource.Log) error) error {
 	var err error
-	ended := func(log records) error { return use(ctx, logsource.Ended(log)) }
 	switch {
 	case s.natsURL == "" && s.credentials != (broker.Credentials{}):
 		return errNoNATS
 	case s.server() != "":
 		return errors.New("give only one of --server, --log, --data-dir and --nats-url")
 	case s.dataDir+s.natsURL == "":
-		err = s.readFile(ctx, ended)
+		err = s.readFile(ctx, func(log records) error { return use(ctx, logsource.Ended(log)) })
 	case s.file+s.natsURL == "":
-		err = readDataDir(ctx, s.dataDir, ended)
+		err = readDataDir(ctx, s.dataDir, use)
 	case s.file+s.dataDir == "":
 		err = readServer(ctx, s.natsURL, s.credentials, use)
 	default:
@@ -78,13 +77,20 @@ func (s *source) readFile(ctx context.Context, use func(records) error) error {
 	})
 }
 
-func readDataDir(ctx context.Context, dir string, use func(records) error) (err error) {
+func readDataDir(ctx context.Context, dir string, use func(context.Context, logsource.Log) error) (err error) {
 	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf(`the data directory %q does not exist; give the --data-dir of a "docket run"`, dir)
 	} else if err == nil && !info.IsDir() {
 		return fmt.Errorf("%q is not a directory; if it is an exported log, give it as --log", dir)
 	}
 	server, err := broker.EmbedCopy(dir)
+	if errors.Is(err, broker.ErrInUse) {
+		nc, err := broker.ConnectShared(dir, clientName)
+		if err != nil {
+			return err
+		}
+		return readLive(ctx, nc, use)
+	}
 	if err != nil {
 		return err
 	}
@@ -100,7 +106,7 @@ func readDataDir(ctx context.Context, dir string, use func(records) error) (err 
 	if err != nil {
 		return err
 	}
-	return use(log.Read(ctx))
+	return use(ctx, logsource.Ended(log.Read(ctx)))
 }
 
 var errLostNATS = errors.New("lost the connection to NATS before the end of the log; try again once the server is back")
@@ -110,6 +116,11 @@ func readServer(ctx context.Context, url string, credentials broker.Credentials,
 	if err != nil {
 		return err
 	}
+	return readLive(ctx, nc, use)
+}
+
+// readLive closes the connection.
+func readLive(ctx context.Context, nc *nats.Conn, use func(context.Context, logsource.Log) error) error {
 	defer nc.Close()
 	// The services wait for a server that is away. A command should end.
 	ctx, cancel := context.WithCancel(ctx)
@@ -117,7 +128,7 @@ func readServer(ctx context.Context, url string, credentials broker.Credentials,
 	nc.SetDisconnectErrHandler(func(*nats.Conn, error) { cancel() })
 	log, err := store.Open(ctx, nc)
 	if err == nil {
-		err = use(ctx, connected{logsource.Live{Log: log}, ctx})
+		err = use(ctx, connected{logsource.Live{Log: log}, ctx, nc})
 	}
 	switch {
 	case errors.Is(err, store.ErrNoLog):
@@ -132,6 +143,7 @@ func readServer(ctx context.Context, url string, credentials broker.Credentials,
 type connected struct {
 	logsource.Live
 	link context.Context
+	nc   *nats.Conn
 }
 
 func (c connected) Read(ctx context.Context, after store.Position) records {

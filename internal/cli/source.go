@@ -14,6 +14,7 @@ import (
 	"github.com/docket-queue/docket/internal/log/broker"
 	"github.com/docket-queue/docket/internal/log/logsource"
 	"github.com/docket-queue/docket/internal/query"
+	"github.com/docket-queue/docket/internal/query/relay"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/projections"
 	"github.com/docket-queue/docket/store"
@@ -42,7 +43,7 @@ type source struct {
 func (s *source) register(cmd *cobra.Command) {
 	inSection(cmd, logSection, func() {
 		cmd.Flags().StringVar(&s.file, "log", "", "read a `FILE` that \"docket log export\" wrote")
-		cmd.Flags().StringVar(&s.dataDir, "data-dir", "", "read the `DIR` of a \"docket run\" that has stopped or was killed")
+		cmd.Flags().StringVar(&s.dataDir, "data-dir", "", "read the `DIR` of a \"docket run\"")
 		cmd.Flags().StringVar(&s.natsURL, "nats-url", "", "read from the NATS server at `URL`, up to the log's present end")
 		s.credentials.Register(cmd)
 	})
@@ -78,7 +79,9 @@ func (p withProgress) Answer(ctx context.Context, v query.Viewer, r query.Reques
 func (s *source) open(ctx context.Context, use func(query.Answerer) error) error {
 	if s.direct() {
 		return s.openLog(ctx, func(ctx context.Context, log logsource.Log) error {
-			if s.natsURL != "" {
+			if live, runs := log.(connected); runs && s.dataDir != "" { // its scheduler has the state at hand
+				return use(inspect.Answerer(relay.Client(live.nc), nil))
+			} else if runs {
 				return use(inspect.Answerer(projections.NewAnswerer(ctx, log, service.Now), nil))
 			}
 			return use(inspect.Answerer(projections.NewAnswerer(ctx, log, nil), nil))

@@ -40,7 +40,6 @@ func (f *Flags) Register(cmd *cobra.Command) {
 	f.Names.Register(cmd)
 	f.LeaseNamespace.Register(cmd)
 	cmd.Flags().BoolVar(&f.Install, "install", false, "create or update the CRDs, webhook configurations and APIServices first")
-	cmd.MarkFlagsMutuallyExclusive("observe", "install")
 	cmd.Flags().BoolVar(
 		&f.NoAPIServices,
 		"no-api-services",
@@ -58,6 +57,9 @@ func (f *Flags) Register(cmd *cobra.Command) {
 		defaultMaxWaiting,
 		"while this `NUMBER` of Workloads wait, refuse new work of the namespaces with the most; 0 for no limit",
 	)
+	for _, ofWebhooks := range []string{"install", "webhook-addr", "webhook-url", "no-api-services", "max-waiting"} {
+		cmd.MarkFlagsMutuallyExclusive("observe", ofWebhooks)
+	}
 }
 
 // defaultMaxWaiting is the backlog that the services are built to hold.

@@ -68,6 +68,12 @@ type ingest struct {
 
 // Run serves the webhooks and publishes facts until ctx ends.
 func Run(ctx context.Context, env service.Env, opts Options) error {
+	if opts.Observe && opts.ConfigFile == "" {
+		var err error
+		if opts.Config, err = kueuesConfiguration(ctx, opts.Cluster, env.Logger); err != nil {
+			return err
+		}
+	}
 	for _, warning := range opts.Config.Unhonoured() {
 		env.Logger.Warn("configuration: " + warning)
 	}

@@ -3,15 +3,41 @@ package ingest
 import (
 	"context"
 	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
 	"slices"
 	"sync"
 
+	"k8s.io/client-go/kubernetes"
+
 	"github.com/docket-queue/docket/events"
+	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/ingest/gateway"
+	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/kube/kueue"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/store"
 )
+
+// kueuesConfiguration is for an observer that was given none.
+func kueuesConfiguration(ctx context.Context, cluster *kube.Client, logger *slog.Logger) (*config.Configuration, error) {
+	client, err := kubernetes.NewForConfig(cluster.Config)
+	if err != nil {
+		return nil, err
+	}
+	found, err := kueue.Find(ctx, client)
+	switch {
+	case errors.Is(err, kueue.ErrNotFound):
+		logger.Warn("observing with Kueue's default configuration; if Kueue has another, give it with --config", "cause", err)
+		return config.Default(""), nil
+	case err != nil:
+		return nil, fmt.Errorf("%w; give Kueue's Configuration with --config", err)
+	}
+	logger.Info("observing with Kueue's own configuration", "deployment", found.Deployment.Namespace+"/"+found.Deployment.Name)
+	return found.Config, nil
+}
 
 // serveQuestions is serveWebhooks for an observer, which registers nothing with the API server.
 func (in *ingest) serveQuestions(ctx context.Context, _ Options, way *gateway.Gateway) (wait func() error, err error) {

@@ -102,7 +102,6 @@ func TestDataDirectoryInUse(t *testing.T) {
 	d := s.Docket
 	fullQueue(s)
 	expectRefusal(t, "docket", with(d.Ingest, "--webhook-addr", story.Address()), d.DataDir, "in use by another Docket")
-	expectRefusal(t, "docket", []string{"verify", "--data-dir", d.DataDir}, d.DataDir, "stop it first")
 
 	s.Succeed("first")
 	s.Runs("second")

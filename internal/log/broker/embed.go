@@ -87,7 +87,7 @@ func EmbedCopy(dataDir string) (*Embedded, error) {
 	lock := flock.New(filepath.Join(dataDir, lockFile), flock.SetFlag(os.O_RDONLY))
 	defer func() { _ = lock.Close() }()
 	if locked, err := lock.TryRLock(); err == nil && !locked {
-		return nil, fmt.Errorf("the data directory %q is in use by a running Docket; stop it first", dataDir)
+		return nil, fmt.Errorf("the data directory %q is %w", dataDir, ErrInUse)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the data directory %q: %w", dataDir, err)
 	}

@@ -96,7 +96,6 @@ func (d *Docket) Idle() error {
 }
 
 // ReadLog runs a docket command on the log, and returns what it prints.
-// "docket run" must not be running.
 func (s *Story) ReadLog(args ...string) string {
 	s.Helper()
 	r := Run(s.T, "docket", append(args, s.Docket.source()...)...)

@@ -32,7 +32,7 @@ func TestObserverExplainsAnotherManagerAndKeepsThatAfterASwitch(t *testing.T) {
 	}
 	s.Submit("urgent", "q", 2, story.Label(api.PriorityClassLabel, s.Global("high")))
 	s.Runs("urgent")
-	says("history", "sweep", "evict", "urgent", "release")
+	says("history", "sweep", "Evicted", "urgent", "Quota released")
 	says("explain", "sweep", "insufficient unused quota", "urgent")
 	if lines := observer.Ingest.Logged("an observer sends no"); lines != nil {
 		t.Errorf("the observer has tried to write: %q", lines)
@@ -44,7 +44,7 @@ func TestObserverExplainsAnotherManagerAndKeepsThatAfterASwitch(t *testing.T) {
 	s.Must(observer.Start())
 	s.Succeed("urgent")
 	s.Runs("sweep")
-	says("history", "sweep", "evict", "urgent", "Kueue has run the cluster", "reserve")
+	says("history", "sweep", "Evicted", "urgent", "Kueue has run the cluster", "Quota reserved")
 }
 
 func TestObserverRefusesTheFlagsOfWebhooks(t *testing.T) {

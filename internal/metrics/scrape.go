@@ -41,6 +41,7 @@ func (r *Recorder) Samples(now events.Time) []Sample {
 	s.bookings(now)
 	s.setAside()
 	s.protections()
+	s.userCaps()
 	s.reservations()
 	s.budgets(now)
 	s.unadmittedInClusterQueues()

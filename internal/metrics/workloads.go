@@ -133,7 +133,7 @@ func active(bucket *ledger.Bucket) bool {
 	switch bucket.Wait.Cause {
 	case events.WaitBehindHead, events.WaitPodsReady, events.WaitVictims, events.WaitObject:
 		return true
-	case events.WaitNamespace:
+	case events.WaitNamespace, events.WaitUserAtCap, events.WaitOverUserCap:
 		return false
 	}
 	// Kueue keeps a preemptor at the head of its queue, and tries nothing behind it.

@@ -48,6 +48,8 @@ type failure struct {
 	// priority may preempt, for as long as usageVersion is the state's.
 	usageVersion uint64
 	priority     int64
+	// userVersion is the last at which the bucket was under the cap on its user, or 0.
+	userVersion uint64
 }
 
 // failure returns what the assigner's failure rests on, or nil if that cannot be told.
@@ -82,7 +84,7 @@ func (p *pass) stillFails(bucket *ledger.Bucket) bool {
 	if f == nil || f.specVersion != p.s.SpecVersion || len(p.held.list) > 0 || w.QuotaClaim() != nil {
 		return false
 	}
-	if bucket.User != nil && OverCap(p.s, w) != nil {
+	if bucket.User != nil && !p.stillUnderCap(bucket, f) {
 		return false
 	}
 	if f.passed && w.Booking() != nil && len(w.Spec.PodSets) > 1 {

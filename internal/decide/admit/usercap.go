@@ -164,6 +164,20 @@ func (p *pass) bucketsToTry(cq *ledger.ClusterQueue) iter.Seq[*ledger.Bucket] {
 	}
 }
 
+// stillUnderCap reports whether the cap has no say in why a bucket fails. Whether a booking counts depends on the head.
+func (p *pass) stillUnderCap(bucket *ledger.Bucket, f *failure) bool {
+	user := bucket.User
+	ofUser := func(booked *ledger.Workload) bool { return booked.Bucket.User == user }
+	if f.userVersion == user.Version && !slices.ContainsFunc(bucket.Queue.ClusterQueue.Booked, ofUser) {
+		return true
+	}
+	if OverCap(p.s, bucket.Head().Workload) != nil {
+		return false
+	}
+	f.userVersion = user.Version
+	return true
+}
+
 // capVersion is what the reasons of a user at the cap rest on.
 type capVersion struct{ spec, user uint64 }
 

@@ -188,17 +188,13 @@ func (t *Tape) policyAssumptions(c Changes) (lines []string) {
 			fmt.Sprintf("For work whose user the log does not have (%d), backfill learns run times by namespace", anonymous),
 		)
 	}
-	limitsUsers := func(limits func(*events.PerUserPolicy) bool) bool {
-		return slices.ContainsFunc(c.Objects, func(o *events.Object) bool {
-			return o.QueuePolicy != nil && o.QueuePolicy.PerUser != nil && limits(o.QueuePolicy.PerUser)
-		})
+	caps := func(o *events.Object) bool {
+		return o.QueuePolicy != nil && o.QueuePolicy.PerUser != nil && len(o.QueuePolicy.PerUser.Resources) > 0
 	}
-	if anonymous > 0 && limitsUsers(func(p *events.PerUserPolicy) bool { return len(p.Resources) > 0 }) {
+	if anonymous > 0 && slices.ContainsFunc(c.Objects, caps) {
 		lines = append(lines, fmt.Sprintf("For work whose user the log does not have (%d), each namespace counts as one user", anonymous))
 	}
-	if limitsUsers(func(p *events.PerUserPolicy) bool { return p.Waiting > 0 }) {
-		lines = append(lines, "No work is refused for perUser.waiting: all that was submitted arrives")
-	}
+	lines = append(lines, waitingNotes(c.Objects)...)
 	return lines
 }
 

@@ -65,7 +65,7 @@ func Simulate(
 	}
 	world.settle()
 	sim := outcomeOf(intake, world.State, work, refs)
-	sim.Notes = slices.Concat(troubleNotes(world.troubles), checkNotes(setting))
+	sim.Notes = slices.Concat(troubleNotes(world.troubles), checkNotes(setting), waitingNotes(setting))
 	return sim, nil
 }
 
@@ -73,6 +73,16 @@ func checkNotes(setting []*events.Object) (notes []string) {
 	for _, o := range setting {
 		if o.ClusterQueue != nil && len(o.ClusterQueue.Checks) > 0 {
 			notes = append(notes, fmt.Sprintf("The admission checks of ClusterQueue %s are taken to exist and to pass", o.Name))
+		}
+	}
+	return notes
+}
+
+// waitingNotes names the limits that only a webhook applies.
+func waitingNotes(objects []*events.Object) (notes []string) {
+	for _, o := range objects {
+		if p := o.QueuePolicy; p != nil && p.PerUser != nil && p.PerUser.Waiting > 0 {
+			notes = append(notes, fmt.Sprintf("No work is refused for the perUser.waiting of QueuePolicy %s: all of it arrives", o.Name))
 		}
 	}
 	return notes

@@ -105,7 +105,7 @@ func Play(
 	p.meter.end(p.State, p.last)
 	p.describeRest()
 	schedule := p.schedule(begin)
-	schedule.Notes = slices.Concat(t.Notes, p.notes(setting, begin), checkNotes(setting))
+	schedule.Notes = slices.Concat(t.Notes, p.notes(setting, begin), checkNotes(setting), waitingNotes(setting))
 	if work != nil {
 		schedule.Notes = append(schedule.Notes, fmt.Sprintf("Jobs and Workloads in the manifests (%d) are left out of a trace", len(work)))
 	}

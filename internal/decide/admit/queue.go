@@ -179,6 +179,9 @@ func (p *pass) notTried(q *queueState, w *ledger.Workload) *events.Reason {
 	if reason := inadmissible(p.s, w); reason != nil || q.blocker == nil {
 		return reason
 	}
+	if w.QuotaClaim() != nil {
+		return p.claiming(w)
+	}
 	return &events.Reason{Cause: events.WaitBehindHead, ClusterQueue: q.cq.Name}
 }
 

@@ -161,7 +161,8 @@ func (p *pass) nodesAreFree(w *ledger.Workload) bool {
 	return w.DomainAssignments() == nil || topology.ClaimHolds(w, p.reassign(w).placing.tasks, topology.Current)
 }
 
-// behindHead reports whether another Workload has come before w in a StrictFIFO queue.
+// behindHead reports whether another Workload has come before w in a StrictFIFO queue. One that w may preempt does not count.
+// It can be first by its LocalQueue's usage, and would be admitted and evicted again and again.
 func (p *pass) behindHead(w *ledger.Workload) bool {
 	cq := w.Queue.ClusterQueue
 	if !cq.Strict() {
@@ -169,7 +170,8 @@ func (p *pass) behindHead(w *ledger.Workload) bool {
 	}
 	order := p.s.Order(cq)
 	for bucket := range cq.Buckets {
-		if head := bucket.Head().Workload; order(head, w) < 0 && inadmissible(p.s, head) == nil && blocksQueue(p.s, head) {
+		head := bucket.Head().Workload
+		if order(head, w) < 0 && !preempt.WithinQueue(p.s, w, head) && inadmissible(p.s, head) == nil && blocksQueue(p.s, head) {
 			return true
 		}
 	}

@@ -114,6 +114,7 @@ func (p *pass) startsEarly(w *ledger.Workload) bool {
 }
 
 // keepForNow spares the log a new booking for a Workload that can act in this pass, and keeps its quota until then.
+// The logged booking binds others too, since the Workload may lose its turn, or take only a part of a growth.
 func (p *pass) keepForNow(w *ledger.Workload) bool {
 	if p.s.Blocked() {
 		return false
@@ -124,7 +125,6 @@ func (p *pass) keepForNow(w *ledger.Workload) bool {
 	}
 	k := p.keepFor(w, proposed.admission, p.s.Now)
 	k.booking = w.Booking()
-	p.keeps = slices.DeleteFunc(p.keeps, func(old *keep) bool { return old.keeper == w })
 	p.addKeep(k)
 	return true
 }

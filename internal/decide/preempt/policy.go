@@ -45,6 +45,11 @@ func allows(s *ledger.State, policy events.Victims, w, v *ledger.Workload) bool 
 	return v.EffectivePriority() <= maxVictimPriority(policy, w)
 }
 
+// WithinQueue reports whether w may preempt a Workload of its own queue, once that runs.
+func WithinQueue(s *ledger.State, w, v *ledger.Workload) bool {
+	return allows(s, w.Queue.ClusterQueue.Spec.Preemption.WithinQueue, w, v)
+}
+
 func continuesLoop(w, v *ledger.Workload) bool {
 	return v.EffectivePriority() >= w.EffectivePriority() && w.InPreemptionLoop() && v.InPreemptionLoop()
 }

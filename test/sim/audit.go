@@ -78,6 +78,7 @@ func (a *audit) take(record store.Record) {
 	a.stepWatch.end()
 	a.learn()
 	a.checkLines()
+	a.checkNothingPutOff()
 	a.checkPromisesAt(s.Now)
 	a.noteAdmission(s.Workloads[a.lastDecided])
 	for _, w := range s.Workloads {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/nodes"
 	"github.com/docket-queue/docket/test/sim/reference"
 )
 
@@ -121,13 +122,18 @@ func (a *audit) followPromises(w *ledger.Workload, d *events.Decision) {
 		claimant := m.works[by.ID]
 		a.excuseFor(m, claimant, usageOf(claimant, &by.QuotaClaim().Admission), 0, reference.Never)
 	}
+	if d.Relocate != nil && ledger.Delayed(w.Admission()) {
+		a.excuseAll("a job is placed after its nodes were provisioned")
+	}
 	if d.Adopt != nil || d.Readopt != nil || d.Recover != nil {
 		a.excuseAll("work is adopted")
 	}
 	if d.Book == nil {
 		return
 	}
-	a.excuseFor(m, work, usageOf(work, &d.Book.Admission), d.Book.Start, reference.Never)
+	promised := modelOf(s, true) // a booking is planned without the victims that are stopping
+	promised.Now = s.Now
+	a.excuseFor(promised, promised.works[w.ID], usageOf(work, &d.Book.Admission), d.Book.Start, reference.Never)
 	if d.Book.Start != 0 {
 		a.promises[w.ID] = &promise{start: d.Book.Start, terms: m.termsOf(s, work.Queue.Root()), others: map[events.WorkloadID]standing{}}
 		a.promises[w.ID].follow(m, work)
@@ -213,14 +219,40 @@ func (a *audit) reviewPromises() *model {
 			p.excuseBy("its queue no longer lets it in")
 		case !reflect.DeepEqual(p.terms, m.termsOf(s, work.Queue.Root())):
 			p.excuseBy("queues, policies or nodes change")
+		case s.Doubted != 0:
+			p.excuseBy("a clock is set")
 		case s.Blocked() && s.Now >= p.start:
 			p.excuseBy("blockAdmission blocks")
 		case s.Now >= p.start && podsLinger(s):
 			p.excuseBy("pods are slow to leave their nodes")
+		case s.Now >= p.start && shrinksIn(s, m, work.Queue.Root()):
+			p.excuseBy("a job is slow to stop")
+		case s.Now >= p.start && sharesPool(s, s.Workloads[id]):
+			p.excuseBy("another flavor's pods are in its pool of nodes")
 		}
 		p.follow(m, work)
 	}
 	return m
+}
+
+// shrinksIn reports whether a victim in a tree has yet to give up pods that it should.
+func shrinksIn(s *ledger.State, m *model, root *reference.Node) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.Workloads)), func(v *ledger.Workload) bool {
+		return v.Charged() && v.Shrinking() && !v.AwaitsShrink() && m.works[v.ID].Queue.Root() == root
+	})
+}
+
+// sharesPool reports whether a booking is for a domain above the hostname, in which work of another flavor is placed.
+// Each flavor keeps its own account of such a domain, so the booking does not know of that work.
+func sharesPool(s *ledger.State, booked *ledger.Workload) bool {
+	places, _ := s.PlacesOf(booked, &booked.Booking().Admission)
+	return slices.ContainsFunc(s.TopologyAssigned(), func(w *ledger.Workload) bool {
+		return slices.ContainsFunc(w.DomainAssignments(), func(held nodes.DomainAssignment) bool {
+			return slices.ContainsFunc(places, func(d nodes.DomainAssignment) bool {
+				return d.Path() == held.Path() && d.LeafUsage != held.LeafUsage
+			})
+		})
+	})
 }
 
 // podsLinger reports whether placed pods are on nodes that they have no place on any more.

@@ -49,6 +49,8 @@ func timingChance(seed uint64) *timing {
 
 var timingActions = []action{
 	{"submit several jobs", 14, (*world).submitSeveral},
+	{"open a gap", 5, (*world).openGap},
+	{"repeat a job", 2, (*world).repeatJob},
 	{"let jobs run", 10, func(w *world) { w.pass(w.timing.upTo(20 * time.Second)) }},
 	{"restart the scheduler from a snapshot", 3, func(w *world) {
 		for _, s := range w.schedulers {
@@ -72,6 +74,7 @@ var policyActions = []action{
 
 var reservationActions = []action{
 	{"add or rewrite a Reservation", 8, (*world).putReservation},
+	{"reserve what runs", 6, (*world).reserveWhatRuns},
 	{"delete a Reservation", 1, func(w *world) { w.deleteAny(events.KindReservation, metav1.DeletePropagationBackground) }},
 }
 

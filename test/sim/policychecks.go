@@ -25,6 +25,8 @@ type timeAudit struct {
 	delayed map[events.WorkloadID]delay
 	// outbid are those whose claims the next claim takes over.
 	outbid []events.WorkloadID
+	// changedIn is the last cycle in which quota changed hands, or a Workload arrived or got a reason to wait.
+	changedIn uint64
 }
 
 type delay struct {
@@ -43,6 +45,9 @@ func newTimeAudit() timeAudit {
 
 // checkTiming sees a decision about a Workload just before it is applied.
 func (a *audit) checkTiming(w *ledger.Workload, d *events.Decision) {
+	if d.Open != nil || d.Reserve != nil || d.Release != nil || d.Finish != nil || d.Wait != nil {
+		a.changedIn = a.fold.State.Cycle
+	}
 	if a.timing == nil || w == nil {
 		return
 	}
@@ -149,19 +154,48 @@ func (w *world) idleModel(s *ledger.State, promised bool) *model {
 }
 
 // checkNoQuotaIdles is checkNothingLeftToDo for a queue in a tree that may keep quota from a time on.
-func (w *world) checkNoQuotaIdles(m *model, queue *reference.Node) {
+// It reports whether it has had the model hold quota back.
+func (w *world) checkNoQuotaIdles(m *model, queue *reference.Node) (held bool) {
 	line := queue.InLine()
 	if m.Strict(queue) {
 		line = line[:min(len(line), 1)]
 	}
 	plain := slices.DeleteFunc(slices.Clone(line), func(work *reference.Work) bool { return m.Try(work, true) == nil })
-	held := m.holdBack(queue)
+	held = m.holdBack(queue)
 	for _, work := range plain {
 		if plan := m.surelyStarts(work, !held && !w.racked); plan != nil {
-			w.fail("Docket is idle, but the reference breaks no promise with: %s", describe(plan))
+			w.fail("Docket leaves quota idle, and the reference breaks no promise with: %s", describe(plan))
 		}
 		if !held && m.Try(work, false) != nil {
 			w.seen["leave quota idle for a promise"]++
+		}
+	}
+	return held
+}
+
+// checkNothingPutOff wants a cycle to have done all that the rules of time call for. By the
+// time that nothing changes any more, most gaps have closed and most Reservations have ended.
+func (a *audit) checkNothingPutOff() {
+	s := a.fold.State
+	if a.timing == nil || a.replaying || !s.Synced() || s.Doubted != 0 {
+		return
+	}
+	if s.HasReservations() {
+		a.checkWayIsCleared(s, modelOf(s, true))
+	}
+	if a.racked || s.Blocked() || a.changedIn != s.Cycle {
+		return
+	}
+	var m *model
+	for _, name := range slices.Sorted(maps.Keys(s.ClusterQueues)) {
+		if len(s.ClusterQueues[name].Buckets) == 0 {
+			continue
+		}
+		if m == nil {
+			m = modelOf(s, false).knowOrder(s, &a.runs)
+		}
+		if queue := m.queue(name); !m.claimsIn(s, queue.Root()) && !m.timeless(queue.Root()) && a.checkNoQuotaIdles(m, queue) {
+			m = nil
 		}
 	}
 }
@@ -191,7 +225,7 @@ func (w *world) checkPolicies(s *ledger.State) {
 	w.log.audit.checkPromisesAt(m.Now)
 	w.checkBooked(s)
 	w.checkNotices(s)
-	w.checkWayIsCleared(s)
+	w.checkWayIsCleared(s, w.idleModel(s, true))
 	w.checkPolicyStatus(s)
 	w.checkReservationStatus(s)
 }

@@ -70,8 +70,8 @@ func (a *audit) checkEvictionForReservation(w *ledger.Workload, name string) {
 }
 
 // checkWayIsCleared wants nothing to run on in the way of Reservations that preempt, unless it is protected or has notice.
-func (w *world) checkWayIsCleared(s *ledger.State) {
-	m := w.idleModel(s, true)
+// The model must be of the usage after preemptions, and is of no use afterwards.
+func (w *world) checkWayIsCleared(s *ledger.State, m *model) {
 	var holders []*reference.Work
 	for _, wl := range s.Workloads {
 		if work := m.works[wl.ID]; wl.Charged() && (!wl.KeepsQuota() || wl.UnderNotice() || (work.End != 0 && work.End <= m.Now)) {

@@ -142,6 +142,11 @@ func (s *Scheduler) EntitledAt(t events.Time, queue *Node, request Amounts, book
 // It looks at each booking alone, so it finds only those that surely are.
 func (s *Scheduler) Delays(w *Work, request Amounts) *Work {
 	all := w.Queue.Booked()
+	// This comes first, since a look at a later time forgets which Reservations hold while the clock is in doubt.
+	yields := map[*Work][]Pair{}
+	for _, b := range all {
+		yields[b] = slices.DeleteFunc(b.Booking.Request.sorted(), func(p Pair) bool { return s.entitled(w.Queue, p, request[p], b) })
+	}
 	for _, b := range all {
 		follows := slices.ContainsFunc(all, func(senior *Work) bool {
 			return senior.Binds(b) && senior.Booking.Request.Meets(b.Booking.Request)
@@ -154,13 +159,14 @@ func (s *Scheduler) Delays(w *Work, request Amounts) *Work {
 		if start := b.Booking.Start; !b.Binds(w) || w.EndAfter(s.Now) <= start || (start == 0 && (follows || planned)) {
 			continue
 		}
-		for p, need := range b.Booking.Request {
+		for _, p := range yields[b] {
+			need := b.Booking.Request[p]
 			free := func() int64 { return b.Queue.available(p) }
 			delayed := func() bool {
 				before, after := free(), with(w.Queue, request, free)
 				return after < before && after < need && (need <= before || b.Booking.Start == 0)
 			}
-			if !s.entitled(w.Queue, p, request[p], b) && at(s, b.Queue, b.Booking.Start, delayed) {
+			if at(s, b.Queue, b.Booking.Start, delayed) {
 				return b
 			}
 		}

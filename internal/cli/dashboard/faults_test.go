@@ -112,6 +112,17 @@ func paused(t *testing.T, b browser, a query.Answerer) {
 	b.holds(`!String(window.states).includes('Live') && document.querySelector('#state').textContent === 'No answer'`)
 	docket.set(a)
 	b.sees("#state", "Live")
+
+	// A connection that has died never answers, so the page must give up its question.
+	b.eval(`(window.timeout = AbortSignal.timeout.bind(AbortSignal), AbortSignal.timeout = () => timeout(100))`)
+	docket.set(answerFunc(func(ctx context.Context, _ query.Viewer, _ query.Request, _ io.Writer) error {
+		<-ctx.Done()
+		return ctx.Err()
+	}))
+	b.sees("#failure", "Docket does not answer")
+	docket.set(a)
+	b.eval(`AbortSignal.timeout = timeout`)
+	b.sees("#state", "Live")
 }
 
 // focus takes jobs from a live list while the keyboard is on it.
@@ -187,6 +198,9 @@ func wording(t *testing.T, b browser, a query.Answerer) {
 	reads("#failure", "a time that the page cannot read")
 	b.click("#scope a", "Go to the log’s end")
 	b.sees("#line", "In line 48")
+	b.eval(`(window.fetch = () => Promise.reject(new TypeError('Failed to fetch')), location.hash = 'queue=ads')`)
+	reads("#failure", "Cannot reach “docket ui”")
+	b.sees("#tree", "research")
 }
 
 func filter(b browser) {

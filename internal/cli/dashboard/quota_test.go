@@ -78,6 +78,7 @@ func administration(t *testing.T, b browser) {
 	t.Run("typed times", func(t *testing.T) { typedTimes(b.visit(t, page+"#queue=vision", "status of 400")) })
 	t.Run("narrow", func(t *testing.T) { narrow(b.visit(t, page)) })
 	t.Run("tenant", func(t *testing.T) { tenant(b.visit(t, serve(t, seenFrom(a, "speech"), false))) })
+	t.Run("budget", func(t *testing.T) { budget(t, b) })
 	if *pictures != "" {
 		takePictures(b.visit(t, page, notFound), map[string]string{
 			"cluster": "", "cohort": "cohort=lab", "lender": "queue=speech", "borrower": "queue=vision", "six": "queue=mixed",
@@ -147,6 +148,20 @@ func blocked(b browser) {
 	b.click(".node .name", "Cluster")
 	b.sees("#cards", "3 blocked")
 	b.sees("#other", "lab/astray")
+}
+
+// budget has a queue that runs 8 GPUs on 16 hours a month, and may use no cpu at all.
+func budget(t *testing.T, b browser) {
+	log := logtest.New(t).Begin()
+	log.Observe(running("lab", "train", 8))
+	log.Observe(fact(events.Object{Kind: events.KindQueuePolicy, Name: "monthly", QueuePolicy: &events.QueuePolicy{
+		ClusterQueues: []string{logtest.ClusterQueue},
+		Budget:        &events.BudgetPolicy{Period: events.PeriodMonth, Hours: []events.Quantity{{Resource: "cpu"}, {Resource: logtest.GPU, Value: 16}}},
+	}}))
+	b = b.visit(t, serve(t, engine(t, log.Records), false)+"#queue=research")
+	b.sees("#cards", "Budget this month nvidia.com/gpu", "of 16 hours Runs out in 1h 59m", "at 2026-04-01 00:00 UTC")
+	b.sees("#cards", "Budget this month cpu 0 of 0 hours Spent")
+	b.picture("budget")
 }
 
 // tenant may read only speech, which has preempted a job of vision's.

@@ -178,7 +178,7 @@ func wording(t *testing.T, b browser, a query.Answerer) {
 		error
 		want string
 	}{
-		{query.Unavailable("cannot reach Docket: dial tcp 127.0.0.1:1: connection refused; check the kubeconfig or --server"), "Cannot reach Docket"},
+		{query.Unavailable("cannot reach Docket: dial tcp 127.0.0.1:1: connection refused; check --server"), "Cannot reach Docket"},
 		{errors.New("the answer broke off: unexpected EOF"), "Docket could not answer"},
 		{query.Unavailable(status + "; is Docket's ingest running? See: kubectl describe apiservice"), "Cannot reach Docket"},
 		{query.Unavailable("the scheduler stopped answering; ask again"), "The scheduler stopped answering."},
@@ -205,7 +205,7 @@ func wording(t *testing.T, b browser, a query.Answerer) {
 
 func filter(b browser) {
 	b.fill("#match", "EM-4")
-	b.sees("#line", "In line 6 that match", "40 batch/item-40")
+	b.sees("#line", "In line 6 matching", "40 batch/item-40")
 	b.sees("#holding", "No job here matches")
 	b.holds(`document.activeElement.id === 'match' && location.hash.includes('match=EM-4')`)
 	b.do("/refresh", object{}, nil)

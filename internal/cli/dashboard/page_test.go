@@ -180,7 +180,7 @@ func markup(b browser) {
 	b.sees("#history", hostile)
 	b.sees("#state", "End of the log")
 	b.fill("#match", "<img")
-	b.sees("#line", "1 that match", hostile+"2")
+	b.sees("#line", "1 matching", hostile+"2")
 	b.fill("#find input", hostile+enter)
 	b.sees("#job", "Search for "+hostile, hostile+"/"+hostile+"2")
 	b.holds(`document.querySelector('#panels img') === null`)

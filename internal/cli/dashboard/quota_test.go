@@ -24,7 +24,7 @@ func campus(t *testing.T) []store.Record {
 		queue.Preemption.Reclaim = events.AnyPriority
 		queue.Groups[0].Resources = append(queue.Groups[0].Resources, "cpu", "memory")
 		flavor := &queue.Groups[0].Flavors[0]
-		flavor.Quotas = append(flavor.Quotas, events.Quota{Resource: "cpu", Nominal: 64_000}, events.Quota{Resource: "memory", Nominal: 512 << 30})
+		flavor.Quotas = append(flavor.Quotas, []events.Quota{{Resource: "cpu", Nominal: 64_000}, {Resource: "memory", Nominal: 512 << 30}}...)
 		return team
 	}
 	mixed := withCPU(team("mixed", "", 8))
@@ -35,7 +35,8 @@ func campus(t *testing.T) []store.Record {
 	long := team(longNamespace, "", 1)
 
 	log := logtest.New(t)
-	facts := append(logtest.Opening(log.ID().String(), 1), fact(events.Object{Kind: events.KindResourceFlavor, Name: "t4", Flavor: &events.Flavor{}}))
+	facts := logtest.Opening(log.ID().String(), 1)
+	facts = append(facts, fact(events.Object{Kind: events.KindResourceFlavor, Name: "t4", Flavor: &events.Flavor{}}))
 	for _, more := range [][]events.Fact{withCPU(team("vision", "lab", 16)), withCPU(team("speech", "lab", 16)), mixed, archive, long} {
 		facts = append(facts, more...)
 	}
@@ -82,7 +83,8 @@ func administration(t *testing.T, b browser) {
 	if *pictures != "" {
 		takePictures(b.visit(t, page, notFound), map[string]string{
 			"cluster": "", "cohort": "cohort=lab", "lender": "queue=speech", "borrower": "queue=vision", "six": "queue=mixed",
-			"blocked": "queue=archive", "lists": "match=e", "search": "find=S", "job": "queue=vision&namespace=vision&name=sweep&at=2026-03-01T09:00:02Z",
+			"blocked": "queue=archive", "lists": "match=e", "search": "find=S",
+			"job": "queue=vision&namespace=vision&name=sweep&at=2026-03-01T09:00:02Z",
 		})
 	}
 }
@@ -154,13 +156,15 @@ func blocked(b browser) {
 func budget(t *testing.T, b browser) {
 	log := logtest.New(t).Begin()
 	log.Observe(running("lab", "train", 8))
+	hours := []events.Quantity{{Resource: "cpu"}, {Resource: logtest.GPU, Value: 16}}
 	log.Observe(fact(events.Object{Kind: events.KindQueuePolicy, Name: "monthly", QueuePolicy: &events.QueuePolicy{
 		ClusterQueues: []string{logtest.ClusterQueue},
-		Budget:        &events.BudgetPolicy{Period: events.PeriodMonth, Hours: []events.Quantity{{Resource: "cpu"}, {Resource: logtest.GPU, Value: 16}}},
+		Budget:        &events.BudgetPolicy{Period: events.PeriodMonth, Hours: hours},
 	}}))
 	b = b.visit(t, serve(t, engine(t, log.Records), false)+"#queue=research")
 	b.sees("#cards", "Budget this month nvidia.com/gpu", "of 16 hours Runs out in 1h 59m", "at 2026-04-01 00:00 UTC")
 	b.sees("#cards", "Budget this month cpu 0 of 0 hours Spent")
+	b.sees("#tree", "research 8 / 8 gpu budget spent")
 	b.picture("budget")
 }
 
@@ -175,6 +179,6 @@ func tenant(b browser) {
 		}
 	}
 	b.fill("#match", "sweep")
-	b.sees("#holding", "Holding quota 0 that match")
+	b.sees("#holding", "Holding quota 0 matching")
 	b.holds(`!document.querySelector('#preemptions, p.hidden')`)
 }

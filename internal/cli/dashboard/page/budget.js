@@ -16,4 +16,4 @@ export const budgetCards = ({ budget }, now) => budget?.resources?.map((r) => h(
   meter({ nominal: r.hours, used: r.used }),
   h('p.quiet', r.spent ? `Until it is renewed, new jobs ${budget.whenSpent === 'Scavenge' ? 'run only on quota that others leave unused' : 'wait'}.`
     : `${hours(r.left)} ${unit(r)} are left.`),
-  h('p.quiet', `It is renewed in ${between(now, budget.end)}, at ${stamp(budget.end).slice(0, 16)} UTC.`)));
+  h('p.quiet', `It is renewed in ${between(now, budget.end)}, at `, h('time', `${stamp(budget.end).slice(0, 16)} UTC.`))));

@@ -52,4 +52,5 @@ export function duration(seconds) {
   return two(s / 86400, 'd', (s / 3600) % 24, 'h');
 }
 
-export const between = (from, to) => duration((Date.parse(to) - Date.parse(from)) / 1000);
+// between counts whole seconds, so that it agrees with the times that are shown.
+export const between = (from, to) => duration(Math.floor(Date.parse(to) / 1000) - Math.floor(Date.parse(from) / 1000));

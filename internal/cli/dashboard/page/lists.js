@@ -43,12 +43,12 @@ export function lists(node, { line, other, holding, ended }, now, beforeEnded) {
   ];
 }
 
-const clipped = (text, note) => h('span', { title: note ? `${text} in ${note}` : text }, text, note && h('span.quiet', ` in ${note}`));
+const clipped = (text, note) => h('span', { title: note ? `${text} in ${note}` : text }, text, note && h('span.quiet.optional', ` in ${note}`));
 
 function section(field, title, list, columns, none, toggle) {
   const { items, total, hidden = 0 } = list;
   return h('section.list', { id: field },
-    h('div.heading', h('h2', title, ' ', h('span.quiet', count(all(list)), view.match && ' that match')), toggle, pager(field, total)),
+    h('div.heading', h('h2', title, ' ', h('span.quiet', count(all(list)), view.match && ' matching')), toggle, pager(field, total)),
     items.length ? table(columns, items, { selected: isSelected, key: jobKey }) : hidden === 0 && empty(view.match ? 'No job here matches the filter.' : none),
     hidden > 0 && h('p.hidden', `${count(hidden)} ${hidden === 1 ? 'is' : 'are'} hidden, in namespaces where you may not read Workloads.`));
 }

@@ -23,7 +23,7 @@ export function preemptions(list) {
   if (!list || list.total === 0) return null;
   const { items, total, trimmed, refusal } = list;
   return h('section.list', { id: 'preemptions' },
-    h('div.heading', h('h2', 'Preemptions ', !refusal && h('span.quiet', count(total), view.match && ' that match', view.at && ' up to this moment')),
+    h('div.heading', h('h2', 'Preemptions ', !refusal && h('span.quiet', count(total), view.match && ' matching', view.at && ' up to this moment')),
       !refusal && pager('preemptions', total)),
     refusal ? empty(plain(refusal)) : table([
       ['When', (p) => [h('a', { ...leads({ at: p.sequence }), title: `Move the page to ${stamp(p.time)}` }, clock(p.time)), h('small.quiet', day(p.time))]],

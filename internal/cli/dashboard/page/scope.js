@@ -51,7 +51,7 @@ function members(node) {
     .sort((a, b) => b.pending + b.blocked - a.pending - a.blocked);
   const offset = offsetOf(view.members, queues.length);
   return h('section.list', { id: 'members' },
-    h('div.heading', h('h2', 'ClusterQueues ', h('span.quiet', count(queues.length), view.match && ' that match')), pager('members', queues.length)),
+    h('div.heading', h('h2', 'ClusterQueues ', h('span.quiet', count(queues.length), view.match && ' matching')), pager('members', queues.length)),
     queues.length === 0 ? empty(view.match ? 'No ClusterQueue here matches the filter.' : 'No ClusterQueue is in this cohort.') : table([
       ['Name', (q) => [queueLink(q.name), ' ', !q.active && badge('Inactive')], 'wide'],
       ['Scarcest quota', usage],

@@ -35,6 +35,7 @@ export function usage(n) {
     }
   }
   const notes = [...said.values(), ...(n.blocked > 0 ? [h('span.remark.bad', { title: whyBlocked(n) }, `${plural(n.blocked, 'job')} blocked`)] : [])];
+  if (n.budget?.resources.some((r) => r.spent)) notes.push(h('span.remark.bad', 'budget spent'));
   return h('span.usage',
     first && [meter(first), h('span.clip', { title: `${first.resource} in ${first.flavor}: in use / nominal quota` },
       `${amount(first.used, first.resource)} / ${amount(first.nominal, first.resource)} ${brief(first.resource)}`, flavor)],

@@ -117,6 +117,9 @@ func (d *Decider) CycleAt(now events.Time, set *events.Clock, through uint64) Re
 		if next := s.NextReservationTime(); next > s.Now {
 			result.Wake = earliest(result.Wake, next)
 		}
+		if s.Config.Observing { // so that the log shows for how long Kueue has done nothing
+			result.Wake = earliest(result.Wake, s.Now.Add(events.Minute))
+		}
 		result.Watermark = earliest(d.watermarkTimers.next(), s.NextQueueTimeout())
 		if result.Watermark != 0 && result.Watermark <= s.Watermark { // ingest's clock is ahead of ours
 			result.Wake = earliest(result.Wake, result.Watermark)

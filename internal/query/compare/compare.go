@@ -37,7 +37,9 @@ func New() *Comparer {
 func (c *Comparer) Observed() bool { return c.report.From != 0 }
 
 // Begin takes a cycle whose facts the state has.
-func (c *Comparer) Begin(record uint64, cycle *events.Cycle) { c.record, c.rest = record, cycle.Decisions }
+func (c *Comparer) Begin(record uint64, cycle *events.Cycle) {
+	c.record, c.rest = record, cycle.Decisions
+}
 
 // Decision takes the cycle's next decision.
 func (c *Comparer) Decision(s *ledger.State, d *events.Decision) {

@@ -11,6 +11,8 @@ import (
 	"github.com/docket-queue/docket/internal/ledger"
 )
 
+const jobKind events.Kind = "Job.batch"
+
 // cluster is one queue with 4 GPUs in each of the flavors a and b, in which a test plays Kueue and the jobs.
 type cluster struct {
 	state    *ledger.State
@@ -30,7 +32,7 @@ func newCluster() *cluster {
 	c.decider = decide.New(c.state)
 	c.decider.Watch = func(d *events.Decision) { c.comparer.Decision(c.state, d) }
 	c.state.Observe(&events.Fact{IngestStarted: &events.IngestStarted{Log: "test"}})
-	c.state.Observe(&events.Fact{Config: &events.Config{Observing: true, Kinds: []events.Kind{events.KindJob}}})
+	c.state.Observe(&events.Fact{Config: &events.Config{Observing: true, Kinds: []events.Kind{jobKind}}})
 	queue := &events.ClusterQueue{
 		Namespaces: &events.Selector{}, Preemption: events.Preemption{WithinQueue: events.LowerPriority},
 		Groups: []events.ResourceGroup{{Resources: []string{"gpu"}}},
@@ -63,10 +65,10 @@ func (c *cluster) pass(d events.Duration) {
 // show logs a job and its Workload as they now are, a tenth of a second after the last change.
 func (c *cluster) show(name string) {
 	job, object := *c.jobs[name], *c.objects[name]
-	c.put(&events.Object{Kind: events.KindJob, Namespace: "team", Name: name, Job: &job})
+	c.put(&events.Object{Kind: jobKind, Namespace: "team", Name: name, Job: &job})
 	c.put(&events.Object{
 		Kind: events.KindWorkload, Namespace: "team", Name: name, Created: c.created[name], Workload: &object,
-		Owner: &events.Owner{Kind: events.KindJob, UID: uidOf(events.KindJob, name)},
+		Owner: &events.Owner{Kind: jobKind, UID: uidOf(jobKind, name)},
 	})
 	c.pass(events.Second / 10)
 }

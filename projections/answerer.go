@@ -26,6 +26,10 @@ type answerer struct {
 	// present lends the fold at the log's end, between two cycles, with index up to date.
 	present func(context.Context, func(*fold.Fold)) error
 	index   *history.Index
+	// counting is nil unless it is a Follower that has the totals.
+	counting *Follower
+	reports  chan struct{} // has an item for each that is being made
+	volumes  volumeCache
 
 	life context.Context // of the work in the background
 	// pastLock lets one question at a time read the past, as that takes a state of its own.
@@ -44,15 +48,20 @@ func NewAnswerer(ctx context.Context, log logsource.Log, now func() events.Time)
 }
 
 func newAnswerer(ctx context.Context, log logsource.Log, now func() events.Time) *answerer {
-	return &answerer{log: log, now: now, life: ctx, pastLock: make(chan struct{}, 1)}
+	return &answerer{log: log, now: now, life: ctx, pastLock: make(chan struct{}, 1), reports: make(chan struct{}, reportsAtOnce)}
 }
 
 // Answerer is [NewAnswerer] for the Follower's log, but takes the present state and
 // the histories from the Follower. Ask it from other goroutines, while the owner calls Step.
-func (f *Follower) Answerer(now func() events.Time) query.Answerer {
+func (f *Follower) Answerer(now func() events.Time) query.Answerer { return f.answerer(now) }
+
+func (f *Follower) answerer(now func() events.Time) *answerer {
 	a := newAnswerer(f.life, logsource.Live{Log: f.log}, now)
 	a.present = f.lend
 	a.index = f.cache.history
+	if f.counter != nil {
+		a.counting = f
+	}
 	return a
 }
 
@@ -105,13 +114,15 @@ func (a *answerer) answer(ctx context.Context, v query.Viewer, q query.Request, 
 		return send[query.Preemptions](w)(a.preemptions(ctx, v, q))
 	case query.AboutSearch:
 		return send[query.Workloads](w)(a.search(ctx, v, q))
+	case query.AboutReport:
+		return a.report(ctx, v, q, w)
 	case query.AboutDecisions:
 		return a.decisions(ctx, v, q, w)
 	case query.AboutLog:
 		if !v.All {
 			return query.Forbidden("the log names every namespace's jobs, so it needs the right to read Workloads in all of them")
 		}
-		_, err := store.Export(w, a.log.Read(ctx, store.Position{}))
+		_, err := store.Export(w, ForExport(ctx, a.log))
 		return err
 	}
 	return query.NotFound("there is no topic %q; this Docket may be older than its client", q.Topic)

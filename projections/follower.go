@@ -32,6 +32,8 @@ type Follower struct {
 	fold     *fold.Fold
 	source   *store.Follower
 	recorder *history.Recorder // nil unless the cache has histories
+	counter  *counter          // the same
+	recount  recount
 	leading  bool
 	foldErr  error // why the state is of no use
 
@@ -72,6 +74,7 @@ func Resume(ctx context.Context, log *store.Log, cache *Cache, monitor Monitor) 
 	}
 	if cache.history != nil {
 		f.background.Go(f.pruneHistory)
+		f.beginRecount()
 	}
 	return f, nil
 }
@@ -113,6 +116,7 @@ func (f *Follower) resume(from *fold.Fold) (err error) {
 	f.fold = from
 	if f.cache.history != nil {
 		f.recorder = history.NewRecorder(from, f.cache.history, "")
+		f.beginCounting(from)
 	}
 	f.source, err = from.Resume(f.life, f.log)
 	return err

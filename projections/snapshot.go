@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 
 	"github.com/docket-queue/docket/internal/log/fold"
 	"github.com/docket-queue/docket/store"
 )
 
-// PutSnapshot stores a snapshot of the state with the log, and returns its position,
+// PutSnapshot stores a snapshot of the state, and the totals, with the log. It returns the snapshot's position,
 // which is zero for an empty log. Call it from another goroutine, while the owner
 // calls Step. The Follower must have a cache from [OpenCache].
 func (f *Follower) PutSnapshot(ctx context.Context) (store.Position, error) {
@@ -25,6 +26,18 @@ func (f *Follower) PutSnapshotNow(ctx context.Context) (store.Position, error) {
 }
 
 func (f *Follower) putSnapshot(ctx context.Context, run runner) (store.Position, error) {
+	at, err := f.putState(ctx, run)
+	if err != nil || f.counter == nil {
+		return at, err
+	}
+	// The log must be trimmed even so. Memory keeps the totals until the next snapshot.
+	if err := f.putTotals(ctx, run); err != nil && ctx.Err() == nil {
+		slog.Warn("cannot store the totals; trying again with the next snapshot", "error", err)
+	}
+	return at, nil
+}
+
+func (f *Follower) putState(ctx context.Context, run runner) (store.Position, error) {
 	if err := f.audit.wait(ctx); err != nil {
 		return store.Position{}, err
 	}

@@ -145,7 +145,7 @@ func (b *bucket) sweep(ctx context.Context) error {
 		return err
 	}
 	info, err := retry(ctx, func(ctx context.Context) (*jetstream.StreamInfo, error) {
-		return b.stream.Info(ctx, jetstream.WithSubjectFilter(chunkPrefix+">"))
+		return b.stream.Info(ctx, jetstream.WithSubjectFilter(chunkPrefix+"*")) // that leaves out the attachments
 	})
 	if err != nil {
 		return err

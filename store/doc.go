@@ -16,7 +16,8 @@
 // # What is on the NATS server
 //
 // There are two streams: DOCKET is the log, and OBJ_DOCKET_SNAPSHOTS is the
-// object store bucket DOCKET_SNAPSHOTS. There is no key-value bucket.
+// object store bucket DOCKET_SNAPSHOTS. There is no key-value bucket. The
+// second stream also has the attachments, under $O.DOCKET_SNAPSHOTS.C.attached.*.
 //
 // Every client subscribes to its own inbox, and publishes to:
 //

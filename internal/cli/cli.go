@@ -11,7 +11,7 @@ import (
 // Command returns the docket command with all its subcommands.
 func Command() *cobra.Command {
 	root := &cobra.Command{Use: "docket", Short: "A job queue for Kubernetes that serves Kueue's API"}
-	addGroup(root, "See jobs and queues", explainCommand(), historyCommand(), listCommand(), treeCommand(), uiCommand())
+	addGroup(root, "See jobs and queues", explainCommand(), historyCommand(), listCommand(), treeCommand(), reportCommand(), uiCommand())
 	addGroup(root, "Change queues and Workloads", createCommand(), stopCommand(), resumeCommand(), deleteCommand())
 	addGroup(root, "Try things out", demoCommand(), simulateCommand(), whatIfCommand())
 	addGroup(root, "Read the log", replayCommand(), verifyCommand(), logCommand())

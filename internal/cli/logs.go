@@ -106,7 +106,7 @@ func readDataDir(ctx context.Context, dir string, use func(context.Context, logs
 	if err != nil {
 		return err
 	}
-	return use(ctx, logsource.Ended(log.Read(ctx)))
+	return use(ctx, logsource.Stopped{Live: logsource.Live{Log: log}})
 }
 
 var errLostNATS = errors.New("lost the connection to NATS before the end of the log; try again once the server is back")

@@ -104,7 +104,7 @@ func (s *source) open(ctx context.Context, use func(query.Answerer) error) error
 // read opens the log for as long as use runs.
 func (s *source) read(ctx context.Context, use func(records) error) error {
 	if s.direct() {
-		return s.openLog(ctx, func(ctx context.Context, log logsource.Log) error { return use(log.Read(ctx, store.Position{})) })
+		return s.openLog(ctx, func(ctx context.Context, log logsource.Log) error { return use(projections.ForExport(ctx, log)) })
 	}
 	return s.open(ctx, func(a query.Answerer) error {
 		return use(func(yield func(store.Record, error) bool) {

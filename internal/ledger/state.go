@@ -98,6 +98,9 @@ type State struct {
 
 	// Listener is told what may now be decided differently. It is nil unless someone decides.
 	Listener Listener
+	// Reindexed, unless it is nil, is told of each Workload that a fact or a decision may have changed, and whether that was
+	// Pending just before. It must not change the state.
+	Reindexed func(w *Workload, wasPending bool)
 	// Changes is what has changed since they were last taken. It is nil unless
 	// someone takes them.
 	Changes *Changes

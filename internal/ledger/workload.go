@@ -191,6 +191,9 @@ func (s *State) reindex(w *Workload) {
 		s.pruneLocalQueue(last)
 	}
 	s.markWorkload(w)
+	if s.Reindexed != nil {
+		s.Reindexed(w, wasPending)
+	}
 	if next := w.Replacement(); next != nil { // what it adds has changed with this
 		s.reindex(next)
 	}

@@ -3,6 +3,7 @@ package observe
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -33,6 +34,7 @@ func For(c *events.Config, level events.Format) Observer {
 		AutomateQuota:   c.MultiKueue.AutomateQuota,
 
 		CustomLabels: c.Metrics.Custom,
+		CopiedKeys:   strings.Join(c.LabelsToCopy, ","),
 	}
 }
 

@@ -25,6 +25,7 @@ func customLabels(c *config.Configuration) *events.CustomLabels {
 
 // metricLabels returns an object's values of the custom labels of a source, sorted by name. A value
 // that is not tracked is left out, so the log holds no text of a job's that the configuration lacks.
+// For jobs and Workloads it adds the labels of labelKeysToCopy.
 func (ob Observer) metricLabels(source events.Kind, o metav1.Object) (values []events.Label) {
 	for _, label := range ob.CustomLabels.Of(source) {
 		value := o.GetLabels()[label.Key]
@@ -39,6 +40,9 @@ func (ob Observer) metricLabels(source events.Kind, o metav1.Object) (values []e
 		}
 	}
 	slices.SortFunc(values, func(a, b events.Label) int { return cmp.Compare(a.Key, b.Key) })
+	if source == events.KindWorkload {
+		return ob.withCopiedLabels(values, o)
+	}
 	return values
 }
 

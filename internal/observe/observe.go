@@ -60,6 +60,8 @@ type Observer struct {
 	AutomateQuota   bool
 
 	CustomLabels *events.CustomLabels
+	// CopiedKeys are those of labelKeysToCopy, with commas, so that Observers compare.
+	CopiedKeys string
 }
 
 // Encode returns an object's fact, encoded and small enough for the log.

@@ -29,6 +29,7 @@ type scheduler struct {
 	refusals  refusals
 	gauges    logGauges
 	cycles    cycleMetrics
+	usage     *usageCounters
 }
 
 // refusals counts how often the log had no room for the cycle of one number.
@@ -59,6 +60,7 @@ func Run(ctx context.Context, env service.Env, nc *nats.Conn, dataDir string, re
 		clock:     openClock(filepath.Join(dataDir, "clock"), env.Logger),
 		gauges:    newLogGauges(env.Metrics),
 		cycles:    newCycleMetrics(env.Metrics),
+		usage:     newUsageCounters(env.Metrics),
 	}
 	return env.Lead(ctx, nc, s.serve)
 }

@@ -84,6 +84,7 @@ func (t *term) lead(ctx context.Context) error {
 	t.clock.follow(t.log.ID().String())
 	defer inBackground(ctx, func(ctx context.Context) { t.compactor.run(ctx, t.follower.PutSnapshot) })()
 	defer t.serveQuestions(ctx, false)()
+	defer inBackground(ctx, t.countUsage)()
 
 	// The first cycle is due at once, as a deadline may have passed while nobody led.
 	alarms := alarms{cycle: time.Now()}

@@ -154,6 +154,9 @@ func TestUsersSeeOnlyTheirOwnNames(t *testing.T) {
 		if topic == query.AboutExplanation || topic == query.AboutHistory {
 			uri += mine
 		}
+		if topic == query.AboutReport {
+			uri += "?by=namespace,localqueue,user"
+		}
 		nameless := topic == query.AboutTimeline || topic == query.AboutDomains || topic == query.AboutPreemptions
 		all, err1 := getAs(s, "", uri)
 		part, err2 := getAs(s, user, uri)

@@ -109,6 +109,9 @@ func (m *mapper) data(r store.Record) ([]byte, error) {
 
 func (m *mapper) snapshot(c *fold.Contents) {
 	m.walk(c)
+	if c.Attached != nil {
+		c.Attached = m.totals(c.Attached)
+	}
 	for _, e := range c.Entries {
 		if header := e.Entry.Header; header != nil {
 			slices.Sort(header.Unserved) // kinds do not keep their order

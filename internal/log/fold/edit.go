@@ -11,9 +11,10 @@ import (
 
 // Contents is all that a snapshot says of a cluster.
 type Contents struct {
-	Entries []ledger.Stored
-	Lists   []events.List // under way; Unchanged has the objects that each has yet to name
-	Held    [][]events.Fact
+	Entries  []ledger.Stored
+	Lists    []events.List // under way; Unchanged has the objects that each has yet to name
+	Held     [][]events.Fact
+	Attached []byte
 }
 
 // EditSnapshot returns a snapshot's data as edit leaves it. The number of
@@ -27,7 +28,7 @@ func EditSnapshot(data []byte, edit func(*Contents)) ([]byte, error) {
 	if err := decoder.Unmarshal(data[1:], &s); err != nil {
 		return nil, err
 	}
-	var c Contents
+	c := Contents{Attached: s.Attached}
 	for _, e := range s.Entries {
 		c.Entries = append(c.Entries, e.load())
 	}
@@ -47,6 +48,7 @@ func EditSnapshot(data []byte, edit func(*Contents)) ([]byte, error) {
 	for i, e := range c.Entries {
 		s.Entries[i] = snapshotEntry{Key: stored.KeyOf(e.Key), Entry: *new(stored.Converter).Store(&e.Entry, format)}
 	}
+	s.Attached = c.Attached
 	clear(s.Lists)
 	for _, list := range c.Lists {
 		s.Lists[list.Kind] = list.Unchanged

@@ -24,6 +24,8 @@ type Fold struct {
 	Hooks     Hooks
 	// Mismatched, if set, has each cycle's digest checked. It is given ErrMismatch, and may return nil to go on.
 	Mismatched func(error) error
+	// Attached is what came with the snapshot of an exported log; see Attach. The fold makes no use of it.
+	Attached []byte
 
 	held    []heldFacts
 	next    *decoded // see Ahead

@@ -27,6 +27,7 @@ func (f *Fold) takeSnapshot(at store.Position, data []byte) error {
 	f.At = at
 	f.LastCycle = s.LastCycle
 	f.held = s.Held
+	f.Attached = s.Attached
 	f.MarkUnsaved()
 	f.afterRecord(store.Snapshot)
 	return nil
@@ -54,7 +55,7 @@ func (f *Fold) decodeSnapshot(data []byte) (snapshot, *ledger.Restorer, error) {
 // splitSnapshot decodes all of a snapshot but its entries, and returns those as
 // they are. It gives up unless they come last, as Docket writes them.
 func splitSnapshot(data []byte) (s snapshot, entries []byte, ok bool) {
-	if len(data) == 0 || data[0] <= cborMap || data[0] > cborMap|entriesKey {
+	if len(data) == 0 || data[0] <= cborMap || data[0] > cborMap|(entriesKey+1) {
 		return s, nil, false
 	}
 	otherFields := data[0] - cborMap - 1

@@ -24,6 +24,7 @@ type snapshot struct {
 	Held      []heldFacts                  `cbor:"2,keyasint,omitempty"`
 	Lists     map[events.Kind][]events.UID `cbor:"3,keyasint,omitempty"`
 	Entries   []snapshotEntry              `cbor:"4,keyasint,omitempty"`
+	Attached  []byte                       `cbor:"297,keyasint,omitempty"`
 }
 
 type snapshotEntry struct {

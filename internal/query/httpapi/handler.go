@@ -37,7 +37,7 @@ func Handler(a query.Answerer, identify Identify) http.Handler {
 		if err == nil {
 			viewer, err = identify(r, request)
 		}
-		out := &response{w: w, topic: request.Topic}
+		out := &response{w: w, topic: request.Topic, csv: request.Report.CSV()}
 		if err == nil {
 			err = a.Answer(r.Context(), viewer, request, out)
 		}
@@ -54,6 +54,7 @@ func Handler(a query.Answerer, identify Identify) http.Handler {
 type response struct {
 	w     http.ResponseWriter
 	topic query.Topic
+	csv   bool
 	begun bool
 }
 
@@ -70,6 +71,10 @@ func (r *response) Write(data []byte) (int, error) {
 		header.Set("Content-Type", "application/json")
 		if r.topic == query.AboutLog {
 			header.Set("Content-Type", "application/octet-stream")
+		}
+		if r.csv {
+			header.Set("Content-Type", "text/csv; charset=utf-8")
+			header.Set("Content-Disposition", `attachment; filename="report.csv"`)
 		}
 	}
 	if !r.topic.Streams() {

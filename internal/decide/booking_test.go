@@ -38,9 +38,13 @@ func TestBookingsKeepTheirPromises(t *testing.T) {
 			runs: map[string]events.Duration{}, ends: map[events.WorkloadID]events.Time{}, seen: seen,
 		}
 		l.build()
-		for range 25 {
+		jobs, apart := 25, 40
+		if seed%7 == 0 { // more are due than are booked
+			jobs, apart = 70, 6
+		}
+		for range jobs {
 			l.submit()
-			l.pass(events.Duration(l.IntN(40)) * events.Second)
+			l.pass(events.Duration(l.IntN(apart)) * events.Second)
 		}
 		for len(l.ends) > 0 {
 			l.pass(events.Duration(1+l.IntN(200)) * events.Second)

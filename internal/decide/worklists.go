@@ -30,6 +30,10 @@ func (l *worklists) TreeChanged(root *quota.Node)       { l.trees.add(root.Key()
 func (l *worklists) WaitChanged(b *ledger.Bucket)       { l.fits.Forget(b) }
 func (l *worklists) BudgetChanged(queue string)         { l.budgets.add(queue, queue) }
 
+func (l *worklists) BucketChanged(cq *ledger.ClusterQueue, b *ledger.Bucket, members int) {
+	l.fits.BucketChanged(cq, b, members)
+}
+
 // worklist is a set that gives up its items by rising key, so the order in
 // which they were added, which may be a map's, does not matter.
 type worklist[K cmp.Ordered, V any] struct {

@@ -143,6 +143,9 @@ func (s *State) enqueue(w *Workload, queued bool) {
 	if joins {
 		s.noteLength(r.Bucket)
 	}
+	if moved || joins {
+		s.markBucket(r.Bucket)
+	}
 	if moved || (joins && r.Bucket.Head() == r) {
 		s.markQueue(w.Queue.ClusterQueue)
 	}
@@ -161,7 +164,7 @@ func (s *State) bucket(lq *LocalQueue, key SchedulingKey) *Bucket {
 
 func (s *State) dequeue(r *Request) {
 	bucket := r.Bucket
-	if bucket.Head() == r {
+	if bucket.Head() == r || (r.Due() && r.leadsLane()) { // quota may have been kept for its limit
 		s.markQueue(bucket.Queue.ClusterQueue)
 	}
 	s.noteLength(bucket)
@@ -169,6 +172,7 @@ func (s *State) dequeue(r *Request) {
 	bucket.members.Remove(int(r.slot))
 	bucket.Queue.ClusterQueue.queued--
 	r.Bucket = nil
+	s.markBucket(bucket)
 	if bucket.members.Len() == 0 {
 		s.setWait(bucket, nil)
 		s.setUser(bucket, nil)

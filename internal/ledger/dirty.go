@@ -23,6 +23,8 @@ type Listener interface {
 	WaitChanged(*Bucket)
 	// BudgetChanged is for a ClusterQueue whose budget may be due for a reading, or at another time.
 	BudgetChanged(queue string)
+	// BucketChanged is for a bucket of a queue that has gained, lost or moved a member, and has so many now.
+	BucketChanged(cq *ClusterQueue, bucket *Bucket, members int)
 }
 
 // Changes names the parts of the state that were changed or removed, or whose
@@ -119,6 +121,12 @@ func (s *State) markOwned(owner *Object, except *Workload, depth int) {
 		if depth > 1 {
 			s.markOwned(o, nil, depth-1)
 		}
+	}
+}
+
+func (s *State) markBucket(b *Bucket) {
+	if s.Listener != nil {
+		s.Listener.BucketChanged(b.Queue.ClusterQueue, b, b.members.Len())
 	}
 }
 

@@ -57,6 +57,14 @@ func (s *State) trackedEnd(w *Workload) events.Time {
 	return w.End()
 }
 
+// ChargedEnd is End for a Workload with quota or a claim, while there is a QueuePolicy or a Reservation. It costs far less.
+func (w *Workload) ChargedEnd() events.Time {
+	if end := w.charge().end; end != 0 {
+		return end
+	}
+	return w.End()
+}
+
 // trackEnds has the accounts know when usage ends, for as long as there is a QueuePolicy or a Reservation.
 func (s *State) trackEnds() {
 	needed := s.HasPolicies() || s.HasReservations()

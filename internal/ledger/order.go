@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"math"
 	"sort"
 
 	"github.com/docket-queue/docket/events"
@@ -22,7 +23,7 @@ const (
 	longDelay = 72 * events.Hour
 	// unknownRunTime is taken for a job with no limit and no history. It is long, so that declaring a limit pays.
 	unknownRunTime = 7 * day
-	// FewQueued is up to how many requests of a queue say whose hold they wait for. Each new name rewrites their status.
+	// FewQueued is up to how many requests of a queue say whose provisional booking they wait for. Each new name rewrites their status.
 	FewQueued = 100
 )
 
@@ -80,9 +81,27 @@ func (b *Bucket) FirstIfShort() *Request {
 
 // noteLength has a queue looked at again if a bucket's gain or loss may have taken it past a length at which decisions differ.
 func (s *State) noteLength(b *Bucket) {
-	if cq := b.Queue.ClusterQueue; len(s.lanes) > 0 && len(b.Members()) <= max(cq.mostIfShort(), FewQueued)+1 {
+	if cq := b.Queue.ClusterQueue; len(s.lanes) > 0 && len(b.Members()) <= cq.mostCounted()+1 {
 		s.markQueue(cq)
 	}
+}
+
+func (cq *ClusterQueue) mostCounted() int { return max(cq.mostIfShort(), FewQueued) }
+
+// MostDue returns no less than how many of the bucket's members are Due. It changes only along with a mark of the queue.
+func (b *Bucket) MostDue() (n int64) {
+	switch members := len(b.Members()); {
+	case members > b.Queue.ClusterQueue.mostCounted():
+		return math.MaxInt64
+	case members > FewQueued:
+		return int64(members)
+	}
+	for _, r := range b.Members() {
+		if r.Due() {
+			n++
+		}
+	}
+	return n
 }
 
 // ExpectedRunTime returns the run time that a Backfilled request has its place by.
@@ -140,20 +159,11 @@ func (s *State) orderWithinBudget(cq *ClusterQueue) func(a, b *Workload) int {
 	case cq.Backfills():
 		short := cq.Short()
 		return func(a, b *Workload) int {
-			if a.queuedPriority != b.queuedPriority {
-				return cmp.Compare(b.queuedPriority, a.queuedPriority)
-			}
-			x, y := s.standingIfQueued(a), s.standingIfQueued(b)
-			if short && !x.due && !y.due && (a.Aged() || b.Aged()) {
-				return agedOrder(&a.Request, &b.Request)
-			}
-			if byUsage && !x.due && !y.due && a.Queue.Usage != b.Queue.Usage {
+			x, y := rankOf(a, s.standingIfQueued(a), short), rankOf(b, s.standingIfQueued(b), short)
+			if byUsage && x.priority == y.priority && x.stage == stageRecent && y.stage == stageRecent && a.Queue.Usage != b.Queue.Usage {
 				return cmp.Compare(a.Queue.Usage, b.Queue.Usage)
 			}
-			if order := x.compare(y); order != 0 {
-				return order
-			}
-			return ageOrder(&a.Request, &b.Request)
+			return x.Compare(&y)
 		}
 	case byUsage:
 		return func(a, b *Workload) int { return cmp.Or(cmp.Compare(a.Queue.Usage, b.Queue.Usage), QueueOrder(a, b)) }
@@ -161,15 +171,43 @@ func (s *State) orderWithinBudget(cq *ClusterQueue) func(a, b *Workload) int {
 	return QueueOrder
 }
 
-// agedOrder puts Aged requests first, and the oldest of them.
-func agedOrder(a, b *Request) int {
-	switch {
-	case a.Aged() == b.Aged():
-		return ageOrder(a, b)
-	case a.Aged():
-		return -1
+// GoesByRank reports whether a queue's Order is that of its requests' Ranks.
+func (s *State) GoesByRank(cq *ClusterQueue) bool { return !s.ByUsage(cq) && !cq.Scavenges() }
+
+// Rank is a request's place in a queue that GoesByRank. To sort many by it is far cheaper than by State.Order.
+type Rank struct {
+	priority       int64
+	stage          stage // stageRecent unless its stage puts it first
+	second, queued events.Time
+	id             events.WorkloadID
+}
+
+// Rank returns a queued request's present Rank, given whether its queue is Short.
+func (r *Request) Rank(short bool) Rank { return rankOf(r.Workload, r.standing(), short) }
+
+func rankOf(w *Workload, at standing, short bool) Rank {
+	rank := Rank{priority: w.queuedPriority, second: at.second, queued: w.queuedSecond, id: w.ID}
+	if at.due {
+		rank.stage = stageDue
+	} else if short && w.Aged() {
+		rank.stage, rank.second = stageAged, w.queuedSecond
 	}
-	return 1
+	return rank
+}
+
+// Compare is negative if a is tried before b.
+func (a *Rank) Compare(b *Rank) int {
+	switch {
+	case a.priority != b.priority:
+		return cmp.Compare(b.priority, a.priority)
+	case a.stage != b.stage:
+		return cmp.Compare(b.stage, a.stage)
+	case a.second != b.second:
+		return cmp.Compare(a.second, b.second)
+	case a.queued != b.queued:
+		return cmp.Compare(a.queued, b.queued)
+	}
+	return cmp.Compare(a.id, b.id)
 }
 
 func (s *State) standingIfQueued(w *Workload) standing {

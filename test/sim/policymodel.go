@@ -160,6 +160,11 @@ func (m *model) mayKeepWithNoTime(w *reference.Work) bool {
 	return m.aged(w) && len(w.Queue.Holders) >= 2
 }
 
+// mayAwaitBooking reports whether a Workload may be due beyond the bookings that a tree has room for.
+func (m *model) mayAwaitBooking(w *reference.Work) bool {
+	return m.due(w) && w.Booking == nil && len(w.Queue.Booked()) >= reference.MostBooked
+}
+
 // promisesAgainst returns all that may be kept from a Workload for others that wait, or more: their bookings, their
 // provisional bookings, and what they will need once their victims have had their minimum run time.
 func (m *model) promisesAgainst(w *reference.Work) (promises []reference.Promise) {
@@ -182,14 +187,15 @@ func (m *model) promisesAgainst(w *reference.Work) (promises []reference.Promise
 			}
 			if m.Backfills(queue) && (queue != w.Queue || !m.ahead(w, other)) && (w.Booking == nil || other.Priority > w.Priority) {
 				from := m.Earliest(other, false)
-				if from == m.Now || m.mayKeepWithNoTime(other) {
+				if from == m.Now || m.mayKeepWithNoTime(other) || (from == reference.Never && m.mayAwaitBooking(other)) {
 					from = 0 // also what is past its limit is in its way
 				}
+				promise := reference.Promise{Work: other, Request: other.Anywhere(), From: from, Until: reference.Never}
+				if m.mayAwaitBooking(other) { // all of its like count, wherever they stand
+					promise.Request = other.Everything()
+				}
 				if from != reference.Never {
-					promises = append(
-						promises,
-						reference.Promise{Work: other, Request: other.Anywhere(), From: from, Until: reference.Never},
-					)
+					promises = append(promises, promise)
 				}
 			}
 			if busy && m.awaitsProtection(other) {

@@ -135,8 +135,9 @@ type pass struct {
 	shorter events.Duration
 	wake    events.Time
 	// These are scratch space for a taker.
-	later       quota.View
-	keepsOfNeed []*keep
+	later         quota.View
+	keepsOfNeed   []*keep
+	listedVictims map[*ledger.Workload]bool
 
 	// epoch rises whenever proposals may have gone stale.
 	epoch  int

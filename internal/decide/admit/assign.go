@@ -62,7 +62,9 @@ type assigner struct {
 	passed bool
 }
 
-func (p *pass) assigner(r *ledger.Request) *assigner {
+func (p *pass) assigner(r *ledger.Request) *assigner { return p.assignerBeside(r, allJuniors) }
+
+func (p *pass) assignerBeside(r *ledger.Request, juniorsBefore events.Time) *assigner {
 	w := r.Workload
 	cq := w.Queue.ClusterQueue
 	a := &assigner{
@@ -73,7 +75,7 @@ func (p *pass) assigner(r *ledger.Request) *assigner {
 		eligible:         anyFlavor,
 		order:            flavorOrderOf(&p.s.Config, cq.Spec),
 		afterPreemptions: &p.afterPreemptions,
-		kept:             p.taker(w, allJuniors),
+		kept:             p.taker(w, juniorsBefore),
 	}
 	if cq.Places() {
 		a.nodeView = topology.Available(p.s, w)

@@ -9,7 +9,7 @@ import (
 )
 
 // Each booking is planned around those before it, and is checked in each pass. So their number is bounded,
-// and a job that is due beyond the bounds is booked when one of those ahead of it has started.
+// and a job that is due beyond the bounds is booked when one of those ahead of it has started. Until then unbooked.go keeps its quota.
 const (
 	// A cohort tree in which at most shortBacklog wait books all that are due, up to allBookings.
 	shortBacklog = 1000
@@ -33,7 +33,11 @@ func AwaitsBooking(s *ledger.State, w *ledger.Workload) bool {
 	if w.Bucket == nil || w.Bucket.Wait == nil || !wantsBooking(w, w.Bucket.Wait) {
 		return false
 	}
-	return !passWithKeeps(s, w.Queue.ClusterQueue.Root).withinBookingBounds(w, w.Bucket.Wait)
+	behindUnbooked := func(r events.FlavorRejection) bool {
+		return r.Cause == events.RejectedKeptAhead && r.For == w.Queue.ClusterQueue.Name
+	}
+	return slices.ContainsFunc(w.Bucket.Wait.Rejections, behindUnbooked) ||
+		!passWithKeeps(s, w.Queue.ClusterQueue.Root).withinBookingBounds(w, w.Bucket.Wait)
 }
 
 // withinBookingBounds reports whether there may be a further booking, for a Workload that waits for a reason.
@@ -89,9 +93,9 @@ func passes(r events.FlavorRejection) bool {
 }
 
 // proposeBooking returns the proposal to book a request that was tried in vain, or nil.
-func (p *pass) proposeBooking(r *ledger.Request, reason *events.Reason) *proposal {
+func (p *pass) proposeBooking(q *queueState, r *ledger.Request, reason *events.Reason) *proposal {
 	w := r.Workload
-	if !wantsBooking(w, reason) || !p.withinBookingBounds(w, reason) {
+	if !wantsBooking(w, reason) || !p.mayBook(q, w, reason) {
 		return nil
 	}
 	a := p.bookingPlanner(w, allJuniors)

@@ -125,8 +125,7 @@ func (t *taker) fitsWhenIdle(need preempt.Need) bool {
 
 // planner returns an assigner for the fewest pods that a Workload takes, since it starts as soon as those fit.
 func (p *pass) planner(w *ledger.Workload, juniorsBefore events.Time) *assigner {
-	a := p.assigner(&w.Request)
-	a.kept = p.taker(w, juniorsBefore)
+	a := p.assignerBeside(&w.Request, juniorsBefore)
 	if a.partial >= 0 {
 		a.count = w.Spec.PodSets[a.partial].Fewest()
 	}

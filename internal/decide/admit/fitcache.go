@@ -14,12 +14,18 @@ type FitCache struct {
 	failures map[*ledger.Bucket]*failure
 	bare     map[*ledger.Bucket]*bareWatches
 	atCap    map[*ledger.UserUsage]capVersion
+	// indexes are good while specVersion is the state's.
+	indexes     map[*ledger.ClusterQueue]*stuckIndex
+	specVersion uint64
 }
 
 // Forget must be called when a bucket's recorded reason changes, and when the bucket is gone.
 func (c *FitCache) Forget(bucket *ledger.Bucket) {
 	delete(c.failures, bucket)
 	delete(c.bare, bucket)
+	if x := c.indexes[bucket.Queue.ClusterQueue]; x != nil && x.buckets[bucket] != nil {
+		x.loosen(x.buckets[bucket])
+	}
 	delete(c.atCap, bucket.User)
 }
 
@@ -78,7 +84,7 @@ func (a *assigner) failure() *failure {
 	return f
 }
 
-// stillFails reports whether trying a bucket's head would only give the recorded reason.
+// stillFails reports whether trying a bucket's head would only give the recorded reason. staysStuck must heed all that it does.
 func (p *pass) stillFails(bucket *ledger.Bucket) bool {
 	f, w := p.cache.failures[bucket], bucket.Head().Workload
 	if f == nil || f.specVersion != p.s.SpecVersion || len(p.held.list) > 0 || w.QuotaClaim() != nil {

@@ -29,6 +29,7 @@ type keep struct {
 	keeper    *ledger.Workload
 	admission *events.Admission
 	booking   *events.Booking // nil unless it is in the log
+	due       bool            // it is a dueKeep
 	// scope is the node beneath which it may keep even a queue's own quota.
 	scope *quota.Node
 	// holders are, for each need of a booking, the lowest node whose quota holds it. They are nil until disregards asks.
@@ -88,13 +89,19 @@ func (p *pass) bookedKeep(w *ledger.Workload, seniors []*keep) *keep {
 		return k
 	}
 	// It keeps whatever comes free. What its seniors are to get first, short jobs may use until then.
-	k.from, k.until = atOnce, quota.Forever
-	for _, senior := range seniors {
-		if slices.ContainsFunc(k.needs, func(n preempt.Need) bool { return senior.need(n.Account.FlavorResource) != nil }) {
-			k.from = max(k.from, senior.from)
+	k.from, k.until = lastToBegin(seniors, k.needs), quota.Forever
+	return k
+}
+
+// lastToBegin returns when the last of some keeps begins that is for one of some needs, or atOnce.
+func lastToBegin(keeps []*keep, needs []preempt.Need) events.Time {
+	last := atOnce
+	for _, k := range keeps {
+		if slices.ContainsFunc(needs, func(n preempt.Need) bool { return k.need(n.Account.FlavorResource) != nil }) {
+			last = max(last, k.from)
 		}
 	}
-	return k
+	return last
 }
 
 // bookedIn returns the booked Workloads of a tree, the seniors first.

@@ -63,19 +63,23 @@ func (p *pass) keepForPreemptor(then *proposal, from events.Time) {
 
 // victimsOf returns those whose going some keeps count on at a time, but for those that the job counts on itself.
 func (t *taker) victimsOf(keeps []*keep, at events.Time) (victims []preempt.Victim) {
-	var listed map[*ledger.Workload]bool
+	var listed map[*ledger.Workload]bool // nil until a keep has victims
 	for _, k := range keeps {
 		if k.victims == nil || at < k.from {
 			continue
 		}
 		if listed == nil {
-			listed = map[*ledger.Workload]bool{}
+			if t.p.listedVictims == nil {
+				t.p.listedVictims = map[*ledger.Workload]bool{}
+			}
+			listed = t.p.listedVictims
+			clear(listed)
 			for _, v := range t.gone {
 				listed[v.Workload] = true
 			}
 		}
 		for _, v := range k.victims {
-			if !listed[v.Workload] && v.End() > at && v.ClaimedBy() == 0 {
+			if !listed[v.Workload] && v.ChargedEnd() > at && v.ClaimedBy() == 0 {
 				listed[v.Workload], victims = true, append(victims, v)
 			}
 		}

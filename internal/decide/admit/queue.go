@@ -2,6 +2,7 @@ package admit
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/heap"
@@ -12,13 +13,23 @@ import (
 type queueState struct {
 	cq         *ledger.ClusterQueue
 	contender  *contender
-	candidates heap.Heap[candidate] // one for each bucket that is yet to be ruled out
-	proposal   *proposal            // for the top candidate, or nil
-	epoch      int                  // the pass's, when the proposal was made
-	blocker    *ledger.Workload     // the head that a StrictFIFO queue waits for
-	served     bool                 // it has admitted or claimed in this pass
+	candidates heap.Heap[*candidate] // one for each bucket that is yet to be ruled out
+	proposal   *proposal             // for the top candidate, or nil
+	epoch      int                   // the pass's, when the proposal was made
+	blocker    *ledger.Workload      // the head that a StrictFIFO queue waits for
+	served     bool                  // it has admitted or claimed in this pass
 	// These count the provisional bookings that its requests have, and the searches for them.
 	provisional, plans int
+	// dueKeeps are for its due requests that have no booking. duePlans counts the searches for them.
+	dueKeeps []*dueKeep
+	duePlans int
+	wish     wish // scratch space
+	// index, unless it is nil, has buckets that are no candidates. It was last checked in the epoch loosenedAt.
+	index      *stuckIndex
+	loosenedAt int
+	reached    ledger.Rank // of the candidate that was tried last, if any
+	// unranked are its buckets until it has candidates.
+	unranked []*ledger.Bucket
 	// Both are as when the pass began. short is false without backfill.
 	queued int
 	short  bool
@@ -36,32 +47,68 @@ func (q *queueState) headOf(bucket *ledger.Bucket) *ledger.Request {
 type candidate struct {
 	*ledger.Request
 	bucket *ledger.Bucket
+	rank   ledger.Rank
 	// within is 0 for the bucket's head. Otherwise that was refused, and this is the first whose limit is no longer.
 	within events.Duration
 }
 
 func (p *pass) addQueue(cq *ledger.ClusterQueue) *queueState {
 	q := &queueState{cq: cq, queued: cq.Queued(), short: cq.Backfills() && cq.Short()}
-	var heads []candidate
-	if !cq.CapsUsers() {
-		heads = make([]candidate, 0, len(cq.Buckets))
+	q.index, q.loosenedAt = p.indexOf(cq), -1
+	buckets := p.bucketsToTry(cq)
+	if q.index != nil {
+		buckets = q.index.looseBuckets
+	} else if !cq.CapsUsers() {
+		q.unranked = make([]*ledger.Bucket, 0, len(cq.Buckets))
 	}
-	for bucket := range p.bucketsToTry(cq) {
-		heads = append(heads, candidate{Request: q.headOf(bucket), bucket: bucket})
+	for bucket := range buckets {
+		q.unranked = append(q.unranked, bucket)
+		if bucket.Key.Scheduling.Alone == 0 {
+			continue
+		}
 		// Its claim may be in another queue, if it has been moved.
 		if w := bucket.Head().Workload; w.QuotaClaim() != nil && w.QuotaClaim().Admission.ClusterQueue != cq.Name {
 			p.claimants = append(p.claimants, w)
 		}
 	}
-	order := p.s.Order(cq)
-	q.candidates = heap.Of(heads, func(a, b candidate) int { return order(a.Workload, b.Workload) })
 	p.queues = append(p.queues, q)
 	return q
 }
 
+// rankBuckets gives a queue its candidates. Many passes end before they need any.
+func (p *pass) rankBuckets(q *queueState) {
+	order := func(a, b *candidate) int { return a.rank.Compare(&b.rank) }
+	if !p.s.GoesByRank(q.cq) {
+		byWorkload := p.s.Order(q.cq)
+		order = func(a, b *candidate) int { return byWorkload(a.Workload, b.Workload) }
+	}
+	if p.waitsAsBefore(q, slices.Values(q.unranked)) {
+		q.unranked = nil
+	}
+	all, heads := make([]candidate, len(q.unranked)), make([]*candidate, len(q.unranked))
+	for i, bucket := range q.unranked {
+		all[i] = q.candidate(q.headOf(bucket), 0)
+		heads[i] = &all[i]
+	}
+	q.candidates, q.unranked = heap.Of(heads, order), nil
+}
+
+func (q *queueState) candidate(r *ledger.Request, within events.Duration) candidate {
+	return candidate{Request: r, bucket: r.Bucket, rank: r.Rank(q.short), within: within}
+}
+
+// bucketsLeft yields those of the queue's candidates.
+func (q *queueState) bucketsLeft(yield func(*ledger.Bucket) bool) {
+	for _, c := range q.candidates.Items() {
+		if !yield(c.bucket) {
+			return
+		}
+	}
+}
+
 // takeNext replaces the top candidate by its bucket's first member within a limit, or with 0 by the head.
 func (p *pass) takeNext(q *queueState, within events.Duration) {
-	top := &q.candidates.Items()[0]
+	top := q.candidates.Top()
 	switch {
 	case len(top.bucket.Members()) == 0:
 		top.Request = nil
@@ -73,6 +120,7 @@ func (p *pass) takeNext(q *queueState, within events.Duration) {
 	if top.Request == nil {
 		q.candidates.Pop()
 	} else {
+		top.rank = top.Rank(q.short)
 		q.candidates.Fix(0)
 	}
 }
@@ -106,9 +154,18 @@ func (q *queueState) blockIfStrict(w *ledger.Workload) {
 
 // proposeNext finds the first request of a queue that can act.
 func (p *pass) proposeNext(q *queueState) {
+	if q.proposal != nil && p.waitsAsBefore(q, q.bucketsLeft) {
+		q.candidates = heap.Heap[*candidate]{}
+	}
 	q.proposal = nil
-	for q.proposal == nil && q.candidates.Len() > 0 {
-		if top := q.candidates.Top(); top.within == 0 {
+	for q.proposal == nil {
+		p.loosenChanged(q)
+		if q.candidates.Len() == 0 {
+			break
+		}
+		top := q.candidates.Top()
+		q.reached = top.rank
+		if top.within == 0 {
 			p.tryHead(q, top.bucket)
 		} else {
 			p.tryShorter(q, top.Request)
@@ -123,11 +180,11 @@ func (p *pass) tryHead(q *queueState, bucket *ledger.Bucket) {
 	r := q.headOf(bucket)
 	p.cycle.Consider(r.Workload)
 	if q.blocker == nil && p.stillFails(bucket) {
-		q.proposal = p.proposeBooking(r, bucket.Wait)
+		p.noteStuck(q, bucket)
+		q.proposal = p.proposeBooking(q, r, bucket.Wait)
 		if q.proposal == nil {
-			p.bookProvisionally(q, r, bucket.Wait)
 			q.blockIfStrict(r.Workload)
-			p.passOver(q, 0)
+			p.passOver(q, p.keepAhead(q, r, bucket.Wait))
 		}
 		return
 	}
@@ -139,10 +196,10 @@ func (p *pass) tryHead(q *queueState, bucket *ledger.Bucket) {
 	proposed, reason, failure := p.propose(r)
 	shorter := p.shorter
 	if proposed == nil {
-		proposed = p.proposeBooking(r, reason)
+		proposed = p.proposeBooking(q, r, reason)
 	}
 	if proposed == nil {
-		p.bookProvisionally(q, r, reason)
+		shorter = max(shorter, p.keepAhead(q, r, reason))
 		p.refuse(q, reason, failure, shorter)
 		return
 	}
@@ -156,10 +213,12 @@ func (p *pass) tryShorter(q *queueState, r *ledger.Request) {
 		p.passOver(q, 0)
 		return
 	}
-	q.proposal, _, _ = p.propose(r)
-	if q.proposal == nil {
-		p.passOver(q, p.shorter)
+	proposed, reason, _ := p.propose(r)
+	shorter := p.shorter
+	if proposed == nil {
+		p.passOver(q, max(shorter, p.keepAhead(q, r, reason)))
 	}
+	q.proposal = proposed
 }
 
 // refuse notes why a queue's top candidate was tried in vain, and passes over it.

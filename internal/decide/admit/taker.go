@@ -40,7 +40,7 @@ func (p *pass) taker(w *ledger.Workload, juniorsBefore events.Time) taker {
 	if w.Admission() != nil {
 		t.cq, _ = w.Usage()
 	}
-	t.end = w.EndAfter(p.s.Now)
+	t.end, t.keeps = w.EndAfter(p.s.Now), make([]*keep, 0, len(p.keeps))
 	for _, k := range p.keeps {
 		if k.root == t.cq.Root && (k.binds(w, juniorsBefore) || p.disregards(k, w) || (k.keeper != w && p.s.Scavenges(w))) {
 			t.keeps = append(t.keeps, k)
@@ -57,8 +57,8 @@ func (k *keep) binds(w *ledger.Workload, juniorsBefore events.Time) bool {
 		return false
 	case k.keeper.EffectivePriority() != w.EffectivePriority():
 		return k.keeper.EffectivePriority() > w.EffectivePriority()
-	case w.Booking() == nil:
-		return true
+	case w.Booking() == nil: // among due jobs of several queues, the cohort's order says who is booked next
+		return !k.due || !w.Due() || w.Queue.ClusterQueue == k.keeper.Queue.ClusterQueue
 	case k.booking == nil:
 		return false
 	}
@@ -101,7 +101,7 @@ func (t *taker) usageAt(ended, at events.Time) *quota.View {
 	view.Reset()
 	view.Basis, view.At, view.ReservedAt = quota.AfterPreemptions, ended, max(at, t.p.s.SureNow())
 	for _, v := range t.gone {
-		if v.End() > ended {
+		if v.ChargedEnd() > ended {
 			v.RemoveFrom(view)
 		}
 	}

@@ -53,6 +53,7 @@ func (p *pass) addContenders(parent *contender, n *quota.Node) {
 // pickAll has each queue make its first proposal, and plays the tournament from the leaves up.
 func (p *pass) pickAll(e *contender) {
 	if e.queue != nil {
+		p.rankBuckets(e.queue)
 		p.proposeNext(e.queue)
 	}
 	for _, child := range e.children {
@@ -102,6 +103,10 @@ func (p *pass) compareContenders(a, b *contender, fair bool) (order int) {
 		return 1
 	case y.scavenges && !x.scavenges:
 		return -1
+	case p.comesFirstAsDue(x, y):
+		return -1
+	case p.comesFirstAsDue(y, x):
+		return 1
 	case !fair:
 		order = cmp.Compare(x.level, y.level)
 	case a.borrows == b.borrows || p.s.Config.FairSharing.AdmitByShare:

@@ -61,7 +61,7 @@ func (q *search) fairCandidates() (open []*candidates) {
 }
 
 // hasHighestShare reports whether, at each level where others borrow, a need would make
-// its queue borrow and its side's share the highest. Asking for more only adds to that.
+// its queue borrow and its side's share the highest, or tie in vain. Asking for more only adds to that.
 func (f *Finder) hasHighestShare(need Need) bool {
 	view, ours := &f.scratch, need.Account.Node
 	view.Basis = quota.AfterPreemptions
@@ -75,7 +75,11 @@ func (f *Finder) hasHighestShare(need Need) bool {
 		}
 		view.Reset()
 		view.Add(need.Account, need.Amount)
-		if !view.Borrows(need.Account) || view.Share(ours).Compare(others[0].share) <= 0 {
+		if !view.Borrows(need.Account) {
+			return false
+		}
+		order := view.Share(ours).Compare(others[0].share)
+		if order < 0 || (order == 0 && !f.losesTie(tie{ours.Parent, others[0].share})) {
 			return false
 		}
 	}

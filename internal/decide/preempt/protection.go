@@ -47,7 +47,7 @@ func (f *Finder) protectedAmong(workloads []*ledger.Workload, under section) *pr
 	for i, v := range workloads {
 		if until := v.ProtectedUntil(under); until > now {
 			// Without its End, each short job in the gap would seem to put the preemptor off, and let a longer one in.
-			set.first, set.until[i] = min(cmp.Or(set.first, until), until), min(until, v.End())
+			set.first, set.until[i] = min(cmp.Or(set.first, until), until), min(until, v.ChargedEnd())
 		}
 	}
 	return set

@@ -53,6 +53,7 @@ func (v Victim) restoreTo(view *quota.View) {
 type Finder struct {
 	State       *ledger.State
 	borrowers   map[*quota.Node][]borrower
+	ties        map[tie]bool
 	scratch     quota.View
 	protections protections
 	// unscavenged has, by their roots, the trees without their scavengers.
@@ -63,6 +64,7 @@ type Finder struct {
 func (f *Finder) Forget() {
 	clear(f.borrowers)
 	clear(f.unscavenged)
+	clear(f.ties)
 	clear(f.protections.ofQueues)
 }
 
@@ -128,6 +130,11 @@ func (q *search) order(a, b *ledger.Workload) int {
 // quota without the victims, and leaves the tracker without them. If no set of
 // victims suffices, both results are nil.
 func (f *Finder) FindVictims(w *ledger.Workload, needs []Need, tracker *topology.FitTracker) ([]Victim, *quota.View) {
+	if tracker == nil && f.State.Config.FairSharing != nil && slices.ContainsFunc(needs, func(n Need) bool {
+		return f.NoVictimsHelp(w, []Probe{{n.Account, n.Amount, events.RejectedInUse}})
+	}) {
+		return nil, nil // the search would go through all borrowers
+	}
 	q := f.search(w, needs, tracker)
 	found := q.find()
 	if gentler := q.shrinkInstead(found); gentler != nil {

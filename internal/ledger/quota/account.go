@@ -44,7 +44,20 @@ type Account struct {
 
 // Account returns the node's account of a FlavorResource. A queue has one for each FlavorResource
 // that it covers or holds, and a cohort for those of all below it.
-func (n *Node) Account(fr FlavorResource) *Account { return n.accounts[fr] }
+func (n *Node) Account(fr FlavorResource) *Account {
+	if len(n.sorted) > fewAccounts {
+		return n.accounts[fr]
+	}
+	for _, a := range n.sorted {
+		if a.Resource == fr.Resource && a.Flavor == fr.Flavor {
+			return a
+		}
+	}
+	return nil
+}
+
+// fewAccounts is up to how many it is quicker to compare than to hash.
+const fewAccounts = 6
 
 // Ceiling returns the most that the node's own borrowing limit lets it use.
 func (a *Account) Ceiling() (ceiling Amount, limited bool) {

@@ -62,13 +62,10 @@ func (a *Account) FirstEnd(after, before events.Time, holds func(events.Time) bo
 // AddWithinLimits is Add for an amount that a queue waits for. What is beyond a borrowing
 // limit does not count above it, since work below that limit has to end first.
 func (v *View) AddWithinLimits(a *Account, amount Amount) {
-	if v.supposed == nil {
-		v.supposed = map[*Account]Amount{}
-	}
 	for ; a != nil && amount != (Amount{}); a = a.Parent {
 		before := v.Used(a)
 		after := before.Add(amount)
-		v.supposed[a] = after
+		v.supposed.set(a, after)
 		if ceiling, limited := v.ceiling(a); limited {
 			after = before.Add(lesser(amount, ceiling.Sub(before).Positive()))
 		}

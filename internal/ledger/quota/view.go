@@ -12,7 +12,7 @@ type View struct {
 	Basis Basis
 	// At, unless it is 0, leaves out what has ended by then. It needs the Basis AfterPreemptions.
 	At       events.Time
-	supposed map[*Account]Amount
+	supposed supposedUsage
 	// ReservedAt, unless it is 0, is the time whose reserved quota counts, in place of At.
 	ReservedAt events.Time
 }
@@ -20,22 +20,19 @@ type View struct {
 // Fork returns a view that supposes the same, and changes by itself.
 func (v *View) Fork() *View {
 	fork := *v
-	fork.supposed = maps.Clone(v.supposed)
+	fork.supposed.more = maps.Clone(v.supposed.more)
 	return &fork
 }
 
 // Reset forgets what was supposed.
-func (v *View) Reset() { clear(v.supposed) }
+func (v *View) Reset() { v.supposed.reset() }
 
 // Add supposes that a queue uses more of a FlavorResource, or less if amount is negative.
 func (v *View) Add(a *Account, amount Amount) {
-	if v.supposed == nil {
-		v.supposed = map[*Account]Amount{}
-	}
 	for ; a != nil && amount != (Amount{}); a = a.Parent {
 		before := v.Used(a)
 		after := before.Add(amount)
-		v.supposed[a] = after
+		v.supposed.set(a, after)
 		amount = a.parentChange(before, after)
 	}
 }
@@ -43,20 +40,20 @@ func (v *View) Add(a *Account, amount Amount) {
 // Remove supposes that a Workload's charge is gone.
 func (v *View) Remove(c Charge) {
 	for _, u := range c.Uses {
-		v.Add(c.Queue.accounts[u.FlavorResource], u.Amount.Negated())
+		v.Add(c.Queue.Account(u.FlavorResource), u.Amount.Negated())
 	}
 }
 
 // Restore undoes Remove.
 func (v *View) Restore(c Charge) {
 	for _, u := range c.Uses {
-		v.Add(c.Queue.accounts[u.FlavorResource], u.Amount)
+		v.Add(c.Queue.Account(u.FlavorResource), u.Amount)
 	}
 }
 
 // Used returns an account's usage.
 func (v *View) Used(a *Account) Amount {
-	if used, supposed := v.supposed[a]; supposed {
+	if used, supposed := v.supposed.get(a); supposed {
 		return used
 	}
 	if v.At != 0 {

@@ -16,7 +16,8 @@ func (r Reader) noteBooking(e *query.Explanation, w *ledger.Workload, needs []pr
 	cq := w.Queue.ClusterQueue
 	if admit.AwaitsBooking(r.State, w) {
 		e.Notes = append(e.Notes, fmt.Sprintf("It has waited the bookAfter of QueuePolicy %s, but only so many jobs are booked at a time. "+
-			"It is booked in its turn, as those ahead of it start", cq.Policies.Backfill.Policy))
+			"It has no latest start until it is booked in its turn, and no later job of its queue may delay it meanwhile",
+			cq.Policies.Backfill.Policy))
 	}
 	if (w.Booking() == nil && e.PassedBy == nil) || !mustBorrow(needs) {
 		return

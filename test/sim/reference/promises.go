@@ -12,6 +12,9 @@ import (
 // Never is the end of work with no limit, and the start of what needs its quota.
 const Never events.Time = math.MaxInt64
 
+// MostBooked is how many bookings a tree with a short backlog has, before due Workloads wait for theirs.
+const MostBooked = 32
+
 // Timing is what the rules of time know of a Workload.
 type Timing struct {
 	Limit  events.Duration // of its next run, or 0

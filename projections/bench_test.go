@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 	"testing"
 	"time"
 
@@ -41,6 +42,8 @@ type cluster struct {
 	due     agenda
 	queues  int
 	lasts   func() events.Duration // nil if jobs never end
+	// user, if set, submits the jobs, with no time limits.
+	user string
 }
 
 func newCluster(queues int, gpus int64) *cluster {
@@ -128,6 +131,10 @@ func (c *cluster) job(priority int) events.Fact {
 		Content: events.Hash(shape[16:]),
 		Pod:     events.Pod{Containers: []events.Container{{Requests: resources}}},
 	}
+	queue, limit := fmt.Sprint("q", c.IntN(c.queues)), 86_400+c.Int32N(86_400)
+	if c.user != "" {
+		limit = 0
+	}
 	return events.Fact{
 		Object: &events.Object{
 			Kind:      jobs.BatchJob,
@@ -140,10 +147,11 @@ func (c *cluster) job(priority int) events.Fact {
 				Suspended:    true,
 				Class:        fmt.Sprint("p", priority),
 				Spec: &events.Spec{
-					Queue:          fmt.Sprint("q", c.IntN(c.queues)),
-					MaxSeconds:     86_400 + c.Int32N(86_400),
+					Queue:          queue,
+					MaxSeconds:     limit,
 					SchedulingHash: events.Hash(shape[:]),
 					PodSets:        []events.PodSet{podSet},
+					User:           c.user,
 				},
 			},
 		},
@@ -245,12 +253,35 @@ func ended(file []byte) logsource.Records {
 	return func(yield func(store.Record, error) bool) { store.ReadFile(bytes.NewReader(file))(yield) }
 }
 
-// BenchmarkExplain asks about the first, a middle and the last of 100,000 that wait, and reports the slowest.
+// learn has some jobs of each queue run, so that later ones need no time limits for an estimate.
+func (c *cluster) learn() {
+	c.state.Raise(events.Format2)
+	c.user, c.lasts = "ada", func() events.Duration { return events.Hour + events.Duration(c.IntN(3600))*events.Second }
+	facts := make([]events.Fact, max(8*c.queues, 100))
+	for i := range facts {
+		facts[i] = c.job(1)
+	}
+	c.observe(facts...)
+	c.until(c.now.Add(24 * events.Hour))
+	c.lasts, c.jobs = nil, 0
+}
+
+// BenchmarkExplain asks about five of 100,000 that wait, from the first to the last, and reports the slowest in CPU time.
 func BenchmarkExplain(b *testing.B) {
 	const waiting = 100_000
-	for _, size := range []struct{ queues, running int }{{1, 1000}, {1000, 10_000}, {10, 10_000}} {
-		b.Run(fmt.Sprintf("queues=%d/running=%d", size.queues, size.running), func(b *testing.B) {
+	for _, size := range []struct {
+		queues, running int
+		learned         bool
+	}{{1, 1000, false}, {1000, 10_000, false}, {10, 10_000, false}, {1, 1000, true}, {1000, 10_000, true}, {10, 10_000, true}} {
+		b.Run(fmt.Sprintf("queues=%d/running=%d/learned=%t", size.queues, size.running, size.learned), func(b *testing.B) {
 			c := newCluster(size.queues, int64(size.running*15/4/size.queues))
+			if size.learned {
+				c.learn()
+				for c.jobs < size.running { // one by one, or they would all be expected to end at once
+					c.observe(c.job(1))
+					c.until(c.now + 100)
+				}
+			}
 			for c.jobs < size.running+waiting {
 				facts := make([]events.Fact, 1000)
 				for i := range facts {
@@ -265,19 +296,23 @@ func BenchmarkExplain(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			var spent [3]time.Duration
+			last := len(line.Items) - 1
+			// Nothing passes the first job of one GPU, so it is the likeliest to have an estimate.
+			small := slices.IndexFunc(line.Items, func(w query.Workload) bool { return w.Requests[2].Quantity.Value() == 1 })
+			places, spent := []int{small, 0, min(99, last), last / 2, last}, make([]time.Duration, 5)
 			runtime.GC()
 			for b.Loop() {
-				for i := range spent {
-					began, job := time.Now(), line.Items[i*(len(line.Items)-1)/2]
-					if e, err := r.Explain(query.Request{Namespace: job.Namespace, Name: job.Name}); err != nil || len(e.Suggestions) == 0 {
-						b.Fatalf("%+v, %v", e, err)
+				for i, place := range places {
+					began, job := processTime(), line.Items[place]
+					e, err := r.Explain(query.Request{Namespace: job.Namespace, Name: job.Name})
+					if err != nil || len(e.Suggestions) == 0 || (e.Estimate != nil && size.learned != (e.Estimate.Learned > 0)) {
+						b.Fatalf("place %d: %+v, %q, %v", place, e.Estimate, e.Notes, err)
 					}
-					spent[i] += time.Since(began)
+					spent[i] += processTime() - began
 				}
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(max(spent[0], spent[1], spent[2]).Seconds()*1000/float64(b.N), "ms")
+			b.ReportMetric(slices.Max(spent).Seconds()*1000/float64(b.N), "ms")
 		})
 	}
 }

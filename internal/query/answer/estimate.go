@@ -52,7 +52,14 @@ func (ts *trials) startIf(guess sandbox.Guess) (events.Time, sandbox.Learned) {
 // judge says how sure a start is, by trying the extremes of the learned run times.
 func (a *adviser) judge(start events.Time, learned sandbox.Learned) *query.Estimate {
 	e := &query.Estimate{Confidence: query.High, Learned: learned.Jobs, Message: "if nothing comes before it and jobs use all their time"}
-	if learned.Jobs > 0 {
+	switch {
+	case learned.Jobs == 0:
+	case 2*a.lastCost > effort/2: // the two extremes get no more effort than the mean
+		e.Confidence = query.Low
+		e.Message = "if nothing comes before it and " + asBefore(learned.Jobs) +
+			"; too much work is involved to try shorter and longer runs"
+	default:
+		a.first = a.last // a scene that was too small for the mean is likely so again
 		e.Earliest, _ = a.startIf(sandbox.Shortest)
 		e.Latest, _ = a.startIf(sandbox.Longest)
 		// A job that ends sooner can let in one that delays this one.

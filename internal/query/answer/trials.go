@@ -24,7 +24,11 @@ type trials struct {
 	Reader
 	w      *ledger.Workload
 	scenes []*sandbox.Scene // each takes four times as many of a bucket
-	left   int
+	// Trials begin with the scene first, and the latest ended with the scene last.
+	first, last int
+	// lastCost is the effort that the latest trial took.
+	lastCost int
+	left     int
 	// gaveUp means that some trial could not be made.
 	gaveUp bool
 }
@@ -41,7 +45,7 @@ func (r Reader) trials(w *ledger.Workload) *trials {
 // run has act work on a copy, and again on a deeper one while it empties a bucket.
 // It returns nil once the effort is spent.
 func (ts *trials) run(act func(*sandbox.Trial)) *sandbox.Trial {
-	for level := 0; ts.left > 0; level++ {
+	for level := ts.first; ts.left > 0; level++ {
 		if level == len(ts.scenes) {
 			scene := sandbox.SceneOf(ts.State, ts.w, 1<<(2*level+1), ts.left)
 			if scene == nil {
@@ -56,8 +60,10 @@ func (ts *trials) run(act func(*sandbox.Trial)) *sandbox.Trial {
 			ts.left = 0
 			break
 		}
-		ts.left -= ts.scenes[level].Size() + t.Steps
+		ts.lastCost = ts.scenes[level].Size() + t.Steps
+		ts.left -= ts.lastCost
 		if !t.Shallow {
+			ts.last = level
 			return t
 		}
 	}

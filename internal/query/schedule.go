@@ -51,7 +51,7 @@ type Estimate struct {
 	// Learned is how many of the jobs that end before the start have a learned run time in place of a limit.
 	Learned int `json:"learned,omitzero"`
 	// Earliest and Latest are the starts if each such job is as short, or as long, as any that its run time was learned from.
-	// Latest is 0 if one of them has already run for longer than that.
+	// Latest is 0 if one of them has already run for longer than that. Both are 0 if too much work is involved to try them.
 	Earliest events.Time `json:"earliest,omitzero"`
 	Latest   events.Time `json:"latest,omitzero"`
 	Message  string      `json:"message"`

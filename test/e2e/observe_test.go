@@ -18,7 +18,6 @@ func TestObserverExplainsAnotherManagerAndKeepsThatAfterASwitch(t *testing.T) {
 	s.Runs("sweep")
 
 	observer := s.OtherDocket()
-	acting := observer.Ingest.Args
 	observer.Ingest.Args = []string{
 		"run", "--observe", "--kubeconfig", s.Kubeconfig(), "--data-dir", observer.DataDir, "--http-addr", observer.Ingest.HTTP,
 	}
@@ -40,8 +39,8 @@ func TestObserverExplainsAnotherManagerAndKeepsThatAfterASwitch(t *testing.T) {
 
 	s.Docket.Kill()
 	observer.Kill()
-	observer.Ingest.Args, s.Docket = acting, observer
-	s.Must(observer.Start())
+	s.Docket.DataDir, s.Docket.Ingest.Args = observer.DataDir, append(s.Docket.Ingest.Args, "--data-dir", observer.DataDir)
+	s.Must(s.Docket.Start())
 	s.Succeed("urgent")
 	s.Runs("sweep")
 	says("history", "sweep", "Evicted", "urgent", "Kueue has run the cluster", "Quota reserved")

@@ -34,8 +34,10 @@ type Follower struct {
 	recorder *history.Recorder // nil unless the cache has histories
 	counter  *counter          // the same
 	recount  recount
-	leading  bool
-	foldErr  error // why the state is of no use
+	// closedWith is, during Resume, the totals that the last Follower of the cache had.
+	closedWith []byte
+	leading    bool
+	foldErr    error // why the state is of no use
 
 	saves   *time.Ticker
 	saved   uint64 // the last record that Pebble has
@@ -60,10 +62,12 @@ func Resume(ctx context.Context, log *store.Log, cache *Cache, monitor Monitor) 
 		mismatched = monitor.Mismatched
 	}
 	f.life, f.stop = context.WithCancel(ctx)
-	cached, err := f.resumeFromCache(mismatched)
-	if err == nil && !cached {
-		err = f.resumeFromLog(mismatched)
+	f.closedWith = cache.takeTotals()
+	cached, err := f.resumeFromAny(mismatched)
+	if err == nil && f.counter != nil && f.counter.missedCycles() && f.fold.State.CountEntries() > maxRecounted {
+		cached, err = f.resumeByRecount(mismatched)
 	}
+	f.closedWith = nil
 	if err != nil {
 		f.stop()
 		return nil, err
@@ -77,6 +81,14 @@ func Resume(ctx context.Context, log *store.Log, cache *Cache, monitor Monitor) 
 		f.beginRecount()
 	}
 	return f, nil
+}
+
+func (f *Follower) resumeFromAny(mismatched func(error) error) (cached bool, err error) {
+	cached, err = f.resumeFromCache(mismatched)
+	if err == nil && !cached {
+		err = f.resumeFromLog(mismatched)
+	}
+	return cached, err
 }
 
 // resumeFromCache reports whether the log continues the cache's state. If not, it leaves the cache empty.
@@ -253,6 +265,10 @@ func (f *Follower) Close() error {
 	f.saves.Stop()
 	f.source.Close()
 	wrong := f.audit.mismatch != nil || errors.Is(f.foldErr, fold.ErrMismatch)
+	if c := f.counter; c != nil && c.following && c.failed == nil && !wrong {
+		c.book.Seq = f.fold.At.Seq
+		f.cache.keepTotals(c.book.Encode())
+	}
 	if f.cache.state != nil && (wrong || f.saveErr != nil) {
 		return f.cache.state.Reset()
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"time"
 
 	"github.com/docket-queue/docket/internal/log/fold"
@@ -16,13 +17,17 @@ import (
 // totalsPatience is how long the cycles wait for NATS for the sake of the totals.
 const totalsPatience = 10 * time.Second
 
-// recount brings the stored totals up to a state that came from Pebble. They are stored with each snapshot, so it
-// reads what a start from that would, but in the background. Saving them each second would cost far more.
+// maxRecounted is the most entries of a state beside which a recount builds a second. Tests lower it.
+var maxRecounted = maxAudited
+
+// recount brings the stored totals up to a state that came from Pebble after a crash. They are stored with each snapshot,
+// so it reads what a start from that would, but in the background. Saving them each second would cost far more.
 type recount struct {
 	done     chan struct{} // nil if none is needed
 	endDelay func()
 	counter  *counter // nil once the Follower has taken its book
 	err      error
+	made     bool // by Resume itself
 }
 
 // beginCounting comes before a fold takes any record.
@@ -31,12 +36,47 @@ func (f *Follower) beginCounting(from *fold.Fold) {
 	defer cancel()
 	f.counter = &counter{}
 	f.counter.book, f.counter.failed = loadBook(ctx, f.log)
+	if own, err := totals.Decode(f.closedWith); err == nil && !errors.Is(f.counter.failed, totals.ErrNewerFormat) {
+		stored := f.counter.book
+		if stored == nil || stored.Empty() || (own.Log == f.log.ID().String() && (stored.Log != own.Log || stored.Seq <= own.Seq)) {
+			f.counter.book, f.counter.failed = own, nil
+		}
+	}
+	f.counter.noEarlier = f.recount.made
 	f.counter.watch(from)
+}
+
+// resumeByRecount is for a state that is too large to be in memory twice. It gives that up for the one that a recount builds.
+func (f *Follower) resumeByRecount(mismatched func(error) error) (cached bool, err error) {
+	f.source.Close()
+	f.fold, f.source, f.recorder, f.counter = nil, nil, nil, nil
+	c, err := countLog(f.life, logsource.Live{Log: f.log})
+	if c.failed == nil {
+		c.book.Seq = math.MaxUint64 // no stored one is later
+		f.closedWith = c.book.Encode()
+	}
+	f.recount.made = true
+	if err != nil {
+		warnOfGap(err)
+		return f.resumeFromAny(mismatched)
+	}
+	if err := f.cache.state.Reset(); err != nil {
+		return false, err
+	}
+	from := c.fold
+	from.Hooks, from.Mismatched, from.State.Reindexed = fold.Hooks{}, mismatched, nil
+	from.State.TakeChanges() // begins to track them
+	from.MarkUnsaved()
+	return false, f.resume(from)
+}
+
+func warnOfGap(cause error) {
+	slog.Warn("cannot count all of the log for the totals; reports say what they lack", "error", cause)
 }
 
 // beginRecount comes once the fold is at the log's head.
 func (f *Follower) beginRecount() {
-	if !f.counter.missedCycles() {
+	if f.recount.made || !f.counter.missedCycles() {
 		f.counter.noEarlier = true
 		return
 	}
@@ -77,7 +117,7 @@ func (f *Follower) takeRecount() {
 		return
 	}
 	if err != nil {
-		slog.Warn("cannot count all of the log for the totals; reports say what they lack", "error", err)
+		warnOfGap(err)
 	}
 	*f.counter = counter{book: c.book, fold: f.fold, noEarlier: true, failed: c.failed}
 	f.counter.count()

@@ -13,7 +13,7 @@ func Command() *cobra.Command {
 	root := &cobra.Command{Use: "docket", Short: "A job queue for Kubernetes that serves Kueue's API"}
 	addGroup(root, "See jobs and queues", explainCommand(), historyCommand(), listCommand(), treeCommand(), reportCommand(), uiCommand())
 	addGroup(root, "Change queues and Workloads", createCommand(), stopCommand(), resumeCommand(), deleteCommand())
-	addGroup(root, "Try things out", demoCommand(), simulateCommand(), whatIfCommand())
+	addGroup(root, "Try things out", demoCommand(), simulateCommand(), whatIfCommand(), compareCommand())
 	addGroup(root, "Read the log", replayCommand(), verifyCommand(), logCommand())
 	addGroup(root, "Run Docket", checkCommand(), runCommand(), uninstallCommand())
 	addGroup(root, "Passed to kubectl", kubectlCommands()...)

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -189,6 +191,10 @@ func TestDecemberOutlivesTheLog(t *testing.T) {
 		event, err = s.follower.Step(nil, nil)
 		must(t, err)
 	}
+	s.stop()
+	must(t, os.Remove(filepath.Join(s.dataDir, "totals"))) // as after a crash
+	s.restart(false)
+	check()
 	s.restart(false)
 	check()
 	s.restart(true)

@@ -167,7 +167,7 @@ func (r *recount) arrive(s *ledger.State, w *ledger.Workload) *job {
 		j.first = j
 	}
 	if j.waitingSince == 0 && j.countedUntil == 0 && w.Replaced() == nil && !w.Ended() &&
-		(w.Pending() || (w.Charged() && !(w.Adopted() && w.Admitted().True))) {
+		(w.Pending() || (w.Charged() && (!w.Adopted() || !w.Admitted().True || w.ReservedAt() >= s.Now))) {
 		j.waitingSince = min(max(w.QueuedAt, w.Requeued().Since), r.now)
 		j.queuedAt = j.waitingSince
 	}
@@ -202,7 +202,7 @@ func (r *recount) lookAt(s *ledger.State, j *job, before events.Time) {
 	ended := r.now
 	if w.Charged() && !j.held {
 		j.evictions = evictions
-		if w.Adopted() {
+		if w.Adopted() && w.ReservedAt() < s.Now {
 			ended = r.adopt(s, j, admitted)
 		}
 	}

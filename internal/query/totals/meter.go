@@ -233,12 +233,17 @@ func (c *cycle) newMeter(t touch) *meter {
 	}
 	m := &meter{name: w.Name, owner: ownerOf(c.state, w, &owner{})}
 	// Of a job that comes admitted, the wait is not known.
-	arrived := isNew && (waits(w) || (!c.restart && !w.Adopted()))
+	arrived := isNew && (waits(w) || !c.foundAsItIs(w))
 	if (arrived || (!isNew && t.pending)) && w.Replaced() == nil {
 		m.waitingSince = c.queuedAt(c.state, w)
 	}
 	c.meters[w.ID] = m
 	return m
+}
+
+// foundAsItIs reports whether a Workload got its quota before the Book could see that.
+func (c *cycle) foundAsItIs(w *ledger.Workload) bool {
+	return c.restart || (w.Adopted() && w.ReservedAt() < c.state.Now)
 }
 
 func (c *cycle) followHolding(m *meter, w *ledger.Workload) {
@@ -286,7 +291,7 @@ func (c *cycle) beginAttempt(m *meter, w *ledger.Workload, evictions int64) {
 		m.pieces = nil
 	}
 	m.evictions = evictions
-	if !w.Adopted() && !c.restart {
+	if !c.foundAsItIs(w) {
 		m.started = c.through
 		return
 	}

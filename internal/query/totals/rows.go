@@ -59,22 +59,10 @@ func percentile(waits []wait, hundredths int64) int64 {
 	}
 }
 
-const gibibyte = 1 << 30
-
-// unitOf returns the name of the unit that a resource is shown in, and how many of the log's units make one.
-func unitOf(resource string) (name string, size float64) {
-	if quota.InBytes(resource) {
-		return "GiB", gibibyte
-	}
-	return "", 1 / quota.Units(resource, 1)
-}
-
 // Seconds converts a row's hours to seconds of a core, a byte, or one of its resource.
 func Seconds(row *query.ReportRow, hours float64) float64 {
-	if row.Unit != "" {
-		hours *= gibibyte
-	}
-	return hours * float64(events.Hour/events.Second)
+	_, size := quota.ShownUnit(row.Resource)
+	return quota.Units(row.Resource, hours*size) * float64(events.Hour/events.Second)
 }
 
 // rounded drops what is left of sums that cancel.
@@ -106,7 +94,7 @@ func (t *table) row(g *group, slot int) (row query.ReportRow, worthShowing bool)
 	c := &g.cells[slot]
 	row.Resource = t.slots.items[slot].Resource
 	var size float64
-	row.Unit, size = unitOf(row.Resource)
+	row.Unit, size = quota.ShownUnit(row.Resource)
 	hours := func(sum float64) float64 { return rounded(sum / size / float64(events.Hour)) }
 	row.Hours, row.PreemptedHours, row.IdleHours = hours(c.admitted), hours(c.preempted), hours(c.idle)
 	row.Jobs, row.Waiting = c.jobs, c.waiting

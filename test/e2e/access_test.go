@@ -157,7 +157,7 @@ func TestUsersSeeOnlyTheirOwnNames(t *testing.T) {
 		if topic == query.AboutReport {
 			uri += "?by=namespace,localqueue,user"
 		}
-		nameless := topic == query.AboutTimeline || topic == query.AboutDomains || topic == query.AboutPreemptions
+		nameless := topic == query.AboutTimeline || topic == query.AboutDomains
 		all, err1 := getAs(s, "", uri)
 		part, err2 := getAs(s, user, uri)
 		refusal, _ := getAs(s, s.Global("stranger"), uri)

@@ -39,7 +39,12 @@ func BenchmarkUserCap(b *testing.B) {
 	for _, c := range []struct {
 		name        string
 		users, gpus int
-	}{{"users=10/at-cap", 10, 1e6}, {"users=1000/at-cap", 1000, 1e6}, {"users=100/queue-full", 100, 200}, {"users=1000/queue-full", 1000, 200}} {
+	}{
+		{"users=10/at-cap", 10, 1e6},
+		{"users=1000/at-cap", 1000, 1e6},
+		{"users=100/queue-full", 100, 200},
+		{"users=1000/queue-full", 1000, 200},
+	} {
 		b.Run(c.name, func(b *testing.B) {
 			f := newBackfillFixture(b, int64(c.gpus))
 			f.capUsers(limit)

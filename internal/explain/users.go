@@ -17,7 +17,8 @@ func userCap(w *ledger.Workload, r *events.Reason) Wait {
 		amount(r.Resource, r.Limit), r.Resource, policy, r.ClusterQueue)
 	switch {
 	case r.Cause == events.WaitOverUserCap:
-		return Wait{Reason: Pending, Stuck: true, Message: "It alone asks for more than " + limit + "; ask for less, or have the cap raised"}
+		message := "It alone asks for more than " + limit + "; ask for less, or have the cap raised"
+		return Wait{Reason: Pending, Stuck: true, Message: message}
 	case w.User() == "":
 		return Wait{Reason: Pending, Message: "It has no known user, and all such work of its namespace counts as one user's. " +
 			"That would pass " + limit + "; it waits until some of that work ends"}

@@ -178,7 +178,7 @@ func (p *pass) act(q *queueState) bool {
 	p.epoch++
 	p.cycle.Consider(proposed.w)
 	// When a booking begins or ends, its Workload changes buckets and the others' keeps are stale.
-	booked, endBy := proposed.w.Booking() != nil, p.endByFor(proposed)
+	booked, endBy := proposed.w.Booking() != nil || passesOwnBooking(proposed.w), p.endByFor(proposed)
 	switch {
 	case proposed.books != nil:
 		p.decide(events.Decision{Workload: proposed.w.ID, Book: proposed.books})

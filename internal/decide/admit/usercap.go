@@ -80,6 +80,13 @@ func TakenByUser(w *ledger.Workload, cq *ledger.ClusterQueue, resource string) q
 	return taken
 }
 
+// passesOwnBooking reports whether a Workload goes ahead of a booking of its own user's, which the cap may then no longer allow.
+func passesOwnBooking(w *ledger.Workload) bool {
+	return w.Bucket.User != nil && slices.ContainsFunc(w.Queue.ClusterQueue.Booked, func(booked *ledger.Workload) bool {
+		return booked.Bucket.User == w.Bucket.User && booked.EffectivePriority() < w.EffectivePriority()
+	})
+}
+
 func sumOf(uses []quota.Use, resource string) (sum quota.Amount) {
 	for _, u := range uses {
 		if u.Resource == resource {

@@ -94,7 +94,8 @@ func newLimiter(opts Options) (*limiter, error) {
 		}),
 		users: utilcache.NewLRUExpireCache(maxSubmitters),
 		refusedUsers: prometheus.NewCounter(prometheus.CounterOpts{
-			Name: "docket_webhook_user_limit_refusals_total", Help: "New work that was refused because its user has too many Workloads waiting.",
+			Name: "docket_webhook_user_limit_refusals_total",
+			Help: "New work that was refused because its user has too many Workloads waiting.",
 		}),
 	}
 	if opts.Metrics == nil {
@@ -103,7 +104,8 @@ func newLimiter(opts Options) (*limiter, error) {
 	waiting := prometheus.NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "docket_webhook_waiting_workloads", Help: "The count that is held against --max-waiting; 0 while there is none.",
 	}, func() float64 { return float64(l.waiting.Load()) })
-	if err := errors.Join(opts.Metrics.Register(l.refused), opts.Metrics.Register(l.refusedUsers), opts.Metrics.Register(waiting)); err != nil {
+	err := errors.Join(opts.Metrics.Register(l.refused), opts.Metrics.Register(l.refusedUsers), opts.Metrics.Register(waiting))
+	if err != nil {
 		return nil, fmt.Errorf("cannot register the webhooks' metrics: %w", err)
 	}
 	return l, nil

@@ -30,8 +30,8 @@ func (r Reader) capShortage(e *query.Explanation, w *ledger.Workload) {
 		if held.Less(c.Taken) {
 			booked = fmt.Sprintf(", has %s more booked for jobs ahead of it", say(c.Taken.Sub(held)))
 		}
-		e.Notes = append(e.Notes,
-			fmt.Sprintf("Its user holds %s of the cap of %s %s%s, and it needs %s", say(held), say(c.Cap), c.Resource, booked, say(c.Needs)))
+		e.Notes = append(e.Notes, fmt.Sprintf("Its user holds %s of the cap of %s %s%s, and it needs %s",
+			say(held), say(c.Cap), c.Resource, booked, say(c.Needs)))
 	}
 	var holdings []holding
 	for _, other := range slices.Concat(cq.Running, cq.Stopping, cq.Claimants) {
@@ -53,7 +53,9 @@ func (r Reader) capShortage(e *query.Explanation, w *ledger.Workload) {
 	slices.SortFunc(holdings, largestFirst)
 	e.Holders = r.nameOrSum(holdings)
 	if policy := cq.Spec.Preemption; policy.WithinQueue != "" || policy.Reclaim != "" {
-		e.Preemption = []string{"Nobody is preempted to bring a user under the cap, not even that user's own jobs; suspend or delete one of those"}
+		e.Preemption = []string{
+			"Nobody is preempted to bring a user under the cap, not even that user's own jobs; suspend or delete one of those",
+		}
 	}
 }
 
@@ -103,7 +105,8 @@ func (r Reader) userBacklog(q query.Request) *query.UserBacklog {
 	if section.Spec == nil || section.Spec.Waiting == 0 {
 		return nil
 	}
-	backlog := &query.UserBacklog{ClusterQueue: cq.Name, Policy: section.Policy, Limit: int(section.Spec.Waiting), Arrivals: cq.Arrivals(key)}
+	backlog := &query.UserBacklog{ClusterQueue: cq.Name, Policy: section.Policy, Limit: int(section.Spec.Waiting)}
+	backlog.Arrivals = cq.Arrivals(key)
 	if user := cq.User(key); user != nil {
 		backlog.Waiting = user.Pending
 	}

@@ -43,6 +43,7 @@ type audit struct {
 	// unsampled is the model before the last decision, if that was a sample.
 	unsampled *model
 	timeAudit
+	hoursAudit
 	lessons
 }
 
@@ -74,7 +75,9 @@ func (a *audit) take(record store.Record) {
 		a.excuseAll("a clock is set")
 	}
 	a.acted, a.tookOver = false, false
+	a.passTime(cycle)
 	a.must(a.fold.Apply(cycle))
+	a.noteRates()
 	a.stepWatch.end()
 	a.learn()
 	a.checkLines()
@@ -130,6 +133,7 @@ func (a *audit) check(d *events.Decision) {
 	a.checkTiming(w, d)
 	a.checkLimit(w, d)
 	a.checkCap(w, d)
+	a.checkBudget(w, d)
 	if a.racked {
 		a.checkPlaces(w, d)
 	}
@@ -241,7 +245,7 @@ func (a *audit) checkClaim(w *ledger.Workload, claim *events.Preempt) {
 				a.fail("%s counts on Workload %d, which is not stopping", w.Name, id)
 			case group.Rule != "" && !m.Allows(work, v):
 				a.fail("%s preempts Workload %d against its queue's policy", w.Name, id)
-			case group.Rule != "" && v.Queue != work.Queue && !v.Queue.Borrows(request) && !a.tookOver:
+			case group.Rule != "" && v.Queue != work.Queue && !v.Scavenges && !v.Queue.Borrows(request) && !a.tookOver:
 				a.fail("%s preempts Workload %d, whose queue does not borrow", w.Name, id)
 			}
 		}

@@ -217,6 +217,8 @@ func (a *audit) reviewPromises() *model {
 		switch {
 		case !slices.Contains(work.Queue.Waiting, work):
 			p.excuseBy("its queue no longer lets it in")
+		case work.Scavenges:
+			p.excuseBy("its queue's budget is spent")
 		case !reflect.DeepEqual(p.terms, m.termsOf(s, work.Queue.Root())):
 			p.excuseBy("queues, policies or nodes change")
 		case s.Doubted != 0:
@@ -354,6 +356,7 @@ func (w *world) checkBooked(s *ledger.State) {
 			switch {
 			case work.Booking != nil && !m.Backfills(queue):
 				w.fail("Workload %d stays booked in a queue without backfill", work.ID)
+			case work.Scavenges:
 			case !m.due(work) || work.Gated || work.Unborn || work.Replaces != nil || len(m.ReservationsIn(queue.Root())) > 0:
 			case slices.ContainsFunc(queue.Waiting, covered):
 				w.seen["wait with a booking, or behind one"]++

@@ -194,11 +194,15 @@ func (w *world) checkRestart() {
 		}
 	}
 	w.settling, w.sent = true, nil
+	read := lastReading(w.log.audit.fold.State)
 	w.pass(quiet)
 	stopAll(w.actuators)
 	w.startActuator()
 	w.pass(quiet)
 	w.settling = false
+	if lastReading(w.log.audit.fold.State) != read {
+		return // work runs, and its hours were due to be shown
+	}
 	for _, write := range w.sent {
 		w.fail("the cluster is idle, but Docket tries to %s of %v", write.Doing, write.Target)
 	}

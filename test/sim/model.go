@@ -63,6 +63,7 @@ func modelAt(s *ledger.State, promised bool, now events.Time) *model {
 		m.addTiming(s, s.Workloads[id], m.works[id], promised)
 	}
 	m.addCaps(s)
+	m.addBudgets(s)
 	return m
 }
 

@@ -79,6 +79,8 @@ func (m *model) aged(w *reference.Work) bool { return w.Aged != 0 && w.Aged <= m
 // ahead reports whether one Workload surely stands before another of its queue, which has backfill.
 func (m *model) ahead(a, b *reference.Work) bool {
 	switch {
+	case a.Scavenges != b.Scavenges:
+		return b.Scavenges
 	case a.Priority != b.Priority:
 		return a.Priority > b.Priority
 	case m.due(a) || m.due(b) || m.runs == nil:

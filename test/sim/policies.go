@@ -32,8 +32,8 @@ type timing struct {
 	// Each seed has only some of these.
 	runTime, backfill, preemption, reservations bool
 	// limited means that nearly all jobs have a limit and keep it, so that bookings have times.
-	limited bool
-	caps    *clock
+	limited       bool
+	caps, budgets *clock
 }
 
 // timingChance returns nil if a seed has no policies.
@@ -41,7 +41,7 @@ func timingChance(seed uint64) *timing {
 	if !hasPolicies(seed) {
 		return nil
 	}
-	t := &timing{clock: &clock{Rand: rand.New(rand.NewPCG(seed, 2))}, caps: capsChance(seed)}
+	t := &timing{clock: &clock{Rand: rand.New(rand.NewPCG(seed, 2))}, caps: capsChance(seed), budgets: budgetChance(seed)}
 	t.runTime, t.backfill, t.preemption, t.reservations, t.limited = t.oneIn(2), !t.oneIn(3), t.oneIn(2), t.oneIn(2), t.oneIn(2)
 	t.preemption = t.preemption || (!t.backfill && !t.reservations)
 	return t
@@ -121,6 +121,7 @@ func (w *world) sections(n int) (spec v1alpha1.QueuePolicySpec) {
 		spec.Preemption = &v1alpha1.Preemption{MinRunTime: some("", "4s", "30s", "30s", "5m"), Notice: some("", "2s", "10s", "25s", "4m")}
 	}
 	spec.PerUser = w.perUser(n)
+	spec.Budget = w.budget(n)
 	return spec
 }
 

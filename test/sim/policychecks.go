@@ -227,5 +227,6 @@ func (w *world) checkPolicies(s *ledger.State) {
 	w.checkNotices(s)
 	w.checkWayIsCleared(s, w.idleModel(s, true))
 	w.checkPolicyStatus(s)
+	w.checkBudgets(s)
 	w.checkReservationStatus(s)
 }

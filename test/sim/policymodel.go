@@ -172,7 +172,7 @@ func (m *model) promisesAgainst(w *reference.Work) (promises []reference.Promise
 	busy := slices.ContainsFunc(queues, func(queue *reference.Node) bool { return len(queue.Holders) > 0 })
 	for _, queue := range queues {
 		for _, other := range queue.Waiting {
-			if other == w || other.Priority < w.Priority || len(m.Policies) == 0 {
+			if other == w || (other.Priority < w.Priority && !w.Scavenges) || len(m.Policies) == 0 {
 				continue
 			}
 			if other.Booking != nil {

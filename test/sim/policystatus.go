@@ -31,7 +31,8 @@ func (w *world) checkPolicyStatus(s *ledger.State) {
 			betweenQueues = m.Policies[i].Has(reference.Preemption) && len(o.Spec.Cohorts) > 0
 		}
 		inForce := active.Status == "True"
-		if o.Status.ClusterQueueCount != want.ClusterQueueCount || !reflect.DeepEqual(o.Status.ClusterQueues, want.ClusterQueues) ||
+		if o.Status.ClusterQueueCount != want.ClusterQueueCount ||
+			!reflect.DeepEqual(withoutHours(o.Status.ClusterQueues), want.ClusterQueues) ||
 			(inForce != (want.ClusterQueueCount > 0) && (!inForce || !betweenQueues)) {
 			w.fail("QueuePolicy %s shows %+v, but a recount gives %+v", o.Name, o.Status, want)
 		}
@@ -48,7 +49,8 @@ func (m *model) coverageOf(s *ledger.State, p *reference.Policy) (status v1alpha
 			continue
 		}
 		entry := v1alpha1.CoveredQueue{Name: name}
-		for _, section := range []reference.Section{reference.RunTime, reference.Backfill, reference.Preemption, reference.PerUser} {
+		for _, section := range []reference.Section{reference.RunTime, reference.Backfill, reference.Preemption, reference.PerUser,
+			reference.Budget} {
 			if winner, _ := m.Nearest(m.queues[name], section); winner == p {
 				entry.Sections = append(entry.Sections, string(section))
 			} else if p.Has(section) {

@@ -41,7 +41,7 @@ func (w *world) checkShares(s *ledger.State) {
 				continue
 			}
 			for _, work := range queue.Waiting {
-				if !work.Unborn && !work.Gated && !work.Looping && couldPreemptVictims(s, work, claimant) &&
+				if !work.Unborn && !work.Gated && !work.Looping && !work.Scavenges && couldPreemptVictims(s, work, claimant) &&
 					m.fairerInPlaceOf(work, claim) {
 					w.fail("%s keeps its claim, though %s has the lower share", claimant.Name, s.Workloads[work.ID].Name)
 				}

@@ -143,6 +143,9 @@ func newWorld(seed uint64, trace io.Writer) *world {
 		watches: map[events.Kind][]*watch{}, jobs: map[events.UID]*jobHistory{}, seen: map[string]int{}, tracer: trace,
 		attempts: map[types.UID]*attempts{}, unguarded: map[events.UID]bool{},
 	}
+	if budgetChance(seed) != nil {
+		w.now = w.now.Add(budgetsBegin)
+	}
 	w.api = cluster.New(w.clock)
 	w.api.Webhook, w.api.Watch = w.webhook, w.changed
 	w.stops, w.docket = newStops(), w.addDocket()

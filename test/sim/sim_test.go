@@ -22,6 +22,7 @@ var (
 	racks   = flag.Bool("racks", false, "run only the seeds that have a Topology")
 	elastic = flag.Bool("elastic", false, "run only the seeds that may have elastic Jobs")
 	timed   = flag.Bool("policies", false, "run only the seeds that have QueuePolicies and Reservations")
+	budgets = flag.Bool("budgets", false, "run only the seeds that have budgets")
 	all     = flag.Bool("all", false, "go on after a seed has failed")
 )
 
@@ -82,6 +83,10 @@ var rare = []string{
 	"NodeFailures",
 	"get a limit from a policy",
 	"wait for the cap on a user",
+	"wait for a budget",
+	"scavenge",
+	"Scavenging",
+	"adopt hours from a status",
 	"book the earliest start",
 	"book with no time",
 	"start by the booked time",
@@ -114,7 +119,7 @@ func TestSeeds(t *testing.T) {
 		workers.Go(func() {
 			for n := next.Add(1) - 1; n < *seeds && (*all || !t.Failed()); n = next.Add(1) - 1 {
 				if (*racks && (*first+n)%rackedEvery != 0) || (*elastic && !hasElasticJobs(*first+n)) ||
-					(*timed && !hasPolicies(*first+n)) {
+					(*timed && !hasPolicies(*first+n)) || (*budgets && budgetChance(*first+n) == nil) {
 					continue
 				}
 				result := Run(*first+n, tracer)
@@ -136,7 +141,7 @@ func TestSeeds(t *testing.T) {
 	for _, what := range slices.Sorted(maps.Keys(seen)) {
 		t.Logf("%8d %s", seen[what], what)
 	}
-	if *racks || *elastic || *timed {
+	if *racks || *elastic || *timed || *budgets {
 		return
 	}
 	wanted := slices.Clone(rare)

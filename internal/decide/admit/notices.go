@@ -52,6 +52,9 @@ func (p *pass) claiming(w *ledger.Workload) *events.Reason {
 // mayStopAll reports whether a claimant may still preempt those of its victims that run.
 func (p *pass) mayStopAll(w *ledger.Workload) bool {
 	return !slices.ContainsFunc(p.noticed, func(v *ledger.Workload) bool {
+		if v.AwaitsShrink() && v.Shrink().By == w.ID && v.Shrink().Rule == events.Scavenging && !v.Scavenging() {
+			return true
+		}
 		return v.UnderNotice() && v.ClaimedBy() == w.ID && !p.finder.MayStop(w, v)
 	})
 }

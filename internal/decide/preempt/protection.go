@@ -171,6 +171,9 @@ func (f *Finder) FirstChance(attempt func() bool) *events.Protection {
 // MayStop reports whether a preemptor's policy and a victim's protection let it count on a victim that is under notice.
 // Either may have changed since, and the notice may have been given for another.
 func (f *Finder) MayStop(w, v *ledger.Workload) bool {
+	if v.ClaimRule() == events.Scavenging && !v.Scavenging() {
+		return false // its queue has hours again
+	}
 	cq, _ := v.Usage()
 	return allows(f.State, policyFor(w, cq), w, v) && !f.protected(v, f.State.PreemptionAgainst(cq, w.Queue.ClusterQueue))
 }

@@ -25,6 +25,11 @@ func newRunner(begin events.Time) runner {
 }
 
 func (r *runner) put(o *events.Object) {
+	if o.QueuePolicy != nil { // the run counts its own hours, whatever a manifest's status shows
+		o = new(*o)
+		o.QueuePolicy = new(*o.QueuePolicy)
+		o.QueuePolicy.Readings = nil
+	}
 	r.Put(o)
 	r.meter.requota(r.State, o, r.Now())
 }

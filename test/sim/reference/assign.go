@@ -214,7 +214,7 @@ func eligible(pod *events.Pod, flavor *events.Flavor) bool {
 
 func (s *Scheduler) outcome(w *Work, p Pair, whole int64, preempt bool) outcome {
 	r := w.Added(Amounts{p: whole})[p]
-	queue, request, policy := w.Queue, Amounts{p: r}, w.Queue.Spec.Preemption
+	queue, request := w.Queue, Amounts{p: r}
 	switch {
 	case r == 0:
 		return outcome{}
@@ -223,11 +223,7 @@ func (s *Scheduler) outcome(w *Work, p Pair, whole int64, preempt bool) outcome 
 	case queue.Fits(request):
 		return outcome{fits, queue.level(request)}
 	}
-	considered := r <= queue.own(p).Nominal || policy.WhileBorrowing != "" || (s.Config.FairSharing != nil && policy.Reclaim != "")
-	for n := queue; n.Parent != nil; n = n.Parent {
-		considered = considered || n.holds(queue, request)
-	}
-	if !preempt || !considered {
+	if !preempt || w.Scavenges || (!s.mayPreemptFor(queue, p, r) && !fitsWithoutScavengers(w, request)) {
 		return outcome{mode: noFit}
 	}
 	victims := works(s.victims(w, request))
@@ -241,11 +237,22 @@ func (s *Scheduler) outcome(w *Work, p Pair, whole int64, preempt bool) outcome 
 	return outcome{reclaims, level}
 }
 
+func (s *Scheduler) mayPreemptFor(queue *Node, p Pair, r int64) bool {
+	policy := queue.Spec.Preemption
+	considered := r <= queue.own(p).Nominal || policy.WhileBorrowing != "" || (s.Config.FairSharing != nil && policy.Reclaim != "")
+	for n := queue; n.Parent != nil; n = n.Parent {
+		considered = considered || n.holds(queue, Amounts{p: r})
+	}
+	return considered
+}
+
 // InLine returns a queue's waiting Workloads in order.
 func (n *Node) InLine() []*Work {
 	return slices.SortedFunc(
 		slices.Values(n.Waiting),
-		func(a, b *Work) int { return cmp.Or(cmp.Compare(a.Past, b.Past), bySeniority(a, b)) },
+		func(a, b *Work) int {
+			return cmp.Or(first(!a.Scavenges, !b.Scavenges), cmp.Compare(a.Past, b.Past), bySeniority(a, b))
+		},
 	)
 }
 
@@ -275,6 +282,9 @@ func (s *Scheduler) Next(n *Node, preempt bool) *Plan {
 }
 
 func (s *Scheduler) compareNominees(a, b *Plan, aSide, bSide *Node) int {
+	if a.Work.Scavenges != b.Work.Scavenges {
+		return first(b.Work.Scavenges, a.Work.Scavenges)
+	}
 	seniority := bySeniority(a.Work, b.Work)
 	if s.Config.NoCohortPriority {
 		seniority = cmp.Or(cmp.Compare(a.Work.Queued, b.Work.Queued), cmp.Compare(a.Work.ID, b.Work.ID))

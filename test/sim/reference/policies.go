@@ -22,12 +22,14 @@ const (
 	Backfill   Section = "backfill"
 	Preemption Section = "preemption"
 	PerUser    Section = "perUser"
+	Budget     Section = "budget"
 )
 
 // Has reports whether a policy has a section.
 func (p *Policy) Has(section Section) bool {
 	return (section == RunTime && p.RunTime != nil) || (section == Backfill && p.Backfill != nil) ||
-		(section == Preemption && p.Preemption != nil) || (section == PerUser && p.PerUser != nil)
+		(section == Preemption && p.Preemption != nil) || (section == PerUser && p.PerUser != nil) ||
+		(section == Budget && p.Budget != nil)
 }
 
 // Names reports whether a policy names a queue or cohort.

@@ -26,8 +26,13 @@ func (s *Scheduler) Allows(w, v *Work) bool {
 	if v.Queue == w.Queue {
 		policy = w.Queue.Spec.Preemption.WithinQueue
 	}
-	if !v.Queue.Active || v.Queue.Root() != w.Queue.Root() || policy == "" || v.Overdue || (w.Replaces != nil && w.Replaces.ID == v.ID) ||
-		(w.Looping && v.Looping && v.Priority >= w.Priority) || s.Protected(v, w.Queue) {
+	switch {
+	case w.Scavenges || v.Queue.Root() != w.Queue.Root() || v.Overdue || (w.Replaces != nil && w.Replaces.ID == v.ID) ||
+		s.Protected(v, w.Queue):
+		return false
+	case v.Scavenges:
+		return true
+	case !v.Queue.Active || policy == "" || (w.Looping && v.Looping && v.Priority >= w.Priority):
 		return false
 	}
 	var margin int64
@@ -51,6 +56,15 @@ func (s *Scheduler) victims(w *Work, request Amounts) []Victim {
 	for p, r := range request {
 		if !w.Queue.Fits(Amounts{p: r}) {
 			h.contested[p] = r
+		}
+	}
+	some := scavengers(w) != nil
+	if s.takeScavengers(h) {
+		return h.end(func() bool { return w.Queue.Fits(request) })
+	}
+	for p, r := range request {
+		if some && !w.Queue.Fits(Amounts{p: r}) && !s.mayPreemptFor(w.Queue, p, r) {
+			return h.end(func() bool { return false })
 		}
 	}
 	for _, queue := range w.Queue.Root().Queues() {
@@ -184,7 +198,11 @@ func (h *hunt) classic() []Victim {
 	} else if never && !has['H'] {
 		searches = []bool{false, true}
 	}
+	scavengers := slices.Clone(h.victims)
 	for _, borrowing := range searches {
+		for _, v := range scavengers[len(h.victims):] { // the last search has put them back
+			h.take(v.Work, v.Rule)
+		}
 		suffices := func() bool { return queue.Fits(h.request) && (borrowing || queue.holds(queue, h.request)) }
 		left := slices.DeleteFunc(slices.Clone(h.candidates), func(v *Work) bool { return borrowing && classes[v] == 'N' })
 		for len(left) > 0 && !suffices() {

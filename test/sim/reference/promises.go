@@ -103,6 +103,9 @@ func (n *Node) Booked() (booked []*Work) {
 
 // Binds reports whether a Workload's booking goes before another Workload.
 func (w *Work) Binds(other *Work) bool {
+	if other.Scavenges {
+		return true
+	}
 	if w.Priority != other.Priority || other.Booking == nil {
 		return w.Priority >= other.Priority
 	}

@@ -50,6 +50,8 @@ type Work struct {
 	Served func(counts []int32) bool
 	// Room is how much more of each capped resource its user may have.
 	Room map[string]int64
+	// Scavenges means that it holds quota beyond its queue's budget, or would.
+	Scavenges bool
 	Timing
 
 	// While it holds quota:

@@ -83,7 +83,7 @@ func (s *State) IdleFor(m *Meter) events.Duration {
 func (s *State) noteUnread(m *Meter, cq *ClusterQueue) {
 	runs := func(q events.Quantity) bool { return cq.Rate(q.Resource) != quota.Amount{} }
 	if m.Reading != nil && m.UnreadSince == 0 && slices.ContainsFunc(m.Reading.Used, runs) {
-		m.UnreadSince = s.meterTime(s.Now)
+		s.editMeter(cq.Name).UnreadSince = s.meterTime(s.Now)
 	}
 }
 

@@ -133,6 +133,7 @@ func (s *State) followTallies() {
 
 func (s *State) followTally(queue string) {
 	cq, m := s.ClusterQueues[queue], cmp.Or(s.Meter(queue), &Meter{})
+	s.noteUnread(m, cq) // also at the same rate, since it may have been read between an end and an admission
 	var added []string
 	if cq != nil {
 		for fr := range cq.InUse {
@@ -152,7 +153,6 @@ func (s *State) followTally(queue string) {
 	for i := range m.Counters {
 		m.Counters[i].Rate = cq.Rate(m.Counters[i].Resource)
 	}
-	s.noteUnread(m, cq)
 }
 
 // countUntil enters in a queue's Slots what has run until a time.

@@ -275,6 +275,22 @@ func TestItIsSpentOnTheMillisecond(t *testing.T) {
 	}
 }
 
+func TestAReadingBetweenTwoEqualJobsIsFollowedByNoOther(t *testing.T) {
+	c := newCluster(t, midMonth)
+	c.observe(policy(events.PeriodDay, "", 1000))
+	c.pass(24 * events.Hour)
+	c.observe(job(1, 1, 1, 0))
+	c.pass(events.Second)
+	c.observe(gone(1), job(2, 1, 1, 0))
+	c.pass(events.Second)
+	before := c.readings
+	c.failOver()
+	c.cycle(nil)
+	if c.readings != before {
+		t.Error("a new scheduler reads the budget sooner than the last would have")
+	}
+}
+
 func TestReadingsAreRare(t *testing.T) {
 	c := newCluster(t, midMonth)
 	c.observe(job(0, 1, 1, 0), policy(events.PeriodDay, "", 1000))

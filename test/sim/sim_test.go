@@ -86,7 +86,6 @@ var rare = []string{
 	"wait for a budget",
 	"scavenge",
 	"Scavenging",
-	"adopt hours from a status",
 	"book the earliest start",
 	"book with no time",
 	"start by the booked time",

@@ -152,8 +152,8 @@ func TestWhoLends(t *testing.T) {
 	borrower.Object.ClusterQueue.Cohort = "lab"
 	for gpus, want := range map[int64]string{
 		8:  "",
-		9:  "lab shares 1",
-		14: "lab shares 2, a lends 3, b lends 1",
+		9:  "a lends 1",
+		14: "lab shares 1, a lends 4, b lends 1",
 		27: "far lends 5, lab shares 2, a lends 9, b lends 3, c lends 5",
 	} {
 		log := logtest.New(t)

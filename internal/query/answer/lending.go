@@ -9,8 +9,8 @@ import (
 // lend works out whose quota of one FlavorResource is borrowed below a node, given what the node lends to the outside.
 //
 // A cohort pools quota, so the scheduler never picks a lender. Here a loan stays in the smallest cohort that
-// can cover it. It comes from that cohort's own quota first, since nobody misses that, and then from the
-// members in proportion to what each leaves unused and may lend.
+// can cover it. It comes from that cohort's own quota and from its members, in proportion to what each
+// leaves unused and may lend. Package totals sums the same over time.
 func (all Usages) lend(n *quota.Node, pair quota.FlavorResource, outward quota.Amount) {
 	if outward != (quota.Amount{}) {
 		all[n].resourceUsage(pair).Lent = outward
@@ -36,7 +36,8 @@ func (all Usages) lend(n *quota.Node, pair quota.FlavorResource, outward quota.A
 	}
 	for _, own := range NominalOf(n.Groups()) {
 		if own.FlavorResource == pair {
-			shared := least(wanted, own.Nominal)
+			supply := offered.Add(own.Nominal)
+			shared := proportion(least(wanted, supply), own.Nominal, supply)
 			all[n].resourceUsage(pair).Shared = shared
 			wanted = wanted.Sub(shared)
 		}
@@ -56,11 +57,12 @@ func least(a, b quota.Amount) quota.Amount {
 	return a
 }
 
-// proportion returns amount × part / whole, rounded down, for an amount that is no more than whole.
+// proportion returns amount × part / whole, to the nearest unit, for an amount that is no more than whole.
 func proportion(amount, part, whole quota.Amount) quota.Amount {
 	if amount == (quota.Amount{}) {
 		return amount
 	}
 	product := new(big.Int).Mul(amount.Big(), part.Big())
-	return quota.AmountOf(quota.Ceil(new(big.Rat).SetInt(product.Quo(product, whole.Big()))))
+	share := new(big.Rat).SetFrac(product, whole.Big())
+	return quota.AmountOf(quota.Ceil(share.Sub(share, big.NewRat(1, 2))))
 }

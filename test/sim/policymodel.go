@@ -228,14 +228,11 @@ func (m *model) timeless(root *reference.Node) bool {
 
 // surelyStarts returns how a Workload can get quota and break no promise, or nil if it may not be able to.
 func (m *model) surelyStarts(w *reference.Work, preempt bool) *reference.Plan {
-	if plan := m.Try(w, true); w.Gated && plan != nil && plan.Victims != nil {
-		return nil // it waits for its gate, also if fewer pods or another flavor would need no victims
+	if plan := m.Try(w, true); (w.Gated || w.Unborn) && plan != nil && plan.Victims != nil {
+		return nil // it waits for its gate or its object, also if fewer pods or another flavor would need no victims
 	}
 	if m.unpromised(w) {
-		if plan := m.Try(w, preempt); plan != nil && (plan.Victims == nil || !w.Unborn) {
-			return plan
-		}
-		return nil
+		return m.Try(w, preempt)
 	}
 	// More is assumed to be kept than is. That can steer an early pod set off the flavor that a later one needs.
 	if m.Try(w, false) == nil || (len(w.PodSets) > 1 && len(w.Queue.Groups[0].Flavors) > 1) {

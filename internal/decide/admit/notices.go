@@ -111,6 +111,7 @@ func (p *pass) spareUnneeded() {
 func (p *pass) claimsHoldBeside(v *ledger.Workload, counts []int32) bool {
 	by, view := p.preemptorOf(v), &quota.View{Basis: quota.AfterPreemptions}
 	claimant := p.taker(by, noJuniors)
+	claimant.claimsStand = true // or a harm that is only supposed would hide the one that sparing does
 	beside := claimant
 	if counts == nil {
 		beside.back = []*ledger.Workload{v}

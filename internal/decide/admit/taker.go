@@ -21,6 +21,8 @@ type taker struct {
 	// gone count for nothing if it does, and back count again.
 	gone []preempt.Victim
 	back []*ledger.Workload
+	// claimsStand means that no other claim's victim is supposed to be spared.
+	claimsStand bool
 
 	// slack is for how long its answers stay true: until it no longer ends in time for some keep.
 	slack events.Duration
@@ -229,7 +231,7 @@ func (t *taker) harms(k *keep, need preempt.Need, keeps []*keep) bool {
 	if k.shortIn(t.viewAt(k.from, fr, keeps), need) {
 		return true
 	}
-	if len(t.p.noticed) == 0 || !k.promised() {
+	if len(t.p.noticed) == 0 || t.claimsStand || !k.promised() {
 		return false
 	}
 	view, _ := t.viewIfSpared(k.from, fr, keeps)

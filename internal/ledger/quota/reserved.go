@@ -210,12 +210,12 @@ func (v *View) freeOfUnreserved(a *Account, borrowingLimits bool) Amount {
 		shared = lesser(shared, ceiling.Sub(a.kept).Sub(held.Sub(a.kept).Positive()))
 	}
 	withheld := a.kept.Sub(held).Positive()
-	if shared.Less(Amount{}) && a.kept != (Amount{}) && !a.kept.Less(held) {
-		// Those with lending limits make up for what is lacking together, and not each for all of it.
-		_, unreserved := v.unused(a)
-		return lesser(withheld, unreserved)
+	if a.kept == (Amount{}) || a.kept.Less(held) {
+		return shared
 	}
-	return withheld.Add(shared)
+	// Those with lending limits make up for what is lacking together, and not each for all of it.
+	_, unreserved := v.unused(a)
+	return lesser(withheld.Add(shared.Positive()), unreserved)
 }
 
 // Leaves reports whether a queue can use an amount more, and take nothing that is reserved for others.

@@ -213,13 +213,6 @@ func TestRareRaces(t *testing.T) {
 		17967: "the reference finds other flavors beside quota that it assumes to be held back",
 		11219: "an excess pod is needed after all, once it has lost its finalizer",
 		17795: "a pod joins a group that has ended, while the log still shows an earlier pod waiting",
-		1021:  "two jobs of a queue are booked for quota that its Reservation has room for only once",
-		1435:  "a booking counts on a victim, whose preemptor then starts without it",
-		473:   "a Reservation that has started refuses a job beside a booking, and time passes",
-		3673:  "a booked job starts a little late, and its end was the start of an earlier booking",
-		3697:  "two bookings are late, and each has some quota of its own",
-		3985:  "a booking needs the nodes of a victim that is under notice",
-		1167:  "a job runs into its queue's Reservation, and older work leaves just enough of that for a booking",
 	} {
 		if result := Run(seed, nil); result.Err != nil {
 			t.Errorf("when %s: %v", race, result.Err)

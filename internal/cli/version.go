@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -9,6 +10,9 @@ import (
 
 	"github.com/docket-queue/docket/internal/decide"
 )
+
+// release is set by the linker, in a release.
+var release string
 
 func versionCommand() *cobra.Command {
 	var cluster connection
@@ -24,7 +28,7 @@ func versionCommand() *cobra.Command {
 				version = info.Main.Version
 			}
 			_, err := fmt.Fprintf(cmd.OutOrStdout(), "docket %s\npolicy version %d\n%s %s/%s\n",
-				version, decide.Policy, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+				cmp.Or(release, version), decide.Policy, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 			if err != nil || clientOnly {
 				return err
 			}

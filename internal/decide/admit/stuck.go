@@ -234,3 +234,24 @@ func awaitSame(a, b *ledger.Bucket) bool {
 			return x.Flavor == y.Flavor && (x.Cause == y.Cause || passes(x) == passes(y))
 		})
 }
+
+// sitsOut reports whether a queue that is too small for an index would only wait as before. In a large
+// cohort most would, and to set up their part in the pass costs more than to find that out.
+func (p *pass) sitsOut(cq *ledger.ClusterQueue) bool {
+	if len(cq.Buckets) >= leastIndexed || cq.Strict() || p.s.HasPolicies() || p.s.HasReservations() {
+		return false
+	}
+	for bucket := range cq.Buckets {
+		f := p.cache.failures[bucket]
+		if f == nil || f.placements != nil {
+			return false
+		}
+		p.cycle.Consider(bucket.Head().Workload)
+		fails := p.stillFails(bucket)
+		p.cycle.Consider(nil)
+		if !fails {
+			return false
+		}
+	}
+	return true
+}

@@ -34,7 +34,7 @@ func (p *pass) buildTournament(roots []*quota.Node) *contender {
 func (p *pass) addContenders(parent *contender, n *quota.Node) {
 	if cq := ledger.QueueAt(n); cq != nil {
 		p.claimants = append(p.claimants, cq.Claimants...)
-		if len(cq.Buckets) > 0 {
+		if len(cq.Buckets) > 0 && !p.sitsOut(cq) {
 			e := &contender{node: n, parent: parent, queue: p.addQueue(cq)}
 			e.queue.contender = e
 			parent.children = append(parent.children, e)

@@ -156,7 +156,7 @@ func (b browser) visit(t *testing.T, address string, expected ...string) browser
 			t.Error("saw no request at all")
 		}
 		for _, request := range requests {
-			if !strings.HasPrefix(request, "http://"+page.Host+"/") {
+			if !strings.HasPrefix(request, "http://"+page.Host+"/") && !strings.HasPrefix(request, "data:") { // a date field's icon
 				t.Errorf("the page asked for %s", request)
 			}
 		}

@@ -36,7 +36,7 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 // topics are those that the page asks about. It lends no others.
 var topics = []query.Topic{
 	query.AboutQueues, query.AboutWorkloads, query.AboutTimeline, query.AboutExplanation, query.AboutHistory, query.AboutDomains,
-	query.AboutPreemptions, query.AboutSearch,
+	query.AboutPreemptions, query.AboutSearch, query.AboutReport,
 }
 
 // Source tells the page what it shows.

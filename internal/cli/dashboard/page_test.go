@@ -55,6 +55,7 @@ func TestPage(t *testing.T) {
 	t.Run("incident", func(t *testing.T) { incident(t, b) })
 	t.Run("racks", func(t *testing.T) { racks(t, b) })
 	t.Run("schedule", func(t *testing.T) { schedule(t, b) })
+	t.Run("usage", func(t *testing.T) { usage(t, b) })
 	t.Run("sign-in", func(t *testing.T) { signIn(t, b, a) })
 	t.Run("pods", func(t *testing.T) { podCauses(t, b, a) })
 	t.Run("empty", func(t *testing.T) {

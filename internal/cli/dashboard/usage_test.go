@@ -12,7 +12,7 @@ import (
 )
 
 // weeks runs from 1 March to 20 April. Each day from 10:00 UTC, speech holds 4 of its 8 GPUs for ten hours,
-// and vision more or less than its 16 for thirteen. On 5 March, research takes its 8 back from vision.
+// and vision more or less than its 16 for eleven. On 5 March, research takes its 8 back from vision.
 func weeks(t *testing.T) *logtest.Log {
 	log := logtest.New(t)
 	research := logtest.Queue(8, "")
@@ -23,7 +23,7 @@ func weeks(t *testing.T) *logtest.Log {
 	group.Flavors[0].Quotas = append(group.Flavors[0].Quotas, events.Quota{Resource: "cpu", Nominal: 64_000})
 	opening := append(logtest.Opening(log.ID().String(), 8), research)
 	opening = append(append(opening, speech...), team("vision", "lab", 16)...)
-	for queue, hours := range map[string]int64{"vision": 5000, "speech": 2000} {
+	for queue, hours := range map[string]int64{"vision": 5800, "speech": 2000} {
 		opening = append(opening, fact(events.Object{Kind: events.KindQueuePolicy, Name: queue, QueuePolicy: &events.QueuePolicy{
 			ClusterQueues: []string{queue},
 			Budget:        &events.BudgetPolicy{Period: events.PeriodMonth, Hours: []events.Quantity{{Resource: logtest.GPU, Value: hours}}},
@@ -38,7 +38,7 @@ func weeks(t *testing.T) *logtest.Log {
 			log.SkipTo(now)
 		}
 		submit := func(namespace, user string, gpus int64) []events.Fact {
-			facts := job(namespace, fmt.Sprint("day-", int(day)), gpus)
+			facts := job(namespace, fmt.Sprint(namespace, "-", int(day)), gpus)
 			spec := facts[0].Object.Job.Spec
 			spec.User, spec.MaxSeconds = user, 0
 			facts[0].Object.Created, facts[1].Object.Created = now, now
@@ -49,23 +49,29 @@ func weeks(t *testing.T) *logtest.Log {
 			return facts
 		}
 		ends := func(job []events.Fact) { log.Observe(gone(job[0]), gone(job[1])) }
+		runs := func(job []events.Fact) { log.Observe(log.Running(job[0])) }
 		at(10)
 		user := []string{"ada", "bob", "ada", hostile}[day%4]
 		small, large := submit("speech", "grace", 4), submit("vision", user, []int64{20, 12, 24, 16, 28, 8, 4}[day%7])
 		log.Observe(append(small, large...)...)
+		runs(small)
+		if day%10 != 2 { // or its pods never start
+			runs(large)
+		}
 		if day == 4 {
 			at(15)
 			owner := submit("lab", "linus", 8)
 			log.Observe(owner...)
 			at(16)
 			ends(large)
+			runs(owner)
 			at(19)
 			ends(owner)
 		}
 		at(20)
 		ends(small)
 		if day != 4 {
-			at(23)
+			at(21)
 			ends(large)
 		}
 	}
@@ -125,6 +131,7 @@ func usageTable(b browser) {
 	order("research,speech,vision")
 	b.holds(`document.activeElement.closest('th').ariaSort === 'ascending'`)
 	b.click("#breakdown thead button", "Lent")
+	b.sees("#breakdown [aria-sort=descending]", "Lent")
 	order("research,speech,vision")
 	b.click("#breakdown thead button", "Lent")
 	order("vision,speech,research")

@@ -84,6 +84,13 @@ func (l *Log) next() events.Time { return Start + 1000*events.Time(l.fold.State.
 // SkipTo sets the time of the next cycle. No timer fires before that.
 func (l *Log) SkipTo(now events.Time) { l.skipped += now - l.next() }
 
+// Running marks a Job that was admitted as started, with its pods ready.
+func (l *Log) Running(job events.Fact) events.Fact {
+	state, j := l.fold.State, job.Object.Job
+	j.Suspended, j.Active, j.Ready, j.Stamp = false, true, true, state.Stamp(state.Objects[job.Object.UID].Bound)
+	return job
+}
+
 // Put appends any bytes. Observe cannot follow a Put of the test's own.
 func (l *Log) Put(subject store.Subject, data []byte) store.Record {
 	l.t.Helper()

@@ -97,12 +97,14 @@ func usagePeriods(b browser) {
 	b.sees("#usage .title", "April 2026, so far", "Europe/Berlin")
 	b.sees("#summary", "GPU-hours") // though there are more hours of cpu
 	b.sees(usageRows, "speech 800 ")
-	b.sees("#budgets", "speech", "800 of 2,000 GPU-hours this month (40%)", "1,200 left")
+	b.sees("#budgets", "speech", "800 of 2,000 GPU-hours since 1 Apr (40%)", "1,200 left")
 	b.picture("usage-this-month")
 	b.click("#periods a", "Last month")
 	b.sees("#usage .title", "March 2026")
 	b.sees(usageRows, "speech 1,240 ", "research 24 ")
-	b.picture("usage-last-month")
+	b.resize(1366, 980)
+	b.picture("usage") // docs/images has it
+	b.resize(1440, 900)
 	b.click("#periods a", "7 days")
 	b.sees(usageRows, "speech 280 ")
 	b.click("#resources a", "cpu")

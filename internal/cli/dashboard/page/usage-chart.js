@@ -51,7 +51,7 @@ export function dayChart(rows, period) {
         svg('path.line.nominal', { d: quota.join('') })),
       svg('svg.ticks', { 'aria-hidden': 'true' }, days.map((d, i) => i % every === 0
         && svg('text', { x: `${(100 * (i + 0.5)) / days.length}%`, y: 14 }, nameDay(d.day))))),
-    h('p.readout', { role: 'status' }, days[at]?.text ?? ''));
+    h('p.readout', { role: 'status' }, days[at]?.text ?? h('span.quiet', 'Point at a day, or use the arrow keys, to read it')));
 }
 
 function choose(i) {

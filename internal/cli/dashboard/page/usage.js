@@ -46,7 +46,7 @@ function periodControls({ from, to, preset }) {
   const field = (label, name, value) => h('label', h('span.quiet', label), h('input', { type: 'date', name, value, required: '' }));
   return [
     choices('periods', 'Period', presets.map((p) => [p.title, { period: p.id, from: '', to: '' }, p === preset])),
-    h('form', { id: 'dates' }, field('From', 'from', from), field('to', 'to', to), h('button', 'Show')),
+    h('form', { id: 'dates' }, field('From', 'from', from), field('To', 'to', to), h('button', 'Show')),
   ];
 }
 
@@ -59,7 +59,8 @@ function resourceChoices({ resources = [], total }) {
 function summary(total) {
   const hours = hoursUpTo(total.hours);
   const tile = (tone, title, figure, detail) => h('li.card', { class: tone }, h('h3', title), h('b', figure), h('small.quiet', detail));
-  const part = (tone, title, value) => value !== undefined && tile(value > 0 && tone, title, hours(value), `${percent(value / (total.hours || 1))} of the hours`);
+  const part = (tone, title, value) => value !== undefined
+    && tile(value > 0 && tone, title, hours(value), total.hours > 0 && `${percent(value / total.hours)} of the hours`);
   const ofQuota = total.shareOfNominal === undefined ? '' : `${percent(total.shareOfNominal)} of quota · `;
   return h('ul', { id: 'summary' },
     tile('used', unitOf(total), hours(total.hours), ofQuota + plural(total.jobs, 'job')),

@@ -44,5 +44,5 @@ document.addEventListener('click', ({ target }) => {
   if (target.id !== 'budgets-csv') return;
   const rows = all.map(({ queue, budget, resource, unit, hours, used, left }) =>
     [queue, resource, hours, used, left, unit, budget.period, budget.start, budget.end].map(cell).join());
-  save(new Blob([['clusterqueue,resource,budgetHours,usedHours,leftHours,unit,period,since,until', ...rows, ''].join('\n')]), 'budgets.csv');
+  save(new Blob([['clusterqueue,resource,budget_hours,used_hours,left_hours,unit,period,since,until', ...rows, ''].join('\n')]), 'budgets.csv');
 });

@@ -24,9 +24,9 @@ func weeks(t *testing.T) *logtest.Log {
 	opening := append(logtest.Opening(log.ID().String(), 8), research)
 	opening = append(append(opening, speech...), team("vision", "lab", 16)...)
 	for queue, hours := range map[string]int64{"vision": 5800, "speech": 2000} {
+		budget := &events.BudgetPolicy{Period: events.PeriodMonth, Hours: []events.Quantity{{Resource: logtest.GPU, Value: hours}}}
 		opening = append(opening, fact(events.Object{Kind: events.KindQueuePolicy, Name: queue, QueuePolicy: &events.QueuePolicy{
-			ClusterQueues: []string{queue},
-			Budget:        &events.BudgetPolicy{Period: events.PeriodMonth, Hours: []events.Quantity{{Resource: logtest.GPU, Value: hours}}},
+			ClusterQueues: []string{queue}, Budget: budget,
 		}}))
 	}
 	log.Observe(opening...)

@@ -27,7 +27,7 @@ func main() {
 				return err
 			}
 			defer nc.Close()
-			cluster, err := kube.Connect(cmd.Context(), flags.Kubeconfig)
+			cluster, err := kube.ConnectTo(cmd.Context(), flags.Cluster())
 			if err != nil {
 				return err
 			}

@@ -30,7 +30,7 @@ func main() {
 		flags.Configure(opts.Config)
 		return flags.Run(cmd.Context(), "ingest", func(env service.Env) error {
 			env.ServesWebhooks()
-			if opts.Cluster, err = opts.ConnectTo(cmd.Context(), flags.Kubeconfig); err != nil {
+			if opts.Cluster, err = opts.ConnectTo(cmd.Context(), flags.Cluster()); err != nil {
 				return err
 			}
 			return ingest.Run(cmd.Context(), env, opts)

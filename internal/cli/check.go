@@ -11,6 +11,7 @@ import (
 	"github.com/docket-queue/docket/internal/cli/migrate"
 	"github.com/docket-queue/docket/internal/ingest"
 	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/kube/kubeconfig"
 	"github.com/docket-queue/docket/internal/service"
 )
 
@@ -71,10 +72,13 @@ func exitCodeOf(report *migrate.Report) (code service.ExitCode) {
 }
 
 // installation is a cluster, and the configuration that Docket has or would have there.
-type installation struct{ kubeconfig, configFile string }
+type installation struct {
+	cluster    kubeconfig.Choice
+	configFile string
+}
 
 func (in *installation) register(cmd *cobra.Command) {
-	service.KubeconfigFlag(cmd, &in.kubeconfig)
+	service.ClusterFlags(cmd, &in.cluster.File, &in.cluster.Context)
 	cmd.Flags().StringVar(&in.configFile, "config", "", "Kueue Configuration file (default: Kueue's defaults)")
 }
 
@@ -83,7 +87,7 @@ func (in *installation) open(ctx context.Context) (*migrate.Cluster, *config.Con
 	if err != nil {
 		return nil, nil, err
 	}
-	client, err := kube.Connect(ctx, in.kubeconfig)
+	client, err := kube.ConnectTo(ctx, in.cluster)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -58,7 +58,7 @@ Viewers sign in with OIDC or a Kubernetes token, and see what their own rights a
 	flags.StringVar(&as.Prefix, "impersonate-prefix", "oidc:", "`PREFIX` of every name that is impersonated")
 	flags.StringVar(&as.UserClaim, "impersonate-user-claim", "email", "the ID token's `CLAIM` with the user's name")
 	flags.StringVar(&as.GroupsClaim, "impersonate-groups-claim", "groups", "the ID token's `CLAIM` with the user's groups")
-	service.KubeconfigFlag(cmd, &s.cluster.kubeconfig)
+	service.ClusterFlags(cmd, &s.cluster.kubeconfig, &s.cluster.flags.CurrentContext)
 	s.logs.Register(cmd)
 	return cmd
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/docket-queue/docket/internal/api/config"
 	"github.com/docket-queue/docket/internal/ingest/webhook"
 	"github.com/docket-queue/docket/internal/kube"
+	"github.com/docket-queue/docket/internal/kube/kubeconfig"
 	"github.com/docket-queue/docket/internal/service"
 )
 
@@ -71,9 +72,9 @@ func (f *Flags) Configuration() (*config.Configuration, error) {
 }
 
 // ConnectTo connects to the cluster, in such a way that an observer cannot write.
-func (f *Flags) ConnectTo(ctx context.Context, kubeconfig string) (*kube.Client, error) {
+func (f *Flags) ConnectTo(ctx context.Context, cluster kubeconfig.Choice) (*kube.Client, error) {
 	if f.Observe {
-		return kube.ConnectReadOnly(ctx, kubeconfig)
+		return kube.ConnectReadOnly(ctx, cluster)
 	}
-	return kube.Connect(ctx, kubeconfig)
+	return kube.ConnectTo(ctx, cluster)
 }

@@ -174,6 +174,7 @@ func (in *ingest) serveWebhooks(ctx context.Context, opts Options, way *gateway.
 			Transient:    opts.Alone,
 		},
 		MayInstall: in.mayInstall,
+		Unprepared: in.scheduler.unreachable,
 		Format1:    in.format1.Load,
 		NotReady:   func(why string) { in.Broken("installation", why) },
 	})
@@ -199,10 +200,17 @@ func (s *scheduler) Answer(ctx context.Context, v query.Viewer, r query.Request,
 	return query.Unavailable("ingest has not connected to NATS yet; ask again, or see its log")
 }
 
+func (s *scheduler) unreachable() string {
+	if nc := s.nc.Load(); nc == nil || !nc.IsConnected() {
+		return "ingest is not connected to NATS"
+	}
+	return ""
+}
+
 // backlog does not ask during an outage, or the questions would pile up until its end.
 func (s *scheduler) backlog(ctx context.Context, r query.Request) (query.Backlog, error) {
-	if nc := s.nc.Load(); nc == nil || !nc.IsConnected() {
-		return query.Backlog{}, errors.New("ingest is not connected to NATS")
+	if why := s.unreachable(); why != "" {
+		return query.Backlog{}, errors.New(why)
 	}
 	return query.Ask[query.Backlog](ctx, s, query.Everything, r)
 }

@@ -63,6 +63,8 @@ type hold struct {
 	noted atomic.Uint64
 	// failing makes the facts wait, since an API server that was away may come back from a backup.
 	failing atomic.Bool
+	// draining makes them wait too, so that the actuator can finish its writes before Kueue starts.
+	draining atomic.Bool
 	// firstWatermark is before when the scheduler's requests get no answer.
 	firstWatermark time.Time
 }
@@ -186,6 +188,9 @@ func (t *term) keepCluster(ctx context.Context, log *store.Log) error {
 		case err != nil:
 			t.Obstacle(leaseObstacle, "logs no facts: "+err.Error())
 			wait = retryLease
+		case t.hold.draining.Load():
+			t.Obstacle(leaseObstacle, "logs no facts: docket migrate to-kueue has begun; complete it, or run docket migrate from-kueue")
+			wait = retryLease
 		default:
 			t.Obstacle(leaseObstacle, "")
 			wait = lease.Period
@@ -203,6 +208,7 @@ func (t *term) checkAndRenew(ctx context.Context, log *store.Log) error {
 		t.holder.sawKueue = true
 		return fmt.Errorf("%w: Kueue has taken its own", errLeaseLost)
 	}
+	t.hold.draining.Store(lease.StageOf(theirs) == lease.Draining)
 	if key := t.holder.key; own.Renewals%keyEvery == 0 {
 		if err := t.ensureKey(ctx); err != nil {
 			return err

@@ -199,7 +199,7 @@ func (t *term) publish(ctx context.Context, log *store.Log) error {
 			return t.raise(ctx, log)
 		case fact := <-t.queue:
 			batch := batches.after(ctx, fact)
-			for t.hold.failing.Load() {
+			for t.hold.failing.Load() || t.hold.draining.Load() {
 				if err := pause(ctx, retryLease/10); err != nil {
 					return err
 				}

@@ -18,6 +18,7 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
 	"github.com/docket-queue/docket/internal/kube/apiwrite"
+	"github.com/docket-queue/docket/internal/kube/kubeconfig"
 	"github.com/docket-queue/docket/internal/observe"
 )
 
@@ -35,18 +36,21 @@ type Client struct {
 
 // Connect finds a cluster as kubectl does, or from inside a pod, and checks
 // that it answers.
-func Connect(ctx context.Context, kubeconfig string) (*Client, error) {
-	return connect(ctx, kubeconfig, nil)
+func Connect(ctx context.Context, file string) (*Client, error) {
+	return ConnectTo(ctx, kubeconfig.Choice{File: file})
 }
 
-func connect(ctx context.Context, kubeconfig string, wrap transport.WrapperFunc) (*Client, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = kubeconfig
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
+// ConnectTo is Connect with a choice of context.
+func ConnectTo(ctx context.Context, cluster kubeconfig.Choice) (*Client, error) {
+	return connect(ctx, cluster, nil)
+}
+
+func connect(ctx context.Context, cluster kubeconfig.Choice, wrap transport.WrapperFunc) (*Client, error) {
+	config, err := cluster.Load()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, fmt.Errorf("no cluster is configured: pass --kubeconfig, set KUBECONFIG, or try `docket demo`")
 	} else if err != nil {
-		return nil, fmt.Errorf("cannot read the kubeconfig: %w; pass a valid one with --kubeconfig", err)
+		return nil, fmt.Errorf("cannot read the kubeconfig: %w; check --kubeconfig and --context", err)
 	}
 	config.Wrap(wrap)
 	c, err := newClient(config)

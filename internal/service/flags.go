@@ -52,7 +52,8 @@ func (f *Flags) Run(ctx context.Context, name string, run func(Env) error) error
 	return Stopped(ctx, run(env))
 }
 
-// KubeconfigFlag adds the flag that names the cluster.
-func KubeconfigFlag(cmd *cobra.Command, path *string) {
+// ClusterFlags adds the flags that name the cluster.
+func ClusterFlags(cmd *cobra.Command, path, contextName *string) {
+	cmd.Flags().StringVar(contextName, "context", "", "`NAME` of the kubeconfig's context to use (default: its current one)")
 	cmd.Flags().StringVar(path, "kubeconfig", "", "kubeconfig file (default: $KUBECONFIG, ~/.kube/config, or the pod's own account)")
 }

@@ -12,9 +12,9 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	dto "github.com/prometheus/client_model/go"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/docket-queue/docket/internal/kube/auth"
+	"github.com/docket-queue/docket/internal/kube/kubeconfig"
 	"github.com/docket-queue/docket/internal/query"
 )
 
@@ -29,17 +29,15 @@ type guard struct {
 }
 
 // newReviewer finds the cluster as kubectl does, but does not call it yet. It returns nil if there is none.
-func newReviewer(kubeconfig string, logger *slog.Logger) (*auth.Reviewer, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = kubeconfig
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
+func newReviewer(cluster kubeconfig.Choice, logger *slog.Logger) (*auth.Reviewer, error) {
+	config, err := cluster.Load()
 	var reviews *auth.Reviewer
 	if err == nil {
 		config.UserAgent = "docket"
 		reviews, err = auth.New(config, auth.CacheTTL{Allowed: time.Minute, Refused: 10 * time.Second}, logger)
 	}
-	if err != nil && kubeconfig != "" {
-		return nil, fmt.Errorf("cannot read the kubeconfig: %w; pass a valid one with --kubeconfig", err)
+	if err != nil && cluster != (kubeconfig.Choice{}) {
+		return nil, fmt.Errorf("cannot read the kubeconfig: %w; check --kubeconfig and --context", err)
 	}
 	return reviews, nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/kube/kubeconfig"
 )
 
 // off is the address that serves nothing.
@@ -32,8 +33,8 @@ type Endpoints struct {
 	MetricsAddr string // HTTPS; none if empty
 	CertDir     string
 	PprofAddr   string // none if empty
-	// Kubeconfig names the cluster, which also reviews the callers' tokens.
-	Kubeconfig string
+	// Kubeconfig and Context name the cluster, which also reviews the callers' tokens.
+	Kubeconfig, Context string
 
 	tls            config.TLSOptions
 	health         config.Health
@@ -59,7 +60,12 @@ func (e *Endpoints) Register(cmd *cobra.Command, httpAddr string) {
 		"directory with tls.crt and tls.key for --metrics-addr (default: a self-signed certificate)",
 	)
 	cmd.Flags().StringVar(&e.PprofAddr, "pprof-addr", "", "loopback address for Go's profiles at /debug/pprof/ (default: "+profiles+")")
-	KubeconfigFlag(cmd, &e.Kubeconfig)
+	ClusterFlags(cmd, &e.Kubeconfig, &e.Context)
+}
+
+// Cluster returns the cluster that the flags name.
+func (e *Endpoints) Cluster() kubeconfig.Choice {
+	return kubeconfig.Choice{File: e.Kubeconfig, Context: e.Context}
 }
 
 // Configure takes from a configuration what no flag has set.
@@ -73,7 +79,7 @@ func (e *Endpoints) Configure(c *config.Configuration) {
 
 // Serve serves /healthz, /readyz and /metrics until stop is called.
 func (p *Process) Serve(ctx context.Context, e Endpoints) (stop func(), err error) {
-	handler, err := p.Handler(e.Kubeconfig)
+	handler, err := p.Handler(e.Cluster())
 	if err != nil {
 		return nil, err
 	}
@@ -167,8 +173,8 @@ func (e *Endpoints) listenTLS(ctx context.Context, logger *slog.Logger) (net.Lis
 
 // Handler returns the process's routes. All but the health checks and those of
 // ServeAPIs are behind one guard, so a new route cannot be left open by mistake.
-func (p *Process) Handler(kubeconfig string) (http.Handler, error) {
-	reviews, err := newReviewer(kubeconfig, p.Logger)
+func (p *Process) Handler(cluster kubeconfig.Choice) (http.Handler, error) {
+	reviews, err := newReviewer(cluster, p.Logger)
 	if err != nil {
 		return nil, err
 	}

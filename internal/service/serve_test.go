@@ -37,7 +37,7 @@ func TestOnlyHealthAndOwnMetricsAreOpen(t *testing.T) {
 	for name, label := range map[string]string{"kueue_any": "result", "docket_idle": "cluster_queue", "docket_other": "namespace"} {
 		process.Metrics.MustRegister(prometheus.NewGauge(prometheus.GaugeOpts{Name: name, ConstLabels: prometheus.Labels{label: "secret"}}))
 	}
-	routes, err := process.Handler("")
+	routes, err := process.Handler(new(Endpoints).Cluster())
 	must(t, err)
 	const afar = "192.0.2.7:1"
 	for _, c := range []struct {

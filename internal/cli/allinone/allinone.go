@@ -31,7 +31,7 @@ type Options struct {
 
 // Run runs until ctx ends or a service fails.
 func Run(ctx context.Context, process *service.Process, opts Options) (err error) {
-	cluster, err := opts.ConnectTo(ctx, opts.Kubeconfig)
+	cluster, err := opts.ConnectTo(ctx, opts.Cluster())
 	if err != nil {
 		return service.Stopped(ctx, err)
 	}

@@ -324,7 +324,7 @@ func (c *cluster) probe(t *testing.T) error {
 
 func (c *cluster) secret() *certs.Secret {
 	return &certs.Secret{
-		Client: c.core.CoreV1(), Namespace: c.config.Namespace, Name: c.config.InternalCertManagement.WebhookSecretName,
+		Client: c.core.CoreV1(), Namespace: c.config.Namespace, Name: certs.OwnSecret,
 		Hosts: []string{"127.0.0.1"}, Logger: slog.New(slog.DiscardHandler),
 	}
 }

@@ -78,6 +78,7 @@ func newHandlers(opts Options, cluster *lookups, limiter *limiter) (http.Handler
 	mux.Handle("POST "+install.ElasticPodPath, h.route("elastic-pod", maxAdmissionBytes, admit(h.guardElasticPod)))
 	mux.Handle("POST "+install.ExecutorPath, h.route("executor", maxAdmissionBytes, byLevel((*handlers).validateExecutor)))
 	mux.Handle("POST "+install.ValidatePath, h.route("validate", maxAdmissionBytes, byLevel((*handlers).validate)))
+	mux.Handle("POST "+install.StandbyPath, h.route("standby", maxAdmissionBytes, answerStandby(opts)))
 	mux.Handle("POST "+install.ConvertPath, h.route("convert", maxConversionBytes, convert))
 	if opts.API != nil {
 		mux.Handle("/apis/", opts.API.Handler)

@@ -24,6 +24,7 @@ import (
 	"github.com/docket-queue/docket/internal/kube/auth"
 	"github.com/docket-queue/docket/internal/kube/certs"
 	"github.com/docket-queue/docket/internal/kube/install"
+	"github.com/docket-queue/docket/internal/kube/lease"
 )
 
 const (
@@ -63,6 +64,8 @@ type maintainer struct {
 	crdBundle []byte
 	// unanswered counts the probes in a row that found no replica at another address.
 	unanswered int
+	// stage is that of a switch, until Docket has taken over.
+	stage lease.Stage
 }
 
 func newMaintainer(installer *install.Installer, c clients, cluster *lookups, opts Options) *maintainer {
@@ -80,7 +83,6 @@ func newMaintainer(installer *install.Installer, c clients, cluster *lookups, op
 			secret.Hosts = append(secret.Hosts, installer.APIHost())
 		}
 		k.source, k.interval = secret, secretInterval
-		k.watch(newInformer(c.metadata, corev1.SchemeGroupVersion.WithResource("secrets"), secret.Namespace, secret.Name), wake)
 	}
 	registration := admissionregistrationv1.SchemeGroupVersion
 	k.watch(newInformer(c.metadata, registration.WithResource("mutatingwebhookconfigurations"), "", install.MutatingName), wake)
@@ -120,6 +122,14 @@ func newMaintainer(installer *install.Installer, c clients, cluster *lookups, op
 		k.informers = append(k.informers, cluster.defaultClass)
 	}
 	return k
+}
+
+// watchSecret comes after the first refresh, which finds out which Secret is Docket's.
+func (k *maintainer) watchSecret(c clients) {
+	if secret, own := k.source.(*certs.Secret); own {
+		secrets := corev1.SchemeGroupVersion.WithResource("secrets")
+		k.watch(newInformer(c.metadata, secrets, secret.Namespace, secret.InUse()), func(string) { k.poke() })
+	}
 }
 
 func (k *maintainer) watch(informer cache.SharedIndexInformer, changed func(name string)) {
@@ -191,7 +201,8 @@ func (k *maintainer) keep(ctx context.Context) {
 			}
 			continue
 		}
-		if pause > minPause { // one failure may be a lost race
+		// One failure may be a lost race. During a switch, Kueue's webhooks may be gone, so these must stay in their Service.
+		if pause > minPause && k.stage == "" {
 			k.notReady("cannot repair the installation: " + err.Error())
 		}
 		if err.Error() != reported {
@@ -206,6 +217,9 @@ func (k *maintainer) keep(ctx context.Context) {
 // await returns once there may be something to do, or false once ctx has ended.
 // No watch tells that a replica at another address has gone, so it asks.
 func (k *maintainer) await(ctx context.Context, tick <-chan time.Time) bool {
+	if k.stage != "" {
+		return sleep(ctx, stageInterval)
+	}
 	for {
 		var probe <-chan time.Time
 		if k.installer.Elsewhere() == "" {
@@ -243,7 +257,15 @@ func (k *maintainer) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if k.abandoned() {
+	kueues, err := k.standBy(ctx, material.CABundle)
+	switch {
+	case kueues:
+		k.serving.Store(&material.Serving)
+		return err
+	case err != nil:
+	case k.stage != "":
+		err = k.takeOver(ctx, material)
+	case k.abandoned():
 		err = k.installer.Apply(ctx, material.CABundle)
 	}
 	if err == nil {

@@ -24,7 +24,7 @@ func (n *Names) Register(cmd *cobra.Command) {
 		&n.secret,
 		"webhook-secret",
 		"",
-		"`NAME` of the Secret for the webhooks' certificate (default: from the configuration)",
+		"`NAME` of the Secret for the webhooks' certificate (default: from the configuration, unless that one is Kueue's)",
 	)
 }
 

@@ -63,6 +63,8 @@ type Options struct {
 	MayInstall func(context.Context) error
 	// NotReady, if set, is told why the installation is not as it should be, and "" once it is.
 	NotReady func(why string)
+	// Unprepared, if set, says why Docket could not take over from Kueue now, or returns "".
+	Unprepared func() string
 	// Format1, if set, reports whether the log is at format level 1.
 	Format1 func() bool
 	// API, if set, is served too, and registered with the API server.
@@ -81,7 +83,8 @@ type Server struct {
 }
 
 // Start returns once the API server is seen to call the webhooks, so that
-// queues and Jobs can be created. The server runs until ctx ends.
+// queues and Jobs can be created. During a switch from Kueue it returns once it
+// listens, and installs the rest when its turn comes. The server runs until ctx ends.
 func Start(ctx context.Context, opts Options) (*Server, error) {
 	if err := cmp.Or(opts.Names.check(opts), opts.Limit.check()); err != nil {
 		return nil, err
@@ -150,7 +153,7 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 
 	prepare, publish := installer.Check, k.publish
 	if opts.Install {
-		prepare, publish = installer.Prepare, installer.Apply
+		prepare, publish = installer.Prepare, k.install
 	}
 	if err := persist(prepare); err != nil {
 		return err
@@ -163,6 +166,7 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 		return err
 	}
 	k.serving.Store(&material.Serving)
+	k.watchSecret(c)
 	_ = k.register(ctx, material) // it does nothing before it has begun
 	s.tasks.Go(func() {
 		defer cancel()
@@ -173,7 +177,7 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 	}
 	opts.NotReady("")
 	k.crdBundle = material.CABundle
-	changed := installer.Wrote()
+	changed, standsBy := installer.Wrote(), k.stage != ""
 	s.tasks.Go(func() {
 		k.run(ctx)
 		if k.registrar != nil {
@@ -181,6 +185,9 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 		}
 	})
 	s.tasks.Go(func() { limiter.run(ctx) })
+	if standsBy {
+		return nil
+	}
 	if err := (prober{c.dynamic, endpoint, opts.Logger}).await(ctx, changed); err != nil {
 		return err
 	}

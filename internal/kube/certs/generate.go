@@ -80,7 +80,7 @@ func sign(leaf *x509.Certificate, now time.Time, life time.Duration) (issued, er
 
 func servingTemplate(hosts []string) *x509.Certificate {
 	cert := &x509.Certificate{
-		Subject:     pkix.Name{CommonName: "docket-webhook"},
+		Subject:     pkix.Name{CommonName: commonName},
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}
 	for _, host := range hosts {

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/kube/lease"
 )
 
 const runInstall = "start Docket once with --install"
@@ -55,9 +56,15 @@ func (e HeldError) Unwrap() error { return e.error }
 
 // Permitted returns an error while Kueue runs, and a HeldError while MayInstall refuses.
 func (in *Installer) Permitted(ctx context.Context) error {
-	err := RefuseWhileKueueRuns(ctx, in.Core.CoordinationV1(), in.Config.LeaderElection)
-	if err != nil || in.MayInstall == nil {
+	if err := RefuseWhileKueueRuns(ctx, in.Core.CoordinationV1(), in.Config.LeaderElection); err != nil {
 		return err
+	}
+	return in.mayInstall(ctx)
+}
+
+func (in *Installer) mayInstall(ctx context.Context) error {
+	if in.MayInstall == nil {
+		return nil
 	}
 	if err := in.MayInstall(ctx); err != nil {
 		return HeldError{err}
@@ -68,7 +75,7 @@ func (in *Installer) Permitted(ctx context.Context) error {
 // Prepare comes before any other write of an installation. It refuses unless
 // that is permitted, and creates Docket's namespace if that is missing.
 func (in *Installer) Prepare(ctx context.Context) error {
-	if err := in.Permitted(ctx); err != nil {
+	if err := in.permittedDuring(ctx, lease.Standby, lease.Joining, lease.Yielded); err != nil {
 		return err
 	}
 	namespaces, name := in.Core.CoreV1().Namespaces(), in.Config.Namespace
@@ -119,6 +126,8 @@ type edit[T any] struct {
 	// blank returns the object to start from if there is none. If blank is
 	// nil, a missing object is an error.
 	blank func() *T
+	// during has the stages of a switch in which it may write beside Kueue.
+	during []lease.Stage
 }
 
 // run returns the object as stored. It starts over when another replica wins.
@@ -132,7 +141,7 @@ func (e edit[T]) run(ctx context.Context, in *Installer) (stored *T, err error) 
 		} else if err != nil || !e.change(stored) {
 			return err
 		}
-		if err := in.Permitted(ctx); err != nil {
+		if err := in.permittedDuring(ctx, e.during...); err != nil {
 			return err
 		}
 		if missing {

@@ -14,37 +14,48 @@ import (
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 
 	"github.com/docket-queue/docket/internal/api/config"
+	"github.com/docket-queue/docket/internal/kube/lease"
 )
 
 // KueueRunning reports whether Kueue's leader lease has a holder and has not
 // expired. A nil lease is not held.
-func KueueRunning(lease *coordinationv1.Lease, now time.Time) bool {
-	if lease == nil || lease.Spec.HolderIdentity == nil || *lease.Spec.HolderIdentity == "" {
+func KueueRunning(held *coordinationv1.Lease, now time.Time) bool {
+	if held == nil || held.Spec.HolderIdentity == nil || *held.Spec.HolderIdentity == "" {
 		return false
 	}
-	renewed := lease.Spec.RenewTime
+	renewed := held.Spec.RenewTime
 	if renewed == nil {
-		renewed = lease.Spec.AcquireTime
+		renewed = held.Spec.AcquireTime
 	}
-	if renewed == nil || lease.Spec.LeaseDurationSeconds == nil {
+	if renewed == nil || held.Spec.LeaseDurationSeconds == nil {
 		return false
 	}
-	return now.Before(renewed.Add(time.Duration(*lease.Spec.LeaseDurationSeconds) * time.Second))
+	return now.Before(renewed.Add(time.Duration(*held.Spec.LeaseDurationSeconds) * time.Second))
 }
 
-// RefuseWhileKueueRuns returns an error if Kueue holds its leader lease.
-func RefuseWhileKueueRuns(ctx context.Context, client coordinationclient.LeasesGetter, election config.LeaderElection) error {
-	namespace, name := election.ResourceNamespace, election.ResourceName
-	lease, err := client.Leases(namespace).Get(ctx, name, metav1.GetOptions{})
+// kueueLease returns nil if there is none.
+func kueueLease(ctx context.Context, client coordinationclient.LeasesGetter, at config.LeaderElection) (*coordinationv1.Lease, error) {
+	found, err := client.Leases(at.ResourceNamespace).Get(ctx, at.ResourceName, metav1.GetOptions{})
 	switch {
 	case apierrors.IsNotFound(err):
-		return nil
+		return nil, nil
 	case err != nil:
-		return fmt.Errorf("cannot tell from Lease %s/%s whether Kueue is running: %w", namespace, name, err)
-	case KueueRunning(lease, time.Now()):
-		return fmt.Errorf("not installing while Kueue is running: %q holds Lease %s/%s, and two managers would give out the same quota; "+
-			"scale Kueue's Deployment to 0, wait %d seconds and try again",
-			*lease.Spec.HolderIdentity, namespace, name, *lease.Spec.LeaseDurationSeconds)
+		return nil, fmt.Errorf("cannot tell from Lease %s/%s whether Kueue is running: %w", at.ResourceNamespace, at.ResourceName, err)
 	}
-	return nil
+	return found, nil
+}
+
+// RefuseWhileKueueRuns returns an error if Kueue holds its leader lease, or a switch keeps the cluster for Kueue.
+func RefuseWhileKueueRuns(ctx context.Context, client coordinationclient.LeasesGetter, election config.LeaderElection) error {
+	found, err := kueueLease(ctx, client, election)
+	switch {
+	case KueueRunning(found, time.Now()):
+		return fmt.Errorf("not installing while Kueue is running: %q holds Lease %s/%s, and two managers would give out the same quota; "+
+			"switch with docket migrate from-kueue, or scale Kueue's Deployment to 0, wait %d seconds and try again",
+			*found.Spec.HolderIdentity, found.Namespace, found.Name, *found.Spec.LeaseDurationSeconds)
+	case lease.StageOf(found).KeepsForKueue():
+		return fmt.Errorf("not installing while Lease %s/%s has the annotation %s; run docket migrate from-kueue",
+			found.Namespace, found.Name, lease.StageAnnotation)
+	}
+	return err
 }

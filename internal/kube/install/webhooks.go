@@ -10,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/docket-queue/docket/internal/kube/lease"
 )
 
 // The names of the webhook configurations.
@@ -158,6 +160,7 @@ func (in *Installer) KeepWebhooks(ctx context.Context, caBundle []byte, defaultQ
 		}, func() bool { return in.setValidating(live, caBundle) })
 	})
 	if in.Owns {
+		m.during, v.during = []lease.Stage{lease.Joining}, []lease.Stage{lease.Joining}
 		m.blank = func() *mutating { return &mutating{ObjectMeta: metav1.ObjectMeta{Name: MutatingName}} }
 		v.blank = func() *validating { return &validating{ObjectMeta: metav1.ObjectMeta{Name: ValidatingName}} }
 	}

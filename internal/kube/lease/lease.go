@@ -100,6 +100,7 @@ func same(a, b *Lease) bool {
 
 // Kueue is what Kueue's leader Lease says.
 type Kueue struct {
+	// Running is also set while a switch keeps the cluster for Kueue.
 	Running bool
 	// Mark changes whenever Kueue has held the Lease. It is empty if there is none.
 	Mark string
@@ -110,16 +111,17 @@ func ReadKueue(object *coordinationv1.Lease, now time.Time) Kueue {
 	if object == nil {
 		return Kueue{}
 	}
+	kept := StageOf(object).KeepsForKueue()
 	renewed := object.Spec.RenewTime
 	if renewed == nil {
 		renewed = object.Spec.AcquireTime
 	}
 	if renewed == nil {
-		return Kueue{}
+		return Kueue{Running: kept}
 	}
 	duration := time.Duration(ptr.Deref(object.Spec.LeaseDurationSeconds, 0)) * time.Second
 	return Kueue{
-		Running: ptr.Deref(object.Spec.HolderIdentity, "") != "" && now.Before(renewed.Add(duration)),
+		Running: kept || (ptr.Deref(object.Spec.HolderIdentity, "") != "" && now.Before(renewed.Add(duration))),
 		Mark:    renewed.UTC().Format(time.RFC3339Nano),
 	}
 }

@@ -32,7 +32,9 @@ func (cq *ClusterQueue) Covers(resource string) bool {
 // takesSpent reports whether an admission has some of a resource whose budget is spent. The queue may be nil.
 func (cq *ClusterQueue) takesSpent(admission *events.Admission) bool {
 	return cq != nil && cq.spent != nil && slices.ContainsFunc(admission.PodSets, func(a events.PodSetAssignment) bool {
-		return slices.ContainsFunc(a.Charges, func(c events.Charge) bool { return c.Amount > 0 && slices.Contains(cq.spent.Spent, c.Resource) })
+		return slices.ContainsFunc(a.Charges, func(c events.Charge) bool {
+			return c.Amount > 0 && slices.Contains(cq.spent.Spent, c.Resource)
+		})
 	})
 }
 

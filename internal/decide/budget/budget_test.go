@@ -190,7 +190,8 @@ func TestHoursEqualARecount(t *testing.T) {
 			month := []time.Month{2, 3, 8, 9, 10, 12}[seed%6] // the clocks or the year change soon after
 			c := newCluster(t, time.Date(2027+r.IntN(50), month, 1+r.IntN(28), r.IntN(24), 0, 0, 0, time.UTC))
 			some := func() events.Duration {
-				return events.Duration(r.Int64N(int64([]events.Duration{events.Second, events.Hour, 8 * events.Hour, 72 * events.Hour}[r.IntN(4)])))
+				most := []events.Duration{events.Second, events.Hour, 8 * events.Hour, 72 * events.Hour}[r.IntN(4)]
+				return events.Duration(r.Int64N(int64(most)))
 			}
 			gpus := func(n int) int64 { return []int64{1, 8, 1 << 57}[n%3] }
 			for range 400 {

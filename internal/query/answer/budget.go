@@ -20,7 +20,8 @@ func (r Reader) Budget(cq *ledger.ClusterQueue) *query.Budget {
 		return nil
 	}
 	answer := &query.Budget{
-		Policy: b.Policy, Period: string(b.Spec.Period), TimeZone: cmp.Or(b.Spec.TimeZone, "UTC"), WhenSpent: "Hold", Start: b.Start, End: b.End,
+		Policy: b.Policy, Period: string(b.Spec.Period), TimeZone: cmp.Or(b.Spec.TimeZone, "UTC"), WhenSpent: "Hold",
+		Start: b.Start, End: b.End,
 	}
 	if b.Spec.Scavenge {
 		answer.WhenSpent = "Scavenge"

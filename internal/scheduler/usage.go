@@ -32,7 +32,8 @@ type usageCounters struct {
 
 func newUsageCounters(registry prometheus.Registerer) *usageCounters {
 	counter := func(name, help string) *prometheus.CounterVec {
-		return promauto.With(registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, []string{"cluster_queue", "flavor", "resource"})
+		labels := []string{"cluster_queue", "flavor", "resource"}
+		return promauto.With(registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
 	return &usageCounters{
 		used:      counter("docket_cluster_queue_used_seconds_total", "Resource-seconds of admitted work."),

@@ -48,7 +48,7 @@ func TestAReportShowsOnlyReadableNamespaces(t *testing.T) {
 	s.Create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: neighbour.Namespace}},
 		&v1beta2.LocalQueue{ObjectMeta: neighbour.Meta("q"), Spec: v1beta2.LocalQueueSpec{ClusterQueue: s.Global("q")}})
 	s.Submit("mine", "q", 1, story.Label("project", "open"))
-	neighbour.Submit("theirs", "q", 1, story.Label("project", "classified"))
+	theirs := neighbour.Submit("theirs", "q", 1, story.Label("project", "classified"))
 	s.Runs("mine")
 	neighbour.Runs("theirs")
 	s.Submit("next", "q", 1, story.Label("project", "open"))
@@ -67,7 +67,8 @@ func TestAReportShowsOnlyReadableNamespaces(t *testing.T) {
 
 	var total query.Report
 	text, err := getAs(s, user, query.Path+"report")
-	s.Must(cmp.Or(err, json.Unmarshal([]byte(text), &total), story.Want(len(total.Rows) == 1 && total.Rows[0].Jobs == 1, "the total is %s", text)))
+	s.Must(cmp.Or(err, json.Unmarshal([]byte(text), &total)))
+	s.Must(story.Want(len(total.Rows) == 1 && total.Rows[0].Jobs == 1, "the total is %s", text))
 	text, err = getAs(s, user, query.Path+"report?by=namespace&format=csv")
 	s.Must(cmp.Or(err, story.Contains(text, "namespace,resource,hours,", "\n"+s.Namespace+",cpu,")))
 	table := story.Run(t, "docket", "report", "--since", "30d", "--time-zone", "Asia/Kolkata", "--kubeconfig", s.Kubeconfig())
@@ -77,6 +78,8 @@ func TestAReportShowsOnlyReadableNamespaces(t *testing.T) {
 	s.Docket.Kill()
 	s.Must(s.Docket.Start())
 	s.Eventually("the totals have outlasted a crash", check)
+	s.Delete(theirs, metav1.DeletePropagationBackground)
+	s.Runs("next")
 }
 
 func TestTheManagersReportCoversAllWorkers(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"iter"
 	"math/rand/v2"
 	"syscall"
 	"testing"
@@ -25,11 +26,11 @@ import (
 	"github.com/docket-queue/docket/store"
 )
 
-var jobsInYear = flag.Int("jobs", 1_000_000, "how many jobs the benchmark's year has")
+var jobsInYear = flag.Int("jobs", 1_000_000, "after how many jobs the benchmark's year ends")
 
 const queues, users, atOnce = 100, 1000, 300
 
-// year is a scheduler with no NATS and no Pebble, which would both add to its time.
+// year is a scheduler that encodes what it would give to NATS and Pebble. Their own work would add to its time.
 type year struct {
 	*testing.B
 	fold    *fold.Fold
@@ -39,9 +40,14 @@ type year struct {
 	scheduling, counting time.Duration
 }
 
+type nowhere struct{}
+
+func (nowhere) Save(store.Position, iter.Seq2[[]byte, []byte]) error { return nil }
+
 func (y *year) cycle(now events.Time, facts ...events.Fact) {
 	f := y.fold
-	record := store.Record{Position: store.Position{Seq: f.At.Seq + 1}, Subject: store.Facts, Data: events.EncodeFactsAt(events.NewestFormat, facts)}
+	data := events.EncodeFactsAt(events.NewestFormat, facts)
+	record := store.Record{Position: store.Position{Seq: f.At.Seq + 1}, Subject: store.Facts, Data: data}
 	began := time.Now()
 	if f.Take(record) != nil || f.Cover(f.At.Seq) != nil {
 		y.Fatal("the facts are refused")
@@ -49,6 +55,9 @@ func (y *year) cycle(now events.Time, facts ...events.Fact) {
 	result := y.decider.Cycle(now, f.At.Seq)
 	events.EncodeCycle(&result.Cycle)
 	f.TakeOwn(store.Position{Seq: f.At.Seq + 1})
+	if err := f.Save(nowhere{}); err != nil {
+		y.Fatal(err)
+	}
 	decided := time.Now()
 	if y.book.Empty() {
 		y.book.Restart(f.State, store.Position{}.Log.String())
@@ -64,7 +73,9 @@ func object(o events.Object) events.Fact {
 }
 
 func amounts(gpus int64) []events.Quantity {
-	return []events.Quantity{{Resource: "cpu", Value: 8000 * gpus}, {Resource: "memory", Value: gpus << 36}, {Resource: logtest.GPU, Value: gpus}}
+	return []events.Quantity{
+		{Resource: "cpu", Value: 8000 * gpus}, {Resource: "memory", Value: gpus << 36}, {Resource: logtest.GPU, Value: gpus},
+	}
 }
 
 func cluster() []events.Fact {
@@ -99,7 +110,7 @@ func someJob(chance *rand.Rand, n int, now events.Time) events.Fact {
 
 func (y *year) run() {
 	chance := rand.New(rand.NewPCG(1, 1))
-	now, step := at("2026-01-01 00:00"), 365*24*events.Hour/events.Duration(*jobsInYear)
+	now, step := at("2026-01-01 00:00"), 365*24*events.Hour/1_000_000
 	y.cycle(now, cluster()...)
 	var live []events.Fact
 	for n := range *jobsInYear {
@@ -141,6 +152,7 @@ type archived struct {
 func BenchmarkYear(b *testing.B) {
 	y := &year{B: b, fold: fold.New(), book: totals.New()}
 	y.decider = decide.New(y.fold.State)
+	y.fold.State.TakeChanges()
 	y.run()
 	log, size := logtest.New(b), 0
 	for _, v := range y.book.Unstored() {

@@ -22,7 +22,8 @@ func Report(w io.Writer, r query.Report) error {
 		if err != nil { // the server knows more zones
 			zone = time.UTC
 		}
-		p.Line("Resource-hours from %s until %s (%s)", r.Since.Std().In(zone).Format(time.DateTime), r.Until.Std().In(zone).Format(time.DateTime), zone)
+		since, until := r.Since.Std().In(zone), r.Until.Std().In(zone)
+		p.Line("Resource-hours from %s until %s (%s)", since.Format(time.DateTime), until.Format(time.DateTime), zone)
 		p.Row()
 	}
 	if len(r.Rows) == 0 {

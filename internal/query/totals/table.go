@@ -150,7 +150,8 @@ func (t *table) quotaGroup(o *owner, period int) *group {
 // rowGroup returns the group that counts an owner's jobs, or nil if those are hidden or not asked for.
 func (t *table) rowGroup(o *owner, period int) *group {
 	q := &t.asked
-	if !t.viewer.Sees(o.namespace) || cmp.Or(q.Namespace, o.namespace) != o.namespace || cmp.Or(q.ClusterQueue, o.clusterQueue) != o.clusterQueue {
+	askedFor := cmp.Or(q.Namespace, o.namespace) == o.namespace && cmp.Or(q.ClusterQueue, o.clusterQueue) == o.clusterQueue
+	if !askedFor || !t.viewer.Sees(o.namespace) {
 		return nil
 	}
 	g := t.group(o, t.by, period)

@@ -67,7 +67,8 @@ func lab() *Book {
 	b.ran(bob, gpus(6), hour(3), hour(5))
 	b.days.addMark(&bob, gpus(6), hour(5), mark{kind: preempted, length: 2 * events.Hour})
 	b.endDay()
-	b.meters[7] = &meter{name: "job", owner: bob, holding: idle, shape: gpus(1), since: hour(24), runs: runs{runSince: hour(24), runShape: gpus(1)}}
+	run := runs{runSince: hour(24), runShape: gpus(1)}
+	b.meters[7] = &meter{name: "job", owner: bob, holding: idle, shape: gpus(1), since: hour(24), runs: run}
 	b.through = hour(25)
 	return b
 }

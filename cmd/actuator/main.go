@@ -13,6 +13,7 @@ func main() {
 	var flags service.Flags
 	cmd := &cobra.Command{Use: "actuator", Short: "Make the cluster agree with Docket's log", Args: cobra.NoArgs}
 	flags.Register(cmd, ":8084")
+	flags.RegisterWait(cmd)
 	var leases service.LeaseNamespace
 	leases.Register(cmd)
 	file := cmd.Flags().String("config", "", "Kueue Configuration file, needed only for the credential programs of ClusterProfiles")
@@ -22,7 +23,7 @@ func main() {
 			if err != nil {
 				return err
 			}
-			nc, err := flags.Connect(cmd.Context(), "docket-actuator")
+			nc, err := flags.ConnectOrWait(cmd.Context(), env, "docket-actuator")
 			if err != nil {
 				return err
 			}

@@ -14,11 +14,12 @@ func main() {
 	var retention scheduler.Retention
 	cmd := &cobra.Command{Use: "scheduler", Short: "Decide, from Docket's log alone, what may run", Args: cobra.NoArgs}
 	flags.Register(cmd, ":8083")
+	flags.RegisterWait(cmd)
 	cmd.Flags().StringVar(&dataDir, "data-dir", "docket-data", "directory for the projection, which is rebuilt if it is lost")
 	retention.Register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return flags.Run(cmd.Context(), "scheduler", func(env service.Env) error {
-			nc, err := flags.Connect(cmd.Context(), "docket-scheduler")
+			nc, err := flags.ConnectOrWait(cmd.Context(), env, "docket-scheduler")
 			if err != nil {
 				return err
 			}

@@ -7,7 +7,7 @@ groups:
       max by (component) (docket_leader) == 0
       or absent(docket_leader{component="ingest"})
       or absent(docket_leader{component="scheduler"})
-      or absent(docket_leader{component="actuator"})
+      or (absent(docket_leader{component="actuator"}) unless on () docket_observing == 1)
     for: 2m
     labels: {severity: critical}
     annotations:

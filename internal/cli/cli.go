@@ -17,7 +17,7 @@ func Command() *cobra.Command {
 	addGroup(root, "Read the log", replayCommand(), verifyCommand(), logCommand())
 	addGroup(root, "Run Docket", checkCommand(), runCommand(), uninstallCommand())
 	addGroup(root, "Passed to kubectl", kubectlCommands()...)
-	root.AddCommand(versionCommand())
+	root.AddCommand(versionCommand(), natsSecretsCommand())
 
 	showFlagSections(root)
 	walk(root, takeLeadingFlags)

@@ -39,6 +39,8 @@ func uninstallCommand() *cobra.Command {
 		false,
 		"keep the finalizers, which Kueue needs, and check that it would restart no job",
 	)
+	cmd.Flags().StringVar(&opts.UnlessDeployed, "unless-deployed", "",
+		"with --webhooks-only, remove nothing while the Deployment `NAMESPACE/NAME` exists")
 	cmd.Flags().BoolVar(&opts.Force, "force", false, "go ahead where it would refuse")
 	cmd.Flags().BoolVar(&opts.RestartElasticJobs, "restart-elastic-jobs", false,
 		"stop and resume the running elastic Jobs, which cannot lose their scheduling gate otherwise")

@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"io"
 	"sync/atomic"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/prometheus/client_golang/prometheus"
@@ -57,6 +56,8 @@ type ingest struct {
 	holder    holder
 	scheduler scheduler
 	nc        *nats.Conn
+	connected <-chan struct{} // closed once nc is set
+	userLabel string          // only of an observer; else the webhooks read it
 	facts     prometheus.Counter
 	blocked   *blocked
 	leading   func()
@@ -110,9 +111,18 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 		env.Obstacle(leaseObstacle, "has yet to take the cluster's Lease")
 	}
 	connected := make(chan struct{})
+	in.connected = connected
+	meanwhile := "serves only the webhooks" // without which no queued job could be created
+	if opts.Observe {
+		meanwhile = "observes nothing"
+		env.Broken(standsBackObstacle, "is of no use until it has connected to NATS")
+		in.userLabel = opts.Config.Integrations.UserLabel
+	}
+	showMode(env.Metrics, opts.Observe)
 	go func() {
 		defer close(connected)
-		in.nc = in.connect(ctx, opts.Connect)
+		defer env.Broken(standsBackObstacle, "")
+		in.nc, _ = env.AwaitNATS(ctx, meanwhile, opts.Connect) // nil once ctx has ended
 		in.scheduler.nc.Store(in.nc)
 	}()
 	defer func() {
@@ -157,6 +167,7 @@ func Run(ctx context.Context, env service.Env, opts Options) error {
 // serveWebhooks also serves questions. It returns a function that waits until the server has ended.
 func (in *ingest) serveWebhooks(ctx context.Context, opts Options, way *gateway.Gateway) (wait func() error, err error) {
 	go in.followLevel(ctx)
+	routing := &routing{ingest: in}
 	server, err := webhook.Start(ctx, webhook.Options{
 		REST:    opts.Cluster.Config,
 		Config:  opts.Config,
@@ -176,7 +187,8 @@ func (in *ingest) serveWebhooks(ctx context.Context, opts Options, way *gateway.
 		MayInstall: in.mayInstall,
 		Unprepared: in.scheduler.unreachable,
 		Format1:    in.format1.Load,
-		NotReady:   func(why string) { in.Broken("installation", why) },
+		NotReady:   routing.notReady,
+		Routing:    routing,
 	})
 	if err != nil {
 		return nil, err
@@ -213,25 +225,4 @@ func (s *scheduler) backlog(ctx context.Context, r query.Request) (query.Backlog
 		return query.Backlog{}, errors.New(why)
 	}
 	return query.Ask[query.Backlog](ctx, s, query.Everything, r)
-}
-
-// connect waits for NATS rather than failing, since no queued job could be
-// created without the webhooks.
-func (in *ingest) connect(ctx context.Context, connect func(context.Context) (*nats.Conn, error)) *nats.Conn {
-	defer in.Obstacle("NATS", "")
-	for reported := false; ctx.Err() == nil; reported = true {
-		nc, err := connect(ctx)
-		if err == nil {
-			return nc
-		}
-		in.Obstacle("NATS", "serves only the webhooks: "+err.Error())
-		if !reported && ctx.Err() == nil {
-			in.Logger.Error("serving only the webhooks until NATS is there", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
-		}
-	}
-	return nil
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/docket-queue/docket/events"
@@ -37,6 +39,14 @@ func kueuesConfiguration(ctx context.Context, cluster *kube.Client, logger *slog
 	}
 	logger.Info("observing with Kueue's own configuration", "deployment", found.Deployment.Namespace+"/"+found.Deployment.Name)
 	return found.Config, nil
+}
+
+// showMode lets the alerts know that no actuator is missing.
+func showMode(metrics prometheus.Registerer, observing bool) {
+	gauge := promauto.With(metrics).NewGauge(prometheus.GaugeOpts{Name: "docket_observing", Help: "1 if Docket only observes Kueue."})
+	if observing {
+		gauge.Set(1)
+	}
 }
 
 // serveQuestions is serveWebhooks for an observer, which registers nothing with the API server.

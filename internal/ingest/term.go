@@ -111,10 +111,10 @@ func (in *ingest) lead(ctx context.Context, log *store.Log, campaign service.Cam
 	workers := t.newPool(ctx)
 	tasks.Go(workers.Wait)
 	unready := &unreadyJobs{term: t}
-	podGroups := &podGroups{feed: observe.NewPodGroupFeed(t.config, t.level).With(key)}
+	podGroups := &podGroups{feed: observe.NewPodGroupFeed(t.config, t.level).With(key).WithUserLabel(t.userLabel)}
 	ofDefaults := map[events.Kind]*source{}
 	for _, kind := range observe.WatchedAt(t.config, t.level) {
-		feed := observe.NewFeed(kind, t.config, t.level).With(key, draining[kind])
+		feed := observe.NewFeed(kind, t.config, t.level).With(key, draining[kind]).WithUserLabel(t.userLabel)
 		s := t.source(feed)
 		switch {
 		case t.ignores(kind):

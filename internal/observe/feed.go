@@ -82,6 +82,12 @@ func (f *Feed) With(key jobs.Key, drainingSince events.Time) *Feed {
 	return f
 }
 
+// WithUserLabel sets the Observer's UserLabel.
+func (f *Feed) WithUserLabel(key string) *Feed {
+	f.observer.UserLabel = key
+	return f
+}
+
 // trusting leaves the records of starts out of a log that cannot hold them.
 func (ob Observer) trusting(key jobs.Key) Observer {
 	if ob.Format >= events.Format2 {

@@ -45,6 +45,8 @@ type Observer struct {
 	Key jobs.Key
 	// DrainingSince, unless it is 0, is from when on new jobs are not queued.
 	DrainingSince events.Time
+	// UserLabel, unless it is empty, names the user of work on which no webhook has recorded one.
+	UserLabel string
 
 	Observing   bool
 	Unlabelled  bool // jobs are queued even without a queue's name

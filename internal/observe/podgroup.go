@@ -65,7 +65,7 @@ func (ob Observer) PodGroup(c *podgroup.Snapshot) *events.Object {
 	storedBytes := describe(c, job)
 	job.Spec.PodSets = ob.heeded(job.Spec.PodSets)
 	ob.setHashes(job.Spec)
-	job.Spec.User = ob.user(c.User())
+	job.Spec.User = ob.user(c.User(), labels)
 	ob.addTimeFields(job.Spec, 0, c.Serves())
 	if ob.IgnoreGates {
 		job.Spec.GatedBy = ""

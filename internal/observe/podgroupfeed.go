@@ -83,6 +83,12 @@ func (f *PodGroupFeed) With(key jobs.Key) *PodGroupFeed {
 	return f
 }
 
+// WithUserLabel sets the Observer's UserLabel.
+func (f *PodGroupFeed) WithUserLabel(key string) *PodGroupFeed {
+	f.observer.UserLabel = key
+	return f
+}
+
 // Listed returns the facts of a consistent list of one kind.
 func (f *PodGroupFeed) Listed(kind events.Kind, items []Seen) [][]byte {
 	f.index.Clear(kind)

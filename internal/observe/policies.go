@@ -81,10 +81,13 @@ func reservationSpec(o *v1alpha1.Reservation) (*events.Reservation, events.Decod
 	}, ""
 }
 
-// user returns the user of a fact, given the object's annotation.
-func (ob Observer) user(annotation string) string {
+// user returns the user of a fact, given the object's annotation and labels.
+func (ob Observer) user(annotation string, labels map[string]string) string {
 	if ob.Format < events.Format2 {
 		return ""
+	}
+	if annotation == "" {
+		return clip(labels[ob.UserLabel])
 	}
 	return clip(annotation)
 }

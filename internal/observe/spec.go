@@ -18,7 +18,7 @@ import (
 
 func (ob Observer) spec(o metav1.Object, queue string, podSets []v1beta2.PodSet, maxSeconds int32) *events.Spec {
 	spec := &events.Spec{Queue: queue, PodSets: ob.heeded(each(podSets, podSet)), MaxSeconds: maxSeconds, GatedBy: ob.gates(o)}
-	spec.User = ob.user(o.GetAnnotations()[api.UserAnnotation])
+	spec.User = ob.user(o.GetAnnotations()[api.UserAnnotation], o.GetLabels())
 	for i := range spec.PodSets {
 		if ob.NoPartial {
 			spec.PodSets[i].MinCount = 0

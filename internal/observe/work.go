@@ -104,7 +104,7 @@ func (ob Observer) workload(w *v1beta2.Workload, unreadable bool, known *events.
 	}
 	switch {
 	case unreadable:
-	case known != nil && known.GatedBy == ob.gates(w) && known.User == ob.user(w.Annotations[api.UserAnnotation]):
+	case known != nil && known.GatedBy == ob.gates(w) && known.User == ob.user(w.Annotations[api.UserAnnotation], w.Labels):
 		// An annotation is no part of a generation.
 		fact.Spec = known
 	default:

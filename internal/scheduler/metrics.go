@@ -40,11 +40,13 @@ func newCycleMetrics(registry prometheus.Registerer) cycleMetrics {
 	}
 }
 
-func (m cycleMetrics) observe(c *events.Cycle, at store.Position, took time.Duration) {
+func (m cycleMetrics) observe(c *events.Cycle, at store.Position, took time.Duration, observing bool) {
 	m.duration.Observe(took.Seconds())
 	m.decisions.Add(float64(len(c.Decisions)))
 	m.sequence.Set(float64(at.Seq))
-	if result := metrics.Attempt(c); result != "" {
+	if observing { // Kueue has that metric itself, and a site's dashboards would add the two
+		m.attempts.Reset()
+	} else if result := metrics.Attempt(c); result != "" {
 		m.attempts.WithLabelValues(result).Observe(took.Seconds())
 	}
 }

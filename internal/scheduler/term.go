@@ -161,6 +161,6 @@ func (t *term) cycle(ctx context.Context) error {
 	}
 	t.clock.keep(anchor, set)
 	t.noteRecorded()
-	t.cycles.observe(&t.last.Cycle, at, time.Since(began))
+	t.cycles.observe(&t.last.Cycle, at, time.Since(began), t.fold.State.Config.Observing)
 	return t.follower.TakeOwn(at)
 }

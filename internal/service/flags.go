@@ -17,6 +17,7 @@ type Flags struct {
 
 	credentials broker.Credentials
 	replicas    Replicas
+	wait        bool
 }
 
 // Register adds the flags to a command.
@@ -31,6 +32,20 @@ func (f *Flags) Register(cmd *cobra.Command, httpAddr string) {
 // Connect connects to the NATS servers that the flags name.
 func (f *Flags) Connect(ctx context.Context, clientName string) (*nats.Conn, error) {
 	return f.credentials.Connect(ctx, f.NATS, clientName)
+}
+
+// RegisterWait adds the flag of a service that has nothing to do without NATS.
+func (f *Flags) RegisterWait(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.wait, "nats-wait", false, "at the start, wait for NATS rather than fail")
+}
+
+// ConnectOrWait is Connect, repeated until it succeeds if --nats-wait is given.
+func (f *Flags) ConnectOrWait(ctx context.Context, env Env, clientName string) (*nats.Conn, error) {
+	connect := func(ctx context.Context) (*nats.Conn, error) { return f.Connect(ctx, clientName) }
+	if f.wait {
+		return env.AwaitNATS(ctx, "does nothing", connect)
+	}
+	return connect(ctx)
 }
 
 // Run runs one service as the whole process.

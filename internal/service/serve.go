@@ -83,8 +83,9 @@ func (p *Process) Serve(ctx context.Context, e Endpoints) (stop func(), err erro
 	if err != nil {
 		return nil, err
 	}
+	tunnels := newTunnels()
 	server := &http.Server{
-		Handler: p.withNamedChecks(e.health, handler), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute,
+		Handler: tunnels.before(p.withNamedChecks(e.health, handler)), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute,
 		WriteTimeout: time.Minute, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(p.Logger.Handler(), slog.LevelDebug), // anyone can fail a handshake
 	}
@@ -127,6 +128,7 @@ func (p *Process) Serve(ctx context.Context, e Endpoints) (stop func(), err erro
 		secure, plain := tls.NewListener(both.Match(cmux.TLS()), e.tlsConfig(p.certificate)), both.Match(cmux.Any())
 		go func() { _ = server.Serve(secure) }()
 		go func() { _ = server.Serve(plain) }()
+		go func() { _ = server.Serve(tls.NewListener(tunnels, e.tlsConfig(p.certificate))) }()
 		go func() { _ = both.Serve() }()
 	}
 	return end, nil

@@ -159,7 +159,8 @@ func (c *cluster) dialService(ctx context.Context, address string) (net.Conn, er
 	err := c.Client.List(ctx, &services)
 	for _, service := range services.Items {
 		for _, port := range service.Spec.Ports {
-			if address != fmt.Sprintf("%s:%d", service.Spec.ClusterIP, port.Port) {
+			proxied := address == observerEndpoint && service.Name == "docket-observer" && service.Namespace == c.home
+			if address != fmt.Sprintf("%s:%d", service.Spec.ClusterIP, port.Port) && !proxied {
 				continue
 			}
 			for _, p := range c.backends(&service) {

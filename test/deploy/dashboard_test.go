@@ -83,7 +83,7 @@ func (c *cluster) checkDashboard() {
 	}
 	const account = "system:serviceaccount:kueue-system:docket-dashboard"
 	never := []string{
-		"list workloads kueue.x-k8s.io", "list pods core", "create secrets core", "get secrets core docket-nats",
+		"list workloads kueue.x-k8s.io", "list pods core", "create secrets core", "get secrets core " + passwords,
 		"impersonate groups core system:masters", "impersonate users core system:admin", "impersonate users core sso:ada",
 	}
 

@@ -53,6 +53,15 @@ func configuration(t *testing.T, body string) string {
 	return "--set-file=managerConfig.controllerManagerConfigYaml=" + write(t.TempDir()+"/config.yaml", head+body)
 }
 
+// The Secrets that the NATS pods fill.
+const passwords, certificate = "docket-nats-passwords", "docket-nats-certificate"
+
+// fillSecrets runs only the init container of NATS.
+func (c *cluster) fillSecrets() {
+	servers, _ := c.wantedPods()
+	c.initialize(servers[0])
+}
+
 // lean saves starting the standbys again and again.
 const lean = "--set=logLevel=debug,ingest.replicas=1,scheduler.replicas=1,actuator.replicas=1"
 
@@ -77,8 +86,8 @@ func (c *cluster) installDefaults() {
 
 	for service, requests := range map[string][]string{
 		"scheduler": {"list jobs batch", "get workloads kueue.x-k8s.io"},
-		"ingest":    {"patch jobs batch", "patch pods core", "get secrets core docket-nats", "update mutatingwebhookconfigurations admissionregistration.k8s.io other"},
-		"actuator":  {"create jobs batch", "create pods core", "watch secrets core docket-nats", "delete clusterqueues kueue.x-k8s.io"},
+		"ingest":    {"patch jobs batch", "patch pods core", "get secrets core " + passwords, "update mutatingwebhookconfigurations admissionregistration.k8s.io other"},
+		"actuator":  {"create jobs batch", "create pods core", "watch secrets core " + passwords, "delete clusterqueues kueue.x-k8s.io"},
 	} {
 		c.expectRights("system:serviceaccount:kueue-system:docket-"+service, false, requests...)
 	}
@@ -166,13 +175,15 @@ integrations:
   customKinds: [{apiVersion: example.com/v1, kind: Simulation, plural: simulations, suspend: spec.paused, podSets: [{name: main, template: spec.pod}]}]
 `, must(json.Marshal(frameworks)))),
 	}
-	kept := map[string]map[string]string{"docket-nats": c.secret("docket-nats"), "docket-webhook-cert": c.secret("docket-webhook-cert")}
+	kept := map[string]map[string]string{passwords: c.secret(passwords), "docket-webhook-cert": c.secret("docket-webhook-cert")}
 	running := c.Job("second")
 	c.stopPods()
 	c.Must(c.runHelm(upgrade...))
-	kept["docket-nats-tls"] = c.secret("docket-nats-tls")
+	c.fillSecrets()
+	kept[certificate] = c.secret(certificate)
 	c.Must(c.runHelm(upgrade...))
 	c.Must(refused(c.runHelm(append(upgrade, "--set=nats.replicas=3")...), "the log is on 1"))
+	c.fillSecrets()
 	for name, data := range kept {
 		c.Must(story.Want(len(data) > 0 && maps.Equal(data, c.secret(name)), "an upgrade changed the Secret %s", name))
 	}
@@ -189,7 +200,7 @@ integrations:
 		argv: strings.Fields(
 			"docket replay --nats-url=nats://docket-nats-0.docket-nats.kueue-system.svc:4222 --nats-user=reader --nats-password-file=/etc/password --nats-ca=/etc/ca",
 		),
-		files: map[string]string{"/etc/password": kept["docket-nats"]["reader"], "/etc/ca": kept["docket-nats-tls"]["ca.crt"]},
+		files: map[string]string{"/etc/password": kept[passwords]["reader"], "/etc/ca": kept[certificate]["ca.crt"]},
 	})
 	c.stopPods()
 	c.startPods() // from a snapshot
@@ -304,7 +315,7 @@ func (c *cluster) installBesideKueue() {
 	c.Submit("after", "q", 1)
 	c.Waits("after")
 	c.Must(story.Equal("the generation of the Job that ran meanwhile", c.Job("survivor").Generation, running.Generation))
-	server := must(cert.ParseCertsPEM([]byte(c.secret("docket-nats-tls")["tls.crt"])))[0]
+	server := must(cert.ParseCertsPEM([]byte(c.secret(certificate)["tls.crt"])))[0]
 	c.Must(server.VerifyHostname("docket-nats-2.docket-nats.docket.svc"))
 
 	// The log is on all three, so it outlives any one.
@@ -318,7 +329,7 @@ func (c *cluster) installBesideKueue() {
 // moveToOwnServer uses one that asks for a client certificate as well.
 func (c *cluster) moveToOwnServer() {
 	c.stopPods()
-	pair := c.secret("docket-nats-tls")
+	pair := c.secret(certificate)
 	c.Create(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: c.home, Name: "own-tls"}, StringData: pair})
 	c.Must(story.Equal("the number of APIServices", c.apiServices(), 3))
 	c.Must(

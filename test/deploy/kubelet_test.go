@@ -21,7 +21,8 @@ import (
 
 type pod struct {
 	corev1.Pod
-	process *container
+	process   *container
+	emptyDirs map[string]string
 }
 
 func (p *pod) port(port intstr.IntOrString) string {
@@ -42,12 +43,32 @@ func (c *cluster) passes(p *pod, probe *corev1.Probe) error {
 
 func podOf(namespace, name string, template corev1.PodTemplateSpec) *pod {
 	p := &pod{Pod: corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: *template.Spec.DeepCopy()}, process: &container{name: name}}
-	p.Namespace, p.Name = namespace, name
+	p.Namespace, p.Name, p.emptyDirs = namespace, name, map[string]string{}
 	return p
 }
 
 // startPods runs every replica that the release asks for, and waits until each passes its probes.
 func (c *cluster) startPods() {
+	c.Helper()
+	servers, services := c.wantedPods()
+	c.setPods(slices.Concat(servers, services))
+	c.publishEndpoints()
+	for _, p := range servers {
+		c.initialize(p)
+	}
+	// The services come first, and must wait.
+	c.startAll(services)
+	for _, p := range services {
+		if len(servers) > 0 && p.Labels["app.kubernetes.io/component"] != "dashboard" {
+			c.await(p.process, func() error { return story.Contains(p.process.log(), "until NATS is there") })
+		}
+	}
+	c.launch(servers)
+	c.awaitAll(services)
+}
+
+// wantedPods returns the replicas that the release asks for.
+func (c *cluster) wantedPods() (servers, services []*pod) {
 	c.Helper()
 	c.settleRights()
 	var sets appsv1.StatefulSetList
@@ -58,7 +79,6 @@ func (c *cluster) startPods() {
 			c.Client.List(c.Context(), &deployments, client.InNamespace(c.home)),
 		),
 	)
-	var servers, services []*pod
 	for _, set := range sets.Items {
 		for i := range *set.Spec.Replicas {
 			p := podOf(c.home, fmt.Sprint(set.Name, "-", i), set.Spec.Template)
@@ -77,15 +97,25 @@ func (c *cluster) startPods() {
 			services = append(services, podOf(c.home, fmt.Sprint(d.Name, "-", i), d.Spec.Template))
 		}
 	}
-	c.setPods(slices.Concat(servers, services))
-	c.publishEndpoints()
-	// A kubelet would restart a service that came before NATS.
-	c.launch(servers)
-	c.launch(services)
+	return servers, services
+}
+
+// initialize runs a pod's init containers.
+func (c *cluster) initialize(p *pod) {
+	c.Helper()
+	for _, spec := range p.Spec.InitContainers {
+		c.run(c.configure(p, spec, &container{name: p.Name + "-" + spec.Name}))
+	}
 }
 
 // launch runs pods, and waits until each passes its probes.
 func (c *cluster) launch(pods []*pod) {
+	c.Helper()
+	c.startAll(pods)
+	c.awaitAll(pods)
+}
+
+func (c *cluster) startAll(pods []*pod) {
 	c.Helper()
 	for _, p := range pods {
 		trial := p.DeepCopy()
@@ -93,6 +123,10 @@ func (c *cluster) launch(pods []*pod) {
 		c.Must(c.Client.Create(c.Context(), trial, client.DryRunAll)) // the namespace enforces the restricted standard
 		c.start(c.containerOf(p), "")
 	}
+}
+
+func (c *cluster) awaitAll(pods []*pod) {
+	c.Helper()
 	for _, p := range pods {
 		spec := p.Spec.Containers[0]
 		c.Must(story.Want(spec.ReadinessProbe != nil && spec.LivenessProbe != nil, "%s lacks a probe", p.Name))
@@ -119,7 +153,10 @@ func (c *cluster) pod(name string) *pod {
 }
 
 func (c *cluster) containerOf(p *pod) *container {
-	spec, process := p.Spec.Containers[0], p.process
+	return c.configure(p, p.Spec.Containers[0], p.process)
+}
+
+func (c *cluster) configure(p *pod, spec corev1.Container, process *container) *container {
 	c.Must(
 		story.Want(
 			len(p.Spec.Containers) == 1 && *spec.SecurityContext.ReadOnlyRootFilesystem,
@@ -146,11 +183,13 @@ func (c *cluster) containerOf(p *pod) *container {
 	for _, mount := range spec.VolumeMounts {
 		c.mount(
 			p,
+			process,
 			mount.MountPath,
 			p.Spec.Volumes[slices.IndexFunc(p.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })],
 		)
 	}
-	if automount := p.Spec.AutomountServiceAccountToken; automount == nil || *automount {
+	mountsToken := slices.ContainsFunc(spec.VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == accountPath })
+	if automount := p.Spec.AutomountServiceAccountToken; automount == nil || *automount || mountsToken {
 		const path = "/var/run/secrets/kubeconfig"
 		process.files[path] = c.kubeconfig("https://api.test:6443", c.token(p.Namespace, p.Spec.ServiceAccountName))
 		process.env = append(process.env, "KUBECONFIG="+path)
@@ -158,13 +197,19 @@ func (c *cluster) containerOf(p *pod) *container {
 	return process
 }
 
-func (c *cluster) mount(p *pod, path string, volume corev1.Volume) {
+const accountPath = "/var/run/secrets/kubernetes.io/serviceaccount"
+
+func (c *cluster) mount(p *pod, process *container, path string, volume corev1.Volume) {
 	var files map[string]string
 	switch {
 	case volume.EmptyDir != nil:
-		p.process.volumes[path] = c.TempDir()
+		if p.emptyDirs[volume.Name] == "" {
+			p.emptyDirs[volume.Name] = c.TempDir()
+		}
+		process.volumes[path] = p.emptyDirs[volume.Name]
+	case volume.Projected != nil: // the account, for which a kubeconfig stands in
 	case volume.PersistentVolumeClaim != nil:
-		p.process.volumes[path] = filepath.Join(c.dir, p.Namespace, volume.PersistentVolumeClaim.ClaimName)
+		process.volumes[path] = filepath.Join(c.dir, p.Namespace, volume.PersistentVolumeClaim.ClaimName)
 	case volume.ConfigMap != nil:
 		files = get[corev1.ConfigMap](c.Story, p.Namespace, volume.ConfigMap.Name).Data
 	case volume.Secret.Items == nil:
@@ -176,7 +221,7 @@ func (c *cluster) mount(p *pod, path string, volume corev1.Volume) {
 		}
 	}
 	for name, text := range files {
-		p.process.files[filepath.Join(path, name)] = text
+		process.files[filepath.Join(path, name)] = text
 	}
 }
 
@@ -199,9 +244,10 @@ func (c *cluster) uninstall() (hooks int) {
 		for _, hook := range pods.Items {
 			if hook.Status.Phase == corev1.PodRunning {
 				c.settleRights()
-				c.run(c.containerOf(&pod{hook, &container{name: hook.Name}}))
+				c.run(c.containerOf(&pod{Pod: hook, process: &container{name: hook.Name}}))
 				hooks++
 				if hooks == 1 {
+					c.hasWebhooks()
 					c.stopPods() // Helm deletes them next
 				}
 				c.EndPods([]corev1.Pod{hook}, corev1.PodSucceeded)

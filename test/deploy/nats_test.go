@@ -24,7 +24,7 @@ func (c *cluster) checkNATSUsers(address string) {
 	for subject, allowed := range map[string]string{
 		"docket.none.facts": "ingest", "docket.none.cycles": "scheduler", "$JS.API.STREAM.DELETE.NONE": "",
 	} {
-		for user, password := range c.secret("docket-nats") {
+		for user, password := range c.secret(passwords) {
 			if user == "route" {
 				continue
 			}

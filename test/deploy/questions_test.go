@@ -23,7 +23,11 @@ import (
 // without any. Nothing dials the address, as the API server calls the Service's
 // own, through the test's proxy.
 func (c *cluster) publishEndpoints() {
-	service := get[corev1.Service](c.Story, c.home, "docket-webhook")
+	service := &corev1.Service{}
+	if err := c.Client.Get(c.Context(), client.ObjectKey{Namespace: c.home, Name: "docket-webhook"}, service); err != nil {
+		c.Must(client.IgnoreNotFound(err)) // an observer has none
+		return
+	}
 	c.Must(client.IgnoreAlreadyExists(c.Client.Create(c.Context(), &discoveryv1.EndpointSlice{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: c.home,

@@ -2,6 +2,8 @@ package deploy
 
 import (
 	"encoding/json"
+	"os"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -24,6 +26,8 @@ func TestBadValuesNameTheCure(t *testing.T) {
 	s := &story.Story{T: t}
 	for value, want := range map[string]string{
 		"--set=ingest.replicaz=1":                                   "replicaz",
+		"--set=mode=watch":                                          "observe",
+		"--set=mode=observe,fullnameOverride=kueue":                 "fullnameOverride: docket",
 		"--set=maxWaiting=-1":                                       "maxWaiting",
 		"--set=raiseFormat=3":                                       "raiseFormat",
 		"--set=nats.replicas=2":                                     "replicas",
@@ -86,12 +90,17 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	s.Must(story.Want(!strings.Contains(out, "runAsUser"), "runAsUser cannot be left to the cluster"))
 }
 
-// A parent chart's "condition: docket.enabled" passes that value on.
 func TestChartCanBeASubchart(t *testing.T) {
 	t.Parallel()
-	if _, err := render(t, "--set=enabled=true,global.team=ml"); err != nil {
-		t.Error(err)
-	}
+	s, parent := &story.Story{T: t}, t.TempDir()
+	s.Must(os.CopyFS(parent+"/charts/docket", os.DirFS(chart)))
+	write(parent+"/Chart.yaml", `{apiVersion: v2, name: platform, version: 1.0.0,
+dependencies: [{name: docket, version: "*", alias: queueing, condition: queueing.enabled}]}`)
+	write(parent+"/values.yaml", `{global: {team: ml},
+queueing: {enabled: true, fullnameOverride: docket, mutatingWebhook: {reinvocationPolicy: IfNeeded}}}`)
+	out, err := runTool(tool(t, "helm", "kubernetes-helm"), nil, "template", "docket", parent, "--namespace=queues", "--kube-version=1.34.0")
+	s.Must(err)
+	s.Must(story.Want(reflect.DeepEqual(parse(out), parse(must(render(t)))), "as a subchart it gives other objects:\n%s", out))
 }
 
 // The images should be of the versions that the tests run.

@@ -1,3 +1,7 @@
+# manage: Docket queues the cluster's jobs. observe: it only records what a live Kueue decides, with read-only rights.
+# An upgrade from one to the other keeps the log.
+mode: manage
+
 # The names of the chart's objects begin with this. Default: the release's name.
 fullnameOverride: ""
 
@@ -11,11 +15,10 @@ imagePullSecrets: []
 
 managerConfig:
   # Kueue's Configuration, as one string. The services' rights follow its integrations.
-  controllerManagerConfigYaml: |
-    apiVersion: config.kueue.x-k8s.io/v1beta2
-    kind: Configuration
-    integrations:
-      frameworks: [batch/job]
+  # Default: only Jobs are queued, and an observer reads Kueue's own.
+  controllerManagerConfigYaml: ""
+  # The name of the ConfigMap from which an observer may read Kueue's own, in any namespace.
+  kueueConfigMap: kueue-manager-config
 
 logLevel: info
 logFormat: json
@@ -93,11 +96,11 @@ nats:
   replicas: 1
   podDisruptionBudget: true
   # A Secret with the passwords, under the keys ingest, scheduler, actuator, reader and route.
-  # Default: the chart makes one and keeps it, or with url logs in to nothing.
+  # Default: they are made in the cluster, once, or with url it logs in to nothing.
   existingSecret: ""
   tls:
     enabled: false
-    # A Secret with ca.crt and, unless url is set, tls.crt and tls.key. Default: the chart makes one and keeps it.
+    # A Secret with ca.crt and, unless url is set, tls.crt and tls.key. Default: they are made in the cluster, once.
     existingSecret: ""
     # A Secret with the tls.crt and tls.key that the services show to servers of your own.
     clientSecret: ""

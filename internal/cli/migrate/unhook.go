@@ -67,7 +67,7 @@ func (u *uninstaller) removeConversion(ctx context.Context, name string) error {
 		return err
 	}
 	current := v1beta2.GroupVersion.Version
-	if slices.ContainsFunc(live.Status.StoredVersions, func(v string) bool { return v != current }) {
+	if mayStoreOlder(live) {
 		if err := u.storeAgain(ctx, live); err != nil {
 			return fmt.Errorf("its objects may be stored as v1beta1, and would lose fields without it: %w; "+
 				"start Docket, and run docket uninstall --webhooks-only with the right to list and patch them", err)
@@ -82,6 +82,10 @@ func (u *uninstaller) removeConversion(ctx context.Context, name string) error {
 	}
 	u.removed("the conversion webhook of %s, and with it v1beta1", name)
 	return nil
+}
+
+func mayStoreOlder(live *crd) bool {
+	return slices.ContainsFunc(live.Status.StoredVersions, func(v string) bool { return v != v1beta2.GroupVersion.Version })
 }
 
 // storeAgain has the API server store each object in the current version. An

@@ -18,6 +18,8 @@ type UninstallOptions struct {
 	DryRun bool
 	// WebhooksOnly asks nothing about Docket, Kueue or the work.
 	WebhooksOnly bool
+	// UnlessDeployed is the NAMESPACE/NAME of a Deployment. While that exists, WebhooksOnly removes nothing.
+	UnlessDeployed string
 	// ForKueue keeps the finalizers, whose names and meaning are Kueue's too.
 	ForKueue bool
 	// Force skips the refusals.
@@ -39,6 +41,11 @@ type uninstaller struct {
 // Uninstall takes Docket out of the cluster, and tells out of each step.
 func (c *Cluster) Uninstall(ctx context.Context, cfg *config.Configuration, opts UninstallOptions, out io.Writer) error {
 	u := &uninstaller{Cluster: c, UninstallOptions: opts, rules: jobrules.For(cfg), out: out}
+	if deployed, err := u.deployed(ctx); err != nil {
+		return err
+	} else if deployed {
+		return u.prepareRemoval(ctx)
+	}
 	if opts.WebhooksOnly {
 		err := u.remove(ctx, u.removeWebhooks)
 		if err == nil && u.changes > 0 {

@@ -85,7 +85,7 @@ func (p prober) explain(err error) error {
 	case strings.Contains(err.Error(), "failed calling webhook") && !strings.Contains(err.Error(), install.NameSuffix):
 		cure = "that webhook is not Docket's: if it is left over from Kueue, delete Kueue's mutating and validating webhook configurations"
 	case p.endpoint.IsService():
-		cure = "check that the Service sends port 443 to this pod and sets publishNotReadyAddresses, or outside a cluster name a host in --webhook-addr"
+		cure = "check that the Service sends port 443 to this pod once it is ready, or outside a cluster name a host in --webhook-addr"
 	}
 	return fmt.Errorf("cannot show that the API server calls the webhooks at %s: %w; %s", p.endpoint, err, cure)
 }

@@ -49,8 +49,7 @@ type Options struct {
 	Addr string
 	// URL is how the API server reaches this server. If empty, it is
 	// https://Addr when Addr names a host, and else port 443 of the Service in
-	// Config.InternalCertManagement. That Service must publish addresses that
-	// are not ready, because Start waits to be called through it.
+	// Config.InternalCertManagement.
 	URL string
 	// Names outrank those in Config.
 	Names Names
@@ -65,6 +64,8 @@ type Options struct {
 	NotReady func(why string)
 	// Unprepared, if set, says why Docket could not take over from Kueue now, or returns "".
 	Unprepared func() string
+	// Routing, if set, is used if the API server calls a Service.
+	Routing Routing
 	// Format1, if set, reports whether the log is at format level 1.
 	Format1 func() bool
 	// API, if set, is served too, and registered with the API server.
@@ -131,6 +132,10 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 	if err != nil {
 		return err
 	}
+	routed := endpoint.IsService() && opts.Routing != nil
+	if routed {
+		opts.Routing.Routed(ctx, prober{client: c.dynamic}.unreachable)
+	}
 	installer := &install.Installer{
 		Core: c.core, CRDs: c.crds, Objects: c.dynamic, Config: opts.Config, Endpoint: endpoint, Logger: opts.Logger,
 		Owns: opts.Install, MayInstall: opts.MayInstall, APIServices: opts.API.services(opts.Config),
@@ -176,6 +181,9 @@ func (s *Server) start(ctx context.Context, cancel context.CancelFunc, listener 
 		return err
 	}
 	opts.NotReady("")
+	if routed {
+		opts.Routing.Installed()
+	}
 	k.crdBundle = material.CABundle
 	changed, standsBy := installer.Wrote(), k.stage != ""
 	s.tasks.Go(func() {

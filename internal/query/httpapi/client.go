@@ -17,9 +17,12 @@ import (
 )
 
 // Client asks a Docket, through its cluster's API server or at its own address.
+// If the API server serves none, it asks the cluster's observer.
 type Client struct {
 	http *http.Client
 	base *url.URL
+	// config is nil in a client of an observer.
+	config *rest.Config
 }
 
 // NewClient does not connect yet.
@@ -32,11 +35,11 @@ func NewClient(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; check the kubeconfig", err)
 	}
-	return &Client{client, base}, nil
+	return &Client{http: client, base: base, config: config}, nil
 }
 
 // Answer implements query.Answerer. The server decides what the caller sees.
-func (c *Client) Answer(ctx context.Context, _ query.Viewer, r query.Request, w io.Writer) error {
+func (c *Client) Answer(ctx context.Context, v query.Viewer, r query.Request, w io.Writer) error {
 	address, values := c.base.JoinPath(query.Path, string(r.Topic)), r.Values()
 	if r.Topic.Streams() {
 		values.Set("watch", "true") // or the API server would end it after a minute
@@ -51,6 +54,15 @@ func (c *Client) Answer(ctx context.Context, _ query.Viewer, r query.Request, w 
 		return query.Unavailable("cannot reach Docket: %v; check the kubeconfig or --server, or read a file with --log", err)
 	}
 	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode == http.StatusNotFound && response.Header.Get(ownHeader) == "" && c.config != nil {
+		if address := c.findObserver(ctx); address != nil {
+			observer, err := c.through(address)
+			if err != nil {
+				return fmt.Errorf("%w; check the kubeconfig", err)
+			}
+			return observer.Answer(ctx, v, r, w)
+		}
+	}
 	if response.StatusCode != http.StatusOK {
 		return c.refusal(response)
 	}
@@ -70,13 +82,17 @@ func AsksWho(response *http.Response) bool {
 
 const maxRefusal = 4096
 
-func (c *Client) refusal(response *http.Response) error {
+func messageOf(response *http.Response) string {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusal)) // the status says enough
 	var status metav1.Status
-	message := strings.TrimSpace(string(body))
 	if json.Unmarshal(body, &status) == nil && status.Message != "" {
-		message = status.Message
+		return status.Message
 	}
+	return strings.TrimSpace(string(body))
+}
+
+func (c *Client) refusal(response *http.Response) error {
+	message := messageOf(response)
 	switch ours := response.Header.Get(ownHeader) != ""; {
 	case ours:
 	case response.StatusCode == http.StatusNotFound:

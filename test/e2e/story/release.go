@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -48,14 +49,19 @@ var linkRelease = sync.OnceValue(func() error {
 	return os.Symlink(programs, filepath.Join(scratch, Released))
 })
 
-func buildRelease(programs string) (err error) {
-	git := exec.Command("git", "archive", "--format=zip", releaseCommit)
-	git.Dir = root
+// ReleasedSource returns the files of the last release, from the repository at dir.
+func ReleasedSource(dir string, paths ...string) (fs.FS, error) {
+	git := exec.Command("git", append([]string{"archive", "--format=zip", releaseCommit}, paths...)...)
+	git.Dir = dir
 	archive, err := git.Output()
 	if err != nil {
-		return errNoRelease
+		return nil, errNoRelease
 	}
-	source, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+	return zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+}
+
+func buildRelease(programs string) (err error) {
+	source, err := ReleasedSource(root)
 	if err != nil {
 		return err
 	}

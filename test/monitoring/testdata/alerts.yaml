@@ -23,6 +23,20 @@ tests:
     - exp_labels: {severity: critical, component: ingest}
       exp_annotations: {summary: "No replica of the service ingest leads, or none is scraped."}
 
+- name: an observer has no actuator
+  interval: 1m
+  input_series:
+  - {series: 'docket_leader{component="ingest", pod="a"}', values: 1x20}
+  - {series: 'docket_leader{component="scheduler", pod="b"}', values: 1x20}
+  - {series: 'docket_observing{pod="a"}', values: 1x10 0x10}
+  alert_rule_test:
+  - {alertname: DocketNoLeader, eval_time: 8m}
+  - alertname: DocketNoLeader
+    eval_time: 15m
+    exp_alerts:
+    - exp_labels: {severity: critical, component: actuator}
+      exp_annotations: {summary: "No replica of the service actuator leads, or none is scraped."}
+
 - name: an election in NATS is no alert, but an outage is
   interval: 1m
   input_series:

@@ -21,7 +21,7 @@
 {{- if and (not $d.ingress.enabled) (or $d.ingress.className $d.ingress.tlsSecret $d.ingress.annotations) }}
   {{- fail "the values of dashboard.ingress have no use without dashboard.ingress.enabled; set that too" }}
 {{- end }}
-{{- if not .Values.apiServices }}
+{{- if not (or .Values.apiServices (include "docket.observes" .)) }}
   {{- fail "the dashboard asks through the API server, so dashboard.enabled needs apiServices: true" }}
 {{- end }}
 {{- if not (or $d.tokenLogin $oidc.issuer) }}

@@ -47,10 +47,10 @@ imagePullPolicy: {{ .Values.image.pullPolicy }}
 
 {{/* Empty if the services do not log in. */}}
 {{- define "docket.natsSecret" -}}
-{{ .Values.nats.existingSecret | default (ternary (printf "%s-nats" (include "docket.name" .)) "" (empty .Values.nats.url)) }}
+{{ .Values.nats.existingSecret | default (ternary (printf "%s-nats-passwords" (include "docket.name" .)) "" (empty .Values.nats.url)) }}
 {{- end }}
 
 {{/* Empty without TLS. */}}
 {{- define "docket.natsTLSSecret" -}}
-{{ if .Values.nats.tls.enabled }}{{ .Values.nats.tls.existingSecret | default (printf "%s-nats-tls" (include "docket.name" .)) }}{{ end }}
+{{ if .Values.nats.tls.enabled }}{{ .Values.nats.tls.existingSecret | default (printf "%s-nats-certificate" (include "docket.name" .)) }}{{ end }}
 {{- end }}

@@ -28,3 +28,14 @@ cluster {
 {{- end }}
 {{ .Files.Get "files/nats-users.conf" }}
 {{- end }}
+
+{{/* The Secrets that the NATS pods fill, as YAML: what each is for, its name, and the name that the first release gave it. */}}
+{{- define "docket.natsFills" -}}
+{{- $nats := .Values.nats }}
+{{- if not (or $nats.url $nats.existingSecret) }}
+passwords: {name: {{ include "docket.natsSecret" . }}, former: {{ include "docket.name" . }}-nats}
+{{- end }}
+{{- if and $nats.tls.enabled (not (or $nats.url $nats.tls.existingSecret)) }}
+certificate: {name: {{ include "docket.natsTLSSecret" . }}, former: {{ include "docket.name" . }}-nats-tls}
+{{- end }}
+{{- end }}

@@ -27,6 +27,19 @@
 {{- end }}
 # To tell a job whose pods have finished containers from one that is not ready, and to find pods that no status shows.
 - {apiGroups: [""], resources: [pods], verbs: [list]}
+{{- if include "docket.observes" . }}
+{{- if not (include "docket.configuration" .) }}
+# To read Kueue's own Configuration.
+- {apiGroups: [apps], resources: [deployments], verbs: [list]}
+- {apiGroups: [""], resources: [configmaps], resourceNames: [{{ .Values.managerConfig.kueueConfigMap | default "kueue-manager-config" | quote }}], verbs: [get]}
+{{- end }}
+{{- else }}
+{{ include "docket.rules.webhooks" . }}
+{{- end }}
+{{- end }}
+
+{{- define "docket.rules.webhooks" -}}
+{{- $kinds := include "docket.kinds" . | fromYaml }}
 # The webhooks look for a queued owner, also through kinds that are not queued.
 {{- range $kinds.owners }}
 - {apiGroups: [{{ quote .group }}], resources: [{{ quote .resource }}], verbs: [get]}

@@ -1,7 +1,7 @@
-{{- if .Values.batchRoles }}
+{{- if and .Values.batchRoles (not (include "docket.observes" .)) }}
 {{- $edit := "[get, list, watch, create, update, patch, delete]" }}
 {{- range $who := list "batch-admin" "batch-user" }}
-{{- /* If Kueue is still installed, its own role stays, and takes in the rules below. */}}
+{{- /* Helm would refuse to take over Kueue's own role, which takes in the rules below just as well. Other tools apply this one over it. */}}
 {{- $found := lookup "rbac.authorization.k8s.io/v1" "ClusterRole" "" (printf "kueue-%s-role" $who) }}
 {{- if or (not $found) (eq (dig "metadata" "labels" "app.kubernetes.io/name" "" $found) "docket") }}
 ---

@@ -1,4 +1,4 @@
-{{- range $component := compact (list "ingest" "scheduler" "actuator" "nats" (and (.Values.dashboard).enabled "dashboard")) }}
+{{- range $component := concat (splitList " " (include "docket.services" .)) (list "nats" (and (.Values.dashboard).enabled "dashboard")) | compact }}
 {{- $own := get $.Values $component }}
 {{- if and $own.podDisruptionBudget (gt (int $own.replicas) 1) (not (and (eq $component "nats") $own.url)) }}
 ---

@@ -3,12 +3,15 @@
 {{- $passwords := include "docket.natsSecret" . }}
 {{- $authority := include "docket.natsTLSSecret" . }}
 {{- $client := .Values.nats.tls.clientSecret }}
-{{- range $service := list "ingest" "scheduler" "actuator" }}
+{{- $observes := include "docket.observes" . }}
+{{- $configuration := include "docket.configuration" . }}
+{{- range $service := splitList " " (include "docket.services" .) }}
 {{- $own := get $.Values $service }}
 {{- $ingest := eq $service "ingest" }}
-{{- $programs := ternary dict ($.Values.multiKueue.credentialPrograms | default dict) (eq $service "scheduler") }}
+{{- $webhooks := and $ingest (not $observes) }}
+{{- $programs := ternary dict ($.Values.multiKueue.credentialPrograms | default dict) (or (eq $service "scheduler") (not (empty $observes))) }}
 {{- /* The others learn the Configuration from the log, which leaves out the credential programs. */}}
-{{- $configured := or $ingest (and (eq $service "actuator") $s.clusterProfiles) }}
+{{- $configured := and (not (empty $configuration)) (or $ingest (and (eq $service "actuator") $s.clusterProfiles)) }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -21,7 +24,7 @@ spec:
     {{- /* On the host's network, a new pod may need the ports of an old one. */}}
     rollingUpdate: {maxSurge: 1, maxUnavailable: {{ if $own.hostNetwork }}1{{ else }}0{{ end }}}
   template:
-    metadata: {{- include "docket.podMeta" (list $ $service (ternary $.Values.managerConfig.controllerManagerConfigYaml "" $configured)) | nindent 6 }}
+    metadata: {{- include "docket.podMeta" (list $ $service (ternary $configuration "" $configured)) | nindent 6 }}
     spec:
       serviceAccountName: {{ $name }}-{{ $service }}
       {{- include "docket.podSpec" (list $ $service) | trim | nindent 6 }}
@@ -44,6 +47,9 @@ spec:
         - --metrics-addr=:{{ $s.metricsPort }}
         - {{ printf "--nats-url=%s" (include "docket.natsURL" $) | quote }}
         - --nats-replicas={{ $.Values.nats.replicas }}
+        {{- if not $ingest }}
+        - --nats-wait
+        {{- end }}
         {{- if $passwords }}
         - --nats-user={{ $service }}
         - --nats-password-file=/etc/docket/nats-login/password
@@ -55,21 +61,21 @@ spec:
         - --nats-cert=/etc/docket/nats-client/tls.crt
         - --nats-key=/etc/docket/nats-client/tls.key
         {{- end }}
-        {{- if and $.Values.leaseNamespace (ne $service "scheduler") }}
+        {{- if and $.Values.leaseNamespace (ne $service "scheduler") (not $observes) }}
         - --lease-namespace={{ $.Values.leaseNamespace }}
         {{- end }}
         {{- if $configured }}
         - --config=/etc/docket/config/config.yaml
         {{- end }}
-        {{- if $ingest }}
+        {{- with and $ingest $.Values.raiseFormat }}
+        - --raise-format={{ int64 . }}
+        {{- end }}
+        {{- if $webhooks }}
         - --install
         - --webhook-addr=:{{ $s.webhookPort }}
         - --webhook-service={{ $s.webhookService }}
         {{- if hasKey $.Values "maxWaiting" }}
         - --max-waiting={{ int64 $.Values.maxWaiting }}
-        {{- end }}
-        {{- with $.Values.raiseFormat }}
-        - --raise-format={{ int64 . }}
         {{- end }}
         {{- if not $.Values.apiServices }}
         - --no-api-services
@@ -77,6 +83,8 @@ spec:
         {{- if $s.ownCertificate }}
         - --webhook-secret={{ $s.webhookSecret }}
         {{- end }}
+        {{- else if $ingest }}
+        - --observe
         {{- else if eq $service "scheduler" }}
         - --data-dir=/var/lib/docket
         {{- with $.Values.history.keep }}
@@ -91,11 +99,15 @@ spec:
         ports:
         - {name: health, containerPort: {{ $s.healthPort }}}
         - {name: metrics, containerPort: {{ $s.metricsPort }}}
-        {{- if $ingest }}
+        {{- if $webhooks }}
         - {name: webhook, containerPort: {{ $s.webhookPort }}}
         {{- end }}
         livenessProbe: {httpGet: {path: /healthz, port: health}, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6}
-        readinessProbe: {httpGet: {path: /readyz, port: health}, periodSeconds: 2, timeoutSeconds: 5}
+        readinessProbe: {httpGet: {path: /readyz, port: health}, periodSeconds: {{ if $webhooks }}1{{ else }}2{{ end }}, timeoutSeconds: 5}
+        {{- if $ingest }}
+        # The API server sends requests for a moment longer.
+        lifecycle: {preStop: {sleep: {seconds: 5}}}
+        {{- end }}
         {{- include "docket.container" $own.resources | nindent 8 }}
         volumeMounts:
         {{- if $passwords }}
@@ -110,7 +122,7 @@ spec:
         {{- if $configured }}
         - {name: config, mountPath: /etc/docket/config, readOnly: true}
         {{- end }}
-        {{- if $ingest }}
+        {{- if $webhooks }}
         {{- if not $s.ownCertificate }}
         - {name: webhook-cert, mountPath: {{ quote $s.certDir }}, readOnly: true}
         {{- end }}
@@ -132,7 +144,7 @@ spec:
       {{- if $configured }}
       - {name: config, configMap: {name: {{ $name }}-config}}
       {{- end }}
-      {{- if $ingest }}
+      {{- if $webhooks }}
       {{- if not $s.ownCertificate }}
       - {name: webhook-cert, secret: {secretName: {{ quote $s.webhookSecret }}}}
       {{- end }}

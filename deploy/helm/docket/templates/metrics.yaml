@@ -1,5 +1,5 @@
 {{- $name := include "docket.name" . }}
-{{- range $service := list "ingest" "scheduler" "actuator" }}
+{{- range $service := splitList " " (include "docket.services" .) }}
 ---
 apiVersion: v1
 kind: Service

@@ -2,6 +2,7 @@
 {{- $name := printf "%s-nats" (include "docket.name" .) }}
 {{- $own := .Values.nats }}
 {{- $config := include "docket.natsConfig" . }}
+{{- $fills := include "docket.natsFills" . | fromYaml }}
 {{- $clustered := gt (int $own.replicas) 1 }}
 apiVersion: v1
 kind: ConfigMap
@@ -45,6 +46,33 @@ spec:
       automountServiceAccountToken: false
       {{- include "docket.podSpec" (list $ "nats") | trim | nindent 6 }}
       {{- include "docket.spread" (list $ "nats") | trim | nindent 6 }}
+      {{- if $fills }}
+      serviceAccountName: {{ $name }}
+      {{- /* The API server copies one to the other. Unless both are here, a rollback leaves the pods an account that is gone. */}}
+      serviceAccount: {{ $name }}
+      initContainers:
+      - name: secrets
+        {{- include "docket.image" . | nindent 8 }}
+        command: [docket, nats-secrets]
+        args:
+        - --namespace={{ .Release.Namespace }}
+        {{- range $what, $secret := $fills }}
+        - --{{ $what }}={{ $secret.name }}
+        - --former-{{ $what }}={{ $secret.former }}
+        {{- end }}
+        {{- if $fills.certificate }}
+        {{- /* Loopback is for kubectl port-forward. */}}
+        - --hosts=*.{{ $name }}.{{ .Release.Namespace }}.svc,localhost,127.0.0.1
+        - --certificate-dir=/var/nats-tls
+        {{- end }}
+        {{- include "docket.container" $own.resources | nindent 8 }}
+        volumeMounts:
+        # The server's container gets no token.
+        - {name: account, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
+        {{- if $fills.certificate }}
+        - {name: tls, mountPath: /var/nats-tls}
+        {{- end }}
+      {{- end }}
       containers:
       - name: nats
         image: "{{ $own.image.repository }}:{{ $own.image.tag }}"
@@ -82,8 +110,17 @@ spec:
         {{- with $own.extraVolumeMounts }}{{ toYaml . | nindent 8 }}{{ end }}
       volumes:
       - {name: config, configMap: {name: {{ $name }}}}
-      {{- with include "docket.natsTLSSecret" . }}
-      - {name: tls, secret: {secretName: {{ quote . }}}}
+      {{- if $fills.certificate }}
+      - {name: tls, emptyDir: {medium: Memory}}
+      {{- else if $own.tls.enabled }}
+      - {name: tls, secret: {secretName: {{ include "docket.natsTLSSecret" . | quote }}}}
+      {{- end }}
+      {{- if $fills }}
+      - name: account
+        projected:
+          sources:
+          - serviceAccountToken: {path: token, expirationSeconds: 3600}
+          - configMap: {name: kube-root-ca.crt, items: [{key: ca.crt, path: ca.crt}]}
       {{- end }}
       {{- with $own.extraVolumes }}{{ toYaml . | nindent 6 }}{{ end }}
 {{- if $own.networkPolicy }}
@@ -98,7 +135,7 @@ spec:
   ingress:
   - ports: [{port: 4222}]
     from:
-    {{- range list "ingest" "scheduler" "actuator" }}
+    {{- range splitList " " (include "docket.services" .) }}
     - podSelector:
         matchLabels: {{- include "docket.selector" (list $ .) | nindent 10 }}
     {{- end }}

@@ -15,7 +15,7 @@ metadata: {{- include "docket.clusterMeta" (list $ "ingest" "query") | nindent 2
 {{ include "docket.binding" (list $ "ClusterRole" "query") }}
 - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}
 ---
-# How ingest knows the API server from a stranger. Also without apiServices: the API server calls until ingest has removed them.
+# How ingest knows the API server from a stranger, and a user's certificate. Also without apiServices: the API server calls until ingest has removed them.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:

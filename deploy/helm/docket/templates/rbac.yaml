@@ -1,5 +1,5 @@
 {{- $s := include "docket.settings" . | fromYaml }}
-{{- range $service := list "ingest" "scheduler" "actuator" }}
+{{- range $service := splitList " " (include "docket.services" .) }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -22,6 +22,7 @@ kind: ClusterRoleBinding
 metadata: {{- include "docket.clusterMeta" (list $ $service) | nindent 2 }}
 {{ include "docket.binding" (list $ "ClusterRole" $service $service) }}
 {{- end }}
+{{- if not (include "docket.observes" .) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -103,4 +104,5 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata: {{- include "docket.meta" (list $ "clusterprofiles") | nindent 2 }}
 {{ include "docket.binding" (list $ "Role" "clusterprofiles" "ingest" "actuator") }}
+{{- end }}
 {{- end }}

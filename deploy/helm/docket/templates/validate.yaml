@@ -1,24 +1,29 @@
 {{- /* Renders nothing. It refuses what the schema cannot, or cannot explain. */}}
 {{- $v := .Values }}
-{{- $c := fromYaml $v.managerConfig.controllerManagerConfigYaml }}
+{{- $observes := include "docket.observes" . }}
+{{- $text := include "docket.configuration" . }}
+{{- $c := fromYaml $text }}
 {{- if $c.Error }}
   {{- fail (printf "managerConfig.controllerManagerConfigYaml is not a YAML object: %s" $c.Error) }}
 {{- end }}
-{{- if ne (toString $c.kind) "Configuration" }}
+{{- if and $text (ne (toString $c.kind) "Configuration") }}
   {{- fail "managerConfig.controllerManagerConfigYaml must have kind: Configuration; give the whole file, not its ConfigMap" }}
 {{- end }}
-{{- if and $c.namespace (ne (toString $c.namespace) .Release.Namespace) }}
+{{- if and (not $observes) $c.namespace (ne (toString $c.namespace) .Release.Namespace) }}
   {{- fail (printf "the Configuration has namespace: %v; install with --namespace %v, or remove that line" $c.namespace $c.namespace) }}
 {{- end }}
 {{- $s := include "docket.settings" . | fromYaml }}
 
+{{- if and $observes (eq (include "docket.name" .) "kueue") }}
+  {{- fail "in a release named kueue, some objects would have the names of Kueue's own; set fullnameOverride: docket" }}
+{{- end }}
 {{- if $v.controllerManager }}
   {{- fail "controllerManager is a value of Kueue's chart; set image, ingest, scheduler and actuator instead, and featureGates in the Configuration" }}
 {{- end }}
 {{- if or $v.enableAlphaAPIs $v.enableKueueViz $v.enableVisibilityAPF }}
   {{- fail "Docket does not honour enableAlphaAPIs, enableKueueViz or enableVisibilityAPF; remove them, and for a dashboard set dashboard.enabled" }}
 {{- end }}
-{{- if and $v.enableCertManager $s.ownCertificate }}
+{{- if and (not $observes) $v.enableCertManager $s.ownCertificate }}
   {{- fail "enableCertManager needs internalCertManagement.enable: false in the Configuration" }}
 {{- end }}
 {{- if and $v.ingest.hostNetwork $v.nats.networkPolicy (not $v.nats.url) }}
@@ -42,7 +47,11 @@
     {{- fail (printf "nats.replicas is %v, and the log is on %d; to begin a new log, delete the StatefulSet %s and its volume claims first" $v.nats.replicas $was $nats) }}
   {{- end }}
 {{- end }}
-{{- if .Release.IsInstall }}
+{{- $observed := lookup "v1" "Service" .Release.Namespace (printf "%s-observer" (include "docket.name" .)) }}
+{{- if and $observes .Release.IsUpgrade (not $observed) (lookup "admissionregistration.k8s.io/v1" "MutatingWebhookConfiguration" "" "docket-mutating") }}
+  {{- fail "Docket's webhooks would refuse every queued job, since an observer serves none; change the mode with: docket migrate to-kueue" }}
+{{- end }}
+{{- if and (not $observes) (or .Release.IsInstall $observed) }}
   {{- if and (ne $s.leaseNamespace "kueue-system") (not ($c.leaderElection).resourceNamespace) (lookup "coordination.k8s.io/v1" "Lease" "kueue-system" $s.lease) }}
     {{- fail "Kueue's lease is in kueue-system, where Docket would not look, so both could run at once; install into that namespace, or set leaderElection.resourceNamespace in the Configuration" }}
   {{- end }}

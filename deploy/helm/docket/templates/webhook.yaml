@@ -1,4 +1,5 @@
 {{- /* Ingest writes the CRDs, the webhook configurations and the APIServices, so Helm can never delete a queue. */}}
+{{- if not (include "docket.observes" .) }}
 {{- $name := include "docket.name" . }}
 {{- $s := include "docket.settings" . | fromYaml }}
 apiVersion: v1
@@ -8,8 +9,6 @@ metadata:
   name: {{ quote $s.webhookService }}
   labels: {{- include "docket.labels" (list $ "ingest") | nindent 4 }}
 spec:
-  # Ingest is ready only once the API server has called it through this Service.
-  publishNotReadyAddresses: true
   selector: {{- include "docket.selector" (list $ "ingest") | nindent 4 }}
   ports: [{name: https, port: 443, targetPort: webhook}]
 {{- if $s.ownCertificate }}
@@ -54,4 +53,5 @@ spec:
   dnsNames: [{{ $s.webhookService }}.{{ .Release.Namespace }}.svc]
   secretName: {{ quote $s.webhookSecret }}
   issuerRef: {{- .Values.certManager.issuerRef | default (dict "name" (printf "%s-webhook-ca" $name)) | toYaml | nindent 4 }}
+{{- end }}
 {{- end }}

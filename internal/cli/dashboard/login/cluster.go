@@ -21,23 +21,29 @@ type cluster struct {
 	// bare has no credentials, and own has the dashboard's.
 	bare, own   http.RoundTripper
 	impersonate Impersonate
+	// token and tokenFile are the dashboard's own again, for an observer, which own does not reach.
+	token, tokenFile string
 }
 
 func newCluster(config *rest.Config, impersonate Impersonate) (cluster, error) {
+	config = rest.CopyConfig(config)
+	config.NextProtos = []string{"http/1.1"} // the way to an observer is an upgrade, which HTTP/2 lacks
 	base, _, urlErr := rest.DefaultServerUrlFor(config)
 	bare, bareErr := rest.TransportFor(rest.AnonymousClientConfig(config))
 	own, ownErr := rest.TransportFor(config)
 	if err := errors.Join(urlErr, bareErr, ownErr); err != nil {
 		return cluster{}, fmt.Errorf("cannot make a Kubernetes client: %w; check the kubeconfig", err)
 	}
-	return cluster{host: base.String(), bare: bare, own: own, impersonate: impersonate}, nil
+	return cluster{
+		host: base.String(), bare: bare, own: own, impersonate: impersonate, token: config.BearerToken, tokenFile: config.BearerTokenFile,
+	}, nil
 }
 
 // as has a viewer's rights, and no others.
 func (c cluster) as(who session) (config *rest.Config, err error) {
 	config = &rest.Config{Host: c.host, UserAgent: "docket-dashboard", Transport: c.bare, BearerToken: who.Token}
 	if who.Token == "" {
-		config.Transport = c.own
+		config.Transport, config.BearerToken, config.BearerTokenFile = c.own, c.token, c.tokenFile
 		if config.Impersonate, err = c.impersonate.as(who); err != nil {
 			return nil, err
 		}

@@ -29,7 +29,7 @@ func checkCommand() *cobra.Command {
 		Short: "List what would not work if Docket took over a cluster",
 		Long: "Read a cluster and a configuration, and list what would not work if Docket took over. Nothing is changed.\n" +
 			"The exit code is 2 if something in use is not honoured, 4 if something stands in the way, 6 for both, and 1 on an error.",
-		Example: "  docket check --config controller_manager_config.yaml",
+		Example: "  docket check\n  docket check --config controller_manager_config.yaml",
 		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if format != "text" && format != "json" {
@@ -38,6 +38,9 @@ func checkCommand() *cobra.Command {
 			cluster, cfg, err := target.open(cmd.Context())
 			if err != nil {
 				return err
+			}
+			if target.configFile == "" {
+				cfg = nil
 			}
 			report, err := cluster.Check(cmd.Context(), cfg)
 			if err != nil {
@@ -57,6 +60,7 @@ func checkCommand() *cobra.Command {
 		},
 	}
 	target.register(cmd)
+	cmd.Flags().Lookup("config").Usage = "Kueue Configuration file (default: that of the cluster's Kueue, else Kueue's defaults)"
 	cmd.Flags().StringVarP(&format, "output", "o", "text", "`FORMAT`: text or json")
 	return cmd
 }
@@ -87,10 +91,14 @@ func (in *installation) open(ctx context.Context) (*migrate.Cluster, *config.Con
 	if err != nil {
 		return nil, nil, err
 	}
+	cluster, err := in.connect(ctx)
+	return cluster, cfg, err
+}
+
+func (in *installation) connect(ctx context.Context) (*migrate.Cluster, error) {
 	client, err := kube.ConnectTo(ctx, in.cluster)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	cluster, err := migrate.Open(client.Config)
-	return cluster, cfg, err
+	return migrate.Open(client.Config)
 }

@@ -1,17 +1,14 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"github.com/docket-queue/docket/internal/cli/kueuectl"
 )
@@ -84,23 +81,12 @@ func deleteWorkloads() *cobra.Command {
 	return cmd
 }
 
-// confirmDeletion takes no answer from a pipe, which may hold input meant for another program.
 func confirmDeletion(ctx context.Context, cmd *cobra.Command) error {
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
+	if !canAsk() {
 		return errors.New("nothing was deleted, since there is no terminal to ask on; give --yes to delete the jobs")
 	}
-	cmd.PrintErr("Delete them? [y/N] ")
-	answers := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-answers:
-		if answer == "y" || answer == "yes" {
-			return nil
-		}
-	case <-ctx.Done():
+	if !agrees(ctx, cmd, "Delete them?") {
+		return errors.New("nothing was deleted")
 	}
-	return errors.New("nothing was deleted")
+	return nil
 }

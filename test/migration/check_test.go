@@ -21,7 +21,8 @@ func TestCheck(t *testing.T) {
 		return append([]string{"check", "--config", configFile(s, settings)}, flags...)
 	}
 	docket(s, 0, check(withPods), "Nothing stands in the way", "Docket honours all that is in use")
-	docket(s, 2, check(withPods+"controller: {cacheSyncTimeout: 60}\n"), "Configuration", "controller")
+	docket(s, 0, check(withPods+"controller: {cacheSyncTimeout: 60}\n"), "Take care", "controller")
+	docket(s, 2, check(withPods+"leaderElection: {leaderElect: false}\n"), "Configuration", "leaderElect")
 	docket(s, 1, check("nonsense: true\n"), "nonsense")
 	docket(s, 1, check(withPods, "-o", "yaml"), "use text or json")
 
@@ -64,10 +65,10 @@ func TestCheck(t *testing.T) {
 	var report map[string][]struct{ Kind, Namespace, Name, Message string }
 	s.Must(json.Unmarshal([]byte(docket(s, 6, check("", "-o", "json"))), &report))
 	for _, want := range []struct{ list, kind, name, words string }{
-		{"blockers", "Lease", lease.Name, "scale its Deployment to 0"},
-		{"blockers", "ValidatingWebhookConfiguration", hooks.Name, "it is Kueue's"},
-		{"blockers", "APIService", visibility.GetName(), "delete it"},
-		{"blockers", "CustomResourceDefinition", "cohorts." + api.Group, "cert-manager"},
+		{"notes", "Lease", lease.Name, "scales its Deployment to 0"},
+		{"notes", "ValidatingWebhookConfiguration", hooks.Name, "it is Kueue's"},
+		{"notes", "APIService", visibility.GetName(), "deletes it"},
+		{"notes", "CustomResourceDefinition", "cohorts." + api.Group, "cert-manager"},
 		{"blockers", "Pod", "stray", "would never start it"},
 		{"unhonoured", "Job", "e", "spec.template.spec.resourceClaims"},
 		{"unhonoured", "Workload", "group", "add pod to integrations.frameworks"},
@@ -79,7 +80,7 @@ func TestCheck(t *testing.T) {
 			t.Errorf("the report lacks %+v: %+v", want, report)
 		}
 	}
-	s.Must(story.Equal("the number of blockers", len(report["blockers"]), 5))
+	s.Must(story.Equal("the number of blockers", len(report["blockers"]), 1))
 	s.Must(story.Equal("the Workload's version", s.Workload("e").ResourceVersion, before))
 
 	s.Delete(stray)

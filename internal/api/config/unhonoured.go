@@ -2,6 +2,8 @@ package config
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 )
 
 // setting is one that Docket doesn't act on, with what happens instead.
@@ -19,6 +21,16 @@ var unhonoured = []setting{
 }
 
 const ownElection = "Docket always elects its leaders in its own way, and only reads Kueue's Lease"
+
+// ChangesNothing reports whether a sentence of Unhonoured is about a setting that
+// only tunes Kueue's own process, or that Kueue ignores too.
+func ChangesNothing(sentence string) bool {
+	path, _, _ := strings.Cut(sentence, " ")
+	return slices.Contains([]string{
+		"controller", "queueVisibility", "integrations.podOptions",
+		"leaderElection.leaseDuration", "leaderElection.renewDeadline", "leaderElection.retryPeriod",
+	}, path)
+}
 
 // Unhonoured returns a sentence for each setting of the file that Docket
 // doesn't act on. Each starts with the setting's path.

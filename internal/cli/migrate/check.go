@@ -2,10 +2,12 @@ package migrate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -23,6 +25,7 @@ import (
 	"github.com/docket-queue/docket/internal/jobs/framework"
 	"github.com/docket-queue/docket/internal/jobs/jobrules"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
+	"github.com/docket-queue/docket/internal/kube/kueue"
 	"github.com/docket-queue/docket/internal/ledger"
 	"github.com/docket-queue/docket/internal/observe"
 	"github.com/docket-queue/docket/internal/observe/devices"
@@ -36,11 +39,40 @@ type checker struct {
 
 	unmanaged   map[string]bool   // namespaces
 	controllers map[string]string // of the admission checks
+	// undoers are the GitOps tools and operators that would undo a switch.
+	undoers []Finding
+	// taken is what a switch takes from Kueue.
+	taken []Finding
 }
 
-// Check says what would not work if Docket took over with this configuration.
-// What is not honoured comes from the code that warns of it at run time.
+// Check says what would not work if Docket took over with this configuration, or if that
+// is nil, with Kueue's own. What a switch sees to, such as a Kueue that runs, is only a note.
 func (c *Cluster) Check(ctx context.Context, cfg *config.Configuration) (*Report, error) {
+	var notes []Finding
+	if cfg == nil {
+		theirs, err := kueue.Find(ctx, c.core)
+		switch {
+		case err == nil:
+			cfg = theirs.Config
+		case apierrors.IsForbidden(err):
+			notes = []Finding{{Kind: "Configuration", Message: "the defaults were checked, as you may not read Kueue's; give it with --config"}}
+			fallthrough
+		case errors.Is(err, kueue.ErrNotFound):
+			cfg = config.Default("")
+		default:
+			return nil, fmt.Errorf("%w; give Kueue's Configuration with --config", err)
+		}
+	}
+	k, err := c.check(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	k.Notes = append(k.Notes, slices.Concat(notes, k.undoers, k.taken)...)
+	return &k.Report, nil
+}
+
+// check takes what is not honoured from the code that warns of it at run time.
+func (c *Cluster) check(ctx context.Context, cfg *config.Configuration) (*checker, error) {
 	k := &checker{
 		Cluster: c, config: cfg, rules: jobrules.For(cfg), unmanaged: map[string]bool{}, controllers: map[string]string{},
 		Report: Report{[]Finding{}, []Finding{}, []Finding{}},
@@ -49,17 +81,21 @@ func (c *Cluster) Check(ctx context.Context, cfg *config.Configuration) (*Report
 		return nil, fmt.Errorf("cannot use the configuration: %w", err)
 	}
 	for _, message := range cfg.Unhonoured() {
-		k.Unhonoured = append(k.Unhonoured, Finding{Kind: "Configuration", Message: message})
+		list := &k.Unhonoured
+		if config.ChangesNothing(message) {
+			list = &k.Notes
+		}
+		*list = append(*list, Finding{Kind: "Configuration", Message: message})
 	}
 	for _, do := range []step{
 		k.leases, k.webhooks, k.apiServices, k.definitions, k.namespaces, k.ownKinds, k.jobs, k.servers, k.pods, k.unlabelledPods,
-		k.policies, k.alphaKinds, k.sidePrograms,
+		k.policies, k.alphaKinds, k.sidePrograms, k.gitOps,
 	} {
 		if err := do(ctx); err != nil {
 			return nil, err
 		}
 	}
-	return &k.Report, nil
+	return k, nil
 }
 
 func (k *checker) warn(o *object, messages ...string) {

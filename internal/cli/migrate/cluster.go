@@ -1,7 +1,8 @@
 // Package migrate helps a cluster from Kueue to Docket, and off Docket again.
 //
 // Check only reads. Uninstall deletes no queue, stops no job unless it is asked
-// to restart the elastic ones, and can be run again after any failure.
+// to restart the elastic ones, and can be run again after any failure. A Switch does
+// the whole move, in either direction.
 package migrate
 
 import (
@@ -33,6 +34,9 @@ type (
 
 // Cluster is the cluster to move.
 type Cluster struct {
+	// Host is the address of its API server.
+	Host string
+
 	core    kubernetes.Interface
 	crds    apiextensionsclient.CustomResourceDefinitionInterface
 	objects dynamic.Interface
@@ -54,7 +58,7 @@ func Open(config *rest.Config) (*Cluster, error) {
 		return nil, err
 	}
 	shipped, err := crds.Shared()
-	return &Cluster{core, extensions.CustomResourceDefinitions(), objects, shipped}, err
+	return &Cluster{config.Host, core, extensions.CustomResourceDefinitions(), objects, shipped}, err
 }
 
 // each visits the objects of a resource, a page at a time. One that the cluster

@@ -23,6 +23,8 @@ import (
 const (
 	injectCAAnnotation    = "cert-manager.io/inject-ca-from"
 	helmReleaseAnnotation = "meta.helm.sh/release-name"
+
+	switchDeletes = "docket migrate from-kueue deletes it"
 )
 
 var (
@@ -42,9 +44,10 @@ func (c *Cluster) kueueLeases(ctx context.Context, election config.LeaderElectio
 		if err != nil || !install.KueueRunning(lease, time.Now()) {
 			return err
 		}
-		message := "Kueue is running; scale its Deployment to 0"
+		message := "Kueue is running; docket migrate from-kueue scales its Deployment to 0"
 		if !heeded {
-			message += ". Docket would not notice it, since the configuration's leaderElection names " + election.ResourceNamespace + "/" + election.ResourceName
+			message = fmt.Sprintf("Kueue is running, and Docket would not notice it, since the configuration's leaderElection names %s/%s; "+
+				"name this Lease there", election.ResourceNamespace, election.ResourceName)
 		}
 		held = append(held, about(o, message)...)
 		return nil
@@ -53,8 +56,15 @@ func (c *Cluster) kueueLeases(ctx context.Context, election config.LeaderElectio
 }
 
 func (k *checker) leases(ctx context.Context) error {
-	held, err := k.kueueLeases(ctx, k.config.LeaderElection)
-	k.Blockers = append(k.Blockers, held...)
+	election := k.config.LeaderElection
+	held, err := k.kueueLeases(ctx, election)
+	for _, lease := range held {
+		if lease.Namespace == election.ResourceNamespace && lease.Name == election.ResourceName {
+			k.taken = append(k.taken, lease)
+		} else {
+			k.Blockers = append(k.Blockers, lease)
+		}
+	}
 	return err
 }
 
@@ -63,12 +73,7 @@ func (k *checker) webhooks(ctx context.Context) error {
 	visit := func(o *object) error {
 		hooks, err := as[admissionv1.ValidatingWebhookConfiguration](o) // a mutating one has the same fields
 		if err == nil && slices.ContainsFunc(hooks.Webhooks, callsKueue) {
-			k.Blockers = append(
-				k.Blockers,
-				about(
-					o,
-					"it is Kueue's, and refuses writes to jobs, pods and queues once Kueue has stopped; delete it when Docket's own exist",
-				)...)
+			k.taken = append(k.taken, about(o, "it is Kueue's, and would refuse jobs once Kueue has stopped; "+switchDeletes)...)
 		}
 		return err
 	}
@@ -85,13 +90,8 @@ func callsKueue(hook admissionv1.ValidatingWebhook) bool {
 
 func (k *checker) apiServices(ctx context.Context) error {
 	return k.each(ctx, install.APIServiceResource, "", func(o *object) error {
-		if strings.HasSuffix(o.GetName(), "."+api.VisibilityGroup) && !install.OwnsAPIService(o) {
-			k.Blockers = append(
-				k.Blockers,
-				about(
-					o,
-					"it is Kueue's, and once Kueue has stopped it keeps namespaces from being deleted, and Docket from serving the visibility API; delete it then",
-				)...)
+		if isKueuesAPIService(o) {
+			k.taken = append(k.taken, about(o, "it is Kueue's, and without Kueue would keep namespaces from being deleted; "+switchDeletes)...)
 		}
 		return nil
 	})
@@ -127,7 +127,8 @@ func (k *checker) definition(live, shipped *crd) {
 		}
 	}
 	if live.Annotations[injectCAAnnotation] != "" && k.config.InternalCertManagement.Enable {
-		add(&k.Blockers, "cert-manager would replace Docket's CA bundle with Kueue's; remove the annotation %s", injectCAAnnotation)
+		add(&k.taken, "cert-manager would replace Docket's CA bundle with Kueue's; docket migrate from-kueue removes the annotation %s",
+			injectCAAnnotation)
 	}
 	if gates := k.config.OnlyOnLater(); live.Spec.Names.Kind == "Workload" && len(gates) > 0 && !hasV1beta1(live) {
 		add(&k.Notes, "it has no v1beta1, as under Kueue v0.20. To keep that release's defaults, turn on these featureGates: %s",

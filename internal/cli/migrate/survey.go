@@ -3,7 +3,6 @@ package migrate
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
-	"github.com/docket-queue/docket/internal/api/v1beta2"
 	"github.com/docket-queue/docket/internal/jobs"
 	"github.com/docket-queue/docket/internal/jobs/jobrules"
 	"github.com/docket-queue/docket/internal/jobs/podgroup"
@@ -29,21 +27,11 @@ func (c *Cluster) docketRuns(ctx context.Context) (bool, error) {
 	} else if err != nil {
 		return false, fmt.Errorf("cannot read MutatingWebhookConfiguration %s: %w", install.MutatingName, err)
 	}
-	probe := &object{}
-	probe.SetGroupVersionKind(v1beta2.GroupVersion.WithKind("ResourceFlavor"))
-	probe.SetGenerateName("docket-probe-")
-	_, err = c.objects.Resource(
-		v1beta2.GroupVersion.WithResource("resourceflavors"),
-	).Create(
-		ctx,
-		probe,
-		metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}},
-	)
+	err = c.probeWebhooks(ctx, nil)
 	switch {
 	case err == nil:
 		return true, nil
-	case apierrors.IsNotFound(err),
-		strings.Contains(err.Error(), "failed calling webhook") && strings.Contains(err.Error(), install.NameSuffix):
+	case apierrors.IsNotFound(err), failedCallingDocket(err):
 		return false, nil
 	}
 	return false, fmt.Errorf("cannot tell whether Docket still runs: %w; if it does not, pass --force", err)

@@ -15,7 +15,7 @@ func Command() *cobra.Command {
 	addGroup(root, "Change queues and Workloads", createCommand(), stopCommand(), resumeCommand(), deleteCommand())
 	addGroup(root, "Try things out", demoCommand(), simulateCommand(), whatIfCommand(), compareCommand())
 	addGroup(root, "Read the log", replayCommand(), verifyCommand(), logCommand())
-	addGroup(root, "Run Docket", checkCommand(), runCommand(), uninstallCommand())
+	addGroup(root, "Run Docket", checkCommand(), migrateCommand(), runCommand(), uninstallCommand())
 	addGroup(root, "Passed to kubectl", kubectlCommands()...)
 	root.AddCommand(versionCommand(), natsSecretsCommand())
 

@@ -190,7 +190,7 @@ func (t *term) keepCluster(ctx context.Context, log *store.Log) error {
 			wait = retryLease
 		case t.hold.draining.Load():
 			t.Obstacle(leaseObstacle, "logs no facts: docket migrate to-kueue has begun; complete it, or run docket migrate from-kueue")
-			wait = retryLease
+			wait = lease.Period
 		default:
 			t.Obstacle(leaseObstacle, "")
 			wait = lease.Period

@@ -20,10 +20,13 @@ type lessons struct {
 }
 
 func sortOf(w *ledger.Workload) reference.Sort {
-	limits, _ := declared(w)
+	limits, serves := declared(w)
 	sort := reference.Sort{
 		Submitter: reference.Submitter{Queue: w.Queue.ClusterQueue.Name, Namespace: w.Namespace, User: w.User()},
 		Declared:  limits.Left(0),
+	}
+	if serves { // it is like no run that has ended, even if it has a limit
+		sort.Declared = -1
 	}
 	if w.Elastic() == nil {
 		sort.Shape = w.Spec.SchedulingHash

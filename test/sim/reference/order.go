@@ -70,11 +70,7 @@ func (r *Runs) expected(sort Sort, limit events.Duration) events.Duration {
 
 // Expected returns in whole seconds how long a waiting Workload is taken to run.
 func (r *Runs) Expected(w *Work) int64 {
-	sort := w.Sort
-	if w.Serves {
-		sort = Sort{}
-	}
-	return int64(r.expected(sort, w.Limit) / events.Second)
+	return int64(r.expected(w.Sort, w.Limit) / events.Second)
 }
 
 const longestDelay = 72 * 3600

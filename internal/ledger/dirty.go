@@ -132,6 +132,9 @@ func (s *State) markBucket(b *Bucket) {
 
 // markQueue has the waiting Workloads of a ClusterQueue's tree looked at again.
 func (s *State) markQueue(cq *ClusterQueue) {
+	for w := range cq.growing {
+		s.markWorkload(w)
+	}
 	if s.Changes != nil {
 		s.Changes.ClusterQueues.add(cq.Name)
 	}

@@ -81,6 +81,7 @@ type ClusterQueue struct {
 
 	locals   set[*LocalQueue]
 	users    map[UserKey]*UserUsage
+	growing  set[*Workload]
 	queued   int
 	arrivals *arrivalCounts
 	room     []*Workload // the free part of Running's array, just before it

@@ -130,6 +130,8 @@ type State struct {
 	templateUsers templateUsers
 	// booked has the queue that lists each booked Workload.
 	booked map[*Workload]*ClusterQueue
+	// growing has the Workloads whose jobs are to grow in a queue that CapsUsers.
+	growing map[*Workload]*ClusterQueue
 	// tracksEnds means that the accounts know when their usage ends.
 	tracksEnds bool
 	// justStopped are the jobs whose QuietSince the next cycle sets.

@@ -59,6 +59,25 @@ func (cq *ClusterQueue) UserCaps() []events.Quantity {
 	return nil
 }
 
+// TakenByUser returns how much of a cap is not there for a Workload to add: what its user holds, has claimed for others,
+// or has booked ahead of it. Without the last, the user's own short jobs would cost a booked one its start.
+func TakenByUser(w *Workload, cq *ClusterQueue, resource string) quota.Amount {
+	user := w.UserKey()
+	taken := cq.User(user).Held(resource)
+	if in, uses := w.Usage(); in == cq && w.QuotaClaim() != nil {
+		taken = taken.Sub(quota.SumOf(uses, resource))
+	}
+	for _, booked := range cq.Booked {
+		if booked == w || booked.EffectivePriority() < w.EffectivePriority() {
+			break
+		}
+		if booked.QuotaClaim() == nil && booked.UserKey() == user {
+			taken = taken.Add(quota.SumOf(booked.BookedUses(), resource))
+		}
+	}
+	return taken
+}
+
 // CapsUsers reports whether the queue has UserCaps. Each of its buckets is then of one user.
 func (cq *ClusterQueue) CapsUsers() bool { return len(cq.UserCaps()) > 0 }
 

@@ -185,6 +185,7 @@ func (s *State) reindex(w *Workload) {
 		w.adoptRun()
 		s.charge(w)
 		s.chargeNodes(w)
+		s.indexGrowth(w)
 	}
 	if last != nil && last != w.Queue {
 		delete(last.members, w)

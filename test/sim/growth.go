@@ -66,7 +66,7 @@ func (w *world) checkNoGrowthWaits(s *ledger.State) {
 	for _, job := range cluster.List[*batchv1.Job](w.api, jobs.BatchJob) {
 		o := s.Objects[events.UID(job.UID)]
 		if jobs.GrowthOf(jobs.Of(job)) != nil && o != nil && o.Job.Growth != nil && o.Bound != nil && o.Bound.ShouldRun() &&
-			job.Annotations[frozen] == "" && !growthWaitsForBudget(s, o.Bound) {
+			job.Annotations[frozen] == "" && !growthWaitsForBudget(s, o.Bound) && !growthWaitsForCap(s, o.Bound) {
 			w.fail("Job %s still waits to grow", job.Name)
 		}
 	}

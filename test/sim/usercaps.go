@@ -152,3 +152,17 @@ func addedByGrowth(work *reference.Work, d *events.Grow) reference.Amounts {
 	}
 	return added
 }
+
+// growthWaitsForCap reports whether the pods that a job is to get are more than the cap leaves its user.
+func growthWaitsForCap(s *ledger.State, w *ledger.Workload) bool {
+	work, added := modelOf(s, false).works[w.ID], reference.Amounts{}
+	for i, podSet := range work.PodSets {
+		for name, amount := range reference.Requests(podSet, w.Job.Job.Growth.Needed[i]) {
+			added[reference.Pair{Resource: name}] += amount
+		}
+	}
+	for p := range added {
+		added[p] -= work.Usage.Of(p.Resource)
+	}
+	return work.OverCap(added)
+}

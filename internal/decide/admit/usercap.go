@@ -24,7 +24,7 @@ func (a *assigner) overCap(alone bool) (reason *events.Reason) {
 			continue
 		case most.Less(whole):
 			cause = events.WaitOverUserCap
-		case alone || reason != nil || !most.Less(TakenByUser(a.w, a.cq, limit.Resource).Add(added)):
+		case alone || reason != nil || !most.Less(ledger.TakenByUser(a.w, a.cq, limit.Resource).Add(added)):
 			continue
 		}
 		reason = &events.Reason{Cause: cause, ClusterQueue: a.cq.Name, Resource: limit.Resource, Limit: limit.Value}
@@ -61,39 +61,11 @@ func flavorIn(admission *events.Admission, podSet, resource string) string {
 	return ""
 }
 
-// TakenByUser returns how much of a cap is not there for a Workload to add: what its user holds, has claimed for others,
-// or has booked ahead of it. Without the last, the user's own short jobs would cost a booked one its start.
-func TakenByUser(w *ledger.Workload, cq *ledger.ClusterQueue, resource string) quota.Amount {
-	user := w.UserKey()
-	taken := cq.User(user).Held(resource)
-	if in, uses := w.Usage(); in == cq && w.QuotaClaim() != nil {
-		taken = taken.Sub(sumOf(uses, resource))
-	}
-	for _, booked := range cq.Booked {
-		if booked == w || booked.EffectivePriority() < w.EffectivePriority() {
-			break
-		}
-		if booked.QuotaClaim() == nil && booked.UserKey() == user {
-			taken = taken.Add(sumOf(booked.BookedUses(), resource))
-		}
-	}
-	return taken
-}
-
 // passesOwnBooking reports whether a Workload goes ahead of a booking of its own user's, which the cap may then no longer allow.
 func passesOwnBooking(w *ledger.Workload) bool {
 	return w.Bucket.User != nil && slices.ContainsFunc(w.Queue.ClusterQueue.Booked, func(booked *ledger.Workload) bool {
 		return booked.Bucket.User == w.Bucket.User && booked.EffectivePriority() < w.EffectivePriority()
 	})
-}
-
-func sumOf(uses []quota.Use, resource string) (sum quota.Amount) {
-	for _, u := range uses {
-		if u.Resource == resource {
-			sum = sum.Add(u.Amount)
-		}
-	}
-	return sum
 }
 
 // capAssigner returns an assigner that is charged for the fewest pods that a Workload takes, or nil if no cap can apply.
@@ -134,7 +106,7 @@ func CapShortages(s *ledger.State, w *ledger.Workload) (short []CapShortage) {
 		return nil
 	}
 	for _, limit := range a.cq.UserCaps() {
-		c := CapShortage{Resource: limit.Resource, Cap: quota.AmountOf(limit.Value), Taken: TakenByUser(w, a.cq, limit.Resource)}
+		c := CapShortage{Resource: limit.Resource, Cap: quota.AmountOf(limit.Value), Taken: ledger.TakenByUser(w, a.cq, limit.Resource)}
 		_, c.Needs = a.chargedOf(limit.Resource)
 		if c.Needs != (quota.Amount{}) && c.Cap.Less(c.Taken.Add(c.Needs)) {
 			short = append(short, c)
@@ -146,8 +118,8 @@ func CapShortages(s *ledger.State, w *ledger.Workload) (short []CapShortage) {
 // growsOverCap reports whether more quota for a running Workload would take its user past a cap.
 func growsOverCap(w *ledger.Workload, cq *ledger.ClusterQueue, extra []quota.Use) bool {
 	return slices.ContainsFunc(cq.UserCaps(), func(limit events.Quantity) bool {
-		added := sumOf(extra, limit.Resource)
-		return (quota.Amount{}).Less(added) && quota.AmountOf(limit.Value).Less(TakenByUser(w, cq, limit.Resource).Add(added))
+		added := quota.SumOf(extra, limit.Resource)
+		return (quota.Amount{}).Less(added) && quota.AmountOf(limit.Value).Less(ledger.TakenByUser(w, cq, limit.Resource).Add(added))
 	})
 }
 

@@ -10,10 +10,13 @@ import (
 
 // grow answers an edit that waits for quota. It never waits itself: the job either gets
 // the quota now, or stops and queues again at its new size, where it may preempt or change flavors.
-// Only a spent budget leaves it unanswered, since the job would not start again.
+// Only a spent budget or the cap on its user leaves it unanswered, since the job would not start again.
 func (e *examination) grow() *events.Decision {
 	growth := e.s.Growth(e.Workload)
-	if growth == nil || !e.Generated || e.HasQuotaFor(growth) || e.s.GrowthHeldByBudget(e.Workload) != nil {
+	if growth == nil || !e.Generated || e.HasQuotaFor(growth) {
+		return nil
+	}
+	if e.s.GrowthHeldByBudget(e.Workload) != nil || e.s.GrowthHeldByCap(e.Workload) != nil {
 		return nil
 	}
 	if e.growsInPlace() {

@@ -33,7 +33,7 @@ var ownedConditions = []string{
 	api.ConditionQuotaReserved, api.ConditionAdmitted, api.ConditionPodsReady, api.ConditionEvicted, api.ConditionPreempted,
 	api.ConditionRequeued, api.ConditionWaitingForReplacementPods, api.ConditionFinished, api.ConditionDeactivationTarget, ConditionBlocked,
 	ConditionWaitingForPlacement, ConditionAside, ConditionUnchargedDevices, api.ConditionBlockedOnPreemptionGates, api.ConditionNotice,
-	api.ConditionTimeLimited, api.ConditionBudgetSpent,
+	api.ConditionTimeLimited, api.ConditionBudgetSpent, ConditionUserCapReached,
 }
 
 // writesCondition leaves those about pods to a Workload's own controller, if it has one.
@@ -105,6 +105,7 @@ func (r *Reconciler) conditions(reserved bool, block reconcile.Blockage) []metav
 			explain.Reserved(w))
 		r.timeLimited(c)
 		r.budgetSpent(c)
+		r.userCapReached(c)
 	} else {
 		r.unreserved(c)
 	}

@@ -32,6 +32,9 @@ func (r Reader) explain(it subject) query.Explanation {
 		e.Notes = append(e.Notes, protected)
 	}
 	e.Notes = append(e.Notes, r.budgetNotes(w)...)
+	if capped := explain.GrowthOverCap(r.State, w); capped != "" {
+		e.Notes = append(e.Notes, capped)
+	}
 	e.Worker = w.Dispatch().Worker
 	e.Eviction = r.eviction(w)
 	if w.Charged() {

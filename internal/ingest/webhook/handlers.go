@@ -103,7 +103,13 @@ func (h *handlers) route(name string, limit int64, answer answerer) http.Handler
 			http.Error(w, "cannot read the review: "+err.Error(), http.StatusBadRequest)
 			return
 		}
-		reply, passed, err := answer(r.Context(), body.Bytes())
+		ctx := r.Context()
+		if timeout, err := time.ParseDuration(r.URL.Query().Get("timeout")); err == nil { // how long the API server waits
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithDeadline(ctx, began.Add(timeout))
+			defer cancel()
+		}
+		reply, passed, err := answer(ctx, body.Bytes())
 		switch {
 		case errors.Is(err, errNoRequest):
 			http.Error(w, err.Error(), http.StatusBadRequest)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"k8s.io/client-go/tools/cache"
@@ -33,11 +32,12 @@ type submitter struct{ namespace, queue, user string }
 
 // userCount is what this replica knows of a submitter's waiting work.
 type userCount struct {
-	mu sync.Mutex
+	// turn is a lock, held by sending.
+	turn chan struct{}
 	// last is the answer to the question that was asked at counted. Its Limit is 0 for none.
-	last            query.UserBacklog
-	counted, failed time.Time
-	unseen          []acceptance // the oldest first
+	last                      query.UserBacklog
+	counted, answered, failed time.Time
+	unseen                    []acceptance // the oldest first
 }
 
 type acceptance struct {
@@ -62,7 +62,7 @@ func (l *limiter) countOf(who submitter) *userCount {
 	defer l.usersMu.Unlock()
 	c, found := l.users.Get(who)
 	if !found {
-		c = &userCount{}
+		c = &userCount{turn: make(chan struct{}, 1)}
 	}
 	l.users.Add(who, c, countLasts)
 	return c.(*userCount)
@@ -74,7 +74,11 @@ func (l *limiter) userRefusal(ctx context.Context, req *request, a jobrules.Arri
 		return ""
 	}
 	who := submitter{req.Namespace, a.Queue, a.User}
-	c, giveUp := l.countOf(who), time.Now().Add(userPatience)
+	patience := userPatience
+	if deadline, limited := ctx.Deadline(); limited { // a webhook that fails open has less time, and then the job would run unqueued
+		patience = min(patience, time.Until(deadline)/2)
+	}
+	c, giveUp := l.countOf(who), time.Now().Add(patience)
 	for {
 		full, sure := l.takePlace(ctx, c, who, req, a)
 		if full == nil {
@@ -90,8 +94,9 @@ func (l *limiter) userRefusal(ctx context.Context, req *request, a jobrules.Arri
 func (l *limiter) takePlace(
 	ctx context.Context, c *userCount, who submitter, req *request, a jobrules.Arrival,
 ) (full *query.UserBacklog, sure bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	came := time.Now()
+	c.turn <- struct{}{}
+	defer func() { <-c.turn }()
 	shared := cache.NewObjectName(req.Namespace, a.Workload)
 	_, begun := l.begun.Get(shared)
 	// The API server calls again for an object that another webhook has changed.
@@ -99,7 +104,10 @@ func (l *limiter) takePlace(
 	if begun || slices.ContainsFunc(c.unseen, again) {
 		return nil, true
 	}
-	if age := time.Since(c.counted); (age >= countSoon || (age >= recountEvery && !c.hasRoom())) && time.Since(c.failed) >= countEvery {
+	age := time.Since(c.counted)
+	due := age >= countSoon || (age >= recountEvery && !c.hasRoom())
+	// Those who have waited for an answer share it. Otherwise a slow scheduler would be asked by each in turn.
+	if due && !c.answered.After(came) && time.Since(c.failed) >= countEvery {
 		l.recountUser(ctx, c, who)
 	}
 	switch {
@@ -133,7 +141,7 @@ func (l *limiter) recountUser(ctx context.Context, c *userCount, who submitter) 
 	}
 	seen := min(int64(next.Arrivals-c.last.Arrivals), int64(len(c.unseen)))
 	c.unseen = slices.DeleteFunc(c.unseen[seen:], func(a acceptance) bool { return asked.Sub(a.at) > unseenFor })
-	c.last, c.counted = next, asked
+	c.last, c.counted, c.answered = next, asked, time.Now()
 }
 
 func tooManyWaiting(who submitter, count *query.UserBacklog, kind string) string {

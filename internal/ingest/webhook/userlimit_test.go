@@ -21,7 +21,8 @@ type usersQueue struct {
 	limit             atomic.Int64
 	starts, down      atomic.Bool // starts means that new jobs do not wait
 	waiting, arrivals atomic.Int64
-	asked             atomic.Int64 // about a user
+	asked             atomic.Int64  // about a user
+	lag               time.Duration // of such an answer
 }
 
 func inUsersQueue(t *testing.T, limit int64, test func(*testing.T, *usersQueue)) {
@@ -48,6 +49,7 @@ func (q *usersQueue) answer(_ context.Context, r query.Request) (query.Backlog, 
 		return query.Backlog{LimitsUsers: limit > 0}, nil
 	}
 	q.asked.Add(1)
+	time.Sleep(q.lag)
 	count := &query.UserBacklog{ClusterQueue: "lab", Policy: "fair", Limit: limit}
 	if r.User == "ann" {
 		count.Waiting, count.Arrivals = int(q.waiting.Load()), uint32(q.arrivals.Load())
@@ -148,5 +150,29 @@ func TestWithoutAPolicyNobodyIsAskedAbout(t *testing.T) {
 		q.limit.Store(2)
 		q.expectPolicy()
 		q.wantAccepted(t, 10, 2)
+	})
+}
+
+func TestAWebhookThatFailsOpenAnswersInTime(t *testing.T) {
+	inUsersQueue(t, 1, func(t *testing.T, q *usersQueue) {
+		ann := jobrules.Arrival{Queue: "q", User: "ann"}
+		if why := q.userRefusal(t.Context(), &request{}, ann); why != "" {
+			t.Fatal(why)
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+		defer cancel()
+		if why := q.userRefusal(ctx, &request{}, ann); why == "" || ctx.Err() != nil {
+			t.Errorf("got the refusal %q, and the API server's wait has ended with %v", why, ctx.Err())
+		}
+	})
+}
+
+func TestABurstSharesASlowSchedulersAnswer(t *testing.T) {
+	inUsersQueue(t, 1000, func(t *testing.T, q *usersQueue) {
+		q.lag = time.Second
+		q.wantAccepted(t, 50, 50)
+		if asked := q.asked.Load(); asked != 1 {
+			t.Errorf("the creations waited for %d answers, one after another", asked)
+		}
 	})
 }

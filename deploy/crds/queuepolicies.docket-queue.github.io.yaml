@@ -83,11 +83,9 @@ spec:
                 properties:
                   hours:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
-                      x-kubernetes-int-or-string: true
+                      title: quantity
+                      x-kubernetes-preserve-unknown-fields: true
                     description: Hours has the budget of each resource, over all flavors.
                       It may be a fraction, such as 500m.
                     maxProperties: 16
@@ -145,11 +143,9 @@ spec:
                 properties:
                   resources:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
-                      x-kubernetes-int-or-string: true
+                      title: quantity
+                      x-kubernetes-preserve-unknown-fields: true
                     description: Resources caps what one user holds in each queue,
                       over all flavors. A job over the cap waits, and blocks nobody.
                     maxProperties: 64

@@ -96,11 +96,9 @@ spec:
                 type: boolean
               resources:
                 additionalProperties:
-                  anyOf:
-                  - type: integer
-                  - type: string
                   pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
-                  x-kubernetes-int-or-string: true
+                  title: quantity
+                  x-kubernetes-preserve-unknown-fields: true
                 description: Resources says how much is kept. It adds no capacity.
                 maxProperties: 64
                 minProperties: 1
@@ -189,11 +187,9 @@ spec:
                 type: string
               shortfall:
                 additionalProperties:
-                  anyOf:
-                  - type: integer
-                  - type: string
                   pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
-                  x-kubernetes-int-or-string: true
+                  title: quantity
+                  x-kubernetes-preserve-unknown-fields: true
                 description: Shortfall is how much of the quota other work holds into
                   the Reservation's time.
                 type: object

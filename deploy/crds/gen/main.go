@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"sigs.k8s.io/yaml"
 )
@@ -17,6 +18,7 @@ const (
 	// deprecatedAPI needs no deepcopy functions, since no client reads it.
 	deprecatedAPI = "./internal/api/v1beta1"
 	ownAPI        = "./internal/api/v1alpha1"
+	ownGroup      = ".docket-queue.github.io"
 )
 
 const header = "# Generated from internal/api by `go generate ./...`. DO NOT EDIT.\n---\n"
@@ -91,6 +93,9 @@ func trimCRD(doc []byte) (name string, trimmed []byte, err error) {
 	dropTemplateDescriptions(crd, false)
 	metadata, _ := crd["metadata"].(map[string]any)
 	name, _ = metadata["name"].(string)
+	if strings.HasSuffix(name, ownGroup) {
+		allowBareFractions(crd)
+	}
 	trimmed, err = yaml.Marshal(crd)
 	return name, trimmed, err
 }
@@ -110,6 +115,26 @@ func dropTemplateDescriptions(node any, inTemplate bool) {
 		}
 		for _, child := range node {
 			dropTemplateDescriptions(child, inTemplate)
+		}
+	}
+}
+
+// allowBareFractions lets a quantity be 1.5 as well as "1.5", as in a pod. A structural schema cannot say
+// "number or string", so it names no type. Docket reports a value that is neither.
+func allowBareFractions(node any) {
+	switch node := node.(type) {
+	case []any:
+		for _, item := range node {
+			allowBareFractions(item)
+		}
+	case map[string]any:
+		if node["x-kubernetes-int-or-string"] == true && node["pattern"] != nil {
+			delete(node, "x-kubernetes-int-or-string")
+			delete(node, "anyOf")
+			node["title"], node["x-kubernetes-preserve-unknown-fields"] = "quantity", true
+		}
+		for _, child := range node {
+			allowBareFractions(child)
 		}
 	}
 }

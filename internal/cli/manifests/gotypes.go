@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// builtInQuantity is the title of a quantity's schema in a built-in kind. Unlike
-// a CRD's, such a quantity may be a bare fraction.
+// builtInQuantity is the title of a quantity's schema in a built-in kind, or in Docket's own. Unlike
+// one in Kueue's kinds, such a quantity may be a bare fraction.
 const builtInQuantity = "quantity"
 
 var anyValue = openAPI{XPreserveUnknownFields: new(true)}

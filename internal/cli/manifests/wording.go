@@ -95,7 +95,7 @@ func isIntOrString(schema *spec.Schema) bool {
 
 func patternWords(schema *spec.Schema) string {
 	switch {
-	case isIntOrString(schema):
+	case isIntOrString(schema), schema.Title == builtInQuantity:
 		return quantityWords
 	case strings.HasPrefix(schema.Pattern, "^[a-z0-9]"):
 		return "a name of lower-case letters and digits, with hyphens only between them"

@@ -186,8 +186,8 @@ func unserved(err error) bool {
 func (c *cluster) unread(what string, err error) string {
 	switch {
 	case apierrors.IsForbidden(err):
-		return fmt.Sprintf("You may not read %s in namespace %s, so the causes that they hold are missing; ask for that right",
-			what, c.namespace)
+		return fmt.Sprintf("You may not read %s in namespace %s, so the causes that they hold are missing; "+
+			"ask an administrator to let you get and list them, as Kubernetes' role view does", what, c.namespace)
 	case errors.Is(err, errTooMany):
 		return fmt.Sprintf("There are too many %s to read them all, so some causes may be missing", what)
 	case errors.Is(err, context.DeadlineExceeded):

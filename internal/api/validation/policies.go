@@ -15,7 +15,7 @@ import (
 )
 
 // The CRDs of Docket's own kinds refuse the usual slips. An object with any other fault
-// is stored with a warning, is not in force, and says why in its status.
+// is created with a warning, is not in force, and says why in its status.
 
 // longest keeps a duration's seconds within a Workload's maximumExecutionTimeSeconds.
 const longest = math.MaxInt32 * time.Second

@@ -226,6 +226,14 @@ func (c *cluster) warns(t *testing.T) {
 	warned("spec.budget.timeZone")(c.create(own, "QueuePolicy", `budget: {period: Day, hours: {cpu: 1}, timeZone: Berlin}`))
 	warned("spec.resources[cpu]")(c.create(own, "Reservation",
 		`cohort: lab, flavor: a, resources: {cpu: 0}, start: "2030-01-01T00:00:00Z", end: "2030-01-02T00:00:00Z"`))
+	// A slip in an edit must not lift the limits that are in force.
+	const policy = `{apiVersion: docket-queue.github.io/v1alpha1, kind: QueuePolicy, metadata: {generateName: p-}, spec: {budget: %s}}`
+	valid := c.must(t)(c.create(policy, `{period: Day, hours: {cpu: 1.5, memory: 1Gi, pods: 2}}`))
+	wantError(t, failure(c.patch(valid, `spec: {budget: {timeZone: berlin}}`)), "spec.budget.timeZone", "Europe/Berlin")
+	wantError(t, failure(c.patch(valid, `spec: {budget: {hours: {cpu: true}}}`)), "cannot be read")
+	wantError(t, failure(c.create(policy, `{period: Day, hours: {cpu: 100h}}`)), "spec.budget.hours")
+	invalid := c.must(t)(c.create(policy, `{period: Day, hours: {cpu: -1}, timeZone: berlin}`))
+	warned("spec.budget.timeZone")(c.patch(invalid, `spec: {budget: {hours: {cpu: 1}}}`))
 	const worker = `{kind: MultiKueueCluster, metadata: {generateName: w-}, spec: {clusterSource: {%s}}}`
 	warned("spec.clusterSource.clusterProfileRef")(c.create(worker, `clusterProfileRef: {name: a}`))
 	warned("spec.clusterSource.kubeConfig.locationType")(c.create(worker, `kubeConfig: {locationType: Path, location: /a}`))

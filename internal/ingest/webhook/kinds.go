@@ -71,7 +71,7 @@ func (jobHandler) mutate(req *request, s requestLookups) (*response, error) {
 	return s.disowning(req, &job.Metadata, plausible, func(first jobrules.Patch) (*response, error) {
 		p, err := s.rules.DefaultJob(job, s)
 		p = append(p, s.rules.MarkUser(&job.Metadata, s)...)
-		return s.created(req, s.rules.JobArrival(job), append(first, p...), nil, err)
+		return s.created(req, s.rules.JobArrival(job, s), append(first, p...), nil, err)
 	})
 }
 
@@ -96,7 +96,7 @@ func (podHandler) mutate(req *request, s requestLookups) (*response, error) {
 	}
 	p, errs, err := s.rules.DefaultPod(pod, podLookups{s})
 	p = slices.Concat(p, s.rules.MarkDeployment(pod, s.readOwner), s.rules.MarkPodUser(pod, s))
-	return s.created(req, s.rules.PodArrival(pod), p, errs, err)
+	return s.created(req, s.rules.PodArrival(pod, s), p, errs, err)
 }
 
 func (podHandler) validate(req *request, s requestLookups) (*response, error) {
@@ -171,7 +171,7 @@ func (h serverHandler) mutate(req *request, s requestLookups) (*response, error)
 	return s.disowning(req, obj.Metadata(), true, func(first jobrules.Patch) (*response, error) {
 		p, errs, err := s.rules.DefaultServer(obj, old, s)
 		p = append(p, s.rules.MarkUser(obj.Metadata(), s)...)
-		return s.created(req, s.rules.ServerArrival(obj), append(first, p...), errs, err)
+		return s.created(req, s.rules.ServerArrival(obj, s), append(first, p...), errs, err)
 	})
 }
 
@@ -208,7 +208,7 @@ func (h frameworkHandler) mutate(req *request, s requestLookups) (*response, err
 	return s.disowning(req, &obj.ObjectMeta, true, func(first jobrules.Patch) (*response, error) {
 		p, err := s.rules.DefaultFramework(obj, s)
 		p = append(p, s.rules.MarkUser(&obj.ObjectMeta, s)...)
-		return s.created(req, s.rules.FrameworkArrival(obj), append(first, p...), nil, err)
+		return s.created(req, s.rules.FrameworkArrival(obj, s), append(first, p...), nil, err)
 	})
 }
 

@@ -36,6 +36,7 @@ func (c *cluster) limits(t *testing.T) {
 	set, deployment := must(c.server("StatefulSet", "default", queued, "")), must(c.server("Deployment", "default", queued, ""))
 	unqueued, booked := must(c.batchJob("")), must(c.bareWorkload("name: booked"))
 	must(member("begun"))
+	tenant := c.submitter(t, "tenant")
 	must(prebuilt("promised"))
 	b.waiting.Store(7)
 	eventually(t, "a Job is refused", func() bool { _, err := c.batchJob(queued); return err != nil })
@@ -62,7 +63,8 @@ func (c *cluster) limits(t *testing.T) {
 	must(c.pod("default", queued+", "+ownedBy(job), ""))
 	must(c.pod("default", queued+", "+ownedBy(unqueued), ""))
 	must(c.pod("default", ownedBy(set)+`, annotations: {@pod-suspending-parent: statefulset}`, ""))
-	must(c.pod("default", queued+`, annotations: {@pod-suspending-parent: deployment}`, ""))
+	const ofReplicaSet = `, ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: r, uid: u, controller: true}]`
+	must(c.pod("default", queued+ofReplicaSet+`, annotations: {@pod-suspending-parent: deployment}`, ""))
 	must(c.ray("RayCluster", "default", queued+", "+ownedBy(ray), rayHead))
 	must(c.bareWorkload("name: owned, " + ownedBy(job)))
 	for _, name := range []string{"begun", "booked", "expected"} {
@@ -73,6 +75,19 @@ func (c *cluster) limits(t *testing.T) {
 	must(c.bareWorkload("name: expected"))
 	must(c.bareWorkload("name: copy, labels: {@multikueue-origin: manager}"))
 	must(c.batchJob("labels: {@queue-name: q, @multikueue-origin: manager}"))
+	// A tenant's work is new, whatever it says of itself.
+	for _, metadata := range []string{
+		"labels: {@queue-name: q, @multikueue-origin: manager}", queued + ofReplicaSet, queued + ", " + ownedBy(unqueued),
+	} {
+		full(tenant.batchJob(metadata))
+		full(tenant.bareWorkload("generateName: w-, " + metadata))
+	}
+	for _, metadata := range []string{
+		ofReplicaSet, `, annotations: {@pod-suspending-parent: deployment}`, `, annotations: {@pod-suspending-parent: other}`,
+	} {
+		full(tenant.create(`{apiVersion: v1, kind: Pod, metadata: {generateName: p-, namespace: default, %s}, spec: {%s}}`,
+			queued+metadata, containers))
+	}
 	// Updates.
 	must(c.patch(job, `metadata: {labels: {@queue-name: other}}`))
 	must(c.patch(deployment, `metadata: {labels: {@queue-name: other}}`))

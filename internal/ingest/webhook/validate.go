@@ -69,7 +69,7 @@ func (h *handlers) validate(ctx context.Context, req *request) (*response, error
 		return answer, nil
 	}
 	if req.Kind.Group == v1alpha1.GroupVersion.Group {
-		return verdict(req, nil, h.policyWarnings(req)), nil
+		return h.validatePolicy(req), nil
 	}
 	if warning := api.AlphaKindWarning(req.Kind.Group, req.Kind.Kind); warning != "" {
 		return verdict(req, nil, []string{"kind: " + warning}), nil
@@ -103,7 +103,8 @@ func (h *handlers) limitWorkload(ctx context.Context, req *request, user string)
 	if refusal != nil {
 		return refusal
 	}
-	return h.limiter.refusal(req, h.around(ctx, req), jobrules.WorkloadArrival(&workload.Metadata, workload.Spec.QueueName, user))
+	s := h.around(ctx, req)
+	return h.limiter.refusal(req, s, jobrules.WorkloadArrival(&workload.Metadata, workload.Spec.QueueName, user, s))
 }
 
 func validator[T any, P interface {

@@ -36,8 +36,10 @@ func GrowthOverCap(s *ledger.State, w *ledger.Workload) string {
 	case r == nil:
 		return ""
 	case r.Cause == events.WaitOverUserCap:
-		return "At its new size the job alone would pass " + capText(w, r) + ", so it keeps its size; ask for less, or have the cap raised"
+		return "At its new size the job alone would pass " + capText(w, r) +
+			", so it keeps its size; ask for less, or have the cap raised"
 	default:
-		return "The new pods would take its user past " + capText(w, r) + ", so the job keeps its size until some of that user's other work ends"
+		return "The new pods would take its user past " + capText(w, r) +
+			", so the job keeps its size until some of that user's other work ends"
 	}
 }

@@ -927,6 +927,8 @@ metadata:
     app.kubernetes.io/managed-by: Helm
 spec:
   replicas: 2
+  # The time that a ready pod takes to be in the webhooks' Service on every node.
+  minReadySeconds: 3
   selector:
     matchLabels:
       app.kubernetes.io/name: docket

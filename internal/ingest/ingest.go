@@ -199,7 +199,7 @@ func (in *ingest) serveWebhooks(ctx context.Context, opts Options, way *gateway.
 
 // endpoint is equal for the replicas of one installation.
 func (o *Options) endpoint() string {
-	return cmp.Or(o.WebhookURL, o.WebhookAddr) + " in " + o.Config.Namespace
+	return cmp.Or(o.WebhookURL, o.Names.Service(), o.WebhookAddr) + " in " + o.Config.Namespace
 }
 
 // scheduler leads to one, once there is a connection.

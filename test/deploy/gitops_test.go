@@ -27,7 +27,7 @@ func TestGitOps(t *testing.T) {
 	kept := c.secret(passwords)
 	c.stopPods()
 
-	c.sync()
+	c.sync(configuration(t, "integrations: {frameworks: [batch/job, pod, statefulset]}")) // as Kueue had
 	c.startPods()
 	c.Must(story.Want(maps.Equal(kept, c.secret(passwords)), "a sync changed the passwords"))
 	c.says(c.plane.Kubeconfig, "history job/train -n vision", "Kueue has run the cluster")

@@ -65,6 +65,12 @@ func (c *cluster) startPods() {
 	}
 	c.launch(servers)
 	c.awaitAll(services)
+	// Ingest checks its webhooks and registers its APIs only once it is ready.
+	for _, p := range services {
+		if slices.Contains(p.process.argv, "--install") {
+			c.await(p.process, func() error { return story.Contains(p.process.log(), "serving webhooks") })
+		}
+	}
 }
 
 // wantedPods returns the replicas that the release asks for.

@@ -12,6 +12,9 @@ import (
 // clear of Kueue's own two, while it reads Kueue's configuration unchanged.
 type Names struct{ service, secret string }
 
+// Service returns the name of --webhook-service, or "".
+func (n Names) Service() string { return n.service }
+
 // Register adds the flags to a command.
 func (n *Names) Register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(

@@ -18,6 +18,10 @@ kind: Deployment
 metadata: {{- include "docket.meta" (list $ $service) | nindent 2 }}
 spec:
   replicas: {{ $own.replicas }}
+  {{- if $webhooks }}
+  # The time that a ready pod takes to be in the webhooks' Service on every node.
+  minReadySeconds: 3
+  {{- end }}
   selector:
     matchLabels: {{- include "docket.selector" (list $ $service) | nindent 6 }}
   strategy:

@@ -150,14 +150,16 @@ func (k *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	answer := &admissionreview.AdmissionResponse{UID: review.Request.UID, Allowed: true}
 	if r.URL.Path == jobsPath {
-		answer.PatchType, answer.Patch = new(admissionreview.PatchTypeJSONPatch), []byte(`[{"op": "add", "path": "/spec/suspend", "value": true}]`)
+		answer.PatchType = new(admissionreview.PatchTypeJSONPatch)
+		answer.Patch = []byte(`[{"op": "add", "path": "/spec/suspend", "value": true}]`)
 	}
 	_ = json.NewEncoder(w).Encode(admissionreview.AdmissionReview{TypeMeta: review.TypeMeta, Response: answer})
 }
 
 func (k *standIn) reconcile(ctx context.Context) error {
 	d, held, queues := &appsv1.Deployment{}, &coordinationv1.Lease{}, &v1beta2.LocalQueueList{}
-	err := errors.Join(k.client.Get(ctx, client.ObjectKeyFromObject(k.deployment), d), k.client.Get(ctx, client.ObjectKeyFromObject(k.lease), held))
+	err := errors.Join(k.client.Get(ctx, client.ObjectKeyFromObject(k.deployment), d),
+		k.client.Get(ctx, client.ObjectKeyFromObject(k.lease), held))
 	if err != nil {
 		return err
 	}
@@ -167,11 +169,15 @@ func (k *standIn) reconcile(ctx context.Context) error {
 	}
 	k.up.Store(replicas > 0)
 	if d.Status.ObservedGeneration != d.Generation || d.Status.Replicas != replicas {
-		d.Status = appsv1.DeploymentStatus{ObservedGeneration: d.Generation, Replicas: replicas, ReadyReplicas: replicas, AvailableReplicas: replicas}
+		d.Status = appsv1.DeploymentStatus{
+			ObservedGeneration: d.Generation, Replicas: replicas, ReadyReplicas: replicas, AvailableReplicas: replicas,
+		}
 		err = k.client.Status().Update(ctx, d)
 	}
 	if held.Spec.HolderIdentity == nil || *held.Spec.HolderIdentity != holder {
-		held.Spec = coordinationv1.LeaseSpec{HolderIdentity: &holder, LeaseDurationSeconds: new(int32(3600)), RenewTime: new(metav1.NowMicro())}
+		held.Spec = coordinationv1.LeaseSpec{
+			HolderIdentity: &holder, LeaseDurationSeconds: new(int32(3600)), RenewTime: new(metav1.NowMicro()),
+		}
 		return errors.Join(err, k.client.Update(ctx, held))
 	}
 	if replicas > 0 {

@@ -51,7 +51,8 @@ func (c *Cluster) FromKueue(ctx context.Context, opts SwitchOptions, out io.Writ
 		return s, nil
 	}
 	if !election.LeaderElect {
-		s.block("Configuration", "", "", "leaderElection.leaderElect: Docket tells by Kueue's Lease whether Kueue runs; set it to true, and restart Kueue")
+		s.block("Configuration", "", "",
+			"leaderElection.leaderElect: Docket tells by Kueue's Lease whether Kueue runs; set it to true, and restart Kueue")
 	}
 	if err := s.collect(ctx, stage == "" && kueueLeads); err != nil {
 		return nil, err
@@ -144,7 +145,8 @@ func (s *Switch) towardsDocket() []namedStep {
 	if r := s.record.Release; r != nil && r.New {
 		start = fmt.Sprintf("Install the Helm release %s/%s, and wait until the API server reaches Docket", r.Namespace, r.Name)
 	} else if r != nil {
-		start = fmt.Sprintf("Upgrade the Helm release %s/%s to mode %s, and wait until the API server reaches Docket", r.Namespace, r.Name, manageMode)
+		start = fmt.Sprintf("Upgrade the Helm release %s/%s to mode %s, and wait until the API server reaches Docket",
+			r.Namespace, r.Name, manageMode)
 	}
 	return []namedStep{
 		{start, s.startDocket},

@@ -68,7 +68,8 @@ func syncerOf(o metav1.Object) *syncer {
 		return &syncer{argoApplication, "", name}
 	}
 	for _, kind := range []*gitOpsKind{argoApplication, fluxKustomization, fluxHelmRelease} {
-		if slices.ContainsFunc(o.GetManagedFields(), func(f metav1.ManagedFieldsEntry) bool { return slices.Contains(kind.managers, f.Manager) }) {
+		isKinds := func(f metav1.ManagedFieldsEntry) bool { return slices.Contains(kind.managers, f.Manager) }
+		if slices.ContainsFunc(o.GetManagedFields(), isKinds) {
 			if kind == argoApplication { // before version 3, it marked with the label that Helm charts use
 				name = labels["app.kubernetes.io/instance"]
 			}

@@ -254,7 +254,8 @@ func (s *Switch) ingestRolledOut(ctx context.Context) error {
 		return err
 	}
 	status, want := d.Status, replicasOf(d)
-	if status.ObservedGeneration < d.Generation || status.Replicas != want || status.UpdatedReplicas != want || status.AvailableReplicas != want {
+	current := status.ObservedGeneration >= d.Generation && status.Replicas == want && status.UpdatedReplicas == want
+	if !current || status.AvailableReplicas != want {
 		return fmt.Errorf("of the %d pods of Deployment %s, %d are up to date and %d ready; see their events, and check the image",
 			want, nameOf(d), status.UpdatedReplicas, status.AvailableReplicas)
 	}

@@ -107,10 +107,11 @@ func (s *Switch) checkWork(ctx context.Context) error {
 }
 
 func (s *Switch) towardsKueue() []namedStep {
+	start := fmt.Sprintf("Scale Deployment %s to %d, and wait until the API server reaches Kueue", s.record.Deployment, s.record.Replicas)
 	return []namedStep{
 		{"Have Docket finish its writes and stop deciding; its webhooks go on", s.yield},
 		{"Put back Kueue's CRDs", s.restoreDefinitions},
-		{fmt.Sprintf("Scale Deployment %s to %d, and wait until the API server reaches Kueue", s.record.Deployment, s.record.Replicas), s.startKueue},
+		{start, s.startKueue},
 		{"Put Kueue's webhooks and APIServices in place of Docket's", s.registerKueue},
 		{"Wait until Kueue works", s.awaitKueue},
 	}

@@ -29,9 +29,10 @@ func (k *maintainer) standBy(ctx context.Context, caBundle []byte) (bool, error)
 			"annotation", lease.StageAnnotation)
 	}
 	k.stage = stage
-	if stage == lease.Standby {
+	switch stage {
+	case lease.Standby:
 		err = k.installer.StandBy(ctx, caBundle)
-	} else if stage == lease.Joining {
+	case lease.Joining:
 		err = k.installer.KeepWebhooks(ctx, caBundle, k.cluster.defaultQueueNamespaces())
 	}
 	return true, err

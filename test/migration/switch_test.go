@@ -25,6 +25,7 @@ import (
 
 	"github.com/docket-queue/docket/internal/cli/migrate"
 	"github.com/docket-queue/docket/internal/jobs"
+	"github.com/docket-queue/docket/internal/kube/certs"
 	"github.com/docket-queue/docket/internal/kube/install"
 	"github.com/docket-queue/docket/internal/kube/lease"
 	"github.com/docket-queue/docket/test/e2e/story"
@@ -70,9 +71,12 @@ func TestSwitch(t *testing.T) {
 	docket(s, 0, []string{"migrate", "to-kueue"}, "Kueue already has the cluster")
 
 	// A Docket that was left running does not take a restart of Kueue for its turn.
+	// Nor does it make its Secret again, which Helm would then refuse to install.
+	own := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "kueue-system", Name: certs.OwnSecret}}
+	s.Delete(own)
 	w.kueue.broken.Store(true)
 	s.Eventually("Kueue is down", func() error { return story.Want(!w.kueue.up.Load(), "it is up") })
-	s.Stays("Docket installs nothing", w.noDocketWebhooks)
+	s.Stays("Docket installs nothing", func() error { return cmp.Or(w.noDocketWebhooks(), w.absent(own)) })
 	w.kueue.broken.Store(false)
 	w.kueueHasIt()
 

@@ -253,6 +253,11 @@ func (k *maintainer) abandoned() bool { return k.unanswered > 1 }
 func (k *maintainer) refresh(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	if k.stage == lease.Yielded { // not even the Secret is kept, which Helm may be removing
+		if stage, err := k.installer.Switching(ctx); err != nil || stage == lease.Yielded {
+			return err
+		}
+	}
 	material, err := k.source.Refresh(ctx, time.Now())
 	if err != nil {
 		return err

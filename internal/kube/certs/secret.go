@@ -23,8 +23,8 @@ const (
 )
 
 const (
-	// OwnSecret is used in place of a Secret that is Kueue's.
-	OwnSecret = "docket-webhook-cert"
+	// OwnSecret is used in place of a Secret that is Kueue's. It is not the chart's, which Helm would then refuse to install.
+	OwnSecret = "docket-webhook-server-cert"
 	// kueueSecret is the name in Kueue's default configuration.
 	kueueSecret = "kueue-webhook-server-cert"
 	commonName  = "docket-webhook"

@@ -87,7 +87,9 @@ func (c *cluster) observe() {
 	c.PatchStatus(workload, fmt.Sprintf(admitted, time.Now().Format(time.RFC3339)))
 	c.says(member, "history job/train -n vision", "Quota reserved")
 	c.Must(story.Contains(c.metricsOf("docket-ingest-0"), "\ndocket_observing 1"))
-	c.Must(story.Want(!strings.Contains(c.metricsOf("docket-ingest-0")+c.metricsOf("docket-scheduler-0"), "\nkueue_"), "it has Kueue's metrics"))
+	for _, pod := range []string{"docket-ingest-0", "docket-scheduler-0"} {
+		c.Must(story.Want(!strings.Contains(c.metricsOf(pod), "\nkueue_"), "%s has Kueue's metrics", pod))
+	}
 	c.Delete(objects["kueue-controller-manager"])
 	c.Delete(parse("{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: kueue-system, name: docket-dashboard}}")[0])
 }

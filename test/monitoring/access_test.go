@@ -13,6 +13,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/docket-queue/docket/internal/kube/kubeconfig"
 	"github.com/docket-queue/docket/internal/service"
 	"github.com/docket-queue/docket/test/e2e/story"
 )
@@ -34,7 +35,7 @@ func account(s *story.Story, name string, rules ...rbacv1.PolicyRule) string {
 func routesAs(s *story.Story, token string) http.Handler {
 	s.Helper()
 	path := s.KubeconfigOf(&clientcmdapi.AuthInfo{Token: token})
-	routes, err := service.NewProcess(slog.New(slog.DiscardHandler)).Handler(path)
+	routes, err := service.NewProcess(slog.New(slog.DiscardHandler)).Handler(kubeconfig.Choice{File: path})
 	s.Must(err)
 	return routes
 }

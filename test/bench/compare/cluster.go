@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -39,13 +40,16 @@ type cluster struct {
 	settings string
 }
 
-func startCluster(ctx context.Context, dir string) (*cluster, error) {
+// startCluster adds flags to the API server's.
+func startCluster(ctx context.Context, dir string, flags map[string]string) (*cluster, error) {
 	// A token, as pods use. A client certificate is verified on every request.
 	token, tokens := rand.Text(), filepath.Join(dir, "tokens.csv")
 	if err := os.WriteFile(tokens, []byte(token+",admin,admin,system:masters\n"), 0o600); err != nil {
 		return nil, err
 	}
-	plane, err := localcluster.Start(ctx, localcluster.Options{Fsync: true, APIServerFlags: map[string]string{"token-auth-file": tokens}})
+	opts := localcluster.Options{Fsync: true, APIServerFlags: map[string]string{"token-auth-file": tokens}}
+	maps.Copy(opts.APIServerFlags, flags)
+	plane, err := localcluster.Start(ctx, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ const tinyJobs = 12
 
 // TestMain lets this binary stand in for docket, which saves linking another.
 func TestMain(m *testing.M) {
-	if len(os.Args) > 1 && os.Args[1] == "run" {
+	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
 		service.Main(cli.Command())
 		return
 	}

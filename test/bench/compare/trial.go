@@ -34,7 +34,7 @@ func (b *bench) onFreshCluster(ctx context.Context, c contender, s *sample, scen
 		queued:   newSightings("given a Workload"),
 		admitted: newSightings("shown as admitted"),
 	}
-	if t.cluster, err = startCluster(ctx, dir); err != nil {
+	if t.cluster, err = startCluster(ctx, dir, nil); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, t.plane.Stop()) }()

@@ -66,6 +66,8 @@ func (v Visibility) growth(s *ledger.State, w *ledger.Workload, show figures) Wa
 		wait.Message = "A log of format 1 cannot hold a growth; " + api.RaiseFormat
 	case job.Elastic == nil:
 		wait.Message = "The feature gate " + api.ElasticFeature + " is off; turn it on, or scale the job back"
+	case s.Config.Observing && next == nil:
+		wait = Wait{Reason: Pending, Message: "Kueue has yet to create a Workload for more"}
 	case !w.Generated && next == nil:
 		wait.Message = "Its Workload is prebuilt, and so keeps its size; scale the job back"
 	case next == nil || next.ShouldRun():

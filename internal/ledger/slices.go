@@ -231,8 +231,13 @@ func (s *State) openReplacement(id events.WorkloadID, d *events.Open) error {
 	return nil
 }
 
+// MayGrow reports whether a slice is in a state to be replaced by some Workload.
+func MayGrow(old, w *Workload) bool {
+	return old.Job != nil && old.KeepsQuota() && w.JobUID == "" && SamePodSets(w.Spec, old.Spec)
+}
+
 func link(w, old *Workload) error {
-	if old == nil || old.Job == nil || !old.KeepsQuota() || old.Replacement() != nil || w.JobUID != "" || !SamePodSets(w.Spec, old.Spec) {
+	if old == nil || !MayGrow(old, w) || old.Replacement() != nil {
 		return errors.New("only a slice with a job and quota can get a replacement, and only one")
 	}
 	w.ensureStatus()
@@ -263,6 +268,8 @@ func (s *State) reindexSlices(w *Workload) {
 	case w.Replaced() == nil:
 	case w.Ended():
 		w.Status.Freed = true
+		s.unlink(w)
+	case s.Config.Observing && !MayGrow(w.Replaced(), w): // Kueue may go on with it, as the job's only slice
 		s.unlink(w)
 	default:
 		s.markWorkload(w.Replaced())
@@ -360,6 +367,9 @@ func (s *State) handOver(old *Workload, reason events.FinishReason) error {
 		return nil
 	}
 	if old.Job == nil || !old.ShouldRun() || !w.ShouldRun() {
+		if s.Config.Observing { // Kueue may end a slice early
+			return nil
+		}
 		return errors.New("a slice is replaced only while it and its replacement are admitted")
 	}
 	s.unlink(w)

@@ -95,6 +95,8 @@ func followsStatuses(s *ledger.State) error {
 		switch {
 		case w == nil:
 			return fmt.Errorf("%s has no Workload in the ledger", o.Name)
+		case w.Replaced() != nil && !ledger.MayGrow(w.Replaced(), w):
+			return fmt.Errorf("%s is to replace a slice that is %s", o.Name, w.Replaced().Phase())
 		case w.Finished().True:
 		case status.Finished.True:
 			return fmt.Errorf("%s has finished, and is %s", o.Name, w.Phase())

@@ -141,7 +141,7 @@ var rulesWithoutPods = []rule{
 
 // Advance returns a Workload's next step.
 func Advance(s *ledger.State, w *ledger.Workload) Next {
-	if d := withdrawal(s, w); d != nil {
+	if d := withdrawal(s, w); d != nil && !s.Config.Observing {
 		return Next{Decision: d}
 	}
 	rules := rulesOf[w.Phase()]

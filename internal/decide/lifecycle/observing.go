@@ -24,6 +24,7 @@ var observingRules = []rule{
 	(*examination).seeDeletion,
 	(*examination).seeEnd,
 	(*examination).seeSpec,
+	(*examination).seeGrowth,
 	(*examination).seeEviction,
 	(*examination).seeRelease,
 	(*examination).seeActive,
@@ -32,6 +33,7 @@ var observingRules = []rule{
 	(*examination).seeAdmission,
 	(*examination).seeReclaimablePods,
 	(*examination).followPods,
+	(*examination).seeNextGrowth,
 }
 
 var observingRulesAfterEnd = []rule{(*examination).seeDeletion, (*examination).seeNextSlice}
@@ -50,8 +52,46 @@ func (e *examination) seeDeletion() *events.Decision {
 }
 
 func (e *examination) seeEnd() *events.Decision {
-	if finished := e.shown().Finished; finished.True {
-		return finish(events.FinishReason(finished.Reason))
+	finished := e.shown().Finished
+	if !finished.True {
+		return nil
+	}
+	if next := e.Replacement(); next != nil && next.Object != nil { // Kueue has admitted that before it ended this one
+		other := &examination{Workload: next, s: e.s}
+		if d := cmp.Or(other.seeSpec(), other.seeRelease(), other.seeReservation(), other.seeAdmission()); d != nil {
+			d.Workload = next.ID
+			return d
+		}
+	}
+	return finish(events.FinishReason(finished.Reason))
+}
+
+// seeGrowth makes a slice the replacement of the one that it names, so that it counts only for what it adds.
+func (e *examination) seeGrowth() *events.Decision {
+	replaces := e.Object.Workload.Replaces
+	if replaces == "" || !e.s.AwaitsJob(e.Workload) {
+		return nil
+	}
+	o := e.s.Named(events.KindWorkload, e.Namespace, replaces)
+	if o == nil || o.Bound == nil || !ledger.MayGrow(o.Bound, e.Workload) || o.Bound.Replacement() != nil ||
+		o.Bound.JobUID != e.Object.Owner.UID {
+		return nil
+	}
+	return &events.Decision{Bind: &events.Bind{Replaces: o.Bound.ID}}
+}
+
+// seeNextGrowth is seeGrowth for a slice that could not be replaced when its successor came.
+func (e *examination) seeNextGrowth() *events.Decision {
+	if e.Job == nil || e.Job.Job.Elastic == nil || e.Replacement() != nil {
+		return nil
+	}
+	for _, o := range e.s.Owned(e.JobUID) {
+		if next := o.Bound; o.Workload != nil && next != nil && !next.Ended() {
+			if d := (&examination{Workload: next, s: e.s}).seeGrowth(); d != nil {
+				d.Workload = next.ID
+				return d
+			}
+		}
 	}
 	return nil
 }

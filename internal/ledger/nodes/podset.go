@@ -113,6 +113,21 @@ func (d *Domain) strays(n *Node) (some, terminating bool) {
 	return some, terminating
 }
 
+// HasStrays reports whether any place of a topology assignment has placed pods that have outlasted their own assignment.
+func (x *Index) HasStrays(t *events.TopologyAssignment) bool {
+	for _, d := range DomainsOf(t) {
+		usage := x.UsageOf(t, d.Path)
+		for i := 0; usage != nil && i < len(usage.Leaves); i++ {
+			for _, n := range usage.Leaves[i].Nodes {
+				if some, _ := usage.Leaves[i].strays(n); some {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
 // podsMatter reports whether the capacity of any of a node's leaves depends on its placed pods.
 func (n *Node) podsMatter() bool {
 	return slices.ContainsFunc(n.leaves, func(leaf *Domain) bool {

@@ -61,6 +61,8 @@ func describeJob(s *ledger.State, job *ledger.Object) query.Workload {
 	case !s.Manages(job):
 		item.Status = query.NotQueued
 		item.Message = "The job is not queued: it lacks the label " + api.QueueLabel + ", or managedJobsNamespaceSelector leaves its namespace out"
+	case s.Config.Observing:
+		item.Message = "Kueue has yet to create a Workload for the job; if that lasts, check that Kueue runs, and the job's Events"
 	default:
 		item.Message = "The job has no pods to run as it is, or is about to be queued"
 	}

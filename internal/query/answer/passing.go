@@ -24,7 +24,8 @@ func (r Reader) passing(w *ledger.Workload, needs []preempt.Need) *query.Passing
 	var ofOthers bool
 	for cq := range ledger.QueuesIn(own.Root) {
 		for _, other := range cq.Running {
-			if other.ID < w.ID || other.QueuedAt < w.QueuedAt || other.Adopted() || other.EffectivePriority() > w.EffectivePriority() {
+			found := other.Adopted() && !r.State.Config.Observing // there all are
+			if other.ID < w.ID || other.QueuedAt < w.QueuedAt || found || other.EffectivePriority() > w.EffectivePriority() {
 				continue
 			}
 			uses := slices.DeleteFunc(slices.Clone(other.Uses()), func(u quota.Use) bool {

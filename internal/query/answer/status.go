@@ -116,7 +116,9 @@ func (d *Describer) holding(w *ledger.Workload) (query.Status, string) {
 		return query.Starting, message
 	}
 	look := "the cause is in the pods' statuses or Events"
-	if waitsFor == ledger.IdleForStart {
+	if waitsFor == ledger.IdleForStart && s.Config.Observing {
+		look = "starting it is up to Kueue; check that Kueue runs, and its log"
+	} else if waitsFor == ledger.IdleForStart {
 		look = "the conditions of Workload " + w.Name + " name a write that fails; if none does, check the actuator"
 	}
 	return query.Stuck, fmt.Sprintf("%s, for %s now; %s", message, time.Duration(idle/events.Second)*time.Second, look)

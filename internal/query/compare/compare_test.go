@@ -9,6 +9,8 @@ import (
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/decide"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/query"
+	"github.com/docket-queue/docket/internal/query/answer"
 )
 
 const jobKind events.Kind = "Job.batch"
@@ -76,6 +78,7 @@ func (c *cluster) show(name string) {
 func (c *cluster) submit(name string, priority int32) {
 	pod := events.Pod{Containers: []events.Container{{Requests: []events.Quantity{{Resource: "gpu", Value: 4}}}}}
 	spec := &events.Spec{Queue: "q", PodSets: []events.PodSet{{Name: "main", Count: 1, Pod: pod}}}
+	copy(spec.SchedulingHash[:], name)
 	c.jobs[name] = &events.Job{Spec: spec, WorkloadName: name, Suspended: true}
 	c.objects[name], c.created[name] = &events.Workload{Spec: spec, Priority: priority}, c.now
 	c.show(name)
@@ -99,7 +102,7 @@ func (c *cluster) runs(name string, priority int32, flavor string) {
 	c.submit(name, priority)
 	c.admit(name, flavor)
 	c.start(name)
-	c.pass(settle)
+	c.pass(patience)
 }
 
 func (c *cluster) end(name string) {
@@ -129,11 +132,11 @@ func (c *cluster) full() {
 func TestDifferences(t *testing.T) {
 	for name, tc := range map[string]struct {
 		play  func(*cluster)
-		want  Kind // or none
-		words string
+		want  Kind   // or none
+		words string // with the intent last
 	}{
 		"the same admissions": {(*cluster).full, "", ""},
-		"another flavor":      {func(c *cluster) { c.runs("one", 0, "b") }, Flavor, "would have admitted it in q: 1 x main gpu=4 (a)"},
+		"another flavor":      {func(c *cluster) { c.runs("one", 0, "b") }, Flavor, "would have admitted it in q: 1 x main gpu=4 (a) []"},
 		"writes that overtake each other": {func(c *cluster) {
 			c.submit("one", 0)
 			c.submit("two", 0)
@@ -146,10 +149,43 @@ func TestDifferences(t *testing.T) {
 			c.submit("older", 0)
 			c.submit("newer", 0)
 			c.admit("newer", "b")
-		}, Order, "would have served job/older of team first"},
+		}, Order, "would have served job/older of team first []"},
+		"a newcomer, while the older is set aside": {func(c *cluster) {
+			c.runs("high", 9, "a")
+			c.runs("ends", 9, "b")
+			c.submit("older", 0)
+			c.finish("ends")
+			c.submit("newer", 0)
+			c.admit("newer", "b")
+		}, Order, "job/older of team first [WholeQueue]"},
+		"a flavor that is freed after Kueue has decided": {func(c *cluster) {
+			c.runs("ends", 0, "a")
+			c.submit("one", 0)
+			c.finish("ends")
+			c.admit("one", "b")
+		}, "", ""},
+		"a newcomer takes a victim's quota": {func(c *cluster) {
+			c.runs("low", 1, "a")
+			c.runs("high", 9, "b")
+			c.submit("mid", 5)
+			c.preempt("low", "mid")
+			c.submit("newer", 2)
+			c.finish("low")
+			c.admit("newer", "a")
+		}, Order, "job/mid of team first [Claim]"},
+		"more victims in another flavor": {
+			func(c *cluster) { c.full(); c.submit("top", 9); c.preempt("low", "top"); c.preempt("mid", "top") },
+			Victim, "those that were evicted already [Claim]",
+		},
+		"only one of the jobs that fit would start": {func(c *cluster) {
+			c.runs("high", 9, "a")
+			c.submit("first", 0)
+			c.submit("second", 0)
+			c.pass(events.Minute)
+		}, NotAdmitted, "at once []"},
 		"the same victim": {func(c *cluster) { c.full(); c.submit("top", 9); c.preempt("low", "top") }, "", ""},
 		"another victim": {
-			func(c *cluster) { c.full(); c.submit("top", 9); c.preempt("mid", "top") }, Victim, "would have preempted job/low of team",
+			func(c *cluster) { c.full(); c.submit("top", 9); c.preempt("mid", "top") }, Victim, "would have preempted job/low of team []",
 		},
 		"no preemption": {func(c *cluster) { c.full(); c.submit("top", 9); c.pass(events.Minute) }, NotPreempted, "would have preempted"},
 	} {
@@ -159,9 +195,82 @@ func TestDifferences(t *testing.T) {
 		r := c.comparer.Report()
 		want := map[Kind]int{tc.want: 1}
 		delete(want, "")
-		if !maps.Equal(r.DifferenceCounts, want) || (tc.want != "" && !strings.Contains(r.Differences[0].Docket, tc.words)) {
+		var words string
+		for _, d := range r.Differences {
+			words += fmt.Sprintf("%s [%s]", d.Docket, d.Intended)
+		}
+		if !maps.Equal(r.DifferenceCounts, want) || !strings.Contains(words, tc.words) {
 			t.Errorf("%s: got %+v, want %s with %q", name, r.Differences, tc.want, tc.words)
 		}
+	}
+}
+
+func TestAnObserversDowntimeCostsKueueNothing(t *testing.T) {
+	c := newCluster()
+	c.submit("one", 0)
+	c.pass(events.Hour) // the scheduler is back before ingest
+	c.state.Observe(&events.Fact{IngestStarted: &events.IngestStarted{Log: "test"}})
+	c.admit("one", "a")
+	if r := c.comparer.Report(); len(r.Differences) > 0 || r.Costs.Unused.Count > 0 {
+		t.Errorf("got %+v", r)
+	}
+}
+
+// says checks what explain says of a job.
+func (c *cluster) says(t *testing.T, name, words string) {
+	t.Helper()
+	reader := answer.Reader{State: c.state, At: query.Moment{Time: c.now}, Viewer: query.Everything}
+	e, err := reader.Explain(query.Request{Namespace: "team", Kind: "job", Name: name})
+	if got := fmt.Sprintf("%s %+v", e.Message, e.PassedBy); err != nil || !strings.Contains(got, words) {
+		t.Errorf("of %s, got %q and %v, want %q", name, got, err, words)
+	}
+}
+
+func TestAnswersLeaveTheNextStepToKueue(t *testing.T) {
+	c := newCluster()
+	c.put(&events.Object{Kind: jobKind, Namespace: "team", Name: "new", Job: &events.Job{Spec: &events.Spec{Queue: "q"}, Suspended: true}})
+	c.submit("older", 0)
+	c.says(t, "new", "Kueue has yet to create a Workload")
+	c.runs("one", 0, "a")
+	c.submit("two", 0)
+	c.admit("two", "b")
+	c.pass(events.Hour)
+	c.says(t, "older", "2 later jobs have passed it")
+	c.says(t, "two", "check that Kueue runs")
+}
+
+func TestAGrowthCountsOnlyForWhatItAdds(t *testing.T) {
+	c := newCluster()
+	c.submit("old", 0)
+	c.jobs["old"].Elastic = &events.Elastic{}
+	c.admit("old", "a")
+	c.start("old")
+	grown := &events.Workload{Spec: ledger.WithCounts(c.objects["old"].Spec, []int32{2}), Replaces: "old"}
+	c.jobs["old"].Spec = grown.Spec
+	c.show("old")
+	c.says(t, "old", "Kueue has yet to create a Workload for more")
+	showGrown := func() {
+		c.put(&events.Object{
+			Kind: events.KindWorkload, Namespace: "team", Name: "grown", Workload: new(*grown),
+			Owner: &events.Owner{Kind: jobKind, UID: uidOf(jobKind, "old")},
+		})
+		c.pass(events.Second)
+	}
+	showGrown()
+	c.says(t, "old", "Workload grown asks for")
+
+	now := events.Condition{True: true, Reason: "Yes", Since: c.now}
+	podSets := []events.PodSetAssignment{{Name: "main", Count: 2, Charges: []events.Charge{{Resource: "gpu", Flavor: "a", Amount: 8}}}}
+	grown.Status = events.Status{Reserved: now, Admitted: now, Admission: &events.Admission{ClusterQueue: "q", PodSets: podSets}}
+	showGrown()
+	w := c.state.Named(events.KindWorkload, "team", "grown").Bound
+	if got := w.Uses()[0].Amount.Int64(); got != 4 {
+		t.Errorf("beside the old slice, it is charged %d", got)
+	}
+	c.objects["old"].Status.Finished = events.Condition{True: true, Reason: string(events.SliceReplaced)}
+	c.show("old")
+	if got := w.Uses()[0].Amount.Int64(); got != 8 || w.Job == nil {
+		t.Errorf("in place of the old slice, it is charged %d, and has the job %v", got, w.Job)
 	}
 }
 

@@ -75,7 +75,7 @@ func (c *Comparer) followHolder(s *ledger.State, id events.WorkloadID) {
 
 func (c *Comparer) countHolding(h *holding, lasts bool) {
 	if length := c.now.Sub(h.since); length >= overdue[h.why] {
-		c.costs[h.why].add(h.span, length, length, lasts)
+		c.costs[h.why].add(h.span, length, lasts)
 	}
 }
 

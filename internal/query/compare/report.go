@@ -20,6 +20,8 @@ type Report struct {
 	// DifferenceCounts counts all differences. Differences has the first maxDifferences.
 	DifferenceCounts map[Kind]int `json:"differenceCounts"`
 	Differences      []Difference `json:"differences"`
+	// IntendedCounts counts those of them that are known to be intended.
+	IntendedCounts map[Intent]int `json:"intendedCounts"`
 
 	Costs Costs `json:"costs"`
 }
@@ -52,6 +54,8 @@ type Difference struct {
 	ClusterQueue string      `json:"clusterQueue"`
 	Kueue        string      `json:"kueue"`
 	Docket       string      `json:"docket"`
+	// Intended is empty unless one of the manual's differences from Kueue accounts for it.
+	Intended Intent `json:"intended,omitempty"`
 }
 
 // Costs are the times for which quota did no work.

@@ -26,7 +26,7 @@ func (c *Comparer) span(s *ledger.State, w *ledger.Workload) span {
 	for _, use := range w.Uses() {
 		amounts[use.Resource] += use.Amount.Float()
 	}
-	if !w.Charged() {
+	if w := w.Addition(); !w.Charged() {
 		for i, perPod := range s.Demand(w).PerPod {
 			for _, q := range perPod {
 				amounts[q.Resource] += float64(quota.AmountOf(q.Value).Float() * float64(w.Count(i)))
@@ -64,10 +64,9 @@ type tally struct {
 	worst []Case
 }
 
-// add takes a case of some length, of which only a part may be charged.
-func (t *tally) add(s span, length, charged events.Duration, lasts bool) {
+func (t *tally) add(s span, length events.Duration, lasts bool) {
 	t.count++
-	t.hours.add(s.amounts, charged)
+	t.hours.add(s.amounts, length)
 	t.worst = append(t.worst, Case{s.job, s.from, seconds(length), lasts})
 	slices.SortStableFunc(t.worst, func(a, b Case) int { return cmp.Compare(b.Seconds, a.Seconds) })
 	t.worst = t.worst[:min(len(t.worst), maxWorst)]

@@ -18,7 +18,7 @@ const maxPrinted = 20
 // WriteText prints a report.
 func WriteText(w io.Writer, r Report) error {
 	var p terminal.Page
-	p.Line("Observed from %s to %s. Compared %d admissions and %d preemptions; %d more came too close to other changes to tell.",
+	p.Line("Observed from %s to %s. Admissions compared: %d. Preemptions compared: %d. Too close to other changes to tell: %d.",
 		terminal.Time(r.From), terminal.Time(r.Until), r.Admissions, r.Preemptions, r.TooClose)
 	writeCosts(&p, &r.Costs)
 	writeDifferences(&p, &r)
@@ -56,7 +56,7 @@ func writeCosts(p *terminal.Page, costs *Costs) {
 		p.Row("  "+row.cause, strconv.Itoa(row.Count), hoursText(row.Hours), longest)
 	}
 	if gaps := costs.BetweenJobs; gaps.Count > 0 {
-		p.Heading(fmt.Sprintf("From one job's end to the start of the next, %d times: median %s, p95 %s, longest %s. In hours: %s.",
+		p.Heading(fmt.Sprintf("From one job's end to the start of the next: count %d, median %s, p95 %s, longest %s. In hours: %s.",
 			gaps.Count, inSeconds(gaps.MedianSeconds), inSeconds(gaps.P95Seconds), inSeconds(gaps.LongestSeconds), hoursText(gaps.Hours)))
 	}
 }
@@ -72,12 +72,21 @@ func writeDifferences(p *terminal.Page, r *Report) {
 		counts, total = append(counts, fmt.Sprintf("%d %s", r.DifferenceCounts[kind], kind)), total+r.DifferenceCounts[kind]
 	}
 	p.Heading("Where Docket would have decided otherwise: " + strings.Join(counts, ", "))
-	p.Row("  TIME", "RECORD", "KIND", "NAMESPACE", "JOB", "WHAT")
-	for _, d := range r.Differences[:min(len(r.Differences), maxPrinted)] {
-		p.Row("  "+terminal.Time(d.Time), strconv.FormatUint(d.Record, 10), string(d.Kind), d.Job.Namespace, d.Job.String(),
-			"Kueue "+d.Kueue+". Docket "+d.Docket)
+	p.Row("  TIME", "RECORD", "KIND", "INTENDED", "NAMESPACE", "JOB", "WHAT")
+	shown := slices.Concat(
+		slices.DeleteFunc(slices.Clone(r.Differences), func(d Difference) bool { return d.Intended != "" }),
+		slices.DeleteFunc(slices.Clone(r.Differences), func(d Difference) bool { return d.Intended == "" }))
+	for _, d := range shown[:min(len(shown), maxPrinted)] {
+		p.Row("  "+terminal.Time(d.Time), strconv.FormatUint(d.Record, 10), string(d.Kind), string(d.Intended),
+			d.Job.Namespace, d.Job.String(), "Kueue "+d.Kueue+". Docket "+d.Docket)
 	}
 	if total > maxPrinted {
 		p.Heading(fmt.Sprintf("There are %d more; see -o json, or give a later --since.", total-maxPrinted))
+	}
+	if len(r.IntendedCounts) > 0 {
+		p.Heading("Intended differences")
+	}
+	for _, intent := range slices.Sorted(maps.Keys(r.IntendedCounts)) {
+		p.Row("  "+string(intent), strconv.Itoa(r.IntendedCounts[intent]), intentWords[intent])
 	}
 }

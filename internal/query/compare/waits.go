@@ -18,17 +18,17 @@ type waits struct {
 	// open has nil for a bucket that is to be looked at.
 	open   map[*ledger.Bucket]*wait
 	unused tally
-	// chargedUntil is, by a tree's key, until when its unused quota is counted.
-	chargedUntil map[string]events.Time
 }
 
 // wait lasts while one head could be served in one way.
 type wait struct {
-	span
 	head  events.WorkloadID
 	cause events.Cause
 	tree  string
-	diff  Difference
+	since events.Time
+	// lead is nil unless it counts. The heads of a tree could each be served, but mostly not all of them.
+	lead *span
+	diff Difference
 	// freedAt is when the job ended whose quota it could have, or 0.
 	freedAt events.Time
 }
@@ -62,12 +62,28 @@ func (c *Comparer) followWaits(s *ledger.State) {
 
 func (c *Comparer) beginWait(s *ledger.State, head *ledger.Workload, cause events.Cause) *wait {
 	tree := head.Queue.ClusterQueue.Root.Key()
-	w := &wait{span: c.span(s, head), head: head.ID, cause: cause, tree: tree, freedAt: c.freedNow(s, head)}
-	w.diff = c.difference(s, NotAdmitted, head, "", "would have admitted it at once")
-	if cause == events.WaitKueuePreempts {
-		w.diff.Kind, w.diff.Docket = NotPreempted, "would have preempted for it at once"
+	return &wait{head: head.ID, cause: cause, tree: tree, since: c.now, freedAt: c.freedNow(s, head)}
+}
+
+// chooseLeads has one wait of a tree count for each cause: that of the head that Docket prefers, unless one counts already.
+func (c *Comparer) chooseLeads(s *ledger.State, steps []step) {
+	led := map[events.Cause]bool{}
+	for _, step := range steps {
+		if w := c.waits.open[step.bucket]; w != nil && w.lead != nil {
+			led[w.cause] = true
+		}
 	}
-	return w
+	for _, step := range steps {
+		w := c.waits.open[step.bucket]
+		if w == nil || led[w.cause] {
+			continue
+		}
+		led[w.cause], w.lead = true, new(c.span(s, step.Workload))
+		w.diff = c.difference(s, NotAdmitted, step.Workload, "", "would have admitted it at once")
+		if w.cause == events.WaitKueuePreempts {
+			w.diff.Kind, w.diff.Docket = NotPreempted, "would have preempted for it at once"
+		}
+	}
 }
 
 func (c *Comparer) endWaits() {
@@ -78,15 +94,14 @@ func (c *Comparer) endWaits() {
 func (c *Comparer) countWaits(ended []*wait, lasts bool) {
 	slices.SortFunc(ended, func(a, b *wait) int { return cmp.Or(cmp.Compare(a.since, b.since), cmp.Compare(a.head, b.head)) })
 	for _, w := range ended {
-		length := c.now.Sub(w.since)
-		if length < patience {
+		if w.lead == nil || c.now.Sub(w.lead.since) < patience {
 			continue
 		}
+		length := c.now.Sub(w.lead.since)
 		w.diff.Kueue = "left it waiting for " + terminal.Span(length)
 		c.add(w.diff)
 		if w.cause == events.WaitKueueAdmits {
-			c.unused.add(w.span, length, c.now.Sub(max(w.since, c.chargedUntil[w.tree])), lasts)
-			c.chargedUntil[w.tree] = c.now
+			c.unused.add(*w.lead, length, lasts)
 		}
 	}
 }

@@ -25,6 +25,11 @@ var (
 	besidePace = flag.Duration("pace", time.Second, "the time between its steps")
 )
 
+const actingConfig = `apiVersion: config.kueue.x-k8s.io/v1beta2
+kind: Configuration
+integrations: {frameworks: [batch/job, pod]}
+`
+
 const auditPolicy = `apiVersion: audit.k8s.io/v1
 kind: Policy
 omitStages: [ResponseStarted, ResponseComplete]
@@ -100,7 +105,7 @@ func startBeside(t *testing.T, settings string) beside {
 	b.must(err)
 	config, err := os.ReadFile(b.file("config.yaml"))
 	b.must(cmp.Or(err, os.WriteFile(b.file("config.yaml"), bytes.Replace(config, []byte("[batch/job]"), []byte("[batch/job, pod]"), 1), 0o600)))
-	b.kueue.args, b.kueue.crashed = append(b.kueue.args, "--zap-log-level=3"), func(err error) { t.Error(err) }
+	b.kueue.args, b.kueue.crashed = append(b.kueue.args, "--zap-log-level=2"), func(err error) { t.Error(err) }
 	t.Cleanup(b.kueue.kill)
 	b.must(b.kueue.start(t.Context()))
 	started, err := b.plane.StartControllers(t.Context())
@@ -161,7 +166,7 @@ func (b beside) checkComparison() {
 		b.Errorf("only %d admissions and %d preemptions were compared", report.Admissions, report.Preemptions)
 	}
 	for _, d := range report.Differences {
-		if d.Kind != compare.NotAdmitted && d.Kind != compare.NotPreempted { // Kueue was stopped for a while
+		if d.Intended == "" && d.Kind != compare.NotAdmitted && d.Kind != compare.NotPreempted { // Kueue was stopped for a while
 			b.Errorf("record %d, %s: Kueue %s. Docket %s", d.Record, d.Job, d.Kueue, d.Docket)
 		}
 	}
@@ -200,7 +205,8 @@ func (b beside) checkWatches(ofObserver []string) {
 	audited, err := os.ReadFile(b.file("audit.log"))
 	b.must(err)
 	acting := b.docket("acting", "--install")
-	acting.args = append(acting.args, "--webhook-addr", acting.webhookAddr)
+	acting.args = append(acting.args, "--webhook-addr", acting.webhookAddr, "--config", b.file("acting.yaml")) // without Kueue's certificate
+	b.must(os.WriteFile(b.file("acting.yaml"), []byte(actingConfig+b.settings), 0o600))
 	b.must(acting.start(b.Context()))
 	ofObserver = slices.Compact(ofObserver)
 	b.must(poll(b.Context(), fmt.Sprint("an acting Docket to watch ", ofObserver), time.Second, func() (bool, error) {

@@ -46,7 +46,7 @@ func (s *State) NotQueued(w *Workload) QueueBarrier {
 		return BarrierKindUnserved
 	case s.AwaitsJob(w):
 		return BarrierJobNotSeen
-	case w.JobUID != "" && (JobGone(w.Job) || !CleanlySuspended(w.Job.Job)):
+	case w.JobUID != "" && (JobGone(w.Job) || (!CleanlySuspended(w.Job.Job) && !s.Config.Observing)): // Kueue does not look
 		return BarrierJobNotStopped
 	case w.Releasing():
 		return BarrierReleaseNotShown

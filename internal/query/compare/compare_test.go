@@ -274,6 +274,13 @@ func TestAGrowthCountsOnlyForWhatItAdds(t *testing.T) {
 	}
 }
 
+func TestAWorkloadIsInKueuesQueueEvenIfItsJobRuns(t *testing.T) {
+	c := newCluster()
+	c.submit("one", 0)
+	c.start("one")
+	c.says(t, "one", "Kueue has yet to admit it")
+}
+
 func TestCosts(t *testing.T) {
 	c := newCluster()
 	c.full()

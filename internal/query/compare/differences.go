@@ -181,13 +181,20 @@ func (c *Comparer) comparePreemption(s *ledger.State, victim, by *ledger.Workloa
 		return
 	}
 	u := c.suspect(by, c.difference(s, Victim, victim, "preempted it for "+named(by), "would not have preempted for that job"))
+	if withinOwnQuota(s, victim, by) { // the earlier victims would not have sufficed without this one
+		for _, other := range c.unconfirmed {
+			if other.subject == by.ID && other.Kind == Victim {
+				other.Intended = OwnQuota
+			}
+		}
+	}
 	i := stepOf(steps, by)
 	if i < 0 {
-		u.Intended = whyThoseNodes(s, victim.Admission())
+		u.Intended = cmp.Or(u.Intended, whyThoseNodes(s, victim.Admission()))
 		return
 	}
 	own := &steps[i]
-	u.Intended = cmp.Or(c.whyThatVictim(victim, own), whyThoseNodes(s, victim.Admission(), own.Admission))
+	u.Intended = cmp.Or(u.Intended, c.whyThatVictim(victim, own), whyThoseNodes(s, victim.Admission(), own.Admission))
 	switch {
 	case own.Cause == events.WaitKueueAdmits:
 		u.Docket = "would have admitted that job with no preemption, " + explain.Admission(own.Admission)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/ledger"
+	"github.com/docket-queue/docket/internal/ledger/quota"
 )
 
 // Intent names one of the manual's differences from Kueue.
@@ -17,6 +18,7 @@ const (
 	FirstFlavor   Intent = "FirstFlavor"
 	SameSecond    Intent = "SameSecond"
 	PodsOnNodes   Intent = "PodsOnNodes"
+	OwnQuota      Intent = "OwnQuota"
 	FewestVictims Intent = "FewestVictims"
 )
 
@@ -26,6 +28,7 @@ var intentWords = map[Intent]string{
 	FirstFlavor:   "Docket begins each attempt at the first flavor. Kueue goes on from the one that it tried last",
 	SameSecond:    "Docket tells times apart within a second. Kueue breaks such ties by UID",
 	PodsOnNodes:   "Docket counts a pod on its node until it has ended. Kueue frees its room along with its quota",
+	OwnQuota:      "Under fair sharing, Docket takes no victim from a queue that has stopped borrowing. Kueue may",
 	FewestVictims: "To make room on nodes, Docket takes the largest victims of a priority. Kueue takes the newest",
 }
 
@@ -79,10 +82,18 @@ func whyThoseNodes(s *ledger.State, admissions ...*events.Admission) Intent {
 	return ""
 }
 
+// withinOwnQuota reports whether fair sharing takes a victim from another queue that borrows none of what the victim holds.
+func withinOwnQuota(s *ledger.State, victim, by *ledger.Workload) bool {
+	cq, view := victim.Queue.ClusterQueue, quota.View{Basis: quota.AfterPreemptions}
+	return s.Config.FairSharing != nil && cq != by.Queue.ClusterQueue &&
+		!slices.ContainsFunc(victim.Uses(), func(use quota.Use) bool { return view.Borrows(cq.Account(use.FlavorResource)) })
+}
+
 // whyThatVictim returns the intended difference by which Kueue may have taken a victim that a step spares.
 func (c *Comparer) whyThatVictim(victim *ledger.Workload, own *step) Intent {
 	if since := c.preemptors[own.Workload.ID]; since != 0 {
-		shared := slices.ContainsFunc(flavorsOf(victim.Admission()), func(f string) bool { return slices.Contains(flavorsOf(own.Admission), f) })
+		wanted := flavorsOf(own.Admission)
+		shared := slices.ContainsFunc(flavorsOf(victim.Admission()), func(f string) bool { return slices.Contains(wanted, f) })
 		if !shared || c.now.Sub(since) >= settle { // or it is of the same preemption
 			return Claim
 		}

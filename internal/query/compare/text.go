@@ -48,7 +48,8 @@ func writeCosts(p *terminal.Page, costs *Costs) {
 		var longest string
 		if len(row.Worst) > 0 {
 			worst := row.Worst[0]
-			longest = fmt.Sprintf("%s, %s of %s from %s", inSeconds(worst.Seconds), worst.Job, worst.Job.Namespace, terminal.Time(worst.From))
+			longest = fmt.Sprintf("%s, %s of %s from %s", inSeconds(worst.Seconds),
+				worst.Job, worst.Job.Namespace, terminal.Time(worst.From))
 			if worst.Lasts {
 				longest += ", not over"
 			}

@@ -96,7 +96,8 @@ func startBeside(t *testing.T, settings string) beside {
 	k, err := newKueue(os.Getenv("KUEUE_BIN"), os.Getenv("KUEUE_CONFIG_DIR"))
 	b.must(cmp.Or(err, os.WriteFile(filepath.Join(dir, "audit.yaml"), []byte(auditPolicy), 0o600)))
 	b.cluster, err = startCluster(t.Context(), dir, map[string]string{
-		"audit-policy-file": filepath.Join(dir, "audit.yaml"), "audit-log-path": filepath.Join(dir, "audit.log"), "audit-log-maxsize": "1000",
+		"audit-policy-file": filepath.Join(dir, "audit.yaml"), "audit-log-path": filepath.Join(dir, "audit.log"),
+		"audit-log-maxsize": "1000",
 	})
 	b.must(err)
 	t.Cleanup(func() { b.must(b.plane.Stop()) })
@@ -104,7 +105,8 @@ func startBeside(t *testing.T, settings string) beside {
 	b.kueue, err = k.install(t.Context(), b.cluster)
 	b.must(err)
 	config, err := os.ReadFile(b.file("config.yaml"))
-	b.must(cmp.Or(err, os.WriteFile(b.file("config.yaml"), bytes.Replace(config, []byte("[batch/job]"), []byte("[batch/job, pod]"), 1), 0o600)))
+	config = bytes.Replace(config, []byte("[batch/job]"), []byte("[batch/job, pod]"), 1)
+	b.must(cmp.Or(err, os.WriteFile(b.file("config.yaml"), config, 0o600)))
 	b.kueue.args, b.kueue.crashed = append(b.kueue.args, "--zap-log-level=2"), func(err error) { t.Error(err) }
 	t.Cleanup(b.kueue.kill)
 	b.must(b.kueue.start(t.Context()))
@@ -140,7 +142,8 @@ func (b beside) docket(name string, args ...string) *manager {
 	m := newManager(binary, b.cluster)
 	m.dir, m.env, m.crashed = b.file(name), []string{"HOME=" + b.dir}, func(err error) { b.Error(err) }
 	m.args = append([]string{
-		"run", "--kubeconfig", b.kubeconfig, "--config", b.file("config.yaml"), "--data-dir", b.file(name + "/data"), "--http-addr", m.httpAddr,
+		"run", "--kubeconfig", b.kubeconfig, "--config", b.file("config.yaml"), "--data-dir", b.file(name + "/data"),
+		"--http-addr", m.httpAddr,
 	}, args...)
 	b.Cleanup(m.kill)
 	return m
@@ -200,7 +203,8 @@ func (b beside) requestsOfDocket(from int) (watches, writes []string) {
 func (b beside) checkWatches(ofObserver []string) {
 	b.kueue.kill()
 	for _, kind := range []string{"mutating", "validating"} {
-		b.must(b.request(http.MethodDelete, "/apis/admissionregistration.k8s.io/v1/"+kind+"webhookconfigurations").Do(b.Context()).Error())
+		path := "/apis/admissionregistration.k8s.io/v1/" + kind + "webhookconfigurations"
+		b.must(b.request(http.MethodDelete, path).Do(b.Context()).Error())
 	}
 	audited, err := os.ReadFile(b.file("audit.log"))
 	b.must(err)

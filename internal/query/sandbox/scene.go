@@ -181,6 +181,9 @@ func (sc *Scene) Try(now events.Time) *Trial {
 
 // plain keeps a queue inactive that would not be without its checks.
 func (sc *Scene) plain(o *ledger.Object) *events.Object {
+	if o.Load != nil {
+		return WithoutPlacedPods(o.Object)
+	}
 	plain := unchecked(o.Object)
 	if plain != o.Object && !sc.source.ClusterQueues[o.Name].Active() && plain.ClusterQueue.Stop == "" {
 		plain.ClusterQueue.Stop = events.Hold

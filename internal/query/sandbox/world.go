@@ -95,7 +95,17 @@ func (w *World) Configure(c events.Config) {
 }
 
 // Put creates or replaces an object that is not work.
-func (w *World) Put(o *events.Object) { w.observe(events.Fact{Object: unchecked(o)}) }
+func (w *World) Put(o *events.Object) { w.observe(events.Fact{Object: unchecked(WithoutPlacedPods(o))}) }
+
+// WithoutPlacedPods leaves the pods of queued work out of a node's load. Its stand-ins take their room, for as long as they run.
+func WithoutPlacedPods(o *events.Object) *events.Object {
+	if o.Load == nil || len(o.Load.PodSets) == 0 {
+		return o
+	}
+	plain := *o
+	plain.Load = &events.NodeLoad{Taken: o.Load.Taken}
+	return &plain
+}
 
 func unchecked(o *events.Object) *events.Object {
 	if o.ClusterQueue == nil || len(o.ClusterQueue.Checks) == 0 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/query"
+	"github.com/docket-queue/docket/internal/query/sandbox"
 )
 
 // Changes stand in for recorded objects of the same kind and name, for all of a log.
@@ -101,7 +102,7 @@ func sameSpec(a, b *events.Object) bool {
 		if lq := o.LocalQueue; lq != nil {
 			o.LocalQueue = &events.LocalQueue{ClusterQueue: lq.ClusterQueue, Stop: lq.Stop, Weight: lq.Weight}
 		}
-		return events.EncodeFact(&events.Fact{Object: &o})
+		return events.EncodeFact(&events.Fact{Object: sandbox.WithoutPlacedPods(&o)})
 	}
 	return bytes.Equal(spec(*a), spec(*b))
 }

@@ -20,8 +20,10 @@ func (q *search) searchFair() bool {
 		return !slices.ContainsFunc(q.needs, func(n Need) bool { return q.view.Overdrawn(n.Account) }) && q.tracker.Fits()
 	}
 	open, found := q.fairCandidates(), false
+	// Victims of its own queue must not count here: they may be spared in the end, and it would borrow after all.
+	withinNominal := !q.State.Config.FairSharing.PreemptByShare && !q.borrows(&q.cq.Node)
 	for i, strategy := range q.State.Config.FairSharing.Strategies {
-		open, found = q.applyStrategy(open, strategy, i == 0, suffices)
+		open, found = q.applyStrategy(open, strategy, i == 0 && withinNominal, suffices)
 		if found {
 			q.spareUnneeded(suffices)
 			break
@@ -91,13 +93,13 @@ func (f *Finder) hasHighestShare(need Need) bool {
 func (q *search) applyStrategy(
 	open []*candidates,
 	strategy events.Strategy,
-	first bool,
+	reclaims bool,
 	suffices func() bool,
 ) (failed []*candidates, found bool) {
 	root, leaves := q.buildTargets(open)
 	for root.children.Len() > 0 {
 		t := root.leaf()
-		if v, rule := q.pick(t, strategy, first, suffices); v != nil {
+		if v, rule := q.pick(t, strategy, reclaims, suffices); v != nil {
 			q.take(v, rule)
 			if suffices() {
 				return nil, true
@@ -119,14 +121,14 @@ func (q *search) applyStrategy(
 
 // pick takes a queue's next candidate that may be preempted, and notes
 // those before it as skipped.
-func (q *search) pick(t *target, strategy events.Strategy, first bool, suffices func() bool) (*ledger.Workload, events.Rule) {
+func (q *search) pick(t *target, strategy events.Strategy, reclaims bool, suffices func() bool) (*ledger.Workload, events.Rule) {
 	switch {
 	case t.theirs == nil:
 		return t.pop(), events.InClusterQueue
 	case !q.borrows(&t.cq.Node):
 		t.lists = nil
 		return nil, ""
-	case first && !q.State.Config.FairSharing.PreemptByShare && !q.borrows(&q.cq.Node):
+	case reclaims:
 		return t.pop(), events.InCohortReclamation
 	}
 	ours := q.view.Share(t.ours)

@@ -114,9 +114,12 @@ func (c *Comparer) compareAdmission(s *ledger.State, w *ledger.Workload, given *
 	case own < 0:
 		u.Docket = "would have had it wait: " + explain.Visibility(func(string) bool { return true }).Waiting(s, w).Message
 		u.Intended = whyThoseNodes(s, given)
+		if w.NeedsReplacementPods() {
+			u.Intended = MissingPods
+		}
 	case kind == Admitted:
 		u.Docket = "would have preempted for it, to admit it " + explain.Admission(steps[own].Admission)
-		u.Intended = whyThoseNodes(s, given)
+		u.Intended = cmp.Or(whyThoseNodes(s, given), c.whyThatFlavor(s, w, given, steps[own].Admission))
 	default:
 		u.Docket = "would have admitted it " + explain.Admission(steps[own].Admission)
 		u.Intended = cmp.Or(whyThoseNodes(s, given, steps[own].Admission), c.whyThatFlavor(s, w, given, steps[own].Admission))
@@ -194,7 +197,8 @@ func (c *Comparer) comparePreemption(s *ledger.State, victim, by *ledger.Workloa
 		return
 	}
 	own := &steps[i]
-	u.Intended = cmp.Or(u.Intended, c.whyThatVictim(victim, own), whyThoseNodes(s, victim.Admission(), own.Admission))
+	u.Intended = cmp.Or(u.Intended, c.whyThatVictim(victim, own), whyThoseNodes(s, victim.Admission(), own.Admission),
+		c.whyThatFlavor(s, by, victim.Admission(), own.Admission))
 	switch {
 	case own.Cause == events.WaitKueueAdmits:
 		u.Docket = "would have admitted that job with no preemption, " + explain.Admission(own.Admission)

@@ -18,6 +18,7 @@ const (
 	FirstFlavor   Intent = "FirstFlavor"
 	SameSecond    Intent = "SameSecond"
 	PodsOnNodes   Intent = "PodsOnNodes"
+	MissingPods   Intent = "MissingPods"
 	OwnQuota      Intent = "OwnQuota"
 	FewestVictims Intent = "FewestVictims"
 )
@@ -28,18 +29,32 @@ var intentWords = map[Intent]string{
 	FirstFlavor:   "Docket begins each attempt at the first flavor. Kueue goes on from the one that it tried last",
 	SameSecond:    "Docket tells times apart within a second. Kueue breaks such ties by UID",
 	PodsOnNodes:   "Docket counts a pod on its node until it has ended. Kueue frees its room along with its quota",
+	MissingPods:   "Docket gives an evicted pod group no quota until its pods are back. Kueue does",
 	OwnQuota:      "Under fair sharing, Docket takes no victim from a queue that has stopped borrowing. Kueue may",
 	FewestVictims: "To make room on nodes, Docket takes the largest victims of a priority. Kueue takes the newest",
 }
 
 func sameSecond(a, b events.Time) bool { return max(a, b).Sub(min(a, b)) < events.Second }
 
-// whyPassed returns the intended difference by which Kueue may have admitted a Workload ahead of the first.
+// whyPassed returns the intended difference by which Kueue may have admitted a Workload ahead of the first,
+// or ahead of one that was first a moment ago.
 func (c *Comparer) whyPassed(s *ledger.State, w, first *ledger.Workload) Intent {
+	intent := c.whyPassedOne(s, w, first)
+	c.agreedLately(w, func(steps []step) bool {
+		if then := c.ahead(steps, w); intent == "" && then != nil && then.Bucket != nil && stepOf(steps, first) < 0 {
+			intent = c.whyPassedOne(s, w, then)
+		}
+		return intent != ""
+	})
+	return intent
+}
+
+func (c *Comparer) whyPassedOne(s *ledger.State, w, first *ledger.Workload) Intent {
 	cq, order := first.Queue.ClusterQueue, s.Order(first.Queue.ClusterQueue)
 	behind := false
 	for bucket := range cq.Buckets {
-		behind = behind || order(bucket.Head().Workload, first) < 0
+		head := bucket.Head().Workload // Kueue keeps a preemptor at the head
+		behind = behind || order(head, first) < 0 || (head != w && c.preemptors[head.ID] != 0)
 	}
 	// Kueue sets aside what did not fit, and brings it back a second after quota is freed.
 	_, unblocked := c.unblocked[first.Bucket]
@@ -85,6 +100,11 @@ func whyThoseNodes(s *ledger.State, admissions ...*events.Admission) Intent {
 // withinOwnQuota reports whether fair sharing takes a victim from another queue that borrows none of what the victim holds.
 func withinOwnQuota(s *ledger.State, victim, by *ledger.Workload) bool {
 	cq, view := victim.Queue.ClusterQueue, quota.View{Basis: quota.AfterPreemptions}
+	for _, w := range cq.Stopping {
+		if w.ClaimedBy() == 0 {
+			view.Remove(w.QuotaCharge())
+		}
+	}
 	return s.Config.FairSharing != nil && cq != by.Queue.ClusterQueue &&
 		!slices.ContainsFunc(victim.Uses(), func(use quota.Use) bool { return view.Borrows(cq.Account(use.FlavorResource)) })
 }

@@ -95,7 +95,9 @@ func (w *World) Configure(c events.Config) {
 }
 
 // Put creates or replaces an object that is not work.
-func (w *World) Put(o *events.Object) { w.observe(events.Fact{Object: unchecked(WithoutPlacedPods(o))}) }
+func (w *World) Put(o *events.Object) {
+	w.observe(events.Fact{Object: unchecked(WithoutPlacedPods(o))})
+}
 
 // WithoutPlacedPods leaves the pods of queued work out of a node's load. Its stand-ins take their room, for as long as they run.
 func WithoutPlacedPods(o *events.Object) *events.Object {

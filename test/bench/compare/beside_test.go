@@ -219,5 +219,5 @@ func (b beside) checkWatches(ofObserver []string) {
 	}))
 	b.must(sleep(b.Context(), 5**besidePace))
 	watches, _ := b.requestsOfDocket(bytes.Count(audited, []byte("\n")))
-	b.Logf("The observer watched %d kinds. An acting Docket began %d watches.", len(ofObserver), len(watches))
+	b.Logf("The observer watched %d paths, and an acting Docket %d.", len(ofObserver), len(slices.Compact(watches)))
 }

@@ -224,7 +224,7 @@ func (h *hunt) classic() []Victim {
 func (h *hunt) fair(fair *events.FairSharing) []Victim {
 	suffices := func() bool { return h.w.Queue.Fits(h.request) }
 	for i, strategy := range fair.Strategies {
-		reclaims := i == 0 && !fair.PreemptByShare
+		reclaims := i == 0 && !fair.PreemptByShare && !with(h.w.Queue, h.request, func() bool { return h.w.Queue.Borrows(h.contested) })
 		var aside []*Work
 		for !suffices() {
 			queue := with(h.w.Queue, h.request, func() *Node { return h.target(h.w.Queue.Root()) })
@@ -259,7 +259,7 @@ func (h *hunt) rule(v *Work, strategy events.Strategy, reclaims bool) events.Rul
 	if v.Queue == h.w.Queue {
 		return events.InClusterQueue
 	}
-	if reclaims && !h.w.Queue.Borrows(h.contested) {
+	if reclaims {
 		return events.InCohortReclamation
 	}
 	ours, theirs := sides(h.w.Queue, v.Queue)

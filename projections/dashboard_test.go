@@ -99,7 +99,8 @@ func TestSearchFindsLiveAndDeletedJobs(t *testing.T) {
 func TestPreemptionsAgreeWithTheLog(t *testing.T) {
 	file, _ := week(t, 3000)
 	var cycles []uint64
-	for record := range ended(file) {
+	for record, err := range ended(file) {
+		must(t, err)
 		if record.Subject == store.Cycles {
 			cycle, _ := events.DecodeCycle(record.Data) // the answers would fail too
 			for _, d := range cycle.Decisions {

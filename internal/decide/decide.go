@@ -213,7 +213,8 @@ func (d *Decider) advance(c *cycle, w *ledger.Workload) {
 	}
 	d.timers.set(w.ID, next.Wake)
 	d.watermarkTimers.set(w.ID, next.Watermark)
-	if next.Decision != nil && next.Decision.Reserve != nil && w.Queue.Object != nil { // Kueue's, which counts against the queue as any other
+	if next.Decision != nil && next.Decision.Reserve != nil &&
+		w.Queue.Object != nil { // Kueue's, which counts against the queue as any other
 		if sample := fairshare.Entry(d.state, w.Queue, next.Decision.Reserve); sample != nil {
 			c.Decide(*sample)
 		}

@@ -185,7 +185,8 @@ func (s *State) enterAt(queue string, counter int, used quota.Amount, date event
 		for len(past.OfCounters) <= counter {
 			past.OfCounters = append(past.OfCounters, nil)
 		}
-		slots := append(past.OfCounters[counter], *last)
+		slots := past.OfCounters[counter]
+		slots = append(slots, *last)
 		if len(slots)%mergeEvery == 0 {
 			slots = merged(slots, s.meterDate(s.Now), slot.Leapt)
 		}

@@ -35,7 +35,10 @@ func (t *tunnels) before(rest http.Handler) http.Handler {
 			return
 		}
 		// If this fails, so does the handshake.
-		_, _ = io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: "+httpapi.TunnelProtocol+"\r\n\r\n")
+		_, _ = io.WriteString(
+			conn,
+			"HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: "+httpapi.TunnelProtocol+"\r\n\r\n",
+		)
 		select {
 		case t.opened <- conn:
 		case <-t.closed:

@@ -75,11 +75,21 @@ func TestSimulateChecksAPullRequest(t *testing.T) {
 		lint.Findings
 		Notes []string
 	}
-	if r := asJSON[result](t, "simulate", "-f", sound, "--strict", "--base", sound); r.Problems != nil || r.Changes == nil || len(r.Changes) > 0 {
+	if r := asJSON[result](
+		t,
+		"simulate",
+		"-f",
+		sound,
+		"--strict",
+		"--base",
+		sound,
+	); r.Problems != nil || r.Changes == nil ||
+		len(r.Changes) > 0 {
 		t.Errorf("a sound file beside itself gives %+v", r)
 	}
 	r := asJSON[result](t, "simulate", "-f", changed, "--base", sound)
-	if len(r.Problems) == 0 || r.Problems[0].File != changed || r.Problems[0].Line != 29 || !slices.Contains(r.Notes, r.Problems[0].String()) {
+	if len(r.Problems) == 0 || r.Problems[0].File != changed || r.Problems[0].Line != 29 ||
+		!slices.Contains(r.Notes, r.Problems[0].String()) {
 		t.Fatalf("a misspelt cohort gives %+v", r)
 	}
 	if c := r.Changes[0]; c.Before.Ceiling.Value() != 16 || c.After.Ceiling.Value() != 8 {

@@ -56,11 +56,18 @@ func (c *cluster) observe() {
 	c.addresses["docket.test:8443"], c.addresses["issuer.test:8443"] = front.Listener.Addr().String(), c.issuer.Listener.Addr().String()
 	c.mu.Unlock()
 	c.Create(&corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: c.home, Name: "client"}, StringData: map[string]string{"clientSecret": logintest.ClientSecret},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: c.home,
+			Name:      "client",
+		},
+		StringData: map[string]string{"clientSecret": logintest.ClientSecret},
 	})
-	c.sync("--set=mode=observe,dashboard.enabled=true,dashboard.replicas=1,dashboard.url=https://docket.test:8443",
+	c.sync(
+		"--set=mode=observe,dashboard.enabled=true,dashboard.replicas=1,dashboard.url=https://docket.test:8443",
 		"--set=dashboard.oidc.issuer=https://issuer.test:8443,dashboard.oidc.existingSecret=client,dashboard.oidc.clientID="+logintest.ClientID,
-		"--set=dashboard.oidc.impersonate.groups={vision}", "--set-file=dashboard.oidc.ca="+c.issuer.CAFile)
+		"--set=dashboard.oidc.impersonate.groups={vision}",
+		"--set-file=dashboard.oidc.ca="+c.issuer.CAFile,
+	)
 	c.startPods()
 	c.Must(story.Contains(c.pod("docket-ingest-0").process.log(), "observing with Kueue's own configuration"))
 	c.says(member, "explain job/train -n vision", "does not reach the observer")
@@ -72,7 +79,12 @@ func (c *cluster) observe() {
 	c.says(stranger, "explain job/train -n vision", "may not read Workloads")
 	c.says(c.plane.Kubeconfig, "compare -o json", `"admissions"`)
 	c.says(c.plane.Kubeconfig, "compare --as=ada", "forbidden")
-	c.expectRights("system:serviceaccount:vision:member", false, "create pods/portforward core", "get services/proxy core docket-nats:client")
+	c.expectRights(
+		"system:serviceaccount:vision:member",
+		false,
+		"create pods/portforward core",
+		"get services/proxy core docket-nats:client",
+	)
 
 	c.issuer.Expect(logintest.Claims{"email": "ada@lab", "groups": []string{"vision"}})
 	ada, guest := logintest.NewBrowser(c.T, front), logintest.NewBrowser(c.T, front)

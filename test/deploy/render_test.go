@@ -98,7 +98,15 @@ func TestChartCanBeASubchart(t *testing.T) {
 dependencies: [{name: docket, version: "*", alias: queueing, condition: queueing.enabled}]}`)
 	write(parent+"/values.yaml", `{global: {team: ml},
 queueing: {enabled: true, fullnameOverride: docket, mutatingWebhook: {reinvocationPolicy: IfNeeded}}}`)
-	out, err := runTool(tool(t, "helm", "kubernetes-helm"), nil, "template", "docket", parent, "--namespace=queues", "--kube-version=1.34.0")
+	out, err := runTool(
+		tool(t, "helm", "kubernetes-helm"),
+		nil,
+		"template",
+		"docket",
+		parent,
+		"--namespace=queues",
+		"--kube-version=1.34.0",
+	)
 	s.Must(err)
 	s.Must(story.Want(reflect.DeepEqual(parse(out), parse(must(render(t)))), "as a subchart it gives other objects:\n%s", out))
 }

@@ -103,7 +103,12 @@ func BenchmarkSwitch(b *testing.B) {
 		seen, after := stop(), running()
 		b.ReportMetric(seen.refusing.Seconds(), name+"-refusing-s")
 		b.ReportMetric(float64(seen.sent), name+"-submissions")
-		must(cmp.Or(story.Equal("the number of unqueued Jobs", seen.unqueued, 0), story.Equal("the number that run", len(after), len(before))))
+		must(
+			cmp.Or(
+				story.Equal("the number of unqueued Jobs", seen.unqueued, 0),
+				story.Equal("the number that run", len(after), len(before)),
+			),
+		)
 		for job, generation := range before {
 			must(story.Equal("the generation of "+job, after[job], generation))
 		}

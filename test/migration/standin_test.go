@@ -69,15 +69,22 @@ func installStandIn(tb testing.TB, c client.Client) *standIn {
 	none, v1, flavors := new(admissionv1.SideEffectClassNone), []string{"v1"}, creates(api.Group, "v1beta2", "resourceflavors")
 	k.mutating = &admissionv1.MutatingWebhookConfiguration{
 		ObjectMeta: metav1.ObjectMeta{Name: "kueue-mutating-webhook-configuration"},
-		Webhooks: []admissionv1.MutatingWebhook{{
-			Name: "mresourceflavor.kb.io", ClientConfig: at("/mutate-kueue-x-k8s-io-v1beta2-resourceflavor"), Rules: flavors,
-			SideEffects: none, AdmissionReviewVersions: v1,
-		}, {
-			Name: "mjob.kb.io", ClientConfig: at(jobsPath), Rules: creates("batch", "v1", "jobs"), SideEffects: none, AdmissionReviewVersions: v1,
-			ObjectSelector: &metav1.LabelSelector{
-				MatchExpressions: []metav1.LabelSelectorRequirement{{Key: api.QueueLabel, Operator: metav1.LabelSelectorOpExists}},
+		Webhooks: []admissionv1.MutatingWebhook{
+			{
+				Name: "mresourceflavor.kb.io", ClientConfig: at("/mutate-kueue-x-k8s-io-v1beta2-resourceflavor"), Rules: flavors,
+				SideEffects: none, AdmissionReviewVersions: v1,
 			},
-		}},
+			{
+				Name:                    "mjob.kb.io",
+				ClientConfig:            at(jobsPath),
+				Rules:                   creates("batch", "v1", "jobs"),
+				SideEffects:             none,
+				AdmissionReviewVersions: v1,
+				ObjectSelector: &metav1.LabelSelector{
+					MatchExpressions: []metav1.LabelSelectorRequirement{{Key: api.QueueLabel, Operator: metav1.LabelSelectorOpExists}},
+				},
+			},
+		},
 	}
 	k.validating = &admissionv1.ValidatingWebhookConfiguration{
 		ObjectMeta: metav1.ObjectMeta{Name: "kueue-validating-webhook-configuration"},
@@ -131,7 +138,9 @@ func installStandIn(tb testing.TB, c client.Client) *standIn {
 // localAPIService has no Service, so the API server calls nothing.
 func localAPIService() *unstructured.Unstructured {
 	return &unstructured.Unstructured{Object: map[string]any{
-		"apiVersion": "apiregistration.k8s.io/v1", "kind": "APIService", "metadata": map[string]any{"name": "v1beta2." + api.VisibilityGroup},
+		"apiVersion": "apiregistration.k8s.io/v1",
+		"kind":       "APIService",
+		"metadata":   map[string]any{"name": "v1beta2." + api.VisibilityGroup},
 		"spec": map[string]any{
 			"group": api.VisibilityGroup, "version": "v1beta2", "groupPriorityMinimum": int64(100), "versionPriority": int64(100),
 		},

@@ -190,7 +190,10 @@ func (w *switching) fails(to direction, step string, words ...string) {
 			planned.Timeout = switchOptions.Timeout
 		} else if strings.Contains(line, "] "+step) {
 			if strings.Contains(step, "replaced") {
-				w.Eventually("Docket has written the CRDs", func() error { return story.Equal("the conversion", w.conversion(), "Webhook") })
+				w.Eventually(
+					"Docket has written the CRDs",
+					func() error { return story.Equal("the conversion", w.conversion(), "Webhook") },
+				)
 			}
 			planned.Timeout = time.Second
 		}
@@ -264,7 +267,16 @@ func (w *switching) plans() {
 	s := w.Story
 	docket(s, 0, []string{"check"}, "Nothing stands in the way", "honours all", "controller is not honoured", "Kueue is running")
 	docket(s, 1, []string{"check", "--context", "elsewhere"}, `context "elsewhere" does not exist`)
-	docket(s, 0, fromKueue("--dry-run"), "Cluster: ", "https://127.0.0.1", "The plan:", "kueue-controller-manager to 0", "Nothing was changed")
+	docket(
+		s,
+		0,
+		fromKueue("--dry-run"),
+		"Cluster: ",
+		"https://127.0.0.1",
+		"The plan:",
+		"kueue-controller-manager to 0",
+		"Nothing was changed",
+	)
 	docket(s, 1, fromKueue(), "no terminal", "--yes")
 	docket(s, 1, fromKueue("--set", "logLevel=debug"), "does not run Helm")
 

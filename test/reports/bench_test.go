@@ -87,11 +87,21 @@ func cluster() []events.Fact {
 	}
 	for i := range queues {
 		team := fmt.Sprint("team-", i)
-		facts = append(facts, object(events.Object{Kind: events.KindNamespace, Name: team}),
+		facts = append(
+			facts,
+			object(events.Object{Kind: events.KindNamespace, Name: team}),
 			object(events.Object{Kind: events.KindClusterQueue, Name: team, ClusterQueue: &events.ClusterQueue{
 				Namespaces: &events.Selector{}, Cohort: fmt.Sprint("lab-", i/10), Groups: []events.ResourceGroup{group},
 			}}),
-			object(events.Object{Kind: events.KindLocalQueue, Namespace: team, Name: "main", LocalQueue: &events.LocalQueue{ClusterQueue: team}}))
+			object(
+				events.Object{
+					Kind:       events.KindLocalQueue,
+					Namespace:  team,
+					Name:       "main",
+					LocalQueue: &events.LocalQueue{ClusterQueue: team},
+				},
+			),
+		)
 	}
 	return facts
 }
@@ -99,13 +109,19 @@ func cluster() []events.Fact {
 func someJob(chance *rand.Rand, n int, now events.Time) events.Fact {
 	user, gpus, name := chance.IntN(users), int64(1)<<chance.IntN(4), fmt.Sprint("train-", n)
 	hash := sha256.Sum256(fmt.Append(nil, gpus))
-	return object(events.Object{Kind: jobs.BatchJob, Namespace: fmt.Sprint("team-", user%queues), Name: name, Created: now, Job: &events.Job{
-		WorkloadName: "job-" + name, Suspended: true,
-		Spec: &events.Spec{
-			Queue: "main", User: fmt.Sprint("user-", user, "@example.com"), SchedulingHash: events.Hash(hash[:]),
-			PodSets: []events.PodSet{{Name: "main", Count: 1, Pod: events.Pod{Containers: []events.Container{{Requests: amounts(gpus)}}}}},
-		},
-	}})
+	return object(
+		events.Object{Kind: jobs.BatchJob, Namespace: fmt.Sprint("team-", user%queues), Name: name, Created: now, Job: &events.Job{
+			WorkloadName: "job-" + name, Suspended: true,
+			Spec: &events.Spec{
+				Queue:          "main",
+				User:           fmt.Sprint("user-", user, "@example.com"),
+				SchedulingHash: events.Hash(hash[:]),
+				PodSets: []events.PodSet{
+					{Name: "main", Count: 1, Pod: events.Pod{Containers: []events.Container{{Requests: amounts(gpus)}}}},
+				},
+			},
+		}},
+	)
 }
 
 func (y *year) run() {

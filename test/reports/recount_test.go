@@ -89,7 +89,13 @@ func recountOf(t *testing.T, log []store.Record) *recount {
 }
 
 func placeOf(s *ledger.State, w *ledger.Workload, of quota.FlavorResource) place {
-	p := place{clusterQueue: w.Queue.ClusterQueue.Name, namespace: w.Namespace, localQueue: w.Spec.Queue, user: w.User(), FlavorResource: of}
+	p := place{
+		clusterQueue:   w.Queue.ClusterQueue.Name,
+		namespace:      w.Namespace,
+		localQueue:     w.Spec.Queue,
+		user:           w.User(),
+		FlavorResource: of,
+	}
 	if w.Admission() != nil {
 		p.clusterQueue = w.Admission().ClusterQueue
 	}

@@ -29,7 +29,11 @@ func TestAnObserverFollowsAnotherManager(t *testing.T) {
 		}
 	}
 	if seen[events.DecideReadopt]*5 > seen[events.DecideReserve] {
-		t.Errorf("%d reservations were retraced, and Workloads were adopted again %d times", seen[events.DecideReserve], seen[events.DecideReadopt])
+		t.Errorf(
+			"%d reservations were retraced, and Workloads were adopted again %d times",
+			seen[events.DecideReserve],
+			seen[events.DecideReadopt],
+		)
 	}
 	for _, kind := range []events.DecisionKind{events.DecidePreempt, events.DecideShrink, events.DecideExpire, events.DecideAssignWorker} {
 		if seen[kind] > 0 {
@@ -41,7 +45,10 @@ func TestAnObserverFollowsAnotherManager(t *testing.T) {
 func observeRun(run Result, seen map[events.DecisionKind]int) error {
 	s := ledger.New()
 	decider := decide.New(s)
-	for record := range run.log.all() {
+	for record, err := range run.log.all() {
+		if err != nil {
+			return err
+		}
 		if record.Subject == store.Facts {
 			facts, err := events.DecodeFacts(record.Data)
 			if err != nil {
@@ -101,7 +108,8 @@ func followsStatuses(s *ledger.State) error {
 		case status.Finished.True:
 			return fmt.Errorf("%s has finished, and is %s", o.Name, w.Phase())
 		case o.Workload.Inactive:
-		case (w.Admission() != nil) != (status.Admission != nil), w.Admission() != nil && !ledger.SameAdmission(w.Admission(), status.Admission):
+		case (w.Admission() != nil) != (status.Admission != nil),
+			w.Admission() != nil && !ledger.SameAdmission(w.Admission(), status.Admission):
 			return fmt.Errorf("%s shows the admission %+v, and has %+v as %s", o.Name, status.Admission, w.Admission(), w.Phase())
 		case status.Admission != nil && status.Admitted.True && !status.Evicted.True && !w.ShouldRun():
 			return fmt.Errorf("%s shows that it runs, and is %s", o.Name, w.Phase())

@@ -43,7 +43,11 @@ func Run(ctx context.Context, process *service.Process, opts Options) (err error
 	if unshare, err := server.Share(ctx); err == nil {
 		defer unshare()
 	} else {
-		process.Logger.Warn("commands cannot read --data-dir until Docket stops; set TMPDIR to a short path that it can write to", "cause", err)
+		process.Logger.Warn(
+			"commands cannot read --data-dir until Docket stops; set TMPDIR to a short path that it can write to",
+			"cause",
+			err,
+		)
 	}
 	ingestEnv, schedulerEnv := process.Service("ingest"), process.Service("scheduler")
 	var actuatorEnv service.Env

@@ -24,7 +24,9 @@ func campus(t *testing.T) []store.Record {
 		queue.Preemption.Reclaim = events.AnyPriority
 		queue.Groups[0].Resources = append(queue.Groups[0].Resources, "cpu", "memory")
 		flavor := &queue.Groups[0].Flavors[0]
-		flavor.Quotas = append(flavor.Quotas, []events.Quota{{Resource: "cpu", Nominal: 64_000}, {Resource: "memory", Nominal: 512 << 30}}...)
+		flavor.Quotas = append(
+			flavor.Quotas,
+			[]events.Quota{{Resource: "cpu", Nominal: 64_000}, {Resource: "memory", Nominal: 512 << 30}}...)
 		return team
 	}
 	mixed := withCPU(team("mixed", "", 8))

@@ -34,7 +34,12 @@ func (l *linter) checkCohorts() {
 				l.report(o, path, "cohort %s has no Cohort in the files; did you mean %s? If not, add a Cohort named %[1]s", name, near)
 				meant[near] = true
 			case alone && len(all) > 1:
-				l.report(o, path, "nothing else is in cohort %s, so no quota is shared there; correct the name, or add a Cohort named %[1]s", name)
+				l.report(
+					o,
+					path,
+					"nothing else is in cohort %s, so no quota is shared there; correct the name, or add a Cohort named %[1]s",
+					name,
+				)
 			}
 		}
 	}

@@ -23,7 +23,10 @@ func (l *linter) checkNamespaces() {
 			continue
 		}
 		selects := func(namespace *events.Object) bool { return requests.Matches(selector.Requirements, namespace.Labels) }
-		refused := slices.DeleteFunc(slices.Clone(users[o.Name]), func(lq *events.Object) bool { return selects(l.namespace(lq.Namespace)) })
+		refused := slices.DeleteFunc(
+			slices.Clone(users[o.Name]),
+			func(lq *events.Object) bool { return selects(l.namespace(lq.Namespace)) },
+		)
 		if len(refused) == len(users[o.Name]) && len(refused)+len(namespaces) > 0 && !slices.ContainsFunc(namespaces, selects) {
 			l.report(o, path, "its namespaceSelector matches no namespace in the files; correct it, or add a Namespace with those labels")
 			continue

@@ -53,7 +53,8 @@ func (l *linter) flavorsElsewhere() map[string]bool {
 	for _, o := range l.byKind[events.KindClusterQueue] {
 		for _, rule := range o.ClusterQueue.Checks {
 			check := l.s.Named(events.KindAdmissionCheck, "", rule.Name)
-			if check == nil || !slices.Contains([]string{events.ProvisioningController, events.MultiKueueController}, check.Check.Controller) {
+			if check == nil ||
+				!slices.Contains([]string{events.ProvisioningController, events.MultiKueueController}, check.Check.Controller) {
 				continue
 			}
 			for _, group := range o.ClusterQueue.Groups {
@@ -77,8 +78,13 @@ func (l *linter) checkLevels(flavor *events.Object, nodes []*events.Object) {
 	for i, level := range topology.Topology.Levels {
 		nodes = filter(nodes, func(n *events.Object) bool { _, has := requests.Lookup(n.Labels, level); return has })
 		if nodes == nil {
-			l.report(topology.Object, fmt.Sprintf("spec.levels[%d]", i),
-				"no Node of flavor %s has the label %s, so nothing can be placed there; correct the level, or label the Nodes", flavor.Name, level)
+			l.report(
+				topology.Object,
+				fmt.Sprintf("spec.levels[%d]", i),
+				"no Node of flavor %s has the label %s, so nothing can be placed there; correct the level, or label the Nodes",
+				flavor.Name,
+				level,
+			)
 			return
 		}
 	}
@@ -142,9 +148,16 @@ func (l *linter) checkCapacity(nodesOf map[string][]*events.Object) {
 			for _, flavor := range flavors {
 				reported[quota.FlavorResource{Flavor: flavor, Resource: key.Resource}] = true
 			}
-			l.report(sums[key].owner, sums[key].path, "the nominal quotas of %s in flavor %s come to %s, and its Nodes in the files have %s, "+
-				"so some of that quota can never run; lower the quotas, or add the other Nodes", key.Resource, strings.Join(flavors, " and "),
-				new(explain.Quantity(key.Resource, total)), new(explain.Quantity(key.Resource, have)))
+			l.report(
+				sums[key].owner,
+				sums[key].path,
+				"the nominal quotas of %s in flavor %s come to %s, and its Nodes in the files have %s, "+
+					"so some of that quota can never run; lower the quotas, or add the other Nodes",
+				key.Resource,
+				strings.Join(flavors, " and "),
+				new(explain.Quantity(key.Resource, total)),
+				new(explain.Quantity(key.Resource, have)),
+			)
 		}
 	}
 }
@@ -173,13 +186,17 @@ func (l *linter) checkPodSelectors(nodes []*events.Object) {
 	var matched bool
 	for _, o := range l.work {
 		for _, set := range cmp.Or(specOf(o), &events.Spec{}).PodSets {
-			if pod := &set.Pod; last == nil || !slices.Equal(pod.NodeSelector, last.NodeSelector) || !reflect.DeepEqual(pod.Affinity, last.Affinity) {
+			if pod := &set.Pod; last == nil || !slices.Equal(pod.NodeSelector, last.NodeSelector) ||
+				!reflect.DeepEqual(pod.Affinity, last.Affinity) {
 				last, matched = pod, slices.ContainsFunc(nodes, func(n *events.Object) bool {
 					return requests.HasAll(pod.NodeSelector, n.Labels) && requests.MatchesAffinity(pod.Affinity, n.Name, n.Labels)
 				})
 			}
 			if !matched {
-				l.reportWork(o, "the node selector or affinity of pod set "+set.Name+" matches no Node in the files; correct it, or add its Nodes")
+				l.reportWork(
+					o,
+					"the node selector or affinity of pod set "+set.Name+" matches no Node in the files; correct it, or add its Nodes",
+				)
 			}
 		}
 	}

@@ -55,7 +55,9 @@ func (c *Cluster) Check(ctx context.Context, cfg *config.Configuration) (*Report
 		case err == nil:
 			cfg = theirs.Config
 		case apierrors.IsForbidden(err):
-			notes = []Finding{{Kind: "Configuration", Message: "the defaults were checked, as you may not read Kueue's; give it with --config"}}
+			notes = []Finding{
+				{Kind: "Configuration", Message: "the defaults were checked, as you may not read Kueue's; give it with --config"},
+			}
 			fallthrough
 		case errors.Is(err, kueue.ErrNotFound):
 			cfg = config.Default("")

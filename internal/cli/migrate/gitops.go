@@ -28,8 +28,11 @@ var (
 		[]string{"argocd-controller", "argocd-application-controller"}, "remove its spec.syncPolicy.automated",
 	}
 	fluxKustomization = &gitOpsKind{
-		"Flux", "Kustomization", schema.GroupVersionResource{Group: "kustomize.toolkit.fluxcd.io", Version: "v1", Resource: "kustomizations"},
-		[]string{"kustomize-controller"}, "set its spec.suspend to true",
+		"Flux",
+		"Kustomization",
+		schema.GroupVersionResource{Group: "kustomize.toolkit.fluxcd.io", Version: "v1", Resource: "kustomizations"},
+		[]string{"kustomize-controller"},
+		"set its spec.suspend to true",
 	}
 	fluxHelmRelease = &gitOpsKind{
 		"Flux", "HelmRelease", schema.GroupVersionResource{Group: "helm.toolkit.fluxcd.io", Version: "v2", Resource: "helmreleases"},
@@ -91,7 +94,14 @@ const (
 )
 
 func (c *Cluster) stateOf(ctx context.Context, s syncer) syncState {
-	list, err := c.objects.Resource(s.resource).Namespace(s.namespace).List(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + s.name})
+	list, err := c.objects.Resource(
+		s.resource,
+	).Namespace(
+		s.namespace,
+	).List(
+		ctx,
+		metav1.ListOptions{FieldSelector: "metadata.name=" + s.name},
+	)
 	switch {
 	case err != nil || s.name == "":
 		return syncUnknown
@@ -120,7 +130,10 @@ func syncAdvice(o *object, s syncer, state syncState) (change []string, care str
 	}
 	switch state {
 	case syncUnknown:
-		change = append(change, fmt.Sprintf("%s has applied it, and may put it back; %s where that is, then pass --ignore-gitops", s, s.pause))
+		change = append(
+			change,
+			fmt.Sprintf("%s has applied it, and may put it back; %s where that is, then pass --ignore-gitops", s, s.pause),
+		)
 	case syncActive:
 		change = append(change, fmt.Sprintf("%s would put it back as Kueue has it; %s, in Git too if that is there", s, s.pause))
 	default:

@@ -40,7 +40,8 @@ func (c *Cluster) kueueRegistrations(ctx context.Context, namespace string) (fou
 	// Other controllers have webhooks for Kueue's kinds too, at the same paths.
 	isKueues := func(hook admissionv1.ValidatingWebhook) bool {
 		service := hook.ClientConfig.Service
-		return callsKueue(hook) && strings.HasSuffix(hook.Name, "resourceflavor.kb.io") && (service == nil || service.Namespace == namespace)
+		return callsKueue(hook) && strings.HasSuffix(hook.Name, "resourceflavor.kb.io") &&
+			(service == nil || service.Namespace == namespace)
 	}
 	visit := func(o *object) error {
 		hooks, err := as[admissionv1.ValidatingWebhookConfiguration](o) // a mutating one has the same fields

@@ -46,8 +46,12 @@ func (c *Cluster) kueueLeases(ctx context.Context, election config.LeaderElectio
 		}
 		message := "Kueue is running; docket migrate from-kueue scales its Deployment to 0"
 		if !heeded {
-			message = fmt.Sprintf("Kueue is running, and Docket would not notice it, since the configuration's leaderElection names %s/%s; "+
-				"name this Lease there", election.ResourceNamespace, election.ResourceName)
+			message = fmt.Sprintf(
+				"Kueue is running, and Docket would not notice it, since the configuration's leaderElection names %s/%s; "+
+					"name this Lease there",
+				election.ResourceNamespace,
+				election.ResourceName,
+			)
 		}
 		held = append(held, about(o, message)...)
 		return nil
@@ -91,7 +95,9 @@ func callsKueue(hook admissionv1.ValidatingWebhook) bool {
 func (k *checker) apiServices(ctx context.Context) error {
 	return k.each(ctx, install.APIServiceResource, "", func(o *object) error {
 		if isKueuesAPIService(o) {
-			k.taken = append(k.taken, about(o, "it is Kueue's, and without Kueue would keep namespaces from being deleted; "+switchDeletes)...)
+			k.taken = append(
+				k.taken,
+				about(o, "it is Kueue's, and without Kueue would keep namespaces from being deleted; "+switchDeletes)...)
 		}
 		return nil
 	})

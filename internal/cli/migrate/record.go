@@ -73,7 +73,12 @@ func (s *Switch) loadRecord(ctx context.Context) (*record, error) {
 		err = json.NewDecoder(unpacked).Decode(r)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("ConfigMap %s/%s is damaged: %w; restore it, or delete it and switch by hand", s.RecordNamespace, recordName, err)
+		return nil, fmt.Errorf(
+			"ConfigMap %s/%s is damaged: %w; restore it, or delete it and switch by hand",
+			s.RecordNamespace,
+			recordName,
+			err,
+		)
 	}
 	return r, nil
 }

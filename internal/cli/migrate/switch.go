@@ -187,7 +187,9 @@ func (s *Switch) checkRights(ctx context.Context) error {
 	} {
 		for verb := range strings.FieldsSeq(need.verbs) {
 			action := &authorizationv1.ResourceAttributes{Group: need.group, Resource: need.resource, Namespace: need.namespace, Verb: verb}
-			review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: action}}
+			review := &authorizationv1.SelfSubjectAccessReview{
+				Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: action},
+			}
 			review, err := s.core.AuthorizationV1().SelfSubjectAccessReviews().Create(ctx, review, metav1.CreateOptions{})
 			if err != nil {
 				return fmt.Errorf("cannot ask for your rights: %w", err)

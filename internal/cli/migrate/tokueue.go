@@ -101,7 +101,10 @@ func (s *Switch) checkWork(ctx context.Context) error {
 		s.Report.Notes = append(s.Report.Notes, Finding{Kind: "Policies", Message: strings.TrimSpace(lapsing.String())})
 	}
 	if len(s.config.Integrations.CustomKinds) > 0 {
-		s.Report.Notes = append(s.Report.Notes, Finding{Kind: "Configuration", Message: "integrations.customKinds: Kueue does not queue these"})
+		s.Report.Notes = append(
+			s.Report.Notes,
+			Finding{Kind: "Configuration", Message: "integrations.customKinds: Kueue does not queue these"},
+		)
 	}
 	return nil
 }
@@ -123,7 +126,10 @@ func (s *Switch) afterKueue(undoing bool) []namedStep {
 	if r := s.record.Release; r != nil && r.New && undoing {
 		steps = append(steps, namedStep{fmt.Sprintf("Uninstall the Helm release %s/%s", r.Namespace, r.Name), s.uninstallRelease})
 	} else if r != nil {
-		steps = append(steps, namedStep{fmt.Sprintf("Set the Helm release %s/%s to mode %s", r.Namespace, r.Name, observeMode), s.observeRelease})
+		steps = append(
+			steps,
+			namedStep{fmt.Sprintf("Set the Helm release %s/%s to mode %s", r.Namespace, r.Name, observeMode), s.observeRelease},
+		)
 	}
 	return append(steps, namedStep{fmt.Sprintf("Delete ConfigMap %s/%s", s.RecordNamespace, recordName), s.deleteRecord})
 }

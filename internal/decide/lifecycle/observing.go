@@ -216,7 +216,10 @@ func (e *examination) seePlaces(shown *events.Admission) *events.Decision {
 		case known.Topology == nil:
 			moves.Cause = events.NodesProvisioned
 		}
-		moves.PodSets = append(moves.PodSets, events.Move{PodSet: a.Name, Topology: e.s.AdoptedAdmission(e.Workload, shown).PodSets[i].Topology})
+		moves.PodSets = append(
+			moves.PodSets,
+			events.Move{PodSet: a.Name, Topology: e.s.AdoptedAdmission(e.Workload, shown).PodSets[i].Topology},
+		)
 	}
 	if moves.PodSets == nil {
 		return nil

@@ -64,7 +64,9 @@ func (q *search) takeScavengers() bool {
 	for cq := range ledger.QueuesIn(q.cq.Root) {
 		all = append(all, q.scavengersIn(cq)...)
 	}
-	slices.SortFunc(all, func(a, b *ledger.Workload) int { return cmp.Or(cmp.Compare(harm(a), harm(b)), ledger.VictimOrder(a, b)) })
+	slices.SortFunc(all, func(a, b *ledger.Workload) int {
+		return cmp.Or(cmp.Compare(harm(a), harm(b)), ledger.VictimOrder(a, b))
+	})
 	for _, v := range all {
 		q.take(v, events.Scavenging)
 		if q.fits() {

@@ -69,7 +69,12 @@ func (r Rules) arrival(obj *metav1.ObjectMeta, group string, creator Creator) Ar
 		return Arrival{}
 	}
 	prebuilt, _ := Meta{ObjectMeta: obj}.prebuilt()
-	return Arrival{New: true, Workload: cmp.Or(group, prebuilt), Queue: obj.Labels[api.QueueLabel], User: obj.Annotations[api.UserAnnotation]}
+	return Arrival{
+		New:      true,
+		Workload: cmp.Or(group, prebuilt),
+		Queue:    obj.Labels[api.QueueLabel],
+		User:     obj.Annotations[api.UserAnnotation],
+	}
 }
 
 // madeByController reports whether an object comes from the controller that it names, since anyone can name one. It does

@@ -56,8 +56,20 @@ func TestKueuesSecretIsNeverWritten(t *testing.T) {
 	} {
 		client := &secrets{found: c.found}
 		secret := Secret{Client: client, Name: c.configured, Hosts: []string{host}, Logger: slog.New(slog.DiscardHandler)}
-		if _, err := secret.Refresh(t.Context(), epoch); err != nil || secret.InUse() != c.used || !slices.Equal(client.written, c.written) {
-			t.Errorf("%s: used %s and wrote %q, with the error %v; want %s and %q", name, secret.InUse(), client.written, err, c.used, c.written)
+		if _, err := secret.Refresh(
+			t.Context(),
+			epoch,
+		); err != nil || secret.InUse() != c.used ||
+			!slices.Equal(client.written, c.written) {
+			t.Errorf(
+				"%s: used %s and wrote %q, with the error %v; want %s and %q",
+				name,
+				secret.InUse(),
+				client.written,
+				err,
+				c.used,
+				c.written,
+			)
 		}
 	}
 }

@@ -138,7 +138,10 @@ func (in *Installation) mounted(ctx context.Context, client kubernetes.Interface
 // withGates sets a Configuration's featureGates, of which Kueue takes none beside those of its command line.
 func withGates(text []byte, gates map[string]bool) ([]byte, error) {
 	var fields map[string]json.RawMessage
-	if err := yaml.Unmarshal([]byte(cmp.Or(string(text), "{apiVersion: config.kueue.x-k8s.io/v1beta2, kind: Configuration}")), &fields); err != nil {
+	if err := yaml.Unmarshal(
+		[]byte(cmp.Or(string(text), "{apiVersion: config.kueue.x-k8s.io/v1beta2, kind: Configuration}")),
+		&fields,
+	); err != nil {
 		return nil, err
 	}
 	fields["featureGates"], _ = json.Marshal(gates) // strings and booleans

@@ -32,7 +32,9 @@ func deployment(name, image string, mount corev1.VolumeMount, args ...string) *a
 var (
 	settings = &corev1.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "queues", Name: "settings"},
-		Data:       map[string]string{"c.yaml": "apiVersion: config.kueue.x-k8s.io/v1beta2\nkind: Configuration\nmanageJobsWithoutQueueName: true\n"},
+		Data: map[string]string{
+			"c.yaml": "apiVersion: config.kueue.x-k8s.io/v1beta2\nkind: Configuration\nmanageJobsWithoutQueueName: true\n",
+		},
 	}
 	asFile   = corev1.VolumeMount{MountPath: "/main.yaml", SubPath: "c.yaml"}
 	asFolder = corev1.VolumeMount{MountPath: "/etc/kueue/"}
@@ -73,7 +75,8 @@ func TestTheConfigurationIsThatOfTheContainer(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		if got := found.Config; got.ManageJobsWithoutQueueName != c.fromFile || got.Gate("PartialAdmission") == c.withGate || got.Namespace != "queues" {
+		if got := found.Config; got.ManageJobsWithoutQueueName != c.fromFile || got.Gate("PartialAdmission") == c.withGate ||
+			got.Namespace != "queues" {
 			t.Errorf("%s gives %+v", name, got)
 		}
 	}

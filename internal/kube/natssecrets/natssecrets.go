@@ -101,7 +101,11 @@ func (s Secret) fill(ctx context.Context, keys []string, complete func(data, for
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("cannot fill the Secret %s: %w; it must exist, and this pod must be allowed to get and update it", s.Name, err)
+		return nil, fmt.Errorf(
+			"cannot fill the Secret %s: %w; it must exist, and this pod must be allowed to get and update it",
+			s.Name,
+			err,
+		)
 	}
 	return data, nil
 }

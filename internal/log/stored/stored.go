@@ -123,7 +123,13 @@ func (c *Converter) Store(e *ledger.Entry, format events.Format) *Entry {
 
 // Load returns the ledger's form of an entry, which shares its facts and lists.
 func (e *Entry) Load() ledger.Entry {
-	entry := ledger.Entry{Wait: e.Wait, Head: e.Head, History: e.History.history(), Meter: e.Meter.meter(), PastSlots: e.PastSlots.pastSlots()}
+	entry := ledger.Entry{
+		Wait:      e.Wait,
+		Head:      e.Head,
+		History:   e.History.history(),
+		Meter:     e.Meter.meter(),
+		PastSlots: e.PastSlots.pastSlots(),
+	}
 	if h := e.Header; h != nil {
 		entry.Header = h.header()
 		h.addTo(entry.Header)

@@ -154,7 +154,10 @@ func (c *coverage) findUncovered(field string, limits []events.Quantity, applies
 		}
 	}
 	if len(queues) > 0 && names != nil {
-		c.uncovered = append(c.uncovered, "spec."+field+" has no effect on "+some(names)+", which none of its queues has in coveredResources")
+		c.uncovered = append(
+			c.uncovered,
+			"spec."+field+" has no effect on "+some(names)+", which none of its queues has in coveredResources",
+		)
 	}
 }
 

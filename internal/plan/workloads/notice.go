@@ -27,7 +27,13 @@ func (r *Reconciler) markingBlockage() reconcile.Blockage {
 
 // noticeEvents tells the Workload and its job of a notice, and of its withdrawal.
 func (r *Reconciler) noticeEvents(have, want *status) []apiwrite.Event {
-	old, now := meta.FindStatusCondition(have.Conditions, api.ConditionNotice), meta.FindStatusCondition(want.Conditions, api.ConditionNotice)
+	old, now := meta.FindStatusCondition(
+		have.Conditions,
+		api.ConditionNotice,
+	), meta.FindStatusCondition(
+		want.Conditions,
+		api.ConditionNotice,
+	)
 	w := r.Desired
 	switch {
 	case now != nil && (old == nil || old.Message != now.Message):

@@ -112,8 +112,17 @@ func Preemptions(all []*Preemption, stepped events.Duration, v query.Viewer, q q
 		}
 		list.Items = append(list.Items, query.Preemption{
 			Moment: query.Moment{Time: p.Time.Add(stepped), Sequence: p.Sequence},
-			Job:    named(&p.victim), ClusterQueue: p.victim.clusterQueue, By: named(&p.preemptor), ByClusterQueue: p.preemptor.clusterQueue,
-			Reservation: p.reservation, Rule: p.rule, Quota: amounts(p.Lost), Partial: p.partial, RunSeconds: int64(p.ran / events.Second),
+			Job: named(
+				&p.victim,
+			),
+			ClusterQueue:   p.victim.clusterQueue,
+			By:             named(&p.preemptor),
+			ByClusterQueue: p.preemptor.clusterQueue,
+			Reservation:    p.reservation,
+			Rule:           p.rule,
+			Quota:          amounts(p.Lost),
+			Partial:        p.partial,
+			RunSeconds:     int64(p.ran / events.Second),
 		})
 	}
 	return list

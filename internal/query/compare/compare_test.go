@@ -307,7 +307,8 @@ func TestCosts(t *testing.T) {
 		"never started":      {r.Costs.NeverStarted, "1: 1.00 gpu, next false"},
 		"hung":               {r.Costs.HungPreemptions, "1: 8.00 gpu, next true"},
 	} {
-		if tc.Count == 0 || fmt.Sprintf("%d: %s, %s %t", tc.Count, hoursText(tc.Hours), tc.Worst[0].Job.Name, tc.Worst[0].Lasts) != tc.want {
+		if tc.Count == 0 ||
+			fmt.Sprintf("%d: %s, %s %t", tc.Count, hoursText(tc.Hours), tc.Worst[0].Job.Name, tc.Worst[0].Lasts) != tc.want {
 			t.Errorf("%s: got %+v, want %s", name, tc.Cost, tc.want)
 		}
 	}

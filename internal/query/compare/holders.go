@@ -63,13 +63,13 @@ func (c *Comparer) followHolder(s *ledger.State, id events.WorkloadID) {
 	if why != atWork && c.holders.open[id] == nil {
 		c.holders.open[id] = &holding{c.span(s, w), why}
 	}
-	switch freedAt := c.holders.gaps[id]; {
+	switch freedAt := c.gaps[id]; {
 	case freedAt == 0:
 	case w == nil || !w.KeepsQuota():
-		delete(c.holders.gaps, id)
+		delete(c.gaps, id)
 	case w.ShouldRun() && why == atWork:
 		c.between.add(c.span(s, w), c.now.Sub(freedAt))
-		delete(c.holders.gaps, id)
+		delete(c.gaps, id)
 	}
 }
 
@@ -84,7 +84,7 @@ func (c *Comparer) endHoldings() {
 		c.countHolding(c.holders.open[id], true)
 	}
 	clear(c.holders.open)
-	clear(c.holders.gaps)
+	clear(c.gaps)
 }
 
 // noteEnd takes a Workload that is about to give up its quota for good.
@@ -118,6 +118,6 @@ func (c *Comparer) beginGap(s *ledger.State, w *ledger.Workload) {
 		earlier = open.freedAt
 	}
 	if at := cmp.Or(earlier, c.freedNow(s, w)); at != 0 {
-		c.holders.gaps[w.ID] = at
+		c.gaps[w.ID] = at
 	}
 }

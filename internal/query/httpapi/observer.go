@@ -97,7 +97,10 @@ func openTunnel(ctx context.Context, toAPIServer http.RoundTripper, address *url
 		return tunnel{stream}, nil
 	}
 	defer func() { _ = response.Body.Close() }()
-	return nil, fmt.Errorf("the API server does not reach the observer: %s; see whether the pods of its ingest are ready", messageOf(response))
+	return nil, fmt.Errorf(
+		"the API server does not reach the observer: %s; see whether the pods of its ingest are ready",
+		messageOf(response),
+	)
 }
 
 // tunnel has no deadlines. A request's context ends it.

@@ -176,10 +176,16 @@ func (r *reporter) snap(bounds interval) interval {
 	rounded := r.roundedParts()
 	used := interval{snapped(bounds.from, rounded), snapped(bounds.to, rounded)}
 	if used != bounds {
-		r.note("A busy day is kept only by quarter hours, so the report is from %s until %s.", r.words(used.from), r.words(min(used.to, r.end)))
+		r.note(
+			"A busy day is kept only by quarter hours, so the report is from %s until %s.",
+			r.words(used.from),
+			r.words(min(used.to, r.end)),
+		)
 	}
 	if slices.ContainsFunc(rounded, func(part interval) bool { return part.from < used.to && used.from < part.to }) {
-		r.note("On the busiest days of the period, borrowing and lending are by each quarter hour's average, and waits are rounded by up to 3%%.")
+		r.note(
+			"On the busiest days of the period, borrowing and lending are by each quarter hour's average, and waits are rounded by up to 3%%.",
+		)
 	}
 	return used
 }

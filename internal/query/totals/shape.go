@@ -106,7 +106,8 @@ func (s shape) amounts() (amounts []amount) {
 
 // sameFlavors reports whether two shapes differ at most in their amounts.
 func (s shape) sameFlavors(other shape) bool {
-	return s == other || slices.EqualFunc(s.amounts(), other.amounts(), func(a, b amount) bool { return a.FlavorResource == b.FlavorResource })
+	return s == other ||
+		slices.EqualFunc(s.amounts(), other.amounts(), func(a, b amount) bool { return a.FlavorResource == b.FlavorResource })
 }
 
 // summed appends the uses that are not zero, in order, with each FlavorResource once.

@@ -170,7 +170,10 @@ func Decode(data []byte) (*Book, error) {
 		b.volumes = append(b.volumes, Volume{stored.Name, stored.Data, interval{stored.Interval[0], stored.Interval[1]}})
 	}
 	for _, q := range v.Quotas {
-		b.nodes[nodeName{q.Name, q.IsQueue}] = openQuota{nodeQuota: nodeQuota{q.Parent, shape(q.Nominal), shape(q.LendingLimits)}, since: q.Since}
+		b.nodes[nodeName{q.Name, q.IsQueue}] = openQuota{
+			nodeQuota: nodeQuota{q.Parent, shape(q.Nominal), shape(q.LendingLimits)},
+			since:     q.Since,
+		}
 	}
 	for i := range v.Meters {
 		if m := v.Meters[i].meter(); v.Meters[i].Workload != 0 {

@@ -205,8 +205,10 @@ func (t *table) addDay(d *day, unfinished bool) error {
 		s.addMark(&d.marks[i], unfinished)
 	}
 	if t.overflow {
-		return query.BadRequest("the report would have over %d rows; choose fewer columns, a shorter period, or one namespace or ClusterQueue",
-			maxGroups)
+		return query.BadRequest(
+			"the report would have over %d rows; choose fewer columns, a shorter period, or one namespace or ClusterQueue",
+			maxGroups,
+		)
 	}
 	return nil
 }

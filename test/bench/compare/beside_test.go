@@ -209,7 +209,13 @@ func (b beside) checkWatches(ofObserver []string) {
 	audited, err := os.ReadFile(b.file("audit.log"))
 	b.must(err)
 	acting := b.docket("acting", "--install")
-	acting.args = append(acting.args, "--webhook-addr", acting.webhookAddr, "--config", b.file("acting.yaml")) // without Kueue's certificate
+	acting.args = append(
+		acting.args,
+		"--webhook-addr",
+		acting.webhookAddr,
+		"--config",
+		b.file("acting.yaml"),
+	) // without Kueue's certificate
 	b.must(os.WriteFile(b.file("acting.yaml"), []byte(actingConfig+b.settings), 0o600))
 	b.must(acting.start(b.Context()))
 	ofObserver = slices.Compact(ofObserver)

@@ -25,8 +25,9 @@ import (
 
 // The only client that an Issuer knows, and how long its ID tokens last.
 const (
-	ClientID, ClientSecret = "docket", "client-secret"
-	TokenLifetime          = 5 * time.Minute
+	ClientID      = "docket"
+	ClientSecret  = "client-secret"
+	TokenLifetime = 5 * time.Minute
 )
 
 // Claims are added to an ID token, and replace those that the Issuer would give.

@@ -238,7 +238,7 @@ func awaitSame(a, b *ledger.Bucket) bool {
 // sitsOut reports whether a queue that is too small for an index would only wait as before. In a large
 // cohort most would, and to set up their part in the pass costs more than to find that out.
 func (p *pass) sitsOut(cq *ledger.ClusterQueue) bool {
-	if len(cq.Buckets) >= leastIndexed || cq.Strict() || p.s.HasPolicies() || p.s.HasReservations() {
+	if len(cq.Buckets) >= leastIndexed || len(cq.Claimants) > 0 || cq.Strict() || p.s.HasPolicies() || p.s.HasReservations() {
 		return false
 	}
 	for bucket := range cq.Buckets {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -178,8 +179,8 @@ func (c *cluster) besideKueue(t *testing.T) {
 	must(t, err)
 	report, err := mover.Check(t.Context(), config.Default(""))
 	must(t, err)
-	if len(report.Blockers) != 1 || report.Blockers[0].Name != beta2 {
-		t.Errorf("the blockers are %v", report.Blockers)
+	if len(report.Blockers) > 0 || !slices.ContainsFunc(report.Notes, func(f migrate.Finding) bool { return f.Name == beta2 }) {
+		t.Errorf("the blockers are %v, and the notes %v", report.Blockers, report.Notes)
 	}
 	must(t, c.objects.Resource(install.APIServiceResource).Delete(t.Context(), beta2, metav1.DeleteOptions{}))
 	eventually(t, "Docket makes its own", func() error { return c.registers(all) })

@@ -55,7 +55,7 @@ func TestReadsWhatRunLeaves(t *testing.T) {
 				return strings.Contains(string(workloads), "job-"+name), nil
 			}),
 		)
-		refuses(t, "in use by a running Docket", "verify", "--data-dir", dir)
+		wantText(t, succeeds(t, "verify", "--data-dir", dir), "Verified") // while it runs
 	}
 	runUntil(os.Interrupt, "first")
 	wantText(t, succeeds(t, "replay", "--data-dir", dir), "wait default/first LocalQueue missing does not exist")

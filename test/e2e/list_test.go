@@ -176,7 +176,7 @@ func TestListQueuesAndTree(t *testing.T) {
 		sh.Does(docket+" list rf", "NAME NODE LABELS AGE", "@spot arch=arm, pool=spot")
 		sh.Does(
 			docket+" tree",
-			"@lab (cohort) 1 1 @spot cpu [###############.....] 3 4 ├─ @a 1 1 @spot cpu [#############+++++++] 3 2 1 └─ @b 0 0 @spot cpu [....................] 0 2",
+			"@lab (cohort) 1 1 @spot cpu [###############.....] 3 4 ├─ @a 1 1 @spot cpu [#############+++++++] 3 2 1 └─ @b 0 0 @spot cpu [----------..........] 0 2 1 lent",
 		)
 	}
 }

@@ -16,6 +16,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/docket-queue/docket/events"
 	"github.com/docket-queue/docket/internal/api"
@@ -313,7 +315,9 @@ func TestLayoutOverTenThousandNodes(t *testing.T) {
 			s,
 			fmt.Sprintf("{apiVersion: %s/%s, kind: Workload, metadata: {namespace: %s, name: %[2]s}}", api.Group, version, s.Namespace),
 		)
-		s.PatchStatus(o, fmt.Sprintf(admission, nodes, text))
+		// The API server takes seconds to validate this, and gives up on it if other tests have the cores.
+		patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, admission, nodes, text))
+		s.Eventually("the status is written", func() error { return s.Client.Status().Patch(s.Context(), o, patch) })
 
 		var want any
 		s.Must(json.Unmarshal(text, &want))

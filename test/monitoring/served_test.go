@@ -182,9 +182,12 @@ var (
 // answers returns nil if each metric of a query is there, with every label that
 // the query selects or groups by.
 func (p page) answers(query string) (err error) {
+	if first, rest, found := strings.Cut(query, "\nor "); found { // each has a grouping of its own
+		return errors.Join(p.answers(first), p.answers(rest))
+	}
 	var grouped []string
 	for _, match := range grouping.FindAllStringSubmatch(query, -1) {
-		grouped = append(grouped, strings.Split(match[1], ", ")...)
+		grouped = append(grouped, strings.Fields(strings.ReplaceAll(match[1], ",", " "))...)
 	}
 	named := metricName.FindAllStringSubmatch(query, -1)
 	for _, match := range named {

@@ -135,8 +135,8 @@ var classOfField = fields(map[string]class{
 	events.Toleration.Operator events.Toleration.Effect events.PreemptionGate.Name`: opaque,
 
 	`events.IngestStarted.Log events.Readopt.Log events.Stamp.Log ledger.Header.Log`: logID,
-	// The periods of a replay must begin when they did.
-	`events.BudgetPolicy.TimeZone`: own,
+	// It names a place. A replay goes by the zone's offsets, which the policy has too.
+	`events.BudgetPolicy.TimeZone`: opaque,
 
 	`events.Connection.Detail ledger.SchedulingKey.Reclaimed`: own,
 	`events.Config.Described`:                                 plain((*mapper).description),

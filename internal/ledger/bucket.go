@@ -146,7 +146,9 @@ func (s *State) enqueue(w *Workload, queued bool) {
 	if moved || joins {
 		s.markBucket(r.Bucket)
 	}
-	if moved || (joins && r.Bucket.Head() == r) {
+	// A bucket of one had no use for lanes, so none tells that its second member may end in time where the first does not.
+	mayPass := r.Bucket.lanes == nil && len(r.Bucket.Members()) == 2 && (s.HasPolicies() || s.HasReservations())
+	if moved || (joins && (r.Bucket.Head() == r || mayPass)) {
 		s.markQueue(w.Queue.ClusterQueue)
 	}
 }

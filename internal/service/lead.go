@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -75,7 +76,8 @@ func (e Env) Lead(ctx context.Context, nc *nats.Conn, term Term) error {
 			e.NoteDamage(err)
 		}
 		failures++
-		if failures >= repeatedly {
+		// A large state takes so long to fill the disk again that its terms seem to last.
+		if failures >= repeatedly || errors.Is(err, syscall.ENOSPC) {
 			e.Obstacle("terms", "keeps starting over: "+publicCause(err))
 		}
 		pause(ctx, wait)

@@ -213,8 +213,8 @@ func (d *Decider) advance(c *cycle, w *ledger.Workload) {
 	}
 	d.timers.set(w.ID, next.Wake)
 	d.watermarkTimers.set(w.ID, next.Watermark)
-	if next.Decision != nil && next.Decision.Reserve != nil &&
-		w.Queue.Object != nil { // Kueue's, which counts against the queue as any other
+	// Only an observer reserves here, after Kueue. That counts against the LocalQueue as any admission does.
+	if next.Decision != nil && next.Decision.Reserve != nil && w.Queue.Object != nil {
 		if sample := fairshare.Entry(d.state, w.Queue, next.Decision.Reserve); sample != nil {
 			c.Decide(*sample)
 		}

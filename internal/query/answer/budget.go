@@ -27,11 +27,9 @@ func (r Reader) Budget(cq *ledger.ClusterQueue) *query.Budget {
 		answer.WhenSpent = "Scavenge"
 	}
 	for _, of := range b.Resources {
-		item, unit := query.BudgetResource{Resource: of.Resource, Spent: of.Spent(), RunsOut: of.RunsOut}, 1.0
-		if quota.InBytes(of.Resource) {
-			item.Unit, unit = "GiB", 1<<30
-		}
-		hours := func(a quota.Amount) float64 { return quota.UnitHours(of.Resource, a) / unit }
+		unit, size := quota.ShownUnit(of.Resource)
+		item := query.BudgetResource{Resource: of.Resource, Unit: unit, Spent: of.Spent(), RunsOut: of.RunsOut}
+		hours := func(a quota.Amount) float64 { return a.Float() / size / float64(events.Hour) }
 		item.Hours, item.Used, item.Left = hours(of.Limit), hours(of.Used), hours(of.Left())
 		answer.Resources = append(answer.Resources, item)
 	}
